@@ -1,0 +1,2 @@
+/** What a gateway and its workers say to each other over Unix sockets. */
+package io.lakegate.protocol.link;
