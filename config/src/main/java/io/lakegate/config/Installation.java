@@ -1,0 +1,31 @@
+package io.lakegate.config;
+
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.ResourceBundle;
+
+/** The versions that this build is made of, and where it keeps what it downloads or unpacks. */
+public final class Installation {
+    private static final ResourceBundle VERSIONS = ResourceBundle.getBundle("io.lakegate.config.versions");
+
+    public static final String LAKEGATE_VERSION = VERSIONS.getString("lakegate");
+    public static final String DUCKDB_VERSION = VERSIONS.getString("duckdb");
+
+    /** The DuckLake specification that this DuckDB reads and writes. */
+    public static final String LAKE_SPEC_VERSION = "1.0";
+
+    /** The system property through which a gateway gives its workers the cache folder. */
+    public static final String CACHE_PROPERTY = "lakegate.cache";
+
+    private Installation() {}
+
+    /** The user's cache, shared by all their checkouts and data folders. */
+    public static Path cacheDirectory() {
+        String given = System.getProperty(CACHE_PROPERTY);
+        if (given != null) {
+            return Path.of(given);
+        }
+        String home = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+        return Path.of(Objects.requireNonNullElse(System.getenv("XDG_CACHE_HOME"), home + "/.cache"), "lakegate");
+    }
+}

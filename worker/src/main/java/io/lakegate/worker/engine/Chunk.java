@@ -1,0 +1,30 @@
+package io.lakegate.worker.engine;
+
+/** Up to 2,048 rows, stored by column. Its vectors are valid until it closes, even if its result ends first. */
+public final class Chunk implements AutoCloseable {
+    private static final CFunction SIZE = new CFunction("duckdb_data_chunk_get_size");
+    private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
+    private static final CFunction DESTROY = new CFunction("duckdb_destroy_data_chunk");
+
+    private final int size;
+    private long handle;
+
+    Chunk(long handle) {
+        this.handle = handle;
+        size = (int) SIZE.call(handle);
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public Vector column(int index) {
+        return new Vector(VECTOR.call(handle, index));
+    }
+
+    @Override
+    public void close() {
+        DESTROY.destroy(handle);
+        handle = 0;
+    }
+}

@@ -1,0 +1,101 @@
+package io.lakegate.worker.engine;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A DuckDB connection. One thread uses it at a time, and any thread may {@link #interrupt} it.
+ *
+ * <p>It holds one unfinished result at most: preparing or running anything ends the one before.
+ */
+public final class Connection implements AutoCloseable {
+    private static final CFunction QUERY = new CFunction("duckdb_query");
+    private static final CFunction INTERRUPT = new CFunction("duckdb_interrupt");
+    private static final CFunction DISCONNECT = new CFunction("duckdb_disconnect");
+
+    private final long handle;
+    private final BindingCalls bindingCalls;
+
+    // DuckDB forgets an interrupt whenever a statement starts, so one that falls between two calls is kept here.
+    private volatile boolean interrupted;
+    private boolean shielded;
+    private boolean closed;
+
+    Connection(long handle, BindingCalls bindingCalls) {
+        this.handle = handle;
+        this.bindingCalls = bindingCalls;
+    }
+
+    long handle() {
+        return handle;
+    }
+
+    BindingCalls bindingCalls() {
+        return bindingCalls;
+    }
+
+    /** Parses and binds one statement, and runs nothing. */
+    public Prepared prepare(String sql) {
+        checkInterrupt();
+        return Prepared.of(this, sql);
+    }
+
+    /** Runs short statements of our own, such as SET or COMMIT, to their end. An interrupt does not stop them. */
+    public void execute(String sql) {
+        shield(true);
+        try (Scratch scratch = new Scratch();
+                Result result = new Result(this)) {
+            long text = scratch.string(sql);
+            result.check(bindingCalls.track(() -> QUERY.call(handle, text, result.address())));
+        } finally {
+            shield(false);
+        }
+    }
+
+    /** Runs a query of our own whose columns are all VARCHAR and whose result is small. Parameters are text. */
+    public List<List<@Nullable String>> rows(String sql, String... parameters) {
+        try (Prepared prepared = prepare(sql)) {
+            for (int i = 0; i < parameters.length; i++) {
+                prepared.bindText(i + 1, parameters[i]);
+            }
+            try (Result result = prepared.start()) {
+                return result.textRows();
+            }
+        }
+    }
+
+    /** Fails the running call, and every later one until {@link #clearInterrupt}. */
+    public synchronized void interrupt() {
+        interrupted = true;
+        if (!shielded && !closed) {
+            INTERRUPT.call(handle);
+        }
+    }
+
+    public synchronized void clearInterrupt() {
+        interrupted = false;
+    }
+
+    /** For long loops outside the engine. */
+    public void checkInterrupt() {
+        if (interrupted) {
+            throw EngineException.interrupted();
+        }
+    }
+
+    private synchronized void shield(boolean on) {
+        shielded = on;
+    }
+
+    /** An open transaction is rolled back, once the connection's statements and results have closed too. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        DISCONNECT.destroy(handle);
+    }
+}

@@ -1,0 +1,64 @@
+package io.lakegate.worker.engine;
+
+import java.util.Map;
+
+/** An in-memory DuckDB instance, to which catalogs are attached. */
+public final class Database implements AutoCloseable {
+    private static final CFunction CREATE_CONFIG = new CFunction("duckdb_create_config");
+    private static final CFunction SET_CONFIG = new CFunction("duckdb_set_config");
+    private static final CFunction DESTROY_CONFIG = new CFunction("duckdb_destroy_config");
+    private static final CFunction OPEN = new CFunction("duckdb_open_ext");
+    private static final CFunction CLOSE = new CFunction("duckdb_close");
+    private static final CFunction CONNECT = new CFunction("duckdb_connect");
+
+    private final long handle;
+    private final BindingCalls bindingCalls = new BindingCalls();
+
+    private Database(long handle) {
+        this.handle = handle;
+    }
+
+    /** Opens an instance with these DuckDB settings. */
+    public static Database open(Map<String, String> settings) {
+        try (Scratch scratch = new Scratch()) {
+            long configSlot = scratch.slot(0);
+            CREATE_CONFIG.call(configSlot);
+            try {
+                long config = Memory.pointerAt(configSlot);
+                settings.forEach((name, value) -> {
+                    if (!CFunction.succeeded(SET_CONFIG.call(config, scratch.string(name), scratch.string(value)))) {
+                        throw new IllegalArgumentException("DuckDB refuses the setting %s = %s".formatted(name, value));
+                    }
+                });
+                long database = scratch.slot(0);
+                long error = scratch.slot(0);
+                if (!CFunction.succeeded(OPEN.call(0, database, config, error, 0, 0))) {
+                    throw EngineException.of(Memory.takeString(Memory.pointerAt(error)));
+                }
+                return new Database(Memory.pointerAt(database));
+            } finally {
+                DESTROY_CONFIG.call(configSlot);
+            }
+        }
+    }
+
+    public Connection connect() {
+        try (Scratch scratch = new Scratch()) {
+            long connection = scratch.slot(0);
+            if (!CFunction.succeeded(CONNECT.call(handle, connection))) {
+                throw new IllegalStateException("DuckDB refuses a new connection");
+            }
+            return new Connection(Memory.pointerAt(connection), bindingCalls);
+        }
+    }
+
+    public BindingCalls bindingCalls() {
+        return bindingCalls;
+    }
+
+    /** The instance and its files close once its connections have closed too. */
+    @Override
+    public void close() {
+        CLOSE.destroy(handle);
+    }
+}

@@ -1,0 +1,73 @@
+package io.lakegate.worker.engine;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** An error from DuckDB. Its type comes from the engine, never from text that a user could have written. */
+public final class EngineException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    private static final JsonFactory JSON = new JsonFactory();
+    private static final String TYPE_END = " Error: ";
+
+    private final String type;
+    private final String message;
+    private final transient Map<String, String> facts;
+
+    private EngineException(String type, String message, Map<String, String> facts) {
+        super(message);
+        this.type = type;
+        this.message = message;
+        this.facts = facts;
+    }
+
+    /** Reads DuckDB's report: a JSON object where errors_as_json applies, and otherwise "Type Error: message". */
+    static EngineException of(String report) {
+        Map<String, String> facts = report.startsWith("{") ? fieldsOf(report) : Map.of();
+        String type = facts.get("exception_type");
+        if (type != null) {
+            return new EngineException(type, facts.getOrDefault("exception_message", ""), facts);
+        }
+        int end = report.indexOf(TYPE_END);
+        return end < 0
+                ? new EngineException("Unknown", report, Map.of())
+                : new EngineException(report.substring(0, end), report.substring(end + TYPE_END.length()), Map.of());
+    }
+
+    static EngineException interrupted() {
+        return new EngineException("INTERRUPT", "Interrupted!", Map.of());
+    }
+
+    private static Map<String, String> fieldsOf(String json) {
+        Map<String, String> fields = new HashMap<>();
+        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
+            parser.nextToken();
+            while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
+                fields.put(parser.currentName(), parser.nextStringValue());
+            }
+            return fields;
+        } catch (JacksonException e) {
+            return Map.of();
+        }
+    }
+
+    /** DuckDB's name for the kind of error, such as Binder, Catalog or Out of Range. */
+    public String type() {
+        return type;
+    }
+
+    @Override
+    public String getMessage() {
+        return message;
+    }
+
+    /** One of the facts that some errors carry, such as error_subtype, name or position. */
+    public Optional<String> fact(String name) {
+        return Optional.ofNullable(facts.get(name));
+    }
+}

@@ -1,0 +1,116 @@
+package io.lakegate.worker.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** A bound statement. DuckDB binds it again by itself when the schema or the parameters' types have changed. */
+public final class Prepared implements AutoCloseable {
+    private static final CFunction PREPARE = new CFunction("duckdb_prepare");
+    private static final CFunction ERROR = new CFunction("duckdb_prepare_error");
+    private static final CFunction DESTROY = new CFunction("duckdb_destroy_prepare");
+    private static final CFunction STATEMENT_TYPE = new CFunction("duckdb_prepared_statement_type");
+    private static final CFunction PARAMETER_COUNT = new CFunction("duckdb_nparams");
+    private static final CFunction PARAMETER_TYPE = new CFunction("duckdb_param_logical_type");
+    private static final CFunction COLUMN_COUNT = new CFunction("duckdb_prepared_statement_column_count");
+    private static final CFunction COLUMN_NAME = new CFunction("duckdb_prepared_statement_column_name");
+    private static final CFunction COLUMN_TYPE = new CFunction("duckdb_prepared_statement_column_logical_type");
+    private static final CFunction BIND_TEXT = new CFunction("duckdb_bind_varchar_length");
+    private static final CFunction PENDING = new CFunction("duckdb_pending_prepared_streaming");
+    private static final CFunction PENDING_ERROR = new CFunction("duckdb_pending_error");
+    private static final CFunction EXECUTE_PENDING = new CFunction("duckdb_execute_pending");
+    private static final CFunction DESTROY_PENDING = new CFunction("duckdb_destroy_pending");
+    private static final int SELECT_STATEMENT = 1;
+
+    private final Connection connection;
+    private long handle;
+
+    private Prepared(Connection connection, long handle) {
+        this.connection = connection;
+        this.handle = handle;
+    }
+
+    static Prepared of(Connection connection, String sql) {
+        try (Scratch scratch = new Scratch()) {
+            long text = scratch.string(sql);
+            long slot = scratch.slot(0);
+            long state = connection.bindingCalls().track(() -> PREPARE.call(connection.handle(), text, slot));
+            long handle = Memory.pointerAt(slot);
+            if (!CFunction.succeeded(state)) {
+                String report = Memory.string(ERROR.call(handle));
+                DESTROY.call(slot);
+                throw EngineException.of(report);
+            }
+            return new Prepared(connection, handle);
+        }
+    }
+
+    long handle() {
+        return handle;
+    }
+
+    public boolean isQuery() {
+        return STATEMENT_TYPE.callInt(handle) == SELECT_STATEMENT;
+    }
+
+    /** The types that DuckDB inferred, in order. One that it could not infer has the id INVALID. */
+    public List<DuckType> parameterTypes() {
+        List<DuckType> types = new ArrayList<>();
+        long count = PARAMETER_COUNT.call(handle);
+        for (long number = 1; number <= count; number++) {
+            types.add(LogicalTypes.take(PARAMETER_TYPE.call(handle, number)));
+        }
+        return types;
+    }
+
+    /** The result's columns. While a parameter's type is open, there may be just one, with the id INVALID. */
+    public List<DuckType.Field> columns() {
+        List<DuckType.Field> columns = new ArrayList<>();
+        long count = COLUMN_COUNT.call(handle);
+        for (long i = 0; i < count; i++) {
+            String name = Memory.takeString(COLUMN_NAME.call(handle, i));
+            columns.add(new DuckType.Field(name, LogicalTypes.take(COLUMN_TYPE.call(handle, i))));
+        }
+        return columns;
+    }
+
+    void bindText(int number, String text) {
+        try (Scratch scratch = new Scratch()) {
+            long length = text.getBytes(UTF_8).length;
+            if (!CFunction.succeeded(BIND_TEXT.call(handle, number, scratch.string(text), length, 0, 0))) {
+                throw new IllegalArgumentException("the statement has no parameter $" + number);
+            }
+        }
+    }
+
+    /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */
+    public Result start() {
+        connection.checkInterrupt();
+        try (Scratch scratch = new Scratch()) {
+            long slot = scratch.slot(0);
+            long state = connection.bindingCalls().track(() -> PENDING.call(handle, slot));
+            Result result = new Result(connection);
+            try {
+                long pending = Memory.pointerAt(slot);
+                if (!CFunction.succeeded(state)) {
+                    throw EngineException.of(Memory.string(PENDING_ERROR.call(pending)));
+                }
+                connection.checkInterrupt();
+                result.check(EXECUTE_PENDING.call(pending, result.address()));
+                return result;
+            } catch (RuntimeException e) {
+                result.close();
+                throw e;
+            } finally {
+                DESTROY_PENDING.call(slot);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        DESTROY.destroy(handle);
+        handle = 0;
+    }
+}

@@ -1,0 +1,127 @@
+package io.lakegate.worker.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A running statement's rows, a chunk at a time. It belongs to the thread that started it. */
+public final class Result implements AutoCloseable {
+    /** duckdb_result: six words, of which the API uses only the last. Two functions take it by value. */
+    private static final MemoryLayout LAYOUT =
+            MemoryLayout.structLayout(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+
+    private static final MethodHandle FETCH =
+            CFunction.link("duckdb_fetch_chunk", FunctionDescriptor.of(JAVA_LONG, LAYOUT));
+    private static final MethodHandle RETURN_TYPE =
+            CFunction.link("duckdb_result_return_type", FunctionDescriptor.of(JAVA_INT, LAYOUT));
+    private static final CFunction ERROR = new CFunction("duckdb_result_error");
+    private static final CFunction DESTROY = new CFunction("duckdb_destroy_result");
+    private static final CFunction COLUMN_COUNT = new CFunction("duckdb_column_count");
+    private static final CFunction COLUMN_NAME = new CFunction("duckdb_column_name");
+    private static final CFunction COLUMN_TYPE = new CFunction("duckdb_column_logical_type");
+    private static final int RETURNS_ROWS = 3;
+
+    private final Connection connection;
+    private final Arena arena = Arena.ofConfined();
+    private final MemorySegment result = arena.allocate(LAYOUT);
+
+    Result(Connection connection) {
+        this.connection = connection;
+    }
+
+    long address() {
+        return result.address();
+    }
+
+    void check(long state) {
+        if (!CFunction.succeeded(state)) {
+            throw EngineException.of(Memory.string(ERROR.call(address())));
+        }
+    }
+
+    /** False for a statement that gives only a count of changed rows, or nothing. */
+    public boolean hasRows() {
+        try {
+            return (int) RETURN_TYPE.invokeExact(result) == RETURNS_ROWS;
+        } catch (Throwable t) {
+            throw new IllegalStateException("a call into DuckDB failed", t);
+        }
+    }
+
+    public List<DuckType.Field> columns() {
+        List<DuckType.Field> columns = new ArrayList<>();
+        long count = COLUMN_COUNT.call(address());
+        for (long i = 0; i < count; i++) {
+            String name = Memory.string(COLUMN_NAME.call(address(), i));
+            columns.add(new DuckType.Field(name, LogicalTypes.take(COLUMN_TYPE.call(address(), i))));
+        }
+        return columns;
+    }
+
+    /** The next rows, which the caller closes, or null after the last. Throws if the statement fails half-way. */
+    public @Nullable Chunk next() {
+        connection.checkInterrupt();
+        long chunk;
+        try {
+            chunk = (long) FETCH.invokeExact(result);
+        } catch (Throwable t) {
+            throw new IllegalStateException("a call into DuckDB failed", t);
+        }
+        if (chunk != 0) {
+            return new Chunk(chunk);
+        }
+        long error = ERROR.call(address());
+        if (error != 0) {
+            throw EngineException.of(Memory.string(error));
+        }
+        return null;
+    }
+
+    /** The number that a statement without rows reports: rows changed, or zero if it has none. */
+    public long count() {
+        try (Chunk chunk = next()) {
+            return chunk == null || chunk.size() == 0 ? 0 : chunk.column(0).getLong(0);
+        }
+    }
+
+    List<List<@Nullable String>> textRows() {
+        List<DuckType.Field> columns = columns();
+        if (!columns.stream().allMatch(column -> column.type().id() == DuckType.Id.VARCHAR)) {
+            throw new IllegalArgumentException("cast every column to VARCHAR: " + columns);
+        }
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        while (true) {
+            try (Chunk chunk = next()) {
+                if (chunk == null) {
+                    return rows;
+                }
+                int first = rows.size();
+                for (int row = 0; row < chunk.size(); row++) {
+                    rows.add(new ArrayList<>(columns.size()));
+                }
+                for (int column = 0; column < columns.size(); column++) {
+                    Vector values = chunk.column(column);
+                    for (int row = 0; row < chunk.size(); row++) {
+                        rows.get(first + row).add(values.isNull(row) ? null : values.getString(row));
+                    }
+                }
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (arena.scope().isAlive()) {
+            DESTROY.call(address());
+            arena.close();
+        }
+    }
+}
