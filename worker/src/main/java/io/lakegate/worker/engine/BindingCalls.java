@@ -1,6 +1,5 @@
 package io.lakegate.worker.engine;
 
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,23 +7,25 @@ import java.util.function.LongSupplier;
 
 /** The calls in flight that bind or commit a statement, and so may be loading a schema. Scans are not among them. */
 public final class BindingCalls {
-    private final Set<CompletableFuture<Boolean>> inFlight = ConcurrentHashMap.newKeySet();
+    private final Set<Call> inFlight = ConcurrentHashMap.newKeySet();
+
+    private record Call(CompletableFuture<Boolean> returned) {}
 
     BindingCalls() {}
 
     long track(LongSupplier call) {
-        CompletableFuture<Boolean> returned = new CompletableFuture<>();
-        inFlight.add(returned);
+        Call tracked = new Call(new CompletableFuture<>());
+        inFlight.add(tracked);
         try {
             return call.getAsLong();
         } finally {
-            inFlight.remove(returned);
-            returned.complete(true);
+            inFlight.remove(tracked);
+            tracked.returned().complete(true);
         }
     }
 
     /** Completes once the calls that are in flight now have returned. Later calls are not waited for. */
     public CompletableFuture<Void> currentReturned() {
-        return CompletableFuture.allOf(List.copyOf(inFlight).toArray(CompletableFuture<?>[]::new));
+        return CompletableFuture.allOf(inFlight.stream().map(Call::returned).toArray(CompletableFuture<?>[]::new));
     }
 }
