@@ -13,6 +13,17 @@
   <description>Tests of the packaged product from outside, and the benchmark</description>
 
   <dependencies>
+    <!-- These two put the packaging of the product ahead of its tests, and give ArchUnit its classes. -->
+    <dependency>
+      <groupId>io.lakegate</groupId>
+      <artifactId>lakegate-gateway</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.lakegate</groupId>
+      <artifactId>lakegate-worker</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
@@ -29,4 +40,35 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=UTC</argLine>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <trimStackTrace>true</trimStackTrace>
+          <systemPropertyVariables>
+            <lakegate.checkout>${maven.multiModuleProjectDirectory}</lakegate.checkout>
+            <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

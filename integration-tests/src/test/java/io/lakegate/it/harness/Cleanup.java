@@ -1,0 +1,29 @@
+package io.lakegate.it.harness;
+
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/** Ends what the run started when its JVM exits, newest first, so that a server stops before its folder goes. */
+final class Cleanup {
+    private static final Deque<AutoCloseable> PENDING = new ConcurrentLinkedDeque<>();
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(Cleanup::closeAll));
+    }
+
+    private Cleanup() {}
+
+    static void atExit(AutoCloseable action) {
+        PENDING.push(action);
+    }
+
+    private static void closeAll() {
+        for (AutoCloseable action : PENDING) {
+            try {
+                action.close();
+            } catch (Exception e) {
+                System.err.println("could not clean up: " + e);
+            }
+        }
+    }
+}

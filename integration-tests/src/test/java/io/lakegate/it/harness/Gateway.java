@@ -1,0 +1,193 @@
+package io.lakegate.it.harness;
+
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.awaitility.core.ConditionTimeoutException;
+
+/**
+ * A {@code lakegate serve} process in a folder of its own, on free loopback ports. Starting one costs seconds, so
+ * use {@link SharedGateway} unless the test needs its own configuration or stops the process.
+ */
+public final class Gateway implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final HttpClient HTTP =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    private final Path directory = Scratch.directory();
+    private final int port = Scratch.port();
+    private final int adminPort = Scratch.port();
+    private final Map<String, String> environment = new HashMap<>();
+    private Process process;
+
+    private Gateway() {}
+
+    /** Starts a gateway and waits until it is ready. Relative paths in the YAML start from {@link #directory}. */
+    public static Gateway start(String yaml) {
+        return configured(yaml).start();
+    }
+
+    /** A gateway that is not started yet, so that files and variables can be put in place. */
+    public static Gateway configured(String yaml) {
+        return new Gateway().configure(yaml);
+    }
+
+    /** A gateway with no configuration file, not started yet. */
+    public static Gateway unconfigured() {
+        return new Gateway();
+    }
+
+    /** Replaces the configuration file. */
+    public Gateway configure(String yaml) {
+        Unchecked.run(() -> Files.writeString(configFile(), yaml));
+        return this;
+    }
+
+    public Gateway env(String name, String value) {
+        environment.put(name, value);
+        return this;
+    }
+
+    public Gateway start() {
+        Command serve = command("serve", "--port", "" + port, "--admin-port", "" + adminPort);
+        if (Files.exists(configFile())) {
+            serve.arguments("--config", configFile().toString());
+        }
+        process = serve.start(logFile());
+        try {
+            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> !process.isAlive() || ready());
+        } catch (ConditionTimeoutException e) {
+            close();
+        }
+        if (!process.isAlive()) {
+            throw new AssertionError("the gateway did not become ready:\n" + log());
+        }
+        return this;
+    }
+
+    /** Stops it if it runs, and starts it again with the same folder and ports. */
+    public Gateway restart() {
+        stop();
+        return start();
+    }
+
+    /** Sends SIGTERM and returns at once. */
+    public void terminate() {
+        process.destroy();
+    }
+
+    /** Sends SIGTERM and returns the exit code. */
+    public int stop() {
+        terminate();
+        return awaitExit();
+    }
+
+    /** Sends SIGKILL to the gateway alone, and not to its workers. */
+    public void kill() {
+        List<ProcessHandle> orphans = process.descendants().toList();
+        Cleanup.atExit(() -> orphans.forEach(ProcessHandle::destroyForcibly));
+        process.destroyForcibly();
+        awaitExit();
+    }
+
+    public int awaitExit() {
+        if (!Unchecked.get(() -> process.waitFor(PATIENCE))) {
+            throw new AssertionError("the gateway did not exit:\n" + log());
+        }
+        return process.exitValue();
+    }
+
+    public ProcessHandle process() {
+        return process.toHandle();
+    }
+
+    /** The worker processes that are running now, of all tenants. */
+    public List<ProcessHandle> workers() {
+        return process.children()
+                .filter(child -> child.info().commandLine().orElse("").contains("lakegate-worker"))
+                .toList();
+    }
+
+    public List<Long> workerPids() {
+        return workers().stream().map(ProcessHandle::pid).toList();
+    }
+
+    public Endpoint endpoint(String database, String user, String password) {
+        return new Endpoint("127.0.0.1", port, database, user, password);
+    }
+
+    /** {@code bin/lakegate} with these arguments, in this gateway's folder and environment. */
+    public Command command(String... arguments) {
+        return Product.command(arguments).in(directory).env(environment);
+    }
+
+    public HttpResponse<String> adminGet(String path) {
+        return Unchecked.get(() -> get(path));
+    }
+
+    public URI adminUri(String path) {
+        return URI.create("http://127.0.0.1:" + adminPort + path);
+    }
+
+    /** All that it and its workers have printed, across restarts. */
+    public String log() {
+        return Command.read(logFile());
+    }
+
+    public int port() {
+        return port;
+    }
+
+    /** The working directory, which also holds the configuration file. */
+    public Path directory() {
+        return directory;
+    }
+
+    /** The default {@code data_dir}. */
+    public Path dataDirectory() {
+        return directory.resolve("lakegate-data");
+    }
+
+    public Path configFile() {
+        return directory.resolve("lakegate.yaml");
+    }
+
+    /** Kills the gateway and its workers, and keeps the log in target/gateway-logs for whoever reads a failure. */
+    @Override
+    public void close() {
+        if (process != null) {
+            Command.killTree(process);
+            Unchecked.run(() -> {
+                Path logs = Files.createDirectories(Product.CHECKOUT.resolve("integration-tests/target/gateway-logs"));
+                Files.writeString(logs.resolve(port + ".log"), log());
+            });
+        }
+    }
+
+    private Path logFile() {
+        return directory.resolve("gateway.log");
+    }
+
+    private boolean ready() throws InterruptedException {
+        try {
+            return get("/ready").statusCode() == 200;
+        } catch (IOException notListeningYet) {
+            return false;
+        }
+    }
+
+    private HttpResponse<String> get(String path) throws IOException, InterruptedException {
+        return HTTP.send(
+                HttpRequest.newBuilder(adminUri(path)).timeout(PATIENCE).build(), HttpResponse.BodyHandlers.ofString());
+    }
+}

@@ -1,0 +1,77 @@
+package io.lakegate.it.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.testcontainers.DockerClientFactory;
+import org.testcontainers.postgresql.PostgreSQLContainer;
+
+/** A real PostgreSQL (UTF8, C collation, UTC, SCRAM): the oracle for answers, and the home of catalogs. */
+public final class Postgres {
+    static final String USER = "postgres";
+    static final String PASSWORD = UUID.randomUUID().toString();
+    static final List<String> INITDB_OPTIONS = List.of("--encoding=UTF8", "--locale=C", "--auth=scram-sha-256");
+
+    private static final List<String> TEST_SETTINGS = List.of("timezone=UTC", "fsync=off", "max_connections=300");
+
+    private static Postgres shared;
+
+    private final Endpoint superuser;
+
+    private Postgres(String host, int port) {
+        superuser = new Endpoint(host, port, "postgres", USER, PASSWORD);
+    }
+
+    /** The server that all tests of a run share. */
+    public static synchronized Postgres shared() {
+        if (shared == null) {
+            shared = dockerAnswers() ? container() : installed(TEST_SETTINGS);
+        }
+        return shared;
+    }
+
+    /** A new server from the installed programs, with settings such as {@code "fsync=off"}. */
+    public static Postgres installed(List<String> settings) {
+        return new Postgres("127.0.0.1", Unchecked.get(() -> InstalledPostgres.start(settings)));
+    }
+
+    /** The superuser's way into the database {@code postgres}. */
+    public Endpoint endpoint() {
+        return superuser;
+    }
+
+    public Endpoint freshDatabase() {
+        String name = Scratch.name("database");
+        superuser.execute("CREATE DATABASE " + name);
+        return superuser.withDatabase(name);
+    }
+
+    /** Cheaper than a database, and enough for asking what PostgreSQL answers. */
+    public Endpoint freshSchema() {
+        return superuser.freshSchema();
+    }
+
+    // Testcontainers takes seconds to conclude that there is no engine, so it is asked only where one is set up.
+    private static boolean dockerAnswers() {
+        if ("installed".equals(System.getenv("LAKEGATE_TEST_SERVERS"))) {
+            return false;
+        }
+        boolean setUp = System.getenv("DOCKER_HOST") != null
+                || Stream.of("/var/run/docker.sock", System.getProperty("user.home") + "/.docker/run/docker.sock")
+                        .anyMatch(socket -> Files.exists(Path.of(socket)));
+        return setUp && DockerClientFactory.instance().isDockerAvailable();
+    }
+
+    private static Postgres container() {
+        PostgreSQLContainer container = new PostgreSQLContainer("postgres:15")
+                .withUsername(USER)
+                .withPassword(PASSWORD)
+                .withEnv("POSTGRES_INITDB_ARGS", String.join(" ", INITDB_OPTIONS))
+                .withCommand("postgres -c " + String.join(" -c ", TEST_SETTINGS));
+        container.start();
+        Cleanup.atExit(container);
+        return new Postgres(container.getHost(), container.getFirstMappedPort());
+    }
+}

@@ -1,0 +1,45 @@
+package io.lakegate.it.harness;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The jars that Maven has just packaged, laid out as an installation, where the launcher has nothing to build. */
+public final class Product {
+    public static final Path CHECKOUT = Path.of(System.getProperty("lakegate.checkout", ".."))
+            .toAbsolutePath()
+            .normalize();
+
+    /** The installation's top folder, with bin/ and lib/. */
+    public static final Path HOME = Unchecked.get(Product::install);
+
+    private static boolean extensionsInstalled;
+
+    private Product() {}
+
+    /** {@code bin/lakegate} with these arguments. */
+    public static Command command(String... arguments) {
+        return Command.of(HOME.resolve("bin/lakegate").toString()).arguments(arguments);
+    }
+
+    /** Fills the user's extension cache, once in a run. */
+    public static synchronized void installExtensions() {
+        if (!extensionsInstalled) {
+            command("extensions").run().succeeded();
+            extensionsInstalled = true;
+        }
+    }
+
+    private static Path install() throws Exception {
+        Path home = Scratch.directory();
+        Path bin = Files.createDirectory(home.resolve("bin"));
+        for (String script : List.of("lakegate", "toolchain.sh")) {
+            Files.copy(CHECKOUT.resolve("bin").resolve(script), bin.resolve(script));
+        }
+        Path lib = Files.createDirectory(home.resolve("lib"));
+        for (String module : List.of("gateway", "worker")) {
+            Files.createSymbolicLink(lib.resolve(module), CHECKOUT.resolve(module + "/target"));
+        }
+        return home;
+    }
+}
