@@ -1,0 +1,42 @@
+package io.lakegate.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A gateway's whole configuration. Defaults are filled in, paths are absolute, and maps keep the file's order. */
+public record Config(
+        Listen listen,
+        Admin admin,
+        Path dataDir,
+        Tls tls,
+        Limits limits,
+        Map<String, User> users,
+        Map<String, TenantConfig> tenants) {
+
+    /** Port 0 asks for any free port. */
+    public record Listen(String host, int port) {}
+
+    public record Admin(String host, int port, @Nullable Secret token) {}
+
+    /** The certificate and its key are both given or both absent. */
+    public record Tls(
+            Mode mode, @Nullable Path cert, @Nullable Path key) {
+        public enum Mode {
+            PREFER,
+            REQUIRE,
+            DISABLE
+        }
+    }
+
+    public record Limits(
+            int maxConnections,
+            Duration loginTimeout,
+            Duration queueTimeout,
+            int maxMessageSize,
+            Duration drainTimeout) {}
+
+    /** The password is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
+    public record User(String name, Secret password, Map<String, Role> tenants, boolean admin) {}
+}

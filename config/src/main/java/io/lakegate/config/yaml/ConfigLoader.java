@@ -1,0 +1,150 @@
+package io.lakegate.config.yaml;
+
+import io.lakegate.config.Config;
+import io.lakegate.config.ConfigException;
+import io.lakegate.config.Role;
+import io.lakegate.config.Secret;
+import io.lakegate.config.TenantConfig;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link Config}, or throws a {@link ConfigException} that says which key is wrong. */
+public final class ConfigLoader {
+    /** The name of the one tenant and the one user that a gateway has without a file. */
+    public static final String DEFAULT_NAME = "lake";
+
+    private static final String LOOPBACK = "127.0.0.1";
+    private static final Function<String, Integer> PORT = Values.integer(0, 65_535);
+
+    private ConfigLoader() {}
+
+    public static Config load(Path file, Overrides overrides) {
+        return load(file, overrides, System.getenv());
+    }
+
+    public static Config load(Path file, Overrides overrides, Map<String, String> environment) {
+        String yaml = Source.read(file);
+        Source source = new Source(file.toAbsolutePath().resolve("..").normalize(), environment);
+        try {
+            Section root = new Section("", Node.parse(yaml), source)
+                    .withKeys("listen", "admin", "data_dir", "tls", "limits", "users", "tenants");
+            Path dataDir = dataDir(root, source, overrides);
+            Map<String, TenantConfig> tenants = TenantReader.readAll(root.section("tenants"), dataDir);
+            if (tenants.isEmpty()) {
+                throw root.error("tenants", "at least one is required, such as \"tenants: {lake: {}}\"");
+            }
+            Section block = root.section("users");
+            Map<String, Config.User> users = block.each(name -> user(block, name, List.copyOf(tenants.keySet())));
+            if (users.isEmpty()) {
+                throw root.error("users", "at least one is required, with a password and its tenants");
+            }
+            return assemble(root, overrides, dataDir, users, tenants);
+        } catch (ConfigException e) {
+            throw new ConfigException(file + ": " + e.getMessage());
+        }
+    }
+
+    /** The configuration when there is no file. The function is given the data folder, and finds the password. */
+    public static Config withoutFile(Overrides overrides, Function<Path, Secret> password) {
+        Source source = new Source(Path.of("").toAbsolutePath(), Map.of());
+        Section root = new Section("", new Node.Empty(), source);
+        Section tenants = new Section("tenants", new Node.Mapping(Map.of(DEFAULT_NAME, new Node.Empty())), source);
+        Path dataDir = dataDir(root, source, overrides);
+        Config.User user =
+                new Config.User(DEFAULT_NAME, password.apply(dataDir), Map.of(DEFAULT_NAME, Role.OWNER), true);
+        return assemble(root, overrides, dataDir, Map.of(DEFAULT_NAME, user), TenantReader.readAll(tenants, dataDir));
+    }
+
+    private static Path dataDir(Section root, Source source, Overrides overrides) {
+        Path inFile = root.path("data_dir").orElseGet(() -> source.path("lakegate-data"));
+        Path given = overrides.dataDir();
+        return given == null ? inFile : given.toAbsolutePath().normalize();
+    }
+
+    private static Config assemble(
+            Section root,
+            Overrides overrides,
+            Path dataDir,
+            Map<String, Config.User> users,
+            Map<String, TenantConfig> tenants) {
+        Section listen = root.section("listen").withKeys("host", "port");
+        Section admin = root.section("admin").withKeys("host", "port", "token");
+        String host = listen.text("host").orElse(LOOPBACK);
+        return new Config(
+                new Config.Listen(host, port(listen, overrides.port(), 5432)),
+                new Config.Admin(
+                        admin.text("host").orElse(LOOPBACK),
+                        port(admin, overrides.adminPort(), 8080),
+                        admin.value("token", Secret::new).orElse(null)),
+                dataDir,
+                tls(root.section("tls"), host),
+                limits(root.section("limits")),
+                users,
+                tenants);
+    }
+
+    private static int port(Section block, @Nullable Integer given, int usual) {
+        int inFile = block.value("port", PORT).orElse(usual);
+        if (given != null && (given < 0 || given > 65_535)) {
+            throw new ConfigException("the port %d on the command line is not from 0 to 65535".formatted(given));
+        }
+        return given == null ? inFile : given;
+    }
+
+    private static Config.Tls tls(Section block, String host) {
+        block.withKeys("mode", "cert", "key");
+        if (block.has("cert") != block.has("key")) {
+            throw block.error(block.has("cert") ? "key" : "cert", "tls.cert and tls.key are needed together");
+        }
+        return new Config.Tls(
+                block.value("mode", Values.oneOf(Config.Tls.Mode.class))
+                        .orElse(isLoopback(host) ? Config.Tls.Mode.PREFER : Config.Tls.Mode.REQUIRE),
+                block.path("cert").orElse(null),
+                block.path("key").orElse(null));
+    }
+
+    private static boolean isLoopback(String host) {
+        try {
+            return InetAddress.ofLiteral(host).isLoopbackAddress();
+        } catch (IllegalArgumentException notAnAddress) {
+            return host.equalsIgnoreCase("localhost");
+        }
+    }
+
+    private static Config.Limits limits(Section block) {
+        block.withKeys("max_connections", "login_timeout", "queue_timeout", "max_message_size", "drain_timeout");
+        return new Config.Limits(
+                block.value("max_connections", Values.atLeast(1)).orElse(10_000),
+                block.value("login_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(30)),
+                block.value("queue_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(60)),
+                block.value("max_message_size", Values.size("1kB", "1GB"))
+                        .orElse(64L << 20)
+                        .intValue(),
+                block.value("drain_timeout", Values::duration).orElse(Duration.ofSeconds(30)));
+    }
+
+    private static Config.User user(Section users, String name, List<String> tenants) {
+        if (name.isEmpty() || name.indexOf('\0') >= 0) {
+            throw users.error(name, "a user's name cannot be empty or hold a zero character");
+        }
+        Section block = users.section(name).withKeys("password", "tenants", "admin");
+        Section grants = block.section("tenants");
+        Map<String, Role> roles = grants.each(tenant -> {
+            if (!tenants.contains(tenant)) {
+                throw grants.error(
+                        tenant, "no such tenant; the nearest is \"%s\"".formatted(Section.nearest(tenant, tenants)));
+            }
+            return grants.value(tenant, Values.oneOf(Role.class)).orElseThrow();
+        });
+        return new Config.User(
+                name,
+                block.value("password", Secret::new).orElseThrow(() -> block.missing("password")),
+                roles,
+                block.value("admin", Values::flag).orElse(false));
+    }
+}

@@ -1,0 +1,144 @@
+package io.lakegate.config.yaml;
+
+import io.lakegate.config.Catalog;
+import io.lakegate.config.LakeStatements;
+import io.lakegate.config.SpecVersion;
+import io.lakegate.config.Storage;
+import io.lakegate.config.TenantConfig;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@code tenants} block. */
+final class TenantReader {
+    /** A name becomes a folder and a database name, which PostgreSQL's clients cut at 63 bytes. */
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.-]{0,62}");
+
+    private static final String ADMIN_DATABASE = "lakegate_admin";
+
+    /** DuckDB's own catalogs, and the schemas that a catalog of the same name would make ambiguous. */
+    private static final Set<String> TAKEN_ALIASES =
+            Set.of("memory", "system", "temp", "main", "public", "pg_catalog", "information_schema");
+
+    private TenantReader() {}
+
+    static Map<String, TenantConfig> readAll(Section block, Path dataDir) {
+        Map<String, TenantConfig> tenants = block.each(name -> read(block, name, dataDir));
+        Map<String, String> names = new HashMap<>();
+        Map<Catalog, String> files = new HashMap<>();
+        tenants.forEach((name, tenant) -> {
+            String twin = names.put(name.toLowerCase(Locale.ROOT), name);
+            if (twin != null) {
+                throw block.error(name, "differs from the tenant \"%s\" only in letter case".formatted(twin));
+            }
+            String other = tenant.catalog().isShared() ? null : files.put(tenant.catalog(), name);
+            if (other != null) {
+                throw block.error(
+                        name + ".catalog.path",
+                        "the tenant \"%s\" has this file too, and only one process can open it".formatted(other));
+            }
+        });
+        return tenants;
+    }
+
+    private static TenantConfig read(Section tenants, String name, Path dataDir) {
+        if (!NAME.matcher(name).matches()) {
+            throw tenants.error(
+                    name, "a tenant's name is 1 to 63 of A-Z, a-z, 0-9, _, - and ., and starts with neither - nor .");
+        }
+        if (name.equalsIgnoreCase(ADMIN_DATABASE)) {
+            throw tenants.error(name, "this name is reserved; choose another");
+        }
+        Section block = tenants.section(name).withKeys("catalog", "storage", "delta", "lake", "workers", "settings");
+        Path home = dataDir.resolve("tenants").resolve(name);
+        Catalog.DuckDb homeCatalog = new Catalog.DuckDb(home.resolve("catalog.ducklake"));
+        Storage.Local homeStorage = new Storage.Local(home.resolve("ducklake"));
+
+        Catalog catalog = CatalogReader.read(block.section("catalog"), homeCatalog.path());
+        Storage storage = storage(block.section("storage"), homeStorage);
+        Path deltaPath = deltaPath(block.section("delta"), storage);
+        boolean movable = catalog.equals(homeCatalog) && storage.equals(homeStorage);
+        Section settings = block.section("settings");
+        return new TenantConfig(
+                name,
+                catalog,
+                storage,
+                deltaPath,
+                lake(block.section("lake"), name, deltaPath != null, movable),
+                workers(block.section("workers"), catalog),
+                settings.each(setting -> settings.anyText(setting).orElseThrow()));
+    }
+
+    private static Storage storage(Section block, Storage.Local home) {
+        block.value("type", Values.oneOf("local"));
+        block.withKeys("type", "path");
+        return block.path("path").map(Storage.Local::new).orElse(home);
+    }
+
+    private static @Nullable Path deltaPath(Section block, Storage storage) {
+        block.withKeys("enabled", "path");
+        Path path = block.path("path").orElseGet(storage::siblingDeltaPath);
+        if (block.has("path") && !block.has("enabled")) {
+            throw block.error("enabled", "a Delta path is given, so say whether this is true or false");
+        }
+        if (!block.value("enabled", Values::flag).orElse(false)) {
+            return null;
+        }
+        if ((path + "/").startsWith(storage.dataPath())) {
+            throw block.error(
+                    "path",
+                    "%s is inside the lake's data path, where DuckLake deletes the files that it does not know"
+                            .formatted(path));
+        }
+        return path;
+    }
+
+    private static TenantConfig.Lake lake(Section block, String name, boolean hasDelta, boolean movable) {
+        block.withKeys("alias", "data_inlining_row_limit", "spec_version");
+        String alias = block.text("alias").orElse(name);
+        String folded = alias.toLowerCase(Locale.ROOT);
+        if (TAKEN_ALIASES.contains(folded)
+                || folded.startsWith("__")
+                || (hasDelta && folded.equals(LakeStatements.DELTA_CATALOG))) {
+            throw block.error(
+                    "alias",
+                    "the lake cannot be called \"%s\", a name that DuckDB needs; set this key to another"
+                            .formatted(alias));
+        }
+        return new TenantConfig.Lake(
+                alias,
+                block.value("data_inlining_row_limit", Values.atLeast(0)).orElse(0),
+                block.value("spec_version", TenantReader::specVersion).orElse(SpecVersion.SUPPORTED),
+                movable);
+    }
+
+    private static SpecVersion specVersion(String text) {
+        return SpecVersion.parse(text)
+                .filter(SpecVersion.SUPPORTED::equals)
+                .orElseThrow(() -> Values.wrong(
+                        text,
+                        "%s, the only DuckLake version that this release serves".formatted(SpecVersion.SUPPORTED)));
+    }
+
+    private static TenantConfig.Workers workers(Section block, Catalog catalog) {
+        block.withKeys("min", "max", "sessions", "memory_limit", "threads", "idle_timeout");
+        int min = block.value("min", Values.atLeast(0)).orElse(0);
+        int max = block.value("max", Values.atLeast(1)).orElse(Math.max(min, catalog.isShared() ? 4 : 1));
+        if (min > max) {
+            throw block.error("min", "%d is more than workers.max, which is %d".formatted(min, max));
+        }
+        return new TenantConfig.Workers(
+                min,
+                max,
+                // A file catalog's one worker takes as many clients as a pool of four.
+                block.value("sessions", Values.atLeast(1)).orElse(catalog.isShared() ? 32 : 128),
+                block.value("memory_limit", Values.size("16MB", "1024TB")).orElse(null),
+                block.value("threads", Values.integer(1, 4096)).orElse(null),
+                block.value("idle_timeout", Values::positiveDuration).orElse(Duration.ofMinutes(10)));
+    }
+}
