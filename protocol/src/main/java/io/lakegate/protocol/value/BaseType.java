@@ -25,6 +25,7 @@ public enum BaseType {
     TIMETZ(1266, 1270, 12, "time with time zone"),
     VARBIT(1562, 1563, -1, "bit varying"),
     NUMERIC(1700, 1231, -1, "numeric"),
+    RECORD(2249, 2287, -1, "record"),
     UUID(2950, 2951, 16, "uuid"),
     JSONB(3802, 3807, -1, "jsonb");
 

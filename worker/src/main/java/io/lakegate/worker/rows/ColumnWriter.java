@@ -1,0 +1,123 @@
+package io.lakegate.worker.rows;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.output.Digits;
+import io.lakegate.worker.engine.Vector;
+
+/** Writes one column's cells for a batch of rows, in two steps: first it claims room, and then it fills it. */
+sealed interface ColumnWriter {
+    static ColumnWriter of(ValueWriter writer, Framing framing) {
+        return switch (writer) {
+            case NumberWriter numbers -> new Numbers(numbers, framing);
+            case FixedWriter fixed -> new Fixed(fixed, framing);
+            case StringWriter.Verbatim _ -> new Strings(framing);
+            default -> new Staged(writer, framing);
+        };
+    }
+
+    /** The room that every cell needs. */
+    long fixedRoom();
+
+    /** Adds what each cell needs beyond that to its row's room. Returns for how many rows it did so: one at least. */
+    default int measure(Vector values, int from, int count, long[] room) {
+        return count;
+    }
+
+    /** Writes each row's cell at its position, and moves the position on. */
+    void write(Vector values, int from, int count, byte[] out, int[] positions);
+
+    record Numbers(NumberWriter writer, Framing framing) implements ColumnWriter {
+        @Override
+        public long fixedRoom() {
+            return framing.overhead() + framing.room(Digits.NUMBER_ROOM);
+        }
+
+        @Override
+        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
+            writer.putAll(values, from, count, framing, out, positions);
+        }
+    }
+
+    record Fixed(FixedWriter writer, Framing framing) implements ColumnWriter {
+        @Override
+        public long fixedRoom() {
+            return framing.overhead() + framing.room(writer.room());
+        }
+
+        @Override
+        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
+            writer.putAll(values, from, count, framing, out, positions);
+        }
+    }
+
+    record Strings(Framing framing) implements ColumnWriter {
+        @Override
+        public long fixedRoom() {
+            return (long) framing.overhead() + Vector.COPY_OVERRUN;
+        }
+
+        @Override
+        public int measure(Vector values, int from, int count, long[] room) {
+            for (int i = 0; i < count; i++) {
+                room[i] += values.isNull(from + i) ? 0 : framing.room(values.stringLength(from + i));
+            }
+            return count;
+        }
+
+        @Override
+        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
+            for (int i = 0; i < count; i++) {
+                int at = positions[i];
+                positions[i] = values.isNull(from + i)
+                        ? framing.putNull(out, at)
+                        : framing.finish(out, at, values.copyString(from + i, out, framing.start(at)));
+            }
+        }
+    }
+
+    /** For values whose length is known only once they are written. */
+    final class Staged implements ColumnWriter {
+        private final ValueWriter writer;
+        private final Framing framing;
+        private final WireBuffer staged = new WireBuffer();
+        private final int[] bounds = new int[RowEncoder.BATCH_ROWS + 1];
+
+        private Staged(ValueWriter writer, Framing framing) {
+            this.writer = writer;
+            this.framing = framing;
+        }
+
+        @Override
+        public long fixedRoom() {
+            return framing.overhead();
+        }
+
+        @Override
+        public int measure(Vector values, int from, int count, long[] room) {
+            staged.resize(0);
+            for (int i = 0; i < count; i++) {
+                if (!values.isNull(from + i)) {
+                    writer.write(values, from + i, staged);
+                }
+                bounds[i + 1] = staged.size();
+                room[i] += framing.room(bounds[i + 1] - bounds[i]);
+                if (staged.size() > RowEncoder.BATCH_BYTES) {
+                    return i + 1;
+                }
+            }
+            return count;
+        }
+
+        @Override
+        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
+            for (int i = 0; i < count; i++) {
+                int at = positions[i];
+                int length = bounds[i + 1] - bounds[i];
+                System.arraycopy(staged.array(), bounds[i], out, framing.start(at), length);
+                positions[i] = values.isNull(from + i)
+                        ? framing.putNull(out, at)
+                        : framing.finish(out, at, framing.start(at) + length);
+            }
+        }
+    }
+}

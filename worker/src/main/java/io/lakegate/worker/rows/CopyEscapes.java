@@ -1,0 +1,134 @@
+package io.lakegate.worker.rows;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOptions;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+
+/** COPY's text escapes or CSV quotes for one column, applied in place. A value grows to twice its length plus two. */
+final class CopyEscapes {
+    /** What the text of a number, date, time, interval, boolean or UUID can hold. */
+    private static final String FIXED_SIZE_ALPHABET = "0123456789+-.:@ abcdefghimnorstuyBCDHIMNPSTY";
+
+    private static final String CONTROLS = "\b\f\n\r\t\013";
+    private static final String CONTROL_LETTERS = "bfnrtv";
+    private static final byte[] END_MARKER = "\\.".getBytes(US_ASCII);
+    private static final byte SPECIAL = 1;
+    private static final byte FOREIGN = 2;
+
+    private final CopyOptions options;
+    private final boolean csv;
+    private final boolean forceQuote;
+    private final boolean onlyColumn;
+    private final byte[] nullText;
+    private final byte[] classes = new byte[256];
+
+    CopyEscapes(CopyOptions options, boolean forceQuote, boolean onlyColumn) {
+        this.options = options;
+        this.forceQuote = forceQuote;
+        this.onlyColumn = onlyColumn;
+        csv = options.format() == CopyOptions.DataFormat.CSV;
+        nullText = options.nullText().getBytes(UTF_8);
+        classes[options.delimiter() & 0xFF] = SPECIAL;
+        (csv ? "\n\r" + (char) options.quote() : CONTROLS + '\\').chars().forEach(c -> classes[c] = SPECIAL);
+        if (!options.encoding().equals(UTF_8)) {
+            Arrays.fill(classes, 128, 256, FOREIGN);
+        }
+    }
+
+    static byte[] encode(String text, Charset encoding) {
+        CharBuffer characters = CharBuffer.wrap(text);
+        try {
+            ByteBuffer encoded = encoding.newEncoder().encode(characters);
+            return Arrays.copyOf(encoded.array(), encoded.limit());
+        } catch (CharacterCodingException e) {
+            throw new SqlException(
+                    SqlState.UNTRANSLATABLE_CHARACTER,
+                    "character U+%04X has no equivalent in encoding \"%s\""
+                            .formatted(text.codePointAt(characters.position()), encoding.name()),
+                    e);
+        }
+    }
+
+    /** Whether a value of a fixed-size type could need escapes. With the usual options, none does. */
+    boolean touchesFixedSizeValues() {
+        boolean couldSpellNull =
+                nullText.length > 0 && options.nullText().chars().allMatch(c -> FIXED_SIZE_ALPHABET.indexOf(c) >= 0);
+        return forceQuote
+                || (csv && couldSpellNull)
+                || FIXED_SIZE_ALPHABET.chars().anyMatch(c -> classes[c] != 0);
+    }
+
+    /** Returns the value's new end. */
+    int apply(byte[] out, int start, int end) {
+        int found = 0;
+        for (int i = start; i < end; i++) {
+            found |= classes[out[i] & 0xFF];
+        }
+        boolean special = (found & SPECIAL) != 0 || (csv && needsQuotesAsAWhole(out, start, end));
+        int last = (found & FOREIGN) == 0 ? end : transcode(out, start, end);
+        if (!special) {
+            return last;
+        }
+        return csv ? quote(out, start, last) : escape(out, start, last);
+    }
+
+    private boolean needsQuotesAsAWhole(byte[] out, int start, int end) {
+        return forceQuote || spells(out, start, end, nullText) || (onlyColumn && spells(out, start, end, END_MARKER));
+    }
+
+    private static boolean spells(byte[] out, int start, int end, byte[] word) {
+        return end - start == word.length && Arrays.equals(out, start, end, word, 0, word.length);
+    }
+
+    private int transcode(byte[] out, int start, int end) {
+        byte[] encoded = encode(new String(out, start, end - start, UTF_8), options.encoding());
+        System.arraycopy(encoded, 0, out, start, encoded.length);
+        return start + encoded.length;
+    }
+
+    private int escape(byte[] out, int start, int end) {
+        int last = end;
+        for (int i = start; i < end; i++) {
+            last += classes[out[i] & 0xFF] & SPECIAL;
+        }
+        int to = last;
+        for (int i = end - 1; to > i + 1; i--) {
+            byte next = out[i];
+            out[--to] = next;
+            if (classes[next & 0xFF] == SPECIAL) {
+                int control = CONTROLS.indexOf(next);
+                out[to] = control < 0 ? next : (byte) CONTROL_LETTERS.charAt(control);
+                out[--to] = '\\';
+            }
+        }
+        return last;
+    }
+
+    private int quote(byte[] out, int start, int end) {
+        byte quote = options.quote();
+        byte escape = options.escape();
+        int last = end + 2;
+        for (int i = start; i < end; i++) {
+            last += out[i] == quote || out[i] == escape ? 1 : 0;
+        }
+        int to = last;
+        out[--to] = quote;
+        for (int i = end - 1; i >= start; i--) {
+            byte next = out[i];
+            out[--to] = next;
+            if (next == quote || next == escape) {
+                out[--to] = escape;
+            }
+        }
+        out[start] = quote;
+        return last;
+    }
+}
