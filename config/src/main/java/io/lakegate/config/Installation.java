@@ -28,4 +28,16 @@ public final class Installation {
         String home = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
         return Path.of(Objects.requireNonNullElse(System.getenv("XDG_CACHE_HOME"), home + "/.cache"), "lakegate");
     }
+
+    /** What DuckDB is given as its extension_directory. */
+    public static Path extensionDirectory() {
+        return cacheDirectory().resolve("extensions");
+    }
+
+    /** Where DuckDB looks for an extension, below any extension directory. */
+    public static Path extensionFile(Path directory, String name) {
+        String system = System.getProperty("os.name").startsWith("Mac") ? "osx" : "linux";
+        String processor = System.getProperty("os.arch").equals("aarch64") ? "arm64" : "amd64";
+        return directory.resolve("v" + DUCKDB_VERSION, system + "_" + processor, name + ".duckdb_extension");
+    }
 }

@@ -14,6 +14,9 @@ public final class LakeStatements {
     /** The name under which DuckDB knows the Delta tables. */
     public static final String DELTA_CATALOG = "delta";
 
+    /** Every extension that some tenant may need. */
+    public static final List<String> ALL_EXTENSIONS = List.of("ducklake", "postgres_scanner", "delta");
+
     private static final String CATALOG_SECRET = "lakegate_catalog";
 
     private LakeStatements() {}

@@ -1,5 +1,5 @@
 /**
  * The configuration as typed records, and the DuckDB statements that follow from it.
- * Nothing here reads a file or opens a connection.
+ * It also knows this installation: its versions, its cache and its temporary folders.
  */
 package io.lakegate.config;

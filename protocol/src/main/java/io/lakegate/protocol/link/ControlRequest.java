@@ -1,0 +1,72 @@
+package io.lakegate.protocol.link;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.WireReader;
+
+/**
+ * What a gateway asks on a worker's control socket. The gateway listens, and the worker exits when the socket closes.
+ *
+ * <p>Cancel, Terminate and Stop may come at any time and get no answer. Each of the others gets one
+ * {@link ControlReply}, and the next is not sent before it.
+ */
+public sealed interface ControlRequest {
+    /** Starts DuckDB. It comes first, and once. */
+    record Open(LakePlan plan) implements ControlRequest {}
+
+    /** Reads the lake's version from a catalog file, and changes nothing. */
+    record ReadVersion(String catalogFile) implements ControlRequest {}
+
+    /** Attaches the lake with this statement, locks DuckDB, and listens for sessions. */
+    record Attach(String statement, boolean isNewLake, String sessionSocket) implements ControlRequest {}
+
+    /** Asks whether DuckDB still runs queries. */
+    record Ping() implements ControlRequest {}
+
+    record Cancel(int pid) implements ControlRequest {}
+
+    record Terminate(int pid) implements ControlRequest {}
+
+    /** Ends the sessions, closes the lake and exits. */
+    record Stop() implements ControlRequest {}
+
+    default void write(WireBuffer out) {
+        int frame = out.beginMessage(kind());
+        switch (this) {
+            case Open open -> open.plan().write(out);
+            case ReadVersion read -> out.putCString(read.catalogFile());
+            case Attach attach ->
+                out.putCString(attach.statement())
+                        .putByte(attach.isNewLake() ? 1 : 0)
+                        .putCString(attach.sessionSocket());
+            case Cancel cancel -> out.putInt(cancel.pid());
+            case Terminate terminate -> out.putInt(terminate.pid());
+            case Ping _, Stop _ -> {}
+        }
+        out.endMessage(frame);
+    }
+
+    private char kind() {
+        return switch (this) {
+            case Open _ -> 'O';
+            case ReadVersion _ -> 'V';
+            case Attach _ -> 'A';
+            case Ping _ -> 'P';
+            case Cancel _ -> 'C';
+            case Terminate _ -> 'T';
+            case Stop _ -> 'S';
+        };
+    }
+
+    static ControlRequest read(char kind, WireReader in) {
+        return switch (kind) {
+            case 'O' -> new Open(LakePlan.read(in));
+            case 'V' -> new ReadVersion(in.readCString());
+            case 'A' -> new Attach(in.readCString(), in.readByte() != 0, in.readCString());
+            case 'P' -> new Ping();
+            case 'C' -> new Cancel(in.readInt());
+            case 'T' -> new Terminate(in.readInt());
+            case 'S' -> new Stop();
+            default -> throw new IllegalArgumentException("no control request of kind " + (int) kind);
+        };
+    }
+}

@@ -1,0 +1,163 @@
+package io.lakegate.worker.lake;
+
+import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
+import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The catalog {@code delta}: a view for each table folder under the Delta path.
+ *
+ * <p>Each view reads a hidden attachment of its table, because a transaction then keeps one snapshot of it, which
+ * delta_scan would not give. An attachment that cannot be read breaks the search that DuckDB makes for every misspelt
+ * name, so a table is tried whenever its log changes, also in the background, and is dropped while it is broken.
+ */
+final class DeltaCatalog implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DeltaCatalog.class);
+    private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+
+    /** A file that is repaired in place leaves no trace on its folder. */
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
+
+    private sealed interface Table {
+        DeltaLog log();
+    }
+
+    private record Served(DeltaLog log, String origin) implements Table {}
+
+    private record Broken(DeltaLog log, String reason, long triedAt) implements Table {}
+
+    private final Connection connection;
+    private final Path root;
+    private final Map<String, Table> tables = new HashMap<>();
+    private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("delta-watcher").daemon().factory());
+    private boolean unlistable;
+
+    private DeltaCatalog(Connection connection, Path root) {
+        this.connection = connection;
+        this.root = root;
+    }
+
+    /** Takes over the connection. Views need one of their own: a transaction may write to one catalog only. */
+    static DeltaCatalog watch(Connection connection, Path root) {
+        connection.execute("ATTACH ':memory:' AS " + DELTA_CATALOG);
+        DeltaCatalog catalog = new DeltaCatalog(connection, root);
+        catalog.refresh();
+        long interval = WATCH_INTERVAL.toMillis();
+        var _ = catalog.watcher.scheduleWithFixedDelay(catalog::refresh, interval, interval, TimeUnit.MILLISECONDS);
+        return catalog;
+    }
+
+    synchronized void refresh() {
+        if (watcher.isShutdown()) {
+            return;
+        }
+        Map<String, DeltaLog> found = list();
+        for (String name : Set.copyOf(tables.keySet())) {
+            if (!found.containsKey(name) && tables.remove(name) instanceof Served) {
+                drop(name);
+            }
+        }
+        found.forEach((name, log) -> {
+            if (!isCurrent(name, log)) {
+                tables.put(name, load(name, log));
+            }
+        });
+    }
+
+    private Map<String, DeltaLog> list() {
+        try {
+            Map<String, DeltaLog> found = DeltaLog.under(root, DELTA_CATALOG);
+            unlistable = false;
+            return found;
+        } catch (IOException e) {
+            if (!unlistable) {
+                LOG.warn("cannot list the Delta tables in {}: {}", root, e.toString());
+            }
+            unlistable = true;
+            return Map.of();
+        }
+    }
+
+    private boolean isCurrent(String name, DeltaLog log) {
+        return switch (tables.get(name)) {
+            case null -> false;
+            case Served served -> served.log().equals(log);
+            case Broken broken ->
+                broken.log().equals(log) && System.nanoTime() - broken.triedAt() < RETRY_INTERVAL.toNanos();
+        };
+    }
+
+    private Table load(String name, DeltaLog log) {
+        boolean hasTwin = tables.entrySet().stream()
+                .anyMatch(other -> other.getValue() instanceof Served
+                        && other.getKey().equalsIgnoreCase(name)
+                        && !other.getKey().equals(name));
+        if (hasTwin) {
+            return broken(name, log, "another table's name differs from it only in letter case");
+        }
+        try {
+            String origin = log.origin();
+            // An attachment remembers its table's columns, and would read a new table in its place by them.
+            if (!(tables.get(name) instanceof Served served && served.origin().equals(origin))) {
+                connection.execute(
+                        "DETACH DATABASE IF EXISTS %1$s; ATTACH %2$s AS %1$s (TYPE delta, READ_ONLY, HIDDEN true)"
+                                .formatted(attachment(name), literal(log.table().toString())));
+            }
+            connection.execute(
+                    "CREATE OR REPLACE VIEW %1$s AS FROM %2$s.main.%2$s".formatted(view(name), attachment(name)));
+            return new Served(log, origin);
+        } catch (IOException | UncheckedIOException | EngineException e) {
+            drop(name);
+            return broken(name, log, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Table broken(String name, DeltaLog log, String reason) {
+        if (!(tables.get(name) instanceof Broken before && before.reason().equals(reason))) {
+            LOG.warn("the Delta table in {} is left out: {}", log.table(), reason);
+        }
+        return new Broken(log, reason, System.nanoTime());
+    }
+
+    private void drop(String name) {
+        for (String statement :
+                List.of("DETACH DATABASE IF EXISTS " + attachment(name), "DROP VIEW IF EXISTS " + view(name))) {
+            try {
+                connection.execute(statement);
+            } catch (EngineException e) {
+                LOG.warn("cannot remove the Delta table {}: {}", name, e.getMessage());
+            }
+        }
+    }
+
+    private static String view(String name) {
+        return DELTA_CATALOG + ".main." + identifier(name);
+    }
+
+    private static String attachment(String name) {
+        return identifier("__delta_" + name);
+    }
+
+    @Override
+    public synchronized void close() {
+        watcher.shutdown();
+        connection.close();
+    }
+}

@@ -1,0 +1,179 @@
+package io.lakegate.worker.lake;
+
+import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.Installation;
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.link.LakePlan;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.EngineException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One tenant's DuckDB. It is opened, then attached, which also locks it; only then may sessions connect. */
+public final class Lake implements AutoCloseable {
+    /** What a connection may still SET behind the lock. DuckDB always allows search_path. */
+    private static final List<String> SESSION_SETTINGS = List.of(
+            "TimeZone",
+            "errors_as_json",
+            "integer_division",
+            "ieee_floating_point_ops",
+            "streaming_buffer_size",
+            "preserve_identifier_case");
+
+    private final LakePlan plan;
+    private final Database database;
+    private final Connection connection;
+    private volatile @Nullable DeltaCatalog delta;
+
+    private Lake(LakePlan plan, Database database) {
+        this.plan = plan;
+        this.database = database;
+        this.connection = database.connect();
+    }
+
+    /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be in the cache. */
+    public static Lake open(LakePlan plan) throws IOException {
+        Lake lake = new Lake(plan, Database.open(startupSettings(plan)));
+        Files.createDirectories(lake.spoolDirectory());
+        lake.configure();
+        return lake;
+    }
+
+    private static Map<String, String> startupSettings(LakePlan plan) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put("extension_directory", Installation.extensionDirectory().toString());
+        settings.put("autoinstall_known_extensions", "false");
+        settings.put("autoload_known_extensions", "false");
+        settings.put("allow_community_extensions", "false");
+        settings.put("default_null_order", "postgres");
+        settings.put("temp_directory", Path.of(plan.scratchDirectory(), "spill").toString());
+        if (plan.memoryLimit() > 0) {
+            settings.put("memory_limit", plan.memoryLimit() + "B");
+        }
+        if (plan.threads() > 0) {
+            settings.put("threads", Integer.toString(plan.threads()));
+        }
+        return settings;
+    }
+
+    private void configure() {
+        // Otherwise every tenant could use the secrets that this account has saved with a plain DuckDB.
+        connection.execute("SET allow_persistent_secrets = false");
+        plan.extensions().forEach(name -> connection.execute("LOAD " + identifier(name)));
+        // A wait between commit attempts has no cap and cannot be cancelled, so they are many, short and level.
+        connection.execute("""
+                SET GLOBAL TimeZone = 'UTC';
+                SET GLOBAL ducklake_max_retry_count = 500;
+                SET GLOBAL ducklake_retry_wait_ms = 20;
+                SET GLOBAL ducklake_retry_backoff = 1.0""");
+        for (String secret : plan.secrets()) {
+            try {
+                connection.execute(secret);
+            } catch (EngineException e) {
+                // The rest of the message quotes the statement.
+                throw new IllegalArgumentException("DuckDB refuses a secret: " + e.type() + " Error");
+            }
+        }
+    }
+
+    /** The specification version of the lake in a DuckDB file, or nothing if the file holds no lake. */
+    public Optional<String> versionIn(String catalogFile) {
+        connection.execute("ATTACH %s AS __inspected (TYPE duckdb, READ_ONLY)".formatted(literal(catalogFile)));
+        try {
+            String find = "SELECT table_name FROM duckdb_tables() WHERE database_name = '__inspected'"
+                    + " AND schema_name = 'main' AND table_name = 'ducklake_metadata'";
+            if (connection.rows(find).isEmpty()) {
+                return Optional.empty();
+            }
+            String read =
+                    "SELECT coalesce(min(value), '') FROM __inspected.main.ducklake_metadata WHERE key = 'version'";
+            return Optional.ofNullable(connection.rows(read).getFirst().getFirst());
+        } finally {
+            connection.execute("DETACH __inspected");
+        }
+    }
+
+    public void attach(String statement, boolean isNewLake) {
+        connection.execute(statement);
+        if (isNewLake) {
+            connection.execute("CREATE SCHEMA IF NOT EXISTS %s.public".formatted(identifier(alias())));
+        }
+        List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
+        String deltaPath = plan.deltaPath();
+        if (deltaPath != null) {
+            directories.add(deltaPath + "/");
+        }
+        connection.execute("""
+                SET allowed_directories = %s;
+                SET enable_external_access = false;
+                SET allowed_configs = %s;
+                SET lock_configuration = true""".formatted(list(directories), list(SESSION_SETTINGS)));
+        if (deltaPath != null) {
+            delta = DeltaCatalog.watch(database.connect(), Path.of(deltaPath));
+        }
+    }
+
+    private static String list(List<String> texts) {
+        return texts.stream().map(SqlText::literal).collect(joining(", ", "[", "]"));
+    }
+
+    /** Throws if a fatal error has invalidated DuckDB, after which it refuses every query until the process ends. */
+    public void checkHealth() {
+        try {
+            connection.execute("SELECT 1");
+        } catch (EngineException e) {
+            // Sessions that use up the memory limit fail by themselves, and the rest can go on.
+            if (!e.type().equals("Out of Memory")) {
+                throw e;
+            }
+        }
+    }
+
+    public Database database() {
+        return database;
+    }
+
+    public String tenant() {
+        return plan.tenant();
+    }
+
+    /** The name of the lake's catalog in DuckDB. */
+    public String alias() {
+        return plan.alias();
+    }
+
+    /** A folder for sessions' temporary files. It starts empty, and is removed after the worker. */
+    public Path spoolDirectory() {
+        return Path.of(plan.scratchDirectory(), "spool");
+    }
+
+    /** Brings the {@code delta} catalog up to date with its folder. Any thread may call it, and often. */
+    public void refreshDelta() {
+        DeltaCatalog catalog = delta;
+        if (catalog != null) {
+            catalog.refresh();
+        }
+    }
+
+    /** Once the sessions have closed too, DuckDB folds a catalog file's write-ahead log into the file. */
+    @Override
+    public void close() {
+        DeltaCatalog catalog = delta;
+        if (catalog != null) {
+            catalog.close();
+        }
+        connection.close();
+        database.close();
+    }
+}
