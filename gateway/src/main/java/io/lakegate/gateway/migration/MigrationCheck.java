@@ -1,0 +1,106 @@
+package io.lakegate.gateway.migration;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.lakegate.config.SpecVersion;
+import io.lakegate.config.TenantConfig;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Lets workers attach only to a lake of the version that they serve. It remembers successes, and never a failure. */
+public final class MigrationCheck {
+    private static final Logger LOG = LoggerFactory.getLogger(MigrationCheck.class);
+
+    /** Reads a lake's version from its catalog. Nothing means that the catalog holds no lake yet. */
+    @FunctionalInterface
+    public interface VersionReader {
+        Optional<String> read() throws IOException, SQLException, InterruptedException;
+    }
+
+    private final Cache<String, SpecVersion> passed = Caffeine.newBuilder().build();
+    private final MeterRegistry registry;
+
+    public MigrationCheck(MeterRegistry registry) {
+        this.registry = registry;
+    }
+
+    /**
+     * Whether the lake exists; if it does, it is current. Throws a {@link SqlException} for any other lake, and for a
+     * catalog that cannot be read. The reader runs on the calling thread, with no lock held.
+     */
+    public boolean findsLake(TenantConfig tenant, VersionReader reader) throws InterruptedException {
+        if (passed.getIfPresent(tenant.name()) != null) {
+            return true;
+        }
+        String outcome = "failed";
+        try {
+            Optional<String> found = reader.read();
+            outcome = "refused";
+            found.ifPresent(version -> requireCurrent(tenant, version));
+            outcome = found.isPresent() ? "current" : "fresh";
+            found.ifPresent(_ -> remember(tenant));
+            return found.isPresent();
+        } catch (IOException | SQLException e) {
+            throw new SqlException(
+                    SqlState.UNABLE_TO_CONNECT,
+                    "the migration check of tenant \"%s\" cannot read its catalog (%s): %s"
+                            .formatted(tenant.name(), tenant.catalog().describe(), causeOf(e)),
+                    e);
+        } finally {
+            LOG.info("tenant {}: migration check: {}", tenant.name(), outcome);
+            registry.counter("lakegate.migration.checks", "tenant", tenant.name(), "outcome", outcome)
+                    .increment();
+        }
+    }
+
+    /** For "The connection attempt failed", only the cause tells an unknown host from a timeout. */
+    private static String causeOf(Exception e) {
+        return e.getMessage() + (e.getCause() == null ? "" : " (" + e.getCause() + ")");
+    }
+
+    /** A worker has attached, so the lake is current even if the check found none. */
+    public void remember(TenantConfig tenant) {
+        passed.put(tenant.name(), tenant.lake().specVersion());
+    }
+
+    /** A worker could not attach, so the lake may no longer be the one that was checked. */
+    public void forget(TenantConfig tenant) {
+        passed.invalidate(tenant.name());
+    }
+
+    public static void requireCurrent(TenantConfig tenant, String found) {
+        SpecVersion served = tenant.lake().specVersion();
+        Optional<Integer> order = SpecVersion.parse(found).map(version -> version.compareTo(served));
+        if (order.isEmpty()) {
+            throw refusal(
+                            tenant,
+                            "an unknown DuckLake version, \"%s\"; this Lakegate serves %s".formatted(found, served))
+                    .withHint("Check that the tenant's catalog is a DuckLake, and that this Lakegate is new enough.");
+        }
+        if (order.get() < 0) {
+            throw refusal(
+                            tenant,
+                            "DuckLake version %s, older than the %s that this Lakegate serves".formatted(found, served))
+                    .withHint(
+                            "Back up the catalog, then migrate it: attach it once in DuckDB with AUTOMATIC_MIGRATION.");
+        }
+        if (order.get() > 0) {
+            throw refusal(
+                            tenant,
+                            "DuckLake version %s, newer than the %s that this Lakegate serves".formatted(found, served))
+                    .withHint("Upgrade Lakegate. A lake cannot be moved back to an older version.");
+        }
+    }
+
+    private static SqlException refusal(TenantConfig tenant, String version) {
+        return new SqlException(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                "the lake of tenant \"%s\" has %s".formatted(tenant.name(), version));
+    }
+}

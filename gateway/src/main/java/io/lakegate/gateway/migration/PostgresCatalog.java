@@ -1,0 +1,102 @@
+package io.lakegate.gateway.migration;
+
+import io.lakegate.config.Catalog;
+import io.lakegate.config.Secret;
+import io.lakegate.config.SqlText;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Optional;
+import org.postgresql.PGProperty;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/** One transaction on a PostgreSQL catalog. Closing it ends the transaction, and with it any lock. */
+public final class PostgresCatalog implements AutoCloseable {
+    private static final int WAIT_SECONDS = 30;
+
+    /** The first half of the advisory lock's key: "LKGC". Every release must use the same one. */
+    private static final int CREATION_LOCK = 0x4C4B4743;
+
+    /** The libpq keywords under pgjdbc's names. The keepalive keywords matter only to workers' long connections. */
+    private static final Map<String, PGProperty> PROPERTIES = Map.of(
+            "sslmode", PGProperty.SSL_MODE,
+            "sslrootcert", PGProperty.SSL_ROOT_CERT,
+            "channel_binding", PGProperty.CHANNEL_BINDING,
+            "connect_timeout", PGProperty.CONNECT_TIMEOUT,
+            "application_name", PGProperty.APPLICATION_NAME,
+            "options", PGProperty.OPTIONS);
+
+    private final Connection connection;
+    private final String schema;
+
+    private PostgresCatalog(Connection connection, String schema) {
+        this.connection = connection;
+        this.schema = schema;
+    }
+
+    public static PostgresCatalog connect(Catalog.Postgres catalog) throws SQLException {
+        PGSimpleDataSource source = new PGSimpleDataSource();
+        source.setServerNames(
+                new String[] {catalog.host().contains(":") ? "[" + catalog.host() + "]" : catalog.host()});
+        source.setPortNumbers(new int[] {catalog.port()});
+        source.setDatabaseName(catalog.database());
+        PROPERTIES.forEach((keyword, property) -> {
+            if (catalog.options().containsKey(keyword)) {
+                source.setProperty(property, catalog.options().get(keyword));
+            }
+        });
+        source.setSocketTimeout(WAIT_SECONDS + 5);
+        Secret password = catalog.password();
+        Connection connection = source.getConnection(catalog.user(), password == null ? null : password.reveal());
+        try {
+            connection.setAutoCommit(false);
+            try (Statement statement = connection.createStatement()) {
+                // After waiting for the lock, the transaction must see the lake that its holder made.
+                statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"
+                        + " SET LOCAL idle_in_transaction_session_timeout = 0;"
+                        + " SET LOCAL statement_timeout = " + WAIT_SECONDS * 1000);
+            }
+            return new PostgresCatalog(connection, catalog.schema());
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** The specification version of the lake in the configured schema, or nothing if there is no lake. */
+    public Optional<String> version() throws SQLException {
+        // Not information_schema: it hides a table that the user may not read, and the lake would seem absent.
+        try (PreparedStatement find = connection.prepareStatement(
+                "SELECT 1 FROM pg_catalog.pg_tables WHERE schemaname = ? AND tablename = 'ducklake_metadata'")) {
+            find.setString(1, schema);
+            try (ResultSet found = find.executeQuery()) {
+                if (!found.next()) {
+                    return Optional.empty();
+                }
+            }
+        }
+        String read = "SELECT coalesce(min(value), '') FROM %s.ducklake_metadata WHERE key = 'version'";
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(read.formatted(SqlText.identifier(schema)))) {
+            row.next();
+            return Optional.of(row.getString(1));
+        }
+    }
+
+    /** Waits until no other gateway is creating this lake. A session-level lock would not hold through PgBouncer. */
+    public void lockCreation() throws SQLException {
+        try (PreparedStatement lock = connection.prepareStatement("SELECT pg_catalog.pg_advisory_xact_lock(?, ?)")) {
+            lock.setInt(1, CREATION_LOCK);
+            lock.setInt(2, schema.hashCode());
+            lock.execute();
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        connection.close();
+    }
+}

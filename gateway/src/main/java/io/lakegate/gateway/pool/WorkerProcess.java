@@ -1,0 +1,190 @@
+package io.lakegate.gateway.pool;
+
+import io.lakegate.config.Folders;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.link.ControlReply;
+import io.lakegate.protocol.link.ControlRequest;
+import io.lakegate.protocol.link.FrameReader;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One worker, and the control socket to it.
+ *
+ * <p>Two virtual threads write and read the socket, so that a frozen worker can block no caller. When the link breaks
+ * the process is killed, and when the process has ended its folders are removed.
+ */
+public final class WorkerProcess {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
+    private static final Duration STOP_TIME_LIMIT = Duration.ofSeconds(20);
+
+    /** A socket's whole path must fit in 104 bytes on macOS, and in 108 on Linux. */
+    private static final int LONGEST_SOCKET_ROOT = 50;
+
+    private final WorkerJvm jvm;
+    private final Path sockets;
+    private final Path scratch;
+    private final BlockingQueue<ControlRequest> requests = new LinkedBlockingQueue<>();
+    private final BlockingQueue<ControlReply> replies = new LinkedBlockingQueue<>();
+    private final CompletableFuture<Void> unlinked = new CompletableFuture<>();
+    private final CompletableFuture<Integer> exited = new CompletableFuture<>();
+
+    private WorkerProcess(WorkerJvm jvm, Path sockets, Path scratch) {
+        this.jvm = jvm;
+        this.sockets = sockets;
+        this.scratch = scratch;
+    }
+
+    /** Starts the process, and does not wait for it. Its scratch folder is made under {@code scratchRoot}. */
+    public static WorkerProcess launch(String tenant, Path dataFolder, Path scratchRoot) throws IOException {
+        // A temporary folder has mode 700, which is all that guards a socket on which sessions need no password.
+        Path scratch = Files.createTempDirectory(Files.createDirectories(scratchRoot), tenant + "-");
+        Path sockets = Files.createTempDirectory(socketRoot(), "lakegate-");
+        Path control = sockets.resolve("control.socket");
+        ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        try {
+            listener.bind(UnixDomainSocketAddress.of(control));
+            WorkerProcess worker =
+                    new WorkerProcess(WorkerJvm.serve(tenant, control, scratch, dataFolder), sockets, scratch);
+            Thread.startVirtualThread(() -> worker.supervise(listener));
+            return worker;
+        } catch (IOException e) {
+            listener.close();
+            remove(List.of(sockets, scratch));
+            throw e;
+        }
+    }
+
+    private static Path socketRoot() {
+        Path temporary = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
+        return temporary.toString().length() <= LONGEST_SOCKET_ROOT ? temporary : Path.of("/tmp");
+    }
+
+    private void supervise(ServerSocketChannel listener) {
+        Thread reader = Thread.startVirtualThread(() -> readReplies(listener));
+        int status = jvm.process().onExit().join().exitValue();
+        reader.interrupt();
+        unlinked.join();
+        String lastWords = "";
+        try {
+            lastWords = jvm.lastWords();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        replies.add(new ControlReply.Failed(
+                "the worker exited with status " + status + (lastWords.isEmpty() ? "" : ": " + lastWords)));
+        remove(List.of(sockets, scratch));
+        exited.complete(status);
+    }
+
+    private void readReplies(ServerSocketChannel listener) {
+        try (listener;
+                SocketChannel channel = listener.accept()) {
+            listener.close();
+            Thread writer = Thread.startVirtualThread(() -> writeRequests(channel));
+            try {
+                FrameReader frames = new FrameReader(channel);
+                for (FrameReader.Frame frame = frames.next(); frame != null; frame = frames.next()) {
+                    replies.add(ControlReply.read(frame.kind(), new WireReader(frame.body())));
+                }
+            } finally {
+                writer.interrupt();
+            }
+        } catch (IOException e) {
+            LOG.debug("the link to worker {} broke: {}", pid(), e.toString());
+        } finally {
+            unlinked.complete(null);
+            killAfter(Duration.ofSeconds(2));
+        }
+    }
+
+    private void writeRequests(SocketChannel channel) {
+        try {
+            while (true) {
+                WireBuffer out = new WireBuffer();
+                requests.take().write(out);
+                channel.write(out.view());
+            }
+        } catch (IOException | InterruptedException e) {
+            LOG.debug("the link to worker {} takes no more requests: {}", pid(), e.toString());
+        }
+    }
+
+    private static void remove(List<Path> folders) {
+        for (Path folder : folders) {
+            try {
+                Folders.delete(folder);
+            } catch (IOException e) {
+                LOG.warn("cannot remove {}: {}", folder, e.toString());
+            }
+        }
+    }
+
+    /** Waits for the answer. After a failure the worker is of no more use, and the caller must end it. */
+    public ControlReply ask(ControlRequest request, Duration timeLimit) throws IOException, InterruptedException {
+        requests.add(request);
+        ControlReply reply = replies.poll(timeLimit.toMillis(), TimeUnit.MILLISECONDS);
+        if (reply == null) {
+            throw new IOException("the worker gave no answer in %d s".formatted(timeLimit.toSeconds()));
+        }
+        if (reply instanceof ControlReply.Failed failed) {
+            throw new IOException(failed.reason());
+        }
+        return reply;
+    }
+
+    void tell(ControlRequest request) {
+        requests.add(request);
+    }
+
+    /** Asks the worker to close its lake and exit, and kills it if that takes too long. */
+    public void stop() {
+        tell(new ControlRequest.Stop());
+        killAfter(STOP_TIME_LIMIT);
+    }
+
+    private void killAfter(Duration delay) {
+        CompletableFuture.delayedExecutor(delay.toMillis(), TimeUnit.MILLISECONDS)
+                .execute(jvm::kill);
+    }
+
+    public void kill() {
+        jvm.kill();
+    }
+
+    /** Completes with the exit status once the process has let go of its catalog, and its folders are removed. */
+    public CompletableFuture<Integer> exited() {
+        return exited;
+    }
+
+    /** False from the first sign that the worker is ending, which comes before it has exited. */
+    boolean isLinked() {
+        return !unlinked.isDone();
+    }
+
+    public long pid() {
+        return jvm.process().pid();
+    }
+
+    public Path sessionSocket() {
+        return sockets.resolve("sessions.socket");
+    }
+
+    public Path scratchDirectory() {
+        return scratch;
+    }
+}

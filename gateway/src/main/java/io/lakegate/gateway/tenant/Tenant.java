@@ -1,0 +1,96 @@
+package io.lakegate.gateway.tenant;
+
+import io.lakegate.config.Catalog;
+import io.lakegate.config.Storage;
+import io.lakegate.config.TenantConfig;
+import io.lakegate.gateway.migration.MigrationCheck;
+import io.lakegate.gateway.pool.WorkerLease;
+import io.lakegate.gateway.pool.WorkerPool;
+import io.lakegate.gateway.pool.WorkerProcess;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** A lake that clients can ask for a session on. */
+public final class Tenant {
+    private final TenantConfig config;
+    private final DataFolder dataFolder;
+    private final MigrationCheck migration;
+    private final WorkerPool pool;
+
+    Tenant(TenantConfig config, DataFolder dataFolder, MigrationCheck migration, WorkerPool pool) {
+        this.config = config;
+        this.dataFolder = dataFolder;
+        this.migration = migration;
+        this.pool = pool;
+    }
+
+    public String name() {
+        return config.name();
+    }
+
+    public TenantConfig config() {
+        return config;
+    }
+
+    WorkerPool pool() {
+        return pool;
+    }
+
+    /**
+     * A place on a worker: at once if one has room, and otherwise from any thread, as the notices may be. It fails with
+     * a {@link SqlException}. Cancelling the future leaves the queue.
+     */
+    public CompletableFuture<WorkerLease> acquire(Consumer<SqlException> notices) {
+        return pool.acquire(notices);
+    }
+
+    /**
+     * Tries the catalog and the storage, and creates no lake. It gives a line on what it found, or fails with a
+     * {@link SqlException}. It is for tenants that have not been started, while another gateway may be serving them.
+     */
+    public CompletableFuture<String> check() {
+        return CompletableFuture.supplyAsync(this::inspect, Thread::startVirtualThread);
+    }
+
+    private String inspect() {
+        switch (config.storage()) {
+            case Storage.Local local -> requireWritable("storage.path", local.path());
+        }
+        String places = "; catalog: %s; data: %s"
+                .formatted(config.catalog().describe(), config.storage().dataPath());
+        if (config.catalog() instanceof Catalog.DuckDb file) {
+            requireWritable("catalog.path", file.path().resolveSibling(""));
+            if (dataFolder.isClaimedByAnother()) {
+                return "the catalog file belongs to the running gateway, and was not opened" + places;
+            }
+        }
+        Optional<WorkerProcess> worker = new WorkerStarter(config, dataFolder, migration, _ -> {}).startIfLakeExists();
+        if (worker.isEmpty()) {
+            return "no lake yet, the first client creates it" + places;
+        }
+        worker.get().stop();
+        worker.get().exited().join();
+        return "DuckLake " + config.lake().specVersion() + places;
+    }
+
+    /** A folder that is still to be made is tried at the nearest one that exists. */
+    private void requireWritable(String key, Path folder) {
+        Path existing = folder;
+        while (!Files.exists(existing)) {
+            existing = Objects.requireNonNull(existing.getParent());
+        }
+        try {
+            Files.delete(Files.createTempFile(existing, ".lakegate-check", null));
+        } catch (IOException e) {
+            throw new SqlException(
+                    SqlState.IO_ERROR, "tenants.%s.%s: cannot write in %s: %s".formatted(name(), key, folder, e), e);
+        }
+    }
+}
