@@ -42,12 +42,11 @@ public enum Transport {
     }
 
     public EventLoopGroup newEventLoopGroup(int threads) {
-        IoHandlerFactory handlers =
-                switch (this) {
-                    case EPOLL -> EpollIoHandler.newFactory();
-                    case KQUEUE -> KQueueIoHandler.newFactory();
-                    case NIO -> NioIoHandler.newFactory();
-                };
+        IoHandlerFactory handlers = switch (this) {
+            case EPOLL -> EpollIoHandler.newFactory();
+            case KQUEUE -> KQueueIoHandler.newFactory();
+            case NIO -> NioIoHandler.newFactory();
+        };
         return new MultiThreadIoEventLoopGroup(threads, new DefaultThreadFactory("network", true), handlers);
     }
 

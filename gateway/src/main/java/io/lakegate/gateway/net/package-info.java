@@ -1,2 +1,2 @@
-/** The choice of Netty transport for this platform, for TCP and Unix sockets alike. */
+/** What the gateway's sockets share: the platform's Netty transport, and how a client is written to and let go. */
 package io.lakegate.gateway.net;

@@ -1,0 +1,2 @@
+/** The admin HTTP port: health, readiness and metrics. */
+package io.lakegate.gateway.admin;

@@ -1,0 +1,101 @@
+package io.lakegate.gateway.cli;
+
+import io.lakegate.config.Config;
+import io.lakegate.config.ConfigException;
+import io.lakegate.config.Installation;
+import io.lakegate.config.Secret;
+import io.lakegate.config.yaml.ConfigLoader;
+import io.lakegate.config.yaml.Overrides;
+import io.lakegate.gateway.Gateway;
+import io.lakegate.gateway.secret.PrivateFiles;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "serve",
+        description = {
+            "Runs the gateway in the foreground, until SIGTERM or Ctrl-C.",
+            "Without --config there is one tenant and one user, both named lake. The password is LAKEGATE_PASSWORD, or"
+                    + " else is generated and kept in the data folder."
+        })
+final class ServeCommand implements Callable<Integer> {
+    private static final String PASSWORD_VARIABLE = "LAKEGATE_PASSWORD";
+    private static final String PASSWORD_FILE = "password";
+
+    @Option(names = "--config", paramLabel = "FILE", description = "The YAML configuration.")
+    private @Nullable Path file;
+
+    @Option(names = "--data-dir", paramLabel = "FOLDER", description = "Overrides data_dir (./lakegate-data).")
+    private @Nullable Path dataDir;
+
+    @Option(names = "--port", paramLabel = "N", description = "Overrides listen.port (5432). 0 takes any free port.")
+    private @Nullable Integer port;
+
+    @Option(names = "--admin-port", paramLabel = "N", description = "Overrides admin.port (8080).")
+    private @Nullable Integer adminPort;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Overrides overrides = new Overrides(dataDir, port, adminPort);
+        Config config = file == null
+                ? ConfigLoader.withoutFile(overrides, ServeCommand::defaultPassword)
+                : ConfigLoader.load(file, overrides);
+        try (Gateway gateway = new Gateway(config)) {
+            Thread drain = new Thread(() -> drainAndExit(gateway), "drain");
+            Runtime.getRuntime().addShutdownHook(drain);
+            try {
+                gateway.start(ports -> announce(config, ports));
+                Thread.currentThread().join();
+            } finally {
+                Runtime.getRuntime().removeShutdownHook(drain);
+            }
+        }
+        return 0;
+    }
+
+    private static void drainAndExit(Gateway gateway) {
+        gateway.close();
+        // Left alone, the JVM would exit with 128 plus the signal's number, which supervisors take for a failure.
+        Runtime.getRuntime().halt(0);
+    }
+
+    private static Secret defaultPassword(Path dataDir) {
+        String given = System.getenv(PASSWORD_VARIABLE);
+        if (given != null && given.isEmpty()) {
+            throw new ConfigException(PASSWORD_VARIABLE + " is empty. Set a password, or unset it to have one made.");
+        }
+        try {
+            return new Secret(given == null ? PrivateFiles.keptSecret(dataDir.resolve(PASSWORD_FILE)) : given);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void announce(Config config, Gateway.BoundPorts ports) {
+        String host = config.listen().host();
+        System.out.printf(
+                "Lakegate %s is listening on %s. Health and metrics are at http://%s.%n",
+                Installation.LAKEGATE_VERSION,
+                NetUtil.toSocketAddressString(host, ports.clients()),
+                NetUtil.toSocketAddressString(config.admin().host(), ports.admin()));
+        if (file == null) {
+            String password = System.getenv(PASSWORD_VARIABLE) == null
+                    ? "$(cat " + quoted(config.dataDir().resolve(PASSWORD_FILE)) + ")"
+                    : "$" + PASSWORD_VARIABLE;
+            String name = ConfigLoader.DEFAULT_NAME;
+            System.out.printf(
+                    "Connect with:%n%n  PGPASSWORD=\"%s\" psql -h %s -p %d -U %s -d %s%n%n",
+                    password, host, ports.clients(), name, name);
+        }
+    }
+
+    private static String quoted(Path path) {
+        return "'" + path.toString().replace("'", "'\\''") + "'";
+    }
+}

@@ -1,0 +1,2 @@
+/** The {@code lakegate} command line: a class for each command. */
+package io.lakegate.gateway.cli;

@@ -1,0 +1,67 @@
+package io.lakegate.gateway.listener;
+
+import io.lakegate.config.Config;
+import io.lakegate.gateway.login.Logins;
+import io.lakegate.gateway.net.Ports;
+import io.lakegate.gateway.net.Replies;
+import io.lakegate.gateway.net.Transport;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Accepts clients. */
+public final class Listener extends ChannelInitializer<Channel> {
+    /** Sockets beyond max_connections, so that a full gateway still hears cancel requests and can say that it is full. */
+    private static final int SPARE_SOCKETS = 1000;
+
+    /** What may wait for a slow client before its worker is no longer read. */
+    private static final WriteBufferWaterMark BACKLOG = new WriteBufferWaterMark(256 * 1024, 512 * 1024);
+
+    private final Config config;
+    private final Logins logins;
+    private final AtomicLong sockets = new AtomicLong();
+
+    public Listener(Config config, Logins logins, MeterRegistry registry) {
+        this.config = config;
+        this.logins = logins;
+        Gauge.builder("lakegate.connections", sockets::get)
+                .description("Open client sockets, logged in or not")
+                .register(registry);
+    }
+
+    /** Clients wait in the backlog until auto-read is turned on for the channel that this returns. */
+    public Channel open(EventLoopGroup loops, Transport transport) throws IOException {
+        ServerBootstrap server = new ServerBootstrap()
+                .group(loops)
+                .channel(transport.tcpServer())
+                .option(ChannelOption.AUTO_READ, false)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
+                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG)
+                .childHandler(this);
+        return Ports.open(server, config.listen().host(), config.listen().port(), "--port or listen.port");
+    }
+
+    @Override
+    protected void initChannel(Channel client) {
+        client.closeFuture().addListener(_ -> sockets.decrementAndGet());
+        if (sockets.incrementAndGet() - SPARE_SOCKETS > config.limits().maxConnections()) {
+            Replies.fatal(client, new SqlException(SqlState.TOO_MANY_CONNECTIONS, "sorry, too many clients already"))
+                    .addListener(ChannelFutureListener.CLOSE);
+        } else {
+            logins.begin(client);
+        }
+    }
+}
