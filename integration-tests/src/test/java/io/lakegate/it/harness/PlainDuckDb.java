@@ -57,6 +57,6 @@ public final class PlainDuckDb {
     }
 
     public static Path extensionDirectory() {
-        return Installation.cacheDirectory().resolve("extensions");
+        return Installation.extensionDirectory();
     }
 }

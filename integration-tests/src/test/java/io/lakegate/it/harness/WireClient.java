@@ -24,6 +24,8 @@ import javax.net.ssl.SSLSocket;
  */
 public final class WireClient implements AutoCloseable {
     private static final int READ_TIMEOUT_MILLIS = 120_000;
+    private static final int AUTHENTICATED = 0;
+    private static final int CLEARTEXT = 3;
     private static final int SASL = 10;
     private static final int SASL_CONTINUE = 11;
     private static final int SASL_FINAL = 12;
@@ -91,12 +93,14 @@ public final class WireClient implements AutoCloseable {
     public Reply authenticate(ScramExchange scram) {
         return readUntil(message -> {
             if (message instanceof Backend.Authentication(int code, String data)) {
-                if (code == SASL) {
-                    send(Frontend.saslInitialResponse(scram.mechanism(), scram.first()));
-                } else if (code == SASL_CONTINUE) {
-                    send(Frontend.saslResponse(Unchecked.get(() -> scram.answer(data))));
-                } else if (code == SASL_FINAL) {
-                    scram.verify(data);
+                switch (code) {
+                    case AUTHENTICATED -> {}
+                    case CLEARTEXT ->
+                        send(Frontend.body().string(endpoint.password()).as('p'));
+                    case SASL -> send(Frontend.saslInitialResponse(scram.mechanism(), scram.first()));
+                    case SASL_CONTINUE -> send(Frontend.saslResponse(Unchecked.get(() -> scram.answer(data))));
+                    case SASL_FINAL -> scram.verify(data);
+                    default -> throw new AssertionError("this client lacks authentication method " + code);
                 }
             }
             return message instanceof Backend.ReadyForQuery;

@@ -1,0 +1,90 @@
+package io.lakegate.it.bench;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+@CommandLine.Command(
+        name = "bin/bench",
+        description = "Measures Lakegate beside PostgreSQL and embedded DuckDB. Exits with 1 on a wrong answer.",
+        sortOptions = false,
+        showDefaultValues = true)
+public final class Bench implements Callable<Integer> {
+    private static final List<Workload> WORKLOADS =
+            List.of(new BulkRead(), new PreparedSelect(), new LoginAndQuery(), new SlowClientMemory());
+
+    @Option(
+            names = "--workload",
+            split = ",",
+            paramLabel = "NAME",
+            completionCandidates = Names.class,
+            description = "Run only these of: ${COMPLETION-CANDIDATES}.")
+    private List<String> chosen;
+
+    @Option(names = "--scale", paramLabel = "FACTOR", description = "The TPC-H scale factor.")
+    private double scale = 1;
+
+    @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds for each server.")
+    private int rounds = 7;
+
+    @Option(
+            names = "--peer",
+            paramLabel = "URL",
+            description = "Another server: postgres://USER[:PASSWORD]@HOST[:PORT]/DATABASE[?sslmode=require]. "
+                    + "The password may be in PGPASSWORD. A schema is created there, and dropped at the end.")
+    private List<String> peers;
+
+    @Option(names = "--help", usageHelp = true, description = "Show this help.")
+    private boolean help;
+
+    @CommandLine.Spec
+    private CommandLine.Model.CommandSpec command;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        if (!(scale > 0) || rounds < 1) {
+            throw misuse("--scale and --rounds must be above 0, not %s and %d".formatted(scale, rounds));
+        }
+        List<Workload> workloads =
+                chosen == null ? WORKLOADS : chosen.stream().map(this::named).toList();
+        List<Server> others =
+                peers == null ? List.of() : peers.stream().map(this::peer).toList();
+        var report = new Report();
+        try (var stage = new Stage(new Tpch(scale), others, rounds)) {
+            report.heading(stage.description());
+            for (Workload workload : workloads) {
+                workload.run(stage, report);
+            }
+        }
+        report.summary();
+        return report.hasFailures() ? 1 : 0;
+    }
+
+    private Workload named(String name) {
+        return WORKLOADS.stream()
+                .filter(workload -> workload.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> misuse("no workload is named " + name));
+    }
+
+    private Server peer(String url) {
+        return Server.peer(url).orElseThrow(() -> misuse("a --peer is not a URL of the form below"));
+    }
+
+    private CommandLine.ParameterException misuse(String message) {
+        return new CommandLine.ParameterException(command.commandLine(), message);
+    }
+
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return WORKLOADS.stream().map(Workload::name).iterator();
+        }
+    }
+}

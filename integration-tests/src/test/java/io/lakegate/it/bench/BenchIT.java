@@ -1,0 +1,30 @@
+package io.lakegate.it.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakegate.it.harness.Command;
+import io.lakegate.it.harness.Endpoint;
+import io.lakegate.it.harness.Output;
+import io.lakegate.it.harness.Postgres;
+import io.lakegate.it.harness.Product;
+import org.junit.jupiter.api.Test;
+
+/** Keeps the benchmark runnable. It looks at no figure. */
+class BenchIT {
+    @Test
+    void everyContenderReturnsTheSameLineitemAndThePeerIsLeftClean() {
+        Endpoint peer = Postgres.shared().freshDatabase();
+
+        Output output = Command.of(System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1")
+                .arguments("-Dlakegate.checkout=" + Product.CHECKOUT, Bench.class.getName())
+                .arguments("--scale=0.001", "--rounds=1", "--workload=bulk-read", "--peer=postgres://" + peer)
+                .env("CLASSPATH", System.getProperty("java.class.path"))
+                .env("PGPASSWORD", peer.password())
+                .run();
+
+        assertThat(output.succeeded().out())
+                .contains("6005 rows", "| Lakegate |", "| PostgreSQL |", "| DuckDB, embedded |", "| " + peer + " |");
+        assertThat(peer.lines("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'lakegate%'"))
+                .isEmpty();
+    }
+}

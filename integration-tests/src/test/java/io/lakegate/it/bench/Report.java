@@ -1,0 +1,77 @@
+package io.lakegate.it.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Prints each workload's figures as they come, and the goals at the end, as Markdown. */
+final class Report {
+    private final List<String> goals = new ArrayList<>();
+    private boolean hasFailures;
+
+    void heading(String text) {
+        System.out.println("\n" + text + "\n");
+    }
+
+    void header(String... columns) {
+        System.out.println("| " + String.join(" | ", columns) + " |\n|---|" + "--:|".repeat(columns.length - 1));
+    }
+
+    void row(String name, double... figures) {
+        var line = new StringBuilder("| " + name + " |");
+        for (double figure : figures) {
+            line.append(format(" %.2f |", figure));
+        }
+        System.out.println(line);
+    }
+
+    void table(String title, String unit, Map<String, Spread> figures) {
+        heading(title);
+        header("", "Median, " + unit, "Least", "Most", "Over PostgreSQL's");
+        figures.forEach((contender, spread) ->
+                row(contender, spread.median(), spread.least(), spread.most(), ratio(figures, contender)));
+    }
+
+    /** Holds Lakegate's median, over PostgreSQL's, against a goal. */
+    void ratio(Goal goal, Map<String, Spread> figures) {
+        if (figures.containsKey(Server.LAKEGATE) && figures.containsKey(Server.POSTGRES)) {
+            figure(goal, ratio(figures, Server.LAKEGATE));
+        }
+    }
+
+    void figure(Goal goal, double figure) {
+        goals.add(format(
+                "| %s | %.2f%s | %s %.2f%s | %s |",
+                goal.measure(),
+                figure,
+                goal.unit(),
+                goal.isFloor() ? "at least" : "at most",
+                goal.bound(),
+                goal.unit(),
+                goal.isMetBy(figure) ? "met" : "MISSED"));
+    }
+
+    void failure(String contender, Throwable cause) {
+        hasFailures = true;
+        System.out.println("\n" + contender + " FAILED: " + cause);
+    }
+
+    boolean hasFailures() {
+        return hasFailures;
+    }
+
+    void summary() {
+        System.out.println("\n| Measure | Lakegate | Goal | |\n|---|--:|---|---|");
+        goals.forEach(System.out::println);
+    }
+
+    private static double ratio(Map<String, Spread> figures, String contender) {
+        Spread postgres = figures.get(Server.POSTGRES);
+        return postgres == null ? Double.NaN : figures.get(contender).median() / postgres.median();
+    }
+
+    private static String format(String pattern, Object... values) {
+        return String.format(Locale.ROOT, pattern, values);
+    }
+}

@@ -1,0 +1,126 @@
+package io.lakegate.it.bench;
+
+import io.lakegate.config.Installation;
+import io.lakegate.it.harness.Backend;
+import io.lakegate.it.harness.Frontend;
+import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Postgres;
+import io.lakegate.it.harness.WireClient;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** The running contenders, and the data in them. */
+final class Stage implements AutoCloseable {
+    private static final String SCHEMA =
+            "lakegate_bench_" + ProcessHandle.current().pid();
+
+    // Enough buffers to keep lineitem at scale 1 in memory, as the page cache keeps the lake's files.
+    private static final List<String> POSTGRES_SETTINGS =
+            List.of("timezone=UTC", "shared_buffers=2GB", "max_wal_size=4GB");
+
+    private final Tpch data;
+    private final int rounds;
+    private final Gateway gateway;
+    private final List<Server> servers = new ArrayList<>();
+    private final Set<String> loaded = new HashSet<>();
+
+    Stage(Tpch data, List<Server> peers, int rounds) {
+        this.data = data;
+        this.rounds = rounds;
+        peers.forEach(peer -> peer.execute("SELECT 1"));
+        String password = UUID.randomUUID().toString();
+        gateway = Gateway.start("""
+                users: {bench: {password: "%s", tenants: {bench: owner}}}
+                tenants: {bench: {workers: {min: 1}}}
+                """.formatted(password));
+        servers.add(new Server(Server.LAKEGATE, gateway.endpoint("bench", "bench", password), false));
+        // Never a container: its port forwarding would count against PostgreSQL.
+        servers.add(new Server(
+                Server.POSTGRES, Postgres.installed(POSTGRES_SETTINGS).endpoint(), false));
+        servers.addAll(peers);
+        servers.forEach(server -> server.execute("CREATE SCHEMA " + SCHEMA));
+    }
+
+    List<Server> servers() {
+        return servers;
+    }
+
+    Server lakegate() {
+        return servers.getFirst();
+    }
+
+    Server postgres() {
+        return servers.get(1);
+    }
+
+    Gateway gateway() {
+        return gateway;
+    }
+
+    Tpch data() {
+        return data;
+    }
+
+    int rounds() {
+        return rounds;
+    }
+
+    String description() {
+        try (WireClient client = postgres().connect()) {
+            return "Lakegate %s, DuckDB %s, PostgreSQL %s, Java %s; %d cores; TPC-H scale %s; %d rounds"
+                    .formatted(
+                            Installation.LAKEGATE_VERSION,
+                            Installation.DUCKDB_VERSION,
+                            client.parameters().get("server_version").split(" ")[0],
+                            System.getProperty("java.version"),
+                            Runtime.getRuntime().availableProcessors(),
+                            data.scale(),
+                            rounds);
+        }
+    }
+
+    /** Loads a TPC-H table into every server on first use, and returns its name there. */
+    String table(String name) throws IOException, SQLException {
+        String qualified = SCHEMA + "." + name;
+        if (loaded.add(name)) {
+            for (Server server : servers) {
+                load(server, name, qualified);
+            }
+            // Otherwise PostgreSQL's first readers would pay for hint bits, and share the disk with a checkpoint.
+            postgres().execute("VACUUM (FREEZE, ANALYZE) " + qualified);
+            postgres().execute("CHECKPOINT");
+        }
+        return qualified;
+    }
+
+    @Override
+    public void close() {
+        gateway.close();
+        servers.subList(2, servers.size()).forEach(peer -> peer.execute("DROP SCHEMA " + SCHEMA + " CASCADE"));
+    }
+
+    private void load(Server server, String name, String qualified) throws IOException, SQLException {
+        try (InputStream csv = Files.newInputStream(data.csv(name));
+                WireClient client = server.connect()) {
+            System.err.println("Loading " + name + " into " + server.name());
+            client.query("CREATE TABLE %s (%s)".formatted(qualified, data.columns(name)))
+                    .succeeded();
+            client.send(Frontend.query("COPY " + qualified + " FROM STDIN (FORMAT csv)"))
+                    .readUntil(next -> next instanceof Backend.CopyInResponse || next instanceof Backend.ReadyForQuery)
+                    .succeeded();
+            for (byte[] piece = csv.readNBytes(1 << 16); piece.length > 0; piece = csv.readNBytes(1 << 16)) {
+                client.send(Frontend.copyData(piece));
+            }
+            Answers.expect(
+                    List.of("COPY " + data.rows(name)),
+                    client.exchange(Frontend.copyDone()).succeeded().tags());
+        }
+    }
+}
