@@ -33,7 +33,7 @@ final class CheckCommand implements Callable<Integer> {
         Config config = ConfigLoader.load(file, new Overrides(dataDir, null, null));
         Logins.check(config);
         Transport transport = Transport.best();
-        Tenants tenants = new Tenants(config, transport.newEventLoopGroup(1), transport, new SimpleMeterRegistry());
+        Tenants tenants = new Tenants(config, transport.newEventLoopGroup(1), new SimpleMeterRegistry());
         try {
             boolean sound = true;
             for (String name : config.tenants().keySet()) {

@@ -2,7 +2,6 @@ package io.lakegate.gateway.tenant;
 
 import io.lakegate.config.Config;
 import io.lakegate.gateway.migration.MigrationCheck;
-import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.pool.WorkerPool;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoopGroup;
@@ -18,7 +17,7 @@ public final class Tenants implements AutoCloseable {
     private final DataFolder dataFolder;
 
     /** Touches nothing yet. The event loops run only timers. */
-    public Tenants(Config config, EventLoopGroup timers, Transport transport, MeterRegistry registry) {
+    public Tenants(Config config, EventLoopGroup timers, MeterRegistry registry) {
         DataFolder folder = new DataFolder(config.dataDir());
         MigrationCheck migration = new MigrationCheck(registry);
         config.tenants().forEach((name, tenant) -> {

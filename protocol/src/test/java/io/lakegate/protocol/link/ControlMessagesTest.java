@@ -1,0 +1,53 @@
+package io.lakegate.protocol.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.WireReader;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+class ControlMessagesTest {
+    private static final LakePlan PLAN =
+            new LakePlan("t", "é", List.of("a", "b"), List.of("hunter2"), "/data/", "/delta", "/scratch", 1L << 40, 3);
+
+    private static <T> T sent(Consumer<WireBuffer> write, BiFunction<Character, WireReader, T> read) {
+        WireBuffer out = new WireBuffer();
+        write.accept(out);
+        WireReader in = new WireReader(out.view());
+        char kind = (char) in.readByte();
+        assertThat(in.readInt()).isEqualTo(out.size() - 1);
+        T message = read.apply(kind, in);
+        in.expectEnd();
+        return message;
+    }
+
+    @Test
+    void everyRequestArrivesAsItWasSent() {
+        assertThat(List.of(
+                        new ControlRequest.Open(PLAN),
+                        new ControlRequest.Open(new LakePlan("t", "t", List.of(), List.of(), "/", null, "/s", 0, 0)),
+                        new ControlRequest.ReadVersion("/file"),
+                        new ControlRequest.Attach("ATTACH", true, "/socket"),
+                        new ControlRequest.Ping(),
+                        new ControlRequest.Cancel(1),
+                        new ControlRequest.Terminate(2),
+                        new ControlRequest.Stop()))
+                .allSatisfy(request ->
+                        assertThat(sent(request::write, ControlRequest::read)).isEqualTo(request));
+    }
+
+    @Test
+    void everyReplyArrivesAsItWasSent() {
+        assertThat(List.of(new ControlReply.Done(), new ControlReply.Version("1.0"), new ControlReply.Failed("why")))
+                .allSatisfy(reply ->
+                        assertThat(sent(reply::write, ControlReply::read)).isEqualTo(reply));
+    }
+
+    @Test
+    void planDoesNotPrintItsSecrets() {
+        assertThat(new ControlRequest.Open(PLAN).toString()).doesNotContain("hunter2");
+    }
+}
