@@ -36,7 +36,7 @@ final class WorkerJvm {
             "-XX:-CreateCoredumpOnCrash");
 
     /** HOME is where libpq finds .pgpass and root.crt. The gateway's other variables may be other tenants' secrets. */
-    private static final Set<String> INHERITED = Set.of("HOME", "LANG", "LC_ALL", "LC_CTYPE");
+    private static final Set<String> INHERITED = Set.of("HOME");
 
     private final Process process;
     private final Thread logger;
@@ -55,6 +55,8 @@ final class WorkerJvm {
         Map<String, String> environment = builder.environment();
         environment.keySet().retainAll(INHERITED);
         environment.put("TZ", "UTC");
+        // The locale decides how Java reads the names of files, and DuckDB takes them as UTF-8.
+        environment.put("LC_ALL", "C.UTF-8");
         return start(builder.directory(workingFolder.toFile()), tenant);
     }
 

@@ -43,21 +43,6 @@ public final class WorkerPool {
 
     private record Waiter(CompletableFuture<WorkerLease> lease, Consumer<SqlException> notices, long since) {}
 
-    private static final class Member {
-        final WorkerProcess process;
-        int sessions;
-        long idleSince = System.nanoTime();
-        boolean stopping;
-
-        Member(WorkerProcess process) {
-            this.process = process;
-        }
-
-        boolean isServing() {
-            return !stopping && process.isLinked();
-        }
-    }
-
     private final String tenant;
     private final TenantConfig.Workers limits;
     private final int min;
@@ -66,7 +51,8 @@ public final class WorkerPool {
     private final Function<Consumer<SqlException>, WorkerProcess> starter;
     private final ScheduledExecutorService timers;
     private final PoolMetrics metrics;
-    private final List<Member> members = new ArrayList<>();
+    private final Refusals refusals;
+    private final List<PooledWorker> workers = new ArrayList<>();
     private final SequencedSet<Waiter> queue = new LinkedHashSet<>();
     private final Backoff backoff = new Backoff();
     private final CompletableFuture<Void> emptied = new CompletableFuture<>();
@@ -89,6 +75,7 @@ public final class WorkerPool {
         this.starter = starter;
         this.timers = timers;
         this.metrics = new PoolMetrics(registry, tenant);
+        this.refusals = new Refusals(tenant, (long) max * limits.sessions());
     }
 
     /** Brings the pool up to its minimum, in the background. */
@@ -106,18 +93,18 @@ public final class WorkerPool {
         boolean isFull;
         synchronized (this) {
             if (closed) {
-                return CompletableFuture.failedFuture(shuttingDown());
+                return CompletableFuture.failedFuture(refusals.shuttingDown());
             }
-            Member free = queue.isEmpty() ? withRoom() : null;
+            PooledWorker free = queue.isEmpty() ? withRoom() : null;
             if (free != null) {
                 return CompletableFuture.completedFuture(lease(free));
             }
             waiter = new Waiter(new CompletableFuture<>(), notices, System.nanoTime());
             queue.add(waiter);
-            isFull = (long) sessions() + queue.size() > capacity();
+            isFull = (long) sessions() + queue.size() > refusals.capacity();
         }
         if (isFull) {
-            notices.accept(new SqlException(SqlState.SUCCESSFUL_COMPLETION, atLimit() + "; waiting for one to end"));
+            notices.accept(refusals.waitingNotice());
         }
         expireAfter(queueTimeout, waiter, true);
         balance();
@@ -137,20 +124,13 @@ public final class WorkerPool {
     private void expire(Waiter waiter, boolean mayExtend) {
         boolean isFull;
         synchronized (this) {
-            isFull = sessions() >= capacity();
+            isFull = sessions() >= refusals.capacity();
         }
         if (!isFull && mayExtend) {
             expireAfter(START_GRACE, waiter, false);
             return;
         }
-        SqlException refusal = isFull
-                ? new SqlException(SqlState.TOO_MANY_CONNECTIONS, atLimit())
-                        .withDetail("No session ended within limits.queue_timeout.")
-                        .withHint("Raise workers.sessions for this tenant, or workers.max on a PostgreSQL catalog.")
-                : new SqlException(
-                                SqlState.CANNOT_CONNECT_NOW,
-                                "no worker for tenant \"%s\" was ready in time".formatted(tenant))
-                        .withHint("Its catalog may be slow or locked. See the gateway's log, and try again.");
+        SqlException refusal = isFull ? refusals.full() : refusals.noWorker();
         if (waiter.lease().completeExceptionally(refusal)) {
             metrics.queueTimeouts.increment();
         }
@@ -159,14 +139,14 @@ public final class WorkerPool {
     private void balance() {
         List<Runnable> grants = new ArrayList<>();
         synchronized (this) {
-            for (Member free = withRoom(); free != null && !queue.isEmpty(); free = withRoom()) {
+            for (PooledWorker free = withRoom(); free != null && !queue.isEmpty(); free = withRoom()) {
                 Waiter waiter = queue.removeFirst();
                 WorkerLease lease = lease(free);
                 grants.add(() -> grant(waiter, lease));
             }
-            if (closed && starting == null && members.isEmpty()) {
+            if (closed && starting == null && workers.isEmpty()) {
                 emptied.complete(null);
-            } else if (!closed && starting == null && members.size() < max && (!queue.isEmpty() || serving() < min)) {
+            } else if (!closed && starting == null && workers.size() < max && (!queue.isEmpty() || serving() < min)) {
                 startWhenDue();
             }
         }
@@ -180,12 +160,11 @@ public final class WorkerPool {
         }
     }
 
-    private WorkerLease lease(Member member) {
-        member.sessions++;
-        return new WorkerLease(member.process, () -> {
+    private WorkerLease lease(PooledWorker worker) {
+        worker.sessionBegan();
+        return new WorkerLease(worker.process(), () -> {
             synchronized (this) {
-                member.sessions--;
-                member.idleSince = System.nanoTime();
+                worker.sessionEnded();
             }
             balance();
         });
@@ -206,12 +185,16 @@ public final class WorkerPool {
     private void startWorker() {
         long began = System.nanoTime();
         try {
-            Member member = new Member(
+            PooledWorker worker = new PooledWorker(
                     starter.apply(notice -> waiters().forEach(w -> w.notices().accept(notice))));
             Duration took = Duration.ofNanos(System.nanoTime() - began);
             metrics.starts.record(took);
-            LOG.info("tenant {}: worker {} is ready after {} ms", tenant, member.process.pid(), took.toMillis());
-            admit(member);
+            LOG.info(
+                    "tenant {}: worker {} is ready after {} ms",
+                    tenant,
+                    worker.process().pid(),
+                    took.toMillis());
+            admit(worker);
         } catch (SqlException e) {
             startFailed(e);
         } catch (RuntimeException e) {
@@ -221,14 +204,14 @@ public final class WorkerPool {
         balance();
     }
 
-    private synchronized void admit(Member member) {
+    private synchronized void admit(PooledWorker worker) {
         starting = null;
-        members.add(member);
+        workers.add(worker);
         if (closed) {
-            stop(member);
+            worker.stop();
         }
-        Thread.startVirtualThread(() -> watch(member));
-        var _ = member.process.exited().thenAccept(status -> exited(member, status));
+        Thread.startVirtualThread(() -> watch(worker));
+        var _ = worker.process().exited().thenAccept(status -> exited(worker, status));
     }
 
     private void startFailed(SqlException failure) {
@@ -247,47 +230,51 @@ public final class WorkerPool {
         refused.forEach(waiter -> waiter.lease().completeExceptionally(failure));
     }
 
-    private void watch(Member member) {
+    private void watch(PooledWorker worker) {
         long stableAtCheck = STABLE_AFTER.dividedBy(HEALTH_INTERVAL);
         try {
-            for (long checks = 0; staysOn(member, checks == stableAtCheck); checks++) {
-                member.process.ask(new ControlRequest.Ping(), HEALTH_TIME_LIMIT);
+            for (long checks = 0; staysOn(worker, checks == stableAtCheck); checks++) {
+                worker.process().ask(new ControlRequest.Ping(), HEALTH_TIME_LIMIT);
                 Thread.sleep(HEALTH_INTERVAL);
             }
         } catch (IOException | InterruptedException e) {
             synchronized (this) {
-                if (member.isServing()) {
-                    LOG.error("tenant {}: worker {} is unhealthy: {}", tenant, member.process.pid(), e.getMessage());
-                    member.process.kill();
+                if (worker.isServing()) {
+                    LOG.error(
+                            "tenant {}: worker {} is unhealthy: {}",
+                            tenant,
+                            worker.process().pid(),
+                            e.getMessage());
+                    worker.process().kill();
                 }
             }
         }
     }
 
-    private synchronized boolean staysOn(Member member, boolean hasProvedStable) {
+    private synchronized boolean staysOn(PooledWorker worker, boolean hasProvedStable) {
         if (hasProvedStable) {
             backoff.reset();
         }
-        boolean isIdle = member.sessions == 0
-                && System.nanoTime() - member.idleSince >= limits.idleTimeout().toNanos();
-        if (isIdle && member.isServing() && serving() > min) {
-            LOG.info("tenant {}: worker {} is idle and retires", tenant, member.process.pid());
+        if (worker.isIdleFor(limits.idleTimeout()) && worker.isServing() && serving() > min) {
+            LOG.info(
+                    "tenant {}: worker {} is idle and retires",
+                    tenant,
+                    worker.process().pid());
             metrics.retirements.increment();
-            stop(member);
+            worker.stop();
         }
-        return member.isServing();
+        return worker.isServing();
     }
 
-    private static void stop(Member member) {
-        member.stopping = true;
-        member.process.stop();
-    }
-
-    private void exited(Member member, int status) {
+    private void exited(PooledWorker worker, int status) {
         synchronized (this) {
-            members.remove(member);
-            if (!member.stopping) {
-                LOG.error("tenant {}: worker {} died with status {}", tenant, member.process.pid(), status);
+            workers.remove(worker);
+            if (!worker.isStopping()) {
+                LOG.error(
+                        "tenant {}: worker {} died with status {}",
+                        tenant,
+                        worker.process().pid(),
+                        status);
                 metrics.crashes.increment();
                 backoff.failed(System.nanoTime());
             }
@@ -299,33 +286,33 @@ public final class WorkerPool {
     public CompletableFuture<Void> close() {
         synchronized (this) {
             closed = true;
-            members.forEach(WorkerPool::stop);
+            workers.forEach(PooledWorker::stop);
             if (starting != null) {
                 starting.interrupt();
             }
         }
-        waiters().forEach(waiter -> waiter.lease().completeExceptionally(shuttingDown()));
+        waiters().forEach(waiter -> waiter.lease().completeExceptionally(refusals.shuttingDown()));
         balance();
         return emptied;
     }
 
-    private @Nullable Member withRoom() {
-        for (Member member : members) {
-            if (member.isServing() && member.sessions < limits.sessions()) {
-                return member;
+    private @Nullable PooledWorker withRoom() {
+        for (PooledWorker worker : workers) {
+            if (worker.isServing() && worker.sessions() < limits.sessions()) {
+                return worker;
             }
         }
         return null;
     }
 
     private synchronized int serving() {
-        return (int) members.stream().filter(Member::isServing).count();
+        return (int) workers.stream().filter(PooledWorker::isServing).count();
     }
 
     private synchronized int sessions() {
-        return members.stream()
-                .filter(Member::isServing)
-                .mapToInt(member -> member.sessions)
+        return workers.stream()
+                .filter(PooledWorker::isServing)
+                .mapToInt(PooledWorker::sessions)
                 .sum();
     }
 
@@ -335,17 +322,5 @@ public final class WorkerPool {
 
     private synchronized List<Waiter> waiters() {
         return List.copyOf(queue);
-    }
-
-    private long capacity() {
-        return (long) max * limits.sessions();
-    }
-
-    private String atLimit() {
-        return "tenant \"%s\" is at its limit of %d sessions".formatted(tenant, capacity());
-    }
-
-    private static SqlException shuttingDown() {
-        return new SqlException(SqlState.CANNOT_CONNECT_NOW, "the database system is shutting down");
     }
 }

@@ -158,6 +158,7 @@ final class WorkerStarter {
         return new LakePlan(
                 tenant.name(),
                 tenant.lake().alias(),
+                tenant.catalog() instanceof Catalog.DuckDb,
                 LakeStatements.extensions(tenant),
                 LakeStatements.secrets(tenant).stream().map(Secret::reveal).toList(),
                 tenant.storage().dataPath(),

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record LakePlan(
         String tenant,
         String alias,
+        boolean hasCatalogFile,
         List<String> extensions,
         List<String> secrets,
         String dataPath,
@@ -26,7 +27,7 @@ public record LakePlan(
         int threads) {
 
     void write(WireBuffer out) {
-        out.putCString(tenant).putCString(alias);
+        out.putCString(tenant).putCString(alias).putByte(hasCatalogFile ? 1 : 0);
         for (List<String> list : List.of(extensions, secrets)) {
             out.putInt(list.size());
             list.forEach(out::putCString);
@@ -42,6 +43,7 @@ public record LakePlan(
         return new LakePlan(
                 in.readCString(),
                 in.readCString(),
+                in.readByte() != 0,
                 readList(in),
                 readList(in),
                 in.readCString(),

@@ -10,8 +10,8 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class ControlMessagesTest {
-    private static final LakePlan PLAN =
-            new LakePlan("t", "é", List.of("a", "b"), List.of("hunter2"), "/data/", "/delta", "/scratch", 1L << 40, 3);
+    private static final LakePlan PLAN = new LakePlan(
+            "t", "é", true, List.of("a", "b"), List.of("hunter2"), "/data/", "/delta", "/scratch", 1L << 40, 3);
 
     private static <T> T sent(Consumer<WireBuffer> write, BiFunction<Character, WireReader, T> read) {
         WireBuffer out = new WireBuffer();
@@ -28,7 +28,8 @@ class ControlMessagesTest {
     void everyRequestArrivesAsItWasSent() {
         assertThat(List.of(
                         new ControlRequest.Open(PLAN),
-                        new ControlRequest.Open(new LakePlan("t", "t", List.of(), List.of(), "/", null, "/s", 0, 0)),
+                        new ControlRequest.Open(
+                                new LakePlan("t", "t", false, List.of(), List.of(), "/", null, "/s", 0, 0)),
                         new ControlRequest.ReadVersion("/file"),
                         new ControlRequest.Attach("ATTACH", true, "/socket"),
                         new ControlRequest.Ping(),

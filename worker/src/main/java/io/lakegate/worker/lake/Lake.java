@@ -128,10 +128,14 @@ public final class Lake implements AutoCloseable {
         return texts.stream().map(SqlText::literal).collect(joining(", ", "[", "]"));
     }
 
-    /** Throws if a fatal error has invalidated DuckDB, after which it refuses every query until the process ends. */
+    /**
+     * Throws if only a new process can serve the lake again: a fatal error has invalidated DuckDB, or a failed write
+     * has invalidated the catalog file. A catalog server is not asked, since a new worker would not bring it back.
+     */
     public void checkHealth() {
+        String metadata = identifier("__ducklake_metadata_" + alias()) + ".main.ducklake_metadata";
         try {
-            connection.execute("SELECT 1");
+            connection.execute(plan.hasCatalogFile() ? "SELECT 1 FROM " + metadata + " LIMIT 1" : "SELECT 1");
         } catch (EngineException e) {
             // Sessions that use up the memory limit fail by themselves, and the rest can go on.
             if (!e.type().equals("Out of Memory")) {

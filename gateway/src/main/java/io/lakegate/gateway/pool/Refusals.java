@@ -1,0 +1,32 @@
+package io.lakegate.gateway.pool;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+
+/** What a client is told when a pool has no session for it. */
+record Refusals(String tenant, long capacity) {
+    SqlException waitingNotice() {
+        return new SqlException(SqlState.SUCCESSFUL_COMPLETION, atLimit() + "; waiting for one to end");
+    }
+
+    SqlException full() {
+        return new SqlException(SqlState.TOO_MANY_CONNECTIONS, atLimit())
+                .withDetail("No session ended within limits.queue_timeout.")
+                .withHint("Raise workers.sessions for this tenant, or workers.max on a PostgreSQL catalog.");
+    }
+
+    SqlException noWorker() {
+        return new SqlException(
+                        SqlState.CANNOT_CONNECT_NOW, "no worker for tenant \"%s\" was ready in time".formatted(tenant))
+                .withHint("Its catalog may be slow or locked. See the gateway's log, and try again.");
+    }
+
+    SqlException shuttingDown() {
+        return new SqlException(SqlState.CANNOT_CONNECT_NOW, "the database system is shutting down");
+    }
+
+    private String atLimit() {
+        return "tenant \"%s\" is at its limit of %d %s"
+                .formatted(tenant, capacity, capacity == 1 ? "session" : "sessions");
+    }
+}
