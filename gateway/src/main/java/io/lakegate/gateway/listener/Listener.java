@@ -38,6 +38,9 @@ public final class Listener extends ChannelInitializer<Channel> {
         Gauge.builder("lakegate.connections", sockets::get)
                 .description("Open client sockets, logged in or not")
                 .register(registry);
+        Gauge.builder("lakegate.buffer.bytes", PooledByteBufAllocator.DEFAULT.metric()::usedDirectMemory)
+                .description("Memory outside the heap that holds bytes on their way to and from clients")
+                .register(registry);
     }
 
     /** Clients wait in the backlog until auto-read is turned on for the channel that this returns. */

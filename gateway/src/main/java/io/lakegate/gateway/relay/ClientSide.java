@@ -5,6 +5,7 @@ import io.lakegate.protocol.codec.Frame;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,9 @@ final class ClientSide extends ChannelInboundHandlerAdapter {
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {
             session.clientLeft();
+        } else if (event instanceof SslCloseCompletionEvent) {
+            // TLS drops whatever is written from now on, so no failed write would show that the client has gone.
+            var _ = context.close();
         }
     }
 

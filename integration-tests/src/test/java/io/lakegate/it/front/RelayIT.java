@@ -21,6 +21,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A gateway with tight limits and no other clients, so that its metrics and its worker's CPU time tell the story. */
 class RelayIT {
@@ -116,9 +118,11 @@ class RelayIT {
         assertThat(schema.lines("SELECT n FROM t ORDER BY n")).containsExactly("1", "2");
     }
 
-    @Test
-    void terminateDoesNotKeepAnUnreadResultFlowing() {
-        try (WireClient client = lake.wire()) {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void terminateDoesNotKeepAnUnreadResultFlowing(boolean tls) {
+        try (WireClient client = WireClient.open(lake)) {
+            (tls ? client.startTls() : client).login().succeeded();
             client.send(Frontend.query("SELECT i FROM range(100000000000) t(i)"), Frontend.terminate());
         }
         everySessionEnds();
@@ -255,6 +259,9 @@ class RelayIT {
         AtomicLong last = new AtomicLong(counter.getAsLong());
         await().atMost(Duration.ofSeconds(30))
                 .pollInterval(Duration.ofMillis(500))
-                .until(() -> -last.getAndSet(counter.getAsLong()) + last.get() <= tolerance);
+                .until(() -> {
+                    long now = counter.getAsLong();
+                    return now - last.getAndSet(now) <= tolerance;
+                });
     }
 }

@@ -1,7 +1,6 @@
 package io.lakegate.it.front;
 
 import static io.lakegate.it.front.Metrics.awaitSessions;
-import static io.lakegate.it.front.Metrics.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Command;
@@ -10,6 +9,7 @@ import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.Product;
+import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,12 +74,13 @@ class ServeIT {
                 .run()
                 .lines()
                 .getFirst();
-        Gateway configured = Gateway.configured("""
-                tls: {mode: require}
+        Gateway configured = Gateway.configured(
+                """
+                tls: {mode: require, cert: "%1$s/server.crt", key: "%1$s/server.key"}
                 limits: {login_timeout: 3s, drain_timeout: 1s}
-                users: {u: {password: "%s", tenants: {only: owner}}}
+                users: {u: {password: "%2$s", tenants: {only: owner}}}
                 tenants: {only: {workers: {min: 1, threads: 1}}}
-                """.formatted(verifier));
+                """.formatted(SharedGateway.get().dataDirectory().resolve("tls"), verifier));
         try (Gateway gateway = configured
                 .env("LAKEGATE_JAVA_OPTIONS", "-Dio.netty.transport.noNative=true")
                 .start()) {
@@ -90,10 +91,11 @@ class ServeIT {
                 assertThat(plain.login().error().hint()).contains("sslmode=require");
                 assertThat(silent.readUntilClosed().error().message()).contains("timeout");
             }
-            eventually(() -> lake.psql("SELECT 1").exitCode() == 0);
+            assertThat(lake.psql("SELECT 1").lines()).containsExactly("1");
 
             try (WireClient busy = WireClient.open(lake).startTls()) {
                 busy.login().succeeded();
+                assertThat(gateway.dataDirectory().resolve("tls")).doesNotExist();
                 busy.send(Frontend.query(RelayIT.LONG_QUERY));
                 awaitSessions(gateway, "active", 1);
                 gateway.terminate();
