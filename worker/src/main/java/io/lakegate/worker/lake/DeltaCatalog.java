@@ -34,9 +34,7 @@ final class DeltaCatalog implements AutoCloseable {
     /** A file that is repaired in place leaves no trace on its folder. */
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
 
-    private sealed interface Table {
-        DeltaLog log();
-    }
+    private sealed interface Table {}
 
     private record Served(DeltaLog log, String origin) implements Table {}
 
