@@ -42,7 +42,8 @@ find_java() {
 maven() {
     command -v mvn >/dev/null || fail "building needs Maven: install it (apt install maven, or brew install maven)"
     find_java javac
-    (cd "${root:?}" && mvn --batch-mode --no-transfer-progress "$@" </dev/null)
+    # Without noreset, Debian's Maven prints colour codes even in batch mode.
+    (cd "${root:?}" && MAVEN_OPTS="-Djansi.noreset=true ${MAVEN_OPTS:-}" mvn --batch-mode -ntp "$@" </dev/null)
 }
 
 # Runs "$@" while no other of these scripts builds in this checkout. The lock is a link to its holder's process id,
