@@ -57,6 +57,16 @@ public final class Vector {
         return validity != 0 && (Memory.ALL.get(JAVA_LONG_UNALIGNED, validity + (row >>> 6) * 8L) >>> row & 1) == 0;
     }
 
+    /** False only if none of these rows is NULL. */
+    public boolean mayHaveNulls(int from, int count) {
+        for (int word = from >>> 6; validity != 0 && word * 64 < from + count; word++) {
+            if (Memory.pointerAt(validity + word * 8L) != -1) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public byte getByte(int row) {
         return Memory.ALL.get(JAVA_BYTE, data + row);
     }
@@ -71,6 +81,10 @@ public final class Vector {
 
     public long getLong(int row) {
         return Memory.ALL.get(JAVA_LONG_UNALIGNED, data + row * 8L);
+    }
+
+    public void copyLongs(int from, int count, long[] out) {
+        MemorySegment.copy(Memory.ALL, JAVA_LONG_UNALIGNED, data + from * 8L, out, 0, count);
     }
 
     public float getFloat(int row) {
@@ -108,15 +122,16 @@ public final class Vector {
 
     /** Returns the position after the string. See {@link #COPY_OVERRUN}. */
     public int copyString(int row, byte[] out, int at) {
-        long cell = data + row * STRING_SIZE;
-        int length = Memory.ALL.get(JAVA_INT_UNALIGNED, cell);
-        if (length <= INLINE_LENGTH) {
-            LONG.set(out, at, Memory.ALL.get(JAVA_LONG_UNALIGNED, cell + 4));
-            INT.set(out, at + 8, Memory.ALL.get(JAVA_INT_UNALIGNED, cell + 12));
-        } else {
-            copy(Memory.pointerAt(cell + 8), out, at, length);
+        return copyCell(data + row * STRING_SIZE, out, at);
+    }
+
+    /** Copies each string that is not NULL to its start, and notes where it ends. See {@link #COPY_OVERRUN}. */
+    public void copyStrings(int from, int count, byte[] out, int[] starts, int[] ends) {
+        boolean hasNulls = mayHaveNulls(from, count);
+        long first = data + from * STRING_SIZE;
+        for (int i = 0; i < count; i++) {
+            ends[i] = hasNulls && isNull(from + i) ? 0 : copyCell(first + i * STRING_SIZE, out, starts[i]);
         }
-        return at + length;
     }
 
     /** A string's bytes from {@code offset} on, as a vector whose first row is the value that is packed there. */
@@ -161,6 +176,17 @@ public final class Vector {
     private long stringStart(int row) {
         long cell = data + row * STRING_SIZE;
         return stringLength(row) <= INLINE_LENGTH ? cell + 4 : Memory.pointerAt(cell + 8);
+    }
+
+    private static int copyCell(long cell, byte[] out, int at) {
+        int length = Memory.ALL.get(JAVA_INT_UNALIGNED, cell);
+        if (length <= INLINE_LENGTH) {
+            LONG.set(out, at, Memory.ALL.get(JAVA_LONG_UNALIGNED, cell + 4));
+            INT.set(out, at + 8, Memory.ALL.get(JAVA_INT_UNALIGNED, cell + 12));
+        } else {
+            copy(Memory.pointerAt(cell + 8), out, at, length);
+        }
+        return at + length;
     }
 
     private static void copy(long source, byte[] out, int at, int length) {

@@ -23,8 +23,8 @@ sealed interface ColumnWriter {
         return count;
     }
 
-    /** Writes each row's cell at its position, and moves the position on. */
-    void write(Vector values, int from, int count, byte[] out, int[] positions);
+    /** Writes each row's cell, and moves its start on to the next column's value. */
+    void write(Vector values, Batch batch, byte[] out);
 
     record Numbers(NumberWriter writer, Framing framing) implements ColumnWriter {
         @Override
@@ -33,8 +33,9 @@ sealed interface ColumnWriter {
         }
 
         @Override
-        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
-            writer.putAll(values, from, count, framing, out, positions);
+        public void write(Vector values, Batch batch, byte[] out) {
+            writer.putAll(values, batch, out);
+            framing.finish(values, batch, out);
         }
     }
 
@@ -45,8 +46,9 @@ sealed interface ColumnWriter {
         }
 
         @Override
-        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
-            writer.putAll(values, from, count, framing, out, positions);
+        public void write(Vector values, Batch batch, byte[] out) {
+            writer.putAll(values, batch, out);
+            framing.finish(values, batch, out);
         }
     }
 
@@ -58,20 +60,17 @@ sealed interface ColumnWriter {
 
         @Override
         public int measure(Vector values, int from, int count, long[] room) {
+            boolean hasNulls = values.mayHaveNulls(from, count);
             for (int i = 0; i < count; i++) {
-                room[i] += values.isNull(from + i) ? 0 : framing.room(values.stringLength(from + i));
+                room[i] += hasNulls && values.isNull(from + i) ? 0 : framing.room(values.stringLength(from + i));
             }
             return count;
         }
 
         @Override
-        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
-            for (int i = 0; i < count; i++) {
-                int at = positions[i];
-                positions[i] = values.isNull(from + i)
-                        ? framing.putNull(out, at)
-                        : framing.finish(out, at, values.copyString(from + i, out, framing.start(at)));
-            }
+        public void write(Vector values, Batch batch, byte[] out) {
+            values.copyStrings(batch.from(), batch.count(), out, batch.starts(), batch.ends());
+            framing.finish(values, batch, out);
         }
     }
 
@@ -109,15 +108,13 @@ sealed interface ColumnWriter {
         }
 
         @Override
-        public void write(Vector values, int from, int count, byte[] out, int[] positions) {
-            for (int i = 0; i < count; i++) {
-                int at = positions[i];
+        public void write(Vector values, Batch batch, byte[] out) {
+            for (int i = 0; i < batch.count(); i++) {
                 int length = bounds[i + 1] - bounds[i];
-                System.arraycopy(staged.array(), bounds[i], out, framing.start(at), length);
-                positions[i] = values.isNull(from + i)
-                        ? framing.putNull(out, at)
-                        : framing.finish(out, at, framing.start(at) + length);
+                System.arraycopy(staged.array(), bounds[i], out, batch.starts()[i], length);
+                batch.ends()[i] = batch.starts()[i] + length;
             }
+            framing.finish(values, batch, out);
         }
     }
 }

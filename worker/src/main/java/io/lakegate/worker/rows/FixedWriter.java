@@ -45,26 +45,19 @@ final class FixedWriter implements ValueWriter {
         out.resize(put(values, row, out.reserve(room()), out.size()));
     }
 
-    /** Writes each row's cell at its position, and moves the position on. */
-    void putAll(Vector values, int from, int count, Framing framing, byte[] out, int[] positions) {
+    void putAll(Vector values, Batch batch, byte[] out) {
+        int from = batch.from();
+        int count = batch.count();
+        int[] starts = batch.starts();
+        int[] ends = batch.ends();
         if (id == Id.DATE && text) {
-            putAllDates(values, from, count, framing, out, positions);
+            for (int i = 0; i < count; i++) {
+                ends[i] = values.isNull(from + i) ? 0 : DateTimeText.date(out, starts[i], values.getInt(from + i));
+            }
             return;
         }
         for (int i = 0; i < count; i++) {
-            int at = positions[i];
-            positions[i] = values.isNull(from + i)
-                    ? framing.putNull(out, at)
-                    : framing.finish(out, at, put(values, from + i, out, framing.start(at)));
-        }
-    }
-
-    private static void putAllDates(Vector values, int from, int count, Framing framing, byte[] out, int[] positions) {
-        for (int i = 0; i < count; i++) {
-            int at = positions[i];
-            positions[i] = values.isNull(from + i)
-                    ? framing.putNull(out, at)
-                    : framing.finish(out, at, DateTimeText.date(out, framing.start(at), values.getInt(from + i)));
+            ends[i] = values.isNull(from + i) ? 0 : put(values, from + i, out, starts[i]);
         }
     }
 

@@ -1,23 +1,23 @@
 package io.lakegate.worker.rows;
 
 import io.lakegate.protocol.value.output.BinaryForms;
+import io.lakegate.worker.engine.Vector;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What surrounds the values of one column: a length before each, or in text COPY, escapes and a terminator.
- *
- * <p>One final class does both, so that the encoding loops can inline it.
  */
 final class Framing {
-    static final Framing COUNTED = new Framing(4, new byte[0], (byte) 0, null);
+    static final int LENGTH_SIZE = 4;
+    static final Framing COUNTED = new Framing(true, new byte[0], (byte) 0, null);
 
-    private final int prefix;
+    private final boolean counted;
     private final byte[] nullText;
     private final byte terminator;
     private final @Nullable CopyEscapes escapes;
 
-    private Framing(int prefix, byte[] nullText, byte terminator, @Nullable CopyEscapes escapes) {
-        this.prefix = prefix;
+    private Framing(boolean counted, byte[] nullText, byte terminator, @Nullable CopyEscapes escapes) {
+        this.counted = counted;
         this.nullText = nullText;
         this.terminator = terminator;
         this.escapes = escapes;
@@ -25,12 +25,12 @@ final class Framing {
 
     /** Without escapes if the column's values never need any. */
     static Framing delimited(byte[] nullText, byte terminator, @Nullable CopyEscapes escapes) {
-        return new Framing(0, nullText, terminator, escapes);
+        return new Framing(false, nullText, terminator, escapes);
     }
 
     /** The room that a cell needs besides its value's. */
     int overhead() {
-        return 4 + nullText.length;
+        return LENGTH_SIZE + nullText.length;
     }
 
     /** The room that a value needs, once escaped. */
@@ -38,28 +38,39 @@ final class Framing {
         return escapes == null ? length : 2L * length;
     }
 
-    /** Where the value goes in a cell that begins at {@code cell}. */
-    int start(int cell) {
-        return cell + prefix;
+    /** Completes the cells of values that have been written, and moves each start on to the next column's value. */
+    void finish(Vector values, Batch batch, byte[] out) {
+        if (!counted) {
+            terminate(values, batch, out);
+            return;
+        }
+        int count = batch.count();
+        int[] starts = batch.starts();
+        int[] ends = batch.ends();
+        boolean hasNulls = values.mayHaveNulls(batch.from(), count);
+        for (int i = 0; i < count; i++) {
+            int start = starts[i];
+            int length = hasNulls && values.isNull(batch.from() + i) ? -1 : ends[i] - start;
+            BinaryForms.int4(out, start - LENGTH_SIZE, length);
+            starts[i] = start + Math.max(length, 0) + LENGTH_SIZE;
+        }
     }
 
-    /** Completes a cell whose value ends at {@code end}, and returns the position after the cell. */
-    int finish(byte[] out, int cell, int end) {
-        if (prefix != 0) {
-            BinaryForms.int4(out, cell, end - cell - 4);
-            return end;
+    private void terminate(Vector values, Batch batch, byte[] out) {
+        int count = batch.count();
+        int[] starts = batch.starts();
+        int[] ends = batch.ends();
+        boolean hasNulls = values.mayHaveNulls(batch.from(), count);
+        for (int i = 0; i < count; i++) {
+            int end = ends[i];
+            if (hasNulls && values.isNull(batch.from() + i)) {
+                System.arraycopy(nullText, 0, out, starts[i], nullText.length);
+                end = starts[i] + nullText.length;
+            } else if (escapes != null) {
+                end = escapes.apply(out, starts[i], end);
+            }
+            out[end] = terminator;
+            starts[i] = end + 1;
         }
-        int last = escapes == null ? end : escapes.apply(out, cell, end);
-        out[last] = terminator;
-        return last + 1;
-    }
-
-    int putNull(byte[] out, int cell) {
-        if (prefix != 0) {
-            return BinaryForms.int4(out, cell, -1);
-        }
-        System.arraycopy(nullText, 0, out, cell, nullText.length);
-        out[cell + nullText.length] = terminator;
-        return cell + nullText.length + 1;
     }
 }

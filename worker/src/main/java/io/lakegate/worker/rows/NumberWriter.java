@@ -38,26 +38,32 @@ final class NumberWriter implements ValueWriter {
         out.resize(put(values, row, out.reserve(Digits.NUMBER_ROOM), out.size()));
     }
 
-    /** Writes each row's cell at its position, and moves the position on. */
-    void putAll(Vector values, int from, int count, Framing framing, byte[] out, int[] positions) {
-        if (alwaysFits && text) {
-            putAllText(values, from, count, framing, out, positions);
+    /** Writes a batch of rows. What lies under a NULL may be written too, which spares the loop a branch. */
+    void putAll(Vector values, Batch batch, byte[] out) {
+        int from = batch.from();
+        int count = batch.count();
+        int[] starts = batch.starts();
+        int[] ends = batch.ends();
+        if (!alwaysFits) {
+            for (int i = 0; i < count; i++) {
+                ends[i] = values.isNull(from + i) ? 0 : put(values, from + i, out, starts[i]);
+            }
+            return;
+        }
+        long[] numbers = batch.numbers();
+        if (storage == Id.BIGINT) {
+            values.copyLongs(from, count, numbers);
+        } else {
+            for (int i = 0; i < count; i++) {
+                numbers[i] = low(values, from + i);
+            }
+        }
+        if (text) {
+            Digits.decimals(out, starts, ends, numbers, count, scale);
             return;
         }
         for (int i = 0; i < count; i++) {
-            int at = positions[i];
-            positions[i] = values.isNull(from + i)
-                    ? framing.putNull(out, at)
-                    : framing.finish(out, at, put(values, from + i, out, framing.start(at)));
-        }
-    }
-
-    private void putAllText(Vector values, int from, int count, Framing framing, byte[] out, int[] positions) {
-        for (int i = 0; i < count; i++) {
-            int at = positions[i];
-            positions[i] = values.isNull(from + i)
-                    ? framing.putNull(out, at)
-                    : framing.finish(out, at, Digits.decimal(out, framing.start(at), low(values, from + i), scale));
+            ends[i] = putBinary(out, starts[i], numbers[i]);
         }
     }
 
@@ -70,9 +76,10 @@ final class NumberWriter implements ValueWriter {
             }
             value = narrowed(value);
         }
-        if (text) {
-            return Digits.decimal(out, at, value, scale);
-        }
+        return text ? Digits.decimal(out, at, value, scale) : putBinary(out, at, value);
+    }
+
+    private int putBinary(byte[] out, int at, long value) {
         return switch (shown) {
             case INT2 -> BinaryForms.int2(out, at, (int) value);
             case INT4, OID -> BinaryForms.int4(out, at, (int) value);

@@ -35,15 +35,17 @@ public final class RowEncoder {
     private final boolean countsColumns;
     private final long fixedRoom;
     private final long[] room = new long[BATCH_ROWS];
+    private final int[] slots = new int[BATCH_ROWS];
     private final int[] starts = new int[BATCH_ROWS];
-    private final int[] positions = new int[BATCH_ROWS];
+    private final int[] ends = new int[BATCH_ROWS];
+    private final long[] numbers = new long[BATCH_ROWS];
 
     private RowEncoder(ColumnWriter[] columns, @Nullable CopyLayout copy) {
         this.columns = columns;
         this.copy = copy;
         kind = (byte) (copy == null ? 'D' : 'd');
         countsColumns = copy == null || copy.isBinary();
-        long sum = KIND_AND_LENGTH + 2;
+        long sum = KIND_AND_LENGTH + 2 + Framing.LENGTH_SIZE;
         for (ColumnWriter column : columns) {
             sum += column.fixedRoom();
         }
@@ -118,8 +120,9 @@ public final class RowEncoder {
             count = columns[i].measure(vectors[i], from, count, room);
         }
         count = makeSlots(count, budget, out);
+        Batch batch = new Batch(from, count, starts, ends, numbers);
         for (int i = 0; i < columns.length; i++) {
-            columns[i].write(vectors[i], from, count, out.array(), positions);
+            columns[i].write(vectors[i], batch, out.array());
         }
         closeGaps(count, out);
         return count;
@@ -127,12 +130,12 @@ public final class RowEncoder {
 
     /** Returns how many rows got a slot before the budget ran out. */
     private int makeSlots(int most, int budget, WireBuffer out) {
-        int header = countsColumns ? KIND_AND_LENGTH + 2 : KIND_AND_LENGTH;
+        int header = countsColumns ? KIND_AND_LENGTH + 2 + Framing.LENGTH_SIZE : KIND_AND_LENGTH;
         long used = 0;
         int count = 0;
         while (count < most && used <= budget) {
-            starts[count] = out.size() + (int) used;
-            positions[count] = starts[count] + header;
+            slots[count] = out.size() + (int) used;
+            starts[count] = slots[count] + header;
             used += room[count++];
         }
         out.reserve(used);
@@ -143,8 +146,8 @@ public final class RowEncoder {
         byte[] bytes = out.array();
         int end = out.size();
         for (int i = 0; i < count; i++) {
-            int length = positions[i] - starts[i];
-            System.arraycopy(bytes, starts[i], bytes, end, length);
+            int length = starts[i] - slots[i] - (countsColumns ? Framing.LENGTH_SIZE : 0);
+            System.arraycopy(bytes, slots[i], bytes, end, length);
             bytes[end] = kind;
             BinaryForms.int4(bytes, end + 1, length - 1);
             if (countsColumns) {

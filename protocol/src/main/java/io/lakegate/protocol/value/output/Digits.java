@@ -18,11 +18,12 @@ public final class Digits {
 
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EIGHT_DIGITS = 100_000_000;
+    private static final int[] FOURS = fours();
 
     private Digits() {}
 
     public static int integer(byte[] out, int at, long value) {
-        return value >= 0 && value < EIGHT_DIGITS ? small(out, at, value) : large(out, at, value);
+        return isSmall(value) ? small(out, at, (int) value) : large(out, at, value);
     }
 
     /** Writes {@code unscaled} with {@code scale} digits after the point, where the scale is at most 38. */
@@ -30,18 +31,28 @@ public final class Digits {
         if (scale == 0) {
             return integer(out, at, unscaled);
         }
-        if (scale > 7 || unscaled <= -EIGHT_DIGITS || unscaled >= EIGHT_DIGITS) {
+        if (scale >= 8 || !isSmall(Math.abs(unscaled))) {
             return largeDecimal(out, at, unscaled, scale);
         }
         out[at] = '-';
-        int start = at + (int) (unscaled >>> 63);
-        long digits = eight(Math.abs(unscaled));
-        int whole = 8 - scale;
-        int leadingZeros = Long.numberOfTrailingZeros(digits | 1L << (whole - 1) * 8) >>> 3;
-        int point = start + whole - leadingZeros;
-        word(out, start, (digits | ZEROS) >>> leadingZeros * 8);
-        word(out, point, (digits | ZEROS) >>> whole * 8 << 8 | '.');
-        return point + 1 + scale;
+        return smallDecimal(out, at + (int) (unscaled >>> 63), (int) Math.abs(unscaled), scale);
+    }
+
+    /** Writes each of the first {@code count} values at its start, and notes where it ends. */
+    public static void decimals(byte[] out, int[] starts, int[] ends, long[] unscaled, int count, int scale) {
+        if (scale == 0) {
+            for (int i = 0; i < count; i++) {
+                long value = unscaled[i];
+                ends[i] = isSmall(value) ? small(out, starts[i], (int) value) : large(out, starts[i], value);
+            }
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            long value = unscaled[i];
+            ends[i] = isSmall(value) && scale < 8
+                    ? smallDecimal(out, starts[i], (int) value, scale)
+                    : decimal(out, starts[i], value, scale);
+        }
     }
 
     /** Writes text that is known to be ASCII. */
@@ -75,12 +86,8 @@ public final class Digits {
 
     /** The digits of a value below 10^8, one in each byte, with the first in the lowest. */
     static long eight(long value) {
-        long high = value * 109_951_163 >>> 40;
-        long fours = high | (value - high * 10_000) << 32;
-        long hundreds = (fours * 10_486 >>> 20) & 0x0000007F0000007FL;
-        long pairs = hundreds | (fours - hundreds * 100) << 16;
-        long tens = (pairs * 103 >>> 10) & 0x000F000F000F000FL;
-        return tens | (pairs - tens * 10) << 8;
+        int high = (int) (value * 109_951_163 >>> 40);
+        return FOURS[high] | (long) FOURS[(int) value - high * 10_000] << 32;
     }
 
     /** Stores eight characters, the first from the lowest byte. */
@@ -88,7 +95,29 @@ public final class Digits {
         WORD.set(out, at, characters);
     }
 
-    private static int small(byte[] out, int at, long value) {
+    private static int[] fours() {
+        int[] fours = new int[10_000];
+        for (int i = 0; i < fours.length; i++) {
+            fours[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+        }
+        return fours;
+    }
+
+    private static boolean isSmall(long value) {
+        return value >= 0 && value < EIGHT_DIGITS;
+    }
+
+    private static int smallDecimal(byte[] out, int at, int unscaled, int scale) {
+        long digits = eight(unscaled);
+        int wholeBits = 64 - 8 * scale;
+        int zeroBits = Long.numberOfTrailingZeros(digits | 1L << (wholeBits - 8)) & 56;
+        int point = at + ((wholeBits - zeroBits) >> 3);
+        word(out, at, (digits | ZEROS) >>> zeroBits);
+        word(out, point, (digits | ZEROS) >>> wholeBits << 8 | '.');
+        return point + 1 + scale;
+    }
+
+    private static int small(byte[] out, int at, int value) {
         long digits = eight(value);
         int leadingZeros = Long.numberOfTrailingZeros(digits | 1L << 56) >>> 3;
         word(out, at, (digits | ZEROS) >>> leadingZeros * 8);
@@ -102,7 +131,7 @@ public final class Digits {
         long high = Math.abs(value / EIGHT_DIGITS);
         long low = Math.abs(value % EIGHT_DIGITS);
         if (high == 0) {
-            return small(out, start, low);
+            return small(out, start, (int) low);
         }
         int end = integer(out, start, high);
         word(out, end, eight(low) | ZEROS);
