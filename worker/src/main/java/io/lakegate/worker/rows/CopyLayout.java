@@ -57,7 +57,8 @@ final class CopyLayout {
             for (int column = 0; column < names.size(); column++) {
                 byte[] name = names.get(column).getBytes(UTF_8);
                 int start = line.size();
-                line.resize(escapes.apply(line.putBytes(name).reserve(name.length + 2L), start, line.size()));
+                line.resize(escapes.apply(
+                        line.putBytes(name).reserve((long) name.length + CopyEscapes.EXTRA_ROOM), start, line.size()));
                 line.putByte(terminator(column));
             }
             int length = out.beginMessage('d');

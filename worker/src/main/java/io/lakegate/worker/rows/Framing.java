@@ -35,7 +35,7 @@ final class Framing {
 
     /** The room that a value needs, once escaped. */
     long room(int length) {
-        return escapes == null ? length : 2L * length;
+        return escapes == null ? length : 2L * length + CopyEscapes.EXTRA_ROOM;
     }
 
     /** Completes the cells of values that have been written, and moves each start on to the next column's value. */
