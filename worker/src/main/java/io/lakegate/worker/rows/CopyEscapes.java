@@ -57,7 +57,9 @@ final class CopyEscapes {
         CharBuffer characters = CharBuffer.wrap(text);
         try {
             ByteBuffer encoded = encoding.newEncoder().encode(characters);
-            return Arrays.copyOf(encoded.array(), encoded.limit());
+            byte[] bytes = new byte[encoded.remaining()];
+            encoded.get(bytes);
+            return bytes;
         } catch (CharacterCodingException e) {
             throw new SqlException(
                     SqlState.UNTRANSLATABLE_CHARACTER,
@@ -89,7 +91,7 @@ final class CopyEscapes {
             long word = (long) WORD.get(out, i);
             long under =
                     (word - ONES * ('\r' + 1)) | ((word ^ delimiters) - ONES) | ((word ^ quotesOrBackslashes) - ONES);
-            long inside = -1L >>> 8 * Math.max(i + 8 - end, 0);
+            long inside = -1L >>> (8 * Math.max(i + 8 - end, 0));
             found |= ((under & ~word) | (word & foreignBits)) & inside;
         }
         return (found & TOP_BITS) == 0;

@@ -11,7 +11,7 @@ import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.Digits;
 import io.lakegate.protocol.value.output.FloatText;
 import io.lakegate.protocol.value.output.IntervalText;
-import io.lakegate.worker.engine.DuckType.Id;
+import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Vector;
 import java.time.zone.ZoneRules;
 
@@ -20,14 +20,14 @@ final class FixedWriter implements ValueWriter {
     /** A TIMETZ keeps this less its offset in its low 24 bits, and its microseconds above them. */
     private static final int LARGEST_OFFSET = 16 * 3600 - 1;
 
-    private final Id id;
+    private final DuckType.Id id;
     private final boolean text;
     private final ValueStyle style;
     private final ZoneRules zone;
     private final boolean json;
 
     /** With {@code json}, timestamps take the form that they have inside a JSON string. */
-    FixedWriter(Id id, Format format, ValueStyle style, boolean json) {
+    FixedWriter(DuckType.Id id, Format format, ValueStyle style, boolean json) {
         this.id = id;
         this.style = style;
         this.json = json;
@@ -37,7 +37,7 @@ final class FixedWriter implements ValueWriter {
 
     /** The most bytes that one value touches. */
     int room() {
-        return id == Id.DATE || id == Id.BOOLEAN || !text ? DateTimeText.DATE_ROOM : Digits.ROOM;
+        return id == DuckType.Id.DATE || id == DuckType.Id.BOOLEAN || !text ? DateTimeText.DATE_ROOM : Digits.ROOM;
     }
 
     @Override
@@ -50,7 +50,7 @@ final class FixedWriter implements ValueWriter {
         int count = batch.count();
         int[] starts = batch.starts();
         int[] ends = batch.ends();
-        if (id == Id.DATE && text) {
+        if (id == DuckType.Id.DATE && text) {
             for (int i = 0; i < count; i++) {
                 ends[i] = values.isNull(from + i) ? 0 : DateTimeText.date(out, starts[i], values.getInt(from + i));
             }

@@ -8,7 +8,6 @@ import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.output.BinaryForms;
 import io.lakegate.protocol.value.output.Digits;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.DuckType.Id;
 import io.lakegate.worker.engine.Vector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -16,7 +15,7 @@ import java.nio.ByteBuffer;
 
 /** Integers of every width, and decimals, which DuckDB stores as integers. */
 final class NumberWriter implements ValueWriter {
-    private final Id storage;
+    private final DuckType.Id storage;
     private final int scale;
     private final BaseType shown;
     private final boolean text;
@@ -51,7 +50,7 @@ final class NumberWriter implements ValueWriter {
             return;
         }
         long[] numbers = batch.numbers();
-        if (storage == Id.BIGINT) {
+        if (storage == DuckType.Id.BIGINT) {
             values.copyLongs(from, count, numbers);
         } else {
             for (int i = 0; i < count; i++) {
@@ -71,7 +70,7 @@ final class NumberWriter implements ValueWriter {
         long value = low(values, row);
         if (!alwaysFits) {
             long high = high(values, row, value);
-            if (high != value >> 63 || (storage == Id.UHUGEINT && high != 0)) {
+            if (high != value >> 63 || (storage == DuckType.Id.UHUGEINT && high != 0)) {
                 return putWide(out, at, high, value);
             }
             value = narrowed(value);
@@ -94,15 +93,15 @@ final class NumberWriter implements ValueWriter {
         }
         byte[] bits = ByteBuffer.allocate(16).putLong(high).putLong(low).array();
         BigDecimal value =
-                new BigDecimal(storage == Id.UHUGEINT ? new BigInteger(1, bits) : new BigInteger(bits), scale);
+                new BigDecimal(storage == DuckType.Id.UHUGEINT ? new BigInteger(1, bits) : new BigInteger(bits), scale);
         return text ? Digits.ascii(out, at, value.toPlainString()) : BinaryForms.numeric(out, at, value);
     }
 
     private long low(Vector values, int row) {
-        if (storage == Id.BIGINT) {
+        if (storage == DuckType.Id.BIGINT) {
             return values.getLong(row);
         }
-        return storage == Id.INTEGER ? values.getInt(row) : otherLow(values, row);
+        return storage == DuckType.Id.INTEGER ? values.getInt(row) : otherLow(values, row);
     }
 
     private long otherLow(Vector values, int row) {
@@ -144,10 +143,10 @@ final class NumberWriter implements ValueWriter {
         return new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, shown.sqlName() + " out of range");
     }
 
-    private static Id storage(int precision) {
+    private static DuckType.Id storage(int precision) {
         if (precision <= 9) {
-            return precision <= 4 ? Id.SMALLINT : Id.INTEGER;
+            return precision <= 4 ? DuckType.Id.SMALLINT : DuckType.Id.INTEGER;
         }
-        return precision <= 18 ? Id.BIGINT : Id.HUGEINT;
+        return precision <= 18 ? DuckType.Id.BIGINT : DuckType.Id.HUGEINT;
     }
 }

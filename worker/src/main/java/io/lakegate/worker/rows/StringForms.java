@@ -5,7 +5,7 @@ import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.output.BinaryForms;
 import io.lakegate.protocol.value.output.ByteForms;
-import io.lakegate.worker.engine.DuckType.Id;
+import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.rows.StringWriter.Form;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -18,7 +18,7 @@ final class StringForms {
 
     private StringForms() {}
 
-    static Form of(Id id, Format format, ValueStyle style) {
+    static Form of(DuckType.Id id, Format format, ValueStyle style) {
         boolean text = format == Format.TEXT;
         return switch (id) {
             case VARCHAR -> StringForms::verbatim;

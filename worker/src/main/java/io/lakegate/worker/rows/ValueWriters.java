@@ -6,7 +6,6 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.output.JsonbText;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.DuckType.Id;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -26,7 +25,7 @@ final class ValueWriters {
 
     static ValueWriter of(DuckType stored, PgType shown, Format format, ValueStyle style) {
         PgType own = ColumnTypes.of(stored);
-        if (stored.id() == Id.SQLNULL) {
+        if (stored.id() == DuckType.Id.SQLNULL) {
             return (_, _, _) -> {
                 throw new IllegalStateException("a column of DuckDB's NULL type holds a value");
             };
@@ -63,15 +62,16 @@ final class ValueWriters {
         return NUMBERS.contains(own.base())
                 && NUMBERS.contains(shown.base())
                 && !fractional
-                && stored.id() != Id.BIGNUM;
+                && stored.id() != DuckType.Id.BIGNUM;
     }
 
     private static ValueWriter json(DuckType stored, BaseType shown, Format format, ValueStyle style) {
         if (shown == BaseType.JSON) {
-            return stored.id() == Id.VARCHAR ? StringWriter.VERBATIM : JsonWriters.of(stored, style);
+            return stored.id() == DuckType.Id.VARCHAR ? StringWriter.VERBATIM : JsonWriters.of(stored, style);
         }
-        ValueWriter text =
-                stored.id() == Id.VARCHAR ? new StringWriter(JsonbText::normalise) : JsonWriters.of(stored, style);
+        ValueWriter text = stored.id() == DuckType.Id.VARCHAR
+                ? new StringWriter(JsonbText::normalise)
+                : JsonWriters.of(stored, style);
         return format == Format.TEXT
                 ? text
                 : (values, row, out) -> text.write(values, row, out.putByte(JsonbText.BINARY_VERSION));
@@ -81,10 +81,10 @@ final class ValueWriters {
         if (stored instanceof DuckType.Enumeration enumeration) {
             return new EnumWriter(enumeration.labels());
         }
-        if (stored.id() == Id.GEOMETRY) {
-            return new StringWriter(StringForms.of(Id.GEOMETRY, format, style));
+        if (stored.id() == DuckType.Id.GEOMETRY) {
+            return new StringWriter(StringForms.of(DuckType.Id.GEOMETRY, format, style));
         }
-        if (stored.id() != Id.VARCHAR) {
+        if (stored.id() != DuckType.Id.VARCHAR) {
             if (ColumnTypes.of(stored).equals(PgType.of(BaseType.TEXT))) {
                 throw mismatch(stored, shown);
             }

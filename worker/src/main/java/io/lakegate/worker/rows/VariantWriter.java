@@ -9,7 +9,6 @@ import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.output.JsonbText;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.DuckType.Id;
 import io.lakegate.worker.engine.Vector;
 import java.util.HashMap;
 import java.util.List;
@@ -32,41 +31,41 @@ final class VariantWriter implements ValueWriter {
     private static final int DEEPEST = 1000;
 
     /** By DuckDB's VariantLogicalType, in which true and false are types. */
-    private static final List<Id> TYPES = List.of(
-            Id.SQLNULL,
-            Id.BOOLEAN,
-            Id.BOOLEAN,
-            Id.TINYINT,
-            Id.SMALLINT,
-            Id.INTEGER,
-            Id.BIGINT,
-            Id.HUGEINT,
-            Id.UTINYINT,
-            Id.USMALLINT,
-            Id.UINTEGER,
-            Id.UBIGINT,
-            Id.UHUGEINT,
-            Id.FLOAT,
-            Id.DOUBLE,
-            Id.DECIMAL,
-            Id.VARCHAR,
-            Id.BLOB,
-            Id.UUID,
-            Id.DATE,
-            Id.TIME,
-            Id.TIME_NS,
-            Id.TIMESTAMP_S,
-            Id.TIMESTAMP_MS,
-            Id.TIMESTAMP,
-            Id.TIMESTAMP_NS,
-            Id.TIME_TZ,
-            Id.TIMESTAMP_TZ,
-            Id.INTERVAL,
-            Id.STRUCT,
-            Id.LIST,
-            Id.BIGNUM,
-            Id.BIT,
-            Id.GEOMETRY);
+    private static final List<DuckType.Id> TYPES = List.of(
+            DuckType.Id.SQLNULL,
+            DuckType.Id.BOOLEAN,
+            DuckType.Id.BOOLEAN,
+            DuckType.Id.TINYINT,
+            DuckType.Id.SMALLINT,
+            DuckType.Id.INTEGER,
+            DuckType.Id.BIGINT,
+            DuckType.Id.HUGEINT,
+            DuckType.Id.UTINYINT,
+            DuckType.Id.USMALLINT,
+            DuckType.Id.UINTEGER,
+            DuckType.Id.UBIGINT,
+            DuckType.Id.UHUGEINT,
+            DuckType.Id.FLOAT,
+            DuckType.Id.DOUBLE,
+            DuckType.Id.DECIMAL,
+            DuckType.Id.VARCHAR,
+            DuckType.Id.BLOB,
+            DuckType.Id.UUID,
+            DuckType.Id.DATE,
+            DuckType.Id.TIME,
+            DuckType.Id.TIME_NS,
+            DuckType.Id.TIMESTAMP_S,
+            DuckType.Id.TIMESTAMP_MS,
+            DuckType.Id.TIMESTAMP,
+            DuckType.Id.TIMESTAMP_NS,
+            DuckType.Id.TIME_TZ,
+            DuckType.Id.TIMESTAMP_TZ,
+            DuckType.Id.INTERVAL,
+            DuckType.Id.STRUCT,
+            DuckType.Id.LIST,
+            DuckType.Id.BIGNUM,
+            DuckType.Id.BIT,
+            DuckType.Id.GEOMETRY);
 
     private final ValueStyle style;
     private final Map<DuckType, ValueWriter> scalars = new HashMap<>();
@@ -86,7 +85,7 @@ final class VariantWriter implements ValueWriter {
         int index = variant.field(VALUES).listOffset(row) + value;
         int tag = values.field(0).getByte(index) & 0xFF;
         Cursor data = new Cursor(variant.field(DATA), row, values.field(1).getInt(index));
-        Id id = TYPES.get(tag);
+        DuckType.Id id = TYPES.get(tag);
         switch (id) {
             case SQLNULL -> out.putBytes(JsonWriters.NULL);
             case BOOLEAN -> out.putBytes(tag == TRUE_TAG ? JsonWriters.TRUE : JsonWriters.FALSE);
@@ -97,7 +96,7 @@ final class VariantWriter implements ValueWriter {
         }
     }
 
-    private void writeNested(Vector variant, int row, Id id, Cursor data, int depth, WireBuffer out) {
+    private void writeNested(Vector variant, int row, DuckType.Id id, Cursor data, int depth, WireBuffer out) {
         if (depth > DEEPEST) {
             throw new SqlException(
                     SqlState.PROGRAM_LIMIT_EXCEEDED, "a VARIANT is nested deeper than the limit of " + DEEPEST);
@@ -105,7 +104,7 @@ final class VariantWriter implements ValueWriter {
         int count = data.varint();
         int first = count == 0 ? 0 : variant.field(CHILDREN).listOffset(row) + data.varint();
         Vector children = variant.field(CHILDREN).listElements();
-        if (id == Id.LIST) {
+        if (id == DuckType.Id.LIST) {
             out.putByte('[');
             for (int child = first; child < first + count; child++) {
                 JsonbText.separator(out, child == first);
@@ -128,10 +127,10 @@ final class VariantWriter implements ValueWriter {
         scalars.computeIfAbsent(type, _ -> JsonWriters.of(type, style)).write(data.rest(), 0, out);
     }
 
-    private void writeString(Id id, byte[] bytes, WireBuffer out) {
+    private void writeString(DuckType.Id id, byte[] bytes, WireBuffer out) {
         text.resize(0);
-        StringForms.of(id, Format.TEXT, style).write(id == Id.BIGNUM ? out : text, bytes, bytes.length);
-        if (id != Id.BIGNUM) {
+        StringForms.of(id, Format.TEXT, style).write(id == DuckType.Id.BIGNUM ? out : text, bytes, bytes.length);
+        if (id != DuckType.Id.BIGNUM) {
             JsonbText.string(out, text.array(), text.size());
         }
     }
@@ -158,7 +157,7 @@ final class VariantWriter implements ValueWriter {
             int value = 0;
             int count = 0;
             do {
-                value |= (bytes.getByte(count) & 0x7F) << 7 * count;
+                value |= (bytes.getByte(count) & 0x7F) << (7 * count);
             } while (bytes.getByte(count++) < 0);
             offset += count;
             return value;

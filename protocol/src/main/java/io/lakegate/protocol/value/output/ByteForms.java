@@ -62,7 +62,7 @@ public final class ByteForms {
     /** Writes the lowest {@code count} hexadecimal digits of the value. */
     static int hex(byte[] out, int at, long value, int count) {
         for (int i = 0; i < count; i++) {
-            out[at + i] = HEX[(int) (value >>> 4 * (count - 1 - i)) & 15];
+            out[at + i] = HEX[(int) (value >>> (4 * (count - 1 - i))) & 15];
         }
         return at + count;
     }

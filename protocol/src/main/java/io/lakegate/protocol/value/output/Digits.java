@@ -80,13 +80,13 @@ public final class Digits {
 
     /** The number of digits in a value that is not negative. */
     static int count(long value) {
-        int estimate = (64 - Long.numberOfLeadingZeros(value | 1)) * 1233 >>> 12;
+        int estimate = ((64 - Long.numberOfLeadingZeros(value | 1)) * 1233) >>> 12;
         return (value | 1) >= POWERS[estimate] ? estimate + 1 : estimate;
     }
 
     /** The digits of a value below 10^8, one in each byte, with the first in the lowest. */
     static long eight(long value) {
-        int high = (int) (value * 109_951_163 >>> 40);
+        int high = (int) ((value * 109_951_163) >>> 40);
         return FOURS[high] | (long) FOURS[(int) value - high * 10_000] << 32;
     }
 
@@ -120,7 +120,7 @@ public final class Digits {
     private static int small(byte[] out, int at, int value) {
         long digits = eight(value);
         int leadingZeros = Long.numberOfTrailingZeros(digits | 1L << 56) >>> 3;
-        word(out, at, (digits | ZEROS) >>> leadingZeros * 8);
+        word(out, at, (digits | ZEROS) >>> (leadingZeros * 8));
         return at + 8 - leadingZeros;
     }
 

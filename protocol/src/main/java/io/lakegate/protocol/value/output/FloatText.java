@@ -73,10 +73,10 @@ public final class FloatText {
 
         // Scale the value and the midpoints to its neighbours, in quarters, so that 1 to 10 units lie between those.
         int exponent = (binaryExponent * 1_262_611 - (nearerBelow ? 524_031 : 0)) >> 22;
-        int shift = binaryExponent + (-exponent * 1_741_647 >> 19) + 1;
+        int shift = binaryExponent + ((-exponent * 1_741_647) >> 19) + 1;
         Power power = power(-exponent);
         long lowest = power.times((4 * significand - (nearerBelow ? 1 : 2)) << shift) + 1;
-        long exact = power.times(4 * significand << shift);
+        long exact = power.times((4 * significand) << shift);
         long highest = power.times((4 * significand + 2) << shift) - 1;
 
         long units = exact >> 2;
