@@ -39,4 +39,20 @@ public record CopyOptions(
     public static CopyOptions of(List<CopyOption> options, boolean from) {
         return new OptionRules(options, from).resolve();
     }
+
+    public CopyOptions withForcedColumns(List<String> notNull, List<String> asNull) {
+        return new CopyOptions(
+                format,
+                delimiter,
+                nullText,
+                header,
+                quote,
+                escape,
+                forceQuoteAll,
+                forceQuote,
+                notNull,
+                asNull,
+                encoding,
+                freeze);
+    }
 }

@@ -1,0 +1,55 @@
+package io.lakegate.worker.engine;
+
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** Makes the C API's duckdb_logical_type, for the types in which values are handed to DuckDB. */
+final class TypeHandles {
+    private static final CFunction SCALAR = new CFunction("duckdb_create_logical_type");
+    private static final CFunction DECIMAL = new CFunction("duckdb_create_decimal_type");
+    private static final CFunction LIST = new CFunction("duckdb_create_list_type");
+    private static final CFunction MAP = new CFunction("duckdb_create_map_type");
+    private static final CFunction STRUCT = new CFunction("duckdb_create_struct_type");
+    private static final CFunction DESTROY = new CFunction("duckdb_destroy_logical_type");
+
+    private TypeHandles() {}
+
+    /** Lends handles for these types to one call. */
+    static long with(List<DuckType> types, ToLongFunction<long[]> call) {
+        long[] handles = new long[types.size()];
+        try {
+            for (int i = 0; i < handles.length; i++) {
+                handles[i] = create(types.get(i));
+            }
+            return call.applyAsLong(handles);
+        } finally {
+            for (long handle : handles) {
+                DESTROY.destroy(handle);
+            }
+        }
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static long create(DuckType type) {
+        return switch (type) {
+            case DuckType.Scalar scalar -> SCALAR.call(scalar.id().ordinal());
+            case DuckType.Decimal(int precision, int scale) -> DECIMAL.call(precision, scale);
+            case DuckType.ListOf(DuckType element) -> with(List.of(element), handles -> LIST.call(handles[0]));
+            case DuckType.MapOf(DuckType key, DuckType value) ->
+                with(List.of(key, value), handles -> MAP.call(handles[0], handles[1]));
+            case DuckType.Struct(List<DuckType.Field> fields) ->
+                with(fields.stream().map(DuckType.Field::type).toList(), handles -> {
+                    try (Scratch scratch = new Scratch()) {
+                        return STRUCT.call(scratch.array(handles), names(fields, scratch), handles.length);
+                    }
+                });
+            case DuckType.ArrayOf _, DuckType.Enumeration _, DuckType.Union _ ->
+                throw new IllegalArgumentException("hand over a list or text, and let DuckDB cast it to " + type);
+        };
+    }
+
+    static long names(List<DuckType.Field> fields, Scratch scratch) {
+        return scratch.array(
+                fields.stream().mapToLong(field -> scratch.string(field.name())).toArray());
+    }
+}

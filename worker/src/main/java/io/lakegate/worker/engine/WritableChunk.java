@@ -1,0 +1,57 @@
+package io.lakegate.worker.engine;
+
+import java.util.List;
+
+/** Rows on their way to an {@link Appender}, stored by column. It belongs to the thread that made it. */
+public final class WritableChunk implements AutoCloseable {
+    public static final int CAPACITY = 2048;
+
+    private static final CFunction CREATE = new CFunction("duckdb_create_data_chunk");
+    private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
+    private static final CFunction SET_SIZE = new CFunction("duckdb_data_chunk_set_size");
+    private static final CFunction RESET = new CFunction("duckdb_data_chunk_reset");
+    private static final CFunction DESTROY = new CFunction("duckdb_destroy_data_chunk");
+
+    private final StringHeap strings = new StringHeap();
+    private final List<WritableVector> columns;
+    private long handle;
+
+    public WritableChunk(List<DuckType> types) {
+        columns = types.stream().map(type -> new WritableVector(type, strings)).toList();
+        try (Scratch scratch = new Scratch()) {
+            handle = TypeHandles.with(types, handles -> CREATE.call(scratch.array(handles), handles.length));
+        }
+        if (handle == 0) {
+            throw new IllegalArgumentException("DuckDB refuses a chunk of the types " + types);
+        }
+        clear();
+    }
+
+    /** The same object serves for every filling. */
+    public WritableVector column(int index) {
+        return columns.get(index);
+    }
+
+    /** The handle, once the chunk knows that this many rows have been written. */
+    long filled(int rows) {
+        SET_SIZE.call(handle, rows);
+        return handle;
+    }
+
+    void clear() {
+        RESET.call(handle);
+        strings.clear();
+        for (int i = 0; i < columns.size(); i++) {
+            columns.get(i).attach(VECTOR.call(handle, i));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (handle != 0) {
+            DESTROY.destroy(handle);
+            handle = 0;
+            strings.close();
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package io.lakegate.worker.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.protocol.copy.RowReader;
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.Utf8;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.WritableVector;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Loads the data of one COPY FROM into a table, in batches. The caller holds a transaction round it, and rolls back if
+ * anything is thrown. One thread opens, feeds and closes it, and leaves the connection alone until it has closed.
+ */
+public final class CopyLoader implements AutoCloseable {
+    private static final int SHOWN_BYTES = 100;
+    private static final int NO_FIELD = -1;
+
+    private final CopyTarget target;
+    private final boolean binary;
+    private final RowReader reader;
+    private final CellWriter[] writers;
+    private final WritableVector[] vectors;
+    private final List<CopyTarget.Column> required;
+    /** For each required column, its field in the data. */
+    private final int[] requiredFields;
+
+    private final RowBatches batches;
+    private int field = NO_FIELD;
+
+    private CopyLoader(Connection connection, CopyTarget target, CopyOptions options, ValueStyle style) {
+        this.target = target;
+        List<CopyTarget.Column> columns = target.loaded();
+        binary = options.format() == CopyOptions.DataFormat.BINARY;
+        reader = RowReader.of(options, columns.stream().map(CopyTarget.Column::name).toList());
+        writers = columns.stream()
+                .map(column -> CellWriter.of(column.type(), style))
+                .toArray(CellWriter[]::new);
+        required = target.all().stream()
+                .filter(column -> column.notNull() && (columns.contains(column) || !column.hasDefault()))
+                .toList();
+        requiredFields = required.stream().mapToInt(columns::indexOf).toArray();
+        batches = new RowBatches(
+                connection,
+                target.insertion(),
+                IntStream.range(0, writers.length)
+                        .mapToObj(i -> new DuckType.Field(columns.get(i).name(), writers[i].vectorType()))
+                        .toList());
+        vectors = IntStream.range(0, writers.length).mapToObj(batches::column).toArray(WritableVector[]::new);
+    }
+
+    /**
+     * Looks the table up, and refuses one that cannot be loaded before any data is asked for.
+     *
+     * @param tableSql the table's name as SQL
+     * @param tableName its bare name, for messages
+     * @param columns those that the data has, or none for all; the others get their defaults
+     */
+    public static CopyLoader open(
+            Connection connection,
+            String tableSql,
+            String tableName,
+            List<String> columns,
+            CopyOptions options,
+            ValueStyle style) {
+        CopyTarget target = CopyTarget.find(connection, tableSql, tableName, columns);
+        return new CopyLoader(connection, target, target.resolve(options), style);
+    }
+
+    public int columnCount() {
+        return writers.length;
+    }
+
+    /** Takes the next piece of the data, which may end anywhere. */
+    public void accept(ByteBuffer data) {
+        reader.feed(data);
+        loadWholeRows();
+    }
+
+    /** Loads what is left, and returns the number of rows in all. */
+    public long finish() {
+        reader.endInput();
+        loadWholeRows();
+        return batches.finish();
+    }
+
+    private void loadWholeRows() {
+        batches.checkInterrupt();
+        try {
+            while (reader.next()) {
+                batches.endRow(writeRow(batches.row()));
+            }
+        } catch (SqlException e) {
+            throw reader.line() == 0 ? e : e.with(SqlException.Field.CONTEXT, context());
+        }
+    }
+
+    /** Returns the size of the row's values. */
+    private int writeRow(int row) {
+        int size = 0;
+        int present = reader.fieldCount();
+        for (int i = 0; i < present; i++) {
+            field = i;
+            if (reader.isNull(i)) {
+                vectors[i].setNull(row);
+                continue;
+            }
+            if (binary) {
+                writers[i].writeBinary(vectors[i], row, reader.bytes(i), reader.start(i), reader.end(i));
+            } else {
+                writers[i].writeText(vectors[i], row, reader.bytes(i), reader.start(i), reader.end(i));
+            }
+            size += reader.end(i) - reader.start(i);
+        }
+        field = NO_FIELD;
+        if (present < writers.length) {
+            throw new SqlException(
+                    SqlState.BAD_COPY_FILE_FORMAT,
+                    "missing data for column \"%s\"".formatted(target.loaded().get(present).name()));
+        }
+        for (int i = 0; i < requiredFields.length; i++) {
+            if (requiredFields[i] == NO_FIELD || reader.isNull(requiredFields[i])) {
+                throw nullViolation(required.get(i).name());
+            }
+        }
+        return size;
+    }
+
+    private SqlException nullViolation(String column) {
+        return new SqlException(
+                        SqlState.NOT_NULL_VIOLATION,
+                        "null value in column \"%s\" of relation \"%s\" violates not-null constraint"
+                                .formatted(column, target.name()))
+                .with(SqlException.Field.TABLE, target.name())
+                .with(SqlException.Field.COLUMN, column);
+    }
+
+    private String context() {
+        String place = "COPY %s, line %d".formatted(target.name(), reader.line());
+        if (field != NO_FIELD) {
+            place += ", column " + target.loaded().get(field).name();
+            return binary ? place : place + shown(reader.bytes(field), reader.start(field), reader.end(field));
+        }
+        String text = reader.rowText();
+        if (text == null) {
+            return place;
+        }
+        byte[] bytes = text.getBytes(UTF_8);
+        return place + shown(bytes, 0, bytes.length);
+    }
+
+    private static String shown(byte[] bytes, int from, int to) {
+        int end = Utf8.clip(bytes, from, to, SHOWN_BYTES);
+        return ": \"%s%s\"".formatted(Utf8.string(bytes, from, end), end < to ? "..." : "");
+    }
+
+    /** Abandons the rows that have not reached the table. */
+    @Override
+    public void close() {
+        batches.close();
+    }
+}

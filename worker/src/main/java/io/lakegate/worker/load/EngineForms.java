@@ -1,0 +1,74 @@
+package io.lakegate.worker.load;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Calendar;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.engine.DuckType.Id;
+
+/** The types and units in which DuckDB takes PostgreSQL's values. */
+final class EngineForms {
+    private static final long EPOCH_MICROS = Calendar.EPOCH_DAYS_AFTER_1970 * Calendar.DAY;
+    private static final int MAX_OFFSET = 16 * 3600 - 1;
+
+    private EngineForms() {}
+
+    static Id typeOf(BaseType type) {
+        return switch (type) {
+            case BOOL -> Id.BOOLEAN;
+            case INT2 -> Id.SMALLINT;
+            case INT4 -> Id.INTEGER;
+            case INT8, OID -> Id.BIGINT;
+            case FLOAT4 -> Id.FLOAT;
+            case FLOAT8 -> Id.DOUBLE;
+            case NUMERIC -> Id.DECIMAL;
+            case BYTEA -> Id.BLOB;
+            case TEXT, VARCHAR, BPCHAR, CHAR, NAME, UNKNOWN, JSON, JSONB, VARBIT, RECORD -> Id.VARCHAR;
+            case DATE -> Id.DATE;
+            case TIME -> Id.TIME;
+            case TIMETZ -> Id.TIME_TZ;
+            case TIMESTAMP -> Id.TIMESTAMP;
+            case TIMESTAMPTZ -> Id.TIMESTAMP_TZ;
+            case INTERVAL -> Id.INTERVAL;
+            case UUID -> Id.UUID;
+        };
+    }
+
+    /** DuckDB counts from 1970, and its minus infinity is the negative of its infinity. */
+    static int date(int days) {
+        return switch (days) {
+            case Integer.MAX_VALUE -> Integer.MAX_VALUE;
+            case Integer.MIN_VALUE -> -Integer.MAX_VALUE;
+            default -> days + Calendar.EPOCH_DAYS_AFTER_1970;
+        };
+    }
+
+    static long timestamp(long micros) {
+        if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
+            return Math.max(micros, -Long.MAX_VALUE);
+        }
+        if (micros >= Long.MAX_VALUE - EPOCH_MICROS) {
+            throw new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range")
+                    .withDetail("The last timestamp that DuckDB holds is 294247-01-10 04:00:54.775806.");
+        }
+        return micros + EPOCH_MICROS;
+    }
+
+    /** Forty bits of time above twenty-four of offset, which counts down from the largest. */
+    static long timeWithZone(Datum.TimeWithZone time) {
+        return time.micros() << 24 | (MAX_OFFSET - time.offsetSeconds());
+    }
+
+    static SqlException nonFiniteNumeric(double value) {
+        return new SqlException(
+                        SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "numeric value %s is not supported".formatted(value))
+                .withHint("DuckDB's decimals are finite. Use double precision for NaN and infinity.");
+    }
+
+    static void checkBits(Datum bits) {
+        if (bits instanceof Datum.Text(String text) && text.isEmpty()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "an empty bit string is not supported");
+        }
+    }
+}

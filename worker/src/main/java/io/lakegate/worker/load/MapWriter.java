@@ -1,0 +1,29 @@
+package io.lakegate.worker.load;
+
+import io.lakegate.protocol.value.input.JsonInput;
+import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.WritableVector;
+import java.util.Map;
+
+/** Writes maps. A member's name is the key's text form, or its JSON if the key is nested. */
+record MapWriter(CellWriter key, CellWriter value) implements ObjectWriter {
+    @Override
+    public DuckType vectorType() {
+        return new DuckType.MapOf(key.vectorType(), value.vectorType());
+    }
+
+    @Override
+    public void writeMembers(WritableVector vector, int row, Map<String, JsonValue> members) {
+        WritableVector entries = vector.child(0);
+        int next = vector.startList(row, members.size());
+        for (Map.Entry<String, JsonValue> member : members.entrySet()) {
+            if (key instanceof ListWriter && member.getKey().startsWith("[")) {
+                key.writeJson(entries.child(0), next, JsonInput.parse(member.getKey()));
+            } else {
+                key.writeText(entries.child(0), next, member.getKey());
+            }
+            value.writeJsonOrNull(entries.child(1), next++, member.getValue());
+        }
+    }
+}

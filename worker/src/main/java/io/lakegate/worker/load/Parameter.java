@@ -1,0 +1,115 @@
+package io.lakegate.worker.load;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.Value;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One parameter's value, which DuckDB is known to hold exactly.
+ *
+ * @param scalarType the type of the value, or of an array's elements
+ */
+record Parameter(Datum value, DuckType scalarType) {
+    static final int MAX_DECIMAL_DIGITS = 38;
+
+    static Parameter of(BaseType type, Datum value) {
+        switch (type) {
+            case NUMERIC -> {
+                return new Parameter(value, decimalFor(scalars(value).toList()));
+            }
+            case VARBIT -> scalars(value).forEach(EngineForms::checkBits);
+            case TIMESTAMP, TIMESTAMPTZ ->
+                scalars(value).forEach(scalar -> EngineForms.timestamp(((Datum.Timestamp) scalar).micros()));
+            default -> {}
+        }
+        return new Parameter(value, DuckType.of(EngineForms.typeOf(type)));
+    }
+
+    private static Stream<Datum> scalars(Datum value) {
+        return switch (value) {
+            case Datum.Null _ -> Stream.of();
+            case Datum.Array(List<Datum> elements) -> elements.stream().flatMap(Parameter::scalars);
+            default -> Stream.of(value);
+        };
+    }
+
+    /** The narrowest type that holds them all. Only zeros at the end of a fraction may be dropped to make it fit. */
+    private static DuckType.Decimal decimalFor(List<Datum> values) {
+        List<BigDecimal> numbers = new ArrayList<>();
+        int integerDigits = 0;
+        int scale = 0;
+        for (Datum value : values) {
+            if (value instanceof Datum.Real(double nonFinite)) {
+                throw EngineForms.nonFiniteNumeric(nonFinite);
+            }
+            BigDecimal number = ((Datum.Numeric) value).value();
+            numbers.add(number);
+            integerDigits = Math.max(integerDigits, number.signum() == 0 ? 0 : number.precision() - number.scale());
+            scale = Math.max(scale, number.scale());
+        }
+        int kept = Math.min(scale, MAX_DECIMAL_DIGITS - integerDigits);
+        if (kept < 0 || numbers.stream().anyMatch(n -> n.setScale(kept, RoundingMode.DOWN).compareTo(n) != 0)) {
+            throw new SqlException(
+                            SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
+                            "numeric value needs %d digits, and at most %d are supported"
+                                    .formatted(integerDigits + scale, MAX_DECIMAL_DIGITS))
+                    .withHint("Round the value, or send it as double precision.");
+        }
+        return new DuckType.Decimal(Math.max(1, integerDigits + kept), kept);
+    }
+
+    int dimensions() {
+        return value instanceof Datum.Array array ? array.dimensions() : 0;
+    }
+
+    Value toEngine() {
+        return toEngine(value);
+    }
+
+    private Value toEngine(Datum datum) {
+        DuckType.Id id = scalarType.id();
+        return switch (datum) {
+            case Datum.Null _ -> Value.ofNull();
+            case Datum.Bool(boolean truth) -> Value.ofInteger(id, truth ? 1 : 0);
+            case Datum.Int(long number) -> Value.ofInteger(id, number);
+            case Datum.Real(double number) -> Value.ofReal(id, number);
+            case Datum.Numeric(BigDecimal number) -> {
+                DuckType.Decimal type = (DuckType.Decimal) scalarType;
+                yield Value.ofDecimal(
+                        type,
+                        number.setScale(type.scale(), RoundingMode.UNNECESSARY).unscaledValue());
+            }
+            case Datum.Text(String text) -> Value.ofText(text);
+            case Datum.Bytes bytes -> Value.ofBlob(bytes.array());
+            case Datum.Date(int days) -> Value.ofInteger(id, EngineForms.date(days));
+            case Datum.Time(long micros) -> Value.ofInteger(id, micros);
+            case Datum.TimeWithZone time -> Value.ofInteger(id, EngineForms.timeWithZone(time));
+            case Datum.Timestamp(long micros) -> Value.ofInteger(id, EngineForms.timestamp(micros));
+            case Datum.Interval(int months, int days, long micros) -> Value.ofInterval(months, days, micros);
+            case Datum.Uuid uuid -> Value.ofUuid(uuid.value());
+            case Datum.Array array -> list(array);
+        };
+    }
+
+    private Value list(Datum.Array array) {
+        DuckType elementType = scalarType;
+        for (int depth = array.dimensions(); depth > 1; depth--) {
+            elementType = new DuckType.ListOf(elementType);
+        }
+        List<Value> elements = new ArrayList<>();
+        try {
+            array.elements().forEach(element -> elements.add(toEngine(element)));
+            return Value.ofList(elementType, elements);
+        } finally {
+            elements.forEach(Value::close);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package io.lakegate.worker.load;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.BinaryInput;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.NumericInput;
+import io.lakegate.protocol.value.input.TextInput;
+import io.lakegate.protocol.value.input.Utf8;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Value;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The values of a Bind message. They live on the Java heap, and can be bound any number of times. */
+public final class Parameters {
+    public static final Parameters NONE = new Parameters(List.of());
+
+    private final List<Parameter> values;
+
+    private Parameters(List<Parameter> values) {
+        this.values = values;
+    }
+
+    /**
+     * The DuckDB type of a parameter that a client declares as {@code type}, or empty if only its value can tell. An
+     * array is taken to have one dimension: see {@link #dimensions}.
+     */
+    public static Optional<String> engineType(PgType type) {
+        Optional<String> scalar = switch (type.base()) {
+            case UNKNOWN, RECORD -> Optional.empty();
+            case NUMERIC -> decimalType(type.modifier());
+            case JSON, JSONB -> Optional.of("JSON");
+            case VARBIT -> Optional.of("BIT");
+            case TIMETZ -> Optional.of("TIMETZ");
+            case TIMESTAMPTZ -> Optional.of("TIMESTAMPTZ");
+            default -> Optional.of(EngineForms.typeOf(type.base()).name());
+        };
+        return scalar.map(name -> type.array() ? name + "[]" : name);
+    }
+
+    private static Optional<String> decimalType(int modifier) {
+        int precision = NumericInput.precision(modifier);
+        int scale = NumericInput.scale(modifier);
+        return modifier == PgType.NO_MODIFIER || precision > Parameter.MAX_DECIMAL_DIGITS || scale < 0 || scale > precision
+                ? Optional.empty()
+                : Optional.of("DECIMAL(%d,%d)".formatted(precision, scale));
+    }
+
+    /** For the unnamed portal. */
+    public static Parameters decode(
+            List<PgType> types, List<Format> formats, List<byte @Nullable []> values, ValueStyle style) {
+        return decode("", types, formats, values, style);
+    }
+
+    /** There is a format for each value, or one for all, or none if all are text. The portal's name is for errors. */
+    public static Parameters decode(
+            String portal, List<PgType> types, List<Format> formats, List<byte @Nullable []> values, ValueStyle style) {
+        List<Parameter> decoded = new ArrayList<>(values.size());
+        for (int i = 0; i < values.size(); i++) {
+            // A parameter has no typmod in PostgreSQL. With that of a column, price = $1 would round 1.005 and match.
+            PgType type = new PgType(types.get(i).base(), types.get(i).array(), PgType.NO_MODIFIER);
+            Format format = formats.isEmpty() ? Format.TEXT : formats.get(formats.size() == 1 ? 0 : i);
+            byte[] bytes = values.get(i);
+            String shown = "";
+            try {
+                Datum value = Datum.NULL;
+                if (bytes != null && format == Format.TEXT) {
+                    Utf8.check(bytes, 0, bytes.length);
+                    // PostgreSQL hides the value by default, because the context goes into logs.
+                    shown = bytes.length == 0 ? " = ''" : " = '...'";
+                    value = TextInput.parse(type, bytes, 0, bytes.length, style);
+                } else if (bytes != null) {
+                    value = binary(type, bytes, i + 1);
+                }
+                decoded.add(Parameter.of(type.base(), value));
+            } catch (SqlException e) {
+                String owner = portal.isEmpty() ? "unnamed portal" : "portal \"%s\"".formatted(portal);
+                throw e.with(SqlException.Field.CONTEXT, "%s parameter $%d%s".formatted(owner, i + 1, shown));
+            }
+        }
+        return new Parameters(decoded);
+    }
+
+    private static Datum binary(PgType type, byte[] bytes, int number) {
+        WireReader in = new WireReader(ByteBuffer.wrap(bytes));
+        Datum value = BinaryInput.read(type, in);
+        if (in.remaining() > 0) {
+            throw BinaryInput.malformed("incorrect binary data format in bind parameter " + number);
+        }
+        return value;
+    }
+
+    /** Parameters count from one. */
+    public boolean isNull(int number) {
+        return values.get(number - 1).value() instanceof Datum.Null;
+    }
+
+    /** Zero for NULL and for a value that is no array. */
+    public int dimensions(int number) {
+        return values.get(number - 1).dimensions();
+    }
+
+    /** Gives DuckDB's parameter {@code i + 1} the value of the client's parameter {@code numbers[i]}. */
+    public void bindTo(Prepared prepared, int[] numbers) {
+        for (int i = 0; i < numbers.length; i++) {
+            Parameter parameter = values.get(numbers[i] - 1);
+            if (parameter.dimensions() > 1) {
+                checkDimensions(parameter, numbers[i], prepared.parameterTypes().get(i));
+            }
+            try (Value value = parameter.toEngine()) {
+                value.bindTo(prepared, i + 1);
+            }
+        }
+    }
+
+    /** Cast to a flat list of text, the inner arrays would silently become strings. */
+    private static void checkDimensions(Parameter parameter, int number, DuckType expected) {
+        int depth = 0;
+        for (DuckType type = expected; type instanceof DuckType.ListOf list; type = list.element()) {
+            depth++;
+        }
+        if (depth > 0 && depth < parameter.dimensions()) {
+            throw new SqlException(
+                    SqlState.DATATYPE_MISMATCH,
+                    "parameter $%d is an array of %d dimensions, but the statement takes one of %d"
+                            .formatted(number, parameter.dimensions(), depth));
+        }
+    }
+}

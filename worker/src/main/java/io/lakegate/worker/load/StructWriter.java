@@ -1,0 +1,42 @@
+package io.lakegate.worker.load;
+
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.WritableVector;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Writes structs. A field that the object lacks is NULL; a key that is no field is an error, not lost data. */
+final class StructWriter implements ObjectWriter {
+    private final List<String> names;
+    private final List<CellWriter> fields;
+
+    StructWriter(DuckType.Struct type, ValueStyle style) {
+        names = type.fields().stream().map(DuckType.Field::name).toList();
+        fields = type.fields().stream()
+                .map(field -> CellWriter.of(field.type(), style))
+                .toList();
+    }
+
+    @Override
+    public DuckType vectorType() {
+        return new DuckType.Struct(IntStream.range(0, names.size())
+                .mapToObj(i -> new DuckType.Field(names.get(i), fields.get(i).vectorType()))
+                .toList());
+    }
+
+    @Override
+    public void writeMembers(WritableVector vector, int row, Map<String, JsonValue> members) {
+        for (int i = 0; i < names.size(); i++) {
+            fields.get(i).writeJsonOrNull(vector.child(i), row, members.getOrDefault(names.get(i), new JsonValue.Null()));
+        }
+        for (String key : members.keySet()) {
+            if (!names.contains(key)) {
+                throw CellWriter.mismatch("struct has no field \"%s\"".formatted(key))
+                        .withDetail("Its fields are %s.".formatted(String.join(", ", names)));
+            }
+        }
+    }
+}
