@@ -20,6 +20,7 @@ public final class Connection implements AutoCloseable {
     private volatile boolean interrupted;
     private boolean shielded;
     private boolean closed;
+    private long statementsRun;
 
     Connection(long handle, BindingCalls bindingCalls) {
         this.handle = handle;
@@ -40,8 +41,26 @@ public final class Connection implements AutoCloseable {
         return Prepared.of(this, sql);
     }
 
+    /**
+     * For a statement that DuckDB's parser expands into several, as it does PIVOT: runs all but the last, and prepares
+     * that. The caller makes sure that the text is one statement.
+     */
+    public Prepared prepareExpanding(String sql) {
+        checkInterrupt();
+        return Prepared.expanding(this, sql);
+    }
+
+    long statementsRun() {
+        return statementsRun;
+    }
+
+    void countStatement() {
+        statementsRun++;
+    }
+
     /** Runs short statements of our own, such as SET or COMMIT, to their end. An interrupt does not stop them. */
     public void execute(String sql) {
+        countStatement();
         shield(true);
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
@@ -61,6 +80,16 @@ public final class Connection implements AutoCloseable {
             try (Result result = prepared.start()) {
                 return result.textRows();
             }
+        }
+    }
+
+    /** DuckDB holds an unfinished result's buffers and snapshot until the next statement. This frees them now. */
+    public void abandonResult() {
+        try (Scratch scratch = new Scratch();
+                Result result = new Result(this)) {
+            countStatement();
+            // Even in a transaction that has failed, where this is refused, the old result is cleared first.
+            QUERY.call(handle, scratch.string("SELECT 1"), result.address());
         }
     }
 

@@ -28,15 +28,16 @@ public final class EngineException extends RuntimeException {
 
     /** Reads DuckDB's report: a JSON object where errors_as_json applies, and otherwise "Type Error: message". */
     static EngineException of(String report) {
-        Map<String, String> facts = report.startsWith("{") ? fieldsOf(report) : Map.of();
-        String type = facts.get("exception_type");
-        if (type != null) {
-            return new EngineException(type, facts.getOrDefault("exception_message", ""), facts);
-        }
         int end = report.indexOf(TYPE_END);
-        return end < 0
-                ? new EngineException("Unknown", report, Map.of())
-                : new EngineException(report.substring(0, end), report.substring(end + TYPE_END.length()), Map.of());
+        boolean prefixed = end >= 0 && !report.startsWith("{");
+        String body = prefixed ? report.substring(end + TYPE_END.length()) : report;
+        String prefix = prefixed ? report.substring(0, end) : "Unknown";
+        Map<String, String> facts = body.startsWith("{") ? fieldsOf(body) : Map.of();
+        String type = facts.get("exception_type");
+        // An error from the parser has both: the prefix, and then the object.
+        return type != null && (!prefixed || type.equals(prefix))
+                ? new EngineException(type, facts.getOrDefault("exception_message", ""), facts)
+                : new EngineException(prefix, body, Map.of());
     }
 
     static EngineException interrupted() {

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 
 /** A bound statement. DuckDB binds it again by itself when the schema or the parameters' types have changed. */
 public final class Prepared implements AutoCloseable {
     private static final CFunction PREPARE = new CFunction("duckdb_prepare");
     private static final CFunction ERROR = new CFunction("duckdb_prepare_error");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_prepare");
-    private static final CFunction STATEMENT_TYPE = new CFunction("duckdb_prepared_statement_type");
     private static final CFunction PARAMETER_COUNT = new CFunction("duckdb_nparams");
     private static final CFunction PARAMETER_TYPE = new CFunction("duckdb_param_logical_type");
     private static final CFunction COLUMN_COUNT = new CFunction("duckdb_prepared_statement_column_count");
@@ -21,21 +21,57 @@ public final class Prepared implements AutoCloseable {
     private static final CFunction PENDING_ERROR = new CFunction("duckdb_pending_error");
     private static final CFunction EXECUTE_PENDING = new CFunction("duckdb_execute_pending");
     private static final CFunction DESTROY_PENDING = new CFunction("duckdb_destroy_pending");
-    private static final int SELECT_STATEMENT = 1;
+    private static final CFunction EXTRACT = new CFunction("duckdb_extract_statements");
+    private static final CFunction EXTRACT_ERROR = new CFunction("duckdb_extract_statements_error");
+    private static final CFunction PREPARE_EXTRACTED = new CFunction("duckdb_prepare_extracted_statement");
+    private static final CFunction DESTROY_EXTRACTED = new CFunction("duckdb_destroy_extracted");
 
     private final Connection connection;
+    private final long preparedAt;
     private long handle;
 
     private Prepared(Connection connection, long handle) {
         this.connection = connection;
         this.handle = handle;
+        preparedAt = connection.statementsRun();
     }
 
     static Prepared of(Connection connection, String sql) {
         try (Scratch scratch = new Scratch()) {
             long text = scratch.string(sql);
+            return made(connection, slot -> PREPARE.call(connection.handle(), text, slot));
+        }
+    }
+
+    static Prepared expanding(Connection connection, String sql) {
+        try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
-            long state = connection.bindingCalls().track(() -> PREPARE.call(connection.handle(), text, slot));
+            long count = EXTRACT.call(connection.handle(), scratch.string(sql), slot);
+            long statements = Memory.pointerAt(slot);
+            try {
+                if (count == 0) {
+                    throw EngineException.of(Memory.string(EXTRACT_ERROR.call(statements)));
+                }
+                for (long i = 0; i < count - 1; i++) {
+                    try (Prepared leading = extracted(connection, statements, i)) {
+                        leading.start().close();
+                    }
+                }
+                return extracted(connection, statements, count - 1);
+            } finally {
+                DESTROY_EXTRACTED.call(slot);
+            }
+        }
+    }
+
+    private static Prepared extracted(Connection connection, long statements, long index) {
+        return made(connection, slot -> PREPARE_EXTRACTED.call(connection.handle(), statements, index, slot, 0, 0));
+    }
+
+    private static Prepared made(Connection connection, LongUnaryOperator prepareInto) {
+        try (Scratch scratch = new Scratch()) {
+            long slot = scratch.slot(0);
+            long state = connection.bindingCalls().track(() -> prepareInto.applyAsLong(slot));
             long handle = Memory.pointerAt(slot);
             if (!CFunction.succeeded(state)) {
                 String report = Memory.string(ERROR.call(handle));
@@ -46,12 +82,13 @@ public final class Prepared implements AutoCloseable {
         }
     }
 
-    long handle() {
-        return handle;
+    /** Whether the connection has run nothing since this was prepared. */
+    public boolean isFresh() {
+        return preparedAt == connection.statementsRun();
     }
 
-    public boolean isQuery() {
-        return STATEMENT_TYPE.callInt(handle) == SELECT_STATEMENT;
+    long handle() {
+        return handle;
     }
 
     /** The types that DuckDB inferred, in order. One that it could not infer has the id INVALID. */
@@ -87,6 +124,7 @@ public final class Prepared implements AutoCloseable {
     /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */
     public Result start() {
         connection.checkInterrupt();
+        connection.countStatement();
         try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
             long state = connection.bindingCalls().track(() -> PENDING.call(handle, slot));

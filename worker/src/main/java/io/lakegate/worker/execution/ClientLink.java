@@ -1,0 +1,100 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.protocol.link.SessionEvent;
+import io.lakegate.protocol.message.BackendMessages;
+import io.lakegate.protocol.message.Severity;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
+
+/** A session's socket to the gateway. Writes block while the client is slow, which is what bounds a result's memory. */
+public final class ClientLink {
+    /** Rows are sent on once this many bytes have gathered. */
+    static final int ENVELOPE_SIZE = 192 * 1024;
+
+    private static final int HEADER = 5;
+    private static final int IDLE_CAPACITY = 16 * 1024;
+
+    /** The gateway has closed the session, or died. */
+    public static final class Closed extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        Closed() {
+            super(null, null, false, false);
+        }
+    }
+
+    private final ByteChannel channel;
+    private final FrameReader frames;
+    private final WireBuffer out = new WireBuffer(IDLE_CAPACITY);
+    private final WireBuffer events = new WireBuffer();
+
+    public ClientLink(ByteChannel channel) {
+        this.channel = channel;
+        frames = new FrameReader(channel);
+        out.beginMessage(SessionEvent.OUTPUT);
+    }
+
+    public FrameReader.Frame read() {
+        try {
+            FrameReader.Frame frame = frames.next();
+            if (frame == null) {
+                throw new Closed();
+            }
+            return frame;
+        } catch (IOException e) {
+            throw new Closed();
+        }
+    }
+
+    /** Where the client's messages go. It holds whole messages whenever it is flushed. */
+    public WireBuffer out() {
+        return out;
+    }
+
+    public void report(Severity severity, SqlException report) {
+        BackendMessages.report(out, severity, report);
+    }
+
+    public void tell(SessionEvent event) {
+        event.write(events);
+    }
+
+    public void flushIfFull() {
+        if (out.size() >= ENVELOPE_SIZE) {
+            flush();
+        }
+    }
+
+    public void flush() {
+        send();
+        out.beginMessage(SessionEvent.OUTPUT);
+    }
+
+    /** Flushes, and gives back the memory that a large result took. */
+    public void flushAndRest() {
+        send();
+        out.clear(IDLE_CAPACITY);
+        out.beginMessage(SessionEvent.OUTPUT);
+    }
+
+    private void send() {
+        int start = out.size() == HEADER ? HEADER : 0;
+        out.endMessage(1);
+        out.putBytes(events.array(), 0, events.size());
+        events.resize(0);
+        try {
+            // In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer.
+            while (start < out.size()) {
+                int length = Math.min(out.size() - start, 2 * ENVELOPE_SIZE);
+                start += channel.write(ByteBuffer.wrap(out.array(), start, length));
+            }
+        } catch (IOException e) {
+            throw new Closed();
+        }
+        out.resize(0);
+    }
+}

@@ -1,0 +1,63 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.protocol.message.BackendMessages;
+import io.lakegate.protocol.message.FrontendMessage;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.load.CopyLoader;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.StatementKind;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** COPY FROM STDIN. Rows reach the table in the session's transaction, so after an error none are left. */
+public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)
+        implements Plan {
+    private static final StatementKind KIND = new StatementKind("COPY FROM", StatementKind.Effect.CHANGES_ROWS, false);
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        String table = copy.table().stream().map(SqlText::identifier).collect(Collectors.joining("."));
+        try (CopyLoader loader = CopyLoader.open(
+                transaction.toRun(KIND),
+                table,
+                copy.table().getLast(),
+                copy.columns(),
+                copy.options(),
+                engine.settings().style())) {
+            BackendMessages.copyInResponse(client.out(), copy.options().wireFormat(), loader.columnCount());
+            client.flush();
+            receive(loader);
+            long count = loader.finish();
+            return new Outcome.Done("COPY " + count, count);
+        } catch (EngineException e) {
+            throw EngineErrors.isWriteRefusal(e) ? transaction.refusal(KIND) : e;
+        }
+    }
+
+    private void receive(CopyLoader loader) {
+        while (true) {
+            FrameReader.Frame frame = client.read();
+            switch (FrontendMessage.decode(frame.kind(), frame.body())) {
+                case FrontendMessage.CopyData data -> loader.accept(data.bytes());
+                case FrontendMessage.CopyDone _ -> {
+                    return;
+                }
+                case FrontendMessage.CopyFail fail ->
+                    throw new SqlException(SqlState.QUERY_CANCELED, "COPY from stdin failed: " + fail.reason());
+                // A client that did not know that its statement was a COPY has sent these already.
+                case FrontendMessage.Flush _, FrontendMessage.Sync _ -> {}
+                case FrontendMessage.Terminate _ -> throw new ClientLink.Closed();
+                default ->
+                    throw new SqlException(
+                            SqlState.PROTOCOL_VIOLATION,
+                            "unexpected message type 0x%02X during COPY from stdin".formatted((int) frame.kind()));
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.protocol.message.BackendMessages;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.rows.RowEncoder;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Placeholders;
+import java.util.List;
+
+/** COPY TO STDOUT. */
+public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyOut copy)
+        implements Plan {
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        new Placeholders(copy.query().source()).requireNone();
+        CopyOptions options = copy.options();
+        try (EngineStatement query = EngineStatement.describe(engine, transaction, copy.query(), List.of())) {
+            List<String> names =
+                    query.columns().orElseThrow().stream().map(Column::name).toList();
+            try (ResultRows rows = query.stream(
+                    parameters,
+                    (stored, shown) -> RowEncoder.copyRows(stored, shown, options, names, engine.settings().style()))) {
+                BackendMessages.copyOutResponse(client.out(), options.wireFormat(), names.size());
+                rows.encoder().begin(client.out());
+                long count = rows.send(client, Long.MAX_VALUE);
+                rows.encoder().end(client.out());
+                BackendMessages.signal(client.out(), BackendMessages.Signal.COPY_DONE);
+                return new Outcome.Done("COPY " + count, count);
+            }
+        }
+    }
+}

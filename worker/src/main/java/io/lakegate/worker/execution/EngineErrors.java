@@ -1,0 +1,138 @@
+package io.lakegate.worker.execution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.lex.MappedSql;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives DuckDB's errors PostgreSQL's SQLSTATEs, and its wording where clients know it.
+ *
+ * <p>The error's type decides first. DuckDB has no finer code, so within a type the start of its own message does.
+ */
+public final class EngineErrors {
+    /** The wording may use the pattern's groups. Without one, DuckDB's message stays. */
+    private record Rule(String type, Pattern start, SqlState state, @Nullable String wording) {}
+
+    private static final List<Rule> RULES = List.of(
+            rule("Catalog", "Table with name \"(.*?)\" does not exist because", SqlState.UNDEFINED_TABLE, "relation \"$1\" does not exist"),
+            rule("Catalog", "(?:Table|View) with name (.*?) does not exist", SqlState.UNDEFINED_TABLE, "relation \"$1\" does not exist"),
+            rule("Catalog", "[\\w ]*(?:Function|Macro) with name (.*?) does not exist", SqlState.UNDEFINED_FUNCTION, "function $1 does not exist"),
+            rule("Catalog", "Type with name (.*?) does not exist", SqlState.UNDEFINED_OBJECT, "type \"$1\" does not exist"),
+            rule("Catalog", "Schema with name (.*?) does not exist", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
+            rule("Catalog", "(?:Table|View) with name \"(.*?)\" already exists", SqlState.DUPLICATE_TABLE, "relation \"$1\" already exists"),
+            rule("Catalog", "Schema with name \"(.*?)\" already exists", SqlState.DUPLICATE_SCHEMA, "schema \"$1\" already exists"),
+            rule("Catalog", "Column with name (.*?) already exists", SqlState.DUPLICATE_COLUMN, "column \"$1\" already exists"),
+            rule("Catalog", "Existing object (.*?) is of type \\w+, trying", SqlState.WRONG_OBJECT_TYPE),
+            rule("Catalog", "Cannot drop .* because there are entries that depend", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
+            rule("Catalog", ".*already exists", SqlState.DUPLICATE_OBJECT),
+            rule("Catalog", "", SqlState.UNDEFINED_OBJECT),
+            rule("Binder", "Referenced column \"(.*?)\" (?:was )?not found", SqlState.UNDEFINED_COLUMN, "column \"$1\" does not exist"),
+            rule("Binder", "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"", SqlState.UNDEFINED_COLUMN, "column \"$1\" does not exist"),
+            rule("Binder", "Referenced update column (.*?) not found", SqlState.UNDEFINED_COLUMN, "column \"$1\" does not exist"),
+            rule("Binder", "Referenced table \"(.*?)\" not found", SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"$1\""),
+            rule("Binder", "Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
+            rule("Binder", "Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
+            rule("Binder", "Ambiguous reference to column name \"(.*?)\"", SqlState.AMBIGUOUS_COLUMN, "column reference \"$1\" is ambiguous"),
+            rule("Binder", "No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
+            rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
+            rule("Binder", "column .* must appear in the GROUP BY|aggregate function calls cannot|[\\w ]+ cannot contain aggregates", SqlState.GROUPING_ERROR),
+            rule("Binder", "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must", SqlState.SYNTAX_ERROR),
+            rule("Binder", "(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
+            rule("Binder", "Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH),
+            rule("Binder", "", SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION),
+            rule("Parser", ".* not (?:yet )?supported", SqlState.FEATURE_NOT_SUPPORTED),
+            rule("Parser", "Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX),
+            rule("Parser", "", SqlState.SYNTAX_ERROR),
+            rule("Syntax", "", SqlState.SYNTAX_ERROR),
+            rule("Conversion", "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW),
+            rule("Conversion", "invalid (?:date|time|timestamp) field format|Could not convert string .* to INTERVAL$", SqlState.INVALID_DATETIME_FORMAT),
+            rule("Conversion", "Type \\w+ with value|Could not cast value|Casting value|Failed to cast decimal|Overflow", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
+            rule("Conversion", "Unimplemented type for cast", SqlState.CANNOT_COERCE),
+            rule("Conversion", "", SqlState.INVALID_TEXT_REPRESENTATION),
+            rule("Out of Range", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
+            rule("Decimal", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
+            rule("Divide by Zero", "", SqlState.DIVISION_BY_ZERO, "division by zero"),
+            rule("Mismatch Type", "", SqlState.DATATYPE_MISMATCH),
+            rule("Invalid type", "", SqlState.DATATYPE_MISMATCH),
+            rule("Constraint", "NOT NULL constraint failed: (.*)\\.(.*)", SqlState.NOT_NULL_VIOLATION, "null value in column \"$2\" of relation \"$1\" violates not-null constraint"),
+            rule("Constraint", "PRIMARY KEY or UNIQUE|Duplicate key", SqlState.UNIQUE_VIOLATION),
+            rule("Constraint", "CHECK constraint", SqlState.CHECK_VIOLATION),
+            rule("Constraint", "Violates foreign key", SqlState.FOREIGN_KEY_VIOLATION),
+            rule("Constraint", "", SqlState.INTEGRITY_CONSTRAINT_VIOLATION),
+            rule("Invalid Input", "More than one row returned by a subquery", SqlState.CARDINALITY_VIOLATION, "more than one row returned by a subquery used as an expression"),
+            rule("Invalid Input", "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
+            rule("Invalid Input", "", SqlState.INVALID_PARAMETER_VALUE),
+            rule("TransactionContext", "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)", SqlState.SERIALIZATION_FAILURE, "could not serialize access: $1"),
+            rule("TransactionContext", "Failed to commit", SqlState.SYSTEM_ERROR),
+            rule("TransactionContext", "", SqlState.INVALID_TRANSACTION_STATE),
+            rule("Dependency", "", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
+            rule("INTERRUPT", "", SqlState.QUERY_CANCELED, "canceling statement due to user request"),
+            rule("Not implemented", "", SqlState.FEATURE_NOT_SUPPORTED),
+            rule("Missing Extension", "", SqlState.FEATURE_NOT_SUPPORTED),
+            rule("Extension Autoloading", "", SqlState.FEATURE_NOT_SUPPORTED),
+            rule("Permission", "", SqlState.INSUFFICIENT_PRIVILEGE),
+            rule("Out of Memory", "", SqlState.OUT_OF_MEMORY),
+            rule("IO", "", SqlState.IO_ERROR),
+            rule("HTTP", "", SqlState.IO_ERROR),
+            rule("Connection", "", SqlState.IO_ERROR));
+
+    private EngineErrors() {}
+
+    private static Rule rule(String type, String start, SqlState state) {
+        return new Rule(type, Pattern.compile(start), state, null);
+    }
+
+    private static Rule rule(String type, String start, SqlState state, String wording) {
+        return new Rule(type, Pattern.compile(start), state, wording);
+    }
+
+    /** For a statement of our own, in which no position would mean anything to the client. */
+    public static SqlException translate(EngineException error) {
+        for (Rule rule : RULES) {
+            Matcher start = rule.start().matcher(error.getMessage());
+            if (rule.type().equals(error.type()) && start.lookingAt()) {
+                if (rule.wording() == null) {
+                    return inDuckDbWords(rule.state(), error);
+                }
+                StringBuilder message = new StringBuilder();
+                start.appendReplacement(message, rule.wording());
+                return new SqlException(rule.state(), message.toString(), error);
+            }
+        }
+        return inDuckDbWords(SqlState.INTERNAL_ERROR, error);
+    }
+
+    static SqlException translate(EngineException error, MappedSql sql) {
+        SqlException translated = translate(error);
+        error.fact("position")
+                .map(position -> index(sql.text(), Integer.parseInt(position), error))
+                .ifPresent(index -> sql.origin(index).ifPresent(origin -> translated.at(sql.clientText(), origin)));
+        return translated;
+    }
+
+    static boolean isWriteRefusal(EngineException error) {
+        return error.type().equals("TransactionContext") && error.getMessage().startsWith("Cannot write to database");
+    }
+
+    private static SqlException inDuckDbWords(SqlState state, EngineException error) {
+        String[] lines = error.getMessage().strip().split("\n", 2);
+        SqlException translated = new SqlException(state, lines[0], error);
+        return lines.length == 1 ? translated : translated.withDetail(lines[1].strip());
+    }
+
+    /** DuckDB's parser counts characters, and its binder counts bytes. */
+    private static int index(String text, int position, EngineException error) {
+        if (error.type().equals("Parser")) {
+            return text.offsetByCodePoints(0, Math.min(position, text.codePointCount(0, text.length())));
+        }
+        byte[] bytes = text.getBytes(UTF_8);
+        return new String(bytes, 0, Math.min(position, bytes.length), UTF_8).length();
+    }
+}

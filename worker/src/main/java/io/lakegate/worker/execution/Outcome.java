@@ -1,0 +1,17 @@
+package io.lakegate.worker.execution;
+
+import java.util.function.LongFunction;
+
+/** What running a plan gave. */
+public sealed interface Outcome {
+    record Done(String tag, long rows) implements Outcome {
+        public Done(String tag) {
+            this(tag, 0);
+        }
+    }
+
+    /** The tag depends on how many rows were sent. */
+    record Rows(RowSource source, LongFunction<String> tag) implements Outcome {}
+
+    record EmptyQuery() implements Outcome {}
+}

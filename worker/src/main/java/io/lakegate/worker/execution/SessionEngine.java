@@ -1,0 +1,95 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.settings.Settings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's DuckDB connection, kept in step with its settings.
+ *
+ * <p>DuckDB streams one result for each connection, while a client may leave many portals open. So whoever wants the
+ * connection {@link #claim}s it, which first moves the rest of the streaming result into a spool.
+ */
+public final class SessionEngine implements AutoCloseable {
+    private final SharedLake shared;
+    private final Settings settings;
+    private volatile Connection connection;
+    private @Nullable ResultRows streaming;
+    private boolean configured;
+    private String zone = "UTC";
+    private @Nullable String path;
+    private boolean pathComplete;
+    private boolean schemasChanged;
+    private int generation;
+
+    public SessionEngine(SharedLake shared, Settings settings) {
+        this.shared = shared;
+        this.settings = settings;
+        connection = shared.lake().database().connect();
+    }
+
+    public SharedLake shared() {
+        return shared;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    /** For interrupts, and for statements that depend on no setting once no result is streaming. */
+    public Connection connection() {
+        return connection;
+    }
+
+    /** Changes when a setting has changed that statements were bound under. */
+    int generation() {
+        return generation;
+    }
+
+    Connection claim() {
+        if (streaming != null) {
+            streaming.spoolRest();
+        }
+        if (!configured) {
+            connection.execute("SET errors_as_json = true");
+            configured = true;
+        }
+        if (!zone.equals(settings.get("TimeZone"))) {
+            connection.execute("SET TimeZone = " + SqlText.literal(settings.zone().engineName()));
+            zone = settings.get("TimeZone");
+            generation++;
+        }
+        if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
+            String user = settings.get("session_authorization");
+            pathComplete = shared.schemas().apply(connection, settings.searchPath(), user, schemasChanged);
+            path = settings.get("search_path");
+            schemasChanged = false;
+            generation++;
+        }
+        return connection;
+    }
+
+    void streaming(@Nullable ResultRows rows) {
+        streaming = rows;
+    }
+
+    void schemasChanged() {
+        schemasChanged = true;
+    }
+
+    /** Starts over, without the temporary objects and variables of the connection so far. */
+    public void reconnect() {
+        Connection old = connection;
+        connection = shared.lake().database().connect();
+        old.close();
+        configured = false;
+        zone = "UTC";
+        path = null;
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

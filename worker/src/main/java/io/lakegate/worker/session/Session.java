@@ -1,0 +1,302 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.protocol.link.SessionEvent;
+import io.lakegate.protocol.link.SessionOpen;
+import io.lakegate.protocol.message.BackendMessages;
+import io.lakegate.protocol.message.BackendMessages.Signal;
+import io.lakegate.protocol.message.FrontendMessage;
+import io.lakegate.protocol.message.FrontendMessage.Bind;
+import io.lakegate.protocol.message.FrontendMessage.Target;
+import io.lakegate.protocol.message.Severity;
+import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.execution.EngineErrors;
+import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.execution.SharedLake;
+import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import java.nio.channels.SocketChannel;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers one client's messages in order. A simple query is the extended protocol's steps, with nothing named. */
+final class Session implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+    private static final Bind NO_VALUES = new Bind("", "", List.of(), List.of(), List.of());
+
+    /** Query, Sync and FunctionCall, each of which is answered with ReadyForQuery. */
+    private static final String ENDS_A_CYCLE = "QSF";
+
+    private final SessionOpen open;
+    private final ClientLink client;
+    private final Settings settings;
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final Planner planner;
+    private final Interrupts interrupts;
+    private final Namespace<Statement> statements = Namespace.statements();
+    private final Namespace<Portal> portals = Namespace.portals();
+    private boolean idle;
+    private boolean skippingToSync;
+    private long statementStart;
+
+    Session(
+            SharedLake shared,
+            SessionOpen open,
+            ClientLink client,
+            SocketChannel channel,
+            ScheduledExecutorService timer) {
+        this.open = open;
+        this.client = client;
+        settings = new Settings(open.user(), open.settings());
+        engine = new SessionEngine(shared, settings);
+        transaction = new Transaction(engine, open.role(), portals::closeAll);
+        planner = new Planner(engine, transaction, client, statements);
+        interrupts = new Interrupts(engine, channel, timer);
+    }
+
+    Interrupts interrupts() {
+        return interrupts;
+    }
+
+    /** Returns when the client has said goodbye. An SqlException from here is fatal. */
+    void serve() {
+        settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
+        BackendMessages.backendKeyData(client.out(), open.pid(), open.secret());
+        ready();
+        while (!interrupts.isTerminated()) {
+            FrameReader.Frame frame = next();
+            char kind = frame.kind();
+            if (kind == 'X') {
+                return;
+            }
+            if (skippingToSync && kind != 'S') {
+                continue;
+            }
+            skippingToSync = !attempt(frame);
+            if (ENDS_A_CYCLE.indexOf(kind) >= 0) {
+                skippingToSync = false;
+                ready();
+            } else if (skippingToSync) {
+                client.flush();
+            } else {
+                client.flushIfFull();
+            }
+        }
+    }
+
+    private FrameReader.Frame next() {
+        try {
+            FrameReader.Frame frame = client.read();
+            if (idle) {
+                idle = false;
+                interrupts.clear();
+            }
+            return frame;
+        } catch (ClientLink.Closed e) {
+            throw interrupts.idleTimeout().orElseThrow(() -> e);
+        }
+    }
+
+    /** The one place where a failure becomes an ErrorResponse. */
+    private boolean attempt(FrameReader.Frame frame) {
+        SqlException error;
+        try {
+            handle(FrontendMessage.decode(frame.kind(), frame.body()));
+            return true;
+        } catch (ClientLink.Closed e) {
+            throw e;
+        } catch (SqlException e) {
+            error = e;
+        } catch (EngineException e) {
+            error = EngineErrors.translate(e);
+        } catch (StackOverflowError e) {
+            error = new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "stack depth limit exceeded");
+        } catch (RuntimeException e) {
+            LOG.error("Session {} met an internal error", open.pid(), e);
+            error = new SqlException(SqlState.INTERNAL_ERROR, "internal error; the server's log has the details");
+        }
+        client.report(Severity.ERROR, interrupts.explain(error));
+        finished(error.state(), 0);
+        interrupts.clear();
+        transaction.fail();
+        return false;
+    }
+
+    private void handle(FrontendMessage message) {
+        switch (message) {
+            case FrontendMessage.Query query -> query(query.sql());
+            case FrontendMessage.Parse parse -> parse(parse);
+            case Bind bind -> bind(bind);
+            case FrontendMessage.Describe describe -> describe(describe.target(), describe.name());
+            case FrontendMessage.Execute execute -> execute(execute.portal(), execute.rowLimit());
+            case FrontendMessage.Close close -> {
+                (close.target() == Target.STATEMENT ? statements : portals).close(close.name());
+                signal(Signal.CLOSE_COMPLETE);
+            }
+            case FrontendMessage.Flush _ -> client.flush();
+            case FrontendMessage.Sync _ -> transaction.endImplicit();
+            case FrontendMessage.FunctionCall _ ->
+                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "fast-path function calls are not supported");
+            // The rest of a COPY that has failed.
+            case FrontendMessage.CopyData _, FrontendMessage.CopyDone _, FrontendMessage.CopyFail _ -> {}
+            case FrontendMessage.Terminate _ -> throw new IllegalStateException("serve() handles Terminate");
+        }
+    }
+
+    private void query(String text) {
+        statements.close("");
+        List<Source> sources = Lexer.statements(text);
+        if (sources.isEmpty()) {
+            transaction.endImplicit();
+            signal(Signal.EMPTY_QUERY);
+        }
+        for (int i = 0; i < sources.size(); i++) {
+            started();
+            portals.close("");
+            new Placeholders(sources.get(i)).requireNone();
+            Statement statement = planner.plan(Commands.parse(sources.get(i)), List.of());
+            Portal.Stop stop;
+            try (var _ = statement.plan();
+                    Portal portal = new Portal(statement, NO_VALUES, settings.style())) {
+                portal.describeRows(client);
+                stop = portal.execute(client, 0);
+            }
+            // The last tag waits for the commit, so that a client never sees success and then an error.
+            if (i == sources.size() - 1) {
+                transaction.endImplicit();
+            }
+            stopped(stop);
+            client.flushIfFull();
+        }
+    }
+
+    private void parse(FrontendMessage.Parse parse) {
+        started();
+        statements.add(parse.name(), () -> {
+            List<Source> sources = Lexer.statements(parse.sql());
+            if (sources.size() > 1) {
+                throw new SqlException(
+                        SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+            }
+            Command command = sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst());
+            return planner.plan(command, parse.parameterOids());
+        });
+        signal(Signal.PARSE_COMPLETE);
+    }
+
+    private void bind(Bind bind) {
+        started();
+        Statement statement = statements.named(bind.statement());
+        statement.requireAllowedIn(transaction);
+        portals.add(bind.portal(), () -> new Portal(statement, bind, settings.style()));
+        signal(Signal.BIND_COMPLETE);
+    }
+
+    private void describe(Target target, String name) {
+        Statement statement = target == Target.STATEMENT ? statements.named(name) : portal(name).statement();
+        var columns = statement.plan().columns();
+        if (columns.isPresent()) {
+            transaction.requireUsable();
+        }
+        if (target == Target.STATEMENT) {
+            BackendMessages.parameterDescription(client.out(), statement.plan().parameterTypes());
+        }
+        if (columns.isEmpty()) {
+            signal(Signal.NO_DATA);
+            return;
+        }
+        List<Format> formats = target == Target.STATEMENT
+                ? Collections.nCopies(columns.get().size(), Format.TEXT)
+                : portal(name).formats();
+        BackendMessages.rowDescription(client.out(), columns.get(), formats);
+    }
+
+    private void execute(String name, int rowLimit) {
+        started();
+        Portal portal = portal(name);
+        portal.statement().requireAllowedIn(transaction);
+        stopped(portal.execute(client, rowLimit));
+    }
+
+    /** A failed transaction has closed its portals already, but to the client they last until it ends the block. */
+    private Portal portal(String name) {
+        if (!portals.has(name)) {
+            transaction.requireUsable();
+        }
+        return portals.named(name);
+    }
+
+    private void started() {
+        if (statementStart == 0) {
+            statementStart = System.nanoTime();
+            interrupts.timeStatement(settings.millis("statement_timeout"));
+        }
+    }
+
+    private void stopped(Portal.Stop stop) {
+        switch (stop) {
+            case Portal.Stop.Completed completed -> {
+                BackendMessages.commandComplete(client.out(), completed.tag());
+                finished(SqlState.SUCCESSFUL_COMPLETION, completed.rows());
+            }
+            case Portal.Stop.Suspended suspended -> {
+                signal(Signal.PORTAL_SUSPENDED);
+                finished(SqlState.SUCCESSFUL_COMPLETION, suspended.rows());
+            }
+            case Portal.Stop.EmptyQuery _ -> signal(Signal.EMPTY_QUERY);
+        }
+    }
+
+    private void finished(SqlState state, long rows) {
+        long nanos = statementStart == 0 ? 0 : System.nanoTime() - statementStart;
+        client.tell(new SessionEvent.Finished(state.code(), rows, nanos));
+        statementStart = 0;
+        interrupts.stopClock();
+    }
+
+    private void ready() {
+        statementStart = 0;
+        idle = true;
+        TransactionStatus status = transaction.status();
+        settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
+        BackendMessages.readyForQuery(client.out(), status);
+        client.tell(new SessionEvent.Ready(status));
+        client.flushAndRest();
+        if (status == TransactionStatus.IDLE) {
+            interrupts.timeIdling(
+                    settings.millis("idle_session_timeout"), SqlState.IDLE_SESSION_TIMEOUT, "idle-session timeout");
+        } else {
+            interrupts.timeIdling(
+                    settings.millis("idle_in_transaction_session_timeout"),
+                    SqlState.IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
+                    "idle-in-transaction timeout");
+        }
+    }
+
+    private void signal(Signal signal) {
+        BackendMessages.signal(client.out(), signal);
+    }
+
+    @Override
+    public void close() {
+        interrupts.stopClock();
+        try (engine) {
+            transaction.rollback();
+            statements.closeAll();
+        }
+    }
+}

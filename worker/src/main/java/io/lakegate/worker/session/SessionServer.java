@@ -1,0 +1,121 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.link.SessionEvent;
+import io.lakegate.protocol.link.SessionOpen;
+import io.lakegate.protocol.message.Severity;
+import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.execution.SharedLake;
+import io.lakegate.worker.lake.Lake;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Accepts the gateway's sessions. Each has a platform thread, because calls into DuckDB block. */
+public final class SessionServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SessionServer.class);
+    private static final int BACKLOG = 4096;
+    private static final int SEND_BUFFER = 1 << 20;
+
+    /** DuckDB binds recursively, and its limit on nesting assumes the 8 MB that a native thread has. */
+    private static final long STACK_SIZE = 16L << 20;
+
+    private final SharedLake shared;
+    private final ServerSocketChannel listener;
+    private final Map<Integer, Interrupts> running = new ConcurrentHashMap<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("session-", 1).daemon().stackSize(STACK_SIZE).factory());
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+            1, Thread.ofPlatform().name("timeouts").daemon().factory());
+    private volatile boolean closing;
+
+    private SessionServer(Lake lake, ServerSocketChannel listener) {
+        shared = SharedLake.of(lake);
+        this.listener = listener;
+        timer.setRemoveOnCancelPolicy(true);
+    }
+
+    public static SessionServer listen(Lake lake, Path socket) throws IOException {
+        ServerSocketChannel listener =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);
+        SessionServer server = new SessionServer(lake, listener);
+        server.threads.execute(server::accept);
+        return server;
+    }
+
+    /** Stops the session's running statement, if it has one. */
+    public void cancel(int pid) {
+        Optional.ofNullable(running.get(pid)).ifPresent(Interrupts::cancel);
+    }
+
+    /** Stops the session's running statement, and runs nothing more that it has sent. */
+    public void terminate(int pid) {
+        Optional.ofNullable(running.get(pid)).ifPresent(Interrupts::terminate);
+    }
+
+    private void accept() {
+        try {
+            while (true) {
+                SocketChannel channel = listener.accept();
+                threads.execute(() -> serve(channel));
+            }
+        } catch (ClosedChannelException e) {
+            LOG.debug("No more sessions are accepted");
+        } catch (IOException e) {
+            LOG.error("Cannot accept sessions, so the worker ends", e);
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    private void serve(SocketChannel channel) {
+        try (channel) {
+            channel.setOption(StandardSocketOptions.SO_SNDBUF, SEND_BUFFER);
+            ClientLink client = new ClientLink(channel);
+            SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
+            try (Session session = new Session(shared, open, client, channel, timer)) {
+                running.put(open.pid(), session.interrupts());
+                if (!closing) {
+                    session.serve();
+                }
+            } catch (SqlException e) {
+                client.report(Severity.FATAL, e);
+                client.tell(new SessionEvent.Ended());
+                client.flush();
+            } finally {
+                running.remove(open.pid());
+            }
+        } catch (ClientLink.Closed e) {
+            LOG.debug("The gateway closed a session");
+        } catch (IOException | RuntimeException e) {
+            LOG.error("A session failed", e);
+        }
+    }
+
+    /** Ends every session, and waits until their transactions have rolled back. */
+    @Override
+    public void close() {
+        closing = true;
+        try {
+            listener.close();
+        } catch (IOException e) {
+            LOG.warn("Cannot close the sessions' socket", e);
+        }
+        running.values().forEach(Interrupts::terminate);
+        threads.close();
+        timer.shutdownNow();
+    }
+}

@@ -1,0 +1,222 @@
+package io.lakegate.worker.settings;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.lex.Lexer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One session's parameters.
+ *
+ * <p>Three maps hold them: the values as of the last commit, those that a commit would keep, and those in force, which
+ * add SET LOCAL. A map is never changed once made, so ending a transaction only moves references.
+ */
+public final class Settings {
+    /** The parameters whose every change a client is told of. */
+    private static final List<String> REPORTED = List.of(
+            "application_name",
+            "client_encoding",
+            "DateStyle",
+            "default_transaction_read_only",
+            "in_hot_standby",
+            "integer_datetimes",
+            "IntervalStyle",
+            "is_superuser",
+            "server_encoding",
+            "server_version",
+            "session_authorization",
+            "standard_conforming_strings",
+            "TimeZone");
+
+    /** These last for one transaction, and start from the parameter of the same name after "default_". */
+    private static final Set<String> MODES =
+            Set.of("transaction_isolation", "transaction_read_only", "transaction_deferrable");
+
+    private final String user;
+    private final Map<String, String> atLogin;
+    private final Map<String, String> reported = new HashMap<>();
+    private Map<String, String> committed;
+    private Map<String, String> lasting;
+    private Map<String, String> current;
+    private boolean changedSinceReport = true;
+    private @Nullable ValueStyle style;
+
+    public Settings(String user, Map<String, String> startup) {
+        this.user = user;
+        committed = lasting = current = Map.of("session_authorization", user);
+        startup.forEach((name, text) -> set(name, text, false));
+        atLogin = committed = current = lasting;
+    }
+
+    /** The canonical value, in the parameter's own unit. */
+    public String get(String name) {
+        String value = current.get(name);
+        if (value != null) {
+            return value;
+        }
+        return MODES.contains(name)
+                ? committed.getOrDefault("default_" + name, definition(name).initial())
+                : definition(name).initial();
+    }
+
+    public boolean isOn(String name) {
+        return get(name).equals("on");
+    }
+
+    public long millis(String name) {
+        return Long.parseLong(get(name));
+    }
+
+    /** The parameter under its canonical name, or an error if this session has none of that name. */
+    public Setting definition(String name) {
+        String custom = Lexer.fold(name);
+        return Setting.named(name).orElseGet(() -> {
+            if (!current.containsKey(custom)) {
+                throw unrecognized(name);
+            }
+            return Setting.text(custom, "user", "");
+        });
+    }
+
+    public String show(Setting setting) {
+        return Quantities.show(setting, get(setting.name()));
+    }
+
+    /** Sets a parameter from the values of a SET statement. With none, it returns to its value at login. */
+    public void set(String name, List<String> values, boolean local) {
+        Setting setting = settable(name);
+        if (values.isEmpty()) {
+            store(setting.name(), atLogin.getOrDefault(setting.name(), setting.initial()), local);
+        } else {
+            set(name, SettingValues.join(setting, values), local);
+        }
+    }
+
+    public void set(String name, String text, boolean local) {
+        Setting setting = settable(name);
+        String value = SettingValues.canonical(setting, text, current.getOrDefault(setting.name(), setting.initial()));
+        boolean identity = setting.name().equals("role") || setting.name().equals("session_authorization");
+        if (identity && !value.equals(user) && !value.equals(setting.initial())) {
+            throw new SqlException(
+                    SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to set role \"%s\"".formatted(value));
+        }
+        store(setting.name(), value, local);
+    }
+
+    public void resetAll() {
+        Map<String, String> reset = new HashMap<>(atLogin);
+        lasting.keySet().stream().filter(name -> name.contains(".")).forEach(name -> reset.putIfAbsent(name, ""));
+        lasting = Map.copyOf(reset);
+        MODES.stream().filter(current::containsKey).forEach(mode -> reset.put(mode, get(mode)));
+        use(reset);
+    }
+
+    public void commit() {
+        committed = lasting;
+        use(lasting);
+    }
+
+    public void rollback() {
+        lasting = committed;
+        use(committed);
+    }
+
+    /** The current transaction's modes, for the one that AND CHAIN starts. */
+    public Map<String, String> modes() {
+        Map<String, String> modes = new HashMap<>();
+        MODES.forEach(mode -> modes.put(mode, get(mode)));
+        return modes;
+    }
+
+    /** Gives each reported parameter whose value the client does not have yet. */
+    public void reportChanges(BiConsumer<String, String> report) {
+        if (!changedSinceReport) {
+            return;
+        }
+        changedSinceReport = false;
+        for (String name : REPORTED) {
+            String value = get(name);
+            if (!value.equals(reported.put(name, value))) {
+                report.accept(name, value);
+            }
+        }
+    }
+
+    public SessionZone zone() {
+        return SessionZone.parse(get("TimeZone")).orElseThrow();
+    }
+
+    /** The names as written, with $user still among them. */
+    public List<String> searchPath() {
+        return SearchPath.parse(get("search_path")).orElseThrow();
+    }
+
+    public ValueStyle style() {
+        if (style == null) {
+            style = new ValueStyle(
+                    zone().zone(),
+                    ValueStyle.DateOrder.valueOf(get("DateStyle").substring("ISO, ".length())),
+                    ValueStyle.IntervalStyle.valueOf(get("IntervalStyle").toUpperCase(Locale.ROOT)),
+                    Integer.parseInt(get("extra_float_digits")),
+                    get("bytea_output").equals("hex"));
+        }
+        return style;
+    }
+
+    private Setting settable(String name) {
+        Setting setting = Setting.named(name).orElseGet(() -> {
+            if (!name.contains(".") || Lexer.fold(name).startsWith("lakegate.")) {
+                throw unrecognized(name);
+            }
+            return Setting.text(Lexer.fold(name), "user", "");
+        });
+        return switch (setting.context()) {
+            case "user" -> setting;
+            case "superuser" ->
+                throw new SqlException(
+                        SqlState.INSUFFICIENT_PRIVILEGE,
+                        "permission denied to set parameter \"%s\"".formatted(setting.name()));
+            default ->
+                throw new SqlException(
+                        SqlState.CANT_CHANGE_RUNTIME_PARAM,
+                        "parameter \"%s\" cannot be changed".formatted(setting.name()));
+        };
+    }
+
+    private void store(String name, String value, boolean local) {
+        if (!local && !MODES.contains(name)) {
+            lasting = with(lasting, name, value);
+        } else if (name.contains(".") && !lasting.containsKey(name)) {
+            // A custom parameter stays defined, and empty, once its local value has ended.
+            lasting = with(lasting, name, "");
+        }
+        use(with(current, name, value));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // The maps are immutable, and most transactions change nothing.
+    private void use(Map<String, String> values) {
+        if (values != current) {
+            current = values;
+            style = null;
+            changedSinceReport = true;
+        }
+    }
+
+    private static Map<String, String> with(Map<String, String> values, String name, String value) {
+        Map<String, String> changed = new HashMap<>(values);
+        changed.put(name, value);
+        return changed;
+    }
+
+    private static SqlException unrecognized(String name) {
+        return new SqlException(
+                SqlState.UNDEFINED_OBJECT, "unrecognized configuration parameter \"%s\"".formatted(name));
+    }
+}

@@ -1,0 +1,54 @@
+package io.lakegate.worker.sql.command;
+
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.worker.sql.lex.Source;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A statement, sorted by who carries it out. */
+public sealed interface Command {
+    /** A statement for DuckDB. */
+    record Engine(Source source, StatementKind kind) implements Command {}
+
+    record CopyIn(List<String> table, List<String> columns, CopyOptions options) implements Command {}
+
+    record CopyOut(Engine query, CopyOptions options) implements Command {}
+
+    /** The modes are values for the settings transaction_isolation, transaction_read_only and so on. */
+    record Begin(String tag, Map<String, String> modes) implements Command {}
+
+    record Commit(boolean chain) implements Command {}
+
+    record Rollback(boolean chain) implements Command {}
+
+    /** SET TRANSACTION, or with {@code asDefault} SET SESSION CHARACTERISTICS. */
+    record SetModes(Map<String, String> modes, boolean asDefault) implements Command {}
+
+    /** SET or RESET. No values means the default. */
+    record Set(String tag, String name, List<String> values, boolean local) implements Command {}
+
+    record ResetAll() implements Command {}
+
+    /** A null name means all. */
+    record Show(@Nullable String name) implements Command {}
+
+    /** A null name means all. */
+    record Deallocate(@Nullable String name) implements Command {}
+
+    record Discard(Discarded what) implements Command {}
+
+    record Empty() implements Command {}
+
+    enum Discarded {
+        ALL,
+        PLANS,
+        SEQUENCES,
+        TEMP
+    }
+
+    /** Whether a failed transaction accepts it. */
+    default boolean endsTransaction() {
+        return this instanceof Commit || this instanceof Rollback || this instanceof Empty;
+    }
+}

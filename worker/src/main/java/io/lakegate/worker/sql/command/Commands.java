@@ -1,0 +1,72 @@
+package io.lakegate.worker.sql.command;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import java.util.Locale;
+import java.util.Set;
+
+/** Sorts a statement by its first words. */
+public final class Commands {
+    private static final Set<String> DUCKDB_LISTINGS = Set.of("tables", "databases", "schemas");
+
+    private Commands() {}
+
+    public static Command parse(Source source) {
+        TokenCursor in = new TokenCursor(source);
+        if (in.peek().kind() != Token.Kind.WORD || isDuckDbForm(in)) {
+            return engine(source);
+        }
+        String verb = in.next().value();
+        Command command =
+                switch (verb) {
+                    case "begin", "start" -> TransactionSyntax.begin(in);
+                    case "commit", "end", "rollback", "abort" -> TransactionSyntax.end(in);
+                    case "set" -> SettingSyntax.set(in);
+                    case "reset" -> SettingSyntax.reset(in);
+                    case "show" -> new Command.Show(in.accept("all") ? null : SettingSyntax.name(in));
+                    case "copy" -> CopySyntax.parse(in);
+                    case "deallocate" -> deallocate(in);
+                    case "discard" -> discard(in);
+                    case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
+                    case "savepoint", "release", "declare", "fetch", "move", "close", "prepare", "execute", "listen",
+                            "notify", "do", "lock", "grant", "revoke" -> throw unsupported(verb);
+                    default -> engine(source);
+                };
+        if (!(command instanceof Command.Engine)) {
+            in.expectEnd();
+        }
+        return command;
+    }
+
+    static Command.Engine engine(Source source) {
+        return new Command.Engine(source, StatementKind.of(source));
+    }
+
+    static SqlException unsupported(String what) {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what.toUpperCase(Locale.ROOT) + " is not supported");
+    }
+
+    private static boolean isDuckDbForm(TokenCursor in) {
+        return ((in.at("set", "variable") || in.at("reset", "variable")) && in.peek(2).isName())
+                || in.at("show", "all", "tables")
+                || (in.at("show") && DUCKDB_LISTINGS.contains(in.peek(1).value()));
+    }
+
+    private static Command deallocate(TokenCursor in) {
+        if (in.peek(1).isName()) {
+            in.accept("prepare");
+        }
+        return new Command.Deallocate(in.accept("all") ? null : in.name());
+    }
+
+    private static Command discard(TokenCursor in) {
+        if (!in.acceptWord(Set.of("all", "plans", "sequences", "temp", "temporary"))) {
+            throw in.syntaxError();
+        }
+        String what = in.previous().is("temporary") ? "temp" : in.previous().value();
+        return new Command.Discard(Command.Discarded.valueOf(what.toUpperCase(Locale.ROOT)));
+    }
+}

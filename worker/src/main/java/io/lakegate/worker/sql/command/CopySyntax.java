@@ -1,0 +1,119 @@
+package io.lakegate.worker.sql.command;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOption;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** COPY, with its options in parentheses or as the bare words that older clients send. */
+final class CopySyntax {
+    private CopySyntax() {}
+
+    static Command parse(TokenCursor in) {
+        List<CopyOption> options = new ArrayList<>();
+        if (in.at("(")) {
+            Command.Engine query = query(in);
+            in.expect("to");
+            return new Command.CopyOut(query, clientAndOptions(in, options, false));
+        }
+        if (in.accept("binary")) {
+            options.add(new CopyOption("format", "binary", null));
+        }
+        List<String> table = in.qualifiedName();
+        List<String> columns = in.at("(") ? in.nameList() : List.of();
+        if (in.accept("from")) {
+            return new Command.CopyIn(table, columns, clientAndOptions(in, options, true));
+        }
+        in.expect("to");
+        String query = "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(table, "."));
+        return new Command.CopyOut(
+                Commands.engine(Lexer.statements(query).getFirst()), clientAndOptions(in, options, false));
+    }
+
+    private static String quoted(List<String> names, String separator) {
+        return names.stream().map(SqlText::identifier).collect(Collectors.joining(separator));
+    }
+
+    private static Command.Engine query(TokenCursor in) {
+        int open = in.index();
+        if (in.peek(1).is(")")) {
+            throw in.source().syntaxError(in.peek(1));
+        }
+        in.skip();
+        Source source = in.source().slice(open + 1, in.index() - 1);
+        Command.Engine query = Commands.engine(source);
+        if (!query.kind().returnsRows()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");
+        }
+        return query;
+    }
+
+    private static CopyOptions clientAndOptions(TokenCursor in, List<CopyOption> options, boolean from) {
+        if (in.at("program") || in.peek().kind() == Token.Kind.STRING) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "COPY cannot use the server's files or programs")
+                    .withHint("Use COPY with STDIN or STDOUT, as psql's \\copy does.");
+        }
+        // PostgreSQL takes either word in either direction.
+        if (!in.acceptWord(Set.of("stdin", "stdout"))) {
+            throw in.syntaxError();
+        }
+        if (in.accept("using", "delimiters") || in.accept("delimiters")) {
+            options.add(new CopyOption("delimiter", in.expect(Token.Kind.STRING).value(), null));
+        }
+        in.accept("with");
+        if (in.accept("(")) {
+            options.addAll(in.separated(",", () -> option(in)));
+            in.expect(")");
+        } else {
+            while (!in.atEnd() && !in.at("where")) {
+                options.add(bareOption(in));
+            }
+        }
+        if (from && in.at("where")) {
+            throw Commands.unsupported("copy from with where");
+        }
+        return CopyOptions.of(options, from);
+    }
+
+    private static CopyOption option(TokenCursor in) {
+        String name = in.name();
+        if (in.at("(")) {
+            return new CopyOption(name, null, in.nameList());
+        }
+        return new CopyOption(name, in.at(",") || in.at(")") ? null : in.next().value(), null);
+    }
+
+    private static CopyOption bareOption(TokenCursor in) {
+        Token word = in.expect(Token.Kind.WORD);
+        return switch (word.value()) {
+            case "binary", "csv" -> new CopyOption("format", word.value(), null);
+            case "header", "freeze" -> new CopyOption(word.value(), null, null);
+            case "delimiter", "null", "quote", "escape", "encoding" -> {
+                in.accept("as");
+                yield new CopyOption(word.value(), in.expect(Token.Kind.STRING).value(), null);
+            }
+            case "force" -> forced(in);
+            default -> throw in.source().syntaxError(word);
+        };
+    }
+
+    private static CopyOption forced(TokenCursor in) {
+        if (in.accept("quote", "*")) {
+            return new CopyOption("force_quote", "*", null);
+        }
+        String name = in.accept("quote") ? "force_quote" : in.accept("not") ? "force_not_null" : "force_null";
+        if (!name.equals("force_quote")) {
+            in.expect("null");
+        }
+        return new CopyOption(name, null, in.separated(",", in::name));
+    }
+}

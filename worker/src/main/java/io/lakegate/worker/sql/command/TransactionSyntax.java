@@ -1,0 +1,63 @@
+package io.lakegate.worker.sql.command;
+
+import io.lakegate.worker.sql.lex.TokenCursor;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** BEGIN, COMMIT, ROLLBACK and transaction modes. Each method starts after the statement's first word. */
+final class TransactionSyntax {
+    private static final Set<String> NOISE = Set.of("work", "transaction");
+    private static final List<String> LEVELS =
+            List.of("serializable", "repeatable read", "read committed", "read uncommitted");
+
+    private TransactionSyntax() {}
+
+    static Command begin(TokenCursor in) {
+        boolean start = in.previous().is("start");
+        if (start) {
+            in.expect("transaction");
+        } else {
+            in.acceptWord(NOISE);
+        }
+        return new Command.Begin(start ? "START TRANSACTION" : "BEGIN", in.atEnd() ? Map.of() : modes(in));
+    }
+
+    static Command end(TokenCursor in) {
+        boolean commit = in.previous().is("commit") || in.previous().is("end");
+        in.acceptWord(NOISE);
+        if (in.at("prepared")) {
+            throw Commands.unsupported("two-phase commit");
+        }
+        if (!commit && in.at("to")) {
+            throw Commands.unsupported("rollback to savepoint");
+        }
+        boolean chain = !in.accept("and", "no", "chain") && in.accept("and", "chain");
+        return commit ? new Command.Commit(chain) : new Command.Rollback(chain);
+    }
+
+    static Map<String, String> modes(TokenCursor in) {
+        Map<String, String> modes = new LinkedHashMap<>();
+        do {
+            if (in.accept("isolation", "level")) {
+                modes.put("transaction_isolation", level(in));
+            } else if (in.accept("read", "only") || in.accept("read", "write")) {
+                modes.put("transaction_read_only", in.previous().is("only") ? "on" : "off");
+            } else {
+                modes.put("transaction_deferrable", in.accept("not") ? "off" : "on");
+                in.expect("deferrable");
+            }
+        } while (in.accept(",") || !in.atEnd());
+        return modes;
+    }
+
+    private static String level(TokenCursor in) {
+        for (String level : LEVELS) {
+            if (in.accept(level.split(" ", -1))) {
+                return level;
+            }
+        }
+        throw in.syntaxError();
+    }
+}

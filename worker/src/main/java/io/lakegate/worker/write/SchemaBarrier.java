@@ -1,0 +1,85 @@
+package io.lakegate.worker.write;
+
+import io.lakegate.worker.engine.BindingCalls;
+import io.lakegate.worker.engine.Connection;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * Keeps uncommitted DDL from pointing into a schema that DuckLake has freed.
+ *
+ * <p>In DuckLake 1.5.3 to 1.5.5, two threads that miss the schema cache both load the schema, and the second frees the
+ * first's copy (ducklake#1248). A transaction that has run DDL still points into that copy, and the process crashes.
+ * So before its first DDL a transaction loads its schema, and then waits for the calls that were binding at that moment.
+ * Calls that start later find the schema cached.
+ *
+ * <p>Snapshot expiry and flushing inlined data also drop cached schemas, so maintenance and DDL exclude each other.
+ */
+public final class SchemaBarrier {
+    private static final long INTERRUPT_CHECK_MILLIS = 50;
+
+    /** Looking up a function goes through the search path, which always holds a schema of the lake. */
+    private static final String LOAD_SCHEMA = "SELECT upper('')";
+
+    private final BindingCalls bindingCalls;
+    private int ddlTransactions;
+    private boolean maintaining;
+
+    public SchemaBarrier(BindingCalls bindingCalls) {
+        this.bindingCalls = bindingCalls;
+    }
+
+    /** Makes the connection's open transaction safe for DDL. If it returns, call {@link #leave} when that ends. */
+    public void enter(Connection connection) {
+        synchronized (this) {
+            await(connection, () -> !maintaining);
+            ddlTransactions++;
+        }
+        try {
+            connection.execute(LOAD_SCHEMA);
+            CompletableFuture<Void> returned = bindingCalls.currentReturned();
+            CompletableFuture<Void> _ = returned.thenRun(this::wake);
+            await(connection, returned::isDone);
+        } catch (RuntimeException e) {
+            leave();
+            throw e;
+        }
+    }
+
+    public synchronized void leave() {
+        ddlTransactions--;
+        notifyAll();
+    }
+
+    /** Runs maintenance once no transaction has uncommitted DDL. While it waits, it holds up nobody. */
+    public <T> T maintain(Connection connection, Supplier<T> maintenance) {
+        synchronized (this) {
+            await(connection, () -> !maintaining && ddlTransactions == 0);
+            maintaining = true;
+        }
+        try {
+            return maintenance.get();
+        } finally {
+            synchronized (this) {
+                maintaining = false;
+                notifyAll();
+            }
+        }
+    }
+
+    private synchronized void wake() {
+        notifyAll();
+    }
+
+    private synchronized void await(Connection connection, BooleanSupplier condition) {
+        while (!condition.getAsBoolean()) {
+            connection.checkInterrupt();
+            try {
+                wait(INTERRUPT_CHECK_MILLIS);
+            } catch (InterruptedException e) {
+                connection.interrupt();
+            }
+        }
+    }
+}
