@@ -30,7 +30,7 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
                 copy.columns(),
                 copy.options(),
                 engine.settings().style())) {
-            BackendMessages.copyInResponse(client.out(), copy.options().wireFormat(), loader.columnCount());
+            BackendMessages.copyInResponse(client.out(), CopyOutPlan.wireFormat(copy.options()), loader.columnCount());
             client.flush();
             receive(loader);
             long count = loader.finish();

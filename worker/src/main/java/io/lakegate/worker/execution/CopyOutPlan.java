@@ -14,6 +14,10 @@ import java.util.List;
 public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyOut copy)
         implements Plan {
 
+    static Format wireFormat(CopyOptions options) {
+        return options.format() == CopyOptions.DataFormat.BINARY ? Format.BINARY : Format.TEXT;
+    }
+
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         new Placeholders(copy.query().source()).requireNone();
@@ -24,7 +28,7 @@ public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientL
             try (ResultRows rows = query.stream(
                     parameters,
                     (stored, shown) -> RowEncoder.copyRows(stored, shown, options, names, engine.settings().style()))) {
-                BackendMessages.copyOutResponse(client.out(), options.wireFormat(), names.size());
+                BackendMessages.copyOutResponse(client.out(), wireFormat(options), names.size());
                 rows.encoder().begin(client.out());
                 long count = rows.send(client, Long.MAX_VALUE);
                 rows.encoder().end(client.out());
