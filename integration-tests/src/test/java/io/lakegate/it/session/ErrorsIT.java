@@ -83,8 +83,7 @@ class ErrorsIT {
     @Test
     void positionAllowsForTheCastsRoundParameters() {
         both.agreeOn(client -> client.exchange(
-                        Frontend.parse("", "SELECT $1, $2, missing FROM t", 20, 1184),
-                        Frontend.sync())
+                        Frontend.parse("", "SELECT $1, $2, missing FROM t", 20, 1184), Frontend.sync())
                 .error()
                 .position());
     }
@@ -92,7 +91,8 @@ class ErrorsIT {
     @Test
     void failureHalfWayThroughAResultIsAnError() {
         try (WireClient client = SharedGateway.endpoint().wire()) {
-            Reply reply = client.query("SELECT (CASE WHEN range < 900000 THEN '1' ELSE 'x' END)::int FROM range(1000000)");
+            Reply reply =
+                    client.query("SELECT (CASE WHEN range < 900000 THEN '1' ELSE 'x' END)::int FROM range(1000000)");
             assertThat(reply.all(Backend.DataRow.class)).isNotEmpty();
             assertThat(reply.all(Backend.CommandComplete.class)).isEmpty();
             assertThat(reply.error().sqlState()).isEqualTo("22P02");
@@ -102,9 +102,11 @@ class ErrorsIT {
     @Test
     void statementsThatDuckDbExpandsRun() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t AS FROM (VALUES ('a', 1), ('b', 2)) v(k, n)").succeeded();
+            client.query("CREATE TABLE t AS FROM (VALUES ('a', 1), ('b', 2)) v(k, n)")
+                    .succeeded();
             assertThat(client.extended("PIVOT t ON k USING sum(n)").lines()).containsExactly("1|2");
-            client.query("ALTER TABLE t ADD COLUMN added timestamptz DEFAULT now()").succeeded();
+            client.query("ALTER TABLE t ADD COLUMN added timestamptz DEFAULT now()")
+                    .succeeded();
             assertThat(client.query("SELECT count(added) FROM t").value()).isEqualTo("2");
         }
     }

@@ -126,11 +126,7 @@ class ExtendedProtocolIT {
     @Test
     void portalOutlivesTheUnnamedStatement() {
         both.exchange(
-                parse("", "SELECT $1::int AS a"),
-                bind("p", "", "1"),
-                parse("", "SELECT 2 AS b"),
-                execute("p"),
-                sync());
+                parse("", "SELECT $1::int AS a"), bind("p", "", "1"), parse("", "SELECT 2 AS b"), execute("p"), sync());
     }
 
     @Test
@@ -197,8 +193,10 @@ class ExtendedProtocolIT {
         both.query("CREATE TABLE t AS SELECT 1 AS a");
         both.exchange(parse("s", "SELECT * FROM t"), sync());
         both.query("ALTER TABLE t ADD COLUMN b int");
-        both.agreeOn(client ->
-                client.exchange(bind("", "s"), execute(""), sync()).error().fields().get('R'));
+        both.agreeOn(client -> client.exchange(bind("", "s"), execute(""), sync())
+                .error()
+                .fields()
+                .get('R'));
     }
 
     @Test
@@ -206,7 +204,8 @@ class ExtendedProtocolIT {
         both.query("CREATE TABLE t (i int)");
         both.exchange(
                 parse("", "COPY t FROM STDIN"), bind("", ""), execute(""), sync(), copyData("1\n"), copyDone(), sync());
-        both.exchange(parse("", "COPY t FROM STDIN"), bind("", ""), execute(""), copyData("2\n"), copyFail("no"), sync());
+        both.exchange(
+                parse("", "COPY t FROM STDIN"), bind("", ""), execute(""), copyData("2\n"), copyFail("no"), sync());
         both.exchange(parse("", "COPY t TO STDOUT"), bind("", ""), describePortal(""), execute(""), sync());
     }
 

@@ -89,7 +89,8 @@ class SettingsIT {
     void settingThatLakegateCannotFollowIsRefused() {
         try (WireClient client = SharedGateway.endpoint().wire()) {
             for (String assignment :
-                    new String[] {"standard_conforming_strings = off", "client_encoding = LATIN1", "DateStyle = German"}) {
+                    new String[] {"standard_conforming_strings = off", "client_encoding = LATIN1", "DateStyle = German"
+                    }) {
                 assertThat(client.query("SET " + assignment).error().sqlState()).isEqualTo("0A000");
             }
         }
@@ -101,9 +102,12 @@ class SettingsIT {
     @Test
     void statementTimeoutStopsOnlyTheSlowStatement() {
         try (WireClient client = SharedGateway.endpoint().wire(Map.of("statement_timeout", "300"))) {
-            assertThat(client.query("SELECT sum(hash(range)) FROM range(1000000000000)").error().message())
+            assertThat(client.query("SELECT sum(hash(range)) FROM range(1000000000000)")
+                            .error()
+                            .message())
                     .isEqualTo("canceling statement due to statement timeout");
-            assertThat(client.query("SET statement_timeout = 0; SELECT 1").value()).isEqualTo("1");
+            assertThat(client.query("SET statement_timeout = 0; SELECT 1").value())
+                    .isEqualTo("1");
         }
     }
 

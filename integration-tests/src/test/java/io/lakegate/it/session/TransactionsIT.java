@@ -50,7 +50,8 @@ class TransactionsIT {
     @Test
     void chainKeepsTheModes() {
         both.query("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY", "COMMIT AND CHAIN");
-        both.query("SHOW transaction_isolation", "SHOW transaction_read_only", "ROLLBACK", "SHOW transaction_isolation");
+        both.query(
+                "SHOW transaction_isolation", "SHOW transaction_read_only", "ROLLBACK", "SHOW transaction_isolation");
     }
 
     @Test

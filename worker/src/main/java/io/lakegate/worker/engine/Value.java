@@ -43,8 +43,8 @@ public final class Value implements AutoCloseable {
     /** Linked on first use. */
     private static final class Linked {
         /** duckdb_decimal: a byte each of width and scale, then the low and high words. */
-        static final MemoryLayout LAYOUT = MemoryLayout.structLayout(
-                JAVA_BYTE, JAVA_BYTE, MemoryLayout.paddingLayout(6), JAVA_LONG, JAVA_LONG);
+        static final MemoryLayout LAYOUT =
+                MemoryLayout.structLayout(JAVA_BYTE, JAVA_BYTE, MemoryLayout.paddingLayout(6), JAVA_LONG, JAVA_LONG);
 
         static final MethodHandle DECIMAL =
                 CFunction.link("duckdb_create_decimal", FunctionDescriptor.of(JAVA_LONG, LAYOUT));
@@ -79,7 +79,8 @@ public final class Value implements AutoCloseable {
             case TIME_TZ -> TIME_TZ;
             case TIMESTAMP -> TIMESTAMP;
             case TIMESTAMP_TZ -> TIMESTAMP_TZ;
-            default -> throw new IllegalArgumentException("no value of type %s is made from an integer".formatted(type));
+            default ->
+                throw new IllegalArgumentException("no value of type %s is made from an integer".formatted(type));
         };
         return new Value(create.call(stored));
     }

@@ -27,7 +27,8 @@ public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientL
                     query.columns().orElseThrow().stream().map(Column::name).toList();
             try (ResultRows rows = query.stream(
                     parameters,
-                    (stored, shown) -> RowEncoder.copyRows(stored, shown, options, names, engine.settings().style()))) {
+                    (stored, shown) -> RowEncoder.copyRows(
+                            stored, shown, options, names, engine.settings().style()))) {
                 BackendMessages.copyOutResponse(client.out(), wireFormat(options), names.size());
                 rows.encoder().begin(client.out());
                 long count = rows.send(client, Long.MAX_VALUE);

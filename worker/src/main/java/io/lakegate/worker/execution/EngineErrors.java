@@ -18,32 +18,97 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EngineErrors {
     /** The wording may use the pattern's groups. Without one, DuckDB's message stays. */
-    private record Rule(String type, Pattern start, SqlState state, @Nullable String wording) {}
+    private record Rule(
+            String type,
+            Pattern start,
+            SqlState state,
+            @Nullable String wording) {}
 
     private static final List<Rule> RULES = List.of(
-            rule("Catalog", "Table with name \"(.*?)\" does not exist because", SqlState.UNDEFINED_TABLE, "relation \"$1\" does not exist"),
-            rule("Catalog", "(?:Table|View) with name (.*?) does not exist", SqlState.UNDEFINED_TABLE, "relation \"$1\" does not exist"),
-            rule("Catalog", "[\\w ]*(?:Function|Macro) with name (.*?) does not exist", SqlState.UNDEFINED_FUNCTION, "function $1 does not exist"),
-            rule("Catalog", "Type with name (.*?) does not exist", SqlState.UNDEFINED_OBJECT, "type \"$1\" does not exist"),
-            rule("Catalog", "Schema with name (.*?) does not exist", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
-            rule("Catalog", "(?:Table|View) with name \"(.*?)\" already exists", SqlState.DUPLICATE_TABLE, "relation \"$1\" already exists"),
-            rule("Catalog", "Schema with name \"(.*?)\" already exists", SqlState.DUPLICATE_SCHEMA, "schema \"$1\" already exists"),
-            rule("Catalog", "Column with name (.*?) already exists", SqlState.DUPLICATE_COLUMN, "column \"$1\" already exists"),
+            rule(
+                    "Catalog",
+                    "Table with name \"(.*?)\" does not exist because",
+                    SqlState.UNDEFINED_TABLE,
+                    "relation \"$1\" does not exist"),
+            rule(
+                    "Catalog",
+                    "(?:Table|View) with name (.*?) does not exist",
+                    SqlState.UNDEFINED_TABLE,
+                    "relation \"$1\" does not exist"),
+            rule(
+                    "Catalog",
+                    "[\\w ]*(?:Function|Macro) with name (.*?) does not exist",
+                    SqlState.UNDEFINED_FUNCTION,
+                    "function $1 does not exist"),
+            rule(
+                    "Catalog",
+                    "Type with name (.*?) does not exist",
+                    SqlState.UNDEFINED_OBJECT,
+                    "type \"$1\" does not exist"),
+            rule(
+                    "Catalog",
+                    "Schema with name (.*?) does not exist",
+                    SqlState.INVALID_SCHEMA_NAME,
+                    "schema \"$1\" does not exist"),
+            rule(
+                    "Catalog",
+                    "(?:Table|View) with name \"(.*?)\" already exists",
+                    SqlState.DUPLICATE_TABLE,
+                    "relation \"$1\" already exists"),
+            rule(
+                    "Catalog",
+                    "Schema with name \"(.*?)\" already exists",
+                    SqlState.DUPLICATE_SCHEMA,
+                    "schema \"$1\" already exists"),
+            rule(
+                    "Catalog",
+                    "Column with name (.*?) already exists",
+                    SqlState.DUPLICATE_COLUMN,
+                    "column \"$1\" already exists"),
             rule("Catalog", "Existing object (.*?) is of type \\w+, trying", SqlState.WRONG_OBJECT_TYPE),
-            rule("Catalog", "Cannot drop .* because there are entries that depend", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
+            rule(
+                    "Catalog",
+                    "Cannot drop .* because there are entries that depend",
+                    SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
             rule("Catalog", ".*already exists", SqlState.DUPLICATE_OBJECT),
             rule("Catalog", "", SqlState.UNDEFINED_OBJECT),
-            rule("Binder", "Referenced column \"(.*?)\" (?:was )?not found", SqlState.UNDEFINED_COLUMN, "column \"$1\" does not exist"),
-            rule("Binder", "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"", SqlState.UNDEFINED_COLUMN, "column \"$1\" does not exist"),
-            rule("Binder", "Referenced update column (.*?) not found", SqlState.UNDEFINED_COLUMN, "column \"$1\" does not exist"),
-            rule("Binder", "Referenced table \"(.*?)\" not found", SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"$1\""),
+            rule(
+                    "Binder",
+                    "Referenced column \"(.*?)\" (?:was )?not found",
+                    SqlState.UNDEFINED_COLUMN,
+                    "column \"$1\" does not exist"),
+            rule(
+                    "Binder",
+                    "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"",
+                    SqlState.UNDEFINED_COLUMN,
+                    "column \"$1\" does not exist"),
+            rule(
+                    "Binder",
+                    "Referenced update column (.*?) not found",
+                    SqlState.UNDEFINED_COLUMN,
+                    "column \"$1\" does not exist"),
+            rule(
+                    "Binder",
+                    "Referenced table \"(.*?)\" not found",
+                    SqlState.UNDEFINED_TABLE,
+                    "missing FROM-clause entry for table \"$1\""),
             rule("Binder", "Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
             rule("Binder", "Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
-            rule("Binder", "Ambiguous reference to column name \"(.*?)\"", SqlState.AMBIGUOUS_COLUMN, "column reference \"$1\" is ambiguous"),
+            rule(
+                    "Binder",
+                    "Ambiguous reference to column name \"(.*?)\"",
+                    SqlState.AMBIGUOUS_COLUMN,
+                    "column reference \"$1\" is ambiguous"),
             rule("Binder", "No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
             rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
-            rule("Binder", "column .* must appear in the GROUP BY|aggregate function calls cannot|[\\w ]+ cannot contain aggregates", SqlState.GROUPING_ERROR),
-            rule("Binder", "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must", SqlState.SYNTAX_ERROR),
+            rule(
+                    "Binder",
+                    "column .* must appear in the GROUP BY|aggregate function calls cannot|[\\w ]+ cannot contain aggregates",
+                    SqlState.GROUPING_ERROR),
+            rule(
+                    "Binder",
+                    "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must",
+                    SqlState.SYNTAX_ERROR),
             rule("Binder", "(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
             rule("Binder", "Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH),
             rule("Binder", "", SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION),
@@ -51,9 +116,18 @@ public final class EngineErrors {
             rule("Parser", "Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX),
             rule("Parser", "", SqlState.SYNTAX_ERROR),
             rule("Syntax", "", SqlState.SYNTAX_ERROR),
-            rule("Conversion", "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW),
-            rule("Conversion", "invalid (?:date|time|timestamp) field format|Could not convert string .* to INTERVAL$", SqlState.INVALID_DATETIME_FORMAT),
-            rule("Conversion", "Type \\w+ with value|Could not cast value|Casting value|Failed to cast decimal|Overflow", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
+            rule(
+                    "Conversion",
+                    "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range",
+                    SqlState.DATETIME_FIELD_OVERFLOW),
+            rule(
+                    "Conversion",
+                    "invalid (?:date|time|timestamp) field format|Could not convert string .* to INTERVAL$",
+                    SqlState.INVALID_DATETIME_FORMAT),
+            rule(
+                    "Conversion",
+                    "Type \\w+ with value|Could not cast value|Casting value|Failed to cast decimal|Overflow",
+                    SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
             rule("Conversion", "Unimplemented type for cast", SqlState.CANNOT_COERCE),
             rule("Conversion", "", SqlState.INVALID_TEXT_REPRESENTATION),
             rule("Out of Range", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
@@ -61,15 +135,27 @@ public final class EngineErrors {
             rule("Divide by Zero", "", SqlState.DIVISION_BY_ZERO, "division by zero"),
             rule("Mismatch Type", "", SqlState.DATATYPE_MISMATCH),
             rule("Invalid type", "", SqlState.DATATYPE_MISMATCH),
-            rule("Constraint", "NOT NULL constraint failed: (.*)\\.(.*)", SqlState.NOT_NULL_VIOLATION, "null value in column \"$2\" of relation \"$1\" violates not-null constraint"),
+            rule(
+                    "Constraint",
+                    "NOT NULL constraint failed: (.*)\\.(.*)",
+                    SqlState.NOT_NULL_VIOLATION,
+                    "null value in column \"$2\" of relation \"$1\" violates not-null constraint"),
             rule("Constraint", "PRIMARY KEY or UNIQUE|Duplicate key", SqlState.UNIQUE_VIOLATION),
             rule("Constraint", "CHECK constraint", SqlState.CHECK_VIOLATION),
             rule("Constraint", "Violates foreign key", SqlState.FOREIGN_KEY_VIOLATION),
             rule("Constraint", "", SqlState.INTEGRITY_CONSTRAINT_VIOLATION),
-            rule("Invalid Input", "More than one row returned by a subquery", SqlState.CARDINALITY_VIOLATION, "more than one row returned by a subquery used as an expression"),
+            rule(
+                    "Invalid Input",
+                    "More than one row returned by a subquery",
+                    SqlState.CARDINALITY_VIOLATION,
+                    "more than one row returned by a subquery used as an expression"),
             rule("Invalid Input", "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
             rule("Invalid Input", "", SqlState.INVALID_PARAMETER_VALUE),
-            rule("TransactionContext", "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)", SqlState.SERIALIZATION_FAILURE, "could not serialize access: $1"),
+            rule(
+                    "TransactionContext",
+                    "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)",
+                    SqlState.SERIALIZATION_FAILURE,
+                    "could not serialize access: $1"),
             rule("TransactionContext", "Failed to commit", SqlState.SYSTEM_ERROR),
             rule("TransactionContext", "", SqlState.INVALID_TRANSACTION_STATE),
             rule("Dependency", "", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),

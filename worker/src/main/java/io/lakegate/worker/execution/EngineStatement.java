@@ -48,7 +48,8 @@ public final class EngineStatement implements Plan {
         placeholders = new Placeholders(command.source());
         parameterTypes = new ParameterTypes(placeholders, declaredOids);
         List<Token> tokens = command.source().tokens();
-        mentionsDelta = tokens.stream().anyMatch(token -> token.isName() && token.value().equals("delta"));
+        mentionsDelta = tokens.stream()
+                .anyMatch(token -> token.isName() && token.value().equals("delta"));
         expands = tokens.stream().noneMatch(token -> token.is(";"))
                 && (kind.name().equals("ALTER TABLE") || tokens.stream().anyMatch(token -> token.is("pivot")));
         sql = parameterTypes.withCasts();
@@ -104,8 +105,8 @@ public final class EngineStatement implements Plan {
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         if (kind.returnsRows()) {
-            BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) ->
-                    RowEncoder.dataRows(stored, shown, formats, engine.settings().style());
+            BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
+                    stored, shown, formats, engine.settings().style());
             return new Outcome.Rows(stream(parameters, encoder), kind::tag);
         }
         try (Result result = start(parameters)) {

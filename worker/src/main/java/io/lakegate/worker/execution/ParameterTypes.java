@@ -31,10 +31,13 @@ final class ParameterTypes {
         for (int i = 0; i < declaredOids.size(); i++) {
             int oid = declaredOids.get(i);
             if (oid != 0 && oid != BaseType.UNKNOWN.oid()) {
-                imposed.put(i + 1, PgType.withOid(oid).orElseThrow(() -> new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "parameters of the type with OID %s are not supported"
-                                .formatted(Integer.toUnsignedString(oid)))));
+                imposed.put(
+                        i + 1,
+                        PgType.withOid(oid)
+                                .orElseThrow(() -> new SqlException(
+                                        SqlState.FEATURE_NOT_SUPPORTED,
+                                        "parameters of the type with OID %s are not supported"
+                                                .formatted(Integer.toUnsignedString(oid)))));
             }
         }
     }
@@ -61,7 +64,8 @@ final class ParameterTypes {
         all = IntStream.rangeClosed(1, count)
                 .mapToObj(number -> Optional.ofNullable(types.get(number))
                         .orElseThrow(() -> new SqlException(
-                                SqlState.INDETERMINATE_DATATYPE, "could not determine data type of parameter $" + number)))
+                                SqlState.INDETERMINATE_DATATYPE,
+                                "could not determine data type of parameter $" + number)))
                 .toList();
         return imposed.size() > before;
     }

@@ -56,7 +56,8 @@ public final class SessionEngine implements AutoCloseable {
             configured = true;
         }
         if (!zone.equals(settings.get("TimeZone"))) {
-            connection.execute("SET TimeZone = " + SqlText.literal(settings.zone().engineName()));
+            connection.execute(
+                    "SET TimeZone = " + SqlText.literal(settings.zone().engineName()));
             zone = settings.get("TimeZone");
             generation++;
         }

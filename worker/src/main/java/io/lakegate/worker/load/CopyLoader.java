@@ -39,7 +39,8 @@ public final class CopyLoader implements AutoCloseable {
         this.target = target;
         List<CopyTarget.Column> columns = target.loaded();
         binary = options.format() == CopyOptions.DataFormat.BINARY;
-        reader = RowReader.of(options, columns.stream().map(CopyTarget.Column::name).toList());
+        reader = RowReader.of(
+                options, columns.stream().map(CopyTarget.Column::name).toList());
         writers = columns.stream()
                 .map(column -> CellWriter.of(column.type(), style))
                 .toArray(CellWriter[]::new);
@@ -123,7 +124,8 @@ public final class CopyLoader implements AutoCloseable {
         if (present < writers.length) {
             throw new SqlException(
                     SqlState.BAD_COPY_FILE_FORMAT,
-                    "missing data for column \"%s\"".formatted(target.loaded().get(present).name()));
+                    "missing data for column \"%s\""
+                            .formatted(target.loaded().get(present).name()));
         }
         for (int i = 0; i < requiredFields.length; i++) {
             if (requiredFields[i] == NO_FIELD || reader.isNull(requiredFields[i])) {

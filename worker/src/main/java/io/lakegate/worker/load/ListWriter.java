@@ -47,8 +47,10 @@ record ListWriter(CellWriter element, int requiredLength) implements CellWriter 
         for (Datum item : array.elements()) {
             switch (item) {
                 case Datum.Null _ -> child.setNull(next);
-                case Datum.Array inner when element instanceof ListWriter list -> list.write(child, next, inner, format);
-                case Datum.Bytes value when !(element instanceof ListWriter) -> {
+                case Datum.Array inner
+                when element instanceof ListWriter list -> list.write(child, next, inner, format);
+                case Datum.Bytes value
+                when !(element instanceof ListWriter) -> {
                     byte[] bytes = value.array();
                     if (format == Format.TEXT) {
                         element.writeText(child, next, bytes, 0, bytes.length);

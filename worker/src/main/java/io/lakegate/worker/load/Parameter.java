@@ -56,7 +56,9 @@ record Parameter(Datum value, DuckType scalarType) {
             scale = Math.max(scale, number.scale());
         }
         int kept = Math.min(scale, MAX_DECIMAL_DIGITS - integerDigits);
-        if (kept < 0 || numbers.stream().anyMatch(n -> n.setScale(kept, RoundingMode.DOWN).compareTo(n) != 0)) {
+        if (kept < 0
+                || numbers.stream()
+                        .anyMatch(n -> n.setScale(kept, RoundingMode.DOWN).compareTo(n) != 0)) {
             throw new SqlException(
                             SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
                             "numeric value needs %d digits, and at most %d are supported"

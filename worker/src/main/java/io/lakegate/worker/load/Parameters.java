@@ -50,7 +50,10 @@ public final class Parameters {
     private static Optional<String> decimalType(int modifier) {
         int precision = NumericInput.precision(modifier);
         int scale = NumericInput.scale(modifier);
-        return modifier == PgType.NO_MODIFIER || precision > Parameter.MAX_DECIMAL_DIGITS || scale < 0 || scale > precision
+        return modifier == PgType.NO_MODIFIER
+                        || precision > Parameter.MAX_DECIMAL_DIGITS
+                        || scale < 0
+                        || scale > precision
                 ? Optional.empty()
                 : Optional.of("DECIMAL(%d,%d)".formatted(precision, scale));
     }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param clientType whose input rules apply
  * @param narrowing for a type that PostgreSQL lacks: refuses what the column cannot hold, while the line is still known
  */
-record ScalarRules(PgType clientType, DuckType vectorType, @Nullable UnaryOperator<Datum> narrowing) {
+record ScalarRules(
+        PgType clientType, DuckType vectorType, @Nullable UnaryOperator<Datum> narrowing) {
     private static final long NANOSECOND_RANGE = Long.MAX_VALUE / 1000;
     private static final int UNBOUNDED = Integer.MAX_VALUE;
 

@@ -137,7 +137,10 @@ final class ScalarWriter implements CellWriter {
                 if (unscaled.bitLength() < Long.SIZE) {
                     vector.setInteger(row, unscaled.longValue());
                 } else {
-                    vector.setPair(row, unscaled.longValue(), unscaled.shiftRight(Long.SIZE).longValue());
+                    vector.setPair(
+                            row,
+                            unscaled.longValue(),
+                            unscaled.shiftRight(Long.SIZE).longValue());
                 }
             }
             case Datum.Text(String text) -> writeBytes(vector, row, text.getBytes(UTF_8));

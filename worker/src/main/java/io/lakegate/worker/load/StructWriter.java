@@ -30,7 +30,8 @@ final class StructWriter implements ObjectWriter {
     @Override
     public void writeMembers(WritableVector vector, int row, Map<String, JsonValue> members) {
         for (int i = 0; i < names.size(); i++) {
-            fields.get(i).writeJsonOrNull(vector.child(i), row, members.getOrDefault(names.get(i), new JsonValue.Null()));
+            fields.get(i)
+                    .writeJsonOrNull(vector.child(i), row, members.getOrDefault(names.get(i), new JsonValue.Null()));
         }
         for (String key : members.keySet()) {
             if (!names.contains(key)) {

@@ -39,22 +39,21 @@ final class Planner {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
-        Plan plan =
-                switch (command) {
-                    case Command.Engine sql -> EngineStatement.describe(engine, transaction, sql, parameterOids);
-                    case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
-                    case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
-                    case Command.Show show -> new ShowPlan(engine, show.name());
-                    case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
-                    case Command.Begin begin -> tagged(() -> begin(begin));
-                    case Command.Commit commit -> tagged(() -> end(true, commit.chain()));
-                    case Command.Rollback rollback -> tagged(() -> end(false, rollback.chain()));
-                    case Command.SetModes modes -> tagged(() -> setModes(modes));
-                    case Command.Set set -> tagged(() -> set(set));
-                    case Command.ResetAll _ -> tagged(this::resetAll);
-                    case Command.Deallocate deallocate -> tagged(() -> deallocate(deallocate));
-                    case Command.Discard discard -> tagged(() -> discard(discard.what()));
-                };
+        Plan plan = switch (command) {
+            case Command.Engine sql -> EngineStatement.describe(engine, transaction, sql, parameterOids);
+            case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
+            case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
+            case Command.Show show -> new ShowPlan(engine, show.name());
+            case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
+            case Command.Begin begin -> tagged(() -> begin(begin));
+            case Command.Commit commit -> tagged(() -> end(true, commit.chain()));
+            case Command.Rollback rollback -> tagged(() -> end(false, rollback.chain()));
+            case Command.SetModes modes -> tagged(() -> setModes(modes));
+            case Command.Set set -> tagged(() -> set(set));
+            case Command.ResetAll _ -> tagged(this::resetAll);
+            case Command.Deallocate deallocate -> tagged(() -> deallocate(deallocate));
+            case Command.Discard discard -> tagged(() -> discard(discard.what()));
+        };
         return new Statement(command, plan);
     }
 

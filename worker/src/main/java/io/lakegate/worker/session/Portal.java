@@ -36,10 +36,8 @@ final class Portal implements AutoCloseable {
         name = bind.portal();
         List<PgType> types = statement.plan().parameterTypes();
         int given = bind.values().size();
-        List<Format> parameterFormats = oneEach(
-                bind.parameterFormats(),
-                given,
-                "bind message has %d parameter formats but %d parameters");
+        List<Format> parameterFormats =
+                oneEach(bind.parameterFormats(), given, "bind message has %d parameter formats but %d parameters");
         if (given != types.size()) {
             throw new SqlException(
                     SqlState.PROTOCOL_VIOLATION,

@@ -207,7 +207,9 @@ final class Session implements AutoCloseable {
     }
 
     private void describe(Target target, String name) {
-        Statement statement = target == Target.STATEMENT ? statements.named(name) : portal(name).statement();
+        Statement statement = target == Target.STATEMENT
+                ? statements.named(name)
+                : portal(name).statement();
         var columns = statement.plan().columns();
         if (columns.isPresent()) {
             transaction.requireUsable();

@@ -37,8 +37,11 @@ public final class SessionServer implements AutoCloseable {
     private final SharedLake shared;
     private final ServerSocketChannel listener;
     private final Map<Integer, Interrupts> running = new ConcurrentHashMap<>();
-    private final ExecutorService threads = Executors.newCachedThreadPool(
-            Thread.ofPlatform().name("session-", 1).daemon().stackSize(STACK_SIZE).factory());
+    private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform()
+            .name("session-", 1)
+            .daemon()
+            .stackSize(STACK_SIZE)
+            .factory());
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("timeouts").daemon().factory());
     private volatile boolean closing;

@@ -26,8 +26,8 @@ record ShowPlan(SessionEngine engine, @Nullable String name) implements Plan {
         Stream<String> names = name == null
                 ? Stream.of("name", "setting", "description")
                 : Stream.of(engine.settings().definition(name).name());
-        return Optional.of(
-                names.map(column -> new Column(column, PgType.of(BaseType.TEXT))).toList());
+        return Optional.of(names.map(column -> new Column(column, PgType.of(BaseType.TEXT)))
+                .toList());
     }
 
     @Override

@@ -64,7 +64,8 @@ public record SessionZone(String name, ZoneId zone) {
                 .sorted()
                 .map(ZoneId::of)
                 .filter(region -> settledAt(region.getRules(), offset))
-                .min(Comparator.comparing(region -> region.getRules().getTransitions().getLast()))
+                .min(Comparator.comparing(
+                        region -> region.getRules().getTransitions().getLast()))
                 .orElseThrow(() -> new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED, "time zone offset " + offset + " is not supported")
                         .withHint("Name a region instead, such as Asia/Kolkata."))

@@ -32,13 +32,12 @@ final class SettingValues {
     }
 
     static String canonical(Setting setting, String text, String current) {
-        String value =
-                switch (setting.type()) {
-                    case "bool" -> bool(setting, text);
-                    case "integer", "real" -> Quantities.parse(setting, text);
-                    case "enum" -> choice(setting, text);
-                    default -> string(setting, text, current);
-                };
+        String value = switch (setting.type()) {
+            case "bool" -> bool(setting, text);
+            case "integer", "real" -> Quantities.parse(setting, text);
+            case "enum" -> choice(setting, text);
+            default -> string(setting, text, current);
+        };
         if (FIXED.contains(setting.name()) && !value.equalsIgnoreCase(setting.initial())) {
             throw unsupported(setting, text, setting.initial());
         }
@@ -55,7 +54,8 @@ final class SettingValues {
             case "DateStyle" -> dateStyle(setting, text, current);
             case "client_encoding" -> encoding(setting, text);
             case "search_path" -> SearchPath.parse(text).map(_ -> text).orElseThrow(() -> invalid(setting, text));
-            case "application_name" -> text.substring(0, Math.min(text.length(), 63)).replaceAll("[^ -~]", "?");
+            case "application_name" ->
+                text.substring(0, Math.min(text.length(), 63)).replaceAll("[^ -~]", "?");
             default -> text;
         };
     }
@@ -69,7 +69,8 @@ final class SettingValues {
             return "off";
         }
         throw new SqlException(
-                SqlState.INVALID_PARAMETER_VALUE, "parameter \"%s\" requires a Boolean value".formatted(setting.name()));
+                SqlState.INVALID_PARAMETER_VALUE,
+                "parameter \"%s\" requires a Boolean value".formatted(setting.name()));
     }
 
     private static String choice(Setting setting, String text) {

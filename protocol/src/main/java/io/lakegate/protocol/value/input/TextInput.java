@@ -105,7 +105,8 @@ public final class TextInput {
     }
 
     static SqlException anonymousRecord() {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "input of anonymous composite types is not implemented");
+        return new SqlException(
+                SqlState.FEATURE_NOT_SUPPORTED, "input of anonymous composite types is not implemented");
     }
 
     static String characterAt(byte[] bytes, int at, int to) {

@@ -20,21 +20,32 @@ public final class Commands {
             return engine(source);
         }
         String verb = in.next().value();
-        Command command =
-                switch (verb) {
-                    case "begin", "start" -> TransactionSyntax.begin(in);
-                    case "commit", "end", "rollback", "abort" -> TransactionSyntax.end(in);
-                    case "set" -> SettingSyntax.set(in);
-                    case "reset" -> SettingSyntax.reset(in);
-                    case "show" -> new Command.Show(in.accept("all") ? null : SettingSyntax.name(in));
-                    case "copy" -> CopySyntax.parse(in);
-                    case "deallocate" -> deallocate(in);
-                    case "discard" -> discard(in);
-                    case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
-                    case "savepoint", "release", "declare", "fetch", "move", "close", "prepare", "execute", "listen",
-                            "notify", "do", "lock", "grant", "revoke" -> throw unsupported(verb);
-                    default -> engine(source);
-                };
+        Command command = switch (verb) {
+            case "begin", "start" -> TransactionSyntax.begin(in);
+            case "commit", "end", "rollback", "abort" -> TransactionSyntax.end(in);
+            case "set" -> SettingSyntax.set(in);
+            case "reset" -> SettingSyntax.reset(in);
+            case "show" -> new Command.Show(in.accept("all") ? null : SettingSyntax.name(in));
+            case "copy" -> CopySyntax.parse(in);
+            case "deallocate" -> deallocate(in);
+            case "discard" -> discard(in);
+            case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
+            case "savepoint",
+                    "release",
+                    "declare",
+                    "fetch",
+                    "move",
+                    "close",
+                    "prepare",
+                    "execute",
+                    "listen",
+                    "notify",
+                    "do",
+                    "lock",
+                    "grant",
+                    "revoke" -> throw unsupported(verb);
+            default -> engine(source);
+        };
         if (!(command instanceof Command.Engine)) {
             in.expectEnd();
         }
@@ -50,7 +61,8 @@ public final class Commands {
     }
 
     private static boolean isDuckDbForm(TokenCursor in) {
-        return ((in.at("set", "variable") || in.at("reset", "variable")) && in.peek(2).isName())
+        return ((in.at("set", "variable") || in.at("reset", "variable"))
+                        && in.peek(2).isName())
                 || in.at("show", "all", "tables")
                 || (in.at("show") && DUCKDB_LISTINGS.contains(in.peek(1).value()));
     }

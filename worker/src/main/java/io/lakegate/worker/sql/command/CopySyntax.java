@@ -34,7 +34,8 @@ final class CopySyntax {
             return new Command.CopyIn(table, columns, clientAndOptions(in, options, true));
         }
         in.expect("to");
-        String query = "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(table, "."));
+        String query =
+                "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(table, "."));
         return new Command.CopyOut(
                 Commands.engine(Lexer.statements(query).getFirst()), clientAndOptions(in, options, false));
     }

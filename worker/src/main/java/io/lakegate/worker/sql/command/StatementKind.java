@@ -14,10 +14,10 @@ import java.util.Set;
 public record StatementKind(String name, Effect effect, boolean returnsRows) {
     public static final StatementKind SELECT = new StatementKind("SELECT", Effect.READS, true);
 
-    private static final Set<String> QUERIES = Set.of(
-            "select", "values", "table", "from", "describe", "desc", "summarize", "show", "pivot", "unpivot");
-    private static final Set<String> AFTER_WITH = Set.of(
-            "select", "values", "table", "from", "pivot", "unpivot", "insert", "update", "delete", "merge");
+    private static final Set<String> QUERIES =
+            Set.of("select", "values", "table", "from", "describe", "desc", "summarize", "show", "pivot", "unpivot");
+    private static final Set<String> AFTER_WITH =
+            Set.of("select", "values", "table", "from", "pivot", "unpivot", "insert", "update", "delete", "merge");
     private static final Set<String> MODIFIERS = Set.of(
             "or", "replace", "global", "local", "temp", "temporary", "unlogged", "unique", "recursive", "persistent");
 
@@ -87,7 +87,9 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
     /** With ANALYZE, the statement runs. */
     private static Effect explained(TokenCursor in) {
         int options = in.index();
-        if (in.at("(") && !AFTER_WITH.contains(in.peek(1).value()) && !in.peek(1).is("with")) {
+        if (in.at("(")
+                && !AFTER_WITH.contains(in.peek(1).value())
+                && !in.peek(1).is("with")) {
             in.skip();
         }
         in.acceptWord(Set.of("analyze", "analyse"));

@@ -27,7 +27,8 @@ public record Source(String text, List<Token> tokens) {
     /** The tokens from one index up to another, as a statement of their own. */
     public Source slice(int from, int to) {
         List<Token> part = new ArrayList<>(tokens.subList(from, to));
-        part.add(new Token(Token.Kind.END, tokens.get(to).start(), tokens.get(to).end(), ""));
+        part.add(
+                new Token(Token.Kind.END, tokens.get(to).start(), tokens.get(to).end(), ""));
         return new Source(text, part);
     }
 
