@@ -1,0 +1,85 @@
+package io.lakegate.worker;
+
+import io.lakegate.worker.control.ControlLink;
+import io.lakegate.worker.lake.ExtensionInstaller;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** {@code serve CONTROL_SOCKET} runs a tenant's DuckDB, and {@code install NAME...} fetches extensions. */
+public final class WorkerMain {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerMain.class);
+
+    private WorkerMain() {}
+
+    public static void main(String[] arguments) {
+        int status = 1;
+        try {
+            status = run(List.of(arguments));
+        } catch (IOException | RuntimeException e) {
+            LOG.error("the worker failed", e);
+        } finally {
+            // An ordinary exit would wait for sessions, and run DuckDB's destructors under their feet.
+            Runtime.getRuntime().halt(status);
+        }
+    }
+
+    private static int run(List<String> arguments) throws IOException {
+        if (arguments.size() == 2 && arguments.getFirst().equals("serve")) {
+            Path socket = Path.of(arguments.getLast());
+            ControlLink.serve(socket);
+            removeSockets(socket.resolveSibling(""));
+            return 0;
+        }
+        if (arguments.size() >= 2 && arguments.getFirst().equals("install")) {
+            return install(arguments.subList(1, arguments.size()));
+        }
+        LOG.error("a worker is started by its gateway; run bin/lakegate serve");
+        return 2;
+    }
+
+    /** A gateway that was killed cannot do this itself. */
+    private static void removeSockets(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path socket :
+                    files.filter(file -> file.toString().endsWith(".socket")).toList()) {
+                Files.delete(socket);
+            }
+        }
+        Files.delete(folder);
+    }
+
+    private static int install(List<String> names) {
+        Thread.ofPlatform().daemon().start(WorkerMain::exitWithGateway);
+        for (String name : names) {
+            try {
+                ExtensionInstaller.install(name, Objects.requireNonNullElse(System.getenv("LAKEGATE_EXTENSIONS"), ""));
+            } catch (IOException e) {
+                String reason = e instanceof FileSystemException ? e.toString() : e.getMessage();
+                LOG.error("cannot install the DuckDB extension {}: {}", name, reason);
+                return 1;
+            }
+        }
+        return 0;
+    }
+
+    /** An installer has no control socket, but its standard input closes with the gateway too. */
+    private static void exitWithGateway() {
+        try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            ProcessHandle.current().descendants().forEach(ProcessHandle::destroy);
+            Runtime.getRuntime().halt(1);
+        }
+    }
+}

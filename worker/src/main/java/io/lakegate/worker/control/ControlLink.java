@@ -1,0 +1,128 @@
+package io.lakegate.worker.control;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.link.ControlReply;
+import io.lakegate.protocol.link.ControlRequest;
+import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.session.SessionServer;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Does what the gateway asks.
+ *
+ * <p>Whatever can wait on DuckDB runs on a second thread, so that a cancel, or the gateway's death, is seen at once.
+ */
+public final class ControlLink {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlLink.class);
+    private static final ControlReply DONE = new ControlReply.Done();
+
+    private final SocketChannel channel;
+    private final Executor engineThread = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().name("control").daemon().factory());
+    private volatile @Nullable Lake lake;
+    private volatile @Nullable SessionServer sessions;
+
+    private ControlLink(SocketChannel channel) {
+        this.channel = channel;
+    }
+
+    /** Returns when the gateway has gone, or has asked for a stop and the lake is closed. */
+    public static void serve(Path socket) {
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            ControlLink link = new ControlLink(channel);
+            FrameReader frames = new FrameReader(channel);
+            for (FrameReader.Frame frame = frames.next(); frame != null; frame = frames.next()) {
+                link.handle(ControlRequest.read(frame.kind(), new WireReader(frame.body())));
+            }
+        } catch (IOException e) {
+            LOG.warn("lost the gateway: {}", e.toString());
+        }
+    }
+
+    private void handle(ControlRequest request) {
+        switch (request) {
+            case ControlRequest.Open open ->
+                answer(() -> {
+                    lake = Lake.open(open.plan());
+                    return DONE;
+                });
+            case ControlRequest.ReadVersion read ->
+                answer(() -> lake().versionIn(read.catalogFile())
+                        .<ControlReply>map(ControlReply.Version::new)
+                        .orElse(DONE));
+            case ControlRequest.Attach attach ->
+                answer(() -> {
+                    lake().attach(attach.statement(), attach.isNewLake());
+                    sessions = SessionServer.listen(lake(), Path.of(attach.sessionSocket()));
+                    return DONE;
+                });
+            case ControlRequest.Ping _ ->
+                answer(() -> {
+                    lake().checkHealth();
+                    return DONE;
+                });
+            case ControlRequest.Cancel cancel -> sessions().cancel(cancel.pid());
+            case ControlRequest.Terminate terminate -> sessions().terminate(terminate.pid());
+            case ControlRequest.Stop _ -> engineThread.execute(this::stop);
+        }
+    }
+
+    private Lake lake() {
+        return Objects.requireNonNull(lake, "DuckDB is not open yet");
+    }
+
+    private SessionServer sessions() {
+        return Objects.requireNonNull(sessions, "the lake is not attached yet");
+    }
+
+    private void answer(Callable<ControlReply> work) {
+        engineThread.execute(() -> {
+            WireBuffer out = new WireBuffer();
+            attempt(work).write(out);
+            try {
+                channel.write(out.view());
+            } catch (IOException e) {
+                LOG.warn("cannot answer the gateway: {}", e.toString());
+            }
+        });
+    }
+
+    private static ControlReply attempt(Callable<ControlReply> work) {
+        try {
+            return work.call();
+        } catch (LinkageError e) {
+            return new ControlReply.Failed("cannot load DuckDB: " + Objects.requireNonNullElse(e.getCause(), e));
+        } catch (IOException e) {
+            return new ControlReply.Failed(e.toString());
+        } catch (Exception e) {
+            return new ControlReply.Failed(
+                    Objects.requireNonNullElse(e.getMessage(), e.toString()).strip());
+        }
+    }
+
+    private void stop() {
+        try {
+            if (sessions != null) {
+                sessions.close();
+            }
+            if (lake != null) {
+                lake.close();
+            }
+            channel.shutdownInput();
+        } catch (IOException e) {
+            LOG.warn("cannot close the control socket: {}", e.toString());
+        }
+    }
+}
