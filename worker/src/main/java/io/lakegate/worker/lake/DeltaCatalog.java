@@ -116,7 +116,7 @@ final class DeltaCatalog implements AutoCloseable {
             if (!(tables.get(name) instanceof Served served && served.origin().equals(origin))) {
                 connection.execute(
                         "DETACH DATABASE IF EXISTS %1$s; ATTACH %2$s AS %1$s (TYPE delta, READ_ONLY, HIDDEN true)"
-                                .formatted(attachment(name), literal(log.table().toString())));
+                                .formatted(attachment(name), location(log)));
             }
             connection.execute(
                     "CREATE OR REPLACE VIEW %1$s AS FROM %2$s.main.%2$s".formatted(view(name), attachment(name)));
@@ -143,6 +143,11 @@ final class DeltaCatalog implements AutoCloseable {
                 LOG.warn("cannot remove the Delta table {}: {}", name, e.getMessage());
             }
         }
+    }
+
+    /** The delta extension cuts letters outside ASCII from the end of a path, so the path must not end in the name. */
+    private static String location(DeltaLog log) {
+        return literal(log.table() + "/.");
     }
 
     private static String view(String name) {
