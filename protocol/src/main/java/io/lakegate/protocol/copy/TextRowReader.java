@@ -97,6 +97,7 @@ final class TextRowReader extends RowReader {
         takeText(position, position + scanner.length());
         linesRead = line;
         position += scanner.scanned();
+        scanner.startLine();
         finished = outcome == Outcome.LAST_LINE;
         return true;
     }
@@ -116,7 +117,6 @@ final class TextRowReader extends RowReader {
         text = bytes;
         textStart = start;
         textEnd = end;
-        scanner.startLine();
     }
 
     private byte[] transcode(int from, int to) {
