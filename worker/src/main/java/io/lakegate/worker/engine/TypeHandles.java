@@ -10,6 +10,7 @@ final class TypeHandles {
     private static final CFunction LIST = new CFunction("duckdb_create_list_type");
     private static final CFunction MAP = new CFunction("duckdb_create_map_type");
     private static final CFunction STRUCT = new CFunction("duckdb_create_struct_type");
+    private static final CFunction SET_ALIAS = new CFunction("duckdb_logical_type_set_alias");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_logical_type");
 
     private TypeHandles() {}
@@ -32,7 +33,7 @@ final class TypeHandles {
     @SuppressWarnings("EnumOrdinal")
     private static long create(DuckType type) {
         return switch (type) {
-            case DuckType.Scalar scalar -> SCALAR.call(scalar.id().ordinal());
+            case DuckType.Scalar scalar -> withAlias(SCALAR.call(scalar.id().ordinal()), scalar.alias());
             case DuckType.Decimal(int precision, int scale) -> DECIMAL.call(precision, scale);
             case DuckType.ListOf(DuckType element) -> with(List.of(element), handles -> LIST.call(handles[0]));
             case DuckType.MapOf(DuckType key, DuckType value) ->
@@ -46,6 +47,15 @@ final class TypeHandles {
             case DuckType.ArrayOf _, DuckType.Enumeration _, DuckType.Union _ ->
                 throw new IllegalArgumentException("hand over a list or text, and let DuckDB cast it to " + type);
         };
+    }
+
+    private static long withAlias(long type, String alias) {
+        if (!alias.isEmpty()) {
+            try (Scratch scratch = new Scratch()) {
+                SET_ALIAS.call(type, scratch.string(alias));
+            }
+        }
+        return type;
     }
 
     static long names(List<DuckType.Field> fields, Scratch scratch) {

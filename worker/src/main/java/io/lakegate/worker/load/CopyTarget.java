@@ -41,7 +41,7 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
         CopyTarget whole = new CopyTarget(sql, name, all, all);
         CopyTarget target = columns.isEmpty() ? whole : new CopyTarget(sql, name, all, whole.named(columns));
         // Binding refuses a view now. The appender would only do so at its first flush.
-        connection.prepare(target.insertion(sql)).close();
+        connection.prepare("INSERT INTO " + sql + " DEFAULT VALUES").close();
         return target;
     }
 
@@ -87,10 +87,6 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
 
     /** Every row of a COPY enters the table through this statement. */
     String insertion() {
-        return insertion(ROWS);
-    }
-
-    private String insertion(String rows) {
         return "INSERT INTO %s (%s) SELECT %s FROM %s"
                 .formatted(
                         sql,
@@ -98,12 +94,14 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
                                 .map(column -> SqlText.identifier(column.name()))
                                 .collect(Collectors.joining(", ")),
                         loaded.stream().map(CopyTarget::source).collect(Collectors.joining(", ")),
-                        rows);
+                        ROWS);
     }
 
     private static String source(Column column) {
         String name = SqlText.identifier(column.name());
-        // Cast straight from text, a variant would hold a string and not the document.
-        return column.type().id() == DuckType.Id.VARIANT ? name + "::JSON" : name;
+        // COPY TO prints a geometry as well-known binary in hex, and DuckDB's cast reads only well-known text.
+        return column.type().id() == DuckType.Id.GEOMETRY
+                ? "if(starts_with(%1$s, '0'), st_geomfromwkb(unhex(%1$s)), %1$s::GEOMETRY)".formatted(name)
+                : name;
     }
 }

@@ -1,12 +1,11 @@
 package io.lakegate.worker.load;
 
-import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
 import java.util.Map;
 
-/** Writes maps. A member's name is the key's text form, or its JSON if the key is nested. */
+/** Writes maps. A member's name is the key's text form. */
 record MapWriter(CellWriter key, CellWriter value) implements ObjectWriter {
     @Override
     public DuckType vectorType() {
@@ -18,11 +17,7 @@ record MapWriter(CellWriter key, CellWriter value) implements ObjectWriter {
         WritableVector entries = vector.child(0);
         int next = vector.startList(row, members.size());
         for (Map.Entry<String, JsonValue> member : members.entrySet()) {
-            if (key instanceof ListWriter && member.getKey().startsWith("[")) {
-                key.writeJson(entries.child(0), next, JsonInput.parse(member.getKey()));
-            } else {
-                key.writeText(entries.child(0), next, member.getKey());
-            }
+            key.writeText(entries.child(0), next, member.getKey());
             value.writeJsonOrNull(entries.child(1), next++, member.getValue());
         }
     }

@@ -33,7 +33,7 @@ record ScalarRules(
             case DuckType.Decimal(int precision, int scale) ->
                 new ScalarRules(PgType.numeric(precision, scale), type, null);
             case DuckType.Enumeration enumeration -> narrowed(BaseType.TEXT, label(Set.copyOf(enumeration.labels())));
-            case DuckType.Scalar(Id _, String alias) when alias.equals("JSON") -> plain(BaseType.JSON);
+            case DuckType.Scalar(Id _, String alias) when alias.equals("JSON") -> json(BaseType.JSON);
             default -> of(type.id());
         };
     }
@@ -68,13 +68,18 @@ record ScalarRules(
                     EngineForms.checkBits(bits);
                     return bits;
                 });
-            case VARIANT -> plain(BaseType.JSONB);
+            case VARIANT, UNION -> json(BaseType.JSONB);
             default -> plain(BaseType.TEXT);
         };
     }
 
     private static ScalarRules plain(BaseType type) {
         return narrowed(type, null);
+    }
+
+    /** Cast from plain text, a variant or union would hold the document as a string. */
+    private static ScalarRules json(BaseType type) {
+        return new ScalarRules(PgType.of(type), new DuckType.Scalar(Id.VARCHAR, "JSON"), null);
     }
 
     private static ScalarRules narrowed(BaseType type, @Nullable UnaryOperator<Datum> narrowing) {

@@ -35,7 +35,10 @@ public final class ArrayLiteral {
         if (!declared.isEmpty() && !declared.equals(shape)) {
             throw literal.malformed("Specified array dimensions do not match array contents.");
         }
-        return shape.contains(0) ? new Datum.Array(List.of()) : convert(array, element);
+        if (shape.size() > 1 && shape.getLast() == 0) {
+            throw literal.malformed("Unexpected \"}\" character.");
+        }
+        return convert(array, element);
     }
 
     /**
