@@ -94,6 +94,7 @@ final class BinaryRowReader extends RowReader {
         }
         fieldCount = 0;
         while (fieldCount < count) {
+            fieldInProgress = fieldCount;
             if (!arrived(at + 4L, "unexpected EOF in COPY data")) {
                 return false;
             }
@@ -111,6 +112,7 @@ final class BinaryRowReader extends RowReader {
             }
         }
         position = at;
+        fieldInProgress = -1;
         rows++;
         return true;
     }

@@ -23,6 +23,7 @@ public abstract sealed class RowReader permits TextRowReader, BinaryRowReader {
     final int[] fieldStart;
     final int[] fieldEnd;
     int fieldCount;
+    int fieldInProgress = -1;
 
     byte[] buffer = new byte[1 << 16];
     /** Where the first row that is not yet whole begins. */
@@ -77,6 +78,11 @@ public abstract sealed class RowReader permits TextRowReader, BinaryRowReader {
     /** The number of the line, or of the binary row, that is being read. Zero in a binary file's header. */
     public final long line() {
         return line;
+    }
+
+    /** The field in which {@link #next} failed, or -1 if the fault is the whole row's. */
+    public final int failedField() {
+        return fieldInProgress;
     }
 
     /** A row of text may have fewer fields than there are columns, but never more. */

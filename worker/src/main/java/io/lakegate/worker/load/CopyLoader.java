@@ -146,6 +146,7 @@ public final class CopyLoader implements AutoCloseable {
 
     private String context() {
         String place = "COPY %s, line %d".formatted(target.name(), reader.line());
+        field = Math.max(field, reader.failedField());
         if (field != NO_FIELD) {
             place += ", column " + target.loaded().get(field).name();
             return binary ? place : place + shown(reader.bytes(field), reader.start(field), reader.end(field));

@@ -49,7 +49,8 @@ record ScalarRules(
             case BLOB -> plain(BaseType.BYTEA);
             case UUID -> plain(BaseType.UUID);
             case DATE -> plain(BaseType.DATE);
-            case TIME, TIME_NS -> plain(BaseType.TIME);
+            case TIME -> plain(BaseType.TIME);
+            case TIME_NS -> new ScalarRules(PgType.of(BaseType.TIME), DuckType.of(Id.VARCHAR), ScalarRules::clock);
             case TIME_TZ -> plain(BaseType.TIMETZ);
             case TIMESTAMP, TIMESTAMP_S, TIMESTAMP_MS -> plain(BaseType.TIMESTAMP);
             case TIMESTAMP_TZ -> plain(BaseType.TIMESTAMPTZ);
@@ -116,6 +117,18 @@ record ScalarRules(
             }
             return value;
         };
+    }
+
+    /** DuckDB casts to TIME_NS from text, but not from TIME. */
+    private static Datum clock(Datum value) {
+        long micros = ((Datum.Time) value).micros();
+        return new Datum.Text(String.format(
+                Locale.ROOT,
+                "%02d:%02d:%02d.%06d",
+                micros / Calendar.HOUR,
+                micros / Calendar.MINUTE % 60,
+                micros / Calendar.SECOND % 60,
+                micros % Calendar.SECOND));
     }
 
     private static Datum inNanosecondRange(Datum value) {
