@@ -26,23 +26,20 @@ import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.postgresql.PGConnection;
 import org.postgresql.PGStatement;
 import org.postgresql.copy.CopyManager;
 
-@ParameterizedClass
-@EnumSource(Catalog.class)
 class JdbcIT {
     /** Minutes of work: far more than any test waits, but it ends even if cancelling is broken. */
     private static final String LONG_QUERY = "SELECT max(hash(n)) FROM range(100000000000) t(n)";
 
-    private final Endpoint lake;
-    private final Connection connection;
+    private Endpoint lake;
+    private Connection connection;
 
-    JdbcIT(Catalog catalog) throws SQLException {
+    private void connect(Catalog catalog) throws SQLException {
         lake = SharedGateway.freshSchema(catalog);
         connection = lake.jdbc();
     }
@@ -53,8 +50,10 @@ class JdbcIT {
     }
 
     // From the fifth run, pgjdbc names the statement and asks for binary results.
-    @Test
-    void preparedStatementsGiveTheSameValuesPastTheFifthRun() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void preparedStatementsGiveTheSameValuesPastTheFifthRun(Catalog catalog) throws SQLException {
+        connect(catalog);
         Jdbc.execute(connection, """
                 CREATE TABLE t (id int, big bigint, ratio double precision, price numeric(12,3), name text, flag boolean,
                                 day date, moment timestamptz, key uuid)""");
@@ -90,8 +89,10 @@ class JdbcIT {
         }
     }
 
-    @Test
-    void batchIsSeenByOthersOnlyAfterCommit() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void batchIsSeenByOthersOnlyAfterCommit(Catalog catalog) throws SQLException {
+        connect(catalog);
         Jdbc.execute(connection, "CREATE TABLE t (n int, note text)");
         connection.setAutoCommit(false);
         try (PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?, ?)")) {
@@ -108,8 +109,10 @@ class JdbcIT {
         assertThat(lake.lines("SELECT count(*), count(note), sum(n) FROM t")).containsExactly("40|30|820");
     }
 
-    @Test
-    void failedBatchLeavesNothingBehind() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void failedBatchLeavesNothingBehind(Catalog catalog) throws SQLException {
+        connect(catalog);
         Jdbc.execute(connection, "CREATE TABLE t (n int NOT NULL)");
         try (Statement batch = connection.createStatement()) {
             for (String value : List.of("1", "NULL", "3")) {
@@ -121,8 +124,10 @@ class JdbcIT {
         assertThat(Jdbc.lines(connection, "SELECT count(*) FROM t")).containsExactly("0");
     }
 
-    @Test
-    void fetchSizeKeepsItsPlaceAndSnapshotWhileOtherStatementsRun() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void fetchSizeKeepsItsPlaceAndSnapshotWhileOtherStatementsRun(Catalog catalog) throws SQLException {
+        connect(catalog);
         Jdbc.execute(connection, "CREATE TABLE t AS SELECT n FROM range(10000) r(n)");
         connection.setAutoCommit(false);
         int seen = 0;
@@ -143,8 +148,10 @@ class JdbcIT {
         assertThat(lake.lines("SELECT count(*) FROM t")).containsExactly("10004");
     }
 
-    @Test
-    void cancelStopsAQueryAndKeepsTheConnection() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void cancelStopsAQueryAndKeepsTheConnection(Catalog catalog) throws SQLException {
+        connect(catalog);
         try (Statement statement = connection.createStatement()) {
             var query = new FutureTask<Void>(() -> {
                 assertFails("57014", () -> statement.execute(LONG_QUERY));
@@ -162,8 +169,10 @@ class JdbcIT {
         assertThat(Jdbc.lines(connection, "SELECT 1")).containsExactly("1");
     }
 
-    @Test
-    void queryTimeoutFailsTheTransactionUntilRollback() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void queryTimeoutFailsTheTransactionUntilRollback(Catalog catalog) throws SQLException {
+        connect(catalog);
         connection.setAutoCommit(false);
         try (Statement statement = connection.createStatement()) {
             statement.setQueryTimeout(1);
@@ -175,8 +184,10 @@ class JdbcIT {
         assertThat(Jdbc.lines(connection, "SELECT 1")).containsExactly("1");
     }
 
-    @Test
-    void copyGivesBackWhatItTook() throws SQLException, IOException {
+    @ParameterizedTest
+    @EnumSource
+    void copyGivesBackWhatItTook(Catalog catalog) throws SQLException, IOException {
+        connect(catalog);
         Jdbc.execute(connection, "CREATE TABLE t (n int, note text)");
         var text = new StringBuilder();
         for (int n = 0; n < 20_000; n++) {
@@ -192,8 +203,10 @@ class JdbcIT {
         assertThat(copied.toString()).isEqualTo(text.toString());
     }
 
-    @Test
-    void driverSettingsForPoolsWork() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void driverSettingsForPoolsWork(Catalog catalog) throws SQLException {
+        connect(catalog);
         assertThat(connection.isValid(30)).isTrue();
         assertThat(connection.getMetaData().getDatabaseMajorVersion()).isEqualTo(15);
         assertThat(connection.getSchema()).isEqualTo(lake.schema());

@@ -13,12 +13,9 @@ import io.lakegate.it.harness.SharedGateway;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-@ParameterizedClass
-@EnumSource(Catalog.class)
 class PsqlIT {
     private static final String ORDERS =
             "CREATE TABLE orders (id int, customer text, total numeric(10,2), placed date)";
@@ -31,16 +28,10 @@ class PsqlIT {
             4,"",-3.25,2025-01-01
             """);
 
-    private final Catalog catalog;
-    private final Endpoint lake;
-
-    PsqlIT(Catalog catalog) {
-        this.catalog = catalog;
-        lake = SharedGateway.freshSchema(catalog);
-    }
-
-    @Test
-    void loadingAndQueryingACsvFilePrintsWhatPostgresPrints() {
+    @ParameterizedTest
+    @EnumSource
+    void loadingAndQueryingACsvFilePrintsWhatPostgresPrints(Catalog catalog) {
+        Endpoint lake = SharedGateway.freshSchema(catalog);
         String script = """
                 %s;
                 \\copy orders FROM '%s' CSV HEADER
@@ -58,8 +49,10 @@ class PsqlIT {
         assertThat(run(lake, script)).isEqualTo(expected);
     }
 
-    @Test
-    void transactionsAndErrorsPrintWhatPostgresPrints() {
+    @ParameterizedTest
+    @EnumSource
+    void transactionsAndErrorsPrintWhatPostgresPrints(Catalog catalog) {
+        Endpoint lake = SharedGateway.freshSchema(catalog);
         String script = """
                 \\set VERBOSITY sqlstate
                 CREATE TABLE t (n int);
@@ -82,16 +75,20 @@ class PsqlIT {
         assertThat(run(lake, script)).isEqualTo(expected);
     }
 
-    @Test
-    void syntaxErrorIsPointedAt() {
+    @ParameterizedTest
+    @EnumSource
+    void syntaxErrorIsPointedAt(Catalog catalog) {
+        Endpoint lake = SharedGateway.freshSchema(catalog);
         Output output = lake.psql("SELECT 'é' FROM FROM t");
 
         assertThat(output.exitCode()).isEqualTo(1);
         assertThat(output.err()).contains("LINE 1: SELECT 'é' FROM FROM t\n" + " ".repeat(24) + "^");
     }
 
-    @Test
-    void badRowNamesItsLineAndNothingIsLoaded() {
+    @ParameterizedTest
+    @EnumSource
+    void badRowNamesItsLineAndNothingIsLoaded(Catalog catalog) {
+        Endpoint lake = SharedGateway.freshSchema(catalog);
         Path file = Scratch.file("bad.csv", "1,a,1.00,2024-01-01\n2,b,lots,2024-01-02\n");
 
         Output output = lake.psql(ORDERS, "\\copy orders FROM '" + file + "' CSV");
@@ -101,8 +98,10 @@ class PsqlIT {
         assertThat(lake.psql("SELECT count(*) FROM orders").lines()).containsExactly("0");
     }
 
-    @Test
-    void deltaTableJoinsWithALakeTable() throws SQLException {
+    @ParameterizedTest
+    @EnumSource
+    void deltaTableJoinsWithALakeTable(Catalog catalog) throws SQLException {
+        Endpoint lake = SharedGateway.freshSchema(catalog);
         lake.psql(ORDERS, "\\copy orders FROM '" + ORDERS_CSV + "' CSV HEADER").succeeded();
         String shipments = Scratch.name("shipments");
         Python.run("""
