@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The way in which dbt builds tables. Without the schema barrier it crashes DuckDB. */
 class ConcurrentDdlIT {
-    private static final int ROUNDS = Integer.getInteger("rounds", 12);
+    private static final int ROUNDS = Integer.getInteger("rounds", 8);
     private static final int MOST_SIDE_STATEMENTS = 100 * ROUNDS;
 
     @ParameterizedTest

@@ -1,7 +1,6 @@
 package io.lakegate.worker.engine;
 
 import io.lakegate.worker.engine.DuckType.Field;
-import io.lakegate.worker.engine.DuckType.Id;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -25,14 +24,14 @@ final class LogicalTypes {
     private static final CFunction MEMBER_NAME = new CFunction("duckdb_union_type_member_name");
     private static final CFunction MEMBER_TYPE = new CFunction("duckdb_union_type_member_type");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_logical_type");
-    private static final Id[] IDS = Id.values();
+    private static final DuckType.Id[] IDS = DuckType.Id.values();
 
     private LogicalTypes() {}
 
     /** Reads the type and frees it. A null handle is a type that DuckDB has not resolved. */
     static DuckType take(long type) {
         if (type == 0) {
-            return DuckType.of(Id.INVALID);
+            return DuckType.of(DuckType.Id.INVALID);
         }
         try {
             return read(type);
@@ -42,7 +41,7 @@ final class LogicalTypes {
     }
 
     private static DuckType read(long type) {
-        Id id = IDS[ID.callInt(type)];
+        DuckType.Id id = IDS[ID.callInt(type)];
         return switch (id) {
             case DECIMAL -> new DuckType.Decimal(WIDTH.callByte(type), SCALE.callByte(type));
             case ENUM ->

@@ -13,7 +13,7 @@ import java.nio.channels.ByteChannel;
 /** A session's socket to the gateway. Writes block while the client is slow, which is what bounds a result's memory. */
 public final class ClientLink {
     /** Rows are sent on once this many bytes have gathered. */
-    static final int ENVELOPE_SIZE = 192 * 1024;
+    static final int ENVELOPE_SIZE = 256 * 1024;
 
     private static final int HEADER = 5;
     private static final int IDLE_CAPACITY = 16 * 1024;

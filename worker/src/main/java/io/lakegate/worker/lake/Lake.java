@@ -25,6 +25,7 @@ public final class Lake implements AutoCloseable {
     /** What a connection may still SET behind the lock. DuckDB always allows search_path. */
     private static final List<String> SESSION_SETTINGS = List.of(
             "TimeZone",
+            "current_transaction_invalidation_policy",
             "errors_as_json",
             "integer_division",
             "ieee_floating_point_ops",
