@@ -6,6 +6,7 @@ import java.time.Duration;
 final class PooledWorker {
     private final WorkerProcess process;
     private int sessions;
+    private int jobs;
     private long lastUsed = System.nanoTime();
     private boolean stopping;
 
@@ -30,8 +31,17 @@ final class PooledWorker {
         lastUsed = System.nanoTime();
     }
 
+    void jobBegan() {
+        jobs++;
+    }
+
+    /** Unlike a session, a job does not put off the worker's retirement once it is over. */
+    void jobEnded() {
+        jobs--;
+    }
+
     boolean isIdleFor(Duration time) {
-        return sessions == 0 && System.nanoTime() - lastUsed >= time.toNanos();
+        return sessions == 0 && jobs == 0 && System.nanoTime() - lastUsed >= time.toNanos();
     }
 
     boolean isServing() {

@@ -1,10 +1,13 @@
 package io.lakegate.gateway.pool;
 
 import io.lakegate.protocol.link.ControlRequest;
+import io.lakegate.protocol.link.JobRequest;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
-/** The right to one session on a worker. No method blocks, and any thread may call them. */
+/** The right to one session or job on a worker. Any thread may call its methods. */
 public final class WorkerLease implements AutoCloseable {
     private final WorkerProcess worker;
     private final Runnable release;
@@ -18,6 +21,11 @@ public final class WorkerLease implements AutoCloseable {
     /** Where the worker takes sessions. */
     public Path socket() {
         return worker.sessionSocket();
+    }
+
+    /** As {@link WorkerProcess#run}, and so the one method here that blocks. */
+    public List<String> run(JobRequest job, Consumer<String> progress) {
+        return worker.run(job, progress);
     }
 
     /** Stops the statement that the session with this process id is running. */

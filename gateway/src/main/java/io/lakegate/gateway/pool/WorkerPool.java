@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,30 +41,44 @@ public final class WorkerPool {
     /** So that a short queue timeout, meant for a full pool, does not refuse every client that finds it cold. */
     private static final Duration START_GRACE = Duration.ofSeconds(10);
 
-    private record Waiter(CompletableFuture<WorkerLease> lease, Consumer<SqlException> notices, long since) {}
+    /** Blocks until a worker takes sessions, or throws. It may send notices to those who wait. */
+    @FunctionalInterface
+    public interface Starter {
+        /** A worker that only jobs wait for is not {@code forSessions}, and must not create or migrate the lake. */
+        WorkerProcess start(boolean forSessions, Consumer<SqlException> notices);
+    }
+
+    private record Waiter(CompletableFuture<WorkerLease> lease, Consumer<SqlException> notices, long since) {
+        void grant(WorkerLease granted) {
+            if (!lease.complete(granted)) {
+                granted.close();
+            }
+        }
+    }
 
     private final String tenant;
     private final TenantConfig.Workers limits;
     private final int min;
     private final int max;
     private final Duration queueTimeout;
-    private final Function<Consumer<SqlException>, WorkerProcess> starter;
+    private final Starter starter;
     private final ScheduledExecutorService timers;
     private final PoolMetrics metrics;
     private final Refusals refusals;
     private final List<PooledWorker> workers = new ArrayList<>();
     private final SequencedSet<Waiter> queue = new LinkedHashSet<>();
+    private final List<Waiter> jobs = new ArrayList<>();
     private final Backoff backoff = new Backoff();
     private final CompletableFuture<Void> emptied = new CompletableFuture<>();
     private @Nullable Thread starting;
     private @Nullable Future<?> retry;
+    private boolean started;
     private boolean closed;
 
-    /** The starter blocks until a worker takes sessions, or throws. It may send notices to the waiting clients. */
     public WorkerPool(
             TenantConfig config,
             Duration queueTimeout,
-            Function<Consumer<SqlException>, WorkerProcess> starter,
+            Starter starter,
             ScheduledExecutorService timers,
             MeterRegistry registry) {
         this.tenant = config.name();
@@ -82,6 +96,9 @@ public final class WorkerPool {
     public void start() {
         if (max < limits.max()) {
             LOG.warn("tenant {} gets one worker, not {}: a catalog file admits one process", tenant, limits.max());
+        }
+        synchronized (this) {
+            started = true;
         }
         metrics.watch(this::serving, this::sessions, this::waiting);
         balance();
@@ -107,6 +124,19 @@ public final class WorkerPool {
             notices.accept(refusals.waitingNotice());
         }
         expireAfter(queueTimeout, waiter, true);
+        balance();
+        return waiter.lease();
+    }
+
+    /** A worker for a job, which takes no session's place and waits for a start however long that takes. */
+    public CompletableFuture<WorkerLease> acquireForJob(Consumer<SqlException> notices) {
+        Waiter waiter = new Waiter(new CompletableFuture<>(), notices, System.nanoTime());
+        synchronized (this) {
+            if (closed) {
+                return CompletableFuture.failedFuture(refusals.shuttingDown());
+            }
+            jobs.add(waiter);
+        }
         balance();
         return waiter.lease();
     }
@@ -144,9 +174,19 @@ public final class WorkerPool {
                 WorkerLease lease = lease(free);
                 grants.add(() -> grant(waiter, lease));
             }
+            workers.stream().filter(PooledWorker::isServing).findFirst().ifPresent(worker -> {
+                for (Waiter job : jobs) {
+                    WorkerLease lease = leaseForJob(worker);
+                    grants.add(() -> job.grant(lease));
+                }
+                jobs.clear();
+            });
             if (closed && starting == null && workers.isEmpty()) {
                 emptied.complete(null);
-            } else if (!closed && starting == null && workers.size() < max && (!queue.isEmpty() || serving() < min)) {
+            } else if (!closed
+                    && starting == null
+                    && workers.size() < max
+                    && (isWantedForSessions() || !jobs.isEmpty())) {
                 startWhenDue();
             }
         }
@@ -155,9 +195,7 @@ public final class WorkerPool {
 
     private void grant(Waiter waiter, WorkerLease lease) {
         metrics.queueWaits.record(System.nanoTime() - waiter.since(), NANOSECONDS);
-        if (!waiter.lease().complete(lease)) {
-            lease.close();
-        }
+        waiter.grant(lease);
     }
 
     private WorkerLease lease(PooledWorker worker) {
@@ -170,23 +208,37 @@ public final class WorkerPool {
         });
     }
 
+    private WorkerLease leaseForJob(PooledWorker worker) {
+        worker.jobBegan();
+        return new WorkerLease(worker.process(), () -> {
+            synchronized (this) {
+                worker.jobEnded();
+            }
+        });
+    }
+
+    private boolean isWantedForSessions() {
+        return !queue.isEmpty() || (started && serving() < min);
+    }
+
     private void startWhenDue() {
         if (retry != null) {
             retry.cancel(false);
         }
-        long wait = backoff.remainingNanos(System.nanoTime(), !queue.isEmpty());
+        long wait = backoff.remainingNanos(System.nanoTime(), !queue.isEmpty() || !jobs.isEmpty());
         if (wait > 0) {
             retry = timers.schedule(this::balance, wait, NANOSECONDS);
         } else {
-            starting = Thread.ofVirtual().name("start-" + tenant).start(this::startWorker);
+            boolean forSessions = isWantedForSessions();
+            starting = Thread.ofVirtual().name("start-" + tenant).start(() -> startWorker(forSessions));
         }
     }
 
-    private void startWorker() {
+    private void startWorker(boolean forSessions) {
         long began = System.nanoTime();
         try {
-            PooledWorker worker = new PooledWorker(
-                    starter.apply(notice -> waiters().forEach(w -> w.notices().accept(notice))));
+            PooledWorker worker = new PooledWorker(starter.start(
+                    forSessions, notice -> waiters().forEach(w -> w.notices().accept(notice))));
             Duration took = Duration.ofNanos(System.nanoTime() - began);
             metrics.starts.record(took);
             LOG.info(
@@ -196,10 +248,10 @@ public final class WorkerPool {
                     took.toMillis());
             admit(worker);
         } catch (SqlException e) {
-            startFailed(e);
+            startFailed(e, forSessions);
         } catch (RuntimeException e) {
             LOG.error("tenant {}: starting a worker failed unexpectedly", tenant, e);
-            startFailed(new SqlException(SqlState.INTERNAL_ERROR, "cannot start a worker: " + e, e));
+            startFailed(new SqlException(SqlState.INTERNAL_ERROR, "cannot start a worker: " + e, e), forSessions);
         }
         balance();
     }
@@ -214,7 +266,7 @@ public final class WorkerPool {
         var _ = worker.process().exited().thenAccept(status -> exited(worker, status));
     }
 
-    private void startFailed(SqlException failure) {
+    private void startFailed(SqlException failure, boolean forSessions) {
         LOG.warn("tenant {}: {}", tenant, failure.getMessage());
         metrics.startFailures.increment();
         List<Waiter> refused = List.of();
@@ -223,8 +275,9 @@ public final class WorkerPool {
             backoff.failed(System.nanoTime());
             // While other workers serve, a session may still come free on one of them.
             if (serving() == 0) {
-                refused = waiters();
-                queue.clear();
+                refused = forSessions ? waiters() : List.copyOf(jobs);
+                refused.forEach(queue::remove);
+                jobs.clear();
             }
         }
         refused.forEach(waiter -> waiter.lease().completeExceptionally(failure));
@@ -305,7 +358,7 @@ public final class WorkerPool {
         return null;
     }
 
-    private synchronized int serving() {
+    public synchronized int serving() {
         return (int) workers.stream().filter(PooledWorker::isServing).count();
     }
 
@@ -321,6 +374,6 @@ public final class WorkerPool {
     }
 
     private synchronized List<Waiter> waiters() {
-        return List.copyOf(queue);
+        return Stream.concat(queue.stream(), jobs.stream()).toList();
     }
 }

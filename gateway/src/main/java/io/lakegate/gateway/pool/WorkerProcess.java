@@ -1,11 +1,14 @@
 package io.lakegate.gateway.pool;
 
 import io.lakegate.config.Folders;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.protocol.link.JobRequest;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -19,6 +22,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,7 +57,7 @@ public final class WorkerProcess {
     public static WorkerProcess launch(String tenant, Path dataFolder, Path scratchRoot) throws IOException {
         // A temporary folder has mode 700, which is all that guards a socket on which sessions need no password.
         Path scratch = Files.createTempDirectory(Files.createDirectories(scratchRoot), tenant + "-");
-        Path sockets = Files.createTempDirectory(socketRoot(), "lakegate-");
+        Path sockets = newSocketFolder();
         Path control = sockets.resolve("control.socket");
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
@@ -69,9 +73,11 @@ public final class WorkerProcess {
         }
     }
 
-    private static Path socketRoot() {
+    /** A folder of mode 700, whose path leaves room for a socket's name. */
+    public static Path newSocketFolder() throws IOException {
         Path temporary = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
-        return temporary.toString().length() <= LONGEST_SOCKET_ROOT ? temporary : Path.of("/tmp");
+        return Files.createTempDirectory(
+                temporary.toString().length() <= LONGEST_SOCKET_ROOT ? temporary : Path.of("/tmp"), "lakegate-");
     }
 
     private void supervise(ServerSocketChannel listener) {
@@ -145,6 +151,20 @@ public final class WorkerProcess {
             throw new IOException(failed.reason());
         }
         return reply;
+    }
+
+    /** Waits for a job's result, or throws an SqlException. Interrupting the thread cancels the job. */
+    public List<String> run(JobRequest job, Consumer<String> progress) {
+        Path socket = sockets.resolve(JobRequest.WORKER_SOCKET);
+        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            return job.send(channel, progress);
+        } catch (IOException e) {
+            String reason = Thread.currentThread().isInterrupted() ? "it was cancelled" : e.getMessage();
+            throw new SqlException(
+                    SqlState.CONNECTION_FAILURE,
+                    "the job %s of tenant \"%s\" did not finish: %s".formatted(job.name(), job.tenant(), reason),
+                    e);
+        }
     }
 
     void tell(ControlRequest request) {

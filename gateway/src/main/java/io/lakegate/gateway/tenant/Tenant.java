@@ -9,13 +9,17 @@ import io.lakegate.gateway.pool.WorkerPool;
 import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.JobRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A lake that clients can ask for a session on. */
 public final class Tenant {
@@ -23,12 +27,17 @@ public final class Tenant {
     private final DataFolder dataFolder;
     private final MigrationCheck migration;
     private final WorkerPool pool;
+    private List<TenantHook> hooks = List.of();
 
-    Tenant(TenantConfig config, DataFolder dataFolder, MigrationCheck migration, WorkerPool pool) {
+    Tenant(
+            TenantConfig config,
+            DataFolder dataFolder,
+            MigrationCheck migration,
+            Function<WorkerPool.Starter, WorkerPool> pools) {
         this.config = config;
         this.dataFolder = dataFolder;
         this.migration = migration;
-        this.pool = pool;
+        this.pool = pools.apply(this::startWorker);
     }
 
     public String name() {
@@ -39,8 +48,70 @@ public final class Tenant {
         return config;
     }
 
-    WorkerPool pool() {
-        return pool;
+    /** The gateway's data folder. */
+    public Path dataFolder() {
+        return dataFolder.path();
+    }
+
+    void join(List<TenantHook> given) {
+        hooks = given;
+    }
+
+    void start() {
+        pool.start();
+        hooks.forEach(TenantHook::started);
+    }
+
+    /** Stops the workers, and waits until they have exited. */
+    void stop() {
+        try {
+            hooks.forEach(TenantHook::stopping);
+        } finally {
+            pool.close().join();
+            hooks.forEach(TenantHook::stopped);
+        }
+    }
+
+    private WorkerProcess startWorker(boolean forSessions, Consumer<SqlException> notices) {
+        hooks.forEach(hook -> hook.beforeCheck(notices));
+        WorkerStarter starter = new WorkerStarter(config, dataFolder, migration, notices);
+        WorkerProcess worker = forSessions
+                ? starter.start()
+                : starter.startIfLakeExists()
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.INVALID_CATALOG_NAME,
+                                "tenant \"%s\" has no lake yet; its first client creates it".formatted(name())));
+        try {
+            hooks.forEach(TenantHook::opened);
+        } catch (RuntimeException e) {
+            worker.stop();
+            worker.exited().join();
+            throw e;
+        }
+        return worker;
+    }
+
+    /** Whether a job would find a worker running. */
+    public boolean hasWorker() {
+        return pool.serving() > 0;
+    }
+
+    /**
+     * Runs a job in a worker, which is started if there is none, and waits for the result. Interrupting the thread
+     * cancels the job. A job neither creates a lake (INVALID_CATALOG_NAME) nor migrates one
+     * (OBJECT_NOT_IN_PREREQUISITE_STATE). Every failure is a {@link SqlException}.
+     */
+    public List<String> run(String job, List<String> arguments, Consumer<String> progress) {
+        CompletableFuture<WorkerLease> granted = pool.acquireForJob(notice -> progress.accept(notice.getMessage()));
+        try (WorkerLease lease = granted.get()) {
+            return lease.run(new JobRequest(name(), job, arguments), progress);
+        } catch (ExecutionException e) {
+            throw (SqlException) Objects.requireNonNull(e.getCause());
+        } catch (InterruptedException e) {
+            var _ = granted.thenAccept(WorkerLease::close);
+            Thread.currentThread().interrupt();
+            throw new SqlException(SqlState.QUERY_CANCELED, "the job %s was cancelled".formatted(job), e);
+        }
     }
 
     /**

@@ -5,6 +5,8 @@ import io.lakegate.protocol.WireReader;
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.protocol.link.JobRequest;
+import io.lakegate.worker.job.JobServer;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.session.SessionServer;
 import java.io.IOException;
@@ -31,17 +33,20 @@ public final class ControlLink {
     private final SocketChannel channel;
     private final Executor engineThread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("control").daemon().factory());
+    private final Path jobSocket;
     private volatile @Nullable Lake lake;
+    private volatile @Nullable JobServer jobs;
     private volatile @Nullable SessionServer sessions;
 
-    private ControlLink(SocketChannel channel) {
+    private ControlLink(SocketChannel channel, Path jobSocket) {
+        this.jobSocket = jobSocket;
         this.channel = channel;
     }
 
     /** Returns when the gateway has gone, or has asked for a stop and the lake is closed. */
     public static void serve(Path socket) {
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-            ControlLink link = new ControlLink(channel);
+            ControlLink link = new ControlLink(channel, socket.resolveSibling(JobRequest.WORKER_SOCKET));
             FrameReader frames = new FrameReader(channel);
             for (FrameReader.Frame frame = frames.next(); frame != null; frame = frames.next()) {
                 link.handle(ControlRequest.read(frame.kind(), new WireReader(frame.body())));
@@ -56,6 +61,7 @@ public final class ControlLink {
             case ControlRequest.Open open ->
                 answer(() -> {
                     lake = Lake.open(open.plan());
+                    jobs = JobServer.listen(lake(), () -> sessions().shared(), jobSocket);
                     return DONE;
                 });
             case ControlRequest.ReadVersion read ->
@@ -116,6 +122,9 @@ public final class ControlLink {
         try {
             if (sessions != null) {
                 sessions.close();
+            }
+            if (jobs != null) {
+                jobs.close();
             }
             if (lake != null) {
                 lake.close();

@@ -60,6 +60,10 @@ public final class SessionServer implements AutoCloseable {
         return server;
     }
 
+    public SharedLake shared() {
+        return shared;
+    }
+
     /** Stops the session's running statement, if it has one. */
     public void cancel(int pid) {
         Optional.ofNullable(running.get(pid)).ifPresent(Interrupts::cancel);

@@ -1,0 +1,106 @@
+package io.lakegate.worker.job;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.JobCall;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.execution.SharedLake;
+import io.lakegate.worker.lake.Lake;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes jobs from the moment that DuckDB is open, so also before the lake is attached. */
+public final class JobServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(JobServer.class);
+    private static final long STACK_SIZE = 16L << 20;
+
+    private final Lake lake;
+    private final Supplier<SharedLake> shared;
+    private final ServerSocketChannel listener;
+    private final Set<Connection> running = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("job-", 1).daemon().stackSize(STACK_SIZE).factory());
+
+    private JobServer(Lake lake, Supplier<SharedLake> shared, ServerSocketChannel listener) {
+        this.lake = lake;
+        this.shared = shared;
+        this.listener = listener;
+    }
+
+    public static JobServer listen(Lake lake, Supplier<SharedLake> shared, Path socket) throws IOException {
+        JobServer server = new JobServer(
+                lake,
+                shared,
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket)));
+        server.threads.execute(server::accept);
+        return server;
+    }
+
+    private void accept() {
+        try {
+            while (true) {
+                SocketChannel channel = listener.accept();
+                threads.execute(() -> serve(channel));
+            }
+        } catch (IOException | RejectedExecutionException e) {
+            LOG.debug("No more jobs are accepted: {}", e.toString());
+        }
+    }
+
+    private void serve(SocketChannel channel) {
+        try (channel;
+                Connection connection = lake.database().connect()) {
+            running.add(connection);
+            try {
+                JobCall call = JobCall.receive(channel);
+                call.answer(() -> run(call, connection), connection::interrupt);
+            } finally {
+                running.remove(connection);
+            }
+        } catch (IOException e) {
+            LOG.debug("A job's connection broke: {}", e.toString());
+        }
+    }
+
+    private List<String> run(JobCall call, Connection connection) {
+        String name = call.request().name();
+        try {
+            if (!listener.isOpen()) {
+                throw new SqlException(SqlState.ADMIN_SHUTDOWN, "the worker is stopping");
+            }
+            JobContext context = new JobContext(lake, shared, connection, call::progress);
+            return Jobs.named(name).run(context, call.request().arguments());
+        } catch (SqlException e) {
+            throw e;
+        } catch (EngineException e) {
+            throw new SqlException(SqlState.SYSTEM_ERROR, e.getMessage().strip(), e);
+        } catch (IOException e) {
+            throw new SqlException(SqlState.IO_ERROR, e.toString(), e);
+        } catch (RuntimeException e) {
+            LOG.error("The job {} failed", name, e);
+            throw new SqlException(SqlState.INTERNAL_ERROR, e.toString(), e);
+        }
+    }
+
+    /** Interrupts the jobs, and waits for them. */
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        running.forEach(Connection::interrupt);
+        threads.close();
+    }
+}
