@@ -6,9 +6,26 @@ import org.jspecify.annotations.Nullable;
 
 /** The database that holds a lake's metadata. */
 public sealed interface Catalog {
-    record DuckDb(Path path) implements Catalog {}
+    /** A catalog on this machine, which one worker has open at a time. */
+    sealed interface File extends Catalog {
+        Path path();
+    }
 
-    /** The options are further libpq keywords, such as sslmode. None of them is a secret. */
+    record DuckDb(Path path, @Nullable Sync sync) implements File {
+        public DuckDb(Path path) {
+            this(path, null);
+        }
+    }
+
+    /** Where a catalog file is kept in an object store: the object of this name in that folder. */
+    record Sync(Storage folder, String name) {}
+
+    record Sqlite(Path path) implements File {}
+
+    /**
+     * @param options further libpq keywords, such as sslmode. None of them is a secret
+     * @param replica the server that {@code read} users are served from
+     */
     record Postgres(
             String host,
             int port,
@@ -16,23 +33,44 @@ public sealed interface Catalog {
             String user,
             @Nullable Secret password,
             String schema,
-            Map<String, String> options)
+            Map<String, String> options,
+            boolean viaPgBouncer,
+            boolean disableThreadLocalCache,
+            SecretOptions secret,
+            @Nullable Postgres replica)
             implements Catalog {}
 
-    /** Whether several processes may have it open at once. */
-    default boolean isShared() {
+    record MotherDuck(
+            String database, Secret token, @Nullable String region) implements Catalog {
+        /** The database in which MotherDuck keeps the lake's metadata, as DuckDB attaches it. */
+        public String metadataPath() {
+            return "md:__ducklake_metadata_" + database;
+        }
+    }
+
+    /** The type as the configuration spells it. */
+    default String type() {
         return switch (this) {
-            case DuckDb _ -> false;
-            case Postgres _ -> true;
+            case DuckDb _ -> "duckdb";
+            case Sqlite _ -> "sqlite";
+            case Postgres _ -> "postgres";
+            case MotherDuck _ -> "motherduck";
         };
+    }
+
+    /** Whether several processes may have it open at once. Most commits to SQLite fail when they do. */
+    default boolean isShared() {
+        return !(this instanceof File);
     }
 
     /** Where it is, for messages. */
     default String describe() {
         return switch (this) {
             case DuckDb file -> "DuckDB file " + file.path();
+            case Sqlite file -> "SQLite file " + file.path();
             case Postgres server ->
                 "PostgreSQL database %s at %s:%d".formatted(server.database(), server.host(), server.port());
+            case MotherDuck hosted -> "MotherDuck database " + hosted.database();
         };
     }
 }

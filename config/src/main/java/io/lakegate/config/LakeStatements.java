@@ -2,80 +2,126 @@ package io.lakegate.config;
 
 import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
+import java.util.Set;
 
 /** What DuckDB must be told in order to open a tenant's lake. */
 public final class LakeStatements {
     /** The name under which DuckDB knows the Delta tables. */
     public static final String DELTA_CATALOG = "delta";
 
-    /** Every extension that some tenant may need. */
-    public static final List<String> ALL_EXTENSIONS = List.of("ducklake", "postgres_scanner", "delta");
-
-    private static final String CATALOG_SECRET = "lakegate_catalog";
+    /** The extensions to install ahead of time. MotherDuck's is left out, as it calls its service when loaded. */
+    public static final List<String> ALL_EXTENSIONS =
+            List.of("ducklake", "postgres_scanner", "sqlite_scanner", "httpfs", "aws", "azure", "delta");
 
     private LakeStatements() {}
 
     /** Each takes time and memory to load, so a tenant gets only those that it uses. */
     public static List<String> extensions(TenantConfig tenant) {
-        List<String> names = new ArrayList<>(List.of("ducklake"));
-        if (tenant.catalog() instanceof Catalog.Postgres) {
-            names.add("postgres_scanner");
+        Set<String> names = new LinkedHashSet<>(List.of("ducklake"));
+        names.addAll(
+                switch (tenant.catalog()) {
+                    case Catalog.DuckDb _ -> List.of();
+                    case Catalog.Sqlite _ -> List.of("sqlite_scanner");
+                    case Catalog.Postgres _ -> List.of("postgres_scanner");
+                    case Catalog.MotherDuck _ -> List.of("motherduck");
+                });
+        for (Storage place : tenant.places().values()) {
+            names.addAll(
+                    switch (place) {
+                        case Storage.Local _ -> List.of();
+                        case Storage.S3 store ->
+                            store.login() instanceof Storage.S3.Chain
+                                            || store.secret().stored() != null
+                                    ? List.of("httpfs", "aws")
+                                    : List.of("httpfs");
+                        case Storage.Azure _ -> List.of("azure");
+                    });
         }
-        if (tenant.deltaPath() != null) {
+        if (tenant.delta() != null) {
             names.add("delta");
         }
-        return names;
+        return List.copyOf(names);
     }
 
-    /** The CREATE SECRET statements that {@link #attach} relies on. */
-    public static List<Secret> secrets(TenantConfig tenant) {
-        return switch (tenant.catalog()) {
-            case Catalog.DuckDb _ -> List.of();
-            case Catalog.Postgres server -> List.of(login(server));
-        };
-    }
-
-    // DuckDB repeats an ATTACH string in errors and in duckdb_databases(), so the login is kept out of it.
-    private static Secret login(Catalog.Postgres server) {
-        Map<String, String> keywords = new LinkedHashMap<>();
-        keywords.put("host", server.host());
-        keywords.put("port", Integer.toString(server.port()));
-        keywords.put("dbname", server.database());
-        keywords.put("user", server.user());
-        if (server.password() != null) {
-            keywords.put("password", server.password().reveal());
+    /** The SET statements that must come before the ATTACH. None holds a secret. */
+    public static List<String> settings(TenantConfig tenant) {
+        List<String> settings = new ArrayList<>();
+        if (tenant.catalog() instanceof Catalog.Postgres server) {
+            settings.add("pg_pool_enable_thread_local_cache = " + !server.disableThreadLocalCache());
+            settings.add("pg_pool_enable_reaper_thread = true");
+            settings.add("pg_pool_idle_timeout_millis = 60000");
+            settings.add("pg_pool_max_lifetime_millis = 600000");
+            if (server.viaPgBouncer()) {
+                settings.add("pg_pool_max_connections = 0");
+            }
         }
-        keywords.putAll(server.options());
-        StringJoiner text = new StringJoiner(", ", "CREATE SECRET " + CATALOG_SECRET + " (TYPE postgres, ", ")");
-        keywords.forEach((keyword, value) -> text.add(identifier(keyword) + " " + literal(value)));
-        return new Secret(text.toString());
+        if (tenant.catalog() instanceof Catalog.MotherDuck hosted && hosted.region() != null) {
+            settings.add("motherduck_host = " + literal("api.%s-aws.motherduck.com".formatted(hosted.region())));
+        }
+        if (extensions(tenant).contains("httpfs")) {
+            // About six seconds in all. Stores answer 503 when they are busy, and a wait cannot be cancelled.
+            settings.addAll(List.of("http_retries = 6", "http_retry_wait_ms = 200", "http_retry_backoff = 2"));
+        }
+        return settings.stream().map(setting -> "SET GLOBAL " + setting).toList();
+    }
+
+    /** The statements that hold logins, with the values of this moment. Each can be run again. */
+    public static List<Secret> secrets(TenantConfig tenant) {
+        return SecretStatements.of(tenant);
     }
 
     /** Attaches the lake. Only with {@code create} may it make a new one where the catalog holds none. */
     public static String attach(TenantConfig tenant, boolean create) {
-        List<String> options = new ArrayList<>();
-        options.add("DATA_PATH " + literal(tenant.storage().dataPath()));
+        return attach(tenant, create, Map.of());
+    }
+
+    /** Attaches an older lake, and thereby brings it to the current version for good. */
+    public static String attachMigrating(TenantConfig tenant) {
+        return attach(tenant, false, Map.of("AUTOMATIC_MIGRATION", "true"));
+    }
+
+    /** The further options are SQL text, by their names in upper case, and replace others of the same name. */
+    public static String attach(TenantConfig tenant, boolean create, Map<String, String> further) {
+        Map<String, String> options = new LinkedHashMap<>();
+        options.put("DATA_PATH", literal(tenant.storage().dataPath()));
         if (tenant.lake().movable()) {
-            options.add("OVERRIDE_DATA_PATH true");
+            options.put("OVERRIDE_DATA_PATH", "true");
         }
-        options.add("CREATE_IF_NOT_EXISTS " + create);
-        options.add("DATA_INLINING_ROW_LIMIT " + tenant.lake().dataInliningRowLimit());
+        options.put("CREATE_IF_NOT_EXISTS", Boolean.toString(create && !tenant.readOnly()));
+        options.put("DATA_INLINING_ROW_LIMIT", Integer.toString(tenant.lake().dataInliningRowLimit()));
         String target = switch (tenant.catalog()) {
             case Catalog.DuckDb file -> "duckdb:" + file.path();
+            case Catalog.Sqlite file -> {
+                // Without them, a reader's open transaction makes every commit fail with "database is locked".
+                options.put("META_JOURNAL_MODE", "'WAL'");
+                options.put("META_BUSY_TIMEOUT", "5000");
+                yield "sqlite:" + file.path();
+            }
             case Catalog.Postgres server -> {
-                options.add("META_SECRET " + literal(CATALOG_SECRET));
-                options.add("METADATA_SCHEMA " + literal(server.schema()));
+                options.put("META_SECRET", literal(SecretStatements.nameOf(server)));
+                options.put("METADATA_SCHEMA", literal(server.schema()));
                 yield "postgres:";
             }
+            case Catalog.MotherDuck hosted -> hosted.metadataPath();
         };
+        tenant.lake().attachOptions().forEach((name, value) -> options.put(name, SqlText.option(value)));
+        if (tenant.readOnly()) {
+            options.put("READ_ONLY", "true");
+        }
+        options.putAll(further);
         return "ATTACH %s AS %s (%s)"
                 .formatted(
-                        literal("ducklake:" + target), identifier(tenant.lake().alias()), String.join(", ", options));
+                        literal("ducklake:" + target),
+                        identifier(tenant.lake().alias()),
+                        options.entrySet().stream()
+                                .map(option -> option.getKey() + " " + option.getValue())
+                                .collect(joining(", ")));
     }
 }

@@ -12,6 +12,11 @@ public final class SqlText {
         return quoted(name, "\"");
     }
 
+    /** The value of an option whose type only DuckDB knows. */
+    static String option(String text) {
+        return text.matches("(?i)true|false|0|[1-9][0-9]{0,17}") ? text : literal(text);
+    }
+
     private static String quoted(String text, String quote) {
         if (text.indexOf('\0') >= 0) {
             throw new IllegalArgumentException("SQL text cannot hold a zero character");

@@ -1,27 +1,53 @@
 package io.lakegate.config;
 
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One lake, and how it is served.
  *
- * @param deltaPath the folder of Delta tables, or null if Delta is off
+ * @param delta the folder of Delta tables, or null if Delta is off
  * @param settings what each session starts with
+ * @param readOnly whether this is the lake as its replica shows it
  */
 public record TenantConfig(
         String name,
         Catalog catalog,
         Storage storage,
-        @Nullable Path deltaPath,
+        @Nullable Storage delta,
+        List<FilePlace> files,
         Lake lake,
         Workers workers,
-        Map<String, String> settings) {
+        Map<String, String> settings,
+        boolean readOnly) {
 
-    /** {@code movable} says that catalog and data both lie in the data folder, and so move with it. */
-    public record Lake(String alias, int dataInliningRowLimit, SpecVersion specVersion, boolean movable) {}
+    /** A folder that SQL may read files in. */
+    public record FilePlace(Storage storage, boolean writable) {}
+
+    /**
+     * @param attachOptions further options of ATTACH, by their names in upper case
+     * @param checkpointInterval zero is off
+     * @param expireSnapshotsAfter null is never
+     * @param movable whether catalog and data both lie in the data folder, and so move with it
+     */
+    public record Lake(
+            String alias,
+            Map<String, String> attachOptions,
+            Duration checkpointInterval,
+            @Nullable Duration expireSnapshotsAfter,
+            int dataInliningRowLimit,
+            SpecVersion specVersion,
+            Migrate migrate,
+            boolean movable) {}
+
+    public enum Migrate {
+        AUTO,
+        MANUAL
+    }
 
     /** The memory limit is in bytes. Where it or the thread count is null, DuckDB chooses. */
     public record Workers(
@@ -31,4 +57,30 @@ public record TenantConfig(
             @Nullable Long memoryLimit,
             @Nullable Integer threads,
             Duration idleTimeout) {}
+
+    /** With a final slash, or null if Delta is off. */
+    public @Nullable String deltaPath() {
+        return delta == null ? null : delta.dataPath();
+    }
+
+    /** Every folder that the tenant's workers use, by the key that names it: storage, delta, files[0] and so on. */
+    public Map<String, Storage> places() {
+        Map<String, Storage> places = new LinkedHashMap<>();
+        places.put("storage", storage);
+        if (delta != null) {
+            places.put("delta", delta);
+        }
+        for (int i = 0; i < files.size(); i++) {
+            places.put("files[" + i + "]", files.get(i).storage());
+        }
+        return places;
+    }
+
+    /** The same lake with its replica as the catalog, to be attached read-only. */
+    public Optional<TenantConfig> onReplica() {
+        return catalog instanceof Catalog.Postgres server && server.replica() != null
+                ? Optional.of(
+                        new TenantConfig(name, server.replica(), storage, delta, files, lake, workers, settings, true))
+                : Optional.empty();
+    }
 }

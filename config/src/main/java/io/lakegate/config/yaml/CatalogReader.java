@@ -3,16 +3,21 @@ package io.lakegate.config.yaml;
 import io.lakegate.config.Catalog;
 import io.lakegate.config.ConfigException;
 import io.lakegate.config.Secret;
+import io.lakegate.config.SecretOptions;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a tenant's {@code catalog} block. */
 final class CatalogReader {
+    private static final List<String> TYPES = List.of("duckdb", "sqlite", "postgres", "motherduck");
     private static final List<String> LOGIN_KEYS = List.of("host", "port", "database", "user", "password", "sslmode");
 
     /** The gateway dials with pgjdbc and workers with libpq, so a keyword must mean something to both. */
@@ -39,21 +44,92 @@ final class CatalogReader {
 
     private CatalogReader() {}
 
-    static Catalog read(Section block, Path defaultFile) {
-        String type = block.value("type", Values.oneOf("duckdb", "postgres")).orElse("duckdb");
+    static boolean isType(String type) {
+        return TYPES.contains(type.toLowerCase(Locale.ROOT)) || isMySql(type);
+    }
+
+    private static boolean isMySql(String type) {
+        return type.equalsIgnoreCase("mysql") || type.equalsIgnoreCase("mariadb");
+    }
+
+    static String type(Section block) {
+        if (block.text("type").filter(CatalogReader::isMySql).isPresent()) {
+            throw block.error(
+                    "type",
+                    "MySQL cannot hold a catalog: DuckDB's connector cannot run the UPDATE statements that DuckLake"
+                            + " commits with, so a table's second write fails; use postgres, sqlite or duckdb");
+        }
         if (!block.has("type")) {
-            block.withKeys("type", "path", "host", "port", "database", "user", "password", "sslmode", "schema", "dsn");
+            block.withKeys(TYPES.stream()
+                    .flatMap(type -> keys(type).stream())
+                    .distinct()
+                    .toList());
             if (block.has("dsn") || LOGIN_KEYS.stream().anyMatch(block::has)) {
                 throw block.error("type", "this key is required; for a PostgreSQL catalog it is \"postgres\"");
             }
         }
-        return type.equals("duckdb")
-                ? new Catalog.DuckDb(block.withKeys("type", "path").path("path").orElse(defaultFile))
-                : postgres(block);
+        return block.value("type", Values.oneOf(TYPES.toArray(String[]::new))).orElse("duckdb");
     }
 
-    private static Catalog postgres(Section block) {
-        block.withKeys("type", "host", "port", "database", "user", "password", "sslmode", "schema", "dsn");
+    static List<String> keys(String type) {
+        String own = switch (type) {
+            case "duckdb" -> "path sync";
+            case "sqlite" -> "path";
+            case "motherduck" -> "database token region";
+            default ->
+                "host port database user password sslmode schema dsn via_pgbouncer disable_thread_local_cache replica"
+                        + " secret_name secret_parameters";
+        };
+        return List.of(("type connection " + own).split(" "));
+    }
+
+    static Catalog read(Section written, Section connections, Path defaultFile) {
+        Section block = written.withConnection(connections);
+        String type = type(block);
+        block.withKeys(keys(type));
+        return switch (type) {
+            case "duckdb" ->
+                new Catalog.DuckDb(
+                        block.path("path").orElse(defaultFile),
+                        block.has("sync")
+                                ? StorageReader.sync(
+                                        block.section("sync").withConnection(connections),
+                                        block.path("path").orElse(defaultFile))
+                                : null);
+            case "sqlite" ->
+                new Catalog.Sqlite(block.path("path").orElse(defaultFile.resolveSibling("catalog.sqlite")));
+            case "motherduck" -> motherDuck(block);
+            default -> {
+                Catalog.Postgres primary = postgres(block, null, null);
+                yield block.has("replica")
+                        ? postgres(block, null, replica(block.section("replica").withConnection(connections), primary))
+                        : primary;
+            }
+        };
+    }
+
+    private static Catalog motherDuck(Section block) {
+        return new Catalog.MotherDuck(
+                block.value("database", Values.matching("[\\w-]+", "a name of letters, digits, _ and -"))
+                        .orElseThrow(() -> block.missing("database")),
+                block.secret("token").orElseThrow(() -> block.missing("token")),
+                block.value("region", Values.matching("[a-z0-9-]+", "a region, such as eu-central-1"))
+                        .orElse(null));
+    }
+
+    private static Catalog.Postgres replica(Section block, Catalog.Postgres primary) {
+        block.value("type", Values.oneOf("postgres"));
+        block.withKeys(
+                keys("postgres").stream().filter(key -> !key.equals("replica")).toList());
+        if (block.keys().isEmpty()) {
+            throw block.missing("host");
+        }
+        return postgres(block, primary, null);
+    }
+
+    /** A replica takes from its primary whatever it does not give itself. */
+    private static Catalog.Postgres postgres(
+            Section block, Catalog.@Nullable Postgres primary, Catalog.@Nullable Postgres replica) {
         Map<String, String> keywords = block.value("dsn", CatalogReader::dsn).orElseGet(LinkedHashMap::new);
         for (String key : LOGIN_KEYS) {
             String keyword = key.equals("database") ? "dbname" : key;
@@ -62,24 +138,48 @@ final class CatalogReader {
             }
             block.value(key, text -> checked(keyword, text)).ifPresent(value -> keywords.put(keyword, value));
         }
+        SecretOptions secret = SecretReader.read(block, false);
+        if (secret.name() != null && keywords.isEmpty()) {
+            throw block.error("secret_name", "give the login too: the gateway itself connects to the catalog");
+        }
+        Secret password = block.secret("password")
+                .or(() -> Optional.ofNullable(keywords.get("password")).map(Secret::new))
+                .orElse(primary == null ? null : primary.password());
+        keywords.remove("password");
+        if (primary != null) {
+            keywords.putIfAbsent("host", primary.host());
+            keywords.putIfAbsent("port", Integer.toString(primary.port()));
+            keywords.putIfAbsent("dbname", primary.database());
+            keywords.putIfAbsent("user", primary.user());
+            primary.options().forEach(keywords::putIfAbsent);
+        }
         String host = Objects.requireNonNullElse(keywords.remove("host"), "127.0.0.1");
         int port = Integer.parseInt(Objects.requireNonNullElse(keywords.remove("port"), "5432"));
         String user = Objects.requireNonNullElse(keywords.remove("user"), System.getProperty("user.name"));
-        String password = keywords.remove("password");
         String database = keywords.remove("dbname");
         if (database == null) {
             throw block.missing("database");
         }
         keywords.putIfAbsent("connect_timeout", "10");
         keywords.putIfAbsent("application_name", "lakegate");
+        // Load balancers and NAT gateways drop an idle connection in silence, long before the system's two hours.
+        keywords.putIfAbsent("keepalives", "1");
+        keywords.putIfAbsent("keepalives_idle", "60");
+        keywords.putIfAbsent("keepalives_interval", "10");
+        keywords.putIfAbsent("keepalives_count", "5");
         return new Catalog.Postgres(
                 host,
                 port,
                 database,
                 user,
-                password == null ? null : new Secret(password),
-                block.text("schema").orElse("public"),
-                Collections.unmodifiableMap(keywords));
+                password,
+                block.text("schema").orElse(primary == null ? "public" : primary.schema()),
+                Collections.unmodifiableMap(keywords),
+                block.value("via_pgbouncer", Values::flag).orElse(false),
+                block.value("disable_thread_local_cache", Values::flag)
+                        .orElse(primary == null || primary.disableThreadLocalCache()),
+                secret,
+                replica);
     }
 
     private static Map<String, String> dsn(String text) {

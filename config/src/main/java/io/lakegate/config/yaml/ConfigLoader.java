@@ -32,9 +32,10 @@ public final class ConfigLoader {
         Source source = new Source(file.toAbsolutePath().resolve("..").normalize(), environment);
         try {
             Section root = new Section("", Node.parse(yaml), source)
-                    .withKeys("listen", "admin", "data_dir", "tls", "limits", "users", "tenants");
+                    .withKeys("listen", "admin", "data_dir", "tls", "limits", "users", "connections", "tenants");
             Path dataDir = dataDir(root, source, overrides);
-            Map<String, TenantConfig> tenants = TenantReader.readAll(root.section("tenants"), dataDir);
+            Map<String, TenantConfig> tenants =
+                    TenantReader.readAll(root.section("tenants"), root.section("connections"), dataDir);
             if (tenants.isEmpty()) {
                 throw root.error("tenants", "at least one is required, such as \"tenants: {lake: {}}\"");
             }
@@ -57,7 +58,12 @@ public final class ConfigLoader {
         Path dataDir = dataDir(root, source, overrides);
         Config.User user =
                 new Config.User(DEFAULT_NAME, password.apply(dataDir), Map.of(DEFAULT_NAME, Role.OWNER), true);
-        return assemble(root, overrides, dataDir, Map.of(DEFAULT_NAME, user), TenantReader.readAll(tenants, dataDir));
+        return assemble(
+                root,
+                overrides,
+                dataDir,
+                Map.of(DEFAULT_NAME, user),
+                TenantReader.readAll(tenants, root.section("connections"), dataDir));
     }
 
     private static Path dataDir(Section root, Source source, Overrides overrides) {

@@ -1,7 +1,9 @@
 package io.lakegate.config.yaml;
 
 import io.lakegate.config.ConfigException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import tools.jackson.core.JacksonException;
@@ -16,7 +18,7 @@ sealed interface Node {
 
     record Scalar(String text) implements Node {}
 
-    record Sequence() implements Node {}
+    record Sequence(List<Node> items) implements Node {}
 
     record Empty() implements Node {}
 
@@ -43,8 +45,11 @@ sealed interface Node {
         return switch (parser.currentToken()) {
             case START_OBJECT -> readMapping(parser, path);
             case START_ARRAY -> {
-                parser.skipChildren();
-                yield new Sequence();
+                List<Node> items = new ArrayList<>();
+                while (parser.nextToken() != JsonToken.END_ARRAY) {
+                    items.add(read(parser, path + "[" + items.size() + "]"));
+                }
+                yield new Sequence(items);
             }
             case VALUE_NULL -> new Empty();
             default -> new Scalar(parser.getString());

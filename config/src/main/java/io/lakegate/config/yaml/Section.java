@@ -1,6 +1,7 @@
 package io.lakegate.config.yaml;
 
 import io.lakegate.config.ConfigException;
+import io.lakegate.config.Secret;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
@@ -8,7 +9,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -18,7 +21,15 @@ final class Section {
     private final Map<String, Node> entries;
     private final Source source;
 
+    /** For each key that came from a named connection, the path at which it is written. */
+    private final Map<String, String> inherited;
+
     Section(String path, Node node, Source source) {
+        this(path, node, source, Map.of());
+    }
+
+    private Section(String path, Node node, Source source, Map<String, String> inherited) {
+        this.inherited = inherited;
         this.path = path;
         this.source = source;
         this.entries = switch (node) {
@@ -32,14 +43,18 @@ final class Section {
 
     /** Refuses every key but these. It comes before any reading, so that a misspelt key is not called missing. */
     Section withKeys(String... known) {
+        return withKeys(List.of(known));
+    }
+
+    Section withKeys(List<String> known) {
         for (String key : entries.keySet()) {
-            if (!List.of(known).contains(key)) {
+            if (!known.contains(key)) {
                 // In {password:x} the missing space makes the secret part of the key.
                 String shown = key.replaceFirst("(?s)([:=]).+", "$1...");
                 throw error(
                         shown,
                         "unknown key; the nearest known key is \"%s\" (known here: %s)"
-                                .formatted(nearest(key, List.of(known)), String.join(", ", known)));
+                                .formatted(nearest(key, known), String.join(", ", known)));
             }
         }
         return this;
@@ -51,7 +66,69 @@ final class Section {
 
     /** A block that is absent reads as an empty one. */
     Section section(String key) {
-        return new Section(Node.child(path, key), entries.getOrDefault(key, new Node.Empty()), source);
+        return new Section(pathOf(key), entries.getOrDefault(key, new Node.Empty()), source);
+    }
+
+    /** The blocks of a list. One that is absent reads as an empty one. */
+    List<Section> list(String key) {
+        return switch (entries.get(key)) {
+            case null -> List.of();
+            case Node.Sequence list ->
+                IntStream.range(0, list.items().size())
+                        .mapToObj(i -> new Section(
+                                pathOf(key) + "[" + i + "]", list.items().get(i), source))
+                        .toList();
+            case Node.Empty _, Node.Scalar _, Node.Mapping _ ->
+                throw error(key, "expected a list of blocks, such as [{path: ./imports}]");
+        };
+    }
+
+    /** This block, with the keys of the connection that it names wherever it gives none of its own. */
+    Section withConnection(Section connections) {
+        Optional<String> name = text("connection");
+        if (name.isEmpty()) {
+            return this;
+        }
+        if (!connections.has(name.get())) {
+            List<String> names = connections.keys();
+            throw error(
+                    "connection",
+                    "there is no connection \"%s\"; %s"
+                            .formatted(
+                                    name.get(),
+                                    names.isEmpty()
+                                            ? "define it under the top-level key \"connections\""
+                                            : "the nearest is \"%s\"".formatted(nearest(name.get(), names))));
+        }
+        Section base = connections.section(name.get());
+        Map<String, Node> merged = new LinkedHashMap<>(base.entries);
+        merged.putAll(entries);
+        Map<String, String> origins = new LinkedHashMap<>();
+        base.keys().stream().filter(key -> !has(key)).forEach(key -> origins.put(key, base.pathOf(key)));
+        return new Section(path, new Node.Mapping(merged), source, origins);
+    }
+
+    List<String> keys() {
+        return List.copyOf(entries.keySet());
+    }
+
+    Source source() {
+        return source;
+    }
+
+    /** A value whose files are read again at each use. While one is missing or empty, the last value stands. */
+    Optional<Secret> secret(String key) {
+        return text(key).map(first -> {
+            AtomicReference<String> last = new AtomicReference<>(first);
+            return new Secret(() -> {
+                try {
+                    last.set(text(key).orElse(first));
+                } catch (ConfigException beingReplaced) {
+                    // The store says so itself if the last value has expired.
+                }
+                return Objects.requireNonNull(last.get());
+            });
+        });
     }
 
     /** Reads a block whose keys are names that the operator chose. */
@@ -106,7 +183,11 @@ final class Section {
     }
 
     ConfigException error(String key, String problem) {
-        return new ConfigException(Node.child(path, key) + ": " + problem);
+        return new ConfigException(pathOf(key) + ": " + problem);
+    }
+
+    private String pathOf(String key) {
+        return inherited.getOrDefault(key, Node.child(path, key));
     }
 
     static String nearest(String word, List<String> known) {

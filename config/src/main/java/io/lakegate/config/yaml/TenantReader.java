@@ -27,26 +27,33 @@ final class TenantReader {
 
     private TenantReader() {}
 
-    static Map<String, TenantConfig> readAll(Section block, Path dataDir) {
-        Map<String, TenantConfig> tenants = block.each(name -> read(block, name, dataDir));
+    static Map<String, TenantConfig> readAll(Section block, Section connections, Path dataDir) {
+        connections.keys().forEach(name -> requireConnection(connections.section(name)));
+        Map<String, TenantConfig> tenants = block.each(name -> read(block, name, connections, dataDir));
         Map<String, String> names = new HashMap<>();
-        Map<Catalog, String> files = new HashMap<>();
-        tenants.forEach((name, tenant) -> {
+        for (String name : tenants.keySet()) {
             String twin = names.put(name.toLowerCase(Locale.ROOT), name);
             if (twin != null) {
                 throw block.error(name, "differs from the tenant \"%s\" only in letter case".formatted(twin));
             }
-            String other = tenant.catalog().isShared() ? null : files.put(tenant.catalog(), name);
-            if (other != null) {
-                throw block.error(
-                        name + ".catalog.path",
-                        "the tenant \"%s\" has this file too, and only one process can open it".formatted(other));
-            }
-        });
+        }
+        Overlaps.refuse(tenants.values(), dataDir);
         return tenants;
     }
 
-    private static TenantConfig read(Section tenants, String name, Path dataDir) {
+    /** A connection may be incomplete, so only its keys are checked here, and its values where it is used. */
+    private static void requireConnection(Section block) {
+        if (block.has("connection")) {
+            throw block.error("connection", "a connection cannot start from another");
+        }
+        String type = block.text("type").orElseThrow(() -> block.missing("type"));
+        block.withKeys(
+                CatalogReader.isType(type)
+                        ? CatalogReader.keys(CatalogReader.type(block))
+                        : StorageReader.keys(StorageReader.type(block)));
+    }
+
+    private static TenantConfig read(Section tenants, String name, Section connections, Path dataDir) {
         if (!NAME.matcher(name).matches()) {
             throw tenants.error(
                     name, "a tenant's name is 1 to 63 of A-Z, a-z, 0-9, _, - and ., and starts with neither - nor .");
@@ -54,52 +61,69 @@ final class TenantReader {
         if (name.equalsIgnoreCase(ADMIN_DATABASE)) {
             throw tenants.error(name, "this name is reserved; choose another");
         }
-        Section block = tenants.section(name).withKeys("catalog", "storage", "delta", "lake", "workers", "settings");
+        Section block =
+                tenants.section(name).withKeys("catalog", "storage", "delta", "files", "lake", "workers", "settings");
         Path home = dataDir.resolve("tenants").resolve(name);
         Catalog.DuckDb homeCatalog = new Catalog.DuckDb(home.resolve("catalog.ducklake"));
         Storage.Local homeStorage = new Storage.Local(home.resolve("ducklake"));
 
-        Catalog catalog = CatalogReader.read(block.section("catalog"), homeCatalog.path());
-        Storage storage = storage(block.section("storage"), homeStorage);
-        Path deltaPath = deltaPath(block.section("delta"), storage);
-        boolean movable = catalog.equals(homeCatalog) && storage.equals(homeStorage);
+        Catalog catalog = CatalogReader.read(block.section("catalog"), connections, homeCatalog.path());
+        Storage storage = StorageReader.read(block.section("storage").withConnection(connections), homeStorage);
+        Storage delta = delta(block.section("delta"), connections, storage);
+        boolean movable = catalog instanceof Catalog.File file
+                && file.path().equals(homeCatalog.path())
+                && storage.equals(homeStorage);
         Section settings = block.section("settings");
         return new TenantConfig(
                 name,
                 catalog,
                 storage,
-                deltaPath,
-                lake(block.section("lake"), name, deltaPath != null, movable),
+                delta,
+                block.list("files").stream()
+                        .map(place -> filePlace(place.withConnection(connections)))
+                        .toList(),
+                lake(block.section("lake"), name, delta != null, movable),
                 workers(block.section("workers"), catalog),
-                settings.each(setting -> settings.anyText(setting).orElseThrow()));
+                settings.each(setting -> settings.anyText(setting).orElseThrow()),
+                false);
     }
 
-    private static Storage storage(Section block, Storage.Local home) {
-        block.value("type", Values.oneOf("local"));
-        block.withKeys("type", "path");
-        return block.path("path").map(Storage.Local::new).orElse(home);
+    private static TenantConfig.FilePlace filePlace(Section block) {
+        return new TenantConfig.FilePlace(
+                StorageReader.read(block, null, "writable"),
+                block.value("writable", Values::flag).orElse(false));
     }
 
-    private static @Nullable Path deltaPath(Section block, Storage storage) {
-        block.withKeys("enabled", "path");
-        Path path = block.path("path").orElseGet(storage::siblingDeltaPath);
+    private static @Nullable Storage delta(Section block, Section connections, Storage storage) {
+        block.withKeys("enabled", "path", "connection");
         if (block.has("path") && !block.has("enabled")) {
             throw block.error("enabled", "a Delta path is given, so say whether this is true or false");
         }
         if (!block.value("enabled", Values::flag).orElse(false)) {
             return null;
         }
-        if ((path + "/").startsWith(storage.dataPath())) {
-            throw block.error(
-                    "path",
-                    "%s is inside the lake's data path, where DuckLake deletes the files that it does not know"
-                            .formatted(path));
+        if (block.has("connection")) {
+            return StorageReader.read(block.withConnection(connections), null, "enabled");
         }
-        return path;
+        if (block.has("path")) {
+            return StorageReader.beside(storage, block);
+        }
+        return storage.sibling("delta")
+                .orElseThrow(() -> block.error(
+                        "path",
+                        "this key is required: the data path %s is a root, so no folder is beside it"
+                                .formatted(storage.dataPath())));
     }
 
     private static TenantConfig.Lake lake(Section block, String name, boolean hasDelta, boolean movable) {
-        block.withKeys("alias", "data_inlining_row_limit", "spec_version");
+        block.withKeys(
+                "alias",
+                "attach_options",
+                "checkpoint_interval",
+                "expire_snapshots_after",
+                "data_inlining_row_limit",
+                "spec_version",
+                "migrate");
         String alias = block.text("alias").orElse(name);
         String folded = alias.toLowerCase(Locale.ROOT);
         if (TAKEN_ALIASES.contains(folded)
@@ -112,8 +136,15 @@ final class TenantReader {
         }
         return new TenantConfig.Lake(
                 alias,
+                AttachOptions.read(block.section("attach_options")),
+                block.value("checkpoint_interval", Values::duration).orElse(Duration.ofHours(24)),
+                block.text("expire_snapshots_after")
+                        .filter(text -> !text.equalsIgnoreCase("never"))
+                        .flatMap(_ -> block.value("expire_snapshots_after", Values::positiveDuration))
+                        .orElse(null),
                 block.value("data_inlining_row_limit", Values.atLeast(0)).orElse(0),
                 block.value("spec_version", TenantReader::specVersion).orElse(SpecVersion.SUPPORTED),
+                block.value("migrate", Values.oneOf(TenantConfig.Migrate.class)).orElse(TenantConfig.Migrate.AUTO),
                 movable);
     }
 

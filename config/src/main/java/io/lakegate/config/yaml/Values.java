@@ -77,6 +77,15 @@ final class Values {
         };
     }
 
+    static Function<String, String> matching(String pattern, String expected) {
+        return text -> {
+            if (!text.matches(pattern)) {
+                throw wrong(text, expected);
+            }
+            return text;
+        };
+    }
+
     static Function<String, String> oneOf(String... choices) {
         return text -> {
             String choice = text.toLowerCase(Locale.ROOT);

@@ -61,7 +61,7 @@ class ConfigLoaderTest {
                 Overrides.NONE,
                 Map.of("ETL_PASSWORD", "hunter2", "BI_PASSWORD", "hunter2", "CATALOG_PASSWORD", "hunter2"));
 
-        assertThat(config.tenants().get("sales").deltaPath()).isEqualTo(example.resolveSibling("sales/delta"));
+        assertThat(config.tenants().get("sales").deltaPath()).isEqualTo(example.resolveSibling("sales/delta") + "/");
         assertThat(config.tenants().get("sales").workers().memoryLimit()).isEqualTo(4L << 30);
         assertThat(config.users().get("bi").tenants()).isEqualTo(Map.of("sales", Role.READ));
         assertThat(config.toString()).doesNotContain("hunter2");

@@ -133,10 +133,11 @@ public final class Tenant {
     private String inspect() {
         switch (config.storage()) {
             case Storage.Local local -> requireWritable("storage.path", local.path());
+            case Storage.Remote _ -> {}
         }
         String places = "; catalog: %s; data: %s"
                 .formatted(config.catalog().describe(), config.storage().dataPath());
-        if (config.catalog() instanceof Catalog.DuckDb file) {
+        if (config.catalog() instanceof Catalog.File file) {
             requireWritable("catalog.path", file.path().resolveSibling(""));
             if (dataFolder.isClaimedByAnother()) {
                 return "the catalog file belongs to the running gateway, and was not opened" + places;

@@ -2,26 +2,23 @@ package io.lakegate.gateway.tenant;
 
 import io.lakegate.config.Catalog;
 import io.lakegate.config.LakeStatements;
-import io.lakegate.config.Secret;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.migration.MigrationCheck;
 import io.lakegate.gateway.migration.PostgresCatalog;
 import io.lakegate.gateway.pool.Extensions;
+import io.lakegate.gateway.pool.LakePlans;
 import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
-import io.lakegate.protocol.link.LakePlan;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -92,12 +89,9 @@ final class WorkerStarter {
 
     private Optional<String> readVersion() throws IOException, SQLException, InterruptedException {
         return switch (tenant.catalog()) {
-            case Catalog.DuckDb file when Files.notExists(file.path()) -> Optional.empty();
-            case Catalog.DuckDb file -> {
-                ControlReply reply =
-                        worker().ask(new ControlRequest.ReadVersion(file.path().toString()), STEP_TIME_LIMIT);
-                yield reply instanceof ControlReply.Version version ? Optional.of(version.text()) : Optional.empty();
-            }
+            case Catalog.File file when Files.notExists(file.path()) -> Optional.empty();
+            case Catalog.File file -> versionIn(file.path().toString());
+            case Catalog.MotherDuck hosted -> versionIn(hosted.metadataPath());
             case Catalog.Postgres server -> {
                 try (PostgresCatalog catalog = PostgresCatalog.connect(server)) {
                     yield catalog.version();
@@ -106,12 +100,19 @@ final class WorkerStarter {
         };
     }
 
+    private Optional<String> versionIn(String catalog) throws IOException, InterruptedException {
+        ControlReply reply = worker().ask(new ControlRequest.ReadVersion(catalog), STEP_TIME_LIMIT);
+        return reply instanceof ControlReply.Version version ? Optional.of(version.text()) : Optional.empty();
+    }
+
     private void create() throws IOException, SQLException, InterruptedException {
         switch (tenant.storage()) {
             case Storage.Local local -> Files.createDirectories(local.path());
+            case Storage.Remote _ -> {}
         }
         switch (tenant.catalog()) {
-            case Catalog.DuckDb file -> {
+            case Catalog.MotherDuck _ -> attach(true);
+            case Catalog.File file -> {
                 Files.createDirectories(file.path().resolveSibling(""));
                 attach(true);
             }
@@ -150,21 +151,7 @@ final class WorkerStarter {
         }
         WorkerProcess worker = WorkerProcess.launch(tenant.name(), dataFolder.path(), dataFolder.scratch());
         launched = worker;
-        worker.ask(new ControlRequest.Open(plan(worker.scratchDirectory())), STEP_TIME_LIMIT);
+        worker.ask(new ControlRequest.Open(LakePlans.of(tenant, worker.scratchDirectory())), STEP_TIME_LIMIT);
         return worker;
-    }
-
-    private LakePlan plan(Path scratch) {
-        return new LakePlan(
-                tenant.name(),
-                tenant.lake().alias(),
-                tenant.catalog() instanceof Catalog.DuckDb,
-                LakeStatements.extensions(tenant),
-                LakeStatements.secrets(tenant).stream().map(Secret::reveal).toList(),
-                tenant.storage().dataPath(),
-                Objects.toString(tenant.deltaPath(), null),
-                scratch.toString(),
-                Objects.requireNonNullElse(tenant.workers().memoryLimit(), 0L),
-                Objects.requireNonNullElse(tenant.workers().threads(), 0));
     }
 }

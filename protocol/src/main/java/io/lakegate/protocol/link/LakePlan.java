@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A worker's share of its tenant's configuration.
  *
- * @param secrets CREATE SECRET statements
+ * @param catalogType duckdb, sqlite, postgres or motherduck
  * @param scratchDirectory an empty folder of the worker's own, which the gateway removes after it
  * @param memoryLimit in bytes, or zero to let DuckDB choose
  * @param threads zero lets DuckDB choose
@@ -17,18 +17,47 @@ import org.jspecify.annotations.Nullable;
 public record LakePlan(
         String tenant,
         String alias,
-        boolean hasCatalogFile,
-        List<String> extensions,
-        List<String> secrets,
+        String catalogType,
+        Setup setup,
         String dataPath,
         @Nullable String deltaPath,
+        List<Place> files,
         String scratchDirectory,
         long memoryLimit,
         int threads) {
 
+    /** A folder, or a URL, with a final slash. */
+    public record Place(String path, boolean writable) {}
+
+    /**
+     * What DuckDB needs before it can attach.
+     *
+     * @param environment NAME=value pairs for the libraries within DuckDB
+     * @param storedSecrets the files of the persistent secrets that the tenant may use
+     * @param settings SET statements
+     * @param secrets statements that hold logins
+     */
+    public record Setup(
+            List<String> environment,
+            List<String> storedSecrets,
+            List<String> extensions,
+            List<String> settings,
+            List<String> secrets) {
+        /** Leaves out the secrets. */
+        @Override
+        public String toString() {
+            return "Setup" + extensions;
+        }
+    }
+
+    public boolean hasCatalogFile() {
+        return catalogType.equals("duckdb") || catalogType.equals("sqlite");
+    }
+
     void write(WireBuffer out) {
-        out.putCString(tenant).putCString(alias).putByte(hasCatalogFile ? 1 : 0);
-        for (List<String> list : List.of(extensions, secrets)) {
+        out.putCString(tenant).putCString(alias).putCString(catalogType);
+        for (List<String> list : List.of(
+                setup.environment(), setup.storedSecrets(), setup.extensions(), setup.settings(), setup.secrets())) {
             out.putInt(list.size());
             list.forEach(out::putCString);
         }
@@ -36,6 +65,8 @@ public record LakePlan(
         if (deltaPath != null) {
             out.putCString(deltaPath);
         }
+        out.putInt(files.size());
+        files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
         out.putCString(scratchDirectory).putLong(memoryLimit).putInt(threads);
     }
 
@@ -43,11 +74,13 @@ public record LakePlan(
         return new LakePlan(
                 in.readCString(),
                 in.readCString(),
-                in.readByte() != 0,
-                readList(in),
-                readList(in),
+                in.readCString(),
+                new Setup(readList(in), readList(in), readList(in), readList(in), readList(in)),
                 in.readCString(),
                 in.readByte() == 0 ? null : in.readCString(),
+                Stream.generate(() -> new Place(in.readCString(), in.readByte() != 0))
+                        .limit(in.readInt())
+                        .toList(),
                 in.readCString(),
                 in.readLong(),
                 in.readInt());
@@ -55,11 +88,5 @@ public record LakePlan(
 
     private static List<String> readList(WireReader in) {
         return Stream.generate(in::readCString).limit(in.readInt()).toList();
-    }
-
-    /** Leaves out the secrets. */
-    @Override
-    public String toString() {
-        return "LakePlan[" + tenant + "]";
     }
 }

@@ -11,7 +11,17 @@ import org.junit.jupiter.api.Test;
 
 class ControlMessagesTest {
     private static final LakePlan PLAN = new LakePlan(
-            "t", "é", true, List.of("a", "b"), List.of("hunter2"), "/data/", "/delta", "/scratch", 1L << 40, 3);
+            "t",
+            "é",
+            "sqlite",
+            new LakePlan.Setup(
+                    List.of("A=hunter2"), List.of("/stored"), List.of("a", "b"), List.of("SET"), List.of("hunter2")),
+            "/data/",
+            "/delta",
+            List.of(new LakePlan.Place("s3://b/", true), new LakePlan.Place("/in/", false)),
+            "/scratch",
+            1L << 40,
+            3);
 
     private static <T> T sent(Consumer<WireBuffer> write, BiFunction<Character, WireReader, T> read) {
         WireBuffer out = new WireBuffer();
@@ -29,7 +39,7 @@ class ControlMessagesTest {
         assertThat(List.of(
                         new ControlRequest.Open(PLAN),
                         new ControlRequest.Open(
-                                new LakePlan("t", "t", false, List.of(), List.of(), "/", null, "/s", 0, 0)),
+                                new LakePlan("t", "t", "postgres", PLAN.setup(), "/", null, List.of(), "/s", 0, 0)),
                         new ControlRequest.ReadVersion("/file"),
                         new ControlRequest.Attach("ATTACH", true, "/socket"),
                         new ControlRequest.Ping(),

@@ -71,14 +71,15 @@ public final class Lake implements AutoCloseable {
     private void configure() {
         // Otherwise every tenant could use the secrets that this account has saved with a plain DuckDB.
         connection.execute("SET allow_persistent_secrets = false");
-        plan.extensions().forEach(name -> connection.execute("LOAD " + identifier(name)));
+        plan.setup().extensions().forEach(name -> connection.execute("LOAD " + identifier(name)));
+        plan.setup().settings().forEach(connection::execute);
         // A wait between commit attempts has no cap and cannot be cancelled, so they are many, short and level.
         connection.execute("""
                 SET GLOBAL TimeZone = 'UTC';
                 SET GLOBAL ducklake_max_retry_count = 500;
                 SET GLOBAL ducklake_retry_wait_ms = 20;
                 SET GLOBAL ducklake_retry_backoff = 1.0""");
-        for (String secret : plan.secrets()) {
+        for (String secret : plan.setup().secrets()) {
             try {
                 connection.execute(secret);
             } catch (EngineException e) {
@@ -88,9 +89,10 @@ public final class Lake implements AutoCloseable {
         }
     }
 
-    /** The specification version of the lake in a DuckDB file, or nothing if the file holds no lake. */
+    /** The specification version of the lake in a catalog file, or nothing if the file holds no lake. */
     public Optional<String> versionIn(String catalogFile) {
-        connection.execute("ATTACH %s AS __inspected (TYPE duckdb, READ_ONLY)".formatted(literal(catalogFile)));
+        String type = plan.hasCatalogFile() ? "TYPE " + plan.catalogType() + ", " : "";
+        connection.execute("ATTACH %s AS __inspected (%sREAD_ONLY)".formatted(literal(catalogFile), type));
         try {
             String find = "SELECT table_name FROM duckdb_tables() WHERE database_name = '__inspected'"
                     + " AND schema_name = 'main' AND table_name = 'ducklake_metadata'";
@@ -113,8 +115,9 @@ public final class Lake implements AutoCloseable {
         List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
         String deltaPath = plan.deltaPath();
         if (deltaPath != null) {
-            directories.add(deltaPath + "/");
+            directories.add(deltaPath);
         }
+        files().forEach(place -> directories.add(place.path()));
         connection.execute("""
                 SET allowed_directories = %s;
                 SET enable_external_access = false;
@@ -156,6 +159,11 @@ public final class Lake implements AutoCloseable {
     /** The name of the lake's catalog in DuckDB. */
     public String alias() {
         return plan.alias();
+    }
+
+    /** The places whose files SQL may read. DuckDB's lock cannot tell reading from writing, so a session must. */
+    public List<LakePlan.Place> files() {
+        return plan.files();
     }
 
     /** A folder for sessions' temporary files. It starts empty, and is removed after the worker. */

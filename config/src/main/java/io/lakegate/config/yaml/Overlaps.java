@@ -1,0 +1,114 @@
+package io.lakegate.config.yaml;
+
+import io.lakegate.config.Catalog;
+import io.lakegate.config.ConfigException;
+import io.lakegate.config.Storage;
+import io.lakegate.config.TenantConfig;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Refuses places that lie within one another. CHECKPOINT deletes every Parquet file under a data path that the lake
+ * does not know, and SQL can read whatever lies under a data or {@code files} path.
+ */
+final class Overlaps {
+    private record Place(String key, String shown, Address address) {}
+
+    /** The data paths by their address. None starts with another, so only the nearest can hold a given place. */
+    private final NavigableMap<String, Place> dataPaths = new TreeMap<>();
+
+    private final Map<String, String> catalogs = new HashMap<>();
+
+    private Overlaps() {}
+
+    static void refuse(Collection<TenantConfig> tenants, Path dataDir) {
+        Overlaps overlaps = new Overlaps();
+        tenants.forEach(overlaps::addCatalog);
+        tenants.forEach(tenant -> overlaps.addDataPath(place(tenant, "storage", tenant.storage())));
+        tenants.forEach(overlaps::check);
+        overlaps.requireOutside(
+                new Place("data_dir", dataDir.resolve("backups").toString(), Address.of(dataDir.resolve("backups"))));
+    }
+
+    private static Place place(TenantConfig tenant, String block, Storage storage) {
+        return new Place("tenants.%s.%s.path".formatted(tenant.name(), block), storage.dataPath(), Address.of(storage));
+    }
+
+    private void addCatalog(TenantConfig tenant) {
+        switch (tenant.catalog()) {
+            case Catalog.File file ->
+                claim(tenant, "path", Address.of(file.path()).text(), "file too, and only one process can open it");
+            case Catalog.Postgres _, Catalog.MotherDuck _ -> {}
+        }
+        if (tenant.catalog() instanceof Catalog.DuckDb(Path _, Catalog.Sync sync) && sync != null) {
+            claim(tenant, "sync.path", Address.of(sync.folder()).text() + sync.name() + "/", "object too");
+        }
+    }
+
+    private void claim(TenantConfig tenant, String key, String address, String what) {
+        String other = catalogs.put(address, tenant.name());
+        if (other != null) {
+            throw new ConfigException(
+                    "tenants.%s.catalog.%s: the tenant \"%s\" has this %s".formatted(tenant.name(), key, other, what));
+        }
+    }
+
+    private void addDataPath(Place place) {
+        requireOutside(place);
+        Map.Entry<String, Place> next = dataPaths.ceilingEntry(place.address().text());
+        if (next != null && next.getKey().startsWith(place.address().text())) {
+            throw inside(next.getValue(), place);
+        }
+        dataPaths.put(place.address().text(), place);
+    }
+
+    private void check(TenantConfig tenant) {
+        tenant.places().forEach((block, storage) -> {
+            if (!block.equals("storage")) {
+                requireOutside(place(tenant, block, storage));
+            }
+        });
+        for (int i = 0; i < tenant.files().size(); i++) {
+            requireNoDataPathIn(
+                    place(tenant, "files[" + i + "]", tenant.files().get(i).storage()));
+        }
+        if (tenant.catalog() instanceof Catalog.File file) {
+            String key = "tenants.%s.catalog.path".formatted(tenant.name());
+            requireOutside(new Place(key, file.path().toString(), Address.of(file.path())));
+        }
+        if (tenant.catalog() instanceof Catalog.DuckDb(Path _, Catalog.Sync sync) && sync != null) {
+            requireOutside(place(tenant, "catalog.sync", sync.folder()));
+        }
+    }
+
+    private void requireOutside(Place place) {
+        Map.Entry<String, Place> nearest = dataPaths.floorEntry(place.address().text());
+        if (nearest != null && place.address().text().startsWith(nearest.getKey())) {
+            throw inside(place, nearest.getValue());
+        }
+    }
+
+    private void requireNoDataPathIn(Place place) {
+        Map.Entry<String, Place> next = dataPaths.ceilingEntry(place.address().text());
+        if (next != null && next.getKey().startsWith(place.address().text())) {
+            throw new ConfigException(
+                    "%s: %s holds the data path %s (%s), whose files SQL must not reach directly; name a folder beside it"
+                            .formatted(
+                                    place.key(),
+                                    place.shown(),
+                                    next.getValue().shown(),
+                                    next.getValue().key()));
+        }
+    }
+
+    private static ConfigException inside(Place place, Place dataPath) {
+        return new ConfigException(
+                ("%s: %s is inside the lake's data path %s (%s), where CHECKPOINT deletes the files that the lake does"
+                                + " not know; choose a place beside it")
+                        .formatted(place.key(), place.shown(), dataPath.shown(), dataPath.key()));
+    }
+}

@@ -1,0 +1,51 @@
+package io.lakegate.gateway.pool;
+
+import io.lakegate.config.LakeStatements;
+import io.lakegate.config.Secret;
+import io.lakegate.config.Storage;
+import io.lakegate.config.TenantConfig;
+import io.lakegate.config.WorkerEnvironment;
+import io.lakegate.protocol.link.LakePlan;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Turns a tenant's configuration into what its worker is told. */
+public final class LakePlans {
+    private LakePlans() {}
+
+    public static LakePlan of(TenantConfig tenant, Path scratch) {
+        return new LakePlan(
+                tenant.name(),
+                tenant.lake().alias(),
+                tenant.catalog().type(),
+                new LakePlan.Setup(
+                        WorkerEnvironment.of(tenant, System.getenv()).entrySet().stream()
+                                .map(variable -> variable.getKey() + "=" + variable.getValue())
+                                .toList(),
+                        storedSecrets(tenant),
+                        LakeStatements.extensions(tenant),
+                        LakeStatements.settings(tenant),
+                        LakeStatements.secrets(tenant).stream()
+                                .map(Secret::reveal)
+                                .toList()),
+                tenant.storage().dataPath(),
+                tenant.deltaPath(),
+                tenant.files().stream()
+                        .map(place -> new LakePlan.Place(place.storage().dataPath(), place.writable()))
+                        .toList(),
+                scratch.toString(),
+                Objects.requireNonNullElse(tenant.workers().memoryLimit(), 0L),
+                Objects.requireNonNullElse(tenant.workers().threads(), 0));
+    }
+
+    private static List<String> storedSecrets(TenantConfig tenant) {
+        return tenant.places().values().stream()
+                .flatMap(place -> Stream.ofNullable(
+                        place instanceof Storage.Remote remote ? remote.secret().stored() : null))
+                .map(Path::toString)
+                .distinct()
+                .toList();
+    }
+}
