@@ -24,6 +24,9 @@ is_installed() {
         python3-pip) python3 -m pip --version ;;
         maven) command -v mvn ;;
         procps) command -v ps ;;
+        pgbouncer) command -v pgbouncer || [[ -x /usr/sbin/pgbouncer ]] ;;
+        tinyproxy-bin) command -v tinyproxy ;;
+        nodejs) command -v node ;;
         *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }

@@ -1,11 +1,7 @@
 package io.lakegate.it.harness;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.Stream;
-import org.testcontainers.DockerClientFactory;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** A real PostgreSQL (UTF8, C collation, UTC, SCRAM): the oracle for answers, and the home of catalogs. */
@@ -27,7 +23,7 @@ public final class Postgres {
     /** The server that all tests of a run share. */
     public static synchronized Postgres shared() {
         if (shared == null) {
-            shared = dockerAnswers() ? container() : installed(TEST_SETTINGS);
+            shared = Servers.dockerAnswers() ? container() : installed(TEST_SETTINGS);
         }
         return shared;
     }
@@ -51,17 +47,6 @@ public final class Postgres {
     /** Cheaper than a database, and enough for asking what PostgreSQL answers. */
     public Endpoint freshSchema() {
         return superuser.freshSchema();
-    }
-
-    // Testcontainers takes seconds to conclude that there is no engine, so it is asked only where one is set up.
-    private static boolean dockerAnswers() {
-        if ("installed".equals(System.getenv("LAKEGATE_TEST_SERVERS"))) {
-            return false;
-        }
-        boolean setUp = System.getenv("DOCKER_HOST") != null
-                || Stream.of("/var/run/docker.sock", System.getProperty("user.home") + "/.docker/run/docker.sock")
-                        .anyMatch(socket -> Files.exists(Path.of(socket)));
-        return setUp && DockerClientFactory.instance().isDockerAvailable();
     }
 
     private static Postgres container() {
