@@ -20,6 +20,7 @@ import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,27 @@ class ExtendedProtocolIT {
                 sync());
         both.exchange(parse("", "SELECT $2::int AS b"), sync());
         both.query("SELECT $1");
+    }
+
+    @Test
+    void parametersTakeTheTypesThatPostgresInfers() {
+        both.query("CREATE TABLE t (i int, big bigint, s text, d date, n numeric(10,2), a int[], z timestamptz)");
+        for (String sql : List.of(
+                "SELECT $1",
+                "SELECT $1 + 1, $2 || 'a', $3::int2 + $4, -$5::float4",
+                "SELECT * FROM t WHERE i + $1 = 3 AND n * $2 > $3 AND s LIKE $4 AND z > $5::date - $6::interval",
+                "SELECT * FROM t WHERE i = ANY($1) AND big IN ($2, $3) AND d BETWEEN $4 AND $5 AND $6 = ANY(a)",
+                "SELECT date_trunc($1, z), substr(s, $2::int, $3), a[$4], round(n, $5) FROM t LIMIT $6 OFFSET $7",
+                "SELECT coalesce($1, big), CASE WHEN $2 THEN $3 ELSE d END FROM t WHERE i = $4 OR $4 IS NULL",
+                "WITH c(x) AS (SELECT big FROM t) SELECT x FROM c JOIN generate_series(1, $1) g(y) ON x - $2 = y",
+                "SELECT i FROM t WHERE (i, s) > ($1, $2) GROUP BY i HAVING count(*) > $3 UNION SELECT $4",
+                "INSERT INTO t (i, d, a) SELECT $1, $2, $3",
+                "UPDATE t SET big = big + $1, d = $2 WHERE i = (SELECT max(i) - $3 FROM t)")) {
+            both.agreeOn(client -> client.exchange(parse("", sql), describeStatement(""), sync())
+                    .succeeded()
+                    .first(Backend.ParameterDescription.class)
+                    .oids());
+        }
     }
 
     @Test

@@ -19,6 +19,7 @@ import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +60,7 @@ public final class EngineStatement implements Plan {
             SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
         EngineStatement statement = new EngineStatement(engine, transaction, command, declaredOids);
         try {
-            statement.describe();
+            statement.describe(command.source());
             return statement;
         } catch (RuntimeException e) {
             statement.close();
@@ -67,7 +68,7 @@ public final class EngineStatement implements Plan {
         }
     }
 
-    private void describe() {
+    private void describe(Source source) {
         // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
         boolean deferred = kind.effect() == Effect.CHANGES_SCHEMA || kind.effect() == Effect.MAINTAINS;
         if (deferred && placeholders.highest() == 0) {
@@ -75,6 +76,9 @@ public final class EngineStatement implements Plan {
             return;
         }
         Connection connection = transaction.toBind(kind);
+        if (parameterTypes.infer(source, new EngineEnvironment(connection, engine.settings().style()))) {
+            sql = parameterTypes.withCasts();
+        }
         Prepared bound = bind(connection);
         List<DuckType.Field> fields = bound.columns();
         if (parameterTypes.settle(bound.parameterTypes())) {

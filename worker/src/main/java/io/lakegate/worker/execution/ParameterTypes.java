@@ -9,6 +9,10 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +44,31 @@ final class ParameterTypes {
                                                 .formatted(Integer.toUnsignedString(oid)))));
             }
         }
+    }
+
+    /**
+     * Infers the open types by PostgreSQL's rules. DuckDB infers far fewer: none for {@code n + $1}, for one.
+     *
+     * @return whether it must be told of more types now
+     */
+    boolean infer(Source source, Environment environment) {
+        int before = imposed.size();
+        if (IntStream.of(placeholders.numbers()).allMatch(imposed::containsKey)) {
+            return false;
+        }
+        Map<Integer, SqlType> declared = new HashMap<>();
+        imposed.forEach((number, type) -> declared.put(number, SqlType.of(type)));
+        try {
+            Translator.parameterTypes(source, declared, environment).forEach((number, type) -> {
+                if (type.dimensions() <= 1) {
+                    imposed.putIfAbsent(number, type.onWire());
+                }
+            });
+        } catch (SqlException e) {
+            // DuckDB may take the statement all the same, and otherwise reports what is wrong with it.
+            return false;
+        }
+        return imposed.size() > before;
     }
 
     List<PgType> all() {

@@ -1,6 +1,6 @@
 package io.lakegate.worker.settings;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.lex.Lexer;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,6 @@ import java.util.stream.Collectors;
 final class SearchPath {
     private static final Pattern ENTRY =
             Pattern.compile("\\G\\s*+(?:((?:\"[^\"]*+\")++)|([^\\s,\"][^\\s,]*+))\\s*+(?:,(?!\\s*$)|$)");
-    private static final Pattern PLAIN = Pattern.compile("[a-z_][a-z0-9_]*");
 
     private SearchPath() {}
 
@@ -34,7 +33,7 @@ final class SearchPath {
 
     static String of(List<String> names) {
         return names.stream()
-                .map(name -> PLAIN.matcher(name).matches() ? name : SqlText.identifier(name))
+                .map(Keywords::quoteIfNeeded)
                 .collect(Collectors.joining(", "));
     }
 }

@@ -1,11 +1,8 @@
 package io.lakegate.worker.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.config.Installation;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.lakegate.worker.reference.ReferenceTable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -52,15 +49,10 @@ public record Setting(
 
     private static Map<String, Setting> load() {
         Map<String, Setting> settings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        try (InputStream in = Setting.class.getResourceAsStream("settings.tsv")) {
-            for (String line : new String(in.readAllBytes(), UTF_8).lines().toList()) {
-                String[] f = line.split("\t", -1);
-                List<String> choices = f[7].isEmpty() ? List.of() : List.of(f[7].split(",", -1));
-                String initial = OWN_VALUES.getOrDefault(f[0], f[3]);
-                settings.put(f[0], new Setting(f[0], f[1], f[2], initial, f[4], f[5], f[6], choices));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        for (String[] f : ReferenceTable.SETTINGS.rows()) {
+            List<String> choices = f[7].isEmpty() ? List.of() : List.of(f[7].split(",", -1));
+            String initial = OWN_VALUES.getOrDefault(f[0], f[3]);
+            settings.put(f[0], new Setting(f[0], f[1], f[2], initial, f[4], f[5], f[6], choices));
         }
         // PostgreSQL has these too, and leaves them out of pg_settings.
         for (Setting hidden : List.of(

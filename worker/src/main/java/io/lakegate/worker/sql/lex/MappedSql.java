@@ -32,6 +32,8 @@ public final class MappedSql {
         return pieces.reversed().stream()
                 .filter(piece -> piece.at() <= index)
                 .mapToInt(piece -> piece.copied() ? piece.origin() + index - piece.at() : piece.origin())
+                .limit(1)
+                .filter(origin -> origin >= 0)
                 .findFirst();
     }
 
@@ -50,11 +52,17 @@ public final class MappedSql {
             return this;
         }
 
-        /** Adds text of our own, which stands for the client's text at {@code origin}. */
+        /** Adds text of our own, which stands for the client's text at {@code origin}, unless that is negative. */
         public Builder add(String own, int origin) {
-            pieces.add(new Piece(text.length(), origin, false));
+            if (pieces.isEmpty() || pieces.getLast().copied() || pieces.getLast().origin() != origin) {
+                pieces.add(new Piece(text.length(), origin, false));
+            }
             text.append(own);
             return this;
+        }
+
+        public int length() {
+            return text.length();
         }
 
         public MappedSql build() {

@@ -1,0 +1,26 @@
+package io.lakegate.worker.sql.rules;
+
+import java.util.List;
+
+/**
+ * The translated clauses of a call of an aggregate or window function. Each is empty, or starts with a space.
+ *
+ * @param order the ORDER BY inside the parentheses, or that of WITHIN GROUP
+ */
+public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filter, Sql over) {
+    public static final Aggregation NONE = new Aggregation(false, List.of(), Sql.EMPTY, Sql.EMPTY, Sql.EMPTY);
+
+    /** The direction is empty, or has DESC or a NULLS clause after a space. */
+    public record Key(Value value, String direction) {
+        public Sql sql() {
+            return Sql.of("$1$2", value, direction);
+        }
+    }
+
+    /** A call of one of DuckDB's aggregates with these clauses. */
+    public Sql call(String function, List<?> arguments) {
+        Sql sorted = Sql.clause("ORDER BY", order.stream().map(Key::sql).toList());
+        return Sql.of(
+                "$1($2$3$4$5)$6$7", function, distinct ? "DISTINCT " : "", arguments, sorted, nulls, filter, over);
+    }
+}

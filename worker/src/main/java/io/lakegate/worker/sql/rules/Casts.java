@@ -1,0 +1,203 @@
+package io.lakegate.worker.sql.rules;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.TextInput;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.Conversions.Context;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a value from one type to another: a literal by reading it, a parameter by inference, and the rest by rule. */
+final class Casts {
+    private final Typing typing;
+    private final RuleBook rules;
+    private final Map<Integer, SqlType> parameters;
+
+    Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
+        this.typing = typing;
+        this.rules = rules;
+        this.parameters = parameters;
+    }
+
+    Value parameter(int number) {
+        Value value = Value.of(new Sql.Parameter(number), parameters.getOrDefault(number, SqlType.UNTYPED));
+        // A numeric is bound as a decimal of its own scale.
+        return value.type().is(BaseType.NUMERIC)
+                ? new Value(value.sql(), value.type(), Sql.of("CAST($1 AS VARCHAR)", value), null)
+                : value;
+    }
+
+    Optional<Value> convert(Value value, SqlType target, Context context) {
+        SqlType source = value.type();
+        if (target.base() == BaseType.UNKNOWN || (source.isOpaque() && context != Context.EXPLICIT)) {
+            return Optional.of(value);
+        }
+        if (source.isOpaque()) {
+            return Optional.of(fit(value.castTo(target.withoutModifier()), target, context));
+        }
+        if (source.isUntyped()) {
+            return convert(typed(value, target), target, context);
+        }
+        if (!Conversions.allows(source.name(), target.name(), context)) {
+            return Optional.empty();
+        }
+        return Optional.of(fit(change(value, target), target, context));
+    }
+
+    private Value typed(Value untyped, SqlType target) {
+        SqlType plain = SqlType.of(target.base()).withDimensions(target.dimensions());
+        OptionalInt parameter = parameterIn(untyped.sql());
+        if (parameter.isPresent()) {
+            parameters.putIfAbsent(parameter.getAsInt(), plain);
+            return parameter(parameter.getAsInt());
+        }
+        if (untyped.isNull()) {
+            return Constants.of(Datum.NULL, plain.is(BaseType.NUMERIC) ? SqlType.numeric(0, false) : target.withoutModifier());
+        }
+        return rules.find("cast(unknown," + target.name() + ")")
+                .map(rule -> apply(rule, plain, untyped))
+                .orElseGet(() -> read(untyped.constantText().orElseThrow(), plain));
+    }
+
+    private Value read(String text, SqlType type) {
+        byte[] bytes = text.getBytes(UTF_8);
+        Datum datum = TextInput.parse(type.onWire(), bytes, 0, bytes.length, typing.environment().style());
+        boolean empty = datum instanceof Datum.Array array && array.elements().isEmpty();
+        return empty ? new Value(Sql.of("CAST([] AS $1)", type.engineName()), type, null, datum) : Constants.of(datum, type);
+    }
+
+    private static OptionalInt parameterIn(Sql sql) {
+        return switch (sql) {
+            case Sql.Parameter parameter -> OptionalInt.of(parameter.number());
+            case Sql.Located located -> parameterIn(located.sql());
+            case Sql.Text _, Sql.Sequence _ -> OptionalInt.empty();
+        };
+    }
+
+    private Value change(Value value, SqlType wanted) {
+        SqlType source = value.type();
+        if (source.name().equals(wanted.name())) {
+            return value;
+        }
+        SqlType target = SqlType.of(wanted.base()).withDimensions(wanted.dimensions());
+        if (value.isNull()) {
+            return typed(Value.NULL, target);
+        }
+        if (source.isArray() && target.isArray()) {
+            return eachElement(value, element -> change(element, target.element()));
+        }
+        Optional<Rule> own = rules.find("cast(" + source.name() + "," + target.name() + ")");
+        if (isNumber(value.constant()) && isNumber(target) && (source.isInteger() || !target.isInteger())) {
+            return read(numberText(value), target);
+        }
+        if (own.isPresent()) {
+            return apply(own.get(), target, value);
+        }
+        if (Conversions.isString(source) && Conversions.isString(target)) {
+            return source.is(BaseType.TEXT) || target.is(BaseType.TEXT)
+                    ? value.as(target)
+                    : change(change(value, SqlType.TEXT), target);
+        }
+        // Other types reach the string types through text.
+        if ((Conversions.isString(source) && !source.is(BaseType.TEXT))
+                || (Conversions.isString(target) && !target.is(BaseType.TEXT))) {
+            return change(change(value, SqlType.TEXT), target);
+        }
+        return rules.find("cast(" + source.name() + ",*)", "cast(*," + target.name() + ")")
+                .map(rule -> apply(rule, target, value))
+                .orElseGet(() -> value.castTo(target));
+    }
+
+    private static boolean isNumber(@Nullable Datum constant) {
+        return constant instanceof Datum.Int || constant instanceof Datum.Numeric;
+    }
+
+    private static boolean isNumber(SqlType type) {
+        return type.isInteger() || type.is(BaseType.NUMERIC) || type.is(BaseType.FLOAT4) || type.is(BaseType.FLOAT8);
+    }
+
+    private static String numberText(Value number) {
+        return number.constant() instanceof Datum.Numeric numeric
+                ? numeric.value().toPlainString()
+                : Long.toString(number.constantInteger().orElseThrow());
+    }
+
+    private Value fit(Value value, SqlType target, Context context) {
+        if (target.modifier() == PgType.NO_MODIFIER) {
+            return context == Context.EXPLICIT ? value.as(value.type().withoutModifier()) : value;
+        }
+        if (value.type().modifier() == target.modifier()) {
+            return value;
+        }
+        if (value.type().isArray()) {
+            return eachElement(value, element -> fit(element, target.element(), context));
+        }
+        Value explicit = Constants.of(new Datum.Bool(context == Context.EXPLICIT), SqlType.BOOL);
+        return rules.find("fit(" + target.name() + ")")
+                .map(rule -> apply(rule, target, value, explicit))
+                .orElseGet(() -> value.castTo(target));
+    }
+
+    Value stored(Value value, SqlType column) {
+        if (value.isNull() || value.type().isOpaque() || column.isOpaque()) {
+            return value;
+        }
+        return rules.find("store(" + column.element().name() + ")")
+                .map(rule -> eachElement(value, element -> apply(rule, column.element(), element)))
+                .orElse(value);
+    }
+
+    private static Value eachElement(Value value, UnaryOperator<Value> operation) {
+        SqlType type = value.type();
+        if (!type.isArray()) {
+            return operation.apply(value);
+        }
+        String name = "_c" + type.dimensions();
+        Value before = Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1));
+        Value after = eachElement(before, operation);
+        return after.sql().equals(before.sql())
+                ? value.as(after.type().array())
+                : Value.of(after.type().array(), "list_transform($1, lambda $2: $3)", value, name, after);
+    }
+
+    /** Gives values of one type the same modifier and scale, as the branches of CASE or UNION need. */
+    List<Value> alike(List<Value> values) {
+        List<SqlType> types = values.stream()
+                .filter(value -> !value.isNull())
+                .map(Value::type)
+                .toList();
+        if (values.stream().anyMatch(value -> value.type().isOpaque())) {
+            return values.stream().map(value -> value.as(SqlType.OPAQUE)).toList();
+        }
+        if (types.isEmpty()) {
+            return values;
+        }
+        SqlType shared = Conversions.common(types).orElseThrow();
+        SqlType common = types.size() == values.size() ? shared : shared.withoutModifier();
+        return values.stream().map(value -> rescaled(value, common)).toList();
+    }
+
+    /** DuckDB's own common type for unlike decimals gives up digits after the point when it runs out of them. */
+    private static Value rescaled(Value value, SqlType common) {
+        if (value.type().scale() == common.scale() && !(value.type().is(BaseType.NUMERIC) && value.exact() != null)) {
+            return value.as(common);
+        }
+        Sql sql = value.constant() instanceof Datum.Numeric(var number) && number.scale() <= common.scale()
+                ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common).sql()
+                : value.castTo(common).sql();
+        return new Value(value.isNull() ? Sql.raw("NULL") : sql, common, value.exactText(), value.constant());
+    }
+
+    private Value apply(Rule rule, SqlType target, Value... arguments) {
+        return rule.apply(new Invocation("cast", List.of(arguments), target, Aggregation.NONE, typing));
+    }
+}

@@ -1,0 +1,132 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.types.SqlType;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.HexFormat;
+import java.util.List;
+
+/** Writes a value that was read by PostgreSQL's rules as a constant that DuckDB reads in one way only. */
+public final class Constants {
+    private static final LocalDateTime EPOCH = LocalDate.of(2000, 1, 1).atStartOfDay();
+    private static final long EPOCH_DAYS = EPOCH.toLocalDate().toEpochDay();
+    private static final long DAY_MICROS = 86_400_000_000L;
+
+    private Constants() {}
+
+    public static Value integer(long value) {
+        return of(new Datum.Int(value), value == (int) value ? SqlType.INT4 : SqlType.INT8);
+    }
+
+    public static Value text(String value) {
+        return of(new Datum.Text(value), SqlType.TEXT);
+    }
+
+    public static Value of(Datum datum, SqlType type) {
+        return switch (datum) {
+            case Datum.Null _ -> new Value(Value.NULL.castTo(type).sql(), type, null, datum);
+            case Datum.Bool bool -> new Value(Sql.raw(Boolean.toString(bool.value())), type, null, datum);
+            case Datum.Int(long value) when type.is(BaseType.NUMERIC) -> numeric(BigDecimal.valueOf(value), type);
+            case Datum.Int(long value) when type.is(BaseType.INT4) && value >= 0 ->
+                new Value(Sql.raw(Long.toString(value)), type, null, datum);
+            case Datum.Int(long value) -> typed(Long.toString(value), type, datum);
+            case Datum.Real(double value) when type.is(BaseType.NUMERIC) ->
+                Value.ofExact(Sql.literal(Double.toString(value)));
+            case Datum.Real(double value) -> typed(Double.toString(value), type, datum);
+            case Datum.Numeric number -> numeric(number.value(), type);
+            case Datum.Text(String value) ->
+                type.engineName().equals("VARCHAR")
+                        ? new Value(Sql.literal(value), type, null, datum)
+                        : typed(value, type, datum);
+            case Datum.Bytes bytes ->
+                new Value(Sql.of("from_hex('$1')", HexFormat.of().formatHex(bytes.array())), type, null, datum);
+            case Datum.Date date -> date(date, type);
+            case Datum.Time time -> typed(time(time.micros()), type, datum);
+            case Datum.TimeWithZone(long micros, int offset) ->
+                typed(time(micros) + (offset == 0 ? "+00" : ZoneOffset.ofTotalSeconds(offset)), type, datum);
+            case Datum.Timestamp timestamp -> timestamp(timestamp, type);
+            case Datum.Interval(int months, int days, long micros) ->
+                typed(months + " months " + days + " days " + micros + " microseconds", type, datum);
+            case Datum.Uuid uuid -> typed(uuid.value().toString(), type, datum);
+            case Datum.Array array -> array(array, type);
+        };
+    }
+
+    private static Value typed(String text, SqlType type, Datum datum) {
+        return new Value(Sql.of("CAST($1 AS $2)", Sql.literal(text), type.engineName()), type, null, datum);
+    }
+
+    private static Value numeric(BigDecimal value, SqlType type) {
+        BigDecimal plain = value.scale() < 0 ? value.setScale(0) : value;
+        Datum datum = new Datum.Numeric(plain);
+        int digits = Math.max(plain.precision(), plain.scale() + 1);
+        Sql text = Sql.literal(plain.toPlainString());
+        if (digits > SqlType.MAX_DIGITS) {
+            return new Value(Value.ofExact(text).sql(), SqlType.NUMERIC, text, datum);
+        }
+        SqlType own = SqlType.numeric(plain.scale(), false);
+        return new Value(
+                Sql.of("CAST($1 AS DECIMAL($2,$3))", text, digits, plain.scale()),
+                new SqlType(BaseType.NUMERIC, 0, type.modifier(), own.detail()),
+                null,
+                datum);
+    }
+
+    private static Value date(Datum.Date date, SqlType type) {
+        if (date.days() == Integer.MAX_VALUE || date.days() == Integer.MIN_VALUE) {
+            return typed(date.days() > 0 ? "infinity" : "-infinity", type, date);
+        }
+        LocalDate day = EPOCH.toLocalDate().plusDays(date.days());
+        return isEveryday(day)
+                ? typed(day.toString(), type, date)
+                : new Value(Sql.of("make_date($1)", date.days() + EPOCH_DAYS), type, null, date);
+    }
+
+    private static Value timestamp(Datum.Timestamp timestamp, SqlType type) {
+        long micros = timestamp.micros();
+        if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
+            return typed(micros > 0 ? "infinity" : "-infinity", type, timestamp);
+        }
+        boolean zoned = type.is(BaseType.TIMESTAMPTZ);
+        LocalDateTime moment = EPOCH.plus(micros, ChronoUnit.MICROS);
+        if (isEveryday(moment.toLocalDate())) {
+            return typed(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(moment) + (zoned ? "+00" : ""), type, timestamp);
+        }
+        String make = zoned ? "make_timestamptz" : "make_timestamp";
+        return new Value(Sql.of("$1($2 + $3)", make, micros, EPOCH_DAYS * DAY_MICROS), type, null, timestamp);
+    }
+
+    private static boolean isEveryday(LocalDate day) {
+        return day.getYear() >= 1000 && day.getYear() <= 9999;
+    }
+
+    private static String time(long micros) {
+        return micros == DAY_MICROS
+                ? "24:00:00"
+                : DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay(micros * 1000));
+    }
+
+    private static Value array(Datum.Array array, SqlType type) {
+        SqlType whole = type.withDimensions(array.dimensions());
+        List<Value> elements = array.elements().stream()
+                .map(element -> of(element, whole.withDimensions(whole.dimensions() - 1)))
+                .toList();
+        // Each is cast by itself, because DuckDB's common type for unlike decimals may round.
+        List<Value> alike = whole.base() == BaseType.NUMERIC
+                ? elements.stream()
+                        .map(element -> element.castTo(whole.withDimensions(whole.dimensions() - 1)))
+                        .toList()
+                : elements;
+        Sql exact = whole.base() == BaseType.NUMERIC && !elements.isEmpty()
+                ? Sql.of("[$1]", elements.stream().map(Value::exactText).toList())
+                : null;
+        return new Value(Sql.of("CAST([$1] AS $2)", alike, whole.engineName()), whole, exact, array);
+    }
+}

@@ -1,0 +1,26 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Optional;
+
+/** What translating a statement needs to know of the session that sent it. */
+public interface Environment {
+    /**
+     * A table or view.
+     *
+     * @param sql how DuckDB's FROM clause names it
+     * @param hidden columns that a name finds and a star does not
+     * @param foreign whether only DuckDB knows it, so that its columns are found in any letter case
+     */
+    record Relation(Sql sql, List<SqlType.Field> columns, List<SqlType.Field> hidden, boolean foreign) {}
+
+    /** The relation that a name of one to three parts means under the session's search path. */
+    Optional<Relation> relation(List<String> name);
+
+    /** The columns that DuckDB would give this query, which does not run. Empty if DuckDB cannot bind it. */
+    Optional<List<SqlType.Field>> describe(String query);
+
+    ValueStyle style();
+}

@@ -1,0 +1,158 @@
+package io.lakegate.worker.sql.rules;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.Conversions.Context;
+import io.lakegate.worker.sql.types.Overloads;
+import io.lakegate.worker.sql.types.Signature;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Applies functions, operators and casts to the values of one statement, and learns its parameters' types from them. */
+public final class Typing {
+    /** If {@code returnsSet}, the value's SQL is a list, and its type is that of one row. */
+    public record Called(Value value, boolean returnsSet, List<String> outputNames) {}
+
+    private final RuleBook rules;
+    private final Environment environment;
+    private final Casts casts;
+
+    /** The map has the declared types of parameters, by number, and gains the inferred ones. */
+    public Typing(RuleBook rules, Environment environment, Map<Integer, SqlType> parameters) {
+        this.rules = rules;
+        this.environment = environment;
+        casts = new Casts(this, rules, parameters);
+    }
+
+    public Environment environment() {
+        return environment;
+    }
+
+    public Value parameter(int number) {
+        return casts.parameter(number);
+    }
+
+    public Value convert(Value value, SqlType target, Context context) {
+        return tryConvert(value, target, context).orElseThrow(() -> new SqlException(
+                SqlState.CANNOT_COERCE,
+                "cannot cast type %s to %s".formatted(value.type().sqlName(), target.sqlName())));
+    }
+
+    public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
+        return casts.convert(value, target, context);
+    }
+
+    /** A value on its way into a column. */
+    public Value assign(Value value, SqlType.Field column) {
+        Value converted = tryConvert(value, column.type(), Context.ASSIGNMENT).orElseThrow(() -> new SqlException(
+                        SqlState.DATATYPE_MISMATCH,
+                        "column \"%s\" is of type %s but expression is of type %s"
+                                .formatted(column.name(), column.type().sqlName(), value.type().sqlName()))
+                .withHint("You will need to rewrite or cast the expression."));
+        return casts.stored(converted, column.type());
+    }
+
+    /** An untyped value that nothing else decides is text. */
+    public Value settled(Value value) {
+        return value.type().isUntyped() ? convert(value, SqlType.TEXT, Context.IMPLICIT) : value;
+    }
+
+    /** The values, all converted to the type that they share. The construct is named in the error if there is none. */
+    public List<Value> unify(List<Value> values, String construct) {
+        SqlType common = Conversions.common(typesOf(values)).orElseThrow(() -> {
+            List<String> names = values.stream()
+                    .filter(value -> !value.type().isUntyped())
+                    .map(value -> value.type().sqlName())
+                    .distinct()
+                    .toList();
+            return new SqlException(
+                    SqlState.DATATYPE_MISMATCH,
+                    "%s types %s and %s cannot be matched".formatted(construct, names.getFirst(), names.getLast()));
+        });
+        return casts.alike(values.stream()
+                .map(value -> convert(value, common, Context.IMPLICIT))
+                .toList());
+    }
+
+    /** A plain call of a function or operator. */
+    public Value call(String name, List<Value> arguments) {
+        return call(name, arguments, Aggregation.NONE).value();
+    }
+
+    public Called call(String name, List<Value> arguments, Aggregation aggregation) {
+        if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
+            return new Called(EngineCalls.call(this, name, arguments, aggregation), false, List.of());
+        }
+        Overloads.Match match = resolve(name, arguments);
+        Signature signature = match.signature();
+        Invocation invocation = new Invocation(name, converted(match, arguments), match.result(), aggregation, this);
+        Value value = rules.find(signature.key(), name + "(*)")
+                .map(rule -> rule.apply(invocation))
+                .orElseGet(() -> Value.of(EngineCalls.sql(name, invocation.arguments(), aggregation), match.result()));
+        return new Called(
+                value,
+                signature.returnsSet(),
+                signature.outputs().stream()
+                        .map(output -> output.substring(0, output.indexOf(':')))
+                        .toList());
+    }
+
+    /** The operands as this operator takes them. */
+    public List<Value> operands(String symbol, List<Value> operands) {
+        return typesOf(operands).stream().anyMatch(SqlType::isOpaque)
+                ? operands
+                : converted(resolve(symbol, operands), operands);
+    }
+
+    private Overloads.Match resolve(String name, List<Value> arguments) {
+        List<Signature> signatures = Signature.named(name);
+        if (signatures.isEmpty()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, describe(name, arguments) + " is not supported");
+        }
+        List<Overloads.Match> matches = Overloads.resolve(signatures, typesOf(arguments), true);
+        if (matches.size() == 1) {
+            return matches.getFirst();
+        }
+        String call = describe(name, arguments);
+        String problem = matches.isEmpty() ? " does not exist" : " is not unique";
+        String message = EngineCalls.isOperator(name) ? "operator" + problem + ":" + call.substring("operator".length()) : call + problem;
+        throw new SqlException(matches.isEmpty() ? SqlState.UNDEFINED_FUNCTION : SqlState.AMBIGUOUS_FUNCTION, message)
+                .withHint("You might need to add explicit type casts.");
+    }
+
+    private List<Value> converted(Overloads.Match match, List<Value> arguments) {
+        List<Value> converted = new ArrayList<>();
+        for (int i = 0; i < arguments.size(); i++) {
+            converted.add(settled(convert(arguments.get(i), match.parameters().get(i), Context.IMPLICIT)));
+        }
+        if (match.result().isUntyped()) {
+            throw new SqlException(
+                    SqlState.DATATYPE_MISMATCH, "could not determine polymorphic type because input has type unknown");
+        }
+        List<String> declared = match.signature().parameters();
+        List<String> defaults = match.signature().defaults();
+        for (int i = arguments.size(); i < declared.size(); i++) {
+            Value omitted = Value.untyped(defaults.get(i - declared.size() + defaults.size()));
+            converted.add(convert(omitted, SqlType.named(declared.get(i)).orElseThrow(), Context.IMPLICIT));
+        }
+        return converted;
+    }
+
+    private static String describe(String name, List<Value> arguments) {
+        List<String> types = typesOf(arguments).stream().map(SqlType::sqlName).toList();
+        if (EngineCalls.isOperator(name)) {
+            return "operator " + (types.size() == 2 ? types.getFirst() + " " : "") + name + " " + types.getLast();
+        }
+        return types.stream().collect(joining(", ", "function " + name + "(", ")"));
+    }
+
+    private static List<SqlType> typesOf(List<Value> values) {
+        return values.stream().map(Value::type).toList();
+    }
+}

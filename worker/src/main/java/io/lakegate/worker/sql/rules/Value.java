@@ -1,0 +1,85 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A translated expression. Its SQL is safe beside any operator: an atom, a call, or in parentheses.
+ *
+ * <p>PostgreSQL's numeric has any number of digits and a scale for each value, and DuckDB's decimal has neither. So a
+ * numeric may have two forms: {@code sql} is a decimal, for comparing, sorting and storing, and {@code exact} is the
+ * text of PostgreSQL's own answer, for the client and for further exact arithmetic.
+ *
+ * @param constant its value, if it is a literal. That of an untyped literal is its text, or NULL
+ */
+public record Value(Sql sql, SqlType type, @Nullable Sql exact, @Nullable Datum constant) {
+    public static final Value NULL = new Value(Sql.raw("NULL"), SqlType.UNTYPED, null, Datum.NULL);
+
+    public static Value of(Sql sql, SqlType type) {
+        return new Value(sql, type, null, null);
+    }
+
+    public static Value of(SqlType type, String template, Object... fillings) {
+        return of(Sql.of(template, fillings), type);
+    }
+
+    /** A numeric from SQL that gives its text. */
+    public static Value ofExact(Sql text) {
+        return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC.engineName()), SqlType.NUMERIC, text, null);
+    }
+
+    public static Value untyped(String text) {
+        return new Value(Sql.literal(text), SqlType.UNTYPED, null, new Datum.Text(text));
+    }
+
+    /** The same value under another type that DuckDB holds in the same way. */
+    public Value as(SqlType other) {
+        return new Value(sql, other, exact, constant);
+    }
+
+    public Value at(int index) {
+        return new Value(new Sql.Located(index, sql), type, exact == null ? null : new Sql.Located(index, exact), constant);
+    }
+
+    public Value withoutExact() {
+        return new Value(sql, type, null, constant);
+    }
+
+    public Value castTo(SqlType other) {
+        return of(other, "CAST($1 AS $2)", sql, other.engineName());
+    }
+
+    /** Whether a numeric's decimal would print otherwise than PostgreSQL prints it. */
+    public boolean needsText() {
+        return type.base() == BaseType.NUMERIC && (exact != null || (type.scaleVaries() && type.scale() > 0));
+    }
+
+    /** A numeric's or integer's text, or for an array of them a list of texts. */
+    public Sql exactText() {
+        if (exact != null) {
+            return exact;
+        }
+        if (type.isArray()) {
+            String each = "_e" + type.dimensions();
+            Value element = of(Sql.raw(each), type.withDimensions(type.dimensions() - 1));
+            return Sql.of("list_transform($1, lambda $2: $3)", sql, each, element.exactText());
+        }
+        return Sql.of(needsText() ? "rtrim(rtrim(CAST($1 AS VARCHAR), '0'), '.')" : "CAST($1 AS VARCHAR)", sql);
+    }
+
+    public boolean isNull() {
+        return constant instanceof Datum.Null;
+    }
+
+    public Optional<String> constantText() {
+        return constant instanceof Datum.Text text ? Optional.of(text.value()) : Optional.empty();
+    }
+
+    public OptionalLong constantInteger() {
+        return constant instanceof Datum.Int number ? OptionalLong.of(number.value()) : OptionalLong.empty();
+    }
+}

@@ -1,0 +1,121 @@
+package io.lakegate.worker.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An expression. Like PostgreSQL's, the parser turns special syntax such as EXTRACT or LIKE into calls and operators. */
+public sealed interface Expression {
+    /** The index in the client's text that an error about this expression points at. */
+    int at();
+
+    record Literal(LiteralKind kind, String value, int at) implements Expression {}
+
+    enum LiteralKind {
+        NULL,
+        BOOLEAN,
+        NUMBER,
+        STRING,
+        BITS
+    }
+
+    record Parameter(int number, int at) implements Expression {}
+
+    /** A column, a whole row, or a field of a column. */
+    record Name(List<String> parts, int at) implements Expression {}
+
+    /** The modifiers are DuckDB's EXCLUDE, REPLACE and RENAME. */
+    record Star(List<String> qualifier, Span modifiers, int at) implements Expression {}
+
+    record Default(int at) implements Expression {}
+
+    /** A prefix operator has one operand. */
+    record Operator(String symbol, List<Expression> operands, int at) implements Expression {}
+
+    /** AND or OR, of any number of operands. */
+    record Junction(String word, List<Expression> operands, int at) implements Expression {}
+
+    record Not(Expression operand, int at) implements Expression {}
+
+    /** The test is NULL, TRUE, FALSE or UNKNOWN. */
+    record Is(Expression operand, boolean negated, String test, int at) implements Expression {}
+
+    record Distinct(Expression left, Expression right, boolean negated, int at) implements Expression {}
+
+    record InList(Expression operand, List<Expression> values, int at) implements Expression {}
+
+    /** ANY or ALL, over a {@link Subquery} or an array. IN with a query is = ANY. */
+    record Quantified(String symbol, boolean all, Expression left, Expression right, int at) implements Expression {}
+
+    record Case(@Nullable Expression operand, List<When> branches, @Nullable Expression otherwise, int at)
+            implements Expression {}
+
+    record When(Expression condition, Expression result) {}
+
+    /** A lenient one is DuckDB's TRY_CAST. */
+    record Cast(Expression operand, TypeName type, boolean lenient, int at) implements Expression {}
+
+    record Collate(Expression operand, String collation, int at) implements Expression {}
+
+    record ArrayOf(List<Expression> elements, int at) implements Expression {}
+
+    record ArrayQuery(Query query, int at) implements Expression {}
+
+    record Row(List<Expression> fields, int at) implements Expression {}
+
+    record Subquery(Query query, int at) implements Expression {}
+
+    record Exists(Query query, int at) implements Expression {}
+
+    record Subscript(Expression operand, Expression index, int at) implements Expression {}
+
+    record Slice(Expression operand, @Nullable Expression lower, @Nullable Expression upper, int at)
+            implements Expression {}
+
+    /** The name is * for all fields. */
+    record Field(Expression operand, String name, int at) implements Expression {}
+
+    /** CURRENT_DATE and its like. The precision is negative if none is given. */
+    record Keyword(String word, int precision, int at) implements Expression {}
+
+    record Call(List<String> name, List<Argument> arguments, Aggregation aggregation, @Nullable Window over, int at)
+            implements Expression {
+
+        public static Call of(String name, int at, List<Expression> arguments) {
+            List<Argument> plain = arguments.stream()
+                    .map(value -> new Argument("", value, false, Span.NONE))
+                    .toList();
+            return new Call(List.of("pg_catalog", name), plain, Aggregation.NONE, null, at);
+        }
+
+        public List<Expression> values() {
+            return arguments.stream().map(Argument::value).toList();
+        }
+    }
+
+    /** The name is empty for a positional argument. */
+    record Argument(String name, Expression value, boolean variadic, Span span) {}
+
+    /** What only a call of an aggregate or window function has. {@code nulls} is DuckDB's IGNORE NULLS. */
+    record Aggregation(
+            boolean star,
+            boolean distinct,
+            List<Query.Sort> order,
+            boolean withinGroup,
+            @Nullable Expression filter,
+            Span nulls) {
+        public static final Aggregation NONE = new Aggregation(false, false, List.of(), false, null, Span.NONE);
+    }
+
+    /** The base is the name of the window that this one extends, or empty. */
+    record Window(String base, List<Expression> partition, List<Query.Sort> order, @Nullable Frame frame) {}
+
+    record Frame(String unit, Bound start, Bound end, Span exclusion) {}
+
+    record Bound(@Nullable Expression offset, String words) {}
+
+    /** ROLLUP, CUBE or GROUPING SETS, in GROUP BY. */
+    record GroupingSet(String words, List<Expression> members, int at) implements Expression {}
+
+    /** Syntax that only DuckDB has, such as a struct or list literal. */
+    record Opaque(Span span, int at) implements Expression {}
+}

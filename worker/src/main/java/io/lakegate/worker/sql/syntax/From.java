@@ -1,0 +1,30 @@
+package io.lakegate.worker.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An item of a FROM clause. */
+public sealed interface From {
+    /** The version is DuckLake's AT clause. */
+    record Table(List<String> name, Alias alias, Span version, Span sample, int at) implements From {}
+
+    record Derived(Query query, boolean lateral, Alias alias) implements From {}
+
+    /** One function, or the several of ROWS FROM. */
+    record Functions(List<Expression> calls, boolean ordinality, Alias alias, Span span) implements From {}
+
+    /** The kind has the words before JOIN, such as LEFT or DuckDB's ASOF, without INNER and OUTER. */
+    record Join(From left, String kind, boolean natural, From right, @Nullable Expression on, List<String> using, int at)
+            implements From {}
+
+    /** A join in parentheses that has a name. */
+    record Named(From join, Alias alias) implements From {}
+
+    /** What only DuckDB has, such as a file name or a PIVOT. */
+    record Opaque(Span span, Alias alias) implements From {}
+
+    /** The name is empty if none is given. There are types only for a function that returns records. */
+    record Alias(String name, List<String> columns, List<TypeName> types) {
+        public static final Alias NONE = new Alias("", List.of(), List.of());
+    }
+}

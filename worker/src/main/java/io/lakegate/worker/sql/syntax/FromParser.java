@@ -1,0 +1,199 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.From.Alias;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Reads FROM clauses. */
+final class FromParser {
+    private static final Set<String> JOIN_WORDS =
+            Set.of("natural", "cross", "inner", "left", "right", "full", "outer", "asof", "positional", "semi", "anti");
+    private static final Set<String> AFTER_ALIAS = Set.of("where", "on", "group", "order", "limit", "join");
+
+    private final TokenCursor in;
+    private final ExpressionParser expressions;
+    private final QueryParser queries;
+
+    FromParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
+        this.in = in;
+        this.expressions = expressions;
+        this.queries = queries;
+    }
+
+    List<From> list() {
+        return in.separated(",", this::item);
+    }
+
+    From item() {
+        expressions.descend();
+        From left = pivoted();
+        while (atJoin()) {
+            left = join(left);
+        }
+        expressions.ascend();
+        return left;
+    }
+
+    /** DuckDB's join words are ordinary names to PostgreSQL, so they count only if JOIN follows. */
+    private boolean atJoin() {
+        int ahead = 0;
+        while (in.peek(ahead).kind() == Token.Kind.WORD
+                && JOIN_WORDS.contains(in.peek(ahead).value())) {
+            ahead++;
+        }
+        return in.peek(ahead).is("join");
+    }
+
+    /** QUALIFY is an ordinary name too, unless an expression follows. */
+    boolean atQualify() {
+        Token next = in.peek(1);
+        return in.at("qualify")
+                && (next.is("(") || (next.isName() && !AFTER_ALIAS.contains(next.value()) && !next.is("from")));
+    }
+
+    private From join(From left) {
+        int at = in.peek().start();
+        boolean natural = in.accept("natural");
+        StringJoiner words = new StringJoiner(" ");
+        while (!in.accept("join")) {
+            String word = in.next().value();
+            if (!word.equals("inner") && !word.equals("outer")) {
+                words.add(word.toUpperCase(Locale.ROOT));
+            }
+        }
+        String kind = words.toString();
+        if (natural || kind.equals("CROSS") || kind.equals("POSITIONAL")) {
+            return new From.Join(left, kind, natural, pivoted(), null, List.of(), at);
+        }
+        From right = item();
+        if (in.accept("using")) {
+            return new From.Join(left, kind, false, right, null, in.nameList(), at);
+        }
+        in.expect("on");
+        return new From.Join(left, kind, false, right, expressions.expression(), List.of(), at);
+    }
+
+    private From pivoted() {
+        int start = in.index();
+        From source = source();
+        while (atPivot()) {
+            while (!in.at("(")) {
+                in.next();
+            }
+            in.skip();
+            source = new From.Opaque(new Span(start, in.index()), alias());
+        }
+        return source;
+    }
+
+    private boolean atPivot() {
+        return in.at("pivot", "(") || in.at("unpivot", "(") || (in.at("unpivot") && in.peek(2).is("nulls"));
+    }
+
+    private From source() {
+        boolean lateral = in.accept("lateral");
+        int start = in.index();
+        if (queries.atQueryInParentheses()) {
+            return new From.Derived(queries.inParentheses(), lateral, alias());
+        }
+        if (in.accept("(")) {
+            From join = item();
+            in.expect(")");
+            Alias alias = alias();
+            return alias.name().isEmpty() ? join : new From.Named(join, alias);
+        }
+        if (in.peek().kind() == Token.Kind.STRING) {
+            in.next();
+            return new From.Opaque(new Span(start, in.index()), alias());
+        }
+        if (in.accept("rows", "from", "(")) {
+            return functions(expressions.listUntil(")"), start);
+        }
+        int afterName = 1;
+        while (in.peek(afterName).is(".")) {
+            afterName += 2;
+        }
+        boolean keyword = in.peek().kind() == Token.Kind.WORD && in.peek().value().matches("current_\\w+|session_user|user");
+        boolean called = in.peek(afterName).is("(") && !in.at("only");
+        return called || (keyword && !Keywords.namesColumn(in.peek()))
+                ? functions(List.of(expressions.operand()), start)
+                : table();
+    }
+
+    private From functions(List<Expression> calls, int start) {
+        boolean ordinality = in.accept("with", "ordinality");
+        Span span = new Span(start, in.index());
+        return new From.Functions(calls, ordinality, alias(), span);
+    }
+
+    /** No table inherits from another, so ONLY and the star change nothing. */
+    From.Table table() {
+        in.accept("only");
+        int at = in.peek().start();
+        List<String> name = name();
+        in.accept("*");
+        Span version = version();
+        Alias alias = alias();
+        version = version.isEmpty() ? version() : version;
+        int sampleFrom = in.index();
+        if (in.accept("tablesample")) {
+            in.name();
+            in.skip();
+            if (in.accept("repeatable")) {
+                in.skip();
+            }
+        }
+        return new From.Table(name, alias, version, new Span(sampleFrom, in.index()), at);
+    }
+
+    /** The table that a statement writes. Its alias has no columns, and INSERT's needs AS. */
+    From.Table target(boolean bareAlias) {
+        in.accept("only");
+        int at = in.peek().start();
+        List<String> name = name();
+        boolean aliased = in.accept("as") || (bareAlias && Keywords.namesColumn(in.peek()) && !in.at("set"));
+        return new From.Table(
+                name, aliased ? new Alias(in.name(), List.of(), List.of()) : Alias.NONE, Span.NONE, Span.NONE, at);
+    }
+
+    private List<String> name() {
+        if (!Keywords.namesColumn(in.peek())) {
+            throw in.syntaxError();
+        }
+        return in.qualifiedName();
+    }
+
+    private Span version() {
+        int start = in.index();
+        if (in.at("at", "(") && in.peek(3).is("=>")) {
+            in.next();
+            in.skip();
+        }
+        return new Span(start, in.index());
+    }
+
+    private Alias alias() {
+        boolean explicit = in.accept("as");
+        if (!explicit && (!Keywords.namesColumn(in.peek()) || atJoin() || atQualify() || atPivot())) {
+            return Alias.NONE;
+        }
+        String name = explicit && in.at("(") ? "" : in.name();
+        List<String> columns = new ArrayList<>();
+        List<TypeName> types = new ArrayList<>();
+        if (in.accept("(")) {
+            do {
+                columns.add(in.name());
+                if (!in.at(",") && !in.at(")")) {
+                    types.add(TypeParser.parse(in));
+                }
+            } while (in.accept(","));
+            in.expect(")");
+        }
+        return new Alias(name, columns, types);
+    }
+}

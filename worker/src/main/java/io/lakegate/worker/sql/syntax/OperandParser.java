@@ -1,0 +1,264 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.Token.Kind;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Expression.Literal;
+import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what stands between operators, with the casts, subscripts and fields that follow it. */
+final class OperandParser {
+    private static final Set<String> VALUE_KEYWORDS = Set.of(
+            "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user",
+            "current_role", "session_user", "user", "current_catalog", "current_schema");
+    private static final Set<String> LONG_TYPE_NAMES = Set.of(
+            "timestamp", "timestamptz", "time", "interval", "double", "character", "char", "national", "bit",
+            "varchar", "numeric", "decimal");
+    private static final Set<String> TYPE_WORDS =
+            Set.of("with", "without", "time", "zone", "precision", "varying", "character", "char");
+    private static final Set<String> STAR_MODIFIERS = Set.of("exclude", "replace", "rename");
+    private static final Set<String> PLURAL_UNITS = Set.of(
+            "years", "months", "weeks", "week", "days", "hours", "minutes", "seconds", "milliseconds", "microseconds");
+
+    private final TokenCursor in;
+    private final ExpressionParser expressions;
+    private final QueryParser queries;
+    private final CallParser calls;
+
+    OperandParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
+        this.in = in;
+        this.expressions = expressions;
+        this.queries = queries;
+        calls = new CallParser(in, expressions, queries);
+    }
+
+    CallParser calls() {
+        return calls;
+    }
+
+    Expression operand() {
+        Expression operand = primary();
+        int levels = 0;
+        for (; in.at("::") || in.at("[") || in.at("."); levels++) {
+            expressions.descend();
+            Token mark = in.next();
+            operand = switch (mark.value()) {
+                case "::" -> new Expression.Cast(operand, TypeParser.parse(in), false, mark.start());
+                case "[" -> subscript(operand);
+                default -> new Expression.Field(operand, in.accept("*") ? "*" : in.name(), operand.at());
+            };
+        }
+        for (; levels > 0; levels--) {
+            expressions.ascend();
+        }
+        return operand;
+    }
+
+    private Expression subscript(Expression operand) {
+        Expression lower = in.at(":") ? null : expressions.expression();
+        if (lower != null && in.accept("]")) {
+            return new Expression.Subscript(operand, lower, operand.at());
+        }
+        in.expect(":");
+        Expression upper = in.at("]") ? null : expressions.expression();
+        in.expect("]");
+        return new Expression.Slice(operand, lower, upper, operand.at());
+    }
+
+    private Expression primary() {
+        Token token = in.peek();
+        int at = token.start();
+        return switch (token.kind()) {
+            case NUMBER -> new Literal(LiteralKind.NUMBER, in.next().value().replace("_", ""), at);
+            case STRING -> new Literal(LiteralKind.STRING, in.next().value(), at);
+            case BIT_STRING -> new Literal(LiteralKind.BITS, in.next().value(), at);
+            case PARAMETER -> new Expression.Parameter(Integer.parseInt(in.next().value()), at);
+            case WORD -> word(token);
+            case QUOTED_NAME -> named();
+            case OPERATOR, PUNCTUATION, END -> {
+                if (in.accept("*")) {
+                    yield star(List.of(), at);
+                }
+                yield in.at("[") || in.at("{") ? opaque(in.index(), in::skip) : parenthesised();
+            }
+        };
+    }
+
+    /** A subquery, a row, or an expression. */
+    Expression parenthesised() {
+        int at = in.peek().start();
+        Query query = queryInParentheses();
+        if (query != null) {
+            return new Expression.Subquery(query, at);
+        }
+        in.expect("(");
+        if (in.at(")")) {
+            throw in.syntaxError();
+        }
+        List<Expression> fields = expressions.listUntil(")");
+        return fields.size() == 1 ? fields.getFirst() : new Expression.Row(fields, at);
+    }
+
+    @Nullable Query queryInParentheses() {
+        return queries.atQueryInParentheses() ? queries.inParentheses() : null;
+    }
+
+    private Expression word(Token token) {
+        int at = token.start();
+        int from = in.index();
+        boolean called = in.peek(1).is("(");
+        if (VALUE_KEYWORDS.contains(token.value()) && !(called && token.is("current_schema"))) {
+            return keyword();
+        }
+        if (in.accept("null")) {
+            return new Literal(LiteralKind.NULL, "", at);
+        }
+        if (in.accept("true") || in.accept("false")) {
+            return new Literal(LiteralKind.BOOLEAN, token.value(), at);
+        }
+        if (in.accept("default")) {
+            return new Expression.Default(at);
+        }
+        if (in.accept("case")) {
+            return choice(at);
+        }
+        if (in.accept("array")) {
+            return in.at("[") ? array(at) : new Expression.ArrayQuery(queries.inParentheses(), at);
+        }
+        if (called && in.accept("exists")) {
+            return new Expression.Exists(queries.inParentheses(), at);
+        }
+        if (in.accept("row", "(")) {
+            return new Expression.Row(expressions.listUntil(")"), at);
+        }
+        if (in.accept("cast", "(") || in.accept("try_cast", "(")) {
+            Expression operand = expressions.expression();
+            in.expect("as");
+            Expression cast = new Expression.Cast(operand, TypeParser.parse(in), token.is("try_cast"), at);
+            in.expect(")");
+            return cast;
+        }
+        if (in.at("map", "{") || (token.is("interval") && isDuckDbInterval())) {
+            return opaque(from, () -> skipItems(token.is("map") ? 2 : 3));
+        }
+        if (token.is("lambda") && in.peek(1).isName() && (in.peek(2).is(":") || in.peek(2).is(","))) {
+            return opaque(from, this::skipLambda);
+        }
+        return named();
+    }
+
+    /** INTERVAL 3 DAY, INTERVAL (n) DAY or INTERVAL '3' DAYS. */
+    private boolean isDuckDbInterval() {
+        return in.peek(1).kind() == Kind.NUMBER
+                || (in.peek(1).is("(") && !atTypedLiteral())
+                || (in.peek(1).kind() == Kind.STRING
+                        && in.peek(2).kind() == Kind.WORD
+                        && PLURAL_UNITS.contains(in.peek(2).value()));
+    }
+
+    private void skipItems(int count) {
+        for (int i = 0; i < count; i++) {
+            in.skip();
+        }
+    }
+
+    private void skipLambda() {
+        while (!in.accept(":")) {
+            in.next();
+        }
+        expressions.expression();
+    }
+
+    private Expression opaque(int from, Runnable skip) {
+        int at = in.peek().start();
+        skip.run();
+        return new Expression.Opaque(new Span(from, in.index()), at);
+    }
+
+    private Expression keyword() {
+        Token word = in.next();
+        int precision = -1;
+        if (in.at("(") && in.peek(1).value().matches("\\d") && in.peek(2).is(")")) {
+            precision = Integer.parseInt(in.peek(1).value());
+            in.skip();
+        }
+        return new Expression.Keyword(word.value(), precision, word.start());
+    }
+
+    private Expression named() {
+        Token first = in.peek();
+        if (atTypedLiteral()) {
+            TypeName type = TypeParser.beforeLiteral(in);
+            Token text = in.expect(Kind.STRING);
+            TypeName whole = type.name().equals("interval") ? TypeParser.withFields(type, in) : type;
+            return new Expression.Cast(
+                    new Literal(LiteralKind.STRING, text.value(), text.start()), whole, false, first.start());
+        }
+        if (!(in.peek(1).is("(") ? Keywords.namesFunction(first) : Keywords.namesColumn(first))) {
+            throw in.syntaxError();
+        }
+        List<String> parts = new ArrayList<>(List.of(in.next().value()));
+        while (in.accept(".")) {
+            if (in.accept("*")) {
+                return star(parts, first.start());
+            }
+            parts.add(in.name());
+        }
+        return in.at("(") ? calls.call(parts, first) : new Expression.Name(parts, first.start());
+    }
+
+    private boolean atTypedLiteral() {
+        int ahead = in.at("pg_catalog", ".") ? 3 : 1;
+        if (in.atWord(LONG_TYPE_NAMES)) {
+            while (in.peek(ahead).kind() == Kind.NUMBER
+                    || (in.peek(ahead).is("(") && in.peek(ahead + 1).kind() == Kind.NUMBER)
+                    || (in.peek(ahead - 1).kind() == Kind.NUMBER
+                            && (in.peek(ahead).is(")") || in.peek(ahead).is(",")))
+                    || (in.peek(ahead).kind() == Kind.WORD
+                            && TYPE_WORDS.contains(in.peek(ahead).value()))) {
+                ahead++;
+            }
+        }
+        return in.peek(ahead).kind() == Kind.STRING && Keywords.namesFunction(in.peek());
+    }
+
+    private Expression star(List<String> qualifier, int at) {
+        int from = in.index();
+        while (in.acceptWord(STAR_MODIFIERS)) {
+            in.skip();
+        }
+        return new Expression.Star(qualifier, new Span(from, in.index()), at);
+    }
+
+    private Expression array(int at) {
+        in.expect("[");
+        expressions.descend();
+        Expression array = new Expression.ArrayOf(in.at("[") ? innerArrays(at) : expressions.listUntil("]"), at);
+        expressions.ascend();
+        return array;
+    }
+
+    private List<Expression> innerArrays(int at) {
+        List<Expression> inner = in.separated(",", () -> array(at));
+        in.expect("]");
+        return inner;
+    }
+
+    private Expression choice(int at) {
+        Expression operand = in.at("when") ? null : expressions.expression();
+        List<Expression.When> branches = new ArrayList<>();
+        do {
+            in.expect("when");
+            Expression condition = expressions.expression();
+            in.expect("then");
+            branches.add(new Expression.When(condition, expressions.expression()));
+        } while (in.at("when"));
+        Expression otherwise = in.accept("else") ? expressions.expression() : null;
+        in.expect("end");
+        return new Expression.Case(operand, branches, otherwise, at);
+    }
+}

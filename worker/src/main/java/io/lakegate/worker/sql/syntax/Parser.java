@@ -1,0 +1,180 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Statement.Assignment;
+import io.lakegate.worker.sql.syntax.Statement.MergeAction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads a statement into a tree. What it cannot read is a syntax error, which DuckDB may still understand. */
+public final class Parser {
+    private static final Set<String> STARTS =
+            Set.of("select", "values", "table", "from", "with", "insert", "update", "delete", "merge");
+    private static final Set<String> CREATE_MODIFIERS =
+            Set.of("or", "replace", "global", "local", "temp", "temporary", "unlogged", "materialized");
+
+    private final TokenCursor in;
+    private final QueryParser queries;
+    private final ExpressionParser expressions;
+
+    public Parser(TokenCursor in) {
+        this.in = in;
+        queries = new QueryParser(in, this::statement);
+        expressions = queries.expressions();
+    }
+
+    /** Empty for a statement that holds no query and is no write, such as DROP TABLE. */
+    public static Optional<Statement> parse(Source source) {
+        return new Parser(new TokenCursor(source)).whole();
+    }
+
+    /** Reads one expression, and leaves the cursor after it. */
+    public Expression expression() {
+        return expressions.expression();
+    }
+
+    /** Reads an expression that ends before NOT NULL and its like, as a column's default does. */
+    public Expression restrictedExpression() {
+        return expressions.restricted();
+    }
+
+    private Optional<Statement> whole() {
+        int start = in.index();
+        if (in.accept("explain")) {
+            if (in.at("(") && !queries.atQueryInParentheses()) {
+                in.skip();
+            }
+            in.acceptWord(Set.of("analyze", "analyse"));
+            in.accept("verbose");
+            Span before = new Span(start, in.index());
+            return in.at("explain") ? Optional.empty() : whole().map(inner -> new Statement.Wrapped(before, inner, Span.NONE));
+        }
+        if (in.accept("create")) {
+            return createAs(start);
+        }
+        if (!in.at("(") && !in.atWord(STARTS)) {
+            return Optional.empty();
+        }
+        Statement statement = statement();
+        in.expectEnd();
+        return Optional.of(statement);
+    }
+
+    private Optional<Statement> createAs(int start) {
+        while (in.atWord(CREATE_MODIFIERS)) {
+            in.next();
+        }
+        if (!in.acceptWord(Set.of("table", "view")) || !in.skipTo(Set.of("as"))) {
+            return Optional.empty();
+        }
+        in.next();
+        Span before = new Span(start, in.index());
+        Query query = queries.query(queries.with());
+        if (!in.atEnd() && !in.at("with")) {
+            throw in.syntaxError();
+        }
+        Span after = new Span(in.index(), in.source().tokens().size() - 1);
+        return Optional.of(new Statement.Wrapped(before, query, after));
+    }
+
+    private Statement statement() {
+        Query.With with = queries.with();
+        if (in.accept("insert")) {
+            return insert(with);
+        }
+        if (in.accept("update")) {
+            From.Table target = queries.from().target(true);
+            List<Assignment> assignments = assignments();
+            List<From> from = in.accept("from") ? queries.from().list() : List.of();
+            return new Statement.Update(with, target, assignments, from, queries.clause("where"), returning());
+        }
+        if (in.accept("delete", "from")) {
+            From.Table target = queries.from().target(true);
+            List<From> using = in.accept("using") ? queries.from().list() : List.of();
+            return new Statement.Delete(with, target, using, queries.clause("where"), returning());
+        }
+        return in.accept("merge", "into") ? merge(with) : queries.query(with);
+    }
+
+    private Statement insert(Query.With with) {
+        in.expect("into");
+        From.Table target = queries.from().target(false);
+        List<Expression.Name> columns = in.at("(") && !queries.atQueryInParentheses() ? columns() : List.of();
+        Query source = in.accept("default", "values") ? null : queries.query(queries.with());
+        int conflictFrom = in.index();
+        if (in.at("on", "conflict")) {
+            while (!in.atEnd() && !in.at("returning") && !in.at(")")) {
+                in.skip();
+            }
+        }
+        return new Statement.Insert(with, target, columns, source, new Span(conflictFrom, in.index()), returning());
+    }
+
+    private Statement merge(Query.With with) {
+        From.Table target = queries.from().target(true);
+        in.expect("using");
+        From source = queries.from().item();
+        in.expect("on");
+        Expression on = expression();
+        List<Statement.MergeWhen> actions = new ArrayList<>();
+        do {
+            in.expect("when");
+            int start = in.index();
+            in.skipTo(Set.of("and", "then"));
+            Span match = new Span(start, in.index());
+            Expression condition = queries.clause("and");
+            in.expect("then");
+            actions.add(new Statement.MergeWhen(match, condition, mergeAction()));
+        } while (in.at("when"));
+        return new Statement.Merge(with, target, source, on, actions);
+    }
+
+    private MergeAction mergeAction() {
+        int start = in.index();
+        if (in.accept("delete") || in.accept("do", "nothing") || in.accept("insert", "default", "values")) {
+            return new MergeAction.Plain(new Span(start, in.index()));
+        }
+        if (in.accept("update")) {
+            return new MergeAction.Change(assignments());
+        }
+        in.expect("insert");
+        List<Expression.Name> columns = in.at("(") ? columns() : List.of();
+        in.expect("values");
+        return new MergeAction.Add(columns, queries.row());
+    }
+
+    private List<Assignment> assignments() {
+        in.expect("set");
+        return in.separated(",", () -> {
+            List<Expression.Name> columns = in.at("(") ? columns() : List.of(column());
+            in.expect("=");
+            return new Assignment(columns, expression());
+        });
+    }
+
+    private List<Expression.Name> columns() {
+        in.expect("(");
+        List<Expression.Name> columns = in.separated(",", this::column);
+        in.expect(")");
+        return columns;
+    }
+
+    private Expression.Name column() {
+        int at = in.peek().start();
+        return new Expression.Name(List.of(in.name()), at);
+    }
+
+    private List<Query.Item> returning() {
+        if (!in.accept("returning")) {
+            return List.of();
+        }
+        List<Query.Item> items = queries.items();
+        if (items.isEmpty()) {
+            throw in.syntaxError();
+        }
+        return items;
+    }
+}

@@ -1,0 +1,57 @@
+package io.lakegate.worker.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A query. The locking clause is FOR UPDATE and its like. */
+public record Query(With with, Body body, List<Sort> order, Limit limit, Span locking) implements Statement {
+    public static Query of(Body body) {
+        return new Query(With.NONE, body, List.of(), Limit.NONE, Span.NONE);
+    }
+
+    public record With(boolean recursive, List<CommonTable> tables) {
+        public static final With NONE = new With(false, List.of());
+    }
+
+    /** The hint is MATERIALIZED or NOT MATERIALIZED. */
+    public record CommonTable(String name, List<String> columns, Span hint, Statement body, int at) {}
+
+    /** The direction has the words ASC or DESC, and NULLS FIRST or LAST, that were given. */
+    public record Sort(Expression key, String direction) {}
+
+    public record Limit(@Nullable Expression count, @Nullable Expression offset, boolean withTies) {
+        public static final Limit NONE = new Limit(null, null, false);
+    }
+
+    public sealed interface Body {}
+
+    /** The table after INTO is there as written, with any TEMPORARY before it. QUALIFY and the sample are DuckDB's. */
+    public record Select(
+            boolean distinct,
+            List<Expression> distinctOn,
+            List<Item> items,
+            Span into,
+            List<From> from,
+            @Nullable Expression where,
+            List<Expression> groupBy,
+            @Nullable Expression having,
+            List<NamedWindow> windows,
+            @Nullable Expression qualify,
+            Span sample)
+            implements Body {}
+
+    public record Item(Expression value, @Nullable String alias) {}
+
+    public record NamedWindow(String name, Expression.Window window) {}
+
+    public record Values(List<List<Expression>> rows) implements Body {}
+
+    /** The operator is UNION, INTERSECT or EXCEPT. BY NAME is DuckDB's. */
+    public record SetOperation(String operator, boolean all, boolean byName, Body left, Body right, int at)
+            implements Body {}
+
+    public record Nested(Query query) implements Body {}
+
+    /** A query that only DuckDB has, such as PIVOT or SUMMARIZE. */
+    public record Opaque(Span span) implements Body {}
+}

@@ -1,0 +1,324 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Query.Body;
+import io.lakegate.worker.sql.syntax.Query.Item;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads queries. */
+final class QueryParser {
+    private static final Set<String> STARTS = Set.of("select", "with", "table", "from");
+    private static final Set<String> DUCKDB_STARTS = Set.of("pivot", "unpivot", "describe", "summarize", "show");
+    private static final Set<String> CONTINUATIONS =
+            Set.of("union", "intersect", "except", "order", "limit", "offset", "fetch", "for");
+    private static final Set<String> AFTER_ITEMS = Set.of(
+            "from", "into", "where", "group", "having", "window", "union", "intersect", "except", "order", "limit",
+            "offset", "fetch", "for");
+
+    private final TokenCursor in;
+    private final ExpressionParser expressions;
+    private final FromParser from;
+    private final Supplier<Statement> statement;
+
+    /** The supplier reads the statement of a common table, which may be a write. */
+    QueryParser(TokenCursor in, Supplier<Statement> statement) {
+        this.in = in;
+        this.statement = statement;
+        expressions = new ExpressionParser(in, this);
+        from = new FromParser(in, expressions, this);
+    }
+
+    ExpressionParser expressions() {
+        return expressions;
+    }
+
+    FromParser from() {
+        return from;
+    }
+
+    /** In ((SELECT 1) UNION ...) the outer parentheses hold a query, and in ((SELECT 1) + 1) they do not. */
+    boolean atQueryInParentheses() {
+        int opened = 0;
+        while (in.peek(opened).is("(") && opened <= ExpressionParser.DEEPEST) {
+            opened++;
+        }
+        Token word = in.peek(opened);
+        Token after = in.peek(opened + 1);
+        boolean query = word.kind() == Token.Kind.WORD
+                && (STARTS.contains(word.value())
+                        || (word.is("values") && after.is("("))
+                        || (DUCKDB_STARTS.contains(word.value())
+                                && (Keywords.namesColumn(after) || after.is("select") || after.is("("))));
+        if (opened == 0 || !query) {
+            return false;
+        }
+        int start = in.index();
+        in.moveTo(start + opened - 1);
+        for (int level = opened; query && level > 1; level--) {
+            if (level == opened) {
+                in.skip();
+            }
+            query = in.at(")") || in.atWord(CONTINUATIONS);
+            while (query && !in.accept(")")) {
+                in.skip();
+            }
+        }
+        in.moveTo(start);
+        return query;
+    }
+
+    Query inParentheses() {
+        in.expect("(");
+        Query query = query(with());
+        in.expect(")");
+        return query;
+    }
+
+    Query.With with() {
+        if (!in.accept("with")) {
+            return Query.With.NONE;
+        }
+        boolean recursive = in.accept("recursive");
+        return new Query.With(recursive, in.separated(",", this::commonTable));
+    }
+
+    private Query.CommonTable commonTable() {
+        int at = in.peek().start();
+        String name = in.name();
+        List<String> columns = in.at("(") ? in.nameList() : List.of();
+        in.expect("as");
+        int hintFrom = in.index();
+        boolean _ = in.accept("not", "materialized") || in.accept("materialized");
+        Span hint = new Span(hintFrom, in.index());
+        in.expect("(");
+        expressions.descend();
+        Statement body = statement.get();
+        expressions.ascend();
+        in.expect(")");
+        return new Query.CommonTable(name, columns, hint, body, at);
+    }
+
+    Query query(Query.With with) {
+        expressions.descend();
+        Body body = intersection();
+        while (in.at("union") || in.at("except")) {
+            body = combined(body, this::intersection);
+        }
+        List<Query.Sort> order = orderBy();
+        Span locking = locking();
+        Query.Limit limit = limit();
+        Span lockingAfter = locking();
+        expressions.ascend();
+        return new Query(with, body, order, limit, locking.isEmpty() ? lockingAfter : locking);
+    }
+
+    private Body intersection() {
+        Body body = simple();
+        while (in.at("intersect")) {
+            body = combined(body, this::simple);
+        }
+        return body;
+    }
+
+    private Body combined(Body left, Supplier<Body> right) {
+        Token operator = in.next();
+        boolean all = !in.accept("distinct") && in.accept("all");
+        boolean byName = in.accept("by", "name");
+        return new Query.SetOperation(
+                operator.value().toUpperCase(Locale.ROOT), all, byName, left, right.get(), operator.start());
+    }
+
+    private Body simple() {
+        if (in.at("(")) {
+            return new Query.Nested(inParentheses());
+        }
+        if (in.accept("values")) {
+            return new Query.Values(in.separated(",", this::row));
+        }
+        if (in.atWord(DUCKDB_STARTS)) {
+            int start = in.index();
+            while (!in.atEnd() && !in.at(")")) {
+                in.skip();
+            }
+            return new Query.Opaque(new Span(start, in.index()));
+        }
+        return select();
+    }
+
+    List<Expression> row() {
+        in.expect("(");
+        if (in.at(")")) {
+            throw in.syntaxError();
+        }
+        return expressions.listUntil(")");
+    }
+
+    /** Also TABLE t, and DuckDB's form with FROM first. */
+    private Body select() {
+        int at = in.peek().start();
+        List<From> sources = in.accept("table") ? List.of(from.table()) : in.accept("from") ? from.list() : List.of();
+        List<Item> items = List.of(new Item(new Expression.Star(List.of(), Span.NONE, at), null));
+        boolean distinct = false;
+        List<Expression> distinctOn = List.of();
+        if (sources.isEmpty() || in.at("select")) {
+            in.expect("select");
+            distinct = !in.accept("all") && in.accept("distinct");
+            distinctOn = distinct && in.accept("on") ? row() : List.of();
+            items = items();
+        }
+        Span into = into();
+        if (sources.isEmpty() && in.accept("from")) {
+            sources = from.list();
+        }
+        Expression where = clause("where");
+        List<Expression> groupBy = in.accept("group", "by") ? groupBy() : List.of();
+        Expression having = clause("having");
+        List<Query.NamedWindow> windows = in.accept("window") ? in.separated(",", this::namedWindow) : List.of();
+        Expression qualify = clause("qualify");
+        return new Query.Select(
+                distinct, distinctOn, items, into, sources, where, groupBy, having, windows, qualify, sample());
+    }
+
+    List<Item> items() {
+        List<Item> items = new ArrayList<>();
+        while (!in.atEnd() && !in.at(")") && !in.atWord(AFTER_ITEMS)) {
+            items.add(item());
+            if (!in.accept(",")) {
+                break;
+            }
+        }
+        return items;
+    }
+
+    private Item item() {
+        if (in.peek().isName() && in.peek(1).is(":")) {
+            String alias = in.name();
+            in.next();
+            return new Item(expressions.expression(), alias);
+        }
+        Expression value = expressions.expression();
+        boolean bare = Keywords.isBareLabel(in.peek()) && !in.at("select") && !from.atQualify();
+        return new Item(value, in.accept("as") || bare ? in.name() : null);
+    }
+
+    private Span into() {
+        if (!in.accept("into")) {
+            return Span.NONE;
+        }
+        int start = in.index();
+        while (in.peek(1).isName()
+                && !AFTER_ITEMS.contains(in.peek(1).value())
+                && in.atWord(Set.of("local", "global", "temp", "temporary", "unlogged", "table"))) {
+            in.next();
+        }
+        in.qualifiedName();
+        return new Span(start, in.index());
+    }
+
+    @Nullable Expression clause(String word) {
+        return in.accept(word) ? expressions.expression() : null;
+    }
+
+    private List<Expression> groupBy() {
+        if (in.at("all") && !Keywords.namesColumn(in.peek(1)) && !in.peek(1).is("(")) {
+            return List.of(all());
+        }
+        in.accept("all");
+        return in.separated(",", this::grouping);
+    }
+
+    private Expression all() {
+        int at = in.next().start();
+        return new Expression.Opaque(new Span(in.index() - 1, in.index()), at);
+    }
+
+    private Expression grouping() {
+        int at = in.peek().start();
+        if (in.accept("(", ")")) {
+            return new Expression.Row(List.of(), at);
+        }
+        String words = in.accept("grouping", "sets", "(")
+                ? "GROUPING SETS"
+                : in.accept("rollup", "(") ? "ROLLUP" : in.accept("cube", "(") ? "CUBE" : "";
+        if (words.isEmpty()) {
+            return expressions.expression();
+        }
+        expressions.descend();
+        List<Expression> members = in.separated(",", this::grouping);
+        expressions.ascend();
+        in.expect(")");
+        return new Expression.GroupingSet(words, members, at);
+    }
+
+    private Query.NamedWindow namedWindow() {
+        String name = in.name();
+        in.expect("as");
+        return new Query.NamedWindow(name, expressions.calls().window());
+    }
+
+    private Span sample() {
+        int start = in.index();
+        if (in.accept("using", "sample")) {
+            while (!in.atEnd() && !in.at(")") && !in.atWord(CONTINUATIONS)) {
+                in.skip();
+            }
+        }
+        return new Span(start, in.index());
+    }
+
+    List<Query.Sort> orderBy() {
+        return in.accept("order", "by") ? in.separated(",", this::sort) : List.of();
+    }
+
+    private Query.Sort sort() {
+        Expression key = in.at("all") ? all() : expressions.expression();
+        boolean ascending = in.accept("asc") || in.accept("using", "<");
+        String direction = !ascending && (in.accept("desc") || in.accept("using", ">")) ? " DESC" : "";
+        String nulls = in.accept("nulls", "first") ? " NULLS FIRST" : in.accept("nulls", "last") ? " NULLS LAST" : "";
+        return new Query.Sort(key, direction + nulls);
+    }
+
+    private Query.Limit limit() {
+        Expression count = null;
+        Expression offset = null;
+        boolean withTies = false;
+        boolean limited = false;
+        while (true) {
+            if (offset == null && in.accept("offset")) {
+                offset = expressions.expression();
+                in.acceptWord(Set.of("row", "rows"));
+            } else if (!limited && in.accept("limit")) {
+                limited = true;
+                count = in.accept("all") ? null : expressions.expression();
+            } else if (!limited && (in.accept("fetch", "first") || in.accept("fetch", "next"))) {
+                limited = true;
+                count = in.at("row") || in.at("rows")
+                        ? new Expression.Literal(Expression.LiteralKind.NUMBER, "1", in.peek().start())
+                        : expressions.expression();
+                in.acceptWord(Set.of("row", "rows"));
+                withTies = in.accept("with", "ties");
+                if (!withTies) {
+                    in.expect("only");
+                }
+            } else {
+                return new Query.Limit(count, offset, withTies);
+            }
+        }
+    }
+
+    private Span locking() {
+        int start = in.index();
+        if (in.at("for")) {
+            while (!in.atEnd() && !in.at(")") && !in.at("limit") && !in.at("offset") && !in.at("fetch")) {
+                in.next();
+            }
+        }
+        return new Span(start, in.index());
+    }
+}

@@ -1,0 +1,136 @@
+package io.lakegate.worker.sql.translate;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Array constructors, subscripts and slices. */
+final class Arrays {
+    private final Typing typing;
+    private final Expressions expressions;
+
+    Arrays(Context context, Expressions expressions) {
+        typing = context.typing();
+        this.expressions = expressions;
+    }
+
+    /** Under a cast, each element takes the cast's type. */
+    Value constructor(Expression.ArrayOf array, @Nullable SqlType wanted) {
+        List<Value> elements = new ArrayList<>();
+        for (Expression element : array.elements()) {
+            Value value = element instanceof Expression.ArrayOf inner ? constructor(inner, wanted) : expressions.value(element);
+            elements.add(
+                    wanted == null ? value : typing.convert(value, wanted.withDimensions(value.type().dimensions()), EXPLICIT));
+        }
+        if (elements.isEmpty()) {
+            if (wanted == null) {
+                throw new SqlException(SqlState.INDETERMINATE_DATATYPE, "cannot determine type of empty array")
+                        .withHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].");
+            }
+            return typing.convert(Value.untyped("{}"), wanted, EXPLICIT);
+        }
+        List<Value> alike = typing.unify(elements, "ARRAY");
+        Sql exact = alike.stream().anyMatch(Value::needsText)
+                ? Sql.of("[$1]", alike.stream().map(Value::exactText).toList())
+                : null;
+        return new Value(Sql.of("[$1]", alike), alike.getFirst().type().array(), exact, null);
+    }
+
+    Value ofQuery(Query query) {
+        Rows rows = expressions.subquery(query).settled(typing);
+        if (!rows.isOpen() && rows.outputs().size() != 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+        }
+        return Value.of(rows.outputs().getFirst().value().type().array(), "ARRAY($1)", rows.sql(typing));
+    }
+
+    /** A run of subscripts and slices. If any is a slice, PostgreSQL takes each subscript n as 1:n. */
+    Value part(Expression outermost) {
+        List<Expression> steps = new ArrayList<>();
+        Expression base = outermost;
+        while (base instanceof Expression.Subscript || base instanceof Expression.Slice) {
+            steps.addFirst(base);
+            base = base instanceof Expression.Subscript subscript ? subscript.operand() : ((Expression.Slice) base).operand();
+        }
+        Value value = typing.settled(expressions.value(base));
+        boolean sliced = steps.stream().anyMatch(Expression.Slice.class::isInstance);
+        if (value.type().isArray()) {
+            return sliced ? slice(value, steps) : element(value, steps);
+        }
+        for (Expression step : steps) {
+            value = value.type().is(BaseType.JSONB) && step instanceof Expression.Subscript subscript
+                    ? typing.call("->", List.of(value, expressions.value(subscript.index())))
+                    : byDuckDb(value, step);
+        }
+        return value;
+    }
+
+    private Value element(Value array, List<Expression> steps) {
+        SqlType type = array.type().element();
+        if (steps.size() != array.type().dimensions()) {
+            return Value.NULL.castTo(type);
+        }
+        Sql sql = array.sql();
+        for (Expression step : steps) {
+            // DuckDB counts a negative subscript from the end, and gives NULL for zero.
+            sql = Sql.of("($1)[greatest($2, 0)]", sql, index(((Expression.Subscript) step).index(), 0));
+        }
+        return Value.of(sql, type);
+    }
+
+    private Value slice(Value array, List<Expression> steps) {
+        if (steps.isEmpty()) {
+            return array;
+        }
+        SqlType type = array.type();
+        if (!type.isArray()) {
+            throw new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+        }
+        Expression step = steps.getFirst();
+        Value lower = index(step instanceof Expression.Slice slice ? slice.lower() : null, 1);
+        Value upper = index(
+                step instanceof Expression.Slice slice ? slice.upper() : ((Expression.Subscript) step).index(),
+                Integer.MAX_VALUE);
+        Value rows = Value.of(
+                type,
+                "list_slice($1, CASE WHEN $2 < 1 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)",
+                array,
+                lower,
+                upper);
+        if (steps.size() == 1) {
+            return rows;
+        }
+        String name = "_s" + steps.size();
+        Value inner = slice(Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1)), steps.subList(1, steps.size()));
+        return Value.of(type, "list_transform($1, lambda $2: $3)", rows, name, inner);
+    }
+
+    private Value index(@Nullable Expression index, int omitted) {
+        return index == null ? Constants.integer(omitted) : expressions.as(SqlType.INT4, index, "array subscript");
+    }
+
+    /** DuckDB also subscripts its structs and maps, strings and JSON. */
+    private Value byDuckDb(Value value, Expression step) {
+        if (step instanceof Expression.Slice(_, Expression lower, Expression upper, _)) {
+            return Value.of(
+                    SqlType.OPAQUE,
+                    "($1)[$2:$3]",
+                    value,
+                    lower == null ? Sql.EMPTY : expressions.value(lower),
+                    upper == null ? Sql.EMPTY : expressions.value(upper));
+        }
+        return Value.of(SqlType.OPAQUE, "($1)[$2]", value, expressions.value(((Expression.Subscript) step).index()));
+    }
+}

@@ -1,0 +1,222 @@
+package io.lakegate.worker.sql.translate;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Aggregation;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Typing.Called;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Expression.Argument;
+import io.lakegate.worker.sql.syntax.Expression.Call;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.Signature;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Calls of functions, and the constructs that look like them. */
+final class Calls {
+    private static final Set<String> SYSTEM_SCHEMAS = Set.of("pg_catalog", "information_schema");
+    private static final Set<String> CONSTRUCTS = Set.of("coalesce", "greatest", "least", "nullif", "grouping");
+
+    private final Context context;
+    private final Typing typing;
+    private final Expressions expressions;
+    private final Windows windows;
+
+    Calls(Context context, Expressions expressions, Map<String, Expression.Window> named) {
+        this.context = context;
+        this.expressions = expressions;
+        typing = context.typing();
+        windows = new Windows(context, expressions, named);
+    }
+
+    /** The name of one of PostgreSQL's own functions, if the call is of one. */
+    static Optional<String> builtInName(Call call) {
+        List<String> name = call.name();
+        boolean system = name.size() == 1 || SYSTEM_SCHEMAS.contains(name.get(name.size() - 2));
+        return Optional.of(name.getLast()).filter(last -> system && Signature.isBuiltIn(last));
+    }
+
+    /** A construct that gives one of its operands. A numeric keeps the scale of the one that it gives. */
+    static Value oneOf(Typing typing, List<Value> operands, String construct, Function<List<Sql>, Sql> form) {
+        List<Value> alike = typing.unify(operands, construct);
+        SqlType type = alike.getFirst().type();
+        Sql exact = alike.stream().anyMatch(value -> value.exact() != null)
+                ? form.apply(alike.stream().map(Value::exactText).toList())
+                : null;
+        // A sum of prices with ELSE 0 is still shown with its cents.
+        boolean fixed = operands.stream()
+                .allMatch(value -> value.isNull()
+                        || value.constant() instanceof Datum.Int
+                        || (value.type().scale() == type.scale() && !value.type().scaleVaries()));
+        SqlType result = type.is(BaseType.NUMERIC) && type.scaleVaries() && fixed ? SqlType.numeric(type.scale(), false) : type;
+        return new Value(form.apply(alike.stream().map(Value::sql).toList()), result, exact, null);
+    }
+
+    Value value(Call call) {
+        Called called = call(call);
+        return called.returnsSet() ? Value.of(called.value().type(), "unnest($1)", called.value()) : called.value();
+    }
+
+    Called call(Call call) {
+        String name = call.name().getLast();
+        if (call.name().size() == 1 && CONSTRUCTS.contains(name) && !call.arguments().isEmpty()) {
+            return single(construct(name, expressions.values(call.values())));
+        }
+        Optional<SqlType> type = SqlType.named(name).filter(_ -> call.arguments().size() == 1);
+        if (type.isPresent()) {
+            return single(typing.convert(expressions.value(call.values().getFirst()), type.get(), EXPLICIT));
+        }
+        Aggregation aggregation = aggregation(call);
+        if (builtInName(call).isEmpty()) {
+            return single(byDuckDb(call, aggregation));
+        }
+        Optional<List<Value>> arguments = positional(name, call);
+        if (arguments.isEmpty()) {
+            return single(byDuckDb(call, aggregation));
+        }
+        List<Value> all = new ArrayList<>(arguments.get());
+        if (call.aggregation().withinGroup()) {
+            aggregation.order().forEach(key -> all.add(key.value()));
+        }
+        return typing.call(name, all, aggregation);
+    }
+
+    private static Called single(Value value) {
+        return new Called(value, false, List.of());
+    }
+
+    private Value construct(String name, List<Value> arguments) {
+        if (name.equals("grouping")) {
+            return Value.of(SqlType.INT4, "CAST(GROUPING($1) AS INTEGER)", arguments);
+        }
+        if (name.equals("nullif")) {
+            if (arguments.size() != 2) {
+                throw new SqlException(SqlState.SYNTAX_ERROR, "NULLIF takes two arguments");
+            }
+            Value first = typing.operands("=", arguments).getFirst();
+            String template = "CASE WHEN $1 THEN NULL ELSE $2 END";
+            Value equal = typing.call("=", arguments);
+            Sql exact = first.exact() == null ? null : Sql.of(template, equal, first.exact());
+            return new Value(Sql.of(template, equal, first), first.type(), exact, null);
+        }
+        Value value = oneOf(typing, arguments, name.toUpperCase(Locale.ROOT), forms -> Sql.of("$1($2)", name, forms));
+        return name.equals("coalesce") ? value : value.withoutExact();
+    }
+
+    /** The arguments in the function's own order. Empty if their names are not PostgreSQL's. */
+    private Optional<List<Value>> positional(String function, Call call) {
+        List<Value> values = new ArrayList<>();
+        List<Argument> named = new ArrayList<>();
+        for (Argument argument : call.arguments()) {
+            if (!argument.name().isEmpty()) {
+                named.add(argument);
+            } else if (!argument.variadic()) {
+                values.add(expressions.value(argument.value()));
+            } else if (argument.value() instanceof Expression.ArrayOf array) {
+                values.addAll(expressions.values(array.elements()));
+            } else {
+                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "VARIADIC is supported only before ARRAY[...]");
+            }
+        }
+        if (named.isEmpty()) {
+            return Optional.of(values);
+        }
+        return Signature.named(function).stream()
+                .filter(signature -> named.stream().allMatch(argument -> signature.parameterNames().indexOf(argument.name()) >= values.size()))
+                .findFirst()
+                .map(signature -> withNamed(signature, values, named));
+    }
+
+    private List<Value> withNamed(Signature signature, List<Value> leading, List<Argument> named) {
+        List<Value> values = new ArrayList<>(leading);
+        int firstDefault = signature.parameters().size() - signature.defaults().size();
+        for (int i = leading.size(); i < signature.parameters().size(); i++) {
+            String name = signature.parameterNames().get(i);
+            Optional<Argument> given = named.stream().filter(argument -> argument.name().equals(name)).findFirst();
+            if (given.isEmpty() && i < firstDefault) {
+                throw new SqlException(
+                        SqlState.UNDEFINED_FUNCTION, "function %s needs the argument %s".formatted(signature.name(), name));
+            }
+            values.add(given.isPresent() ? expressions.value(given.get().value()) : Value.untyped(signature.defaults().get(i - firstDefault)));
+        }
+        return values;
+    }
+
+    private Value byDuckDb(Call call, Aggregation aggregation) {
+        // COLUMNS, IF and their like are syntax to DuckDB, which quotes would turn into names.
+        String name = String.join(".", call.name().stream().map(Keywords::quoteIfNeeded).toList());
+        List<Value> arguments = call.arguments().stream().map(this::duckDbArgument).toList();
+        if (call.aggregation().star() || call.name().size() > 1 || name.equals("columns")) {
+            return Value.of(aggregation.call(name, call.aggregation().star() ? List.of("*") : arguments), SqlType.OPAQUE);
+        }
+        return typing.call(name, arguments, aggregation).value();
+    }
+
+    Value duckDbArgument(Argument argument) {
+        boolean lambda = argument.value() instanceof Expression.Operator operator && isLambda(operator);
+        Value value = lambda ? Value.of(context.copy(argument.span()), SqlType.OPAQUE) : expressions.value(argument.value());
+        return argument.name().isEmpty() ? value : Value.of(SqlType.OPAQUE, "$1 := $2", Sql.name(argument.name()), value);
+    }
+
+    /** The arrow of x -> x + 1 is also JSON's, but then its left side is a column. Looser operators may enclose it. */
+    private boolean isLambda(Expression.Operator operator) {
+        return switch (operator.operands().getFirst()) {
+            case Expression.Operator inner -> isLambda(inner);
+            case Expression.Row _ -> operator.symbol().equals("->");
+            case Expression.Name name ->
+                operator.symbol().equals("->")
+                        && name.parts().size() == 1
+                        && expressions.scope().column(name.parts().getFirst()).isEmpty();
+            default -> false;
+        };
+    }
+
+    private Aggregation aggregation(Call call) {
+        Expression.Aggregation written = call.aggregation();
+        Expression filter = written.filter();
+        return new Aggregation(
+                written.distinct(),
+                keys(written.order()),
+                context.clause(written.nulls()),
+                filter == null ? Sql.EMPTY : Sql.of(" FILTER (WHERE $1)", expressions.as(SqlType.BOOL, filter, "FILTER")),
+                call.over() == null ? Sql.EMPTY : windows.over(call.over()));
+    }
+
+    List<Aggregation.Key> keys(List<Query.Sort> order) {
+        return order.stream()
+                .map(sort -> new Aggregation.Key(typing.settled(expressions.value(sort.key())), sort.direction()))
+                .toList();
+    }
+
+    Value keyword(Expression.Keyword keyword) {
+        BaseType type = switch (keyword.word()) {
+            case "current_date" -> BaseType.DATE;
+            case "current_time" -> BaseType.TIMETZ;
+            case "current_timestamp" -> BaseType.TIMESTAMPTZ;
+            case "localtime" -> BaseType.TIME;
+            case "localtimestamp" -> BaseType.TIMESTAMP;
+            default -> BaseType.NAME;
+        };
+        String function = switch (keyword.word()) {
+            case "current_catalog" -> "current_database";
+            case "current_schema", "session_user" -> keyword.word();
+            default -> type == BaseType.NAME ? "current_user" : "now";
+        };
+        SqlType target = SqlType.of(type).withModifier(Math.min(keyword.precision(), 6));
+        return typing.convert(typing.call(function, List.of()), target, EXPLICIT);
+    }
+}

@@ -1,0 +1,64 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The statement being translated. */
+record Context(Source source, Typing typing) {
+    /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
+    Sql copy(Span span) {
+        List<Sql> parts = new ArrayList<>();
+        List<Token> tokens = source.tokens();
+        for (int i = span.from(); i < span.to(); i++) {
+            Token token = tokens.get(i);
+            if (i > span.from() && tokens.get(i - 1).end() < token.start()) {
+                parts.add(Sql.raw(" "));
+            }
+            Sql sql = switch (token.kind()) {
+                case STRING -> Sql.literal(token.value());
+                case QUOTED_NAME -> Sql.name(token.value());
+                case PARAMETER -> new Sql.Parameter(Integer.parseInt(token.value()));
+                default -> Sql.raw(source.textOf(token));
+            };
+            parts.add(new Sql.Located(token.start(), sql));
+        }
+        return new Sql.Sequence(parts);
+    }
+
+    /** A space and the copy, or nothing. */
+    Sql clause(Span span) {
+        return span.isEmpty() ? Sql.EMPTY : Sql.of(" $1", copy(span));
+    }
+
+    Optional<List<SqlType.Field>> describe(Sql query) {
+        String text = query.render("", number -> {
+                    SqlType type = typing.parameter(number).type();
+                    return type.isUntyped() ? "NULL" : "CAST(NULL AS " + type.engineName() + ")";
+                })
+                .text();
+        return typing.environment().describe(text);
+    }
+
+    SqlException error(SqlState state, String message, int at) {
+        return new SqlException(state, message).at(source.text(), at);
+    }
+
+    /** An error from the step that points nowhere yet will point here. */
+    <T> T at(int at, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (SqlException e) {
+            throw e.fields().containsKey(SqlException.Field.POSITION) ? e : e.at(source.text(), at);
+        }
+    }
+}

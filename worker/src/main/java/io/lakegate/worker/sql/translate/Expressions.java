@@ -1,0 +1,220 @@
+package io.lakegate.worker.sql.translate;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.ASSIGNMENT;
+import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Translates the expressions of one query. */
+final class Expressions {
+    private static final Set<String> BYTE_ORDER = Set.of("default", "C", "POSIX", "ucs_basic", "C.utf8");
+
+    private final Context context;
+    private final Typing typing;
+    private final Scope scope;
+    private final Calls calls;
+    private final Predicates predicates;
+    private final Arrays arrays;
+
+    Expressions(Context context, Scope scope) {
+        this(context, scope, Map.of());
+    }
+
+    Expressions(Context context, Scope scope, Map<String, Expression.Window> windows) {
+        this.context = context;
+        this.scope = scope;
+        typing = context.typing();
+        calls = new Calls(context, this, windows);
+        predicates = new Predicates(context, this);
+        arrays = new Arrays(context, this);
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Calls calls() {
+        return calls;
+    }
+
+    Value value(Expression expression) {
+        Value value = scope.afterGrouping(context.at(expression.at(), () -> translate(expression)));
+        return expression instanceof Expression.Literal ? value : value.at(expression.at());
+    }
+
+    List<Value> values(List<Expression> expressions) {
+        return expressions.stream().map(this::value).toList();
+    }
+
+    /** A value that a clause needs to have this type. */
+    Value as(SqlType type, Expression expression, String clause) {
+        Value value = value(expression);
+        return context.at(expression.at(), () -> typing.tryConvert(value, type, ASSIGNMENT)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.DATATYPE_MISMATCH,
+                        "argument of %s must be type %s, not type %s"
+                                .formatted(clause, type.sqlName(), value.type().sqlName()))));
+    }
+
+    /** The clause with its keyword after a space, or nothing. */
+    Sql condition(String keyword, @Nullable Expression condition) {
+        return condition == null ? Sql.EMPTY : Sql.of(" $1 $2", keyword, as(SqlType.BOOL, condition, keyword));
+    }
+
+    List<Value> members(Expression row) {
+        return predicates.members(row);
+    }
+
+    Rows subquery(Query query) {
+        return Queries.translate(context, query, scope);
+    }
+
+    private Value translate(Expression expression) {
+        return switch (expression) {
+            case Expression.Literal literal -> literal(literal);
+            case Expression.Parameter parameter -> typing.parameter(parameter.number());
+            case Expression.Name name -> Names.resolve(scope, name.parts());
+            case Expression.Star star -> star(star);
+            case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
+            case Expression.Operator operator -> predicates.operator(operator);
+            case Expression.Junction(String word, List<Expression> operands, _) -> {
+                List<Value> tests = operands.stream().map(test -> as(SqlType.BOOL, test, word)).toList();
+                yield Predicates.junction(word, tests);
+            }
+            case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
+            case Expression.Is test -> predicates.test(test);
+            case Expression.Distinct test -> predicates.distinct(test);
+            case Expression.InList test -> predicates.inList(test);
+            case Expression.Quantified test -> predicates.quantified(test);
+            case Expression.Case choice -> choice(choice);
+            case Expression.Cast cast -> cast(cast);
+            case Expression.Collate collate -> collate(collate);
+            case Expression.ArrayOf array -> arrays.constructor(array, null);
+            case Expression.ArrayQuery array -> arrays.ofQuery(array.query());
+            case Expression.Subscript _, Expression.Slice _ -> arrays.part(expression);
+            case Expression.Row row -> row(row);
+            case Expression.Subquery subquery -> scalar(subquery(subquery.query()));
+            case Expression.Exists exists -> Value.of(SqlType.BOOL, "EXISTS ($1)", subquery(exists.query()).sql(typing));
+            case Expression.Keyword keyword -> calls.keyword(keyword);
+            case Expression.Call call -> calls.value(call);
+            case Expression.Opaque opaque -> Value.of(context.copy(opaque.span()), SqlType.OPAQUE);
+            case Expression.Default _ ->
+                throw new SqlException(SqlState.SYNTAX_ERROR, "DEFAULT is not allowed in this context");
+            case Expression.GroupingSet _ -> throw new IllegalStateException("only GROUP BY has grouping sets");
+        };
+    }
+
+    private Value literal(Expression.Literal literal) {
+        String text = literal.value();
+        return switch (literal.kind()) {
+            case NULL -> Value.NULL;
+            case STRING -> Value.untyped(text);
+            case BOOLEAN -> Constants.of(new Datum.Bool(text.equals("true")), SqlType.BOOL);
+            case BITS -> typing.convert(Value.untyped(text), SqlType.of(BaseType.VARBIT), EXPLICIT);
+            case NUMBER -> {
+                boolean whole = text.length() <= 20 && text.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E');
+                yield whole && (text.length() < 19 || new BigInteger(text).bitLength() < Long.SIZE)
+                        ? Constants.integer(Long.parseLong(text))
+                        : typing.convert(Value.untyped(text), SqlType.NUMERIC, EXPLICIT);
+            }
+        };
+    }
+
+    /** A star that is left to DuckDB. */
+    Value unexpanded(Expression.Star star) {
+        Sql qualifier = star.qualifier().isEmpty() ? Sql.EMPTY : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
+        return Value.of(SqlType.OPAQUE, "$1*$2", qualifier, context.clause(star.modifiers()));
+    }
+
+    private Value star(Expression.Star star) {
+        if (star.qualifier().isEmpty() || !star.modifiers().isEmpty()) {
+            return unexpanded(star);
+        }
+        String name = star.qualifier().getLast();
+        return Names.wholeRow(scope.range(name).orElseThrow(() -> Names.missingRange(name)));
+    }
+
+    private Value row(Expression.Row row) {
+        List<Output> fields = new ArrayList<>();
+        for (Expression field : row.fields()) {
+            List<Value> values = field instanceof Expression.Star star && !star.qualifier().isEmpty()
+                    ? Predicates.fieldsOf(value(star))
+                    : List.of(typing.settled(value(field)));
+            values.forEach(value -> fields.add(new Output("f" + (fields.size() + 1), value)));
+        }
+        return Names.record(fields);
+    }
+
+    private Value scalar(Rows rows) {
+        Rows settled = rows.settled(typing);
+        if (!settled.isOpen() && settled.outputs().size() != 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+        }
+        return Value.of(settled.outputs().getFirst().value().type(), "($1)", settled.sql(typing));
+    }
+
+    private Value choice(Expression.Case choice) {
+        Value operand = choice.operand() == null ? null : typing.settled(value(choice.operand()));
+        List<Value> conditions = new ArrayList<>();
+        List<Value> results = new ArrayList<>();
+        for (Expression.When branch : choice.branches()) {
+            Expression test = branch.condition();
+            conditions.add(
+                    operand == null
+                            ? as(SqlType.BOOL, test, "CASE/WHEN")
+                            : context.at(test.at(), () -> typing.call("=", List.of(operand, value(test)))));
+            results.add(value(branch.result()));
+        }
+        results.addFirst(choice.otherwise() == null ? Value.NULL : value(choice.otherwise()));
+        return Calls.oneOf(typing, results, "CASE", forms -> {
+            List<Sql> branches = new ArrayList<>();
+            for (int i = 0; i < conditions.size(); i++) {
+                branches.add(Sql.of("WHEN $1 THEN $2", conditions.get(i), forms.get(i + 1)));
+            }
+            return Sql.of("CASE $1 ELSE $2 END", Sql.join(" ", branches), forms.getFirst());
+        });
+    }
+
+    private Value cast(Expression.Cast cast) {
+        Optional<SqlType> type = context.at(cast.type().at(), () -> TypeNames.resolve(cast.type()));
+        if (type.isEmpty() || cast.lenient()) {
+            Sql written = type.map(known -> Sql.raw(known.engineName())).orElseGet(() -> context.copy(cast.type().span()));
+            SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
+                            .map(fields -> fields.getFirst().type()))
+                    .orElse(SqlType.OPAQUE);
+            return Value.of(result, "$1($2 AS $3)", cast.lenient() ? "TRY_CAST" : "CAST", value(cast.operand()), written);
+        }
+        Value operand = cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()
+                ? arrays.constructor(array, type.get())
+                : value(cast.operand());
+        int at = operand.type().isUntyped() ? cast.operand().at() : cast.at();
+        return context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
+    }
+
+    /** Text sorts by its bytes unless DuckDB has the collation, under a name such as en_us or nocase. */
+    private Value collate(Expression.Collate collate) {
+        Value text = typing.settled(value(collate.operand()));
+        if (BYTE_ORDER.contains(collate.collation())) {
+            return text;
+        }
+        String name = collate.collation().replace("-x-icu", "").replaceFirst("(?i)\\.utf-?8$", "").replace('-', '_');
+        return Value.of(text.type(), "($1 COLLATE $2)", text, Sql.name(name));
+    }
+}

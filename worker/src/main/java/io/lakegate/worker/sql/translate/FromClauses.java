@@ -1,0 +1,198 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.translate.Range.Knowledge;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The items of one FROM clause. */
+final class FromClauses {
+    /** A translated item: its ranges, and the columns that a star gives. */
+    record Item(Sql sql, List<Range> ranges, List<Output> columns) {
+        static Item of(Sql sql, Range range) {
+            return new Item(sql, List.of(range), range.columns());
+        }
+    }
+
+    private final Context context;
+    private final Typing typing;
+    private final Scope outer;
+    private final Scope scope;
+    private int unnamed;
+
+    /** The items' names go into {@code scope}. Only lateral items see it; the others see {@code outer}. */
+    FromClauses(Context context, Scope outer, Scope scope) {
+        this.context = context;
+        this.outer = outer;
+        this.scope = scope;
+        typing = context.typing();
+    }
+
+    List<Sql> addAll(List<From> items) {
+        List<Sql> translated = new ArrayList<>();
+        for (From written : items) {
+            Item item = item(written, scope);
+            scope.add(item.ranges(), item.columns());
+            translated.add(item.sql());
+        }
+        return translated;
+    }
+
+    /** The range for a query's rows. DuckDB is asked for the columns of one that has a star left in it. */
+    static Range rangeOf(Context context, String name, List<String> aliases, Rows rows) {
+        return rows.isOpen()
+                ? described(context, name, aliases, Sql.of("($1)", rows.sql(context.typing())))
+                : Range.of(name, renamed(name, rows.fields(), aliases), Knowledge.EXACT);
+    }
+
+    static Range described(Context context, String name, List<String> aliases, Sql item) {
+        return context.describe(Sql.of("SELECT * FROM $1", item))
+                .map(fields -> Range.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
+                .orElseGet(() -> Range.of(
+                        name,
+                        aliases.stream().map(alias -> new SqlType.Field(alias, SqlType.OPAQUE)).toList(),
+                        Knowledge.NONE));
+    }
+
+    static List<SqlType.Field> renamed(String range, List<SqlType.Field> fields, List<String> aliases) {
+        if (aliases.size() > fields.size()) {
+            throw new SqlException(
+                    SqlState.INVALID_COLUMN_REFERENCE,
+                    "table \"%s\" has %d columns available but %d columns specified"
+                            .formatted(range, fields.size(), aliases.size()));
+        }
+        List<SqlType.Field> renamed = new ArrayList<>(fields);
+        for (int i = 0; i < aliases.size(); i++) {
+            renamed.set(i, new SqlType.Field(aliases.get(i), fields.get(i).type()));
+        }
+        return renamed;
+    }
+
+    private Item item(From written, Scope lateral) {
+        return switch (written) {
+            case From.Table table -> context.at(table.at(), () -> table(table));
+            case From.Derived derived ->
+                derived(Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer), derived.alias(), derived.lateral());
+            case From.Functions functions -> new TableFunctions(context, lateral).item(functions);
+            case From.Join join -> context.at(join.at(), () -> join(join, lateral));
+            case From.Named named -> {
+                Item join = item(named.join(), lateral);
+                Rows rows = new Rows(join.columns(), values -> Sql.of("SELECT $1 FROM $2", Rows.selectList(join.columns(), values), join.sql()));
+                boolean known = join.ranges().stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
+                yield derived(known ? rows : Rows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
+            }
+            case From.Opaque opaque -> {
+                Range range = described(context, nameOf(opaque.alias()), opaque.alias().columns(), context.copy(opaque.span()));
+                yield Item.of(Sql.of("$1$2", context.copy(opaque.span()), range.alias()), range);
+            }
+        };
+    }
+
+    private String nameOf(From.Alias alias) {
+        return alias.name().isEmpty() ? "unnamed_subquery" + (unnamed++ == 0 ? "" : unnamed) : alias.name();
+    }
+
+    private Item derived(Rows rows, From.Alias alias, boolean lateral) {
+        Rows settled = rows.settled(typing);
+        Range range = rangeOf(context, nameOf(alias), alias.columns(), settled);
+        return Item.of(Sql.of("$1($2)$3", lateral ? "LATERAL " : "", settled.sql(typing), range.alias()), range);
+    }
+
+    Item table(From.Table table) {
+        String name = table.alias().name().isEmpty() ? table.name().getLast() : table.alias().name();
+        List<String> aliases = table.alias().columns();
+        Optional<Scope.CommonTable> common = table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
+        Sql source;
+        Range range;
+        if (common.isPresent()) {
+            source = Sql.name(table.name().getFirst());
+            List<SqlType.Field> columns = new ArrayList<>(common.get().columns());
+            while (common.get().knowledge() == Knowledge.NONE && columns.size() < aliases.size()) {
+                columns.add(new SqlType.Field("", SqlType.OPAQUE));
+            }
+            range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
+        } else if (!table.version().isEmpty()) {
+            source = Sql.join(".", table.name().stream().map(Sql::name).toList());
+            range = described(context, name, aliases, Sql.of("$1$2", source, context.clause(table.version())));
+        } else {
+            Environment.Relation relation = typing.environment().relation(table.name()).orElseThrow(() -> new SqlException(
+                    SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
+            source = relation.sql();
+            range = new Range(
+                    name,
+                    Range.references(name, renamed(name, relation.columns(), aliases)),
+                    Range.references(name, relation.hidden()),
+                    relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT);
+        }
+        Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
+        Sql sql = Sql.of("$1$2$3$4", source, alias, context.clause(table.version()), sample(table.sample()));
+        return Item.of(new Sql.Located(table.at(), sql), range);
+    }
+
+    /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */
+    private Sql sample(Span span) {
+        List<Token> tokens = context.source().tokens().subList(span.from(), span.to());
+        if (tokens.size() < 5 || !tokens.get(4).is(")") || tokens.get(1).is("reservoir")) {
+            return context.clause(span);
+        }
+        int close = span.from() + 4;
+        return Sql.of("$1 PERCENT$2", context.clause(new Span(span.from(), close)), context.copy(new Span(close, span.to())));
+    }
+
+    private Item join(From.Join join, Scope lateral) {
+        Item left = item(join.left(), lateral);
+        Item right = item(join.right(), new Scope(lateral).add(left.ranges(), left.columns()));
+        List<Range> ranges = Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
+        List<Output> columns = Stream.concat(left.columns().stream(), right.columns().stream()).toList();
+        Sql rightSql = join.right() instanceof From.Join ? Sql.of("($1)", right.sql()) : right.sql();
+        Sql joined = Sql.of("$1 $2$3 JOIN $4", left.sql(), join.natural() ? "NATURAL " : "", join.kind(), rightSql);
+        boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
+        if (join.on() != null) {
+            Sql on = new Expressions(context, new Scope(lateral).add(ranges, columns)).condition("ON", join.on());
+            return new Item(Sql.of("$1$2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
+        }
+        List<String> shared = !join.natural()
+                ? join.using()
+                : left.columns().stream()
+                        .map(Output::name)
+                        .filter(name -> right.columns().stream().anyMatch(column -> column.name().equals(name)))
+                        .toList();
+        Sql using = join.using().isEmpty() ? Sql.EMPTY : Sql.of(" USING ($1)", shared.stream().map(Sql::name).toList());
+        if (leftOnly) {
+            return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
+        }
+        List<Output> merged = new ArrayList<>();
+        shared.forEach(name -> merged.add(new Output(name, merge(join.kind(), name, left, right))));
+        columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
+        return new Item(Sql.of("$1$2", joined, using), ranges, merged);
+    }
+
+    private Value merge(String kind, String name, Item left, Item right) {
+        List<Value> sides = typing.unify(List.of(side(left, name, "left"), side(right, name, "right")), "JOIN/USING");
+        return switch (kind) {
+            case "RIGHT" -> sides.getLast();
+            case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", sides);
+            default -> sides.getFirst();
+        };
+    }
+
+    private static Value side(Item item, String name, String which) {
+        Scope own = new Scope(null).add(item.ranges(), item.columns());
+        return own.column(name)
+                .or(() -> own.mayHaveOtherColumns() ? Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE)) : Optional.empty())
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN,
+                        "column \"%s\" specified in USING clause does not exist in %s table".formatted(name, which)));
+    }
+}

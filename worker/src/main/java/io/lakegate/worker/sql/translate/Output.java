@@ -1,0 +1,15 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+
+/** A column of a query or range. One with an empty name is a star that only DuckDB can expand. */
+record Output(String name, Value value) {
+    boolean isStar() {
+        return name.isEmpty();
+    }
+
+    SqlType.Field field() {
+        return new SqlType.Field(name, value.type());
+    }
+}

@@ -1,0 +1,241 @@
+package io.lakegate.worker.sql.translate;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Operators, and the tests that are built from them: IS, IN, ANY and ALL, and comparisons of rows. */
+final class Predicates {
+    private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
+
+    private final Context context;
+    private final Typing typing;
+    private final Expressions expressions;
+
+    Predicates(Context context, Expressions expressions) {
+        this.context = context;
+        this.expressions = expressions;
+        typing = context.typing();
+    }
+
+    static Value junction(String word, List<Value> tests) {
+        return Value.of(SqlType.BOOL, "($1)", Sql.join(" " + word + " ", tests));
+    }
+
+    static List<Value> fieldsOf(Value record) {
+        return record.type().fields().stream()
+                .map(field -> Names.fields(record, List.of(field.name())))
+                .toList();
+    }
+
+    Value operator(Expression.Operator operator) {
+        List<Expression> operands = operator.operands();
+        if (operands.size() == 2 && operands.getFirst() instanceof Expression.Row && COMPARISONS.contains(operator.symbol())) {
+            return compareRows(operator.symbol(), members(operands.getFirst()), members(operands.getLast()));
+        }
+        return typing.call(operator.symbol(), expressions.values(operands));
+    }
+
+    /** The fields of a row constructor, or of a subquery or record that stands opposite one. */
+    List<Value> members(Expression row) {
+        if (row instanceof Expression.Row constructor) {
+            return expressions.values(constructor.fields());
+        }
+        if (row instanceof Expression.Subquery subquery) {
+            Rows rows = expressions.subquery(subquery.query()).settled(typing).sealed(typing);
+            Value record = Names.record(rows.outputs());
+            return fieldsOf(Value.of(record.type(), "($1)", rows.sql(List.of(record))));
+        }
+        return fieldsOf(expressions.value(row));
+    }
+
+    /** Field by field, so that a NULL decides only if the fields before it have not. */
+    private Value compareRows(String symbol, List<Value> left, List<Value> right) {
+        requireSameLength(left.size(), right.size());
+        if (symbol.equals("=") || symbol.equals("<>")) {
+            return junction(symbol.equals("=") ? "AND" : "OR", IntStream.range(0, left.size())
+                    .mapToObj(i -> typing.call(symbol, List.of(left.get(i), right.get(i))))
+                    .toList());
+        }
+        Value rest = typing.call(symbol, List.of(left.getLast(), right.getLast()));
+        for (int i = left.size() - 2; i >= 0; i--) {
+            List<Value> pair = List.of(left.get(i), right.get(i));
+            rest = Value.of(
+                    SqlType.BOOL,
+                    "($1 OR ($2 AND $3))",
+                    typing.call(symbol.substring(0, 1), pair),
+                    typing.call("=", pair),
+                    rest);
+        }
+        return rest;
+    }
+
+    private static void requireSameLength(int left, int right) {
+        if (left != right || left == 0) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "unequal number of entries in row expressions");
+        }
+    }
+
+    Value test(Expression.Is test) {
+        String words = (test.negated() ? "IS NOT " : "IS ") + (test.test().equals("UNKNOWN") ? "NULL" : test.test());
+        if (!test.test().equals("NULL")) {
+            return Value.of(SqlType.BOOL, "($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), words);
+        }
+        Value value = expressions.value(test.operand());
+        // A row is NULL if all its fields are, and NOT NULL if none is.
+        List<Value> parts = value.type().is(BaseType.RECORD) ? fieldsOf(value) : List.of(value);
+        return junction("AND", parts.stream().map(part -> Value.of(SqlType.BOOL, "$1 $2", part, words)).toList());
+    }
+
+    Value distinct(Expression.Distinct test) {
+        boolean rows = test.left() instanceof Expression.Row && test.right() instanceof Expression.Row;
+        List<Value> left = rows ? members(test.left()) : List.of(expressions.value(test.left()));
+        List<Value> right = rows ? members(test.right()) : List.of(expressions.value(test.right()));
+        requireSameLength(left.size(), right.size());
+        List<Value> tests = new ArrayList<>();
+        for (int i = 0; i < left.size(); i++) {
+            List<Value> pair = compared("=", left.get(i), right.get(i));
+            tests.add(Value.of(
+                    SqlType.BOOL, "$1 IS $2DISTINCT FROM $3", pair.getFirst(), test.negated() ? "NOT " : "", pair.getLast()));
+        }
+        return junction(test.negated() ? "AND" : "OR", tests);
+    }
+
+    /** Two values in the forms that DuckDB's own comparison needs. */
+    private List<Value> compared(String symbol, Value left, Value right) {
+        return typing.operands(symbol, List.of(left, right)).stream().map(this::comparable).toList();
+    }
+
+    /** The padding of a char(n) does not count. */
+    private Value comparable(Value value) {
+        return value.type().is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, IMPLICIT) : value;
+    }
+
+    Value inList(Expression.InList test) {
+        if (test.operand() instanceof Expression.Row) {
+            List<Value> row = members(test.operand());
+            return junction("OR", test.values().stream().map(other -> compareRows("=", row, members(other))).toList());
+        }
+        return among(expressions.value(test.operand()), expressions.values(test.values()));
+    }
+
+    private Value among(Value sought, List<Value> candidates) {
+        List<Value> all = new ArrayList<>(candidates);
+        all.addFirst(sought);
+        SqlType common = Conversions.common(all.stream().map(Value::type).toList()).orElse(null);
+        if (common == null
+                || common.isOpaque()
+                || all.stream().anyMatch(value -> !Conversions.allows(value.type().name(), common.name(), IMPLICIT))) {
+            return common != null && common.isOpaque()
+                    ? Value.of(SqlType.BOOL, "($1 IN ($2))", sought, candidates)
+                    : junction("OR", candidates.stream().map(other -> typing.call("=", List.of(sought, other))).toList());
+        }
+        List<Value> alike = all.stream()
+                .map(value -> comparable(typing.convert(value, common.withoutModifier(), IMPLICIT)))
+                .toList();
+        return Value.of(SqlType.BOOL, "($1 IN ($2))", alike.getFirst(), alike.subList(1, alike.size()));
+    }
+
+    Value quantified(Expression.Quantified test) {
+        if (test.right() instanceof Expression.Subquery subquery && COMPARISONS.contains(test.symbol())) {
+            return overQuery(test, expressions.subquery(subquery.query()).settled(typing));
+        }
+        Value left = expressions.value(test.left());
+        Value array = expressions.value(
+                test.right() instanceof Expression.Subquery subquery
+                        ? new Expression.ArrayQuery(subquery.query(), subquery.at())
+                        : test.right());
+        if (array.type().isUntyped()) {
+            SqlType element = typing.operands(test.symbol(), List.of(left, Value.NULL)).getLast().type();
+            array = typing.convert(array, element.array(), IMPLICIT);
+        }
+        if (!array.type().isArray() && !array.type().isOpaque()) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "op ANY/ALL (array) requires array on right side");
+        }
+        List<Value> elements = elementsOf(test.right(), array);
+        if (elements.isEmpty()) {
+            return overArray(test, left, array);
+        }
+        // Written out, the test can prune files.
+        if (test.symbol().equals(test.all() ? "<>" : "=")) {
+            return Value.of(SqlType.BOOL, test.all() ? "(NOT $1)" : "$1", among(left, elements));
+        }
+        return junction(test.all() ? "AND" : "OR", elements.stream()
+                .map(element -> typing.call(test.symbol(), List.of(left, element)))
+                .toList());
+    }
+
+    /** Empty unless the array is written out, and has one dimension. */
+    private List<Value> elementsOf(Expression written, Value array) {
+        SqlType element = array.type().element();
+        if (array.type().dimensions() != 1) {
+            return List.of();
+        }
+        if (array.constant() instanceof Datum.Array constant) {
+            return constant.elements().stream().map(each -> Constants.of(each, element)).toList();
+        }
+        return written instanceof Expression.ArrayOf constructor
+                ? expressions.values(constructor.elements()).stream()
+                        .map(each -> typing.convert(each, element, IMPLICIT))
+                        .toList()
+                : List.of();
+    }
+
+    private Value overArray(Expression.Quantified test, Value left, Value array) {
+        Sql flat = array.sql();
+        for (int i = 1; i < array.type().dimensions(); i++) {
+            flat = Sql.of("flatten($1)", flat);
+        }
+        Value each = Value.of(Sql.raw("_each"), array.type().element());
+        if (test.symbol().equals(test.all() ? "<>" : "=") && !each.type().is(BaseType.BPCHAR)) {
+            Value sought = compared("=", left, each).getFirst();
+            return Value.of(
+                    SqlType.BOOL,
+                    "($3(list_contains($2, $1) AND len($2) > 0 OR (len($2) > list_count($2) AND NULL)))",
+                    sought,
+                    flat,
+                    test.all() ? "NOT " : "");
+        }
+        Sql results = Sql.of("list_transform($1, lambda _each: $2)", flat, typing.call(test.symbol(), List.of(left, each)));
+        return Value.of(
+                SqlType.BOOL,
+                "($2(list_contains($1, $3) OR (len($1) > list_count($1) AND NULL)))",
+                results,
+                test.all() ? "NOT " : "",
+                !test.all());
+    }
+
+    private Value overQuery(Expression.Quantified test, Rows rows) {
+        List<Value> left = new ArrayList<>(
+                test.left() instanceof Expression.Row ? members(test.left()) : List.of(expressions.value(test.left())));
+        List<Value> right = new ArrayList<>(rows.values());
+        if (!rows.isOpen()) {
+            if (left.size() != right.size()) {
+                throw context.error(
+                        SqlState.SYNTAX_ERROR,
+                        "subquery has too %s columns".formatted(left.size() < right.size() ? "many" : "few"),
+                        test.at());
+            }
+            for (int i = 0; i < left.size(); i++) {
+                List<Value> pair = compared(test.symbol(), left.get(i), right.get(i));
+                left.set(i, pair.getFirst());
+                right.set(i, pair.getLast());
+            }
+        }
+        return Value.of(SqlType.BOOL, "(($1) $2 $3 ($4))", left, test.symbol(), test.all() ? "ALL" : "ANY", rows.sql(right));
+    }
+}

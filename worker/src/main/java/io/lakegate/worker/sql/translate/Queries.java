@@ -1,0 +1,195 @@
+package io.lakegate.worker.sql.translate;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.translate.Range.Knowledge;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Whole queries: WITH, VALUES, and set operations. */
+final class Queries {
+    private final Context context;
+    private final Typing typing;
+    private final Scope scope;
+
+    Queries(Context context, @Nullable Scope outer) {
+        this.context = context;
+        typing = context.typing();
+        scope = new Scope(outer);
+    }
+
+    static Rows translate(Context context, Query query, @Nullable Scope outer) {
+        return new Queries(context, outer).query(query);
+    }
+
+    /** Where the common tables are defined. */
+    Scope scope() {
+        return scope;
+    }
+
+    private Rows query(Query query) {
+        Sql with = with(query.with());
+        boolean bare = query.order().isEmpty() && query.limit().equals(Query.Limit.NONE) && query.locking().isEmpty();
+        Rows rows;
+        if (query.body() instanceof Query.Select select) {
+            rows = new Selects(context, scope).select(select, query);
+        } else if (bare && (query.with().tables().isEmpty() || !(query.body() instanceof Query.Nested))) {
+            rows = body(query.body());
+        } else {
+            rows = new Selects(context, scope).over(body(query.body()), query);
+        }
+        return rows.around(sql -> Sql.of("$1$2", with, sql));
+    }
+
+    private Rows body(Query.Body body) {
+        return switch (body) {
+            case Query.Select _ -> translate(context, Query.of(body), scope);
+            case Query.Nested nested -> translate(context, nested.query(), scope);
+            case Query.Values values -> values(values.rows());
+            case Query.Opaque opaque -> Rows.unknown(context.copy(opaque.span()));
+            case Query.SetOperation operation -> setOperation(operation);
+        };
+    }
+
+    private Rows values(List<List<Expression>> written) {
+        Expressions expressions = new Expressions(context, scope);
+        List<List<Value>> rows = new ArrayList<>();
+        for (List<Expression> row : written) {
+            if (row.size() != written.getFirst().size()) {
+                throw context.error(SqlState.SYNTAX_ERROR, "VALUES lists must all be the same length", row.getFirst().at());
+            }
+            rows.add(new ArrayList<>(expressions.values(row)));
+        }
+        List<SqlType.Field> fields = new ArrayList<>();
+        for (SqlType type : unifyColumns(rows, "VALUES")) {
+            fields.add(new SqlType.Field("column" + (fields.size() + 1), type));
+        }
+        Sql list = Sql.join(", ", rows.stream().map(row -> Sql.of("($1)", row)).toList());
+        return Rows.of(Sql.of("SELECT * FROM (VALUES $1)$2", list, Range.of("_values", fields, Knowledge.EXACT).alias()), fields);
+    }
+
+    /** Converts each column of the rows to its common type, in place. */
+    private List<SqlType> unifyColumns(List<List<Value>> rows, String construct) {
+        List<SqlType> types = new ArrayList<>();
+        for (int i = 0; i < rows.getFirst().size(); i++) {
+            int column = i;
+            List<Value> alike = typing.unify(rows.stream().map(row -> row.get(column)).toList(), construct);
+            for (int row = 0; row < rows.size(); row++) {
+                rows.get(row).set(column, alike.get(row));
+            }
+            types.add(alike.getFirst().type());
+        }
+        return types;
+    }
+
+    /** A long chain of UNIONs is one list, so that its length is not also its depth. */
+    private Rows setOperation(Query.SetOperation last) {
+        List<Query.SetOperation> chain = new ArrayList<>(List.of(last));
+        while (chain.getLast().left() instanceof Query.SetOperation earlier
+                && earlier.operator().equals("INTERSECT") == last.operator().equals("INTERSECT")) {
+            chain.add(earlier);
+        }
+        List<Rows> branches = new ArrayList<>(List.of(body(chain.getLast().left())));
+        chain.reversed().forEach(operation -> branches.add(body(operation.right())));
+        boolean known = branches.stream().noneMatch(Rows::isOpen) && chain.stream().noneMatch(Query.SetOperation::byName);
+        List<List<Value>> lists = new ArrayList<>();
+        for (Rows branch : branches) {
+            lists.add(new ArrayList<>(known ? branch.values() : branch.settled(typing).values()));
+            if (known) {
+                requireSameWidth(last, branches.getFirst(), branch);
+            }
+        }
+        List<SqlType> types = known ? context.at(last.at(), () -> unifyColumns(lists, last.operator())) : List.of();
+        List<Sql> parts = new ArrayList<>(List.of(Sql.of("($1)", branches.getFirst().sql(lists.getFirst()))));
+        for (int i = 1; i < branches.size(); i++) {
+            parts.add(Sql.of("$1 ($2)", words(chain.get(chain.size() - i)), branches.get(i).sql(lists.get(i))));
+        }
+        Sql sql = Sql.join(" ", parts);
+        return known ? Rows.of(sql, retyped(branches.getFirst().fields(), types)) : Rows.unknown(sql);
+    }
+
+    private static String words(Query.SetOperation operation) {
+        return operation.operator() + (operation.all() ? " ALL" : "") + (operation.byName() ? " BY NAME" : "");
+    }
+
+    private void requireSameWidth(Query.SetOperation operation, Rows first, Rows other) {
+        if (first.outputs().size() != other.outputs().size()) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR,
+                    "each %s query must have the same number of columns".formatted(operation.operator()),
+                    operation.at());
+        }
+    }
+
+    private static List<SqlType.Field> retyped(List<SqlType.Field> fields, List<SqlType> types) {
+        List<SqlType.Field> retyped = new ArrayList<>();
+        for (int i = 0; i < fields.size(); i++) {
+            retyped.add(new SqlType.Field(fields.get(i).name(), types.get(i)));
+        }
+        return retyped;
+    }
+
+    /** Defines the common tables, and gives the clause with a space after it. */
+    Sql with(Query.With with) {
+        List<Sql> tables = new ArrayList<>();
+        for (Query.CommonTable table : with.tables()) {
+            Rows rows = with.recursive()
+                            && table.body() instanceof Query query
+                            && query.body() instanceof Query.SetOperation union
+                            && query.equals(Query.of(union))
+                    ? recursion(table, union)
+                    : Writes.translate(context, table.body(), scope).settled(typing);
+            Range range = define(table, rows);
+            List<Sql> names = Range.engineNames(range.columns().stream().map(Output::name).toList());
+            tables.add(Sql.of(
+                    "$1$2 AS$3 ($4)",
+                    Sql.name(table.name()),
+                    names.isEmpty() ? Sql.EMPTY : Sql.of("($1)", names),
+                    context.clause(table.hint()),
+                    rows.sql(typing)));
+        }
+        return tables.isEmpty() ? Sql.EMPTY : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
+    }
+
+    private Range define(Query.CommonTable table, Rows rows) {
+        Range range = context.at(table.at(), () -> FromClauses.rangeOf(context, table.name(), table.columns(), rows));
+        scope.define(table.name(), new Scope.CommonTable(range.columns().stream().map(Output::field).toList(), range.knowledge()));
+        return range;
+    }
+
+    /** The first branch fixes the types. A numeric takes the widest scale, because later rounds may need more digits. */
+    private Rows recursion(Query.CommonTable table, Query.SetOperation union) {
+        Rows start = body(union.left()).settled(typing);
+        List<Value> widened = start.values().stream()
+                .map(value -> value.type().is(BaseType.NUMERIC) ? value.castTo(SqlType.NUMERIC) : value)
+                .toList();
+        List<SqlType.Field> fields = retyped(start.fields(), widened.stream().map(value -> value.type().withoutModifier()).toList());
+        Sql first = start.sql(widened);
+        define(table, start.isOpen() ? Rows.unknown(first) : Rows.of(first, fields));
+        Rows step = body(union.right());
+        List<Value> values = new ArrayList<>(step.values());
+        if (!start.isOpen() && !step.isOpen()) {
+            requireSameWidth(union, start, step);
+            for (int i = 0; i < values.size(); i++) {
+                SqlType.Field field = fields.get(i);
+                SqlType later = values.get(i).type();
+                values.set(i, typing.tryConvert(values.get(i), field.type(), IMPLICIT).orElseThrow(() -> new SqlException(
+                        SqlState.DATATYPE_MISMATCH,
+                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
+                                .formatted(table.name(), field.name(), field.type().sqlName(), later.sqlName()))));
+            }
+        }
+        Sql sql = Sql.of("($1) $2 ($3)", first, words(union), step.sql(values));
+        return start.isOpen() ? Rows.unknown(sql) : Rows.of(sql, fields);
+    }
+}

@@ -1,0 +1,57 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A named item of a FROM clause, with its columns. */
+record Range(String name, List<Output> columns, List<Output> hidden, Knowledge knowledge) {
+    enum Knowledge {
+        /** These are all its columns. */
+        EXACT,
+        /** DuckDB described it. It matches names in any letter case, and may have hidden columns. */
+        DESCRIBED,
+        /** Only DuckDB will know. */
+        NONE
+    }
+
+    /** A range whose columns DuckDB knows by {@link #engineNames}. */
+    static Range of(String name, List<SqlType.Field> fields, Knowledge knowledge) {
+        return new Range(name, references(name, fields), List.of(), knowledge);
+    }
+
+    static List<Output> references(String range, List<SqlType.Field> fields) {
+        List<Sql> names = engineNames(fields.stream().map(SqlType.Field::name).toList());
+        List<Output> columns = new ArrayList<>();
+        for (int i = 0; i < fields.size(); i++) {
+            SqlType.Field field = fields.get(i);
+            columns.add(new Output(field.name(), Value.of(field.type(), "$1.$2", Sql.name(range), names.get(i))));
+        }
+        return columns;
+    }
+
+    /** PostgreSQL lets two columns have one name, or names that differ in case alone, and DuckDB does not. */
+    static List<Sql> engineNames(List<String> names) {
+        Set<String> taken = new HashSet<>();
+        List<Sql> unique = new ArrayList<>();
+        for (String name : names) {
+            String candidate = name;
+            while (!taken.add(Lexer.fold(candidate))) {
+                candidate += ":" + unique.size();
+            }
+            unique.add(Sql.name(candidate));
+        }
+        return unique;
+    }
+
+    /** What follows the item in DuckDB's FROM clause, so that it has this name and these columns. */
+    Sql alias() {
+        List<Sql> names = engineNames(columns.stream().map(Output::name).toList());
+        return Sql.of(names.isEmpty() ? " AS $1" : " AS $1($2)", Sql.name(name), names);
+    }
+}

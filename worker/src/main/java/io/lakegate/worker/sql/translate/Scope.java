@@ -1,0 +1,144 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.translate.Range.Knowledge;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The names that an expression can see: those of its own query, and then those of the queries round it. */
+final class Scope {
+
+    record CommonTable(List<SqlType.Field> columns, Knowledge knowledge) {}
+
+    private final @Nullable Scope outer;
+    private final List<Range> ranges = new ArrayList<>();
+    private final List<Output> columns = new ArrayList<>();
+    private final Map<String, CommonTable> commonTables = new HashMap<>();
+    private final Set<String> groupKeys = new HashSet<>();
+
+    Scope(@Nullable Scope outer) {
+        this.outer = outer;
+    }
+
+    /** The columns are those that a star gives, which after a join with USING are not simply the ranges'. */
+    Scope add(List<Range> added, List<Output> visible) {
+        for (Range range : added) {
+            if (ranges.stream().anyMatch(other -> other.name().equals(range.name()))) {
+                throw new SqlException(
+                        SqlState.DUPLICATE_ALIAS, "table name \"%s\" specified more than once".formatted(range.name()));
+            }
+            ranges.add(range);
+        }
+        columns.addAll(visible);
+        return this;
+    }
+
+    List<Output> columns() {
+        return columns;
+    }
+
+    List<Range> ranges() {
+        return ranges;
+    }
+
+    boolean knowsAllColumns() {
+        return ranges.stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
+    }
+
+    void define(String name, CommonTable table) {
+        commonTables.put(name, table);
+    }
+
+    Optional<CommonTable> commonTable(String name) {
+        return chain().map(scope -> scope.commonTables.get(name)).filter(table -> table != null).findFirst();
+    }
+
+    Optional<Range> range(String name) {
+        return chain().flatMap(scope -> scope.ranges.stream())
+                .filter(range -> range.name().equals(name))
+                .findFirst();
+    }
+
+    void groupBy(Value key) {
+        if (key.exact() != null) {
+            groupKeys.add(key.sql().text());
+        }
+    }
+
+    /** Of a grouping key, only the form that was grouped by can be used. */
+    Value afterGrouping(Value value) {
+        return value.exact() != null && !groupKeys.isEmpty() && groupKeys.contains(value.sql().text())
+                ? value.withoutExact()
+                : value;
+    }
+
+    /** A column of this query's own FROM clause. */
+    Optional<Value> ownColumn(String name) {
+        return among(columns, name)
+                .or(() -> among(ranges.stream().flatMap(range -> range.hidden().stream()).toList(), name))
+                .or(() -> ranges.stream()
+                        .flatMap(range -> inAnyCase(range, name).stream())
+                        .findFirst());
+    }
+
+    Optional<Value> column(String name) {
+        Optional<Value> own = ownColumn(name);
+        if (own.isPresent() || outer == null) {
+            return own;
+        }
+        // It may be among the columns that are not known, which would hide the outer one.
+        return outer.column(name).map(found -> knowsAllColumns() ? found : Value.of(Sql.name(name), SqlType.OPAQUE));
+    }
+
+    /** Whether DuckDB may find a column that is not known here. */
+    boolean mayHaveOtherColumns() {
+        return chain().flatMap(scope -> scope.ranges.stream()).anyMatch(range -> range.knowledge() != Knowledge.EXACT);
+    }
+
+    static Optional<Value> column(Range range, String name) {
+        Optional<Value> known = among(range.columns(), name)
+                .or(() -> among(range.hidden(), name))
+                .or(() -> inAnyCase(range, name));
+        return known.isPresent() || range.knowledge() == Knowledge.EXACT
+                ? known
+                : Optional.of(Value.of(SqlType.OPAQUE, "$1.$2", Sql.name(range.name()), Sql.name(name)));
+    }
+
+    static Optional<Value> among(List<Output> outputs, String name) {
+        Value found = null;
+        for (Output output : outputs) {
+            if (output.name().equals(name)) {
+                if (found != null) {
+                    throw new SqlException(
+                            SqlState.AMBIGUOUS_COLUMN, "column reference \"%s\" is ambiguous".formatted(name));
+                }
+                found = output.value();
+            }
+        }
+        return Optional.ofNullable(found);
+    }
+
+    private static Optional<Value> inAnyCase(Range range, String name) {
+        return range.knowledge() == Knowledge.EXACT
+                ? Optional.empty()
+                : range.columns().stream()
+                        .filter(column -> column.name().equalsIgnoreCase(name))
+                        .map(Output::value)
+                        .findFirst();
+    }
+
+    private Stream<Scope> chain() {
+        return Stream.iterate(this, scope -> scope != null, scope -> scope.outer);
+    }
+}

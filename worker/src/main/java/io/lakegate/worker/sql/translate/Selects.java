@@ -1,0 +1,219 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One SELECT, with the ORDER BY and LIMIT that follow it. */
+final class Selects {
+    private final Context context;
+    private final Typing typing;
+    private final Scope outer;
+    private final Scope scope;
+
+    /** A key of ORDER BY or DISTINCT ON: a value, which may be the output with this index. */
+    private record Key(Value value, int output, String direction) {}
+
+    Selects(Context context, Scope outer) {
+        this.context = context;
+        this.outer = outer;
+        typing = context.typing();
+        scope = new Scope(outer);
+    }
+
+    /** ORDER BY and LIMIT over a query that is no plain SELECT. */
+    Rows over(Rows rows, Query query) {
+        Rows inner = rows.settled(typing);
+        Range range = FromClauses.rangeOf(context, "_rows", List.of(), inner);
+        scope.add(List.of(range), range.columns());
+        Query.Item star = new Query.Item(new Expression.Star(List.of(), Span.NONE, 0), null);
+        Query.Select all = new Query.Select(
+                false, List.of(), List.of(star), Span.NONE, List.of(), null, List.of(), null, List.of(), null, Span.NONE);
+        return finish(all, Sql.of(" FROM ($1)$2", inner.sql(typing), range.alias()), query);
+    }
+
+    Rows select(Query.Select select, Query query) {
+        return finish(select, Sql.clause("FROM", new FromClauses(context, outer, scope).addAll(select.from())), query);
+    }
+
+    private Rows finish(Query.Select select, Sql from, Query query) {
+        Map<String, Expression.Window> windows = new HashMap<>();
+        select.windows().forEach(named -> windows.put(named.name(), Windows.extended(named.window(), windows)));
+        Expressions expressions = new Expressions(context, scope, windows);
+        SelectList list = new SelectList(context, expressions, select.items());
+        Sql where = expressions.condition("WHERE", select.where());
+        Sql groupBy = Sql.clause("GROUP BY", select.groupBy().stream().map(key -> grouping(key, list, expressions)).toList());
+        List<Output> outputs = list.outputs();
+        Sql having = expressions.condition("HAVING", select.having());
+        List<Key> order = query.order().stream()
+                .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
+                .toList();
+        List<Key> distinctOn = select.distinctOn().stream()
+                .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"))
+                .toList();
+        Sql qualify = qualify(select.qualify(), outputs, windows, query.limit(), order);
+        Sql limit = limit(query.limit());
+        Sql into = select.into().isEmpty() ? Sql.EMPTY : Sql.of(" INTO $1", context.copy(select.into()));
+        Sql middle = Sql.of("$1$2$3$4$5$6$7", into, from, where, groupBy, having, qualify, context.clause(select.sample()));
+        Rows rows = new Rows(outputs, values -> {
+            Function<Key, Sql> render = key -> keySql(key, values);
+            Sql distinct = distinctOn.isEmpty()
+                    ? Sql.raw(select.distinct() ? "DISTINCT " : "")
+                    : Sql.of("DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
+            return Sql.of(
+                    "SELECT $1$2$3$4$5$6",
+                    distinct,
+                    Rows.selectList(outputs, values),
+                    middle,
+                    Sql.clause("ORDER BY", order.stream().map(render).toList()),
+                    limit,
+                    context.clause(query.locking()));
+        });
+        boolean plainDistinct = select.distinct() && distinctOn.isEmpty();
+        if (plainDistinct && !rows.isOpen()) {
+            for (int i = 0; i < order.size(); i++) {
+                if (order.get(i).output() < 0 && !(query.order().get(i).key() instanceof Expression.Opaque)) {
+                    throw context.error(
+                            SqlState.INVALID_COLUMN_REFERENCE,
+                            "for SELECT DISTINCT, ORDER BY expressions must appear in select list",
+                            query.order().get(i).key().at());
+                }
+            }
+        }
+        return plainDistinct ? rows.sealed(typing) : rows;
+    }
+
+    /** By position where that is the same, so that a volatile expression is computed once. */
+    private static Sql keySql(Key key, List<Value> values) {
+        boolean byPosition = key.output() >= 0 && Rows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
+        return Sql.of("$1$2", byPosition ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()), key.direction());
+    }
+
+    /** DuckDB would take a bare constant for a position, or refuse it. */
+    private static Sql notPosition(Value value) {
+        return value.constant() == null ? value.sql() : Sql.of("coalesce($1, NULL)", value);
+    }
+
+    private Key key(Expression key, String direction, List<Output> outputs, Expressions expressions, String clause) {
+        boolean open = outputs.stream().anyMatch(Output::isStar);
+        OptionalInt position = SelectList.position(key);
+        if (position.isPresent() && open) {
+            return new Key(Value.of(Sql.raw("" + position.getAsInt()), SqlType.OPAQUE), -1, direction);
+        }
+        int index = position.isPresent() ? checked(position.getAsInt(), outputs.size(), key, clause) : named(key, outputs);
+        Value value = index >= 0 ? outputs.get(index).value() : typing.settled(expressions.value(key));
+        if (index < 0) {
+            String text = value.sql().text();
+            index = IntStream.range(0, outputs.size())
+                    .filter(i -> outputs.get(i).value().sql().text().equals(text))
+                    .findFirst()
+                    .orElse(-1);
+        }
+        return new Key(index >= 0 ? outputs.get(index).value() : value, open ? -1 : index, direction);
+    }
+
+    private int checked(int position, int count, Expression key, String clause) {
+        if (position < 1 || position > count) {
+            throw context.error(
+                    SqlState.INVALID_COLUMN_REFERENCE,
+                    "%s position %d is not in select list".formatted(clause, position),
+                    key.at());
+        }
+        return position - 1;
+    }
+
+    private int named(Expression key, List<Output> outputs) {
+        if (!(key instanceof Expression.Name name) || name.parts().size() != 1) {
+            return -1;
+        }
+        int[] found = IntStream.range(0, outputs.size())
+                .filter(i -> outputs.get(i).name().equals(name.parts().getFirst()))
+                .toArray();
+        if (found.length > 1 && IntStream.of(found).mapToObj(i -> outputs.get(i).value().sql().text()).distinct().count() > 1) {
+            throw context.error(
+                    SqlState.AMBIGUOUS_COLUMN, "ORDER BY \"%s\" is ambiguous".formatted(name.parts().getFirst()), key.at());
+        }
+        return found.length == 0 ? -1 : found[0];
+    }
+
+    /** Unlike ORDER BY, GROUP BY takes a name for an input column before it looks at the outputs. */
+    private Sql grouping(Expression key, SelectList list, Expressions expressions) {
+        if (key instanceof Expression.GroupingSet set) {
+            return Sql.of("$1 ($2)", set.words(), set.members().stream().map(member -> grouping(member, list, expressions)).toList());
+        }
+        if (key instanceof Expression.Row row) {
+            return Sql.of("($1)", row.fields().stream().map(member -> grouping(member, list, expressions)).toList());
+        }
+        OptionalInt position = SelectList.position(key);
+        if (position.isPresent() && list.isOpen()) {
+            return Sql.raw("" + position.getAsInt());
+        }
+        int index = position.isPresent() ? checked(position.getAsInt(), list.size(), key, "GROUP BY") : -1;
+        if (key instanceof Expression.Name(List<String> parts, int at)
+                && parts.size() == 1
+                && context.at(at, () -> scope.ownColumn(parts.getFirst())).isEmpty()) {
+            index = list.indexOf(parts.getFirst());
+        }
+        Value value = typing.settled(index >= 0 ? list.value(index) : expressions.value(key));
+        scope.groupBy(value);
+        return notPosition(value);
+    }
+
+    /** DuckDB's QUALIFY also sees the outputs' names. It serves for WITH TIES too, which DuckDB lacks. */
+    private Sql qualify(
+            @Nullable Expression written,
+            List<Output> outputs,
+            Map<String, Expression.Window> windows,
+            Query.Limit limit,
+            List<Key> order) {
+        List<Value> tests = new ArrayList<>();
+        if (written != null) {
+            List<Output> aliases = outputs.stream()
+                    .filter(output -> scope.columns().stream().noneMatch(column -> column.name().equals(output.name())))
+                    .toList();
+            Scope withAliases = new Scope(scope).add(List.of(), aliases);
+            tests.add(new Expressions(context, withAliases, windows).as(SqlType.BOOL, written, "QUALIFY"));
+        }
+        if (limit.withTies() && limit.count() != null) {
+            if (order.isEmpty()) {
+                throw context.error(
+                        SqlState.SYNTAX_ERROR, "WITH TIES cannot be specified without ORDER BY clause", limit.count().at());
+            }
+            List<Sql> keys = order.stream().map(key -> Sql.of("$1$2", key.value(), key.direction())).toList();
+            Sql skipped = limit.offset() == null ? Sql.raw("0") : count(limit.offset(), "OFFSET");
+            tests.add(Value.of(SqlType.BOOL, "rank() OVER (ORDER BY $1) <= $2 + $3", keys, count(limit.count(), "LIMIT"), skipped));
+        }
+        return tests.isEmpty() ? Sql.EMPTY : Sql.of(" QUALIFY $1", Predicates.junction("AND", tests));
+    }
+
+    private Sql limit(Query.Limit limit) {
+        return Sql.of(
+                "$1$2",
+                limit.count() == null || limit.withTies() ? Sql.EMPTY : Sql.of(" LIMIT $1", count(limit.count(), "LIMIT")),
+                limit.offset() == null ? Sql.EMPTY : Sql.of(" OFFSET $1", count(limit.offset(), "OFFSET")));
+    }
+
+    private Sql count(Expression written, String clause) {
+        Value count = new Expressions(context, outer).as(SqlType.INT8, written, clause);
+        if (count.constantInteger().orElse(0) < 0) {
+            throw context.error(
+                    clause.equals("LIMIT") ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
+                    clause + " must not be negative",
+                    written.at());
+        }
+        return count.constantInteger().isPresent() ? Sql.raw("" + count.constantInteger().getAsLong()) : count.sql();
+    }
+}

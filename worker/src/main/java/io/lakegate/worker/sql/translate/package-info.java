@@ -1,0 +1,2 @@
+/** Reads a statement as PostgreSQL would, finding each name and type, and writes it again for DuckDB. */
+package io.lakegate.worker.sql.translate;

@@ -1,0 +1,179 @@
+package io.lakegate.worker.sql.types;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The type of an expression: PostgreSQL's, and what is known of how DuckDB holds it.
+ *
+ * @param dimensions zero unless it is an array. PostgreSQL has one type for any number, and DuckDB one for each
+ * @param modifier PostgreSQL's typmod
+ */
+public record SqlType(BaseType base, int dimensions, int modifier, Detail detail) {
+    /** DuckDB's decimals have 38 digits. A numeric that declares no scale has this many of them after the point. */
+    public static final int WIDE_SCALE = 18;
+
+    public static final int MAX_DIGITS = 38;
+
+    /** A literal or parameter that takes its type from its place. */
+    public static final SqlType UNTYPED = of(BaseType.UNKNOWN);
+
+    /** A type that only DuckDB knows. Whatever uses such a value is left to DuckDB too. */
+    public static final SqlType OPAQUE = new SqlType(BaseType.UNKNOWN, 0, PgType.NO_MODIFIER, Detail.Mark.OPAQUE);
+
+    public static final SqlType BOOL = of(BaseType.BOOL);
+    public static final SqlType INT4 = of(BaseType.INT4);
+    public static final SqlType INT8 = of(BaseType.INT8);
+    public static final SqlType TEXT = of(BaseType.TEXT);
+    public static final SqlType NUMERIC = of(BaseType.NUMERIC);
+
+    private static final Map<String, BaseType> BY_NAME = Arrays.stream(BaseType.values())
+            .collect(Collectors.toMap(base -> base.name().toLowerCase(Locale.ROOT), base -> base));
+
+    public sealed interface Detail {
+        enum Mark implements Detail {
+            NONE,
+            OPAQUE
+        }
+
+        /**
+         * A numeric's digits after the point, in DuckDB.
+         *
+         * @param varies whether PostgreSQL would show fewer for some values, so that trailing zeros are padding
+         */
+        record Scale(int digits, boolean varies) implements Detail {}
+
+        /** A record is a struct with these fields. */
+        record Fields(List<Field> fields) implements Detail {}
+    }
+
+    public record Field(String name, SqlType type) {}
+
+    public static SqlType of(BaseType base) {
+        Detail detail = base == BaseType.NUMERIC ? new Detail.Scale(WIDE_SCALE, true) : Detail.Mark.NONE;
+        return new SqlType(base, 0, PgType.NO_MODIFIER, detail);
+    }
+
+    public static SqlType of(PgType type) {
+        return of(type.base()).withModifier(type.modifier()).withDimensions(type.array() ? 1 : 0);
+    }
+
+    public static SqlType numeric(int scale, boolean varies) {
+        return new SqlType(BaseType.NUMERIC, 0, PgType.NO_MODIFIER, new Detail.Scale(scale, varies));
+    }
+
+    public static SqlType record(List<Field> fields) {
+        return new SqlType(BaseType.RECORD, 0, PgType.NO_MODIFIER, new Detail.Fields(fields));
+    }
+
+    /** By {@code pg_type.typname}. Empty for a type that Lakegate does not have. */
+    public static Optional<SqlType> named(String name) {
+        return name.startsWith("_")
+                ? Optional.ofNullable(BY_NAME.get(name.substring(1))).map(base -> of(base).array())
+                : Optional.ofNullable(BY_NAME.get(name)).map(SqlType::of);
+    }
+
+    /** Its {@code pg_type.typname}. */
+    public String name() {
+        return (isArray() ? "_" : "") + base.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Its name in messages. */
+    public String sqlName() {
+        return onWire().sqlName();
+    }
+
+    public PgType onWire() {
+        return new PgType(base, isArray(), modifier);
+    }
+
+    public boolean is(BaseType scalar) {
+        return base == scalar && !isArray();
+    }
+
+    public boolean isArray() {
+        return dimensions > 0;
+    }
+
+    public boolean isOpaque() {
+        return detail == Detail.Mark.OPAQUE;
+    }
+
+    public boolean isUntyped() {
+        return is(BaseType.UNKNOWN) && !isOpaque();
+    }
+
+    public boolean isInteger() {
+        return is(BaseType.INT2) || is(BaseType.INT4) || is(BaseType.INT8);
+    }
+
+    public SqlType array() {
+        return withDimensions(dimensions + 1);
+    }
+
+    public SqlType element() {
+        return withDimensions(0);
+    }
+
+    public SqlType withDimensions(int count) {
+        return isOpaque() ? this : new SqlType(base, count, modifier, detail);
+    }
+
+    public SqlType withModifier(int newModifier) {
+        boolean scaled = base == BaseType.NUMERIC && newModifier != PgType.NO_MODIFIER;
+        return new SqlType(
+                base, dimensions, newModifier, scaled ? new Detail.Scale((newModifier - 4) & 0xffff, false) : detail);
+    }
+
+    public SqlType withoutModifier() {
+        return withModifier(PgType.NO_MODIFIER);
+    }
+
+    public int scale() {
+        return detail instanceof Detail.Scale scale ? scale.digits() : 0;
+    }
+
+    public boolean scaleVaries() {
+        return detail instanceof Detail.Scale scale && scale.varies();
+    }
+
+    public List<Field> fields() {
+        return detail instanceof Detail.Fields record ? record.fields() : List.of();
+    }
+
+    /** The DuckDB type that holds it. */
+    public String engineName() {
+        String scalar = switch (base) {
+            case BOOL -> "BOOLEAN";
+            case INT2 -> "SMALLINT";
+            case INT4 -> "INTEGER";
+            case INT8, OID -> "BIGINT";
+            case FLOAT4 -> "FLOAT";
+            case FLOAT8 -> "DOUBLE";
+            case NUMERIC -> "DECIMAL(" + precision() + "," + scale() + ")";
+            case BYTEA -> "BLOB";
+            case TEXT, VARCHAR, BPCHAR, CHAR, NAME, UNKNOWN -> "VARCHAR";
+            case JSON, JSONB -> "JSON";
+            case VARBIT -> "BIT";
+            case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID -> base.name();
+            case RECORD ->
+                fields().stream()
+                        .map(field -> SqlText.identifier(field.name()) + " " + field.type().engineName())
+                        .collect(joining(", ", "STRUCT(", ")"));
+        };
+        return scalar + "[]".repeat(dimensions);
+    }
+
+    private int precision() {
+        return modifier == PgType.NO_MODIFIER ? MAX_DIGITS : Math.min((modifier - 4) >> 16, MAX_DIGITS);
+    }
+}

@@ -1,0 +1,27 @@
+-- Functions and operators: name, kind, parameter types, variadic element, result, returns a set, parameter names,
+-- defaults, and the names and types of output columns. Operators have the kind o.
+WITH parameter AS (
+    SELECT p.oid AS function, a.position, t.typname, coalesce(a.mode, 'i') AS mode, a.name
+    FROM pg_proc p,
+        unnest(coalesce(proallargtypes, proargtypes::oid[]), proargmodes, proargnames)
+            WITH ORDINALITY a(type, mode, name, position)
+        JOIN pg_type t ON t.oid = a.type
+)
+SELECT * FROM (
+    SELECT proname::text AS name, prokind::text,
+        coalesce((SELECT string_agg(typname, ',' ORDER BY position) FROM parameter
+            WHERE function = p.oid AND mode IN ('i', 'b', 'v')), '') AS parameters,
+        (SELECT typname FROM pg_type WHERE oid = provariadic), r.typname AS result, proretset,
+        (SELECT string_agg(name, ',' ORDER BY position) FROM parameter WHERE function = p.oid AND mode IN ('i', 'b', 'v')),
+        regexp_replace(pg_get_expr(proargdefaults, 0), '''|::[a-z]+(\[\])?| ', '', 'g'),
+        (SELECT string_agg(name || ':' || typname, ',' ORDER BY position) FROM parameter
+            WHERE function = p.oid AND mode IN ('o', 'b', 't'))
+    FROM pg_proc p JOIN pg_type r ON r.oid = prorettype
+    WHERE pronamespace IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
+    UNION ALL
+    SELECT oprname, 'o', concat_ws(',', l.typname, r.typname), NULL, t.typname, false, NULL, NULL, NULL
+    FROM pg_operator
+        LEFT JOIN pg_type l ON l.oid = oprleft JOIN pg_type r ON r.oid = oprright JOIN pg_type t ON t.oid = oprresult
+) signature
+WHERE parameters || ',' || result !~ 'internal|cstring|trigger|handler'
+ORDER BY name COLLATE "C", parameters COLLATE "C";
