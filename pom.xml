@@ -233,6 +233,9 @@
     <!-- The formatter, the linter and the type checks. They are off in a plain build, which users wait for. -->
     <profile>
       <id>checks</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -279,10 +282,9 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs>
-                    <arg>-Werror</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.lakegate</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:BadImport:OFF -Xep:MissingSummary:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.lakegate</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -76,7 +76,8 @@ public final class EngineStatement implements Plan {
             return;
         }
         Connection connection = transaction.toBind(kind);
-        if (parameterTypes.infer(source, new EngineEnvironment(connection, engine.settings().style()))) {
+        if (parameterTypes.infer(
+                source, new EngineEnvironment(connection, engine.settings().style()))) {
             sql = parameterTypes.withCasts();
         }
         Prepared bound = bind(connection);

@@ -1,7 +1,7 @@
 package io.lakegate.worker.settings;
 
-import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,8 +32,6 @@ final class SearchPath {
     }
 
     static String of(List<String> names) {
-        return names.stream()
-                .map(Keywords::quoteIfNeeded)
-                .collect(Collectors.joining(", "));
+        return names.stream().map(Keywords::quoteIfNeeded).collect(Collectors.joining(", "));
     }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.settings;
 
-
 import io.lakegate.config.Installation;
 import io.lakegate.worker.reference.ReferenceTable;
 import java.util.Collection;

@@ -54,7 +54,9 @@ public final class MappedSql {
 
         /** Adds text of our own, which stands for the client's text at {@code origin}, unless that is negative. */
         public Builder add(String own, int origin) {
-            if (pieces.isEmpty() || pieces.getLast().copied() || pieces.getLast().origin() != origin) {
+            if (pieces.isEmpty()
+                    || pieces.getLast().copied()
+                    || pieces.getLast().origin() != origin) {
                 pieces.add(new Piece(text.length(), origin, false));
             }
             text.append(own);

@@ -8,7 +8,7 @@ import java.util.List;
  * @param order the ORDER BY inside the parentheses, or that of WITHIN GROUP
  */
 public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filter, Sql over) {
-    public static final Aggregation NONE = new Aggregation(false, List.of(), Sql.EMPTY, Sql.EMPTY, Sql.EMPTY);
+    public static final Aggregation NONE = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.empty());
 
     /** The direction is empty, or has DESC or a NULLS clause after a space. */
     public record Key(Value value, String direction) {

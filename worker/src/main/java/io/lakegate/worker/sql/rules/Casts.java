@@ -61,7 +61,8 @@ final class Casts {
             return parameter(parameter.getAsInt());
         }
         if (untyped.isNull()) {
-            return Constants.of(Datum.NULL, plain.is(BaseType.NUMERIC) ? SqlType.numeric(0, false) : target.withoutModifier());
+            return Constants.of(
+                    Datum.NULL, plain.is(BaseType.NUMERIC) ? SqlType.numeric(0, false) : target.withoutModifier());
         }
         return rules.find("cast(unknown," + target.name() + ")")
                 .map(rule -> apply(rule, plain, untyped))
@@ -70,9 +71,12 @@ final class Casts {
 
     private Value read(String text, SqlType type) {
         byte[] bytes = text.getBytes(UTF_8);
-        Datum datum = TextInput.parse(type.onWire(), bytes, 0, bytes.length, typing.environment().style());
+        Datum datum = TextInput.parse(
+                type.onWire(), bytes, 0, bytes.length, typing.environment().style());
         boolean empty = datum instanceof Datum.Array array && array.elements().isEmpty();
-        return empty ? new Value(Sql.of("CAST([] AS $1)", type.engineName()), type, null, datum) : Constants.of(datum, type);
+        return empty
+                ? new Value(Sql.of("CAST([] AS $1)", type.engineName()), type, null, datum)
+                : Constants.of(datum, type);
     }
 
     private static OptionalInt parameterIn(Sql sql) {
@@ -192,7 +196,8 @@ final class Casts {
             return value.as(common);
         }
         Sql sql = value.constant() instanceof Datum.Numeric(var number) && number.scale() <= common.scale()
-                ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common).sql()
+                ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common)
+                        .sql()
                 : value.castTo(common).sql();
         return new Value(value.isNull() ? Sql.raw("NULL") : sql, common, value.exactText(), value.constant());
     }

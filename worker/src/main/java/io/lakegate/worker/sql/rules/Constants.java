@@ -34,11 +34,11 @@ public final class Constants {
             case Datum.Null _ -> new Value(Value.NULL.castTo(type).sql(), type, null, datum);
             case Datum.Bool bool -> new Value(Sql.raw(Boolean.toString(bool.value())), type, null, datum);
             case Datum.Int(long value) when type.is(BaseType.NUMERIC) -> numeric(BigDecimal.valueOf(value), type);
-            case Datum.Int(long value) when type.is(BaseType.INT4) && value >= 0 ->
-                new Value(Sql.raw(Long.toString(value)), type, null, datum);
+            case Datum.Int(long value)
+            when type.is(BaseType.INT4) && value >= 0 -> new Value(Sql.raw(Long.toString(value)), type, null, datum);
             case Datum.Int(long value) -> typed(Long.toString(value), type, datum);
-            case Datum.Real(double value) when type.is(BaseType.NUMERIC) ->
-                Value.ofExact(Sql.literal(Double.toString(value)));
+            case Datum.Real(double value)
+            when type.is(BaseType.NUMERIC) -> Value.ofExact(Sql.literal(Double.toString(value)));
             case Datum.Real(double value) -> typed(Double.toString(value), type, datum);
             case Datum.Numeric number -> numeric(number.value(), type);
             case Datum.Text(String value) ->

@@ -38,7 +38,7 @@ final class EngineCalls {
                 columns.add(Sql.of("$1 AS a$2", Value.NULL.castTo(argument.type()), columns.size()));
             }
         }
-        Sql over = Sql.raw(aggregation.over().equals(Sql.EMPTY) ? "" : " OVER ()");
+        Sql over = Sql.raw(aggregation.over().equals(Sql.empty()) ? "" : " OVER ()");
         Sql probe = Sql.of("SELECT $1$2 FROM (SELECT $3)", sql(name, standIns, Aggregation.NONE), over, columns);
         SqlType type = typing.environment()
                 .describe(probe.text())

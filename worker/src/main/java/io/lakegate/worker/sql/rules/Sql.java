@@ -10,8 +10,6 @@ import java.util.function.IntFunction;
 
 /** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
 public sealed interface Sql {
-    Sql EMPTY = new Text("");
-
     record Text(String text) implements Sql {}
 
     record Sequence(List<Sql> parts) implements Sql {}
@@ -21,6 +19,10 @@ public sealed interface Sql {
 
     /** The client's $n, whose type may not be known until the whole statement has been read. */
     record Parameter(int number) implements Sql {}
+
+    static Sql empty() {
+        return new Text("");
+    }
 
     /** Our own text, never a user's. */
     static Sql raw(String text) {
@@ -65,7 +67,7 @@ public sealed interface Sql {
 
     /** The keywords and then the items with commas, or nothing if there are no items. */
     static Sql clause(String keywords, List<?> items) {
-        return items.isEmpty() ? EMPTY : of(" $1 $2", keywords, items);
+        return items.isEmpty() ? empty() : of(" $1 $2", keywords, items);
     }
 
     private static Sql from(Object filling) {

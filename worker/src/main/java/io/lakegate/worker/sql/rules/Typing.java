@@ -39,9 +39,10 @@ public final class Typing {
     }
 
     public Value convert(Value value, SqlType target, Context context) {
-        return tryConvert(value, target, context).orElseThrow(() -> new SqlException(
-                SqlState.CANNOT_COERCE,
-                "cannot cast type %s to %s".formatted(value.type().sqlName(), target.sqlName())));
+        return tryConvert(value, target, context)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.CANNOT_COERCE,
+                        "cannot cast type %s to %s".formatted(value.type().sqlName(), target.sqlName())));
     }
 
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
@@ -50,11 +51,15 @@ public final class Typing {
 
     /** A value on its way into a column. */
     public Value assign(Value value, SqlType.Field column) {
-        Value converted = tryConvert(value, column.type(), Context.ASSIGNMENT).orElseThrow(() -> new SqlException(
-                        SqlState.DATATYPE_MISMATCH,
-                        "column \"%s\" is of type %s but expression is of type %s"
-                                .formatted(column.name(), column.type().sqlName(), value.type().sqlName()))
-                .withHint("You will need to rewrite or cast the expression."));
+        Value converted = tryConvert(value, column.type(), Context.ASSIGNMENT)
+                .orElseThrow(() -> new SqlException(
+                                SqlState.DATATYPE_MISMATCH,
+                                "column \"%s\" is of type %s but expression is of type %s"
+                                        .formatted(
+                                                column.name(),
+                                                column.type().sqlName(),
+                                                value.type().sqlName()))
+                        .withHint("You will need to rewrite or cast the expression."));
         return casts.stored(converted, column.type());
     }
 
@@ -121,7 +126,9 @@ public final class Typing {
         }
         String call = describe(name, arguments);
         String problem = matches.isEmpty() ? " does not exist" : " is not unique";
-        String message = EngineCalls.isOperator(name) ? "operator" + problem + ":" + call.substring("operator".length()) : call + problem;
+        String message = EngineCalls.isOperator(name)
+                ? "operator" + problem + ":" + call.substring("operator".length())
+                : call + problem;
         throw new SqlException(matches.isEmpty() ? SqlState.UNDEFINED_FUNCTION : SqlState.AMBIGUOUS_FUNCTION, message)
                 .withHint("You might need to add explicit type casts.");
     }

@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param constant its value, if it is a literal. That of an untyped literal is its text, or NULL
  */
-public record Value(Sql sql, SqlType type, @Nullable Sql exact, @Nullable Datum constant) {
+public record Value(
+        Sql sql,
+        SqlType type,
+        @Nullable Sql exact,
+        @Nullable Datum constant) {
     public static final Value NULL = new Value(Sql.raw("NULL"), SqlType.UNTYPED, null, Datum.NULL);
 
     public static Value of(Sql sql, SqlType type) {
@@ -42,7 +46,8 @@ public record Value(Sql sql, SqlType type, @Nullable Sql exact, @Nullable Datum 
     }
 
     public Value at(int index) {
-        return new Value(new Sql.Located(index, sql), type, exact == null ? null : new Sql.Located(index, exact), constant);
+        return new Value(
+                new Sql.Located(index, sql), type, exact == null ? null : new Sql.Located(index, exact), constant);
     }
 
     public Value withoutExact() {

@@ -15,7 +15,8 @@ import java.util.Set;
 
 /** Reads a call from its opening parenthesis on, with the SQL standard's special forms, and windows. */
 final class CallParser {
-    private static final Set<String> SPECIAL = Set.of("extract", "position", "substring", "overlay", "trim", "normalize");
+    private static final Set<String> SPECIAL =
+            Set.of("extract", "position", "substring", "overlay", "trim", "normalize");
     private static final Set<String> FRAME_UNITS = Set.of("rows", "range", "groups");
 
     private final TokenCursor in;
@@ -57,7 +58,8 @@ final class CallParser {
             filter = expressions.expression();
             in.expect(")");
         }
-        Window over = !in.accept("over") ? null : in.at("(") ? window() : new Window(in.name(), List.of(), List.of(), null);
+        Window over =
+                !in.accept("over") ? null : in.at("(") ? window() : new Window(in.name(), List.of(), List.of(), null);
         return new Call(
                 name,
                 arguments,
@@ -106,7 +108,9 @@ final class CallParser {
         if (in.accept("for")) {
             Expression length = expressions.expression();
             return List.of(
-                    text, in.accept("from") ? expressions.expression() : new Literal(LiteralKind.NUMBER, "1", at), length);
+                    text,
+                    in.accept("from") ? expressions.expression() : new Literal(LiteralKind.NUMBER, "1", at),
+                    length);
         }
         if (!in.accept(",") && !in.accept("similar")) {
             in.expect("from");
@@ -168,6 +172,7 @@ final class CallParser {
         if (!in.acceptWord(Set.of("preceding", "following"))) {
             throw in.syntaxError();
         }
-        return new Bound(offset, (offset == null ? "unbounded " : "") + in.previous().value());
+        return new Bound(
+                offset, (offset == null ? "unbounded " : "") + in.previous().value());
     }
 }

@@ -46,8 +46,11 @@ public sealed interface Expression {
     /** ANY or ALL, over a {@link Subquery} or an array. IN with a query is = ANY. */
     record Quantified(String symbol, boolean all, Expression left, Expression right, int at) implements Expression {}
 
-    record Case(@Nullable Expression operand, List<When> branches, @Nullable Expression otherwise, int at)
-            implements Expression {}
+    record Case(
+            @Nullable Expression operand,
+            List<When> branches,
+            @Nullable Expression otherwise,
+            int at) implements Expression {}
 
     record When(Expression condition, Expression result) {}
 
@@ -68,8 +71,11 @@ public sealed interface Expression {
 
     record Subscript(Expression operand, Expression index, int at) implements Expression {}
 
-    record Slice(Expression operand, @Nullable Expression lower, @Nullable Expression upper, int at)
-            implements Expression {}
+    record Slice(
+            Expression operand,
+            @Nullable Expression lower,
+            @Nullable Expression upper,
+            int at) implements Expression {}
 
     /** The name is * for all fields. */
     record Field(Expression operand, String name, int at) implements Expression {}
@@ -77,8 +83,12 @@ public sealed interface Expression {
     /** CURRENT_DATE and its like. The precision is negative if none is given. */
     record Keyword(String word, int precision, int at) implements Expression {}
 
-    record Call(List<String> name, List<Argument> arguments, Aggregation aggregation, @Nullable Window over, int at)
-            implements Expression {
+    record Call(
+            List<String> name,
+            List<Argument> arguments,
+            Aggregation aggregation,
+            @Nullable Window over,
+            int at) implements Expression {
 
         public static Call of(String name, int at, List<Expression> arguments) {
             List<Argument> plain = arguments.stream()
@@ -107,7 +117,11 @@ public sealed interface Expression {
     }
 
     /** The base is the name of the window that this one extends, or empty. */
-    record Window(String base, List<Expression> partition, List<Query.Sort> order, @Nullable Frame frame) {}
+    record Window(
+            String base,
+            List<Expression> partition,
+            List<Query.Sort> order,
+            @Nullable Frame frame) {}
 
     record Frame(String unit, Bound start, Bound end, Span exclusion) {}
 

@@ -115,7 +115,9 @@ final class ExpressionParser {
         String symbol = symbol();
         Expression operand = above(token.is("-") || token.is("+") ? SIGN : OTHER);
         // The sign is part of a number, so that -2147483648 is an integer.
-        if (token.is("-") && operand instanceof Literal(LiteralKind kind, String value, _) && kind == LiteralKind.NUMBER) {
+        if (token.is("-")
+                && operand instanceof Literal(LiteralKind kind, String value, int _)
+                && kind == LiteralKind.NUMBER) {
             return new Literal(kind, value.startsWith("-") ? value.substring(1) : "-" + value, token.start());
         }
         return new Operator(symbol, List.of(operand), token.start());
@@ -141,7 +143,11 @@ final class ExpressionParser {
             case "or" -> OR;
             case "and" -> AND;
             case "is", "isnull", "notnull" -> IS;
-            case "not" -> in.peek(1).kind() == Kind.WORD && MEMBERSHIPS.contains(in.peek(1).value()) ? MEMBERSHIP : 0;
+            case "not" ->
+                in.peek(1).kind() == Kind.WORD
+                                && MEMBERSHIPS.contains(in.peek(1).value())
+                        ? MEMBERSHIP
+                        : 0;
             case "between", "in", "like", "ilike" -> MEMBERSHIP;
             case "similar" -> in.peek(1).is("to") ? MEMBERSHIP : 0;
             case "overlaps" -> MEMBERSHIP;
@@ -247,7 +253,8 @@ final class ExpressionParser {
     private Expression like(String symbol, Expression left, int at) {
         Expression match = binary(symbol, left, MEMBERSHIP, at);
         if (match instanceof Operator operator && in.accept("escape")) {
-            Expression pattern = Call.of("like_escape", at, List.of(operator.operands().getLast(), restricted()));
+            Expression pattern =
+                    Call.of("like_escape", at, List.of(operator.operands().getLast(), restricted()));
             return new Operator(symbol, List.of(left, pattern), at);
         }
         return match;

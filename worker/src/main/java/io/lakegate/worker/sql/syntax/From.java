@@ -14,8 +14,14 @@ public sealed interface From {
     record Functions(List<Expression> calls, boolean ordinality, Alias alias, Span span) implements From {}
 
     /** The kind has the words before JOIN, such as LEFT or DuckDB's ASOF, without INNER and OUTER. */
-    record Join(From left, String kind, boolean natural, From right, @Nullable Expression on, List<String> using, int at)
-            implements From {}
+    record Join(
+            From left,
+            String kind,
+            boolean natural,
+            From right,
+            @Nullable Expression on,
+            List<String> using,
+            int at) implements From {}
 
     /** A join in parentheses that has a name. */
     record Named(From join, Alias alias) implements From {}

@@ -92,7 +92,9 @@ final class FromParser {
     }
 
     private boolean atPivot() {
-        return in.at("pivot", "(") || in.at("unpivot", "(") || (in.at("unpivot") && in.peek(2).is("nulls"));
+        return in.at("pivot", "(")
+                || in.at("unpivot", "(")
+                || (in.at("unpivot") && in.peek(2).is("nulls"));
     }
 
     private From source() {
@@ -118,7 +120,8 @@ final class FromParser {
         while (in.peek(afterName).is(".")) {
             afterName += 2;
         }
-        boolean keyword = in.peek().kind() == Token.Kind.WORD && in.peek().value().matches("current_\\w+|session_user|user");
+        boolean keyword =
+                in.peek().kind() == Token.Kind.WORD && in.peek().value().matches("current_\\w+|session_user|user");
         boolean called = in.peek(afterName).is("(") && !in.at("only");
         return called || (keyword && !Keywords.namesColumn(in.peek()))
                 ? functions(List.of(expressions.operand()), start)

@@ -13,11 +13,30 @@ import org.jspecify.annotations.Nullable;
 /** Reads what stands between operators, with the casts, subscripts and fields that follow it. */
 final class OperandParser {
     private static final Set<String> VALUE_KEYWORDS = Set.of(
-            "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp", "current_user",
-            "current_role", "session_user", "user", "current_catalog", "current_schema");
+            "current_date",
+            "current_time",
+            "current_timestamp",
+            "localtime",
+            "localtimestamp",
+            "current_user",
+            "current_role",
+            "session_user",
+            "user",
+            "current_catalog",
+            "current_schema");
     private static final Set<String> LONG_TYPE_NAMES = Set.of(
-            "timestamp", "timestamptz", "time", "interval", "double", "character", "char", "national", "bit",
-            "varchar", "numeric", "decimal");
+            "timestamp",
+            "timestamptz",
+            "time",
+            "interval",
+            "double",
+            "character",
+            "char",
+            "national",
+            "bit",
+            "varchar",
+            "numeric",
+            "decimal");
     private static final Set<String> TYPE_WORDS =
             Set.of("with", "without", "time", "zone", "precision", "varying", "character", "char");
     private static final Set<String> STAR_MODIFIERS = Set.of("exclude", "replace", "rename");
@@ -76,7 +95,8 @@ final class OperandParser {
             case NUMBER -> new Literal(LiteralKind.NUMBER, in.next().value().replace("_", ""), at);
             case STRING -> new Literal(LiteralKind.STRING, in.next().value(), at);
             case BIT_STRING -> new Literal(LiteralKind.BITS, in.next().value(), at);
-            case PARAMETER -> new Expression.Parameter(Integer.parseInt(in.next().value()), at);
+            case PARAMETER ->
+                new Expression.Parameter(Integer.parseInt(in.next().value()), at);
             case WORD -> word(token);
             case QUOTED_NAME -> named();
             case OPERATOR, PUNCTUATION, END -> {
@@ -103,7 +123,8 @@ final class OperandParser {
         return fields.size() == 1 ? fields.getFirst() : new Expression.Row(fields, at);
     }
 
-    @Nullable Query queryInParentheses() {
+    @Nullable
+    Query queryInParentheses() {
         return queries.atQueryInParentheses() ? queries.inParentheses() : null;
     }
 
@@ -145,7 +166,9 @@ final class OperandParser {
         if (in.at("map", "{") || (token.is("interval") && isDuckDbInterval())) {
             return opaque(from, () -> skipItems(token.is("map") ? 2 : 3));
         }
-        if (token.is("lambda") && in.peek(1).isName() && (in.peek(2).is(":") || in.peek(2).is(","))) {
+        if (token.is("lambda")
+                && in.peek(1).isName()
+                && (in.peek(2).is(":") || in.peek(2).is(","))) {
             return opaque(from, this::skipLambda);
         }
         return named();

@@ -50,7 +50,9 @@ public final class Parser {
             in.acceptWord(Set.of("analyze", "analyse"));
             in.accept("verbose");
             Span before = new Span(start, in.index());
-            return in.at("explain") ? Optional.empty() : whole().map(inner -> new Statement.Wrapped(before, inner, Span.NONE));
+            return in.at("explain")
+                    ? Optional.empty()
+                    : whole().map(inner -> new Statement.Wrapped(before, inner, Span.NONE));
         }
         if (in.accept("create")) {
             return createAs(start);

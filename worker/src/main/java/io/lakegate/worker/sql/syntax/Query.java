@@ -19,7 +19,8 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
     /** The direction has the words ASC or DESC, and NULLS FIRST or LAST, that were given. */
     public record Sort(Expression key, String direction) {}
 
-    public record Limit(@Nullable Expression count, @Nullable Expression offset, boolean withTies) {
+    public record Limit(
+            @Nullable Expression count, @Nullable Expression offset, boolean withTies) {
         public static final Limit NONE = new Limit(null, null, false);
     }
 

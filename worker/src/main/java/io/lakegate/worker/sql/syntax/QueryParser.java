@@ -18,8 +18,20 @@ final class QueryParser {
     private static final Set<String> CONTINUATIONS =
             Set.of("union", "intersect", "except", "order", "limit", "offset", "fetch", "for");
     private static final Set<String> AFTER_ITEMS = Set.of(
-            "from", "into", "where", "group", "having", "window", "union", "intersect", "except", "order", "limit",
-            "offset", "fetch", "for");
+            "from",
+            "into",
+            "where",
+            "group",
+            "having",
+            "window",
+            "union",
+            "intersect",
+            "except",
+            "order",
+            "limit",
+            "offset",
+            "fetch",
+            "for");
 
     private final TokenCursor in;
     private final ExpressionParser expressions;
@@ -221,7 +233,8 @@ final class QueryParser {
         return new Span(start, in.index());
     }
 
-    @Nullable Expression clause(String word) {
+    @Nullable
+    Expression clause(String word) {
         return in.accept(word) ? expressions.expression() : null;
     }
 
@@ -299,7 +312,8 @@ final class QueryParser {
             } else if (!limited && (in.accept("fetch", "first") || in.accept("fetch", "next"))) {
                 limited = true;
                 count = in.at("row") || in.at("rows")
-                        ? new Expression.Literal(Expression.LiteralKind.NUMBER, "1", in.peek().start())
+                        ? new Expression.Literal(
+                                Expression.LiteralKind.NUMBER, "1", in.peek().start())
                         : expressions.expression();
                 in.acceptWord(Set.of("row", "rows"));
                 withTies = in.accept("with", "ties");

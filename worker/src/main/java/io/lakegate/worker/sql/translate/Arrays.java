@@ -30,9 +30,14 @@ final class Arrays {
     Value constructor(Expression.ArrayOf array, @Nullable SqlType wanted) {
         List<Value> elements = new ArrayList<>();
         for (Expression element : array.elements()) {
-            Value value = element instanceof Expression.ArrayOf inner ? constructor(inner, wanted) : expressions.value(element);
+            Value value = element instanceof Expression.ArrayOf inner
+                    ? constructor(inner, wanted)
+                    : expressions.value(element);
             elements.add(
-                    wanted == null ? value : typing.convert(value, wanted.withDimensions(value.type().dimensions()), EXPLICIT));
+                    wanted == null
+                            ? value
+                            : typing.convert(
+                                    value, wanted.withDimensions(value.type().dimensions()), EXPLICIT));
         }
         if (elements.isEmpty()) {
             if (wanted == null) {
@@ -62,7 +67,9 @@ final class Arrays {
         Expression base = outermost;
         while (base instanceof Expression.Subscript || base instanceof Expression.Slice) {
             steps.addFirst(base);
-            base = base instanceof Expression.Subscript subscript ? subscript.operand() : ((Expression.Slice) base).operand();
+            base = base instanceof Expression.Subscript subscript
+                    ? subscript.operand()
+                    : ((Expression.Slice) base).operand();
         }
         Value value = typing.settled(expressions.value(base));
         boolean sliced = steps.stream().anyMatch(Expression.Slice.class::isInstance);
@@ -113,7 +120,8 @@ final class Arrays {
             return rows;
         }
         String name = "_s" + steps.size();
-        Value inner = slice(Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1)), steps.subList(1, steps.size()));
+        Value inner = slice(
+                Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1)), steps.subList(1, steps.size()));
         return Value.of(type, "list_transform($1, lambda $2: $3)", rows, name, inner);
     }
 
@@ -123,13 +131,15 @@ final class Arrays {
 
     /** DuckDB also subscripts its structs and maps, strings and JSON. */
     private Value byDuckDb(Value value, Expression step) {
-        if (step instanceof Expression.Slice(_, Expression lower, Expression upper, _)) {
+        if (step instanceof Expression.Slice slice) {
+            Expression lower = slice.lower();
+            Expression upper = slice.upper();
             return Value.of(
                     SqlType.OPAQUE,
                     "($1)[$2:$3]",
                     value,
-                    lower == null ? Sql.EMPTY : expressions.value(lower),
-                    upper == null ? Sql.EMPTY : expressions.value(upper));
+                    lower == null ? Sql.empty() : expressions.value(lower),
+                    upper == null ? Sql.empty() : expressions.value(upper));
         }
         return Value.of(SqlType.OPAQUE, "($1)[$2]", value, expressions.value(((Expression.Subscript) step).index()));
     }

@@ -61,8 +61,10 @@ final class Calls {
         boolean fixed = operands.stream()
                 .allMatch(value -> value.isNull()
                         || value.constant() instanceof Datum.Int
-                        || (value.type().scale() == type.scale() && !value.type().scaleVaries()));
-        SqlType result = type.is(BaseType.NUMERIC) && type.scaleVaries() && fixed ? SqlType.numeric(type.scale(), false) : type;
+                        || (value.type().scale() == type.scale()
+                                && !value.type().scaleVaries()));
+        SqlType result =
+                type.is(BaseType.NUMERIC) && type.scaleVaries() && fixed ? SqlType.numeric(type.scale(), false) : type;
         return new Value(form.apply(alike.stream().map(Value::sql).toList()), result, exact, null);
     }
 
@@ -73,10 +75,13 @@ final class Calls {
 
     Called call(Call call) {
         String name = call.name().getLast();
-        if (call.name().size() == 1 && CONSTRUCTS.contains(name) && !call.arguments().isEmpty()) {
+        if (call.name().size() == 1
+                && CONSTRUCTS.contains(name)
+                && !call.arguments().isEmpty()) {
             return single(construct(name, expressions.values(call.values())));
         }
-        Optional<SqlType> type = SqlType.named(name).filter(_ -> call.arguments().size() == 1);
+        Optional<SqlType> type =
+                SqlType.named(name).filter(_ -> call.arguments().size() == 1);
         if (type.isPresent()) {
             return single(typing.convert(expressions.value(call.values().getFirst()), type.get(), EXPLICIT));
         }
@@ -136,7 +141,8 @@ final class Calls {
             return Optional.of(values);
         }
         return Signature.named(function).stream()
-                .filter(signature -> named.stream().allMatch(argument -> signature.parameterNames().indexOf(argument.name()) >= values.size()))
+                .filter(signature -> named.stream()
+                        .allMatch(argument -> signature.parameterNames().indexOf(argument.name()) >= values.size()))
                 .findFirst()
                 .map(signature -> withNamed(signature, values, named));
     }
@@ -146,30 +152,42 @@ final class Calls {
         int firstDefault = signature.parameters().size() - signature.defaults().size();
         for (int i = leading.size(); i < signature.parameters().size(); i++) {
             String name = signature.parameterNames().get(i);
-            Optional<Argument> given = named.stream().filter(argument -> argument.name().equals(name)).findFirst();
+            Optional<Argument> given = named.stream()
+                    .filter(argument -> argument.name().equals(name))
+                    .findFirst();
             if (given.isEmpty() && i < firstDefault) {
                 throw new SqlException(
-                        SqlState.UNDEFINED_FUNCTION, "function %s needs the argument %s".formatted(signature.name(), name));
+                        SqlState.UNDEFINED_FUNCTION,
+                        "function %s needs the argument %s".formatted(signature.name(), name));
             }
-            values.add(given.isPresent() ? expressions.value(given.get().value()) : Value.untyped(signature.defaults().get(i - firstDefault)));
+            values.add(
+                    given.isPresent()
+                            ? expressions.value(given.get().value())
+                            : Value.untyped(signature.defaults().get(i - firstDefault)));
         }
         return values;
     }
 
     private Value byDuckDb(Call call, Aggregation aggregation) {
         // COLUMNS, IF and their like are syntax to DuckDB, which quotes would turn into names.
-        String name = String.join(".", call.name().stream().map(Keywords::quoteIfNeeded).toList());
-        List<Value> arguments = call.arguments().stream().map(this::duckDbArgument).toList();
+        String name = String.join(
+                ".", call.name().stream().map(Keywords::quoteIfNeeded).toList());
+        List<Value> arguments =
+                call.arguments().stream().map(this::duckDbArgument).toList();
         if (call.aggregation().star() || call.name().size() > 1 || name.equals("columns")) {
-            return Value.of(aggregation.call(name, call.aggregation().star() ? List.of("*") : arguments), SqlType.OPAQUE);
+            return Value.of(
+                    aggregation.call(name, call.aggregation().star() ? List.of("*") : arguments), SqlType.OPAQUE);
         }
         return typing.call(name, arguments, aggregation).value();
     }
 
     Value duckDbArgument(Argument argument) {
         boolean lambda = argument.value() instanceof Expression.Operator operator && isLambda(operator);
-        Value value = lambda ? Value.of(context.copy(argument.span()), SqlType.OPAQUE) : expressions.value(argument.value());
-        return argument.name().isEmpty() ? value : Value.of(SqlType.OPAQUE, "$1 := $2", Sql.name(argument.name()), value);
+        Value value =
+                lambda ? Value.of(context.copy(argument.span()), SqlType.OPAQUE) : expressions.value(argument.value());
+        return argument.name().isEmpty()
+                ? value
+                : Value.of(SqlType.OPAQUE, "$1 := $2", Sql.name(argument.name()), value);
     }
 
     /** The arrow of x -> x + 1 is also JSON's, but then its left side is a column. Looser operators may enclose it. */
@@ -192,8 +210,10 @@ final class Calls {
                 written.distinct(),
                 keys(written.order()),
                 context.clause(written.nulls()),
-                filter == null ? Sql.EMPTY : Sql.of(" FILTER (WHERE $1)", expressions.as(SqlType.BOOL, filter, "FILTER")),
-                call.over() == null ? Sql.EMPTY : windows.over(call.over()));
+                filter == null
+                        ? Sql.empty()
+                        : Sql.of(" FILTER (WHERE $1)", expressions.as(SqlType.BOOL, filter, "FILTER")),
+                call.over() == null ? Sql.empty() : windows.over(call.over()));
     }
 
     List<Aggregation.Key> keys(List<Query.Sort> order) {

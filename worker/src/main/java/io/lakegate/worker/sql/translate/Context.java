@@ -37,7 +37,7 @@ record Context(Source source, Typing typing) {
 
     /** A space and the copy, or nothing. */
     Sql clause(Span span) {
-        return span.isEmpty() ? Sql.EMPTY : Sql.of(" $1", copy(span));
+        return span.isEmpty() ? Sql.empty() : Sql.of(" $1", copy(span));
     }
 
     Optional<List<SqlType.Field>> describe(Sql query) {

@@ -66,16 +66,21 @@ final class Expressions {
     /** A value that a clause needs to have this type. */
     Value as(SqlType type, Expression expression, String clause) {
         Value value = value(expression);
-        return context.at(expression.at(), () -> typing.tryConvert(value, type, ASSIGNMENT)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.DATATYPE_MISMATCH,
-                        "argument of %s must be type %s, not type %s"
-                                .formatted(clause, type.sqlName(), value.type().sqlName()))));
+        return context.at(
+                expression.at(),
+                () -> typing.tryConvert(value, type, ASSIGNMENT)
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.DATATYPE_MISMATCH,
+                                "argument of %s must be type %s, not type %s"
+                                        .formatted(
+                                                clause,
+                                                type.sqlName(),
+                                                value.type().sqlName()))));
     }
 
     /** The clause with its keyword after a space, or nothing. */
     Sql condition(String keyword, @Nullable Expression condition) {
-        return condition == null ? Sql.EMPTY : Sql.of(" $1 $2", keyword, as(SqlType.BOOL, condition, keyword));
+        return condition == null ? Sql.empty() : Sql.of(" $1 $2", keyword, as(SqlType.BOOL, condition, keyword));
     }
 
     List<Value> members(Expression row) {
@@ -94,8 +99,10 @@ final class Expressions {
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
-            case Expression.Junction(String word, List<Expression> operands, _) -> {
-                List<Value> tests = operands.stream().map(test -> as(SqlType.BOOL, test, word)).toList();
+            case Expression.Junction(String word, List<Expression> operands, int _) -> {
+                List<Value> tests = operands.stream()
+                        .map(test -> as(SqlType.BOOL, test, word))
+                        .toList();
                 yield Predicates.junction(word, tests);
             }
             case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
@@ -111,7 +118,8 @@ final class Expressions {
             case Expression.Subscript _, Expression.Slice _ -> arrays.part(expression);
             case Expression.Row row -> row(row);
             case Expression.Subquery subquery -> scalar(subquery(subquery.query()));
-            case Expression.Exists exists -> Value.of(SqlType.BOOL, "EXISTS ($1)", subquery(exists.query()).sql(typing));
+            case Expression.Exists exists ->
+                Value.of(SqlType.BOOL, "EXISTS ($1)", subquery(exists.query()).sql(typing));
             case Expression.Keyword keyword -> calls.keyword(keyword);
             case Expression.Call call -> calls.value(call);
             case Expression.Opaque opaque -> Value.of(context.copy(opaque.span()), SqlType.OPAQUE);
@@ -139,7 +147,9 @@ final class Expressions {
 
     /** A star that is left to DuckDB. */
     Value unexpanded(Expression.Star star) {
-        Sql qualifier = star.qualifier().isEmpty() ? Sql.EMPTY : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
+        Sql qualifier = star.qualifier().isEmpty()
+                ? Sql.empty()
+                : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
         return Value.of(SqlType.OPAQUE, "$1*$2", qualifier, context.clause(star.modifiers()));
     }
 
@@ -154,9 +164,10 @@ final class Expressions {
     private Value row(Expression.Row row) {
         List<Output> fields = new ArrayList<>();
         for (Expression field : row.fields()) {
-            List<Value> values = field instanceof Expression.Star star && !star.qualifier().isEmpty()
-                    ? Predicates.fieldsOf(value(star))
-                    : List.of(typing.settled(value(field)));
+            List<Value> values =
+                    field instanceof Expression.Star star && !star.qualifier().isEmpty()
+                            ? Predicates.fieldsOf(value(star))
+                            : List.of(typing.settled(value(field)));
             values.forEach(value -> fields.add(new Output("f" + (fields.size() + 1), value)));
         }
         return Names.record(fields);
@@ -195,15 +206,18 @@ final class Expressions {
     private Value cast(Expression.Cast cast) {
         Optional<SqlType> type = context.at(cast.type().at(), () -> TypeNames.resolve(cast.type()));
         if (type.isEmpty() || cast.lenient()) {
-            Sql written = type.map(known -> Sql.raw(known.engineName())).orElseGet(() -> context.copy(cast.type().span()));
+            Sql written = type.map(known -> Sql.raw(known.engineName()))
+                    .orElseGet(() -> context.copy(cast.type().span()));
             SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
                             .map(fields -> fields.getFirst().type()))
                     .orElse(SqlType.OPAQUE);
-            return Value.of(result, "$1($2 AS $3)", cast.lenient() ? "TRY_CAST" : "CAST", value(cast.operand()), written);
+            return Value.of(
+                    result, "$1($2 AS $3)", cast.lenient() ? "TRY_CAST" : "CAST", value(cast.operand()), written);
         }
-        Value operand = cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()
-                ? arrays.constructor(array, type.get())
-                : value(cast.operand());
+        Value operand =
+                cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()
+                        ? arrays.constructor(array, type.get())
+                        : value(cast.operand());
         int at = operand.type().isUntyped() ? cast.operand().at() : cast.at();
         return context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
     }
@@ -214,7 +228,10 @@ final class Expressions {
         if (BYTE_ORDER.contains(collate.collation())) {
             return text;
         }
-        String name = collate.collation().replace("-x-icu", "").replaceFirst("(?i)\\.utf-?8$", "").replace('-', '_');
+        String name = collate.collation()
+                .replace("-x-icu", "")
+                .replaceFirst("(?i)\\.utf-?8$", "")
+                .replace('-', '_');
         return Value.of(text.type(), "($1 COLLATE $2)", text, Sql.name(name));
     }
 }

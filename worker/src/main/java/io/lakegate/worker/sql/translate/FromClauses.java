@@ -61,7 +61,9 @@ final class FromClauses {
                 .map(fields -> Range.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
                 .orElseGet(() -> Range.of(
                         name,
-                        aliases.stream().map(alias -> new SqlType.Field(alias, SqlType.OPAQUE)).toList(),
+                        aliases.stream()
+                                .map(alias -> new SqlType.Field(alias, SqlType.OPAQUE))
+                                .toList(),
                         Knowledge.NONE));
     }
 
@@ -83,17 +85,24 @@ final class FromClauses {
         return switch (written) {
             case From.Table table -> context.at(table.at(), () -> table(table));
             case From.Derived derived ->
-                derived(Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer), derived.alias(), derived.lateral());
+                derived(
+                        Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer),
+                        derived.alias(),
+                        derived.lateral());
             case From.Functions functions -> new TableFunctions(context, lateral).item(functions);
             case From.Join join -> context.at(join.at(), () -> join(join, lateral));
             case From.Named named -> {
                 Item join = item(named.join(), lateral);
-                Rows rows = new Rows(join.columns(), values -> Sql.of("SELECT $1 FROM $2", Rows.selectList(join.columns(), values), join.sql()));
+                Rows rows = new Rows(
+                        join.columns(),
+                        values -> Sql.of("SELECT $1 FROM $2", Rows.selectList(join.columns(), values), join.sql()));
                 boolean known = join.ranges().stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
-                yield derived(known ? rows : Rows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
+                yield derived(
+                        known ? rows : Rows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
             }
             case From.Opaque opaque -> {
-                Range range = described(context, nameOf(opaque.alias()), opaque.alias().columns(), context.copy(opaque.span()));
+                Range range = described(
+                        context, nameOf(opaque.alias()), opaque.alias().columns(), context.copy(opaque.span()));
                 yield Item.of(Sql.of("$1$2", context.copy(opaque.span()), range.alias()), range);
             }
         };
@@ -110,9 +119,12 @@ final class FromClauses {
     }
 
     Item table(From.Table table) {
-        String name = table.alias().name().isEmpty() ? table.name().getLast() : table.alias().name();
+        String name = table.alias().name().isEmpty()
+                ? table.name().getLast()
+                : table.alias().name();
         List<String> aliases = table.alias().columns();
-        Optional<Scope.CommonTable> common = table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
+        Optional<Scope.CommonTable> common =
+                table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
         Sql source;
         Range range;
         if (common.isPresent()) {
@@ -126,8 +138,11 @@ final class FromClauses {
             source = Sql.join(".", table.name().stream().map(Sql::name).toList());
             range = described(context, name, aliases, Sql.of("$1$2", source, context.clause(table.version())));
         } else {
-            Environment.Relation relation = typing.environment().relation(table.name()).orElseThrow(() -> new SqlException(
-                    SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
+            Environment.Relation relation = typing.environment()
+                    .relation(table.name())
+                    .orElseThrow(() -> new SqlException(
+                            SqlState.UNDEFINED_TABLE,
+                            "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
             source = relation.sql();
             range = new Range(
                     name,
@@ -147,28 +162,35 @@ final class FromClauses {
             return context.clause(span);
         }
         int close = span.from() + 4;
-        return Sql.of("$1 PERCENT$2", context.clause(new Span(span.from(), close)), context.copy(new Span(close, span.to())));
+        return Sql.of(
+                "$1 PERCENT$2", context.clause(new Span(span.from(), close)), context.copy(new Span(close, span.to())));
     }
 
     private Item join(From.Join join, Scope lateral) {
         Item left = item(join.left(), lateral);
         Item right = item(join.right(), new Scope(lateral).add(left.ranges(), left.columns()));
-        List<Range> ranges = Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
-        List<Output> columns = Stream.concat(left.columns().stream(), right.columns().stream()).toList();
+        List<Range> ranges =
+                Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
+        List<Output> columns =
+                Stream.concat(left.columns().stream(), right.columns().stream()).toList();
         Sql rightSql = join.right() instanceof From.Join ? Sql.of("($1)", right.sql()) : right.sql();
         Sql joined = Sql.of("$1 $2$3 JOIN $4", left.sql(), join.natural() ? "NATURAL " : "", join.kind(), rightSql);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
         if (join.on() != null) {
             Sql on = new Expressions(context, new Scope(lateral).add(ranges, columns)).condition("ON", join.on());
-            return new Item(Sql.of("$1$2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
+            return new Item(
+                    Sql.of("$1$2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
         }
         List<String> shared = !join.natural()
                 ? join.using()
                 : left.columns().stream()
                         .map(Output::name)
-                        .filter(name -> right.columns().stream().anyMatch(column -> column.name().equals(name)))
+                        .filter(name -> right.columns().stream()
+                                .anyMatch(column -> column.name().equals(name)))
                         .toList();
-        Sql using = join.using().isEmpty() ? Sql.EMPTY : Sql.of(" USING ($1)", shared.stream().map(Sql::name).toList());
+        Sql using = join.using().isEmpty()
+                ? Sql.empty()
+                : Sql.of(" USING ($1)", shared.stream().map(Sql::name).toList());
         if (leftOnly) {
             return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
         }
@@ -190,7 +212,9 @@ final class FromClauses {
     private static Value side(Item item, String name, String which) {
         Scope own = new Scope(null).add(item.ranges(), item.columns());
         return own.column(name)
-                .or(() -> own.mayHaveOtherColumns() ? Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE)) : Optional.empty())
+                .or(() -> own.mayHaveOtherColumns()
+                        ? Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE))
+                        : Optional.empty())
                 .orElseThrow(() -> new SqlException(
                         SqlState.UNDEFINED_COLUMN,
                         "column \"%s\" specified in USING clause does not exist in %s table".formatted(name, which)));

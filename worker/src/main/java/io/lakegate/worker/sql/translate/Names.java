@@ -24,14 +24,17 @@ final class Names {
             Optional<Range> range = scope.range(parts.get(column - 1));
             if (range.isPresent()) {
                 String qualified = parts.get(column - 1) + "." + parts.get(column);
-                Value value = Scope.column(range.get(), parts.get(column)).orElseThrow(() ->
-                        new SqlException(SqlState.UNDEFINED_COLUMN, "column %s does not exist".formatted(qualified)));
+                Value value = Scope.column(range.get(), parts.get(column))
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.UNDEFINED_COLUMN, "column %s does not exist".formatted(qualified)));
                 return fields(value, parts.subList(column + 1, parts.size()));
             }
         }
         String first = parts.getFirst();
         Optional<Value> value = scope.column(first)
-                .filter(found -> parts.size() == 1 || found.type().isOpaque() || !found.type().fields().isEmpty())
+                .filter(found -> parts.size() == 1
+                        || found.type().isOpaque()
+                        || !found.type().fields().isEmpty())
                 .or(() -> scope.range(first).map(Names::wholeRow));
         if (value.isPresent()) {
             return fields(value.get(), parts.subList(1, parts.size()));
@@ -61,7 +64,9 @@ final class Names {
             entries.add(Sql.of("$1 := $2", names.get(i), fields.get(i).value()));
         }
         boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
-        SqlType type = opaque ? SqlType.OPAQUE : SqlType.record(fields.stream().map(Output::field).toList());
+        SqlType type = opaque
+                ? SqlType.OPAQUE
+                : SqlType.record(fields.stream().map(Output::field).toList());
         return Value.of(type, "struct_pack($1)", entries);
     }
 
@@ -105,7 +110,8 @@ final class Names {
             case Expression.Slice slice -> strong(slice.operand());
             case Expression.Cast cast -> strong(cast.operand());
             case Expression.Collate collate -> strong(collate.operand());
-            case Expression.Case choice -> Optional.ofNullable(choice.otherwise()).flatMap(Names::strong);
+            case Expression.Case choice ->
+                Optional.ofNullable(choice.otherwise()).flatMap(Names::strong);
             case Expression.ArrayOf _, Expression.ArrayQuery _ -> Optional.of("array");
             case Expression.Row _ -> Optional.of("row");
             case Expression.Exists _ -> Optional.of("exists");

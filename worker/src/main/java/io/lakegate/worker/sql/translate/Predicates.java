@@ -44,7 +44,9 @@ final class Predicates {
 
     Value operator(Expression.Operator operator) {
         List<Expression> operands = operator.operands();
-        if (operands.size() == 2 && operands.getFirst() instanceof Expression.Row && COMPARISONS.contains(operator.symbol())) {
+        if (operands.size() == 2
+                && operands.getFirst() instanceof Expression.Row
+                && COMPARISONS.contains(operator.symbol())) {
             return compareRows(operator.symbol(), members(operands.getFirst()), members(operands.getLast()));
         }
         return typing.call(operator.symbol(), expressions.values(operands));
@@ -67,9 +69,11 @@ final class Predicates {
     private Value compareRows(String symbol, List<Value> left, List<Value> right) {
         requireSameLength(left.size(), right.size());
         if (symbol.equals("=") || symbol.equals("<>")) {
-            return junction(symbol.equals("=") ? "AND" : "OR", IntStream.range(0, left.size())
-                    .mapToObj(i -> typing.call(symbol, List.of(left.get(i), right.get(i))))
-                    .toList());
+            return junction(
+                    symbol.equals("=") ? "AND" : "OR",
+                    IntStream.range(0, left.size())
+                            .mapToObj(i -> typing.call(symbol, List.of(left.get(i), right.get(i))))
+                            .toList());
         }
         Value rest = typing.call(symbol, List.of(left.getLast(), right.getLast()));
         for (int i = left.size() - 2; i >= 0; i--) {
@@ -98,7 +102,11 @@ final class Predicates {
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
         List<Value> parts = value.type().is(BaseType.RECORD) ? fieldsOf(value) : List.of(value);
-        return junction("AND", parts.stream().map(part -> Value.of(SqlType.BOOL, "$1 $2", part, words)).toList());
+        return junction(
+                "AND",
+                parts.stream()
+                        .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, words))
+                        .toList());
     }
 
     Value distinct(Expression.Distinct test) {
@@ -110,14 +118,20 @@ final class Predicates {
         for (int i = 0; i < left.size(); i++) {
             List<Value> pair = compared("=", left.get(i), right.get(i));
             tests.add(Value.of(
-                    SqlType.BOOL, "$1 IS $2DISTINCT FROM $3", pair.getFirst(), test.negated() ? "NOT " : "", pair.getLast()));
+                    SqlType.BOOL,
+                    "$1 IS $2DISTINCT FROM $3",
+                    pair.getFirst(),
+                    test.negated() ? "NOT " : "",
+                    pair.getLast()));
         }
         return junction(test.negated() ? "AND" : "OR", tests);
     }
 
     /** Two values in the forms that DuckDB's own comparison needs. */
     private List<Value> compared(String symbol, Value left, Value right) {
-        return typing.operands(symbol, List.of(left, right)).stream().map(this::comparable).toList();
+        return typing.operands(symbol, List.of(left, right)).stream()
+                .map(this::comparable)
+                .toList();
     }
 
     /** The padding of a char(n) does not count. */
@@ -128,7 +142,11 @@ final class Predicates {
     Value inList(Expression.InList test) {
         if (test.operand() instanceof Expression.Row) {
             List<Value> row = members(test.operand());
-            return junction("OR", test.values().stream().map(other -> compareRows("=", row, members(other))).toList());
+            return junction(
+                    "OR",
+                    test.values().stream()
+                            .map(other -> compareRows("=", row, members(other)))
+                            .toList());
         }
         return among(expressions.value(test.operand()), expressions.values(test.values()));
     }
@@ -136,13 +154,19 @@ final class Predicates {
     private Value among(Value sought, List<Value> candidates) {
         List<Value> all = new ArrayList<>(candidates);
         all.addFirst(sought);
-        SqlType common = Conversions.common(all.stream().map(Value::type).toList()).orElse(null);
+        SqlType common =
+                Conversions.common(all.stream().map(Value::type).toList()).orElse(null);
         if (common == null
                 || common.isOpaque()
-                || all.stream().anyMatch(value -> !Conversions.allows(value.type().name(), common.name(), IMPLICIT))) {
+                || all.stream()
+                        .anyMatch(value -> !Conversions.allows(value.type().name(), common.name(), IMPLICIT))) {
             return common != null && common.isOpaque()
                     ? Value.of(SqlType.BOOL, "($1 IN ($2))", sought, candidates)
-                    : junction("OR", candidates.stream().map(other -> typing.call("=", List.of(sought, other))).toList());
+                    : junction(
+                            "OR",
+                            candidates.stream()
+                                    .map(other -> typing.call("=", List.of(sought, other)))
+                                    .toList());
         }
         List<Value> alike = all.stream()
                 .map(value -> comparable(typing.convert(value, common.withoutModifier(), IMPLICIT)))
@@ -160,7 +184,9 @@ final class Predicates {
                         ? new Expression.ArrayQuery(subquery.query(), subquery.at())
                         : test.right());
         if (array.type().isUntyped()) {
-            SqlType element = typing.operands(test.symbol(), List.of(left, Value.NULL)).getLast().type();
+            SqlType element = typing.operands(test.symbol(), List.of(left, Value.NULL))
+                    .getLast()
+                    .type();
             array = typing.convert(array, element.array(), IMPLICIT);
         }
         if (!array.type().isArray() && !array.type().isOpaque()) {
@@ -174,9 +200,11 @@ final class Predicates {
         if (test.symbol().equals(test.all() ? "<>" : "=")) {
             return Value.of(SqlType.BOOL, test.all() ? "(NOT $1)" : "$1", among(left, elements));
         }
-        return junction(test.all() ? "AND" : "OR", elements.stream()
-                .map(element -> typing.call(test.symbol(), List.of(left, element)))
-                .toList());
+        return junction(
+                test.all() ? "AND" : "OR",
+                elements.stream()
+                        .map(element -> typing.call(test.symbol(), List.of(left, element)))
+                        .toList());
     }
 
     /** Empty unless the array is written out, and has one dimension. */
@@ -186,7 +214,9 @@ final class Predicates {
             return List.of();
         }
         if (array.constant() instanceof Datum.Array constant) {
-            return constant.elements().stream().map(each -> Constants.of(each, element)).toList();
+            return constant.elements().stream()
+                    .map(each -> Constants.of(each, element))
+                    .toList();
         }
         return written instanceof Expression.ArrayOf constructor
                 ? expressions.values(constructor.elements()).stream()
@@ -210,7 +240,8 @@ final class Predicates {
                     flat,
                     test.all() ? "NOT " : "");
         }
-        Sql results = Sql.of("list_transform($1, lambda _each: $2)", flat, typing.call(test.symbol(), List.of(left, each)));
+        Sql results =
+                Sql.of("list_transform($1, lambda _each: $2)", flat, typing.call(test.symbol(), List.of(left, each)));
         return Value.of(
                 SqlType.BOOL,
                 "($2(list_contains($1, $3) OR (len($1) > list_count($1) AND NULL)))",
@@ -236,6 +267,7 @@ final class Predicates {
                 right.set(i, pair.getLast());
             }
         }
-        return Value.of(SqlType.BOOL, "(($1) $2 $3 ($4))", left, test.symbol(), test.all() ? "ALL" : "ANY", rows.sql(right));
+        return Value.of(
+                SqlType.BOOL, "(($1) $2 $3 ($4))", left, test.symbol(), test.all() ? "ALL" : "ANY", rows.sql(right));
     }
 }

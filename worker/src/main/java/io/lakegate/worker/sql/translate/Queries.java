@@ -39,7 +39,9 @@ final class Queries {
 
     private Rows query(Query query) {
         Sql with = with(query.with());
-        boolean bare = query.order().isEmpty() && query.limit().equals(Query.Limit.NONE) && query.locking().isEmpty();
+        boolean bare = query.order().isEmpty()
+                && query.limit().equals(Query.Limit.NONE)
+                && query.locking().isEmpty();
         Rows rows;
         if (query.body() instanceof Query.Select select) {
             rows = new Selects(context, scope).select(select, query);
@@ -66,7 +68,10 @@ final class Queries {
         List<List<Value>> rows = new ArrayList<>();
         for (List<Expression> row : written) {
             if (row.size() != written.getFirst().size()) {
-                throw context.error(SqlState.SYNTAX_ERROR, "VALUES lists must all be the same length", row.getFirst().at());
+                throw context.error(
+                        SqlState.SYNTAX_ERROR,
+                        "VALUES lists must all be the same length",
+                        row.getFirst().at());
             }
             rows.add(new ArrayList<>(expressions.values(row)));
         }
@@ -75,7 +80,12 @@ final class Queries {
             fields.add(new SqlType.Field("column" + (fields.size() + 1), type));
         }
         Sql list = Sql.join(", ", rows.stream().map(row -> Sql.of("($1)", row)).toList());
-        return Rows.of(Sql.of("SELECT * FROM (VALUES $1)$2", list, Range.of("_values", fields, Knowledge.EXACT).alias()), fields);
+        return Rows.of(
+                Sql.of(
+                        "SELECT * FROM (VALUES $1)$2",
+                        list,
+                        Range.of("_values", fields, Knowledge.EXACT).alias()),
+                fields);
     }
 
     /** Converts each column of the rows to its common type, in place. */
@@ -83,7 +93,8 @@ final class Queries {
         List<SqlType> types = new ArrayList<>();
         for (int i = 0; i < rows.getFirst().size(); i++) {
             int column = i;
-            List<Value> alike = typing.unify(rows.stream().map(row -> row.get(column)).toList(), construct);
+            List<Value> alike =
+                    typing.unify(rows.stream().map(row -> row.get(column)).toList(), construct);
             for (int row = 0; row < rows.size(); row++) {
                 rows.get(row).set(column, alike.get(row));
             }
@@ -101,18 +112,24 @@ final class Queries {
         }
         List<Rows> branches = new ArrayList<>(List.of(body(chain.getLast().left())));
         chain.reversed().forEach(operation -> branches.add(body(operation.right())));
-        boolean known = branches.stream().noneMatch(Rows::isOpen) && chain.stream().noneMatch(Query.SetOperation::byName);
+        boolean known =
+                branches.stream().noneMatch(Rows::isOpen) && chain.stream().noneMatch(Query.SetOperation::byName);
         List<List<Value>> lists = new ArrayList<>();
         for (Rows branch : branches) {
-            lists.add(new ArrayList<>(known ? branch.values() : branch.settled(typing).values()));
+            lists.add(new ArrayList<>(
+                    known ? branch.values() : branch.settled(typing).values()));
             if (known) {
                 requireSameWidth(last, branches.getFirst(), branch);
             }
         }
         List<SqlType> types = known ? context.at(last.at(), () -> unifyColumns(lists, last.operator())) : List.of();
-        List<Sql> parts = new ArrayList<>(List.of(Sql.of("($1)", branches.getFirst().sql(lists.getFirst()))));
+        List<Sql> parts =
+                new ArrayList<>(List.of(Sql.of("($1)", branches.getFirst().sql(lists.getFirst()))));
         for (int i = 1; i < branches.size(); i++) {
-            parts.add(Sql.of("$1 ($2)", words(chain.get(chain.size() - i)), branches.get(i).sql(lists.get(i))));
+            parts.add(Sql.of(
+                    "$1 ($2)",
+                    words(chain.get(chain.size() - i)),
+                    branches.get(i).sql(lists.get(i))));
         }
         Sql sql = Sql.join(" ", parts);
         return known ? Rows.of(sql, retyped(branches.getFirst().fields(), types)) : Rows.unknown(sql);
@@ -150,20 +167,24 @@ final class Queries {
                     ? recursion(table, union)
                     : Writes.translate(context, table.body(), scope).settled(typing);
             Range range = define(table, rows);
-            List<Sql> names = Range.engineNames(range.columns().stream().map(Output::name).toList());
+            List<Sql> names =
+                    Range.engineNames(range.columns().stream().map(Output::name).toList());
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
                     Sql.name(table.name()),
-                    names.isEmpty() ? Sql.EMPTY : Sql.of("($1)", names),
+                    names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
                     context.clause(table.hint()),
                     rows.sql(typing)));
         }
-        return tables.isEmpty() ? Sql.EMPTY : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
+        return tables.isEmpty() ? Sql.empty() : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
     }
 
     private Range define(Query.CommonTable table, Rows rows) {
         Range range = context.at(table.at(), () -> FromClauses.rangeOf(context, table.name(), table.columns(), rows));
-        scope.define(table.name(), new Scope.CommonTable(range.columns().stream().map(Output::field).toList(), range.knowledge()));
+        scope.define(
+                table.name(),
+                new Scope.CommonTable(
+                        range.columns().stream().map(Output::field).toList(), range.knowledge()));
         return range;
     }
 
@@ -173,7 +194,9 @@ final class Queries {
         List<Value> widened = start.values().stream()
                 .map(value -> value.type().is(BaseType.NUMERIC) ? value.castTo(SqlType.NUMERIC) : value)
                 .toList();
-        List<SqlType.Field> fields = retyped(start.fields(), widened.stream().map(value -> value.type().withoutModifier()).toList());
+        List<SqlType.Field> fields = retyped(
+                start.fields(),
+                widened.stream().map(value -> value.type().withoutModifier()).toList());
         Sql first = start.sql(widened);
         define(table, start.isOpen() ? Rows.unknown(first) : Rows.of(first, fields));
         Rows step = body(union.right());
@@ -183,10 +206,17 @@ final class Queries {
             for (int i = 0; i < values.size(); i++) {
                 SqlType.Field field = fields.get(i);
                 SqlType later = values.get(i).type();
-                values.set(i, typing.tryConvert(values.get(i), field.type(), IMPLICIT).orElseThrow(() -> new SqlException(
-                        SqlState.DATATYPE_MISMATCH,
-                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
-                                .formatted(table.name(), field.name(), field.type().sqlName(), later.sqlName()))));
+                values.set(
+                        i,
+                        typing.tryConvert(values.get(i), field.type(), IMPLICIT)
+                                .orElseThrow(() -> new SqlException(
+                                        SqlState.DATATYPE_MISMATCH,
+                                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
+                                                .formatted(
+                                                        table.name(),
+                                                        field.name(),
+                                                        field.type().sqlName(),
+                                                        later.sqlName()))));
             }
         }
         Sql sql = Sql.of("($1) $2 ($3)", first, words(union), step.sql(values));

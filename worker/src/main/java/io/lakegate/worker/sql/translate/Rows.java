@@ -26,7 +26,8 @@ record Rows(List<Output> outputs, Function<List<Value>, Sql> query) {
                 range.columns(),
                 values -> sameSql(values, plain)
                         ? finished
-                        : Sql.of("SELECT $1 FROM ($2)$3", selectList(range.columns(), values), finished, range.alias()));
+                        : Sql.of(
+                                "SELECT $1 FROM ($2)$3", selectList(range.columns(), values), finished, range.alias()));
     }
 
     /** A finished query whose columns only DuckDB knows. */
@@ -35,7 +36,9 @@ record Rows(List<Output> outputs, Function<List<Value>, Sql> query) {
     }
 
     static Sql selectList(List<Output> outputs, List<Value> values) {
-        List<Sql> names = Range.engineNames(outputs.stream().map(output -> output.isStar() ? "*" : output.name()).toList());
+        List<Sql> names = Range.engineNames(outputs.stream()
+                .map(output -> output.isStar() ? "*" : output.name())
+                .toList());
         List<Sql> items = new ArrayList<>();
         for (int i = 0; i < values.size(); i++) {
             items.add(outputs.get(i).isStar() ? values.get(i).sql() : Sql.of("$1 AS $2", values.get(i), names.get(i)));

@@ -61,7 +61,9 @@ final class Scope {
     }
 
     Optional<CommonTable> commonTable(String name) {
-        return chain().map(scope -> scope.commonTables.get(name)).filter(table -> table != null).findFirst();
+        return chain().map(scope -> scope.commonTables.get(name))
+                .filter(table -> table != null)
+                .findFirst();
     }
 
     Optional<Range> range(String name) {
@@ -78,7 +80,9 @@ final class Scope {
 
     /** Of a grouping key, only the form that was grouped by can be used. */
     Value afterGrouping(Value value) {
-        return value.exact() != null && !groupKeys.isEmpty() && groupKeys.contains(value.sql().text())
+        return value.exact() != null
+                        && !groupKeys.isEmpty()
+                        && groupKeys.contains(value.sql().text())
                 ? value.withoutExact()
                 : value;
     }
@@ -86,7 +90,11 @@ final class Scope {
     /** A column of this query's own FROM clause. */
     Optional<Value> ownColumn(String name) {
         return among(columns, name)
-                .or(() -> among(ranges.stream().flatMap(range -> range.hidden().stream()).toList(), name))
+                .or(() -> among(
+                        ranges.stream()
+                                .flatMap(range -> range.hidden().stream())
+                                .toList(),
+                        name))
                 .or(() -> ranges.stream()
                         .flatMap(range -> inAnyCase(range, name).stream())
                         .findFirst());

@@ -38,15 +38,19 @@ final class SelectList {
     private void add(Query.Item item) {
         Expression written = item.value();
         if (written instanceof Expression.Star star) {
-            expand(star).orElseGet(() -> List.of(new Output("", expressions.unexpanded(star)))).forEach(this::add);
+            expand(star)
+                    .orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
+                    .forEach(this::add);
         } else if (written instanceof Expression.Field field && field.name().equals("*")) {
             Value record = expressions.value(field.operand());
             if (record.type().fields().isEmpty()) {
                 add(new Output("", Value.of(SqlType.OPAQUE, "unnest($1)", record)));
             }
-            record.type().fields().forEach(each -> add(new Output(each.name(), Names.fields(record, List.of(each.name())))));
+            record.type()
+                    .fields()
+                    .forEach(each -> add(new Output(each.name(), Names.fields(record, List.of(each.name())))));
         } else if (mentionsColumns(written)) {
-            Sql alias = item.alias() == null ? Sql.EMPTY : Sql.of(" AS $1", Sql.name(item.alias()));
+            Sql alias = item.alias() == null ? Sql.empty() : Sql.of(" AS $1", Sql.name(item.alias()));
             entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(written), alias)));
         } else {
             entries.add(new Entry(Names.of(item), () -> expressions.value(written)));
@@ -106,6 +110,8 @@ final class SelectList {
     }
 
     List<Output> outputs() {
-        return entries.stream().map(entry -> new Output(entry.name(), entry.value().get())).toList();
+        return entries.stream()
+                .map(entry -> new Output(entry.name(), entry.value().get()))
+                .toList();
     }
 }

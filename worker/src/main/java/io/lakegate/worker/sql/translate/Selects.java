@@ -41,7 +41,17 @@ final class Selects {
         scope.add(List.of(range), range.columns());
         Query.Item star = new Query.Item(new Expression.Star(List.of(), Span.NONE, 0), null);
         Query.Select all = new Query.Select(
-                false, List.of(), List.of(star), Span.NONE, List.of(), null, List.of(), null, List.of(), null, Span.NONE);
+                false,
+                List.of(),
+                List.of(star),
+                Span.NONE,
+                List.of(),
+                null,
+                List.of(),
+                null,
+                List.of(),
+                null,
+                Span.NONE);
         return finish(all, Sql.of(" FROM ($1)$2", inner.sql(typing), range.alias()), query);
     }
 
@@ -55,7 +65,11 @@ final class Selects {
         Expressions expressions = new Expressions(context, scope, windows);
         SelectList list = new SelectList(context, expressions, select.items());
         Sql where = expressions.condition("WHERE", select.where());
-        Sql groupBy = Sql.clause("GROUP BY", select.groupBy().stream().map(key -> grouping(key, list, expressions)).toList());
+        Sql groupBy = Sql.clause(
+                "GROUP BY",
+                select.groupBy().stream()
+                        .map(key -> grouping(key, list, expressions))
+                        .toList());
         List<Output> outputs = list.outputs();
         Sql having = expressions.condition("HAVING", select.having());
         List<Key> order = query.order().stream()
@@ -66,13 +80,15 @@ final class Selects {
                 .toList();
         Sql qualify = qualify(select.qualify(), outputs, windows, query.limit(), order);
         Sql limit = limit(query.limit());
-        Sql into = select.into().isEmpty() ? Sql.EMPTY : Sql.of(" INTO $1", context.copy(select.into()));
-        Sql middle = Sql.of("$1$2$3$4$5$6$7", into, from, where, groupBy, having, qualify, context.clause(select.sample()));
+        Sql into = select.into().isEmpty() ? Sql.empty() : Sql.of(" INTO $1", context.copy(select.into()));
+        Sql middle =
+                Sql.of("$1$2$3$4$5$6$7", into, from, where, groupBy, having, qualify, context.clause(select.sample()));
         Rows rows = new Rows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
             Sql distinct = distinctOn.isEmpty()
                     ? Sql.raw(select.distinct() ? "DISTINCT " : "")
-                    : Sql.of("DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
+                    : Sql.of(
+                            "DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
             return Sql.of(
                     "SELECT $1$2$3$4$5$6",
                     distinct,
@@ -99,7 +115,8 @@ final class Selects {
     /** By position where that is the same, so that a volatile expression is computed once. */
     private static Sql keySql(Key key, List<Value> values) {
         boolean byPosition = key.output() >= 0 && Rows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
-        return Sql.of("$1$2", byPosition ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()), key.direction());
+        return Sql.of(
+                "$1$2", byPosition ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()), key.direction());
     }
 
     /** DuckDB would take a bare constant for a position, or refuse it. */
@@ -113,7 +130,8 @@ final class Selects {
         if (position.isPresent() && open) {
             return new Key(Value.of(Sql.raw("" + position.getAsInt()), SqlType.OPAQUE), -1, direction);
         }
-        int index = position.isPresent() ? checked(position.getAsInt(), outputs.size(), key, clause) : named(key, outputs);
+        int index =
+                position.isPresent() ? checked(position.getAsInt(), outputs.size(), key, clause) : named(key, outputs);
         Value value = index >= 0 ? outputs.get(index).value() : typing.settled(expressions.value(key));
         if (index < 0) {
             String text = value.sql().text();
@@ -142,9 +160,16 @@ final class Selects {
         int[] found = IntStream.range(0, outputs.size())
                 .filter(i -> outputs.get(i).name().equals(name.parts().getFirst()))
                 .toArray();
-        if (found.length > 1 && IntStream.of(found).mapToObj(i -> outputs.get(i).value().sql().text()).distinct().count() > 1) {
+        if (found.length > 1
+                && IntStream.of(found)
+                                .mapToObj(i -> outputs.get(i).value().sql().text())
+                                .distinct()
+                                .count()
+                        > 1) {
             throw context.error(
-                    SqlState.AMBIGUOUS_COLUMN, "ORDER BY \"%s\" is ambiguous".formatted(name.parts().getFirst()), key.at());
+                    SqlState.AMBIGUOUS_COLUMN,
+                    "ORDER BY \"%s\" is ambiguous".formatted(name.parts().getFirst()),
+                    key.at());
         }
         return found.length == 0 ? -1 : found[0];
     }
@@ -152,10 +177,19 @@ final class Selects {
     /** Unlike ORDER BY, GROUP BY takes a name for an input column before it looks at the outputs. */
     private Sql grouping(Expression key, SelectList list, Expressions expressions) {
         if (key instanceof Expression.GroupingSet set) {
-            return Sql.of("$1 ($2)", set.words(), set.members().stream().map(member -> grouping(member, list, expressions)).toList());
+            return Sql.of(
+                    "$1 ($2)",
+                    set.words(),
+                    set.members().stream()
+                            .map(member -> grouping(member, list, expressions))
+                            .toList());
         }
         if (key instanceof Expression.Row row) {
-            return Sql.of("($1)", row.fields().stream().map(member -> grouping(member, list, expressions)).toList());
+            return Sql.of(
+                    "($1)",
+                    row.fields().stream()
+                            .map(member -> grouping(member, list, expressions))
+                            .toList());
         }
         OptionalInt position = SelectList.position(key);
         if (position.isPresent() && list.isOpen()) {
@@ -182,7 +216,8 @@ final class Selects {
         List<Value> tests = new ArrayList<>();
         if (written != null) {
             List<Output> aliases = outputs.stream()
-                    .filter(output -> scope.columns().stream().noneMatch(column -> column.name().equals(output.name())))
+                    .filter(output -> scope.columns().stream()
+                            .noneMatch(column -> column.name().equals(output.name())))
                     .toList();
             Scope withAliases = new Scope(scope).add(List.of(), aliases);
             tests.add(new Expressions(context, withAliases, windows).as(SqlType.BOOL, written, "QUALIFY"));
@@ -190,30 +225,45 @@ final class Selects {
         if (limit.withTies() && limit.count() != null) {
             if (order.isEmpty()) {
                 throw context.error(
-                        SqlState.SYNTAX_ERROR, "WITH TIES cannot be specified without ORDER BY clause", limit.count().at());
+                        SqlState.SYNTAX_ERROR,
+                        "WITH TIES cannot be specified without ORDER BY clause",
+                        limit.count().at());
             }
-            List<Sql> keys = order.stream().map(key -> Sql.of("$1$2", key.value(), key.direction())).toList();
+            List<Sql> keys = order.stream()
+                    .map(key -> Sql.of("$1$2", key.value(), key.direction()))
+                    .toList();
             Sql skipped = limit.offset() == null ? Sql.raw("0") : count(limit.offset(), "OFFSET");
-            tests.add(Value.of(SqlType.BOOL, "rank() OVER (ORDER BY $1) <= $2 + $3", keys, count(limit.count(), "LIMIT"), skipped));
+            tests.add(Value.of(
+                    SqlType.BOOL,
+                    "rank() OVER (ORDER BY $1) <= $2 + $3",
+                    keys,
+                    count(limit.count(), "LIMIT"),
+                    skipped));
         }
-        return tests.isEmpty() ? Sql.EMPTY : Sql.of(" QUALIFY $1", Predicates.junction("AND", tests));
+        return tests.isEmpty() ? Sql.empty() : Sql.of(" QUALIFY $1", Predicates.junction("AND", tests));
     }
 
     private Sql limit(Query.Limit limit) {
         return Sql.of(
                 "$1$2",
-                limit.count() == null || limit.withTies() ? Sql.EMPTY : Sql.of(" LIMIT $1", count(limit.count(), "LIMIT")),
-                limit.offset() == null ? Sql.EMPTY : Sql.of(" OFFSET $1", count(limit.offset(), "OFFSET")));
+                limit.count() == null || limit.withTies()
+                        ? Sql.empty()
+                        : Sql.of(" LIMIT $1", count(limit.count(), "LIMIT")),
+                limit.offset() == null ? Sql.empty() : Sql.of(" OFFSET $1", count(limit.offset(), "OFFSET")));
     }
 
     private Sql count(Expression written, String clause) {
         Value count = new Expressions(context, outer).as(SqlType.INT8, written, clause);
         if (count.constantInteger().orElse(0) < 0) {
             throw context.error(
-                    clause.equals("LIMIT") ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
+                    clause.equals("LIMIT")
+                            ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE
+                            : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
                     clause + " must not be negative",
                     written.at());
         }
-        return count.constantInteger().isPresent() ? Sql.raw("" + count.constantInteger().getAsLong()) : count.sql();
+        return count.constantInteger().isPresent()
+                ? Sql.raw("" + count.constantInteger().getAsLong())
+                : count.sql();
     }
 }

@@ -38,13 +38,23 @@ final class TableFunctions {
 
     FromClauses.Item item(From.Functions item) {
         Expression first = item.calls().getFirst();
-        String name = item.alias().name().isEmpty() ? Names.of(new Query.Item(first, null)) : item.alias().name();
-        if (item.calls().size() == 1 && first instanceof Call call && Calls.builtInName(call).isEmpty() && !call.name().equals(List.of("coalesce"))) {
+        String name = item.alias().name().isEmpty()
+                ? Names.of(new Query.Item(first, null))
+                : item.alias().name();
+        if (item.calls().size() == 1
+                && first instanceof Call call
+                && Calls.builtInName(call).isEmpty()
+                && !call.name().equals(List.of("coalesce"))) {
             return byDuckDb(item, name);
         }
-        List<Expression> calls = item.calls().stream().flatMap(call -> separated(call).stream()).toList();
-        List<Called> results = calls.stream().map(call -> context.at(call.at(), () -> call(call, item.alias()))).toList();
-        if (results.stream().anyMatch(result -> !result.returnsSet() && result.value().type().isOpaque())) {
+        List<Expression> calls =
+                item.calls().stream().flatMap(call -> separated(call).stream()).toList();
+        List<Called> results = calls.stream()
+                .map(call -> context.at(call.at(), () -> call(call, item.alias())))
+                .toList();
+        if (results.stream()
+                .anyMatch(
+                        result -> !result.returnsSet() && result.value().type().isOpaque())) {
             return byDuckDb(item, name);
         }
         Value element = Value.of(SqlType.OPAQUE, "$1._row", Sql.name(name));
@@ -53,26 +63,40 @@ final class TableFunctions {
             Called result = results.get(i);
             Value row = Value.of(result.value().type(), calls.size() == 1 ? "$1" : "$1[$2]", element, i + 1);
             if (row.type().is(BaseType.RECORD)) {
-                row.type().fields().forEach(field -> columns.add(new Output(field.name(), Names.fields(row, List.of(field.name())))));
+                row.type()
+                        .fields()
+                        .forEach(field ->
+                                columns.add(new Output(field.name(), Names.fields(row, List.of(field.name())))));
             } else {
                 String own = calls.size() == 1 ? name : Names.of(new Query.Item(calls.get(i), null));
-                columns.add(new Output(result.outputNames().isEmpty() ? own : result.outputNames().getFirst(), row));
+                columns.add(new Output(
+                        result.outputNames().isEmpty()
+                                ? own
+                                : result.outputNames().getFirst(),
+                        row));
             }
         }
         if (item.ordinality()) {
             columns.add(new Output("ordinality", Value.of(SqlType.INT8, "$1._number", Sql.name(name))));
         }
         Sql source = series(calls, results).orElseGet(() -> unnested(results));
-        Sql rows = Sql.of(item.ordinality() ? "$1 WITH ORDINALITY AS $2(_row, _number)" : "$1 AS $2(_row)", source, Sql.name(name));
+        Sql rows = Sql.of(
+                item.ordinality() ? "$1 WITH ORDINALITY AS $2(_row, _number)" : "$1 AS $2(_row)",
+                source,
+                Sql.name(name));
         // A query round it gives the columns their names, for a star or other syntax that is left to DuckDB.
-        List<SqlType.Field> fields = FromClauses.renamed(name, columns.stream().map(Output::field).toList(), item.alias().columns());
+        List<SqlType.Field> fields = FromClauses.renamed(
+                name, columns.stream().map(Output::field).toList(), item.alias().columns());
         Range range = Range.of(name, fields, Range.Knowledge.EXACT);
         List<Value> values = columns.stream()
-                .map(column -> column.value().type().isInteger() ? column.value().castTo(column.value().type()) : column.value())
+                .map(column -> column.value().type().isInteger()
+                        ? column.value().castTo(column.value().type())
+                        : column.value())
                 .toList();
         Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", values, rows, range.alias());
         // The name of a function that returns one plain column also stands for that column.
-        boolean plain = columns.size() == 1 && !results.getFirst().value().type().is(BaseType.RECORD);
+        boolean plain =
+                columns.size() == 1 && !results.getFirst().value().type().is(BaseType.RECORD);
         Output only = range.columns().getFirst();
         List<Output> hidden = plain && !only.name().equals(name) ? List.of(new Output(name, only.value())) : List.of();
         return FromClauses.Item.of(sql, new Range(name, range.columns(), hidden, range.knowledge()));
@@ -81,13 +105,23 @@ final class TableFunctions {
     private FromClauses.Item byDuckDb(From.Functions item, String name) {
         Sql sql = context.copy(item.span());
         Range range = FromClauses.described(context, name, item.alias().columns(), sql);
-        return FromClauses.Item.of(Sql.of("$1$2", sql, item.alias().columns().isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias()), range);
+        return FromClauses.Item.of(
+                Sql.of(
+                        "$1$2",
+                        sql,
+                        item.alias().columns().isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias()),
+                range);
     }
 
     /** unnest(a, b) is ROWS FROM (unnest(a), unnest(b)). */
     private static List<Expression> separated(Expression written) {
-        return written instanceof Call call && call.name().getLast().equals("unnest") && call.arguments().stream().allMatch(argument -> argument.name().isEmpty())
-                ? call.values().stream().<Expression>map(array -> Call.of("unnest", call.at(), List.of(array))).toList()
+        return written instanceof Call call
+                        && call.name().getLast().equals("unnest")
+                        && call.arguments().stream()
+                                .allMatch(argument -> argument.name().isEmpty())
+                ? call.values().stream()
+                        .<Expression>map(array -> Call.of("unnest", call.at(), List.of(array)))
+                        .toList()
                 : List.of(written);
     }
 
@@ -100,14 +134,17 @@ final class TableFunctions {
         }
         if (!alias.types().isEmpty()) {
             throw new SqlException(
-                    SqlState.SYNTAX_ERROR, "a column definition list is only allowed for functions returning \"record\"");
+                    SqlState.SYNTAX_ERROR,
+                    "a column definition list is only allowed for functions returning \"record\"");
         }
         return expressions.calls().call(call);
     }
 
     /** The column list says which keys to take from each object, and as which types. */
     private Called records(Call call, From.Alias alias) {
-        if (alias.types().size() != alias.columns().size() || alias.types().isEmpty() || call.arguments().size() != 1) {
+        if (alias.types().size() != alias.columns().size()
+                || alias.types().isEmpty()
+                || call.arguments().size() != 1) {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR, "a column definition list is required for functions returning \"record\"");
         }
@@ -119,16 +156,22 @@ final class TableFunctions {
         List<Output> fields = new ArrayList<>();
         for (int i = 0; i < alias.columns().size(); i++) {
             TypeName written = alias.types().get(i);
-            SqlType type = TypeNames.resolve(written).orElseThrow(() -> context.error(
-                    SqlState.UNDEFINED_OBJECT, "type \"%s\" does not exist".formatted(written.name()), written.at()));
-            fields.add(new Output(alias.columns().get(i), member(object, Constants.text(alias.columns().get(i)), type)));
+            SqlType type = TypeNames.resolve(written)
+                    .orElseThrow(() -> context.error(
+                            SqlState.UNDEFINED_OBJECT,
+                            "type \"%s\" does not exist".formatted(written.name()),
+                            written.at()));
+            fields.add(new Output(
+                    alias.columns().get(i),
+                    member(object, Constants.text(alias.columns().get(i)), type)));
         }
         Value record = Names.record(fields);
         if (!several) {
             return new Called(record, false, List.of());
         }
         Value objects = typing.call(json.name() + "_array_elements", List.of(document));
-        return new Called(Value.of(record.type(), "list_transform($1, lambda _object: $2)", objects, record), true, List.of());
+        return new Called(
+                Value.of(record.type(), "list_transform($1, lambda _object: $2)", objects, record), true, List.of());
     }
 
     private Value member(Value object, Value key, SqlType type) {
@@ -148,7 +191,9 @@ final class TableFunctions {
                 && calls.getFirst() instanceof Call call
                 && call.name().getLast().equals("generate_series")
                 && results.getFirst().value().type().isInteger()) {
-            List<Value> bounds = call.values().stream().map(bound -> expressions.as(SqlType.INT8, bound, "generate_series")).toList();
+            List<Value> bounds = call.values().stream()
+                    .map(bound -> expressions.as(SqlType.INT8, bound, "generate_series"))
+                    .toList();
             if (bounds.size() == 2 || bounds.getLast().constantInteger().orElse(0) != 0) {
                 return Optional.of(Sql.of("generate_series($1)", bounds));
             }

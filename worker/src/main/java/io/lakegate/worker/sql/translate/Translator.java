@@ -15,7 +15,8 @@ public final class Translator {
     private Translator() {}
 
     /** The types that PostgreSQL would give a statement's parameters, by number, where their places tell. */
-    public static Map<Integer, SqlType> parameterTypes(Source source, Map<Integer, SqlType> declared, Environment environment) {
+    public static Map<Integer, SqlType> parameterTypes(
+            Source source, Map<Integer, SqlType> declared, Environment environment) {
         Map<Integer, SqlType> types = new HashMap<>(declared);
         Context context = new Context(source, new Typing(new RuleBook(), environment, types));
         Parser.parse(source).ifPresent(statement -> {

@@ -40,7 +40,8 @@ public final class TypeNames {
             return PgType.NO_MODIFIER;
         }
         return switch (type.base()) {
-            case VARCHAR, BPCHAR -> within(given.getFirst(), 1, LONGEST_STRING, "length for type " + type.sqlName()) + 4;
+            case VARCHAR, BPCHAR ->
+                within(given.getFirst(), 1, LONGEST_STRING, "length for type " + type.sqlName()) + 4;
             case VARBIT -> within(given.getFirst(), 1, LONGEST_STRING, "length for type bit");
             case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> precision(given);
             case INTERVAL -> fields(written.fields()) << 16 | (given.isEmpty() ? ANY_PRECISION : precision(given));
@@ -57,7 +58,8 @@ public final class TypeNames {
             }
             default ->
                 throw new SqlException(
-                        SqlState.SYNTAX_ERROR, "type modifier is not allowed for type \"%s\"".formatted(written.name()));
+                        SqlState.SYNTAX_ERROR,
+                        "type modifier is not allowed for type \"%s\"".formatted(written.name()));
         };
     }
 
@@ -80,7 +82,8 @@ public final class TypeNames {
     private static int within(int value, int least, int most, String what) {
         if (value < least || value > most) {
             throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "%s %d must be between %d and %d".formatted(what, value, least, most));
+                    SqlState.INVALID_PARAMETER_VALUE,
+                    "%s %d must be between %d and %d".formatted(what, value, least, most));
         }
         return value;
     }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -9,7 +10,6 @@ import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.Window;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
-import io.lakegate.protocol.value.BaseType;
 import java.util.List;
 import java.util.Map;
 
@@ -46,7 +46,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         List<Aggregation.Key> order = expressions.calls().keys(window.order());
         Expression.Frame frame = window.frame();
         Sql extent = frame == null
-                ? Sql.EMPTY
+                ? Sql.empty()
                 : Sql.of(
                         " $1 BETWEEN $2 AND $3$4",
                         frame.unit(),
@@ -72,7 +72,8 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         SqlType key = order.getFirst().value().type();
         boolean number = key.isInteger() || Conversions.allows(key.name(), "float8", Conversions.Context.IMPLICIT);
         Value typed = distance.type().isUntyped()
-                ? context.typing().convert(distance, number ? key : SqlType.of(BaseType.INTERVAL), Conversions.Context.IMPLICIT)
+                ? context.typing()
+                        .convert(distance, number ? key : SqlType.of(BaseType.INTERVAL), Conversions.Context.IMPLICIT)
                 : distance;
         return Sql.of("$1 $2", typed, bound.words());
     }

@@ -64,11 +64,15 @@ final class Writes {
     }
 
     private Sql valueRows(List<Expression.Name> named, List<List<Expression>> rows, Expressions source) {
-        List<SqlType.Field> columns = columns(named, rows.getFirst().size(), rows.getFirst().getLast().at());
+        List<SqlType.Field> columns =
+                columns(named, rows.getFirst().size(), rows.getFirst().getLast().at());
         List<Sql> lists = new ArrayList<>();
         for (List<Expression> row : rows) {
             if (row.size() != columns.size()) {
-                throw context.error(SqlState.SYNTAX_ERROR, "VALUES lists must all be the same length", row.getFirst().at());
+                throw context.error(
+                        SqlState.SYNTAX_ERROR,
+                        "VALUES lists must all be the same length",
+                        row.getFirst().at());
             }
             List<Sql> cells = new ArrayList<>();
             for (int i = 0; i < row.size(); i++) {
@@ -81,7 +85,9 @@ final class Writes {
 
     private Sql queryRows(List<Expression.Name> named, Rows rows) {
         if (rows.isOpen()) {
-            Sql list = named.isEmpty() ? Sql.EMPTY : Sql.of("($1) ", names(named.stream().map(this::column).toList()));
+            Sql list = named.isEmpty()
+                    ? Sql.empty()
+                    : Sql.of("($1) ", names(named.stream().map(this::column).toList()));
             return Sql.of("$1$2", list, rows.sql(typing));
         }
         List<SqlType.Field> columns = columns(named, rows.outputs().size(), table.at());
@@ -106,17 +112,22 @@ final class Writes {
                     at);
         }
         if (columns.stream().distinct().count() < columns.size()) {
-            throw context.error(SqlState.DUPLICATE_COLUMN, "a column is specified more than once", named.getLast().at());
+            throw context.error(
+                    SqlState.DUPLICATE_COLUMN,
+                    "a column is specified more than once",
+                    named.getLast().at());
         }
         return columns;
     }
 
     private SqlType.Field column(Expression.Name written) {
         String name = written.parts().getFirst();
-        Value column = Scope.column(target.ranges().getFirst(), name).orElseThrow(() -> context.error(
-                SqlState.UNDEFINED_COLUMN,
-                "column \"%s\" of relation \"%s\" does not exist".formatted(name, table.name().getLast()),
-                written.at()));
+        Value column = Scope.column(target.ranges().getFirst(), name)
+                .orElseThrow(() -> context.error(
+                        SqlState.UNDEFINED_COLUMN,
+                        "column \"%s\" of relation \"%s\" does not exist"
+                                .formatted(name, table.name().getLast()),
+                        written.at()));
         return new SqlType.Field(name, column.type());
     }
 
@@ -127,7 +138,8 @@ final class Writes {
     private Sql assigned(Expression written, SqlType.Field column, Expressions source) {
         return written instanceof Expression.Default
                 ? Sql.raw("DEFAULT")
-                : context.at(written.at(), () -> typing.assign(source.value(written), column)).sql();
+                : context.at(written.at(), () -> typing.assign(source.value(written), column))
+                        .sql();
     }
 
     private Rows update(Statement.Update update) {
@@ -141,7 +153,8 @@ final class Writes {
     private List<Sql> assignments(List<Statement.Assignment> assignments) {
         List<Sql> translated = new ArrayList<>();
         for (Statement.Assignment assignment : assignments) {
-            List<SqlType.Field> columns = assignment.columns().stream().map(this::column).toList();
+            List<SqlType.Field> columns =
+                    assignment.columns().stream().map(this::column).toList();
             List<Sql> values = assignedValues(assignment.value(), columns);
             for (int i = 0; i < columns.size(); i++) {
                 translated.add(Sql.of("$1 = $2", Sql.name(columns.get(i).name()), values.get(i)));
@@ -157,7 +170,8 @@ final class Writes {
         List<Value> fields = written instanceof Expression.Row ? List.of() : expressions.members(written);
         int count = written instanceof Expression.Row row ? row.fields().size() : fields.size();
         if (count != columns.size()) {
-            throw context.error(SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
+            throw context.error(
+                    SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
         }
         List<Sql> values = new ArrayList<>();
         for (int i = 0; i < count; i++) {
@@ -172,32 +186,48 @@ final class Writes {
     private Rows delete(Statement.Delete delete) {
         Sql using = Sql.clause("USING", new FromClauses(context, outer, scope).addAll(delete.using()));
         return returning(
-                Sql.of("$1DELETE FROM $2$3$4", with, target.sql(), using, expressions.condition("WHERE", delete.where())),
+                Sql.of(
+                        "$1DELETE FROM $2$3$4",
+                        with,
+                        target.sql(),
+                        using,
+                        expressions.condition("WHERE", delete.where())),
                 delete.returning());
     }
 
     private Rows merge(Statement.Merge merge) {
         // A row that has no match has only the source's columns.
         Scope sourceOnly = new Scope(outer);
-        Sql source = new FromClauses(context, outer, sourceOnly).addAll(List.of(merge.source())).getFirst();
+        Sql source = new FromClauses(context, outer, sourceOnly)
+                .addAll(List.of(merge.source()))
+                .getFirst();
         scope.add(sourceOnly.ranges(), sourceOnly.columns());
         List<Sql> clauses = new ArrayList<>(List.of(expressions.condition("ON", merge.on())));
         for (Statement.MergeWhen when : merge.actions()) {
-            Expressions visible = when.action() instanceof MergeAction.Add ? new Expressions(context, sourceOnly) : expressions;
+            Expressions visible =
+                    when.action() instanceof MergeAction.Add ? new Expressions(context, sourceOnly) : expressions;
             Sql action = switch (when.action()) {
                 case MergeAction.Plain plain -> context.copy(plain.words());
                 case MergeAction.Change change -> Sql.of("UPDATE SET $1", assignments(change.assignments()));
-                case MergeAction.Add add -> Sql.of("INSERT $1", valueRows(add.columns(), List.of(add.values()), visible));
+                case MergeAction.Add add ->
+                    Sql.of("INSERT $1", valueRows(add.columns(), List.of(add.values()), visible));
             };
-            clauses.add(Sql.of("WHEN $1$2 THEN $3", context.copy(when.match()), visible.condition("AND", when.condition()), action));
+            clauses.add(Sql.of(
+                    "WHEN $1$2 THEN $3",
+                    context.copy(when.match()),
+                    visible.condition("AND", when.condition()),
+                    action));
         }
-        return returning(Sql.of("$1MERGE INTO $2 USING $3$4", with, target.sql(), source, Sql.join(" ", clauses)), List.of());
+        return returning(
+                Sql.of("$1MERGE INTO $2 USING $3$4", with, target.sql(), source, Sql.join(" ", clauses)), List.of());
     }
 
     private Rows returning(Sql statement, List<Query.Item> items) {
         List<Output> outputs = new SelectList(context, expressions, items).outputs();
         return new Rows(
                 outputs,
-                values -> items.isEmpty() ? statement : Sql.of("$1 RETURNING $2", statement, Rows.selectList(outputs, values)));
+                values -> items.isEmpty()
+                        ? statement
+                        : Sql.of("$1 RETURNING $2", statement, Rows.selectList(outputs, values)));
     }
 }

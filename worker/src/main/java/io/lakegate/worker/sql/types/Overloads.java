@@ -52,7 +52,8 @@ public final class Overloads {
             repeated.addAll(Collections.nCopies(count - repeated.size(), signature.variadic()));
             return Optional.of(repeated);
         }
-        boolean fits = count <= declared.size() && count >= declared.size() - signature.defaults().size();
+        boolean fits = count <= declared.size()
+                && count >= declared.size() - signature.defaults().size();
         return fits ? Optional.of(declared.subList(0, count)) : Optional.empty();
     }
 
@@ -107,8 +108,9 @@ public final class Overloads {
                 continue;
             }
             int position = i;
-            List<String> offered =
-                    candidates.stream().map(each -> each.parameters().get(position)).toList();
+            List<String> offered = candidates.stream()
+                    .map(each -> each.parameters().get(position))
+                    .toList();
             List<Character> categories =
                     offered.stream().map(Conversions::category).distinct().toList();
             if (categories.size() > 1 && !categories.contains(Conversions.STRING)) {
@@ -132,7 +134,9 @@ public final class Overloads {
 
     private static List<Candidate> most(List<Candidate> candidates, ToLongFunction<Candidate> score) {
         long best = candidates.stream().mapToLong(score).max().orElse(0);
-        return candidates.stream().filter(each -> score.applyAsLong(each) == best).toList();
+        return candidates.stream()
+                .filter(each -> score.applyAsLong(each) == best)
+                .toList();
     }
 
     private Match match(Candidate candidate) {
@@ -141,13 +145,18 @@ public final class Overloads {
         List<SqlType> parameters = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
             SqlType type = bound.resolve(candidate.parameters().get(i));
-            parameters.add(type.isArray() && types.get(i).isArray() ? type.withDimensions(types.get(i).dimensions()) : type);
+            parameters.add(
+                    type.isArray() && types.get(i).isArray()
+                            ? type.withDimensions(types.get(i).dimensions())
+                            : type);
         }
         List<SqlType.Field> outputs = signature.outputs().stream()
                 .map(output -> output.split(":", -1))
                 .map(output -> new SqlType.Field(output[0], bound.resolve(output[1])))
                 .toList();
         return new Match(
-                signature, parameters, outputs.size() > 1 ? SqlType.record(outputs) : bound.resolve(signature.result()));
+                signature,
+                parameters,
+                outputs.size() > 1 ? SqlType.record(outputs) : bound.resolve(signature.result()));
     }
 }

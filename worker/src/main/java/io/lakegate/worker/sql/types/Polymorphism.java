@@ -8,7 +8,13 @@ import java.util.Set;
 /** What anyelement, anycompatible and their array forms stand for in one call. */
 record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
     private static final Set<String> PSEUDO = Set.of(
-            "any", "anyelement", "anynonarray", "anyarray", "anycompatible", "anycompatiblenonarray", "anycompatiblearray");
+            "any",
+            "anyelement",
+            "anynonarray",
+            "anyarray",
+            "anycompatible",
+            "anycompatiblenonarray",
+            "anycompatiblearray");
 
     static boolean isPseudo(String type) {
         return PSEUDO.contains(type);
@@ -31,14 +37,21 @@ record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
             dimensions = Math.max(dimensions, isArray(parameter) ? type.dimensions() : 1);
             (parameter.startsWith("anycompatible") ? compatible : same).add(isArray(parameter) ? type.element() : type);
         }
-        Optional<SqlType> shared = Conversions.common(compatible).filter(common -> compatible.stream()
-                .allMatch(type -> Conversions.allows(type.name(), common.name(), Conversions.Context.IMPLICIT)));
-        boolean nested = parameters.contains("anycompatiblearray") && shared.filter(SqlType::isArray).isPresent();
-        if (shared.isEmpty() || nested || same.stream().map(SqlType::name).distinct().count() > 1) {
+        Optional<SqlType> shared = Conversions.common(compatible)
+                .filter(common -> compatible.stream()
+                        .allMatch(
+                                type -> Conversions.allows(type.name(), common.name(), Conversions.Context.IMPLICIT)));
+        boolean nested = parameters.contains("anycompatiblearray")
+                && shared.filter(SqlType::isArray).isPresent();
+        if (shared.isEmpty()
+                || nested
+                || same.stream().map(SqlType::name).distinct().count() > 1) {
             return Optional.empty();
         }
-        SqlType element = same.isEmpty() ? SqlType.UNTYPED : Conversions.common(same).orElseThrow();
-        return Optional.of(new Polymorphism(element.withoutModifier(), shared.get().withoutModifier(), dimensions));
+        SqlType element =
+                same.isEmpty() ? SqlType.UNTYPED : Conversions.common(same).orElseThrow();
+        return Optional.of(
+                new Polymorphism(element.withoutModifier(), shared.get().withoutModifier(), dimensions));
     }
 
     /** The type that a parameter or result of this declared type has. {@code any} is untyped: it takes what comes. */

@@ -45,10 +45,12 @@ public record Signature(
     public static List<Signature> named(String name) {
         return !isBuiltIn(name)
                 ? List.of()
-                : SUPPORTED.computeIfAbsent(name, _ -> ROWS.getOrDefault(name, List.of()).stream()
-                        .map(Signature::of)
-                        .filter(Signature::isSupported)
-                        .toList());
+                : SUPPORTED.computeIfAbsent(
+                        name,
+                        _ -> ROWS.getOrDefault(name, List.of()).stream()
+                                .map(Signature::of)
+                                .filter(Signature::isSupported)
+                                .toList());
     }
 
     /** Such as {@code substr(text,int4)} or {@code +(date,int4)}. */
@@ -58,7 +60,8 @@ public record Signature(
 
     private boolean isSupported() {
         return Stream.concat(parameters.stream(), Stream.of(result))
-                .allMatch(type -> Polymorphism.isPseudo(type) || SqlType.named(type).isPresent());
+                .allMatch(type ->
+                        Polymorphism.isPseudo(type) || SqlType.named(type).isPresent());
     }
 
     private static Signature of(String[] row) {

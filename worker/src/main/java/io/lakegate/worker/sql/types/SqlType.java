@@ -167,7 +167,8 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID -> base.name();
             case RECORD ->
                 fields().stream()
-                        .map(field -> SqlText.identifier(field.name()) + " " + field.type().engineName())
+                        .map(field -> SqlText.identifier(field.name()) + " "
+                                + field.type().engineName())
                         .collect(joining(", ", "STRUCT(", ")"));
         };
         return scalar + "[]".repeat(dimensions);
