@@ -161,6 +161,14 @@ public final class Lake implements AutoCloseable {
         return plan.alias();
     }
 
+    public String dataPath() {
+        return plan.dataPath();
+    }
+
+    public Optional<String> deltaPath() {
+        return Optional.ofNullable(plan.deltaPath());
+    }
+
     /** The places whose files SQL may read. DuckDB's lock cannot tell reading from writing, so a session must. */
     public List<LakePlan.Place> files() {
         return plan.files();
