@@ -12,6 +12,10 @@
   <artifactId>lakegate-gateway</artifactId>
   <description>The listener, login, tenants, worker pools, admin port and command line</description>
 
+  <properties>
+    <opendal.version>0.48.2</opendal.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.lakegate</groupId>
@@ -102,6 +106,39 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>linux-aarch_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>osx-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.opendal</groupId>
+      <artifactId>opendal</artifactId>
+      <version>${opendal.version}</version>
+      <classifier>osx-aarch_64</classifier>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

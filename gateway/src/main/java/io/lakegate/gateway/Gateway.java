@@ -42,7 +42,7 @@ public final class Gateway implements AutoCloseable {
 
     public Gateway(Config config) {
         this.config = config;
-        this.tenants = new Tenants(config, loops, registry, TenantHooks::of);
+        this.tenants = new Tenants(config, loops, registry, tenant -> TenantHooks.inGateway(tenant, registry));
         this.sessions = new Sessions(config.limits(), tenants, transport, registry);
     }
 

@@ -16,6 +16,7 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             ServeCommand.class,
             CheckCommand.class,
+            DoctorCommand.class,
             PasswordCommand.class,
             ExtensionsCommand.class,
             VersionCommand.class,

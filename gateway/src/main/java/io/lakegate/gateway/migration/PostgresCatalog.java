@@ -66,6 +66,10 @@ public final class PostgresCatalog implements AutoCloseable {
         }
     }
 
+    public Connection connection() {
+        return connection;
+    }
+
     /** The specification version of the lake in the configured schema, or nothing if there is no lake. */
     public Optional<String> version() throws SQLException {
         // Not information_schema: it hides a table that the user may not read, and the lake would seem absent.

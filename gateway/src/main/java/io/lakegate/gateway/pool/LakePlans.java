@@ -1,12 +1,15 @@
 package io.lakegate.gateway.pool;
 
+import io.lakegate.config.Catalog;
 import io.lakegate.config.LakeStatements;
 import io.lakegate.config.Secret;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.config.WorkerEnvironment;
 import io.lakegate.protocol.link.LakePlan;
+import io.lakegate.protocol.link.UpkeepPlan;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -37,7 +40,8 @@ public final class LakePlans {
                         .toList(),
                 scratch.toString(),
                 Objects.requireNonNullElse(tenant.workers().memoryLimit(), 0L),
-                Objects.requireNonNullElse(tenant.workers().threads(), 0));
+                Objects.requireNonNullElse(tenant.workers().threads(), 0),
+                upkeep(tenant));
     }
 
     private static List<String> storedSecrets(TenantConfig tenant) {
@@ -47,5 +51,21 @@ public final class LakePlans {
                 .map(Path::toString)
                 .distinct()
                 .toList();
+    }
+
+    private static UpkeepPlan upkeep(TenantConfig tenant) {
+        Duration retention = tenant.lake().expireSnapshotsAfter();
+        return switch (tenant.catalog()) {
+            case Catalog.DuckDb file
+            when file.sync() != null ->
+                new UpkeepPlan(
+                        "main",
+                        retention,
+                        false,
+                        UpkeepPlan.uploadMarkerOf(file.path()).toString());
+            case Catalog.File _ -> new UpkeepPlan("main", retention, false, null);
+            case Catalog.Postgres server -> new UpkeepPlan(server.schema(), retention, server.replica() != null, null);
+            case Catalog.MotherDuck _ -> new UpkeepPlan("main", retention, true, null);
+        };
     }
 }

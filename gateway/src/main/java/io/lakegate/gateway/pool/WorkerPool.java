@@ -349,6 +349,13 @@ public final class WorkerPool {
         return emptied;
     }
 
+    /** Ends the running workers at once, with their sessions. The future completes when they have exited. */
+    public synchronized CompletableFuture<Void> killWorkers() {
+        workers.forEach(worker -> worker.process().kill());
+        return CompletableFuture.allOf(
+                workers.stream().map(worker -> worker.process().exited()).toArray(CompletableFuture<?>[]::new));
+    }
+
     private @Nullable PooledWorker withRoom() {
         for (PooledWorker worker : workers) {
             if (worker.isServing() && worker.sessions() < limits.sessions()) {

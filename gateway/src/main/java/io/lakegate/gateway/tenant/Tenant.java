@@ -91,6 +91,16 @@ public final class Tenant {
         return worker;
     }
 
+    /** For a tenant that must not commit any more. It returns when the workers have exited. */
+    public void killWorkers() {
+        pool.killWorkers().join();
+    }
+
+    /** The hook of this class, if the tenant has one: the way to a CheckpointSchedule's last run, for instance. */
+    public <T extends TenantHook> Optional<T> hook(Class<T> kind) {
+        return hooks.stream().filter(kind::isInstance).map(kind::cast).findFirst();
+    }
+
     /** Whether a job would find a worker running. */
     public boolean hasWorker() {
         return pool.serving() > 0;

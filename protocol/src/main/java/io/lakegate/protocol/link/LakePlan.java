@@ -24,7 +24,8 @@ public record LakePlan(
         List<Place> files,
         String scratchDirectory,
         long memoryLimit,
-        int threads) {
+        int threads,
+        UpkeepPlan upkeep) {
 
     /** A folder, or a URL, with a final slash. */
     public record Place(String path, boolean writable) {}
@@ -68,6 +69,7 @@ public record LakePlan(
         out.putInt(files.size());
         files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
         out.putCString(scratchDirectory).putLong(memoryLimit).putInt(threads);
+        upkeep.write(out);
     }
 
     static LakePlan read(WireReader in) {
@@ -83,7 +85,8 @@ public record LakePlan(
                         .toList(),
                 in.readCString(),
                 in.readLong(),
-                in.readInt());
+                in.readInt(),
+                UpkeepPlan.read(in));
     }
 
     private static List<String> readList(WireReader in) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -21,7 +22,8 @@ class ControlMessagesTest {
             List.of(new LakePlan.Place("s3://b/", true), new LakePlan.Place("/in/", false)),
             "/scratch",
             1L << 40,
-            3);
+            3,
+            new UpkeepPlan("meta", Duration.ofDays(7), true, "/marker"));
 
     private static <T> T sent(Consumer<WireBuffer> write, BiFunction<Character, WireReader, T> read) {
         WireBuffer out = new WireBuffer();
@@ -38,8 +40,18 @@ class ControlMessagesTest {
     void everyRequestArrivesAsItWasSent() {
         assertThat(List.of(
                         new ControlRequest.Open(PLAN),
-                        new ControlRequest.Open(
-                                new LakePlan("t", "t", "postgres", PLAN.setup(), "/", null, List.of(), "/s", 0, 0)),
+                        new ControlRequest.Open(new LakePlan(
+                                "t",
+                                "t",
+                                "postgres",
+                                PLAN.setup(),
+                                "/",
+                                null,
+                                List.of(),
+                                "/s",
+                                0,
+                                0,
+                                new UpkeepPlan("main", null, false, null))),
                         new ControlRequest.ReadVersion("/file"),
                         new ControlRequest.Attach("ATTACH", true, "/socket"),
                         new ControlRequest.Ping(),

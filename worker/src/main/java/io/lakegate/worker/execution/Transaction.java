@@ -69,6 +69,9 @@ public final class Transaction {
 
     /** The connection, ready to bind a statement of this kind. */
     Connection toBind(StatementKind kind) {
+        if (!kind.name().equals("CHECKPOINT")) {
+            engine.shared().checkpoint().openTransactions().began(this);
+        }
         Connection connection = engine.claim();
         if (kind.effect() == Effect.MAINTAINS) {
             requireNoBlock(kind.name());
@@ -177,6 +180,7 @@ public final class Transaction {
     }
 
     private void ended() {
+        engine.shared().checkpoint().openTransactions().ended(this);
         if (behindBarrier) {
             engine.shared().barrier().leave();
         }

@@ -2,6 +2,8 @@ package io.lakegate.worker.job;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.upkeep.Doctor;
+import java.util.List;
 
 /** Every job, by name. */
 final class Jobs {
@@ -11,6 +13,17 @@ final class Jobs {
         return switch (name) {
             case "copy-catalog" -> new CopyCatalog();
             case "read-catalog" -> new ReadCatalog();
+            case "checkpoint" ->
+                (context, _) -> {
+                    context.shared().checkpoint().run(context.connection(), "lakegate");
+                    return List.of();
+                };
+            case "doctor" ->
+                (context, _) -> Doctor.examine(
+                        context.connection(),
+                        context.lake().alias(),
+                        context.lake().upkeepPlan(),
+                        context.shared().checkpoint().openTransactions());
             default ->
                 throw new SqlException(SqlState.UNDEFINED_OBJECT, "this worker has no job \"%s\"".formatted(name))
                         .withHint("Use the command of the same Lakegate release as the running gateway.");

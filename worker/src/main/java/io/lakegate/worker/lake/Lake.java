@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.config.Installation;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.link.LakePlan;
+import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
@@ -150,6 +151,10 @@ public final class Lake implements AutoCloseable {
 
     public Database database() {
         return database;
+    }
+
+    public UpkeepPlan upkeepPlan() {
+        return plan.upkeep();
     }
 
     public String tenant() {

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.worker.execution.CheckpointPlan;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
 import io.lakegate.worker.execution.CopyOutPlan;
@@ -40,6 +41,8 @@ final class Planner {
             transaction.requireUsable();
         }
         Plan plan = switch (command) {
+            case Command.Engine sql
+            when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
             case Command.Engine sql -> EngineStatement.describe(engine, transaction, sql, parameterOids);
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);

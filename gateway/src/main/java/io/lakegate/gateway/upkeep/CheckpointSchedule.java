@@ -1,0 +1,163 @@
+package io.lakegate.gateway.upkeep;
+
+import io.lakegate.config.Catalog;
+import io.lakegate.config.ConfigException;
+import io.lakegate.gateway.tenant.Tenant;
+import io.lakegate.gateway.tenant.TenantHook;
+import io.lakegate.protocol.SqlException;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a tenant's CHECKPOINT when its record says that one is due, so that no restart sets the clock back. */
+public final class CheckpointSchedule implements TenantHook {
+    private static final Logger LOG = LoggerFactory.getLogger(CheckpointSchedule.class);
+
+    /** While another gateway is at work the run stays due, and the record is looked at this often. */
+    private static final Duration BUSY_PAUSE = Duration.ofSeconds(5);
+
+    private final Tenant tenant;
+    private final Duration interval;
+    private final Logbook logbook;
+    private final Counter successes;
+    private final Counter failures;
+    private final Semaphore lakeOpened = new Semaphore(0);
+    private final Thread thread;
+    private volatile @Nullable LastCheckpoint last;
+    private volatile boolean wasOpened;
+    private volatile boolean stopping;
+
+    public CheckpointSchedule(Tenant tenant, MeterRegistry registry) {
+        this.tenant = tenant;
+        interval = tenant.config().lake().checkpointInterval();
+        logbook = switch (tenant.config().catalog()) {
+            case Catalog.File file -> new FileLogbook(recordBeside(file.path()), () -> Files.exists(file.path()));
+            case Catalog.Postgres server ->
+                new PostgresLogbook(server, tenant.config().lake().specVersion());
+            case Catalog.MotherDuck _ -> {
+                Path record = recordBeside(tenant.dataFolder().resolve("tenants/" + tenant.name() + "/motherduck"));
+                yield new FileLogbook(record, () -> wasOpened || Files.exists(record));
+            }
+        };
+        thread = Thread.ofVirtual().name("checkpoint-" + tenant.name()).unstarted(this::keepTime);
+        successes = registry.counter("lakegate.checkpoints", "tenant", tenant.name(), "outcome", "succeeded");
+        failures = registry.counter("lakegate.checkpoints", "tenant", tenant.name(), "outcome", "failed");
+        Gauge.builder(
+                        "lakegate.checkpoint.last.success.timestamp.seconds",
+                        () -> last().map(LastCheckpoint::succeeded)
+                                .map(Instant::getEpochSecond)
+                                .orElse(0L))
+                .tag("tenant", tenant.name())
+                .register(registry);
+        Gauge.builder(
+                        "lakegate.checkpoint.consecutive.failures",
+                        () -> last().map(LastCheckpoint::failures).orElse(0))
+                .tag("tenant", tenant.name())
+                .register(registry);
+    }
+
+    /** Where the record of a catalog file's last run is kept. */
+    public static Path recordBeside(Path catalogFile) {
+        return Path.of(catalogFile + ".upkeep");
+    }
+
+    /** The last run by any gateway, as of the last look. Nothing while there is no lake, or the schedule is off. */
+    public Optional<LastCheckpoint> last() {
+        return Optional.ofNullable(last);
+    }
+
+    @Override
+    public void started() {
+        if (!interval.isZero()) {
+            thread.start();
+        }
+    }
+
+    @Override
+    public void opened() {
+        if (!wasOpened) {
+            wasOpened = true;
+            lakeOpened.release();
+        }
+    }
+
+    @Override
+    public void stopping() {
+        stopping = true;
+        thread.interrupt();
+    }
+
+    private void keepTime() {
+        try {
+            while (!stopping) {
+                Duration pause = Collections.min(List.of(look(), interval, logbook.lookInterval()));
+                boolean _ = lakeOpened.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Gives the time until the next run. */
+    private Duration look() {
+        try {
+            last = logbook.update(this::runIfDue).orElse(null);
+        } catch (IOException | SQLException | ConfigException e) {
+            last = failed(last().orElseGet(() -> LastCheckpoint.firstSeen(Instant.now())), e);
+        } catch (RuntimeException e) {
+            LOG.error("tenant {}: the CHECKPOINT schedule failed unexpectedly", tenant.name(), e);
+            last = failed(last().orElseGet(() -> LastCheckpoint.firstSeen(Instant.now())), e);
+        }
+        return last().map(known -> known.remaining(interval, Instant.now()))
+                .map(left -> left.isZero() ? BUSY_PAUSE : left.plusMillis(1))
+                .orElse(interval);
+    }
+
+    private LastCheckpoint runIfDue(LastCheckpoint before) {
+        last = before;
+        Instant began = Instant.now();
+        if (!before.remaining(interval, began).isZero()) {
+            return before;
+        }
+        try {
+            tenant.run("checkpoint", List.of(), _ -> {});
+        } catch (SqlException e) {
+            return failed(before, e);
+        }
+        successes.increment();
+        LOG.info(
+                "tenant {}: scheduled CHECKPOINT took {} ms",
+                tenant.name(),
+                Duration.between(began, Instant.now()).toMillis());
+        return LastCheckpoint.success(Instant.now());
+    }
+
+    /** A run that a shutdown cuts off is no failure, and stays due. */
+    private LastCheckpoint failed(LastCheckpoint before, Exception cause) {
+        if (stopping) {
+            return before;
+        }
+        LastCheckpoint after = before.failure(Instant.now(), String.valueOf(cause.getMessage()));
+        failures.increment();
+        LOG.warn(
+                "tenant {}: scheduled CHECKPOINT failed, and is tried again in {} s: {}",
+                tenant.name(),
+                after.remaining(interval, after.attempted()).toSeconds(),
+                after.error());
+        return after;
+    }
+}

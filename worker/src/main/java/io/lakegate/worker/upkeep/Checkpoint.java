@@ -1,0 +1,215 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.protocol.link.UpkeepPlan;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.write.CommitTurns;
+import io.lakegate.worker.write.SchemaBarrier;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The six steps of DuckLake's CHECKPOINT, in its order, made safe beside running queries and writes.
+ *
+ * <p>DuckLake's own goes by age alone. It deletes files under a reader or an uncommitted write that is older than
+ * {@code delete_older_than}, and expires the snapshots that an open transaction's commit must check for conflicts.
+ * Here both stop at the {@link Horizon}. Only flushing and expiry drop cached schemas, so only they hold up DDL.
+ */
+public final class Checkpoint {
+    private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
+    private static final String DUCKLAKE_DELETE_AGE = "2 days";
+
+    /** DuckDB reads a file's modification time in whole seconds. */
+    private static final Duration FILE_TIME_PRECISION = Duration.ofSeconds(2);
+
+    /** A store has its own clock, and a commit that retries in another worker shows as a new transaction. */
+    private static final Duration REMOTE_ORPHAN_MARGIN = Duration.ofHours(1);
+
+    private final String alias;
+    private final UpkeepPlan plan;
+    private final SchemaBarrier barrier;
+    private final CommitTurns turns;
+    private final OpenTransactions open = new OpenTransactions();
+    private final Semaphore running = new Semaphore(1, true);
+
+    public Checkpoint(String alias, UpkeepPlan plan, SchemaBarrier barrier, CommitTurns turns) {
+        this.alias = alias;
+        this.plan = plan;
+        this.barrier = barrier;
+        this.turns = turns;
+    }
+
+    /** Where sessions announce their transactions. */
+    public OpenTransactions openTransactions() {
+        return open;
+    }
+
+    /**
+     * Runs every step on a connection that has no transaction open, and stops if that is interrupted. One broken table
+     * must not keep the others from upkeep, so the first failure is thrown only at the end.
+     */
+    public void run(Connection connection, String author) {
+        awaitTurn(connection);
+        try {
+            new Run(new Metadata(connection, alias, plan.metadataSchema()), author).all();
+        } finally {
+            running.release();
+        }
+    }
+
+    private void awaitTurn(Connection connection) {
+        try {
+            while (!running.tryAcquire(50, TimeUnit.MILLISECONDS)) {
+                connection.checkInterrupt();
+            }
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("interrupted while waiting for another CHECKPOINT", e);
+        }
+    }
+
+    private final class Run {
+        private final Metadata metadata;
+        private final Connection connection;
+        private final Horizon horizon;
+        private final String author;
+        private final List<EngineException> failures = new ArrayList<>();
+
+        Run(Metadata metadata, String author) {
+            this.author = author;
+            this.metadata = metadata;
+            this.connection = metadata.connection();
+            this.horizon = new Horizon(metadata, plan, open);
+        }
+
+        void all() {
+            step("flush inlined rows", this::flush);
+            step("expire snapshots", this::expire);
+            compact("merge_adjacent_files");
+            compact("rewrite_data_files");
+            step("delete files", this::deleteFiles);
+            if (!failures.isEmpty()) {
+                throw failures.getFirst();
+            }
+        }
+
+        private void step(String name, Runnable work) {
+            try {
+                work.run();
+            } catch (EngineException e) {
+                connection.checkInterrupt();
+                LOG.warn("CHECKPOINT cannot {}: {}", name, e.getMessage());
+                failures.add(e);
+            }
+        }
+
+        private void flush() {
+            if (metadata.rows("FROM %s LIMIT 1".formatted(metadata.table("inlined_data_tables")))
+                    .isEmpty()) {
+                // Inlined deletes may still be there, and flushing those drops no schema.
+                call("flush_inlined_data", "");
+            } else {
+                barrier.maintain(connection, () -> call("flush_inlined_data", ""));
+            }
+        }
+
+        private void expire() {
+            Duration retention = plan.retention();
+            Optional<Instant> tooOld = retention == null
+                    ? metadata.option("expire_older_than").map(metadata::ago)
+                    : Optional.of(Instant.now().minus(retention));
+            if (tooOld.isEmpty() || !hasSnapshotBefore(tooOld.get())) {
+                return;
+            }
+            // The newest snapshot before the horizon may be an open transaction's own. Stamps are not in id order.
+            Optional<Instant> limit = metadata.value(
+                            """
+                            SELECT epoch_us(min(snapshot_time::TIMESTAMPTZ)) FROM %1$s WHERE snapshot_id >=
+                              (SELECT max(snapshot_id) FROM %1$s WHERE snapshot_time::TIMESTAMPTZ < %2$s)""".formatted(metadata.table("snapshot"), Metadata.timestamp(horizon.find())))
+                    .map(needed -> Horizon.earlier(Metadata.instant(needed), tooOld.get()));
+            if (limit.isPresent() && hasSnapshotBefore(limit.get())) {
+                barrier.maintain(connection, () -> call("expire_snapshots", olderThan(limit.get())));
+            }
+        }
+
+        private boolean hasSnapshotBefore(Instant limit) {
+            return wouldAffectAny("expire_snapshots", limit);
+        }
+
+        /** One call for the whole lake is much faster, but it commits nothing if a single table fails. */
+        private void compact(String function) {
+            try {
+                call(function, "");
+            } catch (EngineException whole) {
+                connection.checkInterrupt();
+                LOG.info("CHECKPOINT runs {} table by table, after: {}", function, whole.getMessage());
+                step("list the tables", () -> compactEachTable(function));
+            }
+        }
+
+        private void compactEachTable(String function) {
+            for (List<String> table : metadata.rows(
+                    "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = " + metadata.lake())) {
+                step(
+                        "run %s on %s".formatted(function, String.join(".", table)),
+                        () -> call(
+                                function,
+                                ", %s, schema => %s".formatted(literal(table.getLast()), literal(table.getFirst()))));
+            }
+        }
+
+        private void deleteFiles() {
+            Instant oldEnough =
+                    metadata.ago(metadata.option("delete_older_than").orElse(DUCKLAKE_DELETE_AGE));
+            Instant unused = horizon.find();
+            boolean allLocal = !metadata.isInPostgres() && !metadata.dataPath().contains("://");
+            Instant unwritten = unused.minus(allLocal ? FILE_TIME_PRECISION : REMOTE_ORPHAN_MARGIN);
+            long replaced = call("cleanup_old_files", olderThan(Horizon.earlier(oldEnough, unused)));
+            long orphans = call("delete_orphaned_files", olderThan(Horizon.earlier(oldEnough, unwritten)));
+            if (replaced + orphans > 0) {
+                LOG.info("CHECKPOINT deleted {} replaced files and {} orphans", replaced, orphans);
+            }
+        }
+
+        private boolean wouldAffectAny(String function, Instant limit) {
+            return count(function, olderThan(limit) + ", dry_run => true") > 0;
+        }
+
+        private String olderThan(Instant limit) {
+            return ", older_than => " + Metadata.timestamp(limit);
+        }
+
+        /** Calls one of DuckLake's functions in a transaction of its own, and gives the number of rows it reported. */
+        private long call(String function, String arguments) {
+            connection.execute("BEGIN");
+            try {
+                connection.execute("CALL ducklake_set_commit_message(%s, %s, 'CHECKPOINT')"
+                        .formatted(metadata.lake(), literal(author)));
+                long rows = count(function, arguments);
+                turns.commit(connection);
+                return rows;
+            } catch (EngineException e) {
+                try {
+                    connection.execute("ROLLBACK");
+                } catch (EngineException alreadyEnded) {
+                    e.addSuppressed(alreadyEnded);
+                }
+                throw e;
+            }
+        }
+
+        private long count(String function, String arguments) {
+            return Long.parseLong(metadata.value(
+                            "SELECT count(*) FROM ducklake_%s(%s%s)".formatted(function, metadata.lake(), arguments))
+                    .orElseThrow());
+        }
+    }
+}

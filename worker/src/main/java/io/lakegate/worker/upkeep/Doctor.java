@@ -1,0 +1,244 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.protocol.link.UpkeepPlan;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Compares a lake's catalog with itself and with its storage. It writes only temporary tables. */
+public final class Doctor {
+    private static final int MANY_FILES = 20;
+    private static final long SMALL_FILE_BYTES = 8L << 20;
+    private static final double HEAVY_DELETES = 0.3;
+
+    private final Metadata metadata;
+    private final Horizon horizon;
+    private final List<String> findings = new ArrayList<>();
+
+    private Doctor(Metadata metadata, UpkeepPlan plan, OpenTransactions open) {
+        this.metadata = metadata;
+        this.horizon = new Horizon(metadata, plan, open);
+    }
+
+    /** A paragraph for each fault: what is wrong, then its remedy. The connection is of no use afterwards. */
+    public static List<String> examine(Connection connection, String alias, UpkeepPlan plan, OpenTransactions open) {
+        Doctor doctor = new Doctor(new Metadata(connection, alias, plan.metadataSchema()), plan, open);
+        doctor.takeStock();
+        doctor.findMissingFiles();
+        doctor.findDanglingMappings();
+        doctor.findOrphans();
+        doctor.findSmallFiles();
+        doctor.findHeavyDeletes();
+        return doctor.findings;
+    }
+
+    /**
+     * Writers go on meanwhile. A file is missing only if the catalog named it both before and after the listing, and
+     * an orphan only if the catalog does not know it afterwards and it is older than every transaction in sight.
+     */
+    private void takeStock() {
+        String dataPath = literal(metadata.dataPath());
+        keep("tables", """
+                SELECT t.table_id, s.schema_name, t.table_name, t.end_snapshot IS NULL AS is_live,
+                  s.schema_name || '.' || t.table_name || if(is_live, '', ' (dropped)') AS name,
+                  if(t.path_is_relative::BOOLEAN,
+                     if(s.path_is_relative::BOOLEAN, %s, '') || coalesce(s.path, ''), '') || coalesce(t.path, '') AS folder
+                FROM %s t JOIN %s s USING (schema_id)
+                QUALIFY row_number() OVER (PARTITION BY t.table_id ORDER BY t.begin_snapshot DESC) = 1""".formatted(dataPath, metadata.table("table"), metadata.table("schema")));
+        keep("files", namedFiles());
+        keep("written_before", "SELECT %s AS moment".formatted(Metadata.timestamp(horizon.oldestStart())));
+        keep("stored", "SELECT filename AS path, size, last_modified FROM read_blob(%s || '**')".formatted(dataPath));
+        // Files that were added by reference may lie anywhere.
+        for (List<String> outside : metadata.rows(
+                "SELECT DISTINCT path FROM temp.files WHERE NOT starts_with(path, %s)".formatted(dataPath))) {
+            findOutside(outside.getFirst());
+        }
+    }
+
+    private void findOutside(String path) {
+        try {
+            metadata.connection()
+                    .rows("INSERT INTO temp.stored SELECT filename, size, NULL FROM read_blob(%s) RETURNING ''"
+                            .formatted(literal(path)));
+        } catch (EngineException e) {
+            // Queries cannot read it either, which is what the finding of a missing file says.
+            metadata.connection().checkInterrupt();
+        }
+    }
+
+    private String namedFiles() {
+        return """
+                SELECT kind, id, table_id, f.end_snapshot IS NULL AS is_current,
+                  coalesce(f.end_snapshot > f.begin_snapshot, true) AS is_visible,
+                  if(f.path_is_relative::BOOLEAN, t.folder, '') || f.path AS path
+                FROM (SELECT 'data' AS kind, data_file_id AS id, %1$s FROM %2$s
+                      UNION ALL SELECT 'delete', delete_file_id, %1$s FROM %3$s) f
+                JOIN temp.tables t USING (table_id)""".formatted(
+                        "table_id, begin_snapshot, end_snapshot, path, path_is_relative",
+                        metadata.table("data_file"),
+                        metadata.table("delete_file"));
+    }
+
+    private void keep(String name, String query) {
+        metadata.connection().execute("CREATE TEMP TABLE %s AS %s".formatted(name, query));
+    }
+
+    private void findMissingFiles() {
+        for (List<String> row : metadata.rows("""
+                SELECT name, kind, count(*), count(*) FILTER (is_current), %s, string_agg(id, ', ' ORDER BY id)
+                FROM temp.files f JOIN temp.tables USING (table_id)
+                ANTI JOIN temp.stored s ON s.path = f.path
+                SEMI JOIN (%s) again ON again.id = f.id AND again.kind = f.kind
+                WHERE is_visible GROUP BY name, kind ORDER BY name, kind""".formatted(someOf("f.path"), namedFiles()))) {
+            String kind = row.get(1);
+            String effect = row.get(3).equals("0") ? "Time travel fails" : "Queries fail";
+            report(
+                    "missing %s files in %s: %s. %s.%n%s".formatted(kind, row.get(0), row.get(2), effect, row.get(4)),
+                    "put the files back from a backup or the store's old versions. If they are gone for good, "
+                            + (kind.equals("data") ? "give up their rows:" : "let the rows that they deleted return:"),
+                    "UPDATE %s SET end_snapshot = begin_snapshot WHERE %s_file_id IN (%s);"
+                            .formatted(metadata.table(kind + "_file"), kind, row.get(5)));
+        }
+    }
+
+    private void findDanglingMappings() {
+        String columns = metadata.table("column_mapping");
+        String names = metadata.table("name_mapping");
+        for (List<String> row :
+                metadata.rows("""
+                SELECT name, d.mapping_id, d.table_id, min(d.begin_snapshot), count(*), %s,
+                  d.mapping_id IN (SELECT mapping_id FROM %s), d.mapping_id IN (SELECT mapping_id FROM %s)
+                FROM %s d JOIN temp.files f ON f.id = d.data_file_id AND kind = 'data'
+                JOIN temp.tables t ON t.table_id = d.table_id
+                WHERE is_visible AND d.mapping_id IS NOT NULL
+                  AND d.mapping_id NOT IN (SELECT mapping_id FROM %2$s JOIN %3$s USING (mapping_id))
+                GROUP BY name, d.mapping_id, d.table_id ORDER BY 1, 2""".formatted(someOf("f.path"), columns, names, metadata.table("data_file")))) {
+            List<String> statements = new ArrayList<>();
+            if (!Boolean.parseBoolean(row.get(6))) {
+                statements.add(
+                        "INSERT INTO %s VALUES (%s, %s, 'map_by_name');".formatted(columns, row.get(1), row.get(2)));
+            }
+            if (!Boolean.parseBoolean(row.get(7))) {
+                statements.add("""
+                        INSERT INTO %s SELECT %s, column_id, column_name, column_id, parent_column, false FROM %s \
+                        WHERE table_id = %s AND begin_snapshot <= %s AND coalesce(end_snapshot > %5$s, true) \
+                        ORDER BY column_id;""".formatted(names, row.get(1), metadata.table("column"), row.get(2), row.get(3)));
+            }
+            report(
+                    "dangling name mapping in %s: queries fail with \"Unknown name map id %s\". Files: %s.%n%s"
+                            .formatted(row.get(0), row.get(1), row.get(4), row.get(5)),
+                    "restore a catalog backup. Or, unless the files take values from key=value folders, map their"
+                            + " columns by name again, then restart the gateway:",
+                    statements.toArray(String[]::new));
+        }
+    }
+
+    private void findOrphans() {
+        // DuckLake's own list also knows the files that are scheduled for deletion, and tables made a moment ago.
+        for (List<String> row : metadata.rows("""
+                SELECT coalesce(name, 'no table''s folder'), count(*), format_bytes(sum(size)::BIGINT), %s,
+                  epoch_us(max(last_modified))
+                FROM (SELECT s.*, t.name FROM temp.stored s
+                      SEMI JOIN ducklake_delete_orphaned_files(%s, cleanup_all => true, dry_run => true) o
+                        ON o.path = s.path
+                      LEFT JOIN temp.tables t ON t.folder = regexp_replace(s.path, '([^/]*=[^/]*/)*[^/]*$', '')
+                      WHERE last_modified <= (FROM temp.written_before)
+                      QUALIFY row_number() OVER (PARTITION BY s.path ORDER BY t.is_live DESC) = 1)
+                GROUP BY name ORDER BY name""".formatted(someOf("path"), metadata.lake()))) {
+            Instant afterNewest = Metadata.instant(row.get(4)).plusSeconds(1);
+            report(
+                    "orphan files in %s: %s (%s), which the catalog does not know.%n%s"
+                            .formatted(row.get(0), row.get(1), row.get(2), row.get(3)),
+                    "move away any that you want to keep. A write's files look like this until it commits, so once"
+                            + " the writes that are open now have ended, delete the lake's orphans up to these:",
+                    "CALL ducklake_delete_orphaned_files(%s, older_than => %s);"
+                            .formatted(metadata.lake(), Metadata.timestamp(afterNewest)));
+        }
+    }
+
+    /** Counts only what merging can cure: files without deletes that share a partition and a schema version. */
+    private void findSmallFiles() {
+        for (List<String> row : metadata.rows("""
+                WITH small AS (
+                  SELECT d.table_id, d.partition_id, v.schema_version, p.parts
+                  FROM %s d
+                  ASOF LEFT JOIN %s v ON v.table_id = d.table_id AND d.begin_snapshot >= v.begin_snapshot
+                  LEFT JOIN (SELECT data_file_id, list(partition_value ORDER BY partition_key_index) AS parts
+                             FROM %s GROUP BY data_file_id) p ON p.data_file_id = d.data_file_id
+                  WHERE d.end_snapshot IS NULL AND d.file_size_bytes < %d
+                    AND d.data_file_id NOT IN (SELECT data_file_id FROM %s)
+                  QUALIFY count(*) OVER (PARTITION BY d.table_id, d.partition_id, v.schema_version, p.parts) > 1)
+                SELECT schema_name, table_name, table_id, count(*) FROM small JOIN temp.tables USING (table_id)
+                WHERE is_live GROUP BY ALL HAVING count(*) >= %d ORDER BY ALL""".formatted(
+                        metadata.table("data_file"),
+                        metadata.table("schema_versions"),
+                        metadata.table("file_partition_value"),
+                        SMALL_FILE_BYTES,
+                        metadata.table("delete_file"),
+                        MANY_FILES))) {
+            reportCompaction(
+                    "many small files in %s.%s: %s under %d MiB."
+                            .formatted(row.get(0), row.get(1), row.get(3), SMALL_FILE_BYTES >> 20),
+                    "merge them:",
+                    row,
+                    "CALL ducklake_merge_adjacent_files(%s, %s, schema => %s);");
+        }
+    }
+
+    private void findHeavyDeletes() {
+        for (List<String> row : metadata.rows(
+                """
+                SELECT schema_name, table_name, t.table_id, coalesce(sum(x.delete_count), 0) AS gone,
+                  sum(d.record_count) AS total
+                FROM %s d JOIN temp.tables t ON t.table_id = d.table_id
+                LEFT JOIN %s x ON x.data_file_id = d.data_file_id AND x.end_snapshot IS NULL
+                WHERE is_live AND d.end_snapshot IS NULL
+                GROUP BY 1, 2, 3 HAVING gone > 0 AND gone >= %s * total ORDER BY 1, 2""".formatted(metadata.table("data_file"), metadata.table("delete_file"), HEAVY_DELETES))) {
+            reportCompaction(
+                    "heavy deletes in %s.%s: %s of the %s rows in its files are deleted."
+                            .formatted(row.get(0), row.get(1), row.get(3), row.get(4)),
+                    "rewrite the files without them:",
+                    row,
+                    "CALL ducklake_rewrite_data_files(%s, %s, schema => %s, delete_threshold => 0.1);");
+        }
+    }
+
+    /** The row starts with the table's schema, name and id. */
+    private void reportCompaction(String fault, String remedy, List<String> row, String call) {
+        String schema = literal(row.get(0));
+        String table = literal(row.get(1));
+        // With auto_compact off, DuckLake's functions pass over a table in silence, even when it is named.
+        boolean isOff = metadata.value("""
+                        SELECT value FROM %s WHERE key = 'auto_compact' AND (scope IS NULL
+                          OR (scope = 'table' AND scope_id = %s)
+                          OR (scope = 'schema' AND scope_id IN (SELECT schema_id FROM %s WHERE table_id = %2$s)))
+                        ORDER BY scope DESC NULLS LAST LIMIT 1""".formatted(metadata.table("metadata"), row.get(2), metadata.table("table")))
+                .filter(value -> !value.equals("true"))
+                .isPresent();
+        String statement = call.formatted(metadata.lake(), table, schema);
+        if (isOff) {
+            String turnOn = "CALL ducklake_set_option(%s, 'auto_compact', true, schema => %s, table_name => %s);";
+            report(
+                    fault,
+                    "turn auto_compact on and " + remedy,
+                    turnOn.formatted(metadata.lake(), schema, table),
+                    statement);
+        } else {
+            report(fault, remedy, statement);
+        }
+    }
+
+    /** An aggregate that lists the first few paths, a line each. */
+    private static String someOf(String path) {
+        return "'  - ' || array_to_string(min(%s, 10), chr(10) || '  - ') || if(count(*) > 10, chr(10) || '  - ...', '')"
+                .formatted(path);
+    }
+
+    private void report(String fault, String remedy, String... statements) {
+        findings.add("%s%n  Remedy: %s%n    %s".formatted(fault, remedy, String.join("\n    ", statements)));
+    }
+}

@@ -1,0 +1,82 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.worker.engine.Connection;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Reads a lake's settings and the tables of its catalog. */
+record Metadata(Connection connection, String alias, String schema) {
+    /** The name under which DuckLake has attached the catalog. */
+    String database() {
+        return "__ducklake_metadata_" + alias;
+    }
+
+    String table(String name) {
+        return "%s.%s.ducklake_%s".formatted(identifier(database()), identifier(schema), name);
+    }
+
+    /** The lake, as the first argument of DuckLake's functions. */
+    String lake() {
+        return literal(alias);
+    }
+
+    /** A query's rows as text. NULL becomes the empty text. */
+    List<List<String>> rows(String query) {
+        return connection.rows("SELECT COLUMNS(*)::VARCHAR FROM (" + query + ")").stream()
+                .map(row -> row.stream()
+                        .map(cell -> Objects.requireNonNullElse(cell, ""))
+                        .toList())
+                .toList();
+    }
+
+    Optional<String> value(String query) {
+        return rows(query).stream()
+                .map(List::getFirst)
+                .filter(text -> !text.isEmpty())
+                .findFirst();
+    }
+
+    boolean isInPostgres() {
+        return setting("catalog_type").startsWith("postgres");
+    }
+
+    String dataPath() {
+        return setting("data_path");
+    }
+
+    private String setting(String name) {
+        return value("SELECT %s FROM ducklake_settings(%s)".formatted(name, lake()))
+                .orElseThrow();
+    }
+
+    /** An option of the whole lake. DuckLake's own copy dates from the attach, and another worker may have set it. */
+    Optional<String> option(String name) {
+        return value(
+                "SELECT value FROM %s WHERE key = %s AND scope IS NULL".formatted(table("metadata"), literal(name)));
+    }
+
+    /** The moment that lies this SQL interval back. */
+    Instant ago(String interval) {
+        return instant(value("SELECT epoch_us(make_timestamp(%d) - %s::INTERVAL)"
+                        .formatted(micros(Instant.now()), literal(interval)))
+                .orElseThrow());
+    }
+
+    static Instant instant(String micros) {
+        return Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS);
+    }
+
+    private static long micros(Instant instant) {
+        return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
+    }
+
+    static String timestamp(Instant instant) {
+        return "TIMESTAMPTZ '" + instant.truncatedTo(ChronoUnit.MICROS) + "'";
+    }
+}
