@@ -23,7 +23,8 @@ public final class MigrationCheck {
         Optional<String> read() throws IOException, SQLException, InterruptedException;
     }
 
-    private final Cache<String, SpecVersion> passed = Caffeine.newBuilder().build();
+    private final Cache<TenantConfig, SpecVersion> passed =
+            Caffeine.newBuilder().build();
     private final MeterRegistry registry;
 
     public MigrationCheck(MeterRegistry registry) {
@@ -31,21 +32,27 @@ public final class MigrationCheck {
     }
 
     /**
-     * Whether the lake exists; if it does, it is current. Throws a {@link SqlException} for any other lake, and for a
-     * catalog that cannot be read. The reader runs on the calling thread, with no lock held.
+     * The lake's version, which is current or older, or nothing if there is no lake. Throws a {@link SqlException} for
+     * any other lake, and for a catalog that cannot be read. The reader runs on the calling thread, with no lock held.
      */
-    public boolean findsLake(TenantConfig tenant, VersionReader reader) throws InterruptedException {
-        if (passed.getIfPresent(tenant.name()) != null) {
-            return true;
+    public Optional<String> findLake(TenantConfig tenant, VersionReader reader) throws InterruptedException {
+        SpecVersion known = passed.getIfPresent(tenant);
+        if (known != null) {
+            return Optional.of(known.toString());
         }
         String outcome = "failed";
         try {
             Optional<String> found = reader.read();
             outcome = "refused";
-            found.ifPresent(version -> requireCurrent(tenant, version));
-            outcome = found.isPresent() ? "current" : "fresh";
-            found.ifPresent(_ -> remember(tenant));
-            return found.isPresent();
+            if (found.isEmpty()) {
+                outcome = "fresh";
+            } else if (isOlder(tenant, found.get())) {
+                outcome = "older";
+            } else {
+                outcome = "current";
+                remember(tenant);
+            }
+            return found;
         } catch (IOException | SQLException e) {
             throw new SqlException(
                     SqlState.UNABLE_TO_CONNECT,
@@ -66,15 +73,16 @@ public final class MigrationCheck {
 
     /** A worker has attached, so the lake is current even if the check found none. */
     public void remember(TenantConfig tenant) {
-        passed.put(tenant.name(), tenant.lake().specVersion());
+        passed.put(tenant, tenant.lake().specVersion());
     }
 
     /** A worker could not attach, so the lake may no longer be the one that was checked. */
     public void forget(TenantConfig tenant) {
-        passed.invalidate(tenant.name());
+        passed.invalidate(tenant);
     }
 
-    public static void requireCurrent(TenantConfig tenant, String found) {
+    /** False for the current version. It throws for one that is newer or unknown. */
+    public static boolean isOlder(TenantConfig tenant, String found) {
         SpecVersion served = tenant.lake().specVersion();
         Optional<Integer> order = SpecVersion.parse(found).map(version -> version.compareTo(served));
         if (order.isEmpty()) {
@@ -83,19 +91,31 @@ public final class MigrationCheck {
                             "an unknown DuckLake version, \"%s\"; this Lakegate serves %s".formatted(found, served))
                     .withHint("Check that the tenant's catalog is a DuckLake, and that this Lakegate is new enough.");
         }
-        if (order.get() < 0) {
-            throw refusal(
-                            tenant,
-                            "DuckLake version %s, older than the %s that this Lakegate serves".formatted(found, served))
-                    .withHint(
-                            "Back up the catalog, then migrate it: attach it once in DuckDB with AUTOMATIC_MIGRATION.");
-        }
         if (order.get() > 0) {
             throw refusal(
                             tenant,
                             "DuckLake version %s, newer than the %s that this Lakegate serves".formatted(found, served))
                     .withHint("Upgrade Lakegate. A lake cannot be moved back to an older version.");
         }
+        return order.get() < 0;
+    }
+
+    public static SqlException needsMigration(TenantConfig tenant, String found) {
+        return refusal(
+                        tenant,
+                        "DuckLake version %s, older than the %s that this Lakegate serves; migrate it with: %s"
+                                .formatted(found, tenant.lake().specVersion(), command(tenant)))
+                .withHint("That backs up the catalog first. Older DuckDB releases cannot open the lake afterwards.");
+    }
+
+    public static SqlException noLake(TenantConfig tenant) {
+        return new SqlException(
+                SqlState.INVALID_CATALOG_NAME,
+                "tenant \"%s\" has no lake yet; its first client creates it".formatted(tenant.name()));
+    }
+
+    static String command(TenantConfig tenant) {
+        return "bin/lakegate migrate %s --config FILE".formatted(tenant.name());
     }
 
     private static SqlException refusal(TenantConfig tenant, String version) {

@@ -48,6 +48,7 @@ public final class PostgresCatalog implements AutoCloseable {
                 source.setProperty(property, catalog.options().get(keyword));
             }
         });
+        source.setTcpKeepAlive(true);
         source.setSocketTimeout(WAIT_SECONDS + 5);
         Secret password = catalog.password();
         Connection connection = source.getConnection(catalog.user(), password == null ? null : password.reveal());

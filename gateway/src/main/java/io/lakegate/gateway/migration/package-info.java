@@ -1,5 +1,5 @@
 /**
- * Decides, before any worker attaches, whether a lake is absent, current, or of a version that must be refused.
- * It owns the gateway's own connections to PostgreSQL catalogs.
+ * What is done to a lake's catalog as a whole: checking its version, migrating it, backing it up and restoring it,
+ * and the locks by which gateways and commands keep out of each other's way in these.
  */
 package io.lakegate.gateway.migration;

@@ -2,6 +2,7 @@ package io.lakegate.gateway.pool;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import org.jspecify.annotations.Nullable;
 
 /** What a client is told when a pool has no session for it. */
 record Refusals(String tenant, long capacity) {
@@ -15,10 +16,13 @@ record Refusals(String tenant, long capacity) {
                 .withHint("Raise workers.sessions for this tenant, or workers.max on a PostgreSQL catalog.");
     }
 
-    SqlException noWorker() {
+    SqlException noWorker(@Nullable SqlException startNotice) {
         return new SqlException(
                         SqlState.CANNOT_CONNECT_NOW, "no worker for tenant \"%s\" was ready in time".formatted(tenant))
-                .withHint("Its catalog may be slow or locked. See the gateway's log, and try again.");
+                .withHint(
+                        startNotice == null
+                                ? "Its catalog may be slow or locked. See the gateway's log, and try again."
+                                : "Lakegate is still " + startNotice.getMessage() + ". Try again later.");
     }
 
     SqlException shuttingDown() {

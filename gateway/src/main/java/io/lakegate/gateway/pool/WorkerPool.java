@@ -71,6 +71,10 @@ public final class WorkerPool {
     private final Backoff backoff = new Backoff();
     private final CompletableFuture<Void> emptied = new CompletableFuture<>();
     private @Nullable Thread starting;
+
+    /** What the start under way has last said of itself, for clients that come later. */
+    private @Nullable SqlException startNotice;
+
     private @Nullable Future<?> retry;
     private boolean started;
     private boolean closed;
@@ -81,7 +85,7 @@ public final class WorkerPool {
             Starter starter,
             ScheduledExecutorService timers,
             MeterRegistry registry) {
-        this.tenant = config.name();
+        this.tenant = config.name() + (config.readOnly() ? "/replica" : "");
         this.limits = config.workers();
         this.max = config.catalog().isShared() ? limits.max() : 1;
         this.min = Math.min(limits.min(), max);
@@ -107,7 +111,7 @@ public final class WorkerPool {
     /** Fails with a {@link SqlException}. Cancelling the future leaves the queue. */
     public CompletableFuture<WorkerLease> acquire(Consumer<SqlException> notices) {
         Waiter waiter;
-        boolean isFull;
+        SqlException notice;
         synchronized (this) {
             if (closed) {
                 return CompletableFuture.failedFuture(refusals.shuttingDown());
@@ -118,10 +122,11 @@ public final class WorkerPool {
             }
             waiter = new Waiter(new CompletableFuture<>(), notices, System.nanoTime());
             queue.add(waiter);
-            isFull = (long) sessions() + queue.size() > refusals.capacity();
+            boolean isFull = (long) sessions() + queue.size() > refusals.capacity();
+            notice = isFull ? refusals.waitingNotice() : startNotice;
         }
-        if (isFull) {
-            notices.accept(refusals.waitingNotice());
+        if (notice != null) {
+            notices.accept(notice);
         }
         expireAfter(queueTimeout, waiter, true);
         balance();
@@ -153,14 +158,16 @@ public final class WorkerPool {
 
     private void expire(Waiter waiter, boolean mayExtend) {
         boolean isFull;
+        SqlException doing;
         synchronized (this) {
+            doing = startNotice;
             isFull = sessions() >= refusals.capacity();
         }
         if (!isFull && mayExtend) {
             expireAfter(START_GRACE, waiter, false);
             return;
         }
-        SqlException refusal = isFull ? refusals.full() : refusals.noWorker();
+        SqlException refusal = isFull ? refusals.full() : refusals.noWorker(doing);
         if (waiter.lease().completeExceptionally(refusal)) {
             metrics.queueTimeouts.increment();
         }
@@ -237,8 +244,7 @@ public final class WorkerPool {
     private void startWorker(boolean forSessions) {
         long began = System.nanoTime();
         try {
-            PooledWorker worker = new PooledWorker(starter.start(
-                    forSessions, notice -> waiters().forEach(w -> w.notices().accept(notice))));
+            PooledWorker worker = new PooledWorker(starter.start(forSessions, this::announce));
             Duration took = Duration.ofNanos(System.nanoTime() - began);
             metrics.starts.record(took);
             LOG.info(
@@ -256,7 +262,17 @@ public final class WorkerPool {
         balance();
     }
 
+    private void announce(SqlException notice) {
+        List<Waiter> waiting;
+        synchronized (this) {
+            startNotice = notice;
+            waiting = waiters();
+        }
+        waiting.forEach(waiter -> waiter.notices().accept(notice));
+    }
+
     private synchronized void admit(PooledWorker worker) {
+        startNotice = null;
         starting = null;
         workers.add(worker);
         if (closed) {
@@ -271,6 +287,7 @@ public final class WorkerPool {
         metrics.startFailures.increment();
         List<Waiter> refused = List.of();
         synchronized (this) {
+            startNotice = null;
             starting = null;
             backoff.failed(System.nanoTime());
             // While other workers serve, a session may still come free on one of them.

@@ -83,7 +83,7 @@ final class Session {
     }
 
     void start(Tenant tenant, Transport transport) {
-        request = tenant.acquire(notice -> loop().execute(() -> notice(notice)));
+        request = tenant.acquire(admission.role(), notice -> loop().execute(() -> notice(notice)));
         request.whenCompleteAsync(
                 (granted, failure) -> {
                     if (failure == null) {

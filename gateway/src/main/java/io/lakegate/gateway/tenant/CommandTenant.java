@@ -1,13 +1,16 @@
 package io.lakegate.gateway.tenant;
 
+import io.lakegate.config.Catalog;
 import io.lakegate.config.Config;
 import io.lakegate.config.TenantConfig;
+import io.lakegate.gateway.migration.Restore;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.JobRequest;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -21,16 +24,14 @@ public final class CommandTenant implements AutoCloseable {
     private final DataFolder dataFolder;
     private final Tenants tenants;
     private final Tenant tenant;
+    private final Function<Tenant, List<TenantHook>> hooks;
+    private boolean hasHooks;
 
-    /** Touches nothing yet. The hooks are made and called only if no gateway is running. */
+    /** Touches nothing yet. The hooks are made only if this process comes to open the lake itself. */
     public CommandTenant(Config config, String name, Function<Tenant, List<TenantHook>> hooks) {
+        this.hooks = hooks;
         dataFolder = new DataFolder(config.dataDir());
-        boolean isAlone = !dataFolder.isClaimedByAnother();
-        tenants = new Tenants(
-                config,
-                timers,
-                new SimpleMeterRegistry(),
-                each -> isAlone && each.name().equals(name) ? hooks.apply(each) : List.of());
+        tenants = new Tenants(config, timers, new SimpleMeterRegistry());
         tenant = tenants.require(name);
     }
 
@@ -40,9 +41,57 @@ public final class CommandTenant implements AutoCloseable {
 
     /** As {@link Tenant#run}. */
     public List<String> run(String job, List<String> arguments, Consumer<String> progress) {
-        if (!dataFolder.isClaimedByAnother()) {
-            return tenant.run(job, arguments, progress);
+        return isServed()
+                ? askGateway(job, arguments, progress)
+                : alone(progress).perform(job, arguments);
+    }
+
+    /** Gives the backup's path. Only a DuckDB file needs the gateway, whose worker may have it open. */
+    public String backup(Consumer<String> progress) {
+        return (config().catalog() instanceof Catalog.DuckDb
+                        ? run(CatalogTasks.BACKUP, List.of(), progress)
+                        : tenant.tasks(progress).perform(CatalogTasks.BACKUP, List.of()))
+                .getFirst();
+    }
+
+    /** Gives the lines for the operator. */
+    public List<String> migrate(boolean isDryRun, Consumer<String> progress) {
+        return run(isDryRun ? CatalogTasks.DRY_RUN : CatalogTasks.MIGRATE, List.of(), progress);
+    }
+
+    /** Gives the lines for the operator. */
+    public List<String> restore(Path backup, Consumer<String> progress) throws InterruptedException {
+        if (isServed()) {
+            throw Restore.served(config());
         }
+        return alone(progress).restore(backup);
+    }
+
+    private CatalogTasks alone(Consumer<String> progress) {
+        if (!hasHooks) {
+            hasHooks = true;
+            tenant.join(hooks.apply(tenant));
+        }
+        return tenant.tasks(progress);
+    }
+
+    /** The data folder's gateway may have been started without this tenant, so that its other tenants can go on. */
+    private boolean isServed() {
+        if (!dataFolder.isClaimedByAnother()) {
+            return false;
+        }
+        try {
+            askGateway(CatalogTasks.PING, List.of(), _ -> {});
+            return true;
+        } catch (SqlException e) {
+            if (e.state() != SqlState.UNDEFINED_OBJECT) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private List<String> askGateway(String job, List<String> arguments, Consumer<String> progress) {
         try (SocketChannel gateway = CommandSocket.connect(dataFolder.path())) {
             return new JobRequest(tenant.name(), job, arguments).send(gateway, progress);
         } catch (IOException e) {

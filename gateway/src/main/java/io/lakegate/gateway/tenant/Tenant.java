@@ -1,9 +1,11 @@
 package io.lakegate.gateway.tenant;
 
 import io.lakegate.config.Catalog;
+import io.lakegate.config.Role;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.migration.MigrationCheck;
+import io.lakegate.gateway.migration.ServingLock;
 import io.lakegate.gateway.pool.WorkerLease;
 import io.lakegate.gateway.pool.WorkerPool;
 import io.lakegate.gateway.pool.WorkerProcess;
@@ -18,26 +20,35 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A lake that clients can ask for a session on. */
 public final class Tenant {
     private final TenantConfig config;
     private final DataFolder dataFolder;
-    private final MigrationCheck migration;
+    private final LakeOpening opening;
     private final WorkerPool pool;
+
+    /** The replica's pool, or else the same one. */
+    private final WorkerPool readers;
+
     private List<TenantHook> hooks = List.of();
 
     Tenant(
             TenantConfig config,
             DataFolder dataFolder,
-            MigrationCheck migration,
-            Function<WorkerPool.Starter, WorkerPool> pools) {
+            MigrationCheck check,
+            BiFunction<TenantConfig, WorkerPool.Starter, WorkerPool> pools) {
         this.config = config;
         this.dataFolder = dataFolder;
-        this.migration = migration;
-        this.pool = pools.apply(this::startWorker);
+        this.opening = new LakeOpening(config, dataFolder, check);
+        WorkerPool primary = pools.apply(config, this::startWorker);
+        this.pool = primary;
+        this.readers = config.onReplica()
+                .map(replica -> pools.apply(replica, new Replica(new LakeOpening(replica, dataFolder, check), primary)))
+                .orElse(primary);
     }
 
     public String name() {
@@ -57,38 +68,64 @@ public final class Tenant {
         hooks = given;
     }
 
+    List<TenantHook> hooks() {
+        return hooks;
+    }
+
+    CatalogTasks tasks(Consumer<String> progress) {
+        return new CatalogTasks(this, opening, progress);
+    }
+
     void start() {
-        pool.start();
+        opening.serving().keep();
+        Stream.of(pool, readers).distinct().forEach(WorkerPool::start);
         hooks.forEach(TenantHook::started);
     }
 
     /** Stops the workers, and waits until they have exited. */
     void stop() {
-        try {
-            hooks.forEach(TenantHook::stopping);
-        } finally {
-            pool.close().join();
-            hooks.forEach(TenantHook::stopped);
+        try (ServingLock _ = opening.serving()) {
+            try {
+                hooks.forEach(TenantHook::stopping);
+            } finally {
+                CompletableFuture.allOf(readers.close(), pool.close()).join();
+                hooks.forEach(TenantHook::stopped);
+            }
         }
     }
 
     private WorkerProcess startWorker(boolean forSessions, Consumer<SqlException> notices) {
-        hooks.forEach(hook -> hook.beforeCheck(notices));
-        WorkerStarter starter = new WorkerStarter(config, dataFolder, migration, notices);
-        WorkerProcess worker = forSessions
-                ? starter.start()
-                : starter.startIfLakeExists()
-                        .orElseThrow(() -> new SqlException(
-                                SqlState.INVALID_CATALOG_NAME,
-                                "tenant \"%s\" has no lake yet; its first client creates it".formatted(name())));
+        try {
+            if (!opening.turn().tryLock()) {
+                notices.accept(new SqlException(
+                        SqlState.SUCCESSFUL_COMPLETION,
+                        "waiting for a backup or migration of tenant \"%s\"".formatted(name())));
+                opening.turn().lockInterruptibly();
+            }
+        } catch (InterruptedException e) {
+            throw WorkerStarter.interrupted(e);
+        }
+        try {
+            hooks.forEach(hook -> hook.beforeCheck(notices));
+            WorkerStarter starter = new WorkerStarter(opening, notices);
+            return announced(
+                    forSessions
+                            ? starter.start()
+                            : starter.startIfLakeExists().orElseThrow(() -> MigrationCheck.noLake(config)));
+        } finally {
+            opening.turn().unlock();
+        }
+    }
+
+    private WorkerProcess announced(WorkerProcess worker) {
         try {
             hooks.forEach(TenantHook::opened);
+            return worker;
         } catch (RuntimeException e) {
             worker.stop();
             worker.exited().join();
             throw e;
         }
-        return worker;
     }
 
     /** For a tenant that must not commit any more. It returns when the workers have exited. */
@@ -112,15 +149,26 @@ public final class Tenant {
      * (OBJECT_NOT_IN_PREREQUISITE_STATE). Every failure is a {@link SqlException}.
      */
     public List<String> run(String job, List<String> arguments, Consumer<String> progress) {
-        CompletableFuture<WorkerLease> granted = pool.acquireForJob(notice -> progress.accept(notice.getMessage()));
-        try (WorkerLease lease = granted.get()) {
+        try (WorkerLease lease = awaitWorker(progress)) {
             return lease.run(new JobRequest(name(), job, arguments), progress);
+        }
+    }
+
+    /** Has a worker attach the lake, if none has. */
+    void open(Consumer<String> progress) {
+        awaitWorker(progress).close();
+    }
+
+    private WorkerLease awaitWorker(Consumer<String> progress) {
+        CompletableFuture<WorkerLease> granted = pool.acquireForJob(notice -> progress.accept(notice.getMessage()));
+        try {
+            return granted.get();
         } catch (ExecutionException e) {
             throw (SqlException) Objects.requireNonNull(e.getCause());
         } catch (InterruptedException e) {
             var _ = granted.thenAccept(WorkerLease::close);
             Thread.currentThread().interrupt();
-            throw new SqlException(SqlState.QUERY_CANCELED, "the job %s was cancelled".formatted(job), e);
+            throw new SqlException(SqlState.QUERY_CANCELED, "the job was cancelled", e);
         }
     }
 
@@ -128,8 +176,8 @@ public final class Tenant {
      * A place on a worker: at once if one has room, and otherwise from any thread, as the notices may be. It fails with
      * a {@link SqlException}. Cancelling the future leaves the queue.
      */
-    public CompletableFuture<WorkerLease> acquire(Consumer<SqlException> notices) {
-        return pool.acquire(notices);
+    public CompletableFuture<WorkerLease> acquire(Role role, Consumer<SqlException> notices) {
+        return (role == Role.READ ? readers : pool).acquire(notices);
     }
 
     /**
@@ -153,7 +201,17 @@ public final class Tenant {
                 return "the catalog file belongs to the running gateway, and was not opened" + places;
             }
         }
-        Optional<WorkerProcess> worker = new WorkerStarter(config, dataFolder, migration, _ -> {}).startIfLakeExists();
+        Optional<WorkerProcess> worker;
+        try (WorkerStarter starter = new WorkerStarter(opening, _ -> {})) {
+            Optional<String> found = starter.findLake();
+            if (found.isPresent() && MigrationCheck.isOlder(config, found.get())) {
+                opening.migration().requireAutomatic(found.get());
+                return "DuckLake %s, which the first client backs up and migrates%s".formatted(found.get(), places);
+            }
+            worker = found.isEmpty() ? Optional.empty() : starter.startIfLakeExists();
+        } catch (InterruptedException e) {
+            throw WorkerStarter.interrupted(e);
+        }
         if (worker.isEmpty()) {
             return "no lake yet, the first client creates it" + places;
         }

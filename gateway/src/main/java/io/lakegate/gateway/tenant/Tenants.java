@@ -41,7 +41,7 @@ public final class Tenants implements AutoCloseable {
                     settings,
                     folder,
                     migration,
-                    starter -> new WorkerPool(settings, config.limits().queueTimeout(), starter, timers, registry));
+                    (lake, starter) -> new WorkerPool(lake, config.limits().queueTimeout(), starter, timers, registry));
             tenant.join(hooks.apply(tenant));
             tenants.put(name, tenant);
         });
@@ -52,7 +52,8 @@ public final class Tenants implements AutoCloseable {
     public void start() throws IOException {
         dataFolder.claim();
         commands = new CommandSocket(
-                dataFolder.path(), (job, progress) -> require(job.tenant()).run(job.name(), job.arguments(), progress));
+                dataFolder.path(),
+                (job, progress) -> require(job.tenant()).tasks(progress).perform(job.name(), job.arguments()));
         tenants.values().forEach(Tenant::start);
     }
 

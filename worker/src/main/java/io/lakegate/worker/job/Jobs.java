@@ -12,6 +12,7 @@ final class Jobs {
     static Job named(String name) {
         return switch (name) {
             case "copy-catalog" -> new CopyCatalog();
+            case "migrate-lake" -> new MigrateLake();
             case "read-catalog" -> new ReadCatalog();
             case "checkpoint" ->
                 (context, _) -> {
