@@ -50,7 +50,7 @@ public final class LakeStatements {
         return List.copyOf(names);
     }
 
-    /** The SET statements that must come before the ATTACH. None holds a secret. */
+    /** The statements that come after the secrets and before the ATTACH. None holds a secret. */
     public static List<String> settings(TenantConfig tenant) {
         List<String> settings = new ArrayList<>();
         if (tenant.catalog() instanceof Catalog.Postgres server) {
@@ -62,14 +62,18 @@ public final class LakeStatements {
                 settings.add("pg_pool_max_connections = 0");
             }
         }
-        if (tenant.catalog() instanceof Catalog.MotherDuck hosted && hosted.region() != null) {
-            settings.add("motherduck_host = " + literal("api.%s-aws.motherduck.com".formatted(hosted.region())));
-        }
         if (extensions(tenant).contains("httpfs")) {
             // About six seconds in all. Stores answer 503 when they are busy, and a wait cannot be cancelled.
             settings.addAll(List.of("http_retries = 6", "http_retry_wait_ms = 200", "http_retry_backoff = 2"));
         }
-        return settings.stream().map(setting -> "SET GLOBAL " + setting).toList();
+        settings.replaceAll(setting -> "SET GLOBAL " + setting);
+        if (tenant.catalog() instanceof Catalog.MotherDuck hosted && hosted.region() != null) {
+            // The token decides the region, so the key can only keep a lake from being served in another.
+            settings.add(
+                    "SELECT error('catalog.region: the token is for ' || region) FROM md_user_info() WHERE region <> "
+                            + literal(hosted.region()));
+        }
+        return settings;
     }
 
     /** The statements that hold logins, with the values of this moment. Each can be run again. */

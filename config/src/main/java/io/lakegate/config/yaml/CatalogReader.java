@@ -130,7 +130,8 @@ final class CatalogReader {
     /** A replica takes from its primary whatever it does not give itself. */
     private static Catalog.Postgres postgres(
             Section block, Catalog.@Nullable Postgres primary, Catalog.@Nullable Postgres replica) {
-        Map<String, String> keywords = block.value("dsn", CatalogReader::dsn).orElseGet(LinkedHashMap::new);
+        Map<String, String> keywords =
+                block.value("dsn", text -> supported(Dsn.keywords(text))).orElseGet(LinkedHashMap::new);
         for (String key : LOGIN_KEYS) {
             String keyword = key.equals("database") ? "dbname" : key;
             if (block.has(key) && keywords.containsKey(keyword)) {
@@ -138,9 +139,16 @@ final class CatalogReader {
             }
             block.value(key, text -> checked(keyword, text)).ifPresent(value -> keywords.put(keyword, value));
         }
-        SecretOptions secret = SecretReader.read(block, false);
-        if (secret.name() != null && keywords.isEmpty()) {
-            throw block.error("secret_name", "give the login too: the gateway itself connects to the catalog");
+        for (String key : block.section("secret_parameters").keys()) {
+            if (key.matches("(?i)host|hostaddr|port|dbname|database|user|username|password|uri|sslmode|sslrootcert")) {
+                throw block.section("secret_parameters")
+                        .error(key, "the gateway needs this too, so give it in the catalog block or its dsn");
+            }
+        }
+        SecretOptions secret = SecretReader.read(block, keywords.isEmpty());
+        Path stored = secret.stored();
+        if (stored != null) {
+            block.value("secret_name", _ -> supported(StoredLogin.read(stored))).ifPresent(keywords::putAll);
         }
         Secret password = block.secret("password")
                 .or(() -> Optional.ofNullable(keywords.get("password")).map(Secret::new))
@@ -182,8 +190,7 @@ final class CatalogReader {
                 replica);
     }
 
-    private static Map<String, String> dsn(String text) {
-        Map<String, String> keywords = Dsn.keywords(text);
+    private static Map<String, String> supported(Map<String, String> keywords) {
         for (String keyword : keywords.keySet()) {
             if (!DSN_KEYWORDS.contains(keyword)) {
                 throw new ConfigException("the keyword \"%s\" is not supported; these are: %s"

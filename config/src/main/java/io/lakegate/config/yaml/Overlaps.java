@@ -72,9 +72,13 @@ final class Overlaps {
                 requireOutside(place(tenant, block, storage));
             }
         });
+        String ownKey = place(tenant, "storage", tenant.storage()).key();
+        if (tenant.delta() != null) {
+            requireNoDataPathIn(place(tenant, "delta", tenant.delta()), ownKey);
+        }
         for (int i = 0; i < tenant.files().size(); i++) {
-            requireNoDataPathIn(
-                    place(tenant, "files[" + i + "]", tenant.files().get(i).storage()));
+            TenantConfig.FilePlace files = tenant.files().get(i);
+            requireNoDataPathIn(place(tenant, "files[" + i + "]", files.storage()), files.writable() ? "" : ownKey);
         }
         if (tenant.catalog() instanceof Catalog.File file) {
             String key = "tenants.%s.catalog.path".formatted(tenant.name());
@@ -92,16 +96,15 @@ final class Overlaps {
         }
     }
 
-    private void requireNoDataPathIn(Place place) {
-        Map.Entry<String, Place> next = dataPaths.ceilingEntry(place.address().text());
-        if (next != null && next.getKey().startsWith(place.address().text())) {
-            throw new ConfigException(
-                    "%s: %s holds the data path %s (%s), whose files SQL must not reach directly; name a folder beside it"
-                            .formatted(
-                                    place.key(),
-                                    place.shown(),
-                                    next.getValue().shown(),
-                                    next.getValue().key()));
+    /** A tenant may read its own lake's files in any case, so that data path can be excused. */
+    private void requireNoDataPathIn(Place place, String excusedKey) {
+        String start = place.address().text();
+        for (Place held : dataPaths.subMap(start, start + Character.MAX_VALUE).values()) {
+            if (!held.key().equals(excusedKey)) {
+                throw new ConfigException(
+                        "%s: %s holds the data path %s (%s), which SQL could then reach; name a folder beside it"
+                                .formatted(place.key(), place.shown(), held.shown(), held.key()));
+            }
         }
     }
 

@@ -39,7 +39,7 @@ final class SecretReader {
                 Collections.unmodifiableMap(parameters));
     }
 
-    static Path storedFile(Section block, String name) {
+    private static Path storedFile(Section block, String name) {
         String home = block.source().environment().getOrDefault("HOME", System.getProperty("user.home"));
         Path file = Path.of(home, ".duckdb", "stored_secrets", name + ".duckdb_secret");
         if (!Files.isReadable(file)) {

@@ -70,6 +70,10 @@ final class TenantReader {
         Catalog catalog = CatalogReader.read(block.section("catalog"), connections, homeCatalog.path());
         Storage storage = StorageReader.read(block.section("storage").withConnection(connections), homeStorage);
         Storage delta = delta(block.section("delta"), connections, storage);
+        if (delta instanceof Storage.S3 store) {
+            // The reader of Delta logs looks for no secret under Hadoop's names for the scheme.
+            delta = store.at(store.url().replaceFirst("^s3[an]:", "s3:"));
+        }
         boolean movable = catalog instanceof Catalog.File file
                 && file.path().equals(homeCatalog.path())
                 && storage.equals(homeStorage);

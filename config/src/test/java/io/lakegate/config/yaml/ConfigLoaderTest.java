@@ -165,10 +165,9 @@ class ConfigLoaderTest {
             tenants: {delta: {delta: {enabled: true}}}       | the lake cannot be called "delta"
             tenants: {t: {lake: {spec_version: 0.4}}}        | "0.4" is not 1.0
             tenants: {t: {workers: {min: 3, max: 2}}}        | 3 is more than workers.max
-            tenants: {t: {catalog: {type: mysql}}}           | "mysql" is not one of: duckdb, postgres
             tenants: {t: {catalog: {host: db}}}              | tenants.t.catalog.type: this key is required
             tenants: {t: {catalog: {type: postgres}}}        | tenants.t.catalog.database: this key is required
-            tenants: {t: {storage: {path: "s3://b/x"}}}      | expected a path on this machine
+            tenants: {t: {catalog: {path: "s3://b/x"}}}      | expected a path on this machine
             tenants: {t: {delta: {path: d}}}                 | tenants.t.delta.enabled: a Delta path is given
             tenants: {t: {storage: {path: delta}, delta: {enabled: true}}}        | is inside the lake's data path
             tenants: {a: {catalog: {path: f}}, b: {catalog: {path: ./f}}}         | the tenant "a" has this file too

@@ -3,15 +3,23 @@ package io.lakegate.gateway.cli;
 import io.lakegate.config.Config;
 import io.lakegate.config.yaml.ConfigLoader;
 import io.lakegate.config.yaml.Overrides;
+import io.lakegate.gateway.check.Fault;
+import io.lakegate.gateway.check.TenantCheck;
 import io.lakegate.gateway.login.Logins;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.Tenants;
+import io.lakegate.protocol.SqlException;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -34,10 +42,17 @@ final class CheckCommand implements Callable<Integer> {
         Logins.check(config);
         Transport transport = Transport.best();
         Tenants tenants = new Tenants(config, transport.newEventLoopGroup(1), new SimpleMeterRegistry());
-        try {
+        // Most of the time goes in waiting for servers, but each tenant may also start a worker.
+        try (ExecutorService threads =
+                Executors.newFixedThreadPool(Math.max(4, Runtime.getRuntime().availableProcessors()))) {
+            List<CompletableFuture<Verdict>> verdicts = tenants.all().stream()
+                    .map(tenant -> CompletableFuture.supplyAsync(() -> verdict(tenant), threads))
+                    .toList();
             boolean sound = true;
-            for (String name : config.tenants().keySet()) {
-                sound &= report(name, tenants.named(name).orElseThrow());
+            for (CompletableFuture<Verdict> pending : verdicts) {
+                Verdict verdict = pending.join();
+                System.out.println(verdict.tenant() + (verdict.sound() ? ": ok, " : ": FAILED, ") + verdict.text());
+                sound &= verdict.sound();
             }
             return sound ? 0 : 1;
         } finally {
@@ -45,13 +60,23 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private static boolean report(String name, Tenant tenant) {
+    private record Verdict(String tenant, boolean sound, String text) {}
+
+    private static Verdict verdict(Tenant tenant) {
+        String block = "tenants." + tenant.name() + ".";
         try {
-            System.out.println(name + ": ok, " + tenant.check().join());
-            return true;
-        } catch (CompletionException e) {
-            System.out.println(name + ": FAILED, " + Faults.describe(e));
-            return false;
+            List<Fault> faults = TenantCheck.faults(tenant.config());
+            if (faults.isEmpty()) {
+                return new Verdict(tenant.name(), true, tenant.check().join());
+            }
+            String text = faults.stream()
+                    .map(fault -> block + fault.key() + ": " + fault.reason())
+                    .collect(Collectors.joining(" | "));
+            return new Verdict(tenant.name(), false, text.replaceAll("\\s*\\R\\s*", " "));
+        } catch (CompletionException | SqlException | IOException | InterruptedException e) {
+            String text = Faults.describe(e);
+            boolean hasMoved = text.contains("does not match existing data path");
+            return new Verdict(tenant.name(), false, (hasMoved ? block + "storage.path: " : "") + text);
         }
     }
 }

@@ -6,8 +6,10 @@ import io.lakegate.config.Secret;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.config.WorkerEnvironment;
+import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.LakePlan;
 import io.lakegate.protocol.link.UpkeepPlan;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +20,15 @@ import java.util.stream.Stream;
 public final class LakePlans {
     private LakePlans() {}
 
-    public static LakePlan of(TenantConfig tenant, Path scratch) {
+    /** Starts DuckDB in a new worker, and from then on keeps its logins valid. */
+    public static void open(WorkerProcess worker, TenantConfig tenant, Duration timeLimit)
+            throws IOException, InterruptedException {
+        LakePlan plan = of(tenant, worker.scratchDirectory());
+        worker.ask(new ControlRequest.Open(plan), timeLimit);
+        SecretRenewal.start(worker, tenant, plan.setup().secrets());
+    }
+
+    private static LakePlan of(TenantConfig tenant, Path scratch) {
         return new LakePlan(
                 tenant.name(),
                 tenant.lake().alias(),

@@ -236,7 +236,7 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
         }
         WorkerProcess worker = WorkerProcess.launch(tenant.name(), dataFolder.path(), dataFolder.scratch());
         launched = worker;
-        worker.ask(new ControlRequest.Open(LakePlans.of(tenant, worker.scratchDirectory())), STEP_TIME_LIMIT);
+        LakePlans.open(worker, tenant, STEP_TIME_LIMIT);
         return worker;
     }
 }

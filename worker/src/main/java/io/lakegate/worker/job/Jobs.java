@@ -11,6 +11,8 @@ final class Jobs {
 
     static Job named(String name) {
         return switch (name) {
+            case "renew-secrets" -> StorageJobs::renewSecrets;
+            case "probe-store" -> StorageJobs::probeStore;
             case "copy-catalog" -> new CopyCatalog();
             case "migrate-lake" -> new MigrateLake();
             case "read-catalog" -> new ReadCatalog();

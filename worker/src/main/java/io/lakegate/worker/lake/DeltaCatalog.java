@@ -31,6 +31,12 @@ final class DeltaCatalog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DeltaCatalog.class);
     private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
 
+    /** Each listing of an object store is paid for. */
+    private static final Duration STORE_WATCH_INTERVAL = Duration.ofSeconds(30);
+
+    /** A listing that takes longer is not made for every statement, but for at most a tenth of the time. */
+    private static final Duration SLOW_LISTING = Duration.ofSeconds(1);
+
     /** A file that is repaired in place leaves no trace on its folder. */
     private static final Duration RETRY_INTERVAL = Duration.ofSeconds(5);
 
@@ -41,32 +47,48 @@ final class DeltaCatalog implements AutoCloseable {
     private record Broken(DeltaLog log, String reason, long triedAt) implements Table {}
 
     private final Connection connection;
-    private final Path root;
+    private final String root;
     private final Map<String, Table> tables = new HashMap<>();
     private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("delta-watcher").daemon().factory());
     private boolean unlistable;
+    private long listedAt = System.nanoTime();
+    private long restsUntil = System.nanoTime();
 
-    private DeltaCatalog(Connection connection, Path root) {
+    private DeltaCatalog(Connection connection, String root) {
         this.connection = connection;
         this.root = root;
     }
 
     /** Takes over the connection. Views need one of their own: a transaction may write to one catalog only. */
-    static DeltaCatalog watch(Connection connection, Path root) {
+    static DeltaCatalog watch(Connection connection, String root) {
         connection.execute("ATTACH ':memory:' AS " + DELTA_CATALOG);
         DeltaCatalog catalog = new DeltaCatalog(connection, root);
         catalog.refresh();
-        long interval = WATCH_INTERVAL.toMillis();
+        long interval = (catalog.isInStore() ? STORE_WATCH_INTERVAL : WATCH_INTERVAL).toMillis();
         var _ = catalog.watcher.scheduleWithFixedDelay(catalog::refresh, interval, interval, TimeUnit.MILLISECONDS);
         return catalog;
     }
 
-    synchronized void refresh() {
-        if (watcher.isShutdown()) {
+    private boolean isInStore() {
+        return !root.startsWith("/");
+    }
+
+    void refresh() {
+        refreshSince(System.nanoTime());
+    }
+
+    /** Those who waited for one listing share the next. */
+    private synchronized void refreshSince(long askedAt) {
+        if (watcher.isShutdown() || listedAt - askedAt > 0 || restsUntil - System.nanoTime() > 0) {
             return;
         }
+        listedAt = System.nanoTime();
         Map<String, DeltaLog> found = list();
+        long spent = System.nanoTime() - listedAt;
+        if (isInStore() && !unlistable && spent > SLOW_LISTING.toNanos()) {
+            restsUntil = listedAt + 10 * spent;
+        }
         for (String name : Set.copyOf(tables.keySet())) {
             if (!found.containsKey(name) && tables.remove(name) instanceof Served) {
                 drop(name);
@@ -81,10 +103,12 @@ final class DeltaCatalog implements AutoCloseable {
 
     private Map<String, DeltaLog> list() {
         try {
-            Map<String, DeltaLog> found = DeltaLog.under(root, DELTA_CATALOG);
+            Map<String, DeltaLog> found = isInStore()
+                    ? StoredDeltaLog.under(connection, root, DELTA_CATALOG)
+                    : LocalDeltaLog.under(Path.of(root), DELTA_CATALOG);
             unlistable = false;
             return found;
-        } catch (IOException e) {
+        } catch (IOException | EngineException e) {
             if (!unlistable) {
                 LOG.warn("cannot list the Delta tables in {}: {}", root, e.toString());
             }
@@ -116,20 +140,21 @@ final class DeltaCatalog implements AutoCloseable {
             if (!(tables.get(name) instanceof Served served && served.origin().equals(origin))) {
                 connection.execute(
                         "DETACH DATABASE IF EXISTS %1$s; ATTACH %2$s AS %1$s (TYPE delta, READ_ONLY, HIDDEN true)"
-                                .formatted(attachment(name), location(log)));
+                                .formatted(attachment(name), literal(log.location())));
             }
             connection.execute(
                     "CREATE OR REPLACE VIEW %1$s AS FROM %2$s.main.%2$s".formatted(view(name), attachment(name)));
             return new Served(log, origin);
         } catch (IOException | UncheckedIOException | EngineException e) {
             drop(name);
-            return broken(name, log, String.valueOf(e.getMessage()));
+            // The message may hold a URL with the signature of an Azure SAS.
+            return broken(name, log, String.valueOf(e.getMessage()).replaceAll("sig=[^&\\s]+", "sig=***"));
         }
     }
 
     private Table broken(String name, DeltaLog log, String reason) {
         if (!(tables.get(name) instanceof Broken before && before.reason().equals(reason))) {
-            LOG.warn("the Delta table in {} is left out: {}", log.table(), reason);
+            LOG.warn("the Delta table in {} is left out: {}", log.location(), reason);
         }
         return new Broken(log, reason, System.nanoTime());
     }
@@ -143,11 +168,6 @@ final class DeltaCatalog implements AutoCloseable {
                 LOG.warn("cannot remove the Delta table {}: {}", name, e.getMessage());
             }
         }
-    }
-
-    /** The delta extension cuts letters outside ASCII from the end of a path, so the path must not end in the name. */
-    private static String location(DeltaLog log) {
-        return literal(log.table() + "/.");
     }
 
     private static String view(String name) {

@@ -11,6 +11,7 @@ import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ProcessEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,25 +70,25 @@ public final class Lake implements AutoCloseable {
         return settings;
     }
 
-    private void configure() {
-        // Otherwise every tenant could use the secrets that this account has saved with a plain DuckDB.
-        connection.execute("SET allow_persistent_secrets = false");
-        plan.setup().extensions().forEach(name -> connection.execute("LOAD " + identifier(name)));
-        plan.setup().settings().forEach(connection::execute);
+    private void configure() throws IOException {
+        LakePlan.Setup setup = plan.setup();
+        Path storedSecrets = Path.of(plan.scratchDirectory(), "secrets");
+        Secrets.admitStored(connection, setup.storedSecrets(), storedSecrets);
+        setup.extensions().forEach(name -> connection.execute("LOAD " + identifier(name)));
+        // Not earlier: DuckDB would take the Delta reader's proxy for every store, and show its password as a setting.
+        for (String variable : setup.environment()) {
+            int equals = variable.indexOf('=');
+            ProcessEnvironment.set(variable.substring(0, equals), variable.substring(equals + 1));
+        }
         // A wait between commit attempts has no cap and cannot be cancelled, so they are many, short and level.
         connection.execute("""
                 SET GLOBAL TimeZone = 'UTC';
                 SET GLOBAL ducklake_max_retry_count = 500;
                 SET GLOBAL ducklake_retry_wait_ms = 20;
                 SET GLOBAL ducklake_retry_backoff = 1.0""");
-        for (String secret : plan.setup().secrets()) {
-            try {
-                connection.execute(secret);
-            } catch (EngineException e) {
-                // The rest of the message quotes the statement.
-                throw new IllegalArgumentException("DuckDB refuses a secret: " + e.type() + " Error");
-            }
-        }
+        Secrets.loadStored(connection, storedSecrets);
+        Secrets.create(connection, setup.secrets());
+        setup.settings().forEach(connection::execute);
     }
 
     /** The specification version of the lake in a catalog file, or nothing if the file holds no lake. */
@@ -125,7 +126,7 @@ public final class Lake implements AutoCloseable {
                 SET allowed_configs = %s;
                 SET lock_configuration = true""".formatted(list(directories), list(SESSION_SETTINGS)));
         if (deltaPath != null) {
-            delta = DeltaCatalog.watch(database.connect(), Path.of(deltaPath));
+            delta = DeltaCatalog.watch(database.connect(), deltaPath);
         }
     }
 

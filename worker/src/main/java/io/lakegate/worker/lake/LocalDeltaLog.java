@@ -1,0 +1,57 @@
+package io.lakegate.worker.lake;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A Delta table's log on disk. */
+record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
+    /** The tables under a path, by name. A path that is itself a table is called {@code ownName}. */
+    static Map<String, DeltaLog> under(Path root, String ownName) throws IOException {
+        Optional<DeltaLog> own = of(root);
+        if (own.isPresent()) {
+            return Map.of(ownName, own.get());
+        }
+        Map<String, DeltaLog> logs = new TreeMap<>();
+        if (Files.exists(root)) {
+            try (Stream<Path> folders = Files.list(root)) {
+                folders.forEach(folder -> of(folder)
+                        .ifPresent(log -> logs.put(folder.getFileName().toString(), log)));
+            } catch (UncheckedIOException e) {
+                throw new IOException(e.getMessage(), e);
+            }
+        }
+        return logs;
+    }
+
+    private static Optional<DeltaLog> of(Path table) {
+        try {
+            return Optional.of(new LocalDeltaLog(table, Files.getLastModifiedTime(table.resolve(FOLDER))));
+        } catch (IOException notATable) {
+            return Optional.empty();
+        }
+    }
+
+    /** The delta extension cuts letters outside ASCII from the end of a path, so the path must not end in the name. */
+    @Override
+    public String location() {
+        return table + "/.";
+    }
+
+    @Override
+    public String origin() throws IOException {
+        try (Stream<Path> files = Files.list(table.resolve(FOLDER))) {
+            Path oldest = files.filter(file -> file.getFileName().toString().matches("\\d{20}\\..+"))
+                    .min(Comparator.naturalOrder())
+                    .orElseThrow(() -> new IOException("its log holds no commit"));
+            return oldest + " " + Files.getLastModifiedTime(oldest);
+        }
+    }
+}
