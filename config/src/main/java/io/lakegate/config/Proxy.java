@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /** An HTTP proxy. The user and the password are empty if it needs no login. */
 public record Proxy(String address, String user, Secret password) {
     private static final Pattern FORM =
-            Pattern.compile("(?i)(?:http://)?(?:([^:@/]+)(?::(.*))?@)?([\\w.-]+(?::\\d{1,5})?)/?");
+            Pattern.compile("(?i)(?:http://)?(?!\\w+://)(?:([^:@/]+)(?::(.*))?@)?([\\w.-]+(?::\\d{1,5})?)/?");
 
     public static Proxy parse(String text) {
         Matcher parts = FORM.matcher(text);
