@@ -2,7 +2,6 @@ package io.lakegate.gateway.tenant;
 
 import io.lakegate.config.Catalog;
 import io.lakegate.config.Role;
-import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.migration.MigrationCheck;
 import io.lakegate.gateway.migration.ServingLock;
@@ -12,7 +11,6 @@ import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.JobRequest;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -181,7 +179,7 @@ public final class Tenant {
     }
 
     /**
-     * Tries the catalog and the storage, and creates no lake. It gives a line on what it found, or fails with a
+     * Opens the lake, and creates none. It gives a line on what it found, or fails with a
      * {@link SqlException}. It is for tenants that have not been started, while another gateway may be serving them.
      */
     public CompletableFuture<String> check() {
@@ -189,17 +187,13 @@ public final class Tenant {
     }
 
     private String inspect() {
-        switch (config.storage()) {
-            case Storage.Local local -> requireWritable("storage.path", local.path());
-            case Storage.Remote _ -> {}
-        }
         String places = "; catalog: %s; data: %s"
                 .formatted(config.catalog().describe(), config.storage().dataPath());
-        if (config.catalog() instanceof Catalog.File file) {
-            requireWritable("catalog.path", file.path().resolveSibling(""));
-            if (dataFolder.isClaimedByAnother()) {
-                return "the catalog file belongs to the running gateway, and was not opened" + places;
-            }
+        if (config.catalog() instanceof Catalog.File && dataFolder.isClaimedByAnother()) {
+            return "the catalog file belongs to the running gateway, and was not opened" + places;
+        }
+        if (config.catalog() instanceof Catalog.DuckDb file && file.sync() != null && Files.notExists(file.path())) {
+            return "no catalog file here yet, the gateway fetches it from catalog.sync or creates it" + places;
         }
         Optional<WorkerProcess> worker;
         try (WorkerStarter starter = new WorkerStarter(opening, _ -> {})) {
@@ -218,19 +212,5 @@ public final class Tenant {
         worker.get().stop();
         worker.get().exited().join();
         return "DuckLake " + config.lake().specVersion() + places;
-    }
-
-    /** A folder that is still to be made is tried at the nearest one that exists. */
-    private void requireWritable(String key, Path folder) {
-        Path existing = folder;
-        while (!Files.exists(existing)) {
-            existing = Objects.requireNonNull(existing.getParent());
-        }
-        try {
-            Files.delete(Files.createTempFile(existing, ".lakegate-check", null));
-        } catch (IOException e) {
-            throw new SqlException(
-                    SqlState.IO_ERROR, "tenants.%s.%s: cannot write in %s: %s".formatted(name(), key, folder, e), e);
-        }
     }
 }
