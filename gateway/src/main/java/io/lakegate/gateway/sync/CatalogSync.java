@@ -115,8 +115,7 @@ public final class CatalogSync implements TenantHook {
         if (serving && known.lease().isHeld()) {
             return known;
         }
-        serving = false;
-        tenant.killWorkers();
+        stopServing();
         known.lease().acquire();
         try {
             known.transfers().reconcile();
@@ -199,14 +198,18 @@ public final class CatalogSync implements TenantHook {
     }
 
     private Duration watch(Lease lease) {
-        if (serving && !lease.isHeld()) {
+        if (!lease.isHeld()) {
+            stopServing();
+        }
+        return LOOK_INTERVAL;
+    }
+
+    private void stopServing() {
+        if (serving) {
             serving = false;
             LOG.error("tenant {}: lost the lease on {}, and stops serving it", tenant.name(), place());
         }
-        if (!serving) {
-            tenant.killWorkers();
-        }
-        return LOOK_INTERVAL;
+        tenant.killWorkers();
     }
 
     /** Uploads now as well, since a worker that has to be killed leaves a log that only a worker can read. */

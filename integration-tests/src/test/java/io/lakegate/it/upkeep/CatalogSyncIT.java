@@ -136,6 +136,7 @@ class CatalogSyncIT {
                 session.readUntilClosed();
             }
             assertThat(refusal(gateway, "t")).contains("usurper");
+ assertThat(gateway.log()).contains("lost the lease");
             gateway.stop();
             assertThat(plain).hasBinaryContent(uploaded);
         }

@@ -45,7 +45,9 @@ class CheckpointIT {
                 WireClient writer = lake.wire();
                 WireClient owner = lake.wire()) {
             reader.query("BEGIN; SELECT count(*) FROM t").succeeded();
-            writer.query("BEGIN; INSERT INTO pending VALUES (7)").succeeded();
+            // In SQLite, any commit makes an overlapping write fail.
+            boolean mayOverlap = !tenant.equals("on_sqlite");
+            writer.query((mayOverlap ? "BEGIN; " : "") + "INSERT INTO pending VALUES (7)").succeeded();
 
             assertThat(owner.query("CHECKPOINT").succeeded().tags()).containsExactly("CHECKPOINT");
 

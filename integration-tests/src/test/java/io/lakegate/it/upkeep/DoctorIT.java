@@ -26,7 +26,7 @@ class DoctorIT {
     }
 
     private static String[] remedies(Output report) {
-        return report.lines().stream().filter(line -> line.startsWith("    ")).toArray(String[]::new);
+        return report.out().lines().filter(line -> line.startsWith("    ")).toArray(String[]::new);
     }
 
     @ParameterizedTest
