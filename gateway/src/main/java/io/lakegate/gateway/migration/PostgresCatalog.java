@@ -49,6 +49,8 @@ public final class PostgresCatalog implements AutoCloseable {
             }
         });
         source.setTcpKeepAlive(true);
+        // Even COMMIT would be a named statement, and behind PgBouncer the next client meets that name again.
+        source.setPrepareThreshold(0);
         source.setSocketTimeout(WAIT_SECONDS + 5);
         Secret password = catalog.password();
         Connection connection = source.getConnection(catalog.user(), password == null ? null : password.reveal());

@@ -26,7 +26,9 @@ class TransfersTest {
     private record Run(LocalCatalog local, Lease lease, Transfers transfers) {
         Run commit(int iteration, char mark) throws IOException {
             ByteBuffer bytes = ByteBuffer.allocate(3 * 4096).order(ByteOrder.LITTLE_ENDIAN);
-            Files.write(local.file(), bytes.putChar(0, mark).putLong(4096 + 8, iteration).array());
+            Files.write(
+                    local.file(),
+                    bytes.putChar(0, mark).putLong(4096 + 8, iteration).array());
             return this;
         }
 

@@ -44,7 +44,9 @@ class CatalogSyncIT {
         String bucket = S3Server.shared().freshBucket();
         String container = Azurite.shared().freshContainer();
         String yaml = UpkeepGateway.configuration(tenant(
-                        "on_s3", "path: 's3://%s/a/lake.db', %s".formatted(bucket, S3Server.shared().yaml()))
+                        "on_s3",
+                        "path: 's3://%s/a/lake.db', %s"
+                                .formatted(bucket, S3Server.shared().yaml()))
                 + tenant(
                         "on_azure",
                         "path: 'az://%s/a/', connection_string: '%s'"
@@ -66,7 +68,8 @@ class CatalogSyncIT {
                 assertThat(first.stop()).isZero();
 
                 for (String tenant : tenants) {
-                    assertThat(lake(second, tenant).lines("SELECT sum(i) FROM t")).containsExactly("3");
+                    assertThat(lake(second, tenant).lines("SELECT sum(i) FROM t"))
+                            .containsExactly("3");
                 }
                 assertThat(first.log() + second.log()).doesNotContain(S3Server.SECRET, Azurite.KEY);
             }
@@ -111,8 +114,7 @@ class CatalogSyncIT {
             awaitUpload(gateway, "t");
             List<Path> named = parquetFiles(files.resolve("t"));
             // A folder where the copy is to be made fails every upload.
-            Path obstacle = Files.createDirectories(
-                    gateway.directory().resolve("t.db.upload/obstacle"));
+            Path obstacle = Files.createDirectories(gateway.directory().resolve("t.db.upload/obstacle"));
             lake(gateway, "t").execute("INSERT INTO t VALUES (4)", "CHECKPOINT");
             assertThat(parquetFiles(files.resolve("t"))).containsAll(named);
 
@@ -131,12 +133,13 @@ class CatalogSyncIT {
             try (WireClient session = lake(gateway, "t").wire()) {
                 Files.writeString(
                         files.resolve("shelf/lake.db.lakegate/lease-000000000000009999"),
-                        "format=1\nholder=usurper\nexpires=" + Instant.now().plusSeconds(600).toEpochMilli());
+                        "format=1\nholder=usurper\nexpires="
+                                + Instant.now().plusSeconds(600).toEpochMilli());
                 session.send(Frontend.query("INSERT INTO t VALUES (8)"));
                 session.readUntilClosed();
             }
             assertThat(refusal(gateway, "t")).contains("usurper");
- assertThat(gateway.log()).contains("lost the lease");
+            assertThat(gateway.log()).contains("lost the lease");
             gateway.stop();
             assertThat(plain).hasBinaryContent(uploaded);
         }

@@ -47,7 +47,8 @@ class CheckpointIT {
             reader.query("BEGIN; SELECT count(*) FROM t").succeeded();
             // In SQLite, any commit makes an overlapping write fail.
             boolean mayOverlap = !tenant.equals("on_sqlite");
-            writer.query((mayOverlap ? "BEGIN; " : "") + "INSERT INTO pending VALUES (7)").succeeded();
+            writer.query((mayOverlap ? "BEGIN; " : "") + "INSERT INTO pending VALUES (7)")
+                    .succeeded();
 
             assertThat(owner.query("CHECKPOINT").succeeded().tags()).containsExactly("CHECKPOINT");
 
@@ -108,12 +109,14 @@ class CheckpointIT {
     void aBrokenTableFailsItButTheOthersAreCompacted() throws IOException {
         Endpoint lake = freshSchema("on_duckdb");
         for (String table : List.of("broken", "sound")) {
-            lake.execute("CREATE TABLE %s AS SELECT 1 AS i".formatted(table), "INSERT INTO %s VALUES (2)".formatted(table));
+            lake.execute(
+                    "CREATE TABLE %s AS SELECT 1 AS i".formatted(table), "INSERT INTO %s VALUES (2)".formatted(table));
         }
         Path lost = parquetFiles(folder(lake, "broken")).getFirst();
         Files.delete(lost);
         try (WireClient owner = lake.wire()) {
-            assertThat(owner.query("CHECKPOINT").error().toString()).contains(lost.getFileName().toString());
+            assertThat(owner.query("CHECKPOINT").error().toString())
+                    .contains(lost.getFileName().toString());
             assertThat(owner.query("SELECT count(DISTINCT filename) FROM sound").value())
                     .isEqualTo("1");
         } finally {

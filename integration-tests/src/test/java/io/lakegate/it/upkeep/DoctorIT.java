@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DoctorIT {
     private static Output doctor(Gateway gateway, String tenant) {
-        return gateway.command("doctor", tenant, "--config", gateway.configFile().toString())
+        return gateway.command(
+                        "doctor", tenant, "--config", gateway.configFile().toString())
                 .run();
     }
 
@@ -41,7 +42,8 @@ class DoctorIT {
                 "CREATE TABLE thinned AS SELECT range AS i FROM range(100)",
                 "DELETE FROM thinned WHERE i < 60",
                 "CREATE TABLE \"it's small\" (i int)");
-        lake.execute(Collections.nCopies(20, "INSERT INTO \"it's small\" VALUES (1)").toArray(String[]::new));
+        lake.execute(
+                Collections.nCopies(20, "INSERT INTO \"it's small\" VALUES (1)").toArray(String[]::new));
         Files.move(parquetFiles(folder.resolve("holed")).getFirst(), folder.resolve("thinned/stray.parquet"));
         List<Path> files = parquetFiles(folder);
         String snapshots = "SELECT max(snapshot_id) FROM ducklake_snapshots('%s')".formatted(tenant);

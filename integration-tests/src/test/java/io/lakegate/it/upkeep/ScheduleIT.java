@@ -98,7 +98,8 @@ class ScheduleIT {
         soon().until(() -> gateway.log().contains("built 15 catalog indexes"));
         assertThat(metric(gateway, "lakegate_checkpoints_total", "shared", "succeeded"))
                 .isEqualTo(1);
-        assertThat(metric(gateway, "lakegate_checkpoints_total", "shared", "failed")).isZero();
+        assertThat(metric(gateway, "lakegate_checkpoints_total", "shared", "failed"))
+                .isZero();
     }
 
     @Test
