@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 public final class Connection implements AutoCloseable {
     private static final CFunction QUERY = new CFunction("duckdb_query");
     private static final CFunction INTERRUPT = new CFunction("duckdb_interrupt");
+    private static final CFunction CONTEXT = new CFunction("duckdb_connection_get_client_context");
+    private static final CFunction CONTEXT_ID = new CFunction("duckdb_client_context_get_connection_id");
+    private static final CFunction DESTROY_CONTEXT = new CFunction("duckdb_destroy_client_context");
     private static final CFunction DISCONNECT = new CFunction("duckdb_disconnect");
 
     private final long handle;
@@ -25,6 +28,21 @@ public final class Connection implements AutoCloseable {
     Connection(long handle, BindingCalls bindingCalls) {
         this.handle = handle;
         this.bindingCalls = bindingCalls;
+    }
+
+    /** Tells connections apart in a function's {@link ScalarFunctions.Batch}. */
+    public long id() {
+        return idOf(CONTEXT, handle);
+    }
+
+    static long idOf(CFunction contextOf, long owner) {
+        try (Scratch scratch = new Scratch()) {
+            long slot = scratch.slot(0);
+            contextOf.call(owner, slot);
+            long id = CONTEXT_ID.call(Memory.pointerAt(slot));
+            DESTROY_CONTEXT.call(slot);
+            return id;
+        }
     }
 
     long handle() {

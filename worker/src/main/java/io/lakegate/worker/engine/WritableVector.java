@@ -6,8 +6,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one column of a {@link WritableChunk} in place. Every write is checked against the vector's size in bytes, so
@@ -21,10 +23,11 @@ public final class WritableVector {
     private static final CFunction LIST_RESERVE = new CFunction("duckdb_list_vector_reserve");
     private static final CFunction LIST_SET_SIZE = new CFunction("duckdb_list_vector_set_size");
     private static final CFunction STRUCT_CHILD = new CFunction("duckdb_struct_vector_get_child");
+    private static final CFunction ASSIGN_STRING = new CFunction("duckdb_vector_assign_string_element_len");
     private static final int PAIR = 16;
     private static final int INLINE_LENGTH = 12;
 
-    private final StringHeap strings;
+    private final @Nullable StringHeap strings;
     private final int width;
     private final boolean list;
     private final List<WritableVector> children;
@@ -34,7 +37,14 @@ public final class WritableVector {
     private int capacity;
     private int listSize;
 
-    WritableVector(DuckType type, StringHeap strings) {
+    /** A function's result, which outlives the call, so that DuckDB must hold its strings. */
+    static WritableVector ownedByEngine(DuckType type, long vector) {
+        WritableVector result = new WritableVector(type, null);
+        result.attach(vector);
+        return result;
+    }
+
+    WritableVector(DuckType type, @Nullable StringHeap strings) {
         this.strings = strings;
         width = widthOf(type);
         list = type.id() == DuckType.Id.LIST || type.id() == DuckType.Id.MAP;
@@ -137,6 +147,11 @@ public final class WritableVector {
                     row,
                     littleEndian(bytes, from, Math.min(to, from + 4)) << 32 | length,
                     littleEndian(bytes, from + 4, to));
+        } else if (strings == null) {
+            try (Scratch scratch = new Scratch()) {
+                long text = scratch.bytes(Arrays.copyOfRange(bytes, from, to));
+                ASSIGN_STRING.call(handle, Objects.checkIndex(row, capacity), text, length, 0, 0);
+            }
         } else {
             long copy = strings.allocate(length);
             MemorySegment.copy(bytes, from, Memory.ALL, JAVA_BYTE, copy, length);

@@ -7,7 +7,9 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.rules.Raise;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -195,6 +197,10 @@ public final class EngineErrors {
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
         String text = error.getMessage();
+        Optional<SqlException> raised = Raise.decode(text);
+        if (raised.isPresent()) {
+            return raised.get();
+        }
         if (error.type().equals("Invalid Input") && text.startsWith(NO_SNAPSHOT)) {
             return Snapshots.missing(text.substring(NO_SNAPSHOT.length()));
         }

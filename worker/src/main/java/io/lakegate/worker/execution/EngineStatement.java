@@ -15,15 +15,14 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.translate.Translator.Destination;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -35,40 +34,58 @@ public final class EngineStatement implements Plan {
     private final SessionEngine engine;
     private final Transaction transaction;
     private final StatementKind kind;
-    private final Placeholders placeholders;
-    private final ParameterTypes parameterTypes;
+    private final StatementText text;
+    private final Destination destination;
+    private final boolean deferred;
     private final boolean mentionsDelta;
     private final boolean expands;
     private final LakeRewrites rewrites;
     private MappedSql sql;
     private MappedSql preparedSql;
+    private boolean dependsOnSchema;
     private List<Column> columns = List.of();
     private @Nullable Prepared prepared;
     private int generation;
     private boolean closed;
 
     private EngineStatement(
-            SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
+            SessionEngine engine,
+            Transaction transaction,
+            Command.Engine command,
+            List<Integer> declaredOids,
+            Destination destination) {
+        this.destination = destination;
         this.engine = engine;
         this.transaction = transaction;
         kind = command.kind();
-        placeholders = new Placeholders(command.source());
-        parameterTypes = new ParameterTypes(placeholders, declaredOids);
+        int highest = new Placeholders(command.source()).highest();
+        text = new StatementText(command.source(), highest, declaredOids);
+        // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
+        deferred = highest == 0 && kind.effect() == Effect.CHANGES_SCHEMA;
         List<Token> tokens = command.source().tokens();
         mentionsDelta = tokens.stream()
                 .anyMatch(token -> token.isName() && token.value().equals("delta"));
         expands = tokens.stream().noneMatch(token -> token.is(";"))
                 && (kind.name().equals("ALTER TABLE") || tokens.stream().anyMatch(token -> token.is("pivot")));
         rewrites = new LakeRewrites(engine, transaction, command.source());
-        sql = parameterTypes.withCasts();
+        sql = text.withCasts();
         preparedSql = sql;
     }
 
     public static EngineStatement describe(
             SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
-        EngineStatement statement = new EngineStatement(engine, transaction, command, declaredOids);
+        return describe(engine, transaction, command, declaredOids, Destination.CLIENT);
+    }
+
+    static EngineStatement describe(
+            SessionEngine engine,
+            Transaction transaction,
+            Command.Engine command,
+            List<Integer> declaredOids,
+            Destination destination) {
+        EngineStatement statement = new EngineStatement(engine, transaction, command, declaredOids, destination);
         try {
-            statement.describe(command.source());
+            statement.describe();
             return statement;
         } catch (RuntimeException e) {
             statement.close();
@@ -76,38 +93,46 @@ public final class EngineStatement implements Plan {
         }
     }
 
-    private void describe(Source source) {
-        // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
-        boolean deferred = kind.effect() == Effect.CHANGES_SCHEMA;
-        if (deferred && placeholders.highest() == 0) {
-            parameterTypes.settle(List.of());
+    private void describe() {
+        if (deferred) {
+            text.settle(List.of());
             return;
         }
         Connection connection = transaction.toBind(kind);
-        if (parameterTypes.infer(
-                source, new EngineEnvironment(connection, engine.settings().style()))) {
-            sql = parameterTypes.withCasts();
-        }
+        translate();
         Prepared bound = bind(connection);
-        List<DuckType.Field> fields = bound.columns();
-        if (parameterTypes.settle(bound.parameterTypes())) {
-            sql = parameterTypes.withCasts();
-            fields = bind(connection).columns();
+        if (text.settle(bound.parameterTypes())) {
+            translate();
+            bound = bind(connection);
         }
-        if (fields.stream().anyMatch(field -> field.type().id() == DuckType.Id.INVALID)) {
+        List<DuckType.Field> fields = bound.columns();
+        if (!text.knowsColumns()
+                && fields.stream().anyMatch(field -> field.type().id() == DuckType.Id.INVALID)) {
             // DuckDB leaves some statements unbound until it has values, such as a table function's arguments.
-            try (Prepared standIn = prepare(connection, rewrites.apply(rewrites.standIn(parameterTypes.withNulls())))) {
+            try (Prepared standIn = prepare(connection, rewrites.apply(rewrites.standIn(text.withNulls())))) {
                 fields = standIn.columns();
             }
         }
-        columns = fields.stream()
-                .map(field -> new Column(field.name(), ColumnTypes.of(field.type())))
-                .toList();
+        columns = text.columns(fields);
+    }
+
+    private void translate() {
+        if (mentionsDelta) {
+            engine.shared().lake().refreshDelta();
+        }
+        EngineEnvironment environment = transaction.environment();
+        long before = environment.questions();
+        text.translate(
+                environment,
+                Optional.of(destination).filter(_ -> engine.settings().rewritesSql()));
+        dependsOnSchema = environment.questions() > before;
+        generation = engine.generation();
+        sql = text.withCasts();
     }
 
     @Override
     public List<PgType> parameterTypes() {
-        return parameterTypes.all();
+        return text.parameterTypes();
     }
 
     @Override
@@ -173,7 +198,7 @@ public final class EngineStatement implements Plan {
             List<DuckType> stored =
                     result.columns().stream().map(DuckType.Field::type).toList();
             List<PgType> shown = columns.stream().map(Column::type).toList();
-            requireDescribed(stored, shown);
+            requireDescribed(text.columns(result.columns()), shown);
             return new ResultRows(engine, result, encoder.apply(stored, shown), this::translate);
         } catch (RuntimeException e) {
             result.close();
@@ -185,8 +210,8 @@ public final class EngineStatement implements Plan {
     private Result start(Parameters parameters) {
         Connection connection = transaction.toRun(kind);
         try {
-            Prepared statement = prepared != null && isReusable(prepared) ? prepared : bind(connection);
-            parameters.bindTo(statement, placeholders.numbers());
+            Prepared statement = current(connection);
+            parameters.bindTo(statement, text.numbers());
             if (kind.effect() == Effect.CHANGES_ROWS || kind.effect() == Effect.CHANGES_SCHEMA) {
                 rewrites.ran();
             }
@@ -198,6 +223,16 @@ public final class EngineStatement implements Plan {
                 release();
             }
         }
+    }
+
+    /** A translation holds the types of the tables that it names, and constants that were read under the settings. */
+    private Prepared current(Connection connection) {
+        Prepared kept = prepared != null && isReusable(prepared) ? prepared : null;
+        String before = sql.text();
+        if (prepared == null || generation != engine.generation() || (dependsOnSchema && !prepared.isFresh())) {
+            translate();
+        }
+        return kept != null && sql.text().equals(before) ? kept : bind(connection);
     }
 
     /**
@@ -212,20 +247,16 @@ public final class EngineStatement implements Plan {
 
     private Prepared bind(Connection connection) {
         release();
-        if (mentionsDelta) {
-            engine.shared().lake().refreshDelta();
-        }
-        generation = engine.generation();
         preparedSql = rewrites.apply(sql);
         prepared = prepare(connection, preparedSql);
         return prepared;
     }
 
-    private Prepared prepare(Connection connection, MappedSql text) {
+    private Prepared prepare(Connection connection, MappedSql mapped) {
         try {
-            return expands ? connection.prepareExpanding(text.text()) : connection.prepare(text.text());
+            return expands ? connection.prepareExpanding(mapped.text()) : connection.prepare(mapped.text());
         } catch (EngineException e) {
-            throw EngineErrors.translate(e, text);
+            throw EngineErrors.translate(e, mapped);
         }
     }
 
@@ -233,10 +264,10 @@ public final class EngineStatement implements Plan {
         return EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e, preparedSql);
     }
 
-    private static void requireDescribed(List<DuckType> stored, List<PgType> shown) {
-        boolean same = stored.size() == shown.size();
-        for (int i = 0; same && i < stored.size(); i++) {
-            PgType actual = ColumnTypes.of(stored.get(i));
+    private static void requireDescribed(List<Column> now, List<PgType> shown) {
+        boolean same = now.size() == shown.size();
+        for (int i = 0; same && i < now.size(); i++) {
+            PgType actual = now.get(i).type();
             // A numeric parameter takes its precision from its value, and a NULL has none.
             same = actual.oid() == shown.get(i).oid()
                     || (shown.get(i).base() == BaseType.NUMERIC

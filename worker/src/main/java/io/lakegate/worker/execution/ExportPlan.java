@@ -16,6 +16,7 @@ import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
 import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.translate.Translator.Destination;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -39,7 +40,10 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
         new Placeholders(copy.query().source()).requireNone();
         transaction.requireWriter("COPY to a file");
         String path = new FilePlaces(engine.shared().lake()).writable(copy.path());
-        try (EngineStatement query = EngineStatement.describe(engine, transaction, copy.query(), List.of())) {
+        Destination destination =
+                copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
+        try (EngineStatement query =
+                EngineStatement.describe(engine, transaction, copy.query(), List.of(), destination)) {
             if (FilePlaces.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));
             }

@@ -1,8 +1,12 @@
 package io.lakegate.worker.execution;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.config.SqlText;
+import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.rules.Environment;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -21,6 +25,9 @@ public final class SessionEngine implements AutoCloseable {
     private volatile Connection connection;
     private volatile @Nullable Connection aside;
     private @Nullable ResultRows streaming;
+    private @Nullable Environment environment;
+    private @Nullable ValueStyle style;
+    private String dialect = "";
     private boolean configured;
     private String zone = "UTC";
     private String snapshot = "";
@@ -69,6 +76,12 @@ public final class SessionEngine implements AutoCloseable {
         return generation;
     }
 
+    /** Lets Java functions that this connection runs see the session. */
+    void serve(Environment session) {
+        environment = session;
+        shared.functions().attach(connection, session);
+    }
+
     Connection claim() {
         if (streaming != null) {
             streaming.spoolRest();
@@ -85,6 +98,11 @@ public final class SessionEngine implements AutoCloseable {
         }
         if (!snapshot.equals(settings.get(Settings.SNAPSHOT))) {
             snapshot = settings.get(Settings.SNAPSHOT);
+            generation++;
+        }
+        if (!settings.style().equals(style) || !dialect.equals(settings.get(Settings.DIALECT))) {
+            style = settings.style();
+            dialect = settings.get(Settings.DIALECT);
             generation++;
         }
         if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
@@ -125,7 +143,9 @@ public final class SessionEngine implements AutoCloseable {
     public void reconnect() {
         Connection old = connection;
         connection = shared.lake().database().connect();
+        shared.functions().detach(old);
         old.close();
+        serve(requireNonNull(environment));
         configured = false;
         zone = "UTC";
         path = null;
@@ -133,6 +153,7 @@ public final class SessionEngine implements AutoCloseable {
 
     @Override
     public void close() {
+        shared.functions().detach(connection);
         connection.close();
     }
 }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.upkeep.Checkpoint;
@@ -22,6 +23,7 @@ public record SharedLake(
         LakeSchemas schemas,
         Snapshots snapshots,
         Authors authors,
+        JavaFunctions functions,
         Set<String> adopting) {
     public static SharedLake of(Lake lake) {
         CommitTurns turns = new CommitTurns();
@@ -34,6 +36,7 @@ public record SharedLake(
                 new LakeSchemas(lake.alias()),
                 new Snapshots(lake),
                 new Authors(lake.alias()),
+                new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());
     }
 }

@@ -31,6 +31,7 @@ public final class Transaction {
     private final Settings settings;
     private final String role;
     private final Runnable closePortals;
+    private final EngineEnvironment environment;
     private final UncommittedTables uncommitted;
     private final List<Runnable> atEnd = new ArrayList<>();
     private TransactionStatus status = TransactionStatus.IDLE;
@@ -47,7 +48,13 @@ public final class Transaction {
         this.settings = engine.settings();
         this.role = role;
         this.closePortals = closePortals;
+        environment = new EngineEnvironment(engine, this);
+        engine.serve(environment);
         uncommitted = new UncommittedTables(engine.shared().snapshots());
+    }
+
+    EngineEnvironment environment() {
+        return environment;
     }
 
     public TransactionStatus status() {

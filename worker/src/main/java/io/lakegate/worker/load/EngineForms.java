@@ -8,7 +8,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.engine.DuckType.Id;
 
 /** The types and units in which DuckDB takes PostgreSQL's values. */
-final class EngineForms {
+public final class EngineForms {
     private static final long EPOCH_MICROS = Calendar.EPOCH_DAYS_AFTER_1970 * Calendar.DAY;
     private static final int MAX_OFFSET = 16 * 3600 - 1;
 
@@ -36,7 +36,7 @@ final class EngineForms {
     }
 
     /** DuckDB counts from 1970, and its minus infinity is the negative of its infinity. */
-    static int date(int days) {
+    public static int date(int days) {
         return switch (days) {
             case Integer.MAX_VALUE -> Integer.MAX_VALUE;
             case Integer.MIN_VALUE -> -Integer.MAX_VALUE;
@@ -44,7 +44,7 @@ final class EngineForms {
         };
     }
 
-    static long timestamp(long micros) {
+    public static long timestamp(long micros) {
         if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
             return Math.max(micros, -Long.MAX_VALUE);
         }
@@ -56,8 +56,22 @@ final class EngineForms {
     }
 
     /** Forty bits of time above twenty-four of offset, which counts down from the largest. */
-    static long timeWithZone(Datum.TimeWithZone time) {
+    public static long timeWithZone(Datum.TimeWithZone time) {
         return time.micros() << 24 | (MAX_OFFSET - time.offsetSeconds());
+    }
+
+    public static Datum.Date readDate(int days) {
+        boolean infinite = Math.abs(days) == Integer.MAX_VALUE;
+        return new Datum.Date(infinite ? (days > 0 ? days : Integer.MIN_VALUE) : days - Calendar.EPOCH_DAYS_AFTER_1970);
+    }
+
+    public static Datum.Timestamp readTimestamp(long micros) {
+        boolean infinite = Math.abs(micros) == Long.MAX_VALUE;
+        return new Datum.Timestamp(infinite ? (micros > 0 ? micros : Long.MIN_VALUE) : micros - EPOCH_MICROS);
+    }
+
+    public static Datum.TimeWithZone readTimeWithZone(long bits) {
+        return new Datum.TimeWithZone(bits >>> 24, MAX_OFFSET - (int) (bits & 0xff_ffff));
     }
 
     static SqlException nonFiniteNumeric(double value) {

@@ -1,5 +1,7 @@
 package io.lakegate.worker.rows;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.ValueStyle;
@@ -70,6 +72,17 @@ final class StringForms {
                 out.putByte(' ');
             }
         };
+    }
+
+    /** A numeric that is held as its text. NaN and the infinities have no digits, and a sign word of their own. */
+    static void binaryNumeric(WireBuffer out, byte[] bytes, int length) {
+        String text = new String(bytes, 0, length, US_ASCII);
+        switch (text) {
+            case "NaN" -> out.putInt(0).putShort(0xC000).putShort(0);
+            case "Infinity" -> out.putInt(0).putShort(0xD000).putShort(32);
+            case "-Infinity" -> out.putInt(0).putShort(0xF000).putShort(32);
+            default -> BinaryForms.numeric(out, new BigDecimal(text));
+        }
     }
 
     private static void verbatim(WireBuffer out, byte[] bytes, int length) {

@@ -42,11 +42,14 @@ final class ValueWriters {
         if (STRINGS.contains(shown.base())) {
             return string(stored, shown, format, style);
         }
+        if (shown.base() == BaseType.NUMERIC && stored.id() == DuckType.Id.VARCHAR) {
+            return format == Format.TEXT ? StringWriter.VERBATIM : new StringWriter(StringForms::binaryNumeric);
+        }
+        if (shown.base() == BaseType.RECORD && stored instanceof DuckType.Struct struct) {
+            return new RecordWriter(struct, format, style);
+        }
         if (own.array() || (own.base() != shown.base() && !isWholeNumber(stored, own, shown))) {
             throw mismatch(stored, shown);
-        }
-        if (stored instanceof DuckType.Struct struct) {
-            return new RecordWriter(struct, format, style);
         }
         return switch (stored.id()) {
             case BLOB, BIT, BIGNUM -> new StringWriter(StringForms.of(stored.id(), format, style));

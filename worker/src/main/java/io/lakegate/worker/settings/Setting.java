@@ -59,6 +59,7 @@ public record Setting(
                 text("session_authorization", "user", ""),
                 text("role", "user", "none"),
                 text(Settings.SNAPSHOT, "user", ""),
+                new Setting(Settings.DIALECT, "enum", "user", "postgres", "", "", "", List.of("postgres", "duckdb")),
                 new Setting("ssl_renegotiation_limit", "integer", "user", "0", "", "0", "0", List.of()),
                 new Setting("default_with_oids", "bool", "user", "off", "", "", "", List.of()))) {
             settings.put(hidden.name(), hidden);

@@ -43,6 +43,8 @@ public final class Settings {
     /** The id of the snapshot that the session reads, or empty for the present. */
     public static final String SNAPSHOT = "lakegate.snapshot";
 
+    public static final String DIALECT = "lakegate.dialect";
+
     private final String user;
     private final Map<String, String> reported = new HashMap<>();
     private UnaryOperator<String> snapshotIds = UnaryOperator.identity();
@@ -82,6 +84,10 @@ public final class Settings {
 
     public boolean isOn(String name) {
         return get(name).equals("on");
+    }
+
+    public boolean rewritesSql() {
+        return get(DIALECT).equals("postgres");
     }
 
     public long millis(String name) {

@@ -55,7 +55,7 @@ final class Casts {
 
     private Value typed(Value untyped, SqlType target) {
         SqlType plain = SqlType.of(target.base()).withDimensions(target.dimensions());
-        OptionalInt parameter = parameterIn(untyped.sql());
+        OptionalInt parameter = untyped.parameter();
         if (parameter.isPresent()) {
             parameters.putIfAbsent(parameter.getAsInt(), plain);
             return parameter(parameter.getAsInt());
@@ -77,14 +77,6 @@ final class Casts {
         return empty
                 ? new Value(Sql.of("CAST([] AS $1)", type.engineName()), type, null, datum)
                 : Constants.of(datum, type);
-    }
-
-    private static OptionalInt parameterIn(Sql sql) {
-        return switch (sql) {
-            case Sql.Parameter parameter -> OptionalInt.of(parameter.number());
-            case Sql.Located located -> parameterIn(located.sql());
-            case Sql.Text _, Sql.Sequence _ -> OptionalInt.empty();
-        };
     }
 
     private Value change(Value value, SqlType wanted) {
@@ -151,11 +143,12 @@ final class Casts {
                 .orElseGet(() -> value.castTo(target));
     }
 
-    Value stored(Value value, SqlType column) {
-        if (value.isNull() || value.type().isOpaque() || column.isOpaque()) {
+    /** Applies the rule of this name for the type, if it has one, to the value or each of its elements. */
+    Value byElement(String name, Value value, SqlType column) {
+        if (value.type().isOpaque() || column.isOpaque()) {
             return value;
         }
-        return rules.find("store(" + column.element().name() + ")")
+        return rules.find(name + "(" + column.element().name() + ")")
                 .map(rule -> eachElement(value, element -> apply(rule, column.element(), element)))
                 .orElse(value);
     }
@@ -192,8 +185,9 @@ final class Casts {
 
     /** DuckDB's own common type for unlike decimals gives up digits after the point when it runs out of them. */
     private static Value rescaled(Value value, SqlType common) {
-        if (value.type().scale() == common.scale() && !(value.type().is(BaseType.NUMERIC) && value.exact() != null)) {
-            return value.as(common);
+        if (value.type().scale() == common.scale()) {
+            boolean keepsOwnScale = common.scaleVaries() && !value.type().scaleVaries();
+            return new Value(value.sql(), common, keepsOwnScale ? value.exactText() : value.exact(), value.constant());
         }
         Sql sql = value.constant() instanceof Datum.Numeric(var number) && number.scale() <= common.scale()
                 ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common)
@@ -203,6 +197,6 @@ final class Casts {
     }
 
     private Value apply(Rule rule, SqlType target, Value... arguments) {
-        return rule.apply(new Invocation("cast", List.of(arguments), target, Aggregation.NONE, typing));
+        return rule.apply(new Invocation("cast", List.of(arguments), target, false, Aggregation.NONE, typing));
     }
 }

@@ -11,7 +11,13 @@ import java.util.List;
  *     parameter of type "any", an argument keeps its type, and an untyped literal is text
  * @param result for a function that returns a set, the type of one row
  */
-public record Invocation(String name, List<Value> arguments, SqlType result, Aggregation aggregation, Typing typing) {
+public record Invocation(
+        String name,
+        List<Value> arguments,
+        SqlType result,
+        boolean returnsSet,
+        Aggregation aggregation,
+        Typing typing) {
     public Value argument(int index) {
         return arguments.get(index);
     }
@@ -23,7 +29,11 @@ public record Invocation(String name, List<Value> arguments, SqlType result, Agg
 
     /** The result, cast to its type. */
     public Value returning(Sql sql) {
-        return Value.of(sql, result).castTo(result);
+        return Value.of(
+                Value.of(sql, result)
+                        .castTo(returnsSet ? result.array() : result)
+                        .sql(),
+                result);
     }
 
     /** A call of one of DuckDB's aggregates, with this call's DISTINCT, ORDER BY, FILTER and OVER. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.rules;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The rules, each under the name of what it translates.
@@ -10,10 +11,12 @@ import java.util.Optional;
  * <p>A name is a signature with {@code pg_type}'s type names, such as {@code substr(text,int4)} or
  * {@code +(date,int4)}, or {@code substr(*)} for every signature that has no rule of its own. Casts are
  * {@code cast(from,to)}, where either side may be {@code *}. {@code fit(type)} applies a type's modifier, and its second
- * argument is true in an explicit cast. {@code store(type)} checks a value on its way into a table.
+ * argument is true in an explicit cast. {@code store(type)} checks a value on its way into a table, and
+ * {@code show(type)} prepares one for the client.
  */
 public final class RuleBook {
     private final Map<String, Rule> rules = new HashMap<>();
+    private final Map<String, JavaCall> functions = new HashMap<>();
 
     /** Several names may be given, with spaces between them. */
     public void add(String names, Rule rule) {
@@ -27,6 +30,34 @@ public final class RuleBook {
     /** A rule that fills $1 to $9 of a template with the arguments. */
     public void sql(String names, String template) {
         add(names, call -> call.sql(template));
+    }
+
+    /** A function in Java, for what DuckDB's SQL cannot say exactly. It gives NULL if any argument is NULL. */
+    public void java(String names, JavaFunction function) {
+        add(names, define(names.split(" ", -1)[0], function)::apply);
+    }
+
+    /**
+     * A Java function for other rules to call, which is NULL if any argument is. Views in a lake hold its name, so the
+     * name, the arguments and the result must never change.
+     */
+    public JavaCall define(String name, JavaFunction function) {
+        return define(new JavaCall(name, function, true, false));
+    }
+
+    public JavaCall define(JavaCall call) {
+        if (functions.put(call.name(), call) != null) {
+            throw new IllegalStateException("two Java functions are named " + call.name());
+        }
+        return call;
+    }
+
+    public Optional<JavaCall> function(String name) {
+        return Optional.ofNullable(functions.get(name));
+    }
+
+    public Set<String> names() {
+        return Set.copyOf(rules.keySet());
     }
 
     Optional<Rule> find(String... names) {

@@ -79,6 +79,26 @@ public sealed interface Sql {
         };
     }
 
+    /** It takes time in step with the limit, however long the piece is. */
+    default boolean isShorterThan(int limit) {
+        return roomAfter(this, limit) > 0;
+    }
+
+    private static int roomAfter(Sql sql, int room) {
+        return switch (sql) {
+            case Text text -> room - text.text().length();
+            case Parameter _ -> room - 1;
+            case Located located -> roomAfter(located.sql(), room);
+            case Sequence sequence -> {
+                int left = room;
+                for (int i = 0; i < sequence.parts().size() && left > 0; i++) {
+                    left = roomAfter(sequence.parts().get(i), left);
+                }
+                yield left;
+            }
+        };
+    }
+
     /** The text, for comparing two pieces. */
     default String text() {
         return render("", number -> "$" + number).text();

@@ -60,7 +60,14 @@ public final class Typing {
                                                 column.type().sqlName(),
                                                 value.type().sqlName()))
                         .withHint("You will need to rewrite or cast the expression."));
-        return casts.stored(converted, column.type());
+        return converted.isNull() ? converted : casts.byElement("store", converted, column.type());
+    }
+
+    /** A value on its way to the client. Its type stays, but DuckDB may be left to send its text. */
+    public Value shown(Value value) {
+        return value.needsText()
+                ? Value.of(value.exactText(), value.type())
+                : casts.byElement("show", value, value.type());
     }
 
     /** An untyped value that nothing else decides is text. */
@@ -96,10 +103,11 @@ public final class Typing {
         }
         Overloads.Match match = resolve(name, arguments);
         Signature signature = match.signature();
-        Invocation invocation = new Invocation(name, converted(match, arguments), match.result(), aggregation, this);
+        Invocation invocation = new Invocation(
+                name, converted(match, arguments), match.result(), signature.returnsSet(), aggregation, this);
         Value value = rules.find(signature.key(), name + "(*)")
-                .map(rule -> rule.apply(invocation))
-                .orElseGet(() -> Value.of(EngineCalls.sql(name, invocation.arguments(), aggregation), match.result()));
+                .orElseThrow(() -> unsupported(name, invocation.arguments()))
+                .apply(invocation);
         return new Called(
                 value,
                 signature.returnsSet(),
@@ -118,7 +126,7 @@ public final class Typing {
     private Overloads.Match resolve(String name, List<Value> arguments) {
         List<Signature> signatures = Signature.named(name);
         if (signatures.isEmpty()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, describe(name, arguments) + " is not supported");
+            throw unsupported(name, arguments);
         }
         List<Overloads.Match> matches = Overloads.resolve(signatures, typesOf(arguments), true);
         if (matches.size() == 1) {
@@ -149,6 +157,10 @@ public final class Typing {
             converted.add(convert(omitted, SqlType.named(declared.get(i)).orElseThrow(), Context.IMPLICIT));
         }
         return converted;
+    }
+
+    private static SqlException unsupported(String name, List<Value> arguments) {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, describe(name, arguments) + " is not supported");
     }
 
     private static String describe(String name, List<Value> arguments) {

@@ -4,6 +4,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,15 @@ public record Value(
             return Sql.of("list_transform($1, lambda $2: $3)", sql, each, element.exactText());
         }
         return Sql.of(needsText() ? "rtrim(rtrim(CAST($1 AS VARCHAR), '0'), '.')" : "CAST($1 AS VARCHAR)", sql);
+    }
+
+    /** Its number, if it is a parameter and nothing more. */
+    public OptionalInt parameter() {
+        Sql inner = sql;
+        while (inner instanceof Sql.Located located) {
+            inner = located.sql();
+        }
+        return inner instanceof Sql.Parameter parameter ? OptionalInt.of(parameter.number()) : OptionalInt.empty();
     }
 
     public boolean isNull() {

@@ -9,6 +9,15 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
         return new Query(With.NONE, body, List.of(), Limit.NONE, Span.NONE);
     }
 
+    /** Whether nothing follows its body. */
+    public boolean endsWithBody() {
+        return order.isEmpty() && limit.equals(Limit.NONE) && locking.isEmpty();
+    }
+
+    public boolean isOnlyBody() {
+        return endsWithBody() && with.tables().isEmpty();
+    }
+
     public record With(boolean recursive, List<CommonTable> tables) {
         public static final With NONE = new With(false, List.of());
     }

@@ -162,15 +162,15 @@ final class Expressions {
     }
 
     private Value row(Expression.Row row) {
-        List<Output> fields = new ArrayList<>();
+        List<Value> fields = new ArrayList<>();
         for (Expression field : row.fields()) {
             List<Value> values =
                     field instanceof Expression.Star star && !star.qualifier().isEmpty()
                             ? Predicates.fieldsOf(value(star))
                             : List.of(typing.settled(value(field)));
-            values.forEach(value -> fields.add(new Output("f" + (fields.size() + 1), value)));
+            fields.addAll(values);
         }
-        return Names.record(fields);
+        return Names.anonymousRecord(fields);
     }
 
     private Value scalar(Rows rows) {

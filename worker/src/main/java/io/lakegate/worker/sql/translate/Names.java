@@ -57,6 +57,12 @@ final class Names {
                 : record(range.columns());
     }
 
+    static Value anonymousRecord(List<Value> values) {
+        List<Output> fields = new ArrayList<>();
+        values.forEach(value -> fields.add(new Output("f" + (fields.size() + 1), value)));
+        return record(fields);
+    }
+
     static Value record(List<Output> fields) {
         List<Sql> names = Range.engineNames(fields.stream().map(Output::name).toList());
         List<Sql> entries = new ArrayList<>();

@@ -59,7 +59,7 @@ final class Predicates {
         }
         if (row instanceof Expression.Subquery subquery) {
             Rows rows = expressions.subquery(subquery.query()).settled(typing).sealed(typing);
-            Value record = Names.record(rows.outputs());
+            Value record = Names.anonymousRecord(rows.values());
             return fieldsOf(Value.of(record.type(), "($1)", rows.sql(List.of(record))));
         }
         return fieldsOf(expressions.value(row));

@@ -39,9 +39,7 @@ final class Queries {
 
     private Rows query(Query query) {
         Sql with = with(query.with());
-        boolean bare = query.order().isEmpty()
-                && query.limit().equals(Query.Limit.NONE)
-                && query.locking().isEmpty();
+        boolean bare = query.endsWithBody();
         Rows rows;
         if (query.body() instanceof Query.Select select) {
             rows = new Selects(context, scope).select(select, query);
@@ -163,7 +161,7 @@ final class Queries {
             Rows rows = with.recursive()
                             && table.body() instanceof Query query
                             && query.body() instanceof Query.SetOperation union
-                            && query.equals(Query.of(union))
+                            && query.isOnlyBody()
                     ? recursion(table, union)
                     : Writes.translate(context, table.body(), scope).settled(typing);
             Range range = define(table, rows);

@@ -53,7 +53,7 @@ final class Writes {
         Sql rows;
         if (source == null) {
             rows = Sql.raw("DEFAULT VALUES");
-        } else if (source.body() instanceof Query.Values values && source.equals(Query.of(values))) {
+        } else if (source.body() instanceof Query.Values values && source.isOnlyBody()) {
             rows = valueRows(insert.columns(), values.rows(), new Expressions(context, outer));
         } else {
             rows = queryRows(insert.columns(), Queries.translate(context, source, outer));

@@ -1,0 +1,124 @@
+package io.lakegate.worker.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+
+/** Functions that DuckDB calls on its own threads, a chunk at a time. They take any arguments, NULLs included. */
+public final class ScalarFunctions {
+    private static final CFunction CREATE = new CFunction("duckdb_create_scalar_function");
+    private static final CFunction DESTROY = new CFunction("duckdb_destroy_scalar_function");
+    private static final CFunction SET_NAME = new CFunction("duckdb_scalar_function_set_name");
+    private static final CFunction SET_VARARGS = new CFunction("duckdb_scalar_function_set_varargs");
+    private static final CFunction SET_RESULT = new CFunction("duckdb_scalar_function_set_return_type");
+    private static final CFunction SEE_NULLS = new CFunction("duckdb_scalar_function_set_special_handling");
+    private static final CFunction SET_VOLATILE = new CFunction("duckdb_scalar_function_set_volatile");
+    private static final CFunction SET_INFO = new CFunction("duckdb_scalar_function_set_extra_info");
+    private static final CFunction SET_BIND = new CFunction("duckdb_scalar_function_set_bind");
+    private static final CFunction SET_BODY = new CFunction("duckdb_scalar_function_set_function");
+    private static final CFunction REGISTER = new CFunction("duckdb_register_scalar_function");
+    private static final CFunction BIND_CONTEXT = new CFunction("duckdb_scalar_function_get_client_context");
+    private static final CFunction SET_BIND_DATA = new CFunction("duckdb_scalar_function_set_bind_data");
+    private static final CFunction SET_BIND_COPY = new CFunction("duckdb_scalar_function_set_bind_data_copy");
+    private static final CFunction BIND_DATA = new CFunction("duckdb_scalar_function_get_bind_data");
+    private static final CFunction INFO = new CFunction("duckdb_scalar_function_get_extra_info");
+    private static final CFunction SET_ERROR = new CFunction("duckdb_scalar_function_set_error");
+    private static final CFunction ROW_COUNT = new CFunction("duckdb_data_chunk_get_size");
+    private static final CFunction COLUMN_COUNT = new CFunction("duckdb_data_chunk_get_column_count");
+    private static final CFunction COLUMN = new CFunction("duckdb_data_chunk_get_vector");
+    private static final CFunction COLUMN_TYPE = new CFunction("duckdb_vector_get_column_type");
+
+    private static final List<Definition> DEFINED = new CopyOnWriteArrayList<>();
+    private static final long BIND = upcall("bind");
+    private static final long COPY = upcall("copy");
+    private static final long RUN = upcall("run");
+
+    /** One call's rows. The connection is the {@link Connection#id} of the one whose statement is running. */
+    public record Batch(
+            long connection, int size, List<DuckType> types, List<Vector> arguments, WritableVector result) {}
+
+    public interface Body {
+        void run(Batch batch);
+    }
+
+    /** What the body throws becomes the statement's error, with the text that {@code describe} gives it. */
+    public record Definition(
+            String name, DuckType result, boolean isVolatile, Body body, Function<Throwable, String> describe) {}
+
+    private ScalarFunctions() {}
+
+    public static synchronized void register(Connection connection, Definition definition) {
+        DEFINED.add(definition);
+        long function = CREATE.call(0);
+        try (Scratch scratch = new Scratch()) {
+            SET_NAME.call(function, scratch.string(definition.name()));
+            TypeHandles.with(List.of(DuckType.of(DuckType.Id.ANY)), types -> SET_VARARGS.call(function, types[0]));
+            TypeHandles.with(List.of(definition.result()), types -> SET_RESULT.call(function, types[0]));
+            SEE_NULLS.call(function);
+            if (definition.isVolatile()) {
+                SET_VOLATILE.call(function);
+            }
+            SET_INFO.call(function, DEFINED.size(), 0);
+            SET_BIND.call(function, BIND);
+            SET_BODY.call(function, RUN);
+            if (!CFunction.succeeded(REGISTER.call(connection.handle(), function))) {
+                throw new IllegalStateException("DuckDB refuses the function " + definition.name());
+            }
+        } finally {
+            DESTROY.destroy(function);
+        }
+    }
+
+    /** All three callbacks have one shape, for the reason that {@link CFunction} gives. */
+    private static long upcall(String method) {
+        FunctionDescriptor shape = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+        try {
+            var target = MethodHandles.lookup().findStatic(ScalarFunctions.class, method, shape.toMethodType());
+            return Linker.nativeLinker()
+                    .upcallStub(target, shape, Arena.global())
+                    .address();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("no callback " + method, e);
+        }
+    }
+
+    /** The bind data is the connection's id itself, not a pointer to it. */
+    static long bind(long info, long unused, long alsoUnused) {
+        SET_BIND_DATA.call(info, Connection.idOf(BIND_CONTEXT, info), 0);
+        return SET_BIND_COPY.call(info, COPY);
+    }
+
+    static long copy(long data, long unused, long alsoUnused) {
+        return data;
+    }
+
+    /** Nothing may be thrown from here: it would end the process. */
+    static long run(long info, long input, long output) {
+        Definition definition = DEFINED.get((int) INFO.call(info) - 1);
+        try {
+            List<DuckType> types = new ArrayList<>();
+            List<Vector> arguments = new ArrayList<>();
+            for (long i = 0; i < COLUMN_COUNT.call(input); i++) {
+                long vector = COLUMN.call(input, i);
+                types.add(LogicalTypes.take(COLUMN_TYPE.call(vector)));
+                arguments.add(new Vector(vector));
+            }
+            WritableVector result = WritableVector.ownedByEngine(definition.result(), output);
+            definition
+                    .body()
+                    .run(new Batch(BIND_DATA.call(info), (int) ROW_COUNT.call(input), types, arguments, result));
+        } catch (Throwable failure) {
+            try (Scratch scratch = new Scratch()) {
+                SET_ERROR.call(info, scratch.string(definition.describe().apply(failure)));
+            }
+        }
+        return 0;
+    }
+}

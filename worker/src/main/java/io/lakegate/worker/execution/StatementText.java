@@ -1,0 +1,151 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.translate.Translation;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/**
+ * A statement's text for DuckDB, and the types on both sides of it. A parameter has the type that the client declared,
+ * else the one that PostgreSQL would infer, else DuckDB's, else text.
+ */
+final class StatementText {
+    private final Source source;
+    private final int count;
+
+    /** The types that DuckDB must be told of, by number. */
+    private final Map<Integer, SqlType> imposed = new HashMap<>();
+
+    private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
+    private int[] numbers = {};
+    private List<PgType> parameterTypes = List.of();
+
+    StatementText(Source source, int highestParameter, List<Integer> declaredOids) {
+        this.source = source;
+        count = Math.max(highestParameter, declaredOids.size());
+        for (int i = 0; i < declaredOids.size(); i++) {
+            int oid = declaredOids.get(i);
+            if (oid != 0 && oid != BaseType.UNKNOWN.oid()) {
+                imposed.put(
+                        i + 1,
+                        SqlType.of(PgType.withOid(oid)
+                                .orElseThrow(() -> new SqlException(
+                                        SqlState.FEATURE_NOT_SUPPORTED,
+                                        "parameters of the type with OID %s are not supported"
+                                                .formatted(Integer.toUnsignedString(oid))))));
+            }
+        }
+    }
+
+    /** With no destination, the statement is left in DuckDB's dialect. */
+    void translate(Environment environment, Optional<Translator.Destination> destination) {
+        Translator translator = new Translator(source, imposed, environment);
+        translation = destination.map(translator::translate).orElseGet(translator::untouched);
+        imposed.putAll(translation.parameters());
+        if (count > 0) {
+            SortedSet<Integer> used = new TreeSet<>();
+            translation.sql().render(source.text(), number -> Boolean.toString(used.add(number)));
+            numbers = used.stream().mapToInt(Integer::intValue).toArray();
+        }
+    }
+
+    /** The client's numbers of DuckDB's parameters. PostgreSQL allows gaps between them, and DuckDB does not. */
+    int[] numbers() {
+        return numbers;
+    }
+
+    List<PgType> parameterTypes() {
+        return parameterTypes;
+    }
+
+    /** Takes DuckDB's inferences for the types that are still open. True if it must be told of more types now. */
+    boolean settle(List<DuckType> inferred) {
+        int before = imposed.size();
+        Map<Integer, PgType> types = new HashMap<>();
+        for (int i = 0; i < inferred.size(); i++) {
+            if (inferred.get(i).id() == DuckType.Id.INVALID) {
+                imposed.putIfAbsent(numbers[i], SqlType.TEXT);
+            } else {
+                // A parameter has no modifier: one compared with a numeric(4,2) column is not rounded to that.
+                PgType type = ColumnTypes.of(inferred.get(i));
+                types.put(numbers[i], new PgType(type.base(), type.array(), PgType.NO_MODIFIER));
+            }
+        }
+        imposed.forEach((number, type) -> types.put(number, type.onWire()));
+        parameterTypes = IntStream.rangeClosed(1, count)
+                .mapToObj(number -> Optional.ofNullable(types.get(number))
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.INDETERMINATE_DATATYPE,
+                                "could not determine data type of parameter $" + number)))
+                .toList();
+        return imposed.size() > before;
+    }
+
+    MappedSql withCasts() {
+        return translation.sql().render(source.text(), number -> {
+            String name = "$" + (Arrays.binarySearch(numbers, number) + 1);
+            return Optional.ofNullable(imposed.get(number))
+                    .flatMap(type -> Parameters.engineType(type.element().onWire())
+                            .map(held -> held + "[]".repeat(type.dimensions())))
+                    .map(type -> "CAST(" + name + " AS " + type + ")")
+                    .orElse(name);
+        });
+    }
+
+    /** The statement with a NULL of the right type for each parameter. It is for describing, and never runs. */
+    MappedSql withNulls() {
+        return translation
+                .sql()
+                .render(
+                        source.text(),
+                        number -> "CAST(NULL AS "
+                                + SqlType.of(parameterTypes.get(number - 1)).engineName() + ")");
+    }
+
+    /** Whether the columns' types are known without DuckDB's word. */
+    boolean knowsColumns() {
+        return translation
+                .columns()
+                .filter(columns ->
+                        columns.stream().noneMatch(column -> column.type().isOpaque()))
+                .isPresent();
+    }
+
+    /** The columns as the client sees them, given DuckDB's. */
+    List<Column> columns(List<DuckType.Field> engine) {
+        List<SqlType.Field> known = translation.columns().orElse(null);
+        if (known == null || (known.size() != engine.size() && !knowsColumns())) {
+            return engine.stream()
+                    .map(field -> new Column(field.name(), ColumnTypes.of(field.type())))
+                    .toList();
+        }
+        List<Column> columns = new ArrayList<>();
+        for (SqlType.Field field : known) {
+            PgType type = field.type().isOpaque()
+                    ? ColumnTypes.of(engine.get(columns.size()).type())
+                    : field.type().onWire();
+            columns.add(new Column(field.name(), type));
+        }
+        return columns;
+    }
+}

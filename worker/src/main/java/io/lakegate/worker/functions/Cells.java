@@ -1,0 +1,170 @@
+package io.lakegate.worker.functions;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.ByteForms;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.load.EngineForms;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Single values, between DuckDB's vectors and Java. */
+final class Cells {
+    private Cells() {}
+
+    static Datum read(DuckType type, Vector vector, int row) {
+        if (type.id() == DuckType.Id.SQLNULL || vector.isNull(row)) {
+            return Datum.NULL;
+        }
+        return switch (type) {
+            case DuckType.Scalar scalar -> scalar(scalar.id(), vector, row);
+            case DuckType.Decimal(int digits, int scale) ->
+                new Datum.Numeric(
+                        digits > 18
+                                ? new BigDecimal(huge(vector, row), scale)
+                                : BigDecimal.valueOf(
+                                        digits > 9
+                                                ? vector.getLong(row)
+                                                : digits > 4 ? vector.getInt(row) : vector.getShort(row),
+                                        scale));
+            case DuckType.ListOf(DuckType element) -> {
+                List<Datum> elements = new ArrayList<>();
+                for (int i = 0; i < vector.listLength(row); i++) {
+                    elements.add(read(element, vector.listElements(), vector.listOffset(row) + i));
+                }
+                yield new Datum.Array(elements);
+            }
+            case DuckType.Struct(List<DuckType.Field> fields) -> {
+                List<Datum> values = new ArrayList<>();
+                fields.forEach(field -> values.add(read(field.type(), vector.field(values.size()), row)));
+                yield new Datum.Array(values);
+            }
+            case DuckType.ArrayOf _, DuckType.Enumeration _, DuckType.MapOf _, DuckType.Union _ ->
+                throw unreadable(type.id());
+        };
+    }
+
+    private static Datum scalar(DuckType.Id id, Vector vector, int row) {
+        return switch (id) {
+            case BOOLEAN -> new Datum.Bool(vector.getByte(row) != 0);
+            case TINYINT -> new Datum.Int(vector.getByte(row));
+            case UTINYINT -> new Datum.Int(Byte.toUnsignedInt(vector.getByte(row)));
+            case SMALLINT -> new Datum.Int(vector.getShort(row));
+            case USMALLINT -> new Datum.Int(Short.toUnsignedInt(vector.getShort(row)));
+            case INTEGER -> new Datum.Int(vector.getInt(row));
+            case UINTEGER -> new Datum.Int(Integer.toUnsignedLong(vector.getInt(row)));
+            case BIGINT -> new Datum.Int(vector.getLong(row));
+            case UBIGINT -> new Datum.Numeric(new BigDecimal(Long.toUnsignedString(vector.getLong(row))));
+            case HUGEINT -> new Datum.Numeric(new BigDecimal(huge(vector, row)));
+            case FLOAT -> new Datum.Real(vector.getFloat(row));
+            case DOUBLE -> new Datum.Real(vector.getDouble(row));
+            case VARCHAR -> new Datum.Text(vector.getString(row));
+            case BLOB -> Datum.Bytes.of(bytes(vector, row));
+            case BIT -> {
+                byte[] bytes = bytes(vector, row);
+                WireBuffer digits = new WireBuffer();
+                ByteForms.bitText(digits, bytes, 8 + bytes[0], (bytes.length - 1) * 8L - bytes[0]);
+                yield new Datum.Text(digits.toString());
+            }
+            case DATE -> EngineForms.readDate(vector.getInt(row));
+            case TIME -> new Datum.Time(vector.getLong(row));
+            case TIME_TZ -> EngineForms.readTimeWithZone(vector.getLong(row));
+            case TIMESTAMP, TIMESTAMP_TZ -> EngineForms.readTimestamp(vector.getLong(row));
+            case TIMESTAMP_S -> EngineForms.readTimestamp(Math.multiplyExact(vector.getLong(row), 1_000_000));
+            case TIMESTAMP_MS -> EngineForms.readTimestamp(Math.multiplyExact(vector.getLong(row), 1000));
+            case TIMESTAMP_NS -> EngineForms.readTimestamp(Math.floorDiv(vector.getLong(row), 1000));
+            case INTERVAL ->
+                new Datum.Interval((int) vector.getLow(row), (int) (vector.getLow(row) >> 32), vector.getHigh(row));
+            // DuckDB flips the top bit, so that UUIDs sort as signed numbers.
+            case UUID -> new Datum.Uuid(new UUID(vector.getHigh(row) ^ Long.MIN_VALUE, vector.getLow(row)));
+            default -> throw unreadable(id);
+        };
+    }
+
+    private static BigInteger huge(Vector vector, int row) {
+        long low = vector.getLow(row);
+        long high = vector.getHigh(row);
+        return high == low >> 63
+                ? BigInteger.valueOf(low)
+                : new BigInteger(
+                        ByteBuffer.allocate(16).putLong(high).putLong(low).array());
+    }
+
+    private static byte[] bytes(Vector vector, int row) {
+        byte[] room = new byte[vector.stringLength(row) + Vector.COPY_OVERRUN];
+        return Arrays.copyOf(room, vector.copyString(row, room, 0));
+    }
+
+    private static SqlException unreadable(DuckType.Id id) {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "this function does not take DuckDB's type " + id);
+    }
+
+    /** Each type takes only its own kind of value, since a wrong one would be read as pointers. */
+    static void write(@Nullable Object result, DuckType type, WritableVector vector, int row) {
+        Object value = plain(result);
+        if (value == null) {
+            vector.setNull(row);
+            return;
+        }
+        if (type instanceof DuckType.ListOf list) {
+            List<?> elements = (List<?>) value;
+            int first = vector.startList(row, elements.size());
+            for (int i = 0; i < elements.size(); i++) {
+                write(elements.get(i), list.element(), vector.child(0), first + i);
+            }
+            return;
+        }
+        switch (type.id()) {
+            case BOOLEAN -> vector.setInteger(row, (Boolean) value ? 1 : 0);
+            case BIGINT -> vector.setInteger(row, ((Number) value).longValue());
+            case DOUBLE -> vector.setInteger(row, Double.doubleToRawLongBits(((Number) value).doubleValue()));
+            case DATE -> vector.setInteger(row, EngineForms.date(((Datum.Date) value).days()));
+            case TIME -> vector.setInteger(row, ((Datum.Time) value).micros());
+            case TIME_TZ -> vector.setInteger(row, EngineForms.timeWithZone((Datum.TimeWithZone) value));
+            case TIMESTAMP, TIMESTAMP_TZ ->
+                vector.setInteger(row, EngineForms.timestamp(((Datum.Timestamp) value).micros()));
+            case INTERVAL -> {
+                Datum.Interval interval = (Datum.Interval) value;
+                vector.setPair(
+                        row,
+                        (long) interval.days() << 32 | Integer.toUnsignedLong(interval.months()),
+                        interval.micros());
+            }
+            default -> {
+                byte[] bytes = type.id() == DuckType.Id.BLOB
+                        ? (byte[]) value
+                        : (value instanceof BigDecimal number ? number.toPlainString() : value.toString())
+                                .getBytes(UTF_8);
+                vector.setBytes(row, bytes, 0, bytes.length);
+            }
+        }
+    }
+
+    private static @Nullable Object plain(@Nullable Object result) {
+        return switch (result) {
+            case null -> null;
+            case Datum.Null _ -> null;
+            case Datum.Bool bool -> bool.value();
+            case Datum.Int number -> number.value();
+            case Datum.Real number -> number.value();
+            case Datum.Numeric number -> number.value();
+            case Datum.Text text -> text.value();
+            case Datum.Bytes bytes -> bytes.array();
+            case Datum.Uuid uuid -> uuid.value();
+            case Datum.Array array -> array.elements();
+            default -> result;
+        };
+    }
+}

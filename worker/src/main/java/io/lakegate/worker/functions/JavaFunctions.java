@@ -1,0 +1,119 @@
+package io.lakegate.worker.functions;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.ScalarFunctions;
+import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.sql.families.Families;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaCall.Carrier;
+import io.lakegate.worker.sql.rules.Raise;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** DuckDB's side of {@link JavaCall}. It knows each connection's session, whose settings a function may need. */
+public final class JavaFunctions {
+    private static final Logger LOG = LoggerFactory.getLogger(JavaFunctions.class);
+
+    private final Map<Long, Environment> sessions = new ConcurrentHashMap<>();
+
+    public JavaFunctions(Database database) {
+        try (Connection connection = database.connect()) {
+            for (Carrier carrier : Carrier.values()) {
+                DuckType type = typeOf(carrier);
+                for (int dimensions = 0; dimensions <= (carrier == Carrier.VARCHAR ? 2 : 1); dimensions++) {
+                    register(connection, carrier.function(dimensions), type, false);
+                    type = new DuckType.ListOf(type);
+                }
+            }
+            register(connection, JavaCall.VOLATILE_FUNCTION, typeOf(Carrier.VARCHAR), true);
+        }
+    }
+
+    public void attach(Connection connection, Environment session) {
+        sessions.put(connection.id(), session);
+    }
+
+    public void detach(Connection connection) {
+        sessions.remove(connection.id());
+    }
+
+    private void register(Connection connection, String name, DuckType result, boolean isVolatile) {
+        ScalarFunctions.register(
+                connection,
+                new ScalarFunctions.Definition(
+                        name, result, isVolatile, batch -> run(batch, result), JavaFunctions::describe));
+    }
+
+    private static DuckType typeOf(Carrier carrier) {
+        return DuckType.of(
+                switch (carrier) {
+                    case TIMETZ -> DuckType.Id.TIME_TZ;
+                    case TIMESTAMPTZ -> DuckType.Id.TIMESTAMP_TZ;
+                    default -> DuckType.Id.valueOf(carrier.name());
+                });
+    }
+
+    private void run(ScalarFunctions.Batch batch, DuckType resultType) {
+        if (batch.size() == 0) {
+            return;
+        }
+        JavaCall call = named(batch);
+        Environment session = sessions.get(batch.connection());
+        if (session == null) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, call.name() + " can be called only in a session");
+        }
+        Datum[] values = new Datum[batch.arguments().size() - 1];
+        Arguments arguments = new Arguments(Arrays.asList(values), session);
+        for (int row = 0; row < batch.size(); row++) {
+            boolean anyNull = false;
+            for (int i = 0; i < values.length; i++) {
+                values[i] =
+                        Cells.read(batch.types().get(i + 1), batch.arguments().get(i + 1), row);
+                anyNull |= values[i] instanceof Datum.Null;
+            }
+            Cells.write(
+                    anyNull && call.strict() ? null : call.function().apply(arguments),
+                    resultType,
+                    batch.result(),
+                    row);
+        }
+    }
+
+    /** A client can call these functions by hand too, so nothing about the arguments is taken on trust. */
+    private static JavaCall named(ScalarFunctions.Batch batch) {
+        Vector names = batch.types().isEmpty() || batch.types().getFirst().id() != DuckType.Id.VARCHAR
+                ? null
+                : batch.arguments().getFirst();
+        String name = names == null || names.isNull(0) ? "" : names.getString(0);
+        return Families.RULES
+                .function(name)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_FUNCTION, "Lakegate has no function \"%s\"".formatted(name)));
+    }
+
+    private static String describe(Throwable failure) {
+        return Raise.encode(
+                switch (failure) {
+                    case SqlException error -> error;
+                    case ArithmeticException _ ->
+                        new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value out of range");
+                    case StackOverflowError _ ->
+                        new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "stack depth limit exceeded");
+                    default -> {
+                        LOG.error("A function failed", failure);
+                        yield new SqlException(
+                                SqlState.INTERNAL_ERROR, "internal error; the server's log has the details");
+                    }
+                });
+    }
+}

@@ -1,0 +1,39 @@
+package io.lakegate.worker.sql.families;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+
+/** Comparisons stay plain, so that DuckDB can prune files and join by them. */
+final class Comparisons {
+    private Comparisons() {}
+
+    static void addTo(RuleBook rules) {
+        for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
+            rules.add(
+                    symbol + "(*)",
+                    call -> Value.of(SqlType.BOOL, "($1 $2 $3)", operand(call, 0), symbol, operand(call, 1)));
+        }
+        rules.add("num_nulls(*)", call -> count(call, "IS NULL"));
+        rules.add("num_nonnulls(*)", call -> count(call, "IS NOT NULL"));
+        rules.sql("gen_random_uuid()", "gen_random_uuid()");
+    }
+
+    private static Value operand(Invocation call, int index) {
+        Value value = call.argument(index);
+        // The padding of a char(n) does not count.
+        return value.type().is(BaseType.BPCHAR) ? call.cast(value, SqlType.TEXT) : value;
+    }
+
+    private static Value count(Invocation call, String test) {
+        return call.returning(Sql.join(
+                " + ",
+                call.arguments().stream()
+                        .map(argument -> Sql.of("CAST($1 $2 AS INTEGER)", argument, test))
+                        .toList()));
+    }
+}

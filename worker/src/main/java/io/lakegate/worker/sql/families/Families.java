@@ -1,0 +1,20 @@
+package io.lakegate.worker.sql.families;
+
+import io.lakegate.worker.sql.families.number.NumberRules;
+import io.lakegate.worker.sql.rules.RuleBook;
+
+/** Every rule. A function or operator of PostgreSQL's that has none here is refused with 0A000. */
+public final class Families {
+    public static final RuleBook RULES = new RuleBook();
+
+    static {
+        Comparisons.addTo(RULES);
+        TextCasts.addTo(RULES);
+        Aggregates.addTo(RULES);
+        Statistics.addTo(RULES);
+        WindowFunctions.addTo(RULES);
+        NumberRules.addTo(RULES);
+    }
+
+    private Families() {}
+}

@@ -1,0 +1,75 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.Datum;
+import java.math.BigDecimal;
+import java.util.List;
+
+/**
+ * One row's arguments to a {@link JavaFunction}, counted from zero. A record comes as an array of its fields.
+ *
+ * @param environment the session's. Its connection is busy with this very call, so DuckDB cannot be asked anything
+ */
+public record Arguments(List<Datum> values, Environment environment) {
+    public int count() {
+        return values.size();
+    }
+
+    public Datum get(int index) {
+        return values.get(index);
+    }
+
+    public boolean isNull(int index) {
+        return get(index) instanceof Datum.Null;
+    }
+
+    /** Any string type, JSON, or a bit string's digits. */
+    public String text(int index) {
+        return ((Datum.Text) get(index)).value();
+    }
+
+    public long integer(int index) {
+        return ((Datum.Int) get(index)).value();
+    }
+
+    public int int4(int index) {
+        return Math.toIntExact(integer(index));
+    }
+
+    public double real(int index) {
+        return ((Datum.Real) get(index)).value();
+    }
+
+    public boolean bool(int index) {
+        return ((Datum.Bool) get(index)).value();
+    }
+
+    public byte[] bytes(int index) {
+        return ((Datum.Bytes) get(index)).array();
+    }
+
+    public List<Datum> array(int index) {
+        return ((Datum.Array) get(index)).elements();
+    }
+
+    /** A numeric comes as a decimal or as its exact text. */
+    public BigDecimal numeric(int index) {
+        return switch (get(index)) {
+            case Datum.Numeric number -> number.value();
+            case Datum.Int number -> BigDecimal.valueOf(number.value());
+            default -> {
+                if (text(index).equals("NaN") || text(index).endsWith("Infinity")) {
+                    throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "numeric %s is not supported here".formatted(text(index)));
+                }
+                yield new BigDecimal(text(index));
+            }
+        };
+    }
+
+    public ValueStyle style() {
+        return environment.style();
+    }
+}

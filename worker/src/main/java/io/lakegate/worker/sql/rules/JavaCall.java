@@ -1,0 +1,100 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A Java function as SQL calls it: {@code lakegate_<carrier>('name', arguments...)}. DuckDB has one such function for
+ * each type that can carry a result, so a worker starts without registering hundreds.
+ *
+ * @param strict whether a NULL argument gives NULL without a call
+ * @param isVolatile whether it must run for every row and every execution. Its result travels as text
+ */
+public record JavaCall(String name, JavaFunction function, boolean strict, boolean isVolatile) {
+    /** The types in which results come back. The rest are cast from one of these. */
+    public enum Carrier {
+        BOOLEAN,
+        BIGINT,
+        DOUBLE,
+        VARCHAR,
+        BLOB,
+        DATE,
+        TIME,
+        TIMETZ,
+        TIMESTAMP,
+        TIMESTAMPTZ,
+        INTERVAL;
+
+        public String function(int dimensions) {
+            return "lakegate_" + name().toLowerCase(Locale.ROOT) + "_list".repeat(dimensions);
+        }
+    }
+
+    public static final String VOLATILE_FUNCTION = "lakegate_volatile";
+
+    /** As the rule for a function: with its arguments, and its result. */
+    public Value apply(Invocation call) {
+        return call.returnsSet() ? set(call.result(), call.arguments()) : of(call.result(), call.arguments());
+    }
+
+    public Value of(SqlType result, Value... arguments) {
+        return of(result, List.of(arguments));
+    }
+
+    public Value of(SqlType result, List<Value> arguments) {
+        List<Sql> passed = new ArrayList<>(List.of(Sql.literal(name)));
+        arguments.forEach(argument -> passed.add(argument.needsText() ? argument.exactText() : argument.sql()));
+        boolean record = result.base() == BaseType.RECORD;
+        int dimensions = result.dimensions() + (record ? 1 : 0);
+        Carrier carrier = dimensions > 1 ? Carrier.VARCHAR : carrierOf(result.base());
+        Sql raw = Sql.of("$1($2)", isVolatile ? VOLATILE_FUNCTION : carrier.function(dimensions), passed);
+        if (record) {
+            return Value.of(
+                    result,
+                    result.isArray() ? "list_transform($1, lambda _r: $2)" : "list_transform([$1], lambda _r: $2)[1]",
+                    raw,
+                    fields(result));
+        }
+        Value value = Value.of(raw, result).castTo(result);
+        return result.base() == BaseType.NUMERIC ? new Value(value.sql(), result, raw, null) : value;
+    }
+
+    /** A list of rows of this type, which is what the rule for a set-returning function gives. */
+    public Value set(SqlType row, List<Value> arguments) {
+        return Value.of(of(row.array(), arguments).sql(), row);
+    }
+
+    private static Sql fields(SqlType record) {
+        List<Sql> fields = new ArrayList<>();
+        for (SqlType.Field field : record.fields()) {
+            fields.add(Sql.of(
+                    "$1 := CAST(_r[$2] AS $3)",
+                    Sql.name(field.name()),
+                    fields.size() + 1,
+                    field.type().engineName()));
+        }
+        return Sql.of("struct_pack($1)", fields);
+    }
+
+    private static Carrier carrierOf(BaseType type) {
+        String held = SqlType.of(type).engineName();
+        return switch (held) {
+            case "SMALLINT", "INTEGER" -> Carrier.BIGINT;
+            case "FLOAT" -> Carrier.DOUBLE;
+            case "BOOLEAN",
+                    "BIGINT",
+                    "DOUBLE",
+                    "BLOB",
+                    "DATE",
+                    "TIME",
+                    "TIMETZ",
+                    "TIMESTAMP",
+                    "TIMESTAMPTZ",
+                    "INTERVAL" -> Carrier.valueOf(held);
+            default -> Carrier.VARCHAR;
+        };
+    }
+}

@@ -1,0 +1,15 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A statement in DuckDB's SQL.
+ *
+ * @param columns those of its query, also in CREATE VIEW or CREATE TABLE AS. Empty if only DuckDB can tell
+ * @param parameters the declared and the inferred types, by number. DuckDB must infer any that are missing
+ */
+public record Translation(Sql sql, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters) {}
