@@ -11,8 +11,11 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -33,6 +36,17 @@ final class EngineEnvironment implements Environment {
     /** How many answers so far have depended on the schema. */
     long questions() {
         return questions;
+    }
+
+    @Override
+    public Catalog catalog() {
+        return new Catalog(
+                engine.shared().lake().alias(),
+                engine.user(),
+                "owner",
+                engine.searchedSchemas(),
+                new Schemas(List.of()),
+                Map::of);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,12 @@ public interface Environment {
 
     /** The columns that DuckDB would give this query, which does not run. Empty if DuckDB cannot bind it. */
     Optional<List<SqlType.Field>> describe(String query);
+
+    /**
+     * While translating, this makes the statement depend on the schema. A Java function gets the catalog of the statement
+     * that runs it, and the session's connection is not used.
+     */
+    Catalog catalog();
 
     ValueStyle style();
 }

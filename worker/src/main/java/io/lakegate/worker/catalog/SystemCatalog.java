@@ -1,0 +1,14 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.worker.sql.schema.SystemSources;
+
+/** The one list of all that fills a system relation. */
+final class SystemCatalog {
+    static final SystemSources SOURCES = new SystemSources();
+
+    static {
+        // Each line is of the form Something.addTo(SOURCES).
+    }
+
+    private SystemCatalog() {}
+}

@@ -1,0 +1,21 @@
+package io.lakegate.worker.sql.schema;
+
+import io.lakegate.worker.sql.types.SqlType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column.
+ *
+ * @param number its {@code attnum}, from 1
+ * @param type opaque for a type that only DuckDB has
+ * @param shown the type that clients are told, which is never opaque
+ * @param defaultText as PostgreSQL prints it
+ */
+public record Attribute(
+        int number,
+        String name,
+        SqlType type,
+        SqlType shown,
+        boolean notNull,
+        @Nullable String defaultText,
+        @Nullable String comment) {}

@@ -1,0 +1,117 @@
+package io.lakegate.worker.sql.schema;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * The database as one statement sees it. Any thread may use it.
+ *
+ * @param role read, write or owner
+ * @param path the names in search_path, with the user's for $user, whether or not they exist
+ * @param sizes by the OID of a table. They are read when first asked for
+ */
+public record Catalog(
+        String database,
+        String user,
+        String role,
+        List<String> path,
+        Schemas schemas,
+        Supplier<Map<Long, Size>> sizes) {
+    public static final String TEMPORARY_SCHEMA = "pg_temp_1";
+
+    /** @param rows an estimate, or -1 if there is none */
+    public record Size(long rows, long bytes) {}
+
+    public List<Namespace> namespaces() {
+        return schemas.namespaces();
+    }
+
+    public Optional<Namespace> namespace(String name) {
+        return schemas.namespace(name.equals("pg_temp") ? TEMPORARY_SCHEMA : name);
+    }
+
+    public Optional<Namespace> namespace(long oid) {
+        return namespaces().stream().filter(namespace -> namespace.oid() == oid).findFirst();
+    }
+
+    /** The system's own are among them. */
+    public List<Relation> relations() {
+        return schemas.relations();
+    }
+
+    public Optional<Relation> relation(long oid) {
+        return schemas.relation(oid);
+    }
+
+    /** What a name of one to three parts means. */
+    public Optional<Relation> relation(List<String> name) {
+        if (name.size() > 3 || (name.size() == 3 && !name.getFirst().equals(database))) {
+            return Optional.empty();
+        }
+        List<Namespace> places = name.size() == 1
+                ? searched(true)
+                : namespace(name.get(name.size() - 2)).stream().toList();
+        return places.stream()
+                .flatMap(place -> Optional.ofNullable(place.relations().get(name.getLast())).stream())
+                .findFirst();
+    }
+
+    /** The schemas of the search path that exist, as {@code current_schemas} gives them. */
+    public List<Namespace> searched(boolean withImplicit) {
+        List<String> names = new ArrayList<>();
+        if (withImplicit) {
+            names.addAll(List.of("pg_temp", "pg_catalog"));
+            names.removeAll(path);
+        }
+        names.addAll(path);
+        return names.stream()
+                .distinct()
+                .flatMap(name -> namespace(name).stream())
+                .toList();
+    }
+
+    /** Whether its bare name means it. */
+    public boolean isVisible(Relation relation) {
+        return relation(List.of(relation.name()))
+                .filter(found -> found.oid() == relation.oid())
+                .isPresent();
+    }
+
+    /** The relations that a view reads. */
+    public List<Relation> dependencies(Relation view) {
+        if (view.kind() != Relation.Kind.VIEW) {
+            return List.of();
+        }
+        return view.content().get().reads().stream()
+                .flatMap(name -> readBy(view, name).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** DuckDB looks for a bare name in the view's own schema first. */
+    private Optional<Relation> readBy(Relation view, List<String> name) {
+        if (name.size() == 1) {
+            return relation(List.of(view.schema(), name.getFirst())).or(() -> relation(name));
+        }
+        return relation(
+                name.getFirst().equals("temp")
+                        ? List.of(TEMPORARY_SCHEMA, name.getLast())
+                        : name.subList(name.size() - 2, name.size()));
+    }
+
+    public Size size(Relation relation) {
+        Size unknown = new Size(-1, 0);
+        return relation.origin() == Relation.Origin.LAKE ? sizes.get().getOrDefault(relation.oid(), unknown) : unknown;
+    }
+
+    /** The name of a role. */
+    public Optional<String> roleName(long oid) {
+        if (oid == Oids.BOOTSTRAP_ROLE) {
+            return Optional.of(user.equals("lakegate") ? "lakegate_system" : "lakegate");
+        }
+        return oid == Oids.USER ? Optional.of(user) : Optional.empty();
+    }
+}

@@ -1,0 +1,61 @@
+package io.lakegate.worker.sql.schema;
+
+/**
+ * How OIDs are given out. A lake's object has a block of them that follows from DuckLake's id, so that they are the same
+ * in every worker and after a restart.
+ */
+public final class Oids {
+    public static final long BOOTSTRAP_ROLE = 10;
+    public static final long PG_CATALOG = 11;
+    public static final long PUBLIC = 2200;
+    public static final long INFORMATION_SCHEMA = 13_000;
+    public static final long DEFAULT_TABLESPACE = 1663;
+    public static final long DATABASE = 16_384;
+
+    /** The session's user, who is shown as the owner of all that is in the lake. */
+    public static final long USER = 16_385;
+
+    public static final long TEMPORARY_SCHEMA = 16_386;
+    public static final long DELTA_SCHEMA = 16_387;
+
+    private static final long BLOCK = 16;
+    private static final long FIRST_LAKE = 16_400;
+    private static final long FIRST_DELTA = 1_600_000_000;
+    private static final long FIRST_SESSION = 2_000_000_000;
+    private static final long SESSION_BLOCKS = 9_000_000;
+
+    private Oids() {}
+
+    /** For a schema, table or view, which DuckLake numbers from one counter. */
+    public static long ofLake(long id) {
+        return FIRST_LAKE + id * BLOCK;
+    }
+
+    /** Delta tables have no numbers, so the name decides. A later attempt is for a name whose OID is taken. */
+    public static long ofDelta(String name, int attempt) {
+        return FIRST_DELTA + Math.floorMod((long) name.hashCode() + attempt, (FIRST_SESSION - FIRST_DELTA) / BLOCK) * BLOCK;
+    }
+
+    /** For an object that is temporary, or not committed yet. */
+    public static long ofSession(long number) {
+        return FIRST_SESSION + number % SESSION_BLOCKS * BLOCK;
+    }
+
+    public static long arrayType(long relation) {
+        return relation + 1;
+    }
+
+    public static long rowType(long relation) {
+        return relation + 2;
+    }
+
+    /** A view's row in pg_rewrite. */
+    public static long rule(long view) {
+        return view + 3;
+    }
+
+    /** The relation whose block an OID above the system's lies in. */
+    public static long relationOf(long oid) {
+        return oid - oid % BLOCK;
+    }
+}

@@ -1,0 +1,56 @@
+package io.lakegate.worker.sql.schema;
+
+import static java.util.Comparator.comparingLong;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/** One state of all the namespaces. Sessions that see the same state share it, and what has been worked out from it. */
+public final class Schemas {
+    private final List<Namespace> namespaces;
+    private final Map<String, Namespace> byName = new HashMap<>();
+    private final Map<Object, Lazy<Object>> derived = new ConcurrentHashMap<>();
+    private final Lazy<List<Relation>> relations;
+    private final Lazy<Map<Long, Relation>> byOid;
+
+    public Schemas(Collection<Namespace> namespaces) {
+        this.namespaces = List.copyOf(namespaces);
+        namespaces.forEach(namespace -> byName.putIfAbsent(namespace.name(), namespace));
+        relations = new Lazy<>(() -> this.namespaces.stream()
+                .flatMap(namespace -> namespace.relations().values().stream())
+                .sorted(comparingLong(Relation::oid))
+                .toList());
+        byOid = new Lazy<>(() -> {
+            Map<Long, Relation> index = new HashMap<>();
+            relations.get().forEach(relation -> index.put(relation.oid(), relation));
+            return index;
+        });
+    }
+
+    public List<Namespace> namespaces() {
+        return namespaces;
+    }
+
+    public Optional<Namespace> namespace(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    /** In the order of their OIDs. */
+    public List<Relation> relations() {
+        return relations.get();
+    }
+
+    public Optional<Relation> relation(long oid) {
+        return Optional.ofNullable(byOid.get().get(oid));
+    }
+
+    /** Works something out once. A key must always go with the same type. */
+    public <T> T derive(Object key, Class<T> type, Supplier<T> work) {
+        return type.cast(derived.computeIfAbsent(key, _ -> new Lazy<>(work::get)).get());
+    }
+}

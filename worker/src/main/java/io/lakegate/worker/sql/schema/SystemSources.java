@@ -1,0 +1,86 @@
+package io.lakegate.worker.sql.schema;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the rows of pg_catalog and information_schema come from. Each of PostgreSQL's relations exists with its own
+ * columns and types, and is empty unless it has a source here. A name is {@code pg_type} or
+ * {@code information_schema.tables}.
+ *
+ * <p>A row has a cell for each column that its source names, and the other columns are NULL. A cell is null, a Boolean,
+ * a Number, a List for an array, or a String in the form that DuckDB casts to the column's type.
+ */
+public final class SystemSources {
+    /** How long a source's rows stay true. */
+    public enum Lifetime {
+        /** They are made once. */
+        FIXED,
+        /** They follow from {@link Catalog#schemas} alone, and sessions share them. */
+        SCHEMAS,
+        /** They are made for each statement. */
+        STATEMENT
+    }
+
+    public record Rows(List<String> columns, Lifetime lifetime, Function<Catalog, List<@Nullable Object[]>> rows) {}
+
+    private final Map<String, List<Rows>> rows = new HashMap<>();
+    private final Map<String, Supplier<String>> views = new HashMap<>();
+
+    /**
+     * Several sources of one relation are appended to each other.
+     *
+     * @param columns names with spaces between them
+     */
+    public void rows(
+            String relation, String columns, Lifetime lifetime, Function<Catalog, List<@Nullable Object[]>> source) {
+        rows.computeIfAbsent(qualified(relation), _ -> new ArrayList<>())
+                .add(new Rows(List.of(columns.strip().split("\\s+")), lifetime, source));
+    }
+
+    /** Rows of text in PostgreSQL's own output form, as in a reference table. An empty field is NULL. */
+    public void fixed(String relation, String columns, Supplier<List<String[]>> source) {
+        rows(relation, columns, Lifetime.FIXED, _ -> {
+            List<@Nullable Object[]> cells = new ArrayList<>();
+            for (String[] fields : source.get()) {
+                @Nullable Object[] row = new Object[fields.length];
+                for (int i = 0; i < fields.length; i++) {
+                    row[i] = fields[i].isEmpty() ? null : fields[i];
+                }
+                cells.add(row);
+            }
+            return cells;
+        });
+    }
+
+    /**
+     * A query in PostgreSQL's SQL. Its columns are matched with the relation's by name and cast to their types, and
+     * those that it lacks are NULL.
+     */
+    public void view(String relation, Supplier<String> query) {
+        views.put(qualified(relation), query);
+    }
+
+    public void view(String relation, String query) {
+        view(relation, () -> query);
+    }
+
+    public List<Rows> rowsOf(Relation relation) {
+        return rows.getOrDefault(relation.schema() + "." + relation.name(), List.of());
+    }
+
+    public Optional<String> viewOf(Relation relation) {
+        return Optional.ofNullable(views.get(relation.schema() + "." + relation.name()))
+                .map(Supplier::get);
+    }
+
+    private static String qualified(String relation) {
+        return relation.contains(".") ? relation : "pg_catalog." + relation;
+    }
+}
