@@ -1,5 +1,7 @@
 package io.lakegate.protocol.value;
 
+import org.jspecify.annotations.Nullable;
+
 /** The PostgreSQL types that are not arrays. A constant's name is its {@code pg_type.typname}. */
 public enum BaseType {
     BOOL(16, 1000, 1, "boolean"),
@@ -27,14 +29,40 @@ public enum BaseType {
     NUMERIC(1700, 1231, -1, "numeric"),
     RECORD(2249, 2287, -1, "record"),
     UUID(2950, 2951, 16, "uuid"),
-    JSONB(3802, 3807, -1, "jsonb");
+    JSONB(3802, 3807, -1, "jsonb"),
+    BIT(1560, 1561, -1, "bit", VARBIT),
+    XID(28, 1011, 4, "xid", OID),
+    CID(29, 1012, 4, "cid", OID),
+    REGPROC(24, 1008, 4, "regproc", OID),
+    REGPROCEDURE(2202, 2207, 4, "regprocedure", OID),
+    REGOPER(2203, 2208, 4, "regoper", OID),
+    REGOPERATOR(2204, 2209, 4, "regoperator", OID),
+    REGCLASS(2205, 2210, 4, "regclass", OID),
+    REGTYPE(2206, 2211, 4, "regtype", OID),
+    REGCONFIG(3734, 3735, 4, "regconfig", OID),
+    REGNAMESPACE(4089, 4090, 4, "regnamespace", OID),
+    REGROLE(4096, 4097, 4, "regrole", OID),
+    INT2VECTOR(22, 1006, -1, "int2vector", INT2),
+    OIDVECTOR(30, 1013, -1, "oidvector", OID),
+    TID(27, 1010, 6, "tid", TEXT),
+    PG_NODE_TREE(194, 0, -1, "pg_node_tree", TEXT),
+    ACLITEM(1033, 1034, 12, "aclitem", TEXT),
+    VOID(2278, 0, 4, "void", TEXT),
+    PG_LSN(3220, 3221, 8, "pg_lsn", TEXT),
+    JSONPATH(4072, 4073, -1, "jsonpath", TEXT);
 
     private final int oid;
     private final int arrayOid;
     private final int length;
     private final String sqlName;
+    private final @Nullable BaseType heldAs;
 
     BaseType(int oid, int arrayOid, int length, String sqlName) {
+        this(oid, arrayOid, length, sqlName, null);
+    }
+
+    BaseType(int oid, int arrayOid, int length, String sqlName, @Nullable BaseType heldAs) {
+        this.heldAs = heldAs;
         this.oid = oid;
         this.arrayOid = arrayOid;
         this.length = length;
@@ -58,5 +86,20 @@ public enum BaseType {
     /** The name that PostgreSQL uses in messages. */
     public String sqlName() {
         return sqlName;
+    }
+
+    /** The type whose representation it shares, which for most is itself. A vector is a list of these. */
+    public BaseType heldAs() {
+        return heldAs == null ? this : heldAs;
+    }
+
+    /** Whether it is an OID that is written as its object's name, such as regclass. */
+    public boolean isReference() {
+        return heldAs == OID && sqlName.startsWith("reg");
+    }
+
+    /** Whether it is an array that counts from zero and is written with spaces. */
+    public boolean isVector() {
+        return this == INT2VECTOR || this == OIDVECTOR;
     }
 }

@@ -15,7 +15,7 @@ public final class EngineForms {
     private EngineForms() {}
 
     static Id typeOf(BaseType type) {
-        return switch (type) {
+        return switch (type.isReference() ? BaseType.TEXT : type.heldAs()) {
             case BOOL -> Id.BOOLEAN;
             case INT2 -> Id.SMALLINT;
             case INT4 -> Id.INTEGER;
@@ -24,7 +24,6 @@ public final class EngineForms {
             case FLOAT8 -> Id.DOUBLE;
             case NUMERIC -> Id.DECIMAL;
             case BYTEA -> Id.BLOB;
-            case TEXT, VARCHAR, BPCHAR, CHAR, NAME, UNKNOWN, JSON, JSONB, VARBIT, RECORD -> Id.VARCHAR;
             case DATE -> Id.DATE;
             case TIME -> Id.TIME;
             case TIMETZ -> Id.TIME_TZ;
@@ -32,6 +31,7 @@ public final class EngineForms {
             case TIMESTAMPTZ -> Id.TIMESTAMP_TZ;
             case INTERVAL -> Id.INTERVAL;
             case UUID -> Id.UUID;
+            default -> Id.VARCHAR;
         };
     }
 

@@ -25,7 +25,7 @@ record Parameter(Datum value, DuckType scalarType) {
             case NUMERIC -> {
                 return new Parameter(value, decimalFor(scalars(value).toList()));
             }
-            case VARBIT -> scalars(value).forEach(EngineForms::checkBits);
+            case BIT, VARBIT -> scalars(value).forEach(EngineForms::checkBits);
             case TIMESTAMP, TIMESTAMPTZ ->
                 scalars(value).forEach(scalar -> EngineForms.timestamp(((Datum.Timestamp) scalar).micros()));
             default -> {}

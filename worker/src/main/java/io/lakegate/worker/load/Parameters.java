@@ -39,12 +39,12 @@ public final class Parameters {
             case UNKNOWN, RECORD -> Optional.empty();
             case NUMERIC -> decimalType(type.modifier());
             case JSON, JSONB -> Optional.of("JSON");
-            case VARBIT -> Optional.of("BIT");
+            case BIT, VARBIT -> Optional.of("BIT");
             case TIMETZ -> Optional.of("TIMETZ");
             case TIMESTAMPTZ -> Optional.of("TIMESTAMPTZ");
             default -> Optional.of(EngineForms.typeOf(type.base()).name());
         };
-        return scalar.map(name -> type.array() ? name + "[]" : name);
+        return scalar.map(name -> type.array() || type.base().isVector() ? name + "[]" : name);
     }
 
     private static Optional<String> decimalType(int modifier) {

@@ -30,6 +30,9 @@ final class ValueWriters {
                 throw new IllegalStateException("a column of DuckDB's NULL type holds a value");
             };
         }
+        if (!shown.array() && shown.base().heldAs() != shown.base()) {
+            return CatalogWriters.of(stored, shown.base(), format, style);
+        }
         if (shown.array() && own.array()) {
             return new ArrayWriter(stored, shown.element(), format, style);
         }

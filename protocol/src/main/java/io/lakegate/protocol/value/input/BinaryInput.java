@@ -21,7 +21,10 @@ public final class BinaryInput {
         if (type.array()) {
             return array(type.element(), in, bytes -> element(type.element(), bytes));
         }
-        return switch (type.base()) {
+        if (CatalogInput.reads(type.base())) {
+            return CatalogInput.read(type.base(), in);
+        }
+        return switch (type.base().heldAs()) {
             case BOOL -> new Datum.Bool(singleByte(in) != 0);
             case INT2 -> new Datum.Int((short) in.readUnsignedShort());
             case INT4 -> new Datum.Int(in.readInt());
@@ -52,11 +55,16 @@ public final class BinaryInput {
                 int days = in.readInt();
                 yield new Datum.Interval(in.readInt(), days, micros);
             }
+            default -> throw new IllegalArgumentException("no input for " + type.sqlName());
         };
     }
 
     /** The number of dimensions, a has-nulls flag, the element's OID, each length and lower bound, the elements. */
     public static Datum.Array array(PgType elementType, WireReader in, Function<byte[], Datum> element) {
+        return array(elementType, 1, in, element);
+    }
+
+    static Datum.Array array(PgType elementType, int first, WireReader in, Function<byte[], Datum> element) {
         int dimensions = in.readInt();
         if (dimensions < 0) {
             throw malformed("invalid number of dimensions: " + dimensions);
@@ -82,7 +90,7 @@ public final class BinaryInput {
                 throw malformed("invalid array length: " + lengths[i]);
             }
             empty |= lengths[i] == 0;
-            if (!empty) {
+            if (!empty && lowerBound != first) {
                 ArrayLiteral.checkLowerBound(lowerBound);
             }
         }
@@ -105,7 +113,7 @@ public final class BinaryInput {
         return new Datum.Array(elements);
     }
 
-    private static Datum element(PgType type, byte[] bytes) {
+    static Datum element(PgType type, byte[] bytes) {
         WireReader in = new WireReader(ByteBuffer.wrap(bytes));
         Datum value = read(type, in);
         if (in.remaining() > 0) {
@@ -121,7 +129,7 @@ public final class BinaryInput {
         return in.readByte();
     }
 
-    private static Datum text(PgType type, WireReader in) {
+    static Datum text(PgType type, WireReader in) {
         byte[] bytes = in.readBytes(in.remaining());
         Utf8.check(bytes, 0, bytes.length);
         return TextInput.parse(type, bytes, 0, bytes.length, ValueStyle.DEFAULT);

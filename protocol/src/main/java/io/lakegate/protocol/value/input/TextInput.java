@@ -20,7 +20,10 @@ public final class TextInput {
             return ArrayLiteral.parse(bytes, from, to, text -> parse(element, text, 0, text.length, style));
         }
         String name = type.base().sqlName();
-        return switch (type.base()) {
+        if (CatalogInput.reads(type.base())) {
+            return CatalogInput.parse(type.base(), Utf8.string(bytes, from, to));
+        }
+        return switch (type.base().heldAs()) {
             case BOOL -> new Datum.Bool(bool(bytes, from, to));
             case INT2 -> new Datum.Int(IntegerInput.parse(bytes, from, to, Short.MIN_VALUE, Short.MAX_VALUE, name));
             case INT4 -> new Datum.Int(IntegerInput.parse(bytes, from, to, Integer.MIN_VALUE, Integer.MAX_VALUE, name));
@@ -46,6 +49,7 @@ public final class TextInput {
             case TIMESTAMP -> new Datum.Timestamp(DateTimeInput.timestamp(bytes, from, to, style));
             case TIMESTAMPTZ -> new Datum.Timestamp(DateTimeInput.timestampWithZone(bytes, from, to, style));
             case INTERVAL -> IntervalInput.parse(bytes, from, to, style);
+            default -> throw new IllegalArgumentException("no input for " + name);
         };
     }
 

@@ -135,7 +135,7 @@ final class Expressions {
             case NULL -> Value.NULL;
             case STRING -> Value.untyped(text);
             case BOOLEAN -> Constants.of(new Datum.Bool(text.equals("true")), SqlType.BOOL);
-            case BITS -> typing.convert(Value.untyped(text), SqlType.of(BaseType.VARBIT), EXPLICIT);
+            case BITS -> typing.convert(Value.untyped(text), SqlType.of(BaseType.BIT), EXPLICIT);
             case NUMBER -> {
                 boolean whole = text.length() <= 20 && text.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E');
                 yield whole && (text.length() < 19 || new BigInteger(text).bitLength() < Long.SIZE)

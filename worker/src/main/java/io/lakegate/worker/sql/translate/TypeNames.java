@@ -25,7 +25,7 @@ public final class TypeNames {
 
     /** Empty if it is not one of PostgreSQL's, and so perhaps DuckDB's. */
     public static Optional<SqlType> resolve(TypeName written) {
-        String name = written.name().equals("bit") ? "varbit" : written.name();
+        String name = written.name();
         Optional<SqlType> type = written.simple() ? SqlType.named(name) : Optional.empty();
         if (type.isEmpty() && written.simple() && Conversions.isBuiltIn(name)) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "type %s is not supported".formatted(name));
@@ -42,7 +42,7 @@ public final class TypeNames {
         return switch (type.base()) {
             case VARCHAR, BPCHAR ->
                 within(given.getFirst(), 1, LONGEST_STRING, "length for type " + type.sqlName()) + 4;
-            case VARBIT -> within(given.getFirst(), 1, LONGEST_STRING, "length for type bit");
+            case BIT, VARBIT -> within(given.getFirst(), 1, LONGEST_STRING, "length for type bit");
             case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> precision(given);
             case INTERVAL -> fields(written.fields()) << 16 | (given.isEmpty() ? ANY_PRECISION : precision(given));
             case NUMERIC -> {

@@ -152,7 +152,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
 
     /** The DuckDB type that holds it. */
     public String engineName() {
-        String scalar = switch (base) {
+        String scalar = switch (base.heldAs()) {
             case BOOL -> "BOOLEAN";
             case INT2 -> "SMALLINT";
             case INT4 -> "INTEGER";
@@ -164,14 +164,14 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             case TEXT, VARCHAR, BPCHAR, CHAR, NAME, UNKNOWN -> "VARCHAR";
             case JSON, JSONB -> "JSON";
             case VARBIT -> "BIT";
-            case DATE, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID -> base.name();
             case RECORD ->
                 fields().stream()
                         .map(field -> SqlText.identifier(field.name()) + " "
                                 + field.type().engineName())
                         .collect(joining(", ", "STRUCT(", ")"));
+            default -> base.name();
         };
-        return scalar + "[]".repeat(dimensions);
+        return scalar + "[]".repeat(dimensions + (base.isVector() ? 1 : 0));
     }
 
     private int precision() {

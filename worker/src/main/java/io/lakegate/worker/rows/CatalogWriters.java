@@ -1,0 +1,76 @@
+package io.lakegate.worker.rows;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.engine.DuckType;
+import java.util.function.BiConsumer;
+
+/**
+ * The types that are held as another type is. A reg* value arrives as its OID, a space and its name, since the binary
+ * form is the one and the text form the other. A vector arrives as its text.
+ */
+final class CatalogWriters {
+    private CatalogWriters() {}
+
+    static ValueWriter of(DuckType stored, BaseType shown, Format format, ValueStyle style) {
+        if (stored.id() != DuckType.Id.VARCHAR) {
+            PgType held = PgType.of(shown.heldAs());
+            return ValueWriters.of(stored, shown.isVector() ? held.arrayOf() : held, format, style);
+        }
+        if (shown.isReference()) {
+            return format == Format.TEXT
+                    ? writer((out, text) -> out.putText(text.substring(text.indexOf(' ') + 1)))
+                    : writer((out, text) -> out.putInt(Integer.parseUnsignedInt(text, 0, text.indexOf(' '), 10)));
+        }
+        if (format == Format.TEXT) {
+            return StringWriter.VERBATIM;
+        }
+        return switch (shown) {
+            case INT2VECTOR, OIDVECTOR -> writer((out, text) -> vector(out, text, shown.heldAs()));
+            case JSONPATH -> writer((out, text) -> out.putByte(1).putText(text));
+            case TID ->
+                writer((out, text) -> {
+                    int comma = text.indexOf(',');
+                    out.putInt(Integer.parseUnsignedInt(text, 1, comma, 10));
+                    out.putShort(Integer.parseInt(text, comma + 1, text.length() - 1, 10));
+                });
+            case PG_LSN ->
+                writer((out, text) -> {
+                    int slash = text.indexOf('/');
+                    out.putInt(Integer.parseUnsignedInt(text, 0, slash, 16));
+                    out.putInt(Integer.parseUnsignedInt(text, slash + 1, text.length(), 16));
+                });
+            case ACLITEM ->
+                (_, _, _) -> {
+                    throw new SqlException(
+                            SqlState.UNDEFINED_FUNCTION, "no binary output function available for type aclitem");
+                };
+            default -> StringWriter.VERBATIM;
+        };
+    }
+
+    /** An array of one dimension whose lower bound is zero. */
+    private static void vector(WireBuffer out, String text, BaseType element) {
+        String[] numbers = text.isEmpty() ? new String[0] : text.split(" ", -1);
+        out.putInt(1).putInt(0).putInt(element.oid()).putInt(numbers.length).putInt(0);
+        for (String number : numbers) {
+            out.putInt(element.length());
+            if (element == BaseType.INT2) {
+                out.putShort(Integer.parseInt(number));
+            } else {
+                out.putInt(Integer.parseUnsignedInt(number));
+            }
+        }
+    }
+
+    private static ValueWriter writer(BiConsumer<WireBuffer, String> form) {
+        return new StringWriter((out, bytes, length) -> form.accept(out, new String(bytes, 0, length, UTF_8)));
+    }
+}
