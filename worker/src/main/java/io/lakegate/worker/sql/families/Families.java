@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.families;
 
+import io.lakegate.worker.sql.families.array.ArrayRules;
 import io.lakegate.worker.sql.families.number.NumberRules;
 import io.lakegate.worker.sql.rules.RuleBook;
 
@@ -12,6 +13,7 @@ public final class Families {
         TextCasts.addTo(RULES);
         Aggregates.addTo(RULES);
         Statistics.addTo(RULES);
+        ArrayRules.addTo(RULES);
         WindowFunctions.addTo(RULES);
         NumberRules.addTo(RULES);
     }
