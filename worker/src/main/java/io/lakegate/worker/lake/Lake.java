@@ -112,7 +112,10 @@ public final class Lake implements AutoCloseable {
     public void attach(String statement, boolean isNewLake) {
         connection.execute(statement);
         if (isNewLake) {
-            connection.execute("CREATE SCHEMA IF NOT EXISTS %s.public".formatted(identifier(alias())));
+            // If the hidden schema waited for its first use, the first two transactions to need it would conflict.
+            connection.execute(
+                    "BEGIN; CREATE SCHEMA IF NOT EXISTS %1$s.public; CREATE SCHEMA IF NOT EXISTS %1$s._lakegate; COMMIT"
+                            .formatted(identifier(alias())));
         }
         List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
         String deltaPath = plan.deltaPath();
