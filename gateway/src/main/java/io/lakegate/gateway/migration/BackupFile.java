@@ -1,5 +1,10 @@
 package io.lakegate.gateway.migration;
 
+import java.nio.file.Files;
+import java.util.HexFormat;
+import java.security.NoSuchAlgorithmException;
+import java.security.MessageDigest;
+import java.security.DigestInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
@@ -23,6 +28,9 @@ final class BackupFile implements AutoCloseable {
     static final String FORMAT = "1";
     static final String MANIFEST = "lakegate-backup.properties";
     static final String SIZE_PREFIX = "size.";
+
+    /** The ZIP comment, and so the end of the file, is the SHA-256 of all that comes before it, in hexadecimal. */
+    static final int SEAL_LENGTH = 64;
 
     private static final long LARGEST_MANIFEST = 64 << 20;
 
@@ -54,6 +62,9 @@ final class BackupFile implements AutoCloseable {
         if (entry(MANIFEST).getSize() > LARGEST_MANIFEST) {
             throw damaged(path, "its manifest is over 64 MB");
         }
+        if (!sealFor(path).equals(zip.getComment())) {
+            throw damaged(path, "it does not match its checksum");
+        }
         verify(MANIFEST, Long.toString(entry(MANIFEST).getSize()));
         try (Reader text = new InputStreamReader(open(MANIFEST), UTF_8)) {
             manifest.load(text);
@@ -69,6 +80,18 @@ final class BackupFile implements AutoCloseable {
             if (key.startsWith(SIZE_PREFIX)) {
                 verify(key.substring(SIZE_PREFIX.length()), get(key));
             }
+        }
+    }
+
+    static String sealFor(Path file) throws IOException {
+        try (DigestInputStream in = new DigestInputStream(Files.newInputStream(file), MessageDigest.getInstance("SHA-256"))) {
+            byte[] buffer = new byte[1 << 16];
+            for (long left = Files.size(file) - SEAL_LENGTH; left > 0; left -= buffer.length) {
+                in.readNBytes(buffer, 0, (int) Math.min(left, buffer.length));
+            }
+            return HexFormat.of().formatHex(in.getMessageDigest().digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
         }
     }
 

@@ -36,11 +36,13 @@ final class BackupWriter implements AutoCloseable {
     private final Properties manifest = new Properties();
     private final Instant began = Instant.now();
     private final Consumer<String> progress;
+    private final Path path;
     private final FileChannel file;
     private final ZipOutputStream zip;
 
     BackupWriter(Path path, Consumer<String> progress) throws IOException {
         this.progress = progress;
+        this.path = path;
         file = FileChannel.open(
                 path,
                 Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
@@ -79,8 +81,10 @@ final class BackupWriter implements AutoCloseable {
         manifest.store(text, "A Lakegate catalog backup. Put it back with: lakegate restore");
         zip.putNextEntry(new ZipEntry(BackupFile.MANIFEST));
         zip.write(text.toString().getBytes(UTF_8));
+        zip.setComment(" ".repeat(BackupFile.SEAL_LENGTH));
         zip.finish();
         zip.flush();
+        file.write(UTF_8.encode(BackupFile.sealFor(path)), file.size() - BackupFile.SEAL_LENGTH);
         file.force(true);
     }
 

@@ -1,5 +1,6 @@
 package io.lakegate.gateway.migration;
 
+import java.util.stream.Stream;
 import io.lakegate.config.Catalog;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -11,20 +12,21 @@ import java.util.List;
 
 /** A catalog file and its logs, as bytes on the disk. DuckDB and SQLite both take locks on it that Java can see. */
 public final class CatalogFiles {
-    static final String DUCKDB_LOG = ".wal";
+    /** DuckDB's write-ahead log, and the ones that it keeps while it folds that in or replays it. */
+    public static final List<String> DUCKDB_LOGS = List.of(".wal", ".checkpoint.wal", ".wal.checkpoint", ".recovery.wal", ".wal.recovery");
 
     private CatalogFiles() {}
 
     /** What follows the file's name in the names of all its parts. */
     static List<String> suffixes(Catalog.File catalog) {
-        return catalog instanceof Catalog.DuckDb ? List.of("", DUCKDB_LOG) : List.of("", "-wal", "-shm", "-journal");
+        return catalog instanceof Catalog.DuckDb ? Stream.concat(Stream.of(""), DUCKDB_LOGS.stream()).toList() : List.of("", "-wal", "-shm", "-journal");
     }
 
     static Path beside(Path file, String suffix) {
         return file.resolveSibling(file.getFileName() + suffix);
     }
 
-    /** Copies a DuckDB file and its log, unless a process has it open for writing. */
+    /** Copies a DuckDB file and its logs, unless a process has it open for writing. */
     public static boolean copyIfClosed(Path file, Path target) throws IOException {
         try (FileChannel source = FileChannel.open(file)) {
             if (source.tryLock(0, Long.MAX_VALUE, true) == null) {
@@ -32,9 +34,11 @@ public final class CatalogFiles {
             }
             // Through this channel, because closing any other one to the file would drop the lock.
             Files.copy(Channels.newInputStream(source), target);
-            if (Files.exists(beside(file, DUCKDB_LOG))) {
-                Files.copy(beside(file, DUCKDB_LOG), beside(target, DUCKDB_LOG));
-            }
+for (String log : DUCKDB_LOGS) {
+if (Files.exists(beside(file, log))) {
+Files.copy(beside(file, log), beside(target, log));
+}
+}
             return true;
         }
     }

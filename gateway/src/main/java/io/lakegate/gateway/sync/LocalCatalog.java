@@ -1,6 +1,7 @@
 package io.lakegate.gateway.sync;
 
 import io.lakegate.config.StoredFields;
+import io.lakegate.gateway.migration.CatalogFiles;
 import io.lakegate.protocol.link.UpkeepPlan;
 import java.io.File;
 import java.io.IOException;
@@ -20,9 +21,7 @@ import java.util.UUID;
 
 /** The catalog file on this disk, and the record beside it of which uploaded copy it descends from. */
 final class LocalCatalog implements AutoCloseable {
-    /** DuckDB's write-ahead log, and the ones that it keeps while it folds that in or replays it. */
-    private static final List<String> LOGS =
-            List.of(".wal", ".checkpoint.wal", ".wal.checkpoint", ".recovery.wal", ".wal.recovery");
+    private static final List<String> LOGS = CatalogFiles.DUCKDB_LOGS;
 
     private static final int HEADER_BYTES = 4096;
 

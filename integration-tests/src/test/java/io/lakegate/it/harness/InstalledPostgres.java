@@ -31,7 +31,25 @@ final class InstalledPostgres {
                 .in(home)
                 .run()
                 .succeeded();
+        return serve(home, settings);
+    }
 
+    /** Starts a hot standby that streams from the server at this port, and returns its own port. */
+    static int startStandby(int primaryPort) throws IOException {
+        Path home = Scratch.directory();
+        if (ROOT) {
+            Command.of("chown", UNPRIVILEGED_USER, home.toString()).run().succeeded();
+        }
+        Command.of(program("pg_basebackup", "--pgdata=data", "--no-sync", "--checkpoint=fast", "--write-recovery-conf"))
+                .arguments("--host=127.0.0.1", "--port=" + primaryPort, "--username=" + Postgres.USER)
+                .env("PGPASSWORD", Postgres.PASSWORD)
+                .in(home)
+                .run()
+                .succeeded();
+        return serve(home, List.of());
+    }
+
+    private static int serve(Path home, List<String> settings) throws IOException {
         int port = Scratch.port();
         var lines = new ArrayList<>(List.of("listen_addresses='127.0.0.1'", "unix_socket_directories=''"));
         lines.add("port=" + port);

@@ -33,6 +33,11 @@ public final class Postgres {
         return new Postgres("127.0.0.1", Unchecked.get(() -> InstalledPostgres.start(settings)));
     }
 
+    /** A new streaming standby of this server, which must be an {@link #installed} one. */
+    public Postgres standby() {
+        return new Postgres("127.0.0.1", Unchecked.get(() -> InstalledPostgres.startStandby(superuser.port())));
+    }
+
     /** The superuser's way into the database {@code postgres}. */
     public Endpoint endpoint() {
         return superuser;
