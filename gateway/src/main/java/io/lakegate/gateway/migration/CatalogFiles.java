@@ -1,6 +1,5 @@
 package io.lakegate.gateway.migration;
 
-import java.util.stream.Stream;
 import io.lakegate.config.Catalog;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -9,17 +8,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A catalog file and its logs, as bytes on the disk. DuckDB and SQLite both take locks on it that Java can see. */
 public final class CatalogFiles {
     /** DuckDB's write-ahead log, and the ones that it keeps while it folds that in or replays it. */
-    public static final List<String> DUCKDB_LOGS = List.of(".wal", ".checkpoint.wal", ".wal.checkpoint", ".recovery.wal", ".wal.recovery");
+    public static final List<String> DUCKDB_LOGS =
+            List.of(".wal", ".checkpoint.wal", ".wal.checkpoint", ".recovery.wal", ".wal.recovery");
 
     private CatalogFiles() {}
 
     /** What follows the file's name in the names of all its parts. */
     static List<String> suffixes(Catalog.File catalog) {
-        return catalog instanceof Catalog.DuckDb ? Stream.concat(Stream.of(""), DUCKDB_LOGS.stream()).toList() : List.of("", "-wal", "-shm", "-journal");
+        return catalog instanceof Catalog.DuckDb
+                ? Stream.concat(Stream.of(""), DUCKDB_LOGS.stream()).toList()
+                : List.of("", "-wal", "-shm", "-journal");
     }
 
     static Path beside(Path file, String suffix) {
@@ -34,11 +37,11 @@ public final class CatalogFiles {
             }
             // Through this channel, because closing any other one to the file would drop the lock.
             Files.copy(Channels.newInputStream(source), target);
-for (String log : DUCKDB_LOGS) {
-if (Files.exists(beside(file, log))) {
-Files.copy(beside(file, log), beside(target, log));
-}
-}
+            for (String log : DUCKDB_LOGS) {
+                if (Files.exists(beside(file, log))) {
+                    Files.copy(beside(file, log), beside(target, log));
+                }
+            }
             return true;
         }
     }

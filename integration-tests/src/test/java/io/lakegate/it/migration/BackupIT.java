@@ -1,7 +1,7 @@
 package io.lakegate.it.migration;
 
-import static org.assertj.core.api.InstanceOfAssertFactories.PATH;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.PATH;
 import static org.awaitility.Awaitility.await;
 
 import io.lakegate.it.harness.Gateway;
@@ -55,19 +55,25 @@ class BackupIT {
     @ParameterizedTest
     @FieldSource("LAKES")
     void backupIsTakenWhileAWriterCommits(TestLake lake) throws IOException {
-        lake.on(gateway).execute(
-                "CREATE TABLE odd (n int, b bytea, f float8, t text DEFAULT 'it''s')",
-                "INSERT INTO odd (n, b, f) VALUES (1, from_hex('00ff0a5c'), 'NaN'), (2, NULL, '-Infinity')",
-                "CREATE TABLE debit (n int)", "CREATE TABLE credit (n int)");
+        lake.on(gateway)
+                .execute(
+                        "CREATE TABLE odd (n int, b bytea, f float8, t text DEFAULT 'it''s')",
+                        "INSERT INTO odd (n, b, f) VALUES (1, from_hex('00ff0a5c'), 'NaN'), (2, NULL, '-Infinity')",
+                        "CREATE TABLE debit (n int)",
+                        "CREATE TABLE credit (n int)");
         AtomicBoolean done = new AtomicBoolean();
-        CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> {
-            try (WireClient client = lake.on(gateway).wire()) {
-                for (int i = 0; i < 5000 && !done.get(); i++) {
-                    client.query("INSERT INTO debit VALUES (1); INSERT INTO credit VALUES (1)").succeeded();
-                }
-            }
-        }, Thread::startVirtualThread);
-        await().atMost(Duration.ofSeconds(60)).until(() -> !lake.on(gateway).lines("FROM debit LIMIT 1").isEmpty());
+        CompletableFuture<Void> writer = CompletableFuture.runAsync(
+                () -> {
+                    try (WireClient client = lake.on(gateway).wire()) {
+                        for (int i = 0; i < 5000 && !done.get(); i++) {
+                            client.query("INSERT INTO debit VALUES (1); INSERT INTO credit VALUES (1)")
+                                    .succeeded();
+                        }
+                    }
+                },
+                Thread::startVirtualThread);
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> !lake.on(gateway).lines("FROM debit LIMIT 1").isEmpty());
 
         Output backup = lake.command(gateway, "backup");
         done.set(true);
@@ -75,7 +81,8 @@ class BackupIT {
 
         Path file = Path.of(backup.succeeded().lines().getLast());
         assertThat(backup.err()).contains("saved ", "verified");
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
         BACKUPS.put(lake, file);
         lake.on(gateway).execute("DROP TABLE odd");
     }
@@ -88,7 +95,12 @@ class BackupIT {
 
         assertThat(restore(DUCKDB, BACKUPS.get(DUCKDB)).err()).contains("is being served");
         for (TestLake lake : List.of(SQLITE, POSTGRES)) {
-            Output elsewhere = lake.command(gateway, "restore", BACKUPS.get(lake).toString(), "--data-dir", Scratch.directory().toString());
+            Output elsewhere = lake.command(
+                    gateway,
+                    "restore",
+                    BACKUPS.get(lake).toString(),
+                    "--data-dir",
+                    Scratch.directory().toString());
             assertThat(elsewhere.exitCode()).isOne();
             assertThat(elsewhere.err()).contains("is being served");
         }
@@ -107,7 +119,12 @@ class BackupIT {
 
         assertThat(restore(SQLITE, cut).err()).contains("is damaged");
         assertThat(restore(SQLITE, flipped).err()).contains("is damaged");
-        assertThat(namesake.command(TestLake.gateway(List.of(namesake)), "restore", BACKUPS.get(SQLITE).toString()).err()).contains("another lake");
+        assertThat(namesake.command(
+                                TestLake.gateway(List.of(namesake)),
+                                "restore",
+                                BACKUPS.get(SQLITE).toString())
+                        .err())
+                .contains("another lake");
 
         assertThat(SQLITE.contents()).isEqualTo(before);
         assertThat(SQLITE.backups(gateway)).hasSize(1);
@@ -127,12 +144,20 @@ class BackupIT {
                 CREATE TABLE unrelated AS SELECT 1 AS n""");
         List<String> before = POSTGRES.contents();
 
-        assertThat(restore(POSTGRES, BACKUPS.get(POSTGRES)).succeeded().out()).contains("orphans", "-before-restore.zip");
-        assertThat(POSTGRES.contents()).noneMatch(line -> line.startsWith("lakegate_sample")).anyMatch(line -> line.startsWith("unrelated"));
-        POSTGRES.command(TestLake.gateway(List.of(POSTGRES.throughPgBouncer())), "restore", POSTGRES.backups(gateway).getLast().toString()).succeeded();
+        assertThat(restore(POSTGRES, BACKUPS.get(POSTGRES)).succeeded().out())
+                .contains("orphans", "-before-restore.zip");
+        assertThat(POSTGRES.contents())
+                .noneMatch(line -> line.startsWith("lakegate_sample"))
+                .anyMatch(line -> line.startsWith("unrelated"));
+        POSTGRES.command(
+                        TestLake.gateway(List.of(POSTGRES.throughPgBouncer())),
+                        "restore",
+                        POSTGRES.backups(gateway).getLast().toString())
+                .succeeded();
 
         assertThat(POSTGRES.contents()).isEqualTo(before);
-        assertThat(POSTGRES.server().lines("INSERT INTO \"Lake One\".lakegate_sample DEFAULT VALUES RETURNING id, n")).containsExactly("3|3");
+        assertThat(POSTGRES.server().lines("INSERT INTO \"Lake One\".lakegate_sample DEFAULT VALUES RETURNING id, n"))
+                .containsExactly("3|3");
     }
 
     @Order(5)
@@ -145,10 +170,16 @@ class BackupIT {
         Files.delete(SYNCED.file());
         gateway.start();
 
-        assertThat(DUCKDB.backups(gateway)).filteredOn(file -> file.toString().endsWith(".duckdb")).singleElement(PATH).hasContent("ruined");
+        assertThat(DUCKDB.backups(gateway))
+                .filteredOn(file -> file.toString().endsWith(".duckdb"))
+                .singleElement(PATH)
+                .hasContent("ruined");
         assertThat(LAKES).allSatisfy(lake -> {
-            assertThat(lake.on(gateway).lines("FROM odd ORDER BY n")).containsExactly("1|\\x00ff0a5c|NaN|it's", "2||-Infinity|it's");
-            assertThat(lake.on(gateway).lines("SELECT count(*) > 0, count(*) - (SELECT count(*) FROM credit) FROM debit")).containsExactly("t|0");
+            assertThat(lake.on(gateway).lines("FROM odd ORDER BY n"))
+                    .containsExactly("1|\\x00ff0a5c|NaN|it's", "2||-Infinity|it's");
+            assertThat(lake.on(gateway)
+                            .lines("SELECT count(*) > 0, count(*) - (SELECT count(*) FROM credit) FROM debit"))
+                    .containsExactly("t|0");
             lake.on(gateway).execute("INSERT INTO odd (n) VALUES (3)");
         });
     }

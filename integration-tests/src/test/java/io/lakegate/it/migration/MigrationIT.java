@@ -24,26 +24,28 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
 class MigrationIT {
-    /** Small files on both sides of an ALTER, and later tables: what compaction gets wrong in ducklake#1108. */
+    /** Small files on both sides of an ALTER, later tables and a row to inline: what compaction gets wrong in ducklake#1108. */
     private static final String HISTORY = """
             CREATE TABLE t (a INT); INSERT INTO t FROM range(100); INSERT INTO t FROM range(100);
             CREATE TABLE u (a INT); INSERT INTO u FROM range(100); INSERT INTO u FROM range(100);
             ALTER TABLE t ADD COLUMN b INT; INSERT INTO t SELECT range, 1 FROM range(100);
-            INSERT INTO t SELECT range, 1 FROM range(100); CREATE TABLE v AS FROM range(100)""";
+            INSERT INTO t SELECT range, 1 FROM range(100); CREATE TABLE v AS FROM range(100);
+            INSERT INTO t VALUES (1, 1)""";
 
     private static final String TOTALS = "SELECT count(*), sum(b), (SELECT count(*) FROM u) FROM t";
 
     private static final TestLake DUCKDB = TestLake.of("duckdb", "duckdb");
     private static final TestLake SQLITE = TestLake.of("sqlite", "sqlite");
     private static final TestLake POSTGRES = TestLake.of("postgres4", "postgres");
-    private static final TestLake EXPIRED = TestLake.of("expired", "sqlite");
+    private static final TestLake EXPIRED = TestLake.of("expired", "duckdb");
     private static final TestLake SHARED = TestLake.of("shared", "postgres").throughPgBouncer();
     private static final TestLake KILLED = TestLake.of("killed", "postgres");
     private static final TestLake MANUAL = TestLake.of("manual", "duckdb").with("migrate: manual");
     private static final TestLake NO_BACKUP = TestLake.of("no_backup", "sqlite");
     private static final TestLake OTHER = TestLake.of("other", "duckdb");
     private static final List<TestLake> OLDER = List.of(DUCKDB, SQLITE, POSTGRES, EXPIRED);
-    private static final List<TestLake> FAILING = List.of(TestLake.of("failing_sqlite", "sqlite"), TestLake.of("failing_postgres", "postgres"));
+    private static final List<TestLake> FAILING =
+            List.of(TestLake.of("failing_sqlite", "sqlite"), TestLake.of("failing_postgres", "postgres"));
 
     private static Gateway gateway;
     private static Gateway second;
@@ -51,9 +53,11 @@ class MigrationIT {
     @BeforeAll
     static void makeOldLakes() {
         OldDuckDb.WRITES_0_2.run("", "CREATE TABLE t AS FROM range(100)", FAILING.toArray(TestLake[]::new));
-        OldDuckDb.WRITES_0_3.run("", HISTORY, DUCKDB, SQLITE, POSTGRES, EXPIRED, SHARED, KILLED, NO_BACKUP);
-        OldDuckDb.WRITES_0_4.run("AUTOMATIC_MIGRATION true", "SELECT 1", POSTGRES);
-        OldDuckDb.WRITES_0_4.run("AUTOMATIC_MIGRATION true", "CALL ducklake_expire_snapshots('lake', versions => [1, 2, 3, 4, 5, 6, 7, 8, 9])", EXPIRED);
+        OldDuckDb.WRITES_0_3.run("", HISTORY, DUCKDB, SQLITE, POSTGRES, SHARED, KILLED, NO_BACKUP);
+        OldDuckDb.WRITES_0_3.run("DATA_INLINING_ROW_LIMIT 10", HISTORY, EXPIRED);
+        OldDuckDb.WRITES_0_4.run("AUTOMATIC_MIGRATION true", "SELECT 1", SQLITE, POSTGRES);
+        OldDuckDb.WRITES_0_4.run(
+                "AUTOMATIC_MIGRATION true", "CALL ducklake_expire_snapshots('lake', older_than => now())", EXPIRED);
         OldDuckDb.WRITES_0_4.run("", HISTORY, MANUAL);
         List<TestLake> lakes = new ArrayList<>(List.of(SHARED, MANUAL, OTHER));
         lakes.addAll(OLDER);
@@ -72,14 +76,20 @@ class MigrationIT {
     @FieldSource("OLDER")
     void firstClientGetsTheLakeBackedUpAndMigratedAndCheckpointKeepsItsRows(TestLake lake) throws IOException {
         try (WireClient client = WireClient.open(lake.on(gateway))) {
-            assertThat(client.login().succeeded().toString()).contains("migrating it from DuckLake 0.");
+            assertThat(notice(client.login())).contains("migrating it from DuckLake 0.");
             client.query("CHECKPOINT").succeeded();
-            assertThat(client.query(TOTALS).lines()).containsExactly("400|200|200");
-            assertThat(client.query("SELECT count(*) FROM ducklake_list_files('%s', 't')".formatted(lake.name())).value()).isIn("1", "2");
+            assertThat(client.query(TOTALS).lines()).containsExactly("401|201|200");
+            assertThat(client.query("SELECT count(*) FROM ducklake_list_files('%s', 't')".formatted(lake.name()))
+                            .value())
+                    .isIn("1", "2");
         }
         assertThat(lake.backups(gateway)).singleElement().asString().endsWith("-before-migration.zip");
         if (lake == POSTGRES) {
-            assertThat(lake.server().lines("SELECT begin_snapshot, schema_version FROM \"Lake One\".ducklake_schema_versions WHERE table_id = 1 ORDER BY 1")).containsExactly("1|1", "7|3");
+            assertThat(
+                            lake.server()
+                                    .lines(
+                                            "SELECT begin_snapshot, schema_version FROM \"Lake One\".ducklake_schema_versions WHERE table_id = 1 ORDER BY 1"))
+                    .containsExactly("1|1", "7|3");
         }
     }
 
@@ -98,10 +108,11 @@ class MigrationIT {
             assertThat(OTHER.on(gateway).lines("SELECT 1")).containsExactly("1");
         }
 
-        assertThat(clients).allSatisfy(client -> assertThat(client.join().succeeded().toString()).contains("migrating"));
+        assertThat(clients)
+                .allSatisfy(client -> assertThat(notice(client.join())).contains("migrating"));
         assertThat(SHARED.backups(gateway)).hasSize(1);
         assertThat(SHARED.backups(second)).isEmpty();
-        assertThat(SHARED.on(second).lines(TOTALS)).containsExactly("400|200|200");
+        assertThat(SHARED.on(second).lines(TOTALS)).containsExactly("401|201|200");
     }
 
     @ParameterizedTest
@@ -126,13 +137,14 @@ class MigrationIT {
             awaitBlocked(KILLED);
             List<ProcessHandle> workers = second.workers();
             second.kill();
-            eventually(() -> workers.stream().noneMatch(worker -> worker.info().command().isPresent()));
+            eventually(() ->
+                    workers.stream().noneMatch(worker -> worker.info().command().isPresent()));
         }
         assertThat(KILLED.contents()).isEqualTo(before);
 
         second.start();
 
-        assertThat(KILLED.on(second).lines(TOTALS)).containsExactly("400|200|200");
+        assertThat(KILLED.on(second).lines(TOTALS)).containsExactly("401|201|200");
         assertThat(KILLED.backups(second)).hasSize(1);
     }
 
@@ -149,7 +161,7 @@ class MigrationIT {
             Files.move(aside, backups);
         }
         assertThat(NO_BACKUP.contents()).isEqualTo(before);
-        assertThat(NO_BACKUP.on(second).lines(TOTALS)).containsExactly("400|200|200");
+        assertThat(NO_BACKUP.on(second).lines(TOTALS)).containsExactly("401|201|200");
     }
 
     @Test
@@ -157,24 +169,28 @@ class MigrationIT {
         byte[] before = Files.readAllBytes(MANUAL.file());
         assertThat(refusal(MANUAL.on(gateway)).message()).contains("0.4", "1.0", "lakegate migrate manual");
 
-        assertThat(MANUAL.command(gateway, "migrate", "--dry-run").succeeded().out()).contains("0.4", "1.0");
+        assertThat(MANUAL.command(gateway, "migrate", "--dry-run").succeeded().out())
+                .contains("0.4", "1.0");
         assertThat(MANUAL.file()).hasBinaryContent(before);
         assertThat(MANUAL.backups(gateway)).isEmpty();
 
         Output migrated = MANUAL.command(gateway, "migrate").succeeded();
-        assertThat(MANUAL.backups(gateway)).containsExactly(Path.of(migrated.lines().getLast()));
-        assertThat(MANUAL.on(gateway).lines(TOTALS)).containsExactly("400|200|200");
+        assertThat(MANUAL.backups(gateway))
+                .containsExactly(Path.of(migrated.lines().getLast()));
+        assertThat(MANUAL.on(gateway).lines(TOTALS)).containsExactly("401|201|200");
     }
 
     /** A reader's lock lets the backup through, and stops the migration at an ALTER TABLE after its first changes. */
     private static WireClient blockMigration(TestLake lake) {
         WireClient blocker = lake.server().wire();
-        blocker.query("BEGIN; LOCK \"Lake One\".ducklake_delete_file IN ACCESS SHARE MODE").succeeded();
+        blocker.query("BEGIN; LOCK \"Lake One\".ducklake_delete_file IN ACCESS SHARE MODE")
+                .succeeded();
         return blocker;
     }
 
     private static void awaitBlocked(TestLake lake) {
-        String waiting = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        String waiting =
+                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
         eventually(() -> !lake.server().lines(waiting).isEmpty());
     }
 
@@ -188,6 +204,10 @@ class MigrationIT {
 
     private static Backend.ErrorResponse refusal(Endpoint tenant) {
         return login(tenant).error();
+    }
+
+    private static String notice(Reply login) {
+        return login.succeeded().first(Backend.NoticeResponse.class).message();
     }
 
     private static Reply login(Endpoint tenant) {

@@ -46,7 +46,8 @@ enum OldDuckDb {
         Path cache = Installation.cacheDirectory().resolve("test");
         Path home = cache.resolve("duckdb-" + release);
         var pip = Python.command("-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--upgrade");
-        try (var lock = FileChannel.open(cache.resolve(release + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (var lock = FileChannel.open(
+                cache.resolve(release + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             lock.lock();
             if (Files.notExists(home.resolve("complete"))) {
                 pip.arguments("--target", home.toString(), "duckdb==" + release);

@@ -29,7 +29,8 @@ class ReplicaIT {
             awaitRows(reader, "1");
 
             standby.execute("SELECT pg_wal_replay_pause()");
-            await().until(() -> standby.lines("SELECT pg_get_wal_replay_pause_state()").contains("paused"));
+            await().until(() ->
+                    standby.lines("SELECT pg_get_wal_replay_pause_state()").contains("paused"));
             writer.query("INSERT INTO t VALUES (2)").succeeded();
             assertThat(writer.query("SELECT count(*) FROM t").value()).isEqualTo("2");
             assertThat(reader.query("SELECT count(*) FROM t").value()).isEqualTo("1");
@@ -37,11 +38,16 @@ class ReplicaIT {
             standby.execute("SELECT pg_wal_replay_resume()");
             awaitRows(reader, "2");
             reader.query("CREATE TEMPORARY TABLE mine AS FROM t").succeeded();
-            assertThat(reader.query("INSERT INTO t VALUES (3)").error().sqlState()).isIn("25006", "42501");
+            assertThat(reader.query("INSERT INTO t VALUES (3)").error().sqlState())
+                    .isIn("25006", "42501");
         }
     }
 
     private static void awaitRows(WireClient reader, String count) {
-        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(reader.query("SELECT count(*) FROM t").succeeded().value()).isEqualTo(count));
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(reader.query("SELECT count(*) FROM t")
+                                .succeeded()
+                                .value())
+                        .isEqualTo(count));
     }
 }

@@ -1,11 +1,11 @@
 package io.lakegate.it.migration;
 
-import io.lakegate.it.harness.PgBouncer;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Output;
+import io.lakegate.it.harness.PgBouncer;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Product;
@@ -31,7 +31,13 @@ record TestLake(String name, String type, Path folder, Endpoint server, String c
             FROM pg_tables WHERE schemaname = '%<s' ORDER BY 1""".formatted(SCHEMA);
 
     static TestLake of(String name, String type) {
-        return new TestLake(name, type, Scratch.directory(), type.equals("postgres") ? Postgres.shared().freshDatabase() : null, "", "");
+        return new TestLake(
+                name,
+                type,
+                Scratch.directory(),
+                type.equals("postgres") ? Postgres.shared().freshDatabase() : null,
+                "",
+                "");
     }
 
     TestLake with(String keys) {
@@ -43,21 +49,27 @@ record TestLake(String name, String type, Path folder, Endpoint server, String c
     }
 
     TestLake synced() {
-        return new TestLake(name, type, folder, server, ", sync: {path: '%s/'}".formatted(Scratch.directory()), lakeKeys);
+        return new TestLake(
+                name, type, folder, server, ", sync: {path: '%s/'}".formatted(Scratch.directory()), lakeKeys);
     }
 
     /** Not started. The user {@code u} owns every tenant. */
     static Gateway gateway(List<TestLake> lakes) {
         Product.installExtensions();
-        return Gateway.configured("users: {u: {password: p, tenants: {%s}}}\ntenants: {%s}".formatted(
-                lakes.stream().map(lake -> lake.name + ": owner").collect(joining(", ")),
-                lakes.stream().map(TestLake::yaml).collect(joining(", "))));
+        return Gateway.configured("users: {u: {password: p, tenants: {%s}}}\ntenants: {%s}"
+                .formatted(
+                        lakes.stream().map(lake -> lake.name + ": owner").collect(joining(", ")),
+                        lakes.stream().map(TestLake::yaml).collect(joining(", "))));
     }
 
     private String yaml() {
-        String catalog = server == null ? "{type: %s, path: '%s'%s}".formatted(type, file(), catalogKeys)
-                : (catalogKeys.isEmpty() ? server : PgBouncer.shared().before(server)).catalogYaml().replaceFirst("}$", ", schema: '" + SCHEMA + "'" + catalogKeys + "}");
-        return "%s: {catalog: %s, storage: {path: '%s/data'}, lake: {checkpoint_interval: 0%s}}".formatted(name, catalog, folder, lakeKeys.isEmpty() ? "" : ", " + lakeKeys);
+        String catalog = server == null
+                ? "{type: %s, path: '%s'%s}".formatted(type, file(), catalogKeys)
+                : (catalogKeys.isEmpty() ? server : PgBouncer.shared().before(server))
+                        .catalogYaml()
+                        .replaceFirst("}$", ", schema: '" + SCHEMA + "'" + catalogKeys + "}");
+        return "%s: {catalog: %s, storage: {path: '%s/data'}, lake: {checkpoint_interval: 0%s}}"
+                .formatted(name, catalog, folder, lakeKeys.isEmpty() ? "" : ", " + lakeKeys);
     }
 
     Path file() {
@@ -66,7 +78,12 @@ record TestLake(String name, String type, Path folder, Endpoint server, String c
 
     String attach(String options) {
         String target = server == null ? (type.equals("sqlite") ? "sqlite:" : "") + file() : PlainDuckDb.target(server);
-        return "ATTACH 'ducklake:%s' AS lake (DATA_PATH '%s/data/'%s%s)".formatted(target, folder, server == null ? "" : ", METADATA_SCHEMA '" + SCHEMA + "'", options.isEmpty() ? "" : ", " + options);
+        return "ATTACH 'ducklake:%s' AS lake (DATA_PATH '%s/data/'%s%s)"
+                .formatted(
+                        target,
+                        folder,
+                        server == null ? "" : ", METADATA_SCHEMA '" + SCHEMA + "'",
+                        options.isEmpty() ? "" : ", " + options);
     }
 
     Endpoint on(Gateway gateway) {
@@ -74,7 +91,10 @@ record TestLake(String name, String type, Path folder, Endpoint server, String c
     }
 
     Output command(Gateway gateway, String command, String... further) {
-        return gateway.command(command, name).arguments(further).arguments("--config", gateway.configFile().toString()).run();
+        return gateway.command(command, name)
+                .arguments(further)
+                .arguments("--config", gateway.configFile().toString())
+                .run();
     }
 
     List<Path> backups(Gateway gateway) throws IOException {
@@ -83,14 +103,20 @@ record TestLake(String name, String type, Path folder, Endpoint server, String c
             return List.of();
         }
         try (Stream<Path> files = Files.list(backups)) {
-            return files.filter(file -> file.getFileName().toString().startsWith(name + "-")).sorted().toList();
+            return files.filter(file -> file.getFileName().toString().startsWith(name + "-"))
+                    .sorted()
+                    .toList();
         }
     }
 
     /** The definitions and rows of a PostgreSQL or SQLite catalog. */
     List<String> contents() {
-        return server != null ? server.lines(DESCRIBE_POSTGRES)
-                : Python.run("import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).iterdump(), sep='\\n')", file().toString()).lines();
+        return server != null
+                ? server.lines(DESCRIBE_POSTGRES)
+                : Python.run(
+                                "import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).iterdump(), sep='\\n')",
+                                file().toString())
+                        .lines();
     }
 
     @Override

@@ -39,7 +39,9 @@ class MigrationCheckIT {
                 "",
                 Map.of(
                         "other", "",
-                        "file", "catalog: {path: '%s/lake.db'}, storage: {path: '%<s/data'}, lake: {migrate: manual}".formatted(FILES),
+                        "file",
+                                "catalog: {path: '%s/lake.db'}, storage: {path: '%<s/data'}, lake: {migrate: manual}"
+                                        .formatted(FILES),
                         "versioned", inSchema(catalog, "Versioned Lake") + ", lake: {migrate: manual}",
                         "blocked", inSchema(catalog, "blocked"),
                         "late", inSchema(catalog.withLogin(LATE_ROLE, LATE_PASSWORD), "late"),
