@@ -16,6 +16,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -70,7 +71,7 @@ final class BackupWriter implements AutoCloseable {
     void finish(TenantConfig tenant, LakeFacts facts) throws IOException {
         note("format", BackupFile.FORMAT);
         note("lakegate", Installation.LAKEGATE_VERSION);
-        note("created", began.toString());
+        note("created", began.truncatedTo(ChronoUnit.SECONDS).toString());
         note("tenant", tenant.name());
         note("catalog", tenant.catalog().type());
         note("data_path", tenant.storage().dataPath());

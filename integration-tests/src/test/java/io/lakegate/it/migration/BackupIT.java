@@ -176,7 +176,7 @@ class BackupIT {
                 .hasContent("ruined");
         assertThat(LAKES).allSatisfy(lake -> {
             assertThat(lake.on(gateway).lines("FROM odd ORDER BY n"))
-                    .containsExactly("1|\\x00ff0a5c|NaN|it's", "2||-Infinity|it's");
+                    .containsExactly("1|\\x00ff0a5c|NaN|it's", "2|NULL|-Infinity|it's");
             assertThat(lake.on(gateway)
                             .lines("SELECT count(*) > 0, count(*) - (SELECT count(*) FROM credit) FROM debit"))
                     .containsExactly("t|0");

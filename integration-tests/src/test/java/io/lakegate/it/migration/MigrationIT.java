@@ -207,7 +207,7 @@ class MigrationIT {
     }
 
     private static String notice(Reply login) {
-        return login.succeeded().first(Backend.NoticeResponse.class).message();
+        return login.succeeded().first(Backend.NoticeResponse.class).fields().get('M');
     }
 
     private static Reply login(Endpoint tenant) {

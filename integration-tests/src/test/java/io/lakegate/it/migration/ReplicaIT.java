@@ -39,7 +39,7 @@ class ReplicaIT {
             awaitRows(reader, "2");
             reader.query("CREATE TEMPORARY TABLE mine AS FROM t").succeeded();
             assertThat(reader.query("INSERT INTO t VALUES (3)").error().sqlState())
-                    .isIn("25006", "42501");
+                    .isEqualTo("42501");
         }
     }
 

@@ -204,7 +204,12 @@ public final class EngineErrors {
     }
 
     static boolean isWriteRefusal(EngineException error) {
-        return error.type().equals("TransactionContext") && error.getMessage().startsWith("Cannot write to database");
+        return switch (error.type()) {
+            case "TransactionContext" -> error.getMessage().startsWith("Cannot write to database");
+            // The lake of a replica's worker is attached read-only.
+            case "Invalid Input" -> error.getMessage().startsWith("Cannot execute statement of type");
+            default -> false;
+        };
     }
 
     private static SqlException inDuckDbWords(SqlState state, EngineException error) {
