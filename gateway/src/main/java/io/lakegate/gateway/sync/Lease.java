@@ -94,7 +94,7 @@ final class Lease {
     }
 
     private void requireConditionalWrites() throws IOException {
-        if (shelf.create(folder + "probe", "") && shelf.create(folder + "probe", "")) {
+        if (shelf.create(folder + "probe", "first") && shelf.create(folder + "probe", "second")) {
             shelf.delete(folder + "probe");
             throw new IOException("the store ignores conditional writes (If-None-Match), which the lease depends on");
         }

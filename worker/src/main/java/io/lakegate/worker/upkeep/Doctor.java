@@ -53,20 +53,28 @@ public final class Doctor {
         keep("written_before", "SELECT %s AS moment".formatted(Metadata.timestamp(horizon.oldestStart())));
         keep("stored", "SELECT filename AS path, size, last_modified FROM read_blob(%s || '**')".formatted(dataPath));
         // Files that were added by reference may lie anywhere.
-        for (List<String> outside : metadata.rows(
-                "SELECT DISTINCT path FROM temp.files WHERE NOT starts_with(path, %s)".formatted(dataPath))) {
-            findOutside(outside.getFirst());
+        String outside = "SELECT DISTINCT path, name FROM temp.files JOIN temp.tables USING (table_id)"
+                + " WHERE is_visible AND NOT starts_with(path, %s)".formatted(dataPath);
+        for (List<String> file : metadata.rows(outside)) {
+            findOutside(file.getFirst(), file.getLast());
         }
     }
 
-    private void findOutside(String path) {
+    private void findOutside(String path, String table) {
         try {
             metadata.connection()
                     .rows("INSERT INTO temp.stored SELECT filename, size, NULL FROM read_blob(%s) RETURNING ''"
                             .formatted(literal(path)));
         } catch (EngineException e) {
-            // Queries cannot read it either, which is what the finding of a missing file says.
             metadata.connection().checkInterrupt();
+            // Only a file that is certainly gone may get the remedy that gives up its rows.
+            if (!e.type().equals("HTTP") || !e.getMessage().contains("HTTP 404")) {
+                metadata.connection().execute("INSERT INTO temp.stored VALUES (%s, 0, NULL)".formatted(literal(path)));
+                String fault = "unreadable file in %s, outside the data path: %s%n  - %s";
+                report(
+                        fault.formatted(table, e.getMessage().strip(), path),
+                        "list its folder under the tenant's files, with a login that can read it.");
+            }
         }
     }
 
@@ -239,6 +247,7 @@ public final class Doctor {
     }
 
     private void report(String fault, String remedy, String... statements) {
-        findings.add("%s%n  Remedy: %s%n    %s".formatted(fault, remedy, String.join("\n    ", statements)));
+        String indented = String.join("\n", statements).indent(4);
+        findings.add("%s%n  Remedy: %s%n%s".formatted(fault, remedy, indented).stripTrailing());
     }
 }
