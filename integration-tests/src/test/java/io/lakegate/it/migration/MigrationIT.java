@@ -79,9 +79,10 @@ class MigrationIT {
             assertThat(notice(client.login())).contains("migrating it from DuckLake 0.");
             client.query("CHECKPOINT").succeeded();
             assertThat(client.query(TOTALS).lines()).containsExactly("401|201|200");
+            // Five files before. Those of different schema versions are not merged.
             assertThat(client.query("SELECT count(*) FROM ducklake_list_files('%s', 't')".formatted(lake.name()))
                             .value())
-                    .isIn("1", "2");
+                    .isIn("1", "2", "3");
         }
         assertThat(lake.backups(gateway)).singleElement().asString().endsWith("-before-migration.zip");
         if (lake == POSTGRES) {

@@ -45,8 +45,7 @@ class MigrationCheckIT {
                         "versioned", inSchema(catalog, "Versioned Lake") + ", lake: {migrate: manual}",
                         "blocked", inSchema(catalog, "blocked"),
                         "late", inSchema(catalog.withLogin(LATE_ROLE, LATE_PASSWORD), "late"),
-                        "twin1", inSchema(catalog, "twin"),
-                        "twin2", inSchema(catalog, "twin")));
+                        "twin", inSchema(catalog, "twin")));
     }
 
     private static String inSchema(Endpoint server, String schema) {
@@ -135,18 +134,18 @@ class MigrationCheckIT {
         assertThat(gateway.metric("migration_checks_total", "blocked")).isOne();
     }
 
-    /** Two tenants on one catalog know as little of each other as two gateways do. */
     @Test
     void lakeThatTwoFindAbsentTogetherIsCreatedOnce() {
-        List<CompletableFuture<WireClient>> clients;
-        try (WireClient blocker = catalog.wire()) {
+        try (TenantGateway second = TenantGateway.start("", Map.of("twin", inSchema(catalog, "twin")));
+                WireClient blocker = catalog.wire()) {
             blocker.query("BEGIN; CREATE SCHEMA twin").succeeded();
-            clients = List.of(gateway.loginLater("twin1"), gateway.loginLater("twin2"));
+            var clients = List.of(gateway.loginLater("twin"), second.loginLater("twin"));
             String waiting = "SELECT count(*) FROM pg_stat_activity"
                     + " WHERE datname = current_database() AND wait_event_type = 'Lock'";
             eventually(() -> catalog.lines(waiting).equals(List.of("2")));
+            blocker.query("ROLLBACK").succeeded();
+            clients.forEach(client -> client.join().close());
         }
-        clients.forEach(client -> client.join().close());
 
         assertThat(catalog.lines("SELECT schema_name FROM twin.ducklake_schema ORDER BY 1"))
                 .containsExactly("main", "public");
