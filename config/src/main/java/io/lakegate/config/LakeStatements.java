@@ -62,6 +62,10 @@ public final class LakeStatements {
                 settings.add("pg_pool_max_connections = 0");
             }
         }
+        if (tenant.catalog() instanceof Catalog.Sqlite) {
+            // Other threads scan outside the transaction's snapshot, and a reader beside a compaction would lose rows.
+            settings.add("sqlite_disable_multithreaded_scans = true");
+        }
         if (extensions(tenant).contains("httpfs")) {
             // About six seconds in all. Stores answer 503 when they are busy, and a wait cannot be cancelled.
             settings.addAll(List.of("http_retries = 6", "http_retry_wait_ms = 200", "http_retry_backoff = 2"));
