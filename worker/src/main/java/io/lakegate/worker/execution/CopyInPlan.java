@@ -7,12 +7,15 @@ import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.message.BackendMessages;
 import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.load.CopyLoader;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** COPY FROM STDIN. Rows reach the table in the session's transaction, so after an error none are left. */
@@ -22,19 +25,42 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        String table = copy.table().stream().map(SqlText::identifier).collect(Collectors.joining("."));
-        try (CopyLoader loader = CopyLoader.open(
-                transaction.toRun(KIND),
-                table,
-                copy.table().getLast(),
-                copy.columns(),
-                copy.options(),
-                engine.settings().style())) {
+        long count = load(engine, transaction, copy, loader -> {
             BackendMessages.copyInResponse(client.out(), CopyOutPlan.wireFormat(copy.options()), loader.columnCount());
             client.flush();
             receive(loader);
-            long count = loader.finish();
-            return new Outcome.Done("COPY " + count, count);
+        });
+        return new Outcome.Done("COPY " + count, count);
+    }
+
+    /** Returns the number of rows. */
+    static long load(SessionEngine engine, Transaction transaction, Command.CopyIn copy, Consumer<CopyLoader> feed) {
+        return into(copy.table(), transaction, connection -> {
+            try (CopyLoader loader = CopyLoader.open(
+                    connection,
+                    quoted(copy.table()),
+                    copy.table().getLast(),
+                    copy.columns(),
+                    copy.options(),
+                    engine.settings().style())) {
+                feed.accept(loader);
+                return loader.finish();
+            }
+        });
+    }
+
+    static String quoted(List<String> table) {
+        return table.stream().map(SqlText::identifier).collect(Collectors.joining("."));
+    }
+
+    static long into(List<String> table, Transaction transaction, Function<Connection, Long> copy) {
+        Connection connection = transaction.toRun(KIND);
+        if (transaction.pin().filter(pin -> !pin.isTemporary(table)).isPresent()) {
+            transaction.requireLakeWritable(KIND);
+        }
+        transaction.uncommitted().add(table.getLast());
+        try {
+            return copy.apply(connection);
         } catch (EngineException e) {
             throw EngineErrors.isWriteRefusal(e) ? transaction.refusal(KIND) : e;
         }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -24,7 +25,14 @@ public final class EngineErrors {
             SqlState state,
             @Nullable String wording) {}
 
+    private static final String NO_SNAPSHOT = "No snapshot found at ";
+
     private static final List<Rule> RULES = List.of(
+            rule(
+                    "Catalog",
+                    "Table with name (.*?) does not exist at ([^!\\n]*)!",
+                    SqlState.UNDEFINED_TABLE,
+                    "relation \"$1\" does not exist at $2"),
             rule(
                     "Catalog",
                     "Table with name \"(.*?)\" does not exist because",
@@ -149,6 +157,11 @@ public final class EngineErrors {
                     "More than one row returned by a subquery",
                     SqlState.CARDINALITY_VIOLATION,
                     "more than one row returned by a subquery used as an expression"),
+            rule(
+                    "INTERNAL",
+                    "(?s)Calling GetValueInternal on a value that is NULL.*",
+                    SqlState.NULL_VALUE_NOT_ALLOWED,
+                    "a snapshot, or an argument of a table function, cannot be NULL"),
             rule("Invalid Input", "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
             rule("Invalid Input", "", SqlState.INVALID_PARAMETER_VALUE),
             rule(
@@ -181,6 +194,15 @@ public final class EngineErrors {
 
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
+        String text = error.getMessage();
+        if (error.type().equals("Invalid Input") && text.startsWith(NO_SNAPSHOT)) {
+            return Snapshots.missing(text.substring(NO_SNAPSHOT.length()));
+        }
+        if (error.type().equals("Invalid Input") && text.startsWith("Unknown name map id")) {
+            return inDuckDbWords(SqlState.DATA_CORRUPTED, error)
+                    .withHint("The catalog has lost the column mapping of a data file."
+                            + " Run \"lakegate doctor\" for this tenant: it names the table and the remedy.");
+        }
         for (Rule rule : RULES) {
             Matcher start = rule.start().matcher(error.getMessage());
             if (rule.type().equals(error.type()) && start.lookingAt()) {

@@ -1,11 +1,14 @@
 package io.lakegate.worker.execution;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
@@ -24,6 +27,7 @@ import io.lakegate.worker.sql.lex.Token;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that DuckDB runs. Describing it binds it and no more. */
@@ -35,7 +39,9 @@ public final class EngineStatement implements Plan {
     private final ParameterTypes parameterTypes;
     private final boolean mentionsDelta;
     private final boolean expands;
+    private final LakeRewrites rewrites;
     private MappedSql sql;
+    private MappedSql preparedSql;
     private List<Column> columns = List.of();
     private @Nullable Prepared prepared;
     private int generation;
@@ -53,7 +59,9 @@ public final class EngineStatement implements Plan {
                 .anyMatch(token -> token.isName() && token.value().equals("delta"));
         expands = tokens.stream().noneMatch(token -> token.is(";"))
                 && (kind.name().equals("ALTER TABLE") || tokens.stream().anyMatch(token -> token.is("pivot")));
+        rewrites = new LakeRewrites(engine, transaction, command.source());
         sql = parameterTypes.withCasts();
+        preparedSql = sql;
     }
 
     public static EngineStatement describe(
@@ -70,7 +78,7 @@ public final class EngineStatement implements Plan {
 
     private void describe(Source source) {
         // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
-        boolean deferred = kind.effect() == Effect.CHANGES_SCHEMA || kind.effect() == Effect.MAINTAINS;
+        boolean deferred = kind.effect() == Effect.CHANGES_SCHEMA;
         if (deferred && placeholders.highest() == 0) {
             parameterTypes.settle(List.of());
             return;
@@ -88,7 +96,7 @@ public final class EngineStatement implements Plan {
         }
         if (fields.stream().anyMatch(field -> field.type().id() == DuckType.Id.INVALID)) {
             // DuckDB leaves some statements unbound until it has values, such as a table function's arguments.
-            try (Prepared standIn = prepare(connection, parameterTypes.withNulls())) {
+            try (Prepared standIn = prepare(connection, rewrites.apply(rewrites.standIn(parameterTypes.withNulls())))) {
                 fields = standIn.columns();
             }
         }
@@ -112,11 +120,50 @@ public final class EngineStatement implements Plan {
         if (kind.returnsRows()) {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());
-            return new Outcome.Rows(stream(parameters, encoder), kind::tag);
+            ResultRows rows = kind.effect() == Effect.MAINTAINS
+                    ? transaction.maintain(kind, () -> whole(stream(parameters, encoder)))
+                    : stream(parameters, encoder);
+            return new Outcome.Rows(rows, kind::tag);
         }
         try (Result result = start(parameters)) {
             long count = result.count();
             return new Outcome.Done(kind.tag(count), count);
+        }
+    }
+
+    /** Maintenance must finish and commit however few of its rows the client takes. */
+    private static ResultRows whole(ResultRows rows) {
+        try {
+            rows.spoolRest();
+            return rows;
+        } catch (RuntimeException e) {
+            rows.close();
+            throw e;
+        }
+    }
+
+    /** Runs a query of one row whose columns are text. */
+    public List<Optional<String>> textRow(Parameters parameters) {
+        try (Result result = start(parameters);
+                Chunk chunk = requireNonNull(result.next())) {
+            return IntStream.range(0, columns.size())
+                    .mapToObj(chunk::column)
+                    .map(values -> values.isNull(0) ? Optional.<String>empty() : Optional.of(values.getString(0)))
+                    .toList();
+        } finally {
+            engine.connection().abandonResult();
+        }
+    }
+
+    /** Runs this query, which has no parameters, as part of a statement of our own, and returns that one's count. */
+    long runWithin(String before, String after) {
+        Connection connection = transaction.toRun(kind);
+        MappedSql whole = new MappedSql.Builder(sql.clientText())
+                .add(before + rewrites.apply(sql).text() + after, sql.origin(0).orElse(0))
+                .build();
+        try (Prepared statement = prepare(connection, whole);
+                Result result = statement.start()) {
+            return result.count();
         }
     }
 
@@ -140,9 +187,10 @@ public final class EngineStatement implements Plan {
         try {
             Prepared statement = prepared != null && isReusable(prepared) ? prepared : bind(connection);
             parameters.bindTo(statement, placeholders.numbers());
-            return kind.effect() == Effect.MAINTAINS
-                    ? engine.shared().barrier().maintain(connection, statement::start)
-                    : statement.start();
+            if (kind.effect() == Effect.CHANGES_ROWS || kind.effect() == Effect.CHANGES_SCHEMA) {
+                rewrites.ran();
+            }
+            return statement.start();
         } catch (EngineException e) {
             throw translate(e);
         } finally {
@@ -158,6 +206,7 @@ public final class EngineStatement implements Plan {
      */
     private boolean isReusable(Prepared statement) {
         return generation == engine.generation()
+                && !rewrites.goStale()
                 && (statement.isFresh() || (kind.effect() == Effect.READS && !expands && !mentionsDelta));
     }
 
@@ -167,7 +216,8 @@ public final class EngineStatement implements Plan {
             engine.shared().lake().refreshDelta();
         }
         generation = engine.generation();
-        prepared = prepare(connection, sql);
+        preparedSql = rewrites.apply(sql);
+        prepared = prepare(connection, preparedSql);
         return prepared;
     }
 
@@ -180,7 +230,7 @@ public final class EngineStatement implements Plan {
     }
 
     private SqlException translate(EngineException e) {
-        return EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e, sql);
+        return EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e, preparedSql);
     }
 
     private static void requireDescribed(List<DuckType> stored, List<PgType> shown) {

@@ -54,11 +54,15 @@ public final class LakeSchemas {
                         || name.equals("public"));
     }
 
-    private void set(Connection connection, List<String> path, String user, Set<String> existing) {
-        Stream<String> found =
-                path.stream().map(name -> name.equals(OWN_SCHEMA) ? user : name).filter(existing::contains);
-        String entries = Stream.concat(found, Stream.of("main"))
+    static List<String> searched(List<String> path, String user) {
+        return Stream.concat(path.stream().map(name -> name.equals(OWN_SCHEMA) ? user : name), Stream.of("main"))
                 .distinct()
+                .toList();
+    }
+
+    private void set(Connection connection, List<String> path, String user, Set<String> existing) {
+        String entries = searched(path, user).stream()
+                .filter(name -> existing.contains(name) || name.equals("main"))
                 .map(name -> identifier(alias) + "." + identifier(name))
                 .collect(Collectors.joining(","));
         connection.execute("SET search_path = " + literal(entries));

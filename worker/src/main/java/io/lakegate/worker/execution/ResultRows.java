@@ -46,7 +46,7 @@ final class ResultRows implements RowSource {
         encode(rest.out(), Long.MAX_VALUE, rest::spillIfFull);
     }
 
-    private long encode(WireBuffer out, long limit, Runnable drain) {
+    long encode(WireBuffer out, long limit, Runnable drain) {
         long count = 0;
         while (count < limit) {
             Chunk rows = rowsLeft();

@@ -3,6 +3,10 @@ package io.lakegate.worker.execution;
 import io.lakegate.config.SqlText;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +19,11 @@ public final class SessionEngine implements AutoCloseable {
     private final SharedLake shared;
     private final Settings settings;
     private volatile Connection connection;
+    private volatile @Nullable Connection aside;
     private @Nullable ResultRows streaming;
     private boolean configured;
     private String zone = "UTC";
+    private String snapshot = "";
     private @Nullable String path;
     private boolean pathComplete;
     private boolean schemasChanged;
@@ -26,6 +32,7 @@ public final class SessionEngine implements AutoCloseable {
     public SessionEngine(SharedLake shared, Settings settings) {
         this.shared = shared;
         this.settings = settings;
+        settings.findSnapshotsWith(point -> Long.toString(shared.snapshots().resolve(point, settings.style())));
         connection = shared.lake().database().connect();
     }
 
@@ -35,6 +42,21 @@ public final class SessionEngine implements AutoCloseable {
 
     public Settings settings() {
         return settings;
+    }
+
+    /** The snapshot that lakegate.snapshot makes the session read, or empty if it reads the present. */
+    public OptionalLong snapshot() {
+        String id = settings.get(Settings.SNAPSHOT);
+        return id.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(id));
+    }
+
+    String user() {
+        return settings.get("session_authorization");
+    }
+
+    /** The schemas in which a name is looked for, whether or not they exist today. */
+    public List<String> searchedSchemas() {
+        return LakeSchemas.searched(settings.searchPath(), user());
     }
 
     /** For interrupts, and for statements that depend on no setting once no result is streaming. */
@@ -61,14 +83,34 @@ public final class SessionEngine implements AutoCloseable {
             zone = settings.get("TimeZone");
             generation++;
         }
+        if (!snapshot.equals(settings.get(Settings.SNAPSHOT))) {
+            snapshot = settings.get(Settings.SNAPSHOT);
+            generation++;
+        }
         if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
-            String user = settings.get("session_authorization");
-            pathComplete = shared.schemas().apply(connection, settings.searchPath(), user, schemasChanged);
+            pathComplete = shared.schemas().apply(connection, settings.searchPath(), user(), schemasChanged);
             path = settings.get("search_path");
             schemasChanged = false;
             generation++;
         }
         return connection;
+    }
+
+    /** Does work outside the session's transaction, where an interrupt still reaches it. */
+    public <T> T aside(Function<Connection, T> work) {
+        try (Connection other = shared.lake().database().connect()) {
+            aside = other;
+            connection.checkInterrupt();
+            return work.apply(other);
+        } finally {
+            aside = null;
+        }
+    }
+
+    /** Any thread may call it. */
+    public void interrupt() {
+        connection.interrupt();
+        Optional.ofNullable(aside).ifPresent(Connection::interrupt);
     }
 
     void streaming(@Nullable ResultRows rows) {

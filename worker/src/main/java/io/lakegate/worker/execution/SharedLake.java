@@ -1,13 +1,28 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.upkeep.Checkpoint;
+import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** What all the sessions of a worker have in common. */
+/**
+ * What all the sessions of a worker have in common.
+ *
+ * @param adopting the folders of the Delta tables that open transactions have adopted
+ */
 public record SharedLake(
-        Lake lake, CommitTurns turns, SchemaBarrier barrier, Checkpoint checkpoint, LakeSchemas schemas) {
+        Lake lake,
+        CommitTurns turns,
+        SchemaBarrier barrier,
+        Checkpoint checkpoint,
+        LakeSchemas schemas,
+        Snapshots snapshots,
+        Authors authors,
+        Set<String> adopting) {
     public static SharedLake of(Lake lake) {
         CommitTurns turns = new CommitTurns();
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
@@ -16,6 +31,9 @@ public record SharedLake(
                 turns,
                 barrier,
                 new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns),
-                new LakeSchemas(lake.alias()));
+                new LakeSchemas(lake.alias()),
+                new Snapshots(lake),
+                new Authors(lake.alias()),
+                ConcurrentHashMap.newKeySet());
     }
 }

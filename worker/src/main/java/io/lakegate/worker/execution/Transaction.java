@@ -5,9 +5,16 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.SnapshotPin;
+import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,9 +31,12 @@ public final class Transaction {
     private final Settings settings;
     private final String role;
     private final Runnable closePortals;
+    private final UncommittedTables uncommitted;
+    private final List<Runnable> atEnd = new ArrayList<>();
     private TransactionStatus status = TransactionStatus.IDLE;
     private boolean open;
     private boolean openedReadOnly;
+    private boolean signed;
     private boolean wrote;
     private boolean behindBarrier;
     private boolean changedSchemas;
@@ -37,6 +47,7 @@ public final class Transaction {
         this.settings = engine.settings();
         this.role = role;
         this.closePortals = closePortals;
+        uncommitted = new UncommittedTables(engine.shared().snapshots());
     }
 
     public TransactionStatus status() {
@@ -46,6 +57,10 @@ public final class Transaction {
     /** Whether a statement has run in it, which fixes its snapshot. */
     public boolean hasStarted() {
         return open;
+    }
+
+    public UncommittedTables uncommitted() {
+        return uncommitted;
     }
 
     /** Whether the session may have temporary objects. */
@@ -74,21 +89,25 @@ public final class Transaction {
         }
         Connection connection = engine.claim();
         if (kind.effect() == Effect.MAINTAINS) {
+            requireOwner(kind.name());
+            requireLakeWritable(kind);
             requireNoBlock(kind.name());
-            if (!role.equals("owner") || isReadOnly()) {
-                throw refusal(kind);
-            }
         } else if (!open && (status == TransactionStatus.IN_TRANSACTION || kind.effect() != Effect.READS)) {
             // A read-only transaction of DuckDB's may still write temporary tables, as one of PostgreSQL's may.
             openedReadOnly = isReadOnly();
             connection.execute(openedReadOnly ? "BEGIN READ ONLY" : "BEGIN");
             open = true;
         }
+        // Before the statement is bound: one that is bound and then has another run before it must be bound again.
+        if (open && !signed && !openedReadOnly && kind.effect() != Effect.READS) {
+            engine.shared().authors().sign(connection, engine.user());
+            signed = true;
+        }
         return connection;
     }
 
     /** The connection, ready to run a statement of this kind. */
-    Connection toRun(StatementKind kind) {
+    public Connection toRun(StatementKind kind) {
         Connection connection = toBind(kind);
         if (kind.effect() == Effect.READS || kind.effect() == Effect.MAINTAINS) {
             return connection;
@@ -103,10 +122,83 @@ public final class Transaction {
             ranDdl = true;
         }
         if (kind.name().endsWith(" SCHEMA")) {
-            changedSchemas = true;
-            engine.schemasChanged();
+            changesSchemas();
         }
         return connection;
+    }
+
+    /** Says that the next statement may create or drop a schema. */
+    public void changesSchemas() {
+        changedSchemas = true;
+        engine.schemasChanged();
+    }
+
+    /** Runs a maintenance function in a transaction of its own, which has committed when this returns. */
+    <T extends RowSource> T maintain(StatementKind kind, Supplier<T> work) {
+        Connection connection = toBind(kind);
+        SharedLake shared = engine.shared();
+        return shared.barrier().maintain(connection, () -> {
+            connection.execute("BEGIN");
+            T rows = null;
+            try {
+                shared.authors().sign(connection, engine.user());
+                rows = work.get();
+                shared.turns().commit(connection);
+                return rows;
+            } catch (RuntimeException e) {
+                if (rows != null) {
+                    rows.close();
+                }
+                rollBackEngine();
+                throw e;
+            } finally {
+                shared.authors().optionsChanged();
+            }
+        });
+    }
+
+    /** Empty unless lakegate.snapshot is set. It serves one statement, on a connection that has been claimed. */
+    Optional<SnapshotPin> pin() {
+        OptionalLong snapshot = engine.snapshot();
+        return snapshot.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new SnapshotPin(
+                        engine.shared().snapshots(),
+                        snapshot.getAsLong(),
+                        engine.connection(),
+                        ranDdl,
+                        engine.searchedSchemas()));
+    }
+
+    public void requireLakeWritable(StatementKind kind) {
+        if (isReadOnly()) {
+            throw refusal(kind);
+        }
+        engine.snapshot().ifPresent(snapshot -> {
+            throw SnapshotPin.writeRefusal(kind.name(), snapshot);
+        });
+    }
+
+    public void requireOwner(String action) {
+        if (!role.equals("owner")) {
+            throw denied(action).withHint("It needs the role owner.");
+        }
+    }
+
+    void requireWriter(String action) {
+        if (role.equals("read")) {
+            throw denied(action).withHint("It needs the role write.");
+        }
+    }
+
+    /** Runs once this transaction has committed or rolled back. */
+    public void atEnd(Runnable action) {
+        atEnd.add(action);
+    }
+
+    private SqlException denied(String action) {
+        return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + action)
+                .withDetail("Your role in this tenant is " + role + ".");
     }
 
     private boolean isReadOnly() {
@@ -116,8 +208,7 @@ public final class Transaction {
     /** Why this transaction may not run a statement of this kind. */
     SqlException refusal(StatementKind kind) {
         if (role.equals("read") || !isReadOnly()) {
-            return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + kind.name())
-                    .withDetail("Your role in this tenant is " + role + ".");
+            return denied(kind.name());
         }
         return new SqlException(
                 SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + kind.name() + " in a read-only transaction");
@@ -156,18 +247,22 @@ public final class Transaction {
         closePortals.run();
         status = TransactionStatus.IDLE;
         if (open) {
-            try {
-                engine.connection().execute("ROLLBACK");
-            } catch (EngineException e) {
-                // DuckDB has ended the transaction either way: after a failed commit, or with its catalog gone.
-                LOG.debug("Nothing to roll back", e);
-            }
+            rollBackEngine();
         }
         if (changedSchemas) {
             engine.schemasChanged();
         }
         ended();
         settings.rollback();
+    }
+
+    private void rollBackEngine() {
+        try {
+            engine.connection().execute("ROLLBACK");
+        } catch (EngineException e) {
+            // DuckDB has ended the transaction either way: after a failed commit, or with its catalog gone.
+            LOG.debug("Nothing to roll back", e);
+        }
     }
 
     /** After an error: the work is undone at once, and a block refuses statements until the client ends it. */
@@ -184,7 +279,11 @@ public final class Transaction {
         if (behindBarrier) {
             engine.shared().barrier().leave();
         }
+        atEnd.forEach(Runnable::run);
+        atEnd.clear();
+        uncommitted.clear();
         open = false;
+        signed = false;
         wrote = false;
         behindBarrier = false;
         changedSchemas = false;

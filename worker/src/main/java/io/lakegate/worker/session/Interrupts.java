@@ -33,7 +33,7 @@ final class Interrupts {
     }
 
     synchronized void cancel() {
-        engine.connection().interrupt();
+        engine.interrupt();
     }
 
     synchronized void terminate() {

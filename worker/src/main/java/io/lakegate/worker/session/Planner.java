@@ -9,13 +9,17 @@ import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
 import io.lakegate.worker.execution.CopyOutPlan;
 import io.lakegate.worker.execution.EngineStatement;
+import io.lakegate.worker.execution.ExportPlan;
+import io.lakegate.worker.execution.ImportPlan;
 import io.lakegate.worker.execution.Outcome;
 import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.execution.TemporaryObjects;
 import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.procedure.ProcedurePlan;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.StatementGate;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -26,9 +30,16 @@ final class Planner {
     private final Settings settings;
     private final Transaction transaction;
     private final ClientLink client;
+    private final StatementGate gate;
     private final Namespace<Statement> statements;
 
-    Planner(SessionEngine engine, Transaction transaction, ClientLink client, Namespace<Statement> statements) {
+    Planner(
+            SessionEngine engine,
+            Transaction transaction,
+            ClientLink client,
+            Namespace<Statement> statements,
+            String role) {
+        gate = new StatementGate(role, engine.shared().lake().deltaPath().isPresent());
         this.engine = engine;
         this.settings = engine.settings();
         this.transaction = transaction;
@@ -40,12 +51,16 @@ final class Planner {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
+        gate.check(command);
         Plan plan = switch (command) {
             case Command.Engine sql
             when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
             case Command.Engine sql -> EngineStatement.describe(engine, transaction, sql, parameterOids);
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
+            case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);
+            case Command.CopyToFile copy -> new ExportPlan(engine, transaction, copy);
+            case Command.Call call -> new ProcedurePlan(engine, transaction, client, call, parameterOids);
             case Command.Show show -> new ShowPlan(engine, show.name());
             case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
             case Command.Begin begin -> tagged(() -> begin(begin));

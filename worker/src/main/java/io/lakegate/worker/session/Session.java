@@ -64,7 +64,7 @@ final class Session implements AutoCloseable {
         settings = new Settings(open.user(), open.settings());
         engine = new SessionEngine(shared, settings);
         transaction = new Transaction(engine, open.role(), portals::closeAll);
-        planner = new Planner(engine, transaction, client, statements);
+        planner = new Planner(engine, transaction, client, statements, open.role());
         interrupts = new Interrupts(engine, channel, timer);
     }
 

@@ -53,11 +53,12 @@ public record Setting(
             String initial = OWN_VALUES.getOrDefault(f[0], f[3]);
             settings.put(f[0], new Setting(f[0], f[1], f[2], initial, f[4], f[5], f[6], choices));
         }
-        // PostgreSQL has these too, and leaves them out of pg_settings.
+        // PostgreSQL has these too, but for our own, and leaves them out of pg_settings.
         for (Setting hidden : List.of(
                 text("is_superuser", "internal", "off"),
                 text("session_authorization", "user", ""),
                 text("role", "user", "none"),
+                text(Settings.SNAPSHOT, "user", ""),
                 new Setting("ssl_renegotiation_limit", "integer", "user", "0", "", "0", "0", List.of()),
                 new Setting("default_with_oids", "bool", "user", "off", "", "", "", List.of()))) {
             settings.put(hidden.name(), hidden);

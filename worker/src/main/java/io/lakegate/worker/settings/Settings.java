@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,9 +40,13 @@ public final class Settings {
     private static final Set<String> MODES =
             Set.of("transaction_isolation", "transaction_read_only", "transaction_deferrable");
 
+    /** The id of the snapshot that the session reads, or empty for the present. */
+    public static final String SNAPSHOT = "lakegate.snapshot";
+
     private final String user;
-    private final Map<String, String> atLogin;
     private final Map<String, String> reported = new HashMap<>();
+    private UnaryOperator<String> snapshotIds = UnaryOperator.identity();
+    private Map<String, String> atLogin;
     private Map<String, String> committed;
     private Map<String, String> lasting;
     private Map<String, String> current;
@@ -53,6 +58,15 @@ public final class Settings {
         committed = lasting = current = Map.of("session_authorization", user);
         startup.forEach((name, text) -> set(name, text, false));
         atLogin = committed = current = lasting;
+    }
+
+    /** From now on, and for the value at login, this turns a point in time into a snapshot's id or refuses it. */
+    public void findSnapshotsWith(UnaryOperator<String> ids) {
+        snapshotIds = ids;
+        if (current.containsKey(SNAPSHOT)) {
+            set(SNAPSHOT, get(SNAPSHOT), false);
+            atLogin = committed = current = lasting;
+        }
     }
 
     /** The canonical value, in the parameter's own unit. */
@@ -106,6 +120,9 @@ public final class Settings {
         if (identity && !value.equals(user) && !value.equals(setting.initial())) {
             throw new SqlException(
                     SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to set role \"%s\"".formatted(value));
+        }
+        if (setting.name().equals(SNAPSHOT)) {
+            value = value.isBlank() ? "" : snapshotIds.apply(value);
         }
         store(setting.name(), value, local);
     }

@@ -15,6 +15,13 @@ public sealed interface Command {
 
     record CopyOut(Engine query, CopyOptions options) implements Command {}
 
+    record CopyFromFile(List<String> table, List<String> columns, String path, FileFormat format) implements Command {}
+
+    record CopyToFile(Engine query, String path, FileFormat format) implements Command {}
+
+    /** CALL of a procedure in the schema lakegate. */
+    record Call(String procedure, List<Argument> arguments) implements Command {}
+
     /** The modes are values for the settings transaction_isolation, transaction_read_only and so on. */
     record Begin(String tag, Map<String, String> modes) implements Command {}
 

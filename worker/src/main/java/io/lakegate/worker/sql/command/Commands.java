@@ -27,6 +27,10 @@ public final class Commands {
             case "reset" -> SettingSyntax.reset(in);
             case "show" -> new Command.Show(in.accept("all") ? null : SettingSyntax.name(in));
             case "copy" -> CopySyntax.parse(in);
+            case "call" ->
+                in.accept("lakegate", ".") && isOwnProcedure(in)
+                        ? new Command.Call(in.name(), Argument.list(in))
+                        : engine(source);
             case "deallocate" -> deallocate(in);
             case "discard" -> discard(in);
             case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
@@ -65,6 +69,12 @@ public final class Commands {
                         && in.peek(2).isName())
                 || in.at("show", "all", "tables")
                 || (in.at("show") && DUCKDB_LISTINGS.contains(in.peek(1).value()));
+    }
+
+    /** The lake itself may have the alias lakegate. */
+    private static boolean isOwnProcedure(TokenCursor in) {
+        String name = in.peek().value();
+        return !LakeFunctions.MAINTENANCE.contains(name) && !LakeFunctions.COMMIT_MESSAGE.contains(name);
     }
 
     private static Command deallocate(TokenCursor in) {

@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -23,7 +24,10 @@ final class CopySyntax {
         if (in.at("(")) {
             Command.Engine query = query(in);
             in.expect("to");
-            return new Command.CopyOut(query, clientAndOptions(in, options, false));
+            return copyTo(query, in, options);
+        }
+        if (in.at("from", "database")) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for COPY FROM DATABASE");
         }
         if (in.accept("binary")) {
             options.add(new CopyOption("format", "binary", null));
@@ -31,13 +35,21 @@ final class CopySyntax {
         List<String> table = in.qualifiedName();
         List<String> columns = in.at("(") ? in.nameList() : List.of();
         if (in.accept("from")) {
-            return new Command.CopyIn(table, columns, clientAndOptions(in, options, true));
+            return fileAndOptions(in, options, true)
+                    .<Command>map(
+                            path -> new Command.CopyFromFile(table, columns, path, FileFormat.of(path, options, true)))
+                    .orElseGet(() -> new Command.CopyIn(table, columns, CopyOptions.of(options, true)));
         }
         in.expect("to");
         String query =
                 "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(table, "."));
-        return new Command.CopyOut(
-                Commands.engine(Lexer.statements(query).getFirst()), clientAndOptions(in, options, false));
+        return copyTo(Commands.engine(Lexer.statements(query).getFirst()), in, options);
+    }
+
+    private static Command copyTo(Command.Engine query, TokenCursor in, List<CopyOption> options) {
+        return fileAndOptions(in, options, false)
+                .<Command>map(path -> new Command.CopyToFile(query, path, FileFormat.of(path, options, false)))
+                .orElseGet(() -> new Command.CopyOut(query, CopyOptions.of(options, false)));
     }
 
     private static String quoted(List<String> names, String separator) {
@@ -58,13 +70,16 @@ final class CopySyntax {
         return query;
     }
 
-    private static CopyOptions clientAndOptions(TokenCursor in, List<CopyOption> options, boolean from) {
-        if (in.at("program") || in.peek().kind() == Token.Kind.STRING) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "COPY cannot use the server's files or programs")
+    /** Adds to the options, and returns the file's path unless the other end is the client. */
+    private static Optional<String> fileAndOptions(TokenCursor in, List<CopyOption> options, boolean from) {
+        if (in.at("program")) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "COPY cannot use the server's programs")
                     .withHint("Use COPY with STDIN or STDOUT, as psql's \\copy does.");
         }
+        Optional<String> path =
+                in.peek().kind() == Token.Kind.STRING ? Optional.of(in.next().value()) : Optional.empty();
         // PostgreSQL takes either word in either direction.
-        if (!in.acceptWord(Set.of("stdin", "stdout"))) {
+        if (path.isEmpty() && !in.acceptWord(Set.of("stdin", "stdout"))) {
             throw in.syntaxError();
         }
         if (in.accept("using", "delimiters") || in.accept("delimiters")) {
@@ -82,7 +97,7 @@ final class CopySyntax {
         if (from && in.at("where")) {
             throw Commands.unsupported("copy from with where");
         }
-        return CopyOptions.of(options, from);
+        return path;
     }
 
     private static CopyOption option(TokenCursor in) {

@@ -14,11 +14,13 @@ import java.util.Set;
 public record StatementKind(String name, Effect effect, boolean returnsRows) {
     public static final StatementKind SELECT = new StatementKind("SELECT", Effect.READS, true);
 
-    private static final Set<String> QUERIES =
+    private static final StatementKind MAINTENANCE = new StatementKind("maintenance", Effect.MAINTAINS, true);
+
+    static final Set<String> QUERIES =
             Set.of("select", "values", "table", "from", "describe", "desc", "summarize", "show", "pivot", "unpivot");
     private static final Set<String> AFTER_WITH =
             Set.of("select", "values", "table", "from", "pivot", "unpivot", "insert", "update", "delete", "merge");
-    private static final Set<String> MODIFIERS = Set.of(
+    static final Set<String> MODIFIERS = Set.of(
             "or", "replace", "global", "local", "temp", "temporary", "unlogged", "unique", "recursive", "persistent");
 
     public enum Effect {
@@ -33,14 +35,20 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
     public String tag(long rows) {
         return switch (name) {
             case "INSERT" -> "INSERT 0 " + rows;
-            case "CREATE TABLE AS" -> "SELECT " + rows;
+            case "CREATE TABLE AS", "maintenance" -> "SELECT " + rows;
             case "SELECT", "UPDATE", "DELETE", "MERGE", "COPY" -> name + " " + rows;
             default -> name;
         };
     }
 
     static StatementKind of(Source source) {
-        return read(new TokenCursor(source));
+        StatementKind kind = read(new TokenCursor(source));
+        if (!kind.name().equals("SELECT") || !LakeFunctions.changeLake(source)) {
+            return kind;
+        }
+        boolean maintains =
+                !LakeFunctions.calls(source, LakeFunctions.MAINTENANCE).isEmpty();
+        return maintains ? MAINTENANCE : new StatementKind("SELECT", Effect.CHANGES_ROWS, true);
     }
 
     private static StatementKind read(TokenCursor in) {
@@ -67,7 +75,7 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
     }
 
     /** The main verb follows the parenthesis that closes a common table; a table may itself be named like a verb. */
-    private static void skipCommonTables(TokenCursor in) {
+    static void skipCommonTables(TokenCursor in) {
         while (!in.atEnd() && !(in.previous().is(")") && (in.atWord(AFTER_WITH) || in.at("(")))) {
             in.skip();
         }
@@ -84,9 +92,7 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         return name.equals("CREATE TABLE") && in.skipTo(Set.of("as")) ? "CREATE TABLE AS" : name;
     }
 
-    /** With ANALYZE, the statement runs. */
-    private static Effect explained(TokenCursor in) {
-        int options = in.index();
+    static void skipExplainOptions(TokenCursor in) {
         if (in.at("(")
                 && !AFTER_WITH.contains(in.peek(1).value())
                 && !in.peek(1).is("with")) {
@@ -94,6 +100,12 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         }
         in.acceptWord(Set.of("analyze", "analyse"));
         in.accept("verbose");
+    }
+
+    /** With ANALYZE, the statement runs. */
+    private static Effect explained(TokenCursor in) {
+        int options = in.index();
+        skipExplainOptions(in);
         boolean runs = in.source().tokens().subList(options, in.index()).stream()
                 .anyMatch(token -> token.value().equalsIgnoreCase("analyze") || token.is("analyse"));
         if (in.at("explain")) {

@@ -1,0 +1,101 @@
+package io.lakegate.worker.execution;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.Folders;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.rows.RowEncoder;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.FileFormat;
+import io.lakegate.worker.sql.command.Placeholders;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+
+/** COPY TO a file. DuckDB writes every file, since only it can reach an object store. */
+public record ExportPlan(SessionEngine engine, Transaction transaction, Command.CopyToFile copy) implements Plan {
+    /** DuckDB reads a part into memory whole. */
+    private static final int PART_BYTES = 16 << 20;
+
+    private static final int MESSAGE_HEADER = 5;
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        new Placeholders(copy.query().source()).requireNone();
+        transaction.requireWriter("COPY to a file");
+        String path = new FilePlaces(engine.shared().lake()).writable(copy.path());
+        try (EngineStatement query = EngineStatement.describe(engine, transaction, copy.query(), List.of())) {
+            if (FilePlaces.isLocal(path)) {
+                Files.createDirectories(Path.of(path).resolveSibling(""));
+            }
+            long count = switch (copy.format()) {
+                case FileFormat.OfDuckDb(String options) ->
+                    query.runWithin("COPY (", ") TO %s (%s)".formatted(literal(path), options));
+                case FileFormat.OfPostgres(CopyOptions options) -> encode(query, options, path);
+            };
+            return new Outcome.Done("COPY " + count, count);
+        } catch (IOException | UncheckedIOException e) {
+            throw new SqlException(SqlState.IO_ERROR, "could not write \"%s\": %s".formatted(path, e), e);
+        }
+    }
+
+    private long encode(EngineStatement query, CopyOptions options, String path) throws IOException {
+        List<String> names =
+                query.columns().orElseThrow().stream().map(Column::name).toList();
+        Path folder = Files.createTempDirectory(engine.shared().lake().spoolDirectory(), "export");
+        try (ResultRows rows = query.stream(
+                Parameters.NONE,
+                (stored, shown) -> RowEncoder.copyRows(
+                        stored, shown, options, names, engine.settings().style()))) {
+            List<Path> parts = new ArrayList<>();
+            WireBuffer messages = new WireBuffer();
+            rows.encoder().begin(messages);
+            long count = rows.encode(messages, Long.MAX_VALUE, () -> append(messages, folder, parts));
+            rows.encoder().end(messages);
+            append(messages, folder, parts);
+            String list = parts.stream().map(part -> literal(part.toString())).collect(joining(", "));
+            try (Prepared write = engine.connection()
+                    .prepare("COPY (SELECT content FROM read_blob([%s])) TO %s (FORMAT blob)"
+                            .formatted(list, literal(path)))) {
+                write.start().close();
+            }
+            return count;
+        } finally {
+            Folders.delete(folder);
+        }
+    }
+
+    /** Moves the contents of CopyData messages to the last part, or to a new one if that is full. */
+    private static void append(WireBuffer messages, Path folder, List<Path> parts) {
+        try {
+            if (parts.isEmpty() || Files.size(parts.getLast()) >= PART_BYTES) {
+                parts.add(Files.createFile(folder.resolve("%09d".formatted(parts.size()))));
+            }
+            try (OutputStream out = new BufferedOutputStream(
+                    Files.newOutputStream(parts.getLast(), StandardOpenOption.APPEND), ClientLink.ENVELOPE_SIZE)) {
+                ByteBuffer lengths = ByteBuffer.wrap(messages.array());
+                for (int at = 0; at < messages.size(); at += 1 + lengths.getInt(at + 1)) {
+                    out.write(messages.array(), at + MESSAGE_HEADER, 1 + lengths.getInt(at + 1) - MESSAGE_HEADER);
+                }
+            }
+            messages.resize(0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

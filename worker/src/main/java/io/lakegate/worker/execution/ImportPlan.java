@@ -1,0 +1,101 @@
+package io.lakegate.worker.execution;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.Folders;
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.FileFormat;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.GZIPInputStream;
+
+/** COPY FROM a file. PostgreSQL's formats take the same way into the table as a client's data. */
+public record ImportPlan(SessionEngine engine, Transaction transaction, Command.CopyFromFile copy) implements Plan {
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        String path = new FilePlaces(engine.shared().lake()).readable(copy.path());
+        try {
+            long count = switch (copy.format()) {
+                case FileFormat.OfDuckDb(String options) -> byDuckDb(path, options);
+                case FileFormat.OfPostgres(CopyOptions options) ->
+                    FilePlaces.isLocal(path) ? load(Path.of(path), options) : fetchAndLoad(path, options);
+            };
+            return new Outcome.Done("COPY " + count, count);
+        } catch (NoSuchFileException e) {
+            throw new SqlException(SqlState.IO_ERROR, "file \"%s\" does not exist".formatted(path), e);
+        } catch (IOException e) {
+            throw new SqlException(SqlState.IO_ERROR, "could not read \"%s\": %s".formatted(path, e), e);
+        }
+    }
+
+    private long byDuckDb(String path, String options) {
+        String columns = copy.columns().stream().map(SqlText::identifier).collect(joining(", "));
+        String sql = "COPY %s %s FROM %s (%s)"
+                .formatted(
+                        CopyInPlan.quoted(copy.table()),
+                        columns.isEmpty() ? "" : "(" + columns + ")",
+                        literal(path),
+                        options);
+        return CopyInPlan.into(copy.table(), transaction, connection -> {
+            try (Prepared statement = connection.prepare(sql);
+                    Result result = statement.start()) {
+                return result.count();
+            }
+        });
+    }
+
+    private long fetchAndLoad(String url, CopyOptions options) throws IOException {
+        Path folder = Files.createTempDirectory(engine.shared().lake().spoolDirectory(), "import");
+        Path file = folder.resolve("data");
+        try (Prepared fetch = engine.claim()
+                        .prepare(
+                                "COPY (SELECT content FROM read_blob(%1$s) WHERE filename = %1$s) TO %2$s (FORMAT blob)"
+                                        .formatted(literal(url), literal(file.toString())));
+                Result result = fetch.start()) {
+            if (result.count() == 0) {
+                throw new NoSuchFileException(url);
+            }
+            return load(file, options);
+        } finally {
+            Folders.delete(folder);
+        }
+    }
+
+    private long load(Path file, CopyOptions options) throws IOException {
+        try (InputStream raw = Files.newInputStream(file);
+                InputStream in = copy.path().endsWith(".gz") ? new GZIPInputStream(raw) : raw) {
+            return CopyInPlan.load(
+                    engine, transaction, new Command.CopyIn(copy.table(), copy.columns(), options), loader -> {
+                        for (byte[] piece = next(in); piece.length > 0; piece = next(in)) {
+                            loader.accept(ByteBuffer.wrap(piece));
+                        }
+                    });
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+
+    private static byte[] next(InputStream in) {
+        try {
+            return in.readNBytes(ClientLink.ENVELOPE_SIZE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

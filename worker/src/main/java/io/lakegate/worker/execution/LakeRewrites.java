@@ -1,0 +1,81 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.worker.history.LakeViews;
+import io.lakegate.worker.history.PointArguments;
+import io.lakegate.worker.history.SnapshotPin;
+import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.write.Authors;
+import java.util.Optional;
+
+/** The last changes to a statement before DuckDB gets it: the session's snapshot, lakegate's views, the author. */
+final class LakeRewrites {
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final boolean mentionsViews;
+    private final boolean setsMessage;
+    private final boolean hasAtClause;
+    private final Source source;
+
+    LakeRewrites(SessionEngine engine, Transaction transaction, Source source) {
+        this.engine = engine;
+        this.transaction = transaction;
+        this.source = source;
+        hasAtClause = !PointArguments.atClauses(source).isEmpty();
+        mentionsViews = LakeViews.areMentioned(source);
+        setsMessage = !LakeFunctions.calls(source, LakeFunctions.COMMIT_MESSAGE).isEmpty();
+    }
+
+    /** Returns its argument if there is nothing to change, which keeps the positions of errors. */
+    MappedSql apply(MappedSql sql) {
+        Optional<SnapshotPin> pin = transaction.pin();
+        String text = sql.text();
+        if (hasAtClause) {
+            text = PointArguments.deferred(text);
+        }
+        if (pin.isPresent()) {
+            text = pin.get().apply(text);
+        }
+        if (mayMeetOwnChanges()) {
+            transaction.uncommitted().requireUntouched(text, engine.connection());
+        }
+        if (pin.isEmpty() && mentionsViews) {
+            text = LakeViews.expand(text, engine.shared().snapshots(), engine.connection());
+        }
+        return changed(sql, setsMessage ? Authors.impose(text, engine.user()) : text);
+    }
+
+    /** For a statement that has NULL in the place of its parameters. */
+    MappedSql standIn(MappedSql sql) {
+        return changed(
+                sql, PointArguments.withPresent(sql.text(), engine.shared().snapshots(), engine.connection()));
+    }
+
+    /** Whether the changes depend on the present, and so must be made again for each run. */
+    boolean goStale() {
+        return mentionsViews
+                || mayMeetOwnChanges()
+                || (transaction.ranDdl() && engine.snapshot().isPresent());
+    }
+
+    private boolean mayMeetOwnChanges() {
+        return !transaction.uncommitted().isEmpty()
+                && (hasAtClause || engine.snapshot().isPresent());
+    }
+
+    /** For a statement that writes. In a session that reads a snapshot, that can only be to a temporary table. */
+    void ran() {
+        if (engine.snapshot().isEmpty()) {
+            transaction.uncommitted().add(source);
+        }
+    }
+
+    private static MappedSql changed(MappedSql sql, String text) {
+        return text.equals(sql.text())
+                ? sql
+                : new MappedSql.Builder(sql.clientText())
+                        .add(text, sql.origin(0).orElse(0))
+                        .build();
+    }
+}

@@ -1,0 +1,80 @@
+package io.lakegate.worker.history;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.command.Argument;
+import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Points in time that come as parameters. Until they have values those are NULL, on which DuckLake fails. */
+public final class PointArguments {
+    private static final Set<String> TAKE_POINTS = Set.of(
+            "at",
+            "table_changes",
+            "table_insertions",
+            "table_deletions",
+            "ducklake_table_changes",
+            "ducklake_table_insertions",
+            "ducklake_table_deletions");
+
+    private PointArguments() {}
+
+    /** The indexes of the tokens that start an AT clause. */
+    public static List<Integer> atClauses(Source source) {
+        return LakeFunctions.calls(source, Set.of("at")).stream()
+                .filter(at -> Stream.of("version", "timestamp")
+                        .anyMatch(source.tokens().get(at + 2)::is))
+                .toList();
+    }
+
+    /** Makes DuckDB put off binding an AT clause until its parameters have values, by using one with no type. */
+    public static String deferred(String sql) {
+        Source source = Lexer.statements(sql).getFirst();
+        TokenCursor in = new TokenCursor(source);
+        StringBuilder text = new StringBuilder(sql);
+        for (int at : atClauses(source).reversed()) {
+            in.moveTo(at + 1);
+            Source point = Argument.list(in).getFirst().value();
+            point.tokens().stream()
+                    .filter(token -> token.kind() == Token.Kind.PARAMETER)
+                    .findFirst()
+                    .ifPresent(parameter -> text.insert(point.end(), " END")
+                            .insert(point.start(), " CASE WHEN $%s IS NOT NULL THEN ".formatted(parameter.value())));
+        }
+        return text.toString();
+    }
+
+    /** For a statement that is described with NULL for its parameters: the present stands in for such a point. */
+    public static String withPresent(String sql, Snapshots snapshots, Connection connection) {
+        Source source = Lexer.statements(sql).getFirst();
+        TokenCursor in = new TokenCursor(source);
+        StringBuilder text = new StringBuilder();
+        int copied = 0;
+        for (int call : LakeFunctions.calls(source, TAKE_POINTS)) {
+            if (call < in.index()) {
+                continue;
+            }
+            boolean isClause = source.tokens().get(call).is("at");
+            in.moveTo(call + 1);
+            List<Argument> arguments = Argument.list(in);
+            List<Argument> points = arguments.subList(Math.max(0, arguments.size() - 2), arguments.size());
+            if (points.stream().anyMatch(point -> point.text().contains("CAST(NULL"))) {
+                long present = LakeViews.current(snapshots, connection);
+                text.append(
+                                sql,
+                                copied,
+                                isClause
+                                        ? source.tokens().get(call + 1).end()
+                                        : points.getFirst().value().start())
+                        .append(isClause ? "VERSION => " + present : present + ", " + present);
+                copied = in.previous().start();
+            }
+        }
+        return text + sql.substring(copied);
+    }
+}

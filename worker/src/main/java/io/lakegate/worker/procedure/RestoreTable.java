@@ -1,0 +1,117 @@
+package io.lakegate.worker.procedure;
+
+import static io.lakegate.config.SqlText.identifier;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.sql.command.StatementKind.Effect;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a table the rows that it had at a snapshot. That is a new commit, so it can be undone the same way. */
+record RestoreTable(Work work) {
+    void run(String tableName, String point) {
+        SessionEngine engine = work.engine();
+        Snapshots snapshots = engine.shared().snapshots();
+        List<String> name = Work.tableName(tableName);
+        long snapshot = snapshots.resolve(point, engine.settings().style());
+        Snapshots.Relation then = snapshots
+                .find(snapshot, name.size() == 2 ? name.subList(0, 1) : engine.searchedSchemas(), name.getLast())
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_TABLE,
+                        "relation \"%s\" does not exist at snapshot %d".formatted(tableName, snapshot)));
+        if (then.isView()) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is a view, not a table".formatted(tableName));
+        }
+        String table = work.inLake(then.schema(), then.name());
+        String oldRows = "FROM %s AT (VERSION => %d)".formatted(table, snapshot);
+        List<List<@Nullable String>> oldColumns = engine.aside(connection -> connection.rows("DESCRIBE " + oldRows));
+        work.transaction().uncommitted().add(then.name());
+        if (exists(then)) {
+            requireSameColumns(tableName, snapshot, oldColumns, work.rows("DESCRIBE FROM " + table));
+            work.run(Effect.CHANGES_ROWS, "DELETE FROM " + table);
+        } else {
+            create(then, oldColumns);
+        }
+        work.run(Effect.CHANGES_ROWS, "INSERT INTO %s BY NAME FROM %s".formatted(table, stage(oldRows)));
+    }
+
+    /**
+     * Within the session's transaction, DuckLake would lay that transaction's changes over the old rows. So another
+     * connection copies them to a database of their own, which spills to disk if it must. Returns the copy's name.
+     */
+    private String stage(String oldRows) {
+        String database = identifier("__restore_" + UUID.randomUUID());
+        Database engine = work.engine().shared().lake().database();
+        work.transaction().atEnd(() -> {
+            try (Connection connection = engine.connect()) {
+                connection.execute("DETACH DATABASE IF EXISTS " + database);
+            }
+        });
+        return work.engine().aside(connection -> {
+            connection.execute("ATTACH ':memory:' AS " + database + " (HIDDEN true)");
+            String copy = database + ".main.old_rows";
+            try (Prepared statement = connection.prepare("CREATE TABLE " + copy + " AS " + oldRows)) {
+                statement.start().close();
+            }
+            return copy;
+        });
+    }
+
+    private boolean exists(Snapshots.Relation table) {
+        return !work.rows("""
+                SELECT table_name FROM duckdb_tables()
+                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""", work.alias(), table.schema(), table.name()).isEmpty();
+    }
+
+    private static void requireSameColumns(
+            String tableName, long snapshot, List<List<@Nullable String>> then, List<List<@Nullable String>> now) {
+        if (!Set.copyOf(namesAndTypes(then)).equals(Set.copyOf(namesAndTypes(now)))) {
+            throw new SqlException(
+                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                            "the columns of \"%s\" have changed since snapshot %d".formatted(tableName, snapshot))
+                    .withDetail("They were %s, and are %s.".formatted(namesAndTypes(then), namesAndTypes(now)))
+                    .withHint("To get the old columns back too, drop or rename the table and then restore it. To keep"
+                            + " the new ones, use INSERT with SELECT ... AT (VERSION => %d).".formatted(snapshot));
+        }
+    }
+
+    private static List<String> namesAndTypes(List<List<@Nullable String>> described) {
+        return described.stream().map(RestoreTable::nameAndType).toList();
+    }
+
+    private static String nameAndType(List<@Nullable String> column) {
+        return identifier(requireNonNull(column.get(0))) + " " + column.get(1);
+    }
+
+    /** DESCRIBE gives a name, a type, whether NULL is allowed, a key and a default. */
+    private static String definition(List<@Nullable String> column) {
+        String fallback = column.get(4);
+        return nameAndType(column)
+                + ("NO".equals(column.get(2)) ? " NOT NULL" : "")
+                + (fallback == null || fallback.equals("NULL") ? "" : " DEFAULT " + fallback);
+    }
+
+    private void create(Snapshots.Relation table, List<List<@Nullable String>> columns) {
+        work.transaction().changesSchemas();
+        work.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + work.inLake(table.schema()));
+        work.run(
+                Effect.CHANGES_SCHEMA,
+                "CREATE TABLE " + work.inLake(table.schema(), table.name())
+                        + columns.stream().map(RestoreTable::definition).collect(joining(", ", " (", ")")));
+        work.notice(new SqlException(
+                        SqlState.SUCCESSFUL_COMPLETION,
+                        "table \"%s.%s\" no longer existed, and is created again"
+                                .formatted(table.schema(), table.name()))
+                .withDetail("It has its old columns, without partitioning, sort order, comments or options."));
+    }
+}

@@ -1,0 +1,74 @@
+package io.lakegate.worker.sql.command;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOption;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.worker.sql.lex.Lexer;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The format of a COPY with a file. */
+public sealed interface FileFormat {
+    /** Text, CSV or binary. */
+    record OfPostgres(CopyOptions options) implements FileFormat {}
+
+    /** Parquet or JSON, with the options as SQL. */
+    record OfDuckDb(String options) implements FileFormat {
+        /** Those that name files are missing on purpose: they could lead out of the place. */
+        private static final Set<String> OPTIONS = Set.of(
+                "compression",
+                "compression_level",
+                "row_group_size",
+                "row_group_size_bytes",
+                "parquet_version",
+                "partition_by",
+                "write_partition_columns",
+                "per_thread_output",
+                "file_size_bytes",
+                "overwrite",
+                "overwrite_or_ignore",
+                "append",
+                "array",
+                "dateformat",
+                "timestampformat");
+
+        private static String render(CopyOption option) {
+            if (!OPTIONS.contains(option.name())) {
+                throw new SqlException(SqlState.SYNTAX_ERROR, "option \"%s\" not recognized".formatted(option.name()))
+                        .withHint("Parquet and JSON take " + String.join(", ", new TreeSet<>(OPTIONS)) + ".");
+            }
+            List<String> columns = option.columns();
+            String value = option.value();
+            if (columns != null) {
+                return columns.stream().map(SqlText::identifier).collect(joining(", ", option.name() + " (", ")"));
+            }
+            if (value == null) {
+                return option.name();
+            }
+            return option.name() + " " + (value.matches("\\d+|true|false") ? value : literal(value));
+        }
+    }
+
+    /** Without FORMAT, a name that ends in .parquet or .json decides. Anything else is text, as in PostgreSQL. */
+    static FileFormat of(String path, List<CopyOption> options, boolean from) {
+        List<String> named = options.stream()
+                .filter(option -> option.name().equals("format"))
+                .map(option -> Lexer.fold(String.valueOf(option.value())))
+                .toList();
+        String name = Lexer.fold(path).replaceFirst("\\.gz$", "");
+        String format = named.isEmpty() ? name.substring(name.lastIndexOf('.') + 1) : String.join(",", named);
+        if (!Set.of("parquet", "json", "jsonl", "ndjson").contains(format)) {
+            return new OfPostgres(CopyOptions.of(options, from));
+        }
+        return new OfDuckDb(options.stream()
+                .filter(option -> !option.name().equals("format"))
+                .map(option -> ", " + OfDuckDb.render(option))
+                .collect(joining("", format.equals("parquet") ? "FORMAT parquet" : "FORMAT json", "")));
+    }
+}
