@@ -14,9 +14,11 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Answers the translator's questions by having DuckDB bind small queries. */
-record EngineEnvironment(Connection connection, ValueStyle style) implements Environment {
+record EngineEnvironment(Connection connection, ValueStyle style, UnaryOperator<String> standIn)
+        implements Environment {
     /** These leave DuckDB's transaction usable, and mean only that it does not take the query. */
     private static final Set<String> REFUSALS = Set.of("Binder", "Catalog", "Parser");
 
@@ -29,7 +31,7 @@ record EngineEnvironment(Connection connection, ValueStyle style) implements Env
 
     @Override
     public Optional<List<SqlType.Field>> describe(String query) {
-        try (Prepared prepared = connection.prepare(query)) {
+        try (Prepared prepared = connection.prepare(standIn.apply(query))) {
             return Optional.of(prepared.columns().stream()
                     .map(column -> new SqlType.Field(column.name(), typeOf(column.type())))
                     .toList());

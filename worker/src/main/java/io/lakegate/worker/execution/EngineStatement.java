@@ -85,7 +85,7 @@ public final class EngineStatement implements Plan {
         }
         Connection connection = transaction.toBind(kind);
         if (parameterTypes.infer(
-                source, new EngineEnvironment(connection, engine.settings().style()))) {
+                source, new EngineEnvironment(connection, engine.settings().style(), rewrites::standIn))) {
             sql = parameterTypes.withCasts();
         }
         Prepared bound = bind(connection);

@@ -48,8 +48,12 @@ final class LakeRewrites {
 
     /** For a statement that has NULL in the place of its parameters. */
     MappedSql standIn(MappedSql sql) {
-        return changed(
-                sql, PointArguments.withPresent(sql.text(), engine.shared().snapshots(), engine.connection()));
+        return changed(sql, standIn(sql.text()));
+    }
+
+    String standIn(String sql) {
+        return PointArguments.deferred(
+                PointArguments.withPresent(sql, engine.shared().snapshots(), engine.connection()));
     }
 
     /** Whether the changes depend on the present, and so must be made again for each run. */

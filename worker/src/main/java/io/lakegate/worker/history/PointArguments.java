@@ -63,7 +63,9 @@ public final class PointArguments {
             in.moveTo(call + 1);
             List<Argument> arguments = Argument.list(in);
             List<Argument> points = arguments.subList(Math.max(0, arguments.size() - 2), arguments.size());
-            if (points.stream().anyMatch(point -> point.text().contains("CAST(NULL"))) {
+            if (points.stream()
+                    .flatMap(point -> point.value().tokens().stream())
+                    .anyMatch(token -> token.is("null"))) {
                 long present = LakeViews.current(snapshots, connection);
                 text.append(
                                 sql,
