@@ -85,6 +85,15 @@ class UpkeepSqlIT {
             assertThat(Files.size(Path.of(file.get(0)))).hasToString(file.get(1));
             assertThat(Path.of(file.get(2))).exists();
             assertThat(file).endsWith("100", "10");
+            assertThat(reader.query("FROM lakegate.files ORDER BY bytes DESC LIMIT 1")
+                            .rows())
+                    .hasSize(1);
+            assertThat(reader.query("FROM lakegate.tables ORDER BY table_id DESC LIMIT 1")
+                            .rows())
+                    .hasSize(1);
+            assertThat(reader.query("FROM (VALUES (1), (NULL)) v(a) ORDER BY a DESC")
+                            .lines())
+                    .containsExactly("NULL", "1");
             assertRefused(client, "0A000", "CREATE VIEW stored AS FROM lakegate.tables");
         }
     }

@@ -74,7 +74,9 @@ public final class SessionEngine implements AutoCloseable {
             streaming.spoolRest();
         }
         if (!configured) {
-            connection.execute("SET errors_as_json = true");
+            // Not for the whole database: with NULLS FIRST, ORDER BY ... LIMIT finds no rows in a PostgreSQL catalog,
+            // and that is how DuckLake's own connections look for the snapshot of a timestamp.
+            connection.execute("SET errors_as_json = true; SET SESSION default_null_order = 'postgres'");
             configured = true;
         }
         if (!zone.equals(settings.get("TimeZone"))) {

@@ -69,9 +69,14 @@ public final class LakeViews {
     String query(String name) {
         return switch (Lexer.fold(name)) {
             case "snapshots" -> "FROM ducklake_snapshots(%s)".formatted(literal(snapshots.alias()));
-            case "tables" -> tables();
-            default -> files();
+            case "tables" -> fenced(tables());
+            default -> fenced(files());
         };
+    }
+
+    /** DuckDB would push a client's ORDER BY ... DESC LIMIT into a PostgreSQL catalog as IS NULL, and lose the rows. */
+    private static String fenced(String query) {
+        return "WITH listing AS MATERIALIZED (" + query + ") FROM listing";
     }
 
     private String tables() {

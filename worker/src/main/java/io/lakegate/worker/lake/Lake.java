@@ -28,6 +28,7 @@ public final class Lake implements AutoCloseable {
     private static final List<String> SESSION_SETTINGS = List.of(
             "TimeZone",
             "current_transaction_invalidation_policy",
+            "default_null_order",
             "errors_as_json",
             "integer_division",
             "ieee_floating_point_ops",
@@ -59,7 +60,6 @@ public final class Lake implements AutoCloseable {
         settings.put("autoinstall_known_extensions", "false");
         settings.put("autoload_known_extensions", "false");
         settings.put("allow_community_extensions", "false");
-        settings.put("default_null_order", "postgres");
         settings.put("temp_directory", Path.of(plan.scratchDirectory(), "spill").toString());
         if (plan.memoryLimit() > 0) {
             settings.put("memory_limit", plan.memoryLimit() + "B");
