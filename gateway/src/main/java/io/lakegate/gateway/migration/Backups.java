@@ -40,7 +40,9 @@ public final class Backups {
     public Path take(Consumer<String> progress) throws InterruptedException {
         Path target = newName(".zip");
         try {
-            write(target, progress).orElseThrow(() -> MigrationCheck.noLake(tenant));
+            if (write(target, progress).isEmpty()) {
+ throw MigrationCheck.noLake(tenant);
+}
             return target;
         } catch (IOException | SQLException e) {
             throw new SqlException(

@@ -129,8 +129,9 @@ public final class Migration {
             List<String> names = new ArrayList<>(earlier);
             names.add(backup.getFileName().toString());
             PrivateFiles.write(record, String.join("\n", names));
-            backups.write(backup, "migration-" + tenant.name(), progress)
-                    .orElseThrow(() -> MigrationCheck.noLake(tenant));
+            if (backups.write(backup, "migration-" + tenant.name(), progress).isEmpty()) {
+ throw MigrationCheck.noLake(tenant);
+}
             for (String name : earlier) {
                 Files.deleteIfExists(backup.resolveSibling(name));
             }

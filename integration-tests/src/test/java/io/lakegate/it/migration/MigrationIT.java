@@ -3,6 +3,11 @@ package io.lakegate.it.migration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.sql.Connection;
+import java.sql.SQLException;
+import io.lakegate.it.harness.Jdbc;
+import io.lakegate.it.harness.PlainDuckDb;
+import io.lakegate.it.harness.Product;
 import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
@@ -42,7 +47,8 @@ class MigrationIT {
     private static final TestLake KILLED = TestLake.of("killed", "postgres");
     private static final TestLake MANUAL = TestLake.of("manual", "duckdb").with("migrate: manual");
     private static final TestLake NO_BACKUP = TestLake.of("no_backup", "sqlite");
-    private static final TestLake OTHER = TestLake.of("other", "duckdb");
+    private static final TestLake MISDATED = TestLake.of("misdated", "duckdb");
+ private static final TestLake OTHER = TestLake.of("other", "duckdb");
     private static final List<TestLake> OLDER = List.of(DUCKDB, SQLITE, POSTGRES, EXPIRED);
     private static final List<TestLake> FAILING =
             List.of(TestLake.of("failing_sqlite", "sqlite"), TestLake.of("failing_postgres", "postgres"));
@@ -51,15 +57,19 @@ class MigrationIT {
     private static Gateway second;
 
     @BeforeAll
-    static void makeOldLakes() {
+    static void makeOldLakes() throws SQLException {
         OldDuckDb.WRITES_0_2.run("", "CREATE TABLE t AS FROM range(100)", FAILING.toArray(TestLake[]::new));
         OldDuckDb.WRITES_0_3.run("", HISTORY, DUCKDB, SQLITE, POSTGRES, SHARED, KILLED, NO_BACKUP);
-        OldDuckDb.WRITES_0_3.run("DATA_INLINING_ROW_LIMIT 10", HISTORY, EXPIRED);
-        OldDuckDb.WRITES_0_4.run("AUTOMATIC_MIGRATION true", "SELECT 1", SQLITE, POSTGRES);
+        OldDuckDb.WRITES_0_3.run("DATA_INLINING_ROW_LIMIT 10", HISTORY, EXPIRED, MISDATED);
+        OldDuckDb.WRITES_0_4.run("AUTOMATIC_MIGRATION true", "SELECT 1", SQLITE, POSTGRES, MISDATED);
+        Product.installExtensions();
+        try (Connection plain = PlainDuckDb.open()) {
+            Jdbc.execute(plain, MISDATED.attach("AUTOMATIC_MIGRATION true"));
+        }
         OldDuckDb.WRITES_0_4.run(
                 "AUTOMATIC_MIGRATION true", "CALL ducklake_expire_snapshots('lake', older_than => now())", EXPIRED);
         OldDuckDb.WRITES_0_4.run("", HISTORY, MANUAL);
-        List<TestLake> lakes = new ArrayList<>(List.of(SHARED, MANUAL, OTHER));
+        List<TestLake> lakes = new ArrayList<>(List.of(SHARED, MANUAL, OTHER, MISDATED));
         lakes.addAll(OLDER);
         lakes.addAll(FAILING);
         gateway = TestLake.gateway(lakes).start();
@@ -92,6 +102,12 @@ class MigrationIT {
                                             "SELECT begin_snapshot, schema_version FROM \"Lake One\".ducklake_schema_versions WHERE table_id = 1 ORDER BY 1"))
                     .containsExactly("1|1", "7|3");
         }
+    }
+
+    @Test
+    void checkpointKeepsTheRowsOfALakeThatPlainDuckDbsMigrated() {
+        MISDATED.on(gateway).execute("CHECKPOINT");
+        assertThat(MISDATED.on(gateway).lines(TOTALS)).containsExactly("401|201|200");
     }
 
     @Test

@@ -22,7 +22,8 @@ final class CopyCatalog implements Job {
         String source = identifier("__ducklake_metadata_" + context.lake().alias());
         Connection connection = context.connection();
         try {
-            connection.execute("ATTACH %s AS %s (TYPE duckdb)".formatted(literal(copy.toString()), target));
+            // Hidden, or a session that lists catalogs would open a transaction on the copy and hold up its CHECKPOINT.
+ connection.execute("ATTACH %s AS %s (TYPE duckdb, HIDDEN true)".formatted(literal(copy.toString()), target));
             try {
                 connection.execute("BEGIN; COPY FROM DATABASE %s TO %s; COMMIT".formatted(source, target));
                 connection.execute("CHECKPOINT " + target);

@@ -2,6 +2,7 @@ package io.lakegate.worker.job;
 
 import static io.lakegate.config.SqlText.identifier;
 
+import io.lakegate.worker.lake.SchemaHistory;
 import io.lakegate.worker.engine.Connection;
 import java.util.List;
 
@@ -10,57 +11,13 @@ import java.util.List;
  * statement and the metadata's schema. On a lake that is current and sound it changes nothing.
  */
 final class MigrateLake implements Job {
-    /**
-     * DuckDB 1.5.0 and 1.5.1, in migrating a lake to 0.4, dated every schema version of a table to the table's creation.
-     * Compaction then reads files with the wrong version's schema, and fails or loses columns (ducklake#1108).
-     *
-     * <p>This gives such a table a row for each change of its own, as DuckLake writes them. Where that snapshot has
-     * expired, its version is counted on from the last one known, by the changes since.
-     */
-    private static final String REDATED = """
-            CREATE TEMPORARY TABLE redated AS
-            WITH kept AS (
-                SELECT table_id, begin_snapshot, min(schema_version) AS schema_version,
-                    count(DISTINCT schema_version) > 1 AS is_misdated
-                FROM ducklake_schema_versions GROUP BY ALL),
-            known AS (
-                SELECT snapshot, min(version) AS version FROM (
-                    SELECT snapshot_id AS snapshot, schema_version AS version FROM ducklake_snapshot
-                    UNION ALL SELECT begin_snapshot, schema_version FROM kept)
-                GROUP BY ALL),
-            changes AS (
-                SELECT table_id, unnest([begin_snapshot, end_snapshot]) AS snapshot FROM ducklake_column
-                UNION SELECT table_id, unnest([begin_snapshot, end_snapshot]) FROM ducklake_partition_info
-                UNION SELECT table_id, min(snapshot) FROM ducklake_inlined_data_tables
-                    JOIN known ON version = schema_version GROUP BY table_id, version),
-            dated AS (
-                SELECT c.snapshot, k.version + count(*) FILTER (c.snapshot > k.snapshot)
-                    OVER (PARTITION BY k.snapshot ORDER BY c.snapshot) AS version
-                FROM (SELECT DISTINCT snapshot FROM changes) c ASOF JOIN known k ON c.snapshot >= k.snapshot)
-            SELECT table_id, begin_snapshot, min(schema_version) AS schema_version FROM (
-                SELECT table_id, begin_snapshot, schema_version FROM kept
-                UNION ALL SELECT table_id, snapshot, version FROM changes JOIN dated USING (snapshot))
-            WHERE table_id IN (SELECT table_id FROM kept WHERE is_misdated) GROUP BY ALL""";
-
-    private static final String REPLACE = """
-            BEGIN;
-            DELETE FROM ducklake_schema_versions WHERE table_id IN (SELECT table_id FROM redated);
-            INSERT INTO ducklake_schema_versions BY NAME FROM redated;
-            COMMIT""";
-
     @Override
     public List<String> run(JobContext context, List<String> arguments) {
         String alias = context.lake().alias();
         Connection connection = context.connection();
         connection.execute(arguments.getFirst());
-        connection.execute(
-                "USE %s.%s".formatted(identifier("__ducklake_metadata_" + alias), identifier(arguments.get(1))));
-        connection.execute(REDATED);
-        if (!connection.rows("SELECT 'some' FROM redated LIMIT 1").isEmpty()) {
-            connection.execute(REPLACE);
-            context.progress("repaired the schema history that an earlier migration had misdated");
-        }
-        connection.execute("USE memory; DETACH " + identifier(alias));
+        SchemaHistory.repair(connection, alias, arguments.get(1));
+        connection.execute("DETACH " + identifier(alias));
         return List.of();
     }
 }

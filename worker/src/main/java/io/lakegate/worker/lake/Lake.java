@@ -114,7 +114,8 @@ public final class Lake implements AutoCloseable {
         if (isNewLake) {
             connection.execute("CREATE SCHEMA IF NOT EXISTS %s.public".formatted(identifier(alias())));
         }
-        List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
+        SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
+ List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
         String deltaPath = plan.deltaPath();
         if (deltaPath != null) {
             directories.add(deltaPath);
