@@ -41,8 +41,8 @@ public final class Backups {
         Path target = newName(".zip");
         try {
             if (write(target, progress).isEmpty()) {
- throw MigrationCheck.noLake(tenant);
-}
+                throw MigrationCheck.noLake(tenant);
+            }
             return target;
         } catch (IOException | SQLException e) {
             throw new SqlException(

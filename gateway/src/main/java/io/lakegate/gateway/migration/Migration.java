@@ -130,8 +130,8 @@ public final class Migration {
             names.add(backup.getFileName().toString());
             PrivateFiles.write(record, String.join("\n", names));
             if (backups.write(backup, "migration-" + tenant.name(), progress).isEmpty()) {
- throw MigrationCheck.noLake(tenant);
-}
+                throw MigrationCheck.noLake(tenant);
+            }
             for (String name : earlier) {
                 Files.deleteIfExists(backup.resolveSibling(name));
             }

@@ -3,20 +3,20 @@ package io.lakegate.it.migration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.sql.Connection;
-import java.sql.SQLException;
-import io.lakegate.it.harness.Jdbc;
-import io.lakegate.it.harness.PlainDuckDb;
-import io.lakegate.it.harness.Product;
 import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.Output;
+import io.lakegate.it.harness.PlainDuckDb;
+import io.lakegate.it.harness.Product;
 import io.lakegate.it.harness.Reply;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ class MigrationIT {
     private static final TestLake MANUAL = TestLake.of("manual", "duckdb").with("migrate: manual");
     private static final TestLake NO_BACKUP = TestLake.of("no_backup", "sqlite");
     private static final TestLake MISDATED = TestLake.of("misdated", "duckdb");
- private static final TestLake OTHER = TestLake.of("other", "duckdb");
+    private static final TestLake OTHER = TestLake.of("other", "duckdb");
     private static final List<TestLake> OLDER = List.of(DUCKDB, SQLITE, POSTGRES, EXPIRED);
     private static final List<TestLake> FAILING =
             List.of(TestLake.of("failing_sqlite", "sqlite"), TestLake.of("failing_postgres", "postgres"));

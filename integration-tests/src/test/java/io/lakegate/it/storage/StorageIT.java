@@ -22,9 +22,11 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -226,6 +228,20 @@ class StorageIT {
                     .containsPattern("PUT http://\\S+/proxied/ducklake/")
                     .containsPattern("GET http://\\S+/proxied/delta/events/_delta_log/0+1.json");
         }
+    }
+
+    @Test
+    void writersToASqliteCatalogTakeTurns() {
+        Endpoint lake = gateway.endpoint("sqlite_local", "owner", "owner").freshSchema();
+        lake.execute("CREATE TABLE turns (i int)");
+        String[] inserts =
+                Collections.nCopies(5, "INSERT INTO turns VALUES (1)").toArray(String[]::new);
+        Stream.generate(() -> CompletableFuture.runAsync(() -> lake.execute(inserts), Thread.ofVirtual()::start))
+                .limit(4)
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertThat(lake.lines("SELECT count(*) FROM turns")).containsExactly("20");
+        lake.execute("DROP SCHEMA %s CASCADE".formatted(lake.schema()));
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
+import io.lakegate.worker.write.Turn;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,6 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public record SharedLake(
         Lake lake,
         CommitTurns turns,
+        Turn writing,
         SchemaBarrier barrier,
         Checkpoint checkpoint,
         LakeSchemas schemas,
@@ -29,6 +31,7 @@ public record SharedLake(
         return new SharedLake(
                 lake,
                 turns,
+                new Turn(),
                 barrier,
                 new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns),
                 new LakeSchemas(lake.alias()),

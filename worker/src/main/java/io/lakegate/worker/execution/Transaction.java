@@ -38,6 +38,7 @@ public final class Transaction {
     private boolean openedReadOnly;
     private boolean signed;
     private boolean wrote;
+    private boolean holdsTurn;
     private boolean behindBarrier;
     private boolean changedSchemas;
     private boolean ranDdl;
@@ -88,6 +89,7 @@ public final class Transaction {
             engine.shared().checkpoint().openTransactions().began(this);
         }
         Connection connection = engine.claim();
+        takeTurnToWrite(kind, connection);
         if (kind.effect() == Effect.MAINTAINS) {
             requireOwner(kind.name());
             requireLakeWritable(kind);
@@ -104,6 +106,19 @@ public final class Transaction {
             signed = true;
         }
         return connection;
+    }
+
+    /** SQLite cannot commit a transaction that another commit has overtaken, so on it whole transactions take turns. */
+    private void takeTurnToWrite(StatementKind kind, Connection connection) {
+        boolean writes = kind.effect() == Effect.CHANGES_ROWS || kind.effect() == Effect.CHANGES_SCHEMA;
+        if (writes && !holdsTurn && !isReadOnly() && engine.shared().lake().admitsOneWriter()) {
+            engine.shared().writing().take(connection);
+            holdsTurn = true;
+            atEnd(() -> {
+                holdsTurn = false;
+                engine.shared().writing().release();
+            });
+        }
     }
 
     /** The connection, ready to run a statement of this kind. */

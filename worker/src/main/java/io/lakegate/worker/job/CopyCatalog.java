@@ -23,7 +23,8 @@ final class CopyCatalog implements Job {
         Connection connection = context.connection();
         try {
             // Hidden, or a session that lists catalogs would open a transaction on the copy and hold up its CHECKPOINT.
- connection.execute("ATTACH %s AS %s (TYPE duckdb, HIDDEN true)".formatted(literal(copy.toString()), target));
+            connection.execute(
+                    "ATTACH %s AS %s (TYPE duckdb, HIDDEN true)".formatted(literal(copy.toString()), target));
             try {
                 connection.execute("BEGIN; COPY FROM DATABASE %s TO %s; COMMIT".formatted(source, target));
                 connection.execute("CHECKPOINT " + target);

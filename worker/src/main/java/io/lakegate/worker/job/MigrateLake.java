@@ -2,8 +2,8 @@ package io.lakegate.worker.job;
 
 import static io.lakegate.config.SqlText.identifier;
 
-import io.lakegate.worker.lake.SchemaHistory;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.SchemaHistory;
 import java.util.List;
 
 /**

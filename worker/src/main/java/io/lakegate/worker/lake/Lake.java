@@ -115,7 +115,7 @@ public final class Lake implements AutoCloseable {
             connection.execute("CREATE SCHEMA IF NOT EXISTS %s.public".formatted(identifier(alias())));
         }
         SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
- List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
+        List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
         String deltaPath = plan.deltaPath();
         if (deltaPath != null) {
             directories.add(deltaPath);
@@ -149,6 +149,10 @@ public final class Lake implements AutoCloseable {
                 throw e;
             }
         }
+    }
+
+    public boolean admitsOneWriter() {
+        return plan.catalogType().equals("sqlite");
     }
 
     public Database database() {

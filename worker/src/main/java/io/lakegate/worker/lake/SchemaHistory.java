@@ -6,13 +6,13 @@ import io.lakegate.worker.engine.Connection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-    /**
-     * DuckDB 1.5.0 and 1.5.1, in migrating a lake to 0.4, dated every schema version of a table to the table's creation.
-     * Compaction then reads files with the wrong version's schema, and fails or loses columns (ducklake#1108).
-     *
-     * <p>This gives such a table a row for each change of its own, as DuckLake writes them. Where that snapshot has
-     * expired, its version is counted on from the last one known, by the changes since.
-     */
+/**
+ * DuckDB 1.5.0 and 1.5.1, in migrating a lake to 0.4, dated every schema version of a table to the table's creation.
+ * Compaction then reads files with the wrong version's schema, and fails or loses columns (ducklake#1108).
+ *
+ * <p>This gives such a table a row for each change of its own, as DuckLake writes them. Where that snapshot has
+ * expired, its version is counted on from the last one known, by the changes since.
+ */
 public final class SchemaHistory {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaHistory.class);
     private static final String MISDATED = """

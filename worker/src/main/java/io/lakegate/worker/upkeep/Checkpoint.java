@@ -7,13 +7,12 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
+import io.lakegate.worker.write.Turn;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +38,7 @@ public final class Checkpoint {
     private final SchemaBarrier barrier;
     private final CommitTurns turns;
     private final OpenTransactions open = new OpenTransactions();
-    private final Semaphore running = new Semaphore(1, true);
+    private final Turn running = new Turn();
 
     public Checkpoint(String alias, UpkeepPlan plan, SchemaBarrier barrier, CommitTurns turns) {
         this.alias = alias;
@@ -58,21 +57,11 @@ public final class Checkpoint {
      * must not keep the others from upkeep, so the first failure is thrown only at the end.
      */
     public void run(Connection connection, String author) {
-        awaitTurn(connection);
+        running.take(connection);
         try {
             new Run(new Metadata(connection, alias, plan.metadataSchema()), author).all();
         } finally {
             running.release();
-        }
-    }
-
-    private void awaitTurn(Connection connection) {
-        try {
-            while (!running.tryAcquire(50, TimeUnit.MILLISECONDS)) {
-                connection.checkInterrupt();
-            }
-        } catch (InterruptedException e) {
-            throw new IllegalStateException("interrupted while waiting for another CHECKPOINT", e);
         }
     }
 
