@@ -102,7 +102,7 @@ class ErrorsIT {
     @Test
     void statementsThatDuckDbExpandsRun() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t AS FROM (VALUES ('a', 1), ('b', 2)) v(k, n)")
+            client.query("CREATE TEMP TABLE t AS FROM (VALUES ('a', 1), ('b', 2)) v(k, n)")
                     .succeeded();
             assertThat(client.extended("PIVOT t ON k USING sum(n)").lines()).containsExactly("1|2");
             client.query("ALTER TABLE t ADD COLUMN added timestamptz DEFAULT now()")
