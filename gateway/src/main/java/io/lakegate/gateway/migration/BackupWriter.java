@@ -16,6 +16,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -36,11 +37,13 @@ final class BackupWriter implements AutoCloseable {
     private final Properties manifest = new Properties();
     private final Instant began = Instant.now();
     private final Consumer<String> progress;
+    private final Path path;
     private final FileChannel file;
     private final ZipOutputStream zip;
 
     BackupWriter(Path path, Consumer<String> progress) throws IOException {
         this.progress = progress;
+        this.path = path;
         file = FileChannel.open(
                 path,
                 Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
@@ -68,7 +71,7 @@ final class BackupWriter implements AutoCloseable {
     void finish(TenantConfig tenant, LakeFacts facts) throws IOException {
         note("format", BackupFile.FORMAT);
         note("lakegate", Installation.LAKEGATE_VERSION);
-        note("created", began.toString());
+        note("created", began.truncatedTo(ChronoUnit.SECONDS).toString());
         note("tenant", tenant.name());
         note("catalog", tenant.catalog().type());
         note("data_path", tenant.storage().dataPath());
@@ -79,8 +82,10 @@ final class BackupWriter implements AutoCloseable {
         manifest.store(text, "A Lakegate catalog backup. Put it back with: lakegate restore");
         zip.putNextEntry(new ZipEntry(BackupFile.MANIFEST));
         zip.write(text.toString().getBytes(UTF_8));
+        zip.setComment(" ".repeat(BackupFile.SEAL_LENGTH));
         zip.finish();
         zip.flush();
+        file.write(UTF_8.encode(BackupFile.sealFor(path)), file.size() - BackupFile.SEAL_LENGTH);
         file.force(true);
     }
 

@@ -171,6 +171,11 @@ public final class EngineErrors {
                     "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)",
                     SqlState.SERIALIZATION_FAILURE,
                     "could not serialize access: $1"),
+            rule(
+                    "TransactionContext",
+                    "(?s)Failed to commit.*database is locked",
+                    SqlState.SERIALIZATION_FAILURE,
+                    "could not serialize access: another transaction has written to the SQLite catalog"),
             rule("TransactionContext", "Failed to commit", SqlState.SYSTEM_ERROR),
             rule("TransactionContext", "", SqlState.INVALID_TRANSACTION_STATE),
             rule("Dependency", "", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
@@ -232,7 +237,12 @@ public final class EngineErrors {
     }
 
     static boolean isWriteRefusal(EngineException error) {
-        return error.type().equals("TransactionContext") && error.getMessage().startsWith("Cannot write to database");
+        return switch (error.type()) {
+            case "TransactionContext" -> error.getMessage().startsWith("Cannot write to database");
+            // The lake of a replica's worker is attached read-only.
+            case "Invalid Input" -> error.getMessage().startsWith("Cannot execute statement of type");
+            default -> false;
+        };
     }
 
     private static SqlException inDuckDbWords(SqlState state, EngineException error) {

@@ -32,7 +32,7 @@ public final class PointArguments {
                 .toList();
     }
 
-    /** Makes DuckDB put off binding an AT clause until its parameters have values, as it does for typeof. */
+    /** Makes DuckDB put off binding an AT clause until its parameters have values, by using one with no type. */
     public static String deferred(String sql) {
         Source source = Lexer.statements(sql).getFirst();
         TokenCursor in = new TokenCursor(source);
@@ -44,7 +44,7 @@ public final class PointArguments {
                     .filter(token -> token.kind() == Token.Kind.PARAMETER)
                     .findFirst()
                     .ifPresent(parameter -> text.insert(point.end(), " END")
-                            .insert(point.start(), " CASE WHEN typeof($%s) <> '' THEN ".formatted(parameter.value())));
+                            .insert(point.start(), " CASE WHEN $%s IS NOT NULL THEN ".formatted(parameter.value())));
         }
         return text.toString();
     }
@@ -63,7 +63,9 @@ public final class PointArguments {
             in.moveTo(call + 1);
             List<Argument> arguments = Argument.list(in);
             List<Argument> points = arguments.subList(Math.max(0, arguments.size() - 2), arguments.size());
-            if (points.stream().anyMatch(point -> point.text().contains("CAST(NULL"))) {
+            if (points.stream()
+                    .flatMap(point -> point.value().tokens().stream())
+                    .anyMatch(token -> token.is("null"))) {
                 long present = LakeViews.current(snapshots, connection);
                 text.append(
                                 sql,
