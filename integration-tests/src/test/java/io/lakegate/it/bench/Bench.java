@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
         showDefaultValues = true)
 public final class Bench implements Callable<Integer> {
     private static final List<Workload> WORKLOADS =
-            List.of(new BulkRead(), new PreparedSelect(), new LoginAndQuery(), new SlowClientMemory());
+            List.of(new BulkRead(), new PreparedSelect(), new LoginAndQuery(), new TpchQueries(), new SlowClientMemory(), new CatalogLookup());
 
     @Option(
             names = "--workload",

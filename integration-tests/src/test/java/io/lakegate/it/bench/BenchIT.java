@@ -17,13 +17,13 @@ class BenchIT {
 
         Output output = Command.of(System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1")
                 .arguments("-Dlakegate.checkout=" + Product.CHECKOUT, Bench.class.getName())
-                .arguments("--scale=0.001", "--rounds=1", "--workload=bulk-read", "--peer=postgres://" + peer)
+                .arguments("--scale=0.001", "--rounds=1", "--workload=bulk-read,tpch", "--peer=postgres://" + peer)
                 .env("CLASSPATH", System.getProperty("java.class.path"))
                 .env("PGPASSWORD", peer.password())
                 .run();
 
         assertThat(output.succeeded().out())
-                .contains("6005 rows", "| Lakegate |", "| PostgreSQL |", "| DuckDB, embedded |", "| " + peer + " |");
+                .contains("6005 rows", "| Q22 |", "| Lakegate |", "| PostgreSQL |", "| DuckDB, embedded |", "| " + peer + " |");
         assertThat(peer.lines("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'lakegate%'"))
                 .isEmpty();
     }

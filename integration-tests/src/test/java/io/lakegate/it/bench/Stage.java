@@ -1,5 +1,7 @@
 package io.lakegate.it.bench;
 
+import java.nio.file.Path;
+import io.lakegate.it.harness.Scratch;
 import io.lakegate.config.Installation;
 import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Frontend;
@@ -30,6 +32,7 @@ final class Stage implements AutoCloseable {
     private final Gateway gateway;
     private final List<Server> servers = new ArrayList<>();
     private final Set<String> loaded = new HashSet<>();
+ private final Set<String> inLake = new HashSet<>();
 
     Stage(Tpch data, List<Server> peers, int rounds) {
         this.data = data;
@@ -88,9 +91,9 @@ final class Stage implements AutoCloseable {
 
     /** Loads a TPC-H table into every server on first use, and returns its name there. */
     String table(String name) throws IOException, SQLException {
-        String qualified = SCHEMA + "." + name;
+        String qualified = lakeTable(name);
         if (loaded.add(name)) {
-            for (Server server : servers) {
+            for (Server server : servers.subList(1, servers.size())) {
                 load(server, name, qualified);
             }
             // Otherwise PostgreSQL's first readers would pay for hint bits, and share the disk with a checkpoint.
@@ -98,6 +101,30 @@ final class Stage implements AutoCloseable {
             postgres().execute("CHECKPOINT");
         }
         return qualified;
+    }
+
+    /** The same, for a table that only Lakegate needs. */
+    String lakeTable(String name) throws IOException, SQLException {
+        String qualified = SCHEMA + "." + name;
+        if (inLake.add(name)) {
+            load(lakegate(), name, qualified);
+        }
+        return qualified;
+    }
+
+    String schema() {
+        return SCHEMA;
+    }
+
+    /** A catalog file admits one process, so another reads the same lake through a copy. Nothing may be writing. */
+    Path copyOfCatalog() throws IOException {
+        Path folder = Scratch.directory();
+        try (var files = Files.newDirectoryStream(gateway.dataDirectory().resolve("tenants/bench"), "catalog.*")) {
+            for (Path file : files) {
+                Files.copy(file, folder.resolve(file.getFileName()));
+            }
+        }
+        return folder.resolve("catalog.ducklake.upkeep.lock");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.lakegate.it.bench;
 
+import java.util.List;
 import io.lakegate.config.Installation;
 import io.lakegate.config.SqlText;
 import io.lakegate.it.harness.Command;
@@ -47,6 +48,13 @@ record Tpch(double scale) {
         return Long.parseLong(value("SELECT count(*) FROM " + table));
     }
 
+    List<String> queries() throws SQLException {
+        try (Connection duck = PlainDuckDb.open()) {
+            Jdbc.execute(duck, "LOAD " + quoted(extension()));
+            return Jdbc.lines(duck, "SELECT query FROM tpch_queries() ORDER BY query_nr");
+        }
+    }
+
     private String value(String query) throws IOException, SQLException {
         try (Connection duck = open()) {
             return Jdbc.lines(duck, query).getFirst();
@@ -55,19 +63,22 @@ record Tpch(double scale) {
 
     private void generate(Path database) throws IOException, SQLException {
         System.err.println("Generating TPC-H at scale " + scale + " in " + database.getParent());
+        Path partial = partial(database);
+        try (Connection duck = PlainDuckDb.open(partial.toString(), new Properties())) {
+            Jdbc.execute(duck, "LOAD " + quoted(extension()), "CALL dbgen(sf = " + scale + ")", "CHECKPOINT");
+        }
+        Files.move(partial, database);
+    }
+
+    private static Path extension() {
         // The wheel holds DuckDB's own signed binary, and LOAD checks the signature.
         Path wheel = Scratch.directory();
         Command.of("python3", "-m", "pip", "install", "--quiet", "--no-deps", "--target", wheel.toString())
                 .arguments("duckdb-extension-tpch==" + Installation.DUCKDB_VERSION)
                 .run()
                 .succeeded();
-        Path extension = wheel.resolve(
+        return wheel.resolve(
                 "duckdb_extension_tpch/extensions/v%s/tpch.duckdb_extension".formatted(Installation.DUCKDB_VERSION));
-        Path partial = partial(database);
-        try (Connection duck = PlainDuckDb.open(partial.toString(), new Properties())) {
-            Jdbc.execute(duck, "LOAD " + quoted(extension), "CALL dbgen(sf = " + scale + ")", "CHECKPOINT");
-        }
-        Files.move(partial, database);
     }
 
     private Path directory() throws IOException {

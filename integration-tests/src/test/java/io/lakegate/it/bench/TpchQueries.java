@@ -1,0 +1,74 @@
+package io.lakegate.it.bench;
+
+import io.lakegate.it.harness.Jdbc;
+import io.lakegate.it.harness.PlainDuckDb;
+import io.lakegate.it.harness.WireClient;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The 22 queries, through the rewrites and in an embedded DuckDB that reads the same Parquet files. */
+final class TpchQueries implements Workload {
+    private static final List<String> TABLES =
+            List.of("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem");
+
+    @Override
+    public String name() {
+        return "tpch";
+    }
+
+    @Override
+    public void run(Stage stage, Report report) throws Exception {
+        for (String table : TABLES) {
+            stage.lakeTable(table);
+        }
+        var medians = new LinkedHashMap<String, Map<String, Spread>>();
+        try (WireClient lakegate = stage.lakegate().connect();
+                Connection embedded = PlainDuckDb.openLake(stage.copyOfCatalog())) {
+            lakegate.query("SET search_path = " + stage.schema()).succeeded();
+            Jdbc.execute(embedded, "USE lake." + stage.schema());
+            for (String query : stage.data().queries()) {
+                List<String> expected = Jdbc.lines(embedded, query);
+                var rounds = new Rounds<Double>();
+                rounds.add(Server.LAKEGATE, Rounds.meanMicroseconds(1, () -> check(expected, lakegate.query(query).lines())));
+                rounds.add(Rounds.EMBEDDED, Rounds.meanMicroseconds(1, () -> check(expected, Jdbc.lines(embedded, query))));
+                rounds.run(1, stage.rounds(), report);
+                medians.put("Q" + (medians.size() + 1), rounds.spreads(micros -> micros / 1000));
+            }
+        }
+        report.heading("TPC-H queries");
+        report.header("", "Lakegate, median ms", "Embedded DuckDB, median ms", "Ratio");
+        List<Double> ratios = new ArrayList<>();
+        medians.forEach((query, times) -> {
+            if (times.size() == 2) {
+                double own = times.get(Server.LAKEGATE).median();
+                double other = times.get(Rounds.EMBEDDED).median();
+                report.row(query, own, other, own / other);
+                ratios.add(own / other);
+            }
+        });
+        report.figure(
+                Goal.atMost("TPC-H, geometric mean of times over embedded DuckDB's", 1.15, "x"),
+                Math.exp(ratios.stream().mapToDouble(Math::log).average().orElse(Double.NaN)));
+    }
+
+    /** DuckDB divides and averages in floats, so numbers need agree only to nine digits. */
+    private static void check(List<String> expected, List<String> actual) {
+        Answers.expect(expected.size(), actual.size());
+        for (int row = 0; row < expected.size(); row++) {
+            if (expected.get(row).equals(actual.get(row))) {
+                continue;
+            }
+            String[] wanted = expected.get(row).split("\\|", -1);
+            String[] given = actual.get(row).split("\\|", -1);
+            Answers.expect(wanted.length, given.length);
+            for (int i = 0; i < wanted.length; i++) {
+                if (!wanted[i].equals(given[i]) && !(Math.abs(Double.parseDouble(given[i]) / Double.parseDouble(wanted[i]) - 1) < 1e-9)) {
+                    Answers.expect(wanted[i], given[i]);
+                }
+            }
+        }
+    }
+}
