@@ -30,11 +30,11 @@ public final class Calendar {
         return Month.of(month).length(Year.isLeap(year));
     }
 
-    static boolean holdsDate(long days) {
+    public static boolean holdsDate(long days) {
         return days >= FIRST_DAY && days < END_OF_DATES;
     }
 
-    static boolean holdsTimestamp(long micros) {
+    public static boolean holdsTimestamp(long micros) {
         return micros >= FIRST_DAY * DAY && micros < END_OF_TIMESTAMPS * DAY;
     }
 }

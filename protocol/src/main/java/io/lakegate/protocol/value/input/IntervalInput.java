@@ -21,17 +21,23 @@ public final class IntervalInput {
     private static final Pattern ISO_TIME =
             Pattern.compile("(\\d\\d)(\\d\\d)(\\d\\d)|N(?::N(?::N)?)?".replace("N", NUMBER));
     private static final double MAX_ISO_NUMBER = 1e15;
+    private static final int MINUTE_TO_SECOND = 1 << 11 | 1 << 12;
 
     private final DateTimeText source;
     private final IntervalSum sum = new IntervalSum();
     private final Set<Unit> seen = EnumSet.noneOf(Unit.class);
 
-    private IntervalInput(String text) {
+    /** The bits of the type's fields, such as DAY TO HOUR. */
+    private final int fields;
+
+    private IntervalInput(String text, int modifier) {
+        fields = modifier >> 16;
         source = new DateTimeText(text, "interval");
     }
 
-    public static Datum.Interval parse(byte[] bytes, int from, int to, ValueStyle style) {
-        IntervalInput input = new IntervalInput(Utf8.string(bytes, from, to));
+    /** The modifier tells what a bare number counts. The value is not cut down to its fields. */
+    public static Datum.Interval parse(byte[] bytes, int from, int to, ValueStyle style, int modifier) {
+        IntervalInput input = new IntervalInput(Utf8.string(bytes, from, to), modifier);
         try {
             if (to - from > 1 && bytes[from] == 'P') {
                 input.addIso();
@@ -53,7 +59,7 @@ public final class IntervalInput {
                 && tokens.stream().skip(1).noneMatch(token -> token.shape() == Shape.SIGNED);
         boolean ago = false;
         // A number's unit comes after it, so the tokens are read backwards.
-        Unit unit = Unit.SECOND;
+        Unit unit = lastField();
         for (Token token : tokens.reversed()) {
             String text = token.text();
             if (token.shape() != Shape.WORD) {
@@ -73,10 +79,21 @@ public final class IntervalInput {
         }
     }
 
+    private Unit lastField() {
+        return switch (Integer.highestOneBit(fields)) {
+            case 1 << 1, 1 << 2 -> fields == 1 << 2 ? Unit.YEAR : Unit.MONTH;
+            case 1 << 3 -> Unit.DAY;
+            case 1 << 10 -> Unit.HOUR;
+            case 1 << 11 -> Unit.MINUTE;
+            default -> Unit.SECOND;
+        };
+    }
+
     /** Returns the unit of a bare number before this one. */
     private Unit addQuantity(String text, int sign, @Nullable Unit unit) {
         if (text.contains(":")) {
-            sum.add(Unit.MICROSECOND, sign * source.clock(text), 0);
+            boolean lacksHours = fields == MINUTE_TO_SECOND && text.indexOf(':') == text.lastIndexOf(':');
+            sum.add(Unit.MICROSECOND, sign * source.clock(lacksHours ? "0:" + text : text), 0);
             EnumSet.range(Unit.MICROSECOND, Unit.HOUR).forEach(this::once);
             return Unit.DAY;
         }

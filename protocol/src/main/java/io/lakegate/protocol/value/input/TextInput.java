@@ -48,7 +48,7 @@ public final class TextInput {
             case TIMETZ -> DateTimeInput.timeWithZone(bytes, from, to, style);
             case TIMESTAMP -> new Datum.Timestamp(DateTimeInput.timestamp(bytes, from, to, style));
             case TIMESTAMPTZ -> new Datum.Timestamp(DateTimeInput.timestampWithZone(bytes, from, to, style));
-            case INTERVAL -> IntervalInput.parse(bytes, from, to, style);
+            case INTERVAL -> IntervalInput.parse(bytes, from, to, style, type.modifier());
             default -> throw new IllegalArgumentException("no input for " + name);
         };
     }

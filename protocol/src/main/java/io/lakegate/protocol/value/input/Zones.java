@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The time zones that a date or time may name. Names are looked up in lower case. */
-final class Zones {
+public final class Zones {
     /** An offset is less than sixteen hours. */
     static final int OFFSET_LIMIT = 16 * 3600;
 
@@ -72,7 +72,7 @@ final class Zones {
         return zones;
     }
 
-    static @Nullable ZoneId named(String name) {
+    public static @Nullable ZoneId named(String name) {
         ZoneId abbreviated = ABBREVIATIONS.get(name);
         if (abbreviated != null) {
             return abbreviated;
@@ -94,7 +94,7 @@ final class Zones {
     }
 
     /** The offset in seconds at a local time. */
-    static int offsetAt(ZoneId zone, long localMicros) {
+    public static int offsetAt(ZoneId zone, long localMicros) {
         if (zone instanceof ZoneOffset fixed) {
             return fixed.getTotalSeconds();
         }

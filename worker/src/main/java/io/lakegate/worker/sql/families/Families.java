@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.families;
 
 import io.lakegate.worker.sql.families.array.ArrayRules;
 import io.lakegate.worker.sql.families.number.NumberRules;
+import io.lakegate.worker.sql.families.time.TimeRules;
 import io.lakegate.worker.sql.rules.RuleBook;
 
 /** Every rule. A function or operator of PostgreSQL's that has none here is refused with 0A000. */
@@ -16,6 +17,7 @@ public final class Families {
         ArrayRules.addTo(RULES);
         WindowFunctions.addTo(RULES);
         NumberRules.addTo(RULES);
+        TimeRules.addTo(RULES);
     }
 
     private Families() {}

@@ -64,6 +64,10 @@ final class Casts {
             return Constants.of(
                     Datum.NULL, plain.is(BaseType.NUMERIC) ? SqlType.numeric(0, false) : target.withoutModifier());
         }
+        if (target.is(BaseType.INTERVAL)) {
+            // In interval '90' day, the type's fields tell what the number counts.
+            return read(untyped.constantText().orElseThrow(), target).as(plain);
+        }
         return rules.find("cast(unknown," + target.name() + ")")
                 .map(rule -> apply(rule, plain, untyped))
                 .orElseGet(() -> read(untyped.constantText().orElseThrow(), plain));
