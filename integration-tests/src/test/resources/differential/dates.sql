@@ -61,3 +61,38 @@ SELECT sum(i), avg(i), min(i), max(i) FROM spans
 SET IntervalStyle = iso_8601
 SELECT i::text FROM spans ORDER BY id
 RESET IntervalStyle
+SELECT to_char(ts, 'YYYY-MM-DD HH24:MI:SS.US'), to_char(ts, 'FMDay, FMDDth "of" FMMonth YYYY BC'), to_char(ts, 'DAY Day day DY Dy dy MONTH Month month MON Mon mon TMMonth|'), to_char(ts, 'HH HH12 FMHH12 AM pm A.M. p.m. SSSS MS FF1 FF4 ad B.C.'), to_char(ts, 'Y,YYY YYY YY Y FMYYYY IYYY IYY IY I CC Q J RM rm FMRM|'), to_char(ts, 'DDD IDDD D ID W WW IW DDTH MMth FMDDD yyyy-mm-dd hh24:mi:ss') FROM moments ORDER BY id
+SELECT to_char(tz, 'YYYY-MM-DD"T"HH24:MI:SSOF TZ tz TZH:TZM FMOF'), to_char(d, 'DD/MM/YY'), to_char(t, 'HH12:MI AM'), to_char(ts, 'TZ OF'), to_char(ts, ''), to_char(ts, '"Q"Q \"YY\" "a\"b" \ é Hello FM-') FROM moments ORDER BY id
+SELECT to_char(i, 'YYYY-MM-DD HH24:MI:SS.MS'), to_char(i, 'HH12 FMHH24 SSSS DDD WW W Q RM CC YY US') FROM spans ORDER BY id
+SELECT to_char(interval '1 day', 'Month')
+SELECT to_date('05 Dec 2000', 'DD Mon YYYY'), to_date('20240229', 'YYYYMMDD'), to_date('2024-2-9', 'YYYY-MM-DD'), to_date('  2000/JUN', 'YYYY MON'), to_date('1/2/69', 'MM/DD/YY'), to_date('1/2/70', 'MM/DD/YY'), to_date('March 3rd, 2021', 'Month DDth, YYYY'), to_date('2024 366', 'YYYY DDD'), to_date('2020-53-7', 'IYYY-IW-ID'), to_date('2021 01', 'IYYY IW'), to_date('2021 010', 'IYYY IDDD'), to_date('2460000', 'J'), to_date('44 BC 03 15', 'YYYY BC MM DD'), to_date('21 05', 'CC YY'), to_date('19', 'CC'), to_date('2,024 viii', 'Y,YYY RM'), to_date('2024 10', 'YYYY WW'), to_date('2024 3 2', 'YYYY MM W'), to_date('', 'YYYY'), to_date('2024', 'YYYY-MM-DD'), to_date('2024-01-02 junk', 'YYYY-MM-DD'), to_date('Friday 2024-Q3', 'Day YYYY-"Q"Q'), to_date('2024-00-00', 'YYYY-MM-DD')
+SELECT to_timestamp('2024-11-03 01:30:15.12', 'YYYY-MM-DD HH24:MI:SS.MS'), to_timestamp('12:05 am 2020', 'HH:MI AM YYYY'), to_timestamp('2020 3:05 P.M.', 'YYYY HH12:MI P.M.'), to_timestamp('2020-06-01T10:00:00-03:30', 'YYYY-MM-DD"T"HH24:MI:SSTZH:TZM'), to_timestamp('2000 -10', 'YYYY TZH'), to_timestamp('2000 45296', 'YYYY SSSS'), to_timestamp('2000 1.23456', 'YYYY SS.FF2'), to_timestamp('2000 1.020.001230', 'YYYY SS.MS.US'), to_timestamp('2000+   JUN', 'YYYY/MON'), to_timestamp('2000 JUN', 'FXYYYY MON'), to_timestamp('20240102030405', 'YYYYMMDDHH24MISS'), to_timestamp('2000y6m1d', 'YYYYtMMtDDt')
+SELECT to_date(to_char(d, 'DD.MM.YYYY AD'), 'DD.MM.YYYY AD'), to_timestamp(to_char(tz, 'J SSSS TZH'), 'J SSSS TZH') FROM moments ORDER BY id
+SELECT to_date('2023-02-29', 'YYYY-MM-DD')
+SELECT to_date('2023-13-01', 'YYYY-MM-DD')
+SELECT to_date('2023-xx-01', 'YYYY-MM-DD')
+SELECT to_date('2023 Foo', 'YYYY Mon')
+SELECT to_date('20231', 'YYYYMMDD')
+SELECT to_date('2023 10 5', 'YYYY IW ID')
+SELECT to_date('2023 2024', 'YYYY YYYY')
+SELECT to_date('100', 'DDD')
+SELECT to_timestamp('13:00', 'HH:MI')
+SELECT to_timestamp('24:00', 'HH24:MI')
+SELECT to_timestamp('2000    JUN', 'FXYYYY MON')
+SELECT to_timestamp('2000 EST', 'YYYY TZ')
+SELECT date 'infinity' - 1, date '5874897-12-31' - 1, timestamp '4713-01-01 BC' + interval '1 day', date('2024-05-06'), timestamp '2024-01-01' + '1 day', date '2024-03-01' - '2024-01-01', tz - '1 hour'::interval, '2024-01-01' < d FROM moments ORDER BY id
+SELECT timestamp '200000-01-01' + interval '100000 years'
+SELECT date '2024-01-01' + 2147483647
+SELECT date '4713-01-01 BC' - 1000
+SELECT date '2024-01-01' + '1'
+SELECT interval '2000000000 months' + interval '2000000000 months'
+SET TimeZone = 'Europe/London'
+SELECT to_char(tz, 'TZ'), to_char(tz + interval '5 months', 'TZ') FROM moments WHERE id = 1
+SET TimeZone = 'Asia/Kathmandu'
+SELECT to_char(tz, 'TZ OF'), date_trunc('hour', tz), tz::text, extract(timezone_minute FROM tz), t::timetz FROM moments ORDER BY id
+SET TimeZone = 'America/Sao_Paulo'
+SELECT date_trunc('day', timestamptz '2018-11-04 12:00'), date '2018-11-04'::timestamptz, to_char(timestamptz '2018-11-04 12:00', 'TZ'), timestamptz '2018-02-16 23:30' + interval '1 day'
+SET TIME ZONE -7
+SELECT tz::text, tz::date, date_trunc('day', tz), extract(hour FROM tz), to_char(tz, 'HH24 TZ') FROM moments ORDER BY id
+SET TimeZone = 'UTC'
+SELECT to_char(tz, 'HH24 TZ OF'), tz::text FROM moments ORDER BY id

@@ -56,6 +56,11 @@ final class Extraction {
         }
         // DuckDB gives NULL for every field of an infinite moment.
         boolean unbounded = field.grows() && type != BaseType.INTERVAL && type != BaseType.TIME;
+        if (call.result().is(BaseType.FLOAT8) && field == Field.EPOCH && type == BaseType.INTERVAL) {
+            // The order of the terms decides the last digit.
+            return call.sql("CAST(hour($2) * 3600000000 + minute($2) * 60000000 + microsecond($2) AS DOUBLE) / 1e6"
+                    + " + year($2) * 31557600 + month($2) * 2592000 + day($2) * 86400");
+        }
         if (call.result().is(BaseType.FLOAT8)) {
             Sql real = Sql.of("CAST($1 AS DOUBLE) / 1e$2", scaled.units(), scaled.scale());
             String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";

@@ -96,7 +96,7 @@ final class TimeCasts {
     }
 
     /** Halves go away from zero, which for a timestamp is the year 2000. */
-    private static long rounded(long micros, int precision) {
+    static long rounded(long micros, int precision) {
         long unit = Math.powExact(10L, FULL_PRECISION - precision);
         return Moments.isInfinite(micros) ? micros : (micros + Long.signum(micros) * (unit / 2)) / unit * unit;
     }

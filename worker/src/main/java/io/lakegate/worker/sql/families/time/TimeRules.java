@@ -26,6 +26,8 @@ public final class TimeRules {
         TimeCasts.addTo(rules);
         TimeZones.addTo(rules);
         Constructors.addTo(rules);
+        TemplateOutput.addTo(rules);
+        TemplateInput.addTo(rules);
     }
 
     /** A Java function that does not depend on the session. On constants it runs at once, so that rules see a constant. */

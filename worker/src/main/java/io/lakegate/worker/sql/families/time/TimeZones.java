@@ -14,15 +14,22 @@ import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** AT TIME ZONE. */
+/** AT TIME ZONE, and the names of zones. */
 final class TimeZones {
     private static final Pattern POSIX =
             Pattern.compile("(?:[a-z]*|<[^>]*>)([+-]?)(\\d{1,2})(?::([0-5]?\\d)(?::([0-5]?\\d))?)?");
+
+    /** The time zone database has letters for these, and digits for the other zones that Java has letters for. */
+    private static final Pattern LETTERED = Pattern.compile(
+            "UTC|GMT|[WCE]ES?T|MSK|(?:[ECMPHANI]|AK|NZ|A[ECW])[SD]T|[JKS]ST|HKT|PKT|WIB|WITA?|SAST|[CEW]AT");
 
     private TimeZones() {}
 
@@ -85,6 +92,20 @@ final class TimeZones {
             seconds = seconds * 60 + Integer.parseInt(Objects.requireNonNullElse(posix.group(group), "0"));
         }
         return fixed(posix.group(1).equals("-") ? seconds : -seconds);
+    }
+
+    static Optional<String> abbreviation(ZonedDateTime moment) {
+        ZoneId zone = moment.getZone();
+        boolean summer = zone.getRules().isDaylightSavings(moment.toInstant());
+        String name = TimeZone.getTimeZone(zone).getDisplayName(summer, TimeZone.SHORT, Locale.US);
+        int offset = moment.getOffset().getTotalSeconds();
+        // Java also gives these to Bangladesh and Arabia.
+        boolean lettered = switch (name) {
+            case "BST" -> offset == 3600;
+            case "AST" -> offset < 0;
+            default -> LETTERED.matcher(name).matches();
+        };
+        return lettered ? Optional.of(name) : Optional.empty();
     }
 
     private static ZoneOffset fixed(long seconds) {
