@@ -1,0 +1,1 @@
+SELECT oid, amname, amhandler::oid, amtype FROM pg_am ORDER BY oid;

@@ -1,0 +1,1 @@
+SELECT oid, castsource, casttarget, castfunc, castcontext, castmethod FROM pg_cast ORDER BY oid;

@@ -1,0 +1,1 @@
+SELECT oid, opfmethod, opfname, opfnamespace, opfowner FROM pg_opfamily ORDER BY oid;
