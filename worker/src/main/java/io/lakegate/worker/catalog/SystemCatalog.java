@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.sql.families.system.FixedRows;
 import io.lakegate.worker.sql.schema.SystemSources;
 
 /** The one list of all that fills a system relation. */
@@ -8,6 +9,7 @@ final class SystemCatalog {
 
     static {
         // Each line is of the form Something.addTo(SOURCES).
+        FixedRows.addTo(SOURCES);
     }
 
     private SystemCatalog() {}

@@ -9,6 +9,7 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -47,6 +48,11 @@ final class EngineEnvironment implements Environment {
                 engine.searchedSchemas(),
                 new Schemas(List.of()),
                 Map::of);
+    }
+
+    @Override
+    public Backend backend() {
+        return transaction.backend();
     }
 
     @Override

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class SessionEngine implements AutoCloseable {
     private final SharedLake shared;
     private final Settings settings;
+    private final int pid;
     private volatile Connection connection;
     private volatile @Nullable Connection aside;
     private @Nullable ResultRows streaming;
@@ -36,7 +37,8 @@ public final class SessionEngine implements AutoCloseable {
     private boolean schemasChanged;
     private int generation;
 
-    public SessionEngine(SharedLake shared, Settings settings) {
+    public SessionEngine(SharedLake shared, Settings settings, int pid) {
+        this.pid = pid;
         this.shared = shared;
         this.settings = settings;
         settings.findSnapshotsWith(point -> Long.toString(shared.snapshots().resolve(point, settings.style())));
@@ -45,6 +47,10 @@ public final class SessionEngine implements AutoCloseable {
 
     public SharedLake shared() {
         return shared;
+    }
+
+    public int pid() {
+        return pid;
     }
 
     public Settings settings() {

@@ -32,6 +32,7 @@ public final class Transaction {
     private final String role;
     private final Runnable closePortals;
     private final EngineEnvironment environment;
+    private final EngineBackend backend;
     private final UncommittedTables uncommitted;
     private final List<Runnable> atEnd = new ArrayList<>();
     private TransactionStatus status = TransactionStatus.IDLE;
@@ -50,12 +51,17 @@ public final class Transaction {
         this.role = role;
         this.closePortals = closePortals;
         environment = new EngineEnvironment(engine, this);
+        backend = new EngineBackend(engine, this);
         engine.serve(environment);
         uncommitted = new UncommittedTables(engine.shared().snapshots());
     }
 
     EngineEnvironment environment() {
         return environment;
+    }
+
+    EngineBackend backend() {
+        return backend;
     }
 
     public TransactionStatus status() {

@@ -12,6 +12,18 @@ import java.util.Locale;
 public enum ReferenceTable {
     SETTINGS,
     KEYWORDS,
+    ENCODINGS,
+    PG_AGGREGATE,
+    PG_AM,
+    PG_CAST,
+    PG_COLLATION,
+    PG_LANGUAGE,
+    PG_OPCLASS,
+    PG_OPERATOR,
+    PG_OPFAMILY,
+    PG_PROC,
+    PG_RANGE,
+    PG_TYPE,
     TYPES,
     CASTS,
     SIGNATURES;

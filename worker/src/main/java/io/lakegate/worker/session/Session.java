@@ -62,7 +62,7 @@ final class Session implements AutoCloseable {
         this.open = open;
         this.client = client;
         settings = new Settings(open.user(), open.settings());
-        engine = new SessionEngine(shared, settings);
+        engine = new SessionEngine(shared, settings, open.pid());
         transaction = new Transaction(engine, open.role(), portals::closeAll);
         planner = new Planner(engine, transaction, client, statements, open.role());
         interrupts = new Interrupts(engine, channel, timer);

@@ -214,11 +214,13 @@ public final class Settings {
     }
 
     private void store(String name, String value, boolean local) {
+        if (Setting.named(name).isEmpty() && !committed.containsKey(name)) {
+            // A custom parameter stays defined, and empty, once its value has ended or been rolled back.
+            committed = with(committed, name, "");
+            lasting = with(lasting, name, "");
+        }
         if (!local && !MODES.contains(name)) {
             lasting = with(lasting, name, value);
-        } else if (name.contains(".") && !lasting.containsKey(name)) {
-            // A custom parameter stays defined, and empty, once its local value has ended.
-            lasting = with(lasting, name, "");
         }
         use(with(current, name, value));
     }

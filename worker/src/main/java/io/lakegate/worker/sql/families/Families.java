@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families;
 import io.lakegate.worker.sql.families.array.ArrayRules;
 import io.lakegate.worker.sql.families.number.NumberRules;
 import io.lakegate.worker.sql.families.time.TimeRules;
+import io.lakegate.worker.sql.families.system.SystemRules;
 import io.lakegate.worker.sql.rules.RuleBook;
 
 /** Every rule. A function or operator of PostgreSQL's that has none here is refused with 0A000. */
@@ -12,6 +13,7 @@ public final class Families {
     static {
         Comparisons.addTo(RULES);
         TextCasts.addTo(RULES);
+        SystemRules.addTo(RULES);
         Aggregates.addTo(RULES);
         Statistics.addTo(RULES);
         ArrayRules.addTo(RULES);

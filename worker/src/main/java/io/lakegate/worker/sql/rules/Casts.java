@@ -30,6 +30,10 @@ final class Casts {
 
     Value parameter(int number) {
         Value value = Value.of(new Sql.Parameter(number), parameters.getOrDefault(number, SqlType.UNTYPED));
+        if (value.type().base().isReference()) {
+            // It is bound as text, which may be a name.
+            return change(value.as(SqlType.TEXT.withDimensions(value.type().dimensions())), value.type());
+        }
         // A numeric is bound as a decimal of its own scale.
         return value.type().is(BaseType.NUMERIC)
                 ? new Value(value.sql(), value.type(), Sql.of("CAST($1 AS VARCHAR)", value), null)

@@ -30,4 +30,6 @@ public interface Environment {
     Catalog catalog();
 
     ValueStyle style();
+
+    Backend backend();
 }

@@ -12,7 +12,7 @@ import java.util.Set;
  * {@code +(date,int4)}, or {@code substr(*)} for every signature that has no rule of its own. Casts are
  * {@code cast(from,to)}, where either side may be {@code *}. {@code fit(type)} applies a type's modifier, and its second
  * argument is true in an explicit cast. {@code store(type)} checks a value on its way into a table, and
- * {@code show(type)} prepares one for the client.
+ * {@code show(type)} prepares one for the client. {@code name[0]} comes first for an array that counts from zero.
  */
 public final class RuleBook {
     private final Map<String, Rule> rules = new HashMap<>();

@@ -101,11 +101,15 @@ public final class Typing {
         if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
             return new Called(EngineCalls.call(this, name, arguments, aggregation), false, List.of());
         }
+        if (typesOf(arguments).stream().anyMatch(SqlType::isVector) && takesArrays(name)) {
+            return call(name, withoutVectors(name, arguments), aggregation);
+        }
         Overloads.Match match = resolve(name, arguments);
         Signature signature = match.signature();
+        boolean fromZero = !arguments.isEmpty() && arguments.getFirst().type().countsFromZero();
         Invocation invocation = new Invocation(
                 name, converted(match, arguments), match.result(), signature.returnsSet(), aggregation, this);
-        Value value = rules.find(signature.key(), name + "(*)")
+        Value value = rules.find(fromZero ? name + "[0]" : signature.key(), signature.key(), name + "(*)")
                 .orElseThrow(() -> unsupported(name, invocation.arguments()))
                 .apply(invocation);
         return new Called(
@@ -114,6 +118,31 @@ public final class Typing {
                 signature.outputs().stream()
                         .map(output -> output.substring(0, output.indexOf(':')))
                         .toList());
+    }
+
+    /** An int2vector or oidvector as the array that it is. Any other value stays. */
+    public Value asArray(Value value) {
+        SqlType type = value.type();
+        return type.isVector()
+                ? value.as(SqlType.of(type.base().heldAs()).array().fromZero())
+                : value;
+    }
+
+    private static boolean takesArrays(String name) {
+        return Signature.named(name).stream()
+                .anyMatch(signature -> signature.parameters().contains("anyarray")
+                        || signature.parameters().contains("anycompatiblearray"));
+    }
+
+    private List<Value> withoutVectors(String name, List<Value> arguments) {
+        SqlType vector =
+                typesOf(arguments).stream().filter(SqlType::isVector).findFirst().orElseThrow();
+        return arguments.stream()
+                .map(value -> value.type().isUntyped() && EngineCalls.isOperator(name)
+                        ? convert(value, vector, Context.IMPLICIT)
+                        : value)
+                .map(this::asArray)
+                .toList();
     }
 
     /** The operands as this operator takes them. */
@@ -144,7 +173,8 @@ public final class Typing {
     private List<Value> converted(Overloads.Match match, List<Value> arguments) {
         List<Value> converted = new ArrayList<>();
         for (int i = 0; i < arguments.size(); i++) {
-            converted.add(settled(convert(arguments.get(i), match.parameters().get(i), Context.IMPLICIT)));
+            Value value = convert(arguments.get(i), match.parameters().get(i), Context.IMPLICIT);
+            converted.add(match.signature().name().equals("pg_typeof") ? value : settled(value));
         }
         if (match.result().isUntyped()) {
             throw new SqlException(

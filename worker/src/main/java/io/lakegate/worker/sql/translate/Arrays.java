@@ -71,7 +71,7 @@ final class Arrays {
                     ? subscript.operand()
                     : ((Expression.Slice) base).operand();
         }
-        Value value = typing.settled(expressions.value(base));
+        Value value = typing.asArray(typing.settled(expressions.value(base)));
         boolean sliced = steps.stream().anyMatch(Expression.Slice.class::isInstance);
         if (value.type().isArray()) {
             return sliced ? slice(value, steps) : element(value, steps);
@@ -92,7 +92,7 @@ final class Arrays {
         Sql sql = array.sql();
         for (Expression step : steps) {
             // DuckDB counts a negative subscript from the end, and gives NULL for zero.
-            sql = Sql.of("($1)[greatest($2, 0)]", sql, index(((Expression.Subscript) step).index(), 0));
+            sql = Sql.of("($1)[greatest($2, 0)]", sql, index(array, ((Expression.Subscript) step).index(), 0));
         }
         return Value.of(sql, type);
     }
@@ -106,12 +106,13 @@ final class Arrays {
             throw new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
         }
         Expression step = steps.getFirst();
-        Value lower = index(step instanceof Expression.Slice slice ? slice.lower() : null, 1);
+        Value lower = index(array, step instanceof Expression.Slice slice ? slice.lower() : null, 1);
         Value upper = index(
+                array,
                 step instanceof Expression.Slice slice ? slice.upper() : ((Expression.Subscript) step).index(),
                 Integer.MAX_VALUE);
         Value rows = Value.of(
-                type,
+                type.element().withDimensions(type.dimensions()),
                 "list_slice($1, CASE WHEN $2 < 1 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)",
                 array,
                 lower,
@@ -125,8 +126,12 @@ final class Arrays {
         return Value.of(type, "list_transform($1, lambda $2: $3)", rows, name, inner);
     }
 
-    private Value index(@Nullable Expression index, int omitted) {
-        return index == null ? Constants.integer(omitted) : expressions.as(SqlType.INT4, index, "array subscript");
+    private Value index(Value array, @Nullable Expression index, int omitted) {
+        if (index == null) {
+            return Constants.integer(omitted);
+        }
+        Value written = expressions.as(SqlType.INT4, index, "array subscript");
+        return array.type().countsFromZero() ? Value.of(SqlType.INT4, "($1 + 1)", written) : written;
     }
 
     /** DuckDB also subscripts its structs and maps, strings and JSON. */

@@ -183,6 +183,7 @@ final class Predicates {
                 test.right() instanceof Expression.Subquery subquery
                         ? new Expression.ArrayQuery(subquery.query(), subquery.at())
                         : test.right());
+        array = typing.asArray(array);
         if (array.type().isUntyped()) {
             SqlType element = typing.operands(test.symbol(), List.of(left, Value.NULL))
                     .getLast()

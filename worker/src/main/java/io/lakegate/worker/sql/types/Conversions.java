@@ -55,6 +55,9 @@ public final class Conversions {
         if (needed == null && from.startsWith("_") && to.startsWith("_")) {
             return allows(from.substring(1), to.substring(1), context);
         }
+        if ((from.equals("int2vector") || from.equals("oidvector")) && to.startsWith("_")) {
+            return allows(from.replace("vector", ""), to.substring(1), context);
+        }
         // Any type converts to and from a string through its text form.
         if (needed == null && (category(to) == STRING || category(from) == STRING)) {
             needed = category(to) == STRING ? Context.ASSIGNMENT : Context.EXPLICIT;

@@ -42,6 +42,8 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     public sealed interface Detail {
         enum Mark implements Detail {
             NONE,
+            /** An array that was an int2vector or oidvector, and so counts from zero. */
+            FROM_ZERO,
             OPAQUE
         }
 
@@ -125,7 +127,20 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public SqlType withDimensions(int count) {
-        return isOpaque() ? this : new SqlType(base, count, modifier, detail);
+        Detail kept = count != dimensions && countsFromZero() ? Detail.Mark.NONE : detail;
+        return isOpaque() ? this : new SqlType(base, count, modifier, kept);
+    }
+
+    public boolean isVector() {
+        return base.isVector() && !isArray();
+    }
+
+    public SqlType fromZero() {
+        return detail == Detail.Mark.NONE ? new SqlType(base, dimensions, modifier, Detail.Mark.FROM_ZERO) : this;
+    }
+
+    public boolean countsFromZero() {
+        return detail == Detail.Mark.FROM_ZERO;
     }
 
     public SqlType withModifier(int newModifier) {

@@ -73,7 +73,7 @@ public final class FixedRows {
         return rows;
     }
 
-    private static List<@Nullable Object[]> zones() {
+    static List<@Nullable Object[]> zones() {
         Instant now = Instant.now();
         List<@Nullable Object[]> rows = new ArrayList<>();
         for (String name : ZoneId.getAvailableZoneIds().stream().sorted().toList()) {
