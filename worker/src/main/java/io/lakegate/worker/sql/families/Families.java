@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.families;
 
 import io.lakegate.worker.sql.families.array.ArrayRules;
+import io.lakegate.worker.sql.families.json.JsonRules;
 import io.lakegate.worker.sql.families.number.NumberRules;
 import io.lakegate.worker.sql.families.time.TimeRules;
 import io.lakegate.worker.sql.families.system.SystemRules;
@@ -20,6 +21,7 @@ public final class Families {
         WindowFunctions.addTo(RULES);
         NumberRules.addTo(RULES);
         TimeRules.addTo(RULES);
+        JsonRules.addTo(RULES);
     }
 
     private Families() {}
