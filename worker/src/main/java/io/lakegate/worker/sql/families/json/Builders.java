@@ -75,7 +75,7 @@ final class Builders {
         Aggregation clauses = call.aggregation();
         List<Value> values = writable(call);
         List<Sql> operands = values.stream()
-                .map(value -> value.needsText() && !clauses.distinct() ? value.exactText() : value.sql())
+                .map(value -> value.needsText() && !call.aggregation().distinct() ? value.exactText() : value.sql())
                 .toList();
         Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", operands);
         if (clauses.distinct() && clauses.order().isEmpty()) {

@@ -61,6 +61,10 @@ final class Documents {
         return new BigDecimal(((JsonValue.Literal) number).text());
     }
 
+    static JsonValue of(BigDecimal number) {
+        return new JsonValue.Literal(number.toPlainString());
+    }
+
     static String quoted(String text) {
         return new JsonValue.Text(text).toJsonb();
     }

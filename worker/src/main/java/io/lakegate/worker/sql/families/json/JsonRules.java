@@ -14,5 +14,7 @@ public final class JsonRules {
         JsonbOrder.addTo(rules);
         Edits.addTo(rules);
         Builders.addTo(rules);
+        Records.addTo(rules);
+        PathRules.addTo(rules);
     }
 }

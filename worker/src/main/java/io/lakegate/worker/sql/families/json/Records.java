@@ -1,0 +1,71 @@
+package io.lakegate.worker.sql.families.json;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.JsonInput;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import org.jspecify.annotations.Nullable;
+
+/** An object's members as the columns of a row. Each becomes the text that its column's type then reads. */
+final class Records {
+    private Records() {}
+
+    static void addTo(RuleBook rules) {
+        for (Flavour flavour : Flavour.values()) {
+            JavaCall text = rules.define(flavour.named("%_column"), arguments -> columnText(flavour, arguments));
+            rules.add(flavour.named("column(%)"), call -> column(call, text));
+        }
+    }
+
+    private static Value column(Invocation call, JavaCall text) {
+        SqlType type = call.result();
+        boolean document = type.base() == BaseType.JSON || type.base() == BaseType.JSONB;
+        Value asDocument = Value.of(Sql.raw(Boolean.toString(document)), SqlType.BOOL);
+        Value dimensions = Constants.integer(type.dimensions());
+        return call.cast(text.of(SqlType.TEXT, call.argument(0), call.argument(1), asDocument, dimensions), type);
+    }
+
+    private static @Nullable String columnText(Flavour flavour, Arguments arguments) {
+        Slice object = Slice.of(JsonInput.checked(arguments.text(0)));
+        if (object.kind() != Kind.OBJECT) {
+            throw Documents.invalid(
+                    "cannot make a record of a JSON %s: it must be an object".formatted(object.kind().word()));
+        }
+        Slice member = object.member(arguments.text(1));
+        if (member == null || arguments.integer(3) == 0) {
+            return scalar(flavour, member, arguments.bool(2));
+        }
+        return switch (member.kind()) {
+            case NULL, STRING -> flavour.text(member);
+            case ARRAY -> arrayLiteral(flavour, member, arguments.bool(2));
+            default ->
+                throw new SqlException(
+                        SqlState.INVALID_TEXT_REPRESENTATION,
+                        "expected JSON array for key \"%s\"".formatted(arguments.text(1)));
+        };
+    }
+
+    private static @Nullable String scalar(Flavour flavour, @Nullable Slice value, boolean asDocument) {
+        return asDocument && value != null && value.kind() != Kind.NULL ? flavour.document(value) : flavour.text(value);
+    }
+
+    private static String arrayLiteral(Flavour flavour, Slice value, boolean asDocument) {
+        if (value.kind() == Kind.ARRAY) {
+            return value.elements().stream()
+                    .map(element -> arrayLiteral(flavour, element, asDocument))
+                    .collect(joining(",", "{", "}"));
+        }
+        String text = scalar(flavour, value, asDocument);
+        return text == null ? "NULL" : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}
