@@ -70,15 +70,38 @@ SELECT json_agg(typed ORDER BY i), jsonb_agg(typed ORDER BY i DESC), json_agg(a 
 SELECT json_agg(DISTINCT k), jsonb_agg(DISTINCT k ORDER BY k DESC), jsonb_agg(DISTINCT b), json_object_agg(id, j ORDER BY id), jsonb_object_agg(k, id ORDER BY id) FILTER (WHERE k IS NOT NULL) FROM docs
 SELECT id, json_agg(k) OVER (ORDER BY id ROWS 1 PRECEDING), jsonb_object_agg(id, k) OVER (ORDER BY id) FROM docs ORDER BY id
 SELECT k, jsonb_agg(jsonb_build_object('id', id) ORDER BY id), (SELECT json_agg(x) FROM (SELECT i, n FROM typed ORDER BY i) x) FROM docs GROUP BY k ORDER BY k
-SELECT json_agg(x) FROM (SELECT avg(id) AS mean, sum(id) / 3.0 AS third, 1.50 AS price FROM docs) x
+SELECT json_agg(x) FROM (SELECT round(avg(id), 2) AS mean, sum(id) / 3.0 AS third, 1.50 AS price FROM docs) x
 SELECT json_object_agg(k, id) FROM docs
 SELECT jsonb_object_agg(k, id) FROM docs
 SELECT * FROM json_to_record('{"a":1,"b":[1,2],"c":{"x": 1},"d":"2024-01-02","t":["p","q"],"z":null}') r(a int, b int[], c json, d date, t text[], z jsonb, m text)
-SELECT * FROM jsonb_to_recordset('[{"a":1.50,"t":"{x,y}"},{"a":"2","t":[1.0,null,{"k":1}]},{}]') r(a numeric, t text[])
+SELECT * FROM jsonb_to_recordset('[{"a":1.50,"t":"{x,y}"},{"a":"2","t":[1.0,null,{"k":1}]},{}]') r(a numeric(4,2), t text[])
 SELECT * FROM jsonb_to_record('[1]') r(a int)
 SELECT * FROM json_to_recordset('[1]') r(a int)
 SELECT * FROM json_to_record('{"a":[1.5]}') r(a int[])
-SELECT (jsonb_populate_record(x, '{"k":"new","other":1}')).* FROM (SELECT id, k FROM docs) x ORDER BY 1
-SELECT r.* FROM (SELECT id, k FROM docs WHERE id = 1) x, json_populate_recordset(x, '[{"id":8},{"k":null}]') r ORDER BY 1
+SELECT (jsonb_populate_record(x, '{"k":"new","other":1}')).* FROM docs x ORDER BY 1
+SELECT r.* FROM docs x, json_populate_recordset(x, '[{"id":8},{"k":null}]') r WHERE x.id = 1 ORDER BY 1
+SELECT * FROM json_populate_recordset(NULL::typed, '[{"i":8,"n":1.239,"a":[1],"b":{"x":1}},{"d":"2020-01-02"}]')
+SELECT * FROM jsonb_populate_record(NULL::docs, '{"id":"3","k":[1]}')
+SELECT d.id, r.* FROM docs d, json_to_recordset(d.j #> '{none}') r(a int)
+SELECT t.id, r.* FROM (VALUES (1, '[{"a":1,"b":"x"},{"a":2}]'::jsonb)) t(id, items), jsonb_to_recordset(t.items) r(a int, b text) ORDER BY a
+SELECT id, (SELECT jsonb_object_agg(key, value) FROM jsonb_each(b) WHERE key <> 's'), (SELECT count(*) FROM jsonb_object_keys(b)), ARRAY(SELECT jsonb_array_elements_text(b #> '{o,z}')) FROM docs WHERE id IN (1, 4, 5) ORDER BY id
+SELECT id FROM docs WHERE EXISTS (SELECT FROM jsonb_array_elements(b -> 'o' -> 'z') e WHERE e @> '{"q":null}')
+SELECT b ->> 's' AS s, count(*) FROM docs GROUP BY b ->> 's' ORDER BY b ->> 's'
+SELECT jsonb_typeof(b), count(*) FROM docs GROUP BY 1 ORDER BY 1
+SELECT b -> 's' AS s, count(*) FROM docs GROUP BY 1 ORDER BY 1
+SELECT DISTINCT ON (b -> 's') b -> 's', id FROM docs ORDER BY b -> 's', id
+SELECT coalesce(b -> 'i', '0'), nullif(b, 'null'), CASE WHEN id = 1 THEN b -> 'n' ELSE '[]' END, b IS NULL, b IS DISTINCT FROM '"s"', b @> ANY (ARRAY['"s"', '{"i":-7}']::jsonb[]) FROM docs ORDER BY id
+SELECT '1.0'::jsonb IN ('1', '2'), '1.0'::jsonb IS DISTINCT FROM '1', '9'::jsonb BETWEEN '2' AND '10', '1.0'::jsonb = ANY (ARRAY['1'::jsonb]), greatest('9'::jsonb, '10')
+SELECT array_agg(b -> 's' ORDER BY id), to_jsonb(array_agg(j ORDER BY id)), ARRAY['{"b":1, "a":2}']::jsonb[], string_agg(b::text, ';' ORDER BY id) FROM docs
+SELECT to_json('a'::text), to_jsonb(NULL::int), to_json(true), to_jsonb('a'::varchar), to_json(1::int8), to_json(-0.0::float8), to_json('{}'::int[]), json_build_array(1.5::float4, 'x', current_date - current_date), to_json('ab'::name), to_json(ROW(1, NULL))
+SELECT json_build_object('a', (SELECT json_agg(g) FROM generate_series(1, 3) g), 'sum', sum(n), 'mean', avg(i), 'w', max(w)) FROM typed
+SELECT json_agg(json_build_object('id', id) ORDER BY id) -> 0, jsonb_agg(id ORDER BY id) @> '[2]', json_agg(ROW(id, k) ORDER BY id), jsonb_agg(DISTINCT jsonb_build_object('n', id * 3)), json_agg(NULL::int) FROM docs
+WITH RECURSIVE walk(v) AS (SELECT '[[1,[2]],3]'::jsonb UNION ALL SELECT e FROM walk, jsonb_array_elements(CASE WHEN jsonb_typeof(v) = 'array' THEN v ELSE '[]' END) e) SELECT v FROM walk ORDER BY v
+SELECT '{"a":"\ud83d\ude00","é":1,"\u0062":2}'::json ->> 'a', '{"\u0062":2}'::json -> 'b', '{"a":1e400}'::jsonb -> 'a' = '1e400', '{"a":[]}'::jsonb -> 'a' -> 0, '{"a b":"x","c-d":2}'::jsonb ->> 'a b'
+SELECT '{"a":1}' -> 'a'
+SELECT '{"a":1}'::text ->> 'a'
+SELECT '{"a":1}'::json @> '{}'
+SELECT 1::jsonb
+SELECT repeat('[', 100000)::jsonb
 UPDATE docs SET b = jsonb_set(b, '{i}', to_jsonb((b ->> 'i')::int + 1)) || '{"seen":true}' WHERE b ? 'i'
 SELECT b FROM docs WHERE id = 1

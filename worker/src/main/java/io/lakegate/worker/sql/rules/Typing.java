@@ -70,6 +70,22 @@ public final class Typing {
                 : casts.byElement("show", value, value.type());
     }
 
+    /** What DuckDB must sort by to put these values in PostgreSQL's order. */
+    public Value sortKey(Value value) {
+        return rules.find("order(" + value.type().name() + ")")
+                .map(rule -> rule.apply(
+                        new Invocation("order", List.of(value), value.type(), false, Aggregation.NONE, this)))
+                .orElse(value);
+    }
+
+    /** The member of a JSON object that has this column's name, as a value of its type. */
+    public Value column(Value object, SqlType.Field column) {
+        List<Value> arguments = List.of(object, Constants.text(column.name()));
+        return rules.find("column(" + object.type().name() + ")")
+                .orElseThrow(() -> unsupported("json_to_record", List.of(object)))
+                .apply(new Invocation("column", arguments, column.type(), false, Aggregation.NONE, this));
+    }
+
     /** An untyped value that nothing else decides is text. */
     public Value settled(Value value) {
         return value.type().isUntyped() ? convert(value, SqlType.TEXT, Context.IMPLICIT) : value;
@@ -176,7 +192,8 @@ public final class Typing {
             Value value = convert(arguments.get(i), match.parameters().get(i), Context.IMPLICIT);
             converted.add(match.signature().name().equals("pg_typeof") ? value : settled(value));
         }
-        if (match.result().isUntyped()) {
+        int element = match.signature().parameters().indexOf("anyelement");
+        if (match.result().isUntyped() || (element >= 0 && match.parameters().get(element).isUntyped())) {
             throw new SqlException(
                     SqlState.DATATYPE_MISMATCH, "could not determine polymorphic type because input has type unknown");
         }

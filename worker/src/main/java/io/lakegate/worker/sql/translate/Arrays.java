@@ -78,10 +78,16 @@ final class Arrays {
         }
         for (Expression step : steps) {
             value = value.type().is(BaseType.JSONB) && step instanceof Expression.Subscript subscript
-                    ? typing.call("->", List.of(value, expressions.value(subscript.index())))
+                    ? jsonbPart(value, expressions.value(subscript.index()))
                     : byDuckDb(value, step);
         }
         return value;
+    }
+
+    /** A subscript is a step of a path: a key or an index, by what it meets. */
+    private Value jsonbPart(Value document, Value subscript) {
+        Value step = subscript.type().isInteger() ? subscript.castTo(SqlType.TEXT) : subscript;
+        return typing.call("jsonb_extract_path", List.of(document, step));
     }
 
     private Value element(Value array, List<Expression> steps) {

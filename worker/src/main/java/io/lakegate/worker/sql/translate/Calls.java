@@ -208,7 +208,8 @@ final class Calls {
         Expression filter = written.filter();
         return new Aggregation(
                 written.distinct(),
-                keys(written.order()),
+                // With DISTINCT or WITHIN GROUP, the keys are also the aggregate's values.
+                written.distinct() || written.withinGroup() ? valueKeys(written.order()) : keys(written.order()),
                 context.clause(written.nulls()),
                 filter == null
                         ? Sql.empty()
@@ -217,6 +218,12 @@ final class Calls {
     }
 
     List<Aggregation.Key> keys(List<Query.Sort> order) {
+        return valueKeys(order).stream()
+                .map(key -> new Aggregation.Key(typing.sortKey(key.value()), key.direction()))
+                .toList();
+    }
+
+    private List<Aggregation.Key> valueKeys(List<Query.Sort> order) {
         return order.stream()
                 .map(sort -> new Aggregation.Key(typing.settled(expressions.value(sort.key())), sort.direction()))
                 .toList();

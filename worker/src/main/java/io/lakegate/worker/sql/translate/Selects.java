@@ -74,6 +74,7 @@ final class Selects {
         Sql having = expressions.condition("HAVING", select.having());
         List<Key> order = query.order().stream()
                 .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
+                .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
                 .toList();
         List<Key> distinctOn = select.distinctOn().stream()
                 .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"))

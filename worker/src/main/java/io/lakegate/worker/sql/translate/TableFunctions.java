@@ -1,11 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
-import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Typing.Called;
@@ -163,7 +160,7 @@ final class TableFunctions {
                             written.at()));
             fields.add(new Output(
                     alias.columns().get(i),
-                    member(object, Constants.text(alias.columns().get(i)), type)));
+                    typing.column(object, new SqlType.Field(alias.columns().get(i), type))));
         }
         Value record = Names.record(fields);
         if (!several) {
@@ -172,17 +169,6 @@ final class TableFunctions {
         Value objects = typing.call(json.name() + "_array_elements", List.of(document));
         return new Called(
                 Value.of(record.type(), "list_transform($1, lambda _object: $2)", objects, record), true, List.of());
-    }
-
-    private Value member(Value object, Value key, SqlType type) {
-        if (type.isArray()) {
-            return Value.of(type, "CAST($1 AS $2)", typing.call("->", List.of(object, key)), type.engineName());
-        }
-        boolean json = type.is(BaseType.JSON) || type.is(BaseType.JSONB);
-        Value text = typing.call("->>", List.of(object, key));
-        Value member = json ? typing.call("->", List.of(object, key)) : text;
-        Value converted = typing.convert(member, type, EXPLICIT);
-        return json ? Value.of(type, "CASE WHEN $1 IS NOT NULL THEN $2 END", text, converted) : converted;
     }
 
     /** DuckDB's table function streams a series of integers, which as a list might not fit in memory. */

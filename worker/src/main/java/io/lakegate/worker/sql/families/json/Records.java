@@ -14,6 +14,8 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An object's members as the columns of a row. Each becomes the text that its column's type then reads. */
@@ -24,7 +26,45 @@ final class Records {
         for (Flavour flavour : Flavour.values()) {
             JavaCall text = rules.define(flavour.named("%_column"), arguments -> columnText(flavour, arguments));
             rules.add(flavour.named("column(%)"), call -> column(call, text));
+            rules.add(
+                    flavour.named("%_populate_record(*)"),
+                    call -> populated(flavour, call, call.argument(0), call.argument(1)));
+            rules.add(flavour.named("%_populate_recordset(*)"), call -> populatedSet(flavour, call));
         }
+    }
+
+    /** The row travels beside each object, since a lambda cannot see the columns of a lateral join. */
+    private static Value populatedSet(Flavour flavour, Invocation call) {
+        Value base = call.argument(0);
+        Value objects = call.call(flavour.named("%_array_elements"), call.argument(1));
+        Value row = populated(flavour, call, Value.of(base.type(), "_pair[2]"), Value.of(objects.type(), "_pair[1]"));
+        return Value.of(
+                row.type(),
+                "list_transform(list_zip($1, repeat([$2], len($1))), lambda _pair: $3)",
+                objects,
+                base,
+                row);
+    }
+
+    /** The row, with the object's members in place of the fields that they name. */
+    private static Value populated(Flavour flavour, Invocation call, Value base, Value object) {
+        if (!base.type().is(BaseType.RECORD) || base.type().fields().isEmpty()) {
+            throw new SqlException(
+                    SqlState.DATATYPE_MISMATCH, "first argument of %s must be a row type".formatted(call.name()));
+        }
+        Value kind = call.call(flavour.named("%_typeof"), object);
+        List<Sql> fields = new ArrayList<>();
+        for (SqlType.Field field : base.type().fields()) {
+            fields.add(Sql.of(
+                    "$1 := CASE WHEN $2 <> 'object' OR $3 IS NOT NULL THEN $4 ELSE struct_extract($5, $6) END",
+                    Sql.name(field.name()),
+                    kind,
+                    call.call("->", object, Constants.text(field.name())),
+                    call.typing().column(object, field),
+                    base,
+                    Sql.literal(field.name())));
+        }
+        return Value.of(base.type(), "struct_pack($1)", fields);
     }
 
     private static Value column(Invocation call, JavaCall text) {

@@ -13,6 +13,7 @@ import io.lakegate.protocol.value.output.ByteForms;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.FloatText;
 import io.lakegate.protocol.value.output.IntervalText;
+import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.util.List;
@@ -154,13 +155,13 @@ sealed interface Shape {
                 shape == Scalar.REAL
                         ? FloatText.float4(out, 0, (float) number, style.extraFloatDigits())
                         : FloatText.float8(out, 0, number, style.extraFloatDigits());
-            case Datum.Date date -> DateTimeText.date(out, 0, date.days());
+            case Datum.Date date -> DateTimeText.date(out, 0, EngineForms.date(date.days()));
             case Datum.Time time -> DateTimeText.time(out, 0, time.micros());
             case Datum.TimeWithZone time -> DateTimeText.timetz(out, 0, time.micros(), time.offsetSeconds());
             case Datum.Timestamp(long micros) ->
                 shape == Scalar.ZONED
-                        ? DateTimeText.timestamptz(out, 0, micros, style.zone().getRules(), true)
-                        : DateTimeText.timestamp(out, 0, micros, true);
+                        ? DateTimeText.timestamptz(out, 0, EngineForms.timestamp(micros), style.zone().getRules(), true)
+                        : DateTimeText.timestamp(out, 0, EngineForms.timestamp(micros), true);
             case Datum.Interval(int months, int days, long micros) ->
                 IntervalText.interval(out, 0, months, days, micros, style.intervalStyle());
             default -> throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "this value has no form in JSON");
