@@ -13,17 +13,20 @@ import io.lakegate.protocol.value.output.ByteForms;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.FloatText;
 import io.lakegate.protocol.value.output.IntervalText;
-import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 
 /**
  * How a value of some SQL type is written as JSON. A Java function sees values without their types, so it is also given
  * their shape as text: a word for a scalar, {@code [shape]} for an array, and {@code {"name":shape}} for a record.
  */
 sealed interface Shape {
+    /** A Datum counts from 2000, and the printers from 1970. */
+    int EPOCH_DAYS = 10_957;
+
     enum Scalar implements Shape {
         PLAIN,
         /** A numeric whose trailing zeros are only DuckDB's padding. */
@@ -155,17 +158,26 @@ sealed interface Shape {
                 shape == Scalar.REAL
                         ? FloatText.float4(out, 0, (float) number, style.extraFloatDigits())
                         : FloatText.float8(out, 0, number, style.extraFloatDigits());
-            case Datum.Date date -> DateTimeText.date(out, 0, EngineForms.date(date.days()));
+            case Datum.Date date -> DateTimeText.date(out, 0, fromUnixEpoch(date));
             case Datum.Time time -> DateTimeText.time(out, 0, time.micros());
             case Datum.TimeWithZone time -> DateTimeText.timetz(out, 0, time.micros(), time.offsetSeconds());
             case Datum.Timestamp(long micros) ->
                 shape == Scalar.ZONED
-                        ? DateTimeText.timestamptz(out, 0, EngineForms.timestamp(micros), style.zone().getRules(), true)
-                        : DateTimeText.timestamp(out, 0, EngineForms.timestamp(micros), true);
+                        ? DateTimeText.timestamptz(out, 0, fromUnixEpoch(micros), style.zone().getRules(), true)
+                        : DateTimeText.timestamp(out, 0, fromUnixEpoch(micros), true);
             case Datum.Interval(int months, int days, long micros) ->
                 IntervalText.interval(out, 0, months, days, micros, style.intervalStyle());
             default -> throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "this value has no form in JSON");
         };
         return new String(out, 0, length, UTF_8);
+    }
+
+    private static int fromUnixEpoch(Datum.Date date) {
+        int days = date.days();
+        return days == Integer.MAX_VALUE || days == Integer.MIN_VALUE ? days : days + EPOCH_DAYS;
+    }
+
+    private static long fromUnixEpoch(long micros) {
+        return DateTimeText.isInfinite(micros) ? micros : micros + TimeUnit.DAYS.toMicros(EPOCH_DAYS);
     }
 }
