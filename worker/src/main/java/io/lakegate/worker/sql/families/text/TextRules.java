@@ -1,0 +1,18 @@
+package io.lakegate.worker.sql.families.text;
+
+import io.lakegate.worker.sql.rules.RuleBook;
+
+/** The family's entry point. */
+public final class TextRules {
+    private TextRules() {}
+
+    public static void addTo(RuleBook rules) {
+        StringTypes.addTo(rules);
+        StringRules.addTo(rules);
+        Slices.addTo(rules);
+        Concatenation.addTo(rules);
+        Quotes.addTo(rules);
+        LikeRules.addTo(rules);
+        RegexRules.addTo(rules);
+    }
+}
