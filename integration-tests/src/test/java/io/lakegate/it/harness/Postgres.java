@@ -8,7 +8,8 @@ import org.testcontainers.postgresql.PostgreSQLContainer;
 public final class Postgres {
     static final String USER = "postgres";
     static final String PASSWORD = UUID.randomUUID().toString();
-    static final List<String> INITDB_OPTIONS = List.of("--encoding=UTF8", "--locale=C", "--auth=scram-sha-256");
+    static final List<String> INITDB_OPTIONS =
+            List.of("--encoding=UTF8", "--locale=C", "--lc-ctype=C.UTF-8", "--auth=scram-sha-256");
 
     private static final List<String> TEST_SETTINGS = List.of("timezone=UTC", "fsync=off", "max_connections=300");
 

@@ -5,6 +5,7 @@ import io.lakegate.worker.sql.families.json.JsonRules;
 import io.lakegate.worker.sql.families.number.NumberRules;
 import io.lakegate.worker.sql.families.time.TimeRules;
 import io.lakegate.worker.sql.families.system.SystemRules;
+import io.lakegate.worker.sql.families.text.TextRules;
 import io.lakegate.worker.sql.rules.RuleBook;
 
 /** Every rule. A function or operator of PostgreSQL's that has none here is refused with 0A000. */
@@ -22,6 +23,7 @@ public final class Families {
         NumberRules.addTo(RULES);
         TimeRules.addTo(RULES);
         JsonRules.addTo(RULES);
+        TextRules.addTo(RULES);
     }
 
     private Families() {}
