@@ -104,7 +104,7 @@ final class Casts {
             return read(numberText(value), target);
         }
         if (own.isPresent()) {
-            return apply(own.get(), target, value);
+            return apply(own.get(), target.is(BaseType.BIT) && source.isInteger() ? wanted : target, value);
         }
         if (Conversions.isString(source) && Conversions.isString(target)) {
             return source.is(BaseType.TEXT) || target.is(BaseType.TEXT)

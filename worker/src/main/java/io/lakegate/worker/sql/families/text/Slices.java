@@ -37,7 +37,7 @@ final class Slices {
         });
         rules.add(
                 "repeat(text,int4)",
-                call -> isSmall(call.argument(1)) && call.argument(0).constantText().isPresent()
+                call -> isSmall(call.argument(1)) && call.argument(0).constantText().filter(text -> text.length() <= SMALL_COUNT).isPresent()
                         ? call.sql("repeat($1, $2)")
                         : repeat.apply(call));
         for (String name : List.of("lpad", "rpad")) {

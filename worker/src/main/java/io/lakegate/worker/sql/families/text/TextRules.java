@@ -14,5 +14,9 @@ public final class TextRules {
         Quotes.addTo(rules);
         LikeRules.addTo(rules);
         RegexRules.addTo(rules);
+        ByteRules.addTo(rules);
+        Encodings.addTo(rules);
+        BitRules.addTo(rules);
+        NumberFormats.addTo(rules);
     }
 }

@@ -11,8 +11,8 @@ public final class Regex {
     private record Key(String pattern, RegexFlags flags) {}
 
     private static final Cache<Key, Regex> COMPILED = Caffeine.newBuilder()
-            .maximumWeight(20_000)
-            .<Key, Regex>weigher((key, _) -> 100 + key.pattern().length() / 10)
+            .maximumSize(200)
+            .softValues()
             .build();
 
     private final Node node;

@@ -10,7 +10,7 @@ import java.util.List;
 final class RegexParser {
     private static final int MAX_COUNT = 255;
     private static final int MAX_DEPTH = 100;
-    private static final int MAX_LENGTH = 100_000;
+    private static final int MAX_LENGTH = 32_000;
     private static final String BAD_ESCAPE = "invalid escape \\ sequence";
     private static final String BAD_COUNT = "invalid repetition count(s)";
 
