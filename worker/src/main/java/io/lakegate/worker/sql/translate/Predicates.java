@@ -136,7 +136,7 @@ final class Predicates {
 
     /** The padding of a char(n) does not count. */
     private Value comparable(Value value) {
-        return value.type().is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, IMPLICIT) : value;
+        return value.type().is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, IMPLICIT) : typing.sortKey(value);
     }
 
     Value inList(Expression.InList test) {
@@ -232,7 +232,7 @@ final class Predicates {
             flat = Sql.of("flatten($1)", flat);
         }
         Value each = Value.of(Sql.raw("_each"), array.type().element());
-        if (test.symbol().equals(test.all() ? "<>" : "=") && !each.type().is(BaseType.BPCHAR)) {
+        if (test.symbol().equals(test.all() ? "<>" : "=") && comparable(each).equals(each)) {
             Value sought = compared("=", left, each).getFirst();
             return Value.of(
                     SqlType.BOOL,
