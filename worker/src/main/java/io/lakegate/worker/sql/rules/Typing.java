@@ -115,7 +115,11 @@ public final class Typing {
 
     public Called call(String name, List<Value> arguments, Aggregation aggregation) {
         if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
-            return new Called(EngineCalls.call(this, name, arguments, aggregation), false, List.of());
+            Value value = rules.find(name + "(opaque)")
+                    .map(rule -> rule.apply(new Invocation(
+                            name, arguments.stream().map(this::settled).toList(), SqlType.OPAQUE, false, aggregation, this)))
+                    .orElseGet(() -> EngineCalls.call(this, name, arguments, aggregation));
+            return new Called(value, false, List.of());
         }
         if (typesOf(arguments).stream().anyMatch(SqlType::isVector) && takesArrays(name)) {
             return call(name, withoutVectors(name, arguments), aggregation);

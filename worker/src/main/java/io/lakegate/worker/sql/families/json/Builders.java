@@ -35,20 +35,20 @@ final class Builders {
         for (Flavour flavour : Flavour.values()) {
             JavaCall convert = define(rules, flavour, "to_%", true, Builders::converted);
             rules.add(
-                    flavour == Flavour.JSON ? "to_json(*) row_to_json(*) array_to_json(*)" : "to_jsonb(*)",
+                    flavour == Flavour.JSON ? "to_json(*) row_to_json(*) array_to_json(*)" : "to_jsonb(*) to_jsonb(opaque)",
                     call -> apply(convert, call));
             JavaCall array = define(rules, flavour, "%_build_array", false, Builders::array);
-            rules.add(flavour.named("%_build_array(*)"), call -> apply(array, call));
+            rules.add(flavour.named("%_build_array(*) %_build_array(opaque)"), call -> apply(array, call));
             JavaCall object = define(rules, flavour, "%_build_object", false, arguments -> object(flavour, arguments));
-            rules.add(flavour.named("%_build_object(*)"), call -> apply(object, call));
+            rules.add(flavour.named("%_build_object(*) %_build_object(opaque)"), call -> apply(object, call));
             rules.add(
                     flavour.named("%_object(*)"),
                     define(rules, flavour, "%_object", true, Builders::objectOfTexts)::apply);
             JavaCall rows = define(rules, flavour, "%_agg", true, Builders::aggregatedArray);
             JavaCall distinct = define(rules, flavour, "%_agg_distinct", true, Builders::distinctDocuments);
-            rules.add(flavour.named("%_agg(*)"), call -> aggregate(sortsDocuments(call) ? distinct : rows, call));
+            rules.add(flavour.named("%_agg(*) %_agg(opaque)"), call -> aggregate(sortsDocuments(call) ? distinct : rows, call));
             JavaCall pairs = define(rules, flavour, "%_object_agg", true, Builders::aggregatedObject);
-            rules.add(flavour.named("%_object_agg(*)"), call -> aggregate(pairs, call));
+            rules.add(flavour.named("%_object_agg(*) %_object_agg(opaque)"), call -> aggregate(pairs, call));
         }
     }
 
@@ -67,7 +67,7 @@ final class Builders {
         List<Value> values = writable(call);
         List<Value> passed = new ArrayList<>(List.of(describe(values)));
         passed.addAll(values);
-        return function.of(call.result(), passed);
+        return function.of(result(call), passed);
     }
 
     /** DuckDB collects the rows in a list, so that DISTINCT, ORDER BY, FILTER and OVER stay its own work. */
@@ -84,7 +84,12 @@ final class Builders {
             clauses = new Aggregation(true, order, clauses.nulls(), clauses.filter(), clauses.over());
         }
         return function.of(
-                call.result(), describe(values), Value.of(clauses.call("list", List.of(row)), SqlType.OPAQUE));
+                result(call), describe(values), Value.of(clauses.call("list", List.of(row)), SqlType.OPAQUE));
+    }
+
+    /** A call on one of DuckDB's own types has matched no signature that would say. */
+    private static SqlType result(Invocation call) {
+        return SqlType.of(call.name().contains("jsonb") ? BaseType.JSONB : BaseType.JSON);
     }
 
     private static boolean sortsDocuments(Invocation call) {

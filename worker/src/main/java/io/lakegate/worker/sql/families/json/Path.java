@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.families.json;
 
 import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.sql.families.text.regex.Regex;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An expression of the SQL/JSON path language. It gives a sequence of items. */
@@ -41,7 +41,7 @@ sealed interface Path {
 
     record Exists(Path operand) implements Predicate {}
 
-    record LikeRegex(Path operand, String written, String flags, Pattern pattern) implements Predicate {}
+    record LikeRegex(Path operand, String written, String flags, Regex pattern) implements Predicate {}
 
     sealed interface Step {}
 

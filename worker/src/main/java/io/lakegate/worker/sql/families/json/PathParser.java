@@ -4,13 +4,13 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.families.json.Path.Predicate;
+import io.lakegate.worker.sql.families.text.regex.Regex;
+import io.lakegate.worker.sql.families.text.regex.RegexFlags;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 
 /** Reads a jsonpath. Predicates and values share one grammar, and each operator checks which it was given. */
 final class PathParser {
@@ -227,7 +227,7 @@ final class PathParser {
         return method;
     }
 
-    private static Pattern compiled(String pattern, String flags) {
+    private static Regex compiled(String pattern, String flags) {
         if (!flags.matches("[ismxq]*")) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "invalid input syntax for type jsonpath")
                     .withDetail("LIKE_REGEX takes the flags i, s, m, x and q.");
@@ -236,7 +236,10 @@ final class PathParser {
             throw new SqlException(
                     SqlState.FEATURE_NOT_SUPPORTED, "XQuery \"x\" flag (expanded regular expressions) is not implemented");
         }
-        return Pattern.compile(pattern, flags.contains("i") ? Pattern.CASE_INSENSITIVE : 0);
+        return Regex.of(
+                pattern,
+                new RegexFlags(
+                        false, flags.contains("i"), !flags.contains("s"), flags.contains("m"), false, flags.contains("q")));
     }
 
     private static Path within(int enclosing, Path place, String complaint) {
