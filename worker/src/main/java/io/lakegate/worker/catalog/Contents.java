@@ -1,0 +1,72 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Joins what DuckDB has of a relation with what its client declared. */
+final class Contents {
+    private static final Set<String> AFTER_FROM =
+            Set.of("select", "where", "group", "having", "window", "qualify", "order", "limit");
+
+    private Contents() {}
+
+    static Relation.Content of(List<StoredColumn> stored, @Nullable String viewSql, Declarations declared) {
+        List<Attribute> columns =
+                stored.stream().map(column -> column.with(declared)).toList();
+        if (viewSql == null) {
+            return new Relation.Content(columns, null, List.of());
+        }
+        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads(viewSql));
+    }
+
+    /** The names that stand where a table can. One that turns out to be no relation's does no harm. */
+    private static List<List<String>> reads(String query) {
+        List<List<String>> names = new ArrayList<>();
+        for (Source source : statements(query)) {
+            TokenCursor in = new TokenCursor(source);
+            BitSet inFrom = new BitSet();
+            int depth = 0;
+            while (!in.atEnd()) {
+                boolean opensFrom = in.at("from") && (in.index() == 0 || !in.previous().is("distinct"));
+                if (opensFrom || in.atWord(AFTER_FROM)) {
+                    inFrom.set(depth, opensFrom);
+                }
+                Token token = in.next();
+                boolean startsItem =
+                        opensFrom || token.is("join") || (inFrom.get(depth) && (token.is(",") || token.is("(")));
+                depth = Math.max(0, depth + token.nesting());
+                if (token.nesting() > 0) {
+                    inFrom.clear(depth);
+                }
+                if (startsItem && in.peek().isName() && !in.at("select") && !in.at("from")) {
+                    List<String> name = StatementHead.name(in);
+                    if (!in.at("(")) {
+                        names.add(name);
+                    }
+                }
+            }
+        }
+        return names;
+    }
+
+    /** None for text that cannot be read, which another engine may have stored. */
+    static List<Source> statements(String query) {
+        try {
+            return Lexer.statements(query);
+        } catch (SqlException e) {
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
+import static io.lakegate.config.SqlText.identifier;
+
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+
+/** The tenant's Delta tables, as the schema {@code delta}. */
+final class DeltaModel {
+    private final Lake lake;
+    private Map<String, ?> versions = Map.of();
+    private List<Namespace> namespaces;
+
+    DeltaModel(Lake lake) {
+        this.lake = lake;
+        namespaces = lake.deltaPath().isEmpty() ? List.of() : namespace(Map.of());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A list is replaced only when a table has changed.
+    static boolean same(List<Namespace> some, List<Namespace> others) {
+        return some == others;
+    }
+
+    /** None if the tenant has no Delta path. */
+    synchronized List<Namespace> namespaces() {
+        Map<String, ?> now = lake.deltaTables();
+        if (!now.equals(versions)) {
+            Map<String, Relation> relations = new HashMap<>();
+            Set<Long> taken = new HashSet<>();
+            for (String name : new TreeSet<>(now.keySet())) {
+                int attempt = 0;
+                while (!taken.add(Oids.ofDelta(name, attempt))) {
+                    attempt++;
+                }
+                Relation before = namespaces.getFirst().relations().get(name);
+                boolean unchanged = before != null && Objects.equals(now.get(name), versions.get(name));
+                relations.put(
+                        name,
+                        new Relation(
+                                Oids.ofDelta(name, attempt),
+                                Oids.DELTA_SCHEMA,
+                                DELTA_CATALOG,
+                                name,
+                                Relation.Kind.TABLE,
+                                Relation.Origin.DELTA,
+                                null,
+                                before != null && unchanged ? before.content() : content(name)));
+            }
+            versions = now;
+            namespaces = namespace(relations);
+        }
+        return namespaces;
+    }
+
+    private Supplier<Relation.Content> content(String name) {
+        return new Lazy<>(() ->
+                Contents.of(LakeModel.described(lake, DELTA_CATALOG + ".main." + identifier(name)), null, Declarations.NONE));
+    }
+
+    private static List<Namespace> namespace(Map<String, Relation> relations) {
+        return List.of(new Namespace(Oids.DELTA_SCHEMA, DELTA_CATALOG, "Delta tables (read-only)", relations));
+    }
+}

@@ -1,0 +1,111 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a session's DDL says of a relation that the lake's metadata does not show: a temporary one, or one that the
+ * transaction has made or changed. Its columns are asked of DuckDB.
+ *
+ * @param viewSql null for a table
+ * @param comments by a column's name in lower case, and the relation's own under the empty name
+ */
+record Draft(long oid, String name, @Nullable String viewSql, Map<String, String> comments) {
+    private static final AtomicLong NUMBERS = new AtomicLong();
+
+    static long newOid() {
+        return Oids.ofSession(NUMBERS.getAndIncrement());
+    }
+
+    static Draft created(Definition create) {
+        return new Draft(newOid(), create.name(), create.viewSql(), Map.of());
+    }
+
+    static Draft of(Relation committed) {
+        Map<String, String> comments = new HashMap<>();
+        put(comments, "", committed.comment());
+        if (committed.kind() == Relation.Kind.TABLE) {
+            committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
+        }
+        return new Draft(committed.oid(), committed.name(), committed.viewSql().orElse(null), comments);
+    }
+
+    /** After ALTER or COMMENT. */
+    Draft after(Definition change) {
+        Map<String, String> changed = new HashMap<>(comments);
+        TokenCursor in = change.rest();
+        String newName = name;
+        if (change.is("comment")) {
+            put(changed, change.head().object().equals("column") ? change.column() : "", change.comment());
+        } else if (in.accept("rename", "to")) {
+            newName = in.next().value();
+        } else if (in.accept("rename")) {
+            in.accept("column");
+            put(changed, in.peek(2).value(), changed.remove(Lexer.fold(in.peek().value())));
+        } else if (in.accept("drop")) {
+            in.accept("column");
+            in.accept("if", "exists");
+            put(changed, in.peek().value(), null);
+        }
+        return new Draft(oid, newName, viewSql, changed);
+    }
+
+    private static void put(Map<String, String> comments, String column, @Nullable String comment) {
+        comments.compute(Lexer.fold(column), (_, _) -> comment);
+    }
+
+    /** @param engineName how DuckDB names it */
+    Relation toRelation(Connection connection, String engineName, Namespace namespace, Declarations declared) {
+        Relation.Content content = Contents.of(columns(connection, engineName), viewSql, declared);
+        return new Relation(
+                oid,
+                namespace.oid(),
+                namespace.name(),
+                name,
+                viewSql == null ? Relation.Kind.TABLE : Relation.Kind.VIEW,
+                namespace.oid() == Oids.TEMPORARY_SCHEMA ? Relation.Origin.TEMPORARY : Relation.Origin.LAKE,
+                comments.get(""),
+                () -> content);
+    }
+
+    private List<StoredColumn> columns(Connection connection, String engineName) {
+        List<StoredColumn> described;
+        try {
+            described = StoredColumn.described(connection, engineName);
+        } catch (EngineException e) {
+            // A view may have lost what it reads.
+            if (viewSql != null && (e.type().equals("Catalog") || e.type().equals("Binder"))) {
+                return List.of();
+            }
+            throw e;
+        }
+        if (viewSql != null) {
+            return described;
+        }
+        List<List<@Nullable String>> details = connection.rows("SELECT \"null\", \"default\" FROM (DESCRIBE " + engineName + ")");
+        List<StoredColumn> columns = new ArrayList<>();
+        for (StoredColumn column : described) {
+            List<@Nullable String> detail = details.get(columns.size());
+            columns.add(new StoredColumn(
+                    column.number(),
+                    column.name(),
+                    column.type(),
+                    "NO".equals(detail.getFirst()),
+                    detail.getLast(),
+                    comments.get(Lexer.fold(column.name()))));
+        }
+        return columns;
+    }
+}

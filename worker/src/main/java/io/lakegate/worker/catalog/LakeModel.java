@@ -1,0 +1,226 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.config.SqlText.identifier;
+import static java.util.Comparator.comparingLong;
+
+import io.lakegate.worker.catalog.LakeRows.Kind;
+import io.lakegate.worker.catalog.LakeRows.Row;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Schemas;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The lake's committed schemas, tables and views at one schema version. */
+final class LakeModel {
+    private static final Logger LOG = LoggerFactory.getLogger(LakeModel.class);
+
+    /** A relation, and all that it was made from. */
+    private record Built(List<Row> rows, @Nullable Row record, Relation relation) {}
+
+    private record Combined(List<Namespace> delta, Schemas schemas) {}
+
+    private final Lake lake;
+    private final LakeRows rows;
+    private final Map<String, Row> records = new HashMap<>();
+    private final Map<Long, Built> built = new HashMap<>();
+    private final Map<Long, Namespace> namespaces = new TreeMap<>();
+    private volatile @Nullable Combined combined;
+
+    /** Tables that have not changed since the other model are taken from it. */
+    LakeModel(Lake lake, LakeRows rows, @Nullable LakeModel other) {
+        this.lake = lake;
+        this.rows = rows;
+        Map<Long, Row> heads = new HashMap<>();
+        rows.objects().forEach((id, parts) -> head(parts).ifPresent(head -> heads.put(id, head)));
+        for (Row head : heads.values()) {
+            Row schema = heads.get(head.parent());
+            if (head.kind() == Kind.VIEW && schema != null && schema.name().equals(Declarations.SCHEMA)) {
+                records.put(head.name(), head);
+            }
+        }
+        heads.forEach((id, head) -> {
+            if (head.kind() == Kind.SCHEMA && !head.name().equals(Declarations.SCHEMA)) {
+                namespaces.put(id, namespace(id, head));
+            }
+        });
+        heads.forEach((id, head) -> {
+            Namespace namespace = head.kind() == Kind.SCHEMA ? null : namespaces.get(head.parent());
+            if (namespace != null) {
+                Built relation = build(id, head, namespace, other == null ? null : other.built.get(id));
+                built.put(id, relation);
+                namespace.relations().put(head.name(), relation.relation());
+            }
+        });
+    }
+
+    LakeRows rows() {
+        return rows;
+    }
+
+    /** With the system's namespaces and these. */
+    Schemas schemas(List<Namespace> delta) {
+        Combined known = combined;
+        if (known == null || !DeltaModel.same(known.delta(), delta)) {
+            List<Namespace> all = new ArrayList<>(SystemRelations.SCHEMAS.namespaces());
+            all.addAll(delta);
+            Set<String> taken = new HashSet<>();
+            all.forEach(namespace -> taken.add(namespace.name()));
+            namespaces.values().stream()
+                    .filter(namespace -> !taken.contains(namespace.name()))
+                    .forEach(all::add);
+            known = new Combined(delta, new Schemas(all));
+            combined = known;
+        }
+        return known.schemas();
+    }
+
+    /** What the record of this name says. */
+    Declarations declarations(String record) {
+        return parsed(records.get(record));
+    }
+
+    private static Declarations parsed(@Nullable Row record) {
+        return record == null ? Declarations.NONE : Declarations.parse(record.text());
+    }
+
+    private static Optional<Row> head(List<Row> parts) {
+        for (Row row : parts) {
+            if (row.kind() != Kind.COLUMN && row.kind() != Kind.COMMENT) {
+                return Optional.of(row);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private @Nullable Row recordFor(Row head, String name) {
+        Row record = records.get(name);
+        return record == null || record.born() < head.born() ? null : record;
+    }
+
+    private Namespace namespace(long id, Row head) {
+        String comment =
+                parsed(recordFor(head, Declarations.viewName(head.name()))).comment();
+        boolean isPublic = head.name().equals("public");
+        return new Namespace(
+                isPublic ? Oids.PUBLIC : Oids.ofLake(id),
+                head.name(),
+                comment == null && isPublic ? "standard public schema" : comment,
+                new HashMap<>());
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Unchanged rows are shared between versions.
+    private Built build(long id, Row head, Namespace namespace, @Nullable Built before) {
+        List<Row> parts = rows.objects().getOrDefault(id, List.of());
+        Row record = recordFor(head, Declarations.viewName(namespace.name(), head.name()));
+        boolean isView = head.kind() == Kind.VIEW;
+        // A view's columns follow those of what it reads, so they are found again.
+        if (!isView && before != null && before.rows() == parts && before.record() == record) {
+            return before;
+        }
+        Lazy<Relation.Content> content = isView
+                ? view(lake, rows.snapshot(), namespace.name(), head, record)
+                : new Lazy<>(() -> table(parts, record));
+        Relation relation = new Relation(
+                Oids.ofLake(id),
+                namespace.oid(),
+                namespace.name(),
+                head.name(),
+                isView ? Relation.Kind.VIEW : Relation.Kind.TABLE,
+                Relation.Origin.LAKE,
+                comment(parts, 0),
+                content);
+        return new Built(parts, record, relation);
+    }
+
+    private static @Nullable String comment(List<Row> parts, long part) {
+        for (Row row : parts) {
+            if (row.kind() == Kind.COMMENT && row.part() == part && !row.text().isEmpty()) {
+                return row.text();
+            }
+        }
+        return null;
+    }
+
+    private static Relation.Content table(List<Row> parts, @Nullable Row record) {
+        Map<Long, List<Row>> byParent = new HashMap<>();
+        parts.stream()
+                .filter(row -> row.kind() == Kind.COLUMN)
+                .sorted(comparingLong(Row::place))
+                .forEach(row -> byParent.computeIfAbsent(row.parent(), _ -> new ArrayList<>())
+                        .add(row));
+        List<Row> comments =
+                parts.stream().filter(row -> row.kind() == Kind.COMMENT).toList();
+        List<Row> nested = parts.stream()
+                .filter(row -> row.kind() == Kind.COLUMN && row.parent() != 0)
+                .toList();
+        List<StoredColumn> columns = new ArrayList<>();
+        Set<String> altered = new HashSet<>();
+        int number = 0;
+        for (Row row : byParent.getOrDefault(0L, List.of())) {
+            // Ids are not used again, so a dropped column leaves a gap, as in PostgreSQL. Nested columns have ids too.
+            long before =
+                    nested.stream().filter(inner -> inner.part() < row.part()).count();
+            number = Math.max(number + 1, (int) (row.part() - before));
+            columns.add(new StoredColumn(
+                    number,
+                    row.name(),
+                    typeOf(row, byParent),
+                    row.notNull(),
+                    row.defaultSql().isEmpty() ? null : row.defaultSql(),
+                    comment(comments, row.part())));
+            if (record != null && row.born() > record.born()) {
+                altered.add(row.name());
+            }
+        }
+        return Contents.of(columns, null, parsed(record).retaining(name -> !altered.contains(name)));
+    }
+
+    private static DuckType typeOf(Row column, Map<Long, List<Row>> byParent) {
+        return StoredTypes.ofLake(
+                column.text(),
+                byParent.getOrDefault(column.part(), List.of()).stream()
+                        .map(child -> new DuckType.Field(child.name(), typeOf(child, byParent)))
+                        .toList());
+    }
+
+    private static Lazy<Relation.Content> view(
+            Lake lake, long snapshot, String schema, Row head, @Nullable Row record) {
+        return new Lazy<>(() -> {
+            String alias = identifier(lake.alias());
+            String name = alias + "." + identifier(schema) + "." + identifier(head.name());
+            // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
+            List<StoredColumn> columns = described(lake, name + " AT (VERSION => " + snapshot + ")");
+            return Contents.of(
+                    columns.isEmpty() ? described(lake, name) : columns,
+                    head.text().replace("{DUCKLAKE_CATALOG}", alias),
+                    parsed(record));
+        });
+    }
+
+    /** Uses a connection of its own. A relation that cannot be bound has no columns, and harms no other. */
+    static List<StoredColumn> described(Lake lake, String relation) {
+        try (Connection connection = lake.database().connect()) {
+            return StoredColumn.described(connection, relation);
+        } catch (EngineException e) {
+            LOG.debug("Cannot find the columns of {}", relation, e);
+            return List.of();
+        }
+    }
+}

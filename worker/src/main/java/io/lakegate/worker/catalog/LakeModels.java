@@ -1,0 +1,130 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Oids;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the model of a snapshot.
+ *
+ * <p>Other processes may change a lake, so each transaction asks which snapshot it reads. A catalog in a DuckDB file
+ * admits only this process, and there it is enough to count the commits of DDL.
+ */
+final class LakeModels {
+    /** @param commits how many commits of DDL had ended before the snapshot was known to be the newest */
+    private record Newest(long snapshot, long commits, LakeModel model) {}
+
+    private final Lake lake;
+    private final Snapshots snapshots;
+    private final AtomicLong commitsBegun = new AtomicLong();
+    private final AtomicLong commitsEnded = new AtomicLong();
+    private final Cache<Long, Long> schemaVersions =
+            Caffeine.newBuilder().maximumSize(1024).build();
+    private final Cache<Long, LakeModel> models =
+            Caffeine.newBuilder().maximumSize(8).build();
+    private volatile @Nullable LakeModel lastBuilt;
+    private volatile @Nullable Newest newest;
+
+    LakeModels(Lake lake, Snapshots snapshots) {
+        this.lake = lake;
+        this.snapshots = snapshots;
+    }
+
+    void commitDefinitions(Runnable commit) {
+        commitsBegun.incrementAndGet();
+        try {
+            commit.run();
+        } finally {
+            commitsEnded.incrementAndGet();
+        }
+    }
+
+    LakeModel newest() {
+        Newest known = newest;
+        if (known != null && isCurrent(known)) {
+            return known.model();
+        }
+        long commits = commitsEnded.get();
+        long snapshot;
+        try (Connection connection = lake.database().connect()) {
+            snapshot = snapshotOf(connection);
+        }
+        LakeModel model = at(snapshot);
+        newest = new Newest(snapshot, commits, model);
+        return model;
+    }
+
+    /** For a connection with an open transaction, whose snapshot this fixes. */
+    LakeModel seenBy(Connection connection) {
+        long snapshot = snapshotOf(connection);
+        if (lake.isOnlyProcess() && (newest == null || !isCurrent(newest))) {
+            newest();
+        }
+        Newest known = newest;
+        return known != null && isCurrent(known) && snapshot >= known.snapshot() ? known.model() : at(snapshot);
+    }
+
+    private boolean isCurrent(Newest known) {
+        return lake.isOnlyProcess() && known.commits() == commitsBegun.get();
+    }
+
+    private long snapshotOf(Connection connection) {
+        String query = "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(lake.alias()));
+        return Long.parseLong(requireNonNull(connection.rows(query).getFirst().getFirst()));
+    }
+
+    LakeModel at(long snapshot) {
+        long version = schemaVersions.get(snapshot, this::schemaVersion);
+        LakeModel model = models.getIfPresent(version);
+        return model != null ? model : build(version, snapshot);
+    }
+
+    private long schemaVersion(long snapshot) {
+        List<List<String>> found = snapshots.ask(
+                "SELECT schema_version::VARCHAR FROM {catalog}.ducklake_snapshot WHERE snapshot_id = " + snapshot);
+        if (found.isEmpty()) {
+            throw Snapshots.missing("version " + snapshot);
+        }
+        return Long.parseLong(found.getFirst().getFirst());
+    }
+
+    /** Sessions that meet a new version together wait for one reading of it. */
+    private synchronized LakeModel build(long version, long snapshot) {
+        LakeModel model = models.getIfPresent(version);
+        if (model == null) {
+            LakeModel base = lastBuilt;
+            model = new LakeModel(lake, (base == null ? LakeRows.NONE : base.rows()).at(snapshot, snapshots), base);
+            models.put(version, model);
+            lastBuilt = model;
+        }
+        return model;
+    }
+
+    /** From DuckLake's statistics, which count the rows ever inserted, less those in its delete files. */
+    Map<Long, Catalog.Size> sizes() {
+        Map<Long, Catalog.Size> sizes = new HashMap<>();
+        for (List<String> row : snapshots.ask("""
+                SELECT table_id::VARCHAR, greatest(coalesce(record_count, 0) - coalesce(deleted, 0), 0)::VARCHAR,
+                       coalesce(file_size_bytes, 0)::VARCHAR
+                FROM {catalog}.ducklake_table_stats LEFT JOIN (
+                    SELECT table_id, sum(delete_count) AS deleted FROM {catalog}.ducklake_delete_file
+                    WHERE end_snapshot IS NULL GROUP BY table_id) USING (table_id)""")) {
+            sizes.put(
+                    Oids.ofLake(Long.parseLong(row.get(0))),
+                    new Catalog.Size(Long.parseLong(row.get(1)), Long.parseLong(row.get(2))));
+        }
+        return sizes;
+    }
+}

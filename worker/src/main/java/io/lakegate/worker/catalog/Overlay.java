@@ -1,0 +1,135 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.config.SqlText.identifier;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One schema with a session's DDL laid over it. DuckDB's own listings take seconds in a large lake, so the statements
+ * are followed instead, and DuckDB is asked only about the relations that they name.
+ */
+final class Overlay {
+    private final Namespace base;
+
+    /** By name in lower case, since DuckDB matches names in any case. */
+    private final Map<String, Draft> drafts;
+
+    private final Map<String, Relation> relations;
+    private final Set<String> unexamined;
+    private @Nullable Namespace result;
+
+    Overlay(Namespace base) {
+        this.base = base;
+        drafts = new HashMap<>();
+        relations = new HashMap<>(base.relations());
+        unexamined = new HashSet<>();
+    }
+
+    static Overlay temporary() {
+        return new Overlay(new Namespace(Oids.TEMPORARY_SCHEMA, Catalog.TEMPORARY_SCHEMA, null, Map.of()));
+    }
+
+    Overlay copy() {
+        Overlay copy = new Overlay(base);
+        copy.drafts.putAll(drafts);
+        copy.relations.clear();
+        copy.relations.putAll(relations);
+        copy.unexamined.addAll(unexamined);
+        return copy;
+    }
+
+    boolean isEmpty() {
+        return drafts.isEmpty() && relations.isEmpty();
+    }
+
+    boolean has(String name) {
+        return drafts.containsKey(Lexer.fold(name)) || find(relations, name).isPresent();
+    }
+
+    static Optional<Relation> find(Map<String, Relation> relations, String name) {
+        return Optional.ofNullable(relations.get(name))
+                .or(() -> relations.values().stream()
+                        .filter(relation -> relation.name().equalsIgnoreCase(name))
+                        .findFirst());
+    }
+
+    void apply(Definition definition) {
+        if (definition.is("create")) {
+            if (definition.replaces() || !has(definition.name())) {
+                remove(definition.name());
+                add(Draft.created(definition));
+            }
+        } else if (definition.is("drop")) {
+            remove(definition.name());
+        } else {
+            draft(definition.name()).ifPresent(draft -> {
+                remove(draft.name());
+                add(draft.after(definition));
+            });
+        }
+    }
+
+    /** What is declared of this relation has changed. */
+    void reexamine(String name) {
+        draft(name).ifPresent(this::add);
+    }
+
+    /** What the views read may have changed. */
+    void reexamineViews() {
+        drafts.values().stream()
+                .filter(draft -> draft.viewSql() != null)
+                .toList()
+                .forEach(this::add);
+    }
+
+    private Optional<Draft> draft(String name) {
+        return Optional.ofNullable(drafts.get(Lexer.fold(name)))
+                .or(() -> find(relations, name).map(Draft::of));
+    }
+
+    private void add(Draft draft) {
+        drafts.put(Lexer.fold(draft.name()), draft);
+        unexamined.add(Lexer.fold(draft.name()));
+        result = null;
+    }
+
+    private void remove(String name) {
+        drafts.remove(Lexer.fold(name));
+        unexamined.remove(Lexer.fold(name));
+        find(relations, name).ifPresent(relation -> relations.remove(relation.name()));
+        result = null;
+    }
+
+    /**
+     * @param engineSchema how DuckDB names the schema
+     * @param declarations by a relation's name
+     */
+    Namespace namespace(Connection connection, String engineSchema, Function<String, Declarations> declarations) {
+        if (result == null) {
+            for (String key : List.copyOf(unexamined)) {
+                Draft draft = Objects.requireNonNull(drafts.get(key));
+                String engineName = engineSchema + "." + identifier(draft.name());
+                relations.put(
+                        draft.name(), draft.toRelation(connection, engineName, base, declarations.apply(draft.name())));
+                unexamined.remove(key);
+            }
+            result = new Namespace(base.oid(), base.name(), base.comment(), new HashMap<>(relations));
+        }
+        return result;
+    }
+}

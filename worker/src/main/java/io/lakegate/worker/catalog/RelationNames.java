@@ -1,0 +1,88 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.worker.sql.families.Families;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.translate.Translation;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** How a translated statement names the relations of the catalog. */
+public final class RelationNames {
+    private static final List<SqlType.Field> ROW_ID = List.of(new SqlType.Field("rowid", SqlType.INT8));
+
+    private RelationNames() {}
+
+    /** A table or view of the lake, or a temporary one. All three parts are given, so that DuckDB has no choice. */
+    public static Environment.Relation stored(Relation relation, String alias) {
+        Sql sql = relation.origin() == Relation.Origin.TEMPORARY
+                ? Sql.of("temp.main.$1", Sql.name(relation.name()))
+                : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(relation.schema()), Sql.name(relation.name()));
+        return new Environment.Relation(sql, fields(relation.columns()), ROW_ID, false);
+    }
+
+    public static Environment.Relation system(Relation relation, Environment environment) {
+        List<SqlType.Field> columns = fields(relation.columns());
+        return SystemCatalog.SOURCES
+                .viewOf(relation)
+                .map(query -> new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
+                .orElseGet(() -> new Environment.Relation(
+                        Sql.of("$1($2)", SystemScan.FUNCTION, Sql.literal(relation.schema() + "." + relation.name())),
+                        columns,
+                        relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
+                        false));
+    }
+
+    /** Whether DuckDB, which ignores letter case, would take a name that means nothing for a relation of the lake. */
+    public static boolean differsInCase(Catalog catalog, List<String> name) {
+        List<Namespace> places = name.size() == 1
+                ? catalog.searched(true)
+                : catalog.namespaces().stream()
+                        .filter(schema -> schema.name().equalsIgnoreCase(name.get(name.size() - 2)))
+                        .toList();
+        return name.size() < 3
+                && places.stream()
+                        .flatMap(schema -> Overlay.find(schema.relations(), name.getLast()).stream())
+                        .anyMatch(relation -> relation.origin() != Relation.Origin.DELTA);
+    }
+
+    private static Sql expanded(String query, List<SqlType.Field> columns, Environment environment) {
+        Translation view = new Translator(Lexer.statements(query).getFirst(), Map.of(), environment)
+                .translate(Translator.Destination.STORAGE);
+        Map<String, SqlType> given = new HashMap<>();
+        view.columns()
+                .orElseThrow(() -> new IllegalStateException("a system view has unknown columns: " + query))
+                .forEach(field -> given.put(field.name(), field.type()));
+        Typing typing = new Typing(Families.RULES, environment, new HashMap<>());
+        List<Sql> items = new ArrayList<>();
+        for (SqlType.Field column : columns) {
+            Sql name = Sql.name(column.name());
+            SqlType type = given.get(column.name());
+            Value value = type == null ? Value.NULL : Value.of(type, "_view.$1", name);
+            Value converted = type == null || type.isOpaque()
+                    ? value.castTo(column.type())
+                    : typing.convert(value, column.type().withoutModifier(), Conversions.Context.EXPLICIT);
+            items.add(Sql.of("$1 AS $2", converted, name));
+        }
+        // As plain text, since its positions are not in the client's statement.
+        return Sql.raw(Sql.of("(SELECT $1 FROM ($2) AS _view)", items, view.sql()).text());
+    }
+
+    private static List<SqlType.Field> fields(List<Attribute> columns) {
+        return columns.stream()
+                .map(column -> new SqlType.Field(column.name(), column.type()))
+                .toList();
+    }
+}

@@ -1,0 +1,204 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.FIXED;
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
+
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.SystemSources;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** The system tables that describe schemas, tables and views. */
+final class RelationRows {
+    private static final long HEAP = 2;
+    private static final long PAGE = 8192;
+    private static final long GLOBAL_TABLESPACE = 1664;
+    private static final long PG_CLASS = SystemRelations.oid("pg_class");
+    private static final long PG_NAMESPACE = SystemRelations.oid("pg_namespace");
+    private static final long PG_REWRITE = SystemRelations.oid("pg_rewrite");
+    private static final long PG_TYPE = SystemRelations.oid("pg_type");
+
+    // The OIDs of PostgreSQL's functions for rows and arrays: input, output, receive and send.
+    private static final long[] RECORD_IO = {2290, 2291, 2402, 2403};
+    private static final long[] ARRAY_IO = {750, 751, 2400, 2401};
+
+    private RelationRows() {}
+
+    static void addTo(SystemSources sources) {
+        RowList.source(sources, "pg_namespace", "oid nspname nspowner", SCHEMAS, (catalog, out) -> catalog.namespaces()
+                .forEach(namespace -> out.add(namespace.oid(), namespace.name(), namespace.owner())));
+        RowList.source(sources, "pg_tablespace", "oid spcname spcowner", FIXED, (_, out) -> {
+            out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
+            out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
+        });
+        forAll(
+                sources,
+                "pg_class",
+                "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
+                        + " relpersistence relkind relnatts relhasrules relispopulated relreplident",
+                RelationRows::relation);
+        forAll(sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, ColumnRows::attributes);
+        forOwn(sources, "pg_attrdef", "oid adrelid adnum adbin", ColumnRows::defaults);
+        forOwn(
+                sources,
+                "pg_type",
+                "oid typname typnamespace typowner typlen typtype typcategory typisdefined typdelim typrelid typelem"
+                        + " typarray typinput typoutput typreceive typsend typalign typstorage typtypmod",
+                RelationRows::types);
+        forOwn(
+                sources,
+                "pg_rewrite",
+                "oid rulename ev_class ev_type ev_enabled is_instead ev_qual ev_action",
+                RelationRows::rule);
+        RowList.source(sources, "pg_description", "objoid classoid objsubid description", SCHEMAS, RelationRows::comments);
+        RowList.source(
+                sources,
+                "pg_depend",
+                "classid objid objsubid refclassid refobjid refobjsubid deptype",
+                SCHEMAS,
+                (catalog, out) -> own(catalog).forEach(relation -> dependencies(catalog, relation, out)));
+    }
+
+    private static void forAll(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
+        RowList.source(sources, name, columns, FIXED, (_, out) -> SystemRelations.SCHEMAS
+                .relations()
+                .forEach(relation -> rows.accept(relation, out)));
+        forOwn(sources, name, columns, rows);
+    }
+
+    private static void forOwn(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
+        RowList.source(
+                sources, name, columns, SCHEMAS, (catalog, out) -> own(catalog).forEach(each -> rows.accept(each, out)));
+    }
+
+    private static List<Relation> own(Catalog catalog) {
+        return catalog.relations().stream()
+                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM)
+                .toList();
+    }
+
+    private static void relation(Relation relation, RowList out) {
+        boolean isTable = relation.kind() == Relation.Kind.TABLE;
+        out.add(
+                relation.oid(),
+                relation.name(),
+                relation.namespace(),
+                SystemRelations.rowType(relation),
+                relation.owner(),
+                isTable ? HEAP : 0,
+                isTable ? relation.oid() : 0,
+                sized(relation, size -> Math.min(Math.ceilDiv(size.bytes(), PAGE), Integer.MAX_VALUE)),
+                sized(relation, Catalog.Size::rows),
+                SystemRelations.isShared(relation),
+                relation.persistence(),
+                relation.kind().letter(),
+                new Lazy<>(() -> relation.columns().isEmpty()
+                        ? 0
+                        : relation.columns().getLast().number()),
+                !isTable,
+                true,
+                isTable && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n");
+    }
+
+    private static RowSet.Live sized(Relation relation, Function<Catalog.Size, Object> figure) {
+        return new RowSet.Live(catalog -> figure.apply(catalog.size(relation)));
+    }
+
+    private static void types(Relation relation, RowList out) {
+        long row = Oids.rowType(relation.oid());
+        long array = Oids.arrayType(relation.oid());
+        for (boolean isRow : List.of(true, false)) {
+            long[] io = isRow ? RECORD_IO : ARRAY_IO;
+            out.add(
+                    isRow ? row : array,
+                    (isRow ? "" : "_") + relation.name(),
+                    relation.namespace(),
+                    relation.owner(),
+                    -1,
+                    isRow ? "c" : "b",
+                    isRow ? "C" : "A",
+                    true,
+                    ",",
+                    isRow ? relation.oid() : 0,
+                    isRow ? 0 : row,
+                    isRow ? array : 0,
+                    io[0],
+                    io[1],
+                    io[2],
+                    io[3],
+                    "d",
+                    "x",
+                    -1);
+        }
+    }
+
+    private static void rule(Relation relation, RowList out) {
+        if (relation.kind() == Relation.Kind.VIEW) {
+            Lazy<String> query = new Lazy<>(() -> relation.viewSql().orElse(""));
+            out.add(Oids.rule(relation.oid()), "_RETURN", relation.oid(), "1", "O", true, "<>", query);
+        }
+    }
+
+    private static void comments(Catalog catalog, RowList out) {
+        for (Namespace namespace : catalog.namespaces()) {
+            if (namespace.comment() != null) {
+                out.add(namespace.oid(), PG_NAMESPACE, 0, namespace.comment());
+            }
+        }
+        for (Relation relation : own(catalog)) {
+            if (relation.comment() != null) {
+                out.add(relation.oid(), PG_CLASS, 0, relation.comment());
+            }
+            for (Attribute column : relation.columns()) {
+                if (column.comment() != null) {
+                    out.add(relation.oid(), PG_CLASS, column.number(), column.comment());
+                }
+            }
+        }
+    }
+
+    private static void dependencies(Catalog catalog, Relation relation, RowList out) {
+        long oid = relation.oid();
+        out.add(PG_CLASS, oid, 0, PG_NAMESPACE, relation.namespace(), 0, "n");
+        out.add(PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
+        out.add(PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
+        if (relation.kind() != Relation.Kind.VIEW) {
+            return;
+        }
+        out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, oid, 0, "i");
+        Set<String> words = words(relation.viewSql().orElse(""));
+        for (Relation read : catalog.dependencies(relation)) {
+            List<Integer> used = read.columns().stream()
+                    .filter(column -> words.contains("*") || words.contains(column.name()))
+                    .map(Attribute::number)
+                    .toList();
+            for (int number : used.isEmpty() ? List.of(0) : used) {
+                out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, read.oid(), number, "n");
+            }
+        }
+    }
+
+    /** The names in a query, and a star if it selects one. */
+    private static Set<String> words(String query) {
+        Set<String> words = new HashSet<>();
+        Contents.statements(query).forEach(source -> {
+            boolean startsItem = false;
+            for (Token token : source.tokens()) {
+                if (token.isName() || (startsItem && token.is("*"))) {
+                    words.add(token.value());
+                }
+                startsItem = token.is("select") || token.is("distinct") || token.is(",") || token.is(".");
+            }
+        });
+        return words;
+    }
+}

@@ -1,0 +1,159 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Schemas;
+import io.lakegate.worker.sql.schema.SystemSources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog of one session: the model of its transaction's snapshot, with its own objects laid over it. */
+public final class SessionCatalog {
+    private final SharedCatalog shared;
+    private final Connection connection;
+    private final Settings settings;
+    private final Supplier<String> role;
+    private final Supplier<List<String>> enginePath;
+    private final TemporaryModel temporary = new TemporaryModel();
+    private final Lazy<SystemSources> ownSources;
+
+    /** The transaction's DDL in the lake. It is followed only if a later statement of the transaction needs it. */
+    private final List<Definition> unfollowed = new ArrayList<>();
+
+    private @Nullable UncommittedModel uncommitted;
+    private @Nullable LakeModel model;
+    private boolean modelIsFixed;
+    private boolean deltaListed;
+    private @Nullable Schemas committed;
+    private @Nullable Schemas schemas;
+    private volatile @Nullable Catalog last;
+
+    /** @param enginePath the schemas that DuckDB searches */
+    public SessionCatalog(
+            SharedCatalog shared,
+            Connection connection,
+            Settings settings,
+            Supplier<String> role,
+            Supplier<List<String>> enginePath) {
+        this.shared = shared;
+        this.connection = connection;
+        this.settings = settings;
+        this.role = role;
+        this.enginePath = enginePath;
+        ownSources = new Lazy<>(() -> SessionRows.of(settings, shared.activity()));
+        connection.afterEach(this::ran);
+        shared.attach(connection, this);
+    }
+
+    private void ran(String sql) {
+        if (Definition.mayBeIn(sql)) {
+            Contents.statements(sql).stream()
+                    .flatMap(source -> Definition.of(source, enginePath.get()).stream())
+                    .forEach(definition -> {
+                        if (!temporary.accept(definition)) {
+                            unfollowed.add(definition);
+                            temporary.lakeChanged();
+                        }
+                        schemas = null;
+                    });
+        }
+    }
+
+    public void transactionEnded(boolean wasCommitted) {
+        if (temporary.transactionEnded(wasCommitted) || uncommitted != null) {
+            schemas = null;
+        }
+        unfollowed.clear();
+        uncommitted = null;
+        model = null;
+        modelIsFixed = false;
+        deltaListed = false;
+    }
+
+    /** Looks for new Delta tables, once in a transaction. */
+    public void listDelta() {
+        if (!deltaListed) {
+            deltaListed = true;
+            shared.lake().refreshDelta();
+        }
+    }
+
+    /**
+     * For the session's own thread, while no result is streaming.
+     *
+     * @param inTransaction whether DuckDB's transaction is open
+     */
+    @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
+    public Catalog refresh(boolean inTransaction) {
+        String pin = settings.get(Settings.SNAPSHOT);
+        LakeModel lake = pin.isEmpty() ? present(inTransaction) : shared.models().at(Long.parseLong(pin));
+        Schemas base = lake.schemas(shared.delta().namespaces());
+        if (base != committed) {
+            committed = base;
+            temporary.lakeChanged();
+            schemas = null;
+        }
+        if (schemas == null) {
+            schemas = withOwnObjects(lake, base, pin.isEmpty());
+        }
+        Catalog catalog = catalogOf(schemas);
+        last = catalog;
+        return catalog;
+    }
+
+    private LakeModel present(boolean inTransaction) {
+        if (model == null || (inTransaction && !modelIsFixed)) {
+            model = inTransaction ? shared.models().seenBy(connection) : shared.models().newest();
+            modelIsFixed = inTransaction;
+        }
+        return model;
+    }
+
+    private Schemas withOwnObjects(LakeModel lake, Schemas base, boolean readsPresent) {
+        List<Namespace> all = new ArrayList<>(base.namespaces());
+        boolean changed = readsPresent && (uncommitted != null || !unfollowed.isEmpty());
+        if (changed) {
+            if (uncommitted == null) {
+                uncommitted = new UncommittedModel(shared.lake().alias(), lake, all);
+            }
+            unfollowed.forEach(uncommitted::apply);
+            unfollowed.clear();
+            all = uncommitted.namespaces(connection);
+        }
+        changed |= all.addAll(temporary.namespace(connection).stream().toList());
+        return changed ? new Schemas(all) : base;
+    }
+
+    private Catalog catalogOf(Schemas seen) {
+        String user = settings.get("session_authorization");
+        // DuckDB's default schema is always searched, last. It is left unsaid while nothing can be found there.
+        Stream<String> main = seen.namespace("main").filter(schema -> !schema.relations().isEmpty()).stream()
+                .map(Namespace::name);
+        List<String> path = Stream.concat(
+                        settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)
+                .toList();
+        return new Catalog(shared.lake().tenant(), user, role.get(), path, seen, new Lazy<>(shared.models()::sizes));
+    }
+
+    /** That of the running statement. It leaves the session's connection alone, and any thread may call it. */
+    public Catalog last() {
+        Catalog catalog = last;
+        return catalog != null
+                ? catalog
+                : catalogOf(shared.models().newest().schemas(shared.delta().namespaces()));
+    }
+
+    SystemSources ownSources() {
+        return ownSources.get();
+    }
+
+    public void close() {
+        shared.detach(connection);
+    }
+}

@@ -1,0 +1,60 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.TableFunction;
+import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Lake;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** What the catalogs of a worker's sessions have in common. */
+public final class SharedCatalog {
+    private final Lake lake;
+    private final LakeModels models;
+    private final DeltaModel delta;
+    private final Activity activity = new Activity();
+    private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
+
+    public SharedCatalog(Lake lake, Snapshots snapshots) {
+        this.lake = lake;
+        models = new LakeModels(lake, snapshots);
+        delta = new DeltaModel(lake);
+        try (Connection connection = lake.database().connect()) {
+            TableFunction.register(
+                    connection,
+                    SystemScan.FUNCTION,
+                    (id, relation) -> SystemScan.bind(relation, sessions.get(id)),
+                    JavaFunctions::describe);
+        }
+    }
+
+    /** Every commit of DDL must go through here. */
+    public void commitDefinitions(Runnable commit) {
+        models.commitDefinitions(commit);
+    }
+
+    public Activity activity() {
+        return activity;
+    }
+
+    Lake lake() {
+        return lake;
+    }
+
+    LakeModels models() {
+        return models;
+    }
+
+    DeltaModel delta() {
+        return delta;
+    }
+
+    void attach(Connection connection, SessionCatalog session) {
+        sessions.put(connection.id(), session);
+    }
+
+    void detach(Connection connection) {
+        sessions.remove(connection.id());
+    }
+}

@@ -1,0 +1,105 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.DuckType.Id;
+import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+
+/** Between DuckLake's, DuckDB's and the translator's types. */
+public final class StoredTypes {
+    private StoredTypes() {}
+
+    public static SqlType typeOf(DuckType type) {
+        if (type instanceof DuckType.ListOf list) {
+            return typeOf(list.element()).array();
+        }
+        PgType shown = ColumnTypes.of(type);
+        boolean ownType = switch (type.id()) {
+            case STRUCT, MAP, UNION, ARRAY, VARIANT, GEOMETRY, ENUM, BIGNUM, SQLNULL, INVALID -> true;
+            default -> false;
+        };
+        if (ownType) {
+            return SqlType.OPAQUE;
+        }
+        if (type.equals(new DuckType.Decimal(SqlType.MAX_DIGITS, SqlType.WIDE_SCALE))) {
+            return SqlType.NUMERIC;
+        }
+        return shown.base() == BaseType.NUMERIC && shown.modifier() == PgType.NO_MODIFIER
+                ? SqlType.numeric(0, false)
+                : SqlType.of(shown);
+    }
+
+    /** From a {@code column_type} of DuckLake's, and the columns nested in that one. */
+    static DuckType ofLake(String name, List<DuckType.Field> children) {
+        if (name.startsWith("decimal(")) {
+            String[] digits = name.substring("decimal(".length(), name.length() - 1).split(",", -1);
+            return new DuckType.Decimal(Integer.parseInt(digits[0].strip()), Integer.parseInt(digits[1].strip()));
+        }
+        return switch (name) {
+            case "list" -> new DuckType.ListOf(children.getFirst().type());
+            case "map" ->
+                new DuckType.MapOf(children.getFirst().type(), children.getLast().type());
+            case "struct" -> new DuckType.Struct(children);
+            case "json" -> new DuckType.Scalar(Id.VARCHAR, "JSON");
+            default -> DuckType.of(scalar(name));
+        };
+    }
+
+    private static Id scalar(String name) {
+        return switch (name) {
+            case "boolean" -> Id.BOOLEAN;
+            case "int8" -> Id.TINYINT;
+            case "int16" -> Id.SMALLINT;
+            case "int32" -> Id.INTEGER;
+            case "int64" -> Id.BIGINT;
+            case "int128" -> Id.HUGEINT;
+            case "uint8" -> Id.UTINYINT;
+            case "uint16" -> Id.USMALLINT;
+            case "uint32" -> Id.UINTEGER;
+            case "uint64" -> Id.UBIGINT;
+            case "uint128" -> Id.UHUGEINT;
+            case "float32" -> Id.FLOAT;
+            case "float64" -> Id.DOUBLE;
+            case "date" -> Id.DATE;
+            case "time" -> Id.TIME;
+            case "time_ns" -> Id.TIME_NS;
+            case "timetz" -> Id.TIME_TZ;
+            case "timestamp", "timestamp_us" -> Id.TIMESTAMP;
+            case "timestamp_s" -> Id.TIMESTAMP_S;
+            case "timestamp_ms" -> Id.TIMESTAMP_MS;
+            case "timestamp_ns" -> Id.TIMESTAMP_NS;
+            case "timestamptz" -> Id.TIMESTAMP_TZ;
+            case "interval" -> Id.INTERVAL;
+            case "varchar" -> Id.VARCHAR;
+            case "blob" -> Id.BLOB;
+            case "uuid" -> Id.UUID;
+            case "variant" -> Id.VARIANT;
+            case "geometry" -> Id.GEOMETRY;
+            default -> Id.INVALID;
+        };
+    }
+
+    /** For the types that the columns of system relations have. */
+    static DuckType heldAs(SqlType type) {
+        if (type.isArray()) {
+            return new DuckType.ListOf(heldAs(type.element()));
+        }
+        DuckType scalar = switch (type.base().heldAs()) {
+            case BOOL -> DuckType.of(Id.BOOLEAN);
+            case INT2 -> DuckType.of(Id.SMALLINT);
+            case INT4 -> DuckType.of(Id.INTEGER);
+            case INT8, OID -> DuckType.of(Id.BIGINT);
+            case FLOAT4 -> DuckType.of(Id.FLOAT);
+            case FLOAT8 -> DuckType.of(Id.DOUBLE);
+            case NUMERIC -> new DuckType.Decimal(SqlType.MAX_DIGITS, type.scale());
+            case BYTEA -> DuckType.of(Id.BLOB);
+            case TIMESTAMPTZ -> DuckType.of(Id.TIMESTAMP_TZ);
+            case INTERVAL -> DuckType.of(Id.INTERVAL);
+            default -> DuckType.of(Id.VARCHAR);
+        };
+        return type.base().isVector() ? new DuckType.ListOf(scalar) : scalar;
+    }
+}

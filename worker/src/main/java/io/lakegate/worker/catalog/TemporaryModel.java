@@ -1,0 +1,83 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Namespace;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A session's temporary tables and views. */
+final class TemporaryModel {
+    private static final Set<List<String>> EXPLICIT =
+            Set.of(List.of("temp"), List.of("pg_temp"), List.of("temp", "main"));
+
+    private record State(Overlay overlay, Map<String, Declarations> records) {}
+
+    private State state = new State(Overlay.temporary(), new HashMap<>());
+    private @Nullable State beforeTransaction;
+
+    /** Returns false if the statement is about something in the lake. */
+    boolean accept(Definition definition) {
+        if (!concerns(definition)) {
+            return false;
+        }
+        if (beforeTransaction == null) {
+            beforeTransaction = new State(state.overlay().copy(), new HashMap<>(state.records()));
+        }
+        String name = definition.name();
+        if (name.startsWith(Declarations.TEMPORARY_PREFIX)) {
+            String subject = name.substring(Declarations.TEMPORARY_PREFIX.length());
+            String sql = definition.viewSql();
+            state.records().compute(subject, (_, _) -> sql == null ? null : Declarations.parse(sql));
+            state.overlay().reexamine(subject);
+        } else {
+            state.overlay().apply(definition);
+            state.overlay().reexamineViews();
+        }
+        return true;
+    }
+
+    /** DuckDB looks among the temporary objects first, also for the schema main. */
+    private boolean concerns(Definition definition) {
+        List<String> qualifiers =
+                definition.qualifiers().stream().map(Lexer::fold).toList();
+        if (definition.head().object().equals("schema")) {
+            return false;
+        }
+        if (definition.head().temporary() || EXPLICIT.contains(qualifiers)) {
+            return true;
+        }
+        return !definition.is("create")
+                && (qualifiers.isEmpty() || qualifiers.equals(List.of("main")))
+                && (state.overlay().has(definition.name())
+                        || definition.name().startsWith(Declarations.TEMPORARY_PREFIX));
+    }
+
+    void lakeChanged() {
+        state.overlay().reexamineViews();
+    }
+
+    /** Returns whether anything was undone. */
+    boolean transactionEnded(boolean committed) {
+        State before = beforeTransaction;
+        beforeTransaction = null;
+        if (committed || before == null) {
+            return false;
+        }
+        state = before;
+        return true;
+    }
+
+    Optional<Namespace> namespace(Connection connection) {
+        return state.overlay().isEmpty()
+                ? Optional.empty()
+                : Optional.of(state.overlay()
+                        .namespace(
+                                connection, "temp.main", name -> state.records().getOrDefault(name, Declarations.NONE)));
+    }
+}

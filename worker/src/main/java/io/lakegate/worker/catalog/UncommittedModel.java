@@ -1,0 +1,109 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.config.SqlText.identifier;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The lake's schemas as a transaction that has run DDL sees them. */
+final class UncommittedModel {
+    private final String alias;
+    private final LakeModel base;
+
+    /** These two are by name in lower case. */
+    private final Map<String, Namespace> schemas = new LinkedHashMap<>();
+
+    private final Map<String, Overlay> overlays = new HashMap<>();
+    private final Map<String, Declarations> records = new HashMap<>();
+
+    UncommittedModel(String alias, LakeModel base, List<Namespace> committed) {
+        this.alias = alias;
+        this.base = base;
+        committed.forEach(namespace -> schemas.put(Lexer.fold(namespace.name()), namespace));
+    }
+
+    void apply(Definition definition) {
+        List<String> qualifiers = definition.qualifiers();
+        if (definition.head().object().equals("schema")) {
+            applyToSchema(definition);
+        } else if (!qualifiers.isEmpty() && qualifiers.getLast().equals(Declarations.SCHEMA)) {
+            record(definition);
+        } else {
+            schemaOf(definition).ifPresent(schema -> overlay(schema).apply(definition));
+        }
+    }
+
+    private void applyToSchema(Definition definition) {
+        String name = definition.name();
+        String key = Lexer.fold(name);
+        if (definition.is("drop") || definition.replaces()) {
+            schemas.remove(key);
+            overlays.remove(key);
+        }
+        if (definition.is("create") && !name.equals(Declarations.SCHEMA)) {
+            long oid = name.equals("public") ? Oids.PUBLIC : Draft.newOid();
+            schemas.putIfAbsent(key, new Namespace(oid, name, null, Map.of()));
+        }
+    }
+
+    private void record(Definition definition) {
+        String name = definition.name();
+        String sql = definition.viewSql();
+        Declarations declared = sql == null ? Declarations.NONE : Declarations.parse(sql);
+        records.put(name, declared);
+        for (Namespace schema : schemas.values()) {
+            String prefix = Declarations.viewName(schema.name(), "");
+            if (name.startsWith(prefix)) {
+                overlay(schema).reexamine(name.substring(prefix.length()));
+            }
+        }
+    }
+
+    /** As DuckDB finds it. A single qualifier that is no schema's name is the lake's. */
+    private Optional<Namespace> schemaOf(Definition definition) {
+        List<String> qualifiers = definition.qualifiers();
+        Namespace named = qualifiers.isEmpty() ? null : schemas.get(Lexer.fold(qualifiers.getLast()));
+        if (named != null || (!qualifiers.isEmpty() && !qualifiers.getLast().equalsIgnoreCase(alias))) {
+            return Optional.ofNullable(named);
+        }
+        return definition.path().stream()
+                .flatMap(name -> Optional.ofNullable(schemas.get(Lexer.fold(name))).stream())
+                .filter(schema -> SystemRelations.SCHEMAS.namespace(schema.name()).isEmpty())
+                .filter(schema -> definition.is("create") || overlay(schema).has(definition.name()))
+                .findFirst();
+    }
+
+    private Overlay overlay(Namespace schema) {
+        return overlays.computeIfAbsent(Lexer.fold(schema.name()), _ -> new Overlay(schema));
+    }
+
+    List<Namespace> namespaces(Connection connection) {
+        List<Namespace> all = new ArrayList<>();
+        schemas.forEach((key, schema) -> {
+            Overlay overlay = overlays.get(key);
+            Namespace now = overlay == null
+                    ? schema
+                    : overlay.namespace(
+                            connection,
+                            identifier(alias) + "." + identifier(schema.name()),
+                            name -> declarations(Declarations.viewName(schema.name(), name)));
+            Declarations own = records.get(Declarations.viewName(schema.name()));
+            all.add(own == null ? now : new Namespace(now.oid(), now.name(), own.comment(), now.relations()));
+        });
+        return all;
+    }
+
+    private Declarations declarations(String record) {
+        Declarations written = records.get(record);
+        return written != null ? written : base.declarations(record);
+    }
+}
