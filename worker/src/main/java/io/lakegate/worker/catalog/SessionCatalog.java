@@ -18,7 +18,7 @@ public final class SessionCatalog {
     private final SharedCatalog shared;
     private final Connection connection;
     private final Settings settings;
-    private final Supplier<String> role;
+    private final String role;
     private final Supplier<List<String>> enginePath;
     private final TemporaryModel temporary = new TemporaryModel();
     private final Lazy<SystemSources> ownSources;
@@ -39,7 +39,7 @@ public final class SessionCatalog {
             SharedCatalog shared,
             Connection connection,
             Settings settings,
-            Supplier<String> role,
+            String role,
             Supplier<List<String>> enginePath) {
         this.shared = shared;
         this.connection = connection;
@@ -138,7 +138,7 @@ public final class SessionCatalog {
         List<String> path = Stream.concat(
                         settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)
                 .toList();
-        return new Catalog(shared.lake().tenant(), user, role.get(), path, seen, new Lazy<>(shared.models()::sizes));
+        return new Catalog(shared.lake().tenant(), user, role, path, seen, new Lazy<>(shared.models()::sizes));
     }
 
     /** That of the running statement. It leaves the session's connection alone, and any thread may call it. */

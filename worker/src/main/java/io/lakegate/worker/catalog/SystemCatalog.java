@@ -8,8 +8,8 @@ final class SystemCatalog {
     static final SystemSources SOURCES = new SystemSources();
 
     static {
-        // Each line is of the form Something.addTo(SOURCES).
         FixedRows.addTo(SOURCES);
+        RelationRows.addTo(SOURCES);
     }
 
     private SystemCatalog() {}

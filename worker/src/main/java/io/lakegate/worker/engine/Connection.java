@@ -1,6 +1,7 @@
 package io.lakegate.worker.engine;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class Connection implements AutoCloseable {
     private boolean shielded;
     private boolean closed;
     private long statementsRun;
+    private Consumer<String> observer = _ -> {};
 
     Connection(long handle, BindingCalls bindingCalls) {
         this.handle = handle;
@@ -68,6 +70,15 @@ public final class Connection implements AutoCloseable {
         return Prepared.expanding(this, sql);
     }
 
+    /** The observer is given the text of each statement that has run without an error, or begun to give rows. */
+    public void afterEach(Consumer<String> newObserver) {
+        observer = newObserver;
+    }
+
+    void ran(String sql) {
+        observer.accept(sql);
+    }
+
     long statementsRun() {
         return statementsRun;
     }
@@ -84,6 +95,7 @@ public final class Connection implements AutoCloseable {
                 Result result = new Result(this)) {
             long text = scratch.string(sql);
             result.check(bindingCalls.track(() -> QUERY.call(handle, text, result.address())));
+            ran(sql);
         } finally {
             shield(false);
         }

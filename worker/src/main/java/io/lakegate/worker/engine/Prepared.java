@@ -27,10 +27,12 @@ public final class Prepared implements AutoCloseable {
     private static final CFunction DESTROY_EXTRACTED = new CFunction("duckdb_destroy_extracted");
 
     private final Connection connection;
+    private final String sql;
     private final long preparedAt;
     private long handle;
 
-    private Prepared(Connection connection, long handle) {
+    private Prepared(Connection connection, String sql, long handle) {
+        this.sql = sql;
         this.connection = connection;
         this.handle = handle;
         preparedAt = connection.statementsRun();
@@ -39,7 +41,7 @@ public final class Prepared implements AutoCloseable {
     static Prepared of(Connection connection, String sql) {
         try (Scratch scratch = new Scratch()) {
             long text = scratch.string(sql);
-            return made(connection, slot -> PREPARE.call(connection.handle(), text, slot));
+            return made(connection, sql, slot -> PREPARE.call(connection.handle(), text, slot));
         }
     }
 
@@ -53,22 +55,22 @@ public final class Prepared implements AutoCloseable {
                     throw EngineException.of(Memory.string(EXTRACT_ERROR.call(statements)));
                 }
                 for (long i = 0; i < count - 1; i++) {
-                    try (Prepared leading = extracted(connection, statements, i)) {
+                    try (Prepared leading = extracted(connection, "", statements, i)) {
                         leading.start().close();
                     }
                 }
-                return extracted(connection, statements, count - 1);
+                return extracted(connection, sql, statements, count - 1);
             } finally {
                 DESTROY_EXTRACTED.call(slot);
             }
         }
     }
 
-    private static Prepared extracted(Connection connection, long statements, long index) {
-        return made(connection, slot -> PREPARE_EXTRACTED.call(connection.handle(), statements, index, slot, 0, 0));
+    private static Prepared extracted(Connection connection, String sql, long statements, long index) {
+        return made(connection, sql, slot -> PREPARE_EXTRACTED.call(connection.handle(), statements, index, slot, 0, 0));
     }
 
-    private static Prepared made(Connection connection, LongUnaryOperator prepareInto) {
+    private static Prepared made(Connection connection, String sql, LongUnaryOperator prepareInto) {
         try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
             long state = connection.bindingCalls().track(() -> prepareInto.applyAsLong(slot));
@@ -78,7 +80,7 @@ public final class Prepared implements AutoCloseable {
                 DESTROY.call(slot);
                 throw EngineException.of(report);
             }
-            return new Prepared(connection, handle);
+            return new Prepared(connection, sql, handle);
         }
     }
 
@@ -136,6 +138,7 @@ public final class Prepared implements AutoCloseable {
                 }
                 connection.checkInterrupt();
                 result.check(EXECUTE_PENDING.call(pending, result.address()));
+                connection.ran(sql);
                 return result;
             } catch (RuntimeException e) {
                 result.close();

@@ -1,53 +1,77 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
-import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.catalog.RelationNames;
+import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Answers the translator's questions by having DuckDB bind small queries. */
+/** Answers the translator's questions from the catalog, and otherwise by having DuckDB bind small queries. */
 final class EngineEnvironment implements Environment {
     /** Before anything runs, these mean only that it does not take the query. */
     private static final Set<String> REFUSALS = Set.of("Binder", "Catalog", "Parser", "Invalid Input");
 
+    /**
+     * What a translation rests on.
+     *
+     * @param schemas null if it looked nothing up
+     * @param askedEngine whether it may have gone stale although the schemas have not changed
+     */
+    record Basis(@Nullable Schemas schemas, boolean askedEngine, boolean readsCatalog) {
+        static final Basis NONE = new Basis(null, false, false);
+    }
+
     private final SessionEngine engine;
     private final Transaction transaction;
-    private long questions;
+    private Basis basis = Basis.NONE;
 
     EngineEnvironment(SessionEngine engine, Transaction transaction) {
         this.engine = engine;
         this.transaction = transaction;
     }
 
-    /** How many answers so far have depended on the schema. */
-    long questions() {
-        return questions;
+    void startTranslation() {
+        basis = Basis.NONE;
+    }
+
+    /** What the answers since {@link #startTranslation} rest on. */
+    Basis basis() {
+        return basis;
+    }
+
+    /** It also brings the catalog that the statement's functions will see up to date. */
+    @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
+    boolean hasChanged(Basis earlier) {
+        return earlier.schemas() != null && current().schemas() != earlier.schemas();
+    }
+
+    private Catalog current() {
+        return engine.catalog().refresh(transaction.hasStarted());
     }
 
     @Override
     public Catalog catalog() {
-        return new Catalog(
-                engine.shared().lake().alias(),
-                engine.user(),
-                "owner",
-                engine.searchedSchemas(),
-                new Schemas(List.of()),
-                Map::of);
+        if (JavaFunctions.isCalled()) {
+            return engine.catalog().last();
+        }
+        engine.catalog().listDelta();
+        Catalog catalog = current();
+        basis = new Basis(catalog.schemas(), true, true);
+        return catalog;
     }
 
     @Override
@@ -62,14 +86,49 @@ final class EngineEnvironment implements Environment {
 
     @Override
     public Optional<Relation> relation(List<String> name) {
-        Sql sql = Sql.join(".", name.stream().map(Sql::name).toList());
+        Catalog catalog = current();
+        basis = new Basis(catalog.schemas(), basis.askedEngine(), basis.readsCatalog());
+        String alias = engine.shared().lake().alias();
+        List<String> local = name.size() == 3 && name.getFirst().equals(alias) ? name.subList(1, 3) : name;
+        var found = catalog.relation(local).orElse(null);
+        if (found == null) {
+            return RelationNames.differsInCase(catalog, local)
+                    ? Optional.empty()
+                    : Optional.of(described(Sql.join(".", name.stream().map(Sql::name).toList()), List.of()));
+        }
+        return Optional.of(
+                switch (found.origin()) {
+                    case SYSTEM -> {
+                        catalog();
+                        yield RelationNames.system(found, this);
+                    }
+                    // A transaction keeps its own snapshot of a Delta table.
+                    case DELTA -> described(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());
+                    case LAKE, TEMPORARY -> {
+                        Relation stored = RelationNames.stored(found, alias);
+                        // DuckDB binds a view anew each time, and it may read files, or what this transaction changed.
+                        yield found.kind() == Kind.VIEW ? described(stored.sql(), stored.columns()) : stored;
+                    }
+                });
+    }
+
+    /** A column keeps its declared type if DuckDB holds it as that. */
+    private Relation described(Sql sql, List<SqlType.Field> declared) {
         try {
-            List<SqlType.Field> columns =
-                    columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", sql).text());
-            return Optional.of(new Relation(sql, columns, List.of(new SqlType.Field("rowid", SqlType.INT8)), false));
+            List<SqlType.Field> columns = columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", sql).text()).stream()
+                    .map(held -> declared.stream()
+                            .filter(column -> column.name().equals(held.name()) && isHeldAs(column.type(), held.type()))
+                            .findFirst()
+                            .orElse(held))
+                    .toList();
+            return new Relation(sql, columns, List.of(new SqlType.Field("rowid", SqlType.INT8)), false);
         } catch (EngineException e) {
             throw EngineErrors.translate(e);
         }
+    }
+
+    private static boolean isHeldAs(SqlType declared, SqlType held) {
+        return !declared.isOpaque() && !held.isOpaque() && declared.engineName().equals(held.engineName());
     }
 
     @Override
@@ -85,35 +144,15 @@ final class EngineEnvironment implements Environment {
     }
 
     private List<SqlType.Field> columnsOf(String query) {
-        questions++;
+        basis = new Basis(basis.schemas(), true, basis.readsCatalog());
         LakeRewrites rewrites =
                 new LakeRewrites(engine, transaction, Lexer.statements(query).getFirst());
         MappedSql sql = rewrites.apply(rewrites.standIn(
                 new MappedSql.Builder(query).copy(0, query.length()).build()));
         try (Prepared prepared = engine.connection().prepare(sql.text())) {
             return prepared.columns().stream()
-                    .map(column -> new SqlType.Field(column.name(), typeOf(column.type())))
+                    .map(column -> new SqlType.Field(column.name(), StoredTypes.typeOf(column.type())))
                     .toList();
         }
-    }
-
-    private static SqlType typeOf(DuckType type) {
-        if (type instanceof DuckType.ListOf list) {
-            return typeOf(list.element()).array();
-        }
-        PgType shown = ColumnTypes.of(type);
-        boolean ownType = switch (type.id()) {
-            case STRUCT, MAP, UNION, ARRAY, VARIANT, GEOMETRY, ENUM, BIGNUM, SQLNULL, INVALID -> true;
-            default -> false;
-        };
-        if (ownType) {
-            return SqlType.OPAQUE;
-        }
-        if (type.equals(new DuckType.Decimal(SqlType.MAX_DIGITS, SqlType.WIDE_SCALE))) {
-            return SqlType.NUMERIC;
-        }
-        return shown.base() == BaseType.NUMERIC && shown.modifier() == PgType.NO_MODIFIER
-                ? SqlType.numeric(0, false)
-                : SqlType.of(shown);
     }
 }

@@ -42,7 +42,7 @@ public final class EngineStatement implements Plan {
     private final LakeRewrites rewrites;
     private MappedSql sql;
     private MappedSql preparedSql;
-    private boolean dependsOnSchema;
+    private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
     private List<Column> columns = List.of();
     private @Nullable Prepared prepared;
     private int generation;
@@ -121,11 +121,11 @@ public final class EngineStatement implements Plan {
             engine.shared().lake().refreshDelta();
         }
         EngineEnvironment environment = transaction.environment();
-        long before = environment.questions();
+        environment.startTranslation();
         text.translate(
                 environment,
                 Optional.of(destination).filter(_ -> engine.settings().rewritesSql()));
-        dependsOnSchema = environment.questions() > before;
+        basis = environment.basis();
         generation = engine.generation();
         sql = text.withCasts();
     }
@@ -227,9 +227,13 @@ public final class EngineStatement implements Plan {
 
     /** A translation holds the types of the tables that it names, and constants that were read under the settings. */
     private Prepared current(Connection connection) {
-        Prepared kept = prepared != null && isReusable(prepared) ? prepared : null;
+        boolean outdated = prepared != null && transaction.environment().hasChanged(basis);
+        // DuckDB may have worked a catalog function out while it planned.
+        Prepared kept = prepared != null && !outdated && isReusable(prepared) && (!basis.readsCatalog() || prepared.isFresh())
+                ? prepared
+                : null;
         String before = sql.text();
-        if (prepared == null || generation != engine.generation() || (dependsOnSchema && !prepared.isFresh())) {
+        if (prepared == null || outdated || generation != engine.generation() || (basis.askedEngine() && !prepared.isFresh())) {
             translate();
         }
         return kept != null && sql.text().equals(before) ? kept : bind(connection);

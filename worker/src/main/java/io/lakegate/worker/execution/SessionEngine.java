@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Environment;
@@ -23,6 +24,8 @@ public final class SessionEngine implements AutoCloseable {
     private final SharedLake shared;
     private final Settings settings;
     private final int pid;
+    private final String role;
+    private volatile SessionCatalog catalog;
     private volatile Connection connection;
     private volatile @Nullable Connection aside;
     private @Nullable ResultRows streaming;
@@ -37,12 +40,18 @@ public final class SessionEngine implements AutoCloseable {
     private boolean schemasChanged;
     private int generation;
 
-    public SessionEngine(SharedLake shared, Settings settings, int pid) {
+    public SessionEngine(SharedLake shared, Settings settings, int pid, String role) {
+        this.role = role;
         this.pid = pid;
         this.shared = shared;
         this.settings = settings;
         settings.findSnapshotsWith(point -> Long.toString(shared.snapshots().resolve(point, settings.style())));
         connection = shared.lake().database().connect();
+        catalog = new SessionCatalog(shared.catalog(), connection, settings, role, this::searchedSchemas);
+    }
+
+    SessionCatalog catalog() {
+        return catalog;
     }
 
     public SharedLake shared() {
@@ -152,6 +161,8 @@ public final class SessionEngine implements AutoCloseable {
         Connection old = connection;
         connection = shared.lake().database().connect();
         shared.functions().detach(old);
+        catalog.close();
+        catalog = new SessionCatalog(shared.catalog(), connection, settings, role, this::searchedSchemas);
         old.close();
         serve(requireNonNull(environment));
         configured = false;
@@ -162,6 +173,7 @@ public final class SessionEngine implements AutoCloseable {
     @Override
     public void close() {
         shared.functions().detach(connection);
+        catalog.close();
         connection.close();
     }
 }

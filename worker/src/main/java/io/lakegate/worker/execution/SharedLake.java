@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
@@ -24,12 +25,14 @@ public record SharedLake(
         Checkpoint checkpoint,
         LakeSchemas schemas,
         Snapshots snapshots,
+        SharedCatalog catalog,
         Authors authors,
         JavaFunctions functions,
         Set<String> adopting) {
     public static SharedLake of(Lake lake) {
         CommitTurns turns = new CommitTurns();
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
+        Snapshots snapshots = new Snapshots(lake);
         return new SharedLake(
                 lake,
                 turns,
@@ -37,7 +40,8 @@ public record SharedLake(
                 barrier,
                 new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns),
                 new LakeSchemas(lake.alias()),
-                new Snapshots(lake),
+                snapshots,
+                new SharedCatalog(lake, snapshots),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());

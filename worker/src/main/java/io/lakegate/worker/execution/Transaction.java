@@ -258,7 +258,9 @@ public final class Transaction {
         closePortals.run();
         status = TransactionStatus.IDLE;
         try {
-            if (wrote) {
+            if (behindBarrier) {
+                engine.shared().catalog().commitDefinitions(() -> engine.shared().turns().commit(engine.connection()));
+            } else if (wrote) {
                 engine.shared().turns().commit(engine.connection());
             } else if (open) {
                 engine.connection().execute("COMMIT");
@@ -267,6 +269,7 @@ public final class Transaction {
             rollback();
             throw e;
         }
+        engine.catalog().transactionEnded(true);
         ended();
         settings.commit();
     }
@@ -280,6 +283,7 @@ public final class Transaction {
         if (changedSchemas) {
             engine.schemasChanged();
         }
+        engine.catalog().transactionEnded(false);
         ended();
         settings.rollback();
     }

@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 public final class JavaFunctions {
     private static final Logger LOG = LoggerFactory.getLogger(JavaFunctions.class);
 
+    private static final ScopedValue<Boolean> CALLED = ScopedValue.newInstance();
+
     private final Map<Long, Environment> sessions = new ConcurrentHashMap<>();
 
     public JavaFunctions(Database database) {
@@ -39,6 +41,11 @@ public final class JavaFunctions {
         }
     }
 
+    /** Whether this thread is inside a function that DuckDB has called, and so must leave the connection alone. */
+    public static boolean isCalled() {
+        return CALLED.isBound();
+    }
+
     public void attach(Connection connection, Environment session) {
         sessions.put(connection.id(), session);
     }
@@ -51,7 +58,7 @@ public final class JavaFunctions {
         ScalarFunctions.register(
                 connection,
                 new ScalarFunctions.Definition(
-                        name, result, isVolatile, batch -> run(batch, result), JavaFunctions::describe));
+                        name, result, isVolatile, batch -> ScopedValue.where(CALLED, true).run(() -> run(batch, result)), JavaFunctions::describe));
     }
 
     private static DuckType typeOf(Carrier carrier) {
@@ -101,7 +108,7 @@ public final class JavaFunctions {
                         SqlState.UNDEFINED_FUNCTION, "Lakegate has no function \"%s\"".formatted(name)));
     }
 
-    private static String describe(Throwable failure) {
+    public static String describe(Throwable failure) {
         return Raise.encode(
                 switch (failure) {
                     case SqlException error -> error;

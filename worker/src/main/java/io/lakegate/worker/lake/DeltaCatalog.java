@@ -51,6 +51,7 @@ final class DeltaCatalog implements AutoCloseable {
     private final Map<String, Table> tables = new HashMap<>();
     private final ScheduledExecutorService watcher = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("delta-watcher").daemon().factory());
+    private volatile Map<String, Table> served = Map.of();
     private boolean unlistable;
     private long listedAt = System.nanoTime();
     private long restsUntil = System.nanoTime();
@@ -99,6 +100,15 @@ final class DeltaCatalog implements AutoCloseable {
                 tables.put(name, load(name, log));
             }
         });
+        Map<String, Table> readable = new HashMap<>(tables);
+        readable.values().removeIf(table -> table instanceof Broken);
+        if (!readable.equals(served)) {
+            served = readable;
+        }
+    }
+
+    Map<String, ?> served() {
+        return served;
     }
 
     private Map<String, DeltaLog> list() {

@@ -193,6 +193,17 @@ public final class Lake implements AutoCloseable {
         return Path.of(plan.scratchDirectory(), "spool");
     }
 
+    /** Whether no other process can change the lake while this one has it attached. */
+    public boolean isOnlyProcess() {
+        return plan.catalogType().equals("duckdb");
+    }
+
+    /** The Delta tables that could be read at the last look, each with a value that changes when the table does. */
+    public Map<String, ?> deltaTables() {
+        DeltaCatalog catalog = delta;
+        return catalog == null ? Map.of() : catalog.served();
+    }
+
     /** Brings the {@code delta} catalog up to date with its folder. Any thread may call it, and often. */
     public void refreshDelta() {
         DeltaCatalog catalog = delta;

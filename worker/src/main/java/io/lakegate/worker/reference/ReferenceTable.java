@@ -12,6 +12,8 @@ import java.util.Locale;
 public enum ReferenceTable {
     SETTINGS,
     KEYWORDS,
+    SYSTEM_RELATIONS,
+    SYSTEM_COLUMNS,
     ENCODINGS,
     PG_AGGREGATE,
     PG_AM,

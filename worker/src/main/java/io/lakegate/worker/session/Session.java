@@ -13,6 +13,7 @@ import io.lakegate.protocol.message.FrontendMessage.Target;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.catalog.Activity;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.EngineErrors;
@@ -49,6 +50,7 @@ final class Session implements AutoCloseable {
     private final Interrupts interrupts;
     private final Namespace<Statement> statements = Namespace.statements();
     private final Namespace<Portal> portals = Namespace.portals();
+    private final Activity.Entry activity;
     private boolean idle;
     private boolean skippingToSync;
     private long statementStart;
@@ -62,10 +64,11 @@ final class Session implements AutoCloseable {
         this.open = open;
         this.client = client;
         settings = new Settings(open.user(), open.settings());
-        engine = new SessionEngine(shared, settings, open.pid());
+        engine = new SessionEngine(shared, settings, open.pid(), open.role());
         transaction = new Transaction(engine, open.role(), portals::closeAll);
         planner = new Planner(engine, transaction, client, statements, open.role());
         interrupts = new Interrupts(engine, channel, timer);
+        activity = shared.catalog().activity().enter(open.pid(), open.user());
     }
 
     Interrupts interrupts() {
@@ -158,6 +161,7 @@ final class Session implements AutoCloseable {
     }
 
     private void query(String text) {
+        activity.running(text);
         statements.close("");
         List<Source> sources = Lexer.statements(text);
         if (sources.isEmpty()) {
@@ -193,7 +197,7 @@ final class Session implements AutoCloseable {
                         SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
             }
             Command command = sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst());
-            return planner.plan(command, parse.parameterOids());
+            return planner.plan(command, parse.parameterOids()).writtenAs(parse.sql());
         });
         signal(Signal.PARSE_COMPLETE);
     }
@@ -230,6 +234,7 @@ final class Session implements AutoCloseable {
     private void execute(String name, int rowLimit) {
         started();
         Portal portal = portal(name);
+        activity.running(portal.statement().text());
         portal.statement().requireAllowedIn(transaction);
         stopped(portal.execute(client, rowLimit));
     }
@@ -274,6 +279,7 @@ final class Session implements AutoCloseable {
         statementStart = 0;
         idle = true;
         TransactionStatus status = transaction.status();
+        activity.waiting(status, settings.get("application_name"));
         settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
         BackendMessages.readyForQuery(client.out(), status);
         client.tell(new SessionEvent.Ready(status));
@@ -295,6 +301,7 @@ final class Session implements AutoCloseable {
 
     @Override
     public void close() {
+        activity.leave();
         interrupts.stopClock();
         try (engine) {
             transaction.rollback();

@@ -105,6 +105,11 @@ public final class Settings {
         });
     }
 
+    /** The value that RESET would give it. */
+    public String atLogin(Setting setting) {
+        return atLogin.getOrDefault(setting.name(), setting.initial());
+    }
+
     public String show(Setting setting) {
         return Quantities.show(setting, get(setting.name()));
     }

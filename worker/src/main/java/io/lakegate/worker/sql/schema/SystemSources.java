@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * columns and types, and is empty unless it has a source here. A name is {@code pg_type} or
  * {@code information_schema.tables}.
  *
- * <p>A row has a cell for each column that its source names, and the other columns are NULL. A cell is null, a Boolean,
- * a Number, a List for an array, or a String in the form that DuckDB casts to the column's type.
+ * <p>A row has a cell for each column that its source names, and the others are NULL, or else zero, false or empty
+ * if they are NOT NULL. A cell is null, a Boolean, a Number, an Instant, a List for an array, or PostgreSQL's text.
  */
 public final class SystemSources {
     /** How long a source's rows stay true. */
