@@ -46,7 +46,7 @@ SELECT oid, relname, relkind, relnamespace, reltype, relnatts, tableoid FROM pg_
 SELECT attname, atttypid FROM pg_attribute WHERE attrelid = 'pg_namespace'::regclass AND attnum > 0 ORDER BY attnum
 SELECT * FROM pg_inherits WHERE inhrelid = 'cm_items'::regclass
 SELECT * FROM pg_foreign_table
-SELECT * FROM pg_stat_replication
+SELECT pid, state, replay_lag FROM pg_stat_replication
 SELECT * FROM information_schema.foreign_servers
 SELECT spcname FROM pg_tablespace ORDER BY oid
 SELECT count(*) FROM pg_namespace NATURAL JOIN pg_tablespace

@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -17,11 +18,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one source. A column becomes DuckDB's vectors when a query first needs it, and later scans copy nothing.
+ * The rows of one source. A column becomes DuckDB's vectors when a query first needs it, and later scans only copy them.
  * A cell that is {@link Lazy} is not worked out before that.
  */
 final class RowSet {
@@ -95,6 +97,8 @@ final class RowSet {
         } else if (type.id() == DuckType.Id.VARCHAR) {
             byte[] bytes = cell.toString().getBytes(UTF_8);
             vector.setBytes(row, bytes, 0, bytes.length);
+        } else if (cell instanceof Duration duration) {
+            vector.setPair(row, 0, TimeUnit.MICROSECONDS.convert(duration));
         } else {
             vector.setInteger(row, bits(cell, type));
         }

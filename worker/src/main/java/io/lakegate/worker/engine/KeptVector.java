@@ -1,15 +1,20 @@
 package io.lakegate.worker.engine;
 
+import java.lang.foreign.ValueLayout;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A chunk's worth of one column, written once and then lent to any number of scans without a copy. */
+/** A chunk's worth of one column, written once and then copied whole by any number of scans. */
 public final class KeptVector {
     private static final CFunction CREATE = new CFunction("duckdb_create_vector");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_vector");
-    private static final CFunction REFERENCE = new CFunction("duckdb_vector_reference_vector");
+
+    /** The library in the JDBC driver does not export duckdb_vector_reference_vector, which would save the copy. */
+    private static final CFunction COPY = new CFunction("duckdb_vector_copy_sel");
+
+    private static final long ALL_ROWS = allRows();
     private static final Cleaner CLEANER = Cleaner.create();
 
     private final long handle;
@@ -17,13 +22,21 @@ public final class KeptVector {
     public KeptVector(DuckType type, Consumer<WritableVector> fill) {
         long vector = TypeHandles.with(List.of(type), types -> CREATE.call(types[0], WritableChunk.CAPACITY));
         handle = vector;
-        // DuckDB counts the references to a vector's buffers, so a scan's chunk may outlive this object.
         CLEANER.register(this, () -> DESTROY.destroy(vector));
         fill.accept(WritableVector.ownedByEngine(type, vector));
     }
 
-    void lendTo(long vector) {
-        REFERENCE.call(vector, handle);
+    private static long allRows() {
+        long selection = new CFunction("duckdb_create_selection_vector").call(WritableChunk.CAPACITY);
+        long indexes = new CFunction("duckdb_selection_vector_get_data_ptr").call(selection);
+        for (int row = 0; row < WritableChunk.CAPACITY; row++) {
+            Memory.ALL.set(ValueLayout.JAVA_INT_UNALIGNED, indexes + 4L * row, row);
+        }
+        return selection;
+    }
+
+    void copyTo(long vector, int rows) {
+        COPY.call(handle, vector, ALL_ROWS, rows, 0, 0);
         Reference.reachabilityFence(this);
     }
 }

@@ -156,7 +156,7 @@ public final class TableFunction {
             if (slices.hasNext()) {
                 Slice slice = (Slice) slices.next();
                 for (int i = 0; i < slice.columns().size(); i++) {
-                    slice.columns().get(i).lendTo(VECTOR.call(output, i));
+                    slice.columns().get(i).copyTo(VECTOR.call(output, i), slice.size());
                 }
                 SET_SIZE.call(output, slice.size());
             }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * {@code information_schema.tables}.
  *
  * <p>A row has a cell for each column that its source names, and the others are NULL, or else zero, false or empty
- * if they are NOT NULL. A cell is null, a Boolean, a Number, an Instant, a List for an array, or PostgreSQL's text.
+ * if they are NOT NULL. A cell is null, a Boolean, a Number, an Instant, a Duration, a List for an array, or PostgreSQL's text.
  */
 public final class SystemSources {
     /** How long a source's rows stay true. */

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.families.system;
 
 import io.lakegate.worker.reference.ReferenceTable;
 import io.lakegate.worker.sql.schema.SystemSources;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The system relations, or the parts of them, that are the same in every database. */
@@ -46,7 +48,7 @@ public final class FixedRows {
     public static void addTo(SystemSources sources) {
         COLUMNS.forEach((table, columns) -> sources.rows(
                 table.name().toLowerCase(Locale.ROOT), columns.replace("[]", ""), SystemSources.Lifetime.FIXED, _ -> rows(table)));
-        sources.rows("pg_timezone_names", "name abbrev utc_offset is_dst", SystemSources.Lifetime.STATEMENT, _ -> zones());
+        sources.rows("pg_timezone_names", "name abbrev utc_offset is_dst", SystemSources.Lifetime.STATEMENT, _ -> zones(Duration::ofSeconds));
     }
 
     static List<String> columnsOf(ReferenceTable table) {
@@ -73,7 +75,7 @@ public final class FixedRows {
         return rows;
     }
 
-    static List<@Nullable Object[]> zones() {
+    static List<@Nullable Object[]> zones(IntFunction<Object> interval) {
         Instant now = Instant.now();
         List<@Nullable Object[]> rows = new ArrayList<>();
         for (String name : ZoneId.getAvailableZoneIds().stream().sorted().toList()) {
@@ -85,7 +87,7 @@ public final class FixedRows {
             boolean summer = zone.getRules().isDaylightSavings(now);
             String letters = TimeZone.getTimeZone(zone).getDisplayName(summer, TimeZone.SHORT, Locale.US);
             String abbreviation = letters.matches("GMT[+-].*") ? letters.substring(3).replace(":00", "").replace(":", "") : letters;
-            rows.add(new Object[] {name, abbreviation, offset.getTotalSeconds() + " seconds", summer});
+            rows.add(new Object[] {name, abbreviation, interval.apply(offset.getTotalSeconds()), summer});
         }
         return rows;
     }

@@ -49,7 +49,7 @@ final class ObjectFunctions {
         rules.sql("pg_stat_get_numscans(oid)", "CASE WHEN $1 IS NOT NULL THEN 0 END");
         rules.sql("pg_tablespace_location(oid)", "CASE WHEN $1 IS NOT NULL THEN '' END");
         rules.java("pg_get_keywords()", _ -> ReferenceTable.KEYWORDS.rows().stream().map(ObjectFunctions::keyword).toList());
-        rules.java("pg_timezone_names()", _ -> FixedRows.zones().stream().map(Arrays::asList).toList());
+        rules.java("pg_timezone_names()", _ -> FixedRows.zones(seconds -> seconds + " seconds").stream().map(Arrays::asList).toList());
         rules.java("pg_options_to_table(_text)", arguments -> arguments.array(0).stream()
                 .map(option -> Arrays.asList(Arrays.copyOf(((Datum.Text) option).value().split("=", 2), 2)))
                 .toList());
