@@ -145,6 +145,7 @@ class UpkeepSqlIT {
                     "PRAGMA import_database('%s')".formatted(Lakes.INBOX),
                     "COPY FROM DATABASE on_duckdb TO memory",
                     "LOAD json",
+                    "FROM duckdb_secrets()",
                     "CREATE OR REPLACE TEMPORARY SECRET s (TYPE http)",
                     "DROP SECRET lakegate_catalog",
                     "EXPLAIN (ANALYZE) COPY (SELECT 1) TO '%s/x'".formatted(Lakes.INBOX),

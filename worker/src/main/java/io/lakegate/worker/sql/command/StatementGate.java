@@ -31,7 +31,8 @@ public final class StatementGate {
     /** With ANALYZE, DuckDB would run any other statement too, behind the session's back. */
     private static final Set<String> EXPLAINABLE = Set.of("insert", "update", "delete", "merge", "create", "call");
 
-    private static final Set<String> INTERNAL_FUNCTIONS = Set.of("ducklake_commit", "copy_dir");
+    /** The list of secrets hides keys, but not a proxy's password. */
+    private static final Set<String> INTERNAL_FUNCTIONS = Set.of("ducklake_commit", "copy_dir", "duckdb_secrets");
 
     private final String role;
     private final boolean hasDelta;
