@@ -78,6 +78,7 @@ class StorageIT {
         upload("events", "rotating/delta/events", (key, file) -> S3.put(BUCKET, key, file));
 
         Map<String, String> tenants = new LinkedHashMap<>(LAKES);
+        tenants.put("contended", "{catalog: {type: sqlite}}");
         tenants.put("rotating", """
                 {storage: {connection: store, path: "s3://%s/rotating/ducklake/", secret: "${file:s3.key}"},
                     delta: {enabled: true}}""".formatted(BUCKET));
@@ -232,7 +233,7 @@ class StorageIT {
 
     @Test
     void writersToASqliteCatalogTakeTurns() {
-        Endpoint lake = gateway.endpoint("sqlite_local", "owner", "owner").freshSchema();
+        Endpoint lake = tenant("contended");
         lake.execute("CREATE TABLE turns (i int)");
         String[] inserts =
                 Collections.nCopies(5, "INSERT INTO turns VALUES (1)").toArray(String[]::new);
@@ -241,7 +242,6 @@ class StorageIT {
                 .toList()
                 .forEach(CompletableFuture::join);
         assertThat(lake.lines("SELECT count(*) FROM turns")).containsExactly("20");
-        lake.execute("DROP SCHEMA %s CASCADE".formatted(lake.schema()));
     }
 
     @Test
