@@ -1,7 +1,8 @@
 -- Functions and operators: name, kind, parameter types, variadic element, result, returns a set, parameter names,
 -- defaults, and the names and types of output columns. Operators have the kind o.
 WITH parameter AS (
-    SELECT p.oid AS function, a.position, t.typname, coalesce(a.mode, 'i') AS mode, a.name
+    SELECT p.oid AS function, a.position, coalesce(a.mode, 'i') AS mode, a.name,
+        CASE t.typtype WHEN 'c' THEN 'record' ELSE t.typname END AS typname
     FROM pg_proc p,
         unnest(coalesce(proallargtypes, proargtypes::oid[]), proargmodes, proargnames)
             WITH ORDINALITY a(type, mode, name, position)

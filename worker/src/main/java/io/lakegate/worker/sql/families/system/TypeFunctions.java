@@ -37,6 +37,8 @@ final class TypeFunctions {
 
     /** What information_schema says of a type, given its OID and modifier. */
     private static void standardLimits(RuleBook rules) {
+        rules.sql("_pg_truetypid(*)", "CASE ($2).typtype WHEN 'd' THEN ($2).typbasetype ELSE ($1).atttypid END");
+        rules.sql("_pg_truetypmod(*)", "CASE ($2).typtype WHEN 'd' THEN ($2).typtypmod ELSE ($1).atttypmod END");
         rules.sql("_pg_char_max_length(*)", """
                 CASE WHEN $2 = -1 THEN NULL WHEN $1 IN (1042, 1043) THEN $2 - 4 WHEN $1 IN (1560, 1562) THEN $2 END""");
         rules.sql("_pg_char_octet_length(*)", """
