@@ -45,7 +45,7 @@ class SystemFunctionsIT {
     void theSessionKnowsItsPidAndEachTransactionANumber() {
         try (WireClient client = SharedGateway.endpoint().wire()) {
             Backend.BackendKeyData key = client.key();
-            assertThat(client.query("SELECT pg_backend_pid()").value()).isEqualTo(Integer.toString(key.pid()));
+            assertThat(client.query("SELECT pg_backend_pid()").value()).isEqualTo(Integer.toString(key.processId()));
             long first = Long.parseLong(client.query("SELECT txid_current()").value());
             assertThat(Long.parseLong(client.query("SELECT txid_current()").value())).isGreaterThan(first);
             assertThat(client.query("SELECT version()").value()).startsWith("PostgreSQL 15.").contains("Lakegate", "DuckDB");
