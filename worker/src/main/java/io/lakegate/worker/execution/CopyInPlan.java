@@ -36,21 +36,19 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
     /** Returns the number of rows. */
     static long load(SessionEngine engine, Transaction transaction, Command.CopyIn copy, Consumer<CopyLoader> feed) {
         return into(copy.table(), transaction, connection -> {
+            CopyDestination table = CopyDestination.find(engine, transaction, copy.table());
             try (CopyLoader loader = CopyLoader.open(
                     connection,
-                    quoted(copy.table()),
+                    table.sql(),
                     copy.table().getLast(),
                     copy.columns(),
+                    table.declared(),
                     copy.options(),
                     engine.settings().style())) {
                 feed.accept(loader);
                 return loader.finish();
             }
         });
-    }
-
-    static String quoted(List<String> table) {
-        return table.stream().map(SqlText::identifier).collect(Collectors.joining("."));
     }
 
     static long into(List<String> table, Transaction transaction, Function<Connection, Long> copy) {

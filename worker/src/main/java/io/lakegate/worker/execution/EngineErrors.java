@@ -80,6 +80,17 @@ public final class EngineErrors {
                     "Catalog",
                     "Cannot drop .* because there are entries that depend",
                     SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
+            rule(
+                    "Catalog",
+                    "Cannot SET NOT NULL on column (.*?) - the column has NULL",
+                    SqlState.NOT_NULL_VIOLATION,
+                    "column \"$1\" contains null values"),
+            rule(
+                    "Catalog",
+                    "Cannot SET NOT NULL on table",
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "SET NOT NULL is supported only for a column with committed values and no uncommitted changes"),
+            rule("Catalog", "Cannot change type of column", SqlState.FEATURE_NOT_SUPPORTED),
             rule("Catalog", ".*already exists", SqlState.DUPLICATE_OBJECT),
             rule("Catalog", "", SqlState.UNDEFINED_OBJECT),
             rule(
@@ -110,10 +121,30 @@ public final class EngineErrors {
                     SqlState.AMBIGUOUS_COLUMN,
                     "column reference \"$1\" is ambiguous"),
             rule("Binder", "No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
+            rule(
+                    "Binder",
+                    "column \"?(.*?)\"? must appear in the GROUP BY",
+                    SqlState.GROUPING_ERROR,
+                    "column \"$1\" must appear in the GROUP BY clause or be used in an aggregate function"),
+            rule(
+                    "Binder",
+                    "([\\w ]+?)(?: clause)? cannot contain aggregates",
+                    SqlState.GROUPING_ERROR,
+                    "aggregate functions are not allowed in $1"),
+            rule(
+                    "Binder",
+                    "DEFAULT value cannot contain subqueries",
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "cannot use subquery in DEFAULT expression"),
+            rule(
+                    "Binder",
+                    "Can only (?:update|delete from) base table|Can only merge into base",
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "changing rows through a view is not supported"),
             rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
             rule(
                     "Binder",
-                    "column .* must appear in the GROUP BY|aggregate function calls cannot|[\\w ]+ cannot contain aggregates",
+                    "aggregate function calls cannot",
                     SqlState.GROUPING_ERROR),
             rule(
                     "Binder",
@@ -164,6 +195,16 @@ public final class EngineErrors {
                     "(?s)Calling GetValueInternal on a value that is NULL.*",
                     SqlState.NULL_VALUE_NOT_ALLOWED,
                     "a snapshot, or an argument of a table function, cannot be NULL"),
+            rule(
+                    "Invalid Input",
+                    "Failed to convert DuckDB type to DuckLake - unsupported type (.*)",
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "a lake cannot store the type $1"),
+            rule(
+                    "Not implemented",
+                    "We cannot add a column with a non-literal default",
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "ALTER TABLE with a default that is not a constant is not supported"),
             rule("Invalid Input", "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
             rule("Invalid Input", "", SqlState.INVALID_PARAMETER_VALUE),
             rule(
@@ -202,7 +243,7 @@ public final class EngineErrors {
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
         String text = error.getMessage();
-        Optional<SqlException> raised = Raise.decode(text);
+        Optional<SqlException> raised = Raise.decode(text).or(() -> EngineWording.of(error));
         if (raised.isPresent()) {
             return raised.get();
         }
@@ -246,7 +287,7 @@ public final class EngineErrors {
     }
 
     private static SqlException inDuckDbWords(SqlState state, EngineException error) {
-        String[] lines = error.getMessage().strip().split("\n", 2);
+        String[] lines = EngineWording.plain(error.getMessage()).strip().split("\n", 2);
         SqlException translated = new SqlException(state, lines[0], error);
         return lines.length == 1 ? translated : translated.withDetail(lines[1].strip());
     }

@@ -2,6 +2,9 @@ package io.lakegate.worker.execution;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakegate.worker.sql.translate.Script;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
@@ -53,13 +56,14 @@ public final class EngineStatement implements Plan {
             Transaction transaction,
             Command.Engine command,
             List<Integer> declaredOids,
-            Destination destination) {
+            Destination destination,
+            String prefix) {
         this.destination = destination;
         this.engine = engine;
         this.transaction = transaction;
         kind = command.kind();
         int highest = new Placeholders(command.source()).highest();
-        text = new StatementText(command.source(), highest, declaredOids);
+        text = new StatementText(prefix, command.source(), highest, declaredOids);
         // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
         deferred = highest == 0 && kind.effect() == Effect.CHANGES_SCHEMA;
         List<Token> tokens = command.source().tokens();
@@ -83,7 +87,16 @@ public final class EngineStatement implements Plan {
             Command.Engine command,
             List<Integer> declaredOids,
             Destination destination) {
-        EngineStatement statement = new EngineStatement(engine, transaction, command, declaredOids, destination);
+        return described(new EngineStatement(engine, transaction, command, declaredOids, destination, ""));
+    }
+
+    /** The command's statement after DuckDB's EXPLAIN, whose options the prefix has. */
+    static EngineStatement explain(
+            SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids, String prefix) {
+        return described(new EngineStatement(engine, transaction, command, declaredOids, Destination.STORAGE, prefix));
+    }
+
+    private static EngineStatement described(EngineStatement statement) {
         try {
             statement.describe();
             return statement;
@@ -124,10 +137,23 @@ public final class EngineStatement implements Plan {
         environment.startTranslation();
         text.translate(
                 environment,
-                Optional.of(destination).filter(_ -> engine.settings().rewritesSql()));
+                Optional.of(destination).filter(_ -> engine.settings().rewritesSql()),
+                engine.shared().lake().alias(),
+                this::evaluate);
         basis = environment.basis();
         generation = engine.generation();
         sql = text.withCasts();
+    }
+
+    private String evaluate(String constant) {
+        try {
+            return requireNonNull(engine.connection()
+                    .rows("SELECT CAST(" + constant + " AS VARCHAR)")
+                    .getFirst()
+                    .getFirst());
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e);
+        }
     }
 
     @Override
@@ -150,9 +176,30 @@ public final class EngineStatement implements Plan {
                     : stream(parameters, encoder);
             return new Outcome.Rows(rows, kind::tag);
         }
+        long count;
         try (Result result = start(parameters)) {
-            long count = result.count();
-            return new Outcome.Done(kind.tag(count), count);
+            count = result.count();
+        }
+        finishScript();
+        Script script = text.script();
+        boolean quiet = !script.notices().isEmpty()
+                && List.of("warning", "error").contains(engine.settings().get("client_min_messages"));
+        return new Outcome.Done(
+                script.counts() ? kind.tag(count) : kind.name(), count, quiet ? List.of() : script.notices());
+    }
+
+    /** Runs the further statements of a definition whose first has just run. */
+    void finishScript() {
+        for (Sql step : text.script().after()) {
+            MappedSql mapped = step.render(sql.clientText(), number -> "$" + number);
+            LakeRewrites own = new LakeRewrites(engine, transaction, Lexer.statements(mapped.text()).getFirst());
+            try (Prepared statement = prepare(transaction.toRun(kind), own.apply(mapped));
+                    Result result = statement.start()) {
+                result.count();
+                own.ran();
+            } catch (EngineException e) {
+                throw EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e);
+            }
         }
     }
 
@@ -171,7 +218,7 @@ public final class EngineStatement implements Plan {
     public List<Optional<String>> textRow(Parameters parameters) {
         try (Result result = start(parameters);
                 Chunk chunk = requireNonNull(result.next())) {
-            return IntStream.range(0, columns.size())
+            return IntStream.range(0, result.columns().size())
                     .mapToObj(chunk::column)
                     .map(values -> values.isNull(0) ? Optional.<String>empty() : Optional.of(values.getString(0)))
                     .toList();

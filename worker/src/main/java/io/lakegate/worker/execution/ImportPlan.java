@@ -46,13 +46,10 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
 
     private long byDuckDb(String path, String options) {
         String columns = copy.columns().stream().map(SqlText::identifier).collect(joining(", "));
-        String sql = "COPY %s %s FROM %s (%s)"
-                .formatted(
-                        CopyInPlan.quoted(copy.table()),
-                        columns.isEmpty() ? "" : "(" + columns + ")",
-                        literal(path),
-                        options);
         return CopyInPlan.into(copy.table(), transaction, connection -> {
+            String table = CopyDestination.find(engine, transaction, copy.table()).sql();
+            String sql = "COPY %s %s FROM %s (%s)"
+                    .formatted(table, columns.isEmpty() ? "" : "(" + columns + ")", literal(path), options);
             try (Prepared statement = connection.prepare(sql);
                     Result result = statement.start()) {
                 return result.count();

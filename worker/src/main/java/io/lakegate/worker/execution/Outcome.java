@@ -1,10 +1,16 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.SqlException;
+import java.util.List;
 import java.util.function.LongFunction;
 
 /** What running a plan gave. */
 public sealed interface Outcome {
-    record Done(String tag, long rows) implements Outcome {
+    record Done(String tag, long rows, List<SqlException> notices) implements Outcome {
+        public Done(String tag, long rows) {
+            this(tag, rows, List.of());
+        }
+
         public Done(String tag) {
             this(tag, 0);
         }

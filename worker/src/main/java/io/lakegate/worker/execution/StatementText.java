@@ -1,5 +1,7 @@
 package io.lakegate.worker.execution;
 
+import java.util.function.UnaryOperator;
+import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
@@ -32,6 +34,7 @@ import java.util.stream.IntStream;
 final class StatementText {
     private final Source source;
     private final int count;
+    private final String prefix;
 
     /** The types that DuckDB must be told of, by number. */
     private final Map<Integer, SqlType> imposed = new HashMap<>();
@@ -40,7 +43,9 @@ final class StatementText {
     private int[] numbers = {};
     private List<PgType> parameterTypes = List.of();
 
-    StatementText(Source source, int highestParameter, List<Integer> declaredOids) {
+    /** The prefix is empty, or DuckDB's EXPLAIN with its options. */
+    StatementText(String prefix, Source source, int highestParameter, List<Integer> declaredOids) {
+        this.prefix = prefix;
         this.source = source;
         count = Math.max(highestParameter, declaredOids.size());
         for (int i = 0; i < declaredOids.size(); i++) {
@@ -58,9 +63,13 @@ final class StatementText {
     }
 
     /** With no destination, the statement is left in DuckDB's dialect. */
-    void translate(Environment environment, Optional<Translator.Destination> destination) {
+    void translate(Environment environment, Optional<Translator.Destination> destination, String alias, UnaryOperator<String> evaluator) {
         Translator translator = new Translator(source, imposed, environment);
-        translation = destination.map(translator::translate).orElseGet(translator::untouched);
+        translation = destination.map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to))).orElseGet(translator::untouched);
+        if (!prefix.isEmpty()) {
+            translation = new Translation(
+                    Sql.of("$1 $2", prefix, translation.sql()), Optional.empty(), translation.parameters(), script());
+        }
         imposed.putAll(translation.parameters());
         if (count > 0) {
             SortedSet<Integer> used = new TreeSet<>();
@@ -72,6 +81,10 @@ final class StatementText {
     /** The client's numbers of DuckDB's parameters. PostgreSQL allows gaps between them, and DuckDB does not. */
     int[] numbers() {
         return numbers;
+    }
+
+    Script script() {
+        return translation.script();
     }
 
     List<PgType> parameterTypes() {

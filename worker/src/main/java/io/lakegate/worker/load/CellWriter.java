@@ -27,6 +27,14 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
         };
     }
 
+    /** For a column that was declared with a type that DuckDB holds as another. */
+    static CellWriter of(DuckType type, PgType declared, ValueStyle style) {
+        if (type instanceof DuckType.ListOf list) {
+            return new ListWriter(of(list.element(), declared, style), ListWriter.ANY_LENGTH);
+        }
+        return new ScalarWriter(new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null), style);
+    }
+
     /** The vector's type. Where it is not the column's, DuckDB casts on inserting. */
     DuckType vectorType();
 

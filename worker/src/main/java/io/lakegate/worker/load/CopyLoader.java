@@ -2,6 +2,7 @@ package io.lakegate.worker.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Map;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
@@ -42,7 +43,9 @@ public final class CopyLoader implements AutoCloseable {
         reader = RowReader.of(
                 options, columns.stream().map(CopyTarget.Column::name).toList());
         writers = columns.stream()
-                .map(column -> CellWriter.of(column.type(), style))
+                .map(column -> column.declared() == null
+ ? CellWriter.of(column.type(), style)
+ : CellWriter.of(column.type(), column.declared().type(), style))
                 .toArray(CellWriter[]::new);
         required = target.all().stream()
                 .filter(column -> column.notNull() && (columns.contains(column) || !column.hasDefault()))
@@ -69,9 +72,10 @@ public final class CopyLoader implements AutoCloseable {
             String tableSql,
             String tableName,
             List<String> columns,
+            Map<String, DeclaredColumn> declared,
             CopyOptions options,
             ValueStyle style) {
-        CopyTarget target = CopyTarget.find(connection, tableSql, tableName, columns);
+        CopyTarget target = CopyTarget.find(connection, tableSql, tableName, columns, declared);
         return new CopyLoader(connection, target, target.resolve(options), style);
     }
 

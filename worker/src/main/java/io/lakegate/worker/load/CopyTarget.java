@@ -1,5 +1,6 @@
 package io.lakegate.worker.load;
 
+import java.util.Map;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -23,9 +24,9 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
     /** What {@link #insertion} calls the rows that have been read. */
     static final String ROWS = "lakegate_copied_rows";
 
-    record Column(String name, DuckType type, boolean notNull, boolean hasDefault) {}
+    record Column(String name, DuckType type, boolean notNull, boolean hasDefault, @Nullable DeclaredColumn declared) {}
 
-    static CopyTarget find(Connection connection, String sql, String name, List<String> columns) {
+    static CopyTarget find(Connection connection, String sql, String name, List<String> columns, Map<String, DeclaredColumn> declared) {
         List<DuckType.Field> fields;
         try (Prepared select = connection.prepare("SELECT * FROM " + sql)) {
             fields = select.columns();
@@ -36,7 +37,7 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
             // DESCRIBE gives a name, a type, whether NULL is allowed, a key and a default.
             List<@Nullable String> facts = described.get(i);
             boolean hasDefault = facts.get(4) != null && !"NULL".equals(facts.get(4));
-            all.add(new Column(fields.get(i).name(), fields.get(i).type(), "NO".equals(facts.get(2)), hasDefault));
+            all.add(new Column(fields.get(i).name(), fields.get(i).type(), "NO".equals(facts.get(2)), hasDefault, declared.get(fields.get(i).name())));
         }
         CopyTarget whole = new CopyTarget(sql, name, all, all);
         CopyTarget target = columns.isEmpty() ? whole : new CopyTarget(sql, name, all, whole.named(columns));
@@ -98,6 +99,9 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
     }
 
     private static String source(Column column) {
+        if (column.declared() != null) {
+            return column.declared().sql();
+        }
         String name = SqlText.identifier(column.name());
         // COPY TO prints a geometry as well-known binary in hex, and DuckDB's cast reads only well-known text.
         return column.type().id() == DuckType.Id.GEOMETRY

@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.worker.execution.ExplainPlan;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Severity;
@@ -55,6 +56,9 @@ final class Planner {
         Plan plan = switch (command) {
             case Command.Engine sql
             when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
+            case Command.Engine sql
+            when sql.kind().name().equals("EXPLAIN") && settings.rewritesSql() ->
+                new ExplainPlan(engine, transaction, sql, parameterOids);
             case Command.Engine sql -> EngineStatement.describe(engine, transaction, sql, parameterOids);
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);

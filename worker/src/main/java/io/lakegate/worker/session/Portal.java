@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.BackendMessages;
@@ -87,7 +88,10 @@ final class Portal implements AutoCloseable {
             outcome = statement.plan().run(parameters, formats);
         }
         return switch (outcome) {
-            case Outcome.Done done -> new Stop.Completed(done.tag(), done.rows());
+            case Outcome.Done done -> {
+                done.notices().forEach(notice -> client.report(Severity.NOTICE, notice));
+                yield new Stop.Completed(done.tag(), done.rows());
+            }
             case Outcome.EmptyQuery _ -> new Stop.EmptyQuery();
             case Outcome.Rows rows -> {
                 long limit = rowLimit > 0 ? rowLimit : Long.MAX_VALUE;

@@ -18,6 +18,7 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -202,7 +203,7 @@ class CopyLoaderTest {
 
     private CopyLoader open(String format) {
         CopyOptions options = CopyOptions.of(List.of(new CopyOption("format", format, null)), true);
-        return CopyLoader.open(connection, "t", "t", List.of(), options, ValueStyle.DEFAULT);
+        return CopyLoader.open(connection, "t", "t", List.of(), Map.of(), options, ValueStyle.DEFAULT);
     }
 
     private long load(String format, byte[] data, int piece) {

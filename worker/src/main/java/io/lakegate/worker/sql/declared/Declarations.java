@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.declared;
 
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.config.SqlText;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -55,6 +56,30 @@ public record Declarations(
             @Nullable String defaultText,
             @Nullable String comment) {
         public static final Column NONE = new Column(null, null, null);
+
+        /** Defaults that DuckLake holds just as PostgreSQL shows them. */
+        private static final Pattern PLAIN = Pattern.compile("\\d+|true|false|'(?!NULL')[^']*'::text");
+
+        /** Keeps only what DuckLake's own metadata would not tell. */
+        public static Column of(SqlType type, @Nullable String defaultText, @Nullable String comment) {
+            boolean plain = defaultText == null || PLAIN.matcher(defaultText).matches();
+            return new Column(isLost(type) ? type : null, plain ? null : defaultText, comment);
+        }
+
+        private static boolean isLost(SqlType type) {
+            int modifier = type.modifier();
+            return switch (type.base()) {
+                case UNKNOWN, RECORD -> false;
+                // The widest decimal with 18 digits after the point stands for a bare numeric.
+                case NUMERIC ->
+                    modifier != PgType.NO_MODIFIER
+                            && (type.engineName().startsWith(SqlType.NUMERIC.engineName())
+                                    || (modifier - 4) >> 16 > SqlType.MAX_DIGITS);
+                case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, BYTEA, TEXT, JSON, UUID, DATE -> false;
+                case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> modifier != PgType.NO_MODIFIER;
+                default -> true;
+            };
+        }
     }
 
     public record Name(String schema, String name) {}

@@ -13,8 +13,6 @@ import java.util.Set;
 public final class Parser {
     private static final Set<String> STARTS =
             Set.of("select", "values", "table", "from", "with", "insert", "update", "delete", "merge");
-    private static final Set<String> CREATE_MODIFIERS =
-            Set.of("or", "replace", "global", "local", "temp", "temporary", "unlogged", "materialized");
 
     private final TokenCursor in;
     private final QueryParser queries;
@@ -26,7 +24,7 @@ public final class Parser {
         expressions = queries.expressions();
     }
 
-    /** Empty for a statement that holds no query and is no write, such as DROP TABLE. */
+    /** Empty for a statement that is no query and no write, such as DROP TABLE. */
     public static Optional<Statement> parse(Source source) {
         return new Parser(new TokenCursor(source)).whole();
     }
@@ -42,44 +40,12 @@ public final class Parser {
     }
 
     private Optional<Statement> whole() {
-        int start = in.index();
-        if (in.accept("explain")) {
-            if (in.at("(") && !queries.atQueryInParentheses()) {
-                in.skip();
-            }
-            in.acceptWord(Set.of("analyze", "analyse"));
-            in.accept("verbose");
-            Span before = new Span(start, in.index());
-            return in.at("explain")
-                    ? Optional.empty()
-                    : whole().map(inner -> new Statement.Wrapped(before, inner, Span.NONE));
-        }
-        if (in.accept("create")) {
-            return createAs(start);
-        }
         if (!in.at("(") && !in.atWord(STARTS)) {
             return Optional.empty();
         }
         Statement statement = statement();
         in.expectEnd();
         return Optional.of(statement);
-    }
-
-    private Optional<Statement> createAs(int start) {
-        while (in.atWord(CREATE_MODIFIERS)) {
-            in.next();
-        }
-        if (!in.acceptWord(Set.of("table", "view")) || !in.skipTo(Set.of("as"))) {
-            return Optional.empty();
-        }
-        in.next();
-        Span before = new Span(start, in.index());
-        Query query = queries.query(queries.with());
-        if (!in.atEnd() && !in.at("with")) {
-            throw in.syntaxError();
-        }
-        Span after = new Span(in.index(), in.source().tokens().size() - 1);
-        return Optional.of(new Statement.Wrapped(before, query, after));
     }
 
     private Statement statement() {

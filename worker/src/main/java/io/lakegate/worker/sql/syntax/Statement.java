@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement that has expressions in it. */
 public sealed interface Statement
-        permits Query, Statement.Insert, Statement.Update, Statement.Delete, Statement.Merge, Statement.Wrapped {
+        permits Query, Statement.Insert, Statement.Update, Statement.Delete, Statement.Merge {
 
     /** Without a source it is DEFAULT VALUES. The conflict clause is kept as written. */
     record Insert(
@@ -36,9 +36,6 @@ public sealed interface Statement
 
     record Merge(Query.With with, From.Table target, From source, Expression on, List<MergeWhen> actions)
             implements Statement {}
-
-    /** A statement inside another: that of EXPLAIN, CREATE VIEW or CREATE TABLE AS. */
-    record Wrapped(Span before, Statement inner, Span after) implements Statement {}
 
     /** Several columns take the fields of a row or subquery. */
     record Assignment(List<Expression.Name> columns, Expression value) {}

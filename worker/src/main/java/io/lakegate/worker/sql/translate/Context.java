@@ -13,8 +13,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The statement being translated. */
-record Context(Source source, Typing typing) {
+/**
+ * The statement being translated.
+ *
+ * @param relations gathers the names of the tables and views that it reads
+ */
+record Context(Source source, Typing typing, List<List<String>> relations) {
+    Context(Source source, Typing typing) {
+        this(source, typing, new ArrayList<>());
+    }
+
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
     Sql copy(Span span) {
         List<Sql> parts = new ArrayList<>();

@@ -1,90 +1,173 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Sql;
-import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.syntax.Expression;
-import io.lakegate.worker.sql.syntax.Parser;
-import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.syntax.TypeName;
-import io.lakegate.worker.sql.syntax.TypeParser;
-import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
-/** The columns of CREATE TABLE and ALTER TABLE: their names, types and defaults. The rest is copied. */
+/** Turns a definition into DuckDB's statements. Schemas, DROP, COMMENT and TRUNCATE are done here. */
 final class Definitions {
-    private static final Set<String> CONSTRAINTS =
-            Set.of("constraint", "primary", "unique", "check", "foreign", "exclude", "like");
+    private static final Set<String> OWN_ROLE = Set.of("current_user", "session_user", "current_role");
 
-    private final Context context;
-    private final TokenCursor in;
-    private final List<Sql> parts = new ArrayList<>();
-    private int copied;
+    private final Steps steps = new Steps();
+    private final Catalog catalog;
+    private final Targets targets;
+    private final ColumnDefinitions columns;
 
-    private Definitions(Context context) {
-        this.context = context;
-        in = new TokenCursor(context.source());
+    Definitions(Context context, String alias, UnaryOperator<String> evaluator) {
+        catalog = context.typing().environment().catalog();
+        targets = new Targets(context, catalog, alias, steps);
+        columns = new ColumnDefinitions(context, evaluator);
     }
 
-    static Optional<Sql> translate(Context context) {
-        return new Definitions(context).statement();
-    }
-
-    private Optional<Sql> statement() {
-        boolean create = in.at("create");
-        if (!in.acceptWord(Set.of("create", "alter")) || !in.skipTo(Set.of("table"))) {
-            return Optional.empty();
+    Steps translate(Definition definition) {
+        switch (definition) {
+            case Definition.CreateTable create -> new Creations(targets).table(create, columns);
+            case Definition.CreateFromQuery create -> new Creations(targets).fromQuery(create);
+            case Definition.CreateSchema create -> createSchema(create);
+            case Definition.Drop drop when drop.object().equals("schema") -> dropSchemas(drop);
+            case Definition.Drop drop -> dropRelations(drop);
+            case Definition.Alter alter ->
+                targets.existing(alter.name(), "relation", alter.ifExists())
+                        .ifPresent(relation -> new Alterations(targets, columns, relation).alter(alter));
+            case Definition.Comment comment -> comment(comment);
+            case Definition.Truncate truncate ->
+                truncate.names().stream()
+                        .map(name -> Targets.requireKind(targets.existing(name), "table"))
+                        .forEach(table -> steps.add("TRUNCATE $1", targets.place(table).sql()));
         }
-        in.next();
-        boolean _ = in.accept("if", "not", "exists") || in.accept("if", "exists");
-        in.qualifiedName();
-        if (create && in.accept("(") && !in.at(")")) {
-            do {
-                element();
-            } while (in.accept(","));
-        } else if (!create && in.accept("add")) {
-            in.accept("column");
-            in.accept("if", "not", "exists");
-            element();
-        }
-        replace(context.source().tokens().size() - 1, context.source().tokens().size() - 1, Sql.empty());
-        return Optional.of(Sql.join(" ", parts));
+        return steps;
     }
 
-    private void element() {
-        SqlType.Field column = in.atWord(CONSTRAINTS) || in.at(")") ? null : column();
-        while (!in.atEnd() && !in.at(",") && !in.at(")")) {
-            if (column != null && !in.previous().is("by") && in.accept("default")) {
-                int from = in.index();
-                Expression written = new Parser(in).restrictedExpression();
-                Value value = new Expressions(context, new Scope(null)).value(written);
-                replace(
-                        from,
-                        in.index(),
-                        context.at(written.at(), () -> context.typing().assign(value, column))
-                                .sql());
-            } else {
-                in.skip();
+    private Sql schema(String name) {
+        return Sql.of("$1.$2", Sql.name(targets.alias()), Sql.name(name));
+    }
+
+    private Place schemaRecord(String name) {
+        return new Place(targets.alias(), Declarations.SCHEMA, Declarations.viewName(name));
+    }
+
+    private String schemaName(Name name) {
+        if (name.parts().size() > 1 && !name.parts().equals(List.of(catalog.database(), name.last()))) {
+            throw targets.context().error(SqlState.SYNTAX_ERROR, "a schema's name has no dots", name.at());
+        }
+        return name.last();
+    }
+
+    private void createSchema(Definition.CreateSchema create) {
+        Name owner = create.owner();
+        if (owner != null && !OWN_ROLE.contains(owner.last()) && !owner.last().equals(catalog.user())) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a schema for another role is not supported");
+        }
+        String name = create.name().equals(owner) ? catalog.user() : schemaName(create.name());
+        if (name.startsWith("pg_") || Lexer.fold(name).equals(Declarations.SCHEMA)) {
+            throw new SqlException(SqlState.RESERVED_NAME, "unacceptable schema name \"%s\"".formatted(name))
+                    .withDetail("The prefix \"pg_\" and the name \"_lakegate\" are reserved for system schemas.");
+        }
+        if (catalog.namespace(name).isPresent()) {
+            steps.skip(create.ifNotExists(), SqlState.DUPLICATE_SCHEMA, "schema \"%s\" already exists".formatted(name));
+            return;
+        }
+        Targets.requireNoTwin(name, catalog.namespaces().stream().map(Namespace::name).toList());
+        steps.add("CREATE SCHEMA $1$2", create.ifNotExists() ? "IF NOT EXISTS " : "", schema(name));
+    }
+
+    private void dropSchemas(Definition.Drop drop) {
+        List<Namespace> schemas = drop.names().stream()
+                .map(this::schemaName)
+                .distinct()
+                .flatMap(name -> namespace(name, drop.ifExists()).stream())
+                .toList();
+        List<Relation> contents = schemas.stream()
+                .flatMap(schema -> schema.relations().values().stream())
+                .toList();
+        if (!contents.isEmpty() && !drop.cascade()) {
+            Relation first = contents.getFirst();
+            throw new SqlException(
+                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
+                            "cannot drop schema %s because other objects depend on it".formatted(first.schema()))
+                    .withDetail("%s depends on schema %s".formatted(first.name(), first.schema()))
+                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+        }
+        targets.requireNoOtherReaders(contents);
+        for (Namespace schema : schemas) {
+            steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
+            steps.keep(schemaRecord(schema.name()), Declarations.NONE);
+        }
+        contents.forEach(relation -> steps.keep(targets.place(relation).record(), Declarations.NONE));
+        if (!contents.isEmpty()) {
+            steps.notice(
+                    SqlState.SUCCESSFUL_COMPLETION,
+                    contents.size() == 1
+                            ? "drop cascades to " + contents.getFirst().name()
+                            : "drop cascades to %d other objects".formatted(contents.size()));
+        }
+    }
+
+    private Optional<Namespace> namespace(String name, boolean ifExists) {
+        Optional<Namespace> found = catalog.namespace(name).filter(_ -> !name.startsWith("pg_temp"));
+        found.ifPresentOrElse(
+                targets::requireOwn, () -> steps.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, Targets.noSchema(name)));
+        return found;
+    }
+
+    private void dropRelations(Definition.Drop drop) {
+        List<Relation> relations = drop.names().stream()
+                .flatMap(name -> targets.existing(name, drop.object(), drop.ifExists()).stream())
+                .map(relation -> Targets.requireKind(relation, drop.object()))
+                .distinct()
+                .toList();
+        if (drop.cascade()) {
+            targets.requireNoOtherReaders(relations);
+        }
+        for (Relation relation : relations) {
+            steps.add("DROP $1 $2", relation.kind(), targets.place(relation).sql());
+            steps.keep(targets.place(relation).record(), Declarations.NONE);
+        }
+    }
+
+    private void comment(Definition.Comment comment) {
+        String text = comment.text();
+        Sql literal = text == null ? Sql.raw("NULL") : Sql.literal(text);
+        List<String> parts = comment.name().parts();
+        switch (comment.object()) {
+            case "schema" ->
+                namespace(schemaName(comment.name()), false)
+                        .ifPresent(schema -> steps.keep(
+                                schemaRecord(schema.name()), new Declarations(Map.of(), null, List.of(), text)));
+            case "column" -> {
+                if (parts.size() == 1) {
+                    throw new SqlException(SqlState.SYNTAX_ERROR, "column name must be qualified");
+                }
+                Relation relation = targets.existing(
+                        new Name(parts.subList(0, parts.size() - 1), comment.name().at()));
+                Attribute column = Targets.column(relation, parts.getLast());
+                Place place = targets.place(relation);
+                if (relation.kind() == Relation.Kind.TABLE) {
+                    steps.add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), literal);
+                } else {
+                    steps.keep(
+                            place.record(),
+                            targets.declarations(relation)
+                                    .with(column.name(), Declarations.Column.of(column.type(), null, text)));
+                }
+            }
+            default -> {
+                Relation relation = Targets.requireKind(targets.existing(comment.name()), comment.object());
+                steps.add("COMMENT ON $1 $2 IS $3", relation.kind(), targets.place(relation).sql(), literal);
             }
         }
-    }
-
-    private SqlType.Field column() {
-        int from = in.index();
-        String name = in.name();
-        TypeName written = TypeParser.parse(in);
-        Optional<SqlType> type = context.at(written.at(), () -> TypeNames.resolve(written));
-        Sql held = type.map(known -> Sql.raw(known.engineName())).orElseGet(() -> context.copy(written.span()));
-        replace(from, in.index(), Sql.of("$1 $2", Sql.name(name), held));
-        return new SqlType.Field(name, type.orElse(SqlType.OPAQUE));
-    }
-
-    private void replace(int from, int to, Sql replacement) {
-        parts.add(context.copy(new Span(copied, from)));
-        parts.add(replacement);
-        copied = to;
     }
 }

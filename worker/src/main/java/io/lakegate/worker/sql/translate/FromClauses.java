@@ -143,6 +143,7 @@ final class FromClauses {
                     .orElseThrow(() -> new SqlException(
                             SqlState.UNDEFINED_TABLE,
                             "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
+            context.relations().add(table.name());
             source = relation.sql();
             range = new Range(
                     name,

@@ -1,5 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.worker.sql.syntax.DefinitionParser;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -15,12 +18,9 @@ import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.syntax.Statement;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Translates one statement. */
 public final class Translator {
@@ -42,20 +42,36 @@ public final class Translator {
 
     /** What PostgreSQL's grammar does not have goes to DuckDB untouched, which either knows it or finds the mistake. */
     public Translation translate(Destination destination) {
-        Optional<Statement> statement;
+        return parse(context.source())
+                .map(statement -> translate(statement, destination))
+                .orElseGet(this::untouched);
+    }
+
+    /**
+     * Empty unless it is a statement about tables, views or schemas.
+     *
+     * @param alias DuckDB's name for the lake
+     * @param evaluator gives the text of a constant expression of DuckDB's
+     */
+    public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
+        return tolerating(() -> DefinitionParser.parse(context.source()))
+                .map(definition -> new Definitions(context, alias, evaluator).translate(definition).translation(parameters));
+    }
+
+    /** Empty if it is no query or write in the syntax that the parser knows. */
+    static Optional<Statement> parse(Source source) {
+        return tolerating(() -> Parser.parse(source));
+    }
+
+    private static <T> Optional<T> tolerating(Supplier<Optional<T>> parser) {
         try {
-            statement = Parser.parse(context.source());
-            Optional<Sql> definition = statement.isEmpty() ? Definitions.translate(context) : Optional.empty();
-            if (definition.isPresent()) {
-                return new Translation(definition.get(), Optional.empty(), parameters);
-            }
+            return parser.get();
         } catch (SqlException e) {
             if (e.state() != SqlState.SYNTAX_ERROR) {
                 throw e;
             }
-            return untouched();
+            return Optional.empty();
         }
-        return statement.map(parsed -> translate(parsed, destination)).orElseGet(this::untouched);
     }
 
     public Translation untouched() {
@@ -64,17 +80,6 @@ public final class Translator {
     }
 
     private Translation translate(Statement statement, Destination destination) {
-        if (statement instanceof Statement.Wrapped wrapped) {
-            boolean explained =
-                    context.source().tokens().get(wrapped.before().from()).is("explain");
-            Translation inner = translate(wrapped.inner(), Destination.STORAGE);
-            if (!explained
-                    && !context.source().tokens().get(wrapped.before().to() - 2).is(")")) {
-                inner.columns().ifPresent(Translator::requireDistinctNames);
-            }
-            Sql sql = Sql.of("$1 $2$3", context.copy(wrapped.before()), inner.sql(), context.clause(wrapped.after()));
-            return new Translation(sql, explained ? Optional.empty() : inner.columns(), parameters);
-        }
         Typing typing = context.typing();
         Rows rows = Writes.translate(context, statement, null).settled(typing);
         if (rows.isOpen()) {
@@ -90,20 +95,10 @@ public final class Translator {
     }
 
     /** The type of a bare numeric column is what tells its trailing zeros for padding when it is read again. */
-    private static Value storable(Value value) {
+    static Value storable(Value value) {
         SqlType type = value.type();
         return type.base() == BaseType.NUMERIC && type.scaleVaries() && type.scale() <= SqlType.WIDE_SCALE
                 ? value.castTo(SqlType.NUMERIC.withDimensions(type.dimensions()))
                 : value;
-    }
-
-    private static void requireDistinctNames(List<SqlType.Field> columns) {
-        Set<String> seen = new HashSet<>();
-        for (SqlType.Field column : columns) {
-            if (!seen.add(column.name().toLowerCase(Locale.ROOT))) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(column.name()));
-            }
-        }
     }
 }

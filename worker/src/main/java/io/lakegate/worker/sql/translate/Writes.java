@@ -44,7 +44,6 @@ final class Writes {
             case Statement.Update update -> new Writes(context, update.with(), update.target(), outer).update(update);
             case Statement.Delete delete -> new Writes(context, delete.with(), delete.target(), outer).delete(delete);
             case Statement.Merge merge -> new Writes(context, merge.with(), merge.target(), outer).merge(merge);
-            case Statement.Wrapped _ -> throw new IllegalArgumentException("a wrapped statement is never nested");
         };
     }
 

@@ -1,0 +1,104 @@
+package io.lakegate.worker.explain;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The rows of EXPLAIN: one for each line of text, or one of JSON. */
+public final class PlanReport {
+    private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Integer.MAX_VALUE)
+                    .build())
+            .streamWriteConstraints(StreamWriteConstraints.builder()
+                    .maxNestingDepth(Integer.MAX_VALUE)
+                    .build())
+            .build());
+
+    private final ExplainOptions options;
+    private final List<String> rows = new ArrayList<>();
+
+    private PlanReport(ExplainOptions options) {
+        this.options = options;
+    }
+
+    /** From DuckDB's plan as JSON, and the time that it took to get. */
+    public static List<String> rows(String plan, ExplainOptions options, double millis) {
+        List<PlanNode> tops = PlanNode.of(JSON.readTree(plan));
+        PlanNode top = tops.size() == 1 ? tops.getFirst() : new PlanNode("Result", "", -1, 0, 0, Map.of(), tops);
+        PlanReport report = new PlanReport(options);
+        String time = options.analyze() ? "Execution Time" : "Planning Time";
+        if (options.json()) {
+            ArrayNode all = JSON.createArrayNode();
+            ObjectNode only = all.addObject();
+            report.fill(only.putObject("Plan"), top);
+            if (options.summary()) {
+                only.put(time, rounded(millis));
+            }
+            return List.of(all.toPrettyString());
+        }
+        report.print(top, "", "  ");
+        if (options.summary()) {
+            report.rows.add(String.format(Locale.ROOT, "%s: %.3f ms", time, millis));
+        }
+        return report.rows;
+    }
+
+    private static double rounded(double millis) {
+        return Math.round(millis * 1000) / 1000.0;
+    }
+
+    private boolean shows(String detail) {
+        return options.verbose() || !detail.equals("Output");
+    }
+
+    private void print(PlanNode node, String lead, String indent) {
+        StringBuilder line = new StringBuilder(lead + node.type());
+        if (!node.relation().isEmpty()) {
+            line.append(" on ").append(node.relation());
+        }
+        if (options.costs() && node.estimate() >= 0) {
+            line.append("  (rows=").append(node.estimate()).append(')');
+        }
+        if (options.analyze()) {
+            String time = options.timing() ? String.format(Locale.ROOT, "time=%.3f ", node.millis()) : "";
+            line.append(" (actual %srows=%d loops=1)".formatted(time, node.rows()));
+        }
+        rows.add(line.toString());
+        node.details().forEach((label, text) -> {
+            if (shows(label)) {
+                rows.add(indent + label + ": " + text);
+            }
+        });
+        node.children().forEach(child -> print(child, indent + "->  ", indent + "      "));
+    }
+
+    private void fill(ObjectNode out, PlanNode node) {
+        out.put("Node Type", node.type());
+        if (!node.relation().isEmpty()) {
+            out.put("Relation Name", node.relation());
+        }
+        if (options.costs() && node.estimate() >= 0) {
+            out.put("Plan Rows", node.estimate());
+        }
+        if (options.timing()) {
+            out.put("Actual Total Time", rounded(node.millis()));
+        }
+        if (options.analyze()) {
+            out.put("Actual Rows", node.rows()).put("Actual Loops", 1);
+        }
+        node.details().forEach((label, text) -> {
+            if (shows(label)) {
+                out.put(label, text);
+            }
+        });
+        node.children().forEach(child -> fill(out.withArray("Plans").addObject(), child));
+    }
+}

@@ -1,0 +1,205 @@
+package io.lakegate.worker.sql.syntax;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.syntax.Definition.Constraint;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Reads a table's columns and constraints, and the actions of ALTER TABLE. */
+final class ColumnParser {
+    private static final Map<String, String> CONSTRAINTS = Map.of(
+            "primary", "PRIMARY KEY",
+            "unique", "UNIQUE",
+            "check", "CHECK",
+            "foreign", "FOREIGN KEY",
+            "references", "FOREIGN KEY",
+            "exclude", "EXCLUDE");
+    private static final Set<String> SERIALS =
+            Set.of("serial", "serial2", "serial4", "serial8", "smallserial", "bigserial");
+
+    /** Text sorts by its bytes, as under these. */
+    private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
+
+    private static final Set<String> LACKING_ACTIONS = Set.of(
+            "owner", "enable", "disable", "cluster", "validate", "replica", "inherit", "attach", "detach", "force", "no");
+    private static final Set<String> LACKING_SETTINGS =
+            Set.of("schema", "tablespace", "logged", "unlogged", "without", "access");
+
+    private final TokenCursor in;
+
+    ColumnParser(TokenCursor in) {
+        this.in = in;
+    }
+
+    Name name() {
+        if (!Keywords.namesColumn(in.peek())) {
+            throw in.syntaxError();
+        }
+        return new Name(List.of(in.name()), in.previous().start());
+    }
+
+    Definition.Column column() {
+        Name name = name();
+        if (in.atWord(SERIALS)) {
+            throw unsupported("type " + in.peek().value());
+        }
+        TypeName type = TypeParser.parse(in);
+        boolean notNull = false;
+        Definition.Default fallback = null;
+        List<Constraint> constraints = new ArrayList<>();
+        while (!atElementEnd()) {
+            if (in.accept("not", "null")) {
+                notNull = true;
+            } else if (fallback == null && in.accept("default")) {
+                fallback = fallback();
+            } else if (in.at("collate")) {
+                collation();
+            } else if (in.at("generated")) {
+                throw unsupported("an identity or generated column");
+            } else if (in.accept("constraint")) {
+                in.name();
+            } else if (in.atWord(CONSTRAINTS.keySet())) {
+                constraints.add(constraint(Set.of("default")));
+            } else {
+                in.expect("null");
+            }
+        }
+        return new Definition.Column(name, type, notNull, fallback, constraints);
+    }
+
+    private Definition.Default fallback() {
+        int start = in.peek().start();
+        Expression value = new Parser(in).restrictedExpression();
+        return new Definition.Default(
+                value, in.source().text().substring(start, in.previous().end()));
+    }
+
+    private void collation() {
+        if (in.accept("collate")) {
+            String name = in.qualifiedName().getLast();
+            if (!COLLATIONS.contains(name)) {
+                throw unsupported("collation \"%s\" on a column".formatted(name));
+            }
+        }
+    }
+
+    private boolean atElementEnd() {
+        return in.atEnd() || in.at(",") || in.at(")");
+    }
+
+    /** A column may be named exclude. */
+    boolean atConstraint() {
+        return in.at("exclude")
+                ? in.at("exclude", "using") || in.at("exclude", "(")
+                : in.at("constraint") || in.atWord(CONSTRAINTS.keySet());
+    }
+
+    Constraint constraint() {
+        return constraint(Set.of());
+    }
+
+    private Constraint constraint(Set<String> ends) {
+        int from = in.index();
+        int at = in.peek().start();
+        if (in.accept("constraint")) {
+            in.name();
+        }
+        String kind = CONSTRAINTS.get(in.peek().value());
+        if (kind == null) {
+            throw in.syntaxError();
+        }
+        while (!atElementEnd() && !in.atWord(ends) && !in.at("not", "null")) {
+            in.skip();
+        }
+        return new Constraint(kind, new Span(from, in.index()), at);
+    }
+
+    Action action() {
+        int start = in.index();
+        if (in.atWord(LACKING_ACTIONS)
+                || in.peek(1).is("constraint")
+                || (in.at("set") && LACKING_SETTINGS.contains(in.peek(1).value()))) {
+            throw unsupported("the action " + words(2));
+        }
+        if (in.accept("rename", "to")) {
+            return new Action.Rename(name().last());
+        }
+        if (!in.acceptWord(Set.of("rename", "add", "drop", "alter"))) {
+            return new Action.Other(rest());
+        }
+        String verb = in.previous().value();
+        if (verb.equals("add") && atConstraint()) {
+            throw unsupported("adding a constraint");
+        }
+        in.accept("column");
+        boolean lenient = in.accept("if", "not", "exists") || in.accept("if", "exists");
+        if (in.peek(1).is(".")) {
+            // A field of one of DuckDB's structs.
+            in.moveTo(start);
+            return new Action.Other(rest());
+        }
+        return switch (verb) {
+            case "add" -> new Action.AddColumn(column(), lenient);
+            case "drop" -> new Action.DropColumn(name().last(), lenient, cascade());
+            case "alter" -> change(name().last());
+            default -> {
+                String column = name().last();
+                in.expect("to");
+                yield new Action.RenameColumn(column, name().last());
+            }
+        };
+    }
+
+    private Action change(String column) {
+        if (in.accept("type") || in.accept("set", "data", "type")) {
+            TypeName type = TypeParser.parse(in);
+            collation();
+            return new Action.SetType(column, type, in.accept("using") ? new Parser(in).expression() : null);
+        }
+        if (in.accept("set", "default")) {
+            return new Action.SetDefault(column, fallback());
+        }
+        if (in.accept("drop", "default")) {
+            return new Action.SetDefault(column, null);
+        }
+        boolean sets = in.at("set");
+        if (in.accept("set", "not", "null") || in.accept("drop", "not", "null")) {
+            return new Action.SetNotNull(column, sets);
+        }
+        throw in.atWord(Set.of("set", "reset", "add", "drop", "restart"))
+                ? unsupported("ALTER COLUMN ... " + words(2))
+                : in.syntaxError();
+    }
+
+    boolean cascade() {
+        return !in.accept("restrict") && in.accept("cascade");
+    }
+
+    /** Passes all that is left. */
+    Span rest() {
+        Span rest = new Span(in.index(), in.source().tokens().size() - 1);
+        in.moveTo(rest.to());
+        return rest;
+    }
+
+    /** The next words, for a message. */
+    String words(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(ahead -> in.peek(ahead).value().toUpperCase(Locale.ROOT))
+                .collect(joining(" "));
+    }
+
+    SqlException unsupported(String what) {
+        return in.source().error(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported", in.peek());
+    }
+}

@@ -1,0 +1,68 @@
+package io.lakegate.worker.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement about tables, views or schemas. */
+public sealed interface Definition {
+    /** A name as written, and where. */
+    record Name(List<String> parts, int at) {
+        public String last() {
+            return parts.getLast();
+        }
+
+        public String written() {
+            return String.join(".", parts);
+        }
+    }
+
+    /** What comes before a new relation's columns or query. */
+    record Head(Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists) {}
+
+    /** A key, a check or the like, which is kept as written. */
+    record Constraint(String kind, Span span, int at) {}
+
+    record Column(
+            Name name, TypeName type, boolean notNull, @Nullable Default fallback, List<Constraint> constraints) {}
+
+    record Default(Expression value, String text) {}
+
+    /** The tail has DuckDB's own clauses, if any. */
+    record CreateTable(Head head, List<Column> columns, List<Constraint> constraints, Span tail)
+            implements Definition {}
+
+    record CreateFromQuery(Head head, boolean view, List<String> columns, Span query, boolean withData)
+            implements Definition {}
+
+    record CreateSchema(Name name, boolean ifNotExists, @Nullable Name owner) implements Definition {}
+
+    /** The object is "table", "view", "materialized view" or "schema". */
+    record Drop(String object, List<Name> names, boolean ifExists, boolean cascade) implements Definition {}
+
+    record Alter(String object, Name name, boolean ifExists, Action action) implements Definition {}
+
+    /** The object may also be "column". */
+    record Comment(String object, Name name, @Nullable String text) implements Definition {}
+
+    record Truncate(List<Name> names) implements Definition {}
+
+    sealed interface Action {
+        record Rename(String to) implements Action {}
+
+        record RenameColumn(String column, String to) implements Action {}
+
+        record AddColumn(Column column, boolean ifNotExists) implements Action {}
+
+        record DropColumn(String column, boolean ifExists, boolean cascade) implements Action {}
+
+        record SetType(
+                String column, TypeName type, @Nullable Expression using) implements Action {}
+
+        record SetDefault(String column, @Nullable Default fallback) implements Action {}
+
+        record SetNotNull(String column, boolean notNull) implements Action {}
+
+        /** One of DuckDB's own, such as SET PARTITIONED BY. */
+        record Other(Span words) implements Action {}
+    }
+}

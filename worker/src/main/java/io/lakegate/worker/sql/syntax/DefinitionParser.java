@@ -1,0 +1,199 @@
+package io.lakegate.worker.sql.syntax;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Definition.Head;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads statements about tables, views and schemas, and refuses the clauses of theirs that Lakegate lacks. */
+public final class DefinitionParser {
+    private static final Set<String> TABLE_CLAUSES = Set.of("inherits", "partition", "using", "tablespace", "of");
+
+    private final TokenCursor in;
+    private final ColumnParser columns;
+
+    private DefinitionParser(Source source) {
+        in = new TokenCursor(source);
+        columns = new ColumnParser(in);
+    }
+
+    /** Empty for any other statement. */
+    public static Optional<Definition> parse(Source source) {
+        DefinitionParser parser = new DefinitionParser(source);
+        Optional<Definition> definition = parser.statement();
+        definition.ifPresent(_ -> parser.in.expectEnd());
+        return definition;
+    }
+
+    private Optional<Definition> statement() {
+        if (in.accept("create")) {
+            return in.accept("schema") ? Optional.of(schema()) : create();
+        }
+        if (in.accept("drop")) {
+            return object().map(this::drop);
+        }
+        if (in.accept("alter")) {
+            return object().map(this::alter);
+        }
+        if (in.accept("comment", "on")) {
+            return (in.accept("column") ? Optional.of("column") : object()).map(this::comment);
+        }
+        return in.accept("truncate") ? Optional.of(truncate()) : Optional.empty();
+    }
+
+    private Optional<String> object() {
+        if (in.accept("materialized", "view")) {
+            return Optional.of("materialized view");
+        }
+        return in.acceptWord(Set.of("table", "view", "schema"))
+                ? Optional.of(in.previous().value())
+                : Optional.empty();
+    }
+
+    private Name name() {
+        int at = in.peek().start();
+        List<String> parts = new ArrayList<>(List.of(columns.name().last()));
+        while (in.accept(".")) {
+            parts.add(in.name());
+        }
+        return new Name(parts, at);
+    }
+
+    /** The lake has no inheritance, so ONLY and the star say nothing. */
+    private Name table() {
+        in.accept("only");
+        Name name = name();
+        in.accept("*");
+        return name;
+    }
+
+    private Definition schema() {
+        boolean ifNotExists = in.accept("if", "not", "exists");
+        Name name = in.at("authorization") ? null : name();
+        Name owner = in.accept("authorization")
+                ? new Name(List.of(in.name()), in.previous().start())
+                : null;
+        if (in.at("create") || in.at("grant")) {
+            throw columns.unsupported("CREATE SCHEMA with statements inside it");
+        }
+        return new Definition.CreateSchema(name == null ? requireNonNull(owner) : name, ifNotExists, owner);
+    }
+
+    private Optional<Definition> create() {
+        boolean orReplace = in.accept("or", "replace");
+        in.acceptWord(Set.of("global", "local"));
+        boolean temporary = in.acceptWord(Set.of("temp", "temporary"));
+        boolean unlogged = in.accept("unlogged");
+        if (in.at("materialized", "view")) {
+            throw columns.unsupported("CREATE MATERIALIZED VIEW").withHint("Use CREATE TABLE AS.");
+        }
+        if (in.at("recursive", "view")) {
+            throw columns.unsupported("CREATE RECURSIVE VIEW").withHint("Put WITH RECURSIVE in the view's query.");
+        }
+        if (!in.acceptWord(Set.of("table", "view"))) {
+            return Optional.empty();
+        }
+        boolean view = in.previous().is("view");
+        boolean ifNotExists = in.accept("if", "not", "exists");
+        Head head = new Head(name(), temporary, unlogged, orReplace, ifNotExists);
+        int start = in.index();
+        boolean hasQuery = in.skipTo(Set.of("as"));
+        in.moveTo(start);
+        return Optional.of(view || hasQuery ? fromQuery(head, view) : table(head));
+    }
+
+    private Definition table(Head head) {
+        clauses();
+        in.expect("(");
+        List<Definition.Column> list = new ArrayList<>();
+        List<Definition.Constraint> constraints = new ArrayList<>();
+        if (in.at(")")) {
+            throw columns.unsupported("a table with no columns");
+        }
+        do {
+            if (in.at("like")) {
+                throw columns.unsupported("CREATE TABLE with LIKE");
+            } else if (columns.atConstraint()) {
+                constraints.add(columns.constraint());
+            } else {
+                list.add(columns.column());
+            }
+        } while (in.accept(",") && !in.at(")"));
+        in.expect(")");
+        clauses();
+        return new Definition.CreateTable(head, list, constraints, columns.rest());
+    }
+
+    private void clauses() {
+        in.accept("without", "oids");
+        in.accept("on", "commit", "preserve", "rows");
+        if (in.atWord(TABLE_CLAUSES) || in.at("with", "(") || in.at("on", "commit")) {
+            throw columns.unsupported("the clause " + columns.words(in.at("on") ? 2 : 1));
+        }
+    }
+
+    private Definition fromQuery(Head head, boolean view) {
+        List<String> names = in.at("(") ? in.nameList() : List.of();
+        clauses();
+        in.expect("as");
+        int start = in.index();
+        int end = in.source().tokens().size() - 1;
+        boolean withData = true;
+        while (in.skipTo(Set.of("with"))) {
+            int at = in.index();
+            if (at > start && !view && (in.accept("with", "data") || in.accept("with", "no", "data")) && in.atEnd()) {
+                end = at;
+                withData = in.index() == at + 2;
+            } else if (view && (in.at("with", "check") || in.peek(2).is("check"))) {
+                throw columns.unsupported("WITH CHECK OPTION");
+            } else {
+                in.moveTo(at + 1);
+            }
+        }
+        if (start == end) {
+            throw in.syntaxError();
+        }
+        return new Definition.CreateFromQuery(head, view, names, new Span(start, end), withData);
+    }
+
+    private Definition drop(String object) {
+        boolean ifExists = in.accept("if", "exists");
+        return new Definition.Drop(object, in.separated(",", this::name), ifExists, columns.cascade());
+    }
+
+    private Definition alter(String object) {
+        if (object.equals("schema")) {
+            throw columns.unsupported("ALTER SCHEMA");
+        }
+        boolean ifExists = in.accept("if", "exists");
+        Name name = table();
+        Definition.Action action = columns.action();
+        if (in.at(",")) {
+            throw columns.unsupported("ALTER TABLE with several actions").withHint("Use a statement for each.");
+        }
+        return new Definition.Alter(object, name, ifExists, action);
+    }
+
+    private Definition comment(String object) {
+        Name name = name();
+        in.expect("is");
+        String text = in.accept("null") ? "" : in.expect(Token.Kind.STRING).value();
+        return new Definition.Comment(object, name, text.isEmpty() ? null : text);
+    }
+
+    /** With no sequences and no foreign keys, the options have nothing to act on. */
+    private Definition truncate() {
+        in.accept("table");
+        List<Name> names = in.separated(",", this::table);
+        boolean _ = in.accept("restart", "identity") || in.accept("continue", "identity");
+        columns.cascade();
+        return new Definition.Truncate(names);
+    }
+}

@@ -1,0 +1,144 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
+import io.lakegate.worker.sql.syntax.TypeName;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/**
+ * A column's type and default, for DuckDB and for the record.
+ *
+ * @param evaluator gives the text of a constant of DuckDB's that is not NULL
+ */
+record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
+    /** The SQL has all but NOT NULL. */
+    record Column(Sql sql, Declarations.Column declared) {}
+
+    /** A type, which is opaque if only DuckDB has it. */
+    record Type(SqlType type, Sql sql) {}
+
+    /** The text is as PostgreSQL shows it. */
+    record Default(Sql sql, String text) {}
+
+    Column column(Definition.Column written, Place table) {
+        String name = written.name().last();
+        Type type = type(written.type());
+        Optional<Default> fallback = Optional.ofNullable(written.fallback())
+                .flatMap(given -> fallback(given, new SqlType.Field(name, type.type()), table));
+        List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
+        fallback.ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value.sql())));
+        written.constraints().forEach(constraint -> parts.add(constraint(constraint, table)));
+        return new Column(
+                Sql.join(" ", parts),
+                Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null));
+    }
+
+    /** DuckDB enforces them on its own tables, which the temporary ones are. */
+    Sql constraint(Definition.Constraint constraint, Place table) {
+        if (!table.isTemporary()) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED, constraint.kind() + " constraints are not supported", constraint.at());
+        }
+        return context.copy(constraint.span());
+    }
+
+    Type type(TypeName written) {
+        Optional<SqlType> type = context.at(written.at(), () -> TypeNames.resolve(written));
+        if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN).isPresent()) {
+            throw context.error(
+                    SqlState.INVALID_TABLE_DEFINITION, "a column cannot have pseudo-type " + written.name(), written.at());
+        }
+        return type.map(known -> new Type(known, Sql.raw(known.engineName())))
+                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span())));
+    }
+
+    /** Empty for NULL, which is no default. */
+    Optional<Default> fallback(Definition.Default written, SqlType.Field column, Place table) {
+        Expression expression = written.value();
+        Value value = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
+        if (value.isNull() || literal(expression).filter(found -> found.kind() == LiteralKind.NULL).isPresent()) {
+            return Optional.empty();
+        }
+        if (column.type().isArray() && !table.isTemporary()) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED, "a default for an array column is not supported", expression.at());
+        }
+        if (literal(expression).isEmpty() || column.type().isOpaque() || column.type().isArray()) {
+            return Optional.of(new Default(Sql.of("($1)", value), shown(written)));
+        }
+        // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
+        String constant = evaluator.apply(value.sql().text());
+        Sql sql = Sql.of(constant.equals("NULL") ? "CAST($1 AS VARCHAR)" : "$1", Sql.literal(constant));
+        return Optional.of(new Default(sql, shownConstant(written, column.type(), constant)));
+    }
+
+    private Value value(Expression expression) {
+        try {
+            return new Expressions(context, new Scope(null)).value(expression);
+        } catch (SqlException e) {
+            throw e.state() == SqlState.UNDEFINED_COLUMN
+                    ? new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot use column reference in DEFAULT expression", e)
+                    : e;
+        }
+    }
+
+    /** The literal under any casts and signs. */
+    private static Optional<Expression.Literal> literal(Expression expression) {
+        return switch (expression) {
+            case Expression.Literal literal -> Optional.of(literal);
+            case Expression.Cast cast when !cast.lenient() -> literal(cast.operand());
+            case Expression.Operator sign
+            when sign.operands().size() == 1 && sign.symbol().equals("-") -> literal(sign.operands().getFirst());
+            default -> Optional.empty();
+        };
+    }
+
+    private static String shown(Definition.Default written) {
+        return switch (written.value()) {
+            case Expression.Keyword _ -> written.text().toUpperCase(Locale.ROOT);
+            case Expression.Call call when call.arguments().isEmpty() -> call.name().getLast() + "()";
+            case Expression.Operator _ when !written.text().startsWith("(") -> "(" + written.text() + ")";
+            default -> written.text();
+        };
+    }
+
+    private static String shownConstant(Definition.Default written, SqlType column, String constant) {
+        Expression.Literal literal = literal(written.value()).orElseThrow();
+        if (column.is(BaseType.BOOL)) {
+            return constant;
+        }
+        if (literal.kind() == LiteralKind.NUMBER && !written.text().contains("::")) {
+            String number = written.text().replaceAll("[\\s()]", "");
+            boolean whole = number.matches("-?\\d{1,18}");
+            boolean small = whole && Math.abs(Long.parseLong(number)) <= Integer.MAX_VALUE;
+            String type = small ? "integer" : whole ? "bigint" : "numeric";
+            return number.startsWith("-") || (whole && !small) ? "'%s'::%s".formatted(number, type) : number;
+        }
+        if (literal.kind() != LiteralKind.STRING) {
+            return written.text();
+        }
+        String text = switch (column.base()) {
+            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID, JSONB -> constant;
+            default -> literal.value();
+        };
+        if ((column.is(BaseType.INT4) && text.matches("\\d+")) || (column.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"))) {
+            return text;
+        }
+        SqlType type = written.value() instanceof Expression.Cast cast
+                ? TypeNames.resolve(cast.type()).orElse(column)
+                : column;
+        return "'%s'::%s".formatted(text.replace("'", "''"), type.is(BaseType.BPCHAR) ? "bpchar" : type.withoutModifier().sqlName());
+    }
+}

@@ -1,0 +1,35 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Catalog;
+
+/** Where a table or view is, or is to be. */
+record Place(String alias, String schema, String name) {
+    boolean isTemporary() {
+        return schema.equals(Catalog.TEMPORARY_SCHEMA);
+    }
+
+    Place named(String other) {
+        return new Place(alias, schema, other);
+    }
+
+    /** Always three parts, because DuckDB cannot tell a schema from a database of the same name. */
+    Sql sql() {
+        return isTemporary()
+                ? Sql.of("temp.main.$1", Sql.name(name))
+                : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(schema), Sql.name(name));
+    }
+
+    /** What follows CREATE. */
+    Sql created(String object) {
+        return isTemporary() ? Sql.of("TEMP $1 $2", object, Sql.name(name)) : Sql.of("$1 $2", object, sql());
+    }
+
+    /** The view that keeps its declarations. */
+    Place record() {
+        return isTemporary()
+                ? named(Declarations.TEMPORARY_PREFIX + name)
+                : new Place(alias, Declarations.SCHEMA, Declarations.viewName(schema, name));
+    }
+}

@@ -1,0 +1,196 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition.Head;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds what a definition names, or where it goes, and fails as PostgreSQL does. */
+record Targets(Context context, Catalog catalog, String alias, Steps steps) {
+    Place place(Relation relation) {
+        return new Place(alias, relation.schema(), relation.name());
+    }
+
+    Place placeFor(Head head, boolean temporary) {
+        Name name = head.name();
+        String schema = schemaOf(name).orElseGet(() -> temporary ? "pg_temp" : firstOfPath(name));
+        if (isTemporary(schema)) {
+            return new Place(alias, Catalog.TEMPORARY_SCHEMA, name.last());
+        }
+        Namespace namespace = catalog.namespace(schema)
+                .orElseThrow(() -> context.error(SqlState.INVALID_SCHEMA_NAME, noSchema(schema), name.at()));
+        if (temporary) {
+            throw context.error(
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "cannot create temporary relation in non-temporary schema",
+                    name.at());
+        }
+        requireOwn(namespace);
+        return new Place(alias, schema, name.last());
+    }
+
+    private static boolean isTemporary(String schema) {
+        return schema.equals("pg_temp") || schema.equals(Catalog.TEMPORARY_SCHEMA);
+    }
+
+    /** A lake that DuckDB made has main in the place of public. */
+    private String firstOfPath(Name name) {
+        return catalog.path().stream()
+                .filter(schema -> isTemporary(schema) || catalog.namespace(schema).isPresent())
+                .findFirst()
+                .or(() -> Optional.of("main").filter(_ -> catalog.path().contains("public")))
+                .orElseThrow(() -> context.error(
+                        SqlState.INVALID_SCHEMA_NAME, "no schema has been selected to create in", name.at()));
+    }
+
+    private Optional<String> schemaOf(Name name) {
+        List<String> parts = name.parts();
+        if (parts.size() > 3) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR, "improper qualified name (too many dotted names): " + name.written(), name.at());
+        }
+        // DuckDB's own name for the temporary schema is temp.main, or temp.
+        if (parts.size() > 1
+                && parts.getFirst().equals("temp")
+                && !catalog.database().equals("temp")
+                && (parts.size() == 3 || catalog.namespace("temp").isEmpty())) {
+            return Optional.of("pg_temp");
+        }
+        if (parts.size() == 3 && !List.of(catalog.database(), alias).contains(parts.getFirst())) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "cross-database references are not implemented: \"%s\"".formatted(name.written()),
+                    name.at());
+        }
+        return parts.size() == 1 ? Optional.empty() : Optional.of(parts.get(parts.size() - 2));
+    }
+
+    static String noSchema(String name) {
+        return "schema \"%s\" does not exist".formatted(name);
+    }
+
+    void requireOwn(Namespace namespace) {
+        if (namespace.owner() != Oids.USER || namespace.oid() == Oids.DELTA_SCHEMA) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for schema " + namespace.name());
+        }
+    }
+
+    /** The relation that is in a new one's way. */
+    Optional<Relation> occupant(Place place) {
+        if (place.isTemporary() && Lexer.fold(place.name()).startsWith(Declarations.TEMPORARY_PREFIX)) {
+            throw new SqlException(
+                    SqlState.RESERVED_NAME, "the name \"%s\" is reserved for Lakegate".formatted(place.name()));
+        }
+        return catalog.namespace(place.schema()).flatMap(namespace -> {
+            requireNoTwin(place.name(), namespace.relations().keySet());
+            return Optional.ofNullable(namespace.relations().get(place.name()));
+        });
+    }
+
+    /** DuckDB would take the one for the other, and might replace it. */
+    static void requireNoTwin(String name, Collection<String> others) {
+        for (String other : others) {
+            if (other.equalsIgnoreCase(name) && !other.equals(name) && Lexer.fold(other).equals(Lexer.fold(name))) {
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "the names \"%s\" and \"%s\" differ only in letter case, which is not supported"
+                                .formatted(name, other));
+            }
+        }
+    }
+
+    /**
+     * A relation that may be changed. Empty, with a notice, if it is missing and the statement allows for that.
+     *
+     * @param noun what the message calls it if it is missing
+     */
+    Optional<Relation> existing(Name name, String noun, boolean ifExists) {
+        Optional<String> schema = schemaOf(name);
+        if (schema.isPresent() && !isTemporary(schema.get()) && catalog.namespace(schema.get()).isEmpty()) {
+            steps.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema.get()));
+            return Optional.empty();
+        }
+        Optional<Relation> found = catalog.relation(
+                schema.map(known -> List.of(known, name.last())).orElse(name.parts()));
+        if (found.isEmpty()) {
+            String shown = noun.equals("relation") && !ifExists ? name.written() : name.last();
+            steps.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
+        } else if (found.get().origin() == Relation.Origin.SYSTEM || found.get().origin() == Relation.Origin.DELTA) {
+            throw new SqlException(
+                    SqlState.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is read-only".formatted(name.last()));
+        }
+        return found;
+    }
+
+    Relation existing(Name name) {
+        return existing(name, "relation", false).orElseThrow();
+    }
+
+    static Relation requireKind(Relation relation, String object) {
+        if (!relation.kind().name().toLowerCase(Locale.ROOT).equals(object)) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
+        }
+        return relation;
+    }
+
+    static Attribute column(Relation relation, String name) {
+        return relation.column(name)
+                .orElseThrow(() ->
+                        new SqlException(SqlState.UNDEFINED_COLUMN, columnOf(relation, name) + " does not exist"));
+    }
+
+    static String columnOf(Relation relation, String name) {
+        return "column \"%s\" of relation \"%s\"".formatted(name, relation.name());
+    }
+
+    /** For CASCADE, which would have to drop the views that read what goes. */
+    void requireNoOtherReaders(Collection<Relation> dropped) {
+        List<Long> oids = dropped.stream().map(Relation::oid).toList();
+        for (Relation view : dropped.isEmpty() ? List.<Relation>of() : catalog.relations()) {
+            if (view.origin() == Relation.Origin.SYSTEM || oids.contains(view.oid())) {
+                continue;
+            }
+            for (Relation read : catalog.dependencies(view)) {
+                if (oids.contains(read.oid())) {
+                    throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "CASCADE to views is not supported")
+                            .withDetail("View %s depends on %s.".formatted(view.name(), read.name()))
+                            .withHint("Drop the view first.");
+                }
+            }
+        }
+    }
+
+    /** All that must be remembered of a relation as it is now. What a plain DuckDB has outdated is gone from it. */
+    Declarations declarations(Relation relation) {
+        boolean view = relation.kind() == Relation.Kind.VIEW;
+        Declarations declared = view
+                ? new Declarations(
+                        Map.of(), relation.viewSql().orElse(null), names(catalog.dependencies(relation)), null)
+                : Declarations.NONE;
+        for (Attribute column : relation.columns()) {
+            declared = declared.with(
+                    column.name(),
+                    Declarations.Column.of(column.type(), column.defaultText(), view ? column.comment() : null));
+        }
+        return declared;
+    }
+
+    static List<Declarations.Name> names(List<Relation> relations) {
+        return relations.stream()
+                .map(used -> new Declarations.Name(used.schema(), used.name()))
+                .toList();
+    }
+}

@@ -1,0 +1,2 @@
+SELECT current_database() AS catalog_name, nspname AS schema_name, pg_get_userbyid(nspowner) AS schema_owner
+FROM pg_catalog.pg_namespace
