@@ -50,6 +50,7 @@ SELECT pid, state, replay_lag FROM pg_stat_replication
 SELECT * FROM information_schema.foreign_servers
 SELECT spcname FROM pg_tablespace ORDER BY oid
 SELECT count(*) FROM pg_namespace NATURAL JOIN pg_tablespace
+SELECT count(*) FROM pg_am NATURAL JOIN (SELECT 1 AS unrelated) s WHERE amname = 'heap'
 SELECT rolcanlogin, rolconnlimit FROM pg_roles WHERE rolname = current_user
 SELECT datallowconn, datistemplate FROM pg_database WHERE datname = current_database()
 SELECT state, backend_type, query LIKE 'SELECT state%' FROM pg_stat_activity WHERE pid = pg_backend_pid()

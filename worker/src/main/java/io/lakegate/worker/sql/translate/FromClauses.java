@@ -175,7 +175,9 @@ final class FromClauses {
         List<Output> columns =
                 Stream.concat(left.columns().stream(), right.columns().stream()).toList();
         Sql rightSql = join.right() instanceof From.Join ? Sql.of("($1)", right.sql()) : right.sql();
-        Sql joined = Sql.of("$1 $2$3 JOIN $4", left.sql(), join.natural() ? "NATURAL " : "", join.kind(), rightSql);
+        // DuckDB would join on the hidden columns of system relations too.
+        boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
+        Sql joined = Sql.of("$1 $2$3 JOIN $4", left.sql(), join.natural() && !spelledOut ? "NATURAL " : "", join.kind(), rightSql);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
         if (join.on() != null) {
             Sql on = new Expressions(context, new Scope(lateral).add(ranges, columns)).condition("ON", join.on());
@@ -189,8 +191,8 @@ final class FromClauses {
                         .filter(name -> right.columns().stream()
                                 .anyMatch(column -> column.name().equals(name)))
                         .toList();
-        Sql using = join.using().isEmpty()
-                ? Sql.empty()
+        Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
+                ? Sql.raw(spelledOut ? " ON true" : "")
                 : Sql.of(" USING ($1)", shared.stream().map(Sql::name).toList());
         if (leftOnly) {
             return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());

@@ -1,9 +1,11 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Query;
@@ -29,12 +31,25 @@ final class Writes {
         this.context = context;
         this.table = table;
         typing = context.typing();
+        requireNotSystem(table.name());
         target = context.at(table.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table));
         Queries queries = new Queries(context, around);
         with = queries.with(common);
         outer = queries.scope();
         scope = new Scope(outer).add(target.ranges(), target.columns());
         expressions = new Expressions(context, scope);
+    }
+
+    private void requireNotSystem(List<String> name) {
+        boolean mayBe = name.getLast().startsWith("pg_") || name.contains("information_schema");
+        if (mayBe
+                && typing.environment()
+                        .catalog()
+                        .relation(name)
+                        .filter(relation -> relation.origin() == Relation.Origin.SYSTEM)
+                        .isPresent()) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + name.getLast());
+        }
     }
 
     static Rows translate(Context context, Statement statement, @Nullable Scope outer) {
