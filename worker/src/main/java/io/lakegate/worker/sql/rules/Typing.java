@@ -117,7 +117,12 @@ public final class Typing {
         if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
             Value value = rules.find(name + "(opaque)")
                     .map(rule -> rule.apply(new Invocation(
-                            name, arguments.stream().map(this::settled).toList(), SqlType.OPAQUE, false, aggregation, this)))
+                            name,
+                            arguments.stream().map(this::settled).toList(),
+                            SqlType.OPAQUE,
+                            false,
+                            aggregation,
+                            this)))
                     .orElseGet(() -> EngineCalls.call(this, name, arguments, aggregation));
             return new Called(value, false, List.of());
         }
@@ -155,8 +160,10 @@ public final class Typing {
     }
 
     private List<Value> withoutVectors(String name, List<Value> arguments) {
-        SqlType vector =
-                typesOf(arguments).stream().filter(SqlType::isVector).findFirst().orElseThrow();
+        SqlType vector = typesOf(arguments).stream()
+                .filter(SqlType::isVector)
+                .findFirst()
+                .orElseThrow();
         return arguments.stream()
                 .map(value -> value.type().isUntyped() && EngineCalls.isOperator(name)
                         ? convert(value, vector, Context.IMPLICIT)
@@ -197,7 +204,8 @@ public final class Typing {
             converted.add(match.signature().name().equals("pg_typeof") ? value : settled(value));
         }
         int element = match.signature().parameters().indexOf("anyelement");
-        if (match.result().isUntyped() || (element >= 0 && match.parameters().get(element).isUntyped())) {
+        if (match.result().isUntyped()
+                || (element >= 0 && match.parameters().get(element).isUntyped())) {
             throw new SqlException(
                     SqlState.DATATYPE_MISMATCH, "could not determine polymorphic type because input has type unknown");
         }

@@ -118,7 +118,8 @@ final class Calls {
             Sql exact = first.exact() == null ? null : Sql.of(template, equal, first.exact());
             return new Value(Sql.of(template, equal, first), first.type(), exact, null);
         }
-        if (!name.equals("coalesce") && arguments.stream().anyMatch(value -> value.type().is(BaseType.JSONB))) {
+        if (!name.equals("coalesce")
+                && arguments.stream().anyMatch(value -> value.type().is(BaseType.JSONB))) {
             List<Sql> keyed = typing.unify(arguments, name.toUpperCase(Locale.ROOT)).stream()
                     .map(value -> Sql.of("CASE WHEN $1 IS NOT NULL THEN row($2, $1) END", value, typing.sortKey(value)))
                     .toList();

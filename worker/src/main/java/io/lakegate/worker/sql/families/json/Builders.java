@@ -35,7 +35,9 @@ final class Builders {
         for (Flavour flavour : Flavour.values()) {
             JavaCall convert = define(rules, flavour, "to_%", true, Builders::converted);
             rules.add(
-                    flavour == Flavour.JSON ? "to_json(*) row_to_json(*) array_to_json(*)" : "to_jsonb(*) to_jsonb(opaque)",
+                    flavour == Flavour.JSON
+                            ? "to_json(*) row_to_json(*) array_to_json(*)"
+                            : "to_jsonb(*) to_jsonb(opaque)",
                     call -> apply(convert, call));
             JavaCall array = define(rules, flavour, "%_build_array", false, Builders::array);
             rules.add(flavour.named("%_build_array(*) %_build_array(opaque)"), call -> apply(array, call));
@@ -46,7 +48,9 @@ final class Builders {
                     define(rules, flavour, "%_object", true, Builders::objectOfTexts)::apply);
             JavaCall rows = define(rules, flavour, "%_agg", true, Builders::aggregatedArray);
             JavaCall distinct = define(rules, flavour, "%_agg_distinct", true, Builders::distinctDocuments);
-            rules.add(flavour.named("%_agg(*) %_agg(opaque)"), call -> aggregate(sortsDocuments(call) ? distinct : rows, call));
+            rules.add(
+                    flavour.named("%_agg(*) %_agg(opaque)"),
+                    call -> aggregate(sortsDocuments(call) ? distinct : rows, call));
             JavaCall pairs = define(rules, flavour, "%_object_agg", true, Builders::aggregatedObject);
             rules.add(flavour.named("%_object_agg(*) %_object_agg(opaque)"), call -> aggregate(pairs, call));
         }

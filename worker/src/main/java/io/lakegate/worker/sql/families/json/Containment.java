@@ -31,9 +31,7 @@ final class Containment {
         JsonValue outer = Documents.argument(arguments, whole);
         JsonValue inner = Documents.argument(arguments, part);
         // Only at the top does an array contain a bare scalar.
-        return Kind.of(inner).isScalar()
-                ? hasAll(Documents.unwrapped(outer), List.of(inner))
-                : contains(outer, inner);
+        return Kind.of(inner).isScalar() ? hasAll(Documents.unwrapped(outer), List.of(inner)) : contains(outer, inner);
     }
 
     private static boolean contains(JsonValue outer, JsonValue inner) {
@@ -46,7 +44,7 @@ final class Containment {
         if (outer instanceof JsonValue.Elements array && inner instanceof JsonValue.Elements wanted) {
             return hasAll(array.values(), wanted.values());
         }
-        return Kind.of(outer) == Kind.NUMBER && Kind.of(inner) == Kind.NUMBER
+        return (Kind.of(outer) == Kind.NUMBER && Kind.of(inner) == Kind.NUMBER)
                 ? Documents.number(outer).compareTo(Documents.number(inner)) == 0
                 : outer.equals(inner);
     }

@@ -68,7 +68,8 @@ final class Edits {
         switch (document) {
             case JsonValue.Members object -> object.values().keySet().removeAll(keys);
             case JsonValue.Elements array ->
-                array.values().removeIf(element -> element instanceof JsonValue.Text text && keys.contains(text.value()));
+                array.values()
+                        .removeIf(element -> element instanceof JsonValue.Text text && keys.contains(text.value()));
             default -> throw Documents.invalid("cannot delete from scalar");
         }
         return document.toJsonb();
@@ -124,8 +125,8 @@ final class Edits {
         if (Kind.of(document).isScalar()) {
             throw Documents.invalid("cannot %s path in scalar".formatted(change == Change.DELETE ? "delete" : "set"));
         }
-        boolean empty = document.equals(new JsonValue.Elements(List.of()))
-                || document.equals(new JsonValue.Members(Map.of()));
+        boolean empty =
+                document.equals(new JsonValue.Elements(List.of())) || document.equals(new JsonValue.Members(Map.of()));
         JsonValue part = empty && !change.adds() ? null : document;
         for (int level = 0; level < path.size() && part != null; level++) {
             if (!(path.get(level) instanceof Datum.Text(String step))) {

@@ -50,7 +50,9 @@ final class Extraction {
                 .map(key -> call.returning(Sql.of(
                         "CASE WHEN json_type($1, $2) IN ('DOUBLE', 'ARRAY', 'OBJECT') THEN $3"
                                 + " ELSE json_extract_string($1, $2) END",
-                        document, Sql.literal("$.\"" + key + "\""), general)))
+                        document,
+                        Sql.literal("$.\"" + key + "\""),
+                        general)))
                 .orElse(general);
     }
 

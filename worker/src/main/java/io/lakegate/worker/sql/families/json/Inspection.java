@@ -38,7 +38,8 @@ final class Inspection {
             rules.java(
                     flavour.named("%_each(%)"),
                     arguments -> members(flavour, arguments, "%_each").stream()
-                            .map(member -> List.of(member.key().string(), member.value().written()))
+                            .map(member -> List.of(
+                                    member.key().string(), member.value().written()))
                             .toList());
             rules.java(
                     flavour.named("%_each_text(%)"),
@@ -95,7 +96,8 @@ final class Inspection {
                         .filter(member -> member.value().kind() != Kind.NULL)
                         .map(member -> member.key().normalised() + ":" + withoutNulls(member.value()))
                         .collect(joining(",", "{", "}"));
-            case ARRAY -> value.elements().stream().map(Inspection::withoutNulls).collect(joining(",", "[", "]"));
+            case ARRAY ->
+                value.elements().stream().map(Inspection::withoutNulls).collect(joining(",", "[", "]"));
             case STRING -> value.normalised();
             case NULL, NUMBER, BOOLEAN -> value.written();
         };

@@ -18,8 +18,9 @@ final class JsonCasts {
         rules.sql("cast(json,text)", "$1");
         JavaCall normalised = rules.define("jsonb_normalised", arguments -> Flavour.JSONB.held(arguments.text(0)));
         rules.add("cast(json,jsonb) cast(jsonb,json) cast(jsonb,text)", normalised::apply);
-        rules.java("cast(jsonb,bool)", arguments -> scalar(arguments, Kind.BOOLEAN, "boolean")
-                .equals("true"));
+        rules.java(
+                "cast(jsonb,bool)",
+                arguments -> scalar(arguments, Kind.BOOLEAN, "boolean").equals("true"));
         rules.java("cast(jsonb,int2)", arguments -> integer(arguments, Short.SIZE, "smallint"));
         rules.java("cast(jsonb,int4)", arguments -> integer(arguments, Integer.SIZE, "integer"));
         rules.java("cast(jsonb,int8)", arguments -> integer(arguments, Long.SIZE, "bigint"));
@@ -47,7 +48,8 @@ final class JsonCasts {
     private static String scalar(Arguments arguments, Kind wanted, String type) {
         Slice value = Slice.of(arguments.text(0));
         if (value.kind() != wanted) {
-            String found = value.kind() == Kind.NUMBER ? "numeric" : value.kind().word();
+            String found =
+                    value.kind() == Kind.NUMBER ? "numeric" : value.kind().word();
             throw Documents.invalid("cannot cast jsonb %s to type %s".formatted(found, type));
         }
         return value.normalised();

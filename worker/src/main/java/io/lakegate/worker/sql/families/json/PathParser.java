@@ -104,7 +104,8 @@ final class PathParser {
             if (operand instanceof Path.Constant(JsonValue number) && Kind.of(number) == Kind.NUMBER) {
                 return sign.equals("+")
                         ? operand
-                        : new Path.Constant(Documents.of(Documents.number(number).negate()));
+                        : new Path.Constant(
+                                Documents.of(Documents.number(number).negate()));
             }
             return new Path.Signed(sign, operand);
         }
@@ -234,12 +235,18 @@ final class PathParser {
         }
         if (flags.contains("x") && !flags.contains("q")) {
             throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "XQuery \"x\" flag (expanded regular expressions) is not implemented");
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "XQuery \"x\" flag (expanded regular expressions) is not implemented");
         }
         return Regex.of(
                 pattern,
                 new RegexFlags(
-                        false, flags.contains("i"), !flags.contains("s"), flags.contains("m"), false, flags.contains("q")));
+                        false,
+                        flags.contains("i"),
+                        !flags.contains("s"),
+                        flags.contains("m"),
+                        false,
+                        flags.contains("q")));
     }
 
     private static Path within(int enclosing, Path place, String complaint) {

@@ -39,7 +39,8 @@ final class PathPredicates {
                             evaluation.operands(like.operand()),
                             evaluation,
                             item -> item instanceof JsonValue.Text text
-                                    ? Truth.of(like.pattern().occursIn(text.value().codePoints().toArray()))
+                                    ? Truth.of(like.pattern()
+                                            .occursIn(text.value().codePoints().toArray()))
                                     : Truth.UNKNOWN);
                 case Path.Comparison(String operator, Path left, Path right) -> {
                     List<JsonValue> firsts = evaluation.operands(left);

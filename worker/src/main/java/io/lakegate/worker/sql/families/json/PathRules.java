@@ -33,14 +33,18 @@ final class PathRules {
         add(rules, "jsonb_path_match", PathRules::matches);
         rules.java("jsonb_path_exists_opr(jsonb,jsonpath) @?(jsonb,jsonpath)", PathRules::exists);
         rules.java("jsonb_path_match_opr(jsonb,jsonpath) @@(jsonb,jsonpath)", PathRules::matches);
-        add(rules, "jsonb_path_query", arguments -> query(arguments).stream()
-                .map(JsonValue::toJsonb)
-                .toList());
+        add(
+                rules,
+                "jsonb_path_query",
+                arguments -> query(arguments).stream().map(JsonValue::toJsonb).toList());
         add(rules, "jsonb_path_query_array", arguments -> new JsonValue.Elements(query(arguments)).toJsonb());
-        add(rules, "jsonb_path_query_first", arguments -> query(arguments).stream()
-                .findFirst()
-                .map(JsonValue::toJsonb)
-                .orElse(null));
+        add(
+                rules,
+                "jsonb_path_query_first",
+                arguments -> query(arguments).stream()
+                        .findFirst()
+                        .map(JsonValue::toJsonb)
+                        .orElse(null));
     }
 
     /** The _tz form differs only in .datetime(), which is refused. */
@@ -94,7 +98,8 @@ final class PathRules {
     }
 
     private static PathEvaluation evaluation(Path.Whole whole, Arguments arguments) {
-        JsonValue variables = arguments.count() > 2 ? Documents.argument(arguments, 2) : new JsonValue.Members(Map.of());
+        JsonValue variables =
+                arguments.count() > 2 ? Documents.argument(arguments, 2) : new JsonValue.Members(Map.of());
         if (!(variables instanceof JsonValue.Members object)) {
             throw Documents.invalid("\"vars\" argument is not an object");
         }

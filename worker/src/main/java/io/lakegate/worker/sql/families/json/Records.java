@@ -78,8 +78,8 @@ final class Records {
     private static @Nullable String columnText(Flavour flavour, Arguments arguments) {
         Slice object = Slice.of(JsonInput.checked(arguments.text(0)));
         if (object.kind() != Kind.OBJECT) {
-            throw Documents.invalid(
-                    "cannot make a record of a JSON %s: it must be an object".formatted(object.kind().word()));
+            throw Documents.invalid("cannot make a record of a JSON %s: it must be an object"
+                    .formatted(object.kind().word()));
         }
         Slice member = object.member(arguments.text(1));
         if (member == null || arguments.integer(3) == 0) {

@@ -163,7 +163,8 @@ sealed interface Shape {
             case Datum.TimeWithZone time -> DateTimeText.timetz(out, 0, time.micros(), time.offsetSeconds());
             case Datum.Timestamp(long micros) ->
                 shape == Scalar.ZONED
-                        ? DateTimeText.timestamptz(out, 0, fromUnixEpoch(micros), style.zone().getRules(), true)
+                        ? DateTimeText.timestamptz(
+                                out, 0, fromUnixEpoch(micros), style.zone().getRules(), true)
                         : DateTimeText.timestamp(out, 0, fromUnixEpoch(micros), true);
             case Datum.Interval(int months, int days, long micros) ->
                 IntervalText.interval(out, 0, months, days, micros, style.intervalStyle());
