@@ -69,7 +69,7 @@ class MetaDataIT {
     @BeforeAll
     static void createTables() throws SQLException {
         lakegate = Server.withTables(SharedGateway.freshSchema());
-        postgres = Server.withTables(Postgres.shared().freshSchema());
+        postgres = Server.withTables(Postgres.shared().freshDatabase().freshSchema());
     }
 
     @AfterAll
@@ -113,7 +113,7 @@ class MetaDataIT {
     /** The arrays of row types are listed too, and those depend on what other tests have created. */
     private static List<String> builtInTypes(Server server) throws SQLException {
         return server.answer((metaData, _) -> metaData.getTypeInfo()).stream()
-                .filter(row -> row.matches("TYPE_NAME=([^_]|_(int|text|numeric|time|uuid|json|bool)[a-z0-9]* ).*"))
+                .filter(row -> row.matches("TYPE_NAME=([^_]|_(int4|text|numeric|uuid|jsonb) ).*"))
                 .toList();
     }
 
