@@ -35,6 +35,7 @@ SELECT to_regclass('sys_view'), to_regclass('sys_absent'), to_regclass('sys_nowh
 SELECT '{sys_items,pg_class}'::regclass[], ARRAY['int4', 'bool']::regtype[], ARRAY[23, NULL]::regtype[]::oid[], 'pg_class'::regclass::int, 'pg_class'::regclass::name, 'pg_class'::varchar::regclass = 1259
 SELECT id::regtype, label::regtype, kind::regtype, kind::regtype::oid, to_regtype(label)::text, format_type(id, modifier), format_type(id, NULL) FROM sys_items ORDER BY 1
 SELECT 'timestamp(3) with time zone'::regtype, '"char"'::regtype, 'char'::regtype, 'pg_catalog.int2[]'::regtype, '_text'::regtype, 'inet'::regtype, 'point[]'::regtype, 'float(10)'::regtype, 'bit'::regtype, '"any"'::regtype, 'information_schema.yes_or_no'::regtype, 'sys_items'::regtype, '"Sys Odd"[]'::regtype
+SELECT 'pg_class'::regtype::oid, 'pg_type[]'::regtype, 'information_schema._pg_foreign_tables'::regtype, getdatabaseencoding(), pg_client_encoding(), to_json('1 2'::int2vector)
 SELECT 'sys_absent'::regtype
 SELECT 'int int'::regtype
 SELECT 'now'::regproc, 'pg_catalog.array_in'::regproc::oid, 870::regproc, 'lower(text)'::regprocedure, 'substr(text, int, integer)'::regprocedure, 'now()'::regprocedure::regproc, '+(int4,int4)'::regoperator, '-(NONE,int8)'::regoperator, '||/'::regoper, 0::regoper, 96::regoper

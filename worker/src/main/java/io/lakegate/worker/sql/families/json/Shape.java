@@ -44,6 +44,9 @@ sealed interface Shape {
     record Fields(List<String> keys, List<Shape> shapes) implements Shape {}
 
     static String describe(SqlType type) {
+        if (type.isVector()) {
+            return describe(SqlType.of(type.base().heldAs()).array());
+        }
         if (type.isArray()) {
             return "[" + describe(type.withDimensions(type.dimensions() - 1)) + "]";
         }

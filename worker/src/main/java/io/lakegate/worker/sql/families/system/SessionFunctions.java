@@ -31,6 +31,7 @@ final class SessionFunctions {
         rules.java("version()", SessionFunctions::version);
         rules.java("current_user() session_user() getpgusername()", arguments -> backend(arguments).setting("session_authorization"));
         rules.java("pg_client_encoding()", arguments -> backend(arguments).setting("client_encoding"));
+        rules.sql("getdatabaseencoding()", "'UTF8'");
         rules.java("pg_backend_pid()", arguments -> backend(arguments).pid());
         rules.java("pg_postmaster_start_time() pg_conf_load_time()", _ -> startTime());
         SystemRules.ofCatalog(rules, "current_database()", arguments -> SystemRules.catalog(arguments).database());

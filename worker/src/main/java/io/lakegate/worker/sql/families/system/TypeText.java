@@ -34,7 +34,7 @@ public final class TypeText {
             return Optional.of(modifier == null ? own.get().sqlName() : format(new PgType(own.get().base(), own.get().array(), modifier)));
         }
         return BuiltIns.TYPES.withOid(oid).map(type -> {
-                    if (type.name().startsWith("_")) {
+                    if (type.name().startsWith("_") && type.number("typelem") != 0) {
                         return format(catalog, type.number("typelem"), modifier).orElseThrow() + "[]";
                     }
                     return BuiltIns.isVisible(catalog, type) ? Keywords.quoteIfNeeded(type.name()) : ObjectNames.qualified(BuiltIns.schemaOf(type), type.name());
