@@ -80,3 +80,21 @@ select regexp_split_to_table('a, b,c,', ',\s*')
 select regexp_count(t, 'l'), regexp_count(t, 'L', 4, 'i'), regexp_count(t, ''), regexp_like(t, 'hello', 'i'), regexp_instr(t, 'l'), regexp_instr(t, 'l+', 1, 2, 1), regexp_instr(t, '(o)(,)', 1, 1, 0, '', 2), regexp_substr(t, '\w+', 1, 2), regexp_substr(t, '(\w)(\w)', 2, 1, 'i', 2) from words order by id
 select regexp_count('a', 'a', 0)
 drop table words
+select substring('abc' from 2 for null), substring('Thomas' from '...$'), substring('abcdef', '2'), substring('hello' from 2::bigint::int)
+select 'abc'::char(5) in ('abc','x'), nullif('a'::char(3),'a'), case 'a'::char(3) when 'a' then 1 end, 'a'::char(3) is distinct from 'a', 'a'::char(3) between 'a' and 'a', greatest('a'::char(3),'b'), 'a '::char(3) = 'a '::varchar, 'a '::char(3) = 'a '::text
+select concat(array[1,2], row(1,'a b'), date '2020-01-01', '{"a":1}'::jsonb, interval '1 day'), 'x' || date '2020-01-01', format('%L %s', array['a'], timestamp '2020-01-01'), quote_literal(1.5), quote_nullable(null::int), quote_nullable(null)
+select concat_ws(',', variadic array['a',null,'b']), concat(variadic array[1,2])
+select (regexp_match('a1', '(\w)(\d)'))[2], (regexp_split_to_array('a b', ' '))[1], (regexp_matches('ab', '.', 'g'))[1]
+select m[1], o from regexp_matches('a1b2', '\d', 'g') with ordinality t(m, o)
+select 'a' similar to 'a' escape null, 'a' like 'a' escape null, null ~ 'a', 'a' ~ null, regexp_replace('a','a',null), split_part(null,',',1), left('a',null), lpad(null,3), string_to_array(null,','), trim(null)
+select left('abc', -2147483648), right('abc', 2147483647), substr('abc', 2147483647, 2147483647), substr('abc', -2147483647, 2147483647)
+select upper(t), count(*) from (values ('a'),('A')) v(t) group by upper(t)
+select substr(t,n,1), t ~ 'a', count(*) from (values ('a',1),('A',1)) v(t,n) group by 1,2 order by 1
+select substring(string_agg(t,'') from '[a-z]+'), substr((select 'abc'), (select 2), (select 1)), substr(max(t), min(n), 1) from (values ('a',1),('b',1)) v(t,n)
+select 'Éa' ilike p, 'Éa' like p, 'é😀' like '_\😀' from (values ('é_'),('%_a'),('%__a'),('_')) v(p)
+select translate('abc','','x'), ltrim('é😀a','😀é'), initcap('ǆa ßa'), length('😀'), ascii('😀'), 'a' < 'B', md5(''), to_hex(2147483648), char_length('a'::varchar), bit_length('a'::char(3))
+select array['a ','bcd']::char(2)[], array['abcd']::varchar(2)[], '{1}'::bit(1)[]
+select 'abc' ~ any(array['x','b']), 'abc' ilike any (array['A%']), 'abc' operator(pg_catalog.~) '^(abc)$' collate pg_catalog.default
+select 1 like '1'
+select length(1)
+select 1 || 2

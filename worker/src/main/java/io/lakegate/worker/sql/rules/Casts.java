@@ -116,7 +116,9 @@ final class Casts {
                 || (Conversions.isString(target) && !target.is(BaseType.TEXT))) {
             return change(change(value, SqlType.TEXT), target);
         }
-        return rules.find("cast(" + (source.isArray() ? "anyarray," + target.name() : source.name() + ",*") + ")", "cast(*," + target.name() + ")")
+        return rules.find(
+                        "cast(" + (source.isArray() ? "anyarray," + target.name() : source.name() + ",*") + ")",
+                        "cast(*," + target.name() + ")")
                 .map(rule -> apply(rule, target, value))
                 .orElseGet(() -> value.castTo(target));
     }

@@ -23,7 +23,9 @@ final class ByteRules {
         rules.sql("||(bytea,bytea) byteacat(bytea,bytea)", "$1 || $2");
         rules.sql("length(bytea) octet_length(bytea)", "octet_length($1)");
         rules.sql("bit_length(bytea)", "8 * octet_length($1)");
-        rules.java("bit_count(bytea)", arguments -> BitSet.valueOf(arguments.bytes(0)).cardinality());
+        rules.java(
+                "bit_count(bytea)",
+                arguments -> BitSet.valueOf(arguments.bytes(0)).cardinality());
         rules.java(
                 "substr(bytea,int4) substr(bytea,int4,int4) substring(bytea,int4) substring(bytea,int4,int4)",
                 arguments -> Slices.substring(string(arguments, 0), arguments).getBytes(ISO_8859_1));
@@ -51,7 +53,10 @@ final class ByteRules {
         for (String bits : List.of("224", "256", "384", "512")) {
             rules.java("sha" + bits + "(bytea)", arguments -> digest("SHA-" + bits, arguments.bytes(0)));
         }
-        rules.java("cast(bytea,text)", arguments -> Encodings.printed(arguments.bytes(0), arguments.style().hexBytea()));
+        rules.java(
+                "cast(bytea,text)",
+                arguments ->
+                        Encodings.printed(arguments.bytes(0), arguments.style().hexBytea()));
         rules.sql("uuid_send(uuid)", "from_hex(replace(CAST($1 AS VARCHAR), '-', ''))");
         rules.sql("textsend(text)", "encode($1)");
         rules.sql("int4send(int4)", "from_hex(lpad(to_hex(CAST($1 AS BIGINT) & 4294967295), 8, '0'))");

@@ -80,7 +80,8 @@ final class Encodings {
         return switch (format.toLowerCase(Locale.ROOT)) {
             case "hex" -> HexFormat.of().formatHex(bytes);
             case "base64" -> {
-                String lines = Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'}).encodeToString(bytes);
+                String lines =
+                        Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'}).encodeToString(bytes);
                 yield bytes.length > 0 && bytes.length % (BASE64_LINE / 4 * 3) == 0 ? lines + "\n" : lines;
             }
             case "escape" -> {
@@ -154,7 +155,10 @@ final class Encodings {
         byte[] bytes = arguments.bytes(0);
         try {
             if (!charset.equals(UTF_8)) {
-                bytes = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().getBytes(UTF_8);
+                bytes = charset.newDecoder()
+                        .decode(ByteBuffer.wrap(bytes))
+                        .toString()
+                        .getBytes(UTF_8);
             }
         } catch (CharacterCodingException bad) {
             throw new SqlException(
@@ -173,7 +177,8 @@ final class Encodings {
                 : CHARACTER_SETS.get(key);
         if (name == null || !Charset.isSupported(name)) {
             throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "invalid or unsupported encoding name \"%s\"".formatted(encoding));
+                    SqlState.INVALID_PARAMETER_VALUE,
+                    "invalid or unsupported encoding name \"%s\"".formatted(encoding));
         }
         return Charset.forName(name);
     }

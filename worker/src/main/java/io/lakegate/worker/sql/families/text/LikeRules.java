@@ -19,15 +19,19 @@ final class LikeRules {
     static void addTo(RuleBook rules) {
         rules.add("~~(*) textlike(*) like(text,text) like(name,text)", call -> like(call, "LIKE"));
         rules.add("~~*(*) texticlike(*)", call -> like(call, "ILIKE"));
-        rules.add("!~~(*) textnlike(*) notlike(text,text)", call -> Value.of(SqlType.BOOL, "(NOT $1)", like(call, "LIKE")));
+        rules.add(
+                "!~~(*) textnlike(*) notlike(text,text)",
+                call -> Value.of(SqlType.BOOL, "(NOT $1)", like(call, "LIKE")));
         rules.add("!~~*(*) texticnlike(*)", call -> Value.of(SqlType.BOOL, "(NOT $1)", like(call, "ILIKE")));
         JavaCall escape =
                 rules.define("like_escape(text,text)", arguments -> escaped(arguments.text(0), arguments.text(1)));
-        rules.add("like_escape(text,text)", call -> call.argument(0)
-                .constantText()
-                .flatMap(pattern -> call.argument(1).constantText().map(mark -> escaped(pattern, mark)))
-                .map(Constants::text)
-                .orElseGet(() -> escape.apply(call)));
+        rules.add(
+                "like_escape(text,text)",
+                call -> call.argument(0)
+                        .constantText()
+                        .flatMap(pattern -> call.argument(1).constantText().map(mark -> escaped(pattern, mark)))
+                        .map(Constants::text)
+                        .orElseGet(() -> escape.apply(call)));
     }
 
     private static Value like(Invocation call, String operator) {

@@ -48,7 +48,8 @@ final class NumberFormats {
         double value = arguments.real(0) * Math.pow(10, template.shift);
         if (!Double.isFinite(value)) {
             String word = Double.toString(value);
-            return notFinite(template, word, Math.clamp(digits - word.replace("-", "").length(), 0, template.fraction));
+            return notFinite(
+                    template, word, Math.clamp(digits - word.replace("-", "").length(), 0, template.fraction));
         }
         BigDecimal exact = new BigDecimal(value);
         if (template.has("EEEE")) {
@@ -56,7 +57,8 @@ final class NumberFormats {
         }
         int whole = exact.setScale(0, RoundingMode.HALF_EVEN).precision();
         int fraction = template.has("RN") ? 0 : Math.clamp(digits - whole, 0, template.fraction);
-        String magnitude = exact.abs().setScale(fraction, RoundingMode.HALF_EVEN).toPlainString();
+        String magnitude =
+                exact.abs().setScale(fraction, RoundingMode.HALF_EVEN).toPlainString();
         return new NumberWriter(template, (value < 0 ? "-" : "") + magnitude, fraction).write();
     }
 

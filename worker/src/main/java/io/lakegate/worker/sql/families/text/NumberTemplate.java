@@ -54,7 +54,9 @@ final class NumberTemplate {
                 String upper = token.group(1).toUpperCase(Locale.ROOT);
                 add(new Item(upper.equals("G") ? "," : upper.equals("D") ? "." : upper, token.group(1)));
             } else {
-                items.add(new Item("", token.group(2) == null ? token.group(3) : token.group(2).replaceAll("(?s)\\\\(.)", "$1")));
+                items.add(new Item(
+                        "",
+                        token.group(2) == null ? token.group(3) : token.group(2).replaceAll("(?s)\\\\(.)", "$1")));
             }
         }
     }
@@ -90,7 +92,17 @@ final class NumberTemplate {
             case "MI", "PL", "SG" -> refuse("cannot use \"S\" and \"%s\" together".formatted(key), "S");
             case "PR" -> refuse("cannot use \"PR\" and \"S\"/\"PL\"/\"MI\"/\"SG\" together", "S", "PL", "MI", "SG");
             case "EEEE" ->
-                refuse("\"EEEE\" is incompatible with other formats", "B", "FM", "S", "PR", "MI", "PL", "SG", "RN", "V");
+                refuse(
+                        "\"EEEE\" is incompatible with other formats",
+                        "B",
+                        "FM",
+                        "S",
+                        "PR",
+                        "MI",
+                        "PL",
+                        "SG",
+                        "RN",
+                        "V");
             default -> {}
         }
         seen.add(key);

@@ -11,7 +11,7 @@ import java.util.List;
 
 /** What the family's rules ask of their operands. */
 final class Operands {
-    /** A result is built in the worker's heap, which is far smaller than PostgreSQL's limit of a gigabyte. */
+    /** Less than PostgreSQL's gigabyte, because a result is built in the heap that a tenant's sessions share. */
     private static final int MAX_CHARACTERS = 32 << 20;
 
     private static final int SHORT_SQL = 400;

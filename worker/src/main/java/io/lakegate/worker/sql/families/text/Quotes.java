@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 
 /** Functions that write or read pieces of SQL: quoted names, literals and Unicode escapes. */
 final class Quotes {
-    private static final Pattern NAME = Pattern.compile(
-            "\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([A-Za-z_\\P{ASCII}][\\w$\\P{ASCII}]*+))\\s*+");
+    private static final Pattern NAME =
+            Pattern.compile("\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([A-Za-z_\\P{ASCII}][\\w$\\P{ASCII}]*+))\\s*+");
     private static final Pattern ESCAPE =
             Pattern.compile("\\\\(?:(\\\\)|(u?\\p{XDigit}{4}|\\+\\p{XDigit}{6}|U\\p{XDigit}{8}))?");
 
@@ -40,7 +40,10 @@ final class Quotes {
         List<String> names = new ArrayList<>();
         Matcher name = NAME.matcher(text);
         for (int at = 0; name.region(at, text.length()).lookingAt(); at = name.end() + 1) {
-            names.add(name.group(1) == null ? folded(name.group(2)) : name.group(1).replace("\"\"", "\""));
+            names.add(
+                    name.group(1) == null
+                            ? folded(name.group(2))
+                            : name.group(1).replace("\"\"", "\""));
             if (!text.startsWith(".", name.end())) {
                 if (strict && name.end() < text.length()) {
                     break;

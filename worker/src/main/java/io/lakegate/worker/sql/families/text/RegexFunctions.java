@@ -25,11 +25,14 @@ final class RegexFunctions {
 
     static @Nullable String substring(Arguments arguments) {
         List<Match> found = regex(arguments, RegexFlags.NONE).matches(text(arguments), 0, 1);
-        return found.isEmpty() ? null : found.getFirst().group(Math.min(found.getFirst().groups(), 1));
+        return found.isEmpty()
+                ? null
+                : found.getFirst().group(Math.min(found.getFirst().groups(), 1));
     }
 
     static @Nullable List<Datum> match(Arguments arguments) {
-        List<Match> found = regex(arguments, single(arguments, 2, "regexp_match")).matches(text(arguments), 0, 1);
+        List<Match> found =
+                regex(arguments, single(arguments, 2, "regexp_match")).matches(text(arguments), 0, 1);
         return found.isEmpty() ? null : groups(found.getFirst());
     }
 
@@ -53,7 +56,8 @@ final class RegexFunctions {
         int[] text = text(arguments);
         List<String> parts = new ArrayList<>();
         int from = 0;
-        for (Match match : regex(arguments, single(arguments, 2, "regexp_split_to_array")).matches(text, 0, ALL)) {
+        for (Match match :
+                regex(arguments, single(arguments, 2, "regexp_split_to_array")).matches(text, 0, ALL)) {
             // An empty match does not split at either end, or right after another match.
             if (match.start(0) < text.length && match.end(0) > from) {
                 parts.add(new String(text, from, match.start(0) - from));
@@ -129,7 +133,8 @@ final class RegexFunctions {
         int at = 0;
         while (at < replacement.length()) {
             char letter = replacement.charAt(at++);
-            int group = letter == '\\' && at < replacement.length() ? "&123456789\\".indexOf(replacement.charAt(at)) : -1;
+            int group =
+                    letter == '\\' && at < replacement.length() ? "&123456789\\".indexOf(replacement.charAt(at)) : -1;
             if (group < 0 || group > 9) {
                 out.append(letter);
             } else {

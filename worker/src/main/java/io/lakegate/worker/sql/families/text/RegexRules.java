@@ -29,8 +29,7 @@ final class RegexRules {
         }
         rules.add("regexp_like(*) textregexeq(*)", call -> test(call, flags(call, 2), test));
         JavaCall replace = rules.define("regexp_replace", RegexFunctions::replace);
-        rules.add(
-                "regexp_replace(text,text,text) regexp_replace(text,text,text,text)", call -> replace(call, replace));
+        rules.add("regexp_replace(text,text,text) regexp_replace(text,text,text,text)", call -> replace(call, replace));
         rules.java("regexp_replace(*)", RegexFunctions::replaceFrom);
         rules.java("regexp_match(*)", RegexFunctions::match);
         rules.java("regexp_matches(*)", RegexFunctions::matches);
@@ -43,7 +42,9 @@ final class RegexRules {
         rules.add(
                 "substring(text,text,text)",
                 call -> call.call(
-                        "substring", call.argument(0), call.call("similar_to_escape", call.argument(1), call.argument(2))));
+                        "substring",
+                        call.argument(0),
+                        call.call("similar_to_escape", call.argument(1), call.argument(2))));
         JavaCall similar =
                 rules.define("similar_to_escape", arguments -> SimilarTo.toRegex(arguments.text(0), arguments.text(1)));
         rules.add("similar_to_escape(*)", call -> similar(call, similar));
@@ -54,8 +55,10 @@ final class RegexRules {
     }
 
     private static Optional<Regex> constant(Invocation call, Value flags) {
-        return call.argument(1).constantText().flatMap(pattern -> flags.constantText()
-                .map(letters -> Regex.of(pattern, RegexFlags.NONE.with(letters))));
+        return call.argument(1)
+                .constantText()
+                .flatMap(pattern ->
+                        flags.constantText().map(letters -> Regex.of(pattern, RegexFlags.NONE.with(letters))));
     }
 
     private static boolean isGlobal(Value flags) {
@@ -97,14 +100,17 @@ final class RegexRules {
         return true;
     }
 
-    /** DuckDB gives an empty string where there is no match, which a match that it may extract never is. */
+    /** DuckDB gives an empty string where there is no match. */
     private static Value substring(Invocation call, JavaCall java) {
+        Value text = call.argument(0);
         return constant(call, Constants.text(""))
-                .filter(regex -> regex.groups() == 0)
-                .flatMap(Regex::forExtracting)
-                .map(re2 ->
-                        call.returning(Sql.of("nullif(regexp_extract($1, $2), '')", call.argument(0), Sql.literal(re2))))
-                .filter(_ -> Operands.repeatable(List.of(call.argument(0))))
+                .filter(_ -> Operands.repeatable(List.of(text)))
+                .flatMap(regex -> regex.forExtracting()
+                        .map(re2 -> call.returning(Sql.of(
+                                "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END",
+                                text,
+                                Sql.literal(re2),
+                                Math.min(regex.groups(), 1)))))
                 .orElseGet(() -> java.apply(call));
     }
 

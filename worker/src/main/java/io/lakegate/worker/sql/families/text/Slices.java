@@ -37,14 +37,19 @@ final class Slices {
         });
         rules.add(
                 "repeat(text,int4)",
-                call -> isSmall(call.argument(1)) && call.argument(0).constantText().filter(text -> text.length() <= SMALL_COUNT).isPresent()
+                call -> isSmall(call.argument(1))
+                                && call.argument(0)
+                                        .constantText()
+                                        .filter(text -> text.length() <= SMALL_COUNT)
+                                        .isPresent()
                         ? call.sql("repeat($1, $2)")
                         : repeat.apply(call));
         for (String name : List.of("lpad", "rpad")) {
             JavaCall pad = rules.define(name, arguments -> padded(arguments, name.equals("lpad")));
             rules.add(name + "(*)", call -> {
                 Value fill = call.arguments().size() > 2 ? call.argument(2) : Constants.text(" ");
-                return isSmall(call.argument(1)) && !fill.constantText().orElse("").isEmpty()
+                return isSmall(call.argument(1))
+                                && !fill.constantText().orElse("").isEmpty()
                         ? call.returning(Sql.of("$1($2, $3, $4)", name, call.argument(0), call.argument(1), fill))
                         : pad.of(call.result(), call.argument(0), call.argument(1), fill);
             });
@@ -72,7 +77,10 @@ final class Slices {
                 "CASE WHEN $1 IS NULL OR $2 IS NULL THEN NULL WHEN $3 < 0 THEN $4"
                         + " WHEN $2 < 1 AND $3 >= 0 THEN left($1, greatest(CAST($2 AS BIGINT) + $3 - 1, 0))"
                         + " ELSE substr($1, $2, $3) END",
-                call.argument(0), call.argument(1), call.argument(2), Raise.error(SqlState.SUBSTRING_ERROR, NEGATIVE)));
+                call.argument(0),
+                call.argument(1),
+                call.argument(2),
+                Raise.error(SqlState.SUBSTRING_ERROR, NEGATIVE)));
     }
 
     /** The start is the second argument, and the length the third if there is one. */

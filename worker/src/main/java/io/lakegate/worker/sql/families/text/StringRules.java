@@ -55,8 +55,7 @@ final class StringRules {
         rules.java(
                 "is_normalized(text,text)", arguments -> Normalizer.isNormalized(arguments.text(0), form(arguments)));
         for (String symbol : List.of("<", "<=", ">", ">=")) {
-            rules.add(
-                    "~" + symbol + "~(*)", call -> call.call(symbol, call.argument(0), call.argument(1)));
+            rules.add("~" + symbol + "~(*)", call -> call.call(symbol, call.argument(0), call.argument(1)));
         }
         addSplitting(rules);
     }
@@ -71,9 +70,7 @@ final class StringRules {
         JavaCall split = rules.define(new JavaCall("string_to_array", StringRules::toArray, false, false));
         rules.add(
                 "string_to_array(*) string_to_table(*)",
-                call -> hasSeparator(call)
-                                && call.arguments().size() == 2
-                                && Operands.repeatable(call.arguments())
+                call -> hasSeparator(call) && call.arguments().size() == 2 && Operands.repeatable(call.arguments())
                         ? call.sql("CASE WHEN $1 = '' THEN [] ELSE string_split($1, $2) END")
                         : split.apply(call));
     }

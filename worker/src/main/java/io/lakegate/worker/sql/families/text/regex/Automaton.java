@@ -45,7 +45,8 @@ final class Automaton {
             }
             case Node.Choice choice -> {
                 int first = build(choice.branches().getFirst(), next);
-                for (Node branch : choice.branches().subList(1, choice.branches().size())) {
+                for (Node branch :
+                        choice.branches().subList(1, choice.branches().size())) {
                     first = add(new State(null, first, build(branch, next)));
                 }
                 yield first;

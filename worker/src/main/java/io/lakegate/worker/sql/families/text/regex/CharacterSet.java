@@ -50,7 +50,8 @@ final class CharacterSet {
             case "lower" -> where(0, CASED_END, Character::isLowerCase);
             case "print" -> where(0, ASSIGNED_END, CharacterSet::isPrintable);
             case "graph" -> where(0, ASSIGNED_END, code -> isPrintable(code) && !isSpace(code));
-            case "punct" -> where(0, ASSIGNED_END, code -> isPrintable(code) && !isSpace(code) && !isAlphanumeric(code));
+            case "punct" ->
+                where(0, ASSIGNED_END, code -> isPrintable(code) && !isSpace(code) && !isAlphanumeric(code));
             default -> throw RegexParser.invalid("invalid character class");
         });
     }

@@ -32,7 +32,8 @@ final class Re2 {
     static String write(Node node) {
         return switch (node) {
             case Node.Letter letter -> letter.set().toRe2();
-            case Node.Sequence sequence -> sequence.parts().stream().map(Re2::write).collect(Collectors.joining());
+            case Node.Sequence sequence ->
+                sequence.parts().stream().map(Re2::write).collect(Collectors.joining());
             case Node.Choice choice ->
                 choice.branches().stream().map(Re2::write).collect(Collectors.joining("|", "(?:", ")"));
             case Node.Capture capture -> "(" + write(capture.body()) + ")";
@@ -59,9 +60,8 @@ final class Re2 {
             if (atom == Node.Anchor.START || atom == Node.Anchor.END) {
                 continue;
             }
-            Node.Repeat repeat = atom instanceof Node.Repeat given
-                    ? given
-                    : new Node.Repeat(atom, 1, 1, Node.Preference.NONE);
+            Node.Repeat repeat =
+                    atom instanceof Node.Repeat given ? given : new Node.Repeat(atom, 1, 1, Node.Preference.NONE);
             if (!(repeat.body() instanceof Node.Letter(CharacterSet set))
                     || repeat.wish() == Node.Preference.SHORTEST
                     || set.overlaps(open)) {

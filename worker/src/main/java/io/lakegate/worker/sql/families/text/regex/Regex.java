@@ -10,10 +10,8 @@ import java.util.Optional;
 public final class Regex {
     private record Key(String pattern, RegexFlags flags) {}
 
-    private static final Cache<Key, Regex> COMPILED = Caffeine.newBuilder()
-            .maximumSize(200)
-            .softValues()
-            .build();
+    private static final Cache<Key, Regex> COMPILED =
+            Caffeine.newBuilder().maximumSize(200).softValues().build();
 
     private final Node node;
     private final int groups;

@@ -31,7 +31,8 @@ public record RegexFlags(
         if (letter == 'b' || letter == 'e') {
             throw new SqlException(
                     SqlState.FEATURE_NOT_SUPPORTED,
-                    "regular expression option \"%c\" is not supported; write an advanced expression".formatted(letter));
+                    "regular expression option \"%c\" is not supported; write an advanced expression"
+                            .formatted(letter));
         }
         if ("gicnmpwsxtq".indexOf(letter) < 0) {
             throw new SqlException(

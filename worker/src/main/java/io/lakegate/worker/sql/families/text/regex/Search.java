@@ -141,9 +141,7 @@ final class Search {
                         .anyMatch(branch -> lengths(branch, from, to).get(to - from) && share(branch, from, to));
             case Node.Repeat repeat -> shareRepeat(part, repeat, from, to);
             default ->
-                part.pieces().size() == 1
-                        ? share(part.pieces().getFirst(), from, to)
-                        : sharePair(part, from, to, from);
+                part.pieces().size() == 1 ? share(part.pieces().getFirst(), from, to) : sharePair(part, from, to, from);
         };
         if (!shared) {
             System.arraycopy(before, 0, bounds, 0, bounds.length);
@@ -166,7 +164,7 @@ final class Search {
             }
             return true;
         }
-        return part.refersBack || repeat.max() != Node.UNBOUNDED
+        return (part.refersBack || repeat.max() != Node.UNBOUNDED)
                 ? sharePair(part, from, to, from + 1)
                 : shareRounds(part, from, to);
     }
