@@ -39,7 +39,8 @@ public final class RelationNames {
                 .viewOf(relation)
                 .map(query -> new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
                 .orElseGet(() -> new Environment.Relation(
-                        Sql.of("$1($2)", SystemScan.FUNCTION, Sql.literal(relation.schema() + "." + relation.name())),
+                        // Looking for a bare name along the search path would begin a transaction in the lake.
+                        Sql.of("system.main.$1($2)", SystemScan.FUNCTION, Sql.literal(relation.schema() + "." + relation.name())),
                         columns,
                         relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
                         false));
