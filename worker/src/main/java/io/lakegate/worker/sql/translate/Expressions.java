@@ -205,14 +205,15 @@ final class Expressions {
 
     private Value cast(Expression.Cast cast) {
         Optional<SqlType> type = context.at(cast.type().at(), () -> TypeNames.resolve(cast.type()));
-        if (type.isEmpty() && cast.type().simple() && cast.type().dimensions() == 0) {
-            // NULL::some_table is how json_populate_record is told the columns.
-            Optional<SqlType> row = typing.environment()
-                    .relation(List.of(cast.type().name()))
-                    .map(table -> SqlType.record(table.columns()));
-            if (row.isPresent() && value(cast.operand()).isNull()) {
-                return Value.NULL.castTo(row.get());
-            }
+        List<String> table = List.of(cast.type().name());
+        // NULL::some_table is how json_populate_record is told the columns.
+        if (type.isEmpty()
+                && cast.type().dimensions() == 0
+                && cast.operand() instanceof Expression.Literal literal
+                && literal.kind() == Expression.LiteralKind.NULL
+                && typing.environment().catalog().relation(table).isPresent()) {
+            return Value.NULL.castTo(SqlType.record(
+                    typing.environment().relation(table).orElseThrow().columns()));
         }
         if (type.isEmpty() || cast.lenient()) {
             Sql written = type.map(known -> Sql.raw(known.engineName()))
