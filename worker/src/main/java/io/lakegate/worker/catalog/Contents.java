@@ -1,5 +1,8 @@
 package io.lakegate.worker.catalog;
 
+import java.util.AbstractList;
+import java.util.function.Supplier;
+import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -28,7 +31,28 @@ final class Contents {
         if (viewSql == null) {
             return new Relation.Content(columns, null, List.of());
         }
-        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads(viewSql));
+        List<List<String>> reads = declared.uses().isEmpty()
+                ? reads(viewSql)
+                : declared.uses().stream().map(used -> List.of(used.schema(), used.name())).toList();
+        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads);
+    }
+
+    /** Binds the view only if its columns are asked for. Each DROP ... CASCADE asks all views what they read. */
+    static Relation.Content ofView(Supplier<List<StoredColumn>> stored, String viewSql, Declarations declared) {
+        Lazy<List<Attribute>> bound = new Lazy<>(() -> of(stored.get(), null, declared).columns());
+        List<Attribute> columns = new AbstractList<>() {
+            @Override
+            public Attribute get(int index) {
+                return bound.get().get(index);
+            }
+
+            @Override
+            public int size() {
+                return bound.get().size();
+            }
+        };
+        Relation.Content rest = of(List.of(), viewSql, declared);
+        return new Relation.Content(columns, rest.viewSql(), rest.reads());
     }
 
     /** The names that stand where a table can. One that turns out to be no relation's does no harm. */

@@ -206,9 +206,11 @@ final class LakeModel {
             String alias = identifier(lake.alias());
             String name = alias + "." + identifier(schema) + "." + identifier(head.name());
             // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
-            List<StoredColumn> columns = described(lake, name + " AT (VERSION => " + snapshot + ")");
-            return Contents.of(
-                    columns.isEmpty() ? described(lake, name) : columns,
+            return Contents.ofView(
+                    () -> {
+                        List<StoredColumn> columns = described(lake, name + " AT (VERSION => " + snapshot + ")");
+                        return columns.isEmpty() ? described(lake, name) : columns;
+                    },
                     head.text().replace("{DUCKLAKE_CATALOG}", alias),
                     parsed(record));
         });
