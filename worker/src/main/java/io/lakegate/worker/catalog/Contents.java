@@ -1,8 +1,5 @@
 package io.lakegate.worker.catalog;
 
-import java.util.AbstractList;
-import java.util.function.Supplier;
-import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -11,11 +8,14 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Relation;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what DuckDB has of a relation with what its client declared. */
@@ -33,13 +33,16 @@ final class Contents {
         }
         List<List<String>> reads = declared.uses().isEmpty()
                 ? reads(viewSql)
-                : declared.uses().stream().map(used -> List.of(used.schema(), used.name())).toList();
+                : declared.uses().stream()
+                        .map(used -> List.of(used.schema(), used.name()))
+                        .toList();
         return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads);
     }
 
     /** Binds the view only if its columns are asked for. Each DROP ... CASCADE asks all views what they read. */
     static Relation.Content ofView(Supplier<List<StoredColumn>> stored, String viewSql, Declarations declared) {
-        Lazy<List<Attribute>> bound = new Lazy<>(() -> of(stored.get(), null, declared).columns());
+        Lazy<List<Attribute>> bound =
+                new Lazy<>(() -> of(stored.get(), null, declared).columns());
         List<Attribute> columns = new AbstractList<>() {
             @Override
             public Attribute get(int index) {
@@ -63,7 +66,8 @@ final class Contents {
             BitSet inFrom = new BitSet();
             int depth = 0;
             while (!in.atEnd()) {
-                boolean opensFrom = in.at("from") && (in.index() == 0 || !in.previous().is("distinct"));
+                boolean opensFrom =
+                        in.at("from") && (in.index() == 0 || !in.previous().is("distinct"));
                 if (opensFrom || in.atWord(AFTER_FROM)) {
                     inFrom.set(depth, opensFrom);
                 }

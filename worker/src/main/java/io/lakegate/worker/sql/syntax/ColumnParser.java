@@ -31,7 +31,17 @@ final class ColumnParser {
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
 
     private static final Set<String> LACKING_ACTIONS = Set.of(
-            "owner", "enable", "disable", "cluster", "validate", "replica", "inherit", "attach", "detach", "force", "no");
+            "owner",
+            "enable",
+            "disable",
+            "cluster",
+            "validate",
+            "replica",
+            "inherit",
+            "attach",
+            "detach",
+            "force",
+            "no");
     private static final Set<String> LACKING_SETTINGS =
             Set.of("schema", "tablespace", "logged", "unlogged", "without", "access");
 

@@ -23,7 +23,11 @@ public sealed interface Definition {
     record Constraint(String kind, Span span, int at) {}
 
     record Column(
-            Name name, TypeName type, boolean notNull, @Nullable Default fallback, List<Constraint> constraints) {}
+            Name name,
+            TypeName type,
+            boolean notNull,
+            @Nullable Default fallback,
+            List<Constraint> constraints) {}
 
     record Default(Expression value, String text) {}
 
@@ -34,7 +38,8 @@ public sealed interface Definition {
     record CreateFromQuery(Head head, boolean view, List<String> columns, Span query, boolean withData)
             implements Definition {}
 
-    record CreateSchema(Name name, boolean ifNotExists, @Nullable Name owner) implements Definition {}
+    record CreateSchema(
+            Name name, boolean ifNotExists, @Nullable Name owner) implements Definition {}
 
     /** The object is "table", "view", "materialized view" or "schema". */
     record Drop(String object, List<Name> names, boolean ifExists, boolean cascade) implements Definition {}

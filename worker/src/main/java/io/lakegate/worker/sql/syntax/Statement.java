@@ -4,8 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that has expressions in it. */
-public sealed interface Statement
-        permits Query, Statement.Insert, Statement.Update, Statement.Delete, Statement.Merge {
+public sealed interface Statement permits Query, Statement.Insert, Statement.Update, Statement.Delete, Statement.Merge {
 
     /** Without a source it is DEFAULT VALUES. The conflict clause is kept as written. */
     record Insert(

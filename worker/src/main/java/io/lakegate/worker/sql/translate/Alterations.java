@@ -1,11 +1,11 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -80,7 +80,8 @@ final class Alterations {
             steps.skip(lenient, SqlState.DUPLICATE_COLUMN, Targets.columnOf(relation, name) + " already exists");
             return false;
         }
-        Targets.requireNoTwin(name, relation.columns().stream().map(Attribute::name).toList());
+        Targets.requireNoTwin(
+                name, relation.columns().stream().map(Attribute::name).toList());
         return true;
     }
 
@@ -112,7 +113,10 @@ final class Alterations {
 
     private void dropColumn(Action.DropColumn drop) {
         if (relation.column(drop.column()).isEmpty()) {
-            steps.skip(drop.ifExists(), SqlState.UNDEFINED_COLUMN, Targets.columnOf(relation, drop.column()) + " does not exist");
+            steps.skip(
+                    drop.ifExists(),
+                    SqlState.UNDEFINED_COLUMN,
+                    Targets.columnOf(relation, drop.column()) + " does not exist");
             return;
         }
         if (relation.columns().size() == 1) {
@@ -161,7 +165,10 @@ final class Alterations {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
             steps.add(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
-                    place.sql(), name, value, target.sql());
+                    place.sql(),
+                    name,
+                    value,
+                    target.sql());
             steps.keep(place.record(), declared);
         } else if (widens(from, to) && onlyCasts(set, to)) {
             change(Sql.of("ALTER COLUMN $1 TYPE $2", name, target.sql()));
@@ -190,7 +197,8 @@ final class Alterations {
                         && definitions.type(cast.type()).type().equals(to)
                 ? cast.operand()
                 : set.using();
-        return using == null || (using instanceof Expression.Name name && name.parts().equals(List.of(set.column())));
+        return using == null
+                || (using instanceof Expression.Name name && name.parts().equals(List.of(set.column())));
     }
 
     /** DuckLake converts old files as it reads them, which is right only where no value can change or fail. */

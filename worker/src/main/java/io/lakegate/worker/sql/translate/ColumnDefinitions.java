@@ -49,16 +49,21 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     Sql constraint(Definition.Constraint constraint, Place table) {
         if (!table.isTemporary()) {
             throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED, constraint.kind() + " constraints are not supported", constraint.at());
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    constraint.kind() + " constraints are not supported",
+                    constraint.at());
         }
         return context.copy(constraint.span());
     }
 
     Type type(TypeName written) {
         Optional<SqlType> type = context.at(written.at(), () -> TypeNames.resolve(written));
-        if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN).isPresent()) {
+        if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN)
+                .isPresent()) {
             throw context.error(
-                    SqlState.INVALID_TABLE_DEFINITION, "a column cannot have pseudo-type " + written.name(), written.at());
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "a column cannot have pseudo-type " + written.name(),
+                    written.at());
         }
         return type.map(known -> new Type(known, Sql.raw(known.engineName())))
                 .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span())));
@@ -68,14 +73,19 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     Optional<Default> fallback(Definition.Default written, SqlType.Field column, Place table) {
         Expression expression = written.value();
         Value value = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
-        if (value.isNull() || literal(expression).filter(found -> found.kind() == LiteralKind.NULL).isPresent()) {
+        if (value.isNull()
+                || literal(expression)
+                        .filter(found -> found.kind() == LiteralKind.NULL)
+                        .isPresent()) {
             return Optional.empty();
         }
         if (column.type().isArray() && !table.isTemporary()) {
             throw context.error(
                     SqlState.FEATURE_NOT_SUPPORTED, "a default for an array column is not supported", expression.at());
         }
-        if (literal(expression).isEmpty() || column.type().isOpaque() || column.type().isArray()) {
+        if (literal(expression).isEmpty()
+                || column.type().isOpaque()
+                || column.type().isArray()) {
             return Optional.of(new Default(Sql.of("($1)", value), shown(written)));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
@@ -89,7 +99,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
             return new Expressions(context, new Scope(null)).value(expression);
         } catch (SqlException e) {
             throw e.state() == SqlState.UNDEFINED_COLUMN
-                    ? new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot use column reference in DEFAULT expression", e)
+                    ? new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "cannot use column reference in DEFAULT expression", e)
                     : e;
         }
     }
@@ -100,7 +111,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
             case Expression.Literal literal -> Optional.of(literal);
             case Expression.Cast cast when !cast.lenient() -> literal(cast.operand());
             case Expression.Operator sign
-            when sign.operands().size() == 1 && sign.symbol().equals("-") -> literal(sign.operands().getFirst());
+            when sign.operands().size() == 1 && sign.symbol().equals("-") ->
+                literal(sign.operands().getFirst());
             default -> Optional.empty();
         };
     }
@@ -108,7 +120,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     private static String shown(Definition.Default written) {
         return switch (written.value()) {
             case Expression.Keyword _ -> written.text().toUpperCase(Locale.ROOT);
-            case Expression.Call call when call.arguments().isEmpty() -> call.name().getLast() + "()";
+            case Expression.Call call
+            when call.arguments().isEmpty() -> call.name().getLast() + "()";
             case Expression.Operator _ when !written.text().startsWith("(") -> "(" + written.text() + ")";
             default -> written.text();
         };
@@ -133,12 +146,18 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID, JSONB -> constant;
             default -> literal.value();
         };
-        if ((column.is(BaseType.INT4) && text.matches("\\d+")) || (column.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"))) {
+        if ((column.is(BaseType.INT4) && text.matches("\\d+"))
+                || (column.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"))) {
             return text;
         }
         SqlType type = written.value() instanceof Expression.Cast cast
                 ? TypeNames.resolve(cast.type()).orElse(column)
                 : column;
-        return "'%s'::%s".formatted(text.replace("'", "''"), type.is(BaseType.BPCHAR) ? "bpchar" : type.withoutModifier().sqlName());
+        return "'%s'::%s"
+                .formatted(
+                        text.replace("'", "''"),
+                        type.is(BaseType.BPCHAR)
+                                ? "bpchar"
+                                : type.withoutModifier().sqlName());
     }
 }

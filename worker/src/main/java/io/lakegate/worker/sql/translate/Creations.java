@@ -37,7 +37,8 @@ final class Creations {
         if (!mayCreate(create.head(), place, "table")) {
             return;
         }
-        requireDistinct(create.columns().stream().map(column -> column.name().last()).toList());
+        requireDistinct(
+                create.columns().stream().map(column -> column.name().last()).toList());
         List<Sql> elements = new ArrayList<>();
         Declarations declared = Declarations.NONE;
         for (Definition.Column written : create.columns()) {
@@ -58,7 +59,9 @@ final class Creations {
         Optional<Relation> occupant = targets.occupant(place);
         if (occupant.isPresent() && !head.orReplace()) {
             steps.skip(
-                    head.ifNotExists(), SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(place.name()));
+                    head.ifNotExists(),
+                    SqlState.DUPLICATE_TABLE,
+                    "relation \"%s\" already exists".formatted(place.name()));
             return false;
         }
         occupant.ifPresent(relation -> Targets.requireKind(relation, object));
@@ -80,33 +83,39 @@ final class Creations {
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
-        Source source = context.source().slice(create.query().from(), create.query().to());
+        Source source =
+                context.source().slice(create.query().from(), create.query().to());
         Context inner = new Context(source, context.typing());
         Rows rows = Translator.parse(source)
                 .filter(Query.class::isInstance)
                 .map(query -> Writes.translate(inner, query, null).settled(context.typing()))
-                .orElseGet(() -> Rows.unknown(inner.copy(new Span(0, source.tokens().size() - 1))));
+                .orElseGet(() ->
+                        Rows.unknown(inner.copy(new Span(0, source.tokens().size() - 1))));
         List<Relation> uses = inner.relations().stream()
                 .flatMap(name -> targets.catalog().relation(name).stream())
                 .distinct()
                 .toList();
         Head head = create.head();
-        boolean readsTemporary = create.view() && uses.stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
+        boolean readsTemporary =
+                create.view() && uses.stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
         Place place = targets.placeFor(head, head.temporary() || readsTemporary);
         if (!mayCreate(head, place, create.view() ? "view" : "table")) {
             return;
         }
         if (readsTemporary && !head.temporary()) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION, "view \"%s\" will be a temporary view".formatted(place.name()));
+            steps.notice(
+                    SqlState.SUCCESSFUL_COMPLETION, "view \"%s\" will be a temporary view".formatted(place.name()));
         }
         Declarations declared = create.view()
-                ? new Declarations(Map.of(), source.text().substring(source.start(), source.end()), Targets.names(uses), null)
+                ? new Declarations(
+                        Map.of(), source.text().substring(source.start(), source.end()), Targets.names(uses), null)
                 : Declarations.NONE;
         List<Value> values = rows.values().stream().map(Creations::stored).toList();
         if (!rows.isOpen()) {
             List<String> names = names(create, rows);
             for (int i = 0; i < names.size(); i++) {
-                declared = declared.with(names.get(i), Declarations.Column.of(values.get(i).type(), null, null));
+                declared = declared.with(
+                        names.get(i), Declarations.Column.of(values.get(i).type(), null, null));
             }
         }
         Sql query = rows.sql(values);

@@ -46,7 +46,8 @@ final class Definitions {
             case Definition.Truncate truncate ->
                 truncate.names().stream()
                         .map(name -> Targets.requireKind(targets.existing(name), "table"))
-                        .forEach(table -> steps.add("TRUNCATE $1", targets.place(table).sql()));
+                        .forEach(table ->
+                                steps.add("TRUNCATE $1", targets.place(table).sql()));
         }
         return steps;
     }
@@ -80,7 +81,8 @@ final class Definitions {
             steps.skip(create.ifNotExists(), SqlState.DUPLICATE_SCHEMA, "schema \"%s\" already exists".formatted(name));
             return;
         }
-        Targets.requireNoTwin(name, catalog.namespaces().stream().map(Namespace::name).toList());
+        Targets.requireNoTwin(
+                name, catalog.namespaces().stream().map(Namespace::name).toList());
         steps.add("CREATE SCHEMA $1$2", create.ifNotExists() ? "IF NOT EXISTS " : "", schema(name));
     }
 
@@ -151,8 +153,8 @@ final class Definitions {
                 if (parts.size() == 1) {
                     throw new SqlException(SqlState.SYNTAX_ERROR, "column name must be qualified");
                 }
-                Relation relation = targets.existing(
-                        new Name(parts.subList(0, parts.size() - 1), comment.name().at()));
+                Relation relation = targets.existing(new Name(
+                        parts.subList(0, parts.size() - 1), comment.name().at()));
                 Attribute column = Targets.column(relation, parts.getLast());
                 Place place = targets.place(relation);
                 if (relation.kind() == Relation.Kind.TABLE) {
@@ -166,7 +168,11 @@ final class Definitions {
             }
             default -> {
                 Relation relation = Targets.requireKind(targets.existing(comment.name()), comment.object());
-                steps.add("COMMENT ON $1 $2 IS $3", relation.kind(), targets.place(relation).sql(), literal);
+                steps.add(
+                        "COMMENT ON $1 $2 IS $3",
+                        relation.kind(),
+                        targets.place(relation).sql(),
+                        literal);
             }
         }
     }

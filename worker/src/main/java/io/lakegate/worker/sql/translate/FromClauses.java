@@ -177,7 +177,8 @@ final class FromClauses {
         Sql rightSql = join.right() instanceof From.Join ? Sql.of("($1)", right.sql()) : right.sql();
         // DuckDB would join on the hidden columns of system relations too.
         boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
-        Sql joined = Sql.of("$1 $2$3 JOIN $4", left.sql(), join.natural() && !spelledOut ? "NATURAL " : "", join.kind(), rightSql);
+        Sql joined = Sql.of(
+                "$1 $2$3 JOIN $4", left.sql(), join.natural() && !spelledOut ? "NATURAL " : "", join.kind(), rightSql);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
         if (join.on() != null) {
             Sql on = new Expressions(context, new Scope(lateral).add(ranges, columns)).condition("ON", join.on());

@@ -52,6 +52,7 @@ final class Steps {
 
     Translation translation(Map<Integer, SqlType> parameters) {
         Script script = new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty());
-        return new Translation(statements.isEmpty() ? NOTHING : statements.getFirst(), Optional.empty(), parameters, script);
+        return new Translation(
+                statements.isEmpty() ? NOTHING : statements.getFirst(), Optional.empty(), parameters, script);
     }
 }

@@ -48,7 +48,8 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps) {
     /** A lake that DuckDB made has main in the place of public. */
     private String firstOfPath(Name name) {
         return catalog.path().stream()
-                .filter(schema -> isTemporary(schema) || catalog.namespace(schema).isPresent())
+                .filter(schema ->
+                        isTemporary(schema) || catalog.namespace(schema).isPresent())
                 .findFirst()
                 .or(() -> Optional.of("main").filter(_ -> catalog.path().contains("public")))
                 .orElseThrow(() -> context.error(
@@ -59,7 +60,9 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps) {
         List<String> parts = name.parts();
         if (parts.size() > 3) {
             throw context.error(
-                    SqlState.SYNTAX_ERROR, "improper qualified name (too many dotted names): " + name.written(), name.at());
+                    SqlState.SYNTAX_ERROR,
+                    "improper qualified name (too many dotted names): " + name.written(),
+                    name.at());
         }
         // DuckDB's own name for the temporary schema is temp.main, or temp.
         if (parts.size() > 1
@@ -102,7 +105,9 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps) {
     /** DuckDB would take the one for the other, and might replace it. */
     static void requireNoTwin(String name, Collection<String> others) {
         for (String other : others) {
-            if (other.equalsIgnoreCase(name) && !other.equals(name) && Lexer.fold(other).equals(Lexer.fold(name))) {
+            if (other.equalsIgnoreCase(name)
+                    && !other.equals(name)
+                    && Lexer.fold(other).equals(Lexer.fold(name))) {
                 throw new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED,
                         "the names \"%s\" and \"%s\" differ only in letter case, which is not supported"
@@ -118,7 +123,9 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps) {
      */
     Optional<Relation> existing(Name name, String noun, boolean ifExists) {
         Optional<String> schema = schemaOf(name);
-        if (schema.isPresent() && !isTemporary(schema.get()) && catalog.namespace(schema.get()).isEmpty()) {
+        if (schema.isPresent()
+                && !isTemporary(schema.get())
+                && catalog.namespace(schema.get()).isEmpty()) {
             steps.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema.get()));
             return Optional.empty();
         }
@@ -140,8 +147,7 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps) {
 
     static Relation requireKind(Relation relation, String object) {
         if (!relation.kind().name().toLowerCase(Locale.ROOT).equals(object)) {
-            throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
         }
         return relation;
     }

@@ -1,17 +1,14 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.syntax.DefinitionParser;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.DefinitionParser;
 import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
@@ -21,6 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Translates one statement. */
 public final class Translator {
@@ -55,7 +54,9 @@ public final class Translator {
      */
     public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
         return tolerating(() -> DefinitionParser.parse(context.source()))
-                .map(definition -> new Definitions(context, alias, evaluator).translate(definition).translation(parameters));
+                .map(definition -> new Definitions(context, alias, evaluator)
+                        .translate(definition)
+                        .translation(parameters));
     }
 
     /** Empty if it is no query or write in the syntax that the parser knows. */
