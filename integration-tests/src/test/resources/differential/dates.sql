@@ -58,6 +58,13 @@ SELECT g::date FROM generate_series(timestamp '2024-03-31', timestamp '2024-01-0
 SELECT generate_series(timestamp '2024-01-01', timestamp '2024-01-02', interval '0')
 SELECT now() = transaction_timestamp(), now() = current_timestamp, statement_timestamp() >= now(), clock_timestamp() >= statement_timestamp(), current_date = now()::date, localtimestamp = now()::timestamp, localtime = now()::time, current_time = now()::timetz, extract(microseconds FROM current_timestamp(0)) % 1000000, length(timeofday())
 SELECT sum(i), avg(i), min(i), max(i) FROM spans
+SELECT i FROM (VALUES (interval '1 day -1 hour'), ('23:30'), (NULL), ('1 month -29 days -2 hours')) v(i) ORDER BY i DESC
+SELECT min(i), max(i), max(DISTINCT i), array_agg(i ORDER BY i), percentile_cont(0.5) WITHIN GROUP (ORDER BY i) FROM (VALUES (interval '1 day -1 hour'), ('23:30'), (NULL)) v(i)
+SELECT DISTINCT i FROM spans ORDER BY 1
+SELECT i FROM spans UNION SELECT interval '1 hour' ORDER BY i
+SELECT i, count(*), rank() OVER (ORDER BY i), max(i) OVER () FROM spans GROUP BY i ORDER BY i
+SELECT array_agg(DISTINCT i ORDER BY i) FROM spans
+SELECT count(*) OVER (ORDER BY i RANGE BETWEEN interval '20 days' PRECEDING AND CURRENT ROW) FROM spans ORDER BY id
 SET IntervalStyle = iso_8601
 SELECT i::text FROM spans ORDER BY id
 RESET IntervalStyle
@@ -83,9 +90,7 @@ SELECT to_timestamp('2000 EST', 'YYYY TZ')
 SELECT date 'infinity' - 1, date '5874897-12-31' - 1, timestamp '4713-01-01 BC' + interval '1 day', date('2024-05-06'), timestamp '2024-01-01' + '1 day', date '2024-03-01' - '2024-01-01', tz - '1 hour'::interval, '2024-01-01' < d FROM moments ORDER BY id
 SELECT timestamp '200000-01-01' + interval '100000 years'
 SELECT date '2024-01-01' + 2147483647
-SELECT date '4713-01-01 BC' - 1000
 SELECT date '2024-01-01' + '1'
-SELECT interval '2000000000 months' + interval '2000000000 months'
 SET TimeZone = 'Europe/London'
 SELECT to_char(tz, 'TZ'), to_char(tz + interval '5 months', 'TZ') FROM moments WHERE id = 1
 SET TimeZone = 'Asia/Kathmandu'

@@ -159,7 +159,8 @@ public final class EngineErrors {
             rule("Syntax", "", SqlState.SYNTAX_ERROR),
             rule(
                     "Conversion",
-                    "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range",
+                    "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range"
+                            + "|Date and time not in timestamp range",
                     SqlState.DATETIME_FIELD_OVERFLOW),
             rule(
                     "Conversion",
@@ -171,6 +172,7 @@ public final class EngineErrors {
                     SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
             rule("Conversion", "Unimplemented type for cast", SqlState.CANNOT_COERCE),
             rule("Conversion", "", SqlState.INVALID_TEXT_REPRESENTATION),
+            rule("Out of Range", "(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW),
             rule("Out of Range", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
             rule("Decimal", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
             rule("Divide by Zero", "", SqlState.DIVISION_BY_ZERO, "division by zero"),

@@ -35,6 +35,16 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
         return new ScalarWriter(new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null), style);
     }
 
+    /** For a table of the lake, whose files cannot hold every interval and timetz. */
+    static CellWriter persisting(DuckType type, ValueStyle style) {
+        if (type instanceof DuckType.ListOf list) {
+            return new ListWriter(persisting(list.element(), style), ListWriter.ANY_LENGTH);
+        }
+        return type.id() == DuckType.Id.INTERVAL || type.id() == DuckType.Id.TIME_TZ
+                ? new ScalarWriter(new ScalarRules(ScalarRules.of(type).clientType(), type, ParquetLimits::require), style)
+                : of(type, style);
+    }
+
     /** The vector's type. Where it is not the column's, DuckDB casts on inserting. */
     DuckType vectorType();
 

@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.copy.RowReader;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.Connection;
@@ -42,10 +43,18 @@ public final class CopyLoader implements AutoCloseable {
         binary = options.format() == CopyOptions.DataFormat.BINARY;
         reader = RowReader.of(
                 options, columns.stream().map(CopyTarget.Column::name).toList());
+        boolean temporary = target.isTemporary(connection);
         writers = columns.stream()
-                .map(column -> column.declared() == null
- ? CellWriter.of(column.type(), style)
- : CellWriter.of(column.type(), column.declared().type(), style))
+                .map(column -> {
+                    CellWriter plain = CellWriter.of(column.type(), style);
+                    BaseType base = plain.clientType().base();
+                    if (!temporary && (base == BaseType.INTERVAL || base == BaseType.TIMETZ)) {
+                        return CellWriter.persisting(column.type(), style);
+                    }
+                    return column.declared() == null
+                            ? plain
+                            : CellWriter.of(column.type(), column.declared().type(), style);
+                })
                 .toArray(CellWriter[]::new);
         required = target.all().stream()
                 .filter(column -> column.notNull() && (columns.contains(column) || !column.hasDefault()))

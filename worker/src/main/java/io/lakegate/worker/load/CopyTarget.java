@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,6 +45,18 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
         // Binding refuses a view now. The appender would only do so at its first flush.
         connection.prepare("INSERT INTO " + sql + " DEFAULT VALUES").close();
         return target;
+    }
+
+    boolean isTemporary(Connection connection) {
+        if (!sql.equals(SqlText.identifier(name))) {
+            return sql.startsWith(SqlText.identifier("temp") + ".") || sql.startsWith(SqlText.identifier("pg_temp") + ".");
+        }
+        try {
+            connection.prepare("FROM temp.main." + sql).close();
+            return true;
+        } catch (EngineException _) {
+            return false;
+        }
     }
 
     private List<Column> named(List<String> names) {

@@ -63,6 +63,11 @@ public final class Typing {
         return converted.isNull() ? converted : casts.byElement("store", converted, column.type());
     }
 
+    /** A value on its way into the lake's files. It is the same value if they can hold all of it. */
+    public Value persisted(Value value) {
+        return value.isNull() ? value : casts.byElement("persist", value, value.type());
+    }
+
     /** A value on its way to the client. Its type stays, but DuckDB may be left to send its text. */
     public Value shown(Value value) {
         return value.needsText()

@@ -107,7 +107,7 @@ final class Writes {
         List<SqlType.Field> columns = columns(named, rows.outputs().size(), table.at());
         List<Value> values = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
-            values.add(typing.assign(rows.outputs().get(i).value(), columns.get(i)));
+            values.add(stored(rows.outputs().get(i).value(), columns.get(i)));
         }
         return Sql.of("($1) $2", names(columns), rows.sql(values));
     }
@@ -152,8 +152,23 @@ final class Writes {
     private Sql assigned(Expression written, SqlType.Field column, Expressions source) {
         return written instanceof Expression.Default
                 ? Sql.raw("DEFAULT")
-                : context.at(written.at(), () -> typing.assign(source.value(written), column))
+                : context.at(written.at(), () -> stored(source.value(written), column))
                         .sql();
+    }
+
+    private Value stored(Value value, SqlType.Field column) {
+        Value assigned = typing.assign(value, column);
+        Value persisted = typing.persisted(assigned);
+        return persisted.equals(assigned) || isTemporary() ? assigned : persisted;
+    }
+
+    private boolean isTemporary() {
+        List<String> name = table.name();
+        return name.size() > 1
+                ? name.getFirst().equals("pg_temp") || name.getFirst().equals("temp")
+                : typing.environment()
+                        .describe(Sql.of("FROM temp.main.$1", Sql.name(name.getFirst())).text())
+                        .isPresent();
     }
 
     private Rows update(Statement.Update update) {
@@ -192,7 +207,7 @@ final class Writes {
             values.add(
                     written instanceof Expression.Row row
                             ? assigned(row.fields().get(i), columns.get(i), expressions)
-                            : typing.assign(fields.get(i), columns.get(i)).sql());
+                            : stored(fields.get(i), columns.get(i)).sql());
         }
         return values;
     }
