@@ -62,7 +62,13 @@ final class Extraction {
                     + " + year($2) * 31557600 + month($2) * 2592000 + day($2) * 86400");
         }
         if (call.result().is(BaseType.FLOAT8)) {
-            Sql real = Sql.of("CAST($1 AS DOUBLE) / 1e$2", scaled.units(), scaled.scale());
+            // PostgreSQL adds the fraction to the whole seconds, which can change the last digit.
+            Sql real = Sql.of(
+                    field == Field.SECOND || field == Field.MILLISECOND
+                            ? "$1 // 1000000 * (1e6 / 1e$2) + $1 % 1000000 / 1e$2"
+                            : "CAST($1 AS DOUBLE) / 1e$2",
+                    scaled.units(),
+                    scaled.scale());
             String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";
             return call.returning(unbounded ? Sql.of(orInfinite, real, value) : real);
         }

@@ -35,7 +35,11 @@ final class Intervals {
                         ? TimeRules.folding(negation).apply(call)
                         : call.sql("- $1"));
         JavaCall product = rules.define("interval_times", a -> scaled(a, part -> part * a.real(1)));
-        rules.add("*(interval,float8)", TimeRules.folding(product));
+        rules.add(
+                "*(interval,float8)",
+                call -> call.arguments().stream().allMatch(value -> value.constant() != null && !value.isNull())
+                        ? TimeRules.folding(product).apply(call)
+                        : call.sql("$1 * $2"));
         rules.add("*(float8,interval)", call -> call.call("*", call.argument(1), call.argument(0)));
         rules.java("/(interval,float8)", a -> {
             if (a.real(1) == 0) {
