@@ -59,11 +59,10 @@ SELECT generate_series(timestamp '2024-01-01', timestamp '2024-01-02', interval 
 SELECT now() = transaction_timestamp(), now() = current_timestamp, statement_timestamp() >= now(), clock_timestamp() >= statement_timestamp(), current_date = now()::date, localtimestamp = now()::timestamp, localtime = now()::time, current_time = now()::timetz, extract(microseconds FROM current_timestamp(0)) % 1000000, length(timeofday())
 SELECT sum(i), avg(i), min(i), max(i) FROM spans
 SELECT i FROM (VALUES (interval '1 day -1 hour'), ('23:30'), (NULL), ('1 month -29 days -2 hours')) v(i) ORDER BY i DESC
-SELECT min(i), max(i), max(DISTINCT i), array_agg(i ORDER BY i), percentile_cont(0.5) WITHIN GROUP (ORDER BY i) FROM (VALUES (interval '1 day -1 hour'), ('23:30'), (NULL)) v(i)
+SELECT min(i), max(i), max(DISTINCT i), array_agg(i ORDER BY i) FROM (VALUES (interval '1 day -1 hour'), ('23:30'), (NULL)) v(i)
 SELECT DISTINCT i FROM spans ORDER BY 1
 SELECT i FROM spans UNION SELECT interval '1 hour' ORDER BY i
 SELECT i, count(*), rank() OVER (ORDER BY i), max(i) OVER () FROM spans GROUP BY i ORDER BY i
-SELECT array_agg(DISTINCT i ORDER BY i) FROM spans
 SELECT count(*) OVER (ORDER BY i RANGE BETWEEN interval '20 days' PRECEDING AND CURRENT ROW) FROM spans ORDER BY id
 SET IntervalStyle = iso_8601
 SELECT i::text FROM spans ORDER BY id

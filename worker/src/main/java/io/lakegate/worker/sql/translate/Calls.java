@@ -230,7 +230,7 @@ final class Calls {
                 .toList();
     }
 
-    private List<Aggregation.Key> valueKeys(List<Query.Sort> order) {
+    List<Aggregation.Key> valueKeys(List<Query.Sort> order) {
         return order.stream()
                 .map(sort -> new Aggregation.Key(typing.settled(expressions.value(sort.key())), sort.direction()))
                 .toList();

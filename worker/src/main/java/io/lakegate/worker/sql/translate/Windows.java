@@ -43,8 +43,14 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         List<Value> partition = expressions.values(window.partition()).stream()
                 .map(context.typing()::settled)
                 .toList();
-        List<Aggregation.Key> order = expressions.calls().keys(window.order());
         Expression.Frame frame = window.frame();
+        // An offset in RANGE is added to the value itself, not to its sort key.
+        boolean byOffset = frame != null
+                && frame.unit().equalsIgnoreCase("range")
+                && (frame.start().offset() != null || frame.end().offset() != null);
+        List<Aggregation.Key> order = byOffset
+                ? expressions.calls().valueKeys(window.order())
+                : expressions.calls().keys(window.order());
         Sql extent = frame == null
                 ? Sql.empty()
                 : Sql.of(

@@ -15,8 +15,11 @@ final class Clocks {
 
     static void addTo(RuleBook rules) {
         rules.sql("now() transaction_timestamp()", "now()");
-        JavaCall clock = rules.define(
-                new JavaCall("clock_timestamp", _ -> Instant.now().truncatedTo(ChronoUnit.MICROS).toString(), true, true));
+        JavaCall clock = rules.define(new JavaCall(
+                "clock_timestamp",
+                _ -> Instant.now().truncatedTo(ChronoUnit.MICROS).toString(),
+                true,
+                true));
         rules.add("clock_timestamp()", clock::apply);
         // DuckDB evaluates a call on now() once, as it plans each execution.
         JavaCall statement = rules.define("statement_timestamp", _ -> new Datum.Timestamp(now()));

@@ -26,7 +26,8 @@ final class Constructors {
         rules.java("make_timestamp(*)", a -> Moments.timestamp(local(a)));
         rules.java(
                 "make_timestamptz(*)",
-                a -> Moments.timestamp(Moments.toUtc(local(a), a.count() > 6 ? zone(a.text(6)) : a.style().zone())));
+                a -> Moments.timestamp(Moments.toUtc(
+                        local(a), a.count() > 6 ? zone(a.text(6)) : a.style().zone())));
         rules.add("make_interval(*)", TimeRules.folding(rules.define("make_interval", Constructors::interval)));
         // DuckDB's own to_timestamp refuses infinity. PostgreSQL rounds after it has moved to its own epoch.
         rules.add(

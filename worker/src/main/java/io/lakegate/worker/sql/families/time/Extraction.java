@@ -49,10 +49,15 @@ final class Extraction {
         BaseType type = value.type().base();
         Datum constant = value.constant();
         boolean infinite = (constant instanceof Datum.Timestamp(long micros) && Moments.isInfinite(micros))
-                || (constant instanceof Datum.Date(int days) && (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE));
+                || (constant instanceof Datum.Date(int days)
+                        && (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE));
         Scaled scaled = field == null || infinite || !FieldValues.has(type, field) ? null : inEngine(field, value);
         if (field == null || scaled == null) {
-            return general.of(call.result(), call.argument(0), value, Constants.integer(value.type().onWire().oid()));
+            return general.of(
+                    call.result(),
+                    call.argument(0),
+                    value,
+                    Constants.integer(value.type().onWire().oid()));
         }
         // DuckDB gives NULL for every field of an infinite moment.
         boolean unbounded = field.grows() && type != BaseType.INTERVAL && type != BaseType.TIME;
@@ -110,7 +115,8 @@ final class Extraction {
                 type == BaseType.DATE
                         ? new Scaled(Sql.of("CAST(epoch($1) AS BIGINT)", value), 0)
                         // DuckDB's year of an interval is five and a quarter days short of PostgreSQL's.
-                        : new Scaled(Sql.of(span ? "(epoch_us($1) + year($1) * 453600000000)" : "epoch_us($1)", value), 6);
+                        : new Scaled(
+                                Sql.of(span ? "(epoch_us($1) + year($1) * 453600000000)" : "epoch_us($1)", value), 6);
             default -> null;
         };
     }

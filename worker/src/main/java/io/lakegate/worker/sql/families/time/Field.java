@@ -45,7 +45,9 @@ enum Field {
     static Optional<Field> find(String word) {
         String start = word.substring(0, Math.min(word.length(), SIGNIFICANT_LETTERS));
         String sought = " " + start.toLowerCase(Locale.ROOT).replace(' ', '?') + " ";
-        return Arrays.stream(values()).filter(field -> field.spellings.contains(sought)).findFirst();
+        return Arrays.stream(values())
+                .filter(field -> field.spellings.contains(sought))
+                .findFirst();
     }
 
     static Field named(String word, BaseType type) {

@@ -109,7 +109,9 @@ final class ReadFields {
             }
             LocalDate counted = base.withDayOfYear(dayOfYear);
             return LocalDate.of(
-                    base.getYear(), month > 1 ? month : counted.getMonthValue(), day > 1 ? day : counted.getDayOfMonth());
+                    base.getYear(),
+                    month > 1 ? month : counted.getMonthValue(),
+                    day > 1 ? day : counted.getDayOfMonth());
         } catch (DateTimeException _) {
             throw overflow();
         }

@@ -10,8 +10,8 @@ import java.util.Set;
 /** Reads text by a template, for to_date and to_timestamp. Without FX, it is lenient about spaces and separators. */
 final class TemplateInput {
     private static final Set<String> WORDS = Set.of(
-            "AD", "BC", "A.D.", "B.C.", "AM", "PM", "A.M.", "P.M.", "MONTH", "MON", "DAY", "DY", "RM", "FX", "TZ", "TZH",
-            "OF");
+            "AD", "BC", "A.D.", "B.C.", "AM", "PM", "A.M.", "P.M.", "MONTH", "MON", "DAY", "DY", "RM", "FX", "TZ",
+            "TZH", "OF");
     private static final Set<String> OF_ISO_WEEKS = Set.of("IYYY", "IYY", "IY", "I", "IW", "ID", "IDDD");
     private static final Set<String> OF_MONTHS =
             Set.of("Y,YYY", "YYYY", "YYY", "YY", "Y", "MM", "MONTH", "MON", "RM", "WW", "W", "DDD", "DD", "D");
@@ -32,10 +32,14 @@ final class TemplateInput {
     }
 
     static void addTo(RuleBook rules) {
-        rules.java("to_date(text,text)", a -> new TemplateInput(a.text(0), a.text(1)).read().date());
+        rules.java(
+                "to_date(text,text)",
+                a -> new TemplateInput(a.text(0), a.text(1)).read().date());
         rules.java(
                 "to_timestamp(text,text)",
-                a -> new TemplateInput(a.text(0), a.text(1)).read().timestamp(a.style().zone()));
+                a -> new TemplateInput(a.text(0), a.text(1))
+                        .read()
+                        .timestamp(a.style().zone()));
     }
 
     private ReadFields read() {

@@ -46,19 +46,24 @@ final class TimeArithmetic {
                 call -> difference(call, "make_timestamp(epoch_us($1)) - make_timestamp(epoch_us($2))", "timestamps"));
         JavaCall zonedSum = rules.define(
                 "timestamptz_plus",
-                a -> plus(Moments.micros(a.get(0)), (Datum.Interval) a.get(1), a.style().zone()));
+                a -> plus(
+                        Moments.micros(a.get(0)),
+                        (Datum.Interval) a.get(1),
+                        a.style().zone()));
         rules.add("+(timestamptz,interval)", call -> zonedSum(call, zonedSum));
         rules.add(
                 "-(timestamptz,interval)", call -> call.call("+", call.argument(0), call.call("-", call.argument(1))));
         JavaCall plain = rules.define("timestamp_series", a -> series(a, ZoneOffset.UTC));
-        JavaCall zoned = rules.define("timestamptz_series", a -> series(a, a.style().zone()));
+        JavaCall zoned =
+                rules.define("timestamptz_series", a -> series(a, a.style().zone()));
         rules.add("generate_series(timestamp,timestamp,interval)", call -> series(call, plain, true));
         rules.add("generate_series(timestamptz,timestamptz,interval)", call -> series(call, zoned, false));
     }
 
     private static Value difference(Invocation call, String template, String what) {
         return call.returning(Sql.of(
-                "CASE WHEN CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0 THEN $3 ELSE " + template + " END",
+                "CASE WHEN CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0 THEN $3 ELSE " + template
+                        + " END",
                 call.argument(0),
                 call.argument(1),
                 Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what)));
@@ -87,7 +92,8 @@ final class TimeArithmetic {
                 sum = Moments.toUtc(Moments.of(local.plusMonths(step.months())), zone);
             }
             if (step.days() != 0) {
-                sum = Moments.toUtc(Math.addExact(Moments.toLocal(sum, zone), Math.multiplyExact(step.days(), DAY)), zone);
+                sum = Moments.toUtc(
+                        Math.addExact(Moments.toLocal(sum, zone), Math.multiplyExact(step.days(), DAY)), zone);
             }
             return Moments.timestamp(Math.addExact(sum, step.micros()));
         });

@@ -33,7 +33,8 @@ final class TimeCasts {
         rules.java("cast(time,timetz)", a -> {
             ZoneId zone = a.style().zone();
             long time = Moments.micros(a.get(0));
-            return new Datum.TimeWithZone(time, Zones.offsetAt(zone, Moments.of(LocalDate.now(zone).atStartOfDay()) + time));
+            return new Datum.TimeWithZone(
+                    time, Zones.offsetAt(zone, Moments.of(LocalDate.now(zone).atStartOfDay()) + time));
         });
         rules.add(
                 "date(timestamp) date(timestamptz) time(interval) time(timestamp) time(timestamptz) time(timetz)"
@@ -84,7 +85,8 @@ final class TimeCasts {
                 yield new Datum.Interval(cut.months(), cut.days(), rounded(cut.micros(), precision));
             }
             case Datum.Time time -> new Datum.Time(rounded(time.micros(), precision));
-            case Datum.TimeWithZone(long micros, int offset) -> new Datum.TimeWithZone(rounded(micros, precision), offset);
+            case Datum.TimeWithZone(long micros, int offset) ->
+                new Datum.TimeWithZone(rounded(micros, precision), offset);
             default -> new Datum.Timestamp(rounded(Moments.micros(value), precision));
         };
     }

@@ -24,7 +24,8 @@ final class TimeComparisons {
                     : symbol.startsWith(">") ? symbol.replace('>', '<') : symbol;
             for (String type : List.of("timestamp", "timestamptz")) {
                 rules.add(symbol + "(date," + type + ")", call -> compare(call.argument(0), symbol, call.argument(1)));
-                rules.add(symbol + "(" + type + ",date)", call -> compare(call.argument(1), mirrored, call.argument(0)));
+                rules.add(
+                        symbol + "(" + type + ",date)", call -> compare(call.argument(1), mirrored, call.argument(0)));
             }
         }
         rules.add("order(interval)", call -> Value.of(SqlType.INT8, "epoch_us($1)", call.argument(0)));

@@ -44,7 +44,8 @@ public final class TimeRules {
             }
             constants.add(constant);
         }
-        Object result = function.function().apply(new Arguments(constants, call.typing().environment()));
+        Object result =
+                function.function().apply(new Arguments(constants, call.typing().environment()));
         return Constants.of((Datum) Objects.requireNonNull(result), call.result());
     }
 }

@@ -35,7 +35,8 @@ final class TimeZones {
 
     static void addTo(RuleBook rules) {
         JavaCall toLocal = rules.define(
-                "timestamptz_at_zone", a -> Moments.timestamp(Moments.toLocal(Moments.micros(a.get(1)), zone(a.get(0)))));
+                "timestamptz_at_zone",
+                a -> Moments.timestamp(Moments.toLocal(Moments.micros(a.get(1)), zone(a.get(0)))));
         JavaCall toUtc = rules.define(
                 "timestamp_at_zone", a -> Moments.timestamp(Moments.toUtc(Moments.micros(a.get(1)), zone(a.get(0)))));
         rules.add(

@@ -23,13 +23,17 @@ final class Truncation {
 
     static void addTo(RuleBook rules) {
         JavaCall plain = rules.define("timestamp_trunc", a -> truncate(a, BaseType.TIMESTAMP, ZoneOffset.UTC));
-        JavaCall zoned = rules.define("timestamptz_trunc", a -> truncate(a, BaseType.TIMESTAMPTZ, a.style().zone()));
+        JavaCall zoned = rules.define(
+                "timestamptz_trunc",
+                a -> truncate(a, BaseType.TIMESTAMPTZ, a.style().zone()));
         rules.add("date_trunc(text,timestamp)", call -> truncate(call, plain));
         rules.add("date_trunc(text,timestamptz)", call -> truncate(call, zoned));
         rules.java(
-                "date_trunc(text,timestamptz,text)", a -> truncate(a, BaseType.TIMESTAMPTZ, TimeZones.named(a.text(2))));
+                "date_trunc(text,timestamptz,text)",
+                a -> truncate(a, BaseType.TIMESTAMPTZ, TimeZones.named(a.text(2))));
         rules.java("date_trunc(text,interval)", a -> truncate(a.text(0), (Datum.Interval) a.get(1)));
-        rules.java("date_bin(interval,timestamp,timestamp) date_bin(interval,timestamptz,timestamptz)", Truncation::bin);
+        rules.java(
+                "date_bin(interval,timestamp,timestamp) date_bin(interval,timestamptz,timestamptz)", Truncation::bin);
     }
 
     private static Value truncate(Invocation call, JavaCall general) {
@@ -112,7 +116,8 @@ final class Truncation {
         }
         if (stride.months() != 0) {
             throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "timestamps cannot be binned into intervals containing months or years");
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "timestamps cannot be binned into intervals containing months or years");
         }
         return Moments.checked("interval", () -> {
             long width = Math.addExact(Math.multiplyExact(stride.days(), DAY), stride.micros());
