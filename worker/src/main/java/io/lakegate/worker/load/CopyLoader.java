@@ -43,7 +43,7 @@ public final class CopyLoader implements AutoCloseable {
         binary = options.format() == CopyOptions.DataFormat.BINARY;
         reader = RowReader.of(
                 options, columns.stream().map(CopyTarget.Column::name).toList());
-        boolean temporary = target.isTemporary(connection);
+        boolean temporary = target.isTemporary();
         writers = columns.stream()
                 .map(column -> {
                     CellWriter plain = CellWriter.of(column.type(), style);

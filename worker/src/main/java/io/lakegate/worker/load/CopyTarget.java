@@ -7,7 +7,6 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,16 +46,8 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
         return target;
     }
 
-    boolean isTemporary(Connection connection) {
-        if (!sql.equals(SqlText.identifier(name))) {
-            return sql.startsWith(SqlText.identifier("temp") + ".") || sql.startsWith(SqlText.identifier("pg_temp") + ".");
-        }
-        try {
-            connection.prepare("FROM temp.main." + sql).close();
-            return true;
-        } catch (EngineException _) {
-            return false;
-        }
+    boolean isTemporary() {
+        return sql.startsWith("temp.") || sql.startsWith(SqlText.identifier("temp") + ".");
     }
 
     private List<Column> named(List<String> names) {

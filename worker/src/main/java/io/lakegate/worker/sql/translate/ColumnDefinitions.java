@@ -72,7 +72,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     /** Empty for NULL, which is no default. */
     Optional<Default> fallback(Definition.Default written, SqlType.Field column, Place table) {
         Expression expression = written.value();
-        Value value = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
+        Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
+        Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned);
         if (value.isNull()
                 || literal(expression)
                         .filter(found -> found.kind() == LiteralKind.NULL)

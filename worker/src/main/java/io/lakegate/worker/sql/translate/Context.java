@@ -7,7 +7,6 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,13 +68,5 @@ record Context(Source source, Typing typing, List<List<String>> relations) {
         } catch (SqlException e) {
             throw e.fields().containsKey(SqlException.Field.POSITION) ? e : e.at(source.text(), at);
         }
-    }
-
-    /** Whether the statement is a CREATE TABLE without TEMPORARY. */
-    boolean createsLakeTable() {
-        TokenCursor in = new TokenCursor(source());
-        return in.accept("create", "table")
-                || in.accept("create", "unlogged", "table")
-                || in.accept("create", "or", "replace", "table");
     }
 }

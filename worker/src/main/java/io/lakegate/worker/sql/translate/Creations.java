@@ -110,7 +110,10 @@ final class Creations {
                 ? new Declarations(
                         Map.of(), source.text().substring(source.start(), source.end()), Targets.names(uses), null)
                 : Declarations.NONE;
-        List<Value> values = rows.values().stream().map(Creations::stored).toList();
+        List<Value> values = rows.values().stream()
+                .map(Creations::stored)
+                .map(value -> create.view() || place.isTemporary() ? value : context.typing().persisted(value))
+                .toList();
         if (!rows.isOpen()) {
             List<String> names = names(create, rows);
             for (int i = 0; i < names.size(); i++) {

@@ -91,7 +91,6 @@ public final class Translator {
         }
         List<Value> values = rows.values().stream()
                 .map(value -> destination == Destination.CLIENT ? typing.shown(value) : storable(value))
-                .map(value -> context.createsLakeTable() ? typing.persisted(value) : value)
                 .toList();
         return new Translation(rows.sql(values), Optional.of(rows.fields()), parameters);
     }

@@ -163,12 +163,11 @@ final class Writes {
     }
 
     private boolean isTemporary() {
-        List<String> name = table.name();
-        return name.size() > 1
-                ? name.getFirst().equals("pg_temp") || name.getFirst().equals("temp")
-                : typing.environment()
-                        .describe(Sql.of("FROM temp.main.$1", Sql.name(name.getFirst())).text())
-                        .isPresent();
+        return typing.environment()
+                .catalog()
+                .relation(table.name())
+                .filter(relation -> relation.origin() == Relation.Origin.TEMPORARY)
+                .isPresent();
     }
 
     private Rows update(Statement.Update update) {
