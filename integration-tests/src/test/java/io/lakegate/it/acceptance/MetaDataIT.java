@@ -45,8 +45,8 @@ class MetaDataIT {
 
         /** The rows, with the names that differ from server to server masked. */
         List<String> answer(Question question) throws SQLException {
-            Map<String, String> masks = Map.of(
-                    "CAT", endpoint.database(), "SCHEM", endpoint.schema(), "GRANT", endpoint.user());
+            Map<String, String> masks =
+                    Map.of("CAT", endpoint.database(), "SCHEM", endpoint.schema(), "GRANT", endpoint.user());
             List<String> rows = new ArrayList<>();
             try (ResultSet result = question.ask(connection.getMetaData(), endpoint.schema())) {
                 while (result.next()) {
@@ -55,8 +55,8 @@ class MetaDataIT {
                         String label = result.getMetaData().getColumnLabel(column);
                         String value = result.getString(column);
                         boolean masked = masks.entrySet().stream()
-                                .anyMatch(mask ->
-                                        label.contains(mask.getKey()) && mask.getValue().equals(value));
+                                .anyMatch(mask -> label.contains(mask.getKey())
+                                        && mask.getValue().equals(value));
                         cells.add(label + "=" + (masked ? "own" : value));
                     }
                     rows.add(String.join(" ", cells));
@@ -88,19 +88,22 @@ class MetaDataIT {
 
     @Test
     void tablesAndViewsAreListedWithTheirRemarks() throws SQLException {
-        assertThat(agreed((metaData, schema) -> metaData.getTables(null, schema, "%", null))).hasSize(3);
+        assertThat(agreed((metaData, schema) -> metaData.getTables(null, schema, "%", null)))
+                .hasSize(3);
         assertThat(agreed((metaData, schema) -> metaData.getTables(null, schema, "%orders", new String[] {"VIEW"})))
                 .hasSize(1);
     }
 
     @Test
     void columnsHaveTheirDeclaredTypesAndDefaults() throws SQLException {
-        assertThat(agreed((metaData, schema) -> metaData.getColumns(null, schema, "%", "%"))).hasSize(19);
+        assertThat(agreed((metaData, schema) -> metaData.getColumns(null, schema, "%", "%")))
+                .hasSize(19);
     }
 
     @Test
     void theSchemaAndTheDatabaseAreFound() throws SQLException {
-        assertThat(agreed((metaData, schema) -> metaData.getSchemas(null, schema))).hasSize(1);
+        assertThat(agreed((metaData, schema) -> metaData.getSchemas(null, schema)))
+                .hasSize(1);
         assertThat(Jdbc.lines(lakegate.connection().getMetaData().getCatalogs()))
                 .containsExactly(lakegate.endpoint().database());
     }
@@ -119,26 +122,36 @@ class MetaDataIT {
 
     @Test
     void aTableWithoutKeysOrIndexesShowsNone() throws SQLException {
-        assertThat(agreed((metaData, schema) -> metaData.getPrimaryKeys(null, schema, "orders"))).isEmpty();
-        assertThat(agreed((metaData, schema) -> metaData.getImportedKeys(null, schema, "orders"))).isEmpty();
-        assertThat(agreed((metaData, schema) -> metaData.getIndexInfo(null, schema, "orders", false, true))).isEmpty();
+        assertThat(agreed((metaData, schema) -> metaData.getPrimaryKeys(null, schema, "orders")))
+                .isEmpty();
+        assertThat(agreed((metaData, schema) -> metaData.getImportedKeys(null, schema, "orders")))
+                .isEmpty();
+        assertThat(agreed((metaData, schema) -> metaData.getIndexInfo(null, schema, "orders", false, true)))
+                .isEmpty();
     }
 
     @Test
     void theOwnerHoldsEveryPrivilege() throws SQLException {
-        assertThat(agreed((metaData, schema) -> metaData.getTablePrivileges(null, schema, "orders"))).hasSize(7);
+        assertThat(agreed((metaData, schema) -> metaData.getTablePrivileges(null, schema, "orders")))
+                .hasSize(7);
     }
 
     @Test
     void functionsAndKeywordsAreListed() throws SQLException {
-        assertThat(agreed((metaData, schema) -> metaData.getFunctions(null, schema, "%"))).isEmpty();
+        assertThat(agreed((metaData, schema) -> metaData.getFunctions(null, schema, "%")))
+                .isEmpty();
         Question builtIn = (metaData, _) -> metaData.getFunctions(null, "pg_catalog", "json\\_each%");
-        assertThat(withoutRemarks(lakegate.answer(builtIn))).hasSize(2).isEqualTo(withoutRemarks(postgres.answer(builtIn)));
+        assertThat(withoutRemarks(lakegate.answer(builtIn)))
+                .hasSize(2)
+                .isEqualTo(withoutRemarks(postgres.answer(builtIn)));
         assertThat(lakegate.connection().getMetaData().getSQLKeywords().split(",", -1))
-                .containsExactlyInAnyOrder(postgres.connection().getMetaData().getSQLKeywords().split(",", -1));
+                .containsExactlyInAnyOrder(
+                        postgres.connection().getMetaData().getSQLKeywords().split(",", -1));
     }
 
     private static List<String> withoutRemarks(List<String> functions) {
-        return functions.stream().map(row -> row.replaceFirst("REMARKS=.* FUNCTION_TYPE", "FUNCTION_TYPE")).toList();
+        return functions.stream()
+                .map(row -> row.replaceFirst("REMARKS=.* FUNCTION_TYPE", "FUNCTION_TYPE"))
+                .toList();
     }
 }

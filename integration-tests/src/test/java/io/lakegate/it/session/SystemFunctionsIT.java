@@ -29,7 +29,8 @@ class SystemFunctionsIT {
         try (BothServers both = new BothServers()) {
             both.query("CREATE TABLE \"Named\" (a int)");
             for (String value : List.of("\"Named\"", "1259")) {
-                both.agreeOn(client -> client.extended("SELECT $1::regclass, $2::regtype[]", value, "{int4,25}").rows());
+                both.agreeOn(client -> client.extended("SELECT $1::regclass, $2::regtype[]", value, "{int4,25}")
+                        .rows());
             }
         }
     }
@@ -47,8 +48,11 @@ class SystemFunctionsIT {
             Backend.BackendKeyData key = client.key();
             assertThat(client.query("SELECT pg_backend_pid()").value()).isEqualTo(Integer.toString(key.processId()));
             long first = Long.parseLong(client.query("SELECT txid_current()").value());
-            assertThat(Long.parseLong(client.query("SELECT txid_current()").value())).isGreaterThan(first);
-            assertThat(client.query("SELECT version()").value()).startsWith("PostgreSQL 15.").contains("Lakegate", "DuckDB");
+            assertThat(Long.parseLong(client.query("SELECT txid_current()").value()))
+                    .isGreaterThan(first);
+            assertThat(client.query("SELECT version()").value())
+                    .startsWith("PostgreSQL 15.")
+                    .contains("Lakegate", "DuckDB");
         }
     }
 
@@ -68,7 +72,8 @@ class SystemFunctionsIT {
                         has_schema_privilege(current_schema, 'CREATE'), has_table_privilege('pg_class', 'UPDATE'),
                         has_table_privilege('t', 'SELECT WITH GRANT OPTION'))""";
             assertThat(writer.lines(query)).containsExactly("t t t f f");
-            assertThat(gateway.endpoint("shop", "reader", "secret").lines(query)).containsExactly("t f f f f");
+            assertThat(gateway.endpoint("shop", "reader", "secret").lines(query))
+                    .containsExactly("t f f f f");
         }
     }
 }

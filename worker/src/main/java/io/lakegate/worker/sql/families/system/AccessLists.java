@@ -16,8 +16,21 @@ import java.util.regex.Pattern;
 /** Functions on aclitem, which is held as its text: grantee=privileges/grantor. */
 final class AccessLists {
     private static final String LETTERS = "arwdDxtXUCTcsA";
-    private static final List<String> PRIVILEGES = List.of("INSERT", "SELECT", "UPDATE", "DELETE", "TRUNCATE", "REFERENCES",
-            "TRIGGER", "EXECUTE", "USAGE", "CREATE", "TEMPORARY", "CONNECT", "SET", "ALTER SYSTEM");
+    private static final List<String> PRIVILEGES = List.of(
+            "INSERT",
+            "SELECT",
+            "UPDATE",
+            "DELETE",
+            "TRUNCATE",
+            "REFERENCES",
+            "TRIGGER",
+            "EXECUTE",
+            "USAGE",
+            "CREATE",
+            "TEMPORARY",
+            "CONNECT",
+            "SET",
+            "ALTER SYSTEM");
     private static final Pattern ITEM = Pattern.compile("((?:\"[^\"]*+\")*+|[^=]*+)=([a-zA-Z*]*+)/(.+)");
 
     private AccessLists() {}
@@ -26,20 +39,27 @@ final class AccessLists {
 
     static void addTo(RuleBook rules) {
         SystemRules.ofCatalog(rules, "acldefault(*)", AccessLists::initial);
-        SystemRules.ofCatalog(rules, "aclexplode(*)", arguments -> grants(arguments, arguments.array(0)).stream()
-                .map(grant -> List.of(grant.grantor(), grant.grantee(), grant.privilege(), grant.grantable()))
-                .toList());
+        SystemRules.ofCatalog(
+                rules,
+                "aclexplode(*)",
+                arguments -> grants(arguments, arguments.array(0)).stream()
+                        .map(grant -> List.of(grant.grantor(), grant.grantee(), grant.privilege(), grant.grantable()))
+                        .toList());
         SystemRules.ofCatalog(rules, "aclcontains(*) @>(_aclitem,aclitem)", arguments -> {
             List<Grant> held = grants(arguments, arguments.array(0));
-            return grants(arguments, List.of(arguments.get(1))).stream().allMatch(grant -> held.contains(grant)
-                    || held.contains(new Grant(grant.grantor(), grant.grantee(), grant.privilege(), true)));
+            return grants(arguments, List.of(arguments.get(1))).stream()
+                    .allMatch(grant -> held.contains(grant)
+                            || held.contains(new Grant(grant.grantor(), grant.grantee(), grant.privilege(), true)));
         });
         SystemRules.ofCatalog(rules, "makeaclitem(*)", arguments -> {
             int privilege = PRIVILEGES.indexOf(arguments.text(2).toUpperCase(Locale.ROOT));
             if (privilege < 0) {
-                throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "unrecognized privilege type: \"%s\"".formatted(arguments.text(2)));
+                throw new SqlException(
+                        SqlState.INVALID_PARAMETER_VALUE,
+                        "unrecognized privilege type: \"%s\"".formatted(arguments.text(2)));
             }
-            return name(arguments, 0) + "=" + LETTERS.charAt(privilege) + (arguments.bool(3) ? "*/" : "/") + name(arguments, 1);
+            return name(arguments, 0) + "=" + LETTERS.charAt(privilege) + (arguments.bool(3) ? "*/" : "/")
+                    + name(arguments, 1);
         });
     }
 
@@ -71,7 +91,8 @@ final class AccessLists {
 
     private static String name(Arguments arguments, int index) {
         long role = arguments.integer(index);
-        return SystemRules.catalog(arguments).roleName(role)
+        return SystemRules.catalog(arguments)
+                .roleName(role)
                 .map(name -> name.matches("\\w+") ? name : SqlText.identifier(name))
                 .orElse(role == 0 ? "" : Long.toString(role));
     }
@@ -85,12 +106,18 @@ final class AccessLists {
             }
             Matcher parts = ITEM.matcher(text);
             if (!parts.matches()) {
-                throw new SqlException(SqlState.INVALID_TEXT_REPRESENTATION, "invalid input syntax for type aclitem: \"%s\"".formatted(text));
+                throw new SqlException(
+                        SqlState.INVALID_TEXT_REPRESENTATION,
+                        "invalid input syntax for type aclitem: \"%s\"".formatted(text));
             }
             for (int i = 0; i < LETTERS.length(); i++) {
                 int at = parts.group(2).indexOf(LETTERS.charAt(i));
                 if (at >= 0) {
-                    grants.add(new Grant(role(catalog, parts.group(3)), role(catalog, parts.group(1)), PRIVILEGES.get(i), parts.group(2).startsWith("*", at + 1)));
+                    grants.add(new Grant(
+                            role(catalog, parts.group(3)),
+                            role(catalog, parts.group(1)),
+                            PRIVILEGES.get(i),
+                            parts.group(2).startsWith("*", at + 1)));
                 }
             }
         }

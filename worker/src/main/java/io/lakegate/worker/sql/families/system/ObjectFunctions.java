@@ -33,40 +33,86 @@ final class ObjectFunctions {
         definitions(rules);
         visibility(rules);
         SystemRules.ofCatalog(rules, "obj_description(*)", ObjectFunctions::description);
-        SystemRules.ofCatalog(rules, "col_description(*)", arguments -> relation(arguments)
-                .map(relation -> arguments.int4(1) == 0 ? relation.comment() : relation.column(arguments.int4(1)).map(Attribute::comment).orElse(null))
-                .orElse(null));
-        SystemRules.ofCatalog(rules, "pg_get_userbyid(*)", arguments -> SystemRules.catalog(arguments).roleName(arguments.integer(0))
-                .orElseGet(() -> "unknown (OID=" + arguments.integer(0) + ")"));
-        SystemRules.ofCatalog(rules, "pg_my_temp_schema()", arguments -> SystemRules.catalog(arguments).namespace("pg_temp").map(Namespace::oid).orElse(0L));
-        SystemRules.ofCatalog(rules, "pg_relation_is_publishable(*)", arguments -> relation(arguments)
-                .map(relation -> relation.kind() == Relation.Kind.TABLE && relation.origin() == Relation.Origin.LAKE).orElse(null));
-        SystemRules.ofCatalog(rules, "pg_relation_is_updatable(*)", arguments -> isUpdatable(arguments) ? EVERY_WRITE : 0);
-        SystemRules.ofCatalog(rules, "pg_column_is_updatable(*)", arguments -> isUpdatable(arguments) && arguments.integer(1) > 0);
+        SystemRules.ofCatalog(
+                rules,
+                "col_description(*)",
+                arguments -> relation(arguments)
+                        .map(relation -> arguments.int4(1) == 0
+                                ? relation.comment()
+                                : relation.column(arguments.int4(1))
+                                        .map(Attribute::comment)
+                                        .orElse(null))
+                        .orElse(null));
+        SystemRules.ofCatalog(
+                rules,
+                "pg_get_userbyid(*)",
+                arguments -> SystemRules.catalog(arguments)
+                        .roleName(arguments.integer(0))
+                        .orElseGet(() -> "unknown (OID=" + arguments.integer(0) + ")"));
+        SystemRules.ofCatalog(
+                rules,
+                "pg_my_temp_schema()",
+                arguments -> SystemRules.catalog(arguments)
+                        .namespace("pg_temp")
+                        .map(Namespace::oid)
+                        .orElse(0L));
+        SystemRules.ofCatalog(
+                rules,
+                "pg_relation_is_publishable(*)",
+                arguments -> relation(arguments)
+                        .map(relation ->
+                                relation.kind() == Relation.Kind.TABLE && relation.origin() == Relation.Origin.LAKE)
+                        .orElse(null));
+        SystemRules.ofCatalog(
+                rules, "pg_relation_is_updatable(*)", arguments -> isUpdatable(arguments) ? EVERY_WRITE : 0);
+        SystemRules.ofCatalog(
+                rules, "pg_column_is_updatable(*)", arguments -> isUpdatable(arguments) && arguments.integer(1) > 0);
         // A session sees no other's temporary schema, and no table has row security, partitions or counters.
         rules.sql("pg_is_other_temp_schema(oid) row_security_active(*)", "CASE WHEN $1 IS NOT NULL THEN false END");
         rules.sql("pg_partition_ancestors(regclass) pg_partition_tree(regclass)", "[]");
         rules.sql("pg_stat_get_numscans(oid)", "CASE WHEN $1 IS NOT NULL THEN 0 END");
         rules.sql("pg_tablespace_location(oid)", "CASE WHEN $1 IS NOT NULL THEN '' END");
-        rules.java("pg_get_keywords()", _ -> ReferenceTable.KEYWORDS.rows().stream().map(ObjectFunctions::keyword).toList());
-        rules.java("pg_timezone_names()", _ -> FixedRows.zones(seconds -> seconds + " seconds").stream().map(Arrays::asList).toList());
-        rules.java("pg_options_to_table(_text)", arguments -> arguments.array(0).stream()
-                .map(option -> Arrays.asList(Arrays.copyOf(((Datum.Text) option).value().split("=", 2), 2)))
-                .toList());
+        rules.java(
+                "pg_get_keywords()",
+                _ -> ReferenceTable.KEYWORDS.rows().stream()
+                        .map(ObjectFunctions::keyword)
+                        .toList());
+        rules.java(
+                "pg_timezone_names()",
+                _ -> FixedRows.zones(seconds -> seconds + " seconds").stream()
+                        .map(Arrays::asList)
+                        .toList());
+        rules.java(
+                "pg_options_to_table(_text)",
+                arguments -> arguments.array(0).stream()
+                        .map(option -> Arrays.asList(
+                                Arrays.copyOf(((Datum.Text) option).value().split("=", 2), 2)))
+                        .toList());
     }
 
     private static void definitions(RuleBook rules) {
         // An expression in the catalog is held as it is printed.
         rules.sql("pg_get_expr(*)", "CASE WHEN $2 IS NOT NULL THEN $1 END");
-        SystemRules.ofCatalog(rules, "pg_get_viewdef(*)", arguments -> relation(arguments).flatMap(ObjectFunctions::query).orElse(null));
+        SystemRules.ofCatalog(
+                rules,
+                "pg_get_viewdef(*)",
+                arguments -> relation(arguments).flatMap(ObjectFunctions::query).orElse(null));
         SystemRules.ofCatalog(rules, "pg_get_ruledef(*)", ObjectFunctions::rule);
         SystemRules.ofCatalog(rules, "pg_get_serial_sequence(*)", arguments -> {
             ObjectNames.column(relation(arguments).orElseThrow(), arguments.text(1));
             return null;
         });
-        rules.java("pg_get_function_arguments(oid)", arguments -> printed(arguments, ARGUMENTS).orElse(null));
-        rules.java("pg_get_function_result(oid)", arguments -> printed(arguments, RESULT).orElse(null));
-        rules.java("pg_get_function_identity_arguments(oid)", arguments -> printed(arguments, ARGUMENTS).map(text -> text.replaceAll(" DEFAULT [^,]*", "")).orElse(null));
+        rules.java(
+                "pg_get_function_arguments(oid)",
+                arguments -> printed(arguments, ARGUMENTS).orElse(null));
+        rules.java(
+                "pg_get_function_result(oid)",
+                arguments -> printed(arguments, RESULT).orElse(null));
+        rules.java(
+                "pg_get_function_identity_arguments(oid)",
+                arguments -> printed(arguments, ARGUMENTS)
+                        .map(text -> text.replaceAll(" DEFAULT [^,]*", ""))
+                        .orElse(null));
         rules.java("pg_get_functiondef(oid)", arguments -> {
             if (printed(arguments, RESULT).isPresent()) {
                 throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a built-in function has no definition to show");
@@ -85,12 +131,22 @@ final class ObjectFunctions {
     }
 
     private static void visibility(RuleBook rules) {
-        SystemRules.ofCatalog(rules, "pg_table_is_visible(*)", arguments -> relation(arguments).map(SystemRules.catalog(arguments)::isVisible).orElse(null));
+        SystemRules.ofCatalog(
+                rules,
+                "pg_table_is_visible(*)",
+                arguments -> relation(arguments)
+                        .map(SystemRules.catalog(arguments)::isVisible)
+                        .orElse(null));
         SystemRules.ofCatalog(rules, "pg_type_is_visible(*)", arguments -> {
             Catalog catalog = SystemRules.catalog(arguments);
-            return isVisible(BuiltIns.TYPES, arguments).or(() -> TypeText.relationOf(catalog, arguments.integer(0)).map(catalog::isVisible)).orElse(null);
+            return isVisible(BuiltIns.TYPES, arguments)
+                    .or(() -> TypeText.relationOf(catalog, arguments.integer(0)).map(catalog::isVisible))
+                    .orElse(null);
         });
-        SystemRules.ofCatalog(rules, "pg_function_is_visible(*)", arguments -> isVisible(BuiltIns.FUNCTIONS, arguments).orElse(null));
+        SystemRules.ofCatalog(
+                rules,
+                "pg_function_is_visible(*)",
+                arguments -> isVisible(BuiltIns.FUNCTIONS, arguments).orElse(null));
         rules.java("pg_operator_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATORS, arguments));
         rules.java("pg_collation_is_visible(oid)", arguments -> trueIfIn(BuiltIns.COLLATIONS, arguments));
         rules.java("pg_opclass_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATOR_CLASSES, arguments));
@@ -98,7 +154,8 @@ final class ObjectFunctions {
     }
 
     private static Optional<Boolean> isVisible(BuiltIns objects, Arguments arguments) {
-        return objects.withOid(arguments.integer(0)).map(row -> BuiltIns.isVisible(SystemRules.catalog(arguments), row));
+        return objects.withOid(arguments.integer(0))
+                .map(row -> BuiltIns.isVisible(SystemRules.catalog(arguments), row));
     }
 
     private static @Nullable Boolean trueIfIn(BuiltIns objects, Arguments arguments) {
@@ -117,11 +174,16 @@ final class ObjectFunctions {
     }
 
     private static boolean isUpdatable(Arguments arguments) {
-        return relation(arguments).filter(relation -> relation.kind() == Relation.Kind.TABLE && relation.origin() != Relation.Origin.DELTA).isPresent();
+        return relation(arguments)
+                .filter(relation ->
+                        relation.kind() == Relation.Kind.TABLE && relation.origin() != Relation.Origin.DELTA)
+                .isPresent();
     }
 
     private static Optional<String> printed(Arguments arguments, int field) {
-        return BuiltIns.FUNCTIONS.withOid(arguments.integer(0)).map(function -> function.fields().get(field));
+        return BuiltIns.FUNCTIONS
+                .withOid(arguments.integer(0))
+                .map(function -> function.fields().get(field));
     }
 
     private static Optional<String> query(Relation view) {
@@ -132,16 +194,25 @@ final class ObjectFunctions {
         Catalog catalog = SystemRules.catalog(arguments);
         boolean pretty = arguments.count() > 1 && arguments.bool(1);
         return catalog.relation(arguments.integer(0) - Oids.rule(0))
-                .flatMap(view -> query(view).map(query -> "CREATE RULE \"_RETURN\" AS\n    ON SELECT TO "
-                        + (pretty ? ObjectNames.of(catalog, view) : ObjectNames.qualified(view.schema(), view.name()))
-                        + " DO INSTEAD " + query))
+                .flatMap(view -> query(view)
+                        .map(query -> "CREATE RULE \"_RETURN\" AS\n    ON SELECT TO "
+                                + (pretty
+                                        ? ObjectNames.of(catalog, view)
+                                        : ObjectNames.qualified(view.schema(), view.name()))
+                                + " DO INSTEAD " + query))
                 .orElse(null);
     }
 
     private static @Nullable String description(Arguments arguments) {
-        Predicate<String> among = relation -> arguments.count() == 1 || arguments.text(1).equals(relation);
-        return relation(arguments).filter(_ -> among.test("pg_class")).map(Relation::comment)
-                .or(() -> SystemRules.catalog(arguments).namespace(arguments.integer(0)).filter(_ -> among.test("pg_namespace")).map(Namespace::comment))
+        Predicate<String> among =
+                relation -> arguments.count() == 1 || arguments.text(1).equals(relation);
+        return relation(arguments)
+                .filter(_ -> among.test("pg_class"))
+                .map(Relation::comment)
+                .or(() -> SystemRules.catalog(arguments)
+                        .namespace(arguments.integer(0))
+                        .filter(_ -> among.test("pg_namespace"))
+                        .map(Namespace::comment))
                 .orElse(null);
     }
 

@@ -30,7 +30,10 @@ final class ObjectNames {
         int end = 0;
         while (part.find()) {
             String quoted = part.group(1);
-            parts.add(quoted == null ? Lexer.fold(part.group(2)) : quoted.substring(1, quoted.length() - 1).replace("\"\"", "\""));
+            parts.add(
+                    quoted == null
+                            ? Lexer.fold(part.group(2))
+                            : quoted.substring(1, quoted.length() - 1).replace("\"\"", "\""));
             end = part.end();
         }
         if (parts.isEmpty() || end < text.length()) {
@@ -50,10 +53,13 @@ final class ObjectNames {
     static Relation relation(Catalog catalog, String text) {
         List<String> name = split(text);
         if (name.size() > 3) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "improper relation name (too many dotted names): " + String.join(".", name));
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, "improper relation name (too many dotted names): " + String.join(".", name));
         }
         if (name.size() == 3 && !name.getFirst().equals(catalog.database())) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cross-database references are not implemented: \"%s\"".formatted(String.join(".", name)));
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "cross-database references are not implemented: \"%s\"".formatted(String.join(".", name)));
         }
         return catalog.relation(name).orElseThrow(() -> {
             requireSchema(catalog, name);
@@ -68,8 +74,10 @@ final class ObjectNames {
     }
 
     static Attribute column(Relation relation, String name) {
-        return relation.column(name).orElseThrow(() -> new SqlException(SqlState.UNDEFINED_COLUMN,
-                "column \"%s\" of relation \"%s\" does not exist".formatted(name, relation.name())));
+        return relation.column(name)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN,
+                        "column \"%s\" of relation \"%s\" does not exist".formatted(name, relation.name())));
     }
 
     static Namespace namespace(Catalog catalog, String name) {
@@ -85,7 +93,9 @@ final class ObjectNames {
 
     /** With its schema, unless the search path finds it. */
     static String of(Catalog catalog, Relation relation) {
-        return catalog.isVisible(relation) ? Keywords.quoteIfNeeded(relation.name()) : qualified(relation.schema(), relation.name());
+        return catalog.isVisible(relation)
+                ? Keywords.quoteIfNeeded(relation.name())
+                : qualified(relation.schema(), relation.name());
     }
 
     static String qualified(String schema, String name) {

@@ -21,12 +21,23 @@ final class Privileges {
     private static final long PUBLIC = 0;
     private static final String GRANTABLE = " WITH GRANT OPTION";
     private static final Set<String> ON_COLUMNS = Set.of("SELECT", "INSERT", "UPDATE", "REFERENCES");
-    private static final Set<String> ON_TABLES = Set.of("SELECT", "INSERT", "UPDATE", "REFERENCES", "DELETE", "TRUNCATE", "TRIGGER");
+    private static final Set<String> ON_TABLES =
+            Set.of("SELECT", "INSERT", "UPDATE", "REFERENCES", "DELETE", "TRUNCATE", "TRIGGER");
 
     /** Monitoring tools ask whether they are members of these. */
-    private static final Set<String> PREDEFINED_ROLES = Set.of("pg_monitor", "pg_read_all_settings", "pg_read_all_stats",
-            "pg_stat_scan_tables", "pg_signal_backend", "pg_read_all_data", "pg_write_all_data", "pg_checkpoint",
-            "pg_read_server_files", "pg_write_server_files", "pg_execute_server_program", "pg_database_owner");
+    private static final Set<String> PREDEFINED_ROLES = Set.of(
+            "pg_monitor",
+            "pg_read_all_settings",
+            "pg_read_all_stats",
+            "pg_stat_scan_tables",
+            "pg_signal_backend",
+            "pg_read_all_data",
+            "pg_write_all_data",
+            "pg_checkpoint",
+            "pg_read_server_files",
+            "pg_write_server_files",
+            "pg_execute_server_program",
+            "pg_database_owner");
 
     private Privileges() {}
 
@@ -53,27 +64,64 @@ final class Privileges {
     private interface Kind extends Function<Question, Optional<Predicate<String>>> {}
 
     static void addTo(RuleBook rules) {
-        add(rules, "has_table_privilege", ON_TABLES, question -> relation(question).map(found -> onTable(question, found)));
-        add(rules, "has_any_column_privilege", ON_COLUMNS, question -> relation(question).map(found -> onTable(question, found)));
+        add(
+                rules,
+                "has_table_privilege",
+                ON_TABLES,
+                question -> relation(question).map(found -> onTable(question, found)));
+        add(
+                rules,
+                "has_any_column_privilege",
+                ON_COLUMNS,
+                question -> relation(question).map(found -> onTable(question, found)));
         add(rules, "has_column_privilege", ON_COLUMNS, Privileges::onColumn);
         add(rules, "has_schema_privilege", Set.of("USAGE", "CREATE"), Privileges::onSchema);
-        add(rules, "has_database_privilege", Set.of("CONNECT", "CREATE", "TEMP", "TEMPORARY"), question ->
-                isDatabase(question.catalog(), question.object().getFirst())
+        add(
+                rules,
+                "has_database_privilege",
+                Set.of("CONNECT", "CREATE", "TEMP", "TEMPORARY"),
+                question -> isDatabase(question.catalog(), question.object().getFirst())
                         ? Optional.of(privilege -> !privilege.equals("CREATE") || question.writes())
                         : Optional.empty());
-        add(rules, "has_sequence_privilege", Set.of("USAGE", "SELECT", "UPDATE"), question -> relation(question).map(found -> {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a sequence".formatted(found.name()));
-        }));
-        add(rules, "has_function_privilege", Set.of("EXECUTE"), question -> BuiltIns.FUNCTIONS.withOid(oid(question, BaseType.REGPROCEDURE)).map(_ -> _ -> true));
-        add(rules, "has_type_privilege", Set.of("USAGE"), question -> TypeText.format(question.catalog(), oid(question, BaseType.REGTYPE), null).map(_ -> _ -> true));
+        add(
+                rules,
+                "has_sequence_privilege",
+                Set.of("USAGE", "SELECT", "UPDATE"),
+                question -> relation(question).map(found -> {
+                    throw new SqlException(
+                            SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a sequence".formatted(found.name()));
+                }));
+        add(
+                rules,
+                "has_function_privilege",
+                Set.of("EXECUTE"),
+                question -> BuiltIns.FUNCTIONS
+                        .withOid(oid(question, BaseType.REGPROCEDURE))
+                        .map(_ -> _ -> true));
+        add(
+                rules,
+                "has_type_privilege",
+                Set.of("USAGE"),
+                question -> TypeText.format(question.catalog(), oid(question, BaseType.REGTYPE), null)
+                        .map(_ -> _ -> true));
         add(rules, "has_language_privilege", Set.of("USAGE"), Privileges::onLanguage);
         add(rules, "has_tablespace_privilege", Set.of("CREATE"), question -> {
-            boolean exists = question.name().map("pg_default"::equals).orElseGet(() -> question.oid() == Oids.DEFAULT_TABLESPACE);
+            boolean exists = question.name()
+                    .map("pg_default"::equals)
+                    .orElseGet(() -> question.oid() == Oids.DEFAULT_TABLESPACE);
             return exists ? Optional.of(_ -> question.writes()) : absent(question, "tablespace");
         });
         add(rules, "has_server_privilege", Set.of("USAGE"), question -> absent(question, "server"));
-        add(rules, "has_foreign_data_wrapper_privilege", Set.of("USAGE"), question -> absent(question, "foreign-data wrapper"));
-        add(rules, "pg_has_role", Set.of("MEMBER", "USAGE", "MEMBER WITH ADMIN OPTION", "USAGE WITH ADMIN OPTION"), Privileges::onRole);
+        add(
+                rules,
+                "has_foreign_data_wrapper_privilege",
+                Set.of("USAGE"),
+                question -> absent(question, "foreign-data wrapper"));
+        add(
+                rules,
+                "pg_has_role",
+                Set.of("MEMBER", "USAGE", "MEMBER WITH ADMIN OPTION", "USAGE WITH ADMIN OPTION"),
+                Privileges::onRole);
     }
 
     private static void add(RuleBook rules, String name, Set<String> known, Kind kind) {
@@ -82,16 +130,21 @@ final class Privileges {
             Catalog catalog = SystemRules.catalog(arguments);
             int last = arguments.count() - 1;
             long role = last > parts ? role(catalog, arguments.get(0)) : Oids.USER;
-            Optional<Predicate<String>> test = kind.apply(new Question(catalog, role, arguments.values().subList(last - parts, last)));
+            Optional<Predicate<String>> test =
+                    kind.apply(new Question(catalog, role, arguments.values().subList(last - parts, last)));
             boolean held = false;
             for (String written : arguments.text(last).split(",", -1)) {
                 String asked = written.strip().toUpperCase(Locale.ROOT);
                 String privilege = asked.replace(GRANTABLE, "");
                 if (!known.contains(privilege)) {
-                    throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "unrecognized privilege type: \"%s\"".formatted(written.strip()));
+                    throw new SqlException(
+                            SqlState.INVALID_PARAMETER_VALUE,
+                            "unrecognized privilege type: \"%s\"".formatted(written.strip()));
                 }
-                boolean enough = asked.equals(privilege) || (role == Oids.USER && catalog.role().equals("owner"));
-                held |= role == Oids.BOOTSTRAP_ROLE || (enough && test.isPresent() && test.get().test(privilege));
+                boolean enough = asked.equals(privilege)
+                        || (role == Oids.USER && catalog.role().equals("owner"));
+                held |= role == Oids.BOOTSTRAP_ROLE
+                        || (enough && test.isPresent() && test.get().test(privilege));
             }
             return test.isPresent() ? held : null;
         });
@@ -105,7 +158,9 @@ final class Privileges {
     }
 
     private static long oid(Question question, BaseType type) {
-        return question.name().map(name -> References.find(question.catalog(), type, name)).orElseGet(question::oid);
+        return question.name()
+                .map(name -> References.find(question.catalog(), type, name))
+                .orElseGet(question::oid);
     }
 
     private static Optional<Relation> relation(Question question) {
@@ -134,13 +189,17 @@ final class Privileges {
 
     private static Optional<Predicate<String>> onSchema(Question question) {
         Catalog catalog = question.catalog();
-        return question.name().map(name -> ObjectNames.namespace(catalog, name)).or(() -> catalog.namespace(question.oid()))
+        return question.name()
+                .map(name -> ObjectNames.namespace(catalog, name))
+                .or(() -> catalog.namespace(question.oid()))
                 .map(schema -> privilege -> {
                     boolean system = schema.owner() != Oids.USER;
                     if (privilege.equals("USAGE")) {
                         return question.isUser() || system || schema.oid() == Oids.PUBLIC;
                     }
-                    return schema.oid() == Oids.TEMPORARY_SCHEMA ? question.isUser() : question.writes() && !system && schema.oid() != Oids.DELTA_SCHEMA;
+                    return schema.oid() == Oids.TEMPORARY_SCHEMA
+                            ? question.isUser()
+                            : question.writes() && !system && schema.oid() != Oids.DELTA_SCHEMA;
                 });
     }
 
@@ -163,13 +222,16 @@ final class Privileges {
         if (question.name().filter(PREDEFINED_ROLES::contains).isPresent()) {
             return Optional.of(_ -> false);
         }
-        long role = question.name().map(name -> ObjectNames.role(question.catalog(), name)).orElseGet(question::oid);
+        long role = question.name()
+                .map(name -> ObjectNames.role(question.catalog(), name))
+                .orElseGet(question::oid);
         return Optional.of(privilege -> role == question.role() && !privilege.endsWith("OPTION"));
     }
 
     private static Optional<Predicate<String>> absent(Question question, String kind) {
         if (question.name().isPresent()) {
-            throw ObjectNames.missing(SqlState.UNDEFINED_OBJECT, kind, question.name().get());
+            throw ObjectNames.missing(
+                    SqlState.UNDEFINED_OBJECT, kind, question.name().get());
         }
         return Optional.empty();
     }

@@ -30,7 +30,8 @@ final class References {
     static long read(Catalog catalog, BaseType type, String text) {
         if (NUMBER.matcher(text).matches()) {
             byte[] digits = text.getBytes(StandardCharsets.UTF_8);
-            return ((Datum.Int) TextInput.parse(PgType.of(BaseType.OID), digits, 0, digits.length, ValueStyle.DEFAULT)).value();
+            return ((Datum.Int) TextInput.parse(PgType.of(BaseType.OID), digits, 0, digits.length, ValueStyle.DEFAULT))
+                    .value();
         }
         return text.equals("-") && !isOperator(type) ? 0 : find(catalog, type, text);
     }
@@ -39,7 +40,8 @@ final class References {
         return switch (type) {
             case REGCLASS -> ObjectNames.relation(catalog, text).oid();
             case REGTYPE -> TypeText.parse(catalog, text);
-            case REGNAMESPACE -> ObjectNames.namespace(catalog, ObjectNames.single(text)).oid();
+            case REGNAMESPACE ->
+                ObjectNames.namespace(catalog, ObjectNames.single(text)).oid();
             case REGROLE -> ObjectNames.role(catalog, ObjectNames.single(text));
             case REGPROC, REGOPER -> only(type, text, routines(type).named(catalog, ObjectNames.split(text)));
             case REGPROCEDURE, REGOPERATOR -> withArguments(catalog, type, text);
@@ -56,7 +58,8 @@ final class References {
             case REGTYPE -> TypeText.format(catalog, oid, null);
             case REGNAMESPACE -> catalog.namespace(oid).map(Namespace::name).map(Keywords::quoteIfNeeded);
             case REGROLE -> catalog.roleName(oid).map(Keywords::quoteIfNeeded);
-            case REGPROC, REGOPER, REGPROCEDURE, REGOPERATOR -> routines(type).withOid(oid).map(row -> routine(catalog, type, row));
+            case REGPROC, REGOPER, REGPROCEDURE, REGOPERATOR ->
+                routines(type).withOid(oid).map(row -> routine(catalog, type, row));
             default -> Optional.empty();
         };
         return name.orElseGet(() -> Long.toString(oid));
@@ -73,22 +76,30 @@ final class References {
     private static List<Long> parameters(BaseType type, BuiltIns.Row row) {
         return isOperator(type)
                 ? List.of(row.number("oprleft"), row.number("oprright"))
-                : FixedRows.elements(row.text("proargtypes[]")).stream().map(Long::valueOf).toList();
+                : FixedRows.elements(row.text("proargtypes[]")).stream()
+                        .map(Long::valueOf)
+                        .toList();
     }
 
     private static String routine(Catalog catalog, BaseType type, BuiltIns.Row row) {
         boolean bare = type == BaseType.REGPROC || type == BaseType.REGOPER;
-        boolean found = BuiltIns.isVisible(catalog, row) && (!bare || routines(type).named(row.name()).size() == 1);
-        String name = (found ? "" : BuiltIns.schemaOf(row) + ".") + (isOperator(type) ? row.name() : Keywords.quoteIfNeeded(row.name()));
-        return bare ? name : parameters(type, row).stream()
-                .map(parameter -> parameter == 0 ? "NONE" : write(catalog, BaseType.REGTYPE, parameter))
-                .collect(Collectors.joining(",", name + "(", ")"));
+        boolean found = BuiltIns.isVisible(catalog, row)
+                && (!bare || routines(type).named(row.name()).size() == 1);
+        String name = (found ? "" : BuiltIns.schemaOf(row) + ".")
+                + (isOperator(type) ? row.name() : Keywords.quoteIfNeeded(row.name()));
+        return bare
+                ? name
+                : parameters(type, row).stream()
+                        .map(parameter -> parameter == 0 ? "NONE" : write(catalog, BaseType.REGTYPE, parameter))
+                        .collect(Collectors.joining(",", name + "(", ")"));
     }
 
     private static long withArguments(Catalog catalog, BaseType type, String text) {
         int open = text.indexOf('(');
         if (open < 0 || !text.stripTrailing().endsWith(")")) {
-            throw new SqlException(SqlState.INVALID_TEXT_REPRESENTATION, "expected a %s parenthesis".formatted(open < 0 ? "left" : "right"));
+            throw new SqlException(
+                    SqlState.INVALID_TEXT_REPRESENTATION,
+                    "expected a %s parenthesis".formatted(open < 0 ? "left" : "right"));
         }
         List<Long> wanted = new ArrayList<>();
         for (Source list : Lexer.statements(text.substring(open + 1, text.lastIndexOf(')')))) {
@@ -96,9 +107,12 @@ final class References {
             wanted.addAll(in.separated(",", () -> in.accept("none") ? 0L : TypeText.read(catalog, in)));
             in.expectEnd();
         }
-        return only(type, text, routines(type).named(catalog, ObjectNames.split(text.substring(0, open))).stream()
-                .filter(row -> parameters(type, row).equals(wanted))
-                .toList());
+        return only(
+                type,
+                text,
+                routines(type).named(catalog, ObjectNames.split(text.substring(0, open))).stream()
+                        .filter(row -> parameters(type, row).equals(wanted))
+                        .toList());
     }
 
     private static long only(BaseType type, String text, List<BuiltIns.Row> found) {
@@ -108,8 +122,11 @@ final class References {
                     : ObjectNames.missing(SqlState.UNDEFINED_FUNCTION, "function", text);
         }
         if (found.size() > 1) {
-            throw new SqlException(SqlState.AMBIGUOUS_FUNCTION,
-                    isOperator(type) ? "more than one operator named " + text : "more than one function named \"" + text + "\"");
+            throw new SqlException(
+                    SqlState.AMBIGUOUS_FUNCTION,
+                    isOperator(type)
+                            ? "more than one operator named " + text
+                            : "more than one function named \"" + text + "\"");
         }
         return found.getFirst().oid();
     }

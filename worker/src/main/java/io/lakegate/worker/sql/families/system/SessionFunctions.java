@@ -29,13 +29,21 @@ final class SessionFunctions {
 
     static void addTo(RuleBook rules) {
         rules.java("version()", SessionFunctions::version);
-        rules.java("current_user() session_user() getpgusername()", arguments -> backend(arguments).setting("session_authorization"));
+        rules.java(
+                "current_user() session_user() getpgusername()",
+                arguments -> backend(arguments).setting("session_authorization"));
         rules.java("pg_client_encoding()", arguments -> backend(arguments).setting("client_encoding"));
         rules.sql("getdatabaseencoding()", "'UTF8'");
         rules.java("pg_backend_pid()", arguments -> backend(arguments).pid());
         rules.java("pg_postmaster_start_time() pg_conf_load_time()", _ -> startTime());
-        SystemRules.ofCatalog(rules, "current_database()", arguments -> SystemRules.catalog(arguments).database());
-        SystemRules.ofCatalog(rules, "current_schema()", arguments -> schemas(arguments, false).stream().findFirst().orElse(null));
+        SystemRules.ofCatalog(
+                rules,
+                "current_database()",
+                arguments -> SystemRules.catalog(arguments).database());
+        SystemRules.ofCatalog(
+                rules,
+                "current_schema()",
+                arguments -> schemas(arguments, false).stream().findFirst().orElse(null));
         SystemRules.ofCatalog(rules, "current_schemas(bool)", arguments -> schemas(arguments, arguments.bool(0)));
         eachTime(rules, "current_setting", true, SessionFunctions::setting);
         eachTime(rules, "set_config", false, SessionFunctions::set);
@@ -43,7 +51,11 @@ final class SessionFunctions {
         eachTime(rules, "pg_sleep", true, arguments -> sleep(backend(arguments), arguments.real(0)));
         JavaCall sleep = rules.function("pg_sleep").orElseThrow();
         rules.add("pg_sleep_for(interval)", call -> sleep.of(call.result(), seconds(call)));
-        JavaCall until = rules.define(new JavaCall("pg_sleep_until", arguments -> sleep(backend(arguments), arguments.real(0) - System.currentTimeMillis() / 1e3), true, true));
+        JavaCall until = rules.define(new JavaCall(
+                "pg_sleep_until",
+                arguments -> sleep(backend(arguments), arguments.real(0) - System.currentTimeMillis() / 1e3),
+                true,
+                true));
         rules.add("pg_sleep_until(timestamptz)", call -> until.of(call.result(), seconds(call)));
         rules.sql("pg_is_in_recovery() pg_jit_available()", "false");
         rules.sql("pg_trigger_depth()", "0");
@@ -76,7 +88,9 @@ final class SessionFunctions {
     }
 
     private static List<String> schemas(Arguments arguments, boolean withImplicit) {
-        return SystemRules.catalog(arguments).searched(withImplicit).stream().map(Namespace::name).toList();
+        return SystemRules.catalog(arguments).searched(withImplicit).stream()
+                .map(Namespace::name)
+                .toList();
     }
 
     private static @Nullable String setting(Arguments arguments) {
@@ -94,7 +108,11 @@ final class SessionFunctions {
         if (arguments.isNull(0)) {
             throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "SET requires parameter name");
         }
-        backend(arguments).set(arguments.text(0), arguments.isNull(1) ? null : arguments.text(1), !arguments.isNull(2) && arguments.bool(2));
+        backend(arguments)
+                .set(
+                        arguments.text(0),
+                        arguments.isNull(1) ? null : arguments.text(1),
+                        !arguments.isNull(2) && arguments.bool(2));
         return backend(arguments).setting(arguments.text(0));
     }
 

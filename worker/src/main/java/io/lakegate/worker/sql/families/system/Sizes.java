@@ -28,9 +28,26 @@ final class Sizes {
 
     static void addTo(RuleBook rules) {
         eachTime(rules, "pg_relation_size(*) pg_table_size(*) pg_total_relation_size(*)", Sizes::ofRelation);
-        eachTime(rules, "pg_database_size(*)", arguments -> Privileges.isDatabase(SystemRules.catalog(arguments), arguments.get(0)) ? ofLake(arguments) : null);
-        eachTime(rules, "pg_tablespace_size(*)", arguments -> Set.of(new Datum.Text("pg_default"), new Datum.Int(Oids.DEFAULT_TABLESPACE)).contains(arguments.get(0)) ? ofLake(arguments) : 0);
-        SystemRules.ofCatalog(rules, "pg_indexes_size(*)", arguments -> SystemRules.catalog(arguments).relation(arguments.integer(0)).map(_ -> 0).orElse(null));
+        eachTime(
+                rules,
+                "pg_database_size(*)",
+                arguments -> Privileges.isDatabase(SystemRules.catalog(arguments), arguments.get(0))
+                        ? ofLake(arguments)
+                        : null);
+        eachTime(
+                rules,
+                "pg_tablespace_size(*)",
+                arguments -> Set.of(new Datum.Text("pg_default"), new Datum.Int(Oids.DEFAULT_TABLESPACE))
+                                .contains(arguments.get(0))
+                        ? ofLake(arguments)
+                        : 0);
+        SystemRules.ofCatalog(
+                rules,
+                "pg_indexes_size(*)",
+                arguments -> SystemRules.catalog(arguments)
+                        .relation(arguments.integer(0))
+                        .map(_ -> 0)
+                        .orElse(null));
         rules.java("pg_size_pretty(int8) pg_size_pretty(numeric)", arguments -> pretty(arguments.numeric(0)));
         rules.java("pg_size_bytes(text)", arguments -> bytes(arguments.text(0)));
     }
@@ -45,11 +62,15 @@ final class Sizes {
             throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "invalid fork name");
         }
         Catalog catalog = SystemRules.catalog(arguments);
-        return catalog.relation(arguments.integer(0)).map(relation -> fork.equals("main") ? catalog.size(relation).bytes() : 0).orElse(null);
+        return catalog.relation(arguments.integer(0))
+                .map(relation -> fork.equals("main") ? catalog.size(relation).bytes() : 0)
+                .orElse(null);
     }
 
     private static long ofLake(Arguments arguments) {
-        return SystemRules.catalog(arguments).sizes().get().values().stream().mapToLong(Catalog.Size::bytes).sum();
+        return SystemRules.catalog(arguments).sizes().get().values().stream()
+                .mapToLong(Catalog.Size::bytes)
+                .sum();
     }
 
     /** A unit serves until the number, rounded half away from zero, reaches 10240. */
@@ -69,7 +90,10 @@ final class Sizes {
             String unit = size.group(2).strip();
             for (int i = 0; i < UNITS.size(); i++) {
                 if (unit.isEmpty() || UNITS.get(i).equalsIgnoreCase(unit)) {
-                    return new BigDecimal(size.group(1)).multiply(KILO.pow(i)).setScale(0, RoundingMode.HALF_UP).longValueExact();
+                    return new BigDecimal(size.group(1))
+                            .multiply(KILO.pow(i))
+                            .setScale(0, RoundingMode.HALF_UP)
+                            .longValueExact();
                 }
             }
         }

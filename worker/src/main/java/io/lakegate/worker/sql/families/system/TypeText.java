@@ -31,15 +31,24 @@ public final class TypeText {
     static Optional<String> format(Catalog catalog, long oid, @Nullable Integer modifier) {
         Optional<PgType> own = PgType.withOid((int) oid);
         if (own.isPresent()) {
-            return Optional.of(modifier == null ? own.get().sqlName() : format(new PgType(own.get().base(), own.get().array(), modifier)));
+            return Optional.of(
+                    modifier == null
+                            ? own.get().sqlName()
+                            : format(new PgType(own.get().base(), own.get().array(), modifier)));
         }
-        return BuiltIns.TYPES.withOid(oid).map(type -> {
+        return BuiltIns.TYPES
+                .withOid(oid)
+                .map(type -> {
                     if (type.name().startsWith("_") && type.number("typelem") != 0) {
                         return format(catalog, type.number("typelem"), modifier).orElseThrow() + "[]";
                     }
-                    return BuiltIns.isVisible(catalog, type) ? Keywords.quoteIfNeeded(type.name()) : ObjectNames.qualified(BuiltIns.schemaOf(type), type.name());
+                    return BuiltIns.isVisible(catalog, type)
+                            ? Keywords.quoteIfNeeded(type.name())
+                            : ObjectNames.qualified(BuiltIns.schemaOf(type), type.name());
                 })
-                .or(() -> relationOf(catalog, oid).map(relation -> ObjectNames.of(catalog, relation) + (oid == Oids.arrayType(relation.oid()) ? "[]" : "")));
+                .or(() -> relationOf(catalog, oid)
+                        .map(relation -> ObjectNames.of(catalog, relation)
+                                + (oid == Oids.arrayType(relation.oid()) ? "[]" : "")));
     }
 
     /** As a column of this type is declared. */
@@ -66,7 +75,9 @@ public final class TypeText {
 
     /** Such as "day to second", or empty if the modifier allows every field. */
     static String intervalFields(int modifier) {
-        List<String> fields = FIELDS.stream().filter(field -> (modifier >> 16 & FIELD_BITS.get(FIELDS.indexOf(field))) != 0).toList();
+        List<String> fields = FIELDS.stream()
+                .filter(field -> (modifier >> 16 & FIELD_BITS.get(FIELDS.indexOf(field))) != 0)
+                .toList();
         if (fields.isEmpty() || fields.size() == FIELDS.size()) {
             return "";
         }

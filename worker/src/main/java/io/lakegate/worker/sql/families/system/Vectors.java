@@ -12,17 +12,30 @@ final class Vectors {
     private Vectors() {}
 
     static void addTo(RuleBook rules) {
-        rules.add("cast(unknown,int2vector) cast(unknown,oidvector) cast(text,int2vector) cast(text,oidvector)", Vectors::read);
-        rules.add("show(int2vector) show(oidvector) cast(int2vector,text) cast(oidvector,text)",
-                call -> Value.of(call.result(), "CASE WHEN len($1) = 0 THEN '' ELSE array_to_string($1, ' ') END", call.argument(0)));
+        rules.add(
+                "cast(unknown,int2vector) cast(unknown,oidvector) cast(text,int2vector) cast(text,oidvector)",
+                Vectors::read);
+        rules.add(
+                "show(int2vector) show(oidvector) cast(int2vector,text) cast(oidvector,text)",
+                call -> Value.of(
+                        call.result(),
+                        "CASE WHEN len($1) = 0 THEN '' ELSE array_to_string($1, ' ') END",
+                        call.argument(0)));
         rules.add("cast(int2vector,*) cast(oidvector,*)", call -> {
             Value array = call.cast(call.typing().asArray(call.argument(0)), call.result());
             return array.as(array.type().fromZero());
         });
-        rules.add("array_lower[0] array_upper[0] array_position[0]", call -> Value.of(call.result(), "($1 - 1)", fromOne(call)));
-        rules.add("generate_subscripts[0] array_positions[0]", call -> Value.of(call.result(), "list_transform($1, lambda _i: _i - 1)", fromOne(call)));
-        rules.add("array_dims[0]", call -> Value.of(call.result(), "('[0:' || (len($1) - 1) || ']')", call.argument(0)));
-        rules.add("_pg_expandarray(anyarray)", call -> call.sql("list_transform($1, lambda _x, _n: struct_pack(x := _x, n := _n))"));
+        rules.add(
+                "array_lower[0] array_upper[0] array_position[0]",
+                call -> Value.of(call.result(), "($1 - 1)", fromOne(call)));
+        rules.add(
+                "generate_subscripts[0] array_positions[0]",
+                call -> Value.of(call.result(), "list_transform($1, lambda _i: _i - 1)", fromOne(call)));
+        rules.add(
+                "array_dims[0]", call -> Value.of(call.result(), "('[0:' || (len($1) - 1) || ']')", call.argument(0)));
+        rules.add(
+                "_pg_expandarray(anyarray)",
+                call -> call.sql("list_transform($1, lambda _x, _n: struct_pack(x := _x, n := _n))"));
     }
 
     private static Value read(Invocation call) {
