@@ -8,11 +8,14 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Relation;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what DuckDB has of a relation with what its client declared. */
@@ -28,7 +31,31 @@ final class Contents {
         if (viewSql == null) {
             return new Relation.Content(columns, null, List.of());
         }
-        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads(viewSql));
+        List<List<String>> reads = declared.uses().isEmpty()
+                ? reads(viewSql)
+                : declared.uses().stream()
+                        .map(used -> List.of(used.schema(), used.name()))
+                        .toList();
+        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads);
+    }
+
+    /** Binds the view only if its columns are asked for. Each DROP ... CASCADE asks all views what they read. */
+    static Relation.Content ofView(Supplier<List<StoredColumn>> stored, String viewSql, Declarations declared) {
+        Lazy<List<Attribute>> bound =
+                new Lazy<>(() -> of(stored.get(), null, declared).columns());
+        List<Attribute> columns = new AbstractList<>() {
+            @Override
+            public Attribute get(int index) {
+                return bound.get().get(index);
+            }
+
+            @Override
+            public int size() {
+                return bound.get().size();
+            }
+        };
+        Relation.Content rest = of(List.of(), viewSql, declared);
+        return new Relation.Content(columns, rest.viewSql(), rest.reads());
     }
 
     /** The names that stand where a table can. One that turns out to be no relation's does no harm. */
@@ -39,7 +66,8 @@ final class Contents {
             BitSet inFrom = new BitSet();
             int depth = 0;
             while (!in.atEnd()) {
-                boolean opensFrom = in.at("from") && (in.index() == 0 || !in.previous().is("distinct"));
+                boolean opensFrom =
+                        in.at("from") && (in.index() == 0 || !in.previous().is("distinct"));
                 if (opensFrom || in.atWord(AFTER_FROM)) {
                     inFrom.set(depth, opensFrom);
                 }

@@ -46,6 +46,10 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
         return target;
     }
 
+    boolean isTemporary() {
+        return sql.startsWith("temp.") || sql.startsWith(SqlText.identifier("temp") + ".");
+    }
+
     private List<Column> named(List<String> names) {
         List<Column> columns = new ArrayList<>();
         for (String wanted : names) {
