@@ -82,6 +82,7 @@ public final class JavaFunctions {
         Datum[] values = new Datum[batch.arguments().size() - 1];
         Arguments arguments = new Arguments(Arrays.asList(values), session);
         for (int row = 0; row < batch.size(); row++) {
+            session.backend().checkInterrupt();
             boolean anyNull = false;
             for (int i = 0; i < values.length; i++) {
                 values[i] =

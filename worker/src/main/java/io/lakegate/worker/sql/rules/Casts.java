@@ -203,7 +203,7 @@ final class Casts {
                 ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common)
                         .sql()
                 : value.castTo(common).sql();
-        return new Value(value.isNull() ? Sql.raw("NULL") : sql, common, value.exactText(), value.constant());
+        return value.isNull() ? Value.NULL.as(common) : new Value(sql, common, value.exactText(), value.constant());
     }
 
     private Value apply(Rule rule, SqlType target, Value... arguments) {

@@ -74,7 +74,11 @@ public record Value(
             Value element = of(Sql.raw(each), type.withDimensions(type.dimensions() - 1));
             return Sql.of("list_transform($1, lambda $2: $3)", sql, each, element.exactText());
         }
-        return Sql.of(needsText() ? "rtrim(rtrim(CAST($1 AS VARCHAR), '0'), '.')" : "CAST($1 AS VARCHAR)", sql);
+        // DuckDB leaves out the zero before the point if a decimal's type has no room for a digit there.
+        Sql text = type.scale() == SqlType.MAX_DIGITS
+                ? Sql.of("replace(CAST($1 AS VARCHAR), '.', '0.')", sql)
+                : Sql.of("CAST($1 AS VARCHAR)", type.scale() == 0 ? this : castTo(type.withoutModifier()));
+        return needsText() ? Sql.of("rtrim(rtrim($1, '0'), '.')", text) : text;
     }
 
     /** Its number, if it is a parameter and nothing more. */

@@ -77,6 +77,9 @@ public sealed interface Expression {
             @Nullable Expression upper,
             int at) implements Expression {}
 
+    /** A subscript or slice in parentheses, so that one which follows is not its next dimension. */
+    record Enclosed(Expression part, int at) implements Expression {}
+
     /** The name is * for all fields. */
     record Field(Expression operand, String name, int at) implements Expression {}
 

@@ -120,7 +120,13 @@ final class OperandParser {
             throw in.syntaxError();
         }
         List<Expression> fields = expressions.listUntil(")");
-        return fields.size() == 1 ? fields.getFirst() : new Expression.Row(fields, at);
+        if (fields.size() > 1) {
+            return new Expression.Row(fields, at);
+        }
+        Expression only = fields.getFirst();
+        return only instanceof Expression.Subscript || only instanceof Expression.Slice
+                ? new Expression.Enclosed(only, at)
+                : only;
     }
 
     @Nullable

@@ -116,6 +116,7 @@ final class Expressions {
             case Expression.ArrayOf array -> arrays.constructor(array, null);
             case Expression.ArrayQuery array -> arrays.ofQuery(array.query());
             case Expression.Subscript _, Expression.Slice _ -> arrays.part(expression);
+            case Expression.Enclosed enclosed -> value(enclosed.part());
             case Expression.Row row -> row(row);
             case Expression.Subquery subquery -> scalar(subquery(subquery.query()));
             case Expression.Exists exists ->

@@ -114,6 +114,7 @@ final class Names {
             case Expression.Keyword keyword -> Optional.of(keyword.word());
             case Expression.Subscript subscript -> strong(subscript.operand());
             case Expression.Slice slice -> strong(slice.operand());
+            case Expression.Enclosed enclosed -> strong(enclosed.part());
             case Expression.Cast cast -> strong(cast.operand());
             case Expression.Collate collate -> strong(collate.operand());
             case Expression.Case choice ->
@@ -133,6 +134,7 @@ final class Names {
             case Expression.Case _ -> Optional.of("case");
             case Expression.Subscript subscript -> weak(subscript.operand());
             case Expression.Slice slice -> weak(slice.operand());
+            case Expression.Enclosed enclosed -> weak(enclosed.part());
             case Expression.Collate collate -> weak(collate.operand());
             default -> Optional.empty();
         };
