@@ -19,7 +19,11 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
 
     /** A call of one of DuckDB's aggregates with these clauses. */
     public Sql call(String function, List<?> arguments) {
-        Sql sorted = Sql.clause("ORDER BY", order.stream().map(Key::sql).toList());
+        // PostgreSQL finds the distinct values by sorting them, and people rely on the order that this gives.
+        boolean sortsItself = distinct && order.isEmpty() && (function.equals("list") || function.equals("string_agg"));
+        Sql sorted = Sql.clause(
+                "ORDER BY",
+                sortsItself ? arguments.subList(0, 1) : order.stream().map(Key::sql).toList());
         return Sql.of(
                 "$1($2$3$4$5)$6$7", function, distinct ? "DISTINCT " : "", arguments, sorted, nulls, filter, over);
     }

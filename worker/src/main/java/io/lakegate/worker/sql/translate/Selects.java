@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
@@ -100,7 +102,9 @@ final class Selects {
                     context.clause(query.locking()));
         });
         boolean plainDistinct = select.distinct() && distinctOn.isEmpty();
+        order.forEach(key -> requireComparable(key.value()));
         if (plainDistinct && !rows.isOpen()) {
+            rows.values().forEach(Selects::requireComparable);
             for (int i = 0; i < order.size(); i++) {
                 if (order.get(i).output() < 0 && !(query.order().get(i).key() instanceof Expression.Opaque)) {
                     throw context.error(
@@ -127,7 +131,7 @@ final class Selects {
 
     private Key key(Expression key, String direction, List<Output> outputs, Expressions expressions, String clause) {
         boolean open = outputs.stream().anyMatch(Output::isStar);
-        OptionalInt position = SelectList.position(key);
+        OptionalInt position = position(key, clause);
         if (position.isPresent() && open) {
             return new Key(Value.of(Sql.raw("" + position.getAsInt()), SqlType.OPAQUE), -1, direction);
         }
@@ -142,6 +146,23 @@ final class Selects {
                     .orElse(-1);
         }
         return new Key(index >= 0 ? outputs.get(index).value() : value, open ? -1 : index, direction);
+    }
+
+    private OptionalInt position(Expression key, String clause) {
+        OptionalInt position = SelectList.position(key);
+        if (position.isEmpty()
+                && key instanceof Expression.Literal literal
+                && literal.kind() != Expression.LiteralKind.BOOLEAN) {
+            throw context.error(SqlState.SYNTAX_ERROR, "non-integer constant in " + clause, key.at());
+        }
+        return position;
+    }
+
+    private static void requireComparable(Value key) {
+        if (key.type().base() == BaseType.JSON) {
+            throw new SqlException(SqlState.UNDEFINED_FUNCTION, "could not identify an equality operator for type json")
+                    .withHint("Cast it to jsonb.");
+        }
     }
 
     private int checked(int position, int count, Expression key, String clause) {
@@ -192,7 +213,7 @@ final class Selects {
                             .map(member -> grouping(member, list, expressions))
                             .toList());
         }
-        OptionalInt position = SelectList.position(key);
+        OptionalInt position = position(key, "GROUP BY");
         if (position.isPresent() && list.isOpen()) {
             return Sql.raw("" + position.getAsInt());
         }
@@ -203,6 +224,7 @@ final class Selects {
             index = list.indexOf(parts.getFirst());
         }
         Value value = typing.settled(index >= 0 ? list.value(index) : expressions.value(key));
+        requireComparable(value);
         scope.groupBy(value);
         return notPosition(value);
     }
