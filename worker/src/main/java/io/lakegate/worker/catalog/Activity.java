@@ -65,8 +65,19 @@ public final class Activity {
 
         private synchronized @Nullable Object[] row(String database) {
             return new @Nullable Object[] {
-                Oids.DATABASE, database, pid, Oids.USER, user, application, start, transactionStart, queryStart, changed,
-                state, query, "client backend"
+                Oids.DATABASE,
+                database,
+                pid,
+                Oids.USER,
+                user,
+                application,
+                start,
+                transactionStart,
+                queryStart,
+                changed,
+                state,
+                query,
+                "client backend"
             };
         }
     }

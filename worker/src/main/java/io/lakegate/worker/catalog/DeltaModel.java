@@ -66,8 +66,8 @@ final class DeltaModel {
     }
 
     private Supplier<Relation.Content> content(String name) {
-        return new Lazy<>(() ->
-                Contents.of(LakeModel.described(lake, DELTA_CATALOG + ".main." + identifier(name)), null, Declarations.NONE));
+        return new Lazy<>(() -> Contents.of(
+                LakeModel.described(lake, DELTA_CATALOG + ".main." + identifier(name)), null, Declarations.NONE));
     }
 
     private static List<Namespace> namespace(Map<String, Relation> relations) {

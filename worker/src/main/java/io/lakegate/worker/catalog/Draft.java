@@ -94,7 +94,8 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
         if (viewSql != null) {
             return described;
         }
-        List<List<@Nullable String>> details = connection.rows("SELECT \"null\", \"default\" FROM (DESCRIBE " + engineName + ")");
+        List<List<@Nullable String>> details =
+                connection.rows("SELECT \"null\", \"default\" FROM (DESCRIBE " + engineName + ")");
         List<StoredColumn> columns = new ArrayList<>();
         for (StoredColumn column : described) {
             List<@Nullable String> detail = details.get(columns.size());

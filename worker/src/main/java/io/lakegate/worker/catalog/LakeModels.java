@@ -81,7 +81,8 @@ final class LakeModels {
     }
 
     private long snapshotOf(Connection connection) {
-        String query = "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(lake.alias()));
+        String query =
+                "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(lake.alias()));
         return Long.parseLong(requireNonNull(connection.rows(query).getFirst().getFirst()));
     }
 

@@ -73,11 +73,14 @@ record LakeRows(long snapshot, Map<Long, List<Row>> objects) {
     LakeRows at(long target, Snapshots snapshots) {
         List<List<String>> difference = snapshots.ask(DIFFERENCE
                 .replace("{changed}", "begin_snapshot, end_snapshot FROM")
-                .replace("{since}", "WHERE (begin_snapshot > %1$d OR end_snapshot > %1$d)".formatted(Math.min(snapshot, target)))
+                .replace(
+                        "{since}",
+                        "WHERE (begin_snapshot > %1$d OR end_snapshot > %1$d)".formatted(Math.min(snapshot, target)))
                 .replace("{from}", Long.toString(snapshot))
                 .replace("{to}", Long.toString(target)));
         // With a snapshot, expiry removes the rows that tell what has been dropped since.
-        if (snapshot >= 0 && difference.stream().noneMatch(cells -> cells.getFirst().equals("BASE"))) {
+        if (snapshot >= 0
+                && difference.stream().noneMatch(cells -> cells.getFirst().equals("BASE"))) {
             return NONE.at(target, snapshots);
         }
         Map<Long, List<Row>> changed = new HashMap<>();

@@ -34,8 +34,13 @@ final class RelationRows {
     private RelationRows() {}
 
     static void addTo(SystemSources sources) {
-        RowList.source(sources, "pg_namespace", "oid nspname nspowner", SCHEMAS, (catalog, out) -> catalog.namespaces()
-                .forEach(namespace -> out.add(namespace.oid(), namespace.name(), namespace.owner())));
+        RowList.source(
+                sources,
+                "pg_namespace",
+                "oid nspname nspowner",
+                SCHEMAS,
+                (catalog, out) -> catalog.namespaces()
+                        .forEach(namespace -> out.add(namespace.oid(), namespace.name(), namespace.owner())));
         RowList.source(sources, "pg_tablespace", "oid spcname spcowner", FIXED, (_, out) -> {
             out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
             out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
@@ -59,7 +64,8 @@ final class RelationRows {
                 "pg_rewrite",
                 "oid rulename ev_class ev_type ev_enabled is_instead ev_qual ev_action",
                 RelationRows::rule);
-        RowList.source(sources, "pg_description", "objoid classoid objsubid description", SCHEMAS, RelationRows::comments);
+        RowList.source(
+                sources, "pg_description", "objoid classoid objsubid description", SCHEMAS, RelationRows::comments);
         RowList.source(
                 sources,
                 "pg_depend",
@@ -69,15 +75,22 @@ final class RelationRows {
     }
 
     private static void forAll(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
-        RowList.source(sources, name, columns, FIXED, (_, out) -> SystemRelations.SCHEMAS
-                .relations()
-                .forEach(relation -> rows.accept(relation, out)));
+        RowList.source(
+                sources,
+                name,
+                columns,
+                FIXED,
+                (_, out) -> SystemRelations.SCHEMAS.relations().forEach(relation -> rows.accept(relation, out)));
         forOwn(sources, name, columns, rows);
     }
 
     private static void forOwn(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
         RowList.source(
-                sources, name, columns, SCHEMAS, (catalog, out) -> own(catalog).forEach(each -> rows.accept(each, out)));
+                sources,
+                name,
+                columns,
+                SCHEMAS,
+                (catalog, out) -> own(catalog).forEach(each -> rows.accept(each, out)));
     }
 
     private static List<Relation> own(Catalog catalog) {

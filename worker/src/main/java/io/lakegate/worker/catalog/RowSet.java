@@ -70,17 +70,20 @@ final class RowSet {
         List<KeptVector> kept = new ArrayList<>();
         for (int first = 0; first < rows.size(); first += CAPACITY) {
             List<@Nullable Object[]> part = rows.subList(first, Math.min(first + CAPACITY, rows.size()));
-            kept.add(index < 0 && first > 0 ? kept.getFirst() : new KeptVector(type, vector -> {
-                for (int row = 0; row < part.size(); row++) {
-                    Object cell = switch (index < 0 ? null : part.get(row)[index]) {
-                        case null -> absent;
-                        case Live live -> live.value().apply(catalog);
-                        case Lazy<?> lazy -> lazy.get();
-                        case Object plain -> plain;
-                    };
-                    write(cell, type, vector, row);
-                }
-            }));
+            kept.add(
+                    index < 0 && first > 0
+                            ? kept.getFirst()
+                            : new KeptVector(type, vector -> {
+                                for (int row = 0; row < part.size(); row++) {
+                                    Object cell = switch (index < 0 ? null : part.get(row)[index]) {
+                                        case null -> absent;
+                                        case Live live -> live.value().apply(catalog);
+                                        case Lazy<?> lazy -> lazy.get();
+                                        case Object plain -> plain;
+                                    };
+                                    write(cell, type, vector, row);
+                                }
+                            }));
         }
         return kept;
     }

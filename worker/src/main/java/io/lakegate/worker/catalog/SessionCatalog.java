@@ -92,7 +92,8 @@ public final class SessionCatalog {
     @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
     public Catalog refresh(boolean inTransaction) {
         String pin = settings.get(Settings.SNAPSHOT);
-        LakeModel lake = pin.isEmpty() ? present(inTransaction) : shared.models().at(Long.parseLong(pin));
+        LakeModel lake =
+                pin.isEmpty() ? present(inTransaction) : shared.models().at(Long.parseLong(pin));
         Schemas base = lake.schemas(shared.delta().namespaces());
         if (base != committed) {
             committed = base;
@@ -109,7 +110,9 @@ public final class SessionCatalog {
 
     private LakeModel present(boolean inTransaction) {
         if (model == null || (inTransaction && !modelIsFixed)) {
-            model = inTransaction ? shared.models().seenBy(connection) : shared.models().newest();
+            model = inTransaction
+                    ? shared.models().seenBy(connection)
+                    : shared.models().newest();
             modelIsFixed = inTransaction;
         }
         return model;
@@ -133,7 +136,10 @@ public final class SessionCatalog {
     private Catalog catalogOf(Schemas seen) {
         String user = settings.get("session_authorization");
         // DuckDB's default schema is always searched, last. It is left unsaid while nothing can be found there.
-        Stream<String> main = seen.namespace("main").filter(schema -> !schema.relations().isEmpty()).stream()
+        Stream<String> main = seen
+                .namespace("main")
+                .filter(schema -> !schema.relations().isEmpty())
+                .stream()
                 .map(Namespace::name);
         List<String> path = Stream.concat(
                         settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)

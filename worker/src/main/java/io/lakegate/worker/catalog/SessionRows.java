@@ -27,7 +27,16 @@ final class SessionRows {
                 "oid datname datdba encoding datlocprovider datallowconn datconnlimit dattablespace datcollate datctype",
                 STATEMENT,
                 (catalog, out) -> out.add(
-                        Oids.DATABASE, catalog.database(), Oids.USER, UTF8, "c", true, -1, Oids.DEFAULT_TABLESPACE, "C", "C.UTF-8"));
+                        Oids.DATABASE,
+                        catalog.database(),
+                        Oids.USER,
+                        UTF8,
+                        "c",
+                        true,
+                        -1,
+                        Oids.DEFAULT_TABLESPACE,
+                        "C",
+                        "C.UTF-8"));
         RowList.source(
                 sources,
                 "pg_roles",

@@ -35,13 +35,15 @@ public final class StoredTypes {
     /** From a {@code column_type} of DuckLake's, and the columns nested in that one. */
     static DuckType ofLake(String name, List<DuckType.Field> children) {
         if (name.startsWith("decimal(")) {
-            String[] digits = name.substring("decimal(".length(), name.length() - 1).split(",", -1);
+            String[] digits =
+                    name.substring("decimal(".length(), name.length() - 1).split(",", -1);
             return new DuckType.Decimal(Integer.parseInt(digits[0].strip()), Integer.parseInt(digits[1].strip()));
         }
         return switch (name) {
             case "list" -> new DuckType.ListOf(children.getFirst().type());
             case "map" ->
-                new DuckType.MapOf(children.getFirst().type(), children.getLast().type());
+                new DuckType.MapOf(
+                        children.getFirst().type(), children.getLast().type());
             case "struct" -> new DuckType.Struct(children);
             case "json" -> new DuckType.Scalar(Id.VARCHAR, "JSON");
             default -> DuckType.of(scalar(name));

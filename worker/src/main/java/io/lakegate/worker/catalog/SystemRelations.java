@@ -20,8 +20,8 @@ final class SystemRelations {
     private static final Map<Long, String[]> FACTS = ReferenceTable.SYSTEM_RELATIONS.rows().stream()
             .collect(Collectors.toMap(row -> Long.valueOf(row[0]), row -> row));
 
-    private static final Lazy<Map<String, List<String[]>>> COLUMNS =
-            new Lazy<>(() -> ReferenceTable.SYSTEM_COLUMNS.rows().stream().collect(Collectors.groupingBy(row -> row[0])));
+    private static final Lazy<Map<String, List<String[]>>> COLUMNS = new Lazy<>(
+            () -> ReferenceTable.SYSTEM_COLUMNS.rows().stream().collect(Collectors.groupingBy(row -> row[0])));
 
     static final Schemas SCHEMAS = new Schemas(List.of(
             namespace(Oids.PG_CATALOG, "pg_catalog"), namespace(Oids.INFORMATION_SCHEMA, "information_schema")));
@@ -53,7 +53,8 @@ final class SystemRelations {
     }
 
     static long oid(String name) {
-        return Objects.requireNonNull(SCHEMAS.namespaces().getFirst().relations().get(name))
+        return Objects.requireNonNull(
+                        SCHEMAS.namespaces().getFirst().relations().get(name))
                 .oid();
     }
 

@@ -72,7 +72,8 @@ final class SystemScan {
         Catalog catalog = session.last();
         return Stream.of(SystemCatalog.SOURCES, session.ownSources())
                 .flatMap(sources -> sources.rowsOf(relation).stream())
-                .flatMap(source -> rows(source, catalog).scan(columns, catalog, column -> absent(relation, column)).stream())
+                .flatMap(source ->
+                        rows(source, catalog).scan(columns, catalog, column -> absent(relation, column)).stream())
                 .toList();
     }
 

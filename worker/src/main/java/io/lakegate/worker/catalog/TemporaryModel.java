@@ -78,6 +78,8 @@ final class TemporaryModel {
                 ? Optional.empty()
                 : Optional.of(state.overlay()
                         .namespace(
-                                connection, "temp.main", name -> state.records().getOrDefault(name, Declarations.NONE)));
+                                connection,
+                                "temp.main",
+                                name -> state.records().getOrDefault(name, Declarations.NONE)));
     }
 }

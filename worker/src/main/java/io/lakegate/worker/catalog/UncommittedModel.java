@@ -77,7 +77,8 @@ final class UncommittedModel {
         }
         return definition.path().stream()
                 .flatMap(name -> Optional.ofNullable(schemas.get(Lexer.fold(name))).stream())
-                .filter(schema -> SystemRelations.SCHEMAS.namespace(schema.name()).isEmpty())
+                .filter(schema ->
+                        SystemRelations.SCHEMAS.namespace(schema.name()).isEmpty())
                 .filter(schema -> definition.is("create") || overlay(schema).has(definition.name()))
                 .findFirst();
     }

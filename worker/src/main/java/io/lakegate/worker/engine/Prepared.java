@@ -67,7 +67,8 @@ public final class Prepared implements AutoCloseable {
     }
 
     private static Prepared extracted(Connection connection, String sql, long statements, long index) {
-        return made(connection, sql, slot -> PREPARE_EXTRACTED.call(connection.handle(), statements, index, slot, 0, 0));
+        return made(
+                connection, sql, slot -> PREPARE_EXTRACTED.call(connection.handle(), statements, index, slot, 0, 0));
     }
 
     private static Prepared made(Connection connection, String sql, LongUnaryOperator prepareInto) {

@@ -94,7 +94,8 @@ final class EngineEnvironment implements Environment {
         if (found == null) {
             return RelationNames.differsInCase(catalog, local)
                     ? Optional.empty()
-                    : Optional.of(described(Sql.join(".", name.stream().map(Sql::name).toList()), List.of()));
+                    : Optional.of(
+                            described(Sql.join(".", name.stream().map(Sql::name).toList()), List.of()));
         }
         return Optional.of(
                 switch (found.origin()) {
@@ -115,7 +116,9 @@ final class EngineEnvironment implements Environment {
     /** A column keeps its declared type if DuckDB holds it as that. */
     private Relation described(Sql sql, List<SqlType.Field> declared) {
         try {
-            List<SqlType.Field> columns = columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", sql).text()).stream()
+            List<SqlType.Field> columns = columnsOf(
+                            Sql.of("SELECT * FROM $1 LIMIT 0", sql).text())
+                    .stream()
                     .map(held -> declared.stream()
                             .filter(column -> column.name().equals(held.name()) && isHeldAs(column.type(), held.type()))
                             .findFirst()

@@ -33,7 +33,8 @@ public final class Oids {
 
     /** Delta tables have no numbers, so the name decides. A later attempt is for a name whose OID is taken. */
     public static long ofDelta(String name, int attempt) {
-        return FIRST_DELTA + Math.floorMod((long) name.hashCode() + attempt, (FIRST_SESSION - FIRST_DELTA) / BLOCK) * BLOCK;
+        return FIRST_DELTA
+                + Math.floorMod((long) name.hashCode() + attempt, (FIRST_SESSION - FIRST_DELTA) / BLOCK) * BLOCK;
     }
 
     /** For an object that is temporary, or not committed yet. */

@@ -51,6 +51,7 @@ public final class Schemas {
 
     /** Works something out once. A key must always go with the same type. */
     public <T> T derive(Object key, Class<T> type, Supplier<T> work) {
-        return type.cast(derived.computeIfAbsent(key, _ -> new Lazy<>(work::get)).get());
+        return type.cast(
+                derived.computeIfAbsent(key, _ -> new Lazy<>(work::get)).get());
     }
 }
