@@ -12,8 +12,13 @@ import picocli.CommandLine.Option;
         sortOptions = false,
         showDefaultValues = true)
 public final class Bench implements Callable<Integer> {
-    private static final List<Workload> WORKLOADS =
-            List.of(new BulkRead(), new PreparedSelect(), new LoginAndQuery(), new TpchQueries(), new SlowClientMemory(), new CatalogLookup());
+    private static final List<Workload> WORKLOADS = List.of(
+            new BulkRead(),
+            new PreparedSelect(),
+            new LoginAndQuery(),
+            new TpchQueries(),
+            new SlowClientMemory(),
+            new CatalogLookup());
 
     @Option(
             names = "--workload",

@@ -23,7 +23,13 @@ class BenchIT {
                 .run();
 
         assertThat(output.succeeded().out())
-                .contains("6005 rows", "| Q22 |", "| Lakegate |", "| PostgreSQL |", "| DuckDB, embedded |", "| " + peer + " |");
+                .contains(
+                        "6005 rows",
+                        "| Q22 |",
+                        "| Lakegate |",
+                        "| PostgreSQL |",
+                        "| DuckDB, embedded |",
+                        "| " + peer + " |");
         assertThat(peer.lines("SELECT nspname FROM pg_namespace WHERE nspname LIKE 'lakegate%'"))
                 .isEmpty();
     }

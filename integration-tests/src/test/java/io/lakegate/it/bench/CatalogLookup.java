@@ -33,12 +33,14 @@ final class CatalogLookup implements Workload {
         if (few.containsKey(Server.LAKEGATE) && many.containsKey(Server.LAKEGATE)) {
             report.figure(
                     Goal.atMost("The same among 5,000, time over that among 500", 3, "x"),
-                    many.get(Server.LAKEGATE).median() / few.get(Server.LAKEGATE).median());
+                    many.get(Server.LAKEGATE).median()
+                            / few.get(Server.LAKEGATE).median());
         }
     }
 
     private static Map<String, Spread> measure(Stage stage, Report report, int existing, int tables) {
-        String columns = IntStream.range(0, COLUMNS).mapToObj(i -> "c" + i + " int").collect(joining(", "));
+        String columns =
+                IntStream.range(0, COLUMNS).mapToObj(i -> "c" + i + " int").collect(joining(", "));
         var rounds = new Rounds<Double>();
         var clients = new ArrayList<WireClient>();
         for (Server server : stage.servers()) {
@@ -53,8 +55,14 @@ final class CatalogLookup implements Workload {
             WireClient client = server.connect();
             clients.add(client);
             var asked = IntStream.iterate(0, i -> (i + 37) % tables).iterator();
-            rounds.add(server.name(), Rounds.meanMicroseconds(
-                    REPEATS, () -> Answers.expect(ANSWER, client.query(QUERY.formatted(stage.schema(), asked.nextInt())).lines())));
+            rounds.add(
+                    server.name(),
+                    Rounds.meanMicroseconds(
+                            REPEATS,
+                            () -> Answers.expect(
+                                    ANSWER,
+                                    client.query(QUERY.formatted(stage.schema(), asked.nextInt()))
+                                            .lines())));
         }
         rounds.run(5, stage.rounds(), report);
         clients.forEach(WireClient::close);

@@ -1,16 +1,16 @@
 package io.lakegate.it.bench;
 
-import java.nio.file.Path;
-import io.lakegate.it.harness.Scratch;
 import io.lakegate.config.Installation;
 import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Postgres;
+import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -32,7 +32,7 @@ final class Stage implements AutoCloseable {
     private final Gateway gateway;
     private final List<Server> servers = new ArrayList<>();
     private final Set<String> loaded = new HashSet<>();
- private final Set<String> inLake = new HashSet<>();
+    private final Set<String> inLake = new HashSet<>();
 
     Stage(Tpch data, List<Server> peers, int rounds) {
         this.data = data;

@@ -1,6 +1,5 @@
 package io.lakegate.it.bench;
 
-import java.util.List;
 import io.lakegate.config.Installation;
 import io.lakegate.config.SqlText;
 import io.lakegate.it.harness.Command;
@@ -12,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Properties;
 
 /** The TPC-H tables at one scale, made by DuckDB's tpch extension and cached as a DuckDB file and CSV files. */

@@ -32,8 +32,13 @@ final class TpchQueries implements Workload {
             for (String query : stage.data().queries()) {
                 List<String> expected = Jdbc.lines(embedded, query);
                 var rounds = new Rounds<Double>();
-                rounds.add(Server.LAKEGATE, Rounds.meanMicroseconds(1, () -> check(expected, lakegate.query(query).lines())));
-                rounds.add(Rounds.EMBEDDED, Rounds.meanMicroseconds(1, () -> check(expected, Jdbc.lines(embedded, query))));
+                rounds.add(
+                        Server.LAKEGATE,
+                        Rounds.meanMicroseconds(
+                                1, () -> check(expected, lakegate.query(query).lines())));
+                rounds.add(
+                        Rounds.EMBEDDED,
+                        Rounds.meanMicroseconds(1, () -> check(expected, Jdbc.lines(embedded, query))));
                 rounds.run(1, stage.rounds(), report);
                 medians.put("Q" + (medians.size() + 1), rounds.spreads(micros -> micros / 1000));
             }
@@ -65,7 +70,8 @@ final class TpchQueries implements Workload {
             String[] given = actual.get(row).split("\\|", -1);
             Answers.expect(wanted.length, given.length);
             for (int i = 0; i < wanted.length; i++) {
-                if (!wanted[i].equals(given[i]) && !(Math.abs(Double.parseDouble(given[i]) / Double.parseDouble(wanted[i]) - 1) < 1e-9)) {
+                if (!wanted[i].equals(given[i])
+                        && !(Math.abs(Double.parseDouble(given[i]) / Double.parseDouble(wanted[i]) - 1) < 1e-9)) {
                     Answers.expect(wanted[i], given[i]);
                 }
             }

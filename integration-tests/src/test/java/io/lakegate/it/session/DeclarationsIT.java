@@ -52,9 +52,12 @@ class DeclarationsIT {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
             client.query("CREATE TABLE t (a varchar(2), b jsonb)").succeeded();
 
-            client.copyIn("COPY t FROM STDIN", "ab\t{\"b\":1,\"a\":2}\n".getBytes(UTF_8)).succeeded();
+            client.copyIn("COPY t FROM STDIN", "ab\t{\"b\":1,\"a\":2}\n".getBytes(UTF_8))
+                    .succeeded();
 
-            assertThat(client.copyIn("COPY t FROM STDIN", "abc\t1\n".getBytes(UTF_8)).error().sqlState())
+            assertThat(client.copyIn("COPY t FROM STDIN", "abc\t1\n".getBytes(UTF_8))
+                            .error()
+                            .sqlState())
                     .isEqualTo("22001");
             assertThat(client.query("SELECT * FROM t").lines()).containsExactly("ab|{\"a\": 2, \"b\": 1}");
         }
@@ -63,7 +66,8 @@ class DeclarationsIT {
     @Test
     void whatALakeCannotDoIsRefusedRatherThanLeftOut() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t (a int); CREATE VIEW v AS SELECT a FROM t").succeeded();
+            client.query("CREATE TABLE t (a int); CREATE VIEW v AS SELECT a FROM t")
+                    .succeeded();
             for (String sql : List.of(
                     "CREATE TABLE u (a int PRIMARY KEY)",
                     "CREATE TABLE u (a int, CHECK (a > 0))",
@@ -84,7 +88,8 @@ class DeclarationsIT {
     @Test
     void explainGivesLinesInTheClientsNames() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE sales AS SELECT i AS n FROM generate_series(1, 20) i").succeeded();
+            client.query("CREATE TABLE sales AS SELECT i AS n FROM generate_series(1, 20) i")
+                    .succeeded();
 
             List<String> lines = client.query(
                             "EXPLAIN (ANALYZE, TIMING off) SELECT n / 3.0 FROM sales WHERE to_hex(n) <> '' ORDER BY n")

@@ -37,13 +37,19 @@ record CopyDestination(String sql, Map<String, DeclaredColumn> declared) {
             SqlType type = Declarations.Column.of(column.type(), null, null).type();
             if (type != null && type.base() != BaseType.NUMERIC) {
                 // Reading a varchar has checked its length, with the line at hand for the error.
-                Value read = Value.of(Sql.name(column.name()), type.base() == BaseType.VARCHAR ? type : type.withoutModifier());
+                Value read = Value.of(
+                        Sql.name(column.name()), type.base() == BaseType.VARCHAR ? type : type.withoutModifier());
                 Value stored = new Typing(Families.RULES, environment, new HashMap<>())
                         .assign(read, new SqlType.Field(column.name(), type));
-                declared.put(column.name(), new DeclaredColumn(type.onWire(), stored.sql().text()));
+                declared.put(
+                        column.name(),
+                        new DeclaredColumn(type.onWire(), stored.sql().text()));
             }
         }
         return new CopyDestination(
-                RelationNames.stored(table, engine.shared().lake().alias()).sql().text(), declared);
+                RelationNames.stored(table, engine.shared().lake().alias())
+                        .sql()
+                        .text(),
+                declared);
     }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.FrameReader;
@@ -16,7 +15,6 @@ import io.lakegate.worker.sql.command.StatementKind;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** COPY FROM STDIN. Rows reach the table in the session's transaction, so after an error none are left. */
 public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)

@@ -142,10 +142,7 @@ public final class EngineErrors {
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "changing rows through a view is not supported"),
             rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
-            rule(
-                    "Binder",
-                    "aggregate function calls cannot",
-                    SqlState.GROUPING_ERROR),
+            rule("Binder", "aggregate function calls cannot", SqlState.GROUPING_ERROR),
             rule(
                     "Binder",
                     "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must",

@@ -2,9 +2,6 @@ package io.lakegate.worker.execution;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.worker.sql.translate.Script;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
@@ -23,8 +20,11 @@ import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Translator.Destination;
 import java.util.List;
 import java.util.Optional;
@@ -92,7 +92,11 @@ public final class EngineStatement implements Plan {
 
     /** The command's statement after DuckDB's EXPLAIN, whose options the prefix has. */
     static EngineStatement explain(
-            SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids, String prefix) {
+            SessionEngine engine,
+            Transaction transaction,
+            Command.Engine command,
+            List<Integer> declaredOids,
+            String prefix) {
         return described(new EngineStatement(engine, transaction, command, declaredOids, Destination.STORAGE, prefix));
     }
 
@@ -192,7 +196,8 @@ public final class EngineStatement implements Plan {
     void finishScript() {
         for (Sql step : text.script().after()) {
             MappedSql mapped = step.render(sql.clientText(), number -> "$" + number);
-            LakeRewrites own = new LakeRewrites(engine, transaction, Lexer.statements(mapped.text()).getFirst());
+            LakeRewrites own = new LakeRewrites(
+                    engine, transaction, Lexer.statements(mapped.text()).getFirst());
             try (Prepared statement = prepare(transaction.toRun(kind), own.apply(mapped));
                     Result result = statement.start()) {
                 result.count();
@@ -276,11 +281,15 @@ public final class EngineStatement implements Plan {
     private Prepared current(Connection connection) {
         boolean outdated = prepared != null && transaction.environment().hasChanged(basis);
         // DuckDB may have worked a catalog function out while it planned.
-        Prepared kept = prepared != null && !outdated && isReusable(prepared) && (!basis.readsCatalog() || prepared.isFresh())
-                ? prepared
-                : null;
+        Prepared kept =
+                prepared != null && !outdated && isReusable(prepared) && (!basis.readsCatalog() || prepared.isFresh())
+                        ? prepared
+                        : null;
         String before = sql.text();
-        if (prepared == null || outdated || generation != engine.generation() || (basis.askedEngine() && !prepared.isFresh())) {
+        if (prepared == null
+                || outdated
+                || generation != engine.generation()
+                || (basis.askedEngine() && !prepared.isFresh())) {
             translate();
         }
         return kept != null && sql.text().equals(before) ? kept : bind(connection);

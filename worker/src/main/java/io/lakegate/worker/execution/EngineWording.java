@@ -50,7 +50,8 @@ final class EngineWording {
         if (unreadable.lookingAt() && TYPES.containsKey(unreadable.group(2))) {
             return Optional.of(new SqlException(
                     SqlState.INVALID_TEXT_REPRESENTATION,
-                    "invalid input syntax for type %s: \"%s\"".formatted(type(unreadable.group(2)), unreadable.group(1)),
+                    "invalid input syntax for type %s: \"%s\""
+                            .formatted(type(unreadable.group(2)), unreadable.group(1)),
                     error));
         }
         Matcher noCast = NO_CAST.matcher(text);

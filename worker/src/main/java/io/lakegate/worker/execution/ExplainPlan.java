@@ -20,13 +20,18 @@ public final class ExplainPlan implements Plan {
     private final ExplainOptions options;
     private final EngineStatement statement;
 
-    public ExplainPlan(SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
+    public ExplainPlan(
+            SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
         this.engine = engine;
         options = ExplainOptions.parse(command.source());
         StatementKind kind =
                 options.analyze() ? command.kind() : new StatementKind("EXPLAIN", StatementKind.Effect.READS, true);
         statement = EngineStatement.explain(
-                engine, transaction, new Command.Engine(options.statement(), kind), declaredOids, options.enginePrefix());
+                engine,
+                transaction,
+                new Command.Engine(options.statement(), kind),
+                declaredOids,
+                options.enginePrefix());
     }
 
     @Override
@@ -36,7 +41,8 @@ public final class ExplainPlan implements Plan {
 
     @Override
     public Optional<List<Column>> columns() {
-        return Optional.of(List.of(new Column("QUERY PLAN", PgType.of(options.json() ? BaseType.JSON : BaseType.TEXT))));
+        return Optional.of(
+                List.of(new Column("QUERY PLAN", PgType.of(options.json() ? BaseType.JSON : BaseType.TEXT))));
     }
 
     @Override

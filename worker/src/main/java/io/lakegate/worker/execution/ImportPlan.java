@@ -47,7 +47,8 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
     private long byDuckDb(String path, String options) {
         String columns = copy.columns().stream().map(SqlText::identifier).collect(joining(", "));
         return CopyInPlan.into(copy.table(), transaction, connection -> {
-            String table = CopyDestination.find(engine, transaction, copy.table()).sql();
+            String table =
+                    CopyDestination.find(engine, transaction, copy.table()).sql();
             String sql = "COPY %s %s FROM %s (%s)"
                     .formatted(table, columns.isEmpty() ? "" : "(" + columns + ")", literal(path), options);
             try (Prepared statement = connection.prepare(sql);

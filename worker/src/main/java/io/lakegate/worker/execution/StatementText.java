@@ -1,7 +1,5 @@
 package io.lakegate.worker.execution;
 
-import java.util.function.UnaryOperator;
-import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
@@ -14,6 +12,7 @@ import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Translation;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -63,9 +63,15 @@ final class StatementText {
     }
 
     /** With no destination, the statement is left in DuckDB's dialect. */
-    void translate(Environment environment, Optional<Translator.Destination> destination, String alias, UnaryOperator<String> evaluator) {
+    void translate(
+            Environment environment,
+            Optional<Translator.Destination> destination,
+            String alias,
+            UnaryOperator<String> evaluator) {
         Translator translator = new Translator(source, imposed, environment);
-        translation = destination.map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to))).orElseGet(translator::untouched);
+        translation = destination
+                .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
+                .orElseGet(translator::untouched);
         if (!prefix.isEmpty()) {
             translation = new Translation(
                     Sql.of("$1 $2", prefix, translation.sql()), Optional.empty(), translation.parameters(), script());

@@ -259,7 +259,9 @@ public final class Transaction {
         status = TransactionStatus.IDLE;
         try {
             if (behindBarrier) {
-                engine.shared().catalog().commitDefinitions(() -> engine.shared().turns().commit(engine.connection()));
+                engine.shared()
+                        .catalog()
+                        .commitDefinitions(() -> engine.shared().turns().commit(engine.connection()));
             } else if (wrote) {
                 engine.shared().turns().commit(engine.connection());
             } else if (open) {

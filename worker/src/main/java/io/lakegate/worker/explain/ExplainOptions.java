@@ -12,7 +12,13 @@ import java.util.Set;
 
 /** What an EXPLAIN asks for, and of which statement. */
 public record ExplainOptions(
-        boolean analyze, boolean verbose, boolean costs, boolean timing, boolean summary, boolean json, Source statement) {
+        boolean analyze,
+        boolean verbose,
+        boolean costs,
+        boolean timing,
+        boolean summary,
+        boolean json,
+        Source statement) {
 
     /** A lake has no buffers, log or planner settings, so three of these add nothing to a plan. */
     private static final Set<String> SWITCHES =
@@ -67,7 +73,8 @@ public record ExplainOptions(
             }
             given.put("json", value.equals("json"));
         } else if (!SWITCHES.contains(name)) {
-            throw in.source().error(SqlState.SYNTAX_ERROR, "unrecognized EXPLAIN option \"%s\"".formatted(name), option);
+            throw in.source()
+                    .error(SqlState.SYNTAX_ERROR, "unrecognized EXPLAIN option \"%s\"".formatted(name), option);
         } else if (Set.of("true", "on", "1", "false", "off", "0").contains(value)) {
             given.put(name, Set.of("true", "on", "1").contains(value));
         } else {

@@ -48,8 +48,16 @@ record PlanNode(
             "Groups", "Group Key",
             "Order By", "Sort Key",
             "Projections", "Output");
-    private static final Set<String> UNSHOWN =
-            Set.of("Table", "Table Name", "Type", "Function", "Estimated Cardinality", "Table Index", "CTE Index", "Delim Index", "Filename(s)");
+    private static final Set<String> UNSHOWN = Set.of(
+            "Table",
+            "Table Name",
+            "Type",
+            "Function",
+            "Estimated Cardinality",
+            "Table Index",
+            "CTE Index",
+            "Delim Index",
+            "Filename(s)");
 
     /** Steps that only pass rows on, or compute the select list, which PostgreSQL does not show as a step. */
     private static final Set<String> SKIPPED = Set.of("PROJECTION", "EXPLAIN_ANALYZE", "RESULT_COLLECTOR", "");
@@ -61,8 +69,11 @@ record PlanNode(
     /** The steps at the top of one of DuckDB's. */
     static List<PlanNode> of(JsonNode node) {
         JsonNode inputs = node.isArray() ? node : node.path("children");
-        List<PlanNode> children = inputs.valueStream().flatMap(child -> of(child).stream()).toList();
-        String name = node.path(node.has("name") ? "name" : "operator_name").asString("").strip();
+        List<PlanNode> children =
+                inputs.valueStream().flatMap(child -> of(child).stream()).toList();
+        String name = node.path(node.has("name") ? "name" : "operator_name")
+                .asString("")
+                .strip();
         if (SKIPPED.contains(name)) {
             return children;
         }
@@ -73,7 +84,8 @@ record PlanNode(
                     ? value.valueStream().map(JsonNode::asString).collect(joining(", "))
                     : value.asString("");
             if (!UNSHOWN.contains(key) && !key.startsWith("_") && !text.isBlank()) {
-                boolean condition = Set.of("Filters", "Expression", "Conditions").contains(key);
+                boolean condition =
+                        Set.of("Filters", "Expression", "Conditions").contains(key);
                 if (!INTERNAL.matcher(text).find()) {
                     details.put(LABELS.getOrDefault(key, key), unqualified(text).replace('\n', ' '));
                 } else if (condition) {
@@ -83,7 +95,9 @@ record PlanNode(
         });
         String table = facts.path(facts.has("Table") ? "Table" : "Table Name").asString("");
         return List.of(new PlanNode(
-                INTERNAL.matcher(name.toLowerCase(Locale.ROOT)).find() ? "Catalog Scan" : TYPES.getOrDefault(name, titled(name)),
+                INTERNAL.matcher(name.toLowerCase(Locale.ROOT)).find()
+                        ? "Catalog Scan"
+                        : TYPES.getOrDefault(name, titled(name)),
                 INTERNAL.matcher(table).find() ? "" : unqualified(table),
                 facts.path("Estimated Cardinality").asLong(-1),
                 node.path("operator_cardinality").asLong(0),

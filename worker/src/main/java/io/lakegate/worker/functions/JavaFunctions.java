@@ -58,7 +58,11 @@ public final class JavaFunctions {
         ScalarFunctions.register(
                 connection,
                 new ScalarFunctions.Definition(
-                        name, result, isVolatile, batch -> ScopedValue.where(CALLED, true).run(() -> run(batch, result)), JavaFunctions::describe));
+                        name,
+                        result,
+                        isVolatile,
+                        batch -> ScopedValue.where(CALLED, true).run(() -> run(batch, result)),
+                        JavaFunctions::describe));
     }
 
     private static DuckType typeOf(Carrier carrier) {

@@ -32,7 +32,8 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
         if (type instanceof DuckType.ListOf list) {
             return new ListWriter(of(list.element(), declared, style), ListWriter.ANY_LENGTH);
         }
-        return new ScalarWriter(new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null), style);
+        return new ScalarWriter(
+                new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null), style);
     }
 
     /** For a table of the lake, whose files cannot hold every interval and timetz. */
@@ -41,7 +42,8 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
             return new ListWriter(persisting(list.element(), style), ListWriter.ANY_LENGTH);
         }
         return type.id() == DuckType.Id.INTERVAL || type.id() == DuckType.Id.TIME_TZ
-                ? new ScalarWriter(new ScalarRules(ScalarRules.of(type).clientType(), type, ParquetLimits::require), style)
+                ? new ScalarWriter(
+                        new ScalarRules(ScalarRules.of(type).clientType(), type, ParquetLimits::require), style)
                 : of(type, style);
     }
 

@@ -2,7 +2,6 @@ package io.lakegate.worker.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Map;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
@@ -15,6 +14,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**

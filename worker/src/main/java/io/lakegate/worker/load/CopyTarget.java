@@ -1,6 +1,5 @@
 package io.lakegate.worker.load;
 
-import java.util.Map;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -10,6 +9,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +24,19 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
     /** What {@link #insertion} calls the rows that have been read. */
     static final String ROWS = "lakegate_copied_rows";
 
-    record Column(String name, DuckType type, boolean notNull, boolean hasDefault, @Nullable DeclaredColumn declared) {}
+    record Column(
+            String name,
+            DuckType type,
+            boolean notNull,
+            boolean hasDefault,
+            @Nullable DeclaredColumn declared) {}
 
-    static CopyTarget find(Connection connection, String sql, String name, List<String> columns, Map<String, DeclaredColumn> declared) {
+    static CopyTarget find(
+            Connection connection,
+            String sql,
+            String name,
+            List<String> columns,
+            Map<String, DeclaredColumn> declared) {
         List<DuckType.Field> fields;
         try (Prepared select = connection.prepare("SELECT * FROM " + sql)) {
             fields = select.columns();
@@ -37,7 +47,12 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
             // DESCRIBE gives a name, a type, whether NULL is allowed, a key and a default.
             List<@Nullable String> facts = described.get(i);
             boolean hasDefault = facts.get(4) != null && !"NULL".equals(facts.get(4));
-            all.add(new Column(fields.get(i).name(), fields.get(i).type(), "NO".equals(facts.get(2)), hasDefault, declared.get(fields.get(i).name())));
+            all.add(new Column(
+                    fields.get(i).name(),
+                    fields.get(i).type(),
+                    "NO".equals(facts.get(2)),
+                    hasDefault,
+                    declared.get(fields.get(i).name())));
         }
         CopyTarget whole = new CopyTarget(sql, name, all, all);
         CopyTarget target = columns.isEmpty() ? whole : new CopyTarget(sql, name, all, whole.named(columns));

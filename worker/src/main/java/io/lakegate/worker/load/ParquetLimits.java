@@ -35,9 +35,10 @@ public final class ParquetLimits {
                 interval("a time part beyond 1193:02:47.295: apply justify_hours to it");
             case Datum.TimeWithZone time
             when time.offsetSeconds() != 0 ->
-                Optional.of(new SqlException(
-                        SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
-                        "a lake table cannot hold the offset of a time with time zone: apply AT TIME ZONE 'UTC' to it"));
+                Optional.of(
+                        new SqlException(
+                                SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
+                                "a lake table cannot hold the offset of a time with time zone: apply AT TIME ZONE 'UTC' to it"));
             default -> Optional.empty();
         };
     }

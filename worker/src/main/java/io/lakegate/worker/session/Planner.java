@@ -1,6 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.worker.execution.ExplainPlan;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Severity;
@@ -10,6 +9,7 @@ import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
 import io.lakegate.worker.execution.CopyOutPlan;
 import io.lakegate.worker.execution.EngineStatement;
+import io.lakegate.worker.execution.ExplainPlan;
 import io.lakegate.worker.execution.ExportPlan;
 import io.lakegate.worker.execution.ImportPlan;
 import io.lakegate.worker.execution.Outcome;

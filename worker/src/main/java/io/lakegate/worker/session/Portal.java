@@ -1,10 +1,10 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.BackendMessages;
 import io.lakegate.protocol.message.FrontendMessage;
+import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;

@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.declared;
 
-import io.lakegate.protocol.value.PgType;
 import io.lakegate.config.SqlText;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -148,8 +148,8 @@ public record Declarations(
         Optional.ofNullable(comment).ifPresent(text -> root.put("comment", text));
         uses.forEach(used ->
                 root.withArray("uses").addObject().put("schema", used.schema()).put("name", used.name()));
-        String json =
-                REPLACED.matcher(root.toString()).replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
+        String json = REPLACED.matcher(root.toString())
+                .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
         return "SELECT " + SqlText.literal(json) + " AS declarations";
     }
 

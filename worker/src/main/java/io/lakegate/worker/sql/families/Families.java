@@ -3,9 +3,9 @@ package io.lakegate.worker.sql.families;
 import io.lakegate.worker.sql.families.array.ArrayRules;
 import io.lakegate.worker.sql.families.json.JsonRules;
 import io.lakegate.worker.sql.families.number.NumberRules;
-import io.lakegate.worker.sql.families.time.TimeRules;
 import io.lakegate.worker.sql.families.system.SystemRules;
 import io.lakegate.worker.sql.families.text.TextRules;
+import io.lakegate.worker.sql.families.time.TimeRules;
 import io.lakegate.worker.sql.rules.RuleBook;
 
 /** Every rule. A function or operator of PostgreSQL's that has none here is refused with 0A000. */

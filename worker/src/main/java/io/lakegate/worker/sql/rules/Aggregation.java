@@ -23,7 +23,9 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
         boolean sortsItself = distinct && order.isEmpty() && (function.equals("list") || function.equals("string_agg"));
         Sql sorted = Sql.clause(
                 "ORDER BY",
-                sortsItself ? arguments.subList(0, 1) : order.stream().map(Key::sql).toList());
+                sortsItself
+                        ? arguments.subList(0, 1)
+                        : order.stream().map(Key::sql).toList());
         return Sql.of(
                 "$1($2$3$4$5)$6$7", function, distinct ? "DISTINCT " : "", arguments, sorted, nulls, filter, over);
     }

@@ -112,7 +112,9 @@ final class Creations {
                 : Declarations.NONE;
         List<Value> values = rows.values().stream()
                 .map(Creations::stored)
-                .map(value -> create.view() || place.isTemporary() ? value : context.typing().persisted(value))
+                .map(value -> create.view() || place.isTemporary()
+                        ? value
+                        : context.typing().persisted(value))
                 .toList();
         if (!rows.isOpen()) {
             List<String> names = names(create, rows);

@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;

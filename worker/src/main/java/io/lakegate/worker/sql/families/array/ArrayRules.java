@@ -26,52 +26,88 @@ public final class ArrayRules {
         rules.add("cardinality(anyarray)", call -> call.returning(Sql.of("len($1)", flat(call.argument(0)))));
         rules.add("array_length(anyarray,int4) array_upper(anyarray,int4)", call -> call.returning(length(call)));
         rules.add("array_lower(anyarray,int4)", call -> call.returning(Sql.of("sign($1)", length(call))));
-        rules.add("array_ndims(anyarray)", call -> call.returning(
-                Sql.of("CASE WHEN len($1) > 0 THEN $2 END", flat(call.argument(0)), call.argument(0).type().dimensions())));
-        rules.add("array_dims(anyarray)", call -> call.returning(Sql.join(" || ", lengths(call.argument(0)).stream()
-                .map(length -> Sql.of("'[1:' || $1 || ']'", length))
-                .toList())));
-        rules.add("unnest(anyarray)", call -> Value.of(flat(call.argument(0)), call.argument(0).type().element()));
-        rules.add("generate_subscripts(*)", call -> call.returning(Sql.of(
-                call.arguments().size() == 2
-                        ? "generate_series(1, $1)"
-                        : "CASE WHEN $2 THEN generate_series($1, 1, -1) ELSE generate_series(1, $1) END",
-                length(call),
-                call.arguments().getLast())));
+        rules.add(
+                "array_ndims(anyarray)",
+                call -> call.returning(Sql.of(
+                        "CASE WHEN len($1) > 0 THEN $2 END",
+                        flat(call.argument(0)),
+                        call.argument(0).type().dimensions())));
+        rules.add(
+                "array_dims(anyarray)",
+                call -> call.returning(Sql.join(
+                        " || ",
+                        lengths(call.argument(0)).stream()
+                                .map(length -> Sql.of("'[1:' || $1 || ']'", length))
+                                .toList())));
+        rules.add(
+                "unnest(anyarray)",
+                call -> Value.of(flat(call.argument(0)), call.argument(0).type().element()));
+        rules.add(
+                "generate_subscripts(*)",
+                call -> call.returning(Sql.of(
+                        call.arguments().size() == 2
+                                ? "generate_series(1, $1)"
+                                : "CASE WHEN $2 THEN generate_series($1, 1, -1) ELSE generate_series(1, $1) END",
+                        length(call),
+                        call.arguments().getLast())));
     }
 
     private static void searching(RuleBook rules) {
         rules.add("@>(anyarray,anyarray)", call -> contains(call, call.argument(0), call.argument(1)));
         rules.add("<@(anyarray,anyarray)", call -> contains(call, call.argument(1), call.argument(0)));
-        rules.add("&&(anyarray,anyarray)", call -> call.returning(
-                Sql.of("list_has_any($1, $2)", flat(call.argument(0)), flat(call.argument(1)))));
-        rules.add("array_position(anycompatiblearray,anycompatible)", call -> call.returning(
-                Sql.of("list_position($1, $2)", oneDimension(call), call.argument(1))));
-        rules.add("array_position(anycompatiblearray,anycompatible,int4)", call -> call.returning(Sql.of(
-                "list_position(($1)[greatest($3, 1):], $2) + greatest($3, 1) - 1", oneDimension(call), call.argument(1), call.argument(2))));
-        rules.add("array_positions(*)", call -> call.returning(Sql.of(
-                "list_filter(list_transform($1, lambda _a, _n: CASE WHEN _a IS NOT DISTINCT FROM $2 THEN _n END), lambda _n: _n > 0)",
-                oneDimension(call),
-                call.argument(1))));
-        rules.sql("width_bucket(anycompatible,anycompatiblearray)", "CASE WHEN $1 IS NOT NULL THEN len(list_filter($2, lambda _a: _a <= $1)) END");
+        rules.add(
+                "&&(anyarray,anyarray)",
+                call -> call.returning(Sql.of("list_has_any($1, $2)", flat(call.argument(0)), flat(call.argument(1)))));
+        rules.add(
+                "array_position(anycompatiblearray,anycompatible)",
+                call -> call.returning(Sql.of("list_position($1, $2)", oneDimension(call), call.argument(1))));
+        rules.add(
+                "array_position(anycompatiblearray,anycompatible,int4)",
+                call -> call.returning(Sql.of(
+                        "list_position(($1)[greatest($3, 1):], $2) + greatest($3, 1) - 1",
+                        oneDimension(call),
+                        call.argument(1),
+                        call.argument(2))));
+        rules.add(
+                "array_positions(*)",
+                call -> call.returning(Sql.of(
+                        "list_filter(list_transform($1, lambda _a, _n: CASE WHEN _a IS NOT DISTINCT FROM $2 THEN _n END), lambda _n: _n > 0)",
+                        oneDimension(call),
+                        call.argument(1))));
+        rules.sql(
+                "width_bucket(anycompatible,anycompatiblearray)",
+                "CASE WHEN $1 IS NOT NULL THEN len(list_filter($2, lambda _a: _a <= $1)) END");
     }
 
     private static void building(RuleBook rules) {
         rules.add("||(anycompatiblearray,anycompatiblearray) array_cat(*)", ArrayRules::concatenation);
-        rules.add("||(anycompatiblearray,anycompatible) array_append(*)", call -> alike(call, "list_append($1, $2)", oneDimension(call), call.argument(1)));
-        rules.add("||(anycompatible,anycompatiblearray) array_prepend(*)", call -> alike(call, "list_prepend($2, $1)", call.argument(1), call.argument(0)));
-        rules.add("array_remove(*)", call -> Value.of(
-                call.argument(0).type().withoutModifier(),
-                "list_filter($1, lambda _a: _a IS DISTINCT FROM $2)",
-                oneDimension(call),
-                call.argument(1)));
-        rules.add("array_replace(*)", call -> call.returning(replaced(call, call.argument(0).sql(), call.argument(0).type().dimensions())));
-        rules.add("trim_array(anyarray,int4)", call -> Value.of(
-                call.argument(0).type().withoutModifier(),
-                "CASE WHEN $2 NOT BETWEEN 0 AND len($1) THEN $3 ELSE ($1)[1:len($1) - $2] END",
-                call.argument(0),
-                call.argument(1),
-                Raise.error(SqlState.ARRAY_SUBSCRIPT_ERROR, "number of elements to trim must be between 0 and the array's length")));
+        rules.add(
+                "||(anycompatiblearray,anycompatible) array_append(*)",
+                call -> alike(call, "list_append($1, $2)", oneDimension(call), call.argument(1)));
+        rules.add(
+                "||(anycompatible,anycompatiblearray) array_prepend(*)",
+                call -> alike(call, "list_prepend($2, $1)", call.argument(1), call.argument(0)));
+        rules.add(
+                "array_remove(*)",
+                call -> Value.of(
+                        call.argument(0).type().withoutModifier(),
+                        "list_filter($1, lambda _a: _a IS DISTINCT FROM $2)",
+                        oneDimension(call),
+                        call.argument(1)));
+        rules.add(
+                "array_replace(*)",
+                call -> call.returning(replaced(
+                        call, call.argument(0).sql(), call.argument(0).type().dimensions())));
+        rules.add(
+                "trim_array(anyarray,int4)",
+                call -> Value.of(
+                        call.argument(0).type().withoutModifier(),
+                        "CASE WHEN $2 NOT BETWEEN 0 AND len($1) THEN $3 ELSE ($1)[1:len($1) - $2] END",
+                        call.argument(0),
+                        call.argument(1),
+                        Raise.error(
+                                SqlState.ARRAY_SUBSCRIPT_ERROR,
+                                "number of elements to trim must be between 0 and the array's length")));
         rules.add("array_fill(anyelement,_int4)", ArrayRules::filled);
     }
 
@@ -99,7 +135,8 @@ public final class ArrayRules {
 
     private static Value oneDimension(Invocation call) {
         if (call.argument(0).type().dimensions() > 1) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, call.name() + " does not take multidimensional arrays");
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, call.name() + " does not take multidimensional arrays");
         }
         return call.argument(0);
     }
@@ -107,25 +144,30 @@ public final class ArrayRules {
     /** DuckDB passes over a NULL that is sought. To PostgreSQL it is in no array. */
     private static Value contains(Invocation call, Value whole, Value part) {
         return call.returning(Sql.of(
-                "CASE WHEN $1 IS NOT NULL THEN list_has_all($1, $2) AND list_count($2) = len($2) END", flat(whole), flat(part)));
+                "CASE WHEN $1 IS NOT NULL THEN list_has_all($1, $2) AND list_count($2) = len($2) END",
+                flat(whole),
+                flat(part)));
     }
 
     /** An array and an element, whose numerics must have one scale. */
     private static Value alike(Invocation call, String template, Value array, Value element) {
-        List<Value> both = call.typing().unify(List.of(array, Value.of(element.type().array(), "[$1]", element)), call.name());
+        List<Value> both =
+                call.typing().unify(List.of(array, Value.of(element.type().array(), "[$1]", element)), call.name());
         SqlType type = both.getFirst().type().withoutModifier();
         return Value.of(type, template, both.getFirst(), element.castTo(type.element()));
     }
 
     private static Value concatenation(Invocation call) {
-        int dimensions = Math.max(call.argument(0).type().dimensions(), call.argument(1).type().dimensions());
-        List<Value> both = call.typing().unify(
-                call.arguments().stream()
-                        .map(array -> array.type().dimensions() == dimensions
-                                ? array
-                                : Value.of(array.type().array(), "CASE WHEN len($1) > 0 THEN [$1] END", array))
-                        .toList(),
-                call.name());
+        int dimensions = Math.max(
+                call.argument(0).type().dimensions(), call.argument(1).type().dimensions());
+        List<Value> both = call.typing()
+                .unify(
+                        call.arguments().stream()
+                                .map(array -> array.type().dimensions() == dimensions
+                                        ? array
+                                        : Value.of(array.type().array(), "CASE WHEN len($1) > 0 THEN [$1] END", array))
+                                .toList(),
+                        call.name());
         return Value.of(
                 both.getFirst().type().withoutModifier(),
                 "CASE WHEN $1 IS NOT NULL OR $2 IS NOT NULL THEN list_concat($1, $2) END",
@@ -135,7 +177,11 @@ public final class ArrayRules {
 
     private static Sql replaced(Invocation call, Sql value, int dimensions) {
         if (dimensions == 0) {
-            return Sql.of("CASE WHEN $1 IS NOT DISTINCT FROM $2 THEN $3 ELSE $1 END", value, call.argument(1), call.argument(2));
+            return Sql.of(
+                    "CASE WHEN $1 IS NOT DISTINCT FROM $2 THEN $3 ELSE $1 END",
+                    value,
+                    call.argument(1),
+                    call.argument(2));
         }
         Sql each = Sql.raw("_a" + dimensions);
         return Sql.of("list_transform($1, lambda $2: $3)", value, each, replaced(call, each, dimensions - 1));

@@ -18,7 +18,8 @@ final class CompositeText {
     private CompositeText() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall array = rules.define("array_out", a -> write(new WireBuffer(), a.array(0)).toString());
+        JavaCall array = rules.define(
+                "array_out", a -> write(new WireBuffer(), a.array(0)).toString());
         JavaCall record = rules.define("record_out", CompositeText::record);
         rules.add("cast(anyarray,text)", call -> array.of(SqlType.TEXT, texts(call, call.argument(0))));
         rules.add("cast(record,text)", call -> {
@@ -26,7 +27,9 @@ final class CompositeText {
             List<Value> fields = whole.type().fields().stream()
                     .map(field -> text(call, Value.of(field.type(), "($1).$2", whole, Sql.name(field.name()))))
                     .toList();
-            return record.of(SqlType.TEXT, Value.of(SqlType.TEXT.array(), "CASE WHEN $1 IS NOT NULL THEN [$2] END", whole, fields));
+            return record.of(
+                    SqlType.TEXT,
+                    Value.of(SqlType.TEXT.array(), "CASE WHEN $1 IS NOT NULL THEN [$2] END", whole, fields));
         });
         rules.add("array_to_string(*)", CompositeText::joined);
     }

@@ -96,7 +96,7 @@ final class TemplateOutput {
         String name = key.name();
         int two = key.unpadded() ? 0 : 2;
         return switch (name) {
-            case "HH", "HH12" -> 
+            case "HH", "HH12" ->
                 time / HOUR % 12 == 0 ? padded(12, time <= -HOUR && two > 0 ? 3 : two) : padded(time / HOUR % 12, two);
             case "HH24" -> padded(time / HOUR, two);
             case "MI" -> padded(time / MINUTE % 60, two);
