@@ -247,10 +247,10 @@ public final class EngineStatement implements Plan {
     ResultRows stream(Parameters parameters, BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder) {
         Result result = start(parameters);
         try {
-            List<DuckType> stored =
-                    result.columns().stream().map(DuckType.Field::type).toList();
+            List<DuckType.Field> fields = result.columns();
+ List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
             List<PgType> shown = columns.stream().map(Column::type).toList();
-            requireDescribed(text.columns(result.columns()), shown);
+            requireDescribed(text.columns(fields), shown);
             return new ResultRows(engine, result, encoder.apply(stored, shown), this::translate);
         } catch (RuntimeException e) {
             result.close();
