@@ -148,6 +148,6 @@ class MigrationCheckIT {
         }
 
         assertThat(catalog.lines("SELECT schema_name FROM twin.ducklake_schema ORDER BY 1"))
-                .containsExactly("main", "public");
+                .containsExactlyInAnyOrder("_lakegate", "main", "public");
     }
 }

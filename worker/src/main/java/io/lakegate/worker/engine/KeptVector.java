@@ -36,7 +36,10 @@ public final class KeptVector {
     }
 
     void copyTo(long vector, int rows) {
-        COPY.call(handle, vector, ALL_ROWS, rows, 0, 0);
-        Reference.reachabilityFence(this);
+        try {
+            COPY.call(handle, vector, ALL_ROWS, rows, 0, 0);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 }

@@ -4,6 +4,7 @@ import static io.lakegate.protocol.value.input.Calendar.DAY;
 import static io.lakegate.protocol.value.input.Calendar.EPOCH_DAYS_AFTER_1970;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
+import java.time.temporal.ChronoField;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -54,7 +55,8 @@ final class Moments {
 
     static long of(LocalDateTime local) {
         long seconds = local.toEpochSecond(ZoneOffset.UTC) - EPOCH_SECONDS;
-        return checked("timestamp", () -> Math.addExact(Math.multiplyExact(seconds, SECOND), local.getNano() / 1000));
+        int micros = local.get(ChronoField.MICRO_OF_SECOND);
+        return checked("timestamp", () -> Math.addExact(Math.multiplyExact(seconds, SECOND), micros));
     }
 
     static Instant instant(long utc) {
