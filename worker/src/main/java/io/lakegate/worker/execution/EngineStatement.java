@@ -248,7 +248,7 @@ public final class EngineStatement implements Plan {
         Result result = start(parameters);
         try {
             List<DuckType.Field> fields = result.columns();
- List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
+            List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
             List<PgType> shown = columns.stream().map(Column::type).toList();
             requireDescribed(text.columns(fields), shown);
             return new ResultRows(engine, result, encoder.apply(stored, shown), this::translate);

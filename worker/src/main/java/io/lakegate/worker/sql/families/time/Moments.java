@@ -4,7 +4,6 @@ import static io.lakegate.protocol.value.input.Calendar.DAY;
 import static io.lakegate.protocol.value.input.Calendar.EPOCH_DAYS_AFTER_1970;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
-import java.time.temporal.ChronoField;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -18,6 +17,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.function.Supplier;
 
 /** Takes dates and timestamps between PostgreSQL's units and Java's calendar, which is also Gregorian throughout. */

@@ -101,7 +101,9 @@ final class TimeArithmetic {
 
     private static Value series(Invocation call, JavaCall general, boolean calendarAgrees) {
         boolean agrees = call.argument(2).constant() instanceof Datum.Interval(int months, int days, long micros)
-                && ((months == 0 && days == 0) ? micros != 0 : (calendarAgrees && months >= 0 && days >= 0 && micros >= 0));
+                && ((months == 0 && days == 0)
+                        ? micros != 0
+                        : (calendarAgrees && months >= 0 && days >= 0 && micros >= 0));
         return agrees ? call.sql("generate_series($1, $2, $3)") : general.apply(call);
     }
 
