@@ -124,7 +124,7 @@ final class Stage implements AutoCloseable {
                 Files.copy(file, folder.resolve(file.getFileName()));
             }
         }
-        return folder.resolve("catalog.ducklake.upkeep.lock");
+        return folder.resolve("catalog.ducklake");
     }
 
     @Override

@@ -70,11 +70,14 @@ final class TpchQueries implements Workload {
             String[] given = actual.get(row).split("\\|", -1);
             Answers.expect(wanted.length, given.length);
             for (int i = 0; i < wanted.length; i++) {
-                if (!wanted[i].equals(given[i])
-                        && !(Math.abs(Double.parseDouble(given[i]) / Double.parseDouble(wanted[i]) - 1) < 1e-9)) {
+                if (!wanted[i].equals(given[i]) && !near(Double.parseDouble(wanted[i]), Double.parseDouble(given[i]))) {
                     Answers.expect(wanted[i], given[i]);
                 }
             }
         }
+    }
+
+    private static boolean near(double wanted, double given) {
+        return Math.abs(given - wanted) <= Math.abs(wanted) * 1e-9;
     }
 }
