@@ -78,11 +78,22 @@ class DeclarationsIT {
                     "CREATE TABLE IF NOT EXISTS \"T\" (b int)",
                     "ALTER TABLE t ADD b int, ADD c int",
                     "ALTER TABLE t ADD b timestamptz DEFAULT now()",
+                    "ALTER TABLE t ALTER a SET DEFAULT 1 + 1",
                     "ALTER TABLE t ALTER a TYPE text",
                     "DROP TABLE t CASCADE")) {
                 assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");
             }
         }
+    }
+
+    @Test
+    void duckLakesHiddenColumnsAreFoundAndHideNoOther() {
+        Endpoint lake = SharedGateway.freshSchema();
+        lake.execute("CREATE TABLE t AS SELECT 1 AS a", "CREATE TABLE u AS SELECT -5 AS snapshot_id");
+
+        assertThat(lake.lines("SELECT snapshot_id > 0, t.snapshot_id > 0 FROM t"))
+                .containsExactly("t|t");
+        assertThat(lake.lines("SELECT (SELECT snapshot_id FROM t) FROM u")).containsExactly("-5");
     }
 
     @Test

@@ -104,6 +104,7 @@ final class Alterations {
                     .withHint("Add the column, fill it, commit, and then use ALTER COLUMN ... SET NOT NULL.");
         }
         ColumnDefinitions.Column column = definitions.column(add.column(), place);
+        definitions.requireConstant(add.column().fallback(), place);
         declared = declared.with(name, column.declared());
         change(Sql.of("ADD COLUMN $1", column.sql()));
         if (add.column().notNull()) {
@@ -133,6 +134,7 @@ final class Alterations {
         Attribute column = Targets.column(relation, set.column());
         Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(set.fallback())
                 .flatMap(given -> definitions.fallback(given, new SqlType.Field(column.name(), column.type()), place));
+        definitions.requireConstant(set.fallback(), place);
         String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);
         declared = declared.with(column.name(), Declarations.Column.of(column.type(), text, null));
         change(Sql.of(

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column's type and default, for DuckDB and for the record.
@@ -93,6 +94,16 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         String constant = evaluator.apply(value.sql().text());
         Sql sql = Sql.of(constant.equals("NULL") ? "CAST($1 AS VARCHAR)" : "$1", Sql.literal(constant));
         return Optional.of(new Default(sql, shownConstant(written, column.type(), constant)));
+    }
+
+    /** For ALTER TABLE. DuckLake refuses a computed default there on most tries, and takes it on some. */
+    void requireConstant(Definition.@Nullable Default written, Place table) {
+        if (written != null && !table.isTemporary() && literal(written.value()).isEmpty()) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "ALTER TABLE with a default that is not a constant is not supported",
+                    written.value().at());
+        }
     }
 
     private Value value(Expression expression) {

@@ -11,10 +11,14 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** What a name refers to, and what name PostgreSQL gives a column that has no alias. */
 final class Names {
     private static final String NAMELESS = "?column?";
+
+    /** DuckLake's hidden columns. DuckDB is asked for one last of all, so that none hides an outer query's column. */
+    private static final Set<String> VIRTUAL = Set.of("filename", "file_row_number", "file_index", "snapshot_id");
 
     private Names() {}
 
@@ -23,8 +27,16 @@ final class Names {
         for (int column = Math.min(parts.size() - 1, 3); column >= 1; column--) {
             Optional<Range> range = scope.range(parts.get(column - 1));
             if (range.isPresent()) {
-                String qualified = parts.get(column - 1) + "." + parts.get(column);
-                Value value = Scope.column(range.get(), parts.get(column))
+                String name = parts.get(column);
+                String qualified = parts.get(column - 1) + "." + name;
+                Value value = Scope.column(range.get(), name)
+                        .or(() -> Optional.of(name)
+                                .filter(VIRTUAL::contains)
+                                .map(_ -> Value.of(
+                                        SqlType.OPAQUE,
+                                        "$1.$2",
+                                        Sql.name(range.get().name()),
+                                        Sql.name(name))))
                         .orElseThrow(() -> new SqlException(
                                 SqlState.UNDEFINED_COLUMN, "column %s does not exist".formatted(qualified)));
                 return fields(value, parts.subList(column + 1, parts.size()));
@@ -39,7 +51,7 @@ final class Names {
         if (value.isPresent()) {
             return fields(value.get(), parts.subList(1, parts.size()));
         }
-        if (scope.mayHaveOtherColumns()) {
+        if (scope.mayHaveOtherColumns() || (parts.size() == 1 && VIRTUAL.contains(first))) {
             return Value.of(Sql.join(".", parts.stream().map(Sql::name).toList()), SqlType.OPAQUE);
         }
         throw parts.size() == 1
