@@ -35,6 +35,11 @@ public final class FrameReader {
         return new Frame(kind, body);
     }
 
+    /** Waits for the next frame's kind, and leaves the frame to be read. Negative if the other end has closed. */
+    public int peek() throws IOException {
+        return fill(1) ? buffer.get(buffer.position()) & 0xff : -1;
+    }
+
     /** Whether the next frame has begun to arrive, and is of this kind. */
     public boolean nextIs(char kind) {
         return buffer.hasRemaining() && buffer.get(buffer.position()) == kind;

@@ -50,6 +50,24 @@ public final class ClientLink {
         }
     }
 
+    /** Waits for the next frame, and gives its kind without taking it. The last frame's body is no longer valid. */
+    public char peek() {
+        try {
+            int kind = frames.peek();
+            if (kind < 0) {
+                throw new Closed();
+            }
+            return (char) kind;
+        } catch (IOException e) {
+            throw new Closed();
+        }
+    }
+
+    /** Whether the next frame has begun to arrive, and is of this kind. It does not wait. */
+    public boolean nextIs(char kind) {
+        return frames.nextIs(kind);
+    }
+
     /** Where the client's messages go. It holds whole messages whenever it is flushed. */
     public WireBuffer out() {
         return out;

@@ -36,6 +36,8 @@ public final class Transaction {
     private final UncommittedTables uncommitted;
     private final List<Runnable> atEnd = new ArrayList<>();
     private TransactionStatus status = TransactionStatus.IDLE;
+    private final Journal journal = new Journal(() -> status == TransactionStatus.IN_TRANSACTION);
+    private boolean autocommit;
     private boolean open;
     private boolean openedReadOnly;
     private boolean signed;
@@ -66,6 +68,19 @@ public final class Transaction {
 
     public TransactionStatus status() {
         return status;
+    }
+
+    public Journal journal() {
+        return journal;
+    }
+
+    /** Whether the running statement is its transaction's only one, and commits before its tag or rows are sent. */
+    public boolean isAutocommit() {
+        return autocommit;
+    }
+
+    public void setAutocommit(boolean autocommit) {
+        this.autocommit = autocommit;
     }
 
     /** Whether a statement has run in it, which fixes its snapshot. */
@@ -316,6 +331,7 @@ public final class Transaction {
         atEnd.forEach(Runnable::run);
         atEnd.clear();
         uncommitted.clear();
+        journal.clear();
         open = false;
         signed = false;
         wrote = false;
