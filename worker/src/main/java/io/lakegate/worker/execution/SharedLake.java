@@ -4,6 +4,7 @@ import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
@@ -19,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public record SharedLake(
         Lake lake,
+        LakeLocks locks,
         CommitTurns turns,
         Turn writing,
         SchemaBarrier barrier,
@@ -30,11 +32,13 @@ public record SharedLake(
         JavaFunctions functions,
         Set<String> adopting) {
     public static SharedLake of(Lake lake) {
+        LakeLocks locks = new LakeLocks(lake);
         CommitTurns turns = new CommitTurns();
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
         return new SharedLake(
                 lake,
+                locks,
                 turns,
                 new Turn(),
                 barrier,

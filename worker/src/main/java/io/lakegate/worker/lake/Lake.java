@@ -143,7 +143,7 @@ public final class Lake implements AutoCloseable {
      * has invalidated the catalog file. A catalog server is not asked, since a new worker would not bring it back.
      */
     public void checkHealth() {
-        String metadata = identifier("__ducklake_metadata_" + alias()) + ".main.ducklake_metadata";
+        String metadata = identifier(metadataDatabase()) + ".main.ducklake_metadata";
         try {
             connection.execute(plan.hasCatalogFile() ? "SELECT 1 FROM " + metadata + " LIMIT 1" : "SELECT 1");
         } catch (EngineException e) {
@@ -156,6 +156,15 @@ public final class Lake implements AutoCloseable {
 
     public boolean admitsOneWriter() {
         return plan.catalogType().equals("sqlite");
+    }
+
+    public boolean hasCatalogServer() {
+        return plan.catalogType().equals("postgres");
+    }
+
+    /** The name under which DuckLake has attached the catalog. */
+    public String metadataDatabase() {
+        return "__ducklake_metadata_" + alias();
     }
 
     public Database database() {
