@@ -23,7 +23,6 @@ import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Translator.Destination;
 import java.util.List;
@@ -184,17 +183,17 @@ public final class EngineStatement implements Plan {
         try (Result result = start(parameters)) {
             count = result.count();
         }
-        finishScript();
+        List<SqlException> notices = finishScript();
         Script script = text.script();
-        boolean quiet = !script.notices().isEmpty()
+        boolean quiet = !notices.isEmpty()
                 && List.of("warning", "error").contains(engine.settings().get("client_min_messages"));
         return new Outcome.Done(
-                script.counts() ? kind.tag(count) : kind.name(), count, quiet ? List.of() : script.notices());
+                script.counts() ? kind.tag(count) : kind.name(), count, quiet ? List.of() : notices);
     }
 
     /** Runs the further statements of a definition whose first has just run. */
-    void finishScript() {
-        for (Sql step : text.script().after()) {
+    List<SqlException> finishScript() {
+        return text.script().run(step -> {
             MappedSql mapped = step.render(sql.clientText(), number -> "$" + number);
             LakeRewrites own = new LakeRewrites(
                     engine, transaction, Lexer.statements(mapped.text()).getFirst());
@@ -205,7 +204,7 @@ public final class EngineStatement implements Plan {
             } catch (EngineException e) {
                 throw EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e);
             }
-        }
+        });
     }
 
     /** Maintenance must finish and commit however few of its rows the client takes. */

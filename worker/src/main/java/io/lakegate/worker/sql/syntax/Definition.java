@@ -44,7 +44,7 @@ public sealed interface Definition {
     /** The object is "table", "view", "materialized view" or "schema". */
     record Drop(String object, List<Name> names, boolean ifExists, boolean cascade) implements Definition {}
 
-    record Alter(String object, Name name, boolean ifExists, Action action) implements Definition {}
+    record Alter(String object, Name name, boolean ifExists, List<Action> actions) implements Definition {}
 
     /** The object may also be "column". */
     record Comment(String object, Name name, @Nullable String text) implements Definition {}
@@ -52,6 +52,25 @@ public sealed interface Definition {
     record Truncate(List<Name> names) implements Definition {}
 
     sealed interface Action {
+        /** The actions of one statement are carried out in this order. */
+        enum Pass {
+            DROP,
+            TYPE,
+            ADD_COLUMN,
+            OTHER
+        }
+
+        default Pass pass() {
+            return switch (this) {
+                case DropColumn _ -> Pass.DROP;
+                case SetDefault set when set.fallback() == null -> Pass.DROP;
+                case SetNotNull set when !set.notNull() -> Pass.DROP;
+                case SetType _ -> Pass.TYPE;
+                case AddColumn _ -> Pass.ADD_COLUMN;
+                default -> Pass.OTHER;
+            };
+        }
+
         record Rename(String to) implements Action {}
 
         record RenameColumn(String column, String to) implements Action {}

@@ -174,11 +174,9 @@ public final class DefinitionParser {
         }
         boolean ifExists = in.accept("if", "exists");
         Name name = table();
-        Definition.Action action = columns.action();
-        if (in.at(",")) {
-            throw columns.unsupported("ALTER TABLE with several actions").withHint("Use a statement for each.");
-        }
-        return new Definition.Alter(object, name, ifExists, action);
+        List<Definition.Action> actions =
+                in.at("rename") || in.at("set", "schema") ? List.of(columns.action()) : in.separated(",", columns::action);
+        return new Definition.Alter(object, name, ifExists, actions);
     }
 
     private Definition comment(String object) {

@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -37,17 +38,26 @@ final class Alterations {
         declared = targets.declarations(relation);
     }
 
-    void alter(Definition.Alter alter) {
+    /** Each action is a stage, and they come in PostgreSQL's order rather than as written. */
+    static void inStages(Targets targets, Relation relation, Definition.Alter alter) {
         if (!alter.object().equals("table")) {
             Targets.requireKind(relation, alter.object());
         }
-        if (relation.kind() == Relation.Kind.VIEW && alter.action() instanceof Action.RenameColumn) {
+        alter.actions().stream()
+                .sorted(Comparator.comparing(Action::pass))
+                .forEach(action -> targets.then(
+                        targets.place(relation),
+                        (next, current) -> new Alterations(next, next.columns(), current).alter(action)));
+    }
+
+    void alter(Action action) {
+        if (relation.kind() == Relation.Kind.VIEW && action instanceof Action.RenameColumn) {
             throw unsupported("renaming a view's column").withHint("Use CREATE OR REPLACE VIEW.");
         }
-        if (!(alter.action() instanceof Action.Rename)) {
+        if (!(action instanceof Action.Rename)) {
             Targets.requireKind(relation, "table");
         }
-        switch (alter.action()) {
+        switch (action) {
             case Action.Rename rename -> rename(place.named(rename.to()));
             case Action.RenameColumn rename -> renameColumn(rename);
             case Action.AddColumn add -> addColumn(add);

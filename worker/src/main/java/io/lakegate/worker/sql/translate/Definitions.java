@@ -15,21 +15,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** Turns a definition into DuckDB's statements. Schemas, DROP, COMMENT and TRUNCATE are done here. */
 final class Definitions {
     private static final Set<String> OWN_ROLE = Set.of("current_user", "session_user", "current_role");
 
-    private final Steps steps = new Steps();
+    private final Steps steps;
     private final Catalog catalog;
     private final Targets targets;
     private final ColumnDefinitions columns;
 
-    Definitions(Context context, String alias, UnaryOperator<String> evaluator) {
-        catalog = context.typing().environment().catalog();
-        targets = new Targets(context, catalog, alias, steps);
-        columns = new ColumnDefinitions(context, evaluator);
+    Definitions(Targets targets) {
+        this.targets = targets;
+        steps = targets.steps();
+        catalog = targets.catalog();
+        columns = targets.columns();
     }
 
     Steps translate(Definition definition) {
@@ -41,7 +41,7 @@ final class Definitions {
             case Definition.Drop drop -> dropRelations(drop);
             case Definition.Alter alter ->
                 targets.existing(alter.name(), "relation", alter.ifExists())
-                        .ifPresent(relation -> new Alterations(targets, columns, relation).alter(alter));
+                        .ifPresent(relation -> Alterations.inStages(targets, relation, alter));
             case Definition.Comment comment -> comment(comment);
             case Definition.Truncate truncate ->
                 truncate.names().stream()

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The statements and notices that a definition comes to. Only the first statement may have parameters. */
 final class Steps {
@@ -16,6 +17,7 @@ final class Steps {
 
     private final List<Sql> statements = new ArrayList<>();
     private final List<SqlException> notices = new ArrayList<>();
+    private final List<Supplier<Script>> stages = new ArrayList<>();
     private boolean counts = true;
 
     void add(String template, Object... fillings) {
@@ -32,6 +34,20 @@ final class Steps {
             throw new SqlException(state, message);
         }
         notice(message.endsWith("already exists") ? state : SqlState.SUCCESSFUL_COMPLETION, message + ", skipping");
+    }
+
+    void notice(SqlException notice) {
+        notices.add(notice);
+    }
+
+    /** Stages run in order, after all of these statements. */
+    void then(Supplier<Script> stage) {
+        stages.add(stage);
+    }
+
+    /** These steps as a later stage. */
+    Script script() {
+        return new Script(statements, notices, false, stages);
     }
 
     void runsNoQuery() {
@@ -51,7 +67,7 @@ final class Steps {
     }
 
     Translation translation(Map<Integer, SqlType> parameters) {
-        Script script = new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty());
+        Script script = new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty(), stages);
         return new Translation(
                 statements.isEmpty() ? NOTHING : statements.getFirst(), Optional.empty(), parameters, script);
     }

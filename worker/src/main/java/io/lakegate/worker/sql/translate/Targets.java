@@ -4,6 +4,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -11,14 +13,56 @@ import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.DefinitionParser;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /** Finds what a definition names, or where it goes, and fails as PostgreSQL does. */
-record Targets(Context context, Catalog catalog, String alias, Steps steps) {
+record Targets(Context context, Catalog catalog, String alias, Steps steps, UnaryOperator<String> evaluator) {
+    /** For a new stage, which sees the catalog as it is now. */
+    static Targets of(Context context, String alias, UnaryOperator<String> evaluator) {
+        return new Targets(context, context.typing().environment().catalog(), alias, new Steps(), evaluator);
+    }
+
+    ColumnDefinitions columns() {
+        return new ColumnDefinitions(context, evaluator);
+    }
+
+    /** Adds a stage, which is translated once this one's statements and earlier stages have run. */
+    void then(Consumer<Targets> stage) {
+        then(context.source(), stage);
+    }
+
+    /** The stage gets the relation that is then in this place. */
+    void then(Place place, BiConsumer<Targets, Relation> stage) {
+        then(next -> stage.accept(next, next.occupant(place).orElseThrow()));
+    }
+
+    /** Adds a definition in PostgreSQL's SQL as a stage. */
+    void thenDefine(String definition) {
+        Source source = Lexer.statements(definition).getFirst();
+        then(source, next -> new Definitions(next).translate(DefinitionParser.parse(source).orElseThrow()));
+    }
+
+    private void then(Source source, Consumer<Targets> stage) {
+        steps.then(() -> {
+            Targets next = of(new Context(source, context.typing()), alias, evaluator);
+            stage.accept(next);
+            return next.steps().script();
+        });
+    }
+
+    /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
+    boolean finds(Sql query) {
+        return evaluator.apply("EXISTS (" + query.text() + ")").equals("true");
+    }
+
     Place place(Relation relation) {
         return new Place(alias, relation.schema(), relation.name());
     }

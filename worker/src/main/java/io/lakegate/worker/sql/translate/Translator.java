@@ -54,7 +54,7 @@ public final class Translator {
      */
     public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
         return tolerating(() -> DefinitionParser.parse(context.source()))
-                .map(definition -> new Definitions(context, alias, evaluator)
+                .map(definition -> new Definitions(Targets.of(context, alias, evaluator))
                         .translate(definition)
                         .translation(parameters));
     }
