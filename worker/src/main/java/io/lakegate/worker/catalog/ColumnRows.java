@@ -28,7 +28,7 @@ final class ColumnRows {
     private ColumnRows() {}
 
     private static Attribute hidden(int number, String name, BaseType type) {
-        return new Attribute(number, name, SqlType.of(type), SqlType.of(type), true, null, null);
+        return Attribute.of(number, name, SqlType.of(type), true);
     }
 
     static void attributes(Relation relation, RowList out) {

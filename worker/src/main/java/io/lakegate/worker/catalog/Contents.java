@@ -28,15 +28,15 @@ final class Contents {
     static Relation.Content of(List<StoredColumn> stored, @Nullable String viewSql, Declarations declared) {
         List<Attribute> columns =
                 stored.stream().map(column -> column.with(declared)).toList();
-        if (viewSql == null) {
-            return new Relation.Content(columns, null, List.of());
+        if (viewSql == null && !declared.traits().materialized()) {
+            return new Relation.Content(columns, null, List.of(), declared);
         }
-        List<List<String>> reads = declared.uses().isEmpty()
+        List<List<String>> reads = viewSql != null && declared.uses().isEmpty()
                 ? reads(viewSql)
                 : declared.uses().stream()
                         .map(used -> List.of(used.schema(), used.name()))
                         .toList();
-        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads);
+        return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads, declared);
     }
 
     /** Binds the view only if its columns are asked for. Each DROP ... CASCADE asks all views what they read. */
@@ -55,7 +55,7 @@ final class Contents {
             }
         };
         Relation.Content rest = of(List.of(), viewSql, declared);
-        return new Relation.Content(columns, rest.viewSql(), rest.reads());
+        return new Relation.Content(columns, rest.viewSql(), rest.reads(), declared);
     }
 
     /** The names that stand where a table can. One that turns out to be no relation's does no harm. */

@@ -36,10 +36,10 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
     static Draft of(Relation committed) {
         Map<String, String> comments = new HashMap<>();
         put(comments, "", committed.comment());
-        if (committed.kind() == Relation.Kind.TABLE) {
+        if (committed.kind().isStored()) {
             committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
         }
-        return new Draft(committed.oid(), committed.name(), committed.viewSql().orElse(null), comments);
+        return new Draft(committed.oid(), committed.name(), committed.kind().isStored() ? null : committed.content().get().viewSql(), comments);
     }
 
     /** After ALTER or COMMENT. */
@@ -74,7 +74,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
                 namespace.oid(),
                 namespace.name(),
                 name,
-                viewSql == null ? Relation.Kind.TABLE : Relation.Kind.VIEW,
+                Relation.Kind.of(viewSql != null, declared),
                 namespace.oid() == Oids.TEMPORARY_SCHEMA ? Relation.Origin.TEMPORARY : Relation.Origin.LAKE,
                 comments.get(""),
                 () -> content);

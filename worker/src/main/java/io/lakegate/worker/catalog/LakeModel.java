@@ -142,7 +142,7 @@ final class LakeModel {
                 namespace.oid(),
                 namespace.name(),
                 head.name(),
-                isView ? Relation.Kind.VIEW : Relation.Kind.TABLE,
+                Relation.Kind.of(isView, record != null && Declarations.mayChangeKind(record.text()) ? parsed(record) : Declarations.NONE),
                 Relation.Origin.LAKE,
                 comment(parts, 0),
                 content);

@@ -7,6 +7,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.types.SqlType;
@@ -51,9 +52,15 @@ record StoredColumn(
                 name,
                 known,
                 shown,
-                notNull,
+                notNull || declared.notNull() || declarations.constraints().stream().anyMatch(this::isInPrimaryKey),
                 declared.defaultText() != null ? declared.defaultText() : defaultText(shown),
-                comment != null ? comment : declared.comment());
+                comment != null ? comment : declared.comment(),
+                declared.identity());
+    }
+
+    private boolean isInPrimaryKey(Constraint constraint) {
+        return constraint.kind() == Constraint.Kind.PRIMARY_KEY
+                && constraint.parts().stream().anyMatch(part -> name.equals(part.column()));
     }
 
     /** A constant is printed as PostgreSQL prints it, and any other expression as DuckDB does. */

@@ -47,7 +47,7 @@ final class SystemRelations {
             SqlType type = SqlType.named(row[2])
                     .map(named -> named.withModifier(Integer.parseInt(row[3])))
                     .orElse(row[2].startsWith("_") ? SqlType.TEXT.array() : SqlType.TEXT);
-            columns.add(new Attribute(columns.size() + 1, row[1], type, type, row[4].equals("t"), null, null));
+            columns.add(Attribute.of(columns.size() + 1, row[1], type, row[4].equals("t")));
         }
         return new Relation.Content(List.copyOf(columns), null, List.of());
     }

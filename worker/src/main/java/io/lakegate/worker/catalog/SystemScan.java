@@ -27,8 +27,8 @@ final class SystemScan {
     private static final long FROZEN_TRANSACTION = 2;
 
     static final List<Attribute> HIDDEN = List.of(
-            new Attribute(TABLEOID, "tableoid", SqlType.of(BaseType.OID), SqlType.of(BaseType.OID), true, null, null),
-            new Attribute(XMIN, "xmin", SqlType.of(BaseType.XID), SqlType.of(BaseType.XID), true, null, null));
+            Attribute.of(TABLEOID, "tableoid", SqlType.of(BaseType.OID), true),
+            Attribute.of(XMIN, "xmin", SqlType.of(BaseType.XID), true));
 
     private SystemScan() {}
 

@@ -1,21 +1,13 @@
 package io.lakegate.worker.sql.declared;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What DuckLake cannot store of one table, view or schema.
@@ -27,35 +19,49 @@ import tools.jackson.databind.node.ObjectNode;
  * it: not at all if that is the table or view, and not for the column if it is a column.
  *
  * @param columns by name, only those with something to remember
- * @param query a view's, as the client wrote it
+ * @param query a view's or a materialized view's, as the client wrote it
  * @param uses the relations that a view's query names
  * @param comment a schema's
+ * @param constraints with the indexes, in the order of their creation
+ * @param sequence makes the relation a sequence
  */
 public record Declarations(
         Map<String, Column> columns,
         @Nullable String query,
         List<Name> uses,
-        @Nullable String comment) {
+        @Nullable String comment,
+        List<Constraint> constraints,
+        Traits traits,
+        @Nullable Sequence sequence) {
     public static final String SCHEMA = "_lakegate";
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
     public static final Declarations NONE = new Declarations(Map.of(), null, List.of(), null);
 
-    /** A reader skips keys that it does not know, so only a change of meaning needs a new version. */
-    private static final int VERSION = 1;
+    public Declarations(Map<String, Column> columns, @Nullable String query, List<Name> uses, @Nullable String comment) {
+        this(columns, query, uses, comment, List.of(), Traits.PLAIN, null);
+    }
 
-    /** DuckLake replaces the lake's alias before a dot, and its own {PLACEHOLDERS}, even inside a view's strings. */
-    private static final Pattern REPLACED = Pattern.compile("\\.|\\{(?=[A-Z])");
+    /**
+     * @param materialized whether the table holds the rows of {@link #query}
+     * @param populated false for a materialized view WITH NO DATA
+     */
+    public record Traits(boolean materialized, boolean populated, boolean unlogged, OnCommit onCommit) {
+        public static final Traits PLAIN = new Traits(false, true, false, OnCommit.PRESERVE_ROWS);
+    }
 
     /**
      * @param type null if DuckDB's type says it all
      * @param defaultText the default in PostgreSQL's SQL, as pg_get_expr shows it
      * @param comment that of a view's column
+     * @param notNull whether it is NOT NULL even if DuckDB does not say so
      */
     public record Column(
             @Nullable SqlType type,
             @Nullable String defaultText,
-            @Nullable String comment) {
-        public static final Column NONE = new Column(null, null, null);
+            @Nullable String comment,
+            Identity identity,
+            boolean notNull) {
+        public static final Column NONE = new Column(null, null, null, Identity.NONE, false);
 
         /** Defaults that DuckLake holds just as PostgreSQL shows them. */
         private static final Pattern PLAIN = Pattern.compile("\\d+|true|false|'(?!NULL')[^']*'::text");
@@ -63,7 +69,28 @@ public record Declarations(
         /** Keeps only what DuckLake's own metadata would not tell. */
         public static Column of(SqlType type, @Nullable String defaultText, @Nullable String comment) {
             boolean plain = defaultText == null || PLAIN.matcher(defaultText).matches();
-            return new Column(isLost(type) ? type : null, plain ? null : defaultText, comment);
+            return new Column(isLost(type) ? type : null, plain ? null : defaultText, comment, Identity.NONE, false);
+        }
+
+        public Column withType(SqlType other) {
+            return new Column(isLost(other) ? other : null, defaultText, comment, identity, notNull);
+        }
+
+        /** Keeps the text whatever it is, so DuckLake need not have this default. */
+        public Column withDefault(@Nullable String text) {
+            return new Column(type, text, comment, identity, notNull);
+        }
+
+        public Column withComment(@Nullable String text) {
+            return new Column(type, defaultText, text, identity, notNull);
+        }
+
+        public Column withIdentity(Identity other) {
+            return new Column(type, defaultText, comment, other, notNull);
+        }
+
+        public Column withNotNull(boolean other) {
+            return new Column(type, defaultText, comment, identity, other);
         }
 
         private static boolean isLost(SqlType type) {
@@ -95,62 +122,17 @@ public record Declarations(
 
     /** Reads a record's query, or its whole CREATE VIEW. What is no record of this version declares nothing. */
     public static Declarations parse(String viewSql) {
-        int start = viewSql.lastIndexOf(" '{\"version\":", viewSql.indexOf("\"version\":"));
-        int end = viewSql.lastIndexOf("}'");
-        if (start < 0 || end < start) {
-            return NONE;
-        }
-        try {
-            JsonNode root = JsonMapper.shared()
-                    .readTree(viewSql.substring(start + 2, end + 1).replace("''", "'"));
-            return root.path("version").asInt(0) == VERSION ? read(root) : NONE;
-        } catch (JacksonException e) {
-            return NONE;
-        }
+        return RecordFormat.parse(viewSql);
     }
 
-    private static Declarations read(JsonNode root) {
-        Map<String, Column> columns = new LinkedHashMap<>();
-        for (JsonNode column : root.path("columns")) {
-            SqlType type = SqlType.named(column.path("type").asString(""))
-                    .map(named -> named.withModifier(column.path("modifier").asInt(-1))
-                            .withDimensions(column.path("dimensions").asInt(0)))
-                    .orElse(null);
-            columns.put(
-                    column.path("name").asString(""),
-                    new Column(type, text(column, "default"), text(column, "comment")));
-        }
-        List<Name> uses = new ArrayList<>();
-        root.path("uses")
-                .forEach(used -> uses.add(new Name(
-                        used.path("schema").asString(""), used.path("name").asString(""))));
-        return new Declarations(columns, text(root, "query"), uses, text(root, "comment"));
-    }
-
-    private static @Nullable String text(JsonNode object, String key) {
-        return object.has(key) ? object.path(key).asString() : null;
+    /** A quick test of a record's query. If it fails, the record is of no sequence and no materialized view. */
+    public static boolean mayChangeKind(String viewSql) {
+        return viewSql.contains("\"materialized\":true") || viewSql.contains("\"sequence\":");
     }
 
     /** The query of the view that keeps this record. */
     public String toSql() {
-        ObjectNode root = JsonMapper.shared().createObjectNode().put("version", VERSION);
-        ArrayNode list = root.putArray("columns");
-        columns.forEach((name, column) -> {
-            ObjectNode entry = list.addObject().put("name", name);
-            Optional.ofNullable(column.type())
-                    .ifPresent(type -> entry.put("type", type.element().name())
-                            .put("modifier", type.modifier())
-                            .put("dimensions", type.dimensions()));
-            Optional.ofNullable(column.defaultText()).ifPresent(text -> entry.put("default", text));
-            Optional.ofNullable(column.comment()).ifPresent(text -> entry.put("comment", text));
-        });
-        Optional.ofNullable(query).ifPresent(text -> root.put("query", text));
-        Optional.ofNullable(comment).ifPresent(text -> root.put("comment", text));
-        uses.forEach(used ->
-                root.withArray("uses").addObject().put("schema", used.schema()).put("name", used.name()));
-        String json = REPLACED.matcher(root.toString())
-                .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
-        return "SELECT " + SqlText.literal(json) + " AS declarations";
+        return RecordFormat.toSql(this);
     }
 
     public boolean isEmpty() {
@@ -171,13 +153,66 @@ public record Declarations(
     public Declarations retaining(Predicate<String> column) {
         Map<String, Column> kept = new LinkedHashMap<>(columns);
         kept.keySet().removeIf(column.negate());
-        return new Declarations(kept, query, uses, comment);
+        return withColumns(kept);
     }
 
     public Declarations with(String name, Column column) {
         Map<String, Column> changed = new LinkedHashMap<>(columns);
         changed.put(name, column);
         changed.values().remove(Column.NONE);
-        return new Declarations(changed, query, uses, comment);
+        return withColumns(changed);
+    }
+
+    /** With columns under new names, in the constraints too. */
+    public Declarations renaming(Map<String, String> newNames) {
+        ColumnRenaming renaming = new ColumnRenaming(newNames);
+        Map<String, Column> renamed = new LinkedHashMap<>();
+        columns.forEach((name, column) -> renamed.put(renaming.name(name), column));
+        return withColumns(renamed)
+                .withConstraints(constraints.stream().map(renaming::apply).toList());
+    }
+
+    /** Without a column, and without the constraints and indexes that mention it. */
+    public Declarations dropping(String name) {
+        return with(name, Column.NONE)
+                .withConstraints(constraints.stream()
+                        .filter(constraint -> !constraint.columns().contains(name))
+                        .toList());
+    }
+
+    private Declarations withColumns(Map<String, Column> changed) {
+        return new Declarations(changed, query, uses, comment, constraints, traits, sequence);
+    }
+
+    public Declarations withQuery(@Nullable String text, List<Name> used) {
+        return new Declarations(columns, text, used, comment, constraints, traits, sequence);
+    }
+
+    public Declarations withComment(@Nullable String text) {
+        return new Declarations(columns, query, uses, text, constraints, traits, sequence);
+    }
+
+    public Declarations withConstraints(List<Constraint> changed) {
+        return new Declarations(columns, query, uses, comment, List.copyOf(changed), traits, sequence);
+    }
+
+    public Declarations withSequence(@Nullable Sequence changed) {
+        return new Declarations(columns, query, uses, comment, constraints, traits, changed);
+    }
+
+    public Declarations materialized(boolean populated) {
+        return with(new Traits(true, populated, traits.unlogged(), traits.onCommit()));
+    }
+
+    public Declarations withUnlogged(boolean unlogged) {
+        return with(new Traits(traits.materialized(), traits.populated(), unlogged, traits.onCommit()));
+    }
+
+    public Declarations withOnCommit(OnCommit onCommit) {
+        return with(new Traits(traits.materialized(), traits.populated(), traits.unlogged(), onCommit));
+    }
+
+    private Declarations with(Traits changed) {
+        return new Declarations(columns, query, uses, comment, constraints, changed, sequence);
     }
 }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.schema;
 
+import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.types.SqlType;
 import org.jspecify.annotations.Nullable;
 
@@ -18,4 +19,10 @@ public record Attribute(
         SqlType shown,
         boolean notNull,
         @Nullable String defaultText,
-        @Nullable String comment) {}
+        @Nullable String comment,
+        Identity identity) {
+    /** One with no default and no comment. */
+    public static Attribute of(int number, String name, SqlType type, boolean notNull) {
+        return new Attribute(number, name, type, type, notNull, null, null, Identity.NONE);
+    }
+}

@@ -82,7 +82,7 @@ public record Catalog(
 
     /** The relations that a view reads. */
     public List<Relation> dependencies(Relation view) {
-        if (view.kind() != Relation.Kind.VIEW) {
+        if (!view.kind().hasQuery()) {
             return List.of();
         }
         return view.content().get().reads().stream()

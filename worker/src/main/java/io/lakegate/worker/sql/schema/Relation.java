@@ -1,12 +1,15 @@
 package io.lakegate.worker.sql.schema;
 
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Declarations;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table or view.
+ * A table, view, materialized view, sequence or index.
  *
  * @param namespace the OID of its schema
  * @param schema the name of its schema
@@ -23,12 +26,40 @@ public record Relation(
         Supplier<Content> content) {
     public enum Kind {
         TABLE("r"),
-        VIEW("v");
+        VIEW("v"),
+        MATERIALIZED_VIEW("m"),
+        INDEX("i"),
+        SEQUENCE("S");
 
         private final String letter;
 
         Kind(String letter) {
             this.letter = letter;
+        }
+
+        /** What a table or view of DuckDB's stands for. */
+        public static Kind of(boolean isView, Declarations declared) {
+            if (declared.sequence() != null) {
+                return SEQUENCE;
+            }
+            if (isView) {
+                return VIEW;
+            }
+            return declared.traits().materialized() ? MATERIALIZED_VIEW : TABLE;
+        }
+
+        /** As messages call it. */
+        public String noun() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+
+        /** Whether it keeps rows, and so may have indexes. */
+        public boolean isStored() {
+            return this == TABLE || this == MATERIALIZED_VIEW;
+        }
+
+        public boolean hasQuery() {
+            return this == VIEW || this == MATERIALIZED_VIEW;
         }
 
         /** Its {@code relkind}. */
@@ -48,8 +79,24 @@ public record Relation(
      * @param columns none for a view or Delta table that cannot be read now
      * @param viewSql the query as the client wrote it if that is remembered, else as DuckDB holds it
      * @param reads the names in the view's FROM clauses, each of one to three parts
+     * @param declared its record, less what a plain DuckDB has outdated
      */
-    public record Content(List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads) {}
+    public record Content(List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads, Declarations declared) {
+        public Content(List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads) {
+            this(columns, viewSql, reads, Declarations.NONE);
+        }
+    }
+
+    public Declarations declared() {
+        return origin == Origin.SYSTEM || origin == Origin.DELTA
+                ? Declarations.NONE
+                : content.get().declared();
+    }
+
+    /** With its indexes, in the order of their creation. */
+    public List<Constraint> constraints() {
+        return kind.isStored() ? declared().constraints() : List.of();
+    }
 
     public List<Attribute> columns() {
         return content.get().columns();
@@ -66,12 +113,15 @@ public record Relation(
     }
 
     public Optional<String> viewSql() {
-        return kind == Kind.VIEW ? Optional.ofNullable(content.get().viewSql()) : Optional.empty();
+        return kind.hasQuery() ? Optional.ofNullable(content.get().viewSql()) : Optional.empty();
     }
 
     /** Its {@code relpersistence}. */
     public String persistence() {
-        return origin == Origin.TEMPORARY ? "t" : "p";
+        if (origin == Origin.TEMPORARY) {
+            return "t";
+        }
+        return kind.isStored() && declared().traits().unlogged() ? "u" : "p";
     }
 
     public long owner() {

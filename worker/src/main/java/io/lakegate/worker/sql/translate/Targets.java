@@ -17,7 +17,6 @@ import io.lakegate.worker.sql.syntax.DefinitionParser;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -226,14 +225,15 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
     /** All that must be remembered of a relation as it is now. What a plain DuckDB has outdated is gone from it. */
     Declarations declarations(Relation relation) {
         boolean view = relation.kind() == Relation.Kind.VIEW;
-        Declarations declared = view
-                ? new Declarations(
-                        Map.of(), relation.viewSql().orElse(null), names(catalog.dependencies(relation)), null)
-                : Declarations.NONE;
+        Declarations recorded = relation.declared();
+        Declarations declared = recorded.retaining(_ -> false);
+        if (relation.kind().hasQuery()) {
+            declared = declared.withQuery(relation.viewSql().orElse(null), names(catalog.dependencies(relation)));
+        }
         for (Attribute column : relation.columns()) {
+            Declarations.Column kept = recorded.column(column.name());
             declared = declared.with(
-                    column.name(),
-                    Declarations.Column.of(column.type(), column.defaultText(), view ? column.comment() : null));
+                    column.name(), kept.withType(column.type()).withComment(view ? column.comment() : null));
         }
         return declared;
     }

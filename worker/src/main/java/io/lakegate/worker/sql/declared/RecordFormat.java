@@ -1,0 +1,112 @@
+package io.lakegate.worker.sql.declared;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.declared.Declarations.Column;
+import io.lakegate.worker.sql.declared.Declarations.Name;
+import io.lakegate.worker.sql.declared.Declarations.Traits;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The stored form of {@link Declarations}: a query that selects one JSON literal. */
+final class RecordFormat {
+    /** A reader skips keys that it does not know, so only a change of meaning needs a new version. */
+    private static final int VERSION = 1;
+
+    /** DuckLake replaces the lake's alias before a dot, and its own {PLACEHOLDERS}, even inside a view's strings. */
+    private static final Pattern REPLACED = Pattern.compile("\\.|\\{(?=[A-Z])");
+
+    /** The components of {@link Constraint}, {@link Traits} and {@link Sequence} are stored under their own names. */
+    private static final JsonMapper PARTS = JsonMapper.builder()
+            .changeDefaultPropertyInclusion(included -> included.withValueInclusion(JsonInclude.Include.NON_NULL))
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .build();
+
+    private RecordFormat() {}
+
+    static Declarations parse(String viewSql) {
+        int start = viewSql.lastIndexOf(" '{\"version\":", viewSql.indexOf("\"version\":"));
+        int end = viewSql.lastIndexOf("}'");
+        if (start < 0 || end < start) {
+            return Declarations.NONE;
+        }
+        try {
+            JsonNode root = JsonMapper.shared()
+                    .readTree(viewSql.substring(start + 2, end + 1).replace("''", "'"));
+            return root.path("version").asInt(0) == VERSION ? read(root) : Declarations.NONE;
+        } catch (JacksonException e) {
+            return Declarations.NONE;
+        }
+    }
+
+    private static Declarations read(JsonNode root) {
+        Map<String, Column> columns = new LinkedHashMap<>();
+        for (JsonNode column : root.path("columns")) {
+            SqlType type = SqlType.named(column.path("type").asString(""))
+                    .map(named -> named.withModifier(column.path("modifier").asInt(-1))
+                            .withDimensions(column.path("dimensions").asInt(0)))
+                    .orElse(null);
+            columns.put(
+                    column.path("name").asString(""),
+                    new Column(type, text(column, "default"), text(column, "comment"),
+                            Identity.valueOf(column.path("identity").asString("NONE")), column.path("notNull").asBoolean(false)));
+        }
+        List<Name> uses = new ArrayList<>();
+        root.path("uses")
+                .forEach(used -> uses.add(new Name(
+                        used.path("schema").asString(""), used.path("name").asString(""))));
+        List<Constraint> constraints = new ArrayList<>();
+        root.path("constraints").forEach(entry -> constraints.add(PARTS.treeToValue(entry, Constraint.class)));
+        return new Declarations(columns, text(root, "query"), uses, text(root, "comment"), constraints,
+                root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
+                root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null);
+    }
+
+    private static @Nullable String text(JsonNode object, String key) {
+        return object.has(key) ? object.path(key).asString() : null;
+    }
+
+    static String toSql(Declarations declared) {
+        ObjectNode root = JsonMapper.shared().createObjectNode().put("version", VERSION);
+        ArrayNode list = root.putArray("columns");
+        declared.columns().forEach((name, column) -> {
+            ObjectNode entry = list.addObject().put("name", name);
+            Optional.ofNullable(column.type())
+                    .ifPresent(type -> entry.put("type", type.element().name())
+                            .put("modifier", type.modifier())
+                            .put("dimensions", type.dimensions()));
+            Optional.ofNullable(column.defaultText()).ifPresent(text -> entry.put("default", text));
+            Optional.ofNullable(column.comment()).ifPresent(text -> entry.put("comment", text));
+            if (column.identity() != Identity.NONE) {
+                entry.put("identity", column.identity().name());
+            }
+            if (column.notNull()) {
+                entry.put("notNull", true);
+            }
+        });
+        Optional.ofNullable(declared.query()).ifPresent(text -> root.put("query", text));
+        Optional.ofNullable(declared.comment()).ifPresent(text -> root.put("comment", text));
+        declared.uses().forEach(used ->
+                root.withArray("uses").addObject().put("schema", used.schema()).put("name", used.name()));
+        declared.constraints().forEach(entry -> root.withArray("constraints").add(PARTS.<JsonNode>valueToTree(entry)));
+        if (!declared.traits().equals(Traits.PLAIN)) {
+            root.set("traits", PARTS.valueToTree(declared.traits()));
+        }
+        Optional.ofNullable(declared.sequence()).ifPresent(options -> root.set("sequence", PARTS.valueToTree(options)));
+        String json = REPLACED.matcher(root.toString())
+                .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
+        return "SELECT " + SqlText.literal(json) + " AS declarations";
+    }
+}
