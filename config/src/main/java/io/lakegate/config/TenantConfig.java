@@ -42,7 +42,14 @@ public record TenantConfig(
             int dataInliningRowLimit,
             SpecVersion specVersion,
             Migrate migrate,
+            Keys keys,
             boolean movable) {}
+
+    /** Whether writes are checked against primary keys, unique constraints and unique indexes. */
+    public enum Keys {
+        ENFORCE,
+        DECLARE
+    }
 
     public enum Migrate {
         AUTO,

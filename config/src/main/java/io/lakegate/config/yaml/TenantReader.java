@@ -127,7 +127,8 @@ final class TenantReader {
                 "expire_snapshots_after",
                 "data_inlining_row_limit",
                 "spec_version",
-                "migrate");
+                "migrate",
+                "keys");
         String alias = block.text("alias").orElse(name);
         String folded = alias.toLowerCase(Locale.ROOT);
         if (TAKEN_ALIASES.contains(folded)
@@ -149,6 +150,7 @@ final class TenantReader {
                 block.value("data_inlining_row_limit", Values.atLeast(0)).orElse(0),
                 block.value("spec_version", TenantReader::specVersion).orElse(SpecVersion.SUPPORTED),
                 block.value("migrate", Values.oneOf(TenantConfig.Migrate.class)).orElse(TenantConfig.Migrate.AUTO),
+                block.value("keys", Values.oneOf(TenantConfig.Keys.class)).orElse(TenantConfig.Keys.ENFORCE),
                 movable);
     }
 

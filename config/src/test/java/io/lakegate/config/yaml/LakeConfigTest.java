@@ -69,6 +69,7 @@ class LakeConfigTest {
         assertThat(usual.checkpointInterval()).hasHours(24);
         assertThat(usual.expireSnapshotsAfter()).isNull();
         assertThat(usual.migrate()).isEqualTo(TenantConfig.Migrate.AUTO);
+        assertThat(usual.keys()).isEqualTo(TenantConfig.Keys.ENFORCE);
         assertThat(given.checkpointInterval()).isZero();
         assertThat(given.expireSnapshotsAfter()).isEqualTo(Duration.ofDays(7));
         assertThat(given.migrate()).isEqualTo(TenantConfig.Migrate.MANUAL);

@@ -51,6 +51,7 @@ public final class LakePlans {
                 scratch.toString(),
                 Objects.requireNonNullElse(tenant.workers().memoryLimit(), 0L),
                 Objects.requireNonNullElse(tenant.workers().threads(), 0),
+                tenant.lake().keys() == TenantConfig.Keys.ENFORCE,
                 upkeep(tenant));
     }
 

@@ -25,6 +25,7 @@ public record LakePlan(
         String scratchDirectory,
         long memoryLimit,
         int threads,
+        boolean enforcesKeys,
         UpkeepPlan upkeep) {
 
     /** A folder, or a URL, with a final slash. */
@@ -69,6 +70,7 @@ public record LakePlan(
         out.putInt(files.size());
         files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
         out.putCString(scratchDirectory).putLong(memoryLimit).putInt(threads);
+        out.putByte(enforcesKeys ? 1 : 0);
         upkeep.write(out);
     }
 
@@ -86,6 +88,7 @@ public record LakePlan(
                 in.readCString(),
                 in.readLong(),
                 in.readInt(),
+                in.readByte() != 0,
                 UpkeepPlan.read(in));
     }
 

@@ -23,6 +23,7 @@ class ControlMessagesTest {
             "/scratch",
             1L << 40,
             3,
+            true,
             new UpkeepPlan("meta", Duration.ofDays(7), true, "/marker"));
 
     private static <T> T sent(Consumer<WireBuffer> write, BiFunction<Character, WireReader, T> read) {
@@ -51,6 +52,7 @@ class ControlMessagesTest {
                                 "/s",
                                 0,
                                 0,
+                                false,
                                 new UpkeepPlan("main", null, false, null))),
                         new ControlRequest.ReadVersion("/file"),
                         new ControlRequest.Attach("ATTACH", true, "/socket"),

@@ -144,7 +144,7 @@ public final class SessionCatalog {
         List<String> path = Stream.concat(
                         settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)
                 .toList();
-        return new Catalog(shared.lake().tenant(), user, role, path, seen, new Lazy<>(shared.models()::sizes));
+        return new Catalog(shared.lake().tenant(), user, role, path, seen, new Lazy<>(shared.models()::sizes), shared.lake().enforcesKeys());
     }
 
     /** That of the running statement. It leaves the session's connection alone, and any thread may call it. */

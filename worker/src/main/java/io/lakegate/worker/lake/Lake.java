@@ -207,6 +207,11 @@ public final class Lake implements AutoCloseable {
         return plan.catalogType().equals("duckdb");
     }
 
+    /** False if keys are only recorded. */
+    public boolean enforcesKeys() {
+        return plan.enforcesKeys();
+    }
+
     /** The Delta tables that could be read at the last look, each with a value that changes when the table does. */
     public Map<String, ?> deltaTables() {
         DeltaCatalog catalog = delta;

@@ -12,6 +12,7 @@ import java.util.function.Supplier;
  * @param role read, write or owner
  * @param path the names in search_path, with the user's for $user, whether or not they exist
  * @param sizes by the OID of a table. They are read when first asked for
+ * @param enforcesKeys false if keys are only recorded
  */
 public record Catalog(
         String database,
@@ -19,7 +20,8 @@ public record Catalog(
         String role,
         List<String> path,
         Schemas schemas,
-        Supplier<Map<Long, Size>> sizes) {
+        Supplier<Map<Long, Size>> sizes,
+        boolean enforcesKeys) {
     public static final String TEMPORARY_SCHEMA = "pg_temp_1";
 
     /** @param rows an estimate, or -1 if there is none */
