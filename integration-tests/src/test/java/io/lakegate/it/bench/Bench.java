@@ -18,7 +18,13 @@ public final class Bench implements Callable<Integer> {
             new LoginAndQuery(),
             new TpchQueries(),
             new SlowClientMemory(),
-            new CatalogLookup());
+            new CatalogLookup(),
+            new CopyLoad(),
+            new CopyMemory(),
+            new PipelinedInserts(),
+            new ConcurrentInserts(),
+            new Upsert(),
+            new ReadAfterInserts());
 
     @Option(
             names = "--workload",

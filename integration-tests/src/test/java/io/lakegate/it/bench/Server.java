@@ -1,9 +1,18 @@
 package io.lakegate.it.bench;
 
+import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
+import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.WireClient;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -42,6 +51,35 @@ record Server(String name, Endpoint endpoint, boolean tls) {
         }
         client.login().succeeded();
         return client;
+    }
+
+    Connection jdbc() throws SQLException {
+        return endpoint.jdbc(Map.of("sslmode", tls ? "require" : "disable"));
+    }
+
+    /** Sends a CSV file this many times in one COPY, and returns the count in its tag. */
+    long copy(String table, Path file, int times) throws IOException {
+        try (WireClient client = connect()) {
+            client.send(Frontend.query("COPY " + table + " FROM STDIN (FORMAT csv)"))
+                    .readUntil(next -> next instanceof Backend.CopyInResponse || next instanceof Backend.ReadyForQuery)
+                    .succeeded();
+            for (int sent = 0; sent < times; sent++) {
+                try (InputStream csv = Files.newInputStream(file)) {
+                    for (byte[] piece = csv.readNBytes(1 << 16); piece.length > 0; piece = csv.readNBytes(1 << 16)) {
+                        client.send(Frontend.copyData(piece));
+                    }
+                }
+            }
+            String tag = client.exchange(Frontend.copyDone()).succeeded().tags().getFirst();
+            return Long.parseLong(tag.substring("COPY ".length()));
+        }
+    }
+
+    /** The only row of a query, as {@code a|b}. */
+    String row(String query) {
+        try (WireClient client = connect()) {
+            return client.query(query).lines().getFirst();
+        }
     }
 
     void execute(String sql) {

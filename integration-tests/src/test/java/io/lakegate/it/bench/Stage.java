@@ -1,14 +1,11 @@
 package io.lakegate.it.bench;
 
 import io.lakegate.config.Installation;
-import io.lakegate.it.harness.Backend;
-import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -112,6 +109,19 @@ final class Stage implements AutoCloseable {
         return qualified;
     }
 
+    /** A count that is meant for scale 1, in proportion at a smaller scale. */
+    int scaled(int count) {
+        return (int) Math.ceil(count * Math.min(1, data.scale()));
+    }
+
+    /** Makes the table anew, and returns its name there. */
+    String emptyTable(Server server, String name, String columns) {
+        String qualified = SCHEMA + "." + name;
+        server.execute("DROP TABLE IF EXISTS " + qualified);
+        server.execute("CREATE TABLE %s (%s)".formatted(qualified, columns));
+        return qualified;
+    }
+
     String schema() {
         return SCHEMA;
     }
@@ -134,20 +144,8 @@ final class Stage implements AutoCloseable {
     }
 
     private void load(Server server, String name, String qualified) throws IOException, SQLException {
-        try (InputStream csv = Files.newInputStream(data.csv(name));
-                WireClient client = server.connect()) {
-            System.err.println("Loading " + name + " into " + server.name());
-            client.query("CREATE TABLE %s (%s)".formatted(qualified, data.columns(name)))
-                    .succeeded();
-            client.send(Frontend.query("COPY " + qualified + " FROM STDIN (FORMAT csv)"))
-                    .readUntil(next -> next instanceof Backend.CopyInResponse || next instanceof Backend.ReadyForQuery)
-                    .succeeded();
-            for (byte[] piece = csv.readNBytes(1 << 16); piece.length > 0; piece = csv.readNBytes(1 << 16)) {
-                client.send(Frontend.copyData(piece));
-            }
-            Answers.expect(
-                    List.of("COPY " + data.rows(name)),
-                    client.exchange(Frontend.copyDone()).succeeded().tags());
-        }
+        System.err.println("Loading " + name + " into " + server.name());
+        server.execute("CREATE TABLE %s (%s)".formatted(qualified, data.columns(name)));
+        Answers.expect(data.rows(name), server.copy(qualified, data.csv(name), 1));
     }
 }

@@ -28,11 +28,19 @@ record Tpch(double scale) {
     }
 
     Path csv(String table) throws IOException, SQLException {
-        Path file = directory().resolve(table + ".csv");
+        return csv(table, table);
+    }
+
+    Path csvOfFirst(int rows, String table) throws IOException, SQLException {
+        return csv(table + "-" + rows, "(FROM %s LIMIT %d)".formatted(table, rows));
+    }
+
+    private Path csv(String name, String rows) throws IOException, SQLException {
+        Path file = directory().resolve(name + ".csv");
         if (!Files.exists(file)) {
             Path partial = partial(file);
             try (Connection duck = open()) {
-                Jdbc.execute(duck, "COPY %s TO %s (FORMAT csv, HEADER false)".formatted(table, quoted(partial)));
+                Jdbc.execute(duck, "COPY %s TO %s (FORMAT csv, HEADER false)".formatted(rows, quoted(partial)));
             }
             Files.move(partial, file);
         }
@@ -55,7 +63,7 @@ record Tpch(double scale) {
         }
     }
 
-    private String value(String query) throws IOException, SQLException {
+    String value(String query) throws IOException, SQLException {
         try (Connection duck = open()) {
             return Jdbc.lines(duck, query).getFirst();
         }

@@ -1,0 +1,97 @@
+package io.lakegate.it.bench;
+
+import io.lakegate.it.harness.Frontend;
+import io.lakegate.it.harness.Reply;
+import io.lakegate.it.harness.WireClient;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** A driver's batch of single-row inserts in one transaction, timed to the end of its commit. */
+final class PipelinedInserts implements Workload {
+    private static final int ROWS = 5_000;
+    private static final int WARM_UP_ROUNDS = 10;
+
+    private interface Driver {
+        /** Returns the nanoseconds that the transaction took. */
+        long insert(Events events, int rows) throws SQLException;
+    }
+
+    @Override
+    public String name() {
+        return "batch";
+    }
+
+    @Override
+    public void run(Stage stage, Report report) {
+        for (boolean keyed : List.of(false, true)) {
+            measure(stage, report, keyed, "one pipeline", PipelinedInserts::pipeline);
+            measure(stage, report, keyed, "pgjdbc's executeBatch", PipelinedInserts::executeBatch);
+        }
+    }
+
+    private static void measure(Stage stage, Report report, boolean keyed, String how, Driver driver) {
+        int rows = stage.scaled(ROWS);
+        var rounds = new Rounds<Long>();
+        for (Server server : stage.servers()) {
+            rounds.add(server.name(), () -> {
+                Events events = Events.create(stage, server, "batched", keyed);
+                long nanos = driver.insert(events, rows);
+                events.expectRows(rows);
+                return nanos;
+            });
+        }
+        rounds.run(stage.scaled(WARM_UP_ROUNDS), stage.rounds(), report);
+        Map<String, Spread> times = rounds.spreads(nanos -> nanos / 1e6);
+        String title = "%d inserts in %s, %s".formatted(rows, how, Events.describe(keyed));
+        report.table(title, "ms", times);
+        report.ratio(Goal.atMost(title + ", time over PostgreSQL's", 2, "x"), times);
+    }
+
+    /** As libpq's pipeline mode, asyncpg and pgx do it: a single Sync, with the replies read meanwhile. */
+    private static long pipeline(Events events, int rows) {
+        try (WireClient client = events.connect()) {
+            long start = System.nanoTime();
+            client.query("BEGIN").succeeded();
+            CompletableFuture<Reply> replies = CompletableFuture.supplyAsync(client::readUntilReady);
+            List<byte[]> messages = new ArrayList<>();
+            for (int id = 1; id <= rows; id++) {
+                Collections.addAll(messages, Events.bind(id), Frontend.describePortal(""), Frontend.execute(""));
+            }
+            client.send(messages.toArray(byte[][]::new)).send(Frontend.sync());
+            List<String> tags = replies.join().succeeded().tags();
+            Answers.expect(List.of("COMMIT"), client.query("COMMIT").tags());
+            long nanos = System.nanoTime() - start;
+            Answers.expect(Collections.nCopies(rows, "INSERT 0 1"), tags);
+            return nanos;
+        }
+    }
+
+    /** pgjdbc waits for the replies after every 255 statements or so. */
+    private static long executeBatch(Events events, int rows) throws SQLException {
+        try (Connection connection = events.server().jdbc();
+                PreparedStatement insert =
+                        connection.prepareStatement(events.insertion().replaceAll("\\$\\d", "?"))) {
+            connection.setAutoCommit(false);
+            long start = System.nanoTime();
+            for (long id = 1; id <= rows; id++) {
+                insert.setLong(1, id);
+                insert.setString(2, "event " + id);
+                insert.setLong(3, 2 * id);
+                insert.addBatch();
+            }
+            int[] counts = insert.executeBatch();
+            connection.commit();
+            long nanos = System.nanoTime() - start;
+            Answers.expect(
+                    Collections.nCopies(rows, 1), Arrays.stream(counts).boxed().toList());
+            return nanos;
+        }
+    }
+}
