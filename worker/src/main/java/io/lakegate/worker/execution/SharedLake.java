@@ -6,6 +6,7 @@ import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.upkeep.Checkpoint;
+import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
@@ -25,6 +26,7 @@ public record SharedLake(
         Turn writing,
         SchemaBarrier barrier,
         Checkpoint checkpoint,
+        SmallFiles smallFiles,
         LakeSchemas schemas,
         Snapshots snapshots,
         SharedCatalog catalog,
@@ -36,13 +38,16 @@ public record SharedLake(
         CommitTurns turns = new CommitTurns();
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
+        Turn writing = new Turn();
+        Checkpoint checkpoint = new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns);
         return new SharedLake(
                 lake,
                 locks,
                 turns,
-                new Turn(),
+                writing,
                 barrier,
-                new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns),
+                checkpoint,
+                new SmallFiles(lake, turns, writing, checkpoint),
                 new LakeSchemas(lake.alias()),
                 snapshots,
                 new SharedCatalog(lake, snapshots),

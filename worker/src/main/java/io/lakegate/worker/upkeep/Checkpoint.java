@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,6 +61,16 @@ public final class Checkpoint {
         running.take(connection);
         try {
             new Run(new Metadata(connection, alias, plan.metadataSchema()), author).all();
+        } finally {
+            running.release();
+        }
+    }
+
+    /** For other compaction, which would conflict with a run, and whose new files are no orphans. */
+    boolean excluding(Connection connection, BooleanSupplier work) {
+        running.take(connection);
+        try {
+            return work.getAsBoolean();
         } finally {
             running.release();
         }
@@ -186,12 +197,7 @@ public final class Checkpoint {
                 turns.commit(connection);
                 return rows;
             } catch (EngineException e) {
-                try {
-                    connection.execute("ROLLBACK");
-                } catch (EngineException alreadyEnded) {
-                    e.addSuppressed(alreadyEnded);
-                }
-                throw e;
+                throw metadata.rolledBack(e);
             }
         }
 

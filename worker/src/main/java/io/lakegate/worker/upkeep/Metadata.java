@@ -4,11 +4,14 @@ import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a lake's settings and the tables of its catalog. */
 record Metadata(Connection connection, String alias, String schema) {
@@ -19,6 +22,28 @@ record Metadata(Connection connection, String alias, String schema) {
 
     String table(String name) {
         return "%s.%s.ducklake_%s".formatted(identifier(database()), identifier(schema), name);
+    }
+
+    /** Puts a table's whole name in place of each {@code {name}} in SQL of our own. */
+    String withTables(String sql) {
+        return Pattern.compile("\\{(\\w+)}")
+                .matcher(sql)
+                .replaceAll(name -> Matcher.quoteReplacement(table(name.group(1))));
+    }
+
+    boolean isReadOnly() {
+        return value("SELECT 1 FROM duckdb_databases() WHERE readonly AND database_name = " + lake())
+                .isPresent();
+    }
+
+    /** Ends the transaction in which this failure came, unless the failure has ended it. */
+    EngineException rolledBack(EngineException failure) {
+        try {
+            connection.execute("ROLLBACK");
+        } catch (EngineException alreadyEnded) {
+            failure.addSuppressed(alreadyEnded);
+        }
+        return failure;
     }
 
     /** The lake, as the first argument of DuckLake's functions. */

@@ -1,0 +1,202 @@
+package io.lakegate.worker.upkeep;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.write.CommitTurns;
+import io.lakegate.worker.write.Turn;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Merges the files of small commits in the background. It looks at the catalog only after this worker has committed,
+ * and only at the tables that have gained files since its last look.
+ *
+ * <p>Merging drops no cached schema, so it needs no schema barrier. If two workers merge one table, DuckLake fails the
+ * later commit, and that worker finds nothing left at its next look.
+ */
+public final class SmallFiles implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SmallFiles.class);
+    private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
+
+    /** With this many files, a table's readers lose more than an overtaken transaction does. */
+    private static final int URGENT_FILES = 16 * Tier.FILES_WORTH_A_MERGE;
+
+    /**
+     * A table to look at.
+     *
+     * @param overtaken an insert has committed since this moment. An older transaction cannot delete from the table
+     *     anyway, so a merge need not wait for it
+     * @param pause how long to leave the table alone if the next attempt fails too
+     */
+    private record Pending(long overtaken, long notBefore, Duration pause) {
+        Pending postponed() {
+            Duration longer = pause.multipliedBy(2);
+            return new Pending(
+                    overtaken,
+                    System.nanoTime() + pause.toNanos(),
+                    longer.compareTo(LONGEST_PAUSE) < 0 ? longer : LONGEST_PAUSE);
+        }
+    }
+
+    private final Lake lake;
+    private final CommitTurns turns;
+    private final Turn writing;
+    private final Checkpoint checkpoint;
+    private final Writers writers = new Writers();
+    private final Map<Long, Pending> pending = new HashMap<>();
+    private final Instant started = Instant.now();
+    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().name("small-files").daemon().factory());
+    private volatile @Nullable Connection running;
+    private long seenCommits;
+    private long seenSnapshot = -1;
+    private long lastLook = System.nanoTime();
+
+    /** @param writing the turn of whole transactions, on a catalog that admits one writer */
+    public SmallFiles(Lake lake, CommitTurns turns, Turn writing, Checkpoint checkpoint) {
+        this.lake = lake;
+        this.turns = turns;
+        this.writing = writing;
+        this.checkpoint = checkpoint;
+        long millis = LOOK_INTERVAL.toMillis();
+        Future<?> _ = thread.scheduleWithFixedDelay(this::pass, millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    /** Call it before a transaction that may write begins, and run what it returns when that has ended. */
+    public Runnable admit() {
+        return writers.admit();
+    }
+
+    private void pass() {
+        long commits = turns.count();
+        if (commits == seenCommits && ready().isEmpty()) {
+            return;
+        }
+        seenCommits = commits;
+        try (Connection connection = lake.database().connect()) {
+            running = connection;
+            Metadata metadata =
+                    new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
+            if (!thread.isShutdown() && !metadata.isReadOnly()) {
+                findTouchedTables(metadata);
+                mergeReadyTables(metadata);
+            }
+        } catch (RuntimeException e) {
+            pending.replaceAll((_, table) -> table.postponed());
+            report("any table", e);
+        } finally {
+            running = null;
+        }
+    }
+
+    private void findTouchedTables(Metadata metadata) {
+        long previousLook = lastLook;
+        lastLook = System.nanoTime();
+        if (seenSnapshot < 0) {
+            seenSnapshot = Long.parseLong(
+                    metadata.value("SELECT max(snapshot_id) FROM %s WHERE snapshot_time::TIMESTAMPTZ < %s"
+                                    .formatted(metadata.table("snapshot"), Metadata.timestamp(started)))
+                            .orElse("0"));
+        }
+        for (List<String> row :
+                metadata.rows("SELECT table_id, max(begin_snapshot) FROM %s WHERE begin_snapshot > %d GROUP BY table_id"
+                        .formatted(metadata.table("data_file"), seenSnapshot))) {
+            seenSnapshot = Math.max(seenSnapshot, Long.parseLong(row.getLast()));
+            pending.merge(
+                    Long.parseLong(row.getFirst()),
+                    new Pending(previousLook, lastLook, LOOK_INTERVAL),
+                    (old, _) -> new Pending(previousLook, old.notBefore(), old.pause()));
+        }
+    }
+
+    private Map<Long, Pending> ready() {
+        Map<Long, Pending> ready = new HashMap<>(pending);
+        ready.values().removeIf(table -> System.nanoTime() - table.notBefore() < 0);
+        return ready;
+    }
+
+    private void mergeReadyTables(Metadata metadata) {
+        Map<Long, Pending> ready = ready();
+        if (ready.isEmpty()) {
+            return;
+        }
+        Set<Long> failed = new HashSet<>();
+        for (Tier tier : Tier.due(metadata, ready.keySet())) {
+            Pending table = ready.get(tier.tableId());
+            if (table != null && !failed.contains(tier.tableId()) && !attempt(metadata, tier, table.overtaken())) {
+                failed.add(tier.tableId());
+                pending.put(tier.tableId(), table.postponed());
+            }
+        }
+        pending.keySet().removeIf(id -> ready.containsKey(id) && !failed.contains(id));
+    }
+
+    private boolean attempt(Metadata metadata, Tier tier, long overtaken) {
+        Connection connection = metadata.connection();
+        try {
+            return checkpoint.excluding(connection, () -> {
+                Optional<Turn> alone = Optional.of(writing).filter(_ -> lake.admitsOneWriter());
+                alone.ifPresent(turn -> turn.take(connection));
+                try {
+                    return merge(metadata, tier, overtaken);
+                } finally {
+                    alone.ifPresent(Turn::release);
+                }
+            });
+        } catch (EngineException e) {
+            report(tier.schema() + "." + tier.table(), e);
+            return false;
+        }
+    }
+
+    private boolean merge(Metadata metadata, Tier tier, long overtaken) {
+        Connection connection = metadata.connection();
+        connection.execute("BEGIN");
+        try {
+            connection.execute(
+                    "CALL ducklake_set_commit_message(%s, 'lakegate', 'merge small files')".formatted(metadata.lake()));
+            metadata.rows(tier.merging(metadata));
+            if (writers.inGap(overtaken, () -> turns.commit(connection))) {
+                return true;
+            }
+            if (tier.tableFiles() >= URGENT_FILES) {
+                turns.commit(connection);
+                return true;
+            }
+            connection.execute("ROLLBACK");
+            return false;
+        } catch (EngineException e) {
+            throw metadata.rolledBack(e);
+        }
+    }
+
+    private void report(String table, RuntimeException failure) {
+        if (thread.isShutdown() || String.valueOf(failure.getMessage()).contains("Transaction conflict")) {
+            LOG.debug("A merge of {} gave way", table, failure);
+        } else {
+            LOG.warn("cannot merge the small files of {}: {}", table, failure.getMessage());
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.shutdown();
+        Optional.ofNullable(running).ifPresent(Connection::interrupt);
+        thread.close();
+    }
+}

@@ -1,0 +1,84 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * A table's files within one range of sizes. Only files of like size are merged, and only many at a time, so a row is
+ * written again a few times in all, however large the table grows.
+ *
+ * @param level 0 for the smallest files. The bound of each level is eight times that of the one before
+ * @param tableFiles how many files the table has to merge, in all its tiers
+ */
+record Tier(long tableId, String schema, String table, int level, long tableFiles) {
+    /** A table with fewer files to merge is left as it was written. */
+    static final int FILES_WORTH_A_MERGE = 64;
+
+    private static final long FIRST_BOUND = 64 << 10;
+    private static final int GROWTH = 8;
+
+    /**
+     * DuckLake joins only files that have no deletes, and have the same partition and version of the table's columns.
+     * It heeds auto_compact too, but as it was at the attach, and another worker may have set it since.
+     */
+    private static final String DUE = """
+            WITH files AS (
+                SELECT table_id, partition_id,
+                    (file_size_bytes >= %2$d)::INT + (file_size_bytes >= %3$d)::INT AS level,
+                    (SELECT list(partition_value ORDER BY partition_key_index) FROM {file_partition_value} p
+                        WHERE p.table_id IN (%1$s) AND p.data_file_id = f.data_file_id) AS part,
+                    (SELECT max(v.begin_snapshot) FROM {schema_versions} v
+                        WHERE v.table_id = f.table_id AND v.begin_snapshot <= f.begin_snapshot) AS version
+                FROM {data_file} f
+                WHERE table_id IN (%1$s) AND end_snapshot IS NULL AND file_size_bytes < %4$d
+                    AND data_file_id NOT IN (SELECT data_file_id FROM {delete_file} WHERE table_id IN (%1$s))),
+            alike AS (
+                SELECT table_id, level, count(*) AS files FROM files
+                GROUP BY table_id, level, partition_id, part, version HAVING count(*) >= %5$d)
+            SELECT table_id, schema_name, table_name, level, sum(sum(files)) OVER (PARTITION BY table_id) AS total
+            FROM alike JOIN {table} t USING (table_id) JOIN {schema} s USING (schema_id)
+            WHERE t.end_snapshot IS NULL AND s.end_snapshot IS NULL AND 'true' = coalesce((
+                SELECT arg_max(value, coalesce(scope, '')) FROM {metadata}
+                WHERE key = 'auto_compact' AND (scope IS NULL OR (scope = 'schema' AND scope_id = s.schema_id)
+                    OR (scope = 'table' AND scope_id = t.table_id))), 'true')
+            GROUP BY table_id, schema_name, table_name, level
+            QUALIFY total >= %6$d
+            ORDER BY table_id, level""";
+
+    /** The tiers of these tables that should be merged now. */
+    static List<Tier> due(Metadata metadata, Collection<Long> tableIds) {
+        String query = DUE.formatted(
+                tableIds.stream().map(String::valueOf).collect(joining(", ")),
+                bound(0),
+                bound(1),
+                bound(2),
+                GROWTH,
+                FILES_WORTH_A_MERGE);
+        return metadata.rows(metadata.withTables(query)).stream()
+                .map(row -> new Tier(
+                        Long.parseLong(row.get(0)),
+                        row.get(1),
+                        row.get(2),
+                        Integer.parseInt(row.get(3)),
+                        Long.parseLong(row.get(4))))
+                .toList();
+    }
+
+    private static long bound(int level) {
+        return level == 0 ? FIRST_BOUND : GROWTH * bound(level - 1);
+    }
+
+    /** The call that merges it. */
+    String merging(Metadata metadata) {
+        return "FROM ducklake_merge_adjacent_files(%s, %s, schema => %s, min_file_size => %d, max_file_size => %d)"
+                .formatted(
+                        metadata.lake(),
+                        literal(table),
+                        literal(schema),
+                        level == 0 ? 0 : bound(level - 1),
+                        bound(level));
+    }
+}
