@@ -54,9 +54,11 @@
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=UTC</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <runOrder>alphabetical</runOrder>
           <trimStackTrace>true</trimStackTrace>
           <systemPropertyVariables>
             <lakegate.checkout>${maven.multiModuleProjectDirectory}</lakegate.checkout>
+            <lakegate.test.quick-start>true</lakegate.test.quick-start>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
         </configuration>
@@ -71,4 +73,25 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- What repays its cost only over many classes. Each JVM has servers of its own, and runs one class at a time. -->
+    <profile>
+      <id>whole-suite</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <forkCount>2</forkCount>
+              <systemPropertyVariables>
+                <lakegate.test.fork>fork-${surefire.forkNumber}</lakegate.test.fork>
+                <lakegate.test.warm-up>true</lakegate.test.warm-up>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

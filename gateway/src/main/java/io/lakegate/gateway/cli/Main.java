@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
             MigrateCommand.class,
             PasswordCommand.class,
             ExtensionsCommand.class,
+            WarmUpCommand.class,
             VersionCommand.class,
             HelpCommand.class
         })

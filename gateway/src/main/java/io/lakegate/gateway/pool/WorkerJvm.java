@@ -3,6 +3,7 @@ package io.lakegate.gateway.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.config.Installation;
+import io.lakegate.gateway.startup.ClassArchive;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -21,6 +23,7 @@ import org.slf4j.event.Level;
 /** A process that runs the worker's jar on the gateway's own JDK. What it prints goes into the gateway's log. */
 final class WorkerJvm {
     private static final String JAR_PROPERTY = "lakegate.worker.jar";
+    private static final String OPTIONS_VARIABLE = "LAKEGATE_WORKER_JAVA_OPTIONS";
     private static final Logger LOG = LoggerFactory.getLogger("worker");
     private static final Pattern LOG_LINE = Pattern.compile("(ERROR|WARN|INFO|DEBUG|TRACE) (.*)");
 
@@ -76,7 +79,11 @@ final class WorkerJvm {
         List<String> command = new ArrayList<>(IGNORING_INTERRUPT);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
+        command.addAll(ClassArchive.WORKER.flags());
         command.addAll(flags);
+        Stream.of(System.getenv().getOrDefault(OPTIONS_VARIABLE, "").split("\\s+"))
+                .filter(option -> !option.isEmpty())
+                .forEach(command::add);
         command.add("-D" + Installation.CACHE_PROPERTY + "="
                 + Installation.cacheDirectory().toAbsolutePath());
         command.addAll(List.of("-jar", jar.toString()));

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
 /**
@@ -21,8 +22,14 @@ import org.awaitility.core.ConditionTimeoutException;
  */
 public final class Gateway implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final List<String> JAVA_OPTIONS = List.of("LAKEGATE_JAVA_OPTIONS", "LAKEGATE_WORKER_JAVA_OPTIONS");
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    static {
+        // The default of ten seconds is too near what a start takes while other tests keep the cores busy.
+        Awaitility.setDefaultTimeout(PATIENCE);
+    }
 
     private final Path directory = Scratch.directory();
     private final int port = Scratch.port();
@@ -30,7 +37,12 @@ public final class Gateway implements AutoCloseable {
     private final Map<String, String> environment = new HashMap<>();
     private Process process;
 
-    private Gateway() {}
+    private Gateway() {
+        // In a short life, the optimizing compiler takes half of a JVM's processor time. bin/bench leaves this unset.
+        if (Boolean.getBoolean("lakegate.test.quick-start")) {
+            JAVA_OPTIONS.forEach(variable -> env(variable, "-XX:TieredStopAtLevel=1"));
+        }
+    }
 
     /** Starts a gateway and waits until it is ready. Relative paths in the YAML start from {@link #directory}. */
     public static Gateway start(String yaml) {
@@ -55,6 +67,12 @@ public final class Gateway implements AutoCloseable {
 
     public Gateway env(String name, String value) {
         environment.put(name, value);
+        return this;
+    }
+
+    /** Has its JVMs compile as they do for users, which repays a long life or heavy work. */
+    public Gateway optimized() {
+        JAVA_OPTIONS.forEach(environment::remove);
         return this;
     }
 

@@ -15,11 +15,28 @@ public final class Product {
 
     private static boolean extensionsInstalled;
 
+    private static boolean warm;
+
     private Product() {}
 
     /** {@code bin/lakegate} with these arguments. */
     public static Command command(String... arguments) {
-        return Command.of(HOME.resolve("bin/lakegate").toString()).arguments(arguments);
+        if (Boolean.getBoolean("lakegate.test.warm-up")) {
+            warmUp();
+        }
+        return launcher().arguments(arguments);
+    }
+
+    /** Makes the installation's class archives, once in a run. It costs more than a single class would gain. */
+    public static synchronized void warmUp() {
+        if (!warm) {
+            launcher().arguments("warm-up").run().succeeded();
+            warm = true;
+        }
+    }
+
+    private static Command launcher() {
+        return Command.of(HOME.resolve("bin/lakegate").toString());
     }
 
     /** Fills the user's extension cache, once in a run. */

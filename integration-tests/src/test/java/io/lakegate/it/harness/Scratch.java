@@ -10,9 +10,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Folders, files, ports and names that belong to this run alone. */
 public final class Scratch {
+    /** The two JVMs of a run keep to separate ranges, since a port is also free while its gateway restarts. */
+    private static final int LOWEST_PORT = "fork-2".equals(System.getProperty("lakegate.test.fork")) ? 24_000 : 16_000;
+
     // Below the ephemeral range, so that no outgoing connection takes a port between our probe and the server's bind.
     private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(ThreadLocalRandom.current().nextInt(16_000, 31_000));
+            new AtomicInteger(LOWEST_PORT + ThreadLocalRandom.current().nextInt(7_000));
     private static final AtomicInteger NEXT_NAME = new AtomicInteger();
 
     private Scratch() {}

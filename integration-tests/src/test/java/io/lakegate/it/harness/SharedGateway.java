@@ -13,7 +13,9 @@ public final class SharedGateway {
 
     public static synchronized Gateway get() {
         if (gateway == null) {
-            gateway = Gateway.start(configuration(Postgres.shared().freshDatabase()));
+            gateway = Gateway.configured(configuration(Postgres.shared().freshDatabase()))
+                    .optimized()
+                    .start();
             Cleanup.atExit(gateway::close);
         }
         return gateway;
