@@ -7,7 +7,6 @@ import java.util.List;
  * The options of a COPY statement, validated, and with the defaults of its format filled in.
  *
  * @param forceQuoteAll whether FORCE_QUOTE was given {@code *}
- * @param encoding of the data; in each one that is accepted, a byte under 128 is always its ASCII character
  */
 public record CopyOptions(
         DataFormat format,

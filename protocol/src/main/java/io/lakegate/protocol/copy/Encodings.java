@@ -10,6 +10,15 @@ import java.util.Locale;
 final class Encodings {
     private Encodings() {}
 
+    /** Whether the byte after this one is part of the same character, even if it looks like a backslash or a quote. */
+    static boolean startsPair(Charset encoding, int first) {
+        return switch (encoding.name()) {
+            case "windows-31j" -> first > 0x80 && (first < 0xa0 || first >= 0xe0);
+            case "Big5", "GBK", "GB18030", "x-windows-949", "x-Johab" -> first > 0x80;
+            default -> false;
+        };
+    }
+
     static Charset named(String name) {
         String key = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "").replace("windows", "win");
         return switch (key) {
@@ -42,27 +51,22 @@ final class Encodings {
                     "win1257",
                     "win1258",
                     "win874" -> Charset.forName("windows-" + key.substring(3));
-            case "win866" -> Charset.forName("IBM866");
+            case "win866", "alt" -> Charset.forName("IBM866");
+            case "win" -> named("win1251");
+            case "abc", "tcvn", "tcvn5712", "vscii" -> named("win1258");
             case "koi8", "koi8r" -> Charset.forName("KOI8-R");
             case "koi8u" -> Charset.forName("KOI8-U");
             case "eucjp" -> Charset.forName("EUC-JP");
             case "euckr" -> Charset.forName("EUC-KR");
             case "euccn" -> Charset.forName("GB2312");
             case "euctw" -> Charset.forName("x-EUC-TW");
-            case "sjis",
-                    "shiftjis",
-                    "shiftjis2004",
-                    "big5",
-                    "gbk",
-                    "gb18030",
-                    "uhc",
-                    "johab",
-                    "latin6",
-                    "latin8",
-                    "iso885910",
-                    "iso885914",
-                    "eucjis2004",
-                    "muleinternal" ->
+            case "sjis", "shiftjis", "mskanji", "win932" -> Charset.forName("windows-31j");
+            case "big5", "win950" -> Charset.forName("Big5");
+            case "gbk", "win936" -> Charset.forName("GBK");
+            case "gb18030" -> Charset.forName("GB18030");
+            case "uhc", "win949" -> Charset.forName("x-windows-949");
+            case "johab" -> Charset.forName("x-Johab");
+            case "shiftjis2004", "latin6", "latin8", "iso885910", "iso885914", "eucjis2004", "muleinternal" ->
                 throw new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED,
                                 "COPY does not support the encoding \"%s\"".formatted(name))

@@ -1,7 +1,6 @@
 package io.lakegate.protocol.copy;
 
 import io.lakegate.protocol.SqlException;
-import java.util.Arrays;
 
 /**
  * Finds where a line of text or CSV ends. It keeps its place in a line that has not all arrived, so each byte is looked
@@ -26,6 +25,7 @@ final class LineScanner {
     private final byte quote;
     private final byte escape;
     private final boolean[] special = new boolean[256];
+    private final boolean[] startsPair = new boolean[256];
     private Ending ending = Ending.UNKNOWN;
 
     private int scanned;
@@ -38,7 +38,10 @@ final class LineScanner {
         csv = options.format() == CopyOptions.DataFormat.CSV;
         quote = csv ? options.quote() : (byte) '\\';
         escape = csv ? options.escape() : (byte) '\\';
-        Arrays.fill(special, 128, 256, true);
+        for (int c = 128; c < 256; c++) {
+            special[c] = true;
+            startsPair[c] = Encodings.startsPair(options.encoding(), c);
+        }
         for (int c : new int[] {0, '\r', '\n', '\\', quote, escape}) {
             special[c] = true;
         }
@@ -89,6 +92,7 @@ final class LineScanner {
             int following = at + 1 < limit ? bytes[at + 1] : 0;
             if (c <= 0) {
                 needsCheck = true;
+                at += startsPair[c & 0xff] && at + 1 < limit ? 1 : 0;
             } else if (c == '\r' || c == '\n') {
                 if (!inQuotes) {
                     scanned += c == '\n' ? lineFeed() : carriageReturn(following);
@@ -99,7 +103,7 @@ final class LineScanner {
                 return Outcome.LAST_LINE;
             } else if (at + 1 < limit && escapes(c, following)) {
                 needsCheck |= following <= 0;
-                at++;
+                at += startsPair[following & 0xff] && at + 2 < limit ? 2 : 1;
             } else if (c == quote) {
                 inQuotes = csv && !inQuotes;
             }

@@ -33,13 +33,14 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
 
     /** Returns the number of rows. */
     static long load(SessionEngine engine, Transaction transaction, Command.CopyIn copy, Consumer<CopyLoader> feed) {
-        return into(copy.table(), transaction, connection -> {
-            CopyDestination table = CopyDestination.find(engine, transaction, copy.table());
+        return into(copy.table().name(), transaction, connection -> {
+            CopyDestination table =
+                    CopyDestination.find(engine, transaction, copy.table().name());
             try (CopyLoader loader = CopyLoader.open(
                     connection,
                     table.sql(),
-                    copy.table().getLast(),
-                    copy.columns(),
+                    copy.table().name().getLast(),
+                    copy.table().columns(),
                     table.declared(),
                     copy.options(),
                     engine.settings().style())) {

@@ -23,6 +23,7 @@ public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientL
         new Placeholders(copy.query().source()).requireNone();
         CopyOptions options = copy.options();
         try (EngineStatement query = EngineStatement.describe(engine, transaction, copy.query(), List.of())) {
+            CopyChecks.requireExportable(transaction, copy.table(), options.forceQuote());
             List<String> names =
                     query.columns().orElseThrow().stream().map(Column::name).toList();
             try (ResultRows rows = query.stream(

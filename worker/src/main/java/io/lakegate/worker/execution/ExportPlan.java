@@ -44,6 +44,7 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
                 copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
         try (EngineStatement query =
                 EngineStatement.describe(engine, transaction, copy.query(), List.of(), destination)) {
+            CopyChecks.requireExportable(transaction, copy.table(), List.of());
             if (FilePlaces.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));
             }

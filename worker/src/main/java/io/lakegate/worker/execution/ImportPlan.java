@@ -45,10 +45,12 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
     }
 
     private long byDuckDb(String path, String options) {
-        String columns = copy.columns().stream().map(SqlText::identifier).collect(joining(", "));
-        return CopyInPlan.into(copy.table(), transaction, connection -> {
-            String table =
-                    CopyDestination.find(engine, transaction, copy.table()).sql();
+        String columns =
+                copy.table().columns().stream().map(SqlText::identifier).collect(joining(", "));
+        return CopyInPlan.into(copy.table().name(), transaction, connection -> {
+            String table = CopyDestination.find(
+                            engine, transaction, copy.table().name())
+                    .sql();
             String sql = "COPY %s %s FROM %s (%s)"
                     .formatted(table, columns.isEmpty() ? "" : "(" + columns + ")", literal(path), options);
             try (Prepared statement = connection.prepare(sql);
@@ -78,12 +80,11 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
     private long load(Path file, CopyOptions options) throws IOException {
         try (InputStream raw = Files.newInputStream(file);
                 InputStream in = copy.path().endsWith(".gz") ? new GZIPInputStream(raw) : raw) {
-            return CopyInPlan.load(
-                    engine, transaction, new Command.CopyIn(copy.table(), copy.columns(), options), loader -> {
-                        for (byte[] piece = next(in); piece.length > 0; piece = next(in)) {
-                            loader.accept(ByteBuffer.wrap(piece));
-                        }
-                    });
+            return CopyInPlan.load(engine, transaction, new Command.CopyIn(copy.table(), options), loader -> {
+                for (byte[] piece = next(in); piece.length > 0; piece = next(in)) {
+                    loader.accept(ByteBuffer.wrap(piece));
+                }
+            });
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }

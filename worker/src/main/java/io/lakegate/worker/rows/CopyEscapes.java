@@ -99,14 +99,15 @@ final class CopyEscapes {
 
     private int rewrite(byte[] out, int start, int end) {
         boolean needed = csv && needsQuotesAsAWhole(out, start, end);
-        int last = foreignBits == 0 ? end : transcode(out, start, end);
-        for (int i = start; i < last && !needed; i++) {
+        for (int i = start; i < end && !needed; i++) {
             needed = special[out[i] & 0xFF];
         }
-        if (!needed) {
-            return last;
+        int last = end;
+        if (needed) {
+            last = csv ? quote(out, start, end) : escape(out, start, end);
         }
-        return csv ? quote(out, start, last) : escape(out, start, last);
+        // Not earlier: in some encodings, the second byte of a character can look like a backslash.
+        return foreignBits == 0 ? last : transcode(out, start, last);
     }
 
     private boolean needsQuotesAsAWhole(byte[] out, int start, int end) {

@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
+import java.util.Collections;
 import java.util.List;
 
 /** What COPY's options say about the output: how each column is framed, and what goes before and after the rows. */
@@ -21,6 +22,10 @@ final class CopyLayout {
         for (String name : options.forceQuote()) {
             if (!names.contains(name)) {
                 throw new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(name));
+            }
+            if (Collections.frequency(options.forceQuote(), name) > 1) {
+                throw new SqlException(
+                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
             }
         }
         this.options = options;

@@ -11,13 +11,13 @@ public sealed interface Command {
     /** A statement for DuckDB. */
     record Engine(Source source, StatementKind kind) implements Command {}
 
-    record CopyIn(List<String> table, List<String> columns, CopyOptions options) implements Command {}
+    record CopyIn(CopyTable table, CopyOptions options) implements Command {}
 
-    record CopyOut(Engine query, CopyOptions options) implements Command {}
+    record CopyOut(Engine query, @Nullable CopyTable table, CopyOptions options) implements Command {}
 
-    record CopyFromFile(List<String> table, List<String> columns, String path, FileFormat format) implements Command {}
+    record CopyFromFile(CopyTable table, String path, FileFormat format) implements Command {}
 
-    record CopyToFile(Engine query, String path, FileFormat format) implements Command {}
+    record CopyToFile(Engine query, @Nullable CopyTable table, String path, FileFormat format) implements Command {}
 
     /** CALL of a procedure in the schema lakegate. */
     record Call(String procedure, List<Argument> arguments) implements Command {}

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** COPY, with its options in parentheses or as the bare words that older clients send. */
 final class CopySyntax {
@@ -24,7 +25,7 @@ final class CopySyntax {
         if (in.at("(")) {
             Command.Engine query = query(in);
             in.expect("to");
-            return copyTo(query, in, options);
+            return copyTo(query, null, in, options);
         }
         if (in.at("from", "database")) {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for COPY FROM DATABASE");
@@ -35,21 +36,34 @@ final class CopySyntax {
         List<String> table = in.qualifiedName();
         List<String> columns = in.at("(") ? in.nameList() : List.of();
         if (in.accept("from")) {
-            return fileAndOptions(in, options, true)
-                    .<Command>map(
-                            path -> new Command.CopyFromFile(table, columns, path, FileFormat.of(path, options, true)))
-                    .orElseGet(() -> new Command.CopyIn(table, columns, CopyOptions.of(options, true)));
+            Optional<String> file = fileAndOptions(in, options, true);
+            if (in.at("where")) {
+                throw Commands.unsupported("copy from with where");
+            }
+            CopyTable target = new CopyTable(table, columns, in.accept("where") ? condition(in) : null);
+            return file.<Command>map(path -> new Command.CopyFromFile(target, path, FileFormat.of(path, options, true)))
+                    .orElseGet(() -> new Command.CopyIn(target, CopyOptions.of(options, true)));
         }
         in.expect("to");
         String query =
                 "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(table, "."));
-        return copyTo(Commands.engine(Lexer.statements(query).getFirst()), in, options);
+        return copyTo(
+                Commands.engine(Lexer.statements(query).getFirst()), new CopyTable(table, columns, null), in, options);
     }
 
-    private static Command copyTo(Command.Engine query, TokenCursor in, List<CopyOption> options) {
-        return fileAndOptions(in, options, false)
-                .<Command>map(path -> new Command.CopyToFile(query, path, FileFormat.of(path, options, false)))
-                .orElseGet(() -> new Command.CopyOut(query, CopyOptions.of(options, false)));
+    private static Source condition(TokenCursor in) {
+        int start = in.index();
+        do {
+            in.skip();
+        } while (!in.atEnd());
+        return in.source().slice(start, in.index());
+    }
+
+    private static Command copyTo(
+            Command.Engine query, @Nullable CopyTable table, TokenCursor in, List<CopyOption> options) {
+        return fileAndOptions(in, options, table != null)
+                .<Command>map(path -> new Command.CopyToFile(query, table, path, FileFormat.of(path, options, false)))
+                .orElseGet(() -> new Command.CopyOut(query, table, CopyOptions.of(options, false)));
     }
 
     private static String quoted(List<String> names, String separator) {
@@ -58,7 +72,7 @@ final class CopySyntax {
 
     private static Command.Engine query(TokenCursor in) {
         int open = in.index();
-        if (in.peek(1).is(")")) {
+        if (in.peek(1).is(")") || in.peek(1).is("create") || in.peek(1).is("drop")) {
             throw in.source().syntaxError(in.peek(1));
         }
         in.skip();
@@ -71,7 +85,7 @@ final class CopySyntax {
     }
 
     /** Adds to the options, and returns the file's path unless the other end is the client. */
-    private static Optional<String> fileAndOptions(TokenCursor in, List<CopyOption> options, boolean from) {
+    private static Optional<String> fileAndOptions(TokenCursor in, List<CopyOption> options, boolean ofTable) {
         if (in.at("program")) {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "COPY cannot use the server's programs")
                     .withHint("Use COPY with STDIN or STDOUT, as psql's \\copy does.");
@@ -82,7 +96,7 @@ final class CopySyntax {
         if (path.isEmpty() && !in.acceptWord(Set.of("stdin", "stdout"))) {
             throw in.syntaxError();
         }
-        if (in.accept("using", "delimiters") || in.accept("delimiters")) {
+        if (ofTable && (in.accept("using", "delimiters") || in.accept("delimiters"))) {
             options.add(new CopyOption("delimiter", in.expect(Token.Kind.STRING).value(), null));
         }
         in.accept("with");
@@ -94,16 +108,20 @@ final class CopySyntax {
                 options.add(bareOption(in));
             }
         }
-        if (from && in.at("where")) {
-            throw Commands.unsupported("copy from with where");
-        }
         return path;
     }
 
     private static CopyOption option(TokenCursor in) {
         String name = in.name();
-        if (in.at("(")) {
-            return new CopyOption(name, null, in.nameList());
+        if (in.accept("(")) {
+            List<String> columns = in.separated(
+                    ",", () -> in.peek().kind() == Token.Kind.STRING ? in.next().value() : in.name());
+            in.expect(")");
+            return new CopyOption(name, null, columns);
+        }
+        if (in.accept("-") || in.accept("+")) {
+            String sign = in.previous().is("-") ? "-" : "";
+            return new CopyOption(name, sign + in.expect(Token.Kind.NUMBER).value(), null);
         }
         return new CopyOption(name, in.at(",") || in.at(")") ? null : in.next().value(), null);
     }

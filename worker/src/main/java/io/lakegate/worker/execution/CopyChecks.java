@@ -1,0 +1,64 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.CopyTable;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What PostgreSQL requires of the table and the columns that a COPY names. */
+final class CopyChecks {
+    private CopyChecks() {}
+
+    /** A view may be exported too, because a Delta table is one. */
+    static void requireExportable(Transaction transaction, @Nullable CopyTable table, List<String> forceQuote) {
+        if (table == null) {
+            return;
+        }
+        transaction.environment().catalog().relation(table.name()).ifPresent(relation -> {
+            if (relation.kind() != Relation.Kind.VIEW) {
+                requireTable(relation, "from");
+            }
+            List<Attribute> exported = columns(relation, table.columns());
+            for (Attribute column : forceQuote.isEmpty() ? exported : columns(relation, forceQuote)) {
+                if (!exported.contains(column)) {
+                    throw new SqlException(
+                            SqlState.INVALID_COLUMN_REFERENCE,
+                            "FORCE_QUOTE column \"%s\" not referenced by COPY".formatted(column.name()));
+                }
+            }
+        });
+    }
+
+    static void requireTable(Relation relation, String direction) {
+        if (relation.kind() != Relation.Kind.TABLE) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE,
+                    "cannot copy %s %s \"%s\""
+                            .formatted(direction, relation.kind().noun(), relation.name()));
+        }
+    }
+
+    /** No names means all columns. DuckDB keeps the case of a name, and ignores it when matching. */
+    static List<Attribute> columns(Relation relation, List<String> names) {
+        List<Attribute> columns = new ArrayList<>();
+        for (String name : names) {
+            Attribute column = relation.column(name)
+                    .or(() -> relation.columns().stream()
+                            .filter(candidate -> candidate.name().equalsIgnoreCase(name))
+                            .findFirst())
+                    .orElseThrow(() -> new SqlException(
+                            SqlState.UNDEFINED_COLUMN,
+                            "column \"%s\" of relation \"%s\" does not exist".formatted(name, relation.name())));
+            if (columns.contains(column)) {
+                throw new SqlException(
+                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
+            }
+            columns.add(column);
+        }
+        return names.isEmpty() ? relation.columns() : columns;
+    }
+}
