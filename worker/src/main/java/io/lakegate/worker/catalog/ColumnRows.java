@@ -5,11 +5,13 @@ import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.UUID;
 
 /** The rows of pg_attribute and pg_attrdef. */
 final class ColumnRows {
     static final String ATTRIBUTE_COLUMNS = "attrelid attname atttypid attstattarget attlen attnum attndims attcacheoff"
-            + " atttypmod attbyval attalign attstorage attnotnull atthasdef attisdropped attislocal attcollation";
+            + " atttypmod attbyval attalign attstorage attnotnull atthasdef attisdropped attislocal attcollation"
+            + " attidentity";
 
     private static final long DEFAULT_COLLATION = 100;
     private static final long C_COLLATION = 950;
@@ -33,14 +35,14 @@ final class ColumnRows {
 
     static void attributes(Relation relation, RowList out) {
         Long oid = relation.oid();
-        if (relation.kind() == Relation.Kind.TABLE) {
+        if (relation.kind().isStored() || relation.kind() == Relation.Kind.SEQUENCE) {
             HIDDEN.forEach(column -> attribute(oid, column, out));
         }
         int next = 1;
         for (Attribute column : relation.columns()) {
             for (; next < column.number(); next++) {
                 String name = "........pg.dropped." + next + "........";
-                out.add(oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0);
+                out.add(oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "");
             }
             attribute(oid, column, out);
             next++;
@@ -67,11 +69,20 @@ final class ColumnRows {
                 column.defaultText() != null,
                 false,
                 true,
-                switch (type.base()) {
-                    case TEXT, VARCHAR, BPCHAR -> DEFAULT_COLLATION;
-                    case NAME -> C_COLLATION;
-                    default -> 0L;
+                collation(type),
+                switch (column.identity()) {
+                    case NONE -> "";
+                    case ALWAYS -> "a";
+                    case BY_DEFAULT -> "d";
                 });
+    }
+
+    static long collation(SqlType type) {
+        return switch (type.base()) {
+            case TEXT, VARCHAR, BPCHAR -> DEFAULT_COLLATION;
+            case NAME -> C_COLLATION;
+            default -> 0L;
+        };
     }
 
     private static String alignment(SqlType type) {

@@ -3,9 +3,11 @@ package io.lakegate.worker.catalog;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.FIXED;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
+import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -45,12 +47,14 @@ final class RelationRows {
             out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
             out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
         });
-        forAll(
-                sources,
-                "pg_class",
-                "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
-                        + " relpersistence relkind relnatts relhasrules relispopulated relreplident",
-                RelationRows::relation);
+        String classColumns = "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
+                + " relpersistence relkind relnatts relhasrules relispopulated relreplident relhasindex relchecks"
+                + " relhastriggers";
+        RowList.source(sources, "pg_class", classColumns, FIXED, (_, out) -> SystemRelations.SCHEMAS
+                .relations()
+                .forEach(relation -> relation(SystemRelations.SCHEMAS.constraints(), relation, out)));
+        RowList.source(sources, "pg_class", classColumns, SCHEMAS, (catalog, out) -> own(catalog)
+                .forEach(relation -> relation(catalog.constraints(), relation, out)));
         forAll(sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, ColumnRows::attributes);
         forOwn(sources, "pg_attrdef", "oid adrelid adnum adbin", ColumnRows::defaults);
         forOwn(
@@ -99,16 +103,17 @@ final class RelationRows {
                 .toList();
     }
 
-    private static void relation(Relation relation, RowList out) {
-        boolean isTable = relation.kind() == Relation.Kind.TABLE;
+    private static void relation(ConstraintList all, Relation relation, RowList out) {
+        boolean isTable = relation.kind().isStored();
+        List<Constraint> constraints = all.of(relation);
         out.add(
                 relation.oid(),
                 relation.name(),
                 relation.namespace(),
-                SystemRelations.rowType(relation),
+                relation.kind().hasRowType() ? SystemRelations.rowType(relation) : 0,
                 relation.owner(),
                 isTable ? HEAP : 0,
-                isTable ? relation.oid() : 0,
+                relation.kind() == Relation.Kind.VIEW ? 0 : relation.oid(),
                 sized(relation, size -> Math.min(Math.ceilDiv(size.bytes(), PAGE), Integer.MAX_VALUE)),
                 sized(relation, Catalog.Size::rows),
                 SystemRelations.isShared(relation),
@@ -117,9 +122,13 @@ final class RelationRows {
                 new Lazy<>(() -> relation.columns().isEmpty()
                         ? 0
                         : relation.columns().getLast().number()),
-                !isTable,
-                true,
-                isTable && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n");
+                relation.kind().hasQuery(),
+                !isTable || relation.declared().traits().populated(),
+                isTable && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n",
+                constraints.stream().anyMatch(constraint -> constraint.index() != null),
+                constraints.stream().filter(constraint -> constraint.kind() == Constraint.Kind.CHECK).count(),
+                // PostgreSQL has triggers for a foreign key, and psql looks for foreign keys only if there are some.
+                constraints.stream().anyMatch(each -> each.reference() != null || !all.referrers(each).isEmpty()));
     }
 
     private static RowSet.Live sized(Relation relation, Function<Catalog.Size, Object> figure) {
@@ -127,6 +136,9 @@ final class RelationRows {
     }
 
     private static void types(Relation relation, RowList out) {
+        if (!relation.kind().hasRowType()) {
+            return;
+        }
         long row = Oids.rowType(relation.oid());
         long array = Oids.arrayType(relation.oid());
         for (boolean isRow : List.of(true, false)) {
@@ -155,7 +167,7 @@ final class RelationRows {
     }
 
     private static void rule(Relation relation, RowList out) {
-        if (relation.kind() == Relation.Kind.VIEW) {
+        if (relation.kind().hasQuery()) {
             Lazy<String> query = new Lazy<>(() -> relation.viewSql().orElse(""));
             out.add(Oids.rule(relation.oid()), "_RETURN", relation.oid(), "1", "O", true, "<>", query);
         }
@@ -182,9 +194,11 @@ final class RelationRows {
     private static void dependencies(Catalog catalog, Relation relation, RowList out) {
         long oid = relation.oid();
         out.add(PG_CLASS, oid, 0, PG_NAMESPACE, relation.namespace(), 0, "n");
-        out.add(PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
-        out.add(PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
-        if (relation.kind() != Relation.Kind.VIEW) {
+        if (relation.kind().hasRowType()) {
+            out.add(PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
+            out.add(PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
+        }
+        if (!relation.kind().hasQuery()) {
             return;
         }
         out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, oid, 0, "i");

@@ -10,6 +10,7 @@ final class SystemCatalog {
     static {
         FixedRows.addTo(SOURCES);
         RelationRows.addTo(SOURCES);
+        ConstraintRows.addTo(SOURCES);
         SystemViews.addTo(SOURCES);
     }
 

@@ -13,7 +13,7 @@ final class SystemViews {
     private static final String STANDARD = """
             schemata tables columns views table_constraints key_column_usage constraint_column_usage
             referential_constraints table_privileges role_table_grants column_privileges view_table_usage sequences
-            routines character_sets information_schema_catalog_name""";
+            routines check_constraints constraint_table_usage character_sets information_schema_catalog_name""";
     private static final String OF_POSTGRES = """
             pg_tables pg_views pg_matviews pg_indexes pg_stat_all_tables pg_stat_user_tables pg_statio_all_tables
             pg_statio_user_tables""";

@@ -2,10 +2,11 @@ package io.lakegate.worker.sql.declared;
 
 import io.lakegate.config.SqlText;
 import io.lakegate.worker.sql.lex.Lexer;
-
 import io.lakegate.worker.sql.lex.Token;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Carries constraints over to new names of their columns. */
 record ColumnRenaming(Map<String, String> names) {
@@ -21,6 +22,7 @@ record ColumnRenaming(Map<String, String> names) {
                 old.kind(),
                 old.parts().stream().map(this::part).toList(),
                 old.condition() == null ? null : expression(old.condition()),
+                old.shown() == null ? null : shown(old.shown()),
                 all(old.columns()),
                 index == null
                         ? null
@@ -51,24 +53,39 @@ record ColumnRenaming(Map<String, String> names) {
     }
 
     private Constraint.Part part(Constraint.Part old) {
+        Constraint.Computed computed = old.computed();
         return new Constraint.Part(
                 expression(old.expression()),
                 old.column() == null ? null : name(old.column()),
-                old.collation(),
-                old.operatorClass(),
-                old.descending(),
-                old.nullsFirst());
+                old.label(),
+                computed == null
+                        ? null
+                        : new Constraint.Computed(computed.type(), shown(computed.shown()), computed.call()),
+                old.order());
+    }
+
+    private Constraint.Shown shown(Constraint.Shown old) {
+        return new Constraint.Shown(expression(old.plain()), expression(old.pretty()));
     }
 
     private String expression(String old) {
+        return respelled(old, column -> SqlText.identifier(name(column)));
+    }
+
+    /** A name in quotes is a column's, unless its neighbours make it a type's, a collation's or a function's. */
+    static String respelled(String expression, UnaryOperator<String> spelling) {
+        List<Token> tokens = Lexer.statements(expression).getFirst().tokens();
         StringBuilder text = new StringBuilder();
         int copied = 0;
-        for (Token token : Lexer.statements(old).getFirst().tokens()) {
-            if (token.kind() == Token.Kind.QUOTED_NAME && names.containsKey(token.value())) {
-                text.append(old, copied, token.start()).append(SqlText.identifier(name(token.value())));
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            if (token.kind() == Token.Kind.QUOTED_NAME
+                    && !tokens.get(i + 1).is("(")
+                    && (i == 0 || Stream.of("::", "as", "collate", ".").noneMatch(tokens.get(i - 1)::is))) {
+                text.append(expression, copied, token.start()).append(spelling.apply(token.value()));
                 copied = token.end();
             }
         }
-        return text.append(old, copied, old.length()).toString();
+        return text.append(expression, copied, expression.length()).toString();
     }
 }

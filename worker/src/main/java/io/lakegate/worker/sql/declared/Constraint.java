@@ -1,6 +1,9 @@
 package io.lakegate.worker.sql.declared;
 
+import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param oid that of its index, if it has one. It is chosen once, and outlasts renames
  * @param parts the columns and expressions of a key or index, or the referring columns of a foreign key
  * @param condition a CHECK's expression, or a partial index's predicate
+ * @param shown the condition
  * @param columns every column that it mentions
  * @param index null for a CHECK or a foreign key
  * @param reference a foreign key's
@@ -20,6 +24,7 @@ public record Constraint(
         Kind kind,
         List<Part> parts,
         @Nullable String condition,
+        @Nullable Shown shown,
         List<String> columns,
         @Nullable Index index,
         @Nullable Reference reference,
@@ -43,17 +48,37 @@ public record Constraint(
         }
     }
 
+    /** An expression as PostgreSQL prints it, in full and in its pretty form, but with every column in quotes. */
+    public record Shown(String plain, String pretty) {
+        public String text(boolean isPretty) {
+            return ColumnRenaming.respelled(isPretty ? pretty : plain, Keywords::quoteIfNeeded);
+        }
+    }
+
     /**
-     * @param expression a column's name, quoted if need be, or an expression
+     * @param expression a column's name in quotes, or an expression
      * @param column null for an expression
+     * @param label its name as a column of the index
+     * @param computed null for a column
      */
     public record Part(
-            String expression,
-            @Nullable String column,
-            @Nullable String collation,
-            @Nullable String operatorClass,
-            boolean descending,
-            boolean nullsFirst) {}
+            String expression, @Nullable String column, String label, @Nullable Computed computed, Order order) {
+        public static Part of(String column) {
+            return new Part(SqlText.identifier(column), column, column, null, Order.PLAIN);
+        }
+    }
+
+    /**
+     * @param type its {@code pg_type.typname}
+     * @param call whether it is a call, which needs no parentheses in an index
+     */
+    public record Computed(String type, Shown shown, boolean call) {}
+
+    /** The collation and the operator class are null if they are the usual ones. */
+    public record Order(
+            @Nullable String collation, @Nullable String operatorClass, boolean descending, boolean nullsFirst) {
+        public static final Order PLAIN = new Order(null, null, false, false);
+    }
 
     /**
      * @param included the columns of INCLUDE
@@ -88,6 +113,10 @@ public record Constraint(
             boolean noInherit,
             @Nullable String comment) {
         public static final Status PLAIN = new Status(true, false, false, false, null);
+
+        public Status asValidated() {
+            return new Status(true, deferrable, deferred, noInherit, comment);
+        }
     }
 
     public List<String> expressions() {
@@ -98,11 +127,52 @@ public record Constraint(
         return index != null && index.nullsNotDistinct();
     }
 
+    /** The parts that are columns. */
+    public List<String> keyColumns() {
+        return parts.stream().flatMap(part -> Stream.ofNullable(part.column())).toList();
+    }
+
+    public List<String> included() {
+        return index == null ? List.of() : index.included();
+    }
+
     public Constraint identified(long newOid, String newName) {
-        return new Constraint(newOid, newName, kind, parts, condition, columns, index, reference, status);
+        return new Constraint(newOid, newName, kind, parts, condition, shown, columns, index, reference, status);
+    }
+
+    public Constraint as(Kind other) {
+        return new Constraint(oid, name, other, parts, condition, shown, columns, index, reference, status);
+    }
+
+    public Constraint withParts(List<Part> changed) {
+        return new Constraint(oid, name, kind, changed, condition, shown, columns, index, reference, status);
+    }
+
+    public Constraint where(String text, Shown printed) {
+        return new Constraint(oid, name, kind, parts, text, printed, columns, index, reference, status);
     }
 
     public Constraint with(Status changed) {
-        return new Constraint(oid, name, kind, parts, condition, columns, index, reference, changed);
+        return new Constraint(oid, name, kind, parts, condition, shown, columns, index, reference, changed);
+    }
+
+    public Constraint withComment(@Nullable String text) {
+        return with(new Status(status.validated(), status.deferrable(), status.deferred(), status.noInherit(), text));
+    }
+
+    public Constraint withIndexComment(@Nullable String text) {
+        return index == null
+                ? this
+                : with(new Index(index.method(), index.included(), index.options(), index.nullsNotDistinct(), text));
+    }
+
+    public Constraint withOptions(List<String> options) {
+        return index == null
+                ? this
+                : with(new Index(index.method(), index.included(), options, index.nullsNotDistinct(), index.comment()));
+    }
+
+    private Constraint with(Index changed) {
+        return new Constraint(oid, name, kind, parts, condition, shown, columns, changed, reference, status);
     }
 }

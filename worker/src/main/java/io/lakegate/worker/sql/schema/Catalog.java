@@ -39,13 +39,17 @@ public record Catalog(
         return namespaces().stream().filter(namespace -> namespace.oid() == oid).findFirst();
     }
 
-    /** The system's own are among them. */
+    /** The system's own are among them, and indexes are not. */
     public List<Relation> relations() {
         return schemas.relations();
     }
 
     public Optional<Relation> relation(long oid) {
-        return schemas.relation(oid);
+        return schemas.relation(oid).or(() -> constraints().index(oid));
+    }
+
+    public ConstraintList constraints() {
+        return schemas.constraints();
     }
 
     /** What a name of one to three parts means. */
@@ -58,7 +62,10 @@ public record Catalog(
                 : namespace(name.get(name.size() - 2)).stream().toList();
         return places.stream()
                 .flatMap(place -> Optional.ofNullable(place.relations().get(name.getLast())).stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> places.stream()
+                        .flatMap(place -> constraints().index(place.name(), name.getLast()).stream())
+                        .findFirst());
     }
 
     /** The schemas of the search path that exist, as {@code current_schemas} gives them. */

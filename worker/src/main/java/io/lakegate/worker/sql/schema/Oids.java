@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
+import java.util.concurrent.ThreadLocalRandom;
+
 /**
  * How OIDs are given out. A lake's object has a block of them that follows from DuckLake's id, so that they are the same
  * in every worker and after a restart.
@@ -20,6 +22,7 @@ public final class Oids {
 
     private static final long BLOCK = 16;
     private static final long FIRST_LAKE = 16_400;
+    private static final long FIRST_DECLARED = 800_000_000;
     private static final long FIRST_DELTA = 1_600_000_000;
     private static final long FIRST_SESSION = 2_000_000_000;
     private static final long SESSION_BLOCKS = 9_000_000;
@@ -40,6 +43,23 @@ public final class Oids {
     /** For an object that is temporary, or not committed yet. */
     public static long ofSession(long number) {
         return FIRST_SESSION + number % SESSION_BLOCKS * BLOCK;
+    }
+
+    /**
+     * For a table's first constraint or index. DuckLake has no id for these, and transactions that cannot see each
+     * other's choices must still differ, so it is drawn by lot and then stored.
+     */
+    public static long anyDeclared() {
+        return ThreadLocalRandom.current().nextLong(FIRST_DECLARED / BLOCK, FIRST_DELTA / BLOCK) * BLOCK;
+    }
+
+    public static long declaredAfter(long oid) {
+        return oid + BLOCK < FIRST_DELTA ? oid + BLOCK : FIRST_DECLARED;
+    }
+
+    /** A row of pg_constraint, whose block begins with its index. */
+    public static long constraint(long block) {
+        return block + 4;
     }
 
     public static long arrayType(long relation) {

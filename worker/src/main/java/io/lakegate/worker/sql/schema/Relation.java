@@ -58,6 +58,10 @@ public record Relation(
             return this == TABLE || this == MATERIALIZED_VIEW;
         }
 
+        public boolean hasRowType() {
+            return this != INDEX && this != SEQUENCE;
+        }
+
         public boolean hasQuery() {
             return this == VIEW || this == MATERIALIZED_VIEW;
         }

@@ -18,6 +18,8 @@ public final class Schemas {
     private final Lazy<List<Relation>> relations;
     private final Lazy<Map<Long, Relation>> byOid;
 
+    private final Lazy<ConstraintList> constraints = new Lazy<>(() -> new ConstraintList(relations()));
+
     public Schemas(Collection<Namespace> namespaces) {
         this.namespaces = List.copyOf(namespaces);
         namespaces.forEach(namespace -> byName.putIfAbsent(namespace.name(), namespace));
@@ -47,6 +49,10 @@ public final class Schemas {
 
     public Optional<Relation> relation(long oid) {
         return Optional.ofNullable(byOid.get().get(oid));
+    }
+
+    public ConstraintList constraints() {
+        return constraints.get();
     }
 
     /** Works something out once. A key must always go with the same type. */

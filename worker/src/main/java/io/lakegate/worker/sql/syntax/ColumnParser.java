@@ -6,24 +6,16 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Action;
-import io.lakegate.worker.sql.syntax.Definition.Constraint;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Reads a table's columns and constraints, and the actions of ALTER TABLE. */
 final class ColumnParser {
-    private static final Map<String, String> CONSTRAINTS = Map.of(
-            "primary", "PRIMARY KEY",
-            "unique", "UNIQUE",
-            "check", "CHECK",
-            "foreign", "FOREIGN KEY",
-            "references", "FOREIGN KEY",
-            "exclude", "EXCLUDE");
     private static final Set<String> SERIALS =
             Set.of("serial", "serial2", "serial4", "serial8", "smallserial", "bigserial");
 
@@ -35,7 +27,6 @@ final class ColumnParser {
             "enable",
             "disable",
             "cluster",
-            "validate",
             "replica",
             "inherit",
             "attach",
@@ -66,7 +57,7 @@ final class ColumnParser {
         TypeName type = TypeParser.parse(in);
         boolean notNull = false;
         Definition.Default fallback = null;
-        List<Constraint> constraints = new ArrayList<>();
+        List<ConstraintSyntax> constraints = new ArrayList<>();
         while (!atElementEnd()) {
             if (in.accept("not", "null")) {
                 notNull = true;
@@ -76,10 +67,10 @@ final class ColumnParser {
                 collation();
             } else if (in.at("generated")) {
                 throw unsupported("an identity or generated column");
+            } else if (new ConstraintParser(in).atColumnConstraint()) {
+                constraints.add(new ConstraintParser(in).ofColumn(name.last()));
             } else if (in.accept("constraint")) {
                 in.name();
-            } else if (in.atWord(CONSTRAINTS.keySet())) {
-                constraints.add(constraint(Set.of("default")));
             } else {
                 in.expect("null");
             }
@@ -107,37 +98,13 @@ final class ColumnParser {
         return in.atEnd() || in.at(",") || in.at(")");
     }
 
-    /** A column may be named exclude. */
-    boolean atConstraint() {
-        return in.at("exclude")
-                ? in.at("exclude", "using") || in.at("exclude", "(")
-                : in.at("constraint") || in.atWord(CONSTRAINTS.keySet());
-    }
-
-    Constraint constraint() {
-        return constraint(Set.of());
-    }
-
-    private Constraint constraint(Set<String> ends) {
-        int from = in.index();
-        int at = in.peek().start();
-        if (in.accept("constraint")) {
-            in.name();
-        }
-        String kind = CONSTRAINTS.get(in.peek().value());
-        if (kind == null) {
-            throw in.syntaxError();
-        }
-        while (!atElementEnd() && !in.atWord(ends) && !in.at("not", "null")) {
-            in.skip();
-        }
-        return new Constraint(kind, new Span(from, in.index()), at);
-    }
-
     Action action() {
+        Optional<ConstraintSyntax.Change> ofConstraint = new ConstraintParser(in).change();
+        if (ofConstraint.isPresent()) {
+            return new Action.OfConstraint(ofConstraint.get());
+        }
         int start = in.index();
         if (in.atWord(LACKING_ACTIONS)
-                || in.peek(1).is("constraint")
                 || (in.at("set") && LACKING_SETTINGS.contains(in.peek(1).value()))) {
             throw unsupported("the action " + words(2));
         }
@@ -148,9 +115,6 @@ final class ColumnParser {
             return new Action.Other(rest());
         }
         String verb = in.previous().value();
-        if (verb.equals("add") && atConstraint()) {
-            throw unsupported("adding a constraint");
-        }
         in.accept("column");
         boolean lenient = in.accept("if", "not", "exists") || in.accept("if", "exists");
         if (in.peek(1).is(".")) {

@@ -19,20 +19,17 @@ public sealed interface Definition {
     /** What comes before a new relation's columns or query. */
     record Head(Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists) {}
 
-    /** A key, a check or the like, which is kept as written. */
-    record Constraint(String kind, Span span, int at) {}
-
     record Column(
             Name name,
             TypeName type,
             boolean notNull,
             @Nullable Default fallback,
-            List<Constraint> constraints) {}
+            List<ConstraintSyntax> constraints) {}
 
     record Default(Expression value, String text) {}
 
-    /** The tail has DuckDB's own clauses, if any. */
-    record CreateTable(Head head, List<Column> columns, List<Constraint> constraints, Span tail)
+    /** The constraints include those of the columns. The tail has DuckDB's own clauses, if any. */
+    record CreateTable(Head head, List<Column> columns, List<ConstraintSyntax> constraints, Span tail)
             implements Definition {}
 
     record CreateFromQuery(Head head, boolean view, List<String> columns, Span query, boolean withData)
@@ -49,6 +46,8 @@ public sealed interface Definition {
     /** The object may also be "column". */
     record Comment(String object, Name name, @Nullable String text) implements Definition {}
 
+    record OfIndex(IndexStatement statement) implements Definition {}
+
     record Truncate(List<Name> names) implements Definition {}
 
     sealed interface Action {
@@ -57,7 +56,8 @@ public sealed interface Definition {
             DROP,
             TYPE,
             ADD_COLUMN,
-            OTHER
+            OTHER,
+            REFERENCE
         }
 
         default Pass pass() {
@@ -67,11 +67,14 @@ public sealed interface Definition {
                 case SetNotNull set when !set.notNull() -> Pass.DROP;
                 case SetType _ -> Pass.TYPE;
                 case AddColumn _ -> Pass.ADD_COLUMN;
+                case OfConstraint action -> action.change().pass();
                 default -> Pass.OTHER;
             };
         }
 
         record Rename(String to) implements Action {}
+
+        record OfConstraint(ConstraintSyntax.Change change) implements Action {}
 
         record RenameColumn(String column, String to) implements Action {}
 

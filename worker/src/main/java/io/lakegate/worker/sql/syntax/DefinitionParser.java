@@ -33,6 +33,10 @@ public final class DefinitionParser {
     }
 
     private Optional<Definition> statement() {
+        Optional<IndexStatement> ofIndex = new IndexParser(in).statement();
+        if (ofIndex.isPresent()) {
+            return Optional.of(new Definition.OfIndex(ofIndex.get()));
+        }
         if (in.accept("create")) {
             return in.accept("schema") ? Optional.of(schema()) : create();
         }
@@ -113,17 +117,18 @@ public final class DefinitionParser {
         clauses();
         in.expect("(");
         List<Definition.Column> list = new ArrayList<>();
-        List<Definition.Constraint> constraints = new ArrayList<>();
+        List<ConstraintSyntax> constraints = new ArrayList<>();
         if (in.at(")")) {
             throw columns.unsupported("a table with no columns");
         }
         do {
             if (in.at("like")) {
                 throw columns.unsupported("CREATE TABLE with LIKE");
-            } else if (columns.atConstraint()) {
-                constraints.add(columns.constraint());
+            } else if (new ConstraintParser(in).atTableConstraint()) {
+                constraints.add(new ConstraintParser(in).ofTable());
             } else {
                 list.add(columns.column());
+                constraints.addAll(list.getLast().constraints());
             }
         } while (in.accept(",") && !in.at(")"));
         in.expect(")");

@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** ALTER TABLE and ALTER VIEW. Each change writes the relation's record again, so that it is as new as the change. */
@@ -40,6 +41,10 @@ final class Alterations {
 
     /** Each action is a stage, and they come in PostgreSQL's order rather than as written. */
     static void inStages(Targets targets, Relation relation, Definition.Alter alter) {
+        if (relation.kind() == Relation.Kind.INDEX) {
+            new Indexes(targets).alter(relation, alter);
+            return;
+        }
         if (!alter.object().equals("table")) {
             Targets.requireKind(relation, alter.object());
         }
@@ -62,9 +67,13 @@ final class Alterations {
             case Action.RenameColumn rename -> renameColumn(rename);
             case Action.AddColumn add -> addColumn(add);
             case Action.DropColumn drop -> dropColumn(drop);
-            case Action.SetType set -> setType(set);
+            case Action.SetType set -> {
+                setType(set);
+                targets.then(place, (next, table) -> new Constraints(next, table).retyped(set.column()));
+            }
             case Action.SetDefault set -> setDefault(set);
             case Action.SetNotNull set -> setNotNull(set);
+            case Action.OfConstraint change -> new ConstraintChanges(targets, relation).apply(change.change());
             case Action.Other other -> change(targets.context().copy(other.words()));
         }
     }
@@ -99,7 +108,7 @@ final class Alterations {
         String from = Targets.column(relation, rename.column()).name();
         boolean changesCase = !from.equals(rename.to()) && Lexer.fold(from).equals(Lexer.fold(rename.to()));
         if (changesCase || isFree(rename.to(), false)) {
-            declared = declared.with(rename.to(), declared.column(from)).with(from, Declarations.Column.NONE);
+            declared = declared.renaming(Map.of(from, rename.to()));
             change(Sql.of("RENAME COLUMN $1 TO $2", Sql.name(from), Sql.name(rename.to())));
         }
     }
@@ -120,6 +129,7 @@ final class Alterations {
         if (add.column().notNull()) {
             change(Sql.of("ALTER COLUMN $1 SET NOT NULL", Sql.name(name)));
         }
+        ConstraintChanges.addLater(targets, place, add.column().constraints());
     }
 
     private void dropColumn(Action.DropColumn drop) {
@@ -136,7 +146,8 @@ final class Alterations {
         if (drop.cascade()) {
             targets.requireNoOtherReaders(List.of(relation));
         }
-        declared = declared.with(drop.column(), Declarations.Column.NONE);
+        ConstraintChanges.beforeDropOf(targets, relation, drop.column(), drop.cascade());
+        declared = declared.dropping(drop.column());
         change(Sql.of("DROP COLUMN $1", Sql.name(drop.column())));
     }
 
@@ -154,6 +165,9 @@ final class Alterations {
     }
 
     private void setNotNull(Action.SetNotNull set) {
+        if (!set.notNull()) {
+            ConstraintChanges.requireOutsidePrimaryKey(relation, set.column());
+        }
         if (Targets.column(relation, set.column()).notNull() != set.notNull()) {
             change(Sql.of("ALTER COLUMN $1 $2 NOT NULL", Sql.name(set.column()), set.notNull() ? "SET" : "DROP"));
         }

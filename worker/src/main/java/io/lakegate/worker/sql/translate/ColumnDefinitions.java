@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -40,21 +41,9 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                 .flatMap(given -> fallback(given, new SqlType.Field(name, type.type()), table));
         List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
         fallback.ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value.sql())));
-        written.constraints().forEach(constraint -> parts.add(constraint(constraint, table)));
         return new Column(
                 Sql.join(" ", parts),
                 Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null));
-    }
-
-    /** DuckDB enforces them on its own tables, which the temporary ones are. */
-    Sql constraint(Definition.Constraint constraint, Place table) {
-        if (!table.isTemporary()) {
-            throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    constraint.kind() + " constraints are not supported",
-                    constraint.at());
-        }
-        return context.copy(constraint.span());
     }
 
     Type type(TypeName written) {

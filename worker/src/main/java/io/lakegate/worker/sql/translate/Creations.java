@@ -39,16 +39,18 @@ final class Creations {
         }
         requireDistinct(
                 create.columns().stream().map(column -> column.name().last()).toList());
+        List<String> key = Constraints.primaryKey(create.constraints());
         List<Sql> elements = new ArrayList<>();
         Declarations declared = Declarations.NONE;
         for (Definition.Column written : create.columns()) {
             ColumnDefinitions.Column column = definitions.column(written, place);
-            elements.add(Sql.of("$1$2", column.sql(), written.notNull() ? " NOT NULL" : ""));
+            boolean notNull = written.notNull() || key.contains(written.name().last());
+            elements.add(Sql.of("$1$2", column.sql(), notNull ? " NOT NULL" : ""));
             declared = declared.with(written.name().last(), column.declared());
         }
-        create.constraints().forEach(constraint -> elements.add(definitions.constraint(constraint, place)));
         steps.add("$1 ($2)$3", head(create.head(), place, "TABLE"), elements, context.clause(create.tail()));
         steps.keep(place.record(), declared);
+        Constraints.create(targets, place, create.constraints());
     }
 
     private static Sql head(Head head, Place place, String object) {

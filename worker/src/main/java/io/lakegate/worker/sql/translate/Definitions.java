@@ -42,6 +42,7 @@ final class Definitions {
             case Definition.Alter alter ->
                 targets.existing(alter.name(), "relation", alter.ifExists())
                         .ifPresent(relation -> Alterations.inStages(targets, relation, alter));
+            case Definition.OfIndex index -> new Indexes(targets).translate(index.statement());
             case Definition.Comment comment -> comment(comment);
             case Definition.Truncate truncate ->
                 truncate.names().stream()
@@ -104,6 +105,7 @@ final class Definitions {
                     .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
         }
         targets.requireNoOtherReaders(contents);
+        new ForeignKeys(targets).release(contents, true);
         for (Namespace schema : schemas) {
             steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
             steps.keep(schemaRecord(schema.name()), Declarations.NONE);
@@ -134,6 +136,7 @@ final class Definitions {
         if (drop.cascade()) {
             targets.requireNoOtherReaders(relations);
         }
+        new ForeignKeys(targets).release(relations, drop.cascade());
         for (Relation relation : relations) {
             steps.add("DROP $1 $2", relation.kind(), targets.place(relation).sql());
             steps.keep(targets.place(relation).record(), Declarations.NONE);

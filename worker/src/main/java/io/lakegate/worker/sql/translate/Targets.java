@@ -141,7 +141,8 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
         }
         return catalog.namespace(place.schema()).flatMap(namespace -> {
             requireNoTwin(place.name(), namespace.relations().keySet());
-            return Optional.ofNullable(namespace.relations().get(place.name()));
+            return Optional.ofNullable(namespace.relations().get(place.name()))
+                    .or(() -> catalog.constraints().index(place.schema(), place.name()));
         });
     }
 

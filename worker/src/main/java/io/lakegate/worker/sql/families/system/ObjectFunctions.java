@@ -121,11 +121,11 @@ final class ObjectFunctions {
         });
         // No object of these kinds exists, so no OID names one.
         rules.sql("""
-                pg_get_indexdef(*) pg_get_constraintdef(*) pg_get_triggerdef(*) pg_get_partkeydef(*) \
+                pg_get_triggerdef(*) pg_get_partkeydef(*) \
                 pg_get_partition_constraintdef(*) pg_partition_root(*) pg_get_statisticsobjdef(*) \
                 pg_get_statisticsobjdef_columns(*) pg_get_statisticsobjdef_expressions(*) pg_get_function_sqlbody(*) \
-                pg_get_replica_identity_index(*) pg_index_has_property(*) pg_index_column_has_property(*) \
-                _pg_index_position(*) pg_relation_filenode(*) pg_relation_filepath(*) shobj_description(*) \
+                pg_get_replica_identity_index(*) pg_index_has_property(*) \
+                pg_relation_filenode(*) pg_relation_filepath(*) shobj_description(*) \
                 pg_statistics_obj_is_visible(*) pg_conversion_is_visible(*) pg_ts_config_is_visible(*) \
                 pg_ts_dict_is_visible(*) pg_ts_parser_is_visible(*) pg_ts_template_is_visible(*)""", "NULL");
     }
@@ -213,6 +213,11 @@ final class ObjectFunctions {
                         .namespace(arguments.integer(0))
                         .filter(_ -> among.test("pg_namespace"))
                         .map(Namespace::comment))
+                .or(() -> SystemRules.catalog(arguments)
+                        .constraints()
+                        .constraint(arguments.integer(0))
+                        .filter(_ -> among.test("pg_constraint"))
+                        .map(entry -> entry.constraint().status().comment()))
                 .orElse(null);
     }
 

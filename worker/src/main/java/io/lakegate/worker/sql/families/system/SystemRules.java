@@ -16,6 +16,7 @@ public final class SystemRules {
         ReferenceCasts.addTo(rules);
         Vectors.addTo(rules);
         ObjectFunctions.addTo(rules);
+        ConstraintText.addTo(rules);
         TypeFunctions.addTo(rules);
         Privileges.addTo(rules);
         AccessLists.addTo(rules);

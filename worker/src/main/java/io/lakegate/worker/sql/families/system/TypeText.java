@@ -92,7 +92,7 @@ public final class TypeText {
     static Optional<Relation> relationOf(Catalog catalog, long type) {
         return Stream.of(type - Oids.rowType(0), type - Oids.arrayType(0))
                 .flatMap(oid -> catalog.relation(oid).stream())
-                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM)
+                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM && relation.kind().hasRowType())
                 .findFirst();
     }
 

@@ -1,0 +1,228 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax.Change;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax.IndexClauses;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax.Marks;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax.Rules;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax.Written;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the constraints of columns and tables, and what ALTER TABLE does to them. */
+final class ConstraintParser {
+    private static final Set<String> OF_COLUMN = Set.of("primary", "unique", "check", "references");
+    private static final Set<String> OF_TABLE = Set.of("constraint", "primary", "unique", "check", "foreign");
+    private static final List<String> ACTIONS = List.of("no action", "restrict", "cascade", "set null", "set default");
+
+    private final TokenCursor in;
+
+    ConstraintParser(TokenCursor in) {
+        this.in = in;
+    }
+
+    /** A column may be named exclude. */
+    boolean atTableConstraint() {
+        return in.atWord(OF_TABLE) || in.at("exclude", "using") || in.at("exclude", "(");
+    }
+
+    /** CONSTRAINT and a name may also come before NOT NULL or DEFAULT, where they mean nothing. */
+    boolean atColumnConstraint() {
+        Token first = in.peek(in.at("constraint") ? 2 : 0);
+        return first.kind() == Token.Kind.WORD && OF_COLUMN.contains(first.value());
+    }
+
+    ConstraintSyntax ofTable() {
+        return constraint(null);
+    }
+
+    ConstraintSyntax ofColumn(String column) {
+        return constraint(column);
+    }
+
+    private ConstraintSyntax constraint(@Nullable String column) {
+        int at = in.peek().start();
+        String name = in.accept("constraint") ? in.name() : null;
+        if (in.at("exclude")) {
+            throw unsupported("EXCLUDE constraints are not supported");
+        }
+        if (in.accept("check", "(")) {
+            Written condition = written();
+            in.expect(")");
+            return new ConstraintSyntax.Check(name, condition, marks("CHECK"), at);
+        }
+        if (in.at("primary") || in.at("unique")) {
+            return key(name, column, at);
+        }
+        if (column == null) {
+            in.expect("foreign", "key");
+        }
+        List<String> columns = column == null ? in.nameList() : List.of(column);
+        in.expect("references");
+        Name table = name();
+        List<String> referenced = in.at("(") ? in.nameList() : List.of();
+        return new ConstraintSyntax.Foreign(name, columns, table, referenced, rules(), marks("FOREIGN KEY"), at);
+    }
+
+    private ConstraintSyntax key(@Nullable String name, @Nullable String column, int at) {
+        boolean primary = in.accept("primary", "key");
+        if (!primary) {
+            in.expect("unique");
+        }
+        boolean nullsNotDistinct = !primary && nullsNotDistinct();
+        String adopted = column == null && in.accept("using", "index") ? in.name() : null;
+        List<String> columns = column != null ? List.of(column) : adopted == null ? in.nameList() : List.of();
+        IndexClauses clauses = new IndexClauses(included(), nullsNotDistinct, options("with"));
+        if (in.accept("using", "index")) {
+            tablespace();
+        }
+        return new ConstraintSyntax.Key(
+                name, primary, columns, clauses, adopted, marks(primary ? "PRIMARY KEY" : "UNIQUE"), at);
+    }
+
+    boolean nullsNotDistinct() {
+        return !in.accept("nulls", "distinct") && in.accept("nulls", "not", "distinct");
+    }
+
+    List<String> included() {
+        return in.accept("include") ? in.nameList() : List.of();
+    }
+
+    /** Storage parameters after this word, each as name=value. */
+    List<String> options(String word) {
+        if (!in.accept(word, "(")) {
+            return List.of();
+        }
+        List<String> options = in.separated(
+                ",", () -> in.name() + "=" + (in.accept("=") ? in.next().value() : "true"));
+        in.expect(")");
+        return options;
+    }
+
+    void tablespace() {
+        if (in.accept("tablespace") && !in.name().equals("pg_default")) {
+            throw new SqlException(
+                    SqlState.UNDEFINED_OBJECT,
+                    "tablespace \"%s\" does not exist".formatted(in.previous().value()));
+        }
+    }
+
+    private Rules rules() {
+        if (in.at("match", "partial")) {
+            throw unsupported("MATCH PARTIAL not yet implemented");
+        }
+        boolean matchFull = !in.accept("match", "simple") && in.accept("match", "full");
+        String onUpdate = in.accept("on", "update") ? action() : null;
+        String onDelete = in.accept("on", "delete") ? action() : "NO ACTION";
+        List<String> cleared = onDelete.startsWith("SET") && in.at("(") ? in.nameList() : List.of();
+        if (onUpdate == null) {
+            onUpdate = in.accept("on", "update") ? action() : "NO ACTION";
+        }
+        return new Rules(matchFull, onUpdate, onDelete, cleared);
+    }
+
+    private String action() {
+        for (String action : ACTIONS) {
+            if (in.accept(action.split(" ", -1))) {
+                return action.toUpperCase(Locale.ROOT);
+            }
+        }
+        throw in.syntaxError();
+    }
+
+    private Marks marks(String kind) {
+        Set<String> seen = new HashSet<>();
+        for (String mark = mark(); mark != null; mark = mark()) {
+            seen.add(mark);
+        }
+        boolean deferred = seen.contains("initially deferred");
+        if (seen.contains("not deferrable") && (deferred || seen.contains("deferrable"))) {
+            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "conflicting constraint properties");
+        }
+        Marks marks = new Marks(
+                deferred || seen.contains("deferrable"),
+                deferred,
+                seen.contains("not valid"),
+                seen.contains("no inherit"));
+        boolean isCheck = kind.equals("CHECK");
+        boolean isKey = !isCheck && !kind.equals("FOREIGN KEY");
+        refuseIf(isCheck && marks.deferrable(), kind, "DEFERRABLE");
+        refuseIf(isKey && marks.notValid(), kind, "NOT VALID");
+        refuseIf(!isCheck && marks.noInherit(), kind, "NO INHERIT");
+        if (isKey && deferred) {
+            throw unsupported("a %s constraint that is INITIALLY DEFERRED is not supported".formatted(kind))
+                    .withHint("Keys are checked at the end of each statement. Leave out INITIALLY DEFERRED.");
+        }
+        return marks;
+    }
+
+    private @Nullable String mark() {
+        for (String mark : List.of(
+                "deferrable",
+                "not deferrable",
+                "initially deferred",
+                "initially immediate",
+                "not valid",
+                "no inherit")) {
+            if (in.accept(mark.split(" ", -1))) {
+                return mark;
+            }
+        }
+        return null;
+    }
+
+    private void refuseIf(boolean marked, String kind, String mark) {
+        if (marked) {
+            throw unsupported("%s constraints cannot be marked %s".formatted(kind, mark));
+        }
+    }
+
+    /** Empty, with nothing read, if the action of ALTER TABLE is about something else. */
+    Optional<Change> change() {
+        int start = in.index();
+        if (in.accept("add") && atTableConstraint()) {
+            return Optional.of(new Change.Add(ofTable()));
+        }
+        in.moveTo(start);
+        if (in.accept("drop", "constraint")) {
+            boolean ifExists = in.accept("if", "exists");
+            return Optional.of(new Change.Drop(in.name(), ifExists, cascade()));
+        }
+        if (in.accept("rename", "constraint")) {
+            String name = in.name();
+            in.expect("to");
+            return Optional.of(new Change.Rename(name, in.name()));
+        }
+        if (in.accept("alter", "constraint")) {
+            return Optional.of(new Change.Retime(in.name(), marks("FOREIGN KEY")));
+        }
+        return in.accept("validate", "constraint") ? Optional.of(new Change.Validate(in.name())) : Optional.empty();
+    }
+
+    boolean cascade() {
+        return !in.accept("restrict") && in.accept("cascade");
+    }
+
+    Written written() {
+        int start = in.index();
+        Expression value = new Parser(in).expression();
+        return new Written(value, new Span(start, in.index()));
+    }
+
+    Name name() {
+        int at = in.peek().start();
+        return new Name(in.qualifiedName(), at);
+    }
+
+    SqlException unsupported(String message) {
+        return in.source().error(SqlState.FEATURE_NOT_SUPPORTED, message, in.peek());
+    }
+}
