@@ -82,7 +82,7 @@ class ServeIT {
                 tenants: {only: {workers: {min: 1, threads: 1}}}
                 """.formatted(SharedGateway.get().dataDirectory().resolve("tls"), verifier));
         try (Gateway gateway = configured
-                .env("LAKEGATE_JAVA_OPTIONS", "-Dio.netty.transport.noNative=true")
+                .env("LAKEGATE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -Dio.netty.transport.noNative=true")
                 .start()) {
             // Clients and servers both apply SASLprep, so this is the same password.
             Endpoint lake = gateway.endpoint("postgres", "u", "p\u00E4ss word");
