@@ -2,6 +2,7 @@ package io.lakegate.it.harness;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** The jars that Maven has just packaged, laid out as an installation, where the launcher has nothing to build. */
@@ -30,7 +31,8 @@ public final class Product {
     /** Makes the installation's class archives, once in a run. It costs more than a single class would gain. */
     public static synchronized void warmUp() {
         if (!warm) {
-            launcher().arguments("warm-up").run().succeeded();
+            // On a new machine it downloads the extensions too.
+            launcher().arguments("warm-up").timeout(Duration.ofMinutes(5)).run().succeeded();
             warm = true;
         }
     }
