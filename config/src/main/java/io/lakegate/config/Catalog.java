@@ -20,7 +20,10 @@ public sealed interface Catalog {
     /** Where a catalog file is kept in an object store: the object of this name in that folder. */
     record Sync(Storage folder, String name) {}
 
-    record Sqlite(Path path) implements File {}
+    record Sqlite(Path path) implements File {
+        /** After the catalog's name, it names the file that says how far each sequence has counted. */
+        public static final String SEQUENCES = "-sequences";
+    }
 
     /**
      * @param options further libpq keywords, such as sslmode. None of them is a secret

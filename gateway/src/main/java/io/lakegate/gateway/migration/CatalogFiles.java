@@ -22,7 +22,7 @@ public final class CatalogFiles {
     static List<String> suffixes(Catalog.File catalog) {
         return catalog instanceof Catalog.DuckDb
                 ? Stream.concat(Stream.of(""), DUCKDB_LOGS.stream()).toList()
-                : List.of("", "-wal", "-shm", "-journal");
+                : List.of("", "-wal", "-shm", "-journal", Catalog.Sqlite.SEQUENCES);
     }
 
     static Path beside(Path file, String suffix) {

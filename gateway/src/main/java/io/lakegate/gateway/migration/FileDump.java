@@ -67,6 +67,11 @@ record FileDump(Catalog.File catalog, CatalogWorker worker) implements CatalogDu
         try (SqliteCatalog source = new SqliteCatalog(catalog.path())) {
             source.copyTo(copy);
         }
+        // After the catalog, so that it covers every value in the copy's rows.
+        Path sequences = beside(catalog.path(), Catalog.Sqlite.SEQUENCES);
+        if (Files.exists(sequences)) {
+            Files.copy(sequences, beside(copy, Catalog.Sqlite.SEQUENCES));
+        }
         try (SqliteCatalog copied = new SqliteCatalog(copy)) {
             List<String> faults = copied.column("PRAGMA integrity_check(1)");
             if (!faults.equals(List.of("ok"))) {

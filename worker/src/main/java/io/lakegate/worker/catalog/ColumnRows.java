@@ -94,12 +94,15 @@ final class ColumnRows {
         };
     }
 
+    static long defaultOid(Relation relation, Attribute column) {
+        return (relation.oid() + column.number() * DEFAULT_STRIDE) % Integer.MAX_VALUE;
+    }
+
     static void defaults(Relation relation, RowList out) {
         if (relation.kind() == Relation.Kind.TABLE && relation.origin() != Relation.Origin.DELTA) {
             for (Attribute column : relation.columns()) {
                 if (column.defaultText() != null) {
-                    long oid = (relation.oid() + column.number() * DEFAULT_STRIDE) % Integer.MAX_VALUE;
-                    out.add(oid, relation.oid(), column.number(), column.defaultText());
+                    out.add(defaultOid(relation, column), relation.oid(), column.number(), column.defaultText());
                 }
             }
         }

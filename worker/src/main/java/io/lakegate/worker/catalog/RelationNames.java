@@ -1,6 +1,7 @@
 package io.lakegate.worker.catalog;
 
 import io.lakegate.worker.sql.families.Families;
+import io.lakegate.worker.sql.families.system.SequenceFunctions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
@@ -27,6 +28,9 @@ public final class RelationNames {
 
     /** A table or view of the lake, or a temporary one. All three parts are given, so that DuckDB has no choice. */
     public static Environment.Relation stored(Relation relation, String alias) {
+        if (relation.kind() == Relation.Kind.SEQUENCE) {
+            return new Environment.Relation(SequenceFunctions.row(relation), fields(relation.columns()), List.of(), false);
+        }
         Sql sql = relation.origin() == Relation.Origin.TEMPORARY
                 ? Sql.of("temp.main.$1", Sql.name(relation.name()))
                 : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(relation.schema()), Sql.name(relation.name()));

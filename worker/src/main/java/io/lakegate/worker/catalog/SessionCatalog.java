@@ -46,7 +46,7 @@ public final class SessionCatalog {
         this.settings = settings;
         this.role = role;
         this.enginePath = enginePath;
-        ownSources = new Lazy<>(() -> SessionRows.of(settings, shared.activity()));
+        ownSources = new Lazy<>(() -> LockRows.addTo(SessionRows.of(settings, shared.activity()), shared.locks()));
         connection.afterEach(this::ran);
         shared.attach(connection, this);
     }

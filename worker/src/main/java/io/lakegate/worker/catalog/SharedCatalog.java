@@ -5,19 +5,22 @@ import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.AdvisoryLocks;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What the catalogs of a worker's sessions have in common. */
 public final class SharedCatalog {
     private final Lake lake;
+    private final AdvisoryLocks locks;
     private final LakeModels models;
     private final DeltaModel delta;
     private final Activity activity = new Activity();
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(Lake lake, Snapshots snapshots) {
+    public SharedCatalog(Lake lake, Snapshots snapshots, AdvisoryLocks locks) {
         this.lake = lake;
+        this.locks = locks;
         models = new LakeModels(lake, snapshots);
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {
@@ -40,6 +43,10 @@ public final class SharedCatalog {
 
     Lake lake() {
         return lake;
+    }
+
+    AdvisoryLocks locks() {
+        return locks;
     }
 
     LakeModels models() {

@@ -11,6 +11,7 @@ final class SystemCatalog {
         FixedRows.addTo(SOURCES);
         RelationRows.addTo(SOURCES);
         ConstraintRows.addTo(SOURCES);
+        SequenceRows.addTo(SOURCES);
         SystemViews.addTo(SOURCES);
     }
 

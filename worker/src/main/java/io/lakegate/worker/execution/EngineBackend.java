@@ -18,11 +18,25 @@ final class EngineBackend implements Backend {
 
     private final SessionEngine engine;
     private final Transaction transaction;
+    private final SessionSequences sequences;
+    private final SessionLocks locks;
     private long transactionId;
 
     EngineBackend(SessionEngine engine, Transaction transaction) {
         this.engine = engine;
         this.transaction = transaction;
+        sequences = new SessionSequences(engine, transaction);
+        locks = new SessionLocks(engine, transaction);
+    }
+
+    @Override
+    public SessionSequences sequences() {
+        return sequences;
+    }
+
+    @Override
+    public SessionLocks locks() {
+        return locks;
     }
 
     @Override

@@ -4,7 +4,9 @@ import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.LakeLocks;
+import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
@@ -22,6 +24,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public record SharedLake(
         Lake lake,
         LakeLocks locks,
+        AdvisoryLocks advisoryLocks,
+        Counters counters,
         CommitTurns turns,
         Turn writing,
         SchemaBarrier barrier,
@@ -35,6 +39,7 @@ public record SharedLake(
         Set<String> adopting) {
     public static SharedLake of(Lake lake) {
         LakeLocks locks = new LakeLocks(lake);
+        AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
         CommitTurns turns = new CommitTurns();
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
@@ -43,6 +48,8 @@ public record SharedLake(
         return new SharedLake(
                 lake,
                 locks,
+                advisoryLocks,
+                new Counters(lake),
                 turns,
                 writing,
                 barrier,
@@ -50,7 +57,7 @@ public record SharedLake(
                 new SmallFiles(lake, turns, writing, checkpoint),
                 new LakeSchemas(lake.alias()),
                 snapshots,
-                new SharedCatalog(lake, snapshots),
+                new SharedCatalog(lake, snapshots, advisoryLocks),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());

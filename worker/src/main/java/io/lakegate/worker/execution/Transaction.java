@@ -66,6 +66,14 @@ public final class Transaction {
         return backend;
     }
 
+    public SessionSequences sequences() {
+        return backend.sequences();
+    }
+
+    public SessionLocks locks() {
+        return backend.locks();
+    }
+
     public TransactionStatus status() {
         return status;
     }

@@ -162,6 +162,16 @@ public final class Lake implements AutoCloseable {
         return plan.catalogType().equals("postgres");
     }
 
+    /** For a SQLite catalog. */
+    public Path sqliteFile() {
+        try (Connection asking = database.connect()) {
+            String path = asking.rows("SELECT path FROM duckdb_databases() WHERE database_name = $1", alias())
+                    .getFirst()
+                    .getFirst();
+            return Path.of(String.valueOf(path).substring("sqlite:".length()));
+        }
+    }
+
     /** The name under which DuckLake has attached the catalog. */
     public String metadataDatabase() {
         return "__ducklake_metadata_" + alias();

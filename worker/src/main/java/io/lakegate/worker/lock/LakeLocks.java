@@ -44,7 +44,7 @@ public final class LakeLocks {
             return inWorker;
         }
         try {
-            ServerLock inServer = ServerLock.take(lake, name, waiter::checkInterrupt);
+            ServerTransaction inServer = ServerTransaction.holding(lake, name, waiter::checkInterrupt);
             return () -> {
                 inServer.close();
                 inWorker.close();

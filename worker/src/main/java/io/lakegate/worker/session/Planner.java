@@ -12,6 +12,7 @@ import io.lakegate.worker.execution.EngineStatement;
 import io.lakegate.worker.execution.ExplainPlan;
 import io.lakegate.worker.execution.ExportPlan;
 import io.lakegate.worker.execution.ImportPlan;
+import io.lakegate.worker.execution.LockingPlan;
 import io.lakegate.worker.execution.Outcome;
 import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.execution.SessionEngine;
@@ -76,7 +77,7 @@ final class Planner {
             case Command.Deallocate deallocate -> tagged(() -> deallocate(deallocate));
             case Command.Discard discard -> tagged(() -> discard(discard.what()));
         };
-        return new Statement(command, plan);
+        return new Statement(command, LockingPlan.around(plan, command, engine, transaction, client));
     }
 
     private static Plan tagged(Supplier<String> action) {
@@ -168,14 +169,17 @@ final class Planner {
                 transaction.requireNoBlock("DISCARD ALL");
                 statements.closeAll();
                 settings.resetAll();
+                transaction.locks().unlockAll();
+                transaction.sequences().discard();
                 transaction.commit();
                 if (transaction.ranDdl()) {
                     engine.reconnect();
                 }
             }
             case TEMP -> TemporaryObjects.drop(transaction);
-            // Plans are checked against the schema whenever they run, and no sequence values are cached.
-            case PLANS, SEQUENCES -> {}
+            // Plans are checked against the schema whenever they run.
+            case PLANS -> {}
+            case SEQUENCES -> transaction.sequences().discard();
         }
         return "DISCARD " + what;
     }

@@ -306,6 +306,8 @@ final class Session implements AutoCloseable {
         try (engine) {
             transaction.rollback();
             statements.closeAll();
+        } finally {
+            transaction.locks().unlockAll();
         }
     }
 }

@@ -123,6 +123,7 @@ public final class SessionServer implements AutoCloseable {
         }
         running.values().forEach(Interrupts::terminate);
         threads.close();
+        shared.counters().close();
         shared.smallFiles().close();
         timer.shutdownNow();
     }

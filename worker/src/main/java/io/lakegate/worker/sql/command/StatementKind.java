@@ -63,7 +63,8 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         return switch (verb) {
             case "insert", "update", "delete", "merge" ->
                 new StatementKind(name, Effect.CHANGES_ROWS, in.skipTo(Set.of("returning")));
-            case "truncate" -> new StatementKind("TRUNCATE TABLE", Effect.CHANGES_ROWS, false);
+            case "truncate" -> new StatementKind(
+                    "TRUNCATE TABLE", in.skipTo(Set.of("restart")) ? Effect.CHANGES_SCHEMA : Effect.CHANGES_ROWS, false);
             case "create", "alter", "drop" -> new StatementKind(definition(name, in), Effect.CHANGES_SCHEMA, false);
             case "comment" -> new StatementKind(name, Effect.CHANGES_SCHEMA, false);
             case "explain" -> new StatementKind(name, explained(in), true);

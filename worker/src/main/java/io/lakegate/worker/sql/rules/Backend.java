@@ -15,6 +15,10 @@ public interface Backend {
     /** A number that stays the same until the transaction ends, and is greater for a later one. */
     long transactionId();
 
+    SequenceState sequences();
+
+    LockState locks();
+
     /** Throws if the statement has been cancelled. */
     void checkInterrupt();
 }

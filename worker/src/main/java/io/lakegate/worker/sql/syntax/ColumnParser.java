@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.Generated;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,8 +18,6 @@ import java.util.stream.IntStream;
 
 /** Reads a table's columns and constraints, and the actions of ALTER TABLE. */
 final class ColumnParser {
-    private static final Set<String> SERIALS =
-            Set.of("serial", "serial2", "serial4", "serial8", "smallserial", "bigserial");
 
     /** Text sorts by its bytes, as under these. */
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
@@ -51,10 +51,10 @@ final class ColumnParser {
 
     Definition.Column column() {
         Name name = name();
-        if (in.atWord(SERIALS)) {
-            throw unsupported("type " + in.peek().value());
-        }
-        TypeName type = TypeParser.parse(in);
+        TypeName written = TypeParser.parse(in);
+        Optional<TypeName> serial = new SequenceParser(in).serial(written);
+        TypeName type = serial.orElse(written);
+        Generated generated = serial.isPresent() ? new Generated(Identity.NONE, List.of()) : null;
         boolean notNull = false;
         Definition.Default fallback = null;
         List<ConstraintSyntax> constraints = new ArrayList<>();
@@ -65,8 +65,8 @@ final class ColumnParser {
                 fallback = fallback();
             } else if (in.at("collate")) {
                 collation();
-            } else if (in.at("generated")) {
-                throw unsupported("an identity or generated column");
+            } else if (generated == null && in.at("generated")) {
+                generated = new SequenceParser(in).generated();
             } else if (new ConstraintParser(in).atColumnConstraint()) {
                 constraints.add(new ConstraintParser(in).ofColumn(name.last()));
             } else if (in.accept("constraint")) {
@@ -75,7 +75,7 @@ final class ColumnParser {
                 in.expect("null");
             }
         }
-        return new Definition.Column(name, type, notNull, fallback, constraints);
+        return new Definition.Column(name, type, notNull || generated != null, fallback, constraints, generated);
     }
 
     private Definition.Default fallback() {
@@ -135,6 +135,10 @@ final class ColumnParser {
     }
 
     private Action change(String column) {
+        Optional<SequenceSyntax.IdentityChange> ofIdentity = new SequenceParser(in).identityChange();
+        if (ofIdentity.isPresent()) {
+            return new Action.ChangeIdentity(column, ofIdentity.get());
+        }
         if (in.accept("type") || in.accept("set", "data", "type")) {
             TypeName type = TypeParser.parse(in);
             collation();

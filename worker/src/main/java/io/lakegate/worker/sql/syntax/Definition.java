@@ -24,7 +24,8 @@ public sealed interface Definition {
             TypeName type,
             boolean notNull,
             @Nullable Default fallback,
-            List<ConstraintSyntax> constraints) {}
+            List<ConstraintSyntax> constraints,
+            SequenceSyntax.@Nullable Generated generated) {}
 
     record Default(Expression value, String text) {}
 
@@ -46,9 +47,13 @@ public sealed interface Definition {
     /** The object may also be "column". */
     record Comment(String object, Name name, @Nullable String text) implements Definition {}
 
+    record CreateSequence(Head head, List<SequenceSyntax.Option> options) implements Definition {}
+
+    record AlterSequence(Name name, boolean ifExists, List<SequenceSyntax.Option> options) implements Definition {}
+
     record OfIndex(IndexStatement statement) implements Definition {}
 
-    record Truncate(List<Name> names) implements Definition {}
+    record Truncate(List<Name> names, boolean restarts) implements Definition {}
 
     sealed interface Action {
         /** The actions of one statement are carried out in this order. */
@@ -65,6 +70,7 @@ public sealed interface Definition {
                 case DropColumn _ -> Pass.DROP;
                 case SetDefault set when set.fallback() == null -> Pass.DROP;
                 case SetNotNull set when !set.notNull() -> Pass.DROP;
+                case ChangeIdentity action when action.change() instanceof SequenceSyntax.IdentityChange.Drop -> Pass.DROP;
                 case SetType _ -> Pass.TYPE;
                 case AddColumn _ -> Pass.ADD_COLUMN;
                 case OfConstraint action -> action.change().pass();
@@ -75,6 +81,8 @@ public sealed interface Definition {
         record Rename(String to) implements Action {}
 
         record OfConstraint(ConstraintSyntax.Change change) implements Action {}
+
+        record ChangeIdentity(String column, SequenceSyntax.IdentityChange change) implements Action {}
 
         record RenameColumn(String column, String to) implements Action {}
 

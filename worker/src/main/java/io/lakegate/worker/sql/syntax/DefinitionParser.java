@@ -56,7 +56,7 @@ public final class DefinitionParser {
         if (in.accept("materialized", "view")) {
             return Optional.of("materialized view");
         }
-        return in.acceptWord(Set.of("table", "view", "schema"))
+        return in.acceptWord(Set.of("table", "view", "schema", "sequence"))
                 ? Optional.of(in.previous().value())
                 : Optional.empty();
     }
@@ -100,6 +100,11 @@ public final class DefinitionParser {
         }
         if (in.at("recursive", "view")) {
             throw columns.unsupported("CREATE RECURSIVE VIEW").withHint("Put WITH RECURSIVE in the view's query.");
+        }
+        if (!orReplace && in.accept("sequence")) {
+            boolean lenient = in.accept("if", "not", "exists");
+            Head head = new Head(name(), temporary, unlogged, false, lenient);
+            return Optional.of(new Definition.CreateSequence(head, new SequenceParser(in).options()));
         }
         if (!in.acceptWord(Set.of("table", "view"))) {
             return Optional.empty();
@@ -179,6 +184,9 @@ public final class DefinitionParser {
         }
         boolean ifExists = in.accept("if", "exists");
         Name name = table();
+        if (object.equals("sequence") && new SequenceParser(in).atOption()) {
+            return new Definition.AlterSequence(name, ifExists, new SequenceParser(in).options());
+        }
         List<Definition.Action> actions =
                 in.at("rename") || in.at("set", "schema") ? List.of(columns.action()) : in.separated(",", columns::action);
         return new Definition.Alter(object, name, ifExists, actions);
@@ -191,12 +199,11 @@ public final class DefinitionParser {
         return new Definition.Comment(object, name, text.isEmpty() ? null : text);
     }
 
-    /** With no sequences and no foreign keys, the options have nothing to act on. */
     private Definition truncate() {
         in.accept("table");
         List<Name> names = in.separated(",", this::table);
-        boolean _ = in.accept("restart", "identity") || in.accept("continue", "identity");
+        boolean restarts = !in.accept("continue", "identity") && in.accept("restart", "identity");
         columns.cascade();
-        return new Definition.Truncate(names);
+        return new Definition.Truncate(names, restarts);
     }
 }

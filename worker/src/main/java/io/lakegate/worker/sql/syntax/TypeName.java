@@ -10,4 +10,8 @@ import java.util.List;
  * @param simple false if it has parts that only DuckDB knows, as STRUCT(a int) has
  */
 public record TypeName(
-        String name, List<Integer> modifiers, String fields, int dimensions, boolean simple, Span span, int at) {}
+        String name, List<Integer> modifiers, String fields, int dimensions, boolean simple, Span span, int at) {
+    TypeName named(String other) {
+        return new TypeName(other, modifiers, fields, dimensions, simple, span, at);
+    }
+}

@@ -56,6 +56,10 @@ final class Alterations {
     }
 
     void alter(Action action) {
+        if (relation.kind() == Relation.Kind.SEQUENCE && action instanceof Action.Rename rename) {
+            new SequenceDefinitions(targets).move(relation, place.named(rename.to()));
+            return;
+        }
         if (relation.kind() == Relation.Kind.VIEW && action instanceof Action.RenameColumn) {
             throw unsupported("renaming a view's column").withHint("Use CREATE OR REPLACE VIEW.");
         }
@@ -75,7 +79,9 @@ final class Alterations {
             case Action.SetNotNull set -> setNotNull(set);
             case Action.OfConstraint change -> new ConstraintChanges(targets, relation).apply(change.change());
             case Action.Other other -> change(targets.context().copy(other.words()));
+            case Action.ChangeIdentity change -> new Identities(targets, relation).change(change);
         }
+        new Identities(targets, relation).follow(action);
     }
 
     private void change(Sql action) {
@@ -92,6 +98,7 @@ final class Alterations {
         steps.add("ALTER $1 $2 RENAME TO $3", relation.kind(), place.sql(), Sql.name(to.name()));
         steps.keep(place.record(), Declarations.NONE);
         steps.keep(to.record(), declared);
+        new OwnedSequences(targets).moved(place, to);
     }
 
     private boolean isFree(String name, boolean lenient) {
@@ -126,6 +133,7 @@ final class Alterations {
         definitions.requireConstant(add.column().fallback(), place);
         declared = declared.with(name, column.declared());
         change(Sql.of("ADD COLUMN $1", column.sql()));
+        new OwnedSequences(targets).added(place, add.column());
         if (add.column().notNull()) {
             change(Sql.of("ALTER COLUMN $1 SET NOT NULL", Sql.name(name)));
         }

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.families.system.SequenceNames;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Definition;
@@ -77,7 +78,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         if (literal(expression).isEmpty()
                 || column.type().isOpaque()
                 || column.type().isArray()) {
-            return Optional.of(new Default(Sql.of("($1)", value), shown(written)));
+            return Optional.of(new Default(Sql.of("($1)", value), qualified(shown(written))));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql().text());
@@ -116,6 +117,10 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                 literal(sign.operands().getFirst());
             default -> Optional.empty();
         };
+    }
+
+    private String qualified(String text) {
+        return SequenceNames.qualified(context.typing().environment().catalog(), text);
     }
 
     private static String shown(Definition.Default written) {

@@ -43,12 +43,21 @@ final class Definitions {
                 targets.existing(alter.name(), "relation", alter.ifExists())
                         .ifPresent(relation -> Alterations.inStages(targets, relation, alter));
             case Definition.OfIndex index -> new Indexes(targets).translate(index.statement());
+            case Definition.CreateSequence create -> new SequenceDefinitions(targets).create(create);
+            case Definition.AlterSequence alter -> new SequenceDefinitions(targets).alter(alter);
+            case Definition.Comment comment when comment.object().equals("sequence") ->
+                new SequenceDefinitions(targets).comment(comment);
             case Definition.Comment comment -> comment(comment);
             case Definition.Truncate truncate ->
                 truncate.names().stream()
                         .map(name -> Targets.requireKind(targets.existing(name), "table"))
-                        .forEach(table ->
-                                steps.add("TRUNCATE $1", targets.place(table).sql()));
+                        .distinct()
+                        .forEach(table -> {
+                            steps.add("TRUNCATE $1", targets.place(table).sql());
+                            if (truncate.restarts()) {
+                                new OwnedSequences(targets).restart(table);
+                            }
+                        });
         }
         return steps;
     }
@@ -106,6 +115,7 @@ final class Definitions {
         }
         targets.requireNoOtherReaders(contents);
         new ForeignKeys(targets).release(contents, true);
+        new SequenceDrops(targets).along(contents, true);
         for (Namespace schema : schemas) {
             steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
             steps.keep(schemaRecord(schema.name()), Declarations.NONE);
@@ -137,8 +147,9 @@ final class Definitions {
             targets.requireNoOtherReaders(relations);
         }
         new ForeignKeys(targets).release(relations, drop.cascade());
+        new SequenceDrops(targets).along(relations, drop.cascade());
         for (Relation relation : relations) {
-            steps.add("DROP $1 $2", relation.kind(), targets.place(relation).sql());
+            steps.add("DROP $1 $2", relation.kind().isStored() ? "TABLE" : "VIEW", targets.place(relation).sql());
             steps.keep(targets.place(relation).record(), Declarations.NONE);
         }
     }

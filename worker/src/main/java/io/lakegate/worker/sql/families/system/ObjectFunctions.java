@@ -91,17 +91,11 @@ final class ObjectFunctions {
     }
 
     private static void definitions(RuleBook rules) {
-        // An expression in the catalog is held as it is printed.
-        rules.sql("pg_get_expr(*)", "CASE WHEN $2 IS NOT NULL THEN $1 END");
         SystemRules.ofCatalog(
                 rules,
                 "pg_get_viewdef(*)",
                 arguments -> relation(arguments).flatMap(ObjectFunctions::query).orElse(null));
         SystemRules.ofCatalog(rules, "pg_get_ruledef(*)", ObjectFunctions::rule);
-        SystemRules.ofCatalog(rules, "pg_get_serial_sequence(*)", arguments -> {
-            ObjectNames.column(relation(arguments).orElseThrow(), arguments.text(1));
-            return null;
-        });
         rules.java(
                 "pg_get_function_arguments(oid)",
                 arguments -> printed(arguments, ARGUMENTS).orElse(null));

@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -88,8 +89,8 @@ final class Privileges {
                 "has_sequence_privilege",
                 Set.of("USAGE", "SELECT", "UPDATE"),
                 question -> relation(question).map(found -> {
-                    throw new SqlException(
-                            SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a sequence".formatted(found.name()));
+                    Sequences.definition(found);
+                    return privilege -> privilege.equals("SELECT") || question.writes();
                 }));
         add(
                 rules,

@@ -21,6 +21,8 @@ public final class SystemRules {
         Privileges.addTo(rules);
         AccessLists.addTo(rules);
         Sizes.addTo(rules);
+        SequenceFunctions.addTo(rules);
+        LockFunctions.addTo(rules);
     }
 
     /** A function whose answer follows from the catalog, so that its statement is planned again when that changes. */

@@ -1,0 +1,178 @@
+package io.lakegate.worker.lock;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.rules.AdvisoryLock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which sessions of this worker hold which advisory locks, and which wait. A session is known by its process id. */
+public final class AdvisoryLocks {
+    private static final long LOOK_MILLIS = 40;
+
+    /** The catalog server's table of locks has room for a few thousand, and serves other tenants too. */
+    private static final int MOST_IN_SERVER = 2_000;
+
+    private static final int MOST = 100_000;
+
+    public record Claim(int pid, AdvisoryLock lock, boolean granted) {}
+
+    /** @param lockMillis zero to wait until the check throws */
+    public record Patience(long lockMillis, long deadlockMillis, Runnable check) {}
+
+    private final Lake lake;
+    private final @Nullable ServerHolds server;
+    private final Map<AdvisoryLock, Set<Integer>> holders = new HashMap<>();
+
+    /** In the order of their arrival. */
+    private final Map<Integer, AdvisoryLock> waiting = new LinkedHashMap<>();
+
+    public AdvisoryLocks(Lake lake) {
+        this.lake = lake;
+        server = lake.hasCatalogServer() ? new ServerHolds(lake) : null;
+    }
+
+    public synchronized boolean tryTake(int pid, AdvisoryLock lock) {
+        try {
+            return grant(pid, lock, false);
+        } finally {
+            rest();
+        }
+    }
+
+    public synchronized void take(int pid, AdvisoryLock lock, Patience patience) {
+        long began = System.nanoTime();
+        boolean looked = false;
+        List<Waits.Edge> edges = List.of();
+        waiting.put(pid, lock);
+        try {
+            // Those ahead in the queue may be waiting for this session, so after a while a holder passes them.
+            while (!grant(pid, lock, !edges.isEmpty())) {
+                patience.check().run();
+                long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
+                if (patience.lockMillis() > 0 && waited >= patience.lockMillis()) {
+                    throw new SqlException(SqlState.LOCK_NOT_AVAILABLE, "canceling statement due to lock timeout");
+                }
+                if (!looked && waited >= patience.deadlockMillis()) {
+                    List<Waits.Edge> own = Waits.edges(lake, heldBy(pid), lock);
+                    looked = own.isEmpty() || lookForDeadlock(pid, own);
+                    edges = looked ? own : edges;
+                }
+                wait(LOOK_MILLIS);
+            }
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("interrupted while waiting for a lock", e);
+        } finally {
+            waiting.remove(pid);
+            if (server != null) {
+                server.withdraw(edges);
+            }
+            rest();
+            notifyAll();
+        }
+    }
+
+    private boolean grant(int pid, AdvisoryLock lock, boolean passesQueue) {
+        Set<Integer> same = holders.getOrDefault(lock, Set.of());
+        Set<Integer> other = holders.getOrDefault(lock.inOtherMode(), Set.of());
+        if (same.contains(pid)) {
+            return true;
+        }
+        boolean taken = (!lock.shared() && !same.isEmpty()) || other.size() > (other.contains(pid) ? 1 : 0);
+        if (taken || (!passesQueue && !other.contains(pid) && isQueuedFor(pid, lock))) {
+            return false;
+        }
+        if (same.isEmpty()) {
+            requireRoom();
+            if (server != null && !server.tryTake(lock)) {
+                return false;
+            }
+        }
+        holders.computeIfAbsent(lock, _ -> new HashSet<>()).add(pid);
+        return true;
+    }
+
+    private boolean isQueuedFor(int pid, AdvisoryLock lock) {
+        return waiting.entrySet().stream()
+                .takeWhile(waiter -> waiter.getKey() != pid)
+                .anyMatch(waiter -> waiter.getValue().conflictsWith(lock));
+    }
+
+    private void requireRoom() {
+        int most = server == null ? MOST : MOST_IN_SERVER;
+        if (holders.size() >= most) {
+            throw new SqlException(SqlState.OUT_OF_MEMORY, "too many advisory locks")
+                    .withDetail("The sessions of a worker can hold %d at a time.".formatted(most));
+        }
+    }
+
+    /** False if it must look again later. */
+    private boolean lookForDeadlock(int pid, List<Waits.Edge> own) {
+        List<Waits.Edge> here = waiting.entrySet().stream()
+                .filter(waiter -> waiter.getKey() != pid)
+                .flatMap(waiter -> Waits.edges(lake, heldBy(waiter.getKey()), waiter.getValue()).stream())
+                .toList();
+        ServerHolds.Verdict verdict = Waits.isDeadlock(own, here) ? ServerHolds.Verdict.DEADLOCK : publish(own, here);
+        if (verdict == ServerHolds.Verdict.DEADLOCK) {
+            throw new SqlException(SqlState.DEADLOCK_DETECTED, "deadlock detected")
+                    .withDetail("Process %d waits for an advisory lock whose holder is waiting for it.".formatted(pid));
+        }
+        return verdict == ServerHolds.Verdict.PUBLISHED;
+    }
+
+    private ServerHolds.Verdict publish(List<Waits.Edge> own, List<Waits.Edge> here) {
+        return server == null
+                ? ServerHolds.Verdict.PUBLISHED
+                : server.publishUnless(
+                        own,
+                        elsewhere -> Waits.isDeadlock(
+                                own,
+                                Stream.concat(here.stream(), elsewhere.stream()).toList()));
+    }
+
+    private List<AdvisoryLock> heldBy(int pid) {
+        return holders.entrySet().stream()
+                .filter(lock -> lock.getValue().contains(pid))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    public synchronized void release(int pid, Collection<AdvisoryLock> locks) {
+        List<AdvisoryLock> free = new ArrayList<>();
+        for (AdvisoryLock lock : locks) {
+            Set<Integer> pids = holders.get(lock);
+            if (pids != null && pids.remove(pid) && pids.isEmpty()) {
+                holders.remove(lock);
+                free.add(lock);
+            }
+        }
+        if (server != null) {
+            server.release(free);
+        }
+        rest();
+        notifyAll();
+    }
+
+    private void rest() {
+        if (server != null && waiting.isEmpty()) {
+            server.rest();
+        }
+    }
+
+    public synchronized List<Claim> claims() {
+        List<Claim> claims = new ArrayList<>();
+        holders.forEach((lock, pids) -> pids.forEach(pid -> claims.add(new Claim(pid, lock, true))));
+        waiting.forEach((pid, lock) -> claims.add(new Claim(pid, lock, false)));
+        return claims;
+    }
+}

@@ -1,0 +1,146 @@
+package io.lakegate.worker.sequence;
+
+import io.lakegate.worker.sql.declared.Sequence.Options;
+import io.lakegate.worker.sql.declared.Sequence.Position;
+import io.lakegate.worker.sql.declared.Sequence.Series;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One series as a worker hands it out. A value is in the ledger before anyone sees it.
+ *
+ * <p>A block doubles while blocks are used up quickly. What is left of it goes back, unless another worker has reserved
+ * values after it. Where there are other workers, a block is good for a {@link #LEASE} at a time, which setval waits out.
+ */
+final class Counter {
+    static final Duration LEASE = Duration.ofMillis(500);
+    static final Duration IDLE = Duration.ofSeconds(1);
+
+    private static final Duration QUICK = Duration.ofMillis(100);
+    private static final String WORKER = UUID.randomUUID().toString();
+    private static final int LARGEST_DOUBLINGS = 20;
+
+    /** A crash skips up to 32 values, as it does in PostgreSQL. */
+    private static final int DOUBLINGS_ALONE = 5;
+
+    /** Workers that share a lake take the first values singly, so that these come in order from all of them. */
+    private static final int DOUBLINGS_SHARED = -16;
+
+    /** A block takes no more than this part of the values that are left. */
+    private static final int SHARE_OF_REST = 16;
+
+    private record Block(Mark mark, Options options) {}
+
+    private final Ledger ledger;
+    private final boolean shared;
+    private final UUID id;
+    private final Mark unused;
+    private @Nullable Block block;
+    private long last;
+    private long left;
+    private int doublings;
+    private long reservedAt;
+    private long confirmedAt;
+    private long usedAt;
+
+    Counter(Ledger ledger, boolean shared, Series series) {
+        this.ledger = ledger;
+        this.shared = shared;
+        id = series.id();
+        unused = new Mark(series.first(), false, 0, 0, Mark.NOBODY, 0);
+    }
+
+    synchronized long next(Options options, String name) {
+        usedAt = System.nanoTime();
+        if (left > 0 && block != null && block.options().equals(options) && isGood(block)) {
+            left--;
+            last += options.increment();
+        } else {
+            reserve(options, name);
+        }
+        return last;
+    }
+
+    private boolean isGood(Block held) {
+        if (shared && usedAt - confirmedAt >= LEASE.toNanos()) {
+            if (ledger.read(id).orElse(unused).setAt() != held.mark().setAt()) {
+                return false;
+            }
+            confirmedAt = usedAt;
+        }
+        return true;
+    }
+
+    private void reserve(Options options, String name) {
+        long more = size() - 1;
+        Block before = block;
+        long[] first = new long[1];
+        // If the outcome is unknown, so is whose the rest of the old block is.
+        left = 0;
+        Mark mark = ledger.change(id, unused, found -> {
+            first[0] = Progression.after(position(found, before), options, name);
+            long steps = Math.min(more, Long.divideUnsigned(Progression.stepsLeft(first[0], options), SHARE_OF_REST));
+            boolean alone = found.holder().equals(Mark.NOBODY) || found.holder().equals(WORKER);
+            String holder = steps == 0 ? found.holder() : alone ? WORKER : Mark.SEVERAL;
+            return found.movedTo(new Position(first[0] + steps * options.increment(), true), holder);
+        });
+        block = new Block(mark, options);
+        last = first[0];
+        left = (mark.value() - last) / options.increment();
+        confirmedAt = usedAt;
+        reservedAt = System.nanoTime();
+    }
+
+    private long size() {
+        int fewest = shared ? DOUBLINGS_SHARED : DOUBLINGS_ALONE;
+        if (block == null || left > 0) {
+            doublings = fewest;
+        } else if (usedAt - reservedAt < QUICK.toNanos()) {
+            doublings = Math.min(doublings + 1, LARGEST_DOUBLINGS);
+        } else if (usedAt - reservedAt > IDLE.toNanos()) {
+            doublings = Math.max(doublings - 1, fewest);
+        }
+        return 1L << Math.max(doublings, 0);
+    }
+
+    /** The rest of our own block is still free, if the mark is as we left it. */
+    private Position position(Mark found, @Nullable Block held) {
+        return held != null && found.equals(held.mark()) ? new Position(last, true) : found.position();
+    }
+
+    synchronized Position position() {
+        return !shared && block != null
+                ? new Position(last, true)
+                : position(ledger.read(id).orElse(unused), block);
+    }
+
+    /** If another worker may have a block, the result is passed to {@link #leasesEnded} once a lease has gone by. */
+    synchronized @Nullable Mark set(Position position) {
+        block = null;
+        Mark mark = ledger.change(id, unused, found -> found.setTo(position));
+        return shared && !mark.holder().equals(Mark.NOBODY) && !mark.holder().equals(WORKER) ? mark : null;
+    }
+
+    synchronized void leasesEnded(Mark set) {
+        ledger.change(id, unused, found -> found.equals(set) ? found.movedTo(found.position(), Mark.NOBODY) : found);
+    }
+
+    /** A worker that is alone keeps a small block, and so spares a slow client the writes. */
+    synchronized void restIfIdle() {
+        if (System.nanoTime() - usedAt >= IDLE.toNanos() && (shared || left >= 1 << DOUBLINGS_ALONE)) {
+            giveBack();
+        }
+    }
+
+    synchronized void giveBack() {
+        Block held = block;
+        block = null;
+        if (held != null && left > 0) {
+            ledger.change(id, unused, found -> {
+                String holder = found.holder().equals(WORKER) ? Mark.NOBODY : found.holder();
+                return found.equals(held.mark()) ? found.movedTo(new Position(last, true), holder) : found;
+            });
+        }
+    }
+}

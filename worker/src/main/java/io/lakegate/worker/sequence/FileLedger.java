@@ -1,0 +1,113 @@
+package io.lakegate.worker.sequence;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.lakegate.config.Catalog;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Marks in a file beside a SQLite catalog. A write to the catalog itself would break every open transaction, so that
+ * gets a copy only when the worker ends, for those who then move the catalog by itself.
+ */
+final class FileLedger implements Ledger {
+    private static final int VERSION = 1;
+
+    record Contents(int version, Map<UUID, Mark> marks) {}
+
+    private final Path file;
+    private final AttachedLedger catalog;
+    private @Nullable Map<UUID, Mark> marks;
+
+    FileLedger(Path catalogFile, AttachedLedger catalog) {
+        file = Path.of(catalogFile + Catalog.Sqlite.SEQUENCES);
+        this.catalog = catalog;
+    }
+
+    @Override
+    public Optional<Mark> read(UUID series) {
+        return Optional.ofNullable(all().get(series));
+    }
+
+    @Override
+    public synchronized Map<UUID, Mark> all() {
+        if (marks == null) {
+            Map<UUID, Mark> found = new HashMap<>(catalog.all());
+            inFile().forEach((series, mark) ->
+                    found.merge(series, mark, (one, other) -> one.revision() > other.revision() ? one : other));
+            marks = found;
+        }
+        return marks;
+    }
+
+    private Map<UUID, Mark> inFile() {
+        if (Files.notExists(file)) {
+            return Map.of();
+        }
+        try {
+            Contents contents = JsonMapper.shared().readValue(file, Contents.class);
+            if (contents.version() == VERSION) {
+                return contents.marks();
+            }
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "%s has version %d, which needs a newer Lakegate".formatted(file, contents.version()));
+        } catch (JacksonException e) {
+            throw new SqlException(SqlState.DATA_CORRUPTED, "cannot read the sequences in " + file, e)
+                    .withHint("Restore a backup, or delete the file and then put each sequence right with setval.");
+        }
+    }
+
+    @Override
+    public synchronized Mark change(UUID series, Mark absent, UnaryOperator<Mark> change) {
+        Map<UUID, Mark> changed = new HashMap<>(all());
+        Mark mark = change.apply(changed.getOrDefault(series, absent));
+        changed.put(series, mark);
+        write(changed);
+        return mark;
+    }
+
+    @Override
+    public synchronized void forget(Collection<UUID> series) {
+        Map<UUID, Mark> changed = new HashMap<>(all());
+        series.forEach(changed::remove);
+        write(changed);
+    }
+
+    private void write(Map<UUID, Mark> changed) {
+        Path draft = Path.of(file + ".new");
+        byte[] bytes = JsonMapper.shared().writeValueAsBytes(new Contents(VERSION, changed));
+        try (FileChannel folder = FileChannel.open(file.toAbsolutePath().resolveSibling(""))) {
+            Files.write(draft, bytes, CREATE, WRITE, TRUNCATE_EXISTING, SYNC);
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            folder.force(true);
+        } catch (IOException e) {
+            throw new SqlException(SqlState.IO_ERROR, "cannot write the sequences to %s: %s".formatted(file, e), e);
+        }
+        marks = changed;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (Files.exists(file) && !all().equals(catalog.all())) {
+            catalog.replaceAll(all());
+        }
+    }
+}

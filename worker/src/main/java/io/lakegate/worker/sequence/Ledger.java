@@ -1,0 +1,26 @@
+package io.lakegate.worker.sequence;
+
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** Where marks are kept. */
+interface Ledger {
+    Optional<Mark> read(UUID series);
+
+    /**
+     * Changes a mark in one step, durably. A worker makes one such call for a series at a time.
+     *
+     * @param absent stands for a mark that has never been written
+     * @param change may be called again, and its last result counts
+     */
+    Mark change(UUID series, Mark absent, UnaryOperator<Mark> change);
+
+    Map<UUID, Mark> all();
+
+    void forget(Collection<UUID> series);
+
+    default void close() {}
+}

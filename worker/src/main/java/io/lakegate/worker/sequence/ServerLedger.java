@@ -1,0 +1,91 @@
+package io.lakegate.worker.sequence;
+
+import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.ServerTransaction;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+
+/** Marks in a PostgreSQL catalog, which many workers change. */
+final class ServerLedger implements Ledger {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Lake lake;
+    private final MarkTable table;
+    private volatile boolean exists;
+
+    ServerLedger(Lake lake) {
+        this.lake = lake;
+        table = new MarkTable(identifier(lake.upkeepPlan().metadataSchema()));
+    }
+
+    @Override
+    public Optional<Mark> read(UUID series) {
+        return Optional.ofNullable(ask(table.select(series)).get(series));
+    }
+
+    @Override
+    public Map<UUID, Mark> all() {
+        return ask(table.selectAll());
+    }
+
+    private Map<UUID, Mark> ask(String query) {
+        try (ServerTransaction server = ServerTransaction.begin(lake)) {
+            return existsIn(server) ? MarkTable.marks(server.ask(query)) : Map.of();
+        }
+    }
+
+    private boolean existsIn(ServerTransaction server) {
+        if (!exists) {
+            exists = !server.ask("SELECT 1 AS found WHERE to_regclass(%s) IS NOT NULL".formatted(literal(table.name())))
+                    .isEmpty();
+        }
+        return exists;
+    }
+
+    @Override
+    public Mark change(UUID series, Mark absent, UnaryOperator<Mark> change) {
+        if (!exists) {
+            try (ServerTransaction server = holding(MarkTable.NAME)) {
+                if (!existsIn(server)) {
+                    server.run(table.create());
+                    server.commit();
+                }
+            }
+        }
+        try (ServerTransaction server = holding("series " + series)) {
+            Mark mark = change.apply(
+                    MarkTable.marks(server.ask(table.select(series))).getOrDefault(series, absent));
+            server.run(table.upsert(series, mark));
+            server.commit();
+            return mark;
+        }
+    }
+
+    private ServerTransaction holding(String name) {
+        long began = System.nanoTime();
+        return ServerTransaction.holding(lake, name, () -> {
+            if (System.nanoTime() - began > PATIENCE.toNanos()) {
+                throw new SqlException(
+                        SqlState.LOCK_NOT_AVAILABLE,
+                        "another worker has kept a sequence locked for %d s".formatted(PATIENCE.toSeconds()));
+            }
+        });
+    }
+
+    @Override
+    public void forget(Collection<UUID> series) {
+        try (ServerTransaction server = ServerTransaction.begin(lake)) {
+            server.run(table.delete(series));
+            server.commit();
+        }
+    }
+}

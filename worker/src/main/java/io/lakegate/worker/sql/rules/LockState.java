@@ -1,0 +1,14 @@
+package io.lakegate.worker.sql.rules;
+
+/** A session's advisory locks. One that is taken several times must be unlocked as often. */
+public interface LockState {
+    /** The wait may be put off until the statement has run, and then comes before the client hears of it. */
+    void lock(AdvisoryLock lock, boolean forTransaction);
+
+    boolean tryLock(AdvisoryLock lock, boolean forTransaction);
+
+    boolean unlock(AdvisoryLock lock);
+
+    /** Those of the transaction stay. */
+    void unlockAll();
+}

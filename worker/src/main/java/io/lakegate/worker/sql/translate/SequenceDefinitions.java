@@ -1,0 +1,199 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.declared.Sequence.Options;
+import io.lakegate.worker.sql.declared.Sequence.Owner;
+import io.lakegate.worker.sql.declared.Sequence.Series;
+import io.lakegate.worker.sql.families.system.SequenceNames;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE and ALTER SEQUENCE. A sequence is a view with no rows, which holds its name, and a record of its options. */
+record SequenceDefinitions(Targets targets) {
+    private static final String COLUMNS = """
+            SELECT NULL::BIGINT AS last_value, NULL::BIGINT AS log_cnt, NULL::BOOLEAN AS is_called WHERE false""";
+
+    void create(Definition.CreateSequence create) {
+        Definition.Head head = create.head();
+        Place place = targets.placeFor(head, head.temporary());
+        if (targets.occupant(place).isPresent()) {
+            targets.steps().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, taken(place));
+            return;
+        }
+        if (head.unlogged()) {
+            targets.steps()
+                    .notice(SqlState.SUCCESSFUL_COMPLETION, "UNLOGGED has no effect: every sequence of a lake is durable");
+        }
+        SequenceOptions given = unnamed(new SequenceOptions(targets.context(), create.options(), null));
+        Owner owner = given.name(Word.OWNED_BY).flatMap(name -> owner(name, place)).orElse(null);
+        create(place, given, owner);
+    }
+
+    void create(Place place, SequenceOptions given, @Nullable Owner owner) {
+        Options options = given.over(null);
+        create(place, options, given.restart(options).orElse(options.start()), owner);
+    }
+
+    void create(Place place, Options options, long first, @Nullable Owner owner) {
+        put(place, new Sequence(UUID.randomUUID(), options, Series.from(first), owner), null);
+    }
+
+    private void put(Place place, Sequence sequence, @Nullable String comment) {
+        if (targets.occupant(place).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_TABLE, taken(place));
+        }
+        targets.steps().add("CREATE $1 AS $2", place.created("VIEW"), COLUMNS);
+        if (comment != null) {
+            comment(place, comment);
+        }
+        targets.steps().keep(place.record(), Declarations.NONE.withSequence(sequence));
+    }
+
+    private static String taken(Place place) {
+        return "relation \"%s\" already exists".formatted(place.name());
+    }
+
+    private static SequenceOptions unnamed(SequenceOptions given) {
+        if (given.name(Word.SEQUENCE_NAME).isPresent()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid sequence option SEQUENCE NAME");
+        }
+        return given;
+    }
+
+    void alter(Definition.AlterSequence alter) {
+        targets.existing(alter.name(), "relation", alter.ifExists())
+                .ifPresent(relation -> alter(relation, new SequenceOptions(targets.context(), alter.options(), null)));
+    }
+
+    void alter(Relation relation, SequenceOptions given) {
+        Sequence before = Sequences.definition(relation);
+        Options options = unnamed(given).over(before.options());
+        Series series = given.restart(options).map(Series::from).orElse(before.series());
+        if (series.equals(before.series()) && !options.equals(before.options())) {
+            long reached = targets.context()
+                    .typing()
+                    .environment()
+                    .backend()
+                    .sequences()
+                    .position(relation)
+                    .value();
+            SequenceOptions.requireWithin(Word.RESTART, reached, options);
+        }
+        Owner owner = before.owner();
+        Optional<Name> ownedBy = given.name(Word.OWNED_BY);
+        if (ownedBy.isPresent()) {
+            requireNoIdentity(relation, "cannot change ownership of identity sequence");
+            owner = owner(ownedBy.get(), targets.place(relation)).orElse(null);
+        }
+        keep(relation, new Sequence(before.id(), options, series, owner));
+    }
+
+    private static void requireNoIdentity(Relation sequence, String refusal) {
+        if (Sequences.definition(sequence).isIdentity()) {
+            throw linked(sequence, refusal);
+        }
+    }
+
+    private static SqlException linked(Relation sequence, String refusal) {
+        String table = Optional.ofNullable(Sequences.definition(sequence).owner())
+                .map(Owner::table)
+                .orElseThrow();
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, refusal)
+                .withDetail("Sequence \"%s\" is linked to table \"%s\".".formatted(sequence.name(), table));
+    }
+
+    void keep(Relation relation, Sequence changed) {
+        targets.steps().keep(targets.place(relation).record(), Declarations.NONE.withSequence(changed));
+    }
+
+    private Optional<Owner> owner(Name name, Place sequence) {
+        List<String> parts = name.parts();
+        if (parts.equals(List.of("none"))) {
+            return Optional.empty();
+        }
+        if (parts.size() == 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid OWNED BY option")
+                    .withHint("Specify OWNED BY table.column or OWNED BY NONE.");
+        }
+        Relation table = targets.existing(new Name(parts.subList(0, parts.size() - 1), name.at()));
+        if (table.kind() != Relation.Kind.TABLE) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "sequence cannot be owned by relation \"%s\"".formatted(table.name()));
+        }
+        if (!table.schema().equals(sequence.schema())) {
+            throw new SqlException(
+                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "sequence must be in same schema as table it is linked to");
+        }
+        return Optional.of(new Owner(table.name(), Targets.column(table, name.last()).name(), false));
+    }
+
+    void comment(Definition.Comment comment) {
+        Relation relation = Targets.requireKind(targets.existing(comment.name()), "sequence");
+        comment(targets.place(relation), comment.text());
+    }
+
+    private void comment(Place place, @Nullable String text) {
+        targets.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), text == null ? "NULL" : Sql.literal(text));
+    }
+
+    /** RENAME TO or SET SCHEMA. */
+    void move(Relation relation, Place to) {
+        Sequence sequence = Sequences.definition(relation);
+        if (sequence.owner() != null && !to.schema().equals(relation.schema())) {
+            throw linked(relation, "cannot move an owned sequence into another schema");
+        }
+        move(relation, to, sequence);
+    }
+
+    void move(Relation relation, Place to, Sequence sequence) {
+        put(to, sequence, relation.comment());
+        remove(relation);
+        String before = SequenceNames.stored(relation.schema(), relation.name());
+        String after = SequenceNames.stored(to.schema(), to.name());
+        targets.then(next -> new SequenceDefinitions(next)
+                .changeDefaults(text -> SequenceNames.replaced(text, name -> name.equals(before) ? after : name)));
+    }
+
+    void remove(Relation relation) {
+        targets.steps().add("DROP VIEW $1", targets.place(relation).sql());
+        targets.steps().keep(targets.place(relation).record(), Declarations.NONE);
+    }
+
+    private void changeDefaults(UnaryOperator<String> change) {
+        for (Relation table : tables()) {
+            Declarations before = targets.declarations(table);
+            Declarations after = before;
+            for (Attribute column : table.columns()) {
+                String text = before.column(column.name()).defaultText();
+                if (text != null) {
+                    after = after.with(column.name(), after.column(column.name()).withDefault(change.apply(text)));
+                }
+            }
+            if (!after.equals(before)) {
+                targets.steps().keep(targets.place(table).record(), after);
+            }
+        }
+    }
+
+    /** All that can have a default. */
+    List<Relation> tables() {
+        return targets.catalog().relations().stream()
+                .filter(relation -> relation.kind() == Relation.Kind.TABLE
+                        && (relation.origin() == Relation.Origin.LAKE || relation.origin() == Relation.Origin.TEMPORARY))
+                .toList();
+    }
+}
