@@ -78,7 +78,7 @@ ALTER TABLE part_once RENAME TO part_single
 ALTER TABLE part DROP COLUMN made, DROP COLUMN price, VALIDATE CONSTRAINT part_code_check1
 ALTER TABLE part ALTER qty TYPE bigint, ALTER CONSTRAINT part_maker_fkey NOT DEFERRABLE
 DROP INDEX part_id_idx, part_id_idx1
-SELECT conname, conkey, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid IN ('firm'::regclass, 'part'::regclass) AND conname <> 'part_check2' ORDER BY 1
+SELECT conname, conkey, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid IN ('firm'::regclass, 'part'::regclass) AND conname <> 'part_check1' ORDER BY 1
 SELECT indexname, replace(indexdef, schemaname, '') FROM pg_indexes WHERE schemaname = current_schema ORDER BY 1
 ALTER TABLE firm DROP CONSTRAINT firm_pkey CASCADE
 ALTER TABLE firm ADD PRIMARY KEY (id)

@@ -36,7 +36,11 @@ class MetaDataIT {
                     CREATE TABLE orders (id bigint NOT NULL, code varchar(7) DEFAULT 'new', country char(2),
                         price numeric(12,3), ratio double precision, paid boolean DEFAULT false, day date,
                         placed timestamp(3), seen timestamptz, key uuid, details jsonb, tags text[], photo bytea)""",
-                    "CREATE TABLE \"Line Items\" (\"Order\" int DEFAULT 1, amount smallint, note text)",
+                    """
+                    CREATE TABLE "Line Items" ("Order" int DEFAULT 1, amount smallint, note text UNIQUE,
+                        PRIMARY KEY (amount, "Order"),
+                        FOREIGN KEY ("Order", amount) REFERENCES "Line Items" ("Order", amount) ON DELETE CASCADE)""",
+                    "CREATE INDEX ON \"Line Items\" (lower(note), \"Order\" DESC) WHERE amount > 0",
                     "CREATE VIEW paid_orders AS SELECT id, code, price FROM orders WHERE paid",
                     "COMMENT ON TABLE orders IS 'one for each checkout'",
                     "COMMENT ON COLUMN orders.price IS 'with tax'");
@@ -89,7 +93,7 @@ class MetaDataIT {
     @Test
     void tablesAndViewsAreListedWithTheirRemarks() throws SQLException {
         assertThat(agreed((metaData, schema) -> metaData.getTables(null, schema, "%", null)))
-                .hasSize(3);
+                .hasSize(6);
         assertThat(agreed((metaData, schema) -> metaData.getTables(null, schema, "%orders", new String[] {"VIEW"})))
                 .hasSize(1);
     }
@@ -128,6 +132,24 @@ class MetaDataIT {
                 .isEmpty();
         assertThat(agreed((metaData, schema) -> metaData.getIndexInfo(null, schema, "orders", false, true)))
                 .isEmpty();
+    }
+
+    @Test
+    void keysAreListedInTheirOwnOrder() throws SQLException {
+        assertThat(agreed((metaData, schema) -> metaData.getPrimaryKeys(null, schema, "Line Items")))
+                .hasSize(2);
+        assertThat(agreed((metaData, schema) -> metaData.getImportedKeys(null, schema, "Line Items")))
+                .hasSize(2);
+        assertThat(agreed((metaData, schema) -> metaData.getExportedKeys(null, schema, "Line Items")))
+                .hasSize(2);
+        assertThat(agreed((metaData, schema) -> metaData.getBestRowIdentifier(null, schema, "Line Items", 0, true)))
+                .hasSize(2);
+    }
+
+    @Test
+    void indexesShowTheirExpressionsOrderAndFilter() throws SQLException {
+        assertThat(agreed((metaData, schema) -> metaData.getIndexInfo(null, schema, "Line Items", false, true)))
+                .hasSize(5);
     }
 
     @Test

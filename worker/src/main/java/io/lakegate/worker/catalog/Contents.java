@@ -16,6 +16,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what DuckDB has of a relation with what its client declared. */
@@ -25,7 +26,8 @@ final class Contents {
 
     private Contents() {}
 
-    static Relation.Content of(List<StoredColumn> stored, @Nullable String viewSql, Declarations declared) {
+    static Relation.Content of(List<StoredColumn> stored, @Nullable String viewSql, Declarations recorded) {
+        Declarations declared = viewSql == null ? withoutDropped(recorded, stored) : recorded;
         List<Attribute> columns =
                 stored.stream().map(column -> column.with(declared)).toList();
         if (viewSql == null && !declared.traits().materialized()) {
@@ -37,6 +39,17 @@ final class Contents {
                         .map(used -> List.of(used.schema(), used.name()))
                         .toList();
         return new Relation.Content(columns, declared.query() != null ? declared.query() : viewSql, reads, declared);
+    }
+
+    /** A plain DuckDB may have dropped a column, and with it go its constraints. */
+    private static Declarations withoutDropped(Declarations declared, List<StoredColumn> stored) {
+        if (declared.constraints().isEmpty()) {
+            return declared;
+        }
+        Set<String> present = stored.stream().map(StoredColumn::name).collect(Collectors.toSet());
+        return declared.withConstraints(declared.constraints().stream()
+                .filter(constraint -> present.containsAll(constraint.columns()))
+                .toList());
     }
 
     /** Binds the view only if its columns are asked for. Each DROP ... CASCADE asks all views what they read. */

@@ -10,12 +10,14 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.schema.Displaced;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,10 +44,17 @@ final class LakeModel {
     private final Map<String, Row> records = new HashMap<>();
     private final Map<Long, Built> built = new HashMap<>();
     private final Map<Long, Namespace> namespaces = new TreeMap<>();
+    private final RecordHistory history;
+
+    /** For each record that fits no relation by its name, the id of the renamed table that it belongs to. */
+    private final Map<Row, Optional<Long>> strays = new HashMap<>();
+
+    private final Map<Long, Row> displaced = new HashMap<>();
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
-    LakeModel(Lake lake, LakeRows rows, @Nullable LakeModel other) {
+    LakeModel(Lake lake, LakeRows rows, RecordHistory history, @Nullable LakeModel other) {
+        this.history = history;
         this.lake = lake;
         this.rows = rows;
         Map<Long, Row> heads = new HashMap<>();
@@ -60,6 +70,7 @@ final class LakeModel {
                 namespaces.put(id, namespace(id, head));
             }
         });
+        findDisplaced(heads.values(), other == null ? Map.of() : other.strays);
         heads.forEach((id, head) -> {
             Namespace namespace = head.kind() == Kind.SCHEMA ? null : namespaces.get(head.parent());
             if (namespace != null) {
@@ -68,6 +79,25 @@ final class LakeModel {
                 namespace.relations().put(head.name(), relation.relation());
             }
         });
+    }
+
+    private void findDisplaced(Collection<Row> heads, Map<Row, Optional<Long>> known) {
+        Map<String, Row> unclaimed = new HashMap<>(records);
+        Map<Long, String> schemas = new HashMap<>();
+        namespaces.forEach((id, namespace) -> schemas.put(id, namespace.name()));
+        schemas.values().forEach(schema -> unclaimed.remove(Declarations.viewName(schema)));
+        for (Row head : heads) {
+            String schema = head.kind() == Kind.SCHEMA ? null : schemas.get(head.parent());
+            if (schema != null) {
+                unclaimed.computeIfPresent(
+                        Declarations.viewName(schema, head.name()), (name, record) -> recordFor(head, name) == null ? record : null);
+            }
+        }
+        unclaimed.values().stream().filter(known::containsKey).forEach(record -> strays.put(record, known.get(record)));
+        strays.putAll(history.subjects(
+                unclaimed.values().stream().filter(record -> !known.containsKey(record)).toList(), schemas));
+        strays.forEach((record, table) ->
+                table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Row::born)))));
     }
 
     LakeRows rows() {
@@ -91,9 +121,12 @@ final class LakeModel {
         return known.schemas();
     }
 
-    /** What the record of this name says. */
-    Declarations declarations(String record) {
-        return parsed(records.get(record));
+    /** What is declared of the relation that has this name. */
+    Declarations declarations(String schema, String name) {
+        return namespaces.values().stream().filter(namespace -> namespace.name().equals(schema)).findFirst()
+                .map(namespace -> namespace.relations().get(name))
+                .map(Relation::declared)
+                .orElse(Declarations.NONE);
     }
 
     private static Declarations parsed(@Nullable Row record) {
@@ -128,7 +161,8 @@ final class LakeModel {
     @SuppressWarnings("ReferenceEquality") // Unchanged rows are shared between versions.
     private Built build(long id, Row head, Namespace namespace, @Nullable Built before) {
         List<Row> parts = rows.objects().getOrDefault(id, List.of());
-        Row record = recordFor(head, Declarations.viewName(namespace.name(), head.name()));
+        Row own = recordFor(head, Declarations.viewName(namespace.name(), head.name()));
+        Row record = own != null ? own : displaced.get(id);
         boolean isView = head.kind() == Kind.VIEW;
         // A view's columns follow those of what it reads, so they are found again.
         if (!isView && before != null && before.rows() == parts && before.record() == record) {
@@ -136,7 +170,7 @@ final class LakeModel {
         }
         Lazy<Relation.Content> content = isView
                 ? view(lake, rows.snapshot(), namespace.name(), head, record)
-                : new Lazy<>(() -> table(parts, record));
+                : table(history, id, parts, record);
         Relation relation = new Relation(
                 Oids.ofLake(id),
                 namespace.oid(),
@@ -145,7 +179,7 @@ final class LakeModel {
                 Relation.Kind.of(isView, record != null && Declarations.mayChangeKind(record.text()) ? parsed(record) : Declarations.NONE),
                 Relation.Origin.LAKE,
                 comment(parts, 0),
-                content);
+                own == null && record != null ? new Displaced(record.name(), content) : content);
         return new Built(parts, record, relation);
     }
 
@@ -158,7 +192,13 @@ final class LakeModel {
         return null;
     }
 
-    private static Relation.Content table(List<Row> parts, @Nullable Row record) {
+    /** Static, so that a relation that is taken into later models does not hold on to this one. */
+    private static Lazy<Relation.Content> table(RecordHistory history, long id, List<Row> parts, @Nullable Row record) {
+        return new Lazy<>(() -> table(parts, record == null ? Declarations.NONE : history.follow(
+                id, record, parts.stream().filter(row -> row.kind() == Kind.COLUMN && row.parent() == 0).toList())));
+    }
+
+    private static Relation.Content table(List<Row> parts, Declarations declared) {
         Map<Long, List<Row>> byParent = new HashMap<>();
         parts.stream()
                 .filter(row -> row.kind() == Kind.COLUMN)
@@ -171,7 +211,6 @@ final class LakeModel {
                 .filter(row -> row.kind() == Kind.COLUMN && row.parent() != 0)
                 .toList();
         List<StoredColumn> columns = new ArrayList<>();
-        Set<String> altered = new HashSet<>();
         int number = 0;
         for (Row row : byParent.getOrDefault(0L, List.of())) {
             // Ids are not used again, so a dropped column leaves a gap, as in PostgreSQL. Nested columns have ids too.
@@ -185,11 +224,8 @@ final class LakeModel {
                     row.notNull(),
                     row.defaultSql().isEmpty() ? null : row.defaultSql(),
                     comment(comments, row.part())));
-            if (record != null && row.born() > record.born()) {
-                altered.add(row.name());
-            }
         }
-        return Contents.of(columns, null, parsed(record).retaining(name -> !altered.contains(name)));
+        return Contents.of(columns, null, declared);
     }
 
     private static DuckType typeOf(Row column, Map<Long, List<Row>> byParent) {

@@ -96,15 +96,15 @@ final class UncommittedModel {
                     : overlay.namespace(
                             connection,
                             identifier(alias) + "." + identifier(schema.name()),
-                            name -> declarations(Declarations.viewName(schema.name(), name)));
+                            name -> declarations(schema.name(), name));
             Declarations own = records.get(Declarations.viewName(schema.name()));
             all.add(own == null ? now : new Namespace(now.oid(), now.name(), own.comment(), now.relations()));
         });
         return all;
     }
 
-    private Declarations declarations(String record) {
-        Declarations written = records.get(record);
-        return written != null ? written : base.declarations(record);
+    private Declarations declarations(String schema, String name) {
+        Declarations written = records.get(Declarations.viewName(schema, name));
+        return written != null ? written : base.declarations(schema, name);
     }
 }

@@ -1,5 +1,7 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.RelationNames;
 import io.lakegate.worker.catalog.StoredTypes;
@@ -12,6 +14,7 @@ import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
@@ -96,6 +99,9 @@ final class EngineEnvironment implements Environment {
                     ? Optional.empty()
                     : Optional.of(
                             described(Sql.join(".", name.stream().map(Sql::name).toList()), List.of()));
+        }
+        if (found.kind() == Kind.INDEX) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is an index".formatted(found.name()));
         }
         return Optional.of(
                 switch (found.origin()) {

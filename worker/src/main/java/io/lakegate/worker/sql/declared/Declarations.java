@@ -5,6 +5,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It is kept as a JSON literal in a view of its own: {@link #viewName} in the lake's schema {@link #SCHEMA}, or
  * {@link #TEMPORARY_PREFIX} and the name among a session's temporary views. So it commits and rolls back with the DDL,
  * and transactions on different tables never meet. Lakegate writes it again with every change to its object. Whatever
- * began in a later snapshot than the record is therefore the work of a plain DuckDB, and the record does not speak for
- * it: not at all if that is the table or view, and not for the column if it is a column.
+ * began in a later snapshot than the record is therefore the work of a plain DuckDB. The record follows a table or column
+ * that was only renamed or altered, and does not speak for one that took its name.
  *
  * @param columns by name, only those with something to remember
  * @param query a view's or a materialized view's, as the client wrote it
@@ -149,7 +150,7 @@ public record Declarations(
         return declared != null && declared.engineName().equals(stored.engineName()) ? declared : stored;
     }
 
-    /** Only the columns that pass, such as those that a plain DuckDB has not altered since. */
+    /** Only the columns that pass. */
     public Declarations retaining(Predicate<String> column) {
         Map<String, Column> kept = new LinkedHashMap<>(columns);
         kept.keySet().removeIf(column.negate());

@@ -33,6 +33,11 @@ final class Definitions {
     }
 
     Steps translate(Definition definition) {
+        DisplacedRecords.moveAround(targets, definition, () -> add(definition));
+        return steps;
+    }
+
+    private void add(Definition definition) {
         switch (definition) {
             case Definition.CreateTable create -> new Creations(targets).table(create, columns);
             case Definition.CreateFromQuery create -> new Creations(targets).fromQuery(create);
@@ -59,7 +64,6 @@ final class Definitions {
                             }
                         });
         }
-        return steps;
     }
 
     private Sql schema(String name) {

@@ -292,7 +292,7 @@ final class ExpressionPrinter {
             return Printed.of(Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", marked), ")");
         }
         List<Printed> arguments = arguments(name, values);
-        return special(call, arguments)
+        return special(call)
                 .orElseGet(() ->
                         Printed.of(Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", arguments), ")"));
     }
@@ -305,12 +305,13 @@ final class ExpressionPrinter {
                 plain(argument.value()));
     }
 
-    /** A call that was written in the SQL standard's own syntax is printed in it. */
-    private Optional<Printed> special(Expression.Call call, List<Printed> arguments) {
+    /** A call that was written in the SQL standard's own syntax is printed in it, and without implicit casts. */
+    private Optional<Printed> special(Expression.Call call) {
         String name = call.name().getLast();
-        if (arguments.isEmpty() || !call.arguments().getFirst().span().equals(Span.NONE)) {
+        if (call.arguments().isEmpty() || !call.arguments().getFirst().span().equals(Span.NONE)) {
             return Optional.empty();
         }
+        List<Printed> arguments = call.values().stream().map(this::plain).toList();
         Printed first = arguments.getFirst();
         Printed last = arguments.getLast();
         Object[] parts = switch (name) {

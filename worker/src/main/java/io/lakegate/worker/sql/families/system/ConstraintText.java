@@ -43,6 +43,10 @@ final class ConstraintText {
         });
         SystemRules.ofCatalog(
                 rules,
+                "pg_get_expr(pg_node_tree,oid,bool)",
+                arguments -> arguments.bool(2) ? prettier(arguments) : arguments.text(0));
+        SystemRules.ofCatalog(
+                rules,
                 "pg_index_column_has_property(*)",
                 arguments -> index(arguments)
                         .map(entry -> entry.constraint().parts())
@@ -58,6 +62,27 @@ final class ConstraintText {
                                 .map(column -> entry.constraint().keyColumns().indexOf(column.name()) + 1))
                         .filter(position -> position > 0)
                         .orElse(null));
+    }
+
+    /** The catalog holds an expression in its plain form, and the pretty one is beside that in the table's record. */
+    private static String prettier(Arguments arguments) {
+        String plain = arguments.text(0);
+        return SystemRules.catalog(arguments).relation(arguments.integer(1)).stream()
+                .flatMap(table -> table.constraints().stream())
+                .flatMap(constraint -> Stream.of(
+                        Stream.ofNullable(constraint.shown()).toList(),
+                        constraint.parts().stream()
+                                .flatMap(part -> Stream.ofNullable(part.computed()))
+                                .map(Constraint.Computed::shown)
+                                .toList()))
+                .filter(expressions -> text(expressions, false).equals(plain))
+                .map(expressions -> text(expressions, true))
+                .findFirst()
+                .orElse(plain);
+    }
+
+    private static String text(List<Constraint.Shown> expressions, boolean pretty) {
+        return expressions.stream().map(shown -> shown.text(pretty)).collect(Collectors.joining(", "));
     }
 
     private static Optional<Entry> index(Arguments arguments) {
