@@ -40,6 +40,15 @@ public final class FrameReader {
         return fill(1) ? buffer.get(buffer.position()) & 0xff : -1;
     }
 
+    /** The kind of the first frame that is of none of these kinds, or negative if it has not begun to arrive. */
+    public int arrivedAfter(String kinds) {
+        long at = buffer.position();
+        while (at + HEADER <= buffer.limit() && kinds.indexOf(buffer.get((int) at)) >= 0) {
+            at += 1L + buffer.getInt((int) at + 1);
+        }
+        return at < buffer.limit() ? buffer.get((int) at) & 0xff : -1;
+    }
+
     /** Whether the next frame has begun to arrive, and is of this kind. */
     public boolean nextIs(char kind) {
         return buffer.hasRemaining() && buffer.get(buffer.position()) == kind;

@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class SessionCatalog {
 
     private @Nullable UncommittedModel uncommitted;
     private @Nullable LakeModel model;
+    private Consumer<SystemSources> listings = _ -> {};
     private boolean modelIsFixed;
     private boolean deltaListed;
     private @Nullable Schemas committed;
@@ -46,7 +48,11 @@ public final class SessionCatalog {
         this.settings = settings;
         this.role = role;
         this.enginePath = enginePath;
-        ownSources = new Lazy<>(() -> LockRows.addTo(SessionRows.of(settings, shared.activity()), shared.locks()));
+        ownSources = new Lazy<>(() -> {
+            SystemSources sources = LockRows.addTo(SessionRows.of(settings, shared.activity()), shared.locks());
+            listings.accept(sources);
+            return sources;
+        });
         connection.afterEach(this::ran);
         shared.attach(connection, this);
     }
@@ -144,7 +150,14 @@ public final class SessionCatalog {
         List<String> path = Stream.concat(
                         settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)
                 .toList();
-        return new Catalog(shared.lake().tenant(), user, role, path, seen, new Lazy<>(shared.models()::sizes), shared.lake().enforcesKeys());
+        return new Catalog(
+                shared.lake().tenant(),
+                user,
+                role,
+                path,
+                seen,
+                new Lazy<>(shared.models()::sizes),
+                shared.lake().enforcesKeys());
     }
 
     /** That of the running statement. It leaves the session's connection alone, and any thread may call it. */
@@ -153,6 +166,10 @@ public final class SessionCatalog {
         return catalog != null
                 ? catalog
                 : catalogOf(shared.models().newest().schemas(shared.delta().namespaces()));
+    }
+
+    public void listWith(Consumer<SystemSources> sources) {
+        listings = sources;
     }
 
     SystemSources ownSources() {

@@ -72,7 +72,7 @@ public final class Connection implements AutoCloseable {
 
     /** The observer is given the text of each statement that has run without an error, or begun to give rows. */
     public void afterEach(Consumer<String> newObserver) {
-        observer = newObserver;
+        observer = observer.andThen(newObserver);
     }
 
     void ran(String sql) {

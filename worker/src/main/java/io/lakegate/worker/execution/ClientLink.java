@@ -63,6 +63,12 @@ public final class ClientLink {
         }
     }
 
+    /** Waits for the next frame, and says whether Sync is the next that matters. Drivers put Flush or Close before it. */
+    public boolean syncsNext() {
+        peek();
+        return frames.arrivedAfter("HC") == 'S';
+    }
+
     /** Whether the next frame has begun to arrive, and is of this kind. It does not wait. */
     public boolean nextIs(char kind) {
         return frames.nextIs(kind);

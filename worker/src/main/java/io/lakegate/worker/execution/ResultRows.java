@@ -2,10 +2,13 @@ package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.rows.RowEncoder;
+import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntBiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A streaming result, encoded as the client takes it. If the connection is needed first, the rest goes to a spool. */
@@ -18,6 +21,8 @@ final class ResultRows implements RowSource {
     private int row;
     private boolean ended;
     private @Nullable RowSpool spool;
+    private @Nullable Runnable otherSpool;
+    private @Nullable RuntimeException spoolFailure;
 
     ResultRows(
             SessionEngine engine,
@@ -33,6 +38,9 @@ final class ResultRows implements RowSource {
 
     @Override
     public long send(ClientLink client, long limit) {
+        if (spoolFailure != null) {
+            throw spoolFailure;
+        }
         return spool != null ? spool.send(client, limit) : encode(client.out(), limit, client::flushIfFull);
     }
 
@@ -40,10 +48,47 @@ final class ResultRows implements RowSource {
         return encoder;
     }
 
+    List<DuckType> storedTypes() {
+        return result.columns().stream().map(DuckType.Field::type).toList();
+    }
+
+    /** Whether {@link #nextRows} would give all the rows that have not been sent. */
+    boolean isStreaming() {
+        return spool == null && !ended;
+    }
+
+    /** Gives the reader the next chunk and its first unread row, and has it return the first that it left. */
+    boolean nextRows(ToIntBiFunction<Chunk, Integer> reader) {
+        Chunk rows = rowsLeft();
+        if (rows != null) {
+            row = reader.applyAsInt(rows, row);
+        }
+        return rows != null;
+    }
+
+    /** For a reader that keeps the rows itself when the connection is needed. */
+    void spoolWith(Runnable takeAll) {
+        otherSpool = takeAll;
+    }
+
     void spoolRest() {
-        RowSpool rest = new RowSpool(engine.shared().lake().spoolDirectory());
-        spool = rest;
-        encode(rest.out(), Long.MAX_VALUE, rest::spillIfFull);
+        try {
+            if (otherSpool != null) {
+                otherSpool.run();
+            } else {
+                RowSpool rest = new RowSpool(engine.shared().lake().spoolDirectory());
+                spool = rest;
+                encode(rest.out(), Long.MAX_VALUE, rest::spillIfFull);
+            }
+        } catch (RuntimeException e) {
+            // The portal may outlive the error, by a savepoint, and must not then look merely short.
+            spoolFailure = e;
+            throw e;
+        } finally {
+            if (!ended) {
+                end();
+            }
+        }
     }
 
     long encode(WireBuffer out, long limit, Runnable drain) {

@@ -30,7 +30,7 @@ public final class RowSpool implements RowSource {
         return pending;
     }
 
-    void spillIfFull() {
+    public void spillIfFull() {
         if (pending.size() >= ClientLink.ENVELOPE_SIZE) {
             try {
                 spill();

@@ -8,9 +8,11 @@ import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,8 @@ public final class SessionEngine implements AutoCloseable {
     private @Nullable ResultRows streaming;
     private @Nullable Environment environment;
     private @Nullable ValueStyle style;
+    private Consumer<SystemSources> listings = _ -> {};
+    private Consumer<String> observer = _ -> {};
     private String dialect = "";
     private boolean configured;
     private String zone = "UTC";
@@ -97,10 +101,27 @@ public final class SessionEngine implements AutoCloseable {
         shared.functions().attach(connection, session);
     }
 
-    Connection claim() {
+    /** Frees the connection of the result that is streaming, if any. */
+    public void spoolRows() {
         if (streaming != null) {
             streaming.spoolRest();
         }
+    }
+
+    /** Adds system relations that only the session knows the rows of. */
+    public void listWith(Consumer<SystemSources> sources) {
+        listings = sources;
+        catalog.listWith(sources);
+    }
+
+    /** The observer is given the text of each statement that has run on the session's connection. */
+    void afterEach(Consumer<String> statements) {
+        observer = statements;
+        connection.afterEach(statements);
+    }
+
+    Connection claim() {
+        spoolRows();
         if (!configured) {
             // Not for the whole database: with NULLS FIRST, ORDER BY ... LIMIT finds no rows in a PostgreSQL catalog,
             // and that is how DuckLake's own connections look for the snapshot of a timestamp.
@@ -163,6 +184,8 @@ public final class SessionEngine implements AutoCloseable {
         shared.functions().detach(old);
         catalog.close();
         catalog = new SessionCatalog(shared.catalog(), connection, settings, role, this::searchedSchemas);
+        listWith(listings);
+        afterEach(observer);
         old.close();
         serve(requireNonNull(environment));
         configured = false;

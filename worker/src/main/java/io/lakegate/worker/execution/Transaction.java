@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.Footprint;
 import io.lakegate.worker.history.SnapshotPin;
 import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.settings.Settings;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,13 +32,16 @@ public final class Transaction {
     private final SessionEngine engine;
     private final Settings settings;
     private final String role;
-    private final Runnable closePortals;
+    private final Consumer<Boolean> endPortals;
     private final EngineEnvironment environment;
     private final EngineBackend backend;
     private final UncommittedTables uncommitted;
     private final List<Runnable> atEnd = new ArrayList<>();
     private TransactionStatus status = TransactionStatus.IDLE;
-    private final Journal journal = new Journal(() -> status == TransactionStatus.IN_TRANSACTION);
+    private final Journal journal;
+    private final Footprint footprint;
+    private final Rewinder rewinder;
+    private final Conflicts conflicts;
     private boolean autocommit;
     private boolean open;
     private boolean openedReadOnly;
@@ -47,15 +52,29 @@ public final class Transaction {
     private boolean changedSchemas;
     private boolean ranDdl;
 
-    public Transaction(SessionEngine engine, String role, Runnable closePortals) {
+    /** @param endPortals runs before each end, and is told whether that is a commit */
+    public Transaction(SessionEngine engine, String role, Consumer<Boolean> endPortals) {
         this.engine = engine;
         this.settings = engine.settings();
         this.role = role;
-        this.closePortals = closePortals;
+        this.endPortals = endPortals;
         environment = new EngineEnvironment(engine, this);
         backend = new EngineBackend(engine, this);
         engine.serve(environment);
         uncommitted = new UncommittedTables(engine.shared().snapshots());
+        journal = new Journal(engine, () -> status == TransactionStatus.IN_TRANSACTION);
+        footprint = new Footprint(engine.shared().lake().alias());
+        rewinder = new Rewinder(engine, this, journal, footprint);
+        conflicts = new Conflicts(engine.shared(), footprint);
+        engine.afterEach(this::ran);
+    }
+
+    private void ran(String sql) {
+        if (open && !journal.isRedoing()) {
+            journal.ran(sql);
+            footprint.add(sql);
+            conflicts.ran(sql);
+        }
     }
 
     EngineEnvironment environment() {
@@ -124,6 +143,9 @@ public final class Transaction {
         if (!kind.name().equals("CHECKPOINT")) {
             engine.shared().checkpoint().openTransactions().began(this);
         }
+        if (kind.effect() != Effect.READS) {
+            rewinder.aboutToWrite();
+        }
         Connection connection = engine.claim();
         takeTurnToWrite(kind, connection);
         if (kind.effect() == Effect.MAINTAINS) {
@@ -132,9 +154,10 @@ public final class Transaction {
             requireNoBlock(kind.name());
         } else if (!open && (status == TransactionStatus.IN_TRANSACTION || kind.effect() != Effect.READS)) {
             // A read-only transaction of DuckDB's may still write temporary tables, as one of PostgreSQL's may.
-            openedReadOnly = isReadOnly();
+            openedReadOnly = isReadOnly() && !rewinder.hasWritablePoint();
             connection.execute(openedReadOnly ? "BEGIN READ ONLY" : "BEGIN");
             open = true;
+            rewinder.noteStart();
         }
         // Before the statement is bound: one that is bound and then has another run before it must be bound again.
         if (open && !signed && !openedReadOnly && kind.effect() != Effect.READS) {
@@ -175,6 +198,7 @@ public final class Transaction {
         if (kind.name().endsWith(" SCHEMA")) {
             changesSchemas();
         }
+        journal.aboutToWrite(kind);
         return connection;
     }
 
@@ -225,6 +249,7 @@ public final class Transaction {
         if (isReadOnly()) {
             throw refusal(kind);
         }
+        rewinder.aboutToWrite();
         engine.snapshot().ifPresent(snapshot -> {
             throw SnapshotPin.writeRefusal(kind.name(), snapshot);
         });
@@ -247,12 +272,22 @@ public final class Transaction {
         atEnd.add(action);
     }
 
+    /** Runs once: when the transaction ends, or earlier if it goes back to a savepoint from before this call. */
+    public void releaseAtEnd(Runnable release) {
+        rewinder.releaseAtEnd(release);
+    }
+
+    /** Runs if the transaction rolls back, wholly or to a savepoint from before this call. */
+    public void whenUndone(Runnable action) {
+        rewinder.whenUndone(action);
+    }
+
     private SqlException denied(String action) {
         return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + action)
                 .withDetail("Your role in this tenant is " + role + ".");
     }
 
-    private boolean isReadOnly() {
+    boolean isReadOnly() {
         return role.equals("read") || settings.isOn("transaction_read_only");
     }
 
@@ -269,6 +304,42 @@ public final class Transaction {
         status = TransactionStatus.IN_TRANSACTION;
     }
 
+    /** After a statement has run, and before the client hears of it. */
+    public void statementRan() {
+        journal.statementEnded();
+        rewinder.requireSameSnapshot();
+    }
+
+    /** For a savepoint. */
+    public Rewinder.Point mark() {
+        return rewinder.mark();
+    }
+
+    /** If it throws, the client must be told, and the block has failed. */
+    public void rewind(Rewinder.Point point) {
+        boolean afterError = status == TransactionStatus.FAILED;
+        status = TransactionStatus.IN_TRANSACTION;
+        rewinder.rewind(point, afterError && open);
+    }
+
+    /** After an error in a block whose last savepoint is at this point. */
+    public void failAfter(Rewinder.Point point) {
+        status = TransactionStatus.FAILED;
+        rewinder.revertSession(point);
+    }
+
+    /** Replaces DuckDB's transaction with a new one, in which nothing has been done. */
+    Connection restart() {
+        engine.spoolRows();
+        rollBackEngine();
+        engine.schemasChanged();
+        engine.catalog().transactionEnded(false);
+        forgetWrites();
+        Connection connection = engine.claim();
+        connection.execute(openedReadOnly ? "BEGIN READ ONLY" : "BEGIN");
+        return connection;
+    }
+
     /** Commits unless a block is open. */
     public void endImplicit() {
         if (status == TransactionStatus.IDLE) {
@@ -278,29 +349,38 @@ public final class Transaction {
 
     /** If it throws, the transaction has ended all the same. */
     public void commit() {
-        closePortals.run();
         status = TransactionStatus.IDLE;
         try {
-            if (behindBarrier) {
-                engine.shared()
-                        .catalog()
-                        .commitDefinitions(() -> engine.shared().turns().commit(engine.connection()));
-            } else if (wrote) {
-                engine.shared().turns().commit(engine.connection());
+            endPortals.accept(true);
+            if (wrote) {
+                conflicts.commit(engine.connection(), this::commitWrites);
             } else if (open) {
                 engine.connection().execute("COMMIT");
             }
-        } catch (EngineException e) {
+        } catch (RuntimeException e) {
             rollback();
             throw e;
         }
         engine.catalog().transactionEnded(true);
-        ended();
+        ended(true);
         settings.commit();
     }
 
+    private void commitWrites() {
+        SharedLake shared = engine.shared();
+        try {
+            if (behindBarrier) {
+                shared.catalog().commitDefinitions(() -> shared.turns().commit(engine.connection()));
+            } else {
+                shared.turns().commit(engine.connection());
+            }
+        } catch (EngineException e) {
+            throw Conflicts.explain(e);
+        }
+    }
+
     public void rollback() {
-        closePortals.run();
+        endPortals.accept(false);
         status = TransactionStatus.IDLE;
         if (open) {
             rollBackEngine();
@@ -309,7 +389,7 @@ public final class Transaction {
             engine.schemasChanged();
         }
         engine.catalog().transactionEnded(false);
-        ended();
+        ended(false);
         settings.rollback();
     }
 
@@ -331,19 +411,25 @@ public final class Transaction {
         }
     }
 
-    private void ended() {
+    private void ended(boolean committed) {
         engine.shared().checkpoint().openTransactions().ended(this);
+        open = false;
+        changedSchemas = false;
+        forgetWrites();
+        rewinder.ended(committed);
+        atEnd.forEach(Runnable::run);
+        atEnd.clear();
+        footprint.clear();
+        conflicts.clear();
+    }
+
+    private void forgetWrites() {
         if (behindBarrier) {
             engine.shared().barrier().leave();
         }
-        atEnd.forEach(Runnable::run);
-        atEnd.clear();
         uncommitted.clear();
-        journal.clear();
-        open = false;
         signed = false;
         wrote = false;
         behindBarrier = false;
-        changedSchemas = false;
     }
 }

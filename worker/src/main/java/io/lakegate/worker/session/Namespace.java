@@ -2,15 +2,15 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A session's statements or portals, by name. The one with the empty name is replaced without being closed first. */
 final class Namespace<T> {
-    private final Map<String, T> entries = new HashMap<>();
+    private final Map<String, T> entries = new ConcurrentHashMap<>();
     private final String noun;
     private final SqlState missing;
     private final SqlState duplicate;
@@ -52,6 +52,11 @@ final class Namespace<T> {
             throw new SqlException(missing, "%s \"%s\" does not exist".formatted(noun, name));
         }
         return entry;
+    }
+
+    /** DuckDB's threads read it for the system views, and entries may be closed while it is walked. */
+    Map<String, T> all() {
+        return entries;
     }
 
     boolean has(String name) {

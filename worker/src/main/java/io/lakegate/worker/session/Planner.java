@@ -1,9 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.message.Severity;
-import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.execution.CheckpointPlan;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
@@ -23,7 +19,6 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementGate;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /** Gives each command its plan, and carries out those that concern only the session. */
@@ -34,12 +29,18 @@ final class Planner {
     private final ClientLink client;
     private final StatementGate gate;
     private final Namespace<Statement> statements;
+    private final Portals portals;
+    private final Savepoints savepoints;
+    private final BlockCommands block;
+    private final OwnQueries queries;
+    private final LockCommands locks;
 
     Planner(
             SessionEngine engine,
             Transaction transaction,
             ClientLink client,
             Namespace<Statement> statements,
+            Portals portals,
             String role) {
         gate = new StatementGate(role, engine.shared().lake().deltaPath().isPresent());
         this.engine = engine;
@@ -47,6 +48,20 @@ final class Planner {
         this.transaction = transaction;
         this.client = client;
         this.statements = statements;
+        this.portals = portals;
+        Notices notices = new Notices(client, settings);
+        savepoints = new Savepoints(transaction, settings, portals);
+        block = new BlockCommands(transaction, settings, savepoints, notices);
+        queries = new OwnQueries(engine, transaction);
+        locks = new LockCommands(queries, block, notices);
+    }
+
+    Savepoints savepoints() {
+        return savepoints;
+    }
+
+    BlockCommands block() {
+        return block;
     }
 
     Statement plan(Command command, List<Integer> parameterOids) {
@@ -60,7 +75,8 @@ final class Planner {
             case Command.Engine sql
             when sql.kind().name().equals("EXPLAIN") && settings.rewritesSql() ->
                 new ExplainPlan(engine, transaction, sql, parameterOids);
-            case Command.Engine sql -> EngineStatement.describe(engine, transaction, sql, parameterOids);
+            case Command.Engine sql ->
+                locks.withRowLocks(sql, EngineStatement.describe(engine, transaction, sql, parameterOids));
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);
@@ -68,10 +84,30 @@ final class Planner {
             case Command.Call call -> new ProcedurePlan(engine, transaction, client, call, parameterOids);
             case Command.Show show -> new ShowPlan(engine, show.name());
             case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
-            case Command.Begin begin -> tagged(() -> begin(begin));
-            case Command.Commit commit -> tagged(() -> end(true, commit.chain()));
-            case Command.Rollback rollback -> tagged(() -> end(false, rollback.chain()));
-            case Command.SetModes modes -> tagged(() -> setModes(modes));
+            case Command.Begin begin -> tagged(() -> block.begin(begin));
+            case Command.Commit commit -> tagged(() -> block.end(true, commit.chain()));
+            case Command.Rollback rollback -> tagged(() -> block.end(false, rollback.chain()));
+            case Command.SetModes modes -> tagged(() -> block.setModes(modes));
+            case Command.Savepoint savepoint -> tagged(() -> savepoints.define(savepoint.name()));
+            case Command.Release release -> tagged(() -> savepoints.release(release.name()));
+            case Command.RollbackTo rollback -> tagged(() -> savepoints.rollBackTo(rollback.name()));
+            case Command.Lock lock -> tagged(() -> locks.lock(lock));
+            case Command.SetConstraints set -> tagged(() -> locks.setConstraints(set));
+            case Command.Declare declare ->
+                new DeclarePlan(
+                        engine,
+                        transaction,
+                        block,
+                        portals,
+                        declare,
+                        plan(declare.query(), parameterOids)
+                                .writtenAs(declare.query().source().text()));
+            case Command.Fetch fetch -> new FetchPlan(engine, portals, fetch);
+            case Command.Close close -> tagged(() -> close(close));
+            case Command.Prepare prepare -> tagged(() -> prepare(prepare));
+            case Command.Execute execute -> new ExecutePlan(this, statements, queries, execute);
+            // No session can LISTEN.
+            case Command.Unlisten _ -> tagged(() -> "UNLISTEN");
             case Command.Set set -> tagged(() -> set(set));
             case Command.ResetAll _ -> tagged(this::resetAll);
             case Command.Deallocate deallocate -> tagged(() -> deallocate(deallocate));
@@ -84,63 +120,38 @@ final class Planner {
         return (_, _) -> new Outcome.Done(action.get());
     }
 
-    private String begin(Command.Begin begin) {
-        if (inBlock()) {
-            warn(SqlState.ACTIVE_SQL_TRANSACTION, "there is already a transaction in progress");
+    private String close(Command.Close close) {
+        String name = close.cursor();
+        if (name == null) {
+            portals.closeAll();
+            return "CLOSE CURSOR ALL";
         }
-        transaction.begin();
-        begin.modes().forEach((name, value) -> setMode(name, List.of(value)));
-        return begin.tag();
+        portals.cursor(name);
+        portals.close(name);
+        return "CLOSE CURSOR";
     }
 
-    private String end(boolean commit, boolean chain) {
-        if (!inBlock() && chain) {
-            throw new SqlException(
-                    SqlState.NO_ACTIVE_SQL_TRANSACTION,
-                    (commit ? "COMMIT" : "ROLLBACK") + " AND CHAIN can only be used in transaction blocks");
-        }
-        if (!inBlock()) {
-            warn(SqlState.NO_ACTIVE_SQL_TRANSACTION, "there is no transaction in progress");
-        }
-        Map<String, String> modes = chain ? settings.modes() : Map.of();
-        // PostgreSQL answers COMMIT in a failed transaction with the tag ROLLBACK, and drivers rely on it.
-        boolean commits = commit && transaction.status() != TransactionStatus.FAILED;
-        if (commits) {
-            transaction.commit();
-        } else {
-            transaction.rollback();
-        }
-        if (chain) {
-            begin(new Command.Begin("BEGIN", modes));
-        }
-        return commits ? "COMMIT" : "ROLLBACK";
-    }
-
-    private String setModes(Command.SetModes set) {
-        if (set.asDefault()) {
-            set.modes().forEach((name, value) -> settings.set("default_" + name, value, false));
-        } else {
-            warnOutsideBlock("SET TRANSACTION");
-            set.modes().forEach((name, value) -> setMode(name, List.of(value)));
-        }
-        return "SET";
-    }
-
-    private void setMode(String name, List<String> values) {
-        String before = settings.get(name);
-        settings.set(name, values, true);
-        boolean tightens = name.equals("transaction_read_only") && settings.isOn(name);
-        if (transaction.hasStarted() && !tightens && !before.equals(settings.get(name))) {
-            throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, name + " must be set before any query");
-        }
+    private String prepare(Command.Prepare prepare) {
+        List<Integer> oids = prepare.types().stream()
+                .map(type -> type.text().equalsIgnoreCase("unknown")
+                        ? 0
+                        : queries.columnTypes("SELECT CAST(NULL AS %s)".formatted(type.text()))
+                                .getFirst()
+                                .oid())
+                .toList();
+        statements.add(
+                prepare.name(),
+                () -> plan(prepare.statement(), oids)
+                        .preparedBy(prepare.statement().source().text()));
+        return "PREPARE";
     }
 
     private String set(Command.Set set) {
         if (set.local()) {
-            warnOutsideBlock("SET LOCAL");
+            block.warnOutsideBlock("SET LOCAL");
         }
         if (settings.modes().containsKey(set.name())) {
-            setMode(set.name(), set.values());
+            block.setMode(set.name(), set.values());
         } else {
             settings.set(set.name(), set.values(), set.local());
         }
@@ -167,6 +178,7 @@ final class Planner {
         switch (what) {
             case ALL -> {
                 transaction.requireNoBlock("DISCARD ALL");
+                portals.closeAll();
                 statements.closeAll();
                 settings.resetAll();
                 transaction.locks().unlockAll();
@@ -182,21 +194,5 @@ final class Planner {
             case SEQUENCES -> transaction.sequences().discard();
         }
         return "DISCARD " + what;
-    }
-
-    private boolean inBlock() {
-        return transaction.status() != TransactionStatus.IDLE;
-    }
-
-    private void warnOutsideBlock(String command) {
-        if (!inBlock()) {
-            warn(SqlState.NO_ACTIVE_SQL_TRANSACTION, command + " can only be used in transaction blocks");
-        }
-    }
-
-    private void warn(SqlState state, String message) {
-        if (!settings.get("client_min_messages").equals("error")) {
-            client.report(Severity.WARNING, new SqlException(state, message));
-        }
     }
 }

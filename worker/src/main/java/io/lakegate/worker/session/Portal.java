@@ -3,19 +3,24 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.BackendMessages;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.execution.KeptRows;
 import io.lakegate.worker.execution.Outcome;
+import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.command.Command;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What Bind makes: a statement with its values, and then how far it has run. */
+/** What Bind or DECLARE makes: a statement with its values, and then how far it has run. */
 final class Portal implements AutoCloseable {
     /** How an Execute ended. */
     sealed interface Stop {
@@ -30,11 +35,33 @@ final class Portal implements AutoCloseable {
     private final Statement statement;
     private final Parameters parameters;
     private final List<Format> formats;
+    private final Instant created = Instant.now();
+    private final Command.@Nullable Declare declaration;
     private @Nullable Outcome outcome;
+    private @Nullable Cursor cursor;
+    private long number;
+    private boolean held;
+    private boolean completed;
+
+    private Portal(Command.Declare declare, Statement query, Parameters parameters) {
+        name = declare.name();
+        statement = query;
+        this.parameters = parameters;
+        declaration = declare;
+        formats = Collections.nCopies(
+                query.plan().columns().orElseThrow().size(), declare.binary() ? Format.BINARY : Format.TEXT);
+    }
+
+    static Portal declared(SessionEngine engine, Command.Declare declare, Statement query, Parameters parameters) {
+        Portal portal = new Portal(declare, query, parameters);
+        portal.cursor(engine);
+        return portal;
+    }
 
     Portal(Statement statement, FrontendMessage.Bind bind, ValueStyle style) {
         this.statement = statement;
         name = bind.portal();
+        declaration = null;
         List<PgType> types = statement.plan().parameterTypes();
         int given = bind.values().size();
         List<Format> parameterFormats =
@@ -79,23 +106,103 @@ final class Portal implements AutoCloseable {
         statement.plan().columns().ifPresent(columns -> BackendMessages.rowDescription(client.out(), columns, formats));
     }
 
-    Stop execute(ClientLink client, int rowLimit) {
-        if (outcome instanceof Outcome.Done) {
-            throw new SqlException(
-                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "portal \"%s\" cannot be run".formatted(name));
+    long number() {
+        return number;
+    }
+
+    /** Its place in the order in which the session's portals were made. */
+    void setNumber(long number) {
+        this.number = number;
+    }
+
+    Instant created() {
+        return created;
+    }
+
+    boolean isBinary() {
+        return declaration != null && declaration.binary();
+    }
+
+    boolean scrolls() {
+        return declaration != null && declaration.scrolls();
+    }
+
+    boolean isHoldable() {
+        return declaration != null && declaration.hold();
+    }
+
+    /** Whether it has outlived the transaction that declared it. */
+    boolean isHeld() {
+        return held;
+    }
+
+    void hold() {
+        held = true;
+    }
+
+    void takeAllIfHoldable() {
+        if (cursor != null && isHoldable()) {
+            cursor.rows().takeAll();
         }
+    }
+
+    boolean hasFailed() {
+        return cursor != null && cursor.rows().hasFailed();
+    }
+
+    /** Runs the statement, unless it has run, and sends nothing. */
+    Outcome start() {
         if (outcome == null) {
             outcome = statement.plan().run(parameters, formats);
         }
-        return switch (outcome) {
+        return outcome;
+    }
+
+    /** So that it can run again. */
+    void forgetOutcome() {
+        close();
+        outcome = null;
+    }
+
+    /** For FETCH and MOVE, which also take a query that Bind has made a portal of. */
+    Cursor cursor(SessionEngine engine) {
+        if (cursor == null) {
+            if (!(statement.command() instanceof Command.Engine && start() instanceof Outcome.Rows rows)) {
+                throw cannotRun();
+            }
+            List<PgType> types = statement.plan().columns().orElseThrow().stream()
+                    .map(Column::type)
+                    .toList();
+            cursor = new Cursor(new KeptRows(engine, rows.source(), types, scrolls()), scrolls());
+        }
+        if (hasFailed()) {
+            throw cannotRun();
+        }
+        return cursor;
+    }
+
+    private SqlException cannotRun() {
+        return new SqlException(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "portal \"%s\" cannot be run".formatted(name));
+    }
+
+    /** Sends what {@link #start} has given. */
+    Stop execute(ClientLink client, int rowLimit) {
+        if (completed || hasFailed()) {
+            throw cannotRun();
+        }
+        return switch (start()) {
             case Outcome.Done done -> {
+                completed = true;
                 done.notices().forEach(notice -> client.report(Severity.NOTICE, notice));
                 yield new Stop.Completed(done.tag(), done.rows());
             }
             case Outcome.EmptyQuery _ -> new Stop.EmptyQuery();
             case Outcome.Rows rows -> {
                 long limit = rowLimit > 0 ? rowLimit : Long.MAX_VALUE;
-                long sent = rows.source().send(client, limit);
+                long sent = cursor == null
+                        ? rows.source().send(client, limit)
+                        : cursor.send(cursor.run(Command.Direction.FORWARD, limit, false), formats, client, limit);
                 // PostgreSQL does not look ahead: a portal that has met its limit is suspended, even at its end.
                 yield sent == limit
                         ? new Stop.Suspended(sent)
@@ -106,7 +213,9 @@ final class Portal implements AutoCloseable {
 
     @Override
     public void close() {
-        if (outcome instanceof Outcome.Rows rows) {
+        if (cursor != null) {
+            cursor.rows().close();
+        } else if (outcome instanceof Outcome.Rows rows) {
             rows.source().close();
         }
     }

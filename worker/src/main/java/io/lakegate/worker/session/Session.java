@@ -30,13 +30,13 @@ import java.nio.channels.SocketChannel;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers one client's messages in order. A simple query is the extended protocol's steps, with nothing named. */
 final class Session implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-    private static final Bind NO_VALUES = new Bind("", "", List.of(), List.of(), List.of());
 
     /** Query, Sync and FunctionCall, each of which is answered with ReadyForQuery. */
     private static final String ENDS_A_CYCLE = "QSF";
@@ -49,10 +49,12 @@ final class Session implements AutoCloseable {
     private final Planner planner;
     private final Interrupts interrupts;
     private final Namespace<Statement> statements = Namespace.statements();
-    private final Namespace<Portal> portals = Namespace.portals();
+    private final Portals portals = new Portals();
+    private final Autocommit autocommit;
     private final Activity.Entry activity;
     private boolean idle;
     private boolean skippingToSync;
+    private boolean executedSinceSync;
     private long statementStart;
 
     Session(
@@ -65,8 +67,10 @@ final class Session implements AutoCloseable {
         this.client = client;
         settings = new Settings(open.user(), open.settings());
         engine = new SessionEngine(shared, settings, open.pid(), open.role());
-        transaction = new Transaction(engine, open.role(), portals::closeAll);
-        planner = new Planner(engine, transaction, client, statements, open.role());
+        transaction = new Transaction(engine, open.role(), portals::endTransaction);
+        autocommit = new Autocommit(engine, transaction, portals);
+        engine.listWith(new Listings(statements, portals)::addTo);
+        planner = new Planner(engine, transaction, client, statements, portals, open.role());
         interrupts = new Interrupts(engine, channel, timer);
         activity = shared.catalog().activity().enter(open.pid(), open.user());
     }
@@ -135,7 +139,7 @@ final class Session implements AutoCloseable {
         client.report(Severity.ERROR, interrupts.explain(error));
         finished(error.state(), 0);
         interrupts.clear();
-        transaction.fail();
+        planner.savepoints().fail();
         return false;
     }
 
@@ -147,7 +151,11 @@ final class Session implements AutoCloseable {
             case FrontendMessage.Describe describe -> describe(describe.target(), describe.name());
             case FrontendMessage.Execute execute -> execute(execute.portal(), execute.rowLimit());
             case FrontendMessage.Close close -> {
-                (close.target() == Target.STATEMENT ? statements : portals).close(close.name());
+                if (close.target() == Target.STATEMENT) {
+                    statements.close(close.name());
+                } else {
+                    portals.close(close.name());
+                }
                 signal(Signal.CLOSE_COMPLETE);
             }
             case FrontendMessage.Flush _ -> client.flush();
@@ -168,16 +176,22 @@ final class Session implements AutoCloseable {
             transaction.endImplicit();
             signal(Signal.EMPTY_QUERY);
         }
+        planner.block().setImplicitBlock(sources.size() > 1);
         for (int i = 0; i < sources.size(); i++) {
             started();
             portals.close("");
-            new Placeholders(sources.get(i)).requireNone();
-            Statement statement = planner.plan(Commands.parse(sources.get(i)), List.of());
+            Command command = Commands.parse(sources.get(i));
+            if (!(command instanceof Command.Prepare)) {
+                new Placeholders(sources.get(i)).requireNone();
+            }
+            Statement statement = planner.plan(command, List.of());
+            List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
+            Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
             try (var _ = statement.plan();
-                    Portal portal = new Portal(statement, NO_VALUES, settings.style())) {
+                    Portal portal = new Portal(statement, noValues, settings.style())) {
                 portal.describeRows(client);
-                stop = portal.execute(client, 0);
+                stop = run(portal, 0, () -> sources.size() == 1);
             }
             // The last tag waits for the commit, so that a client never sees success and then an error.
             if (i == sources.size() - 1) {
@@ -236,12 +250,24 @@ final class Session implements AutoCloseable {
         Portal portal = portal(name);
         activity.running(portal.statement().text());
         portal.statement().requireAllowedIn(transaction);
-        stopped(portal.execute(client, rowLimit));
+        stopped(run(portal, rowLimit, client::syncsNext));
+    }
+
+    private Portal.Stop run(Portal portal, int rowLimit, BooleanSupplier endsTransaction) {
+        boolean isFirst = !executedSinceSync && transaction.status() == TransactionStatus.IDLE;
+        executedSinceSync = true;
+        if (isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean()) {
+            autocommit.run(portal);
+        } else {
+            portal.start();
+            transaction.statementRan();
+        }
+        return portal.execute(client, rowLimit);
     }
 
     /** A failed transaction has closed its portals already, but to the client they last until it ends the block. */
     private Portal portal(String name) {
-        if (!portals.has(name)) {
+        if (portals.find(name).isEmpty()) {
             transaction.requireUsable();
         }
         return portals.named(name);
@@ -278,6 +304,8 @@ final class Session implements AutoCloseable {
     private void ready() {
         statementStart = 0;
         idle = true;
+        executedSinceSync = false;
+        planner.block().setImplicitBlock(false);
         TransactionStatus status = transaction.status();
         activity.waiting(status, settings.get("application_name"));
         settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
@@ -305,6 +333,7 @@ final class Session implements AutoCloseable {
         interrupts.stopClock();
         try (engine) {
             transaction.rollback();
+            portals.closeAll();
             statements.closeAll();
         } finally {
             transaction.locks().unlockAll();

@@ -3,16 +3,21 @@ package io.lakegate.worker.session;
 import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.Command;
+import java.time.Instant;
 
-/** What Parse makes. */
-record Statement(Command command, Plan plan, String text) {
+/** What Parse or PREPARE makes. */
+record Statement(Command command, Plan plan, String text, boolean fromSql, Instant created) {
     Statement(Command command, Plan plan) {
-        this(command, plan, "");
+        this(command, plan, "", false, Instant.EPOCH);
     }
 
     /** With the text that pg_stat_activity shows while it runs. */
     Statement writtenAs(String sql) {
-        return new Statement(command, plan, sql);
+        return new Statement(command, plan, sql, false, Instant.now());
+    }
+
+    Statement preparedBy(String sql) {
+        return new Statement(command, plan, sql, true, Instant.now());
     }
 
     void requireAllowedIn(Transaction transaction) {

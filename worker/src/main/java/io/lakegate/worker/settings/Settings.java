@@ -45,6 +45,9 @@ public final class Settings {
 
     public static final String DIALECT = "lakegate.dialect";
 
+    /** The values at some point of a transaction. */
+    public record Mark(Map<String, String> lasting, Map<String, String> current) {}
+
     private final String user;
     private final Map<String, String> reported = new HashMap<>();
     private UnaryOperator<String> snapshotIds = UnaryOperator.identity();
@@ -52,6 +55,7 @@ public final class Settings {
     private Map<String, String> committed;
     private Map<String, String> lasting;
     private Map<String, String> current;
+    private String pinnedSnapshot = "";
     private boolean changedSinceReport = true;
     private @Nullable ValueStyle style;
 
@@ -74,6 +78,9 @@ public final class Settings {
     /** The canonical value, in the parameter's own unit. */
     public String get(String name) {
         String value = current.get(name);
+        if (isPinned() && name.equals(SNAPSHOT) && (value == null || value.isEmpty())) {
+            return pinnedSnapshot;
+        }
         if (value != null) {
             return value;
         }
@@ -144,6 +151,32 @@ public final class Settings {
         lasting = Map.copyOf(reset);
         MODES.stream().filter(current::containsKey).forEach(mode -> reset.put(mode, get(mode)));
         use(reset);
+    }
+
+    public Mark mark() {
+        return new Mark(lasting, current);
+    }
+
+    public void revert(Mark mark) {
+        lasting = withCustom(mark.lasting());
+        use(withCustom(mark.current()));
+    }
+
+    private Map<String, String> withCustom(Map<String, String> values) {
+        Map<String, String> all = values;
+        for (String name : committed.keySet()) {
+            all = all.containsKey(name) ? all : with(all, name, "");
+        }
+        return all;
+    }
+
+    /** Until it is set to empty again, this is the value of lakegate.snapshot if the client has given none. */
+    public void pinSnapshot(String id) {
+        pinnedSnapshot = id;
+    }
+
+    public boolean isPinned() {
+        return !pinnedSnapshot.isEmpty();
     }
 
     public void commit() {

@@ -29,6 +29,32 @@ public sealed interface Command {
 
     record Rollback(boolean chain) implements Command {}
 
+    record Savepoint(String name) implements Command {}
+
+    record Release(String name) implements Command {}
+
+    record RollbackTo(String name) implements Command {}
+
+    record Lock(List<List<String>> tables, String mode) implements Command {}
+
+    /** No names means all. */
+    record SetConstraints(List<List<String>> names, boolean deferred) implements Command {}
+
+    record Declare(String name, boolean binary, boolean scrolls, boolean hold, Engine query) implements Command {}
+
+    /** FETCH or MOVE. The greatest count stands for ALL. */
+    record Fetch(String cursor, Direction direction, long count, boolean moves) implements Command {}
+
+    /** A null name means all. */
+    record Close(@Nullable String cursor) implements Command {}
+
+    record Prepare(String name, List<Argument> types, Engine statement) implements Command {}
+
+    /** The two texts are the rest of an EXPLAIN or CREATE TABLE AS, and otherwise empty. */
+    record Execute(String name, List<Argument> arguments, String before, String after) implements Command {}
+
+    record Unlisten() implements Command {}
+
     /** SET TRANSACTION, or with {@code asDefault} SET SESSION CHARACTERISTICS. */
     record SetModes(Map<String, String> modes, boolean asDefault) implements Command {}
 
@@ -47,6 +73,13 @@ public sealed interface Command {
 
     record Empty() implements Command {}
 
+    enum Direction {
+        FORWARD,
+        BACKWARD,
+        ABSOLUTE,
+        RELATIVE
+    }
+
     enum Discarded {
         ALL,
         PLANS,
@@ -56,6 +89,9 @@ public sealed interface Command {
 
     /** Whether a failed transaction accepts it. */
     default boolean endsTransaction() {
-        return this instanceof Commit || this instanceof Rollback || this instanceof Empty;
+        return this instanceof Commit
+                || this instanceof Rollback
+                || this instanceof RollbackTo
+                || this instanceof Empty;
     }
 }

@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** Sorts a statement by its first words. */
@@ -19,6 +20,10 @@ public final class Commands {
         if (in.peek().kind() != Token.Kind.WORD || isDuckDbForm(in)) {
             return engine(source);
         }
+        Optional<Command> execute = PreparedSyntax.execute(source);
+        if (execute.isPresent()) {
+            return execute.get();
+        }
         String verb = in.next().value();
         Command command = switch (verb) {
             case "begin", "start" -> TransactionSyntax.begin(in);
@@ -31,23 +36,18 @@ public final class Commands {
                 in.accept("lakegate", ".") && isOwnProcedure(in)
                         ? new Command.Call(in.name(), Argument.list(in))
                         : engine(source);
-            case "deallocate" -> deallocate(in);
+            case "deallocate" -> PreparedSyntax.deallocate(in);
+            case "prepare" -> PreparedSyntax.prepare(in);
+            case "savepoint" -> new Command.Savepoint(in.name());
+            case "release" -> new Command.Release(TransactionSyntax.savepoint(in));
+            case "lock" -> LockSyntax.lock(in);
+            case "declare" -> CursorSyntax.declare(in);
+            case "fetch", "move" -> CursorSyntax.fetch(in);
+            case "close" -> new Command.Close(in.accept("all") ? null : in.name());
+            case "unlisten" -> unlisten(in);
             case "discard" -> discard(in);
             case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
-            case "savepoint",
-                    "release",
-                    "declare",
-                    "fetch",
-                    "move",
-                    "close",
-                    "prepare",
-                    "execute",
-                    "listen",
-                    "notify",
-                    "do",
-                    "lock",
-                    "grant",
-                    "revoke" -> throw unsupported(verb);
+            case "listen", "notify", "do", "grant", "revoke" -> throw unsupported(verb);
             default -> engine(source);
         };
         if (!(command instanceof Command.Engine)) {
@@ -77,11 +77,11 @@ public final class Commands {
         return !LakeFunctions.MAINTENANCE.contains(name) && !LakeFunctions.COMMIT_MESSAGE.contains(name);
     }
 
-    private static Command deallocate(TokenCursor in) {
-        if (in.peek(1).isName()) {
-            in.accept("prepare");
+    private static Command unlisten(TokenCursor in) {
+        if (!in.accept("*")) {
+            in.name();
         }
-        return new Command.Deallocate(in.accept("all") ? null : in.name());
+        return new Command.Unlisten();
     }
 
     private static Command discard(TokenCursor in) {

@@ -16,8 +16,11 @@ final class SettingSyntax {
         if (in.peek(1).isName() && !in.at("session", "authorization")) {
             in.accept("session");
         }
-        if (in.at("transaction", "snapshot") || in.at("constraints")) {
-            throw Commands.unsupported(in.at("constraints") ? "set constraints" : "set transaction snapshot");
+        if (in.at("transaction", "snapshot")) {
+            throw Commands.unsupported("set transaction snapshot");
+        }
+        if (in.accept("constraints")) {
+            return TransactionSyntax.constraints(in);
         }
         if (in.accept("transaction")) {
             return new Command.SetModes(TransactionSyntax.modes(in), false);

@@ -48,6 +48,9 @@ public final class StatementGate {
             case Command.CopyOut copy -> checkCopied(copy.query());
             case Command.CopyToFile copy -> checkCopied(copy.query());
             case Command.Call call -> call.arguments().forEach(argument -> checkFunctions(argument.value(), false));
+            case Command.Declare declare -> checkCopied(declare.query());
+            case Command.Execute execute ->
+                execute.arguments().forEach(argument -> checkFunctions(argument.value(), false));
             default -> {}
         }
     }

@@ -30,11 +30,29 @@ final class TransactionSyntax {
         if (in.at("prepared")) {
             throw Commands.unsupported("two-phase commit");
         }
-        if (!commit && in.at("to")) {
-            throw Commands.unsupported("rollback to savepoint");
+        if (in.source().tokens().getFirst().is("rollback") && in.accept("to")) {
+            return new Command.RollbackTo(savepoint(in));
         }
         boolean chain = !in.accept("and", "no", "chain") && in.accept("and", "chain");
         return commit ? new Command.Commit(chain) : new Command.Rollback(chain);
+    }
+
+    /** A savepoint may itself be named savepoint. */
+    static String savepoint(TokenCursor in) {
+        if (in.peek(1).isName()) {
+            in.accept("savepoint");
+        }
+        return in.name();
+    }
+
+    /** After SET CONSTRAINTS. */
+    static Command constraints(TokenCursor in) {
+        List<List<String>> names = in.accept("all") ? List.of() : in.separated(",", in::qualifiedName);
+        boolean deferred = in.accept("deferred");
+        if (!deferred) {
+            in.expect("immediate");
+        }
+        return new Command.SetConstraints(names, deferred);
     }
 
     static Map<String, String> modes(TokenCursor in) {

@@ -328,9 +328,15 @@ final class QueryParser {
 
     private Span locking() {
         int start = in.index();
-        if (in.at("for")) {
-            while (!in.atEnd() && !in.at(")") && !in.at("limit") && !in.at("offset") && !in.at("fetch")) {
-                in.next();
+        while (!in.accept("for", "read", "only") && in.accept("for")) {
+            if (!in.accept("update") && !in.accept("no", "key", "update") && !in.accept("key", "share")) {
+                in.expect("share");
+            }
+            if (in.accept("of")) {
+                in.separated(",", in::name);
+            }
+            if (!in.accept("nowait")) {
+                in.accept("skip", "locked");
             }
         }
         return new Span(start, in.index());

@@ -93,13 +93,12 @@ final class Selects {
                     : Sql.of(
                             "DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
             return Sql.of(
-                    "SELECT $1$2$3$4$5$6",
+                    "SELECT $1$2$3$4$5",
                     distinct,
                     Rows.selectList(outputs, values),
                     middle,
                     Sql.clause("ORDER BY", order.stream().map(render).toList()),
-                    limit,
-                    context.clause(query.locking()));
+                    limit);
         });
         boolean plainDistinct = select.distinct() && distinctOn.isEmpty();
         order.forEach(key -> requireComparable(key.value()));

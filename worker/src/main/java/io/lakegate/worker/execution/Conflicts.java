@@ -1,0 +1,80 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.Footprint;
+import io.lakegate.worker.history.OtherCommits;
+import java.util.regex.Pattern;
+
+/** Finds the conflicts that DuckLake misses, and tells a commit that lost from one whose outcome is unknown. */
+final class Conflicts {
+    private static final Pattern REMOVES_ROWS =
+            Pattern.compile("(?i)\\s*(?:DELETE|UPDATE|MERGE|TRUNCATE|DROP TABLE|WITH|EXPLAIN)\\b");
+
+    /** The catalog got the COMMIT, or may have, and gave no answer. */
+    private static final Pattern UNANSWERED = Pattern.compile("Failed to execute query \"COMMIT");
+
+    private static final Pattern LOST = Pattern.compile("Transaction conflict - |write-write conflict|Conflict on "
+            + "|could not serialize access|deadlock detected|database is locked|violates (?:primary key|unique)");
+
+    private final SharedLake shared;
+    private final Footprint footprint;
+    private boolean removesRows;
+
+    Conflicts(SharedLake shared, Footprint footprint) {
+        this.shared = shared;
+        this.footprint = footprint;
+    }
+
+    void ran(String sql) {
+        removesRows = removesRows || REMOVES_ROWS.matcher(sql).lookingAt();
+    }
+
+    void clear() {
+        removesRows = false;
+    }
+
+    /** Runs the commit unless it would undo another's. */
+    void commit(Connection connection, Runnable commit) {
+        if (!removesRows) {
+            commit.run();
+            return;
+        }
+        long snapshot = OtherCommits.snapshotOf(connection, shared.lake().alias());
+        shared.turns().exclusively(connection, () -> {
+            new OtherCommits(shared.snapshots(), snapshot, Long.MAX_VALUE)
+                    .conflictWith(footprint)
+                    .ifPresent(name -> {
+                        throw concurrentUpdate(name);
+                    });
+            commit.run();
+            return true;
+        });
+    }
+
+    static SqlException concurrentUpdate(String table) {
+        return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
+                .withDetail("Another transaction has changed \"%s\".".formatted(table));
+    }
+
+    /** For an error from a commit of writes. Only a commit that surely did not happen may be 40001, and be retried. */
+    static SqlException explain(EngineException error) {
+        String text = error.getMessage();
+        boolean lost = LOST.matcher(text).find();
+        if (!lost && (error.type().equals("FATAL") || UNANSWERED.matcher(text).find())) {
+            return new SqlException(
+                            SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
+                            "the catalog did not confirm the commit, which may or may not have happened",
+                            error)
+                    .withDetail(EngineErrors.translate(error).getMessage())
+                    .withHint("Check whether the changes are there before you repeat them.");
+        }
+        SqlException translated = EngineErrors.translate(error);
+        return lost && translated.state() != SqlState.SERIALIZATION_FAILURE
+                ? new SqlException(
+                        SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update", error)
+                : translated;
+    }
+}

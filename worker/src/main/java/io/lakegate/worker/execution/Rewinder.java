@@ -1,0 +1,216 @@
+package io.lakegate.worker.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.Footprint;
+import io.lakegate.worker.history.OtherCommits;
+import io.lakegate.worker.settings.Settings;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes a block back to an earlier point.
+ *
+ * <p>That is free while DuckDB's transaction is valid and has written nothing since. Otherwise a new one begins and the
+ * journal is redone. The new one cannot have the old snapshot, so what others have committed in between is compared
+ * with what the block has used.
+ */
+public final class Rewinder {
+    private static final Logger LOG = LoggerFactory.getLogger(Rewinder.class);
+
+    /** Temporary macros hide DuckDB's functions, in views too. The CASE keeps a plan from folding the call away. */
+    private static final String KEEP_TIME = """
+            CREATE TEMP MACRO now() AS
+                CASE WHEN system.main.now() IS NOT NULL THEN system.main.make_timestamptz(%d) END;
+            CREATE TEMP MACRO get_current_timestamp() AS temp.main.now()""";
+
+    private static final String FREE_TIME =
+            "DROP MACRO IF EXISTS temp.main.get_current_timestamp; DROP MACRO IF EXISTS temp.main.now";
+
+    public record Point(int writes, long statements, int undos, Settings.Mark settings) {}
+
+    private record Undo(Runnable action, boolean alsoAtCommit) {}
+
+    private record Start(long snapshot, long micros) {}
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final Journal journal;
+    private final Footprint footprint;
+    private final List<Undo> undos = new ArrayList<>();
+    private boolean marked;
+    private boolean markedWritable;
+    private @Nullable Start start;
+    private boolean mustRebuild;
+    private boolean keepsTime;
+
+    /** What a block that must stay on its first snapshot can see by now, and must not use. */
+    private @Nullable OtherCommits overtaken;
+
+    Rewinder(SessionEngine engine, Transaction transaction, Journal journal, Footprint footprint) {
+        this.engine = engine;
+        this.transaction = transaction;
+        this.journal = journal;
+        this.footprint = footprint;
+    }
+
+    Point mark() {
+        marked = true;
+        markedWritable |= !transaction.isReadOnly();
+        if (transaction.hasStarted()) {
+            noteStart();
+        }
+        int writes = journal.mark();
+        return new Point(
+                writes, footprint.mark(), undos.size(), engine.settings().mark());
+    }
+
+    /** Whether going back could make a read-only transaction writable again. */
+    boolean hasWritablePoint() {
+        return markedWritable;
+    }
+
+    /** These cannot be asked once an error has invalidated the transaction. */
+    void noteStart() {
+        if (marked && start == null) {
+            Connection connection = engine.claim();
+            String micros = connection
+                    .rows("SELECT epoch_us(now())::VARCHAR")
+                    .getFirst()
+                    .getFirst();
+            start = new Start(snapshot(), Long.parseLong(requireNonNull(micros)));
+        }
+    }
+
+    private long snapshot() {
+        return OtherCommits.snapshotOf(engine.claim(), engine.shared().lake().alias());
+    }
+
+    void whenUndone(Runnable action) {
+        undos.add(new Undo(action, false));
+    }
+
+    void releaseAtEnd(Runnable action) {
+        undos.add(new Undo(action, true));
+    }
+
+    /** Reverts all that is not DuckDB's. */
+    void revertSession(Point point) {
+        undo(point.undos());
+        engine.settings().revert(point.settings());
+    }
+
+    private void undo(int kept) {
+        while (undos.size() > kept) {
+            undos.removeLast().action().run();
+        }
+    }
+
+    void rewind(Point point, boolean mayBeInvalid) {
+        revertSession(point);
+        mustRebuild |= journal.rewind(point.writes()) || (mayBeInvalid && !isEngineValid());
+        footprint.rewind(point.statements());
+        if (mustRebuild) {
+            rebuild();
+            mustRebuild = false;
+        }
+        if (overtaken != null && journal.isEmpty()) {
+            engine.settings().pinSnapshot(Long.toString(requireNonNull(start).snapshot()));
+        }
+    }
+
+    private boolean isEngineValid() {
+        try {
+            engine.claim().execute("SELECT 1");
+            return true;
+        } catch (EngineException | SqlException e) {
+            return false;
+        }
+    }
+
+    private void rebuild() {
+        journal.requireRepeatable();
+        engine.settings().pinSnapshot("");
+        Connection connection = transaction.restart();
+        Start first = start;
+        if (first == null) {
+            noteStart();
+            return;
+        }
+        keepsTime = true;
+        connection.execute(KEEP_TIME.formatted(first.micros()));
+        String isolation = engine.settings().get("transaction_isolation");
+        boolean keepsSnapshot = !isolation.startsWith("read ");
+        long present = snapshot();
+        if (keepsSnapshot || !journal.isEmpty()) {
+            OtherCommits others = new OtherCommits(engine.shared().snapshots(), first.snapshot(), present);
+            if (!others.changedNothing()) {
+                others.followViews(connection, transaction.ranDdl());
+                overtaken = keepsSnapshot ? others : null;
+                if (!journal.isEmpty()) {
+                    others.changedUnder(footprint).ifPresent(name -> {
+                        throw Journal.lost("Another transaction has changed \"%s\" since.".formatted(name));
+                    });
+                }
+            }
+        }
+        redo();
+        if (!keepsSnapshot) {
+            start = new Start(present, first.micros());
+        }
+    }
+
+    private void redo() {
+        try {
+            journal.redo();
+        } catch (EngineException | SqlException e) {
+            SqlException error = e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e;
+            throw error.state() == SqlState.QUERY_CANCELED || error.state() == SqlState.SERIALIZATION_FAILURE
+                    ? error
+                    : Journal.lost("Repeating an earlier write failed: " + error.getMessage());
+        }
+    }
+
+    /** The past cannot be written to. From here on, {@link #requireSameSnapshot} keeps the block off what has changed. */
+    void aboutToWrite() {
+        if (overtaken != null) {
+            engine.settings().pinSnapshot("");
+        }
+    }
+
+    void requireSameSnapshot() {
+        if (overtaken != null && !engine.settings().isPinned()) {
+            overtaken.changedUnder(footprint).ifPresent(name -> {
+                throw Conflicts.concurrentUpdate(name);
+            });
+        }
+    }
+
+    void ended(boolean committed) {
+        undos.removeIf(undo -> committed && !undo.alsoAtCommit());
+        undo(0);
+        journal.rewind(0);
+        marked = false;
+        markedWritable = false;
+        mustRebuild = false;
+        start = null;
+        aboutToWrite();
+        overtaken = null;
+        if (keepsTime) {
+            keepsTime = false;
+            engine.schemasChanged();
+            try {
+                engine.connection().execute(FREE_TIME);
+            } catch (EngineException e) {
+                LOG.warn("Cannot give a session its clock back", e);
+            }
+        }
+    }
+}

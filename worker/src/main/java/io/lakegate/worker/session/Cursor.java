@@ -1,0 +1,122 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.execution.KeptRows;
+import io.lakegate.worker.sql.command.Command.Direction;
+import java.util.List;
+
+/** A place in a query's rows: before the first, which is 0, on one of them, or just after the last. */
+final class Cursor {
+    /** The rows that a FETCH passes over, one at a time. */
+    final class Run {
+        private final boolean forward;
+        private long left;
+
+        private Run(boolean forward, long count) {
+            this.forward = forward;
+            left = count;
+        }
+
+        /** Moves the cursor on to the next of them, if there is one. */
+        boolean advance() {
+            if (left == 0) {
+                return false;
+            }
+            moveTo(position + (forward ? 1 : -1));
+            left = isOnRow() ? left - 1 : 0;
+            return isOnRow();
+        }
+
+        /** Moves over all of them, and returns how many there were. */
+        long skip() {
+            long from = position;
+            if (left == 0) {
+                return 0;
+            }
+            moveTo(forward ? from + Math.min(left, Long.MAX_VALUE - 1 - from) : from - left);
+            return Math.max(0, Math.abs(position - from) - (isOnRow() ? 0 : 1));
+        }
+    }
+
+    private final KeptRows rows;
+    private final boolean scrolls;
+    private long position;
+
+    Cursor(KeptRows rows, boolean scrolls) {
+        this.rows = rows;
+        this.scrolls = scrolls;
+    }
+
+    KeptRows rows() {
+        return rows;
+    }
+
+    boolean scrolls() {
+        return scrolls;
+    }
+
+    /** Any other way of fetching is a jump and then one step forward. A MOVE 0 reads no row, so it needs no scrolling. */
+    Run run(Direction direction, long count, boolean moves) {
+        if (count == 0 && direction != Direction.ABSOLUTE) {
+            return new Run(true, isOnRow() ? reach(position, moves) : 0);
+        }
+        return switch (direction) {
+            case FORWARD, BACKWARD -> {
+                boolean forward = (direction == Direction.FORWARD) == (count > 0);
+                if (!forward && (position > 0 || count != Long.MAX_VALUE || !moves)) {
+                    requireScrolling();
+                }
+                yield new Run(forward, Math.abs(count));
+            }
+            case RELATIVE -> new Run(true, reach(position + count, false));
+            case ABSOLUTE -> {
+                if (count < 0) {
+                    requireScrolling();
+                }
+                yield new Run(true, reach(count < 0 ? rows.count() + 1 + count : count, false));
+            }
+        };
+    }
+
+    /** Stops just before the row, and returns how many steps lead on to it. */
+    private int reach(long row, boolean inPlace) {
+        if (position > 0 && row <= position && !inPlace) {
+            requireScrolling();
+        }
+        moveTo(row - 1);
+        return row > 0 ? 1 : 0;
+    }
+
+    private void moveTo(long row) {
+        position = row <= 0 ? 0 : rows.has(row) ? row : rows.count() + 1;
+    }
+
+    private boolean isOnRow() {
+        return position > 0 && rows.has(position);
+    }
+
+    long send(Run run, List<Format> formats, ClientLink client, long limit) {
+        long sent = 0;
+        while (sent < limit && run.advance()) {
+            writeRow(formats, client.out());
+            client.flushIfFull();
+            sent++;
+        }
+        return sent;
+    }
+
+    void writeRow(List<Format> formats, WireBuffer out) {
+        rows.write(position, formats, out);
+    }
+
+    private void requireScrolling() {
+        if (!scrolls) {
+            throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "cursor can only scan forward")
+                    .withHint("Declare it with SCROLL option to enable backward scan.");
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.execution.Outcome;
+import io.lakegate.worker.execution.Plan;
+import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.command.Command;
+import java.util.List;
+
+/** DECLARE. The query starts at once, so that the cursor sees none of the transaction's later changes. */
+record DeclarePlan(
+        SessionEngine engine,
+        Transaction transaction,
+        BlockCommands block,
+        Portals portals,
+        Command.Declare declare,
+        Statement query)
+        implements Plan {
+    @Override
+    public List<PgType> parameterTypes() {
+        return query.plan().parameterTypes();
+    }
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        if (!declare.hold()) {
+            block.requireBlock("DECLARE CURSOR");
+        }
+        Portal portal = portals.add(declare.name(), () -> Portal.declared(engine, declare, query, parameters));
+        if (declare.hold()) {
+            transaction.atEnd(portal::hold);
+        }
+        return new Outcome.Done("DECLARE CURSOR");
+    }
+
+    @Override
+    public void close() {
+        query.plan().close();
+    }
+}

@@ -1,0 +1,158 @@
+package io.lakegate.worker.session;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.execution.Outcome;
+import io.lakegate.worker.execution.Plan;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.command.Argument;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** EXECUTE, alone or as the query of EXPLAIN or CREATE TABLE AS. Its arguments are evaluated once, and then bound. */
+final class ExecutePlan implements Plan {
+    /** With no length, these names mean a length of one. */
+    private static final Set<BaseType> FIXED_LENGTH = Set.of(BaseType.BPCHAR, BaseType.BIT);
+
+    private final Planner planner;
+    private final Namespace<Statement> statements;
+    private final OwnQueries queries;
+    private final Command.Execute execute;
+
+    ExecutePlan(Planner planner, Namespace<Statement> statements, OwnQueries queries, Command.Execute execute) {
+        this.planner = planner;
+        this.statements = statements;
+        this.queries = queries;
+        this.execute = execute;
+    }
+
+    /** What it would run today, unless that is part of another statement. */
+    Optional<Statement> target() {
+        return Optional.of(execute.name())
+                .filter(name -> execute.before().isEmpty() && statements.has(name))
+                .map(statements::named)
+                .filter(statement -> !(statement.command() instanceof Command.Execute));
+    }
+
+    @Override
+    public Optional<List<Column>> columns() {
+        if (execute.before().isEmpty() || !statements.has(execute.name())) {
+            return target().flatMap(statement -> statement.plan().columns());
+        }
+        try (Plan whole = whole(statements.named(execute.name()))) {
+            return whole.columns();
+        }
+    }
+
+    @Override
+    public Outcome run(Parameters none, List<Format> formats) {
+        Statement prepared = statements.named(execute.name());
+        if (prepared.command() instanceof Command.Execute) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "EXECUTE of an EXECUTE is not supported");
+        }
+        Parameters values = evaluate(prepared.plan().parameterTypes());
+        try {
+            if (execute.before().isEmpty()) {
+                return prepared.plan().run(values, formats);
+            }
+            try (Plan whole = whole(prepared)) {
+                return whole.run(values, formats);
+            }
+        } catch (SqlException e) {
+            throw OwnQueries.withoutPosition(e);
+        }
+    }
+
+    private Plan whole(Statement prepared) {
+        if (!(prepared.command() instanceof Command.Engine inner)) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "prepared statement is not a query or a write");
+        }
+        Source source = inner.source();
+        String sql = execute.before() + source.text().substring(source.start(), source.end()) + execute.after();
+        List<Integer> oids =
+                prepared.plan().parameterTypes().stream().map(PgType::oid).toList();
+        try {
+            return planner.plan(Commands.parse(Lexer.statements(sql).getFirst()), oids)
+                    .plan();
+        } catch (SqlException e) {
+            throw OwnQueries.withoutPosition(e);
+        }
+    }
+
+    private Parameters evaluate(List<PgType> types) {
+        List<Argument> arguments = execute.arguments();
+        if (types.isEmpty()) {
+            return Parameters.NONE;
+        }
+        if (arguments.size() != types.size()) {
+            throw new SqlException(
+                            SqlState.SYNTAX_ERROR,
+                            "wrong number of parameters for prepared statement \"%s\"".formatted(execute.name()))
+                    .withDetail("Expected %d parameters but got %d.".formatted(types.size(), arguments.size()));
+        }
+        requireAssignable(types);
+        String casts = IntStream.range(0, types.size())
+                .mapToObj(i -> asText(arguments.get(i), types.get(i)))
+                .collect(Collectors.joining(", "));
+        List<byte @Nullable []> values = new ArrayList<>();
+        queries.textRow("SELECT " + casts)
+                .forEach(
+                        value -> values.add(value.isEmpty() ? null : value.get().getBytes(UTF_8)));
+        return Parameters.decode(
+                types, List.of(), values, queries.engine().settings().style());
+    }
+
+    private void requireAssignable(List<PgType> types) {
+        List<Argument> arguments = execute.arguments();
+        List<PgType> given = queries.columnTypes(
+                arguments.stream().map(Argument::text).collect(Collectors.joining("), (", "SELECT (", ")")));
+        for (int i = 0; i < types.size(); i++) {
+            List<Token> tokens = arguments.get(i).value().tokens();
+            Token first = tokens.getFirst();
+            boolean untyped = tokens.size() == 2 && (first.kind() == Token.Kind.STRING || first.is("null"));
+            if (!untyped && !isAssignable(given.get(i), types.get(i))) {
+                throw arguments
+                        .get(i)
+                        .value()
+                        .error(
+                                SqlState.DATATYPE_MISMATCH,
+                                "parameter $%d of type %s cannot be coerced to the expected type %s"
+                                        .formatted(
+                                                i + 1,
+                                                given.get(i).sqlName(),
+                                                types.get(i).sqlName()),
+                                first)
+                        .withHint("You will need to rewrite or cast the expression.");
+            }
+        }
+    }
+
+    private static boolean isAssignable(PgType from, PgType to) {
+        return Conversions.allows(SqlType.of(from).name(), SqlType.of(to).name(), Conversions.Context.ASSIGNMENT);
+    }
+
+    private static String asText(Argument argument, PgType type) {
+        String value = FIXED_LENGTH.contains(type.base())
+                ? argument.text()
+                : "CAST((%s) AS %s)".formatted(argument.text(), type.sqlName());
+        return "CAST((%s)%s AS text)".formatted(value, type.base().isReference() && !type.array() ? "::oid" : "");
+    }
+}
