@@ -59,6 +59,8 @@ class BackupIT {
                 .execute(
                         "CREATE TABLE odd (n int, b bytea, f float8, t text DEFAULT 'it''s')",
                         "INSERT INTO odd (n, b, f) VALUES (1, from_hex('00ff0a5c'), 'NaN'), (2, NULL, '-Infinity')",
+                        "CREATE TABLE numbered (id serial, n int)",
+                        "INSERT INTO numbered (n) VALUES (1), (2)",
                         "CREATE TABLE debit (n int)",
                         "CREATE TABLE credit (n int)");
         AtomicBoolean done = new AtomicBoolean();
@@ -84,7 +86,7 @@ class BackupIT {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                 .isEqualTo("rw-------");
         BACKUPS.put(lake, file);
-        lake.on(gateway).execute("DROP TABLE odd");
+        lake.on(gateway).execute("DROP TABLE odd", "SELECT setval('numbered_id_seq', 1, false)");
     }
 
     @Order(2)
@@ -180,6 +182,8 @@ class BackupIT {
             assertThat(lake.on(gateway)
                             .lines("SELECT count(*) > 0, count(*) - (SELECT count(*) FROM credit) FROM debit"))
                     .containsExactly("t|0");
+            assertThat(lake.on(gateway).lines("SELECT nextval('numbered_id_seq') > max(id) FROM numbered"))
+                    .containsExactly("t");
             lake.on(gateway).execute("INSERT INTO odd (n) VALUES (3)");
         });
     }

@@ -69,7 +69,6 @@ class DeclarationsIT {
             client.query("CREATE TABLE t (a int); CREATE VIEW v AS SELECT a FROM t")
                     .succeeded();
             for (String sql : List.of(
-                    "CREATE TABLE u (a serial)",
                     "CREATE TABLE u (a int[] DEFAULT '{}')",
                     "CREATE TEMP TABLE u (a int) ON COMMIT DROP",
                     "CREATE MATERIALIZED VIEW u AS SELECT 1",

@@ -27,7 +27,7 @@ public record CheckpointPlan(SessionEngine engine, Transaction transaction, Comm
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         Connection connection = transaction.toRun(command.kind());
-        engine.shared().checkpoint().run(connection, engine.settings().get("session_authorization"));
+        engine.shared().runCheckpoint(connection, engine.settings().get("session_authorization"));
         return new Outcome.Done("CHECKPOINT");
     }
 }

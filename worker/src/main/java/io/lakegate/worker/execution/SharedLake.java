@@ -1,6 +1,7 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
@@ -61,5 +62,10 @@ public record SharedLake(
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());
+    }
+
+    public void runCheckpoint(Connection connection, String author) {
+        checkpoint.run(connection, author);
+        counters.prune(snapshots);
     }
 }

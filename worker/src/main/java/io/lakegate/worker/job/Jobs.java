@@ -18,7 +18,7 @@ final class Jobs {
             case "read-catalog" -> new ReadCatalog();
             case "checkpoint" ->
                 (context, _) -> {
-                    context.shared().checkpoint().run(context.connection(), "lakegate");
+                    context.shared().runCheckpoint(context.connection(), "lakegate");
                     return List.of();
                 };
             case "doctor" ->

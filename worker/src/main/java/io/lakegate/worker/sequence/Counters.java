@@ -2,6 +2,7 @@ package io.lakegate.worker.sequence;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
@@ -17,7 +18,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +28,10 @@ public final class Counters implements AutoCloseable {
 
     /** Longer than a transaction lasts, whose new sequences no snapshot shows yet. */
     private static final Duration UNCOMMITTED_FOR = Duration.ofDays(7);
+
+    private static final String IDS_IN_RECORDS = """
+            SELECT DISTINCT unnest(regexp_extract_all(sql, '[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}'))
+            FROM {catalog}.ducklake_view""";
 
     private final Ledger ledger;
     private final boolean shared;
@@ -80,13 +85,17 @@ public final class Counters implements AutoCloseable {
     }
 
     /** Deletes the marks of series that no snapshot has any more. */
-    public void forgetAllBut(Supplier<Set<UUID>> inSnapshots) {
+    public void prune(Snapshots snapshots) {
         long before = Instant.now().minus(UNCOMMITTED_FOR).getEpochSecond();
         List<UUID> old = ledger.all().entrySet().stream()
                 .filter(entry -> entry.getValue().changed() < before)
                 .map(Map.Entry::getKey)
                 .toList();
-        Set<UUID> kept = old.isEmpty() ? Set.of() : inSnapshots.get();
+        Set<UUID> kept = old.isEmpty()
+                ? Set.of()
+                : snapshots.ask(IDS_IN_RECORDS).stream()
+                        .map(row -> UUID.fromString(row.getFirst()))
+                        .collect(Collectors.toSet());
         List<UUID> gone = old.stream().filter(series -> !kept.contains(series)).toList();
         if (!gone.isEmpty()) {
             ledger.forget(gone);

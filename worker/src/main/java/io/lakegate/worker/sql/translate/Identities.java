@@ -34,6 +34,7 @@ record Identities(Targets targets, Relation table) {
         Attribute column = Targets.column(table, action.column());
         String described = Targets.columnOf(table, column.name());
         if (action.change() instanceof IdentityChange.Add add) {
+            new SequenceOptions(targets.context(), add.generated().options(), column.type()).over(null);
             require(column.notNull(), described + " must be declared NOT NULL before identity can be added");
             require(column.identity() == Identity.NONE, described + " is already an identity column");
             require(column.defaultText() == null, described + " already has a default value");
