@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the system tables say of constraints and indexes. */
@@ -42,7 +43,7 @@ final class ConstraintRows {
                 "pg_constraint",
                 "oid conname connamespace contype condeferrable condeferred convalidated conrelid conindid confrelid"
                         + " confupdtype confdeltype confmatchtype conislocal connoinherit conkey confkey"
-                        + " confdelsetcols conbin",
+                        + " conpfeqop conppeqop conffeqop confdelsetcols conbin",
                 constraints,
                 ConstraintRows::constraint);
         source(
@@ -56,7 +57,7 @@ final class ConstraintRows {
                 sources,
                 "pg_class",
                 "oid relname relnamespace relowner relam relfilenode relpersistence relkind relnatts relispopulated"
-                        + " relreplident reloptions",
+                        + " relreplident relpages reloptions",
                 indexes,
                 (_, entry, out) -> relation(entry, out));
         source(
@@ -101,6 +102,9 @@ final class ConstraintRows {
         Relation parent = reference == null ? null : all.referenced(reference).table();
         boolean isCheck = constraint.kind() == Constraint.Kind.CHECK;
         List<Integer> columns = numbers(table, isCheck ? constraint.columns() : constraint.keyColumns());
+        List<SqlType> referring = reference == null ? List.of() : types(table, constraint.keyColumns());
+        List<SqlType> referenced =
+                reference == null || parent == null ? List.of() : types(parent, all.referencedColumns(reference));
         out.add(
                 Oids.constraint(constraint.oid()),
                 constraint.name(),
@@ -119,8 +123,21 @@ final class ConstraintRows {
                 !isCheck || constraint.status().noInherit(),
                 columns.isEmpty() ? null : columns,
                 reference == null || parent == null ? null : numbers(parent, all.referencedColumns(reference)),
+                equalities(referenced, referring),
+                equalities(referenced, referenced),
+                equalities(referring, referring),
                 reference == null || reference.cleared().isEmpty() ? null : numbers(table, reference.cleared()),
                 condition(constraint));
+    }
+
+    private static List<SqlType> types(Relation table, List<String> columns) {
+        return columns.stream().map(name -> table.column(name).orElseThrow().shown()).toList();
+    }
+
+    private static @Nullable Lazy<List<Long>> equalities(List<SqlType> left, List<SqlType> right) {
+        return left.isEmpty() ? null : new Lazy<>(() -> IntStream.range(0, left.size())
+                .mapToObj(i -> OperatorClasses.equality(left.get(i), right.get(i)))
+                .toList());
     }
 
     private static @Nullable Lazy<String> condition(Constraint constraint) {
@@ -191,6 +208,7 @@ final class ConstraintRows {
                 index.parts().size() + index.included().size(),
                 true,
                 "n",
+                1,
                 options.isEmpty() ? null : options);
     }
 

@@ -16,6 +16,7 @@ final class SystemViews {
             routines check_constraints constraint_table_usage character_sets information_schema_catalog_name""";
     private static final String OF_POSTGRES = """
             pg_tables pg_views pg_matviews pg_indexes pg_stat_all_tables pg_stat_user_tables pg_statio_all_tables
+            pg_stat_all_indexes pg_stat_user_indexes pg_statio_all_indexes pg_statio_user_indexes
             pg_statio_user_tables pg_sequences""";
 
     private SystemViews() {}

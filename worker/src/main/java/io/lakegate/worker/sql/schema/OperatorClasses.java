@@ -29,6 +29,11 @@ public final class OperatorClasses {
                             row[7].equals("t")))
                     .collect(Collectors.groupingBy(OperatorClass::type)));
 
+    /** The operators =, by the OIDs of their operands' types. */
+    private static final Lazy<Map<String, Long>> EQUALITIES = new Lazy<>(() -> ReferenceTable.PG_OPERATOR.rows().stream()
+            .filter(row -> row[1].equals("="))
+            .collect(Collectors.toMap(row -> row[7] + " " + row[8], row -> Long.valueOf(row[0]))));
+
     public record OperatorClass(long oid, long method, String name, long type, boolean isDefault) {}
 
     private OperatorClasses() {}
@@ -53,6 +58,16 @@ public final class OperatorClasses {
                 .filter(each -> each.method() == method
                         && (name == null ? each.isDefault() : each.name().equals(name)))
                 .findFirst();
+    }
+
+    /** The OID of the operator that compares a key's column with another, or 0. */
+    public static long equality(SqlType key, SqlType other) {
+        long left = comparedAs(key);
+        return EQUALITIES.get().getOrDefault(left + " " + comparedAs(other), EQUALITIES.get().getOrDefault(left + " " + left, 0L));
+    }
+
+    private static long comparedAs(SqlType type) {
+        return find(method("btree").orElseThrow(), null, type).map(OperatorClass::type).orElse(0L);
     }
 
     private static List<BaseType> heldAs(BaseType type) {

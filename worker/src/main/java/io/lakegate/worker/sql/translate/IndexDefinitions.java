@@ -21,6 +21,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -30,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 final class IndexDefinitions {
     private static final int MOST_COLUMNS = 32;
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
+    private static final Set<BaseType> COLLATED = Set.of(BaseType.TEXT, BaseType.VARCHAR, BaseType.BPCHAR, BaseType.NAME);
+    private static final Map<String, Set<String>> OPTIONS = Map.of(
+            "btree", Set.of("fillfactor", "deduplicate_items"),
+            "gist", Set.of("fillfactor", "buffering"),
+            "gin", Set.of("fastupdate", "gin_pending_list_limit"),
+            "brin", Set.of("pages_per_range", "autosummarize"));
 
     private final Context context;
     private final Relation table;
@@ -90,6 +97,7 @@ final class IndexDefinitions {
             throw new SqlException(
                     SqlState.TOO_MANY_COLUMNS, "cannot use more than %d columns in an index".formatted(MOST_COLUMNS));
         }
+        requireOptions(method, clauses.options());
         return new Constraint(
                 0,
                 "",
@@ -103,6 +111,15 @@ final class IndexDefinitions {
                 Status.PLAIN);
     }
 
+    static void requireOptions(String method, List<String> options) {
+        for (String option : options) {
+            String name = option.substring(0, option.indexOf('='));
+            if (!OPTIONS.getOrDefault(method, Set.of("fillfactor")).contains(name)) {
+                throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"".formatted(name));
+            }
+        }
+    }
+
     /** Adds the columns that it mentions to the list. */
     private Part part(IndexStatement.Element element, String method, List<Part> before, List<String> columns) {
         Expression value = element.written().value();
@@ -113,6 +130,9 @@ final class IndexDefinitions {
             throw new SqlException(
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "collation \"%s\" in an index is not supported".formatted(collation));
+        }
+        if (collation != null && !COLLATED.contains(checked.type().base())) {
+            throw new SqlException(SqlState.DATATYPE_MISMATCH, "collations are not supported by type " + checked.type().sqlName());
         }
         String column = value instanceof Expression.Name name ? name.parts().getLast() : null;
         String label = ConstraintNames.firstFree(

@@ -96,8 +96,10 @@ final class Indexes {
     }
 
     private void options(Entry entry, IndexStatement.Options change) {
+        Constraint.Index index = Objects.requireNonNull(entry.constraint().index());
+        IndexDefinitions.requireOptions(index.method(), change.set());
         Map<String, String> options = new LinkedHashMap<>();
-        Stream.concat(Objects.requireNonNull(entry.constraint().index()).options().stream(), change.set().stream())
+        Stream.concat(index.options().stream(), change.set().stream())
                 .forEach(option -> options.put(option.substring(0, option.indexOf('=')), option));
         change.reset().forEach(options::remove);
         replace(entry.table(), entry.constraint().withOptions(List.copyOf(options.values())));
