@@ -68,6 +68,10 @@ final class IndexParser {
     private IndexStatement.Element element() {
         Written written = operand();
         String collation = in.accept("collate") ? in.qualifiedName().getLast() : null;
+        if (written.value() instanceof Expression.Collate outer && outer.operand() instanceof Expression.Name) {
+            written = new Written(outer.operand(), written.span());
+            collation = collation == null ? outer.collation() : collation;
+        }
         boolean hasClass = in.peek().isName() && !in.atWord(AFTER_CLASS) && !in.at("nulls");
         String operatorClass = hasClass ? in.qualifiedName().getLast() : null;
         if (hasClass && in.at("(")) {

@@ -4,7 +4,6 @@ import io.lakegate.config.SqlText;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
 import io.lakegate.worker.sql.syntax.Keywords;
-import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.translate.Printed.Shape;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.Overloads;
@@ -14,9 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +22,6 @@ import org.jspecify.annotations.Nullable;
  * in quotes. The expression must have passed {@link RowExpressions}, which admits only what is printed here.
  */
 final class ExpressionPrinter {
-    private static final Set<String> CHOICES = Set.of("coalesce", "greatest", "least");
-    private static final Map<String, String> TRIMS = Map.of("btrim", "BOTH", "ltrim", "LEADING", "rtrim", "TRAILING");
-
     private final Context context;
     private final Expressions expressions;
     private final ConstantPrinter constants;
@@ -38,7 +32,7 @@ final class ExpressionPrinter {
         this.constants = constants;
     }
 
-    private SqlType typeOf(Expression expression) {
+    SqlType typeOf(Expression expression) {
         return expressions.value(expression).type();
     }
 
@@ -96,12 +90,12 @@ final class ExpressionPrinter {
             case Expression.Keyword keyword ->
                 Printed.atom(keyword.word().toUpperCase(Locale.ROOT)
                         + (keyword.precision() < 0 ? "" : "(" + keyword.precision() + ")"));
-            case Expression.Call call -> call(call);
+            case Expression.Call call -> new CallPrinter(context, this).print(call);
             default -> throw new IllegalStateException("not an expression over one row: " + expression);
         };
     }
 
-    private Printed plain(Expression expression) {
+    Printed plain(Expression expression) {
         return as(expression, SqlType.UNTYPED);
     }
 
@@ -115,7 +109,7 @@ final class ExpressionPrinter {
                 : Printed.of(Shape.ATOM, "(", print(operand), ")");
     }
 
-    private Printed list(List<Expression> items, SqlType type) {
+    Printed list(List<Expression> items, SqlType type) {
         return Printed.joined(", ", items.stream().map(item -> as(item, type)).toList());
     }
 
@@ -133,7 +127,7 @@ final class ExpressionPrinter {
                 : Collections.nCopies(types.size(), SqlType.UNTYPED);
     }
 
-    private List<Printed> arguments(String name, List<Expression> arguments) {
+    List<Printed> arguments(String name, List<Expression> arguments) {
         List<SqlType> types = parameters(name, typesOf(arguments));
         return IntStream.range(0, types.size())
                 .mapToObj(i -> as(arguments.get(i), types.get(i)))
@@ -141,6 +135,15 @@ final class ExpressionPrinter {
     }
 
     private Printed operator(String symbol, List<Expression> operands) {
+        if (operands.getFirst() instanceof Expression.Row left
+                && operands.getLast() instanceof Expression.Row right
+                && (symbol.equals("=") || symbol.equals("<>"))) {
+            return junction(
+                    symbol.equals("=") ? Shape.AND : Shape.OR,
+                    IntStream.range(0, left.fields().size())
+                            .mapToObj(i -> operator(symbol, List.of(left.fields().get(i), right.fields().get(i))))
+                            .toList());
+        }
         return operands.size() == 2
                 ? infix(symbol, symbol, operands)
                 : Printed.enclosed(
@@ -276,55 +279,5 @@ final class ExpressionPrinter {
         return own.onWire().equals(type.onWire())
                 ? print(cast.operand())
                 : print(cast.operand()).cast(ConstantPrinter.name(type));
-    }
-
-    private Printed call(Expression.Call call) {
-        String name = call.name().getLast();
-        List<Expression> values = call.values();
-        if (CHOICES.contains(name)) {
-            return Printed.of(Shape.CALL, name.toUpperCase(Locale.ROOT), "(", list(values, typeOf(call)), ")");
-        }
-        if (name.equals("nullif")) {
-            return Printed.of(Shape.CALL, "NULLIF(", Printed.joined(", ", arguments("=", values)), ")");
-        }
-        if (call.arguments().stream().anyMatch(argument -> !argument.name().isEmpty() || argument.variadic())) {
-            List<Printed> marked = call.arguments().stream().map(this::marked).toList();
-            return Printed.of(Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", marked), ")");
-        }
-        List<Printed> arguments = arguments(name, values);
-        return special(call)
-                .orElseGet(() ->
-                        Printed.of(Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", arguments), ")"));
-    }
-
-    private Printed marked(Expression.Argument argument) {
-        return Printed.of(
-                Shape.ATOM,
-                argument.variadic() ? "VARIADIC " : "",
-                argument.name().isEmpty() ? "" : Keywords.quoteIfNeeded(argument.name()) + " => ",
-                plain(argument.value()));
-    }
-
-    /** A call that was written in the SQL standard's own syntax is printed in it, and without implicit casts. */
-    private Optional<Printed> special(Expression.Call call) {
-        String name = call.name().getLast();
-        if (call.arguments().isEmpty() || !call.arguments().getFirst().span().equals(Span.NONE)) {
-            return Optional.empty();
-        }
-        List<Printed> arguments = call.values().stream().map(this::plain).toList();
-        Printed first = arguments.getFirst();
-        Printed last = arguments.getLast();
-        Object[] parts = switch (name) {
-            case "btrim", "ltrim", "rtrim" ->
-                new Object[] {
-                    "TRIM(", TRIMS.get(name), arguments.size() > 1 ? Printed.of(Shape.ATOM, " ", last) : "", " FROM ", first, ")"
-                };
-            case "extract" ->
-                new Object[] {"EXTRACT(", ((Expression.Literal) call.values().getFirst()).value(), " FROM ", last, ")"};
-            case "position" -> new Object[] {"POSITION((", last, ") IN (", first, "))"};
-            case "timezone" -> new Object[] {"(", last, " AT TIME ZONE ", first, ")"};
-            default -> new Object[0];
-        };
-        return parts.length == 0 ? Optional.empty() : Optional.of(Printed.of(Shape.CALL, parts));
     }
 }
