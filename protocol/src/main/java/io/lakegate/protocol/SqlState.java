@@ -4,6 +4,7 @@ package io.lakegate.protocol;
 public enum SqlState {
     SUCCESSFUL_COMPLETION("00000"),
     WARNING("01000"),
+    PRIVILEGE_NOT_REVOKED("01006"),
     CONNECTION_FAILURE("08006"),
     UNABLE_TO_CONNECT("08001"),
     TRANSACTION_RESOLUTION_UNKNOWN("08007"),
@@ -124,5 +125,9 @@ public enum SqlState {
 
     public String code() {
         return code;
+    }
+
+    public boolean isWarning() {
+        return code.startsWith("01");
     }
 }

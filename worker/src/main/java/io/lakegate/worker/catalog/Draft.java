@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param viewSql null for a table
  * @param comments by a column's name in lower case, and the relation's own under the empty name
+ * @param changes see {@link Relation#changes}
  */
-record Draft(long oid, String name, @Nullable String viewSql, Map<String, String> comments) {
+record Draft(long oid, String name, @Nullable String viewSql, Map<String, String> comments, List<String> changes) {
     private static final AtomicLong NUMBERS = new AtomicLong();
 
     static long newOid() {
@@ -30,7 +31,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
     }
 
     static Draft created(Definition create) {
-        return new Draft(newOid(), create.name(), create.viewSql(), Map.of());
+        return new Draft(newOid(), create.name(), create.viewSql(), Map.of(), List.of());
     }
 
     static Draft of(Relation committed) {
@@ -39,13 +40,15 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
         if (committed.kind().isStored()) {
             committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
         }
-        return new Draft(committed.oid(), committed.name(), committed.kind().isStored() ? null : committed.content().get().viewSql(), comments);
+        return new Draft(committed.oid(), committed.name(), committed.kind().isStored() ? null : committed.content().get().viewSql(), comments, List.of());
     }
 
     /** After ALTER or COMMENT. */
     Draft after(Definition change) {
         Map<String, String> changed = new HashMap<>(comments);
         TokenCursor in = change.rest();
+        List<String> longer = new ArrayList<>(changes);
+        longer.add(change.source().text().substring(in.peek().start(), change.source().end()));
         String newName = name;
         if (change.is("comment")) {
             put(changed, change.head().object().equals("column") ? change.column() : "", change.comment());
@@ -59,7 +62,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
             in.accept("if", "exists");
             put(changed, in.peek().value(), null);
         }
-        return new Draft(oid, newName, viewSql, changed);
+        return new Draft(oid, newName, viewSql, changed, longer);
     }
 
     private static void put(Map<String, String> comments, String column, @Nullable String comment) {
@@ -77,7 +80,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
                 Relation.Kind.of(viewSql != null, declared),
                 namespace.oid() == Oids.TEMPORARY_SCHEMA ? Relation.Origin.TEMPORARY : Relation.Origin.LAKE,
                 comments.get(""),
-                () -> content);
+                new Relation.Drafted(content, changes));
     }
 
     private List<StoredColumn> columns(Connection connection, String engineName) {

@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.families.system.SequenceFunctions;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** How a translated statement names the relations of the catalog. */
 public final class RelationNames {
@@ -52,6 +55,19 @@ public final class RelationNames {
                         columns,
                         relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
                         false));
+    }
+
+    /** Looks through views. A plain DuckDB can make those a circle, so the OIDs that were seen are kept. */
+    public static void requirePopulated(Catalog catalog, Relation relation, Set<Long> seen) {
+        if (relation.kind() == Relation.Kind.MATERIALIZED_VIEW && !relation.declared().traits().populated()) {
+            throw new SqlException(
+                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                            "materialized view \"%s\" has not been populated".formatted(relation.name()))
+                    .withHint("Use the REFRESH MATERIALIZED VIEW command.");
+        }
+        if (relation.kind() == Relation.Kind.VIEW && relation.origin() != Relation.Origin.SYSTEM && seen.add(relation.oid())) {
+            catalog.dependencies(relation).forEach(read -> requirePopulated(catalog, read, seen));
+        }
     }
 
     /** Whether DuckDB, which ignores letter case, would take a name that means nothing for a relation of the lake. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.execution;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.catalog.RelationNames;
 import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.engine.EngineException;
@@ -14,10 +15,12 @@ import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -163,5 +166,16 @@ final class EngineEnvironment implements Environment {
                     .map(column -> new SqlType.Field(column.name(), StoredTypes.typeOf(column.type())))
                     .toList();
         }
+    }
+
+    @Override
+    public Layout layout(long table) {
+        return Layouts.of(catalog().relation(table).orElseThrow(), engine.shared().lake(), engine.connection());
+    }
+
+    @Override
+    public void requirePopulated(List<String> name) {
+        Catalog catalog = current();
+        catalog.relation(name).ifPresent(relation -> RelationNames.requirePopulated(catalog, relation, new HashSet<>()));
     }
 }

@@ -171,6 +171,9 @@ public final class EngineStatement implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
+        if (kind.name().equals("VACUUM")) {
+            transaction.requireNoBlock(kind.name());
+        }
         if (kind.returnsRows()) {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());
@@ -188,7 +191,9 @@ public final class EngineStatement implements Plan {
         boolean quiet = !notices.isEmpty()
                 && List.of("warning", "error").contains(engine.settings().get("client_min_messages"));
         return new Outcome.Done(
-                script.counts() ? kind.tag(count) : kind.name(), count, quiet ? List.of() : notices);
+                script.counts() ? kind.tag(count) : kind.name(),
+                count,
+                notices.stream().filter(notice -> !quiet || notice.state().isWarning()).toList());
     }
 
     /** Runs the further statements of a definition whose first has just run. */

@@ -194,7 +194,7 @@ final class Portal implements AutoCloseable {
         return switch (start()) {
             case Outcome.Done done -> {
                 completed = true;
-                done.notices().forEach(notice -> client.report(Severity.NOTICE, notice));
+                done.notices().forEach(notice -> client.report(notice.state().isWarning() ? Severity.WARNING : Severity.NOTICE, notice));
                 yield new Stop.Completed(done.tag(), done.rows());
             }
             case Outcome.EmptyQuery _ -> new Stop.EmptyQuery();

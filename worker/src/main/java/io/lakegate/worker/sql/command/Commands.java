@@ -47,7 +47,7 @@ public final class Commands {
             case "unlisten" -> unlisten(in);
             case "discard" -> discard(in);
             case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
-            case "listen", "notify", "do", "grant", "revoke" -> throw unsupported(verb);
+            case "listen", "notify", "do" -> throw unsupported(verb);
             default -> engine(source);
         };
         if (!(command instanceof Command.Engine)) {

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.command;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.SelectInto;
 import java.util.Locale;
 import java.util.Set;
 
@@ -35,7 +36,7 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
     public String tag(long rows) {
         return switch (name) {
             case "INSERT" -> "INSERT 0 " + rows;
-            case "CREATE TABLE AS", "maintenance" -> "SELECT " + rows;
+            case "CREATE TABLE AS", "CREATE MATERIALIZED VIEW", "maintenance" -> "SELECT " + rows;
             case "SELECT", "UPDATE", "DELETE", "MERGE", "COPY" -> name + " " + rows;
             default -> name;
         };
@@ -56,7 +57,7 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
             skipCommonTables(in);
         }
         if (in.at("(") || in.atWord(QUERIES) || in.atEnd()) {
-            return SELECT;
+            return SelectInto.find(in) ? new StatementKind("CREATE TABLE AS", Effect.CHANGES_SCHEMA, false) : SELECT;
         }
         String verb = in.expect(Token.Kind.WORD).value();
         String name = verb.toUpperCase(Locale.ROOT);
@@ -65,6 +66,9 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
                 new StatementKind(name, Effect.CHANGES_ROWS, in.skipTo(Set.of("returning")));
             case "truncate" -> new StatementKind(
                     "TRUNCATE TABLE", in.skipTo(Set.of("restart")) ? Effect.CHANGES_SCHEMA : Effect.CHANGES_ROWS, false);
+            case "refresh" -> new StatementKind("REFRESH MATERIALIZED VIEW", Effect.CHANGES_SCHEMA, false);
+            case "vacuum", "reindex", "cluster", "grant", "revoke" -> new StatementKind(name, Effect.READS, false);
+            case "analyze", "analyse" -> new StatementKind("ANALYZE", Effect.READS, false);
             case "create", "alter", "drop" -> new StatementKind(definition(name, in), Effect.CHANGES_SCHEMA, false);
             case "comment" -> new StatementKind(name, Effect.CHANGES_SCHEMA, false);
             case "explain" -> new StatementKind(name, explained(in), true);
@@ -83,6 +87,9 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
     }
 
     private static String definition(String verb, TokenCursor in) {
+        if (in.at("default", "privileges")) {
+            return verb + " DEFAULT PRIVILEGES";
+        }
         while (in.atWord(MODIFIERS)) {
             in.next();
         }

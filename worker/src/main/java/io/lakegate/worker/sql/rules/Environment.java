@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +29,12 @@ public interface Environment {
      * that runs it, and the session's connection is not used.
      */
     Catalog catalog();
+
+    /** How DuckDB holds a table of the {@link #catalog}. */
+    Layout layout(long table);
+
+    /** Fails if reading this relation would read a materialized view that has no data yet. */
+    void requirePopulated(List<String> name);
 
     ValueStyle style();
 

@@ -34,6 +34,14 @@ public final class Oids {
         return FIRST_LAKE + id * BLOCK;
     }
 
+    public static long lakeId(long oid) {
+        return (oid - FIRST_LAKE) / BLOCK;
+    }
+
+    public static boolean isOfSession(long oid) {
+        return oid >= FIRST_SESSION && oid < FIRST_SESSION + SESSION_BLOCKS * BLOCK;
+    }
+
     /** Delta tables have no numbers, so the name decides. A later attempt is for a name whose OID is taken. */
     public static long ofDelta(String name, int attempt) {
         return FIRST_DELTA

@@ -102,6 +102,14 @@ public record Relation(
         return kind.isStored() ? declared().constraints() : List.of();
     }
 
+    /** The content of a relation that the session's own DDL has made or touched. */
+    public record Drafted(Content get, List<String> changes) implements Supplier<Content> {}
+
+    /** What followed its name in each ALTER and COMMENT that DuckDB has run on it in this transaction. */
+    public List<String> changes() {
+        return content instanceof Drafted drafted ? drafted.changes() : List.of();
+    }
+
     public List<Attribute> columns() {
         return content.get().columns();
     }

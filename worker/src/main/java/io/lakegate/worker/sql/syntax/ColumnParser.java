@@ -22,19 +22,7 @@ final class ColumnParser {
     /** Text sorts by its bytes, as under these. */
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
 
-    private static final Set<String> LACKING_ACTIONS = Set.of(
-            "owner",
-            "enable",
-            "disable",
-            "cluster",
-            "replica",
-            "inherit",
-            "attach",
-            "detach",
-            "force",
-            "no");
-    private static final Set<String> LACKING_SETTINGS =
-            Set.of("schema", "tablespace", "logged", "unlogged", "without", "access");
+    private static final Set<String> LACKING_ACTIONS = Set.of( "inherit", "attach", "detach", "no", "of", "not");
 
     private final TokenCursor in;
 
@@ -99,13 +87,23 @@ final class ColumnParser {
     }
 
     Action action() {
+        if (in.accept("set", "schema")) {
+            return new Action.SetSchema(name().last());
+        }
+        if (in.accept("set", "logged") || in.accept("set", "unlogged")) {
+            return new Action.SetLogged(in.previous().is("logged"));
+        }
+        return new InertParser(in).action().orElseGet(this::structuralAction);
+    }
+
+    private Action structuralAction() {
         Optional<ConstraintSyntax.Change> ofConstraint = new ConstraintParser(in).change();
         if (ofConstraint.isPresent()) {
             return new Action.OfConstraint(ofConstraint.get());
         }
         int start = in.index();
         if (in.atWord(LACKING_ACTIONS)
-                || (in.at("set") && LACKING_SETTINGS.contains(in.peek(1).value()))) {
+                ) {
             throw unsupported("the action " + words(2));
         }
         if (in.accept("rename", "to")) {
@@ -138,6 +136,10 @@ final class ColumnParser {
         Optional<SequenceSyntax.IdentityChange> ofIdentity = new SequenceParser(in).identityChange();
         if (ofIdentity.isPresent()) {
             return new Action.ChangeIdentity(column, ofIdentity.get());
+        }
+        Optional<Action> inert = new InertParser(in).columnAction(column);
+        if (inert.isPresent()) {
+            return inert.get();
         }
         if (in.accept("type") || in.accept("set", "data", "type")) {
             TypeName type = TypeParser.parse(in);

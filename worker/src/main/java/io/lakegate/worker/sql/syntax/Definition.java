@@ -1,6 +1,10 @@
 package io.lakegate.worker.sql.syntax;
 
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A statement about tables, views or schemas. */
@@ -17,7 +21,16 @@ public sealed interface Definition {
     }
 
     /** What comes before a new relation's columns or query. */
-    record Head(Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists) {}
+    record Head(Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists, Options options) {
+        Head with(Options changed) {
+            return new Head(name, temporary, unlogged, orReplace, ifNotExists, changed);
+        }
+    }
+
+    /** @param onCommit null if there is no such clause */
+    record Options(@Nullable OnCommit onCommit, List<Remark> remarks) {
+        static final Options NONE = new Options(null, List.of());
+    }
 
     record Column(
             Name name,
@@ -33,8 +46,35 @@ public sealed interface Definition {
     record CreateTable(Head head, List<Column> columns, List<ConstraintSyntax> constraints, Span tail)
             implements Definition {}
 
-    record CreateFromQuery(Head head, boolean view, List<String> columns, Span query, boolean withData)
+    /** The object is "table", "view" or "materialized view". */
+    record CreateFromQuery(Head head, String object, List<String> columns, Source query, boolean withData)
             implements Definition {}
+
+    /** A view that may name itself. */
+    record CreateRecursiveView(Head head, List<String> columns, Source query) implements Definition {}
+
+    /** A CREATE TABLE that has LIKE among its elements. */
+    record CreateLike(Head head, List<Like> likes) implements Definition {}
+
+    /** @param including the options, such as "defaults" */
+    record Like(Name table, Set<String> including, Span span) {}
+
+    record Refresh(Name name, boolean concurrently, boolean withData) implements Definition {}
+
+    record RenameSchema(Name name, String to) implements Definition {}
+
+    /** A statement with nothing to do in a lake. What it names must exist all the same. */
+    record Inert(Remark remark, List<Subject> subjects) implements Definition {}
+
+    /** The object is "relation", "schema" or "database". */
+    record Subject(String object, Name name, List<String> columns) {}
+
+    /** Tells the client what was not done. */
+    record Remark(SqlState state, String message) {
+        static Remark noEffect(String what, String reason) {
+            return new Remark(SqlState.SUCCESSFUL_COMPLETION, what + " has no effect: " + reason);
+        }
+    }
 
     record CreateSchema(
             Name name, boolean ifNotExists, @Nullable Name owner) implements Definition {}
@@ -53,7 +93,7 @@ public sealed interface Definition {
 
     record OfIndex(IndexStatement statement) implements Definition {}
 
-    record Truncate(List<Name> names, boolean restarts) implements Definition {}
+    record Truncate(List<Name> names, boolean restart, boolean cascade) implements Definition {}
 
     sealed interface Action {
         /** The actions of one statement are carried out in this order. */
@@ -83,6 +123,13 @@ public sealed interface Definition {
         record OfConstraint(ConstraintSyntax.Change change) implements Action {}
 
         record ChangeIdentity(String column, SequenceSyntax.IdentityChange change) implements Action {}
+
+        record SetSchema(String to) implements Action {}
+
+        record SetLogged(boolean logged) implements Action {}
+
+        /** With no remark, what it asks for is so already. */
+        record Inert(@Nullable Remark remark, List<String> columns) implements Action {}
 
         record RenameColumn(String column, String to) implements Action {}
 

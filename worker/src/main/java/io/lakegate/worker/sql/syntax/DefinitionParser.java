@@ -8,13 +8,16 @@ import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** Reads statements about tables, views and schemas, and refuses the clauses of theirs that Lakegate lacks. */
 public final class DefinitionParser {
-    private static final Set<String> TABLE_CLAUSES = Set.of("inherits", "partition", "using", "tablespace", "of");
+    private static final Set<String> TABLE_CLAUSES = Set.of("inherits", "partition", "of");
+    private static final Set<String> LIKE_OPTIONS = Set.of(
+            "comments", "compression", "constraints", "defaults", "generated", "identity", "indexes", "statistics", "storage");
 
     private final TokenCursor in;
     private final ColumnParser columns;
@@ -29,10 +32,20 @@ public final class DefinitionParser {
         DefinitionParser parser = new DefinitionParser(source);
         Optional<Definition> definition = parser.statement();
         definition.ifPresent(_ -> parser.in.expectEnd());
-        return definition;
+        return definition.or(() -> SelectInto.parse(source));
     }
 
     private Optional<Definition> statement() {
+        Optional<Definition> inert = new InertParser(in).statement();
+        if (inert.isPresent()) {
+            return inert;
+        }
+        if (in.accept("refresh", "materialized", "view")) {
+            boolean concurrently = in.accept("concurrently");
+            Name name = name();
+            in.accept("with", "data");
+            return Optional.of(new Definition.Refresh(name, concurrently, !in.accept("with", "no", "data")));
+        }
         Optional<IndexStatement> ofIndex = new IndexParser(in).statement();
         if (ofIndex.isPresent()) {
             return Optional.of(new Definition.OfIndex(ofIndex.get()));
@@ -95,31 +108,31 @@ public final class DefinitionParser {
         in.acceptWord(Set.of("global", "local"));
         boolean temporary = in.acceptWord(Set.of("temp", "temporary"));
         boolean unlogged = in.accept("unlogged");
-        if (in.at("materialized", "view")) {
-            throw columns.unsupported("CREATE MATERIALIZED VIEW").withHint("Use CREATE TABLE AS.");
-        }
-        if (in.at("recursive", "view")) {
-            throw columns.unsupported("CREATE RECURSIVE VIEW").withHint("Put WITH RECURSIVE in the view's query.");
-        }
         if (!orReplace && in.accept("sequence")) {
             boolean lenient = in.accept("if", "not", "exists");
-            Head head = new Head(name(), temporary, unlogged, false, lenient);
+            Head head = new Head(name(), temporary, unlogged, false, lenient, Definition.Options.NONE);
             return Optional.of(new Definition.CreateSequence(head, new SequenceParser(in).options()));
         }
-        if (!in.acceptWord(Set.of("table", "view"))) {
+        boolean recursive = in.accept("recursive");
+        String object = in.at("schema") || in.at("sequence") ? null : object().orElse(null);
+        if (object == null) {
             return Optional.empty();
         }
-        boolean view = in.previous().is("view");
         boolean ifNotExists = in.accept("if", "not", "exists");
-        Head head = new Head(name(), temporary, unlogged, orReplace, ifNotExists);
+        Head head = new Head(name(), temporary, unlogged, orReplace, ifNotExists, Definition.Options.NONE);
+        if (recursive) {
+            Definition.CreateFromQuery view = fromQuery(head, object);
+            return Optional.of(new Definition.CreateRecursiveView(head, view.columns(), view.query()));
+        }
         int start = in.index();
         boolean hasQuery = in.skipTo(Set.of("as"));
         in.moveTo(start);
-        return Optional.of(view || hasQuery ? fromQuery(head, view) : table(head));
+        return Optional.of(hasQuery || !object.equals("table") ? fromQuery(head, object) : table(head));
     }
 
-    private Definition table(Head head) {
-        clauses();
+    private Definition table(Head bare) {
+        refuseClauses();
+        List<Definition.Like> likes = new ArrayList<>();
         in.expect("(");
         List<Definition.Column> list = new ArrayList<>();
         List<ConstraintSyntax> constraints = new ArrayList<>();
@@ -128,7 +141,7 @@ public final class DefinitionParser {
         }
         do {
             if (in.at("like")) {
-                throw columns.unsupported("CREATE TABLE with LIKE");
+                likes.add(like());
             } else if (new ConstraintParser(in).atTableConstraint()) {
                 constraints.add(new ConstraintParser(in).ofTable());
             } else {
@@ -137,21 +150,41 @@ public final class DefinitionParser {
             }
         } while (in.accept(",") && !in.at(")"));
         in.expect(")");
-        clauses();
+        refuseClauses();
+        Head head = bare.with(new InertParser(in).options());
+        if (!likes.isEmpty()) {
+            columns.rest();
+            return new Definition.CreateLike(head, likes);
+        }
         return new Definition.CreateTable(head, list, constraints, columns.rest());
     }
 
-    private void clauses() {
-        in.accept("without", "oids");
-        in.accept("on", "commit", "preserve", "rows");
-        if (in.atWord(TABLE_CLAUSES) || in.at("with", "(") || in.at("on", "commit")) {
-            throw columns.unsupported("the clause " + columns.words(in.at("on") ? 2 : 1));
+    private Definition.Like like() {
+        int start = in.index();
+        in.expect("like");
+        Name table = name();
+        Set<String> including = new HashSet<>();
+        while (in.acceptWord(Set.of("including", "excluding"))) {
+            boolean includes = in.previous().is("including");
+            if (!in.at("all") && !in.atWord(LIKE_OPTIONS)) {
+                throw in.syntaxError();
+            }
+            Set<String> options = in.accept("all") ? LIKE_OPTIONS : Set.of(in.name());
+            boolean _ = includes ? including.addAll(options) : including.removeAll(options);
+        }
+        return new Definition.Like(table, including, new Span(start, in.index()));
+    }
+
+    private void refuseClauses() {
+        if (in.atWord(TABLE_CLAUSES)) {
+            throw columns.unsupported("the clause " + columns.words(1));
         }
     }
 
-    private Definition fromQuery(Head head, boolean view) {
+    private Definition.CreateFromQuery fromQuery(Head bare, String object) {
+        boolean view = object.equals("view");
         List<String> names = in.at("(") ? in.nameList() : List.of();
-        clauses();
+        Head head = bare.with(new InertParser(in).options());
         in.expect("as");
         int start = in.index();
         int end = in.source().tokens().size() - 1;
@@ -170,7 +203,7 @@ public final class DefinitionParser {
         if (start == end) {
             throw in.syntaxError();
         }
-        return new Definition.CreateFromQuery(head, view, names, new Span(start, end), withData);
+        return new Definition.CreateFromQuery(head, object, names, in.source().slice(start, end), withData);
     }
 
     private Definition drop(String object) {
@@ -180,7 +213,9 @@ public final class DefinitionParser {
 
     private Definition alter(String object) {
         if (object.equals("schema")) {
-            throw columns.unsupported("ALTER SCHEMA");
+            Name schema = name();
+            in.expect("rename", "to");
+            return new Definition.RenameSchema(schema, columns.name().last());
         }
         boolean ifExists = in.accept("if", "exists");
         Name name = table();
@@ -202,8 +237,7 @@ public final class DefinitionParser {
     private Definition truncate() {
         in.accept("table");
         List<Name> names = in.separated(",", this::table);
-        boolean restarts = !in.accept("continue", "identity") && in.accept("restart", "identity");
-        columns.cascade();
-        return new Definition.Truncate(names, restarts);
+        boolean restart = !in.accept("continue", "identity") && in.accept("restart", "identity");
+        return new Definition.Truncate(names, restart, columns.cascade());
     }
 }

@@ -2,26 +2,29 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
-import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** ALTER TABLE and ALTER VIEW. Each change writes the relation's record again, so that it is as new as the change. */
 final class Alterations {
-    private static final List<BaseType> INTEGERS = List.of(BaseType.INT2, BaseType.INT4, BaseType.INT8);
+    /** Defaults that are the same for every row of a statement. */
+    private static final Set<String> MOMENTS = Set.of("now()", "CURRENT_TIMESTAMP", "CURRENT_DATE", "LOCALTIMESTAMP");
 
     private final Targets targets;
     private final Steps steps;
@@ -48,33 +51,38 @@ final class Alterations {
         if (!alter.object().equals("table")) {
             Targets.requireKind(relation, alter.object());
         }
-        alter.actions().stream()
-                .sorted(Comparator.comparing(Action::pass))
-                .forEach(action -> targets.then(
-                        targets.place(relation),
-                        (next, current) -> new Alterations(next, next.columns(), current).alter(action)));
+        Place place = targets.place(relation);
+        List<Action.SetType> types = alter.actions().stream()
+                .filter(Action.SetType.class::isInstance)
+                .map(Action.SetType.class::cast)
+                .toList();
+        for (Action action : alter.actions().stream().sorted(Comparator.comparing(Action::pass)).toList()) {
+            if (action instanceof Action.Inert inert) {
+                inert.columns().forEach(column -> targets.then(place, (_, current) -> Targets.column(current, column)));
+                Optional.ofNullable(inert.remark()).ifPresent(targets.steps()::remark);
+            } else if (!(action instanceof Action.SetType)) {
+                targets.then(place, (next, current) -> new Alterations(next, next.columns(), current).alter(action));
+            } else if (action.equals(types.getFirst())) {
+                targets.then(place, (next, current) -> new TypeChanges(next, current).apply(types));
+            }
+        }
     }
 
     void alter(Action action) {
-        if (relation.kind() == Relation.Kind.SEQUENCE && action instanceof Action.Rename rename) {
-            new SequenceDefinitions(targets).move(relation, place.named(rename.to()));
-            return;
-        }
-        if (relation.kind() == Relation.Kind.VIEW && action instanceof Action.RenameColumn) {
-            throw unsupported("renaming a view's column").withHint("Use CREATE OR REPLACE VIEW.");
-        }
-        if (!(action instanceof Action.Rename)) {
+        boolean moves = action instanceof Action.Rename || action instanceof Action.SetSchema;
+        boolean movesOrNames = moves || action instanceof Action.RenameColumn;
+        if (!(movesOrNames && relation.kind().hasQuery())
+ && !(moves && relation.kind() == Relation.Kind.SEQUENCE) && !(action instanceof Action.Other && relation.kind().isStored())) {
             Targets.requireKind(relation, "table");
         }
         switch (action) {
-            case Action.Rename rename -> rename(place.named(rename.to()));
+            case Action.Rename rename -> Moves.rename(targets, relation, rename.to());
+            case Action.SetSchema set -> Moves.setSchema(targets, relation, set.to());
+            case Action.SetLogged set -> setLogged(set.logged());
             case Action.RenameColumn rename -> renameColumn(rename);
             case Action.AddColumn add -> addColumn(add);
             case Action.DropColumn drop -> dropColumn(drop);
-            case Action.SetType set -> {
-                setType(set);
-                targets.then(place, (next, table) -> new Constraints(next, table).retyped(set.column()));
-            }
+            case Action.SetType _, Action.Inert _ -> throw new IllegalStateException("no stage of its own: " + action);
             case Action.SetDefault set -> setDefault(set);
             case Action.SetNotNull set -> setNotNull(set);
             case Action.OfConstraint change -> new ConstraintChanges(targets, relation).apply(change.change());
@@ -89,16 +97,23 @@ final class Alterations {
         steps.keep(place.record(), declared);
     }
 
-    private void rename(Place to) {
-        if (!to.name().equalsIgnoreCase(place.name()) || to.equals(place)) {
-            targets.occupant(to).ifPresent(_ -> {
-                throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(to.name()));
-            });
+    /** DuckDB cannot commit a transaction that changes the rows of one of its own tables and then its columns. */
+    private void renewTemporary() {
+        if (place.isTemporary()) {
+            Rewrites.copy(targets, relation, place, Map.of());
         }
-        steps.add("ALTER $1 $2 RENAME TO $3", relation.kind(), place.sql(), Sql.name(to.name()));
-        steps.keep(place.record(), Declarations.NONE);
-        steps.keep(to.record(), declared);
-        new OwnedSequences(targets).moved(place, to);
+    }
+
+    private void setLogged(boolean logged) {
+        if (place.isTemporary()) {
+            throw new SqlException(
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
+        }
+        if (!logged) {
+            steps.notice(SqlState.SUCCESSFUL_COMPLETION, Creations.UNLOGGED);
+        }
+        steps.keep(place.record(), declared.withUnlogged(!logged));
     }
 
     private boolean isFree(String name, boolean lenient) {
@@ -112,32 +127,76 @@ final class Alterations {
     }
 
     private void renameColumn(Action.RenameColumn rename) {
-        String from = Targets.column(relation, rename.column()).name();
-        boolean changesCase = !from.equals(rename.to()) && Lexer.fold(from).equals(Lexer.fold(rename.to()));
-        if (changesCase || isFree(rename.to(), false)) {
+        Attribute column = relation.column(rename.column()).orElseThrow(() ->
+                new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(rename.column())));
+        String from = column.name();
+        if (from.equals(rename.to()) || !Lexer.fold(from).equals(Lexer.fold(rename.to()))) {
+            isFree(rename.to(), false);
+        }
+        if (relation.kind().hasQuery()) {
+            Views.renameColumn(targets, relation, from, rename.to());
+        } else {
             declared = declared.renaming(Map.of(from, rename.to()));
             change(Sql.of("RENAME COLUMN $1 TO $2", Sql.name(from), Sql.name(rename.to())));
         }
+        new Dependents(targets).followRename(relation, column);
     }
 
+    /** DuckLake gives the old rows a constant without writing them. Any other value is filled in by the next stage. */
     private void addColumn(Action.AddColumn add) {
-        String name = add.column().name().last();
+        Definition.Column written = add.column();
+        String name = written.name().last();
         if (!isFree(name, add.ifNotExists())) {
             return;
         }
-        if (add.column().notNull() && !place.isTemporary()) {
-            throw unsupported("adding a column that is NOT NULL")
-                    .withHint("Add the column, fill it, commit, and then use ALTER COLUMN ... SET NOT NULL.");
+        ColumnDefinitions.Type type = definitions.type(written.type());
+        Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(written.fallback())
+                .flatMap(given -> definitions.fallback(given, new SqlType.Field(name, type.type()), place));
+        Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
+                .map(ColumnDefinitions.Default::sql)
+                .map(value -> Sql.literal(targets.evaluator().apply(value.text())));
+        Optional<Sql> constant = fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
+        declared = declared.with(name, definitions.column(written, place).declared().withNotNull(written.notNull()));
+        renewTemporary();
+        change(Sql.of("ADD COLUMN $1 $2$3", Sql.name(name), type.sql(), Sql.clause("DEFAULT", constant.stream().toList())));
+        if (moment.isPresent()) {
+            change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
         }
-        ColumnDefinitions.Column column = definitions.column(add.column(), place);
-        definitions.requireConstant(add.column().fallback(), place);
-        declared = declared.with(name, column.declared());
-        change(Sql.of("ADD COLUMN $1", column.sql()));
-        new OwnedSequences(targets).added(place, add.column());
-        if (add.column().notNull()) {
-            change(Sql.of("ALTER COLUMN $1 SET NOT NULL", Sql.name(name)));
+        new OwnedSequences(targets).added(place, written);
+        if (constant.isEmpty()) {
+            targets.then(place, (next, table) -> new Alterations(next, next.columns(), table).fill(Targets.column(table, name)));
         }
-        ConstraintChanges.addLater(targets, place, add.column().constraints());
+        ConstraintChanges.addLater(targets, place, written.constraints());
+    }
+
+    private void fill(Attribute column) {
+        if (column.defaultText() == null && column.identity() == Identity.NONE) {
+            if (column.notNull()) {
+                requireNoNulls(column);
+            }
+            return;
+        }
+        Rewrites.requireNoWriters(targets, relation);
+        if (!targets.finds(Sql.of("FROM $1", place.sql()))) {
+            return;
+        }
+        Typing typing = targets.context().typing();
+        Value given = column.defaultText() == null
+                ? Identities.next(targets.context(), relation, column)
+                : definitions.valueOf(column.defaultText());
+        Value value = typing.assign(given, new SqlType.Field(column.name(), column.type()));
+        Value stored = place.isTemporary() ? value : typing.persisted(value);
+        steps.add("UPDATE $1 SET $2 = $3", place.sql(), Sql.name(column.name()), stored.sql().text());
+        if (column.notNull()) {
+            targets.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));
+        }
+    }
+
+    private void requireNoNulls(Attribute column) {
+        if (targets.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place.sql(), Sql.name(column.name())))) {
+            throw new SqlException(SqlState.NOT_NULL_VIOLATION, Targets.columnOf(relation, column.name()) + " contains null values");
+        }
+        Rewrites.requireNoWriters(targets, relation);
     }
 
     private void dropColumn(Action.DropColumn drop) {
@@ -151,107 +210,50 @@ final class Alterations {
         if (relation.columns().size() == 1) {
             throw unsupported("a table with no columns");
         }
-        if (drop.cascade()) {
-            targets.requireNoOtherReaders(List.of(relation));
-        }
+        Attribute column = Targets.column(relation, drop.column());
+        String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), targets.describe(relation));
+        Drops drops = new Drops(targets);
+        drops.dependents().ofColumn(relation, column).forEach(view -> drops.dependent(view, subject));
+        drops.carryOut(List.of(subject), drop.cascade());
         ConstraintChanges.beforeDropOf(targets, relation, drop.column(), drop.cascade());
         declared = declared.dropping(drop.column());
+        renewTemporary();
         change(Sql.of("DROP COLUMN $1", Sql.name(drop.column())));
+        drops.dependents().followDrop(relation, column, drops.doomed());
     }
 
     private void setDefault(Action.SetDefault set) {
         Attribute column = Targets.column(relation, set.column());
         Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(set.fallback())
                 .flatMap(given -> definitions.fallback(given, new SqlType.Field(column.name(), column.type()), place));
-        definitions.requireConstant(set.fallback(), place);
         String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);
-        declared = declared.with(column.name(), Declarations.Column.of(column.type(), text, null));
+        declared = declared.with(column.name(), declared.column(column.name()).withDefault(text));
         change(Sql.of(
                 "ALTER COLUMN $1 $2",
                 Sql.name(column.name()),
-                fallback.map(value -> Sql.of("SET DEFAULT $1", value.sql())).orElse(Sql.raw("DROP DEFAULT"))));
+                fallback.flatMap(ColumnDefinitions.Default::literal).map(value -> Sql.of("SET DEFAULT $1", value)).orElse(Sql.raw("DROP DEFAULT"))));
     }
 
+    /** DuckLake sets NOT NULL only if its statistics prove it. Otherwise the record has it, and Lakegate enforces it. */
     private void setNotNull(Action.SetNotNull set) {
+        Attribute column = Targets.column(relation, set.column());
         if (!set.notNull()) {
             ConstraintChanges.requireOutsidePrimaryKey(relation, set.column());
         }
-        if (Targets.column(relation, set.column()).notNull() != set.notNull()) {
-            change(Sql.of("ALTER COLUMN $1 $2 NOT NULL", Sql.name(set.column()), set.notNull() ? "SET" : "DROP"));
-        }
-    }
-
-    private void setType(Action.SetType set) {
-        Attribute column = Targets.column(relation, set.column());
-        ColumnDefinitions.Type target = definitions.type(set.type());
-        SqlType from = column.type();
-        SqlType to = target.type();
-        Sql name = Sql.name(column.name());
-        declared = declared.with(column.name(), Declarations.Column.of(to, column.defaultText(), null));
-        if (set.using() == null && (from.isOpaque() || to.isOpaque())) {
-            change(Sql.of("ALTER COLUMN $1 TYPE $2", name, target.sql()));
+        if (column.notNull() == set.notNull()) {
             return;
         }
-        Value value = converted(set, to);
-        if (place.isTemporary()) {
-            change(Sql.of("ALTER COLUMN $1 TYPE $2 USING $3", name, target.sql(), value));
-        } else if (!to.isOpaque() && from.engineName().equals(to.engineName())) {
-            // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
-            steps.add(
-                    "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
-                    place.sql(),
-                    name,
-                    value,
-                    target.sql());
-            steps.keep(place.record(), declared);
-        } else if (widens(from, to) && onlyCasts(set, to)) {
-            change(Sql.of("ALTER COLUMN $1 TYPE $2", name, target.sql()));
+        if (set.notNull()) {
+            requireNoNulls(column);
+        }
+        Layout layout = targets.layout(relation);
+        boolean inEngine = set.notNull() ? layout.withoutNulls().contains(column.name()) : layout.column(column.name()).notNull();
+        declared = declared.with(column.name(), declared.column(column.name()).withNotNull(set.notNull() && !inEngine));
+        if (inEngine) {
+            change(Sql.of("ALTER COLUMN $1 $2 NOT NULL", Sql.name(set.column()), set.notNull() ? "SET" : "DROP"));
         } else {
-            throw unsupported("changing the stored values of column \"%s\" to another type".formatted(column.name()))
-                    .withHint("Add a column of the new type, fill it with UPDATE, and drop the old one.");
+            steps.keep(place.record(), declared);
         }
-    }
-
-    private Value converted(Action.SetType set, SqlType to) {
-        List<SqlType.Field> fields = relation.columns().stream()
-                .map(column -> new SqlType.Field(column.name(), column.type()))
-                .toList();
-        Range range = Range.of(relation.name(), fields, Range.Knowledge.EXACT);
-        Expression written = set.using() == null
-                ? new Expression.Name(List.of(set.column()), set.type().at())
-                : set.using();
-        Scope scope = new Scope(null).add(List.of(range), range.columns());
-        Value value = new Expressions(targets.context(), scope).value(written);
-        return targets.context().typing().assign(value, new SqlType.Field(set.column(), to));
-    }
-
-    /** Django and others write USING column::type even where it says nothing. */
-    private boolean onlyCasts(Action.SetType set, SqlType to) {
-        Expression using = set.using() instanceof Expression.Cast cast
-                        && definitions.type(cast.type()).type().equals(to)
-                ? cast.operand()
-                : set.using();
-        return using == null
-                || (using instanceof Expression.Name name && name.parts().equals(List.of(set.column())));
-    }
-
-    /** DuckLake converts old files as it reads them, which is right only where no value can change or fail. */
-    private static boolean widens(SqlType from, SqlType to) {
-        if (from.dimensions() != to.dimensions()) {
-            return false;
-        }
-        if (from.base() == BaseType.NUMERIC && to.base() == BaseType.NUMERIC) {
-            return to.scale() >= from.scale() && wholeDigits(to) >= wholeDigits(from);
-        }
-        int rank = INTEGERS.indexOf(from.base());
-        return (rank >= 0 && INTEGERS.indexOf(to.base()) > rank)
-                || (rank >= 0 && to.base() == BaseType.NUMERIC && wholeDigits(to) >= 5 << rank)
-                || (to.base() == BaseType.FLOAT8 && (rank >= 0 || from.base() == BaseType.FLOAT4));
-    }
-
-    private static int wholeDigits(SqlType numeric) {
-        int digits = numeric.modifier() == PgType.NO_MODIFIER ? SqlType.MAX_DIGITS : (numeric.modifier() - 4) >> 16;
-        return Math.min(digits, SqlType.MAX_DIGITS) - numeric.scale();
     }
 
     private static SqlException unsupported(String what) {

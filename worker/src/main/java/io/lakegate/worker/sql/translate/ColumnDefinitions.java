@@ -5,11 +5,14 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.families.system.SequenceNames;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
+import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.syntax.TypeName;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -32,8 +35,17 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     /** A type, which is opaque if only DuckDB has it. */
     record Type(SqlType type, Sql sql) {}
 
-    /** The text is as PostgreSQL shows it. */
-    record Default(Sql sql, String text) {}
+    /**
+     * Lakegate fills defaults from the text. DuckDB gets one too where it can, for those who write with a plain DuckDB.
+     *
+     * @param constant whether it is a literal, which is all that DuckLake takes in ALTER TABLE
+     * @param text as PostgreSQL shows it
+     */
+    record Default(@Nullable Sql sql, boolean constant, String text) {
+        Optional<Sql> literal() {
+            return Optional.ofNullable(sql).filter(_ -> constant);
+        }
+    }
 
     Column column(Definition.Column written, Place table) {
         String name = written.name().last();
@@ -41,7 +53,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         Optional<Default> fallback = Optional.ofNullable(written.fallback())
                 .flatMap(given -> fallback(given, new SqlType.Field(name, type.type()), table));
         List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
-        fallback.ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value.sql())));
+        fallback.map(Default::sql).ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value)));
         return new Column(
                 Sql.join(" ", parts),
                 Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null));
@@ -71,32 +83,36 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                         .isPresent()) {
             return Optional.empty();
         }
-        if (column.type().isArray() && !table.isTemporary()) {
-            throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED, "a default for an array column is not supported", expression.at());
+        Optional<Expression.Literal> literal = literal(expression);
+        if (column.type().isArray()) {
+            boolean isString = literal.filter(found -> found.kind() == LiteralKind.STRING).isPresent();
+            return Optional.of(new Default(null, false, isString ? shownConstant(written, column.type(), literal.orElseThrow().value()) : shown(written)));
         }
-        if (literal(expression).isEmpty()
-                || column.type().isOpaque()
-                || column.type().isArray()) {
-            return Optional.of(new Default(Sql.of("($1)", value), qualified(shown(written))));
+        if (literal.isEmpty() || column.type().isOpaque()) {
+            boolean needsLakegate = value.sql().text().contains("lakegate_");
+            return Optional.of(new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(shown(written))));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql().text());
         Sql sql = Sql.of(constant.equals("NULL") ? "CAST($1 AS VARCHAR)" : "$1", Sql.literal(constant));
-        return Optional.of(new Default(sql, shownConstant(written, column.type(), constant)));
+        return Optional.of(new Default(sql, true, shownConstant(written, column.type(), constant)));
     }
 
-    /** For ALTER TABLE. DuckLake refuses a computed default there on most tries, and takes it on some. */
-    void requireConstant(Definition.@Nullable Default written, Place table) {
-        if (written != null && !table.isTemporary() && literal(written.value()).isEmpty()) {
-            throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "ALTER TABLE with a default that is not a constant is not supported",
-                    written.value().at());
-        }
+    /** A default that is kept as text. */
+    static Definition.Default parsed(String text) {
+        return new Definition.Default(new Parser(new TokenCursor(Lexer.statements(text).getFirst())).expression(), text);
+    }
+
+    /** The value that a default gives, before it is assigned to its column. */
+    Value valueOf(String text) {
+        return new ColumnDefinitions(new Context(Lexer.statements(text).getFirst(), context.typing()), evaluator)
+                .value(parsed(text).value());
     }
 
     private Value value(Expression expression) {
+        if (expression instanceof Expression.Subquery) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in DEFAULT expression");
+        }
         try {
             return new Expressions(context, new Scope(null)).value(expression);
         } catch (SqlException e) {

@@ -16,11 +16,11 @@ import java.util.function.Supplier;
 /**
  * The statement being translated.
  *
- * @param relations gathers the names of the tables and views that it reads
+ * @param reads gathers what it reads, if it is a query to be stored
  */
-record Context(Source source, Typing typing, List<List<String>> relations) {
+record Context(Source source, Typing typing, Reads reads) {
     Context(Source source, Typing typing) {
-        this(source, typing, new ArrayList<>());
+        this(source, typing, Reads.UNTRACED);
     }
 
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */

@@ -2,26 +2,28 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Head;
-import io.lakegate.worker.sql.syntax.Query;
-import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
 /** CREATE TABLE, CREATE TABLE AS and CREATE VIEW. */
 final class Creations {
+    static final String UNLOGGED = "UNLOGGED has no effect: every table of a lake is durable";
+
     private final Targets targets;
     private final Context context;
     private final Steps steps;
@@ -41,7 +43,7 @@ final class Creations {
                 create.columns().stream().map(column -> column.name().last()).toList());
         List<String> key = Constraints.primaryKey(create.constraints());
         List<Sql> elements = new ArrayList<>();
-        Declarations declared = Declarations.NONE;
+        Declarations declared = traits(create.head(), place);
         for (Definition.Column written : create.columns()) {
             ColumnDefinitions.Column column = definitions.column(written, place);
             boolean notNull = written.notNull() || key.contains(written.name().last());
@@ -58,6 +60,12 @@ final class Creations {
         return Sql.of("CREATE $1$2", head.orReplace() ? "OR REPLACE " : "", place.created(object));
     }
 
+    private static Declarations traits(Head head, Place place) {
+        return Declarations.NONE
+                .withUnlogged(head.unlogged() && !place.isTemporary())
+                .withOnCommit(Objects.requireNonNullElse(head.options().onCommit(), OnCommit.PRESERVE_ROWS));
+    }
+
     private boolean mayCreate(Head head, Place place, String object) {
         Optional<Relation> occupant = targets.occupant(place);
         if (occupant.isPresent() && !head.orReplace()) {
@@ -68,8 +76,17 @@ final class Creations {
             return false;
         }
         occupant.ifPresent(relation -> Targets.requireKind(relation, object));
+        OnCommit onCommit = head.options().onCommit();
+        if (onCommit != null && !place.isTemporary()) {
+            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables");
+        }
+        head.options().remarks().forEach(steps::remark);
+        if (head.unlogged() && !object.equals("table")) {
+            throw new SqlException(
+                    object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED, object + "s cannot be unlogged");
+        }
         if (head.unlogged()) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION, "UNLOGGED has no effect: every table of a lake is durable");
+            steps.notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
         }
         return true;
     }
@@ -85,63 +102,69 @@ final class Creations {
         }
     }
 
+    void recursiveView(Definition.CreateRecursiveView create) {
+        String name = Keywords.quoteIfNeeded(create.head().name().last());
+        String query = "WITH RECURSIVE %1$s%2$s AS (%3$s) SELECT * FROM %1$s"
+                .formatted(name, QueryText.list(create.columns()), new QueryText(create.query()).text());
+        fromQuery(new Definition.CreateFromQuery(create.head(), "view", List.of(), Lexer.statements(query).getFirst(), true));
+    }
+
     void fromQuery(Definition.CreateFromQuery create) {
-        Source source =
-                context.source().slice(create.query().from(), create.query().to());
-        Context inner = new Context(source, context.typing());
-        Rows rows = Translator.parse(source)
-                .filter(Query.class::isInstance)
-                .map(query -> Writes.translate(inner, query, null).settled(context.typing()))
-                .orElseGet(() ->
-                        Rows.unknown(inner.copy(new Span(0, source.tokens().size() - 1))));
-        List<Relation> uses = inner.relations().stream()
-                .flatMap(name -> targets.catalog().relation(name).stream())
-                .distinct()
-                .toList();
+        StoredQuery stored = StoredQuery.of(targets, create.query(), List.of());
+        boolean view = create.object().equals("view");
         Head head = create.head();
-        boolean readsTemporary =
-                create.view() && uses.stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
-        Place place = targets.placeFor(head, head.temporary() || readsTemporary);
-        if (!mayCreate(head, place, create.view() ? "view" : "table")) {
+        Place place = placeFor(create, stored);
+        if (!mayCreate(head, place, create.object())) {
             return;
         }
-        if (readsTemporary && !head.temporary()) {
-            steps.notice(
-                    SqlState.SUCCESSFUL_COMPLETION, "view \"%s\" will be a temporary view".formatted(place.name()));
+        List<Value> values = stored.values(!view && !place.isTemporary());
+        Optional<Relation> replaced = targets.occupant(place).filter(_ -> view);
+        Declarations declared = traits(head, place);
+        List<String> names = stored.rows().isOpen() ? List.of() : names(create, stored.rows());
+        if (!names.isEmpty()) {
+            replaced.ifPresent(old -> Views.requireSameColumns(old, names, values));
         }
-        Declarations declared = create.view()
-                ? new Declarations(
-                        Map.of(), source.text().substring(source.start(), source.end()), Targets.names(uses), null)
-                : Declarations.NONE;
-        List<Value> values = rows.values().stream()
-                .map(Creations::stored)
-                .map(value -> create.view() || place.isTemporary()
-                        ? value
-                        : context.typing().persisted(value))
-                .toList();
-        if (!rows.isOpen()) {
-            List<String> names = names(create, rows);
-            for (int i = 0; i < names.size(); i++) {
-                declared = declared.with(
-                        names.get(i), Declarations.Column.of(values.get(i).type(), null, null));
-            }
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            String comment = replaced.flatMap(old -> old.column(name)).map(Attribute::comment).orElse(null);
+            declared = declared.with(name, Declarations.Column.of(values.get(i).type(), null, comment));
         }
-        Sql query = rows.sql(values);
+        if (!create.object().equals("table")) {
+            String text = stored.pinned().text();
+            boolean renames = !names.isEmpty() && !names.equals(stored.rows().outputs().stream().map(Output::name).toList());
+            declared = declared.withQuery(renames ? QueryText.renamed(text, place.name(), names) : text, Targets.names(stored.relations()));
+            declared = view ? declared : declared.materialized(create.withData());
+        }
+        Sql query = stored.rows().sql(values);
         if (!create.withData()) {
             query = Sql.of("SELECT * FROM ($1) LIMIT 0", query);
             steps.runsNoQuery();
+        } else if (!view) {
+            stored.requirePopulated();
         }
         List<Sql> list = create.columns().stream().map(Sql::name).toList();
-        steps.add(
-                "$1$2 AS $3",
-                head(head, place, create.view() ? "VIEW" : "TABLE"),
-                list.isEmpty() ? "" : Sql.of(" ($1)", list),
-                query);
-        targets.occupant(place)
-                .filter(_ -> create.view())
-                .map(Relation::comment)
-                .ifPresent(comment -> steps.add("COMMENT ON VIEW $1 IS $2", place.sql(), Sql.literal(comment)));
+        steps.add("$1$2 AS $3", head(head, place, view ? "VIEW" : "TABLE"), list.isEmpty() ? "" : Sql.of(" ($1)", list), query);
+        replaced.ifPresent(old -> Views.comment(targets, old, place));
         steps.keep(place.record(), declared);
+    }
+
+    private Place placeFor(Definition.CreateFromQuery create, StoredQuery stored) {
+        Head head = create.head();
+        if (create.object().equals("table")) {
+            return targets.placeFor(head, head.temporary());
+        }
+        boolean readsTemporary = stored.relations().stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
+        if (!create.object().equals("view")) {
+            if (readsTemporary || head.temporary()) {
+                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "materialized views must not use temporary tables or views");
+            }
+            if (create.query().tokens().stream().anyMatch(token -> token.kind() == Token.Kind.PARAMETER)) {
+                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
+            }
+        } else if (readsTemporary && !head.temporary()) {
+            steps.notice(SqlState.SUCCESSFUL_COMPLETION, "view \"%s\" will be a temporary view".formatted(head.name().last()));
+        }
+        return targets.placeFor(head, head.temporary() || readsTemporary);
     }
 
     private static List<String> names(Definition.CreateFromQuery create, Rows rows) {
@@ -155,14 +178,5 @@ final class Creations {
         rows.outputs().stream().skip(names.size()).forEach(output -> names.add(output.name()));
         requireDistinct(names);
         return names;
-    }
-
-    /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
-    private static Value stored(Value value) {
-        Value storable = Translator.storable(value);
-        SqlType type = storable.type();
-        return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS
-                ? storable
-                : storable.castTo(type);
     }
 }

@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,16 +54,28 @@ final class Definitions {
             case Definition.Comment comment when comment.object().equals("sequence") ->
                 new SequenceDefinitions(targets).comment(comment);
             case Definition.Comment comment -> comment(comment);
-            case Definition.Truncate truncate ->
-                truncate.names().stream()
-                        .map(name -> Targets.requireKind(targets.existing(name), "table"))
-                        .distinct()
-                        .forEach(table -> {
-                            steps.add("TRUNCATE $1", targets.place(table).sql());
-                            if (truncate.restarts()) {
-                                new OwnedSequences(targets).restart(table);
-                            }
-                        });
+            case Definition.Truncate truncate -> truncate(truncate);
+            case Definition.CreateRecursiveView create -> new Creations(targets).recursiveView(create);
+            case Definition.CreateLike create -> Likes.create(targets, create);
+            case Definition.Refresh refresh -> Views.refresh(targets, refresh);
+            case Definition.RenameSchema rename ->
+                Moves.renameSchema(targets, namespace(schemaName(rename.name()), false).orElseThrow(), rename.to());
+            case Definition.Inert inert -> {
+                inert.subjects().forEach(this::requireExists);
+                steps.remark(inert.remark());
+            }
+        }
+    }
+
+    private void requireExists(Definition.Subject subject) {
+        Name name = subject.name();
+        if (subject.object().equals("relation")) {
+            Relation relation = catalog.relation(name.parts()).orElseGet(() -> targets.existing(name));
+            subject.columns().forEach(column -> Targets.column(relation, column));
+        } else if (subject.object().equals("schema") && catalog.namespace(name.last()).isEmpty()) {
+            throw new SqlException(SqlState.INVALID_SCHEMA_NAME, Targets.noSchema(name.last()));
+        } else if (subject.object().equals("database") && !name.last().equals(catalog.database())) {
+            throw new SqlException(SqlState.INVALID_CATALOG_NAME, "database \"%s\" does not exist".formatted(name.last()));
         }
     }
 
@@ -106,31 +119,17 @@ final class Definitions {
                 .distinct()
                 .flatMap(name -> namespace(name, drop.ifExists()).stream())
                 .toList();
-        List<Relation> contents = schemas.stream()
-                .flatMap(schema -> schema.relations().values().stream())
-                .toList();
-        if (!contents.isEmpty() && !drop.cascade()) {
-            Relation first = contents.getFirst();
-            throw new SqlException(
-                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                            "cannot drop schema %s because other objects depend on it".formatted(first.schema()))
-                    .withDetail("%s depends on schema %s".formatted(first.name(), first.schema()))
-                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+        Drops drops = new Drops(targets);
+        for (Namespace schema : schemas) {
+            schema.relations().values().stream()
+                    .filter(Targets::standsAlone)
+                    .sorted(Comparator.comparingLong(Relation::oid))
+                    .forEach(relation -> drops.dependent(relation, "schema " + schema.name()));
         }
-        targets.requireNoOtherReaders(contents);
-        new ForeignKeys(targets).release(contents, true);
-        new SequenceDrops(targets).along(contents, true);
+        drops.carryOut(schemas.stream().map(schema -> "schema " + schema.name()).toList(), drop.cascade());
         for (Namespace schema : schemas) {
             steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
             steps.keep(schemaRecord(schema.name()), Declarations.NONE);
-        }
-        contents.forEach(relation -> steps.keep(targets.place(relation).record(), Declarations.NONE));
-        if (!contents.isEmpty()) {
-            steps.notice(
-                    SqlState.SUCCESSFUL_COMPLETION,
-                    contents.size() == 1
-                            ? "drop cascades to " + contents.getFirst().name()
-                            : "drop cascades to %d other objects".formatted(contents.size()));
         }
     }
 
@@ -147,14 +146,21 @@ final class Definitions {
                 .map(relation -> Targets.requireKind(relation, drop.object()))
                 .distinct()
                 .toList();
-        if (drop.cascade()) {
-            targets.requireNoOtherReaders(relations);
-        }
-        new ForeignKeys(targets).release(relations, drop.cascade());
-        new SequenceDrops(targets).along(relations, drop.cascade());
-        for (Relation relation : relations) {
-            steps.add("DROP $1 $2", relation.kind().isStored() ? "TABLE" : "VIEW", targets.place(relation).sql());
-            steps.keep(targets.place(relation).record(), Declarations.NONE);
+        Drops drops = new Drops(targets);
+        drops.named(relations);
+        drops.carryOut(relations.stream().map(targets::describe).toList(), drop.cascade());
+    }
+
+    private void truncate(Definition.Truncate truncate) {
+        List<Relation> named = truncate.names().stream()
+                .map(name -> Targets.requireKind(targets.existing(name), "table"))
+                .distinct()
+                .toList();
+        for (Relation table : new ForeignKeys(targets).truncated(named, truncate.cascade())) {
+            steps.add("TRUNCATE $1", targets.place(table).sql());
+            if (truncate.restart()) {
+                new OwnedSequences(targets).restart(table);
+            }
         }
     }
 
@@ -175,7 +181,7 @@ final class Definitions {
                         parts.subList(0, parts.size() - 1), comment.name().at()));
                 Attribute column = Targets.column(relation, parts.getLast());
                 Place place = targets.place(relation);
-                if (relation.kind() == Relation.Kind.TABLE) {
+                if (relation.kind().isStored()) {
                     steps.add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), literal);
                 } else {
                     steps.keep(
@@ -188,7 +194,7 @@ final class Definitions {
                 Relation relation = Targets.requireKind(targets.existing(comment.name()), comment.object());
                 steps.add(
                         "COMMENT ON $1 $2 IS $3",
-                        relation.kind(),
+ Targets.engineKind(relation),
                         targets.place(relation).sql(),
                         literal);
             }

@@ -95,7 +95,7 @@ final class Expressions {
         return switch (expression) {
             case Expression.Literal literal -> literal(literal);
             case Expression.Parameter parameter -> typing.parameter(parameter.number());
-            case Expression.Name name -> Names.resolve(scope, name.parts());
+            case Expression.Name name -> context.reads().name(name, scope, Names.resolve(scope, name.parts()));
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
@@ -159,7 +159,9 @@ final class Expressions {
             return unexpanded(star);
         }
         String name = star.qualifier().getLast();
-        return Names.wholeRow(scope.range(name).orElseThrow(() -> Names.missingRange(name)));
+        Range range = scope.range(name).orElseThrow(() -> Names.missingRange(name));
+        context.reads().useAll(range.columns());
+        return Names.wholeRow(range);
     }
 
     private Value row(Expression.Row row) {

@@ -93,6 +93,7 @@ final class FromClauses {
             case From.Join join -> context.at(join.at(), () -> join(join, lateral));
             case From.Named named -> {
                 Item join = item(named.join(), lateral);
+                context.reads().useAll(join.columns());
                 Rows rows = new Rows(
                         join.columns(),
                         values -> Sql.of("SELECT $1 FROM $2", Rows.selectList(join.columns(), values), join.sql()));
@@ -139,17 +140,20 @@ final class FromClauses {
             range = described(context, name, aliases, Sql.of("$1$2", source, context.clause(table.version())));
         } else {
             Environment.Relation relation = typing.environment()
-                    .relation(table.name())
+                    .relation(context.reads().resolve(table.name()))
                     .orElseThrow(() -> new SqlException(
                             SqlState.UNDEFINED_TABLE,
                             "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
-            context.relations().add(table.name());
+            if (!context.reads().traces()) {
+                typing.environment().requirePopulated(table.name());
+            }
             source = relation.sql();
             range = new Range(
                     name,
                     Range.references(name, renamed(name, relation.columns(), aliases)),
                     Range.references(name, relation.hidden()),
                     relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT);
+            context.reads().table(table, range);
         }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
         Sql sql = Sql.of("$1$2$3$4", source, alias, context.clause(table.version()), sample(table.sample()));
@@ -205,7 +209,7 @@ final class FromClauses {
     }
 
     private Value merge(String kind, String name, Item left, Item right) {
-        List<Value> sides = typing.unify(List.of(side(left, name, "left"), side(right, name, "right")), "JOIN/USING");
+        List<Value> sides = typing.unify(List.of(context.reads().use(side(left, name, "left")), context.reads().use(side(right, name, "right"))), "JOIN/USING");
         return switch (kind) {
             case "RIGHT" -> sides.getLast();
             case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", sides);

@@ -21,6 +21,11 @@ record Place(String alias, String schema, String name) {
                 : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(schema), Sql.name(name));
     }
 
+    /** Its name in PostgreSQL's SQL. */
+    String written() {
+        return QueryText.qualified(isTemporary() ? "pg_temp" : schema, name);
+    }
+
     /** What follows CREATE. */
     Sql created(String object) {
         return isTemporary() ? Sql.of("TEMP $1 $2", object, Sql.name(name)) : Sql.of("$1 $2", object, sql());

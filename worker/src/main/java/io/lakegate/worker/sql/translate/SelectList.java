@@ -39,6 +39,7 @@ final class SelectList {
         Expression written = item.value();
         if (written instanceof Expression.Star star) {
             expand(star)
+                    .map(outputs -> context.reads().star(star, expressions.scope(), outputs))
                     .orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
                     .forEach(this::add);
         } else if (written instanceof Expression.Field field && field.name().equals("*")) {

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,10 @@ final class Steps {
 
     void notice(SqlException notice) {
         notices.add(notice);
+    }
+
+    void remark(Definition.Remark remark) {
+        notice(remark.state(), remark.message());
     }
 
     /** Stages run in order, after all of these statements. */

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -8,15 +10,16 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -190,7 +193,7 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
     }
 
     static Relation requireKind(Relation relation, String object) {
-        if (!relation.kind().name().toLowerCase(Locale.ROOT).equals(object)) {
+        if (!relation.kind().noun().equals(object)) {
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
         }
         return relation;
@@ -206,37 +209,32 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
         return "column \"%s\" of relation \"%s\"".formatted(name, relation.name());
     }
 
-    /** For CASCADE, which would have to drop the views that read what goes. */
-    void requireNoOtherReaders(Collection<Relation> dropped) {
-        List<Long> oids = dropped.stream().map(Relation::oid).toList();
-        for (Relation view : dropped.isEmpty() ? List.<Relation>of() : catalog.relations()) {
-            if (view.origin() == Relation.Origin.SYSTEM || oids.contains(view.oid())) {
-                continue;
-            }
-            for (Relation read : catalog.dependencies(view)) {
-                if (oids.contains(read.oid())) {
-                    throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "CASCADE to views is not supported")
-                            .withDetail("View %s depends on %s.".formatted(view.name(), read.name()))
-                            .withHint("Drop the view first.");
-                }
-            }
-        }
+    /** As messages call it, with its schema if the search path would not find it. */
+    String describe(Relation relation) {
+        return relation.kind().noun() + " " + (catalog.isVisible(relation)
+                ? Keywords.quoteIfNeeded(relation.name())
+                : QueryText.qualified(relation.schema(), relation.name()));
+    }
+
+    /** What DuckDB takes it for. */
+    static String engineKind(Relation relation) {
+        return relation.kind().isStored() ? "TABLE" : "VIEW";
+    }
+
+    Layout layout(Relation table) {
+        return context.typing().environment().layout(table.oid());
+    }
+
+    /** False for what goes wherever its table goes: an index, or a sequence that a column owns. */
+    static boolean standsAlone(Relation relation) {
+        return relation.kind() == Relation.Kind.SEQUENCE
+                ? requireNonNull(relation.declared().sequence()).owner() == null
+                : relation.kind() != Relation.Kind.INDEX;
     }
 
     /** All that must be remembered of a relation as it is now. What a plain DuckDB has outdated is gone from it. */
     Declarations declarations(Relation relation) {
-        boolean view = relation.kind() == Relation.Kind.VIEW;
-        Declarations recorded = relation.declared();
-        Declarations declared = recorded.retaining(_ -> false);
-        if (relation.kind().hasQuery()) {
-            declared = declared.withQuery(relation.viewSql().orElse(null), names(catalog.dependencies(relation)));
-        }
-        for (Attribute column : relation.columns()) {
-            Declarations.Column kept = recorded.column(column.name());
-            declared = declared.with(
-                    column.name(), kept.withType(column.type()).withComment(view ? column.comment() : null));
-        }
-        return declared;
+        return relation.declared().retaining(column -> relation.column(column).isPresent());
     }
 
     static List<Declarations.Name> names(List<Relation> relations) {

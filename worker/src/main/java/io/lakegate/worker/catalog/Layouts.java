@@ -1,0 +1,117 @@
+package io.lakegate.worker.catalog;
+
+import static io.lakegate.config.SqlText.identifier;
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a table's {@link Layout}. DuckLake shows its partitioning and sorting only in the metadata, once committed. */
+public final class Layouts {
+    private static final String FACTS = """
+            SELECT * FROM (
+            SELECT 'partitioned', c.column_name, k.transform, k.partition_key_index::VARCHAR AS place
+            FROM {}partition_info i JOIN {}partition_column k USING (partition_id, table_id)
+            JOIN {}column c USING (table_id, column_id)
+            WHERE table_id = {id} AND i.end_snapshot IS NULL AND c.end_snapshot IS NULL
+            UNION ALL
+            SELECT 'sorted', k.expression, k.sort_direction || ' ' || replace(k.null_order, '_', ' '), k.sort_key_index::VARCHAR
+            FROM {}sort_info i JOIN {}sort_expression k USING (sort_id, table_id)
+            WHERE table_id = {id} AND i.end_snapshot IS NULL
+            UNION ALL
+            SELECT 'filled', c.column_name, '', '0' FROM {}table_column_stats s JOIN {}column c USING (table_id, column_id)
+            WHERE table_id = {id} AND c.end_snapshot IS NULL AND c.parent_column IS NULL AND NOT s.contains_null::BOOLEAN
+            ) ORDER BY place::BIGINT
+            """;
+
+    private Layouts() {}
+
+    /** @param session the connection of the transaction that sees the table */
+    public static Layout of(Relation table, Lake lake, Connection session) {
+        List<Layout.Column> columns = new ArrayList<>();
+        String name = RelationNames.stored(table, lake.alias()).sql().text();
+        for (List<@Nullable String> row : session.rows("DESCRIBE " + name)) {
+            columns.add(new Layout.Column(
+                    requireNonNull(row.get(0)),
+                    requireNonNull(row.get(1)),
+                    "NO".equals(row.get(2)),
+                    "NULL".equals(row.get(4)) ? null : row.get(4)));
+        }
+        Map<String, String> keys = new TreeMap<>();
+        Set<String> withoutNulls = new HashSet<>();
+        for (List<@Nullable String> fact : committed(table, lake)) {
+            String subject = requireNonNull(fact.get(1));
+            String detail = requireNonNull(fact.get(2));
+            switch (requireNonNull(fact.getFirst())) {
+                case "partitioned" -> keys.merge("partitioned", partitionKey(subject, detail), Layouts::listed);
+                case "sorted" -> keys.merge("sorted", subject + " " + detail, Layouts::listed);
+                default -> withoutNulls.add(subject);
+            }
+        }
+        keys.replaceAll((kind, list) -> "SET %s BY (%s)".formatted(kind, list));
+        for (String change : table.changes()) {
+            follow(change, keys, withoutNulls);
+        }
+        return new Layout(columns, List.copyOf(keys.values()), withoutNulls);
+    }
+
+    private static String listed(String first, String next) {
+        return first + ", " + next;
+    }
+
+    private static List<List<@Nullable String>> committed(Relation table, Lake lake) {
+        if (Oids.isOfSession(table.oid())) {
+            return List.of();
+        }
+        String tables = identifier(lake.metadataDatabase()) + "." + identifier(lake.upkeepPlan().metadataSchema()) + ".ducklake_";
+        try (Connection connection = lake.database().connect()) {
+            return connection.rows(FACTS.replace("{id}", Long.toString(Oids.lakeId(table.oid()))).replace("{}", tables));
+        }
+    }
+
+    private static String partitionKey(String column, String transform) {
+        if (transform.startsWith("bucket(")) {
+            return transform.replace(")", ", " + identifier(column) + ")");
+        }
+        return transform.equals("identity") ? identifier(column) : transform + "(" + identifier(column) + ")";
+    }
+
+    private static void follow(String change, Map<String, String> keys, Set<String> withoutNulls) {
+        TokenCursor in = new TokenCursor(Lexer.statements(change).getFirst());
+        if (in.peek(2).is("by") && in.acceptWord(Set.of("set", "reset"))) {
+            keys.compute(in.peek().value(), (_, _) -> in.previous().is("set") ? change : null);
+        } else if (in.accept("rename", "column")) {
+            String from = in.peek().value();
+            withoutNulls.remove(from);
+            keys.replaceAll((_, clause) -> renamed(clause, from, in.peek(2).value()));
+        } else if (in.accept("drop", "column")) {
+            withoutNulls.remove(in.peek().value());
+        }
+    }
+
+    private static String renamed(String clause, String from, String to) {
+        Source source = Lexer.statements(clause).getFirst();
+        TokenCursor in = new TokenCursor(source);
+        List<String> words = new ArrayList<>();
+        while (!in.atEnd()) {
+            Token token = in.next();
+            boolean isColumn = in.index() > 3 && token.isName() && token.value().equalsIgnoreCase(from) && !in.at("(");
+            words.add(isColumn ? identifier(to) : source.textOf(token));
+        }
+        return String.join(" ", words);
+    }
+}

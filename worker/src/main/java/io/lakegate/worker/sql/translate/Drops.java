@@ -1,0 +1,87 @@
+package io.lakegate.worker.sql.translate;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Gathers all that goes with what is dropped, and refuses unless the statement says CASCADE. */
+final class Drops {
+    private static final int LISTED = 100;
+
+    private final Targets targets;
+    private final Dependents dependents;
+    private final Map<Long, Relation> doomed = new LinkedHashMap<>();
+    private final List<String> reasons = new ArrayList<>();
+    private final List<String> cascades = new ArrayList<>();
+
+    Drops(Targets targets) {
+        this.targets = targets;
+        dependents = new Dependents(targets);
+    }
+
+    /** Those that the statement names. */
+    void named(List<Relation> relations) {
+        relations.forEach(relation -> doomed.put(relation.oid(), relation));
+        relations.forEach(this::readersOf);
+    }
+
+    private void readersOf(Relation relation) {
+        dependents.of(relation).forEach(view -> dependent(view, targets.describe(relation)));
+    }
+
+    /** @param on what it depends on, as messages call that */
+    void dependent(Relation relation, String on) {
+        if (doomed.putIfAbsent(relation.oid(), relation) == null) {
+            reasons.add(targets.describe(relation) + " depends on " + on);
+            cascades.add("drop cascades to " + targets.describe(relation));
+            readersOf(relation);
+        }
+    }
+
+    Dependents dependents() {
+        return dependents;
+    }
+
+    Collection<Relation> doomed() {
+        return doomed.values();
+    }
+
+    /** @param subjects what the statement names, as messages call it */
+    void carryOut(List<String> subjects, boolean cascade) {
+        Steps steps = targets.steps();
+        if (!reasons.isEmpty() && !cascade) {
+            throw new SqlException(
+                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
+                            subjects.size() == 1
+                                    ? "cannot drop %s because other objects depend on it".formatted(subjects.getFirst())
+                                    : "cannot drop desired object(s) because other objects depend on them")
+                    .withDetail(listed(reasons))
+                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+        }
+        new ForeignKeys(targets).release(doomed.values(), cascade);
+        new SequenceDrops(targets).along(doomed.values(), cascade);
+        if (cascades.size() == 1) {
+            steps.notice(SqlState.SUCCESSFUL_COMPLETION, cascades.getFirst());
+        } else if (!cascades.isEmpty()) {
+            steps.notice(new SqlException(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to %d other objects".formatted(cascades.size()))
+                    .withDetail(listed(cascades)));
+        }
+        for (Relation relation : doomed.values()) {
+            steps.add("DROP $1 $2", Targets.engineKind(relation), targets.place(relation).sql());
+            steps.keep(targets.place(relation).record(), Declarations.NONE);
+        }
+    }
+
+    private static String listed(List<String> lines) {
+        return lines.stream().limit(LISTED).collect(joining("\n"))
+                + (lines.size() > LISTED ? "\nand %d other objects".formatted(lines.size() - LISTED) : "");
+    }
+}

@@ -1,0 +1,90 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.util.Comparator;
+import java.util.Map;
+
+/** RENAME TO and SET SCHEMA. The views that read a relation follow it. */
+final class Moves {
+    private Moves() {}
+
+    static void rename(Targets targets, Relation relation, String name) {
+        Place from = targets.place(relation);
+        Place to = from.named(name);
+        if ((!name.equalsIgnoreCase(from.name()) || to.equals(from)) && targets.occupant(to).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(name));
+        }
+        move(targets, relation, to);
+    }
+
+    static void setSchema(Targets targets, Relation relation, String schema) {
+        if (relation.origin() == Relation.Origin.TEMPORARY || schema.startsWith("pg_temp")) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
+        }
+        targets.requireOwn(targets.catalog().namespace(schema)
+                .orElseThrow(() -> new SqlException(SqlState.INVALID_SCHEMA_NAME, Targets.noSchema(schema))));
+        if (schema.equals(relation.schema())) {
+            return;
+        }
+        Place to = new Place(targets.alias(), schema, relation.name());
+        if (targets.occupant(to).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists in schema \"%s\"".formatted(to.name(), schema));
+        }
+        ConstraintChanges.requireRoomIn(targets, relation, schema);
+        move(targets, relation, to);
+    }
+
+    private static void move(Targets targets, Relation relation, Place to) {
+        if (relation.kind() == Relation.Kind.SEQUENCE) {
+            new SequenceDefinitions(targets).move(relation, to);
+            return;
+        }
+        Steps steps = targets.steps();
+        Place from = targets.place(relation);
+        steps.keep(from.record(), Declarations.NONE);
+        if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
+            steps.add("ALTER $1 $2 RENAME TO $3", Targets.engineKind(relation), from.sql(), Sql.name(to.name()));
+            steps.keep(to.record(), targets.declarations(relation));
+        } else if (relation.kind().isStored()) {
+            Rewrites.copy(targets, relation, to, Map.of());
+            steps.keep(to.record(), targets.declarations(relation));
+        } else {
+            Views.move(targets, relation, to);
+        }
+        new OwnedSequences(targets).moved(from, to);
+        new Dependents(targets).followMove(relation, to);
+    }
+
+    /**
+     * If a transaction alters a committed table and then renames it, DuckLake commits the table twice, and the lake can
+     * no longer be read.
+     */
+    private static boolean isSafeToRename(Relation relation) {
+        return relation.changes().isEmpty()
+                || relation.origin() == Relation.Origin.TEMPORARY
+                || (relation.kind().isStored() && Oids.isOfSession(relation.oid()));
+    }
+
+    /** DuckLake cannot rename a schema, so all that is in it moves to a new one. */
+    static void renameSchema(Targets targets, Namespace schema, String name) {
+        String to = Keywords.quoteIfNeeded(name);
+        targets.thenDefine("CREATE SCHEMA " + to);
+        if (schema.comment() != null) {
+            targets.thenDefine("COMMENT ON SCHEMA %s IS %s".formatted(to, SqlText.literal(schema.comment())));
+        }
+        schema.relations().values().stream()
+                .filter(Targets::standsAlone)
+                .sorted(Comparator.comparingLong(Relation::oid))
+                .forEach(relation -> targets.thenDefine("ALTER %s %s SET SCHEMA %s"
+                        .formatted(relation.kind().noun(), targets.place(relation).written(), to)));
+        targets.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));
+    }
+}

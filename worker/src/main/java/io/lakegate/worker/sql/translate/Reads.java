@@ -1,0 +1,154 @@
+package io.lakegate.worker.sql.translate;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a stored query reads, gathered while it is translated.
+ *
+ * <p>PostgreSQL stores a view with its names resolved. Here the text is stored, so the edits are gathered too that make
+ * the text mean the same later: stars are spelled out, and a column among several tables gets its table's name.
+ */
+final class Reads {
+    /** For a query that runs now and is not stored. */
+    static final Reads UNTRACED = new Reads(false, List.of());
+
+    /** One mention of a relation. */
+    record Use(From.Table written, List<String> name, Range range) {}
+
+    record Column(Use use, int index) {}
+
+    private final boolean traces;
+    private final List<Declarations.Name> known;
+    private final List<Use> uses = new ArrayList<>();
+    private final IdentityHashMap<Value, Column> columns = new IdentityHashMap<>();
+    private final List<Column> used = new ArrayList<>();
+    private final Map<Expression.Name, String> qualified = new HashMap<>();
+    private final Map<Expression.Star, String> stars = new HashMap<>();
+
+    private Reads(boolean traces, List<Declarations.Name> known) {
+        this.traces = traces;
+        this.known = known;
+    }
+
+    /** @param known what the query's bare names meant when it was stored, whatever the search path is now */
+    static Reads tracing(List<Declarations.Name> known) {
+        return new Reads(true, known);
+    }
+
+    boolean traces() {
+        return traces;
+    }
+
+    List<String> resolve(List<String> name) {
+        return known.stream()
+                .filter(relation -> name.equals(List.of(relation.name())))
+                .map(relation -> List.of(relation.schema(), relation.name()))
+                .findFirst()
+                .orElse(name);
+    }
+
+    void table(From.Table written, Range range) {
+        if (traces) {
+            Use use = new Use(written, resolve(written.name()), range);
+            uses.add(use);
+            for (int i = 0; i < range.columns().size(); i++) {
+                columns.put(range.columns().get(i).value(), new Column(use, i));
+            }
+        }
+    }
+
+    Value use(Value value) {
+        if (traces && columns.containsKey(value)) {
+            used.add(columns.get(value));
+        }
+        return value;
+    }
+
+    void useAll(List<Output> outputs) {
+        outputs.forEach(output -> use(output.value()));
+    }
+
+    Value name(Expression.Name name, Scope scope, Value value) {
+        Column column = traces ? columns.get(value) : null;
+        if (column != null) {
+            Range range = column.use().range();
+            if (name.parts().size() != 2 && scope.range(range.name()).filter(range::equals).isPresent()) {
+                qualified.put(name, QueryText.qualified(range.name(), name.parts().getLast()));
+            }
+        } else if (traces && scope.range(name.parts().getLast()).isPresent() && !value.type().fields().isEmpty()) {
+            useAll(scope.range(name.parts().getLast()).orElseThrow().columns());
+        }
+        return use(value);
+    }
+
+    List<Output> star(Expression.Star star, Scope scope, List<Output> outputs) {
+        if (!traces) {
+            return outputs;
+        }
+        useAll(outputs);
+        if (scope.ranges().stream().allMatch(Reads::canBeNamed)) {
+            stars.put(star, outputs.stream()
+                    .map(output -> star.qualifier().isEmpty()
+                            ? spelled(output, scope)
+                            : QueryText.qualified(star.qualifier().getLast(), output.name()))
+                    .collect(joining(", ")));
+        }
+        return outputs;
+    }
+
+    private static boolean canBeNamed(Range range) {
+        return range.knowledge() == Range.Knowledge.EXACT
+                && !range.name().startsWith("unnamed_subquery")
+                && !range.name().equals("_rows")
+                && range.columns().stream().map(Output::name).distinct().count() == range.columns().size();
+    }
+
+    /** A column that a join has merged belongs to no range. */
+    private static String spelled(Output output, Scope scope) {
+        return scope.ranges().stream()
+                .filter(range -> range.columns().contains(output))
+                .map(range -> QueryText.qualified(range.name(), output.name()))
+                .findFirst()
+                .orElse(Keywords.quoteIfNeeded(output.name()));
+    }
+
+    List<Use> uses() {
+        return uses;
+    }
+
+    List<Column> used() {
+        return used;
+    }
+
+    /** The query's text, so edited that later columns and another search path leave its meaning alone. */
+    QueryText pinned(Source source, Catalog catalog) {
+        QueryText text = new QueryText(source);
+        stars.forEach(text::expand);
+        qualified.forEach((name, replacement) -> {
+            if (uses.size() > 1 || name.parts().size() > 2) {
+                text.replace(name, replacement);
+            }
+        });
+        for (Use use : uses) {
+            boolean hasNamesake = use.name().size() == 1
+                    && uses.stream().map(Use::name).anyMatch(other -> other.size() > 1 && other.getLast().equals(use.name().getLast()));
+            catalog.relation(use.name())
+                    .filter(_ -> hasNamesake)
+                    .ifPresent(found -> text.retarget(use.written(), found.schema(), found.name(), use.written().alias().columns()));
+        }
+        return text;
+    }
+}

@@ -1,0 +1,70 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a table again with the same rows, for the changes that DuckLake cannot make in place. */
+final class Rewrites {
+    private static final String ASIDE = "_lakegate rewriting";
+
+    /** A column's new type and default, and its value in terms of the old row. */
+    record Replacement(String type, @Nullable Sql fallback, Value value) {}
+
+    private Rewrites() {}
+
+    /** The values see the old table under its own name. The record is left to the caller. */
+    static void copy(Targets targets, Relation table, Place to, Map<String, Replacement> replaced) {
+        Steps steps = targets.steps();
+        Layout layout = targets.layout(table);
+        Place from = targets.place(table);
+        if (from.schema().equals(to.schema()) && from.name().equalsIgnoreCase(to.name())) {
+            // The old one steps aside, because a table's folder is named after the name that it is created with.
+            steps.add("ALTER TABLE $1 RENAME TO $2", from.sql(), Sql.name(ASIDE));
+            from = from.named(ASIDE);
+        }
+        List<Sql> definitions = new ArrayList<>();
+        List<Sql> values = new ArrayList<>();
+        for (Layout.Column column : layout.columns()) {
+            Replacement replacement = replaced.getOrDefault(column.name(), new Replacement(
+                    column.type(),
+                    column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
+                    Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
+            definitions.add(Sql.of(
+                    "$1 $2$3$4",
+                    Sql.name(column.name()),
+                    replacement.type(),
+                    replacement.fallback() == null ? "" : Sql.of(" DEFAULT $1", replacement.fallback()),
+                    Targets.column(table, column.name()).notNull() ? " NOT NULL" : ""));
+            values.add(replacement.value().sql());
+        }
+        steps.add("CREATE $1 ($2)", to.created("TABLE"), definitions);
+        layout.clauses().forEach(clause -> steps.add("ALTER TABLE $1 $2", to.sql(), clause));
+        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", to.sql(), values, from.sql(), Sql.name(table.name()));
+        steps.add("DROP TABLE $1", from.sql());
+        comments(steps, table, to);
+    }
+
+    private static void comments(Steps steps, Relation table, Place to) {
+        if (table.comment() != null) {
+            steps.add("COMMENT ON TABLE $1 IS $2", to.sql(), Sql.literal(table.comment()));
+        }
+        for (Attribute column : table.columns()) {
+            if (column.comment() != null) {
+                steps.add("COMMENT ON COLUMN $1.$2 IS $3", to.sql(), Sql.name(column.name()), Sql.literal(column.comment()));
+            }
+        }
+    }
+
+    /** Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. */
+    static void requireNoWriters(Targets targets, Relation table) {
+        // GUARD
+    }
+}

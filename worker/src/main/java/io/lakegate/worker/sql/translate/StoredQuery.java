@@ -1,0 +1,95 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Optional;
+
+/** The translated query of a view, a materialized view or CREATE TABLE AS, and what it reads. */
+record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
+    static StoredQuery of(Targets targets, Source source, List<Declarations.Name> known) {
+        Context context = new Context(source, targets.context().typing(), Reads.tracing(known));
+        Rows rows = Translator.parse(source)
+                .filter(Query.class::isInstance)
+                .map(query -> Writes.translate(context, query, null).settled(context.typing()))
+                .orElseGet(() -> Rows.unknown(context.copy(new Span(0, source.tokens().size() - 1))));
+        return new StoredQuery(source, rows, context.reads(), targets);
+    }
+
+    static StoredQuery of(Targets targets, String text, List<Declarations.Name> known) {
+        return of(targets, Lexer.statements(text).getFirst(), known);
+    }
+
+    static StoredQuery of(Targets targets, Relation view) {
+        return of(targets, view.viewSql().orElseThrow(), Targets.names(targets.catalog().dependencies(view)));
+    }
+
+    /** The lake's alias may stand for the database. */
+    Optional<Relation> relation(Reads.Use use) {
+        List<String> name = use.name();
+        return targets.catalog().relation(name.size() == 3 && name.getFirst().equals(targets.alias()) ? name.subList(1, 3) : name);
+    }
+
+    List<Relation> relations() {
+        return reads.uses().stream().flatMap(use -> relation(use).stream()).distinct().toList();
+    }
+
+    boolean isOf(Reads.Use use, Relation relation) {
+        return relation(use).filter(found -> found.oid() == relation.oid()).isPresent();
+    }
+
+    List<Reads.Use> usesOf(Relation relation) {
+        return reads.uses().stream().filter(use -> isOf(use, relation)).toList();
+    }
+
+    boolean readsColumn(Relation relation, int index) {
+        return reads.used().stream().anyMatch(column -> column.index() == index && isOf(column.use(), relation));
+    }
+
+    QueryText pinned() {
+        return reads.pinned(source, targets.catalog());
+    }
+
+    void requirePopulated() {
+        reads.uses().forEach(use -> targets.context().typing().environment().requirePopulated(use.name()));
+    }
+
+    /** @param persisted whether the values go into the lake's files */
+    List<Value> values(boolean persisted) {
+        return rows.values().stream()
+                .map(StoredQuery::stored)
+                .map(value -> persisted ? targets.context().typing().persisted(value) : value)
+                .toList();
+    }
+
+    /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
+    private static Value stored(Value value) {
+        Value storable = Translator.storable(value);
+        SqlType type = storable.type();
+        return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS
+                ? storable
+                : storable.castTo(type);
+    }
+
+    /** The query of a relation that exists, which must still give that relation's columns. */
+    Sql sqlFor(Relation relation) {
+        if (!rows.isOpen() && rows.outputs().size() != relation.columns().size()) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "the query of %s \"%s\" no longer gives its columns".formatted(relation.kind().noun(), relation.name()))
+                    .withHint("Drop it and create it again.");
+        }
+        // As plain text, since its positions are not in the client's statement.
+        return Sql.raw(rows.sql(values(relation.kind().isStored())).text());
+    }
+}

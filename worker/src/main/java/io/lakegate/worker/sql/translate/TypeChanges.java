@@ -1,0 +1,163 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.families.system.TypeText;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The ALTER COLUMN ... TYPE actions of one statement. Each USING sees the row as it was before any of them. */
+final class TypeChanges {
+    private static final List<BaseType> INTEGERS = List.of(BaseType.INT2, BaseType.INT4, BaseType.INT8);
+
+    private final Targets targets;
+    private final ColumnDefinitions definitions;
+    private final Relation table;
+    private final Place place;
+    private final Map<String, Rewrites.Replacement> replacements = new HashMap<>();
+    private final List<Sql> inPlace = new ArrayList<>();
+    private Declarations declared;
+    private boolean copies;
+
+    TypeChanges(Targets targets, Relation table) {
+        this.targets = targets;
+        this.table = Targets.requireKind(table, "table");
+        definitions = targets.columns();
+        place = targets.place(table);
+        declared = targets.declarations(table);
+    }
+
+    void apply(List<Action.SetType> actions) {
+        actions.forEach(this::plan);
+        if (copies) {
+            Rewrites.copy(targets, table, place, replacements);
+        } else {
+            inPlace.forEach(statement -> targets.steps().add("$1", statement));
+        }
+        targets.steps().keep(place.record(), declared);
+        for (Action.SetType set : actions) {
+            new Identities(targets, table).follow(set);
+            targets.then(place, (next, changed) -> new Constraints(next, changed).retyped(set.column()));
+        }
+    }
+
+    private void plan(Action.SetType set) {
+        Attribute column = Targets.column(table, set.column());
+        ColumnDefinitions.Type target = definitions.type(set.type());
+        SqlType from = column.type();
+        SqlType to = target.type();
+        Value value = converted(set, column, target);
+        requireNoReaders(column);
+        Sql name = Sql.name(column.name());
+        Sql fallback = fallback(column, to);
+        replacements.put(column.name(), new Rewrites.Replacement(target.sql().text(), fallback, value));
+        declared = declared.with(column.name(), declared.column(column.name()).withType(to).withDefault(column.defaultText()));
+        boolean plain = onlyCasts(set, to) && !place.isTemporary();
+        if (plain && !to.isOpaque() && from.engineName().equals(to.engineName())) {
+            // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
+            Rewrites.requireNoWriters(targets, table);
+            inPlace.add(Sql.of(
+                    "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
+                    place.sql(), name, value, target.sql()));
+        } else if (plain && (widens(from, to) || (from.isOpaque() && to.isOpaque()))) {
+            inPlace.add(Sql.of("ALTER TABLE $1 ALTER COLUMN $2 TYPE $3", place.sql(), name, target.sql()));
+        } else {
+            copies = true;
+        }
+    }
+
+    private void requireNoReaders(Attribute column) {
+        for (Relation view : new Dependents(targets).ofColumn(table, column)) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a view or rule")
+                    .withDetail("rule _RETURN on %s depends on column \"%s\"".formatted(targets.describe(view), column.name()));
+        }
+    }
+
+    /** The default keeps its text, and USING is not applied to it. */
+    private @Nullable Sql fallback(Attribute column, SqlType to) {
+        String text = column.defaultText();
+        if (text == null || to.isOpaque() || column.type().isOpaque()) {
+            return null;
+        }
+        if (!isAssignable(definitions.valueOf(text), to)) {
+            throw new SqlException(
+                    SqlState.DATATYPE_MISMATCH,
+                    "default for column \"%s\" cannot be cast automatically to type %s".formatted(column.name(), to.withoutModifier().sqlName()));
+        }
+        return new ColumnDefinitions(new Context(Lexer.statements(text).getFirst(), targets.context().typing()), targets.evaluator())
+                .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
+                .map(ColumnDefinitions.Default::sql)
+                .orElse(null);
+    }
+
+    private boolean isAssignable(Value value, SqlType to) {
+        return targets.context().typing().tryConvert(value, to, Conversions.Context.ASSIGNMENT).isPresent();
+    }
+
+    private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type target) {
+        List<SqlType.Field> fields = table.columns().stream().map(each -> new SqlType.Field(each.name(), each.type())).toList();
+        Range range = Range.of(table.name(), fields, Range.Knowledge.EXACT);
+        Expression written = set.using() == null ? new Expression.Name(List.of(set.column()), set.type().at()) : set.using();
+        Value value = new Expressions(targets.context(), new Scope(null).add(List.of(range), range.columns())).value(written);
+        SqlType to = target.type();
+        if (to.isOpaque()) {
+            return Value.of(to, "CAST($1 AS $2)", value, target.sql());
+        }
+        if (!isAssignable(value, to)) {
+            String subject = (set.using() == null ? "column \"%s\"" : "result of USING clause for column \"%s\"").formatted(column.name());
+            throw new SqlException(SqlState.DATATYPE_MISMATCH, "%s cannot be cast automatically to type %s".formatted(subject, to.withoutModifier().sqlName()))
+                    .withHint(set.using() == null
+                            ? "You might need to specify \"USING %s::%s\".".formatted(Keywords.quoteIfNeeded(column.name()), TypeText.format(to.onWire()))
+                            : "You might need to add an explicit cast.");
+        }
+        Typing typing = targets.context().typing();
+        Value assigned = typing.assign(value, new SqlType.Field(set.column(), to));
+        return place.isTemporary() ? assigned : typing.persisted(assigned);
+    }
+
+    /** Django and others write USING column::type even where it says nothing. */
+    private boolean onlyCasts(Action.SetType set, SqlType to) {
+        Expression using = set.using() instanceof Expression.Cast cast
+                        && definitions.type(cast.type()).type().equals(to)
+                ? cast.operand()
+                : set.using();
+        return using == null
+                || (using instanceof Expression.Name name && name.parts().equals(List.of(set.column())));
+    }
+
+    /** DuckLake converts old files as it reads them, which is right only where no value can change or fail. */
+    private static boolean widens(SqlType from, SqlType to) {
+        if (from.dimensions() != to.dimensions()) {
+            return false;
+        }
+        if (from.base() == BaseType.NUMERIC && to.base() == BaseType.NUMERIC) {
+            return to.scale() >= from.scale() && wholeDigits(to) >= wholeDigits(from);
+        }
+        int rank = INTEGERS.indexOf(from.base());
+        return (rank >= 0 && INTEGERS.indexOf(to.base()) > rank)
+                || (rank >= 0 && to.base() == BaseType.NUMERIC && wholeDigits(to) >= 5 << rank)
+                || (to.base() == BaseType.FLOAT8 && (rank >= 0 || from.base() == BaseType.FLOAT4));
+    }
+
+    private static int wholeDigits(SqlType numeric) {
+        int digits = numeric.modifier() == PgType.NO_MODIFIER ? SqlType.MAX_DIGITS : (numeric.modifier() - 4) >> 16;
+        return Math.min(digits, SqlType.MAX_DIGITS) - numeric.scale();
+    }
+}
