@@ -85,6 +85,19 @@ class AdvisoryLocksIT {
     }
 
     @Test
+    void rollbackToASavepointFreesTheTransactionsLaterLocks() {
+        try (WireClient client = SharedGateway.endpoint().wire()) {
+            client.query("BEGIN; SELECT pg_advisory_xact_lock(107); SAVEPOINT s").succeeded();
+            client.query("SELECT pg_advisory_xact_lock(107), pg_advisory_xact_lock(108); ROLLBACK TO s")
+                    .succeeded();
+
+            assertThat(SharedGateway.endpoint()
+                            .lines("SELECT pg_try_advisory_xact_lock(107), pg_try_advisory_xact_lock(108)"))
+                    .containsExactly("f|t");
+        }
+    }
+
+    @Test
     void manyWaitersHoldUpNobodyElseAndAreServedInTurn() {
         Endpoint lake = SharedGateway.freshSchema();
         List<WireClient> waiters = Stream.generate(lake::wire).limit(6).toList();

@@ -9,7 +9,6 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.schema.SystemSources;
-import java.util.List;
 
 /** What the system tables say of sequences. */
 final class SequenceRows {
@@ -31,10 +30,11 @@ final class SequenceRows {
                 "classid objid objsubid refclassid refobjid refobjsubid deptype",
                 SCHEMAS,
                 (catalog, out) -> {
-                    List<Relation> sequences = Sequences.of(catalog).all();
-                    sequences.forEach(sequence -> owner(catalog, sequence, out));
-                    if (!sequences.isEmpty()) {
-                        catalog.relations().forEach(table -> defaults(catalog, table, out));
+                    if (!Sequences.of(catalog).all().isEmpty()) {
+                        for (Relation table : catalog.relations()) {
+                            owned(Sequences.of(catalog), table, out);
+                            defaults(catalog, table, out);
+                        }
                     }
                 });
     }
@@ -52,13 +52,13 @@ final class SequenceRows {
                 options.cycle());
     }
 
-    private static void owner(Catalog catalog, Relation sequence, RowList out) {
-        Sequence.Owner owner = Sequences.definition(sequence).owner();
-        if (owner != null) {
-            String type = owner.identity() ? "i" : "a";
-            catalog.relation(List.of(sequence.schema(), owner.table())).ifPresent(table -> table.column(owner.column())
+    private static void owned(Sequences sequences, Relation table, RowList out) {
+        for (Relation sequence : sequences.ownedBy(table.schema(), table.name())) {
+            String type = Sequences.definition(sequence).isIdentity() ? "i" : "a";
+            sequences
+                    .owningColumn(table, sequence)
                     .ifPresent(column ->
-                            out.add(PG_CLASS, sequence.oid(), 0, PG_CLASS, table.oid(), column.number(), type)));
+                            out.add(PG_CLASS, sequence.oid(), 0, PG_CLASS, table.oid(), column.number(), type));
         }
     }
 

@@ -58,8 +58,16 @@ public final class LockingPlan implements Plan {
         Outcome outcome = null;
         try {
             outcome = plan.run(parameters, formats);
-            engine.claim();
+            engine.spoolRows();
             locks.awaitPostponed();
+            SessionLocks.Report report = locks.statementEnded();
+            if (!engine.settings().get("client_min_messages").equals("error")) {
+                report.warnings().forEach(warning -> client.report(Severity.WARNING, warning));
+            }
+            if (report.tookAny()) {
+                transaction.catchUp();
+            }
+            return outcome;
         } catch (RuntimeException e) {
             locks.statementEnded();
             if (outcome instanceof Outcome.Rows rows) {
@@ -67,11 +75,6 @@ public final class LockingPlan implements Plan {
             }
             throw e;
         }
-        SessionLocks.Report report = locks.statementEnded();
-        if (!engine.settings().get("client_min_messages").equals("error")) {
-            report.warnings().forEach(warning -> client.report(Severity.WARNING, warning));
-        }
-        return outcome;
     }
 
     @Override

@@ -126,6 +126,18 @@ public final class Rewinder {
         }
     }
 
+    /** Moves a READ COMMITTED block that has written nothing to the newest snapshot. */
+    void catchUp() {
+        String alias = engine.shared().lake().alias();
+        if (journal.isEmpty()
+                && engine.settings().get("transaction_isolation").startsWith("read ")
+                && snapshot() != engine.aside(other -> OtherCommits.snapshotOf(other, alias))) {
+            marked = true;
+            noteStart();
+            rebuild();
+        }
+    }
+
     private boolean isEngineValid() {
         try {
             engine.claim().execute("SELECT 1");

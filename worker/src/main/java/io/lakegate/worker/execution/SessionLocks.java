@@ -87,7 +87,7 @@ public final class SessionLocks implements LockState {
         if (!request.forTransaction()) {
             ofSession.merge(request.lock(), 1, Integer::sum);
         } else if (ofTransaction.add(request.lock())) {
-            transaction.atEnd(() -> endOfTransaction(request.lock()));
+            transaction.releaseAtEnd(() -> endOfTransaction(request.lock()));
         }
     }
 

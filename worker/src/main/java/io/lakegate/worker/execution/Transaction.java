@@ -328,6 +328,15 @@ public final class Transaction {
         rewinder.revertSession(point);
     }
 
+    /** After a lock is granted: lets later statements see what its last holder committed, if nothing is written yet. */
+    void catchUp() {
+        if (!open) {
+            engine.catalog().transactionEnded(true);
+        } else if (!wrote && status == TransactionStatus.IN_TRANSACTION) {
+            rewinder.catchUp();
+        }
+    }
+
     /** Replaces DuckDB's transaction with a new one, in which nothing has been done. */
     Connection restart() {
         engine.spoolRows();

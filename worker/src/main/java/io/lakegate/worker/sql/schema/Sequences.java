@@ -2,30 +2,42 @@ package io.lakegate.worker.sql.schema;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.declared.Sequence;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** The sequences of one state of the schemas, and what owns them. */
 public final class Sequences {
     private final Map<String, Relation> byId = new LinkedHashMap<>();
 
-    /** By a table's schema and name. */
+    /** By a table's schema and present name. A plain DuckDB may have changed that. */
     private final Map<List<String>, List<Relation>> byOwner = new HashMap<>();
 
     private Sequences(Schemas schemas) {
+        Map<String, String> renamed = new HashMap<>();
+        for (Relation table : schemas.relations()) {
+            if (table.content() instanceof Displaced displaced) {
+                renamed.put(displaced.recordName(), table.name());
+            }
+        }
         for (Relation relation : schemas.relations()) {
             if (relation.kind() == Relation.Kind.SEQUENCE) {
                 Sequence sequence = definition(relation);
                 byId.put(sequence.id().toString(), relation);
-                Optional.ofNullable(sequence.owner())
-                        .ifPresent(owner -> byOwner.computeIfAbsent(
-                                        List.of(relation.schema(), owner.table()), _ -> new ArrayList<>())
-                                .add(relation));
+                Sequence.Owner owner = sequence.owner();
+                if (owner != null) {
+                    String table =
+                            renamed.getOrDefault(Declarations.viewName(relation.schema(), owner.table()), owner.table());
+                    byOwner.computeIfAbsent(List.of(relation.schema(), table), _ -> new ArrayList<>())
+                            .add(relation);
+                }
             }
         }
     }
@@ -57,8 +69,8 @@ public final class Sequences {
 
     public List<Relation> ownedBy(Relation table, String column) {
         return ownedBy(table.schema(), table.name()).stream()
-                .filter(relation -> Optional.ofNullable(definition(relation).owner())
-                        .filter(owner -> owner.column().equals(column))
+                .filter(relation -> owningColumn(table, relation)
+                        .filter(owner -> owner.name().equals(column))
                         .isPresent())
                 .toList();
     }
@@ -67,5 +79,25 @@ public final class Sequences {
         return ownedBy(table, column).stream()
                 .filter(relation -> definition(relation).isIdentity())
                 .findFirst();
+    }
+
+    /** An identity column that a plain DuckDB has renamed is the one that no sequence names. */
+    public Optional<Attribute> owningColumn(Relation table, Relation sequence) {
+        Optional<Attribute> named = table.column(columnName(sequence));
+        if (named.isPresent() || !definition(sequence).isIdentity()) {
+            return named;
+        }
+        List<String> names = ownedBy(table.schema(), table.name()).stream()
+                .filter(relation -> definition(relation).isIdentity())
+                .map(Sequences::columnName)
+                .toList();
+        long lost = names.stream().filter(name -> table.column(name).isEmpty()).count();
+        return table.columns().stream()
+                .filter(column -> lost == 1 && column.identity() != Identity.NONE && !names.contains(column.name()))
+                .findFirst();
+    }
+
+    private static String columnName(Relation sequence) {
+        return Objects.requireNonNull(definition(sequence).owner()).column();
     }
 }

@@ -38,6 +38,7 @@ final class DisplacedRecords {
             Place record = targets.place(table).record();
             if (mayWrite.test(record)) {
                 targets.steps().keep(record, targets.declarations(table));
+                new OwnedSequences(targets).moved(targets.place(table), targets.place(table));
             }
         }
     }

@@ -25,7 +25,7 @@ record OwnedSequences(Targets targets) {
 
     /** For a new table. A plain DuckDB, or OR REPLACE, may have dropped one of its name and left the sequences. */
     void created(Place table, List<Definition.Column> columns) {
-        of(table).forEach(new SequenceDefinitions(targets)::remove);
+        new SequenceDrops(targets).orphaned(of(table), table);
         columns.forEach(column -> added(table, column));
     }
 

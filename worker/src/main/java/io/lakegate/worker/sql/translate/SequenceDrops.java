@@ -48,6 +48,19 @@ record SequenceDrops(Targets targets) {
         }
     }
 
+    /** Their table was dropped without them. One that another table uses stays, and has no owner. */
+    void orphaned(List<Relation> sequences, Place former) {
+        SequenceDefinitions definitions = new SequenceDefinitions(targets);
+        for (Relation sequence : sequences) {
+            if (uses(List.of(sequence)).stream()
+                    .allMatch(use -> targets.place(use.table()).equals(former))) {
+                definitions.remove(sequence);
+            } else {
+                definitions.keep(sequence, Sequences.definition(sequence).ownedBy(null));
+            }
+        }
+    }
+
     void alongColumn(Relation table, String column, boolean cascade) {
         drop(Sequences.of(targets.catalog()).ownedBy(table, column), table, column, cascade);
     }
