@@ -115,3 +115,4 @@ CREATE INDEX ON counted (a) WITH (nonsense = 1)
 SELECT conname, conpfeqop, conppeqop, conffeqop, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'counted'::regclass ORDER BY 1
 SELECT indexrelname, pg_get_indexdef(indexrelid, 0, true) FROM pg_stat_user_indexes WHERE relid = 'counted'::regclass ORDER BY 1
 SELECT is_identity, identity_generation, identity_start, identity_increment, identity_maximum, identity_minimum, identity_cycle FROM information_schema.columns WHERE table_schema = current_schema AND table_name = 'counted' ORDER BY ordinal_position
+SELECT typname[0], typname[1], typname[-1] FROM pg_type WHERE typname = '_int4'

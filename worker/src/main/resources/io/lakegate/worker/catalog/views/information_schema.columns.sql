@@ -25,15 +25,18 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
     a.attnum::text AS dtd_identifier, 'NO' AS is_self_referencing,
     CASE WHEN a.attidentity IN ('a', 'd') THEN 'YES' ELSE 'NO' END AS is_identity,
     CASE WHEN a.attidentity = 'a' THEN 'ALWAYS' WHEN a.attidentity = 'd' THEN 'BY DEFAULT' END AS identity_generation,
-    s.seqstart::text AS identity_start, s.seqincrement::text AS identity_increment, s.seqmax::text AS identity_maximum,
-    s.seqmin::text AS identity_minimum, CASE WHEN s.seqcycle THEN 'YES' ELSE 'NO' END AS identity_cycle,
-    'NEVER' AS is_generated,
+    (a.counter).start_value::text AS identity_start, (a.counter).increment::text AS identity_increment,
+    (a.counter).maximum_value::text AS identity_maximum, (a.counter).minimum_value::text AS identity_minimum,
+    CASE WHEN (a.counter).cycle_option THEN 'YES' ELSE 'NO' END AS identity_cycle, 'NEVER' AS is_generated,
     CASE WHEN c.relkind = 'r' AND n.nspname <> 'delta' THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid
+JOIN (
+    SELECT attrelid, attname, attnum, attnotnull, atttypid, atttypmod, attidentity, attisdropped,
+        pg_sequence_parameters(CASE WHEN attidentity IN ('a', 'd')
+            THEN pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass::oid END) AS counter
+    FROM pg_catalog.pg_attribute
+) a ON a.attrelid = c.oid
 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_catalog.pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-LEFT JOIN pg_catalog.pg_sequence s ON s.seqrelid = CASE WHEN a.attidentity IN ('a', 'd')
-    THEN pg_get_serial_sequence(a.attrelid::regclass::text, a.attname)::regclass::oid END
 WHERE c.relkind IN ('r', 'v') AND a.attnum > 0 AND NOT a.attisdropped

@@ -44,7 +44,8 @@ final class ConstraintText {
         SystemRules.ofCatalog(
                 rules,
                 "pg_get_expr(pg_node_tree,oid,bool)",
-                arguments -> arguments.bool(2) ? prettier(arguments) : arguments.text(0));
+                arguments -> SequenceNames.shown(
+ SystemRules.catalog(arguments), arguments.bool(2) ? prettier(arguments) : arguments.text(0)));
         SystemRules.ofCatalog(
                 rules,
                 "pg_index_column_has_property(*)",

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families.system;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
@@ -46,6 +47,11 @@ public final class SequenceFunctions {
             Position position = state(arguments).position(sequence(arguments));
             return position.called() ? position.value() : null;
         }));
+        SystemRules.ofCatalog(rules, "pg_sequence_parameters(oid)", arguments -> {
+            Sequence.Options options = Sequences.definition(sequence(arguments)).options();
+            return List.of(options.start(), options.minimum(), options.maximum(), options.increment(), options.cycle(),
+                    options.cache(), options.sqlType().base().oid());
+        });
         SystemRules.ofCatalog(rules, "pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
         JavaCall shown = rules.define(
                 "default_text", arguments -> SequenceNames.shown(SystemRules.catalog(arguments), arguments.text(0)));
