@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Journal {
     private static final Pattern HARMLESS = Pattern.compile("(?i)[\\s(]*(?:SELECT|FROM|SET|VALUES)\\b");
-    private static final Pattern OUTSIDE_THE_LAKE = Pattern.compile("(?i)delta\\.main\\.|\\bread_\\w+\"?\\(");
+
 
     /** These write through an appender or a function, so that no statement's first word tells of it. */
     private static final Set<String> WRITE_UNSEEN = Set.of("COPY", "COPY FROM", "SELECT");
@@ -36,12 +36,13 @@ public final class Journal {
     private final BooleanSupplier inBlock;
     private final List<Entry> entries = new ArrayList<>();
 
-    /** The tables whose rows a redo might get wrong, and which have not been fingerprinted since. */
-    private final Set<String> doubtful = new LinkedHashSet<>();
+    private final DoubtfulTables doubtful = new DoubtfulTables();
+
+    /** What DuckDB has run of the write that is under way. */
+    private final List<String> steps = new ArrayList<>();
 
     private @Nullable String writing;
     private @Nullable String unentered;
-    private boolean readOutside;
     private boolean redoing;
 
     Journal(SessionEngine engine, BooleanSupplier inBlock) {
@@ -63,13 +64,12 @@ public final class Journal {
         enter(what, redo);
     }
 
-    /** A statement that is run again as written. Unless it is deterministic, its table is compared afterwards. */
-    public void rerun(@Nullable String tableSql, Runnable redo, boolean deterministic) {
-        // A statement that is itself deterministic may carry doubtful rows on into its own table.
-        if (isRecording() && tableSql != null && (!deterministic || readOutside || !doubtful.isEmpty())) {
-            doubtful.add(tableSql);
+    /** The statement that has just run, if it wrote and has not been entered. Its tables are compared after a redo. */
+    void rerun(Runnable redo) {
+        if (unentered != null && isRecording()) {
+            steps.forEach(doubtful::follow);
+            enter(unentered, redo);
         }
-        enter("a statement with a volatile result", deterministic || tableSql != null ? redo : null);
     }
 
     /** A write that cannot be repeated. */
@@ -82,7 +82,7 @@ public final class Journal {
             entries.add(new Entry(what, engine.settings().mark(), redo));
             writing = null;
             unentered = null;
-            readOutside = false;
+            steps.clear();
         }
     }
 
@@ -100,9 +100,9 @@ public final class Journal {
         if (writing != null) {
             if (!HARMLESS.matcher(sql).lookingAt()) {
                 unentered = writing;
+                steps.add(sql);
             }
-            readOutside = readOutside
-                    || (isRecording() && OUTSIDE_THE_LAKE.matcher(sql).find());
+
         }
     }
 
@@ -113,14 +113,14 @@ public final class Journal {
         }
         writing = null;
         unentered = null;
-        readOutside = false;
+        steps.clear();
     }
 
     /** The place that {@link #rewind} can go back to. */
     int mark() {
         statementEnded();
-        for (String table : List.copyOf(doubtful)) {
-            String what = "a statement with a volatile result in " + table;
+        for (String table : doubtful.names()) {
+            String what = "a statement that filled " + table;
             try {
                 List<?> before = fingerprint(table);
                 enter(what, () -> {
@@ -132,17 +132,17 @@ public final class Journal {
                 if (!e.type().equals("Catalog")) {
                     throw e;
                 }
-                // It has been renamed or dropped.
+                // It is gone, in a way that could not be followed.
                 enter(what, null);
             }
-            doubtful.remove(table);
         }
+        doubtful.clear();
         return entries.size();
     }
 
     private List<?> fingerprint(String table) {
         return engine.claim()
-                .rows("SELECT count(*)::VARCHAR, sum(hash(_lakegate_row::VARCHAR))::VARCHAR FROM %s AS _lakegate_row"
+                .rows("SELECT count(*)::VARCHAR, sum(hash(_lakegate_row))::VARCHAR FROM %s AS _lakegate_row"
                         .formatted(table));
     }
 

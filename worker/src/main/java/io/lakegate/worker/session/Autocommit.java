@@ -1,5 +1,8 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.worker.sql.command.StatementHead;
+import java.util.Set;
+import java.util.List;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
@@ -19,10 +22,25 @@ import java.time.Duration;
  * <p>A statement that has lost runs while no other can commit, so that it cannot lose for ever. That holds others up, so
  * a slow one first gets more tries without. Only a writer outside Lakegate can use up all the attempts.
  */
-record Autocommit(SessionEngine engine, Transaction transaction, Portals portals) {
+final class Autocommit {
     private static final int MAX_ATTEMPTS = 10;
     private static final int SHARED_ATTEMPTS = 3;
     private static final Duration SLOW = Duration.ofSeconds(1);
+
+    /** Under contention a shared attempt is nearly always wasted, so after a loss this many writes skip it. */
+    private static final int WARY_WRITES = 32;
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final Portals portals;
+    private List<String> contended = List.of();
+    private int waryWrites;
+
+    Autocommit(SessionEngine engine, Transaction transaction, Portals portals) {
+        this.engine = engine;
+        this.transaction = transaction;
+        this.portals = portals;
+    }
 
     /** COPY FROM STDIN is left out: its data cannot be read twice. */
     static boolean suits(Statement statement) {
@@ -40,45 +58,65 @@ record Autocommit(SessionEngine engine, Transaction transaction, Portals portals
         portals.spare(portal);
         transaction.setAutocommit(true);
         try {
-            boolean alone = false;
-            for (int attempt = 1; ; attempt++) {
-                long start = System.nanoTime();
-                try {
-                    if (alone) {
-                        attemptAlone(portal);
-                    } else {
-                        attempt(portal);
-                    }
-                    return;
-                } catch (SqlException | EngineException e) {
-                    SqlException error =
-                            e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e;
-                    if (error.state() != SqlState.SERIALIZATION_FAILURE || attempt == MAX_ATTEMPTS) {
-                        throw e;
-                    }
-                }
-                portal.forgetOutcome();
-                transaction.rollback();
-                engine.connection().checkInterrupt();
-                alone = alone
-                        || ((attempt >= SHARED_ATTEMPTS || System.nanoTime() - start < SLOW.toNanos())
-                                && !mayWaitForOthers(portal.statement()));
-            }
+            retry(portal);
         } finally {
             transaction.setAutocommit(false);
             portals.spare(null);
         }
     }
 
-    private boolean attempt(Portal portal) {
-        portal.start();
-        engine.spoolRows();
-        transaction.commit();
-        return true;
+    private void retry(Portal portal) {
+        Statement statement = portal.statement();
+        boolean alone = waryWrites > 0 && contended.equals(changedTable(statement)) && !mayWaitForOthers(statement);
+        if (alone) {
+            waryWrites--;
+            // Describing it has fixed a snapshot, which would be old by the time its turn comes.
+            transaction.rollback();
+        }
+        for (int attempt = 1; ; attempt++) {
+            long start = System.nanoTime();
+            boolean won = alone ? attemptAlone(portal, attempt) : attempt(portal, attempt);
+            boolean slow = System.nanoTime() - start > SLOW.toNanos();
+            if (won) {
+                return;
+            }
+            if (!slow) {
+                contended = changedTable(statement);
+                waryWrites = contended.isEmpty() ? 0 : WARY_WRITES;
+            }
+            alone = (alone || !slow || attempt >= SHARED_ATTEMPTS) && !mayWaitForOthers(statement);
+        }
+    }
+
+    /** Of a statement that changes rows that are there. Inserts do better in a shared commit. */
+    private static List<String> changedTable(Statement statement) {
+        if (target(statement) instanceof Command.Engine sql
+                && Set.of("UPDATE", "DELETE", "MERGE").contains(sql.kind().name())) {
+            return StatementHead.of(sql.source()).target();
+        }
+        return List.of();
+    }
+
+    /** False if it has lost, and may be tried again. */
+    private boolean attempt(Portal portal, int number) {
+        try {
+            portal.start();
+            engine.spoolRows();
+            transaction.commit();
+            return true;
+        } catch (SqlException | EngineException e) {
+            if ((e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e).state() != SqlState.SERIALIZATION_FAILURE || number == MAX_ATTEMPTS) {
+                throw e;
+            }
+        }
+        portal.forgetOutcome();
+        transaction.rollback();
+        engine.connection().checkInterrupt();
+        return false;
     }
 
     /** DDL waits for maintenance, and maintenance for its turn to commit, so the barrier must come first. */
-    private void attemptAlone(Portal portal) {
+    private boolean attemptAlone(Portal portal, int number) {
         SharedLake shared = engine.shared();
         Connection connection = engine.connection();
         boolean defines = !(target(portal.statement()) instanceof Command.Engine sql)
@@ -87,7 +125,7 @@ record Autocommit(SessionEngine engine, Transaction transaction, Portals portals
             shared.barrier().enter(connection);
         }
         try {
-            shared.turns().exclusively(connection, () -> attempt(portal));
+            return shared.turns().exclusively(connection, () -> attempt(portal, number));
         } finally {
             if (defines) {
                 shared.barrier().leave();

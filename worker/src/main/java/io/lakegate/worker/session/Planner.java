@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.worker.execution.RepeatablePlan;
 import io.lakegate.worker.execution.CheckpointPlan;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
@@ -74,9 +75,9 @@ final class Planner {
             when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
             case Command.Engine sql
             when sql.kind().name().equals("EXPLAIN") && settings.rewritesSql() ->
-                new ExplainPlan(engine, transaction, sql, parameterOids);
+                repeatable(new ExplainPlan(engine, transaction, sql, parameterOids));
             case Command.Engine sql ->
-                locks.withRowLocks(sql, EngineStatement.describe(engine, transaction, sql, parameterOids));
+                locks.withRowLocks(sql, repeatable(EngineStatement.describe(engine, transaction, sql, parameterOids)));
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);
@@ -114,6 +115,10 @@ final class Planner {
             case Command.Discard discard -> tagged(() -> discard(discard.what()));
         };
         return new Statement(command, LockingPlan.around(plan, command, engine, transaction, client));
+    }
+
+    private Plan repeatable(Plan plan) {
+        return new RepeatablePlan(engine, transaction.journal(), plan);
     }
 
     private static Plan tagged(Supplier<String> action) {

@@ -1,0 +1,39 @@
+package io.lakegate.worker.execution;
+
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.load.Parameters;
+import java.util.List;
+import java.util.Optional;
+
+/** Enters a write in the journal, to be run again as it was written, unless it has entered itself in a better way. */
+public record RepeatablePlan(SessionEngine engine, Journal journal, Plan plan) implements Plan {
+    @Override
+    public List<PgType> parameterTypes() {
+        return plan.parameterTypes();
+    }
+
+    @Override
+    public Optional<List<Column>> columns() {
+        return plan.columns();
+    }
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        Outcome outcome = plan.run(parameters, formats);
+        journal.rerun(() -> {
+            if (plan.run(parameters, formats) instanceof Outcome.Rows rows) {
+                try (RowSource _ = rows.source()) {
+                    engine.spoolRows();
+                }
+            }
+        });
+        return outcome;
+    }
+
+    @Override
+    public void close() {
+        plan.close();
+    }
+}
