@@ -34,6 +34,11 @@ SELECT setval('plain', 7, false), currval('plain'), nextval('plain')
 SELECT setval('ring', 5)
 SELECT nextval('missing')
 SELECT nextval('pg_class')
+SELECT nextval('plain'), g FROM generate_series(1, 4) AS g ORDER BY g DESC LIMIT 3
+SELECT *, 'n' || nextval('plain') FROM (VALUES (2.5), (1.5)) AS v (n) ORDER BY n
+SELECT count(*) FROM (SELECT nextval('plain') FROM generate_series(1, 5)) AS unread
+SELECT nextval('plain') FROM generate_series(1, 2) ORDER BY 1 DESC
+SELECT attname, atttypid, attnotnull FROM pg_attribute WHERE attrelid = 'plain'::regclass AND attnum > 0 ORDER BY attnum
 SELECT has_sequence_privilege('plain', 'USAGE')
 DISCARD SEQUENCES
 SELECT currval('plain')
@@ -46,6 +51,7 @@ SELECT currval('plain'), nextval('plain')
 ALTER SEQUENCE plain RESTART WITH 2000
 ALTER SEQUENCE down AS integer
 SELECT seqtypid::regtype, seqmin, seqmax FROM pg_sequence WHERE seqrelid = 'down'::regclass
+ALTER SEQUENCE down SET LOGGED
 ALTER SEQUENCE IF EXISTS missing RESTART
 COMMENT ON SEQUENCE plain IS 'counts'
 ALTER SEQUENCE plain RENAME TO renamed
@@ -85,6 +91,8 @@ SELECT pg_get_serial_sequence('item', 'id'), pg_get_serial_sequence('item', 'big
 CREATE TABLE bad (id serial DEFAULT 1)
 CREATE TABLE bad (id text GENERATED ALWAYS AS IDENTITY)
 CREATE TABLE bad (id serial[])
+CREATE TABLE bad (id serial NULL)
+CREATE TABLE bad (id serial GENERATED ALWAYS AS IDENTITY)
 DROP SEQUENCE item_id_seq
 DROP SEQUENCE item_big_seq
 DROP TABLE item_id_seq
@@ -114,6 +122,10 @@ SELECT count(*) FROM pg_attrdef WHERE adrelid = 'guest'::regclass
 CREATE TABLE a_table_whose_name_is_very_long_and_goes_on_and_on (a_column_whose_name_is_also_far_too_long serial)
 SELECT pg_get_serial_sequence('a_table_whose_name_is_very_long_and_goes_on_and_on', 'a_column_whose_name_is_also_far_too_long')
 -- Advisory locks in one session
+SELECT hashtext(left('größere Schlüssel sind länger', n)), hashtextextended(left('a key of more than twelve bytes', n), 7 - n) FROM generate_series(0, 28) AS n
+SELECT 1 FROM pg_advisory_lock(63)
+WITH taken AS (SELECT pg_advisory_lock(64)) SELECT 'locked' FROM taken, (SELECT pg_try_advisory_lock(65)) AS tried
+SELECT pg_advisory_unlock(63), pg_advisory_unlock(64), pg_advisory_unlock(65)
 SELECT pg_advisory_lock(61), pg_advisory_lock(61), pg_try_advisory_lock_shared(61), pg_advisory_lock_shared(-6, 1)
 SELECT classid, objid, objsubid, mode, granted FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid() ORDER BY 1, 2, 4
 SELECT pg_advisory_unlock(61), pg_advisory_unlock(61), pg_advisory_unlock(61), pg_advisory_unlock(-6, 1), pg_advisory_lock(NULL)

@@ -44,6 +44,7 @@ final class ColumnParser {
         TypeName type = serial.orElse(written);
         Generated generated = serial.isPresent() ? new Generated(Identity.NONE, List.of()) : null;
         boolean notNull = false;
+        boolean nullable = false;
         Definition.Default fallback = null;
         List<ConstraintSyntax> constraints = new ArrayList<>();
         while (!atElementEnd()) {
@@ -53,15 +54,20 @@ final class ColumnParser {
                 fallback = fallback();
             } else if (in.at("collate")) {
                 collation();
-            } else if (generated == null && in.at("generated")) {
-                generated = new SequenceParser(in).generated();
+            } else if (in.at("generated")) {
+                Generated identity = new SequenceParser(in).generated();
+                generated = generated == null ? identity : generated.conflicting("more than one identity or default");
             } else if (new ConstraintParser(in).atColumnConstraint()) {
                 constraints.add(new ConstraintParser(in).ofColumn(name.last()));
             } else if (in.accept("constraint")) {
                 in.name();
             } else {
                 in.expect("null");
+                nullable = true;
             }
+        }
+        if (generated != null && nullable) {
+            generated = generated.conflicting("conflicting NULL/NOT NULL declarations");
         }
         return new Definition.Column(name, type, notNull || generated != null, fallback, constraints, generated);
     }

@@ -37,8 +37,20 @@ public final class SequenceSyntax {
         record Named(Word word, Name name, int at) implements Option {}
     }
 
-    /** A column that gets a sequence of its own. With no identity, it is a serial. */
-    public record Generated(Identity identity, List<Option> options) {}
+    /**
+     * A column that gets a sequence of its own. With no identity, it is a serial.
+     *
+     * @param conflict what else the column says that cannot go with this
+     */
+    public record Generated(Identity identity, List<Option> options, @Nullable String conflict) {
+        Generated(Identity identity, List<Option> options) {
+            this(identity, options, null);
+        }
+
+        Generated conflicting(String what) {
+            return new Generated(identity, options, what);
+        }
+    }
 
     public sealed interface IdentityChange {
         record Add(Generated generated) implements IdentityChange {}

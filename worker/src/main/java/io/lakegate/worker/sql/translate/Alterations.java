@@ -72,7 +72,7 @@ final class Alterations {
         boolean moves = action instanceof Action.Rename || action instanceof Action.SetSchema;
         boolean movesOrNames = moves || action instanceof Action.RenameColumn;
         if (!(movesOrNames && relation.kind().hasQuery())
- && !(moves && relation.kind() == Relation.Kind.SEQUENCE) && !(action instanceof Action.Other && relation.kind().isStored())) {
+ && !((moves || action instanceof Action.SetLogged) && relation.kind() == Relation.Kind.SEQUENCE) && !(action instanceof Action.Other && relation.kind().isStored())) {
             Targets.requireKind(relation, "table");
         }
         switch (action) {
@@ -111,7 +111,8 @@ final class Alterations {
                     "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
         }
         if (!logged) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION, Creations.UNLOGGED);
+            steps.notice(SqlState.SUCCESSFUL_COMPLETION,
+                    relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
         }
         steps.keep(place.record(), declared.withUnlogged(!logged));
     }

@@ -36,16 +36,16 @@ record OwnedSequences(Targets targets) {
             return;
         }
         String name = column.name().last();
+        String conflict = generated.conflict();
         if (column.fallback() != null) {
+            conflict = generated.identity() == Identity.NONE
+                    ? "multiple default values specified"
+                    : "both default and identity specified";
+        }
+        if (conflict != null) {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR,
-                    "%s specified for column \"%s\" of table \"%s\""
-                            .formatted(
-                                    generated.identity() == Identity.NONE
-                                            ? "multiple default values"
-                                            : "both default and identity",
-                                    name,
-                                    place.name()));
+                    "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, place.name()));
         }
         targets.then(
                 place, (next, table) -> new OwnedSequences(next).attach(table, Targets.column(table, name), generated));

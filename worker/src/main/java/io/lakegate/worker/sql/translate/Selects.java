@@ -113,7 +113,9 @@ final class Selects {
                 }
             }
         }
-        return plainDistinct ? rows.sealed(typing) : rows;
+        return plainDistinct
+                ? rows.sealed(typing)
+                : Effects.kept(rows, select, order.stream().map(Key::output).toList());
     }
 
     /** By position where that is the same, so that a volatile expression is computed once. */

@@ -26,6 +26,13 @@ record SequenceDefinitions(Targets targets) {
     private static final String COLUMNS = """
             SELECT NULL::BIGINT AS last_value, NULL::BIGINT AS log_cnt, NULL::BOOLEAN AS is_called WHERE false""";
 
+    private static final Declarations NOT_NULL = Declarations.NONE
+            .with("last_value", Declarations.Column.NONE.withNotNull(true))
+            .with("log_cnt", Declarations.Column.NONE.withNotNull(true))
+            .with("is_called", Declarations.Column.NONE.withNotNull(true));
+
+    static final String UNLOGGED = "UNLOGGED has no effect: every sequence of a lake is durable";
+
     void create(Definition.CreateSequence create) {
         Definition.Head head = create.head();
         Place place = targets.placeFor(head, head.temporary());
@@ -34,8 +41,7 @@ record SequenceDefinitions(Targets targets) {
             return;
         }
         if (head.unlogged()) {
-            targets.steps()
-                    .notice(SqlState.SUCCESSFUL_COMPLETION, "UNLOGGED has no effect: every sequence of a lake is durable");
+            targets.steps().notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
         }
         SequenceOptions given = unnamed(new SequenceOptions(targets.context(), create.options(), null));
         Owner owner = given.name(Word.OWNED_BY).flatMap(name -> owner(name, place)).orElse(null);
@@ -59,7 +65,7 @@ record SequenceDefinitions(Targets targets) {
         if (comment != null) {
             comment(place, comment);
         }
-        targets.steps().keep(place.record(), Declarations.NONE.withSequence(sequence));
+        targets.steps().keep(place.record(), NOT_NULL.withSequence(sequence));
     }
 
     private static String taken(Place place) {
@@ -116,7 +122,7 @@ record SequenceDefinitions(Targets targets) {
     }
 
     void keep(Relation relation, Sequence changed) {
-        targets.steps().keep(targets.place(relation).record(), Declarations.NONE.withSequence(changed));
+        targets.steps().keep(targets.place(relation).record(), NOT_NULL.withSequence(changed));
     }
 
     private Optional<Owner> owner(Name name, Place sequence) {

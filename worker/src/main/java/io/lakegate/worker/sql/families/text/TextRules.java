@@ -18,5 +18,6 @@ public final class TextRules {
         Encodings.addTo(rules);
         BitRules.addTo(rules);
         NumberFormats.addTo(rules);
+        TextHashes.addTo(rules);
     }
 }
