@@ -13,7 +13,6 @@ import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,9 +31,6 @@ public final class Layouts {
             SELECT 'sorted', k.expression, k.sort_direction || ' ' || replace(k.null_order, '_', ' '), k.sort_key_index::VARCHAR
             FROM {}sort_info i JOIN {}sort_expression k USING (sort_id, table_id)
             WHERE table_id = {id} AND i.end_snapshot IS NULL
-            UNION ALL
-            SELECT 'filled', c.column_name, '', '0' FROM {}table_column_stats s JOIN {}column c USING (table_id, column_id)
-            WHERE table_id = {id} AND c.end_snapshot IS NULL AND c.parent_column IS NULL AND NOT s.contains_null::BOOLEAN
             ) ORDER BY place::BIGINT
             """;
 
@@ -52,25 +48,18 @@ public final class Layouts {
                     "NULL".equals(row.get(4)) ? null : row.get(4)));
         }
         Map<String, String> keys = new TreeMap<>();
-        Set<String> withoutNulls = new HashSet<>();
         for (List<@Nullable String> fact : committed(table, lake)) {
+            String kind = requireNonNull(fact.getFirst());
             String subject = requireNonNull(fact.get(1));
             String detail = requireNonNull(fact.get(2));
-            switch (requireNonNull(fact.getFirst())) {
-                case "partitioned" -> keys.merge("partitioned", partitionKey(subject, detail), Layouts::listed);
-                case "sorted" -> keys.merge("sorted", subject + " " + detail, Layouts::listed);
-                default -> withoutNulls.add(subject);
-            }
+            String key = kind.equals("sorted") ? subject + " " + detail : partitionKey(subject, detail);
+            keys.merge(kind, key, (first, next) -> first + ", " + next);
         }
         keys.replaceAll((kind, list) -> "SET %s BY (%s)".formatted(kind, list));
         for (String change : table.changes()) {
-            follow(change, keys, withoutNulls);
+            follow(change, keys);
         }
-        return new Layout(columns, List.copyOf(keys.values()), withoutNulls);
-    }
-
-    private static String listed(String first, String next) {
-        return first + ", " + next;
+        return new Layout(columns, List.copyOf(keys.values()));
     }
 
     private static List<List<@Nullable String>> committed(Relation table, Lake lake) {
@@ -90,16 +79,13 @@ public final class Layouts {
         return transform.equals("identity") ? identifier(column) : transform + "(" + identifier(column) + ")";
     }
 
-    private static void follow(String change, Map<String, String> keys, Set<String> withoutNulls) {
+    private static void follow(String change, Map<String, String> keys) {
         TokenCursor in = new TokenCursor(Lexer.statements(change).getFirst());
         if (in.peek(2).is("by") && in.acceptWord(Set.of("set", "reset"))) {
             keys.compute(in.peek().value(), (_, _) -> in.previous().is("set") ? change : null);
         } else if (in.accept("rename", "column")) {
             String from = in.peek().value();
-            withoutNulls.remove(from);
             keys.replaceAll((_, clause) -> renamed(clause, from, in.peek(2).value()));
-        } else if (in.accept("drop", "column")) {
-            withoutNulls.remove(in.peek().value());
         }
     }
 

@@ -2,6 +2,7 @@ package io.lakegate.worker.catalog;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -9,6 +10,7 @@ import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -80,6 +82,11 @@ public final class SessionCatalog {
         model = null;
         modelIsFixed = false;
         deltaListed = false;
+    }
+
+    /** The temporary tables that a commit drops or empties. */
+    public Map<String, OnCommit> transientTables() {
+        return temporary.transientTables();
     }
 
     /** Looks for new Delta tables, once in a transaction. */

@@ -2,6 +2,7 @@ package io.lakegate.worker.catalog;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Namespace;
 import java.util.HashMap;
@@ -56,6 +57,17 @@ final class TemporaryModel {
                 && (qualifiers.isEmpty() || qualifiers.equals(List.of("main")))
                 && (state.overlay().has(definition.name())
                         || definition.name().startsWith(Declarations.TEMPORARY_PREFIX));
+    }
+
+    /** The tables that do not keep their rows past a commit. */
+    Map<String, OnCommit> transientTables() {
+        Map<String, OnCommit> tables = new HashMap<>();
+        state.records().forEach((name, declared) -> {
+            if (declared.traits().onCommit() != OnCommit.PRESERVE_ROWS && state.overlay().has(name)) {
+                tables.put(name, declared.traits().onCommit());
+            }
+        });
+        return tables;
     }
 
     void lakeChanged() {

@@ -6,6 +6,8 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Footprint;
 import io.lakegate.worker.history.OtherCommits;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Finds the conflicts that DuckLake misses, and tells a commit that lost from one whose outcome is unknown. */
@@ -21,6 +23,7 @@ final class Conflicts {
 
     private final SharedLake shared;
     private final Footprint footprint;
+    private final Map<Long, String> guarded = new HashMap<>();
     private boolean removesRows;
 
     Conflicts(SharedLake shared, Footprint footprint) {
@@ -32,20 +35,27 @@ final class Conflicts {
         removesRows = removesRows || REMOVES_ROWS.matcher(sql).lookingAt();
     }
 
+    /** For a table that has been copied or checked as a whole. It goes by id, as it may be renamed on the way. */
+    void guard(long table, String name) {
+        guarded.put(table, name);
+    }
+
     void clear() {
+        guarded.clear();
         removesRows = false;
     }
 
     /** Runs the commit unless it would undo another's. */
     void commit(Connection connection, Runnable commit) {
-        if (!removesRows) {
+        if (!removesRows && guarded.isEmpty()) {
             commit.run();
             return;
         }
         long snapshot = OtherCommits.snapshotOf(connection, shared.lake().alias());
         shared.turns().exclusively(connection, () -> {
-            new OtherCommits(shared.snapshots(), snapshot, Long.MAX_VALUE)
-                    .conflictWith(footprint)
+            OtherCommits others = new OtherCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
+            others.conflictWith(footprint)
+                    .or(() -> guarded.keySet().stream().filter(others::changed).map(guarded::get).findFirst())
                     .ifPresent(name -> {
                         throw concurrentUpdate(name);
                     });

@@ -11,11 +11,14 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Postponed;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
@@ -177,5 +180,34 @@ final class EngineEnvironment implements Environment {
     public void requirePopulated(List<String> name) {
         Catalog catalog = current();
         catalog.relation(name).ifPresent(relation -> RelationNames.requirePopulated(catalog, relation, new HashSet<>()));
+    }
+
+    @Override
+    public void requireUnchanged(long table) {
+        transaction.conflicts().guard(Oids.lakeId(table), current().relation(table).orElseThrow().name());
+    }
+
+    @Override
+    public boolean postpone(Postponed work) {
+        return transaction.postponed().accept(work);
+    }
+
+    @Override
+    public void settleBefore(Source statement) {
+        transaction.postponed().settleBefore(statement);
+    }
+
+    @Override
+    public boolean attempt(Sql statement) {
+        try {
+            engine.connection().execute(statement.text());
+            transaction.uncommitted().add(Lexer.statements(statement.text()).getFirst());
+            return true;
+        } catch (EngineException e) {
+            if (e.type().equals("Catalog")) {
+                return false;
+            }
+            throw e;
+        }
     }
 }

@@ -42,6 +42,7 @@ public final class Transaction {
     private final Footprint footprint;
     private final Rewinder rewinder;
     private final Conflicts conflicts;
+    private final PostponedViews postponed;
     private boolean autocommit;
     private boolean open;
     private boolean openedReadOnly;
@@ -66,6 +67,7 @@ public final class Transaction {
         footprint = new Footprint(engine.shared().lake().alias());
         rewinder = new Rewinder(engine, this, journal, footprint);
         conflicts = new Conflicts(engine.shared(), footprint);
+        postponed = new PostponedViews(engine, this);
         engine.afterEach(this::ran);
     }
 
@@ -79,6 +81,14 @@ public final class Transaction {
 
     EngineEnvironment environment() {
         return environment;
+    }
+
+    Conflicts conflicts() {
+        return conflicts;
+    }
+
+    PostponedViews postponed() {
+        return postponed;
     }
 
     EngineBackend backend() {
@@ -312,6 +322,7 @@ public final class Transaction {
 
     /** For a savepoint. */
     public Rewinder.Point mark() {
+        postponed.settle();
         return rewinder.mark();
     }
 
@@ -358,6 +369,18 @@ public final class Transaction {
 
     /** If it throws, the transaction has ended all the same. */
     public void commit() {
+        try {
+            postponed.around(this::commitAndEnd);
+        } catch (RuntimeException e) {
+            if (open) {
+                rollback();
+            }
+            throw e;
+        }
+        TemporaryObjects.afterCommit(engine, environment);
+    }
+
+    private void commitAndEnd() {
         status = TransactionStatus.IDLE;
         try {
             endPortals.accept(true);

@@ -57,6 +57,7 @@ public final class OtherCommits {
     private final long since;
     private final Set<Change> changes = new HashSet<>();
     private final Map<String, List<Body>> bodies = new HashMap<>();
+    private final Map<String, Set<Effect>> byId = new HashMap<>();
     private final boolean someExpired;
 
     /** Those after the first snapshot, up to and including the second. */
@@ -67,8 +68,7 @@ public final class OtherCommits {
                 SELECT snapshot_id::VARCHAR, coalesce(changes_made, '') FROM {catalog}.ducklake_snapshot_changes
                 WHERE snapshot_id > %d AND snapshot_id <= %d ORDER BY snapshot_id""".formatted(since, until));
         someExpired = !commits.isEmpty() && Long.parseLong(commits.getLast().getFirst()) - since != commits.size();
-        Map<String, Set<Effect>> byId = new HashMap<>();
-        commits.stream().map(List::getLast).distinct().forEach(text -> read(text, byId));
+        commits.stream().map(List::getLast).distinct().forEach(text -> read(text));
         if (!byId.isEmpty()) {
             for (List<String> row : snapshots.ask(NAMES.formatted(String.join(",", byId.keySet())))) {
                 requireNonNull(byId.get(row.get(0))).forEach(effect -> add(row.get(1), row.get(2), effect));
@@ -83,7 +83,7 @@ public final class OtherCommits {
     }
 
     /** The text is a list such as {@code created_table:"main"."t",inlined_insert:4}. */
-    private void read(String text, Map<String, Set<Effect>> byId) {
+    private void read(String text) {
         Lexer.statements(text).stream()
                 .map(TokenCursor::new)
                 .forEach(in -> in.separated(",", () -> {
@@ -173,6 +173,12 @@ public final class OtherCommits {
                 })
                 .map(TableUse::name)
                 .findFirst();
+    }
+
+    /** Whether the rows or the definition of the table or view with this id have changed. */
+    public boolean changed(long id) {
+        return someExpired
+                || byId.getOrDefault(Long.toString(id), Set.of()).stream().anyMatch(effect -> effect != Effect.MOVED);
     }
 
     private boolean has(TableUse use, Set<Effect> effects) {

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.types.SqlType;
@@ -35,6 +36,18 @@ public interface Environment {
 
     /** Fails if reading this relation would read a materialized view that has no data yet. */
     void requirePopulated(List<String> name);
+
+    /** Makes the commit fail if another transaction has changed this table of the lake since this one's snapshot. */
+    void requireUnchanged(long table);
+
+    /** Runs DDL now, in a later stage of a definition. False if DuckDB's catalog refuses it, which does no harm. */
+    boolean attempt(Sql statement);
+
+    /** Returns false if the work cannot wait, and so is left to the caller. */
+    boolean postpone(Postponed work);
+
+    /** Does the work that was postponed, unless it can wait for this statement too. */
+    void settleBefore(Source statement);
 
     ValueStyle style();
 

@@ -9,7 +9,6 @@ import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
-import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
@@ -244,17 +243,15 @@ final class Alterations {
         if (column.notNull() == set.notNull()) {
             return;
         }
+        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", place.sql(), Sql.name(column.name()));
+        boolean onlyRecorded = false;
         if (set.notNull()) {
             requireNoNulls(column);
+            onlyRecorded = place.isTemporary() || !targets.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
+        } else if (targets.layout(relation).column(column.name()).notNull()) {
+            steps.add("$1 DROP NOT NULL", alter);
         }
-        Layout layout = targets.layout(relation);
-        boolean inEngine = set.notNull() ? layout.withoutNulls().contains(column.name()) : layout.column(column.name()).notNull();
-        declared = declared.with(column.name(), declared.column(column.name()).withNotNull(set.notNull() && !inEngine));
-        if (inEngine) {
-            change(Sql.of("ALTER COLUMN $1 $2 NOT NULL", Sql.name(set.column()), set.notNull() ? "SET" : "DROP"));
-        } else {
-            steps.keep(place.record(), declared);
-        }
+        steps.keep(place.record(), declared.with(column.name(), declared.column(column.name()).withNotNull(onlyRecorded)));
     }
 
     private static SqlException unsupported(String what) {

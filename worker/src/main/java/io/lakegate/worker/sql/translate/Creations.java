@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** CREATE TABLE, CREATE TABLE AS and CREATE VIEW. */
 final class Creations {
@@ -110,7 +111,7 @@ final class Creations {
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
-        StoredQuery stored = StoredQuery.of(targets, create.query(), List.of());
+        StoredQuery stored = StoredQuery.of(targets, create.query(), UnaryOperator.identity());
         boolean view = create.object().equals("view");
         Head head = create.head();
         Place place = placeFor(create, stored);

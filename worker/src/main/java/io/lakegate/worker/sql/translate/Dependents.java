@@ -86,6 +86,9 @@ final class Dependents {
 
     /** Call it in the stage that moves the relation, after adding that stage's own further stages. */
     void followMove(Relation relation, Place to) {
+        if (LateFollowing.postpones(targets, of(relation), targets.place(relation), to)) {
+            return;
+        }
         for (Relation view : of(relation)) {
             follow(view, relation, to, use -> use.written().alias().columns());
         }

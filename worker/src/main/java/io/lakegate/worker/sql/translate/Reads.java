@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * What a stored query reads, gathered while it is translated.
@@ -23,7 +24,7 @@ import java.util.Map;
  */
 final class Reads {
     /** For a query that runs now and is not stored. */
-    static final Reads UNTRACED = new Reads(false, List.of());
+    static final Reads UNTRACED = new Reads(false, UnaryOperator.identity());
 
     /** One mention of a relation. */
     record Use(From.Table written, List<String> name, Range range) {}
@@ -31,21 +32,30 @@ final class Reads {
     record Column(Use use, int index) {}
 
     private final boolean traces;
-    private final List<Declarations.Name> known;
+    private final UnaryOperator<List<String>> meaning;
     private final List<Use> uses = new ArrayList<>();
     private final IdentityHashMap<Value, Column> columns = new IdentityHashMap<>();
     private final List<Column> used = new ArrayList<>();
     private final Map<Expression.Name, String> qualified = new HashMap<>();
     private final Map<Expression.Star, String> stars = new HashMap<>();
 
-    private Reads(boolean traces, List<Declarations.Name> known) {
+    private Reads(boolean traces, UnaryOperator<List<String>> meaning) {
         this.traces = traces;
-        this.known = known;
+        this.meaning = meaning;
     }
 
-    /** @param known what the query's bare names meant when it was stored, whatever the search path is now */
-    static Reads tracing(List<Declarations.Name> known) {
-        return new Reads(true, known);
+    /** @param meaning gives the relation's name for a name as written */
+    static Reads tracing(UnaryOperator<List<String>> meaning) {
+        return new Reads(true, meaning);
+    }
+
+    /** Bare names mean what they did when the query was stored, whatever the search path is now. */
+    static UnaryOperator<List<String>> among(List<Declarations.Name> known) {
+        return name -> known.stream()
+                .filter(relation -> name.equals(List.of(relation.name())))
+                .map(relation -> List.of(relation.schema(), relation.name()))
+                .findFirst()
+                .orElse(name);
     }
 
     boolean traces() {
@@ -53,11 +63,7 @@ final class Reads {
     }
 
     List<String> resolve(List<String> name) {
-        return known.stream()
-                .filter(relation -> name.equals(List.of(relation.name())))
-                .map(relation -> List.of(relation.schema(), relation.name()))
-                .findFirst()
-                .orElse(name);
+        return meaning.apply(name);
     }
 
     void table(From.Table written, Range range) {

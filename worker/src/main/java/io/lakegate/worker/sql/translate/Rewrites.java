@@ -4,6 +4,7 @@ import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ final class Rewrites {
         Steps steps = targets.steps();
         Layout layout = targets.layout(table);
         Place from = targets.place(table);
+        requireUnchanged(targets, table);
         if (from.schema().equals(to.schema()) && from.name().equalsIgnoreCase(to.name())) {
             // The old one steps aside, because a table's folder is named after the name that it is created with.
             steps.add("ALTER TABLE $1 RENAME TO $2", from.sql(), Sql.name(ASIDE));
@@ -64,7 +66,18 @@ final class Rewrites {
     }
 
     /** Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. */
+    private static void requireUnchanged(Targets targets, Relation table) {
+        if (!Oids.isOfSession(table.oid())) {
+            targets.context().typing().environment().requireUnchanged(table.oid());
+        }
+    }
+
+    /** Also fails the writers that are under way and commit later, which DuckLake does if the table was altered. */
     static void requireNoWriters(Targets targets, Relation table) {
-        // GUARD
+        requireUnchanged(targets, table);
+        if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
+            Sql comment = table.comment() == null ? Sql.raw("NULL") : Sql.literal(table.comment());
+            targets.steps().add("COMMENT ON TABLE $1 IS $2", targets.place(table).sql(), comment);
+        }
     }
 }

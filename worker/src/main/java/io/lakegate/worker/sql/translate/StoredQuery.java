@@ -14,11 +14,12 @@ import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The translated query of a view, a materialized view or CREATE TABLE AS, and what it reads. */
 record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
-    static StoredQuery of(Targets targets, Source source, List<Declarations.Name> known) {
-        Context context = new Context(source, targets.context().typing(), Reads.tracing(known));
+    static StoredQuery of(Targets targets, Source source, UnaryOperator<List<String>> meaning) {
+        Context context = new Context(source, targets.context().typing(), Reads.tracing(meaning));
         Rows rows = Translator.parse(source)
                 .filter(Query.class::isInstance)
                 .map(query -> Writes.translate(context, query, null).settled(context.typing()))
@@ -27,7 +28,7 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
     }
 
     static StoredQuery of(Targets targets, String text, List<Declarations.Name> known) {
-        return of(targets, Lexer.statements(text).getFirst(), known);
+        return of(targets, Lexer.statements(text).getFirst(), Reads.among(known));
     }
 
     static StoredQuery of(Targets targets, Relation view) {

@@ -53,11 +53,14 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
     }
 
     private void then(Source source, Consumer<Targets> stage) {
-        steps.then(() -> {
-            Targets next = of(new Context(source, context.typing()), alias, evaluator);
-            stage.accept(next);
-            return next.steps().script();
-        });
+        steps.then(() -> translated(source, stage));
+    }
+
+    /** Translates a stage against the catalog as it is now. */
+    Script translated(Source source, Consumer<Targets> stage) {
+        Targets next = of(new Context(source, context.typing()), alias, evaluator);
+        stage.accept(next);
+        return next.steps().script();
     }
 
     /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */

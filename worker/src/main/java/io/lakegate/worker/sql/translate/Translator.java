@@ -53,6 +53,7 @@ public final class Translator {
      * @param evaluator gives the text of a constant expression of DuckDB's
      */
     public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
+        context.typing().environment().settleBefore(context.source());
         return tolerating(() -> DefinitionParser.parse(context.source()))
                 .map(definition -> new Definitions(Targets.of(context, alias, evaluator))
                         .translate(definition)
@@ -64,7 +65,7 @@ public final class Translator {
         return tolerating(() -> Parser.parse(source));
     }
 
-    private static <T> Optional<T> tolerating(Supplier<Optional<T>> parser) {
+    static <T> Optional<T> tolerating(Supplier<Optional<T>> parser) {
         try {
             return parser.get();
         } catch (SqlException e) {
