@@ -70,6 +70,10 @@ BEGIN
 CREATE SEQUENCE fresh
 CREATE VIEW ticket AS SELECT nextval('fresh') AS number
 SELECT nextval('fresh')
+SAVEPOINT s
+DROP SEQUENCE renamed
+ROLLBACK TO s
+SELECT currval('fresh'), nextval('fresh')
 COMMIT
 SELECT number FROM ticket
 DROP VIEW ticket

@@ -4,6 +4,7 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.declared.SequenceIds;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,9 +22,10 @@ public record RepeatablePlan(SessionEngine engine, Journal journal, Plan plan) i
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        Outcome outcome = plan.run(parameters, formats);
+        SequenceIds ids = new SequenceIds();
+        Outcome outcome = ids.during(() -> plan.run(parameters, formats));
         journal.rerun(() -> {
-            if (plan.run(parameters, formats) instanceof Outcome.Rows rows) {
+            if (ids.during(() -> plan.run(parameters, formats)) instanceof Outcome.Rows rows) {
                 try (RowSource _ = rows.source()) {
                     engine.spoolRows();
                 }

@@ -20,8 +20,8 @@ public record Sequence(UUID id, Options options, Series series, @Nullable Owner 
 
     /** One run of values. RESTART begins another, so a rollback finds the earlier one where it was. */
     public record Series(UUID id, long first) {
-        public static Series from(long first) {
-            return new Series(UUID.randomUUID(), first);
+        public static Series from(UUID sequence, long first) {
+            return new Series(SequenceIds.next(sequence + " " + first), first);
         }
     }
 
@@ -40,7 +40,7 @@ public record Sequence(UUID id, Options options, Series series, @Nullable Owner 
     }
 
     public Sequence restarted() {
-        return new Sequence(id, options, Series.from(options.start()), owner);
+        return new Sequence(id, options, Series.from(id, options.start()), owner);
     }
 
     public boolean isIdentity() {

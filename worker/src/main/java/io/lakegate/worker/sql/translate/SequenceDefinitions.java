@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Options;
 import io.lakegate.worker.sql.declared.Sequence.Owner;
 import io.lakegate.worker.sql.declared.Sequence.Series;
+import io.lakegate.worker.sql.declared.SequenceIds;
 import io.lakegate.worker.sql.families.system.SequenceNames;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -54,7 +55,8 @@ record SequenceDefinitions(Targets targets) {
     }
 
     void create(Place place, Options options, long first, @Nullable Owner owner) {
-        put(place, new Sequence(UUID.randomUUID(), options, Series.from(first), owner), null);
+        UUID id = SequenceIds.next(place.sql().text());
+        put(place, new Sequence(id, options, Series.from(id, first), owner), null);
     }
 
     private void put(Place place, Sequence sequence, @Nullable String comment) {
@@ -87,7 +89,7 @@ record SequenceDefinitions(Targets targets) {
     void alter(Relation relation, SequenceOptions given) {
         Sequence before = Sequences.definition(relation);
         Options options = unnamed(given).over(before.options());
-        Series series = given.restart(options).map(Series::from).orElse(before.series());
+        Series series = given.restart(options).map(first -> Series.from(before.id(), first)).orElse(before.series());
         if (series.equals(before.series()) && !options.equals(before.options())) {
             long reached = targets.context()
                     .typing()
