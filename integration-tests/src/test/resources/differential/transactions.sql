@@ -26,7 +26,8 @@ ROLLBACK TO a
 SELECT count(*) FROM ledger
 INSERT INTO ledger SELECT n, 'n' || n FROM generate_series(1, 5) n
 CREATE TEMP TABLE scratch AS SELECT now() AS began
-CREATE TABLE made (a int)
+CREATE TABLE made (a serial)
+SELECT nextval('made_a_seq')
 SET LOCAL work_mem = '8MB'
 SAVEPOINT b
 SET work_mem = '9MB'
@@ -36,6 +37,9 @@ DELETE FROM scratch
 ALTER TABLE ledger ADD COLUMN extra int
 ROLLBACK TO b
 SELECT current_setting('work_mem'), current_setting('my.value'), (SELECT count(*) FROM made), began = now() FROM scratch
+SELECT nextval('made_a_seq')
+SELECT DISTINCT id FROM ledger FOR UPDATE
+ROLLBACK TO b
 SET TRANSACTION READ ONLY
 DELETE FROM ledger
 ROLLBACK TO b

@@ -65,6 +65,7 @@ class ConflictsIT {
             DELETE FROM t WHERE i <= 500                       | DELETE FROM t WHERE i = 1    | 899
             DELETE FROM t WHERE i <= 500                       | DELETE FROM t WHERE i <= 400 | 500
             TRUNCATE t                                         | DELETE FROM t WHERE i = 1    | 899
+            ALTER TABLE t ALTER i TYPE text                    | INSERT INTO t VALUES (0)     | 901
             CREATE TABLE copy AS SELECT i FROM t; DROP TABLE t | INSERT INTO t VALUES (0)     | 901
             """)
     void laterOfTwoClashingCommitsFails(String later, String earlier, String rowsLeft) {

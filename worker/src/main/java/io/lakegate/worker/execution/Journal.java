@@ -29,8 +29,12 @@ public final class Journal {
     /** These write through an appender or a function, so that no statement's first word tells of it. */
     private static final Set<String> WRITE_UNSEEN = Set.of("COPY", "COPY FROM", "SELECT");
 
-    private record Entry(
-            String what, Settings.Mark settings, @Nullable Runnable redo) {}
+    /** In characters of SQL. It bounds the memory of a long block that may never want a savepoint. */
+    private static final long MAX_WEIGHT = 32_000_000;
+
+    private static final long STATEMENT_WEIGHT = 500;
+
+    private record Entry(String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
 
     private final SessionEngine engine;
     private final BooleanSupplier inBlock;
@@ -43,6 +47,7 @@ public final class Journal {
 
     private @Nullable String writing;
     private @Nullable String unentered;
+    private long weight;
     private boolean redoing;
 
     Journal(SessionEngine engine, BooleanSupplier inBlock) {
@@ -66,7 +71,13 @@ public final class Journal {
 
     /** The statement that has just run, if it wrote and has not been entered. Its tables are compared after a redo. */
     void rerun(Runnable redo) {
-        if (unentered != null && isRecording()) {
+        if (unentered == null || !isRecording()) {
+            return;
+        }
+        weight += steps.stream().mapToLong(sql -> sql.length() + STATEMENT_WEIGHT).sum();
+        if (weight > MAX_WEIGHT) {
+            unrepeatable("more statements than are kept");
+        } else {
             steps.forEach(doubtful::follow);
             enter(unentered, redo);
         }
@@ -79,7 +90,7 @@ public final class Journal {
 
     private void enter(String what, @Nullable Runnable redo) {
         if (isRecording()) {
-            entries.add(new Entry(what, engine.settings().mark(), redo));
+            entries.add(new Entry(what, engine.settings().mark(), redo, weight));
             writing = null;
             unentered = null;
             steps.clear();
@@ -109,7 +120,7 @@ public final class Journal {
     /** Whether it succeeded or not. Outside a block too, because a BEGIN may still make one of the transaction. */
     void statementEnded() {
         if (unentered != null && (entries.isEmpty() || isRecording())) {
-            entries.add(new Entry(unentered, engine.settings().mark(), null));
+            entries.add(new Entry(unentered, engine.settings().mark(), null, weight));
         }
         writing = null;
         unentered = null;
@@ -152,6 +163,7 @@ public final class Journal {
         doubtful.clear();
         boolean any = entries.size() > mark;
         entries.subList(mark, entries.size()).clear();
+        weight = entries.isEmpty() ? 0 : entries.getLast().weightSoFar();
         return any;
     }
 

@@ -57,6 +57,7 @@ public final class Commands {
     }
 
     static Command.Engine engine(Source source) {
+        CursorSyntax.refuseCurrentOf(source);
         return new Command.Engine(source, StatementKind.of(source));
     }
 

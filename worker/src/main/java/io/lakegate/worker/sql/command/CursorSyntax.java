@@ -61,6 +61,14 @@ final class CursorSyntax {
         return in.source().slice(start, readOnly ? end - 3 : end);
     }
 
+    static void refuseCurrentOf(Source source) {
+        for (TokenCursor in = new TokenCursor(source); !in.atEnd(); ) {
+            if (in.next().is("where") && in.at("current", "of")) {
+                throw Commands.unsupported("where current of").withHint("Name the row by its key.");
+            }
+        }
+    }
+
     static Command fetch(TokenCursor in) {
         boolean moves = in.previous().is("move");
         Direction direction = Direction.FORWARD;

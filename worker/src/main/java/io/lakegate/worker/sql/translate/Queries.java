@@ -38,6 +38,7 @@ final class Queries {
     }
 
     private Rows query(Query query) {
+        RowLocks.requireLockable(context, query);
         Sql with = with(query.with());
         boolean bare = query.endsWithBody();
         Rows rows;
