@@ -87,7 +87,8 @@ class AdvisoryLocksIT {
     @Test
     void rollbackToASavepointFreesTheTransactionsLaterLocks() {
         try (WireClient client = SharedGateway.endpoint().wire()) {
-            client.query("BEGIN; SELECT pg_advisory_xact_lock(107); SAVEPOINT s").succeeded();
+            client.query("BEGIN; SELECT pg_advisory_xact_lock(107); SAVEPOINT s")
+                    .succeeded();
             client.query("SELECT pg_advisory_xact_lock(107), pg_advisory_xact_lock(108); ROLLBACK TO s")
                     .succeeded();
 

@@ -204,8 +204,7 @@ class SequencesIT {
 
         await().until(() -> locksInCatalog() == 0);
         for (String name : TENANTS) {
-            await().ignoreExceptions()
-                    .untilAsserted(() -> tenant(name).execute("SELECT 1"));
+            await().ignoreExceptions().untilAsserted(() -> tenant(name).execute("SELECT 1"));
             assertThat(tenant(name).lines("SELECT nextval('kept') > 100")).containsExactly("t");
         }
     }
@@ -220,7 +219,8 @@ class SequencesIT {
         Files.delete(Path.of(SQLITE + "-sequences"));
         gateway.start();
 
-        assertThat(TENANTS).allSatisfy(name -> assertThat(tenant(name).lines("SELECT nextval('kept')"))
-                .containsExactly("1101"));
+        assertThat(TENANTS)
+                .allSatisfy(name ->
+                        assertThat(tenant(name).lines("SELECT nextval('kept')")).containsExactly("1101"));
     }
 }

@@ -1,8 +1,8 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.message.Column;
-import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.message.Severity;
+import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;

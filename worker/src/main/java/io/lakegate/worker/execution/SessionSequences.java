@@ -70,7 +70,8 @@ public final class SessionSequences implements SequenceState {
     }
 
     private static SqlException undefined(String what) {
-        return new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, what + " is not yet defined in this session");
+        return new SqlException(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, what + " is not yet defined in this session");
     }
 
     @Override

@@ -147,7 +147,8 @@ final class ServerHolds {
         try {
             for (AdvisoryLock lock : held) {
                 if (!attempt(server, call("pg_try_advisory_lock", lock))) {
-                    LOG.error("Another worker took the advisory lock {} while the catalog was out of reach", lock.key());
+                    LOG.error(
+                            "Another worker took the advisory lock {} while the catalog was out of reach", lock.key());
                 }
             }
             return work.apply(server);

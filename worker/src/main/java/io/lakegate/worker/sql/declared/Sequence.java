@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id stays the same through every ALTER
  */
-public record Sequence(UUID id, Options options, Series series, @Nullable Owner owner) {
+public record Sequence(
+        UUID id, Options options, Series series, @Nullable Owner owner) {
     /** @param type int2, int4 or int8 */
     public record Options(
             String type, long start, long increment, long minimum, long maximum, long cache, boolean cycle) {

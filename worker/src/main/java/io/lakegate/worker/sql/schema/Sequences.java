@@ -33,8 +33,8 @@ public final class Sequences {
                 byId.put(sequence.id().toString(), relation);
                 Sequence.Owner owner = sequence.owner();
                 if (owner != null) {
-                    String table =
-                            renamed.getOrDefault(Declarations.viewName(relation.schema(), owner.table()), owner.table());
+                    String table = renamed.getOrDefault(
+                            Declarations.viewName(relation.schema(), owner.table()), owner.table());
                     byOwner.computeIfAbsent(List.of(relation.schema(), table), _ -> new ArrayList<>())
                             .add(relation);
                 }

@@ -42,7 +42,10 @@ public final class SequenceSyntax {
      *
      * @param conflict what else the column says that cannot go with this
      */
-    public record Generated(Identity identity, List<Option> options, @Nullable String conflict) {
+    public record Generated(
+            Identity identity,
+            List<Option> options,
+            @Nullable String conflict) {
         Generated(Identity identity, List<Option> options) {
             this(identity, options, null);
         }

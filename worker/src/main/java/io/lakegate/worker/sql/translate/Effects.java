@@ -68,7 +68,8 @@ final class Effects {
             // Numbering the rows keeps them on one thread.
             return Sql.of(
                     "SELECT $1 FROM (SELECT * FROM ($2) QUALIFY row_number() OVER () > 0)",
-                    Rows.selectList(rows.outputs(), outer), rows.sql(inner));
+                    Rows.selectList(rows.outputs(), outer),
+                    rows.sql(inner));
         });
     }
 

@@ -45,7 +45,8 @@ record SequenceDefinitions(Targets targets) {
             targets.steps().notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
         }
         SequenceOptions given = unnamed(new SequenceOptions(targets.context(), create.options(), null));
-        Owner owner = given.name(Word.OWNED_BY).flatMap(name -> owner(name, place)).orElse(null);
+        Owner owner =
+                given.name(Word.OWNED_BY).flatMap(name -> owner(name, place)).orElse(null);
         create(place, given, owner);
     }
 
@@ -89,7 +90,9 @@ record SequenceDefinitions(Targets targets) {
     void alter(Relation relation, SequenceOptions given) {
         Sequence before = Sequences.definition(relation);
         Options options = unnamed(given).over(before.options());
-        Series series = given.restart(options).map(first -> Series.from(before.id(), first)).orElse(before.series());
+        Series series = given.restart(options)
+                .map(first -> Series.from(before.id(), first))
+                .orElse(before.series());
         if (series.equals(before.series()) && !options.equals(before.options())) {
             long reached = targets.context()
                     .typing()
@@ -146,7 +149,8 @@ record SequenceDefinitions(Targets targets) {
                     SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                     "sequence must be in same schema as table it is linked to");
         }
-        return Optional.of(new Owner(table.name(), Targets.column(table, name.last()).name(), false));
+        return Optional.of(
+                new Owner(table.name(), Targets.column(table, name.last()).name(), false));
     }
 
     void comment(Definition.Comment comment) {
@@ -188,7 +192,8 @@ record SequenceDefinitions(Targets targets) {
             for (Attribute column : table.columns()) {
                 String text = before.column(column.name()).defaultText();
                 if (text != null) {
-                    after = after.with(column.name(), after.column(column.name()).withDefault(change.apply(text)));
+                    after = after.with(
+                            column.name(), after.column(column.name()).withDefault(change.apply(text)));
                 }
             }
             if (!after.equals(before)) {
@@ -201,7 +206,8 @@ record SequenceDefinitions(Targets targets) {
     List<Relation> tables() {
         return targets.catalog().relations().stream()
                 .filter(relation -> relation.kind() == Relation.Kind.TABLE
-                        && (relation.origin() == Relation.Origin.LAKE || relation.origin() == Relation.Origin.TEMPORARY))
+                        && (relation.origin() == Relation.Origin.LAKE
+                                || relation.origin() == Relation.Origin.TEMPORARY))
                 .toList();
     }
 }

@@ -93,7 +93,8 @@ record SequenceDrops(Targets targets) {
         }
     }
 
-    private void dropDefaults(List<Relation> sequences, BiPredicate<Relation, String> goes, String what, boolean cascade) {
+    private void dropDefaults(
+            List<Relation> sequences, BiPredicate<Relation, String> goes, String what, boolean cascade) {
         List<Use> uses = uses(sequences).stream()
                 .filter(use -> !goes.test(use.table(), use.column()))
                 .toList();

@@ -28,7 +28,10 @@ final class LockFunctions {
                         "pg_try_" + name,
                         arguments -> locks(arguments).tryLock(named(arguments, shared), forTransaction));
             }
-            add(rules, "pg_advisory_unlock" + mode, arguments -> locks(arguments).unlock(named(arguments, shared)));
+            add(
+                    rules,
+                    "pg_advisory_unlock" + mode,
+                    arguments -> locks(arguments).unlock(named(arguments, shared)));
         }
         add(rules, "pg_advisory_unlock_all", arguments -> {
             locks(arguments).unlockAll();

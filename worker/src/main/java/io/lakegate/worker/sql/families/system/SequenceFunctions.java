@@ -49,8 +49,14 @@ public final class SequenceFunctions {
         }));
         SystemRules.ofCatalog(rules, "pg_sequence_parameters(oid)", arguments -> {
             Sequence.Options options = Sequences.definition(sequence(arguments)).options();
-            return List.of(options.start(), options.minimum(), options.maximum(), options.increment(), options.cycle(),
-                    options.cache(), options.sqlType().base().oid());
+            return List.of(
+                    options.start(),
+                    options.minimum(),
+                    options.maximum(),
+                    options.increment(),
+                    options.cycle(),
+                    options.cache(),
+                    options.sqlType().base().oid());
         });
         SystemRules.ofCatalog(rules, "pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
         JavaCall shown = rules.define(

@@ -32,16 +32,20 @@ public final class SequenceNames {
 
     /** A default as the client wrote it, made fit to store. */
     public static String qualified(Catalog catalog, String expression) {
-        return replaced(expression, name -> find(catalog, name)
-                .map(found -> stored(found.schema(), found.name()))
-                .orElse(name));
+        return replaced(
+                expression,
+                name -> find(catalog, name)
+                        .map(found -> stored(found.schema(), found.name()))
+                        .orElse(name));
     }
 
     /** A stored default, with no schemas that the search path makes needless. */
     static String shown(Catalog catalog, String expression) {
-        return replaced(expression, name -> find(catalog, name)
-                .map(found -> ObjectNames.of(catalog, found))
-                .orElse(name));
+        return replaced(
+                expression,
+                name -> find(catalog, name)
+                        .map(found -> ObjectNames.of(catalog, found))
+                        .orElse(name));
     }
 
     public static List<Relation> usedBy(Catalog catalog, String expression) {
@@ -87,8 +91,8 @@ public final class SequenceNames {
                 Token name = in.next();
                 boolean _ = in.accept("::", "regclass") || in.accept("::", "pg_catalog", ".", "regclass");
                 if (in.at(")") || in.at(",")) {
-                    mentions.add(
-                            new Mention(name.value(), name.start(), in.previous().end()));
+                    mentions.add(new Mention(
+                            name.value(), name.start(), in.previous().end()));
                 }
             }
         }
