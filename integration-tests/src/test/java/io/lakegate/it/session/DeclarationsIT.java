@@ -69,15 +69,11 @@ class DeclarationsIT {
             client.query("CREATE TABLE t (a int); CREATE VIEW v AS SELECT a FROM t")
                     .succeeded();
             for (String sql : List.of(
-                    "CREATE TABLE u (a int[] DEFAULT '{}')",
-                    "CREATE TEMP TABLE u (a int) ON COMMIT DROP",
-                    "CREATE MATERIALIZED VIEW u AS SELECT 1",
+                    "CREATE TABLE u (b int) INHERITS (t)",
+                    "CREATE TABLE u (a int) PARTITION BY RANGE (a)",
                     "CREATE TABLE IF NOT EXISTS \"T\" (b int)",
-                    "ALTER TABLE t ADD b int, ADD c int",
-                    "ALTER TABLE t ADD b timestamptz DEFAULT now()",
-                    "ALTER TABLE t ALTER a SET DEFAULT 1 + 1",
-                    "ALTER TABLE t ALTER a TYPE text",
-                    "DROP TABLE t CASCADE")) {
+                    "CREATE VIEW u AS SELECT a FROM t WITH CHECK OPTION",
+                    "CREATE VIEW u WITH (security_barrier) AS SELECT a FROM t")) {
                 assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");
             }
         }

@@ -67,7 +67,7 @@ final class Moves {
      * If a transaction alters a committed table and then renames it, DuckLake commits the table twice, and the lake can
      * no longer be read.
      */
-    private static boolean isSafeToRename(Relation relation) {
+    static boolean isSafeToRename(Relation relation) {
         return relation.changes().isEmpty()
                 || relation.origin() == Relation.Origin.TEMPORARY
                 || (relation.kind().isStored() && Oids.isOfSession(relation.oid()));

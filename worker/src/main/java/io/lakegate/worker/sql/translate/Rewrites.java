@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a table again with the same rows, for the changes that DuckLake cannot make in place. */
 final class Rewrites {
-    private static final String ASIDE = "_lakegate rewriting";
+    private static final String ASIDE = "_lakegate_copy_";
 
     /** A column's new type and default, and its value in terms of the old row. */
     record Replacement(String type, @Nullable Sql fallback, Value value) {}
@@ -27,10 +27,16 @@ final class Rewrites {
         Layout layout = targets.layout(table);
         Place from = targets.place(table);
         requireUnchanged(targets, table);
+        Place made = to;
         if (from.schema().equals(to.schema()) && from.name().equalsIgnoreCase(to.name())) {
-            // The old one steps aside, because a table's folder is named after the name that it is created with.
-            steps.add("ALTER TABLE $1 RENAME TO $2", from.sql(), Sql.name(ASIDE));
-            from = from.named(ASIDE);
+            Place aside = from.named(ASIDE + from.name());
+            // The old one steps aside if it can, because a table's folder keeps the name that it was created with.
+            if (Moves.isSafeToRename(table)) {
+                steps.add("ALTER TABLE $1 RENAME TO $2", from.sql(), Sql.name(aside.name()));
+                from = aside;
+            } else {
+                made = aside;
+            }
         }
         List<Sql> definitions = new ArrayList<>();
         List<Sql> values = new ArrayList<>();
@@ -47,10 +53,15 @@ final class Rewrites {
                     Targets.column(table, column.name()).notNull() ? " NOT NULL" : ""));
             values.add(replacement.value().sql());
         }
-        steps.add("CREATE $1 ($2)", to.created("TABLE"), definitions);
-        layout.clauses().forEach(clause -> steps.add("ALTER TABLE $1 $2", to.sql(), clause));
-        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", to.sql(), values, from.sql(), Sql.name(table.name()));
+        steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);
+        for (String clause : layout.clauses()) {
+            steps.add("ALTER TABLE $1 $2", made.sql(), clause);
+        }
+        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made.sql(), values, from.sql(), Sql.name(table.name()));
         steps.add("DROP TABLE $1", from.sql());
+        if (!made.equals(to)) {
+            steps.add("ALTER TABLE $1 RENAME TO $2", made.sql(), Sql.name(to.name()));
+        }
         comments(steps, table, to);
     }
 
