@@ -60,6 +60,9 @@ public final class DefinitionParser {
             return object().map(this::alter);
         }
         if (in.accept("comment", "on")) {
+            if (in.atWord(Set.of("database", "extension", "role", "tablespace", "domain", "trigger", "policy"))) {
+                throw columns.unsupported("COMMENT ON " + columns.words(1));
+            }
             return (in.accept("column") ? Optional.of("column") : object()).map(this::comment);
         }
         return in.accept("truncate") ? Optional.of(truncate()) : Optional.empty();

@@ -68,6 +68,9 @@ final class Alterations {
     }
 
     void alter(Action action) {
+        if (action instanceof Action.SetDefault && relation.kind() == Relation.Kind.VIEW) {
+            throw unsupported("a default for a view's column");
+        }
         boolean moves = action instanceof Action.Rename || action instanceof Action.SetSchema;
         boolean movesOrNames = moves || action instanceof Action.RenameColumn;
         if (!(movesOrNames && relation.kind().hasQuery())

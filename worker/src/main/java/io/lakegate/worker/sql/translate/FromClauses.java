@@ -196,6 +196,9 @@ final class FromClauses {
                         .filter(name -> right.columns().stream()
                                 .anyMatch(column -> column.name().equals(name)))
                         .toList();
+        if (spelledOut) {
+            context.reads().natural(join, shared);
+        }
         Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
                 ? Sql.raw(spelledOut ? " ON true" : "")
                 : Sql.of(" USING ($1)", shared.stream().map(Sql::name).toList());

@@ -12,11 +12,16 @@ import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The client's text of a query, with some of its names replaced. */
 final class QueryText {
+    private static final Set<String> AFTER_ITEM = Set.of(
+            "natural", "join", "inner", "left", "right", "full", "cross", "on", "using", "where", "group", "having", "window",
+            "order", "limit", "offset", "fetch", "for", "union", "intersect", "except", "qualify");
+
     private record Edit(int end, String text) {}
 
     private final Source source;
@@ -64,6 +69,18 @@ final class QueryText {
         if (last.is("*") || last.is("table")) {
             edits.put(star.at(), new Edit(last.end(), last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
         }
+    }
+
+    /** Turns the NATURAL JOIN that starts here into one with USING. */
+    void joinUsing(int at, List<String> columns) {
+        TokenCursor in = after(at, 1);
+        edits.put(at, new Edit(in.peek().start(), ""));
+        in.skipTo(Set.of("join"));
+        in.next();
+        do {
+            in.skip();
+        } while (!in.atEnd() && !in.at(",") && !in.at(")") && (in.previous().is(".") || !in.atWord(AFTER_ITEM)));
+        edits.put(in.previous().end(), new Edit(in.previous().end(), " USING " + list(columns) + " "));
     }
 
     /** Names another relation, which the rest of the query knows by the old name and by these columns. */

@@ -14,13 +14,14 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**
  * What a stored query reads, gathered while it is translated.
  *
  * <p>PostgreSQL stores a view with its names resolved. Here the text is stored, so the edits are gathered too that make
- * the text mean the same later: stars are spelled out, and a column among several tables gets its table's name.
+ * the text mean the same later: stars and natural joins are spelled out, and a column among several tables gets its table's name.
  */
 final class Reads {
     /** For a query that runs now and is not stored. */
@@ -38,6 +39,8 @@ final class Reads {
     private final List<Column> used = new ArrayList<>();
     private final Map<Expression.Name, String> qualified = new HashMap<>();
     private final Map<Expression.Star, String> stars = new HashMap<>();
+
+    private final SortedMap<Integer, List<String>> naturals = new TreeMap<>();
 
     private Reads(boolean traces, UnaryOperator<List<String>> meaning) {
         this.traces = traces;
@@ -73,6 +76,12 @@ final class Reads {
             for (int i = 0; i < range.columns().size(); i++) {
                 columns.put(range.columns().get(i).value(), new Column(use, i));
             }
+        }
+    }
+
+    void natural(From.Join join, List<String> shared) {
+        if (traces && !shared.isEmpty()) {
+            naturals.put(join.at(), shared);
         }
     }
 
@@ -143,6 +152,7 @@ final class Reads {
     QueryText pinned(Source source, Catalog catalog) {
         QueryText text = new QueryText(source);
         stars.forEach(text::expand);
+        naturals.forEach(text::joinUsing);
         qualified.forEach((name, replacement) -> {
             if (uses.size() > 1 || name.parts().size() > 2) {
                 text.replace(name, replacement);

@@ -83,9 +83,12 @@ final class Selects {
                 .toList();
         Sql qualify = qualify(select.qualify(), outputs, windows, query.limit(), order);
         Sql limit = limit(query.limit());
-        Sql into = select.into().isEmpty() ? Sql.empty() : Sql.of(" INTO $1", context.copy(select.into()));
-        Sql middle =
-                Sql.of("$1$2$3$4$5$6$7", into, from, where, groupBy, having, qualify, context.clause(select.sample()));
+        if (!select.into().isEmpty()) {
+            throw context.source().error(
+                    SqlState.SYNTAX_ERROR, "SELECT ... INTO is not allowed here", context.source().tokens().get(select.into().from()));
+        }
+        Sql middle = Sql.of("$1$2$3$4$5$6", from, where, groupBy, having, qualify, context.clause(select.sample()));
+
         Rows rows = new Rows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
             Sql distinct = distinctOn.isEmpty()

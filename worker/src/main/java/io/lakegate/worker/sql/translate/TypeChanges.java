@@ -35,6 +35,7 @@ final class TypeChanges {
     private final List<Sql> inPlace = new ArrayList<>();
     private Declarations declared;
     private boolean copies;
+    private boolean checksValues;
 
     TypeChanges(Targets targets, Relation table) {
         this.targets = targets;
@@ -49,6 +50,9 @@ final class TypeChanges {
         if (copies) {
             Rewrites.copy(targets, table, place, replacements);
         } else {
+            if (checksValues) {
+                Rewrites.requireNoWriters(targets, table);
+            }
             inPlace.forEach(statement -> targets.steps().add("$1", statement));
         }
         targets.steps().keep(place.record(), declared);
@@ -72,7 +76,7 @@ final class TypeChanges {
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
         if (plain && !to.isOpaque() && from.engineName().equals(to.engineName())) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
-            Rewrites.requireNoWriters(targets, table);
+            checksValues = true;
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
                     place.sql(), name, value, target.sql()));
