@@ -103,10 +103,12 @@ GRANT SELECT ON absent TO PUBLIC
 REVOKE ALL ON tuned FROM PUBLIC
 GRANT USAGE ON SCHEMA absent TO PUBLIC
 ALTER DEFAULT PRIVILEGES IN SCHEMA public REVOKE SELECT ON TABLES FROM PUBLIC
-DISCARD TEMP
 CREATE TABLE l AS SELECT 1 AS id, 'x'::varchar(3) AS s, 2 AS n; CREATE TABLE r AS SELECT 1 AS id; CREATE VIEW matched AS SELECT*FROM r NATURAL LEFT JOIN r x NATURAL JOIN (SELECT id, 5 AS k FROM l) y ORDER BY id
 ALTER TABLE l ALTER s TYPE text, ALTER n TYPE text; ALTER TABLE r ADD k text; ALTER TABLE r RENAME TO r2
 SELECT * FROM matched, l
 BEGIN; ALTER TABLE l ADD m int; ALTER TABLE l ALTER n TYPE int USING n::int; ALTER TABLE l ALTER m TYPE text; COMMIT
 SELECT * FROM l
 SELECT * FROM (SELECT 1 INTO nested) s
+CREATE TABLE computed (id int, a int[] DEFAULT ARRAY[1,2], b timestamp DEFAULT (now() at time zone 'utc'), c date DEFAULT current_date+1, d text DEFAULT md5(random()::text), e timestamptz DEFAULT NOW() + interval '1 day', f bigint DEFAULT 1+2, g jsonb DEFAULT jsonb_build_object('a',1), h text[] DEFAULT ARRAY[]::text[], i varchar(9) DEFAULT lower('AB') || 'c', j bigint DEFAULT extract(epoch from now())::bigint, k timestamp DEFAULT current_timestamp(3), l text DEFAULT current_user)
+SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'computed'::regclass ORDER BY adnum
+INSERT INTO computed (id) VALUES (1) RETURNING a, b IS NULL, c - current_date, length(d), e > now(), f, g, h, i, j > 0, k IS NULL, l IS NULL

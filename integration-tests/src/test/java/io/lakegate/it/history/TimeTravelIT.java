@@ -54,7 +54,8 @@ class TimeTravelIT {
         try (WireClient client = lake.wire()) {
             String then = after(client, ONE_ROW, "CREATE VIEW v AS FROM t", "CREATE VIEW w AS FROM v");
             after(client, "CREATE TEMP VIEW own(b) AS FROM w", "CREATE TEMP TABLE kept AS SELECT 1 AS a");
-            after(client, "UPDATE t SET a = 2", "ALTER TABLE t ADD COLUMN c int", "DROP VIEW w");
+            after(client, "UPDATE t SET a = 2", "ALTER TABLE t ADD COLUMN c int");
+            lake.execute("DROP VIEW w");
             client.query("SET lakegate.snapshot = " + then).succeeded();
             for (String query : List.of(
                     "TABLE t",

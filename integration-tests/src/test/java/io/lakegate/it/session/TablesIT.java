@@ -78,7 +78,7 @@ class TablesIT {
     }
 
     @ParameterizedTest
-    @EnumSource(names = "SQLITE", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource
     void twoTransactionsMayRenameTheTablesOfOneView(Catalog catalog) {
         Endpoint lake = SharedGateway.freshSchema(catalog);
         lake.execute("CREATE TABLE a AS SELECT 1 AS x", "CREATE TABLE b AS SELECT 2 AS y", "CREATE VIEW v AS SELECT * FROM a, b");
@@ -138,9 +138,8 @@ class TablesIT {
         try (WireClient lake = SharedGateway.freshSchema().wire();
                 WireClient postgres = Postgres.shared().freshSchema().wire()) {
             for (WireClient client : List.of(lake, postgres)) {
-                client.query("CREATE TABLE t (a int, b int); CREATE VIEW v AS SELECT a FROM t; CREATE VIEW w AS TABLE v;"
-                                + " CREATE MATERIALIZED VIEW m AS SELECT b FROM t")
-                        .succeeded();
+                client.query("CREATE TABLE t (a int, b int); CREATE VIEW v AS SELECT a FROM t; CREATE VIEW w AS TABLE v").succeeded();
+                client.query("CREATE MATERIALIZED VIEW m AS SELECT b FROM t").succeeded();
             }
             for (String sql : List.of("DROP TABLE t", "ALTER TABLE t DROP b", "ALTER TABLE t DROP b CASCADE", "DROP TABLE t CASCADE")) {
                 assertThat(remarks(lake.query(sql))).isNotEmpty().isEqualTo(remarks(postgres.query(sql)));

@@ -86,11 +86,11 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         Optional<Expression.Literal> literal = literal(expression);
         if (column.type().isArray()) {
             boolean isString = literal.filter(found -> found.kind() == LiteralKind.STRING).isPresent();
-            return Optional.of(new Default(null, false, isString ? shownConstant(written, column.type(), literal.orElseThrow().value()) : shown(written)));
+            return Optional.of(new Default(null, false, isString ? shownConstant(written, column.type(), literal.orElseThrow().value()) : printed(written)));
         }
         if (literal.isEmpty() || column.type().isOpaque()) {
             boolean needsLakegate = value.sql().text().contains("lakegate_");
-            return Optional.of(new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(shown(written))));
+            return Optional.of(new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql().text());
@@ -137,6 +137,23 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
 
     private String qualified(String text) {
         return SequenceNames.qualified(context.typing().environment().catalog(), text);
+    }
+
+    /** A sequence's name and DuckDB's own syntax are kept as written. */
+    private String printed(Definition.Default written) {
+        boolean printable = RowExpressions.nodes(written.value()).stream().noneMatch(node -> switch (node) {
+            case Expression.Opaque _, Expression.Star _, Expression.Parameter _, Expression.Name _ -> true;
+            case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
+            case Expression.Call call when call.name().getLast().equals("nextval") -> true;
+            default -> value(node).type().isOpaque();
+        });
+        if (!printable) {
+            return shown(written);
+        }
+        ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
+        return new ExpressionPrinter(context, new Expressions(context, new Scope(null)), constants)
+                .as(written.value(), SqlType.UNTYPED)
+                .plain();
     }
 
     private static String shown(Definition.Default written) {

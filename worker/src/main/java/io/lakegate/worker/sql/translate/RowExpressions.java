@@ -170,7 +170,7 @@ final class RowExpressions {
     }
 
     /** BETWEEN has its operand twice, so a node is visited only once. */
-    private static List<Expression> nodes(Expression whole) {
+    static List<Expression> nodes(Expression whole) {
         List<Expression> nodes = new ArrayList<>(List.of(whole));
         Set<Expression> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         for (int i = 0; i < nodes.size(); i++) {
