@@ -31,7 +31,9 @@ class TablesIT {
             for (String change : List.of("ALTER a TYPE text", "ALTER b SET NOT NULL")) {
                 migration.query("BEGIN; ALTER TABLE t " + change).succeeded();
                 lake.execute("INSERT INTO t (a, b) SELECT 2, CASE WHEN count(*) = 1 THEN 2 END FROM t");
-                assertThat(migration.query("COMMIT").error().sqlState()).as(change).isEqualTo("40001");
+                assertThat(migration.query("COMMIT").error().sqlState())
+                        .as(change)
+                        .isEqualTo("40001");
             }
         }
         assertThat(lake.lines("SELECT count(*) FROM t")).containsExactly("3");
@@ -81,7 +83,10 @@ class TablesIT {
     @EnumSource
     void twoTransactionsMayRenameTheTablesOfOneView(Catalog catalog) {
         Endpoint lake = SharedGateway.freshSchema(catalog);
-        lake.execute("CREATE TABLE a AS SELECT 1 AS x", "CREATE TABLE b AS SELECT 2 AS y", "CREATE VIEW v AS SELECT * FROM a, b");
+        lake.execute(
+                "CREATE TABLE a AS SELECT 1 AS x",
+                "CREATE TABLE b AS SELECT 2 AS y",
+                "CREATE VIEW v AS SELECT * FROM a, b");
         try (WireClient first = lake.wire();
                 WireClient second = lake.wire()) {
             first.query(swap("a", "SELECT 10 AS x")).succeeded();
@@ -90,7 +95,8 @@ class TablesIT {
             second.query("COMMIT").succeeded();
 
             assertThat(lake.lines("SELECT * FROM v, a, b")).containsExactly("1|2|10|20");
-            assertThat(first.query("DROP TABLE b__dbt_backup").error().sqlState()).isEqualTo("2BP01");
+            assertThat(first.query("DROP TABLE b__dbt_backup").error().sqlState())
+                    .isEqualTo("2BP01");
         }
     }
 
@@ -105,14 +111,17 @@ class TablesIT {
                 String query = "SELECT " + run + " AS ";
                 List<? extends Future<?>> builds = models.stream()
                         .map(model -> threads.submit(() -> lake.execute(
-                                swap(model, query + model), "COMMIT", "DROP TABLE IF EXISTS " + model + "__dbt_backup CASCADE")))
+                                swap(model, query + model),
+                                "COMMIT",
+                                "DROP TABLE IF EXISTS " + model + "__dbt_backup CASCADE")))
                         .toList();
                 for (Future<?> build : builds) {
                     build.get();
                 }
             }
         }
-        assertThat(lake.lines("SELECT *, to_regclass('report') IS NULL FROM m0, m1, m2, m3")).containsExactly("2|2|2|2|t");
+        assertThat(lake.lines("SELECT *, to_regclass('report') IS NULL FROM m0, m1, m2, m3"))
+                .containsExactly("2|2|2|2|t");
     }
 
     private static String swap(String model, String query) {
@@ -124,7 +133,8 @@ class TablesIT {
     @Test
     void aTransactionSeesItsViewsFollowAndARollbackUndoesThat() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t AS SELECT 1 AS a; CREATE VIEW v AS TABLE t").succeeded();
+            client.query("CREATE TABLE t AS SELECT 1 AS a; CREATE VIEW v AS TABLE t")
+                    .succeeded();
             client.query(swap("t", "SELECT 2 AS a")).succeeded();
             assertThat(client.query("SELECT * FROM v, t").lines()).containsExactly("1|2");
             client.query("ROLLBACK").succeeded();
@@ -138,10 +148,13 @@ class TablesIT {
         try (WireClient lake = SharedGateway.freshSchema().wire();
                 WireClient postgres = Postgres.shared().freshSchema().wire()) {
             for (WireClient client : List.of(lake, postgres)) {
-                client.query("CREATE TABLE t (a int, b int); CREATE VIEW v AS SELECT a FROM t; CREATE VIEW w AS TABLE v").succeeded();
+                client.query(
+                                "CREATE TABLE t (a int, b int); CREATE VIEW v AS SELECT a FROM t; CREATE VIEW w AS TABLE v")
+                        .succeeded();
                 client.query("CREATE MATERIALIZED VIEW m AS SELECT b FROM t").succeeded();
             }
-            for (String sql : List.of("DROP TABLE t", "ALTER TABLE t DROP b", "ALTER TABLE t DROP b CASCADE", "DROP TABLE t CASCADE")) {
+            for (String sql : List.of(
+                    "DROP TABLE t", "ALTER TABLE t DROP b", "ALTER TABLE t DROP b CASCADE", "DROP TABLE t CASCADE")) {
                 assertThat(remarks(lake.query(sql))).isNotEmpty().isEqualTo(remarks(postgres.query(sql)));
             }
         }
@@ -151,21 +164,26 @@ class TablesIT {
         return Stream.concat(
                         reply.all(Backend.NoticeResponse.class).stream().map(Backend.NoticeResponse::fields),
                         reply.all(Backend.ErrorResponse.class).stream().map(Backend.ErrorResponse::fields))
-                .map(fields -> String.join(" ", fields.get('S'), fields.get('C'), fields.get('M'), fields.getOrDefault('D', "")))
+                .map(fields -> String.join(
+                        " ", fields.get('S'), fields.get('C'), fields.get('M'), fields.getOrDefault('D', "")))
                 .toList();
     }
 
     @Test
     void whatWouldSeemToProtectDataNeverPassesQuietly() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t (a int); SET client_min_messages = warning").succeeded();
+            client.query("CREATE TABLE t (a int); SET client_min_messages = warning")
+                    .succeeded();
 
             assertThat(remarks(client.query("GRANT SELECT ON t TO anyone"))).isEmpty();
             assertThat(remarks(client.query("REVOKE SELECT ON t FROM anyone").succeeded()))
                     .singleElement()
                     .asString()
                     .startsWith("WARNING 01006 no privileges were revoked");
-            for (String sql : List.of("ALTER TABLE t ENABLE ROW LEVEL SECURITY", "CREATE POLICY p ON t USING (a > 0)", "REVOKE admins FROM anyone")) {
+            for (String sql : List.of(
+                    "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
+                    "CREATE POLICY p ON t USING (a > 0)",
+                    "REVOKE admins FROM anyone")) {
                 assertThat(client.query(sql).error().sqlState()).as(sql).isEqualTo("0A000");
             }
         }

@@ -66,9 +66,11 @@ public final class Layouts {
         if (Oids.isOfSession(table.oid())) {
             return List.of();
         }
-        String tables = identifier(lake.metadataDatabase()) + "." + identifier(lake.upkeepPlan().metadataSchema()) + ".ducklake_";
+        String tables = identifier(lake.metadataDatabase()) + "."
+                + identifier(lake.upkeepPlan().metadataSchema()) + ".ducklake_";
         try (Connection connection = lake.database().connect()) {
-            return connection.rows(FACTS.replace("{id}", Long.toString(Oids.lakeId(table.oid()))).replace("{}", tables));
+            return connection.rows(FACTS.replace("{id}", Long.toString(Oids.lakeId(table.oid())))
+                    .replace("{}", tables));
         }
     }
 

@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
  */
 final class PostponedViews {
     private static final Logger LOG = LoggerFactory.getLogger(PostponedViews.class);
-    private static final StatementKind KIND = new StatementKind("ALTER VIEW", StatementKind.Effect.CHANGES_SCHEMA, false);
+    private static final StatementKind KIND =
+            new StatementKind("ALTER VIEW", StatementKind.Effect.CHANGES_SCHEMA, false);
 
     private final SessionEngine engine;
     private final Transaction transaction;
@@ -33,7 +34,9 @@ final class PostponedViews {
 
     /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
     boolean accept(Postponed work) {
-        boolean accepts = waiting == null && transaction.journal().isRecording() && !engine.shared().lake().admitsOneWriter();
+        boolean accepts = waiting == null
+                && transaction.journal().isRecording()
+                && !engine.shared().lake().admitsOneWriter();
         if (accepts) {
             waiting = work;
             transaction.whenUndone(() -> waiting = null);

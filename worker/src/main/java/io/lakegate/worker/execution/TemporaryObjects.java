@@ -49,7 +49,8 @@ public final class TemporaryObjects {
                     connection.execute("TRUNCATE temp.main." + SqlText.identifier(name));
                     return;
                 }
-                Source drop = Lexer.statements("DROP TABLE pg_temp.%s CASCADE".formatted(SqlText.identifier(name))).getFirst();
+                Source drop = Lexer.statements("DROP TABLE pg_temp.%s CASCADE".formatted(SqlText.identifier(name)))
+                        .getFirst();
                 Translation steps = new Translator(drop, Map.of(), environment)
                         .define(engine.shared().lake().alias(), UnaryOperator.identity())
                         .orElseThrow();

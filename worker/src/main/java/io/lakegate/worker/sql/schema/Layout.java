@@ -9,9 +9,16 @@ import org.jspecify.annotations.Nullable;
  * @param clauses actions of ALTER TABLE that partition and sort it
  */
 public record Layout(List<Column> columns, List<String> clauses) {
-    public record Column(String name, String type, boolean notNull, @Nullable String defaultSql) {}
+    public record Column(
+            String name,
+            String type,
+            boolean notNull,
+            @Nullable String defaultSql) {}
 
     public Column column(String name) {
-        return columns.stream().filter(column -> column.name().equals(name)).findFirst().orElseThrow();
+        return columns.stream()
+                .filter(column -> column.name().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -22,7 +22,7 @@ final class ColumnParser {
     /** Text sorts by its bytes, as under these. */
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
 
-    private static final Set<String> LACKING_ACTIONS = Set.of( "inherit", "attach", "detach", "no", "of", "not");
+    private static final Set<String> LACKING_ACTIONS = Set.of("inherit", "attach", "detach", "no", "of", "not");
 
     private final TokenCursor in;
 
@@ -108,8 +108,7 @@ final class ColumnParser {
             return new Action.OfConstraint(ofConstraint.get());
         }
         int start = in.index();
-        if (in.atWord(LACKING_ACTIONS)
-                ) {
+        if (in.atWord(LACKING_ACTIONS)) {
             throw unsupported("the action " + words(2));
         }
         if (in.accept("rename", "to")) {

@@ -21,7 +21,8 @@ public sealed interface Definition {
     }
 
     /** What comes before a new relation's columns or query. */
-    record Head(Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists, Options options) {
+    record Head(
+            Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists, Options options) {
         Head with(Options changed) {
             return new Head(name, temporary, unlogged, orReplace, ifNotExists, changed);
         }
@@ -110,7 +111,8 @@ public sealed interface Definition {
                 case DropColumn _ -> Pass.DROP;
                 case SetDefault set when set.fallback() == null -> Pass.DROP;
                 case SetNotNull set when !set.notNull() -> Pass.DROP;
-                case ChangeIdentity action when action.change() instanceof SequenceSyntax.IdentityChange.Drop -> Pass.DROP;
+                case ChangeIdentity action
+                when action.change() instanceof SequenceSyntax.IdentityChange.Drop -> Pass.DROP;
                 case SetType _ -> Pass.TYPE;
                 case AddColumn _ -> Pass.ADD_COLUMN;
                 case OfConstraint action -> action.change().pass();

@@ -17,7 +17,15 @@ import java.util.Set;
 public final class DefinitionParser {
     private static final Set<String> TABLE_CLAUSES = Set.of("inherits", "partition", "of");
     private static final Set<String> LIKE_OPTIONS = Set.of(
-            "comments", "compression", "constraints", "defaults", "generated", "identity", "indexes", "statistics", "storage");
+            "comments",
+            "compression",
+            "constraints",
+            "defaults",
+            "generated",
+            "identity",
+            "indexes",
+            "statistics",
+            "storage");
 
     private final TokenCursor in;
     private final ColumnParser columns;
@@ -225,8 +233,9 @@ public final class DefinitionParser {
         if (object.equals("sequence") && new SequenceParser(in).atOption()) {
             return new Definition.AlterSequence(name, ifExists, new SequenceParser(in).options());
         }
-        List<Definition.Action> actions =
-                in.at("rename") || in.at("set", "schema") ? List.of(columns.action()) : in.separated(",", columns::action);
+        List<Definition.Action> actions = in.at("rename") || in.at("set", "schema")
+                ? List.of(columns.action())
+                : in.separated(",", columns::action);
         return new Definition.Alter(object, name, ifExists, actions);
     }
 

@@ -16,14 +16,24 @@ import java.util.Set;
 
 /** Reads the statements, clauses and actions that have no meaning in a lake, and says what each leaves undone. */
 final class InertParser {
-    private static final String ROLES = "a user's role in the tenant, from the server's configuration, decides all access";
+    private static final String ROLES =
+            "a user's role in the tenant, from the server's configuration, decides all access";
     private static final String FILES = "a lake keeps its tables in Parquet files";
     private static final Remark OWNER = Remark.noEffect("OWNER TO", ROLES);
     private static final Remark TABLESPACE = Remark.noEffect("TABLESPACE", FILES);
     private static final Remark CLUSTER = Remark.noEffect("CLUSTER", "use ALTER TABLE ... SET SORTED BY");
     private static final Set<String> FLAGS = Set.of("full", "freeze", "verbose", "analyze", "analyse");
-    private static final Set<String> UNLISTED_OBJECTS =
-            Set.of("function", "procedure", "routine", "type", "domain", "language", "tablespace", "parameter", "foreign", "large");
+    private static final Set<String> UNLISTED_OBJECTS = Set.of(
+            "function",
+            "procedure",
+            "routine",
+            "type",
+            "domain",
+            "language",
+            "tablespace",
+            "parameter",
+            "foreign",
+            "large");
 
     private final TokenCursor in;
 
@@ -107,7 +117,9 @@ final class InertParser {
         int start = in.index();
         int end = in.source().tokens().size() - 1;
         if (in.accept("alter") && in.acceptWord(Set.of("schema", "database", "sequence", "index"))) {
-            String object = in.previous().is("schema") || in.previous().is("database") ? in.previous().value() : "relation";
+            String object = in.previous().is("schema") || in.previous().is("database")
+                    ? in.previous().value()
+                    : "relation";
             boolean lenient = in.accept("if", "exists");
             Subject subject = subject(object);
             if (in.accept("owner", "to") && in.index() == end - 1) {
@@ -140,14 +152,16 @@ final class InertParser {
         List<String> columns = new ArrayList<>();
         while (!in.accept("on")) {
             if (in.at("to") || in.at("from")) {
-                throw refusal("membership of roles").withHint("Users and their roles are in the server's configuration.");
+                throw refusal("membership of roles")
+                        .withHint("Users and their roles are in the server's configuration.");
             } else if (in.at("(")) {
                 columns.addAll(in.nameList());
             } else {
                 in.next();
             }
         }
-        boolean hasKind = in.peek(1).isName() && !in.peek(1).is("to") && !in.peek(1).is("from");
+        boolean hasKind =
+                in.peek(1).isName() && !in.peek(1).is("to") && !in.peek(1).is("from");
         if (hasKind && in.atWord(UNLISTED_OBJECTS)) {
             in.skipTo(Set.of("to", "from"));
             return grantees(grants, List.of());
@@ -157,13 +171,16 @@ final class InertParser {
             in.expect("in");
         }
         String kind = hasKind ? in.next().value() : "table";
-        return grantees(grants, switch (kind) {
-            case "schema", "database" -> subjects(kind);
-            case "table", "sequence" -> subjects("relation").stream()
-                    .map(relation -> new Subject("relation", relation.name(), columns))
-                    .toList();
-            default -> throw in.source().syntaxError(in.previous());
-        });
+        return grantees(
+                grants,
+                switch (kind) {
+                    case "schema", "database" -> subjects(kind);
+                    case "table", "sequence" ->
+                        subjects("relation").stream()
+                                .map(relation -> new Subject("relation", relation.name(), columns))
+                                .toList();
+                    default -> throw in.source().syntaxError(in.previous());
+                });
     }
 
     /** A session knows no user but its own, so any name passes. */

@@ -20,7 +20,9 @@ public final class SelectInto {
             return false;
         }
         while (in.skipTo(Set.of("into", "from"))) {
-            boolean isName = in.previous().is("as") || in.previous().is(".") || in.previous().is("distinct");
+            boolean isName = in.previous().is("as")
+                    || in.previous().is(".")
+                    || in.previous().is("distinct");
             if (!isName) {
                 return in.at("into");
             }
@@ -44,9 +46,11 @@ public final class SelectInto {
         boolean unlogged = modifier(in, Set.of("unlogged"));
         in.accept("table");
         int at = in.peek().start();
-        Head head = new Head(new Name(in.qualifiedName(), at), temporary, unlogged, false, false, Definition.Options.NONE);
+        Head head =
+                new Head(new Name(in.qualifiedName(), at), temporary, unlogged, false, false, Definition.Options.NONE);
         query.addAll(source.tokens().subList(in.index(), source.tokens().size()));
-        return Optional.of(new Definition.CreateFromQuery(head, "table", List.of(), new Source(source.text(), query), true));
+        return Optional.of(
+                new Definition.CreateFromQuery(head, "table", List.of(), new Source(source.text(), query), true));
     }
 
     /** With no name after it, the word is the table's name. */

@@ -55,7 +55,9 @@ final class Alterations {
                 .filter(Action.SetType.class::isInstance)
                 .map(Action.SetType.class::cast)
                 .toList();
-        for (Action action : alter.actions().stream().sorted(Comparator.comparing(Action::pass)).toList()) {
+        for (Action action : alter.actions().stream()
+                .sorted(Comparator.comparing(Action::pass))
+                .toList()) {
             if (action instanceof Action.Inert inert) {
                 inert.columns().forEach(column -> targets.then(place, (_, current) -> Targets.column(current, column)));
                 Optional.ofNullable(inert.remark()).ifPresent(targets.steps()::remark);
@@ -74,7 +76,8 @@ final class Alterations {
         boolean moves = action instanceof Action.Rename || action instanceof Action.SetSchema;
         boolean movesOrNames = moves || action instanceof Action.RenameColumn;
         if (!(movesOrNames && relation.kind().hasQuery())
- && !((moves || action instanceof Action.SetLogged) && relation.kind() == Relation.Kind.SEQUENCE) && !(action instanceof Action.Other && relation.kind().isStored())) {
+                && !((moves || action instanceof Action.SetLogged) && relation.kind() == Relation.Kind.SEQUENCE)
+                && !(action instanceof Action.Other && relation.kind().isStored())) {
             Targets.requireKind(relation, "table");
         }
         switch (action) {
@@ -113,7 +116,8 @@ final class Alterations {
                     "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
         }
         if (!logged) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION,
+            steps.notice(
+                    SqlState.SUCCESSFUL_COMPLETION,
                     relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
         }
         steps.keep(place.record(), declared.withUnlogged(!logged));
@@ -130,8 +134,9 @@ final class Alterations {
     }
 
     private void renameColumn(Action.RenameColumn rename) {
-        Attribute column = relation.column(rename.column()).orElseThrow(() ->
-                new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(rename.column())));
+        Attribute column = relation.column(rename.column())
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(rename.column())));
         String from = column.name();
         if (from.equals(rename.to()) || !Lexer.fold(from).equals(Lexer.fold(rename.to()))) {
             isFree(rename.to(), false);
@@ -158,16 +163,24 @@ final class Alterations {
         Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
                 .map(ColumnDefinitions.Default::sql)
                 .map(value -> Sql.literal(targets.evaluator().apply(value.text())));
-        Optional<Sql> constant = fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
-        declared = declared.with(name, definitions.column(written, place).declared().withNotNull(written.notNull()));
+        Optional<Sql> constant =
+                fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
+        declared = declared.with(
+                name, definitions.column(written, place).declared().withNotNull(written.notNull()));
         renewTemporary();
-        change(Sql.of("ADD COLUMN $1 $2$3", Sql.name(name), type.sql(), Sql.clause("DEFAULT", constant.stream().toList())));
+        change(Sql.of(
+                "ADD COLUMN $1 $2$3",
+                Sql.name(name),
+                type.sql(),
+                Sql.clause("DEFAULT", constant.stream().toList())));
         if (moment.isPresent()) {
             change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
         }
         new OwnedSequences(targets).added(place, written);
         if (constant.isEmpty()) {
-            targets.then(place, (next, table) -> new Alterations(next, next.columns(), table).fill(Targets.column(table, name)));
+            targets.then(
+                    place,
+                    (next, table) -> new Alterations(next, next.columns(), table).fill(Targets.column(table, name)));
         }
         ConstraintChanges.addLater(targets, place, written.constraints());
     }
@@ -189,7 +202,11 @@ final class Alterations {
                 : definitions.valueOf(column.defaultText());
         Value value = typing.assign(given, new SqlType.Field(column.name(), column.type()));
         Value stored = place.isTemporary() ? value : typing.persisted(value);
-        steps.add("UPDATE $1 SET $2 = $3", place.sql(), Sql.name(column.name()), stored.sql().text());
+        steps.add(
+                "UPDATE $1 SET $2 = $3",
+                place.sql(),
+                Sql.name(column.name()),
+                stored.sql().text());
         if (column.notNull()) {
             targets.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));
         }
@@ -197,7 +214,8 @@ final class Alterations {
 
     private void requireNoNulls(Attribute column) {
         if (targets.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place.sql(), Sql.name(column.name())))) {
-            throw new SqlException(SqlState.NOT_NULL_VIOLATION, Targets.columnOf(relation, column.name()) + " contains null values");
+            throw new SqlException(
+                    SqlState.NOT_NULL_VIOLATION, Targets.columnOf(relation, column.name()) + " contains null values");
         }
         Rewrites.requireNoWriters(targets, relation);
     }
@@ -234,7 +252,9 @@ final class Alterations {
         change(Sql.of(
                 "ALTER COLUMN $1 $2",
                 Sql.name(column.name()),
-                fallback.flatMap(ColumnDefinitions.Default::literal).map(value -> Sql.of("SET DEFAULT $1", value)).orElse(Sql.raw("DROP DEFAULT"))));
+                fallback.flatMap(ColumnDefinitions.Default::literal)
+                        .map(value -> Sql.of("SET DEFAULT $1", value))
+                        .orElse(Sql.raw("DROP DEFAULT"))));
     }
 
     /** DuckLake sets NOT NULL only if its statistics prove it. Otherwise the record has it, and Lakegate enforces it. */
@@ -250,11 +270,14 @@ final class Alterations {
         boolean onlyRecorded = false;
         if (set.notNull()) {
             requireNoNulls(column);
-            onlyRecorded = place.isTemporary() || !targets.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
+            onlyRecorded = place.isTemporary()
+                    || !targets.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
         } else if (targets.layout(relation).column(column.name()).notNull()) {
             steps.add("$1 DROP NOT NULL", alter);
         }
-        steps.keep(place.record(), declared.with(column.name(), declared.column(column.name()).withNotNull(onlyRecorded)));
+        steps.keep(
+                place.record(),
+                declared.with(column.name(), declared.column(column.name()).withNotNull(onlyRecorded)));
     }
 
     private static SqlException unsupported(String what) {

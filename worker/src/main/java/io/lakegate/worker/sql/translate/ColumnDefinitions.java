@@ -85,12 +85,22 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         }
         Optional<Expression.Literal> literal = literal(expression);
         if (column.type().isArray()) {
-            boolean isString = literal.filter(found -> found.kind() == LiteralKind.STRING).isPresent();
-            return Optional.of(new Default(null, false, isString ? shownConstant(written, column.type(), literal.orElseThrow().value()) : printed(written)));
+            boolean isString =
+                    literal.filter(found -> found.kind() == LiteralKind.STRING).isPresent();
+            return Optional.of(new Default(
+                    null,
+                    false,
+                    isString
+                            ? shownConstant(
+                                    written,
+                                    column.type(),
+                                    literal.orElseThrow().value())
+                            : printed(written)));
         }
         if (literal.isEmpty() || column.type().isOpaque()) {
             boolean needsLakegate = value.sql().text().contains("lakegate_");
-            return Optional.of(new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
+            return Optional.of(
+                    new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql().text());
@@ -100,7 +110,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
 
     /** A default that is kept as text. */
     static Definition.Default parsed(String text) {
-        return new Definition.Default(new Parser(new TokenCursor(Lexer.statements(text).getFirst())).expression(), text);
+        return new Definition.Default(
+                new Parser(new TokenCursor(Lexer.statements(text).getFirst())).expression(), text);
     }
 
     /** The value that a default gives, before it is assigned to its column. */
@@ -145,6 +156,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
             case Expression.Opaque _, Expression.Star _, Expression.Parameter _, Expression.Name _ -> true;
             case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
             case Expression.Call call when call.name().getLast().equals("nextval") -> true;
+            case Expression.ArrayOf array when array.elements().isEmpty() -> true;
             default -> value(node).type().isOpaque();
         });
         if (!printable) {

@@ -84,7 +84,8 @@ final class Creations {
         head.options().remarks().forEach(steps::remark);
         if (head.unlogged() && !object.equals("table")) {
             throw new SqlException(
-                    object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED, object + "s cannot be unlogged");
+                    object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED,
+                    object + "s cannot be unlogged");
         }
         if (head.unlogged()) {
             steps.notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
@@ -107,7 +108,8 @@ final class Creations {
         String name = Keywords.quoteIfNeeded(create.head().name().last());
         String query = "WITH RECURSIVE %1$s%2$s AS (%3$s) SELECT * FROM %1$s"
                 .formatted(name, QueryText.list(create.columns()), new QueryText(create.query()).text());
-        fromQuery(new Definition.CreateFromQuery(create.head(), "view", List.of(), Lexer.statements(query).getFirst(), true));
+        fromQuery(new Definition.CreateFromQuery(
+                create.head(), "view", List.of(), Lexer.statements(query).getFirst(), true));
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
@@ -127,13 +129,18 @@ final class Creations {
         }
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
-            String comment = replaced.flatMap(old -> old.column(name)).map(Attribute::comment).orElse(null);
+            String comment = replaced.flatMap(old -> old.column(name))
+                    .map(Attribute::comment)
+                    .orElse(null);
             declared = declared.with(name, Declarations.Column.of(values.get(i).type(), null, comment));
         }
         if (!create.object().equals("table")) {
             String text = stored.pinned().text();
-            boolean renames = !names.isEmpty() && !names.equals(stored.rows().outputs().stream().map(Output::name).toList());
-            declared = declared.withQuery(renames ? QueryText.renamed(text, place.name(), names) : text, Targets.names(stored.relations()));
+            boolean renames = !names.isEmpty()
+                    && !names.equals(
+                            stored.rows().outputs().stream().map(Output::name).toList());
+            declared = declared.withQuery(
+                    renames ? QueryText.renamed(text, place.name(), names) : text, Targets.names(stored.relations()));
             declared = view ? declared : declared.materialized(create.withData());
         }
         Sql query = stored.rows().sql(values);
@@ -144,7 +151,11 @@ final class Creations {
             stored.requirePopulated();
         }
         List<Sql> list = create.columns().stream().map(Sql::name).toList();
-        steps.add("$1$2 AS $3", head(head, place, view ? "VIEW" : "TABLE"), list.isEmpty() ? "" : Sql.of(" ($1)", list), query);
+        steps.add(
+                "$1$2 AS $3",
+                head(head, place, view ? "VIEW" : "TABLE"),
+                list.isEmpty() ? "" : Sql.of(" ($1)", list),
+                query);
         replaced.ifPresent(old -> Views.comment(targets, old, place));
         steps.keep(place.record(), declared);
     }
@@ -154,16 +165,21 @@ final class Creations {
         if (create.object().equals("table")) {
             return targets.placeFor(head, head.temporary());
         }
-        boolean readsTemporary = stored.relations().stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
+        boolean readsTemporary =
+                stored.relations().stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
         if (!create.object().equals("view")) {
             if (readsTemporary || head.temporary()) {
-                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "materialized views must not use temporary tables or views");
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED, "materialized views must not use temporary tables or views");
             }
             if (create.query().tokens().stream().anyMatch(token -> token.kind() == Token.Kind.PARAMETER)) {
-                throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
             }
         } else if (readsTemporary && !head.temporary()) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION, "view \"%s\" will be a temporary view".formatted(head.name().last()));
+            steps.notice(
+                    SqlState.SUCCESSFUL_COMPLETION,
+                    "view \"%s\" will be a temporary view".formatted(head.name().last()));
         }
         return targets.placeFor(head, head.temporary() || readsTemporary);
     }

@@ -51,15 +51,16 @@ final class Definitions {
             case Definition.OfIndex index -> new Indexes(targets).translate(index.statement());
             case Definition.CreateSequence create -> new SequenceDefinitions(targets).create(create);
             case Definition.AlterSequence alter -> new SequenceDefinitions(targets).alter(alter);
-            case Definition.Comment comment when comment.object().equals("sequence") ->
-                new SequenceDefinitions(targets).comment(comment);
+            case Definition.Comment comment
+            when comment.object().equals("sequence") -> new SequenceDefinitions(targets).comment(comment);
             case Definition.Comment comment -> comment(comment);
             case Definition.Truncate truncate -> truncate(truncate);
             case Definition.CreateRecursiveView create -> new Creations(targets).recursiveView(create);
             case Definition.CreateLike create -> Likes.create(targets, create);
             case Definition.Refresh refresh -> Views.refresh(targets, refresh);
             case Definition.RenameSchema rename ->
-                Moves.renameSchema(targets, namespace(schemaName(rename.name()), false).orElseThrow(), rename.to());
+                Moves.renameSchema(
+                        targets, namespace(schemaName(rename.name()), false).orElseThrow(), rename.to());
             case Definition.Inert inert -> {
                 inert.subjects().forEach(this::requireExists);
                 steps.remark(inert.remark());
@@ -72,10 +73,12 @@ final class Definitions {
         if (subject.object().equals("relation")) {
             Relation relation = catalog.relation(name.parts()).orElseGet(() -> targets.existing(name));
             subject.columns().forEach(column -> Targets.column(relation, column));
-        } else if (subject.object().equals("schema") && catalog.namespace(name.last()).isEmpty()) {
+        } else if (subject.object().equals("schema")
+                && catalog.namespace(name.last()).isEmpty()) {
             throw new SqlException(SqlState.INVALID_SCHEMA_NAME, Targets.noSchema(name.last()));
         } else if (subject.object().equals("database") && !name.last().equals(catalog.database())) {
-            throw new SqlException(SqlState.INVALID_CATALOG_NAME, "database \"%s\" does not exist".formatted(name.last()));
+            throw new SqlException(
+                    SqlState.INVALID_CATALOG_NAME, "database \"%s\" does not exist".formatted(name.last()));
         }
     }
 
@@ -194,7 +197,7 @@ final class Definitions {
                 Relation relation = Targets.requireKind(targets.existing(comment.name()), comment.object());
                 steps.add(
                         "COMMENT ON $1 $2 IS $3",
- Targets.engineKind(relation),
+                        Targets.engineKind(relation),
                         targets.place(relation).sql(),
                         literal);
             }

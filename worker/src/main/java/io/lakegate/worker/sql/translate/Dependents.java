@@ -24,10 +24,13 @@ final class Dependents {
     Dependents(Targets targets) {
         this.targets = targets;
         for (Relation view : targets.catalog().relations()) {
-            if (view.kind().hasQuery() && view.origin() != Relation.Origin.SYSTEM && view.origin() != Relation.Origin.DELTA) {
+            if (view.kind().hasQuery()
+                    && view.origin() != Relation.Origin.SYSTEM
+                    && view.origin() != Relation.Origin.DELTA) {
                 targets.catalog().dependencies(view).stream()
                         .filter(read -> !view.declared().uses().isEmpty() || !definesCommonTable(view, read.name()))
-                        .forEach(read -> readers.computeIfAbsent(read.oid(), _ -> new ArrayList<>()).add(view));
+                        .forEach(read -> readers.computeIfAbsent(read.oid(), _ -> new ArrayList<>())
+                                .add(view));
             }
         }
     }
@@ -75,7 +78,8 @@ final class Dependents {
     /** Empty if only DuckDB can read the query, or the part of it that names the relation. */
     private Optional<StoredQuery> traced(Relation view, Relation relation) {
         try {
-            return Optional.of(StoredQuery.of(targets, view)).filter(query -> !query.usesOf(relation).isEmpty());
+            return Optional.of(StoredQuery.of(targets, view))
+                    .filter(query -> !query.usesOf(relation).isEmpty());
         } catch (SqlException e) {
             if (e.state() == SqlState.QUERY_CANCELED) {
                 throw e;
@@ -98,10 +102,15 @@ final class Dependents {
     void followRename(Relation relation, Attribute column) {
         int index = relation.columns().indexOf(column);
         for (Relation view : ofColumn(relation, column)) {
-            follow(view, relation, targets.place(relation), use -> use.range().columns().stream()
-                    .limit(Math.max(index + 1, use.written().alias().columns().size()))
-                    .map(Output::name)
-                    .toList());
+            follow(
+                    view,
+                    relation,
+                    targets.place(relation),
+                    use -> use.range().columns().stream()
+                            .limit(Math.max(
+                                    index + 1, use.written().alias().columns().size()))
+                            .map(Output::name)
+                            .toList());
         }
     }
 
@@ -116,7 +125,10 @@ final class Dependents {
             if (hasAliases) {
                 follow(view, relation, targets.place(relation), use -> {
                     List<String> aliases = use.written().alias().columns();
-                    return IntStream.range(0, aliases.size()).filter(i -> i != index).mapToObj(aliases::get).toList();
+                    return IntStream.range(0, aliases.size())
+                            .filter(i -> i != index)
+                            .mapToObj(aliases::get)
+                            .toList();
                 });
             }
         }
@@ -125,9 +137,11 @@ final class Dependents {
     private void follow(Relation view, Relation relation, Place to, Function<Reads.Use, List<String>> aliases) {
         StoredQuery query = traced(view, relation).orElse(null);
         if (query == null) {
-            targets.steps().notice(
-                    SqlState.WARNING,
-                    "%s cannot follow this change, because only DuckDB can read its query: create it again".formatted(targets.describe(view)));
+            targets.steps()
+                    .notice(
+                            SqlState.WARNING,
+                            "%s cannot follow this change, because only DuckDB can read its query: create it again"
+                                    .formatted(targets.describe(view)));
             return;
         }
         QueryText text = query.pinned();

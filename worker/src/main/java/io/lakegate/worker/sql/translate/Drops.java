@@ -71,11 +71,16 @@ final class Drops {
         if (cascades.size() == 1) {
             steps.notice(SqlState.SUCCESSFUL_COMPLETION, cascades.getFirst());
         } else if (!cascades.isEmpty()) {
-            steps.notice(new SqlException(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to %d other objects".formatted(cascades.size()))
+            steps.notice(new SqlException(
+                            SqlState.SUCCESSFUL_COMPLETION,
+                            "drop cascades to %d other objects".formatted(cascades.size()))
                     .withDetail(listed(cascades)));
         }
         for (Relation relation : doomed.values()) {
-            steps.add("DROP $1 $2", Targets.engineKind(relation), targets.place(relation).sql());
+            steps.add(
+                    "DROP $1 $2",
+                    Targets.engineKind(relation),
+                    targets.place(relation).sql());
             steps.keep(targets.place(relation).record(), Declarations.NONE);
         }
     }

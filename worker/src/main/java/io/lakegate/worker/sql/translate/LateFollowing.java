@@ -20,15 +20,25 @@ record LateFollowing(Declarations.Name from, Place to) {
     private static final Set<String> BLIND_TO_VIEWS = Set.of("comment", "grant", "revoke", "analyze");
 
     static boolean postpones(Targets targets, List<Relation> views, Place from, Place to) {
-        if (views.isEmpty() || views.stream().anyMatch(view -> Oids.isOfSession(view.oid()) || view.declared().uses().isEmpty())) {
+        if (views.isEmpty()
+                || views.stream()
+                        .anyMatch(view -> Oids.isOfSession(view.oid())
+                                || view.declared().uses().isEmpty())) {
             return false;
         }
         LateFollowing following = new LateFollowing(new Declarations.Name(from.schema(), from.name()), to);
         Source source = targets.context().source();
-        return from.schema().equals(to.schema()) && targets.context().typing().environment().postpone(new Postponed(
-                views.stream().map(view -> Oids.lakeId(view.oid())).toList(),
-                statement -> following.mayWait(statement, targets),
-                engine -> targets.translated(source, following::follow).run(engine)));
+        return from.schema().equals(to.schema())
+                && targets.context()
+                        .typing()
+                        .environment()
+                        .postpone(new Postponed(
+                                views.stream()
+                                        .map(view -> Oids.lakeId(view.oid()))
+                                        .toList(),
+                                statement -> following.mayWait(statement, targets),
+                                engine -> targets.translated(source, following::follow)
+                                        .run(engine)));
     }
 
     /** It may while a relation that no view reads takes over the old name. */
@@ -46,7 +56,8 @@ record LateFollowing(Declarations.Name from, Place to) {
         Targets now = Targets.of(targets.context(), targets.alias(), targets.evaluator());
         return now.catalog()
                 .relation(alter.name().parts())
-                .filter(successor -> !now.place(successor).equals(to) && new Dependents(now).of(successor).isEmpty())
+                .filter(successor -> !now.place(successor).equals(to)
+                        && new Dependents(now).of(successor).isEmpty())
                 .isPresent();
     }
 
@@ -62,14 +73,28 @@ record LateFollowing(Declarations.Name from, Place to) {
         List<String> before = List.of(from.schema(), from.name());
         List<String> after = List.of(to.schema(), to.name());
         UnaryOperator<List<String>> known = Reads.among(view.declared().uses());
-        StoredQuery query = StoredQuery.of(targets, Lexer.statements(view.viewSql().orElseThrow()).getFirst(), written -> {
-            List<String> name = known.apply(written);
-            return name.subList(Math.max(0, name.size() - 2), name.size()).equals(before) ? after : name;
-        });
+        StoredQuery query = StoredQuery.of(
+                targets, Lexer.statements(view.viewSql().orElseThrow()).getFirst(), written -> {
+                    List<String> name = known.apply(written);
+                    return name.subList(Math.max(0, name.size() - 2), name.size())
+                                    .equals(before)
+                            ? after
+                            : name;
+                });
         QueryText text = query.pinned();
         query.reads().uses().stream()
                 .filter(use -> use.name().equals(after))
-                .forEach(use -> text.retarget(use.written(), to.schema(), to.name(), use.written().alias().columns()));
-        Views.redefine(targets, view, targets.place(view), text.text(), Targets.names(query.relations()), Views.columnNames(view));
+                .forEach(use -> text.retarget(
+                        use.written(),
+                        to.schema(),
+                        to.name(),
+                        use.written().alias().columns()));
+        Views.redefine(
+                targets,
+                view,
+                targets.place(view),
+                text.text(),
+                Targets.names(query.relations()),
+                Views.columnNames(view));
     }
 }

@@ -27,12 +27,16 @@ final class Likes {
     }
 
     static void create(Targets targets, Definition.CreateLike create) {
-        Likes likes = new Likes(targets, targets.placeFor(create.head(), create.head().temporary()));
+        Likes likes =
+                new Likes(targets, targets.placeFor(create.head(), create.head().temporary()));
         Source source = targets.context().source();
         StringBuilder text = new StringBuilder();
         int copied = source.start();
         for (Definition.Like like : create.likes()) {
-            text.append(source.text(), copied, source.tokens().get(like.span().from()).start());
+            text.append(
+                    source.text(),
+                    copied,
+                    source.tokens().get(like.span().from()).start());
             text.append(String.join(", ", likes.elements(like)));
             copied = source.tokens().get(like.span().to() - 1).end();
         }
@@ -46,7 +50,8 @@ final class Likes {
         Name name = like.table();
         Relation model = targets.catalog().relation(name.parts()).orElseGet(() -> targets.existing(name));
         if (!model.kind().isStored() && !model.kind().hasQuery()) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "relation \"%s\" is invalid in LIKE clause".formatted(model.name()));
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "relation \"%s\" is invalid in LIKE clause".formatted(model.name()));
         }
         List<String> elements = new ArrayList<>();
         model.columns().forEach(column -> elements.add(column(model, column, like.including())));
@@ -56,7 +61,11 @@ final class Likes {
         }
         if (!model.constraints().isEmpty()) {
             later.add(next -> new Constraints(next, next.occupant(place).orElseThrow())
-                    .copy(model, including.contains("constraints"), including.contains("indexes"), including.contains("comments")));
+                    .copy(
+                            model,
+                            including.contains("constraints"),
+                            including.contains("indexes"),
+                            including.contains("comments")));
         }
         return elements;
     }
@@ -64,7 +73,10 @@ final class Likes {
     private String column(Relation model, Attribute column, Set<String> including) {
         String name = Keywords.quoteIfNeeded(column.name());
         boolean onlyInDuckDb = column.type().isOpaque() && model.origin() != Relation.Origin.DELTA;
-        String text = name + " " + (onlyInDuckDb ? targets.layout(model).column(column.name()).type() : TypeText.format(column.shown().onWire()));
+        String text = name + " "
+                + (onlyInDuckDb
+                        ? targets.layout(model).column(column.name()).type()
+                        : TypeText.format(column.shown().onWire()));
         if (column.notNull()) {
             text += " NOT NULL";
         }
@@ -73,7 +85,8 @@ final class Likes {
         }
         if (column.comment() != null && including.contains("comments")) {
             Sql comment = Sql.literal(column.comment());
-            later.add(next -> next.steps().add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), comment));
+            later.add(next ->
+                    next.steps().add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), comment));
         }
         return text;
     }

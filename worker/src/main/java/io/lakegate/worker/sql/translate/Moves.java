@@ -19,7 +19,8 @@ final class Moves {
     static void rename(Targets targets, Relation relation, String name) {
         Place from = targets.place(relation);
         Place to = from.named(name);
-        if ((!name.equalsIgnoreCase(from.name()) || to.equals(from)) && targets.occupant(to).isPresent()) {
+        if ((!name.equalsIgnoreCase(from.name()) || to.equals(from))
+                && targets.occupant(to).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(name));
         }
         move(targets, relation, to);
@@ -27,16 +28,20 @@ final class Moves {
 
     static void setSchema(Targets targets, Relation relation, String schema) {
         if (relation.origin() == Relation.Origin.TEMPORARY || schema.startsWith("pg_temp")) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
         }
-        targets.requireOwn(targets.catalog().namespace(schema)
+        targets.requireOwn(targets.catalog()
+                .namespace(schema)
                 .orElseThrow(() -> new SqlException(SqlState.INVALID_SCHEMA_NAME, Targets.noSchema(schema))));
         if (schema.equals(relation.schema())) {
             return;
         }
         Place to = new Place(targets.alias(), schema, relation.name());
         if (targets.occupant(to).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists in schema \"%s\"".formatted(to.name(), schema));
+            throw new SqlException(
+                    SqlState.DUPLICATE_TABLE,
+                    "relation \"%s\" already exists in schema \"%s\"".formatted(to.name(), schema));
         }
         ConstraintChanges.requireRoomIn(targets, relation, schema);
         move(targets, relation, to);
@@ -84,7 +89,8 @@ final class Moves {
                 .filter(Targets::standsAlone)
                 .sorted(Comparator.comparingLong(Relation::oid))
                 .forEach(relation -> targets.thenDefine("ALTER %s %s SET SCHEMA %s"
-                        .formatted(relation.kind().noun(), targets.place(relation).written(), to)));
+                        .formatted(
+                                relation.kind().noun(), targets.place(relation).written(), to)));
         targets.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));
     }
 }

@@ -19,8 +19,28 @@ import java.util.TreeMap;
 /** The client's text of a query, with some of its names replaced. */
 final class QueryText {
     private static final Set<String> AFTER_ITEM = Set.of(
-            "natural", "join", "inner", "left", "right", "full", "cross", "on", "using", "where", "group", "having", "window",
-            "order", "limit", "offset", "fetch", "for", "union", "intersect", "except", "qualify");
+            "natural",
+            "join",
+            "inner",
+            "left",
+            "right",
+            "full",
+            "cross",
+            "on",
+            "using",
+            "where",
+            "group",
+            "having",
+            "window",
+            "order",
+            "limit",
+            "offset",
+            "fetch",
+            "for",
+            "union",
+            "intersect",
+            "except",
+            "qualify");
 
     private record Edit(int end, String text) {}
 
@@ -43,11 +63,12 @@ final class QueryText {
 
     /** A query that gives the same rows under these names. */
     static String renamed(String query, String range, List<String> names) {
-        return "SELECT %s FROM (%s) %s%s".formatted(
-                names.stream().map(name -> qualified(range, name)).collect(joining(", ")),
-                query,
-                Keywords.quoteIfNeeded(range),
-                list(names));
+        return "SELECT %s FROM (%s) %s%s"
+                .formatted(
+                        names.stream().map(name -> qualified(range, name)).collect(joining(", ")),
+                        query,
+                        Keywords.quoteIfNeeded(range),
+                        list(names));
     }
 
     /** After a name of so many parts that starts at this index of the text. */
@@ -59,7 +80,9 @@ final class QueryText {
 
     void replace(Expression.Name name, String text) {
         if (tokenAt.containsKey(name.at())) {
-            edits.put(name.at(), new Edit(after(name.at(), name.parts().size()).previous().end(), text));
+            edits.put(
+                    name.at(),
+                    new Edit(after(name.at(), name.parts().size()).previous().end(), text));
         }
     }
 
@@ -67,7 +90,9 @@ final class QueryText {
     void expand(Expression.Star star, String columns) {
         Token last = after(star.at(), star.qualifier().size() + 1).previous();
         if (last.is("*") || last.is("table")) {
-            edits.put(star.at(), new Edit(last.end(), last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
+            edits.put(
+                    star.at(),
+                    new Edit(last.end(), last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
         }
     }
 

@@ -101,10 +101,14 @@ final class Reads {
         Column column = traces ? columns.get(value) : null;
         if (column != null) {
             Range range = column.use().range();
-            if (name.parts().size() != 2 && scope.range(range.name()).filter(range::equals).isPresent()) {
-                qualified.put(name, QueryText.qualified(range.name(), name.parts().getLast()));
+            if (name.parts().size() != 2
+                    && scope.range(range.name()).filter(range::equals).isPresent()) {
+                qualified.put(
+                        name, QueryText.qualified(range.name(), name.parts().getLast()));
             }
-        } else if (traces && scope.range(name.parts().getLast()).isPresent() && !value.type().fields().isEmpty()) {
+        } else if (traces
+                && scope.range(name.parts().getLast()).isPresent()
+                && !value.type().fields().isEmpty()) {
             useAll(scope.range(name.parts().getLast()).orElseThrow().columns());
         }
         return use(value);
@@ -116,11 +120,13 @@ final class Reads {
         }
         useAll(outputs);
         if (scope.ranges().stream().allMatch(Reads::canBeNamed)) {
-            stars.put(star, outputs.stream()
-                    .map(output -> star.qualifier().isEmpty()
-                            ? spelled(output, scope)
-                            : QueryText.qualified(star.qualifier().getLast(), output.name()))
-                    .collect(joining(", ")));
+            stars.put(
+                    star,
+                    outputs.stream()
+                            .map(output -> star.qualifier().isEmpty()
+                                    ? spelled(output, scope)
+                                    : QueryText.qualified(star.qualifier().getLast(), output.name()))
+                            .collect(joining(", ")));
         }
         return outputs;
     }
@@ -129,7 +135,8 @@ final class Reads {
         return range.knowledge() == Range.Knowledge.EXACT
                 && !range.name().startsWith("unnamed_subquery")
                 && !range.name().equals("_rows")
-                && range.columns().stream().map(Output::name).distinct().count() == range.columns().size();
+                && range.columns().stream().map(Output::name).distinct().count()
+                        == range.columns().size();
     }
 
     /** A column that a join has merged belongs to no range. */
@@ -161,10 +168,17 @@ final class Reads {
         });
         for (Use use : uses) {
             boolean hasNamesake = use.name().size() == 1
-                    && uses.stream().map(Use::name).anyMatch(other -> other.size() > 1 && other.getLast().equals(use.name().getLast()));
+                    && uses.stream()
+                            .map(Use::name)
+                            .anyMatch(other -> other.size() > 1
+                                    && other.getLast().equals(use.name().getLast()));
             catalog.relation(use.name())
                     .filter(_ -> hasNamesake)
-                    .ifPresent(found -> text.retarget(use.written(), found.schema(), found.name(), use.written().alias().columns()));
+                    .ifPresent(found -> text.retarget(
+                            use.written(),
+                            found.schema(),
+                            found.name(),
+                            use.written().alias().columns()));
         }
         return text;
     }

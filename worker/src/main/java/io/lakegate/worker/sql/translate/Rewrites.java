@@ -41,10 +41,12 @@ final class Rewrites {
         List<Sql> definitions = new ArrayList<>();
         List<Sql> values = new ArrayList<>();
         for (Layout.Column column : layout.columns()) {
-            Replacement replacement = replaced.getOrDefault(column.name(), new Replacement(
-                    column.type(),
-                    column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
-                    Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
+            Replacement replacement = replaced.getOrDefault(
+                    column.name(),
+                    new Replacement(
+                            column.type(),
+                            column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
+                            Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
             definitions.add(Sql.of(
                     "$1 $2$3$4",
                     Sql.name(column.name()),
@@ -71,7 +73,11 @@ final class Rewrites {
         }
         for (Attribute column : table.columns()) {
             if (column.comment() != null) {
-                steps.add("COMMENT ON COLUMN $1.$2 IS $3", to.sql(), Sql.name(column.name()), Sql.literal(column.comment()));
+                steps.add(
+                        "COMMENT ON COLUMN $1.$2 IS $3",
+                        to.sql(),
+                        Sql.name(column.name()),
+                        Sql.literal(column.comment()));
             }
         }
     }
@@ -88,7 +94,8 @@ final class Rewrites {
         requireUnchanged(targets, table);
         if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
             Sql comment = table.comment() == null ? Sql.raw("NULL") : Sql.literal(table.comment());
-            targets.steps().add("COMMENT ON TABLE $1 IS $2", targets.place(table).sql(), comment);
+            targets.steps()
+                    .add("COMMENT ON TABLE $1 IS $2", targets.place(table).sql(), comment);
         }
     }
 }

@@ -72,7 +72,8 @@ final class Steps {
     }
 
     Translation translation(Map<Integer, SqlType> parameters) {
-        Script script = new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty(), stages);
+        Script script =
+                new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty(), stages);
         return new Translation(
                 statements.isEmpty() ? NOTHING : statements.getFirst(), Optional.empty(), parameters, script);
     }

@@ -23,7 +23,8 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
         Rows rows = Translator.parse(source)
                 .filter(Query.class::isInstance)
                 .map(query -> Writes.translate(context, query, null).settled(context.typing()))
-                .orElseGet(() -> Rows.unknown(context.copy(new Span(0, source.tokens().size() - 1))));
+                .orElseGet(() ->
+                        Rows.unknown(context.copy(new Span(0, source.tokens().size() - 1))));
         return new StoredQuery(source, rows, context.reads(), targets);
     }
 
@@ -32,17 +33,24 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
     }
 
     static StoredQuery of(Targets targets, Relation view) {
-        return of(targets, view.viewSql().orElseThrow(), Targets.names(targets.catalog().dependencies(view)));
+        return of(
+                targets,
+                view.viewSql().orElseThrow(),
+                Targets.names(targets.catalog().dependencies(view)));
     }
 
     /** The lake's alias may stand for the database. */
     Optional<Relation> relation(Reads.Use use) {
         List<String> name = use.name();
-        return targets.catalog().relation(name.size() == 3 && name.getFirst().equals(targets.alias()) ? name.subList(1, 3) : name);
+        return targets.catalog()
+                .relation(name.size() == 3 && name.getFirst().equals(targets.alias()) ? name.subList(1, 3) : name);
     }
 
     List<Relation> relations() {
-        return reads.uses().stream().flatMap(use -> relation(use).stream()).distinct().toList();
+        return reads.uses().stream()
+                .flatMap(use -> relation(use).stream())
+                .distinct()
+                .toList();
     }
 
     boolean isOf(Reads.Use use, Relation relation) {
@@ -87,7 +95,8 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
         if (!rows.isOpen() && rows.outputs().size() != relation.columns().size()) {
             throw new SqlException(
                             SqlState.FEATURE_NOT_SUPPORTED,
-                            "the query of %s \"%s\" no longer gives its columns".formatted(relation.kind().noun(), relation.name()))
+                            "the query of %s \"%s\" no longer gives its columns"
+                                    .formatted(relation.kind().noun(), relation.name()))
                     .withHint("Drop it and create it again.");
         }
         // As plain text, since its positions are not in the client's statement.

@@ -49,7 +49,10 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
     /** Adds a definition in PostgreSQL's SQL as a stage. */
     void thenDefine(String definition) {
         Source source = Lexer.statements(definition).getFirst();
-        then(source, next -> new Definitions(next).translate(DefinitionParser.parse(source).orElseThrow()));
+        then(
+                source,
+                next -> new Definitions(next)
+                        .translate(DefinitionParser.parse(source).orElseThrow()));
     }
 
     private void then(Source source, Consumer<Targets> stage) {
@@ -214,9 +217,10 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
 
     /** As messages call it, with its schema if the search path would not find it. */
     String describe(Relation relation) {
-        return relation.kind().noun() + " " + (catalog.isVisible(relation)
-                ? Keywords.quoteIfNeeded(relation.name())
-                : QueryText.qualified(relation.schema(), relation.name()));
+        return relation.kind().noun() + " "
+                + (catalog.isVisible(relation)
+                        ? Keywords.quoteIfNeeded(relation.name())
+                        : QueryText.qualified(relation.schema(), relation.name()));
     }
 
     /** What DuckDB takes it for. */

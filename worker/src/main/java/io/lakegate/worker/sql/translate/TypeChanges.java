@@ -72,14 +72,18 @@ final class TypeChanges {
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
         replacements.put(column.name(), new Rewrites.Replacement(target.sql().text(), fallback, value));
-        declared = declared.with(column.name(), declared.column(column.name()).withType(to).withDefault(column.defaultText()));
+        declared = declared.with(
+                column.name(), declared.column(column.name()).withType(to).withDefault(column.defaultText()));
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
         if (plain && !to.isOpaque() && from.engineName().equals(to.engineName())) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
             checksValues = true;
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
-                    place.sql(), name, value, target.sql()));
+                    place.sql(),
+                    name,
+                    value,
+                    target.sql()));
         } else if (plain && (widens(from, to) || (from.isOpaque() && to.isOpaque()))) {
             inPlace.add(Sql.of("ALTER TABLE $1 ALTER COLUMN $2 TYPE $3", place.sql(), name, target.sql()));
         } else {
@@ -89,8 +93,10 @@ final class TypeChanges {
 
     private void requireNoReaders(Attribute column) {
         for (Relation view : new Dependents(targets).ofColumn(table, column)) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a view or rule")
-                    .withDetail("rule _RETURN on %s depends on column \"%s\"".formatted(targets.describe(view), column.name()));
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a view or rule")
+                    .withDetail("rule _RETURN on %s depends on column \"%s\""
+                            .formatted(targets.describe(view), column.name()));
         }
     }
 
@@ -103,33 +109,53 @@ final class TypeChanges {
         if (!isAssignable(definitions.valueOf(text), to)) {
             throw new SqlException(
                     SqlState.DATATYPE_MISMATCH,
-                    "default for column \"%s\" cannot be cast automatically to type %s".formatted(column.name(), to.withoutModifier().sqlName()));
+                    "default for column \"%s\" cannot be cast automatically to type %s"
+                            .formatted(column.name(), to.withoutModifier().sqlName()));
         }
-        return new ColumnDefinitions(new Context(Lexer.statements(text).getFirst(), targets.context().typing()), targets.evaluator())
+        return new ColumnDefinitions(
+                        new Context(
+                                Lexer.statements(text).getFirst(),
+                                targets.context().typing()),
+                        targets.evaluator())
                 .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
                 .map(ColumnDefinitions.Default::sql)
                 .orElse(null);
     }
 
     private boolean isAssignable(Value value, SqlType to) {
-        return targets.context().typing().tryConvert(value, to, Conversions.Context.ASSIGNMENT).isPresent();
+        return targets.context()
+                .typing()
+                .tryConvert(value, to, Conversions.Context.ASSIGNMENT)
+                .isPresent();
     }
 
     private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type target) {
-        List<SqlType.Field> fields = table.columns().stream().map(each -> new SqlType.Field(each.name(), each.type())).toList();
+        List<SqlType.Field> fields = table.columns().stream()
+                .map(each -> new SqlType.Field(each.name(), each.type()))
+                .toList();
         Range range = Range.of(table.name(), fields, Range.Knowledge.EXACT);
-        Expression written = set.using() == null ? new Expression.Name(List.of(set.column()), set.type().at()) : set.using();
-        Value value = new Expressions(targets.context(), new Scope(null).add(List.of(range), range.columns())).value(written);
+        Expression written = set.using() == null
+                ? new Expression.Name(List.of(set.column()), set.type().at())
+                : set.using();
+        Value value =
+                new Expressions(targets.context(), new Scope(null).add(List.of(range), range.columns())).value(written);
         SqlType to = target.type();
         if (to.isOpaque()) {
             return Value.of(to, "CAST($1 AS $2)", value, target.sql());
         }
         if (!isAssignable(value, to)) {
-            String subject = (set.using() == null ? "column \"%s\"" : "result of USING clause for column \"%s\"").formatted(column.name());
-            throw new SqlException(SqlState.DATATYPE_MISMATCH, "%s cannot be cast automatically to type %s".formatted(subject, to.withoutModifier().sqlName()))
-                    .withHint(set.using() == null
-                            ? "You might need to specify \"USING %s::%s\".".formatted(Keywords.quoteIfNeeded(column.name()), TypeText.format(to.onWire()))
-                            : "You might need to add an explicit cast.");
+            String subject = (set.using() == null ? "column \"%s\"" : "result of USING clause for column \"%s\"")
+                    .formatted(column.name());
+            throw new SqlException(
+                            SqlState.DATATYPE_MISMATCH,
+                            "%s cannot be cast automatically to type %s"
+                                    .formatted(subject, to.withoutModifier().sqlName()))
+                    .withHint(
+                            set.using() == null
+                                    ? "You might need to specify \"USING %s::%s\"."
+                                            .formatted(
+                                                    Keywords.quoteIfNeeded(column.name()), TypeText.format(to.onWire()))
+                                    : "You might need to add an explicit cast.");
         }
         Typing typing = targets.context().typing();
         Value assigned = typing.assign(value, new SqlType.Field(set.column(), to));

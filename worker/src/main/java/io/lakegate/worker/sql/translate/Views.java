@@ -25,12 +25,25 @@ final class Views {
     }
 
     /** Gives it another text with the same meaning. A materialized view keeps its rows, and a plain DuckDB's view its dialect. */
-    static void redefine(Targets targets, Relation view, Place place, String text, List<Declarations.Name> uses, List<String> names) {
+    static void redefine(
+            Targets targets,
+            Relation view,
+            Place place,
+            String text,
+            List<Declarations.Name> uses,
+            List<String> names) {
         Declarations declared = view.declared();
         boolean foreign = declared.query() == null;
         if (view.kind() == Relation.Kind.VIEW) {
-            Sql query = foreign ? Sql.raw(text) : StoredQuery.of(targets, text, uses).sqlFor(view);
-            targets.steps().add("CREATE OR REPLACE $1 ($2) AS $3", place.created("VIEW"), names.stream().map(Sql::name).toList(), query);
+            Sql query = foreign
+                    ? Sql.raw(text)
+                    : StoredQuery.of(targets, text, uses).sqlFor(view);
+            targets.steps()
+                    .add(
+                            "CREATE OR REPLACE $1 ($2) AS $3",
+                            place.created("VIEW"),
+                            names.stream().map(Sql::name).toList(),
+                            query);
             comment(targets, view, place);
         }
         declared = declared.renaming(renames(columnNames(view), names));
@@ -56,8 +69,14 @@ final class Views {
             // DuckDB would look for the bare names in the new schema.
             StoredQuery query = StoredQuery.of(targets, view);
             QueryText qualified = new QueryText(query.source());
-            query.reads().uses().forEach(use -> query.relation(use).ifPresent(read ->
-                    qualified.retarget(use.written(), read.schema(), read.name(), use.written().alias().columns())));
+            query.reads()
+                    .uses()
+                    .forEach(use -> query.relation(use)
+                            .ifPresent(read -> qualified.retarget(
+                                    use.written(),
+                                    read.schema(),
+                                    read.name(),
+                                    use.written().alias().columns())));
             text = qualified.text();
         }
         targets.steps().add("DROP VIEW $1", targets.place(view).sql());
@@ -65,13 +84,25 @@ final class Views {
     }
 
     static void renameColumn(Targets targets, Relation view, String from, String to) {
-        List<String> names = columnNames(view).stream().map(name -> name.equals(from) ? to : name).toList();
+        List<String> names = columnNames(view).stream()
+                .map(name -> name.equals(from) ? to : name)
+                .toList();
         String text = view.viewSql().orElseThrow();
         if (view.kind().isStored()) {
-            targets.steps().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", targets.place(view).sql(), Sql.name(from), Sql.name(to));
+            targets.steps()
+                    .add(
+                            "ALTER TABLE $1 RENAME COLUMN $2 TO $3",
+                            targets.place(view).sql(),
+                            Sql.name(from),
+                            Sql.name(to));
         }
-        redefine(targets, view, targets.place(view), QueryText.renamed(text, view.name(), names),
-                Targets.names(targets.catalog().dependencies(view)), names);
+        redefine(
+                targets,
+                view,
+                targets.place(view),
+                QueryText.renamed(text, view.name(), names),
+                Targets.names(targets.catalog().dependencies(view)),
+                names);
     }
 
     /** CREATE OR REPLACE VIEW may only add columns at the end. */
@@ -85,13 +116,18 @@ final class Views {
             if (!old.name().equals(names.get(i))) {
                 throw new SqlException(
                                 SqlState.INVALID_TABLE_DEFINITION,
-                                "cannot change name of view column \"%s\" to \"%s\"".formatted(old.name(), names.get(i)))
+                                "cannot change name of view column \"%s\" to \"%s\""
+                                        .formatted(old.name(), names.get(i)))
                         .withHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.");
             }
             if (differ(old.type(), type)) {
                 throw new SqlException(
                         SqlState.INVALID_TABLE_DEFINITION,
-                        "cannot change data type of view column \"%s\" from %s to %s".formatted(old.name(), TypeText.format(old.type().onWire()), TypeText.format(type.onWire())));
+                        "cannot change data type of view column \"%s\" from %s to %s"
+                                .formatted(
+                                        old.name(),
+                                        TypeText.format(old.type().onWire()),
+                                        TypeText.format(type.onWire())));
             }
         }
     }
@@ -110,7 +146,8 @@ final class Views {
     static void refresh(Targets targets, Definition.Refresh refresh) {
         Relation view = targets.existing(refresh.name());
         if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
         }
         if (refresh.concurrently()) {
             requireConcurrent(view, refresh);
@@ -121,7 +158,8 @@ final class Views {
             StoredQuery query = StoredQuery.of(targets, view);
             query.requirePopulated();
             targets.steps().add("INSERT INTO $1 SELECT * FROM ($2)", place.sql(), query.sqlFor(view));
-            targets.then(place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
+            targets.then(
+                    place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
         // Two refreshes meet at the record, even if neither has a row to delete.
         targets.steps().keep(place.record(), view.declared().materialized(refresh.withData()));
@@ -129,18 +167,24 @@ final class Views {
 
     private static void requireConcurrent(Relation view, Definition.Refresh refresh) {
         if (!view.declared().traits().populated()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "CONCURRENTLY cannot be used when the materialized view is not populated");
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "CONCURRENTLY cannot be used when the materialized view is not populated");
         }
         if (!refresh.withData()) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "CONCURRENTLY and WITH NO DATA options cannot be used together");
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, "CONCURRENTLY and WITH NO DATA options cannot be used together");
         }
-        if (view.constraints().stream().noneMatch(index -> index.kind().isKey()
-                && index.condition() == null
-                && index.parts().stream().allMatch(part -> part.column() != null))) {
+        if (view.constraints().stream()
+                .noneMatch(index -> index.kind().isKey()
+                        && index.condition() == null
+                        && index.parts().stream().allMatch(part -> part.column() != null))) {
             throw new SqlException(
                             SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                            "cannot refresh materialized view \"%s.%s\" concurrently".formatted(view.schema(), view.name()))
-                    .withHint("Create a unique index with no WHERE clause on one or more columns of the materialized view.");
+                            "cannot refresh materialized view \"%s.%s\" concurrently"
+                                    .formatted(view.schema(), view.name()))
+                    .withHint(
+                            "Create a unique index with no WHERE clause on one or more columns of the materialized view.");
         }
     }
 }
