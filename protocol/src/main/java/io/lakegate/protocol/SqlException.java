@@ -64,6 +64,11 @@ public final class SqlException extends RuntimeException {
         return this;
     }
 
+    public SqlException without(Field field) {
+        fields.remove(field);
+        return this;
+    }
+
     public SqlException withDetail(String detail) {
         return with(Field.DETAIL, detail);
     }

@@ -138,6 +138,23 @@ public final class Rewinder {
         }
     }
 
+    /** See {@link Transaction#revive}. */
+    boolean revive() {
+        if (isEngineValid()) {
+            return false;
+        }
+        mustRebuild = true;
+        transaction.restart();
+        try {
+            journal.requireRepeatable();
+            redo();
+        } catch (SqlException e) {
+            LOG.debug("A failed row is looked for without the transaction's earlier writes", e);
+            transaction.restart();
+        }
+        return true;
+    }
+
     private boolean isEngineValid() {
         try {
             engine.claim().execute("SELECT 1");

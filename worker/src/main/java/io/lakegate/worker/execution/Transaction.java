@@ -165,6 +165,9 @@ public final class Transaction {
         } else if (!open && (status == TransactionStatus.IN_TRANSACTION || kind.effect() != Effect.READS)) {
             // A read-only transaction of DuckDB's may still write temporary tables, as one of PostgreSQL's may.
             openedReadOnly = isReadOnly() && !rewinder.hasWritablePoint();
+            if (!openedReadOnly) {
+                atEnd(engine.shared().smallFiles().admit());
+            }
             connection.execute(openedReadOnly ? "BEGIN READ ONLY" : "BEGIN");
             open = true;
             rewinder.noteStart();
@@ -222,6 +225,7 @@ public final class Transaction {
     <T extends RowSource> T maintain(StatementKind kind, Supplier<T> work) {
         Connection connection = toBind(kind);
         SharedLake shared = engine.shared();
+        atEnd(shared.smallFiles().admit());
         return shared.barrier().maintain(connection, () -> {
             connection.execute("BEGIN");
             T rows = null;
@@ -346,6 +350,14 @@ public final class Transaction {
         } else if (!wrote && status == TransactionStatus.IN_TRANSACTION) {
             rewinder.catchUp();
         }
+    }
+
+    /**
+     * Lets a write of many rows that has failed go on, to find out at which row. If DuckDB's transaction had to be
+     * replaced for that, this returns true; earlier writes may then be missing, and the write must end in an error.
+     */
+    public boolean revive() {
+        return rewinder.revive();
     }
 
     /** Replaces DuckDB's transaction with a new one, in which nothing has been done. */

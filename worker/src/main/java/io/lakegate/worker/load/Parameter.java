@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +32,31 @@ record Parameter(Datum value, DuckType scalarType) {
             default -> {}
         }
         return new Parameter(value, DuckType.of(EngineForms.typeOf(type)));
+    }
+
+    /** The values are no arrays. A list's numbers have one scale, and that would show in their text. */
+    static Optional<Parameter> listOf(List<Parameter> column, boolean padsWithZeros) {
+        DuckType scalar = column.getFirst().scalarType;
+        if (scalar instanceof DuckType.Decimal) {
+            List<DuckType.Decimal> types = column.stream()
+                    .filter(parameter -> !(parameter.value instanceof Datum.Null))
+                    .map(parameter -> (DuckType.Decimal) parameter.scalarType)
+                    .distinct()
+                    .toList();
+            int scale = types.stream().mapToInt(DuckType.Decimal::scale).max().orElse(0);
+            int digits = scale
+                    + types.stream()
+                            .mapToInt(type -> type.precision() - type.scale())
+                            .max()
+                            .orElse(1);
+            if (digits > MAX_DECIMAL_DIGITS
+                    || !(padsWithZeros || types.stream().allMatch(type -> type.scale() == scale))) {
+                return Optional.empty();
+            }
+            scalar = new DuckType.Decimal(digits, scale);
+        }
+        return Optional.of(new Parameter(
+                new Datum.Array(column.stream().map(Parameter::value).toList()), scalar));
     }
 
     private static Stream<Datum> scalars(Datum value) {

@@ -18,16 +18,48 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The values of a Bind message. They live on the Java heap, and can be bound any number of times. */
 public final class Parameters {
-    public static final Parameters NONE = new Parameters(List.of());
+    public static final Parameters NONE = new Parameters(List.of(), 0);
+
+    private static final int OBJECT_BYTES = 64;
 
     private final List<Parameter> values;
+    private final long bytes;
 
-    private Parameters(List<Parameter> values) {
+    private Parameters(List<Parameter> values, long bytes) {
         this.values = values;
+        this.bytes = bytes;
+    }
+
+    /**
+     * For each parameter, the list of its values in a batch. Empty if one list cannot hold them as they are.
+     *
+     * @param padsWithZeros whether the parameter of this number is a numeric whose trailing zeros do not matter
+     */
+    public static Optional<Parameters> asLists(List<Parameters> batch, IntPredicate padsWithZeros) {
+        List<Parameter> lists = new ArrayList<>();
+        for (int i = 0; i < batch.getFirst().values.size(); i++) {
+            List<Parameter> column = new ArrayList<>(batch.size());
+            for (Parameters row : batch) {
+                column.add(row.values.get(i));
+            }
+            Optional<Parameter> list = Parameter.listOf(column, padsWithZeros.test(i + 1));
+            if (list.isEmpty()) {
+                return Optional.empty();
+            }
+            lists.add(list.get());
+        }
+        return Optional.of(new Parameters(
+                lists, batch.stream().mapToLong(Parameters::bytes).sum()));
+    }
+
+    /** About how much memory they take. */
+    public long bytes() {
+        return bytes;
     }
 
     /**
@@ -68,11 +100,13 @@ public final class Parameters {
     public static Parameters decode(
             String portal, List<PgType> types, List<Format> formats, List<byte @Nullable []> values, ValueStyle style) {
         List<Parameter> decoded = new ArrayList<>(values.size());
+        long size = 0;
         for (int i = 0; i < values.size(); i++) {
             // A parameter has no typmod in PostgreSQL. With that of a column, price = $1 would round 1.005 and match.
             PgType type = new PgType(types.get(i).base(), types.get(i).array(), PgType.NO_MODIFIER);
             Format format = formats.isEmpty() ? Format.TEXT : formats.get(formats.size() == 1 ? 0 : i);
             byte[] bytes = values.get(i);
+            size += OBJECT_BYTES + (bytes == null ? 0 : bytes.length);
             String shown = "";
             try {
                 Datum value = Datum.NULL;
@@ -90,7 +124,7 @@ public final class Parameters {
                 throw e.with(SqlException.Field.CONTEXT, "%s parameter $%d%s".formatted(owner, i + 1, shown));
             }
         }
-        return new Parameters(decoded);
+        return new Parameters(decoded, size);
     }
 
     private static Datum binary(PgType type, byte[] bytes, int number) {

@@ -97,6 +97,24 @@ final class Portal implements AutoCloseable {
         return statement;
     }
 
+    Parameters parameters() {
+        return parameters;
+    }
+
+    boolean isUnnamed() {
+        return name.isEmpty();
+    }
+
+    boolean hasStarted() {
+        return completed || outcome != null;
+    }
+
+    /** Says that it has run as part of a batch, and has been answered. */
+    void complete() {
+        completed = true;
+        outcome = new Outcome.EmptyQuery();
+    }
+
     List<Format> formats() {
         return formats;
     }
@@ -194,7 +212,9 @@ final class Portal implements AutoCloseable {
         return switch (start()) {
             case Outcome.Done done -> {
                 completed = true;
-                done.notices().forEach(notice -> client.report(notice.state().isWarning() ? Severity.WARNING : Severity.NOTICE, notice));
+                done.notices()
+                        .forEach(notice ->
+                                client.report(notice.state().isWarning() ? Severity.WARNING : Severity.NOTICE, notice));
                 yield new Stop.Completed(done.tag(), done.rows());
             }
             case Outcome.EmptyQuery _ -> new Stop.EmptyQuery();

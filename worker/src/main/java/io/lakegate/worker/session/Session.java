@@ -31,6 +31,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,7 +52,9 @@ final class Session implements AutoCloseable {
     private final Namespace<Statement> statements = Namespace.statements();
     private final Portals portals = new Portals();
     private final Autocommit autocommit;
+    private final Batch batch;
     private final Activity.Entry activity;
+    private FrontendMessage.@Nullable Parse lastParse;
     private boolean idle;
     private boolean skippingToSync;
     private boolean executedSinceSync;
@@ -72,6 +75,7 @@ final class Session implements AutoCloseable {
         engine.listWith(new Listings(statements, portals)::addTo);
         planner = new Planner(engine, transaction, client, statements, portals, open.role());
         interrupts = new Interrupts(engine, channel, timer);
+        batch = new Batch(engine, client, transaction, this::started, this::stopped);
         activity = shared.catalog().activity().enter(open.pid(), open.user());
     }
 
@@ -93,13 +97,19 @@ final class Session implements AutoCloseable {
             if (skippingToSync && kind != 'S') {
                 continue;
             }
-            skippingToSync = !attempt(frame);
+            // An error in what was put off would have had these skipped.
+            if ((kind == 'Q' || kind == 'F') && !attempt(batch::run)) {
+                skippingToSync = true;
+                client.flush();
+                continue;
+            }
+            skippingToSync = !attempt(() -> handleInOrder(frame));
             if (ENDS_A_CYCLE.indexOf(kind) >= 0) {
                 skippingToSync = false;
                 ready();
             } else if (skippingToSync) {
                 client.flush();
-            } else {
+            } else if (batch.isEmpty()) {
                 client.flushIfFull();
             }
         }
@@ -119,10 +129,10 @@ final class Session implements AutoCloseable {
     }
 
     /** The one place where a failure becomes an ErrorResponse. */
-    private boolean attempt(FrameReader.Frame frame) {
+    private boolean attempt(Runnable work) {
         SqlException error;
         try {
-            handle(FrontendMessage.decode(frame.kind(), frame.body()));
+            work.run();
             return true;
         } catch (ClientLink.Closed e) {
             throw e;
@@ -141,6 +151,27 @@ final class Session implements AutoCloseable {
         interrupts.clear();
         planner.savepoints().fail();
         return false;
+    }
+
+    /** What a batch has put off comes before anything that could tell, and its error before a later one. */
+    private void handleInOrder(FrameReader.Frame frame) {
+        try {
+            FrontendMessage message = FrontendMessage.decode(frame.kind(), frame.body());
+            if (!batch.isEmpty() && !batch.isOverdue() && message.equals(lastParse)) {
+                signal(Signal.PARSE_COMPLETE);
+                return;
+            }
+            if ("BDE".indexOf(frame.kind()) < 0 || batch.isOverdue()) {
+                batch.run();
+                lastParse = null;
+            }
+            handle(message);
+        } catch (ClientLink.Closed e) {
+            throw e;
+        } catch (RuntimeException e) {
+            batch.run();
+            throw e;
+        }
     }
 
     private void handle(FrontendMessage message) {
@@ -213,6 +244,7 @@ final class Session implements AutoCloseable {
             Command command = sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst());
             return planner.plan(command, parse.parameterOids()).writtenAs(parse.sql());
         });
+        lastParse = parse.name().isEmpty() ? parse : null;
         signal(Signal.PARSE_COMPLETE);
     }
 
@@ -250,7 +282,15 @@ final class Session implements AutoCloseable {
         Portal portal = portal(name);
         activity.running(portal.statement().text());
         portal.statement().requireAllowedIn(transaction);
-        stopped(run(portal, rowLimit, client::syncsNext));
+        if (batch.takes(portal, rowLimit)) {
+            executedSinceSync = true;
+            statementStart = 0;
+            interrupts.stopClock();
+        } else {
+            started();
+            stopped(run(portal, rowLimit, client::syncsNext));
+            lastParse = null;
+        }
     }
 
     private Portal.Stop run(Portal portal, int rowLimit, BooleanSupplier endsTransaction) {

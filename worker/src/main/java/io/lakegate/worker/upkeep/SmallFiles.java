@@ -17,6 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,6 +45,10 @@ public final class SmallFiles implements AutoCloseable {
      * @param pause how long to leave the table alone if the next attempt fails too
      */
     private record Pending(long overtaken, long notBefore, Duration pause) {
+        boolean hasFailed() {
+            return !pause.equals(LOOK_INTERVAL);
+        }
+
         Pending postponed() {
             Duration longer = pause.multipliedBy(2);
             return new Pending(
@@ -138,7 +143,7 @@ public final class SmallFiles implements AutoCloseable {
         Set<Long> failed = new HashSet<>();
         for (Tier tier : Tier.due(metadata, ready.keySet())) {
             Pending table = ready.get(tier.tableId());
-            if (table != null && !failed.contains(tier.tableId()) && !attempt(metadata, tier, table.overtaken())) {
+            if (table != null && !failed.contains(tier.tableId()) && !attempt(metadata, tier, table)) {
                 failed.add(tier.tableId());
                 pending.put(tier.tableId(), table.postponed());
             }
@@ -146,14 +151,16 @@ public final class SmallFiles implements AutoCloseable {
         pending.keySet().removeIf(id -> ready.containsKey(id) && !failed.contains(id));
     }
 
-    private boolean attempt(Metadata metadata, Tier tier, long overtaken) {
+    private boolean attempt(Metadata metadata, Tier tier, Pending table) {
         Connection connection = metadata.connection();
         try {
             return checkpoint.excluding(connection, () -> {
                 Optional<Turn> alone = Optional.of(writing).filter(_ -> lake.admitsOneWriter());
                 alone.ifPresent(turn -> turn.take(connection));
                 try {
-                    return merge(metadata, tier, overtaken);
+                    BooleanSupplier merge = () -> merge(metadata, tier, table.overtaken());
+                    // A merge loses to any delete that commits meanwhile, so a second try runs wholly in a gap.
+                    return (table.hasFailed() && writers.inGap(table.overtaken(), merge)) || merge.getAsBoolean();
                 } finally {
                     alone.ifPresent(Turn::release);
                 }
@@ -171,18 +178,22 @@ public final class SmallFiles implements AutoCloseable {
             connection.execute(
                     "CALL ducklake_set_commit_message(%s, 'lakegate', 'merge small files')".formatted(metadata.lake()));
             metadata.rows(tier.merging(metadata));
-            if (writers.inGap(overtaken, () -> turns.commit(connection))) {
+            if (writers.inGap(overtaken, () -> commit(connection))) {
                 return true;
             }
             if (tier.tableFiles() >= URGENT_FILES) {
-                turns.commit(connection);
-                return true;
+                return commit(connection);
             }
             connection.execute("ROLLBACK");
             return false;
         } catch (EngineException e) {
             throw metadata.rolledBack(e);
         }
+    }
+
+    private boolean commit(Connection connection) {
+        turns.commit(connection);
+        return true;
     }
 
     private void report(String table, RuntimeException failure) {

@@ -17,7 +17,7 @@ final class Writers {
     private static final Duration PATIENCE = Duration.ofMillis(300);
     private static final Duration LONGEST_DRAIN = Duration.ofMillis(200);
 
-    /** The merge's commit may itself wait for another worker's, and a client must not wait long for that. */
+    /** A merge may be slow, or wait for another worker's commit, and a client must not wait long for that. */
     private static final Duration LONGEST_HOLD = Duration.ofSeconds(2);
 
     private final Map<Object, Long> starts = new HashMap<>();
@@ -36,14 +36,11 @@ final class Writers {
         notifyAll();
     }
 
-    /** Runs the commit while no transaction is open that began after this moment. False if there was no such gap. */
-    boolean inGap(long sinceNanos, Runnable commit) {
+    /** Does the work while no transaction is open that began after this moment. False also if there was no such gap. */
+    boolean inGap(long sinceNanos, BooleanSupplier work) {
         try {
-            boolean found = close(() -> starts.values().stream().allMatch(start -> start - sinceNanos < 0));
-            if (found) {
-                commit.run();
-            }
-            return found;
+            return close(() -> starts.values().stream().allMatch(start -> start - sinceNanos < 0))
+                    && work.getAsBoolean();
         } finally {
             reopen();
         }

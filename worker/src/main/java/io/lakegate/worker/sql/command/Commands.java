@@ -56,7 +56,7 @@ public final class Commands {
         return command;
     }
 
-    static Command.Engine engine(Source source) {
+    public static Command.Engine engine(Source source) {
         CursorSyntax.refuseCurrentOf(source);
         return new Command.Engine(source, StatementKind.of(source));
     }

@@ -1,0 +1,210 @@
+package io.lakegate.worker.session;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.execution.BatchInsert;
+import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.execution.Outcome;
+import io.lakegate.worker.execution.RowErrors;
+import io.lakegate.worker.execution.RowSource;
+import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.sql.command.Command;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Executes of one INSERT that a driver has sent without waiting. They are put off, and then run as one.
+ *
+ * <p>The replies to the messages between them are kept back too, so the client reads what it would have read had each
+ * run at once. If they cannot run together, each half is tried, which ends at the statement that fails.
+ */
+final class Batch {
+    private static final int MAX_STATEMENTS = 8192;
+    private static final long MAX_BYTES = 8 << 20;
+
+    /** @param before the replies between the previous Execute and this one */
+    private record Entry(byte[] before, Portal portal) {}
+
+    private final SessionEngine engine;
+    private final ClientLink client;
+    private final Transaction transaction;
+    private final Runnable starting;
+    private final Consumer<Portal.Stop> stopped;
+    private List<Entry> entries = new ArrayList<>();
+    private @Nullable BatchInsert insert;
+    private long bytes;
+
+    /** The error of statements that ran together, while the one that causes it is looked for. */
+    private @Nullable SqlException sought;
+
+    /** Where the replies begin, in the client's buffer, that follow an Execute which has not run. */
+    private int keptFrom;
+
+    Batch(
+            SessionEngine engine,
+            ClientLink client,
+            Transaction transaction,
+            Runnable starting,
+            Consumer<Portal.Stop> stopped) {
+        this.engine = engine;
+        this.client = client;
+        this.transaction = transaction;
+        this.starting = starting;
+        this.stopped = stopped;
+    }
+
+    /** Unless it is, nothing may be sent to the client. */
+    boolean isEmpty() {
+        return entries.isEmpty();
+    }
+
+    /** Puts this Execute off, or else runs those before it and answers false. */
+    boolean takes(Portal portal, int rowLimit) {
+        boolean suits = portal.isUnnamed()
+                && !portal.hasStarted()
+                && (rowLimit <= 0 || portal.formats().isEmpty());
+        if (!isEmpty() && !(suits && continuesWith(portal))) {
+            run();
+            suits &= !portal.hasStarted();
+        }
+        if (!suits || (isEmpty() && !begin(portal.statement()))) {
+            return false;
+        }
+        Entry entry = new Entry(takeReplies(), portal);
+        entries.add(entry);
+        bytes += entry.before().length + portal.parameters().bytes();
+        return true;
+    }
+
+    private boolean begin(Statement statement) {
+        keptFrom = client.out().size();
+        boolean hasFollower = statement.command() instanceof Command.Engine sql
+                && sql.kind().name().equals("INSERT")
+                && "BP".indexOf(client.peek()) >= 0;
+        insert = hasFollower
+                ? BatchInsert.of(engine, transaction, statement.command(), statement.plan())
+                        .orElse(null)
+                : null;
+        return insert != null;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A portal or a plan is itself and no other.
+    private boolean continuesWith(Portal portal) {
+        Portal last = entries.getLast().portal();
+        return portal != last
+                && portal.statement().plan() == last.statement().plan()
+                && portal.formats().equals(last.formats())
+                && entries.size() < MAX_STATEMENTS
+                && bytes < MAX_BYTES;
+    }
+
+    /** Whether the replies that wait have outgrown their bound, as they may if no Execute comes. */
+    boolean isOverdue() {
+        return !isEmpty() && client.out().size() - keptFrom > MAX_BYTES;
+    }
+
+    private byte[] takeReplies() {
+        WireBuffer out = client.out();
+        byte[] replies = Arrays.copyOfRange(out.array(), keptFrom, out.size());
+        out.resize(keptFrom);
+        return replies;
+    }
+
+    /** Runs and answers what was put off. If a statement fails, nothing that came after it is answered. */
+    void run() {
+        if (isEmpty()) {
+            return;
+        }
+        List<Entry> taken = entries;
+        entries = new ArrayList<>();
+        bytes = 0;
+        byte[] after = takeReplies();
+        sought = null;
+        run(taken);
+        client.out().putBytes(after);
+    }
+
+    private void run(List<Entry> part) {
+        starting.run();
+        client.out().putBytes(part.getFirst().before());
+        runBegun(part);
+    }
+
+    /** The replies before the first of them have been written. */
+    private void runBegun(List<Entry> part) {
+        if (part.size() == 1) {
+            runAlone(part.getFirst().portal());
+            return;
+        }
+        boolean wasSeeking = sought != null;
+        Optional<Outcome> whole = together(part);
+        if (whole.isPresent()) {
+            answer(part, whole.get());
+            return;
+        }
+        SqlException own = wasSeeking ? null : sought;
+        runBegun(part.subList(0, part.size() / 2));
+        run(part.subList(part.size() / 2, part.size()));
+        if (own != null) {
+            throw own;
+        }
+    }
+
+    private Optional<Outcome> together(List<Entry> part) {
+        try {
+            Optional<Outcome> whole = requireNonNull(insert)
+                    .run(
+                            part.stream()
+                                    .map(entry -> entry.portal().parameters())
+                                    .toList(),
+                            part.getFirst().portal().formats());
+            transaction.statementRan();
+            return whole;
+        } catch (SqlException | EngineException e) {
+            SqlException error = RowErrors.require(e);
+            // Upserts of one key conflict only when they run together.
+            if (transaction.revive() || error.state() != SqlState.CARDINALITY_VIOLATION) {
+                sought = requireNonNullElse(sought, error);
+            }
+            return Optional.empty();
+        }
+    }
+
+    private void runAlone(Portal portal) {
+        try {
+            portal.start();
+            transaction.statementRan();
+            stopped.accept(portal.execute(client, 0));
+        } finally {
+            portal.close();
+            portal.complete();
+        }
+    }
+
+    /** Each statement has inserted one row. */
+    private void answer(List<Entry> part, Outcome whole) {
+        try (RowSource rows = whole instanceof Outcome.Rows returned ? returned.source() : null) {
+            for (int i = 0; i < part.size(); i++) {
+                if (i > 0) {
+                    client.out().putBytes(part.get(i).before());
+                }
+                if (rows != null) {
+                    rows.send(client, 1);
+                }
+                part.get(i).portal().complete();
+                stopped.accept(new Portal.Stop.Completed("INSERT 0 1", 1));
+                client.flushIfFull();
+            }
+        }
+    }
+}
