@@ -35,8 +35,7 @@ class ConstraintsIT {
                 "ALTER TABLE t RENAME n TO id",
                 "COMMENT ON COLUMN t.k IS 'the key'",
                 "ALTER TABLE t RENAME TO u");
-        List<String> expected =
-                List.of("c|FOREIGN KEY (t) REFERENCES u(k)", "u|CHECK (id > 0)", "u|PRIMARY KEY (k)");
+        List<String> expected = List.of("c|FOREIGN KEY (t) REFERENCES u(k)", "u|CHECK (id > 0)", "u|PRIMARY KEY (k)");
         assertThat(constraints(lake)).isEqualTo(expected);
 
         lake.execute("CREATE TABLE t AS SELECT 1 AS id");

@@ -65,8 +65,8 @@ final class ConstraintRows {
                 "pg_attribute",
                 ColumnRows.ATTRIBUTE_COLUMNS,
                 indexes,
-                (all, entry, out) ->
-                        ColumnRows.attributes(all.index(entry.constraint().oid()).orElseThrow(), out));
+                (all, entry, out) -> ColumnRows.attributes(
+                        all.index(entry.constraint().oid()).orElseThrow(), out));
         source(
                 sources,
                 "pg_description",
@@ -85,7 +85,9 @@ final class ConstraintRows {
             SystemSources sources, String name, String columns, Predicate<Constraint> wanted, Rows rows) {
         RowList.source(sources, name, columns, SCHEMAS, (catalog, out) -> {
             ConstraintList all = catalog.constraints();
-            all.all().stream().filter(entry -> wanted.test(entry.constraint())).forEach(entry -> rows.add(all, entry, out));
+            all.all().stream()
+                    .filter(entry -> wanted.test(entry.constraint()))
+                    .forEach(entry -> rows.add(all, entry, out));
         });
     }
 
@@ -131,13 +133,17 @@ final class ConstraintRows {
     }
 
     private static List<SqlType> types(Relation table, List<String> columns) {
-        return columns.stream().map(name -> table.column(name).orElseThrow().shown()).toList();
+        return columns.stream()
+                .map(name -> table.column(name).orElseThrow().shown())
+                .toList();
     }
 
     private static @Nullable Lazy<List<Long>> equalities(List<SqlType> left, List<SqlType> right) {
-        return left.isEmpty() ? null : new Lazy<>(() -> IntStream.range(0, left.size())
-                .mapToObj(i -> OperatorClasses.equality(left.get(i), right.get(i)))
-                .toList());
+        return left.isEmpty()
+                ? null
+                : new Lazy<>(() -> IntStream.range(0, left.size())
+                        .mapToObj(i -> OperatorClasses.equality(left.get(i), right.get(i)))
+                        .toList());
     }
 
     private static @Nullable Lazy<String> condition(Constraint constraint) {
@@ -217,7 +223,11 @@ final class ConstraintRows {
             out.add(constraint.oid(), PG_CLASS, 0, constraint.index().comment());
         }
         if (constraint.status().comment() != null) {
-            out.add(Oids.constraint(constraint.oid()), PG_CONSTRAINT, 0, constraint.status().comment());
+            out.add(
+                    Oids.constraint(constraint.oid()),
+                    PG_CONSTRAINT,
+                    0,
+                    constraint.status().comment());
         }
     }
 

@@ -40,7 +40,12 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
         if (committed.kind().isStored()) {
             committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
         }
-        return new Draft(committed.oid(), committed.name(), committed.kind().isStored() ? null : committed.content().get().viewSql(), comments, List.of());
+        return new Draft(
+                committed.oid(),
+                committed.name(),
+                committed.kind().isStored() ? null : committed.content().get().viewSql(),
+                comments,
+                List.of());
     }
 
     /** After ALTER or COMMENT. */
@@ -48,7 +53,9 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
         Map<String, String> changed = new HashMap<>(comments);
         TokenCursor in = change.rest();
         List<String> longer = new ArrayList<>(changes);
-        longer.add(change.source().text().substring(in.peek().start(), change.source().end()));
+        longer.add(change.source()
+                .text()
+                .substring(in.peek().start(), change.source().end()));
         String newName = name;
         if (change.is("comment")) {
             put(changed, change.head().object().equals("column") ? change.column() : "", change.comment());

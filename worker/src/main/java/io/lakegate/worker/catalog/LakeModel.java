@@ -90,12 +90,16 @@ final class LakeModel {
             String schema = head.kind() == Kind.SCHEMA ? null : schemas.get(head.parent());
             if (schema != null) {
                 unclaimed.computeIfPresent(
-                        Declarations.viewName(schema, head.name()), (name, record) -> recordFor(head, name) == null ? record : null);
+                        Declarations.viewName(schema, head.name()),
+                        (name, record) -> recordFor(head, name) == null ? record : null);
             }
         }
         unclaimed.values().stream().filter(known::containsKey).forEach(record -> strays.put(record, known.get(record)));
         strays.putAll(history.subjects(
-                unclaimed.values().stream().filter(record -> !known.containsKey(record)).toList(), schemas));
+                unclaimed.values().stream()
+                        .filter(record -> !known.containsKey(record))
+                        .toList(),
+                schemas));
         strays.forEach((record, table) ->
                 table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Row::born)))));
     }
@@ -123,7 +127,9 @@ final class LakeModel {
 
     /** What is declared of the relation that has this name. */
     Declarations declarations(String schema, String name) {
-        return namespaces.values().stream().filter(namespace -> namespace.name().equals(schema)).findFirst()
+        return namespaces.values().stream()
+                .filter(namespace -> namespace.name().equals(schema))
+                .findFirst()
                 .map(namespace -> namespace.relations().get(name))
                 .map(Relation::declared)
                 .orElse(Declarations.NONE);
@@ -176,7 +182,11 @@ final class LakeModel {
                 namespace.oid(),
                 namespace.name(),
                 head.name(),
-                Relation.Kind.of(isView, record != null && Declarations.mayChangeKind(record.text()) ? parsed(record) : Declarations.NONE),
+                Relation.Kind.of(
+                        isView,
+                        record != null && Declarations.mayChangeKind(record.text())
+                                ? parsed(record)
+                                : Declarations.NONE),
                 Relation.Origin.LAKE,
                 comment(parts, 0),
                 own == null && record != null ? new Displaced(record.name(), content) : content);
@@ -194,8 +204,16 @@ final class LakeModel {
 
     /** Static, so that a relation that is taken into later models does not hold on to this one. */
     private static Lazy<Relation.Content> table(RecordHistory history, long id, List<Row> parts, @Nullable Row record) {
-        return new Lazy<>(() -> table(parts, record == null ? Declarations.NONE : history.follow(
-                id, record, parts.stream().filter(row -> row.kind() == Kind.COLUMN && row.parent() == 0).toList())));
+        return new Lazy<>(() -> table(
+                parts,
+                record == null
+                        ? Declarations.NONE
+                        : history.follow(
+                                id,
+                                record,
+                                parts.stream()
+                                        .filter(row -> row.kind() == Kind.COLUMN && row.parent() == 0)
+                                        .toList())));
     }
 
     private static Relation.Content table(List<Row> parts, Declarations declared) {

@@ -106,7 +106,11 @@ final class LakeModels {
         LakeModel model = models.getIfPresent(version);
         if (model == null) {
             LakeModel base = lastBuilt;
-            model = new LakeModel(lake, (base == null ? LakeRows.NONE : base.rows()).at(snapshot, snapshots), new RecordHistory(snapshots), base);
+            model = new LakeModel(
+                    lake,
+                    (base == null ? LakeRows.NONE : base.rows()).at(snapshot, snapshots),
+                    new RecordHistory(snapshots),
+                    base);
             models.put(version, model);
             lastBuilt = model;
         }

@@ -59,9 +59,11 @@ record RecordHistory(Snapshots snapshots) {
         if (columns.stream().allMatch(column -> column.born() <= record.born())) {
             return declared;
         }
-        Map<Long, List<String>> present = formerColumns(table, columns.stream().mapToLong(Row::born).max().orElseThrow());
+        Map<Long, List<String>> present =
+                formerColumns(table, columns.stream().mapToLong(Row::born).max().orElseThrow());
         Map<String, String> newNames = new HashMap<>();
-        for (Map.Entry<Long, List<String>> former : formerColumns(table, record.born()).entrySet()) {
+        for (Map.Entry<Long, List<String>> former :
+                formerColumns(table, record.born()).entrySet()) {
             List<String> before = former.getValue();
             List<String> now = present.get(former.getKey());
             String name = before.get(1);
@@ -81,6 +83,7 @@ record RecordHistory(Snapshots snapshots) {
 
     private Map<Long, List<String>> formerColumns(long table, long snapshot) {
         return snapshots.ask(FORMER_COLUMNS.formatted(table, snapshot)).stream()
-                .collect(Collectors.toMap(cells -> Long.valueOf(cells.getFirst()), cells -> cells, (first, _) -> first));
+                .collect(
+                        Collectors.toMap(cells -> Long.valueOf(cells.getFirst()), cells -> cells, (first, _) -> first));
     }
 }

@@ -47,14 +47,24 @@ final class RelationRows {
             out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
             out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
         });
-        String classColumns = "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
-                + " relpersistence relkind relnatts relhasrules relispopulated relreplident relhasindex relchecks"
-                + " relhastriggers";
-        RowList.source(sources, "pg_class", classColumns, FIXED, (_, out) -> SystemRelations.SCHEMAS
-                .relations()
-                .forEach(relation -> relation(SystemRelations.SCHEMAS.constraints(), relation, out)));
-        RowList.source(sources, "pg_class", classColumns, SCHEMAS, (catalog, out) -> own(catalog)
-                .forEach(relation -> relation(catalog.constraints(), relation, out)));
+        String classColumns =
+                "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
+                        + " relpersistence relkind relnatts relhasrules relispopulated relreplident relhasindex relchecks"
+                        + " relhastriggers";
+        RowList.source(
+                sources,
+                "pg_class",
+                classColumns,
+                FIXED,
+                (_, out) -> SystemRelations.SCHEMAS
+                        .relations()
+                        .forEach(relation -> relation(SystemRelations.SCHEMAS.constraints(), relation, out)));
+        RowList.source(
+                sources,
+                "pg_class",
+                classColumns,
+                SCHEMAS,
+                (catalog, out) -> own(catalog).forEach(relation -> relation(catalog.constraints(), relation, out)));
         forAll(sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, ColumnRows::attributes);
         forOwn(sources, "pg_attrdef", "oid adrelid adnum adbin", ColumnRows::defaults);
         forOwn(
@@ -126,9 +136,13 @@ final class RelationRows {
                 !isTable || relation.declared().traits().populated(),
                 isTable && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n",
                 constraints.stream().anyMatch(constraint -> constraint.index() != null),
-                constraints.stream().filter(constraint -> constraint.kind() == Constraint.Kind.CHECK).count(),
+                constraints.stream()
+                        .filter(constraint -> constraint.kind() == Constraint.Kind.CHECK)
+                        .count(),
                 // PostgreSQL has triggers for a foreign key, and psql looks for foreign keys only if there are some.
-                constraints.stream().anyMatch(each -> each.reference() != null || !all.referrers(each).isEmpty()));
+                constraints.stream()
+                        .anyMatch(each ->
+                                each.reference() != null || !all.referrers(each).isEmpty()));
     }
 
     private static RowSet.Live sized(Relation relation, Function<Catalog.Size, Object> figure) {

@@ -52,7 +52,9 @@ record StoredColumn(
                 name,
                 known,
                 shown,
-                notNull || declared.notNull() || declarations.constraints().stream().anyMatch(this::isInPrimaryKey),
+                notNull
+                        || declared.notNull()
+                        || declarations.constraints().stream().anyMatch(this::isInPrimaryKey),
                 declared.defaultText() != null ? declared.defaultText() : defaultText(shown),
                 comment != null ? comment : declared.comment(),
                 declared.identity());

@@ -62,7 +62,11 @@ public record Constraint(
      * @param computed null for a column
      */
     public record Part(
-            String expression, @Nullable String column, String label, @Nullable Computed computed, Order order) {
+            String expression,
+            @Nullable String column,
+            String label,
+            @Nullable Computed computed,
+            Order order) {
         public static Part of(String column) {
             return new Part(SqlText.identifier(column), column, column, null, Order.PLAIN);
         }

@@ -38,7 +38,8 @@ public record Declarations(
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
     public static final Declarations NONE = new Declarations(Map.of(), null, List.of(), null);
 
-    public Declarations(Map<String, Column> columns, @Nullable String query, List<Name> uses, @Nullable String comment) {
+    public Declarations(
+            Map<String, Column> columns, @Nullable String query, List<Name> uses, @Nullable String comment) {
         this(columns, query, uses, comment, List.of(), Traits.PLAIN, null);
     }
 

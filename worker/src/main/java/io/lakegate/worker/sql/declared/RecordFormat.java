@@ -60,8 +60,12 @@ final class RecordFormat {
                     .orElse(null);
             columns.put(
                     column.path("name").asString(""),
-                    new Column(type, text(column, "default"), text(column, "comment"),
-                            Identity.valueOf(column.path("identity").asString("NONE")), column.path("notNull").asBoolean(false)));
+                    new Column(
+                            type,
+                            text(column, "default"),
+                            text(column, "comment"),
+                            Identity.valueOf(column.path("identity").asString("NONE")),
+                            column.path("notNull").asBoolean(false)));
         }
         List<Name> uses = new ArrayList<>();
         root.path("uses")
@@ -69,7 +73,12 @@ final class RecordFormat {
                         used.path("schema").asString(""), used.path("name").asString(""))));
         List<Constraint> constraints = new ArrayList<>();
         root.path("constraints").forEach(entry -> constraints.add(PARTS.treeToValue(entry, Constraint.class)));
-        return new Declarations(columns, text(root, "query"), uses, text(root, "comment"), constraints,
+        return new Declarations(
+                columns,
+                text(root, "query"),
+                uses,
+                text(root, "comment"),
+                constraints,
                 root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
                 root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null);
     }
@@ -98,8 +107,11 @@ final class RecordFormat {
         });
         Optional.ofNullable(declared.query()).ifPresent(text -> root.put("query", text));
         Optional.ofNullable(declared.comment()).ifPresent(text -> root.put("comment", text));
-        declared.uses().forEach(used ->
-                root.withArray("uses").addObject().put("schema", used.schema()).put("name", used.name()));
+        declared.uses()
+                .forEach(used -> root.withArray("uses")
+                        .addObject()
+                        .put("schema", used.schema())
+                        .put("name", used.name()));
         declared.constraints().forEach(entry -> root.withArray("constraints").add(PARTS.<JsonNode>valueToTree(entry)));
         if (!declared.traits().equals(Traits.PLAIN)) {
             root.set("traits", PARTS.valueToTree(declared.traits()));

@@ -30,9 +30,10 @@ public final class OperatorClasses {
                     .collect(Collectors.groupingBy(OperatorClass::type)));
 
     /** The operators =, by the OIDs of their operands' types. */
-    private static final Lazy<Map<String, Long>> EQUALITIES = new Lazy<>(() -> ReferenceTable.PG_OPERATOR.rows().stream()
-            .filter(row -> row[1].equals("="))
-            .collect(Collectors.toMap(row -> row[7] + " " + row[8], row -> Long.valueOf(row[0]))));
+    private static final Lazy<Map<String, Long>> EQUALITIES =
+            new Lazy<>(() -> ReferenceTable.PG_OPERATOR.rows().stream()
+                    .filter(row -> row[1].equals("="))
+                    .collect(Collectors.toMap(row -> row[7] + " " + row[8], row -> Long.valueOf(row[0]))));
 
     public record OperatorClass(long oid, long method, String name, long type, boolean isDefault) {}
 
@@ -53,7 +54,8 @@ public final class OperatorClasses {
     public static Optional<OperatorClass> find(long method, @Nullable String name, SqlType type) {
         Stream<Long> accepted = type.isArray()
                 ? Stream.of(ANY_ARRAY)
-                : heldAs(type.base()).stream().map(base -> (long) PgType.of(base).oid());
+                : heldAs(type.base()).stream()
+                        .map(base -> (long) PgType.of(base).oid());
         return accepted.flatMap(oid -> BY_TYPE.get().getOrDefault(oid, List.of()).stream())
                 .filter(each -> each.method() == method
                         && (name == null ? each.isDefault() : each.name().equals(name)))
@@ -63,11 +65,15 @@ public final class OperatorClasses {
     /** The OID of the operator that compares a key's column with another, or 0. */
     public static long equality(SqlType key, SqlType other) {
         long left = comparedAs(key);
-        return EQUALITIES.get().getOrDefault(left + " " + comparedAs(other), EQUALITIES.get().getOrDefault(left + " " + left, 0L));
+        return EQUALITIES
+                .get()
+                .getOrDefault(left + " " + comparedAs(other), EQUALITIES.get().getOrDefault(left + " " + left, 0L));
     }
 
     private static long comparedAs(SqlType type) {
-        return find(method("btree").orElseThrow(), null, type).map(OperatorClass::type).orElse(0L);
+        return find(method("btree").orElseThrow(), null, type)
+                .map(OperatorClass::type)
+                .orElse(0L);
     }
 
     private static List<BaseType> heldAs(BaseType type) {

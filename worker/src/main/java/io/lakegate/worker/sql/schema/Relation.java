@@ -85,7 +85,8 @@ public record Relation(
      * @param reads the names in the view's FROM clauses, each of one to three parts
      * @param declared its record, less what a plain DuckDB has outdated
      */
-    public record Content(List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads, Declarations declared) {
+    public record Content(
+            List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads, Declarations declared) {
         public Content(List<Attribute> columns, @Nullable String viewSql, List<List<String>> reads) {
             this(columns, viewSql, reads, Declarations.NONE);
         }

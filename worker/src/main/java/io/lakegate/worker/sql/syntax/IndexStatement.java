@@ -35,5 +35,6 @@ public sealed interface IndexStatement {
 
     record Comment(Name name, @Nullable String text) implements IndexStatement {}
 
-    record ConstraintComment(Name table, String name, @Nullable String text) implements IndexStatement {}
+    record ConstraintComment(
+            Name table, String name, @Nullable String text) implements IndexStatement {}
 }

@@ -79,7 +79,11 @@ final class Arrays {
         if (value.type().is(BaseType.NAME) && steps.size() == 1 && outermost instanceof Expression.Subscript letter) {
             // A name is an array of "char" that counts from zero, which is how pg_dump tells array types.
             Value position = expressions.as(SqlType.INT4, letter.index(), "array subscript");
-            return Value.of(SqlType.of(BaseType.CHAR), "CASE WHEN $2 BETWEEN 0 AND 63 THEN substr($1, $2 + 1, 1) END", value, position);
+            return Value.of(
+                    SqlType.of(BaseType.CHAR),
+                    "CASE WHEN $2 BETWEEN 0 AND 63 THEN substr($1, $2 + 1, 1) END",
+                    value,
+                    position);
         }
         for (Expression step : steps) {
             value = value.type().is(BaseType.JSONB) && step instanceof Expression.Subscript subscript

@@ -21,7 +21,8 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
         String name = call.name().getLast();
         List<Expression> values = call.values();
         if (CHOICES.contains(name)) {
-            return Printed.of(Shape.CALL, name.toUpperCase(Locale.ROOT), "(", printer.list(values, printer.typeOf(call)), ")");
+            return Printed.of(
+                    Shape.CALL, name.toUpperCase(Locale.ROOT), "(", printer.list(values, printer.typeOf(call)), ")");
         }
         if (name.equals("nullif")) {
             return Printed.of(Shape.CALL, "NULLIF(", Printed.joined(", ", printer.arguments("=", values)), ")");
@@ -32,8 +33,8 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
         }
         List<Printed> arguments = printer.arguments(name, values);
         return special(call)
-                .orElseGet(() ->
-                        Printed.of(Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", arguments), ")"));
+                .orElseGet(() -> Printed.of(
+                        Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", arguments), ")"));
     }
 
     private Printed marked(Expression.Argument argument) {
@@ -56,13 +57,26 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
         Object[] parts = switch (name) {
             case "btrim", "ltrim", "rtrim" ->
                 new Object[] {
-                    "TRIM(", TRIMS.get(name), arguments.size() > 1 ? Printed.of(Shape.ATOM, " ", last) : "", " FROM ", first, ")"
+                    "TRIM(",
+                    TRIMS.get(name),
+                    arguments.size() > 1 ? Printed.of(Shape.ATOM, " ", last) : "",
+                    " FROM ",
+                    first,
+                    ")"
                 };
             case "extract" ->
                 new Object[] {"EXTRACT(", ((Expression.Literal) call.values().getFirst()).value(), " FROM ", last, ")"};
-            case "substring" -> hasKeywords(call)
-                    ? new Object[] {"SUBSTRING(", first, " FROM ", arguments.get(1), arguments.size() > 2 ? Printed.of(Shape.ATOM, " FOR ", last) : "", ")"}
-                    : new Object[0];
+            case "substring" ->
+                hasKeywords(call)
+                        ? new Object[] {
+                            "SUBSTRING(",
+                            first,
+                            " FROM ",
+                            arguments.get(1),
+                            arguments.size() > 2 ? Printed.of(Shape.ATOM, " FOR ", last) : "",
+                            ")"
+                        }
+                        : new Object[0];
             case "position" -> new Object[] {"POSITION((", last, ") IN (", first, "))"};
             case "timezone" -> new Object[] {"(", last, " AT TIME ZONE ", first, ")"};
             default -> new Object[0];

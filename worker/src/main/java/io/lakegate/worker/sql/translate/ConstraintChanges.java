@@ -148,7 +148,9 @@ final class ConstraintChanges {
     }
 
     private Constraint existing(String name, String link) {
-        return constraints.find(name).orElseThrow(() -> new SqlException(SqlState.UNDEFINED_OBJECT, missing(name, link)));
+        return constraints
+                .find(name)
+                .orElseThrow(() -> new SqlException(SqlState.UNDEFINED_OBJECT, missing(name, link)));
     }
 
     private String missing(String name, String link) {
@@ -168,7 +170,8 @@ final class ConstraintChanges {
 
     static void requireOutsidePrimaryKey(Relation table, String column) {
         if (table.constraints().stream()
-                .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY && key.keyColumns().contains(column))) {
+                .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
+                        && key.keyColumns().contains(column))) {
             throw new SqlException(
                     SqlState.INVALID_TABLE_DEFINITION, "column \"%s\" is in a primary key".formatted(column));
         }
@@ -178,7 +181,9 @@ final class ConstraintChanges {
     static void requireRoomIn(Targets targets, Relation table, String schema) {
         for (Constraint constraint : table.constraints()) {
             if (constraint.index() != null
-                    && targets.catalog().relation(List.of(schema, constraint.name())).isPresent()) {
+                    && targets.catalog()
+                            .relation(List.of(schema, constraint.name()))
+                            .isPresent()) {
                 throw new SqlException(
                         SqlState.DUPLICATE_TABLE,
                         "relation \"%s\" already exists in schema \"%s\"".formatted(constraint.name(), schema));

@@ -38,8 +38,9 @@ final class Constraints {
     /** The columns of the primary key among these, which must be NOT NULL. */
     static List<String> primaryKey(List<ConstraintSyntax> written) {
         return written.stream()
-                .flatMap(each ->
-                        each instanceof ConstraintSyntax.Key key && key.primary() ? key.columns().stream() : Stream.of())
+                .flatMap(each -> each instanceof ConstraintSyntax.Key key && key.primary()
+                        ? key.columns().stream()
+                        : Stream.of())
                 .toList();
     }
 
@@ -105,9 +106,13 @@ final class Constraints {
                         null,
                         status(check.marks()));
             }
-            case ConstraintSyntax.Key key when key.adopted() != null ->
+            case ConstraintSyntax.Key key
+            when key.adopted() != null ->
                 throw targets.context()
-                        .error(SqlState.FEATURE_NOT_SUPPORTED, "cannot use an existing index in CREATE TABLE", key.at());
+                        .error(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "cannot use an existing index in CREATE TABLE",
+                                key.at());
             case ConstraintSyntax.Key key -> indexes().key(key, status(key.marks()));
             case ConstraintSyntax.Foreign foreign ->
                 new ForeignKeys(targets).define(foreign, table, list, status(foreign.marks()));
@@ -164,7 +169,8 @@ final class Constraints {
     }
 
     private boolean namesRelation(String name) {
-        return list.stream().anyMatch(other -> other.index() != null && other.name().equals(name))
+        return list.stream()
+                        .anyMatch(other -> other.index() != null && other.name().equals(name))
                 || targets.catalog()
                         .relation(List.of(table.schema(), name))
                         .filter(found -> table.constraints().stream().noneMatch(own -> own.oid() == found.oid()))
@@ -185,7 +191,8 @@ final class Constraints {
     /** A bare index is no constraint. */
     Optional<Constraint> find(String name) {
         return list.stream()
-                .filter(constraint -> constraint.kind().isConstraint() && constraint.name().equals(name))
+                .filter(constraint ->
+                        constraint.kind().isConstraint() && constraint.name().equals(name))
                 .findFirst();
     }
 
@@ -206,8 +213,10 @@ final class Constraints {
     void validate(Constraint constraint) {
         boolean enforced = constraint.kind() == Kind.CHECK
                 || (constraint.kind().isKey() && targets.catalog().enforcesKeys());
-        if (enforced && constraint.status().validated() && table.declared().traits().populated()) {
-            //VALIDATE
+        if (enforced
+                && constraint.status().validated()
+                && table.declared().traits().populated()) {
+            // VALIDATE
         }
     }
 
@@ -216,7 +225,8 @@ final class Constraints {
         List<Constraint> affected =
                 list.stream().filter(each -> each.columns().contains(column)).toList();
         for (Constraint old : affected) {
-            Constraint changed = old.withParts(old.parts().stream().map(part -> retyped(old, part)).toList());
+            Constraint changed = old.withParts(
+                    old.parts().stream().map(part -> retyped(old, part)).toList());
             if (old.condition() != null) {
                 Checked checked = expressions.recheck(old.condition(), old.index() == null ? Use.CHECK : Use.PREDICATE);
                 changed = changed.where(checked.text(), checked.shown());
@@ -232,7 +242,8 @@ final class Constraints {
     private Constraint.Part retyped(Constraint constraint, Constraint.Part part) {
         Checked checked = expressions.recheck(part.expression(), Use.INDEXED);
         if (constraint.index() != null) {
-            IndexDefinitions.requireClass(constraint.index().method(), part.order().operatorClass(), checked.type());
+            IndexDefinitions.requireClass(
+                    constraint.index().method(), part.order().operatorClass(), checked.type());
         }
         return part.column() != null
                 ? part
@@ -243,7 +254,8 @@ final class Constraints {
     /** For LIKE. A check keeps its name, a key or index gets a new one, and no foreign key is copied. */
     void copy(Relation source, boolean checks, boolean indexes, boolean comments) {
         for (Constraint original : source.constraints()) {
-            Constraint copy = (comments ? original : original.withComment(null).withIndexComment(null)).identified(0, "");
+            Constraint copy =
+                    (comments ? original : original.withComment(null).withIndexComment(null)).identified(0, "");
             if (checks && original.kind() == Kind.CHECK) {
                 add(copy.with(copy.status().asValidated()), original.name());
             } else if (indexes && original.index() != null) {

@@ -33,7 +33,9 @@ final class DisplacedRecords {
 
     /** Two tables may have swapped names. */
     private static void move(Targets targets, Map<Relation, Place> displaced, Predicate<Place> mayWrite) {
-        displaced.values().stream().filter(mayWrite).forEach(former -> targets.steps().keep(former, Declarations.NONE));
+        displaced.values().stream()
+                .filter(mayWrite)
+                .forEach(former -> targets.steps().keep(former, Declarations.NONE));
         for (Relation table : displaced.keySet()) {
             Place record = targets.place(table).record();
             if (mayWrite.test(record)) {

@@ -46,14 +46,18 @@ final class ExpressionPrinter {
         if (expression instanceof Expression.Literal literal && own.isUntyped()) {
             return constants.print(literal, wanted.isUntyped() ? SqlType.TEXT : wanted.withoutModifier());
         }
-        boolean stays = wanted.isUntyped() || wanted.isOpaque() || own.isOpaque() || own.name().equals(wanted.name());
+        boolean stays = wanted.isUntyped()
+                || wanted.isOpaque()
+                || own.isOpaque()
+                || own.name().equals(wanted.name());
         return stays ? print(expression) : print(expression).cast(ConstantPrinter.name(wanted.withoutModifier()));
     }
 
     private Printed print(Expression expression) {
         return switch (expression) {
             case Expression.Literal literal -> constants.print(literal, typeOf(literal));
-            case Expression.Name name -> Printed.atom(SqlText.identifier(name.parts().getLast()));
+            case Expression.Name name ->
+                Printed.atom(SqlText.identifier(name.parts().getLast()));
             case Expression.Operator operator -> operator(operator.symbol(), operator.operands());
             case Expression.Junction junction -> junction(junction);
             case Expression.Not not -> negation(not);
@@ -83,7 +87,13 @@ final class ExpressionPrinter {
                 Printed.of(Shape.ATOM, subscripted(part.operand()), "[", plain(part.index()), "]");
             case Expression.Slice part ->
                 Printed.of(
-                        Shape.ATOM, subscripted(part.operand()), "[", bound(part.lower()), ":", bound(part.upper()), "]");
+                        Shape.ATOM,
+                        subscripted(part.operand()),
+                        "[",
+                        bound(part.lower()),
+                        ":",
+                        bound(part.upper()),
+                        "]");
             case Expression.Enclosed enclosed -> print(enclosed.part());
             case Expression.Field field ->
                 Printed.of(Shape.ATOM, "(", print(field.operand()), ").", Keywords.quoteIfNeeded(field.name()));
@@ -141,7 +151,9 @@ final class ExpressionPrinter {
             return junction(
                     symbol.equals("=") ? Shape.AND : Shape.OR,
                     IntStream.range(0, left.fields().size())
-                            .mapToObj(i -> operator(symbol, List.of(left.fields().get(i), right.fields().get(i))))
+                            .mapToObj(i -> operator(
+                                    symbol,
+                                    List.of(left.fields().get(i), right.fields().get(i))))
                             .toList());
         }
         return operands.size() == 2
@@ -214,7 +226,9 @@ final class ExpressionPrinter {
         List<Expression> all = new ArrayList<>(test.values());
         all.addFirst(test.operand());
         Optional<SqlType> common = Conversions.common(typesOf(all)).filter(type -> !type.isArray());
-        if (test.values().size() == 1 || common.isEmpty() || test.values().stream().anyMatch(RowExpressions::readsRow)) {
+        if (test.values().size() == 1
+                || common.isEmpty()
+                || test.values().stream().anyMatch(RowExpressions::readsRow)) {
             List<Printed> each = test.values().stream()
                     .map(value -> operator(symbol, List.of(test.operand(), value)))
                     .toList();
@@ -236,7 +250,11 @@ final class ExpressionPrinter {
         return quantified(
                 as(test.left(), types.getFirst()),
                 test.symbol() + (test.all() ? " ALL" : " ANY"),
-                as(test.right(), types.getLast().isUntyped() ? SqlType.UNTYPED : types.getLast().array()));
+                as(
+                        test.right(),
+                        types.getLast().isUntyped()
+                                ? SqlType.UNTYPED
+                                : types.getLast().array()));
     }
 
     private static Printed quantified(Printed left, String words, Printed array) {

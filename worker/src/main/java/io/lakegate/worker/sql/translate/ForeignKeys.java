@@ -111,14 +111,15 @@ final class ForeignKeys {
                 .filter(key -> !key.status().deferrable())
                 .findFirst()
                 .orElseThrow(() -> new SqlException(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "cannot use a deferrable unique constraint" + table));
+                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                        "cannot use a deferrable unique constraint" + table));
     }
 
     private static void requireComparable(Attribute referring, Attribute referenced) {
         SqlType from = referring.type();
         SqlType to = referenced.type();
-        boolean oneFamily = (from.isInteger() && to.isInteger())
-                || (MOMENTS.contains(from.name()) && MOMENTS.contains(to.name()));
+        boolean oneFamily =
+                (from.isInteger() && to.isInteger()) || (MOMENTS.contains(from.name()) && MOMENTS.contains(to.name()));
         if (!oneFamily
                 && !from.isOpaque()
                 && !to.isOpaque()
@@ -151,7 +152,8 @@ final class ForeignKeys {
         List<String> referrers = dropped.stream()
                 .flatMap(key -> all.referrers(key).stream())
                 .filter(goesAnyway.negate())
-                .map(entry -> "constraint %s on table %s".formatted(entry.constraint().name(), shown(entry.table())))
+                .map(entry ->
+                        "constraint %s on table %s".formatted(entry.constraint().name(), shown(entry.table())))
                 .toList();
         if (!referrers.isEmpty() && !cascade) {
             throw new SqlException(

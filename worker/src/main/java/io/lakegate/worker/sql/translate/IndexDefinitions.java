@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class IndexDefinitions {
     private static final int MOST_COLUMNS = 32;
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
-    private static final Set<BaseType> COLLATED = Set.of(BaseType.TEXT, BaseType.VARCHAR, BaseType.BPCHAR, BaseType.NAME);
+    private static final Set<BaseType> COLLATED =
+            Set.of(BaseType.TEXT, BaseType.VARCHAR, BaseType.BPCHAR, BaseType.NAME);
     private static final Map<String, Set<String>> OPTIONS = Map.of(
             "btree", Set.of("fillfactor", "deduplicate_items"),
             "gist", Set.of("fillfactor", "buffering"),
@@ -105,7 +106,9 @@ final class IndexDefinitions {
                 parts,
                 null,
                 null,
-                Stream.concat(columns.stream(), clauses.included().stream()).distinct().toList(),
+                Stream.concat(columns.stream(), clauses.included().stream())
+                        .distinct()
+                        .toList(),
                 new Constraint.Index(method, clauses.included(), clauses.options(), clauses.nullsNotDistinct(), null),
                 null,
                 Status.PLAIN);
@@ -115,7 +118,8 @@ final class IndexDefinitions {
         for (String option : options) {
             String name = option.substring(0, option.indexOf('='));
             if (!OPTIONS.getOrDefault(method, Set.of("fillfactor")).contains(name)) {
-                throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"".formatted(name));
+                throw new SqlException(
+                        SqlState.INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"".formatted(name));
             }
         }
     }
@@ -132,7 +136,9 @@ final class IndexDefinitions {
                     "collation \"%s\" in an index is not supported".formatted(collation));
         }
         if (collation != null && !COLLATED.contains(checked.type().base())) {
-            throw new SqlException(SqlState.DATATYPE_MISMATCH, "collations are not supported by type " + checked.type().sqlName());
+            throw new SqlException(
+                    SqlState.DATATYPE_MISMATCH,
+                    "collations are not supported by type " + checked.type().sqlName());
         }
         String column = value instanceof Expression.Name name ? name.parts().getLast() : null;
         String label = ConstraintNames.firstFree(

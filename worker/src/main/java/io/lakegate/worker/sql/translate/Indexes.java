@@ -63,9 +63,13 @@ final class Indexes {
         Constraints constraints = new Constraints(targets, table);
         Constraint index = constraints.indexes().index(create);
         String name = create.name();
-        if (name != null && targets.catalog().relation(List.of(table.schema(), name)).isPresent()) {
+        if (name != null
+                && targets.catalog().relation(List.of(table.schema(), name)).isPresent()) {
             targets.steps()
-                    .skip(create.ifNotExists(), SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(name));
+                    .skip(
+                            create.ifNotExists(),
+                            SqlState.DUPLICATE_TABLE,
+                            "relation \"%s\" already exists".formatted(name));
             return;
         }
         constraints.validate(constraints.add(index, name));

@@ -51,7 +51,8 @@ record Printed(String plain, String pretty, Shape shape) {
     }
 
     Printed cast(String type) {
-        return new Printed("(" + plain + ")::" + type, within(Shape.OPERATOR, false).pretty() + "::" + type, Shape.ATOM);
+        return new Printed(
+                "(" + plain + ")::" + type, within(Shape.OPERATOR, false).pretty() + "::" + type, Shape.ATOM);
     }
 
     /** As an operand of something of that shape. */

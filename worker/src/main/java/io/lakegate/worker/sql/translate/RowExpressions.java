@@ -97,7 +97,10 @@ final class RowExpressions {
         return new Checked(
                 text(written.span(), names, constants.fixed()),
                 new Constraint.Shown(printed.plain(), printed.pretty()),
-                names.values().stream().map(name -> name.parts().getLast()).distinct().toList(),
+                names.values().stream()
+                        .map(name -> name.parts().getLast())
+                        .distinct()
+                        .toList(),
                 type,
                 printed.shape() == Printed.Shape.CALL);
     }

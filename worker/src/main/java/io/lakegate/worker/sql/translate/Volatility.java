@@ -39,7 +39,8 @@ final class Volatility {
     static boolean isMutable(Expression expression, Function<Expression, SqlType> typeOf) {
         return switch (expression) {
             case Expression.Keyword _ -> true;
-            case Expression.Call call -> isMutable(call, call.values().stream().map(typeOf).toList());
+            case Expression.Call call ->
+                isMutable(call, call.values().stream().map(typeOf).toList());
             case Expression.Cast cast -> isMutableCast(typeOf.apply(cast.operand()), typeOf.apply(cast));
             case Expression.Operator operator -> {
                 List<SqlType> types = operator.operands().stream().map(typeOf).toList();
@@ -70,7 +71,9 @@ final class Volatility {
         }
         Set<BaseType> ends = Set.of(from.base(), to.base());
         return ends.contains(BaseType.TIMESTAMPTZ)
-                || (Stream.of(BaseType.DATE, BaseType.TIMESTAMP, BaseType.INTERVAL).anyMatch(ends::contains)
-                        && Stream.of(BaseType.TEXT, BaseType.VARCHAR, BaseType.BPCHAR).anyMatch(ends::contains));
+                || (Stream.of(BaseType.DATE, BaseType.TIMESTAMP, BaseType.INTERVAL)
+                                .anyMatch(ends::contains)
+                        && Stream.of(BaseType.TEXT, BaseType.VARCHAR, BaseType.BPCHAR)
+                                .anyMatch(ends::contains));
     }
 }

@@ -45,7 +45,7 @@ final class ConstraintText {
                 rules,
                 "pg_get_expr(pg_node_tree,oid,bool)",
                 arguments -> SequenceNames.shown(
- SystemRules.catalog(arguments), arguments.bool(2) ? prettier(arguments) : arguments.text(0)));
+                        SystemRules.catalog(arguments), arguments.bool(2) ? prettier(arguments) : arguments.text(0)));
         SystemRules.ofCatalog(
                 rules,
                 "pg_index_column_has_property(*)",
@@ -111,7 +111,8 @@ final class ConstraintText {
             case PRIMARY_KEY -> "PRIMARY KEY " + key + included(constraint);
             case UNIQUE, UNIQUE_INDEX, INDEX -> "UNIQUE" + nulls(constraint) + " " + key + included(constraint);
             case CHECK -> "CHECK (" + Objects.requireNonNull(constraint.shown()).text(pretty) + ")";
-            case FOREIGN_KEY -> "FOREIGN KEY " + key + reference(catalog, Objects.requireNonNull(constraint.reference()));
+            case FOREIGN_KEY ->
+                "FOREIGN KEY " + key + reference(catalog, Objects.requireNonNull(constraint.reference()));
         };
         Constraint.Status status = constraint.status();
         return body
@@ -123,7 +124,8 @@ final class ConstraintText {
 
     private static String reference(Catalog catalog, Constraint.Reference reference) {
         ConstraintList all = catalog.constraints();
-        return " REFERENCES " + ObjectNames.of(catalog, all.referenced(reference).table())
+        return " REFERENCES "
+                + ObjectNames.of(catalog, all.referenced(reference).table())
                 + list(all.referencedColumns(reference))
                 + (reference.matchFull() ? " MATCH FULL" : "")
                 + (reference.onUpdate().equals("NO ACTION") ? "" : " ON UPDATE " + reference.onUpdate())
@@ -145,8 +147,12 @@ final class ConstraintText {
                 + enclosed(constraint.parts().stream().map(part -> part(part, pretty) + order(part.order())))
                 + included(constraint)
                 + nulls(constraint)
-                + (index.options().isEmpty() ? "" : " WITH " + enclosed(index.options().stream().map(ConstraintText::option)))
-                + (constraint.shown() == null ? "" : " WHERE " + constraint.shown().text(pretty));
+                + (index.options().isEmpty()
+                        ? ""
+                        : " WITH " + enclosed(index.options().stream().map(ConstraintText::option)))
+                + (constraint.shown() == null
+                        ? ""
+                        : " WHERE " + constraint.shown().text(pretty));
     }
 
     private static String column(Constraint index, int number, boolean pretty) {

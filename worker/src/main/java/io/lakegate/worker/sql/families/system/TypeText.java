@@ -92,7 +92,8 @@ public final class TypeText {
     static Optional<Relation> relationOf(Catalog catalog, long type) {
         return Stream.of(type - Oids.rowType(0), type - Oids.arrayType(0))
                 .flatMap(oid -> catalog.relation(oid).stream())
-                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM && relation.kind().hasRowType())
+                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM
+                        && relation.kind().hasRowType())
                 .findFirst();
     }
 
