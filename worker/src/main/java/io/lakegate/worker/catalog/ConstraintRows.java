@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.OperatorClasses;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -148,7 +149,7 @@ final class ConstraintRows {
 
     private static @Nullable Lazy<String> condition(Constraint constraint) {
         Constraint.Shown shown = constraint.shown();
-        return shown == null ? null : new Lazy<>(() -> shown.text(false));
+        return shown == null ? null : new Lazy<>(() -> shown.text(false, Keywords::quoteIfNeeded));
     }
 
     private static long method(Constraint constraint) {
@@ -168,13 +169,13 @@ final class ConstraintRows {
             SqlType type = columns.get(key.size()).type();
             Constraint.Order order = part.order();
             key.addAll(part.column() == null ? List.of(0) : numbers(entry.table(), List.of(part.column())));
-            collations.add(order.collation() == null ? ColumnRows.collation(type) : COLLATIONS.get(order.collation()));
+            collations.add(order.collation() == null ? ColumnRows.collation(type) : Objects.requireNonNull(COLLATIONS.get(order.collation())));
             classes.add(OperatorClasses.find(method(index), order.operatorClass(), type)
                     .map(OperatorClasses.OperatorClass::oid)
                     .orElse(0L));
             options.add((order.descending() ? 1 : 0) + (order.nullsFirst() ? 2 : 0));
             if (part.computed() != null) {
-                expressions.add(part.computed().shown().text(false));
+                expressions.add(part.computed().shown().text(false, Keywords::quoteIfNeeded));
             }
         }
         key.addAll(numbers(entry.table(), index.included()));

@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.declared;
 
 import io.lakegate.config.SqlText;
-import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +50,9 @@ public record Constraint(
 
     /** An expression as PostgreSQL prints it, in full and in its pretty form, but with every column in quotes. */
     public record Shown(String plain, String pretty) {
-        public String text(boolean isPretty) {
-            return ColumnRenaming.respelled(isPretty ? pretty : plain, Keywords::quoteIfNeeded);
+        /** @param quoting gives a column's name as it is to be printed */
+        public String text(boolean isPretty, UnaryOperator<String> quoting) {
+            return ColumnRenaming.respelled(isPretty ? pretty : plain, quoting);
         }
     }
 

@@ -234,6 +234,7 @@ final class Constraints {
             replace(changed);
             validate(changed);
         }
+        new ForeignKeys(targets).requireComparable(table, affected);
         if (!affected.isEmpty()) {
             keep();
         }

@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -113,6 +114,23 @@ final class ForeignKeys {
                 .orElseThrow(() -> new SqlException(
                         SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                         "cannot use a deferrable unique constraint" + table));
+    }
+
+    /** After a change of type, for the foreign keys among these constraints and for those that refer to them. */
+    void requireComparable(Relation table, List<Constraint> constraints) {
+        for (Constraint constraint : constraints) {
+            List<Entry> foreign =
+                    constraint.reference() == null ? all.referrers(constraint) : List.of(new Entry(table, constraint));
+            for (Entry entry : foreign) {
+                Constraint.Reference reference = Objects.requireNonNull(entry.constraint().reference());
+                List<String> referenced = all.referencedColumns(reference);
+                for (int i = 0; i < referenced.size(); i++) {
+                    requireComparable(
+                            column(entry.table(), entry.constraint().keyColumns().get(i)),
+                            column(all.referenced(reference).table(), referenced.get(i)));
+                }
+            }
+        }
     }
 
     private static void requireComparable(Attribute referring, Attribute referenced) {

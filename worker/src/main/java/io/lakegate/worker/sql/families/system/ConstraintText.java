@@ -83,7 +83,7 @@ final class ConstraintText {
     }
 
     private static String text(List<Constraint.Shown> expressions, boolean pretty) {
-        return expressions.stream().map(shown -> shown.text(pretty)).collect(Collectors.joining(", "));
+        return expressions.stream().map(shown -> shown.text(pretty, Keywords::quoteIfNeeded)).collect(Collectors.joining(", "));
     }
 
     private static Optional<Entry> index(Arguments arguments) {
@@ -110,7 +110,7 @@ final class ConstraintText {
         String body = switch (constraint.kind()) {
             case PRIMARY_KEY -> "PRIMARY KEY " + key + included(constraint);
             case UNIQUE, UNIQUE_INDEX, INDEX -> "UNIQUE" + nulls(constraint) + " " + key + included(constraint);
-            case CHECK -> "CHECK (" + Objects.requireNonNull(constraint.shown()).text(pretty) + ")";
+            case CHECK -> "CHECK (" + Objects.requireNonNull(constraint.shown()).text(pretty, Keywords::quoteIfNeeded) + ")";
             case FOREIGN_KEY ->
                 "FOREIGN KEY " + key + reference(catalog, Objects.requireNonNull(constraint.reference()));
         };
@@ -152,7 +152,7 @@ final class ConstraintText {
                         : " WITH " + enclosed(index.options().stream().map(ConstraintText::option)))
                 + (constraint.shown() == null
                         ? ""
-                        : " WHERE " + constraint.shown().text(pretty));
+                        : " WHERE " + constraint.shown().text(pretty, Keywords::quoteIfNeeded));
     }
 
     private static String column(Constraint index, int number, boolean pretty) {
@@ -169,7 +169,7 @@ final class ConstraintText {
         if (computed == null) {
             return quoteIfNeeded(Objects.requireNonNull(part.column()));
         }
-        String text = computed.shown().text(pretty);
+        String text = computed.shown().text(pretty, Keywords::quoteIfNeeded);
         return computed.call() ? text : "(" + text + ")";
     }
 
