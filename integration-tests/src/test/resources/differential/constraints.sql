@@ -116,3 +116,19 @@ SELECT conname, conpfeqop, conppeqop, conffeqop, pg_get_constraintdef(oid) FROM 
 SELECT indexrelname, pg_get_indexdef(indexrelid, 0, true) FROM pg_stat_user_indexes WHERE relid = 'counted'::regclass ORDER BY 1
 SELECT is_identity, identity_generation, identity_start, identity_increment, identity_maximum, identity_minimum, identity_cycle FROM information_schema.columns WHERE table_schema = current_schema AND table_name = 'counted' ORDER BY ordinal_position
 SELECT typname[0], typname[1], typname[-1] FROM pg_type WHERE typname = '_int4'
+-- Copies and rewrites
+CREATE TABLE model (id int PRIMARY KEY, n int CONSTRAINT positive CHECK (n > 0), up int REFERENCES model)
+CREATE INDEX model_n ON model ((n + 1)) WHERE n > 5
+INSERT INTO model VALUES (1, 1, NULL), (10, 2, 1)
+CREATE TABLE copied (LIKE model INCLUDING ALL, extra int UNIQUE)
+ALTER TABLE model ALTER n TYPE numeric(5,1) USING n + 0.5
+ALTER TABLE model ALTER n TYPE text
+ALTER TABLE model ALTER up TYPE text
+ALTER TABLE model ALTER n TYPE int USING 0
+ALTER TABLE model ALTER id TYPE smallint USING 1
+CREATE MATERIALIZED VIEW summary AS SELECT up, count(*) AS n FROM model GROUP BY up
+CREATE UNIQUE INDEX ON summary (up)
+REFRESH MATERIALIZED VIEW CONCURRENTLY summary
+SELECT matviewname, hasindexes, ispopulated FROM pg_matviews WHERE schemaname = current_schema
+SELECT conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid IN ('model'::regclass, 'copied'::regclass) ORDER BY 1, 2
+SELECT pg_get_indexdef(indexrelid, 0, true) FROM pg_index WHERE indrelid IN ('model'::regclass, 'copied'::regclass, 'summary'::regclass) ORDER BY 1

@@ -83,8 +83,9 @@ class MetaDataIT {
     }
 
     private static List<String> agreed(Question question) throws SQLException {
-        List<String> expected = postgres.answer(question);
+        List<String> expected = List.of();
         for (int run = 0; run < RUNS; run++) {
+            expected = postgres.answer(question);
             assertThat(lakegate.answer(question)).containsExactlyElementsOf(expected);
         }
         return expected;
