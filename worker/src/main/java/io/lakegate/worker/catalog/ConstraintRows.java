@@ -169,7 +169,10 @@ final class ConstraintRows {
             SqlType type = columns.get(key.size()).type();
             Constraint.Order order = part.order();
             key.addAll(part.column() == null ? List.of(0) : numbers(entry.table(), List.of(part.column())));
-            collations.add(order.collation() == null ? ColumnRows.collation(type) : Objects.requireNonNull(COLLATIONS.get(order.collation())));
+            collations.add(
+                    order.collation() == null
+                            ? ColumnRows.collation(type)
+                            : Objects.requireNonNull(COLLATIONS.get(order.collation())));
             classes.add(OperatorClasses.find(method(index), order.operatorClass(), type)
                     .map(OperatorClasses.OperatorClass::oid)
                     .orElse(0L));

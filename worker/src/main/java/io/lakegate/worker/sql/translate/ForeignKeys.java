@@ -122,11 +122,14 @@ final class ForeignKeys {
             List<Entry> foreign =
                     constraint.reference() == null ? all.referrers(constraint) : List.of(new Entry(table, constraint));
             for (Entry entry : foreign) {
-                Constraint.Reference reference = Objects.requireNonNull(entry.constraint().reference());
+                Constraint.Reference reference =
+                        Objects.requireNonNull(entry.constraint().reference());
                 List<String> referenced = all.referencedColumns(reference);
                 for (int i = 0; i < referenced.size(); i++) {
                     requireComparable(
-                            column(entry.table(), entry.constraint().keyColumns().get(i)),
+                            column(
+                                    entry.table(),
+                                    entry.constraint().keyColumns().get(i)),
                             column(all.referenced(reference).table(), referenced.get(i)));
                 }
             }

@@ -83,7 +83,9 @@ final class ConstraintText {
     }
 
     private static String text(List<Constraint.Shown> expressions, boolean pretty) {
-        return expressions.stream().map(shown -> shown.text(pretty, Keywords::quoteIfNeeded)).collect(Collectors.joining(", "));
+        return expressions.stream()
+                .map(shown -> shown.text(pretty, Keywords::quoteIfNeeded))
+                .collect(Collectors.joining(", "));
     }
 
     private static Optional<Entry> index(Arguments arguments) {
@@ -110,7 +112,8 @@ final class ConstraintText {
         String body = switch (constraint.kind()) {
             case PRIMARY_KEY -> "PRIMARY KEY " + key + included(constraint);
             case UNIQUE, UNIQUE_INDEX, INDEX -> "UNIQUE" + nulls(constraint) + " " + key + included(constraint);
-            case CHECK -> "CHECK (" + Objects.requireNonNull(constraint.shown()).text(pretty, Keywords::quoteIfNeeded) + ")";
+            case CHECK ->
+                "CHECK (" + Objects.requireNonNull(constraint.shown()).text(pretty, Keywords::quoteIfNeeded) + ")";
             case FOREIGN_KEY ->
                 "FOREIGN KEY " + key + reference(catalog, Objects.requireNonNull(constraint.reference()));
         };
