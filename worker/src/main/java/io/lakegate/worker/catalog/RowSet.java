@@ -61,7 +61,7 @@ final class RowSet {
         for (int first = 0; first < rows.size(); first += CAPACITY) {
             List<KeptVector> slice = new ArrayList<>(columns.size());
             byColumn.forEach(kept -> slice.add(kept.get(slices.size())));
-            slices.add(new TableFunction.Slice(Math.min(CAPACITY, rows.size() - first), slice));
+            slices.add(new TableFunction.Vectors(Math.min(CAPACITY, rows.size() - first), slice));
         }
         return slices;
     }

@@ -6,6 +6,7 @@ import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.sql.schema.Schemas;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -35,6 +36,11 @@ public final class SharedCatalog {
     /** Every commit of DDL must go through here. */
     public void commitDefinitions(Runnable commit) {
         models.commitDefinitions(commit);
+    }
+
+    /** The lake as a connection's open transaction sees it, without any DDL of its own. */
+    public Schemas seenBy(Connection connection) {
+        return models.seenBy(connection).schemas(delta.namespaces());
     }
 
     public Activity activity() {

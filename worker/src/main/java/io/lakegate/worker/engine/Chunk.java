@@ -10,8 +10,16 @@ public final class Chunk implements AutoCloseable {
     private long handle;
 
     Chunk(long handle) {
+        this(handle, (int) SIZE.call(handle));
+    }
+
+    Chunk(long handle, int size) {
         this.handle = handle;
-        size = (int) SIZE.call(handle);
+        this.size = size;
+    }
+
+    long vector(int index) {
+        return VECTOR.call(handle, index);
     }
 
     public int size() {
@@ -19,7 +27,7 @@ public final class Chunk implements AutoCloseable {
     }
 
     public Vector column(int index) {
-        return new Vector(VECTOR.call(handle, index));
+        return new Vector(vector(index));
     }
 
     @Override

@@ -35,9 +35,13 @@ public final class KeptVector {
         return selection;
     }
 
+    static void copy(long source, int from, int count, long target, int at) {
+        COPY.call(source, target, ALL_ROWS, from + count, from, at);
+    }
+
     void copyTo(long vector, int rows) {
         try {
-            COPY.call(handle, vector, ALL_ROWS, rows, 0, 0);
+            copy(handle, 0, rows, vector, 0);
         } finally {
             Reference.reachabilityFence(this);
         }

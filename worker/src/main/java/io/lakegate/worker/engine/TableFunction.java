@@ -58,8 +58,25 @@ public final class TableFunction {
     private static final long RUN = upcall("run");
     private static final long RELEASE = upcall("release");
 
-    /** Some rows, at least one, with a vector for each column that was asked for. */
-    public record Slice(int size, List<KeptVector> columns) {}
+    /** Some rows, at least one. */
+    public sealed interface Slice permits Vectors, KeptChunk {
+        int size();
+
+        /** Fills a chunk of DuckDB's with the columns that were asked for. */
+        void copyTo(List<Integer> wanted, long chunk);
+    }
+
+    /** It has a vector for each column that was asked for, and no other. */
+    public record Vectors(int size, List<KeptVector> columns) implements Slice {
+        @Override
+        public void copyTo(List<Integer> wanted, long chunk) {
+            for (int i = 0; i < columns.size(); i++) {
+                columns.get(i).copyTo(VECTOR.call(chunk, i), size);
+            }
+        }
+    }
+
+    private record Scan(List<Integer> columns, Iterator<Slice> slices) {}
 
     /** @param scan given the indexes of columns, each time that the statement runs */
     public record Table(List<DuckType.Field> columns, long estimate, Function<List<Integer>, List<Slice>> scan) {}
@@ -146,18 +163,16 @@ public final class TableFunction {
                     .mapToObj(i -> (int) COLUMN_INDEX.call(info, i))
                     .toList();
             Table table = (Table) held(BIND_DATA.call(info));
-            SET_INIT_DATA.call(info, hold(table.scan().apply(columns).iterator()), RELEASE);
+            SET_INIT_DATA.call(info, hold(new Scan(columns, table.scan().apply(columns).iterator())), RELEASE);
         });
     }
 
     static long run(long info, long output, long unused) {
         return guarded((Definition) held(RUN_INFO.call(info)), RUN_ERROR, info, () -> {
-            Iterator<?> slices = (Iterator<?>) held(INIT_DATA.call(info));
-            if (slices.hasNext()) {
-                Slice slice = (Slice) slices.next();
-                for (int i = 0; i < slice.columns().size(); i++) {
-                    slice.columns().get(i).copyTo(VECTOR.call(output, i), slice.size());
-                }
+            Scan scan = (Scan) held(INIT_DATA.call(info));
+            if (scan.slices().hasNext()) {
+                Slice slice = scan.slices().next();
+                slice.copyTo(scan.columns(), output);
                 SET_SIZE.call(output, slice.size());
             }
         });

@@ -1,6 +1,7 @@
 package io.lakegate.worker.engine;
 
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Rows on their way to an {@link Appender}, stored by column. It belongs to the thread that made it. */
 public final class WritableChunk implements AutoCloseable {
@@ -36,6 +37,12 @@ public final class WritableChunk implements AutoCloseable {
     long filled(int rows) {
         SET_SIZE.call(handle, rows);
         return handle;
+    }
+
+    /** Lends its first rows to a reader, and is empty afterwards. */
+    public void drain(int rows, Consumer<Chunk> reader) {
+        reader.accept(new Chunk(filled(rows), rows));
+        clear();
     }
 
     void clear() {

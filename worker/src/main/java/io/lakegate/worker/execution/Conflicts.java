@@ -46,8 +46,8 @@ final class Conflicts {
     }
 
     /** Runs the commit unless it would undo another's. */
-    void commit(Connection connection, Runnable commit) {
-        if (!removesRows && guarded.isEmpty()) {
+    void commit(Connection connection, Changes changes, Runnable commit) {
+ if (!removesRows && guarded.isEmpty() && !changes.hasKeys()) {
             commit.run();
             return;
         }
@@ -59,7 +59,8 @@ final class Conflicts {
                     .ifPresent(name -> {
                         throw concurrentUpdate(name);
                     });
-            commit.run();
+            changes.requireKeysFree(others);
+commit.run();
             return true;
         });
     }

@@ -94,11 +94,34 @@ final class EngineEnvironment implements Environment {
     }
 
     @Override
-    public Optional<Relation> relation(List<String> name) {
+    public boolean enforcesKeys() {
+        return engine.shared().lake().enforcesKeys();
+    }
+
+    @Override
+    public Optional<io.lakegate.worker.sql.schema.Relation> table(List<String> name) {
+        return consulted().relation(local(name));
+    }
+
+    private Catalog consulted() {
         Catalog catalog = current();
         basis = new Basis(catalog.schemas(), basis.askedEngine(), basis.readsCatalog());
+        return catalog;
+    }
+
+    /** Without DuckDB's own names for the lake and the temporary schema. */
+    private List<String> local(List<String> name) {
+        if (name.size() == 3 && name.getFirst().equals(engine.shared().lake().alias())) {
+            return name.subList(1, 3);
+        }
+        return name.size() == 3 && name.subList(0, 2).equals(List.of("temp", "main")) ? List.of("pg_temp", name.getLast()) : name;
+    }
+
+    @Override
+    public Optional<Relation> relation(List<String> name) {
+        Catalog catalog = consulted();
         String alias = engine.shared().lake().alias();
-        List<String> local = name.size() == 3 && name.getFirst().equals(alias) ? name.subList(1, 3) : name;
+        List<String> local = local(name);
         var found = catalog.relation(local).orElse(null);
         if (found == null) {
             return RelationNames.differsInCase(catalog, local)

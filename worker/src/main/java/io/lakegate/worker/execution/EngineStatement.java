@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
@@ -24,7 +25,10 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.translate.Script;
+import io.lakegate.worker.sql.translate.Stages;
 import io.lakegate.worker.sql.translate.Translator.Destination;
+import java.io.Reader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -41,12 +45,15 @@ public final class EngineStatement implements Plan {
     private final boolean deferred;
     private final boolean mentionsDelta;
     private final boolean expands;
+ private final boolean explains;
     private final LakeRewrites rewrites;
     private MappedSql sql;
     private MappedSql preparedSql;
     private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
     private List<Column> columns = List.of();
     private @Nullable Prepared prepared;
+ private @Nullable StagedWrite staged;
+ private Stages.Use stages = Stages.Use.NONE;
     private int generation;
     private boolean closed;
 
@@ -61,6 +68,7 @@ public final class EngineStatement implements Plan {
         this.engine = engine;
         this.transaction = transaction;
         kind = command.kind();
+ explains = !prefix.isEmpty();
         int highest = new Placeholders(command.source()).highest();
         text = new StatementText(prefix, command.source(), highest, declaredOids);
         // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
@@ -114,8 +122,15 @@ public final class EngineStatement implements Plan {
             text.settle(List.of());
             return;
         }
-        Connection connection = transaction.toBind(kind);
+        // An insert outside a block may turn out to need no transaction of DuckDB's.
+        boolean light = kind.name().equals("INSERT") && transaction.status() == TransactionStatus.IDLE;
+        Connection connection = transaction.toBind(light ? StatementKind.SELECT : kind);
         translate();
+        if (staged != null && !explains && text.knowsAllTypes()) {
+            text.settle(List.of());
+            columns = text.columns(List.of());
+            return;
+        }
         Prepared bound = bind(connection);
         if (text.settle(bound.parameterTypes())) {
             translate();
@@ -138,14 +153,61 @@ public final class EngineStatement implements Plan {
         }
         EngineEnvironment environment = transaction.environment();
         environment.startTranslation();
-        text.translate(
-                environment,
-                Optional.of(destination).filter(_ -> engine.settings().rewritesSql()),
+        stages = wantedStages();
+ text.translate(environment, Optional.of(destination).filter(_ -> engine.settings().rewritesSql()), stages,
                 engine.shared().lake().alias(),
                 this::evaluate);
         basis = environment.basis();
         generation = engine.generation();
         sql = text.withCasts();
+        releaseStaged();
+        staged = text.staging().map(staging -> new StagedWrite(engine, transaction, text, rewrites, staging)).orElse(null);
+    }
+
+    private Stages.Use wantedStages() {
+        if (explains) {
+            return Stages.Use.NEEDED;
+        }
+        if (kind.effect() != Effect.CHANGES_ROWS) {
+            return Stages.Use.NONE;
+        }
+        return transaction.journal().isRecording() ? Stages.Use.REPEATABLE : Stages.Use.VALUES;
+    }
+
+    /** Null unless the statement, as the tables are now, is a staged write. */
+    private @Nullable StagedWrite staged() {
+        if (kind.effect() != Effect.CHANGES_ROWS) {
+            return null;
+        }
+        if (kind.name().equals("INSERT")) {
+            transaction.toHold(kind);
+            translateIfOutdated(false);
+            if (staged != null && staged.isPlain()) {
+                return staged;
+            }
+        }
+        transaction.toRun(kind);
+        translateIfOutdated(basis.askedEngine() && staged != null);
+        return staged;
+    }
+
+    private void translateIfOutdated(boolean anyway) {
+        if (transaction.environment().hasChanged(basis) || anyway || generation != engine.generation() || stages != wantedStages()) {
+            release();
+            translate();
+        }
+    }
+
+    private long runStaged(StagedWrite write, Parameters parameters, StagedWrite.@Nullable Reader reader) {
+        try {
+            return write.run(kind, parameters, reader);
+        } catch (EngineException e) {
+            throw EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e);
+        } finally {
+            if (closed) {
+                close();
+            }
+        }
     }
 
     private String evaluate(String constant) {
@@ -178,9 +240,14 @@ public final class EngineStatement implements Plan {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());
             ResultRows rows = kind.effect() == Effect.MAINTAINS
-                    ? transaction.maintain(kind, () -> whole(stream(parameters, encoder)))
+                    ? transaction.maintain(kind, () -> whole(stream(parameters, encoder), () -> {}))
                     : stream(parameters, encoder);
             return new Outcome.Rows(rows, kind::tag);
+        }
+        StagedWrite write = staged();
+        if (write != null) {
+            long changed = runStaged(write, parameters, null);
+            return new Outcome.Done(kind.tag(changed), changed);
         }
         long count;
         try (Result result = start(parameters)) {
@@ -196,8 +263,20 @@ public final class EngineStatement implements Plan {
                 notices.stream().filter(notice -> !quiet || notice.state().isWarning()).toList());
     }
 
-    /** Runs the further statements of a definition whose first has just run. */
+    /** After EXPLAIN ANALYZE, which for a staged write has only run its queries. */
+    void finishExplained(Parameters parameters) {
+        StagedWrite write = staged;
+        if (write != null) {
+            runStaged(write, parameters, null);
+        }
+        finishScript();
+    }
+
+    /** Runs what must follow the statement: the rest of a definition, or the checks of an untranslated write. */
     List<SqlException> finishScript() {
+        if (text.isUntouched() && kind.effect() == Effect.CHANGES_ROWS) {
+            transaction.changes().validate(text.source());
+        }
         return text.script().run(step -> {
             MappedSql mapped = step.render(sql.clientText(), number -> "$" + number);
             LakeRewrites own = new LakeRewrites(
@@ -212,10 +291,11 @@ public final class EngineStatement implements Plan {
         });
     }
 
-    /** Maintenance must finish and commit however few of its rows the client takes. */
-    private static ResultRows whole(ResultRows rows) {
+    /** A statement that changes something must finish however few of its rows the client takes. */
+    private static ResultRows whole(ResultRows rows, Runnable then) {
         try {
             rows.spoolRest();
+            then.run();
             return rows;
         } catch (RuntimeException e) {
             rows.close();
@@ -238,6 +318,9 @@ public final class EngineStatement implements Plan {
 
     /** Runs this query, which has no parameters, as part of a statement of our own, and returns that one's count. */
     long runWithin(String before, String after) {
+        if (staged != null) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COPY of a write's rows to Parquet or JSON is not supported");
+        }
         Connection connection = transaction.toRun(kind);
         MappedSql whole = new MappedSql.Builder(sql.clientText())
                 .add(before + rewrites.apply(sql).text() + after, sql.origin(0).orElse(0))
@@ -249,7 +332,25 @@ public final class EngineStatement implements Plan {
     }
 
     ResultRows stream(Parameters parameters, BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder) {
-        Result result = start(parameters);
+        StagedWrite write = staged();
+        if (write == null) {
+            ResultRows rows = rowsOf(start(parameters), encoder);
+            return kind.effect() == Effect.CHANGES_ROWS ? whole(rows, this::finishScript) : rows;
+        }
+        List<ResultRows> rows = new ArrayList<>();
+        try {
+            runStaged(write, parameters, (result, mapped) -> {
+                preparedSql = mapped;
+                rows.add(whole(rowsOf(result, encoder), () -> {}));
+            });
+            return rows.getFirst();
+        } catch (RuntimeException e) {
+            rows.forEach(ResultRows::close);
+            throw e;
+        }
+    }
+
+    private ResultRows rowsOf(Result result, BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder) {
         try {
             List<DuckType.Field> fields = result.columns();
             List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
@@ -356,5 +457,12 @@ public final class EngineStatement implements Plan {
     public void close() {
         closed = true;
         release();
+        releaseStaged();
+    }
+
+    private void releaseStaged() {
+        if (staged != null) {
+            staged.close();
+        }
     }
 }

@@ -50,7 +50,7 @@ public final class ExplainPlan implements Plan {
         long start = System.nanoTime();
         String plan = statement.textRow(parameters).getLast().orElseThrow();
         if (options.analyze()) {
-            statement.finishScript();
+            statement.finishExplained(parameters);
         }
         List<String> lines = PlanReport.rows(plan, options, (System.nanoTime() - start) / 1e6);
         RowSpool rows = new RowSpool(engine.shared().lake().spoolDirectory());

@@ -1,19 +1,21 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.change.SharedCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.held.Holds;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.LakeLocks;
+import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
-import io.lakegate.worker.write.Turn;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -27,8 +29,7 @@ public record SharedLake(
         LakeLocks locks,
         AdvisoryLocks advisoryLocks,
         Counters counters,
-        CommitTurns turns,
-        Turn writing,
+        CommitTurns turns, SharedCommits commits, Holds holds, Turn writing,
         SchemaBarrier barrier,
         Checkpoint checkpoint,
         SmallFiles smallFiles,
@@ -41,7 +42,7 @@ public record SharedLake(
     public static SharedLake of(Lake lake) {
         LakeLocks locks = new LakeLocks(lake);
         AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
-        CommitTurns turns = new CommitTurns();
+        CommitTurns turns = new CommitTurns(locks);
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
         Turn writing = new Turn();
@@ -51,9 +52,7 @@ public record SharedLake(
                 locks,
                 advisoryLocks,
                 new Counters(lake),
-                turns,
-                writing,
-                barrier,
+                turns, new SharedCommits(), new Holds(lake.database(), lake.spoolDirectory(), JavaFunctions::describe), writing, barrier,
                 checkpoint,
                 new SmallFiles(lake, turns, writing, checkpoint),
                 new LakeSchemas(lake.alias()),

@@ -8,11 +8,13 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.translate.Script;
+import io.lakegate.worker.sql.translate.Stages;
 import io.lakegate.worker.sql.translate.Translation;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
@@ -26,13 +28,18 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A statement's text for DuckDB, and the types on both sides of it. A parameter has the type that the client declared,
  * else the one that PostgreSQL would infer, else DuckDB's, else text.
  */
 final class StatementText {
-    private final Source source;
+    /** @param numbers the client's numbers of DuckDB's parameters */
+ @SuppressWarnings("ArrayRecordComponent")
+ record Rendered(MappedSql sql, int[] numbers) {}
+
+ private final Source source;
     private final int count;
     private final String prefix;
 
@@ -41,6 +48,8 @@ final class StatementText {
 
     private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
     private int[] numbers = {};
+ private @Nullable Staging staging;
+ private boolean untouched;
     private List<PgType> parameterTypes = List.of();
 
     /** The prefix is empty, or DuckDB's EXPLAIN with its options. */
@@ -66,9 +75,8 @@ final class StatementText {
     void translate(
             Environment environment,
             Optional<Translator.Destination> destination,
-            String alias,
-            UnaryOperator<String> evaluator) {
-        Translator translator = new Translator(source, imposed, environment);
+            Stages.Use stages, String alias, UnaryOperator<String> evaluator) {
+ Translator translator = new Translator(source, imposed, environment, stages);
         translation = destination
                 .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
                 .orElseGet(translator::untouched);
@@ -77,11 +85,40 @@ final class StatementText {
                     Sql.of("$1 $2", prefix, translation.sql()), Optional.empty(), translation.parameters(), script());
         }
         imposed.putAll(translation.parameters());
+        staging = translator.staging().orElse(null);
+        untouched = translator.isUntouched();
+        numbers = numbersIn(translation.sql());
+    }
+
+    private int[] numbersIn(Sql sql) {
+        SortedSet<Integer> used = new TreeSet<>();
         if (count > 0) {
-            SortedSet<Integer> used = new TreeSet<>();
-            translation.sql().render(source.text(), number -> Boolean.toString(used.add(number)));
-            numbers = used.stream().mapToInt(Integer::intValue).toArray();
+            sql.render(source.text(), number -> Boolean.toString(used.add(number)));
         }
+        return used.stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    Optional<Staging> staging() {
+        return Optional.ofNullable(staging);
+    }
+
+    boolean isUntouched() {
+        return untouched;
+    }
+
+    Source source() {
+        return source;
+    }
+
+    /** Whether it can be described without asking DuckDB. */
+    boolean knowsAllTypes() {
+        return knowsColumns() && IntStream.of(numbers).allMatch(imposed::containsKey);
+    }
+
+    /** For one of a staged write's queries. */
+    Rendered render(Sql sql) {
+        int[] used = numbersIn(sql);
+        return new Rendered(withCasts(sql, used), used);
     }
 
     /** The client's numbers of DuckDB's parameters. PostgreSQL allows gaps between them, and DuckDB does not. */
@@ -121,8 +158,12 @@ final class StatementText {
     }
 
     MappedSql withCasts() {
-        return translation.sql().render(source.text(), number -> {
-            String name = "$" + (Arrays.binarySearch(numbers, number) + 1);
+        return withCasts(translation.sql(), numbers);
+    }
+
+    private MappedSql withCasts(Sql sql, int[] used) {
+        return sql.render(source.text(), number -> {
+            String name = "$" + (Arrays.binarySearch(used, number) + 1);
             return Optional.ofNullable(imposed.get(number))
                     .flatMap(type -> Parameters.engineType(type.element().onWire())
                             .map(held -> held + "[]".repeat(type.dimensions())))

@@ -42,6 +42,7 @@ public final class Transaction {
     private final Footprint footprint;
     private final Rewinder rewinder;
     private final Conflicts conflicts;
+ private final Changes changes;
     private final PostponedViews postponed;
     private boolean autocommit;
     private boolean open;
@@ -68,7 +69,8 @@ public final class Transaction {
         rewinder = new Rewinder(engine, this, journal, footprint);
         conflicts = new Conflicts(engine.shared(), footprint);
         postponed = new PostponedViews(engine, this);
-        engine.afterEach(this::ran);
+        changes = new Changes(engine, this);
+ engine.afterEach(this::ran);
     }
 
     private void ran(String sql) {
@@ -107,7 +109,11 @@ public final class Transaction {
         return status;
     }
 
-    public Journal journal() {
+    public Changes changes() {
+ return changes;
+}
+
+ public Journal journal() {
         return journal;
     }
 
@@ -195,6 +201,7 @@ public final class Transaction {
 
     /** The connection, ready to run a statement of this kind. */
     public Connection toRun(StatementKind kind) {
+ changes.flush();
         Connection connection = toBind(kind);
         if (kind.effect() == Effect.READS || kind.effect() == Effect.MAINTAINS) {
             return connection;
@@ -202,6 +209,17 @@ public final class Transaction {
         if (isReadOnly() && !openedReadOnly) {
             throw refusal(kind);
         }
+        return toWrite(kind);
+    }
+
+    /** The connection for an insert whose rows may be held back. By itself, that needs no transaction of DuckDB's. */
+    Connection toHold(StatementKind kind) {
+        return toBind(autocommit && !isReadOnly() ? StatementKind.SELECT : kind);
+    }
+
+    /** For a write that has been allowed already. */
+    Connection toWrite(StatementKind kind) {
+        Connection connection = toBind(kind);
         wrote = true;
         if (kind.effect() == Effect.CHANGES_SCHEMA && !behindBarrier) {
             engine.shared().barrier().enter(connection);
@@ -327,12 +345,14 @@ public final class Transaction {
     /** For a savepoint. */
     public Rewinder.Point mark() {
         postponed.settle();
-        return rewinder.mark();
+        changes.flush();
+ return rewinder.mark();
     }
 
     /** If it throws, the client must be told, and the block has failed. */
     public void rewind(Rewinder.Point point) {
-        boolean afterError = status == TransactionStatus.FAILED;
+        changes.discard();
+ boolean afterError = status == TransactionStatus.FAILED;
         status = TransactionStatus.IN_TRANSACTION;
         rewinder.rewind(point, afterError && open);
     }
@@ -347,7 +367,7 @@ public final class Transaction {
     void catchUp() {
         if (!open) {
             engine.catalog().transactionEnded(true);
-        } else if (!wrote && status == TransactionStatus.IN_TRANSACTION) {
+        } else if (!wrote && !changes.holdsBack() && status == TransactionStatus.IN_TRANSACTION) {
             rewinder.catchUp();
         }
     }
@@ -397,9 +417,14 @@ public final class Transaction {
         try {
             endPortals.accept(true);
             if (wrote) {
-                conflicts.commit(engine.connection(), this::commitWrites);
+                changes.flush();
+                conflicts.commit(engine.connection(), changes, this::commitWrites);
             } else if (open) {
                 engine.connection().execute("COMMIT");
+            }
+            if (changes.holdsBack()) {
+                open = false;
+                changes.commitShared(holdsTurn);
             }
         } catch (RuntimeException e) {
             rollback();
@@ -437,7 +462,7 @@ public final class Transaction {
         settings.rollback();
     }
 
-    private void rollBackEngine() {
+    void rollBackEngine() {
         try {
             engine.connection().execute("ROLLBACK");
         } catch (EngineException e) {
@@ -456,6 +481,7 @@ public final class Transaction {
     }
 
     private void ended(boolean committed) {
+ changes.discard();
         engine.shared().checkpoint().openTransactions().ended(this);
         open = false;
         changedSchemas = false;

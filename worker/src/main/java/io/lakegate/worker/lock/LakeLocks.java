@@ -2,7 +2,6 @@ package io.lakegate.worker.lock;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.write.Turn;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 

@@ -1,39 +1,48 @@
 package io.lakegate.worker.write;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lock.LakeLocks;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-/** Every commit to a lake claims the next snapshot id, so racing commits mostly retry. Taking turns is faster. */
+/**
+ * The lake's commit lock, which holds between workers too. Every commit claims the next snapshot id, so racing commits
+ * mostly retry, and taking turns is faster. What is checked under the lock is also still true at the commit.
+ */
 public final class CommitTurns {
-    private final Lock turn = new ReentrantLock(true);
+    private static final ScopedValue<CommitTurns> HELD = ScopedValue.newInstance();
+
+    private final LakeLocks locks;
     private final AtomicLong count = new AtomicLong();
+
+    public CommitTurns(LakeLocks locks) {
+        this.locks = locks;
+    }
 
     /** How many commits this worker has made. */
     public long count() {
         return count.get();
     }
 
-    /** Runs the work while no other thread can commit. */
+    /** Whether this thread is inside {@link #exclusively}. */
+    public boolean isHeld() {
+        return HELD.isBound();
+    }
+
+    /** Runs the work while no other thread or worker can commit. */
     public <T> T exclusively(Connection waiter, Supplier<T> work) {
-        turn.lock();
-        try {
-            waiter.checkInterrupt();
+        if (isHeld()) {
             return work.get();
-        } finally {
-            turn.unlock();
+        }
+        try (var _ = locks.take("commit", waiter)) {
+            return ScopedValue.where(HELD, this).call(work::get);
         }
     }
 
     public void commit(Connection connection) {
-        turn.lock();
-        try {
+        exclusively(connection, () -> {
             connection.execute("COMMIT");
-            count.incrementAndGet();
-        } finally {
-            turn.unlock();
-        }
+            return count.incrementAndGet();
+        });
     }
 }

@@ -55,6 +55,9 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
     private static StatementKind read(TokenCursor in) {
         if (in.accept("with")) {
             skipCommonTables(in);
+            if ((in.at("(") || in.atWord(QUERIES)) && writesBefore(in)) {
+                return new StatementKind("SELECT", Effect.CHANGES_ROWS, true);
+            }
         }
         if (in.at("(") || in.atWord(QUERIES) || in.atEnd()) {
             return SelectInto.find(in) ? new StatementKind("CREATE TABLE AS", Effect.CHANGES_SCHEMA, false) : SELECT;
@@ -77,6 +80,24 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
             case "call", "pragma" -> new StatementKind("SELECT", Effect.CHANGES_ROWS, true);
             default -> new StatementKind(name, Effect.CHANGES_ROWS, false);
         };
+    }
+
+    /** Whether a common table before the cursor is a write. */
+    private static boolean writesBefore(TokenCursor in) {
+        TokenCursor common = new TokenCursor(in.source());
+        while (common.index() < in.index()) {
+            int next = common.index();
+            if (common.at("(") && next > 0 && (common.previous().is("as") || common.previous().is("materialized"))) {
+                common.skip();
+                Source body = in.source().slice(next + 1, common.index() - 1);
+                if (Set.of("insert", "update", "delete", "merge").contains(StatementHead.of(body).verb())) {
+                    return true;
+                }
+            } else {
+                common.skip();
+            }
+        }
+        return false;
     }
 
     /** The main verb follows the parenthesis that closes a common table; a table may itself be named like a verb. */

@@ -49,6 +49,11 @@ public interface Environment {
     /** Does the work that was postponed, unless it can wait for this statement too. */
     void settleBefore(Source statement);
 
+    /** What the catalog has of the relation that a statement writes. */
+    Optional<io.lakegate.worker.sql.schema.Relation> table(List<String> name);
+
+    boolean enforcesKeys();
+
     ValueStyle style();
 
     Backend backend();

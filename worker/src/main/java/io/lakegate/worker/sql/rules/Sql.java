@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
 public sealed interface Sql {
@@ -97,6 +98,13 @@ public sealed interface Sql {
                 yield left;
             }
         };
+    }
+
+    /** Whether it may give another value each time that it is evaluated. */
+    default boolean isVolatile() {
+        String text = text();
+        return Stream.of("random", "uuid", JavaCall.VOLATILE_FUNCTION).anyMatch(word -> text.contains(word + "("))
+                || text.contains("uuidv");
     }
 
     /** The text, for comparing two pieces. */

@@ -71,14 +71,36 @@ public final class Parser {
         in.expect("into");
         From.Table target = queries.from().target(false);
         List<Expression.Name> columns = in.at("(") && !queries.atQueryInParentheses() ? columns() : List.of();
+        Statement.Overriding overriding = overriding();
         Query source = in.accept("default", "values") ? null : queries.query(queries.with());
-        int conflictFrom = in.index();
-        if (in.at("on", "conflict")) {
-            while (!in.atEnd() && !in.at("returning") && !in.at(")")) {
-                in.skip();
-            }
+        Statement.Conflict conflict = in.at("on", "conflict") ? conflict() : null;
+        return new Statement.Insert(with, target, columns, overriding, source, conflict, returning());
+    }
+
+    private Statement.Overriding overriding() {
+        if (in.accept("overriding", "system", "value")) {
+            return Statement.Overriding.SYSTEM_VALUE;
         }
-        return new Statement.Insert(with, target, columns, source, new Span(conflictFrom, in.index()), returning());
+        return in.accept("overriding", "user", "value") ? Statement.Overriding.USER_VALUE : Statement.Overriding.NOTHING;
+    }
+
+    private Statement.Conflict conflict() {
+        int at = in.next().start();
+        in.next();
+        String constraint = in.accept("on", "constraint") ? in.name() : null;
+        List<Expression> parts = List.of();
+        Expression predicate = null;
+        if (constraint == null && in.accept("(")) {
+            parts = in.separated(",", this::expression);
+            in.expect(")");
+            predicate = queries.clause("where");
+        }
+        in.expect("do");
+        if (in.accept("nothing")) {
+            return new Statement.Conflict(constraint, parts, predicate, List.of(), null, at);
+        }
+        in.expect("update");
+        return new Statement.Conflict(constraint, parts, predicate, assignments(), queries.clause("where"), at);
     }
 
     private Statement merge(Query.With with) {
@@ -90,28 +112,46 @@ public final class Parser {
         List<Statement.MergeWhen> actions = new ArrayList<>();
         do {
             in.expect("when");
-            int start = in.index();
-            in.skipTo(Set.of("and", "then"));
-            Span match = new Span(start, in.index());
+            Statement.Match match = match();
             Expression condition = queries.clause("and");
             in.expect("then");
-            actions.add(new Statement.MergeWhen(match, condition, mergeAction()));
+            actions.add(new Statement.MergeWhen(match, condition, mergeAction(match)));
         } while (in.at("when"));
         return new Statement.Merge(with, target, source, on, actions);
     }
 
-    private MergeAction mergeAction() {
-        int start = in.index();
-        if (in.accept("delete") || in.accept("do", "nothing") || in.accept("insert", "default", "values")) {
-            return new MergeAction.Plain(new Span(start, in.index()));
+    private Statement.Match match() {
+        if (in.accept("matched")) {
+            return Statement.Match.BOTH;
         }
-        if (in.accept("update")) {
+        in.expect("not");
+        in.expect("matched");
+        if (in.accept("by", "source")) {
+            return Statement.Match.NO_SOURCE;
+        }
+        in.accept("by", "target");
+        return Statement.Match.NO_TARGET;
+    }
+
+    private MergeAction mergeAction(Statement.Match match) {
+        if (in.accept("do", "nothing")) {
+            return new MergeAction.Nothing();
+        }
+        if (match != Statement.Match.NO_TARGET) {
+            if (in.accept("delete")) {
+                return new MergeAction.Remove();
+            }
+            in.expect("update");
             return new MergeAction.Change(assignments());
         }
         in.expect("insert");
         List<Expression.Name> columns = in.at("(") ? columns() : List.of();
+        Statement.Overriding overriding = overriding();
+        if (columns.isEmpty() && in.accept("default", "values")) {
+            return new MergeAction.Add(columns, overriding, List.of());
+        }
         in.expect("values");
-        return new MergeAction.Add(columns, queries.row());
+        return new MergeAction.Add(columns, overriding, queries.row());
     }
 
     private List<Assignment> assignments() {

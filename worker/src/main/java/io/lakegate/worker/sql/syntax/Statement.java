@@ -6,13 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** A statement that has expressions in it. */
 public sealed interface Statement permits Query, Statement.Insert, Statement.Update, Statement.Delete, Statement.Merge {
 
-    /** Without a source it is DEFAULT VALUES. The conflict clause is kept as written. */
+    /** Without a source it is DEFAULT VALUES. */
     record Insert(
             Query.With with,
             From.Table target,
             List<Expression.Name> columns,
-            @Nullable Query source,
-            Span conflict,
+            Overriding overriding, @Nullable Query source, @Nullable Conflict conflict,
             List<Query.Item> returning)
             implements Statement {}
 
@@ -39,15 +38,38 @@ public sealed interface Statement permits Query, Statement.Insert, Statement.Upd
     /** Several columns take the fields of a row or subquery. */
     record Assignment(List<Expression.Name> columns, Expression value) {}
 
-    /** The match has the words between WHEN and any AND. */
-    record MergeWhen(Span match, @Nullable Expression condition, MergeAction action) {}
+    enum Overriding {
+        NOTHING,
+        SYSTEM_VALUE,
+        USER_VALUE
+    }
+
+    /** ON CONFLICT. It names a constraint, or a key's parts, or neither. Without assignments it is DO NOTHING. */
+    record Conflict(
+            @Nullable String constraint,
+            List<Expression> parts,
+            @Nullable Expression predicate,
+            List<Assignment> assignments,
+            @Nullable Expression where,
+            int at) {}
+
+    /** Which sides of MERGE's join a row has. */
+    enum Match {
+        BOTH,
+        NO_TARGET,
+        NO_SOURCE
+    }
+
+    record MergeWhen(Match match, @Nullable Expression condition, MergeAction action) {}
 
     sealed interface MergeAction {
         record Change(List<Assignment> assignments) implements MergeAction {}
 
-        record Add(List<Expression.Name> columns, List<Expression> values) implements MergeAction {}
+        /** Without values it is DEFAULT VALUES. */
+ record Add(List<Expression.Name> columns, Overriding overriding, List<Expression> values) implements MergeAction {}
 
-        /** DELETE, DO NOTHING or INSERT DEFAULT VALUES. */
-        record Plain(Span words) implements MergeAction {}
+        record Remove() implements MergeAction {}
+
+ record Nothing() implements MergeAction {}
     }
 }

@@ -213,10 +213,9 @@ final class Constraints {
     void validate(Constraint constraint) {
         boolean enforced = constraint.kind() == Kind.CHECK
                 || (constraint.kind().isKey() && targets.catalog().enforcesKeys());
-        if (enforced
-                && constraint.status().validated()
-                && table.declared().traits().populated()) {
-            // VALIDATE
+        if (enforced && constraint.status().validated() && table.declared().traits().populated()) {
+            targets.steps().add("$1", Validations.of(targets.context(), table, constraint));
+ Rewrites.requireNoWriters(targets, table);
         }
     }
 

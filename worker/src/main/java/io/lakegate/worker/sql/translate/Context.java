@@ -18,13 +18,20 @@ import java.util.function.Supplier;
  *
  * @param reads gathers what it reads, if it is a query to be stored
  */
-record Context(Source source, Typing typing, Reads reads) {
+record Context(Source source, Typing typing, Reads reads, Stages stages) {
+    Context(Source source, Typing typing, Reads reads) {
+        this(source, typing, reads, new Stages(Stages.Use.NONE));
+    }
+
     Context(Source source, Typing typing) {
         this(source, typing, Reads.UNTRACED);
     }
 
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
     Sql copy(Span span) {
+ if (!span.isEmpty()) {
+ stages.noteRead();
+}
         List<Sql> parts = new ArrayList<>();
         List<Token> tokens = source.tokens();
         for (int i = span.from(); i < span.to(); i++) {

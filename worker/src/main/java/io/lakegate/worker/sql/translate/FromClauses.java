@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.translate.Range.Knowledge;
@@ -89,7 +90,12 @@ final class FromClauses {
                         Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer),
                         derived.alias(),
                         derived.lateral());
-            case From.Functions functions -> new TableFunctions(context, lateral).item(functions);
+            case From.Functions functions -> {
+                if (!functions.calls().stream().allMatch(each -> each instanceof Expression.Call call && Calls.builtInName(call).isPresent())) {
+                    context.stages().noteRead();
+                }
+                yield new TableFunctions(context, lateral).item(functions);
+            }
             case From.Join join -> context.at(join.at(), () -> join(join, lateral));
             case From.Named named -> {
                 Item join = item(named.join(), lateral);
@@ -148,6 +154,7 @@ final class FromClauses {
                 typing.environment().requirePopulated(table.name());
             }
             source = relation.sql();
+ context.stages().noteRead();
             range = new Range(
                     name,
                     Range.references(name, renamed(name, relation.columns(), aliases)),

@@ -5,6 +5,7 @@ import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.change.Stage;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -21,11 +22,13 @@ final class Queries {
     private final Context context;
     private final Typing typing;
     private final Scope scope;
+ private final boolean topLevel;
 
     Queries(Context context, @Nullable Scope outer) {
         this.context = context;
         typing = context.typing();
         scope = new Scope(outer);
+ topLevel = outer == null && context.stages().use() != Stages.Use.NONE;
     }
 
     static Rows translate(Context context, Query query, @Nullable Scope outer) {
@@ -155,8 +158,20 @@ final class Queries {
         return retyped;
     }
 
-    /** Defines the common tables, and gives the clause with a space after it. */
+    /**
+     * Defines the common tables, and gives the clause with a space after it. If one of them writes, they all become
+     * stages instead, so that each is evaluated once.
+     */
     Sql with(Query.With with) {
+        boolean writes = with.tables().stream().anyMatch(table -> !(table.body() instanceof Query));
+        if (writes && !topLevel) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "WITH clause containing a data-modifying statement must be at the top level");
+        }
+        if (writes) {
+            context.stages().share();
+        }
         List<Sql> tables = new ArrayList<>();
         for (Query.CommonTable table : with.tables()) {
             Rows rows = with.recursive()
@@ -165,8 +180,10 @@ final class Queries {
                             && query.isOnlyBody()
                     ? recursion(table, union)
                     : Writes.translate(context, table.body(), scope).settled(typing);
-            Range range = define(table, rows);
-            List<Sql> names =
+            if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
+ continue;
+}
+ Range range = define(table, rows); List<Sql> names =
                     Range.engineNames(range.columns().stream().map(Output::name).toList());
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
@@ -174,6 +191,10 @@ final class Queries {
                     names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
                     context.clause(table.hint()),
                     rows.sql(typing)));
+            if (writes) {
+                Sql query = Sql.of("WITH $1$2 SELECT * FROM $3", with.recursive() ? "RECURSIVE " : "", tables.removeLast(), Sql.name(table.name()));
+                context.stages().add(new Stage(table.name(), query, List.of(), null));
+            }
         }
         return tables.isEmpty() ? Sql.empty() : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
     }

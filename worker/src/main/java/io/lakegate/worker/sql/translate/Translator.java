@@ -3,9 +3,11 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
 public final class Translator {
@@ -33,10 +36,16 @@ public final class Translator {
 
     private final Map<Integer, SqlType> parameters;
     private final Context context;
+ private @Nullable Staging staging;
+ private boolean untouched;
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment) {
+        this(source, declared, environment, Stages.Use.NONE);
+    }
+
+    public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, Stages.Use stages) {
         parameters = new HashMap<>(declared);
-        context = new Context(source, new Typing(Families.RULES, environment, parameters));
+        context = new Context(source, new Typing(Families.RULES, environment, parameters), Reads.UNTRACED, new Stages(stages));
     }
 
     /** What PostgreSQL's grammar does not have goes to DuckDB untouched, which either knows it or finds the mistake. */
@@ -76,7 +85,23 @@ public final class Translator {
         }
     }
 
+    /** Present if the translation is of a staged write. Its SQL then only stands for that, and changes nothing. */
+    public Optional<Staging> staging() {
+        return Optional.ofNullable(staging);
+    }
+
+    /** Whether the statement was left to DuckDB, so that nothing is known of the rows that it writes. */
+    public boolean isUntouched() {
+        return untouched;
+    }
+
+    private Sql staged(Sql result) {
+        staging = context.stages().staging(result).orElse(null);
+        return staging == null ? result : staging.asQuery();
+    }
+
     public Translation untouched() {
+        untouched = true;
         return new Translation(
                 context.copy(new Span(0, context.source().tokens().size() - 1)), Optional.empty(), parameters);
     }
@@ -85,7 +110,7 @@ public final class Translator {
         Typing typing = context.typing();
         Rows rows = Writes.translate(context, statement, null).settled(typing);
         if (rows.isOpen()) {
-            return new Translation(rows.sql(typing), Optional.empty(), parameters);
+            return new Translation(staged(rows.sql(typing)), Optional.empty(), parameters);
         }
         if (rows.outputs().isEmpty() && statement instanceof Query) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a result with no columns is not supported");
@@ -93,7 +118,7 @@ public final class Translator {
         List<Value> values = rows.values().stream()
                 .map(value -> destination == Destination.CLIENT ? typing.shown(value) : storable(value))
                 .toList();
-        return new Translation(rows.sql(values), Optional.of(rows.fields()), parameters);
+        return new Translation(staged(rows.sql(values)), Optional.of(rows.fields()), parameters);
     }
 
     /** The type of a bare numeric column is what tells its trailing zeros for padding when it is read again. */

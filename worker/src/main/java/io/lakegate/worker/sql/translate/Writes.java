@@ -2,260 +2,139 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.Locator;
+import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.rules.Sql;
-import io.lakegate.worker.sql.rules.Typing;
-import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.Expression;
-import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Statement;
 import io.lakegate.worker.sql.syntax.Statement.MergeAction;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** INSERT, UPDATE, DELETE and MERGE. Their rows are those of RETURNING. */
+/** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
 final class Writes {
+    private static final Sql ALWAYS = Sql.raw("true");
+
     private final Context context;
-    private final Typing typing;
-    private final Scope outer;
+    private final Written written;
     private final Scope scope;
     private final Expressions expressions;
-    private final Sql with;
-    private final FromClauses.Item target;
-    private final From.Table table;
 
-    private Writes(Context context, Query.With common, From.Table table, @Nullable Scope around) {
-        this.context = context;
-        this.table = table;
-        typing = context.typing();
-        requireNotSystem(table.name());
-        target = context.at(table.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table));
-        Queries queries = new Queries(context, around);
-        with = queries.with(common);
-        outer = queries.scope();
-        scope = new Scope(outer).add(target.ranges(), target.columns());
+    private Writes(Written written) {
+        this.written = written;
+        context = written.context();
+        scope = written.scope();
         expressions = new Expressions(context, scope);
-    }
-
-    private void requireNotSystem(List<String> name) {
-        boolean mayBe = name.getLast().startsWith("pg_") || name.contains("information_schema");
-        if (mayBe
-                && typing.environment()
-                        .catalog()
-                        .relation(name)
-                        .filter(relation -> relation.origin() == Relation.Origin.SYSTEM)
-                        .isPresent()) {
-            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + name.getLast());
-        }
     }
 
     static Rows translate(Context context, Statement statement, @Nullable Scope outer) {
         return switch (statement) {
             case Query query -> Queries.translate(context, query, outer);
-            case Statement.Insert insert -> new Writes(context, insert.with(), insert.target(), outer).insert(insert);
-            case Statement.Update update -> new Writes(context, update.with(), update.target(), outer).update(update);
-            case Statement.Delete delete -> new Writes(context, delete.with(), delete.target(), outer).delete(delete);
-            case Statement.Merge merge -> new Writes(context, merge.with(), merge.target(), outer).merge(merge);
+            case Statement.Insert insert -> new Inserts(new Written(context, insert.with(), insert.target(), outer)).insert(insert);
+            case Statement.Update update -> new Writes(new Written(context, update.with(), update.target(), outer)).update(update);
+            case Statement.Delete delete -> new Writes(new Written(context, delete.with(), delete.target(), outer)).delete(delete);
+            case Statement.Merge merge -> new Writes(new Written(context, merge.with(), merge.target(), outer)).merge(merge);
         };
     }
 
-    private Rows insert(Statement.Insert insert) {
-        Query source = insert.source();
-        Sql rows;
-        if (source == null) {
-            rows = Sql.raw("DEFAULT VALUES");
-        } else if (source.body() instanceof Query.Values values && source.isOnlyBody()) {
-            rows = valueRows(insert.columns(), values.rows(), new Expressions(context, outer));
-        } else {
-            rows = queryRows(insert.columns(), Queries.translate(context, source, outer));
-        }
-        return returning(
-                Sql.of("$1INSERT INTO $2 $3$4", with, target.sql(), rows, context.clause(insert.conflict())),
-                insert.returning());
-    }
-
-    private Sql valueRows(List<Expression.Name> named, List<List<Expression>> rows, Expressions source) {
-        List<SqlType.Field> columns =
-                columns(named, rows.getFirst().size(), rows.getFirst().getLast().at());
-        List<Sql> lists = new ArrayList<>();
-        for (List<Expression> row : rows) {
-            if (row.size() != columns.size()) {
-                throw context.error(
-                        SqlState.SYNTAX_ERROR,
-                        "VALUES lists must all be the same length",
-                        row.getFirst().at());
-            }
-            List<Sql> cells = new ArrayList<>();
-            for (int i = 0; i < row.size(); i++) {
-                cells.add(assigned(row.get(i), columns.get(i), source));
-            }
-            lists.add(Sql.of("($1)", cells));
-        }
-        return Sql.of("($1) VALUES $2", names(columns), lists);
-    }
-
-    private Sql queryRows(List<Expression.Name> named, Rows rows) {
-        if (rows.isOpen()) {
-            Sql list = named.isEmpty()
-                    ? Sql.empty()
-                    : Sql.of("($1) ", names(named.stream().map(this::column).toList()));
-            return Sql.of("$1$2", list, rows.sql(typing));
-        }
-        List<SqlType.Field> columns = columns(named, rows.outputs().size(), table.at());
-        List<Value> values = new ArrayList<>();
-        for (int i = 0; i < columns.size(); i++) {
-            values.add(stored(rows.outputs().get(i).value(), columns.get(i)));
-        }
-        return Sql.of("($1) $2", names(columns), rows.sql(values));
-    }
-
-    /** The named columns, or else as many of the table's first columns as there are values. */
-    private List<SqlType.Field> columns(List<Expression.Name> named, int count, int at) {
-        List<SqlType.Field> columns = named.isEmpty()
-                ? target.columns().stream().limit(count).map(Output::field).toList()
-                : named.stream().map(this::column).toList();
-        if (count != columns.size()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    count > columns.size()
-                            ? "INSERT has more expressions than target columns"
-                            : "INSERT has more target columns than expressions",
-                    at);
-        }
-        if (columns.stream().distinct().count() < columns.size()) {
-            throw context.error(
-                    SqlState.DUPLICATE_COLUMN,
-                    "a column is specified more than once",
-                    named.getLast().at());
-        }
-        return columns;
-    }
-
-    private SqlType.Field column(Expression.Name written) {
-        String name = written.parts().getFirst();
-        Value column = Scope.column(target.ranges().getFirst(), name)
-                .orElseThrow(() -> context.error(
-                        SqlState.UNDEFINED_COLUMN,
-                        "column \"%s\" of relation \"%s\" does not exist"
-                                .formatted(name, table.name().getLast()),
-                        written.at()));
-        return new SqlType.Field(name, column.type());
-    }
-
-    private static List<Sql> names(List<SqlType.Field> columns) {
-        return columns.stream().map(column -> Sql.name(column.name())).toList();
-    }
-
-    private Sql assigned(Expression written, SqlType.Field column, Expressions source) {
-        return written instanceof Expression.Default
-                ? Sql.raw("DEFAULT")
-                : context.at(written.at(), () -> stored(source.value(written), column))
-                        .sql();
-    }
-
-    private Value stored(Value value, SqlType.Field column) {
-        Value assigned = typing.assign(value, column);
-        Value persisted = typing.persisted(assigned);
-        return persisted.equals(assigned) || isTemporary() ? assigned : persisted;
-    }
-
-    private boolean isTemporary() {
-        return typing.environment()
-                .catalog()
-                .relation(table.name())
-                .filter(relation -> relation.origin() == Relation.Origin.TEMPORARY)
-                .isPresent();
-    }
-
     private Rows update(Statement.Update update) {
-        Sql from = Sql.clause("FROM", new FromClauses(context, outer, scope).addAll(update.from()));
+        List<Sql> from = new FromClauses(context, written.outer(), scope).addAll(update.from());
         Sql where = expressions.condition("WHERE", update.where());
-        return returning(
-                Sql.of("$1UPDATE $2 SET $3$4$5", with, target.sql(), assignments(update.assignments()), from, where),
-                update.returning());
-    }
-
-    private List<Sql> assignments(List<Statement.Assignment> assignments) {
-        List<Sql> translated = new ArrayList<>();
-        for (Statement.Assignment assignment : assignments) {
-            List<SqlType.Field> columns =
-                    assignment.columns().stream().map(this::column).toList();
-            List<Sql> values = assignedValues(assignment.value(), columns);
-            for (int i = 0; i < columns.size(); i++) {
-                translated.add(Sql.of("$1 = $2", Sql.name(columns.get(i).name()), values.get(i)));
-            }
+        List<Written.Setting> settings = written.settings(update.assignments(), scope);
+        Sql direct = Sql.of(
+                "UPDATE $1 SET $2$3$4",
+                written.sql(),
+                settings.stream().map(set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value())).toList(),
+                Sql.clause("FROM", from),
+                where);
+        Set<String> assigned = settings.stream().map(set -> set.column().name()).collect(Collectors.toSet());
+        if (update.returning().isEmpty() && !written.rules().constrains(assigned::contains) && !context.stages().takes(direct)) {
+            return written.direct(direct);
         }
-        return translated;
-    }
-
-    private List<Sql> assignedValues(Expression written, List<SqlType.Field> columns) {
-        if (columns.size() == 1) {
-            return List.of(assigned(written, columns.getFirst(), expressions));
-        }
-        List<Value> fields = written instanceof Expression.Row ? List.of() : expressions.members(written);
-        int count = written instanceof Expression.Row row ? row.fields().size() : fields.size();
-        if (count != columns.size()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
-        }
-        List<Sql> values = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-            values.add(
-                    written instanceof Expression.Row row
-                            ? assigned(row.fields().get(i), columns.get(i), expressions)
-                            : stored(fields.get(i), columns.get(i)).sql());
-        }
-        return values;
+        Carried others = Carried.after(written, scope);
+        Branches branches = new Branches(written, others);
+        branches.add(ALWAYS, RowChange.Action.UPDATE, written.settings(update.assignments(), branches.scope(true)));
+        return staged(branches, from, where, update.returning(), others);
     }
 
     private Rows delete(Statement.Delete delete) {
-        Sql using = Sql.clause("USING", new FromClauses(context, outer, scope).addAll(delete.using()));
-        return returning(
-                Sql.of(
-                        "$1DELETE FROM $2$3$4",
-                        with,
-                        target.sql(),
-                        using,
-                        expressions.condition("WHERE", delete.where())),
-                delete.returning());
+        List<Sql> using = new FromClauses(context, written.outer(), scope).addAll(delete.using());
+        Sql where = expressions.condition("WHERE", delete.where());
+        // With USING, DuckLake counts a row once for each of its partners.
+        Sql direct = Sql.of(
+                "DELETE FROM $1$2", written.sql(), using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", using, where));
+        if (delete.returning().isEmpty() && !context.stages().takes(direct)) {
+            return written.direct(direct);
+        }
+        Carried others = Carried.after(written, scope);
+        Branches branches = new Branches(written, others);
+        branches.add(ALWAYS, RowChange.Action.DELETE, List.of());
+        return staged(branches, using, where, delete.returning(), others);
+    }
+
+    /** Of a row's several partners, any one counts. */
+    private Rows staged(Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, Carried others) {
+        Sql found = branches.found(Sql.empty(), Sql.of("$1$2$3", written.sql(), partners.isEmpty() ? "" : Sql.of(", $1", partners), where));
+        Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);
+        return written.returning(branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
     }
 
     private Rows merge(Statement.Merge merge) {
         // A row that has no match has only the source's columns.
-        Scope sourceOnly = new Scope(outer);
-        Sql source = new FromClauses(context, outer, sourceOnly)
-                .addAll(List.of(merge.source()))
-                .getFirst();
+        Scope sourceOnly = new Scope(written.outer());
+        Sql source = new FromClauses(context, written.outer(), sourceOnly).addAll(List.of(merge.source())).getFirst();
         scope.add(sourceOnly.ranges(), sourceOnly.columns());
-        List<Sql> clauses = new ArrayList<>(List.of(expressions.condition("ON", merge.on())));
+        Sql on = expressions.condition("ON", merge.on());
+        Branches branches = new Branches(written, Carried.after(written, scope));
+        Sql position = branches.locator().position();
+        Set<Statement.Match> matches = merge.actions().stream().map(Statement.MergeWhen::match).collect(Collectors.toSet());
+        boolean bySource = matches.contains(Statement.Match.NO_SOURCE);
+        Set<Statement.Match> exhausted = EnumSet.noneOf(Statement.Match.class);
         for (Statement.MergeWhen when : merge.actions()) {
-            Expressions visible =
-                    when.action() instanceof MergeAction.Add ? new Expressions(context, sourceOnly) : expressions;
-            Sql action = switch (when.action()) {
-                case MergeAction.Plain plain -> context.copy(plain.words());
-                case MergeAction.Change change -> Sql.of("UPDATE SET $1", assignments(change.assignments()));
-                case MergeAction.Add add ->
-                    Sql.of("INSERT $1", valueRows(add.columns(), List.of(add.values()), visible));
+            if (exhausted.contains(when.match())) {
+                throw new SqlException(SqlState.SYNTAX_ERROR, "unreachable WHEN clause specified after unconditional WHEN clause");
+            }
+            if (when.condition() == null) {
+                exhausted.add(when.match());
+            }
+            Sql match = switch (when.match()) {
+                case BOTH -> Sql.of("$1 IS NOT NULL$2", position, bySource ? " AND _source.present" : "");
+                case NO_TARGET -> Sql.of("$1 IS NULL", position);
+                case NO_SOURCE -> Sql.raw("_source.present IS NULL");
             };
-            clauses.add(Sql.of(
-                    "WHEN $1$2 THEN $3",
-                    context.copy(when.match()),
-                    visible.condition("AND", when.condition()),
-                    action));
+            Expressions visible = when.match() == Statement.Match.NO_TARGET ? new Expressions(context, sourceOnly) : expressions;
+            // DuckDB may evaluate the operands of AND in any order.
+            addBranch(branches, when.action(), when.condition() == null
+                    ? match
+                    : Sql.of("CASE WHEN $1 THEN $2 END", match, visible.as(SqlType.BOOL, when.condition(), "WHEN")));
         }
-        return returning(
-                Sql.of("$1MERGE INTO $2 USING $3$4", with, target.sql(), source, Sql.join(" ", clauses)), List.of());
+        Sql joined = bySource
+                ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
+                : Sql.of("$1 $2 JOIN", source, matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER");
+        Branches.Repeat repeat = new Branches.Repeat(
+                Sql.of("$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1", Locator.POSITION, Branches.BRANCH, Locator.NAMES),
+                () -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
+                        .withHint("Ensure that not more than one source row matches any one target row."));
+        boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
+        Sql found = branches.found(Sql.empty(), Sql.of("$1 $2$3", joined, written.sql(), on));
+        return written.returning(
+                branches.stage(found, changesRows ? repeat : null, Sql.empty(), false, Set.of()), List.of(), Carried.NONE);
     }
 
-    private Rows returning(Sql statement, List<Query.Item> items) {
-        List<Output> outputs = new SelectList(context, expressions, items).outputs();
-        return new Rows(
-                outputs,
-                values -> items.isEmpty()
-                        ? statement
-                        : Sql.of("$1 RETURNING $2", statement, Rows.selectList(outputs, values)));
+    private void addBranch(Branches branches, MergeAction action, Sql test) {
+        switch (action) {
+            case MergeAction.Nothing _ -> branches.skip(test);
+            case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, List.of());
+            case MergeAction.Change change -> branches.add(
+                    test, RowChange.Action.UPDATE, written.settings(change.assignments(), branches.scope(true)));
+            case MergeAction.Add add -> branches.add(
+                    test,
+                    RowChange.Action.INSERT,
+                    new Inserts(written).row(add.columns(), add.overriding(), add.values(), branches.scope(false)));
+        }
     }
 }

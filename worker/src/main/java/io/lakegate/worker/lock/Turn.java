@@ -1,4 +1,4 @@
-package io.lakegate.worker.write;
+package io.lakegate.worker.lock;
 
 import io.lakegate.worker.engine.Connection;
 import java.util.concurrent.Semaphore;

@@ -1,0 +1,152 @@
+package io.lakegate.worker.change;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets transactions that only insert share one commit, and one file for each table.
+ *
+ * <p>They queue, and whichever finds no commit under way leads the next: it writes for all that are waiting, on its own
+ * connection. Nobody is answered before that commit has returned.
+ */
+public final class SharedCommits {
+    private static final long INTERRUPT_CHECK_MILLIS = 50;
+    private static final long LONGEST_GATHERING = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** One transaction. A snapshot has one author, so only those of the same user go together. */
+    public static final class Member {
+        private final String user;
+        private final List<StagedRows> inserts;
+        private State state = State.QUEUED;
+        private @Nullable SqlException refusal;
+
+        public Member(String user, List<StagedRows> inserts) {
+            this.user = user;
+            this.inserts = inserts;
+        }
+
+        List<StagedRows> inserts() {
+            return inserts;
+        }
+
+        /** It is left out of the commit, and gets this error. */
+        void refuse(SqlException error) {
+            refusal = error;
+        }
+
+        boolean isRefused() {
+            return refusal != null;
+        }
+    }
+
+    private enum State {
+        QUEUED,
+        TAKEN,
+        /** Its group failed before the commit, for a reason that may be another member's. */
+        ALONE,
+        ANSWERED
+    }
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition answered = lock.newCondition();
+    private final Condition gathered = lock.newCondition();
+    private final List<Member> queue = new ArrayList<>();
+    private boolean led;
+    private int expected;
+    private long gatheringNanos;
+
+    /** @param write commits a group, or throws if nothing was committed */
+    public void commit(Member member, Connection waiter, Consumer<List<Member>> write) {
+        List<Member> group = join(member, waiter);
+        if (!group.isEmpty()) {
+            lead(group, write);
+        }
+        if (member.state == State.ALONE) {
+            member.refusal = null;
+            alone(member, write);
+        } else if (member.refusal != null) {
+            throw member.refusal;
+        }
+    }
+
+    /** For a transaction that holds a lock which a leader would need. */
+    public static void alone(Member member, Consumer<List<Member>> write) {
+        write.accept(List.of(member));
+        if (member.refusal != null) {
+            throw member.refusal;
+        }
+    }
+
+    /** Returns the group that the member is to lead, or none once another leader has dealt with it. */
+    private List<Member> join(Member member, Connection waiter) {
+        lock.lock();
+        try {
+            queue.add(member);
+            if (queue.size() >= expected) {
+                gathered.signal();
+            }
+            while (member.state == State.TAKEN || (member.state == State.QUEUED && led)) {
+                if (member.state == State.QUEUED) {
+                    waiter.checkInterrupt();
+                }
+                boolean _ = answered.await(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+            }
+            return member.state == State.QUEUED ? gather(member.user) : List.of();
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("interrupted while waiting for a commit", e);
+        } finally {
+            if (member.state == State.QUEUED) {
+                queue.remove(member);
+            }
+            lock.unlock();
+        }
+    }
+
+    /** The clients that the last commit answered are likely to be back at once. Without them, every group is half full. */
+    private List<Member> gather(String user) throws InterruptedException {
+        led = true;
+        for (long left = gatheringNanos; queue.size() < expected && left > 0; ) {
+            left = gathered.awaitNanos(left);
+        }
+        List<Member> group = queue.stream().filter(member -> member.user.equals(user)).toList();
+        queue.removeIf(member -> member.user.equals(user));
+        group.forEach(member -> member.state = State.TAKEN);
+        return group;
+    }
+
+    private void lead(List<Member> group, Consumer<List<Member>> write) {
+        long start = System.nanoTime();
+        State outcome = State.ALONE;
+        try {
+            write.accept(group);
+            outcome = State.ANSWERED;
+        } catch (SqlException | EngineException e) {
+            if (group.size() == 1) {
+                throw e;
+            }
+        } finally {
+            answer(group, outcome, System.nanoTime() - start);
+        }
+    }
+
+    private void answer(List<Member> group, State outcome, long nanos) {
+        lock.lock();
+        try {
+            group.forEach(member -> member.state = outcome);
+            expected = group.size() + queue.size();
+            gatheringNanos = Math.min(nanos / 2, LONGEST_GATHERING);
+            led = false;
+            answered.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

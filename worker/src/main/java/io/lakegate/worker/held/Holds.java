@@ -1,0 +1,58 @@
+package io.lakegate.worker.held;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.KeptChunk;
+import io.lakegate.worker.engine.TableFunction;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** Makes {@link HeldRows}, and is the table function through which DuckDB reads them. */
+public final class Holds {
+    public static final String FUNCTION = "pg_lakegate_held";
+
+    private final Database database;
+    private final Path spool;
+
+    /** By a name that no other session can guess. */
+    private final Map<String, HeldRows> open = new ConcurrentHashMap<>();
+
+    public Holds(Database database, Path spool, Function<Throwable, String> describe) {
+        this.database = database;
+        this.spool = spool;
+        try (Connection connection = database.connect()) {
+            TableFunction.register(connection, FUNCTION, (_, name) -> named(name).inMemory(), describe);
+        }
+    }
+
+    private HeldRows named(String name) {
+        HeldRows rows = open.get(name);
+        if (rows == null) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for function " + FUNCTION);
+        }
+        return rows;
+    }
+
+    public HeldRows create(List<DuckType.Field> columns) {
+        for (DuckType.Field column : columns) {
+            if (!KeptChunk.holds(column.type())) {
+                throw new SqlException(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "this statement is not supported with column \"%s\"".formatted(column.name()))
+                        .withDetail("Keys, checks, RETURNING and MERGE do not work with DuckDB's types VARIANT, ENUM,"
+                                + " UNION and fixed-size ARRAY.");
+            }
+        }
+        String name = UUID.randomUUID().toString();
+        HeldRows rows = new HeldRows(name, columns, database, spool, () -> open.remove(name));
+        open.put(name, rows);
+        return rows;
+    }
+}

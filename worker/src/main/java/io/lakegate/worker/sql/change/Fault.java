@@ -1,0 +1,13 @@
+package io.lakegate.worker.sql.change;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.rules.Sql;
+import java.util.function.Function;
+
+/**
+ * A way in which one row can be refused.
+ *
+ * @param test true for a row named {@link Target#ROW} that is refused
+ * @param error makes the error from the row's text
+ */
+public record Fault(Sql test, Function<String, SqlException> error) {}

@@ -1,0 +1,38 @@
+package io.lakegate.worker.sql.change;
+
+import io.lakegate.worker.sql.rules.Sql;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a statement does to one table.
+ *
+ * @param stage the one that has the rows, with the table's columns. Unless they are all inserted, they also have
+ *     {@link #ACTION} and a {@link Locator}'s columns
+ * @param assigned the columns that an update sets
+ * @param settled the keys that ON CONFLICT has already looked for in the table
+ */
+public record RowChange(
+        Target target, String stage, Set<Action> actions, List<String> assigned, Set<String> settled) {
+    public static final String ACTION = "\"@action\"";
+
+    /** In the order in which they are applied. */
+    public enum Action {
+        DELETE,
+        UPDATE,
+        INSERT;
+
+        public Sql sql() {
+            return Sql.literal(name());
+        }
+    }
+
+    public boolean onlyInserts() {
+        return actions.equals(Set.of(Action.INSERT));
+    }
+
+    /** The keys that no part of the statement itself has checked. */
+    public List<Key> uncheckedKeys() {
+        return target.keys().stream().filter(key -> !settled.contains(key.name())).toList();
+    }
+}

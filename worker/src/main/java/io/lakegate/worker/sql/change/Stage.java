@@ -1,0 +1,15 @@
+package io.lakegate.worker.sql.change;
+
+import io.lakegate.worker.sql.rules.Sql;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query whose rows are held, and which later stages read by its name.
+ *
+ * @param faults if there are any, the last column is {@link #FAULT}: NULL, or the index of the one that the row has
+ * @param target the table that the faults are of
+ */
+public record Stage(String name, Sql query, List<Fault> faults, @Nullable Target target) {
+    public static final String FAULT = "\"@fault\"";
+}

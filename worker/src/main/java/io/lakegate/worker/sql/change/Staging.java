@@ -1,0 +1,31 @@
+package io.lakegate.worker.sql.change;
+
+import io.lakegate.worker.sql.rules.Sql;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A write in steps. All stages and the result are read before anything is changed, so each expression is evaluated once
+ * and sees the tables as the statement found them. The last change is the statement's own, which its tag counts.
+ *
+ * @param result the query for the client's rows
+ * @param plain whether it only inserts values, and so reads no table
+ */
+public record Staging(
+        List<Stage> stages, List<RowChange> changes, Sql result, boolean plain) {
+    /** A query with these common tables round it. */
+    public static Sql within(Map<String, Sql> tables, Sql query) {
+        List<Sql> common = new ArrayList<>();
+        tables.forEach((name, rows) -> common.add(Sql.of("$1 AS NOT MATERIALIZED ($2)", Sql.name(name), rows)));
+        return Sql.of("SELECT * FROM ($1)", common.isEmpty() ? query : Sql.of("WITH $1 SELECT * FROM ($2)", common, query));
+    }
+
+    /** All of it as one query that changes nothing, to describe or explain. */
+    public Sql asQuery() {
+        Map<String, Sql> tables = new LinkedHashMap<>();
+        stages.forEach(stage -> tables.put(stage.name(), stage.query()));
+        return within(tables, result);
+    }
+}

@@ -1,0 +1,67 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The columns of some ranges, taken along through a subquery so that expressions outside it can still name them. */
+final class Carried {
+    static final Carried NONE = new Carried("", List.of(), List.of());
+
+    private final String prefix;
+    private final List<Range> ranges;
+    private final List<Output> visible;
+
+    /** By their SQL in the subquery. */
+    private final Map<String, Sql> names = new LinkedHashMap<>();
+
+    Carried(String prefix, List<Range> ranges, List<Output> visible) {
+        this.prefix = prefix;
+        this.ranges = ranges;
+        this.visible = visible;
+        Stream.concat(ranges.stream().flatMap(range -> range.columns().stream()), visible.stream())
+                .forEach(column -> names.putIfAbsent(column.value().sql().text(), Sql.name(prefix + names.size())));
+    }
+
+    /** The ranges of a scope that came after the table being written. */
+    static Carried after(Written table, Scope scope) {
+        return new Carried(
+                "@other",
+                scope.ranges().stream().skip(1).toList(),
+                scope.columns().stream().skip(table.range().columns().size()).toList());
+    }
+
+    /** For the subquery, each after a comma. */
+    Sql selectList() {
+        List<Sql> items = new ArrayList<>();
+        names.forEach((sql, name) -> items.add(Sql.of(", $1 AS $2", Sql.raw(sql), name)));
+        return new Sql.Sequence(items);
+    }
+
+    /** For a query round that, each after a comma. */
+    Sql passedOn() {
+        return new Sql.Sequence(names.values().stream().map(name -> Sql.of(", $1", name)).toList());
+    }
+
+    Scope addTo(Scope scope, String subquery) {
+        return scope.add(
+                ranges.stream()
+                        .map(range -> new Range(range.name(), outside(range.columns(), subquery), List.of(), Range.Knowledge.EXACT))
+                        .toList(),
+                outside(visible, subquery));
+    }
+
+    List<Output> outside(List<Output> columns, String subquery) {
+        return columns.stream()
+                .map(column -> new Output(column.name(), Value.of(
+                        column.value().type(),
+                        "$1.$2",
+                        Sql.name(subquery),
+                        names.getOrDefault(column.value().sql().text(), Sql.name(prefix)))))
+                .toList();
+    }
+}

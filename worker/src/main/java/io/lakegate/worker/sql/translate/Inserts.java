@@ -1,0 +1,189 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Statement;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** INSERT. Every column that a row leaves out gets its default here, since DuckLake cannot store them all. */
+record Inserts(Written written) {
+    private static final String GIVEN = "_given";
+
+    Rows insert(Statement.Insert insert) {
+        Context context = written.context();
+        TableRules rules = written.rules();
+        Query source = insert.source();
+        List<List<Expression>> values = source == null
+                ? List.of(List.of())
+                : source.body() instanceof Query.Values list && source.isOnlyBody() ? list.rows() : List.of();
+        
+        Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
+        Sql direct = Sql.of("INSERT INTO $1 $2", rules.sql(), rows);
+        boolean readsNothing = context.stages().readsNothing()
+                && written.table().columns().stream().noneMatch(column -> column.type().isOpaque());
+        // Without parameters, a query that reads no table makes its rows itself, and they are likely to be many.
+        boolean few = !values.isEmpty() || new Placeholders(context.source()).highest() > 0;
+        if (insert.conflict() == null && insert.returning().isEmpty()
+                && !rules.constrains(_ -> true)
+                && !context.stages().takes(direct)
+                && (!readsNothing || !few || context.stages().use() == Stages.Use.NEEDED)) {
+            return written.direct(direct);
+        }
+        Target target = rules.target(_ -> true);
+        List<Fault> faults = rules.faults();
+        String name = context.stages().nextName();
+        context.stages().add(TableRules.checked(name, Sql.of("$1$2", written.with(), rows), faults, target));
+        RowChange change = new RowChange(target, name, Set.of(RowChange.Action.INSERT), List.of(), Set.of());
+        if (insert.conflict() != null) {
+            change = new Upserts(written, change).resolve(insert.conflict());
+        } else if (readsNothing) {
+ context.stages().onlyValues();
+        }
+        return written.returning(change, insert.returning(), Carried.NONE);
+    }
+
+    /** A value for every column of the table. */
+    List<Written.Setting> row(List<Expression.Name> named, Statement.Overriding overriding, List<Expression> cells, Scope scope) {
+        List<Attribute> columns = cells.isEmpty() ? List.of() : columns(named, cells.size(), cells.getLast().at());
+        List<Sql> values = cells(columns, overriding, cells, new Expressions(written.context(), scope));
+        return whole(written.rules(), columns, values);
+    }
+
+    private static List<Written.Setting> whole(TableRules rules, List<Attribute> given, List<Sql> values) {
+        Map<String, Sql> byName = new HashMap<>();
+        for (int i = 0; i < given.size(); i++) {
+            byName.put(given.get(i).name(), values.get(i));
+        }
+        return rules.table().columns().stream()
+                .map(column -> new Written.Setting(
+                        column, byName.computeIfAbsent(column.name(), _ -> rules.fallback(column).sql())))
+                .toList();
+    }
+
+    /** A select list with the table's columns. */
+    static Sql select(TableRules rules, List<Attribute> given, List<Sql> values) {
+        return Sql.of("SELECT $1", whole(rules, given, values).stream()
+                .map(set -> Sql.of("$1 AS $2", rules.held(set.value(), set.column()), Sql.name(set.column().name())))
+                .toList());
+    }
+
+    private List<Sql> cells(List<Attribute> columns, Statement.Overriding overriding, List<Expression> cells, Expressions source) {
+        List<Sql> values = new ArrayList<>();
+        for (Attribute column : columns) {
+            Expression cell = cells.get(values.size());
+            Sql value = written.assigned(cell, column, source);
+            values.add(cell instanceof Expression.Default ? value : overridden(value, column, overriding));
+        }
+        return values;
+    }
+
+    private Sql overridden(Sql value, Attribute column, Statement.Overriding overriding) {
+        if (column.identity() == Identity.ALWAYS && overriding == Statement.Overriding.NOTHING) {
+            throw Written.generated("cannot insert a non-DEFAULT value into column \"%s\"", column)
+                    .withHint("Use OVERRIDING SYSTEM VALUE to override.");
+        }
+        return column.identity() != Identity.NONE && overriding == Statement.Overriding.USER_VALUE
+                ? written.rules().fallback(column).sql()
+                : value;
+    }
+
+    private Sql valueRows(Statement.Insert insert, List<List<Expression>> rows) {
+        List<Expression> first = rows.getFirst();
+        List<Attribute> columns = first.isEmpty() ? List.of() : columns(insert.columns(), first.size(), first.getLast().at());
+        Expressions source = new Expressions(written.context(), written.outer());
+        if (rows.size() == 1) {
+            return select(written.rules(), columns, cells(columns, insert.overriding(), first, source));
+        }
+        List<Sql> lists = new ArrayList<>();
+        for (List<Expression> row : rows) {
+            if (row.size() != columns.size()) {
+                throw written.context().error(SqlState.SYNTAX_ERROR, "VALUES lists must all be the same length", row.getFirst().at());
+            }
+            List<Sql> cells = new ArrayList<>(cells(columns, insert.overriding(), row, source));
+            for (int i = 0; i < cells.size(); i++) {
+                // DuckDB's common type for unlike decimals may give up digits.
+                if (columns.get(i).type().isOpaque() || columns.get(i).type().base() == BaseType.NUMERIC) {
+                    cells.set(i, written.rules().held(cells.get(i), columns.get(i)));
+                }
+            }
+            lists.add(Sql.of("($1)", cells));
+        }
+        return over(Sql.of("VALUES $1", lists), columns, (value, _) -> value);
+    }
+
+    private Sql queryRows(Statement.Insert insert, Query source) {
+        Context context = written.context();
+        TableRules rules = written.rules();
+        Rows rows = Queries.translate(context, source, written.outer());
+        if (rows.isOpen()) {
+            Range range = FromClauses.rangeOf(context, GIVEN, List.of(), rows);
+            int expected = insert.columns().isEmpty() ? written.table().columns().size() : insert.columns().size();
+            int count = range.knowledge() == Range.Knowledge.NONE ? expected : range.columns().size();
+            List<Attribute> columns = columns(insert.columns(), count, insert.target().at());
+            // A row of another width than was assumed must not get through.
+            Sql query = Sql.of("($1) UNION ALL (SELECT $2 LIMIT 0)", rows.sql(context.typing()), Collections.nCopies(count, "NULL"));
+            return over(query, columns, (value, column) -> overridden(
+                    rules.stored(Value.of(value, SqlType.OPAQUE), column).sql(), column, insert.overriding()));
+        }
+        List<Attribute> columns = columns(insert.columns(), rows.outputs().size(), insert.target().at());
+        List<Value> values = new ArrayList<>();
+        columns.forEach(column -> values.add(rules.stored(rows.outputs().get(values.size()).value(), column)));
+        return over(rows.sql(values), columns, (value, column) -> overridden(value, column, insert.overriding()));
+    }
+
+    private Sql over(Sql query, List<Attribute> columns, BiFunction<Sql, Attribute, Sql> finish) {
+        List<Sql> names = columns.stream().map(column -> Sql.name(column.name())).toList();
+        List<Sql> values = new ArrayList<>();
+        columns.forEach(column -> values.add(finish.apply(Sql.of("$1.$2", GIVEN, Sql.name(column.name())), column)));
+        return inOrder(select(written.rules(), columns, values), Sql.of("($1) AS $2($3)", query, GIVEN, names), GIVEN);
+    }
+
+    /** Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order. */
+    static Sql inOrder(Sql select, Sql from, String range) {
+        return select.text().contains(JavaCall.VOLATILE_FUNCTION)
+                ? Sql.of("$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3", select, from, range)
+                : Sql.of("$1 FROM $2", select, from);
+    }
+
+    /** The named columns, or else as many of the table's first columns as there are values. */
+    private List<Attribute> columns(List<Expression.Name> named, int count, int at) {
+        List<Attribute> columns = named.isEmpty()
+                ? written.table().columns().stream().limit(count).toList()
+                : named.stream().map(written::column).toList();
+        Set<String> seen = new HashSet<>();
+        for (Expression.Name name : named) {
+            if (!seen.add(name.parts().getFirst())) {
+                throw written.context().error(
+                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name.parts().getFirst()), name.at());
+            }
+        }
+        if (count != columns.size()) {
+            throw written.context().error(
+                    SqlState.SYNTAX_ERROR,
+                    count > columns.size()
+                            ? "INSERT has more expressions than target columns"
+                            : "INSERT has more target columns than expressions",
+                    at);
+        }
+        return columns;
+    }
+}
