@@ -147,7 +147,7 @@ record TableRules(Context context, Relation table) {
             values.forEach(value -> applies.add(Sql.of("$1 IS NOT NULL", value)));
         }
         String label = key.parts().stream()
-                .map(part -> part.computed() == null ? Keywords.quoteIfNeeded(requireNonNull(part.column())) : part.computed().shown().text(true))
+                .map(part -> part.computed() == null ? Keywords.quoteIfNeeded(requireNonNull(part.column())) : part.computed().shown().text(true, Keywords::quoteIfNeeded))
                 .collect(joining(", "));
         return new Key(
                 key.name(),
