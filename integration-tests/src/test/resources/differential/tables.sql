@@ -112,3 +112,7 @@ SELECT * FROM (SELECT 1 INTO nested) s
 CREATE TABLE computed (id int, a int[] DEFAULT ARRAY[1,2], b timestamp DEFAULT (now() at time zone 'utc'), c date DEFAULT current_date+1, d text DEFAULT md5(random()::text), e timestamptz DEFAULT NOW() + interval '1 day', f bigint DEFAULT 1+2, g jsonb DEFAULT to_jsonb(1), h text[] DEFAULT ARRAY[]::text[], i varchar(9) DEFAULT lower('AB') || 'c', j bigint DEFAULT extract(epoch from now())::bigint, k timestamp DEFAULT current_timestamp(3), l text DEFAULT current_user)
 SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'computed'::regclass ORDER BY adnum
 INSERT INTO computed (id) VALUES (1) RETURNING a, b IS NULL, c - current_date, length(d), e > now(), f, g, h, i, j > 0, k IS NULL, l IS NULL
+-- A NOT NULL that DuckLake would not take
+CREATE TABLE recorded (a int); ALTER TABLE recorded ALTER a SET NOT NULL, ADD b int NOT NULL DEFAULT 1
+INSERT INTO recorded VALUES (NULL)
+INSERT INTO recorded VALUES (1); UPDATE recorded SET b = NULL
