@@ -174,6 +174,21 @@ class SequencesIT {
 
     @Order(6)
     @Test
+    void lockDeadlocksWithTheTurnToWriteOnSqlite() {
+        try (WireClient writer = tenant("lite").wire();
+                WireClient holder = tenant("lite").wire()) {
+            writer.query("BEGIN; CREATE TABLE first (n int)").succeeded();
+            holder.query("BEGIN; SELECT pg_advisory_xact_lock(1)").succeeded();
+            holder.send(Frontend.query("CREATE TABLE second (n int); COMMIT"));
+
+            assertThat(writer.query("SELECT pg_advisory_xact_lock(1)").error().sqlState())
+                    .isEqualTo("40P01");
+            holder.readUntilReady().succeeded();
+        }
+    }
+
+    @Order(6)
+    @Test
     void readerAndPastSnapshotCannotCount() {
         tenant("file").execute("CREATE SEQUENCE guarded");
         try (WireClient reader = gateway.endpoint("file", "reader", "p").wire();

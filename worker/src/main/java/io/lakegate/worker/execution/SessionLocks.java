@@ -72,6 +72,7 @@ public final class SessionLocks implements LockState {
                         new AdvisoryLocks.Patience(
                                 engine.settings().millis("lock_timeout"),
                                 engine.settings().millis("deadlock_timeout"),
+                                transaction.holdsTurn(),
                                 engine.connection()::checkInterrupt));
                 took(postponed.removeFirst());
             }
@@ -114,6 +115,11 @@ public final class SessionLocks implements LockState {
         List<AdvisoryLock> all = List.copyOf(ofSession.keySet());
         ofSession.clear();
         releaseUnheld(all);
+    }
+
+    @Override
+    public List<Integer> blockers(int pid) {
+        return table.blockers(pid);
     }
 
     private void releaseUnheld(Collection<AdvisoryLock> locks) {

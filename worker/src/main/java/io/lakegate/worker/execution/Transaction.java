@@ -190,13 +190,19 @@ public final class Transaction {
     private void takeTurnToWrite(StatementKind kind, Connection connection) {
         boolean writes = kind.effect() == Effect.CHANGES_ROWS || kind.effect() == Effect.CHANGES_SCHEMA;
         if (writes && !holdsTurn && !isReadOnly() && engine.shared().lake().admitsOneWriter()) {
-            engine.shared().writing().take(connection);
+            engine.shared()
+                    .advisoryLocks()
+                    .awaitTurn(engine.pid(), () -> engine.shared().writing().take(connection));
             holdsTurn = true;
             atEnd(() -> {
                 holdsTurn = false;
                 engine.shared().writing().release();
             });
         }
+    }
+
+    boolean holdsTurn() {
+        return holdsTurn;
     }
 
     /** The connection, ready to run a statement of this kind. */

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,11 @@ public final class AdvisoryLocks {
 
     public record Claim(int pid, AdvisoryLock lock, boolean granted) {}
 
-    /** @param lockMillis zero to wait until the check throws */
-    public record Patience(long lockMillis, long deadlockMillis, Runnable check) {}
+    /**
+     * @param lockMillis zero to wait until the check throws
+     * @param holdsTurn whether the waiter has a SQLite catalog's turn to write
+     */
+    public record Patience(long lockMillis, long deadlockMillis, boolean holdsTurn, Runnable check) {}
 
     private final Lake lake;
     private final @Nullable ServerHolds server;
@@ -36,6 +40,8 @@ public final class AdvisoryLocks {
 
     /** In the order of their arrival. */
     private final Map<Integer, AdvisoryLock> waiting = new LinkedHashMap<>();
+
+    private final Set<Integer> awaitingTurn = ConcurrentHashMap.newKeySet();
 
     public AdvisoryLocks(Lake lake) {
         this.lake = lake;
@@ -67,6 +73,10 @@ public final class AdvisoryLocks {
                     List<Waits.Edge> own = Waits.edges(lake, heldBy(pid), lock);
                     looked = own.isEmpty() || lookForDeadlock(pid, own);
                     edges = looked ? own : edges;
+                }
+                // Those who wait for the turn do not look for deadlocks, so its holder keeps looking.
+                if (looked && patience.holdsTurn() && Waits.isDeadlock(List.of(Waits.holdingTurn(lake, lock)), waitsBeside(pid))) {
+                    throw deadlock(pid);
                 }
                 wait(LOOK_MILLIS);
             }
@@ -118,16 +128,39 @@ public final class AdvisoryLocks {
 
     /** False if it must look again later. */
     private boolean lookForDeadlock(int pid, List<Waits.Edge> own) {
-        List<Waits.Edge> here = waiting.entrySet().stream()
-                .filter(waiter -> waiter.getKey() != pid)
-                .flatMap(waiter -> Waits.edges(lake, heldBy(waiter.getKey()), waiter.getValue()).stream())
-                .toList();
+        List<Waits.Edge> here = waitsBeside(pid);
         ServerHolds.Verdict verdict = Waits.isDeadlock(own, here) ? ServerHolds.Verdict.DEADLOCK : publish(own, here);
         if (verdict == ServerHolds.Verdict.DEADLOCK) {
-            throw new SqlException(SqlState.DEADLOCK_DETECTED, "deadlock detected")
-                    .withDetail("Process %d waits for an advisory lock whose holder is waiting for it.".formatted(pid));
+            throw deadlock(pid);
         }
         return verdict == ServerHolds.Verdict.PUBLISHED;
+    }
+
+    private List<Waits.Edge> waitsBeside(int pid) {
+        return Stream.concat(
+                        waiting.entrySet().stream()
+                                .filter(waiter -> waiter.getKey() != pid)
+                                .flatMap(waiter ->
+                                        Waits.edges(lake, heldBy(waiter.getKey()), waiter.getValue()).stream()),
+                        awaitingTurn.stream()
+                                .flatMap(waiter -> heldBy(waiter).stream())
+                                .map(held -> Waits.awaitingTurn(lake, held)))
+                .toList();
+    }
+
+    private static SqlException deadlock(int pid) {
+        return new SqlException(SqlState.DEADLOCK_DETECTED, "deadlock detected")
+                .withDetail("Process %d waits for an advisory lock whose holder is waiting for it.".formatted(pid));
+    }
+
+    /** Runs a session's wait for a SQLite catalog's turn to write, which can be part of a deadlock. */
+    public void awaitTurn(int pid, Runnable wait) {
+        awaitingTurn.add(pid);
+        try {
+            wait.run();
+        } finally {
+            awaitingTurn.remove(pid);
+        }
     }
 
     private ServerHolds.Verdict publish(List<Waits.Edge> own, List<Waits.Edge> here) {
@@ -167,6 +200,16 @@ public final class AdvisoryLocks {
         if (server != null && waiting.isEmpty()) {
             server.rest();
         }
+    }
+
+    public synchronized List<Integer> blockers(int pid) {
+        AdvisoryLock wanted = waiting.get(pid);
+        return claims().stream()
+                .filter(claim ->
+                        wanted != null && claim.granted() && claim.pid() != pid && wanted.conflictsWith(claim.lock()))
+                .map(Claim::pid)
+                .distinct()
+                .toList();
     }
 
     public synchronized List<Claim> claims() {

@@ -18,7 +18,18 @@ final class Waits {
     /** Some session holds the one lock and waits for the other. */
     record Edge(long held, long wanted) {}
 
+    /** Stands for a SQLite catalog's one turn to write, which is as good as an exclusive lock. */
+    private static final long TURN = (1L << Integer.SIZE) + 1;
+
     private Waits() {}
+
+    static Edge holdingTurn(Lake lake, AdvisoryLock wanted) {
+        return new Edge(TURN, number(lake, wanted));
+    }
+
+    static Edge awaitingTurn(Lake lake, AdvisoryLock held) {
+        return new Edge(number(lake, held), TURN);
+    }
 
     static List<Edge> edges(Lake lake, Collection<AdvisoryLock> held, AdvisoryLock wanted) {
         return held.stream()

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
+import java.util.List;
+
 /** A session's advisory locks. One that is taken several times must be unlocked as often. */
 public interface LockState {
     /** The wait may be put off until the statement has run, and then comes before the client hears of it. */
@@ -11,4 +13,7 @@ public interface LockState {
 
     /** Those of the transaction stay. */
     void unlockAll();
+
+    /** The sessions of this worker that hold what that one waits for. */
+    List<Integer> blockers(int pid);
 }

@@ -60,7 +60,6 @@ final class SessionFunctions {
         rules.sql("pg_is_in_recovery() pg_jit_available()", "false");
         rules.sql("pg_trigger_depth()", "0");
         rules.sql("pg_last_xact_replay_timestamp() pg_last_wal_receive_lsn() pg_last_wal_replay_lsn()", "NULL");
-        rules.sql("pg_blocking_pids(int4)", "CASE WHEN $1 IS NOT NULL THEN [] END");
         // Tools fetch again what is younger than their last visit, and catalog rows keep no history to tell that by.
         rules.sql("age(xid)", "CASE WHEN $1 < 3 THEN 2147483647 WHEN $1 >= 3 THEN 0 END");
     }
