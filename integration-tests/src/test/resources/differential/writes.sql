@@ -101,3 +101,8 @@ SELECT nextval('once') BETWEEN 4 AND 4, nullif(nextval('once'), 0), CASE nextval
 SELECT round(nextval('once')::numeric / 3, 2), substr(nextval('once')::text, 1), (nextval('once') % 7)::float8::int, currval('once')
 CREATE MATERIALIZED VIEW frozen AS SELECT 1 AS n
 INSERT INTO frozen VALUES (2)
+CREATE TABLE fitted (c char(5), j jsonb, i int, n numeric(8,2))
+INSERT INTO fitted VALUES (nextval('once'), to_jsonb(nextval('once')), nextval('once')::float8 / 2, nextval('once') / 3.0) RETURNING *, currval('once')
+SELECT sum(nextval('once') / 2), currval('once') FROM generate_series(1, 1) WHERE false
+SELECT bool_and(n >= 0 AND n <= 10), count(*) FROM (SELECT round(random() * 10)::int AS n, lpad((random() * 9)::int::text, 2, '0') AS s FROM generate_series(1, 500)) q WHERE s ~ '^0\d$'
+SELECT nextval('once') / (SELECT 1), CASE WHEN false THEN nextval('once') ELSE 0 END, coalesce(1, nextval('once')), avg(random() * 0) / 2

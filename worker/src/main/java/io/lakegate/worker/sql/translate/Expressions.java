@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,11 @@ final class Expressions {
     private final Calls calls;
     private final Predicates predicates;
     private final Arrays arrays;
+
+    // The operands of the expression that is being translated, for when Once has that done a second time.
+    private Map<Expression, Value> operands = new IdentityHashMap<>(4);
+    private List<Expression> volatileOperands = new ArrayList<>();
+    private boolean replaying;
 
     Expressions(Context context, Scope scope) {
         this(context, scope, Map.of());
@@ -55,7 +61,43 @@ final class Expressions {
     }
 
     Value value(Expression expression) {
-        Value value = scope.afterGrouping(context.at(expression.at(), () -> translate(expression)));
+        Value known = replaying ? operands.get(expression) : null;
+ if (known != null) {
+            return known;
+        }
+        Map<Expression, Value> siblings = operands;
+        List<Expression> volatileSiblings = volatileOperands;
+ boolean wasReplaying = replaying;
+ replaying = false;
+        operands = new IdentityHashMap<>(4);
+        volatileOperands = new ArrayList<>();
+        try {
+            Value value = withOperands(expression);
+            if (!volatileOperands.isEmpty() || Once.isVolatile(expression)) {
+                volatileSiblings.add(expression);
+            }
+            siblings.put(expression, value);
+            return value;
+        } finally {
+            operands = siblings;
+            volatileOperands = volatileSiblings;
+ replaying = wasReplaying;
+        }
+    }
+
+    private Value withOperands(Expression expression) {
+        Value value = context.at(expression.at(), () -> translate(expression));
+        if (!volatileOperands.isEmpty() && Once.suits(expression)) {
+            List<Expression> bound = List.copyOf(volatileOperands);
+ replaying = true;
+            value = Once.of(values(bound), standIns -> {
+                for (int i = 0; i < bound.size(); i++) {
+                    operands.put(bound.get(i), standIns.get(i));
+                }
+                return translate(expression);
+            });
+        }
+        value = scope.afterGrouping(value);
         return expression instanceof Expression.Literal ? value : value.at(expression.at());
     }
 
@@ -99,8 +141,8 @@ final class Expressions {
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
-            case Expression.Junction(String word, List<Expression> operands, int _) -> {
-                List<Value> tests = operands.stream()
+            case Expression.Junction(String word, List<Expression> parts, int _) -> {
+                List<Value> tests = parts.stream()
                         .map(test -> as(SqlType.BOOL, test, word))
                         .toList();
                 yield Predicates.junction(word, tests);

@@ -1,0 +1,2 @@
+/** Keys, upserts and shared commits under clients that race. */
+package io.lakegate.it.write;
