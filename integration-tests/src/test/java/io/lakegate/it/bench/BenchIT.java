@@ -18,7 +18,11 @@ class BenchIT {
         Output output = Command.of(System.getProperty("java.home") + "/bin/java", "-XX:TieredStopAtLevel=1")
                 .arguments("-Dlakegate.test.quick-start=true")
                 .arguments("-Dlakegate.checkout=" + Product.CHECKOUT, Bench.class.getName())
-                .arguments("--scale=0.001", "--rounds=1", "--workload=bulk-read,tpch", "--peer=postgres://" + peer)
+                .arguments(
+                        "--scale=0.001",
+                        "--rounds=1",
+                        "--workload=bulk-read,tpch,copy,batch,autocommit,upsert,read-after-inserts",
+                        "--peer=postgres://" + peer)
                 .env("CLASSPATH", System.getProperty("java.class.path"))
                 .env("PGPASSWORD", peer.password())
                 .run();

@@ -50,6 +50,25 @@ class FilesIT {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"rules.parquet", "rules.json"})
+    void fileInDuckDbsFormatsMeetsDefaultsLengthsAndKeys(String name) {
+        String file = "'%s'".formatted(Lakes.OUTBOX.resolve(name));
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
+            after(
+                    client,
+                    "COPY (VALUES ('a'), ('bcd')) TO " + file,
+                    "CREATE TABLE narrow (column1 varchar(2))",
+                    "CREATE TABLE keyed (id serial, column1 char(3) UNIQUE)",
+                    "COPY keyed (column1) FROM " + file);
+            assertRefused(client, "23505", "COPY keyed (column1) FROM " + file);
+            assertRefused(client, "22001", "COPY narrow FROM " + file);
+            after(client, "COPY narrow FROM " + file + " WHERE column1 < 'b'");
+            assertThat(client.query("SELECT * FROM keyed ORDER BY id").lines()).containsExactly("1|a  ", "2|bcd");
+            assertThat(client.query("SELECT * FROM narrow").lines()).containsExactly("a");
+        }
+    }
+
     @Test
     void largeExportHasTheBytesThatAClientWouldGet() {
         Path file = Lakes.OUTBOX.resolve("large.csv");

@@ -5,24 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.lakegate.it.harness.Backend;
-import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Reply;
-import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
@@ -30,6 +27,11 @@ import org.postgresql.PGConnection;
 /** The same data goes to Lakegate and to PostgreSQL, and must give the same rows or the same error. */
 class CopyIT {
     private static final String BINARY = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0";
+    private static final String KEYED = """
+            BEGIN;
+            CREATE TABLE keyed (n int GENERATED ALWAYS AS IDENTITY PRIMARY KEY CHECK (n > 0), code varchar(3) UNIQUE,
+                s text DEFAULT upper('none'), serial_number serial);
+            INSERT INTO keyed (code) VALUES ('old')""";
     private static final Endpoint LAKE = SharedGateway.freshSchema();
     private static final Endpoint POSTGRES = Postgres.shared().freshSchema();
 
@@ -83,6 +85,29 @@ class CopyIT {
                         cases("t FROM STDIN (FORMAT csv, FORCE_NULL (s), FORCE_NOT_NULL (s))", "1,\n2,\"\"\n"),
                         cases("t FROM STDIN (FORMAT csv, HEADER match)", "n,s\n1,a\n", "n,S\n", "n\n", "n,\n", ""),
                         cases("t FROM STDIN (FORMAT csv, HEADER, ENCODING 'WIN1252')", "\351\n1,\200\351\n", ""),
+                        cases("t FROM STDIN (HEADER match, DELIMITER '|')", "n|s\r\n1|a\r\n", "n|\\N\n", "n|s|x\n"),
+                        cases("t (s, n) FROM STDIN (FORMAT csv, HEADER match)", "\"s\",n\na,1\n", "n,s\n"),
+                        cases("t FROM STDIN CSV HEADER", "\357\273\277n,s\r\n1,a\r\n", "n,s", "\"a\nb\"\n1,a\n"),
+                        cases("t FROM STDIN USING DELIMITERS '|' WITH NULL AS ''", "1|\n2|\\|\n"),
+                        cases(
+                                "t FROM STDIN WITH CSV QUOTE AS '''' ESCAPE '!' NULL 'NA' FORCE NOT NULL s",
+                                "1,NA\n2,'a!'b'\n"),
+                        cases("t FROM STDIN CSV FORCE NULL s ENCODING 'latin1'", "1,\"\"\n2,\351\n"),
+                        // The second bytes of these characters are those of a backslash and a bar.
+                        cases("t FROM STDIN (ENCODING 'SJIS', DELIMITER '|')", "1|\225\\.\203|\261\n2|\\\225\\\n"),
+                        cases("t FROM STDIN (FORMAT csv, ESCAPE '\\', ENCODING 'BIG5')", "1,\"\263\\\"\n"),
+                        cases("t FROM STDIN (ENCODING 'GB18030')", "1\t\2010\2056\201\\\n"),
+                        cases("BINARY t (n) FROM STDIN", BINARY + "\0\1\0\0\0\4\0\0\0\7\377\377"),
+                        cases("t FROM STDIN WHERE n > 1", "1\ta\n\\N\tb\n2\tc\n", "x\ta\n"),
+                        cases("t FROM STDIN CSV WHERE t.s IS NOT NULL OR n / 2 = 1", "1,\n3,\n,a\n", "1,\n3,\n"),
+                        cases("t (n) FROM STDIN WHERE s = 'none' AND n < 2", "1\n2\n"),
+                        cases("keyed (code) FROM STDIN", "a\nb\n", "a\nb\na\n", "a\nold\n", "a\nlong\n", "\\N\n\\N\n"),
+                        cases(
+                                "keyed (s, n) FROM STDIN CSV HEADER",
+                                "s,n\n\"a\nb\",5\nc,5\n",
+                                "s,n\na,5\nb,-5\n",
+                                "s,n\na,\n"),
+                        cases("keyed (code) FROM STDIN WHERE code <> 'old'", "a\nb\nold\n"),
                         cases("t (n) FROM STDIN", "1\n"),
                         cases("t (s) FROM STDIN", "a\n"),
                         cases("t (s, n) FROM STDIN", "a\t1\n"),
@@ -116,14 +141,16 @@ class CopyIT {
 
     private static List<String> outcome(Endpoint server, String statement, String data) {
         try (WireClient client = server.wire()) {
-            client.query("BEGIN").succeeded();
+            String table = statement.contains("keyed") ? "keyed" : "t";
+            client.query(table.equals("t") ? "BEGIN" : KEYED).succeeded();
             Reply reply = client.copyIn(statement, data.getBytes(ISO_8859_1));
             if (!reply.all(Backend.ErrorResponse.class).isEmpty()) {
                 Backend.ErrorResponse error = reply.error();
                 return List.of(error.sqlState(), error.message(), String.valueOf(error.where()));
             }
             List<String> outcome = new ArrayList<>(reply.tags());
-            outcome.addAll(client.query("SELECT * FROM t ORDER BY n").lines());
+            outcome.addAll(
+                    client.query("SELECT * FROM " + table + " ORDER BY n").lines());
             return outcome;
         }
     }
@@ -161,6 +188,51 @@ class CopyIT {
         assertThat(lake.lines(all)).isEqualTo(postgres.lines(all));
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "BINARY",
+                "(ENCODING 'SJIS', HEADER)",
+                "(FORMAT csv, ESCAPE '\\', DELIMITER '|', ENCODING 'SJIS')",
+                "(ENCODING 'GB18030')",
+                "CSV ENCODING 'EUC_JP'"
+            })
+    void exportHasPostgresBytesAndLoadsAgainCutAtEveryByte(String options) {
+        String copy = "COPY (VALUES (1, E'表\\\\ポ\\r\\n\"'), (2, NULL), (3, 'ソ')) TO STDOUT " + options;
+        try (WireClient lake = LAKE.wire();
+                WireClient postgres = POSTGRES.wire()) {
+            byte[][] bytes = singleBytes(lake.query(copy));
+            assertThat(bytes).isDeepEqualTo(singleBytes(postgres.query(copy)));
+            lake.query("BEGIN").succeeded();
+            lake.copyIn("COPY t FROM STDIN " + options, bytes).succeeded();
+            assertThat(lake.query("SELECT * FROM t ORDER BY n").lines())
+                    .containsExactly("1|表\\ポ\r\n\"", "2|NULL", "3|ソ");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"n int, id int", "n int PRIMARY KEY, id serial"})
+    void smallLoadOutlivesARollbackToALaterSavepoint(String columns) {
+        try (WireClient lake = LAKE.wire()) {
+            lake.query("BEGIN; CREATE TABLE kept (" + columns + ")").succeeded();
+            lake.copyIn("COPY kept (n) FROM STDIN", "7\n8\n".getBytes(ISO_8859_1))
+                    .succeeded();
+            List<String> before = lake.query("SELECT * FROM kept ORDER BY n").lines();
+            lake.query("SAVEPOINT s").succeeded();
+            lake.copyIn("COPY kept (n) FROM STDIN", "9\n".getBytes(ISO_8859_1)).succeeded();
+            lake.query("ROLLBACK TO s").succeeded();
+            assertThat(lake.query("SELECT * FROM kept ORDER BY n").lines())
+                    .hasSize(2)
+                    .isEqualTo(before);
+        }
+    }
+
+    private static byte[][] singleBytes(Reply export) {
+        return export.succeeded().all(Backend.CopyData.class).stream()
+                .flatMap(data -> IntStream.range(0, data.bytes().length).mapToObj(i -> new byte[] {data.bytes()[i]}))
+                .toArray(byte[][]::new);
+    }
+
     @Test
     void nestedValuesLoadFromWhatCopyToPrints() {
         Endpoint lake = SharedGateway.freshSchema();
@@ -174,17 +246,5 @@ class CopyIT {
                     .isNotEmpty()
                     .isEqualTo(data + data);
         }
-    }
-
-    @ParameterizedTest
-    @EnumSource(Catalog.class)
-    void badRowAfterAWrittenBatchNamesItsLineAndLoadsNothing(Catalog catalog) {
-        Endpoint lake = SharedGateway.freshSchema(catalog);
-        lake.execute("CREATE TABLE big (n int)");
-        Path file = Scratch.file("big.csv", "1\n".repeat(500_000) + "oops\n");
-
-        assertThat(lake.psql("\\copy big FROM '" + file + "' CSV").err())
-                .contains("COPY big, line 500001, column n: \"oops\"");
-        assertThat(lake.lines("SELECT count(*) FROM big")).containsExactly("0");
     }
 }

@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table of a COPY FROM.
@@ -24,14 +25,18 @@ import java.util.Map;
  * @param sql its name for DuckDB
  * @param declared by the name of a column
  */
-record CopyDestination(String sql, Map<String, DeclaredColumn> declared) {
+record CopyDestination(
+        String sql,
+        Map<String, DeclaredColumn> declared,
+        @Nullable Relation relation) {
     /** A name that the catalog does not know is left for DuckDB to find, or to refuse. */
     static CopyDestination find(SessionEngine engine, Transaction transaction, List<String> name) {
         EngineEnvironment environment = transaction.environment();
         Relation table = environment.catalog().relation(name).orElse(null);
         if (table == null || table.origin() == Relation.Origin.SYSTEM || table.origin() == Relation.Origin.DELTA) {
-            return new CopyDestination(name.stream().map(SqlText::identifier).collect(joining(".")), Map.of());
+            return new CopyDestination(name.stream().map(SqlText::identifier).collect(joining(".")), Map.of(), null);
         }
+        CopyChecks.requireTable(table, "to");
         Map<String, DeclaredColumn> declared = new HashMap<>();
         for (Attribute column : table.columns()) {
             SqlType type = Declarations.Column.of(column.type(), null, null).type();
@@ -50,6 +55,7 @@ record CopyDestination(String sql, Map<String, DeclaredColumn> declared) {
                 RelationNames.stored(table, engine.shared().lake().alias())
                         .sql()
                         .text(),
-                declared);
+                declared,
+                table);
     }
 }

@@ -8,11 +8,16 @@ import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.held.HeldRows;
 import io.lakegate.worker.load.CopyLoader;
+import io.lakegate.worker.load.Holding;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -20,6 +25,8 @@ import java.util.function.Function;
 public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)
         implements Plan {
     private static final StatementKind KIND = new StatementKind("COPY FROM", StatementKind.Effect.CHANGES_ROWS, false);
+    private static final long SMALL_BYTES = 8 << 20;
+    private static final long KEPT_IN_MEMORY_BYTES = 1 << 20;
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
@@ -36,18 +43,61 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
         return into(copy.table().name(), transaction, connection -> {
             CopyDestination table =
                     CopyDestination.find(engine, transaction, copy.table().name());
+            Optional<CheckedCopy> rules = CheckedCopy.of(engine, transaction, copy.table(), table);
+            Optional<CheckedCopy> checked = rules.filter(found -> !found.isNeedless());
+            boolean keeps = transaction.journal().isRecording();
+            Holding holding = new Holding(
+                    checked.isPresent() || keeps ? engine.shared().holds() : null,
+                    checked.isPresent() ? Long.MAX_VALUE : SMALL_BYTES,
+                    rules.map(CheckedCopy::required).orElse(null));
             try (CopyLoader loader = CopyLoader.open(
                     connection,
                     table.sql(),
-                    copy.table().name().getLast(),
+                    copy.table().bareName(),
                     copy.table().columns(),
                     table.declared(),
                     copy.options(),
-                    engine.settings().style())) {
+                    engine.settings().style(),
+                    holding)) {
+                checked.ifPresent(found -> found.describe(loader, loader.held().orElseThrow()));
                 feed.accept(loader);
-                return loader.finish();
+                long count = loader.finish();
+                HeldRows rows = loader.held().orElse(null);
+                if (rows == null) {
+                    return count;
+                }
+                if (keeps) {
+                    keep(transaction, rows);
+                }
+                if (checked.isPresent()) {
+                    return checked.get().insert(loader, rows);
+                }
+                insertRepeatably(transaction, copy.table().name(), loader.insertion(rows));
+                return count;
             }
         });
+    }
+
+    /** Until the transaction ends, so that going back to a savepoint can load them again. */
+    private static void keep(Transaction transaction, HeldRows rows) {
+        transaction.atEnd(rows.share()::close);
+        if (rows.bytes() > KEPT_IN_MEMORY_BYTES) {
+            rows.spill();
+        }
+    }
+
+    private static void insertRepeatably(Transaction transaction, List<String> table, String insertion) {
+        Runnable insert = () -> into(table, transaction, connection -> count(connection, insertion));
+        insert.run();
+        transaction.journal().exact("COPY", insert);
+    }
+
+    /** Runs a statement of our own that can be cancelled, and returns its count. */
+    static long count(Connection connection, String sql) {
+        try (Prepared statement = connection.prepare(sql);
+                Result result = statement.start()) {
+            return result.count();
+        }
     }
 
     static long into(List<String> table, Transaction transaction, Function<Connection, Long> copy) {

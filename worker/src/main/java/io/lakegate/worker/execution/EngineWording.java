@@ -47,6 +47,12 @@ final class EngineWording {
                             : worded);
         }
         Matcher unreadable = UNREADABLE.matcher(text);
+        // A numeric parameter reaches its column as text.
+        if (unreadable.lookingAt()
+                && unreadable.group(2).equals("DECIMAL")
+                && unreadable.group(1).matches("-?\\d+(\\.\\d+)?")) {
+            return Optional.of(new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "numeric field overflow", error));
+        }
         if (unreadable.lookingAt() && TYPES.containsKey(unreadable.group(2))) {
             return Optional.of(new SqlException(
                     SqlState.INVALID_TEXT_REPRESENTATION,

@@ -23,10 +23,13 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 
 /** COPY FROM a file. PostgreSQL's formats take the same way into the table as a client's data. */
 public record ImportPlan(SessionEngine engine, Transaction transaction, Command.CopyFromFile copy) implements Plan {
+    private static final String STAGING = "temp.main._lakegate_import";
+
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         String path = new FilePlaces(engine.shared().lake()).readable(copy.path());
@@ -45,18 +48,28 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
     }
 
     private long byDuckDb(String path, String options) {
-        String columns =
-                copy.table().columns().stream().map(SqlText::identifier).collect(joining(", "));
+        String from = " FROM %s (%s)".formatted(literal(path), options);
         return CopyInPlan.into(copy.table().name(), transaction, connection -> {
-            String table = CopyDestination.find(
-                            engine, transaction, copy.table().name())
-                    .sql();
-            String sql = "COPY %s %s FROM %s (%s)"
-                    .formatted(table, columns.isEmpty() ? "" : "(" + columns + ")", literal(path), options);
-            try (Prepared statement = connection.prepare(sql);
-                    Result result = statement.start()) {
-                return result.count();
+            CopyDestination table =
+                    CopyDestination.find(engine, transaction, copy.table().name());
+            Optional<CheckedCopy> checked = CheckedCopy.of(engine, transaction, copy.table(), table)
+                    .filter(found -> !found.isNeedless()
+                            || !found.required().isEmpty()
+                            || !table.declared().isEmpty());
+            String columns =
+                    copy.table().columns().stream().map(SqlText::identifier).collect(joining(", "));
+            if (checked.isEmpty()) {
+                return CopyInPlan.count(
+                        connection, "COPY " + table.sql() + (columns.isEmpty() ? "" : " (" + columns + ")") + from);
             }
+            // By way of a table, so that DuckDB matches and converts the file's columns as it does for any other.
+            connection.execute("CREATE TEMP TABLE %s AS SELECT %s FROM %s LIMIT 0"
+                    .formatted(STAGING, columns.isEmpty() ? "*" : columns, table.sql()));
+            CopyInPlan.count(connection, "COPY " + STAGING + from);
+            long count = checked.get().insert("SELECT * FROM " + STAGING);
+            connection.execute("DROP TABLE " + STAGING);
+            transaction.journal().unrepeatable("COPY from a file");
+            return count;
         });
     }
 

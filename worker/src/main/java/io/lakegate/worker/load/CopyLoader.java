@@ -12,9 +12,14 @@ import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.held.HeldRows;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +28,7 @@ import java.util.stream.IntStream;
  */
 public final class CopyLoader implements AutoCloseable {
     private static final int SHOWN_BYTES = 100;
+    private static final int KEPT_LINES = 10_000;
     private static final int NO_FIELD = -1;
 
     private final CopyTarget target;
@@ -35,9 +41,15 @@ public final class CopyLoader implements AutoCloseable {
     private final int[] requiredFields;
 
     private final RowBatches batches;
+    private final boolean numbersLines;
+
+    /** For the context of an error that is found after the whole input has been read. */
+    private final Map<Long, String> firstLines = new HashMap<>();
+
     private int field = NO_FIELD;
 
-    private CopyLoader(Connection connection, CopyTarget target, CopyOptions options, ValueStyle style) {
+    private CopyLoader(
+            Connection connection, CopyTarget target, CopyOptions options, ValueStyle style, Holding holding) {
         this.target = target;
         List<CopyTarget.Column> columns = target.loaded();
         binary = options.format() == CopyOptions.DataFormat.BINARY;
@@ -56,17 +68,23 @@ public final class CopyLoader implements AutoCloseable {
                             : CellWriter.of(column.type(), column.declared().type(), style);
                 })
                 .toArray(CellWriter[]::new);
+        Set<String> named = holding.required();
         required = target.all().stream()
-                .filter(column -> column.notNull() && (columns.contains(column) || !column.hasDefault()))
+                .filter(column -> named == null
+                        ? column.notNull() && (columns.contains(column) || !column.hasDefault())
+                        : named.contains(column.name()))
                 .toList();
         requiredFields = required.stream().mapToInt(columns::indexOf).toArray();
-        batches = new RowBatches(
-                connection,
-                target.insertion(),
-                IntStream.range(0, writers.length)
-                        .mapToObj(i -> new DuckType.Field(columns.get(i).name(), writers[i].vectorType()))
-                        .toList());
-        vectors = IntStream.range(0, writers.length).mapToObj(batches::column).toArray(WritableVector[]::new);
+        List<DuckType.Field> fields = new ArrayList<>();
+        for (int i = 0; i < writers.length; i++) {
+            fields.add(new DuckType.Field(columns.get(i).name(), writers[i].vectorType()));
+        }
+        numbersLines = holding.limit() == Long.MAX_VALUE;
+        if (numbersLines) {
+            fields.add(new DuckType.Field(Holding.LINE, DuckType.of(DuckType.Id.BIGINT)));
+        }
+        batches = new RowBatches(connection, target, fields, holding);
+        vectors = IntStream.range(0, fields.size()).mapToObj(batches::column).toArray(WritableVector[]::new);
     }
 
     /**
@@ -83,9 +101,10 @@ public final class CopyLoader implements AutoCloseable {
             List<String> columns,
             Map<String, DeclaredColumn> declared,
             CopyOptions options,
-            ValueStyle style) {
+            ValueStyle style,
+            Holding holding) {
         CopyTarget target = CopyTarget.find(connection, tableSql, tableName, columns, declared);
-        return new CopyLoader(connection, target, target.resolve(options), style);
+        return new CopyLoader(connection, target, target.resolve(options), style, holding);
     }
 
     public int columnCount() {
@@ -103,6 +122,26 @@ public final class CopyLoader implements AutoCloseable {
         reader.endInput();
         loadWholeRows();
         return batches.finish();
+    }
+
+    /** All the rows, if none has reached the table. They close with this. */
+    public Optional<HeldRows> held() {
+        return batches.held();
+    }
+
+    /** No row ends on a later line. */
+    public long lastLine() {
+        return reader.line();
+    }
+
+    /** The loaded columns as they are stored, from those of held rows. */
+    public String selectList() {
+        return target.selectList();
+    }
+
+    /** The statement that moves held rows into the table as they are. */
+    public String insertion(HeldRows rows) {
+        return target.insertion("(" + rows.query() + ")");
     }
 
     private void loadWholeRows() {
@@ -145,6 +184,12 @@ public final class CopyLoader implements AutoCloseable {
                 throw nullViolation(required.get(i).name());
             }
         }
+        if (numbersLines) {
+            vectors[writers.length].setInteger(row, reader.line());
+            if (!binary && firstLines.size() < KEPT_LINES) {
+                firstLines.put(reader.line(), shownRow());
+            }
+        }
         return size;
     }
 
@@ -164,12 +209,21 @@ public final class CopyLoader implements AutoCloseable {
             place += ", column " + target.loaded().get(field).name();
             return binary ? place : place + shown(reader.bytes(field), reader.start(field), reader.end(field));
         }
+        return place + shownRow();
+    }
+
+    /** The context of an error in a row that was read earlier. */
+    public String context(long line, boolean withText) {
+        return "COPY %s, line %d%s".formatted(target.name(), line, withText ? firstLines.getOrDefault(line, "") : "");
+    }
+
+    private String shownRow() {
         String text = reader.rowText();
         if (text == null) {
-            return place;
+            return "";
         }
         byte[] bytes = text.getBytes(UTF_8);
-        return place + shown(bytes, 0, bytes.length);
+        return shown(bytes, 0, bytes.length);
     }
 
     private static String shown(byte[] bytes, int from, int to) {

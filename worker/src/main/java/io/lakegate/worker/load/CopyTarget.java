@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param loaded the columns that the data has, in the data's order
  */
 record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded) {
-    /** What {@link #insertion} calls the rows that have been read. */
+    /** What an appender calls the rows that have been read. */
     static final String ROWS = "lakegate_copied_rows";
 
     record Column(
@@ -105,16 +105,23 @@ record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded
         return columns.stream().map(Column::name).toList();
     }
 
-    /** Every row of a COPY enters the table through this statement. */
-    String insertion() {
+    /** Moves the rows of a table or a subquery into the table. */
+    String insertion(String rows) {
         return "INSERT INTO %s (%s) SELECT %s FROM %s"
                 .formatted(
                         sql,
                         loaded.stream()
                                 .map(column -> SqlText.identifier(column.name()))
                                 .collect(Collectors.joining(", ")),
-                        loaded.stream().map(CopyTarget::source).collect(Collectors.joining(", ")),
-                        ROWS);
+                        selectList(),
+                        rows);
+    }
+
+    /** The loaded columns, as they are stored. */
+    String selectList() {
+        return loaded.stream()
+                .map(column -> source(column) + " AS " + SqlText.identifier(column.name()))
+                .collect(Collectors.joining(", "));
     }
 
     private static String source(Column column) {

@@ -3,11 +3,17 @@ package io.lakegate.worker.load;
 import io.lakegate.worker.engine.Appender;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.held.HeldRows;
+import io.lakegate.worker.held.Holds;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers rows into chunks, and chunks into batches of bounded size, each of which one statement inserts.
@@ -25,6 +31,9 @@ final class RowBatches implements AutoCloseable {
     private final Connection connection;
     private final int rowOverhead;
     private final WritableChunk chunk;
+    private final CopyTarget target;
+    private final long holdLimit;
+    private @Nullable HeldRows held;
     private Appender filling;
     private Appender spare;
     private CompletableFuture<Void> flush = CompletableFuture.allOf();
@@ -35,12 +44,22 @@ final class RowBatches implements AutoCloseable {
     private long batchBytes;
     private long rows;
 
-    RowBatches(Connection connection, String insertion, List<DuckType.Field> columns) {
+    RowBatches(Connection connection, CopyTarget target, List<DuckType.Field> columns, Holding holding) {
+        this.target = target;
+        holdLimit = holding.limit();
+        String insertion = target.insertion(CopyTarget.ROWS);
         this.connection = connection;
         rowOverhead = columns.size() * CELL_BYTES;
         filling = new Appender(connection, insertion, CopyTarget.ROWS, columns);
         spare = new Appender(connection, insertion, CopyTarget.ROWS, columns);
         chunk = new WritableChunk(columns.stream().map(DuckType.Field::type).toList());
+        Holds holds = holding.holds();
+        held = holds == null ? null : holds.create(columns);
+    }
+
+    /** All the rows, if none has reached the table. */
+    Optional<HeldRows> held() {
+        return Optional.ofNullable(held);
     }
 
     WritableVector column(int index) {
@@ -76,12 +95,28 @@ final class RowBatches implements AutoCloseable {
 
     private void endChunk() {
         checkInterrupt();
-        filling.append(chunk, chunkRows);
+        if (held == null) {
+            filling.append(chunk, chunkRows);
+            batchRows += chunkRows;
+            batchBytes += chunkBytes;
+        } else {
+            hold(held);
+        }
         rows += chunkRows;
-        batchRows += chunkRows;
-        batchBytes += chunkBytes;
         chunkRows = 0;
         chunkBytes = 0;
+    }
+
+    private void hold(HeldRows earlier) {
+        earlier.add(chunk, chunkRows);
+        if (earlier.bytes() > holdLimit) {
+            held = null;
+            try (earlier;
+                    Prepared insertion = connection.prepare(target.insertion("(" + earlier.query() + ")"));
+                    Result result = insertion.start()) {
+                result.count();
+            }
+        }
     }
 
     private void awaitFlush() {
@@ -106,5 +141,6 @@ final class RowBatches implements AutoCloseable {
         filling.close();
         spare.close();
         chunk.close();
+        held().ifPresent(HeldRows::close);
     }
 }

@@ -202,7 +202,8 @@ class CopyLoaderTest {
 
     private CopyLoader open(String format) {
         CopyOptions options = CopyOptions.of(List.of(new CopyOption("format", format, null)), true);
-        return CopyLoader.open(connection, "temp.main.t", "t", List.of(), Map.of(), options, ValueStyle.DEFAULT);
+        return CopyLoader.open(
+                connection, "temp.main.t", "t", List.of(), Map.of(), options, ValueStyle.DEFAULT, Holding.NEVER);
     }
 
     private long load(String format, byte[] data, int piece) {

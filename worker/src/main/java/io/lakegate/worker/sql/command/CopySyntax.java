@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Parser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -37,9 +38,6 @@ final class CopySyntax {
         List<String> columns = in.at("(") ? in.nameList() : List.of();
         if (in.accept("from")) {
             Optional<String> file = fileAndOptions(in, options, true);
-            if (in.at("where")) {
-                throw Commands.unsupported("copy from with where");
-            }
             CopyTable target = new CopyTable(table, columns, in.accept("where") ? condition(in) : null);
             return file.<Command>map(path -> new Command.CopyFromFile(target, path, FileFormat.of(path, options, true)))
                     .orElseGet(() -> new Command.CopyIn(target, CopyOptions.of(options, true)));
@@ -53,10 +51,19 @@ final class CopySyntax {
 
     private static Source condition(TokenCursor in) {
         int start = in.index();
-        do {
-            in.skip();
-        } while (!in.atEnd());
-        return in.source().slice(start, in.index());
+        new Parser(in).expression();
+        Source condition = in.source().slice(start, in.index());
+        new Placeholders(condition).requireNone();
+        List<Token> tokens = condition.tokens();
+        for (int i = 1; i < tokens.size(); i++) {
+            if (tokens.get(i - 1).is("(") && RowInsert.startsQuery(tokens.get(i))) {
+                throw condition.error(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "cannot use subquery in COPY FROM WHERE condition",
+                        tokens.get(i - 1));
+            }
+        }
+        return condition;
     }
 
     private static Command copyTo(
