@@ -89,6 +89,16 @@ class StagedWritesIT {
     }
 
     @Test
+    void aRenameThatWouldCorruptTheCatalogIsRefusedInDuckDbsDialect() {
+        try (WireClient client = SharedGateway.freshSchema().wire()) {
+            client.query("CREATE TABLE altered (k int); SET lakegate.dialect = duckdb").succeeded();
+            assertRefused(client, "0A000", "ALTER TABLE altered ADD COLUMN v int; ALTER TABLE altered RENAME TO other");
+            client.query("ALTER TABLE altered RENAME TO other; RESET ALL").succeeded();
+            assertThat(client.query("SHOW lakegate.dialect").value()).isEqualTo("postgres");
+        }
+    }
+
+    @Test
     void aPreparedInsertMeetsAKeyThatIsAddedLater() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
             client.query("CREATE TABLE t (k int); PREPARE one AS INSERT INTO t SELECT 1; EXECUTE one").succeeded();

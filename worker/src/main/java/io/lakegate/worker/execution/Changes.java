@@ -46,6 +46,7 @@ public final class Changes {
     private final List<StagedRows> heldBack = new ArrayList<>();
     private final List<StagedRows> written = new ArrayList<>();
     private long keptBytes;
+ private boolean unchecked;
 
     Changes(SessionEngine engine, Transaction transaction) {
         this.engine = engine;
@@ -70,14 +71,20 @@ public final class Changes {
                         staged.rows().size() > 1);
     }
 
+    private void requireNoViolation(StagedRows staged) {
+        firstViolation(staged).ifPresent(violation -> {
+            throw violation.error();
+        });
+    }
+
     /** @param plain whether the statement only inserts rows into the lake, and has read no table */
     void add(StagedRows staged, boolean plain) {
         boolean waits = plain && !staged.rows().hasSpilled() && staged.rows().bytes() < HELD_BACK_BYTES;
         // An autocommit statement's keys are checked once for its whole shared commit.
-        if (!waits || !transaction.isAutocommit() ) {
-            firstViolation(staged).ifPresent(violation -> {
-                throw violation.error();
-            });
+        if (waits && transaction.isAutocommit()) {
+            unchecked = true;
+        } else {
+            requireNoViolation(staged);
         }
         if (staged.rows().size() == 0) {
             return;
@@ -103,14 +110,21 @@ public final class Changes {
             List<StagedRows> all = List.copyOf(heldBack);
             heldBack.clear();
             try {
-                all.forEach(this::write);
+                for (StagedRows staged : all) {
+                    if (unchecked) {
+                        requireNoViolation(staged);
+                    }
+                    write(staged);
+                }
             } finally {
+                unchecked = false;
                 all.forEach(staged -> staged.rows().close());
             }
         }
     }
 
     void discard() {
+ unchecked = false;
         heldBack.forEach(staged -> staged.rows().close());
         heldBack.clear();
     }

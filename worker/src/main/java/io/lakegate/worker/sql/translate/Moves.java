@@ -3,7 +3,11 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -92,5 +96,22 @@ final class Moves {
                         .formatted(
                                 relation.kind().noun(), targets.place(relation).written(), to)));
         targets.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));
+    }
+
+    /** For a statement that DuckDB gets as it was written. */
+    static void requireSafeRename(Source source, Environment environment) {
+        StatementHead head = StatementHead.of(source);
+        TokenCursor in = new TokenCursor(source);
+        in.moveTo(head.end());
+        if (head.verb().equals("alter") && !head.target().isEmpty() && in.at("rename", "to")) {
+            boolean unsafe = environment.catalog().relations().stream()
+                    .anyMatch(relation -> relation.name().equalsIgnoreCase(head.target().getLast()) && !isSafeToRename(relation));
+            if (unsafe) {
+                throw new SqlException(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "DuckLake cannot rename \"%s\" in the transaction that has altered it".formatted(head.target().getLast()))
+                        .withHint("Commit first, or rename it with lakegate.dialect = postgres.");
+            }
+        }
     }
 }

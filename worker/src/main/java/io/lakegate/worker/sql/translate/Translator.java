@@ -102,6 +102,7 @@ public final class Translator {
 
     public Translation untouched() {
         untouched = true;
+ Moves.requireSafeRename(context.source(), context.typing().environment());
         return new Translation(
                 context.copy(new Span(0, context.source().tokens().size() - 1)), Optional.empty(), parameters);
     }
