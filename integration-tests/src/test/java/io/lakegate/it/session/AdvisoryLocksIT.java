@@ -46,7 +46,9 @@ class AdvisoryLocksIT {
                 WireClient waiter = SharedGateway.endpoint().wire()) {
             holder.query("SELECT pg_advisory_lock_shared(102)").succeeded();
             startWaiting(waiter, "SELECT pg_advisory_lock(102)", holder);
-            assertThat(holder.query("SELECT pg_blocking_pids(%d)".formatted(waiter.key().processId())).value())
+            assertThat(holder.query("SELECT pg_blocking_pids(%d)"
+                                    .formatted(waiter.key().processId()))
+                            .value())
                     .isEqualTo("{" + holder.key().processId() + "}");
             waiter.cancel();
 

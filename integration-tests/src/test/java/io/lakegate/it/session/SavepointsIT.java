@@ -64,7 +64,8 @@ class SavepointsIT {
 
     @Test
     void goingBackPastNoWriteNeedsNoRebuild() {
-        client.query("BEGIN; INSERT INTO target SELECT i FROM source; SAVEPOINT a").succeeded();
+        client.query("BEGIN; INSERT INTO target SELECT i FROM source; SAVEPOINT a")
+                .succeeded();
         lake.execute("UPDATE source SET i = 2");
         assertThat(client.query("INSERT INTO target SELECT missing").error().sqlState())
                 .isEqualTo("42703");

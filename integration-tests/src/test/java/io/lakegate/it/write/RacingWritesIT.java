@@ -20,7 +20,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -59,12 +58,18 @@ class RacingWritesIT {
     /** They fill the first worker, so the first and the last are on different ones. */
     private static List<WireClient> clients() {
         List<WireClient> clients = Stream.generate(lake::wire).limit(CLIENTS).toList();
-        await().until(() -> !clients.getFirst().query("SELECT count(*) FROM pg_stat_activity").value().equals("" + CLIENTS));
+        await().until(() -> !clients.getFirst()
+                .query("SELECT count(*) FROM pg_stat_activity")
+                .value()
+                .equals("" + CLIENTS));
         return clients;
     }
 
     private static String state(Reply reply) {
-        return reply.all(Backend.ErrorResponse.class).stream().map(Backend.ErrorResponse::sqlState).findFirst().orElse("");
+        return reply.all(Backend.ErrorResponse.class).stream()
+                .map(Backend.ErrorResponse::sqlState)
+                .findFirst()
+                .orElse("");
     }
 
     @Test
@@ -85,7 +90,10 @@ class RacingWritesIT {
             clients.forEach(WireClient::close);
         }
         assertThat(lake.lines("SELECT k, n FROM hits ORDER BY k"))
-                .isEqualTo(IntStream.range(0, KEYS).filter(k -> acknowledged.get(k) > 0).mapToObj(k -> k + "|" + acknowledged.get(k)).toList());
+                .isEqualTo(IntStream.range(0, KEYS)
+                        .filter(k -> acknowledged.get(k) > 0)
+                        .mapToObj(k -> k + "|" + acknowledged.get(k))
+                        .toList());
     }
 
     private static void write(WireClient client, Random random, AtomicIntegerArray acknowledged) {
@@ -94,7 +102,8 @@ class RacingWritesIT {
             String insert = "INSERT INTO hits VALUES (%d, 1)".formatted(key);
             String upsert = insert + " ON CONFLICT (k) DO UPDATE SET n = hits.n + 1";
             int kind = random.nextInt(4);
-            String state = state(client.query(kind == 0 ? insert : kind == 1 ? "BEGIN; " + upsert + "; COMMIT" : upsert));
+            String state =
+                    state(client.query(kind == 0 ? insert : kind == 1 ? "BEGIN; " + upsert + "; COMMIT" : upsert));
             assertThat(state).isIn("", kind == 0 ? "23505" : kind == 1 ? "40001" : "");
             if (state.isEmpty()) {
                 acknowledged.incrementAndGet(key);
@@ -118,7 +127,9 @@ class RacingWritesIT {
     void aCommitIsCheckedAgainstWhatAnotherWorkerCommittedMeanwhile(String slow, String quick, String expected) {
         List<WireClient> clients = clients();
         try {
-            clients.getFirst().query("DROP TABLE IF EXISTS t; CREATE TABLE t (k int PRIMARY KEY)").succeeded();
+            clients.getFirst()
+                    .query("DROP TABLE IF EXISTS t; CREATE TABLE t (k int PRIMARY KEY)")
+                    .succeeded();
             clients.getFirst().query("BEGIN; " + slow).succeeded();
             clients.getLast().query(quick).succeeded();
             assertThat(state(clients.getFirst().query("COMMIT"))).isEqualTo(expected);
@@ -134,12 +145,19 @@ class RacingWritesIT {
                 "INSERT INTO both_ways (v) VALUES ('a'), ('b')",
                 "INSERT INTO both_ways VALUES (2, 'c') ON CONFLICT (id) DO UPDATE SET v = excluded.v");
         try (Connection plain = PlainDuckDb.openLake(catalog)) {
-            assertThat(Jdbc.lines(plain, "SELECT id, v FROM public.both_ways ORDER BY id")).containsExactly("1|a", "2|c");
-            Jdbc.execute(plain, "INSERT INTO public.both_ways (id, v) VALUES (9, 'd')", "DELETE FROM public.both_ways WHERE id = 1");
+            assertThat(Jdbc.lines(plain, "SELECT id, v FROM public.both_ways ORDER BY id"))
+                    .containsExactly("1|a", "2|c");
+            Jdbc.execute(
+                    plain,
+                    "INSERT INTO public.both_ways (id, v) VALUES (9, 'd')",
+                    "DELETE FROM public.both_ways WHERE id = 1");
         }
         try (WireClient client = lake.wire()) {
-            assertThat(state(client.query("INSERT INTO both_ways VALUES (9, 'e')"))).isEqualTo("23505");
-            assertThat(client.query("INSERT INTO both_ways VALUES (1, 'e') RETURNING tags").value()).isEqualTo("{1}");
+            assertThat(state(client.query("INSERT INTO both_ways VALUES (9, 'e')")))
+                    .isEqualTo("23505");
+            assertThat(client.query("INSERT INTO both_ways VALUES (1, 'e') RETURNING tags")
+                            .value())
+                    .isEqualTo("{1}");
         }
     }
 

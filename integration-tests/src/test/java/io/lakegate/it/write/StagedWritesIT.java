@@ -46,18 +46,28 @@ class StagedWritesIT {
     @Test
     void aRunOfInsertsInATransactionMakesOneFile() {
         Endpoint lake = SharedGateway.freshSchema();
-        lake.execute("CREATE TABLE t (k int PRIMARY KEY)", "BEGIN", "INSERT INTO t VALUES (1)", "INSERT INTO t VALUES (2), (3)", "COMMIT");
-        assertThat(lake.lines("SELECT count(*), count(DISTINCT filename) FROM t")).containsExactly("3|1");
+        lake.execute(
+                "CREATE TABLE t (k int PRIMARY KEY)",
+                "BEGIN",
+                "INSERT INTO t VALUES (1)",
+                "INSERT INTO t VALUES (2), (3)",
+                "COMMIT");
+        assertThat(lake.lines("SELECT count(*), count(DISTINCT filename) FROM t"))
+                .containsExactly("3|1");
     }
 
     @Test
     void rowsThatOutgrowMemoryAreCheckedAndWrittenWhole() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            String insert = "INSERT INTO t SELECT %s, repeat('x', 4000) || n, make_interval(days => n) FROM generate_series(1, 20000) n";
-            client.query("CREATE TABLE t (k int PRIMARY KEY, pad text, span interval)").succeeded();
+            String insert =
+                    "INSERT INTO t SELECT %s, repeat('x', 4000) || n, make_interval(days => n) FROM generate_series(1, 20000) n";
+            client.query("CREATE TABLE t (k int PRIMARY KEY, pad text, span interval)")
+                    .succeeded();
             assertRefused(client, "23505", insert.formatted("n % 19999"));
             client.query(insert.formatted("n")).succeeded();
-            assertThat(client.query("SELECT count(*) FROM t WHERE right(pad, -4000)::int = k AND span = make_interval(days => k)").value())
+            assertThat(client.query(
+                                    "SELECT count(*) FROM t WHERE right(pad, -4000)::int = k AND span = make_interval(days => k)")
+                            .value())
                     .isEqualTo("20000");
         }
     }
@@ -67,7 +77,11 @@ class StagedWritesIT {
         Endpoint lake = SharedGateway.freshSchema();
         lake.execute("CREATE TABLE t (k int PRIMARY KEY, n int)");
         for (int k = 1; k <= 2; k++) {
-            lake.execute("BEGIN", "INSERT INTO t VALUES (%d, 0)".formatted(k), "UPDATE t SET n = 1 WHERE k = " + k, "COMMIT");
+            lake.execute(
+                    "BEGIN",
+                    "INSERT INTO t VALUES (%d, 0)".formatted(k),
+                    "UPDATE t SET n = 1 WHERE k = " + k,
+                    "COMMIT");
         }
         assertThat(lake.lines("DELETE FROM t WHERE k = 1 RETURNING k")).containsExactly("1");
         assertThat(lake.lines("SELECT * FROM t")).containsExactly("2|1");
@@ -76,8 +90,12 @@ class StagedWritesIT {
     @Test
     void writesInDuckDbsOwnSyntaxKeepTheRulesToo() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t (k int PRIMARY KEY, v varchar(2) CHECK (v <> 'no'), s STRUCT(a int))").succeeded();
-            assertThat(client.query("INSERT INTO t VALUES (1, 'a', {'a': 5}), (2, 'b', NULL) RETURNING s.a").lines()).hasSize(2).startsWith("5");
+            client.query("CREATE TABLE t (k int PRIMARY KEY, v varchar(2) CHECK (v <> 'no'), s STRUCT(a int))")
+                    .succeeded();
+            assertThat(client.query("INSERT INTO t VALUES (1, 'a', {'a': 5}), (2, 'b', NULL) RETURNING s.a")
+                            .lines())
+                    .hasSize(2)
+                    .startsWith("5");
             assertRefused(client, "23505", "INSERT INTO t BY NAME SELECT 1 AS k");
             client.query("SET lakegate.dialect = duckdb").succeeded();
             assertRefused(client, "23505", "UPDATE T SET k = 1");
@@ -91,7 +109,8 @@ class StagedWritesIT {
     @Test
     void aRenameThatWouldCorruptTheCatalogIsRefusedInDuckDbsDialect() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE altered (k int); SET lakegate.dialect = duckdb").succeeded();
+            client.query("CREATE TABLE altered (k int); SET lakegate.dialect = duckdb")
+                    .succeeded();
             assertRefused(client, "0A000", "ALTER TABLE altered ADD COLUMN v int; ALTER TABLE altered RENAME TO other");
             client.query("ALTER TABLE altered RENAME TO other; RESET ALL").succeeded();
             assertThat(client.query("SHOW lakegate.dialect").value()).isEqualTo("postgres");
@@ -101,10 +120,12 @@ class StagedWritesIT {
     @Test
     void aPreparedInsertMeetsAKeyThatIsAddedLater() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            client.query("CREATE TABLE t (k int); PREPARE one AS INSERT INTO t SELECT 1; EXECUTE one").succeeded();
+            client.query("CREATE TABLE t (k int); PREPARE one AS INSERT INTO t SELECT 1; EXECUTE one")
+                    .succeeded();
             client.query("ALTER TABLE t ADD PRIMARY KEY (k)").succeeded();
             assertRefused(client, "23505", "EXECUTE one", "EXPLAIN ANALYZE INSERT INTO t VALUES (1)");
-            client.query("EXPLAIN INSERT INTO t VALUES (2); EXPLAIN ANALYZE INSERT INTO t VALUES (3)").succeeded();
+            client.query("EXPLAIN INSERT INTO t VALUES (2); EXPLAIN ANALYZE INSERT INTO t VALUES (3)")
+                    .succeeded();
             assertThat(client.query("SELECT k FROM t ORDER BY k").lines()).containsExactly("1", "3");
         }
     }

@@ -32,7 +32,8 @@ public final class RelationNames {
     /** A table or view of the lake, or a temporary one. All three parts are given, so that DuckDB has no choice. */
     public static Environment.Relation stored(Relation relation, String alias) {
         if (relation.kind() == Relation.Kind.SEQUENCE) {
-            return new Environment.Relation(SequenceFunctions.row(relation), fields(relation.columns()), List.of(), false);
+            return new Environment.Relation(
+                    SequenceFunctions.row(relation), fields(relation.columns()), List.of(), false);
         }
         Sql sql = relation.origin() == Relation.Origin.TEMPORARY
                 ? Sql.of("temp.main.$1", Sql.name(relation.name()))
@@ -59,13 +60,16 @@ public final class RelationNames {
 
     /** Looks through views. A plain DuckDB can make those a circle, so the OIDs that were seen are kept. */
     public static void requirePopulated(Catalog catalog, Relation relation, Set<Long> seen) {
-        if (relation.kind() == Relation.Kind.MATERIALIZED_VIEW && !relation.declared().traits().populated()) {
+        if (relation.kind() == Relation.Kind.MATERIALIZED_VIEW
+                && !relation.declared().traits().populated()) {
             throw new SqlException(
                             SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                             "materialized view \"%s\" has not been populated".formatted(relation.name()))
                     .withHint("Use the REFRESH MATERIALIZED VIEW command.");
         }
-        if (relation.kind() == Relation.Kind.VIEW && relation.origin() != Relation.Origin.SYSTEM && seen.add(relation.oid())) {
+        if (relation.kind() == Relation.Kind.VIEW
+                && relation.origin() != Relation.Origin.SYSTEM
+                && seen.add(relation.oid())) {
             catalog.dependencies(relation).forEach(read -> requirePopulated(catalog, read, seen));
         }
     }

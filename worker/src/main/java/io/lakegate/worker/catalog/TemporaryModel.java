@@ -63,7 +63,8 @@ final class TemporaryModel {
     Map<String, OnCommit> transientTables() {
         Map<String, OnCommit> tables = new HashMap<>();
         state.records().forEach((name, declared) -> {
-            if (declared.traits().onCommit() != OnCommit.PRESERVE_ROWS && state.overlay().has(name)) {
+            if (declared.traits().onCommit() != OnCommit.PRESERVE_ROWS
+                    && state.overlay().has(name)) {
                 tables.put(name, declared.traits().onCommit());
             }
         });

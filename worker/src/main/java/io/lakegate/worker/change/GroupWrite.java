@@ -32,12 +32,14 @@ public final class GroupWrite implements AutoCloseable {
             member.inserts().stream()
                     .map(staged -> staged.change().target().table())
                     .filter(table -> !isUnaltered(table, newest))
-                    .forEach(table -> member.refuse(conflict("Another transaction has altered or dropped \"%s\".", table)));
+                    .forEach(table ->
+                            member.refuse(conflict("Another transaction has altered or dropped \"%s\".", table)));
         }
         do {
             merge();
         } while (refuseOne());
-        merged.forEach(table -> StagedRows.insert(connection, table.change().target(), table.rows().query()));
+        merged.forEach(table -> StagedRows.insert(
+                connection, table.change().target(), table.rows().query()));
     }
 
     /** All that are still in the group get this error. */
@@ -64,7 +66,8 @@ public final class GroupWrite implements AutoCloseable {
         for (SharedCommits.Member member : group) {
             for (StagedRows staged : member.isRefused() ? List.<StagedRows>of() : member.inserts()) {
                 Merged into = merged.stream()
-                        .filter(table -> isOneTable(table.change(), staged.change()) && table.rows().columns().equals(staged.rows().columns()))
+                        .filter(table -> isOneTable(table.change(), staged.change())
+                                && table.rows().columns().equals(staged.rows().columns()))
                         .findFirst()
                         .orElseGet(() -> start(staged));
                 into.members().add(member);
@@ -79,7 +82,11 @@ public final class GroupWrite implements AutoCloseable {
     }
 
     private Merged start(StagedRows first) {
-        merged.add(new Merged(first.change(), new ArrayList<>(), new ArrayList<>(), holds.create(first.rows().columns())));
+        merged.add(new Merged(
+                first.change(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                holds.create(first.rows().columns())));
         return merged.getLast();
     }
 

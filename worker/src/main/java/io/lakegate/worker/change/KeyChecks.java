@@ -48,12 +48,19 @@ public final class KeyChecks {
             List<Sql> searches = new ArrayList<>(List.of(inTable(key, mixed)));
             earlier.forEach(query -> searches.add(Sql.of(
                     "SELECT \"@row\" FROM $1 JOIN (SELECT $2 FROM ($3) AS $4 WHERE $5) AS _old ON $6",
-                    fresh(key), key.selectList(), Sql.raw(query), Target.ROW, key.applies(), key.equal("_new", "_old"))));
+                    fresh(key),
+                    key.selectList(),
+                    Sql.raw(query),
+                    Target.ROW,
+                    key.applies(),
+                    key.equal("_new", "_old"))));
             if (several) {
                 searches.add(Sql.of(
                         "SELECT \"@row\" FROM $1 JOIN (SELECT $2, min(\"@row\") AS _first FROM $1 GROUP BY $2"
                                 + " HAVING count(*) > 1) AS _old ON $3 WHERE \"@row\" > _first",
-                        fresh(key), key.names(), key.equal("_new", "_old")));
+                        fresh(key),
+                        key.names(),
+                        key.equal("_new", "_old")));
             }
             String row = cell(Sql.of("SELECT min(\"@row\")::VARCHAR FROM ($1)", Sql.join(" UNION ALL ", searches)));
             if (row != null && (first == null || Long.parseLong(row) < first.row())) {
@@ -73,22 +80,42 @@ public final class KeyChecks {
         Sql kept = mixed ? Sql.of(" AND $1 <> $2", RowChange.ACTION, RowChange.Action.DELETE.sql()) : Sql.empty();
         return Sql.of(
                 "(SELECT \"@row\", $1 FROM $2 AS $3 WHERE $4$5) AS _new",
-                key.selectList(), Sql.raw(rows), Target.ROW, key.applies(), kept);
+                key.selectList(),
+                Sql.raw(rows),
+                Target.ROW,
+                key.applies(),
+                kept);
     }
 
     private Sql inTable(Key key, boolean butReplaced) {
         String join = "SELECT \"@row\" FROM $1 JOIN (SELECT $2$3 FROM $4 AS $5 WHERE $6) AS _old ON $7$8";
-        Sql located = butReplaced ? Sql.of(", $1", Locator.of(target.table(), Sql.raw(Target.ROW)).selectList()) : Sql.empty();
-        Sql replaced = butReplaced
-                ? Sql.of(" ANTI JOIN (SELECT $1 FROM $2) AS _gone USING ($1)", Locator.of(target.table(), Sql.raw(Target.ROW)).identity(), Sql.raw(rows))
+        Sql located = butReplaced
+                ? Sql.of(", $1", Locator.of(target.table(), Sql.raw(Target.ROW)).selectList())
                 : Sql.empty();
-        return Sql.of(join, fresh(key), key.selectList(), located, target.sql(), Target.ROW, key.applies(), key.equal("_new", "_old"), replaced);
+        Sql replaced = butReplaced
+                ? Sql.of(
+                        " ANTI JOIN (SELECT $1 FROM $2) AS _gone USING ($1)",
+                        Locator.of(target.table(), Sql.raw(Target.ROW)).identity(),
+                        Sql.raw(rows))
+                : Sql.empty();
+        return Sql.of(
+                join,
+                fresh(key),
+                key.selectList(),
+                located,
+                target.sql(),
+                Target.ROW,
+                key.applies(),
+                key.equal("_new", "_old"),
+                replaced);
     }
 
     private SqlException error(Key key, long row) {
         return new SqlException(
-                        SqlState.UNIQUE_VIOLATION, "duplicate key value violates unique constraint \"%s\"".formatted(key.name()))
-                .withDetail("Key (%s)=(%s) already exists.".formatted(key.label(), text(key.text().get(), row)))
+                        SqlState.UNIQUE_VIOLATION,
+                        "duplicate key value violates unique constraint \"%s\"".formatted(key.name()))
+                .withDetail("Key (%s)=(%s) already exists."
+                        .formatted(key.label(), text(key.text().get(), row)))
                 .with(SqlException.Field.SCHEMA, target.table().schema())
                 .with(SqlException.Field.TABLE, target.table().name())
                 .with(SqlException.Field.CONSTRAINT, key.name());
@@ -96,7 +123,8 @@ public final class KeyChecks {
 
     /** A text that is computed from one of the rows. */
     public String text(Sql text, long row) {
-        return requireNonNull(cell(Sql.of("SELECT $1 FROM $2 AS $3 WHERE \"@row\" = $4", text, Sql.raw(rows), Target.ROW, row)));
+        return requireNonNull(
+                cell(Sql.of("SELECT $1 FROM $2 AS $3 WHERE \"@row\" = $4", text, Sql.raw(rows), Target.ROW, row)));
     }
 
     private @Nullable String cell(Sql query) {

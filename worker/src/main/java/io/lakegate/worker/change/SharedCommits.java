@@ -116,7 +116,8 @@ public final class SharedCommits {
         for (long left = gatheringNanos; queue.size() < expected && left > 0; ) {
             left = gathered.awaitNanos(left);
         }
-        List<Member> group = queue.stream().filter(member -> member.user.equals(user)).toList();
+        List<Member> group =
+                queue.stream().filter(member -> member.user.equals(user)).toList();
         queue.removeIf(member -> member.user.equals(user));
         group.forEach(member -> member.state = State.TAKEN);
         return group;

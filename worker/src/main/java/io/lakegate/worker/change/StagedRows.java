@@ -27,29 +27,55 @@ public record StagedRows(RowChange change, HeldRows rows) {
         Locator locator = Locator.of(target.table(), Sql.raw(Target.ROW));
         for (RowChange.Action action : change.actions()) {
             Sql chosen = Sql.of("($1) WHERE $2 = $3", Sql.raw(rows.query()), RowChange.ACTION, action.sql());
-            long expected = change.actions().size() == 1 ? rows.size() : run(connection, Sql.of("SELECT count(*) FROM $1", chosen));
-            long done = expected == 0 ? 0 : switch (action) {
-                case INSERT -> insert(connection, target, Sql.of("SELECT * FROM $1", chosen).text());
-                case DELETE -> run(connection, Sql.of(
-                        "DELETE FROM $1 AS $2 USING (SELECT DISTINCT $3 FROM $4) AS _held WHERE $5",
-                        target.sql(), Target.ROW, Locator.NAMES, chosen, locator.matches("_held", rebuilt)));
-                case UPDATE -> run(connection, Sql.of(
-                        "UPDATE $1 AS $2 SET $3 FROM (SELECT * FROM $4) AS _held WHERE $5",
-                        target.sql(), Target.ROW,
-                        change.assigned().stream().map(name -> Sql.of("$1 = _held.$1", Sql.name(name))).toList(),
-                        chosen, locator.matches("_held", rebuilt)));
-            };
+            long expected = change.actions().size() == 1
+                    ? rows.size()
+                    : run(connection, Sql.of("SELECT count(*) FROM $1", chosen));
+            long done = expected == 0
+                    ? 0
+                    : switch (action) {
+                        case INSERT ->
+                            insert(
+                                    connection,
+                                    target,
+                                    Sql.of("SELECT * FROM $1", chosen).text());
+                        case DELETE ->
+                            run(
+                                    connection,
+                                    Sql.of(
+                                            "DELETE FROM $1 AS $2 USING (SELECT DISTINCT $3 FROM $4) AS _held WHERE $5",
+                                            target.sql(),
+                                            Target.ROW,
+                                            Locator.NAMES,
+                                            chosen,
+                                            locator.matches("_held", rebuilt)));
+                        case UPDATE ->
+                            run(
+                                    connection,
+                                    Sql.of(
+                                            "UPDATE $1 AS $2 SET $3 FROM (SELECT * FROM $4) AS _held WHERE $5",
+                                            target.sql(),
+                                            Target.ROW,
+                                            change.assigned().stream()
+                                                    .map(name -> Sql.of("$1 = _held.$1", Sql.name(name)))
+                                                    .toList(),
+                                            chosen,
+                                            locator.matches("_held", rebuilt)));
+                    };
             if (done != expected) {
                 throw new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED,
-                                "changing a row of \"%s\" twice in one statement is not supported".formatted(target.table().name()))
-                        .withDetail("The statement chose %d rows, and then found %d of them.".formatted(expected, done));
+                                "changing a row of \"%s\" twice in one statement is not supported"
+                                        .formatted(target.table().name()))
+                        .withDetail(
+                                "The statement chose %d rows, and then found %d of them.".formatted(expected, done));
             }
         }
     }
 
     static long insert(Connection connection, Target target, String rows) {
-        return run(connection, Sql.of("INSERT INTO $1 ($2) SELECT $2 FROM ($3)", target.sql(), target.columns(), Sql.raw(rows)));
+        return run(
+                connection,
+                Sql.of("INSERT INTO $1 ($2) SELECT $2 FROM ($3)", target.sql(), target.columns(), Sql.raw(rows)));
     }
 
     private static long run(Connection connection, Sql statement) {

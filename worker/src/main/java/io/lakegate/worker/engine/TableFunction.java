@@ -163,7 +163,8 @@ public final class TableFunction {
                     .mapToObj(i -> (int) COLUMN_INDEX.call(info, i))
                     .toList();
             Table table = (Table) held(BIND_DATA.call(info));
-            SET_INIT_DATA.call(info, hold(new Scan(columns, table.scan().apply(columns).iterator())), RELEASE);
+            SET_INIT_DATA.call(
+                    info, hold(new Scan(columns, table.scan().apply(columns).iterator())), RELEASE);
         });
     }
 

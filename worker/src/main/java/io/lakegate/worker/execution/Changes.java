@@ -46,7 +46,7 @@ public final class Changes {
     private final List<StagedRows> heldBack = new ArrayList<>();
     private final List<StagedRows> written = new ArrayList<>();
     private long keptBytes;
- private boolean unchecked;
+    private boolean unchecked;
 
     Changes(SessionEngine engine, Transaction transaction) {
         this.engine = engine;
@@ -58,17 +58,22 @@ public final class Changes {
     }
 
     private Stream<StagedRows> heldBackFor(RowChange change) {
-        return heldBack.stream().filter(earlier -> earlier.change().target().table().oid() == change.target().table().oid());
+        return heldBack.stream()
+                .filter(earlier -> earlier.change().target().table().oid()
+                        == change.target().table().oid());
     }
 
     /** Checks keys against the transaction's view of the table. */
     Optional<KeyChecks.Violation> firstViolation(StagedRows staged) {
         return staged.rows().size() == 0
                 ? Optional.empty()
-                : staged.keyChecks(engine.claim()).first(
-                        staged.change().uncheckedKeys(),
-                        heldBackFor(staged.change()).map(earlier -> earlier.rows().query()).toList(),
-                        staged.rows().size() > 1);
+                : staged.keyChecks(engine.claim())
+                        .first(
+                                staged.change().uncheckedKeys(),
+                                heldBackFor(staged.change())
+                                        .map(earlier -> earlier.rows().query())
+                                        .toList(),
+                                staged.rows().size() > 1);
     }
 
     private void requireNoViolation(StagedRows staged) {
@@ -98,10 +103,11 @@ public final class Changes {
                 .findFirst()
                 .ifPresentOrElse(
                         earlier -> earlier.rows().addAll(staged.rows()),
-                        () -> heldBack.add(new StagedRows(staged.change(), staged.rows().share())));
+                        () -> heldBack.add(
+                                new StagedRows(staged.change(), staged.rows().share())));
         if (heldBack.stream().mapToLong(each -> each.rows().bytes()).sum() >= HELD_BACK_BYTES) {
- flush();
-}
+            flush();
+        }
     }
 
     /** Writes the rows that are held back. */
@@ -124,7 +130,7 @@ public final class Changes {
     }
 
     void discard() {
- unchecked = false;
+        unchecked = false;
         heldBack.forEach(staged -> staged.rows().close());
         heldBack.clear();
     }
@@ -132,7 +138,8 @@ public final class Changes {
     private void write(StagedRows staged) {
         apply(staged, false);
         Target target = staged.change().target();
-        if (transaction.journal().isRecording() || (!target.isTemporary() && !target.keys().isEmpty())) {
+        if (transaction.journal().isRecording()
+                || (!target.isTemporary() && !target.keys().isEmpty())) {
             if (keptBytes + staged.rows().bytes() > KEPT_BYTES) {
                 staged.rows().spill();
             }
@@ -156,7 +163,9 @@ public final class Changes {
 
     /** After a write whose rows are not known: checks the whole table, which no other may then write first. */
     public void validate(Relation table) {
-        if (table.kind() != Relation.Kind.TABLE || table.origin() == Relation.Origin.SYSTEM || table.origin() == Relation.Origin.DELTA) {
+        if (table.kind() != Relation.Kind.TABLE
+                || table.origin() == Relation.Origin.SYSTEM
+                || table.origin() == Relation.Origin.DELTA) {
             return;
         }
         Loads rules = new Loads(transaction.environment(), table);
@@ -167,8 +176,8 @@ public final class Changes {
             }
         }
         if (rules.hasKeys()) {
- transaction.conflicts().guard(Oids.lakeId(table.oid()), table.name());
-}
+            transaction.conflicts().guard(Oids.lakeId(table.oid()), table.name());
+        }
     }
 
     public void validate(List<String> name) {
@@ -186,24 +195,33 @@ public final class Changes {
         Set<String> names = (addsFiles ? statement.tokens().stream().map(Token::value) : head.target().stream())
                 .map(Lexer::fold)
                 .collect(Collectors.toSet());
-        List<Relation> named = tables.stream().filter(table -> names.contains(Lexer.fold(table.name()))).toList();
+        List<Relation> named = tables.stream()
+                .filter(table -> names.contains(Lexer.fold(table.name())))
+                .toList();
         // A function's argument may be computed.
-        (addsFiles && named.isEmpty() ? tables : meant(named, addsFiles ? List.of() : head.target())).forEach(this::validate);
+        (addsFiles && named.isEmpty() ? tables : meant(named, addsFiles ? List.of() : head.target()))
+                .forEach(this::validate);
     }
 
     private List<Relation> meant(List<Relation> named, List<String> target) {
-        return target.isEmpty() ? named : transaction.environment().table(target).map(List::of).orElse(named);
+        return target.isEmpty()
+                ? named
+                : transaction.environment().table(target).map(List::of).orElse(named);
     }
 
     boolean hasKeys() {
-        return written.stream().map(staged -> staged.change().target()).anyMatch(target -> !target.isTemporary() && !target.keys().isEmpty());
+        return written.stream()
+                .map(staged -> staged.change().target())
+                .anyMatch(target -> !target.isTemporary() && !target.keys().isEmpty());
     }
 
     /** DuckLake sees no conflict between two inserts. The caller holds the commit lock. */
     void requireKeysFree(OtherCommits others) {
         for (StagedRows staged : written) {
             Relation table = staged.change().target().table();
-            if (!staged.change().target().keys().isEmpty() && others.changed(Oids.lakeId(table.oid())) && isTaken(staged)) {
+            if (!staged.change().target().keys().isEmpty()
+                    && others.changed(Oids.lakeId(table.oid()))
+                    && isTaken(staged)) {
                 throw Conflicts.concurrentUpdate(table.name());
             }
         }
@@ -216,7 +234,8 @@ public final class Changes {
             engine.shared().functions().attach(other, transaction.environment());
             try {
                 other.execute("BEGIN");
-                return !GroupWrite.isUnaltered(table, engine.shared().catalog().seenBy(other)) || staged.keyChecks(other).anyTaken();
+                return !GroupWrite.isUnaltered(table, engine.shared().catalog().seenBy(other))
+                        || staged.keyChecks(other).anyTaken();
             } finally {
                 engine.shared().functions().detach(other);
             }

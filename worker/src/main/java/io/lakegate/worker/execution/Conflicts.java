@@ -47,7 +47,7 @@ final class Conflicts {
 
     /** Runs the commit unless it would undo another's. */
     void commit(Connection connection, Changes changes, Runnable commit) {
- if (!removesRows && guarded.isEmpty() && !changes.hasKeys()) {
+        if (!removesRows && guarded.isEmpty() && !changes.hasKeys()) {
             commit.run();
             return;
         }
@@ -55,12 +55,15 @@ final class Conflicts {
         shared.turns().exclusively(connection, () -> {
             OtherCommits others = new OtherCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
             others.conflictWith(footprint)
-                    .or(() -> guarded.keySet().stream().filter(others::changed).map(guarded::get).findFirst())
+                    .or(() -> guarded.keySet().stream()
+                            .filter(others::changed)
+                            .map(guarded::get)
+                            .findFirst())
                     .ifPresent(name -> {
                         throw concurrentUpdate(name);
                     });
             changes.requireKeysFree(others);
-commit.run();
+            commit.run();
             return true;
         });
     }

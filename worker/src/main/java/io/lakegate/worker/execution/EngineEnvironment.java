@@ -114,7 +114,9 @@ final class EngineEnvironment implements Environment {
         if (name.size() == 3 && name.getFirst().equals(engine.shared().lake().alias())) {
             return name.subList(1, 3);
         }
-        return name.size() == 3 && name.subList(0, 2).equals(List.of("temp", "main")) ? List.of("pg_temp", name.getLast()) : name;
+        return name.size() == 3 && name.subList(0, 2).equals(List.of("temp", "main"))
+                ? List.of("pg_temp", name.getLast())
+                : name;
     }
 
     @Override
@@ -196,18 +198,24 @@ final class EngineEnvironment implements Environment {
 
     @Override
     public Layout layout(long table) {
-        return Layouts.of(catalog().relation(table).orElseThrow(), engine.shared().lake(), engine.connection());
+        return Layouts.of(
+                catalog().relation(table).orElseThrow(), engine.shared().lake(), engine.connection());
     }
 
     @Override
     public void requirePopulated(List<String> name) {
         Catalog catalog = current();
-        catalog.relation(name).ifPresent(relation -> RelationNames.requirePopulated(catalog, relation, new HashSet<>()));
+        catalog.relation(name)
+                .ifPresent(relation -> RelationNames.requirePopulated(catalog, relation, new HashSet<>()));
     }
 
     @Override
     public void requireUnchanged(long table) {
-        transaction.conflicts().guard(Oids.lakeId(table), current().relation(table).orElseThrow().name());
+        transaction
+                .conflicts()
+                .guard(
+                        Oids.lakeId(table),
+                        current().relation(table).orElseThrow().name());
     }
 
     @Override

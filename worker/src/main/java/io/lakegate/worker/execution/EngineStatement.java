@@ -27,7 +27,6 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Stages;
 import io.lakegate.worker.sql.translate.Translator.Destination;
-import java.io.Reader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,15 +44,15 @@ public final class EngineStatement implements Plan {
     private final boolean deferred;
     private final boolean mentionsDelta;
     private final boolean expands;
- private final boolean explains;
+    private final boolean explains;
     private final LakeRewrites rewrites;
     private MappedSql sql;
     private MappedSql preparedSql;
     private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
     private List<Column> columns = List.of();
     private @Nullable Prepared prepared;
- private @Nullable StagedWrite staged;
- private Stages.Use stages = Stages.Use.NONE;
+    private @Nullable StagedWrite staged;
+    private Stages.Use stages = Stages.Use.NONE;
     private int generation;
     private boolean closed;
 
@@ -68,7 +67,7 @@ public final class EngineStatement implements Plan {
         this.engine = engine;
         this.transaction = transaction;
         kind = command.kind();
- explains = !prefix.isEmpty();
+        explains = !prefix.isEmpty();
         int highest = new Placeholders(command.source()).highest();
         text = new StatementText(prefix, command.source(), highest, declaredOids);
         // Like PostgreSQL, look at DDL only when it runs: earlier statements of a pipeline may make what it needs.
@@ -154,14 +153,19 @@ public final class EngineStatement implements Plan {
         EngineEnvironment environment = transaction.environment();
         environment.startTranslation();
         stages = wantedStages();
- text.translate(environment, Optional.of(destination).filter(_ -> engine.settings().rewritesSql()), stages,
+        text.translate(
+                environment,
+                Optional.of(destination).filter(_ -> engine.settings().rewritesSql()),
+                stages,
                 engine.shared().lake().alias(),
                 this::evaluate);
         basis = environment.basis();
         generation = engine.generation();
         sql = text.withCasts();
         releaseStaged();
-        staged = text.staging().map(staging -> new StagedWrite(engine, transaction, text, rewrites, staging)).orElse(null);
+        staged = text.staging()
+                .map(staging -> new StagedWrite(engine, transaction, text, rewrites, staging))
+                .orElse(null);
     }
 
     private Stages.Use wantedStages() {
@@ -192,7 +196,10 @@ public final class EngineStatement implements Plan {
     }
 
     private void translateIfOutdated(boolean anyway) {
-        if (transaction.environment().hasChanged(basis) || anyway || generation != engine.generation() || stages != wantedStages()) {
+        if (transaction.environment().hasChanged(basis)
+                || anyway
+                || generation != engine.generation()
+                || stages != wantedStages()) {
             release();
             translate();
         }
@@ -260,7 +267,9 @@ public final class EngineStatement implements Plan {
         return new Outcome.Done(
                 script.counts() ? kind.tag(count) : kind.name(),
                 count,
-                notices.stream().filter(notice -> !quiet || notice.state().isWarning()).toList());
+                notices.stream()
+                        .filter(notice -> !quiet || notice.state().isWarning())
+                        .toList());
     }
 
     /** After EXPLAIN ANALYZE, which for a staged write has only run its queries. */
@@ -319,7 +328,8 @@ public final class EngineStatement implements Plan {
     /** Runs this query, which has no parameters, as part of a statement of our own, and returns that one's count. */
     long runWithin(String before, String after) {
         if (staged != null) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COPY of a write's rows to Parquet or JSON is not supported");
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "COPY of a write's rows to Parquet or JSON is not supported");
         }
         Connection connection = transaction.toRun(kind);
         MappedSql whole = new MappedSql.Builder(sql.clientText())

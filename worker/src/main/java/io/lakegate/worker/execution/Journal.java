@@ -8,7 +8,6 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.StatementKind;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private static final Pattern HARMLESS = Pattern.compile("(?i)[\\s(]*(?:SELECT|FROM|SET|VALUES)\\b");
 
-
     /** These write through an appender or a function, so that no statement's first word tells of it. */
     private static final Set<String> WRITE_UNSEEN = Set.of("COPY", "COPY FROM", "SELECT");
 
@@ -34,7 +32,8 @@ public final class Journal {
 
     private static final long STATEMENT_WEIGHT = 500;
 
-    private record Entry(String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
+    private record Entry(
+            String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
 
     private final SessionEngine engine;
     private final BooleanSupplier inBlock;
@@ -74,7 +73,8 @@ public final class Journal {
         if (unentered == null || !isRecording()) {
             return;
         }
-        weight += steps.stream().mapToLong(sql -> sql.length() + STATEMENT_WEIGHT).sum();
+        weight +=
+                steps.stream().mapToLong(sql -> sql.length() + STATEMENT_WEIGHT).sum();
         if (weight > MAX_WEIGHT) {
             unrepeatable("more statements than are kept");
         } else {
@@ -113,7 +113,6 @@ public final class Journal {
                 unentered = writing;
                 steps.add(sql);
             }
-
         }
     }
 

@@ -43,7 +43,8 @@ final class StagedWrite implements AutoCloseable {
 
     private record Query(Prepared prepared, StatementText.Rendered rendered) {}
 
-    StagedWrite(SessionEngine engine, Transaction transaction, StatementText text, LakeRewrites rewrites, Staging staging) {
+    StagedWrite(
+            SessionEngine engine, Transaction transaction, StatementText text, LakeRewrites rewrites, Staging staging) {
         this.engine = engine;
         this.transaction = transaction;
         this.text = text;
@@ -70,7 +71,10 @@ final class StagedWrite implements AutoCloseable {
             }
             if (reader != null) {
                 Query query = prepare(staging.result(), held);
-                execute(query, parameters, result -> reader.read(result, query.rendered().sql()));
+                execute(
+                        query,
+                        parameters,
+                        result -> reader.read(result, query.rendered().sql()));
             }
             long count = 0;
             for (RowChange change : staging.changes()) {
@@ -119,7 +123,9 @@ final class StagedWrite implements AutoCloseable {
             try (Chunk chunk = next) {
                 long before = rows.size();
                 rows.add(chunk);
-                Vector faults = stage.faults().isEmpty() ? null : chunk.column(rows.columns().size() - 1);
+                Vector faults = stage.faults().isEmpty()
+                        ? null
+                        : chunk.column(rows.columns().size() - 1);
                 for (int row = 0; faults != null && row < chunk.size(); row++) {
                     if (!faults.isNull(row)) {
                         throw refusal(stage, rows, before + row, stage.faults().get(faults.getInt(row)));
@@ -133,13 +139,14 @@ final class StagedWrite implements AutoCloseable {
     private SqlException refusal(Stage stage, HeldRows rows, long row, Fault fault) {
         Target target = requireNonNull(stage.target());
         return staging.changes().stream()
-                .filter(change -> change.stage().equals(stage.name()) && change.onlyInserts() )
+                .filter(change -> change.stage().equals(stage.name()) && change.onlyInserts())
                 .flatMap(change -> transaction.changes().firstViolation(new StagedRows(change, rows)).stream())
                 .filter(violation -> violation.row() < row)
                 .map(KeyChecks.Violation::error)
                 .findFirst()
                 .orElseGet(() -> fault.error()
-                        .apply(new KeyChecks(engine.claim(), target, rows.query(), false).text(target.rowText().get(), row)));
+                        .apply(new KeyChecks(engine.claim(), target, rows.query(), false)
+                                .text(target.rowText().get(), row)));
     }
 
     @Override

@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatementText {
     /** @param numbers the client's numbers of DuckDB's parameters */
- @SuppressWarnings("ArrayRecordComponent")
- record Rendered(MappedSql sql, int[] numbers) {}
+    @SuppressWarnings("ArrayRecordComponent")
+    record Rendered(MappedSql sql, int[] numbers) {}
 
- private final Source source;
+    private final Source source;
     private final int count;
     private final String prefix;
 
@@ -48,8 +48,8 @@ final class StatementText {
 
     private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
     private int[] numbers = {};
- private @Nullable Staging staging;
- private boolean untouched;
+    private @Nullable Staging staging;
+    private boolean untouched;
     private List<PgType> parameterTypes = List.of();
 
     /** The prefix is empty, or DuckDB's EXPLAIN with its options. */
@@ -75,8 +75,10 @@ final class StatementText {
     void translate(
             Environment environment,
             Optional<Translator.Destination> destination,
-            Stages.Use stages, String alias, UnaryOperator<String> evaluator) {
- Translator translator = new Translator(source, imposed, environment, stages);
+            Stages.Use stages,
+            String alias,
+            UnaryOperator<String> evaluator) {
+        Translator translator = new Translator(source, imposed, environment, stages);
         translation = destination
                 .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
                 .orElseGet(translator::untouched);

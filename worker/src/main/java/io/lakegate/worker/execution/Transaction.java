@@ -42,7 +42,7 @@ public final class Transaction {
     private final Footprint footprint;
     private final Rewinder rewinder;
     private final Conflicts conflicts;
- private final Changes changes;
+    private final Changes changes;
     private final PostponedViews postponed;
     private boolean autocommit;
     private boolean open;
@@ -70,7 +70,7 @@ public final class Transaction {
         conflicts = new Conflicts(engine.shared(), footprint);
         postponed = new PostponedViews(engine, this);
         changes = new Changes(engine, this);
- engine.afterEach(this::ran);
+        engine.afterEach(this::ran);
     }
 
     private void ran(String sql) {
@@ -110,10 +110,10 @@ public final class Transaction {
     }
 
     public Changes changes() {
- return changes;
-}
+        return changes;
+    }
 
- public Journal journal() {
+    public Journal journal() {
         return journal;
     }
 
@@ -207,7 +207,7 @@ public final class Transaction {
 
     /** The connection, ready to run a statement of this kind. */
     public Connection toRun(StatementKind kind) {
- changes.flush();
+        changes.flush();
         Connection connection = toBind(kind);
         if (kind.effect() == Effect.READS || kind.effect() == Effect.MAINTAINS) {
             return connection;
@@ -352,13 +352,13 @@ public final class Transaction {
     public Rewinder.Point mark() {
         postponed.settle();
         changes.flush();
- return rewinder.mark();
+        return rewinder.mark();
     }
 
     /** If it throws, the client must be told, and the block has failed. */
     public void rewind(Rewinder.Point point) {
         changes.discard();
- boolean afterError = status == TransactionStatus.FAILED;
+        boolean afterError = status == TransactionStatus.FAILED;
         status = TransactionStatus.IN_TRANSACTION;
         rewinder.rewind(point, afterError && open);
     }
@@ -487,7 +487,7 @@ public final class Transaction {
     }
 
     private void ended(boolean committed) {
- changes.discard();
+        changes.discard();
         engine.shared().checkpoint().openTransactions().ended(this);
         open = false;
         changedSchemas = false;

@@ -121,7 +121,10 @@ public final class HeldRows implements AutoCloseable {
             }
             String fragile = AS_TEXT.get(type.id());
             String quoted = identifier(column.name());
-            items.add(fragile == null ? quoted : "CAST(%1$s AS %2$s) AS %1$s".formatted(quoted, castFor.apply(fragile) + lists));
+            items.add(
+                    fragile == null
+                            ? quoted
+                            : "CAST(%1$s AS %2$s) AS %1$s".formatted(quoted, castFor.apply(fragile) + lists));
         }
         return String.join(", ", items);
     }
@@ -143,7 +146,8 @@ public final class HeldRows implements AutoCloseable {
     }
 
     TableFunction.Table inMemory() {
-        return new TableFunction.Table(columns, (long) chunks.size() * WritableChunk.CAPACITY, _ -> List.copyOf(chunks));
+        return new TableFunction.Table(
+                columns, (long) chunks.size() * WritableChunk.CAPACITY, _ -> List.copyOf(chunks));
     }
 
     /** Keeps them for one more {@link #close}. */

@@ -28,7 +28,8 @@ public final class Holds {
         this.database = database;
         this.spool = spool;
         try (Connection connection = database.connect()) {
-            TableFunction.register(connection, FUNCTION, (_, name) -> named(name).inMemory(), describe);
+            TableFunction.register(
+                    connection, FUNCTION, (_, name) -> named(name).inMemory(), describe);
         }
     }
 

@@ -75,7 +75,9 @@ public final class AdvisoryLocks {
                     edges = looked ? own : edges;
                 }
                 // Those who wait for the turn do not look for deadlocks, so its holder keeps looking.
-                if (looked && patience.holdsTurn() && Waits.isDeadlock(List.of(Waits.holdingTurn(lake, lock)), waitsBeside(pid))) {
+                if (looked
+                        && patience.holdsTurn()
+                        && Waits.isDeadlock(List.of(Waits.holdingTurn(lake, lock)), waitsBeside(pid))) {
                     throw deadlock(pid);
                 }
                 wait(LOOK_MILLIS);

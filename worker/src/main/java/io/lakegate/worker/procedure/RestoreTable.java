@@ -43,7 +43,7 @@ record RestoreTable(Work work) {
             create(then, oldColumns);
         }
         work.run(Effect.CHANGES_ROWS, "INSERT INTO %s BY NAME FROM %s".formatted(table, stage(oldRows)));
- work.transaction().changes().validate(List.of(then.schema(), then.name()));
+        work.transaction().changes().validate(List.of(then.schema(), then.name()));
     }
 
     /**

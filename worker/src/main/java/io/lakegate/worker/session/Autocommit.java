@@ -1,8 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.worker.sql.command.StatementHead;
-import java.util.Set;
-import java.util.List;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
@@ -12,8 +9,11 @@ import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Runs and commits a write that is its transaction's only statement, and tries again if it meets a conflict. The client
@@ -105,7 +105,9 @@ final class Autocommit {
             transaction.commit();
             return true;
         } catch (SqlException | EngineException e) {
-            if ((e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e).state() != SqlState.SERIALIZATION_FAILURE || number == MAX_ATTEMPTS) {
+            if ((e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e).state()
+                            != SqlState.SERIALIZATION_FAILURE
+                    || number == MAX_ATTEMPTS) {
                 throw e;
             }
         }

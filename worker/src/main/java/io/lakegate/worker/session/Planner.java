@@ -1,6 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.worker.execution.RepeatablePlan;
 import io.lakegate.worker.execution.CheckpointPlan;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
@@ -12,6 +11,7 @@ import io.lakegate.worker.execution.ImportPlan;
 import io.lakegate.worker.execution.LockingPlan;
 import io.lakegate.worker.execution.Outcome;
 import io.lakegate.worker.execution.Plan;
+import io.lakegate.worker.execution.RepeatablePlan;
 import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.execution.TemporaryObjects;
 import io.lakegate.worker.execution.Transaction;

@@ -147,7 +147,9 @@ public final class Settings {
 
     public void resetAll() {
         Map<String, String> reset = new HashMap<>(atLogin);
-        lasting.keySet().stream().filter(name -> Setting.named(name).isEmpty() && name.contains(".")).forEach(name -> reset.putIfAbsent(name, ""));
+        lasting.keySet().stream()
+                .filter(name -> Setting.named(name).isEmpty() && name.contains("."))
+                .forEach(name -> reset.putIfAbsent(name, ""));
         lasting = Map.copyOf(reset);
         MODES.stream().filter(current::containsKey).forEach(mode -> reset.put(mode, get(mode)));
         use(reset);

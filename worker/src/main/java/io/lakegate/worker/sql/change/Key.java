@@ -12,23 +12,28 @@ import java.util.stream.IntStream;
  * @param label its parts as a message shows them
  * @param text gives SQL for the row's values in a message
  */
-public record Key(
-        String name, List<Sql> parts, Sql applies, boolean nullsEqual, String label, Supplier<Sql> text) {
+public record Key(String name, List<Sql> parts, Sql applies, boolean nullsEqual, String label, Supplier<Sql> text) {
     /** The parts under the names that {@link #names} gives. */
     public Sql selectList() {
-        return Sql.join(", ", IntStream.range(0, parts.size())
-                .mapToObj(i -> Sql.of("$1 AS _k$2", parts.get(i), i))
-                .toList());
+        return Sql.join(
+                ", ",
+                IntStream.range(0, parts.size())
+                        .mapToObj(i -> Sql.of("$1 AS _k$2", parts.get(i), i))
+                        .toList());
     }
 
     public Sql names() {
-        return Sql.join(", ", IntStream.range(0, parts.size()).mapToObj(i -> "_k" + i).toList());
+        return Sql.join(
+                ", ", IntStream.range(0, parts.size()).mapToObj(i -> "_k" + i).toList());
     }
 
     /** For two ranges that each have {@link #selectList}. */
     public Sql equal(String left, String right) {
-        return Sql.join(" AND ", IntStream.range(0, parts.size())
-                .mapToObj(i -> Sql.of("$1._k$3 $4 $2._k$3", left, right, i, nullsEqual ? "IS NOT DISTINCT FROM" : "="))
-                .toList());
+        return Sql.join(
+                " AND ",
+                IntStream.range(0, parts.size())
+                        .mapToObj(i ->
+                                Sql.of("$1._k$3 $4 $2._k$3", left, right, i, nullsEqual ? "IS NOT DISTINCT FROM" : "="))
+                        .toList());
     }
 }

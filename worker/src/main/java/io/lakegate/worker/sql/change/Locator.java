@@ -24,7 +24,9 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
     public static final String NAMES = FILE + ", " + POSITION + ", " + HASH;
 
     public static Locator of(Relation table, Sql range) {
-        Set<String> names = table.columns().stream().map(column -> Lexer.fold(column.name())).collect(Collectors.toSet());
+        Set<String> names = table.columns().stream()
+                .map(column -> Lexer.fold(column.name()))
+                .collect(Collectors.toSet());
         boolean temporary = table.origin() == Relation.Origin.TEMPORARY;
         String position = temporary ? "rowid" : "file_row_number";
         if (names.contains(position)) {
@@ -55,6 +57,7 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
     /** Whether this is the row that a range with {@link #selectList} has read. */
     public Sql matches(String range, boolean rebuilt) {
         boolean byFile = hasFile && !rebuilt;
-        return Sql.of("$1 = $2.$3 AND $4 = $2.$5", position, range, POSITION, byFile ? file : hash, byFile ? FILE : HASH);
+        return Sql.of(
+                "$1 = $2.$3 AND $4 = $2.$5", position, range, POSITION, byFile ? file : hash, byFile ? FILE : HASH);
     }
 }

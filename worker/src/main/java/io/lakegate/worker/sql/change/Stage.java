@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param faults if there are any, the last column is {@link #FAULT}: NULL, or the index of the one that the row has
  * @param target the table that the faults are of
  */
-public record Stage(String name, Sql query, List<Fault> faults, @Nullable Target target) {
+public record Stage(
+        String name,
+        Sql query,
+        List<Fault> faults,
+        @Nullable Target target) {
     public static final String FAULT = "\"@fault\"";
 }

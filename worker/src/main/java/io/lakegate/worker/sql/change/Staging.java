@@ -13,13 +13,13 @@ import java.util.Map;
  * @param result the query for the client's rows
  * @param plain whether it only inserts values, and so reads no table
  */
-public record Staging(
-        List<Stage> stages, List<RowChange> changes, Sql result, boolean plain) {
+public record Staging(List<Stage> stages, List<RowChange> changes, Sql result, boolean plain) {
     /** A query with these common tables round it. */
     public static Sql within(Map<String, Sql> tables, Sql query) {
         List<Sql> common = new ArrayList<>();
         tables.forEach((name, rows) -> common.add(Sql.of("$1 AS NOT MATERIALIZED ($2)", Sql.name(name), rows)));
-        return Sql.of("SELECT * FROM ($1)", common.isEmpty() ? query : Sql.of("WITH $1 SELECT * FROM ($2)", common, query));
+        return Sql.of(
+                "SELECT * FROM ($1)", common.isEmpty() ? query : Sql.of("WITH $1 SELECT * FROM ($2)", common, query));
     }
 
     /** All of it as one query that changes nothing, to describe or explain. */

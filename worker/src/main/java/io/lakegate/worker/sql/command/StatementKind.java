@@ -67,8 +67,11 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         return switch (verb) {
             case "insert", "update", "delete", "merge" ->
                 new StatementKind(name, Effect.CHANGES_ROWS, in.skipTo(Set.of("returning")));
-            case "truncate" -> new StatementKind(
-                    "TRUNCATE TABLE", in.skipTo(Set.of("restart")) ? Effect.CHANGES_SCHEMA : Effect.CHANGES_ROWS, false);
+            case "truncate" ->
+                new StatementKind(
+                        "TRUNCATE TABLE",
+                        in.skipTo(Set.of("restart")) ? Effect.CHANGES_SCHEMA : Effect.CHANGES_ROWS,
+                        false);
             case "refresh" -> new StatementKind("REFRESH MATERIALIZED VIEW", Effect.CHANGES_SCHEMA, false);
             case "vacuum", "reindex", "cluster", "grant", "revoke" -> new StatementKind(name, Effect.READS, false);
             case "analyze", "analyse" -> new StatementKind("ANALYZE", Effect.READS, false);
@@ -87,10 +90,13 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         TokenCursor common = new TokenCursor(in.source());
         while (common.index() < in.index()) {
             int next = common.index();
-            if (common.at("(") && next > 0 && (common.previous().is("as") || common.previous().is("materialized"))) {
+            if (common.at("(")
+                    && next > 0
+                    && (common.previous().is("as") || common.previous().is("materialized"))) {
                 common.skip();
                 Source body = in.source().slice(next + 1, common.index() - 1);
-                if (Set.of("insert", "update", "delete", "merge").contains(StatementHead.of(body).verb())) {
+                if (Set.of("insert", "update", "delete", "merge")
+                        .contains(StatementHead.of(body).verb())) {
                     return true;
                 }
             } else {

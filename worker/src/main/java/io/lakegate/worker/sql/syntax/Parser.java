@@ -81,7 +81,9 @@ public final class Parser {
         if (in.accept("overriding", "system", "value")) {
             return Statement.Overriding.SYSTEM_VALUE;
         }
-        return in.accept("overriding", "user", "value") ? Statement.Overriding.USER_VALUE : Statement.Overriding.NOTHING;
+        return in.accept("overriding", "user", "value")
+                ? Statement.Overriding.USER_VALUE
+                : Statement.Overriding.NOTHING;
     }
 
     private Statement.Conflict conflict() {

@@ -11,7 +11,9 @@ public sealed interface Statement permits Query, Statement.Insert, Statement.Upd
             Query.With with,
             From.Table target,
             List<Expression.Name> columns,
-            Overriding overriding, @Nullable Query source, @Nullable Conflict conflict,
+            Overriding overriding,
+            @Nullable Query source,
+            @Nullable Conflict conflict,
             List<Query.Item> returning)
             implements Statement {}
 
@@ -66,10 +68,11 @@ public sealed interface Statement permits Query, Statement.Insert, Statement.Upd
         record Change(List<Assignment> assignments) implements MergeAction {}
 
         /** Without values it is DEFAULT VALUES. */
- record Add(List<Expression.Name> columns, Overriding overriding, List<Expression> values) implements MergeAction {}
+        record Add(List<Expression.Name> columns, Overriding overriding, List<Expression> values)
+                implements MergeAction {}
 
         record Remove() implements MergeAction {}
 
- record Nothing() implements MergeAction {}
+        record Nothing() implements MergeAction {}
     }
 }

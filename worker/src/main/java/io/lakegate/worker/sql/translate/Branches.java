@@ -68,7 +68,13 @@ final class Branches {
     Sql found(Sql added, Sql from) {
         return Sql.of(
                 "SELECT CAST(CASE $1 END AS INTEGER) AS $2, $3$4$5$6 FROM $7",
-                Sql.join(" ", tests), BRANCH, locator().selectList(), old.selectList(), others.selectList(), added, from);
+                Sql.join(" ", tests),
+                BRANCH,
+                locator().selectList(),
+                old.selectList(),
+                others.selectList(),
+                added,
+                from);
     }
 
     /** A row that has this test true in the inner query is refused with the error. */
@@ -92,18 +98,25 @@ final class Branches {
         Sql repeated = repeat == null ? Sql.raw("false") : repeat.test();
         Sql rows = Sql.of(
                 "$1SELECT CAST([$2] AS VARCHAR[])[$3 + 1] AS $4, $5 FROM ($6) AS $7 WHERE $3 IS NOT NULL OR \"@repeated\"$8",
-                written.with(), names, BRANCH, RowChange.ACTION,
+                written.with(),
+                names,
+                BRANCH,
+                RowChange.ACTION,
                 Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, values(), returnsOthers ? others.passedOn() : ""),
                 Sql.of("SELECT *, $1 AS \"@repeated\" FROM ($2)", repeated, found),
-                Sql.name(FOUND), order);
+                Sql.name(FOUND),
+                order);
         List<Fault> faults = new ArrayList<>();
         if (repeat != null) {
             faults.add(new Fault(Sql.raw("\"@repeated\""), _ -> repeat.error().get()));
         }
         boolean inserts = actions.contains(RowChange.Action.INSERT);
         if (inserts || actions.contains(RowChange.Action.UPDATE)) {
-            written.rules().faults().forEach(fault -> faults.add(new Fault(
-                    Sql.of("$1 <> $2 AND $3", RowChange.ACTION, RowChange.Action.DELETE.sql(), fault.test()), fault.error())));
+            written.rules()
+                    .faults()
+                    .forEach(fault -> faults.add(new Fault(
+                            Sql.of("$1 <> $2 AND $3", RowChange.ACTION, RowChange.Action.DELETE.sql(), fault.test()),
+                            fault.error())));
         }
         Target target = written.rules().target(column -> inserts || assigned.contains(column));
         String name = written.context().stages().nextName();
@@ -119,7 +132,8 @@ final class Branches {
             for (int i = 0; i < branches.size(); i++) {
                 Sql value = branches.get(i).values().get(column.name());
                 if (value != null) {
-                    cases.add(Sql.of("WHEN $1 = $2 THEN $3", BRANCH, i, written.rules().held(value, column)));
+                    cases.add(Sql.of(
+                            "WHEN $1 = $2 THEN $3", BRANCH, i, written.rules().held(value, column)));
                 }
             }
             Sql kept = before.get(values.size()).value().sql();

@@ -176,7 +176,7 @@ final class Calls {
     }
 
     private Value byDuckDb(Call call, Aggregation aggregation) {
- context.stages().noteRead();
+        context.stages().noteRead();
         // COLUMNS, IF and their like are syntax to DuckDB, which quotes would turn into names.
         String name = String.join(
                 ".", call.name().stream().map(Keywords::quoteIfNeeded).toList());

@@ -44,24 +44,28 @@ final class Carried {
 
     /** For a query round that, each after a comma. */
     Sql passedOn() {
-        return new Sql.Sequence(names.values().stream().map(name -> Sql.of(", $1", name)).toList());
+        return new Sql.Sequence(
+                names.values().stream().map(name -> Sql.of(", $1", name)).toList());
     }
 
     Scope addTo(Scope scope, String subquery) {
         return scope.add(
                 ranges.stream()
-                        .map(range -> new Range(range.name(), outside(range.columns(), subquery), List.of(), Range.Knowledge.EXACT))
+                        .map(range -> new Range(
+                                range.name(), outside(range.columns(), subquery), List.of(), Range.Knowledge.EXACT))
                         .toList(),
                 outside(visible, subquery));
     }
 
     List<Output> outside(List<Output> columns, String subquery) {
         return columns.stream()
-                .map(column -> new Output(column.name(), Value.of(
-                        column.value().type(),
-                        "$1.$2",
-                        Sql.name(subquery),
-                        names.getOrDefault(column.value().sql().text(), Sql.name(prefix)))))
+                .map(column -> new Output(
+                        column.name(),
+                        Value.of(
+                                column.value().type(),
+                                "$1.$2",
+                                Sql.name(subquery),
+                                names.getOrDefault(column.value().sql().text(), Sql.name(prefix)))))
                 .toList();
     }
 }

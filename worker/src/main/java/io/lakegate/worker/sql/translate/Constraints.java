@@ -213,9 +213,11 @@ final class Constraints {
     void validate(Constraint constraint) {
         boolean enforced = constraint.kind() == Kind.CHECK
                 || (constraint.kind().isKey() && targets.catalog().enforcesKeys());
-        if (enforced && constraint.status().validated() && table.declared().traits().populated()) {
+        if (enforced
+                && constraint.status().validated()
+                && table.declared().traits().populated()) {
             targets.steps().add("$1", Validations.of(targets.context(), table, constraint));
- Rewrites.requireNoWriters(targets, table);
+            Rewrites.requireNoWriters(targets, table);
         }
     }
 

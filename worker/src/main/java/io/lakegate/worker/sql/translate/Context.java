@@ -29,9 +29,9 @@ record Context(Source source, Typing typing, Reads reads, Stages stages) {
 
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
     Sql copy(Span span) {
- if (!span.isEmpty()) {
- stages.noteRead();
-}
+        if (!span.isEmpty()) {
+            stages.noteRead();
+        }
         List<Sql> parts = new ArrayList<>();
         List<Token> tokens = source.tokens();
         for (int i = span.from(); i < span.to(); i++) {

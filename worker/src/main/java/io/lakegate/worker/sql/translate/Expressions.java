@@ -62,13 +62,13 @@ final class Expressions {
 
     Value value(Expression expression) {
         Value known = replaying ? operands.get(expression) : null;
- if (known != null) {
+        if (known != null) {
             return known;
         }
         Map<Expression, Value> siblings = operands;
         List<Expression> volatileSiblings = volatileOperands;
- boolean wasReplaying = replaying;
- replaying = false;
+        boolean wasReplaying = replaying;
+        replaying = false;
         operands = new IdentityHashMap<>(4);
         volatileOperands = new ArrayList<>();
         try {
@@ -81,7 +81,7 @@ final class Expressions {
         } finally {
             operands = siblings;
             volatileOperands = volatileSiblings;
- replaying = wasReplaying;
+            replaying = wasReplaying;
         }
     }
 
@@ -89,7 +89,7 @@ final class Expressions {
         Value value = context.at(expression.at(), () -> translate(expression));
         if (!volatileOperands.isEmpty() && Once.suits(expression)) {
             List<Expression> bound = List.copyOf(volatileOperands);
- replaying = true;
+            replaying = true;
             value = Once.of(values(bound), standIns -> {
                 for (int i = 0; i < bound.size(); i++) {
                     operands.put(bound.get(i), standIns.get(i));
@@ -142,9 +142,8 @@ final class Expressions {
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
             case Expression.Junction(String word, List<Expression> parts, int _) -> {
-                List<Value> tests = parts.stream()
-                        .map(test -> as(SqlType.BOOL, test, word))
-                        .toList();
+                List<Value> tests =
+                        parts.stream().map(test -> as(SqlType.BOOL, test, word)).toList();
                 yield Predicates.junction(word, tests);
             }
             case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));

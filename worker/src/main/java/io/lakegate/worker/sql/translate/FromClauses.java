@@ -91,7 +91,9 @@ final class FromClauses {
                         derived.alias(),
                         derived.lateral());
             case From.Functions functions -> {
-                if (!functions.calls().stream().allMatch(each -> each instanceof Expression.Call call && Calls.builtInName(call).isPresent())) {
+                if (!functions.calls().stream()
+                        .allMatch(each -> each instanceof Expression.Call call
+                                && Calls.builtInName(call).isPresent())) {
                     context.stages().noteRead();
                 }
                 yield new TableFunctions(context, lateral).item(functions);
@@ -154,7 +156,7 @@ final class FromClauses {
                 typing.environment().requirePopulated(table.name());
             }
             source = relation.sql();
- context.stages().noteRead();
+            context.stages().noteRead();
             range = new Range(
                     name,
                     Range.references(name, renamed(name, relation.columns(), aliases)),
@@ -219,7 +221,11 @@ final class FromClauses {
     }
 
     private Value merge(String kind, String name, Item left, Item right) {
-        List<Value> sides = typing.unify(List.of(context.reads().use(side(left, name, "left")), context.reads().use(side(right, name, "right"))), "JOIN/USING");
+        List<Value> sides = typing.unify(
+                List.of(
+                        context.reads().use(side(left, name, "left")),
+                        context.reads().use(side(right, name, "right"))),
+                "JOIN/USING");
         return switch (kind) {
             case "RIGHT" -> sides.getLast();
             case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", sides);

@@ -35,14 +35,16 @@ record Inserts(Written written) {
         List<List<Expression>> values = source == null
                 ? List.of(List.of())
                 : source.body() instanceof Query.Values list && source.isOnlyBody() ? list.rows() : List.of();
-        
+
         Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
         Sql direct = Sql.of("INSERT INTO $1 $2", rules.sql(), rows);
         boolean readsNothing = context.stages().readsNothing()
-                && written.table().columns().stream().noneMatch(column -> column.type().isOpaque());
+                && written.table().columns().stream()
+                        .noneMatch(column -> column.type().isOpaque());
         // Without parameters, a query that reads no table makes its rows itself, and they are likely to be many.
         boolean few = !values.isEmpty() || new Placeholders(context.source()).highest() > 0;
-        if (insert.conflict() == null && insert.returning().isEmpty()
+        if (insert.conflict() == null
+                && insert.returning().isEmpty()
                 && !rules.constrains(_ -> true)
                 && !context.stages().takes(direct)
                 && (!readsNothing || !few || context.stages().use() == Stages.Use.NEEDED)) {
@@ -56,14 +58,17 @@ record Inserts(Written written) {
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
         } else if (readsNothing) {
- context.stages().onlyValues();
+            context.stages().onlyValues();
         }
         return written.returning(change, insert.returning(), Carried.NONE);
     }
 
     /** A value for every column of the table. */
-    List<Written.Setting> row(List<Expression.Name> named, Statement.Overriding overriding, List<Expression> cells, Scope scope) {
-        List<Attribute> columns = cells.isEmpty() ? List.of() : columns(named, cells.size(), cells.getLast().at());
+    List<Written.Setting> row(
+            List<Expression.Name> named, Statement.Overriding overriding, List<Expression> cells, Scope scope) {
+        List<Attribute> columns = cells.isEmpty()
+                ? List.of()
+                : columns(named, cells.size(), cells.getLast().at());
         List<Sql> values = cells(columns, overriding, cells, new Expressions(written.context(), scope));
         return whole(written.rules(), columns, values);
     }
@@ -75,18 +80,26 @@ record Inserts(Written written) {
         }
         return rules.table().columns().stream()
                 .map(column -> new Written.Setting(
-                        column, byName.computeIfAbsent(column.name(), _ -> rules.fallback(column).sql())))
+                        column,
+                        byName.computeIfAbsent(
+                                column.name(), _ -> rules.fallback(column).sql())))
                 .toList();
     }
 
     /** A select list with the table's columns. */
     static Sql select(TableRules rules, List<Attribute> given, List<Sql> values) {
-        return Sql.of("SELECT $1", whole(rules, given, values).stream()
-                .map(set -> Sql.of("$1 AS $2", rules.held(set.value(), set.column()), Sql.name(set.column().name())))
-                .toList());
+        return Sql.of(
+                "SELECT $1",
+                whole(rules, given, values).stream()
+                        .map(set -> Sql.of(
+                                "$1 AS $2",
+                                rules.held(set.value(), set.column()),
+                                Sql.name(set.column().name())))
+                        .toList());
     }
 
-    private List<Sql> cells(List<Attribute> columns, Statement.Overriding overriding, List<Expression> cells, Expressions source) {
+    private List<Sql> cells(
+            List<Attribute> columns, Statement.Overriding overriding, List<Expression> cells, Expressions source) {
         List<Sql> values = new ArrayList<>();
         for (Attribute column : columns) {
             Expression cell = cells.get(values.size());
@@ -108,7 +121,9 @@ record Inserts(Written written) {
 
     private Sql valueRows(Statement.Insert insert, List<List<Expression>> rows) {
         List<Expression> first = rows.getFirst();
-        List<Attribute> columns = first.isEmpty() ? List.of() : columns(insert.columns(), first.size(), first.getLast().at());
+        List<Attribute> columns = first.isEmpty()
+                ? List.of()
+                : columns(insert.columns(), first.size(), first.getLast().at());
         Expressions source = new Expressions(written.context(), written.outer());
         if (rows.size() == 1) {
             return select(written.rules(), columns, cells(columns, insert.overriding(), first, source));
@@ -116,7 +131,11 @@ record Inserts(Written written) {
         List<Sql> lists = new ArrayList<>();
         for (List<Expression> row : rows) {
             if (row.size() != columns.size()) {
-                throw written.context().error(SqlState.SYNTAX_ERROR, "VALUES lists must all be the same length", row.getFirst().at());
+                throw written.context()
+                        .error(
+                                SqlState.SYNTAX_ERROR,
+                                "VALUES lists must all be the same length",
+                                row.getFirst().at());
             }
             List<Sql> cells = new ArrayList<>(cells(columns, insert.overriding(), row, source));
             for (int i = 0; i < cells.size(); i++) {
@@ -136,22 +155,39 @@ record Inserts(Written written) {
         Rows rows = Queries.translate(context, source, written.outer());
         if (rows.isOpen()) {
             Range range = FromClauses.rangeOf(context, GIVEN, List.of(), rows);
-            int expected = insert.columns().isEmpty() ? written.table().columns().size() : insert.columns().size();
-            int count = range.knowledge() == Range.Knowledge.NONE ? expected : range.columns().size();
-            List<Attribute> columns = columns(insert.columns(), count, insert.target().at());
+            int expected = insert.columns().isEmpty()
+                    ? written.table().columns().size()
+                    : insert.columns().size();
+            int count = range.knowledge() == Range.Knowledge.NONE
+                    ? expected
+                    : range.columns().size();
+            List<Attribute> columns =
+                    columns(insert.columns(), count, insert.target().at());
             // A row of another width than was assumed must not get through.
-            Sql query = Sql.of("($1) UNION ALL (SELECT $2 LIMIT 0)", rows.sql(context.typing()), Collections.nCopies(count, "NULL"));
-            return over(query, columns, (value, column) -> overridden(
-                    rules.stored(Value.of(value, SqlType.OPAQUE), column).sql(), column, insert.overriding()));
+            Sql query = Sql.of(
+                    "($1) UNION ALL (SELECT $2 LIMIT 0)",
+                    rows.sql(context.typing()),
+                    Collections.nCopies(count, "NULL"));
+            return over(
+                    query,
+                    columns,
+                    (value, column) -> overridden(
+                            rules.stored(Value.of(value, SqlType.OPAQUE), column)
+                                    .sql(),
+                            column,
+                            insert.overriding()));
         }
-        List<Attribute> columns = columns(insert.columns(), rows.outputs().size(), insert.target().at());
+        List<Attribute> columns =
+                columns(insert.columns(), rows.outputs().size(), insert.target().at());
         List<Value> values = new ArrayList<>();
-        columns.forEach(column -> values.add(rules.stored(rows.outputs().get(values.size()).value(), column)));
+        columns.forEach(column ->
+                values.add(rules.stored(rows.outputs().get(values.size()).value(), column)));
         return over(rows.sql(values), columns, (value, column) -> overridden(value, column, insert.overriding()));
     }
 
     private Sql over(Sql query, List<Attribute> columns, BiFunction<Sql, Attribute, Sql> finish) {
-        List<Sql> names = columns.stream().map(column -> Sql.name(column.name())).toList();
+        List<Sql> names =
+                columns.stream().map(column -> Sql.name(column.name())).toList();
         List<Sql> values = new ArrayList<>();
         columns.forEach(column -> values.add(finish.apply(Sql.of("$1.$2", GIVEN, Sql.name(column.name())), column)));
         return inOrder(select(written.rules(), columns, values), Sql.of("($1) AS $2($3)", query, GIVEN, names), GIVEN);
@@ -172,17 +208,22 @@ record Inserts(Written written) {
         Set<String> seen = new HashSet<>();
         for (Expression.Name name : named) {
             if (!seen.add(name.parts().getFirst())) {
-                throw written.context().error(
-                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name.parts().getFirst()), name.at());
+                throw written.context()
+                        .error(
+                                SqlState.DUPLICATE_COLUMN,
+                                "column \"%s\" specified more than once"
+                                        .formatted(name.parts().getFirst()),
+                                name.at());
             }
         }
         if (count != columns.size()) {
-            throw written.context().error(
-                    SqlState.SYNTAX_ERROR,
-                    count > columns.size()
-                            ? "INSERT has more expressions than target columns"
-                            : "INSERT has more target columns than expressions",
-                    at);
+            throw written.context()
+                    .error(
+                            SqlState.SYNTAX_ERROR,
+                            count > columns.size()
+                                    ? "INSERT has more expressions than target columns"
+                                    : "INSERT has more target columns than expressions",
+                            at);
         }
         return columns;
     }

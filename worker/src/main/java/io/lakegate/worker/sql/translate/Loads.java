@@ -20,7 +20,8 @@ public final class Loads {
 
     public Loads(Environment environment, Relation table) {
         Written.requireTable(table);
-        context = new Context(Lexer.statements("COPY").getFirst(), new Typing(Families.RULES, environment, new HashMap<>()));
+        context = new Context(
+                Lexer.statements("COPY").getFirst(), new Typing(Families.RULES, environment, new HashMap<>()));
         rules = new TableRules(context, table);
     }
 
@@ -36,13 +37,16 @@ public final class Loads {
      * @param rows the name of those, as SQL
      */
     public Sql wholeRows(Map<String, Sql> values, String rows) {
-        List<Attribute> given = values.keySet().stream().map(name -> Targets.column(rules.table(), name)).toList();
+        List<Attribute> given = values.keySet().stream()
+                .map(name -> Targets.column(rules.table(), name))
+                .toList();
         return Inserts.inOrder(Inserts.select(rules, given, List.copyOf(values.values())), Sql.raw(rows), rows);
     }
 
     /** A value of a type that only DuckDB knows, as the column takes it. */
     public Sql stored(Sql value, String column) {
-        return rules.stored(Value.of(value, SqlType.OPAQUE), Targets.column(rules.table(), column)).sql();
+        return rules.stored(Value.of(value, SqlType.OPAQUE), Targets.column(rules.table(), column))
+                .sql();
     }
 
     /** Statements that fail if any of the table's rows breaks its rules. */

@@ -105,11 +105,13 @@ final class Moves {
         in.moveTo(head.end());
         if (head.verb().equals("alter") && !head.target().isEmpty() && in.at("rename", "to")) {
             boolean unsafe = environment.catalog().relations().stream()
-                    .anyMatch(relation -> relation.name().equalsIgnoreCase(head.target().getLast()) && !isSafeToRename(relation));
+                    .anyMatch(relation ->
+                            relation.name().equalsIgnoreCase(head.target().getLast()) && !isSafeToRename(relation));
             if (unsafe) {
                 throw new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED,
-                                "DuckLake cannot rename \"%s\" in the transaction that has altered it".formatted(head.target().getLast()))
+                                "DuckLake cannot rename \"%s\" in the transaction that has altered it"
+                                        .formatted(head.target().getLast()))
                         .withHint("Commit first, or rename it with lakegate.dialect = postgres.");
             }
         }

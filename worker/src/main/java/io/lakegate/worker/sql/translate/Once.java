@@ -15,23 +15,27 @@ import java.util.function.UnaryOperator;
  * draw another random number or sequence value for each.
  */
 final class Once {
-    private static final Set<String> VOLATILE = Set.of(
-            "random", "gen_random_uuid", "uuid", "uuidv4", "uuidv7", "nextval", "setval", "clock_timestamp");
+    private static final Set<String> VOLATILE =
+            Set.of("random", "gen_random_uuid", "uuid", "uuidv4", "uuidv7", "nextval", "setval", "clock_timestamp");
 
     private Once() {}
 
     static boolean isVolatile(Expression expression) {
-        return expression instanceof Expression.Call call && VOLATILE.contains(call.name().getLast());
+        return expression instanceof Expression.Call call
+                && VOLATILE.contains(call.name().getLast());
     }
 
     /** False if it evaluates its operands for other rows than its own, or may. */
     static boolean suits(Expression expression) {
         return switch (expression) {
-            case Expression.Call call -> call.over() == null
-                    && (call.name().equals(List.of("nullif")) || call.name().equals(List.of("coalesce"))
-                            || Calls.builtInName(call).isPresent())
-                    && Signature.named(call.name().getLast()).stream()
-                            .noneMatch(signature -> signature.returnsSet() || signature.kind() == Signature.Kind.AGGREGATE);
+            case Expression.Call call ->
+                call.over() == null
+                        && (call.name().equals(List.of("nullif"))
+                                || call.name().equals(List.of("coalesce"))
+                                || Calls.builtInName(call).isPresent())
+                        && Signature.named(call.name().getLast()).stream()
+                                .noneMatch(signature ->
+                                        signature.returnsSet() || signature.kind() == Signature.Kind.AGGREGATE);
             case Expression.Junction _, Expression.Not _, Expression.Row _ -> false;
             default -> true;
         };
@@ -43,9 +47,16 @@ final class Once {
         for (Value operand : operands) {
             // The length keeps it apart from the names in the operand's own lambdas.
             Sql name = Sql.raw("_once%d_%d_".formatted(operand.sql().text().length(), standIns.size()));
-            standIns.add(operand.exact() == null
-                    ? Value.of(name, operand.type())
-                    : new Value(Value.of(name, operand.type()).castTo(operand.type()).sql(), operand.type(), name, null));
+            standIns.add(
+                    operand.exact() == null
+                            ? Value.of(name, operand.type())
+                            : new Value(
+                                    Value.of(name, operand.type())
+                                            .castTo(operand.type())
+                                            .sql(),
+                                    operand.type(),
+                                    name,
+                                    null));
         }
         Value trial = build.apply(standIns);
         String body = trial.sql().text();
@@ -64,7 +75,10 @@ final class Once {
         }
         Value value = build.apply(chosen);
         return new Value(
-                bind.apply(value.sql()), value.type(), value.exact() == null ? null : bind.apply(value.exact()), value.constant());
+                bind.apply(value.sql()),
+                value.type(),
+                value.exact() == null ? null : bind.apply(value.exact()),
+                value.constant());
     }
 
     private static Sql carrier(Value value) {

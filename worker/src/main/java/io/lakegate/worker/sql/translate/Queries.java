@@ -22,13 +22,13 @@ final class Queries {
     private final Context context;
     private final Typing typing;
     private final Scope scope;
- private final boolean topLevel;
+    private final boolean topLevel;
 
     Queries(Context context, @Nullable Scope outer) {
         this.context = context;
         typing = context.typing();
         scope = new Scope(outer);
- topLevel = outer == null && context.stages().use() != Stages.Use.NONE;
+        topLevel = outer == null && context.stages().use() != Stages.Use.NONE;
     }
 
     static Rows translate(Context context, Query query, @Nullable Scope outer) {
@@ -181,9 +181,10 @@ final class Queries {
                     ? recursion(table, union)
                     : Writes.translate(context, table.body(), scope).settled(typing);
             if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
- continue;
-}
- Range range = define(table, rows); List<Sql> names =
+                continue;
+            }
+            Range range = define(table, rows);
+            List<Sql> names =
                     Range.engineNames(range.columns().stream().map(Output::name).toList());
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
@@ -192,7 +193,11 @@ final class Queries {
                     context.clause(table.hint()),
                     rows.sql(typing)));
             if (writes) {
-                Sql query = Sql.of("WITH $1$2 SELECT * FROM $3", with.recursive() ? "RECURSIVE " : "", tables.removeLast(), Sql.name(table.name()));
+                Sql query = Sql.of(
+                        "WITH $1$2 SELECT * FROM $3",
+                        with.recursive() ? "RECURSIVE " : "",
+                        tables.removeLast(),
+                        Sql.name(table.name()));
                 context.stages().add(new Stage(table.name(), query, List.of(), null));
             }
         }

@@ -84,8 +84,11 @@ final class Selects {
         Sql qualify = qualify(select.qualify(), outputs, windows, query.limit(), order);
         Sql limit = limit(query.limit());
         if (!select.into().isEmpty()) {
-            throw context.source().error(
-                    SqlState.SYNTAX_ERROR, "SELECT ... INTO is not allowed here", context.source().tokens().get(select.into().from()));
+            throw context.source()
+                    .error(
+                            SqlState.SYNTAX_ERROR,
+                            "SELECT ... INTO is not allowed here",
+                            context.source().tokens().get(select.into().from()));
         }
         Sql middle = Sql.of("$1$2$3$4$5$6", from, where, groupBy, having, qualify, context.clause(select.sample()));
 

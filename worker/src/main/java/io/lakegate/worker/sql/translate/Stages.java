@@ -27,8 +27,7 @@ public final class Stages {
     private final List<RowChange> changes = new ArrayList<>();
     private boolean shared;
     private boolean plain;
- private int reads;
-    
+    private int reads;
 
     Stages(Use use) {
         this.use = use;

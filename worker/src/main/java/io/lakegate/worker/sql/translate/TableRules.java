@@ -37,7 +37,8 @@ import java.util.function.Predicate;
 record TableRules(Context context, Relation table) {
     /** The table's columns, of a row that DuckDB knows by this name. */
     Range range(String visibleName, String engineName) {
-        List<SqlType.Field> fields = table.columns().stream().map(TableRules::field).toList();
+        List<SqlType.Field> fields =
+                table.columns().stream().map(TableRules::field).toList();
         return new Range(visibleName, Range.references(engineName, fields), List.of(), Range.Knowledge.EXACT);
     }
 
@@ -56,7 +57,9 @@ record TableRules(Context context, Relation table) {
 
     /** A value on its way into a column. */
     Value stored(Value value, Attribute column) {
-        return value.constant() == null && !value.type().isUntyped() && value.sql().isVolatile()
+        return value.constant() == null
+                        && !value.type().isUntyped()
+                        && value.sql().isVolatile()
                 ? Once.of(List.of(value), operands -> converted(operands.getFirst(), column))
                 : converted(value, column);
     }
@@ -97,10 +100,15 @@ record TableRules(Context context, Relation table) {
         Source source = Lexer.statements(text).getFirst();
         Context own = new Context(source, context.typing());
         Expression expression = Translator.tolerating(() -> Optional.of(parse(source)))
-                .orElseGet(() -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), 0));
+                .orElseGet(
+                        () -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), 0));
         Value value = new Expressions(own, scope).value(expression);
         Sql exact = value.exact();
-        return new Value(Sql.raw(value.sql().text()), value.type(), exact == null ? null : Sql.raw(exact.text()), value.constant());
+        return new Value(
+                Sql.raw(value.sql().text()),
+                value.type(),
+                exact == null ? null : Sql.raw(exact.text()),
+                value.constant());
     }
 
     private static Expression parse(Source source) {
@@ -115,7 +123,9 @@ record TableRules(Context context, Relation table) {
     }
 
     Sql condition(String text, Range row) {
-        return context.typing().convert(value(text, row), SqlType.BOOL, Conversions.Context.EXPLICIT).sql();
+        return context.typing()
+                .convert(value(text, row), SqlType.BOOL, Conversions.Context.EXPLICIT)
+                .sql();
     }
 
     List<Constraint> checks() {
@@ -126,7 +136,9 @@ record TableRules(Context context, Relation table) {
     }
 
     List<Constraint> keys() {
-        return table.constraints().stream().filter(constraint -> constraint.kind().isKey()).toList();
+        return table.constraints().stream()
+                .filter(constraint -> constraint.kind().isKey())
+                .toList();
     }
 
     List<Constraint> enforcedKeys() {
@@ -136,28 +148,37 @@ record TableRules(Context context, Relation table) {
     /** Whether the record alone says that the column is NOT NULL, or may. */
     boolean declaresNotNull(Attribute column) {
         return table.declared().column(column.name()).notNull()
-                || keys().stream().anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY && key.columns().contains(column.name()));
+                || keys().stream()
+                        .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
+                                && key.columns().contains(column.name()));
     }
 
     /** Whether DuckDB would let a row through that must be refused, if these columns are written. */
     boolean constrains(Predicate<String> written) {
         return !checks().isEmpty()
-                || enforcedKeys().stream().anyMatch(key -> key.columns().stream().anyMatch(written))
+                || enforcedKeys().stream()
+                        .anyMatch(key -> key.columns().stream().anyMatch(written))
                 || table.columns().stream().anyMatch(column -> written.test(column.name()) && declaresNotNull(column));
     }
 
     Key key(Constraint key, Range row) {
-        List<Value> values = key.expressions().stream().map(text -> value(text, row)).toList();
-        List<Sql> applies = new ArrayList<>(List.of(key.condition() == null ? Sql.raw("true") : condition(key.condition(), row)));
+        List<Value> values =
+                key.expressions().stream().map(text -> value(text, row)).toList();
+        List<Sql> applies =
+                new ArrayList<>(List.of(key.condition() == null ? Sql.raw("true") : condition(key.condition(), row)));
         if (!key.nullsNotDistinct()) {
             values.forEach(value -> applies.add(Sql.of("$1 IS NOT NULL", value)));
         }
         String label = key.parts().stream()
-                .map(part -> part.computed() == null ? Keywords.quoteIfNeeded(requireNonNull(part.column())) : part.computed().shown().text(true, Keywords::quoteIfNeeded))
+                .map(part -> part.computed() == null
+                        ? Keywords.quoteIfNeeded(requireNonNull(part.column()))
+                        : part.computed().shown().text(true, Keywords::quoteIfNeeded))
                 .collect(joining(", "));
         return new Key(
                 key.name(),
-                values.stream().map(value -> context.typing().sortKey(value).sql()).toList(),
+                values.stream()
+                        .map(value -> context.typing().sortKey(value).sql())
+                        .toList(),
                 Sql.of("coalesce($1, false)", Sql.join(" AND ", applies)),
                 key.nullsNotDistinct(),
                 label,
@@ -167,7 +188,9 @@ record TableRules(Context context, Relation table) {
     private Sql text(List<Value> values, String clip) {
         List<Sql> texts = new ArrayList<>();
         for (Value value : values) {
-            Sql text = value.type().isOpaque() ? value.castTo(SqlType.TEXT).sql() : context.typing().call("concat", List.of(value)).sql();
+            Sql text = value.type().isOpaque()
+                    ? value.castTo(SqlType.TEXT).sql()
+                    : context.typing().call("concat", List.of(value)).sql();
             texts.add(Sql.of("CASE WHEN $1 IS NULL THEN 'null' $2 ELSE $3 END", value, Sql.of(clip, text), text));
         }
         return Sql.of("concat_ws(', ', $1)", texts);
@@ -184,8 +207,13 @@ record TableRules(Context context, Relation table) {
                 .filter(key -> key.columns().isEmpty() || key.columns().stream().anyMatch(written))
                 .map(key -> key(key, row))
                 .toList();
-        return new Target(table, sql(), keys, () -> text(
-                row.columns().stream().map(Output::value).toList(), "WHEN length($1) > 64 THEN left($1, 64) || '...'"));
+        return new Target(
+                table,
+                sql(),
+                keys,
+                () -> text(
+                        row.columns().stream().map(Output::value).toList(),
+                        "WHEN length($1) > 64 THEN left($1, 64) || '...'"));
     }
 
     /** In the order in which PostgreSQL looks for them. */
@@ -193,17 +221,21 @@ record TableRules(Context context, Relation table) {
         List<Fault> faults = new ArrayList<>();
         for (Attribute column : table.columns()) {
             if (column.notNull()) {
-                String message = "null value in %s violates not-null constraint".formatted(Targets.columnOf(table, column.name()));
+                String message = "null value in %s violates not-null constraint"
+                        .formatted(Targets.columnOf(table, column.name()));
                 faults.add(new Fault(
                         Sql.of("$1.$2 IS NULL", Sql.name(Target.ROW), Sql.name(column.name())),
-                        row -> error(SqlState.NOT_NULL_VIOLATION, message, row).with(SqlException.Field.COLUMN, column.name())));
+                        row -> error(SqlState.NOT_NULL_VIOLATION, message, row)
+                                .with(SqlException.Field.COLUMN, column.name())));
             }
         }
         for (Constraint check : checks()) {
-            String message = "new row for relation \"%s\" violates check constraint \"%s\"".formatted(table.name(), check.name());
+            String message = "new row for relation \"%s\" violates check constraint \"%s\""
+                    .formatted(table.name(), check.name());
             faults.add(new Fault(
                     Sql.of("NOT $1", condition(requireNonNull(check.condition()), row())),
-                    row -> error(SqlState.CHECK_VIOLATION, message, row).with(SqlException.Field.CONSTRAINT, check.name())));
+                    row -> error(SqlState.CHECK_VIOLATION, message, row)
+                            .with(SqlException.Field.CONSTRAINT, check.name())));
         }
         return faults;
     }
@@ -222,7 +254,8 @@ record TableRules(Context context, Relation table) {
         }
         List<Sql> tests = new ArrayList<>();
         faults.forEach(fault -> tests.add(Sql.of("WHEN $1 THEN $2", fault.test(), tests.size())));
-        Sql query = Sql.of("SELECT *, CASE $1 END AS $2 FROM ($3) AS $4", Sql.join(" ", tests), Stage.FAULT, rows, Target.ROW);
+        Sql query = Sql.of(
+                "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4", Sql.join(" ", tests), Stage.FAULT, rows, Target.ROW);
         return new Stage(name, query, faults, target);
     }
 }

@@ -36,8 +36,8 @@ public final class Translator {
 
     private final Map<Integer, SqlType> parameters;
     private final Context context;
- private @Nullable Staging staging;
- private boolean untouched;
+    private @Nullable Staging staging;
+    private boolean untouched;
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment) {
         this(source, declared, environment, Stages.Use.NONE);
@@ -45,7 +45,8 @@ public final class Translator {
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, Stages.Use stages) {
         parameters = new HashMap<>(declared);
-        context = new Context(source, new Typing(Families.RULES, environment, parameters), Reads.UNTRACED, new Stages(stages));
+        context = new Context(
+                source, new Typing(Families.RULES, environment, parameters), Reads.UNTRACED, new Stages(stages));
     }
 
     /** What PostgreSQL's grammar does not have goes to DuckDB untouched, which either knows it or finds the mistake. */
@@ -102,7 +103,7 @@ public final class Translator {
 
     public Translation untouched() {
         untouched = true;
- Moves.requireSafeRename(context.source(), context.typing().environment());
+        Moves.requireSafeRename(context.source(), context.typing().environment());
         return new Translation(
                 context.copy(new Span(0, context.source().tokens().size() - 1)), Optional.empty(), parameters);
     }

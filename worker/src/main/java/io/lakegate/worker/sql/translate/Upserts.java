@@ -35,20 +35,25 @@ record Upserts(Written written, RowChange proposed) {
         String name = conflict.constraint();
         if (name != null) {
             Constraint named = written.table().constraints().stream()
-                    .filter(constraint -> constraint.kind().isConstraint() && constraint.name().equals(name))
+                    .filter(constraint -> constraint.kind().isConstraint()
+                            && constraint.name().equals(name))
                     .findFirst()
                     .orElseThrow(() -> new SqlException(
                             SqlState.UNDEFINED_OBJECT,
-                            "constraint \"%s\" for table \"%s\" does not exist".formatted(name, written.table().name())));
+                            "constraint \"%s\" for table \"%s\" does not exist"
+                                    .formatted(name, written.table().name())));
             if (!named.kind().isKey()) {
-                throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "constraint in ON CONFLICT clause has no associated index");
+                throw new SqlException(
+                        SqlState.WRONG_OBJECT_TYPE, "constraint in ON CONFLICT clause has no associated index");
             }
             keys = List.of(named);
         } else if (!conflict.parts().isEmpty()) {
             keys = inferred(conflict);
         } else if (!conflict.assignments().isEmpty()) {
             throw context.error(
-                            SqlState.SYNTAX_ERROR, "ON CONFLICT DO UPDATE requires inference specification or constraint name", conflict.at())
+                            SqlState.SYNTAX_ERROR,
+                            "ON CONFLICT DO UPDATE requires inference specification or constraint name",
+                            conflict.at())
                     .withHint("For example, ON CONFLICT (column_name).");
         }
         if (keys.stream().anyMatch(key -> key.status().deferrable())) {
@@ -64,10 +69,14 @@ record Upserts(Written written, RowChange proposed) {
         Typing typing = written.context().typing();
         Expressions expressions = new Expressions(written.context(), written.scope());
         Set<String> parts = conflict.parts().stream()
-                .map(part -> typing.sortKey(typing.settled(expressions.value(part))).sql().text())
+                .map(part -> typing.sortKey(typing.settled(expressions.value(part)))
+                        .sql()
+                        .text())
                 .collect(Collectors.toSet());
-        List<Expression> given = new ArrayList<>(Stream.ofNullable(conflict.predicate()).toList());
-        if (conflict.predicate() instanceof Expression.Junction all && all.word().equals("AND")) {
+        List<Expression> given =
+                new ArrayList<>(Stream.ofNullable(conflict.predicate()).toList());
+        if (conflict.predicate() instanceof Expression.Junction all
+                && all.word().equals("AND")) {
             given.addAll(all.operands());
         }
         Set<String> implied = given.stream()
@@ -75,9 +84,12 @@ record Upserts(Written written, RowChange proposed) {
                 .collect(Collectors.toSet());
         TableRules rules = written.rules();
         List<Constraint> found = rules.keys().stream()
-                .filter(key -> parts.equals(
-                        rules.key(key, written.range()).parts().stream().map(Sql::text).collect(Collectors.toSet())))
-                .filter(key -> key.condition() == null || implied.contains(rules.condition(key.condition(), written.range()).text()))
+                .filter(key -> parts.equals(rules.key(key, written.range()).parts().stream()
+                        .map(Sql::text)
+                        .collect(Collectors.toSet())))
+                .filter(key -> key.condition() == null
+                        || implied.contains(rules.condition(key.condition(), written.range())
+                                .text()))
                 .sorted(Comparator.comparing(key -> key.condition() != null))
                 .toList();
         if (found.isEmpty()) {
@@ -89,7 +101,8 @@ record Upserts(Written written, RowChange proposed) {
     }
 
     private Sql numbered(String alias) {
-        return Sql.of("(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3", NUMBER, Sql.name(proposed.stage()), alias);
+        return Sql.of(
+                "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3", NUMBER, Sql.name(proposed.stage()), alias);
     }
 
     private RowChange doNothing(List<Constraint> arbiters) {
@@ -97,18 +110,30 @@ record Upserts(Written written, RowChange proposed) {
             return proposed;
         }
         TableRules rules = written.rules();
-        List<Key> keys = arbiters.stream().map(key -> rules.key(key, rules.row())).toList();
+        List<Key> keys =
+                arbiters.stream().map(key -> rules.key(key, rules.row())).toList();
         List<Sql> free = new ArrayList<>();
         for (Key key : keys) {
             free.add(Sql.of(
                     "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new"
                             + " JOIN (SELECT $2 FROM $5 AS $6 WHERE $4) AS _old ON $7)",
-                    NUMBER, key.selectList(), numbered(Target.ROW), key.applies(), rules.sql(), Target.ROW, key.equal("_new", "_old")));
+                    NUMBER,
+                    key.selectList(),
+                    numbered(Target.ROW),
+                    key.applies(),
+                    rules.sql(),
+                    Target.ROW,
+                    key.equal("_new", "_old")));
         }
         Sql candidates = Sql.of("$1 WHERE $2", numbered(Target.ROW), Sql.join(" AND ", free));
         Key only = keys.getFirst();
         Sql taken = keys.size() == 1
-                ? Sql.of("$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)", candidates, only.applies(), NUMBER, only.parts())
+                ? Sql.of(
+                        "$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)",
+                        candidates,
+                        only.applies(),
+                        NUMBER,
+                        only.parts())
                 : Sql.of("$1 WHERE $2 IN ($3)", numbered(Target.ROW), NUMBER, firstComers(keys, candidates));
         String name = written.context().stages().nextName();
         Sql rows = Sql.of("SELECT $1 FROM $2 ORDER BY $3", proposed.target().columns(), taken, NUMBER);
@@ -127,15 +152,19 @@ record Upserts(Written written, RowChange proposed) {
         List<Sql> met = new ArrayList<>();
         for (Key key : keys) {
             int i = groups.size();
-            groups.add(Sql.of("CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4", key.applies(), NUMBER, key.parts(), i));
+            groups.add(Sql.of(
+                    "CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4",
+                    key.applies(),
+                    NUMBER,
+                    key.parts(),
+                    i));
             first.add(Sql.of("_n = min(_n) OVER (PARTITION BY _g$1)", i));
             met.add(Sql.of("bool_or(_won) OVER (PARTITION BY _g$1)", i));
         }
         return Sql.of("""
                 WITH RECURSIVE _rounds AS (SELECT $1 AS _n, $2, false AS _won FROM $3 UNION ALL \
                 SELECT * FROM (SELECT * REPLACE ($4 AS _won) FROM _rounds WHERE NOT _won) QUALIFY _won OR NOT ($5)) \
-                SELECT _n FROM _rounds WHERE _won""",
-                NUMBER, groups, candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
+                SELECT _n FROM _rounds WHERE _won""", NUMBER, groups, candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
     }
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
@@ -144,28 +173,47 @@ record Upserts(Written written, RowChange proposed) {
         Scope scope = written.scope().add(List.of(excluded), excluded.columns());
         Key theirs = rules.key(arbiter, written.range());
         Key ours = rules.key(arbiter, excluded);
-        List<Sql> on = new ArrayList<>(arbiter.condition() == null ? List.of() : List.of(theirs.applies(), ours.applies()));
+        List<Sql> on =
+                new ArrayList<>(arbiter.condition() == null ? List.of() : List.of(theirs.applies(), ours.applies()));
         for (int i = 0; i < ours.parts().size(); i++) {
-            on.add(Sql.of("$1 $2 $3", ours.parts().get(i), ours.nullsEqual() ? "IS NOT DISTINCT FROM" : "=", theirs.parts().get(i)));
+            on.add(Sql.of(
+                    "$1 $2 $3",
+                    ours.parts().get(i),
+                    ours.nullsEqual() ? "IS NOT DISTINCT FROM" : "=",
+                    theirs.parts().get(i)));
         }
         Branches branches = new Branches(written, Carried.after(written, scope));
         List<Output> values = branches.scope(false).columns();
         List<Written.Setting> inserted = new ArrayList<>();
-        written.table().columns().forEach(column -> inserted.add(new Written.Setting(column, values.get(inserted.size()).value().sql())));
+        written.table()
+                .columns()
+                .forEach(column -> inserted.add(new Written.Setting(
+                        column, values.get(inserted.size()).value().sql())));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
         List<Written.Setting> settings = written.settings(conflict.assignments(), branches.scope(true));
         Sql wanted = conflict.where() == null
                 ? Sql.raw("true")
-                : new Expressions(written.context(), scope).as(SqlType.BOOL, conflict.where(), "WHERE").sql();
+                : new Expressions(written.context(), scope)
+                        .as(SqlType.BOOL, conflict.where(), "WHERE")
+                        .sql();
         branches.add(wanted, RowChange.Action.UPDATE, settings);
         Sql found = branches.found(
                 Sql.of(", $1, $2 AS _applies, $3", NUMBER, ours.applies(), ours.selectList()),
                 Sql.of("$1 LEFT JOIN $2 ON $3", numbered(EXCLUDED), written.sql(), Sql.join(" AND ", on)));
         Branches.Repeat repeat = new Branches.Repeat(
-                Sql.of("_applies AND $1 > min(CASE WHEN $2 IS NOT NULL THEN $1 END) OVER (PARTITION BY _applies, $3)", NUMBER, Branches.BRANCH, ours.names()),
-                () -> new SqlException(SqlState.CARDINALITY_VIOLATION, "ON CONFLICT DO UPDATE command cannot affect row a second time")
-                        .withHint("Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
-        boolean keepsKey = settings.stream().noneMatch(set -> arbiter.columns().contains(set.column().name()));
-        return branches.stage(found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
+                Sql.of(
+                        "_applies AND $1 > min(CASE WHEN $2 IS NOT NULL THEN $1 END) OVER (PARTITION BY _applies, $3)",
+                        NUMBER,
+                        Branches.BRANCH,
+                        ours.names()),
+                () -> new SqlException(
+                                SqlState.CARDINALITY_VIOLATION,
+                                "ON CONFLICT DO UPDATE command cannot affect row a second time")
+                        .withHint(
+                                "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
+        boolean keepsKey = settings.stream()
+                .noneMatch(set -> arbiter.columns().contains(set.column().name()));
+        return branches.stage(
+                found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
     }
 }

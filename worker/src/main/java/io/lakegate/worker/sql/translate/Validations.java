@@ -27,8 +27,12 @@ final class Validations {
     static Sql of(Context context, Relation table, Constraint constraint) {
         TableRules rules = new TableRules(context, table);
         return constraint.kind() == Constraint.Kind.CHECK
-                ? any(rules, Sql.of("NOT $1", rules.condition(requireNonNull(constraint.condition()), rules.row())), SqlState.CHECK_VIOLATION,
-                        "check constraint \"%s\" of relation \"%s\" is violated by some row".formatted(constraint.name(), table.name()))
+                ? any(
+                        rules,
+                        Sql.of("NOT $1", rules.condition(requireNonNull(constraint.condition()), rules.row())),
+                        SqlState.CHECK_VIOLATION,
+                        "check constraint \"%s\" of relation \"%s\" is violated by some row"
+                                .formatted(constraint.name(), table.name()))
                 : duplicates(rules, constraint, "could not create unique index \"%s\"");
     }
 
@@ -49,7 +53,9 @@ final class Validations {
                 statements.add(Sql.of("SELECT count($1) FROM $2", rules.stored(stored, column), rules.sql()));
             }
         }
-        rules.enforcedKeys().forEach(key -> statements.add(duplicates(rules, key, "duplicate key value violates unique constraint \"%s\"")));
+        rules.enforcedKeys()
+                .forEach(key -> statements.add(
+                        duplicates(rules, key, "duplicate key value violates unique constraint \"%s\"")));
         return statements;
     }
 
@@ -61,11 +67,18 @@ final class Validations {
         Key key = rules.key(constraint, rules.row());
         Sql rows = Sql.of(
                 "SELECT 1 FROM (SELECT $1 FROM $2 AS $3 WHERE $4) GROUP BY $5 HAVING count(*) > 1",
-                key.selectList(), rules.sql(), Target.ROW, key.applies(), key.names());
+                key.selectList(),
+                rules.sql(),
+                Target.ROW,
+                key.applies(),
+                key.names());
         return failIfAny(rows, SqlState.UNIQUE_VIOLATION, message.formatted(constraint.name()));
     }
 
     private static Sql failIfAny(Sql rows, SqlState state, String message) {
-        return Sql.of("SELECT CASE WHEN count(*) > 0 THEN $1 ELSE count(*) END FROM ($2 LIMIT 1)", Raise.error(state, message), rows);
+        return Sql.of(
+                "SELECT CASE WHEN count(*) > 0 THEN $1 ELSE count(*) END FROM ($2 LIMIT 1)",
+                Raise.error(state, message),
+                rows);
     }
 }

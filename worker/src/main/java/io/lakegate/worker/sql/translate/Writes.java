@@ -34,10 +34,14 @@ final class Writes {
     static Rows translate(Context context, Statement statement, @Nullable Scope outer) {
         return switch (statement) {
             case Query query -> Queries.translate(context, query, outer);
-            case Statement.Insert insert -> new Inserts(new Written(context, insert.with(), insert.target(), outer)).insert(insert);
-            case Statement.Update update -> new Writes(new Written(context, update.with(), update.target(), outer)).update(update);
-            case Statement.Delete delete -> new Writes(new Written(context, delete.with(), delete.target(), outer)).delete(delete);
-            case Statement.Merge merge -> new Writes(new Written(context, merge.with(), merge.target(), outer)).merge(merge);
+            case Statement.Insert insert ->
+                new Inserts(new Written(context, insert.with(), insert.target(), outer)).insert(insert);
+            case Statement.Update update ->
+                new Writes(new Written(context, update.with(), update.target(), outer)).update(update);
+            case Statement.Delete delete ->
+                new Writes(new Written(context, delete.with(), delete.target(), outer)).delete(delete);
+            case Statement.Merge merge ->
+                new Writes(new Written(context, merge.with(), merge.target(), outer)).merge(merge);
         };
     }
 
@@ -48,11 +52,15 @@ final class Writes {
         Sql direct = Sql.of(
                 "UPDATE $1 SET $2$3$4",
                 written.sql(),
-                settings.stream().map(set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value())).toList(),
+                settings.stream()
+                        .map(set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value()))
+                        .toList(),
                 Sql.clause("FROM", from),
                 where);
         Set<String> assigned = settings.stream().map(set -> set.column().name()).collect(Collectors.toSet());
-        if (update.returning().isEmpty() && !written.rules().constrains(assigned::contains) && !context.stages().takes(direct)) {
+        if (update.returning().isEmpty()
+                && !written.rules().constrains(assigned::contains)
+                && !context.stages().takes(direct)) {
             return written.direct(direct);
         }
         Carried others = Carried.after(written, scope);
@@ -66,7 +74,9 @@ final class Writes {
         Sql where = expressions.condition("WHERE", delete.where());
         // With USING, DuckLake counts a row once for each of its partners.
         Sql direct = Sql.of(
-                "DELETE FROM $1$2", written.sql(), using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", using, where));
+                "DELETE FROM $1$2",
+                written.sql(),
+                using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", using, where));
         if (delete.returning().isEmpty() && !context.stages().takes(direct)) {
             return written.direct(direct);
         }
@@ -78,25 +88,32 @@ final class Writes {
 
     /** Of a row's several partners, any one counts. */
     private Rows staged(Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, Carried others) {
-        Sql found = branches.found(Sql.empty(), Sql.of("$1$2$3", written.sql(), partners.isEmpty() ? "" : Sql.of(", $1", partners), where));
+        Sql found = branches.found(
+                Sql.empty(),
+                Sql.of("$1$2$3", written.sql(), partners.isEmpty() ? "" : Sql.of(", $1", partners), where));
         Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);
-        return written.returning(branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
+        return written.returning(
+                branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
     }
 
     private Rows merge(Statement.Merge merge) {
         // A row that has no match has only the source's columns.
         Scope sourceOnly = new Scope(written.outer());
-        Sql source = new FromClauses(context, written.outer(), sourceOnly).addAll(List.of(merge.source())).getFirst();
+        Sql source = new FromClauses(context, written.outer(), sourceOnly)
+                .addAll(List.of(merge.source()))
+                .getFirst();
         scope.add(sourceOnly.ranges(), sourceOnly.columns());
         Sql on = expressions.condition("ON", merge.on());
         Branches branches = new Branches(written, Carried.after(written, scope));
         Sql position = branches.locator().position();
-        Set<Statement.Match> matches = merge.actions().stream().map(Statement.MergeWhen::match).collect(Collectors.toSet());
+        Set<Statement.Match> matches =
+                merge.actions().stream().map(Statement.MergeWhen::match).collect(Collectors.toSet());
         boolean bySource = matches.contains(Statement.Match.NO_SOURCE);
         Set<Statement.Match> exhausted = EnumSet.noneOf(Statement.Match.class);
         for (Statement.MergeWhen when : merge.actions()) {
             if (exhausted.contains(when.match())) {
-                throw new SqlException(SqlState.SYNTAX_ERROR, "unreachable WHEN clause specified after unconditional WHEN clause");
+                throw new SqlException(
+                        SqlState.SYNTAX_ERROR, "unreachable WHEN clause specified after unconditional WHEN clause");
             }
             if (when.condition() == null) {
                 exhausted.add(when.match());
@@ -106,35 +123,50 @@ final class Writes {
                 case NO_TARGET -> Sql.of("$1 IS NULL", position);
                 case NO_SOURCE -> Sql.raw("_source.present IS NULL");
             };
-            Expressions visible = when.match() == Statement.Match.NO_TARGET ? new Expressions(context, sourceOnly) : expressions;
+            Expressions visible =
+                    when.match() == Statement.Match.NO_TARGET ? new Expressions(context, sourceOnly) : expressions;
             // DuckDB may evaluate the operands of AND in any order.
-            addBranch(branches, when.action(), when.condition() == null
-                    ? match
-                    : Sql.of("CASE WHEN $1 THEN $2 END", match, visible.as(SqlType.BOOL, when.condition(), "WHEN")));
+            addBranch(
+                    branches,
+                    when.action(),
+                    when.condition() == null
+                            ? match
+                            : Sql.of(
+                                    "CASE WHEN $1 THEN $2 END",
+                                    match,
+                                    visible.as(SqlType.BOOL, when.condition(), "WHEN")));
         }
         Sql joined = bySource
                 ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
                 : Sql.of("$1 $2 JOIN", source, matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER");
         Branches.Repeat repeat = new Branches.Repeat(
-                Sql.of("$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1", Locator.POSITION, Branches.BRANCH, Locator.NAMES),
+                Sql.of(
+                        "$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1",
+                        Locator.POSITION,
+                        Branches.BRANCH,
+                        Locator.NAMES),
                 () -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
                         .withHint("Ensure that not more than one source row matches any one target row."));
         boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
         Sql found = branches.found(Sql.empty(), Sql.of("$1 $2$3", joined, written.sql(), on));
         return written.returning(
-                branches.stage(found, changesRows ? repeat : null, Sql.empty(), false, Set.of()), List.of(), Carried.NONE);
+                branches.stage(found, changesRows ? repeat : null, Sql.empty(), false, Set.of()),
+                List.of(),
+                Carried.NONE);
     }
 
     private void addBranch(Branches branches, MergeAction action, Sql test) {
         switch (action) {
             case MergeAction.Nothing _ -> branches.skip(test);
             case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, List.of());
-            case MergeAction.Change change -> branches.add(
-                    test, RowChange.Action.UPDATE, written.settings(change.assignments(), branches.scope(true)));
-            case MergeAction.Add add -> branches.add(
-                    test,
-                    RowChange.Action.INSERT,
-                    new Inserts(written).row(add.columns(), add.overriding(), add.values(), branches.scope(false)));
+            case MergeAction.Change change ->
+                branches.add(
+                        test, RowChange.Action.UPDATE, written.settings(change.assignments(), branches.scope(true)));
+            case MergeAction.Add add ->
+                branches.add(
+                        test,
+                        RowChange.Action.INSERT,
+                        new Inserts(written).row(add.columns(), add.overriding(), add.values(), branches.scope(false)));
         }
     }
 }

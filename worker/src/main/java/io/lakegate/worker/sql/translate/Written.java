@@ -35,8 +35,10 @@ final class Written {
         Optional<Relation> found = context.typing().environment().table(name.name());
         found.ifPresent(Written::requireTable);
         item = context.at(name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(name));
-        rules = new TableRules(context, found.orElseThrow(() -> new SqlException(
-                SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
+        rules = new TableRules(
+                context,
+                found.orElseThrow(() -> new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
         Queries queries = new Queries(context, around);
         with = queries.with(common);
         outer = queries.scope();
@@ -51,7 +53,8 @@ final class Written {
         }
         if (relation.kind() != Relation.Kind.TABLE) {
             throw new SqlException(
-                    SqlState.WRONG_OBJECT_TYPE, "cannot change %s \"%s\"".formatted(relation.kind().noun(), relation.name()));
+                    SqlState.WRONG_OBJECT_TYPE,
+                    "cannot change %s \"%s\"".formatted(relation.kind().noun(), relation.name()));
         }
     }
 
@@ -91,26 +94,30 @@ final class Written {
     }
 
     Attribute column(Expression.Name written) {
-        return context.at(written.at(), () -> Targets.column(table(), written.parts().getFirst()));
+        return context.at(
+                written.at(), () -> Targets.column(table(), written.parts().getFirst()));
     }
 
     Sql assigned(Expression written, Attribute column, Expressions source) {
         return written instanceof Expression.Default
                 ? rules.fallback(column).sql()
-                : context.at(written.at(), () -> rules.stored(source.value(written), column)).sql();
+                : context.at(written.at(), () -> rules.stored(source.value(written), column))
+                        .sql();
     }
 
     List<Setting> settings(List<Statement.Assignment> assignments, Scope scope) {
         Expressions source = new Expressions(context, scope);
         Map<String, Setting> settings = new LinkedHashMap<>();
         for (Statement.Assignment assignment : assignments) {
-            List<Attribute> columns = assignment.columns().stream().map(this::column).toList();
+            List<Attribute> columns =
+                    assignment.columns().stream().map(this::column).toList();
             List<Sql> values = values(assignment.value(), columns, source);
             for (int i = 0; i < columns.size(); i++) {
                 Attribute column = columns.get(i);
                 if (settings.put(column.name(), new Setting(column, values.get(i))) != null) {
                     throw new SqlException(
-                            SqlState.SYNTAX_ERROR, "multiple assignments to same column \"%s\"".formatted(column.name()));
+                            SqlState.SYNTAX_ERROR,
+                            "multiple assignments to same column \"%s\"".formatted(column.name()));
                 }
             }
         }
@@ -118,27 +125,34 @@ final class Written {
     }
 
     private List<Sql> values(Expression written, List<Attribute> columns, Expressions source) {
-        List<Expression> cells = written instanceof Expression.Row row && (columns.size() > 1 || row.fields().size() == 1)
+        List<Expression> cells = written instanceof Expression.Row row
+                        && (columns.size() > 1 || row.fields().size() == 1)
                 ? row.fields()
                 : columns.size() == 1 ? List.of(written) : List.of();
         List<Value> members = cells.isEmpty() ? source.members(written) : List.of();
         if (cells.size() + members.size() != columns.size()) {
-            throw context.error(SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
+            throw context.error(
+                    SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
         }
         List<Sql> values = new ArrayList<>();
         for (Attribute column : columns) {
             int i = values.size();
-            if (column.identity() == Identity.ALWAYS && (cells.isEmpty() || !(cells.get(i) instanceof Expression.Default))) {
+            if (column.identity() == Identity.ALWAYS
+                    && (cells.isEmpty() || !(cells.get(i) instanceof Expression.Default))) {
                 throw generated("column \"%s\" can only be updated to DEFAULT", column);
             }
-            values.add(cells.isEmpty() ? rules.stored(members.get(i), column).sql() : assigned(cells.get(i), column, source));
+            values.add(
+                    cells.isEmpty()
+                            ? rules.stored(members.get(i), column).sql()
+                            : assigned(cells.get(i), column, source));
         }
         return values;
     }
 
     static SqlException generated(String message, Attribute column) {
         return new SqlException(SqlState.GENERATED_ALWAYS, message.formatted(column.name()))
-                .withDetail("Column \"%s\" is an identity column defined as GENERATED ALWAYS.".formatted(column.name()));
+                .withDetail(
+                        "Column \"%s\" is an identity column defined as GENERATED ALWAYS.".formatted(column.name()));
     }
 
     /** A statement that DuckDB runs as it is. */
@@ -152,7 +166,9 @@ final class Written {
         Range row = rules.range(range().name(), change.stage());
         Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.stage());
         List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
-        return new Rows(outputs, values -> Sql.of(
-                "$1SELECT $2 FROM $3", with, Rows.selectList(outputs, values), Sql.name(change.stage())));
+        return new Rows(
+                outputs,
+                values -> Sql.of(
+                        "$1SELECT $2 FROM $3", with, Rows.selectList(outputs, values), Sql.name(change.stage())));
     }
 }

@@ -34,7 +34,10 @@ final class LockFunctions {
                     arguments -> locks(arguments).unlock(named(arguments, shared)));
         }
         JavaCall blockers = rules.define(new JavaCall(
-                "pg_blocking_pids", arguments -> locks(arguments).blockers(arguments.int4(0)).toString(), true, true));
+                "pg_blocking_pids",
+                arguments -> locks(arguments).blockers(arguments.int4(0)).toString(),
+                true,
+                true));
         // A volatile function's result is text, and DuckDB reads a list as Java prints it.
         rules.add("pg_blocking_pids(int4)", blockers::apply);
         add(rules, "pg_advisory_unlock_all", arguments -> {
