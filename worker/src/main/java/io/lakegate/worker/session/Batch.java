@@ -33,6 +33,7 @@ final class Batch {
     private static final long MAX_BYTES = 8 << 20;
 
     /** @param before the replies between the previous Execute and this one */
+    @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
     private record Entry(byte[] before, Portal portal) {}
 
     private final SessionEngine engine;

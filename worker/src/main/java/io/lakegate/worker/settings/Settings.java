@@ -148,7 +148,7 @@ public final class Settings {
     public void resetAll() {
         Map<String, String> reset = new HashMap<>(atLogin);
         lasting.keySet().stream()
-                .filter(name -> Setting.named(name).isEmpty() && name.contains("."))
+                .filter(Settings::isCustom)
                 .forEach(name -> reset.putIfAbsent(name, ""));
         lasting = Map.copyOf(reset);
         MODES.stream().filter(current::containsKey).forEach(mode -> reset.put(mode, get(mode)));
@@ -167,9 +167,14 @@ public final class Settings {
     private Map<String, String> withCustom(Map<String, String> values) {
         Map<String, String> all = values;
         for (String name : committed.keySet()) {
-            all = all.containsKey(name) ? all : with(all, name, "");
+            all = all.containsKey(name) || !isCustom(name) ? all : with(all, name, "");
         }
         return all;
+    }
+
+    /** Such a parameter, once set, is empty rather than unknown. */
+    private static boolean isCustom(String name) {
+        return Setting.named(name).isEmpty() && name.contains(".");
     }
 
     /** Until it is set to empty again, this is the value of lakegate.snapshot if the client has given none. */
