@@ -147,9 +147,7 @@ public final class Settings {
 
     public void resetAll() {
         Map<String, String> reset = new HashMap<>(atLogin);
-        lasting.keySet().stream()
-                .filter(Settings::isCustom)
-                .forEach(name -> reset.putIfAbsent(name, ""));
+        lasting.keySet().stream().filter(Settings::isCustom).forEach(name -> reset.putIfAbsent(name, ""));
         lasting = Map.copyOf(reset);
         MODES.stream().filter(current::containsKey).forEach(mode -> reset.put(mode, get(mode)));
         use(reset);

@@ -35,7 +35,7 @@ final class Expressions {
     private final Arrays arrays;
 
     // The operands of the expression that is being translated, for when Once has that done a second time.
-    private Map<Expression, Value> operands = new IdentityHashMap<>(4);
+    private IdentityHashMap<Expression, Value> operands = new IdentityHashMap<>(4);
     private List<Expression> volatileOperands = new ArrayList<>();
     private boolean replaying;
 
@@ -65,7 +65,7 @@ final class Expressions {
         if (known != null) {
             return known;
         }
-        Map<Expression, Value> siblings = operands;
+        IdentityHashMap<Expression, Value> siblings = operands;
         List<Expression> volatileSiblings = volatileOperands;
         boolean wasReplaying = replaying;
         replaying = false;
