@@ -124,3 +124,8 @@ DEALLOCATE put
 EXECUTE put (9, 'no')
 DEALLOCATE ALL
 DROP TABLE ledger, made, found, scratch
+CREATE TEMP TABLE scratch_rows (id int)
+BEGIN READ ONLY
+INSERT INTO scratch_rows VALUES (1)
+CREATE TEMP TABLE more_rows (id int)
+ROLLBACK

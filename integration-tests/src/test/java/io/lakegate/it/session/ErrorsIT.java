@@ -110,4 +110,19 @@ class ErrorsIT {
             assertThat(client.query("SELECT count(added) FROM t").value()).isEqualTo("2");
         }
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE DOMAIN positive AS int CHECK (VALUE > 0)",
+                "CREATE OR REPLACE TRIGGER a BEFORE INSERT ON t EXECUTE FUNCTION f()",
+                "CREATE FUNCTION f(int) RETURNS int LANGUAGE sql AS 'SELECT 1'",
+                "ALTER SYSTEM SET work_mem = '1GB'",
+                "DROP FOREIGN TABLE f"
+            })
+    void anObjectThatNoLakeHasIsNotASyntaxError(String sql) {
+        try (WireClient client = SharedGateway.endpoint().wire()) {
+            assertThat(client.query(sql).error().sqlState()).isEqualTo("0A000");
+        }
+    }
 }

@@ -243,6 +243,9 @@ public final class EngineStatement implements Plan {
         if (kind.name().equals("VACUUM")) {
             transaction.requireNoBlock(kind.name());
         }
+        if (kind.effect() == Effect.CHANGES_SCHEMA && engine.settings().isOn("transaction_read_only")) {
+            throw transaction.refusal(kind);
+        }
         if (kind.returnsRows()) {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());

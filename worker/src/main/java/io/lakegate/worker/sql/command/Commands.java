@@ -58,6 +58,7 @@ public final class Commands {
 
     public static Command.Engine engine(Source source) {
         CursorSyntax.refuseCurrentOf(source);
+        AbsentObjects.refuse(source);
         return new Command.Engine(source, StatementKind.of(source));
     }
 
