@@ -91,8 +91,9 @@ class DoctorIT {
             assertThat(report.out() + report.err()).contains("dangling name mapping in main.added", "t: 1 fault.");
             assertThat(report.exitCode()).isEqualTo(1);
             assertThat(catalog).hasBinaryContent(before);
+            UpkeepGateway.lake(stopped.start(), "t").execute(remedies(report));
+            stopped.stop();
             try (Connection duck = PlainDuckDb.openLake(catalog)) {
-                Jdbc.execute(duck, remedies(report));
                 assertThat(Jdbc.lines(duck, "FROM added")).containsExactly("2|y");
             }
         }

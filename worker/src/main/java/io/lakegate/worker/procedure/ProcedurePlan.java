@@ -51,7 +51,15 @@ public final class ProcedurePlan implements Plan {
                             new Formal("table_name", BaseType.TEXT, null),
                             new Formal("adopt", BaseType.BOOL, "false")),
                     (work, values) -> new ImportDelta(work, values.get(0))
-                            .run(values.get(1), Boolean.parseBoolean(values.get(2)))));
+                            .run(values.get(1), Boolean.parseBoolean(values.get(2)))),
+            "give_up_files",
+            new Procedure(
+                    List.of(new Formal("kind", BaseType.TEXT, null), new Formal("ids", BaseType.TEXT, null)),
+                    (work, values) -> work.repair(repairs -> repairs.giveUpFiles(values.get(0), values.get(1)))),
+            "map_by_name",
+            new Procedure(
+                    List.of(new Formal("mapping", BaseType.INT4, null)),
+                    (work, values) -> work.repair(repairs -> repairs.mapByName(Long.parseLong(values.getFirst())))));
 
     private final Work work;
     private final String name;
@@ -113,7 +121,11 @@ public final class ProcedurePlan implements Plan {
         if (value == null) {
             throw mismatch();
         }
-        return (formal.type() == BaseType.BOOL ? "(%s)::BOOLEAN::VARCHAR" : "(%s)::VARCHAR").formatted(value);
+        return switch (formal.type()) {
+            case BOOL -> "(%s)::BOOLEAN::VARCHAR".formatted(value);
+            case INT4 -> "(%s)::INTEGER::VARCHAR".formatted(value);
+            default -> "(%s)::VARCHAR".formatted(value);
+        };
     }
 
     private SqlException mismatch() {

@@ -1,5 +1,8 @@
 package io.lakegate.worker.procedure;
 
+import io.lakegate.worker.execution.SharedLake;
+import io.lakegate.worker.upkeep.Repairs;
+import java.util.function.Consumer;
 import static io.lakegate.config.SqlText.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -46,6 +49,16 @@ record Work(SessionEngine engine, Transaction transaction, ClientLink client, St
         return rows(sql, parameters).stream()
                 .map(row -> requireNonNull(row.getFirst()))
                 .toList();
+    }
+
+    void repair(Consumer<Repairs> remedy) {
+        transaction.requireOwner(procedure);
+        transaction.requireNoBlock(procedure);
+        SharedLake shared = engine.shared();
+        engine.aside(other -> shared.turns().exclusively(other, () -> {
+            remedy.accept(new Repairs(other, alias(), shared.lake().upkeepPlan()));
+            return true;
+        }));
     }
 
     String alias() {

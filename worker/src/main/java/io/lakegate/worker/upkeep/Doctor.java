@@ -108,8 +108,7 @@ public final class Doctor {
                     "missing %s files in %s: %s. %s.%n%s".formatted(kind, row.get(0), row.get(2), effect, row.get(4)),
                     "put the files back from a backup or the store's old versions. If they are gone for good, "
                             + (kind.equals("data") ? "give up their rows:" : "let the rows that they deleted return:"),
-                    "UPDATE %s SET end_snapshot = begin_snapshot WHERE %s_file_id IN (%s);"
-                            .formatted(metadata.table(kind + "_file"), kind, row.get(5)));
+                    "CALL lakegate.give_up_files('%s', '%s');".formatted(kind, row.get(5)));
         }
     }
 
@@ -118,30 +117,18 @@ public final class Doctor {
         String names = metadata.table("name_mapping");
         for (List<String> row :
                 metadata.rows("""
-                SELECT name, d.mapping_id, d.table_id, min(d.begin_snapshot), count(*), %s,
-                  d.mapping_id IN (SELECT mapping_id FROM %s), d.mapping_id IN (SELECT mapping_id FROM %s)
-                FROM %s d JOIN temp.files f ON f.id = d.data_file_id AND kind = 'data'
+                SELECT name, d.mapping_id, count(*), %1$s
+                FROM %4$s d JOIN temp.files f ON f.id = d.data_file_id AND kind = 'data'
                 JOIN temp.tables t ON t.table_id = d.table_id
                 WHERE is_visible AND d.mapping_id IS NOT NULL
                   AND d.mapping_id NOT IN (SELECT mapping_id FROM %2$s JOIN %3$s USING (mapping_id))
                 GROUP BY name, d.mapping_id, d.table_id ORDER BY 1, 2""".formatted(someOf("f.path"), columns, names, metadata.table("data_file")))) {
-            List<String> statements = new ArrayList<>();
-            if (!Boolean.parseBoolean(row.get(6))) {
-                statements.add(
-                        "INSERT INTO %s VALUES (%s, %s, 'map_by_name');".formatted(columns, row.get(1), row.get(2)));
-            }
-            if (!Boolean.parseBoolean(row.get(7))) {
-                statements.add("""
-                        INSERT INTO %s SELECT %s, column_id, column_name, column_id, parent_column, false FROM %s \
-                        WHERE table_id = %s AND begin_snapshot <= %s AND coalesce(end_snapshot > %5$s, true) \
-                        ORDER BY column_id;""".formatted(names, row.get(1), metadata.table("column"), row.get(2), row.get(3)));
-            }
             report(
                     "dangling name mapping in %s: queries fail with \"Unknown name map id %s\". Files: %s.%n%s"
-                            .formatted(row.get(0), row.get(1), row.get(4), row.get(5)),
+                            .formatted(row.get(0), row.get(1), row.get(2), row.get(3)),
                     "restore a catalog backup. Or, unless the files take values from key=value folders, map their"
                             + " columns by name again, then restart the gateway:",
-                    statements.toArray(String[]::new));
+                    "CALL lakegate.map_by_name(%s);".formatted(row.get(1)));
         }
     }
 
