@@ -35,8 +35,9 @@ public record Config(
             Duration loginTimeout,
             Duration queueTimeout,
             int maxMessageSize,
-            Duration drainTimeout) {}
+            Duration drainTimeout,
+            Duration parkAfter) {}
 
     /** The password is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
-    public record User(String name, Secret password, Map<String, Role> tenants, boolean admin) {}
+    public record User(String name, Secret password, Map<String, Role> tenants, boolean admin, int maxConnections) {}
 }

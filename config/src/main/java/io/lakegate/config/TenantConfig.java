@@ -22,6 +22,7 @@ public record TenantConfig(
         List<FilePlace> files,
         Lake lake,
         Workers workers,
+        Limits limits,
         Map<String, String> settings,
         boolean readOnly) {
 
@@ -65,6 +66,9 @@ public record TenantConfig(
             @Nullable Integer threads,
             Duration idleTimeout) {}
 
+    /** Each counts within one gateway, and is the largest int if it is not set. */
+    public record Limits(int maxConnections, int maxRunning) {}
+
     /** With a final slash, or null if Delta is off. */
     public @Nullable String deltaPath() {
         return delta == null ? null : delta.dataPath();
@@ -86,8 +90,8 @@ public record TenantConfig(
     /** The same lake with its replica as the catalog, to be attached read-only. */
     public Optional<TenantConfig> onReplica() {
         return catalog instanceof Catalog.Postgres server && server.replica() != null
-                ? Optional.of(
-                        new TenantConfig(name, server.replica(), storage, delta, files, lake, workers, settings, true))
+                ? Optional.of(new TenantConfig(
+                        name, server.replica(), storage, delta, files, lake, workers, limits, settings, true))
                 : Optional.empty();
     }
 }

@@ -56,8 +56,8 @@ public final class ConfigLoader {
         Section root = new Section("", new Node.Empty(), source);
         Section tenants = new Section("tenants", new Node.Mapping(Map.of(DEFAULT_NAME, new Node.Empty())), source);
         Path dataDir = dataDir(root, source, overrides);
-        Config.User user =
-                new Config.User(DEFAULT_NAME, password.apply(dataDir), Map.of(DEFAULT_NAME, Role.OWNER), true);
+        Config.User user = new Config.User(
+                DEFAULT_NAME, password.apply(dataDir), Map.of(DEFAULT_NAME, Role.OWNER), true, Integer.MAX_VALUE);
         return assemble(
                 root,
                 overrides,
@@ -123,7 +123,8 @@ public final class ConfigLoader {
     }
 
     private static Config.Limits limits(Section block) {
-        block.withKeys("max_connections", "login_timeout", "queue_timeout", "max_message_size", "drain_timeout");
+        block.withKeys(
+                "max_connections", "login_timeout", "queue_timeout", "max_message_size", "drain_timeout", "park_after");
         return new Config.Limits(
                 block.value("max_connections", Values.atLeast(1)).orElse(10_000),
                 block.value("login_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(30)),
@@ -131,14 +132,15 @@ public final class ConfigLoader {
                 block.value("max_message_size", Values.size("1kB", "1GB"))
                         .orElse(64L << 20)
                         .intValue(),
-                block.value("drain_timeout", Values::duration).orElse(Duration.ofSeconds(30)));
+                block.value("drain_timeout", Values::duration).orElse(Duration.ofSeconds(30)),
+                block.value("park_after", Values::positiveDuration).orElse(Duration.ofSeconds(30)));
     }
 
     private static Config.User user(Section users, String name, List<String> tenants) {
         if (name.isEmpty() || name.indexOf('\0') >= 0) {
             throw users.error(name, "a user's name cannot be empty or hold a zero character");
         }
-        Section block = users.section(name).withKeys("password", "tenants", "admin");
+        Section block = users.section(name).withKeys("password", "tenants", "admin", "max_connections");
         Section grants = block.section("tenants");
         Map<String, Role> roles = grants.each(tenant -> {
             if (!tenants.contains(tenant)) {
@@ -151,6 +153,7 @@ public final class ConfigLoader {
                 name,
                 block.value("password", Secret::new).orElseThrow(() -> block.missing("password")),
                 roles,
-                block.value("admin", Values::flag).orElse(false));
+                block.value("admin", Values::flag).orElse(false),
+                block.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE));
     }
 }

@@ -61,8 +61,8 @@ final class TenantReader {
         if (name.equalsIgnoreCase(ADMIN_DATABASE)) {
             throw tenants.error(name, "this name is reserved; choose another");
         }
-        Section block =
-                tenants.section(name).withKeys("catalog", "storage", "delta", "files", "lake", "workers", "settings");
+        Section block = tenants.section(name)
+                .withKeys("catalog", "storage", "delta", "files", "lake", "workers", "limits", "settings");
         Path home = dataDir.resolve("tenants").resolve(name);
         Catalog.DuckDb homeCatalog = new Catalog.DuckDb(home.resolve("catalog.ducklake"));
         Storage.Local homeStorage = new Storage.Local(home.resolve("ducklake"));
@@ -88,8 +88,16 @@ final class TenantReader {
                         .toList(),
                 lake(block.section("lake"), name, delta != null, movable),
                 workers(block.section("workers"), catalog),
+                limits(block.section("limits")),
                 settings.each(setting -> settings.anyText(setting).orElseThrow()),
                 false);
+    }
+
+    private static TenantConfig.Limits limits(Section block) {
+        block.withKeys("max_connections", "max_running");
+        return new TenantConfig.Limits(
+                block.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE),
+                block.value("max_running", Values.atLeast(1)).orElse(Integer.MAX_VALUE));
     }
 
     private static TenantConfig.FilePlace filePlace(Section block) {

@@ -72,8 +72,8 @@ class ConfigLoaderTest {
         Config config = ConfigLoader.withoutFile(new Overrides(folder, 0, 1), data -> new Secret(data.toString()));
 
         assertThat(config.users().values())
-                .containsExactly(
-                        new Config.User("lake", new Secret(folder.toString()), Map.of("lake", Role.OWNER), true));
+                .containsExactly(new Config.User(
+                        "lake", new Secret(folder.toString()), Map.of("lake", Role.OWNER), true, Integer.MAX_VALUE));
         assertThat(config.tenants().get("lake").storage().dataPath()).startsWith(folder.toString());
         assertThat(config.listen().port()).isZero();
         assertThat(config.admin().port()).isOne();

@@ -66,6 +66,7 @@ final class StoreCheck {
                 files,
                 tenant.lake(),
                 tenant.workers(),
+                tenant.limits(),
                 tenant.settings(),
                 false);
     }

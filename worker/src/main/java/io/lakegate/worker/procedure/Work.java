@@ -1,8 +1,5 @@
 package io.lakegate.worker.procedure;
 
-import io.lakegate.worker.execution.SharedLake;
-import io.lakegate.worker.upkeep.Repairs;
-import java.util.function.Consumer;
 import static io.lakegate.config.SqlText.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -14,6 +11,7 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
@@ -21,8 +19,10 @@ import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.upkeep.Repairs;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -20,7 +20,8 @@ public final class Repairs {
 
     /** Takes files out of every snapshot. The ids are separated by commas. */
     public void giveUpFiles(String kind, String ids) {
-        if (!List.of("data", "delete").contains(kind) || !Stream.of(ids.split(",", -1)).allMatch(Repairs::isId)) {
+        if (!List.of("data", "delete").contains(kind)
+                || !Stream.of(ids.split(",", -1)).allMatch(Repairs::isId)) {
             throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "these are not a kind of file and a list of ids")
                     .withHint("Use the statement that lakegate doctor prints.");
         }
@@ -41,15 +42,14 @@ public final class Repairs {
             throw new SqlException(SqlState.UNDEFINED_OBJECT, "no file uses the name mapping " + mapping);
         }
         String table = users.getFirst().getFirst();
-        change(
-                """
+        change("""
                 INSERT INTO {column_mapping} SELECT %d, %s, 'map_by_name'
-                WHERE %1$d NOT IN (SELECT mapping_id FROM {column_mapping})""".formatted(mapping, table),
-                """
+                WHERE %1$d NOT IN (SELECT mapping_id FROM {column_mapping})""".formatted(mapping, table), """
                 INSERT INTO {name_mapping} SELECT %d, column_id, column_name, column_id, parent_column, false FROM {column}
                 WHERE table_id = %s AND begin_snapshot <= %s AND coalesce(end_snapshot > %3$s, true)
                   AND %1$d NOT IN (SELECT mapping_id FROM {name_mapping})
-                ORDER BY column_id""".formatted(mapping, table, users.getFirst().getLast()));
+                ORDER BY column_id""".formatted(
+                        mapping, table, users.getFirst().getLast()));
     }
 
     private void change(String... statements) {
