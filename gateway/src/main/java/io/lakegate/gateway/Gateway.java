@@ -43,7 +43,7 @@ public final class Gateway implements AutoCloseable {
     public Gateway(Config config) {
         this.config = config;
         this.tenants = new Tenants(config, loops, registry, tenant -> TenantHooks.inGateway(tenant, registry));
-        this.sessions = new Sessions(config.limits(), tenants, transport, registry);
+        this.sessions = new Sessions(config, tenants, transport, registry);
     }
 
     /** Opens both ports before it starts any worker, so that a second copy started by mistake touches no lake. */

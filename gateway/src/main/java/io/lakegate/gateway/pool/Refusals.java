@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 /** What a client is told when a pool has no session for it. */
 record Refusals(String tenant, long capacity) {
     SqlException waitingNotice() {
-        return new SqlException(SqlState.SUCCESSFUL_COMPLETION, atLimit() + "; waiting for one to end");
+        return new SqlException(SqlState.SUCCESSFUL_COMPLETION, atLimit() + "; waiting for one to fall idle");
     }
 
     SqlException full() {
         return new SqlException(SqlState.TOO_MANY_CONNECTIONS, atLimit())
-                .withDetail("No session ended within limits.queue_timeout.")
+                .withDetail("No session fell idle within limits.queue_timeout.")
                 .withHint("Raise workers.sessions for this tenant, or workers.max on a PostgreSQL catalog.");
     }
 

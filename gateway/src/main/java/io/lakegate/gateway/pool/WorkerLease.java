@@ -10,10 +10,14 @@ import java.util.function.Consumer;
 /** The right to one session or job on a worker. Any thread may call its methods. */
 public final class WorkerLease implements AutoCloseable {
     private final WorkerProcess worker;
-    private final Runnable release;
+    private final Consumer<WorkerLease> release;
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final long since = System.nanoTime();
+    private volatile Runnable whenWanted = () -> {};
+    private volatile boolean wanted;
+    private volatile long idleSince;
 
-    WorkerLease(WorkerProcess worker, Runnable release) {
+    WorkerLease(WorkerProcess worker, Consumer<WorkerLease> release) {
         this.worker = worker;
         this.release = release;
     }
@@ -38,11 +42,42 @@ public final class WorkerLease implements AutoCloseable {
         worker.tell(new ControlRequest.Terminate(pid));
     }
 
+    /** The action runs when the pool wants the place back, under the pool's lock. */
+    public void whenWanted(Runnable action) {
+        whenWanted = action;
+    }
+
+    /** The holder says whether it could give the place back now, and learns whether it then should. */
+    public boolean offer(boolean isIdle) {
+        if (isIdle != (idleSince != 0)) {
+            idleSince = isIdle ? System.nanoTime() : 0;
+        }
+        return isIdle && wanted;
+    }
+
+    void askBack() {
+        wanted = true;
+        whenWanted.run();
+    }
+
+    boolean isWanted() {
+        return wanted;
+    }
+
+    long idleNanos(long now) {
+        long from = idleSince;
+        return from == 0 ? 0 : Math.max(1, now - from);
+    }
+
+    long ageNanos(long now) {
+        return now - since;
+    }
+
     /** Gives the place to the next client. Closing twice is harmless. */
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
-            release.run();
+            release.accept(this);
         }
     }
 }

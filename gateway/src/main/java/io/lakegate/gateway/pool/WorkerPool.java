@@ -33,6 +33,9 @@ import org.slf4j.LoggerFactory;
  * process has gone, so a catalog file never has two.
  */
 public final class WorkerPool {
+    /** A shorter wait is not worth a notice, and would give away that a session was parked. */
+    public static final Duration NOTICE_AFTER = Duration.ofMillis(500);
+
     private static final Logger LOG = LoggerFactory.getLogger(WorkerPool.class);
     private static final Duration HEALTH_INTERVAL = Duration.ofSeconds(1);
     private static final Duration HEALTH_TIME_LIMIT = Duration.ofSeconds(15);
@@ -76,6 +79,8 @@ public final class WorkerPool {
     private @Nullable SqlException startNotice;
 
     private @Nullable Future<?> retry;
+    private final Crowding crowding = new Crowding();
+    private boolean crowdingCheckDue;
     private boolean started;
     private boolean closed;
 
@@ -122,15 +127,21 @@ public final class WorkerPool {
             }
             waiter = new Waiter(new CompletableFuture<>(), notices, System.nanoTime());
             queue.add(waiter);
-            boolean isFull = (long) sessions() + queue.size() > refusals.capacity();
-            notice = isFull ? refusals.waitingNotice() : startNotice;
+            notice = startNotice;
         }
         if (notice != null) {
             notices.accept(notice);
         }
         expireAfter(queueTimeout, waiter, true);
+        var _ = timers.schedule(() -> explainWait(waiter), NOTICE_AFTER.toNanos(), NANOSECONDS);
         balance();
         return waiter.lease();
+    }
+
+    private void explainWait(Waiter waiter) {
+        if (!waiter.lease().isDone() && sessions() >= refusals.capacity()) {
+            waiter.notices().accept(refusals.waitingNotice());
+        }
     }
 
     /** A worker for a job, which takes no session's place and waits for a start however long that takes. */
@@ -196,8 +207,26 @@ public final class WorkerPool {
                     && (isWantedForSessions() || !jobs.isEmpty())) {
                 startWhenDue();
             }
+            if (starting == null && !queue.isEmpty() && serving() > 0) {
+                makeRoom();
+            }
         }
         grants.forEach(Runnable::run);
+    }
+
+    private void makeRoom() {
+        crowding.makeRoom(queue.size());
+        if (!crowdingCheckDue) {
+            crowdingCheckDue = true;
+            var _ = timers.schedule(this::checkCrowding, Crowding.CHECK_INTERVAL.toNanos(), NANOSECONDS);
+        }
+    }
+
+    private void checkCrowding() {
+        synchronized (this) {
+            crowdingCheckDue = false;
+        }
+        balance();
     }
 
     private void grant(Waiter waiter, WorkerLease lease) {
@@ -207,17 +236,20 @@ public final class WorkerPool {
 
     private WorkerLease lease(PooledWorker worker) {
         worker.sessionBegan();
-        return new WorkerLease(worker.process(), () -> {
+        WorkerLease lease = new WorkerLease(worker.process(), ended -> {
             synchronized (this) {
+                crowding.remove(ended);
                 worker.sessionEnded();
             }
             balance();
         });
+        crowding.add(lease);
+        return lease;
     }
 
     private WorkerLease leaseForJob(PooledWorker worker) {
         worker.jobBegan();
-        return new WorkerLease(worker.process(), () -> {
+        return new WorkerLease(worker.process(), _ -> {
             synchronized (this) {
                 worker.jobEnded();
             }

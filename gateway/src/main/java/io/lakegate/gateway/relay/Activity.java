@@ -12,6 +12,7 @@ final class Activity {
 
     private boolean awaitingSync;
     private boolean extendedStatement;
+    private boolean mayHaveCommitted;
     private int syncsSinceStatement;
     private TransactionStatus status = TransactionStatus.IDLE;
 
@@ -50,6 +51,37 @@ final class Activity {
     void workerReady(TransactionStatus reported) {
         answersOwed = Math.max(0, answersOwed - 1);
         status = reported;
+        mayHaveCommitted = false;
+    }
+
+    void began() {
+        status = TransactionStatus.IN_TRANSACTION;
+    }
+
+    void committing() {
+        status = TransactionStatus.IDLE;
+        mayHaveCommitted = true;
+    }
+
+    /** The gateway has answered the one cycle with an error. */
+    void failed() {
+        awaitingSync = false;
+        syncsSinceStatement = 0;
+        workerReady(status == TransactionStatus.IDLE ? status : TransactionStatus.FAILED);
+    }
+
+    /** Whether the client waits for one ReadyForQuery at most, and has sent nothing past it. */
+    boolean isInOneCycle() {
+        return answersOwed + (awaitingSync ? 1 : 0) == 1;
+    }
+
+    /** Since the last ReadyForQuery. */
+    boolean mayHaveCommitted() {
+        return mayHaveCommitted;
+    }
+
+    TransactionStatus status() {
+        return status;
     }
 
     boolean owesAnswers() {

@@ -1,12 +1,10 @@
 package io.lakegate.gateway.relay;
 
 import io.lakegate.gateway.net.Replies;
-import io.lakegate.gateway.net.Transport;
-import io.lakegate.gateway.pool.WorkerLease;
-import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.codec.Frame;
+import io.lakegate.protocol.link.Refusal;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionOpen;
 import io.lakegate.protocol.message.BackendMessages;
@@ -14,19 +12,16 @@ import io.lakegate.protocol.message.Severity;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One logged-in client, from the wait for a worker to the last byte.
+ * One logged-in client, from the wait for a worker to the last byte. It may outlive many {@link Stay}s on workers.
  *
  * <p>Both sockets are on the client's event loop, and so is every change of state. Each socket is read only while the
  * other has room, so a session holds a bounded number of bytes, however slow either end is.
@@ -34,38 +29,56 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close to the channel's handlers.
 final class Session {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-    private static final int MAX_HELD_BYTES = 64 * 1024;
 
     /** Room for the answers to statements that a client left behind, but not for a result that nobody will read. */
     private static final int MAX_UNREAD_BYTES = 1 << 20;
+
+    private static final String NEEDS_A_TURN = "QPBEF";
+
+    /** Flush, and the rest of a COPY that has failed. */
+    private static final String NEEDS_NO_WORKER = "Hdcf";
 
     private final int pid;
     private final int secret;
     private final Admission admission;
     private final Channel client;
-    private final SessionMeters meters;
+    private final Home home;
     private final Activity activity = new Activity();
-    private final Queue<ByteBuf> held = new ArrayDeque<>();
+    private final Backlog backlog = new Backlog();
+    private final Belongings belongings = new Belongings();
+    private final Turn turn;
+    private final IdleClock idleClock;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
     private SessionState state = SessionState.WAITING;
-    private @Nullable CompletableFuture<WorkerLease> request;
-    private @Nullable WorkerLease lease;
-    private @Nullable Channel worker;
+    private @Nullable Stay stay;
     private @Nullable SqlException violation;
-    private long heldBytes;
+    private long idleLimitMillis;
     private long unreadBytes;
+    private boolean started;
+    private boolean skipsToSync;
+    private boolean passesRefused;
     private boolean terminateSent;
     private boolean explained;
     private boolean draining;
 
-    Session(int pid, int secret, Admission admission, Channel client, SessionMeters meters) {
+    Session(int pid, int secret, Admission admission, Channel client, Home home) {
         this.pid = pid;
         this.secret = secret;
         this.admission = admission;
         this.client = client;
-        this.meters = meters;
-        meters.opened();
+        this.home = home;
+        turn = new Turn(this, home.queue(), home.limits().queueTimeout());
+        idleClock = new IdleClock(client.eventLoop());
+        home.meters().opened();
+    }
+
+    int pid() {
+        return pid;
+    }
+
+    Admission admission() {
+        return admission;
     }
 
     EventLoop loop() {
@@ -82,92 +95,112 @@ final class Session {
         return candidate == secret;
     }
 
-    void start(Tenant tenant, Transport transport) {
-        request = tenant.acquire(admission.role(), notice -> loop().execute(() -> notice(notice)));
-        request.whenCompleteAsync(
-                (granted, failure) -> {
-                    if (failure == null) {
-                        connect(granted, transport);
-                    } else {
-                        refused(failure instanceof CompletionException ? failure.getCause() : failure);
-                    }
-                },
-                loop());
+    private @Nullable Channel worker() {
+        return stay == null ? null : stay.socket();
     }
 
-    private void notice(SqlException notice) {
-        if (state == SessionState.WAITING) {
-            Replies.send(client, out -> BackendMessages.report(out, Severity.NOTICE, notice));
-        }
+    void notice(SqlException notice) {
+        Replies.send(client, out -> BackendMessages.report(out, Severity.NOTICE, notice));
     }
 
-    private void refused(@Nullable Throwable failure) {
-        if (failure instanceof SqlException reason) {
-            end(reason);
-        } else if (state != SessionState.ENDED) {
-            LOG.error("No worker was found for {}", this, failure);
-            end(new SqlException(SqlState.INTERNAL_ERROR, "could not get a worker; the gateway's log says why"));
-        }
-    }
-
-    private void connect(WorkerLease granted, Transport transport) {
-        if (state == SessionState.ENDED) {
-            granted.close();
-            return;
-        }
-        lease = granted;
-        ChannelFuture connecting = WorkerSide.connect(this, transport, granted.socket());
-        connecting.addListener(_ -> {
-            if (!connecting.isSuccess()) {
-                LOG.warn(
-                        "Cannot reach the worker of {}: {}",
-                        this,
-                        connecting.cause().toString());
-                end(new SqlException(SqlState.CANNOT_CONNECT_NOW, "could not reach the tenant's worker")
-                        .withHint("It may have just stopped. Connect again."));
-            } else if (state == SessionState.ENDED) {
-                connecting.channel().close();
-            } else {
-                attach(connecting.channel());
-            }
-        });
-    }
-
-    private void attach(Channel socket) {
-        worker = socket;
+    void arrived(Channel socket) {
+        SessionOpen.Resumption resumption =
+                started ? new SessionOpen.Resumption(activity.status(), belongings.all()) : null;
         SessionOpen open =
-                new SessionOpen(pid, secret, admission.user(), admission.role().key(), admission.settings());
+                new SessionOpen(pid, secret, admission.user(), admission.role().key(), admission.settings(), resumption);
         Replies.send(socket, open::write);
-        while (!held.isEmpty()) {
-            socket.write(held.remove(), socket.voidPromise());
-        }
-        socket.flush();
-        matchPace();
-        update();
+        advance();
     }
 
     void clientSent(Frame frame) {
-        if (state == SessionState.ENDED || terminateSent) {
+        char kind = frame.kind();
+        if (state == SessionState.ENDED || terminateSent || (stay == null && NEEDS_NO_WORKER.indexOf(kind) >= 0)) {
             frame.release();
             return;
         }
-        char kind = frame.kind();
-        ByteBuf bytes = frame.content();
+        boolean wasIdle = activity.state() != SessionState.ACTIVE;
         terminateSent = kind == 'X';
-        activity.clientSent(kind);
-        meters.received(bytes.readableBytes());
-        if (worker == null) {
-            heldBytes += bytes.readableBytes();
-            held.add(bytes);
-            matchPace();
-        } else {
-            worker.write(bytes, worker.voidPromise());
-        }
-        update();
+        home.meters().received(frame.content().readableBytes());
         // With nothing left to run there is no reason to wait for the worker, and the client's place is free at once.
-        if (terminateSent && (worker == null ? held.size() == 1 : state != SessionState.ACTIVE)) {
+        if (terminateSent && (wasIdle || (worker() == null && backlog.isEmpty()))) {
+            frame.release();
             end(null);
+        } else if (skipsToSync) {
+            frame.release();
+            if (kind == 'S') {
+                answerSync();
+            }
+        } else {
+            activity.clientSent(kind);
+            backlog.add(frame.content(), wasIdle);
+            passOn();
+            update();
         }
+    }
+
+    /** Does whatever has become possible. */
+    void advance() {
+        if (state != SessionState.ENDED) {
+            passOn();
+            flushToWorker();
+            matchPace();
+            update();
+        }
+    }
+
+    private void passOn() {
+        if (stay == null && !(started && backlog.isEmpty())) {
+            stay = new Stay(this, home);
+            stay.begin();
+        }
+        Channel worker = worker();
+        while (worker != null && !backlog.isEmpty()) {
+            char kind = backlog.nextKind();
+            if (NEEDS_A_TURN.indexOf(kind) >= 0 && !passesRefused && !turn.take()) {
+                break;
+            }
+            passesRefused &= kind != 'Q' && kind != 'S' && kind != 'F';
+            worker.write(backlog.take(), worker.voidPromise());
+        }
+        if (backlog.isFull()) {
+            matchPace();
+        }
+    }
+
+    /** Fails the statement that waits for a worker or for its turn. */
+    void refuseStatement(SqlException error) {
+        turn.giveUp();
+        Channel worker = worker();
+        if (worker != null) {
+            backlog.answered();
+            Replies.send(worker, out -> Refusal.write(out, error));
+            passesRefused = true;
+            advance();
+        } else if (started && activity.isInOneCycle() && !terminateSent) {
+            leaveWorker(false);
+            answerWith(error);
+        } else {
+            end(error);
+        }
+    }
+
+    /** Answers in a worker's place. */
+    private void answerWith(SqlException error) {
+        backlog.clear();
+        Replies.send(client, out -> BackendMessages.report(out, Severity.ERROR, error));
+        skipsToSync = true;
+        if (activity.owesAnswers()) {
+            answerSync();
+        }
+        matchPace();
+    }
+
+    private void answerSync() {
+        skipsToSync = false;
+        activity.failed();
+        Replies.send(client, out -> BackendMessages.readyForQuery(out, activity.status()));
+        idleClock.fellIdle();
+        update();
     }
 
     /** PostgreSQL would answer the messages before a bad one, so the error waits until the worker has. */
@@ -176,7 +209,7 @@ final class Session {
             return;
         }
         LOG.info("Ending {}: {}", this, error.getMessage());
-        if (state == SessionState.ACTIVE && worker instanceof DuplexChannel socket) {
+        if (state == SessionState.ACTIVE && worker() instanceof DuplexChannel socket) {
             violation = error;
             socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(_ -> socket.shutdownOutput());
         } else {
@@ -196,9 +229,10 @@ final class Session {
     }
 
     void workerSent(ByteBuf output) {
+        backlog.answered();
         int size = output.readableBytes();
-        if (state != SessionState.ENDED && client.isActive()) {
-            meters.sent(size);
+        if (client.isActive()) {
+            home.meters().sent(size);
             client.write(output, client.voidPromise());
             return;
         }
@@ -210,29 +244,48 @@ final class Session {
     }
 
     void workerReported(SessionEvent event) {
+        backlog.answered();
         switch (event) {
             case SessionEvent.Ready ready -> {
+                started = true;
+                idleLimitMillis = ready.idleLimitMillis();
                 activity.workerReady(ready.status());
+                if (activity.state() != SessionState.ACTIVE) {
+                    turn.giveUp();
+                    idleClock.fellIdle();
+                }
                 update();
             }
-            case SessionEvent.Finished statement -> meters.finished(statement);
+            case SessionEvent.Finished statement -> home.meters().finished(statement);
+            case SessionEvent.Kept kept -> belongings.keep(kept);
+            case SessionEvent.Tied tied -> belongings.tie(tied.what());
+            case SessionEvent.Progress.BEGAN -> activity.began();
+            case SessionEvent.Progress.COMMITTING -> activity.committing();
+            case SessionEvent.Progress.WAITING -> turn.lend();
             case SessionEvent.Ended _ -> explained = true;
         }
     }
 
-    void workerLeft() {
+    void workerLeft(boolean leftUnread) {
+        leaveWorker(false);
         if (violation != null) {
             end(violation);
         } else if (explained || (terminateSent && !activity.owesAnswers())) {
             end(null);
+        } else if (!started || !belongings.ties().isEmpty()) {
+            end(Losses.ofSession(activity.mayHaveCommitted(), belongings.ties()));
+        } else if (activity.state() != SessionState.ACTIVE || backlog.putBack(leftUnread)) {
+            advance();
+        } else if (activity.isInOneCycle() && !terminateSent) {
+            answerWith(Losses.ofStatement(activity.mayHaveCommitted()));
         } else {
-            end(new SqlException(SqlState.CRASH_SHUTDOWN, "terminating connection because its worker process stopped")
-                    .withDetail("Uncommitted work is rolled back. A commit that was under way may have taken effect.")
-                    .withHint("Connect again, and check the outcome of the last statement before repeating it."));
+            // The rest of a pipeline may rely on a BEGIN that was lost.
+            end(Losses.ofSession(activity.mayHaveCommitted(), ""));
         }
     }
 
     void flushToWorker() {
+        Channel worker = worker();
         if (worker != null) {
             worker.flush();
         }
@@ -246,16 +299,24 @@ final class Session {
         if (state == SessionState.ENDED) {
             return;
         }
-        client.config().setAutoRead(worker == null ? heldBytes <= MAX_HELD_BYTES : worker.isWritable());
+        Channel worker = worker();
+        boolean clientReads = client.isWritable() || !client.isActive();
+        // Answers that the gateway gives itself must not pile up either.
+        client.config().setAutoRead(!backlog.isFull() && (worker == null ? clientReads : worker.isWritable()));
         if (worker != null) {
-            worker.config().setAutoRead(client.isWritable() || !client.isActive());
+            worker.config().setAutoRead(clientReads);
+        }
+        if (!clientReads) {
+            turn.lend();
         }
     }
 
     /** A request that finds the session idle is dropped here. Passed on, it could overtake the next statement. */
     void cancel() {
-        if (state == SessionState.ACTIVE && lease != null) {
-            lease.cancel(pid);
+        if (state == SessionState.WAITING && started) {
+            refuseStatement(new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request"));
+        } else if (state == SessionState.ACTIVE && stay != null) {
+            stay.cancel();
         }
     }
 
@@ -269,18 +330,56 @@ final class Session {
     }
 
     private void update() {
-        if (worker != null && state != SessionState.ENDED) {
-            moveTo(activity.state());
+        if (state == SessionState.ENDED) {
+            return;
         }
-        if (draining && (state == SessionState.IDLE || state == SessionState.WAITING)) {
+        boolean isIdle = activity.state() == SessionState.IDLE;
+        if (draining && (isIdle || !started)) {
             shutDown();
+            return;
         }
+        boolean canLeave = isIdle && belongings.ties().isEmpty();
+        if (stay != null && stay.offer(canLeave)) {
+            leaveWorker(false);
+        }
+        if (stay != null && canLeave) {
+            idleClock.after(home.limits().parkAfter(), this::park);
+        } else if (stay == null && idleLimitMillis > 0 && activity.state() != SessionState.ACTIVE) {
+            idleClock.after(Duration.ofMillis(idleLimitMillis), this::timeOut);
+        } else {
+            idleClock.woke();
+        }
+        if (stay == null) {
+            moveTo(isIdle ? SessionState.PARKED : activity.state());
+        } else {
+            moveTo(worker() == null || turn.isAwaited() ? SessionState.WAITING : activity.state());
+        }
+    }
+
+    private void park() {
+        leaveWorker(false);
+        update();
+    }
+
+    /** While there is a worker, it keeps this time. */
+    private void timeOut() {
+        end(SessionEvent.Ready.timeout(activity.status()));
     }
 
     private void moveTo(SessionState next) {
         if (next != state) {
-            meters.moved(state, next);
+            home.meters().moved(state, next);
             state = next;
+        }
+    }
+
+    private void leaveWorker(boolean running) {
+        turn.giveUp();
+        passesRefused = false;
+        if (stay != null) {
+            stay.close(running);
+            stay = null;
+            flushToClient();
         }
     }
 
@@ -288,28 +387,12 @@ final class Session {
         if (state == SessionState.ENDED) {
             return;
         }
-        boolean running = state == SessionState.ACTIVE;
         moveTo(SessionState.ENDED);
-        releaseWorker(running);
+        leaveWorker(activity.state() == SessionState.ACTIVE);
+        backlog.clear();
+        belongings.release();
+        idleClock.stop();
         (error == null ? Replies.hangUp(client) : Replies.fatal(client, error)).addListener(_ -> gone.complete(null));
-    }
-
-    private void releaseWorker(boolean running) {
-        held.forEach(ByteBuf::release);
-        held.clear();
-        if (request != null) {
-            request.cancel(false);
-        }
-        if (lease != null) {
-            // An idle session sees its socket close. A running one is not reading, and has to be interrupted.
-            if (running && worker != null && worker.isActive()) {
-                lease.terminate(pid);
-            }
-            lease.close();
-        }
-        if (worker != null) {
-            worker.flush().close();
-        }
     }
 
     @Override

@@ -27,17 +27,19 @@ public final class Sessions {
     private static final Duration TIME_FOR_LAST_WORDS = Duration.ofSeconds(1);
 
     private final Config.Limits limits;
+    private final Seats seats;
     private final Tenants tenants;
     private final Transport transport;
     private final MeterRegistry registry;
     private final Map<Integer, Session> byPid = new ConcurrentHashMap<>();
-    private final Map<String, SessionMeters> meters = new ConcurrentHashMap<>();
+    private final Map<String, Home> homes = new ConcurrentHashMap<>();
     private final SecureRandom random = new SecureRandom();
     private volatile boolean draining;
     private int lastPid;
 
-    public Sessions(Config.Limits limits, Tenants tenants, Transport transport, MeterRegistry registry) {
-        this.limits = limits;
+    public Sessions(Config config, Tenants tenants, Transport transport, MeterRegistry registry) {
+        this.limits = config.limits();
+        this.seats = new Seats(config);
         this.tenants = tenants;
         this.transport = transport;
         this.registry = registry;
@@ -55,31 +57,34 @@ public final class Sessions {
      * a pipeline that ends in a {@link FrameDecoder} and {@code login}. Both are replaced.
      */
     public void open(Channel client, Admission admission, ChannelHandler login) {
-        Tenant tenant = tenants.named(admission.tenant()).orElseThrow();
         Session session = register(client, admission);
         client.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
         client.pipeline().replace(login, null, new ClientSide(session));
-        session.start(tenant, transport);
+        session.advance();
         client.pipeline().replace(FrameDecoder.class, null, new FrameDecoder(this::checkHeader));
     }
 
     private synchronized Session register(Channel client, Admission admission) {
         checkAccepting();
-        if (byPid.size() >= limits.maxConnections()) {
-            throw new SqlException(SqlState.TOO_MANY_CONNECTIONS, "sorry, too many clients already")
-                    .withHint("The limit is %d. Raise limits.max_connections for more."
-                            .formatted(limits.maxConnections()));
-        }
+        seats.take(admission);
         do {
             lastPid = lastPid % Integer.MAX_VALUE + 1;
         } while (byPid.containsKey(lastPid));
         int pid = lastPid;
-        SessionMeters tenantMeters =
-                meters.computeIfAbsent(admission.tenant(), tenant -> new SessionMeters(registry, tenant));
-        Session session = new Session(pid, random.nextInt(), admission, client, tenantMeters);
+        Home home = homes.computeIfAbsent(admission.tenant(), this::newHome);
+        Session session = new Session(pid, random.nextInt(), admission, client, home);
         byPid.put(pid, session);
-        var _ = session.gone().thenRun(() -> byPid.remove(pid));
+        var _ = session.gone().thenRun(() -> {
+            seats.leave(admission);
+            byPid.remove(pid);
+        });
         return session;
+    }
+
+    private Home newHome(String name) {
+        Tenant tenant = tenants.named(name).orElseThrow();
+        RunQueue queue = new RunQueue(name, tenant.config().limits().maxRunning());
+        return new Home(tenant, queue, new SessionMeters(registry, name), limits, transport);
     }
 
     private void checkHeader(char kind, int length) {

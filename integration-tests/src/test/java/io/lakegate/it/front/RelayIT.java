@@ -168,7 +168,9 @@ class RelayIT {
     @Test
     void fullGatewayRefusesAndAQueuedClientThatLeavesFreesItsPlace() {
         try (WireClient first = lake.wire();
-                WireClient _ = lake.wire()) {
+                WireClient second = lake.wire()) {
+            first.query("BEGIN").succeeded();
+            second.query("BEGIN").succeeded();
             try (WireClient queued = WireClient.open(lake);
                     WireClient refused = WireClient.open(lake)) {
                 CompletableFuture.runAsync(queued::login);
@@ -220,14 +222,15 @@ class RelayIT {
     }
 
     @Test
-    void deadWorkerIsAFatalErrorAfterWholeMessages() {
+    void deadWorkerIsAnErrorAfterWholeMessages() {
         try (WireClient client = lake.wire()) {
             long before = sentBytes();
             client.send(Frontend.query(LARGE_RESULT));
             awaitPause(before);
             gateway.workers().forEach(ProcessHandle::destroyForcibly);
 
-            assertThat(client.readUntilClosed().error().sqlState()).isEqualTo("57P02");
+            assertThat(client.readUntilReady().error().sqlState()).isEqualTo("40001");
+            assertThat(client.query("SELECT 1").value()).isEqualTo("1");
         }
         eventually(() -> Metrics.value(gateway, "lakegate_worker_crashes_total") == 1);
     }

@@ -64,7 +64,8 @@ class PoolIT {
 
     @Test
     void clientOfAFullTenantIsRefusedAfterTheQueueTimeout() {
-        try (WireClient _ = gateway.tenant("single").wire()) {
+        try (WireClient busy = gateway.tenant("single").wire()) {
+            busy.query("BEGIN").succeeded();
             Backend.ErrorResponse refusal = gateway.refusal("single");
 
             assertThat(refusal.sqlState()).isEqualTo("53300");
@@ -78,7 +79,8 @@ class PoolIT {
     @Test
     void waitingClientGetsTheSessionThatEnds() {
         CompletableFuture<WireClient> waiting;
-        try (WireClient _ = gateway.tenant("single").wire()) {
+        try (WireClient busy = gateway.tenant("single").wire()) {
+            busy.query("BEGIN").succeeded();
             waiting = gateway.loginLater("single");
             eventually(() -> gateway.metric("queue_length", "single") == 1);
         }

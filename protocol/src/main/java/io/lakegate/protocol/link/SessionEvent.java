@@ -1,5 +1,9 @@
 package io.lakegate.protocol.link;
 
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.SqlException;
+import java.util.stream.Stream;
+import java.util.List;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
 import io.lakegate.protocol.message.TransactionStatus;
@@ -14,8 +18,39 @@ import io.lakegate.protocol.message.TransactionStatus;
 public sealed interface SessionEvent {
     char OUTPUT = 'o';
 
-    /** Follows each ReadyForQuery. */
-    record Ready(TransactionStatus status) implements SessionEvent {}
+    /** Follows each ReadyForQuery. The session ends if the client is silent for the given time, unless that is zero. */
+    record Ready(TransactionStatus status, long idleLimitMillis) implements SessionEvent {
+        public static SqlException timeout(TransactionStatus status) {
+            return status == TransactionStatus.IDLE
+                    ? new SqlException(SqlState.IDLE_SESSION_TIMEOUT, "terminating connection due to idle-session timeout")
+                    : new SqlException(SqlState.IDLE_IN_TRANSACTION_SESSION_TIMEOUT, "terminating connection due to idle-in-transaction timeout");
+        }
+    }
+
+    /** Part of the session's state, for the next worker. It replaces the last of its key, and no fields remove that. */
+    record Kept(String key, List<String> fields) implements SessionEvent {
+        void writeBody(WireBuffer out) {
+            out.putCString(key).putInt(fields.size());
+            fields.forEach(out::putCString);
+        }
+
+        static Kept readBody(WireReader in) {
+            return new Kept(in.readCString(), Stream.generate(in::readCString).limit(in.readInt()).toList());
+        }
+    }
+
+    /** Names the state that cannot move to another worker. It is empty when there is none. */
+    record Tied(String what) implements SessionEvent {}
+
+    /** Sent ahead of any output, so that the gateway knows how far a statement got if the worker dies. */
+    enum Progress implements SessionEvent {
+        /** A transaction block is open. */
+        BEGAN,
+        /** From here on, the transaction may have committed. */
+        COMMITTING,
+        /** The session waits for its client or for another session, and need not count as running. */
+        WAITING
+    }
 
     /** A statement has ended. The SQLSTATE is 00000 if it succeeded. */
     record Finished(String sqlState, long rows, long nanos) implements SessionEvent {}
@@ -27,7 +62,20 @@ public sealed interface SessionEvent {
         switch (this) {
             case Ready ready -> {
                 int frame = out.beginMessage('r');
-                out.putByte(ready.status().letter()).endMessage(frame);
+                out.putByte(ready.status().letter()).putLong(ready.idleLimitMillis()).endMessage(frame);
+            }
+            case Kept kept -> {
+                int frame = out.beginMessage('k');
+                kept.writeBody(out);
+                out.endMessage(frame);
+            }
+            case Tied tied -> {
+                int frame = out.beginMessage('t');
+                out.putCString(tied.what()).endMessage(frame);
+            }
+            case Progress progress -> {
+                int frame = out.beginMessage('p');
+                out.putCString(progress.name()).endMessage(frame);
             }
             case Finished finished -> {
                 int frame = out.beginMessage('f');
@@ -40,7 +88,10 @@ public sealed interface SessionEvent {
 
     static SessionEvent read(char kind, WireReader in) {
         return switch (kind) {
-            case 'r' -> new Ready(TransactionStatus.withLetter(in.readByte()));
+            case 'r' -> new Ready(TransactionStatus.withLetter(in.readByte()), in.readLong());
+            case 'k' -> Kept.readBody(in);
+            case 't' -> new Tied(in.readCString());
+            case 'p' -> Progress.valueOf(in.readCString());
             case 'f' -> new Finished(in.readCString(), in.readLong(), in.readLong());
             case 'e' -> new Ended();
             default -> throw new IllegalArgumentException("no session event of kind " + (int) kind);

@@ -2,25 +2,46 @@ package io.lakegate.protocol.link;
 
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.message.TransactionStatus;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The first frame on a session's socket. After it the gateway sends the client's own messages, whole and unchanged.
+ * Opens a session on its socket. After it the gateway sends the client's own messages, whole and unchanged.
  *
- * <p>The worker answers as PostgreSQL does after AuthenticationOk: the ParameterStatus messages, BackendKeyData and
- * ReadyForQuery, or else a FATAL error.
+ * <p>To a new session the worker answers as PostgreSQL does after AuthenticationOk: the ParameterStatus messages,
+ * BackendKeyData and ReadyForQuery, or else a FATAL error. To one that is resumed it says nothing.
  *
  * @param role the user's role in this tenant: read, write or owner
  * @param settings the tenant's settings, then those of the startup packet and its {@code options}; later ones win
  */
-public record SessionOpen(int pid, int secret, String user, String role, Map<String, String> settings) {
+public record SessionOpen(
+        int pid,
+        int secret,
+        String user,
+        String role,
+        Map<String, String> settings,
+        @Nullable Resumption resumption) {
     public static final char KIND = 'O';
+
+    /**
+     * What an earlier worker left of the session.
+     *
+     * @param status as the client knows it. A transaction that it takes for open was lost with that worker.
+     */
+    public record Resumption(TransactionStatus status, List<SessionEvent.Kept> kept) {}
 
     public void write(WireBuffer out) {
         int frame = out.beginMessage(KIND);
-        out.putInt(pid).putInt(secret).putCString(user).putCString(role);
+        out.putInt(pid).putInt(secret).putCString(user).putCString(role).putInt(settings.size());
         settings.forEach((name, value) -> out.putCString(name).putCString(value));
+        if (resumption != null) {
+            out.putByte(resumption.status().letter());
+            resumption.kept().forEach(kept -> kept.writeBody(out));
+        }
         out.endMessage(frame);
     }
 
@@ -30,9 +51,16 @@ public record SessionOpen(int pid, int secret, String user, String role, Map<Str
         String user = in.readCString();
         String role = in.readCString();
         Map<String, String> settings = new LinkedHashMap<>();
-        while (in.remaining() > 0) {
+        for (int left = in.readInt(); left > 0; left--) {
             settings.put(in.readCString(), in.readCString());
         }
-        return new SessionOpen(pid, secret, user, role, settings);
+        Resumption resumption = null;
+        if (in.remaining() > 0) {
+            resumption = new Resumption(TransactionStatus.withLetter(in.readByte()), new ArrayList<>());
+            while (in.remaining() > 0) {
+                resumption.kept().add(SessionEvent.Kept.readBody(in));
+            }
+        }
+        return new SessionOpen(pid, secret, user, role, settings, resumption);
     }
 }

@@ -84,6 +84,11 @@ public final class SessionCatalog {
         deltaListed = false;
     }
 
+    /** As of the last commit: a transaction takes its own with it when it is lost. */
+    public boolean hasTemporaryObjects() {
+        return temporary.anyCommitted();
+    }
+
     /** The temporary tables that a commit drops or empties. */
     public Map<String, OnCommit> transientTables() {
         return temporary.transientTables();

@@ -71,6 +71,10 @@ final class TemporaryModel {
         return tables;
     }
 
+    boolean anyCommitted() {
+        return !(beforeTransaction == null ? state : beforeTransaction).overlay().isEmpty();
+    }
+
     void lakeChanged() {
         state.overlay().reexamineViews();
     }

@@ -32,6 +32,8 @@ public final class ClientLink {
     private final WireBuffer out = new WireBuffer(IDLE_CAPACITY);
     private final WireBuffer events = new WireBuffer();
 
+    private Runnable beforeSending = () -> {};
+
     public ClientLink(ByteChannel channel) {
         this.channel = channel;
         frames = new FrameReader(channel);
@@ -74,6 +76,11 @@ public final class ClientLink {
         return frames.nextIs(kind);
     }
 
+    /** Whether nothing has arrived past the last frame. */
+    public boolean isCaughtUp() {
+        return frames.arrivedAfter("") < 0;
+    }
+
     /** Where the client's messages go. It holds whole messages whenever it is flushed. */
     public WireBuffer out() {
         return out;
@@ -85,6 +92,22 @@ public final class ClientLink {
 
     public void tell(SessionEvent event) {
         event.write(events);
+    }
+
+    /** The action may add events. */
+    public void beforeSending(Runnable action) {
+        beforeSending = action;
+    }
+
+    /** Sends the event at once, and none of the output, which may yet be taken back. */
+    public void announce(SessionEvent.Progress progress) {
+        WireBuffer alone = new WireBuffer();
+        progress.write(alone);
+        try {
+            channel.write(alone.view());
+        } catch (IOException e) {
+            throw new Closed();
+        }
     }
 
     public void flushIfFull() {
@@ -106,6 +129,7 @@ public final class ClientLink {
     }
 
     private void send() {
+        beforeSending.run();
         int start = out.size() == HEADER ? HEADER : 0;
         out.endMessage(1);
         out.putBytes(events.array(), 0, events.size());

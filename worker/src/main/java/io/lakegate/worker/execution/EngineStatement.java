@@ -453,10 +453,14 @@ public final class EngineStatement implements Plan {
                             && (actual.base() == BaseType.INT4 || actual.base() == BaseType.INT8));
         }
         if (!same) {
-            // Drivers prepare the statement again when they see this routine's name.
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type")
-                    .with(SqlException.Field.ROUTINE, "RevalidateCachedQuery");
+            throw changedResultType();
         }
+    }
+
+    /** Drivers prepare the statement again when they see this routine's name. */
+    public static SqlException changedResultType() {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type")
+                .with(SqlException.Field.ROUTINE, "RevalidateCachedQuery");
     }
 
     private void release() {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.Format;
@@ -56,9 +57,15 @@ public final class LockingPlan implements Plan {
         SessionLocks locks = transaction.locks();
         locks.statementBegins(reads);
         Outcome outcome = null;
+        if (!reads) {
+            engine.announce(Progress.WAITING);
+        }
         try {
             outcome = plan.run(parameters, formats);
             engine.spoolRows();
+            if (locks.hasPostponed()) {
+                engine.announce(Progress.WAITING);
+            }
             locks.awaitPostponed();
             SessionLocks.Report report = locks.statementEnded();
             if (!engine.settings().get("client_min_messages").equals("error")) {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.link.SessionEvent.Progress;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.SqlText;
@@ -35,6 +36,8 @@ public final class SessionEngine implements AutoCloseable {
     private @Nullable ValueStyle style;
     private Consumer<SystemSources> listings = _ -> {};
     private Consumer<String> observer = _ -> {};
+    private Consumer<Progress> progress = _ -> {};
+    private boolean privateState;
     private String dialect = "";
     private boolean configured;
     private String zone = "UTC";
@@ -114,6 +117,28 @@ public final class SessionEngine implements AutoCloseable {
         catalog.listWith(sources);
     }
 
+    public void announceTo(Consumer<Progress> gateway) {
+        progress = gateway;
+    }
+
+    /** For the session's own thread. */
+    public void announce(Progress event) {
+        progress.accept(event);
+    }
+
+    public boolean hasTemporaryObjects() {
+        return catalog.hasTemporaryObjects();
+    }
+
+    /** Whether DuckDB's connection may hold something that the session does not keep track of. */
+    public boolean hasPrivateState() {
+        return privateState;
+    }
+
+    public void notePrivateState() {
+        privateState = true;
+    }
+
     /** The observer is given the text of each statement that has run on the session's connection. */
     void afterEach(Consumer<String> statements) {
         observer = statements;
@@ -189,6 +214,7 @@ public final class SessionEngine implements AutoCloseable {
         old.close();
         serve(requireNonNull(environment));
         configured = false;
+        privateState = false;
         zone = "UTC";
         path = null;
     }

@@ -131,6 +131,14 @@ public final class SessionLocks implements LockState {
         }
     }
 
+    public synchronized boolean holdsForSession() {
+        return !ofSession.isEmpty();
+    }
+
+    synchronized boolean hasPostponed() {
+        return !postponed.isEmpty();
+    }
+
     synchronized void statementBegins(boolean mayPostpone) {
         postpones = mayPostpone;
         tookAny = false;

@@ -1,5 +1,9 @@
 package io.lakegate.worker.execution;
 
+import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
@@ -33,6 +37,7 @@ public final class SessionSequences implements SequenceState {
     private final Map<UUID, Long> current = new HashMap<>();
 
     private @Nullable UUID lastUsed;
+    private boolean changed;
 
     SessionSequences(SessionEngine engine, Transaction transaction) {
         this.engine = engine;
@@ -52,6 +57,7 @@ public final class SessionSequences implements SequenceState {
         }
         current.put(sequence.id(), value);
         lastUsed = sequence.id();
+        changed = true;
         return value;
     }
 
@@ -99,6 +105,7 @@ public final class SessionSequences implements SequenceState {
         }
         if (position.called()) {
             current.put(sequence.id(), position.value());
+            changed = true;
         }
     }
 
@@ -123,5 +130,23 @@ public final class SessionSequences implements SequenceState {
     public synchronized void discard() {
         current.clear();
         lastUsed = null;
+        changed = true;
+    }
+
+    /** Gives what currval and lastval go by, for {@link #restore} on another worker. */
+    public synchronized void takeIfChanged(Consumer<List<String>> keeper) {
+        if (changed) {
+            changed = false;
+            List<String> fields = new ArrayList<>(List.of(Objects.toString(lastUsed, "")));
+            current.forEach((id, value) -> fields.addAll(List.of(id.toString(), value.toString())));
+            keeper.accept(fields);
+        }
+    }
+
+    public synchronized void restore(List<String> fields) {
+        lastUsed = fields.getFirst().isEmpty() ? null : UUID.fromString(fields.getFirst());
+        for (int i = 1; i < fields.size(); i += 2) {
+            current.put(UUID.fromString(fields.get(i)), Long.valueOf(fields.get(i + 1)));
+        }
     }
 }

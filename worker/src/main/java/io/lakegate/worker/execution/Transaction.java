@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
@@ -190,6 +191,7 @@ public final class Transaction {
     private void takeTurnToWrite(StatementKind kind, Connection connection) {
         boolean writes = kind.effect() == Effect.CHANGES_ROWS || kind.effect() == Effect.CHANGES_SCHEMA;
         if (writes && !holdsTurn && !isReadOnly() && engine.shared().lake().admitsOneWriter()) {
+            engine.announce(Progress.WAITING);
             engine.shared()
                     .advisoryLocks()
                     .awaitTurn(engine.pid(), () -> engine.shared().writing().take(connection));
@@ -422,6 +424,9 @@ public final class Transaction {
         status = TransactionStatus.IDLE;
         try {
             endPortals.accept(true);
+            if (wrote || changes.holdsBack()) {
+                engine.announce(Progress.COMMITTING);
+            }
             if (wrote) {
                 changes.flush();
                 conflicts.commit(engine.connection(), changes, this::commitWrites);

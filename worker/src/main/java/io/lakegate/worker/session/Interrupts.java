@@ -1,5 +1,7 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.execution.SessionEngine;
@@ -70,10 +72,10 @@ final class Interrupts {
     }
 
     /** Ends the session with this error unless the client speaks in time. */
-    synchronized void timeIdling(long millis, SqlState state, String reason) {
+    synchronized void timeIdling(long millis, TransactionStatus status) {
         stopClock();
         after(millis, () -> {
-            idleTimeout = new SqlException(state, "terminating connection due to " + reason);
+            idleTimeout = SessionEvent.Ready.timeout(status);
             try {
                 channel.shutdownInput();
             } catch (IOException e) {

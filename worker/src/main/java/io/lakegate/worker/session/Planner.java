@@ -1,5 +1,11 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.execution.CheckpointPlan;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
@@ -65,11 +71,23 @@ final class Planner {
         return block;
     }
 
+    /** For text that may hold one statement at most. */
+    Statement planOne(String sql, List<Integer> parameterOids) {
+        List<Source> sources = Lexer.statements(sql);
+        if (sources.size() > 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+        }
+        return plan(sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids);
+    }
+
     Statement plan(Command command, List<Integer> parameterOids) {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
         gate.check(command);
+        if (command instanceof Command.Engine sql && leavesPrivateState(sql)) {
+            engine.notePrivateState();
+        }
         Plan plan = switch (command) {
             case Command.Engine sql
             when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
@@ -115,6 +133,14 @@ final class Planner {
             case Command.Discard discard -> tagged(() -> discard(discard.what()));
         };
         return new Statement(command, LockingPlan.around(plan, command, engine, transaction, client));
+    }
+
+    private static boolean leavesPrivateState(Command.Engine sql) {
+        return switch (sql.kind().name()) {
+            case "SET", "USE" -> true;
+            case "CREATE MACRO", "CREATE FUNCTION", "CREATE TYPE" -> StatementHead.of(sql.source()).temporary();
+            default -> sql.source().tokens().stream().anyMatch(token -> token.is("setseed"));
+        };
     }
 
     private Plan repeatable(Plan plan) {
@@ -174,7 +200,9 @@ final class Planner {
             statements.closeAll();
             return "DEALLOCATE ALL";
         }
-        statements.named(name);
+        if (!statements.has(name)) {
+            statements.named(name);
+        }
         statements.close(name);
         return "DEALLOCATE";
     }
@@ -189,7 +217,7 @@ final class Planner {
                 transaction.locks().unlockAll();
                 transaction.sequences().discard();
                 transaction.commit();
-                if (transaction.ranDdl()) {
+                if (transaction.ranDdl() || engine.hasPrivateState()) {
                     engine.reconnect();
                 }
             }

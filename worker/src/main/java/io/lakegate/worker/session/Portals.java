@@ -50,6 +50,10 @@ final class Portals {
         closeIf(_ -> true);
     }
 
+    boolean anyHoldable() {
+        return !entries.all().isEmpty() && entries.all().values().stream().anyMatch(Portal::isHoldable);
+    }
+
     long mark() {
         return made;
     }

@@ -1,5 +1,8 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.link.Refusal;
+import java.util.Map;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.FrameReader;
@@ -54,7 +57,11 @@ final class Session implements AutoCloseable {
     private final Autocommit autocommit;
     private final Batch batch;
     private final Activity.Entry activity;
+    private final Handover handover;
+    private final LostTransaction lost;
     private FrontendMessage.@Nullable Parse lastParse;
+    private @Nullable SqlException refusal;
+    private boolean blockAnnounced;
     private boolean idle;
     private boolean skippingToSync;
     private boolean executedSinceSync;
@@ -68,7 +75,7 @@ final class Session implements AutoCloseable {
             ScheduledExecutorService timer) {
         this.open = open;
         this.client = client;
-        settings = new Settings(open.user(), open.settings());
+        settings = new Settings(open.user(), open.resumption() == null ? open.settings() : Map.of());
         engine = new SessionEngine(shared, settings, open.pid(), open.role());
         transaction = new Transaction(engine, open.role(), portals::endTransaction);
         autocommit = new Autocommit(engine, transaction, portals);
@@ -77,6 +84,11 @@ final class Session implements AutoCloseable {
         interrupts = new Interrupts(engine, channel, timer);
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
         activity = shared.catalog().activity().enter(open.pid(), open.user());
+        statements.makeMovable(statement -> Dormant.wake(statement, planner));
+        handover = new Handover(client, engine, transaction, statements, portals);
+        lost = new LostTransaction(transaction);
+        client.beforeSending(handover::report);
+        engine.announceTo(this::announce);
     }
 
     Interrupts interrupts() {
@@ -85,14 +97,16 @@ final class Session implements AutoCloseable {
 
     /** Returns when the client has said goodbye. An SqlException from here is fatal. */
     void serve() {
-        settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
-        BackendMessages.backendKeyData(client.out(), open.pid(), open.secret());
-        ready();
+        greet();
         while (!interrupts.isTerminated()) {
             FrameReader.Frame frame = next();
             char kind = frame.kind();
             if (kind == 'X') {
                 return;
+            }
+            if (kind == Refusal.KIND) {
+                refusal = skippingToSync ? null : Refusal.read(new WireReader(frame.body()));
+                continue;
             }
             if (skippingToSync && kind != 'S') {
                 continue;
@@ -113,6 +127,26 @@ final class Session implements AutoCloseable {
                 client.flushIfFull();
             }
         }
+    }
+
+    private void greet() {
+        SessionOpen.Resumption resumption = open.resumption();
+        if (resumption == null) {
+            settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
+            BackendMessages.backendKeyData(client.out(), open.pid(), open.secret());
+            ready();
+        } else {
+            handover.restore(resumption.kept());
+            lost.resume(resumption.status());
+            blockAnnounced = resumption.status() != TransactionStatus.IDLE;
+        }
+    }
+
+    private void announce(SessionEvent.Progress progress) {
+        if (progress != SessionEvent.Progress.WAITING) {
+            blockAnnounced = progress == SessionEvent.Progress.BEGAN;
+        }
+        client.announce(progress);
     }
 
     private FrameReader.Frame next() {
@@ -146,7 +180,7 @@ final class Session implements AutoCloseable {
             LOG.error("Session {} met an internal error", open.pid(), e);
             error = new SqlException(SqlState.INTERNAL_ERROR, "internal error; the server's log has the details");
         }
-        client.report(Severity.ERROR, interrupts.explain(error));
+        client.report(Severity.ERROR, lost.explain(interrupts.explain(error)));
         finished(error.state(), 0);
         interrupts.clear();
         planner.savepoints().fail();
@@ -156,6 +190,11 @@ final class Session implements AutoCloseable {
     /** What a batch has put off comes before anything that could tell, and its error before a later one. */
     private void handleInOrder(FrameReader.Frame frame) {
         try {
+            if (refusal != null) {
+                SqlException refused = refusal;
+                refusal = null;
+                throw refused;
+            }
             FrontendMessage message = FrontendMessage.decode(frame.kind(), frame.body());
             if (!batch.isEmpty() && !batch.isOverdue() && message.equals(lastParse)) {
                 signal(Signal.PARSE_COMPLETE);
@@ -189,7 +228,12 @@ final class Session implements AutoCloseable {
                 }
                 signal(Signal.CLOSE_COMPLETE);
             }
-            case FrontendMessage.Flush _ -> client.flush();
+            case FrontendMessage.Flush _ -> {
+                if (client.isCaughtUp()) {
+                    client.tell(SessionEvent.Progress.WAITING);
+                }
+                client.flush();
+            }
             case FrontendMessage.Sync _ -> transaction.endImplicit();
             case FrontendMessage.FunctionCall _ ->
                 throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "fast-path function calls are not supported");
@@ -235,15 +279,8 @@ final class Session implements AutoCloseable {
 
     private void parse(FrontendMessage.Parse parse) {
         started();
-        statements.add(parse.name(), () -> {
-            List<Source> sources = Lexer.statements(parse.sql());
-            if (sources.size() > 1) {
-                throw new SqlException(
-                        SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
-            }
-            Command command = sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst());
-            return planner.plan(command, parse.parameterOids()).writtenAs(parse.sql());
-        });
+        statements.add(parse.name(), () -> planner.planOne(parse.sql(), parse.parameterOids()).writtenAs(parse.sql()));
+        handover.setUnnamedHasRun(false);
         lastParse = parse.name().isEmpty() ? parse : null;
         signal(Signal.PARSE_COMPLETE);
     }
@@ -281,6 +318,7 @@ final class Session implements AutoCloseable {
         started();
         Portal portal = portal(name);
         activity.running(portal.statement().text());
+        handover.setUnnamedHasRun(true);
         portal.statement().requireAllowedIn(transaction);
         if (batch.takes(portal, rowLimit)) {
             executedSinceSync = true;
@@ -296,6 +334,10 @@ final class Session implements AutoCloseable {
     private Portal.Stop run(Portal portal, int rowLimit, BooleanSupplier endsTransaction) {
         boolean isFirst = !executedSinceSync && transaction.status() == TransactionStatus.IDLE;
         executedSinceSync = true;
+        lost.before(portal.statement().command());
+        if (transaction.status() == TransactionStatus.IDLE && portal.statement().commitsByItself()) {
+            announce(SessionEvent.Progress.COMMITTING);
+        }
         if (isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean()) {
             autocommit.run(portal);
         } else {
@@ -314,6 +356,9 @@ final class Session implements AutoCloseable {
     }
 
     private void started() {
+        if (!blockAnnounced && transaction.status() != TransactionStatus.IDLE) {
+            announce(SessionEvent.Progress.BEGAN);
+        }
         if (statementStart == 0) {
             statementStart = System.nanoTime();
             interrupts.timeStatement(settings.millis("statement_timeout"));
@@ -350,17 +395,13 @@ final class Session implements AutoCloseable {
         activity.waiting(status, settings.get("application_name"));
         settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
         BackendMessages.readyForQuery(client.out(), status);
-        client.tell(new SessionEvent.Ready(status));
+        blockAnnounced = status != TransactionStatus.IDLE;
+        long idleLimit = settings.millis(blockAnnounced ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
+        // The gateway may park the session as soon as it hears Ready, so that comes last.
+        handover.report();
+        client.tell(new SessionEvent.Ready(status, idleLimit));
         client.flushAndRest();
-        if (status == TransactionStatus.IDLE) {
-            interrupts.timeIdling(
-                    settings.millis("idle_session_timeout"), SqlState.IDLE_SESSION_TIMEOUT, "idle-session timeout");
-        } else {
-            interrupts.timeIdling(
-                    settings.millis("idle_in_transaction_session_timeout"),
-                    SqlState.IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
-                    "idle-in-transaction timeout");
-        }
+        interrupts.timeIdling(idleLimit, status);
     }
 
     private void signal(Signal signal) {

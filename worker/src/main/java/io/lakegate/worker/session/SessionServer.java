@@ -94,21 +94,28 @@ public final class SessionServer implements AutoCloseable {
             ClientLink client = new ClientLink(channel);
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
             try (Session session = new Session(shared, open, client, channel, timer)) {
-                running.put(open.pid(), session.interrupts());
-                if (!closing) {
-                    session.serve();
-                }
+                serve(open.pid(), session);
             } catch (SqlException e) {
                 client.report(Severity.FATAL, e);
                 client.tell(new SessionEvent.Ended());
                 client.flush();
-            } finally {
-                running.remove(open.pid());
             }
         } catch (ClientLink.Closed e) {
             LOG.debug("The gateway closed a session");
         } catch (IOException | RuntimeException e) {
             LOG.error("A session failed", e);
+        }
+    }
+
+    /** A session that was parked may be back before its last thread has ended. */
+    private void serve(int pid, Session session) {
+        running.put(pid, session.interrupts());
+        try {
+            if (!closing) {
+                session.serve();
+            }
+        } finally {
+            running.remove(pid, session.interrupts());
         }
     }
 

@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.Command;
@@ -24,5 +25,10 @@ record Statement(Command command, Plan plan, String text, boolean fromSql, Insta
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
+    }
+
+    boolean commitsByItself() {
+        return command instanceof Command.Call
+                || (command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS);
     }
 }

@@ -1,5 +1,8 @@
 package io.lakegate.worker.settings;
 
+import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.Iterator;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
@@ -55,6 +58,7 @@ public final class Settings {
     private Map<String, String> committed;
     private Map<String, String> lasting;
     private Map<String, String> current;
+    private @Nullable Map<String, String> kept;
     private String pinnedSnapshot = "";
     private boolean changedSinceReport = true;
     private @Nullable ValueStyle style;
@@ -210,9 +214,40 @@ public final class Settings {
         for (String name : REPORTED) {
             String value = get(name);
             if (!value.equals(reported.put(name, value))) {
+                kept = null;
                 report.accept(name, value);
             }
         }
+    }
+
+    /** Gives what outlasts a transaction, for {@link #restore} on another worker. */
+    @SuppressWarnings("ReferenceEquality") // The maps are immutable, and most transactions change nothing.
+    public void takeIfChanged(Consumer<List<String>> keeper) {
+        if (kept != committed) {
+            kept = committed;
+            List<String> fields = new ArrayList<>();
+            for (Map<String, String> values : List.of(atLogin, committed, reported)) {
+                fields.add(Integer.toString(values.size()));
+                values.forEach((name, value) -> fields.addAll(List.of(name, value)));
+            }
+            keeper.accept(fields);
+        }
+    }
+
+    public void restore(List<String> fields) {
+        Iterator<String> rest = fields.iterator();
+        atLogin = readMap(rest);
+        kept = committed = lasting = readMap(rest);
+        reported.putAll(readMap(rest));
+        use(committed);
+    }
+
+    private static Map<String, String> readMap(Iterator<String> fields) {
+        Map<String, String> values = new HashMap<>();
+        for (int left = Integer.parseInt(fields.next()); left > 0; left--) {
+            values.put(fields.next(), fields.next());
+        }
+        return values;
     }
 
     public SessionZone zone() {

@@ -1,0 +1,83 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.link.SessionEvent;
+import io.lakegate.protocol.link.SessionEvent.Kept;
+import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.execution.Transaction;
+import java.util.List;
+
+/** Keeps the gateway told of all that another worker would need to go on with the session, and of what it could not. */
+final class Handover {
+    private static final String SETTINGS = "settings";
+    private static final String SEQUENCES = "sequences";
+    private static final String STATEMENT = "statement ";
+
+    /** The unnamed statement changes all the time, and is hardly ever bound again once it has run. */
+    private static final int LONGEST_UNNAMED_AFTER_RUN = 8 * 1024;
+
+    private final ClientLink client;
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final Namespace<Statement> statements;
+    private final Portals portals;
+    private boolean unnamedHasRun;
+    private String ties = "";
+
+    Handover(
+            ClientLink client,
+            SessionEngine engine,
+            Transaction transaction,
+            Namespace<Statement> statements,
+            Portals portals) {
+        this.client = client;
+        this.engine = engine;
+        this.transaction = transaction;
+        this.statements = statements;
+        this.portals = portals;
+    }
+
+    void restore(List<Kept> kept) {
+        for (Kept item : kept) {
+            switch (item.key()) {
+                case SETTINGS -> engine.settings().restore(item.fields());
+                case SEQUENCES -> transaction.sequences().restore(item.fields());
+                default ->
+                    statements.add(item.key().substring(STATEMENT.length()), () -> Dormant.restore(item.fields()));
+            }
+        }
+        statements.takeChanged(_ -> {});
+    }
+
+    void setUnnamedHasRun(boolean hasRun) {
+        unnamedHasRun = hasRun;
+    }
+
+    /** Runs before any output leaves, so the gateway is never behind the client. */
+    void report() {
+        engine.settings().takeIfChanged(fields -> client.tell(new Kept(SETTINGS, fields)));
+        transaction.sequences().takeIfChanged(fields -> client.tell(new Kept(SEQUENCES, fields)));
+        statements.takeChanged(name -> client.tell(new Kept(STATEMENT + name, fieldsOf(name))));
+        String now = ties();
+        if (!now.equals(ties)) {
+            ties = now;
+            client.tell(new SessionEvent.Tied(now));
+        }
+    }
+
+    private List<String> fieldsOf(String name) {
+        Statement statement = statements.all().get(name);
+        return statement == null
+                        || (name.isEmpty() && unnamedHasRun && statement.text().length() > LONGEST_UNNAMED_AFTER_RUN)
+                ? List.of()
+                : Dormant.fieldsOf(statement);
+    }
+
+    private String ties() {
+        String all = (engine.hasTemporaryObjects() ? ", temporary objects" : "")
+                + (portals.anyHoldable() ? ", cursors" : "")
+                + (transaction.locks().holdsForSession() ? ", advisory locks" : "")
+                + (engine.hasPrivateState() ? ", DuckDB variables and macros" : "");
+        return all.isEmpty() ? all : all.substring(2);
+    }
+}
