@@ -35,7 +35,8 @@ final class Crowding {
         leases.stream()
                 .filter(lease -> !lease.isWanted())
                 .map(lease -> new Idle(lease, lease.idleNanos(now)))
-                .filter(idle -> idle.nanos() >= LEAST_IDLE.toNanos() || idle.lease().ageNanos(now) >= SHARE.toNanos())
+                .filter(idle ->
+                        idle.nanos() >= LEAST_IDLE.toNanos() || idle.lease().ageNanos(now) >= SHARE.toNanos())
                 .sorted(Comparator.comparingLong(Idle::nanos).reversed())
                 .limit(Math.max(0, wanted - coming))
                 .forEach(idle -> idle.lease().askBack());

@@ -106,8 +106,8 @@ final class Session {
     void arrived(Channel socket) {
         SessionOpen.Resumption resumption =
                 started ? new SessionOpen.Resumption(activity.status(), belongings.all()) : null;
-        SessionOpen open =
-                new SessionOpen(pid, secret, admission.user(), admission.role().key(), admission.settings(), resumption);
+        SessionOpen open = new SessionOpen(
+                pid, secret, admission.user(), admission.role().key(), admission.settings(), resumption);
         Replies.send(socket, open::write);
         advance();
     }

@@ -25,8 +25,8 @@ final class Turn {
     /** If it returns false, the session is told later to advance, or to refuse the statement. */
     boolean take() {
         if (ticket == null) {
-            ticket = queue.enter(
-                    session.admission().user(), () -> session.loop().execute(session::advance));
+            ticket =
+                    queue.enter(session.admission().user(), () -> session.loop().execute(session::advance));
             if (!ticket.isGranted()) {
                 timers = List.of(
                         ifStillWaiting(WorkerPool.NOTICE_AFTER, () -> session.notice(queue.notice())),

@@ -18,6 +18,7 @@ public final class Bench implements Callable<Integer> {
             new LoginAndQuery(),
             new TpchQueries(),
             new SlowClientMemory(),
+            new IdleConnections(),
             new CatalogLookup(),
             new CopyLoad(),
             new CopyMemory(),

@@ -67,7 +67,8 @@ class LimitsIT {
         Endpoint few = lake.withLogin("few", "p");
         try (WireClient _ = few.wire()) {
             assertThat(refusal(few).message()).isEqualTo("too many connections for role \"few\"");
-            List<WireClient> rest = IntStream.range(0, 7).mapToObj(_ -> lake.wire()).toList();
+            List<WireClient> rest =
+                    IntStream.range(0, 7).mapToObj(_ -> lake.wire()).toList();
 
             assertThat(refusal(lake).sqlState()).isEqualTo("53300");
             assertThat(refusal(lake).message()).isEqualTo("too many connections for database \"t\"");

@@ -71,7 +71,7 @@ class ParkingIT {
             {query("SHOW app.name; ALTER TABLE t ALTER n TYPE bigint")},
             {bind("", "q", "1"), execute(""), sync()},
             {query("DROP TABLE t")},
-            {Frontend.describeStatement("q"), sync()},
+            {bind("", "q", "1"), execute(""), sync()},
             {query("DEALLOCATE q")},
             {query("DISCARD ALL")},
             {query("EXECUTE s(1)")},

@@ -1,12 +1,12 @@
 package io.lakegate.protocol.link;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.SqlException;
-import java.util.stream.Stream;
-import java.util.List;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
 import io.lakegate.protocol.message.TransactionStatus;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a worker tells the gateway on a session's socket.
@@ -22,8 +22,11 @@ public sealed interface SessionEvent {
     record Ready(TransactionStatus status, long idleLimitMillis) implements SessionEvent {
         public static SqlException timeout(TransactionStatus status) {
             return status == TransactionStatus.IDLE
-                    ? new SqlException(SqlState.IDLE_SESSION_TIMEOUT, "terminating connection due to idle-session timeout")
-                    : new SqlException(SqlState.IDLE_IN_TRANSACTION_SESSION_TIMEOUT, "terminating connection due to idle-in-transaction timeout");
+                    ? new SqlException(
+                            SqlState.IDLE_SESSION_TIMEOUT, "terminating connection due to idle-session timeout")
+                    : new SqlException(
+                            SqlState.IDLE_IN_TRANSACTION_SESSION_TIMEOUT,
+                            "terminating connection due to idle-in-transaction timeout");
         }
     }
 
@@ -35,7 +38,9 @@ public sealed interface SessionEvent {
         }
 
         static Kept readBody(WireReader in) {
-            return new Kept(in.readCString(), Stream.generate(in::readCString).limit(in.readInt()).toList());
+            return new Kept(
+                    in.readCString(),
+                    Stream.generate(in::readCString).limit(in.readInt()).toList());
         }
     }
 
@@ -62,7 +67,9 @@ public sealed interface SessionEvent {
         switch (this) {
             case Ready ready -> {
                 int frame = out.beginMessage('r');
-                out.putByte(ready.status().letter()).putLong(ready.idleLimitMillis()).endMessage(frame);
+                out.putByte(ready.status().letter())
+                        .putLong(ready.idleLimitMillis())
+                        .endMessage(frame);
             }
             case Kept kept -> {
                 int frame = out.beginMessage('k');

@@ -72,7 +72,9 @@ final class TemporaryModel {
     }
 
     boolean anyCommitted() {
-        return !(beforeTransaction == null ? state : beforeTransaction).overlay().isEmpty();
+        return !(beforeTransaction == null ? state : beforeTransaction)
+                .overlay()
+                .isEmpty();
     }
 
     void lakeChanged() {

@@ -1,9 +1,9 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.protocol.link.SessionEvent.Progress;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.SqlText;
+import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.engine.Connection;

@@ -1,9 +1,5 @@
 package io.lakegate.worker.execution;
 
-import java.util.function.Consumer;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.List;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
@@ -14,10 +10,14 @@ import io.lakegate.worker.sql.declared.Sequence.Position;
 import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;

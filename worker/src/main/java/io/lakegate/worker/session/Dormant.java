@@ -22,7 +22,9 @@ import java.util.stream.Stream;
 record Dormant(String sql, List<PgType> parameterTypes, String columnOids) implements Plan {
     static List<String> fieldsOf(Statement statement) {
         String sql = statement.fromSql() && statement.command() instanceof Command.Engine own
-                ? own.source().text().substring(own.source().start(), own.source().end())
+                ? own.source()
+                        .text()
+                        .substring(own.source().start(), own.source().end())
                 : "";
         return List.of(
                 statement.text(),

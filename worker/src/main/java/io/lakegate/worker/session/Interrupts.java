@@ -1,9 +1,9 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.message.TransactionStatus;
-import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.SessionEvent;
+import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.execution.SessionEngine;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;

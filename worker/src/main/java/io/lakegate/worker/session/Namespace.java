@@ -1,16 +1,16 @@
 package io.lakegate.worker.session;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.UnaryOperator;
-import java.util.HashSet;
-import java.util.Set;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A session's statements or portals, by name. The one with the empty name is replaced without being closed first. */
 final class Namespace<T> {
@@ -44,7 +44,8 @@ final class Namespace<T> {
     }
 
     static Namespace<Portal> portals() {
-        return new Namespace<>("portal", MAX_PORTALS, SqlState.INVALID_CURSOR_NAME, SqlState.DUPLICATE_CURSOR, Portal::close);
+        return new Namespace<>(
+                "portal", MAX_PORTALS, SqlState.INVALID_CURSOR_NAME, SqlState.DUPLICATE_CURSOR, Portal::close);
     }
 
     T add(String name, Supplier<T> make) {
@@ -53,7 +54,8 @@ final class Namespace<T> {
         } else if (entries.containsKey(name)) {
             throw new SqlException(duplicate, "%s \"%s\" already exists".formatted(noun, name));
         } else if (entries.size() - (entries.containsKey("") ? 1 : 0) >= limit) {
-            throw new SqlException(SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most %d %ss".formatted(limit, noun))
+            throw new SqlException(
+                            SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most %d %ss".formatted(limit, noun))
                     .withHint("Close those that are no longer needed.");
         }
         T entry = make.get();

@@ -1,11 +1,7 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.worker.sql.command.StatementHead;
-import io.lakegate.worker.sql.command.Commands;
-import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.execution.CheckpointPlan;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.CopyInPlan;
@@ -24,7 +20,11 @@ import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.procedure.ProcedurePlan;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.StatementGate;
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -138,7 +138,8 @@ final class Planner {
     private static boolean leavesPrivateState(Command.Engine sql) {
         return switch (sql.kind().name()) {
             case "SET", "USE" -> true;
-            case "CREATE MACRO", "CREATE FUNCTION", "CREATE TYPE" -> StatementHead.of(sql.source()).temporary();
+            case "CREATE MACRO", "CREATE FUNCTION", "CREATE TYPE" ->
+                StatementHead.of(sql.source()).temporary();
             default -> sql.source().tokens().stream().anyMatch(token -> token.is("setseed"));
         };
     }

@@ -1,11 +1,10 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.WireReader;
-import io.lakegate.protocol.link.Refusal;
-import java.util.Map;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireReader;
 import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.protocol.link.Refusal;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionOpen;
 import io.lakegate.protocol.message.BackendMessages;
@@ -32,6 +31,7 @@ import io.lakegate.worker.sql.lex.Source;
 import java.nio.channels.SocketChannel;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -279,7 +279,9 @@ final class Session implements AutoCloseable {
 
     private void parse(FrontendMessage.Parse parse) {
         started();
-        statements.add(parse.name(), () -> planner.planOne(parse.sql(), parse.parameterOids()).writtenAs(parse.sql()));
+        statements.add(
+                parse.name(),
+                () -> planner.planOne(parse.sql(), parse.parameterOids()).writtenAs(parse.sql()));
         handover.setUnnamedHasRun(false);
         lastParse = parse.name().isEmpty() ? parse : null;
         signal(Signal.PARSE_COMPLETE);
@@ -396,7 +398,8 @@ final class Session implements AutoCloseable {
         settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
         BackendMessages.readyForQuery(client.out(), status);
         blockAnnounced = status != TransactionStatus.IDLE;
-        long idleLimit = settings.millis(blockAnnounced ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
+        long idleLimit =
+                settings.millis(blockAnnounced ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
         // The gateway may park the session as soon as it hears Ready, so that comes last.
         handover.report();
         client.tell(new SessionEvent.Ready(status, idleLimit));

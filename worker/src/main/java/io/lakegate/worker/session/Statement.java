@@ -1,9 +1,9 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.StatementKind;
 import java.time.Instant;
 
 /** What Parse or PREPARE makes. */

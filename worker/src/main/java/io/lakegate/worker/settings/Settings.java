@@ -1,18 +1,18 @@
 package io.lakegate.worker.settings;
 
-import java.util.function.Consumer;
-import java.util.ArrayList;
-import java.util.Iterator;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.sql.lex.Lexer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
