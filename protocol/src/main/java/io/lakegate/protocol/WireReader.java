@@ -50,7 +50,7 @@ public final class WireReader {
             throw new SqlException(SqlState.PROTOCOL_VIOLATION, "invalid string in message");
         }
         body.position(end + 1);
-        return text(body.slice(start, end - start));
+        return start == end ? "" : text(body.slice(start, end - start));
     }
 
     public void expectEnd() {

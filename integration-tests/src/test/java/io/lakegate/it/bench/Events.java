@@ -15,8 +15,6 @@ import java.util.stream.Stream;
 
 /** The small table that the insert workloads fill. Its rows follow from their ids, which count from one. */
 record Events(Server server, String table) {
-    static final int CLIENTS = 32;
-
     record Inserted(long rows, double seconds) {}
 
     static Events create(Stage stage, Server server, String name, boolean keyed) {
@@ -42,8 +40,8 @@ record Events(Server server, String table) {
     }
 
     /** Has every client insert one row after another, each in its own transaction, up to either bound. */
-    Inserted insertConcurrently(long rows, Duration limit) throws InterruptedException, ExecutionException {
-        List<WireClient> clients = Stream.generate(this::connect).limit(CLIENTS).toList();
+    Inserted insertConcurrently(int count, long rows, Duration limit) throws InterruptedException, ExecutionException {
+        List<WireClient> clients = Stream.generate(this::connect).limit(count).toList();
         var ids = new AtomicLong();
         long start = System.nanoTime();
         List<Callable<Void>> loops = new ArrayList<>();

@@ -32,7 +32,13 @@ final class PipelinedInserts implements Workload {
     public void run(Stage stage, Report report) {
         for (boolean keyed : List.of(false, true)) {
             measure(stage, report, keyed, "one pipeline", PipelinedInserts::pipeline);
-            measure(stage, report, keyed, "pgjdbc's executeBatch", PipelinedInserts::executeBatch);
+            measure(stage, report, keyed, "pgjdbc's executeBatch", (events, rows) -> executeBatch(events, rows, false));
+            measure(
+                    stage,
+                    report,
+                    keyed,
+                    "pgjdbc's executeBatch, prepared earlier",
+                    (events, rows) -> executeBatch(events, rows, true));
         }
     }
 
@@ -74,10 +80,13 @@ final class PipelinedInserts implements Workload {
     }
 
     /** pgjdbc waits for the replies after every 255 statements or so. */
-    private static long executeBatch(Events events, int rows) throws SQLException {
+    private static long executeBatch(Events events, int rows, boolean preparedEarlier) throws SQLException {
         try (Connection connection = events.server().jdbc();
                 PreparedStatement insert =
                         connection.prepareStatement(events.insertion().replaceAll("\\$\\d", "?"))) {
+            if (preparedEarlier) {
+                Answers.expect(3, insert.getParameterMetaData().getParameterCount());
+            }
             connection.setAutoCommit(false);
             long start = System.nanoTime();
             for (long id = 1; id <= rows; id++) {

@@ -8,6 +8,7 @@ import java.util.concurrent.ExecutionException;
 
 /** Whether the files of many small commits slow reading down. Nothing waits for merges to catch up. */
 final class ReadAfterInserts implements Workload {
+    private static final int CLIENTS = 32;
     private static final int ROWS = 100_000;
     private static final int READS = 10;
     private static final Duration LONGEST_FILLING = Duration.ofMinutes(10);
@@ -23,8 +24,8 @@ final class ReadAfterInserts implements Workload {
     public void run(Stage stage, Report report) throws InterruptedException, ExecutionException {
         Events trickled = Events.create(stage, stage.lakegate(), "trickled", false);
         Events loaded = Events.create(stage, stage.lakegate(), "loaded", false);
-        long rows =
-                trickled.insertConcurrently(stage.scaled(ROWS), LONGEST_FILLING).rows();
+        long rows = trickled.insertConcurrently(CLIENTS, stage.scaled(ROWS), LONGEST_FILLING)
+                .rows();
         loaded.loadAtOnce(rows);
 
         var rounds = new Rounds<Double>();

@@ -17,12 +17,17 @@ import java.util.UUID;
 
 /** The running contenders, and the data in them. */
 final class Stage implements AutoCloseable {
+    static final int MOST_CLIENTS = 256;
+
+    /** With room for those of the last round, which may still be closing. */
+    private static final int SESSIONS = 2 * MOST_CLIENTS;
+
     private static final String SCHEMA =
             "lakegate_bench_" + ProcessHandle.current().pid();
 
     // Enough buffers to keep lineitem at scale 1 in memory, as the page cache keeps the lake's files.
     private static final List<String> POSTGRES_SETTINGS =
-            List.of("timezone=UTC", "shared_buffers=2GB", "max_wal_size=4GB");
+            List.of("timezone=UTC", "shared_buffers=2GB", "max_wal_size=4GB", "max_connections=" + SESSIONS);
 
     private final Tpch data;
     private final int rounds;
@@ -38,8 +43,8 @@ final class Stage implements AutoCloseable {
         String password = UUID.randomUUID().toString();
         gateway = Gateway.start("""
                 users: {bench: {password: "%s", tenants: {bench: owner}}}
-                tenants: {bench: {workers: {min: 1}}}
-                """.formatted(password));
+                tenants: {bench: {workers: {min: 1, sessions: %d}}}
+                """.formatted(password, SESSIONS));
         servers.add(new Server(Server.LAKEGATE, gateway.endpoint("bench", "bench", password), false));
         // Never a container: its port forwarding would count against PostgreSQL.
         servers.add(new Server(

@@ -139,6 +139,23 @@ class RacingWritesIT {
     }
 
     @Test
+    void aWorkerMeetsTheKeysThatAnotherAddsBetweenItsCommits() {
+        List<WireClient> clients = clients();
+        try {
+            clients.getFirst().query("CREATE TABLE turns (k int PRIMARY KEY)").succeeded();
+            for (int k = 0; k < 6; k++) {
+                String insert = "INSERT INTO turns VALUES (%d)".formatted(k);
+                List<WireClient> order = k < 3 ? clients : clients.reversed();
+                order.getFirst().query(insert).succeeded();
+                assertThat(state(order.getLast().query(insert))).isEqualTo("23505");
+                assertThat(state(order.getFirst().query(insert))).isEqualTo("23505");
+            }
+        } finally {
+            clients.forEach(WireClient::close);
+        }
+    }
+
+    @Test
     void aPlainDuckDbReadsAndWritesAKeyedTable() throws SQLException {
         lake.execute(
                 "CREATE TABLE both_ways (id serial PRIMARY KEY, v varchar(3) CHECK (v <> ''), tags int[] DEFAULT '{1}')",

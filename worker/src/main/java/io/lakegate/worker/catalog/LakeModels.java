@@ -68,7 +68,10 @@ final class LakeModels {
 
     /** For a connection with an open transaction, whose snapshot this fixes. */
     LakeModel seenBy(Connection connection) {
-        long snapshot = snapshotOf(connection);
+        return seenAt(snapshotOf(connection));
+    }
+
+    LakeModel seenAt(long snapshot) {
         if (lake.isOnlyProcess() && (newest == null || !isCurrent(newest))) {
             newest();
         }
@@ -83,7 +86,8 @@ final class LakeModels {
     private long snapshotOf(Connection connection) {
         String query =
                 "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(lake.alias()));
-        return Long.parseLong(requireNonNull(connection.rows(query).getFirst().getFirst()));
+        return Long.parseLong(
+                requireNonNull(connection.quickRows(query).getFirst().getFirst()));
     }
 
     LakeModel at(long snapshot) {

@@ -43,6 +43,11 @@ public final class SharedCatalog {
         return models.seenBy(connection).schemas(delta.namespaces());
     }
 
+    /** The same, for a transaction that is known to read this snapshot. */
+    public Schemas at(long snapshot) {
+        return models.seenAt(snapshot).schemas(delta.namespaces());
+    }
+
     public Activity activity() {
         return activity;
     }

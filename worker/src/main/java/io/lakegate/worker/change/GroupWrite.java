@@ -18,16 +18,19 @@ public final class GroupWrite implements AutoCloseable {
 
     private final Connection connection;
     private final Holds holds;
+    private final KnownKeys known;
     private final List<SharedCommits.Member> group;
     private final List<Merged> merged = new ArrayList<>();
 
-    public GroupWrite(Connection connection, Holds holds, List<SharedCommits.Member> group) {
+    public GroupWrite(Connection connection, Holds holds, KnownKeys known, List<SharedCommits.Member> group) {
         this.connection = connection;
         this.holds = holds;
+        this.known = known;
         this.group = group;
     }
 
-    public void write(Schemas newest) {
+    public void write(long snapshot, Schemas newest) {
+        known.startAt(snapshot);
         for (SharedCommits.Member member : group) {
             member.inserts().stream()
                     .map(staged -> staged.change().target().table())
@@ -35,11 +38,23 @@ public final class GroupWrite implements AutoCloseable {
                     .forEach(table ->
                             member.refuse(conflict("Another transaction has altered or dropped \"%s\".", table)));
         }
-        do {
+        if (group.size() == 1 && group.getFirst().checkedAt() == snapshot) {
             merge();
-        } while (refuseOne());
+            merged.forEach(table -> known.forget(table.change().target()));
+        } else {
+            do {
+                merge();
+            } while (refuseOne());
+        }
         merged.forEach(table -> StagedRows.insert(
                 connection, table.change().target(), table.rows().query()));
+    }
+
+    /** Says that the transaction has committed. */
+    public void committed() {
+        if (!merged.isEmpty()) {
+            known.committed();
+        }
     }
 
     /** All that are still in the group get this error. */
@@ -99,7 +114,10 @@ public final class GroupWrite implements AutoCloseable {
                     .toList();
             KeyChecks.Violation violation = new StagedRows(table.change(), table.rows())
                     .keyChecks(connection)
-                    .first(table.change().target().keys(), earlier, table.rows().size() > 1)
+                    .first(
+                            known.add(connection, table.change().target(), table.rows()),
+                            earlier,
+                            table.rows().size() > 1)
                     .orElse(null);
             if (violation != null) {
                 int run = 0;

@@ -23,14 +23,23 @@ public final class SharedCommits {
 
     /** One transaction. A snapshot has one author, so only those of the same user go together. */
     public static final class Member {
+        public static final long UNCHECKED = -1;
+
         private final String user;
         private final List<StagedRows> inserts;
+        private final long checkedAt;
         private State state = State.QUEUED;
         private @Nullable SqlException refusal;
 
-        public Member(String user, List<StagedRows> inserts) {
+        /** @param checkedAt the snapshot in which all its keys were free, or {@link #UNCHECKED} */
+        public Member(String user, List<StagedRows> inserts, long checkedAt) {
+            this.checkedAt = checkedAt;
             this.user = user;
             this.inserts = inserts;
+        }
+
+        long checkedAt() {
+            return checkedAt;
         }
 
         List<StagedRows> inserts() {

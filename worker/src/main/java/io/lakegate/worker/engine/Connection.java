@@ -113,6 +113,22 @@ public final class Connection implements AutoCloseable {
         }
     }
 
+    /**
+     * The same in one call, so that a scan of the lake is planned once and not twice. It is for quick queries: an
+     * interrupt that comes just as this one starts takes effect only at its end.
+     */
+    public List<List<@Nullable String>> quickRows(String sql) {
+        checkInterrupt();
+        countStatement();
+        try (Scratch scratch = new Scratch();
+                Result result = new Result(this)) {
+            long text = scratch.string(sql);
+            result.check(bindingCalls.track(() -> QUERY.call(handle, text, result.address())));
+            ran(sql);
+            return result.textRows();
+        }
+    }
+
     /** DuckDB holds an unfinished result's buffers and snapshot until the next statement. This frees them now. */
     public void abandonResult() {
         try (Scratch scratch = new Scratch();

@@ -1,6 +1,7 @@
 package io.lakegate.worker.engine;
 
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 
 /** A copy of up to a chunk's worth of rows. It belongs to no connection or transaction, and any thread may read it. */
 public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
@@ -58,6 +59,16 @@ public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
         }
         size += count;
         return count;
+    }
+
+    /** Has the first rows of an empty chunk written in place. The writer is given each column with its index. */
+    public void write(int count, ObjIntConsumer<WritableVector> writer) {
+        for (int i = 0; i < types.size(); i++) {
+            long vector = VECTOR.call(handle, i);
+            writer.accept(WritableVector.ownedByEngine(types.get(i), vector), i);
+            bytes += outsideBytes(types.get(i), new Vector(vector), 0, count);
+        }
+        size = count;
     }
 
     private static long outsideBytes(DuckType type, Vector values, int from, int to) {

@@ -58,8 +58,18 @@ public final class BatchInsert {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // A plan is itself and no other.
+    public boolean isFor(Plan plan) {
+        return plan == single && !refused && engine.settings().rewritesSql();
+    }
+
     /** Empty if these values cannot run together, and then nothing has been done. */
     public Optional<Outcome> run(List<Parameters> batch, List<Format> formats) {
+        if (single instanceof RepeatablePlan repeatable
+                && repeatable.plan() instanceof EngineStatement statement
+                && statement.runGiven(batch)) {
+            return Optional.of(new Outcome.Done(INSERT.tag(batch.size()), batch.size()));
+        }
         if (refused) {
             return Optional.empty();
         }

@@ -2,6 +2,7 @@ package io.lakegate.worker.execution;
 
 import io.lakegate.worker.change.GroupWrite;
 import io.lakegate.worker.change.KeyChecks;
+import io.lakegate.worker.change.KnownKeys;
 import io.lakegate.worker.change.SharedCommits;
 import io.lakegate.worker.change.StagedRows;
 import io.lakegate.worker.engine.Connection;
@@ -9,6 +10,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.history.OtherCommits;
+import io.lakegate.worker.sql.change.Key;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Target;
 import io.lakegate.worker.sql.command.LakeFunctions;
@@ -45,8 +47,15 @@ public final class Changes {
     private final Transaction transaction;
     private final List<StagedRows> heldBack = new ArrayList<>();
     private final List<StagedRows> written = new ArrayList<>();
+
+    /** Of the tables with rows that are held back. Whatever else could change those tables first ends the holding. */
+    private final KnownKeys known = new KnownKeys();
+
     private long keptBytes;
     private boolean unchecked;
+
+    /** The snapshot in which the first keys of the rows that are held back were found to be free. */
+    private long checkedAt = SharedCommits.Member.UNCHECKED;
 
     Changes(SessionEngine engine, Transaction transaction) {
         this.engine = engine;
@@ -65,34 +74,39 @@ public final class Changes {
 
     /** Checks keys against the transaction's view of the table. */
     Optional<KeyChecks.Violation> firstViolation(StagedRows staged) {
-        return staged.rows().size() == 0
+        return firstViolation(staged, staged.change().uncheckedKeys());
+    }
+
+    private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<Key> keys) {
+        return staged.rows().size() == 0 || keys.isEmpty()
                 ? Optional.empty()
                 : staged.keyChecks(engine.claim())
                         .first(
-                                staged.change().uncheckedKeys(),
+                                keys,
                                 heldBackFor(staged.change())
                                         .map(earlier -> earlier.rows().query())
                                         .toList(),
                                 staged.rows().size() > 1);
     }
 
-    private void requireNoViolation(StagedRows staged) {
-        firstViolation(staged).ifPresent(violation -> {
+    private void requireNoViolation(StagedRows staged, List<Key> keys) {
+        firstViolation(staged, keys).ifPresent(violation -> {
             throw violation.error();
         });
     }
 
     /** @param plain whether the statement only inserts rows into the lake, and has read no table */
     void add(StagedRows staged, boolean plain) {
+        if (staged.rows().size() == 0) {
+            return;
+        }
         boolean waits = plain && !staged.rows().hasSpilled() && staged.rows().bytes() < HELD_BACK_BYTES;
         // An autocommit statement's keys are checked once for its whole shared commit.
         if (waits && transaction.isAutocommit()) {
             unchecked = true;
         } else {
-            requireNoViolation(staged);
-        }
-        if (staged.rows().size() == 0) {
-            return;
+            requireNoViolation(
+                    staged, waits ? doubtfulKeys(staged) : staged.change().uncheckedKeys());
         }
         if (!waits) {
             write(staged);
@@ -110,15 +124,30 @@ public final class Changes {
         }
     }
 
+    private List<Key> doubtfulKeys(StagedRows staged) {
+        Target target = staged.change().target();
+        if (checkedAt == SharedCommits.Member.UNCHECKED && !target.keys().isEmpty()) {
+            checkedAt = OtherCommits.snapshotOf(
+                    engine.claim(), engine.shared().lake().alias());
+        }
+        return known.add(engine.claim(), target, staged.rows());
+    }
+
+    private void forgetChecks() {
+        known.clear();
+        checkedAt = SharedCommits.Member.UNCHECKED;
+    }
+
     /** Writes the rows that are held back. */
     void flush() {
+        forgetChecks();
         if (holdsBack()) {
             List<StagedRows> all = List.copyOf(heldBack);
             heldBack.clear();
             try {
                 for (StagedRows staged : all) {
                     if (unchecked) {
-                        requireNoViolation(staged);
+                        requireNoViolation(staged, staged.change().uncheckedKeys());
                     }
                     write(staged);
                 }
@@ -130,12 +159,14 @@ public final class Changes {
     }
 
     void discard() {
+        forgetChecks();
         unchecked = false;
         heldBack.forEach(staged -> staged.rows().close());
         heldBack.clear();
     }
 
     private void write(StagedRows staged) {
+        known.clear();
         apply(staged, false);
         Target target = staged.change().target();
         if (transaction.journal().isRecording()
@@ -246,7 +277,8 @@ public final class Changes {
     void commitShared(boolean holdsTurn) {
         SharedLake shared = engine.shared();
         Connection connection = engine.claim();
-        SharedCommits.Member member = new SharedCommits.Member(engine.user(), heldBack);
+        SharedCommits.Member member = new SharedCommits.Member(
+                engine.user(), heldBack, unchecked ? SharedCommits.Member.UNCHECKED : checkedAt);
         Consumer<List<SharedCommits.Member>> write = group -> {
             boolean takesTurn = shared.lake().admitsOneWriter() && !holdsTurn;
             if (takesTurn) {
@@ -269,17 +301,20 @@ public final class Changes {
 
     private boolean commit(Connection connection, List<SharedCommits.Member> group) {
         SharedLake shared = engine.shared();
-        try (GroupWrite write = new GroupWrite(connection, shared.holds(), group)) {
+        try (GroupWrite write = new GroupWrite(connection, shared.holds(), shared.keys(), group)) {
             connection.execute("BEGIN");
             try {
                 shared.authors().sign(connection, engine.user());
-                write.write(shared.catalog().seenBy(connection));
+                long snapshot =
+                        OtherCommits.snapshotOf(connection, shared.lake().alias());
+                write.write(snapshot, shared.catalog().at(snapshot));
             } catch (RuntimeException e) {
                 transaction.rollBackEngine();
                 throw e;
             }
             try {
                 shared.turns().commit(connection);
+                write.committed();
             } catch (EngineException e) {
                 write.refuseAll(Conflicts.explain(e));
                 transaction.rollBackEngine();

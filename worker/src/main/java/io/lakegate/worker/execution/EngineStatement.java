@@ -275,6 +275,13 @@ public final class EngineStatement implements Plan {
                         .toList());
     }
 
+    /** Runs an INSERT that gives no rows for a whole batch, if it only stores its values. Otherwise it does nothing. */
+    boolean runGiven(List<Parameters> batch) {
+        transaction.toHold(kind);
+        translateIfOutdated(false);
+        return staged != null && staged.isPlain() && !kind.returnsRows() && staged.runGiven(kind, batch);
+    }
+
     /** After EXPLAIN ANALYZE, which for a staged write has only run its queries. */
     void finishExplained(Parameters parameters) {
         StagedWrite write = staged;

@@ -1,6 +1,7 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.change.KnownKeys;
 import io.lakegate.worker.change.SharedCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
@@ -22,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * What all the sessions of a worker have in common.
  *
+ * @param keys for shared commits, under the commit lock
  * @param adopting the folders of the Delta tables that open transactions have adopted
  */
 public record SharedLake(
@@ -31,6 +33,7 @@ public record SharedLake(
         Counters counters,
         CommitTurns turns,
         SharedCommits commits,
+        KnownKeys keys,
         Holds holds,
         Turn writing,
         SchemaBarrier barrier,
@@ -57,6 +60,7 @@ public record SharedLake(
                 new Counters(lake),
                 turns,
                 new SharedCommits(),
+                new KnownKeys(),
                 new Holds(lake.database(), lake.spoolDirectory(), JavaFunctions::describe),
                 writing,
                 barrier,

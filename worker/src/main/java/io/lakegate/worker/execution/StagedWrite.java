@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.held.HeldRows;
+import io.lakegate.worker.load.GivenRows;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.change.Fault;
 import io.lakegate.worker.sql.change.RowChange;
@@ -21,7 +22,9 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.Sql;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,7 @@ final class StagedWrite implements AutoCloseable {
     private final StatementText text;
     private final LakeRewrites rewrites;
     private final Staging staging;
+    private final Optional<GivenRows> given;
 
     /** The first stage of a plain insert. It reads no table, so its plan stays good. */
     private @Nullable Query kept;
@@ -50,6 +54,10 @@ final class StagedWrite implements AutoCloseable {
         this.text = text;
         this.rewrites = rewrites;
         this.staging = staging;
+        given = GivenRows.of(
+                staging.stages().getFirst(),
+                staging.changes().getFirst().target().table().columns(),
+                staging.cells());
     }
 
     /** Whether its rows can be held back, and so need no transaction of DuckDB's yet. */
@@ -64,7 +72,10 @@ final class StagedWrite implements AutoCloseable {
         }
         Map<String, HeldRows> held = new LinkedHashMap<>();
         try {
-            for (Stage stage : staging.stages()) {
+            given(List.of(parameters))
+                    .ifPresent(rows -> held.put(staging.stages().getFirst().name(), rows));
+            for (Stage stage :
+                    staging.stages().subList(held.size(), staging.stages().size())) {
                 Query query = held.isEmpty() && kept != null ? kept : prepare(stage.query(), held);
                 kept = held.isEmpty() && isPlain() ? query : kept;
                 execute(query, parameters, result -> hold(stage, result, held));
@@ -86,6 +97,22 @@ final class StagedWrite implements AutoCloseable {
         } finally {
             held.values().forEach(HeldRows::close);
         }
+    }
+
+    /** Runs a plain insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
+    boolean runGiven(StatementKind kind, List<Parameters> batch) {
+        transaction.requireLakeWritable(kind);
+        try (HeldRows rows = given(batch).orElse(null)) {
+            if (rows != null) {
+                transaction.changes().add(new StagedRows(staging.changes().getFirst(), rows), true);
+            }
+            return rows != null;
+        }
+    }
+
+    private Optional<HeldRows> given(List<Parameters> batch) {
+        engine.connection().checkInterrupt();
+        return given.flatMap(rows -> rows.hold(engine.shared().holds(), batch));
     }
 
     private Query prepare(Sql query, Map<String, HeldRows> held) {

@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.KeptChunk;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.engine.WritableChunk;
+import io.lakegate.worker.engine.WritableVector;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -18,6 +19,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
 
 /** Rows in order: in memory while they are few, and else mostly in Parquet files. One thread at a time changes them. */
@@ -92,9 +95,21 @@ public final class HeldRows implements AutoCloseable {
         chunk.drain(rows, this::add);
     }
 
+    /** Adds a chunk of this many rows. See {@link KeptChunk#write}. */
+    public void write(int count, ObjIntConsumer<WritableVector> writer) {
+        chunks.add(new KeptChunk(types));
+        chunks.getLast().write(count, writer);
+        bytes += chunks.getLast().bytes();
+        size += count;
+    }
+
+    public void forEachInMemory(Consumer<Chunk> reader) {
+        chunks.forEach(chunk -> reader.accept(chunk.rows()));
+    }
+
     /** The others have the same columns, and have not spilled. */
     public void addAll(HeldRows others) {
-        others.chunks.forEach(chunk -> add(chunk.rows()));
+        others.forEachInMemory(this::add);
     }
 
     /** Moves those that are in memory to a file. No statement may be reading them. */

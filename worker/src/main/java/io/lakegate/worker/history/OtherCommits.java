@@ -79,7 +79,8 @@ public final class OtherCommits {
     /** The snapshot of the connection's open transaction. */
     public static long snapshotOf(Connection connection, String alias) {
         String query = "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(alias));
-        return Long.parseLong(requireNonNull(connection.rows(query).getFirst().getFirst()));
+        return Long.parseLong(
+                requireNonNull(connection.quickRows(query).getFirst().getFirst()));
     }
 
     /** The text is a list such as {@code created_table:"main"."t",inlined_insert:4}. */

@@ -136,6 +136,10 @@ public final class Parameters {
         return value;
     }
 
+    Datum value(int number) {
+        return values.get(number - 1).value();
+    }
+
     /** Parameters count from one. */
     public boolean isNull(int number) {
         return values.get(number - 1).value() instanceof Datum.Null;

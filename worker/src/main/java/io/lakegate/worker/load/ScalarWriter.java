@@ -127,7 +127,12 @@ final class ScalarWriter implements CellWriter {
 
     private void write(WritableVector vector, int row, Datum value) {
         UnaryOperator<Datum> narrowing = rules.narrowing();
-        switch (narrowing == null ? value : narrowing.apply(value)) {
+        store(vector, row, narrowing == null ? value : narrowing.apply(value));
+    }
+
+    /** For a value that is no float, and that has the vector's type and scale. */
+    static void store(WritableVector vector, int row, Datum value) {
+        switch (value) {
             case Datum.Bool(boolean truth) -> vector.setInteger(row, truth ? 1 : 0);
             case Datum.Int(long number) -> vector.setInteger(row, number);
             // Floats always take the short cut.

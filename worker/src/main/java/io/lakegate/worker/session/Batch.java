@@ -92,11 +92,11 @@ final class Batch {
         boolean hasFollower = statement.command() instanceof Command.Engine sql
                 && sql.kind().name().equals("INSERT")
                 && "BP".indexOf(client.peek()) >= 0;
-        insert = hasFollower
-                ? BatchInsert.of(engine, transaction, statement.command(), statement.plan())
-                        .orElse(null)
-                : null;
-        return insert != null;
+        if (hasFollower && (insert == null || !insert.isFor(statement.plan()))) {
+            insert = BatchInsert.of(engine, transaction, statement.command(), statement.plan())
+                    .orElse(null);
+        }
+        return hasFollower && insert != null;
     }
 
     @SuppressWarnings("ReferenceEquality") // A portal or a plan is itself and no other.

@@ -34,8 +34,11 @@ public record Setting(
 
     private static final Map<String, Setting> ALL = load();
 
+    /** For names in their usual spelling, which every statement looks up. */
+    private static final Map<String, Setting> EXACT = Map.copyOf(ALL);
+
     public static Optional<Setting> named(String name) {
-        return Optional.ofNullable(ALL.get(name));
+        return Optional.ofNullable(EXACT.get(name)).or(() -> Optional.ofNullable(ALL.get(name)));
     }
 
     public static Collection<Setting> all() {

@@ -107,8 +107,8 @@ public final class Settings {
 
     /** The parameter under its canonical name, or an error if this session has none of that name. */
     public Setting definition(String name) {
-        String custom = Lexer.fold(name);
         return Setting.named(name).orElseGet(() -> {
+            String custom = Lexer.fold(name);
             if (!current.containsKey(custom)) {
                 throw unrecognized(name);
             }

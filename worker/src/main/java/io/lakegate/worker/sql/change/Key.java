@@ -4,15 +4,24 @@ import io.lakegate.worker.sql.rules.Sql;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A key that is enforced. Its SQL reads a row named {@link Target#ROW}.
  *
  * @param applies whether the row takes part, which one with a NULL part or outside a partial index does not
+ * @param column null unless the key is that one column
  * @param label its parts as a message shows them
  * @param text gives SQL for the row's values in a message
  */
-public record Key(String name, List<Sql> parts, Sql applies, boolean nullsEqual, String label, Supplier<Sql> text) {
+public record Key(
+        String name,
+        List<Sql> parts,
+        Sql applies,
+        boolean nullsEqual,
+        @Nullable String column,
+        String label,
+        Supplier<Sql> text) {
     /** The parts under the names that {@link #names} gives. */
     public Sql selectList() {
         return Sql.join(

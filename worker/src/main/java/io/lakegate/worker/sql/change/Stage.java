@@ -15,5 +15,6 @@ public record Stage(
         Sql query,
         List<Fault> faults,
         @Nullable Target target) {
-    public static final String FAULT = "\"@fault\"";
+    public static final String FAULT_NAME = "@fault";
+    public static final String FAULT = '"' + FAULT_NAME + '"';
 }

@@ -12,8 +12,9 @@ import java.util.Map;
  *
  * @param result the query for the client's rows
  * @param plain whether it only inserts values, and so reads no table
+ * @param cells none, unless it is plain and its one row is just these values, which need only fit their columns
  */
-public record Staging(List<Stage> stages, List<RowChange> changes, Sql result, boolean plain) {
+public record Staging(List<Stage> stages, List<RowChange> changes, Sql result, boolean plain, List<Cell> cells) {
     /** A query with these common tables round it. */
     public static Sql within(Map<String, Sql> tables, Sql query) {
         List<Sql> common = new ArrayList<>();

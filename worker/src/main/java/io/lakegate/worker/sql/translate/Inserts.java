@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.change.Cell;
 import io.lakegate.worker.sql.change.Fault;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Target;
@@ -58,9 +59,16 @@ record Inserts(Written written) {
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
         } else if (readsNothing) {
-            context.stages().onlyValues();
+            context.stages().onlyValues(values.size() == 1 ? given(insert, values.getFirst()) : List.of());
         }
         return written.returning(change, insert.returning(), Carried.NONE);
+    }
+
+    private List<Cell> given(Statement.Insert insert, List<Expression> row) {
+        return row.isEmpty()
+                ? List.of()
+                : new GivenCells(written)
+                        .of(columns(insert.columns(), row.size(), row.getLast().at()), row);
     }
 
     /** A value for every column of the table. */

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.worker.sql.change.Cell;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Stage;
 import io.lakegate.worker.sql.change.Staging;
@@ -27,6 +28,7 @@ public final class Stages {
     private final List<RowChange> changes = new ArrayList<>();
     private boolean shared;
     private boolean plain;
+    private List<Cell> cells = List.of();
     private int reads;
 
     Stages(Use use) {
@@ -69,11 +71,12 @@ public final class Stages {
         return reads <= 1;
     }
 
-    void onlyValues() {
+    void onlyValues(List<Cell> given) {
+        cells = shared ? List.of() : given;
         plain = !shared;
     }
 
     Optional<Staging> staging(Sql result) {
-        return changes.isEmpty() ? Optional.empty() : Optional.of(new Staging(stages, changes, result, plain));
+        return changes.isEmpty() ? Optional.empty() : Optional.of(new Staging(stages, changes, result, plain, cells));
     }
 }

@@ -181,6 +181,7 @@ record TableRules(Context context, Relation table) {
                         .toList(),
                 Sql.of("coalesce($1, false)", Sql.join(" AND ", applies)),
                 key.nullsNotDistinct(),
+                key.parts().size() == 1 ? key.parts().getFirst().column() : null,
                 label,
                 () -> text(values, ""));
     }

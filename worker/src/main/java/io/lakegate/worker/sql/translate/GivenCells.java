@@ -1,0 +1,75 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.change.Cell;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Recognizes an inserted row that is made of parameters and constants alone. It has been translated already. */
+record GivenCells(Written written) {
+    /** One for each of the table's columns, or none if DuckDB must compute or check any. */
+    List<Cell> of(List<Attribute> named, List<Expression> row) {
+        if (!written.rules().checks().isEmpty()) {
+            return List.of();
+        }
+        List<Cell> cells = new ArrayList<>();
+        for (Attribute column : written.table().columns()) {
+            int index = named.indexOf(column);
+            Optional<Cell> cell = column.identity() != Identity.NONE
+                    ? Optional.empty()
+                    : index < 0 || row.get(index) instanceof Expression.Default
+                            ? fallback(column)
+                            : given(row.get(index), column);
+            if (cell.isEmpty()) {
+                return List.of();
+            }
+            cells.add(cell.get());
+        }
+        return cells;
+    }
+
+    private Optional<Cell> fallback(Attribute column) {
+        String text = column.defaultText();
+        boolean mayCall = text != null && text.contains("(");
+        return mayCall ? Optional.empty() : constant(written.rules().fallback(column), column);
+    }
+
+    private Optional<Cell> given(Expression cell, Attribute column) {
+        Expression bare = cell instanceof Expression.Cast cast ? cast.operand() : cell;
+        if (!(bare instanceof Expression.Parameter || bare instanceof Expression.Literal)) {
+            return Optional.empty();
+        }
+        Value value = new Expressions(written.context(), written.outer()).value(cell);
+        if (value.parameter().isEmpty()) {
+            return constant(written.rules().stored(value, column), column);
+        }
+        return keepsItsValue(value.type(), column.type())
+                ? Optional.of(new Cell.Parameter(value.parameter().getAsInt()))
+                : Optional.empty();
+    }
+
+    private static Optional<Cell> constant(Value stored, Attribute column) {
+        Datum value = stored.constant();
+        return value != null && (stored.isNull() || keepsItsValue(stored.type(), column.type()))
+                ? Optional.of(new Cell.Constant(value))
+                : Optional.empty();
+    }
+
+    /** Whether a value that fits the column is stored as it is. */
+    private static boolean keepsItsValue(SqlType from, SqlType to) {
+        return from.is(to.base())
+                || (from.isInteger() && (to.isInteger() || to.is(BaseType.NUMERIC)))
+                || (isText(from) && isText(to));
+    }
+
+    private static boolean isText(SqlType type) {
+        return type.is(BaseType.TEXT) || type.is(BaseType.VARCHAR);
+    }
+}
