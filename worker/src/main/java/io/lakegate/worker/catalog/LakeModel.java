@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.gate.Hazards;
 import static io.lakegate.config.SqlText.identifier;
 import static java.util.Comparator.comparingLong;
 
@@ -45,6 +47,7 @@ final class LakeModel {
     private final Map<Long, Built> built = new HashMap<>();
     private final Map<Long, Namespace> namespaces = new TreeMap<>();
     private final RecordHistory history;
+    private final Lazy<Hazards> hazards;
 
     /** For each record that fits no relation by its name, the id of the renamed table that it belongs to. */
     private final Map<Row, Optional<Long>> strays = new HashMap<>();
@@ -53,7 +56,8 @@ final class LakeModel {
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
-    LakeModel(Lake lake, LakeRows rows, RecordHistory history, @Nullable LakeModel other) {
+    LakeModel(Lake lake, LakeRows rows, RecordHistory history, Lazy<Hazards> hazards, @Nullable LakeModel other) {
+        this.hazards = hazards;
         this.history = history;
         this.lake = lake;
         this.rows = rows;
@@ -102,6 +106,10 @@ final class LakeModel {
                 schemas));
         strays.forEach((record, table) ->
                 table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Row::born)))));
+    }
+
+    Hazards hazards() {
+        return hazards.get();
     }
 
     LakeRows rows() {
@@ -175,7 +183,7 @@ final class LakeModel {
             return before;
         }
         Lazy<Relation.Content> content = isView
-                ? view(lake, rows.snapshot(), namespace.name(), head, record)
+                ? view(lake, hazards, rows.snapshot(), namespace.name(), head, record)
                 : table(history, id, parts, record);
         Relation relation = new Relation(
                 Oids.ofLake(id),
@@ -255,13 +263,16 @@ final class LakeModel {
     }
 
     private static Lazy<Relation.Content> view(
-            Lake lake, long snapshot, String schema, Row head, @Nullable Row record) {
+            Lake lake, Lazy<Hazards> hazards, long snapshot, String schema, Row head, @Nullable Row record) {
         return new Lazy<>(() -> {
             String alias = identifier(lake.alias());
             String name = alias + "." + identifier(schema) + "." + identifier(head.name());
             // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
             return Contents.ofView(
                     () -> {
+                        if (hazards.get().forbidBinding(Lexer.fold(head.name()))) {
+                            return List.of();
+                        }
                         List<StoredColumn> columns = described(lake, name + " AT (VERSION => " + snapshot + ")");
                         return columns.isEmpty() ? described(lake, name) : columns;
                     },

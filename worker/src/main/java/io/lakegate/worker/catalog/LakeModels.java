@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.sql.schema.Lazy;
 import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
@@ -28,6 +29,7 @@ final class LakeModels {
 
     private final Lake lake;
     private final Snapshots snapshots;
+    private final StoredDefinitions definitions;
     private final AtomicLong commitsBegun = new AtomicLong();
     private final AtomicLong commitsEnded = new AtomicLong();
     private final Cache<Long, Long> schemaVersions =
@@ -37,7 +39,8 @@ final class LakeModels {
     private volatile @Nullable LakeModel lastBuilt;
     private volatile @Nullable Newest newest;
 
-    LakeModels(Lake lake, Snapshots snapshots) {
+    LakeModels(Lake lake, Snapshots snapshots, StoredDefinitions definitions) {
+        this.definitions = definitions;
         this.lake = lake;
         this.snapshots = snapshots;
     }
@@ -114,6 +117,7 @@ final class LakeModels {
                     lake,
                     (base == null ? LakeRows.NONE : base.rows()).at(snapshot, snapshots),
                     new RecordHistory(snapshots),
+ new Lazy<>(() -> definitions.at(snapshot)),
                     base);
             models.put(version, model);
             lastBuilt = model;

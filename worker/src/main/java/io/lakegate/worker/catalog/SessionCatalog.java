@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
@@ -24,6 +25,7 @@ public final class SessionCatalog {
     private final String role;
     private final Supplier<List<String>> enginePath;
     private final TemporaryModel temporary = new TemporaryModel();
+    private final SessionGuard guard = new SessionGuard();
     private final Lazy<SystemSources> ownSources;
 
     /** The transaction's DDL in the lake. It is followed only if a later statement of the transaction needs it. */
@@ -55,6 +57,7 @@ public final class SessionCatalog {
             listings.accept(sources);
             return sources;
         });
+        connection.beforeEach(guard::check);
         connection.afterEach(this::ran);
         shared.attach(connection, this);
     }
@@ -110,6 +113,7 @@ public final class SessionCatalog {
     @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
     public Catalog refresh(boolean inTransaction) {
         String pin = settings.get(Settings.SNAPSHOT);
+        watch(inTransaction);
         LakeModel lake =
                 pin.isEmpty() ? present(inTransaction) : shared.models().at(Long.parseLong(pin));
         Schemas base = lake.schemas(shared.delta().namespaces());
@@ -124,6 +128,17 @@ public final class SessionCatalog {
         Catalog catalog = catalogOf(schemas);
         last = catalog;
         return catalog;
+    }
+
+    /** Makes the connection refuse SQL that reaches a stored definition with a fault, and returns those. */
+    public Hazards watch(boolean inTransaction) {
+        Hazards hazards = present(inTransaction).hazards();
+        guard.watchFor(hazards);
+        return hazards;
+    }
+
+    SessionGuard guard() {
+        return guard;
     }
 
     private LakeModel present(boolean inTransaction) {

@@ -1,5 +1,8 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.functions.ArgumentChecks;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.functions.JavaFunctions;
@@ -19,10 +22,10 @@ public final class SharedCatalog {
     private final Activity activity = new Activity();
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(Lake lake, Snapshots snapshots, AdvisoryLocks locks) {
+    public SharedCatalog(Lake lake, Snapshots snapshots, AdvisoryLocks locks, Screen screen) {
         this.lake = lake;
         this.locks = locks;
-        models = new LakeModels(lake, snapshots);
+        models = new LakeModels(lake, snapshots, new StoredDefinitions(snapshots, screen, lake.alias()));
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {
             TableFunction.register(
@@ -30,6 +33,17 @@ public final class SharedCatalog {
                     SystemScan.FUNCTION,
                     (id, relation) -> SystemScan.bind(relation, sessions.get(id)),
                     JavaFunctions::describe);
+            ArgumentChecks.register(connection, screen, this::check);
+        }
+    }
+
+    /** Lakegate's own connections bind a view to find its columns. */
+    private void check(long connection, Mentions mentions) {
+        SessionCatalog session = sessions.get(connection);
+        if (session != null) {
+            session.guard().check(mentions);
+        } else {
+            models.newest().hazards().check(mentions, _ -> Mentions.NONE);
         }
     }
 

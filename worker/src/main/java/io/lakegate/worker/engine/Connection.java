@@ -26,6 +26,7 @@ public final class Connection implements AutoCloseable {
     private boolean closed;
     private long statementsRun;
     private Consumer<String> observer = _ -> {};
+    private Consumer<String> guard = _ -> {};
 
     Connection(long handle, BindingCalls bindingCalls) {
         this.handle = handle;
@@ -58,6 +59,7 @@ public final class Connection implements AutoCloseable {
     /** Parses and binds one statement, and runs nothing. */
     public Prepared prepare(String sql) {
         checkInterrupt();
+        guard.accept(sql);
         return Prepared.of(this, sql);
     }
 
@@ -67,12 +69,18 @@ public final class Connection implements AutoCloseable {
      */
     public Prepared prepareExpanding(String sql) {
         checkInterrupt();
+        guard.accept(sql);
         return Prepared.expanding(this, sql);
     }
 
     /** The observer is given the text of each statement that has run without an error, or begun to give rows. */
     public void afterEach(Consumer<String> newObserver) {
         observer = observer.andThen(newObserver);
+    }
+
+    /** The guard is given each text before DuckDB is, and refuses it by throwing. */
+    public void beforeEach(Consumer<String> newGuard) {
+        guard = newGuard;
     }
 
     void ran(String sql) {
@@ -89,6 +97,7 @@ public final class Connection implements AutoCloseable {
 
     /** Runs short statements of our own, such as SET or COMMIT, to their end. An interrupt does not stop them. */
     public void execute(String sql) {
+        guard.accept(sql);
         countStatement();
         shield(true);
         try (Scratch scratch = new Scratch();

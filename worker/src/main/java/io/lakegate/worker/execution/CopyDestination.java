@@ -32,6 +32,7 @@ record CopyDestination(
     /** A name that the catalog does not know is left for DuckDB to find, or to refuse. */
     static CopyDestination find(SessionEngine engine, Transaction transaction, List<String> name) {
         EngineEnvironment environment = transaction.environment();
+        engine.catalog().watch(transaction.hasStarted()).requireNoImpostor();
         Relation table = environment.catalog().relation(name).orElse(null);
         if (table == null || table.origin() == Relation.Origin.SYSTEM || table.origin() == Relation.Origin.DELTA) {
             return new CopyDestination(name.stream().map(SqlText::identifier).collect(joining(".")), Map.of(), null);

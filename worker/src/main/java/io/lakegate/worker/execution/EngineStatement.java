@@ -1,5 +1,7 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.gate.Hazards;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
@@ -45,6 +47,7 @@ public final class EngineStatement implements Plan {
     private final boolean mentionsDelta;
     private final boolean expands;
     private final boolean explains;
+    private final boolean isConstant;
     private final LakeRewrites rewrites;
     private MappedSql sql;
     private MappedSql preparedSql;
@@ -77,6 +80,7 @@ public final class EngineStatement implements Plan {
                 .anyMatch(token -> token.isName() && token.value().equals("delta"));
         expands = tokens.stream().noneMatch(token -> token.is(";"))
                 && (kind.name().equals("ALTER TABLE") || tokens.stream().anyMatch(token -> token.is("pivot")));
+        isConstant = Screen.namesNothing(command.source());
         rewrites = new LakeRewrites(engine, transaction, command.source());
         sql = text.withCasts();
         preparedSql = sql;
@@ -146,7 +150,20 @@ public final class EngineStatement implements Plan {
         columns = text.columns(fields);
     }
 
+    /** Returns whether the lake holds definitions that the gate refuses. */
+    private boolean watchDefinitions() {
+        if (isConstant) {
+            return false;
+        }
+        Hazards hazards = engine.catalog().watch(transaction.hasStarted());
+        if (!kind.name().startsWith("DROP ")) {
+            hazards.requireNoImpostor();
+        }
+        return !hazards.isEmpty();
+    }
+
     private void translate() {
+        watchDefinitions();
         if (mentionsDelta) {
             engine.shared().lake().refreshDelta();
         }
@@ -196,7 +213,8 @@ public final class EngineStatement implements Plan {
     }
 
     private void translateIfOutdated(boolean anyway) {
-        if (transaction.environment().hasChanged(basis)
+        if (watchDefinitions()
+                || transaction.environment().hasChanged(basis)
                 || anyway
                 || generation != engine.generation()
                 || stages != wantedStages()) {
@@ -404,7 +422,7 @@ public final class EngineStatement implements Plan {
 
     /** A translation holds the types of the tables that it names, and constants that were read under the settings. */
     private Prepared current(Connection connection) {
-        boolean outdated = prepared != null && transaction.environment().hasChanged(basis);
+        boolean outdated = prepared != null && (watchDefinitions() || transaction.environment().hasChanged(basis));
         // DuckDB may have worked a catalog function out while it planned.
         Prepared kept =
                 prepared != null && !outdated && isReusable(prepared) && (!basis.readsCatalog() || prepared.isFresh())

@@ -1,5 +1,7 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.engine.Connection;
+import java.util.regex.Matcher;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
@@ -24,6 +26,11 @@ record FilePlaces(Lake lake) {
     private static final Pattern UNSAFE_IN_URL =
             Pattern.compile("(?i)/(?:\\.|%2e){1,2}(?:/|$)|[^:]//|[?#\\\\]|%2f|%5c");
 
+    static final Pattern WILDCARD = Pattern.compile("[*?\\[]");
+
+    /** After a wildcard, no one can tell where these lead. DuckDB takes a backslash for a slash. */
+    private static final Pattern UNSAFE_IN_PATTERN = Pattern.compile("/\\.\\.(?:/|$)|\\\\");
+
     static boolean isLocal(String path) {
         return !URL.matcher(path).matches();
     }
@@ -31,10 +38,50 @@ record FilePlaces(Lake lake) {
     /** The path in its normal form, if it may be read. */
     String readable(String path) {
         String normal = normal(path);
-        if (lake.files().stream().noneMatch(place -> holds(normal(place.path()), normal))) {
+        if (lake.files().stream().noneMatch(place -> holds(normal(place.path()), normal)) || mayBePrivate(normal)) {
             throw denied("read", path, lake.files().stream());
         }
         return normal;
+    }
+
+    /** For a path that DuckDB gets as it is written, which may have wildcards. */
+    void requireMatchesReadable(String pattern, boolean orAmongTables) {
+        if (UNSAFE_IN_PATTERN.matcher(pattern).find()) {
+            throw denied("read", pattern, lake.files().stream());
+        }
+        if (!orAmongTables || tableFolders().noneMatch(tables -> holds(tables, normal(pattern)))) {
+            readable(pattern);
+        }
+    }
+
+    private Stream<String> tableFolders() {
+        return Stream.concat(Stream.of(lake.dataPath()), lake.deltaPath().stream())
+                .map(FilePlaces::normal);
+    }
+
+    /** A place may hold the catalog's file or the workers' own folders, and does not give them away. */
+    private boolean mayBePrivate(String normal) {
+        if (!isLocal(normal)) {
+            return false;
+        }
+        Matcher wildcard = WILDCARD.matcher(normal);
+        String fixed = wildcard.find() ? normal.substring(0, wildcard.start()) : normal + "/";
+        return privatePaths()
+                .map(FilePlaces::normal)
+                .anyMatch(hidden -> !hidden.isEmpty() && (fixed.startsWith(hidden + "/") || hidden.startsWith(fixed)));
+    }
+
+    private Stream<String> privatePaths() {
+        // Every worker has a folder in this one, with its spool and its spill files.
+Stream<String> scratch = Stream.of(lake.spoolDirectory().resolve("../..").toString());
+        try (Connection connection = lake.database().connect()) {
+            String query = "SELECT path FROM duckdb_databases() WHERE database_name = $1 AND path IS NOT NULL";
+            return Stream.concat(
+                    scratch,
+                    connection.rows(query, lake.alias()).stream()
+                            .map(row -> String.valueOf(row.getFirst()).replaceFirst("^(?:duckdb|sqlite):", ""))
+                            .flatMap(file -> Stream.of(file, file + ".wal", file + "-wal", file + "-shm")));
+        }
     }
 
     /** The same for writing. An export can fill or empty a folder, so that must hold nothing protected either. */
@@ -47,10 +94,8 @@ record FilePlaces(Lake lake) {
                         .thenComparing(place -> !place.writable()));
         boolean holdsReadOnly =
                 lake.files().stream().anyMatch(place -> !place.writable() && holds(normal, normal(place.path())));
-        boolean touchesTables = Stream.concat(Stream.of(lake.dataPath()), lake.deltaPath().stream())
-                .map(FilePlaces::normal)
-                .anyMatch(tables -> holds(tables, normal) || holds(normal, tables));
-        if (nearest.filter(LakePlan.Place::writable).isEmpty() || holdsReadOnly || touchesTables) {
+        boolean touchesTables = tableFolders().anyMatch(tables -> holds(tables, normal) || holds(normal, tables));
+        if (nearest.filter(LakePlan.Place::writable).isEmpty() || holdsReadOnly || touchesTables || mayBePrivate(normal)) {
             throw denied("write", path, lake.files().stream().filter(LakePlan.Place::writable));
         }
         return normal;

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.change.KnownKeys;
 import io.lakegate.worker.change.SharedCommits;
@@ -41,6 +42,7 @@ public record SharedLake(
         SmallFiles smallFiles,
         LakeSchemas schemas,
         Snapshots snapshots,
+        Screen screen,
         SharedCatalog catalog,
         Authors authors,
         JavaFunctions functions,
@@ -51,6 +53,7 @@ public record SharedLake(
         CommitTurns turns = new CommitTurns(locks);
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
+        Screen screen = new Screen(new WorkerSurroundings(lake));
         Turn writing = new Turn();
         Checkpoint checkpoint = new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns);
         return new SharedLake(
@@ -68,7 +71,8 @@ public record SharedLake(
                 new SmallFiles(lake, turns, writing, checkpoint),
                 new LakeSchemas(lake.alias()),
                 snapshots,
-                new SharedCatalog(lake, snapshots, advisoryLocks),
+                screen,
+                new SharedCatalog(lake, snapshots, advisoryLocks, screen),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());

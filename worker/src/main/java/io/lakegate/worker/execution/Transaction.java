@@ -86,6 +86,14 @@ public final class Transaction {
         return environment;
     }
 
+    /** Whether the first of a name's qualifiers is the lake or, if it is alone, a schema of the lake. */
+    public boolean isInLake(List<String> qualifiers) {
+        engine.spoolRows();
+        return qualifiers.getFirst().equalsIgnoreCase(engine.shared().lake().alias())
+                || (qualifiers.size() == 1
+                        && environment.catalog().schemas().namespace(qualifiers.getFirst()).isPresent());
+    }
+
     Conflicts conflicts() {
         return conflicts;
     }

@@ -21,7 +21,7 @@ import io.lakegate.worker.procedure.ProcedurePlan;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
-import io.lakegate.worker.sql.command.StatementGate;
+import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -49,7 +49,8 @@ final class Planner {
             Namespace<Statement> statements,
             Portals portals,
             String role) {
-        gate = new StatementGate(role, engine.shared().lake().deltaPath().isPresent());
+        gate = new StatementGate(
+                engine.shared().screen(), role, engine.shared().lake().deltaPath().isPresent(), transaction::isInLake);
         this.engine = engine;
         this.settings = engine.settings();
         this.transaction = transaction;
@@ -84,11 +85,11 @@ final class Planner {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
-        gate.check(command);
+        Command admitted = gate.admit(command);
         if (command instanceof Command.Engine sql && leavesPrivateState(sql)) {
             engine.notePrivateState();
         }
-        Plan plan = switch (command) {
+        Plan plan = switch (admitted) {
             case Command.Engine sql
             when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
             case Command.Engine sql

@@ -1,5 +1,6 @@
 package io.lakegate.worker.write;
 
+import io.lakegate.worker.sql.gate.GuardedArgument;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
@@ -44,7 +45,7 @@ public final class Authors {
         return required;
     }
 
-    /** The statement, with the user as the author in each call that sets a commit message. */
+    /** The statement, with the user as the author in each call that sets a commit message, and that checked. */
     public static String impose(String sql, String user) {
         Source source = Lexer.statements(sql).getFirst();
         TokenCursor in = new TokenCursor(source);
@@ -54,14 +55,18 @@ public final class Authors {
             in.moveTo(call);
             int position = Lexer.fold(in.next().value()).startsWith("ducklake_") ? 1 : 0;
             List<Argument> arguments = Argument.list(in);
-            arguments.stream()
+            Argument author = arguments.stream()
                     .filter(argument -> argument.name().equals("author"))
                     .findFirst()
                     .or(() -> arguments.stream().skip(position).findFirst())
-                    .map(Argument::value)
-                    // The argument stays in the text, because it may hold a parameter.
-                    .ifPresent(author -> text.insert(author.end(), " AS VARCHAR))")
-                            .insert(author.start(), "coalesce(" + literal(user) + ", CAST("));
+                    .orElse(null);
+            for (Argument argument : arguments.stream().skip(position).toList().reversed()) {
+                // The author's argument stays in the text, because it may hold a parameter.
+                String opening = argument.equals(author)
+                        ? "coalesce(" + literal(user) + ", "
+                        : GuardedArgument.opening(GuardedArgument.CHECK, GuardedArgument.Meaning.MESSAGE);
+                text.insert(argument.value().end(), " AS VARCHAR))").insert(argument.value().start(), opening + "CAST(");
+            }
         }
         return text.toString();
     }

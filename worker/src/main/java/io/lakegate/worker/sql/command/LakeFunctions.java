@@ -5,7 +5,6 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -42,10 +41,8 @@ public final class LakeFunctions {
         return found;
     }
 
-    static Optional<String> firstCall(Source source, Set<String> functions) {
-        return calls(source, functions).stream()
-                .findFirst()
-                .map(index -> Lexer.fold(source.tokens().get(index).value()));
+    public static boolean changesLake(String function) {
+        return MAINTENANCE.contains(function) || ADDING_FILES.contains(function) || COMMIT_MESSAGE.contains(function);
     }
 
     public static boolean addFiles(Source source) {

@@ -1,0 +1,2 @@
+/** What users and tenants cannot reach, and what stays secret. */
+package io.lakegate.it.isolation;

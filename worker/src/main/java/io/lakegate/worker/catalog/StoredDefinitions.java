@@ -1,0 +1,95 @@
+package io.lakegate.worker.catalog;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.gate.Hazards;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.lex.Lexer;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Puts the SQL that a lake holds through the gate. In a lake with no fault, each definition is read just once. */
+final class StoredDefinitions {
+    private static final String DEFINITIONS = """
+            SELECT kind, name, coalesce(sql, ''), coalesce(ended > {to}, true)::VARCHAR FROM (
+                SELECT 'VIEW' AS kind, view_name AS name, sql, begin_snapshot AS born, end_snapshot AS ended
+                FROM {catalog}.ducklake_view WHERE begin_snapshot > {from}
+                UNION ALL
+                SELECT 'MACRO', macro_name, sql, begin_snapshot, end_snapshot
+                FROM {catalog}.ducklake_macro JOIN {catalog}.ducklake_macro_impl USING (macro_id)
+                WHERE begin_snapshot > {from}
+                UNION ALL
+                SELECT 'DEFAULT', table_name, default_value, c.begin_snapshot, least(c.end_snapshot, t.end_snapshot)
+                FROM {catalog}.ducklake_column c JOIN {catalog}.ducklake_table t USING (table_id)
+                WHERE c.begin_snapshot > {from} AND default_value_type = 'expression')
+            WHERE born <= {to}""";
+
+    private final Snapshots snapshots;
+    private final Screen screen;
+    private final String alias;
+
+    /** No definition that began up to this snapshot has a fault. */
+    private long soundUntil = -1;
+
+    StoredDefinitions(Snapshots snapshots, Screen screen, String alias) {
+        this.snapshots = snapshots;
+        this.screen = screen;
+        this.alias = alias;
+    }
+
+    synchronized Hazards at(long snapshot) {
+        if (snapshot > soundUntil && read(soundUntil, snapshot).stream().anyMatch(stored -> stored.fault() != null)) {
+            return Hazards.of(read(-1, snapshot), screen);
+        }
+        soundUntil = Math.max(soundUntil, snapshot);
+        return Hazards.NONE;
+    }
+
+    private List<Hazards.Stored> read(long after, long snapshot) {
+        return snapshots
+                .ask(DEFINITIONS.replace("{from}", Long.toString(after)).replace("{to}", Long.toString(snapshot)))
+                .stream()
+                .flatMap(row -> examine(
+                        Hazards.Kind.valueOf(row.get(0)),
+                        Lexer.fold(row.get(1)),
+                        row.get(2).replace("{DUCKLAKE_CATALOG}", alias),
+                        Boolean.parseBoolean(row.get(3))))
+                .toList();
+    }
+
+    private Stream<Hazards.Stored> examine(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
+        Stream<Hazards.Stored> declared = kind != Hazards.Kind.VIEW
+                ? Stream.empty()
+                : declaredSql(Declarations.parse(sql))
+                        .map(text -> examined(
+                                Hazards.Kind.DECLARATION, name.substring(name.indexOf('.') + 1), text, isCurrent));
+        return Stream.concat(Stream.of(examined(kind, name, sql, isCurrent)), declared);
+    }
+
+    private static Stream<String> declaredSql(Declarations declared) {
+        return Stream.of(
+                        Stream.of(declared.query()),
+                        declared.columns().values().stream().map(Declarations.Column::defaultText),
+                        declared.constraints().stream().map(Constraint::condition),
+                        declared.constraints().stream()
+                                .flatMap(constraint -> constraint.parts().stream())
+                                .filter(part -> part.column() == null)
+                                .map(Constraint.Part::expression))
+                .<String>flatMap(texts -> texts)
+                .filter(Objects::nonNull);
+    }
+
+    private Hazards.Stored examined(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
+        try {
+            Mentions mentions = kind == Hazards.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
+            String fault = kind == Hazards.Kind.MACRO ? Hazards.faultOfMacroName(name).orElse(null) : null;
+            return new Hazards.Stored(kind, name, isCurrent, mentions, fault);
+        } catch (SqlException e) {
+            return new Hazards.Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());
+        }
+    }
+}

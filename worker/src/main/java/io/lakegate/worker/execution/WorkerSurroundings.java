@@ -1,0 +1,59 @@
+package io.lakegate.worker.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Lazy;
+import java.io.File;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Answers the gate's questions about this worker's files and its DuckDB. */
+final class WorkerSurroundings implements Screen.Surroundings {
+    private final Lake lake;
+    private final FilePlaces places;
+    private final Lazy<Set<String>> tableFunctions = new Lazy<>(() -> list("function_type LIKE 'table%'"));
+    private final Lazy<Set<String>> functions = new Lazy<>(() -> list("function_type <> 'pragma'"));
+
+    WorkerSurroundings(Lake lake) {
+        this.lake = lake;
+        places = new FilePlaces(lake);
+    }
+
+    private Set<String> list(String condition) {
+        String query = "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND ";
+        try (Connection connection = lake.database().connect()) {
+            return connection.rows(query + condition).stream()
+                    .map(row -> Lexer.fold(requireNonNull(row.getFirst())))
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+    }
+
+    @Override
+    public void requireReadable(String path) {
+        places.requireMatchesReadable(path, false);
+    }
+
+    @Override
+    public void requireAddable(String path) {
+        places.requireMatchesReadable(path, true);
+    }
+
+    @Override
+    public boolean mayBeFile(String name) {
+        return FilePlaces.WILDCARD.matcher(name).find() || new File(name).exists();
+    }
+
+    @Override
+    public Set<String> tableFunctions() {
+        return tableFunctions.get();
+    }
+
+    @Override
+    public Set<String> functions() {
+        return functions.get();
+    }
+}

@@ -1,0 +1,74 @@
+package io.lakegate.worker.functions;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.ScalarFunctions;
+import io.lakegate.worker.sql.gate.GuardedArgument;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.gate.Screen;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** The two functions that check a computed {@link GuardedArgument}, and return it if it is permitted. */
+public final class ArgumentChecks {
+    private final Screen screen;
+    private final BiConsumer<Long, Mentions> guard;
+
+    private ArgumentChecks(Screen screen, BiConsumer<Long, Mentions> guard) {
+        this.screen = screen;
+        this.guard = guard;
+    }
+
+    /** @param guard throws if the connection with this id must not reach what a value mentions */
+    public static void register(Connection connection, Screen screen, BiConsumer<Long, Mentions> guard) {
+        ArgumentChecks checks = new ArgumentChecks(screen, guard);
+        DuckType text = DuckType.of(DuckType.Id.VARCHAR);
+        checks.register(connection, GuardedArgument.CHECK, text);
+        checks.register(connection, GuardedArgument.CHECK_LIST, new DuckType.ListOf(text));
+    }
+
+    private void register(Connection connection, String name, DuckType result) {
+        ScalarFunctions.register(
+                connection,
+                new ScalarFunctions.Definition(name, result, false, batch -> run(batch, result), JavaFunctions::describe));
+    }
+
+    private void run(ScalarFunctions.Batch batch, DuckType result) {
+        if (batch.types().size() != 2) {
+            throw mismatch();
+        }
+        for (int row = 0; row < batch.size(); row++) {
+            String key = text(Cells.read(batch.types().getFirst(), batch.arguments().getFirst(), row));
+            GuardedArgument.Meaning meaning = Stream.of(GuardedArgument.Meaning.values())
+                    .filter(candidate -> candidate.name().equalsIgnoreCase(key))
+                    .findFirst()
+                    .orElseThrow(ArgumentChecks::mismatch);
+            Datum given = Cells.read(batch.types().getLast(), batch.arguments().getLast(), row);
+            if (given instanceof Datum.Null) {
+                batch.result().setNull(row);
+                continue;
+            }
+            boolean isList = result instanceof DuckType.ListOf;
+            List<String> values = isList && given instanceof Datum.Array array
+                    ? array.elements().stream().map(ArgumentChecks::text).toList()
+                    : List.of(text(given));
+            values.forEach(value -> guard.accept(batch.connection(), screen.checkValue(meaning, value)));
+            Cells.write(isList ? values : values.getFirst(), result, batch.result(), row);
+        }
+    }
+
+    private static String text(Datum value) {
+        if (value instanceof Datum.Text(String text)) {
+            return text;
+        }
+        throw mismatch();
+    }
+
+    private static SqlException mismatch() {
+        return new SqlException(SqlState.DATATYPE_MISMATCH, "a path, a table's name or a query must be text");
+    }
+}

@@ -1,0 +1,150 @@
+package io.lakegate.worker.sql.gate;
+
+import static io.lakegate.worker.sql.gate.Screen.denied;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.Argument;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.CopyTable;
+import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Admits a client's commands, before anything of them is translated or bound: binding alone opens files. */
+public final class StatementGate {
+    private static final Set<String> STORED_OBJECTS = Set.of("macro", "function");
+
+    private final Screen screen;
+    private final String role;
+    private final boolean hasDelta;
+    private final Predicate<List<String>> isInLake;
+
+    /** @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas */
+    public StatementGate(Screen screen, String role, boolean hasDelta, Predicate<List<String>> isInLake) {
+        this.screen = screen;
+        this.role = role;
+        this.hasDelta = hasDelta;
+        this.isInLake = isInLake;
+    }
+
+    /** Returns the command to run in its place, which has a check round each computed {@link GuardedArgument}. */
+    public Command admit(Command command) {
+        switch (command) {
+            case Command.Engine engine -> {
+                return admit(engine, true);
+            }
+            case Command.CopyOut copy -> {
+                return new Command.CopyOut(admit(copy.query(), false), copy.table(), copy.options());
+            }
+            case Command.CopyToFile copy -> {
+                return new Command.CopyToFile(admit(copy.query(), false), copy.table(), copy.path(), copy.format());
+            }
+            case Command.CopyIn copy -> checkLoaded(copy.table());
+            case Command.CopyFromFile copy -> checkLoaded(copy.table());
+            case Command.Declare declare -> admit(declare.query(), false);
+            case Command.Call call -> checkAll(call.arguments());
+            case Command.Execute execute -> checkAll(execute.arguments());
+            case Command.Prepare prepare -> checkAll(prepare.types());
+            case Command.Lock lock -> lock.tables().forEach(this::checkTable);
+            // The session carries out the rest by itself.
+            default -> {}
+        }
+        return command;
+    }
+
+    private Command.Engine admit(Command.Engine command, boolean mayStandAlone) {
+        StatementHead head = StatementHead.of(command.source());
+        StatementKinds.check(command.source(), head);
+        checkTarget(head);
+        List<Use> uses = Uses.in(command.source());
+        Source source = GuardedArgument.withChecks(command.source(), uses);
+        boolean same = source.tokens().size() == command.source().tokens().size();
+        boolean standsAlone = mayStandAlone
+                && head.start() == 0
+                && ((head.isQuery() && !command.kind().name().equals("CREATE TABLE AS"))
+                        || head.verb().equals("call"));
+        check(source, same ? uses : Uses.in(source), standsAlone);
+        return same ? command : new Command.Engine(source, command.kind());
+    }
+
+    private void check(Source source, List<Use> uses, boolean standsAlone) {
+        Screen.checkTokens(source);
+        for (Use use : uses) {
+            if (use.kind() == Use.Kind.TABLE_FUNCTION && LakeFunctions.changesLake(use.name())) {
+                checkUpkeep(use.name(), standsAlone);
+            } else if (use.kind() == Use.Kind.TARGET) {
+                checkChanged(use.parts().subList(0, use.parts().size() - 1), false);
+            }
+            screen.check(use);
+        }
+        List<Use> reached = Reach.from(uses, 0);
+        reached.subList(uses.size(), reached.size()).forEach(screen::checkUnlessUpkeep);
+    }
+
+    private void checkUpkeep(String function, boolean standsAlone) {
+        String needed = LakeFunctions.COMMIT_MESSAGE.contains(function) ? "write" : "owner";
+        if (!role.equals("owner") && !role.equals(needed)) {
+            throw denied("function " + function)
+                    .withDetail("It needs the role %s, and your role in this tenant is %s.".formatted(needed, role));
+        }
+        if (!standsAlone) {
+            throw denied("function %s as part of another statement".formatted(function))
+                    .withHint("Run it by itself, with CALL or SELECT.");
+        }
+    }
+
+    private void checkAll(List<Argument> arguments) {
+        arguments.forEach(argument -> check(argument.value(), Uses.in(argument.value()), false));
+    }
+
+    private void checkLoaded(CopyTable table) {
+        checkTable(table.name());
+        checkChanged(table.name().subList(0, table.name().size() - 1), false);
+        Source condition = table.condition();
+        if (condition != null) {
+            check(condition, Uses.in(condition), false);
+        }
+    }
+
+    private void checkTable(List<String> name) {
+        screen.check(Use.table(name));
+    }
+
+    private void checkTarget(StatementHead head) {
+        List<String> target = head.target();
+        if (target.isEmpty()) {
+            return;
+        }
+        target.forEach(Screen::checkName);
+        boolean isSchema = head.object().equals("schema");
+        if (hasDelta && isSchema && target.getFirst().equalsIgnoreCase("delta")) {
+            throw inDelta();
+        }
+        checkChanged(target.subList(0, target.size() - 1), isSchema);
+        if (head.verb().equals("create") && STORED_OBJECTS.contains(head.object())) {
+            Hazards.faultOfMacroName(Lexer.fold(target.getLast())).ifPresent(fault -> {
+                throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, fault);
+            });
+        }
+    }
+
+    /** All sessions of a worker would share what is put in DuckDB's database "memory". */
+    private void checkChanged(List<String> qualifiers, boolean ofSchema) {
+        String first = qualifiers.isEmpty() ? "" : Lexer.fold(qualifiers.getFirst());
+        if (hasDelta && first.equals("delta")) {
+            throw inDelta();
+        }
+        if (first.equals("memory") && !isInLake.test(ofSchema ? List.of(first, "") : qualifiers)) {
+            throw denied("database memory").withHint("Use a temporary table, or create the schema in the lake.");
+        }
+    }
+
+    private static SqlException inDelta() {
+        return denied("schema delta").withDetail("It shows the tenant's Delta tables, which are read-only.");
+    }
+}
