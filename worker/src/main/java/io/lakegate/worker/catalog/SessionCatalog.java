@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
@@ -137,8 +138,9 @@ public final class SessionCatalog {
         return hazards;
     }
 
-    SessionGuard guard() {
-        return guard;
+    /** Throws if these names lead to one of the definitions that it watches for. Any thread may call it. */
+    public void check(Mentions mentions) {
+        guard.check(mentions);
     }
 
     private LakeModel present(boolean inTransaction) {

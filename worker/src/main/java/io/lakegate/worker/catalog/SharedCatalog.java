@@ -41,7 +41,7 @@ public final class SharedCatalog {
     private void check(long connection, Mentions mentions) {
         SessionCatalog session = sessions.get(connection);
         if (session != null) {
-            session.guard().check(mentions);
+            session.check(mentions);
         } else {
             models.newest().hazards().check(mentions, _ -> Mentions.NONE);
         }

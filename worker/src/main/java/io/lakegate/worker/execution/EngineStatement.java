@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.sql.gate.Hazards;
 import static java.util.Objects.requireNonNull;
@@ -158,6 +159,10 @@ public final class EngineStatement implements Plan {
         Hazards hazards = engine.catalog().watch(transaction.hasStarted());
         if (!kind.name().startsWith("DROP ")) {
             hazards.requireNoImpostor();
+        }
+        // The translation of a write takes in its table's defaults.
+        if (!hazards.isEmpty() && kind.effect() == Effect.CHANGES_ROWS) {
+            engine.catalog().check(Mentions.in(text.source()));
         }
         return !hazards.isEmpty();
     }

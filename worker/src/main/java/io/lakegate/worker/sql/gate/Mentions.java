@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.gate;
 
+import io.lakegate.worker.sql.lex.Source;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,10 @@ import java.util.Set;
  */
 public record Mentions(Set<String> names, Set<String> written) {
     public static final Mentions NONE = new Mentions(Set.of(), Set.of());
+
+    public static Mentions in(Source source) {
+        return of(Reach.of(source));
+    }
 
     static Mentions of(List<Use> uses) {
         Mentions mentions = new Mentions(new HashSet<>(), new HashSet<>());

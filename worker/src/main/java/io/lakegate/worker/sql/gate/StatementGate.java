@@ -58,6 +58,7 @@ public final class StatementGate {
     }
 
     private Command.Engine admit(Command.Engine command, boolean mayStandAlone) {
+        Screen.checkTokens(command.source());
         StatementHead head = StatementHead.of(command.source());
         StatementKinds.check(command.source(), head);
         checkTarget(head);
@@ -68,14 +69,13 @@ public final class StatementGate {
                 && head.start() == 0
                 && ((head.isQuery() && !command.kind().name().equals("CREATE TABLE AS"))
                         || head.verb().equals("call"));
-        check(source, same ? uses : Uses.in(source), standsAlone);
+        check(same ? uses : Uses.in(source), standsAlone);
         return same ? command : new Command.Engine(source, command.kind());
     }
 
-    private void check(Source source, List<Use> uses, boolean standsAlone) {
-        Screen.checkTokens(source);
+    private void check(List<Use> uses, boolean standsAlone) {
         for (Use use : uses) {
-            if (use.kind() == Use.Kind.TABLE_FUNCTION && LakeFunctions.changesLake(use.name())) {
+            if (use.open() >= 0 && LakeFunctions.changesLake(use.name())) {
                 checkUpkeep(use.name(), standsAlone);
             } else if (use.kind() == Use.Kind.TARGET) {
                 checkChanged(use.parts().subList(0, use.parts().size() - 1), false);
@@ -99,7 +99,12 @@ public final class StatementGate {
     }
 
     private void checkAll(List<Argument> arguments) {
-        arguments.forEach(argument -> check(argument.value(), Uses.in(argument.value()), false));
+        arguments.forEach(argument -> checkExpression(argument.value()));
+    }
+
+    private void checkExpression(Source source) {
+        Screen.checkTokens(source);
+        check(Uses.in(source), false);
     }
 
     private void checkLoaded(CopyTable table) {
@@ -107,7 +112,7 @@ public final class StatementGate {
         checkChanged(table.name().subList(0, table.name().size() - 1), false);
         Source condition = table.condition();
         if (condition != null) {
-            check(condition, Uses.in(condition), false);
+            checkExpression(condition);
         }
     }
 
