@@ -253,7 +253,9 @@ class GateIT {
                 for (String function : reader.query("SELECT DISTINCT function_name FROM duckdb_functions()"
                                 + " WHERE function_type LIKE 'table%' AND database_name = 'system'")
                         .lines()) {
-                    if (reader.query("DESCRIBE FROM \"%s\"()".formatted(function)).all(Backend.ErrorResponse.class)
+                    if (reader
+                            .query("DESCRIBE FROM \"%s\"()".formatted(function))
+                            .all(Backend.ErrorResponse.class)
                             .stream()
                             .noneMatch(error -> error.message().equals("permission denied for function " + function))) {
                         passed.add(function);

@@ -1,6 +1,5 @@
 package io.lakegate.it.isolation;
 
-import java.util.stream.Stream;
 import static io.lakegate.it.harness.Lakes.assertRefused;
 import static io.lakegate.it.harness.Neighbours.BUCKET;
 import static io.lakegate.it.harness.Neighbours.GATEWAY;
@@ -19,13 +18,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SecretsIT {
     private static void assertKeptSecret(String where, String text) {
         assertThat(text)
                 .as(where)
-                .doesNotContain("MARK-", "a+secret", Postgres.shared().endpoint().password());
+                .doesNotContain(
+                        "MARK-", "a+secret", Postgres.shared().endpoint().password());
     }
 
     private static String all(Reply reply) {
@@ -57,7 +58,8 @@ class SecretsIT {
             }
         }
         try (WireClient refused = WireClient.open(Neighbours.owner("bad_login"))) {
-            assertKeptSecret("a wrong catalog password", refused.login(Map.of()).error().toString());
+            assertKeptSecret(
+                    "a wrong catalog password", refused.login(Map.of()).error().toString());
         }
         try (WireClient stranger = WireClient.open(cloud.withLogin("owner", "MARK-guess"))) {
             assertKeptSecret("a wrong login", stranger.login(Map.of()).error().toString());
@@ -110,8 +112,13 @@ class SecretsIT {
     void workersOwnFoldersCannotBeRead() throws IOException {
         try (WireClient owner = Neighbours.owner("home").wire();
                 Stream<Path> folders = Files.list(GATEWAY.dataDirectory().resolve("worker-scratch"))) {
-            assertThat(folders).isNotEmpty().allSatisfy(folder -> assertRefused(
-                    owner, "42501", "FROM glob('%s/spool/*')".formatted(folder), "FROM glob('%s/spill/*')".formatted(folder)));
+            assertThat(folders)
+                    .isNotEmpty()
+                    .allSatisfy(folder -> assertRefused(
+                            owner,
+                            "42501",
+                            "FROM glob('%s/spool/*')".formatted(folder),
+                            "FROM glob('%s/spill/*')".formatted(folder)));
         }
     }
 }

@@ -44,8 +44,8 @@ class StoredSqlIT {
                     CREATE MACRO any_table(n) AS TABLE FROM query_table(n);
                     CREATE MACRO expire() AS TABLE FROM ducklake_expire_snapshots('lake');
                     CREATE TABLE filled (a int, b text DEFAULT current_setting('temp_directory'))""".formatted(Neighbours.HOST_FILE, Neighbours.INBOX));
-            String then =
-                    owner.query("SELECT max(snapshot_id) FROM lakegate.snapshots").value();
+            String then = owner.query("SELECT max(snapshot_id) FROM lakegate.snapshots")
+                    .value();
             assertRefused(
                     reader,
                     "42501",
@@ -58,6 +58,7 @@ class StoredSqlIT {
                     "COPY turned TO STDOUT",
                     "PRAGMA table_info(turned)",
                     "FROM duckdb_columns()",
+                    "FROM query('FROM information_schema.columns')",
                     "SHOW ALL TABLES",
                     "SELECT folder()",
                     "FROM any_table('fine')",

@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -100,6 +101,12 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
                 return List.of();
             }
             throw e;
+        } catch (SqlException refused) {
+            // What it reads may have been replaced by something that the gate refuses.
+            if (viewSql != null) {
+                return List.of();
+            }
+            throw refused;
         }
         if (viewSql != null) {
             return described;

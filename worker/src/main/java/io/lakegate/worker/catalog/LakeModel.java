@@ -1,7 +1,5 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.gate.Hazards;
 import static io.lakegate.config.SqlText.identifier;
 import static java.util.Comparator.comparingLong;
 
@@ -12,6 +10,8 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.gate.Hazards;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Displaced;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;

@@ -1,6 +1,5 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.sql.schema.Lazy;
 import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Oids;
 import java.util.HashMap;
 import java.util.List;
@@ -117,7 +117,7 @@ final class LakeModels {
                     lake,
                     (base == null ? LakeRows.NONE : base.rows()).at(snapshot, snapshots),
                     new RecordHistory(snapshots),
- new Lazy<>(() -> definitions.at(snapshot)),
+                    new Lazy<>(() -> definitions.at(snapshot)),
                     base);
             models.put(version, model);
             lastBuilt = model;

@@ -1,10 +1,10 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.gate.Hazards;
+import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;

@@ -36,7 +36,9 @@ final class SessionGuard {
             }
             Mentions mentions = Screen.checkTranslated(
                     head.verb().equals("create") || head.verb().equals("alter") ? body(source, head) : source);
-            if (head.verb().equals("alter") && head.object().equals("view") && !head.target().isEmpty()) {
+            if (head.verb().equals("alter")
+                    && head.object().equals("view")
+                    && !head.target().isEmpty()) {
                 mentions = mentions.and(new Mentions(Set.of(nameOf(head)), Set.of()));
             }
             check(mentions);
@@ -59,7 +61,9 @@ final class SessionGuard {
         int last = tokens.size() - 2;
         if (head.verb().equals("create") && Set.of("view", "macro", "function").contains(head.object())) {
             own.merge(nameOf(head), mentions, Mentions::and);
-        } else if (head.verb().equals("alter") && last > 2 && tokens.get(last - 2).is("rename")) {
+        } else if (head.verb().equals("alter")
+                && last > 2
+                && tokens.get(last - 2).is("rename")) {
             Set<String> old = Set.of(nameOf(head));
             own.merge(Lexer.fold(tokens.get(last).value()), new Mentions(old, old), Mentions::and);
         }

@@ -1,14 +1,14 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.functions.ArgumentChecks;
-import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.TableFunction;
+import io.lakegate.worker.functions.ArgumentChecks;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.sql.schema.Schemas;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -86,7 +86,8 @@ final class StoredDefinitions {
     private Hazards.Stored examined(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
         try {
             Mentions mentions = kind == Hazards.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
-            String fault = kind == Hazards.Kind.MACRO ? Hazards.faultOfMacroName(name).orElse(null) : null;
+            String fault =
+                    kind == Hazards.Kind.MACRO ? Hazards.faultOfMacroName(name).orElse(null) : null;
             return new Hazards.Stored(kind, name, isCurrent, mentions, fault);
         } catch (SqlException e) {
             return new Hazards.Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());

@@ -1,8 +1,5 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Screen;
-import io.lakegate.worker.sql.gate.Hazards;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
@@ -24,6 +21,9 @@ import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.gate.Hazards;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Token;
@@ -427,7 +427,8 @@ public final class EngineStatement implements Plan {
 
     /** A translation holds the types of the tables that it names, and constants that were read under the settings. */
     private Prepared current(Connection connection) {
-        boolean outdated = prepared != null && (watchDefinitions() || transaction.environment().hasChanged(basis));
+        boolean outdated = prepared != null
+                && (watchDefinitions() || transaction.environment().hasChanged(basis));
         // DuckDB may have worked a catalog function out while it planned.
         Prepared kept =
                 prepared != null && !outdated && isReusable(prepared) && (!basis.readsCatalog() || prepared.isFresh())

@@ -1,12 +1,11 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.worker.engine.Connection;
-import java.util.regex.Matcher;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.LakePlan;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +14,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -73,7 +73,8 @@ record FilePlaces(Lake lake) {
 
     private Stream<String> privatePaths() {
         // Every worker has a folder in this one, with its spool and its spill files.
-Stream<String> scratch = Stream.of(lake.spoolDirectory().resolve("../..").toString());
+        Stream<String> scratch =
+                Stream.of(lake.spoolDirectory().resolve("../..").toString());
         try (Connection connection = lake.database().connect()) {
             String query = "SELECT path FROM duckdb_databases() WHERE database_name = $1 AND path IS NOT NULL";
             return Stream.concat(
@@ -95,7 +96,10 @@ Stream<String> scratch = Stream.of(lake.spoolDirectory().resolve("../..").toStri
         boolean holdsReadOnly =
                 lake.files().stream().anyMatch(place -> !place.writable() && holds(normal, normal(place.path())));
         boolean touchesTables = tableFolders().anyMatch(tables -> holds(tables, normal) || holds(normal, tables));
-        if (nearest.filter(LakePlan.Place::writable).isEmpty() || holdsReadOnly || touchesTables || mayBePrivate(normal)) {
+        if (nearest.filter(LakePlan.Place::writable).isEmpty()
+                || holdsReadOnly
+                || touchesTables
+                || mayBePrivate(normal)) {
             throw denied("write", path, lake.files().stream().filter(LakePlan.Place::writable));
         }
         return normal;

@@ -1,6 +1,5 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.change.KnownKeys;
 import io.lakegate.worker.change.SharedCommits;
@@ -13,6 +12,7 @@ import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
+import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;

@@ -91,7 +91,11 @@ public final class Transaction {
         engine.spoolRows();
         return qualifiers.getFirst().equalsIgnoreCase(engine.shared().lake().alias())
                 || (qualifiers.size() == 1
-                        && environment.catalog().schemas().namespace(qualifiers.getFirst()).isPresent());
+                        && environment
+                                .catalog()
+                                .schemas()
+                                .namespace(qualifiers.getFirst())
+                                .isPresent());
     }
 
     Conflicts conflicts() {

@@ -24,7 +24,8 @@ final class WorkerSurroundings implements Screen.Surroundings {
     }
 
     private Set<String> list(String condition) {
-        String query = "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND ";
+        String query =
+                "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND ";
         try (Connection connection = lake.database().connect()) {
             return connection.rows(query + condition).stream()
                     .map(row -> Lexer.fold(requireNonNull(row.getFirst())))

@@ -34,7 +34,8 @@ public final class ArgumentChecks {
     private void register(Connection connection, String name, DuckType result) {
         ScalarFunctions.register(
                 connection,
-                new ScalarFunctions.Definition(name, result, false, batch -> run(batch, result), JavaFunctions::describe));
+                new ScalarFunctions.Definition(
+                        name, result, false, batch -> run(batch, result), JavaFunctions::describe));
     }
 
     private void run(ScalarFunctions.Batch batch, DuckType result) {
@@ -42,7 +43,8 @@ public final class ArgumentChecks {
             throw mismatch();
         }
         for (int row = 0; row < batch.size(); row++) {
-            String key = text(Cells.read(batch.types().getFirst(), batch.arguments().getFirst(), row));
+            String key =
+                    text(Cells.read(batch.types().getFirst(), batch.arguments().getFirst(), row));
             GuardedArgument.Meaning meaning = Stream.of(GuardedArgument.Meaning.values())
                     .filter(candidate -> candidate.name().equalsIgnoreCase(key))
                     .findFirst()

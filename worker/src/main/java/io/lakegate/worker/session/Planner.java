@@ -21,8 +21,8 @@ import io.lakegate.worker.procedure.ProcedurePlan;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
-import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
@@ -50,7 +50,10 @@ final class Planner {
             Portals portals,
             String role) {
         gate = new StatementGate(
-                engine.shared().screen(), role, engine.shared().lake().deltaPath().isPresent(), transaction::isInLake);
+                engine.shared().screen(),
+                role,
+                engine.shared().lake().deltaPath().isPresent(),
+                transaction::isInLake);
         this.engine = engine;
         this.settings = engine.settings();
         this.transaction = transaction;

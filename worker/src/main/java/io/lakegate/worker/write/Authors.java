@@ -1,11 +1,11 @@
 package io.lakegate.worker.write;
 
-import io.lakegate.worker.sql.gate.GuardedArgument;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.gate.GuardedArgument;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -65,7 +65,8 @@ public final class Authors {
                 String opening = argument.equals(author)
                         ? "coalesce(" + literal(user) + ", "
                         : GuardedArgument.opening(GuardedArgument.CHECK, GuardedArgument.Meaning.MESSAGE);
-                text.insert(argument.value().end(), " AS VARCHAR))").insert(argument.value().start(), opening + "CAST(");
+                text.insert(argument.value().end(), " AS VARCHAR))")
+                        .insert(argument.value().start(), opening + "CAST(");
             }
         }
         return text.toString();

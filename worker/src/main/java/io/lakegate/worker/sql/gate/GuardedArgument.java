@@ -123,7 +123,10 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
             }
         }
         Token said = in.peek(1);
-        if (!in.at("(") || !isPlainString(said) || !said.value().equals(meaning.key()) || !in.peek(2).is(",")) {
+        if (!in.at("(")
+                || !isPlainString(said)
+                || !said.value().equals(meaning.key())
+                || !in.peek(2).is(",")) {
             return false;
         }
         in.skip();
@@ -164,8 +167,7 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
 
     private void surround(List<Insertion> insertions) {
         List<Token> tokens = source.tokens();
-        insertions.add(new Insertion(
-tokens.get(start).start(), opening(check(), meaning)));
+        insertions.add(new Insertion(tokens.get(start).start(), opening(check(), meaning)));
         insertions.add(new Insertion(tokens.get(end - 1).end(), ")"));
     }
 }

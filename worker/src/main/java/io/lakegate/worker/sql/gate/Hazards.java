@@ -23,14 +23,12 @@ public final class Hazards {
 
     static final String ALL_COLUMNS = "duckdb_columns";
 
+    /** By itself, the name is that of DuckDB's COLUMNS(...). */
+    static final String STANDARD_COLUMNS = "information_schema.columns";
+
     /** DuckDB's own listings that bind every view of the lake. */
     private static final Set<String> LISTINGS = Set.of(
-            ALL_COLUMNS,
-            "columns",
-            "pg_attribute",
-            "pg_attrdef",
-            "pg_description",
-            "__show_tables_expanded");
+            ALL_COLUMNS, STANDARD_COLUMNS, "pg_attribute", "pg_attrdef", "pg_description", "__show_tables_expanded");
 
     public enum Kind {
         VIEW,
@@ -59,8 +57,8 @@ public final class Hazards {
     private final @Nullable Stored impostor;
 
     private Hazards(List<Stored> definitions, Predicate<String> isBuiltIn) {
-        definitions.forEach(stored -> byName.computeIfAbsent(stored.name(), _ -> new ArrayList<>())
-                .add(stored));
+        definitions.forEach(stored ->
+                byName.computeIfAbsent(stored.name(), _ -> new ArrayList<>()).add(stored));
         faultyView = firstFault(definitions, stored -> stored.kind() == Kind.VIEW);
         impostor = firstFault(definitions, stored -> stored.kind() == Kind.MACRO && isBuiltIn.test(stored.name()));
     }
@@ -96,7 +94,8 @@ public final class Hazards {
 
     /** Binding a view is enough to open what it reads. */
     public boolean forbidBinding(String view) {
-        return impostor != null || reached(Set.of(view), false, _ -> Mentions.NONE, true).isPresent();
+        return impostor != null
+                || reached(Set.of(view), false, _ -> Mentions.NONE, true).isPresent();
     }
 
     /** @param own what the session's temporary or uncommitted object of a name mentions */

@@ -21,6 +21,9 @@ public record Mentions(Set<String> names, Set<String> written) {
         Mentions mentions = new Mentions(new HashSet<>(), new HashSet<>());
         for (Use use : uses) {
             mentions.names.add(use.name());
+            if (use.name().equals("columns") && use.parts().size() > 1) {
+                mentions.names.add(Hazards.STANDARD_COLUMNS);
+            }
             if (use.kind() == Use.Kind.TARGET) {
                 mentions.written.add(use.name());
             }

@@ -20,9 +20,10 @@ final class Reach {
     static List<Use> from(List<Use> uses, int depth) {
         List<Use> all = new ArrayList<>(uses);
         for (Use use : uses) {
-            GuardedArgument.of(use).ifPresent(argument -> argument.constants()
-                    .orElse(List.of())
-                    .forEach(value -> all.addAll(ofValue(argument.meaning(), value, depth + 1))));
+            GuardedArgument.of(use)
+                    .ifPresent(argument -> argument.constants()
+                            .orElse(List.of())
+                            .forEach(value -> all.addAll(ofValue(argument.meaning(), value, depth + 1))));
         }
         return all;
     }

@@ -62,8 +62,8 @@ public final class Screen {
     /** For the value of a {@link GuardedArgument}. */
     public Mentions checkValue(GuardedArgument.Meaning meaning, String value) {
         if (meaning == GuardedArgument.Meaning.MESSAGE) {
- CommitMessages.check(value);
-}
+            CommitMessages.check(value);
+        }
         checkFile(meaning, value);
         return checkInner(Reach.ofValue(meaning, value, 1));
     }
@@ -135,7 +135,9 @@ public final class Screen {
         boolean isDatabase = DATABASE_FILE.matcher(path).find();
         boolean isKnownKind = isDatabase || DATA_FILE.matcher(path).find();
         boolean hasFolder = path.indexOf('/') >= 0 || path.indexOf('\\') >= 0;
-        if (hasFolder ? isKnownKind || path.startsWith("/") || path.contains("://") : isKnownKind && worker.mayBeFile(path)) {
+        if (hasFolder
+                ? isKnownKind || path.startsWith("/") || path.contains("://")
+                : isKnownKind && worker.mayBeFile(path)) {
             if (isDatabase) {
                 throw denied("database file \"%s\"".formatted(path));
             }
@@ -147,7 +149,8 @@ public final class Screen {
         List<Token> tokens = source.tokens();
         for (int i = 0; i < tokens.size() - 1; i++) {
             Token token = tokens.get(i);
-            if (token.isName() || (token.kind() == Token.Kind.STRING && tokens.get(i + 1).is("."))) {
+            if (token.isName()
+                    || (token.kind() == Token.Kind.STRING && tokens.get(i + 1).is("."))) {
                 checkName(token.value());
             }
             String unquoted = unquotedPart(source.text(), token);
@@ -236,7 +239,10 @@ public final class Screen {
             Token token = tokens.get(i);
             boolean plain = switch (token.kind()) {
                 case NUMBER, STRING, PARAMETER, END -> true;
-                default -> token.is(",") || token.is("as") || (token.isName() && tokens.get(i - 1).is("as"));
+                default ->
+                    token.is(",")
+                            || token.is("as")
+                            || (token.isName() && tokens.get(i - 1).is("as"));
             };
             if (!plain) {
                 return false;

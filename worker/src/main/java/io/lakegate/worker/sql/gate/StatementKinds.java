@@ -63,7 +63,8 @@ final class StatementKinds {
         if (!allowed) {
             String hint = REFUSED.get(verb);
             throw hint != null
-                    ? denied(upper(verb.equals("force") ? "force install" : verb)).withHint(hint)
+                    ? denied(upper(verb.equals("force") ? "force install" : verb))
+                            .withHint(hint)
                     : source.syntaxError(source.tokens().get(head.verbIndex()));
         }
     }
