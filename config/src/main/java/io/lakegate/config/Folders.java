@@ -2,12 +2,13 @@ package io.lakegate.config;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
-/** Removes the temporary folders of gateways and workers. */
+/** Makes folders that outlast a power cut, and removes temporary ones. */
 public final class Folders {
     private Folders() {}
 
@@ -22,6 +23,28 @@ public final class Folders {
             }
         } catch (UncheckedIOException e) {
             throw new IOException(e.getMessage(), e);
+        }
+    }
+
+    /** Makes a folder and those above it, and has their names on disk when it returns. */
+    public static void create(Path folder) throws IOException {
+        Files.createDirectories(folder);
+        for (Path above = folder.toAbsolutePath().getParent(); above != null; above = above.getParent()) {
+            if (Files.isWritable(above) && Files.isReadable(above)) {
+                sync(above);
+            }
+        }
+    }
+
+    /** Has a file's contents, or a folder's names, on disk when it returns. */
+    public static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
+        } catch (IOException e) {
+            // Some network file systems cannot sync a folder.
+            if (!"Invalid argument".equals(e.getMessage()) || !Files.isDirectory(path)) {
+                throw e;
+            }
         }
     }
 }

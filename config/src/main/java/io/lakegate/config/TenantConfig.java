@@ -57,14 +57,20 @@ public record TenantConfig(
         MANUAL
     }
 
-    /** The memory limit is in bytes. Where it or the thread count is null, DuckDB chooses. */
+    /**
+     * The limits are in bytes. Where one or the thread count is null, it follows from the machine.
+     *
+     * @param onMachine how many workers the gateway may run for all its tenants
+     */
     public record Workers(
             int min,
             int max,
             int sessions,
             @Nullable Long memoryLimit,
             @Nullable Integer threads,
-            Duration idleTimeout) {}
+            @Nullable Long spillLimit,
+            Duration idleTimeout,
+            int onMachine) {}
 
     /** Each counts within one gateway, and is the largest int if it is not set. */
     public record Limits(int maxConnections, int maxRunning) {}

@@ -81,4 +81,10 @@ public final class SqlException extends RuntimeException {
     public SqlException at(String text, int index) {
         return with(Field.POSITION, Integer.toString(text.codePointCount(0, Math.min(index, text.length())) + 1));
     }
+
+    /** For a statement that asked for more of Java's heap than there is. */
+    public static SqlException outOfMemory(OutOfMemoryError cause) {
+        return new SqlException(SqlState.OUT_OF_MEMORY, "out of memory", cause)
+                .withDetail("A value or a message does not fit in the worker's Java heap.");
+    }
 }

@@ -60,7 +60,11 @@ public final class WireBuffer {
                     SqlState.PROGRAM_LIMIT_EXCEEDED,
                     "a message of %d bytes is over the limit of %d".formatted(needed, LARGEST));
         }
-        bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, LARGEST));
+        try {
+            bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, LARGEST));
+        } catch (OutOfMemoryError e) {
+            throw SqlException.outOfMemory(e);
+        }
     }
 
     /** Empties the buffer, and gives back memory that it holds beyond {@code keep} bytes. */

@@ -21,6 +21,7 @@ public final class WorkerMain {
     private WorkerMain() {}
 
     public static void main(String[] arguments) {
+        Thread.setDefaultUncaughtExceptionHandler(WorkerMain::threadFailed);
         int status = 1;
         try {
             status = run(List.of(arguments));
@@ -29,6 +30,17 @@ public final class WorkerMain {
         } finally {
             // An ordinary exit would wait for sessions, and run DuckDB's destructors under their feet.
             Runtime.getRuntime().halt(status);
+        }
+    }
+
+    /** A session that runs out of heap ends alone. Without any other of its threads, a worker would only seem to work. */
+    private static void threadFailed(Thread thread, Throwable failure) {
+        try {
+            LOG.error("the thread {} failed", thread.getName(), failure);
+        } finally {
+            if (!thread.getName().startsWith("session-")) {
+                Runtime.getRuntime().halt(1);
+            }
         }
     }
 

@@ -29,7 +29,12 @@ final class TenantReader {
 
     static Map<String, TenantConfig> readAll(Section block, Section connections, Path dataDir) {
         connections.keys().forEach(name -> requireConnection(connections.section(name)));
-        Map<String, TenantConfig> tenants = block.each(name -> read(block, name, connections, dataDir));
+        // A worker's share of the machine depends on the other tenants, so they are read once just to be counted.
+        long workers = block.each(name -> read(block, name, connections, dataDir, 1)).values().stream()
+                .mapToLong(TenantReader::mostWorkers)
+                .sum();
+        int onMachine = Math.clamp(workers, 1, Integer.MAX_VALUE);
+        Map<String, TenantConfig> tenants = block.each(name -> read(block, name, connections, dataDir, onMachine));
         Map<String, String> names = new HashMap<>();
         for (String name : tenants.keySet()) {
             String twin = names.put(name.toLowerCase(Locale.ROOT), name);
@@ -39,6 +44,11 @@ final class TenantReader {
         }
         Overlaps.refuse(tenants.values(), dataDir);
         return tenants;
+    }
+
+    private static long mostWorkers(TenantConfig tenant) {
+        long pool = tenant.catalog().isShared() ? tenant.workers().max() : 1;
+        return tenant.onReplica().isPresent() ? 2 * pool : pool;
     }
 
     /** A connection may be incomplete, so only its keys are checked here, and its values where it is used. */
@@ -53,7 +63,7 @@ final class TenantReader {
                         : StorageReader.keys(StorageReader.type(block)));
     }
 
-    private static TenantConfig read(Section tenants, String name, Section connections, Path dataDir) {
+    private static TenantConfig read(Section tenants, String name, Section connections, Path dataDir, int onMachine) {
         if (!NAME.matcher(name).matches()) {
             throw tenants.error(
                     name, "a tenant's name is 1 to 63 of A-Z, a-z, 0-9, _, - and ., and starts with neither - nor .");
@@ -87,7 +97,7 @@ final class TenantReader {
                         .map(place -> filePlace(place.withConnection(connections)))
                         .toList(),
                 lake(block.section("lake"), name, delta != null, movable),
-                workers(block.section("workers"), catalog),
+                workers(block.section("workers"), catalog, onMachine),
                 limits(block.section("limits")),
                 settings.each(setting -> settings.anyText(setting).orElseThrow()),
                 false);
@@ -170,8 +180,8 @@ final class TenantReader {
                         "%s, the only DuckLake version that this release serves".formatted(SpecVersion.SUPPORTED)));
     }
 
-    private static TenantConfig.Workers workers(Section block, Catalog catalog) {
-        block.withKeys("min", "max", "sessions", "memory_limit", "threads", "idle_timeout");
+    private static TenantConfig.Workers workers(Section block, Catalog catalog, int onMachine) {
+        block.withKeys("min", "max", "sessions", "memory_limit", "threads", "spill_limit", "idle_timeout");
         int min = block.value("min", Values.atLeast(0)).orElse(0);
         int max = block.value("max", Values.atLeast(1)).orElse(Math.max(min, catalog.isShared() ? 4 : 1));
         if (min > max) {
@@ -184,6 +194,8 @@ final class TenantReader {
                 block.value("sessions", Values.atLeast(1)).orElse(catalog.isShared() ? 32 : 128),
                 block.value("memory_limit", Values.size("16MB", "1024TB")).orElse(null),
                 block.value("threads", Values.integer(1, 4096)).orElse(null),
-                block.value("idle_timeout", Values::positiveDuration).orElse(Duration.ofMinutes(10)));
+                block.value("spill_limit", Values.size("1MB", "1024TB")).orElse(null),
+                block.value("idle_timeout", Values::positiveDuration).orElse(Duration.ofMinutes(10)),
+                onMachine);
     }
 }

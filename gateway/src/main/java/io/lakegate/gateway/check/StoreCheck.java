@@ -7,6 +7,7 @@ import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.pool.Extensions;
 import io.lakegate.gateway.pool.LakePlans;
+import io.lakegate.gateway.pool.WorkerBudget;
 import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.JobRequest;
@@ -39,7 +40,8 @@ final class StoreCheck {
             if (!missing.isEmpty()) {
                 Extensions.install(missing);
             }
-            WorkerProcess worker = WorkerProcess.launch(tenant.name(), scratch, scratch);
+            WorkerProcess worker = WorkerProcess.launch(
+                    tenant.name(), WorkerBudget.of(tenant.workers()).heap(), scratch, scratch);
             try {
                 LakePlans.open(worker, stores, START_TIME_LIMIT);
                 return probe(worker, tenant.name(), places);

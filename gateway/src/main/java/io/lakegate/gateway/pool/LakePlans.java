@@ -18,6 +18,9 @@ import java.util.stream.Stream;
 
 /** Turns a tenant's configuration into what its worker is told. */
 public final class LakePlans {
+    /** For a worker that starts while the disk is full, and outlives that. */
+    private static final long SMALLEST_SPILL_LIMIT = 1L << 30;
+
     private LakePlans() {}
 
     /** Starts DuckDB in a new worker, and from then on keeps its logins valid. */
@@ -49,10 +52,17 @@ public final class LakePlans {
                         .map(place -> new LakePlan.Place(place.storage().dataPath(), place.writable()))
                         .toList(),
                 scratch.toString(),
-                Objects.requireNonNullElse(tenant.workers().memoryLimit(), 0L),
-                Objects.requireNonNullElse(tenant.workers().threads(), 0),
+                limits(tenant.workers(), scratch),
                 tenant.lake().keys() == TenantConfig.Keys.ENFORCE,
                 upkeep(tenant));
+    }
+
+    /** The disk may also hold the lake, which spilling must not leave without room. */
+    private static LakePlan.Limits limits(TenantConfig.Workers workers, Path scratch) {
+        WorkerBudget budget = WorkerBudget.of(workers);
+        long spill = Objects.requireNonNullElse(
+                workers.spillLimit(), Math.max(scratch.toFile().getUsableSpace() / 2, SMALLEST_SPILL_LIMIT));
+        return new LakePlan.Limits(budget.engine(), budget.held(), spill, budget.threads());
     }
 
     private static List<String> storedSecrets(TenantConfig tenant) {

@@ -31,12 +31,8 @@ final class WorkerJvm {
     private static final List<String> IGNORING_INTERRUPT = List.of("/bin/sh", "-c", "trap '' INT; exec \"$@\"", "sh");
 
     /** The data is outside the heap, so a small heap and one collector thread do. Encoding rows needs C2. */
-    private static final List<String> FLAGS = List.of(
-            "-XX:+UseSerialGC",
-            "-Xms32m",
-            "-XX:-UsePerfData",
-            "-XX:+ExitOnOutOfMemoryError",
-            "-XX:-CreateCoredumpOnCrash");
+    private static final List<String> FLAGS =
+            List.of("-XX:+UseSerialGC", "-Xms32m", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash");
 
     /** HOME is where libpq finds .pgpass and root.crt. The gateway's other variables may be other tenants' secrets. */
     private static final Set<String> INHERITED = Set.of("HOME");
@@ -51,10 +47,11 @@ final class WorkerJvm {
     }
 
     /** Crash reports go to the data folder, since the working folder is removed with the worker. */
-    static WorkerJvm serve(String tenant, Path controlSocket, Path workingFolder, Path dataFolder) throws IOException {
+    static WorkerJvm serve(String tenant, long heap, Path controlSocket, Path workingFolder, Path dataFolder)
+            throws IOException {
         String crashFile = dataFolder.toString().replace("%", "%%") + "/worker-crash-%p.log";
-        ProcessBuilder builder =
-                command(List.of("-XX:ErrorFile=" + crashFile), List.of("serve", controlSocket.toString()));
+        ProcessBuilder builder = command(
+                List.of("-Xmx" + heap, "-XX:ErrorFile=" + crashFile), List.of("serve", controlSocket.toString()));
         Map<String, String> environment = builder.environment();
         environment.keySet().retainAll(INHERITED);
         environment.put("TZ", "UTC");

@@ -54,7 +54,7 @@ public final class WorkerProcess {
     }
 
     /** Starts the process, and does not wait for it. Its scratch folder is made under {@code scratchRoot}. */
-    public static WorkerProcess launch(String tenant, Path dataFolder, Path scratchRoot) throws IOException {
+    public static WorkerProcess launch(String tenant, long heap, Path dataFolder, Path scratchRoot) throws IOException {
         // A temporary folder has mode 700, which is all that guards a socket on which sessions need no password.
         Path scratch = Files.createTempDirectory(Files.createDirectories(scratchRoot), tenant + "-");
         Path sockets = newSocketFolder();
@@ -63,7 +63,7 @@ public final class WorkerProcess {
         try {
             listener.bind(UnixDomainSocketAddress.of(control));
             WorkerProcess worker =
-                    new WorkerProcess(WorkerJvm.serve(tenant, control, scratch, dataFolder), sockets, scratch);
+                    new WorkerProcess(WorkerJvm.serve(tenant, heap, control, scratch, dataFolder), sockets, scratch);
             Thread.startVirtualThread(() -> worker.supervise(listener));
             return worker;
         } catch (IOException e) {

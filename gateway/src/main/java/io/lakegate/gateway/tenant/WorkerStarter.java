@@ -1,6 +1,7 @@
 package io.lakegate.gateway.tenant;
 
 import io.lakegate.config.Catalog;
+import io.lakegate.config.Folders;
 import io.lakegate.config.LakeStatements;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
@@ -12,6 +13,7 @@ import io.lakegate.gateway.migration.PostgresCatalog;
 import io.lakegate.gateway.migration.SqliteCatalog;
 import io.lakegate.gateway.pool.Extensions;
 import io.lakegate.gateway.pool.LakePlans;
+import io.lakegate.gateway.pool.WorkerBudget;
 import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -190,14 +192,15 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
 
     private void create() throws IOException, SQLException, InterruptedException {
         switch (tenant.storage()) {
-            case Storage.Local local -> Files.createDirectories(local.path());
+            case Storage.Local local -> Folders.create(local.path());
             case Storage.Remote _ -> {}
         }
         switch (tenant.catalog()) {
             case Catalog.MotherDuck _ -> attach(true);
             case Catalog.File file -> {
-                Files.createDirectories(file.path().resolveSibling(""));
+                Folders.create(file.path().resolveSibling(""));
                 attach(true);
+                Folders.sync(file.path().resolveSibling(""));
             }
             case Catalog.Postgres server -> {
                 // Started first, so that other gateways do not wait behind a download or a JVM's start.
@@ -234,7 +237,8 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
                     "installing DuckDB extensions for the first use: " + String.join(", ", missing)));
             Extensions.install(missing);
         }
-        WorkerProcess worker = WorkerProcess.launch(tenant.name(), dataFolder.path(), dataFolder.scratch());
+        WorkerProcess worker = WorkerProcess.launch(
+                tenant.name(), WorkerBudget.of(tenant.workers()).heap(), dataFolder.path(), dataFolder.scratch());
         launched = worker;
         LakePlans.open(worker, tenant, STEP_TIME_LIMIT);
         return worker;

@@ -35,6 +35,12 @@ public final class Command {
         return this;
     }
 
+    /** Puts these words before the program's name. */
+    Command under(List<String> words) {
+        builder.command().addAll(0, words);
+        return this;
+    }
+
     public Command env(String name, String value) {
         return env(Map.of(name, value));
     }

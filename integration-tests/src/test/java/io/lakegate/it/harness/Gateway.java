@@ -10,6 +10,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ public final class Gateway implements AutoCloseable {
     private final int port = Scratch.port();
     private final int adminPort = Scratch.port();
     private final Map<String, String> environment = new HashMap<>();
+    private final List<String> wrapper = new ArrayList<>();
     private Process process;
 
     private Gateway() {
@@ -76,12 +78,18 @@ public final class Gateway implements AutoCloseable {
         return this;
     }
 
+    /** Has it started by another program, such as strace, which {@link #process} then is. Each call adds words. */
+    public Gateway under(String... words) {
+        wrapper.addAll(List.of(words));
+        return this;
+    }
+
     public Gateway start() {
         Command serve = command("serve", "--port", "" + port, "--admin-port", "" + adminPort);
         if (Files.exists(configFile())) {
             serve.arguments("--config", configFile().toString());
         }
-        process = serve.start(logFile());
+        process = serve.under(wrapper).start(logFile());
         try {
             await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> !process.isAlive() || ready());
         } catch (ConditionTimeoutException e) {

@@ -7,6 +7,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Starts a throw-away cluster on loopback from the PostgreSQL programs of this machine. */
@@ -15,6 +17,8 @@ final class InstalledPostgres {
     private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
     private static final String UNPRIVILEGED_USER = "nobody";
     private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
+
+    private static final Map<Integer, Path> HOMES = new ConcurrentHashMap<>();
 
     private InstalledPostgres() {}
 
@@ -58,13 +62,26 @@ final class InstalledPostgres {
 
         var stop = new ProcessBuilder(program("pg_ctl", "stop", "--pgdata=data", "--mode=immediate"));
         Cleanup.atExit(() -> stop.directory(home.toFile()).start().waitFor());
+        HOMES.put(port, home);
+        resume(port);
+        return port;
+    }
+
+    static void stop(int port, String mode) throws IOException {
+        Command.of(program("pg_ctl", "stop", "--pgdata=data", "--mode=" + mode))
+                .in(HOMES.get(port))
+                .run()
+                .succeeded();
+    }
+
+    static void resume(int port) throws IOException {
+        Path home = HOMES.get(port);
         Output started = Command.of(program("pg_ctl", "start", "--pgdata=data", "--wait", "--log=log"))
                 .in(home)
                 .run();
         if (started.exitCode() != 0) {
             throw new AssertionError("PostgreSQL did not start: " + started.err() + Command.read(home.resolve("log")));
         }
-        return port;
     }
 
     private static String[] program(String name, String... arguments) throws IOException {

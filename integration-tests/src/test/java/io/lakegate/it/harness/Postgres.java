@@ -39,6 +39,16 @@ public final class Postgres {
         return new Postgres("127.0.0.1", Unchecked.get(() -> InstalledPostgres.startStandby(superuser.port())));
     }
 
+    /** Stops an {@link #installed} server in one of pg_ctl's modes. After {@code immediate} it starts as after a crash. */
+    public void stop(String mode) {
+        Unchecked.run(() -> InstalledPostgres.stop(superuser.port(), mode));
+    }
+
+    /** Starts it again, at the same port. */
+    public void start() {
+        Unchecked.run(() -> InstalledPostgres.resume(superuser.port()));
+    }
+
     /** The superuser's way into the database {@code postgres}. */
     public Endpoint endpoint() {
         return superuser;

@@ -40,6 +40,10 @@ public final class S3Server {
         return shared;
     }
 
+    public int port() {
+        return port;
+    }
+
     /** The host and port. */
     public String endpoint() {
         return "127.0.0.1:" + port;

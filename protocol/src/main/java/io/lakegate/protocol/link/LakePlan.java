@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param catalogType duckdb, sqlite, postgres or motherduck
  * @param scratchDirectory an empty folder of the worker's own, which the gateway removes after it
- * @param memoryLimit in bytes, or zero to let DuckDB choose
- * @param threads zero lets DuckDB choose
  */
 public record LakePlan(
         String tenant,
@@ -23,10 +21,12 @@ public record LakePlan(
         @Nullable String deltaPath,
         List<Place> files,
         String scratchDirectory,
-        long memoryLimit,
-        int threads,
+        Limits limits,
         boolean enforcesKeys,
         UpkeepPlan upkeep) {
+
+    /** In bytes: DuckDB's memory, the rows held outside it, and all temporary files. */
+    public record Limits(long memory, long held, long spill, int threads) {}
 
     /** A folder, or a URL, with a final slash. */
     public record Place(String path, boolean writable) {}
@@ -69,7 +69,11 @@ public record LakePlan(
         }
         out.putInt(files.size());
         files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
-        out.putCString(scratchDirectory).putLong(memoryLimit).putInt(threads);
+        out.putCString(scratchDirectory);
+        out.putLong(limits.memory())
+                .putLong(limits.held())
+                .putLong(limits.spill())
+                .putInt(limits.threads());
         out.putByte(enforcesKeys ? 1 : 0);
         upkeep.write(out);
     }
@@ -86,8 +90,7 @@ public record LakePlan(
                         .limit(in.readInt())
                         .toList(),
                 in.readCString(),
-                in.readLong(),
-                in.readInt(),
+                new Limits(in.readLong(), in.readLong(), in.readLong(), in.readInt()),
                 in.readByte() != 0,
                 UpkeepPlan.read(in));
     }

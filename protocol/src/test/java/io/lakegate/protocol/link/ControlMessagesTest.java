@@ -21,8 +21,7 @@ class ControlMessagesTest {
             "/delta",
             List.of(new LakePlan.Place("s3://b/", true), new LakePlan.Place("/in/", false)),
             "/scratch",
-            1L << 40,
-            3,
+            new LakePlan.Limits(1L << 40, 5, 7, 3),
             true,
             new UpkeepPlan("meta", Duration.ofDays(7), true, "/marker"));
 
@@ -50,8 +49,7 @@ class ControlMessagesTest {
                                 null,
                                 List.of(),
                                 "/s",
-                                0,
-                                0,
+                                PLAN.limits(),
                                 false,
                                 new UpkeepPlan("main", null, false, null))),
                         new ControlRequest.ReadVersion("/file"),

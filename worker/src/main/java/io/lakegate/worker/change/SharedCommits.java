@@ -3,6 +3,7 @@ package io.lakegate.worker.change;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.write.CommitTurns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +31,7 @@ public final class SharedCommits {
         private final long checkedAt;
         private State state = State.QUEUED;
         private @Nullable SqlException refusal;
+        private boolean submitted;
 
         /** @param checkedAt the snapshot in which all its keys were free, or {@link #UNCHECKED} */
         public Member(String user, List<StagedRows> inserts, long checkedAt) {
@@ -49,6 +51,11 @@ public final class SharedCommits {
         /** It is left out of the commit, and gets this error. */
         void refuse(SqlException error) {
             refusal = error;
+        }
+
+        /** Its group is about to be committed. */
+        public void submit() {
+            submitted = true;
         }
 
         boolean isRefused() {
@@ -72,7 +79,7 @@ public final class SharedCommits {
     private int expected;
     private long gatheringNanos;
 
-    /** @param write commits a group, or throws if nothing was committed */
+    /** @param write commits a group, or throws; until the members are submitted, that means nothing was committed */
     public void commit(Member member, Connection waiter, Consumer<List<Member>> write) {
         List<Member> group = join(member, waiter);
         if (!group.isEmpty()) {
@@ -88,9 +95,21 @@ public final class SharedCommits {
 
     /** For a transaction that holds a lock which a leader would need. */
     public static void alone(Member member, Consumer<List<Member>> write) {
-        write.accept(List.of(member));
+        write(List.of(member), write);
         if (member.refusal != null) {
             throw member.refusal;
+        }
+    }
+
+    private static void write(List<Member> group, Consumer<List<Member>> write) {
+        try {
+            write.accept(group);
+        } catch (RuntimeException | Error e) {
+            if (!group.getFirst().submitted) {
+                throw e;
+            }
+            SqlException unknown = CommitTurns.unknownOutcome(e.toString(), e);
+            group.stream().filter(member -> !member.isRefused()).forEach(member -> member.refuse(unknown));
         }
     }
 
@@ -136,7 +155,7 @@ public final class SharedCommits {
         long start = System.nanoTime();
         State outcome = State.ALONE;
         try {
-            write.accept(group);
+            write(group, write);
             outcome = State.ANSWERED;
         } catch (SqlException | EngineException e) {
             if (group.size() == 1) {

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /** Collects rows, and at each flush runs a statement that reads them as a table. */
 public final class Appender implements AutoCloseable {
@@ -60,18 +61,23 @@ public final class Appender implements AutoCloseable {
 
     /** Copies the first rows of the chunk, and empties it. */
     public void append(WritableChunk chunk, int rows) {
-        check(connection.bindingCalls().track(() -> APPEND.call(handle, chunk.filled(rows))));
+        write(() -> APPEND.call(handle, chunk.filled(rows)));
         chunk.clear();
     }
 
     public void flush() {
         connection.checkInterrupt();
-        check(connection.bindingCalls().track(() -> FLUSH.call(handle)));
+        write(() -> FLUSH.call(handle));
     }
 
-    private void check(long state) {
-        if (!CFunction.succeeded(state)) {
-            throw failure();
+    private void write(LongSupplier call) {
+        connection.countRunning(1);
+        try {
+            if (!CFunction.succeeded(connection.bindingCalls().track(call))) {
+                throw failure();
+            }
+        } finally {
+            connection.countRunning(-1);
         }
     }
 

@@ -1,6 +1,10 @@
 package io.lakegate.worker.engine;
 
 import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,16 +23,20 @@ public final class Connection implements AutoCloseable {
 
     private final long handle;
     private final BindingCalls bindingCalls;
+    private final Set<Connection> inTransaction;
+    private final Queue<Object> notes = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger running = new AtomicInteger();
 
     // DuckDB forgets an interrupt whenever a statement starts, so one that falls between two calls is kept here.
     private volatile boolean interrupted;
     private boolean shielded;
-    private boolean closed;
+    private volatile boolean closed;
     private long statementsRun;
     private Consumer<String> observer = _ -> {};
     private Consumer<String> guard = _ -> {};
 
-    Connection(long handle, BindingCalls bindingCalls) {
+    Connection(long handle, BindingCalls bindingCalls, Set<Connection> inTransaction) {
+        this.inTransaction = inTransaction;
         this.handle = handle;
         this.bindingCalls = bindingCalls;
     }
@@ -91,7 +99,40 @@ public final class Connection implements AutoCloseable {
         return statementsRun;
     }
 
+    /** Whatever has DuckDB run a statement must count itself here, or the files that it writes go unnoticed. */
+    void countRunning(int change) {
+        running.addAndGet(change);
+    }
+
+    boolean isRunning() {
+        return running.get() > 0;
+    }
+
+    /** Keeps something until the transaction ends. Any thread may call it. */
+    public void note(Object value) {
+        notes.add(value);
+    }
+
+    public <T> List<T> notes(Class<T> type) {
+        return notes.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    /** A COMMIT or ROLLBACK that fails ends the transaction too. */
+    private void followTransaction(String sql) {
+        switch (sql) {
+            case "BEGIN" -> inTransaction.add(this);
+            case "COMMIT", "ROLLBACK" -> {
+                inTransaction.remove(this);
+                notes.clear();
+            }
+            default -> {}
+        }
+    }
+
     void countStatement() {
+        if (closed) {
+            throw EngineException.fatal("the connection is closed");
+        }
         statementsRun++;
     }
 
@@ -99,6 +140,7 @@ public final class Connection implements AutoCloseable {
     public void execute(String sql) {
         guard.accept(sql);
         countStatement();
+        followTransaction(sql);
         shield(true);
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
@@ -171,7 +213,7 @@ public final class Connection implements AutoCloseable {
         shielded = on;
     }
 
-    /** An open transaction is rolled back, once the connection's statements and results have closed too. */
+    /** Rolls an open transaction back. */
     @Override
     public void close() {
         synchronized (this) {
@@ -179,6 +221,12 @@ public final class Connection implements AutoCloseable {
                 return;
             }
             closed = true;
+        }
+        inTransaction.remove(this);
+        // DuckDB would do it in a destructor, where an error from a catalog that has gone aborts the process.
+        try (Scratch scratch = new Scratch();
+                Result result = new Result(this)) {
+            QUERY.call(handle, scratch.string("ROLLBACK"), result.address());
         }
         DISCONNECT.destroy(handle);
     }

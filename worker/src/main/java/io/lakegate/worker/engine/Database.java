@@ -1,6 +1,10 @@
 package io.lakegate.worker.engine;
 
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** An in-memory DuckDB instance, to which catalogs are attached. */
 public final class Database implements AutoCloseable {
@@ -13,6 +17,8 @@ public final class Database implements AutoCloseable {
 
     private final long handle;
     private final BindingCalls bindingCalls = new BindingCalls();
+    private final Set<Connection> inTransaction = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     private Database(long handle) {
         this.handle = handle;
@@ -42,13 +48,25 @@ public final class Database implements AutoCloseable {
         }
     }
 
+    long handle() {
+        return handle;
+    }
+
+    /** The connections that are running a statement in a transaction that may write. */
+    public List<Connection> writers() {
+        return inTransaction.stream().filter(Connection::isRunning).toList();
+    }
+
     public Connection connect() {
+        if (closed.get()) {
+            throw EngineException.fatal("the database is closed");
+        }
         try (Scratch scratch = new Scratch()) {
             long connection = scratch.slot(0);
             if (!CFunction.succeeded(CONNECT.call(handle, connection))) {
                 throw new IllegalStateException("DuckDB refuses a new connection");
             }
-            return new Connection(Memory.pointerAt(connection), bindingCalls);
+            return new Connection(Memory.pointerAt(connection), bindingCalls, inTransaction);
         }
     }
 
@@ -59,6 +77,8 @@ public final class Database implements AutoCloseable {
     /** The instance and its files close once its connections have closed too. */
     @Override
     public void close() {
-        CLOSE.destroy(handle);
+        if (!closed.getAndSet(true)) {
+            CLOSE.destroy(handle);
+        }
     }
 }

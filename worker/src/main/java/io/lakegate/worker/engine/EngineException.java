@@ -40,6 +40,11 @@ public final class EngineException extends RuntimeException {
                 : new EngineException(prefix, body, Map.of());
     }
 
+    /** For a failure of ours after which nothing can be said of DuckDB's state. */
+    public static EngineException fatal(String message) {
+        return new EngineException("FATAL", message, Map.of());
+    }
+
     static EngineException interrupted() {
         return new EngineException("INTERRUPT", "Interrupted!", Map.of());
     }

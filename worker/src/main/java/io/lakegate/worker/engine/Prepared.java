@@ -130,9 +130,9 @@ public final class Prepared implements AutoCloseable {
         connection.countStatement();
         try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
-            long state = connection.bindingCalls().track(() -> PENDING.call(handle, slot));
             Result result = new Result(connection);
             try {
+                long state = connection.bindingCalls().track(() -> PENDING.call(handle, slot));
                 long pending = Memory.pointerAt(slot);
                 if (!CFunction.succeeded(state)) {
                     throw EngineException.of(Memory.string(PENDING_ERROR.call(pending)));

@@ -35,6 +35,7 @@ public final class Result implements AutoCloseable {
 
     Result(Connection connection) {
         this.connection = connection;
+        connection.countRunning(1);
     }
 
     long address() {
@@ -122,6 +123,7 @@ public final class Result implements AutoCloseable {
         if (arena.scope().isAlive()) {
             DESTROY.call(address());
             arena.close();
+            connection.countRunning(-1);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.change.GroupWrite;
 import io.lakegate.worker.change.KeyChecks;
 import io.lakegate.worker.change.KnownKeys;
@@ -171,7 +172,8 @@ public final class Changes {
         Target target = staged.change().target();
         if (transaction.journal().isRecording()
                 || (!target.isTemporary() && !target.keys().isEmpty())) {
-            if (keptBytes + staged.rows().bytes() > KEPT_BYTES) {
+            if (keptBytes + staged.rows().bytes() > KEPT_BYTES
+                    || engine.shared().holds().isMemoryScarce()) {
                 staged.rows().spill();
             }
             keptBytes += staged.rows().share().bytes();
@@ -312,11 +314,13 @@ public final class Changes {
                 transaction.rollBackEngine();
                 throw e;
             }
+            // From here on, whatever is thrown, no member may write its rows again.
+            group.forEach(SharedCommits.Member::submit);
             try {
                 shared.turns().commit(connection);
                 write.committed();
-            } catch (EngineException e) {
-                write.refuseAll(Conflicts.explain(e));
+            } catch (EngineException | SqlException e) {
+                write.refuseAll(e instanceof EngineException raw ? Conflicts.explain(raw) : (SqlException) e);
                 transaction.rollBackEngine();
             }
             return true;

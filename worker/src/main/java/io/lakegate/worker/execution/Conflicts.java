@@ -6,8 +6,10 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Footprint;
 import io.lakegate.worker.history.OtherCommits;
+import io.lakegate.worker.write.CommitTurns;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Finds the conflicts that DuckLake misses, and tells a commit that lost from one whose outcome is unknown. */
@@ -15,8 +17,11 @@ final class Conflicts {
     private static final Pattern REMOVES_ROWS =
             Pattern.compile("(?i)\\s*(?:DELETE|UPDATE|MERGE|TRUNCATE|DROP TABLE|WITH|EXPLAIN)\\b");
 
-    /** The catalog got the COMMIT, or may have, and gave no answer. */
-    private static final Pattern UNANSWERED = Pattern.compile("Failed to execute query \"COMMIT");
+    /** The catalog got the COMMIT, or may have, and gave no answer; or it is a file, and failed just afterwards. */
+    private static final Pattern UNANSWERED = Pattern.compile("Failed to execute query \"COMMIT|COMMIT succeeded");
+
+    /** DuckDB has given up at some point of the commit. */
+    private static final Set<String> STOPPED = Set.of("FATAL", "INTERNAL");
 
     private static final Pattern LOST = Pattern.compile("Transaction conflict - |write-write conflict|Conflict on "
             + "|could not serialize access|deadlock detected|database is locked|violates (?:primary key|unique)");
@@ -77,13 +82,8 @@ final class Conflicts {
     static SqlException explain(EngineException error) {
         String text = error.getMessage();
         boolean lost = LOST.matcher(text).find();
-        if (!lost && (error.type().equals("FATAL") || UNANSWERED.matcher(text).find())) {
-            return new SqlException(
-                            SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
-                            "the catalog did not confirm the commit, which may or may not have happened",
-                            error)
-                    .withDetail(EngineErrors.translate(error).getMessage())
-                    .withHint("Check whether the changes are there before you repeat them.");
+        if (STOPPED.contains(error.type()) || (!lost && UNANSWERED.matcher(text).find())) {
+            return CommitTurns.unknownOutcome(EngineErrors.translate(error).getMessage(), error);
         }
         SqlException translated = EngineErrors.translate(error);
         return lost && translated.state() != SqlState.SERIALIZATION_FAILURE

@@ -242,7 +242,8 @@ public final class EngineErrors {
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
         String text = error.getMessage();
-        Optional<SqlException> raised = Raise.decode(text).or(() -> EngineWording.of(error));
+        Optional<SqlException> raised =
+                Raise.decode(text).or(() -> EngineWording.of(error)).or(() -> Outages.of(error));
         if (raised.isPresent()) {
             return raised.get();
         }

@@ -4,13 +4,13 @@ import static io.lakegate.config.SqlText.literal;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.config.Folders;
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.lake.DiskErrors;
+import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.command.Command;
@@ -55,24 +55,27 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
             };
             return new Outcome.Done("COPY " + count, count);
         } catch (IOException | UncheckedIOException e) {
-            throw new SqlException(SqlState.IO_ERROR, "could not write \"%s\": %s".formatted(path, e), e);
+            throw DiskErrors.of("could not write \"%s\"".formatted(path), e);
         }
     }
 
     private long encode(EngineStatement query, CopyOptions options, String path) throws IOException {
         List<String> names =
                 query.columns().orElseThrow().stream().map(Column::name).toList();
-        Path folder = Files.createTempDirectory(engine.shared().lake().spoolDirectory(), "export");
-        try (ResultRows rows = query.stream(
-                Parameters.NONE,
-                (stored, shown) -> RowEncoder.copyRows(
-                        stored, shown, options, names, engine.settings().style()))) {
+        Path folder = Files.createTempDirectory(
+                engine.shared().lake().spoolDirectory().path(), "export");
+        try (SpoolDirectory.Claim space =
+                        engine.shared().lake().spoolDirectory().claim();
+                ResultRows rows = query.stream(
+                        Parameters.NONE,
+                        (stored, shown) -> RowEncoder.copyRows(
+                                stored, shown, options, names, engine.settings().style()))) {
             List<Path> parts = new ArrayList<>();
             WireBuffer messages = new WireBuffer();
             rows.encoder().begin(messages);
-            long count = rows.encode(messages, Long.MAX_VALUE, () -> append(messages, folder, parts));
+            long count = rows.encode(messages, Long.MAX_VALUE, () -> append(messages, folder, parts, space));
             rows.encoder().end(messages);
-            append(messages, folder, parts);
+            append(messages, folder, parts, space);
             String list = parts.stream().map(part -> literal(part.toString())).collect(joining(", "));
             try (Prepared write = engine.connection()
                     .prepare("COPY (SELECT content FROM read_blob([%s])) TO %s (FORMAT blob)"
@@ -86,7 +89,8 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
     }
 
     /** Moves the contents of CopyData messages to the last part, or to a new one if that is full. */
-    private static void append(WireBuffer messages, Path folder, List<Path> parts) {
+    private static void append(WireBuffer messages, Path folder, List<Path> parts, SpoolDirectory.Claim space) {
+        space.add(messages.size());
         try {
             if (parts.isEmpty() || Files.size(parts.getLast()) >= PART_BYTES) {
                 parts.add(Files.createFile(folder.resolve("%09d".formatted(parts.size()))));

@@ -74,7 +74,7 @@ record FilePlaces(Lake lake) {
     private Stream<String> privatePaths() {
         // Every worker has a folder in this one, with its spool and its spill files.
         Stream<String> scratch =
-                Stream.of(lake.spoolDirectory().resolve("../..").toString());
+                Stream.of(lake.spoolDirectory().path().resolve("../..").toString());
         try (Connection connection = lake.database().connect()) {
             String query = "SELECT path FROM duckdb_databases() WHERE database_name = $1 AND path IS NOT NULL";
             return Stream.concat(

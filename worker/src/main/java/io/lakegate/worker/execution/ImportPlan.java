@@ -12,6 +12,7 @@ import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
@@ -74,9 +75,12 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
     }
 
     private long fetchAndLoad(String url, CopyOptions options) throws IOException {
-        Path folder = Files.createTempDirectory(engine.shared().lake().spoolDirectory(), "import");
+        Path folder = Files.createTempDirectory(
+                engine.shared().lake().spoolDirectory().path(), "import");
         Path file = folder.resolve("data");
-        try (Prepared fetch = engine.claim()
+        try (SpoolDirectory.Claim space =
+                        engine.shared().lake().spoolDirectory().claim();
+                Prepared fetch = engine.claim()
                         .prepare(
                                 "COPY (SELECT content FROM read_blob(%1$s) WHERE filename = %1$s) TO %2$s (FORMAT blob)"
                                         .formatted(literal(url), literal(file.toString())));
@@ -84,6 +88,7 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
             if (result.count() == 0) {
                 throw new NoSuchFileException(url);
             }
+            space.add(Files.size(file));
             return load(file, options);
         } finally {
             Folders.delete(folder);

@@ -8,12 +8,12 @@ import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.lake.DiskErrors;
+import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.rows.RowEncoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
@@ -34,6 +34,7 @@ public final class KeptRows implements AutoCloseable {
     private final SessionEngine engine;
     private final ResultRows source;
     private final RowEncoder text;
+    private final SpoolDirectory.Claim space;
     private final NavigableMap<Long, Stored> stored = new TreeMap<>();
     private final WireBuffer block = new WireBuffer();
     private @Nullable RowEncoder binary;
@@ -55,6 +56,7 @@ public final class KeptRows implements AutoCloseable {
         }
         this.engine = engine;
         source = result;
+        space = engine.shared().lake().spoolDirectory().claim();
         keeps = scrolls;
         text = encoder(types, Format.TEXT);
         try {
@@ -134,12 +136,9 @@ public final class KeptRows implements AutoCloseable {
         }
         try {
             if (file == null) {
-                file = FileChannel.open(
-                        Files.createTempFile(engine.shared().lake().spoolDirectory(), "cursor", ".spool"),
-                        StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DELETE_ON_CLOSE);
+                file = engine.shared().lake().spoolDirectory().open("cursor");
             }
+            space.add(block.size());
             Stored place = new Stored(file.position(), block.size(), size);
             for (ByteBuffer bytes = block.view(); bytes.hasRemaining(); ) {
                 file.write(bytes);
@@ -203,7 +202,7 @@ public final class KeptRows implements AutoCloseable {
     @Override
     public void close() {
         source.close();
-        try {
+        try (space) {
             if (file != null) {
                 file.close();
             }
@@ -213,6 +212,6 @@ public final class KeptRows implements AutoCloseable {
     }
 
     private static SqlException failure(IOException cause) {
-        return new SqlException(SqlState.IO_ERROR, "could not keep the rows of a cursor: " + cause.getMessage(), cause);
+        return DiskErrors.of("could not keep the rows of a cursor", cause);
     }
 }

@@ -1,27 +1,27 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.link.FrameReader;
+import io.lakegate.worker.lake.DiskErrors;
+import io.lakegate.worker.lake.SpoolDirectory;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /** Encoded rows that wait for the client: in memory while they are few, else in a file that has no name. */
 public final class RowSpool implements RowSource {
-    private final Path directory;
+    private final SpoolDirectory directory;
+    private final SpoolDirectory.Claim space;
     private final WireBuffer pending = new WireBuffer();
     private @Nullable FileChannel file;
     private @Nullable FrameReader reader;
 
-    public RowSpool(Path directory) {
+    public RowSpool(SpoolDirectory directory) {
+        space = directory.claim();
         this.directory = directory;
     }
 
@@ -42,12 +42,9 @@ public final class RowSpool implements RowSource {
 
     private FileChannel spill() throws IOException {
         if (file == null) {
-            file = FileChannel.open(
-                    Files.createTempFile(directory, "rows", ".spool"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+            file = directory.open("rows");
         }
+        space.add(pending.size());
         ByteBuffer bytes = pending.view();
         while (bytes.hasRemaining()) {
             file.write(bytes);
@@ -81,7 +78,7 @@ public final class RowSpool implements RowSource {
 
     @Override
     public void close() {
-        try {
+        try (space) {
             if (file != null) {
                 file.close();
             }
@@ -91,7 +88,6 @@ public final class RowSpool implements RowSource {
     }
 
     private static SqlException failure(IOException cause) {
-        return new SqlException(
-                SqlState.IO_ERROR, "could not keep the rows of an open portal: " + cause.getMessage(), cause);
+        return DiskErrors.of("could not keep the rows of an open portal", cause);
     }
 }

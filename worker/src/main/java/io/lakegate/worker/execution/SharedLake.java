@@ -50,7 +50,7 @@ public record SharedLake(
     public static SharedLake of(Lake lake) {
         LakeLocks locks = new LakeLocks(lake);
         AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
-        CommitTurns turns = new CommitTurns(locks);
+        CommitTurns turns = new CommitTurns(locks, lake.commits());
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
         Screen screen = new Screen(new WorkerSurroundings(lake));
@@ -64,7 +64,7 @@ public record SharedLake(
                 turns,
                 new SharedCommits(),
                 new KnownKeys(),
-                new Holds(lake.database(), lake.spoolDirectory(), JavaFunctions::describe),
+                new Holds(lake.database(), lake.spoolDirectory(), lake.heldLimit(), JavaFunctions::describe),
                 writing,
                 barrier,
                 checkpoint,

@@ -429,7 +429,12 @@ public final class Transaction {
             }
             throw e;
         }
-        TemporaryObjects.afterCommit(engine, environment);
+        try {
+            TemporaryObjects.afterCommit(engine, environment);
+        } catch (EngineException | SqlException e) {
+            // An error would tell the client that its commit had not happened.
+            LOG.warn("Cannot empty or drop a session's temporary tables after its commit", e);
+        }
     }
 
     private void commitAndEnd() {

@@ -119,6 +119,7 @@ public final class JavaFunctions {
                     case SqlException error -> error;
                     case ArithmeticException _ ->
                         new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value out of range");
+                    case OutOfMemoryError error -> SqlException.outOfMemory(error);
                     case StackOverflowError _ ->
                         new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "stack depth limit exceeded");
                     default -> {

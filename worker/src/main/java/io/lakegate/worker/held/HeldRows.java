@@ -12,8 +12,8 @@ import io.lakegate.worker.engine.KeptChunk;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.lake.SpoolDirectory;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,10 +22,14 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Rows in order: in memory while they are few, and else mostly in Parquet files. One thread at a time changes them. */
 public final class HeldRows implements AutoCloseable {
     private static final long MEMORY_BYTES = 64L << 20;
+    private static final long WORTH_A_FILE = 1L << 20;
+    private static final Logger LOG = LoggerFactory.getLogger(HeldRows.class);
 
     /** Parquet would change or refuse some values of these types, so they are spilled as text. */
     private static final Map<DuckType.Id, String> AS_TEXT = Map.of(
@@ -40,6 +44,8 @@ public final class HeldRows implements AutoCloseable {
     private final List<DuckType> types;
     private final Database database;
     private final Path spool;
+    private final SpoolDirectory.Claim space;
+    private final HeldMemory shared;
     private final Runnable forget;
     private final List<KeptChunk> chunks = new ArrayList<>();
     private final List<Path> files = new ArrayList<>();
@@ -47,11 +53,19 @@ public final class HeldRows implements AutoCloseable {
     private long bytes;
     private int users = 1;
 
-    HeldRows(String name, List<DuckType.Field> columns, Database database, Path spool, Runnable forget) {
+    HeldRows(
+            String name,
+            List<DuckType.Field> columns,
+            Database database,
+            SpoolDirectory spool,
+            HeldMemory shared,
+            Runnable forget) {
         this.name = name;
         this.columns = columns;
         this.database = database;
-        this.spool = spool;
+        this.spool = spool.path();
+        this.shared = shared;
+        space = spool.claim();
         this.forget = forget;
         types = columns.stream().map(DuckType.Field::type).toList();
     }
@@ -75,19 +89,29 @@ public final class HeldRows implements AutoCloseable {
 
     /** Copies rows that have the types of {@link #columns}. */
     public void add(Chunk rows) {
+        copy(rows);
+        if (bytes >= MEMORY_BYTES || (bytes >= WORTH_A_FILE && shared.isScarce())) {
+            spill();
+        }
+        shared.requireRoom();
+    }
+
+    private void copy(Chunk rows) {
         for (int from = 0; from < rows.size(); ) {
             if (chunks.isEmpty() || chunks.getLast().size() == WritableChunk.CAPACITY) {
                 chunks.add(new KeptChunk(types));
-            } else {
-                bytes -= chunks.getLast().bytes();
+                count(chunks.getLast().bytes());
             }
+            long before = chunks.getLast().bytes();
             from += chunks.getLast().add(rows, from);
-            bytes += chunks.getLast().bytes();
+            count(chunks.getLast().bytes() - before);
         }
         size += rows.size();
-        if (bytes >= MEMORY_BYTES) {
-            spill();
-        }
+    }
+
+    private void count(long more) {
+        bytes += more;
+        shared.add(more);
     }
 
     /** Copies the first rows of the chunk, and empties it. */
@@ -99,17 +123,21 @@ public final class HeldRows implements AutoCloseable {
     public void write(int count, ObjIntConsumer<WritableVector> writer) {
         chunks.add(new KeptChunk(types));
         chunks.getLast().write(count, writer);
-        bytes += chunks.getLast().bytes();
+        count(chunks.getLast().bytes());
         size += count;
+        shared.requireRoom();
     }
 
     public void forEachInMemory(Consumer<Chunk> reader) {
         chunks.forEach(chunk -> reader.accept(chunk.rows()));
     }
 
-    /** The others have the same columns, and have not spilled. */
+    /** The others have the same columns, and have not spilled. Scarce memory does not make these spill either. */
     public void addAll(HeldRows others) {
-        others.forEachInMemory(this::add);
+        others.forEachInMemory(this::copy);
+        if (bytes >= MEMORY_BYTES) {
+            spill();
+        }
     }
 
     /** Moves those that are in memory to a file. No statement may be reading them. */
@@ -118,11 +146,15 @@ public final class HeldRows implements AutoCloseable {
             return;
         }
         Path file = spool.resolve("held-%s-%d.parquet".formatted(name, files.size()));
-        files.add(file);
         try (Connection connection = database.connect()) {
             connection.execute("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)"
                     .formatted(selectList(_ -> "VARCHAR"), memory(), literal(file.toString())));
+            space.add(file.toFile().length());
+        } catch (RuntimeException e) {
+            remove(file);
+            throw e;
         }
+        files.add(file);
         freeMemory();
     }
 
@@ -174,7 +206,7 @@ public final class HeldRows implements AutoCloseable {
     private void freeMemory() {
         chunks.forEach(KeptChunk::close);
         chunks.clear();
-        bytes = 0;
+        count(-bytes);
     }
 
     @Override
@@ -182,13 +214,17 @@ public final class HeldRows implements AutoCloseable {
         if (--users == 0) {
             forget.run();
             freeMemory();
-            try {
-                for (Path file : files) {
-                    Files.deleteIfExists(file);
-                }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            files.forEach(HeldRows::remove);
+            space.close();
+        }
+    }
+
+    /** It may follow a commit, which must not then look like a failure. */
+    private static void remove(Path file) {
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            LOG.warn("cannot remove a temporary file: {}", e.toString());
         }
     }
 }

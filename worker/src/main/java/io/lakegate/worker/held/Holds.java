@@ -7,7 +7,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.KeptChunk;
 import io.lakegate.worker.engine.TableFunction;
-import java.nio.file.Path;
+import io.lakegate.worker.lake.SpoolDirectory;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -19,14 +19,16 @@ public final class Holds {
     public static final String FUNCTION = "pg_lakegate_held";
 
     private final Database database;
-    private final Path spool;
+    private final SpoolDirectory spool;
+    private final HeldMemory memory;
 
     /** By a name that no other session can guess. */
     private final Map<String, HeldRows> open = new ConcurrentHashMap<>();
 
-    public Holds(Database database, Path spool, Function<Throwable, String> describe) {
+    public Holds(Database database, SpoolDirectory spool, long memoryLimit, Function<Throwable, String> describe) {
         this.database = database;
         this.spool = spool;
+        memory = new HeldMemory(memoryLimit);
         try (Connection connection = database.connect()) {
             TableFunction.register(
                     connection, FUNCTION, (_, name) -> named(name).inMemory(), describe);
@@ -52,8 +54,12 @@ public final class Holds {
             }
         }
         String name = UUID.randomUUID().toString();
-        HeldRows rows = new HeldRows(name, columns, database, spool, () -> open.remove(name));
+        HeldRows rows = new HeldRows(name, columns, database, spool, memory, () -> open.remove(name));
         open.put(name, rows);
         return rows;
+    }
+
+    public boolean isMemoryScarce() {
+        return memory.isScarce();
     }
 }

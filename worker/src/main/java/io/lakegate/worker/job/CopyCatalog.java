@@ -16,7 +16,7 @@ final class CopyCatalog implements Job {
     @Override
     public List<String> run(JobContext context, List<String> arguments) throws IOException {
         // Behind its lock, DuckDB may write only there.
-        Path folder = Files.createTempDirectory(context.lake().spoolDirectory(), "__lakegate_copy_");
+        Path folder = Files.createTempDirectory(context.lake().spoolDirectory().path(), "__lakegate_copy_");
         Path copy = folder.resolve("catalog.duckdb");
         String target = identifier(folder.getFileName().toString());
         String source = identifier("__ducklake_metadata_" + context.lake().alias());

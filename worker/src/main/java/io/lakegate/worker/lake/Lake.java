@@ -32,24 +32,32 @@ public final class Lake implements AutoCloseable {
             "errors_as_json",
             "integer_division",
             "ieee_floating_point_ops",
+            "max_temp_directory_size",
             "streaming_buffer_size",
             "preserve_identifier_case");
 
     private final LakePlan plan;
     private final Database database;
     private final Connection connection;
+    private final SpoolDirectory spool;
+    private final DurableCommits commits;
     private volatile @Nullable DeltaCatalog delta;
 
     private Lake(LakePlan plan, Database database) {
         this.plan = plan;
         this.database = database;
         this.connection = database.connect();
+        spool = new SpoolDirectory(
+                Path.of(plan.scratchDirectory(), "spool"),
+                database,
+                plan.limits().spill());
+        commits = new DurableCommits(database, plan.dataPath());
     }
 
     /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be in the cache. */
     public static Lake open(LakePlan plan) throws IOException {
         Lake lake = new Lake(plan, Database.open(startupSettings(plan)));
-        Files.createDirectories(lake.spoolDirectory());
+        Files.createDirectories(lake.spool.path());
         lake.configure();
         return lake;
     }
@@ -61,12 +69,9 @@ public final class Lake implements AutoCloseable {
         settings.put("autoload_known_extensions", "false");
         settings.put("allow_community_extensions", "false");
         settings.put("temp_directory", Path.of(plan.scratchDirectory(), "spill").toString());
-        if (plan.memoryLimit() > 0) {
-            settings.put("memory_limit", plan.memoryLimit() + "B");
-        }
-        if (plan.threads() > 0) {
-            settings.put("threads", Integer.toString(plan.threads()));
-        }
+        settings.put("max_temp_directory_size", plan.limits().spill() + "B");
+        settings.put("memory_limit", plan.limits().memory() + "B");
+        settings.put("threads", Integer.toString(plan.limits().threads()));
         return settings;
     }
 
@@ -118,7 +123,7 @@ public final class Lake implements AutoCloseable {
                             .formatted(identifier(alias())));
         }
         SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
-        List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spoolDirectory() + "/"));
+        List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spool.path() + "/"));
         String deltaPath = plan.deltaPath();
         if (deltaPath != null) {
             directories.add(deltaPath);
@@ -207,9 +212,17 @@ public final class Lake implements AutoCloseable {
         return plan.files();
     }
 
-    /** A folder for sessions' temporary files. It starts empty, and is removed after the worker. */
-    public Path spoolDirectory() {
-        return Path.of(plan.scratchDirectory(), "spool");
+    public SpoolDirectory spoolDirectory() {
+        return spool;
+    }
+
+    public DurableCommits commits() {
+        return commits;
+    }
+
+    /** The memory for rows that sessions hold outside DuckDB. */
+    public long heldLimit() {
+        return plan.limits().held();
     }
 
     /** Whether no other process can change the lake while this one has it attached. */

@@ -196,7 +196,7 @@ public final class Checkpoint {
                 long rows = count(function, arguments);
                 turns.commit(connection);
                 return rows;
-            } catch (EngineException e) {
+            } catch (RuntimeException e) {
                 throw metadata.rolledBack(e);
             }
         }

@@ -37,7 +37,7 @@ record Metadata(Connection connection, String alias, String schema) {
     }
 
     /** Ends the transaction in which this failure came, unless the failure has ended it. */
-    EngineException rolledBack(EngineException failure) {
+    <T extends RuntimeException> T rolledBack(T failure) {
         try {
             connection.execute("ROLLBACK");
         } catch (EngineException alreadyEnded) {

@@ -101,7 +101,7 @@ public final class SmallFiles implements AutoCloseable {
                 findTouchedTables(metadata);
                 mergeReadyTables(metadata);
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             pending.replaceAll((_, table) -> table.postponed());
             report("any table", e);
         } finally {
@@ -186,7 +186,7 @@ public final class SmallFiles implements AutoCloseable {
             }
             connection.execute("ROLLBACK");
             return false;
-        } catch (EngineException e) {
+        } catch (RuntimeException e) {
             throw metadata.rolledBack(e);
         }
     }
@@ -196,7 +196,7 @@ public final class SmallFiles implements AutoCloseable {
         return true;
     }
 
-    private void report(String table, RuntimeException failure) {
+    private void report(String table, Throwable failure) {
         if (thread.isShutdown() || String.valueOf(failure.getMessage()).contains("Transaction conflict")) {
             LOG.debug("A merge of {} gave way", table, failure);
         } else {

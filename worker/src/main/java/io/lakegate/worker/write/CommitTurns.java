@@ -1,6 +1,9 @@
 package io.lakegate.worker.write;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.DurableCommits;
 import io.lakegate.worker.lock.LakeLocks;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -13,9 +16,11 @@ public final class CommitTurns {
     private static final ScopedValue<CommitTurns> HELD = ScopedValue.newInstance();
 
     private final LakeLocks locks;
+    private final DurableCommits durable;
     private final AtomicLong count = new AtomicLong();
 
-    public CommitTurns(LakeLocks locks) {
+    public CommitTurns(LakeLocks locks, DurableCommits durable) {
+        this.durable = durable;
         this.locks = locks;
     }
 
@@ -34,6 +39,7 @@ public final class CommitTurns {
         if (isHeld()) {
             return work.get();
         }
+        durable.prepare(waiter);
         try (var _ = locks.take("commit", waiter)) {
             return ScopedValue.where(HELD, this).call(work::get);
         }
@@ -41,8 +47,18 @@ public final class CommitTurns {
 
     public void commit(Connection connection) {
         exclusively(connection, () -> {
-            connection.execute("COMMIT");
+            durable.commit(connection);
             return count.incrementAndGet();
         });
+    }
+
+    /** Nothing may repeat a transaction that has ended in this. */
+    public static SqlException unknownOutcome(String reason, Throwable cause) {
+        return new SqlException(
+                        SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
+                        "the catalog did not confirm the commit, which may or may not have happened",
+                        cause)
+                .withDetail(reason)
+                .withHint("Check whether the changes are there before you repeat them.");
     }
 }

@@ -1,0 +1,115 @@
+package io.lakegate.it.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lakegate.it.harness.Endpoint;
+import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Lakes;
+import io.lakegate.it.harness.WireClient;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** A statement that wants more than its worker has spills, or fails and leaves its session and the others as they were. */
+class MemoryIT {
+    private static final String SORT =
+            "SELECT count(n) FROM (SELECT row_number() OVER (ORDER BY md5(i::text)) AS n FROM generate_series(1, %d) i) s";
+    private static final String KILOBYTES = "SELECT i, repeat('x', 1000) || i AS t FROM generate_series(1, %d) i";
+
+    private static Gateway gateway;
+    private static Endpoint lake;
+    private static WireClient bystander;
+    private static List<Long> workers;
+
+    private final WireClient client = lake.wire();
+
+    @BeforeAll
+    static void start() {
+        gateway = Gateway.configured("""
+                users:
+                  ada: {password: p, tenants: {small: owner}}
+                tenants:
+                  small: {workers: {memory_limit: 64MB, spill_limit: 150MB}}
+                """)
+                .env("LAKEGATE_WORKER_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -Xmx96m")
+                .start();
+        lake = gateway.endpoint("small", "ada", "p");
+        bystander = lake.wire();
+        bystander.query("CREATE TEMP TABLE mine AS SELECT 1 AS n").succeeded();
+        workers = gateway.workerPids();
+    }
+
+    @AfterEach
+    void everyoneCarriesOn() {
+        try (client) {
+            assertThat(client.query("ROLLBACK; SELECT 1").value()).isEqualTo("1");
+        }
+        assertThat(bystander.query("SELECT n FROM mine").value()).isEqualTo("1");
+        assertThat(gateway.workerPids()).isEqualTo(workers);
+    }
+
+    @AfterAll
+    static void stop() {
+        bystander.close();
+        gateway.close();
+    }
+
+    @Test
+    void aSortSpillsUpToTheLimitWhichCursorsShare() {
+        String sort = SORT.formatted(1_200_000);
+        assertThat(client.query(sort).value()).isEqualTo("1200000");
+        try (WireClient other = lake.wire()) {
+            other.query("DECLARE c CURSOR WITH HOLD FOR " + KILOBYTES.formatted(68_000))
+                    .succeeded();
+            Lakes.assertRefused(client, "53400", sort);
+            other.query("CLOSE c").succeeded();
+        }
+        assertThat(client.query(sort).value()).isEqualTo("1200000");
+    }
+
+    @Test
+    void aCursorPastTheSpillLimitFailsAndGivesItsSpaceBack() {
+        Lakes.assertRefused(client, "53400", "DECLARE c CURSOR WITH HOLD FOR " + KILOBYTES.formatted(100_000));
+        client.query("DECLARE c CURSOR WITH HOLD FOR " + KILOBYTES.formatted(50_000) + "; CLOSE ALL")
+                .succeeded();
+    }
+
+    @Test
+    void aSessionCannotRaiseTheSpillLimit() {
+        for (String way : List.of("SET", "SET GLOBAL", "PRAGMA", "EXPLAIN ANALYZE SET")) {
+            client.query(way + " max_temp_directory_size = '1TB'").error();
+        }
+        client.query("SELECT set_config('max_temp_directory_size', '1TB', false)")
+                .error();
+    }
+
+    @Test
+    void whatDuckDbCannotSpillFailsAlone() {
+        Lakes.assertRefused(
+                client,
+                "53200",
+                "SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(200_000)));
+    }
+
+    @Test
+    void whatTheJavaHeapCannotHoldFailsAlone() {
+        Lakes.assertRefused(
+                client,
+                "53200",
+                "SELECT x, x, x, x FROM (SELECT repeat('x', 30000000) AS x) s",
+                "SELECT length(format('%1$s%1$s%1$s%1$s', repeat('x', 30000000 + i))) FROM generate_series(1, 1) i");
+    }
+
+    @Test
+    void heldRowsGoToFilesWhenMemoryIsScarce() {
+        client.query("CREATE TABLE keyed (i int PRIMARY KEY, t text); BEGIN").succeeded();
+        for (int i = 0; i < 12; i++) {
+            client.query("INSERT INTO keyed SELECT i + %d, t FROM (%s) s"
+                            .formatted(i * 8000, KILOBYTES.formatted(8000)))
+                    .succeeded();
+        }
+        assertThat(client.query("COMMIT; SELECT count(*) FROM keyed").value()).isEqualTo("96000");
+    }
+}

@@ -1,0 +1,66 @@
+package io.lakegate.worker.lake;
+
+import io.lakegate.config.Folders;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A data or delete file that DuckDB has finished. Several transactions may each take it for theirs. */
+final class NewFile {
+    private final Path path;
+    private boolean synced;
+    private @Nullable IOException failure;
+
+    NewFile(Path path) {
+        this.path = path;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    /** A second fsync reports success even if the first lost the data, so a failure is final. */
+    synchronized void sync() throws IOException {
+        if (!synced && failure == null) {
+            try {
+                Folders.sync(path);
+                synced = true;
+            } catch (NoSuchFileException replacedOrRolledBack) {
+                synced = true;
+            } catch (IOException e) {
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Gives it a second name, by which it outlives the removal of its first. CHECKPOINT clears away a forgotten one. */
+    void keep() throws IOException {
+        try {
+            Files.createLink(secondName(), path);
+        } catch (NoSuchFileException | FileAlreadyExistsException e) {
+            // No commit will name a file that is gone, and one that has its second name is safe.
+        }
+    }
+
+    /** Gives it its first name back, if it has lost that. */
+    void restore() throws IOException {
+        if (Files.notExists(path) && Files.exists(secondName())) {
+            Files.move(secondName(), path);
+            Folders.sync(path.resolveSibling(""));
+        }
+    }
+
+    void release() throws IOException {
+        Files.deleteIfExists(secondName());
+    }
+
+    private Path secondName() {
+        return path.resolveSibling(".kept-" + path.getFileName());
+    }
+}

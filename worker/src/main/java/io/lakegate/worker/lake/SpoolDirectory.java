@@ -1,0 +1,95 @@
+package io.lakegate.worker.lake;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.EngineException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/**
+ * The folder for sessions' temporary files, which share {@code workers.spill_limit} with DuckDB's own. What they claim
+ * is taken off DuckDB's limit, and DuckDB refuses that if it is using the space.
+ */
+public final class SpoolDirectory {
+    private static final long LARGEST_STEP = 16L << 20;
+
+    private final Path path;
+    private final Database database;
+    private final long limit;
+    private final long step;
+    private long used;
+    private long reserved;
+
+    /** The space that one owner's files take. One thread uses it at a time. */
+    public final class Claim implements AutoCloseable {
+        private long bytes;
+
+        public void add(long more) {
+            change(more);
+            bytes += more;
+        }
+
+        @Override
+        public void close() {
+            if (bytes > 0) {
+                change(-bytes);
+                bytes = 0;
+            }
+        }
+    }
+
+    SpoolDirectory(Path path, Database database, long limit) {
+        this.path = path;
+        this.database = database;
+        this.limit = limit;
+        step = Math.clamp(limit / 16, 1, LARGEST_STEP);
+    }
+
+    /** It starts empty, and is removed after the worker. */
+    public Path path() {
+        return path;
+    }
+
+    public Claim claim() {
+        return new Claim();
+    }
+
+    /** A file that has no name, and so cannot be left behind. */
+    public FileChannel open(String purpose) throws IOException {
+        return FileChannel.open(
+                Files.createTempFile(path, purpose, ".spool"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+    }
+
+    private synchronized void change(long bytes) {
+        if (used + bytes > limit) {
+            throw exceeded();
+        }
+        long needed = Math.min(limit, Math.ceilDiv(used + bytes, step) * step);
+        if (needed != reserved) {
+            try (Connection connection = database.connect()) {
+                connection.execute("SET max_temp_directory_size = '%dB'".formatted(limit - needed));
+                reserved = needed;
+            } catch (EngineException e) {
+                // Giving space back must work even when DuckDB no longer does.
+                if (bytes > 0) {
+                    throw e.type().equals("Out of Memory") ? exceeded() : e;
+                }
+            }
+        }
+        used += bytes;
+    }
+
+    public static SqlException exceeded() {
+        return new SqlException(
+                        SqlState.CONFIGURATION_LIMIT_EXCEEDED, "temporary file size exceeds workers.spill_limit")
+                .withHint("The sessions of a worker share that limit. Raise it, or workers.memory_limit.");
+    }
+}
