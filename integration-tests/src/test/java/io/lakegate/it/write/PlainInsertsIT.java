@@ -91,6 +91,29 @@ class PlainInsertsIT {
     }
 
     @Test
+    void serialsIdentitiesAndNowAreFilledIn() {
+        agreeOn(List.of(
+                """
+                CREATE TABLE filled (id serial PRIMARY KEY, other smallint GENERATED ALWAYS AS IDENTITY (START 32762),
+                    at timestamptz DEFAULT now(), v varchar(2))""",
+                "INSERT INTO filled (v) VALUES ('a') RETURNING id, other, at > now() - interval '1 minute'",
+                "BEGIN",
+                "INSERT INTO filled (v) VALUES ('b')",
+                "SAVEPOINT s",
+                "INSERT INTO filled (v) VALUES ('c')",
+                "SELECT currval('filled_id_seq'), lastval(), count(*) FROM filled",
+                "ROLLBACK TO s",
+                "INSERT INTO filled (id, v) VALUES (DEFAULT, 'd    ')",
+                "INSERT INTO filled (v) VALUES ('e')",
+                "SELECT v FROM filled WHERE at = now() ORDER BY v",
+                "COMMIT",
+                "ALTER TABLE filled ALTER id SET DEFAULT nextval('filled_id_seq') * 10",
+                "INSERT INTO filled (v) VALUES ('f')",
+                "INSERT INTO filled (v) VALUES ('g')",
+                "SELECT id, other, v FROM filled ORDER BY id"));
+    }
+
+    @Test
     void keysStayUniqueAmongOtherWritesAndRollbacks() {
         Random random = new Random(6);
         List<String> script = new ArrayList<>();

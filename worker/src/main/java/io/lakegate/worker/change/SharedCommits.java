@@ -75,9 +75,13 @@ public final class SharedCommits {
     private final Condition answered = lock.newCondition();
     private final Condition gathered = lock.newCondition();
     private final List<Member> queue = new ArrayList<>();
-    private boolean led;
+
+    /** The members of the commit that is under way. */
+    private final List<Member> led = new ArrayList<>();
+
     private int expected;
     private long gatheringNanos;
+    private long gatheringLeft;
 
     /** @param write commits a group, or throws; until the members are submitted, that means nothing was committed */
     public void commit(Member member, Connection waiter, Consumer<List<Member>> write) {
@@ -118,16 +122,21 @@ public final class SharedCommits {
         lock.lock();
         try {
             queue.add(member);
-            if (queue.size() >= expected) {
+            if (led.size() + queue.size() >= expected) {
                 gathered.signal();
             }
-            while (member.state == State.TAKEN || (member.state == State.QUEUED && led)) {
+            while (member.state == State.TAKEN || (member.state == State.QUEUED && !led.isEmpty())) {
                 if (member.state == State.QUEUED) {
                     waiter.checkInterrupt();
                 }
                 boolean _ = answered.await(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS);
             }
-            return member.state == State.QUEUED ? gather(member.user) : List.of();
+            if (member.state != State.QUEUED) {
+                return List.of();
+            }
+            gatheringLeft = gatheringNanos;
+            take(member.user);
+            return led;
         } catch (InterruptedException e) {
             throw new IllegalStateException("interrupted while waiting for a commit", e);
         } finally {
@@ -138,17 +147,32 @@ public final class SharedCommits {
         }
     }
 
-    /** The clients that the last commit answered are likely to be back at once. Without them, every group is half full. */
-    private List<Member> gather(String user) throws InterruptedException {
-        led = true;
-        for (long left = gatheringNanos; queue.size() < expected && left > 0; ) {
-            left = gathered.awaitNanos(left);
+    /**
+     * Adds latecomers to a group that is being led. The clients that the last commit answered are likely to be back at
+     * once, and without them every group is half full. All calls for one group share one short wait.
+     */
+    @SuppressWarnings("ReferenceEquality") // A member that commits alone has a list of its own.
+    public void gather(List<Member> group) {
+        if (group != led) {
+            return;
         }
-        List<Member> group =
-                queue.stream().filter(member -> member.user.equals(user)).toList();
+        lock.lock();
+        try {
+            while (led.size() + queue.size() < expected && gatheringLeft > 0) {
+                gatheringLeft = gathered.awaitNanos(gatheringLeft);
+            }
+            take(led.getFirst().user);
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("interrupted while gathering a commit", e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void take(String user) {
+        queue.stream().filter(member -> member.user.equals(user)).forEach(led::add);
         queue.removeIf(member -> member.user.equals(user));
-        group.forEach(member -> member.state = State.TAKEN);
-        return group;
+        led.forEach(member -> member.state = State.TAKEN);
     }
 
     private void lead(List<Member> group, Consumer<List<Member>> write) {
@@ -171,8 +195,8 @@ public final class SharedCommits {
         try {
             group.forEach(member -> member.state = outcome);
             expected = group.size() + queue.size();
-            gatheringNanos = Math.min(nanos / 2, LONGEST_GATHERING);
-            led = false;
+            gatheringNanos = Math.min((nanos - (gatheringNanos - gatheringLeft)) / 2, LONGEST_GATHERING);
+            led.clear();
             answered.signalAll();
         } finally {
             lock.unlock();

@@ -282,6 +282,10 @@ public final class Changes {
         SharedCommits.Member member = new SharedCommits.Member(
                 engine.user(), heldBack, unchecked ? SharedCommits.Member.UNCHECKED : checkedAt);
         Consumer<List<SharedCommits.Member>> write = group -> {
+            if (shared.lake().hasCatalogServer()) {
+                // Another worker can use the commit lock meanwhile.
+                shared.commits().gather(group);
+            }
             boolean takesTurn = shared.lake().admitsOneWriter() && !holdsTurn;
             if (takesTurn) {
                 shared.writing().take(connection);
@@ -309,6 +313,7 @@ public final class Changes {
                 shared.authors().sign(connection, engine.user());
                 long snapshot =
                         OtherCommits.snapshotOf(connection, shared.lake().alias());
+                shared.commits().gather(group);
                 write.write(snapshot, shared.catalog().at(snapshot));
             } catch (RuntimeException e) {
                 transaction.rollBackEngine();

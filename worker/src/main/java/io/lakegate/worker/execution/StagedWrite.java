@@ -3,6 +3,7 @@ package io.lakegate.worker.execution;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.change.KeyChecks;
 import io.lakegate.worker.change.StagedRows;
 import io.lakegate.worker.engine.Chunk;
@@ -11,6 +12,7 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.held.HeldRows;
+import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.load.GivenRows;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.change.Fault;
@@ -21,6 +23,9 @@ import io.lakegate.worker.sql.change.Target;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Lazy;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +117,21 @@ final class StagedWrite implements AutoCloseable {
 
     private Optional<HeldRows> given(List<Parameters> batch) {
         engine.connection().checkInterrupt();
-        return given.flatMap(rows -> rows.hold(engine.shared().holds(), batch));
+        return given.flatMap(rows -> rows.hold(
+                engine.shared().holds(),
+                batch,
+                new GivenRows.Defaults(transaction.sequences(), new Lazy<>(this::transactionStart))));
+    }
+
+    private Datum.Timestamp transactionStart() {
+        if (!transaction.hasStarted()) {
+            return EngineForms.readTimestamp(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+        }
+        String micros = engine.claim()
+                .quickRows("SELECT epoch_us(now())::VARCHAR")
+                .getFirst()
+                .getFirst();
+        return EngineForms.readTimestamp(Long.parseLong(requireNonNull(micros)));
     }
 
     private Query prepare(Sql query, Map<String, HeldRows> held) {

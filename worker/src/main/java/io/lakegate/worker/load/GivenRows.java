@@ -11,25 +11,34 @@ import io.lakegate.worker.held.HeldRows;
 import io.lakegate.worker.held.Holds;
 import io.lakegate.worker.sql.change.Cell;
 import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
- * Makes the rows of an INSERT of parameters and constants without a query.
+ * Makes the rows of an INSERT of parameters, constants and the usual defaults without a query.
  *
  * <p>It takes only values that are stored as they are. One that must be rounded, cut or refused is left to the stage's
  * query, so that those rules and their errors are in one place.
  */
 public final class GivenRows {
+    /** Where the session's computed values come from. Each is asked for only when its row is sure to be made. */
+    public record Defaults(SequenceState sequences, Supplier<Datum.Timestamp> now) {}
+
     private record Column(Cell cell, SqlType type, DuckType held, boolean notNull) {
-        Datum valueIn(Parameters row) {
+        Datum valueIn(Parameters row, Defaults defaults) {
             return switch (cell) {
                 case Cell.Parameter(int number) -> row.value(number);
                 case Cell.Constant(Datum value) -> value;
+                case Cell.Next(Relation sequence) ->
+                    new Datum.Int(defaults.sequences().next(sequence));
+                case Cell.Now _ -> defaults.now().get();
             };
         }
     }
@@ -84,10 +93,11 @@ public final class GivenRows {
     }
 
     /** A row for each set of parameters. Empty if any of the values needs the query. */
-    public Optional<HeldRows> hold(Holds holds, List<Parameters> batch) {
+    public Optional<HeldRows> hold(Holds holds, List<Parameters> batch, Defaults defaults) {
         for (Column column : columns) {
+            boolean computed = column.cell() instanceof Cell.Next || column.cell() instanceof Cell.Now;
             for (Parameters row : batch) {
-                if (!fits(column, column.valueIn(row))) {
+                if (!computed && !fits(column, column.valueIn(row, defaults))) {
                     return Optional.empty();
                 }
             }
@@ -96,7 +106,7 @@ public final class GivenRows {
         try {
             for (int from = 0; from < batch.size(); from += WritableChunk.CAPACITY) {
                 List<Parameters> part = batch.subList(from, Math.min(batch.size(), from + WritableChunk.CAPACITY));
-                rows.write(part.size(), (vector, index) -> write(columns.get(index), part, vector));
+                rows.write(part.size(), (vector, index) -> write(columns.get(index), part, defaults, vector));
             }
             return Optional.of(rows);
         } catch (RuntimeException e) {
@@ -132,11 +142,11 @@ public final class GivenRows {
                 && (number.signum() == 0 || number.precision() - number.scale() <= precision - scale);
     }
 
-    private static void write(Column column, List<Parameters> rows, WritableVector vector) {
+    private static void write(Column column, List<Parameters> rows, Defaults defaults, WritableVector vector) {
         int scale = column.type().scale();
         boolean decimal = column.held() instanceof DuckType.Decimal;
         for (int row = 0; row < rows.size(); row++) {
-            Datum value = column.valueIn(rows.get(row));
+            Datum value = column.valueIn(rows.get(row), defaults);
             switch (value) {
                 case Datum.Null _ -> vector.setNull(row);
                 case Datum.Real(double number) ->

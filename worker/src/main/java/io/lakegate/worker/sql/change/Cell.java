@@ -1,10 +1,17 @@
 package io.lakegate.worker.sql.change;
 
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.schema.Relation;
 
-/** An inserted value that needs no computing. */
+/** An inserted value that needs no query. */
 public sealed interface Cell {
     record Parameter(int number) implements Cell {}
 
     record Constant(Datum value) implements Cell {}
+
+    /** The sequence's next value, which is sure to fit the column. */
+    record Next(Relation sequence) implements Cell {}
+
+    /** The start of the transaction. */
+    record Now() implements Cell {}
 }

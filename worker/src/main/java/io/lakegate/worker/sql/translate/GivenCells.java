@@ -4,15 +4,20 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.change.Cell;
 import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.families.system.SequenceFunctions;
+import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Recognizes an inserted row that is made of parameters and constants alone. It has been translated already. */
+/** Recognizes an inserted row that is made of parameters, constants and the usual defaults. It has been translated already. */
 record GivenCells(Written written) {
     /** One for each of the table's columns, or none if DuckDB must compute or check any. */
     List<Cell> of(List<Attribute> named, List<Expression> row) {
@@ -22,11 +27,9 @@ record GivenCells(Written written) {
         List<Cell> cells = new ArrayList<>();
         for (Attribute column : written.table().columns()) {
             int index = named.indexOf(column);
-            Optional<Cell> cell = column.identity() != Identity.NONE
-                    ? Optional.empty()
-                    : index < 0 || row.get(index) instanceof Expression.Default
-                            ? fallback(column)
-                            : given(row.get(index), column);
+            Optional<Cell> cell = index < 0 || row.get(index) instanceof Expression.Default
+                    ? fallback(column)
+                    : given(row.get(index), column);
             if (cell.isEmpty()) {
                 return List.of();
             }
@@ -36,14 +39,44 @@ record GivenCells(Written written) {
     }
 
     private Optional<Cell> fallback(Attribute column) {
-        String text = column.defaultText();
-        boolean mayCall = text != null && text.contains("(");
-        return mayCall ? Optional.empty() : constant(written.rules().fallback(column), column);
+        Value value = written.rules().fallback(column);
+        if (value.constant() != null) {
+            return constant(value, column);
+        }
+        Typing typing = written.context().typing();
+        if (column.type().is(BaseType.TIMESTAMPTZ) && isStored(typing.call("now", List.of()), value, column)) {
+            return Optional.of(new Cell.Now());
+        }
+        if (!column.type().isInteger() || !value.sql().isVolatile()) {
+            return Optional.empty();
+        }
+        Sequences sequences = Sequences.of(typing.environment().catalog());
+        Optional<Relation> sequence = column.identity() != Identity.NONE
+                ? sequences.identityOf(written.table(), column.name())
+                : sequences.ownedBy(written.table(), column.name()).stream()
+                        .filter(owned -> isStored(SequenceFunctions.next(owned), value, column))
+                        .findFirst();
+        return sequence.filter(found -> staysWithin(Sequences.definition(found).options(), column.type()))
+                .map(Cell.Next::new);
+    }
+
+    private static boolean staysWithin(Sequence.Options options, SqlType integer) {
+        long min = -1L << (integer.base().length() * Byte.SIZE - 1);
+        return options.minimum() >= min && options.maximum() <= ~min;
+    }
+
+    private boolean isStored(Value candidate, Value stored, Attribute column) {
+        return written.rules()
+                .stored(candidate, column)
+                .sql()
+                .text()
+                .equals(stored.sql().text());
     }
 
     private Optional<Cell> given(Expression cell, Attribute column) {
         Expression bare = cell instanceof Expression.Cast cast ? cast.operand() : cell;
-        if (!(bare instanceof Expression.Parameter || bare instanceof Expression.Literal)) {
+        if (column.identity() != Identity.NONE
+                || !(bare instanceof Expression.Parameter || bare instanceof Expression.Literal)) {
             return Optional.empty();
         }
         Value value = new Expressions(written.context(), written.outer()).value(cell);
