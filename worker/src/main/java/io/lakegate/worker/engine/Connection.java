@@ -170,6 +170,7 @@ public final class Connection implements AutoCloseable {
      */
     public List<List<@Nullable String>> quickRows(String sql) {
         checkInterrupt();
+        guard.accept(sql);
         countStatement();
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
