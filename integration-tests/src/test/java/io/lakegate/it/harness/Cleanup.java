@@ -4,7 +4,7 @@ import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 
 /** Ends what the run started when its JVM exits, newest first, so that a server stops before its folder goes. */
-final class Cleanup {
+public final class Cleanup {
     private static final Deque<AutoCloseable> PENDING = new ConcurrentLinkedDeque<>();
 
     static {
@@ -13,7 +13,7 @@ final class Cleanup {
 
     private Cleanup() {}
 
-    static void atExit(AutoCloseable action) {
+    public static void atExit(AutoCloseable action) {
         PENDING.push(action);
     }
 

@@ -23,7 +23,7 @@ import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.images.builder.Transferable;
 
 /** The two ways to start a server for the rest of the run: in a container, or from an installed program. */
-final class Servers {
+public final class Servers {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -58,7 +58,7 @@ final class Servers {
      * Starts a proxy whose last argument is its configuration file, and returns its log. In a container it shares the
      * host's network, since it must reach other servers at the addresses that its clients use.
      */
-    static Supplier<String> proxy(String configuration, int port, String program, String... flags) {
+    public static Supplier<String> proxy(String configuration, int port, String program, String... flags) {
         if (!dockerAnswers()) {
             Path file = Scratch.file("configuration", configuration);
             return installed(Command.of(locate(program)).arguments(flags).arguments(file.toString()), port);
@@ -80,7 +80,7 @@ final class Servers {
     }
 
     /** Waits until it listens on the loopback port, and returns its log. */
-    static Supplier<String> installed(Command command, int port) {
+    public static Supplier<String> installed(Command command, int port) {
         Path log = Scratch.file("log", "");
         Process process = command.start(log);
         await().atMost(Duration.ofMinutes(2)).until(() -> !process.isAlive() || listens(port));
@@ -99,7 +99,7 @@ final class Servers {
     }
 
     /** A folder in the user's cache, which the installer fills on first use. */
-    static synchronized Path cached(String name, Consumer<Path> installer) {
+    public static synchronized Path cached(String name, Consumer<Path> installer) {
         return Unchecked.get(() -> {
             Path home = Files.createDirectories(Installation.cacheDirectory().resolve("test", name));
             try (var lock = FileChannel.open(

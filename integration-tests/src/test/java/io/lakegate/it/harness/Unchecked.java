@@ -5,14 +5,14 @@ import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 
 /** Lets the harness be called from lambdas and static initialisers, where a failure can only fail the test. */
-final class Unchecked {
+public final class Unchecked {
     private Unchecked() {}
 
-    interface Action {
+    public interface Action {
         void run() throws Exception;
     }
 
-    static <T> T get(Callable<T> action) {
+    public static <T> T get(Callable<T> action) {
         try {
             return action.call();
         } catch (RuntimeException e) {
@@ -24,7 +24,7 @@ final class Unchecked {
         }
     }
 
-    static void run(Action action) {
+    public static void run(Action action) {
         get(() -> {
             action.run();
             return null;
