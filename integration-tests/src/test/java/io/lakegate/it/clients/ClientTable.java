@@ -1,6 +1,5 @@
 package io.lakegate.it.clients;
 
-import io.lakegate.it.harness.Product;
 import io.lakegate.it.harness.Unchecked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,9 +12,11 @@ import java.util.stream.Stream;
 public final class ClientTable {
     static final String NOT_RUN = "Queries checked, program not run";
 
-    private static final Path ROWS = Product.CHECKOUT.resolve("integration-tests/target/clients");
+    private static final Path CHECKOUT = Path.of(System.getProperty("lakegate.checkout"));
+    private static final Path ROWS = CHECKOUT.resolve("integration-tests/target/clients");
     private static final String START = "<!-- bin/test clients writes this table. -->\n";
-    private static final String HEADER = "\n| Tool | Version | Same as on PostgreSQL | Differences |\n|---|---|---|---|\n";
+    private static final String HEADER =
+            "\n| Tool | Version | Same as on PostgreSQL | Differences |\n|---|---|---|---|\n";
 
     private ClientTable() {}
 
@@ -32,8 +33,9 @@ public final class ClientTable {
                             .thenComparing(String.CASE_INSENSITIVE_ORDER))
                     .toList();
         }
-        Path page = Product.CHECKOUT.resolve("docs/clients.md");
+        Path page = CHECKOUT.resolve("docs/clients.md");
         String text = Files.readString(page);
-        Files.writeString(page, text.substring(0, text.indexOf(START)) + START + HEADER + String.join("\n", rows) + "\n");
+        Files.writeString(
+                page, text.substring(0, text.indexOf(START)) + START + HEADER + String.join("\n", rows) + "\n");
     }
 }

@@ -57,7 +57,8 @@ final class Trial {
 
         assertSoftly(softly -> {
             softly.assertThat(actual.keySet()).isNotEmpty().containsExactlyElementsOf(expected.keySet());
-            faults.forEach(step -> softly.fail("step \"%s\" %s", step, difference(expected.get(step), actual.get(step))));
+            faults.forEach(
+                    step -> softly.fail("step \"%s\" %s", step, difference(expected.get(step), actual.get(step))));
             gaps.keySet()
                     .forEach(step -> softly.assertThat(actual.get(step))
                             .as("the gap \"%s\"", step)
