@@ -22,6 +22,7 @@ public record TenantConfig(
         List<FilePlace> files,
         Lake lake,
         Workers workers,
+        Sandbox sandbox,
         Limits limits,
         Map<String, String> settings,
         boolean readOnly) {
@@ -97,7 +98,7 @@ public record TenantConfig(
     public Optional<TenantConfig> onReplica() {
         return catalog instanceof Catalog.Postgres server && server.replica() != null
                 ? Optional.of(new TenantConfig(
-                        name, server.replica(), storage, delta, files, lake, workers, limits, settings, true))
+                        name, server.replica(), storage, delta, files, lake, workers, sandbox, limits, settings, true))
                 : Optional.empty();
     }
 }

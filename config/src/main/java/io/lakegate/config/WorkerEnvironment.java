@@ -35,6 +35,11 @@ public final class WorkerEnvironment {
         if (!hasAwsChain) {
             variables.put("AWS_EC2_METADATA_DISABLED", "true");
         }
+        gateway.forEach((name, value) -> {
+            if (tenant.sandbox().environment().contains(name)) {
+                variables.put(name, value);
+            }
+        });
         // The reader of Delta logs has an HTTP client of its own, which takes these from the environment alone.
         if (tenant.delta() instanceof Storage.Remote store && store.httpProxy() != null) {
             variables.put("HTTP_PROXY", store.httpProxy().reveal());

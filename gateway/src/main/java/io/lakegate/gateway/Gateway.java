@@ -8,6 +8,7 @@ import io.lakegate.gateway.listener.Listener;
 import io.lakegate.gateway.login.Logins;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.relay.Sessions;
+import io.lakegate.gateway.sandbox.WallReport;
 import io.lakegate.gateway.tenant.Tenants;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -53,6 +54,8 @@ public final class Gateway implements AutoCloseable {
         Channel admin = AdminServer.open(config.admin(), new Routes(() -> phase, registry), adminLoop, transport);
         tenants.start();
         announce.accept(new BoundPorts(port(clients), port(admin)));
+        // Linking the first native call takes a tenth of a second, which no client need wait for.
+        Thread.ofPlatform().name("wall-report").daemon().start(() -> WallReport.log(config));
         phase = Phase.READY;
         clients.config().setAutoRead(true);
     }

@@ -1,10 +1,13 @@
 package io.lakegate.worker;
 
+import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.control.ControlLink;
 import io.lakegate.worker.lake.ExtensionInstaller;
+import io.lakegate.worker.sandbox.Wall;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +17,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** {@code serve CONTROL_SOCKET} runs a tenant's DuckDB, and {@code install NAME...} fetches extensions. */
+/** {@code serve CONTROL_SOCKET [GRANT]...} runs a tenant's DuckDB, and {@code install NAME...} fetches extensions. */
 public final class WorkerMain {
     private static final Logger LOG = LoggerFactory.getLogger(WorkerMain.class);
 
@@ -45,9 +48,12 @@ public final class WorkerMain {
     }
 
     private static int run(List<String> arguments) throws IOException {
-        if (arguments.size() == 2 && arguments.getFirst().equals("serve")) {
-            Path socket = Path.of(arguments.getLast());
-            ControlLink.serve(socket);
+        if (arguments.size() >= 2 && arguments.getFirst().equals("serve")) {
+            Path socket = Path.of(arguments.get(1));
+            if (arguments.size() > 2) {
+                Wall.raise(arguments.subList(2, arguments.size()));
+            }
+            ControlLink.serve(socket, LinkKey.read(System.in));
             removeSockets(socket.resolveSibling(""));
             return 0;
         }
@@ -66,7 +72,11 @@ public final class WorkerMain {
                 Files.delete(socket);
             }
         }
-        Files.delete(folder);
+        try {
+            Files.delete(folder);
+        } catch (AccessDeniedException behindTheWall) {
+            LOG.debug("{} is left for the gateway to remove", folder);
+        }
     }
 
     private static int install(List<String> names) {

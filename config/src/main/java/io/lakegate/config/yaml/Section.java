@@ -166,6 +166,17 @@ final class Section {
         return text(key).map(text -> convert(key, text, reader));
     }
 
+    /** The values of a list, or a single one. A key that is absent gives none. */
+    <T> List<T> values(String key, Function<String, T> reader) {
+        if (!(entries.get(key) instanceof Node.Sequence list)) {
+            return value(key, reader).stream().toList();
+        }
+        return list.items().stream()
+                .flatMap(item ->
+                        new Section(path, new Node.Mapping(Map.of(key, item)), source).value(key, reader).stream())
+                .toList();
+    }
+
     Optional<Path> path(String key) {
         return value(key, source::path);
     }

@@ -2,12 +2,14 @@ package io.lakegate.config.yaml;
 
 import io.lakegate.config.Catalog;
 import io.lakegate.config.LakeStatements;
+import io.lakegate.config.Sandbox;
 import io.lakegate.config.SpecVersion;
 import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -72,7 +74,7 @@ final class TenantReader {
             throw tenants.error(name, "this name is reserved; choose another");
         }
         Section block = tenants.section(name)
-                .withKeys("catalog", "storage", "delta", "files", "lake", "workers", "limits", "settings");
+                .withKeys("catalog", "storage", "delta", "files", "lake", "workers", "sandbox", "limits", "settings");
         Path home = dataDir.resolve("tenants").resolve(name);
         Catalog.DuckDb homeCatalog = new Catalog.DuckDb(home.resolve("catalog.ducklake"));
         Storage.Local homeStorage = new Storage.Local(home.resolve("ducklake"));
@@ -98,6 +100,7 @@ final class TenantReader {
                         .toList(),
                 lake(block.section("lake"), name, delta != null, movable),
                 workers(block.section("workers"), catalog, onMachine),
+                sandbox(block.section("sandbox"), catalog),
                 limits(block.section("limits")),
                 settings.each(setting -> settings.anyText(setting).orElseThrow()),
                 false);
@@ -197,5 +200,18 @@ final class TenantReader {
                 block.value("spill_limit", Values.size("1MB", "1024TB")).orElse(null),
                 block.value("idle_timeout", Values::positiveDuration).orElse(Duration.ofMinutes(10)),
                 onMachine);
+    }
+
+    private static Sandbox sandbox(Section block, Catalog catalog) {
+        block.withKeys("enabled", "read", "write", "ports", "environment");
+        boolean anyPort = block.values("ports", text -> text).equals(List.of("any"));
+        return new Sandbox(
+                // MotherDuck's extension downloads and runs code of its own, in places that it does not document.
+                block.value("enabled", Values::flag).orElse(!(catalog instanceof Catalog.MotherDuck)),
+                block.values("read", block.source()::path),
+                block.values("write", block.source()::path),
+                anyPort ? List.of() : block.values("ports", Values.integer(1, 65_535)),
+                anyPort,
+                block.values("environment", name -> name));
     }
 }

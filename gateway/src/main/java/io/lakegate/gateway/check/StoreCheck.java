@@ -7,7 +7,6 @@ import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.pool.Extensions;
 import io.lakegate.gateway.pool.LakePlans;
-import io.lakegate.gateway.pool.WorkerBudget;
 import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.JobRequest;
@@ -40,8 +39,7 @@ final class StoreCheck {
             if (!missing.isEmpty()) {
                 Extensions.install(missing);
             }
-            WorkerProcess worker = WorkerProcess.launch(
-                    tenant.name(), WorkerBudget.of(tenant.workers()).heap(), scratch, scratch);
+            WorkerProcess worker = WorkerProcess.launch(stores, scratch, scratch);
             try {
                 LakePlans.open(worker, stores, START_TIME_LIMIT);
                 return probe(worker, tenant.name(), places);
@@ -68,6 +66,7 @@ final class StoreCheck {
                 files,
                 tenant.lake(),
                 tenant.workers(),
+                tenant.sandbox(),
                 tenant.limits(),
                 tenant.settings(),
                 false);

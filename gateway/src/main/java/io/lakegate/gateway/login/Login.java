@@ -1,5 +1,6 @@
 package io.lakegate.gateway.login;
 
+import io.lakegate.gateway.login.LoginThrottle.Verdict;
 import io.lakegate.gateway.login.Logins.Outcome;
 import io.lakegate.gateway.net.Replies;
 import io.lakegate.gateway.relay.Admission;
@@ -17,6 +18,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,9 @@ final class Login extends SimpleChannelInboundHandler<Object> {
         record FirstMessage(LoginRequest request, ScramExchange exchange) implements Step {}
 
         record Proof(LoginRequest request, ScramExchange exchange) implements Step {}
+
+        /** Nothing: its proof waits behind earlier failures. */
+        record Turn() implements Step {}
 
         record Over() implements Step {}
     }
@@ -86,10 +92,11 @@ final class Login extends SimpleChannelInboundHandler<Object> {
                     challenge(client, request, exchange, rest(((Frame) message).body()));
                 case Step.Proof(var request, var exchange) ->
                     conclude(client, request, exchange, rest(((Frame) message).body()));
+                case Step.Turn _ -> throw new SqlException(SqlState.PROTOCOL_VIOLATION, "unexpected SASL response");
                 case Step.Over _ -> {}
             }
         } catch (SqlException e) {
-            refuse(client, e.state() == SqlState.INVALID_PASSWORD ? Outcome.BAD_PASSWORD : Outcome.REFUSED, e);
+            refuse(client, e);
         }
     }
 
@@ -176,10 +183,32 @@ final class Login extends SimpleChannelInboundHandler<Object> {
     }
 
     private void conclude(Channel client, LoginRequest request, ScramExchange exchange, String clientFinal) {
-        String signature = exchange.conclude(clientFinal)
-                .orElseThrow(() -> new SqlException(
+        InetAddress address = ((InetSocketAddress) client.remoteAddress()).getAddress();
+        switch (logins.throttle().judge(address, request.user(), () -> exchange.conclude(clientFinal))) {
+            case Verdict.Right(String signature) -> admit(client, request, signature);
+            case Verdict.Wrong _ ->
+                throw new SqlException(
                         SqlState.INVALID_PASSWORD,
-                        "password authentication failed for user \"%s\"".formatted(request.user())));
+                        "password authentication failed for user \"%s\"".formatted(request.user()));
+            case Verdict.NotYet(long nanos) -> {
+                step = new Step.Turn();
+                client.eventLoop()
+                        .schedule(() -> takeTurn(client, request, exchange, clientFinal), nanos, TimeUnit.NANOSECONDS);
+            }
+        }
+    }
+
+    private void takeTurn(Channel client, LoginRequest request, ScramExchange exchange, String clientFinal) {
+        try {
+            if (step instanceof Step.Turn && client.isActive()) {
+                conclude(client, request, exchange, clientFinal);
+            }
+        } catch (SqlException e) {
+            refuse(client, e);
+        }
+    }
+
+    private void admit(Channel client, LoginRequest request, String signature) {
         Replies.send(client, out -> {
             LoginMessages.saslFinal(out, signature);
             LoginMessages.authenticationOk(out);
@@ -200,6 +229,10 @@ final class Login extends SimpleChannelInboundHandler<Object> {
                 new SqlException(SqlState.QUERY_CANCELED, "canceling authentication due to timeout"));
         // In the middle of a TLS handshake the error can never be sent.
         client.close();
+    }
+
+    private void refuse(Channel client, SqlException error) {
+        refuse(client, error.state() == SqlState.INVALID_PASSWORD ? Outcome.BAD_PASSWORD : Outcome.REFUSED, error);
     }
 
     private void refuse(Channel client, Outcome outcome, SqlException error) {

@@ -1,5 +1,6 @@
 package io.lakegate.gateway.login;
 
+import com.github.benmanes.caffeine.cache.Ticker;
 import com.ongres.scram.common.ScramFunctions;
 import io.lakegate.config.Config;
 import io.lakegate.gateway.relay.Sessions;
@@ -33,6 +34,7 @@ public final class Logins {
     private final Duration timeout;
     private final Sessions sessions;
     private final Map<Outcome, Counter> outcomes = new EnumMap<>(Outcome.class);
+    private final LoginThrottle throttle = new LoginThrottle(Ticker.systemTicker());
     private final SecureRandom random = new SecureRandom();
 
     public Logins(Config config, Sessions sessions, MeterRegistry registry) throws IOException {
@@ -61,6 +63,10 @@ public final class Logins {
 
     public void begin(Channel client) {
         client.pipeline().addLast(new StartupDecoder(), new Login(this, accounts, tls, sessions));
+    }
+
+    LoginThrottle throttle() {
+        return throttle;
     }
 
     Duration timeout() {

@@ -1,7 +1,9 @@
 package io.lakegate.gateway.migration;
 
+import io.lakegate.config.Catalog;
 import io.lakegate.config.Folders;
 import io.lakegate.config.TenantConfig;
+import io.lakegate.gateway.sandbox.TenantReach;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.io.IOException;
@@ -28,11 +30,13 @@ public final class Backups {
 
     private final TenantConfig tenant;
     private final Path folder;
+    private final Path copies;
     private final CatalogWorker worker;
 
     public Backups(TenantConfig tenant, Path dataFolder, CatalogWorker worker) {
         this.tenant = tenant;
         this.folder = dataFolder.resolve("backups");
+        this.copies = TenantReach.catalogCopies(tenant, dataFolder);
         this.worker = worker;
     }
 
@@ -76,11 +80,15 @@ public final class Backups {
     Optional<LakeFacts> write(Path target, String draftName, Consumer<String> progress)
             throws IOException, SQLException, InterruptedException {
         Path draft = newDraft(draftName);
+        // A worker makes and reads the copy of a DuckDB file, and the backups are out of its reach.
+        Path work = tenant.catalog() instanceof Catalog.DuckDb
+                ? Files.createTempDirectory(Files.createDirectories(copies), "backup")
+                : draft;
         try {
             Path file = draft.resolve("backup.zip");
             Optional<LakeFacts> facts;
             try (BackupWriter out = new BackupWriter(file, progress)) {
-                facts = dump().write(out, draft);
+                facts = dump().write(out, work);
                 if (facts.isEmpty()) {
                     return facts;
                 }
@@ -93,6 +101,7 @@ public final class Backups {
                     .formatted(facts.get().version(), facts.get().snapshot(), Files.size(target)));
             return facts;
         } finally {
+            Folders.delete(work);
             Folders.delete(draft);
         }
     }

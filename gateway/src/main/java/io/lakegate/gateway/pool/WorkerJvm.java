@@ -3,9 +3,14 @@ package io.lakegate.gateway.pool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.config.Installation;
+import io.lakegate.config.TenantConfig;
+import io.lakegate.config.sandbox.Reach;
+import io.lakegate.gateway.sandbox.TenantReach;
 import io.lakegate.gateway.startup.ClassArchive;
+import io.lakegate.protocol.link.LinkKey;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -22,6 +27,9 @@ import org.slf4j.event.Level;
 
 /** A process that runs the worker's jar on the gateway's own JDK. What it prints goes into the gateway's log. */
 final class WorkerJvm {
+    /** In the working folder, since a worker cannot write in the data folder. */
+    static final String CRASH_REPORT = "crash.log";
+
     private static final String JAR_PROPERTY = "lakegate.worker.jar";
     private static final String OPTIONS_VARIABLE = "LAKEGATE_WORKER_JAVA_OPTIONS";
     private static final Logger LOG = LoggerFactory.getLogger("worker");
@@ -46,18 +54,37 @@ final class WorkerJvm {
         this.logger = Thread.ofPlatform().name("worker-log").daemon().unstarted(() -> copyToLog(label));
     }
 
-    /** Crash reports go to the data folder, since the working folder is removed with the worker. */
-    static WorkerJvm serve(String tenant, long heap, Path controlSocket, Path workingFolder, Path dataFolder)
+    /** The key goes in on standard input, where no other process can see it. */
+    static WorkerJvm serve(TenantConfig tenant, Path controlSocket, LinkKey key, Path workingFolder, Path dataFolder)
             throws IOException {
-        String crashFile = dataFolder.toString().replace("%", "%%") + "/worker-crash-%p.log";
+        List<String> arguments = new ArrayList<>(List.of("serve", controlSocket.toString()));
+        if (tenant.sandbox().enabled()) {
+            Reach reach = TenantReach.of(tenant, dataFolder, System.getenv());
+            reach.allow(Reach.Access.WRITE, workingFolder);
+            reach.allow(Reach.Access.SOCKETS, controlSocket.resolveSibling(""));
+            reach.allow(Reach.Access.READ, ClassArchive.WORKER.file());
+            ClassArchive.WORKER.classList().ifPresent(list -> reach.allow(Reach.Access.WRITE, list));
+            arguments.addAll(reach.arguments());
+        }
         ProcessBuilder builder = command(
-                List.of("-Xmx" + heap, "-XX:ErrorFile=" + crashFile), List.of("serve", controlSocket.toString()));
+                List.of(
+                        "-Xmx" + WorkerBudget.of(tenant.workers()).heap(),
+                        "-XX:ErrorFile=" + CRASH_REPORT,
+                        "-Djava.io.tmpdir=" + workingFolder),
+                arguments);
         Map<String, String> environment = builder.environment();
         environment.keySet().retainAll(INHERITED);
         environment.put("TZ", "UTC");
         // The locale decides how Java reads the names of files, and DuckDB takes them as UTF-8.
         environment.put("LC_ALL", "C.UTF-8");
-        return start(builder.directory(workingFolder.toFile()), tenant);
+        environment.put("TMPDIR", workingFolder.toString());
+        WorkerJvm jvm = start(builder.directory(workingFolder.toFile()), tenant.name());
+        try (Writer input = jvm.process.outputWriter(UTF_8)) {
+            input.write(key.reveal());
+        } catch (IOException e) {
+            LOG.debug("a worker ended before it took its key: {}", e.toString());
+        }
+        return jvm;
     }
 
     /** An installer runs no tenant's SQL, and keeps the environment for pip's and DuckDB's proxy settings. */

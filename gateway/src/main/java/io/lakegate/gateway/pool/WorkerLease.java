@@ -2,6 +2,7 @@ package io.lakegate.gateway.pool;
 
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.JobRequest;
+import io.lakegate.protocol.link.LinkKey;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,6 +26,11 @@ public final class WorkerLease implements AutoCloseable {
     /** Where the worker takes sessions. */
     public Path socket() {
         return worker.sessionSocket();
+    }
+
+    /** The first frame on that socket. */
+    public LinkKey key() {
+        return worker.key();
     }
 
     /** As {@link WorkerProcess#run}, and so the one method here that blocks. */

@@ -1,6 +1,7 @@
 package io.lakegate.gateway.pool;
 
 import io.lakegate.config.Folders;
+import io.lakegate.config.TenantConfig;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
@@ -9,6 +10,7 @@ import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.link.JobRequest;
+import io.lakegate.protocol.link.LinkKey;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -40,6 +42,7 @@ public final class WorkerProcess {
     private static final int LONGEST_SOCKET_ROOT = 50;
 
     private final WorkerJvm jvm;
+    private final LinkKey key;
     private final Path sockets;
     private final Path scratch;
     private final BlockingQueue<ControlRequest> requests = new LinkedBlockingQueue<>();
@@ -47,24 +50,25 @@ public final class WorkerProcess {
     private final CompletableFuture<Void> unlinked = new CompletableFuture<>();
     private final CompletableFuture<Integer> exited = new CompletableFuture<>();
 
-    private WorkerProcess(WorkerJvm jvm, Path sockets, Path scratch) {
+    private WorkerProcess(WorkerJvm jvm, LinkKey key, Path sockets, Path scratch) {
+        this.key = key;
         this.jvm = jvm;
         this.sockets = sockets;
         this.scratch = scratch;
     }
 
     /** Starts the process, and does not wait for it. Its scratch folder is made under {@code scratchRoot}. */
-    public static WorkerProcess launch(String tenant, long heap, Path dataFolder, Path scratchRoot) throws IOException {
-        // A temporary folder has mode 700, which is all that guards a socket on which sessions need no password.
-        Path scratch = Files.createTempDirectory(Files.createDirectories(scratchRoot), tenant + "-");
+    public static WorkerProcess launch(TenantConfig tenant, Path dataFolder, Path scratchRoot) throws IOException {
+        LinkKey key = LinkKey.random();
+        Path scratch = Files.createTempDirectory(Files.createDirectories(scratchRoot), tenant.name() + "-");
         Path sockets = newSocketFolder();
         Path control = sockets.resolve("control.socket");
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
         try {
             listener.bind(UnixDomainSocketAddress.of(control));
-            WorkerProcess worker =
-                    new WorkerProcess(WorkerJvm.serve(tenant, heap, control, scratch, dataFolder), sockets, scratch);
-            Thread.startVirtualThread(() -> worker.supervise(listener));
+            WorkerProcess worker = new WorkerProcess(
+                    WorkerJvm.serve(tenant, control, key, scratch, dataFolder), key, sockets, scratch);
+            Thread.startVirtualThread(() -> worker.supervise(listener, dataFolder));
             return worker;
         } catch (IOException e) {
             listener.close();
@@ -80,7 +84,7 @@ public final class WorkerProcess {
                 temporary.toString().length() <= LONGEST_SOCKET_ROOT ? temporary : Path.of("/tmp"), "lakegate-");
     }
 
-    private void supervise(ServerSocketChannel listener) {
+    private void supervise(ServerSocketChannel listener, Path dataFolder) {
         Thread reader = Thread.startVirtualThread(() -> readReplies(listener));
         int status = jvm.process().onExit().join().exitValue();
         reader.interrupt();
@@ -93,13 +97,36 @@ public final class WorkerProcess {
         }
         replies.add(new ControlReply.Failed(
                 "the worker exited with status " + status + (lastWords.isEmpty() ? "" : ": " + lastWords)));
+        keepCrashReport(dataFolder.resolve("worker-crash-" + pid() + ".log"));
         remove(List.of(sockets, scratch));
         exited.complete(status);
     }
 
+    private void keepCrashReport(Path target) {
+        Path report = scratch.resolve(WorkerJvm.CRASH_REPORT);
+        try {
+            if (Files.exists(report)) {
+                LOG.warn("the report of worker {}'s crash is {}", pid(), Files.move(report, target));
+            }
+        } catch (IOException e) {
+            LOG.warn("cannot keep {}: {}", target, e.toString());
+        }
+    }
+
+    /** Whoever is taken for the worker gets its tenant's secrets. */
+    private SocketChannel acceptWorker(ServerSocketChannel listener) throws IOException {
+        while (true) {
+            SocketChannel channel = listener.accept();
+            if (key.isShownBy(channel)) {
+                return channel;
+            }
+            channel.close();
+        }
+    }
+
     private void readReplies(ServerSocketChannel listener) {
         try (listener;
-                SocketChannel channel = listener.accept()) {
+                SocketChannel channel = acceptWorker(listener)) {
             listener.close();
             Thread writer = Thread.startVirtualThread(() -> writeRequests(channel));
             try {
@@ -157,6 +184,7 @@ public final class WorkerProcess {
     public List<String> run(JobRequest job, Consumer<String> progress) {
         Path socket = sockets.resolve(JobRequest.WORKER_SOCKET);
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
+            key.showTo(channel);
             return job.send(channel, progress);
         } catch (IOException e) {
             String reason = Thread.currentThread().isInterrupted() ? "it was cancelled" : e.getMessage();
@@ -198,6 +226,10 @@ public final class WorkerProcess {
 
     public long pid() {
         return jvm.process().pid();
+    }
+
+    LinkKey key() {
+        return key;
     }
 
     public Path sessionSocket() {

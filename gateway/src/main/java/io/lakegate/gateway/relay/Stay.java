@@ -1,5 +1,6 @@
 package io.lakegate.gateway.relay;
 
+import io.lakegate.gateway.net.Replies;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.pool.WorkerLease;
 import io.lakegate.protocol.SqlException;
@@ -101,6 +102,7 @@ final class Stay {
             } else if (connecting.isSuccess()) {
                 socket = connecting.channel();
                 granted.whenWanted(() -> session.loop().execute(session::advance));
+                Replies.send(connecting.channel(), granted.key()::write);
                 session.arrived(connecting.channel());
             } else {
                 granted.close();

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** A class-data sharing archive. The JVM itself passes over one that was made from other jars or by another Java. */
 public enum ClassArchive {
@@ -33,6 +34,11 @@ public enum ClassArchive {
         return System.getProperty(LIBRARY_PROPERTY) != null && Files.isReadable(file())
                 ? List.of("-XX:SharedArchiveFile=" + file(), "-Xlog:cds*=off,aot*=off")
                 : List.of();
+    }
+
+    /** Where a JVM lists its classes, during a warm-up. */
+    public Optional<Path> classList() {
+        return Optional.ofNullable(System.getProperty(classListProperty())).map(Path::of);
     }
 
     String classListProperty() {

@@ -13,8 +13,8 @@ import io.lakegate.gateway.migration.PostgresCatalog;
 import io.lakegate.gateway.migration.SqliteCatalog;
 import io.lakegate.gateway.pool.Extensions;
 import io.lakegate.gateway.pool.LakePlans;
-import io.lakegate.gateway.pool.WorkerBudget;
 import io.lakegate.gateway.pool.WorkerProcess;
+import io.lakegate.gateway.sandbox.TenantReach;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.ControlReply;
@@ -237,8 +237,8 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
                     "installing DuckDB extensions for the first use: " + String.join(", ", missing)));
             Extensions.install(missing);
         }
-        WorkerProcess worker = WorkerProcess.launch(
-                tenant.name(), WorkerBudget.of(tenant.workers()).heap(), dataFolder.path(), dataFolder.scratch());
+        TenantReach.makeFolders(tenant, dataFolder.path());
+        WorkerProcess worker = WorkerProcess.launch(tenant, dataFolder.path(), dataFolder.scratch());
         launched = worker;
         LakePlans.open(worker, tenant, STEP_TIME_LIMIT);
         return worker;

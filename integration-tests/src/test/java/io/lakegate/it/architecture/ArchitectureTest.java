@@ -47,13 +47,24 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheEngineTouchesDuckDbOrNativeMemory() {
+    void onlyTheEngineTouchesDuckDb() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("io.lakegate.worker.engine..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.duckdb..", "java.lang.foreign..")
+                .resideInAPackage("org.duckdb..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheEngineAndTheSandboxTouchNativeMemory() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.lakegate.worker.engine..", "io.lakegate.config.sandbox..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("java.lang.foreign..")
                 .check(PRODUCT);
     }
 

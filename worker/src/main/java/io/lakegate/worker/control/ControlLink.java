@@ -6,6 +6,7 @@ import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.link.JobRequest;
+import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.job.JobServer;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.session.SessionServer;
@@ -34,19 +35,22 @@ public final class ControlLink {
     private final Executor engineThread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("control").daemon().factory());
     private final Path jobSocket;
+    private final LinkKey key;
     private volatile @Nullable Lake lake;
     private volatile @Nullable JobServer jobs;
     private volatile @Nullable SessionServer sessions;
 
-    private ControlLink(SocketChannel channel, Path jobSocket) {
+    private ControlLink(SocketChannel channel, Path jobSocket, LinkKey key) {
+        this.key = key;
         this.jobSocket = jobSocket;
         this.channel = channel;
     }
 
     /** Returns when the gateway has gone, or has asked for a stop and the lake is closed. */
-    public static void serve(Path socket) {
+    public static void serve(Path socket, LinkKey key) {
         try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-            ControlLink link = new ControlLink(channel, socket.resolveSibling(JobRequest.WORKER_SOCKET));
+            key.showTo(channel);
+            ControlLink link = new ControlLink(channel, socket.resolveSibling(JobRequest.WORKER_SOCKET), key);
             FrameReader frames = new FrameReader(channel);
             for (FrameReader.Frame frame = frames.next(); frame != null; frame = frames.next()) {
                 link.handle(ControlRequest.read(frame.kind(), new WireReader(frame.body())));
@@ -61,7 +65,7 @@ public final class ControlLink {
             case ControlRequest.Open open ->
                 answer(() -> {
                     lake = Lake.open(open.plan());
-                    jobs = JobServer.listen(lake(), () -> sessions().shared(), jobSocket);
+                    jobs = JobServer.listen(lake(), () -> sessions().shared(), jobSocket, key);
                     return DONE;
                 });
             case ControlRequest.ReadVersion read ->
@@ -71,7 +75,7 @@ public final class ControlLink {
             case ControlRequest.Attach attach ->
                 answer(() -> {
                     lake().attach(attach.statement(), attach.isNewLake());
-                    sessions = SessionServer.listen(lake(), Path.of(attach.sessionSocket()));
+                    sessions = SessionServer.listen(lake(), Path.of(attach.sessionSocket()), key);
                     return DONE;
                 });
             case ControlRequest.Ping _ ->

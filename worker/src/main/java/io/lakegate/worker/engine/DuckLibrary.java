@@ -1,47 +1,16 @@
 package io.lakegate.worker.engine;
 
-import io.lakegate.config.Installation;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 
-/** The native library from the duckdb_jdbc jar, which exports the C API. It is unpacked once, into the cache. */
+/** DuckDB's native library, which exports the C API. */
 final class DuckLibrary {
-    private static final SymbolLookup SYMBOLS = SymbolLookup.libraryLookup(unpacked(), Arena.global());
+    private static final SymbolLookup SYMBOLS = SymbolLookup.libraryLookup(LibraryFile.unpacked(), Arena.global());
 
     private DuckLibrary() {}
 
     static MemorySegment symbol(String name) {
         return SYMBOLS.findOrThrow(name);
-    }
-
-    private static Path unpacked() {
-        String name = "libduckdb_java.so_" + platform();
-        Path folder = Installation.cacheDirectory().resolve("duckdb-" + Installation.DUCKDB_VERSION);
-        Path library = folder.resolve(name);
-        if (Files.exists(library)) {
-            return library;
-        }
-        try (InputStream packed = DuckLibrary.class.getResourceAsStream("/" + name)) {
-            // Several workers may start at once, and none may see half a file.
-            Path partial = Files.createTempFile(Files.createDirectories(folder), name, ".partial");
-            Files.copy(packed, partial, StandardCopyOption.REPLACE_EXISTING);
-            return Files.move(partial, library, StandardCopyOption.ATOMIC_MOVE);
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot unpack DuckDB into " + folder, e);
-        }
-    }
-
-    private static String platform() {
-        if (System.getProperty("os.name").startsWith("Mac")) {
-            return "osx_universal";
-        }
-        return System.getProperty("os.arch").equals("aarch64") ? "linux_arm64" : "linux_amd64";
     }
 }

@@ -3,6 +3,7 @@ package io.lakegate.worker.job;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.JobCall;
+import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.execution.SharedLake;
@@ -41,29 +42,33 @@ public final class JobServer implements AutoCloseable {
         this.listener = listener;
     }
 
-    public static JobServer listen(Lake lake, Supplier<SharedLake> shared, Path socket) throws IOException {
+    public static JobServer listen(Lake lake, Supplier<SharedLake> shared, Path socket, LinkKey key)
+            throws IOException {
         JobServer server = new JobServer(
                 lake,
                 shared,
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket)));
-        server.threads.execute(server::accept);
+        server.threads.execute(() -> server.accept(key));
         return server;
     }
 
-    private void accept() {
+    private void accept(LinkKey key) {
         try {
             while (true) {
                 SocketChannel channel = listener.accept();
-                threads.execute(() -> serve(channel));
+                threads.execute(() -> serve(channel, key));
             }
         } catch (IOException | RejectedExecutionException e) {
             LOG.debug("No more jobs are accepted: {}", e.toString());
         }
     }
 
-    private void serve(SocketChannel channel) {
+    private void serve(SocketChannel channel, LinkKey key) {
         try (channel;
                 Connection connection = lake.database().connect()) {
+            if (!key.isShownBy(channel)) {
+                return;
+            }
             running.add(connection);
             try {
                 JobCall call = JobCall.receive(channel);

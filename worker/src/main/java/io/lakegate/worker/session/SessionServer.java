@@ -2,6 +2,7 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.WireReader;
+import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionOpen;
 import io.lakegate.protocol.message.Severity;
@@ -52,11 +53,11 @@ public final class SessionServer implements AutoCloseable {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    public static SessionServer listen(Lake lake, Path socket) throws IOException {
+    public static SessionServer listen(Lake lake, Path socket, LinkKey key) throws IOException {
         ServerSocketChannel listener =
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);
         SessionServer server = new SessionServer(lake, listener);
-        server.threads.execute(server::accept);
+        server.threads.execute(() -> server.accept(key));
         return server;
     }
 
@@ -74,11 +75,11 @@ public final class SessionServer implements AutoCloseable {
         Optional.ofNullable(running.get(pid)).ifPresent(Interrupts::terminate);
     }
 
-    private void accept() {
+    private void accept(LinkKey key) {
         try {
             while (true) {
                 SocketChannel channel = listener.accept();
-                threads.execute(() -> serve(channel));
+                threads.execute(() -> serve(channel, key));
             }
         } catch (ClosedChannelException e) {
             LOG.debug("No more sessions are accepted");
@@ -88,8 +89,11 @@ public final class SessionServer implements AutoCloseable {
         }
     }
 
-    private void serve(SocketChannel channel) {
+    private void serve(SocketChannel channel, LinkKey key) {
         try (channel) {
+            if (!key.isShownBy(channel)) {
+                return;
+            }
             channel.setOption(StandardSocketOptions.SO_SNDBUF, SEND_BUFFER);
             ClientLink client = new ClientLink(channel);
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));

@@ -5,12 +5,19 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Splits text into statements and tokens as PostgreSQL does, and also takes DuckDB's braces and digit groups. */
 public final class Lexer {
     private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`?";
     private static final String NON_SQL_OPERATOR_CHARACTERS = "~!@#%^&|`?";
     private static final String[] SINGLE_CHARACTERS = new String[128];
+
+    /** These two also hold for text that only DuckDB parses. They leave room for what a translation adds. */
+    private static final int DEEPEST_BRACKETS = 2000;
+
+    private static final int LONGEST_CHAIN = 5000;
+    private static final Set<String> CHAIN_WORDS = Set.of("union", "intersect", "except", "join");
 
     static {
         for (char c = 0; c < SINGLE_CHARACTERS.length; c++) {
@@ -33,9 +40,16 @@ public final class Lexer {
         List<Source> statements = new ArrayList<>();
         List<Token> tokens = new ArrayList<>();
         int depth = 0;
+        int links = 0;
         while (true) {
             Token token = lexer.next();
             depth += token.nesting();
+            if (depth > DEEPEST_BRACKETS) {
+                throw lexer.tooComplex("is nested more than %d brackets deep".formatted(DEEPEST_BRACKETS), token);
+            }
+            if (token.kind() == Kind.WORD && CHAIN_WORDS.contains(token.value()) && ++links > LONGEST_CHAIN) {
+                throw lexer.tooComplex("has more than %d joins and set operations".formatted(LONGEST_CHAIN), token);
+            }
             if (token.kind() != Kind.END && !(token.is(";") && depth <= 0)) {
                 tokens.add(token);
                 continue;
@@ -49,7 +63,12 @@ public final class Lexer {
                 return statements;
             }
             depth = 0;
+            links = 0;
         }
+    }
+
+    private SqlException tooComplex(String fault, Token token) {
+        return new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement " + fault).at(text, token.start());
     }
 
     private Token next() {

@@ -1,0 +1,2 @@
+/** Works out what each tenant's workers may reach, and tells the operator where that wall is weak. */
+package io.lakegate.gateway.sandbox;

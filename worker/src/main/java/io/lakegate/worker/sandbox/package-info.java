@@ -1,0 +1,2 @@
+/** Puts a worker behind the operating system's wall, before it reads anything of a tenant's. */
+package io.lakegate.worker.sandbox;
