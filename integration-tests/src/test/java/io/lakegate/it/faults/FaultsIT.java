@@ -182,14 +182,14 @@ class FaultsIT {
         }
     }
 
-    /** DuckDB gives a catalog file up when it cannot fold the log into it, which it tries at 16 MB, after a commit. */
+    /** DuckDB gives a catalog file up when it cannot fold the log into it, which it tries at 16 MB, in a lull. */
     @Test
     void duckDbInvalidatesItself() throws IOException {
         String large =
                 "INSERT INTO ballast SELECT string_agg(md5(i::text), '') FROM generate_series(1, %d) i GROUP BY i %% 500";
         Endpoint lake = gateway.endpoint("inlining", "ada", "p");
         lake.execute(
-                "CREATE TABLE ballast (filling text)",
+                "CREATE TABLE ballast (filling text); CREATE TABLE last (n int)",
                 "CALL inlining.set_option('data_inlining_row_limit', 500, table_name => 'ballast')",
                 large.formatted(1_100_000),
                 "INSERT INTO ballast VALUES ('')");
@@ -199,10 +199,16 @@ class FaultsIT {
                 WireClient client = lake.wire()) {
             ProcessHandle worker = Workers.of(gateway, "inlining");
             Workers.limitFiles(worker, "" + (size + (4 << 20)));
-            client.query(large.formatted(600_000));
+            load.inALull(() -> {
+                client.query(large.formatted(600_000)).succeeded();
+                await().until(() ->
+                        client.query("INSERT INTO last VALUES (1)").tags().isEmpty() || !worker.isAlive());
+            });
             await().until(() -> !worker.isAlive());
             assertThat(gateway.log()).contains("invalidated");
             load.verify(with(WORKER_DIED, "53100", "58000"));
+            // If that commit was the one to fail, it is in the log, and DuckLake has deleted its file all the same.
+            assertThat(lake.lines("SELECT DISTINCT n FROM last")).isSubsetOf("1");
         }
     }
 }

@@ -19,6 +19,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -43,6 +45,7 @@ final class MixedLoad implements AutoCloseable {
     private final List<AtomicLong> successes = new ArrayList<>();
     private final Map<String, String> errors = new ConcurrentHashMap<>();
     private final Queue<Throwable> faults = new ConcurrentLinkedQueue<>();
+    private final ReadWriteLock turns = new ReentrantReadWriteLock(true);
     private volatile boolean stopping;
 
     /** The step of a client has met an error or lost its connection. */
@@ -87,12 +90,15 @@ final class MixedLoad implements AutoCloseable {
             try (WireClient client = WireClient.open(lake)) {
                 checked(client.login());
                 while (!stopping && steps++ < MOST_STEPS) {
+                    turns.readLock().lock();
                     try {
                         step.accept(client);
                         done.incrementAndGet();
                     } catch (Setback e) {
                         backOff();
                         checked(client.query("ROLLBACK"));
+                    } finally {
+                        turns.readLock().unlock();
                     }
                 }
             } catch (Setback | UncheckedIOException e) {
@@ -174,6 +180,16 @@ final class MixedLoad implements AutoCloseable {
     /** Waits until some client has met this error. */
     void awaitError(String state) {
         await().atMost(PATIENCE).untilAsserted(() -> assertThat(errors).containsKey(state));
+    }
+
+    /** Runs the action while every client is between two steps. */
+    void inALull(Runnable action) {
+        turns.writeLock().lock();
+        try {
+            action.run();
+        } finally {
+            turns.writeLock().unlock();
+        }
     }
 
     long steps() {
