@@ -44,6 +44,9 @@ public final class DurableCommits {
     private static final Pattern NOT_COMMITTED =
             Pattern.compile("Transaction conflict - |Failed to flush changes into DuckLake");
 
+    /** A copy of the catalog is made in a folder that is gone by the next commit. */
+    private static final String COPY_FOLDER = "/__lakegate_copy_";
+
     private final Database database;
     private final @Nullable Path root;
     private final Set<String> beingWritten = ConcurrentHashMap.newKeySet();
@@ -90,7 +93,7 @@ public final class DurableCommits {
         } else if (entry.startsWith("CLOSE", operation) && beingWritten.remove(path)) {
             NewFile file = new NewFile(Path.of(path));
             database.writers().forEach(connection -> connection.note(file));
-        } else if (entry.startsWith("OPEN", operation) && path.endsWith(".wal")) {
+        } else if (entry.startsWith("OPEN", operation) && path.endsWith(".wal") && !path.contains(COPY_FOLDER)) {
             folderOfNewLog.set(Path.of(path).resolveSibling(""));
         }
     }
