@@ -247,4 +247,15 @@ class CopyIT {
                     .isEqualTo(data + data);
         }
     }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void binaryHeaderSharesTheFirstMessage(int rows) {
+        String copy = "COPY (SELECT generate_series(1, %d)) TO STDOUT BINARY".formatted(rows);
+        try (WireClient lake = LAKE.wire();
+                WireClient postgres = POSTGRES.wire()) {
+            assertThat(lake.query(copy).transcript())
+                    .isEqualTo(postgres.query(copy).transcript());
+        }
+    }
 }

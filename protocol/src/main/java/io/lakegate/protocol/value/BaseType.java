@@ -44,7 +44,7 @@ public enum BaseType {
     REGROLE(4096, 4097, 4, "regrole", OID),
     INT2VECTOR(22, 1006, -1, "int2vector", INT2),
     OIDVECTOR(30, 1013, -1, "oidvector", OID),
-    TID(27, 1010, 6, "tid", TEXT),
+    TID(27, 1010, 6, "tid", INT8),
     PG_NODE_TREE(194, 0, -1, "pg_node_tree", TEXT),
     ACLITEM(1033, 1034, 12, "aclitem", TEXT),
     VOID(2278, 0, 4, "void", TEXT),

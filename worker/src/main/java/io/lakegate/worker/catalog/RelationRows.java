@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.ConstraintList;
+import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -21,8 +22,9 @@ import java.util.function.Function;
 
 /** The system tables that describe schemas, tables and views. */
 final class RelationRows {
+    private static final List<String> PUBLIC_ACL =
+            List.of("pg_database_owner=UC/pg_database_owner", "=U/pg_database_owner");
     private static final long HEAP = 2;
-    private static final long PAGE = 8192;
     private static final long GLOBAL_TABLESPACE = 1664;
     private static final long PG_CLASS = SystemRelations.oid("pg_class");
     private static final long PG_NAMESPACE = SystemRelations.oid("pg_namespace");
@@ -39,10 +41,11 @@ final class RelationRows {
         RowList.source(
                 sources,
                 "pg_namespace",
-                "oid nspname nspowner",
+                "oid nspname nspowner nspacl",
                 SCHEMAS,
-                (catalog, out) -> catalog.namespaces()
-                        .forEach(namespace -> out.add(namespace.oid(), namespace.name(), namespace.owner())));
+                (catalog, out) -> catalog.namespaces().stream()
+                        .filter(catalog::isListed)
+                        .forEach(namespace -> namespace(namespace, out)));
         RowList.source(sources, "pg_tablespace", "oid spcname spcowner", FIXED, (_, out) -> {
             out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
             out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
@@ -113,6 +116,16 @@ final class RelationRows {
                 .toList();
     }
 
+    /** pg_dump writes out each way in which public differs from a new database's. */
+    private static void namespace(Namespace schema, RowList out) {
+        boolean isPublic = schema.oid() == Oids.PUBLIC;
+        out.add(
+                schema.oid(),
+                schema.name(),
+                isPublic ? Oids.DATABASE_OWNER : schema.owner(),
+                isPublic ? PUBLIC_ACL : null);
+    }
+
     private static void relation(ConstraintList all, Relation relation, RowList out) {
         boolean isTable = relation.kind().isStored();
         List<Constraint> constraints = all.of(relation);
@@ -124,7 +137,7 @@ final class RelationRows {
                 relation.owner(),
                 isTable ? HEAP : 0,
                 relation.kind() == Relation.Kind.VIEW ? 0 : relation.oid(),
-                sized(relation, size -> Math.min(Math.ceilDiv(size.bytes(), PAGE), Integer.MAX_VALUE)),
+                sized(relation, size -> Math.ceilDiv(Math.max(size.rows(), 0), Layout.ROWS_PER_PAGE)),
                 sized(relation, Catalog.Size::rows),
                 SystemRelations.isShared(relation),
                 relation.persistence(),

@@ -62,7 +62,7 @@ final class SessionRows {
     }
 
     private static void roles(Catalog catalog, RowList out) {
-        for (long oid : List.of(Oids.BOOTSTRAP_ROLE, Oids.USER)) {
+        for (long oid : List.of(Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER, Oids.USER)) {
             String name = catalog.roleName(oid).orElseThrow();
             out.add(oid, name, false, true, false, false, oid == Oids.USER, false, -1, "********", false);
         }

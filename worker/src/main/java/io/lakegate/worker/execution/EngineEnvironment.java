@@ -26,6 +26,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,16 @@ final class EngineEnvironment implements Environment {
     @Override
     public ValueStyle style() {
         return engine.settings().style();
+    }
+
+    @Override
+    public Sql snapshot() {
+        OptionalLong pinned = engine.snapshot();
+        return pinned.isPresent()
+                ? Sql.of("$1", pinned.getAsLong())
+                : Sql.of(
+                        "(SELECT id FROM system.main.ducklake_current_snapshot($1))",
+                        Sql.literal(engine.shared().lake().alias()));
     }
 
     @Override

@@ -27,6 +27,7 @@ record PlanNode(
         Map<String, String> details,
         List<PlanNode> children) {
 
+    private static final double ROW_COST = 0.01;
     private static final Map<String, String> TYPES = Map.ofEntries(
             Map.entry("DUCKLAKE_SCAN", "Seq Scan"),
             Map.entry("TABLE_SCAN", "Seq Scan"),
@@ -105,6 +106,20 @@ record PlanNode(
                         + children.stream().mapToDouble(PlanNode::millis).sum(),
                 details,
                 children));
+    }
+
+    /** A step that DuckDB has no estimate for is taken to pass its rows on. */
+    long expectedRows() {
+        if (estimate >= 0 || type.equals("Aggregate")) {
+            return Math.max(estimate, 1);
+        }
+        return children.stream().mapToLong(PlanNode::expectedRows).max().orElse(1);
+    }
+
+    /** DuckDB has no costs. This is what PostgreSQL charges for the rows of this step and of those under it. */
+    double cost() {
+        return expectedRows() * ROW_COST
+                + children.stream().mapToDouble(PlanNode::cost).sum();
     }
 
     private static String unqualified(String text) {

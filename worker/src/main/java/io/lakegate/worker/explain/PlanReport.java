@@ -64,8 +64,9 @@ public final class PlanReport {
         if (!node.relation().isEmpty()) {
             line.append(" on ").append(node.relation());
         }
-        if (options.costs() && node.estimate() >= 0) {
-            line.append("  (rows=").append(node.estimate()).append(')');
+        if (options.costs()) {
+            line.append(String.format(
+                    Locale.ROOT, "  (cost=0.00..%.2f rows=%d width=0)", node.cost(), node.expectedRows()));
         }
         if (options.analyze()) {
             String time = options.timing() ? String.format(Locale.ROOT, "time=%.3f ", node.millis()) : "";
@@ -85,8 +86,9 @@ public final class PlanReport {
         if (!node.relation().isEmpty()) {
             out.put("Relation Name", node.relation());
         }
-        if (options.costs() && node.estimate() >= 0) {
-            out.put("Plan Rows", node.estimate());
+        if (options.costs()) {
+            out.put("Startup Cost", 0.0).put("Total Cost", rounded(node.cost()));
+            out.put("Plan Rows", node.expectedRows()).put("Plan Width", 0);
         }
         if (options.timing()) {
             out.put("Actual Total Time", rounded(node.millis()));

@@ -20,6 +20,9 @@ final class CatalogWriters {
     private CatalogWriters() {}
 
     static ValueWriter of(DuckType stored, BaseType shown, Format format, ValueStyle style) {
+        if (shown == BaseType.TID && stored.id() == DuckType.Id.BIGINT) {
+            return (values, row, out) -> tid(out, values.getLong(row), format);
+        }
         if (stored.id() != DuckType.Id.VARCHAR) {
             PgType held = PgType.of(shown.heldAs());
             return ValueWriters.of(stored, shown.isVector() ? held.arrayOf() : held, format, style);
@@ -35,12 +38,6 @@ final class CatalogWriters {
         return switch (shown) {
             case INT2VECTOR, OIDVECTOR -> writer((out, text) -> vector(out, text, shown.heldAs()));
             case JSONPATH -> writer((out, text) -> out.putByte(1).putText(text));
-            case TID ->
-                writer((out, text) -> {
-                    int comma = text.indexOf(',');
-                    out.putInt(Integer.parseUnsignedInt(text, 1, comma, 10));
-                    out.putShort(Integer.parseInt(text, comma + 1, text.length() - 1, 10));
-                });
             case PG_LSN ->
                 writer((out, text) -> {
                     int slash = text.indexOf('/');
@@ -54,6 +51,16 @@ final class CatalogWriters {
                 };
             default -> StringWriter.VERBATIM;
         };
+    }
+
+    private static void tid(WireBuffer out, long address, Format format) {
+        long block = address >> 16;
+        int offset = (int) address & 0xffff;
+        if (format == Format.TEXT) {
+            out.putText("(" + block + "," + offset + ")");
+        } else {
+            out.putInt((int) block).putShort(offset);
+        }
     }
 
     /** An array of one dimension whose lower bound is zero. */

@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
 
@@ -17,6 +18,7 @@ final class CopyLayout {
     private final CopyOptions options;
     private final List<String> names;
     private final byte[] nullText;
+    private boolean owesHeader;
 
     CopyLayout(CopyOptions options, List<String> names) {
         for (String name : options.forceQuote()) {
@@ -53,8 +55,7 @@ final class CopyLayout {
 
     void writeHeader(WireBuffer out) {
         if (isBinary()) {
-            int length = out.beginMessage('d');
-            out.putBytes(SIGNATURE).putInt(0).putInt(0).endMessage(length);
+            owesHeader = true;
         } else if (options.header() != CopyOptions.Header.ABSENT) {
             // Apart from the output, because a name may not exist in the encoding.
             WireBuffer line = new WireBuffer();
@@ -71,10 +72,25 @@ final class CopyLayout {
         }
     }
 
+    /** The binary header goes into the first message, as readers that take one message for each row expect. */
+    void wrote(WireBuffer out, int start) {
+        if (owesHeader) {
+            owesHeader = false;
+            WireBuffer messages = new WireBuffer().putBytes(out.array(), start, out.size() - start);
+            int length = ByteBuffer.wrap(messages.array()).getInt(1) + SIGNATURE.length + 2 * Integer.BYTES;
+            int payload = 1 + Integer.BYTES;
+            out.resize(start);
+            out.putByte('d').putInt(length).putBytes(SIGNATURE).putInt(0).putInt(0);
+            out.putBytes(messages.array(), payload, messages.size() - payload);
+        }
+    }
+
     void writeTrailer(WireBuffer out) {
         if (isBinary()) {
+            int start = out.size();
             int length = out.beginMessage('d');
             out.putShort(-1).endMessage(length);
+            wrote(out, start);
         }
     }
 

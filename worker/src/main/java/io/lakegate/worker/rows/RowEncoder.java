@@ -106,9 +106,13 @@ public final class RowEncoder {
         Vector[] vectors = new Vector[columns.length];
         Arrays.setAll(vectors, chunk::column);
         int row = fromRow;
+        int start = out.size();
         while (row < toRow && (row == fromRow || out.size() < softLimitBytes)) {
             int budget = Math.clamp((long) softLimitBytes - out.size(), SMALLEST_BATCH_BYTES, BATCH_BYTES);
             row += encodeBatch(vectors, row, Math.min(toRow - row, BATCH_ROWS), budget, out);
+        }
+        if (copy != null && row > fromRow) {
+            copy.wrote(out, start);
         }
         return row;
     }

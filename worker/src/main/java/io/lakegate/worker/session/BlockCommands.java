@@ -69,6 +69,26 @@ final class BlockCommands {
         return "SET";
     }
 
+    /** The id is one that pg_export_snapshot gave, which is the lake's own. */
+    String setSnapshot(String id) {
+        warnOutsideBlock("SET TRANSACTION");
+        if (transaction.hasStarted() || savepoints.any()) {
+            throw new SqlException(
+                    SqlState.ACTIVE_SQL_TRANSACTION, "SET TRANSACTION SNAPSHOT must be called before any query");
+        }
+        if (settings.get("transaction_isolation").startsWith("read ")) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ");
+        }
+        if (!id.matches("\\d+")) {
+            throw new SqlException(
+                    SqlState.INVALID_PARAMETER_VALUE, "invalid snapshot identifier: \"%s\"".formatted(id));
+        }
+        settings.set(Settings.SNAPSHOT, id, true);
+        return "SET";
+    }
+
     void setMode(String name, List<String> values) {
         String before = settings.get(name);
         settings.set(name, values, true);

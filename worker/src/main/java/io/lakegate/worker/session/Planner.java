@@ -111,6 +111,7 @@ final class Planner {
             case Command.Commit commit -> tagged(() -> block.end(true, commit.chain()));
             case Command.Rollback rollback -> tagged(() -> block.end(false, rollback.chain()));
             case Command.SetModes modes -> tagged(() -> block.setModes(modes));
+            case Command.SetSnapshot set -> tagged(() -> block.setSnapshot(set.id()));
             case Command.Savepoint savepoint -> tagged(() -> savepoints.define(savepoint.name()));
             case Command.Release release -> tagged(() -> savepoints.release(release.name()));
             case Command.RollbackTo rollback -> tagged(() -> savepoints.rollBackTo(rollback.name()));

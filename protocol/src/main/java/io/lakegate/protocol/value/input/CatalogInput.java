@@ -14,14 +14,17 @@ import java.util.regex.Pattern;
 
 /** The types of the system catalogs. A reg* value stays text, because only a session can tell what a name means. */
 final class CatalogInput {
-    private static final Pattern TID = Pattern.compile("\\s*\\(\\s*(\\d{1,10}),\\s*(\\d{1,5})\\)\\s*");
+    private static final Pattern TID = Pattern.compile("[^(]*\\(\\s*(\\d{1,10}),\\s*(\\d{1,5})\\).*");
     private static final Pattern LSN = Pattern.compile("(\\p{XDigit}{1,8})/(\\p{XDigit}{1,8})");
     private static final Pattern ACL_ITEM = Pattern.compile(".*=[arwdDxtXUCTcsA*]*/.+");
 
     private CatalogInput() {}
 
     static boolean reads(BaseType type) {
-        return type.isReference() || type.isVector() || (type != BaseType.TEXT && type.heldAs() == BaseType.TEXT);
+        return type.isReference()
+                || type.isVector()
+                || type == BaseType.TID
+                || (type != BaseType.TEXT && type.heldAs() == BaseType.TEXT);
     }
 
     static Datum parse(BaseType type, String text) {
@@ -32,17 +35,17 @@ final class CatalogInput {
                     .map(bytes -> TextInput.parse(PgType.of(type.heldAs()), bytes, 0, bytes.length, ValueStyle.DEFAULT))
                     .toList());
         }
+        if (type == BaseType.TID) {
+            Matcher parts = matched(TID, type, text);
+            long block = Long.parseLong(parts.group(1));
+            int offset = Integer.parseInt(parts.group(2));
+            if (block >>> 32 != 0 || offset >>> 16 != 0) {
+                throw invalid(type, text);
+            }
+            return tid(block, offset);
+        }
         return new Datum.Text(
                 switch (type) {
-                    case TID -> {
-                        Matcher parts = matched(TID, type, text);
-                        long block = Long.parseLong(parts.group(1));
-                        int offset = Integer.parseInt(parts.group(2));
-                        if (block >>> 32 != 0 || offset >>> 16 != 0) {
-                            throw invalid(type, text);
-                        }
-                        yield tid(block, offset);
-                    }
                     case PG_LSN -> {
                         Matcher parts = matched(LSN, type, text);
                         yield lsn(
@@ -64,7 +67,7 @@ final class CatalogInput {
             return BinaryInput.array(element, 0, in, bytes -> BinaryInput.element(element, bytes));
         }
         return switch (type) {
-            case TID -> new Datum.Text(tid(Integer.toUnsignedLong(in.readInt()), in.readUnsignedShort()));
+            case TID -> tid(Integer.toUnsignedLong(in.readInt()), in.readUnsignedShort());
             case PG_LSN -> new Datum.Text(lsn(in.readInt(), in.readInt()));
             case VOID, PG_NODE_TREE -> parse(type, "");
             case ACLITEM ->
@@ -81,8 +84,9 @@ final class CatalogInput {
         };
     }
 
-    private static String tid(long block, int offset) {
-        return "(" + block + "," + offset + ")";
+    /** One number, so that it compares as it should. */
+    private static Datum tid(long block, int offset) {
+        return new Datum.Int(block << 16 | offset);
     }
 
     private static String lsn(int high, int low) {

@@ -58,6 +58,8 @@ public sealed interface Command {
     /** SET TRANSACTION, or with {@code asDefault} SET SESSION CHARACTERISTICS. */
     record SetModes(Map<String, String> modes, boolean asDefault) implements Command {}
 
+    record SetSnapshot(String id) implements Command {}
+
     /** SET or RESET. No values means the default. */
     record Set(String tag, String name, List<String> values, boolean local) implements Command {}
 

@@ -16,8 +16,8 @@ final class SettingSyntax {
         if (in.peek(1).isName() && !in.at("session", "authorization")) {
             in.accept("session");
         }
-        if (in.at("transaction", "snapshot")) {
-            throw Commands.unsupported("set transaction snapshot");
+        if (in.accept("transaction", "snapshot")) {
+            return new Command.SetSnapshot(in.expect(Token.Kind.STRING).value());
         }
         if (in.accept("constraints")) {
             return TransactionSyntax.constraints(in);

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.declared;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.LinkedHashMap;
@@ -70,8 +71,13 @@ public record Declarations(
 
         /** Keeps only what DuckLake's own metadata would not tell. */
         public static Column of(SqlType type, @Nullable String defaultText, @Nullable String comment) {
-            boolean plain = defaultText == null || PLAIN.matcher(defaultText).matches();
+            boolean plain = defaultText == null || (PLAIN.matcher(defaultText).matches() && !hasFraction(type));
             return new Column(isLost(type) ? type : null, plain ? null : defaultText, comment, Identity.NONE, false);
+        }
+
+        /** DuckLake holds the default 0 of such a type as 0.0. */
+        private static boolean hasFraction(SqlType type) {
+            return type.scale() > 0 || type.is(BaseType.FLOAT4) || type.is(BaseType.FLOAT8);
         }
 
         public Column withType(SqlType other) {

@@ -52,6 +52,9 @@ public interface Environment {
     /** What the catalog has of the relation that a statement writes. */
     Optional<io.lakegate.worker.sql.schema.Relation> table(List<String> name);
 
+    /** Gives the id of the snapshot that the statement reads. */
+    Sql snapshot();
+
     boolean enforcesKeys();
 
     ValueStyle style();

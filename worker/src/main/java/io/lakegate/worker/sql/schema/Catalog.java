@@ -116,10 +116,21 @@ public record Catalog(
         return relation.origin() == Relation.Origin.LAKE ? sizes.get().getOrDefault(relation.oid(), unknown) : unknown;
     }
 
+    /** DuckLake's default schema is in every lake. Beside public, it is listed only once it is used. */
+    public boolean isListed(Namespace schema) {
+        return !schema.name().equals("main")
+                || !schema.relations().isEmpty()
+                || schema.comment() != null
+                || namespace("public").isEmpty();
+    }
+
     /** The name of a role. */
     public Optional<String> roleName(long oid) {
         if (oid == Oids.BOOTSTRAP_ROLE) {
             return Optional.of(user.equals("lakegate") ? "lakegate_system" : "lakegate");
+        }
+        if (oid == Oids.DATABASE_OWNER) {
+            return Optional.of("pg_database_owner");
         }
         return oid == Oids.USER ? Optional.of(user) : Optional.empty();
     }

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param clauses actions of ALTER TABLE that partition and sort it
  */
 public record Layout(List<Column> columns, List<String> clauses) {
+    /** What a page is to ctid and relpages. */
+    public static final int ROWS_PER_PAGE = 32_768;
+
     public record Column(
             String name,
             String type,

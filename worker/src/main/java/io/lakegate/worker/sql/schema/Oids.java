@@ -8,6 +8,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class Oids {
     public static final long BOOTSTRAP_ROLE = 10;
+    public static final long DATABASE_OWNER = 6171;
     public static final long PG_CATALOG = 11;
     public static final long PUBLIC = 2200;
     public static final long INFORMATION_SCHEMA = 13_000;

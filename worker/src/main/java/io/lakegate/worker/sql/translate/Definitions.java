@@ -107,8 +107,14 @@ final class Definitions {
             throw new SqlException(SqlState.RESERVED_NAME, "unacceptable schema name \"%s\"".formatted(name))
                     .withDetail("The prefix \"pg_\" and the name \"_lakegate\" are reserved for system schemas.");
         }
-        if (catalog.namespace(name).isPresent()) {
-            steps.skip(create.ifNotExists(), SqlState.DUPLICATE_SCHEMA, "schema \"%s\" already exists".formatted(name));
+        Optional<Namespace> existing = catalog.namespace(name);
+        if (existing.isPresent()) {
+            if (catalog.isListed(existing.get())) {
+                steps.skip(
+                        create.ifNotExists(),
+                        SqlState.DUPLICATE_SCHEMA,
+                        "schema \"%s\" already exists".formatted(name));
+            }
             return;
         }
         Targets.requireNoTwin(
@@ -131,7 +137,10 @@ final class Definitions {
         }
         drops.carryOut(schemas.stream().map(schema -> "schema " + schema.name()).toList(), drop.cascade());
         for (Namespace schema : schemas) {
-            steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
+            // DuckDB needs its default schema. Once that is empty it is no longer listed.
+            if (!schema.name().equals("main")) {
+                steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
+            }
             steps.keep(schemaRecord(schema.name()), Declarations.NONE);
         }
     }

@@ -157,10 +157,14 @@ final class FromClauses {
             }
             source = relation.sql();
             context.stages().noteRead();
+            List<Output> hidden = new ArrayList<>(Range.references(name, relation.hidden()));
+            typing.environment()
+                    .table(context.reads().resolve(table.name()))
+                    .ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
             range = new Range(
                     name,
                     Range.references(name, renamed(name, relation.columns(), aliases)),
-                    Range.references(name, relation.hidden()),
+                    hidden,
                     relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT);
             context.reads().table(table, range);
         }

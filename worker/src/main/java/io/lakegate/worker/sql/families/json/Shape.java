@@ -75,9 +75,9 @@ sealed interface Shape {
         return scalar.name();
     }
 
-    /** regclass and its like are held as numbers, and only the catalog knows their text. */
+    /** regclass and its like, and tid, are held as numbers that are not their text. */
     static boolean isObjectName(SqlType type) {
-        return type.name().startsWith("reg");
+        return type.name().startsWith("reg") || type.is(BaseType.TID);
     }
 
     static Shape read(Slice description) {

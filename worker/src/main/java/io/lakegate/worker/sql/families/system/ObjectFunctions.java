@@ -94,7 +94,9 @@ final class ObjectFunctions {
         SystemRules.ofCatalog(
                 rules,
                 "pg_get_viewdef(*)",
-                arguments -> relation(arguments).flatMap(ObjectFunctions::query).orElse(null));
+                arguments -> relation(arguments)
+                        .flatMap(view -> ViewText.of(SystemRules.catalog(arguments), view))
+                        .orElse(null));
         SystemRules.ofCatalog(rules, "pg_get_ruledef(*)", ObjectFunctions::rule);
         rules.java(
                 "pg_get_function_arguments(oid)",
@@ -180,15 +182,11 @@ final class ObjectFunctions {
                 .map(function -> function.fields().get(field));
     }
 
-    private static Optional<String> query(Relation view) {
-        return view.viewSql().map(sql -> " " + sql.strip().replaceFirst(";$", "") + ";");
-    }
-
     private static @Nullable String rule(Arguments arguments) {
         Catalog catalog = SystemRules.catalog(arguments);
         boolean pretty = arguments.count() > 1 && arguments.bool(1);
         return catalog.relation(arguments.integer(0) - Oids.rule(0))
-                .flatMap(view -> query(view)
+                .flatMap(view -> ViewText.of(catalog, view)
                         .map(query -> "CREATE RULE \"_RETURN\" AS\n    ON SELECT TO "
                                 + (pretty
                                         ? ObjectNames.of(catalog, view)

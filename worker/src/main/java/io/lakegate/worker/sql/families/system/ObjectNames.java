@@ -85,7 +85,7 @@ final class ObjectNames {
     }
 
     static long role(Catalog catalog, String name) {
-        return Stream.of(Oids.USER, Oids.BOOTSTRAP_ROLE)
+        return Stream.of(Oids.USER, Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER)
                 .filter(oid -> catalog.roleName(oid).equals(Optional.of(name)))
                 .findFirst()
                 .orElseThrow(() -> missing(SqlState.UNDEFINED_OBJECT, "role", name));

@@ -226,7 +226,8 @@ final class Privileges {
         long role = question.name()
                 .map(name -> ObjectNames.role(question.catalog(), name))
                 .orElseGet(question::oid);
-        return Optional.of(privilege -> role == question.role() && !privilege.endsWith("OPTION"));
+        boolean member = role == question.role() || (role == Oids.DATABASE_OWNER && question.isUser());
+        return Optional.of(privilege -> member && !privilege.endsWith("OPTION"));
     }
 
     private static Optional<Predicate<String>> absent(Question question, String kind) {

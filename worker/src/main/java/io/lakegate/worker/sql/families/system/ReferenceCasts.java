@@ -60,11 +60,12 @@ final class ReferenceCasts {
         rules.add(
                 each(names, "cast(oid,#) cast(#,oid) cast(#,int8)") + " cast(oid,int8) cast(regproc,regprocedure)"
                         + " cast(regprocedure,regproc) cast(regoper,regoperator) cast(regoperator,regoper) cast(pg_node_tree,text)"
-                        + " cast(aclitem,text) cast(tid,text) cast(pg_lsn,text) cast(void,text)",
+                        + " cast(aclitem,text) cast(pg_lsn,text) cast(void,text)",
                 call -> call.argument(0).as(call.result()));
         List<String> withOid = Stream.concat(names.stream(), Stream.of("oid")).toList();
         rules.add(each(withOid, "cast(int2,#) cast(int4,#) cast(int8,#)"), ReferenceCasts::fromInteger);
         rules.sql(each(withOid, "cast(#,int4)"), "xor($1, 2147483648) - 2147483648");
+        rules.sql("cast(tid,text)", "'(' || ($1 >> 16) || ',' || ($1 & 65535) || ')'");
         rules.sql("cast(xid,text) cast(cid,text)", "$1");
     }
 

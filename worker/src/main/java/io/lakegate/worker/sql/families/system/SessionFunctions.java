@@ -48,6 +48,9 @@ final class SessionFunctions {
         eachTime(rules, "current_setting", true, SessionFunctions::setting);
         eachTime(rules, "set_config", false, SessionFunctions::set);
         eachTime(rules, "txid_current", true, arguments -> backend(arguments).transactionId());
+        rules.add(
+                "pg_export_snapshot()",
+                call -> call.returning(call.typing().environment().snapshot()));
         eachTime(rules, "pg_sleep", true, arguments -> sleep(backend(arguments), arguments.real(0)));
         JavaCall sleep = rules.function("pg_sleep").orElseThrow();
         rules.add("pg_sleep_for(interval)", call -> sleep.of(call.result(), seconds(call)));
