@@ -7,7 +7,6 @@ import static io.lakegate.it.upkeep.UpkeepGateway.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Azurite;
-import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.PlainDuckDb;
@@ -135,8 +134,8 @@ class CatalogSyncIT {
                         files.resolve("shelf/lake.db.lakegate/lease-000000000000009999"),
                         "format=1\nholder=usurper\nexpires="
                                 + Instant.now().plusSeconds(600).toEpochMilli());
-                session.send(Frontend.query("INSERT INTO t VALUES (8)"));
-                session.readUntilClosed();
+                session.query("INSERT INTO t VALUES (8)");
+                soon().until(() -> session.query("SELECT 1").toString().contains("usurper"));
             }
             assertThat(refusal(gateway, "t")).contains("usurper");
             assertThat(gateway.log()).contains("lost the lease");

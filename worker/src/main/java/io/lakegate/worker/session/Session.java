@@ -174,6 +174,8 @@ final class Session implements AutoCloseable {
             error = e;
         } catch (EngineException e) {
             error = EngineErrors.translate(e);
+        } catch (OutOfMemoryError e) {
+            error = SqlException.outOfMemory(e);
         } catch (StackOverflowError e) {
             error = new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "stack depth limit exceeded");
         } catch (RuntimeException e) {
