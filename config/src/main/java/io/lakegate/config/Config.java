@@ -12,6 +12,7 @@ public record Config(
         Path dataDir,
         Tls tls,
         Limits limits,
+        Log log,
         Map<String, User> users,
         Map<String, TenantConfig> tenants) {
 
@@ -37,6 +38,9 @@ public record Config(
             int maxMessageSize,
             Duration drainTimeout,
             Duration parkAfter) {}
+
+    /** @param slowQuery from how long a statement is logged; zero is never */
+    public record Log(Duration slowQuery) {}
 
     /** The password is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
     public record User(String name, Secret password, Map<String, Role> tenants, boolean admin, int maxConnections) {}

@@ -71,10 +71,37 @@ public record TenantConfig(
             @Nullable Integer threads,
             @Nullable Long spillLimit,
             Duration idleTimeout,
-            int onMachine) {}
+            Duration maxAge,
+            @Nullable Long maxResident,
+            int onMachine) {
+        private Workers alone() {
+            return new Workers(
+                    min, max, sessions, memoryLimit, threads, spillLimit, idleTimeout, maxAge, maxResident, 1);
+        }
+    }
 
     /** Each counts within one gateway, and is the largest int if it is not set. */
     public record Limits(int maxConnections, int maxRunning) {}
+
+    /** False if the other needs new workers. Another tenant's coming or going is no reason for those. */
+    public boolean hasSameWorkers(TenantConfig other) {
+        return forWorkers().equals(other.forWorkers());
+    }
+
+    private TenantConfig forWorkers() {
+        return new TenantConfig(
+                name,
+                catalog,
+                storage,
+                delta,
+                files,
+                lake,
+                workers.alone(),
+                sandbox,
+                new Limits(0, 0),
+                Map.of(),
+                readOnly);
+    }
 
     /** With a final slash, or null if Delta is off. */
     public @Nullable String deltaPath() {

@@ -1,15 +1,20 @@
 package io.lakegate.gateway;
 
 import io.lakegate.config.Config;
+import io.lakegate.config.Secret;
 import io.lakegate.gateway.admin.AdminServer;
 import io.lakegate.gateway.admin.Routes;
 import io.lakegate.gateway.admin.Routes.Phase;
 import io.lakegate.gateway.listener.Listener;
 import io.lakegate.gateway.login.Logins;
 import io.lakegate.gateway.net.Transport;
+import io.lakegate.gateway.operate.Operations;
 import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.gateway.sandbox.WallReport;
+import io.lakegate.gateway.secret.PrivateFiles;
 import io.lakegate.gateway.tenant.Tenants;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.channel.Channel;
@@ -17,18 +22,27 @@ import io.netty.channel.EventLoopGroup;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A running gateway. */
 public final class Gateway implements AutoCloseable {
+    /** In the data folder. It holds the admin token, unless the configuration gives one. */
+    public static final String TOKEN_FILE = "admin-token";
+
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
 
     /** The ports in use, which differ from the configured ones where those are 0. */
     public record BoundPorts(int clients, int admin) {}
 
-    private final Config config;
+    private final AtomicReference<Config> live;
+    private final Reloader reloader;
+    private final Operations operations;
+    private volatile @Nullable Logins logins;
     private final Transport transport = Transport.best();
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final EventLoopGroup loops =
@@ -41,17 +55,41 @@ public final class Gateway implements AutoCloseable {
     private final Sessions sessions;
     private volatile Phase phase = Phase.STARTING;
 
-    public Gateway(Config config) {
-        this.config = config;
-        this.tenants = new Tenants(config, loops, registry, tenant -> TenantHooks.inGateway(tenant, registry));
-        this.sessions = new Sessions(config, tenants, transport, registry);
+    /** @param source reads the configuration, now and at each reload */
+    public Gateway(Supplier<Config> source) {
+        this.live = new AtomicReference<>(source.get());
+        this.tenants = new Tenants(live::get, loops, registry, tenant -> TenantHooks.inGateway(tenant, registry));
+        this.sessions = new Sessions(live::get, tenants, transport, registry);
+        this.reloader = new Reloader(source, live, tenants, sessions);
+        this.operations = new Operations(live::get, tenants, sessions, this::reload);
+    }
+
+    public Config config() {
+        return live.get();
+    }
+
+    public Operations operations() {
+        return operations;
+    }
+
+    private void reload() {
+        Logins current = logins;
+        if (phase != Phase.READY || current == null) {
+            throw new SqlException(SqlState.CANNOT_CONNECT_NOW, "the gateway is starting or shutting down");
+        }
+        reloader.reload(current);
     }
 
     /** Opens both ports before it starts any worker, so that a second copy started by mistake touches no lake. */
     public synchronized void start(Consumer<BoundPorts> announce) throws IOException {
-        Listener listener = new Listener(config, new Logins(config, sessions, registry), registry);
+        Config config = config();
+        logins = new Logins(config, sessions, operations, registry);
+        Listener listener = new Listener(live::get, logins, registry);
         Channel clients = listener.open(loops, transport);
-        Channel admin = AdminServer.open(config.admin(), new Routes(() -> phase, registry), adminLoop, transport);
+        Secret generatedToken =
+                new Secret(PrivateFiles.keptSecret(config.dataDir().resolve(TOKEN_FILE)));
+        Routes routes = new Routes(() -> phase, registry, operations);
+        Channel admin = AdminServer.open(config.admin(), routes, generatedToken, adminLoop, transport);
         tenants.start();
         announce.accept(new BoundPorts(port(clients), port(admin)));
         // Linking the first native call takes a tenth of a second, which no client need wait for.
@@ -67,6 +105,7 @@ public final class Gateway implements AutoCloseable {
     /** Drains, then stops the workers. The ports stay open meanwhile, for probes and cancel requests. */
     @Override
     public synchronized void close() {
+        Config config = config();
         if (phase == Phase.READY) {
             LOG.info(
                     "Shutting down. Statements and transactions have {} s to finish.",

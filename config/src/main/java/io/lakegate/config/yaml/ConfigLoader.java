@@ -32,7 +32,7 @@ public final class ConfigLoader {
         Source source = new Source(file.toAbsolutePath().resolve("..").normalize(), environment);
         try {
             Section root = new Section("", Node.parse(yaml), source)
-                    .withKeys("listen", "admin", "data_dir", "tls", "limits", "users", "connections", "tenants");
+                    .withKeys("listen", "admin", "data_dir", "tls", "limits", "log", "users", "connections", "tenants");
             Path dataDir = dataDir(root, source, overrides);
             Map<String, TenantConfig> tenants =
                     TenantReader.readAll(root.section("tenants"), root.section("connections"), dataDir);
@@ -90,6 +90,7 @@ public final class ConfigLoader {
                 dataDir,
                 tls(root.section("tls"), host),
                 limits(root.section("limits")),
+                log(root.section("log")),
                 users,
                 tenants);
     }
@@ -134,6 +135,11 @@ public final class ConfigLoader {
                         .intValue(),
                 block.value("drain_timeout", Values::duration).orElse(Duration.ofSeconds(30)),
                 block.value("park_after", Values::positiveDuration).orElse(Duration.ofSeconds(30)));
+    }
+
+    private static Config.Log log(Section block) {
+        block.withKeys("slow_query");
+        return new Config.Log(block.value("slow_query", Values::duration).orElse(Duration.ofSeconds(10)));
     }
 
     private static Config.User user(Section users, String name, List<String> tenants) {

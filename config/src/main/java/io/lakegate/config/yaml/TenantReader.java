@@ -184,7 +184,16 @@ final class TenantReader {
     }
 
     private static TenantConfig.Workers workers(Section block, Catalog catalog, int onMachine) {
-        block.withKeys("min", "max", "sessions", "memory_limit", "threads", "spill_limit", "idle_timeout");
+        block.withKeys(
+                "min",
+                "max",
+                "sessions",
+                "memory_limit",
+                "threads",
+                "spill_limit",
+                "idle_timeout",
+                "max_age",
+                "max_resident");
         int min = block.value("min", Values.atLeast(0)).orElse(0);
         int max = block.value("max", Values.atLeast(1)).orElse(Math.max(min, catalog.isShared() ? 4 : 1));
         if (min > max) {
@@ -199,6 +208,8 @@ final class TenantReader {
                 block.value("threads", Values.integer(1, 4096)).orElse(null),
                 block.value("spill_limit", Values.size("1MB", "1024TB")).orElse(null),
                 block.value("idle_timeout", Values::positiveDuration).orElse(Duration.ofMinutes(10)),
+                block.value("max_age", Values::duration).orElse(Duration.ofHours(24)),
+                block.value("max_resident", Values.size("16MB", "1024TB")).orElse(null),
                 onMachine);
     }
 

@@ -3,9 +3,12 @@ package io.lakegate.gateway.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.config.Config;
+import io.lakegate.config.Secret;
 import io.lakegate.gateway.admin.Routes.Route;
 import io.lakegate.gateway.net.Ports;
 import io.lakegate.gateway.net.Transport;
+import io.lakegate.gateway.operate.Caller;
+import io.lakegate.protocol.SqlException;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -27,9 +30,11 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.flow.FlowControlHandler;
-import io.netty.handler.timeout.ReadTimeoutException;
-import io.netty.handler.timeout.ReadTimeoutHandler;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.netty.util.NetUtil;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,11 +48,15 @@ public final class AdminServer extends SimpleChannelInboundHandler<FullHttpReque
 
     private final Routes routes;
 
-    private AdminServer(Routes routes) {
+    private final Secret generatedToken;
+
+    private AdminServer(Routes routes, Secret generatedToken) {
+        this.generatedToken = generatedToken;
         this.routes = routes;
     }
 
-    public static Channel open(Config.Admin address, Routes routes, EventLoopGroup loops, Transport transport)
+    public static Channel open(
+            Config.Admin address, Routes routes, Secret generatedToken, EventLoopGroup loops, Transport transport)
             throws IOException {
         ServerBootstrap server = new ServerBootstrap()
                 .group(loops)
@@ -56,26 +65,37 @@ public final class AdminServer extends SimpleChannelInboundHandler<FullHttpReque
                     @Override
                     protected void initChannel(Channel channel) {
                         channel.pipeline()
-                                .addLast(new ReadTimeoutHandler(IDLE_SECONDS), new HttpServerCodec())
+                                .addLast(new IdleStateHandler(0, 0, IDLE_SECONDS), new HttpServerCodec())
                                 .addLast(new HttpServerKeepAliveHandler(), new HttpObjectAggregator(MAX_BODY_BYTES))
-                                .addLast(new FlowControlHandler(), new AdminServer(routes));
+                                .addLast(new FlowControlHandler(), new AdminServer(routes, generatedToken));
                     }
                 });
         return Ports.open(server, address.host(), address.port(), "--admin-port or admin.port");
     }
 
+    /** An operation may block. The next request is read only when this one's answer has left. */
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
-        context.writeAndFlush(respond(request));
+        context.channel().config().setAutoRead(false);
+        String[] authorization =
+                request.headers().get(HttpHeaderNames.AUTHORIZATION, "").split(" +", 2);
+        Caller caller = Caller.bearer(
+                authorization.length == 2 && authorization[0].equalsIgnoreCase("Bearer") ? authorization[1] : "",
+                NetUtil.toAddressString(((InetSocketAddress) context.channel().remoteAddress()).getAddress()),
+                generatedToken);
+        Thread.startVirtualThread(() -> context.writeAndFlush(respond(request, caller))
+                .addListener(_ -> context.channel().config().setAutoRead(true)));
     }
 
-    private FullHttpResponse respond(FullHttpRequest request) {
+    /** The request's body has been released, and no route reads one. */
+    private FullHttpResponse respond(FullHttpRequest request, Caller caller) {
         if (request.decoderResult().isFailure()) {
             FullHttpResponse response = response(Answer.error(HttpResponseStatus.BAD_REQUEST, "not an HTTP request"));
             HttpUtil.setKeepAlive(response, false);
             return response;
         }
-        List<Route> candidates = routes.at(new QueryStringDecoder(request.uri()).rawPath());
+        String path = new QueryStringDecoder(request.uri()).rawPath();
+        List<Route> candidates = routes.at(path);
         if (candidates.isEmpty()) {
             return response(Answer.error(HttpResponseStatus.NOT_FOUND, "no such route"));
         }
@@ -83,7 +103,7 @@ public final class AdminServer extends SimpleChannelInboundHandler<FullHttpReque
         HttpMethod method = request.method().equals(HttpMethod.HEAD) ? HttpMethod.GET : request.method();
         for (Route route : candidates) {
             if (route.method().equals(method)) {
-                return response(route.action().get());
+                return response(perform(route, caller, route.argumentIn(path).orElseThrow()));
             }
         }
         String allowed = String.join(
@@ -91,6 +111,17 @@ public final class AdminServer extends SimpleChannelInboundHandler<FullHttpReque
         FullHttpResponse response = response(Answer.error(HttpResponseStatus.METHOD_NOT_ALLOWED, "use " + allowed));
         response.headers().set(HttpHeaderNames.ALLOW, allowed);
         return response;
+    }
+
+    private static Answer perform(Route route, Caller caller, String argument) {
+        try {
+            return route.action().apply(caller, argument);
+        } catch (SqlException e) {
+            return Answer.of(e);
+        } catch (RuntimeException e) {
+            LOG.error("{} {} failed", route.method(), route.path(), e);
+            return Answer.error(HttpResponseStatus.INTERNAL_SERVER_ERROR, "internal error; the log has the details");
+        }
     }
 
     private static FullHttpResponse response(Answer answer) {
@@ -101,17 +132,24 @@ public final class AdminServer extends SimpleChannelInboundHandler<FullHttpReque
                 .set(HttpHeaderNames.CONTENT_TYPE, answer.contentType())
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
                 .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+        if (answer.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
+            response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
+        }
         return response;
     }
 
     @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
-        context.channel().config().setAutoRead(context.channel().isWritable());
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        boolean isAtWork =
+                !context.channel().config().isAutoRead() && context.channel().isWritable();
+        if (event instanceof IdleStateEvent && !isAtWork) {
+            context.close();
+        }
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        if (!(failure instanceof IOException || failure instanceof ReadTimeoutException)) {
+        if (!(failure instanceof IOException)) {
             LOG.warn("An admin request from {} failed", context.channel().remoteAddress(), failure);
         }
         context.close();

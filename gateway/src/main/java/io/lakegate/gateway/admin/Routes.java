@@ -3,16 +3,25 @@ package io.lakegate.gateway.admin;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static io.netty.handler.codec.http.HttpResponseStatus.SERVICE_UNAVAILABLE;
 
+import io.lakegate.gateway.operate.Caller;
+import io.lakegate.gateway.operate.Operations;
+import io.lakegate.gateway.operate.Subject;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.netty.handler.codec.http.HttpMethod;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The table of what the admin port serves. These routes need no token. */
+/** The table of what the admin port serves. Everything under /api/v1 that touches the gateway needs the token. */
 public final class Routes {
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+    private static final String API = "/api/v1/";
 
     /** Where the gateway is in its life. */
     public enum Phase {
@@ -21,15 +30,57 @@ public final class Routes {
         DRAINING
     }
 
-    record Route(HttpMethod method, String path, Supplier<Answer> action) {}
+    /** A path has at most one part in braces, which stands for any. The action is given that part, and may block. */
+    record Route(HttpMethod method, String path, BiFunction<Caller, String, Answer> action) {
+        Optional<String> argumentIn(String given) {
+            int open = path.indexOf('{');
+            if (open < 0) {
+                return path.equals(given) ? Optional.of("") : Optional.empty();
+            }
+            String end = path.substring(path.indexOf('}') + 1);
+            return Optional.of(given)
+                    .filter(_ -> given.startsWith(path.substring(0, open))
+                            && given.endsWith(end)
+                            && given.length() > open + end.length())
+                    .map(_ -> given.substring(open, given.length() - end.length()))
+                    .filter(argument -> !argument.contains("/"));
+        }
+    }
 
-    private final List<Route> table;
+    private final List<Route> table = new ArrayList<>();
 
-    public Routes(Supplier<Phase> phase, PrometheusMeterRegistry registry) {
-        table = List.of(
-                new Route(HttpMethod.GET, "/health", () -> Answer.json(OK, Map.of("status", "ok"))),
-                new Route(HttpMethod.GET, "/ready", () -> readiness(phase.get())),
-                new Route(HttpMethod.GET, "/metrics", () -> new Answer(OK, PROMETHEUS_TEXT, registry.scrape())));
+    public Routes(Supplier<Phase> phase, PrometheusMeterRegistry registry, Operations operations) {
+        get("/health", _ -> Answer.json(OK, Map.of("status", "ok")));
+        get("/ready", _ -> readiness(phase.get()));
+        get("/metrics", _ -> new Answer(OK, PROMETHEUS_TEXT, registry.scrape()));
+        for (Subject subject : Subject.values()) {
+            get(
+                    API + subject.name().toLowerCase(Locale.ROOT),
+                    caller -> Answer.json(OK, operations.show(caller, subject).json()));
+        }
+        change(HttpMethod.POST, "reload", (caller, _) -> operations.reload(caller));
+        change(
+                HttpMethod.POST,
+                "tenants/{tenant}/pause",
+                (caller, tenant) -> operations.setPaused(caller, tenant, true));
+        change(
+                HttpMethod.POST,
+                "tenants/{tenant}/resume",
+                (caller, tenant) -> operations.setPaused(caller, tenant, false));
+        change(HttpMethod.POST, "tenants/{tenant}/checkpoint", operations::checkpoint);
+        change(HttpMethod.POST, "sessions/{pid}/cancel", (caller, pid) -> operations.signal(caller, pid, false));
+        change(HttpMethod.DELETE, "sessions/{pid}", (caller, pid) -> operations.signal(caller, pid, true));
+    }
+
+    private void get(String path, Function<Caller, Answer> action) {
+        table.add(new Route(HttpMethod.GET, path, (caller, _) -> action.apply(caller)));
+    }
+
+    private void change(HttpMethod method, String path, BiConsumer<Caller, String> action) {
+        table.add(new Route(method, API + path, (caller, argument) -> {
+            action.accept(caller, argument);
+            return Answer.json(OK, Map.of("status", "ok"));
+        }));
     }
 
     private static Answer readiness(Phase phase) {
@@ -39,6 +90,8 @@ public final class Routes {
     }
 
     List<Route> at(String path) {
-        return table.stream().filter(route -> route.path().equals(path)).toList();
+        return table.stream()
+                .filter(route -> route.argumentIn(path).isPresent())
+                .toList();
     }
 }

@@ -7,20 +7,24 @@ import io.lakegate.config.Secret;
 import io.lakegate.config.yaml.ConfigLoader;
 import io.lakegate.config.yaml.Overrides;
 import io.lakegate.gateway.Gateway;
+import io.lakegate.gateway.operate.Caller;
 import io.lakegate.gateway.secret.PrivateFiles;
+import io.lakegate.protocol.SqlException;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "serve",
         description = {
-            "Runs the gateway in the foreground, until SIGTERM or Ctrl-C.",
+            "Runs the gateway in the foreground, until SIGTERM or Ctrl-C. SIGHUP reloads the configuration.",
             "Without --config there is one tenant and one user, both named lake. The password is LAKEGATE_PASSWORD, or"
                     + " else is generated and kept in the data folder."
         })
@@ -43,20 +47,29 @@ final class ServeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Overrides overrides = new Overrides(dataDir, port, adminPort);
-        Config config = file == null
+        Supplier<Config> source = () -> file == null
                 ? ConfigLoader.withoutFile(overrides, ServeCommand::defaultPassword)
                 : ConfigLoader.load(file, overrides);
-        try (Gateway gateway = new Gateway(config)) {
+        try (Gateway gateway = new Gateway(source)) {
+            HangUp.handle(() -> reload(gateway));
             Thread drain = new Thread(() -> drainAndExit(gateway), "drain");
             Runtime.getRuntime().addShutdownHook(drain);
             try {
-                gateway.start(ports -> announce(config, ports));
+                gateway.start(ports -> announce(gateway.config(), ports));
                 Thread.currentThread().join();
             } finally {
                 Runtime.getRuntime().removeShutdownHook(drain);
             }
         }
         return 0;
+    }
+
+    private static void reload(Gateway gateway) {
+        try {
+            gateway.operations().reload(Caller.SIGNAL);
+        } catch (SqlException e) {
+            LoggerFactory.getLogger(ServeCommand.class).error("SIGHUP: {}", e.getMessage());
+        }
     }
 
     private static void drainAndExit(Gateway gateway) {

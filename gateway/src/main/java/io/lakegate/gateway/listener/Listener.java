@@ -19,6 +19,7 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** Accepts clients. */
 public final class Listener extends ChannelInitializer<Channel> {
@@ -28,11 +29,11 @@ public final class Listener extends ChannelInitializer<Channel> {
     /** What may wait for a slow client before its worker is no longer read. */
     private static final WriteBufferWaterMark BACKLOG = new WriteBufferWaterMark(256 * 1024, 512 * 1024);
 
-    private final Config config;
+    private final Supplier<Config> config;
     private final Logins logins;
     private final AtomicLong sockets = new AtomicLong();
 
-    public Listener(Config config, Logins logins, MeterRegistry registry) {
+    public Listener(Supplier<Config> config, Logins logins, MeterRegistry registry) {
         this.config = config;
         this.logins = logins;
         Gauge.builder("lakegate.connections", sockets::get)
@@ -54,13 +55,14 @@ public final class Listener extends ChannelInitializer<Channel> {
                 .childOption(ChannelOption.ALLOCATOR, PooledByteBufAllocator.DEFAULT)
                 .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG)
                 .childHandler(this);
-        return Ports.open(server, config.listen().host(), config.listen().port(), "--port or listen.port");
+        return Ports.open(
+                server, config.get().listen().host(), config.get().listen().port(), "--port or listen.port");
     }
 
     @Override
     protected void initChannel(Channel client) {
         client.closeFuture().addListener(_ -> sockets.decrementAndGet());
-        if (sockets.incrementAndGet() - SPARE_SOCKETS > config.limits().maxConnections()) {
+        if (sockets.incrementAndGet() - SPARE_SOCKETS > config.get().limits().maxConnections()) {
             Replies.fatal(client, new SqlException(SqlState.TOO_MANY_CONNECTIONS, "sorry, too many clients already"))
                     .addListener(ChannelFutureListener.CLOSE);
         } else {

@@ -56,8 +56,17 @@ final class Accounts {
         return verifiers.getOrDefault(user, ScramVerifier.unsatisfiable(salt(user)));
     }
 
+    /** Whether a password that the user has proved against earlier accounts is still theirs. */
+    boolean agreesWith(Accounts earlier, String name) {
+        Config.User now = config.users().get(name);
+        return now != null
+                && now.password()
+                        .equals(Objects.requireNonNull(earlier.config.users().get(name))
+                                .password());
+    }
+
     /** Finds the tenant for a user who has proved their password. */
-    Admission admit(LoginRequest request) {
+    Admission admit(LoginRequest request, String address) {
         Config.User user = Objects.requireNonNull(config.users().get(request.user()));
         String name = tenantName(user, request.database());
         Role role = user.tenants().get(name);
@@ -70,7 +79,7 @@ final class Accounts {
                     : error.withHint("This user may connect to: %s."
                             .formatted(String.join(", ", user.tenants().keySet())));
         }
-        return new Admission(user.name(), name, role, request.settingsOver(tenant.settings()));
+        return new Admission(user.name(), address, name, role, request.settingsOver(tenant.settings()));
     }
 
     /** Tools that are given no database ask for "postgres" or the user's name. */

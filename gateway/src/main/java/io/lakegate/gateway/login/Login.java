@@ -1,9 +1,12 @@
 package io.lakegate.gateway.login;
 
+import io.lakegate.gateway.console.Console;
 import io.lakegate.gateway.login.LoginThrottle.Verdict;
 import io.lakegate.gateway.login.Logins.Outcome;
 import io.lakegate.gateway.net.Replies;
+import io.lakegate.gateway.operate.Caller;
 import io.lakegate.gateway.relay.Admission;
+import io.lakegate.gateway.relay.Audit;
 import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -16,6 +19,7 @@ import io.lakegate.protocol.message.StartupMessage;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -57,6 +61,7 @@ final class Login extends SimpleChannelInboundHandler<Object> {
 
     private Step step = new Step.Startup();
     private @Nullable Future<?> deadline;
+    private @Nullable LoginRequest asked;
     private boolean tlsAnswered;
     private boolean gssAnswered;
 
@@ -132,6 +137,7 @@ final class Login extends SimpleChannelInboundHandler<Object> {
 
     private void offerScram(Channel client, StartupMessage.Startup startup) {
         LoginRequest request = LoginRequest.of(startup.parameters());
+        asked = request;
         sessions.checkAccepting();
         if (tls != null && tls.required() && !tlsAnswered) {
             throw new SqlException(SqlState.INVALID_AUTHORIZATION_SPECIFICATION, "this server requires TLS (SSL)")
@@ -213,9 +219,23 @@ final class Login extends SimpleChannelInboundHandler<Object> {
             LoginMessages.saslFinal(out, signature);
             LoginMessages.authenticationOk(out);
         });
-        Admission admission = accounts.admit(request);
-        sessions.open(client, admission, this);
+        Accounts current = logins.accounts();
+        if (!current.agreesWith(accounts, request.user())) {
+            throw Admission.withdrawn();
+        }
+        if (request.database().equals(Console.DATABASE) && sessions.isAdmin(request.user())) {
+            Console.open(client, logins.operations(), Caller.user(request.user(), address(client)), this);
+        } else {
+            sessions.open(client, current.admit(request, address(client)), this);
+        }
+        Audit.record("login", request.user(), address(client), request.database(), "done");
         logins.count(Outcome.OK);
+    }
+
+    private static String address(Channel client) {
+        return client.remoteAddress() instanceof InetSocketAddress socket
+                ? NetUtil.toAddressString(socket.getAddress())
+                : "";
     }
 
     private static String rest(WireReader in) {
@@ -241,11 +261,12 @@ final class Login extends SimpleChannelInboundHandler<Object> {
         }
         step = new Step.Over();
         logins.count(outcome);
-        // The message quotes the client, who must not be able to start a line of the log.
-        LOG.info(
-                "Refused a login from {}: {}",
-                client.remoteAddress(),
-                error.getMessage().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?"));
+        Audit.record(
+                "login",
+                asked == null ? "" : asked.user(),
+                address(client),
+                asked == null ? "" : asked.database(),
+                error.getMessage());
         Replies.fatal(client, error);
     }
 

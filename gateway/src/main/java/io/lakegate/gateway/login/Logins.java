@@ -3,6 +3,7 @@ package io.lakegate.gateway.login;
 import com.github.benmanes.caffeine.cache.Ticker;
 import com.ongres.scram.common.ScramFunctions;
 import io.lakegate.config.Config;
+import io.lakegate.gateway.operate.Operations;
 import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.gateway.secret.PrivateFiles;
 import io.lakegate.protocol.codec.StartupDecoder;
@@ -29,19 +30,19 @@ public final class Logins {
         REFUSED
     }
 
-    private final Accounts accounts;
-    private final @Nullable ServerTls tls;
-    private final Duration timeout;
+    /** What a reload replaces. */
+    private record Rules(Accounts accounts, @Nullable ServerTls tls, Duration timeout) {}
+
+    private volatile Rules rules;
+    private final Operations operations;
     private final Sessions sessions;
     private final Map<Outcome, Counter> outcomes = new EnumMap<>(Outcome.class);
     private final LoginThrottle throttle = new LoginThrottle(Ticker.systemTicker());
     private final SecureRandom random = new SecureRandom();
 
-    public Logins(Config config, Sessions sessions, MeterRegistry registry) throws IOException {
-        this.accounts =
-                new Accounts(config, PrivateFiles.keptSecret(config.dataDir().resolve("salt.key")));
-        this.tls = ServerTls.load(config);
-        this.timeout = config.limits().loginTimeout();
+    public Logins(Config config, Sessions sessions, Operations operations, MeterRegistry registry) throws IOException {
+        this.rules = read(config);
+        this.operations = operations;
         this.sessions = sessions;
         for (Outcome outcome : Outcome.values()) {
             outcomes.put(
@@ -53,6 +54,27 @@ public final class Logins {
         }
     }
 
+    private static Rules read(Config config) throws IOException {
+        return new Rules(
+                new Accounts(config, PrivateFiles.keptSecret(config.dataDir().resolve("salt.key"))),
+                ServerTls.load(config),
+                config.limits().loginTimeout());
+    }
+
+    /** Reads new users and certificates, or throws. They take effect when the action runs. */
+    public Runnable prepare(Config config) throws IOException {
+        Rules next = read(config);
+        return () -> rules = next;
+    }
+
+    Accounts accounts() {
+        return rules.accounts();
+    }
+
+    Operations operations() {
+        return operations;
+    }
+
     /** Finds the faults in users and certificates that would stop a gateway from starting, and writes nothing. */
     public static void check(Config config) throws IOException {
         var _ = new Accounts(config, "check");
@@ -62,7 +84,7 @@ public final class Logins {
     }
 
     public void begin(Channel client) {
-        client.pipeline().addLast(new StartupDecoder(), new Login(this, accounts, tls, sessions));
+        client.pipeline().addLast(new StartupDecoder(), new Login(this, rules.accounts(), rules.tls(), sessions));
     }
 
     LoginThrottle throttle() {
@@ -70,7 +92,7 @@ public final class Logins {
     }
 
     Duration timeout() {
-        return timeout;
+        return rules.timeout();
     }
 
     String newNonce() {

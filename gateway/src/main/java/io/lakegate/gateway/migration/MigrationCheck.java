@@ -9,7 +9,9 @@ import io.lakegate.protocol.SqlState;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +27,7 @@ public final class MigrationCheck {
 
     private final Cache<TenantConfig, SpecVersion> passed =
             Caffeine.newBuilder().build();
+    private final Map<TenantConfig, String> seen = new ConcurrentHashMap<>();
     private final MeterRegistry registry;
 
     public MigrationCheck(MeterRegistry registry) {
@@ -43,6 +46,7 @@ public final class MigrationCheck {
         String outcome = "failed";
         try {
             Optional<String> found = reader.read();
+            seen.compute(tenant, (_, _) -> found.orElse(null));
             outcome = "refused";
             if (found.isEmpty()) {
                 outcome = "fresh";
@@ -74,6 +78,12 @@ public final class MigrationCheck {
     /** A worker has attached, so the lake is current even if the check found none. */
     public void remember(TenantConfig tenant) {
         passed.put(tenant, tenant.lake().specVersion());
+        seen.put(tenant, tenant.lake().specVersion().toString());
+    }
+
+    /** The version that the lake had when it was last read. */
+    public Optional<String> lastSeen(TenantConfig tenant) {
+        return Optional.ofNullable(seen.get(tenant));
     }
 
     /** A worker could not attach, so the lake may no longer be the one that was checked. */

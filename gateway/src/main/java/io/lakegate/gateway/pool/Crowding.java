@@ -26,6 +26,10 @@ final class Crowding {
         leases.remove(lease);
     }
 
+    void askAllBack(WorkerProcess worker) {
+        leases.stream().filter(lease -> lease.workerPid() == worker.pid()).forEach(WorkerLease::askBack);
+    }
+
     /** Asks for this many places, from the longest idle first. Those that cannot move do not count as idle. */
     void makeRoom(int wanted) {
         long now = System.nanoTime();

@@ -13,7 +13,10 @@ final class PoolMetrics {
     final Counter startFailures;
     final Counter crashes;
     final Counter retirements;
+    final Counter recycles;
     final Counter queueTimeouts;
+    final Counter commits;
+    final Counter retries;
 
     private final MeterRegistry registry;
     private final String tenant;
@@ -27,10 +30,15 @@ final class PoolMetrics {
                 counter("lakegate.worker.start.failures", "Starts that failed, in the migration check or later");
         crashes = counter("lakegate.worker.crashes", "Workers that died or failed a health check");
         retirements = counter("lakegate.worker.retirements", "Workers stopped for being idle");
+        recycles = counter("lakegate.worker.recycles", "Workers replaced for their age or size");
+        commits = counter("lakegate.commits", "Commits to the lake, where a shared one counts once");
+        retries = counter("lakegate.conflict.retries", "Statements that lost a conflict and were run again");
         queueTimeouts = counter("lakegate.queue.timeouts", "Clients refused after limits.queue_timeout");
     }
 
-    void watch(Supplier<Number> workers, Supplier<Number> sessions, Supplier<Number> waiting) {
+    void watch(
+            Supplier<Number> workers, Supplier<Number> sessions, Supplier<Number> waiting, Supplier<Number> resident) {
+        gauge("lakegate.worker.resident.bytes", "The memory of the tenant's workers", resident);
         gauge("lakegate.workers", "Workers that take sessions", workers);
         gauge("lakegate.worker.sessions", "Sessions on the tenant's workers", sessions);
         gauge("lakegate.queue.length", "Clients waiting for a session", waiting);
@@ -40,6 +48,7 @@ final class PoolMetrics {
         return Timer.builder(name)
                 .description(description)
                 .tag("tenant", tenant)
+                .serviceLevelObjectives(Buckets.seconds())
                 .register(registry);
     }
 

@@ -41,4 +41,11 @@ public record WorkerBudget(long engine, long heap, long held, int threads) {
                 Math.max(Math.min(tenth, engine), 32 * MEGABYTE),
                 requireNonNullElse(workers.threads(), Math.clamp(engine / THREAD_MEMORY, 1, processors)));
     }
+
+    /** A worker past this size has leaked: it is a quarter over its limits, with room for the JVM and DuckDB's code. */
+    public static long maxResident(TenantConfig.Workers workers) {
+        WorkerBudget budget = of(workers);
+        return requireNonNullElse(
+                workers.maxResident(), (budget.engine + budget.heap + budget.held) / 4 * 5 + 512 * MEGABYTE);
+    }
 }

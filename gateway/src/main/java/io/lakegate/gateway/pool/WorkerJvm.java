@@ -36,7 +36,8 @@ final class WorkerJvm {
     private static final Pattern LOG_LINE = Pattern.compile("(ERROR|WARN|INFO|DEBUG|TRACE) (.*)");
 
     /** Ctrl-C in a terminal reaches every process of the job, but workers must live on while the gateway drains. */
-    private static final List<String> IGNORING_INTERRUPT = List.of("/bin/sh", "-c", "trap '' INT; exec \"$@\"", "sh");
+    private static final List<String> IGNORING_INTERRUPT =
+            List.of("/bin/sh", "-c", "trap '' INT HUP; exec \"$@\"", "sh");
 
     /** The data is outside the heap, so a small heap and one collector thread do. Encoding rows needs C2. */
     private static final List<String> FLAGS =

@@ -3,6 +3,7 @@ package io.lakegate.gateway.pool;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.JobRequest;
 import io.lakegate.protocol.link.LinkKey;
+import io.lakegate.protocol.link.Topic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -10,7 +11,14 @@ import java.util.function.Consumer;
 
 /** The right to one session or job on a worker. Any thread may call its methods. */
 public final class WorkerLease implements AutoCloseable {
+    /** Answers a session's questions. It may block. */
+    @FunctionalInterface
+    public interface Answerer {
+        List<List<String>> answer(Topic topic, int target);
+    }
+
     private final WorkerProcess worker;
+    private volatile Runnable stopAnswering = () -> {};
     private final Consumer<WorkerLease> release;
     private final AtomicBoolean closed = new AtomicBoolean();
     private final long since = System.nanoTime();
@@ -48,6 +56,15 @@ public final class WorkerLease implements AutoCloseable {
         worker.tell(new ControlRequest.Terminate(pid));
     }
 
+    public void answerFor(int pid, Answerer answerer) {
+        worker.reports().answerers().put(pid, answerer);
+        stopAnswering = () -> worker.reports().answerers().remove(pid, answerer);
+    }
+
+    public long workerPid() {
+        return worker.pid();
+    }
+
     /** The action runs when the pool wants the place back, under the pool's lock. */
     public void whenWanted(Runnable action) {
         whenWanted = action;
@@ -83,6 +100,7 @@ public final class WorkerLease implements AutoCloseable {
     @Override
     public void close() {
         if (closed.compareAndSet(false, true)) {
+            stopAnswering.run();
             release.accept(this);
         }
     }

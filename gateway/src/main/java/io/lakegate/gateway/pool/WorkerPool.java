@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -63,7 +64,12 @@ public final class WorkerPool {
     private final TenantConfig.Workers limits;
     private final int min;
     private final int max;
-    private final Duration queueTimeout;
+    private final Supplier<Duration> queueTimeout;
+    private final boolean sharesCatalog;
+    private final long maxResident;
+    private final CompletableFuture<Void> vacated = new CompletableFuture<>();
+    private boolean vacating;
+    private boolean hasSuccessor;
     private final Starter starter;
     private final ScheduledExecutorService timers;
     private final PoolMetrics metrics;
@@ -86,7 +92,7 @@ public final class WorkerPool {
 
     public WorkerPool(
             TenantConfig config,
-            Duration queueTimeout,
+            Supplier<Duration> queueTimeout,
             Starter starter,
             ScheduledExecutorService timers,
             MeterRegistry registry) {
@@ -95,6 +101,8 @@ public final class WorkerPool {
         this.max = config.catalog().isShared() ? limits.max() : 1;
         this.min = Math.min(limits.min(), max);
         this.queueTimeout = queueTimeout;
+        this.sharesCatalog = config.catalog().isShared();
+        this.maxResident = WorkerBudget.maxResident(limits);
         this.starter = starter;
         this.timers = timers;
         this.metrics = new PoolMetrics(registry, tenant);
@@ -109,7 +117,13 @@ public final class WorkerPool {
         synchronized (this) {
             started = true;
         }
-        metrics.watch(this::serving, this::sessions, this::waiting);
+        metrics.watch(
+                this::serving,
+                this::sessions,
+                this::waiting,
+                () -> views().stream()
+                        .mapToLong(worker -> worker.process().residentBytes().orElse(0L))
+                        .sum());
         balance();
     }
 
@@ -132,7 +146,7 @@ public final class WorkerPool {
         if (notice != null) {
             notices.accept(notice);
         }
-        expireAfter(queueTimeout, waiter, true);
+        expireAfter(queueTimeout.get(), waiter, true);
         var _ = timers.schedule(() -> explainWait(waiter), NOTICE_AFTER.toNanos(), NANOSECONDS);
         balance();
         return waiter.lease();
@@ -199,11 +213,15 @@ public final class WorkerPool {
                 }
                 jobs.clear();
             });
+            finishDrains();
             if (closed && starting == null && workers.isEmpty()) {
                 emptied.complete(null);
             } else if (!closed
                     && starting == null
-                    && workers.size() < max
+                    && workers.stream()
+                                    .filter(worker -> !sharesCatalog || !worker.isDraining())
+                                    .count()
+                            < max
                     && (isWantedForSessions() || !jobs.isEmpty())) {
                 startWhenDue();
             }
@@ -212,6 +230,49 @@ public final class WorkerPool {
             }
         }
         grants.forEach(Runnable::run);
+    }
+
+    /** A pool that is being vacated keeps its empty workers, for the jobs that its tenant runs as it stops. */
+    private void finishDrains() {
+        if (vacating
+                && starting == null
+                && workers.stream().allMatch(worker -> worker.isDraining() && worker.sessions() == 0)) {
+            vacated.complete(null);
+        }
+        for (PooledWorker worker : vacating ? List.<PooledWorker>of() : workers) {
+            if (worker.isDraining() && worker.isServing() && worker.sessions() == 0 && !worker.hasJobs()) {
+                LOG.info(
+                        "tenant {}: worker {} is recycled",
+                        tenant,
+                        worker.process().pid());
+                metrics.recycles.increment();
+                worker.stop();
+            }
+        }
+    }
+
+    private synchronized void drain(PooledWorker worker) {
+        if (worker.drain(vacating ? hasSuccessor : sharesCatalog)) {
+            crowding.askAllBack(worker.process());
+        }
+    }
+
+    /**
+     * Starts no more workers for sessions, and moves those that it has off theirs. The future completes when none is left.
+     *
+     * @param successorServes whether they have somewhere to go before that
+     */
+    public CompletableFuture<Void> vacate(boolean successorServes) {
+        synchronized (this) {
+            vacating = true;
+            hasSuccessor = successorServes;
+            workers.forEach(this::drain);
+        }
+        if (successorServes) {
+            waiters().forEach(waiter -> waiter.lease().completeExceptionally(refusals.shuttingDown()));
+        }
+        balance();
+        return vacated;
     }
 
     private void makeRoom() {
@@ -257,7 +318,7 @@ public final class WorkerPool {
     }
 
     private boolean isWantedForSessions() {
-        return !queue.isEmpty() || (started && serving() < min);
+        return !vacating && (!queue.isEmpty() || (started && serving() < min));
     }
 
     private void startWhenDue() {
@@ -337,6 +398,8 @@ public final class WorkerPool {
         try {
             for (long checks = 0; staysOn(worker, checks == stableAtCheck); checks++) {
                 worker.process().ask(new ControlRequest.Ping(), HEALTH_TIME_LIMIT);
+                worker.count(worker.process().report().join(), metrics);
+                drainIfDue(worker);
                 Thread.sleep(HEALTH_INTERVAL);
             }
         } catch (IOException | InterruptedException e) {
@@ -351,6 +414,19 @@ public final class WorkerPool {
                 }
             }
         }
+    }
+
+    private void drainIfDue(PooledWorker worker) {
+        // A limit below a new worker's size would otherwise have workers start without end.
+        boolean isWorn = worker.isOlderThan(limits.maxAge())
+                || (worker.isOlderThan(STABLE_AFTER)
+                        && worker.process().residentBytes().orElse(0L) > maxResident);
+        synchronized (this) {
+            if (isWorn || vacating || worker.isDraining()) {
+                drain(worker);
+            }
+        }
+        balance();
     }
 
     private synchronized boolean staysOn(PooledWorker worker, boolean hasProvedStable) {
@@ -407,11 +483,19 @@ public final class WorkerPool {
 
     private @Nullable PooledWorker withRoom() {
         for (PooledWorker worker : workers) {
-            if (worker.isServing() && worker.sessions() < limits.sessions()) {
+            if (worker.isServing() && !worker.isDraining() && worker.sessions() < limits.sessions()) {
                 return worker;
             }
         }
         return null;
+    }
+
+    public synchronized List<WorkerView> views() {
+        return workers.stream().map(worker -> worker.view(tenant)).toList();
+    }
+
+    public synchronized boolean isStarting() {
+        return starting != null;
     }
 
     public synchronized int serving() {

@@ -11,7 +11,9 @@ import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.link.JobRequest;
 import io.lakegate.protocol.link.LinkKey;
+import io.lakegate.protocol.link.WorkerStatus;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -20,11 +22,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,6 +51,7 @@ public final class WorkerProcess {
     private final Path scratch;
     private final BlockingQueue<ControlRequest> requests = new LinkedBlockingQueue<>();
     private final BlockingQueue<ControlReply> replies = new LinkedBlockingQueue<>();
+    private final Reports reports = new Reports(this::tell);
     private final CompletableFuture<Void> unlinked = new CompletableFuture<>();
     private final CompletableFuture<Integer> exited = new CompletableFuture<>();
 
@@ -132,7 +137,11 @@ public final class WorkerProcess {
             try {
                 FrameReader frames = new FrameReader(channel);
                 for (FrameReader.Frame frame = frames.next(); frame != null; frame = frames.next()) {
-                    replies.add(ControlReply.read(frame.kind(), new WireReader(frame.body())));
+                    switch (ControlReply.read(frame.kind(), new WireReader(frame.body()))) {
+                        case ControlReply.Status status -> reports.received(status.status());
+                        case ControlReply.Question question -> reports.asked(question);
+                        case ControlReply reply -> replies.add(reply);
+                    }
                 }
             } finally {
                 writer.interrupt();
@@ -222,6 +231,26 @@ public final class WorkerProcess {
     /** False from the first sign that the worker is ending, which comes before it has exited. */
     boolean isLinked() {
         return !unlinked.isDone();
+    }
+
+    /** For a worker that takes sessions. It completes soon, even if the worker hangs. */
+    public CompletableFuture<WorkerStatus> report() {
+        return reports.request();
+    }
+
+    Reports reports() {
+        return reports;
+    }
+
+    /** Empty where there is no /proc. */
+    public Optional<Long> residentBytes() {
+        try (Stream<String> lines = Files.lines(Path.of("/proc/" + pid() + "/status"))) {
+            return lines.filter(line -> line.startsWith("VmRSS:"))
+                    .findFirst()
+                    .map(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024);
+        } catch (IOException | UncheckedIOException gone) {
+            return Optional.empty();
+        }
     }
 
     public long pid() {

@@ -16,7 +16,7 @@ import java.util.SequencedSet;
  */
 final class RunQueue {
     private final String tenant;
-    private final int limit;
+    private volatile int limit;
     private final SequencedMap<String, SequencedSet<Ticket>> waiting = new LinkedHashMap<>();
     private int running;
 
@@ -68,6 +68,15 @@ final class RunQueue {
         } else {
             waiting.computeIfPresent(ticket.user, (_, own) -> own.remove(ticket) && own.isEmpty() ? null : own);
         }
+        return grantNext();
+    }
+
+    void setLimit(int newLimit) {
+        limit = newLimit;
+        grantNext().forEach(next -> next.whenGranted.run());
+    }
+
+    private synchronized List<Ticket> grantNext() {
         List<Ticket> next = new ArrayList<>();
         while (running < limit && !waiting.isEmpty()) {
             Map.Entry<String, SequencedSet<Ticket>> first = waiting.pollFirstEntry();

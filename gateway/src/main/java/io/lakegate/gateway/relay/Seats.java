@@ -9,17 +9,12 @@ import java.util.Objects;
 
 /** Counts logged-in clients against the limits: in all, by user and by tenant. */
 final class Seats {
-    private final Config config;
     private final Map<String, Integer> byUser = new HashMap<>();
     private final Map<String, Integer> byTenant = new HashMap<>();
     private int taken;
 
-    Seats(Config config) {
-        this.config = config;
-    }
-
     /** Throws PostgreSQL's error if there is no room. */
-    synchronized void take(Admission who) {
+    synchronized void take(Admission who, Config config) {
         require(taken, config.limits().maxConnections(), "sorry, too many clients already", "limits");
         require(
                 byUser.getOrDefault(who.user(), 0),
@@ -41,6 +36,10 @@ final class Seats {
             throw new SqlException(SqlState.TOO_MANY_CONNECTIONS, message)
                     .withHint("The limit is %d. Raise %s.max_connections for more.".formatted(limit, block));
         }
+    }
+
+    synchronized int takenIn(String tenant) {
+        return byTenant.getOrDefault(tenant, 0);
     }
 
     synchronized void leave(Admission who) {

@@ -50,7 +50,8 @@ final class Session {
     private final IdleClock idleClock;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
-    private SessionState state = SessionState.WAITING;
+    private final Story story;
+    private boolean held;
     private @Nullable Stay stay;
     private @Nullable SqlException violation;
     private long idleLimitMillis;
@@ -68,9 +69,9 @@ final class Session {
         this.admission = admission;
         this.client = client;
         this.home = home;
-        turn = new Turn(this, home.queue(), home.limits().queueTimeout());
+        turn = new Turn(this, home.queue());
         idleClock = new IdleClock(client.eventLoop());
-        home.meters().opened();
+        story = new Story(pid, admission, home);
     }
 
     int pid() {
@@ -79,6 +80,14 @@ final class Session {
 
     Admission admission() {
         return admission;
+    }
+
+    Home home() {
+        return home;
+    }
+
+    SessionView view() {
+        return story.view(stay == null ? null : stay.workerPid());
     }
 
     EventLoop loop() {
@@ -114,7 +123,9 @@ final class Session {
 
     void clientSent(Frame frame) {
         char kind = frame.kind();
-        if (state == SessionState.ENDED || terminateSent || (stay == null && NEEDS_NO_WORKER.indexOf(kind) >= 0)) {
+        if (story.state() == SessionState.ENDED
+                || terminateSent
+                || (stay == null && NEEDS_NO_WORKER.indexOf(kind) >= 0)) {
             frame.release();
             return;
         }
@@ -131,6 +142,7 @@ final class Session {
                 answerSync();
             }
         } else {
+            held |= activity.state() == SessionState.IDLE && home.paused().get() && NEEDS_NO_WORKER.indexOf(kind) < 0;
             activity.clientSent(kind);
             backlog.add(frame.content(), wasIdle);
             passOn();
@@ -140,7 +152,7 @@ final class Session {
 
     /** Does whatever has become possible. */
     void advance() {
-        if (state != SessionState.ENDED) {
+        if (story.state() != SessionState.ENDED) {
             passOn();
             flushToWorker();
             matchPace();
@@ -149,6 +161,11 @@ final class Session {
     }
 
     private void passOn() {
+        held &= home.paused().get();
+        if (held) {
+            matchPace();
+            return;
+        }
         if (stay == null && !(started && backlog.isEmpty())) {
             stay = new Stay(this, home);
             stay.begin();
@@ -169,6 +186,7 @@ final class Session {
 
     /** Fails the statement that waits for a worker or for its turn. */
     void refuseStatement(SqlException error) {
+        held = false;
         turn.giveUp();
         Channel worker = worker();
         if (worker != null) {
@@ -209,7 +227,7 @@ final class Session {
             return;
         }
         LOG.info("Ending {}: {}", this, error.getMessage());
-        if (state == SessionState.ACTIVE && worker() instanceof DuplexChannel socket) {
+        if (story.state() == SessionState.ACTIVE && worker() instanceof DuplexChannel socket) {
             violation = error;
             socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(_ -> socket.shutdownOutput());
         } else {
@@ -256,7 +274,8 @@ final class Session {
                 }
                 update();
             }
-            case SessionEvent.Finished statement -> home.meters().finished(statement);
+            case SessionEvent.Finished statement -> story.finished(statement);
+            case SessionEvent.Named named -> story.named(named.application());
             case SessionEvent.Kept kept -> belongings.keep(kept);
             case SessionEvent.Tied tied -> belongings.tie(tied.what());
             case SessionEvent.Progress.BEGAN -> activity.began();
@@ -296,7 +315,7 @@ final class Session {
     }
 
     void matchPace() {
-        if (state == SessionState.ENDED) {
+        if (story.state() == SessionState.ENDED) {
             return;
         }
         Channel worker = worker();
@@ -313,9 +332,9 @@ final class Session {
 
     /** A request that finds the session idle is dropped here. Passed on, it could overtake the next statement. */
     void cancel() {
-        if (state == SessionState.WAITING && started) {
+        if (story.state() == SessionState.WAITING && started) {
             refuseStatement(new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request"));
-        } else if (state == SessionState.ACTIVE && stay != null) {
+        } else if (story.state() == SessionState.ACTIVE && stay != null) {
             stay.cancel();
         }
     }
@@ -330,16 +349,16 @@ final class Session {
     }
 
     private void update() {
-        if (state == SessionState.ENDED) {
+        if (story.state() == SessionState.ENDED) {
             return;
         }
         boolean isIdle = activity.state() == SessionState.IDLE;
-        if (draining && (isIdle || !started)) {
+        if (draining && (isIdle || held || !started)) {
             shutDown();
             return;
         }
         boolean canLeave = isIdle && belongings.ties().isEmpty();
-        if (stay != null && stay.offer(canLeave)) {
+        if (stay != null && (stay.offer(canLeave) || (held && belongings.ties().isEmpty()))) {
             leaveWorker(false);
         }
         if (stay != null && canLeave) {
@@ -349,10 +368,12 @@ final class Session {
         } else {
             idleClock.woke();
         }
-        if (stay == null) {
-            moveTo(isIdle ? SessionState.PARKED : activity.state());
+        if (held) {
+            story.moveTo(SessionState.WAITING);
+        } else if (stay == null) {
+            story.moveTo(isIdle ? SessionState.PARKED : activity.state());
         } else {
-            moveTo(worker() == null || turn.isAwaited() ? SessionState.WAITING : activity.state());
+            story.moveTo(worker() == null || turn.isAwaited() ? SessionState.WAITING : activity.state());
         }
     }
 
@@ -366,13 +387,6 @@ final class Session {
         end(SessionEvent.Ready.timeout(activity.status()));
     }
 
-    private void moveTo(SessionState next) {
-        if (next != state) {
-            home.meters().moved(state, next);
-            state = next;
-        }
-    }
-
     private void leaveWorker(boolean running) {
         turn.giveUp();
         passesRefused = false;
@@ -383,11 +397,11 @@ final class Session {
         }
     }
 
-    private void end(@Nullable SqlException error) {
-        if (state == SessionState.ENDED) {
+    void end(@Nullable SqlException error) {
+        if (story.state() == SessionState.ENDED) {
             return;
         }
-        moveTo(SessionState.ENDED);
+        story.moveTo(SessionState.ENDED);
         leaveWorker(activity.state() == SessionState.ACTIVE);
         backlog.clear();
         belongings.release();

@@ -1,5 +1,6 @@
 package io.lakegate.gateway.relay;
 
+import io.lakegate.gateway.pool.Buckets;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.micrometer.core.instrument.Counter;
@@ -11,7 +12,22 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
 /** The metrics of one tenant's sessions. No label holds anything that a client chose. */
-final class SessionMeters {
+public final class SessionMeters {
+    /** Since the gateway started. */
+    public record Totals(
+            String tenant,
+            long logins,
+            long statements,
+            long errors,
+            double millis,
+            long rows,
+            long sent,
+            long received) {}
+
+    private final MeterRegistry registry;
+    private final String tenant;
+    private final Counter logins;
+    private final Counter conflicts;
     private final AtomicIntegerArray inState = new AtomicIntegerArray(SessionState.values().length);
     private final Timer succeeded;
     private final Timer failed;
@@ -20,6 +36,10 @@ final class SessionMeters {
     private final Counter received;
 
     SessionMeters(MeterRegistry registry, String tenant) {
+        this.registry = registry;
+        this.tenant = tenant;
+        logins = counter(registry, tenant, "lakegate.tenant.logins", "Clients that have logged in");
+        conflicts = counter(registry, tenant, "lakegate.conflicts", "Statements that failed with 40001");
         for (SessionState state : SessionState.values()) {
             if (state != SessionState.ENDED) {
                 Gauge.builder("lakegate.client.sessions", () -> inState.get(slot(state)))
@@ -39,6 +59,7 @@ final class SessionMeters {
         return Timer.builder("lakegate.statements")
                 .description("Statements that have ended, and their time in the worker")
                 .tags("tenant", tenant, "outcome", outcome)
+                .serviceLevelObjectives(Buckets.seconds())
                 .register(registry);
     }
 
@@ -55,6 +76,7 @@ final class SessionMeters {
     }
 
     void opened() {
+        logins.increment();
         inState.incrementAndGet(slot(SessionState.WAITING));
     }
 
@@ -67,6 +89,31 @@ final class SessionMeters {
         boolean ok = statement.sqlState().equals(SqlState.SUCCESSFUL_COMPLETION.code());
         (ok ? succeeded : failed).record(statement.nanos(), TimeUnit.NANOSECONDS);
         rows.increment((double) statement.rows());
+        if (!ok) {
+            // The worker's list of SQLSTATEs is fixed, so their classes are few.
+            registry.counter(
+                            "lakegate.errors",
+                            "tenant",
+                            tenant,
+                            "class",
+                            statement.sqlState().substring(0, 2))
+                    .increment();
+        }
+        if (statement.sqlState().equals(SqlState.SERIALIZATION_FAILURE.code())) {
+            conflicts.increment();
+        }
+    }
+
+    Totals totals() {
+        return new Totals(
+                tenant,
+                (long) logins.count(),
+                succeeded.count() + failed.count(),
+                failed.count(),
+                Math.rint(succeeded.totalTime(TimeUnit.MICROSECONDS) + failed.totalTime(TimeUnit.MICROSECONDS)) / 1e3,
+                (long) rows.count(),
+                (long) sent.count(),
+                (long) received.count());
     }
 
     void sent(int bytes) {

@@ -1,12 +1,13 @@
 package io.lakegate.gateway.relay;
 
 import io.lakegate.config.Config;
+import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.net.Transport;
-import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.Tenants;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.codec.FrameDecoder;
+import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.FrontendMessage;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
@@ -14,10 +15,18 @@ import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelOption;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,8 +35,8 @@ public final class Sessions {
     private static final Logger LOG = LoggerFactory.getLogger(Sessions.class);
     private static final Duration TIME_FOR_LAST_WORDS = Duration.ofSeconds(1);
 
-    private final Config.Limits limits;
-    private final Seats seats;
+    private final Supplier<Config> config;
+    private final Seats seats = new Seats();
     private final Tenants tenants;
     private final Transport transport;
     private final MeterRegistry registry;
@@ -37,9 +46,8 @@ public final class Sessions {
     private volatile boolean draining;
     private int lastPid;
 
-    public Sessions(Config config, Tenants tenants, Transport transport, MeterRegistry registry) {
-        this.limits = config.limits();
-        this.seats = new Seats(config);
+    public Sessions(Supplier<Config> config, Tenants tenants, Transport transport, MeterRegistry registry) {
+        this.config = config;
         this.tenants = tenants;
         this.transport = transport;
         this.registry = registry;
@@ -66,13 +74,16 @@ public final class Sessions {
 
     private synchronized Session register(Channel client, Admission admission) {
         checkAccepting();
-        seats.take(admission);
+        Config now = config.get();
+        if (!admission.holdsIn(now)) {
+            throw Admission.withdrawn();
+        }
+        seats.take(admission, now);
         do {
             lastPid = lastPid % Integer.MAX_VALUE + 1;
         } while (byPid.containsKey(lastPid));
         int pid = lastPid;
-        Home home = homes.computeIfAbsent(admission.tenant(), this::newHome);
-        Session session = new Session(pid, random.nextInt(), admission, client, home);
+        Session session = new Session(pid, random.nextInt(), admission, client, home(admission.tenant()));
         byPid.put(pid, session);
         var _ = session.gone().thenRun(() -> {
             seats.leave(admission);
@@ -81,21 +92,35 @@ public final class Sessions {
         return session;
     }
 
-    private Home newHome(String name) {
-        Tenant tenant = tenants.named(name).orElseThrow();
-        RunQueue queue = new RunQueue(name, tenant.config().limits().maxRunning());
-        return new Home(tenant, queue, new SessionMeters(registry, name), limits, transport);
+    private Home home(String tenant) {
+        return homes.computeIfAbsent(
+                tenant,
+                name -> new Home(
+                        name,
+                        tenants,
+                        config,
+                        transport,
+                        new RunQueue(name, maxRunning(name)),
+                        new SessionMeters(registry, name),
+                        new QueryLog(),
+                        new AtomicBoolean(),
+                        this));
+    }
+
+    private int maxRunning(String name) {
+        TenantConfig tenant = config.get().tenants().get(name);
+        return tenant == null ? Integer.MAX_VALUE : tenant.limits().maxRunning();
     }
 
     private void checkHeader(char kind, int length) {
         if (FrontendMessage.KINDS.indexOf(kind) < 0) {
             throw new SqlException(SqlState.PROTOCOL_VIOLATION, "invalid frontend message type " + (int) kind);
         }
-        if (length > limits.maxMessageSize()) {
+        int limit = config.get().limits().maxMessageSize();
+        if (length > limit) {
             throw new SqlException(
                             SqlState.PROTOCOL_VIOLATION,
-                            "invalid message length: %d bytes is over the limit of %d"
-                                    .formatted(length, limits.maxMessageSize()))
+                            "invalid message length: %d bytes is over the limit of %d".formatted(length, limit))
                     .withHint("Send less at a time, or raise limits.max_message_size.");
         }
     }
@@ -108,16 +133,98 @@ public final class Sessions {
                 : CompletableFuture.completedFuture(null);
     }
 
+    /** Cancels a session's statement, or ends the session. It blocks briefly, and is false if there is none. */
+    public boolean signal(int pid, boolean terminates) {
+        Session session = byPid.get(pid);
+        if (session != null) {
+            CompletableFuture.runAsync(terminates ? session::shutDown : session::cancel, session.loop())
+                    .join();
+        }
+        return session != null;
+    }
+
+    Optional<Admission> admissionOf(int pid) {
+        return Optional.ofNullable(byPid.get(pid)).map(Session::admission);
+    }
+
+    public boolean isAdmin(String name) {
+        Config.User user = config.get().users().get(name);
+        return user != null && user.admin();
+    }
+
+    /** By process ID. It blocks, briefly even if a worker hangs. */
+    public List<SessionView> views(Predicate<Admission> wanted) {
+        List<Session> chosen = byPid.values().stream()
+                .filter(session -> wanted.test(session.admission()))
+                .toList();
+        List<CompletableFuture<WorkerStatus>> reports = chosen.stream()
+                .map(session -> session.admission().tenant())
+                .distinct()
+                .flatMap(name -> tenants.named(name).stream())
+                .flatMap(tenant -> tenant.workers().stream())
+                .map(worker -> worker.process().report())
+                .toList();
+        Map<Integer, WorkerStatus.Running> running = new HashMap<>();
+        reports.forEach(report -> report.join().running().forEach(one -> running.put(one.pid(), one)));
+        return chosen.stream()
+                .map(session -> CompletableFuture.supplyAsync(session::view, session.loop()))
+                .toList()
+                .stream()
+                .map(CompletableFuture::join)
+                .filter(view -> !view.state().equals("ended"))
+                .map(view -> view.state().equals("active") ? view.with(running.get(view.pid())) : view)
+                .sorted(Comparator.comparingInt(SessionView::pid))
+                .toList();
+    }
+
+    public List<QueryLog.Entry> slowQueries() {
+        return homes.values().stream()
+                .flatMap(home -> home.log().slow().stream())
+                .toList();
+    }
+
+    public int count(String tenant) {
+        return seats.takenIn(tenant);
+    }
+
+    public SessionMeters.Totals totals(String tenant) {
+        return home(tenant).meters().totals();
+    }
+
+    /** While a tenant is paused, its transactions may finish, and statements outside them wait. */
+    public void setPaused(String tenant, boolean paused) {
+        home(tenant).paused().set(paused && !draining);
+        each(session -> session.admission().tenant().equals(tenant), Session::advance);
+    }
+
+    public boolean isPaused(String tenant) {
+        return home(tenant).paused().get();
+    }
+
+    /** After a reload: applies the new limits, and ends the sessions whose right is gone. */
+    public synchronized void reconsider() {
+        Config now = config.get();
+        homes.forEach((name, home) -> {
+            home.queue().setLimit(maxRunning(name));
+            home.paused().compareAndSet(!now.tenants().containsKey(name), false);
+        });
+        each(session -> !session.admission().holdsIn(now), session -> session.end(Admission.withdrawn()));
+    }
+
+    private void each(Predicate<Session> wanted, Consumer<Session> action) {
+        byPid.values().stream().filter(wanted).forEach(session -> session.loop().execute(() -> action.accept(session)));
+    }
+
     /** Refuses new sessions, ends each as it falls idle, and ends the rest at the deadline. Blocks until then. */
     public void drain(Duration deadline) {
         synchronized (this) {
             draining = true;
         }
-        byPid.values().forEach(session -> session.loop().execute(session::endWhenIdle));
+        each(_ -> true, Session::endWhenIdle);
         awaitNone(deadline);
         if (!byPid.isEmpty()) {
             LOG.warn("Ending the sessions still at work after limits.drain_timeout: {}", byPid.size());
-            byPid.values().forEach(session -> session.loop().execute(session::shutDown));
+            each(_ -> true, Session::shutDown);
             awaitNone(TIME_FOR_LAST_WORDS);
         }
     }

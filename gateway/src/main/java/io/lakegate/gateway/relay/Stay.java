@@ -3,6 +3,7 @@ package io.lakegate.gateway.relay;
 import io.lakegate.gateway.net.Replies;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.pool.WorkerLease;
+import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.codec.EnvelopeDecoder;
@@ -21,6 +22,7 @@ import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -60,12 +62,20 @@ final class Stay {
         if (closed) {
             return;
         }
-        request = home.tenant()
-                .acquire(session.admission().role(), notice -> session.loop().execute(() -> pass(notice)));
+        Tenant tenant = home.tenants().named(home.name()).orElse(null);
+        if (tenant == null) {
+            session.loop().execute(() -> session.end(Admission.withdrawn()));
+            return;
+        }
+        request = tenant.acquire(
+                session.admission().role(), notice -> session.loop().execute(() -> pass(notice)));
         request.whenCompleteAsync(
                 (granted, failure) -> {
                     if (failure == null) {
                         connect(granted);
+                    } else if (!home.tenants().named(home.name()).equals(Optional.of(tenant))) {
+                        // A reload has put another in its place.
+                        begin();
                     } else if (!closed) {
                         refused(failure instanceof CompletionException ? failure.getCause() : failure);
                     }
@@ -103,6 +113,7 @@ final class Stay {
                 socket = connecting.channel();
                 granted.whenWanted(() -> session.loop().execute(session::advance));
                 Replies.send(connecting.channel(), granted.key()::write);
+                granted.answerFor(session.pid(), new Questions(home.sessions(), session)::answer);
                 session.arrived(connecting.channel());
             } else {
                 granted.close();
@@ -151,6 +162,11 @@ final class Stay {
     /** Says whether the session could leave now, and returns whether it then should. */
     boolean offer(boolean canLeave) {
         return lease != null && lease.offer(canLeave);
+    }
+
+    @Nullable
+    Long workerPid() {
+        return lease == null ? null : lease.workerPid();
     }
 
     void cancel() {

@@ -12,14 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class Turn {
     private final Session session;
     private final RunQueue queue;
-    private final Duration patience;
     private RunQueue.@Nullable Ticket ticket;
     private List<Future<?>> timers = List.of();
 
-    Turn(Session session, RunQueue queue, Duration patience) {
+    Turn(Session session, RunQueue queue) {
         this.session = session;
         this.queue = queue;
-        this.patience = patience;
     }
 
     /** If it returns false, the session is told later to advance, or to refuse the statement. */
@@ -30,7 +28,9 @@ final class Turn {
             if (!ticket.isGranted()) {
                 timers = List.of(
                         ifStillWaiting(WorkerPool.NOTICE_AFTER, () -> session.notice(queue.notice())),
-                        ifStillWaiting(patience, () -> session.refuseStatement(queue.refusal())));
+                        ifStillWaiting(
+                                session.home().limits().queueTimeout(),
+                                () -> session.refuseStatement(queue.refusal())));
             }
         }
         return ticket.isGranted();

@@ -2,25 +2,30 @@ package io.lakegate.gateway.tenant;
 
 import io.lakegate.config.Catalog;
 import io.lakegate.config.Role;
+import io.lakegate.config.SpecVersion;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.migration.MigrationCheck;
 import io.lakegate.gateway.migration.ServingLock;
 import io.lakegate.gateway.pool.WorkerLease;
 import io.lakegate.gateway.pool.WorkerPool;
 import io.lakegate.gateway.pool.WorkerProcess;
+import io.lakegate.gateway.pool.WorkerView;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.JobRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A lake that clients can ask for a session on. */
 public final class Tenant {
@@ -33,6 +38,19 @@ public final class Tenant {
     private final WorkerPool readers;
 
     private List<TenantHook> hooks = List.of();
+    private volatile CompletableFuture<Void> opened = CompletableFuture.completedFuture(null);
+    private volatile @Nullable String startError;
+
+    /**
+     * How opening the lake last went.
+     *
+     * @param version null until the catalog has been read, and while it holds no lake
+     * @param error why the last start of a worker failed, in the migration check or after it
+     */
+    public record MigrationState(
+            @Nullable String version,
+            boolean needed,
+            @Nullable String error) {}
 
     Tenant(
             TenantConfig config,
@@ -80,6 +98,44 @@ public final class Tenant {
         hooks.forEach(TenantHook::started);
     }
 
+    /** For a tenant that may take another's place. Its clients wait until the action has run, which also starts it. */
+    Runnable holdBack() {
+        opened = new CompletableFuture<>();
+        return () -> {
+            start();
+            opened.complete(null);
+        };
+    }
+
+    /** Waits until no session is on its workers, or the deadline has passed. */
+    void vacate(Duration deadline, boolean successorServes) {
+        CompletableFuture.allOf(Stream.of(pool, readers)
+                        .distinct()
+                        .map(each -> each.vacate(successorServes))
+                        .toArray(CompletableFuture[]::new))
+                .completeOnTimeout(null, deadline.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    public List<WorkerView> workers() {
+        return Stream.of(pool, readers)
+                .distinct()
+                .flatMap(each -> each.views().stream())
+                .toList();
+    }
+
+    public boolean isStarting() {
+        return pool.isStarting();
+    }
+
+    public MigrationState migration() {
+        Optional<String> version = opening.check().lastSeen(config);
+        boolean older = version.flatMap(SpecVersion::parse)
+                .filter(found -> found.compareTo(config.lake().specVersion()) < 0)
+                .isPresent();
+        return new MigrationState(version.orElse(null), older, startError);
+    }
+
     /** Stops the workers, and waits until they have exited. */
     void stop() {
         try (ServingLock _ = opening.serving()) {
@@ -93,6 +149,7 @@ public final class Tenant {
     }
 
     private WorkerProcess startWorker(boolean forSessions, Consumer<SqlException> notices) {
+        opened.join();
         try {
             if (!opening.turn().tryLock()) {
                 notices.accept(new SqlException(
@@ -106,10 +163,15 @@ public final class Tenant {
         try {
             hooks.forEach(hook -> hook.beforeCheck(notices));
             WorkerStarter starter = new WorkerStarter(opening, notices);
-            return announced(
+            WorkerProcess worker = announced(
                     forSessions
                             ? starter.start()
                             : starter.startIfLakeExists().orElseThrow(() -> MigrationCheck.noLake(config)));
+            startError = null;
+            return worker;
+        } catch (SqlException e) {
+            startError = e.state() == SqlState.INVALID_CATALOG_NAME && !forSessions ? null : e.getMessage();
+            throw e;
         } finally {
             opening.turn().unlock();
         }
@@ -153,7 +215,7 @@ public final class Tenant {
     }
 
     /** Has a worker attach the lake, if none has. */
-    void open(Consumer<String> progress) {
+    public void open(Consumer<String> progress) {
         awaitWorker(progress).close();
     }
 

@@ -5,6 +5,7 @@ import io.lakegate.config.ConfigException;
 import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.TenantHook;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,6 +20,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +40,7 @@ public final class CheckpointSchedule implements TenantHook {
     private final Counter successes;
     private final Counter failures;
     private final Semaphore lakeOpened = new Semaphore(0);
+    private final Lock running = new ReentrantLock();
     private final Thread thread;
     private volatile @Nullable LastCheckpoint last;
     private volatile boolean wasOpened;
@@ -101,6 +106,31 @@ public final class CheckpointSchedule implements TenantHook {
         thread.interrupt();
     }
 
+    /** Runs one whether or not it is due, and records it. It throws if the run fails, or another is under way. */
+    public void runNow() {
+        AtomicBoolean ran = new AtomicBoolean();
+        // Without this, a tenant that has no lake would only seem to be busy.
+        tenant.open(_ -> {});
+        running.lock();
+        try {
+            last = logbook.update(before -> {
+                        ran.set(true);
+                        return run(before, "requested");
+                    })
+                    .orElse(null);
+        } catch (IOException | SQLException e) {
+            throw new SqlException(SqlState.SYSTEM_ERROR, "cannot record the CHECKPOINT: " + e.getMessage(), e);
+        } finally {
+            running.unlock();
+        }
+        if (!ran.get()) {
+            throw new SqlException(SqlState.OBJECT_IN_USE, "another gateway is running this tenant's CHECKPOINT");
+        }
+        last().filter(outcome -> outcome.failures() > 0).ifPresent(outcome -> {
+            throw new SqlException(SqlState.SYSTEM_ERROR, "CHECKPOINT failed: " + outcome.error());
+        });
+    }
+
     private void keepTime() {
         try {
             while (!stopping) {
@@ -114,6 +144,7 @@ public final class CheckpointSchedule implements TenantHook {
 
     /** Gives the time until the next run. */
     private Duration look() {
+        running.lock();
         try {
             last = logbook.update(this::runIfDue).orElse(null);
         } catch (IOException | SQLException | ConfigException e) {
@@ -121,6 +152,8 @@ public final class CheckpointSchedule implements TenantHook {
         } catch (RuntimeException e) {
             LOG.error("tenant {}: the CHECKPOINT schedule failed unexpectedly", tenant.name(), e);
             last = failed(last().orElseGet(() -> LastCheckpoint.firstSeen(Instant.now())), e);
+        } finally {
+            running.unlock();
         }
         return last().map(known -> known.remaining(interval, Instant.now()))
                 .map(left -> left.isZero() ? BUSY_PAUSE : left.plusMillis(1))
@@ -129,10 +162,11 @@ public final class CheckpointSchedule implements TenantHook {
 
     private LastCheckpoint runIfDue(LastCheckpoint before) {
         last = before;
+        return before.remaining(interval, Instant.now()).isZero() ? run(before, "scheduled") : before;
+    }
+
+    private LastCheckpoint run(LastCheckpoint before, String kind) {
         Instant began = Instant.now();
-        if (!before.remaining(interval, began).isZero()) {
-            return before;
-        }
         try {
             tenant.run("checkpoint", List.of(), _ -> {});
         } catch (SqlException e) {
@@ -140,8 +174,9 @@ public final class CheckpointSchedule implements TenantHook {
         }
         successes.increment();
         LOG.info(
-                "tenant {}: scheduled CHECKPOINT took {} ms",
+                "tenant {}: {} CHECKPOINT took {} ms",
                 tenant.name(),
+                kind,
                 Duration.between(began, Instant.now()).toMillis());
         return LastCheckpoint.success(Instant.now());
     }

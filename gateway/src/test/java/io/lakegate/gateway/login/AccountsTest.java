@@ -23,7 +23,8 @@ class AccountsTest {
     @ParameterizedTest
     @CsvSource({"one, sales, sales", "one, postgres, sales", "one, one, sales", "both, stock, stock"})
     void databaseNamePicksTheTenant(String user, String database, String tenant) throws IOException {
-        assertThat(accounts("a", "key").admit(request(user, database)).tenant()).isEqualTo(tenant);
+        assertThat(accounts("a", "key").admit(request(user, database), "").tenant())
+                .isEqualTo(tenant);
     }
 
     @ParameterizedTest
@@ -31,7 +32,7 @@ class AccountsTest {
     void forbiddenTenantLooksAbsent(String user, String database) throws IOException {
         Accounts accounts = accounts("a", "key");
 
-        assertThatThrownBy(() -> accounts.admit(request(user, database)))
+        assertThatThrownBy(() -> accounts.admit(request(user, database), ""))
                 .hasMessage("database \"%s\" does not exist", database);
     }
 

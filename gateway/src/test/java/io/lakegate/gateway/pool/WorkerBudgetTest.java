@@ -12,7 +12,8 @@ class WorkerBudgetTest {
     private static final long GIGABYTE = 1L << 30;
 
     private static TenantConfig.Workers workers(Long memoryLimit, Integer threads, int onMachine) {
-        return new TenantConfig.Workers(0, 1, 1, memoryLimit, threads, null, Duration.ZERO, onMachine);
+        return new TenantConfig.Workers(
+                0, 1, 1, memoryLimit, threads, null, Duration.ZERO, Duration.ZERO, null, onMachine);
     }
 
     @ParameterizedTest

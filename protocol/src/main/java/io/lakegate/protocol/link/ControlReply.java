@@ -3,7 +3,7 @@ package io.lakegate.protocol.link;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
 
-/** A worker's answer to a {@link ControlRequest}. */
+/** A worker's answer to a {@link ControlRequest}. Status and Question may come at any time, between the others. */
 public sealed interface ControlReply {
     /** It worked. To ReadVersion, it says that the file holds no lake. */
     record Done() implements ControlReply {}
@@ -12,10 +12,27 @@ public sealed interface ControlReply {
 
     record Failed(String reason) implements ControlReply {}
 
+    record Status(WorkerStatus status) implements ControlReply {}
+
+    /** Asked for the session with this process ID. The target is another session's, if the topic has one. */
+    record Question(int id, int pid, Topic topic, int target) implements ControlReply {}
+
     default void write(WireBuffer out) {
         switch (this) {
             case Done _ -> out.endMessage(out.beginMessage('d'));
             case Version version -> write(out, 'v', version.text());
+            case Status status -> {
+                int frame = out.beginMessage('s');
+                status.status().write(out);
+                out.endMessage(frame);
+            }
+            case Question question -> {
+                int frame = out.beginMessage('q');
+                out.putInt(question.id())
+                        .putInt(question.pid())
+                        .putCString(question.topic().name());
+                out.putInt(question.target()).endMessage(frame);
+            }
             case Failed failed -> write(out, 'f', failed.reason());
         }
     }
@@ -29,6 +46,8 @@ public sealed interface ControlReply {
         return switch (kind) {
             case 'd' -> new Done();
             case 'v' -> new Version(in.readCString());
+            case 's' -> new Status(WorkerStatus.read(in));
+            case 'q' -> new Question(in.readInt(), in.readInt(), Topic.valueOf(in.readCString()), in.readInt());
             case 'f' -> new Failed(in.readCString());
             default -> throw new IllegalArgumentException("no control reply of kind " + (int) kind);
         };

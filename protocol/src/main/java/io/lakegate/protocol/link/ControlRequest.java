@@ -2,11 +2,13 @@ package io.lakegate.protocol.link;
 
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a gateway asks on a worker's control socket. The gateway listens, and the worker exits when the socket closes.
  *
- * <p>Cancel, Terminate and Stop may come at any time and get no answer. Each of the others gets one
+ * <p>Cancel, Terminate, Report, Answer and Stop may come at any time. Each of the others gets one
  * {@link ControlReply}, and the next is not sent before it.
  */
 public sealed interface ControlRequest {
@@ -21,6 +23,12 @@ public sealed interface ControlRequest {
 
     /** Asks whether DuckDB still runs queries. */
     record Ping() implements ControlRequest {}
+
+    /** Asks for a {@link ControlReply.Status}. */
+    record Report() implements ControlRequest {}
+
+    /** To the {@link ControlReply.Question} with this id. */
+    record Answer(int id, List<List<String>> rows) implements ControlRequest {}
 
     record Cancel(int pid) implements ControlRequest {}
 
@@ -40,7 +48,14 @@ public sealed interface ControlRequest {
                         .putCString(attach.sessionSocket());
             case Cancel cancel -> out.putInt(cancel.pid());
             case Terminate terminate -> out.putInt(terminate.pid());
-            case Ping _, Stop _ -> {}
+            case Answer answer -> {
+                out.putInt(answer.id()).putInt(answer.rows().size());
+                for (List<String> row : answer.rows()) {
+                    out.putInt(row.size());
+                    row.forEach(out::putCString);
+                }
+            }
+            case Ping _, Report _, Stop _ -> {}
         }
         out.endMessage(frame);
     }
@@ -54,6 +69,8 @@ public sealed interface ControlRequest {
             case Cancel _ -> 'C';
             case Terminate _ -> 'T';
             case Stop _ -> 'S';
+            case Report _ -> 'R';
+            case Answer _ -> 'N';
         };
     }
 
@@ -66,6 +83,15 @@ public sealed interface ControlRequest {
             case 'C' -> new Cancel(in.readInt());
             case 'T' -> new Terminate(in.readInt());
             case 'S' -> new Stop();
+            case 'R' -> new Report();
+            case 'N' ->
+                new Answer(
+                        in.readInt(),
+                        Stream.generate(() -> Stream.generate(in::readCString)
+                                        .limit(in.readInt())
+                                        .toList())
+                                .limit(in.readInt())
+                                .toList());
             default -> throw new IllegalArgumentException("no control request of kind " + (int) kind);
         };
     }

@@ -44,6 +44,9 @@ public sealed interface SessionEvent {
         }
     }
 
+    /** The session's application_name has changed. */
+    record Named(String application) implements SessionEvent {}
+
     /** Names the state that cannot move to another worker. It is empty when there is none. */
     record Tied(String what) implements SessionEvent {}
 
@@ -58,7 +61,7 @@ public sealed interface SessionEvent {
     }
 
     /** A statement has ended. The SQLSTATE is 00000 if it succeeded. */
-    record Finished(String sqlState, long rows, long nanos) implements SessionEvent {}
+    record Finished(String sqlState, long rows, long nanos, String text) implements SessionEvent {}
 
     /** The worker has sent a FATAL error and is closing the session, so the client needs no other explanation. */
     record Ended() implements SessionEvent {}
@@ -76,6 +79,10 @@ public sealed interface SessionEvent {
                 kept.writeBody(out);
                 out.endMessage(frame);
             }
+            case Named named -> {
+                int frame = out.beginMessage('n');
+                out.putCString(named.application()).endMessage(frame);
+            }
             case Tied tied -> {
                 int frame = out.beginMessage('t');
                 out.putCString(tied.what()).endMessage(frame);
@@ -87,7 +94,7 @@ public sealed interface SessionEvent {
             case Finished finished -> {
                 int frame = out.beginMessage('f');
                 out.putCString(finished.sqlState()).putLong(finished.rows());
-                out.putLong(finished.nanos()).endMessage(frame);
+                out.putLong(finished.nanos()).putCString(finished.text()).endMessage(frame);
             }
             case Ended _ -> out.endMessage(out.beginMessage('e'));
         }
@@ -99,7 +106,8 @@ public sealed interface SessionEvent {
             case 'k' -> Kept.readBody(in);
             case 't' -> new Tied(in.readCString());
             case 'p' -> Progress.valueOf(in.readCString());
-            case 'f' -> new Finished(in.readCString(), in.readLong(), in.readLong());
+            case 'f' -> new Finished(in.readCString(), in.readLong(), in.readLong(), in.readCString());
+            case 'n' -> new Named(in.readCString());
             case 'e' -> new Ended();
             default -> throw new IllegalArgumentException("no session event of kind " + (int) kind);
         };

@@ -16,7 +16,7 @@ class EnvelopeDecoderTest {
 
     @Test
     void outputAndEventsAreTheSameWhereverTheInputIsCut() {
-        SessionEvent finished = new SessionEvent.Finished("00000", 2, 3);
+        SessionEvent finished = new SessionEvent.Finished("00000", 2, 3, "SELECT 1");
         SessionEvent ready = new SessionEvent.Ready(TransactionStatus.FAILED, 7);
         Streams.frame(stream, SessionEvent.OUTPUT, "first");
         finished.write(stream);

@@ -54,7 +54,7 @@ public final class SessionCatalog {
         this.role = role;
         this.enginePath = enginePath;
         ownSources = new Lazy<>(() -> {
-            SystemSources sources = LockRows.addTo(SessionRows.of(settings, shared.activity()), shared.locks());
+            SystemSources sources = LockRows.addTo(SessionRows.of(settings), shared.locks());
             listings.accept(sources);
             return sources;
         });

@@ -10,7 +10,7 @@ import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Set;
 
-/** The system relations that tell of the session: its database, its user, its settings and the user's other sessions. */
+/** The system relations that tell of the session: its database, its user and its settings. */
 final class SessionRows {
     private static final int UTF8 = 6;
     private static final Set<String> UNLISTED =
@@ -18,9 +18,8 @@ final class SessionRows {
 
     private SessionRows() {}
 
-    static SystemSources of(Settings settings, Activity activity) {
+    static SystemSources of(Settings settings) {
         SystemSources sources = new SystemSources();
-        sources.rows("pg_stat_activity", Activity.COLUMNS, STATEMENT, activity::rows);
         RowList.source(
                 sources,
                 "pg_database",

@@ -5,6 +5,7 @@ import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.functions.ArgumentChecks;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -19,12 +20,13 @@ public final class SharedCatalog {
     private final AdvisoryLocks locks;
     private final LakeModels models;
     private final DeltaModel delta;
-    private final Activity activity = new Activity();
+    private final Activity activity;
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(Lake lake, Snapshots snapshots, AdvisoryLocks locks, Screen screen) {
+    public SharedCatalog(Lake lake, GatewayLine gateway, Snapshots snapshots, AdvisoryLocks locks, Screen screen) {
         this.lake = lake;
         this.locks = locks;
+        activity = new Activity(gateway);
         models = new LakeModels(lake, snapshots, new StoredDefinitions(snapshots, screen, lake.alias()));
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {

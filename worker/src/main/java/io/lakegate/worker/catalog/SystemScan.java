@@ -38,6 +38,7 @@ final class SystemScan {
         Relation relation = SystemRelations.SCHEMAS
                 .namespace(name.substring(0, Math.max(dot, 0)))
                 .flatMap(schema -> Optional.ofNullable(schema.relations().get(name.substring(dot + 1))))
+                .or(() -> Optional.of(RecentQueries.RELATION).filter(_ -> name.equals(RecentQueries.NAME)))
                 .orElseThrow(() ->
                         new SqlException(SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(name)));
         List<Attribute> columns = new ArrayList<>(relation.columns());

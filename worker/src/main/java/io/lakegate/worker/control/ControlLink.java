@@ -8,6 +8,7 @@ import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.link.JobRequest;
 import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.job.JobServer;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.session.SessionServer;
 import java.io.IOException;
@@ -34,6 +35,7 @@ public final class ControlLink {
     private final SocketChannel channel;
     private final Executor engineThread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().name("control").daemon().factory());
+    private final GatewayLine gateway = new GatewayLine(this::send);
     private final Path jobSocket;
     private final LinkKey key;
     private volatile @Nullable Lake lake;
@@ -75,7 +77,7 @@ public final class ControlLink {
             case ControlRequest.Attach attach ->
                 answer(() -> {
                     lake().attach(attach.statement(), attach.isNewLake());
-                    sessions = SessionServer.listen(lake(), Path.of(attach.sessionSocket()), key);
+                    sessions = SessionServer.listen(lake(), gateway, Path.of(attach.sessionSocket()), key);
                     return DONE;
                 });
             case ControlRequest.Ping _ ->
@@ -85,6 +87,9 @@ public final class ControlLink {
                 });
             case ControlRequest.Cancel cancel -> sessions().cancel(cancel.pid());
             case ControlRequest.Terminate terminate -> sessions().terminate(terminate.pid());
+            case ControlRequest.Report _ ->
+                send(new ControlReply.Status(sessions().status()));
+            case ControlRequest.Answer answer -> gateway.answered(answer);
             case ControlRequest.Stop _ -> engineThread.execute(this::stop);
         }
     }
@@ -98,15 +103,18 @@ public final class ControlLink {
     }
 
     private void answer(Callable<ControlReply> work) {
-        engineThread.execute(() -> {
-            WireBuffer out = new WireBuffer();
-            attempt(work).write(out);
-            try {
-                channel.write(out.view());
-            } catch (IOException e) {
-                LOG.warn("cannot answer the gateway: {}", e.toString());
-            }
-        });
+        engineThread.execute(() -> send(attempt(work)));
+    }
+
+    /** The channel takes one thread's write whole before the next. */
+    private void send(ControlReply reply) {
+        WireBuffer out = new WireBuffer();
+        reply.write(out);
+        try {
+            channel.write(out.view());
+        } catch (IOException e) {
+            LOG.warn("cannot answer the gateway: {}", e.toString());
+        }
     }
 
     private static ControlReply attempt(Callable<ControlReply> work) {

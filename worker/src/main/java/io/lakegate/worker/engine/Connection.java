@@ -199,6 +199,11 @@ public final class Connection implements AutoCloseable {
         }
     }
 
+    /** Of the running statement, or negative if DuckDB cannot tell. Any thread may call it. */
+    public synchronized int percentDone() {
+        return closed ? -1 : (int) QueryProgress.percentOf(handle);
+    }
+
     public synchronized void clearInterrupt() {
         interrupted = false;
     }

@@ -2,6 +2,7 @@ package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.Topic;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
@@ -89,5 +90,27 @@ final class EngineBackend implements Backend {
         } catch (EngineException e) {
             throw EngineErrors.translate(e);
         }
+    }
+
+    @Override
+    public boolean signal(int pid, boolean terminates) {
+        List<List<String>> answer = engine.shared()
+                .catalog()
+                .activity()
+                .gateway()
+                .ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
+        if (answer.contains(List.of(Topic.DENIED))) {
+            throw new SqlException(
+                            SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to signal another user's session")
+                    .withHint("It needs admin: true in the user's configuration.");
+        }
+        if (!answer.contains(List.of(Topic.DONE))) {
+            engine.warn(
+                    new SqlException(SqlState.WARNING, "PID %d is not a PostgreSQL backend process".formatted(pid)));
+            return false;
+        }
+        // An order for this session has come down the same link ahead of the answer.
+        checkInterrupt();
+        return true;
     }
 }

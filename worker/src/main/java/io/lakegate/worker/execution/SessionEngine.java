@@ -3,6 +3,7 @@ package io.lakegate.worker.execution;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.SessionCatalog;
@@ -13,6 +14,8 @@ import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class SessionEngine implements AutoCloseable {
     private final SharedLake shared;
     private final Settings settings;
+    private final Queue<SqlException> warnings = new ConcurrentLinkedQueue<>();
     private final int pid;
     private final String role;
     private volatile SessionCatalog catalog;
@@ -126,6 +130,17 @@ public final class SessionEngine implements AutoCloseable {
         progress.accept(event);
     }
 
+    /** Any thread may call it. */
+    void warn(SqlException warning) {
+        warnings.add(warning);
+    }
+
+    public void takeWarnings(Consumer<SqlException> client) {
+        while (!warnings.isEmpty()) {
+            client.accept(warnings.remove());
+        }
+    }
+
     public boolean hasTemporaryObjects() {
         return catalog.hasTemporaryObjects();
     }
@@ -150,7 +165,9 @@ public final class SessionEngine implements AutoCloseable {
         if (!configured) {
             // Not for the whole database: with NULLS FIRST, ORDER BY ... LIMIT finds no rows in a PostgreSQL catalog,
             // and that is how DuckLake's own connections look for the snapshot of a timestamp.
-            connection.execute("SET errors_as_json = true; SET SESSION default_null_order = 'postgres'");
+            connection.execute("""
+                    SET errors_as_json = true; SET SESSION default_null_order = 'postgres';
+                    SET enable_progress_bar_print = false; SET enable_progress_bar = true""");
             configured = true;
         }
         if (!zone.equals(settings.get("TimeZone"))) {

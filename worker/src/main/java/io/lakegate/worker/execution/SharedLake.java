@@ -7,6 +7,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.held.Holds;
 import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.LakeLocks;
@@ -47,7 +48,7 @@ public record SharedLake(
         Authors authors,
         JavaFunctions functions,
         Set<String> adopting) {
-    public static SharedLake of(Lake lake) {
+    public static SharedLake of(Lake lake, GatewayLine gateway) {
         LakeLocks locks = new LakeLocks(lake);
         AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
         CommitTurns turns = new CommitTurns(locks, lake.commits());
@@ -72,7 +73,7 @@ public record SharedLake(
                 new LakeSchemas(lake.alias()),
                 snapshots,
                 screen,
-                new SharedCatalog(lake, snapshots, advisoryLocks, screen),
+                new SharedCatalog(lake, gateway, snapshots, advisoryLocks, screen),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());

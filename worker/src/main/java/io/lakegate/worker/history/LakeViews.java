@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 /** The views of the schema lakegate. They are stored nowhere: a query over the lake's catalog takes a name's place. */
 public final class LakeViews {
     private static final String SCHEMA = "lakegate";
-    private static final Set<String> NAMES = Set.of("snapshots", "tables", "files");
+    private static final Set<String> NAMES = Set.of("snapshots", "tables", "files", "queries");
 
     private final Snapshots snapshots;
     private final long snapshot;
@@ -69,6 +69,7 @@ public final class LakeViews {
     String query(String name) {
         return switch (Lexer.fold(name)) {
             case "snapshots" -> "FROM ducklake_snapshots(%s)".formatted(literal(snapshots.alias()));
+            case "queries" -> "FROM system.main.pg_lakegate_rows('lakegate.queries')";
             case "tables" -> fenced(tables());
             default -> fenced(files());
         };

@@ -29,6 +29,8 @@ public final class Lake implements AutoCloseable {
             "TimeZone",
             "current_transaction_invalidation_policy",
             "default_null_order",
+            "enable_progress_bar",
+            "enable_progress_bar_print",
             "errors_as_json",
             "integer_division",
             "ieee_floating_point_ops",

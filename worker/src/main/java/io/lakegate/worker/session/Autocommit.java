@@ -111,6 +111,7 @@ final class Autocommit {
                 throw e;
             }
         }
+        engine.shared().turns().countRetry();
         portal.forgetOutcome();
         transaction.rollback();
         engine.connection().checkInterrupt();

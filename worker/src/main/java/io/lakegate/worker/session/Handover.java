@@ -6,6 +6,7 @@ import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.execution.Transaction;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the gateway told of all that another worker would need to go on with the session, and of what it could not. */
 final class Handover {
@@ -23,6 +24,7 @@ final class Handover {
     private final Portals portals;
     private boolean unnamedHasRun;
     private String ties = "";
+    private @Nullable String application;
 
     Handover(
             ClientLink client,
@@ -57,7 +59,12 @@ final class Handover {
     void report() {
         engine.settings().takeIfChanged(fields -> client.tell(new Kept(SETTINGS, fields)));
         transaction.sequences().takeIfChanged(fields -> client.tell(new Kept(SEQUENCES, fields)));
-        statements.takeChanged(name -> client.tell(new Kept(STATEMENT + name, fieldsOf(name))));
+        statements.takeChanged(changed -> client.tell(new Kept(STATEMENT + changed, fieldsOf(changed))));
+        String name = engine.settings().get("application_name");
+        if (!name.equals(application)) {
+            application = name;
+            client.tell(new SessionEvent.Named(name));
+        }
         String now = ties();
         if (!now.equals(ties)) {
             ties = now;

@@ -79,11 +79,16 @@ final class Session implements AutoCloseable {
         engine = new SessionEngine(shared, settings, open.pid(), open.role());
         transaction = new Transaction(engine, open.role(), portals::endTransaction);
         autocommit = new Autocommit(engine, transaction, portals);
-        engine.listWith(new Listings(statements, portals)::addTo);
+        engine.listWith(sources -> {
+            new Listings(statements, portals).addTo(sources);
+            shared.catalog().activity().addTo(sources, open.pid());
+        });
         planner = new Planner(engine, transaction, client, statements, portals, open.role());
         interrupts = new Interrupts(engine, channel, timer);
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
-        activity = shared.catalog().activity().enter(open.pid(), open.user());
+        activity = shared.catalog()
+                .activity()
+                .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
         statements.makeMovable(statement -> Dormant.wake(statement, planner));
         handover = new Handover(client, engine, transaction, statements, portals);
         lost = new LostTransaction(transaction);
@@ -185,6 +190,7 @@ final class Session implements AutoCloseable {
         client.report(Severity.ERROR, lost.explain(interrupts.explain(error)));
         finished(error.state(), 0);
         interrupts.clear();
+        engine.takeWarnings(_ -> {});
         planner.savepoints().fail();
         return false;
     }
@@ -280,6 +286,7 @@ final class Session implements AutoCloseable {
     }
 
     private void parse(FrontendMessage.Parse parse) {
+        activity.running(parse.sql());
         started();
         statements.add(
                 parse.name(),
@@ -292,6 +299,7 @@ final class Session implements AutoCloseable {
     private void bind(Bind bind) {
         started();
         Statement statement = statements.named(bind.statement());
+        activity.running(statement.text());
         statement.requireAllowedIn(transaction);
         portals.add(bind.portal(), () -> new Portal(statement, bind, settings.style()));
         signal(Signal.BIND_COMPLETE);
@@ -370,6 +378,7 @@ final class Session implements AutoCloseable {
     }
 
     private void stopped(Portal.Stop stop) {
+        engine.takeWarnings(warning -> client.report(Severity.WARNING, warning));
         switch (stop) {
             case Portal.Stop.Completed completed -> {
                 BackendMessages.commandComplete(client.out(), completed.tag());
@@ -385,7 +394,7 @@ final class Session implements AutoCloseable {
 
     private void finished(SqlState state, long rows) {
         long nanos = statementStart == 0 ? 0 : System.nanoTime() - statementStart;
-        client.tell(new SessionEvent.Finished(state.code(), rows, nanos));
+        client.tell(new SessionEvent.Finished(state.code(), rows, nanos, activity.query()));
         statementStart = 0;
         interrupts.stopClock();
     }

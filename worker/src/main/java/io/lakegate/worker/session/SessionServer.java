@@ -5,9 +5,11 @@ import io.lakegate.protocol.WireReader;
 import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionOpen;
+import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SharedLake;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -47,22 +49,29 @@ public final class SessionServer implements AutoCloseable {
             1, Thread.ofPlatform().name("timeouts").daemon().factory());
     private volatile boolean closing;
 
-    private SessionServer(Lake lake, ServerSocketChannel listener) {
-        shared = SharedLake.of(lake);
+    private SessionServer(Lake lake, GatewayLine gateway, ServerSocketChannel listener) {
+        shared = SharedLake.of(lake, gateway);
         this.listener = listener;
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    public static SessionServer listen(Lake lake, Path socket, LinkKey key) throws IOException {
+    public static SessionServer listen(Lake lake, GatewayLine gateway, Path socket, LinkKey key) throws IOException {
         ServerSocketChannel listener =
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket), BACKLOG);
-        SessionServer server = new SessionServer(lake, listener);
+        SessionServer server = new SessionServer(lake, gateway, listener);
         server.threads.execute(() -> server.accept(key));
         return server;
     }
 
     public SharedLake shared() {
         return shared;
+    }
+
+    public WorkerStatus status() {
+        return new WorkerStatus(
+                shared.turns().count(),
+                shared.turns().retries(),
+                shared.catalog().activity().running());
     }
 
     /** Stops the session's running statement, if it has one. */

@@ -18,6 +18,7 @@ public final class CommitTurns {
     private final LakeLocks locks;
     private final DurableCommits durable;
     private final AtomicLong count = new AtomicLong();
+    private final AtomicLong retries = new AtomicLong();
 
     public CommitTurns(LakeLocks locks, DurableCommits durable) {
         this.durable = durable;
@@ -27,6 +28,15 @@ public final class CommitTurns {
     /** How many commits this worker has made. */
     public long count() {
         return count.get();
+    }
+
+    /** How many statements have lost a conflict and been run again. */
+    public long retries() {
+        return retries.get();
+    }
+
+    public void countRetry() {
+        retries.incrementAndGet();
     }
 
     /** Whether this thread is inside {@link #exclusively}. */

@@ -15,6 +15,9 @@ public interface Backend {
     /** A number that stays the same until the transaction ends, and is greater for a later one. */
     long transactionId();
 
+    /** Cancels another session's statement, or ends that session. False if there is none. */
+    boolean signal(int pid, boolean terminates);
+
     SequenceState sequences();
 
     LockState locks();

@@ -47,6 +47,16 @@ final class SessionFunctions {
         SystemRules.ofCatalog(rules, "current_schemas(bool)", arguments -> schemas(arguments, arguments.bool(0)));
         eachTime(rules, "current_setting", true, SessionFunctions::setting);
         eachTime(rules, "set_config", false, SessionFunctions::set);
+        eachTime(
+                rules,
+                "pg_cancel_backend",
+                true,
+                arguments -> backend(arguments).signal((int) arguments.integer(0), false));
+        eachTime(
+                rules,
+                "pg_terminate_backend",
+                true,
+                arguments -> backend(arguments).signal((int) arguments.integer(0), true));
         eachTime(rules, "txid_current", true, arguments -> backend(arguments).transactionId());
         rules.add(
                 "pg_export_snapshot()",

@@ -1,0 +1,63 @@
+package io.lakegate.gateway.relay;
+
+import io.lakegate.protocol.link.Topic;
+import java.util.List;
+import java.util.Objects;
+
+/** Answers what a session's SQL asks, within its user's rights. Other tenants' sessions do not exist for it. */
+record Questions(Sessions sessions, Session asker) {
+    /** It blocks. */
+    List<List<String>> answer(Topic topic, int target) {
+        Admission who = asker.admission();
+        return switch (topic) {
+            case SESSIONS ->
+                sessions
+                        .views(other -> other.user().equals(who.user())
+                                && other.tenant().equals(who.tenant()))
+                        .stream()
+                        .map(Questions::row)
+                        .toList();
+            case QUERIES ->
+                asker.home().log().of(who.user()).stream().map(Questions::row).toList();
+            case CANCEL, TERMINATE -> List.of(List.of(signal(topic == Topic.TERMINATE, target)));
+        };
+    }
+
+    private String signal(boolean terminates, int pid) {
+        Admission who = asker.admission();
+        Admission other = sessions.admissionOf(pid).orElse(null);
+        if (other == null || !other.tenant().equals(who.tenant())) {
+            return Topic.NO_SUCH_SESSION;
+        }
+        boolean allowed = other.user().equals(who.user()) || sessions.isAdmin(who.user());
+        String outcome = allowed ? Topic.DONE : Topic.DENIED;
+        Audit.record(terminates ? "kill" : "cancel", who.user(), who.address(), Integer.toString(pid), outcome);
+        return !allowed || sessions.signal(pid, terminates) ? outcome : Topic.NO_SUCH_SESSION;
+    }
+
+    private static List<String> row(SessionView session) {
+        return List.of(
+                Integer.toString(session.pid()),
+                session.application(),
+                session.who().address(),
+                session.connected().toString(),
+                switch (session.state()) {
+                    case "parked" -> "idle";
+                    case "waiting" -> "active";
+                    default -> session.state().replace('_', ' ');
+                },
+                session.stateSince().toString(),
+                session.query(),
+                Objects.toString(session.queryStart(), ""));
+    }
+
+    private static List<String> row(QueryLog.Entry entry) {
+        return List.of(
+                Integer.toString(entry.pid()),
+                entry.started().toString(),
+                Double.toString(entry.millis()),
+                Long.toString(entry.outcome().rows()),
+                entry.outcome().sqlState(),
+                entry.query());
+    }
+}

@@ -1,0 +1,2 @@
+/** Seeing and changing a running gateway. */
+package io.lakegate.it.operate;

@@ -1,0 +1,17 @@
+package io.lakegate.protocol.link;
+
+/** What a session's SQL can ask of the gateway. Each answer is rows of text, with times as in ISO 8601. */
+public enum Topic {
+    /** The user's sessions in the tenant: pid, application, address, start, state, its time, query, and its start. */
+    SESSIONS,
+    /** The user's recent statements in the tenant: pid, start, milliseconds, rows, SQLSTATE and text. */
+    QUERIES,
+    /** One row, which holds {@link #DONE}, {@link #NO_SUCH_SESSION} or {@link #DENIED}. */
+    CANCEL,
+    /** As {@link #CANCEL}. */
+    TERMINATE;
+
+    public static final String DONE = "done";
+    public static final String NO_SUCH_SESSION = "no such session";
+    public static final String DENIED = "denied";
+}

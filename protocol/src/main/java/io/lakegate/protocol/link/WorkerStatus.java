@@ -1,0 +1,36 @@
+package io.lakegate.protocol.link;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.WireReader;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What a worker is doing.
+ *
+ * @param commits how many it has made, where a shared commit counts once
+ * @param retries how many statements it has run again after a conflict
+ */
+public record WorkerStatus(long commits, long retries, List<Running> running) {
+    public static final WorkerStatus UNKNOWN = new WorkerStatus(0, 0, List.of());
+
+    /** @param percent DuckDB's estimate of the work done, or negative if it has none */
+    public record Running(int pid, String text, long startMillis, int percent) {}
+
+    void write(WireBuffer out) {
+        out.putLong(commits).putLong(retries).putInt(running.size());
+        running.forEach(one -> out.putInt(one.pid())
+                .putCString(one.text())
+                .putLong(one.startMillis())
+                .putInt(one.percent()));
+    }
+
+    static WorkerStatus read(WireReader in) {
+        return new WorkerStatus(
+                in.readLong(),
+                in.readLong(),
+                Stream.generate(() -> new Running(in.readInt(), in.readCString(), in.readLong(), in.readInt()))
+                        .limit(in.readInt())
+                        .toList());
+    }
+}
