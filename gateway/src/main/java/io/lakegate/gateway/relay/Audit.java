@@ -23,6 +23,6 @@ public final class Audit {
 
     /** A client must not be able to start a line of the log, or to end a field. */
     static String oneLine(String text) {
-        return BREAKS.matcher(text.replace("\\", "\\\\").replace("\"", "\\\"")).replaceAll(" ");
+        return BREAKS.matcher(text.replace("\\", "\\\\").replace("\"", "\\\"")).replaceAll("?");
     }
 }
