@@ -28,3 +28,5 @@ SELECT ARRAY[1, 'x']
 SELECT '{1,2'::int[]
 SELECT cardinality(1)
 SELECT d || 0.125 FROM r ORDER BY id
+SELECT ARRAY[0.5, 1e100]::float8[]
+CREATE TABLE grid (cells int[][]); CREATE TABLE grid_twin (LIKE grid); INSERT INTO grid_twin VALUES ('{{1,2},{3,4}}') RETURNING *

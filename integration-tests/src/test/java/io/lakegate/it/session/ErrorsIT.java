@@ -114,7 +114,7 @@ class ErrorsIT {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "CREATE DOMAIN positive AS int CHECK (VALUE > 0)",
+                "CREATE TYPE pair AS (a int, b int)",
                 "CREATE OR REPLACE TRIGGER a BEFORE INSERT ON t EXECUTE FUNCTION f()",
                 "CREATE FUNCTION f(int) RETURNS int LANGUAGE sql AS 'SELECT 1'",
                 "ALTER SYSTEM SET work_mem = '1GB'",

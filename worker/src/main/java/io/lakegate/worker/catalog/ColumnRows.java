@@ -11,7 +11,7 @@ import java.util.UUID;
 final class ColumnRows {
     static final String ATTRIBUTE_COLUMNS = "attrelid attname atttypid attstattarget attlen attnum attndims attcacheoff"
             + " atttypmod attbyval attalign attstorage attnotnull atthasdef attisdropped attislocal attcollation"
-            + " attidentity";
+            + " attidentity attgenerated";
 
     private static final long DEFAULT_COLLATION = 100;
     private static final long C_COLLATION = 950;
@@ -42,7 +42,7 @@ final class ColumnRows {
         for (Attribute column : relation.columns()) {
             for (; next < column.number(); next++) {
                 String name = "........pg.dropped." + next + "........";
-                out.add(oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "");
+                out.add(oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "", "");
             }
             attribute(oid, column, out);
             next++;
@@ -51,20 +51,20 @@ final class ColumnRows {
 
     private static void attribute(Long relation, Attribute column, RowList out) {
         SqlType type = column.shown();
-        int length = type.isArray() ? -1 : type.base().length();
+        int length = type.onWire().length();
         out.add(
                 relation,
                 column.name(),
-                type.onWire().oid(),
+                column.domain() != 0 ? column.domain() : type.onWire().oid(),
                 column.number() < 0 ? 0 : -1,
                 length,
                 column.number(),
                 type.dimensions(),
                 -1,
-                type.modifier(),
+                column.domain() != 0 ? -1 : type.modifier(),
                 length == 1 || length == 2 || length == 4 || length == 8,
                 alignment(type),
-                length > 0 ? "p" : type.is(BaseType.NUMERIC) ? "m" : "x",
+                storage(type),
                 column.notNull(),
                 column.defaultText() != null,
                 false,
@@ -74,18 +74,23 @@ final class ColumnRows {
                     case NONE -> "";
                     case ALWAYS -> "a";
                     case BY_DEFAULT -> "d";
-                });
+                },
+                column.generated() ? "s" : "");
+    }
+
+    static String storage(SqlType type) {
+        return type.onWire().length() > 0 ? "p" : type.is(BaseType.NUMERIC) ? "m" : "x";
     }
 
     static long collation(SqlType type) {
         return switch (type.base()) {
-            case TEXT, VARCHAR, BPCHAR -> DEFAULT_COLLATION;
+            case TEXT, VARCHAR, BPCHAR -> type.hasLabels() ? 0 : DEFAULT_COLLATION;
             case NAME -> C_COLLATION;
             default -> 0L;
         };
     }
 
-    private static String alignment(SqlType type) {
+    static String alignment(SqlType type) {
         return switch (type.base()) {
             case INT8, FLOAT8, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL, RECORD, PG_LSN -> "d";
             case BOOL, CHAR, NAME, UUID -> type.isArray() ? "i" : "c";

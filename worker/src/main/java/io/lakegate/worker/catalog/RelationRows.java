@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,11 +34,12 @@ final class RelationRows {
 
     // The OIDs of PostgreSQL's functions for rows and arrays: input, output, receive and send.
     private static final long[] RECORD_IO = {2290, 2291, 2402, 2403};
-    private static final long[] ARRAY_IO = {750, 751, 2400, 2401};
+    static final long[] ARRAY_IO = {750, 751, 2400, 2401};
 
     private RelationRows() {}
 
     static void addTo(SystemSources sources) {
+        TypeRows.addTo(sources);
         RowList.source(
                 sources,
                 "pg_namespace",
@@ -225,6 +227,16 @@ final class RelationRows {
             out.add(PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
             out.add(PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
         }
+        relation.declared().columns().forEach((name, declared) -> {
+            SqlType type = declared.type();
+            long used = declared.domain() == 0 && type != null && type.hasLabels()
+                    ? type.onWire().oid()
+                    : declared.domain();
+            if (used != 0) {
+                relation.column(name)
+                        .ifPresent(column -> out.add(PG_CLASS, oid, column.number(), PG_TYPE, used, 0, "n"));
+            }
+        });
         if (!relation.kind().hasQuery()) {
             return;
         }

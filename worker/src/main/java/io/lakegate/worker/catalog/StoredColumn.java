@@ -10,6 +10,7 @@ import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,9 +56,13 @@ record StoredColumn(
                 notNull
                         || declared.notNull()
                         || declarations.constraints().stream().anyMatch(this::isInPrimaryKey),
-                declared.defaultText() != null ? declared.defaultText() : defaultText(shown),
+                declared.generation() != null
+                        ? declared.generation().shown().text(false, Keywords::quoteIfNeeded)
+                        : declared.defaultText() != null ? declared.defaultText() : defaultText(shown),
                 comment != null ? comment : declared.comment(),
-                declared.identity());
+                declared.identity(),
+                declared.generation() != null,
+                declared.domain());
     }
 
     private boolean isInPrimaryKey(Constraint constraint) {

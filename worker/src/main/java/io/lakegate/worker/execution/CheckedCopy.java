@@ -37,6 +37,7 @@ record CheckedCopy(SessionEngine engine, Transaction transaction, CopyTable name
     boolean isNeedless() {
         boolean enforcesKeys = engine.shared().lake().enforcesKeys();
         return named.condition() == null
+                && table.columns().stream().noneMatch(column -> column.generated() || column.domain() != 0)
                 && omitted().stream().noneMatch(CheckedCopy::isFilled)
                 && table.constraints().stream()
                         .map(Constraint::kind)
@@ -64,7 +65,7 @@ record CheckedCopy(SessionEngine engine, Transaction transaction, CopyTable name
     }
 
     private static boolean isFilled(Attribute column) {
-        return column.defaultText() != null || column.identity() != Identity.NONE;
+        return column.defaultText() != null || column.domain() != 0 || column.identity() != Identity.NONE;
     }
 
     /** Refuses a faulty WHERE before any data is asked for. */
@@ -168,12 +169,17 @@ record CheckedCopy(SessionEngine engine, Transaction transaction, CopyTable name
     }
 
     /** DuckDB holds several of PostgreSQL's types as one. A length is left to the INSERT: a cast would cut to it. */
-    private static String typed(String value, Attribute column) {
+    private String typed(String value, Attribute column) {
         SqlType type = column.type();
+        String name = transaction
+                .environment()
+                .catalog()
+                .type(type.element().onWire().oid())
+                .map(own -> identifier(own.schema()) + "." + identifier(own.name()))
+                .orElseGet(() -> identifier(type.element().name()));
         return type.isOpaque() || type.base() == BaseType.NUMERIC || type.base() == BaseType.RECORD
                 ? value
-                : "CAST(%s AS %s%s)"
-                        .formatted(value, identifier(type.element().name()), "[]".repeat(type.dimensions()));
+                : "CAST(%s AS %s%s)".formatted(value, name, "[]".repeat(type.dimensions()));
     }
 
     /** The value that WHERE sees in a column which the data does not have. */

@@ -2,6 +2,7 @@ package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -60,5 +61,35 @@ final class CopyChecks {
             columns.add(column);
         }
         return names.isEmpty() ? relation.columns() : columns;
+    }
+
+    /** COPY leaves generated columns out. */
+    static CopyTable withoutGenerated(Transaction transaction, CopyTable named) {
+        Relation table =
+                transaction.environment().catalog().relation(named.name()).orElse(null);
+        if (table == null || table.declared().generations().isEmpty()) {
+            return named;
+        }
+        List<String> kept = new ArrayList<>();
+        for (Attribute column : columns(table, named.columns())) {
+            if (!column.generated()) {
+                kept.add(column.name());
+            } else if (!named.columns().isEmpty()) {
+                throw new SqlException(
+                                SqlState.INVALID_COLUMN_REFERENCE,
+                                "column \"%s\" is a generated column".formatted(column.name()))
+                        .withDetail("Generated columns cannot be used in COPY.");
+            }
+        }
+        return new CopyTable(named.name(), kept, named.condition());
+    }
+
+    /** The query of a COPY TO, which is the given one unless the table has generated columns. */
+    static Command.Engine exported(Transaction transaction, Command.Engine query, @Nullable CopyTable table) {
+        if (table == null) {
+            return query;
+        }
+        transaction.toBind(query.kind());
+        return withoutGenerated(transaction, table).query();
     }
 }

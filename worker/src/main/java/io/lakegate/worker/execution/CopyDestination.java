@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashMap;
 import java.util.List;
@@ -45,8 +46,13 @@ record CopyDestination(
                 // Reading a varchar has checked its length, with the line at hand for the error.
                 Value read = Value.of(
                         Sql.name(column.name()), type.base() == BaseType.VARCHAR ? type : type.withoutModifier());
-                Value stored = new Typing(Families.RULES, environment, new HashMap<>())
-                        .assign(read, new SqlType.Field(column.name(), type));
+                Typing typing = new Typing(Families.RULES, environment, new HashMap<>());
+                Value stored = type.hasLabels()
+                        ? typing.convert(
+                                read.as(SqlType.TEXT.withDimensions(type.dimensions())),
+                                type,
+                                Conversions.Context.EXPLICIT)
+                        : typing.assign(read, new SqlType.Field(column.name(), type));
                 declared.put(
                         column.name(),
                         new DeclaredColumn(type.onWire(), stored.sql().text()));

@@ -15,6 +15,7 @@ import io.lakegate.worker.load.CopyLoader;
 import io.lakegate.worker.load.Holding;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.command.StatementKind;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +44,8 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
         return into(copy.table().name(), transaction, connection -> {
             CopyDestination table =
                     CopyDestination.find(engine, transaction, copy.table().name());
-            Optional<CheckedCopy> rules = CheckedCopy.of(engine, transaction, copy.table(), table);
+            CopyTable named = CopyChecks.withoutGenerated(transaction, copy.table());
+            Optional<CheckedCopy> rules = CheckedCopy.of(engine, transaction, named, table);
             Optional<CheckedCopy> checked = rules.filter(found -> !found.isNeedless());
             boolean keeps = transaction.journal().isRecording();
             Holding holding = new Holding(
@@ -54,7 +56,7 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
                     connection,
                     table.sql(),
                     copy.table().bareName(),
-                    copy.table().columns(),
+                    named.columns(),
                     table.declared(),
                     copy.options(),
                     engine.settings().style(),

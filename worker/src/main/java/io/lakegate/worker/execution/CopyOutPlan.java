@@ -22,7 +22,8 @@ public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientL
     public Outcome run(Parameters parameters, List<Format> formats) {
         new Placeholders(copy.query().source()).requireNone();
         CopyOptions options = copy.options();
-        try (EngineStatement query = EngineStatement.describe(engine, transaction, copy.query(), List.of())) {
+        try (EngineStatement query = EngineStatement.describe(
+                engine, transaction, CopyChecks.exported(transaction, copy.query(), copy.table()), List.of())) {
             CopyChecks.requireExportable(transaction, copy.table(), options.forceQuote());
             List<String> names =
                     query.columns().orElseThrow().stream().map(Column::name).toList();

@@ -42,8 +42,12 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
         String path = new FilePlaces(engine.shared().lake()).writable(copy.path());
         Destination destination =
                 copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
-        try (EngineStatement query =
-                EngineStatement.describe(engine, transaction, copy.query(), List.of(), destination)) {
+        try (EngineStatement query = EngineStatement.describe(
+                engine,
+                transaction,
+                CopyChecks.exported(transaction, copy.query(), copy.table()),
+                List.of(),
+                destination)) {
             CopyChecks.requireExportable(transaction, copy.table(), List.of());
             if (FilePlaces.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));

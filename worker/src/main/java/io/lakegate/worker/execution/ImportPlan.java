@@ -15,6 +15,7 @@ import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.command.FileFormat;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,12 +54,12 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
         return CopyInPlan.into(copy.table().name(), transaction, connection -> {
             CopyDestination table =
                     CopyDestination.find(engine, transaction, copy.table().name());
-            Optional<CheckedCopy> checked = CheckedCopy.of(engine, transaction, copy.table(), table)
+            CopyTable named = CopyChecks.withoutGenerated(transaction, copy.table());
+            Optional<CheckedCopy> checked = CheckedCopy.of(engine, transaction, named, table)
                     .filter(found -> !found.isNeedless()
                             || !found.required().isEmpty()
                             || !table.declared().isEmpty());
-            String columns =
-                    copy.table().columns().stream().map(SqlText::identifier).collect(joining(", "));
+            String columns = named.columns().stream().map(SqlText::identifier).collect(joining(", "));
             if (checked.isEmpty()) {
                 return CopyInPlan.count(
                         connection, "COPY " + table.sql() + (columns.isEmpty() ? "" : " (" + columns + ")") + from);

@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Stages;
 import io.lakegate.worker.sql.translate.Translation;
@@ -46,6 +47,9 @@ final class StatementText {
     /** The types that DuckDB must be told of, by number. */
     private final Map<Integer, SqlType> imposed = new HashMap<>();
 
+    /** The declared OIDs that only the catalog can explain, by number. */
+    private final Map<Integer, Integer> ownTypes = new HashMap<>();
+
     private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
     private int[] numbers = {};
     private @Nullable Staging staging;
@@ -60,15 +64,26 @@ final class StatementText {
         for (int i = 0; i < declaredOids.size(); i++) {
             int oid = declaredOids.get(i);
             if (oid != 0 && oid != BaseType.UNKNOWN.oid()) {
-                imposed.put(
-                        i + 1,
-                        SqlType.of(PgType.withOid(oid)
-                                .orElseThrow(() -> new SqlException(
-                                        SqlState.FEATURE_NOT_SUPPORTED,
-                                        "parameters of the type with OID %s are not supported"
-                                                .formatted(Integer.toUnsignedString(oid))))));
+                int number = i + 1;
+                PgType.withOid(oid)
+                        .ifPresentOrElse(
+                                type -> imposed.put(number, SqlType.of(type)), () -> ownTypes.put(number, oid));
             }
         }
+    }
+
+    private static SqlType ownType(Catalog catalog, int oid) {
+        return catalog.type(oid)
+                .map(type -> type.userType().domain()
+                        ? type.columns().getFirst().type().plain()
+                        : type.asEnum())
+                .or(() -> catalog.type(oid - 1L)
+                        .filter(type -> !type.userType().domain())
+                        .map(type -> type.asEnum().array()))
+                .orElseThrow(() -> new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "parameters of the type with OID %s are not supported"
+                                .formatted(Integer.toUnsignedString(oid))));
     }
 
     /** With no destination, the statement is left in DuckDB's dialect. */
@@ -78,6 +93,7 @@ final class StatementText {
             Stages.Use stages,
             String alias,
             UnaryOperator<String> evaluator) {
+        ownTypes.forEach((number, oid) -> imposed.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
         Translator translator = new Translator(source, imposed, environment, stages);
         translation = destination
                 .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))

@@ -91,7 +91,8 @@ record Parameter(Datum value, DuckType scalarType) {
                                     .formatted(integerDigits + scale, MAX_DECIMAL_DIGITS))
                     .withHint("Round the value, or send it as double precision.");
         }
-        return new DuckType.Decimal(Math.max(1, integerDigits + kept), kept);
+        // With no room for a digit before the point, DuckDB would print 0.5 as .5.
+        return new DuckType.Decimal(Math.min(Math.max(1, integerDigits) + kept, MAX_DECIMAL_DIGITS), kept);
     }
 
     int dimensions() {

@@ -103,7 +103,7 @@ public final class Parameters {
         long size = 0;
         for (int i = 0; i < values.size(); i++) {
             // A parameter has no typmod in PostgreSQL. With that of a column, price = $1 would round 1.005 and match.
-            PgType type = new PgType(types.get(i).base(), types.get(i).array(), PgType.NO_MODIFIER);
+            PgType type = types.get(i).withoutModifier();
             Format format = formats.isEmpty() ? Format.TEXT : formats.get(formats.size() == 1 ? 0 : i);
             byte[] bytes = values.get(i);
             size += OBJECT_BYTES + (bytes == null ? 0 : bytes.length);

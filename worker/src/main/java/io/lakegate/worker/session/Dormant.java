@@ -2,6 +2,7 @@ package io.lakegate.worker.session;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.execution.EngineStatement;
@@ -38,7 +39,7 @@ record Dormant(String sql, List<PgType> parameterTypes, String columnOids) imple
         boolean fromSql = !fields.get(1).isEmpty();
         List<PgType> types = Stream.of(fields.get(3).split(" "))
                 .filter(oid -> !oid.isEmpty())
-                .map(oid -> PgType.withOid(Integer.parseInt(oid)).orElseThrow())
+                .map(oid -> withOid(Integer.parseInt(oid)))
                 .toList();
         return new Statement(
                 new Command.Empty(),
@@ -46,6 +47,12 @@ record Dormant(String sql, List<PgType> parameterTypes, String columnOids) imple
                 fields.getFirst(),
                 fromSql,
                 Instant.ofEpochMilli(Long.parseLong(fields.get(2))));
+    }
+
+    /** Of a type of the lake's own, only the OID is needed until the statement is planned. */
+    private static PgType withOid(int oid) {
+        return PgType.withOid(oid)
+                .orElseGet(() -> new PgType(BaseType.TEXT, false, PgType.NO_MODIFIER, new PgType.Enumeration(oid, "")));
     }
 
     static Statement wake(Statement statement, Planner planner) {

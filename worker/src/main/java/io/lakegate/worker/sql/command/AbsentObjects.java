@@ -12,7 +12,6 @@ final class AbsentObjects {
             "cast",
             "collation",
             "conversion",
-            "domain",
             "extension",
             "language",
             "operator",

@@ -1,11 +1,9 @@
 package io.lakegate.worker.sql.command;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOption;
 import io.lakegate.protocol.copy.CopyOptions;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -14,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** COPY, with its options in parentheses or as the bare words that older clients send. */
@@ -43,10 +40,8 @@ final class CopySyntax {
                     .orElseGet(() -> new Command.CopyIn(target, CopyOptions.of(options, true)));
         }
         in.expect("to");
-        String query =
-                "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(table, "."));
-        return copyTo(
-                Commands.engine(Lexer.statements(query).getFirst()), new CopyTable(table, columns, null), in, options);
+        CopyTable source = new CopyTable(table, columns, null);
+        return copyTo(source.query(), source, in, options);
     }
 
     private static Source condition(TokenCursor in) {
@@ -71,10 +66,6 @@ final class CopySyntax {
         return fileAndOptions(in, options, table != null)
                 .<Command>map(path -> new Command.CopyToFile(query, table, path, FileFormat.of(path, options, false)))
                 .orElseGet(() -> new Command.CopyOut(query, table, CopyOptions.of(options, false)));
-    }
-
-    private static String quoted(List<String> names, String separator) {
-        return names.stream().map(SqlText::identifier).collect(Collectors.joining(separator));
     }
 
     private static Command.Engine query(TokenCursor in) {

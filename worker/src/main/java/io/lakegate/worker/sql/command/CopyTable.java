@@ -1,7 +1,10 @@
 package io.lakegate.worker.sql.command;
 
+import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,5 +18,16 @@ public record CopyTable(
     /** As messages call it. */
     public String bareName() {
         return name.getLast();
+    }
+
+    /** What COPY TO reads. */
+    public Command.Engine query() {
+        String query =
+                "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(name, "."));
+        return Commands.engine(Lexer.statements(query).getFirst());
+    }
+
+    private static String quoted(List<String> names, String separator) {
+        return names.stream().map(SqlText::identifier).collect(Collectors.joining(separator));
     }
 }

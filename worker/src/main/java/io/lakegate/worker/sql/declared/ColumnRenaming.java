@@ -88,4 +88,12 @@ record ColumnRenaming(Map<String, String> names) {
         }
         return text.append(expression, copied, expression.length()).toString();
     }
+
+    Declarations.Column apply(Declarations.Column column) {
+        Generation old = column.generation();
+        return old == null
+                ? column
+                : column.withGeneration(
+                        new Generation(expression(old.expression()), shown(old.shown()), all(old.columns())));
+    }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param comment a schema's
  * @param constraints with the indexes, in the order of their creation
  * @param sequence makes the relation a sequence
+ * @param userType makes the relation an enum type or a domain
  */
 public record Declarations(
         Map<String, Column> columns,
@@ -34,14 +35,15 @@ public record Declarations(
         @Nullable String comment,
         List<Constraint> constraints,
         Traits traits,
-        @Nullable Sequence sequence) {
+        @Nullable Sequence sequence,
+        @Nullable UserType userType) {
     public static final String SCHEMA = "_lakegate";
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
     public static final Declarations NONE = new Declarations(Map.of(), null, List.of(), null);
 
     public Declarations(
             Map<String, Column> columns, @Nullable String query, List<Name> uses, @Nullable String comment) {
-        this(columns, query, uses, comment, List.of(), Traits.PLAIN, null);
+        this(columns, query, uses, comment, List.of(), Traits.PLAIN, null, null);
     }
 
     /**
@@ -57,14 +59,25 @@ public record Declarations(
      * @param defaultText the default in PostgreSQL's SQL, as pg_get_expr shows it
      * @param comment that of a view's column
      * @param notNull whether it is NOT NULL even if DuckDB does not say so
+     * @param domain the OID of the domain whose base is its type, or zero
      */
     public record Column(
             @Nullable SqlType type,
             @Nullable String defaultText,
             @Nullable String comment,
             Identity identity,
-            boolean notNull) {
-        public static final Column NONE = new Column(null, null, null, Identity.NONE, false);
+            boolean notNull,
+            @Nullable Generation generation,
+            long domain) {
+        public static final Column NONE = new Column(null, null, null, Identity.NONE, false, null, 0);
+
+        public Column withGeneration(@Nullable Generation other) {
+            return new Column(type, defaultText, comment, identity, notNull, other, domain);
+        }
+
+        public Column withDomain(long other) {
+            return new Column(type, defaultText, comment, identity, notNull, generation, other);
+        }
 
         /** Defaults that DuckLake holds just as PostgreSQL shows them. */
         private static final Pattern PLAIN = Pattern.compile("\\d+|true|false|'(?!NULL')[^']*'::text");
@@ -72,7 +85,8 @@ public record Declarations(
         /** Keeps only what DuckLake's own metadata would not tell. */
         public static Column of(SqlType type, @Nullable String defaultText, @Nullable String comment) {
             boolean plain = defaultText == null || (PLAIN.matcher(defaultText).matches() && !hasFraction(type));
-            return new Column(isLost(type) ? type : null, plain ? null : defaultText, comment, Identity.NONE, false);
+            return new Column(
+                    isLost(type) ? type : null, plain ? null : defaultText, comment, Identity.NONE, false, null, 0);
         }
 
         /** DuckLake holds the default 0 of such a type as 0.0. */
@@ -81,24 +95,25 @@ public record Declarations(
         }
 
         public Column withType(SqlType other) {
-            return new Column(isLost(other) ? other : null, defaultText, comment, identity, notNull);
+            return new Column(
+                    isLost(other) ? other : null, defaultText, comment, identity, notNull, generation, domain);
         }
 
         /** Keeps the text whatever it is, so DuckLake need not have this default. */
         public Column withDefault(@Nullable String text) {
-            return new Column(type, text, comment, identity, notNull);
+            return new Column(type, text, comment, identity, notNull, generation, domain);
         }
 
         public Column withComment(@Nullable String text) {
-            return new Column(type, defaultText, text, identity, notNull);
+            return new Column(type, defaultText, text, identity, notNull, generation, domain);
         }
 
         public Column withIdentity(Identity other) {
-            return new Column(type, defaultText, comment, other, notNull);
+            return new Column(type, defaultText, comment, other, notNull, generation, domain);
         }
 
         public Column withNotNull(boolean other) {
-            return new Column(type, defaultText, comment, identity, other);
+            return new Column(type, defaultText, comment, identity, other, generation, domain);
         }
 
         private static boolean isLost(SqlType type) {
@@ -110,7 +125,7 @@ public record Declarations(
                     modifier != PgType.NO_MODIFIER
                             && (type.engineName().startsWith(SqlType.NUMERIC.engineName())
                                     || (modifier - 4) >> 16 > SqlType.MAX_DIGITS);
-                case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, BYTEA, TEXT, JSON, UUID, DATE -> false;
+                case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, BYTEA, TEXT, JSON, UUID, DATE -> type.hasLabels();
                 case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL -> modifier != PgType.NO_MODIFIER;
                 default -> true;
             };
@@ -133,9 +148,11 @@ public record Declarations(
         return RecordFormat.parse(viewSql);
     }
 
-    /** A quick test of a record's query. If it fails, the record is of no sequence and no materialized view. */
+    /** A quick test of a record's query. If it fails, the record is of a plain table, view or schema. */
     public static boolean mayChangeKind(String viewSql) {
-        return viewSql.contains("\"materialized\":true") || viewSql.contains("\"sequence\":");
+        return viewSql.contains("\"materialized\":true")
+                || viewSql.contains("\"sequence\":")
+                || viewSql.contains("\"userType\":");
     }
 
     /** The query of the view that keeps this record. */
@@ -175,7 +192,7 @@ public record Declarations(
     public Declarations renaming(Map<String, String> newNames) {
         ColumnRenaming renaming = new ColumnRenaming(newNames);
         Map<String, Column> renamed = new LinkedHashMap<>();
-        columns.forEach((name, column) -> renamed.put(renaming.name(name), column));
+        columns.forEach((name, column) -> renamed.put(renaming.name(name), renaming.apply(column)));
         return withColumns(renamed)
                 .withConstraints(constraints.stream().map(renaming::apply).toList());
     }
@@ -189,23 +206,38 @@ public record Declarations(
     }
 
     private Declarations withColumns(Map<String, Column> changed) {
-        return new Declarations(changed, query, uses, comment, constraints, traits, sequence);
+        return new Declarations(changed, query, uses, comment, constraints, traits, sequence, userType);
     }
 
     public Declarations withQuery(@Nullable String text, List<Name> used) {
-        return new Declarations(columns, text, used, comment, constraints, traits, sequence);
+        return new Declarations(columns, text, used, comment, constraints, traits, sequence, userType);
     }
 
     public Declarations withComment(@Nullable String text) {
-        return new Declarations(columns, query, uses, text, constraints, traits, sequence);
+        return new Declarations(columns, query, uses, text, constraints, traits, sequence, userType);
     }
 
     public Declarations withConstraints(List<Constraint> changed) {
-        return new Declarations(columns, query, uses, comment, List.copyOf(changed), traits, sequence);
+        return new Declarations(columns, query, uses, comment, List.copyOf(changed), traits, sequence, userType);
     }
 
     public Declarations withSequence(@Nullable Sequence changed) {
-        return new Declarations(columns, query, uses, comment, constraints, traits, changed);
+        return new Declarations(columns, query, uses, comment, constraints, traits, changed, userType);
+    }
+
+    public Declarations withUserType(UserType changed) {
+        return new Declarations(columns, query, uses, comment, constraints, traits, sequence, changed);
+    }
+
+    /** By the name of the generated column. */
+    public Map<String, Generation> generations() {
+        Map<String, Generation> found = new LinkedHashMap<>();
+        columns.forEach((name, column) -> {
+            if (column.generation() != null) {
+                found.put(name, column.generation());
+            }
+        });
+        return found;
     }
 
     public Declarations materialized(boolean populated) {
@@ -221,6 +253,6 @@ public record Declarations(
     }
 
     private Declarations with(Traits changed) {
-        return new Declarations(columns, query, uses, comment, constraints, changed, sequence);
+        return new Declarations(columns, query, uses, comment, constraints, changed, sequence, userType);
     }
 }

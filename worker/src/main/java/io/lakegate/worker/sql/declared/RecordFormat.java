@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.declared;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakegate.config.SqlText;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Declarations.Column;
 import io.lakegate.worker.sql.declared.Declarations.Name;
 import io.lakegate.worker.sql.declared.Declarations.Traits;
@@ -28,7 +29,7 @@ final class RecordFormat {
     /** DuckLake replaces the lake's alias before a dot, and its own {PLACEHOLDERS}, even inside a view's strings. */
     private static final Pattern REPLACED = Pattern.compile("\\.|\\{(?=[A-Z])");
 
-    /** The components of {@link Constraint}, {@link Traits} and {@link Sequence} are stored under their own names. */
+    /** The components of {@link Constraint}, {@link Traits} and the other parts are stored under their own names. */
     private static final JsonMapper PARTS = JsonMapper.builder()
             .changeDefaultPropertyInclusion(included -> included.withValueInclusion(JsonInclude.Include.NON_NULL))
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -54,9 +55,12 @@ final class RecordFormat {
     private static Declarations read(JsonNode root) {
         Map<String, Column> columns = new LinkedHashMap<>();
         for (JsonNode column : root.path("columns")) {
-            SqlType type = SqlType.named(column.path("type").asString(""))
-                    .map(named -> named.withModifier(column.path("modifier").asInt(-1))
-                            .withDimensions(column.path("dimensions").asInt(0)))
+            Optional<SqlType> scalar = column.has("enum")
+                    ? Optional.of(SqlType.of(PARTS.treeToValue(column.get("enum"), PgType.Enumeration.class)))
+                    : SqlType.named(column.path("type").asString(""));
+            SqlType type = scalar.map(
+                            named -> named.withModifier(column.path("modifier").asInt(-1))
+                                    .withDimensions(column.path("dimensions").asInt(0)))
                     .orElse(null);
             columns.put(
                     column.path("name").asString(""),
@@ -65,7 +69,11 @@ final class RecordFormat {
                             text(column, "default"),
                             text(column, "comment"),
                             Identity.valueOf(column.path("identity").asString("NONE")),
-                            column.path("notNull").asBoolean(false)));
+                            column.path("notNull").asBoolean(false),
+                            column.has("generation")
+                                    ? PARTS.treeToValue(column.get("generation"), Generation.class)
+                                    : null,
+                            column.path("domain").asLong(0)));
         }
         List<Name> uses = new ArrayList<>();
         root.path("uses")
@@ -80,7 +88,8 @@ final class RecordFormat {
                 text(root, "comment"),
                 constraints,
                 root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
-                root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null);
+                root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null,
+                root.has("userType") ? PARTS.treeToValue(root.get("userType"), UserType.class) : null);
     }
 
     private static @Nullable String text(JsonNode object, String key) {
@@ -101,6 +110,13 @@ final class RecordFormat {
             if (column.identity() != Identity.NONE) {
                 entry.put("identity", column.identity().name());
             }
+            Optional.ofNullable(column.type())
+                    .map(type -> type.onWire().enumeration())
+                    .ifPresent(type -> entry.set("enum", PARTS.valueToTree(type)));
+            Optional.ofNullable(column.generation()).ifPresent(how -> entry.set("generation", PARTS.valueToTree(how)));
+            if (column.domain() != 0) {
+                entry.put("domain", column.domain());
+            }
             if (column.notNull()) {
                 entry.put("notNull", true);
             }
@@ -117,6 +133,7 @@ final class RecordFormat {
             root.set("traits", PARTS.valueToTree(declared.traits()));
         }
         Optional.ofNullable(declared.sequence()).ifPresent(options -> root.set("sequence", PARTS.valueToTree(options)));
+        Optional.ofNullable(declared.userType()).ifPresent(type -> root.set("userType", PARTS.valueToTree(type)));
         String json = REPLACED.matcher(root.toString())
                 .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
         return "SELECT " + SqlText.literal(json) + " AS declarations";

@@ -29,8 +29,8 @@ final class StatementKinds {
     /** With ANALYZE, DuckDB would run any other statement too, behind the session's back. */
     private static final Set<String> EXPLAINABLE = Set.of("insert", "update", "delete", "merge", "create", "call");
 
-    private static final Set<String> OBJECTS =
-            EngineFunctions.words("table view schema index sequence type macro function default database policy");
+    private static final Set<String> OBJECTS = EngineFunctions.words(
+            "table view schema index sequence type domain macro function default database policy");
 
     private StatementKinds() {}
 

@@ -30,8 +30,8 @@ final class Casts {
 
     Value parameter(int number) {
         Value value = Value.of(new Sql.Parameter(number), parameters.getOrDefault(number, SqlType.UNTYPED));
-        if (value.type().base().isReference()) {
-            // It is bound as text, which may be a name.
+        if (value.type().base().isReference() || value.type().hasLabels()) {
+            // It is bound as text, which may be a name, or may be no label.
             return change(value.as(SqlType.TEXT.withDimensions(value.type().dimensions())), value.type());
         }
         // A numeric is bound as a decimal of its own scale.
@@ -45,20 +45,33 @@ final class Casts {
         if (target.base() == BaseType.UNKNOWN || (source.isOpaque() && context != Context.EXPLICIT)) {
             return Optional.of(value);
         }
+        if (source.isOpaque() && target.hasLabels()) {
+            return convert(value.castTo(SqlType.TEXT.withDimensions(target.dimensions())), target, context);
+        }
         if (source.isOpaque()) {
             return Optional.of(fit(value.castTo(target.withoutModifier()), target, context));
         }
         if (source.isUntyped()) {
             return convert(typed(value, target), target, context);
         }
-        if (!Conversions.allows(source.name(), target.name(), context)) {
+        if (!Conversions.allows(source.name(), target.name(), context)
+                || (source.hasLabels()
+                        && target.hasLabels()
+                        && source.onWire().oid() != target.onWire().oid())) {
             return Optional.empty();
+        }
+        if (source.isArray()
+                && target.dimensions() > source.dimensions()
+                && value.parameter().isPresent()) {
+            // A declared type does not say how many dimensions an array has, so its place does.
+            parameters.put(value.parameter().getAsInt(), source.withDimensions(target.dimensions()));
+            return convert(parameter(value.parameter().getAsInt()), target, context);
         }
         return Optional.of(fit(change(value, target), target, context));
     }
 
     private Value typed(Value untyped, SqlType target) {
-        SqlType plain = SqlType.of(target.base()).withDimensions(target.dimensions());
+        SqlType plain = target.plain();
         OptionalInt parameter = untyped.parameter();
         if (parameter.isPresent()) {
             parameters.putIfAbsent(parameter.getAsInt(), plain);
@@ -67,6 +80,10 @@ final class Casts {
         if (untyped.isNull()) {
             return Constants.of(
                     Datum.NULL, plain.is(BaseType.NUMERIC) ? SqlType.numeric(0, false) : target.withoutModifier());
+        }
+        if (target.hasLabels() && target.isArray()) {
+            Value labels = read(untyped.constantText().orElseThrow(), SqlType.TEXT.withDimensions(target.dimensions()));
+            return change(labels, plain.withDimensions(labels.type().dimensions()));
         }
         if (target.is(BaseType.INTERVAL)) {
             // In interval '90' day, the type's fields tell what the number counts.
@@ -92,12 +109,22 @@ final class Casts {
         if (source.name().equals(wanted.name())) {
             return value;
         }
-        SqlType target = SqlType.of(wanted.base()).withDimensions(wanted.dimensions());
+        SqlType target = wanted.plain();
         if (value.isNull()) {
             return typed(Value.NULL, target);
         }
         if (source.isArray() && target.isArray()) {
+            if (value.exact() != null && (target.base() == BaseType.FLOAT4 || target.base() == BaseType.FLOAT8)) {
+                // A float has room for what a decimal has not, such as 1e100.
+                return Value.of(value.exactText(), source).castTo(target.withDimensions(source.dimensions()));
+            }
             return eachElement(value, element -> change(element, target.element()));
+        }
+        if (source.hasLabels() && source.isArray()) {
+            return change(value.as(SqlType.TEXT.withDimensions(source.dimensions())), target);
+        }
+        if (target.hasLabels() && target.isArray()) {
+            return change(change(value, SqlType.TEXT.withDimensions(target.dimensions())), target);
         }
         Optional<Rule> own = rules.find("cast(" + source.name() + "," + target.name() + ")");
         if (isNumber(value.constant()) && isNumber(target) && (source.isInteger() || !target.isInteger())) {

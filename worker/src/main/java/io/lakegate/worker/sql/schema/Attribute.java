@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param number its {@code attnum}, from 1
  * @param type opaque for a type that only DuckDB has
  * @param shown the type that clients are told, which is never opaque
- * @param defaultText as PostgreSQL prints it
+ * @param defaultText as PostgreSQL prints it. That of a generated column is its expression
+ * @param domain the OID of the domain whose base is its type, or zero
  */
 public record Attribute(
         int number,
@@ -20,9 +21,11 @@ public record Attribute(
         boolean notNull,
         @Nullable String defaultText,
         @Nullable String comment,
-        Identity identity) {
+        Identity identity,
+        boolean generated,
+        long domain) {
     /** One with no default and no comment. */
     public static Attribute of(int number, String name, SqlType type, boolean notNull) {
-        return new Attribute(number, name, type, type, notNull, null, null, Identity.NONE);
+        return new Attribute(number, name, type, type, notNull, null, null, Identity.NONE, false, 0);
     }
 }

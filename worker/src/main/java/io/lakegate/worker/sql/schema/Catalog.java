@@ -54,18 +54,36 @@ public record Catalog(
 
     /** What a name of one to three parts means. */
     public Optional<Relation> relation(List<String> name) {
-        if (name.size() > 3 || (name.size() == 3 && !name.getFirst().equals(database))) {
-            return Optional.empty();
-        }
-        List<Namespace> places = name.size() == 1
-                ? searched(true)
-                : namespace(name.get(name.size() - 2)).stream().toList();
+        List<Namespace> places = places(name);
         return places.stream()
                 .flatMap(place -> Optional.ofNullable(place.relations().get(name.getLast())).stream())
+                .filter(relation -> relation.kind() != Relation.Kind.TYPE)
                 .findFirst()
                 .or(() -> places.stream()
                         .flatMap(place -> constraints().index(place.name(), name.getLast()).stream())
                         .findFirst());
+    }
+
+    private List<Namespace> places(List<String> name) {
+        if (name.size() > 3 || (name.size() == 3 && !name.getFirst().equals(database))) {
+            return List.of();
+        }
+        return name.size() == 1
+                ? searched(true)
+                : namespace(name.get(name.size() - 2)).stream().toList();
+    }
+
+    /** The enum type or domain that a name means. */
+    public Optional<Relation> type(List<String> name) {
+        return places(name).stream()
+                .flatMap(place -> Optional.ofNullable(place.relations().get(name.getLast())).stream())
+                .filter(relation -> relation.kind() == Relation.Kind.TYPE)
+                .findFirst();
+    }
+
+    /** By its OID in pg_type. */
+    public Optional<Relation> type(long oid) {
+        return schemas.type(oid);
     }
 
     /** The schemas of the search path that exist, as {@code current_schemas} gives them. */
@@ -84,7 +102,8 @@ public record Catalog(
 
     /** Whether its bare name means it. */
     public boolean isVisible(Relation relation) {
-        return relation(List.of(relation.name()))
+        List<String> name = List.of(relation.name());
+        return (relation.kind() == Relation.Kind.TYPE ? type(name) : relation(name))
                 .filter(found -> found.oid() == relation.oid())
                 .isPresent();
     }

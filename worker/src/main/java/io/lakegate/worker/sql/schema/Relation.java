@@ -1,9 +1,14 @@
 package io.lakegate.worker.sql.schema;
 
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.UserType;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +34,9 @@ public record Relation(
         VIEW("v"),
         MATERIALIZED_VIEW("m"),
         INDEX("i"),
-        SEQUENCE("S");
+        SEQUENCE("S"),
+        /** An enum type or a domain. It has a name among the relations, but no query finds it there. */
+        TYPE("c");
 
         private final String letter;
 
@@ -41,6 +48,9 @@ public record Relation(
         public static Kind of(boolean isView, Declarations declared) {
             if (declared.sequence() != null) {
                 return SEQUENCE;
+            }
+            if (declared.userType() != null) {
+                return TYPE;
             }
             if (isView) {
                 return VIEW;
@@ -96,6 +106,17 @@ public record Relation(
         return origin == Origin.SYSTEM || origin == Origin.DELTA
                 ? Declarations.NONE
                 : content.get().declared();
+    }
+
+    /** Only for the kind {@link Kind#TYPE}. */
+    public UserType userType() {
+        return Objects.requireNonNull(declared().userType());
+    }
+
+    /** The enum type that it is. Its name is the one that the default search path needs. */
+    public SqlType asEnum() {
+        String prefix = schema.equals("public") ? "" : Keywords.quoteIfNeeded(schema) + ".";
+        return SqlType.of(new PgType.Enumeration((int) userType().oid(), prefix + Keywords.quoteIfNeeded(name)));
     }
 
     /** With its indexes, in the order of their creation. */

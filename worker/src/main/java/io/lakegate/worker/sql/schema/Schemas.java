@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
@@ -20,11 +21,14 @@ public final class Schemas {
 
     private final Lazy<ConstraintList> constraints = new Lazy<>(() -> new ConstraintList(relations()));
 
+    private final Lazy<Map<Long, Relation>> types = new Lazy<>(this::findTypes);
+
     public Schemas(Collection<Namespace> namespaces) {
         this.namespaces = List.copyOf(namespaces);
         namespaces.forEach(namespace -> byName.putIfAbsent(namespace.name(), namespace));
         relations = new Lazy<>(() -> this.namespaces.stream()
                 .flatMap(namespace -> namespace.relations().values().stream())
+                .filter(relation -> relation.kind() != Relation.Kind.TYPE)
                 .sorted(comparingLong(Relation::oid))
                 .toList());
         byOid = new Lazy<>(() -> {
@@ -49,6 +53,24 @@ public final class Schemas {
 
     public Optional<Relation> relation(long oid) {
         return Optional.ofNullable(byOid.get().get(oid));
+    }
+
+    /** The enum types and domains. */
+    public Collection<Relation> types() {
+        return types.get().values();
+    }
+
+    Optional<Relation> type(long oid) {
+        return Optional.ofNullable(types.get().get(oid));
+    }
+
+    private Map<Long, Relation> findTypes() {
+        Map<Long, Relation> found = new TreeMap<>();
+        namespaces.stream()
+                .flatMap(namespace -> namespace.relations().values().stream())
+                .filter(relation -> relation.kind() == Relation.Kind.TYPE)
+                .forEach(type -> found.put(type.userType().oid(), type));
+        return found;
     }
 
     public ConstraintList constraints() {

@@ -38,13 +38,17 @@ final class ColumnParser {
     }
 
     Definition.Column column() {
-        Name name = name();
+        return column(name());
+    }
+
+    Definition.Column column(Name name) {
         TypeName written = TypeParser.parse(in);
         Optional<TypeName> serial = new SequenceParser(in).serial(written);
         TypeName type = serial.orElse(written);
         Generated generated = serial.isPresent() ? new Generated(Identity.NONE, List.of()) : null;
         boolean notNull = false;
         boolean nullable = false;
+        ConstraintSyntax.Written generation = null;
         Definition.Default fallback = null;
         List<ConstraintSyntax> constraints = new ArrayList<>();
         while (!atElementEnd()) {
@@ -54,6 +58,13 @@ final class ColumnParser {
                 fallback = fallback();
             } else if (in.at("collate")) {
                 collation();
+            } else if (generation == null && in.accept("generated", "always", "as", "(")) {
+                int start = in.index();
+                generation = new ConstraintSyntax.Written(new Parser(in).expression(), new Span(start, in.index()));
+                in.expect(")");
+                if (!in.accept("stored")) {
+                    throw unsupported("a generated column that is not STORED");
+                }
             } else if (in.at("generated")) {
                 Generated identity = new SequenceParser(in).generated();
                 generated = generated == null ? identity : generated.conflicting("more than one identity or default");
@@ -69,10 +80,15 @@ final class ColumnParser {
         if (generated != null && nullable) {
             generated = generated.conflicting("conflicting NULL/NOT NULL declarations");
         }
-        return new Definition.Column(name, type, notNull || generated != null, fallback, constraints, generated);
+        if (generation != null && (fallback != null || generated != null)) {
+            // Not a syntax error, which would hand the statement to DuckDB.
+            throw unsupported("a default or an identity for a generated column");
+        }
+        return new Definition.Column(
+                name, type, notNull || generated != null, fallback, constraints, generated, generation);
     }
 
-    private Definition.Default fallback() {
+    Definition.Default fallback() {
         int start = in.peek().start();
         Expression value = new Parser(in).restrictedExpression();
         return new Definition.Default(

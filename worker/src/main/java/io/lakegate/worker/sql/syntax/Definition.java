@@ -23,6 +23,10 @@ public sealed interface Definition {
     /** What comes before a new relation's columns or query. */
     record Head(
             Name name, boolean temporary, boolean unlogged, boolean orReplace, boolean ifNotExists, Options options) {
+        public static Head of(Name name) {
+            return new Head(name, false, false, false, false, Options.NONE);
+        }
+
         Head with(Options changed) {
             return new Head(name, temporary, unlogged, orReplace, ifNotExists, changed);
         }
@@ -39,7 +43,8 @@ public sealed interface Definition {
             boolean notNull,
             @Nullable Default fallback,
             List<ConstraintSyntax> constraints,
-            SequenceSyntax.@Nullable Generated generated) {}
+            SequenceSyntax.@Nullable Generated generated,
+            ConstraintSyntax.@Nullable Written generation) {}
 
     record Default(Expression value, String text) {}
 
@@ -91,6 +96,9 @@ public sealed interface Definition {
     record CreateSequence(Head head, List<SequenceSyntax.Option> options) implements Definition {}
 
     record AlterSequence(Name name, boolean ifExists, List<SequenceSyntax.Option> options) implements Definition {}
+
+    /** The object is "type" or "domain". */
+    record OfType(String object, Name name, TypeStatement statement) implements Definition {}
 
     record OfIndex(IndexStatement statement) implements Definition {}
 

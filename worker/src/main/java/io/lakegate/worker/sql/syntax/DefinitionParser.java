@@ -44,7 +44,7 @@ public final class DefinitionParser {
     }
 
     private Optional<Definition> statement() {
-        Optional<Definition> inert = new InertParser(in).statement();
+        Optional<Definition> inert = new UserTypeParser(in).statement().or(new InertParser(in)::statement);
         if (inert.isPresent()) {
             return inert;
         }
@@ -68,7 +68,7 @@ public final class DefinitionParser {
             return object().map(this::alter);
         }
         if (in.accept("comment", "on")) {
-            if (in.atWord(Set.of("database", "extension", "role", "tablespace", "domain", "trigger", "policy"))) {
+            if (in.atWord(Set.of("database", "extension", "role", "tablespace", "trigger", "policy"))) {
                 throw columns.unsupported("COMMENT ON " + columns.words(1));
             }
             return (in.accept("column") ? Optional.of("column") : object()).map(this::comment);

@@ -19,7 +19,7 @@ final class InertParser {
     private static final String ROLES =
             "a user's role in the tenant, from the server's configuration, decides all access";
     private static final String FILES = "a lake keeps its tables in Parquet files";
-    private static final Remark OWNER = Remark.noEffect("OWNER TO", ROLES);
+    static final Remark OWNER = Remark.noEffect("OWNER TO", ROLES);
     private static final Remark TABLESPACE = Remark.noEffect("TABLESPACE", FILES);
     private static final Remark CLUSTER = Remark.noEffect("CLUSTER", "use ALTER TABLE ... SET SORTED BY");
     private static final Set<String> FLAGS = Set.of("full", "freeze", "verbose", "analyze", "analyse");

@@ -86,9 +86,6 @@ record SequenceParser(TokenCursor in) {
 
     Generated generated() {
         Identity identity = when();
-        if (in.at("as", "(")) {
-            throw in.source().error(SqlState.FEATURE_NOT_SUPPORTED, "a generated column is not supported", in.peek());
-        }
         in.expect("as", "identity");
         if (!in.accept("(")) {
             return new Generated(identity, List.of());

@@ -2,11 +2,11 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.Fault;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Sql;
-import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -177,16 +177,32 @@ final class Alterations {
             change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
         }
         new OwnedSequences(targets).added(place, written);
+        GeneratedColumns.declareLater(targets, place, List.of(written));
         if (constant.isEmpty()) {
             targets.then(
                     place,
                     (next, table) -> new Alterations(next, next.columns(), table).fill(Targets.column(table, name)));
         }
+        if (type.domain() != 0) {
+            targets.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireInDomain(name));
+        }
         ConstraintChanges.addLater(targets, place, written.constraints());
     }
 
+    void requireInDomain(String name) {
+        Attribute column = Targets.column(relation, name);
+        DomainRules.of(targets.context(), column).ifPresent(domain -> {
+            for (Fault fault : domain.faults(Value.of(Sql.name(name), column.type()))) {
+                if (targets.finds(Sql.of("FROM $1 WHERE $2", place.sql(), fault.test()))) {
+                    throw fault.error().apply("");
+                }
+            }
+        });
+    }
+
     private void fill(Attribute column) {
-        if (column.defaultText() == null && column.identity() == Identity.NONE) {
+        String text = new TableRules(targets.context(), relation).defaultText(column);
+        if (text == null && column.identity() == Identity.NONE) {
             if (column.notNull()) {
                 requireNoNulls(column);
             }
@@ -196,17 +212,16 @@ final class Alterations {
         if (!targets.finds(Sql.of("FROM $1", place.sql()))) {
             return;
         }
-        Typing typing = targets.context().typing();
-        Value given = column.defaultText() == null
-                ? Identities.next(targets.context(), relation, column)
-                : definitions.valueOf(column.defaultText());
-        Value value = typing.assign(given, new SqlType.Field(column.name(), column.type()));
-        Value stored = place.isTemporary() ? value : typing.persisted(value);
-        steps.add(
-                "UPDATE $1 SET $2 = $3",
-                place.sql(),
-                Sql.name(column.name()),
-                stored.sql().text());
+        if (column.generated()) {
+            new GeneratedColumns(targets, relation).fill(column);
+        } else {
+            Value stored = new TableRules(targets.context(), relation).fallback(column);
+            steps.add(
+                    "UPDATE $1 SET $2 = $3",
+                    place.sql(),
+                    Sql.name(column.name()),
+                    stored.sql().text());
+        }
         if (column.notNull()) {
             targets.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));
         }
@@ -235,6 +250,11 @@ final class Alterations {
         String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), targets.describe(relation));
         Drops drops = new Drops(targets);
         drops.dependents().ofColumn(relation, column).forEach(view -> drops.dependent(view, subject));
+        new GeneratedColumns(targets, relation).readers(column.name()).forEach(reader -> {
+            String name = Keywords.quoteIfNeeded(reader);
+            drops.part("column %s of %s".formatted(name, targets.describe(relation)), subject);
+            targets.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE".formatted(place.written(), name));
+        });
         drops.carryOut(List.of(subject), drop.cascade());
         ConstraintChanges.beforeDropOf(targets, relation, drop.column(), drop.cascade());
         declared = declared.dropping(drop.column());
@@ -245,6 +265,10 @@ final class Alterations {
 
     private void setDefault(Action.SetDefault set) {
         Attribute column = Targets.column(relation, set.column());
+        if (column.generated()) {
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, Targets.columnOf(relation, column.name()) + " is a generated column");
+        }
         Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(set.fallback())
                 .flatMap(given -> definitions.fallback(given, new SqlType.Field(column.name(), column.type()), place));
         String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);

@@ -95,6 +95,9 @@ final class Branches {
                 assigned.addAll(branch.values().keySet());
             }
         }
+        if (actions.contains(RowChange.Action.UPDATE)) {
+            assigned.addAll(written.table().declared().generations().keySet());
+        }
         Sql repeated = repeat == null ? Sql.raw("false") : repeat.test();
         Sql rows = Sql.of(
                 "$1SELECT CAST([$2] AS VARCHAR[])[$3 + 1] AS $4, $5 FROM ($6) AS $7 WHERE $3 IS NOT NULL OR \"@repeated\"$8",
@@ -120,7 +123,7 @@ final class Branches {
         }
         Target target = written.rules().target(column -> inserts || assigned.contains(column));
         String name = written.context().stages().nextName();
-        written.context().stages().add(TableRules.checked(name, rows, faults, target));
+        written.context().stages().add(TableRules.checked(name, written.rules().generating(rows), faults, target));
         return new RowChange(target, name, actions, List.copyOf(assigned), settled);
     }
 

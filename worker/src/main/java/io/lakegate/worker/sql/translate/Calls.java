@@ -119,11 +119,14 @@ final class Calls {
             return new Value(Sql.of(template, equal, first), first.type(), exact, null);
         }
         if (!name.equals("coalesce")
-                && arguments.stream().anyMatch(value -> value.type().is(BaseType.JSONB))) {
-            List<Sql> keyed = typing.unify(arguments, name.toUpperCase(Locale.ROOT)).stream()
+                && arguments.stream()
+                        .anyMatch(value ->
+                                value.type().is(BaseType.JSONB) || value.type().hasLabels())) {
+            List<Value> alike = typing.unify(arguments, name.toUpperCase(Locale.ROOT));
+            List<Sql> keyed = alike.stream()
                     .map(value -> Sql.of("CASE WHEN $1 IS NOT NULL THEN row($2, $1) END", value, typing.sortKey(value)))
                     .toList();
-            return Value.of(SqlType.of(BaseType.JSONB), "$1($2)[2]", name, keyed);
+            return Value.of(alike.getFirst().type(), "$1($2)[2]", name, keyed);
         }
         Value value = oneOf(typing, arguments, name.toUpperCase(Locale.ROOT), forms -> Sql.of("$1($2)", name, forms));
         return name.equals("coalesce") ? value : value.withoutExact();

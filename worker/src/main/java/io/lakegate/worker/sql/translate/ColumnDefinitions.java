@@ -32,8 +32,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     /** The SQL has all but NOT NULL. */
     record Column(Sql sql, Declarations.Column declared) {}
 
-    /** A type, which is opaque if only DuckDB has it. */
-    record Type(SqlType type, Sql sql) {}
+    /** A type, which is opaque if only DuckDB has it. A domain is its OID, and otherwise zero, beside its base type. */
+    record Type(SqlType type, Sql sql, long domain) {}
 
     /**
      * Lakegate fills defaults from the text. DuckDB gets one too where it can, for those who write with a plain DuckDB.
@@ -56,11 +56,12 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         fallback.map(Default::sql).ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value)));
         return new Column(
                 Sql.join(" ", parts),
-                Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null));
+                Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null)
+                        .withDomain(type.domain()));
     }
 
     Type type(TypeName written) {
-        Optional<SqlType> type = context.at(written.at(), () -> TypeNames.resolve(written));
+        Optional<SqlType> type = TypeNames.resolve(context, written);
         if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN)
                 .isPresent()) {
             throw context.error(
@@ -68,8 +69,11 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                     "a column cannot have pseudo-type " + written.name(),
                     written.at());
         }
-        return type.map(known -> new Type(known, Sql.raw(known.engineName())))
-                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span())));
+        long domain = TypeNames.domain(context, written)
+                .map(found -> found.userType().oid())
+                .orElse(0L);
+        return type.map(known -> new Type(known, Sql.raw(known.engineName()), domain))
+                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span()), 0));
     }
 
     /** Empty for NULL, which is no default. */

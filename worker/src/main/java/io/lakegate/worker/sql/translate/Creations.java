@@ -54,6 +54,7 @@ final class Creations {
         steps.add("$1 ($2)$3", head(create.head(), place, "TABLE"), elements, context.clause(create.tail()));
         steps.keep(place.record(), declared);
         new OwnedSequences(targets).created(place, create.columns());
+        GeneratedColumns.declareLater(targets, place, create.columns());
         Constraints.create(targets, place, create.constraints());
     }
 

@@ -44,7 +44,10 @@ final class Definitions {
             case Definition.CreateFromQuery create -> new Creations(targets).fromQuery(create);
             case Definition.CreateSchema create -> createSchema(create);
             case Definition.Drop drop when drop.object().equals("schema") -> dropSchemas(drop);
+            case Definition.Drop drop
+            when Set.of("type", "domain").contains(drop.object()) -> new TypeDefinitions(targets).drop(drop);
             case Definition.Drop drop -> dropRelations(drop);
+            case Definition.OfType type -> new TypeDefinitions(targets).apply(type);
             case Definition.Alter alter ->
                 targets.existing(alter.name(), "relation", alter.ifExists())
                         .ifPresent(relation -> Alterations.inStages(targets, relation, alter));

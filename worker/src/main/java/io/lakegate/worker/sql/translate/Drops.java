@@ -6,8 +6,10 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ final class Drops {
     private final Targets targets;
     private final Dependents dependents;
     private final Map<Long, Relation> doomed = new LinkedHashMap<>();
+    private final Deque<Relation> types = new ArrayDeque<>();
     private final List<String> reasons = new ArrayList<>();
     private final List<String> cascades = new ArrayList<>();
 
@@ -34,7 +37,17 @@ final class Drops {
     }
 
     private void readersOf(Relation relation) {
-        dependents.of(relation).forEach(view -> dependent(view, targets.describe(relation)));
+        if (relation.kind() == Relation.Kind.TYPE) {
+            types.add(relation);
+        } else {
+            dependents.of(relation).forEach(view -> dependent(view, targets.describe(relation)));
+        }
+    }
+
+    /** Something less than a relation, which the caller drops. */
+    void part(String described, String on) {
+        reasons.add(described + " depends on " + on);
+        cascades.add("drop cascades to " + described);
     }
 
     /** @param on what it depends on, as messages call that */
@@ -57,6 +70,10 @@ final class Drops {
     /** @param subjects what the statement names, as messages call it */
     void carryOut(List<String> subjects, boolean cascade) {
         Steps steps = targets.steps();
+        // Only now is it known which tables go whole.
+        while (!types.isEmpty()) {
+            new TypeUses(targets, types.remove()).drop(this, doomed.values());
+        }
         if (!reasons.isEmpty() && !cascade) {
             throw new SqlException(
                             SqlState.DEPENDENT_OBJECTS_STILL_EXIST,

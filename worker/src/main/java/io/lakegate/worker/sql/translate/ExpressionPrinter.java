@@ -282,7 +282,7 @@ final class ExpressionPrinter {
     }
 
     private Printed cast(Expression.Cast cast) {
-        Optional<SqlType> known = TypeNames.resolve(cast.type());
+        Optional<SqlType> known = TypeNames.resolve(context, cast.type());
         if (known.isEmpty()) {
             return plain(cast.operand()).cast(context.copy(cast.type().span()).text());
         }

@@ -248,7 +248,7 @@ final class Expressions {
     }
 
     private Value cast(Expression.Cast cast) {
-        Optional<SqlType> type = context.at(cast.type().at(), () -> TypeNames.resolve(cast.type()));
+        Optional<SqlType> type = TypeNames.resolve(context, cast.type());
         List<String> table = List.of(cast.type().name());
         // NULL::some_table is how json_populate_record is told the columns.
         if (type.isEmpty()
@@ -273,7 +273,10 @@ final class Expressions {
                         ? arrays.constructor(array, type.get())
                         : value(cast.operand());
         int at = operand.type().isUntyped() ? cast.operand().at() : cast.at();
-        return context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
+        Value converted = context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
+        return TypeNames.domain(context, cast.type())
+                .map(domain -> new DomainRules(context, domain).checked(converted))
+                .orElse(converted);
     }
 
     /** Text sorts by its bytes unless DuckDB has the collation, under a name such as en_us or nocase. */

@@ -21,7 +21,7 @@ import java.util.Optional;
 record GivenCells(Written written) {
     /** One for each of the table's columns, or none if DuckDB must compute or check any. */
     List<Cell> of(List<Attribute> named, List<Expression> row) {
-        if (!written.rules().checks().isEmpty()) {
+        if (!written.rules().checks().isEmpty() || written.rules().computes()) {
             return List.of();
         }
         List<Cell> cells = new ArrayList<>();
@@ -97,7 +97,7 @@ record GivenCells(Written written) {
 
     /** Whether a value that fits the column is stored as it is. */
     private static boolean keepsItsValue(SqlType from, SqlType to) {
-        return from.is(to.base())
+        return (from.is(to.base()) && !to.hasLabels())
                 || (from.isInteger() && (to.isInteger() || to.is(BaseType.NUMERIC)))
                 || (isText(from) && isText(to));
     }

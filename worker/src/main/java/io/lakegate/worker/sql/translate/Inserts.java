@@ -54,7 +54,8 @@ record Inserts(Written written) {
         Target target = rules.target(_ -> true);
         List<Fault> faults = rules.faults();
         String name = context.stages().nextName();
-        context.stages().add(TableRules.checked(name, Sql.of("$1$2", written.with(), rows), faults, target));
+        context.stages()
+                .add(TableRules.checked(name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
         RowChange change = new RowChange(target, name, Set.of(RowChange.Action.INSERT), List.of(), Set.of());
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
@@ -118,6 +119,9 @@ record Inserts(Written written) {
     }
 
     private Sql overridden(Sql value, Attribute column, Statement.Overriding overriding) {
+        if (column.generated()) {
+            throw GeneratedColumns.refusal("cannot insert a non-DEFAULT value into column \"%s\"", column);
+        }
         if (column.identity() == Identity.ALWAYS && overriding == Statement.Overriding.NOTHING) {
             throw Written.generated("cannot insert a non-DEFAULT value into column \"%s\"", column)
                     .withHint("Use OVERRIDING SYSTEM VALUE to override.");

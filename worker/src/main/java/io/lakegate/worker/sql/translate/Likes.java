@@ -10,6 +10,7 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -74,13 +75,15 @@ final class Likes {
         String name = Keywords.quoteIfNeeded(column.name());
         boolean onlyInDuckDb = column.type().isOpaque() && model.origin() != Relation.Origin.DELTA;
         String text = name + " "
-                + (onlyInDuckDb
-                        ? targets.layout(model).column(column.name()).type()
-                        : TypeText.format(column.shown().onWire()));
+                + (onlyInDuckDb ? targets.layout(model).column(column.name()).type() : typeName(column));
         if (column.notNull()) {
             text += " NOT NULL";
         }
-        if (column.defaultText() != null && including.contains("defaults")) {
+        if (column.generated()) {
+            text += including.contains("generated")
+                    ? " GENERATED ALWAYS AS (%s) STORED".formatted(column.defaultText())
+                    : "";
+        } else if (column.defaultText() != null && including.contains("defaults")) {
             text += " DEFAULT " + column.defaultText();
         }
         if (column.comment() != null && including.contains("comments")) {
@@ -89,5 +92,17 @@ final class Likes {
                     next.steps().add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), comment));
         }
         return text;
+    }
+
+    private String typeName(Attribute column) {
+        SqlType type = column.shown();
+        return targets.catalog()
+                        .type(
+                                column.domain() != 0
+                                        ? column.domain()
+                                        : type.element().onWire().oid())
+                        .map(own -> targets.place(own).written())
+                        .orElseGet(() -> TypeText.format(type.element().onWire()))
+                + "[]".repeat(column.domain() != 0 ? 0 : type.dimensions());
     }
 }

@@ -169,7 +169,8 @@ final class Predicates {
                                     .toList());
         }
         List<Value> alike = all.stream()
-                .map(value -> comparable(typing.convert(value, common.withoutModifier(), IMPLICIT)))
+                .map(value -> typing.convert(value, common.withoutModifier(), IMPLICIT))
+                .map(value -> common.hasLabels() ? value : comparable(value))
                 .toList();
         return Value.of(SqlType.BOOL, "($1 IN ($2))", alike.getFirst(), alike.subList(1, alike.size()));
     }

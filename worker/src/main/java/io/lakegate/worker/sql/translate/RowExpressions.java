@@ -30,7 +30,8 @@ final class RowExpressions {
     enum Use {
         CHECK("check constraint", "CHECK"),
         PREDICATE("index predicate", "WHERE"),
-        INDEXED("index expression", "");
+        INDEXED("index expression", ""),
+        GENERATED("column generation expression", "");
 
         private final String noun;
         private final String clause;
@@ -76,7 +77,7 @@ final class RowExpressions {
         Expression whole = written.value();
         List<Expression> nodes = nodes(whole);
         nodes.forEach(node -> admit(node, use));
-        SqlType type = use == Use.INDEXED
+        SqlType type = use.clause.isEmpty()
                 ? context.typing().settled(expressions.value(whole)).type()
                 : expressions.as(SqlType.BOOL, whole, use.clause).type();
         if (use != Use.CHECK

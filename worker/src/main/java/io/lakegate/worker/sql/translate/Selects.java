@@ -152,7 +152,18 @@ final class Selects {
                     .findFirst()
                     .orElse(-1);
         }
-        return new Key(index >= 0 ? outputs.get(index).value() : value, open ? -1 : index, direction);
+        // A cast may leave the SQL as it is, and yet change the order.
+        return new Key(
+                index >= 0
+                                && outputs.get(index)
+                                        .value()
+                                        .type()
+                                        .name()
+                                        .equals(value.type().name())
+                        ? outputs.get(index).value()
+                        : value,
+                open ? -1 : index,
+                direction);
     }
 
     private OptionalInt position(Expression key, String clause) {

@@ -12,6 +12,7 @@ import io.lakegate.worker.sql.change.Key;
 import io.lakegate.worker.sql.change.Stage;
 import io.lakegate.worker.sql.change.Target;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -32,6 +33,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What a table declares of its rows, in DuckDB's SQL: defaults, NOT NULL, checks and keys. */
 record TableRules(Context context, Relation table) {
@@ -84,14 +86,52 @@ record TableRules(Context context, Relation table) {
     }
 
     boolean hasDefault(Attribute column) {
-        return column.identity() != Identity.NONE || column.defaultText() != null;
+        return column.identity() != Identity.NONE || defaultText(column) != null;
+    }
+
+    /** The column's own, or else its domain's. */
+    @Nullable
+    String defaultText(Attribute column) {
+        return column.defaultText() != null
+                ? column.defaultText()
+                : DomainRules.of(context, column)
+                        .map(domain -> domain.base().defaultText())
+                        .orElse(null);
+    }
+
+    /** A generated column's value, for the row {@link Target#ROW}. */
+    Sql generated(Attribute column, Generation generation) {
+        return held(stored(value(generation.expression(), row()), column).sql(), column);
+    }
+
+    /** The rows of a query that has the table's columns, with the generated ones computed. */
+    Sql generating(Sql rows) {
+        List<Sql> values = new ArrayList<>();
+        table.declared()
+                .generations()
+                .forEach((name, generation) -> table.column(name)
+                        .ifPresent(column ->
+                                values.add(Sql.of("$1 AS $2", generated(column, generation), Sql.name(name)))));
+        return values.isEmpty() ? rows : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", values, rows, Target.ROW);
+    }
+
+    /** Whether each row that is written needs a query, to compute a column or to check one against its domain. */
+    boolean computes() {
+        return table.columns().stream().anyMatch(column -> column.generated() || column.domain() != 0);
     }
 
     Value fallback(Attribute column) {
         if (column.identity() != Identity.NONE) {
             return Identities.next(context, table, column);
         }
-        String text = column.defaultText();
+        String text = column.generated() ? null : defaultText(column);
+        // The type's name, after a label, need not be on this session's search path.
+        if (text != null
+                && column.type().hasLabels()
+                && text.startsWith("'")
+                && text.endsWith("'::" + column.type().sqlName())) {
+            text = text.substring(0, text.length() - column.type().sqlName().length() - "::".length());
+        }
         return stored(text == null ? Value.NULL : value(text, new Scope(null)), column);
     }
 
@@ -156,6 +196,7 @@ record TableRules(Context context, Relation table) {
     /** Whether DuckDB would let a row through that must be refused, if these columns are written. */
     boolean constrains(Predicate<String> written) {
         return !checks().isEmpty()
+                || computes()
                 || enforcedKeys().stream()
                         .anyMatch(key -> key.columns().stream().anyMatch(written))
                 || table.columns().stream().anyMatch(column -> written.test(column.name()) && declaresNotNull(column));
@@ -220,6 +261,11 @@ record TableRules(Context context, Relation table) {
     /** In the order in which PostgreSQL looks for them. */
     List<Fault> faults() {
         List<Fault> faults = new ArrayList<>();
+        for (Attribute column : table.columns()) {
+            DomainRules.of(context, column)
+                    .ifPresent(domain -> faults.addAll(domain.faults(
+                            Value.of(column.type(), "$1.$2", Sql.name(Target.ROW), Sql.name(column.name())))));
+        }
         for (Attribute column : table.columns()) {
             if (column.notNull()) {
                 String message = "null value in %s violates not-null constraint"

@@ -58,6 +58,9 @@ final class TypeChanges {
         targets.steps().keep(place.record(), declared);
         for (Action.SetType set : actions) {
             new Identities(targets, table).follow(set);
+            targets.then(
+                    place,
+                    (next, changed) -> new Alterations(next, next.columns(), changed).requireInDomain(set.column()));
             targets.then(place, (next, changed) -> new Constraints(next, changed).retyped(set.column()));
         }
     }
@@ -69,11 +72,16 @@ final class TypeChanges {
         SqlType to = target.type();
         Value value = converted(set, column, target);
         requireNoReaders(column);
+        new GeneratedColumns(targets, table).requireRetypable(column);
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
         replacements.put(column.name(), new Rewrites.Replacement(target.sql().text(), fallback, value));
         declared = declared.with(
-                column.name(), declared.column(column.name()).withType(to).withDefault(column.defaultText()));
+                column.name(),
+                declared.column(column.name())
+                        .withType(to)
+                        .withDomain(target.domain())
+                        .withDefault(column.generated() ? null : column.defaultText()));
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
         if (plain && !to.isOpaque() && from.engineName().equals(to.engineName())) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
@@ -103,7 +111,7 @@ final class TypeChanges {
     /** The default keeps its text, and USING is not applied to it. */
     private @Nullable Sql fallback(Attribute column, SqlType to) {
         String text = column.defaultText();
-        if (text == null || to.isOpaque() || column.type().isOpaque()) {
+        if (text == null || column.generated() || to.isOpaque() || column.type().isOpaque()) {
             return null;
         }
         if (!isAssignable(definitions.valueOf(text), to)) {

@@ -3,6 +3,8 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.TypeName;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
@@ -32,6 +34,37 @@ public final class TypeNames {
         }
         return type.map(found -> found.withModifier(modifier(found, written))
                 .withDimensions(Math.max(found.dimensions(), written.dimensions())));
+    }
+
+    /** The enum type or domain of that name. */
+    static Optional<Relation> own(Context context, TypeName written) {
+        if (!written.simple() || !written.modifiers().isEmpty() || Conversions.isBuiltIn(written.name())) {
+            return Optional.empty();
+        }
+        TokenCursor in = new TokenCursor(context.source());
+        in.moveTo(written.span().from());
+        Optional<Relation> found = in.peek().isName()
+                ? context.typing().environment().catalog().type(in.qualifiedName())
+                : Optional.empty();
+        if (written.dimensions() > 0
+                && found.filter(type -> type.userType().domain()).isPresent()) {
+            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "an array of a domain is not supported", written.at());
+        }
+        return found;
+    }
+
+    /** With the lake's own types. A domain stands for its base. */
+    static Optional<SqlType> resolve(Context context, TypeName written) {
+        return context.at(written.at(), () -> resolve(written))
+                .or(() -> own(context, written)
+                        .map(type -> type.userType().domain()
+                                ? type.columns().getFirst().type()
+                                : type.asEnum().withDimensions(written.dimensions())));
+    }
+
+    /** The domain of that name. */
+    static Optional<Relation> domain(Context context, TypeName written) {
+        return own(context, written).filter(type -> type.userType().domain());
     }
 
     private static int modifier(SqlType type, TypeName written) {

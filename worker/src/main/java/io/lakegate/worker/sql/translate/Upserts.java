@@ -212,7 +212,10 @@ record Upserts(Written written, RowChange proposed) {
                         .withHint(
                                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
         boolean keepsKey = settings.stream()
-                .noneMatch(set -> arbiter.columns().contains(set.column().name()));
+                        .noneMatch(
+                                set -> arbiter.columns().contains(set.column().name()))
+                && arbiter.columns().stream()
+                        .noneMatch(written.table().declared().generations()::containsKey);
         return branches.stage(
                 found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
     }

@@ -137,9 +137,10 @@ final class Written {
         List<Sql> values = new ArrayList<>();
         for (Attribute column : columns) {
             int i = values.size();
-            if (column.identity() == Identity.ALWAYS
+            if ((column.identity() == Identity.ALWAYS || column.generated())
                     && (cells.isEmpty() || !(cells.get(i) instanceof Expression.Default))) {
-                throw generated("column \"%s\" can only be updated to DEFAULT", column);
+                String message = "column \"%s\" can only be updated to DEFAULT";
+                throw column.generated() ? GeneratedColumns.refusal(message, column) : generated(message, column);
             }
             values.add(
                     cells.isEmpty()

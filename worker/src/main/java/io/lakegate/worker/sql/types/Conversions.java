@@ -99,7 +99,7 @@ public final class Conversions {
         return SqlType.numeric(scale, varies).withDimensions(best.dimensions());
     }
 
-    static char category(String name) {
+    public static char category(String name) {
         return name.startsWith("_") ? 'A' : CATEGORIES.getOrDefault(name, 'U');
     }
 

@@ -11,6 +11,7 @@ record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
             "any",
             "anyelement",
             "anynonarray",
+            "anyenum",
             "anyarray",
             "anycompatible",
             "anycompatiblenonarray",
@@ -34,6 +35,9 @@ record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
             if (parameter.endsWith("array") && type.isArray() == parameter.endsWith("nonarray")) {
                 return Optional.empty();
             }
+            if (parameter.equals("anyenum") && !type.isEnum()) {
+                return Optional.empty();
+            }
             dimensions = Math.max(dimensions, isArray(parameter) ? type.dimensions() : 1);
             (parameter.startsWith("anycompatible") ? compatible : same).add(isArray(parameter) ? type.element() : type);
         }
@@ -45,7 +49,10 @@ record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
                 && shared.filter(SqlType::isArray).isPresent();
         if (shared.isEmpty()
                 || nested
-                || same.stream().map(SqlType::name).distinct().count() > 1) {
+                || same.stream().map(SqlType::sqlName).distinct().count() > 1) {
+            return Optional.empty();
+        }
+        if (same.isEmpty() && parameters.contains("anyenum")) {
             return Optional.empty();
         }
         SqlType element =

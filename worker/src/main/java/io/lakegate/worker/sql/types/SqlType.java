@@ -54,6 +54,9 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
          */
         record Scale(int digits, boolean varies) implements Detail {}
 
+        /** An enum type, whose values are held as text. */
+        record Labelled(PgType.Enumeration type) implements Detail {}
+
         /** A record is a struct with these fields. */
         record Fields(List<Field> fields) implements Detail {}
     }
@@ -66,7 +69,14 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public static SqlType of(PgType type) {
-        return of(type.base()).withModifier(type.modifier()).withDimensions(type.array() ? 1 : 0);
+        PgType.Enumeration labelled = type.enumeration();
+        return (labelled == null ? of(type.base()) : of(labelled))
+                .withModifier(type.modifier())
+                .withDimensions(type.array() ? 1 : 0);
+    }
+
+    public static SqlType of(PgType.Enumeration type) {
+        return new SqlType(BaseType.TEXT, 0, PgType.NO_MODIFIER, new Detail.Labelled(type));
     }
 
     public static SqlType numeric(int scale, boolean varies) {
@@ -84,9 +94,9 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
                 : Optional.ofNullable(BY_NAME.get(name)).map(SqlType::of);
     }
 
-    /** Its {@code pg_type.typname}. */
+    /** Its {@code pg_type.typname}. Every enum type goes by the name that signatures have for it. */
     public String name() {
-        return (isArray() ? "_" : "") + base.name().toLowerCase(Locale.ROOT);
+        return (isArray() ? "_" : "") + (hasLabels() ? "anyenum" : base.name().toLowerCase(Locale.ROOT));
     }
 
     /** Its name in messages. */
@@ -95,11 +105,25 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public PgType onWire() {
-        return new PgType(base, isArray(), modifier);
+        return new PgType(base, isArray(), modifier, detail instanceof Detail.Labelled(var type) ? type : null);
+    }
+
+    /** Whether it is an enum type or an array of one. */
+    public boolean hasLabels() {
+        return detail instanceof Detail.Labelled;
+    }
+
+    public boolean isEnum() {
+        return hasLabels() && !isArray();
+    }
+
+    /** With nothing but what tells it from other types. */
+    public SqlType plain() {
+        return hasLabels() ? this : of(base).withDimensions(dimensions);
     }
 
     public boolean is(BaseType scalar) {
-        return base == scalar && !isArray();
+        return base == scalar && !isArray() && !hasLabels();
     }
 
     public boolean isArray() {

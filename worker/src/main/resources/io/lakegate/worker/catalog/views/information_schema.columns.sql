@@ -1,9 +1,11 @@
 -- A modifier is a length plus 4, a numeric's precision and scale plus 4, or an interval's fields and precision.
 SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name,
     a.attname AS column_name, a.attnum AS ordinal_position,
-    pg_get_expr(d.adbin, d.adrelid) AS column_default,
+    CASE WHEN a.attgenerated <> 's' THEN pg_get_expr(d.adbin, d.adrelid) END AS column_default,
+    CASE WHEN a.attgenerated = 's' THEN pg_get_expr(d.adbin, d.adrelid) END AS generation_expression,
     CASE WHEN a.attnotnull THEN 'NO' ELSE 'YES' END AS is_nullable,
-    CASE WHEN t.typcategory = 'A' THEN 'ARRAY' ELSE format_type(a.atttypid, NULL) END AS data_type,
+    CASE WHEN t.typcategory = 'A' THEN 'ARRAY' WHEN t.typtype = 'e' THEN 'USER-DEFINED'
+        ELSE format_type(a.atttypid, NULL) END AS data_type,
     CASE WHEN t.typname IN ('varchar', 'bpchar') AND a.atttypmod > 0 THEN a.atttypmod - 4 END
         AS character_maximum_length,
     CASE WHEN t.typname IN ('varchar', 'bpchar') AND a.atttypmod > 0 THEN (a.atttypmod - 4) * 4
@@ -21,22 +23,29 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
         THEN CASE WHEN a.atttypmod % 65536 BETWEEN 0 AND 6 THEN a.atttypmod % 65536 ELSE 6 END END AS datetime_precision,
     CASE WHEN t.typname = 'interval' AND a.atttypmod / 65536 BETWEEN 1 AND 32766
         THEN upper(substr(format_type(a.atttypid, a.atttypmod), 10)) END AS interval_type,
-    current_database() AS udt_catalog, 'pg_catalog' AS udt_schema, t.typname AS udt_name,
+    current_database() AS udt_catalog, tn.nspname AS udt_schema, t.typname AS udt_name,
+    CASE WHEN a.domain_name IS NOT NULL THEN current_database() END AS domain_catalog, a.domain_schema, a.domain_name,
     a.attnum::text AS dtd_identifier, 'NO' AS is_self_referencing,
     CASE WHEN a.attidentity IN ('a', 'd') THEN 'YES' ELSE 'NO' END AS is_identity,
     CASE WHEN a.attidentity = 'a' THEN 'ALWAYS' WHEN a.attidentity = 'd' THEN 'BY DEFAULT' END AS identity_generation,
     (a.counter).start_value::text AS identity_start, (a.counter).increment::text AS identity_increment,
     (a.counter).maximum_value::text AS identity_maximum, (a.counter).minimum_value::text AS identity_minimum,
-    CASE WHEN (a.counter).cycle_option THEN 'YES' ELSE 'NO' END AS identity_cycle, 'NEVER' AS is_generated,
+    CASE WHEN (a.counter).cycle_option THEN 'YES' ELSE 'NO' END AS identity_cycle,
+    CASE WHEN a.attgenerated = 's' THEN 'ALWAYS' ELSE 'NEVER' END AS is_generated,
     CASE WHEN c.relkind = 'r' AND n.nspname <> 'delta' THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN (
-    SELECT attrelid, attname, attnum, attnotnull, atttypid, atttypmod, attidentity, attisdropped,
+    SELECT attrelid, attname, attnum, attnotnull OR coalesce(o.typnotnull, false) AS attnotnull, attidentity,
+        coalesce(o.typbasetype, atttypid) AS atttypid, coalesce(o.typtypmod, atttypmod) AS atttypmod,
+        attisdropped, attgenerated, o.typname AS domain_name, s.nspname AS domain_schema,
         pg_sequence_parameters(CASE WHEN attidentity IN ('a', 'd')
             THEN pg_get_serial_sequence(attrelid::regclass::text, attname)::regclass::oid END) AS counter
     FROM pg_catalog.pg_attribute
+    LEFT JOIN pg_catalog.pg_type o ON o.oid = atttypid AND o.typtype = 'd'
+    LEFT JOIN pg_catalog.pg_namespace s ON s.oid = o.typnamespace
 ) a ON a.attrelid = c.oid
 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
+JOIN pg_catalog.pg_namespace tn ON tn.oid = t.typnamespace
 LEFT JOIN pg_catalog.pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
 WHERE c.relkind IN ('r', 'v') AND a.attnum > 0 AND NOT a.attisdropped

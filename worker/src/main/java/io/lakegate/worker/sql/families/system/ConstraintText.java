@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.ConstraintList.Entry;
+import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.List;
@@ -30,6 +31,14 @@ final class ConstraintText {
             return catalog.constraints()
                     .constraint(arguments.integer(0))
                     .map(entry -> constraint(catalog, entry.constraint(), pretty))
+                    .or(() -> catalog.schemas().types().stream()
+                            .flatMap(domain -> domain.declared().constraints().stream())
+                            .filter(check -> Oids.constraint(check.oid()) == arguments.integer(0))
+                            .map(check -> "CHECK (%s)%s"
+                                    .formatted(
+                                            TypeText.condition(check, pretty),
+                                            check.status().validated() ? "" : " NOT VALID"))
+                            .findFirst())
                     .orElse(null);
         });
         SystemRules.ofCatalog(rules, "pg_get_indexdef(*)", arguments -> {

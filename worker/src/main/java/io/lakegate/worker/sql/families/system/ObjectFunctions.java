@@ -136,7 +136,10 @@ final class ObjectFunctions {
         SystemRules.ofCatalog(rules, "pg_type_is_visible(*)", arguments -> {
             Catalog catalog = SystemRules.catalog(arguments);
             return isVisible(BuiltIns.TYPES, arguments)
-                    .or(() -> TypeText.relationOf(catalog, arguments.integer(0)).map(catalog::isVisible))
+                    .or(() -> TypeText.relationOf(catalog, arguments.integer(0))
+                            .or(() -> catalog.type(arguments.integer(0)))
+                            .or(() -> catalog.type(arguments.integer(0) - 1))
+                            .map(catalog::isVisible))
                     .orElse(null);
         });
         SystemRules.ofCatalog(
@@ -210,6 +213,10 @@ final class ObjectFunctions {
                         .constraint(arguments.integer(0))
                         .filter(_ -> among.test("pg_constraint"))
                         .map(entry -> entry.constraint().status().comment()))
+                .or(() -> SystemRules.catalog(arguments)
+                        .type(arguments.integer(0))
+                        .filter(_ -> among.test("pg_type"))
+                        .map(type -> type.declared().comment()))
                 .orElse(null);
     }
 

@@ -42,7 +42,7 @@ public final class SequenceNames {
     /** A stored default, with no schemas that the search path makes needless. */
     static String shown(Catalog catalog, String expression) {
         return replaced(
-                expression,
+                TypeText.shownLabel(catalog, expression),
                 name -> find(catalog, name)
                         .map(found -> ObjectNames.of(catalog, found))
                         .orElse(name));

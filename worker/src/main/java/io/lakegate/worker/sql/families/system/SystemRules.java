@@ -21,6 +21,7 @@ public final class SystemRules {
         Privileges.addTo(rules);
         AccessLists.addTo(rules);
         Sizes.addTo(rules);
+        EnumRules.addTo(rules);
         SequenceFunctions.addTo(rules);
         LockFunctions.addTo(rules);
     }

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -14,6 +15,7 @@ import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.TypeName;
 import io.lakegate.worker.sql.syntax.TypeParser;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,14 +48,45 @@ public final class TypeText {
                             ? Keywords.quoteIfNeeded(type.name())
                             : ObjectNames.qualified(BuiltIns.schemaOf(type), type.name());
                 })
+                .or(() -> catalog.type(oid).map(type -> name(catalog, type)))
+                .or(() -> catalog.type(oid - 1).map(type -> name(catalog, type) + "[]"))
                 .or(() -> relationOf(catalog, oid)
                         .map(relation -> ObjectNames.of(catalog, relation)
                                 + (oid == Oids.arrayType(relation.oid()) ? "[]" : "")));
     }
 
+    /** Of an enum type or a domain. */
+    static String name(Catalog catalog, Relation type) {
+        return catalog.isVisible(type)
+                ? Keywords.quoteIfNeeded(type.name())
+                : ObjectNames.qualified(type.schema(), type.name());
+    }
+
+    /** If a stored expression ends in an enum's label, its type gets the name that this search path needs. */
+    static String shownLabel(Catalog catalog, String expression) {
+        for (Relation type : catalog.schemas().types()) {
+            for (String brackets : List.of("", "[]")) {
+                String stored = type.asEnum().sqlName() + brackets;
+                if (expression.endsWith("'::" + stored)) {
+                    return expression.substring(0, expression.length() - stored.length())
+                            + name(catalog, type)
+                            + brackets;
+                }
+            }
+        }
+        return expression;
+    }
+
+    /** The expression of a domain's check. */
+    public static String condition(Constraint check, boolean pretty) {
+        return Objects.requireNonNull(check.shown()).text(pretty, _ -> "VALUE");
+    }
+
     /** As a column of this type is declared. */
     public static String format(PgType type) {
-        return scalar(type.base(), type.modifier()) + (type.array() ? "[]" : "");
+        return type.enumeration() != null
+                ? type.sqlName()
+                : scalar(type.base(), type.modifier()) + (type.array() ? "[]" : "");
     }
 
     private static String scalar(BaseType base, int modifier) {
@@ -125,6 +158,11 @@ public final class TypeText {
                         .map(relation -> array ? Oids.arrayType(relation.oid()) : Oids.rowType(relation.oid()))
                         .orElse(0L)
                 : builtIn.getFirst().number(array ? "typarray" : "oid");
+        if (oid == 0) {
+            oid = catalog.type(name)
+                    .map(type -> type.userType().oid() + (array ? 1 : 0))
+                    .orElse(0L);
+        }
         if (oid == 0) {
             ObjectNames.requireSchema(catalog, name);
             throw ObjectNames.missing(SqlState.UNDEFINED_OBJECT, "type", String.join(".", name) + (array ? "[]" : ""));

@@ -1,0 +1,124 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.worker.sql.declared.UserType;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads statements about enum types and domains. */
+final class UserTypeParser {
+    private static final Set<String> OBJECTS = Set.of("type", "domain");
+
+    private final TokenCursor in;
+    private final ColumnParser columns;
+
+    UserTypeParser(TokenCursor in) {
+        this.in = in;
+        columns = new ColumnParser(in);
+    }
+
+    /** Empty, with the cursor where it was, for any other statement. */
+    Optional<Definition> statement() {
+        int start = in.index();
+        boolean comments = in.accept("comment", "on");
+        if (!(comments || in.acceptWord(Set.of("create", "alter", "drop"))) || !in.atWord(OBJECTS)) {
+            in.moveTo(start);
+            return Optional.empty();
+        }
+        String verb = in.previous().value();
+        String object = in.next().value();
+        if (verb.equals("drop")) {
+            boolean ifExists = in.accept("if", "exists");
+            return Optional.of(new Definition.Drop(object, in.separated(",", this::name), ifExists, columns.cascade()));
+        }
+        Name name = name();
+        boolean domain = object.equals("domain");
+        TypeStatement statement = switch (verb) {
+            case "create" -> domain ? domain(name) : enumeration();
+            case "alter" -> alteration(domain);
+            default -> {
+                in.expect("is");
+                String text = in.accept("null") ? "" : string();
+                yield new TypeStatement.Comment(text.isEmpty() ? null : text);
+            }
+        };
+        return Optional.of(new Definition.OfType(object, name, statement));
+    }
+
+    private Name name() {
+        int at = in.peek().start();
+        return new Name(in.qualifiedName(), at);
+    }
+
+    private String string() {
+        return in.expect(Token.Kind.STRING).value();
+    }
+
+    private TypeStatement enumeration() {
+        if (!in.accept("as", "enum")) {
+            throw columns.unsupported("a type other than an enum or a domain");
+        }
+        in.expect("(");
+        List<String> labels = in.at(")") ? List.of() : in.separated(",", this::string);
+        in.expect(")");
+        return new TypeStatement.CreateEnum(labels);
+    }
+
+    private TypeStatement domain(Name name) {
+        in.accept("as");
+        return new TypeStatement.CreateDomain(columns.column(new Name(List.of(UserType.VALUE), name.at())));
+    }
+
+    private TypeStatement alteration(boolean domain) {
+        if (in.accept("rename", "to")) {
+            return new TypeStatement.Rename(in.name());
+        }
+        if (in.accept("set", "schema")) {
+            return new TypeStatement.SetSchema(in.name());
+        }
+        if (in.accept("owner", "to")) {
+            in.name();
+            return new TypeStatement.NoEffect(InertParser.OWNER);
+        }
+        return domain ? ofDomain() : ofEnum();
+    }
+
+    private TypeStatement ofEnum() {
+        if (in.accept("rename", "value")) {
+            String label = string();
+            in.expect("to");
+            return new TypeStatement.RenameLabel(label, string());
+        }
+        if (!in.accept("add", "value")) {
+            throw columns.unsupported("ALTER TYPE ... " + columns.words(2));
+        }
+        boolean lenient = in.accept("if", "not", "exists");
+        String label = string();
+        boolean before = in.at("before");
+        String neighbour = in.acceptWord(Set.of("before", "after")) ? string() : null;
+        return new TypeStatement.AddLabel(label, lenient, neighbour, before);
+    }
+
+    private TypeStatement ofDomain() {
+        if (in.accept("add")) {
+            return new TypeStatement.AddCheck(new ConstraintParser(in).ofTable());
+        }
+        if (in.accept("drop", "constraint")) {
+            boolean lenient = in.accept("if", "exists");
+            String name = in.name();
+            columns.cascade();
+            return new TypeStatement.DropCheck(name, lenient);
+        }
+        boolean sets = in.at("set");
+        if (in.accept("set", "default") || in.accept("drop", "default")) {
+            return new TypeStatement.SetDefault(sets ? columns.fallback() : null);
+        }
+        if (in.accept("set", "not", "null") || in.accept("drop", "not", "null")) {
+            return new TypeStatement.SetNotNull(sets);
+        }
+        throw columns.unsupported("ALTER DOMAIN ... " + columns.words(2));
+    }
+}
