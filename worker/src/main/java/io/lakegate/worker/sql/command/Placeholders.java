@@ -33,7 +33,7 @@ public final class Placeholders {
     }
 
     private int number(Token token) {
-        int number = token.value().length() > 9 ? 0 : Integer.parseInt(token.value());
+        int number = Integer.parseInt(token.value());
         if (number < 1 || number > LIMIT) {
             throw undefined(token);
         }

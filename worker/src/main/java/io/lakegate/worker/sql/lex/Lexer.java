@@ -137,12 +137,25 @@ public final class Lexer {
             while (isDigit(charAt(end))) {
                 end++;
             }
-            return new Token(Kind.PARAMETER, at, end, text.substring(at + 1, end));
+            return parameter(end);
         }
         while (isWordStart(charAt(end)) || isDigit(charAt(end))) {
             end++;
         }
         return charAt(end) == '$' ? quoting.dollarString(at, end + 1) : single();
+    }
+
+    /** Whoever reads the token can take its value for an int. */
+    private Token parameter(int end) {
+        int first = at + 1;
+        while (first < end - 1 && text.charAt(first) == '0') {
+            first++;
+        }
+        String number = text.substring(first, end);
+        if (number.length() > 9) {
+            throw new SqlException(SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + number).at(text, at);
+        }
+        return new Token(Kind.PARAMETER, at, end, number);
     }
 
     private Token number() {

@@ -31,6 +31,14 @@ class NestingTest {
     }
 
     @Test
+    void parameterNumberPastAnIntIsRefused() {
+        assertThatExceptionOfType(SqlException.class)
+                .isThrownBy(() -> Lexer.statements("SELECT $99999999999").forEach(Parser::parse))
+                .extracting(SqlException::state)
+                .isEqualTo(SqlState.UNDEFINED_PARAMETER);
+    }
+
+    @Test
     void eachStatementCountsForItself() {
         assertThat(Lexer.statements("SELECT 1 UNION SELECT 2;".repeat(5001))).hasSize(5001);
     }
