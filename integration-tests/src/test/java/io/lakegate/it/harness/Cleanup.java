@@ -7,6 +7,8 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 public final class Cleanup {
     private static final Deque<AutoCloseable> PENDING = new ConcurrentLinkedDeque<>();
 
+    private static volatile boolean begun;
+
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(Cleanup::closeAll));
     }
@@ -17,11 +19,16 @@ public final class Cleanup {
         PENDING.push(action);
     }
 
+    static boolean hasBegun() {
+        return begun;
+    }
+
     private static void closeAll() {
+        begun = true;
         for (AutoCloseable action : PENDING) {
             try {
                 action.close();
-            } catch (Exception e) {
+            } catch (Exception | AssertionError e) {
                 System.err.println("could not clean up: " + e);
             }
         }

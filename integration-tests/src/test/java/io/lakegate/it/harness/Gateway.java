@@ -37,7 +37,9 @@ public final class Gateway implements AutoCloseable {
     private final int adminPort = Scratch.port();
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> wrapper = new ArrayList<>();
+    private final boolean watchedForLeaks = LeakCheck.isOn();
     private Process process;
+    private int logCheckedForLeaks;
 
     private Gateway() {
         // In a short life, the optimizing compiler takes half of a JVM's processor time. bin/bench leaves this unset.
@@ -89,14 +91,21 @@ public final class Gateway implements AutoCloseable {
         if (Files.exists(configFile())) {
             serve.arguments("--config", configFile().toString());
         }
+        if (watchedForLeaks) {
+            String variable = JAVA_OPTIONS.getFirst();
+            serve.env(variable, LeakCheck.JAVA_OPTION + " " + environment.getOrDefault(variable, ""));
+        }
         process = serve.under(wrapper).start(logFile());
         try {
             await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> !process.isAlive() || ready());
         } catch (ConditionTimeoutException e) {
-            close();
+            discard();
         }
         if (!process.isAlive()) {
             throw new AssertionError("the gateway did not become ready:\n" + log());
+        }
+        if (watchedForLeaks) {
+            LeakCheck.RUNNING.add(this);
         }
         return this;
     }
@@ -109,6 +118,8 @@ public final class Gateway implements AutoCloseable {
 
     /** Sends SIGTERM and returns at once. */
     public void terminate() {
+        revealLeaks();
+        LeakCheck.RUNNING.remove(this);
         process.destroy();
     }
 
@@ -188,9 +199,39 @@ public final class Gateway implements AutoCloseable {
         return directory.resolve("lakegate.yaml");
     }
 
-    /** Kills the gateway and its workers, and keeps the log in target/gateway-logs for whoever reads a failure. */
+    /**
+     * Kills the gateway and its workers, and keeps the log in target/gateway-logs for whoever reads a failure. It fails
+     * if the gateway has leaked a buffer.
+     */
     @Override
     public void close() {
+        try {
+            revealLeaks();
+        } finally {
+            discard();
+        }
+        requireNoNewLeak();
+    }
+
+    /** Netty learns of a leak from the garbage collector, and logs it when it next allocates a buffer. */
+    void revealLeaks() {
+        if (LeakCheck.RUNNING.contains(this) && process.isAlive() && !Cleanup.hasBegun()) {
+            LeakCheck.collectGarbage(process.toHandle());
+            Unchecked.get(this::ready);
+        }
+    }
+
+    void requireNoNewLeak() {
+        String log = process == null ? "" : log();
+        int report = log.indexOf(LeakCheck.REPORT, logCheckedForLeaks);
+        logCheckedForLeaks = log.length();
+        if (report >= 0) {
+            throw new AssertionError("the gateway leaked a buffer:\n" + log.substring(report));
+        }
+    }
+
+    private void discard() {
+        LeakCheck.RUNNING.remove(this);
         if (process != null) {
             Command.killTree(process);
             Unchecked.run(() -> {
