@@ -64,7 +64,8 @@ public final class BackendMessages {
         out.putShort(columns.size());
         for (int i = 0; i < columns.size(); i++) {
             PgType type = columns.get(i).type();
-            out.putCString(columns.get(i).name()).putInt(0).putShort(0);
+            Column.Origin origin = columns.get(i).origin();
+            out.putCString(columns.get(i).name()).putInt((int) origin.relation()).putShort(origin.number());
             out.putInt(type.oid()).putShort(type.length()).putInt(type.modifier());
             out.putShort(formats.get(i).code());
         }

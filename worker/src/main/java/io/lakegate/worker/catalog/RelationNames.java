@@ -33,16 +33,16 @@ public final class RelationNames {
     public static Environment.Relation stored(Relation relation, String alias) {
         if (relation.kind() == Relation.Kind.SEQUENCE) {
             return new Environment.Relation(
-                    SequenceFunctions.row(relation), fields(relation.columns()), List.of(), false);
+                    SequenceFunctions.row(relation), relation.fields(), List.of(), false);
         }
         Sql sql = relation.origin() == Relation.Origin.TEMPORARY
                 ? Sql.of("temp.main.$1", Sql.name(relation.name()))
                 : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(relation.schema()), Sql.name(relation.name()));
-        return new Environment.Relation(sql, fields(relation.columns()), ROW_ID, false);
+        return new Environment.Relation(sql, relation.fields(), ROW_ID, false);
     }
 
     public static Environment.Relation system(Relation relation, Environment environment) {
-        List<SqlType.Field> columns = fields(relation.columns());
+        List<SqlType.Field> columns = relation.fields();
         return SystemCatalog.SOURCES
                 .viewOf(relation)
                 .map(query ->

@@ -222,7 +222,7 @@ final class StatementText {
             PgType type = field.type().isOpaque()
                     ? ColumnTypes.of(engine.get(columns.size()).type())
                     : field.type().onWire();
-            columns.add(new Column(field.name(), type));
+            columns.add(new Column(field.name(), type, field.origin()));
         }
         return columns;
     }

@@ -1,6 +1,8 @@
 package io.lakegate.worker.sql.schema;
 
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.UserType;
@@ -134,6 +136,13 @@ public record Relation(
 
     public List<Attribute> columns() {
         return content.get().columns();
+    }
+
+    /** Its columns as a query sees them. */
+    public List<SqlType.Field> fields() {
+        return columns().stream()
+                .map(column -> new SqlType.Field(column.name(), column.type(), new Column.Origin(oid, column.number())))
+                .toList();
     }
 
     public Optional<Attribute> column(int number) {

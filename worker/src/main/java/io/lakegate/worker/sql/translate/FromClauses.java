@@ -77,7 +77,7 @@ final class FromClauses {
         }
         List<SqlType.Field> renamed = new ArrayList<>(fields);
         for (int i = 0; i < aliases.size(); i++) {
-            renamed.set(i, new SqlType.Field(aliases.get(i), fields.get(i).type()));
+            renamed.set(i, new SqlType.Field(aliases.get(i), fields.get(i).type(), fields.get(i).origin()));
         }
         return renamed;
     }
@@ -219,7 +219,11 @@ final class FromClauses {
             return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
         }
         List<Output> merged = new ArrayList<>();
-        shared.forEach(name -> merged.add(new Output(name, merge(join.kind(), name, left, right))));
+        Scope sides = new Scope(null).add(List.of(), columns);
+        for (String name : shared) {
+            Value value = merge(join.kind(), name, left, right);
+            merged.add(new Output(name, value, sides.originOf(value)));
+        }
         columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
         return new Item(Sql.of("$1$2", joined, using), ranges, merged);
     }

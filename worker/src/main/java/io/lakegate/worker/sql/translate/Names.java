@@ -84,7 +84,7 @@ final class Names {
         boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
         SqlType type = opaque
                 ? SqlType.OPAQUE
-                : SqlType.record(fields.stream().map(Output::field).toList());
+                : SqlType.record(fields.stream().map(field -> new SqlType.Field(field.name(), field.value().type())).toList());
         return Value.of(type, "struct_pack($1)", entries);
     }
 

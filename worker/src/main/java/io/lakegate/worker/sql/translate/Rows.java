@@ -81,7 +81,7 @@ record Rows(List<Output> outputs, Function<List<Value>, Sql> query) {
     Rows settled(Typing typing) {
         return new Rows(
                 outputs.stream()
-                        .map(output -> new Output(output.name(), typing.settled(output.value())))
+                        .map(output -> new Output(output.name(), typing.settled(output.value()), output.origin()))
                         .toList(),
                 query);
     }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Sql;
@@ -70,6 +71,16 @@ final class Scope {
         return chain().flatMap(scope -> scope.ranges.stream())
                 .filter(range -> range.name().equals(name))
                 .findFirst();
+    }
+
+    /** Where a value comes from, if it is the very one that a column of this query's own FROM clause has. */
+    @SuppressWarnings("ReferenceEquality") // Comparing whole trees would be slow.
+    Column.Origin originOf(Value value) {
+        return Stream.concat(columns.stream(), ranges.stream().flatMap(range -> range.columns().stream()))
+                .filter(column -> column.value() == value)
+                .map(Output::origin)
+                .findFirst()
+                .orElse(Column.Origin.NONE);
     }
 
     void groupBy(Value key) {

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
+import java.util.function.Function;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -14,7 +16,16 @@ import java.util.function.Supplier;
 
 /** A select list with its stars expanded. Its values are translated on demand, because GROUP BY must come first. */
 final class SelectList {
-    private record Entry(String name, Supplier<Value> value) {}
+    private record Entry(String name, Supplier<Value> value, Function<Value, Column.Origin> origin) {
+        Entry(String name, Supplier<Value> value) {
+            this(name, value, _ -> Column.Origin.NONE);
+        }
+
+        Output output() {
+            Value translated = value.get();
+            return new Output(name, translated, origin.apply(translated));
+        }
+    }
 
     private final Context context;
     private final Expressions expressions;
@@ -54,12 +65,22 @@ final class SelectList {
             Sql alias = item.alias() == null ? Sql.empty() : Sql.of(" AS $1", Sql.name(item.alias()));
             entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(written), alias)));
         } else {
-            entries.add(new Entry(Names.of(item), () -> expressions.value(written)));
+            entries.add(new Entry(Names.of(item), () -> expressions.value(written), value -> origin(written, value)));
         }
     }
 
     private void add(Output output) {
-        entries.add(new Entry(output.name(), output::value));
+        entries.add(new Entry(output.name(), output::value, _ -> output.origin()));
+    }
+
+    /** As in PostgreSQL, a cast to the column's own type does not hide the column. */
+    private Column.Origin origin(Expression written, Value value) {
+        Expression bare = written instanceof Expression.Cast cast ? cast.operand() : written;
+        if (!(bare instanceof Expression.Name name) || value.constant() != null) {
+            return Column.Origin.NONE;
+        }
+        Value column = Names.resolve(expressions.scope(), name.parts());
+        return column.type().onWire().equals(value.type().onWire()) ? expressions.scope().originOf(column) : Column.Origin.NONE;
     }
 
     /** DuckDB's COLUMNS(...) turns one item into any number. */
@@ -112,7 +133,7 @@ final class SelectList {
 
     List<Output> outputs() {
         return entries.stream()
-                .map(entry -> new Output(entry.name(), entry.value().get()))
+                .map(Entry::output)
                 .toList();
     }
 }

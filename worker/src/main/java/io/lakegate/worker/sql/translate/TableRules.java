@@ -39,9 +39,7 @@ import org.jspecify.annotations.Nullable;
 record TableRules(Context context, Relation table) {
     /** The table's columns, of a row that DuckDB knows by this name. */
     Range range(String visibleName, String engineName) {
-        List<SqlType.Field> fields =
-                table.columns().stream().map(TableRules::field).toList();
-        return new Range(visibleName, Range.references(engineName, fields), List.of(), Range.Knowledge.EXACT);
+        return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT);
     }
 
     static SqlType.Field field(Attribute column) {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.types;
 
+import io.lakegate.protocol.message.Column;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.config.SqlText;
@@ -61,7 +62,11 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
         record Fields(List<Field> fields) implements Detail {}
     }
 
-    public record Field(String name, SqlType type) {}
+    public record Field(String name, SqlType type, Column.Origin origin) {
+        public Field(String name, SqlType type) {
+            this(name, type, Column.Origin.NONE);
+        }
+    }
 
     public static SqlType of(BaseType base) {
         Detail detail = base == BaseType.NUMERIC ? new Detail.Scale(WIDE_SCALE, true) : Detail.Mark.NONE;
