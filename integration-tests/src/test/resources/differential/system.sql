@@ -86,3 +86,5 @@ SELECT * FROM pg_options_to_table(ARRAY['a=b=c', 'd'])
 DROP VIEW sys_view
 DROP TABLE sys_items
 DROP TABLE "Sys Odd"
+SELECT amname, p, pg_indexam_has_property(oid, p) FROM pg_am, unnest('{can_order,CAN_UNIQUE,can_multi_col,can_exclude,can_include,other}'::text[]) p ORDER BY 1, 2
+SELECT name, version, requires FROM pg_available_extension_versions() WHERE name = 'no such'

@@ -30,11 +30,9 @@ final class SequenceRows {
                 "classid objid objsubid refclassid refobjid refobjsubid deptype",
                 SCHEMAS,
                 (catalog, out) -> {
-                    if (!Sequences.of(catalog).all().isEmpty()) {
-                        for (Relation table : catalog.relations()) {
-                            owned(Sequences.of(catalog), table, out);
-                            defaults(catalog, table, out);
-                        }
+                    for (Relation table : catalog.relations()) {
+                        owned(Sequences.of(catalog), table, out);
+                        defaults(catalog, table, out);
                     }
                 });
     }
@@ -68,6 +66,14 @@ final class SequenceRows {
         }
         for (Attribute column : table.columns()) {
             if (column.defaultText() != null) {
+                out.add(
+                        PG_ATTRDEF,
+                        ColumnRows.defaultOid(table, column),
+                        0,
+                        PG_CLASS,
+                        table.oid(),
+                        column.number(),
+                        "a");
                 for (Relation used : SequenceNames.usedBy(catalog, column.defaultText())) {
                     out.add(PG_ATTRDEF, ColumnRows.defaultOid(table, column), 0, PG_CLASS, used.oid(), 0, "n");
                 }

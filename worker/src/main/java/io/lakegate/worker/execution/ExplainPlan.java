@@ -41,8 +41,9 @@ public final class ExplainPlan implements Plan {
 
     @Override
     public Optional<List<Column>> columns() {
-        return Optional.of(
-                List.of(new Column("QUERY PLAN", PgType.of(options.json() ? BaseType.JSON : BaseType.TEXT))));
+        return Optional.of(List.of(new Column(
+                "QUERY PLAN",
+                PgType.of(options.layout() == ExplainOptions.Layout.JSON ? BaseType.JSON : BaseType.TEXT))));
     }
 
     @Override

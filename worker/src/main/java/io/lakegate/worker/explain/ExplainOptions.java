@@ -17,8 +17,13 @@ public record ExplainOptions(
         boolean costs,
         boolean timing,
         boolean summary,
-        boolean json,
+        Layout layout,
         Source statement) {
+    public enum Layout {
+        TEXT,
+        JSON,
+        XML
+    }
 
     /** A lake has no buffers, log or planner settings, so three of these add nothing to a plan. */
     private static final Set<String> SWITCHES =
@@ -53,8 +58,15 @@ public record ExplainOptions(
                 given.getOrDefault("costs", true),
                 given.getOrDefault("timing", analyze),
                 given.getOrDefault("summary", analyze),
-                given.getOrDefault("json", false),
+                layout(given),
                 source.slice(in.index(), source.tokens().size() - 1));
+    }
+
+    private static Layout layout(Map<String, Boolean> given) {
+        if (given.getOrDefault("xml", false)) {
+            return Layout.XML;
+        }
+        return given.getOrDefault("json", false) ? Layout.JSON : Layout.TEXT;
     }
 
     private static void option(TokenCursor in, Map<String, Boolean> given) {
@@ -62,16 +74,17 @@ public record ExplainOptions(
         String name = option.is("analyse") ? "analyze" : option.value();
         String value = in.at(",") || in.at(")") ? "on" : Lexer.fold(in.next().value());
         if (name.equals("format")) {
-            if (!value.equals("text") && !value.equals("json")) {
+            if (!Set.of("text", "json", "xml").contains(value)) {
                 throw in.source()
                         .error(
-                                value.equals("xml") || value.equals("yaml")
+                                value.equals("yaml")
                                         ? SqlState.FEATURE_NOT_SUPPORTED
                                         : SqlState.INVALID_PARAMETER_VALUE,
-                                "EXPLAIN has the formats text and json, not \"%s\"".formatted(value),
+                                "EXPLAIN has the formats text, json and xml, not \"%s\"".formatted(value),
                                 option);
             }
             given.put("json", value.equals("json"));
+            given.put("xml", value.equals("xml"));
         } else if (!SWITCHES.contains(name)) {
             throw in.source()
                     .error(SqlState.SYNTAX_ERROR, "unrecognized EXPLAIN option \"%s\"".formatted(name), option);

@@ -7,11 +7,12 @@ import java.util.Map;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The rows of EXPLAIN: one for each line of text, or one of JSON. */
+/** The rows of EXPLAIN: one for each line of text, or one of JSON or XML. */
 public final class PlanReport {
     private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -35,20 +36,44 @@ public final class PlanReport {
         PlanNode top = tops.size() == 1 ? tops.getFirst() : new PlanNode("Result", "", -1, 0, 0, Map.of(), tops);
         PlanReport report = new PlanReport(options);
         String time = options.analyze() ? "Execution Time" : "Planning Time";
-        if (options.json()) {
+        if (options.layout() != ExplainOptions.Layout.TEXT) {
             ArrayNode all = JSON.createArrayNode();
             ObjectNode only = all.addObject();
             report.fill(only.putObject("Plan"), top);
             if (options.summary()) {
                 only.put(time, rounded(millis));
             }
-            return List.of(all.toPrettyString());
+            return List.of(options.layout() == ExplainOptions.Layout.JSON ? all.toPrettyString() : xml(only));
         }
         report.print(top, "", "  ");
         if (options.summary()) {
             report.rows.add(String.format(Locale.ROOT, "%s: %.3f ms", time, millis));
         }
         return report.rows;
+    }
+
+    private static String xml(JsonNode query) {
+        StringBuilder out = new StringBuilder("<explain xmlns=\"http://www.postgresql.org/2009/explain\">\n");
+        element(out, "Query", query, "  ");
+        return out.append("</explain>").toString();
+    }
+
+    private static void element(StringBuilder out, String label, JsonNode value, String indent) {
+        String tag = label.replaceAll("[^\\w.-]", "-");
+        out.append(indent).append('<').append(tag).append('>');
+        if (value.isValueNode()) {
+            out.append(
+                    value.asString().replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"));
+        } else {
+            out.append('\n');
+            if (value.isArray()) {
+                value.forEach(plan -> element(out, "Plan", plan, indent + "  "));
+            } else {
+                value.forEachEntry((key, child) -> element(out, key, child, indent + "  "));
+            }
+            out.append(indent);
+        }
+        out.append("</").append(tag).append(">\n");
     }
 
     private static double rounded(double millis) {

@@ -1,9 +1,12 @@
 package io.lakegate.worker.sql.families.system;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.reference.ReferenceTable;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -13,12 +16,25 @@ import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Functions that describe the database's objects. Like PostgreSQL's, most give NULL for an OID that names nothing. */
 final class ObjectFunctions {
+    private static final long BTREE = 403;
+
+    /** Of btree, which has them all, and of hash, gist, gin, spgist and brin. */
+    private static final Map<Long, Set<String>> METHOD_PROPERTIES = Map.ofEntries(
+            Map.entry(BTREE, Set.of("can_order", "can_unique", "can_multi_col", "can_exclude", "can_include")),
+            Map.entry(405L, Set.of("can_exclude")),
+            Map.entry(783L, Set.of("can_multi_col", "can_exclude", "can_include")),
+            Map.entry(2742L, Set.of("can_multi_col")),
+            Map.entry(4000L, Set.of("can_exclude", "can_include")),
+            Map.entry(3580L, Set.of("can_multi_col")));
+
     /** The places in pg_proc's reference table of what is printed for a function. */
     private static final int ARGUMENTS = 25;
 
@@ -70,6 +86,11 @@ final class ObjectFunctions {
         // A session sees no other's temporary schema, and no table has row security, partitions or counters.
         rules.sql("pg_is_other_temp_schema(oid) row_security_active(*)", "CASE WHEN $1 IS NOT NULL THEN false END");
         rules.sql("pg_partition_ancestors(regclass) pg_partition_tree(regclass)", "[]");
+        // These list control files on the server's disk, and there are none.
+        rules.java("pg_available_extensions() pg_available_extension_versions()", _ -> List.of());
+        rules.java(
+                "pg_indexam_has_property(oid,text)",
+                arguments -> methodProperty(arguments.integer(0), arguments.text(1)));
         rules.sql("pg_stat_get_numscans(oid)", "CASE WHEN $1 IS NOT NULL THEN 0 END");
         rules.sql("pg_tablespace_location(oid)", "CASE WHEN $1 IS NOT NULL THEN '' END");
         rules.java(
@@ -88,6 +109,13 @@ final class ObjectFunctions {
                         .map(option -> Arrays.asList(
                                 Arrays.copyOf(((Datum.Text) option).value().split("=", 2), 2)))
                         .toList());
+    }
+
+    private static @Nullable Boolean methodProperty(long method, String property) {
+        Set<String> has = METHOD_PROPERTIES.get(method);
+        String name = Lexer.fold(property);
+        boolean known = requireNonNull(METHOD_PROPERTIES.get(BTREE)).contains(name);
+        return has == null || !known ? null : has.contains(name);
     }
 
     private static void definitions(RuleBook rules) {
