@@ -65,7 +65,9 @@ public final class BackendMessages {
         for (int i = 0; i < columns.size(); i++) {
             PgType type = columns.get(i).type();
             Column.Origin origin = columns.get(i).origin();
-            out.putCString(columns.get(i).name()).putInt((int) origin.relation()).putShort(origin.number());
+            out.putCString(columns.get(i).name())
+                    .putInt((int) origin.relation())
+                    .putShort(origin.number());
             out.putInt(type.oid()).putShort(type.length()).putInt(type.modifier());
             out.putShort(formats.get(i).code());
         }
@@ -93,7 +95,7 @@ public final class BackendMessages {
     public static void report(WireBuffer out, Severity severity, SqlException report) {
         int message = out.beginMessage(
                 switch (severity) {
-                    case NOTICE, WARNING -> 'N';
+                    case DEBUG, LOG, INFO, NOTICE, WARNING -> 'N';
                     case ERROR, FATAL -> 'E';
                 });
         out.putByte('S').putCString(severity.name());

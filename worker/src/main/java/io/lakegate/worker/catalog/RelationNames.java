@@ -32,8 +32,7 @@ public final class RelationNames {
     /** A table or view of the lake, or a temporary one. All three parts are given, so that DuckDB has no choice. */
     public static Environment.Relation stored(Relation relation, String alias) {
         if (relation.kind() == Relation.Kind.SEQUENCE) {
-            return new Environment.Relation(
-                    SequenceFunctions.row(relation), relation.fields(), List.of(), false);
+            return new Environment.Relation(SequenceFunctions.row(relation), relation.fields(), List.of(), false);
         }
         Sql sql = relation.origin() == Relation.Origin.TEMPORARY
                 ? Sql.of("temp.main.$1", Sql.name(relation.name()))

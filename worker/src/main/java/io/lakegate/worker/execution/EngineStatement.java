@@ -30,10 +30,12 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Stages;
 import io.lakegate.worker.sql.translate.Translator.Destination;
+import io.lakegate.worker.sql.translate.Variables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +113,19 @@ public final class EngineStatement implements Plan {
         return described(new EngineStatement(engine, transaction, command, declaredOids, Destination.STORAGE, prefix));
     }
 
+    /** The command's text, with a literal in place of each variable of a DO block. */
+    public static String withVariables(
+            SessionEngine engine,
+            Transaction transaction,
+            Command.Engine command,
+            Function<List<String>, Optional<Variables.Held>> lookup) {
+        try (EngineStatement statement =
+                new EngineStatement(engine, transaction, command, List.of(), Destination.CLIENT, "")) {
+            transaction.toBind(StatementKind.SELECT);
+            return Variables.replace(command.source(), statement.startTranslation(), lookup);
+        }
+    }
+
     private static EngineStatement described(EngineStatement statement) {
         try {
             statement.describe();
@@ -167,13 +182,18 @@ public final class EngineStatement implements Plan {
         return !hazards.isEmpty();
     }
 
-    private void translate() {
+    private EngineEnvironment startTranslation() {
         watchDefinitions();
         if (mentionsDelta) {
             engine.shared().lake().refreshDelta();
         }
         EngineEnvironment environment = transaction.environment();
         environment.startTranslation();
+        return environment;
+    }
+
+    private void translate() {
+        EngineEnvironment environment = startTranslation();
         stages = wantedStages();
         text.translate(
                 environment,

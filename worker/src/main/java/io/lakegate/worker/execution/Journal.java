@@ -118,7 +118,8 @@ public final class Journal {
 
     /** Whether it succeeded or not. Outside a block too, because a BEGIN may still make one of the transaction. */
     void statementEnded() {
-        if (unentered != null && (entries.isEmpty() || isRecording())) {
+        if (unentered != null
+                && (entries.isEmpty() || isRecording() || entries.getLast().redo() != null)) {
             entries.add(new Entry(unentered, engine.settings().mark(), null, weight));
         }
         writing = null;

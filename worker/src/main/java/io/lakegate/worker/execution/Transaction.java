@@ -356,6 +356,12 @@ public final class Transaction {
         status = TransactionStatus.IN_TRANSACTION;
     }
 
+    /** Takes {@link #begin} back, so that what has been done since commits with the implicit transaction. */
+    public void becomeImplicit() {
+        journal.statementEnded();
+        status = TransactionStatus.IDLE;
+    }
+
     /** After a statement has run, and before the client hears of it. */
     public void statementRan() {
         journal.statementEnded();

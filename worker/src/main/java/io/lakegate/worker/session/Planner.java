@@ -130,6 +130,8 @@ final class Planner {
             case Command.Close close -> tagged(() -> close(close));
             case Command.Prepare prepare -> tagged(() -> prepare(prepare));
             case Command.Execute execute -> new ExecutePlan(this, statements, queries, execute);
+            case Command.Do code ->
+                tagged(() -> new BlockRun(new BlockSql(this, gate, queries, client)).run(code.block()));
             // No session can LISTEN.
             case Command.Unlisten _ -> tagged(() -> "UNLISTEN");
             case Command.Set set -> tagged(() -> set(set));

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.worker.sql.block.Step;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,8 @@ public sealed interface Command {
 
     /** The two texts are the rest of an EXPLAIN or CREATE TABLE AS, and otherwise empty. */
     record Execute(String name, List<Argument> arguments, String before, String after) implements Command {}
+
+    record Do(Step.Block block) implements Command {}
 
     record Unlisten() implements Command {}
 

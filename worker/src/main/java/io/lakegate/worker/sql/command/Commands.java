@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.block.BlockParser;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -47,7 +48,8 @@ public final class Commands {
             case "unlisten" -> unlisten(in);
             case "discard" -> discard(in);
             case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
-            case "listen", "notify", "do" -> throw unsupported(verb);
+            case "do" -> new Command.Do(BlockParser.parse(in));
+            case "listen", "notify" -> throw unsupported(verb);
             default -> engine(source);
         };
         if (!(command instanceof Command.Engine)) {

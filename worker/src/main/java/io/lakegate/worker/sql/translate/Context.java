@@ -18,7 +18,11 @@ import java.util.function.Supplier;
  *
  * @param reads gathers what it reads, if it is a query to be stored
  */
-record Context(Source source, Typing typing, Reads reads, Stages stages) {
+record Context(Source source, Typing typing, Reads reads, Stages stages, Variables variables) {
+    Context(Source source, Typing typing, Reads reads, Stages stages) {
+        this(source, typing, reads, stages, Variables.NONE);
+    }
+
     Context(Source source, Typing typing, Reads reads) {
         this(source, typing, reads, new Stages(Stages.Use.NONE));
     }

@@ -137,7 +137,10 @@ final class Expressions {
         return switch (expression) {
             case Expression.Literal literal -> literal(literal);
             case Expression.Parameter parameter -> typing.parameter(parameter.number());
-            case Expression.Name name -> context.reads().name(name, scope, Names.resolve(scope, name.parts()));
+            case Expression.Name name ->
+                context.variables()
+                        .value(name, scope, typing)
+                        .orElseGet(() -> context.reads().name(name, scope, Names.resolve(scope, name.parts())));
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);

@@ -77,7 +77,10 @@ final class FromClauses {
         }
         List<SqlType.Field> renamed = new ArrayList<>(fields);
         for (int i = 0; i < aliases.size(); i++) {
-            renamed.set(i, new SqlType.Field(aliases.get(i), fields.get(i).type(), fields.get(i).origin()));
+            renamed.set(
+                    i,
+                    new SqlType.Field(
+                            aliases.get(i), fields.get(i).type(), fields.get(i).origin()));
         }
         return renamed;
     }

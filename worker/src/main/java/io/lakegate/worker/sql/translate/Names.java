@@ -84,7 +84,10 @@ final class Names {
         boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
         SqlType type = opaque
                 ? SqlType.OPAQUE
-                : SqlType.record(fields.stream().map(field -> new SqlType.Field(field.name(), field.value().type())).toList());
+                : SqlType.record(fields.stream()
+                        .map(field ->
+                                new SqlType.Field(field.name(), field.value().type()))
+                        .toList());
         return Value.of(type, "struct_pack($1)", entries);
     }
 

@@ -30,7 +30,8 @@ record Range(String name, List<Output> columns, List<Output> hidden, Knowledge k
         List<Output> columns = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             SqlType.Field field = fields.get(i);
-            columns.add(new Output(field.name(), Value.of(field.type(), "$1.$2", Sql.name(range), names.get(i)), field.origin()));
+            columns.add(new Output(
+                    field.name(), Value.of(field.type(), "$1.$2", Sql.name(range), names.get(i)), field.origin()));
         }
         return columns;
     }

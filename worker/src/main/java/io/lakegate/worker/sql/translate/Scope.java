@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.translate.Range.Knowledge;

@@ -1,8 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.function.Function;
-import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A select list with its stars expanded. Its values are translated on demand, because GROUP BY must come first. */
@@ -76,11 +76,13 @@ final class SelectList {
     /** As in PostgreSQL, a cast to the column's own type does not hide the column. */
     private Column.Origin origin(Expression written, Value value) {
         Expression bare = written instanceof Expression.Cast cast ? cast.operand() : written;
-        if (!(bare instanceof Expression.Name name) || value.constant() != null) {
+        if (!(bare instanceof Expression.Name name) || context.variables().has(name)) {
             return Column.Origin.NONE;
         }
         Value column = Names.resolve(expressions.scope(), name.parts());
-        return column.type().onWire().equals(value.type().onWire()) ? expressions.scope().originOf(column) : Column.Origin.NONE;
+        return column.type().onWire().equals(value.type().onWire())
+                ? expressions.scope().originOf(column)
+                : Column.Origin.NONE;
     }
 
     /** DuckDB's COLUMNS(...) turns one item into any number. */
@@ -132,8 +134,6 @@ final class SelectList {
     }
 
     List<Output> outputs() {
-        return entries.stream()
-                .map(Entry::output)
-                .toList();
+        return entries.stream().map(Entry::output).toList();
     }
 }

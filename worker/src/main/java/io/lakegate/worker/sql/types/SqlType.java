@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.types;
 
-import io.lakegate.protocol.message.Column;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.config.SqlText;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import java.util.Arrays;
