@@ -35,3 +35,6 @@ SELECT * FROM drafts
 INSERT INTO drafts VALUES (4); DO $$ BEGIN INSERT INTO drafts VALUES (5); END $$; SELECT 1 / 0
 SELECT * FROM drafts
 SELECT * FROM items ORDER BY id
+DO $$ BEGIN CREATE TYPE mood AS ENUM ('sad', 'fine'); EXCEPTION WHEN duplicate_object THEN NULL; END $$
+DO $$ BEGIN CREATE TYPE mood AS ENUM ('sad', 'fine'); EXCEPTION WHEN duplicate_object THEN NULL; END $$
+DO $$ DECLARE m mood := 'sad'; BEGIN ASSERT m < 'fine'; END $$

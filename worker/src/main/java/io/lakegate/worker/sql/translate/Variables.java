@@ -31,8 +31,11 @@ public final class Variables {
 
         /** By the type's name in the catalog, since in SQL a bare {@code character} or {@code bit} has a length. */
         public static String cast(String value, PgType type) {
-            return "(CAST(%s AS pg_catalog.\"%s\"%s))"
-                    .formatted(value, SqlType.of(type).element().name(), type.array() ? "[]" : "");
+            PgType.Enumeration labelled = type.enumeration();
+            String name = labelled == null
+                    ? "pg_catalog.\"%s\"".formatted(SqlType.of(type).element().name())
+                    : labelled.name();
+            return "(CAST(%s AS %s%s))".formatted(value, name, type.array() ? "[]" : "");
         }
     }
 
