@@ -1,5 +1,6 @@
 package io.lakegate.gateway;
 
+import static java.util.Objects.requireNonNull;
 import io.lakegate.config.Config;
 import io.lakegate.config.Secret;
 import io.lakegate.gateway.admin.AdminServer;
@@ -65,7 +66,7 @@ public final class Gateway implements AutoCloseable {
     }
 
     public Config config() {
-        return live.get();
+        return requireNonNull(live.get());
     }
 
     public Operations operations() {

@@ -1,5 +1,6 @@
 package io.lakegate.gateway;
 
+import static java.util.Objects.requireNonNull;
 import io.lakegate.config.Config;
 import io.lakegate.config.ConfigException;
 import io.lakegate.gateway.login.Logins;
@@ -24,7 +25,7 @@ record Reloader(Supplier<Config> source, AtomicReference<Config> live, Tenants t
         Runnable useNewLogins;
         try {
             next = source.get();
-            Config now = live.get();
+            Config now = requireNonNull(live.get());
             requireSame("listen", now.listen(), next.listen());
             requireSame("admin.host", now.admin().host(), next.admin().host());
             requireSame("admin.port", now.admin().port(), next.admin().port());
