@@ -84,3 +84,14 @@ SELECT * FROM made ORDER BY id
 CREATE VIEW v AS SELECT id, 7 / id AS q FROM p
 SELECT * FROM v ORDER BY id
 CREATE TABLE twice AS SELECT 1, 2
+CREATE TABLE fd_authors (id int PRIMARY KEY, name text, born int, notes json)
+CREATE TABLE fd_books (author int, n int, title text, PRIMARY KEY (author, n))
+INSERT INTO fd_authors VALUES (1, 'Ann', 1970, '{}'), (2, 'Bo', 1960, NULL), (3, 'Ann', NULL, '1')
+INSERT INTO fd_books VALUES (1, 1, 'a'), (1, 2, 'b'), (2, 1, 'c')
+SELECT a.*, count(b.n) FROM fd_authors a LEFT JOIN fd_books b ON b.author = a.id GROUP BY a.id ORDER BY id
+SELECT id, upper(name), sum(born), sum(born) OVER (), (SELECT count(*) FROM fd_books WHERE n < a.born) FROM fd_authors a GROUP BY 1 HAVING name <> 'Bo' ORDER BY born
+SELECT a::text, max(title) FROM fd_authors a (x, y) JOIN fd_books ON author = x GROUP BY x, ROLLUP (n) ORDER BY y, 2
+SELECT title FROM fd_books GROUP BY n, author ORDER BY 1
+SELECT title FROM fd_books GROUP BY author
+SELECT name FROM fd_authors GROUP BY ROLLUP (id)
+SELECT b.name FROM fd_authors a, fd_authors b GROUP BY a.id

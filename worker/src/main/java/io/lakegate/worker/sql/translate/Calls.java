@@ -74,6 +74,14 @@ final class Calls {
     }
 
     Called call(Call call) {
+        boolean aggregates = call.over() == null
+                && builtInName(call).stream()
+                        .flatMap(name -> Signature.named(name).stream())
+                        .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
+        return aggregates ? expressions.scope().dependents().inAggregate(() -> resolved(call)) : resolved(call);
+    }
+
+    private Called resolved(Call call) {
         String name = call.name().getLast();
         if (call.name().size() == 1
                 && CONSTRUCTS.contains(name)

@@ -97,6 +97,9 @@ final class Expressions {
                 return translate(expression);
             });
         }
+        if (expression instanceof Expression.Name) {
+            scope.mention(value);
+        }
         value = scope.afterGrouping(value);
         return expression instanceof Expression.Literal ? value : value.at(expression.at());
     }

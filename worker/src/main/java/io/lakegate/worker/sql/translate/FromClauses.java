@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Span;
@@ -161,15 +162,18 @@ final class FromClauses {
             source = relation.sql();
             context.stages().noteRead();
             List<Output> hidden = new ArrayList<>(Range.references(name, relation.hidden()));
-            typing.environment()
-                    .table(context.reads().resolve(table.name()))
-                    .ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
+            Optional<Relation> known =
+                    typing.environment().table(context.reads().resolve(table.name()));
+            known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
             range = new Range(
                     name,
                     Range.references(name, renamed(name, relation.columns(), aliases)),
                     hidden,
                     relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT);
             context.reads().table(table, range);
+            if (known.isPresent()) {
+                scope.dependents().table(known.get(), range);
+            }
         }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
         Sql sql = Sql.of("$1$2$3$4", source, alias, context.clause(table.version()), sample(table.sample()));

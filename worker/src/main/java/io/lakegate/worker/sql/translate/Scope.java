@@ -27,6 +27,7 @@ final class Scope {
     private final List<Output> columns = new ArrayList<>();
     private final Map<String, CommonTable> commonTables = new HashMap<>();
     private final Set<String> groupKeys = new HashSet<>();
+    private final DependentColumns dependents = new DependentColumns();
 
     Scope(@Nullable Scope outer) {
         this.outer = outer;
@@ -81,6 +82,17 @@ final class Scope {
                 .map(Output::origin)
                 .findFirst()
                 .orElse(Column.Origin.NONE);
+    }
+
+    DependentColumns dependents() {
+        return dependents;
+    }
+
+    /** A name has been found to mean this, which may belong to a grouped query further out. */
+    void mention(Value value) {
+        for (Scope scope = this; scope != null; scope = scope.outer) {
+            scope.dependents.mention(value, true);
+        }
     }
 
     void groupBy(Value key) {

@@ -67,12 +67,11 @@ final class Selects {
         Expressions expressions = new Expressions(context, scope, windows);
         SelectList list = new SelectList(context, expressions, select.items());
         Sql where = expressions.condition("WHERE", select.where());
-        Sql groupBy = Sql.clause(
-                "GROUP BY",
-                select.groupBy().stream()
-                        .map(key -> grouping(key, list, expressions))
-                        .toList());
+        List<Sql> groupKeys = new ArrayList<>();
+        select.groupBy().forEach(key -> groupKeys.add(grouping(key, list, expressions)));
+        scope.dependents().groupedBy(groupKeys);
         List<Output> outputs = list.outputs();
+        outputs.forEach(output -> scope.dependents().mention(output.value(), false));
         Sql having = expressions.condition("HAVING", select.having());
         List<Key> order = query.order().stream()
                 .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
@@ -90,6 +89,8 @@ final class Selects {
                             "SELECT ... INTO is not allowed here",
                             context.source().tokens().get(select.into().from()));
         }
+        groupKeys.addAll(scope.dependents().used());
+        Sql groupBy = Sql.clause("GROUP BY", groupKeys);
         Sql middle = Sql.of("$1$2$3$4$5$6", from, where, groupBy, having, qualify, context.clause(select.sample()));
 
         Rows rows = new Rows(outputs, values -> {
