@@ -6,6 +6,7 @@ import static io.lakegate.it.harness.Frontend.flush;
 import static io.lakegate.it.harness.Frontend.parse;
 import static io.lakegate.it.harness.Frontend.sync;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Endpoint;
@@ -15,11 +16,13 @@ import io.lakegate.it.harness.WireClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -49,6 +52,38 @@ class ConflictsIT {
         }
         assertThat(lake.lines("SELECT count(*), sum(n) FROM t GROUP BY id ORDER BY id"))
                 .containsExactly("1|" + 8 * times, times + "|" + times);
+    }
+
+    @Test
+    void blockThatStartsWithAnUpdateWaitsForTheOneAhead() {
+        Endpoint lake = SharedGateway.freshSchema();
+        lake.execute("CREATE TABLE t AS SELECT 0 AS id, 0 AS n");
+        try (WireClient first = lake.wire();
+                WireClient second = lake.wire()) {
+            first.query("BEGIN; " + INCREMENT).succeeded();
+            var waiting = CompletableFuture.supplyAsync(() -> second.query("BEGIN; " + INCREMENT + "; COMMIT"));
+            await().until(() -> {
+                first.query("SELECT n FROM t").succeeded();
+                return lake.lines(
+                                        "SELECT pid FROM pg_stat_activity WHERE state = 'active' AND pid <> pg_backend_pid() AND query LIKE '%UPDATE t SET n%'")
+                                .size()
+                        == 1;
+            });
+            first.query("COMMIT").succeeded();
+            waiting.join().succeeded();
+        }
+        assertThat(lake.lines("SELECT n FROM t")).containsExactly("2");
+    }
+
+    @Test
+    void blockThatStallsHoldsNobodyUp() {
+        Endpoint lake = SharedGateway.freshSchema();
+        lake.execute("CREATE TABLE t AS SELECT 0 AS id, 0 AS n");
+        try (WireClient stalled = lake.wire()) {
+            stalled.query("BEGIN; " + INCREMENT).succeeded();
+            lake.execute("BEGIN", INCREMENT, "COMMIT");
+            assertThat(stalled.query("COMMIT").transcript()).contains("ErrorResponse ERROR 40001");
+        }
     }
 
     private static List<Reply> repeat(Endpoint lake, int times, Function<WireClient, Reply> write) {

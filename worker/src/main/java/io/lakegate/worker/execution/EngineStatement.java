@@ -19,6 +19,7 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.gate.Hazards;
@@ -141,6 +142,7 @@ public final class EngineStatement implements Plan {
             text.settle(List.of());
             return;
         }
+        queueToUpdate();
         // An insert outside a block may turn out to need no transaction of DuckDB's.
         boolean light = kind.name().equals("INSERT") && transaction.status() == TransactionStatus.IDLE;
         Connection connection = transaction.toBind(light ? StatementKind.SELECT : kind);
@@ -164,6 +166,13 @@ public final class EngineStatement implements Plan {
             }
         }
         columns = text.columns(fields);
+    }
+
+    private void queueToUpdate() {
+        if (kind.changesExistingRows() && !transaction.hasStarted()) {
+            transaction.queueToUpdate(
+                    String.join(".", StatementHead.of(text.source()).target()));
+        }
     }
 
     /** Returns whether the lake holds definitions that the gate refuses. */
@@ -225,6 +234,7 @@ public final class EngineStatement implements Plan {
         if (kind.effect() != Effect.CHANGES_ROWS) {
             return null;
         }
+        queueToUpdate();
         if (kind.name().equals("INSERT")) {
             transaction.toHold(kind);
             translateIfOutdated(false);

@@ -19,6 +19,7 @@ import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
+import io.lakegate.worker.write.UpdateQueues;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -38,6 +39,7 @@ public record SharedLake(
         KnownKeys keys,
         Holds holds,
         Turn writing,
+        UpdateQueues updates,
         SchemaBarrier barrier,
         Checkpoint checkpoint,
         SmallFiles smallFiles,
@@ -67,6 +69,7 @@ public record SharedLake(
                 new KnownKeys(),
                 new Holds(lake.database(), lake.spoolDirectory(), lake.heldLimit(), JavaFunctions::describe),
                 writing,
+                new UpdateQueues(),
                 barrier,
                 checkpoint,
                 new SmallFiles(lake, turns, writing, checkpoint),

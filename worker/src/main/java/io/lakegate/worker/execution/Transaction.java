@@ -12,12 +12,14 @@ import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.write.UpdateQueues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +47,7 @@ public final class Transaction {
     private final Conflicts conflicts;
     private final Changes changes;
     private final PostponedViews postponed;
+    private UpdateQueues.@Nullable Place place;
     private boolean autocommit;
     private boolean open;
     private boolean openedReadOnly;
@@ -75,6 +78,9 @@ public final class Transaction {
     }
 
     private void ran(String sql) {
+        if (place != null) {
+            place.progress();
+        }
         if (open && !journal.isRedoing()) {
             journal.ran(sql);
             footprint.add(sql);
@@ -212,6 +218,23 @@ public final class Transaction {
                 holdsTurn = false;
                 engine.shared().writing().release();
             });
+        }
+    }
+
+    /** Before a statement that changes a table's rows is bound. It matters only if that starts a block. */
+    void queueToUpdate(String table) {
+        if (!open
+                && place == null
+                && status == TransactionStatus.IN_TRANSACTION
+                && !isReadOnly()
+                && !engine.shared().lake().admitsOneWriter()) {
+            UpdateQueues.Place joined = engine.shared().updates().join(table);
+            place = joined;
+            atEnd(() -> {
+                place = null;
+                joined.leave();
+            });
+            joined.await(engine.connection(), () -> engine.announce(Progress.WAITING));
         }
     }
 

@@ -13,7 +13,6 @@ import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Runs and commits a write that is its transaction's only statement, and tries again if it meets a conflict. The client
@@ -90,8 +89,7 @@ final class Autocommit {
 
     /** Of a statement that changes rows that are there. Inserts do better in a shared commit. */
     private static List<String> changedTable(Statement statement) {
-        if (target(statement) instanceof Command.Engine sql
-                && Set.of("UPDATE", "DELETE", "MERGE").contains(sql.kind().name())) {
+        if (target(statement) instanceof Command.Engine sql && sql.kind().changesExistingRows()) {
             return StatementHead.of(sql.source()).target();
         }
         return List.of();

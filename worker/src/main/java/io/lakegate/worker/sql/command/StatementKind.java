@@ -148,4 +148,8 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         }
         return runs ? read(in).effect() : Effect.READS;
     }
+
+    public boolean changesExistingRows() {
+        return name.equals("UPDATE") || name.equals("DELETE") || name.equals("MERGE");
+    }
 }
