@@ -26,6 +26,7 @@ is_installed() {
         procps) command -v ps ;;
         pgbouncer) command -v pgbouncer || [[ -x /usr/sbin/pgbouncer ]] ;;
         tinyproxy-bin) command -v tinyproxy ;;
+        odbc-postgresql | libodbc2) dpkg -s "$1" ;;
         nodejs) command -v node ;;
         *) command -v "$1" ;;
     esac >/dev/null 2>&1

@@ -103,6 +103,11 @@ public record Endpoint(String host, int port, String database, String user, Stri
         return variables;
     }
 
+    /** The same as libpq's connection string. */
+    public String connectionString() {
+        return "host=%s port=%d dbname=%s user=%s password=%s".formatted(host, port, database, user, password);
+    }
+
     /** This database as the value of a tenant's {@code catalog} key. */
     public String catalogYaml() {
         return "{type: postgres, host: \"%s\", port: %d, database: \"%s\", user: \"%s\", password: \"%s\"}"

@@ -37,8 +37,7 @@ public final class PlainDuckDb {
 
     /** What follows {@code ducklake:} for a catalog in this PostgreSQL database. */
     public static String target(Endpoint catalog) {
-        return "postgres:host=%s port=%d dbname=%s user=%s password=%s"
-                .formatted(catalog.host(), catalog.port(), catalog.database(), catalog.user(), catalog.password());
+        return "postgres:" + catalog.connectionString();
     }
 
     /** Runs {@code ATTACH 'ducklake:target' AS lake (options)} and {@code USE lake}. */

@@ -75,7 +75,7 @@ public final class Servers {
     }
 
     /** Debian keeps some servers in a folder that only root has on the PATH. */
-    private static String locate(String program) {
+    static String locate(String program) {
         return Files.isExecutable(Path.of("/usr/sbin", program)) ? "/usr/sbin/" + program : program;
     }
 
