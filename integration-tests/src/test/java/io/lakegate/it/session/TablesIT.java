@@ -112,6 +112,7 @@ class TablesIT {
                 List<? extends Future<?>> builds = models.stream()
                         .map(model -> threads.submit(() -> lake.execute(
                                 swap(model, query + model),
+                                "CREATE INDEX ON %1$s (%1$s); SELECT count(*) FROM %1$s".formatted(model),
                                 "COMMIT",
                                 "DROP TABLE IF EXISTS " + model + "__dbt_backup CASCADE")))
                         .toList();

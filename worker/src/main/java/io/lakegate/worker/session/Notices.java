@@ -15,10 +15,17 @@ record Notices(ClientLink client, Settings settings) {
         }
     }
 
+    void tell(String message) {
+        tell(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message));
+    }
+
     void tell(String message, String detail) {
+        tell(new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(detail));
+    }
+
+    private void tell(SqlException notice) {
         if (!Set.of("warning", "error").contains(settings.get("client_min_messages"))) {
-            client.report(
-                    Severity.NOTICE, new SqlException(SqlState.SUCCESSFUL_COMPLETION, message).withDetail(detail));
+            client.report(Severity.NOTICE, notice);
         }
     }
 }

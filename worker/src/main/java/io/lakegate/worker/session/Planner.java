@@ -41,6 +41,7 @@ final class Planner {
     private final BlockCommands block;
     private final OwnQueries queries;
     private final LockCommands locks;
+    private final Notices notices;
 
     Planner(
             SessionEngine engine,
@@ -60,7 +61,7 @@ final class Planner {
         this.client = client;
         this.statements = statements;
         this.portals = portals;
-        Notices notices = new Notices(client, settings);
+        notices = new Notices(client, settings);
         savepoints = new Savepoints(transaction, settings, portals);
         block = new BlockCommands(transaction, settings, savepoints, notices);
         queries = new OwnQueries(engine, transaction);
@@ -132,6 +133,7 @@ final class Planner {
             case Command.Execute execute -> new ExecutePlan(this, statements, queries, execute);
             case Command.Do code ->
                 tagged(() -> new BlockRun(new BlockSql(this, gate, queries, client)).run(code.block()));
+            case Command.Skipped skipped -> tagged(() -> skip(skipped));
             // No session can LISTEN.
             case Command.Unlisten _ -> tagged(() -> "UNLISTEN");
             case Command.Set set -> tagged(() -> set(set));
@@ -157,6 +159,11 @@ final class Planner {
 
     private static Plan tagged(Supplier<String> action) {
         return (_, _) -> new Outcome.Done(action.get());
+    }
+
+    private String skip(Command.Skipped skipped) {
+        skipped.notices().forEach(notices::tell);
+        return skipped.tag();
     }
 
     private String close(Command.Close close) {

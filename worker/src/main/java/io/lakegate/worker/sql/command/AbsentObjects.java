@@ -1,7 +1,14 @@
 package io.lakegate.worker.sql.command;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.types.Extensions;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** Refuses definitions of the kinds of object that a lake does not have, which DuckDB would call syntax errors. */
@@ -27,7 +34,107 @@ final class AbsentObjects {
             "trigger");
     private static final Set<String> FIRST_OF_TWO = Set.of("access", "constraint", "event", "foreign", "text");
 
+    /** The kinds of which a lake has none, not even a built-in one. */
+    private static final List<String> NEVER = List.of(
+            "event trigger",
+            "foreign data wrapper",
+            "foreign table",
+            "policy",
+            "procedure",
+            "publication",
+            "rule",
+            "server",
+            "statistics",
+            "subscription",
+            "trigger");
+
+    private static final Set<String> ROUTINES = Set.of("function", "procedure");
+    private static final Set<String> ON_A_TABLE = Set.of("policy", "rule", "trigger");
+
     private AbsentObjects() {}
+
+    /** After its verb, a statement about such objects that has nothing to do. Any other leaves the cursor alone. */
+    static Optional<Command> skipped(TokenCursor in) {
+        if (in.previous().is("create")) {
+            return in.accept("extension") ? Optional.of(createExtension(in)) : Optional.empty();
+        }
+        if (in.previous().is("comment")) {
+            return in.accept("on", "extension") ? Optional.of(commentOnExtension(in)) : Optional.empty();
+        }
+        if (in.accept("extension")) {
+            return Optional.of(drop(in, "extension"));
+        }
+        // A macro is dropped by its name alone, so a list of types can only mean a function of PostgreSQL's kind.
+        if (in.at("function") && in.source().tokens().stream().anyMatch(token -> token.is("("))) {
+            return Optional.of(drop(in, in.next().value()));
+        }
+        for (String kind : NEVER) {
+            if (in.accept(kind.split(" ", -1))) {
+                return Optional.of(drop(in, kind));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Command createExtension(TokenCursor in) {
+        in.accept("if", "not", "exists");
+        String name = in.name();
+        in.accept("with");
+        while (!in.atEnd()) {
+            if (in.acceptWord(Set.of("schema", "version"))) {
+                in.next();
+            } else {
+                in.expect("cascade");
+            }
+        }
+        if (!Extensions.NAMES.contains(name)) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "extension \"%s\" is not available".formatted(name))
+                    .withHint("Lakegate has parts of %s built in.".formatted(String.join(", ", Extensions.NAMES)));
+        }
+        return new Command.Skipped("CREATE EXTENSION", List.of(builtIn(name)));
+    }
+
+    private static Command commentOnExtension(TokenCursor in) {
+        String name = in.name();
+        in.expect("is");
+        if (!in.accept("null")) {
+            in.expect(Token.Kind.STRING);
+        }
+        if (!Extensions.NAMES.contains(name)) {
+            throw new SqlException(SqlState.UNDEFINED_OBJECT, "extension \"%s\" does not exist".formatted(name));
+        }
+        return new Command.Skipped("COMMENT", List.of(builtIn(name)));
+    }
+
+    private static String builtIn(String extension) {
+        return "what Lakegate has of extension \"%s\" is built in, skipping".formatted(extension);
+    }
+
+    private static Command drop(TokenCursor in, String kind) {
+        boolean ifExists = in.accept("if", "exists");
+        List<String> notices = in.separated(",", () -> {
+            String name = String.join(".", in.qualifiedName());
+            if (kind.equals("extension") && Extensions.NAMES.contains(name)) {
+                return builtIn(name);
+            }
+            String place = "";
+            if (ON_A_TABLE.contains(kind)) {
+                in.expect("on");
+                place = " for relation \"%s\"".formatted(String.join(".", in.qualifiedName()));
+            } else if (ROUTINES.contains(kind) && in.at("(")) {
+                in.skip();
+                place = " with these argument types";
+            }
+            String missing = "%s \"%s\"%s does not exist".formatted(kind, name, place);
+            if (!ifExists) {
+                throw new SqlException(
+                        ROUTINES.contains(kind) ? SqlState.UNDEFINED_FUNCTION : SqlState.UNDEFINED_OBJECT, missing);
+            }
+            return missing + ", skipping";
+        });
+        in.acceptWord(Set.of("cascade", "restrict"));
+        return new Command.Skipped("DROP " + kind.toUpperCase(Locale.ROOT), notices);
+    }
 
     static void refuse(Source source) {
         TokenCursor in = new TokenCursor(source);

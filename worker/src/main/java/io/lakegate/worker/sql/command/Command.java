@@ -55,6 +55,8 @@ public sealed interface Command {
     record Execute(String name, List<Argument> arguments, String before, String after) implements Command {}
 
     record Do(Step.Block block) implements Command {}
+    /** A definition that has nothing to do in a lake, with the notices that say so. */
+    record Skipped(String tag, List<String> notices) implements Command {}
 
     record Unlisten() implements Command {}
 

@@ -50,6 +50,7 @@ public final class Commands {
             case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
             case "do" -> new Command.Do(BlockParser.parse(in));
             case "listen", "notify" -> throw unsupported(verb);
+            case "create", "drop", "comment" -> AbsentObjects.skipped(in).orElseGet(() -> engine(source));
             default -> engine(source);
         };
         if (!(command instanceof Command.Engine)) {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.syntax;
 
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Statement.Assignment;
@@ -160,9 +161,25 @@ public final class Parser {
         in.expect("set");
         return in.separated(",", () -> {
             List<Expression.Name> columns = in.at("(") ? columns() : List.of(column());
+            List<Expression> subscripts = in.previous().is(")") ? List.of() : subscripts();
             in.expect("=");
-            return new Assignment(columns, expression());
+            return new Assignment(columns, subscripts, expression());
         });
+    }
+
+    private List<Expression> subscripts() {
+        List<Expression> subscripts = new ArrayList<>();
+        while (in.accept("[")) {
+            if (!in.at(":")) {
+                subscripts.add(expression());
+            }
+            if (in.at(":")) {
+                throw in.source()
+                        .error(SqlState.FEATURE_NOT_SUPPORTED, "assigning to a slice is not supported", in.peek());
+            }
+            in.expect("]");
+        }
+        return subscripts;
     }
 
     private List<Expression.Name> columns() {

@@ -37,8 +37,8 @@ public sealed interface Statement permits Query, Statement.Insert, Statement.Upd
     record Merge(Query.With with, From.Table target, From source, Expression on, List<MergeWhen> actions)
             implements Statement {}
 
-    /** Several columns take the fields of a row or subquery. */
-    record Assignment(List<Expression.Name> columns, Expression value) {}
+    /** Several columns take the fields of a row or subquery. Only a single one may have subscripts. */
+    record Assignment(List<Expression.Name> columns, List<Expression> subscripts, Expression value) {}
 
     enum Overriding {
         NOTHING,

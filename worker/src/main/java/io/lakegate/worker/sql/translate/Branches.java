@@ -49,7 +49,12 @@ final class Branches {
     /** Where a branch's values are translated. */
     Scope scope(boolean withTable) {
         Scope scope = new Scope(written.outer());
-        return others.addTo(withTable ? old.addTo(scope, FOUND) : scope, FOUND);
+        if (withTable) {
+            Range row =
+                    written.visible(old.addTo(new Scope(null), FOUND).ranges().getFirst());
+            scope.add(List.of(row), row.columns());
+        }
+        return others.addTo(scope, FOUND);
     }
 
     /** The test reads the joined row. */

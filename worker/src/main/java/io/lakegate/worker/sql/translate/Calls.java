@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.syntax.Expression.Argument;
 import io.lakegate.worker.sql.syntax.Expression.Call;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.Extensions;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -46,7 +47,9 @@ final class Calls {
     /** The name of one of PostgreSQL's own functions, if the call is of one. */
     static Optional<String> builtInName(Call call) {
         List<String> name = call.name();
-        boolean system = name.size() == 1 || SYSTEM_SCHEMAS.contains(name.get(name.size() - 2));
+        boolean system = name.size() == 1
+                || SYSTEM_SCHEMAS.contains(name.get(name.size() - 2))
+                || Extensions.haveFunction(name.getLast());
         return Optional.of(name.getLast()).filter(last -> system && Signature.isBuiltIn(last));
     }
 

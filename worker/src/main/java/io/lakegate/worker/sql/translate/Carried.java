@@ -32,7 +32,7 @@ final class Carried {
         return new Carried(
                 "@other",
                 scope.ranges().stream().skip(1).toList(),
-                scope.columns().stream().skip(table.range().columns().size()).toList());
+                scope.columns().stream().skip(table.named().columns().size()).toList());
     }
 
     /** For the subquery, each after a comma. */

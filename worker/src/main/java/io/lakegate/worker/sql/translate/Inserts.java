@@ -168,7 +168,7 @@ record Inserts(Written written) {
         if (rows.isOpen()) {
             Range range = FromClauses.rangeOf(context, GIVEN, List.of(), rows);
             int expected = insert.columns().isEmpty()
-                    ? written.table().columns().size()
+                    ? written.named().columns().size()
                     : insert.columns().size();
             int count = range.knowledge() == Range.Knowledge.NONE
                     ? expected
@@ -215,11 +215,11 @@ record Inserts(Written written) {
     /** The named columns, or else as many of the table's first columns as there are values. */
     private List<Attribute> columns(List<Expression.Name> named, int count, int at) {
         List<Attribute> columns = named.isEmpty()
-                ? written.table().columns().stream().limit(count).toList()
+                ? written.firstColumns(count)
                 : named.stream().map(written::column).toList();
         Set<String> seen = new HashSet<>();
         for (Expression.Name name : named) {
-            if (!seen.add(name.parts().getFirst())) {
+            if (!seen.add(written.column(name).name())) {
                 throw written.context()
                         .error(
                                 SqlState.DUPLICATE_COLUMN,

@@ -3,13 +3,18 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.rules.Postponed;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.Signature;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,6 +23,18 @@ import java.util.function.UnaryOperator;
 /** Points views at a relation that the transaction renamed earlier, when another may already have its old name. */
 record LateFollowing(Declarations.Name from, Place to) {
     private static final Set<String> BLIND_TO_VIEWS = Set.of("comment", "grant", "revoke", "analyze");
+    private static final Set<String> ROW_VERBS = Set.of("select", "with", "insert", "update", "delete", "merge");
+    private static final Set<String> DEFINITIONS = Set.of(
+            "pg_depend",
+            "pg_rewrite",
+            "pg_views",
+            "pg_matviews",
+            "pg_get_viewdef",
+            "pg_get_ruledef",
+            "views",
+            "view_table_usage",
+            "view_column_usage",
+            "duckdb_views");
 
     static boolean postpones(Targets targets, List<Relation> views, Place from, Place to) {
         if (views.isEmpty()
@@ -41,9 +58,13 @@ record LateFollowing(Declarations.Name from, Place to) {
                                         .run(engine)));
     }
 
-    /** It may while a relation that no view reads takes over the old name. */
+    /** It may while no view is looked at, and while a relation that no view reads takes over the old name. */
     private boolean mayWait(Source statement, Targets targets) {
         if (new TokenCursor(statement).atWord(BLIND_TO_VIEWS)) {
+            return true;
+        }
+        Targets now = Targets.of(targets.context(), targets.alias(), targets.evaluator());
+        if (readsNoView(statement, now.catalog())) {
             return true;
         }
         Optional<Definition> definition = statement.tokens().getFirst().is("alter")
@@ -53,12 +74,39 @@ record LateFollowing(Declarations.Name from, Place to) {
                 || !alter.actions().equals(List.of(new Action.Rename(from.name())))) {
             return false;
         }
-        Targets now = Targets.of(targets.context(), targets.alias(), targets.evaluator());
         return now.catalog()
                 .relation(alter.name().parts())
                 .filter(successor -> !now.place(successor).equals(to)
                         && new Dependents(now).of(successor).isEmpty())
                 .isPresent();
+    }
+
+    /** A new index, or a query or write that names no view, no view's definition and nothing that may be a macro. */
+    private static boolean readsNoView(Source statement, Catalog catalog) {
+        TokenCursor in = new TokenCursor(statement);
+        if (in.at("create", "index") || in.at("create", "unique", "index")) {
+            return true;
+        }
+        if (!in.atWord(ROW_VERBS)) {
+            return false;
+        }
+        Set<String> views = new HashSet<>(DEFINITIONS);
+        Set<String> tables = new HashSet<>();
+        catalog.relations().stream()
+                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM)
+                .forEach(relation ->
+                        (relation.kind() == Relation.Kind.VIEW ? views : tables).add(Lexer.fold(relation.name())));
+        while (!in.atEnd()) {
+            Token token = in.next();
+            String name = Lexer.fold(token.value());
+            boolean keyword = token.kind() == Token.Kind.WORD
+                    && !Keywords.quoteIfNeeded(name).equals(name);
+            boolean mayBeMacro = in.at("(") && !keyword && !Signature.isBuiltIn(name) && !tables.contains(name);
+            if (token.isName() && (views.contains(name) || mayBeMacro)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void follow(Targets targets) {

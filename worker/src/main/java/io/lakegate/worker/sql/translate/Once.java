@@ -15,8 +15,16 @@ import java.util.function.UnaryOperator;
  * draw another random number or sequence value for each.
  */
 final class Once {
-    private static final Set<String> VOLATILE =
-            Set.of("random", "gen_random_uuid", "uuid", "uuidv4", "uuidv7", "nextval", "setval", "clock_timestamp");
+    private static final Set<String> VOLATILE = Set.of(
+            "random",
+            "gen_random_uuid",
+            "uuid_generate_v4",
+            "uuid",
+            "uuidv4",
+            "uuidv7",
+            "nextval",
+            "setval",
+            "clock_timestamp");
 
     private Once() {}
 

@@ -39,7 +39,7 @@ public final class Stages {
         return use;
     }
 
-    /** The statement has writes in its WITH clause, none of which may see another's. */
+    /** Has every write staged: those in a WITH clause may not see one another. */
     void share() {
         shared = true;
     }

@@ -82,7 +82,7 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
     }
 
     /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
-    private static Value stored(Value value) {
+    static Value stored(Value value) {
         Value storable = Translator.storable(value);
         SqlType type = storable.type();
         return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS

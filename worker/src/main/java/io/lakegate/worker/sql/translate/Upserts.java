@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 /** ON CONFLICT, as a second stage over the rows that the INSERT proposes. */
 record Upserts(Written written, RowChange proposed) {
     private static final String EXCLUDED = "excluded";
+    private static final String PROPOSED = "@proposed";
     private static final String NUMBER = "\"@number\"";
 
     RowChange resolve(Statement.Conflict conflict) {
@@ -170,7 +171,10 @@ record Upserts(Written written, RowChange proposed) {
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
         TableRules rules = written.rules();
         Range excluded = rules.range(EXCLUDED, EXCLUDED);
-        Scope scope = written.scope().add(List.of(excluded), excluded.columns());
+        Range visible = written.visible(excluded);
+        // A view may not show all the columns that are inserted.
+        Range whole = rules.range(PROPOSED, EXCLUDED);
+        Scope scope = written.scope().add(List.of(visible, whole), visible.columns());
         Key theirs = rules.key(arbiter, written.range());
         Key ours = rules.key(arbiter, excluded);
         List<Sql> on =
@@ -183,7 +187,8 @@ record Upserts(Written written, RowChange proposed) {
                     theirs.parts().get(i)));
         }
         Branches branches = new Branches(written, Carried.after(written, scope));
-        List<Output> values = branches.scope(false).columns();
+        List<Output> values =
+                branches.scope(false).range(PROPOSED).orElseThrow().columns();
         List<Written.Setting> inserted = new ArrayList<>();
         written.table()
                 .columns()

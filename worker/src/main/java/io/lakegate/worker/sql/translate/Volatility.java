@@ -57,7 +57,7 @@ final class Volatility {
         if (cast.isPresent()) {
             return isMutableCast(types.getFirst(), cast.get());
         }
-        if (!Signature.isBuiltIn(name)) {
+        if (name.equals("uuid_generate_v4") || !Signature.isBuiltIn(name)) {
             return !List.of("coalesce", "greatest", "least", "nullif").contains(name);
         }
         return Overloads.resolve(Signature.named(name), types, true).stream()

@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Statement;
 import io.lakegate.worker.sql.syntax.Statement.MergeAction;
@@ -47,7 +48,7 @@ final class Writes {
 
     private Rows update(Statement.Update update) {
         List<Sql> from = new FromClauses(context, written.outer(), scope).addAll(update.from());
-        Sql where = expressions.condition("WHERE", update.where());
+        Sql where = written.where(expressions, update.where());
         List<Written.Setting> settings = written.settings(update.assignments(), scope);
         Sql direct = Sql.of(
                 "UPDATE $1 SET $2$3$4",
@@ -71,7 +72,7 @@ final class Writes {
 
     private Rows delete(Statement.Delete delete) {
         List<Sql> using = new FromClauses(context, written.outer(), scope).addAll(delete.using());
-        Sql where = expressions.condition("WHERE", delete.where());
+        Sql where = written.where(expressions, delete.where());
         // With USING, DuckLake counts a row once for each of its partners.
         Sql direct = Sql.of(
                 "DELETE FROM $1$2",
@@ -97,6 +98,13 @@ final class Writes {
     }
 
     private Rows merge(Statement.Merge merge) {
+        if (written.named().kind() == Relation.Kind.VIEW) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "cannot execute MERGE on relation \"%s\""
+                                    .formatted(written.named().name()))
+                    .withDetail("This operation is not supported for views.");
+        }
         // A row that has no match has only the source's columns.
         Scope sourceOnly = new Scope(written.outer());
         Sql source = new FromClauses(context, written.outer(), sourceOnly)

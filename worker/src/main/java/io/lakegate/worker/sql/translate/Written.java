@@ -12,7 +12,9 @@ import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Statement;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,12 +31,28 @@ final class Written {
     private final FromClauses.Item item;
     private final Sql with;
     private final Scope outer;
+    private final @Nullable ThroughView view;
+    private final String visibleName;
 
     Written(Context context, Query.With common, From.Table name, @Nullable Scope around) {
         this.context = context;
         Optional<Relation> found = context.typing().environment().table(name.name());
+        view = found.filter(named -> named.kind() == Relation.Kind.VIEW
+                        && named.origin() != Relation.Origin.SYSTEM
+                        && named.origin() != Relation.Origin.DELTA)
+                .map(named -> ThroughView.of(context.typing(), named))
+                .orElse(null);
+        if (view != null) {
+            found = Optional.of(view.shape().table());
+            // Only a staged write tells the transaction which table it changes.
+            context.stages().share();
+        }
         found.ifPresent(Written::requireTable);
-        item = context.at(name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(name));
+        From.Table table = view == null ? name : view.table(name);
+        item = context.at(name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table));
+        visibleName = name.alias().name().isEmpty()
+                ? name.name().getLast()
+                : name.alias().name();
         rules = new TableRules(
                 context,
                 found.orElseThrow(() -> new SqlException(
@@ -47,9 +65,6 @@ final class Written {
     static void requireTable(Relation relation) {
         if (relation.origin() == Relation.Origin.SYSTEM || relation.origin() == Relation.Origin.DELTA) {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + relation.name());
-        }
-        if (relation.kind() == Relation.Kind.VIEW) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "changing rows through a view is not supported");
         }
         if (relation.kind() != Relation.Kind.TABLE) {
             throw new SqlException(
@@ -90,12 +105,48 @@ final class Written {
     }
 
     Scope scope() {
-        return new Scope(outer).add(item.ranges(), item.columns());
+        Range visible = visible(range());
+        return new Scope(outer).add(List.of(visible), visible.columns());
+    }
+
+    /** What the statement names: the table, or a view of it. */
+    Relation named() {
+        return view == null ? table() : view.view();
+    }
+
+    /** A row of the table, as the statement's expressions see it. */
+    Range visible(Range row) {
+        if (view == null) {
+            return row;
+        }
+        String name = row.name().equals(range().name()) ? visibleName : row.name();
+        return new Range(name, view.see(row.columns()).columns(), List.of(), Range.Knowledge.EXACT);
+    }
+
+    /** The WHERE clause after a space, or nothing. It leaves out the rows that a view does not show. */
+    Sql where(Expressions expressions, @Nullable Expression condition) {
+        List<Sql> tests = new ArrayList<>(
+                view == null ? List.of() : view.see(range().columns()).conditions());
+        if (tests.isEmpty()) {
+            return expressions.condition("WHERE", condition);
+        }
+        if (condition != null) {
+            tests.add(expressions.as(SqlType.BOOL, condition, "WHERE").sql());
+        }
+        return Sql.of(" WHERE ($1)", Sql.join(") AND (", tests));
+    }
+
+    /** The table's columns that so many values go to, if the statement names none. */
+    List<Attribute> firstColumns(int count) {
+        return named().columns().stream()
+                .limit(count)
+                .map(column -> view == null ? column : view.column(column.name()))
+                .toList();
     }
 
     Attribute column(Expression.Name written) {
-        return context.at(
-                written.at(), () -> Targets.column(table(), written.parts().getFirst()));
+        String name = written.parts().getFirst();
+        return context.at(written.at(), () -> view == null ? Targets.column(table(), name) : view.column(name));
     }
 
     Sql assigned(Expression written, Attribute column, Expressions source) {
@@ -108,20 +159,52 @@ final class Written {
     List<Setting> settings(List<Statement.Assignment> assignments, Scope scope) {
         Expressions source = new Expressions(context, scope);
         Map<String, Setting> settings = new LinkedHashMap<>();
+        Map<String, Value> inParts = new HashMap<>();
         for (Statement.Assignment assignment : assignments) {
+            if (!assignment.subscripts().isEmpty()) {
+                assignPart(assignment, source, inParts, settings);
+                continue;
+            }
             List<Attribute> columns =
                     assignment.columns().stream().map(this::column).toList();
             List<Sql> values = values(assignment.value(), columns, source);
             for (int i = 0; i < columns.size(); i++) {
                 Attribute column = columns.get(i);
                 if (settings.put(column.name(), new Setting(column, values.get(i))) != null) {
-                    throw new SqlException(
-                            SqlState.SYNTAX_ERROR,
-                            "multiple assignments to same column \"%s\"".formatted(column.name()));
+                    throw assignedTwice(column);
                 }
             }
         }
         return List.copyOf(settings.values());
+    }
+
+    /** Each assignment to a part of a column builds on those before it. */
+    private void assignPart(
+            Statement.Assignment assignment,
+            Expressions source,
+            Map<String, Value> inParts,
+            Map<String, Setting> settings) {
+        Expression.Name name = assignment.columns().getFirst();
+        Attribute column = column(name);
+        if (settings.containsKey(column.name()) && !inParts.containsKey(column.name())) {
+            throw assignedTwice(column);
+        }
+        Value before = inParts.computeIfAbsent(
+                column.name(),
+                _ -> source.value(
+                        new Expression.Name(List.of(visibleName, name.parts().getFirst()), name.at())));
+        Value after = context.at(
+                name.at(),
+                () -> new Elements(context.typing(), source)
+                        .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
+        inParts.put(column.name(), after);
+        settings.put(
+                column.name(), new Setting(column, rules.stored(after, column).sql()));
+    }
+
+    private static SqlException assignedTwice(Attribute column) {
+        return new SqlException(
+                SqlState.SYNTAX_ERROR, "multiple assignments to same column \"%s\"".formatted(column.name()));
     }
 
     private List<Sql> values(Expression written, List<Attribute> columns, Expressions source) {
@@ -164,7 +247,7 @@ final class Written {
     /** Adds the change, and gives RETURNING over its rows. Other ranges are there if they were carried along. */
     Rows returning(RowChange change, List<Query.Item> items, Carried others) {
         context.stages().add(change);
-        Range row = rules.range(range().name(), change.stage());
+        Range row = visible(rules.range(range().name(), change.stage()));
         Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.stage());
         List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
         return new Rows(

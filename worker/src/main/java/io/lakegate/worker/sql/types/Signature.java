@@ -83,7 +83,9 @@ public record Signature(
 
     private static Map<String, List<String[]>> rows() {
         Map<String, List<String[]>> byName = new HashMap<>();
-        for (String[] row : ReferenceTable.SIGNATURES.rows()) {
+        List<String[]> all = new ArrayList<>(ReferenceTable.SIGNATURES.rows());
+        all.addAll(Extensions.signatures());
+        for (String[] row : all) {
             byName.computeIfAbsent(row[0], _ -> new ArrayList<>()).add(row);
         }
         return byName;

@@ -32,7 +32,8 @@ SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname
     (a.counter).maximum_value::text AS identity_maximum, (a.counter).minimum_value::text AS identity_minimum,
     CASE WHEN (a.counter).cycle_option THEN 'YES' ELSE 'NO' END AS identity_cycle,
     CASE WHEN a.attgenerated = 's' THEN 'ALWAYS' ELSE 'NEVER' END AS is_generated,
-    CASE WHEN c.relkind = 'r' AND n.nspname <> 'delta' THEN 'YES' ELSE 'NO' END AS is_updatable
+    CASE WHEN c.relkind = 'r' AND n.nspname <> 'delta' THEN 'YES'
+        WHEN c.relkind = 'v' AND pg_column_is_updatable(c.oid, a.attnum, false) THEN 'YES' ELSE 'NO' END AS is_updatable
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 JOIN (

@@ -1,5 +1,7 @@
 SELECT current_database() AS table_catalog, n.nspname AS table_schema, c.relname AS table_name,
-    pg_get_viewdef(c.oid) AS view_definition, 'NONE' AS check_option, 'NO' AS is_updatable, 'NO' AS is_insertable_into,
+    pg_get_viewdef(c.oid) AS view_definition, 'NONE' AS check_option,
+    CASE WHEN pg_relation_is_updatable(c.oid, false) > 0 THEN 'YES' ELSE 'NO' END AS is_updatable,
+    CASE WHEN pg_relation_is_updatable(c.oid, false) > 0 THEN 'YES' ELSE 'NO' END AS is_insertable_into,
     'NO' AS is_trigger_updatable, 'NO' AS is_trigger_deletable, 'NO' AS is_trigger_insertable_into
 FROM pg_catalog.pg_class c
 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace

@@ -35,6 +35,7 @@ final class Edits {
     private Edits() {}
 
     static void addTo(RuleBook rules) {
+        Subscripts.addTo(rules);
         rules.java("jsonb_concat(jsonb,jsonb) ||(jsonb,jsonb)", Edits::joined);
         rules.java(
                 "jsonb_delete(jsonb,text) jsonb_delete(jsonb,_text) -(jsonb,text) -(jsonb,_text)", Edits::withoutKeys);
@@ -153,7 +154,7 @@ final class Edits {
         return JsonInput.checked(document.toJsonb());
     }
 
-    private static int place(String step, int level, int size) {
+    static int place(String step, int level, int size) {
         Integer index = Documents.index(step);
         if (index == null) {
             throw new SqlException(

@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.UpdatableView;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -80,9 +81,10 @@ final class ObjectFunctions {
                                 relation.kind() == Relation.Kind.TABLE && relation.origin() == Relation.Origin.LAKE)
                         .orElse(null));
         SystemRules.ofCatalog(
-                rules, "pg_relation_is_updatable(*)", arguments -> isUpdatable(arguments) ? EVERY_WRITE : 0);
-        SystemRules.ofCatalog(
-                rules, "pg_column_is_updatable(*)", arguments -> isUpdatable(arguments) && arguments.integer(1) > 0);
+                rules,
+                "pg_relation_is_updatable(*)",
+                arguments -> updatable(arguments).isPresent() ? EVERY_WRITE : 0);
+        SystemRules.ofCatalog(rules, "pg_column_is_updatable(*)", ObjectFunctions::isUpdatableColumn);
         // A session sees no other's temporary schema, and no table has row security, partitions or counters.
         rules.sql("pg_is_other_temp_schema(oid) row_security_active(*)", "CASE WHEN $1 IS NOT NULL THEN false END");
         rules.sql("pg_partition_ancestors(regclass) pg_partition_tree(regclass)", "[]");
@@ -200,11 +202,18 @@ final class ObjectFunctions {
                 : catalog.relation(((Datum.Int) nameOrOid).value());
     }
 
-    private static boolean isUpdatable(Arguments arguments) {
-        return relation(arguments)
-                .filter(relation ->
-                        relation.kind() == Relation.Kind.TABLE && relation.origin() != Relation.Origin.DELTA)
-                .isPresent();
+    private static Optional<UpdatableView> updatable(Arguments arguments) {
+        return relation(arguments).flatMap(relation -> UpdatableView.of(relation, SystemRules.catalog(arguments)));
+    }
+
+    private static boolean isUpdatableColumn(Arguments arguments) {
+        long number = arguments.integer(1);
+        return number > 0
+                && updatable(arguments)
+                        .filter(view -> view.layers().isEmpty()
+                                || (number <= view.columns().size()
+                                        && view.columns().get((int) number - 1).isPresent()))
+                        .isPresent();
     }
 
     private static Optional<String> printed(Arguments arguments, int field) {

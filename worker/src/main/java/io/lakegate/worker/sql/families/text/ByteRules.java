@@ -62,6 +62,7 @@ final class ByteRules {
         rules.sql("int4send(int4)", "from_hex(lpad(to_hex(CAST($1 AS BIGINT) & 4294967295), 8, '0'))");
         rules.sql("int8send(int8)", "from_hex(lpad(to_hex($1), 16, '0'))");
         addSingleBytes(rules);
+        ExtensionRules.addTo(rules);
     }
 
     private static void addSingleBytes(RuleBook rules) {
@@ -114,7 +115,7 @@ final class ByteRules {
         return Arrays.copyOfRange(bytes, from, to);
     }
 
-    private static byte[] digest(String algorithm, byte[] bytes) {
+    static byte[] digest(String algorithm, byte[] bytes) {
         try {
             return MessageDigest.getInstance(algorithm).digest(bytes);
         } catch (NoSuchAlgorithmException missing) {

@@ -1,0 +1,4 @@
+name: flights
+profile: flights
+flags:
+  send_anonymous_usage_stats: false

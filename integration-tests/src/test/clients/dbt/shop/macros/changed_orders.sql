@@ -1,0 +1,4 @@
+{% macro changed_orders() %}
+from {{ ref('stg_orders') }}
+{% if is_incremental() %} where updated_at > (select max(updated_at) from {{ this }}) {% endif %}
+{% endmacro %}

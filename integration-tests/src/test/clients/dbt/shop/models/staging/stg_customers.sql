@@ -1,0 +1,1 @@
+select *, {{ dbt.hash('name') }} as name_key from {{ ref('customers') }}

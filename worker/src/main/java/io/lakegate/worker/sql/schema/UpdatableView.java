@@ -1,0 +1,162 @@
+package io.lakegate.worker.sql.schema;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Parser;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.Signature;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A view each of whose rows is one row of one table, so that a write to it can be made to that table.
+ *
+ * @param layers the queries that lead from the table to the view, innermost first
+ * @param columns for each of the view's columns, the table's column that it shows, unless it is computed
+ */
+public record UpdatableView(Relation table, List<Layer> layers, List<Optional<Attribute>> columns) {
+    /** One SELECT, which knows its input as {@code range} with the columns {@code inputs}. */
+    public record Layer(
+            Source source, List<Declarations.Name> uses, Query.Select select, String range, List<String> inputs) {}
+
+    /** A table counts as a view with no layers. */
+    public static Optional<UpdatableView> of(Relation relation, Catalog catalog) {
+        if (relation.origin() == Relation.Origin.SYSTEM || relation.origin() == Relation.Origin.DELTA) {
+            return Optional.empty();
+        }
+        if (relation.kind() == Relation.Kind.TABLE) {
+            return Optional.of(new UpdatableView(
+                    relation,
+                    List.of(),
+                    relation.columns().stream().map(Optional::of).toList()));
+        }
+        // The query of a plain DuckDB's view is in another dialect.
+        if (relation.kind() != Relation.Kind.VIEW || relation.declared().query() == null) {
+            return Optional.empty();
+        }
+        Source source = Lexer.statements(relation.viewSql().orElseThrow()).getFirst();
+        return parsed(source)
+                .filter(_ -> !multipliesRows(source))
+                .flatMap(query -> of(query, source, catalog.dependencies(relation), catalog))
+                .filter(view -> view.columns.size() == relation.columns().size());
+    }
+
+    private static Optional<Query> parsed(Source source) {
+        try {
+            return Parser.parse(source).filter(Query.class::isInstance).map(Query.class::cast);
+        } catch (SqlException onlyDuckDbReadsIt) {
+            return Optional.empty();
+        }
+    }
+
+    /** Whether there is a window or a function that returns a set, outside the subqueries of expressions. */
+    private static boolean multipliesRows(Source source) {
+        TokenCursor in = new TokenCursor(source);
+        boolean afterFrom = true;
+        while (!in.atEnd()) {
+            if (in.at("(") && !afterFrom && in.peek(1).is("select")) {
+                in.skip();
+                continue;
+            }
+            Token token = in.next();
+            afterFrom = token.is("from") || (afterFrom && token.is("("));
+            if (in.at("(") && Signature.named(token.value()).stream().anyMatch(Signature::returnsSet)) {
+                return true;
+            }
+            if (token.is(")") && in.atWord(Set.of("over"))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Optional<UpdatableView> of(Query query, Source source, List<Relation> uses, Catalog catalog) {
+        if (query.body() instanceof Query.Nested nested && query.isOnlyBody()) {
+            return of(nested.query(), source, uses, catalog);
+        }
+        if (!(query.body() instanceof Query.Select select) || !keepsRows(query, select)) {
+            return Optional.empty();
+        }
+        List<Declarations.Name> known = uses.stream()
+                .map(used -> new Declarations.Name(used.schema(), used.name()))
+                .toList();
+        return switch (select.from().getFirst()) {
+            case From.Table table
+            when table.version().isEmpty() && table.sample().isEmpty() ->
+                meant(table.name(), uses, catalog).flatMap(input -> {
+                    String range = table.alias().name().isEmpty()
+                            ? table.name().getLast()
+                            : table.alias().name();
+                    List<String> names =
+                            input.columns().stream().map(Attribute::name).toList();
+                    Layer layer = new Layer(source, known, select, range, renamed(names, table.alias()));
+                    return of(input, catalog).flatMap(inner -> inner.under(layer));
+                });
+            // A view's own names for its columns are kept as a query round the one that was written.
+            case From.Derived derived ->
+                of(derived.query(), source, uses, catalog).flatMap(inner -> {
+                    List<String> names = inner.layers.getLast().select().items().stream()
+                            .map(item -> item.alias() == null ? plainName(item).orElse("") : item.alias())
+                            .toList();
+                    return inner.under(
+                            new Layer(source, known, select, derived.alias().name(), renamed(names, derived.alias())));
+                });
+            default -> Optional.empty();
+        };
+    }
+
+    private static boolean keepsRows(Query query, Query.Select select) {
+        return query.with().tables().isEmpty()
+                && query.limit().equals(Query.Limit.NONE)
+                && select.from().size() == 1
+                && !select.distinct()
+                && select.distinctOn().isEmpty()
+                && select.groupBy().isEmpty()
+                && select.having() == null
+                && select.qualify() == null
+                && select.sample().isEmpty()
+                && select.items().stream().noneMatch(item -> item.value() instanceof Expression.Star);
+    }
+
+    private static Optional<Relation> meant(List<String> name, List<Relation> uses, Catalog catalog) {
+        return name.size() > 1
+                ? catalog.relation(name)
+                : uses.stream()
+                        .filter(used -> used.name().equals(name.getFirst()))
+                        .findFirst();
+    }
+
+    private static List<String> renamed(List<String> names, From.Alias alias) {
+        List<String> renamed = new ArrayList<>(alias.columns());
+        renamed.addAll(names.subList(Math.min(renamed.size(), names.size()), names.size()));
+        return renamed;
+    }
+
+    private static Optional<String> plainName(Query.Item item) {
+        return item.value() instanceof Expression.Name name
+                ? Optional.of(name.parts().getLast())
+                : Optional.empty();
+    }
+
+    /** A query with no GROUP BY that shows a plain column can have no aggregate, whether PostgreSQL's or DuckDB's. */
+    private Optional<UpdatableView> under(Layer layer) {
+        List<Optional<Attribute>> shown = layer.select().items().stream()
+                .map(item -> plainName(item)
+                        .map(layer.inputs()::indexOf)
+                        .filter(index -> index >= 0)
+                        .flatMap(columns::get))
+                .toList();
+        List<Layer> all = new ArrayList<>(layers);
+        all.add(layer);
+        return Optional.of(new UpdatableView(table, all, shown))
+                .filter(_ -> shown.stream().anyMatch(Optional::isPresent));
+    }
+}

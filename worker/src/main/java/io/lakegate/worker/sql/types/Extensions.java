@@ -1,0 +1,45 @@
+package io.lakegate.worker.sql.types;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** PostgreSQL's extensions whose functions Lakegate has built in, so that there is nothing to install. */
+public final class Extensions {
+    public static final List<String> NAMES = List.of("pgcrypto", "plpgsql", "uuid-ossp");
+
+    /** Each is a name, its parameters and its result. */
+    private static final List<String[]> FUNCTIONS = Stream.of(
+                    "digest text,text bytea",
+                    "digest bytea,text bytea",
+                    "hmac text,text,text bytea",
+                    "hmac bytea,bytea,text bytea",
+                    "uuid_generate_v3 uuid,text uuid",
+                    "uuid_generate_v4  uuid",
+                    "uuid_generate_v5 uuid,text uuid",
+                    "uuid_nil  uuid",
+                    "uuid_ns_dns  uuid",
+                    "uuid_ns_oid  uuid",
+                    "uuid_ns_url  uuid",
+                    "uuid_ns_x500  uuid")
+            .map(function -> function.split(" ", -1))
+            .toList();
+
+    private static final Set<String> FUNCTION_NAMES =
+            FUNCTIONS.stream().map(function -> function[0]).collect(Collectors.toSet());
+
+    private Extensions() {}
+
+    /** Such a function may be called in any schema, since an extension can be installed in any. */
+    public static boolean haveFunction(String name) {
+        return FUNCTION_NAMES.contains(name);
+    }
+
+    /** In the layout of the table of signatures. */
+    static List<String[]> signatures() {
+        return FUNCTIONS.stream()
+                .map(function -> new String[] {function[0], "f", function[1], "", function[2], "f", "", "", ""})
+                .toList();
+    }
+}
