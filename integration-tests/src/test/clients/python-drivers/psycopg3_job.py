@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 from enum import Enum
 from threading import Timer
 
@@ -38,6 +39,7 @@ def types() -> None:
                 print(name, db.execute(f"SELECT {mark}::{name}", [value], binary=binary).fetchone())
     show("SELECT n FROM every WHERE n = ANY(%s) AND c8 LIKE %s ORDER BY n", [0, 1, 9], "it%")
     show("SELECT %s, %s, %s, ROW(1, 'a b')", 2**70, None, "text")
+    show("SELECT %s::text", Decimal("-0.01"))
     print(TypeInfo.fetch(db, "jsonb"), TypeInfo.fetch(db, "absent"))
 
 

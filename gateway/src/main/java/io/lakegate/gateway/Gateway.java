@@ -1,6 +1,7 @@
 package io.lakegate.gateway;
 
 import static java.util.Objects.requireNonNull;
+
 import io.lakegate.config.Config;
 import io.lakegate.config.Secret;
 import io.lakegate.gateway.admin.AdminServer;

@@ -1,6 +1,7 @@
 package io.lakegate.gateway;
 
 import static java.util.Objects.requireNonNull;
+
 import io.lakegate.config.Config;
 import io.lakegate.config.ConfigException;
 import io.lakegate.gateway.login.Logins;

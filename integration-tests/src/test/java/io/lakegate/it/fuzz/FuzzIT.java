@@ -25,10 +25,11 @@ class FuzzIT {
     private static final Path KEPT = Product.CHECKOUT.resolve("integration-tests/target/fuzz");
 
     enum Parser {
-        FRAMES(FrameTarget.class, Seeds::frames, 3_000, 15),
-        SCRAM(ScramTarget.class, Seeds::logins, 3_000, 15),
-        VALUES(ValueTarget.class, Seeds::values, 10_000, 45),
-        COPY(CopyTarget.class, Seeds::copies, 3_000, 25);
+        FRAMES(FrameTarget.class, Seeds::frames, 3_000, 5),
+        SCRAM(ScramTarget.class, Seeds::logins, 3_000, 5),
+        VALUES(ValueTarget.class, Seeds::values, 10_000, 20),
+        COPY(CopyTarget.class, Seeds::copies, 3_000, 10),
+        SQL(SqlTarget.class, Seeds::sql, 3_000, 60);
 
         private final Class<?> target;
         private final Supplier<List<byte[]>> seeds;

@@ -68,6 +68,19 @@ final class Seeds {
         return seeds;
     }
 
+    static List<byte[]> sql() {
+        return statements().stream().map(line -> line.getBytes(UTF_8)).toList();
+    }
+
+    static List<String> statements() {
+        String folder = "integration-tests/src/test/resources/differential/";
+        return Stream.of(CHECKOUT.resolve(folder).toFile().list((_, name) -> name.endsWith(".sql")))
+                .sorted()
+                .flatMap(name -> lines(folder + name).stream())
+                .filter(line -> !line.startsWith("--"))
+                .toList();
+    }
+
     private static List<String> lines(String file) {
         return Unchecked.get(() -> Files.readAllLines(CHECKOUT.resolve(file)));
     }

@@ -1,8 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
-import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.UserType;

@@ -117,7 +117,7 @@ final class ObjectFunctions {
         Set<String> has = METHOD_PROPERTIES.get(method);
         String name = Lexer.fold(property);
         boolean known = requireNonNull(METHOD_PROPERTIES.get(BTREE)).contains(name);
-        return has == null || !known ? null : has.contains(name);
+        return (has == null || !known) ? null : has.contains(name);
     }
 
     private static void definitions(RuleBook rules) {
