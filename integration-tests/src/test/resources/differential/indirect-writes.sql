@@ -14,7 +14,7 @@ INSERT INTO few (id, n) VALUES (1, 2), (7, 2) ON CONFLICT (id) DO UPDATE SET n =
 UPDATE few SET name = name || twice
 UPDATE few f SET n = f.n + s.more FROM (VALUES (2, 1), (3, 1)) s (k, more) WHERE s.k = f.id RETURNING *
 UPDATE few SET twice = 1
-UPDATE odd SET amount = amount + 1 WHERE key < 4 RETURNING odd.key, amount
+WITH w AS (UPDATE odd SET amount = amount + 1 WHERE key < 4 RETURNING odd.key, amount) SELECT * FROM w ORDER BY 1
 DELETE FROM odd WHERE amount < 3
 DELETE FROM few WHERE id = 2
 DELETE FROM summed

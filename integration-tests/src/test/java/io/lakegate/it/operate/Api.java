@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A gateway's admin API. */
-record Api(Gateway gateway, String token) {
+public record Api(Gateway gateway, String token) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -33,7 +33,7 @@ record Api(Gateway gateway, String token) {
     }
 
     /** The rows of a listing that have this value. */
-    List<JsonNode> rows(String listing, String field, Object value) {
+    public List<JsonNode> rows(String listing, String field, Object value) {
         return call("GET", listing)
                 .valueStream()
                 .filter(row -> row.get(field).asString().equals(value.toString()))

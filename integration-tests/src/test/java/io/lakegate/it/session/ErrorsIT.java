@@ -118,7 +118,7 @@ class ErrorsIT {
                 "CREATE OR REPLACE TRIGGER a BEFORE INSERT ON t EXECUTE FUNCTION f()",
                 "CREATE FUNCTION f(int) RETURNS int LANGUAGE sql AS 'SELECT 1'",
                 "ALTER SYSTEM SET work_mem = '1GB'",
-                "DROP FOREIGN TABLE f"
+                "CREATE FOREIGN TABLE f (a int) SERVER s"
             })
     void anObjectThatNoLakeHasIsNotASyntaxError(String sql) {
         try (WireClient client = SharedGateway.endpoint().wire()) {

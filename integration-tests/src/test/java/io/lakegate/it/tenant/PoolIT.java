@@ -41,8 +41,8 @@ class PoolIT {
     }
 
     private static Path socketFolder(ProcessHandle worker) {
-        return Path.of(List.of(worker.info().arguments().orElseThrow()).getLast())
-                .getParent();
+        List<String> arguments = List.of(worker.info().arguments().orElseThrow());
+        return Path.of(arguments.get(arguments.indexOf("serve") + 1)).getParent();
     }
 
     @Test

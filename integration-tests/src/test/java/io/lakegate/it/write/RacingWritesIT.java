@@ -1,5 +1,6 @@
 package io.lakegate.it.write;
 
+import io.lakegate.it.operate.Api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -35,18 +36,21 @@ class RacingWritesIT {
 
     private static Endpoint catalog;
     private static Gateway gateway;
+    private static Api api;
     private static Endpoint lake;
 
     @BeforeAll
     static void start() {
         catalog = Postgres.shared().freshDatabase();
         gateway = Gateway.start("""
+                admin: {token: token}
                 users:
                   u: {password: p, tenants: {pool: owner, loose: owner}}
                 tenants:
                   pool: {catalog: %s, workers: {min: 2, max: 2, sessions: %d}}
                   loose: {lake: {keys: declare}}
                 """.formatted(catalog.catalogYaml(), CLIENTS / 2 + 1));
+        api = new Api(gateway, "token");
         lake = gateway.endpoint("pool", "u", "p");
     }
 
@@ -57,12 +61,16 @@ class RacingWritesIT {
 
     /** They fill the first worker, so the first and the last are on different ones. */
     private static List<WireClient> clients() {
+        await().until(() -> api.rows("workers", "tenant", "pool").size() == 2
+                && api.rows("sessions", "tenant", "pool").isEmpty());
         List<WireClient> clients = Stream.generate(lake::wire).limit(CLIENTS).toList();
-        await().until(() -> !clients.getFirst()
-                .query("SELECT count(*) FROM pg_stat_activity")
-                .value()
-                .equals("" + CLIENTS));
+        assertThat(workerOf(clients.getFirst())).isNotEqualTo(workerOf(clients.getLast()));
         return clients;
+    }
+
+    private static long workerOf(WireClient client) {
+        String pid = client.query("SELECT pg_backend_pid()").value();
+        return api.rows("sessions", "pid", pid).getFirst().get("worker").asLong();
     }
 
     private static String state(Reply reply) {
