@@ -133,7 +133,8 @@ class PoolIT {
             doomed.process().kill();
             // An orphan that nobody has reaped counts as alive, but it has no arguments.
             eventually(() -> worker.info().arguments().isEmpty());
-            assertThat(sockets).doesNotExist();
+            // Behind the wall it may empty the folder, but not remove it from /tmp.
+            assertThat(sockets.toFile().list()).isNullOrEmpty();
 
             Path moved = doomed.process()
                     .directory()
