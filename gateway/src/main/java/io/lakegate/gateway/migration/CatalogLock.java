@@ -39,7 +39,10 @@ sealed interface CatalogLock extends AutoCloseable {
     static Optional<CatalogLock> tryTake(Catalog catalog, Purpose purpose) throws IOException, SQLException {
         return switch (catalog) {
             case Catalog.File file -> OnFile.tryTake(file.path(), purpose);
-            case Catalog.Postgres server -> Advisory.tryTake(server, purpose);
+            case Catalog.Postgres server ->
+                purpose == Purpose.SERVING
+                        ? ServingConnection.tryTake(server, purpose.key)
+                        : Advisory.tryTake(server, purpose);
             case Catalog.MotherDuck _ -> Optional.of(new Needless());
         };
     }
@@ -77,25 +80,17 @@ sealed interface CatalogLock extends AutoCloseable {
     record Advisory(PostgresCatalog catalog) implements CatalogLock {
         private static final int ANSWER_SECONDS = 10;
 
-        /** Only a transaction's lock holds through PgBouncer. Without it, a gateway need not stay in a transaction. */
+        /** Only a transaction's lock holds through PgBouncer. */
         static Optional<CatalogLock> tryTake(Catalog.Postgres server, Purpose purpose) throws SQLException {
-            boolean forSession = purpose == Purpose.SERVING && !server.viaPgBouncer();
-            String function = "pg_try_advisory_" + (forSession ? "lock" : "xact_lock")
-                    + (purpose == Purpose.SERVING ? "_shared" : "");
             PostgresCatalog catalog = PostgresCatalog.connect(server);
             boolean taken = false;
             try {
                 Connection connection = catalog.connection();
-                String call = "SELECT pg_catalog.%s(%s, %s)"
-                        .formatted(function, purpose.key, server.schema().hashCode());
+                String call = "SELECT pg_catalog.pg_try_advisory_xact_lock(%s, %s)"
+                        .formatted(purpose.key, server.schema().hashCode());
                 boolean granted = Queries.column(connection, call).contains("t");
-                if (forSession) {
-                    connection.setAutoCommit(true);
-                } else {
-                    // Until the next statement the query keeps its snapshot, which would hold up VACUUM and index
-                    // builds.
-                    Queries.execute(connection, "SET LOCAL statement_timeout = 0");
-                }
+                // Until the next statement the query keeps its snapshot, which would hold up VACUUM and index builds.
+                Queries.execute(connection, "SET LOCAL statement_timeout = 0");
                 taken = granted;
                 return taken ? Optional.of(new Advisory(catalog)) : Optional.empty();
             } finally {
@@ -113,6 +108,18 @@ sealed interface CatalogLock extends AutoCloseable {
         @Override
         public void close() throws SQLException {
             catalog.close();
+        }
+    }
+
+    record Serving(ServingConnection shared, PostgresCatalog takenOn, String key) implements CatalogLock {
+        @Override
+        public boolean isHeld() throws SQLException {
+            return shared.holds(takenOn);
+        }
+
+        @Override
+        public void close() throws SQLException {
+            shared.release(takenOn, key);
         }
     }
 

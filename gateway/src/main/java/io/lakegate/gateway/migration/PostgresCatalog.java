@@ -29,6 +29,20 @@ public final class PostgresCatalog implements AutoCloseable {
             "application_name", PGProperty.APPLICATION_NAME,
             "options", PGProperty.OPTIONS);
 
+    /** Lakes with the same login differ in their schema, and one connection can speak for them all. */
+    public record Login(
+            String host, int port, String database, String user, Map<String, String> options, boolean viaPgBouncer) {
+        public static Login of(Catalog.Postgres server) {
+            return new Login(
+                    server.host(),
+                    server.port(),
+                    server.database(),
+                    server.user(),
+                    server.options(),
+                    server.viaPgBouncer());
+        }
+    }
+
     private final Connection connection;
     private final String schema;
 

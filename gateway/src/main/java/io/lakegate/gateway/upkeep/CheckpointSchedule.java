@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ public final class CheckpointSchedule implements TenantHook {
 
     /** While another gateway is at work the run stays due, and the record is looked at this often. */
     private static final Duration BUSY_PAUSE = Duration.ofSeconds(5);
+
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(50);
+    private static final AtomicLong LAST_TURN = new AtomicLong(Long.MIN_VALUE);
 
     private final Tenant tenant;
     private final Duration interval;
@@ -134,12 +138,21 @@ public final class CheckpointSchedule implements TenantHook {
     private void keepTime() {
         try {
             while (!stopping) {
+                if (logbook instanceof PostgresLogbook) {
+                    awaitTurn();
+                }
                 Duration pause = Collections.min(List.of(look(), interval, logbook.lookInterval()));
                 boolean _ = lakeOpened.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Each look takes a connection, and a thousand tenants that start together would use up the server's. */
+    private static void awaitTurn() throws InterruptedException {
+        long now = System.nanoTime();
+        TimeUnit.NANOSECONDS.sleep(LAST_TURN.updateAndGet(turn -> Math.max(turn + BETWEEN_LOOKS.toNanos(), now)) - now);
     }
 
     /** Gives the time until the next run. */
