@@ -56,6 +56,7 @@ public final class Gateway implements AutoCloseable {
     private final Tenants tenants;
     private final Sessions sessions;
     private volatile Phase phase = Phase.STARTING;
+    private @Nullable Channel clientPort;
 
     /** @param source reads the configuration, now and at each reload */
     public Gateway(Supplier<Config> source) {
@@ -88,6 +89,7 @@ public final class Gateway implements AutoCloseable {
         logins = new Logins(config, sessions, operations, registry);
         Listener listener = new Listener(live::get, logins, registry);
         Channel clients = listener.open(loops, transport);
+        clientPort = clients;
         Secret generatedToken =
                 new Secret(PrivateFiles.keptSecret(config.dataDir().resolve(TOKEN_FILE)));
         Routes routes = new Routes(() -> phase, registry, operations);
@@ -116,6 +118,10 @@ public final class Gateway implements AutoCloseable {
         phase = Phase.DRAINING;
         sessions.drain(config.limits().drainTimeout());
         tenants.close();
+        // A load balancer may still send clients, which a loop that is stopping would refuse with a stack trace.
+        if (clientPort != null) {
+            clientPort.close().awaitUninterruptibly();
+        }
         loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
         adminLoop.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
     }
