@@ -24,7 +24,7 @@ is_installed() {
         python3-pip) python3 -m pip --version ;;
         maven) command -v mvn ;;
         procps) command -v ps ;;
-        pgbouncer) command -v pgbouncer || [[ -x /usr/sbin/pgbouncer ]] ;;
+        pgbouncer | haproxy) command -v "$1" || [[ -x /usr/sbin/$1 ]] ;;
         tinyproxy-bin) command -v tinyproxy ;;
         odbc-postgresql | libodbc2) dpkg -s "$1" ;;
         nodejs) command -v node ;;

@@ -2,6 +2,7 @@ package io.lakegate.config;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +17,8 @@ public record Config(
         Map<String, User> users,
         Map<String, TenantConfig> tenants) {
 
-    /** Port 0 asks for any free port. */
-    public record Listen(String host, int port) {}
+    /** Port 0 asks for any free port. A connection from a trusted proxy starts with a PROXY header. */
+    public record Listen(String host, int port, List<Network> trustedProxies) {}
 
     public record Admin(String host, int port, @Nullable Secret token) {}
 

@@ -27,7 +27,8 @@ record Reloader(Supplier<Config> source, AtomicReference<Config> live, Tenants t
         try {
             next = source.get();
             Config now = requireNonNull(live.get());
-            requireSame("listen", now.listen(), next.listen());
+            requireSame("listen.host", now.listen().host(), next.listen().host());
+            requireSame("listen.port", now.listen().port(), next.listen().port());
             requireSame("admin.host", now.admin().host(), next.admin().host());
             requireSame("admin.port", now.admin().port(), next.admin().port());
             requireSame("data_dir", now.dataDir(), next.dataDir());

@@ -2,6 +2,7 @@ package io.lakegate.config.yaml;
 
 import io.lakegate.config.Config;
 import io.lakegate.config.ConfigException;
+import io.lakegate.config.Network;
 import io.lakegate.config.Role;
 import io.lakegate.config.Secret;
 import io.lakegate.config.TenantConfig;
@@ -78,11 +79,12 @@ public final class ConfigLoader {
             Path dataDir,
             Map<String, Config.User> users,
             Map<String, TenantConfig> tenants) {
-        Section listen = root.section("listen").withKeys("host", "port");
+        Section listen = root.section("listen").withKeys("host", "port", "trusted_proxies");
         Section admin = root.section("admin").withKeys("host", "port", "token");
         String host = listen.text("host").orElse(LOOPBACK);
         return new Config(
-                new Config.Listen(host, port(listen, overrides.port(), 5432)),
+                new Config.Listen(
+                        host, port(listen, overrides.port(), 5432), listen.values("trusted_proxies", Network::parse)),
                 new Config.Admin(
                         admin.text("host").orElse(LOOPBACK),
                         port(admin, overrides.adminPort(), 8080),

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,7 +46,7 @@ class ConfigLoaderTest {
         Config config = load(USERS + "tenants:\n  t:\n");
         TenantConfig tenant = config.tenants().get("t");
 
-        assertThat(config.listen()).isEqualTo(new Config.Listen("127.0.0.1", 5432));
+        assertThat(config.listen()).isEqualTo(new Config.Listen("127.0.0.1", 5432, List.of()));
         assertThat(config.limits().queueTimeout()).isEqualTo(Duration.ofSeconds(60));
         assertThat(tenant.catalog())
                 .isEqualTo(new Catalog.DuckDb(folder.resolve("lakegate-data/tenants/t/catalog.ducklake")));

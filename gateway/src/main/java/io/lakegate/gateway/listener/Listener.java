@@ -18,6 +18,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -67,6 +68,15 @@ public final class Listener extends ChannelInitializer<Channel> {
                     .addListener(ChannelFutureListener.CLOSE);
         } else {
             logins.begin(client);
+            if (isTrustedProxy(client)) {
+                ProxyHeader.require(client);
+            }
         }
+    }
+
+    private boolean isTrustedProxy(Channel client) {
+        return client.remoteAddress() instanceof InetSocketAddress peer
+                && config.get().listen().trustedProxies().stream()
+                        .anyMatch(network -> network.contains(peer.getAddress()));
     }
 }

@@ -1,8 +1,10 @@
 package io.lakegate.gateway.login;
 
+import io.lakegate.gateway.cancel.CancelKey;
 import io.lakegate.gateway.console.Console;
 import io.lakegate.gateway.login.LoginThrottle.Verdict;
 import io.lakegate.gateway.login.Logins.Outcome;
+import io.lakegate.gateway.net.ClientAddress;
 import io.lakegate.gateway.net.Replies;
 import io.lakegate.gateway.operate.Caller;
 import io.lakegate.gateway.relay.Admission;
@@ -19,11 +21,9 @@ import io.lakegate.protocol.message.StartupMessage;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.util.NetUtil;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +123,8 @@ final class Login extends SimpleChannelInboundHandler<Object> {
             // Clients before libpq 17 cancel in plain text, so TLS is never required here. They wait for the close.
             case StartupMessage.CancelRequest(int pid, int secret) -> {
                 step = new Step.Over();
-                sessions.cancel(pid, secret).whenComplete((_, _) -> client.close());
+                sessions.cancel(new CancelKey(pid, secret), ClientAddress.of(client))
+                        .whenComplete((_, _) -> client.close());
             }
             case StartupMessage.Startup startup -> offerScram(client, startup);
         }
@@ -189,7 +190,7 @@ final class Login extends SimpleChannelInboundHandler<Object> {
     }
 
     private void conclude(Channel client, LoginRequest request, ScramExchange exchange, String clientFinal) {
-        InetAddress address = ((InetSocketAddress) client.remoteAddress()).getAddress();
+        InetAddress address = ClientAddress.of(client);
         switch (logins.throttle().judge(address, request.user(), () -> exchange.conclude(clientFinal))) {
             case Verdict.Right(String signature) -> admit(client, request, signature);
             case Verdict.Wrong _ ->
@@ -224,18 +225,12 @@ final class Login extends SimpleChannelInboundHandler<Object> {
             throw Admission.withdrawn();
         }
         if (request.database().equals(Console.DATABASE) && sessions.isAdmin(request.user())) {
-            Console.open(client, logins.operations(), Caller.user(request.user(), address(client)), this);
+            Console.open(client, logins.operations(), Caller.user(request.user(), ClientAddress.text(client)), this);
         } else {
-            sessions.open(client, current.admit(request, address(client)), this);
+            sessions.open(client, current.admit(request, ClientAddress.text(client)), this);
         }
-        Audit.record("login", request.user(), address(client), request.database(), "done");
+        Audit.record("login", request.user(), ClientAddress.text(client), request.database(), "done");
         logins.count(Outcome.OK);
-    }
-
-    private static String address(Channel client) {
-        return client.remoteAddress() instanceof InetSocketAddress socket
-                ? NetUtil.toAddressString(socket.getAddress())
-                : "";
     }
 
     private static String rest(WireReader in) {
@@ -264,7 +259,7 @@ final class Login extends SimpleChannelInboundHandler<Object> {
         Audit.record(
                 "login",
                 asked == null ? "" : asked.user(),
-                address(client),
+                ClientAddress.text(client),
                 asked == null ? "" : asked.database(),
                 error.getMessage());
         Replies.fatal(client, error);
@@ -278,9 +273,9 @@ final class Login extends SimpleChannelInboundHandler<Object> {
         }
         if (failure instanceof IOException || failure.getCause() instanceof IOException) {
             // Only the kind: a TLS error can quote the client's bytes.
-            LOG.debug("Lost {} during login: {}", context.channel().remoteAddress(), failure.getClass());
+            LOG.debug("Lost {} during login: {}", ClientAddress.text(context.channel()), failure.getClass());
         } else {
-            LOG.error("The login from {} failed", context.channel().remoteAddress(), failure);
+            LOG.error("The login from {} failed", ClientAddress.text(context.channel()), failure);
         }
         context.close();
     }

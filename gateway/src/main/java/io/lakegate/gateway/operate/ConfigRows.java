@@ -1,6 +1,7 @@
 package io.lakegate.gateway.operate;
 
 import io.lakegate.config.Config;
+import io.lakegate.config.Network;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.gateway.pool.WorkerBudget;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The configuration in force, by the file's keys. Each is picked by hand, so that a new secret cannot slip in. */
@@ -20,6 +22,9 @@ final class ConfigRows {
         ConfigRows all = new ConfigRows();
         all.add("listen.host", config.listen().host());
         all.add("listen.port", config.listen().port());
+        all.add(
+                "listen.trusted_proxies",
+                config.listen().trustedProxies().stream().map(Network::toString).collect(Collectors.joining(", ")));
         all.add("admin.host", config.admin().host());
         all.add("admin.port", config.admin().port());
         all.add("data_dir", config.dataDir());

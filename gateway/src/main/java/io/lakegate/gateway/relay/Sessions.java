@@ -2,6 +2,8 @@ package io.lakegate.gateway.relay;
 
 import io.lakegate.config.Config;
 import io.lakegate.config.TenantConfig;
+import io.lakegate.gateway.cancel.CancelKey;
+import io.lakegate.gateway.cancel.CancelRelay;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.tenant.Tenants;
 import io.lakegate.protocol.SqlException;
@@ -13,7 +15,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelOption;
-import java.security.SecureRandom;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,15 +44,15 @@ public final class Sessions {
     private final MeterRegistry registry;
     private final Map<Integer, Session> byPid = new ConcurrentHashMap<>();
     private final Map<String, Home> homes = new ConcurrentHashMap<>();
-    private final SecureRandom random = new SecureRandom();
+    private final CancelRelay relay;
     private volatile boolean draining;
-    private int lastPid;
 
     public Sessions(Supplier<Config> config, Tenants tenants, Transport transport, MeterRegistry registry) {
         this.config = config;
         this.tenants = tenants;
         this.transport = transport;
         this.registry = registry;
+        this.relay = new CancelRelay(config, registry);
     }
 
     /** Throws what a new client is told, if the gateway is shutting down. */
@@ -79,12 +81,14 @@ public final class Sessions {
             throw Admission.withdrawn();
         }
         seats.take(admission, now);
+        CancelKey key;
         do {
-            lastPid = lastPid % Integer.MAX_VALUE + 1;
-        } while (byPid.containsKey(lastPid));
-        int pid = lastPid;
-        Session session = new Session(pid, random.nextInt(), admission, client, home(admission.tenant()));
+            key = CancelKey.random(admission.tenant());
+        } while (byPid.containsKey(key.pid()));
+        int pid = key.pid();
+        Session session = new Session(pid, key.secret(), admission, client, home(admission.tenant()));
         byPid.put(pid, session);
+        relay.offer(now.tenants().get(admission.tenant()), key, () -> signal(pid, false), session.gone());
         var _ = session.gone().thenRun(() -> {
             seats.leave(admission);
             byPid.remove(pid);
@@ -125,12 +129,12 @@ public final class Sessions {
         }
     }
 
-    /** Stops what the session with this key is running. Completes once that is passed on, or found to be needless. */
-    public CompletableFuture<Void> cancel(int pid, int secret) {
-        Session session = byPid.get(pid);
-        return session != null && session.hasSecret(secret)
+    /** Stops what the session with this key is running, on any gateway. Completes once that is passed on, or given up. */
+    public CompletableFuture<Void> cancel(CancelKey key, InetAddress from) {
+        Session session = byPid.get(key.pid());
+        return session != null && session.hasSecret(key.secret())
                 ? CompletableFuture.runAsync(session::cancel, session.loop())
-                : CompletableFuture.completedFuture(null);
+                : relay.pass(key, from);
     }
 
     /** Cancels a session's statement, or ends the session. It blocks briefly, and is false if there is none. */
@@ -152,7 +156,7 @@ public final class Sessions {
         return user != null && user.admin();
     }
 
-    /** By process ID. It blocks, briefly even if a worker hangs. */
+    /** The oldest first. It blocks, briefly even if a worker hangs. */
     public List<SessionView> views(Predicate<Admission> wanted) {
         List<Session> chosen = byPid.values().stream()
                 .filter(session -> wanted.test(session.admission()))
@@ -173,7 +177,7 @@ public final class Sessions {
                 .map(CompletableFuture::join)
                 .filter(view -> !view.state().equals("ended"))
                 .map(view -> view.state().equals("active") ? view.with(running.get(view.pid())) : view)
-                .sorted(Comparator.comparingInt(SessionView::pid))
+                .sorted(Comparator.comparing(SessionView::connected))
                 .toList();
     }
 

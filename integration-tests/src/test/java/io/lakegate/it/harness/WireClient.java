@@ -7,6 +7,7 @@ import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.security.MessageDigest;
@@ -36,14 +37,20 @@ public final class WireClient implements AutoCloseable {
     private DataInputStream in;
     private Backend.BackendKeyData key;
 
-    private WireClient(Endpoint endpoint) throws IOException {
+    private WireClient(Endpoint endpoint, Socket socket) throws IOException {
         this.endpoint = endpoint;
-        use(new Socket(endpoint.host(), endpoint.port()));
+        use(socket);
     }
 
     /** Connects, and sends nothing yet. */
     public static WireClient open(Endpoint endpoint) {
-        return Unchecked.get(() -> new WireClient(endpoint));
+        return Unchecked.get(() -> new WireClient(endpoint, new Socket(endpoint.host(), endpoint.port())));
+    }
+
+    /** The same, from another loopback address. */
+    public static WireClient openFrom(String address, Endpoint endpoint) {
+        return Unchecked.get(() -> new WireClient(
+                endpoint, new Socket(endpoint.host(), endpoint.port(), InetAddress.ofLiteral(address), 0)));
     }
 
     /** Asks for TLS, which the server must grant. A later {@link #login} binds to the channel. */

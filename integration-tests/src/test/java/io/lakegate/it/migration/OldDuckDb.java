@@ -11,7 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 
 /** An old DuckDB release with its extensions, installed by pip on first use and cached per user. */
-enum OldDuckDb {
+public enum OldDuckDb {
     WRITES_0_2("1.3.2"),
     WRITES_0_3("1.4.4"),
     WRITES_0_4("1.5.1");
@@ -39,7 +39,11 @@ enum OldDuckDb {
         for (TestLake lake : lakes) {
             sql.append("%s; USE lake; %s; USE memory; DETACH lake;".formatted(lake.attach(options), statements));
         }
-        Python.run(SCRIPT, home().toString(), sql.toString());
+        run(sql.toString());
+    }
+
+    public void run(String statements) {
+        Python.run(SCRIPT, home().toString(), statements);
     }
 
     private Path home() {
