@@ -72,7 +72,9 @@ class CatalogIT {
     @Test
     void psqlListsObjects() {
         assertThat(psql("\\l")).singleElement().asString().startsWith("shop|u|UTF8|");
-        assertThat(psql("\\dn")).contains("delta|u", "public|pg_database_owner").noneMatch(line -> line.startsWith("_lakegate"));
+        assertThat(psql("\\dn"))
+                .contains("delta|u", "public|pg_database_owner")
+                .noneMatch(line -> line.startsWith("_lakegate"));
         assertThat(psql("\\dt")).containsExactly("public|orders|table|u");
         assertThat(psql("\\dv")).containsExactly("public|open_orders|view|u");
         assertThat(psql("\\df public.*")).isEmpty();

@@ -1,6 +1,5 @@
 package io.lakegate.it.write;
 
-import io.lakegate.it.operate.Api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,6 +11,7 @@ import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Postgres;
 import io.lakegate.it.harness.Reply;
 import io.lakegate.it.harness.WireClient;
+import io.lakegate.it.operate.Api;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
