@@ -15,7 +15,7 @@ final class ExtensionsCommand implements Callable<Integer> {
         Extensions.installAll();
         System.out.printf(
                 "The extensions of DuckDB %s are installed under %s%n",
-                Installation.DUCKDB_VERSION, Installation.cacheDirectory());
+                Installation.DUCKDB_VERSION, Installation.extension("ducklake").getParent());
         return 0;
     }
 }

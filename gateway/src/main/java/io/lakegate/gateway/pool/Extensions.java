@@ -11,7 +11,7 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sees to it that DuckDB's extensions are in the cache. Fetching takes DuckDB, and so a process of its own. */
+/** Sees to it that DuckDB's extensions are installed. Fetching takes DuckDB, and so a process of its own. */
 public final class Extensions {
     private static final Logger LOG = LoggerFactory.getLogger(Extensions.class);
     private static final Duration TIME_LIMIT = Duration.ofMinutes(15);
@@ -25,7 +25,7 @@ public final class Extensions {
 
     public static List<String> missing(List<String> names) {
         return names.stream()
-                .filter(name -> !Files.exists(Installation.extensionFile(Installation.extensionDirectory(), name)))
+                .filter(name -> !Files.exists(Installation.extension(name)))
                 .toList();
     }
 

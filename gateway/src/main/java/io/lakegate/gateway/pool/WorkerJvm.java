@@ -109,8 +109,7 @@ final class WorkerJvm {
         Stream.of(System.getenv().getOrDefault(OPTIONS_VARIABLE, "").split("\\s+"))
                 .filter(option -> !option.isEmpty())
                 .forEach(command::add);
-        command.add("-D" + Installation.CACHE_PROPERTY + "="
-                + Installation.cacheDirectory().toAbsolutePath());
+        command.addAll(Installation.flags());
         command.addAll(List.of("-jar", jar.toString()));
         command.addAll(arguments);
         return new ProcessBuilder(command).redirectErrorStream(true);

@@ -1,6 +1,7 @@
 package io.lakegate.gateway.startup;
 
 import io.lakegate.config.Folders;
+import io.lakegate.config.Installation;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -66,20 +68,21 @@ public final class WarmUp {
         String password = UUID.randomUUID().toString();
         Path configuration = Files.writeString(scratch.resolve("lakegate.yaml"), CONFIGURATION.formatted(password));
         Path log = scratch.resolve("gateway.log");
-        Process gateway = new ProcessBuilder(
-                        ClassArchive.JAVA,
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:DumpLoadedClassList=" + classList(scratch, ClassArchive.GATEWAY),
-                        "-D" + ClassArchive.WORKER.classListProperty() + "=" + classList(scratch, ClassArchive.WORKER),
-                        "-Dlakegate.worker.jar=" + ClassArchive.WORKER.jar(),
-                        "-jar",
-                        ClassArchive.GATEWAY.jar().toString(),
-                        "serve",
-                        "--config=" + configuration,
-                        "--data-dir=" + scratch.resolve("data"))
-                .redirectError(log.toFile())
-                .start();
+        List<String> command = new ArrayList<>(List.of(ClassArchive.JAVA));
+        command.addAll(Installation.flags());
+        command.addAll(List.of(
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:DumpLoadedClassList=" + classList(scratch, ClassArchive.GATEWAY),
+                "-D" + ClassArchive.WORKER.classListProperty() + "=" + classList(scratch, ClassArchive.WORKER),
+                "-Dlakegate.worker.jar=" + ClassArchive.WORKER.jar(),
+                "-jar",
+                ClassArchive.GATEWAY.jar().toString(),
+                "serve",
+                "--config=" + configuration,
+                "--data-dir=" + scratch.resolve("data")));
+        Process gateway =
+                new ProcessBuilder(command).redirectError(log.toFile()).start();
         // Unlike Process.destroy, it leaves the output open for the gateway's last words.
         Runnable stop = gateway.toHandle()::destroy;
         Runtime.getRuntime().addShutdownHook(new Thread(stop));

@@ -8,14 +8,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
-/** The native library from the duckdb_jdbc jar. It is unpacked once, into the cache. */
+/** The native library from the duckdb_jdbc jar. Unless the bundle has it, it is unpacked once, into the cache. */
 public final class LibraryFile {
     private LibraryFile() {}
 
     public static Path unpacked() {
         String name = "libduckdb_java.so_" + platform();
-        Path folder = Installation.cacheDirectory().resolve("duckdb-" + Installation.DUCKDB_VERSION);
-        Path library = folder.resolve(name);
+        Path library = Installation.locate(Path.of("duckdb-" + Installation.DUCKDB_VERSION, name));
+        Path folder = library.resolveSibling("");
         if (Files.exists(library)) {
             return library;
         }

@@ -56,7 +56,7 @@ public final class Lake implements AutoCloseable {
         commits = new DurableCommits(database, plan.dataPath());
     }
 
-    /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be in the cache. */
+    /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be installed. */
     public static Lake open(LakePlan plan) throws IOException {
         Lake lake = new Lake(plan, Database.open(startupSettings(plan)));
         Files.createDirectories(lake.spool.path());
@@ -81,7 +81,9 @@ public final class Lake implements AutoCloseable {
         LakePlan.Setup setup = plan.setup();
         Path storedSecrets = Path.of(plan.scratchDirectory(), "secrets");
         Secrets.admitStored(connection, setup.storedSecrets(), storedSecrets);
-        setup.extensions().forEach(name -> connection.execute("LOAD " + identifier(name)));
+        setup.extensions()
+                .forEach(name -> connection.execute(
+                        "LOAD " + literal(Installation.extension(name).toString())));
         // Not earlier: DuckDB would take the Delta reader's proxy for every store, and show its password as a setting.
         for (String variable : setup.environment()) {
             int equals = variable.indexOf('=');

@@ -67,5 +67,6 @@ public final class Wall {
         // All tenants load code from the cache, so none may write there once it is behind the wall.
         reach.allow(Access.READ, LibraryFile.unpacked());
         reach.allow(Access.READ, Installation.extensionDirectory());
+        Installation.bundle().ifPresent(folder -> reach.allow(Access.READ, folder));
     }
 }
