@@ -13,12 +13,15 @@ import java.util.Set;
 
 /** What DuckDB must be told in order to open a tenant's lake. */
 public final class LakeStatements {
+    /** It generates the data of {@code serve --demo}, and no tenant loads it. */
+    public static final String DEMO_EXTENSION = "tpch";
+
     /** The name under which DuckDB knows the Delta tables. */
     public static final String DELTA_CATALOG = "delta";
 
     /** The extensions to install ahead of time. MotherDuck's is left out, as it calls its service when loaded. */
-    public static final List<String> ALL_EXTENSIONS =
-            List.of("ducklake", "postgres_scanner", "sqlite_scanner", "httpfs", "aws", "azure", "delta");
+    public static final List<String> ALL_EXTENSIONS = List.of(
+            "ducklake", "postgres_scanner", "sqlite_scanner", "httpfs", "aws", "azure", "delta", DEMO_EXTENSION);
 
     private LakeStatements() {}
 

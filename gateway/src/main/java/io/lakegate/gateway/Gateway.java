@@ -14,6 +14,7 @@ import io.lakegate.gateway.operate.Operations;
 import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.gateway.sandbox.WallReport;
 import io.lakegate.gateway.secret.PrivateFiles;
+import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.Tenants;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -73,6 +74,15 @@ public final class Gateway implements AutoCloseable {
 
     public Operations operations() {
         return operations;
+    }
+
+    public Tenant tenant(String name) {
+        return tenants.require(name);
+    }
+
+    /** False from the moment that it begins to stop. */
+    public boolean isReady() {
+        return phase == Phase.READY;
     }
 
     private void reload() {

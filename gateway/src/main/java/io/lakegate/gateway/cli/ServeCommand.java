@@ -15,11 +15,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "serve",
@@ -44,8 +48,22 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--admin-port", paramLabel = "N", description = "Overrides admin.port (8080).")
     private @Nullable Integer adminPort;
 
+    @Option(
+            names = "--demo",
+            description =
+                    "Fills the schema tpch with sample data and a few snapshots, once, and prints queries to try. Not with --config.")
+    private boolean demo;
+
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    @Spec
+    private CommandSpec command;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
+        if (demo && file != null) {
+            throw new ParameterException(
+                    command.commandLine(), "--demo fills the default tenant, so it cannot be used with --config");
+        }
         Overrides overrides = new Overrides(dataDir, port, adminPort);
         Supplier<Config> source = () -> file == null
                 ? ConfigLoader.withoutFile(overrides, ServeCommand::defaultPassword)
@@ -56,12 +74,26 @@ final class ServeCommand implements Callable<Integer> {
             Runtime.getRuntime().addShutdownHook(drain);
             try {
                 gateway.start(ports -> announce(gateway.config(), ports));
+                if (demo) {
+                    fillDemo(gateway);
+                }
                 Thread.currentThread().join();
             } finally {
                 Runtime.getRuntime().removeShutdownHook(drain);
             }
         }
         return 0;
+    }
+
+    /** Clients may be connected by now, so a failure does not stop the gateway. */
+    private static void fillDemo(Gateway gateway) {
+        try {
+            Demo.fill(gateway.tenant(ConfigLoader.DEFAULT_NAME));
+        } catch (SqlException | CompletionException e) {
+            String reason = gateway.isReady() ? Faults.describe(e) : "the gateway is stopping";
+            System.err.println(
+                    "lakegate: the demo is unfinished, and the next serve --demo goes on with it: " + reason);
+        }
     }
 
     private static void reload(Gateway gateway) {

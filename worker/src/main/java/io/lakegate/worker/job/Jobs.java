@@ -2,6 +2,7 @@ package io.lakegate.worker.job;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.demo.DemoLoader;
 import io.lakegate.worker.upkeep.Doctor;
 import java.util.List;
 
@@ -16,6 +17,8 @@ final class Jobs {
             case "copy-catalog" -> new CopyCatalog();
             case "migrate-lake" -> new MigrateLake();
             case "read-catalog" -> new ReadCatalog();
+            case "demo" ->
+                (context, _) -> new DemoLoader(context.shared(), context.connection(), context::progress).load();
             case "checkpoint" ->
                 (context, _) -> {
                     context.shared().runCheckpoint(context.connection(), "lakegate");
