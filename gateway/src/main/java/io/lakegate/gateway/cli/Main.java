@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
             PasswordCommand.class,
             ExtensionsCommand.class,
             WarmUpCommand.class,
+            CompletionCommand.class,
             VersionCommand.class,
             HelpCommand.class
         })
@@ -30,11 +31,15 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        System.exit(commands().execute(arguments));
+    }
+
+    static CommandLine commands() {
         CommandLine commands = new CommandLine(new Main()).setExpandAtFiles(false);
         commands.setExecutionExceptionHandler((failure, command, _) -> {
             command.getErr().println("lakegate: " + Faults.describe(failure));
             return 1;
         });
-        System.exit(commands.execute(arguments));
+        return commands;
     }
 }
