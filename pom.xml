@@ -21,6 +21,7 @@
     <module>config</module>
     <module>worker</module>
     <module>gateway</module>
+    <module>dist</module>
     <module>integration-tests</module>
   </modules>
 

@@ -10,7 +10,7 @@ build() {
     [[ -f $target/bench.stamp && $(<"$target/bench.stamp") == "$sources $(outputs 2>/dev/null)" ]] && return
     echo "lakegate: building" >&2
     remove_build_output
-    maven --quiet package dependency:build-classpath -DskipTests -Dmdep.outputFile=target/classpath.txt >&2
+    maven --quiet package dependency:build-classpath -DskipTests -Dexec.skip -Dmdep.outputFile=target/classpath.txt >&2
     echo "$sources $(outputs)" >"$target/bench.stamp"
 }
 

@@ -27,6 +27,7 @@ is_installed() {
         pgbouncer | haproxy) command -v "$1" || [[ -x /usr/sbin/$1 ]] ;;
         tinyproxy-bin) command -v tinyproxy ;;
         odbc-postgresql | libodbc2) dpkg -s "$1" ;;
+        systemd) command -v systemd-analyze ;;
         nodejs) command -v node ;;
         *) command -v "$1" ;;
     esac >/dev/null 2>&1

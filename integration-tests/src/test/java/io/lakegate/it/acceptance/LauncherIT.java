@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** When bin/lakegate builds. A real build takes too long to repeat, so a script links to the jars of this one. */
 class LauncherIT {
@@ -95,6 +97,16 @@ class LauncherIT {
                 .run();
 
         assertThat(output.succeeded().out()).contains(Installation.LAKEGATE_VERSION);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"test, bin/test install", "soak, MINUTES", "generate-reference, PG* variables"})
+    void scriptAnswersHelpWithoutBuilding(String script, String words) {
+        Output output = Command.of(Product.CHECKOUT.resolve("bin/" + script).toString(), "--help")
+                .run();
+
+        assertThat(output.succeeded().out()).contains(words);
+        assertThat(output.err()).isEmpty();
     }
 
     private Output version() {

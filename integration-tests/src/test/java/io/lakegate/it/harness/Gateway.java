@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -38,6 +39,8 @@ public final class Gateway implements AutoCloseable {
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> wrapper = new ArrayList<>();
     private final boolean watchedForLeaks = LeakCheck.isOn();
+    private final List<String> options = new ArrayList<>();
+    private Supplier<Command> launcher = Product::command;
     private Process process;
     private int logCheckedForLeaks;
 
@@ -86,6 +89,18 @@ public final class Gateway implements AutoCloseable {
         return this;
     }
 
+    /** Has it run by another bin/lakegate than that of {@link Product}. */
+    public Gateway from(Path script) {
+        launcher = () -> Command.of(script.toString());
+        return this;
+    }
+
+    /** Further options for {@code serve}, from the next start on. */
+    public Gateway options(String... words) {
+        options.addAll(List.of(words));
+        return this;
+    }
+
     public Gateway start() {
         Command serve = command("serve", "--port", "" + port, "--admin-port", "" + adminPort);
         if (Files.exists(configFile())) {
@@ -95,7 +110,7 @@ public final class Gateway implements AutoCloseable {
             String variable = JAVA_OPTIONS.getFirst();
             serve.env(variable, LeakCheck.JAVA_OPTION + " " + environment.getOrDefault(variable, ""));
         }
-        process = serve.under(wrapper).start(logFile());
+        process = serve.arguments(options.toArray(String[]::new)).under(wrapper).start(logFile());
         try {
             await().atMost(PATIENCE).pollInterval(Duration.ofMillis(50)).until(() -> !process.isAlive() || ready());
         } catch (ConditionTimeoutException e) {
@@ -165,7 +180,7 @@ public final class Gateway implements AutoCloseable {
 
     /** {@code bin/lakegate} with these arguments, in this gateway's folder and environment. */
     public Command command(String... arguments) {
-        return Product.command(arguments).in(directory).env(environment);
+        return launcher.get().arguments(arguments).in(directory).env(environment);
     }
 
     public HttpResponse<String> adminGet(String path) {
