@@ -41,7 +41,12 @@ public record Config(
             Duration parkAfter) {}
 
     /** @param slowQuery from how long a statement is logged; zero is never */
-    public record Log(Duration slowQuery) {}
+    public record Log(LogFormat format, Duration slowQuery) {}
+
+    public enum LogFormat {
+        TEXT,
+        JSON
+    }
 
     /** The password is plain text, or a SCRAM-SHA-256 verifier in PostgreSQL's format. */
     public record User(String name, Secret password, Map<String, Role> tenants, boolean admin, int maxConnections) {}

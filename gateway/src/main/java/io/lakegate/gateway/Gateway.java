@@ -8,6 +8,7 @@ import io.lakegate.gateway.admin.AdminServer;
 import io.lakegate.gateway.admin.Routes;
 import io.lakegate.gateway.admin.Routes.Phase;
 import io.lakegate.gateway.listener.Listener;
+import io.lakegate.gateway.log.LogLayout;
 import io.lakegate.gateway.login.Logins;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.operate.Operations;
@@ -62,6 +63,7 @@ public final class Gateway implements AutoCloseable {
     /** @param source reads the configuration, now and at each reload */
     public Gateway(Supplier<Config> source) {
         this.live = new AtomicReference<>(source.get());
+        LogLayout.use(config().log().format());
         this.tenants = new Tenants(live::get, loops, registry, tenant -> TenantHooks.inGateway(tenant, registry));
         this.sessions = new Sessions(live::get, tenants, transport, registry);
         this.reloader = new Reloader(source, live, tenants, sessions);

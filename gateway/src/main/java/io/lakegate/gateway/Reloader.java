@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.Config;
 import io.lakegate.config.ConfigException;
+import io.lakegate.gateway.log.LogLayout;
 import io.lakegate.gateway.login.Logins;
 import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.gateway.tenant.Tenants;
@@ -37,6 +38,7 @@ record Reloader(Supplier<Config> source, AtomicReference<Config> live, Tenants t
             String reason = e instanceof ConfigException ? e.getMessage() : e.toString();
             throw new SqlException(SqlState.CONFIG_FILE_ERROR, "nothing was reloaded: " + reason, e);
         }
+        LogLayout.use(next.log().format());
         CompletableFuture<Void> changedOver = tenants.follow(next);
         live.set(next);
         useNewLogins.run();

@@ -140,8 +140,10 @@ public final class ConfigLoader {
     }
 
     private static Config.Log log(Section block) {
-        block.withKeys("slow_query");
-        return new Config.Log(block.value("slow_query", Values::duration).orElse(Duration.ofSeconds(10)));
+        block.withKeys("format", "slow_query");
+        return new Config.Log(
+                block.value("format", Values.oneOf(Config.LogFormat.class)).orElse(Config.LogFormat.TEXT),
+                block.value("slow_query", Values::duration).orElse(Duration.ofSeconds(10)));
     }
 
     private static Config.User user(Section users, String name, List<String> tenants) {

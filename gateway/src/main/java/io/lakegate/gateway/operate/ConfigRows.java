@@ -30,6 +30,7 @@ final class ConfigRows {
         all.add("data_dir", config.dataDir());
         all.add("tls.mode", config.tls().mode());
         all.add("tls.cert", config.tls().cert());
+        all.add("log.format", config.log().format());
         all.add("log.slow_query", config.log().slowQuery());
         Config.Limits limits = config.limits();
         all.add("limits.max_connections", limits.maxConnections());

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lakegate.config.Installation;
 import io.lakegate.config.TenantConfig;
 import io.lakegate.config.sandbox.Reach;
+import io.lakegate.gateway.log.LogLayout;
 import io.lakegate.gateway.sandbox.TenantReach;
 import io.lakegate.gateway.startup.ClassArchive;
 import io.lakegate.protocol.link.LinkKey;
+import io.lakegate.protocol.link.LogLine;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -18,9 +20,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -32,8 +33,7 @@ final class WorkerJvm {
 
     private static final String JAR_PROPERTY = "lakegate.worker.jar";
     private static final String OPTIONS_VARIABLE = "LAKEGATE_WORKER_JAVA_OPTIONS";
-    private static final Logger LOG = LoggerFactory.getLogger("worker");
-    private static final Pattern LOG_LINE = Pattern.compile("(ERROR|WARN|INFO|DEBUG|TRACE) (.*)");
+    private static final Logger LOG = LoggerFactory.getLogger("io.lakegate.worker");
 
     /** Ctrl-C in a terminal reaches every process of the job, but workers must live on while the gateway drains. */
     private static final List<String> IGNORING_INTERRUPT =
@@ -50,9 +50,9 @@ final class WorkerJvm {
     private final Thread logger;
     private volatile String lastLine = "";
 
-    private WorkerJvm(Process process, String label) {
+    private WorkerJvm(Process process, @Nullable String tenant) {
         this.process = process;
-        this.logger = Thread.ofPlatform().name("worker-log").daemon().unstarted(() -> copyToLog(label));
+        this.logger = Thread.ofPlatform().name("worker-log").daemon().unstarted(() -> copyToLog(tenant));
     }
 
     /** The key goes in on standard input, where no other process can see it. */
@@ -92,7 +92,7 @@ final class WorkerJvm {
     static WorkerJvm install(List<String> extensions) throws IOException {
         List<String> arguments = new ArrayList<>(List.of("install"));
         arguments.addAll(extensions);
-        return start(command(List.of(), arguments), "installer");
+        return start(command(List.of(), arguments), null);
     }
 
     private static ProcessBuilder command(List<String> flags, List<String> arguments) throws IOException {
@@ -115,28 +115,36 @@ final class WorkerJvm {
         return new ProcessBuilder(command).redirectErrorStream(true);
     }
 
-    private static WorkerJvm start(ProcessBuilder builder, String name) throws IOException {
+    private static WorkerJvm start(ProcessBuilder builder, @Nullable String tenant) throws IOException {
         Process process = builder.start();
-        WorkerJvm jvm = new WorkerJvm(process, name + " " + process.pid());
+        WorkerJvm jvm = new WorkerJvm(process, tenant);
         jvm.logger.start();
         return jvm;
     }
 
-    private void copyToLog(String label) {
+    /** The tenant and the worker are the gateway's own marks, so no worker can speak in another's name. */
+    private void copyToLog(@Nullable String tenant) {
         try (BufferedReader output = process.inputReader(UTF_8)) {
-            for (String line = output.readLine(); line != null; line = output.readLine()) {
-                Matcher parts = LOG_LINE.matcher(line);
-                boolean hasLevel = parts.matches();
-                String text = hasLevel ? parts.group(2) : line;
-                LOG.atLevel(hasLevel ? Level.valueOf(parts.group(1)) : Level.WARN)
-                        .log("[{}] {}", label, text);
-                if (!text.isBlank() && !text.startsWith("\t")) {
-                    lastLine = text;
+            for (String text = output.readLine(); text != null; text = output.readLine()) {
+                LogLine line = LogLine.decode(text);
+                LOG.atLevel(Level.valueOf(line.level()))
+                        .addKeyValue("tenant", tenant)
+                        .addKeyValue("worker", process.pid())
+                        .addKeyValue("session", line.session())
+                        .addKeyValue(LogLayout.STACK, line.stack())
+                        .log("{}", line.message());
+                String words = line.stack().lines().reduce(line.message(), WorkerJvm::deeperCause);
+                if (!words.isBlank() && !words.startsWith("\t")) {
+                    lastLine = words;
                 }
             }
         } catch (IOException e) {
-            LOG.debug("[{}] output ended: {}", label, e.toString());
+            LOG.debug("the output of worker {} ended: {}", process.pid(), e.toString());
         }
+    }
+
+    private static String deeperCause(String cause, String lineOfStack) {
+        return lineOfStack.isBlank() || lineOfStack.startsWith("\t") ? cause : lineOfStack;
     }
 
     Process process() {

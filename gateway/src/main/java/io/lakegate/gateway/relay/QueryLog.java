@@ -63,7 +63,7 @@ public final class QueryLog {
                     .addKeyValue("duration_ms", entry.millis())
                     .addKeyValue("rows", entry.outcome().rows())
                     .addKeyValue("sqlstate", entry.outcome().sqlState())
-                    .addKeyValue("query", Audit.oneLine(entry.query().replaceAll("\\s+", " ")))
+                    .addKeyValue("query", entry.query().replaceAll("\\s+", " "))
                     .log("slow query");
         }
     }

@@ -1,5 +1,6 @@
 package io.lakegate.gateway.relay;
 
+import io.lakegate.gateway.log.LogSubject;
 import io.lakegate.gateway.net.Replies;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -15,6 +16,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -27,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * other has room, so a session holds a bounded number of bytes, however slow either end is.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty reports a failed write or close to the channel's handlers.
-final class Session {
+final class Session implements LogSubject {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     /** Room for the answers to statements that a client left behind, but not for a result that nobody will read. */
@@ -412,5 +414,10 @@ final class Session {
     @Override
     public String toString() {
         return "session %d (user %s, tenant %s)".formatted(pid, admission.user(), admission.tenant());
+    }
+
+    @Override
+    public Map<String, Object> logFields() {
+        return Map.of("tenant", admission.tenant(), "session", pid);
     }
 }

@@ -77,7 +77,7 @@ class LoginIT {
     void userNameCannotStartALineOfTheLog() {
         login(lake.withLogin("a\nforged line", "x"));
 
-        assertThat(SharedGateway.get().log()).contains("a?forged line").doesNotContain("\nforged line");
+        assertThat(SharedGateway.get().log()).contains("a\\nforged line").doesNotContain("\nforged line");
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.session.SessionServer;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -142,6 +143,8 @@ public final class ControlLink {
                 lake.close();
             }
             channel.shutdownInput();
+        } catch (ClosedChannelException e) {
+            LOG.debug("the control socket was closed already");
         } catch (IOException e) {
             LOG.warn("cannot close the control socket: {}", e.toString());
         }

@@ -12,9 +12,10 @@ import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import io.lakegate.protocol.link.LogLine;
 
 /**
- * Writes "LEVEL message" lines, to which the gateway adds the time and the tenant.
+ * Writes each event as a {@link LogLine}, to which the gateway adds the time and the tenant.
  *
  * <p>This is code because reading a logback.xml would add to the wait of every client that needs a new worker.
  */
@@ -26,9 +27,13 @@ public final class WorkerLog extends ContextAwareBase implements Configurator {
         encoder.setLayout(new LayoutBase<>() {
             @Override
             public String doLayout(ILoggingEvent event) {
-                String trace = ThrowableProxyUtil.asString(event.getThrowableProxy());
-                String message = event.getFormattedMessage().replaceAll("\\p{Cntrl}+", " ");
-                return event.getLevel() + " " + message + "\n" + trace;
+                String session = event.getMDCPropertyMap().get("session");
+                return new LogLine(
+                                event.getLevel().toString(),
+                                session == null ? null : Integer.valueOf(session),
+                                event.getFormattedMessage(),
+                                ThrowableProxyUtil.asString(event.getThrowableProxy()))
+                        .encode();
             }
         });
         ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();

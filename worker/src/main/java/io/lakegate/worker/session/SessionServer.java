@@ -27,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Accepts the gateway's sessions. Each has a platform thread, because calls into DuckDB block. */
 public final class SessionServer implements AutoCloseable {
@@ -99,6 +100,8 @@ public final class SessionServer implements AutoCloseable {
     }
 
     private void serve(SocketChannel channel, LinkKey key) {
+        // The mark outlasts this method, for an error that ends the thread.
+        MDC.remove("session");
         try (channel) {
             if (!key.isShownBy(channel)) {
                 return;
@@ -106,6 +109,7 @@ public final class SessionServer implements AutoCloseable {
             channel.setOption(StandardSocketOptions.SO_SNDBUF, SEND_BUFFER);
             ClientLink client = new ClientLink(channel);
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
+            MDC.put("session", Integer.toString(open.pid()));
             try (Session session = new Session(shared, open, client, channel, timer)) {
                 serve(open.pid(), session);
             } catch (SqlException e) {
