@@ -16,6 +16,7 @@ import io.lakegate.gateway.relay.Sessions;
 import io.lakegate.gateway.sandbox.WallReport;
 import io.lakegate.gateway.secret.PrivateFiles;
 import io.lakegate.gateway.tenant.Tenant;
+import io.lakegate.gateway.tenant.TenantHook;
 import io.lakegate.gateway.tenant.Tenants;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -25,6 +26,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.EventLoopGroup;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -64,10 +66,15 @@ public final class Gateway implements AutoCloseable {
     public Gateway(Supplier<Config> source) {
         this.live = new AtomicReference<>(source.get());
         LogLayout.use(config().log().format());
-        this.tenants = new Tenants(live::get, loops, registry, tenant -> TenantHooks.inGateway(tenant, registry));
+        this.tenants = new Tenants(live::get, loops, registry, this::hooksOf);
         this.sessions = new Sessions(live::get, tenants, transport, registry);
         this.reloader = new Reloader(source, live, tenants, sessions);
         this.operations = new Operations(live::get, tenants, sessions, this::reload);
+    }
+
+    private List<TenantHook> hooksOf(Tenant tenant) {
+        new TenantGauges(tenant, registry).register(name -> sessions.isPaused(name));
+        return TenantHooks.inGateway(tenant, registry);
     }
 
     public Config config() {

@@ -40,6 +40,9 @@ public final class Listener extends ChannelInitializer<Channel> {
         Gauge.builder("lakegate.connections", sockets::get)
                 .description("Open client sockets, logged in or not")
                 .register(registry);
+        Gauge.builder("lakegate.connections.limit", () -> config.get().limits().maxConnections())
+                .description("limits.max_connections")
+                .register(registry);
         Gauge.builder("lakegate.buffer.bytes", PooledByteBufAllocator.DEFAULT.metric()::usedDirectMemory)
                 .description("Memory outside the heap that holds bytes on their way to and from clients")
                 .register(registry);
