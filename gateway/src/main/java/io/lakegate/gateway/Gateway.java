@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.config.Config;
 import io.lakegate.config.Secret;
 import io.lakegate.gateway.admin.AdminServer;
+import io.lakegate.gateway.admin.History;
 import io.lakegate.gateway.admin.Routes;
 import io.lakegate.gateway.admin.Routes.Phase;
 import io.lakegate.gateway.listener.Listener;
@@ -111,7 +112,7 @@ public final class Gateway implements AutoCloseable {
         clientPort = clients;
         Secret generatedToken =
                 new Secret(PrivateFiles.keptSecret(config.dataDir().resolve(TOKEN_FILE)));
-        Routes routes = new Routes(() -> phase, registry, operations);
+        Routes routes = new Routes(() -> phase, registry, operations, History.kept(registry, adminLoop));
         Channel admin = AdminServer.open(config.admin(), routes, generatedToken, adminLoop, transport);
         tenants.start();
         announce.accept(new BoundPorts(port(clients), port(admin)));

@@ -131,6 +131,8 @@ public final class AdminServer extends SimpleChannelInboundHandler<FullHttpReque
         response.headers()
                 .set(HttpHeaderNames.CONTENT_TYPE, answer.contentType())
                 .set(HttpHeaderNames.CACHE_CONTROL, HttpHeaderValues.NO_STORE)
+                .set(HttpHeaderNames.CONTENT_SECURITY_POLICY, Bundled.CONTENT_SECURITY_POLICY)
+                .set("x-content-type-options", "nosniff")
                 .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
         if (answer.status().equals(HttpResponseStatus.UNAUTHORIZED)) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");

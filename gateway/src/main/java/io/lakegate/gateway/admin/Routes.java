@@ -18,7 +18,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The table of what the admin port serves. Everything under /api/v1 that touches the gateway needs the token. */
+/** The table of what the admin port serves, which openapi.json describes. Each operation checks the token itself. */
 public final class Routes {
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
     private static final String API = "/api/v1/";
@@ -49,7 +49,10 @@ public final class Routes {
 
     private final List<Route> table = new ArrayList<>();
 
-    public Routes(Supplier<Phase> phase, PrometheusMeterRegistry registry, Operations operations) {
+    public Routes(Supplier<Phase> phase, PrometheusMeterRegistry registry, Operations operations, History history) {
+        get("/", _ -> Bundled.page());
+        table.add(new Route(HttpMethod.GET, "/assets/{file}", (_, file) -> Bundled.asset(file)));
+        get(API + "openapi.json", _ -> Bundled.openApi());
         get("/health", _ -> Answer.json(OK, Map.of("status", "ok")));
         get("/ready", _ -> readiness(phase.get()));
         get("/metrics", _ -> new Answer(OK, PROMETHEUS_TEXT, registry.scrape()));
@@ -58,6 +61,10 @@ public final class Routes {
                     API + subject.name().toLowerCase(Locale.ROOT),
                     caller -> Answer.json(OK, operations.show(caller, subject).json()));
         }
+        get(API + "history", caller -> {
+            operations.require(caller);
+            return Answer.json(OK, history.samples());
+        });
         change(HttpMethod.POST, "reload", (caller, _) -> operations.reload(caller));
         change(
                 HttpMethod.POST,
@@ -87,6 +94,10 @@ public final class Routes {
         return Answer.json(
                 phase == Phase.READY ? OK : SERVICE_UNAVAILABLE,
                 Map.of("status", phase.name().toLowerCase(Locale.ROOT)));
+    }
+
+    List<Route> all() {
+        return List.copyOf(table);
     }
 
     List<Route> at(String path) {

@@ -1,2 +1,2 @@
-/** The admin HTTP port: health, readiness and metrics. */
+/** The admin HTTP port: health, metrics, the API and the status page. */
 package io.lakegate.gateway.admin;

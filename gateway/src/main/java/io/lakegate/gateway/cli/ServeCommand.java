@@ -69,6 +69,8 @@ final class ServeCommand implements Callable<Integer> {
                 ? ConfigLoader.withoutFile(overrides, ServeCommand::defaultPassword)
                 : ConfigLoader.load(file, overrides);
         try (Gateway gateway = new Gateway(source)) {
+            Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> LoggerFactory.getLogger(ServeCommand.class)
+                    .error("The thread {} failed", thread.getName(), failure));
             HangUp.handle(() -> reload(gateway));
             Thread drain = new Thread(() -> drainAndExit(gateway), "drain");
             Runtime.getRuntime().addShutdownHook(drain);
@@ -125,10 +127,13 @@ final class ServeCommand implements Callable<Integer> {
     private void announce(Config config, Gateway.BoundPorts ports) {
         String host = config.listen().host();
         System.out.printf(
-                "Lakegate %s is listening on %s. Health and metrics are at http://%s.%n",
+                "Lakegate %s is listening on %s.%nThe status page is at http://%s/ and its token is %s%n",
                 Installation.LAKEGATE_VERSION,
                 NetUtil.toSocketAddressString(host, ports.clients()),
-                NetUtil.toSocketAddressString(config.admin().host(), ports.admin()));
+                NetUtil.toSocketAddressString(config.admin().host(), ports.admin()),
+                config.admin().token() == null
+                        ? "in " + config.dataDir().resolve(Gateway.TOKEN_FILE)
+                        : "admin.token in " + file);
         if (file == null) {
             String password = System.getenv(PASSWORD_VARIABLE) == null
                     ? "$(cat " + quoted(config.dataDir().resolve(PASSWORD_FILE)) + ")"
