@@ -29,6 +29,8 @@ is_installed() {
         odbc-postgresql | libodbc2) dpkg -s "$1" ;;
         systemd) command -v systemd-analyze ;;
         nodejs) command -v node ;;
+        chromium-driver) command -v chromedriver ;;
+        fonts-dejavu-core) [[ -n $(fc-list) ]] ;;
         *) command -v "$1" ;;
     esac >/dev/null 2>&1
 }
