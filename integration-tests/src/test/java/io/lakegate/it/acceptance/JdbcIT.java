@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.math.BigDecimal;
+import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,6 +27,7 @@ import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.postgresql.PGConnection;
@@ -216,6 +218,17 @@ class JdbcIT {
         connection.setReadOnly(true);
         connection.setAutoCommit(false);
         assertFails("25006", () -> Jdbc.execute(connection, "CREATE TABLE t (n int)"));
+    }
+
+    @Test
+    void callableStatementGivesAFunctionsResult() throws SQLException {
+        connect(Catalog.DUCKDB);
+        try (CallableStatement call = connection.prepareCall("{? = call upper(?)}")) {
+            call.registerOutParameter(1, Types.VARCHAR);
+            call.setString(2, "abc");
+            call.execute();
+            assertThat(call.getString(1)).isEqualTo("ABC");
+        }
     }
 
     private static void assertFails(String sqlState, ThrowingCallable action) {

@@ -76,12 +76,22 @@ final class Calls {
         return called.returnsSet() ? Value.of(called.value().type(), "unnest($1)", called.value()) : called.value();
     }
 
-    Called call(Call call) {
+    Called call(Call written) {
+        Call call = withoutVoids(written);
         boolean aggregates = call.over() == null
                 && builtInName(call).stream()
                         .flatMap(name -> Signature.named(name).stream())
                         .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
         return aggregates ? expressions.scope().dependents().inAggregate(() -> resolved(call)) : resolved(call);
+    }
+
+    /** JDBC holds the place of a call's result with a parameter of type void, which PostgreSQL passes over. */
+    private Call withoutVoids(Call call) {
+        List<Argument> arguments = call.arguments().stream()
+                .filter(argument -> !(argument.value() instanceof Expression.Parameter parameter
+                        && typing.parameter(parameter.number()).type().is(BaseType.VOID)))
+                .toList();
+        return new Call(call.name(), arguments, call.aggregation(), call.over(), call.at());
     }
 
     private Called resolved(Call call) {
