@@ -140,10 +140,9 @@ def charts(dataset: int) -> None:
     show(grains)
     for column in ("placed", "paid", "due", "epoch"):
         period = [{"col": column, "op": "TEMPORAL_RANGE", "val": "2023-12-31 : 2025-01-01"}]
-        chart(
-            dataset,
-            *({"columns": [axis(column, g)], "metrics": [metric("sum(total)")], "filters": period} for g in grains),
-        )
+        # PostgreSQL refuses to take minutes or seconds from a date.
+        axes = [axis(column, grain) for grain in grains if column != "due" or not grain.startswith("PT")]
+        chart(dataset, *({"columns": [one], "metrics": [metric("sum(total)")], "filters": period} for one in axes))
     print("== filters and series limits")
     measures = [metric(m) for m in ("count(*)", "avg(total)", "max(weight)", 'count(DISTINCT "Product")')]
     tests = [
@@ -189,6 +188,9 @@ def main() -> None:
     sql_lab(database)
     charts(dataset)
     upload(database)
+    # Superset's own SQLite file admits a table's name once, and the other server's turn is still to come.
+    for made in api("GET", "dataset/")["ids"]:
+        api("DELETE", f"dataset/{made}")
 
 
 if __name__ == "__main__":

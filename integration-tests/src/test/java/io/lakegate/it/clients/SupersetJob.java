@@ -40,7 +40,6 @@ class SupersetJob {
         var _ = Servers.installed(program("superset", "run", "--port", "" + port), port);
 
         Trial.of("Apache Superset", Tools.pinned("superset", "apache-superset"))
-                .gap("cost estimate", "it is empty, because DuckDB's plans have no costs")
                 .run(endpoint -> program(
                                 "python",
                                 Tools.SCRIPTS.resolve("superset/job.py").toString())
