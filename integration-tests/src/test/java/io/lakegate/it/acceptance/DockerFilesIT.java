@@ -26,11 +26,22 @@ class DockerFilesIT {
         Path file = DOCKER.resolve(name);
         var none = new Overrides(null, null, null);
 
-        Config config = ConfigLoader.load(file, none, Map.of("LAKEGATE_PASSWORD", "a", "CATALOG_PASSWORD", "b"));
+        Config config = ConfigLoader.load(
+                file, none, Map.of("LAKEGATE_PASSWORD", "a", "CATALOG_PASSWORD", "b", "STORE_SECRET", "c"));
 
         assertThat(config.tls().mode()).isEqualTo(Config.Tls.Mode.REQUIRE);
-        assertThatThrownBy(() -> ConfigLoader.load(file, none, Map.of("CATALOG_PASSWORD", "b")))
+        assertThatThrownBy(() -> ConfigLoader.load(file, none, Map.of("CATALOG_PASSWORD", "b", "STORE_SECRET", "c")))
                 .hasMessageContaining("LAKEGATE_PASSWORD");
+    }
+
+    @Test
+    void prometheusAcceptsItsConfigurationAndFindsTheAlerts() {
+        var checked = Command.of(Product.CHECKOUT.resolve("bin/promtool").toString())
+                .arguments("check", "config", "compose-prometheus.yaml")
+                .in(DOCKER)
+                .run();
+
+        assertThat(checked.succeeded().out()).contains("monitoring/alerts.yaml", "rules found");
     }
 
     @Test
