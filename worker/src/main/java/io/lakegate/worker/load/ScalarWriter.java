@@ -53,6 +53,7 @@ final class ScalarWriter implements CellWriter {
     public void writeText(WritableVector vector, int row, byte[] bytes, int from, int to) {
         switch (direct) {
             case TEXT -> vector.setBytes(row, bytes, from, to);
+            case VARCHAR -> writeVarchar(vector, row, bytes, from, to);
             case BOOL -> vector.setInteger(row, TextInput.bool(bytes, from, to) ? 1 : 0);
             case INT2, INT4, INT8 -> {
                 long min = -1L << (direct.length() * Byte.SIZE - 1);
@@ -86,6 +87,10 @@ final class ScalarWriter implements CellWriter {
                 Utf8.check(bytes, from, to);
                 vector.setBytes(row, bytes, from, to);
             }
+            case VARCHAR -> {
+                Utf8.check(bytes, from, to);
+                writeVarchar(vector, row, bytes, from, to);
+            }
             case BYTEA -> vector.setBytes(row, bytes, from, to);
             case BOOL -> vector.setInteger(row, bytes[from] == 0 ? 0 : 1);
             case INT2, INT4, INT8, FLOAT4, FLOAT8 -> vector.setInteger(row, bigEndian(bytes, from, to));
@@ -101,6 +106,16 @@ final class ScalarWriter implements CellWriter {
             case TIMESTAMP, TIMESTAMPTZ ->
                 vector.setInteger(row, EngineForms.timestamp(BinaryInput.timestamp(bigEndian(bytes, from, to))));
             default -> write(vector, row, CellWriter.readBinary(clientType(), bytes, from, to));
+        }
+    }
+
+    /** A value has no more characters than bytes, so most need no counting. */
+    private void writeVarchar(WritableVector vector, int row, byte[] bytes, int from, int to) {
+        int modifier = clientType().modifier();
+        if (modifier == PgType.NO_MODIFIER || to - from <= modifier - Integer.BYTES) {
+            vector.setBytes(row, bytes, from, to);
+        } else {
+            write(vector, row, TextInput.parse(clientType(), bytes, from, to, style));
         }
     }
 
