@@ -17,6 +17,8 @@ final class PoolMetrics {
     final Counter queueTimeouts;
     final Counter commits;
     final Counter retries;
+    final Counter cacheHits;
+    final Counter cacheMisses;
 
     private final MeterRegistry registry;
     private final String tenant;
@@ -33,6 +35,8 @@ final class PoolMetrics {
         recycles = counter("lakegate.worker.recycles", "Workers replaced for their age or size");
         commits = counter("lakegate.commits", "Commits to the lake, where a shared one counts once");
         retries = counter("lakegate.conflict.retries", "Statements that lost a conflict and were run again");
+        cacheHits = registry.counter("lakegate.result.cache", "tenant", tenant, "outcome", "hit");
+        cacheMisses = registry.counter("lakegate.result.cache", "tenant", tenant, "outcome", "miss");
         queueTimeouts = counter("lakegate.queue.timeouts", "Clients refused after limits.queue_timeout");
     }
 

@@ -83,6 +83,8 @@ final class PooledWorker {
     void count(WorkerStatus status, PoolMetrics metrics) {
         metrics.commits.increment((double) Math.max(0, status.commits() - counted.commits()));
         metrics.retries.increment((double) Math.max(0, status.retries() - counted.retries()));
+        metrics.cacheHits.increment((double) Math.max(0, status.cacheHits() - counted.cacheHits()));
+        metrics.cacheMisses.increment((double) Math.max(0, status.cacheMisses() - counted.cacheMisses()));
         counted = status;
     }
 

@@ -49,6 +49,11 @@ public final class FrameReader {
         return at < buffer.limit() ? buffer.get((int) at) & 0xff : -1;
     }
 
+    /** The bytes that have arrived past the last frame. */
+    public ByteBuffer unread() {
+        return buffer.slice();
+    }
+
     /** Whether the next frame has begun to arrive, and is of this kind. */
     public boolean nextIs(char kind) {
         return buffer.hasRemaining() && buffer.get(buffer.position()) == kind;

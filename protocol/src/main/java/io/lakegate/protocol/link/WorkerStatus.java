@@ -11,14 +11,18 @@ import java.util.stream.Stream;
  * @param commits how many it has made, where a shared commit counts once
  * @param retries how many statements it has run again after a conflict
  */
-public record WorkerStatus(long commits, long retries, List<Running> running) {
-    public static final WorkerStatus UNKNOWN = new WorkerStatus(0, 0, List.of());
+public record WorkerStatus(long commits, long retries, long cacheHits, long cacheMisses, List<Running> running) {
+    public static final WorkerStatus UNKNOWN = new WorkerStatus(0, 0, 0, 0, List.of());
 
     /** @param percent DuckDB's estimate of the work done, or negative if it has none */
     public record Running(int pid, String text, long startMillis, int percent) {}
 
     void write(WireBuffer out) {
-        out.putLong(commits).putLong(retries).putInt(running.size());
+        out.putLong(commits)
+                .putLong(retries)
+                .putLong(cacheHits)
+                .putLong(cacheMisses)
+                .putInt(running.size());
         running.forEach(one -> out.putInt(one.pid())
                 .putCString(one.text())
                 .putLong(one.startMillis())
@@ -27,6 +31,8 @@ public record WorkerStatus(long commits, long retries, List<Running> running) {
 
     static WorkerStatus read(WireReader in) {
         return new WorkerStatus(
+                in.readLong(),
+                in.readLong(),
                 in.readLong(),
                 in.readLong(),
                 Stream.generate(() -> new Running(in.readInt(), in.readCString(), in.readLong(), in.readInt()))

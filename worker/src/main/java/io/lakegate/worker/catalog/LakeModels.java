@@ -27,6 +27,8 @@ final class LakeModels {
     /** @param commits how many commits of DDL had ended before the snapshot was known to be the newest */
     private record Newest(long snapshot, long commits, LakeModel model) {}
 
+    record Seen(long snapshot, LakeModel model) {}
+
     private final Lake lake;
     private final Snapshots snapshots;
     private final StoredDefinitions definitions;
@@ -38,6 +40,7 @@ final class LakeModels {
             Caffeine.newBuilder().maximumSize(8).build();
     private volatile @Nullable LakeModel lastBuilt;
     private volatile @Nullable Newest newest;
+    private volatile @Nullable Seen lastSeen;
 
     LakeModels(Lake lake, Snapshots snapshots, StoredDefinitions definitions) {
         this.definitions = definitions;
@@ -60,13 +63,31 @@ final class LakeModels {
             return known.model();
         }
         long commits = commitsEnded.get();
-        long snapshot;
-        try (Connection connection = lake.database().connect()) {
-            snapshot = snapshotOf(connection);
-        }
+        long snapshot = newestSnapshot();
         LakeModel model = at(snapshot);
         newest = new Newest(snapshot, commits, model);
+        lastSeen = new Seen(snapshot, model);
         return model;
+    }
+
+    /** Asks the catalog. */
+    Seen now() {
+        long snapshot = newestSnapshot();
+        Seen seen = new Seen(snapshot, seenAt(snapshot));
+        lastSeen = seen;
+        return seen;
+    }
+
+    /** A snapshot that has been the newest, and may still be. */
+    Seen lately() {
+        Seen seen = lastSeen;
+        return seen != null ? seen : now();
+    }
+
+    private long newestSnapshot() {
+        try (Connection connection = lake.database().connect()) {
+            return snapshotOf(connection);
+        }
     }
 
     /** For a connection with an open transaction, whose snapshot this fixes. */
@@ -86,7 +107,7 @@ final class LakeModels {
         return lake.isOnlyProcess() && known.commits() == commitsBegun.get();
     }
 
-    private long snapshotOf(Connection connection) {
+    long snapshotOf(Connection connection) {
         String query =
                 "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(lake.alias()));
         return Long.parseLong(

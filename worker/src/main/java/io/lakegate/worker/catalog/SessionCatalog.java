@@ -36,6 +36,7 @@ public final class SessionCatalog {
     private @Nullable LakeModel model;
     private Consumer<SystemSources> listings = _ -> {};
     private boolean modelIsFixed;
+    private long fixedSnapshot;
     private boolean deltaListed;
     private @Nullable Schemas committed;
     private @Nullable Schemas schemas;
@@ -143,10 +144,25 @@ public final class SessionCatalog {
         guard.check(mentions);
     }
 
+    /** What the open transaction reads. */
+    public SharedCatalog.Moment fixed() {
+        LakeModel fixed = present(true);
+        return shared.momentOf(new LakeModels.Seen(fixedSnapshot, fixed));
+    }
+
+    /** Whether its last statement was checked against these. */
+    @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
+    public boolean hasUsed(Schemas lake) {
+        return committed == lake;
+    }
+
     private LakeModel present(boolean inTransaction) {
         if (model == null || (inTransaction && !modelIsFixed)) {
+            if (inTransaction) {
+                fixedSnapshot = shared.models().snapshotOf(connection);
+            }
             model = inTransaction
-                    ? shared.models().seenBy(connection)
+                    ? shared.models().seenAt(fixedSnapshot)
                     : shared.models().newest();
             modelIsFixed = inTransaction;
         }

@@ -64,6 +64,22 @@ public final class SharedCatalog {
         return models.seenAt(snapshot).schemas(delta.namespaces());
     }
 
+    public record Moment(long snapshot, Schemas schemas) {}
+
+    /** The newest snapshot, whoever committed it. */
+    public Moment now() {
+        return momentOf(models.now());
+    }
+
+    /** One that has been the newest, and may still be. It costs no query. */
+    public Moment lately() {
+        return momentOf(models.lately());
+    }
+
+    Moment momentOf(LakeModels.Seen seen) {
+        return new Moment(seen.snapshot(), seen.model().schemas(delta.namespaces()));
+    }
+
     public Activity activity() {
         return activity;
     }

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <p>It holds one unfinished result at most: preparing or running anything ends the one before.
  */
 public final class Connection implements AutoCloseable {
+    /** For a thread that uses one. DuckDB recurses, and its limit on nesting assumes the 8 MB of a native thread. */
+    public static final long STACK_SIZE = 16L << 20;
+
     private static final CFunction QUERY = new CFunction("duckdb_query");
     private static final CFunction INTERRUPT = new CFunction("duckdb_interrupt");
     private static final CFunction CONTEXT = new CFunction("duckdb_connection_get_client_context");
@@ -79,6 +82,13 @@ public final class Connection implements AutoCloseable {
         checkInterrupt();
         guard.accept(sql);
         return Prepared.expanding(this, sql);
+    }
+
+    /** For one SELECT, which is bound only when it runs. Until then its columns and its parameters' types are unknown. */
+    public Prepared prepareUnplanned(String query, int parameters) {
+        checkInterrupt();
+        guard.accept(query);
+        return Prepared.unplanned(this, query, parameters);
     }
 
     /** The observer is given the text of each statement that has run without an error, or begun to give rows. */

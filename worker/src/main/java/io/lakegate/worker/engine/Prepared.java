@@ -1,10 +1,12 @@
 package io.lakegate.worker.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 
 /** A bound statement. DuckDB binds it again by itself when the schema or the parameters' types have changed. */
 public final class Prepared implements AutoCloseable {
@@ -42,6 +44,20 @@ public final class Prepared implements AutoCloseable {
         try (Scratch scratch = new Scratch()) {
             long text = scratch.string(sql);
             return made(connection, sql, slot -> PREPARE.call(connection.handle(), text, slot));
+        }
+    }
+
+    /** DuckDB puts off a table function whose argument is a parameter, and query() takes its text as one. */
+    static Prepared unplanned(Connection connection, String query, int parameters) {
+        String mentioned = IntStream.rangeClosed(1, parameters)
+                .mapToObj(number -> ", $" + number)
+                .collect(joining());
+        try (Scratch scratch = new Scratch()) {
+            long text = scratch.string("WITH \"@unused\" AS (SELECT 0%s) FROM system.main.query($%d)"
+                    .formatted(mentioned, parameters + 1));
+            Prepared prepared = made(connection, query, slot -> PREPARE.call(connection.handle(), text, slot));
+            prepared.bindText(parameters + 1, query);
+            return prepared;
         }
     }
 
@@ -126,6 +142,11 @@ public final class Prepared implements AutoCloseable {
 
     /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */
     public Result start() {
+        return start(() -> {});
+    }
+
+    /** @param planningFailed runs before an error that came from planning, and not from running */
+    public Result start(Runnable planningFailed) {
         connection.checkInterrupt();
         connection.countStatement();
         try (Scratch scratch = new Scratch()) {
@@ -135,6 +156,7 @@ public final class Prepared implements AutoCloseable {
                 long state = connection.bindingCalls().track(() -> PENDING.call(handle, slot));
                 long pending = Memory.pointerAt(slot);
                 if (!CFunction.succeeded(state)) {
+                    planningFailed.run();
                     throw EngineException.of(Memory.string(PENDING_ERROR.call(pending)));
                 }
                 connection.checkInterrupt();

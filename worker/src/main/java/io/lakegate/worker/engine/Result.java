@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A running statement's rows, a chunk at a time. It belongs to the thread that started it. */
+/** A running statement's rows, a chunk at a time. The thread that started it closes it. */
 public final class Result implements AutoCloseable {
     /** duckdb_result: six words, of which the API uses only the last. Two functions take it by value. */
     private static final MemoryLayout LAYOUT =
@@ -31,7 +31,9 @@ public final class Result implements AutoCloseable {
 
     private final Connection connection;
     private final Arena arena = Arena.ofConfined();
-    private final MemorySegment result = arena.allocate(LAYOUT);
+    /** Outside the arena's confinement, so that another thread may fetch. */
+    private final MemorySegment result =
+            Memory.ALL.asSlice(arena.allocate(LAYOUT).address(), LAYOUT.byteSize());
 
     Result(Connection connection) {
         this.connection = connection;
@@ -70,6 +72,9 @@ public final class Result implements AutoCloseable {
     /** The next rows, which the caller closes, or null after the last. Throws if the statement fails half-way. */
     public @Nullable Chunk next() {
         connection.checkInterrupt();
+        if (!arena.scope().isAlive()) {
+            throw new IllegalStateException("the result is closed");
+        }
         long chunk;
         try {
             chunk = (long) FETCH.invokeExact(result);

@@ -33,6 +33,7 @@ public final class ClientLink {
     private final WireBuffer events = new WireBuffer();
 
     private Runnable beforeSending = () -> {};
+    private long sends;
 
     public ClientLink(ByteChannel channel) {
         this.channel = channel;
@@ -74,6 +75,44 @@ public final class ClientLink {
     /** Whether the next frame has begun to arrive, and is of this kind. It does not wait. */
     public boolean nextIs(char kind) {
         return frames.nextIs(kind);
+    }
+
+    /** Whether a Bind of the unnamed statement and portal has arrived, and then their Execute, with at most a Describe between. */
+    public boolean runsUnnamedNext() {
+        ByteBuffer next = frames.unread();
+        if (!skip(next, "B\0\0")) {
+            return false;
+        }
+        skip(next, "DP\0");
+        return skip(next, "E\0");
+    }
+
+    /** Passes a whole frame, if its kind and the start of its body are these. */
+    private static boolean skip(ByteBuffer frames, String start) {
+        int at = frames.position();
+        if (frames.remaining() < HEADER
+                || frames.getInt(at + 1) >= frames.remaining()
+                || frames.getInt(at + 1) < 3 + start.length()) {
+            return false;
+        }
+        for (int i = 0; i < start.length(); i++) {
+            if (frames.get(i == 0 ? at : at + 4 + i) != start.charAt(i)) {
+                return false;
+            }
+        }
+        frames.position(at + 1 + frames.getInt(at + 1));
+        return true;
+    }
+
+    /** An action that drops the output written from now on, unless some has been sent by then. */
+    public Runnable retraction() {
+        long sendsBefore = sends;
+        int size = out.size();
+        return () -> {
+            if (sends == sendsBefore) {
+                out.resize(size);
+            }
+        };
     }
 
     /** Whether nothing has arrived past the last frame. */
@@ -130,6 +169,7 @@ public final class ClientLink {
 
     private void send() {
         beforeSending.run();
+        sends++;
         int start = out.size() == HEADER ? HEADER : 0;
         out.endMessage(1);
         out.putBytes(events.array(), 0, events.size());

@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.TransactionStatus;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.Chunk;
@@ -27,6 +26,7 @@ import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.translate.Script;
 import io.lakegate.worker.sql.translate.Stages;
@@ -60,6 +60,7 @@ public final class EngineStatement implements Plan {
     private @Nullable Prepared prepared;
     private @Nullable StagedWrite staged;
     private Stages.Use stages = Stages.Use.NONE;
+    private Runnable retract = () -> {};
     private int generation;
     private boolean closed;
 
@@ -92,7 +93,17 @@ public final class EngineStatement implements Plan {
 
     public static EngineStatement describe(
             SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
-        return describe(engine, transaction, command, declaredOids, Destination.CLIENT);
+        return describe(engine, transaction, command, declaredOids, Prompt.NO);
+    }
+
+    public static EngineStatement describe(
+            SessionEngine engine,
+            Transaction transaction,
+            Command.Engine command,
+            List<Integer> declaredOids,
+            Prompt prompt) {
+        return described(
+                new EngineStatement(engine, transaction, command, declaredOids, Destination.CLIENT, ""), prompt);
     }
 
     static EngineStatement describe(
@@ -101,7 +112,7 @@ public final class EngineStatement implements Plan {
             Command.Engine command,
             List<Integer> declaredOids,
             Destination destination) {
-        return described(new EngineStatement(engine, transaction, command, declaredOids, destination, ""));
+        return described(new EngineStatement(engine, transaction, command, declaredOids, destination, ""), Prompt.NO);
     }
 
     /** The command's statement after DuckDB's EXPLAIN, whose options the prefix has. */
@@ -111,7 +122,9 @@ public final class EngineStatement implements Plan {
             Command.Engine command,
             List<Integer> declaredOids,
             String prefix) {
-        return described(new EngineStatement(engine, transaction, command, declaredOids, Destination.STORAGE, prefix));
+        return described(
+                new EngineStatement(engine, transaction, command, declaredOids, Destination.STORAGE, prefix),
+                Prompt.NO);
     }
 
     /** The command's text, with a literal in place of each variable of a DO block. */
@@ -127,9 +140,9 @@ public final class EngineStatement implements Plan {
         }
     }
 
-    private static EngineStatement described(EngineStatement statement) {
+    private static EngineStatement described(EngineStatement statement, Prompt prompt) {
         try {
-            statement.describe();
+            statement.describe(prompt);
             return statement;
         } catch (RuntimeException e) {
             statement.close();
@@ -137,7 +150,7 @@ public final class EngineStatement implements Plan {
         }
     }
 
-    private void describe() {
+    private void describe(Prompt prompt) {
         if (deferred) {
             text.settle(List.of());
             return;
@@ -145,11 +158,20 @@ public final class EngineStatement implements Plan {
         queueToUpdate();
         // An insert outside a block may turn out to need no transaction of DuckDB's.
         boolean light = kind.name().equals("INSERT") && transaction.status() == TransactionStatus.IDLE;
-        Connection connection = transaction.toBind(light ? StatementKind.SELECT : kind);
+        Connection connection =
+                needsNoLake() ? engine.claimForConstants() : transaction.toBind(light ? StatementKind.SELECT : kind);
         translate();
         if (staged != null && !explains && text.knowsAllTypes()) {
             text.settle(List.of());
             columns = text.columns(List.of());
+            return;
+        }
+        if (prompt instanceof Prompt.Yes(Runnable retraction) && mayPlanLater()) {
+            text.settle(List.of());
+            columns = text.columns(List.of());
+            preparedSql = rewrites.apply(sql);
+            prepared = connection.prepareUnplanned(preparedSql.text(), text.numbers().length);
+            retract = retraction;
             return;
         }
         Prepared bound = bind(connection);
@@ -166,6 +188,24 @@ public final class EngineStatement implements Plan {
             }
         }
         columns = text.columns(fields);
+    }
+
+    private boolean needsNoLake() {
+        return isConstant
+                && kind.equals(StatementKind.SELECT)
+                && transaction.isUntouched()
+                && engine.snapshot().isEmpty();
+    }
+
+    /** An array's dimensions are checked against the plan. */
+    private boolean mayPlanLater() {
+        return kind.equals(StatementKind.SELECT)
+                && basis.schemas() != null
+                && !basis.readsCatalog()
+                && !expands
+                && !mentionsDelta
+                && text.knowsAllTypes()
+                && !text.takesArrays();
     }
 
     private void queueToUpdate() {
@@ -281,6 +321,28 @@ public final class EngineStatement implements Plan {
         }
     }
 
+    StatementKind kind() {
+        return kind;
+    }
+
+    Source source() {
+        return text.source();
+    }
+
+    /** From its first answer on, even one from the cache, there is nothing to retract. */
+    void answered() {
+        retract = () -> {};
+    }
+
+    boolean readsCatalog() {
+        return basis.readsCatalog();
+    }
+
+    /** As it was last translated. */
+    String engineText() {
+        return sql.text();
+    }
+
     @Override
     public List<PgType> parameterTypes() {
         return text.parameterTypes();
@@ -303,7 +365,8 @@ public final class EngineStatement implements Plan {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());
             ResultRows rows = kind.effect() == Effect.MAINTAINS
-                    ? transaction.maintain(kind, () -> whole(stream(parameters, encoder), () -> {}))
+                    ? transaction.maintain(
+                            kind, () -> stream(parameters, encoder).whole(() -> {}))
                     : stream(parameters, encoder);
             return new Outcome.Rows(rows, kind::tag);
         }
@@ -363,18 +426,6 @@ public final class EngineStatement implements Plan {
         });
     }
 
-    /** A statement that changes something must finish however few of its rows the client takes. */
-    private static ResultRows whole(ResultRows rows, Runnable then) {
-        try {
-            rows.spoolRest();
-            then.run();
-            return rows;
-        } catch (RuntimeException e) {
-            rows.close();
-            throw e;
-        }
-    }
-
     /** Runs a query of one row whose columns are text. */
     public List<Optional<String>> textRow(Parameters parameters) {
         try (Result result = start(parameters);
@@ -408,13 +459,13 @@ public final class EngineStatement implements Plan {
         StagedWrite write = staged();
         if (write == null) {
             ResultRows rows = rowsOf(start(parameters), encoder);
-            return kind.effect() == Effect.CHANGES_ROWS ? whole(rows, this::finishScript) : rows;
+            return kind.effect() == Effect.CHANGES_ROWS ? rows.whole(this::finishScript) : rows;
         }
         List<ResultRows> rows = new ArrayList<>();
         try {
             runStaged(write, parameters, (result, mapped) -> {
                 preparedSql = mapped;
-                rows.add(whole(rowsOf(result, encoder), () -> {}));
+                rows.add(rowsOf(result, encoder).whole(() -> {}));
             });
             return rows.getFirst();
         } catch (RuntimeException e) {
@@ -428,7 +479,7 @@ public final class EngineStatement implements Plan {
             List<DuckType.Field> fields = result.columns();
             List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
             List<PgType> shown = columns.stream().map(Column::type).toList();
-            requireDescribed(text.columns(fields), shown);
+            DescribedTypes.require(text.columns(fields), shown);
             return new ResultRows(engine, result, encoder.apply(stored, shown), this::translate);
         } catch (RuntimeException e) {
             result.close();
@@ -438,17 +489,24 @@ public final class EngineStatement implements Plan {
     }
 
     private Result start(Parameters parameters) {
-        Connection connection = transaction.toRun(kind);
+        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.toRun(kind);
         try {
-            Prepared statement = current(connection);
+            Prepared statement;
+            try {
+                statement = current(connection);
+            } catch (SqlException e) {
+                retract.run();
+                throw e;
+            }
             parameters.bindTo(statement, text.numbers());
             if (kind.effect() == Effect.CHANGES_ROWS || kind.effect() == Effect.CHANGES_SCHEMA) {
                 rewrites.ran();
             }
-            return statement.start();
+            return statement.start(retract);
         } catch (EngineException e) {
             throw translate(e);
         } finally {
+            answered();
             if (closed) {
                 release();
             }
@@ -501,27 +559,6 @@ public final class EngineStatement implements Plan {
 
     private SqlException translate(EngineException e) {
         return EngineErrors.isWriteRefusal(e) ? transaction.refusal(kind) : EngineErrors.translate(e, preparedSql);
-    }
-
-    private static void requireDescribed(List<Column> now, List<PgType> shown) {
-        boolean same = now.size() == shown.size();
-        for (int i = 0; same && i < now.size(); i++) {
-            PgType actual = now.get(i).type();
-            // A numeric parameter takes its precision from its value, and a NULL has none.
-            same = actual.oid() == shown.get(i).oid()
-                    || (shown.get(i).base() == BaseType.NUMERIC
-                            && actual.array() == shown.get(i).array()
-                            && (actual.base() == BaseType.INT4 || actual.base() == BaseType.INT8));
-        }
-        if (!same) {
-            throw changedResultType();
-        }
-    }
-
-    /** Drivers prepare the statement again when they see this routine's name. */
-    public static SqlException changedResultType() {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type")
-                .with(SqlException.Field.ROUTINE, "RevalidateCachedQuery");
     }
 
     private void release() {

@@ -5,6 +5,7 @@ import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.rows.RowEncoder;
 import java.util.List;
 import java.util.function.Function;
@@ -13,8 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A streaming result, encoded as the client takes it. If the connection is needed first, the rest goes to a spool. */
 final class ResultRows implements RowSource {
+    /** A result is fetched ahead once it has given this much, and then by about as much again. */
+    private static final int READ_AHEAD_BYTES = 8 << 20;
+
+    private static final int MOST_CHUNKS_AHEAD = 32;
+
     private final SessionEngine engine;
     private final Result result;
+    private final ReadAhead chunks;
     private final RowEncoder encoder;
     private final Function<EngineException, RuntimeException> errors;
     private @Nullable Chunk chunk;
@@ -31,6 +38,7 @@ final class ResultRows implements RowSource {
             Function<EngineException, RuntimeException> errors) {
         this.engine = engine;
         this.result = result;
+        chunks = new ReadAhead(result);
         this.encoder = encoder;
         this.errors = errors;
         engine.streaming(this);
@@ -71,6 +79,18 @@ final class ResultRows implements RowSource {
         otherSpool = takeAll;
     }
 
+    /** A statement that changes something must finish however few of its rows the client takes. */
+    ResultRows whole(Runnable then) {
+        try {
+            spoolRest();
+            then.run();
+            return this;
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
     void spoolRest() {
         try {
             if (otherSpool != null) {
@@ -93,25 +113,45 @@ final class ResultRows implements RowSource {
 
     long encode(WireBuffer out, long limit, Runnable drain) {
         long count = 0;
-        while (count < limit) {
-            Chunk rows = rowsLeft();
-            if (rows == null) {
-                break;
+        long untilAhead = limit == Long.MAX_VALUE ? READ_AHEAD_BYTES : Long.MAX_VALUE;
+        try {
+            while (count < limit) {
+                int before = out.size();
+                int encoded = encodeSome(out, limit - count);
+                if (encoded == 0) {
+                    break;
+                }
+                count += encoded;
+                untilAhead -= out.size() - before;
+                if (untilAhead <= 0) {
+                    untilAhead = Long.MAX_VALUE;
+                    chunks.start((int) Math.min(count / WritableChunk.CAPACITY, MOST_CHUNKS_AHEAD));
+                }
+                drain.run();
             }
-            int end = row + (int) Math.min(rows.size() - row, limit - count);
-            int next = encoder.encode(rows, row, end, out, ClientLink.ENVELOPE_SIZE);
-            count += next - row;
-            row = next;
-            drain.run();
+        } finally {
+            chunks.stop();
         }
         return count;
+    }
+
+    /** Up to a chunk or an envelope of rows. It returns how many, which is zero only at the end. */
+    int encodeSome(WireBuffer out, long limit) {
+        Chunk rows = rowsLeft();
+        if (rows == null) {
+            return 0;
+        }
+        int first = row;
+        row = encoder.encode(rows, row, row + (int) Math.min(rows.size() - row, limit), out, ClientLink.ENVELOPE_SIZE);
+        return row - first;
     }
 
     private @Nullable Chunk rowsLeft() {
         while (!ended && (chunk == null || row == chunk.size())) {
             closeChunk();
             try {
-                chunk = result.next();
+                engine.connection().checkInterrupt();
+                chunk = chunks.next();
             } catch (EngineException e) {
                 throw errors.apply(e);
             }
@@ -133,7 +173,7 @@ final class ResultRows implements RowSource {
     private void end() {
         ended = true;
         closeChunk();
-        result.close();
+        chunks.close();
         engine.streaming(null);
     }
 

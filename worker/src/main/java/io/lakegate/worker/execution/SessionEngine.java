@@ -44,6 +44,7 @@ public final class SessionEngine implements AutoCloseable {
     private boolean privateState;
     private String dialect = "";
     private boolean configured;
+    private boolean showsProgress;
     private String zone = "UTC";
     private String snapshot = "";
     private @Nullable String path;
@@ -161,13 +162,27 @@ public final class SessionEngine implements AutoCloseable {
     }
 
     Connection claim() {
+        claimForConstants();
+        if (!showsProgress) {
+            connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
+            showsProgress = true;
+        }
+        if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
+            pathComplete = shared.schemas().apply(connection, settings.searchPath(), user(), schemasChanged);
+            path = settings.get("search_path");
+            schemasChanged = false;
+            generation++;
+        }
+        return connection;
+    }
+
+    /** Without the search path, for which DuckDB asks the catalog. A pool's test of a connection needs no more. */
+    Connection claimForConstants() {
         spoolRows();
         if (!configured) {
             // Not for the whole database: with NULLS FIRST, ORDER BY ... LIMIT finds no rows in a PostgreSQL catalog,
             // and that is how DuckLake's own connections look for the snapshot of a timestamp.
-            connection.execute("""
-                    SET errors_as_json = true; SET SESSION default_null_order = 'postgres';
-                    SET enable_progress_bar_print = false; SET enable_progress_bar = true""");
+            connection.execute("SET errors_as_json = true; SET SESSION default_null_order = 'postgres'");
             configured = true;
         }
         if (!zone.equals(settings.get("TimeZone"))) {
@@ -183,12 +198,6 @@ public final class SessionEngine implements AutoCloseable {
         if (!settings.style().equals(style) || !dialect.equals(settings.get(Settings.DIALECT))) {
             style = settings.style();
             dialect = settings.get(Settings.DIALECT);
-            generation++;
-        }
-        if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
-            pathComplete = shared.schemas().apply(connection, settings.searchPath(), user(), schemasChanged);
-            path = settings.get("search_path");
-            schemasChanged = false;
             generation++;
         }
         return connection;
@@ -231,6 +240,7 @@ public final class SessionEngine implements AutoCloseable {
         old.close();
         serve(requireNonNull(environment));
         configured = false;
+        showsProgress = false;
         privateState = false;
         zone = "UTC";
         path = null;

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.change.KnownKeys;
 import io.lakegate.worker.change.SharedCommits;
@@ -47,6 +48,7 @@ public record SharedLake(
         Snapshots snapshots,
         Screen screen,
         SharedCatalog catalog,
+        ResultCache results,
         Authors authors,
         JavaFunctions functions,
         Set<String> adopting) {
@@ -77,6 +79,7 @@ public record SharedLake(
                 snapshots,
                 screen,
                 new SharedCatalog(lake, gateway, snapshots, advisoryLocks, screen),
+                new ResultCache(lake.database(), snapshots),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());

@@ -133,6 +133,10 @@ final class StatementText {
         return knowsColumns() && IntStream.of(numbers).allMatch(imposed::containsKey);
     }
 
+    boolean takesArrays() {
+        return imposed.values().stream().anyMatch(SqlType::isArray);
+    }
+
     /** For one of a staged write's queries. */
     Rendered render(Sql sql) {
         int[] used = numbersIn(sql);

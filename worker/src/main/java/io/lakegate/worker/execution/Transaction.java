@@ -77,7 +77,8 @@ public final class Transaction {
         engine.afterEach(this::ran);
     }
 
-    private void ran(String sql) {
+    /** Also for a query that was answered without running. */
+    void ran(String sql) {
         if (place != null) {
             place.progress();
         }
@@ -150,6 +151,14 @@ public final class Transaction {
         return open;
     }
 
+    boolean hasWritten() {
+        return wrote || changes.holdsBack();
+    }
+
+    String role() {
+        return role;
+    }
+
     public UncommittedTables uncommitted() {
         return uncommitted;
     }
@@ -171,6 +180,11 @@ public final class Transaction {
         if (status != TransactionStatus.IDLE || open) {
             throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, command + " cannot run inside a transaction block");
         }
+    }
+
+    /** Whether a query that names nothing can do without {@link #toBind} and {@link #toRun}. */
+    boolean isUntouched() {
+        return status == TransactionStatus.IDLE && !open && !changes.holdsBack();
     }
 
     /** The connection, ready to bind a statement of this kind. */

@@ -133,7 +133,7 @@ public final class Snapshots {
     }
 
     /** The condition under which a row of the catalog, under this alias, belongs to a snapshot. */
-    static String live(String alias, long snapshot) {
+    public static String live(String alias, long snapshot) {
         return "%1$s.begin_snapshot <= %2$d AND (%1$s.end_snapshot IS NULL OR %1$s.end_snapshot > %2$d)"
                 .formatted(alias, snapshot);
     }

@@ -27,14 +27,15 @@ import org.slf4j.LoggerFactory;
 /** Takes jobs from the moment that DuckDB is open, so also before the lake is attached. */
 public final class JobServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JobServer.class);
-    private static final long STACK_SIZE = 16L << 20;
-
     private final Lake lake;
     private final Supplier<SharedLake> shared;
     private final ServerSocketChannel listener;
     private final Set<Connection> running = ConcurrentHashMap.newKeySet();
-    private final ExecutorService threads = Executors.newCachedThreadPool(
-            Thread.ofPlatform().name("job-", 1).daemon().stackSize(STACK_SIZE).factory());
+    private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform()
+            .name("job-", 1)
+            .daemon()
+            .stackSize(Connection.STACK_SIZE)
+            .factory());
 
     private JobServer(Lake lake, Supplier<SharedLake> shared, ServerSocketChannel listener) {
         this.lake = lake;

@@ -89,7 +89,8 @@ final class RowBatches implements AutoCloseable {
             batchRows = 0;
             batchBytes = 0;
             flush = CompletableFuture.runAsync(
-                    full::flush, Thread.ofPlatform().name("copy-flush").daemon()::start);
+                    full::flush,
+                    Thread.ofPlatform().name("copy-flush").daemon().stackSize(Connection.STACK_SIZE)::start);
         }
     }
 

@@ -57,6 +57,7 @@ record Work(SessionEngine engine, Transaction transaction, ClientLink client, St
         SharedLake shared = engine.shared();
         engine.aside(other -> shared.turns().exclusively(other, () -> {
             remedy.accept(new Repairs(other, alias(), shared.lake().upkeepPlan()));
+            shared.results().clear();
             return true;
         }));
     }

@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.execution.EngineStatement;
+import io.lakegate.worker.execution.DescribedTypes;
 import io.lakegate.worker.execution.Outcome;
 import io.lakegate.worker.execution.Plan;
+import io.lakegate.worker.execution.Prompt;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import java.time.Instant;
@@ -60,10 +61,10 @@ record Dormant(String sql, List<PgType> parameterTypes, String columnOids) imple
             return statement;
         }
         Statement woken = planner.planOne(
-                dormant.sql, dormant.parameterTypes.stream().map(PgType::oid).toList());
+                dormant.sql, dormant.parameterTypes.stream().map(PgType::oid).toList(), Prompt.NO);
         if (!columnOids(woken).equals(dormant.columnOids)) {
             woken.plan().close();
-            throw EngineStatement.changedResultType();
+            throw DescribedTypes.changed();
         }
         return new Statement(woken.command(), woken.plan(), statement.text(), statement.fromSql(), statement.created());
     }

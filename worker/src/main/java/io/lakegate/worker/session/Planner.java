@@ -13,6 +13,7 @@ import io.lakegate.worker.execution.ImportPlan;
 import io.lakegate.worker.execution.LockingPlan;
 import io.lakegate.worker.execution.Outcome;
 import io.lakegate.worker.execution.Plan;
+import io.lakegate.worker.execution.Prompt;
 import io.lakegate.worker.execution.RepeatablePlan;
 import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.execution.TemporaryObjects;
@@ -77,15 +78,20 @@ final class Planner {
     }
 
     /** For text that may hold one statement at most. */
-    Statement planOne(String sql, List<Integer> parameterOids) {
+    Statement planOne(String sql, List<Integer> parameterOids, Prompt prompt) {
         List<Source> sources = Lexer.statements(sql);
         if (sources.size() > 1) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
         }
-        return plan(sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids);
+        return plan(
+                sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, prompt);
     }
 
     Statement plan(Command command, List<Integer> parameterOids) {
+        return plan(command, parameterOids, Prompt.NO);
+    }
+
+    Statement plan(Command command, List<Integer> parameterOids, Prompt prompt) {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
@@ -100,7 +106,8 @@ final class Planner {
             when sql.kind().name().equals("EXPLAIN") && settings.rewritesSql() ->
                 repeatable(new ExplainPlan(engine, transaction, sql, parameterOids));
             case Command.Engine sql ->
-                locks.withRowLocks(sql, repeatable(EngineStatement.describe(engine, transaction, sql, parameterOids)));
+                locks.withRowLocks(
+                        sql, repeatable(EngineStatement.describe(engine, transaction, sql, parameterOids, prompt)));
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);

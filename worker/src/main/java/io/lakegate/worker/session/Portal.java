@@ -9,6 +9,7 @@ import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.execution.CachedReads;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.KeptRows;
 import io.lakegate.worker.execution.Outcome;
@@ -34,6 +35,7 @@ final class Portal implements AutoCloseable {
     private final String name;
     private final Statement statement;
     private final Parameters parameters;
+    private final FrontendMessage.@Nullable Bind bind;
     private final List<Format> formats;
     private final Instant created = Instant.now();
     private final Command.@Nullable Declare declaration;
@@ -48,6 +50,7 @@ final class Portal implements AutoCloseable {
         statement = query;
         this.parameters = parameters;
         declaration = declare;
+        bind = null;
         formats = Collections.nCopies(
                 query.plan().columns().orElseThrow().size(), declare.binary() ? Format.BINARY : Format.TEXT);
     }
@@ -62,6 +65,7 @@ final class Portal implements AutoCloseable {
         this.statement = statement;
         name = bind.portal();
         declaration = null;
+        this.bind = bind;
         List<PgType> types = statement.plan().parameterTypes();
         int given = bind.values().size();
         List<Format> parameterFormats =
@@ -174,6 +178,13 @@ final class Portal implements AutoCloseable {
             outcome = statement.plan().run(parameters, formats);
         }
         return outcome;
+    }
+
+    /** As {@link #start}, for a client that takes all the rows at once. */
+    void startWhole(CachedReads cache) {
+        if (outcome == null && bind != null) {
+            outcome = cache.run(statement.plan(), bind, parameters, formats);
+        }
     }
 
     /** So that it can run again. */

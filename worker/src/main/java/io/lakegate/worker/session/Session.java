@@ -17,8 +17,10 @@ import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.catalog.Activity;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.execution.CachedReads;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.EngineErrors;
+import io.lakegate.worker.execution.Prompt;
 import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.execution.Transaction;
@@ -267,7 +269,7 @@ final class Session implements AutoCloseable {
             if (!(command instanceof Command.Prepare)) {
                 new Placeholders(sources.get(i)).requireNone();
             }
-            Statement statement = planner.plan(command, List.of());
+            Statement statement = planner.plan(command, List.of(), new Prompt.Yes(client.retraction()));
             List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
             Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
@@ -288,9 +290,17 @@ final class Session implements AutoCloseable {
     private void parse(FrontendMessage.Parse parse) {
         activity.running(parse.sql());
         started();
+        Runnable retract = client.retraction();
+        Prompt prompt = parse.name().isEmpty() && client.runsUnnamedNext()
+                ? new Prompt.Yes(() -> {
+                    retract.run();
+                    statements.close("");
+                })
+                : Prompt.NO;
         statements.add(
                 parse.name(),
-                () -> planner.planOne(parse.sql(), parse.parameterOids()).writtenAs(parse.sql()));
+                () -> planner.planOne(parse.sql(), parse.parameterOids(), prompt)
+                        .writtenAs(parse.sql()));
         handover.setUnnamedHasRun(false);
         lastParse = parse.name().isEmpty() ? parse : null;
         signal(Signal.PARSE_COMPLETE);
@@ -353,6 +363,9 @@ final class Session implements AutoCloseable {
         if (isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean()) {
             autocommit.run(portal);
         } else {
+            if (rowLimit <= 0) {
+                portal.startWhole(new CachedReads(engine, transaction));
+            }
             portal.start();
             transaction.statementRan();
         }

@@ -7,6 +7,7 @@ import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionOpen;
 import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.Severity;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.lake.GatewayLine;
@@ -35,16 +36,13 @@ public final class SessionServer implements AutoCloseable {
     private static final int BACKLOG = 4096;
     private static final int SEND_BUFFER = 1 << 20;
 
-    /** DuckDB binds recursively, and its limit on nesting assumes the 8 MB that a native thread has. */
-    private static final long STACK_SIZE = 16L << 20;
-
     private final SharedLake shared;
     private final ServerSocketChannel listener;
     private final Map<Integer, Interrupts> running = new ConcurrentHashMap<>();
     private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform()
             .name("session-", 1)
             .daemon()
-            .stackSize(STACK_SIZE)
+            .stackSize(Connection.STACK_SIZE)
             .factory());
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1, Thread.ofPlatform().name("timeouts").daemon().factory());
@@ -72,6 +70,8 @@ public final class SessionServer implements AutoCloseable {
         return new WorkerStatus(
                 shared.turns().count(),
                 shared.turns().retries(),
+                shared.results().hits(),
+                shared.results().misses(),
                 shared.catalog().activity().running());
     }
 

@@ -47,6 +47,7 @@ public final class Settings {
     public static final String SNAPSHOT = "lakegate.snapshot";
 
     public static final String DIALECT = "lakegate.dialect";
+    public static final String RESULT_CACHE = "lakegate.result_cache";
 
     /** The values at some point of a transaction. */
     public record Mark(Map<String, String> lasting, Map<String, String> current) {}

@@ -56,7 +56,7 @@ public final class DateTimeInput {
         }
         long days = fields.hasDate()
                 ? fields.days()
-                : LocalDate.now(style.zone()).toEpochDay() - Calendar.EPOCH_DAYS_AFTER_1970;
+                : LocalDate.ofInstant(Present.now(), style.zone()).toEpochDay() - Calendar.EPOCH_DAYS_AFTER_1970;
         ZoneId zone = Objects.requireNonNullElse(named, style.zone());
         return new Datum.TimeWithZone(fields.time(), Zones.offsetAt(zone, days * Calendar.DAY + fields.time()));
     }

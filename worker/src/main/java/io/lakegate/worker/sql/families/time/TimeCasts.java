@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.Present;
 import io.lakegate.protocol.value.input.Zones;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.Digits;
@@ -34,7 +35,10 @@ final class TimeCasts {
             ZoneId zone = a.style().zone();
             long time = Moments.micros(a.get(0));
             return new Datum.TimeWithZone(
-                    time, Zones.offsetAt(zone, Moments.of(LocalDate.now(zone).atStartOfDay()) + time));
+                    time,
+                    Zones.offsetAt(
+                            zone,
+                            Moments.of(LocalDate.ofInstant(Present.now(), zone).atStartOfDay()) + time));
         });
         rules.add(
                 "date(timestamp) date(timestamptz) time(interval) time(timestamp) time(timestamptz) time(timetz)"

@@ -6,12 +6,14 @@ import static io.lakegate.protocol.value.input.Calendar.SECOND;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.Present;
 import io.lakegate.protocol.value.input.Zones;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -47,7 +49,8 @@ final class TimeZones {
                 call -> convert(call, toUtc, "timezone('UTC', $1 - to_seconds($2))"));
         rules.java("timezone(text,timetz) timezone(interval,timetz)", a -> {
             Datum.TimeWithZone time = (Datum.TimeWithZone) a.get(1);
-            int offset = Moments.offset(Clocks.now(), zone(a.get(0)));
+            int offset =
+                    Moments.offset(Moments.of(LocalDateTime.ofInstant(Present.now(), ZoneOffset.UTC)), zone(a.get(0)));
             return new Datum.TimeWithZone(
                     Math.floorMod(time.micros() + (offset - time.offsetSeconds()) * SECOND, DAY), offset);
         });

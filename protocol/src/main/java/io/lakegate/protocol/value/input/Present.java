@@ -1,0 +1,20 @@
+package io.lakegate.protocol.value.input;
+
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The clock, for reading values such as 'today'. It counts its uses, which shows that an answer may depend on it. */
+public final class Present {
+    private static final AtomicLong USES = new AtomicLong();
+
+    private Present() {}
+
+    public static Instant now() {
+        USES.incrementAndGet();
+        return Instant.now();
+    }
+
+    public static long uses() {
+        return USES.get();
+    }
+}

@@ -1,0 +1,14 @@
+package io.lakegate.worker.execution;
+
+/**
+ * Whether a statement runs straight after it is described. DuckDB plans a scan of the lake again for each run, so such
+ * a query is planned only then, and once.
+ */
+public sealed interface Prompt {
+    Prompt NO = new No();
+
+    record No() implements Prompt {}
+
+    /** @param retract unsays what the client was to hear since, so that an error in planning comes in its usual place */
+    record Yes(Runnable retract) implements Prompt {}
+}
