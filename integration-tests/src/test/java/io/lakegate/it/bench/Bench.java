@@ -1,5 +1,7 @@
 package io.lakegate.it.bench;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -14,9 +16,16 @@ import picocli.CommandLine.Option;
 public final class Bench implements Callable<Integer> {
     private static final List<Workload> WORKLOADS = List.of(
             new BulkRead(),
+            new BulkForms(),
             new PreparedSelect(),
             new LoginAndQuery(),
             new TpchQueries(),
+            new PointQuery(),
+            new Dashboard(),
+            new BesideScans(),
+            new ColdStart(),
+            new Growth(),
+            new Encoders(),
             new SlowClientMemory(),
             new IdleConnections(),
             new CatalogLookup(),
@@ -48,6 +57,9 @@ public final class Bench implements Callable<Integer> {
                     + "The password may be in PGPASSWORD. A schema is created there, and dropped at the end.")
     private List<String> peers;
 
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draw the ratios in this SVG file.")
+    private Path chart;
+
     @Option(names = "--help", usageHelp = true, description = "Show this help.")
     private boolean help;
 
@@ -75,6 +87,9 @@ public final class Bench implements Callable<Integer> {
             }
         }
         report.summary();
+        if (chart != null) {
+            Files.writeString(chart, Chart.of(report.ratios()));
+        }
         return report.hasFailures() ? 1 : 0;
     }
 

@@ -21,7 +21,7 @@ class BenchIT {
                 .arguments(
                         "--scale=0.001",
                         "--rounds=1",
-                        "--workload=bulk-read,tpch,copy,batch,autocommit,upsert,read-after-inserts",
+                        "--workload=bulk-read,bulk-forms,tpch,point-query,copy,batch,autocommit,upsert,read-after-inserts",
                         "--peer=postgres://" + peer)
                 .env("CLASSPATH", System.getProperty("java.class.path"))
                 .env("PGPASSWORD", peer.password())

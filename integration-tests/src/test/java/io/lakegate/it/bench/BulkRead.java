@@ -40,7 +40,7 @@ final class BulkRead implements Workload {
                 "M rows/s",
                 rates);
         report.table("Its first row", "ms", rounds.spreads(scan -> scan.firstRowSeconds() * 1e3));
-        report.ratio(Goal.atLeast("All of lineitem, rate over PostgreSQL's", 1.5, "x"), rates);
+        report.ratio(Goal.atLeast("All of lineitem, rate over PostgreSQL's", 3, "x"), rates);
         Spread share = rounds.spreads(scan -> 100 * scan.firstRowSeconds() / scan.seconds())
                 .get(Server.LAKEGATE);
         if (share != null) {

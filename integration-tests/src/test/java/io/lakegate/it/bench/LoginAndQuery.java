@@ -6,7 +6,7 @@ import java.util.Map;
 
 /** A short-lived client, with a worker already running: connect, log in, run {@code SELECT 1}, leave. */
 final class LoginAndQuery implements Workload {
-    private static final int WARM_UP_ROUNDS = 5;
+    private static final int WARM_UP_ROUNDS = 40;
     private static final int REPEATS = 100;
 
     @Override
@@ -23,7 +23,7 @@ final class LoginAndQuery implements Workload {
         rounds.run(WARM_UP_ROUNDS, stage.rounds(), report);
         Map<String, Spread> times = rounds.spreads(microseconds -> microseconds / 1e3);
         report.table("Log in and run one query", "ms", times);
-        report.ratio(Goal.atMost("Log in and run one query, time over PostgreSQL's", 1.5, "x"), times);
+        report.ratio(Goal.atMost("Log in and run one query, time over PostgreSQL's", 1, "x"), times);
     }
 
     private static void visit(Server server) {

@@ -41,7 +41,7 @@ final class PreparedSelect implements Workload {
         }
         Map<String, Spread> times = rounds.spreads(Double::doubleValue);
         report.table("Prepared SELECT 1", "microseconds", times);
-        report.ratio(Goal.atMost("Prepared SELECT 1, time over PostgreSQL's", 4, "x"), times);
+        report.ratio(Goal.atMost("Prepared SELECT 1, time over PostgreSQL's", 2, "x"), times);
     }
 
     private static void execute(WireClient client) {

@@ -1,6 +1,7 @@
 package io.lakegate.it.bench;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.Map;
 /** Prints each workload's figures as they come, and the goals at the end, as Markdown. */
 final class Report {
     private final List<String> goals = new ArrayList<>();
+    private final Map<Goal, Double> ratios = new LinkedHashMap<>();
     private boolean hasFailures;
 
     void heading(String text) {
@@ -40,7 +42,22 @@ final class Report {
         }
     }
 
+    /** Prints the figures, and holds Lakegate's median over another contender's against a goal. */
+    void beside(Goal goal, String unit, Map<String, Spread> figures, String other) {
+        heading(goal.measure());
+        header("", "Median, " + unit, "Least", "Most");
+        figures.forEach((contender, spread) -> row(contender, spread.median(), spread.least(), spread.most()));
+        if (figures.containsKey(Server.LAKEGATE) && figures.containsKey(other)) {
+            figure(
+                    goal,
+                    figures.get(Server.LAKEGATE).median() / figures.get(other).median());
+        }
+    }
+
     void figure(Goal goal, double figure) {
+        if (goal.unit().equals("x")) {
+            ratios.put(goal, figure);
+        }
         goals.add(format(
                 "| %s | %.2f%s | %s %.2f%s | %s |",
                 goal.measure(),
@@ -55,6 +72,10 @@ final class Report {
     void failure(String contender, Throwable cause) {
         hasFailures = true;
         System.out.println("\n" + contender + " FAILED: " + cause);
+    }
+
+    Map<Goal, Double> ratios() {
+        return ratios;
     }
 
     boolean hasFailures() {

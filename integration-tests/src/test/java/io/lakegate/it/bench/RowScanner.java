@@ -47,20 +47,30 @@ final class RowScanner {
         return run(server, query, Double.POSITIVE_INFINITY, true);
     }
 
+    /** For any request that ends in ReadyForQuery, and gives its rows as DataRow or CopyData. */
+    static Scan send(Server server, boolean summed, byte[]... request) throws IOException {
+        return run(server, Double.POSITIVE_INFINITY, summed, request);
+    }
+
     private static Scan run(Server server, String query, double bytesPerSecond, boolean summed) throws IOException {
+        return run(server, bytesPerSecond, summed, Frontend.query(query));
+    }
+
+    private static Scan run(Server server, double bytesPerSecond, boolean summed, byte[]... request)
+            throws IOException {
         try (WireClient client = server.connect()) {
-            return new RowScanner(client, bytesPerSecond).read(query, summed);
+            return new RowScanner(client, bytesPerSecond).read(request, summed);
         }
     }
 
-    private Scan read(String query, boolean summed) throws IOException {
+    private Scan read(byte[][] request, boolean summed) throws IOException {
         var crc = new CRC32C();
         long rows = 0;
         long bytes = 0;
         long checksum = 0;
         double firstRowSeconds = 0;
         start = System.nanoTime();
-        client.send(Frontend.query(query));
+        client.send(request);
         while (true) {
             require(HEADER);
             char type = (char) buffer.get();
@@ -68,7 +78,7 @@ final class RowScanner {
             require(length);
             int body = buffer.position();
             buffer.position(body + length);
-            if (type == 'D') {
+            if (type == 'D' || type == 'd') {
                 if (rows++ == 0) {
                     firstRowSeconds = elapsed();
                 }

@@ -59,13 +59,17 @@ record Server(String name, Endpoint endpoint, boolean tls) {
 
     /** Sends a CSV file this many times in one COPY, and returns the count in its tag. */
     long copy(String table, Path file, int times) throws IOException {
+        return copy(table, "csv", file, times);
+    }
+
+    long copy(String table, String format, Path file, int times) throws IOException {
         try (WireClient client = connect()) {
-            client.send(Frontend.query("COPY " + table + " FROM STDIN (FORMAT csv)"))
+            client.send(Frontend.query("COPY " + table + " FROM STDIN (FORMAT " + format + ")"))
                     .readUntil(next -> next instanceof Backend.CopyInResponse || next instanceof Backend.ReadyForQuery)
                     .succeeded();
             for (int sent = 0; sent < times; sent++) {
-                try (InputStream csv = Files.newInputStream(file)) {
-                    for (byte[] piece = csv.readNBytes(1 << 16); piece.length > 0; piece = csv.readNBytes(1 << 16)) {
+                try (InputStream data = Files.newInputStream(file)) {
+                    for (byte[] piece = data.readNBytes(1 << 16); piece.length > 0; piece = data.readNBytes(1 << 16)) {
                         client.send(Frontend.copyData(piece));
                     }
                 }

@@ -43,12 +43,13 @@ final class Stage implements AutoCloseable {
         String password = UUID.randomUUID().toString();
         gateway = Gateway.start("""
                 users: {bench: {password: "%s", tenants: {bench: owner}}}
-                tenants: {bench: {workers: {min: 1, sessions: %d}}}
+                tenants: {bench: {workers: {min: 1, sessions: %d}, settings: {lakegate.result_cache: "off"}}}
                 """.formatted(password, SESSIONS));
         servers.add(new Server(Server.LAKEGATE, gateway.endpoint("bench", "bench", password), false));
         // Never a container: its port forwarding would count against PostgreSQL.
-        servers.add(new Server(
-                Server.POSTGRES, Postgres.installed(POSTGRES_SETTINGS).endpoint(), false));
+        Postgres postgres =
+                Postgres.withTls(POSTGRES_SETTINGS, gateway.dataDirectory().resolve("tls"));
+        servers.add(new Server(Server.POSTGRES, postgres.endpoint(), false));
         servers.addAll(peers);
         servers.forEach(server -> server.execute("CREATE SCHEMA " + SCHEMA));
     }

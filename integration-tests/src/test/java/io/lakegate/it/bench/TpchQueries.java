@@ -9,10 +9,21 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The 22 queries, through the rewrites and in an embedded DuckDB that reads the same Parquet files. */
+/** The 22 queries, through the rewrites, in an embedded DuckDB that reads the same Parquet files, and in PostgreSQL. */
 final class TpchQueries implements Workload {
     private static final List<String> TABLES =
             List.of("region", "nation", "supplier", "customer", "part", "partsupp", "orders", "lineitem");
+
+    /** Without them PostgreSQL takes hours over the correlated subqueries. */
+    private static final List<String> INDEXES = List.of(
+            "supplier (s_suppkey)",
+            "customer (c_custkey)",
+            "part (p_partkey)",
+            "partsupp (ps_partkey, ps_suppkey)",
+            "orders (o_orderkey)",
+            "orders (o_custkey)",
+            "lineitem (l_orderkey)",
+            "lineitem (l_partkey, l_suppkey)");
 
     @Override
     public String name() {
@@ -22,12 +33,18 @@ final class TpchQueries implements Workload {
     @Override
     public void run(Stage stage, Report report) throws Exception {
         for (String table : TABLES) {
-            stage.lakeTable(table);
+            stage.table(table);
+        }
+        for (String index : INDEXES) {
+            stage.postgres().execute("CREATE INDEX ON %s.%s".formatted(stage.schema(), index));
         }
         var medians = new LinkedHashMap<String, Map<String, Spread>>();
         try (WireClient lakegate = stage.lakegate().connect();
+                WireClient postgres = stage.postgres().connect();
                 Connection embedded = PlainDuckDb.openLake(stage.copyOfCatalog())) {
             lakegate.query("SET search_path = " + stage.schema()).succeeded();
+            postgres.query("SET work_mem = '256MB'; SET search_path = " + stage.schema())
+                    .succeeded();
             Jdbc.execute(embedded, "USE lake." + stage.schema());
             for (String query : stage.data().queries()) {
                 List<String> expected = Jdbc.lines(embedded, query);
@@ -40,23 +57,40 @@ final class TpchQueries implements Workload {
                         Rounds.EMBEDDED,
                         Rounds.meanMicroseconds(1, () -> check(expected, Jdbc.lines(embedded, query))));
                 rounds.run(1, stage.rounds(), report);
-                medians.put("Q" + (medians.size() + 1), rounds.spreads(micros -> micros / 1000));
+                Map<String, Spread> times = rounds.spreads(micros -> micros / 1000);
+                // It is slow enough for one run to do, and its parallel workers would disturb the others' turns.
+                var apart = new Rounds<Double>();
+                apart.add(
+                        Server.POSTGRES,
+                        Rounds.meanMicroseconds(
+                                1, () -> check(expected, postgres.query(query).lines())));
+                apart.run(0, 1, report);
+                times.putAll(apart.spreads(micros -> micros / 1000));
+                medians.put("Q" + (medians.size() + 1), times);
             }
         }
         report.heading("TPC-H queries");
-        report.header("", "Lakegate, median ms", "Embedded DuckDB, median ms", "Ratio");
+        report.header("", "Lakegate, median ms", "Embedded DuckDB, median ms", "Ratio", "PostgreSQL, ms");
+        List<Double> speedUps = new ArrayList<>();
         List<Double> ratios = new ArrayList<>();
         medians.forEach((query, times) -> {
-            if (times.size() == 2) {
+            if (times.size() == 3) {
                 double own = times.get(Server.LAKEGATE).median();
                 double other = times.get(Rounds.EMBEDDED).median();
-                report.row(query, own, other, own / other);
+                double postgres = times.get(Server.POSTGRES).median();
+                report.row(query, own, other, own / other, postgres);
+                speedUps.add(postgres / own);
                 ratios.add(own / other);
             }
         });
         report.figure(
-                Goal.atMost("TPC-H, geometric mean of times over embedded DuckDB's", 1.15, "x"),
-                Math.exp(ratios.stream().mapToDouble(Math::log).average().orElse(Double.NaN)));
+                Goal.atMost("TPC-H, geometric mean of times over embedded DuckDB's", 1.05, "x"), geometricMean(ratios));
+        report.figure(
+                Goal.atLeast("TPC-H, geometric mean of speeds over PostgreSQL's", 1, "x"), geometricMean(speedUps));
+    }
+
+    private static double geometricMean(List<Double> ratios) {
+        return Math.exp(ratios.stream().mapToDouble(Math::log).average().orElse(Double.NaN));
     }
 
     /** DuckDB divides and averages in floats, so numbers need agree only to nine digits. */

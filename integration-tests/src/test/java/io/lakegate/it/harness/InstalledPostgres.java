@@ -108,4 +108,14 @@ final class InstalledPostgres {
                     .orElse(name);
         }
     }
+
+    /** A copy of the folder that the server's account owns. */
+    static Path privateCopy(Path folder) {
+        Path copy = Scratch.directory();
+        Command.of("cp", "-Rp", folder + "/.", copy.toString()).run().succeeded();
+        if (ROOT) {
+            Command.of("chown", "-R", UNPRIVILEGED_USER, copy.toString()).run().succeeded();
+        }
+        return copy;
+    }
 }

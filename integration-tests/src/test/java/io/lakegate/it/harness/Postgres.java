@@ -1,5 +1,7 @@
 package io.lakegate.it.harness;
 
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.testcontainers.postgresql.PostgreSQLContainer;
@@ -32,6 +34,17 @@ public final class Postgres {
     /** A new server from the installed programs, with settings such as {@code "fsync=off"}. */
     public static Postgres installed(List<String> settings) {
         return new Postgres("127.0.0.1", Unchecked.get(() -> InstalledPostgres.start(settings)));
+    }
+
+    /** The same, which also offers TLS with the folder's server.crt and server.key. */
+    public static Postgres withTls(List<String> settings, Path certificates) {
+        Path own = InstalledPostgres.privateCopy(certificates);
+        List<String> all = new ArrayList<>(settings);
+        all.addAll(List.of(
+                "ssl=on",
+                "ssl_cert_file='%s/server.crt'".formatted(own),
+                "ssl_key_file='%s/server.key'".formatted(own)));
+        return installed(all);
     }
 
     /** A new streaming standby of this server, which must be an {@link #installed} one. */
