@@ -34,7 +34,7 @@ final class ConcurrentInserts implements Workload {
                 return inserted;
             });
         }
-        rounds.run(stage.scaled(2), stage.rounds(), report);
+        rounds.run(stage.scaled(3), stage.rounds(), report);
         Map<String, Spread> rates = rounds.spreads(inserted -> inserted.rows() / inserted.seconds());
         String title = "Autocommit inserts from %d clients, %s".formatted(clients, Events.describe(keyed));
         report.table(title, "rows/s", rates);
