@@ -1,5 +1,6 @@
 package io.lakegate.worker;
 
+import io.lakegate.config.HeapGrowth;
 import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.control.ControlLink;
 import io.lakegate.worker.lake.ExtensionInstaller;
@@ -53,6 +54,7 @@ public final class WorkerMain {
             if (arguments.size() > 2) {
                 Wall.raise(arguments.subList(2, arguments.size()));
             }
+            HeapGrowth.watch();
             ControlLink.serve(socket, LinkKey.read(System.in));
             removeSockets(socket.resolveSibling(""));
             return 0;

@@ -2,6 +2,7 @@ package io.lakegate.gateway.cli;
 
 import io.lakegate.config.Config;
 import io.lakegate.config.ConfigException;
+import io.lakegate.config.HeapGrowth;
 import io.lakegate.config.Installation;
 import io.lakegate.config.Secret;
 import io.lakegate.config.yaml.ConfigLoader;
@@ -60,6 +61,7 @@ final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        HeapGrowth.watch();
         if (demo && file != null) {
             throw new ParameterException(
                     command.commandLine(), "--demo fills the default tenant, so it cannot be used with --config");

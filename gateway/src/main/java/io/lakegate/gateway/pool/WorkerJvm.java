@@ -40,8 +40,8 @@ final class WorkerJvm {
             List.of("/bin/sh", "-c", "trap '' INT HUP; exec \"$@\"", "sh");
 
     /** The data is outside the heap, so a small heap and one collector thread do. Encoding rows needs C2. */
-    private static final List<String> FLAGS =
-            List.of("-XX:+UseSerialGC", "-Xms32m", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash");
+    private static final List<String> FLAGS = List.of(
+            "-XX:+UseSerialGC", "-XX:-ShrinkHeapInSteps", "-Xms32m", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash");
 
     /** HOME is where libpq finds .pgpass and root.crt. The gateway's other variables may be other tenants' secrets. */
     private static final Set<String> INHERITED = Set.of("HOME");
