@@ -28,13 +28,14 @@ public final class Bench implements Callable<Integer> {
             new Encoders(),
             new SlowClientMemory(),
             new IdleConnections(),
-            new CatalogLookup(),
             new CopyLoad(),
             new CopyMemory(),
             new PipelinedInserts(),
             new ConcurrentInserts(),
             new Upsert(),
-            new ReadAfterInserts());
+            new ReadAfterInserts(),
+            // Last, because its 5,000 tables would slow every later change of a schema.
+            new CatalogLookup());
 
     @Option(
             names = "--workload",
