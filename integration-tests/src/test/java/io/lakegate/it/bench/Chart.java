@@ -16,7 +16,7 @@ final class Chart {
     static String of(Map<Goal, Double> ratios) {
         int bottom = TOP + ROW * ratios.size();
         var svg = new StringBuilder(format("""
-                <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="12">
+                <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="10.5">
                 <rect width="100%%" height="100%%" fill="#fff"/>
                 <text x="12" y="22" font-size="14">Each bar is a ratio from one run, on a log scale. The black mark is its \
                 goal: blue bars meet it, and orange ones miss it.</text>
