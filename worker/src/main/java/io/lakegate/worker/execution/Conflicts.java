@@ -20,6 +20,9 @@ final class Conflicts {
     /** The catalog got the COMMIT, or may have, and gave no answer; or it is a file, and failed just afterwards. */
     private static final Pattern UNANSWERED = Pattern.compile("Failed to execute query \"COMMIT|COMMIT succeeded");
 
+    /** It hides whatever made DuckLake roll back, which may have been a COMMIT without an answer. */
+    private static final String FAILED_ROLLBACK = "Failed to execute query \"ROLLBACK\"";
+
     /** DuckDB has given up at some point of the commit. */
     private static final Set<String> STOPPED = Set.of("FATAL", "INTERNAL");
 
@@ -82,7 +85,8 @@ final class Conflicts {
     static SqlException explain(EngineException error) {
         String text = error.getMessage();
         boolean lost = LOST.matcher(text).find();
-        if (STOPPED.contains(error.type()) || (!lost && UNANSWERED.matcher(text).find())) {
+        if (STOPPED.contains(error.type())
+                || (!lost && (UNANSWERED.matcher(text).find() || text.contains(FAILED_ROLLBACK)))) {
             return CommitTurns.unknownOutcome(EngineErrors.translate(error).getMessage(), error);
         }
         SqlException translated = EngineErrors.translate(error);

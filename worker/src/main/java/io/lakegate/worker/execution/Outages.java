@@ -22,6 +22,10 @@ final class Outages {
             + "|SSL connection has been closed|could not (?:receive data from|send data to) server"
             + "|Unable to connect to Postgres");
 
+    /** The PostgreSQL extension reports these as errors in binding. */
+    private static final Pattern WHILE_BINDING =
+            Pattern.compile("Failed to prepare query \"|Failed to describe prepared statement: ");
+
     private Outages() {}
 
     static Optional<SqlException> of(EngineException error) {
@@ -29,7 +33,7 @@ final class Outages {
         if (error.type().equals("Out of Memory") && text.contains("'max_temp_directory_size'")) {
             return Optional.of(SpoolDirectory.exceeded());
         }
-        if (!TYPES.contains(error.type()) && !text.contains("Failed to prepare query \"")) {
+        if (!TYPES.contains(error.type()) && !WHILE_BINDING.matcher(text).find()) {
             return Optional.empty();
         }
         if (DiskErrors.isFull(text)) {
