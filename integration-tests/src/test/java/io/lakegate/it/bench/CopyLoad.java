@@ -54,7 +54,7 @@ final class CopyLoad implements Workload {
                 return seconds;
             });
         }
-        rounds.run(2, stage.rounds(), report);
+        rounds.run(stage.scaled(2), stage.rounds(), report);
         Map<String, Spread> rates = rounds.spreads(seconds -> rows / seconds / 1e6);
         report.table("COPY of %d rows of lineitem as %s".formatted(rows, format), "M rows/s", rates);
         report.ratio(Goal.atLeast("COPY of lineitem as %s, rate over PostgreSQL's".formatted(format), 1.5, "x"), rates);

@@ -38,7 +38,7 @@ final class PointQuery implements Workload {
                             orders,
                             key -> Unchecked.get(() -> Jdbc.lines(embedded, query + key))
                                     .getFirst()));
-            rounds.run(30, stage.rounds(), report);
+            rounds.run(stage.scaled(30), stage.rounds(), report);
         }
         report.beside(
                 Goal.atMost("Point query, time over embedded DuckDB's", 1.1, "x"),

@@ -56,7 +56,7 @@ final class TpchQueries implements Workload {
                 rounds.add(
                         Rounds.EMBEDDED,
                         Rounds.meanMicroseconds(1, () -> check(expected, Jdbc.lines(embedded, query))));
-                rounds.run(3, stage.rounds(), report);
+                rounds.run(stage.scaled(3), stage.rounds(), report);
                 Map<String, Spread> times = rounds.spreads(micros -> micros / 1000);
                 // It is slow enough for one run to do, and its parallel workers would disturb the others' turns.
                 var apart = new Rounds<Double>();

@@ -8,6 +8,7 @@ import static io.lakegate.it.harness.Frontend.parse;
 import static io.lakegate.it.harness.Frontend.query;
 import static io.lakegate.it.harness.Frontend.sync;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Command;
@@ -194,6 +195,9 @@ class ParkingIT {
             client.query("CREATE TABLE t (n int)").succeeded();
             ProcessHandle worker = gateway.workers().getFirst();
             Command.of("kill", "-STOP", "" + worker.pid()).run().succeeded();
+            // Until the signal has reached every thread, the session could still read the statement.
+            Command threads = Command.of("ps", "-L", "-o", "state=", "-p", "" + worker.pid());
+            await().until(() -> threads.run().lines().stream().allMatch("T"::equals));
             client.send(query("INSERT INTO t VALUES (1)"));
             awaitSessions(gateway, "active", 1);
             worker.destroyForcibly();
