@@ -149,11 +149,9 @@ final class DateTimeFields {
             case "ad", "bc" -> era = once(era, word);
             case "am", "pm" -> halfOfDay = once(halfOfDay, word);
             case "epoch", "infinity", "-infinity" -> special = once(special, word);
-            case "today" -> date.set(LocalDate.ofInstant(Present.now(), style.zone()));
-            case "tomorrow" ->
-                date.set(LocalDate.ofInstant(Present.now(), style.zone()).plusDays(1));
-            case "yesterday" ->
-                date.set(LocalDate.ofInstant(Present.now(), style.zone()).minusDays(1));
+            case "today" -> date.set(Present.today(style.zone()));
+            case "tomorrow" -> date.set(Present.today(style.zone()).plusDays(1));
+            case "yesterday" -> date.set(Present.today(style.zone()).minusDays(1));
             case "now" -> {
                 LocalDateTime now = LocalDateTime.ofInstant(Present.now(), style.zone());
                 date.set(now.toLocalDate());

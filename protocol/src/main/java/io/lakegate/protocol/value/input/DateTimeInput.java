@@ -4,7 +4,6 @@ import static io.lakegate.protocol.value.input.IsoDateTime.OTHER_FORM;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Objects;
 
@@ -56,7 +55,7 @@ public final class DateTimeInput {
         }
         long days = fields.hasDate()
                 ? fields.days()
-                : LocalDate.ofInstant(Present.now(), style.zone()).toEpochDay() - Calendar.EPOCH_DAYS_AFTER_1970;
+                : Present.today(style.zone()).toEpochDay() - Calendar.EPOCH_DAYS_AFTER_1970;
         ZoneId zone = Objects.requireNonNullElse(named, style.zone());
         return new Datum.TimeWithZone(fields.time(), Zones.offsetAt(zone, days * Calendar.DAY + fields.time()));
     }

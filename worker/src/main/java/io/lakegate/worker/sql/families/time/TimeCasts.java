@@ -14,7 +14,6 @@ import io.lakegate.worker.load.ParquetLimits;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 
@@ -35,10 +34,7 @@ final class TimeCasts {
             ZoneId zone = a.style().zone();
             long time = Moments.micros(a.get(0));
             return new Datum.TimeWithZone(
-                    time,
-                    Zones.offsetAt(
-                            zone,
-                            Moments.of(LocalDate.ofInstant(Present.now(), zone).atStartOfDay()) + time));
+                    time, Zones.offsetAt(zone, Moments.of(Present.today(zone).atStartOfDay()) + time));
         });
         rules.add(
                 "date(timestamp) date(timestamptz) time(interval) time(timestamp) time(timestamptz) time(timetz)"
