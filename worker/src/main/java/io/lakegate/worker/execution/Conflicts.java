@@ -17,11 +17,12 @@ final class Conflicts {
     private static final Pattern REMOVES_ROWS =
             Pattern.compile("(?i)\\s*(?:DELETE|UPDATE|MERGE|TRUNCATE|DROP TABLE|WITH|EXPLAIN)\\b");
 
-    /** The catalog got the COMMIT, or may have, and gave no answer; or it is a file, and failed just afterwards. */
-    private static final Pattern UNANSWERED = Pattern.compile("Failed to execute query \"COMMIT|COMMIT succeeded");
-
-    /** It hides whatever made DuckLake roll back, which may have been a COMMIT without an answer. */
-    private static final String FAILED_ROLLBACK = "Failed to execute query \"ROLLBACK\"";
+    /**
+     * The catalog got the COMMIT, or may have, and gave no answer; or it is a file, and failed just afterwards. A failed
+     * ROLLBACK hides whatever led to it, which may have been such a COMMIT.
+     */
+    private static final Pattern UNANSWERED =
+            Pattern.compile("Failed to execute query \"(?:COMMIT|ROLLBACK\")|COMMIT succeeded");
 
     /** DuckDB has given up at some point of the commit. */
     private static final Set<String> STOPPED = Set.of("FATAL", "INTERNAL");
@@ -85,8 +86,7 @@ final class Conflicts {
     static SqlException explain(EngineException error) {
         String text = error.getMessage();
         boolean lost = LOST.matcher(text).find();
-        if (STOPPED.contains(error.type())
-                || (!lost && (UNANSWERED.matcher(text).find() || text.contains(FAILED_ROLLBACK)))) {
+        if (STOPPED.contains(error.type()) || (!lost && UNANSWERED.matcher(text).find())) {
             return CommitTurns.unknownOutcome(EngineErrors.translate(error).getMessage(), error);
         }
         SqlException translated = EngineErrors.translate(error);
