@@ -1,5 +1,7 @@
 package io.lakegate.it.faults;
 
+import static org.awaitility.Awaitility.await;
+
 import io.lakegate.it.harness.Command;
 import io.lakegate.it.harness.Gateway;
 import java.io.IOException;
@@ -7,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Finds a tenant's worker among a test's own gateway's, and does to it what its user may. It needs Linux. */
-final class Workers {
+public final class Workers {
     private Workers() {}
 
     static ProcessHandle of(Gateway gateway, String tenant) {
@@ -27,8 +29,11 @@ final class Workers {
         }
     }
 
-    static void freeze(ProcessHandle worker) {
+    /** Returns once the signal has reached every thread. Until then, a session could still read a statement. */
+    public static void freeze(ProcessHandle worker) {
         Command.of("kill", "-STOP", "" + worker.pid()).run().succeeded();
+        Command threads = Command.of("ps", "-L", "-o", "state=", "-p", "" + worker.pid());
+        await().until(() -> threads.run().lines().stream().allMatch("T"::equals));
     }
 
     /** From then on, a write past this size of any file fails, much as on a full disk. */

@@ -8,10 +8,9 @@ import static io.lakegate.it.harness.Frontend.parse;
 import static io.lakegate.it.harness.Frontend.query;
 import static io.lakegate.it.harness.Frontend.sync;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import io.lakegate.it.faults.Workers;
 import io.lakegate.it.harness.Backend;
-import io.lakegate.it.harness.Command;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Gateway;
@@ -194,10 +193,7 @@ class ParkingIT {
         try (WireClient client = schema.wire()) {
             client.query("CREATE TABLE t (n int)").succeeded();
             ProcessHandle worker = gateway.workers().getFirst();
-            Command.of("kill", "-STOP", "" + worker.pid()).run().succeeded();
-            // Until the signal has reached every thread, the session could still read the statement.
-            Command threads = Command.of("ps", "-L", "-o", "state=", "-p", "" + worker.pid());
-            await().until(() -> threads.run().lines().stream().allMatch("T"::equals));
+            Workers.freeze(worker);
             client.send(query("INSERT INTO t VALUES (1)"));
             awaitSessions(gateway, "active", 1);
             worker.destroyForcibly();
