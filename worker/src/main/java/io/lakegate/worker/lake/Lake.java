@@ -12,6 +12,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ProcessEnvironment;
+import io.lakegate.worker.remedy.Optimizers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,6 +75,7 @@ public final class Lake implements AutoCloseable {
         settings.put("max_temp_directory_size", plan.limits().spill() + "B");
         settings.put("memory_limit", plan.limits().memory() + "B");
         settings.put("threads", Integer.toString(plan.limits().threads()));
+        settings.put("disabled_optimizers", Optimizers.disabled());
         return settings;
     }
 

@@ -1,0 +1,25 @@
+package io.lakegate.worker.remedy;
+
+import java.util.List;
+
+/** The optimizers of DuckDB that can change a query's answer, and that a worker therefore runs without. */
+public final class Optimizers {
+    private static final List<String> FAULTY = List.of(
+            // Takes two subplans for the same when only the columns that they join on differ.
+            "common_subplan",
+            // Drops a left join to groups that a set-returning function has since multiplied.
+            "join_elimination",
+            // Trusts table-wide bounds, which DuckLake can get wrong, and folds comparisons that are NULL to true.
+            "statistics_propagation",
+            // Loses rows whose sort key is NULL, and makes up a first row where there is none.
+            "top_n_window_elimination",
+            // Takes two windows for the same when one repeats a key.
+            "window_self_join");
+
+    private Optimizers() {}
+
+    /** The value of DuckDB's setting {@code disabled_optimizers}. */
+    public static String disabled() {
+        return String.join(",", FAULTY);
+    }
+}
