@@ -3,6 +3,7 @@ package io.lakegate.it.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.lakegate.it.harness.Azurite;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Postgres;
@@ -10,6 +11,7 @@ import io.lakegate.it.harness.S3Server;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -40,7 +42,7 @@ class FaultsIT {
         toStore = new Cable(store.port());
         gateway = Gateway.start("""
                 users:
-                  ada: {password: p, tenants: {file: owner, sqlite: owner, server: owner, store: owner, inlining: owner}}
+                  ada: {password: p, tenants: {file: owner, sqlite: owner, server: owner, store: owner, blobs: owner, inlining: owner}}
                 tenants:
                   file: {}
                   inlining: {}
@@ -49,11 +51,17 @@ class FaultsIT {
                   store:
                     catalog: %s
                     storage: {type: s3, path: "s3://%s/lake/", %s}
+                  blobs:
+                    catalog: %s
+                    storage: {type: azure, path: "az://%s/lake/", connection_string: "%s"}
                 """.formatted(
                         catalog(),
                         catalog(),
                         store.freshBucket(),
-                        store.yaml().replace(store.endpoint(), "127.0.0.1:" + toStore.port())));
+                        store.yaml().replace(store.endpoint(), "127.0.0.1:" + toStore.port()),
+                        catalog(),
+                        Azurite.shared().freshContainer(),
+                        Azurite.shared().connectionString()));
     }
 
     private static String catalog() {
@@ -127,26 +135,18 @@ class FaultsIT {
     }
 
     /** DuckLake alone would delete the files that the catalog now names, and the table could not be read again. */
-    @Test
-    void theAnswerToACommitIsLost() {
-        try (MixedLoad load = load("server")) {
-            for (int i = 0; i < 5; i++) {
+    @ParameterizedTest
+    @ValueSource(strings = {"server", "store", "blobs"})
+    void theAnswerToACommitIsLost(String tenant) {
+        try (MixedLoad load = load(tenant)) {
+            ProcessHandle worker = Workers.of(gateway, tenant);
+            for (int i = 0; i < 30; i++) {
                 toCatalogs.loseTheAnswerToACommit();
-                await().until(toCatalogs::hasLostTheAnswer);
+                await().pollInterval(Duration.ofMillis(10)).until(toCatalogs::hasLostTheAnswer);
             }
             load.awaitError("08007");
-            // A reader may come in the instant before a file is back.
-            load.verify(Set.of("08007", "58030"));
-        }
-    }
-
-    @Test
-    void theAnswerToACommitOfObjectsIsLost() {
-        try (MixedLoad load = load("store")) {
-            ProcessHandle worker = Workers.of(gateway, "store");
-            toCatalogs.loseTheAnswerToACommit();
-            await().until(() -> !worker.isAlive());
-            load.verify(WORKER_DIED);
+            load.verify(Set.of("08007"));
+            assertThat(worker.isAlive()).isTrue();
         }
     }
 
@@ -207,7 +207,7 @@ class FaultsIT {
             await().until(() -> !worker.isAlive());
             assertThat(gateway.log()).contains("invalidated");
             load.verify(with(WORKER_DIED, "53100", "58000"));
-            // If that commit was the one to fail, it is in the log, and DuckLake has deleted its file all the same.
+            // If that commit was the one to fail, it is in the log, and its file must be there.
             assertThat(lake.lines("SELECT DISTINCT n FROM last")).isSubsetOf("1");
         }
     }

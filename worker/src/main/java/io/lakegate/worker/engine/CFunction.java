@@ -22,7 +22,11 @@ final class CFunction {
     private final MemorySegment address;
 
     CFunction(String name) {
-        address = DuckLibrary.symbol(name);
+        this(DuckLibrary.symbol(name));
+    }
+
+    CFunction(MemorySegment address) {
+        this.address = address;
     }
 
     /** For the few functions that take or return floats or structures. Keep the handle {@code static final}. */

@@ -27,7 +27,7 @@ public final class EngineException extends RuntimeException {
     }
 
     /** Reads DuckDB's report: a JSON object where errors_as_json applies, and otherwise "Type Error: message". */
-    static EngineException of(String report) {
+    public static EngineException of(String report) {
         int end = report.indexOf(TYPE_END);
         boolean prefixed = end >= 0 && !report.startsWith("{");
         String body = prefixed ? report.substring(end + TYPE_END.length()) : report;

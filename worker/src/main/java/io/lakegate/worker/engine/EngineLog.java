@@ -24,13 +24,13 @@ public final class EngineLog {
 
     /** It runs on the thread that logs, under a lock of the whole instance, so it must be quick and not call DuckDB. */
     public interface Listener {
-        void logged(String type, String message);
+        void logged(String message);
     }
 
     private EngineLog() {}
 
-    /** Once for a database, before its configuration is locked. The types are DuckDB's, such as FileSystem. */
-    public static synchronized void listen(Database database, List<String> types, Listener listener) {
+    /** Once for a database, before its configuration is locked. The type is DuckDB's, such as FileSystem. */
+    public static synchronized void listen(Database database, String type, Listener listener) {
         LISTENERS.add(listener);
         long storage = CREATE.call(0);
         try (Scratch scratch = new Scratch();
@@ -46,7 +46,7 @@ public final class EngineLog {
                     SET enabled_log_types = '%s';
                     SET logging_mode = 'ENABLE_SELECTED';
                     SET logging_level = 'TRACE';
-                    SET enable_logging = true""".formatted(String.join(",", types)));
+                    SET enable_logging = true""".formatted(type));
         } finally {
             DESTROY.destroy(storage);
         }
@@ -65,9 +65,9 @@ public final class EngineLog {
     }
 
     /** A listener that has missed an entry could let a commit name a file that is not on disk. */
-    static void write(long listener, long unusedTime, long unusedLevel, long type, long message) {
+    static void write(long listener, long unusedTime, long unusedLevel, long unusedType, long message) {
         try {
-            LISTENERS.get((int) listener - 1).logged(Memory.string(type), Memory.string(message));
+            LISTENERS.get((int) listener - 1).logged(Memory.string(message));
         } catch (Throwable failure) {
             try {
                 LOG.error("Cannot follow DuckDB's files, so the worker ends", failure);

@@ -325,7 +325,7 @@ public final class Changes {
                 shared.turns().commit(connection);
                 write.committed();
             } catch (EngineException | SqlException e) {
-                write.refuseAll(e instanceof EngineException raw ? Conflicts.explain(raw) : (SqlException) e);
+                write.refuseAll(e instanceof EngineException raw ? CommitErrors.explain(raw) : (SqlException) e);
                 transaction.rollBackEngine();
             }
             return true;

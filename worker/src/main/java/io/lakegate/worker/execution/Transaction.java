@@ -307,7 +307,7 @@ public final class Transaction {
             try {
                 shared.authors().sign(connection, engine.user());
                 rows = work.get();
-                shared.turns().commit(connection);
+                commitWrites();
                 return rows;
             } catch (RuntimeException e) {
                 if (rows != null) {
@@ -515,7 +515,7 @@ public final class Transaction {
                 shared.turns().commit(engine.connection());
             }
         } catch (EngineException e) {
-            throw Conflicts.explain(e);
+            throw CommitErrors.explain(e);
         }
     }
 

@@ -10,9 +10,12 @@ import io.lakegate.protocol.link.LakePlan;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ProcessEnvironment;
 import io.lakegate.worker.remedy.Optimizers;
+import io.lakegate.worker.remedy.QuotedPlaceholders;
+import io.lakegate.worker.remedy.TableBounds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,9 +25,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One tenant's DuckDB. It is opened, then attached, which also locks it; only then may sessions connect. */
 public final class Lake implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
+
     /** What a connection may still SET behind the lock. DuckDB always allows search_path. */
     private static final List<String> SESSION_SETTINGS = List.of(
             "TimeZone",
@@ -46,22 +53,32 @@ public final class Lake implements AutoCloseable {
     private final DurableCommits commits;
     private volatile @Nullable DeltaCatalog delta;
 
-    private Lake(LakePlan plan, Database database) {
+    private Lake(LakePlan plan, Database database, Connection connection) {
         this.plan = plan;
         this.database = database;
-        this.connection = database.connect();
+        this.connection = connection;
         spool = new SpoolDirectory(
                 Path.of(plan.scratchDirectory(), "spool"),
                 database,
                 plan.limits().spill());
-        commits = new DurableCommits(database, plan.dataPath());
+        commits = new DurableCommits(database, plan.dataPath(), hookDuckLake());
+    }
+
+    private static @Nullable DuckLakeHooks hookDuckLake() {
+        if (!DuckLakeHooks.isSupported()) {
+            LOG.warn("Only on Linux can Lakegate guard DuckLake's commits. Keep no data here that matters");
+            return null;
+        }
+        return new DuckLakeHooks(Installation.extension("ducklake"), QuotedPlaceholders::find, TableBounds::guard);
     }
 
     /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be installed. */
     public static Lake open(LakePlan plan) throws IOException {
-        Lake lake = new Lake(plan, Database.open(startupSettings(plan)));
+        Database database = Database.open(startupSettings(plan));
+        Connection connection = database.connect();
+        configure(plan, connection);
+        Lake lake = new Lake(plan, database, connection);
         Files.createDirectories(lake.spool.path());
-        lake.configure();
         return lake;
     }
 
@@ -79,7 +96,7 @@ public final class Lake implements AutoCloseable {
         return settings;
     }
 
-    private void configure() throws IOException {
+    private static void configure(LakePlan plan, Connection connection) throws IOException {
         LakePlan.Setup setup = plan.setup();
         Path storedSecrets = Path.of(plan.scratchDirectory(), "secrets");
         Secrets.admitStored(connection, setup.storedSecrets(), storedSecrets);

@@ -2,8 +2,6 @@ package io.lakegate.worker.lake;
 
 import io.lakegate.config.Folders;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -37,30 +35,5 @@ final class NewFile {
         if (failure != null) {
             throw failure;
         }
-    }
-
-    /** Gives it a second name, by which it outlives the removal of its first. CHECKPOINT clears away a forgotten one. */
-    void keep() throws IOException {
-        try {
-            Files.createLink(secondName(), path);
-        } catch (NoSuchFileException | FileAlreadyExistsException e) {
-            // No commit will name a file that is gone, and one that has its second name is safe.
-        }
-    }
-
-    /** Gives it its first name back, if it has lost that. */
-    void restore() throws IOException {
-        if (Files.notExists(path) && Files.exists(secondName())) {
-            Files.move(secondName(), path);
-            Folders.sync(path.resolveSibling(""));
-        }
-    }
-
-    void release() throws IOException {
-        Files.deleteIfExists(secondName());
-    }
-
-    private Path secondName() {
-        return path.resolveSibling(".kept-" + path.getFileName());
     }
 }

@@ -1,0 +1,127 @@
+package io.lakegate.worker.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SegmentAllocator;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+
+/**
+ * Three {@link LinkedCall}s of the DuckLake extension, for the faults that no SQL can reach.
+ *
+ * <p>A C++ exception must not pass through Java's frames, so Java calls back only functions that throw none. An
+ * exception from Java ends the worker, which is better than a commit without its remedy.
+ */
+public final class DuckLakeHooks {
+    /** {@code std::string::find(const char *, size_t, size_t)} */
+    private static final String FIND = "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE4findEPKcmm";
+
+    /** {@code std::string::_M_append(const char *, size_t)} */
+    private static final String APPEND = "_ZNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE9_M_appendEPKcm";
+
+    /** {@code DuckLakeMetadataManager::WriteSnapshotChangesSql}, whose statement is the last of each commit. */
+    private static final String WRITE_CHANGES = "_ZN6duckdb23DuckLakeMetadataManager23WriteSnapshotChangesSqlB5cxx11"
+            + "ERKNS_18SnapshotChangeInfoERKNS_22DuckLakeSnapshotCommitE";
+
+    /** {@code DuckLakeTransactionState::CleanupFiles()} */
+    private static final String CLEAN_UP = "_ZN6duckdb24DuckLakeTransactionState12CleanupFilesEv";
+
+    /** A std::string: its bytes' address, their count, and room for up to 15 bytes. A longer one may be moved. */
+    private static final MemoryLayout STRING = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
+
+    private static final FunctionDescriptor FIND_SHAPE =
+            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+    private static final FunctionDescriptor WRITE_SHAPE = FunctionDescriptor.of(STRING, JAVA_LONG, JAVA_LONG);
+    private static final MethodHandle CALL_WRITE = Linker.nativeLinker().downcallHandle(WRITE_SHAPE);
+
+    /** It ignores any argument, and has no effect. */
+    private static final MemorySegment NOTHING =
+            Linker.nativeLinker().defaultLookup().findOrThrow("getpid");
+
+    private final LinkedCall cleanUp;
+    private final LinkedCall writeChanges;
+    private final CFunction find;
+    private final CFunction append;
+    private final PlaceholderSearch search;
+    private final UnaryOperator<String> afterChanges;
+
+    /** Decides which of the places where a name in braces stands in a text DuckLake gets to see. */
+    public interface PlaceholderSearch {
+        /** The first place at or after the start, or -1. The name is known to stand at {@code first}, and not before. */
+        int find(ByteBuffer text, String name, int start, int first);
+    }
+
+    /** Whether this system links calls in the way that the hooks need. */
+    public static boolean isSupported() {
+        return System.getProperty("os.name").equals("Linux");
+    }
+
+    /**
+     * Once in a process, after DuckDB has loaded the extension.
+     *
+     * @param afterChanges is given the statement that records a commit's changes, and returns SQL for the same commit
+     */
+    public DuckLakeHooks(Path extension, PlaceholderSearch search, UnaryOperator<String> afterChanges) {
+        this.search = search;
+        this.afterChanges = afterChanges;
+        LinkedCall finding = LinkedCall.of(extension, FIND);
+        find = new CFunction(finding.original());
+        append = new CFunction(LinkedCall.of(extension, APPEND).original());
+        writeChanges = LinkedCall.of(extension, WRITE_CHANGES);
+        cleanUp = LinkedCall.of(extension, CLEAN_UP);
+        finding.redirect(upcall("find", FIND_SHAPE));
+        writeChanges.redirect(upcall("writeChanges", WRITE_SHAPE));
+    }
+
+    private MemorySegment upcall(String method, FunctionDescriptor shape) {
+        try {
+            MethodHandle target = MethodHandles.lookup().bind(this, method, shape.toMethodType());
+            return Linker.nativeLinker().upcallStub(target, shape, Arena.global());
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("no callback " + method, e);
+        }
+    }
+
+    long find(long string, long wanted, long start, long length) {
+        long first = find.call(string, wanted, start, length, 0, 0);
+        if (first < 0 || length == 0 || Memory.ALL.get(JAVA_BYTE, wanted) != '{') {
+            return first;
+        }
+        String name = new String(Memory.ALL.asSlice(wanted, length).toArray(JAVA_BYTE), UTF_8);
+        return search.find(bytesOf(string).asByteBuffer(), name, (int) start, (int) first);
+    }
+
+    MemorySegment writeChanges(long changes, long commit) throws Throwable {
+        SegmentAllocator arena = Arena.ofAuto();
+        MemorySegment sql = (MemorySegment) CALL_WRITE.invokeExact(writeChanges.original(), arena, changes, commit);
+        String more = afterChanges.apply(new String(bytesOf(sql.address()).toArray(JAVA_BYTE), UTF_8));
+        try (Scratch scratch = new Scratch()) {
+            append.call(sql.address(), scratch.string(more), more.getBytes(UTF_8).length);
+        }
+        return sql;
+    }
+
+    private static MemorySegment bytesOf(long string) {
+        return Memory.ALL.asSlice(Memory.pointerAt(string), Memory.pointerAt(string + 8));
+    }
+
+    /** Runs the work, during which DuckLake cannot delete the files of any transaction that ends. One at a time. */
+    public void keepingFiles(Runnable work) {
+        cleanUp.redirect(NOTHING);
+        try {
+            work.run();
+        } finally {
+            cleanUp.redirect(cleanUp.original());
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.lakegate.worker.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.nio.file.Path;
+
+/**
+ * A function as one loaded extension calls it. On Linux such a call goes through a slot that the dynamic linker fills
+ * with the function's address. Another address in the slot redirects the extension's calls, and no other library's.
+ * Neither the extension's file nor its code is changed.
+ */
+final class LinkedCall {
+    private static final CFunction OPEN = system("dlopen");
+    private static final CFunction INFO = system("dlinfo");
+    private static final CFunction SYMBOL = system("dlsym");
+    private static final VarHandle SLOT = JAVA_LONG.varHandle();
+
+    // From dlfcn.h and elf.h.
+    private static final int RTLD_LAZY = 1;
+    private static final int RTLD_NOLOAD = 4;
+    private static final int RTLD_DI_LINKMAP = 2;
+    private static final int DT_PLTRELSZ = 2;
+    private static final int DT_STRTAB = 5;
+    private static final int DT_SYMTAB = 6;
+    private static final int DT_JMPREL = 23;
+    private static final int RELOCATION_SIZE = 24;
+    private static final int SYMBOL_SIZE = 24;
+
+    private final long slot;
+    private final MemorySegment original;
+
+    private LinkedCall(long slot, long original) {
+        this.slot = slot;
+        this.original = MemorySegment.ofAddress(original);
+    }
+
+    private static CFunction system(String name) {
+        return new CFunction(Linker.nativeLinker().defaultLookup().findOrThrow(name));
+    }
+
+    /** Throws unless DuckDB has loaded the extension, and that calls a function of this mangled name. */
+    static LinkedCall of(Path extension, String name) {
+        try (Scratch scratch = new Scratch()) {
+            long library = OPEN.call(scratch.string(extension.toString()), RTLD_LAZY | RTLD_NOLOAD);
+            long linkMap = scratch.slot(0);
+            if (library == 0 || (int) INFO.call(library, RTLD_DI_LINKMAP, linkMap) != 0) {
+                throw new IllegalStateException(extension + " is not loaded");
+            }
+            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), SYMBOL.call(library, scratch.string(name)));
+        }
+    }
+
+    private static long slotOf(long linkMap, String name) {
+        long base = Memory.pointerAt(linkMap);
+        long dynamic = Memory.pointerAt(linkMap + 16);
+        long names = entry(dynamic, DT_STRTAB);
+        long symbols = entry(dynamic, DT_SYMTAB);
+        long first = entry(dynamic, DT_JMPREL);
+        long end = first + entry(dynamic, DT_PLTRELSZ);
+        for (long relocation = first; relocation < end; relocation += RELOCATION_SIZE) {
+            long symbol = symbols + (Memory.pointerAt(relocation + 8) >>> 32) * SYMBOL_SIZE;
+            if (Memory.string(names + Memory.ALL.get(JAVA_INT, symbol)).equals(name)) {
+                return base + Memory.pointerAt(relocation);
+            }
+        }
+        throw new IllegalStateException(
+                "the extension does not call " + name + ", so Lakegate does not know its build");
+    }
+
+    private static long entry(long dynamic, int tag) {
+        for (long entry = dynamic; Memory.pointerAt(entry) != 0; entry += 16) {
+            if (Memory.pointerAt(entry) == tag) {
+                return Memory.pointerAt(entry + 8);
+            }
+        }
+        throw new IllegalStateException("the extension has no dynamic entry " + tag);
+    }
+
+    MemorySegment original() {
+        return original;
+    }
+
+    /** Threads that are in the extension meanwhile call one function or the other. */
+    void redirect(MemorySegment function) {
+        SLOT.setVolatile(Memory.ALL, slot, function.address());
+    }
+}

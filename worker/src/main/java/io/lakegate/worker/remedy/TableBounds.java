@@ -1,0 +1,78 @@
+package io.lakegate.worker.remedy;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Keeps wrong table-wide bounds out of each commit, for a plain DuckDB, which filters by them and takes them for a
+ * column's minimum and maximum.
+ *
+ * <p>DuckLake stores an unknown bound as NULL, and reads that back as "no values yet", so the next insert's bounds
+ * become the table's. The only lasting way to say "unknown" is for the column to have no row of statistics, which no
+ * later insert adds. So a commit that leaves a row in doubt also retires it. The row is moved to a column id that no
+ * column has, and not deleted, because DuckDB 1.5.2 and 1.5.3 cannot read a lake in which a table has none.
+ */
+public final class TableBounds {
+    /** Takes the table of statistics and a condition. */
+    public static final String RETIRE = """
+            UPDATE %s SET column_id = column_id + 1000000000, contains_null = NULL, contains_nan = NULL,
+            min_value = NULL, max_value = NULL, extra_stats = NULL WHERE column_id < 1000000000 AND %s;""";
+
+    private static final String STATISTICS = "{METADATA_CATALOG}.ducklake_table_column_stats";
+
+    /** A plain DuckDB would copy a placeholder into its next commit, which would fail. Added files may lack a column. */
+    private static final String UNKNOWN = """
+            table_id IN (%1$s) AND (min_value IS NULL OR max_value IS NULL OR min_value LIKE '%%{%%' OR max_value LIKE '%%{%%'
+            OR table_id IN (SELECT table_id FROM {METADATA_CATALOG}.ducklake_data_file
+              WHERE table_id IN (%1$s) AND begin_snapshot = {SNAPSHOT_ID} AND mapping_id IS NOT NULL))""";
+
+    /** The column has had another type, or some file was written without it. */
+    private static final String REDEFINED = """
+            table_id = %1$s AND (column_id IN (SELECT column_id FROM {METADATA_CATALOG}.ducklake_column
+              WHERE table_id = %1$s GROUP BY column_id HAVING min(column_type) <> max(column_type))
+            OR column_id NOT IN (SELECT column_id FROM {METADATA_CATALOG}.ducklake_file_column_stats
+              WHERE table_id = %1$s GROUP BY column_id
+              HAVING count(*) >= (SELECT count(*) FROM {METADATA_CATALOG}.ducklake_data_file WHERE table_id = %1$s)))""";
+
+    private static final Pattern INSERTED = change("inserted_into_table");
+    private static final Pattern ALTERED = change("altered_table");
+
+    /**
+     * A rewrite narrows the bounds that old snapshots still need (duckdb/ducklake#1378). Inlined rows leave their
+     * bounds behind when their own transaction deletes them.
+     */
+    private static final Pattern SPOILT = change("rewrite_delete|inlined_insert");
+
+    private TableBounds() {}
+
+    private static Pattern change(String kinds) {
+        return Pattern.compile("[',](?:" + kinds + "):([0-9]{1,18})(?=[',])");
+    }
+
+    /**
+     * The SQL to end a commit with, given its statement that lists its changes. A name that looks like a change can
+     * only have more rows retired than need be.
+     */
+    public static String guard(String changes) {
+        StringBuilder sql = new StringBuilder();
+        List<String> inserted = tables(INSERTED, changes);
+        if (!inserted.isEmpty()) {
+            retire(sql, UNKNOWN.formatted(String.join(", ", inserted)));
+        }
+        tables(SPOILT, changes).forEach(table -> retire(sql, "table_id = " + table));
+        tables(ALTERED, changes).forEach(table -> retire(sql, REDEFINED.formatted(table)));
+        // A table that is altered in the transaction that creates it is not listed as altered.
+        if (changes.contains("created_table:")) {
+            inserted.forEach(table -> retire(sql, REDEFINED.formatted(table)));
+        }
+        return sql.toString();
+    }
+
+    private static List<String> tables(Pattern change, String changes) {
+        return change.matcher(changes).results().map(found -> found.group(1)).toList();
+    }
+
+    private static void retire(StringBuilder sql, String condition) {
+        sql.append(RETIRE.formatted(STATISTICS, condition));
+    }
+}
