@@ -20,6 +20,10 @@ record Address(String text) {
         };
     }
 
+    boolean overlaps(Address other) {
+        return text.startsWith(other.text) || other.text.startsWith(text);
+    }
+
     /** Links are followed as far as the path exists. */
     static Address of(Path path) {
         for (Path existing = path; existing != null; existing = existing.getParent()) {

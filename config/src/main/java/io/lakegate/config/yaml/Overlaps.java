@@ -1,5 +1,7 @@
 package io.lakegate.config.yaml;
 
+import java.util.LinkedHashMap;
+import java.util.function.Function;
 import io.lakegate.config.Catalog;
 import io.lakegate.config.ConfigException;
 import io.lakegate.config.Storage;
@@ -32,6 +34,30 @@ final class Overlaps {
         tenants.forEach(overlaps::check);
         overlaps.requireOutside(
                 new Place("data_dir", dataDir.resolve("backups").toString(), Address.of(dataDir.resolve("backups"))));
+    }
+
+    /** Tenants whose data lies side by side would get the same default Delta path, and read each other's tables. */
+    static void refuseUnnamedSharing(Collection<TenantConfig> tenants, Function<String, Section> deltaBlocks) {
+        Map<String, Place> deltas = new LinkedHashMap<>();
+        for (TenantConfig tenant : tenants) {
+            if (tenant.delta() != null) {
+                deltas.put(tenant.name(), place(tenant, "delta", tenant.delta()));
+            }
+        }
+        deltas.forEach((name, own) -> {
+            Section block = deltaBlocks.apply(name);
+            if (block.has("path") || block.has("connection")) {
+                return;
+            }
+            deltas.forEach((other, theirs) -> {
+                if (!other.equals(name) && own.address().overlaps(theirs.address())) {
+                    throw new ConfigException(
+                            ("%s: by default this is %s, where the tenant \"%s\" has Delta tables too; set this key to"
+                                            + " a folder of its own or, to share them, name the path for each tenant")
+                                    .formatted(own.key(), own.shown(), other));
+                }
+            });
+        });
     }
 
     private static Place place(TenantConfig tenant, String block, Storage storage) {

@@ -45,6 +45,7 @@ final class TenantReader {
             }
         }
         Overlaps.refuse(tenants.values(), dataDir);
+ Overlaps.refuseUnnamedSharing(tenants.values(), name -> block.section(name).section("delta"));
         return tenants;
     }
 

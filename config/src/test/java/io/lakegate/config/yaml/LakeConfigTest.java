@@ -263,4 +263,23 @@ class LakeConfigTest {
     void placesThatOnlyLookAlikeOrHarmNoLakeAreAccepted(String one, String other) throws IOException {
         assertThat(tenants("a: {%s}, b: {%s}".formatted(one, other))).containsOnlyKeys("a", "b");
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            path: one                            | storage: {path: two}, delta: {enabled: true}
+            path: one                            | delta: {enabled: true, path: delta}
+            path: one                            | delta: {enabled: true, path: delta/orders}
+            connection: store, path: "s3://b/one" | storage: {connection: store, path: "s3a://b/two"}, delta: {enabled: true}
+            """)
+    void defaultDeltaPathIsNotShared(String storage, String other) {
+        assertThatThrownBy(() -> tenants("a: {storage: {%s}, delta: {enabled: true}}, b: {%s}".formatted(storage, other)))
+                .hasMessageContainingAll("tenants.a.delta.path", "tenant \"b\"", "name the path for each");
+    }
+
+    @Test
+    void deltaPathThatEachTenantNamesIsShared() throws IOException {
+        var both = tenants("a: {delta: {enabled: true, path: in}}, b: {delta: {enabled: true, path: in}}");
+
+        assertThat(both.values()).extracting(TenantConfig::deltaPath).containsOnly(folder.resolve("in") + "/");
+    }
 }
