@@ -17,8 +17,12 @@ public sealed interface Catalog {
         }
     }
 
-    /** Where a catalog file is kept in an object store: the object of this name in that folder. */
-    record Sync(Storage folder, String name) {}
+    /**
+     * Where a catalog file is kept in an object store: the object of this name in that folder.
+     *
+     * @param waits whether a commit is acknowledged only once the store has it
+     */
+    record Sync(Storage folder, String name, boolean waits) {}
 
     record Sqlite(Path path) implements File {
         /** After the catalog's name, it names the file that says how far each sequence has counted. */

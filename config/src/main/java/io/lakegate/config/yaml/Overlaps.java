@@ -1,7 +1,5 @@
 package io.lakegate.config.yaml;
 
-import java.util.LinkedHashMap;
-import java.util.function.Function;
 import io.lakegate.config.Catalog;
 import io.lakegate.config.ConfigException;
 import io.lakegate.config.Storage;
@@ -9,9 +7,11 @@ import io.lakegate.config.TenantConfig;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * Refuses places that lie within one another. CHECKPOINT deletes every Parquet file under a data path that the lake

@@ -77,18 +77,20 @@ final class StorageReader {
 
     /** A path that ends in a slash, or names only a bucket, is the folder of an object named as the file is. */
     static Catalog.Sync sync(Section block, Path file) {
-        Storage place = read(block, null);
+        Storage place = read(block, null, "wait");
+        boolean waits = block.value("wait", Values::flag).orElse(true);
         boolean isFolder = block.text("path").orElseThrow().endsWith("/");
         String path = place.dataPath();
         int cut = path.lastIndexOf('/', path.length() - 2) + 1;
         if (isFolder
                 || (place instanceof Storage.Remote remote && remote.prefix().isEmpty())) {
-            return new Catalog.Sync(place, String.valueOf(file.getFileName()));
+            return new Catalog.Sync(place, String.valueOf(file.getFileName()), waits);
         }
         String folder = path.substring(0, cut);
         return new Catalog.Sync(
                 place instanceof Storage.Remote remote ? remote.at(folder) : new Storage.Local(Path.of(folder)),
-                path.substring(cut, path.length() - 1));
+                path.substring(cut, path.length() - 1),
+                waits);
     }
 
     private static Storage s3(Section block, String type, String url, SecretOptions secret) {

@@ -45,7 +45,8 @@ final class TenantReader {
             }
         }
         Overlaps.refuse(tenants.values(), dataDir);
- Overlaps.refuseUnnamedSharing(tenants.values(), name -> block.section(name).section("delta"));
+        Overlaps.refuseUnnamedSharing(
+                tenants.values(), name -> block.section(name).section("delta"));
         return tenants;
     }
 

@@ -272,7 +272,8 @@ class LakeConfigTest {
             connection: store, path: "s3://b/one" | storage: {connection: store, path: "s3a://b/two"}, delta: {enabled: true}
             """)
     void defaultDeltaPathIsNotShared(String storage, String other) {
-        assertThatThrownBy(() -> tenants("a: {storage: {%s}, delta: {enabled: true}}, b: {%s}".formatted(storage, other)))
+        assertThatThrownBy(
+                        () -> tenants("a: {storage: {%s}, delta: {enabled: true}}, b: {%s}".formatted(storage, other)))
                 .hasMessageContainingAll("tenants.a.delta.path", "tenant \"b\"", "name the path for each");
     }
 

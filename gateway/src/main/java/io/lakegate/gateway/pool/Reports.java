@@ -2,6 +2,7 @@ package io.lakegate.gateway.pool;
 
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
+import io.lakegate.protocol.link.Topic;
 import io.lakegate.protocol.link.WorkerStatus;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a worker says on its control link apart from its replies: its status, and its sessions' questions. */
@@ -19,6 +21,7 @@ final class Reports {
     private final Map<Integer, WorkerLease.Answerer> answerers = new ConcurrentHashMap<>();
     private @Nullable CompletableFuture<WorkerStatus> next;
     private WorkerStatus last = WorkerStatus.UNKNOWN;
+    private volatile WorkerLease.Answerer uploads = (_, _) -> List.of(List.of("the worker does not serve yet"));
 
     Reports(Consumer<ControlRequest> link) {
         this.link = link;
@@ -45,9 +48,15 @@ final class Reports {
         return answerers;
     }
 
-    /** A worker is answered only for the sessions that are on it. */
+    void answerUploads(Supplier<String> outcome) {
+        uploads = (_, _) -> List.of(List.of(outcome.get()));
+    }
+
+    /** A worker is answered only for itself, and for the sessions that are on it. */
     void asked(ControlReply.Question question) {
-        WorkerLease.Answerer answerer = answerers.getOrDefault(question.pid(), (_, _) -> List.of());
+        WorkerLease.Answerer answerer = question.topic() == Topic.UPLOAD
+                ? uploads
+                : answerers.getOrDefault(question.pid(), (_, _) -> List.of());
         Thread.startVirtualThread(() -> link.accept(
                 new ControlRequest.Answer(question.id(), answerer.answer(question.topic(), question.target()))));
     }

@@ -11,6 +11,7 @@ import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.link.JobRequest;
 import io.lakegate.protocol.link.LinkKey;
+import io.lakegate.protocol.link.Topic;
 import io.lakegate.protocol.link.WorkerStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -236,6 +238,11 @@ public final class WorkerProcess {
     /** For a worker that takes sessions. It completes soon, even if the worker hangs. */
     public CompletableFuture<WorkerStatus> report() {
         return reports.request();
+    }
+
+    /** The supplier blocks, and gives the answer to {@link Topic#UPLOAD}. */
+    public void answerUploads(Supplier<String> outcome) {
+        reports.answerUploads(outcome);
     }
 
     Reports reports() {

@@ -20,6 +20,7 @@ record Questions(Sessions sessions, Session asker) {
             case QUERIES ->
                 asker.home().log().of(who.user()).stream().map(Questions::row).toList();
             case CANCEL, TERMINATE -> List.of(List.of(signal(topic == Topic.TERMINATE, target)));
+            case UPLOAD -> throw new IllegalArgumentException("an upload is no session's question");
         };
     }
 

@@ -2,11 +2,13 @@ package io.lakegate.gateway.sync;
 
 import io.lakegate.config.Catalog;
 import io.lakegate.config.ConfigException;
+import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.gateway.secret.PrivateFiles;
 import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.TenantHook;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.Topic;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -18,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -40,13 +43,18 @@ public final class CatalogSync implements TenantHook {
 
     private record Link(LocalCatalog local, Lease lease, Transfers transfers) {}
 
+    private interface Rest {
+        /** False if it is time to stop. */
+        boolean take(Duration pause) throws InterruptedException;
+    }
+
     private final Tenant tenant;
     private final Path file;
     private final Catalog.Sync target;
     private final Path companion;
     private final Counter uploads;
     private final Counter failures;
-    private final CountDownLatch stopUploading = new CountDownLatch(1);
+    private final Rounds rounds = new Rounds();
     private final CountDownLatch stopRenewing = new CountDownLatch(1);
     private volatile @Nullable Link link;
     private volatile @Nullable Thread uploader;
@@ -74,7 +82,7 @@ public final class CatalogSync implements TenantHook {
 
     @Override
     public void started() {
-        uploader = repeat("upload", stopUploading, this::keepUploaded);
+        uploader = repeat("upload", rounds::rest, this::keepUploaded);
     }
 
     @Override
@@ -91,7 +99,8 @@ public final class CatalogSync implements TenantHook {
     }
 
     @Override
-    public void opened() {
+    public void opened(WorkerProcess worker) {
+        worker.answerUploads(() -> target.waits() ? rounds.await() : Topic.DONE);
         Lease lease = Objects.requireNonNull(link).lease();
         if (!serving || !lease.isHeld() || lease.acquisitions() != checkedUnder) {
             throw refusal(new IOException("the lease ran out while the worker was starting"));
@@ -144,13 +153,15 @@ public final class CatalogSync implements TenantHook {
         Lease lease = new Lease(shelf, Transfers.folderOf(target.name()), local.disk(), holder);
         Link made = new Link(local, lease, new Transfers(tenant.name(), local, shelf, lease, target.name()));
         link = made;
-        repeat("renew", stopRenewing, () -> renew(lease));
-        repeat("watch", stopRenewing, () -> watch(lease));
+        Rest rest = pause -> !stopRenewing.await(pause.toNanos(), TimeUnit.NANOSECONDS);
+        repeat("renew", rest, () -> renew(lease));
+        repeat("watch", rest, () -> watch(lease));
         return made;
     }
 
     private Duration keepUploaded() {
         long began = System.nanoTime();
+        CompletableFuture<String> round = rounds.begin();
         try {
             Link known = link;
             // A gateway that has lost the lease leaves it to others, unless it has commits to hand in or a client.
@@ -160,15 +171,20 @@ public final class CatalogSync implements TenantHook {
                     && !known.transfers().hasChanges()) {
                 return RETRY_INTERVAL;
             }
+            // If the lease has to be taken again, the workers are killed first, so none hears of this round.
             upload(acquire(), this::copyInWorker);
+            round.complete(Topic.DONE);
             lastWarning = "";
             failedUploads = 0;
-            // A catalog that never rests is copied for half of the time at most.
+            // Unless commits wait, a catalog that never rests is copied for half of the time at most.
             return LOOK_INTERVAL.plusNanos(System.nanoTime() - began);
         } catch (IOException | SqlException | ConfigException e) {
+            round.complete("the upload failed, and the gateway's log says why");
             warn(e);
             // A copy may need a worker's start, so one that keeps failing is tried less often.
             return RETRY_INTERVAL.multipliedBy(serving ? Math.min(++failedUploads, 15) : 1);
+        } finally {
+            round.complete("the gateway could not upload the catalog");
         }
     }
 
@@ -215,7 +231,7 @@ public final class CatalogSync implements TenantHook {
     /** Uploads now as well, since a worker that has to be killed leaves a log that only a worker can read. */
     @Override
     public void stopping() {
-        stopUploading.countDown();
+        rounds.close();
         try {
             Thread running = uploader;
             if (running != null) {
@@ -262,11 +278,11 @@ public final class CatalogSync implements TenantHook {
         return Files.exists(companion) ? Files.readString(companion) : "";
     }
 
-    private Thread repeat(String purpose, CountDownLatch stop, Supplier<Duration> step) {
+    private Thread repeat(String purpose, Rest rest, Supplier<Duration> step) {
         return Thread.ofVirtual().name(purpose + "-" + tenant.name()).start(() -> {
             Duration pause = Duration.ZERO;
             try {
-                while (!stop.await(pause.toNanos(), TimeUnit.NANOSECONDS)) {
+                while (rest.take(pause)) {
                     try {
                         pause = step.get();
                     } catch (RuntimeException e) {

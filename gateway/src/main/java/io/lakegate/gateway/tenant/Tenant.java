@@ -179,7 +179,7 @@ public final class Tenant {
 
     private WorkerProcess announced(WorkerProcess worker) {
         try {
-            hooks.forEach(TenantHook::opened);
+            hooks.forEach(hook -> hook.opened(worker));
             return worker;
         } catch (RuntimeException e) {
             worker.stop();

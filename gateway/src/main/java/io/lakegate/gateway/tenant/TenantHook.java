@@ -1,5 +1,6 @@
 package io.lakegate.gateway.tenant;
 
+import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.protocol.SqlException;
 import java.util.function.Consumer;
 
@@ -15,7 +16,7 @@ public interface TenantHook {
     default void beforeCheck(Consumer<SqlException> notices) {}
 
     /** After a worker has attached the lake, and before it gets sessions or jobs: do not wait here for a job. */
-    default void opened() {}
+    default void opened(WorkerProcess worker) {}
 
     /** After a restore has replaced the catalog, which no worker has open. An SqlException fails the command. */
     default void restored() {}

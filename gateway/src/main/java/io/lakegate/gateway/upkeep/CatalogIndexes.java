@@ -5,6 +5,7 @@ import static io.lakegate.config.SqlText.identifier;
 import io.lakegate.config.Catalog;
 import io.lakegate.config.ConfigException;
 import io.lakegate.gateway.migration.PostgresCatalog;
+import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.gateway.tenant.TenantHook;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -81,7 +82,7 @@ public final class CatalogIndexes implements TenantHook {
 
     /** Each new worker brings another look, which costs one query, and so another try after a failure. */
     @Override
-    public void opened() {
+    public void opened(WorkerProcess worker) {
         if (working.compareAndSet(false, true)) {
             Thread.ofVirtual().name("indexes-" + tenant).start(() -> {
                 try {

@@ -2,6 +2,7 @@ package io.lakegate.gateway.upkeep;
 
 import io.lakegate.config.Catalog;
 import io.lakegate.config.ConfigException;
+import io.lakegate.gateway.pool.WorkerProcess;
 import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.TenantHook;
 import io.lakegate.protocol.SqlException;
@@ -97,7 +98,7 @@ public final class CheckpointSchedule implements TenantHook {
     }
 
     @Override
-    public void opened() {
+    public void opened(WorkerProcess worker) {
         if (!wasOpened) {
             wasOpened = true;
             lakeOpened.release();

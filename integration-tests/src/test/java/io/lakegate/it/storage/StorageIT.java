@@ -128,8 +128,13 @@ class StorageIT {
                 "%s, path: \"%s://%s/%s/ducklake/\"".formatted(S3.yaml(), type.replace("gcs", "gs"), BUCKET, name);
         };
         // Tenants that share Delta tables must each name the path.
-        String delta = type.equals("local") || name.equals("duckdb_s3") ? ", " + storage.substring(storage.lastIndexOf("path:")).replace("/ducklake", "/delta") : "";
-        LAKES.put(name, "{catalog: %s, storage: {type: %s, %s%s}, delta: {enabled: true%s}}".formatted(catalog, type, storage, more, delta));
+        String delta = type.equals("local") || name.equals("duckdb_s3")
+                ? ", " + storage.substring(storage.lastIndexOf("path:")).replace("/ducklake", "/delta")
+                : "";
+        LAKES.put(
+                name,
+                "{catalog: %s, storage: {type: %s, %s%s}, delta: {enabled: true%s}}"
+                        .formatted(catalog, type, storage, more, delta));
         if (type.equals("local")) {
             Files.createSymbolicLink(Files.createDirectory(FOLDER.resolve(name)).resolve("delta"), TABLES);
         } else {

@@ -104,7 +104,7 @@ class CatalogSyncIT {
     @Test
     void whileUploadsFailNoFileIsDeletedACrashLosesNothingAndALostLeaseEndsService() throws IOException {
         Path plain = files.resolve("shelf/lake.db");
-        try (Gateway gateway = Gateway.start(UpkeepGateway.configuration(tenant("t", "path: " + plain)))) {
+        try (Gateway gateway = Gateway.start(UpkeepGateway.configuration(tenant("t", "wait: false, path: " + plain)))) {
             lake(gateway, "t")
                     .execute(
                             "CALL ducklake_set_option('t', 'delete_older_than', '0 seconds')",

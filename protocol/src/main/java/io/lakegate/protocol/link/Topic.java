@@ -9,7 +9,9 @@ public enum Topic {
     /** One row, which holds {@link #DONE}, {@link #NO_SUCH_SESSION} or {@link #DENIED}. */
     CANCEL,
     /** As {@link #CANCEL}. */
-    TERMINATE;
+    TERMINATE,
+    /** Asked by the worker itself: one row with {@link #DONE} once the store has all its commits so far, or why not. */
+    UPLOAD;
 
     public static final String DONE = "done";
     public static final String NO_SUCH_SESSION = "no such session";

@@ -54,6 +54,7 @@ public final class SessionSequences implements SequenceState {
         } else {
             transaction.requireLakeWritable(NEXTVAL);
             value = inCatalog(() -> engine.shared().counters().next(sequence, relation.name()));
+            engine.shared().uploads().awaitReservations(engine.connection());
         }
         current.put(sequence.id(), value);
         lastUsed = sequence.id();
@@ -102,6 +103,7 @@ public final class SessionSequences implements SequenceState {
             } catch (EngineException e) {
                 throw EngineErrors.translate(e);
             }
+            engine.shared().uploads().awaitReservations(engine.connection());
         }
         if (position.called()) {
             current.put(sequence.id(), position.value());

@@ -10,6 +10,7 @@ import io.lakegate.worker.held.Holds;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.lock.Turn;
@@ -36,6 +37,7 @@ public record SharedLake(
         AdvisoryLocks advisoryLocks,
         Counters counters,
         CommitTurns turns,
+        Uploads uploads,
         SharedCommits commits,
         KnownKeys keys,
         Holds holds,
@@ -60,13 +62,15 @@ public record SharedLake(
         Snapshots snapshots = new Snapshots(lake);
         Screen screen = new Screen(new WorkerSurroundings(lake));
         Turn writing = new Turn();
+        Uploads uploads = new Uploads(lake, gateway);
         Checkpoint checkpoint = new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns);
         return new SharedLake(
                 lake,
                 locks,
                 advisoryLocks,
-                new Counters(lake),
+                new Counters(lake, uploads),
                 turns,
+                uploads,
                 new SharedCommits(),
                 new KnownKeys(),
                 new Holds(lake.database(), lake.spoolDirectory(), lake.heldLimit(), JavaFunctions::describe),

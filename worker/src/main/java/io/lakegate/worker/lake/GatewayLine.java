@@ -28,17 +28,23 @@ public final class GatewayLine {
     }
 
     public List<List<String>> ask(int pid, Topic topic, int target) {
+        try {
+            return send(pid, topic, target)
+                    .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        } catch (CompletionException e) {
+            throw new SqlException(SqlState.CONNECTION_FAILURE, "the gateway did not answer its worker", e);
+        }
+    }
+
+    /** A caller that gives up must cancel the answer. */
+    CompletableFuture<List<List<String>>> send(int pid, Topic topic, int target) {
         int id = lastId.incrementAndGet();
         CompletableFuture<List<List<String>>> answer = new CompletableFuture<>();
         open.put(id, answer);
-        try {
-            link.accept(new ControlReply.Question(id, pid, topic, target));
-            return answer.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join();
-        } catch (CompletionException e) {
-            throw new SqlException(SqlState.CONNECTION_FAILURE, "the gateway did not answer its worker", e);
-        } finally {
-            open.remove(id);
-        }
+        var _ = answer.whenComplete((_, _) -> open.remove(id));
+        link.accept(new ControlReply.Question(id, pid, topic, target));
+        return answer;
     }
 
     public void answered(ControlRequest.Answer answer) {

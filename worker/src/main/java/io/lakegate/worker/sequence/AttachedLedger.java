@@ -5,6 +5,7 @@ import static io.lakegate.config.SqlText.identifier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Uploads;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +20,12 @@ final class AttachedLedger implements Ledger {
     private static final int ATTEMPTS = 20;
 
     private final Lake lake;
+    private final Uploads uploads;
     private final MarkTable table;
     private boolean created;
 
-    AttachedLedger(Lake lake) {
+    AttachedLedger(Lake lake, Uploads uploads) {
+        this.uploads = uploads;
         this.lake = lake;
         table = new MarkTable(identifier(lake.metadataDatabase()) + ".main");
     }
@@ -75,6 +78,7 @@ final class AttachedLedger implements Ledger {
                 connection.execute("BEGIN");
                 Mark mark = change.apply(ask(connection, table.select(series)).getOrDefault(series, absent));
                 connection.execute(table.upsert(series, mark) + "; COMMIT");
+                uploads.noteReservation();
                 return mark;
             } catch (EngineException e) {
                 if (attempt == ATTEMPTS || !e.type().equals("TransactionContext")) {

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
 import java.time.Duration;
@@ -39,14 +40,14 @@ public final class Counters implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("sequences").daemon().factory());
 
-    public Counters(Lake lake) {
+    public Counters(Lake lake, Uploads uploads) {
         shared = !lake.isOnlyProcess() && !lake.admitsOneWriter();
         if (lake.hasCatalogServer()) {
             ledger = new ServerLedger(lake);
         } else if (lake.admitsOneWriter()) {
-            ledger = new FileLedger(lake.sqliteFile(), new AttachedLedger(lake));
+            ledger = new FileLedger(lake.sqliteFile(), new AttachedLedger(lake, uploads));
         } else {
-            ledger = new AttachedLedger(lake);
+            ledger = new AttachedLedger(lake, uploads);
         }
         long interval = Counter.IDLE.toMillis();
         Future<?> _ = timer.scheduleWithFixedDelay(

@@ -64,6 +64,7 @@ final class Session implements AutoCloseable {
     private FrontendMessage.@Nullable Parse lastParse;
     private @Nullable SqlException refusal;
     private boolean blockAnnounced;
+    private boolean hasCommitted;
     private boolean idle;
     private boolean skippingToSync;
     private boolean executedSinceSync;
@@ -150,10 +151,19 @@ final class Session implements AutoCloseable {
     }
 
     private void announce(SessionEvent.Progress progress) {
+        hasCommitted |= progress == SessionEvent.Progress.COMMITTING;
         if (progress != SessionEvent.Progress.WAITING) {
             blockAnnounced = progress == SessionEvent.Progress.BEGAN;
         }
         client.announce(progress);
+    }
+
+    /** Comes before whatever acknowledges a commit. No lock is held by then, so other commits join the same upload. */
+    private void awaitUpload() {
+        if (hasCommitted) {
+            hasCommitted = false;
+            engine.shared().uploads().await(engine.connection());
+        }
     }
 
     private FrameReader.Frame next() {
@@ -191,6 +201,7 @@ final class Session implements AutoCloseable {
         }
         client.report(Severity.ERROR, lost.explain(interrupts.explain(error)));
         finished(error.state(), 0);
+        hasCommitted = false;
         interrupts.clear();
         engine.takeWarnings(_ -> {});
         planner.savepoints().fail();
@@ -244,7 +255,10 @@ final class Session implements AutoCloseable {
                 }
                 client.flush();
             }
-            case FrontendMessage.Sync _ -> transaction.endImplicit();
+            case FrontendMessage.Sync _ -> {
+                transaction.endImplicit();
+                awaitUpload();
+            }
             case FrontendMessage.FunctionCall _ ->
                 throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "fast-path function calls are not supported");
             // The rest of a COPY that has failed.
@@ -259,6 +273,7 @@ final class Session implements AutoCloseable {
         List<Source> sources = Lexer.statements(text);
         if (sources.isEmpty()) {
             transaction.endImplicit();
+            awaitUpload();
             signal(Signal.EMPTY_QUERY);
         }
         planner.block().setImplicitBlock(sources.size() > 1);
@@ -369,6 +384,7 @@ final class Session implements AutoCloseable {
             portal.start();
             transaction.statementRan();
         }
+        awaitUpload();
         return portal.execute(client, rowLimit);
     }
 
@@ -391,6 +407,7 @@ final class Session implements AutoCloseable {
     }
 
     private void stopped(Portal.Stop stop) {
+        awaitUpload();
         engine.takeWarnings(warning -> client.report(Severity.WARNING, warning));
         switch (stop) {
             case Portal.Stop.Completed completed -> {
