@@ -16,6 +16,7 @@ import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.upkeep.BoundsRepair;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
@@ -46,6 +47,7 @@ public record SharedLake(
         SchemaBarrier barrier,
         Checkpoint checkpoint,
         SmallFiles smallFiles,
+        BoundsRepair bounds,
         LakeSchemas schemas,
         Snapshots snapshots,
         Screen screen,
@@ -79,6 +81,7 @@ public record SharedLake(
                 barrier,
                 checkpoint,
                 new SmallFiles(lake, turns, writing, checkpoint),
+                new BoundsRepair(lake, turns),
                 new LakeSchemas(lake.alias()),
                 snapshots,
                 screen,

@@ -56,6 +56,8 @@ public final class ProcedurePlan implements Plan {
             new Procedure(
                     List.of(new Formal("kind", BaseType.TEXT, null), new Formal("ids", BaseType.TEXT, null)),
                     (work, values) -> work.repair(repairs -> repairs.giveUpFiles(values.get(0), values.get(1)))),
+            "repair_bounds",
+            new Procedure(List.of(), (work, _) -> work.repairBounds()),
             "map_by_name",
             new Procedure(
                     List.of(new Formal("mapping", BaseType.INT4, null)),
@@ -81,9 +83,10 @@ public final class ProcedurePlan implements Plan {
         Map<Formal, Argument> given = match(call.arguments());
         List<Integer> oids = new ArrayList<>(declaredOids);
         given.forEach((formal, argument) -> inferType(formal, argument.value(), oids));
+        // The last column is for a procedure without arguments.
         String query = procedure.formals().stream()
-                .map(formal -> column(formal, given.get(formal)))
-                .collect(joining(", ", "SELECT ", ""));
+                .map(formal -> column(formal, given.get(formal)) + ", ")
+                .collect(joining("", "SELECT ", "'call'"));
         arguments = EngineStatement.describe(
                 engine,
                 transaction,

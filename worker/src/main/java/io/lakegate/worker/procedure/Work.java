@@ -62,6 +62,16 @@ record Work(SessionEngine engine, Transaction transaction, ClientLink client, St
         }));
     }
 
+    void repairBounds() {
+        transaction.requireOwner(procedure);
+        transaction.requireNoBlock(procedure);
+        engine.aside(other -> {
+            engine.shared().bounds().all(other);
+            engine.shared().results().clear();
+            return true;
+        });
+    }
+
     String alias() {
         return engine.shared().lake().alias();
     }

@@ -110,6 +110,7 @@ public final class SessionServer implements AutoCloseable {
             ClientLink client = new ClientLink(channel);
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
             MDC.put("session", Integer.toString(open.pid()));
+            shared.bounds().beforeSession();
             try (Session session = new Session(shared, open, client, channel, timer)) {
                 serve(open.pid(), session);
             } catch (SqlException e) {

@@ -1,13 +1,17 @@
 package io.lakegate.worker.upkeep;
 
 import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
+import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Compares a lake's catalog with itself and with its storage. It writes only temporary tables. */
 public final class Doctor {
@@ -30,6 +34,7 @@ public final class Doctor {
         doctor.takeStock();
         doctor.findMissingFiles();
         doctor.findDanglingMappings();
+        doctor.findWrongBounds();
         doctor.findOrphans();
         doctor.findSmallFiles();
         doctor.findHeavyDeletes();
@@ -42,13 +47,7 @@ public final class Doctor {
      */
     private void takeStock() {
         String dataPath = literal(metadata.dataPath());
-        keep("tables", """
-                SELECT t.table_id, s.schema_name, t.table_name, t.end_snapshot IS NULL AS is_live,
-                  s.schema_name || '.' || t.table_name || if(is_live, '', ' (dropped)') AS name,
-                  if(t.path_is_relative::BOOLEAN,
-                     if(s.path_is_relative::BOOLEAN, %s, '') || coalesce(s.path, ''), '') || coalesce(t.path, '') AS folder
-                FROM %s t JOIN %s s USING (schema_id)
-                QUALIFY row_number() OVER (PARTITION BY t.table_id ORDER BY t.begin_snapshot DESC) = 1""".formatted(dataPath, metadata.table("table"), metadata.table("schema")));
+        keep("tables", metadata.tablesWithFolders());
         keep("files", namedFiles());
         keep("written_before", "SELECT %s AS moment".formatted(Metadata.timestamp(horizon.oldestStart())));
         keep("stored", "SELECT filename AS path, size, last_modified FROM read_blob(%s || '**')".formatted(dataPath));
@@ -129,6 +128,32 @@ public final class Doctor {
                     "restore a catalog backup. Or, unless the files take values from key=value folders, map their"
                             + " columns by name again, then restart the gateway:",
                     "CALL lakegate.map_by_name(%s);".formatted(row.get(1)));
+        }
+    }
+
+    private void findWrongBounds() {
+        BoundsAudit audit = new BoundsAudit(metadata);
+        String wrong = Stream.concat(
+                        audit.ofFiles("d.encryption_key IS NULL").stream()
+                                .filter(FileBound::isWrong)
+                                .map(bound -> bound.table() + ", " + bound.column()),
+                        audit.ofTables("true").stream()
+                                .filter(TableBound::isWrong)
+                                .map(bound -> bound.table() + ", " + bound.column()))
+                .distinct()
+                .collect(joining("), ("));
+        if (wrong.isEmpty()) {
+            return;
+        }
+        for (List<String> row : metadata.rows("""
+                SELECT name, string_agg(column_name, ', ' ORDER BY column_order) FROM %s JOIN temp.tables USING (table_id)
+                WHERE end_snapshot IS NULL AND (table_id, column_id) IN (VALUES (%s))
+                GROUP BY name ORDER BY name""".formatted(metadata.table("column"), wrong))) {
+            report(
+                    "wrong bounds in %s: the statistics of %s do not cover its values, so filters may miss rows."
+                            .formatted(row.get(0), row.get(1)),
+                    "take those statistics out of the catalog:",
+                    "CALL lakegate.repair_bounds();");
         }
     }
 

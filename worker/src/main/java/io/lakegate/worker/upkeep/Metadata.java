@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a lake's settings and the tables of its catalog. */
 record Metadata(Connection connection, String alias, String schema) {
@@ -29,6 +30,28 @@ record Metadata(Connection connection, String alias, String schema) {
         return Pattern.compile("\\{(\\w+)}")
                 .matcher(sql)
                 .replaceAll(name -> Matcher.quoteReplacement(table(name.group(1))));
+    }
+
+    /** A query for each table's name and folder, also of those that have been dropped. */
+    String tablesWithFolders() {
+        return """
+                SELECT t.table_id, s.schema_name, t.table_name, t.end_snapshot IS NULL AS is_live,
+                  s.schema_name || '.' || t.table_name || if(is_live, '', ' (dropped)') AS name,
+                  if(t.path_is_relative::BOOLEAN,
+                     if(s.path_is_relative::BOOLEAN, %s, '') || coalesce(s.path, ''), '') || coalesce(t.path, '') AS folder
+                FROM %s t JOIN %s s USING (schema_id)
+                QUALIFY row_number() OVER (PARTITION BY t.table_id ORDER BY t.begin_snapshot DESC) = 1""".formatted(literal(dataPath()), table("table"), table("schema"));
+    }
+
+    /** Edits the catalog in one transaction. The statements name its tables as for {@link #withTables}. */
+    void change(String... statements) {
+        connection.execute("BEGIN");
+        try {
+            Stream.of(statements).map(this::withTables).forEach(connection::execute);
+            connection.execute("COMMIT");
+        } catch (EngineException e) {
+            throw rolledBack(e);
+        }
     }
 
     boolean isReadOnly() {

@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.EngineException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -25,7 +24,7 @@ public final class Repairs {
             throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "these are not a kind of file and a list of ids")
                     .withHint("Use the statement that lakegate doctor prints.");
         }
-        change("UPDATE {%s_file} SET end_snapshot = begin_snapshot WHERE %1$s_file_id IN (%s)"
+        metadata.change("UPDATE {%s_file} SET end_snapshot = begin_snapshot WHERE %1$s_file_id IN (%s)"
                 .formatted(kind, Stream.of(ids.split(",")).map(String::strip).collect(joining(", "))));
     }
 
@@ -42,7 +41,7 @@ public final class Repairs {
             throw new SqlException(SqlState.UNDEFINED_OBJECT, "no file uses the name mapping " + mapping);
         }
         String table = users.getFirst().getFirst();
-        change("""
+        metadata.change("""
                 INSERT INTO {column_mapping} SELECT %d, %s, 'map_by_name'
                 WHERE %1$d NOT IN (SELECT mapping_id FROM {column_mapping})""".formatted(mapping, table), """
                 INSERT INTO {name_mapping} SELECT %d, column_id, column_name, column_id, parent_column, false FROM {column}
@@ -50,15 +49,5 @@ public final class Repairs {
                   AND %1$d NOT IN (SELECT mapping_id FROM {name_mapping})
                 ORDER BY column_id""".formatted(
                         mapping, table, users.getFirst().getLast()));
-    }
-
-    private void change(String... statements) {
-        metadata.connection().execute("BEGIN");
-        try {
-            Stream.of(statements).map(metadata::withTables).forEach(metadata.connection()::execute);
-            metadata.connection().execute("COMMIT");
-        } catch (EngineException e) {
-            throw metadata.rolledBack(e);
-        }
     }
 }

@@ -1,0 +1,24 @@
+-- Commit 80e4a6c wrote wrong-bounds.zip with these statements: catalog.sqlite, and the folder data.
+CREATE TABLE late AS SELECT CASE WHEN i > 125000 THEN i % 100 END AS v FROM generate_series(1, 126000) i;
+INSERT INTO late VALUES (5);
+CREATE TABLE widened (x int);
+INSERT INTO widened VALUES (1), (70000);
+BEGIN;
+ALTER TABLE widened ALTER x TYPE bigint;
+INSERT INTO widened VALUES (2);
+COMMIT;
+INSERT INTO widened VALUES (500);
+CREATE TABLE reals (x real);
+INSERT INTO reals VALUES (0.3);
+ALTER TABLE reals ALTER x TYPE float8;
+CREATE TABLE grown (id int);
+BEGIN;
+INSERT INTO grown VALUES (1);
+ALTER TABLE grown ADD c int;
+INSERT INTO grown VALUES (2, 50);
+COMMIT;
+CREATE TABLE titles (v text);
+INSERT INTO titles VALUES ('Report {SNAPSHOT_ID}');
+INSERT INTO titles VALUES ('Version {SCHEMA_VERSION}');
+CREATE TABLE sound (n int, v text);
+INSERT INTO sound VALUES (1, 'Room 4'), (9, 'O''Neill');
