@@ -14,7 +14,7 @@ final class Aggregates {
     private Aggregates() {}
 
     static void addTo(RuleBook rules) {
-        rules.add("count()", call -> Value.of(call.aggregate("count", "*"), call.result()));
+        rules.add("count()", Aggregates::countRows);
         for (String name : List.of("count", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor")) {
             rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.argument(0))));
         }
@@ -43,6 +43,12 @@ final class Aggregates {
         return call.result().base() == BaseType.NUMERIC
                 ? call.argument(0).type().withoutModifier()
                 : call.result();
+    }
+
+    /** In a frame that ends before it starts, DuckDB counts fewer than no rows (duckdb/duckdb#23637). */
+    private static Value countRows(Invocation call) {
+        boolean windowed = !call.aggregation().over().equals(Sql.empty());
+        return Value.of(call.result(), windowed ? "greatest($1, 0)" : "$1", call.aggregate("count", "*"));
     }
 
     static Value count(Invocation call) {

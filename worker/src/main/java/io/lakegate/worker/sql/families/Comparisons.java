@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.families;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
@@ -14,13 +15,18 @@ final class Comparisons {
 
     static void addTo(RuleBook rules) {
         for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
-            rules.add(
-                    symbol + "(*)",
-                    call -> Value.of(SqlType.BOOL, "($1 $2 $3)", operand(call, 0), symbol, operand(call, 1)));
+            rules.add(symbol + "(*)", call -> compare(call, symbol));
         }
         rules.add("num_nulls(*)", call -> count(call, "IS NULL"));
         rules.add("num_nonnulls(*)", call -> count(call, "IS NOT NULL"));
         rules.sql("gen_random_uuid()", "gen_random_uuid()");
+    }
+
+    private static Value compare(Invocation call, String symbol) {
+        List<Value> plain = List.of(operand(call, 0), operand(call, 1));
+        // DuckDB turns NOT (a <> b) into an equality.
+        List<Value> pair = symbol.equals("=") || symbol.equals("<>") ? Barriers.againstBloomFilters(plain) : plain;
+        return Value.of(SqlType.BOOL, "($1 $2 $3)", pair.getFirst(), symbol, pair.getLast());
     }
 
     private static Value operand(Invocation call, int index) {

@@ -45,17 +45,14 @@ final class Statistics {
                         "stddev_pop",
                         "stddev_pop")
                 .forEach((name, function) -> rules.add(name + "(*)", call -> spread(call, function, spread)));
-        for (String name : List.of(
-                "covar_pop",
-                "covar_samp",
-                "regr_avgx",
-                "regr_avgy",
-                "regr_count",
-                "regr_sxx",
-                "regr_sxy",
-                "regr_syy")) {
+        for (String name :
+                List.of("covar_pop", "covar_samp", "regr_avgx", "regr_avgy", "regr_sxx", "regr_sxy", "regr_syy")) {
             rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.arguments())));
         }
+        // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
+        rules.add(
+                "regr_count(*)",
+                call -> call.returning(Sql.of("coalesce($1, 0)", call.aggregate("regr_count", call.arguments()))));
         // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.
         for (String name : List.of("corr", "regr_slope", "regr_intercept", "regr_r2")) {
             rules.add(
@@ -65,8 +62,16 @@ final class Statistics {
         }
         rules.add("percentile_cont(*)", call -> percentile(call, true));
         rules.add("percentile_disc(*)", call -> percentile(call, false));
-        rules.add(
-                "mode(*)", call -> Value.of(call.aggregate("mode", call.argument(0)), Aggregates.sameAsArgument(call)));
+        rules.add("mode(*)", Statistics::mode);
+    }
+
+    /** DuckDB counts each NaN apart from the others (duckdb/duckdb#24359), so floats are counted by their text. */
+    private static Value mode(Invocation call) {
+        Value value = call.argument(0);
+        return value.type().is(BaseType.FLOAT4) || value.type().is(BaseType.FLOAT8)
+                ? Value.of(call.aggregate("mode", Sql.of("CAST($1 + 0 AS VARCHAR)", value)), SqlType.TEXT)
+                        .castTo(value.type())
+                : Value.of(call.aggregate("mode", value), Aggregates.sameAsArgument(call));
     }
 
     private static Value spread(Invocation call, String function, JavaCall exact) {

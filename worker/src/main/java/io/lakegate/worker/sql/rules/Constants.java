@@ -81,7 +81,8 @@ public final class Constants {
 
     private static Value date(Datum.Date date, SqlType type) {
         if (date.days() == Integer.MAX_VALUE || date.days() == Integer.MIN_VALUE) {
-            return typed(date.days() > 0 ? "infinity" : "-infinity", type, date);
+            // As a bare cast, DuckDB would look for the day after it, and fail (duckdb/duckdb#24669).
+            return new Value(Sql.of("coalesce(DATE '$1infinity', NULL)", date.days() > 0 ? "" : "-"), type, null, date);
         }
         LocalDate day = EPOCH.toLocalDate().plusDays(date.days());
         return isEveryday(day)

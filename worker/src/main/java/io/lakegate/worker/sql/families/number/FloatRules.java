@@ -45,9 +45,10 @@ final class FloatRules {
         guarded(rules, "sqrt(float8) |/(float8)", "sqrt", "$1 < 0", negativeRoot());
         guarded(rules, "ln(float8)", "ln", "$1 <= 0", badLogarithm());
         guarded(rules, "log(float8) log10(float8)", "log10", "$1 <= 0", badLogarithm());
-        for (String name : List.of("asin", "acos", "atanh")) {
+        for (String name : List.of("asin", "acos")) {
             guarded(rules, name + "(float8)", name, "abs($1) > 1 AND NOT isnan($1)", outOfRange());
         }
+        rules.java("atanh(float8)", a -> inverseTanh(a.real(0)));
         guarded(rules, "acosh(float8)", "acosh", "$1 < 1", outOfRange());
         rules.java("exp(float8)", a -> finite(Math.exp(a.real(0)), a));
         rules.java("power(float8,float8) pow(float8,float8) ^(float8,float8)", FloatRules::power);
@@ -55,6 +56,16 @@ final class FloatRules {
                 "width_bucket(float8,float8,float8,int4)",
                 a -> NumericMath.bucket(exact(a, 0), exact(a, 1), exact(a, 2), a.int4(3)));
         inDegrees(rules);
+    }
+
+    /** DuckDB's is positive at -1. */
+    private static double inverseTanh(double value) {
+        if (Math.abs(value) > 1) {
+            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "input is out of range");
+        }
+        double size = Math.abs(value);
+        return Math.copySign(
+                Math.log1p(size < 0.5 ? 2 * size + 2 * size * size / (1 - size) : 2 * size / (1 - size)) / 2, value);
     }
 
     static SqlException negativeRoot() {

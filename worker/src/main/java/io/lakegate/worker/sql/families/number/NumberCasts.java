@@ -15,7 +15,7 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Map;
 
-/** Casts from numbers. Those that DuckDB does as PostgreSQL does, such as from float to integer, need no rule. */
+/** Casts from numbers. Those that DuckDB does as PostgreSQL does, such as from float to bigint, need no rule. */
 final class NumberCasts {
     private NumberCasts() {}
 
@@ -28,6 +28,10 @@ final class NumberCasts {
                     "cast(numeric," + type + ")",
                     call -> call.call("round", call.argument(0)).castTo(call.result()));
         });
+        // DuckDB checks the range before it rounds, so 32767.6 would become -32768 (duckdb/duckdb#24393).
+        rules.add(
+                "cast(float4,int2) cast(float8,int2) cast(float8,int4)",
+                call -> call.argument(0).castTo(SqlType.INT8).castTo(call.result()));
         rules.java("cast(float4,numeric)", a -> decimal(a.real(0), 6));
         rules.java("cast(float8,numeric)", a -> decimal(a.real(0), 15));
         // Text is the only way to the nearest float: DuckDB divides two rounded ones.

@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.function.IntBinaryOperator;
 
@@ -28,6 +29,7 @@ final class BitRules {
                     symbol + "(bit,bit) " + symbol + "(varbit,varbit)",
                     "CAST($1 AS VARCHAR) " + symbol + " CAST($2 AS VARCHAR)");
         }
+        rules.add("order(bit) order(varbit)", call -> call.argument(0).castTo(SqlType.TEXT));
         rules.java("&(bit,bit)", arguments -> combined(arguments, "AND", (left, right) -> left & right));
         rules.java("|(bit,bit)", arguments -> combined(arguments, "OR", (left, right) -> left | right));
         rules.java("#(bit,bit)", arguments -> combined(arguments, "XOR", (left, right) -> left ^ right));

@@ -6,10 +6,12 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
@@ -47,7 +49,9 @@ final class Truncation {
             return call.sql("CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2)"
                     + " - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % " + unit.micros() + ") ELSE $2 END");
         }
-        return call.sql("date_trunc('" + unit.engineName() + "', $2)");
+        // DuckDB would rewrite a comparison with it, wrongly for NULL and infinity (duckdb/duckdb#24368,
+        // duckdb/duckdb#24409).
+        return call.returning(Sql.of("date_trunc('$1', $2)", unit.engineName(), Barriers.hidden(call.argument(1))));
     }
 
     private static Field unit(String word, BaseType type) {
