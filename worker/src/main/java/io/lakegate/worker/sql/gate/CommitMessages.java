@@ -3,8 +3,9 @@ package io.lakegate.worker.sql.gate;
 import java.util.regex.Pattern;
 
 /**
- * DuckLake writes a commit's message in the place of {COMMIT_MESSAGE} in its SQL for the catalog, even where that is
- * part of a user's string. The message then stands outside the quotes, so it must not be able to continue a statement.
+ * DuckLake writes a commit's message in the place of {COMMIT_MESSAGE} in its SQL for the catalog. On a system without
+ * our hooks, it does so even in a user's string. The message then stands outside the quotes, so it must not be able to
+ * continue a statement.
  */
 final class CommitMessages {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{[A-Z_]+}");
