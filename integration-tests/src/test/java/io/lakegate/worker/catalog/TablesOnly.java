@@ -155,6 +155,9 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
+    public void checkInterrupt() {}
+
+    @Override
     public Backend backend() {
         throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "nothing runs in this session");
     }

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -27,9 +28,12 @@ final class Aggregates {
                 call -> call.returning(call.aggregate("sum", call.argument(0))));
         rules.add("sum(int8) sum(numeric)", Aggregates::numericSum);
         rules.add("avg(float4) avg(float8)", call -> call.returning(call.aggregate("avg", call.argument(0))));
-        rules.add("avg(int2) avg(int4) avg(int8) avg(numeric)", call -> call.call("/", numericSum(call), count(call)));
-        rules.add("sum(interval)", Aggregates::intervalSum);
-        rules.add("avg(interval)", call -> call.call("/", intervalSum(call), count(call)));
+        rules.add(
+                "avg(int2) avg(int4) avg(int8) avg(numeric)",
+                call -> Once.aggregated(call, each -> each.call("/", numericSum(each), count(each))));
+        rules.add("sum(interval)", call -> Once.aggregated(call, Aggregates::intervalSum));
+        rules.add(
+                "avg(interval)", call -> Once.aggregated(call, each -> each.call("/", intervalSum(each), count(each))));
         rules.add(
                 "array_agg(*)",
                 call -> Value.of(

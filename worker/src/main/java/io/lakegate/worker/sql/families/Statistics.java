@@ -10,6 +10,7 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
@@ -55,10 +56,10 @@ final class Statistics {
                 call -> call.returning(Sql.of("coalesce($1, 0)", call.aggregate("regr_count", call.arguments()))));
         // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.
         for (String name : List.of("corr", "regr_slope", "regr_intercept", "regr_r2")) {
-            rules.add(
-                    name + "(*)",
-                    call -> call.returning(
-                            Sql.of("nullif($1, CAST('nan' AS DOUBLE))", call.aggregate(name, call.arguments()))));
+            rules.add(name + "(*)", call -> {
+                Value value = Value.of(call.aggregate(name, call.arguments()), FLOAT8);
+                return Once.of(List.of(value), call.returning(Sql.of("nullif($1, CAST('nan' AS DOUBLE))", value)));
+            });
         }
         rules.add("percentile_cont(*)", call -> percentile(call, true));
         rules.add("percentile_disc(*)", call -> percentile(call, false));
@@ -81,6 +82,11 @@ final class Statistics {
                 || call.aggregation().distinct()) {
             return call.cast(Value.of(call.aggregate(function, value.castTo(FLOAT8)), FLOAT8), call.result());
         }
+        return Once.aggregated(call, each -> exactSpread(each, function, exact));
+    }
+
+    private static Value exactSpread(Invocation call, String function, JavaCall exact) {
+        Value value = call.argument(0);
         Value wide = value.castTo(SqlType.numeric(value.type().scale(), false));
         Value squares = Value.of(
                 call.aggregate("sum", Sql.of("$1 * $1", wide)),

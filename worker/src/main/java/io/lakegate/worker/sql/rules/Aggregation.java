@@ -10,6 +10,9 @@ import java.util.List;
 public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filter, Sql over) {
     public static final Aggregation NONE = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.empty());
 
+    /** Over the elements _v of the list _l, in place of rows. */
+    static final Aggregation OF_LIST = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.raw(" _l"));
+
     /** The direction is empty, or has DESC or a NULLS clause after a space. */
     public record Key(Value value, String direction) {
         public Sql sql() {
@@ -19,6 +22,9 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
 
     /** A call of one of DuckDB's aggregates with these clauses. */
     public Sql call(String function, List<?> arguments) {
+        if (equals(OF_LIST)) {
+            return Sql.of("list_aggregate(list_transform(_l, lambda _v: $1), '$2')", arguments, function);
+        }
         // PostgreSQL finds the distinct values by sorting them, and people rely on the order that this gives.
         boolean sortsItself = distinct && order.isEmpty() && (function.equals("list") || function.equals("string_agg"));
         Sql sorted = Sql.clause(

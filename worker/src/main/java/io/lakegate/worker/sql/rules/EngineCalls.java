@@ -3,9 +3,20 @@ package io.lakegate.worker.sql.rules;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Calls that are left to DuckDB: those of its own functions and operators, and those on its own types. */
 final class EngineCalls {
+    /** DuckDB's scalar macros that use an argument more than once. */
+    private static final Set<String> COPYING = Set.of(
+            "array_pop_back",
+            "array_to_string",
+            "array_to_string_comma_default",
+            "fmod",
+            "round_even",
+            "roundbankers",
+            "split_part");
+
     private EngineCalls() {}
 
     static boolean isOperator(String name) {
@@ -27,6 +38,9 @@ final class EngineCalls {
         List<Sql> standIns = new ArrayList<>();
         List<Sql> columns = new ArrayList<>(List.of(Sql.raw("1")));
         Sql call = sql(name, arguments, aggregation);
+        if (COPYING.contains(name)) {
+            call = new Sql.Copied(call, 3);
+        }
         for (Value argument : arguments) {
             if (argument.constant() != null) {
                 standIns.add(argument.sql());

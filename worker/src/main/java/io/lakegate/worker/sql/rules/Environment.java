@@ -60,4 +60,9 @@ public interface Environment {
     ValueStyle style();
 
     Backend backend();
+
+    /** Throws if the statement has been cancelled. */
+    default void checkInterrupt() {
+        backend().checkInterrupt();
+    }
 }

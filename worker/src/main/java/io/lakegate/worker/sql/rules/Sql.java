@@ -6,20 +6,91 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 
 /** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
 public sealed interface Sql {
-    record Text(String text) implements Sql {}
+    /** DuckDB copies what follows one of these in a template: the arguments of a macro, or the body of a lambda. */
+    List<String> COPYING = List.of("lambda ", "nullif(", "split_part(", "array_to_string(");
 
-    record Sequence(List<Sql> parts) implements Sql {}
+    /** About how many characters DuckDB has to bind, with the copies that it makes. */
+    long size();
+
+    /** Whether it may give another value each time that it is evaluated. */
+    boolean isVolatile();
+
+    record Text(String text) implements Sql {
+        private static final Set<String> VOLATILE =
+                Set.of("random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", JavaCall.VOLATILE_FUNCTION);
+
+        @Override
+        public long size() {
+            return text.length();
+        }
+
+        /** It is the name of a volatile function, or has a call of one. */
+        @Override
+        public boolean isVolatile() {
+            return VOLATILE.contains(text)
+                    || (text.indexOf('(') > 0 && VOLATILE.stream().anyMatch(name -> calls(name)));
+        }
+
+        private boolean calls(String name) {
+            return text.contains(name) && text.contains(name + "(");
+        }
+    }
+
+    record Sequence(List<Sql> parts, long size, boolean isVolatile) implements Sql {
+        public Sequence(List<Sql> parts) {
+            long size = 0;
+            boolean isVolatile = false;
+            for (Sql part : parts) {
+                size += part.size();
+                isVolatile = isVolatile || part.isVolatile();
+            }
+            this(parts, Math.min(size, Integer.MAX_VALUE), isVolatile);
+        }
+    }
 
     /** Stands for what the client wrote at this index. */
-    record Located(int at, Sql sql) implements Sql {}
+    record Located(int at, Sql sql) implements Sql {
+        @Override
+        public long size() {
+            return sql.size();
+        }
+
+        @Override
+        public boolean isVolatile() {
+            return sql.isVolatile();
+        }
+    }
+
+    /** Is written once, and DuckDB then has it this many times. */
+    record Copied(Sql sql, int times) implements Sql {
+        @Override
+        public long size() {
+            return sql.size() * times;
+        }
+
+        @Override
+        public boolean isVolatile() {
+            return sql.isVolatile();
+        }
+    }
 
     /** The client's $n, whose type may not be known until the whole statement has been read. */
-    record Parameter(int number) implements Sql {}
+    record Parameter(int number) implements Sql {
+        @Override
+        public long size() {
+            return 2;
+        }
+
+        @Override
+        public boolean isVolatile() {
+            return false;
+        }
+    }
 
     static Sql empty() {
         return new Text("");
@@ -42,16 +113,27 @@ public sealed interface Sql {
     static Sql of(String template, Object... fillings) {
         List<Sql> parts = new ArrayList<>();
         int copied = 0;
+        int copying = copyingFrom(template);
         for (int at = template.indexOf('$'); at >= 0; at = template.indexOf('$', at + 1)) {
             int number = at + 1 < template.length() ? template.charAt(at + 1) - '0' : 0;
             if (number >= 1 && number <= 9) {
                 parts.add(new Text(template.substring(copied, at)));
-                parts.add(from(fillings[number - 1]));
+                Sql filling = from(fillings[number - 1]);
+                parts.add(at > copying ? new Copied(filling, 2) : filling);
                 copied = at + 2;
             }
         }
         parts.add(new Text(template.substring(copied)));
         return new Sequence(parts);
+    }
+
+    private static int copyingFrom(String template) {
+        int first = template.length();
+        for (String word : COPYING) {
+            int at = template.indexOf(word);
+            first = at < 0 ? first : Math.min(first, at);
+        }
+        return first;
     }
 
     static Sql join(String separator, List<?> items) {
@@ -80,31 +162,8 @@ public sealed interface Sql {
         };
     }
 
-    /** It takes time in step with the limit, however long the piece is. */
     default boolean isShorterThan(int limit) {
-        return roomAfter(this, limit) > 0;
-    }
-
-    private static int roomAfter(Sql sql, int room) {
-        return switch (sql) {
-            case Text text -> room - text.text().length();
-            case Parameter _ -> room - 1;
-            case Located located -> roomAfter(located.sql(), room);
-            case Sequence sequence -> {
-                int left = room;
-                for (int i = 0; i < sequence.parts().size() && left > 0; i++) {
-                    left = roomAfter(sequence.parts().get(i), left);
-                }
-                yield left;
-            }
-        };
-    }
-
-    /** Whether it may give another value each time that it is evaluated. */
-    default boolean isVolatile() {
-        String text = text();
-        return Stream.of("random", "uuid", JavaCall.VOLATILE_FUNCTION).anyMatch(word -> text.contains(word + "("))
-                || text.contains("uuidv");
+        return size() < limit;
     }
 
     /** The text, for comparing two pieces. */
@@ -113,22 +172,23 @@ public sealed interface Sql {
     }
 
     default MappedSql render(String clientText, IntFunction<String> parameters) {
-        MappedSql.Builder out = new MappedSql.Builder(clientText);
-        // A rule may use an operand several times, so nested rules can multiply a statement's size.
-        write(this, -1, out, parameters, (16 << 20) + 16L * clientText.length());
-        return out.build();
-    }
-
-    private static void write(Sql sql, int at, MappedSql.Builder out, IntFunction<String> parameters, long limit) {
-        if (out.length() > limit) {
+        // What Once cannot reach may still multiply, such as a grouping key that is a subquery with a grouping key.
+        if (size() > (16 << 20) + 16L * clientText.length()) {
             throw new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement is too large once rewritten for DuckDB")
                     .withHint("Move deeply nested expressions into a subquery or WITH clause.");
         }
+        MappedSql.Builder out = new MappedSql.Builder(clientText);
+        write(this, -1, out, parameters);
+        return out.build();
+    }
+
+    private static void write(Sql sql, int at, MappedSql.Builder out, IntFunction<String> parameters) {
         switch (sql) {
             case Text text -> out.add(text.text(), at);
             case Parameter parameter -> out.add(parameters.apply(parameter.number()), at);
-            case Located located -> write(located.sql(), located.at(), out, parameters, limit);
-            case Sequence sequence -> sequence.parts().forEach(part -> write(part, at, out, parameters, limit));
+            case Located located -> write(located.sql(), located.at(), out, parameters);
+            case Copied copied -> write(copied.sql(), at, out, parameters);
+            case Sequence sequence -> sequence.parts().forEach(part -> write(part, at, out, parameters));
         }
     }
 }

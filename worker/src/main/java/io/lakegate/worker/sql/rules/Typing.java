@@ -46,7 +46,7 @@ public final class Typing {
     }
 
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
-        return casts.convert(value, target, context);
+        return casts.convert(value, target, context).map(converted -> Once.of(List.of(value), converted));
     }
 
     /** A value on its way into a column. */
@@ -60,19 +60,21 @@ public final class Typing {
                                                 column.type().sqlName(),
                                                 value.type().sqlName()))
                         .withHint("You will need to rewrite or cast the expression."));
-        return converted.isNull() ? converted : casts.byElement("store", converted, column.type());
+        return converted.isNull() ? converted : byElement("store", converted, column.type());
     }
 
     /** A value on its way into the lake's files. It is the same value if they can hold all of it. */
     public Value persisted(Value value) {
-        return value.isNull() ? value : casts.byElement("persist", value, value.type());
+        return value.isNull() ? value : byElement("persist", value, value.type());
     }
 
     /** A value on its way to the client. Its type stays, but DuckDB may be left to send its text. */
     public Value shown(Value value) {
-        return value.needsText()
-                ? Value.of(value.exactText(), value.type())
-                : casts.byElement("show", value, value.type());
+        return value.needsText() ? Value.of(value.exactText(), value.type()) : byElement("show", value, value.type());
+    }
+
+    private Value byElement(String rule, Value value, SqlType type) {
+        return Once.of(List.of(value), casts.byElement(rule, value, type));
     }
 
     /** What DuckDB must sort by to put these values in PostgreSQL's order. */
@@ -80,6 +82,7 @@ public final class Typing {
         return rules.find("order(" + value.type().name() + ")")
                 .map(rule -> rule.apply(
                         new Invocation("order", List.of(value), value.type(), false, Aggregation.NONE, this)))
+                .map(key -> Once.of(List.of(value), key))
                 .orElse(value);
     }
 
@@ -129,7 +132,7 @@ public final class Typing {
                             aggregation,
                             this)))
                     .orElseGet(() -> EngineCalls.call(this, name, arguments, aggregation));
-            return new Called(value, false, List.of());
+            return new Called(once(name, arguments, aggregation, value), false, List.of());
         }
         if (typesOf(arguments).stream().anyMatch(SqlType::isVector) && takesArrays(name)) {
             return call(name, withoutVectors(name, arguments), aggregation);
@@ -143,11 +146,19 @@ public final class Typing {
                 .orElseThrow(() -> unsupported(name, invocation.arguments()))
                 .apply(invocation);
         return new Called(
-                value,
+                once(name, invocation.arguments(), aggregation, value),
                 signature.returnsSet(),
                 signature.outputs().stream()
                         .map(output -> output.substring(0, output.indexOf(':')))
                         .toList());
+    }
+
+    /** The arguments of an aggregate belong to other rows than its result does. */
+    private static Value once(String name, List<Value> arguments, Aggregation aggregation, Value result) {
+        boolean suits = arguments.stream().anyMatch(Once::matters)
+                && aggregation.over().size() == 0
+                && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
+        return suits ? Once.of(arguments, result) : result;
     }
 
     /** An int2vector or oidvector as the array that it is. Any other value stays. */

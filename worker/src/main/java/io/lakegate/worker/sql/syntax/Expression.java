@@ -32,7 +32,12 @@ public sealed interface Expression {
     record Operator(String symbol, List<Expression> operands, int at) implements Expression {}
 
     /** AND or OR, of any number of operands. */
-    record Junction(String word, List<Expression> operands, int at) implements Expression {}
+    record Junction(String word, List<Expression> operands, int at) implements Expression {
+        /** The parser gives all the parts of BETWEEN one position. */
+        public boolean isBetween() {
+            return operands.getFirst().at() == at;
+        }
+    }
 
     record Not(Expression operand, int at) implements Expression {}
 

@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Aggregation;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Typing.Called;
@@ -51,6 +52,14 @@ final class Calls {
                 || SYSTEM_SCHEMAS.contains(name.get(name.size() - 2))
                 || Extensions.haveFunction(name.getLast());
         return Optional.of(name.getLast()).filter(last -> system && Signature.isBuiltIn(last));
+    }
+
+    /** False if it is, or may be, an aggregate or a window function. */
+    static boolean isScalar(Call call) {
+        String name = call.name().getLast();
+        return call.over() == null
+                && (CONSTRUCTS.contains(name) || builtInName(call).isPresent())
+                && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
     }
 
     /** A construct that gives one of its operands. A numeric keeps the scale of the one that it gives. */
@@ -99,7 +108,10 @@ final class Calls {
         if (call.name().size() == 1
                 && CONSTRUCTS.contains(name)
                 && !call.arguments().isEmpty()) {
-            return single(construct(name, expressions.values(call.values())));
+            List<Value> arguments = expressions.values(call.values());
+            Value value = construct(name, arguments);
+            // COALESCE does not evaluate the arguments after its answer.
+            return single(name.equals("coalesce") ? value : Once.of(arguments, value));
         }
         Optional<SqlType> type =
                 SqlType.named(name).filter(_ -> call.arguments().size() == 1);

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.families.json.Subscripts;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -37,9 +38,7 @@ record Elements(Typing typing, Expressions expressions) {
         Value element = typing.assign(expressions.value(written), new SqlType.Field(column, type.element()))
                 .castTo(type.element());
         Value index = expressions.as(SqlType.INT4, subscripts.getFirst(), "array subscript");
-        return index.sql().isVolatile()
-                ? Once.of(List.of(index), once -> replaced(whole, once.getFirst(), element))
-                : replaced(whole, index, element);
+        return Once.of(List.of(whole, index, element), replaced(whole, index, element));
     }
 
     private Value step(Expression subscript) {

@@ -182,7 +182,7 @@ final class ExpressionPrinter {
         List<Expression> operands = new ArrayList<>(junction.operands());
         while (operands.getFirst() instanceof Expression.Junction first
                 && first.word().equals(junction.word())
-                && !isBetween(first)) {
+                && !first.isBetween()) {
             operands.removeFirst();
             operands.addAll(0, first.operands());
         }
@@ -197,11 +197,6 @@ final class ExpressionPrinter {
                 Printed.joined(
                         " " + word + " ",
                         operands.stream().map(each -> each.within(word, false)).toList()));
-    }
-
-    /** The parser gives all the parts of BETWEEN, NOT BETWEEN and NOT IN one position. */
-    private static boolean isBetween(Expression.Junction junction) {
-        return junction.operands().getFirst().at() == junction.at();
     }
 
     private Printed negation(Expression.Not not) {

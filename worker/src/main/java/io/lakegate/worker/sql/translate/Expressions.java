@@ -8,6 +8,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -19,8 +20,10 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates the expressions of one query. */
@@ -34,10 +37,14 @@ final class Expressions {
     private final Predicates predicates;
     private final Arrays arrays;
 
-    // The operands of the expression that is being translated, for when Once has that done a second time.
-    private IdentityHashMap<Expression, Value> operands = new IdentityHashMap<>(4);
-    private List<Expression> volatileOperands = new ArrayList<>();
-    private boolean replaying;
+    /** The parts of the outermost expression so far. BETWEEN and ANY ask for some of theirs twice. */
+    private IdentityHashMap<Expression, Value> parts = new IdentityHashMap<>(4);
+
+    /** Those among them that DuckDB allows in no lambda's body. */
+    private final List<Value> unfitForLambdas = new ArrayList<>();
+
+    /** Of the expression that is being translated, if there is one. */
+    private @Nullable List<Value> operands;
 
     Expressions(Context context, Scope scope) {
         this(context, scope, Map.of());
@@ -61,47 +68,93 @@ final class Expressions {
     }
 
     Value value(Expression expression) {
-        Value known = replaying ? operands.get(expression) : null;
-        if (known != null) {
-            return known;
-        }
-        IdentityHashMap<Expression, Value> siblings = operands;
-        List<Expression> volatileSiblings = volatileOperands;
-        boolean wasReplaying = replaying;
-        replaying = false;
-        operands = new IdentityHashMap<>(4);
-        volatileOperands = new ArrayList<>();
+        List<Value> siblings = operands;
+        Value value = parts.get(expression);
         try {
-            Value value = withOperands(expression);
-            if (!volatileOperands.isEmpty() || Once.isVolatile(expression)) {
-                volatileSiblings.add(expression);
+            // A parameter may have got its type since.
+            if (value == null || expression instanceof Expression.Parameter) {
+                value = withOperands(expression);
+                parts.put(expression, value);
             }
-            siblings.put(expression, value);
-            return value;
         } finally {
             operands = siblings;
-            volatileOperands = volatileSiblings;
-            replaying = wasReplaying;
+            if (siblings == null) {
+                parts = new IdentityHashMap<>(4);
+                unfitForLambdas.clear();
+            }
         }
+        return operand(value);
+    }
+
+    /** Counts it among the operands of the expression that is being translated. */
+    Value operand(Value value) {
+        if (operands != null) {
+            operands.add(value);
+        }
+        return value;
     }
 
     private Value withOperands(Expression expression) {
+        typing.environment().checkInterrupt();
+        List<Value> own = new ArrayList<>();
+        operands = own;
+        int unfitBefore = unfitForLambdas.size();
         Value value = context.at(expression.at(), () -> translate(expression));
-        if (!volatileOperands.isEmpty() && Once.suits(expression)) {
-            List<Expression> bound = List.copyOf(volatileOperands);
-            replaying = true;
-            value = Once.of(values(bound), standIns -> {
-                for (int i = 0; i < bound.size(); i++) {
-                    operands.put(bound.get(i), standIns.get(i));
-                }
-                return translate(expression);
-            });
+        List<Value> unfit = unfitForLambdas.subList(unfitBefore, unfitForLambdas.size());
+        value = Once.of(alwaysEvaluated(expression, own, unfit), value);
+        if (expression instanceof Expression.Call call && !Calls.isScalar(call)) {
+            unfit.clear();
         }
         if (expression instanceof Expression.Name) {
             scope.mention(value);
         }
         value = scope.afterGrouping(value);
-        return expression instanceof Expression.Literal ? value : value.at(expression.at());
+        value = expression instanceof Expression.Literal ? value : value.at(expression.at());
+        if (isUnfitForLambdas(expression)) {
+            unfitForLambdas.add(value);
+        }
+        return value;
+    }
+
+    /** The operands that may be evaluated first. A call sees to its own. */
+    private List<Value> alwaysEvaluated(Expression expression, List<Value> own, List<Value> unfit) {
+        return switch (expression) {
+            case Expression.Call _ -> List.of();
+            // PostgreSQL itself evaluates these twice, which shows if one is volatile.
+            case Expression.Junction junction ->
+                comparedInBetween(junction)
+                        .map(parts::get)
+                        .filter(Objects::nonNull)
+                        .filter(side -> !side.sql().isVolatile() || !side.sql().isShorterThan(Once.SPARE))
+                        .toList();
+            // DuckDB runs a subquery whether or not its branch is taken.
+            case Expression.Case choice ->
+                choice.operand() == null || !Once.matters(own.getFirst())
+                        ? List.of()
+                        : Stream.concat(Stream.of(own.getFirst()), unfit.stream())
+                                .toList();
+            default -> own;
+        };
+    }
+
+    private static Stream<Expression> comparedInBetween(Expression part) {
+        return switch (part) {
+            case Expression.Junction junction
+            when junction.isBetween() -> junction.operands().stream().flatMap(Expressions::comparedInBetween);
+            case Expression.Operator(String _, List<Expression> sides, int _) ->
+                sides.stream()
+                        .flatMap(side -> side instanceof Expression.Row row ? row.fields().stream() : Stream.of(side));
+            default -> Stream.empty();
+        };
+    }
+
+    private boolean isUnfitForLambdas(Expression expression) {
+        return switch (expression) {
+            case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
+            case Expression.Quantified test -> test.right() instanceof Expression.Subquery;
+            case Expression.Name name -> scope.isOuter(name.parts());
+            default -> false;
+        };
     }
 
     List<Value> values(List<Expression> expressions) {
@@ -147,10 +200,11 @@ final class Expressions {
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
-            case Expression.Junction(String word, List<Expression> parts, int _) -> {
-                List<Value> tests =
-                        parts.stream().map(test -> as(SqlType.BOOL, test, word)).toList();
-                yield Predicates.junction(word, tests);
+            case Expression.Junction junction -> {
+                List<Value> tests = junction.operands().stream()
+                        .map(test -> as(SqlType.BOOL, test, junction.word()))
+                        .toList();
+                yield Predicates.junction(junction, tests);
             }
             case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
             case Expression.Is test -> predicates.test(test);

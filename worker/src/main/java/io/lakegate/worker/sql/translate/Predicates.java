@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
 /** Operators, and the tests that are built from them: IS, IN, ANY and ALL, and comparisons of rows. */
 final class Predicates {
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
+    private static final int LONG_DISJUNCTION = 200;
+    private static final int JOINED_LIST = 5;
 
     private final Context context;
     private final Typing typing;
@@ -60,7 +62,7 @@ final class Predicates {
         if (row instanceof Expression.Subquery subquery) {
             Rows rows = expressions.subquery(subquery.query()).settled(typing).sealed(typing);
             Value record = Names.anonymousRecord(rows.values());
-            return fieldsOf(Value.of(record.type(), "($1)", rows.sql(List.of(record))));
+            return fieldsOf(expressions.operand(Value.of(record.type(), "($1)", rows.sql(List.of(record)))));
         }
         return fieldsOf(expressions.value(row));
     }
@@ -142,13 +144,44 @@ final class Predicates {
     Value inList(Expression.InList test) {
         if (test.operand() instanceof Expression.Row) {
             List<Value> row = members(test.operand());
-            return junction(
-                    "OR",
-                    test.values().stream()
-                            .map(other -> compareRows("=", row, members(other)))
-                            .toList());
+            return amongRows(row, test.values().stream().map(this::members).toList());
         }
         return among(expressions.value(test.operand()), expressions.values(test.values()));
+    }
+
+    /** The tests of single columns say nothing more, but they are quick, and prune files. */
+    private Value amongRows(List<Value> row, List<List<Value>> candidates) {
+        Value any = junction(
+                "OR",
+                candidates.stream().map(other -> compareRows("=", row, other)).toList());
+        if (candidates.size() <= LONG_DISJUNCTION) {
+            return any;
+        }
+        List<Value> tests = new ArrayList<>();
+        for (int i = 0; i < row.size(); i++) {
+            int column = i;
+            tests.add(among(
+                    row.get(i),
+                    candidates.stream().map(other -> other.get(column)).toList()));
+        }
+        tests.add(opaqueToFilters(any));
+        return junction("AND", tests);
+    }
+
+    /** AND or OR, as the client wrote it. */
+    static Value junction(Expression.Junction written, List<Value> tests) {
+        Value all = junction(written.word(), tests);
+        boolean slow = written.word().equals("OR")
+                && written.operands().stream()
+                                .filter(Expression.Junction.class::isInstance)
+                                .count()
+                        > LONG_DISJUNCTION;
+        return slow ? opaqueToFilters(all) : all;
+    }
+
+    /** From a filter that is an OR of ANDs, DuckDB derives one for each column, in time that grows with the square. */
+    private static Value opaqueToFilters(Value test) {
+        return Value.of(SqlType.BOOL, "($1 = true)", test);
     }
 
     private Value among(Value sought, List<Value> candidates) {
@@ -161,7 +194,7 @@ final class Predicates {
                 || all.stream()
                         .anyMatch(value -> !Conversions.allows(value.type().name(), common.name(), IMPLICIT))) {
             return common != null && common.isOpaque()
-                    ? Value.of(SqlType.BOOL, "($1 IN ($2))", sought, candidates)
+                    ? in(sought, candidates)
                     : junction(
                             "OR",
                             candidates.stream()
@@ -172,7 +205,17 @@ final class Predicates {
                 .map(value -> typing.convert(value, common.withoutModifier(), IMPLICIT))
                 .map(value -> common.hasLabels() ? value : comparable(value))
                 .toList();
-        return Value.of(SqlType.BOOL, "($1 IN ($2))", alike.getFirst(), alike.subList(1, alike.size()));
+        return in(alike.getFirst(), alike.subList(1, alike.size()));
+    }
+
+    /** DuckDB turns it into a comparison for each candidate, unless they are many and constant. */
+    private static Value in(Value sought, List<Value> candidates) {
+        boolean joined = candidates.size() >= JOINED_LIST
+                && candidates.stream()
+                        .allMatch(each ->
+                                each.constant() != null || each.parameter().isPresent());
+        return Value.of(
+                SqlType.BOOL, "($1 IN ($2))", new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()), candidates);
     }
 
     Value quantified(Expression.Quantified test) {

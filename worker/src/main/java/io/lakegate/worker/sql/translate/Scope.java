@@ -123,6 +123,13 @@ final class Scope {
                         .findFirst());
     }
 
+    /** Whether a name that has been found is that of a column of a query further out. */
+    boolean isOuter(List<String> name) {
+        return outer != null
+                && ranges.stream().noneMatch(range -> name.contains(range.name()))
+                && ownColumn(name.getFirst()).isEmpty();
+    }
+
     Optional<Value> column(String name) {
         Optional<Value> own = ownColumn(name);
         if (own.isPresent() || outer == null) {

@@ -57,14 +57,6 @@ record TableRules(Context context, Relation table) {
 
     /** A value on its way into a column. */
     Value stored(Value value, Attribute column) {
-        return value.constant() == null
-                        && !value.type().isUntyped()
-                        && value.sql().isVolatile()
-                ? Once.of(List.of(value), operands -> converted(operands.getFirst(), column))
-                : converted(value, column);
-    }
-
-    private Value converted(Value value, Attribute column) {
         Typing typing = context.typing();
         // Only a value of a known type is checked against the column's length.
         boolean limited = value.type().isOpaque() && column.type().modifier() != PgType.NO_MODIFIER;

@@ -4,7 +4,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.rules.Invocation;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
@@ -20,13 +19,7 @@ final class Operands {
 
     /** Whether a rule may write each of them several times: it is short, and the same each time that it runs. */
     static boolean repeatable(List<Value> values) {
-        return values.stream().allMatch(value -> {
-            if (!value.sql().isShorterThan(SHORT_SQL)) {
-                return false;
-            }
-            String sql = value.sql().text();
-            return !sql.contains("random") && !sql.contains("uuid") && !sql.contains(JavaCall.VOLATILE_FUNCTION);
-        });
+        return values.stream().map(Value::sql).allMatch(sql -> sql.isShorterThan(SHORT_SQL) && !sql.isVolatile());
     }
 
     static int checkedLength(long length) {
