@@ -19,6 +19,7 @@ import picocli.CommandLine.ScopeType;
             DoctorCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
+            ClaimCommand.class,
             MigrateCommand.class,
             PasswordCommand.class,
             ExtensionsCommand.class,

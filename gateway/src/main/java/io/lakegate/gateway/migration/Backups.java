@@ -63,6 +63,10 @@ public final class Backups {
                 : failure.getMessage();
     }
 
+    CatalogWorker worker() {
+        return worker;
+    }
+
     CatalogDump dump() {
         return CatalogDump.of(tenant, worker);
     }

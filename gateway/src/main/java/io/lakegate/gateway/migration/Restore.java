@@ -34,8 +34,13 @@ public final class Restore {
             try (CatalogLock _ = CatalogLock.tryTake(tenant.catalog(), CatalogLock.Purpose.RESTORING)
                     .orElseThrow(() -> served(tenant))) {
                 before.run();
+                // A backup whose own lake cannot be told is not judged here, but when its catalog is opened.
+                String lake = backup.facts().id();
+                List<String> doubts =
+                        lake.isEmpty() ? List.of() : backups.worker().run("admit-lake", List.of(lake), _ -> {});
                 backups.dump().restore(backup, () -> saveCurrent(backup), progress);
                 after.run();
+                doubts.forEach(doubt -> report.add("Warning: " + doubt));
             }
             describe(backup);
             return report;

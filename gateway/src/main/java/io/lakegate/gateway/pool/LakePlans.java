@@ -23,15 +23,19 @@ public final class LakePlans {
 
     private LakePlans() {}
 
-    /** Starts DuckDB in a new worker, and from then on keeps its logins valid. */
-    public static void open(WorkerProcess worker, TenantConfig tenant, Duration timeLimit)
+    /**
+     * Starts DuckDB in a new worker, and from then on keeps its logins valid.
+     *
+     * @param location as in {@link UpkeepPlan.Owner}
+     */
+    public static void open(WorkerProcess worker, TenantConfig tenant, List<String> location, Duration timeLimit)
             throws IOException, InterruptedException {
-        LakePlan plan = of(tenant, worker.scratchDirectory());
+        LakePlan plan = of(tenant, location, worker.scratchDirectory());
         worker.ask(new ControlRequest.Open(plan), timeLimit);
         SecretRenewal.start(worker, tenant, plan.setup().secrets());
     }
 
-    private static LakePlan of(TenantConfig tenant, Path scratch) {
+    private static LakePlan of(TenantConfig tenant, List<String> location, Path scratch) {
         return new LakePlan(
                 tenant.name(),
                 tenant.lake().alias(),
@@ -54,7 +58,7 @@ public final class LakePlans {
                 scratch.toString(),
                 limits(tenant.workers(), scratch),
                 tenant.lake().keys() == TenantConfig.Keys.ENFORCE,
-                upkeep(tenant));
+                upkeep(tenant, location));
     }
 
     /** The disk may also hold the lake, which spilling must not leave without room. */
@@ -74,7 +78,12 @@ public final class LakePlans {
                 .toList();
     }
 
-    private static UpkeepPlan upkeep(TenantConfig tenant) {
+    private static UpkeepPlan upkeep(TenantConfig tenant, List<String> location) {
+        UpkeepPlan.Owner owner = new UpkeepPlan.Owner(
+                tenant.name(),
+                tenant.storage().dataPath(),
+                "tenant \"%s\", %s".formatted(tenant.name(), tenant.catalog().describe()),
+                location);
         Duration retention = tenant.lake().expireSnapshotsAfter();
         return switch (tenant.catalog()) {
             case Catalog.DuckDb file
@@ -83,10 +92,12 @@ public final class LakePlans {
                         "main",
                         retention,
                         false,
-                        UpkeepPlan.uploadMarkerOf(file.path()).toString());
-            case Catalog.File _ -> new UpkeepPlan("main", retention, false, null);
-            case Catalog.Postgres server -> new UpkeepPlan(server.schema(), retention, server.replica() != null, null);
-            case Catalog.MotherDuck _ -> new UpkeepPlan("main", retention, true, null);
+                        UpkeepPlan.uploadMarkerOf(file.path()).toString(),
+                        owner);
+            case Catalog.File _ -> new UpkeepPlan("main", retention, false, null, owner);
+            case Catalog.Postgres server ->
+                new UpkeepPlan(server.schema(), retention, server.replica() != null, null, owner);
+            case Catalog.MotherDuck _ -> new UpkeepPlan("main", retention, true, null, owner);
         };
     }
 }

@@ -13,6 +13,7 @@ import io.lakegate.gateway.pool.WorkerView;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.JobRequest;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,6 +25,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -264,15 +266,25 @@ public final class Tenant {
                 opening.migration().requireAutomatic(found.get());
                 return "DuckLake %s, which the first client backs up and migrates%s".formatted(found.get(), places);
             }
+            if (found.isEmpty()) {
+                starter.requireFreeDataPath();
+            }
             worker = found.isEmpty() ? Optional.empty() : starter.startIfLakeExists();
+        } catch (IOException e) {
+            throw WorkerStarter.cannotOpen(config, e);
         } catch (InterruptedException e) {
             throw WorkerStarter.interrupted(e);
         }
         if (worker.isEmpty()) {
             return "no lake yet, the first client creates it" + places;
         }
-        worker.get().stop();
-        worker.get().exited().join();
-        return "DuckLake " + config.lake().specVersion() + places;
+        try {
+            List<String> notes = worker.get().run(new JobRequest(name(), "check-data-path", List.of()), _ -> {});
+            return "DuckLake " + config.lake().specVersion() + places
+                    + notes.stream().map(note -> "; " + note).collect(Collectors.joining());
+        } finally {
+            worker.get().stop();
+            worker.get().exited().join();
+        }
     }
 }

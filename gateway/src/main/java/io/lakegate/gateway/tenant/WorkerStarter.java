@@ -20,6 +20,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.ControlReply;
 import io.lakegate.protocol.link.ControlRequest;
 import io.lakegate.protocol.link.JobRequest;
+import io.lakegate.protocol.link.UpkeepPlan;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,6 +94,9 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
             } else {
                 bringUpToDate(found.get(), mayChange);
                 attach(false);
+            }
+            if (serves(mayChange) && !tenant.readOnly()) {
+                run("mark-data-path", List.of(), _ -> {});
             }
             check.remember(tenant);
             WorkerProcess ready = worker();
@@ -196,8 +200,12 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
             case Storage.Remote _ -> {}
         }
         switch (tenant.catalog()) {
-            case Catalog.MotherDuck _ -> attach(true);
+            case Catalog.MotherDuck _ -> {
+                requireFreeDataPath();
+                attach(true);
+            }
             case Catalog.File file -> {
+                requireFreeDataPath();
                 Folders.create(file.path().resolveSibling(""));
                 attach(true);
                 Folders.sync(file.path().resolveSibling(""));
@@ -211,10 +219,33 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
                     if (madeMeanwhile.isPresent() && MigrationCheck.isOlder(tenant, madeMeanwhile.get())) {
                         throw MigrationCheck.needsMigration(tenant, madeMeanwhile.get());
                     }
+                    if (madeMeanwhile.isEmpty()) {
+                        requireFreeDataPath();
+                    }
                     attach(madeMeanwhile.isEmpty());
                 }
             }
         }
+    }
+
+    /** Before a lake is made, since its catalog would keep the wrong path. */
+    void requireFreeDataPath() throws IOException, InterruptedException {
+        // A worker cannot look above its own folders.
+        if (tenant.storage() instanceof Storage.Local(Path path)) {
+            for (Path above = Files.createDirectories(path).toRealPath().getParent();
+                    above != null;
+                    above = above.getParent()) {
+                String[] marks = above.toFile().list((_, name) -> name.startsWith(UpkeepPlan.Owner.MARK));
+                if (marks != null && marks.length > 0) {
+                    throw new SqlException(
+                                    SqlState.OBJECT_IN_USE,
+                                    "the data path %s lies within another lake's, which has the mark %s"
+                                            .formatted(tenant.storage().dataPath(), above.resolve(marks[0])))
+                            .withHint("Choose a storage.path beside it.");
+                }
+            }
+        }
+        run("admit-lake", List.of(), _ -> {});
     }
 
     private void attach(boolean isNewLake) throws IOException, InterruptedException {
@@ -240,7 +271,7 @@ final class WorkerStarter implements CatalogWorker, AutoCloseable {
         TenantReach.makeFolders(tenant, dataFolder.path());
         WorkerProcess worker = WorkerProcess.launch(tenant, dataFolder.path(), dataFolder.scratch());
         launched = worker;
-        LakePlans.open(worker, tenant, STEP_TIME_LIMIT);
+        LakePlans.open(worker, tenant, CatalogLocation.of(tenant), STEP_TIME_LIMIT);
         return worker;
     }
 }

@@ -131,7 +131,7 @@ class CheckIT {
 
             assertThat(check(gateway).lines()).singleElement().asString().startsWith("sales: ok");
 
-            assertThat(s3.keys(bucket)).hasSize(1).isEqualTo(before);
+            assertThat(s3.keys(bucket)).hasSize(2).isEqualTo(before);
             assertThat(azure.keys(container)).isEmpty();
             assertThat(sales.lines("SELECT id FROM t")).containsExactly("1");
 

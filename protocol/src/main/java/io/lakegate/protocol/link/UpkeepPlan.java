@@ -4,6 +4,7 @@ import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.WireReader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,19 @@ public record UpkeepPlan(
         String metadataSchema,
         @Nullable Duration retention,
         boolean hasUnseenReaders,
-        @Nullable String uploadMarker) {
+        @Nullable String uploadMarker,
+        Owner owner) {
+    /**
+     * Who asks for the data path.
+     *
+     * @param description the tenant and its catalog, for an operator
+     * @param location words that tell the catalog from its copies; two catalogs that have one in common are the same
+     */
+    public record Owner(String tenant, String dataPath, String description, List<String> location) {
+        /** How the name of a mark in a data path starts. */
+        public static final String MARK = "lakegate-owner-";
+    }
+
     public static Path uploadMarkerOf(Path catalogFile) {
         return Path.of(catalogFile + ".uploaded");
     }
@@ -25,6 +38,10 @@ public record UpkeepPlan(
     void write(WireBuffer out) {
         out.putCString(metadataSchema).putLong(retention == null ? -1 : retention.toMillis());
         out.putByte(hasUnseenReaders ? 1 : 0).putCString(uploadMarker == null ? "" : uploadMarker);
+        out.putCString(owner.tenant())
+                .putCString(owner.dataPath())
+                .putCString(owner.description())
+                .putCString(String.join(" ", owner.location()));
     }
 
     static UpkeepPlan read(WireReader in) {
@@ -36,6 +53,11 @@ public record UpkeepPlan(
                 schema,
                 millis < 0 ? null : Duration.ofMillis(millis),
                 hasUnseenReaders,
-                marker.isEmpty() ? null : marker);
+                marker.isEmpty() ? null : marker,
+                new Owner(
+                        in.readCString(),
+                        in.readCString(),
+                        in.readCString(),
+                        List.of(in.readCString().split(" "))));
     }
 }

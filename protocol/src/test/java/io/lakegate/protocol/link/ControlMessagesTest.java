@@ -23,7 +23,12 @@ class ControlMessagesTest {
             "/scratch",
             new LakePlan.Limits(1L << 40, 5, 7, 3),
             true,
-            new UpkeepPlan("meta", Duration.ofDays(7), true, "/marker"));
+            new UpkeepPlan(
+                    "meta",
+                    Duration.ofDays(7),
+                    true,
+                    "/marker",
+                    new UpkeepPlan.Owner("sales", "/data/", "a file", List.of("here", "there"))));
 
     private static <T> T sent(Consumer<WireBuffer> write, BiFunction<Character, WireReader, T> read) {
         WireBuffer out = new WireBuffer();
@@ -51,7 +56,12 @@ class ControlMessagesTest {
                                 "/s",
                                 PLAN.limits(),
                                 false,
-                                new UpkeepPlan("main", null, false, null))),
+                                new UpkeepPlan(
+                                        "main",
+                                        null,
+                                        false,
+                                        null,
+                                        new UpkeepPlan.Owner("sales", "/data/", "a file", List.of("here", "there"))))),
                         new ControlRequest.ReadVersion("/file"),
                         new ControlRequest.Attach("ATTACH", true, "/socket"),
                         new ControlRequest.Ping(),

@@ -27,7 +27,9 @@ public record CheckpointPlan(SessionEngine engine, Transaction transaction, Comm
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         Connection connection = transaction.toRun(command.kind());
-        engine.shared().runCheckpoint(connection, engine.settings().get("session_authorization"));
+        engine.shared()
+                .runCheckpoint(connection, engine.settings().get("session_authorization"))
+                .ifPresent(engine::warn);
         return new Outcome.Done("CHECKPOINT");
     }
 }

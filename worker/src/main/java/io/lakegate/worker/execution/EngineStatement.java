@@ -364,6 +364,9 @@ public final class EngineStatement implements Plan {
         if (kind.returnsRows()) {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());
+            if (kind.effect() == Effect.MAINTAINS) {
+                rewrites.requireMayMaintain(kind);
+            }
             ResultRows rows = kind.effect() == Effect.MAINTAINS
                     ? transaction.maintain(
                             kind, () -> stream(parameters, encoder).whole(() -> {}))

@@ -3,11 +3,15 @@ package io.lakegate.worker.execution;
 import io.lakegate.worker.history.LakeViews;
 import io.lakegate.worker.history.PointArguments;
 import io.lakegate.worker.history.SnapshotPin;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.upkeep.Ownership;
 import io.lakegate.worker.write.Authors;
 import java.util.Optional;
+import java.util.Set;
 
 /** The last changes to a statement before DuckDB gets it: the session's snapshot, lakegate's views, the author. */
 final class LakeRewrites {
@@ -44,6 +48,18 @@ final class LakeRewrites {
             text = LakeViews.expand(text, engine.shared().snapshots(), engine.connection());
         }
         return changed(sql, setsMessage ? Authors.impose(text, engine.user()) : text);
+    }
+
+    /** Before a client's own call of DuckLake's upkeep, which must not delete another catalog's files. */
+    void requireMayMaintain(StatementKind kind) {
+        boolean deletesOrphans = !LakeFunctions.calls(source, Set.of("ducklake_delete_orphaned_files"))
+                .isEmpty();
+        if (deletesOrphans
+                || !LakeFunctions.calls(source, Set.of("ducklake_cleanup_old_files"))
+                        .isEmpty()) {
+            Lake lake = engine.shared().lake();
+            new Ownership(transaction.toRun(kind), lake.alias(), lake.upkeepPlan()).requireMayDelete(deletesOrphans);
+        }
     }
 
     /** For a statement that has NULL in the place of its parameters. */

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.change.KnownKeys;
@@ -23,6 +24,7 @@ import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
 import io.lakegate.worker.write.UpdateQueues;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -92,8 +94,10 @@ public record SharedLake(
                 ConcurrentHashMap.newKeySet());
     }
 
-    public void runCheckpoint(Connection connection, String author) {
-        checkpoint.run(connection, author);
+    /** Gives a warning for the client, if there is one. */
+    public Optional<SqlException> runCheckpoint(Connection connection, String author) {
+        Optional<SqlException> warning = checkpoint.run(connection, author);
         counters.prune(snapshots);
+        return warning;
     }
 }

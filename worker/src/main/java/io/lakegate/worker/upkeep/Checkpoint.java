@@ -2,6 +2,7 @@ package io.lakegate.worker.upkeep;
 
 import static io.lakegate.config.SqlText.literal;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,11 +58,13 @@ public final class Checkpoint {
     /**
      * Runs every step on a connection that has no transaction open, and stops if that is interrupted. One broken table
      * must not keep the others from upkeep, so the first failure is thrown only at the end.
+     *
+     * @return a warning, if files were left because they may be another catalog's
      */
-    public void run(Connection connection, String author) {
+    public Optional<SqlException> run(Connection connection, String author) {
         running.take(connection);
         try {
-            new Run(new Metadata(connection, alias, plan.metadataSchema()), author).all();
+            return new Run(new Metadata(connection, alias, plan.metadataSchema()), author).all();
         } finally {
             running.release();
         }
@@ -82,6 +86,7 @@ public final class Checkpoint {
         private final Horizon horizon;
         private final String author;
         private final List<EngineException> failures = new ArrayList<>();
+        private @Nullable SqlException warning;
 
         Run(Metadata metadata, String author) {
             this.author = author;
@@ -90,7 +95,7 @@ public final class Checkpoint {
             this.horizon = new Horizon(metadata, plan, open);
         }
 
-        void all() {
+        Optional<SqlException> all() {
             step("flush inlined rows", this::flush);
             step("expire snapshots", this::expire);
             compact("merge_adjacent_files");
@@ -99,6 +104,7 @@ public final class Checkpoint {
             if (!failures.isEmpty()) {
                 throw failures.getFirst();
             }
+            return Optional.ofNullable(warning);
         }
 
         private void step(String name, Runnable work) {
@@ -166,14 +172,30 @@ public final class Checkpoint {
             }
         }
 
+        private boolean mayDelete(boolean orphans) {
+            try {
+                new Ownership(connection, alias, plan).requireMayDelete(orphans);
+                return true;
+            } catch (SqlException refusal) {
+                LOG.warn("CHECKPOINT: {}", refusal.getMessage());
+                warning = refusal;
+                return false;
+            }
+        }
+
         private void deleteFiles() {
+            if (!mayDelete(false)) {
+                return;
+            }
             Instant oldEnough =
                     metadata.ago(metadata.option("delete_older_than").orElse(DUCKLAKE_DELETE_AGE));
             Instant unused = horizon.find();
             boolean allLocal = !metadata.isInPostgres() && !metadata.dataPath().contains("://");
             Instant unwritten = unused.minus(allLocal ? FILE_TIME_PRECISION : REMOTE_ORPHAN_MARGIN);
             long replaced = call("cleanup_old_files", olderThan(Horizon.earlier(oldEnough, unused)));
-            long orphans = call("delete_orphaned_files", olderThan(Horizon.earlier(oldEnough, unwritten)));
+            long orphans = mayDelete(true)
+                    ? call("delete_orphaned_files", olderThan(Horizon.earlier(oldEnough, unwritten)))
+                    : 0;
             if (replaced + orphans > 0) {
                 LOG.info("CHECKPOINT deleted {} replaced files and {} orphans", replaced, orphans);
             }

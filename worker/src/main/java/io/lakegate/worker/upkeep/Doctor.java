@@ -11,6 +11,7 @@ import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Compares a lake's catalog with itself and with its storage. It writes only temporary tables. */
@@ -31,11 +32,19 @@ public final class Doctor {
     /** A paragraph for each fault: what is wrong, then its remedy. The connection is of no use afterwards. */
     public static List<String> examine(Connection connection, String alias, UpkeepPlan plan, OpenTransactions open) {
         Doctor doctor = new Doctor(new Metadata(connection, alias, plan.metadataSchema()), plan, open);
+        Optional<String> doubt = new Ownership(connection, alias, plan).doubtAboutOrphans();
+        doubt.ifPresent(doctor.findings::add);
+        if (new DataPath(connection, plan.owner().dataPath()).otherSpelling().isPresent()) {
+            // Every file would seem to be missing.
+            return doctor.findings;
+        }
         doctor.takeStock();
         doctor.findMissingFiles();
         doctor.findDanglingMappings();
         doctor.findWrongBounds();
-        doctor.findOrphans();
+        if (doubt.isEmpty()) {
+            doctor.findOrphans();
+        }
         doctor.findSmallFiles();
         doctor.findHeavyDeletes();
         return doctor.findings;

@@ -1,0 +1,44 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.literal;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * DuckLake takes every Parquet file under the data path for an orphan unless the catalog has the very same text for its
+ * path (duckdb/ducklake#1105). This looks for signs that some of them are in use.
+ */
+final class Orphans {
+    /** Below the data path, a lake's own file is at most in a schema's, a table's and its partitions' folders. */
+    private static final String OWN_DEPTH = "([^/]*/){0,2}([^/]*=[^/]*/)*[^/]*";
+
+    private Orphans() {}
+
+    static Optional<String> doubt(Metadata metadata, DataPath path) {
+        Optional<String> spelling = path.otherSpelling();
+        if (spelling.isPresent()) {
+            return spelling.map(
+                    file -> "the store spells the data path %s in another way, as in %s".formatted(path.root(), file));
+        }
+        String named = metadata.withTables("""
+                SELECT parse_filename(path) FROM (SELECT table_id, path FROM {data_file} UNION ALL
+                    SELECT table_id, path FROM {delete_file}) SEMI JOIN {table} USING (table_id)""");
+        List<String> found = metadata.rows("""
+                SELECT min(path),
+                       min(path) FILTER (parse_filename(path) IN (%s)),
+                       min(path) FILTER (NOT starts_with(path, %s) OR (regexp_full_match(parse_filename(path), %s)
+                           AND NOT regexp_full_match(path[length(%2$s) + 1:], %s)))
+                FROM ducklake_delete_orphaned_files(%s, cleanup_all => true, dry_run => true)""".formatted(
+                        named, literal(path.root()), literal(DataPath.LAKE_FILE), literal(OWN_DEPTH), metadata.lake()))
+                .getFirst();
+        if (!found.get(1).isEmpty()) {
+            return Optional.of("%s has the name of one of the lake's files, and may be that file by another path"
+                    .formatted(found.get(1)));
+        }
+        Optional<String> nested = found.get(0).isEmpty()
+                ? Optional.empty()
+                : Optional.of(found.get(2)).filter(file -> !file.isEmpty()).or(path::nestedMark);
+        return nested.map("another lake lies within the data path, and has the file %s"::formatted);
+    }
+}
