@@ -45,7 +45,7 @@ public final class TableBounds {
 
     private TableBounds() {}
 
-    private static Pattern change(String kinds) {
+    static Pattern change(String kinds) {
         return Pattern.compile("[',](?:" + kinds + "):([0-9]{1,18})(?=[',])");
     }
 
@@ -68,11 +68,11 @@ public final class TableBounds {
         return sql.toString();
     }
 
-    private static List<String> tables(Pattern change, String changes) {
+    static List<String> tables(Pattern change, String changes) {
         return change.matcher(changes).results().map(found -> found.group(1)).toList();
     }
 
-    private static void retire(StringBuilder sql, String condition) {
+    static void retire(StringBuilder sql, String condition) {
         sql.append(RETIRE.formatted(STATISTICS, condition));
     }
 }

@@ -38,10 +38,14 @@ final class BoundsAudit {
               GROUP BY t.table_id, t.column_id)
             WHERE is_wrong OR NOT is_proven""";
 
-    /** A real's bounds are kept as its shortest digits, which are another number once the column is a double. */
+    /**
+     * A real's bounds are kept as its shortest digits, which are another number once the column is a double. A row
+     * group with NaN has no bounds, and its file must claim no maximum.
+     */
     private static final String OF_FILES = """
             WITH footers AS (
-              SELECT file_name, field_id, m.type = 'FLOAT' AS is_real, stats_min_value, stats_max_value
+              SELECT file_name, field_id, m.type = 'FLOAT' AS is_real, stats_min_value, stats_max_value,
+                m.type IN ('FLOAT', 'DOUBLE') AND stats_max_value IS NULL AND stats_null_count < num_values AS has_nan
               FROM parquet_metadata(%1$s) m JOIN (
                 SELECT file_name, field_id, row_number() OVER (PARTITION BY file_name ORDER BY column_id) - 1 AS column_id
                 FROM parquet_schema(%1$s) WHERE coalesce(num_children, 0) = 0) USING (file_name, column_id))
@@ -49,7 +53,8 @@ final class BoundsAudit {
               SELECT *, if(is_real AND type = 'float64', TRY_CAST(stats_min_value AS REAL)::DOUBLE::TEXT, stats_min_value) AS low,
                 if(is_real AND type = 'float64', TRY_CAST(stats_max_value AS REAL)::DOUBLE::TEXT, stats_max_value) AS high
               FROM temp.audited_bounds JOIN footers ON file_name = path AND field_id = column_id) f
-            WHERE %2$s OR %3$s""";
+            WHERE %2$s OR %3$s
+              OR has_nan AND starts_with(type, 'float') AND (max_value IS NOT NULL OR NOT contains_nan::BOOLEAN)""";
 
     private final Metadata metadata;
 

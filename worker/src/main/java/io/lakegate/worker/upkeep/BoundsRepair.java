@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.TableBounds;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
@@ -49,6 +50,8 @@ public final class BoundsRepair {
                  FROM (SELECT *, lag(next_file_id, 1, 0) OVER (ORDER BY snapshot_id) AS first_file_id FROM {snapshot})
                  WHERE d.data_file_id >= first_file_id AND d.data_file_id < next_file_id LIMIT 1)))""";
 
+    private static final long REWRITTEN_ON_OPENING = 256L << 20;
+
     private final Lake lake;
     private final CommitTurns turns;
     private boolean hasRun;
@@ -81,6 +84,7 @@ public final class BoundsRepair {
         if (checked.equals(snapshots.getLast()) || metadata.isReadOnly()) {
             return;
         }
+        rewriteSmallStaleFiles(metadata);
         List<List<String>> changed = metadata.rows(metadata.withTables(CHANGED_TABLES.formatted(checked)));
         if (changed.isEmpty()) {
             return;
@@ -98,6 +102,24 @@ public final class BoundsRepair {
                 "INSERT INTO {metadata} (key, value) SELECT %s, '%s'".formatted(CHECKED, snapshots.getLast()));
     }
 
+    /** A session waits for this, and reads those files right anyway, so large ones are left to {@link #all}. */
+    private void rewriteSmallStaleFiles(Metadata metadata) {
+        StaleFiles stale = new StaleFiles(metadata);
+        long bytes = 0;
+        for (StaleFiles.OfTable table : stale.find()) {
+            bytes += table.bytes();
+            if (bytes > REWRITTEN_ON_OPENING) {
+                LOG.warn("A plain DuckDB's filters may miss rows of {}. Run CALL lakegate.repair_bounds()", table.name());
+                continue;
+            }
+            try {
+                stale.rewrite(table, turns);
+            } catch (EngineException | SqlException e) {
+                LOG.warn("Cannot write the older rows of {} again: {}", table.name(), e.getMessage());
+            }
+        }
+    }
+
     /** Reads every file's footer. */
     public void all(Connection connection) {
         Metadata metadata =
@@ -107,6 +129,8 @@ public final class BoundsRepair {
                 new BoundsAudit(metadata)
                         .ofFiles("true").stream().filter(FileBound::isWrong).toList(),
                 "true");
+        StaleFiles stale = new StaleFiles(metadata);
+        stale.find().forEach(table -> stale.rewrite(table, turns));
     }
 
     /** Files go first, since a table's bounds are judged by theirs. */
@@ -121,6 +145,7 @@ public final class BoundsRepair {
                                             .map(file -> file.file() + ", " + file.column())
                                             .toList()));
         }
+        change(metadata, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
         List<TableBound> columns = new BoundsAudit(metadata).ofTables(tables);
         if (!columns.isEmpty()) {
             change(

@@ -1,0 +1,77 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.identifier;
+
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.remedy.WidenedColumns;
+import io.lakegate.worker.write.CommitTurns;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The files whose rows a plain DuckDB's filters miss, whatever their bounds. They are older than a {@linkplain
+ * WidenedColumns wider type}, or than their table's buckets (duckdb/ducklake#1414). Lakegate reads them right, and
+ * writes their rows again for the others.
+ */
+record StaleFiles(Metadata metadata) {
+    private static final Logger LOG = LoggerFactory.getLogger(StaleFiles.class);
+
+    private static final String FIND = """
+            SELECT schema_name, table_name,
+              (SELECT first(column_name) FROM {column} c
+               WHERE c.table_id = d.table_id AND c.end_snapshot IS NULL AND parent_column IS NULL),
+              sum(file_size_bytes),
+              string_agg('''' || replace(if(path_is_relative::BOOLEAN, folder, '') || path, '''', '''''') || '''', ', ')
+            FROM {data_file} d JOIN folders USING (table_id)
+            WHERE is_live AND d.end_snapshot IS NULL AND (
+              EXISTS (FROM (%s) w JOIN {column} c ON c.table_id = w.table_id::BIGINT AND c.column_id = w.column_id::BIGINT
+                WHERE c.table_id = d.table_id AND c.end_snapshot IS NULL AND d.begin_snapshot <= changed::BIGINT)
+              OR EXISTS (FROM {partition_info} i JOIN {partition_column} k USING (table_id, partition_id)
+                WHERE i.table_id = d.table_id AND i.end_snapshot IS NULL AND starts_with(transform, 'bucket')
+                  AND d.partition_id IS DISTINCT FROM i.partition_id))
+            GROUP BY d.table_id, schema_name, table_name ORDER BY sum(file_size_bytes)""".formatted(WidenedColumns.QUERY.formatted("{column}", "true"));
+
+    /** @param rows a condition that the rows of those files meet */
+    record OfTable(String name, String sql, String anyColumn, long bytes, String rows) {}
+
+    /** The smallest first. */
+    List<OfTable> find() {
+        String query = "WITH folders AS (%s) %s".formatted(metadata.tablesWithFolders(), metadata.withTables(FIND));
+        return metadata.rows(query).stream()
+                .map(row -> new OfTable(
+                        row.get(0) + "." + row.get(1),
+                        String.join(".", identifier(metadata.alias()), identifier(row.get(0)), identifier(row.get(1))),
+                        identifier(row.get(2)),
+                        Long.parseLong(row.get(3)),
+                        "filename IN (" + row.get(4) + ")"))
+                .filter(this::hasRows)
+                .toList();
+    }
+
+    /** A file stays in the catalog if its rows were deleted inline. */
+    private boolean hasRows(OfTable table) {
+        try {
+            return metadata.value("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(table.sql(), table.rows()))
+                    .isPresent();
+        } catch (EngineException unreadable) {
+            metadata.connection().checkInterrupt();
+            LOG.warn("Cannot read the older files of {}: {}", table.name(), unreadable.getMessage());
+            return false;
+        }
+    }
+
+    /** Each table's rows are updated to what they are, in a commit of their own. */
+    void rewrite(OfTable table, CommitTurns turns) {
+        metadata.connection().execute("BEGIN");
+        try {
+            metadata.connection()
+                    .execute("UPDATE %1$s SET %2$s = %2$s WHERE %3$s"
+                            .formatted(table.sql(), table.anyColumn(), table.rows()));
+            turns.commit(metadata.connection());
+        } catch (RuntimeException e) {
+            throw metadata.rolledBack(e);
+        }
+        LOG.warn("Wrote older rows of {} again. A plain DuckDB's filters may have missed them", table.name());
+    }
+}
