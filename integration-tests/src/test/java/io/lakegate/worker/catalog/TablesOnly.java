@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog;
 
+import java.util.Set;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
@@ -125,6 +127,21 @@ public final class TablesOnly implements Environment {
 
     @Override
     public void requireUnchanged(long table) {}
+
+    @Override
+    public boolean isAutocommit() {
+        return true;
+    }
+
+    @Override
+    public List<Layout.Column> engineColumns(String query) {
+        return List.of();
+    }
+
+    @Override
+    public Set<BaseType> widenedTypes(io.lakegate.worker.sql.schema.Relation table) {
+        return Set.of();
+    }
 
     @Override
     public boolean attempt(Sql statement) {

@@ -9,6 +9,8 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -37,7 +39,7 @@ final class LakeModel {
     private static final Logger LOG = LoggerFactory.getLogger(LakeModel.class);
 
     /** A relation, and all that it was made from. */
-    private record Built(List<Row> rows, @Nullable Row record, Relation relation) {}
+    private record Built(List<Row> rows, @Nullable Row record, Relation relation, Lazy<Set<BaseType>> widened) {}
 
     private record Combined(List<Namespace> delta, Schemas schemas) {}
 
@@ -198,7 +200,19 @@ final class LakeModel {
                 Relation.Origin.LAKE,
                 comment(parts, 0),
                 own == null && record != null ? new Displaced(record.name(), content) : content);
-        return new Built(parts, record, relation);
+        return new Built(parts, record, relation, widened(history, id, head, parts));
+    }
+
+    private static Lazy<Set<BaseType>> widened(RecordHistory history, long table, Row head, List<Row> parts) {
+        return new Lazy<>(() -> parts.stream().anyMatch(row -> row.kind() == Kind.COLUMN && row.born() != head.born())
+                ? history.widenedTypes(table)
+                : Set.of());
+    }
+
+    /** See {@link WidenedColumns}. */
+    Set<BaseType> widenedTypes(long table) {
+        Built found = built.get(table);
+        return found == null ? Set.of() : found.widened().get();
     }
 
     private static @Nullable String comment(List<Row> parts, long part) {

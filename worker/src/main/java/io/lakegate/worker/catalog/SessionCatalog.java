@@ -1,5 +1,9 @@
 package io.lakegate.worker.catalog;
 
+import java.util.Set;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
@@ -34,6 +38,7 @@ public final class SessionCatalog {
 
     private @Nullable UncommittedModel uncommitted;
     private @Nullable LakeModel model;
+    private @Nullable LakeModel refreshed;
     private Consumer<SystemSources> listings = _ -> {};
     private boolean modelIsFixed;
     private long fixedSnapshot;
@@ -118,6 +123,7 @@ public final class SessionCatalog {
         watch(inTransaction);
         LakeModel lake =
                 pin.isEmpty() ? present(inTransaction) : shared.models().at(Long.parseLong(pin));
+        refreshed = lake;
         Schemas base = lake.schemas(shared.delta().namespaces());
         if (base != committed) {
             committed = base;
@@ -130,6 +136,13 @@ public final class SessionCatalog {
         Catalog catalog = catalogOf(schemas);
         last = catalog;
         return catalog;
+    }
+
+    /** For a relation of the last {@link #refresh}: the types whose columns may have files of a coarser type. */
+    public Set<BaseType> widenedTypes(Relation table) {
+        return refreshed == null || table.origin() != Relation.Origin.LAKE || Oids.isOfSession(table.oid())
+                ? Set.of()
+                : refreshed.widenedTypes(Oids.lakeId(table.oid()));
     }
 
     /** Makes the connection refuse SQL that reaches a stored definition with a fault, and returns those. */

@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
@@ -194,13 +195,30 @@ final class EngineEnvironment implements Environment {
         }
     }
 
-    private List<SqlType.Field> columnsOf(String query) {
+    @Override
+    public List<Layout.Column> engineColumns(String query) {
+        try {
+            return engine.connection().rows("DESCRIBE SELECT * FROM (" + bindable(query) + ")").stream()
+                    .map(row -> new Layout.Column(String.valueOf(row.get(0)), String.valueOf(row.get(1)), false, null))
+                    .toList();
+        } catch (EngineException e) {
+            if (REFUSALS.contains(e.type())) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private String bindable(String query) {
         basis = new Basis(basis.schemas(), true, basis.readsCatalog());
         LakeRewrites rewrites =
                 new LakeRewrites(engine, transaction, Lexer.statements(query).getFirst());
-        MappedSql sql = rewrites.apply(rewrites.standIn(
-                new MappedSql.Builder(query).copy(0, query.length()).build()));
-        try (Prepared prepared = engine.connection().prepare(sql.text())) {
+        return rewrites.apply(rewrites.standIn(
+                new MappedSql.Builder(query).copy(0, query.length()).build())).text();
+    }
+
+    private List<SqlType.Field> columnsOf(String query) {
+        try (Prepared prepared = engine.connection().prepare(bindable(query))) {
             return prepared.columns().stream()
                     .map(column -> new SqlType.Field(column.name(), StoredTypes.typeOf(column.type())))
                     .toList();
@@ -237,6 +255,16 @@ final class EngineEnvironment implements Environment {
     @Override
     public void settleBefore(Source statement) {
         transaction.postponed().settleBefore(statement);
+    }
+
+    @Override
+    public boolean isAutocommit() {
+        return transaction.isAutocommit();
+    }
+
+    @Override
+    public Set<BaseType> widenedTypes(io.lakegate.worker.sql.schema.Relation table) {
+        return engine.catalog().widenedTypes(table);
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.sql.translate.Loads;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.lake.DiskErrors;
 import io.lakegate.worker.lake.SpoolDirectory;
@@ -27,6 +28,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** COPY TO a file. DuckDB writes every file, since only it can reach an object store. */
 public record ExportPlan(SessionEngine engine, Transaction transaction, Command.CopyToFile copy) implements Plan {
@@ -54,13 +56,22 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
             }
             long count = switch (copy.format()) {
                 case FileFormat.OfDuckDb(String options) ->
-                    query.runWithin("COPY (", ") TO %s (%s)".formatted(literal(path), options));
+                    write(query, options, path);
                 case FileFormat.OfPostgres(CopyOptions options) -> encode(query, options, path);
             };
             return new Outcome.Done("COPY " + count, count);
         } catch (IOException | UncheckedIOException e) {
             throw DiskErrors.of("could not write \"%s\"".formatted(path), e);
         }
+    }
+
+    private long write(EngineStatement query, String options, String path) {
+        String to = ") TO %s (%s)".formatted(literal(path), options);
+        return Optional.of(query.engineText())
+                .filter(_ -> options.startsWith("FORMAT parquet"))
+                .flatMap(text -> Loads.forParquet(transaction.environment(), text))
+                .map(columns -> query.runWithin("COPY (SELECT " + columns + " FROM (", ")" + to))
+                .orElseGet(() -> query.runWithin("COPY (", to));
     }
 
     private long encode(EngineStatement query, CopyOptions options, String path) throws IOException {

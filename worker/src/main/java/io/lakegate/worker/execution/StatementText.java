@@ -97,6 +97,7 @@ final class StatementText {
         Translator translator = new Translator(source, imposed, environment, stages);
         translation = destination
                 .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
+                .or(() -> translator.defineAsDuckDb(alias, evaluator))
                 .orElseGet(translator::untouched);
         if (!prefix.isEmpty()) {
             translation = new Translation(

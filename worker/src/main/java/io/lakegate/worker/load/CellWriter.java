@@ -13,17 +13,23 @@ import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
 import java.nio.ByteBuffer;
+import java.util.function.Function;
 
 /** Reads the values of one DuckDB type as clients send them, and writes them into a vector. */
 sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
     static CellWriter of(DuckType type, ValueStyle style) {
+        return of(type, ScalarRules::of, style);
+    }
+
+    private static CellWriter of(DuckType type, Function<DuckType, ScalarRules> rules, ValueStyle style) {
+        Function<DuckType, CellWriter> part = inner -> of(inner, rules, style);
         return switch (type) {
-            case DuckType.ListOf list -> new ListWriter(of(list.element(), style), ListWriter.ANY_LENGTH);
-            case DuckType.ArrayOf array -> new ListWriter(of(array.element(), style), array.size());
-            case DuckType.Struct struct -> new StructWriter(struct, style);
-            case DuckType.MapOf map -> new MapWriter(of(map.key(), style), of(map.value(), style));
+            case DuckType.ListOf list -> new ListWriter(part.apply(list.element()), ListWriter.ANY_LENGTH);
+            case DuckType.ArrayOf array -> new ListWriter(part.apply(array.element()), array.size());
+            case DuckType.Struct struct -> new StructWriter(struct, part);
+            case DuckType.MapOf map -> new MapWriter(part.apply(map.key()), part.apply(map.value()));
             case DuckType.Scalar _, DuckType.Decimal _, DuckType.Enumeration _, DuckType.Union _ ->
-                new ScalarWriter(ScalarRules.of(type), style);
+                new ScalarWriter(rules.apply(type), style);
         };
     }
 
@@ -36,15 +42,9 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
                 new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null), style);
     }
 
-    /** For a table of the lake, whose files cannot hold every interval and timetz. */
+    /** For a table of the lake, whose files cannot hold every value. */
     static CellWriter persisting(DuckType type, ValueStyle style) {
-        if (type instanceof DuckType.ListOf list) {
-            return new ListWriter(persisting(list.element(), style), ListWriter.ANY_LENGTH);
-        }
-        return type.id() == DuckType.Id.INTERVAL || type.id() == DuckType.Id.TIME_TZ
-                ? new ScalarWriter(
-                        new ScalarRules(ScalarRules.of(type).clientType(), type, ParquetLimits::require), style)
-                : of(type, style);
+        return of(type, ParquetLimits::rules, style);
     }
 
     /** The vector's type. Where it is not the column's, DuckDB casts on inserting. */

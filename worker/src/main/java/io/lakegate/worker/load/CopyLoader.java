@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.copy.RowReader;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.Connection;
@@ -58,13 +57,11 @@ public final class CopyLoader implements AutoCloseable {
         boolean temporary = target.isTemporary();
         writers = columns.stream()
                 .map(column -> {
-                    CellWriter plain = CellWriter.of(column.type(), style);
-                    BaseType base = plain.clientType().base();
-                    if (!temporary && (base == BaseType.INTERVAL || base == BaseType.TIMETZ)) {
+                    if (!temporary && ParquetLimits.concern(column.type())) {
                         return CellWriter.persisting(column.type(), style);
                     }
                     return column.declared() == null
-                            ? plain
+                            ? CellWriter.of(column.type(), style)
                             : CellWriter.of(column.type(), column.declared().type(), style);
                 })
                 .toArray(CellWriter[]::new);

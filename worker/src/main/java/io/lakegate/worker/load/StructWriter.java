@@ -1,11 +1,11 @@
 package io.lakegate.worker.load;
 
-import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Writes structs. A field that the object lacks is NULL; a key that is no field is an error, not lost data. */
@@ -13,10 +13,10 @@ final class StructWriter implements ObjectWriter {
     private final List<String> names;
     private final List<CellWriter> fields;
 
-    StructWriter(DuckType.Struct type, ValueStyle style) {
+    StructWriter(DuckType.Struct type, Function<DuckType, CellWriter> writers) {
         names = type.fields().stream().map(DuckType.Field::name).toList();
         fields = type.fields().stream()
-                .map(field -> CellWriter.of(field.type(), style))
+                .map(field -> writers.apply(field.type()))
                 .toList();
     }
 

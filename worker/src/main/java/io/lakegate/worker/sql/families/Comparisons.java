@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.families;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
@@ -26,7 +27,7 @@ final class Comparisons {
         List<Value> plain = List.of(operand(call, 0), operand(call, 1));
         // DuckDB turns NOT (a <> b) into an equality.
         List<Value> pair = symbol.equals("=") || symbol.equals("<>") ? Barriers.againstBloomFilters(plain) : plain;
-        return Value.of(SqlType.BOOL, "($1 $2 $3)", pair.getFirst(), symbol, pair.getLast());
+        return FloatFilters.compare(pair.getFirst(), symbol, pair.getLast());
     }
 
     private static Value operand(Invocation call, int index) {

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.remedy;
 
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import java.util.List;
@@ -30,7 +29,7 @@ public final class Barriers {
 
     /**
      * The operands of an equality. A Parquet file's Bloom filter is asked for the escaped text of a blob
-     * (duckdb/duckdb#23829) and for the very bits of a float (duckdb/duckdb#23944), so it misses equal values.
+     * (duckdb/duckdb#23829), so it misses equal values. {@link FloatFilters} sees to floats.
      */
     public static List<Value> againstBloomFilters(List<Value> operands) {
         return misleadsBloomFilters(operands)
@@ -41,20 +40,6 @@ public final class Barriers {
     }
 
     public static boolean misleadsBloomFilters(List<Value> operands) {
-        if (operands.stream().anyMatch(operand -> operand.type().is(BaseType.BYTEA))) {
-            return true;
-        }
-        return operands.stream()
-                        .anyMatch(operand -> operand.type().is(BaseType.FLOAT4)
-                                || operand.type().is(BaseType.FLOAT8))
-                && operands.stream().filter(operand -> !hasOneForm(operand)).count() > 1;
-    }
-
-    private static boolean hasOneForm(Value value) {
-        return switch (value.constant()) {
-            case Datum.Real(double number) -> number != 0 && !Double.isNaN(number);
-            case Datum.Int(long number) -> number != 0;
-            case null, default -> false;
-        };
+        return operands.stream().anyMatch(operand -> operand.type().is(BaseType.BYTEA));
     }
 }

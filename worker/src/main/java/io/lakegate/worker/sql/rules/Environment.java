@@ -7,6 +7,8 @@ import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import io.lakegate.protocol.value.BaseType;
 
 /** What translating a statement needs to know of the session that sent it. */
 public interface Environment {
@@ -25,6 +27,9 @@ public interface Environment {
     /** The columns that DuckDB would give this query, which does not run. Empty if DuckDB cannot bind it. */
     Optional<List<SqlType.Field>> describe(String query);
 
+    /** The same with DuckDB's own types. None if DuckDB cannot bind it. */
+    List<Layout.Column> engineColumns(String query);
+
     /**
      * While translating, this makes the statement depend on the schema. A Java function gets the catalog of the statement
      * that runs it, and the session's connection is not used.
@@ -34,6 +39,9 @@ public interface Environment {
     /** How DuckDB holds a table of the {@link #catalog}. */
     Layout layout(long table);
 
+    /** The types of the table's columns that have been widened in place, so that older files hold a coarser type. */
+    Set<BaseType> widenedTypes(io.lakegate.worker.sql.schema.Relation table);
+
     /** Fails if reading this relation would read a materialized view that has no data yet. */
     void requirePopulated(List<String> name);
 
@@ -42,6 +50,9 @@ public interface Environment {
 
     /** Runs DDL now, in a later stage of a definition. False if DuckDB's catalog refuses it, which does no harm. */
     boolean attempt(Sql statement);
+
+    /** Whether the running statement is its transaction's only one. */
+    boolean isAutocommit();
 
     /** Returns false if the work cannot wait, and so is left to the caller. */
     boolean postpone(Postponed work);

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param shown the type that clients are told, which is never opaque
  * @param defaultText as PostgreSQL prints it. That of a generated column is its expression
  * @param domain the OID of the domain whose base is its type, or zero
+ * @param limited whether DuckDB's type has values that Parquet would change, and {@code type} does not tell
  */
 public record Attribute(
         int number,
@@ -23,9 +24,10 @@ public record Attribute(
         @Nullable String comment,
         Identity identity,
         boolean generated,
-        long domain) {
+        long domain,
+        boolean limited) {
     /** One with no default and no comment. */
     public static Attribute of(int number, String name, SqlType type, boolean notNull) {
-        return new Attribute(number, name, type, type, notNull, null, null, Identity.NONE, false, 0);
+        return new Attribute(number, name, type, type, notNull, null, null, Identity.NONE, false, 0, false);
     }
 }

@@ -32,9 +32,12 @@ public sealed interface Definition {
         }
     }
 
-    /** @param onCommit null if there is no such clause */
-    record Options(@Nullable OnCommit onCommit, List<Remark> remarks) {
-        static final Options NONE = new Options(null, List.of());
+    /**
+     * @param onCommit null if there is no such clause
+     * @param layout DuckDB's clauses PARTITIONED BY and SORTED BY
+     */
+    record Options(@Nullable OnCommit onCommit, List<Remark> remarks, List<Span> layout) {
+        static final Options NONE = new Options(null, List.of(), List.of());
     }
 
     record Column(

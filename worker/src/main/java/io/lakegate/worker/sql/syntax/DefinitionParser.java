@@ -43,6 +43,18 @@ public final class DefinitionParser {
         return definition.or(() -> SelectInto.parse(source));
     }
 
+    /** Reads any PARTITIONED BY and SORTED BY of a CREATE TABLE. */
+    public static List<Span> layout(TokenCursor in) {
+        List<Span> clauses = new ArrayList<>();
+        while (in.at("partitioned", "by", "(") || in.at("sorted", "by", "(")) {
+            int start = in.index();
+            in.moveTo(start + 2);
+            in.skip();
+            clauses.add(new Span(start, in.index()));
+        }
+        return clauses;
+    }
+
     private Optional<Definition> statement() {
         Optional<Definition> inert = new UserTypeParser(in).statement().or(new InertParser(in)::statement);
         if (inert.isPresent()) {

@@ -206,6 +206,7 @@ final class InertParser {
     Definition.Options options() {
         List<Remark> remarks = new ArrayList<>();
         OnCommit onCommit = null;
+        List<Span> layout = new ArrayList<>(DefinitionParser.layout(in));
         if (in.accept("using")) {
             accessMethod();
         }
@@ -223,7 +224,8 @@ final class InertParser {
             in.name();
             remarks.add(TABLESPACE);
         }
-        return new Definition.Options(onCommit, remarks);
+        layout.addAll(DefinitionParser.layout(in));
+        return new Definition.Options(onCommit, remarks, layout);
     }
 
     private void accessMethod() {

@@ -91,7 +91,7 @@ final class Alterations {
             case Action.SetDefault set -> setDefault(set);
             case Action.SetNotNull set -> setNotNull(set);
             case Action.OfConstraint change -> new ConstraintChanges(targets, relation).apply(change.change());
-            case Action.Other other -> change(targets.context().copy(other.words()));
+            case Action.Other other -> changeLayout(targets.context().copy(other.words()));
             case Action.ChangeIdentity change -> new Identities(targets, relation).change(change);
         }
         new Identities(targets, relation).follow(action);
@@ -100,6 +100,15 @@ final class Alterations {
     private void change(Sql action) {
         steps.add("ALTER TABLE $1 $2", place.sql(), action);
         steps.keep(place.record(), declared);
+    }
+
+    private void changeLayout(Sql action) {
+        if (Partitions.isAction(action.text())) {
+            Partitions.alter(targets, relation, action.text());
+            steps.keep(place.record(), declared);
+        } else {
+            change(action);
+        }
     }
 
     /** DuckDB cannot commit a transaction that changes the rows of one of its own tables and then its columns. */
@@ -157,7 +166,7 @@ final class Alterations {
         if (!isFree(name, add.ifNotExists())) {
             return;
         }
-        ColumnDefinitions.Type type = definitions.type(written.type());
+        ColumnDefinitions.Type type = definitions.type(written.type(), place);
         Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(written.fallback())
                 .flatMap(given -> definitions.fallback(given, new SqlType.Field(name, type.type()), place));
         Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.families.system.SequenceNames;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -49,7 +50,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
 
     Column column(Definition.Column written, Place table) {
         String name = written.name().last();
-        Type type = type(written.type());
+        Type type = type(written.type(), table);
         Optional<Default> fallback = Optional.ofNullable(written.fallback())
                 .flatMap(given -> fallback(given, new SqlType.Field(name, type.type()), table));
         List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
@@ -58,6 +59,14 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                 Sql.join(" ", parts),
                 Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null)
                         .withDomain(type.domain()));
+    }
+
+    /** For a column of the table in this place. */
+    Type type(TypeName written, Place table) {
+        Type type = type(written);
+        return type.type().isOpaque() && !table.isTemporary()
+                ? new Type(type.type(), Sql.raw(ParquetValues.exactTypes(type.sql().text())), type.domain())
+                : type;
     }
 
     Type type(TypeName written) {
@@ -108,8 +117,9 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql().text());
-        Sql sql = Sql.of(constant.equals("NULL") ? "CAST($1 AS VARCHAR)" : "$1", Sql.literal(constant));
-        return Optional.of(new Default(sql, true, shownConstant(written, column.type(), constant)));
+        boolean plain = !constant.equals("NULL");
+        Sql sql = Sql.of(plain ? "$1" : "CAST($1 AS VARCHAR)", Sql.literal(constant));
+        return Optional.of(new Default(sql, plain, shownConstant(written, column.type(), constant)));
     }
 
     /** A default that is kept as text. */

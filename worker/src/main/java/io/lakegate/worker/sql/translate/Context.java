@@ -60,12 +60,16 @@ record Context(Source source, Typing typing, Reads reads, Stages stages, Variabl
     }
 
     Optional<List<SqlType.Field>> describe(Sql query) {
-        String text = query.render("", number -> {
+        return typing.environment().describe(withNulls(query));
+    }
+
+    /** The query with a NULL for each parameter, which DuckDB can describe. */
+    String withNulls(Sql query) {
+        return query.render("", number -> {
                     SqlType type = typing.parameter(number).type();
                     return type.isUntyped() ? "NULL" : "CAST(NULL AS " + type.engineName() + ")";
                 })
                 .text();
-        return typing.environment().describe(text);
     }
 
     SqlException error(SqlState state, String message, int at) {

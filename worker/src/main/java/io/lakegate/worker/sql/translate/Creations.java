@@ -53,6 +53,7 @@ final class Creations {
         }
         steps.add("$1 ($2)$3", head(create.head(), place, "TABLE"), elements, context.clause(create.tail()));
         steps.keep(place.record(), declared);
+        Partitions.created(targets, place, create.head().options().layout());
         new OwnedSequences(targets).created(place, create.columns());
         GeneratedColumns.declareLater(targets, place, create.columns());
         Constraints.create(targets, place, create.constraints());
@@ -81,6 +82,9 @@ final class Creations {
         OnCommit onCommit = head.options().onCommit();
         if (onCommit != null && !place.isTemporary()) {
             throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables");
+        }
+        if (object.equals("view") && !head.options().layout().isEmpty()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "a view cannot be partitioned or sorted");
         }
         head.options().remarks().forEach(steps::remark);
         if (head.unlogged() && !object.equals("table")) {
@@ -145,6 +149,9 @@ final class Creations {
             declared = view ? declared : declared.materialized(create.withData());
         }
         Sql query = stored.rows().sql(values);
+        if (!view && !place.isTemporary()) {
+            query = stored.forParquet(query);
+        }
         if (!create.withData()) {
             query = Sql.of("SELECT * FROM ($1) LIMIT 0", query);
             steps.runsNoQuery();
@@ -159,6 +166,7 @@ final class Creations {
                 query);
         replaced.ifPresent(old -> Views.comment(targets, old, place));
         steps.keep(place.record(), declared);
+        Partitions.created(targets, place, head.options().layout());
     }
 
     private Place placeFor(Definition.CreateFromQuery create, StoredQuery stored) {

@@ -1,8 +1,11 @@
 package io.lakegate.worker.sql.translate;
 
+import java.util.Set;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
@@ -149,7 +152,10 @@ final class FromClauses {
             range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
         } else if (!table.version().isEmpty()) {
             source = Sql.join(".", table.name().stream().map(Sql::name).toList());
-            range = described(context, name, aliases, Sql.of("$1$2", source, context.clause(table.version())));
+            range = described(context, name, aliases, Sql.of("$1$2", source, context.clause(table.version())))
+                    // The table of that time may be gone, and with it what is known of its older types.
+                    .unfiltered(Set.of(BaseType.NUMERIC))
+                    .unfiltered(widenedTypes(typing.environment().table(table.name())));
         } else {
             Environment.Relation relation = typing.environment()
                     .relation(context.reads().resolve(table.name()))
@@ -169,7 +175,7 @@ final class FromClauses {
                     name,
                     Range.references(name, renamed(name, relation.columns(), aliases)),
                     hidden,
-                    relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT);
+                    relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT).unfiltered(widenedTypes(known));
             context.reads().table(table, range);
             if (known.isPresent()) {
                 scope.dependents().table(known.get(), range);
@@ -178,6 +184,10 @@ final class FromClauses {
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
         Sql sql = Sql.of("$1$2$3$4", source, alias, context.clause(table.version()), sample(table.sample()));
         return Item.of(new Sql.Located(table.at(), sql), range);
+    }
+
+    private Set<BaseType> widenedTypes(Optional<Relation> table) {
+        return table.map(typing.environment()::widenedTypes).orElse(Set.of());
     }
 
     /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */
@@ -232,6 +242,13 @@ final class FromClauses {
             merged.add(new Output(name, value, sides.originOf(value)));
         }
         columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
+        if (ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT)
+                && merged.stream().limit(shared.size()).anyMatch(key -> FloatFilters.isFloat(key.value().type()))) {
+            List<Value> tests = shared.stream()
+                    .map(name -> typing.call("=", List.of(side(left, name, "left"), side(right, name, "right"))))
+                    .toList();
+            using = Sql.of(" ON $1", Predicates.junction("AND", tests));
+        }
         return new Item(Sql.of("$1$2", joined, using), ranges, merged);
     }
 

@@ -76,6 +76,7 @@ record GivenCells(Written written) {
     private Optional<Cell> given(Expression cell, Attribute column) {
         Expression bare = cell instanceof Expression.Cast cast ? cast.operand() : cell;
         if (column.identity() != Identity.NONE
+                || column.limited()
                 || !(bare instanceof Expression.Parameter || bare instanceof Expression.Literal)) {
             return Optional.empty();
         }

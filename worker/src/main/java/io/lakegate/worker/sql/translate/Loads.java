@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Environment;
@@ -12,6 +13,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A table's rules, for rows that reach it by other ways than a translated statement. */
 public final class Loads {
@@ -23,6 +25,12 @@ public final class Loads {
         context = new Context(
                 Lexer.statements("COPY").getFirst(), new Typing(Families.RULES, environment, new HashMap<>()));
         rules = new TableRules(context, table);
+    }
+
+    /** What to select from a query of DuckDB's whose rows go to a Parquet file. */
+    public static Optional<String> forParquet(Environment environment, String query) {
+        return ParquetValues.selectList(new Typing(Families.RULES, environment, new HashMap<>()), query)
+                .map(Sql::text);
     }
 
     /** Whether rows must be staged, because DuckDB would let one through that is to be refused. */

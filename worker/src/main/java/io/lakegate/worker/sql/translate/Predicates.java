@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
@@ -133,6 +134,7 @@ final class Predicates {
     private List<Value> compared(String symbol, Value left, Value right) {
         return typing.operands(symbol, List.of(left, right)).stream()
                 .map(this::comparable)
+                .map(FloatFilters::unprunable)
                 .toList();
     }
 
@@ -204,6 +206,7 @@ final class Predicates {
         List<Value> alike = all.stream()
                 .map(value -> typing.convert(value, common.withoutModifier(), IMPLICIT))
                 .map(value -> common.hasLabels() ? value : comparable(value))
+                .map(FloatFilters::unprunable)
                 .toList();
         return in(alike.getFirst(), alike.subList(1, alike.size()));
     }

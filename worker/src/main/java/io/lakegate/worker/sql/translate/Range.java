@@ -1,6 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -48,6 +50,22 @@ record Range(String name, List<Output> columns, List<Output> hidden, Knowledge k
             unique.add(Sql.name(candidate));
         }
         return unique;
+    }
+
+    /**
+     * With the columns of these types hidden from the scan. DuckDB rounds a filter's constant to the type that a file
+     * has, so over files of integers {@code x > 1.6} would become {@code x > 2}.
+     */
+    Range unfiltered(Set<BaseType> widened) {
+        if (widened.isEmpty()) {
+            return this;
+        }
+        List<Output> outputs = columns.stream()
+                .map(column -> widened.stream().anyMatch(column.value().type()::is)
+                        ? new Output(column.name(), Barriers.hidden(column.value()), column.origin())
+                        : column)
+                .toList();
+        return new Range(name, outputs, hidden, knowledge);
     }
 
     /** What follows the item in DuckDB's FROM clause, so that it has this name and these columns. */

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -23,8 +24,11 @@ final class Rewrites {
 
     /** The values see the old table under its own name. The record is left to the caller. */
     static void copy(Targets targets, Relation table, Place to, Map<String, Replacement> replaced) {
+        copy(targets, table, to, replaced, targets.layout(table));
+    }
+
+    static void copy(Targets targets, Relation table, Place to, Map<String, Replacement> replaced, Layout layout) {
         Steps steps = targets.steps();
-        Layout layout = targets.layout(table);
         Place from = targets.place(table);
         requireUnchanged(targets, table);
         Place made = to;
@@ -47,13 +51,20 @@ final class Rewrites {
                             column.type(),
                             column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
                             Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
+            layout.clauses().forEach(clause -> Partitions.requireHashable(clause, column.name(), replacement.type()));
             definitions.add(Sql.of(
                     "$1 $2$3$4",
                     Sql.name(column.name()),
                     replacement.type(),
                     replacement.fallback() == null ? "" : Sql.of(" DEFAULT $1", replacement.fallback()),
                     Targets.column(table, column.name()).notNull() ? " NOT NULL" : ""));
-            values.add(replacement.value().sql());
+            Value value = replacement.value();
+            values.add(replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
+                    ? ParquetValues.ofColumn(
+                            targets.context().typing(),
+                            value.sql(),
+                            targets.evaluator().apply("typeof(CAST(NULL AS " + replacement.type() + "))"))
+                    : value.sql());
         }
         steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);
         for (String clause : layout.clauses()) {

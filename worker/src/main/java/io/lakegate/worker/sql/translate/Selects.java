@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -76,6 +77,9 @@ final class Selects {
         List<Key> order = query.order().stream()
                 .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
                 .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
+                .map(key -> key.direction().contains("DESC")
+                        ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
+                        : key)
                 .toList();
         List<Key> distinctOn = select.distinctOn().stream()
                 .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"))

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -81,6 +82,14 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
                 .toList();
     }
 
+    /** For the types that {@link #values} cannot see into. */
+    Sql forParquet(Sql query) {
+        Context context = targets.context();
+        return rows.values().stream().anyMatch(value -> value.type().base() == BaseType.RECORD || value.type().isOpaque())
+                ? ParquetValues.ofQuery(context.typing(), query, context.withNulls(query))
+                : query;
+    }
+
     /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
     static Value stored(Value value) {
         Value storable = Translator.storable(value);
@@ -100,6 +109,7 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
                     .withHint("Drop it and create it again.");
         }
         // As plain text, since its positions are not in the client's statement.
-        return Sql.raw(rows.sql(values(relation.kind().isStored())).text());
+        Sql query = rows.sql(values(relation.kind().isStored()));
+        return Sql.raw((relation.kind().isStored() ? forParquet(query) : query).text());
     }
 }

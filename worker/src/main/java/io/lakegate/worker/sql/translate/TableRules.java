@@ -17,6 +17,8 @@ import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.remedy.FloatFilters;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -39,7 +41,8 @@ import org.jspecify.annotations.Nullable;
 record TableRules(Context context, Relation table) {
     /** The table's columns, of a row that DuckDB knows by this name. */
     Range range(String visibleName, String engineName) {
-        return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT);
+        return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT)
+                .unfiltered(context.typing().environment().widenedTypes(table));
     }
 
     static SqlType.Field field(Attribute column) {
@@ -61,7 +64,17 @@ record TableRules(Context context, Relation table) {
         // Only a value of a known type is checked against the column's length.
         boolean limited = value.type().isOpaque() && column.type().modifier() != PgType.NO_MODIFIER;
         Value assigned = typing.assign(limited ? value.castTo(column.type().withoutModifier()) : value, field(column));
-        return table.origin() == Relation.Origin.TEMPORARY ? assigned : typing.persisted(assigned);
+        if (table.origin() == Relation.Origin.TEMPORARY) {
+            return assigned;
+        }
+        if (column.limited()) {
+            String type = typing.environment()
+                    .engineColumns(Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql()).text())
+                    .getFirst()
+                    .type();
+            return Value.of(ParquetValues.ofColumn(typing, assigned.sql(), type), assigned.type());
+        }
+        return typing.persisted(assigned);
     }
 
     /** In the very type of the column, so that keys and checks see what will be stored. */
@@ -208,7 +221,7 @@ record TableRules(Context context, Relation table) {
         return new Key(
                 key.name(),
                 values.stream()
-                        .map(value -> context.typing().sortKey(value).sql())
+                        .map(value -> FloatFilters.unprunable(context.typing().sortKey(value)).sql())
                         .toList(),
                 Sql.of("coalesce($1, false)", Sql.join(" AND ", applies)),
                 key.nullsNotDistinct(),

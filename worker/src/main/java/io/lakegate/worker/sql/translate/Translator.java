@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.lex.Source;
@@ -68,6 +69,17 @@ public final class Translator {
                 .map(definition -> new Definitions(Targets.of(context, alias, evaluator))
                         .translate(definition)
                         .translation(parameters));
+    }
+
+    /** The same for a statement in DuckDB's dialect. Empty if DuckDB may have it as it is. */
+    public Optional<Translation> defineAsDuckDb(String alias, UnaryOperator<String> evaluator) {
+        if (!EngineDefinitions.concerns(StatementHead.of(context.source()))) {
+            return Optional.empty();
+        }
+        Targets targets = Targets.of(context, alias, evaluator);
+        return new EngineDefinitions(targets).translate()
+                ? Optional.of(targets.steps().translation(parameters))
+                : Optional.empty();
     }
 
     /** Empty if it is no query or write in the syntax that the parser knows. */

@@ -2,8 +2,6 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.families.system.TypeText;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -23,10 +21,13 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The ALTER COLUMN ... TYPE actions of one statement. Each USING sees the row as it was before any of them. */
+/**
+ * The ALTER COLUMN ... TYPE actions of one statement. Each USING sees the row as it was before any of them.
+ *
+ * <p>A change of DuckDB's type always copies the table. DuckLake can widen a column in place, but then keeps its bounds
+ * and its buckets as they were for the old type, and forgets the default that older rows stand for.
+ */
 final class TypeChanges {
-    private static final List<BaseType> INTEGERS = List.of(BaseType.INT2, BaseType.INT4, BaseType.INT8);
-
     private final Targets targets;
     private final ColumnDefinitions definitions;
     private final Relation table;
@@ -35,7 +36,6 @@ final class TypeChanges {
     private final List<Sql> inPlace = new ArrayList<>();
     private Declarations declared;
     private boolean copies;
-    private boolean checksValues;
 
     TypeChanges(Targets targets, Relation table) {
         this.targets = targets;
@@ -50,9 +50,7 @@ final class TypeChanges {
         if (copies) {
             Rewrites.copy(targets, table, place, replacements);
         } else {
-            if (checksValues) {
-                Rewrites.requireNoWriters(targets, table);
-            }
+            Rewrites.requireNoWriters(targets, table);
             inPlace.forEach(statement -> targets.steps().add("$1", statement));
         }
         targets.steps().keep(place.record(), declared);
@@ -67,7 +65,7 @@ final class TypeChanges {
 
     private void plan(Action.SetType set) {
         Attribute column = Targets.column(table, set.column());
-        ColumnDefinitions.Type target = definitions.type(set.type());
+        ColumnDefinitions.Type target = definitions.type(set.type(), place);
         SqlType from = column.type();
         SqlType to = target.type();
         Value value = converted(set, column, target);
@@ -85,15 +83,12 @@ final class TypeChanges {
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
         if (plain && !to.isOpaque() && from.engineName().equals(to.engineName())) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
-            checksValues = true;
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
                     place.sql(),
                     name,
                     value,
                     target.sql()));
-        } else if (plain && (widens(from, to) || (from.isOpaque() && to.isOpaque()))) {
-            inPlace.add(Sql.of("ALTER TABLE $1 ALTER COLUMN $2 TYPE $3", place.sql(), name, target.sql()));
         } else {
             copies = true;
         }
@@ -114,11 +109,15 @@ final class TypeChanges {
         if (text == null || column.generated() || to.isOpaque() || column.type().isOpaque()) {
             return null;
         }
-        if (!isAssignable(definitions.valueOf(text), to)) {
+        Value given = definitions.valueOf(text);
+        if (!isAssignable(given.type().isUntyped() ? given : Value.of(given.sql(), given.type()), to)) {
             throw new SqlException(
                     SqlState.DATATYPE_MISMATCH,
                     "default for column \"%s\" cannot be cast automatically to type %s"
                             .formatted(column.name(), to.withoutModifier().sqlName()));
+        }
+        if (mayFail(given, new SqlType.Field(column.name(), to))) {
+            return null;
         }
         return new ColumnDefinitions(
                         new Context(
@@ -128,6 +127,24 @@ final class TypeChanges {
                 .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
                 .map(ColumnDefinitions.Default::sql)
                 .orElse(null);
+    }
+
+    /** A default that the new type cannot hold fails only the insert that takes it, so DuckLake is not told of it. */
+    private boolean mayFail(Value fallback, SqlType.Field column) {
+        Value value;
+        try {
+            value = targets.context().typing().assign(fallback, column);
+        } catch (SqlException outOfRange) {
+            return true;
+        }
+        if (value.constant() != null || value.sql().isVolatile()) {
+            return false;
+        }
+        // DuckDB's TRY refuses the calls that raise PostgreSQL's errors.
+        String sql = value.sql().text();
+        return sql.contains("error(")
+                || sql.contains("lakegate_")
+                || targets.evaluator().apply("TRY(" + sql + ") IS NULL").equals("true");
     }
 
     private boolean isAssignable(Value value, SqlType to) {
@@ -178,24 +195,5 @@ final class TypeChanges {
                 : set.using();
         return using == null
                 || (using instanceof Expression.Name name && name.parts().equals(List.of(set.column())));
-    }
-
-    /** DuckLake converts old files as it reads them, which is right only where no value can change or fail. */
-    private static boolean widens(SqlType from, SqlType to) {
-        if (from.dimensions() != to.dimensions()) {
-            return false;
-        }
-        if (from.base() == BaseType.NUMERIC && to.base() == BaseType.NUMERIC) {
-            return to.scale() >= from.scale() && wholeDigits(to) >= wholeDigits(from);
-        }
-        int rank = INTEGERS.indexOf(from.base());
-        return (rank >= 0 && INTEGERS.indexOf(to.base()) > rank)
-                || (rank >= 0 && to.base() == BaseType.NUMERIC && wholeDigits(to) >= 5 << rank)
-                || (to.base() == BaseType.FLOAT8 && (rank >= 0 || from.base() == BaseType.FLOAT4));
-    }
-
-    private static int wholeDigits(SqlType numeric) {
-        int digits = numeric.modifier() == PgType.NO_MODIFIER ? SqlType.MAX_DIGITS : (numeric.modifier() - 4) >> 16;
-        return Math.min(digits, SqlType.MAX_DIGITS) - numeric.scale();
     }
 }

@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Stage;
 import io.lakegate.worker.sql.change.Target;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -70,7 +71,7 @@ record Upserts(Written written, RowChange proposed) {
         Typing typing = written.context().typing();
         Expressions expressions = new Expressions(written.context(), written.scope());
         Set<String> parts = conflict.parts().stream()
-                .map(part -> typing.sortKey(typing.settled(expressions.value(part)))
+                .map(part -> FloatFilters.unprunable(typing.sortKey(typing.settled(expressions.value(part))))
                         .sql()
                         .text())
                 .collect(Collectors.toSet());

@@ -51,6 +51,10 @@ final class Validations {
             if (type.modifier() != PgType.NO_MODIFIER && Conversions.isString(type.element())) {
                 Value stored = Value.of(Sql.name(column.name()), SqlType.TEXT.withDimensions(type.dimensions()));
                 statements.add(Sql.of("SELECT count($1) FROM $2", rules.stored(stored, column), rules.sql()));
+            } else if (column.limited() && table.origin() == Relation.Origin.LAKE) {
+                // A hugeint that has been rounded is still too large.
+                Value written = rules.stored(Value.of(Sql.name(column.name()), type), column);
+                statements.add(Sql.of("SELECT count($1) FROM $2 WHERE snapshot_id IS NULL", written, rules.sql()));
             }
         }
         rules.enforcedKeys()

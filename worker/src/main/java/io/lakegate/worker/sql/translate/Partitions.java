@@ -1,0 +1,138 @@
+package io.lakegate.worker.sql.translate;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Span;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * PARTITIONED BY and SORTED BY. The table is copied where DuckLake would go wrong in place:
+ *
+ * <ul>
+ *   <li>It looks a value up in its bucket alone, even among files that are older than the buckets
+ *       (duckdb/ducklake#1414).
+ *   <li>It crashes at a write that follows RESET PARTITIONED BY in a transaction.
+ *   <li>It commits only a transaction's last partitioning, though files may have been written under an earlier one.
+ *   <li>It ignores these clauses in CREATE TABLE.
+ * </ul>
+ */
+final class Partitions {
+    private static final String PARTITIONED = "partitioned";
+    private static final Set<String> KINDS = Set.of(PARTITIONED, "sorted");
+
+    private Partitions() {}
+
+    /** Whether an action of ALTER TABLE sets or resets either. */
+    static boolean isAction(String action) {
+        return !kind(action).isEmpty();
+    }
+
+    /** For a later stage. The record is left to the caller. */
+    static void alter(Targets targets, Relation table, String action) {
+        Place place = targets.place(table);
+        if (place.isTemporary() || isRightInPlace(targets, table, action)) {
+            table.columns().forEach(column -> requireHashable(action, column.name(), column.type().engineName()));
+            targets.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.raw(action));
+        } else {
+            copy(targets, table, List.of(action));
+        }
+    }
+
+    /** @param clauses those of the CREATE TABLE that makes the table in this place */
+    static void created(Targets targets, Place place, List<Span> clauses) {
+        if (clauses.isEmpty()) {
+            return;
+        }
+        if (place.isTemporary()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a temporary table cannot be partitioned or sorted");
+        }
+        List<String> actions = clauses.stream()
+                .map(clause -> "SET " + targets.context().copy(clause).text())
+                .toList();
+        targets.then(place, (next, table) -> {
+            if (hasRows(next, table)) {
+                copy(next, table, actions);
+            } else {
+                actions.forEach(action -> alter(next, table, action));
+            }
+        });
+    }
+
+    private static boolean isRightInPlace(Targets targets, Relation table, String action) {
+        if (kind(action).equals(PARTITIONED)) {
+            if (table.changes().stream().anyMatch(change -> kind(change).equals(PARTITIONED))) {
+                return false;
+            }
+            if (isReset(action)) {
+                return targets.context().typing().environment().isAutocommit()
+                        || targets.layout(table).clauses().stream()
+                                .noneMatch(clause -> kind(clause).equals(PARTITIONED));
+            }
+            return bucketed(action).isEmpty() || !hasRows(targets, table);
+        }
+        return true;
+    }
+
+    private static void copy(Targets targets, Relation table, List<String> actions) {
+        Layout layout = targets.layout(table);
+        List<String> clauses = new ArrayList<>(layout.clauses());
+        for (String action : actions) {
+            clauses.removeIf(clause -> kind(clause).equals(kind(action)));
+            if (!isReset(action)) {
+                clauses.add(action);
+            }
+        }
+        Rewrites.copy(targets, table, targets.place(table), Map.of(), new Layout(layout.columns(), clauses));
+    }
+
+    private static boolean hasRows(Targets targets, Relation table) {
+        return targets.finds(Sql.of("FROM $1", targets.place(table).sql()));
+    }
+
+    /** Equal intervals, such as a day and 24 hours, would fall into different buckets. */
+    static void requireHashable(String action, String column, String type) {
+        if (type.contains("INTERVAL") && bucketed(action).contains(Lexer.fold(column))) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "the interval column \"%s\" cannot be partitioned into buckets".formatted(column));
+        }
+    }
+
+    /** The names of the columns in bucket(n, column), in lower case. */
+    private static List<String> bucketed(String action) {
+        List<String> columns = new ArrayList<>();
+        for (TokenCursor in = words(action); !in.atEnd(); ) {
+            if (in.next().value().equalsIgnoreCase("bucket") && in.accept("(")) {
+                while (!in.atEnd() && !in.accept(",")) {
+                    in.next();
+                }
+                columns.add(Lexer.fold(in.peek().value()));
+            }
+        }
+        return columns;
+    }
+
+    /** Empty for any other action. */
+    private static String kind(String action) {
+        TokenCursor in = words(action);
+        return in.acceptWord(Set.of("set", "reset")) && in.atWord(KINDS) && in.peek(1).is("by")
+                ? in.peek().value()
+                : "";
+    }
+
+    private static boolean isReset(String action) {
+        return words(action).at("reset");
+    }
+
+    private static TokenCursor words(String action) {
+        return new TokenCursor(Lexer.statements(action).getFirst());
+    }
+}
