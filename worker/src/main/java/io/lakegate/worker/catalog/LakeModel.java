@@ -3,13 +3,13 @@ package io.lakegate.worker.catalog;
 import static io.lakegate.config.SqlText.identifier;
 import static java.util.Comparator.comparingLong;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.catalog.LakeRows.Kind;
 import io.lakegate.worker.catalog.LakeRows.Row;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.gate.Hazards;

@@ -1,16 +1,16 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.catalog.LakeRows.Row;
 import io.lakegate.worker.history.Snapshots;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.rows.ColumnTypes;
-import java.util.Set;
 import io.lakegate.worker.sql.declared.Declarations;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -87,8 +87,11 @@ record RecordHistory(Snapshots snapshots) {
 
     /** The types to which a column of the table has been widened, and whose values its older type would round. */
     Set<BaseType> widenedTypes(long table) {
-        return snapshots.ask(WidenedColumns.QUERY.formatted("{catalog}.ducklake_column", "table_id = " + table)).stream()
-                .map(cells -> ColumnTypes.of(StoredTypes.ofLake(cells.get(2), List.of())).base())
+        return snapshots
+                .ask(WidenedColumns.QUERY.formatted("{catalog}.ducklake_column", "table_id = " + table))
+                .stream()
+                .map(cells -> ColumnTypes.of(StoredTypes.ofLake(cells.get(2), List.of()))
+                        .base())
                 .collect(Collectors.toSet());
     }
 

@@ -1,8 +1,5 @@
 package io.lakegate.worker.catalog;
 
-import java.util.Set;
-import io.lakegate.worker.sql.schema.Oids;
-import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
@@ -12,11 +9,14 @@ import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

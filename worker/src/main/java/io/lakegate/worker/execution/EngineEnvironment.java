@@ -1,8 +1,8 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.catalog.RelationNames;
@@ -214,7 +214,8 @@ final class EngineEnvironment implements Environment {
         LakeRewrites rewrites =
                 new LakeRewrites(engine, transaction, Lexer.statements(query).getFirst());
         return rewrites.apply(rewrites.standIn(
-                new MappedSql.Builder(query).copy(0, query.length()).build())).text();
+                        new MappedSql.Builder(query).copy(0, query.length()).build()))
+                .text();
     }
 
     private List<SqlType.Field> columnsOf(String query) {

@@ -8,7 +8,6 @@ import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
-import io.lakegate.worker.sql.translate.Loads;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.lake.DiskErrors;
 import io.lakegate.worker.lake.SpoolDirectory;
@@ -17,6 +16,7 @@ import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
 import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.translate.Loads;
 import io.lakegate.worker.sql.translate.Translator.Destination;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -55,8 +55,7 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
                 Files.createDirectories(Path.of(path).resolveSibling(""));
             }
             long count = switch (copy.format()) {
-                case FileFormat.OfDuckDb(String options) ->
-                    write(query, options, path);
+                case FileFormat.OfDuckDb(String options) -> write(query, options, path);
                 case FileFormat.OfPostgres(CopyOptions options) -> encode(query, options, path);
             };
             return new Outcome.Done("COPY " + count, count);

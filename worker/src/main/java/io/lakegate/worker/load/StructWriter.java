@@ -15,9 +15,8 @@ final class StructWriter implements ObjectWriter {
 
     StructWriter(DuckType.Struct type, Function<DuckType, CellWriter> writers) {
         names = type.fields().stream().map(DuckType.Field::name).toList();
-        fields = type.fields().stream()
-                .map(field -> writers.apply(field.type()))
-                .toList();
+        fields =
+                type.fields().stream().map(field -> writers.apply(field.type())).toList();
     }
 
     @Override

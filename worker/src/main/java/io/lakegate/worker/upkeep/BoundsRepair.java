@@ -109,7 +109,9 @@ public final class BoundsRepair {
         for (StaleFiles.OfTable table : stale.find()) {
             bytes += table.bytes();
             if (bytes > REWRITTEN_ON_OPENING) {
-                LOG.warn("A plain DuckDB's filters may miss rows of {}. Run CALL lakegate.repair_bounds()", table.name());
+                LOG.warn(
+                        "A plain DuckDB's filters may miss rows of {}. Run CALL lakegate.repair_bounds()",
+                        table.name());
                 continue;
             }
             try {

@@ -91,10 +91,13 @@ public final class ParquetValues {
         SqlException error = ParquetLimits.inexactInteger();
         Sql inexact = Raise.error(error.state(), error.getMessage());
         ParquetValues values = new ParquetValues(
-                typing, huge -> Sql.of("CASE WHEN abs(CAST($1 AS DOUBLE)) >= 2 ** 53 THEN $2 ELSE $1 END", huge, inexact));
+                typing,
+                huge -> Sql.of("CASE WHEN abs(CAST($1 AS DOUBLE)) >= 2 ** 53 THEN $2 ELSE $1 END", huge, inexact));
         return Sql.of(
                 "list_transform([CAST($1 AS $2)], lambda _stored: $3)[1]",
-                value, Sql.raw(type), values.checked(Sql.raw("_stored"), type));
+                value,
+                Sql.raw(type),
+                values.checked(Sql.raw("_stored"), type));
     }
 
     private Sql checked(Sql value, String type) {
@@ -145,9 +148,10 @@ public final class ParquetValues {
         List<UnaryOperator<Sql>> checks = in.separated(",", () -> {
             boolean named = in.peek(1).isName() && !in.peek(1).is("with");
             Token name = named ? in.next() : null;
-            names.add(name == null
-                    ? ""
-                    : name.kind() == Token.Kind.WORD ? in.source().textOf(name) : name.value());
+            names.add(
+                    name == null
+                            ? ""
+                            : name.kind() == Token.Kind.WORD ? in.source().textOf(name) : name.value());
             return check(in);
         });
         in.expect(")");

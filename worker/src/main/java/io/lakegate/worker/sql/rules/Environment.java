@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -8,7 +9,6 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import io.lakegate.protocol.value.BaseType;
 
 /** What translating a statement needs to know of the session that sent it. */
 public interface Environment {

@@ -3,11 +3,11 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.families.system.SequenceNames;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Definition;
@@ -65,7 +65,8 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     Type type(TypeName written, Place table) {
         Type type = type(written);
         return type.type().isOpaque() && !table.isTemporary()
-                ? new Type(type.type(), Sql.raw(ParquetValues.exactTypes(type.sql().text())), type.domain())
+                ? new Type(
+                        type.type(), Sql.raw(ParquetValues.exactTypes(type.sql().text())), type.domain())
                 : type;
     }
 

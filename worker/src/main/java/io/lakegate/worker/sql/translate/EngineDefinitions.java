@@ -61,14 +61,17 @@ final class EngineDefinitions {
         return stage.catalog().relations().stream()
                 .map(Relation::name)
                 .filter(name.getLast()::equalsIgnoreCase)
-                .map(spelling -> Stream.concat(qualifiers.stream(), Stream.of(spelling)).toList())
+                .map(spelling ->
+                        Stream.concat(qualifiers.stream(), Stream.of(spelling)).toList())
                 .flatMap(spelled -> context.typing().environment().table(spelled).stream())
                 .findFirst()
-                .filter(found -> found.origin() == Relation.Origin.LAKE && found.kind().isStored());
+                .filter(found ->
+                        found.origin() == Relation.Origin.LAKE && found.kind().isStored());
     }
 
     private boolean create() {
-        boolean lenient = context.source().tokens().subList(0, head.end()).stream().anyMatch(token -> token.is("exists"));
+        boolean lenient =
+                context.source().tokens().subList(0, head.end()).stream().anyMatch(token -> token.is("exists"));
         if (lenient && table(targets).isPresent()) {
             return false;
         }
@@ -82,7 +85,8 @@ final class EngineDefinitions {
         if (in.accept("as")) {
             int from = in.index();
             int to = Stream.of(2, 3)
-                    .filter(words -> end - words > from && context.source().tokens().get(end - 1).is("data"))
+                    .filter(words -> end - words > from
+                            && context.source().tokens().get(end - 1).is("data"))
                     .filter(words -> context.source().tokens().get(end - words).is("with"))
                     .mapToInt(words -> end - words)
                     .findFirst()
@@ -168,7 +172,9 @@ final class EngineDefinitions {
                         place.record(),
                         declared.with(
                                 column.name(),
-                                declared.column(column.name()).withType(SqlType.OPAQUE).withDomain(0)));
+                                declared.column(column.name())
+                                        .withType(SqlType.OPAQUE)
+                                        .withDomain(0)));
         stage.then(place, (next, changed) -> new Constraints(next, changed).retyped(column.name()));
     }
 }

@@ -1,9 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.Set;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Environment;
@@ -19,6 +18,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The items of one FROM clause. */
@@ -172,10 +172,11 @@ final class FromClauses {
                     typing.environment().table(context.reads().resolve(table.name()));
             known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
             range = new Range(
-                    name,
-                    Range.references(name, renamed(name, relation.columns(), aliases)),
-                    hidden,
-                    relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT).unfiltered(widenedTypes(known));
+                            name,
+                            Range.references(name, renamed(name, relation.columns(), aliases)),
+                            hidden,
+                            relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
+                    .unfiltered(widenedTypes(known));
             context.reads().table(table, range);
             if (known.isPresent()) {
                 scope.dependents().table(known.get(), range);
@@ -243,7 +244,9 @@ final class FromClauses {
         }
         columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
         if (ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT)
-                && merged.stream().limit(shared.size()).anyMatch(key -> FloatFilters.isFloat(key.value().type()))) {
+                && merged.stream()
+                        .limit(shared.size())
+                        .anyMatch(key -> FloatFilters.isFloat(key.value().type()))) {
             List<Value> tests = shared.stream()
                     .map(name -> typing.call("=", List.of(side(left, name, "left"), side(right, name, "right"))))
                     .toList();

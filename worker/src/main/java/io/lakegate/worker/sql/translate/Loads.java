@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;

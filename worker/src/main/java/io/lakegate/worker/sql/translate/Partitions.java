@@ -39,7 +39,9 @@ final class Partitions {
     static void alter(Targets targets, Relation table, String action) {
         Place place = targets.place(table);
         if (place.isTemporary() || isRightInPlace(targets, table, action)) {
-            table.columns().forEach(column -> requireHashable(action, column.name(), column.type().engineName()));
+            table.columns()
+                    .forEach(column ->
+                            requireHashable(action, column.name(), column.type().engineName()));
             targets.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.raw(action));
         } else {
             copy(targets, table, List.of(action));
@@ -123,7 +125,9 @@ final class Partitions {
     /** Empty for any other action. */
     private static String kind(String action) {
         TokenCursor in = words(action);
-        return in.acceptWord(Set.of("set", "reset")) && in.atWord(KINDS) && in.peek(1).is("by")
+        return in.acceptWord(Set.of("set", "reset"))
+                        && in.atWord(KINDS)
+                        && in.peek(1).is("by")
                 ? in.peek().value()
                 : "";
     }

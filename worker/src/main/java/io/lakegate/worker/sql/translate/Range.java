@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;

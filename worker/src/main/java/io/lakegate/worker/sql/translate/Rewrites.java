@@ -59,12 +59,13 @@ final class Rewrites {
                     replacement.fallback() == null ? "" : Sql.of(" DEFAULT $1", replacement.fallback()),
                     Targets.column(table, column.name()).notNull() ? " NOT NULL" : ""));
             Value value = replacement.value();
-            values.add(replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
-                    ? ParquetValues.ofColumn(
-                            targets.context().typing(),
-                            value.sql(),
-                            targets.evaluator().apply("typeof(CAST(NULL AS " + replacement.type() + "))"))
-                    : value.sql());
+            values.add(
+                    replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
+                            ? ParquetValues.ofColumn(
+                                    targets.context().typing(),
+                                    value.sql(),
+                                    targets.evaluator().apply("typeof(CAST(NULL AS " + replacement.type() + "))"))
+                            : value.sql());
         }
         steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);
         for (String clause : layout.clauses()) {

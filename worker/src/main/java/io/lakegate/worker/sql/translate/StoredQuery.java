@@ -3,10 +3,10 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
@@ -85,7 +85,9 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
     /** For the types that {@link #values} cannot see into. */
     Sql forParquet(Sql query) {
         Context context = targets.context();
-        return rows.values().stream().anyMatch(value -> value.type().base() == BaseType.RECORD || value.type().isOpaque())
+        return rows.values().stream()
+                        .anyMatch(value -> value.type().base() == BaseType.RECORD
+                                || value.type().isOpaque())
                 ? ParquetValues.ofQuery(context.typing(), query, context.withNulls(query))
                 : query;
     }

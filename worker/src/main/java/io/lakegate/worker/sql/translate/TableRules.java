@@ -69,7 +69,8 @@ record TableRules(Context context, Relation table) {
         }
         if (column.limited()) {
             String type = typing.environment()
-                    .engineColumns(Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql()).text())
+                    .engineColumns(Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql())
+                            .text())
                     .getFirst()
                     .type();
             return Value.of(ParquetValues.ofColumn(typing, assigned.sql(), type), assigned.type());
@@ -221,7 +222,8 @@ record TableRules(Context context, Relation table) {
         return new Key(
                 key.name(),
                 values.stream()
-                        .map(value -> FloatFilters.unprunable(context.typing().sortKey(value)).sql())
+                        .map(value -> FloatFilters.unprunable(context.typing().sortKey(value))
+                                .sql())
                         .toList(),
                 Sql.of("coalesce($1, false)", Sql.join(" AND ", applies)),
                 key.nullsNotDistinct(),
