@@ -43,7 +43,12 @@ final class Comparison implements AutoCloseable {
     }
 
     Outcome run(String sql) {
-        Reply expected = postgres.query(sql);
+        return run(sql, sql);
+    }
+
+    /** PostgreSQL gets a statement with the same meaning. */
+    Outcome run(String sql, String equivalent) {
+        Reply expected = postgres.query(equivalent);
         Reply actual = lakegate.query(sql);
         return new Outcome(sql, Grade.of(expected, actual), expected, actual);
     }

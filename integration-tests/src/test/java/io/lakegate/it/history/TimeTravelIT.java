@@ -106,7 +106,6 @@ class TimeTravelIT {
                     "SELECT latest()",
                     "FROM query_table('t')",
                     "FROM query('FROM t')",
-                    "PIVOT t ON a",
                     "FROM delta.orders");
             assertRefused(client, "42P01", "FROM later");
             assertRefused(client, "42601", "SELECT FROM WHERE");

@@ -113,6 +113,11 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
+    public List<String> texts(String query) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
     public Layout layout(long table) {
         return new Layout(
                 catalog.relation(table).orElseThrow().columns().stream()

@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.config.SqlText;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
@@ -7,6 +8,7 @@ import io.lakegate.worker.engine.DuckType.Id;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.Optional;
 
 /** Between DuckLake's, DuckDB's and the translator's types. */
 public final class StoredTypes {
@@ -22,7 +24,12 @@ public final class StoredTypes {
             default -> false;
         };
         if (ownType) {
-            return SqlType.OPAQUE;
+            List<DuckType.Field> members = type instanceof DuckType.Struct struct ? struct.fields() : List.of();
+            return SqlType.opaque(
+                    spelling(type).orElse(""),
+                    members.stream()
+                            .map(member -> new SqlType.Field(member.name(), typeOf(member.type())))
+                            .toList());
         }
         if (type.equals(new DuckType.Decimal(SqlType.MAX_DIGITS, SqlType.WIDE_SCALE))) {
             return SqlType.NUMERIC;
@@ -30,6 +37,41 @@ public final class StoredTypes {
         return shown.base() == BaseType.NUMERIC && shown.modifier() == PgType.NO_MODIFIER
                 ? SqlType.numeric(0, false)
                 : SqlType.of(shown);
+    }
+
+    /** Empty for a type that a cast cannot name. */
+    private static Optional<String> spelling(DuckType type) {
+        return switch (type) {
+            case DuckType.Decimal decimal ->
+                Optional.of("DECIMAL(%d,%d)".formatted(decimal.precision(), decimal.scale()));
+            case DuckType.ListOf list -> spelling(list.element()).map(element -> element + "[]");
+            case DuckType.ArrayOf array -> spelling(array.element()).map(element -> element + "[" + array.size() + "]");
+            case DuckType.MapOf map ->
+                spelling(map.key())
+                        .flatMap(key -> spelling(map.value()).map(value -> "MAP(" + key + ", " + value + ")"));
+            case DuckType.Struct struct -> spelling("STRUCT", struct.fields());
+            case DuckType.Union union -> spelling("UNION", union.members());
+            case DuckType.Enumeration _ -> Optional.empty();
+            case DuckType.Scalar scalar ->
+                switch (scalar.id()) {
+                    case INVALID, SQLNULL -> Optional.empty();
+                    case TIME_TZ, TIMESTAMP_TZ -> Optional.of(scalar.id().name().replace("_", ""));
+                    default ->
+                        Optional.of(
+                                scalar.alias().equals("JSON")
+                                        ? "JSON"
+                                        : scalar.id().name());
+                };
+        };
+    }
+
+    private static Optional<String> spelling(String kind, List<DuckType.Field> fields) {
+        List<String> spelled = fields.stream()
+                .filter(field -> !field.name().isEmpty())
+                .flatMap(field ->
+                        spelling(field.type()).map(type -> SqlText.identifier(field.name()) + " " + type).stream())
+                .toList();
+        return Optional.of(kind + "(" + String.join(", ", spelled) + ")").filter(_ -> spelled.size() == fields.size());
     }
 
     /** From a {@code column_type} of DuckLake's, and the columns nested in that one. */

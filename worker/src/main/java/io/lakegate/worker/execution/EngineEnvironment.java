@@ -26,6 +26,7 @@ import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -192,6 +193,17 @@ final class EngineEnvironment implements Environment {
                 return Optional.empty();
             }
             throw e;
+        }
+    }
+
+    @Override
+    public List<String> texts(String query) {
+        try {
+            return engine.connection().rows(bindable(query)).stream()
+                    .map(row -> Objects.requireNonNull(row.getFirst()))
+                    .toList();
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e);
         }
     }
 

@@ -14,6 +14,7 @@ public final class Families {
 
     static {
         Comparisons.addTo(RULES);
+        OpaqueRules.addTo(RULES);
         TextCasts.addTo(RULES);
         SystemRules.addTo(RULES);
         Aggregates.addTo(RULES);

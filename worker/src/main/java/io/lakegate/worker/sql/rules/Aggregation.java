@@ -20,6 +20,12 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
         }
     }
 
+    /** With no clause that names a column. */
+    public Aggregation bare() {
+        return new Aggregation(
+                false, List.of(), Sql.empty(), Sql.empty(), Sql.raw(over.equals(Sql.empty()) ? "" : " OVER ()"));
+    }
+
     /** A call of one of DuckDB's aggregates with these clauses. */
     public Sql call(String function, List<?> arguments) {
         if (equals(OF_LIST)) {

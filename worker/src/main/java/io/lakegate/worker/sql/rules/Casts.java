@@ -54,7 +54,8 @@ final class Casts {
         if (source.isUntyped()) {
             return convert(typed(value, target), target, context);
         }
-        if (!Conversions.allows(source.name(), target.name(), context)
+        boolean literals = source.detail() == SqlType.Detail.Mark.LITERALS && source.isArray() && target.isArray();
+        if ((!literals && !Conversions.allows(source.name(), target.name(), context))
                 || (source.hasLabels()
                         && target.hasLabels()
                         && source.onWire().oid() != target.onWire().oid())) {
@@ -210,7 +211,8 @@ final class Casts {
                 .map(Value::type)
                 .toList();
         if (values.stream().anyMatch(value -> value.type().isOpaque())) {
-            return values.stream().map(value -> value.as(SqlType.OPAQUE)).toList();
+            SqlType only = types.stream().distinct().count() == 1 ? types.getFirst() : SqlType.OPAQUE;
+            return values.stream().map(value -> value.as(only)).toList();
         }
         if (types.isEmpty()) {
             return values;

@@ -1,9 +1,10 @@
 package io.lakegate.worker.sql.rules;
 
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Calls that are left to DuckDB: those of its own functions and operators, and those on its own types. */
 final class EngineCalls {
@@ -35,30 +36,29 @@ final class EngineCalls {
 
     /** DuckDB is asked for the result's type, so that what uses the result can keep PostgreSQL's rules. */
     static Value call(Typing typing, String name, List<Value> arguments, Aggregation aggregation) {
+        Sql call = sql(name, arguments, aggregation);
+        return Value.of(
+                COPYING.contains(name) ? new Sql.Copied(call, 3) : call,
+                typing.typeOf(arguments, standIns -> sql(name, standIns, aggregation.bare())));
+    }
+
+    /** A query whose column has the type that the form gives these operands. Empty if one of their types is not known. */
+    static Optional<String> probe(List<Value> operands, Function<List<Sql>, Sql> form) {
         List<Sql> standIns = new ArrayList<>();
         List<Sql> columns = new ArrayList<>(List.of(Sql.raw("1")));
-        Sql call = sql(name, arguments, aggregation);
-        if (COPYING.contains(name)) {
-            call = new Sql.Copied(call, 3);
-        }
-        for (Value argument : arguments) {
-            if (argument.constant() != null) {
-                standIns.add(argument.sql());
-            } else if (argument.type().isOpaque() || argument.type().isUntyped()) {
-                return Value.of(call, SqlType.OPAQUE);
+        for (Value operand : operands) {
+            Optional<String> type = operand.type().standIn();
+            if (operand.constant() != null) {
+                standIns.add(operand.sql());
+            } else if (type.isEmpty()) {
+                return Optional.empty();
             } else {
                 // A column, because DuckDB does not work out the type of a call on a constant NULL.
                 standIns.add(Sql.raw("a" + columns.size()));
-                columns.add(Sql.of("$1 AS a$2", Value.NULL.castTo(argument.type()), columns.size()));
+                columns.add(Sql.of("CAST(NULL AS $1) AS a$2", type.get(), columns.size()));
             }
         }
-        Sql over = Sql.raw(aggregation.over().equals(Sql.empty()) ? "" : " OVER ()");
-        Sql probe = Sql.of("SELECT $1$2 FROM (SELECT $3)", sql(name, standIns, Aggregation.NONE), over, columns);
-        SqlType type = typing.environment()
-                .describe(probe.text())
-                .filter(fields -> fields.size() == 1)
-                .map(fields -> fields.getFirst().type().withoutModifier())
-                .orElse(SqlType.OPAQUE);
-        return Value.of(call, type);
+        return Optional.of(Sql.of("SELECT $1 FROM (SELECT $2)", form.apply(standIns), columns)
+                .text());
     }
 }

@@ -30,6 +30,9 @@ public interface Environment {
     /** The same with DuckDB's own types. None if DuckDB cannot bind it. */
     List<Layout.Column> engineColumns(String query);
 
+    /** Runs a query of one text column that has no NULL, for a statement whose columns depend on the data. */
+    List<String> texts(String query);
+
     /**
      * While translating, this makes the statement depend on the schema. A Java function gets the catalog of the statement
      * that runs it, and the session's connection is not used.

@@ -10,9 +10,11 @@ import io.lakegate.worker.sql.types.Overloads;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Applies functions, operators and casts to the values of one statement, and learns its parameters' types from them. */
 public final class Typing {
@@ -22,6 +24,7 @@ public final class Typing {
     private final RuleBook rules;
     private final Environment environment;
     private final Casts casts;
+    private final Map<String, SqlType> probed = new HashMap<>();
 
     /** The map has the declared types of parameters, by number, and gains the inferred ones. */
     public Typing(RuleBook rules, Environment environment, Map<Integer, SqlType> parameters) {
@@ -114,6 +117,19 @@ public final class Typing {
         return casts.alike(values.stream()
                 .map(value -> convert(value, common, Context.IMPLICIT))
                 .toList());
+    }
+
+    /** The type that DuckDB gives its own syntax or function, which the form writes for stand-ins of the operands. */
+    public SqlType typeOf(List<Value> operands, Function<List<Sql>, Sql> form) {
+        return EngineCalls.probe(operands, form)
+                .map(probe -> probed.computeIfAbsent(
+                        probe,
+                        _ -> environment
+                                .describe(probe)
+                                .filter(fields -> fields.size() == 1)
+                                .map(fields -> fields.getFirst().type().withoutModifier())
+                                .orElse(SqlType.OPAQUE)))
+                .orElse(SqlType.OPAQUE);
     }
 
     /** A plain call of a function or operator. */

@@ -90,7 +90,7 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
                 .toList();
         return switch (select.from().getFirst()) {
             case From.Table table
-            when table.version().isEmpty() && table.sample().isEmpty() ->
+            when table.version() == null && table.sample().isEmpty() ->
                 meant(table.name(), uses, catalog).flatMap(input -> {
                     String range = table.alias().name().isEmpty()
                             ? table.name().getLast()

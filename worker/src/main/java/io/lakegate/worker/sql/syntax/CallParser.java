@@ -12,18 +12,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Reads a call from its opening parenthesis on, with the SQL standard's special forms, and windows. */
 final class CallParser {
     private static final Set<String> SPECIAL =
             Set.of("extract", "position", "substring", "overlay", "trim", "normalize");
+    private static final Pattern TAKES_LAMBDA = Pattern.compile("(list_|array_)?(transform|apply|filter|reduce)");
     private static final Set<String> FRAME_UNITS = Set.of("rows", "range", "groups");
 
     private final TokenCursor in;
     private final ExpressionParser expressions;
     private final QueryParser queries;
+    private final DuckDbOperandParser duckDb;
 
-    CallParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
+    CallParser(TokenCursor in, ExpressionParser expressions, QueryParser queries, DuckDbOperandParser duckDb) {
+        this.duckDb = duckDb;
         this.in = in;
         this.expressions = expressions;
         this.queries = queries;
@@ -36,11 +40,24 @@ final class CallParser {
             in.expect(")");
             return call;
         }
+        return plain(name, first, name.size() > 1 && !name.contains("main"));
+    }
+
+    /** From the name on, after the dot that follows the receiver. */
+    Expression method(Expression receiver) {
+        Token first = in.peek();
+        List<String> name = List.of(in.name());
+        in.expect("(");
+        return plain(name, first, true).on(receiver);
+    }
+
+    private Call plain(List<String> name, Token first, boolean method) {
         boolean star = in.at("*", ")") && in.accept("*");
         boolean distinct = !in.accept("all") && in.accept("distinct");
         List<Argument> arguments = new ArrayList<>();
         while (!in.at(")") && (arguments.isEmpty() || (in.accept(",") && !in.at(")")))) {
-            arguments.add(argument());
+            arguments.add(argument(arguments.size() == (method ? 0 : 1)
+                    && TAKES_LAMBDA.matcher(name.getLast()).matches()));
         }
         List<Query.Sort> order = queries.orderBy();
         int nullsFrom = in.index();
@@ -68,7 +85,7 @@ final class CallParser {
                 first.start());
     }
 
-    private Argument argument() {
+    private Argument argument(boolean mayBeLambda) {
         boolean variadic = in.accept("variadic");
         String name = "";
         if (in.peek().isName() && (in.peek(1).is("=>") || in.peek(1).is(":="))) {
@@ -76,7 +93,7 @@ final class CallParser {
             in.next();
         }
         int from = in.index();
-        Expression value = expressions.expression();
+        Expression value = duckDb.atLambda(mayBeLambda) ? duckDb.lambda() : expressions.expression();
         return new Argument(name, value, variadic, new Span(from, in.index()));
     }
 

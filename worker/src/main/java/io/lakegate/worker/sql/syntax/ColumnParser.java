@@ -81,7 +81,7 @@ final class ColumnParser {
             generated = generated.conflicting("conflicting NULL/NOT NULL declarations");
         }
         if (generation != null && (fallback != null || generated != null)) {
-            // Not a syntax error, which would hand the statement to DuckDB.
+
             throw unsupported("a default or an identity for a generated column");
         }
         return new Definition.Column(

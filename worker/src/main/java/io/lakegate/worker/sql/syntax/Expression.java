@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.syntax;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,17 @@ public sealed interface Expression {
     /** A column, a whole row, or a field of a column. */
     record Name(List<String> parts, int at) implements Expression {}
 
-    /** The modifiers are DuckDB's EXCLUDE, REPLACE and RENAME. */
-    record Star(List<String> qualifier, Span modifiers, int at) implements Expression {}
+    record Star(List<String> qualifier, Modifiers modifiers, int at) implements Expression {}
+
+    /** DuckDB's EXCLUDE, REPLACE and RENAME after a star. Each of the last two is "value AS name". */
+    record Modifiers(List<Name> excluded, List<Query.Item> replaced, List<Query.Item> renamed, Opaque written) {
+        public static final Modifiers NONE =
+                new Modifiers(List.of(), List.of(), List.of(), new Opaque(Span.NONE, List.of(), 0));
+
+        public boolean isEmpty() {
+            return written.span().isEmpty();
+        }
+    }
 
     record Default(int at) implements Expression {}
 
@@ -105,6 +115,17 @@ public sealed interface Expression {
             return new Call(List.of("pg_catalog", name), plain, Aggregation.NONE, null, at);
         }
 
+        static Call unqualified(String name, int at, List<Expression> arguments) {
+            return new Call(List.of(name), of(name, at, arguments).arguments(), Aggregation.NONE, null, at);
+        }
+
+        /** DuckDB reads x.f(y) as f(x, y). */
+        public Call on(Expression receiver) {
+            List<Argument> all = new ArrayList<>(arguments);
+            all.addFirst(new Argument("", receiver, false, Span.NONE));
+            return new Call(List.of(name.getLast()), all, aggregation, over, at);
+        }
+
         public List<Expression> values() {
             return arguments.stream().map(Argument::value).toList();
         }
@@ -138,6 +159,21 @@ public sealed interface Expression {
     /** ROLLUP, CUBE or GROUPING SETS, in GROUP BY. */
     record GroupingSet(String words, List<Expression> members, int at) implements Expression {}
 
-    /** Syntax that only DuckDB has, such as a struct or list literal. */
-    record Opaque(Span span, int at) implements Expression {}
+    /** DuckDB's list in brackets. */
+    record ListOf(List<Expression> elements, int at) implements Expression {}
+
+    /** An argument of one of DuckDB's list functions. A list comprehension is read as calls of those. */
+    record Lambda(List<String> parameters, Expression body, int at) implements Expression {}
+
+    /** DuckDB's COLUMNS. It repeats the expression round it for each column, or if unpacked is so many arguments. */
+    record Columns(Expression selector, boolean unpacked, int at) implements Expression {}
+
+    /** DuckDB's ALL, in GROUP BY or ORDER BY. */
+    record All(int at) implements Expression {}
+
+    /** Other syntax that only DuckDB has, such as a struct. Its tokens are kept, except those of its parts. */
+    record Opaque(Span span, List<Part> parts, int at) implements Expression {}
+
+    /** An expression inside DuckDB's syntax. */
+    record Part(Expression value, Span span) {}
 }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads operators, by PostgreSQL's precedence. */
@@ -37,6 +38,9 @@ final class ExpressionParser {
     private static final Set<String> MEMBERSHIPS = Set.of("between", "in", "like", "ilike", "similar");
     private static final Set<String> QUANTIFIERS = Set.of("any", "some", "all");
 
+    private static final Set<String> AFTER_LISTS =
+            Set.of("from", "where", "group", "having", "order", "limit", "using");
+
     private final TokenCursor in;
     private final OperandParser operands;
     private int depth;
@@ -53,6 +57,21 @@ final class ExpressionParser {
     /** An expression that stops before AND, IN and their like, as the operands of BETWEEN and POSITION do. */
     Expression restricted() {
         return above(MEMBERSHIP);
+    }
+
+    Expression.Part part() {
+        int from = in.index();
+        Expression value = expression();
+        return new Expression.Part(value, new Span(from, in.index()));
+    }
+
+    /** One item or more. DuckDB allows a comma after the last. */
+    <T> List<T> commaList(Supplier<T> item) {
+        List<T> items = new ArrayList<>();
+        do {
+            items.add(item.get());
+        } while (in.accept(",") && !in.atEnd() && !in.at(")") && !in.atWord(AFTER_LISTS));
+        return items;
     }
 
     Expression operand() {
@@ -151,6 +170,7 @@ final class ExpressionParser {
             case "between", "in", "like", "ilike" -> MEMBERSHIP;
             case "similar" -> in.peek(1).is("to") ? MEMBERSHIP : 0;
             case "overlaps" -> MEMBERSHIP;
+            case "glob" -> in.peek(1).kind() == Kind.STRING ? MEMBERSHIP : 0;
             case "operator" -> in.peek(1).is("(") ? OTHER : 0;
             case "at" -> in.at("at", "time", "zone") ? ZONE : 0;
             case "collate" -> COLLATION;
@@ -231,6 +251,7 @@ final class ExpressionParser {
             case "in" -> negate(among(left, at), negated);
             case "like" -> like(not + "~~", left, at);
             case "ilike" -> like(not + "~~*", left, at);
+            case "glob" -> binary("~~~", left, MEMBERSHIP, at);
             case "overlaps" -> overlaps(left, operands.operand(), at);
             default -> {
                 in.expect("to");
@@ -282,6 +303,10 @@ final class ExpressionParser {
         @Nullable Query query = operands.queryInParentheses();
         if (query != null) {
             return new Expression.Quantified("=", false, left, new Expression.Subquery(query, at), at);
+        }
+        if (in.at("[") || Keywords.namesColumn(in.peek())) {
+            // DuckDB's IN with a list.
+            return new Expression.Quantified("=", false, left, operands.operand(), at);
         }
         in.expect("(");
         if (in.at(")")) {

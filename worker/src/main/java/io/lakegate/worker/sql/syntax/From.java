@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** An item of a FROM clause. */
 public sealed interface From {
     /** The version is DuckLake's AT clause. */
-    record Table(List<String> name, Alias alias, Span version, Span sample, int at) implements From {}
+    record Table(List<String> name, Alias alias, Expression.@Nullable Opaque version, Span sample, int at)
+            implements From {}
 
     record Derived(Query query, boolean lateral, Alias alias) implements From {}
 
@@ -26,8 +27,8 @@ public sealed interface From {
     /** A join in parentheses that has a name. */
     record Named(From join, Alias alias) implements From {}
 
-    /** What only DuckDB has, such as a file name or a PIVOT. */
-    record Opaque(Span span, Alias alias) implements From {}
+    /** DuckDB reads a file that is named by a string. */
+    record File(Span span, Alias alias) implements From {}
 
     /** The name is empty if none is given. There are types only for a function that returns records. */
     record Alias(String name, List<String> columns, List<TypeName> types) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** Reads FROM clauses. */
 final class FromParser {
@@ -26,7 +27,7 @@ final class FromParser {
     }
 
     List<From> list() {
-        return in.separated(",", this::item);
+        return expressions.commaList(this::item);
     }
 
     From item() {
@@ -79,16 +80,23 @@ final class FromParser {
     }
 
     private From pivoted() {
-        int start = in.index();
-        From source = source();
+        From source = in.peek().isName() && in.peek(1).is(":") ? prefixed() : source();
         while (atPivot()) {
-            while (!in.at("(")) {
-                in.next();
-            }
-            in.skip();
-            source = new From.Opaque(new Span(start, in.index()), alias());
+            source = new From.Derived(Query.of(new PivotParser(in, queries).after(source)), false, alias());
         }
         return source;
+    }
+
+    /** DuckDB's "alias: item". */
+    private From prefixed() {
+        Alias alias = new Alias(in.name(), List.of(), List.of());
+        in.next();
+        return switch (source()) {
+            case From.Table table -> new From.Table(table.name(), alias, table.version(), table.sample(), table.at());
+            case From.Derived derived -> new From.Derived(derived.query(), derived.lateral(), alias);
+            case From.Functions calls -> new From.Functions(calls.calls(), calls.ordinality(), alias, calls.span());
+            case From other -> new From.Named(other, alias);
+        };
     }
 
     private boolean atPivot() {
@@ -111,8 +119,12 @@ final class FromParser {
         }
         if (in.peek().kind() == Token.Kind.STRING) {
             in.next();
-            return new From.Opaque(new Span(start, in.index()), alias());
+            return new From.File(new Span(start, in.index()), alias());
         }
+        if (in.accept("values") && in.at("(")) {
+            return new From.Derived(Query.of(new Query.Values(in.separated(",", queries::row))), false, alias());
+        }
+        in.moveTo(start);
         if (in.accept("rows", "from", "(")) {
             return functions(expressions.listUntil(")"), start);
         }
@@ -136,22 +148,35 @@ final class FromParser {
 
     /** No table inherits from another, so ONLY and the star change nothing. */
     From.Table table() {
-        in.accept("only");
+        boolean enclosed = in.accept("only") && in.accept("(");
         int at = in.peek().start();
         List<String> name = name();
+        if (enclosed) {
+            in.expect(")");
+        }
         in.accept("*");
-        Span version = version();
+        Expression.Opaque version = version();
         Alias alias = alias();
-        version = version.isEmpty() ? version() : version;
-        int sampleFrom = in.index();
+        return new From.Table(name, alias, version == null ? version() : version, sample(), at);
+    }
+
+    /** DuckDB also has TABLESAMPLE 10%, with or without a method after it. */
+    private Span sample() {
+        int start = in.index();
         if (in.accept("tablesample")) {
-            in.name();
-            in.skip();
+            if (in.next().kind() == Token.Kind.NUMBER) {
+                boolean _ = in.accept("%") || in.acceptWord(Set.of("percent", "rows"));
+            } else if (!in.at("(")) {
+                throw in.syntaxError();
+            }
+            if (in.at("(")) {
+                in.skip();
+            }
             if (in.accept("repeatable")) {
                 in.skip();
             }
         }
-        return new From.Table(name, alias, version, new Span(sampleFrom, in.index()), at);
+        return new Span(start, in.index());
     }
 
     /** The table that a statement writes. Its alias has no columns, and INSERT's needs AS. */
@@ -159,9 +184,10 @@ final class FromParser {
         in.accept("only");
         int at = in.peek().start();
         List<String> name = name();
+        in.accept("*");
         boolean aliased = in.accept("as") || (bareAlias && Keywords.namesColumn(in.peek()) && !in.at("set"));
         return new From.Table(
-                name, aliased ? new Alias(in.name(), List.of(), List.of()) : Alias.NONE, Span.NONE, Span.NONE, at);
+                name, aliased ? new Alias(in.name(), List.of(), List.of()) : Alias.NONE, null, Span.NONE, at);
     }
 
     private List<String> name() {
@@ -171,13 +197,16 @@ final class FromParser {
         return in.qualifiedName();
     }
 
-    private Span version() {
-        int start = in.index();
-        if (in.at("at", "(") && in.peek(3).is("=>")) {
-            in.next();
-            in.skip();
+    private Expression.@Nullable Opaque version() {
+        if (!in.at("at", "(") || !in.peek(3).is("=>")) {
+            return null;
         }
-        return new Span(start, in.index());
+        int start = in.index();
+        int at = in.peek().start();
+        in.moveTo(start + 4);
+        Expression.Part point = expressions.part();
+        in.expect(")");
+        return new Expression.Opaque(new Span(start, in.index()), List.of(point), at);
     }
 
     private Alias alias() {

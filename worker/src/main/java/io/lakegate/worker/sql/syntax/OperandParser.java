@@ -39,20 +39,19 @@ final class OperandParser {
             "decimal");
     private static final Set<String> TYPE_WORDS =
             Set.of("with", "without", "time", "zone", "precision", "varying", "character", "char");
-    private static final Set<String> STAR_MODIFIERS = Set.of("exclude", "replace", "rename");
-    private static final Set<String> PLURAL_UNITS = Set.of(
-            "years", "months", "weeks", "week", "days", "hours", "minutes", "seconds", "milliseconds", "microseconds");
 
     private final TokenCursor in;
     private final ExpressionParser expressions;
     private final QueryParser queries;
     private final CallParser calls;
+    private final DuckDbOperandParser duckDb;
 
     OperandParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
         this.in = in;
         this.expressions = expressions;
         this.queries = queries;
-        calls = new CallParser(in, expressions, queries);
+        duckDb = new DuckDbOperandParser(in, expressions);
+        calls = new CallParser(in, expressions, queries, duckDb);
     }
 
     CallParser calls() {
@@ -68,7 +67,10 @@ final class OperandParser {
             operand = switch (mark.value()) {
                 case "::" -> new Expression.Cast(operand, TypeParser.parse(in), false, mark.start());
                 case "[" -> subscript(operand);
-                default -> new Expression.Field(operand, in.accept("*") ? "*" : in.name(), operand.at());
+                default ->
+                    in.peek(1).is("(")
+                            ? calls.method(operand)
+                            : new Expression.Field(operand, in.accept("*") ? "*" : in.name(), operand.at());
             };
         }
         for (; levels > 0; levels--) {
@@ -93,7 +95,7 @@ final class OperandParser {
         int at = token.start();
         return switch (token.kind()) {
             case NUMBER -> new Literal(LiteralKind.NUMBER, in.next().value().replace("_", ""), at);
-            case STRING -> new Literal(LiteralKind.STRING, in.next().value(), at);
+            case STRING -> string(in.next());
             case BIT_STRING -> new Literal(LiteralKind.BITS, in.next().value(), at);
             case PARAMETER ->
                 new Expression.Parameter(Integer.parseInt(in.next().value()), at);
@@ -101,11 +103,20 @@ final class OperandParser {
             case QUOTED_NAME -> named();
             case OPERATOR, PUNCTUATION, END -> {
                 if (in.accept("*")) {
-                    yield star(List.of(), at);
+                    yield in.at("columns", "(") ? duckDb.columns(true) : duckDb.star(List.of(), at);
                 }
-                yield in.at("[") || in.at("{") ? opaque(in.index(), in::skip) : parenthesised();
+                yield in.at("[") ? duckDb.list() : in.at("{") ? duckDb.braces() : parenthesised();
             }
         };
+    }
+
+    /** N'..' is a char, whose trailing spaces do not count. */
+    private Expression string(Token token) {
+        int at = token.start();
+        Expression text = new Literal(LiteralKind.STRING, token.value(), at);
+        return Character.toLowerCase(in.source().text().charAt(at)) == 'n'
+                ? new Expression.Cast(text, new TypeName("bpchar", List.of(), "", 0, true, Span.NONE, at), false, at)
+                : text;
     }
 
     /** A subquery, a row, or an expression. */
@@ -136,7 +147,6 @@ final class OperandParser {
 
     private Expression word(Token token) {
         int at = token.start();
-        int from = in.index();
         boolean called = in.peek(1).is("(");
         if (VALUE_KEYWORDS.contains(token.value()) && !(called && token.is("current_schema"))) {
             return keyword();
@@ -169,43 +179,13 @@ final class OperandParser {
             in.expect(")");
             return cast;
         }
-        if (in.at("map", "{") || (token.is("interval") && isDuckDbInterval())) {
-            return opaque(from, () -> skipItems(token.is("map") ? 2 : 3));
+        if (in.at("map", "{")) {
+            return duckDb.braces();
         }
-        if (token.is("lambda")
-                && in.peek(1).isName()
-                && (in.peek(2).is(":") || in.peek(2).is(","))) {
-            return opaque(from, this::skipLambda);
+        if (called && (token.is("columns") || (token.is("unpack") && in.peek(2).is("columns")))) {
+            return duckDb.columns(false);
         }
-        return named();
-    }
-
-    /** INTERVAL 3 DAY, INTERVAL (n) DAY or INTERVAL '3' DAYS. */
-    private boolean isDuckDbInterval() {
-        return in.peek(1).kind() == Kind.NUMBER
-                || (in.peek(1).is("(") && !atTypedLiteral())
-                || (in.peek(1).kind() == Kind.STRING
-                        && in.peek(2).kind() == Kind.WORD
-                        && PLURAL_UNITS.contains(in.peek(2).value()));
-    }
-
-    private void skipItems(int count) {
-        for (int i = 0; i < count; i++) {
-            in.skip();
-        }
-    }
-
-    private void skipLambda() {
-        while (!in.accept(":")) {
-            in.next();
-        }
-        expressions.expression();
-    }
-
-    private Expression opaque(int from, Runnable skip) {
-        int at = in.peek().start();
-        skip.run();
-        return new Expression.Opaque(new Span(from, in.index()), at);
+        return duckDb.atInterval() && !(called && atTypedLiteral()) ? duckDb.interval() : named();
     }
 
     private Expression keyword() {
@@ -233,7 +213,7 @@ final class OperandParser {
         List<String> parts = new ArrayList<>(List.of(in.next().value()));
         while (in.accept(".")) {
             if (in.accept("*")) {
-                return star(parts, first.start());
+                return duckDb.star(parts, first.start());
             }
             parts.add(in.name());
         }
@@ -253,14 +233,6 @@ final class OperandParser {
             }
         }
         return in.peek(ahead).kind() == Kind.STRING && Keywords.namesFunction(in.peek());
-    }
-
-    private Expression star(List<String> qualifier, int at) {
-        int from = in.index();
-        while (in.acceptWord(STAR_MODIFIERS)) {
-            in.skip();
-        }
-        return new Expression.Star(qualifier, new Span(from, in.index()), at);
     }
 
     private Expression array(int at) {

@@ -10,10 +10,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads a statement into a tree. What it cannot read is a syntax error, which DuckDB may still understand. */
+/** Reads a statement into a tree. What it cannot read is a syntax error, even if DuckDB would understand it. */
 public final class Parser {
-    private static final Set<String> STARTS =
-            Set.of("select", "values", "table", "from", "with", "insert", "update", "delete", "merge");
+    private static final Set<String> STARTS = Set.of(
+            "select",
+            "values",
+            "table",
+            "from",
+            "with",
+            "insert",
+            "update",
+            "delete",
+            "merge",
+            "describe",
+            "desc",
+            "summarize");
 
     private final TokenCursor in;
     private final QueryParser queries;
@@ -40,8 +51,24 @@ public final class Parser {
         return expressions.restricted();
     }
 
+    /** The call of DuckDB's CALL, or the value of its SET VARIABLE. Empty for any other statement. */
+    public static Optional<Expression.Part> soleExpression(Source source) {
+        TokenCursor in = new TokenCursor(source);
+        if (in.accept("set", "variable")) {
+            in.name();
+            if (!in.accept("to")) {
+                in.expect("=");
+            }
+        } else if (!in.accept("call")) {
+            return Optional.empty();
+        }
+        Expression.Part part = new Parser(in).expressions.part();
+        in.expectEnd();
+        return Optional.of(part);
+    }
+
     private Optional<Statement> whole() {
-        if (!in.at("(") && !in.atWord(STARTS)) {
+        if (!in.at("(") && !in.atWord(STARTS) && !in.atWord(PivotParser.STARTS)) {
             return Optional.empty();
         }
         Statement statement = statement();
@@ -71,11 +98,13 @@ public final class Parser {
     private Statement insert(Query.With with) {
         in.expect("into");
         From.Table target = queries.from().target(false);
-        List<Expression.Name> columns = in.at("(") && !queries.atQueryInParentheses() ? columns() : List.of();
+        boolean byName = !in.accept("by", "position") && in.accept("by", "name");
+        List<Expression.Name> columns =
+                !byName && in.at("(") && !queries.atQueryInParentheses() ? columns() : List.of();
         Statement.Overriding overriding = overriding();
         Query source = in.accept("default", "values") ? null : queries.query(queries.with());
         Statement.Conflict conflict = in.at("on", "conflict") ? conflict() : null;
-        return new Statement.Insert(with, target, columns, overriding, source, conflict, returning());
+        return new Statement.Insert(with, target, columns, byName, overriding, source, conflict, returning());
     }
 
     private Statement.Overriding overriding() {
@@ -159,7 +188,7 @@ public final class Parser {
 
     private List<Assignment> assignments() {
         in.expect("set");
-        return in.separated(",", () -> {
+        return expressions.commaList(() -> {
             List<Expression.Name> columns = in.at("(") ? columns() : List.of(column());
             List<Expression> subscripts = in.previous().is(")") ? List.of() : subscripts();
             in.expect("=");

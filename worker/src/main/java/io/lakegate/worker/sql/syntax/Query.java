@@ -62,6 +62,20 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
 
     public record Nested(Query query) implements Body {}
 
-    /** A query that only DuckDB has, such as PIVOT or SUMMARIZE. */
-    public record Opaque(Span span) implements Body {}
+    /** DuckDB's DESCRIBE, SUMMARIZE or SHOW. The words include the table's name, if there is no query. */
+    public record Report(Span words, @Nullable Query subject) implements Body {}
+
+    /** DuckDB's PIVOT. An aggregate's alias ends the names of its columns. */
+    public record Pivot(From source, List<Axis> axes, List<Item> aggregates, List<Expression> groupBy, int at)
+            implements Body {}
+
+    /** The values that become columns are listed, or come from a query, or else are all that the keys have. */
+    public record Axis(
+            List<Expression> keys,
+            List<Item> listed,
+            @Nullable Query query) {}
+
+    /** DuckDB's UNPIVOT. The name and the values are the new columns. */
+    public record Unpivot(From source, List<Item> on, String name, List<String> values, boolean keepsNulls, int at)
+            implements Body {}
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads queries. */
 final class QueryParser {
     private static final Set<String> STARTS = Set.of("select", "with", "table", "from");
-    private static final Set<String> DUCKDB_STARTS = Set.of("pivot", "unpivot", "describe", "summarize", "show");
+    private static final Set<String> REPORTS = Set.of("describe", "desc", "summarize", "show");
     private static final Set<String> CONTINUATIONS =
             Set.of("union", "intersect", "except", "order", "limit", "offset", "fetch", "for");
     private static final Set<String> AFTER_ITEMS = Set.of(
@@ -65,8 +65,11 @@ final class QueryParser {
         boolean query = word.kind() == Token.Kind.WORD
                 && (STARTS.contains(word.value())
                         || (word.is("values") && after.is("("))
-                        || (DUCKDB_STARTS.contains(word.value())
-                                && (Keywords.namesColumn(after) || after.is("select") || after.is("("))));
+                        || ((REPORTS.contains(word.value()) || PivotParser.STARTS.contains(word.value()))
+                                && (Keywords.namesColumn(after)
+                                        || STARTS.contains(after.value())
+                                        || after.kind() == Token.Kind.STRING
+                                        || after.is("("))));
         if (opened == 0 || !query) {
             return false;
         }
@@ -151,16 +154,25 @@ final class QueryParser {
             return new Query.Nested(inParentheses());
         }
         if (in.accept("values")) {
-            return new Query.Values(in.separated(",", this::row));
+            return new Query.Values(expressions.commaList(this::row));
         }
-        if (in.atWord(DUCKDB_STARTS)) {
-            int start = in.index();
-            while (!in.atEnd() && !in.at(")")) {
-                in.skip();
-            }
-            return new Query.Opaque(new Span(start, in.index()));
+        if (in.atWord(PivotParser.STARTS)) {
+            return new PivotParser(in, this).statement();
         }
-        return select();
+        return in.atWord(REPORTS) ? report() : select();
+    }
+
+    private Body report() {
+        int start = in.index();
+        in.next();
+        if (in.at("(") || in.at("values") || in.atWord(STARTS) || in.atWord(PivotParser.STARTS)) {
+            return new Query.Report(new Span(start, in.index()), query(with()));
+        }
+        in.accept("all");
+        while (in.peek().isName() || in.peek().kind() == Token.Kind.STRING || in.at(".")) {
+            in.next();
+        }
+        return new Query.Report(new Span(start, in.index()), null);
     }
 
     List<Expression> row() {
@@ -175,7 +187,7 @@ final class QueryParser {
     private Body select() {
         int at = in.peek().start();
         List<From> sources = in.accept("table") ? List.of(from.table()) : in.accept("from") ? from.list() : List.of();
-        List<Item> items = List.of(new Item(new Expression.Star(List.of(), Span.NONE, at), null));
+        List<Item> items = List.of(new Item(new Expression.Star(List.of(), Expression.Modifiers.NONE, at), null));
         boolean distinct = false;
         List<Expression> distinctOn = List.of();
         if (sources.isEmpty() || in.at("select")) {
@@ -208,15 +220,15 @@ final class QueryParser {
         return items;
     }
 
-    private Item item() {
+    Item item() {
         if (in.peek().isName() && in.peek(1).is(":")) {
             String alias = in.name();
             in.next();
             return new Item(expressions.expression(), alias);
         }
-        Expression value = expressions.expression();
+        Expression value = DuckDbOperandParser.byPattern(expressions.expression());
         boolean bare = Keywords.isBareLabel(in.peek()) && !in.at("select") && !from.atQualify();
-        return new Item(value, in.accept("as") || bare ? in.name() : null);
+        return new Item(value, in.accept("as") || bare ? DuckDbOperandParser.nameOrString(in) : null);
     }
 
     private Span into() {
@@ -243,12 +255,11 @@ final class QueryParser {
             return List.of(all());
         }
         in.accept("all");
-        return in.separated(",", this::grouping);
+        return expressions.commaList(this::grouping);
     }
 
     private Expression all() {
-        int at = in.next().start();
-        return new Expression.Opaque(new Span(in.index() - 1, in.index()), at);
+        return new Expression.All(in.next().start());
     }
 
     private Expression grouping() {

@@ -6,11 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** A statement that has expressions in it. */
 public sealed interface Statement permits Query, Statement.Insert, Statement.Update, Statement.Delete, Statement.Merge {
 
-    /** Without a source it is DEFAULT VALUES. */
+    /** Without a source it is DEFAULT VALUES. BY NAME is DuckDB's. */
     record Insert(
             Query.With with,
             From.Table target,
             List<Expression.Name> columns,
+            boolean byName,
             Overriding overriding,
             @Nullable Query source,
             @Nullable Conflict conflict,

@@ -14,6 +14,7 @@ import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Array constructors, subscripts and slices. */
@@ -46,6 +47,23 @@ final class Arrays {
             }
             return typing.convert(Value.untyped("{}"), wanted, EXPLICIT);
         }
+        return of(elements);
+    }
+
+    /** DuckDB's list is an array, but it may be empty, and its strings take their type from a column that stores it. */
+    Value list(Expression.ListOf list) {
+        List<Value> elements = expressions.values(expressions.stars().unpacked(list.elements()));
+        boolean untyped = elements.stream().allMatch(element -> element.type().isUntyped());
+        if (untyped
+                && elements.stream().allMatch(element -> element.constantText().isEmpty())) {
+            return Value.of(SqlType.OPAQUE, "[$1]", elements);
+        }
+        Value array = of(elements);
+        SqlType type = array.type();
+        return untyped ? array.as(new SqlType(type.base(), 1, type.modifier(), SqlType.Detail.Mark.LITERALS)) : array;
+    }
+
+    private Value of(List<Value> elements) {
         List<Value> alike = typing.unify(elements, "ARRAY");
         Sql exact = alike.stream().anyMatch(Value::needsText)
                 ? Sql.of("[$1]", alike.stream().map(Value::exactText).toList())
@@ -73,7 +91,10 @@ final class Arrays {
         }
         Value value = typing.asArray(typing.settled(expressions.value(base)));
         boolean sliced = steps.stream().anyMatch(Expression.Slice.class::isInstance);
-        if (value.type().isArray()) {
+        // PostgreSQL has no subscript after DuckDB's syntax for a list, so there -1 is still the last element.
+        boolean list =
+                base instanceof Expression.ListOf || (base instanceof Expression.Call call && Lambdas.hasOne(call));
+        if (value.type().isArray() && !list) {
             return sliced ? slice(value, steps) : element(value, steps);
         }
         if (value.type().is(BaseType.NAME) && steps.size() == 1 && outermost instanceof Expression.Subscript letter) {
@@ -151,16 +172,19 @@ final class Arrays {
 
     /** DuckDB also subscripts its structs and maps, strings and JSON. */
     private Value byDuckDb(Value value, Expression step) {
-        if (step instanceof Expression.Slice slice) {
-            Expression lower = slice.lower();
-            Expression upper = slice.upper();
-            return Value.of(
-                    SqlType.OPAQUE,
-                    "($1)[$2:$3]",
-                    value,
-                    lower == null ? Sql.empty() : expressions.value(lower),
-                    upper == null ? Sql.empty() : expressions.value(upper));
-        }
-        return Value.of(SqlType.OPAQUE, "($1)[$2]", value, expressions.value(((Expression.Subscript) step).index()));
+        List<Value> operands = step instanceof Expression.Slice slice
+                ? List.of(value, bound(slice.lower(), 1), bound(slice.upper(), -1))
+                : List.of(value, expressions.value(((Expression.Subscript) step).index()));
+        Function<List<?>, Sql> form = parts -> Sql.of(parts.size() == 2 ? "($1)[$2]" : "($1)[$2:$3]", parts.toArray());
+        SqlType type = value.type();
+        return Value.of(
+                form.apply(operands),
+                type.isArray()
+                        ? type.withDimensions(type.dimensions() - (operands.size() == 2 ? 1 : 0))
+                        : typing.typeOf(operands, form::apply));
+    }
+
+    private Value bound(@Nullable Expression written, int omitted) {
+        return written == null ? Constants.integer(omitted) : expressions.value(written);
     }
 }

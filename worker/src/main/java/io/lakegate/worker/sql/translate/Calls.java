@@ -86,7 +86,10 @@ final class Calls {
     }
 
     Called call(Call written) {
-        Call call = withoutVoids(written);
+        Call call = withoutVoids(withReceiver(written));
+        if (Lambdas.hasOne(call)) {
+            return single(new Lambdas(context, expressions).call(call));
+        }
         boolean aggregates = call.over() == null
                 && builtInName(call).stream()
                         .flatMap(name -> Signature.named(name).stream())
@@ -94,11 +97,25 @@ final class Calls {
         return aggregates ? expressions.scope().dependents().inAggregate(() -> resolved(call)) : resolved(call);
     }
 
+    /** In DuckDB's k.upper(), what looks like a schema is a column. */
+    private Call withReceiver(Call call) {
+        List<String> qualifier = call.name().subList(0, call.name().size() - 1);
+        Scope scope = expressions.scope();
+        boolean method = !qualifier.isEmpty()
+                && !SYSTEM_SCHEMAS.contains(qualifier.getLast())
+                && !qualifier.getLast().equals("main")
+                && (Names.isColumn(scope, qualifier) || !scope.knowsAllColumns())
+                && typing.environment().catalog().namespace(qualifier.getLast()).isEmpty();
+        return method ? call.on(new Expression.Name(qualifier, call.at())) : call;
+    }
+
     /** JDBC holds the place of a call's result with a parameter of type void, which PostgreSQL passes over. */
     private Call withoutVoids(Call call) {
         List<Argument> arguments = call.arguments().stream()
                 .filter(argument -> !(argument.value() instanceof Expression.Parameter parameter
                         && typing.parameter(parameter.number()).type().is(BaseType.VOID)))
+                .flatMap(argument -> expressions.stars().unpacked(List.of(argument.value())).stream()
+                        .map(value -> new Argument(argument.name(), value, argument.variadic(), argument.span())))
                 .toList();
         return new Call(call.name(), arguments, call.aggregation(), call.over(), call.at());
     }
@@ -213,38 +230,31 @@ final class Calls {
 
     private Value byDuckDb(Call call, Aggregation aggregation) {
         context.stages().noteRead();
-        // COLUMNS, IF and their like are syntax to DuckDB, which quotes would turn into names.
+        // IF and its like are syntax to DuckDB, which quotes would turn into names.
         String name = String.join(
                 ".", call.name().stream().map(Keywords::quoteIfNeeded).toList());
-        List<Value> arguments =
-                call.arguments().stream().map(this::duckDbArgument).toList();
-        if (call.aggregation().star() || call.name().size() > 1 || name.equals("columns")) {
-            return Value.of(
-                    aggregation.call(name, call.aggregation().star() ? List.of("*") : arguments), SqlType.OPAQUE);
+        if (call.aggregation().star()) {
+            return Value.of(aggregation.call(name, List.of("*")), SqlType.OPAQUE);
         }
-        return typing.call(name, arguments, aggregation).value();
+        List<Value> arguments = expressions.values(call.values());
+        if (call.arguments().stream().allMatch(argument -> argument.name().isEmpty())) {
+            return typing.call(name, arguments, aggregation).value();
+        }
+        return Value.of(
+                aggregation.call(name, named(call, arguments)),
+                typing.typeOf(arguments, standIns -> aggregation.bare().call(name, named(call, standIns))));
     }
 
-    Value duckDbArgument(Argument argument) {
-        boolean lambda = argument.value() instanceof Expression.Operator operator && isLambda(operator);
-        Value value =
-                lambda ? Value.of(context.copy(argument.span()), SqlType.OPAQUE) : expressions.value(argument.value());
-        return argument.name().isEmpty()
-                ? value
-                : Value.of(SqlType.OPAQUE, "$1 := $2", Sql.name(argument.name()), value);
-    }
-
-    /** The arrow of x -> x + 1 is also JSON's, but then its left side is a column. Looser operators may enclose it. */
-    private boolean isLambda(Expression.Operator operator) {
-        return switch (operator.operands().getFirst()) {
-            case Expression.Operator inner -> isLambda(inner);
-            case Expression.Row _ -> operator.symbol().equals("->");
-            case Expression.Name name ->
-                operator.symbol().equals("->")
-                        && name.parts().size() == 1
-                        && expressions.scope().column(name.parts().getFirst()).isEmpty();
-            default -> false;
-        };
+    private static List<Sql> named(Call call, List<?> arguments) {
+        List<Sql> named = new ArrayList<>();
+        for (Argument argument : call.arguments()) {
+            Object value = arguments.get(named.size());
+            named.add(
+                    argument.name().isEmpty()
+                            ? Sql.of("$1", value)
+                            : Sql.of("$1 := $2", Sql.name(argument.name()), value));
+        }
+        return named;
     }
 
     private Aggregation aggregation(Call call) {

@@ -169,6 +169,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     private String printed(Definition.Default written) {
         boolean printable = RowExpressions.nodes(written.value()).stream().noneMatch(node -> switch (node) {
             case Expression.Opaque _, Expression.Star _, Expression.Parameter _, Expression.Name _ -> true;
+            case Expression.ListOf _, Expression.Lambda _, Expression.Columns _ -> true;
             case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
             case Expression.Call call when call.name().getLast().equals("nextval") -> true;
             case Expression.ArrayOf array when array.elements().isEmpty() -> true;

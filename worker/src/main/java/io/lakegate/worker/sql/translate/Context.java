@@ -54,6 +54,19 @@ record Context(Source source, Typing typing, Reads reads, Stages stages, Variabl
         return new Sql.Sequence(parts);
     }
 
+    /** The copy, with these translations in the places of the parts. */
+    Sql copy(Span span, List<Span> parts, List<?> translations) {
+        List<Object> pieces = new ArrayList<>();
+        int copied = span.from();
+        for (int i = 0; i < parts.size(); i++) {
+            pieces.add(copy(new Span(copied, parts.get(i).from())));
+            pieces.add(translations.get(i));
+            copied = parts.get(i).to();
+        }
+        pieces.add(copy(new Span(copied, span.to())));
+        return Sql.join(" ", pieces);
+    }
+
     /** A space and the copy, or nothing. */
     Sql clause(Span span) {
         return span.isEmpty() ? Sql.empty() : Sql.of(" $1", copy(span));

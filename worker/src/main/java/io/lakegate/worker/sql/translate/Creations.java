@@ -13,6 +13,8 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.syntax.Parser;
+import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -118,8 +120,17 @@ final class Creations {
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
+        if (Translator.reading(() -> Parser.parse(create.query()))
+                .filter(Query.class::isInstance)
+                .isEmpty()) {
+            throw create.query().syntaxError(create.query().tokens().getFirst());
+        }
         StoredQuery stored = StoredQuery.of(targets, create.query(), UnaryOperator.identity());
         boolean view = create.object().equals("view");
+        if (view && stored.reads().isShapedByData()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a view's PIVOT must list its values")
+                    .withHint("Write ON key IN (value, ...).");
+        }
         Head head = create.head();
         Place place = placeFor(create, stored);
         if (!mayCreate(head, place, create.object())) {

@@ -36,6 +36,7 @@ final class Expressions {
     private final Calls calls;
     private final Predicates predicates;
     private final Arrays arrays;
+    private final Stars stars;
 
     /** The parts of the outermost expression so far. BETWEEN and ANY ask for some of theirs twice. */
     private IdentityHashMap<Expression, Value> parts = new IdentityHashMap<>(4);
@@ -57,10 +58,15 @@ final class Expressions {
         calls = new Calls(context, this, windows);
         predicates = new Predicates(context, this);
         arrays = new Arrays(context, this);
+        stars = new Stars(context, this);
     }
 
     Scope scope() {
         return scope;
+    }
+
+    Stars stars() {
+        return stars;
     }
 
     Calls calls() {
@@ -178,7 +184,13 @@ final class Expressions {
 
     /** The clause with its keyword after a space, or nothing. */
     Sql condition(String keyword, @Nullable Expression condition) {
-        return condition == null ? Sql.empty() : Sql.of(" $1 $2", keyword, as(SqlType.BOOL, condition, keyword));
+        if (condition == null) {
+            return Sql.empty();
+        }
+        List<Value> tests = stars.repeated(condition).stream()
+                .map(test -> as(SqlType.BOOL, test, keyword))
+                .toList();
+        return Sql.of(" $1 $2", keyword, Sql.join(" AND ", tests));
     }
 
     List<Value> members(Expression row) {
@@ -224,7 +236,12 @@ final class Expressions {
                 Value.of(SqlType.BOOL, "EXISTS ($1)", subquery(exists.query()).sql(typing));
             case Expression.Keyword keyword -> calls.keyword(keyword);
             case Expression.Call call -> calls.value(call);
-            case Expression.Opaque opaque -> Value.of(context.copy(opaque.span()), SqlType.OPAQUE);
+            case Expression.Opaque opaque -> opaque(opaque);
+            case Expression.ListOf list -> arrays.list(list);
+            case Expression.Columns columns -> stars.current(columns);
+            case Expression.All _ -> Value.of(Sql.raw("ALL"), SqlType.OPAQUE);
+            case Expression.Lambda _ ->
+                throw new SqlException(SqlState.SYNTAX_ERROR, "this function takes no lambda here");
             case Expression.Default _ ->
                 throw new SqlException(SqlState.SYNTAX_ERROR, "DEFAULT is not allowed in this context");
             case Expression.GroupingSet _ -> throw new IllegalStateException("only GROUP BY has grouping sets");
@@ -247,12 +264,37 @@ final class Expressions {
         };
     }
 
+    Sql spliced(Expression.Opaque opaque) {
+        return splice(
+                opaque, opaque.parts().stream().map(part -> value(part.value())).toList());
+    }
+
+    private Sql splice(Expression.Opaque opaque, List<?> parts) {
+        return context.copy(
+                opaque.span(),
+                opaque.parts().stream().map(Expression.Part::span).toList(),
+                parts);
+    }
+
+    private Value opaque(Expression.Opaque opaque) {
+        List<Value> parts =
+                opaque.parts().stream().map(part -> value(part.value())).toList();
+        // Without their constants, the structs in all the rows of VALUES are one question to DuckDB.
+        List<Value> shapes = parts.stream()
+                .map(part -> part.constant() == null || part.isNull()
+                        ? part
+                        : Value.of(part.sql(), typing.settled(part).type()))
+                .toList();
+        return Value.of(splice(opaque, parts), typing.typeOf(shapes, standIns -> splice(opaque, standIns)));
+    }
+
     /** A star that is left to DuckDB. */
     Value unexpanded(Expression.Star star) {
         Sql qualifier = star.qualifier().isEmpty()
                 ? Sql.empty()
                 : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
-        return Value.of(SqlType.OPAQUE, "$1*$2", qualifier, context.clause(star.modifiers()));
+        return Value.of(
+                SqlType.OPAQUE, "$1* $2", qualifier, spliced(star.modifiers().written()));
     }
 
     private Value star(Expression.Star star) {

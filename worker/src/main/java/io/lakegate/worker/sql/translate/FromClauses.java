@@ -55,14 +55,26 @@ final class FromClauses {
     }
 
     /** The range for a query's rows. DuckDB is asked for the columns of one that has a star left in it. */
-    static Range rangeOf(Context context, String name, List<String> aliases, Rows rows) {
+    static Range rangeOf(Context context, Scope scope, String name, List<String> aliases, Rows rows) {
         return rows.isOpen()
-                ? described(context, name, aliases, Sql.of("($1)", rows.sql(context.typing())))
+                ? described(context, scope, name, aliases, Sql.of("($1)", rows.sql(context.typing())))
                 : Range.of(name, renamed(name, rows.fields(), aliases), Knowledge.EXACT);
     }
 
-    static Range described(Context context, String name, List<String> aliases, Sql item) {
-        return context.describe(Sql.of("SELECT * FROM $1", item))
+    /** For a construct that needs to know the columns of a query that DuckDB could not describe. */
+    static SqlException unknownColumns(Context context, Scope scope, Sql query, String construct) {
+        // If the query is at fault, this gives the better error.
+        context.typing()
+                .environment()
+                .texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
+        return new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        construct + " needs a source whose columns are known before it runs")
+                .withHint(Translator.OTHER_DIALECT);
+    }
+
+    static Range described(Context context, Scope scope, String name, List<String> aliases, Sql item) {
+        return context.describe(scope.standalone(Sql.of("SELECT * FROM $1", item)))
                 .map(fields -> Range.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
                 .orElseGet(() -> Range.of(
                         name,
@@ -116,10 +128,10 @@ final class FromClauses {
                 yield derived(
                         known ? rows : Rows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
             }
-            case From.Opaque opaque -> {
+            case From.File file -> {
                 Range range = described(
-                        context, nameOf(opaque.alias()), opaque.alias().columns(), context.copy(opaque.span()));
-                yield Item.of(Sql.of("$1$2", context.copy(opaque.span()), range.alias()), range);
+                        context, outer, nameOf(file.alias()), file.alias().columns(), context.copy(file.span()));
+                yield Item.of(Sql.of("$1$2", context.copy(file.span()), range.alias()), range);
             }
         };
     }
@@ -130,7 +142,7 @@ final class FromClauses {
 
     private Item derived(Rows rows, From.Alias alias, boolean lateral) {
         Rows settled = rows.settled(typing);
-        Range range = rangeOf(context, nameOf(alias), alias.columns(), settled);
+        Range range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
         return Item.of(Sql.of("$1($2)$3", lateral ? "LATERAL " : "", settled.sql(typing), range.alias()), range);
     }
 
@@ -141,6 +153,8 @@ final class FromClauses {
         List<String> aliases = table.alias().columns();
         Optional<Scope.CommonTable> common =
                 table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
+        Expression.Opaque at = table.version();
+        Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
         Sql source;
         Range range;
         if (common.isPresent()) {
@@ -150,9 +164,9 @@ final class FromClauses {
                 columns.add(new SqlType.Field("", SqlType.OPAQUE));
             }
             range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
-        } else if (!table.version().isEmpty()) {
+        } else if (at != null) {
             source = Sql.join(".", table.name().stream().map(Sql::name).toList());
-            range = described(context, name, aliases, Sql.of("$1$2", source, context.clause(table.version())))
+            range = described(context, new Scope(null), name, aliases, Sql.of("$1$2", source, version))
                     // The table of that time may be gone, and with it what is known of its older types.
                     .unfiltered(Set.of(BaseType.NUMERIC))
                     .unfiltered(widenedTypes(typing.environment().table(table.name())));
@@ -183,7 +197,7 @@ final class FromClauses {
             }
         }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
-        Sql sql = Sql.of("$1$2$3$4", source, alias, context.clause(table.version()), sample(table.sample()));
+        Sql sql = Sql.of("$1$2$3$4", source, alias, version, sample(table.sample()));
         return Item.of(new Sql.Located(table.at(), sql), range);
     }
 
@@ -194,7 +208,10 @@ final class FromClauses {
     /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */
     private Sql sample(Span span) {
         List<Token> tokens = context.source().tokens().subList(span.from(), span.to());
-        if (tokens.size() < 5 || !tokens.get(4).is(")") || tokens.get(1).is("reservoir")) {
+        if (tokens.size() < 5
+                || !tokens.get(4).is(")")
+                || !tokens.get(1).isName()
+                || tokens.get(1).is("reservoir")) {
             return context.clause(span);
         }
         int close = span.from() + 4;

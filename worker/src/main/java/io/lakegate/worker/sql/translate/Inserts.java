@@ -35,7 +35,9 @@ record Inserts(Written written) {
         Query source = insert.source();
         List<List<Expression>> values = source == null
                 ? List.of(List.of())
-                : source.body() instanceof Query.Values list && source.isOnlyBody() ? list.rows() : List.of();
+                : source.body() instanceof Query.Values list && source.isOnlyBody() && !insert.byName()
+                        ? list.rows()
+                        : List.of();
 
         Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
         Sql direct = Sql.of("INSERT INTO $1 $2", rules.sql(), rows);
@@ -165,16 +167,15 @@ record Inserts(Written written) {
         Context context = written.context();
         TableRules rules = written.rules();
         Rows rows = Queries.translate(context, source, written.outer());
+        List<Expression.Name> named =
+                insert.byName() ? outputNames(rows, insert.target().at()) : insert.columns();
         if (rows.isOpen()) {
-            Range range = FromClauses.rangeOf(context, GIVEN, List.of(), rows);
-            int expected = insert.columns().isEmpty()
-                    ? written.named().columns().size()
-                    : insert.columns().size();
+            Range range = FromClauses.rangeOf(context, written.outer(), GIVEN, List.of(), rows);
+            int expected = named.isEmpty() ? written.named().columns().size() : named.size();
             int count = range.knowledge() == Range.Knowledge.NONE
                     ? expected
                     : range.columns().size();
-            List<Attribute> columns =
-                    columns(insert.columns(), count, insert.target().at());
+            List<Attribute> columns = columns(named, count, insert.target().at());
             // A row of another width than was assumed must not get through.
             Sql query = Sql.of(
                     "($1) UNION ALL (SELECT $2 LIMIT 0)",
@@ -190,11 +191,31 @@ record Inserts(Written written) {
                             insert.overriding()));
         }
         List<Attribute> columns =
-                columns(insert.columns(), rows.outputs().size(), insert.target().at());
+                columns(named, rows.outputs().size(), insert.target().at());
         List<Value> values = new ArrayList<>();
         columns.forEach(column ->
                 values.add(rules.stored(rows.outputs().get(values.size()).value(), column)));
         return over(rows.sql(values), columns, (value, column) -> overridden(value, column, insert.overriding()));
+    }
+
+    /** For DuckDB's BY NAME, which ignores letter case. */
+    private List<Expression.Name> outputNames(Rows rows, int at) {
+        Range range = FromClauses.rangeOf(written.context(), written.outer(), GIVEN, List.of(), rows);
+        if (range.knowledge() == Range.Knowledge.NONE) {
+            throw FromClauses.unknownColumns(
+                    written.context(),
+                    written.outer(),
+                    rows.sql(written.context().typing()),
+                    "INSERT BY NAME");
+        }
+        List<String> own = Views.columnNames(written.named());
+        return range.columns().stream()
+                .map(column -> own.stream()
+                        .filter(column.name()::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(column.name()))
+                .map(name -> new Expression.Name(List.of(name), at))
+                .toList();
     }
 
     private Sql over(Sql query, List<Attribute> columns, BiFunction<Sql, Attribute, Sql> finish) {

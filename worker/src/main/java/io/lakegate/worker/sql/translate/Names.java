@@ -33,7 +33,7 @@ final class Names {
                         .or(() -> Optional.of(name)
                                 .filter(VIRTUAL::contains)
                                 .map(_ -> Value.of(
-                                        SqlType.OPAQUE,
+                                        virtualType(name),
                                         "$1.$2",
                                         Sql.name(range.get().name()),
                                         Sql.name(name))))
@@ -52,11 +52,23 @@ final class Names {
             return fields(value.get(), parts.subList(1, parts.size()));
         }
         if (scope.mayHaveOtherColumns() || (parts.size() == 1 && VIRTUAL.contains(first))) {
-            return Value.of(Sql.join(".", parts.stream().map(Sql::name).toList()), SqlType.OPAQUE);
+            return Value.of(
+                    Sql.join(".", parts.stream().map(Sql::name).toList()),
+                    scope.mayHaveOtherColumns() ? SqlType.OPAQUE : virtualType(first));
         }
         throw parts.size() == 1
                 ? new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(first))
                 : missingRange(parts.get(parts.size() - 2));
+    }
+
+    /** Whether the name starts with that of a known column, or of a range. */
+    static boolean isColumn(Scope scope, List<String> parts) {
+        return scope.column(parts.getFirst()).isPresent()
+                || (parts.size() > 1 && scope.range(parts.getFirst()).isPresent());
+    }
+
+    private static SqlType virtualType(String name) {
+        return name.equals("filename") ? SqlType.TEXT : SqlType.INT8;
     }
 
     static SqlException missingRange(String name) {
@@ -102,7 +114,7 @@ final class Names {
                                 .formatted(name, type.sqlName()));
             }
             SqlType field = type.isOpaque()
-                    ? type
+                    ? type.member(name)
                     : type.fields().stream()
                             .filter(candidate -> candidate.name().equals(name))
                             .map(SqlType.Field::type)
@@ -161,7 +173,7 @@ final class Names {
             case Query.SetOperation operation -> firstColumn(operation.left());
             case Query.Nested nested -> firstColumn(nested.query().body());
             case Query.Values _ -> Optional.of("column1");
-            case Query.Opaque _ -> Optional.empty();
+            case Query.Report _, Query.Pivot _, Query.Unpivot _ -> Optional.empty();
         };
     }
 }

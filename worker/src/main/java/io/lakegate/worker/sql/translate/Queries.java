@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.translate.Range.Knowledge;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -47,6 +48,15 @@ final class Queries {
         Rows rows;
         if (query.body() instanceof Query.Select select) {
             rows = new Selects(context, scope).select(select, query);
+        } else if (query.body() instanceof Query.Pivot pivot) {
+            rows = new Selects(context, scope)
+                    .over(context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot)), query);
+        } else if (query.body() instanceof Query.Unpivot unpivot) {
+            rows = new Selects(context, scope)
+                    .over(
+                            context.at(
+                                    unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot)),
+                            query);
         } else if (bare && (query.with().tables().isEmpty() || !(query.body() instanceof Query.Nested))) {
             rows = body(query.body());
         } else {
@@ -57,10 +67,18 @@ final class Queries {
 
     private Rows body(Query.Body body) {
         return switch (body) {
-            case Query.Select _ -> translate(context, Query.of(body), scope);
+            case Query.Select _, Query.Pivot _, Query.Unpivot _ -> translate(context, Query.of(body), scope);
             case Query.Nested nested -> translate(context, nested.query(), scope);
             case Query.Values values -> values(values.rows());
-            case Query.Opaque opaque -> Rows.unknown(context.copy(opaque.span()));
+            case Query.Report(Span words, Query subject) ->
+                Rows.unknown(
+                        subject == null
+                                ? context.copy(words)
+                                : Sql.of(
+                                        "$1 $2",
+                                        context.copy(words),
+                                        translate(context, subject, scope).sql(typing)));
+
             case Query.SetOperation operation -> setOperation(operation);
         };
     }
@@ -192,6 +210,7 @@ final class Queries {
                     names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
                     context.clause(table.hint()),
                     rows.sql(typing)));
+            scope.written(Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
             if (writes) {
                 Sql query = Sql.of(
                         "WITH $1$2 SELECT * FROM $3",
@@ -205,7 +224,8 @@ final class Queries {
     }
 
     private Range define(Query.CommonTable table, Rows rows) {
-        Range range = context.at(table.at(), () -> FromClauses.rangeOf(context, table.name(), table.columns(), rows));
+        Range range =
+                context.at(table.at(), () -> FromClauses.rangeOf(context, scope, table.name(), table.columns(), rows));
         scope.define(
                 table.name(),
                 new Scope.CommonTable(

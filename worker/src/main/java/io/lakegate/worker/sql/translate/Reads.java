@@ -43,6 +43,8 @@ final class Reads {
 
     private final SortedMap<Integer, List<String>> naturals = new TreeMap<>();
 
+    private boolean shapedByData;
+
     private Reads(boolean traces, UnaryOperator<List<String>> meaning) {
         this.traces = traces;
         this.meaning = meaning;
@@ -64,6 +66,17 @@ final class Reads {
 
     boolean traces() {
         return traces;
+    }
+
+    void noteShapedByData() {
+        if (traces) {
+            shapedByData = true;
+        }
+    }
+
+    /** Whether it has a PIVOT whose columns come from the data. */
+    boolean isShapedByData() {
+        return shapedByData;
     }
 
     List<String> resolve(List<String> name) {

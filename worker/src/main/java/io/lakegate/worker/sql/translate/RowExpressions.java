@@ -113,7 +113,11 @@ final class RowExpressions {
             case Expression.Parameter parameter ->
                 throw context.error(
                         SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + parameter.number(), node.at());
-            case Expression.Opaque _, Expression.Star _ ->
+            case Expression.Opaque _,
+                    Expression.Star _,
+                    Expression.ListOf _,
+                    Expression.Lambda _,
+                    Expression.Columns _ ->
                 throw context.error(
                         SqlState.FEATURE_NOT_SUPPORTED, "this syntax is not supported in a " + use.noun, node.at());
             case Expression.Name name -> admit(name, use);
@@ -208,6 +212,8 @@ final class RowExpressions {
             case Expression.Enclosed enclosed -> Stream.of(enclosed.part());
             case Expression.Field field -> Stream.of(field.operand());
             case Expression.Call call -> call.values().stream();
+            case Expression.ListOf list -> list.elements().stream();
+            case Expression.Opaque opaque -> opaque.parts().stream().map(Expression.Part::value);
             default -> Stream.empty();
         };
     }

@@ -26,6 +26,7 @@ final class Scope {
     private final List<Range> ranges = new ArrayList<>();
     private final List<Output> columns = new ArrayList<>();
     private final Map<String, CommonTable> commonTables = new HashMap<>();
+    private final List<Sql> definitions = new ArrayList<>();
     private final Set<String> groupKeys = new HashSet<>();
     private final DependentColumns dependents = new DependentColumns();
 
@@ -60,6 +61,20 @@ final class Scope {
 
     void define(String name, CommonTable table) {
         commonTables.put(name, table);
+    }
+
+    /** Takes a WITH clause of one common table. */
+    void written(Sql with) {
+        definitions.add(with);
+    }
+
+    /** A query of this scope as a statement of its own, with the common tables that it may read. */
+    Sql standalone(Sql query) {
+        Sql whole = query;
+        for (Sql with : definitions.reversed()) {
+            whole = Sql.of("$1 SELECT * FROM ($2)", with, whole);
+        }
+        return outer == null ? whole : outer.standalone(whole);
     }
 
     Optional<CommonTable> commonTable(String name) {

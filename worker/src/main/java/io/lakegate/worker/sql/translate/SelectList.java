@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -9,7 +8,6 @@ import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -49,8 +47,9 @@ final class SelectList {
     private void add(Query.Item item) {
         Expression written = item.value();
         if (written instanceof Expression.Star star) {
-            expand(star)
-                    .map(outputs -> context.reads().star(star, expressions.scope(), outputs))
+            expressions
+                    .stars()
+                    .expand(star)
                     .orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
                     .forEach(this::add);
         } else if (written instanceof Expression.Field field && field.name().equals("*")) {
@@ -61,16 +60,24 @@ final class SelectList {
             record.type()
                     .fields()
                     .forEach(each -> add(new Output(each.name(), Names.fields(record, List.of(each.name())))));
-        } else if (mentionsColumns(written)) {
+        } else if (Stars.repeats(written) && expressions.scope().knowsAllColumns()) {
+            expressions.stars().items(item).forEach(this::addValue);
+        } else if (Stars.repeats(written)) {
             Sql alias = item.alias() == null ? Sql.empty() : Sql.of(" AS $1", Sql.name(item.alias()));
             entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(written), alias)));
         } else {
-            entries.add(new Entry(Names.of(item), () -> expressions.value(written), value -> origin(written, value)));
+            addValue(item);
         }
     }
 
+    private void addValue(Query.Item item) {
+        entries.add(
+                new Entry(Names.of(item), () -> expressions.value(item.value()), value -> origin(item.value(), value)));
+    }
+
     private void add(Output output) {
-        entries.add(new Entry(output.name(), output::value, _ -> output.origin()));
+        entries.add(new Entry(
+                output.name(), () -> expressions.scope().afterGrouping(output.value()), _ -> output.origin()));
     }
 
     /** As in PostgreSQL, a cast to the column's own type does not hide the column. */
@@ -83,38 +90,6 @@ final class SelectList {
         return column.type().onWire().equals(value.type().onWire())
                 ? expressions.scope().originOf(column)
                 : Column.Origin.NONE;
-    }
-
-    /** DuckDB's COLUMNS(...) turns one item into any number. */
-    private static boolean mentionsColumns(Expression expression) {
-        return switch (expression) {
-            case Expression.Call call ->
-                call.name().equals(List.of("columns")) || call.values().stream().anyMatch(SelectList::mentionsColumns);
-            case Expression.Operator operator -> operator.operands().stream().anyMatch(SelectList::mentionsColumns);
-            case Expression.Cast cast -> mentionsColumns(cast.operand());
-            case Expression.Is test -> mentionsColumns(test.operand());
-            default -> false;
-        };
-    }
-
-    private Optional<List<Output>> expand(Expression.Star star) {
-        Scope scope = expressions.scope();
-        if (!star.modifiers().isEmpty()) {
-            return Optional.empty();
-        }
-        if (star.qualifier().isEmpty()) {
-            if (scope.ranges().isEmpty()) {
-                throw context.error(SqlState.SYNTAX_ERROR, "SELECT * with no tables specified is not valid", star.at());
-            }
-            return Optional.of(scope.columns()).filter(_ -> scope.knowsAllColumns());
-        }
-        String name = star.qualifier().getLast();
-        Optional<Range> range = scope.range(name);
-        // To DuckDB it may be a struct.
-        if (range.isEmpty() && scope.column(name).isEmpty() && !scope.mayHaveOtherColumns()) {
-            throw Names.missingRange(name).at(context.source().text(), star.at());
-        }
-        return range.filter(found -> found.knowledge() != Range.Knowledge.NONE).map(Range::columns);
     }
 
     int size() {

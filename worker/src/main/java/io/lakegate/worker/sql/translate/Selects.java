@@ -40,9 +40,13 @@ final class Selects {
     /** ORDER BY and LIMIT over a query that is no plain SELECT. */
     Rows over(Rows rows, Query query) {
         Rows inner = rows.settled(typing);
-        Range range = FromClauses.rangeOf(context, "_rows", List.of(), inner);
-        scope.add(List.of(range), range.columns());
-        Query.Item star = new Query.Item(new Expression.Star(List.of(), Span.NONE, 0), null);
+        Range range = FromClauses.rangeOf(context, outer, "_rows", List.of(), inner);
+        return over(FromClauses.Item.of(Sql.of("($1)$2", inner.sql(typing), range.alias()), range), query);
+    }
+
+    Rows over(FromClauses.Item item, Query query) {
+        scope.add(item.ranges(), item.columns());
+        Query.Item star = new Query.Item(new Expression.Star(List.of(), Expression.Modifiers.NONE, 0), null);
         Query.Select all = new Query.Select(
                 false,
                 List.of(),
@@ -55,7 +59,7 @@ final class Selects {
                 List.of(),
                 null,
                 Span.NONE);
-        return finish(all, Sql.of(" FROM ($1)$2", inner.sql(typing), range.alias()), query);
+        return finish(all, Sql.of(" FROM $1", item.sql()), query);
     }
 
     Rows select(Query.Select select, Query query) {
@@ -74,7 +78,11 @@ final class Selects {
         List<Output> outputs = list.outputs();
         outputs.forEach(output -> scope.dependents().mention(output.value(), false));
         Sql having = expressions.condition("HAVING", select.having());
-        List<Key> order = query.order().stream()
+        List<Query.Sort> sorts = query.order().stream()
+                .flatMap(sort ->
+                        each(sort.key(), list, expressions).stream().map(key -> new Query.Sort(key, sort.direction())))
+                .toList();
+        List<Key> order = sorts.stream()
                 .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
                 .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
                 .map(key -> key.direction().contains("DESC")
@@ -82,6 +90,7 @@ final class Selects {
                         : key)
                 .toList();
         List<Key> distinctOn = select.distinctOn().stream()
+                .flatMap(key -> each(key, list, expressions).stream())
                 .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"))
                 .toList();
         Sql qualify = qualify(select.qualify(), outputs, windows, query.limit(), order);
@@ -116,17 +125,27 @@ final class Selects {
         if (plainDistinct && !rows.isOpen()) {
             rows.values().forEach(Selects::requireComparable);
             for (int i = 0; i < order.size(); i++) {
-                if (order.get(i).output() < 0 && !(query.order().get(i).key() instanceof Expression.Opaque)) {
+                if (order.get(i).output() < 0 && !(sorts.get(i).key() instanceof Expression.All)) {
                     throw context.error(
                             SqlState.INVALID_COLUMN_REFERENCE,
                             "for SELECT DISTINCT, ORDER BY expressions must appear in select list",
-                            query.order().get(i).key().at());
+                            sorts.get(i).key().at());
                 }
             }
         }
         return plainDistinct
                 ? rows.sealed(typing)
                 : Effects.kept(rows, select, order.stream().map(Key::output).toList());
+    }
+
+    /** The keys that ALL or COLUMNS stands for, so that each gets its type's order. */
+    private static List<Expression> each(Expression key, SelectList list, Expressions expressions) {
+        return key instanceof Expression.All && !list.isOpen()
+                ? IntStream.rangeClosed(1, list.size())
+                        .<Expression>mapToObj(position ->
+                                new Expression.Literal(Expression.LiteralKind.NUMBER, "" + position, key.at()))
+                        .toList()
+                : expressions.stars().repeated(key);
     }
 
     /** By position where that is the same, so that a volatile expression is computed once. */

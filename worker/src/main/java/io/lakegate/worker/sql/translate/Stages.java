@@ -44,6 +44,10 @@ public final class Stages {
         shared = true;
     }
 
+    boolean isShared() {
+        return shared;
+    }
+
     /** Whether a statement with this SQL is staged whatever it writes. */
     boolean takes(Sql direct) {
         return shared || (use == Use.REPEATABLE && direct.isVolatile());

@@ -103,7 +103,9 @@ record StoredQuery(Source source, Rows rows, Reads reads, Targets targets) {
 
     /** The query of a relation that exists, which must still give that relation's columns. */
     Sql sqlFor(Relation relation) {
-        if (!rows.isOpen() && rows.outputs().size() != relation.columns().size()) {
+        List<String> names = rows.outputs().stream().map(Output::name).toList();
+        if ((!rows.isOpen() && names.size() != relation.columns().size())
+                || (reads.isShapedByData() && !names.equals(Views.columnNames(relation)))) {
             throw new SqlException(
                             SqlState.FEATURE_NOT_SUPPORTED,
                             "the query of %s \"%s\" no longer gives its columns"

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.gate.GuardedArgument;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Typing.Called;
@@ -11,14 +12,17 @@ import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.Call;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.syntax.TypeName;
+import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** Functions in FROM. PostgreSQL's give lists, which are unnested side by side. DuckDB's own are left as they are. */
+/** Functions in FROM. PostgreSQL's give lists, which are unnested side by side. DuckDB's own get their arguments translated. */
 final class TableFunctions {
     private static final Set<String> TO_RECORDS =
             Set.of("json_to_record", "jsonb_to_record", "json_to_recordset", "jsonb_to_recordset");
@@ -49,9 +53,13 @@ final class TableFunctions {
         List<Called> results = calls.stream()
                 .map(call -> context.at(call.at(), () -> call(call, item.alias())))
                 .toList();
-        if (results.stream()
-                .anyMatch(
-                        result -> !result.returnsSet() && result.value().type().isOpaque())) {
+        // With an argument of one of DuckDB's types, the call was left to it.
+        boolean givesSet = first instanceof Call call
+                && Signature.named(call.name().getLast()).stream().anyMatch(Signature::returnsSet);
+        if ((givesSet && !results.getFirst().returnsSet())
+                || results.stream()
+                        .anyMatch(result ->
+                                !result.returnsSet() && result.value().type().isOpaque())) {
             return byDuckDb(item, name);
         }
         Value element = Value.of(SqlType.OPAQUE, "$1._row", Sql.name(name));
@@ -100,14 +108,86 @@ final class TableFunctions {
     }
 
     private FromClauses.Item byDuckDb(From.Functions item, String name) {
-        Sql sql = context.copy(item.span());
-        Range range = FromClauses.described(context, name, item.alias().columns(), sql);
+        List<Expression.Part> parts =
+                item.calls().stream().flatMap(this::computedArguments).toList();
+        List<Span> spans = parts.stream().map(Expression.Part::span).toList();
+        List<Value> values = arguments(parts);
+        Sql sql = context.copy(item.span(), spans, values);
+        Range range = FromClauses.described(
+                context, expressions.scope(), name, item.alias().columns(), sql);
+        if (range.knowledge() == Range.Knowledge.NONE && !parts.isEmpty()) {
+            // An argument may read the columns of an earlier item.
+            List<Value> nulls = values.stream()
+                    .map(value -> value.constant() != null
+                            ? value
+                            : Value.of(
+                                    value.type(),
+                                    "CAST(NULL AS $1)",
+                                    value.type().standIn().orElse("VARCHAR")))
+                    .toList();
+            range = FromClauses.described(
+                    context,
+                    expressions.scope(),
+                    name,
+                    item.alias().columns(),
+                    context.copy(item.span(), spans, nulls));
+        }
         return FromClauses.Item.of(
                 Sql.of(
                         "$1$2",
                         sql,
                         item.alias().columns().isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias()),
                 range);
+    }
+
+    /** What follows DuckDB's CALL. */
+    Sql call(Expression written, Span span) {
+        List<Expression.Part> parts = computedArguments(written).toList();
+        return context.copy(span, parts.stream().map(Expression.Part::span).toList(), arguments(parts));
+    }
+
+    /** A table function may take a query of any width. */
+    private List<Value> arguments(List<Expression.Part> parts) {
+        return parts.stream()
+                .map(part -> part.value() instanceof Expression.Subquery(Query query, int _)
+                        ? rows(expressions.subquery(query).settled(typing))
+                        : expressions.value(part.value()))
+                .toList();
+    }
+
+    private Value rows(Rows rows) {
+        return Value.of(
+                rows.outputs().size() == 1 ? rows.values().getFirst().type() : SqlType.OPAQUE,
+                "($1)",
+                rows.sql(typing));
+    }
+
+    /** The others stay as they are written, since the gate knows a file's name by its form. */
+    private Stream<Expression.Part> computedArguments(Expression written) {
+        List<Expression.Argument> arguments = written instanceof Call call ? call.arguments() : List.of();
+        return arguments.stream().map(this::withoutName).filter(part -> isComputed(part.value()));
+    }
+
+    /** DuckDB also names an argument with an equals sign. */
+    private Expression.Part withoutName(Expression.Argument argument) {
+        Span span = argument.span();
+        return argument.value() instanceof Expression.Operator operator
+                        && operator.operands().getFirst() instanceof Expression.Name
+                        && context.source().tokens().get(span.from() + 1).is("=")
+                ? new Expression.Part(operator.operands().getLast(), new Span(span.from() + 2, span.to()))
+                : new Expression.Part(argument.value(), span);
+    }
+
+    /** DuckDB takes a name that is no column for a string, also inside the check that the gate has put round it. */
+    private boolean isComputed(Expression argument) {
+        return RowExpressions.nodes(argument).stream().anyMatch(node -> switch (node) {
+            case Expression.Literal _, Expression.Parameter _, Expression.ListOf _, Expression.Opaque _ -> false;
+            case Call call -> !call.name().getLast().startsWith(GuardedArgument.CHECK);
+            case Expression.Name name ->
+                Names.isColumn(expressions.scope(), name.parts())
+                        || context.variables().has(name);
+            default -> true;
+        });
     }
 
     /** unnest(a, b) is ROWS FROM (unnest(a), unnest(b)). */

@@ -145,7 +145,7 @@ record TableRules(Context context, Relation table) {
         Context own = new Context(source, context.typing());
         Expression expression = Translator.tolerating(() -> Optional.of(parse(source)))
                 .orElseGet(
-                        () -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), 0));
+                        () -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), List.of(), 0));
         Value value = new Expressions(own, scope).value(expression);
         Sql exact = value.exact();
         return new Value(

@@ -12,6 +12,7 @@ import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
+import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
 public final class Translator {
+    static final String OTHER_DIALECT =
+            "To have DuckDB read the statement as its own SQL, SET lakegate.dialect = duckdb.";
+
     /** Where a query's rows go. */
     public enum Destination {
         /** A numeric is sent as PostgreSQL's exact text. */
@@ -50,11 +54,24 @@ public final class Translator {
                 source, new Typing(Families.RULES, environment, parameters), Reads.UNTRACED, new Stages(stages));
     }
 
-    /** What PostgreSQL's grammar does not have goes to DuckDB untouched, which either knows it or finds the mistake. */
+    /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
     public Translation translate(Destination destination) {
-        return parse(context.source())
+        return reading(() -> Parser.parse(context.source()))
                 .map(statement -> translate(statement, destination))
-                .orElseGet(this::untouched);
+                .orElseGet(() -> reading(() -> Parser.soleExpression(context.source()))
+                        .map(this::around)
+                        .orElseGet(this::untouched));
+    }
+
+    private Translation around(Expression.Part part) {
+        Sql translated = context.source().tokens().getFirst().is("call")
+                ? new TableFunctions(context, new Scope(null)).call(part.value(), part.span())
+                : new Expressions(context, new Scope(null)).value(part.value()).sql();
+        untouched = true;
+        return new Translation(
+                Sql.of("$1 $2", context.copy(new Span(0, part.span().from())), translated),
+                Optional.empty(),
+                parameters);
     }
 
     /**
@@ -65,7 +82,7 @@ public final class Translator {
      */
     public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
         context.typing().environment().settleBefore(context.source());
-        return tolerating(() -> DefinitionParser.parse(context.source()))
+        return reading(() -> DefinitionParser.parse(context.source()))
                 .map(definition -> new Definitions(Targets.of(context, alias, evaluator))
                         .translate(definition)
                         .translation(parameters));
@@ -82,7 +99,18 @@ public final class Translator {
                 : Optional.empty();
     }
 
-    /** Empty if it is no query or write in the syntax that the parser knows. */
+    /** What the parser cannot read is never passed on, since all of it would then have DuckDB's meaning. */
+    public static <T> T reading(Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (SqlException e) {
+            throw e.state() == SqlState.SYNTAX_ERROR && !e.fields().containsKey(SqlException.Field.HINT)
+                    ? e.withHint(OTHER_DIALECT)
+                    : e;
+        }
+    }
+
+    /** For stored text, which a plain DuckDB may have written. Empty if it is no query or write that the parser knows. */
     static Optional<Statement> parse(Source source) {
         return tolerating(() -> Parser.parse(source));
     }

@@ -28,8 +28,8 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     /** A literal or parameter that takes its type from its place. */
     public static final SqlType UNTYPED = of(BaseType.UNKNOWN);
 
-    /** A type that only DuckDB knows. Whatever uses such a value is left to DuckDB too. */
-    public static final SqlType OPAQUE = new SqlType(BaseType.UNKNOWN, 0, PgType.NO_MODIFIER, Detail.Mark.OPAQUE);
+    /** A type that only DuckDB knows, and that it has not told. */
+    public static final SqlType OPAQUE = opaque("", List.of());
 
     public static final SqlType BOOL = of(BaseType.BOOL);
     public static final SqlType INT4 = of(BaseType.INT4);
@@ -45,8 +45,17 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             NONE,
             /** An array that was an int2vector or oidvector, and so counts from zero. */
             FROM_ZERO,
-            OPAQUE
+            /** DuckDB's list of string literals, which may be stored in an array of any type. */
+            LITERALS
         }
+
+        /**
+         * A type that PostgreSQL lacks, such as a struct. Operations on it are left to DuckDB.
+         *
+         * @param name as DuckDB's casts spell it, or empty if that is not known
+         * @param members a struct's
+         */
+        record Opaque(String name, List<Field> members) implements Detail {}
 
         /**
          * A numeric's digits after the point, in DuckDB.
@@ -86,6 +95,10 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
 
     public static SqlType numeric(int scale, boolean varies) {
         return new SqlType(BaseType.NUMERIC, 0, PgType.NO_MODIFIER, new Detail.Scale(scale, varies));
+    }
+
+    public static SqlType opaque(String name, List<Field> members) {
+        return new SqlType(BaseType.UNKNOWN, 0, PgType.NO_MODIFIER, new Detail.Opaque(name, members));
     }
 
     public static SqlType record(List<Field> fields) {
@@ -136,7 +149,24 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public boolean isOpaque() {
-        return detail == Detail.Mark.OPAQUE;
+        return detail instanceof Detail.Opaque;
+    }
+
+    /** A type of DuckDB's that behaves as this one does. Empty if none is known. */
+    public Optional<String> standIn() {
+        return detail instanceof Detail.Opaque opaque
+                ? Optional.of(opaque.name()).filter(name -> !name.isEmpty())
+                : Optional.of(engineName()).filter(_ -> !isUntyped());
+    }
+
+    /** The type of a struct's member, which DuckDB finds in any letter case. */
+    public SqlType member(String name) {
+        List<Field> members = detail instanceof Detail.Opaque opaque ? opaque.members() : List.of();
+        return members.stream()
+                .filter(member -> member.name().equalsIgnoreCase(name))
+                .map(Field::type)
+                .findFirst()
+                .orElse(OPAQUE);
     }
 
     public boolean isUntyped() {
@@ -148,7 +178,9 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     public SqlType array() {
-        return withDimensions(dimensions + 1);
+        return isOpaque()
+                ? standIn().map(name -> opaque(name + "[]", List.of())).orElse(OPAQUE)
+                : withDimensions(dimensions + 1);
     }
 
     public SqlType element() {
@@ -157,7 +189,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
 
     public SqlType withDimensions(int count) {
         Detail kept = count != dimensions && countsFromZero() ? Detail.Mark.NONE : detail;
-        return isOpaque() ? this : new SqlType(base, count, modifier, kept);
+        return isOpaque() ? OPAQUE : new SqlType(base, count, modifier, kept);
     }
 
     public boolean isVector() {
