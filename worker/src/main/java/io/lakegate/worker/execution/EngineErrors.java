@@ -141,6 +141,11 @@ public final class EngineErrors {
                     "Can only (?:update|delete from) base table|Can only merge into base",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "changing rows through a view is not supported"),
+            rule(
+                    "Binder",
+                    "window expression is not supported here|LATERAL join cannot contain window functions",
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "a window function that uses a column of an outer query is not supported"),
             rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
             rule("Binder", "aggregate function calls cannot", SqlState.GROUPING_ERROR),
             rule(

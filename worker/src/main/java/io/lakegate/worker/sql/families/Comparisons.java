@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.families;
 
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -16,18 +15,11 @@ final class Comparisons {
 
     static void addTo(RuleBook rules) {
         for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
-            rules.add(symbol + "(*)", call -> compare(call, symbol));
+            rules.add(symbol + "(*)", call -> FloatFilters.compare(operand(call, 0), symbol, operand(call, 1)));
         }
         rules.add("num_nulls(*)", call -> count(call, "IS NULL"));
         rules.add("num_nonnulls(*)", call -> count(call, "IS NOT NULL"));
         rules.sql("gen_random_uuid()", "gen_random_uuid()");
-    }
-
-    private static Value compare(Invocation call, String symbol) {
-        List<Value> plain = List.of(operand(call, 0), operand(call, 1));
-        // DuckDB turns NOT (a <> b) into an equality.
-        List<Value> pair = symbol.equals("=") || symbol.equals("<>") ? Barriers.againstBloomFilters(plain) : plain;
-        return FloatFilters.compare(pair.getFirst(), symbol, pair.getLast());
     }
 
     private static Value operand(Invocation call, int index) {

@@ -1,13 +1,20 @@
 package io.lakegate.worker.sql.remedy;
 
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
-import java.util.List;
+import java.util.regex.Pattern;
 
 /** SQL that means the same as what it encloses, but that DuckDB's optimizer cannot see through. */
 public final class Barriers {
+    private static final Pattern DRAWS =
+            Pattern.compile("random\\(|uuid\\w*\\(|'(nextval|setval|clock_timestamp|pg_try_)");
+
     private Barriers() {}
+
+    /** Whether it matters how often it is evaluated. Other volatile functions, such as current_setting, only read. */
+    public static boolean varies(Sql sql) {
+        return sql.isVolatile() && DRAWS.matcher(sql.text()).find();
+    }
 
     /** No rewrite that looks for a column, or for some form of expression, finds it in this. */
     public static Value hidden(Value value) {
@@ -22,24 +29,11 @@ public final class Barriers {
         return Sql.of("SELECT coalesce(COLUMNS(*), NULL) FROM ($1)", query);
     }
 
-    /** A query into which no filter is pushed. */
+    /**
+     * A query into which no filter is pushed. DuckDB would evaluate a volatile grouping key again for the filter
+     * (duckdb/duckdb#24239), and a volatile filter before a window, DISTINCT or unnest (duckdb/duckdb#24874).
+     */
     public static Sql againstFilters(Sql query) {
         return Sql.of("SELECT * FROM ($1) OFFSET 0", query);
-    }
-
-    /**
-     * The operands of an equality. A Parquet file's Bloom filter is asked for the escaped text of a blob
-     * (duckdb/duckdb#23829), so it misses equal values. {@link FloatFilters} sees to floats.
-     */
-    public static List<Value> againstBloomFilters(List<Value> operands) {
-        return misleadsBloomFilters(operands)
-                ? operands.stream()
-                        .map(operand -> operand.constant() == null ? hidden(operand) : operand)
-                        .toList()
-                : operands;
-    }
-
-    public static boolean misleadsBloomFilters(List<Value> operands) {
-        return operands.stream().anyMatch(operand -> operand.type().is(BaseType.BYTEA));
     }
 }

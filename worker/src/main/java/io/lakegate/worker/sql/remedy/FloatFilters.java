@@ -28,9 +28,14 @@ public final class FloatFilters {
 
     private FloatFilters() {}
 
-    /** An operand of a comparison, or a key of a join or of a sort. Any other type is left as it is. */
+    /**
+     * An operand of a comparison, or a key of a join or of a sort. A bytea is hidden too, because a Bloom filter is asked
+     * for its escaped text (duckdb/duckdb#23829). Any other type is left as it is.
+     */
     public static Value unprunable(Value value) {
-        return mayBeColumn(value) ? Barriers.hidden(value) : value;
+        return mayBeColumn(value) || (value.type().is(BaseType.BYTEA) && value.constant() == null)
+                ? Barriers.hidden(value)
+                : value;
     }
 
     public static Value compare(Value left, String symbol, Value right) {

@@ -72,7 +72,10 @@ final class Arrays {
     }
 
     Value ofQuery(Query query) {
-        Rows rows = expressions.subquery(query).settled(typing);
+        // DuckDB takes the order of the elements from the outermost query, so nothing may enclose one that has an
+        // order.
+        Rows rows = (query.order().isEmpty() ? expressions.subquery(query) : expressions.bareSubquery(query))
+                .settled(typing);
         if (!rows.isOpen() && rows.outputs().size() != 1) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
         }

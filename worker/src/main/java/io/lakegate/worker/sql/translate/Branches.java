@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class Branches {
     private final Written written;
     private final Carried old;
     private final Carried others;
+    private final Correlations.RowKey rowKey = new Correlations.RowKey("@row");
     private final List<Sql> tests = new ArrayList<>();
     private final List<Branch> branches = new ArrayList<>();
 
@@ -48,7 +50,7 @@ final class Branches {
 
     /** Where a branch's values are translated. */
     Scope scope(boolean withTable) {
-        Scope scope = new Scope(written.outer());
+        Scope scope = new Scope(written.outer()).withRowKey(rowKey::column);
         if (withTable) {
             Range row =
                     written.visible(old.addTo(new Scope(null), FOUND).ranges().getFirst());
@@ -112,7 +114,10 @@ final class Branches {
                 RowChange.ACTION,
                 Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, values(), returnsOthers ? others.passedOn() : ""),
                 Sql.of("SELECT *, $1 AS \"@repeated\" FROM ($2)", repeated, found),
-                Sql.name(FOUND),
+                Sql.join(
+                        ", ",
+                        Stream.concat(Stream.of(Sql.name(FOUND)), rowKey.item().stream())
+                                .toList()),
                 order);
         List<Fault> faults = new ArrayList<>();
         if (repeat != null) {

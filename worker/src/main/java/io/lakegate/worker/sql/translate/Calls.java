@@ -170,8 +170,9 @@ final class Calls {
         }
         if (!name.equals("coalesce")
                 && arguments.stream()
-                        .anyMatch(value ->
-                                value.type().is(BaseType.JSONB) || value.type().hasLabels())) {
+                        .anyMatch(value -> value.type().is(BaseType.JSONB)
+                                || value.type().is(BaseType.INTERVAL)
+                                || value.type().hasLabels())) {
             List<Value> alike = typing.unify(arguments, name.toUpperCase(Locale.ROOT));
             List<Sql> keyed = alike.stream()
                     .map(value -> Sql.of("CASE WHEN $1 IS NOT NULL THEN row($2, $1) END", value, typing.sortKey(value)))
@@ -263,7 +264,12 @@ final class Calls {
         return new Aggregation(
                 written.distinct(),
                 // With DISTINCT or WITHIN GROUP, the keys are also the aggregate's values.
-                written.distinct() || written.withinGroup() ? valueKeys(written.order()) : keys(written.order()),
+                (written.distinct() || written.withinGroup() ? valueKeys(written.order()) : keys(written.order()))
+                        .stream()
+                                // DuckDB refuses to sort by a constant.
+                                .filter(key ->
+                                        written.withinGroup() || key.value().constant() == null)
+                                .toList(),
                 context.clause(written.nulls()),
                 filter == null
                         ? Sql.empty()

@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,11 @@ final class Expressions {
 
     /** Of the expression that is being translated, if there is one. */
     private @Nullable List<Value> operands;
+
+    /** The tests of WHERE or ON for which NULL has the same effect as false. */
+    private final Set<Expression> filters = Collections.newSetFromMap(new IdentityHashMap<>(4));
+
+    private boolean inWhere;
 
     Expressions(Context context, Scope scope) {
         this(context, scope, Map.of());
@@ -187,10 +193,31 @@ final class Expressions {
         if (condition == null) {
             return Sql.empty();
         }
+        // A test in a later clause may be a grouping key, which must have the same SQL wherever it stands.
+        if (keyword.equals("WHERE") || keyword.equals("ON")) {
+            addFilters(condition);
+        }
+        inWhere = keyword.equals("WHERE");
         List<Value> tests = stars.repeated(condition).stream()
                 .map(test -> as(SqlType.BOOL, test, keyword))
                 .toList();
+        inWhere = false;
         return Sql.of(" $1 $2", keyword, Sql.join(" AND ", tests));
+    }
+
+    private void addFilters(Expression test) {
+        filters.add(test);
+        if (test instanceof Expression.Junction junction) {
+            junction.operands().forEach(this::addFilters);
+        }
+    }
+
+    boolean isFilter(Expression test) {
+        return filters.contains(test);
+    }
+
+    boolean inWhere() {
+        return inWhere;
     }
 
     List<Value> members(Expression row) {
@@ -198,6 +225,10 @@ final class Expressions {
     }
 
     Rows subquery(Query query) {
+        return bareSubquery(query).around(sql -> Correlations.forEachRow(sql, scope));
+    }
+
+    Rows bareSubquery(Query query) {
         return Queries.translate(context, query, scope);
     }
 
@@ -216,7 +247,7 @@ final class Expressions {
                 List<Value> tests = junction.operands().stream()
                         .map(test -> as(SqlType.BOOL, test, junction.word()))
                         .toList();
-                yield Predicates.junction(junction, tests);
+                yield predicates.junction(junction, tests);
             }
             case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
             case Expression.Is test -> predicates.test(test);

@@ -3,7 +3,10 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
@@ -16,9 +19,11 @@ import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.translate.Range.Knowledge;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The items of one FROM clause. */
@@ -30,11 +35,17 @@ final class FromClauses {
         }
     }
 
+    private static final Pattern PICKING = Pattern.compile("(?i)limit|offset|fetch|distinct");
+
     private final Context context;
     private final Typing typing;
     private final Scope outer;
     private final Scope scope;
     private int unnamed;
+    private int rowKeys;
+
+    /** The items that are queries, each with a form into which no filter is pushed. */
+    private final IdentityHashMap<Sql, Sql> closed = new IdentityHashMap<>(4);
 
     /** The items' names go into {@code scope}. Only lateral items see it; the others see {@code outer}. */
     FromClauses(Context context, Scope outer, Scope scope) {
@@ -47,11 +58,55 @@ final class FromClauses {
     List<Sql> addAll(List<From> items) {
         List<Sql> translated = new ArrayList<>();
         for (From written : items) {
-            Item item = item(written, scope);
+            Correlations.RowKey key = rowKey();
+            Item item = forEachRow(item(written, scope), scope, key);
             scope.add(item.ranges(), item.columns());
+            translated.addAll(key.item());
             translated.add(item.sql());
         }
         return translated;
+    }
+
+    /** The same items, for a volatile filter. */
+    Sql closedToFilters(Sql items) {
+        Sql other = closed.get(items);
+        return other != null
+                ? other
+                : switch (items) {
+                    case Sql.Sequence sequence ->
+                        new Sql.Sequence(sequence.parts().stream()
+                                .map(this::closedToFilters)
+                                .toList());
+                    default -> items;
+                };
+    }
+
+    private Item closable(Item item, boolean lateral) {
+        Sql query = Barriers.againstFilters(Sql.of("SELECT * FROM $1", item.sql()));
+        closed.put(item.sql(), Sql.of("$1($2) AS $3", lateral ? "LATERAL " : "", query, nameOf(item)));
+        return item;
+    }
+
+    private static Sql nameOf(Item item) {
+        return Sql.name(item.ranges().getFirst().name());
+    }
+
+    Correlations.RowKey rowKey() {
+        return new Correlations.RowKey("@row" + rowKeys++);
+    }
+
+    /** A lateral item is a subquery, as in {@link Correlations#forEachRow}. The key must come before it. */
+    private static Item forEachRow(Item item, Scope before, Correlations.RowKey key) {
+        return item.ranges().size() == 1
+                        && Barriers.varies(item.sql())
+                        && Correlations.reads(item.sql(), before.ranges())
+                ? filtered(item, Sql.of("$1 IS NOT NULL", key.column()))
+                : item;
+    }
+
+    private static Item filtered(Item item, Sql test) {
+        Sql sql = Sql.of("LATERAL (SELECT * FROM $1 WHERE $2) AS $3", item.sql(), test, nameOf(item));
+        return new Item(sql, item.ranges(), item.columns());
     }
 
     /** The range for a query's rows. DuckDB is asked for the columns of one that has a star left in it. */
@@ -106,7 +161,9 @@ final class FromClauses {
             case From.Table table -> context.at(table.at(), () -> table(table));
             case From.Derived derived ->
                 derived(
-                        Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer),
+                        Queries.joinable(
+                                Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer),
+                                derived.query()),
                         derived.alias(),
                         derived.lateral());
             case From.Functions functions -> {
@@ -143,7 +200,9 @@ final class FromClauses {
     private Item derived(Rows rows, From.Alias alias, boolean lateral) {
         Rows settled = rows.settled(typing);
         Range range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
-        return Item.of(Sql.of("$1($2)$3", lateral ? "LATERAL " : "", settled.sql(typing), range.alias()), range);
+        return closable(
+                Item.of(Sql.of("$1($2)$3", lateral ? "LATERAL " : "", settled.sql(typing), range.alias()), range),
+                lateral);
     }
 
     Item table(From.Table table) {
@@ -157,8 +216,9 @@ final class FromClauses {
         Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
         Sql source;
         Range range;
+        boolean isQuery = common.isPresent();
         if (common.isPresent()) {
-            source = Sql.name(table.name().getFirst());
+            source = commonTable(table.name().getFirst(), common.get());
             List<SqlType.Field> columns = new ArrayList<>(common.get().columns());
             while (common.get().knowledge() == Knowledge.NONE && columns.size() < aliases.size()) {
                 columns.add(new SqlType.Field("", SqlType.OPAQUE));
@@ -194,11 +254,42 @@ final class FromClauses {
             context.reads().table(table, range);
             if (known.isPresent()) {
                 scope.dependents().table(known.get(), range);
+                Optional<String> view =
+                        known.get().kind() == Relation.Kind.VIEW ? known.get().viewSql() : Optional.empty();
+                isQuery = view.isPresent();
+                if (view.filter(FromClauses::picksRows).isPresent()) {
+                    source = Sql.of("($1)", Barriers.againstJoins(Sql.of("FROM $1", source)));
+                }
             }
         }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
         Sql sql = Sql.of("$1$2$3$4", source, alias, version, sample(table.sample()));
-        return Item.of(new Sql.Located(table.at(), sql), range);
+        Item item = Item.of(new Sql.Located(table.at(), sql), range);
+        return isQuery ? closable(item, false) : item;
+    }
+
+    private Sql commonTable(String name, Scope.CommonTable table) {
+        Sql inline = table.inline();
+        return inline == null || scope.hidesNamesOf(name)
+                ? Sql.name(name)
+                : Sql.of(
+                        "(FROM ($1)$2)",
+                        inline,
+                        Range.of(name, table.columns(), table.knowledge()).alias());
+    }
+
+    /** Whether the query has LIMIT, OFFSET or DISTINCT ON outside all parentheses. */
+    private static boolean picksRows(String query) {
+        if (!PICKING.matcher(query).find()) {
+            return false;
+        }
+        TokenCursor in = new TokenCursor(Lexer.statements(query).getFirst());
+        while (!in.atEnd()
+                && !in.atWord(Set.of("limit", "offset", "fetch"))
+                && !(in.at("distinct") && in.peek(1).is("on"))) {
+            in.skip();
+        }
+        return !in.atEnd();
     }
 
     private Set<BaseType> widenedTypes(Optional<Relation> table) {
@@ -221,7 +312,12 @@ final class FromClauses {
 
     private Item join(From.Join join, Scope lateral) {
         Item left = item(join.left(), lateral);
-        Item right = item(join.right(), new Scope(lateral).add(left.ranges(), left.columns()));
+        Scope before = new Scope(lateral).add(left.ranges(), left.columns());
+        Correlations.RowKey key = rowKey();
+        Item right = forEachRow(item(join.right(), before), before, key);
+        Sql leftSql = Sql.join(
+                " CROSS JOIN ",
+                Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
         List<Range> ranges =
                 Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
         List<Output> columns =
@@ -230,10 +326,21 @@ final class FromClauses {
         // DuckDB would join on the hidden columns of system relations too.
         boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
         Sql joined = Sql.of(
-                "$1 $2$3 JOIN $4", left.sql(), join.natural() && !spelledOut ? "NATURAL " : "", join.kind(), rightSql);
+                "$1 $2$3 JOIN $4", leftSql, join.natural() && !spelledOut ? "NATURAL " : "", join.kind(), rightSql);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
         if (join.on() != null) {
-            Sql on = new Expressions(context, new Scope(lateral).add(ranges, columns)).condition("ON", join.on());
+            Expressions expressions = new Expressions(context, new Scope(lateral).add(ranges, columns));
+            // DuckDB takes only comparisons of the two sides there, so the condition moves into the lateral item.
+            if (join.kind().equals("LEFT")
+                    && !(join.on() instanceof Expression.Literal literal
+                            && literal.value().equals("true"))
+                    && right.ranges().size() == 1
+                    && Correlations.reads(right.sql(), left.ranges())) {
+                Item matching = filtered(
+                        right, expressions.as(SqlType.BOOL, join.on(), "ON").sql());
+                return new Item(Sql.of("$1 LEFT JOIN $2 ON true", leftSql, matching.sql()), ranges, columns);
+            }
+            Sql on = expressions.condition("ON", join.on());
             return new Item(
                     Sql.of("$1$2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
         }
@@ -249,7 +356,7 @@ final class FromClauses {
         }
         Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
                 ? Sql.raw(spelledOut ? " ON true" : "")
-                : Sql.of(" USING ($1)", shared.stream().map(Sql::name).toList());
+                : using(shared, left, right);
         if (leftOnly) {
             return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
         }
@@ -260,16 +367,31 @@ final class FromClauses {
             merged.add(new Output(name, value, sides.originOf(value)));
         }
         columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
-        if (ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT)
-                && merged.stream()
-                        .limit(shared.size())
-                        .anyMatch(key -> FloatFilters.isFloat(key.value().type()))) {
-            List<Value> tests = shared.stream()
-                    .map(name -> typing.call("=", List.of(side(left, name, "left"), side(right, name, "right"))))
-                    .toList();
-            using = Sql.of(" ON $1", Predicates.junction("AND", tests));
-        }
         return new Item(Sql.of("$1$2", joined, using), ranges, merged);
+    }
+
+    /** Where DuckDB's own equality would not do, the comparisons are written out. */
+    private Sql using(List<String> names, Item left, Item right) {
+        List<List<Value>> pairs = names.stream()
+                .map(name -> List.of(side(left, name, "left"), side(right, name, "right")))
+                .toList();
+        boolean known = Stream.concat(left.ranges().stream(), right.ranges().stream())
+                .allMatch(range -> range.knowledge() != Knowledge.NONE);
+        return known
+                        && pairs.stream()
+                                .anyMatch(pair -> pair.stream()
+                                        .map(Value::type)
+                                        .anyMatch(type -> FloatFilters.isFloat(type)
+                                                || type.is(BaseType.BYTEA)
+                                                || type.is(BaseType.INTERVAL)))
+                ? Sql.of(
+                        " ON $1",
+                        Predicates.junction(
+                                "AND",
+                                pairs.stream()
+                                        .map(pair -> typing.call("=", pair))
+                                        .toList()))
+                : Sql.of(" USING ($1)", names.stream().map(Sql::name).toList());
     }
 
     private Value merge(String kind, String name, Item left, Item right) {

@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Sql;
@@ -52,7 +53,10 @@ final class Predicates {
                 && COMPARISONS.contains(operator.symbol())) {
             return compareRows(operator.symbol(), members(operands.getFirst()), members(operands.getLast()));
         }
-        return typing.call(operator.symbol(), expressions.values(operands));
+        Value result = typing.call(operator.symbol(), expressions.values(operands));
+        return expressions.inWhere() && expressions.isFilter(operator)
+                ? TruncationBounds.addedTo(result, operator, expressions, typing)
+                : result;
     }
 
     /** The fields of a row constructor, or of a subquery or record that stands opposite one. */
@@ -105,11 +109,12 @@ final class Predicates {
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
         List<Value> parts = value.type().is(BaseType.RECORD) ? fieldsOf(value) : List.of(value);
-        return junction(
+        Value all = junction(
                 "AND",
                 parts.stream()
                         .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, words))
                         .toList());
+        return parts.size() > 1 ? allNull(test, all) : all;
     }
 
     Value distinct(Expression.Distinct test) {
@@ -171,14 +176,26 @@ final class Predicates {
     }
 
     /** AND or OR, as the client wrote it. */
-    static Value junction(Expression.Junction written, List<Value> tests) {
+    Value junction(Expression.Junction written, List<Value> tests) {
         Value all = junction(written.word(), tests);
+        if (written.word().equals("AND")
+                && written.operands().stream()
+                                .filter(Expression.Is.class::isInstance)
+                                .count()
+                        > 1) {
+            return allNull(written, all);
+        }
         boolean slow = written.word().equals("OR")
                 && written.operands().stream()
                                 .filter(Expression.Junction.class::isInstance)
                                 .count()
                         > LONG_DISJUNCTION;
         return slow ? opaqueToFilters(all) : all;
+    }
+
+    /** DuckDB makes a = b OR (a IS NULL AND b IS NULL) false where it is NULL (duckdb/duckdb#23947). */
+    private Value allNull(Expression written, Value tests) {
+        return expressions.isFilter(written) ? tests : Barriers.hidden(tests);
     }
 
     /** From a filter that is an OR of ANDs, DuckDB derives one for each column, in time that grows with the square. */
@@ -223,7 +240,10 @@ final class Predicates {
 
     Value quantified(Expression.Quantified test) {
         if (test.right() instanceof Expression.Subquery subquery && COMPARISONS.contains(test.symbol())) {
-            return overQuery(test, expressions.subquery(subquery.query()).settled(typing));
+            return overQuery(
+                    test,
+                    Queries.joinable(expressions.subquery(subquery.query()), subquery.query())
+                            .settled(typing));
         }
         Value left = expressions.value(test.left());
         Value array = expressions.value(
@@ -288,8 +308,17 @@ final class Predicates {
                     flat,
                     test.all() ? "NOT " : "");
         }
-        Sql results =
-                Sql.of("list_transform($1, lambda _each: $2)", flat, typing.call(test.symbol(), List.of(left, each)));
+        // A lambda's body can hold no subquery and no column of an outer query, so the operand is handed in.
+        boolean plain = left.constant() != null || left.parameter().isPresent();
+        Value tested =
+                typing.call(test.symbol(), List.of(plain ? left : Value.of(Sql.raw("_pair[1]"), left.type()), each));
+        Sql results = plain
+                ? Sql.of("list_transform($1, lambda _each: $2)", flat, tested)
+                : Sql.of(
+                        "list_transform([row($3, $1)], lambda _pair: list_transform(_pair[2], lambda _each: $2))[1]",
+                        flat,
+                        tested,
+                        left);
         return Value.of(
                 SqlType.BOOL,
                 "($2(list_contains($1, $3) OR (len($1) > list_count($1) AND NULL)))",
@@ -315,7 +344,21 @@ final class Predicates {
                 right.set(i, pair.getLast());
             }
         }
-        return Value.of(
-                SqlType.BOOL, "(($1) $2 $3 ($4))", left, test.symbol(), test.all() ? "ALL" : "ANY", rows.sql(right));
+        Sql query = rows.sql(right);
+        // In a join, DuckDB also takes an array with a NULL in it for unknown (duckdb/duckdb#24037).
+        if (left.size() > 1 || left.getFirst().type().isArray()) {
+            boolean correlated = Correlations.reads(query, expressions.scope().visibleRanges());
+            boolean findsEqual = expressions.isFilter(test) && test.symbol().equals("=") && !test.all();
+            if (correlated || !findsEqual) {
+                RowQuantifiers quantifier = RowQuantifiers.of(left, test.symbol(), test.all(), query);
+                boolean columns = (test.left() instanceof Expression.Row row ? row.fields() : List.of(test.left()))
+                        .stream().allMatch(Expression.Name.class::isInstance);
+                return (columns || expressions.inWhere())
+                                && left.stream().noneMatch(field -> Barriers.varies(field.sql()))
+                        ? quantifier.joined(correlated)
+                        : quantifier.listed();
+            }
+        }
+        return Value.of(SqlType.BOOL, "(($1) $2 $3 ($4))", left, test.symbol(), test.all() ? "ALL" : "ANY", query);
     }
 }

@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Whole queries: WITH, VALUES, and set operations. */
 final class Queries {
+    private static final int LONGEST_INLINE = 20_000;
+
     private final Context context;
     private final Typing typing;
     private final Scope scope;
@@ -34,6 +37,14 @@ final class Queries {
 
     static Rows translate(Context context, Query query, @Nullable Scope outer) {
         return new Queries(context, outer).query(query);
+    }
+
+    /** The query's rows, for where a join may read them. */
+    static Rows joinable(Rows rows, Query query) {
+        boolean picks = !query.limit().equals(Query.Limit.NONE)
+                || (query.body() instanceof Query.Select select
+                        && !select.distinctOn().isEmpty());
+        return picks ? rows.around(Barriers::againstJoins) : rows;
     }
 
     /** Where the common tables are defined. */
@@ -68,7 +79,7 @@ final class Queries {
     private Rows body(Query.Body body) {
         return switch (body) {
             case Query.Select _, Query.Pivot _, Query.Unpivot _ -> translate(context, Query.of(body), scope);
-            case Query.Nested nested -> translate(context, nested.query(), scope);
+            case Query.Nested nested -> joinable(translate(context, nested.query(), scope), nested.query());
             case Query.Values values -> values(values.rows());
             case Query.Report(Span words, Query subject) ->
                 Rows.unknown(
@@ -201,15 +212,22 @@ final class Queries {
             if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
                 continue;
             }
-            Range range = define(table, rows);
+            Sql body = (table.body() instanceof Query query ? joinable(rows, query) : rows).sql(typing);
+            boolean varies = Barriers.varies(body);
+            // A subquery that reads such a table gets the wrong outer columns (duckdb/duckdb#24683).
+            boolean inline = !with.recursive()
+                    && !varies
+                    && body.isShorterThan(LONGEST_INLINE)
+                    && Correlations.reads(body, scope.visibleRanges());
+            Range range = define(table, rows, inline ? body : null);
             List<Sql> names =
                     Range.engineNames(range.columns().stream().map(Output::name).toList());
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
                     Sql.name(table.name()),
                     names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
-                    context.clause(table.hint()),
-                    rows.sql(typing)));
+                    varies ? " MATERIALIZED" : context.clause(table.hint()),
+                    body));
             scope.written(Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
             if (writes) {
                 Sql query = Sql.of(
@@ -223,13 +241,13 @@ final class Queries {
         return tables.isEmpty() ? Sql.empty() : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
     }
 
-    private Range define(Query.CommonTable table, Rows rows) {
+    private Range define(Query.CommonTable table, Rows rows, @Nullable Sql inline) {
         Range range =
                 context.at(table.at(), () -> FromClauses.rangeOf(context, scope, table.name(), table.columns(), rows));
         scope.define(
                 table.name(),
                 new Scope.CommonTable(
-                        range.columns().stream().map(Output::field).toList(), range.knowledge()));
+                        range.columns().stream().map(Output::field).toList(), range.knowledge(), inline));
         return range;
     }
 
@@ -243,7 +261,7 @@ final class Queries {
                 start.fields(),
                 widened.stream().map(value -> value.type().withoutModifier()).toList());
         Sql first = start.sql(widened);
-        define(table, start.isOpen() ? Rows.unknown(first) : Rows.of(first, fields));
+        define(table, start.isOpen() ? Rows.unknown(first) : Rows.of(first, fields), null);
         Rows step = body(union.right());
         List<Value> values = new ArrayList<>(step.values());
         if (!start.isOpen() && !step.isOpen()) {

@@ -14,13 +14,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names that an expression can see: those of its own query, and then those of the queries round it. */
 final class Scope {
 
-    record CommonTable(List<SqlType.Field> columns, Knowledge knowledge) {}
+    /** @param inline its query, if that is to be written out wherever the table is read */
+    record CommonTable(
+            List<SqlType.Field> columns,
+            Knowledge knowledge,
+            @Nullable Sql inline) {}
 
     private final @Nullable Scope outer;
     private final List<Range> ranges = new ArrayList<>();
@@ -29,6 +34,7 @@ final class Scope {
     private final List<Sql> definitions = new ArrayList<>();
     private final Set<String> groupKeys = new HashSet<>();
     private final DependentColumns dependents = new DependentColumns();
+    private Supplier<Optional<Sql>> rowKey = Optional::empty;
 
     Scope(@Nullable Scope outer) {
         this.outer = outer;
@@ -53,6 +59,34 @@ final class Scope {
 
     List<Range> ranges() {
         return ranges;
+    }
+
+    /** Its own ranges, and those of the queries round it. */
+    List<Range> visibleRanges() {
+        return chain().flatMap(scope -> scope.ranges.stream()).toList();
+    }
+
+    /** Whether a name that the definition of this common table could use means something else here. */
+    boolean hidesNamesOf(String commonTable) {
+        List<Scope> scopes = chain().toList();
+        int inner = (int) chain().takeWhile(scope -> !scope.commonTables.containsKey(commonTable))
+                .count();
+        Scope defining = scopes.get(inner);
+        return scopes.subList(0, inner).stream()
+                .anyMatch(scope -> scope.ranges.stream()
+                                .anyMatch(range -> defining.range(range.name()).isPresent())
+                        || scope.commonTables.keySet().stream()
+                                .anyMatch(name -> defining.commonTable(name).isPresent()));
+    }
+
+    /** What a subquery must read to be run for each of this scope's rows. */
+    Optional<Sql> rowKey() {
+        return rowKey.get();
+    }
+
+    Scope withRowKey(Supplier<Sql> key) {
+        rowKey = () -> Optional.of(key.get());
+        return this;
     }
 
     boolean knowsAllColumns() {

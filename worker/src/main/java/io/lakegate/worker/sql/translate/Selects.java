@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT, with the ORDER BY and LIMIT that follow it. */
@@ -26,6 +28,7 @@ final class Selects {
     private final Typing typing;
     private final Scope outer;
     private final Scope scope;
+    private final FromClauses fromClauses;
 
     /** A key of ORDER BY or DISTINCT ON: a value, which may be the output with this index. */
     private record Key(Value value, int output, String direction) {}
@@ -35,6 +38,7 @@ final class Selects {
         this.outer = outer;
         typing = context.typing();
         scope = new Scope(outer);
+        fromClauses = new FromClauses(context, outer, scope);
     }
 
     /** ORDER BY and LIMIT over a query that is no plain SELECT. */
@@ -63,7 +67,7 @@ final class Selects {
     }
 
     Rows select(Query.Select select, Query query) {
-        return finish(select, Sql.clause("FROM", new FromClauses(context, outer, scope).addAll(select.from())), query);
+        return finish(select, Sql.clause("FROM", fromClauses.addAll(select.from())), query);
     }
 
     private Rows finish(Query.Select select, Sql from, Query query) {
@@ -71,13 +75,19 @@ final class Selects {
         select.windows().forEach(named -> windows.put(named.name(), Windows.extended(named.window(), windows)));
         Expressions expressions = new Expressions(context, scope, windows);
         SelectList list = new SelectList(context, expressions, select.items());
+        Correlations.RowKey rowKey = fromClauses.rowKey();
+        // A star that is left to DuckDB would show it.
+        if (!list.isOpen()) {
+            scope.withRowKey(rowKey::column);
+        }
         Sql where = expressions.condition("WHERE", select.where());
         List<Sql> groupKeys = new ArrayList<>();
         select.groupBy().forEach(key -> groupKeys.add(grouping(key, list, expressions)));
         scope.dependents().groupedBy(groupKeys);
         List<Output> outputs = list.outputs();
         outputs.forEach(output -> scope.dependents().mention(output.value(), false));
-        Sql having = expressions.condition("HAVING", select.having());
+        boolean keysVary = groupKeys.stream().anyMatch(Barriers::varies);
+        Sql having = having(select.having(), expressions, keysVary);
         List<Query.Sort> sorts = query.order().stream()
                 .flatMap(sort ->
                         each(sort.key(), list, expressions).stream().map(key -> new Query.Sort(key, sort.direction())))
@@ -93,8 +103,9 @@ final class Selects {
                 .flatMap(key -> each(key, list, expressions).stream())
                 .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"))
                 .toList();
-        Sql qualify = qualify(select.qualify(), outputs, windows, query.limit(), order);
+        Sql qualify = qualify(select.qualify(), outputs, windows);
         Sql limit = limit(query.limit());
+        Sql lastRank = lastRank(query.limit(), order);
         if (!select.into().isEmpty()) {
             throw context.source()
                     .error(
@@ -103,8 +114,19 @@ final class Selects {
                             context.source().tokens().get(select.into().from()));
         }
         groupKeys.addAll(scope.dependents().used());
+        if (!rowKey.item().isEmpty()
+                && !groupKeys.isEmpty()
+                && select.groupBy().stream().allMatch(Selects::isPlainKey)) {
+            groupKeys.add(rowKey.column());
+        }
         Sql groupBy = Sql.clause("GROUP BY", groupKeys);
-        Sql middle = Sql.of("$1$2$3$4$5$6", from, where, groupBy, having, qualify, context.clause(select.sample()));
+        Sql sources = Sql.join(
+                ", ",
+                Stream.concat(
+                                Stream.of(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from),
+                                rowKey.item().stream())
+                        .toList());
+        Sql middle = Sql.of("$1$2$3$4$5$6", sources, where, groupBy, having, qualify, context.clause(select.sample()));
 
         Rows rows = new Rows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
@@ -112,13 +134,16 @@ final class Selects {
                     ? Sql.raw(select.distinct() ? "DISTINCT " : "")
                     : Sql.of(
                             "DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
-            return Sql.of(
-                    "SELECT $1$2$3$4$5",
-                    distinct,
-                    Rows.selectList(outputs, values),
+            Sql head = Sql.of("SELECT $1$2", distinct, Rows.selectList(outputs, values));
+            Sql tail = Sql.of(
+                    "$1$2",
                     middle,
-                    Sql.clause("ORDER BY", order.stream().map(render).toList()),
+                    Sql.clause("ORDER BY", order.stream().map(render).toList()));
+            Sql picked = Sql.of(
+                    "$1$2",
+                    lastRank == null ? Sql.of("$1$2", head, tail) : withTies(head, tail, order, values, lastRank),
                     limit);
+            return keysVary ? Barriers.againstFilters(picked) : picked;
         });
         boolean plainDistinct = select.distinct() && distinctOn.isEmpty();
         order.forEach(key -> requireComparable(key.value()));
@@ -150,14 +175,54 @@ final class Selects {
 
     /** By position where that is the same, so that a volatile expression is computed once. */
     private static Sql keySql(Key key, List<Value> values) {
-        boolean byPosition = key.output() >= 0 && Rows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
         return Sql.of(
-                "$1$2", byPosition ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()), key.direction());
+                "$1$2",
+                isOutput(key, values) ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()),
+                key.direction());
     }
 
     /** DuckDB would take a bare constant for a position, or refuse it. */
     private static Sql notPosition(Value value) {
         return value.constant() == null ? value.sql() : Sql.of("coalesce($1, NULL)", value);
+    }
+
+    private static boolean isPlainKey(Expression key) {
+        return !(key instanceof Expression.GroupingSet || key instanceof Expression.All)
+                && !(key instanceof Expression.Row row && row.fields().isEmpty());
+    }
+
+    /** A test that has an aggregate in it is not moved before the grouping, where it would be evaluated for each row. */
+    private static Sql having(@Nullable Expression written, Expressions expressions, boolean keysVary) {
+        Sql having = expressions.condition("HAVING", written);
+        return written != null && (keysVary || Barriers.varies(having)) ? Sql.of("$1 OR count(*) < 0", having) : having;
+    }
+
+    /** DuckDB has no WITH TIES. The rows are ranked last, after any DISTINCT, window or function that returns a set. */
+    private static Sql withTies(Sql head, Sql tail, List<Key> order, List<Value> values, Sql lastRank) {
+        List<Sql> added = new ArrayList<>();
+        List<Sql> names = new ArrayList<>();
+        List<Sql> keys = new ArrayList<>();
+        for (Key key : order) {
+            Sql column = Sql.raw("#" + (key.output() + 1));
+            if (!isOutput(key, values)) {
+                column = Sql.name("@key" + keys.size());
+                names.add(column);
+                added.add(Sql.of(", $1 AS $2", key.value(), column));
+            }
+            keys.add(Sql.of("$1$2", column, key.direction()));
+        }
+        return Sql.of(
+                "SELECT *$1 FROM ($2$3$4) QUALIFY rank() OVER (ORDER BY $5) <= $6 ORDER BY $5",
+                names.isEmpty() ? "" : Sql.of(" EXCLUDE ($1)", names),
+                head,
+                Sql.join("", added),
+                tail,
+                keys,
+                lastRank);
+    }
+
+    private static boolean isOutput(Key key, List<Value> values) {
+        return key.output() >= 0 && Rows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
     }
 
     private Key key(Expression key, String direction, List<Output> outputs, Expressions expressions, String clause) {
@@ -271,41 +336,32 @@ final class Selects {
         return notPosition(value);
     }
 
-    /** DuckDB's QUALIFY also sees the outputs' names. It serves for WITH TIES too, which DuckDB lacks. */
-    private Sql qualify(
-            @Nullable Expression written,
-            List<Output> outputs,
-            Map<String, Expression.Window> windows,
-            Query.Limit limit,
-            List<Key> order) {
-        List<Value> tests = new ArrayList<>();
-        if (written != null) {
-            List<Output> aliases = outputs.stream()
-                    .filter(output -> scope.columns().stream()
-                            .noneMatch(column -> column.name().equals(output.name())))
-                    .toList();
-            Scope withAliases = new Scope(scope).add(List.of(), aliases);
-            tests.add(new Expressions(context, withAliases, windows).as(SqlType.BOOL, written, "QUALIFY"));
+    /** DuckDB's QUALIFY also sees the outputs' names. */
+    private Sql qualify(@Nullable Expression written, List<Output> outputs, Map<String, Expression.Window> windows) {
+        if (written == null) {
+            return Sql.empty();
         }
-        if (limit.withTies() && limit.count() != null) {
-            if (order.isEmpty()) {
-                throw context.error(
-                        SqlState.SYNTAX_ERROR,
-                        "WITH TIES cannot be specified without ORDER BY clause",
-                        limit.count().at());
-            }
-            List<Sql> keys = order.stream()
-                    .map(key -> Sql.of("$1$2", key.value(), key.direction()))
-                    .toList();
-            Sql skipped = limit.offset() == null ? Sql.raw("0") : count(limit.offset(), "OFFSET");
-            tests.add(Value.of(
-                    SqlType.BOOL,
-                    "rank() OVER (ORDER BY $1) <= $2 + $3",
-                    keys,
-                    count(limit.count(), "LIMIT"),
-                    skipped));
+        List<Output> aliases = outputs.stream()
+                .filter(output -> scope.columns().stream()
+                        .noneMatch(column -> column.name().equals(output.name())))
+                .toList();
+        return new Expressions(context, new Scope(scope).add(List.of(), aliases), windows)
+                .condition("QUALIFY", written);
+    }
+
+    /** Null without WITH TIES. */
+    private @Nullable Sql lastRank(Query.Limit limit, List<Key> order) {
+        if (!limit.withTies() || limit.count() == null) {
+            return null;
         }
-        return tests.isEmpty() ? Sql.empty() : Sql.of(" QUALIFY $1", Predicates.junction("AND", tests));
+        if (order.isEmpty()) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR,
+                    "WITH TIES cannot be specified without ORDER BY clause",
+                    limit.count().at());
+        }
+        Sql skipped = limit.offset() == null ? Sql.raw("0") : count(limit.offset(), "OFFSET");
+        return Sql.of("$1 + $2", count(limit.count(), "LIMIT"), skipped);
     }
 
     private Sql limit(Query.Limit limit) {

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.Sql;
@@ -69,7 +70,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
     private static List<Sql> partitionKeys(List<Value> partition, Window window) {
         List<Sql> keys = new ArrayList<>(partition.stream().map(Value::sql).toList());
         // DuckDB would evaluate it once to share the rows out, and again to sort them.
-        if (keys.stream().anyMatch(Sql::isVolatile)) {
+        if (keys.stream().anyMatch(Barriers::varies)) {
             throw new SqlException(
                             SqlState.FEATURE_NOT_SUPPORTED, "PARTITION BY a volatile expression is not supported")
                     .withHint("Compute it in a subquery.");

@@ -30,6 +30,10 @@ final class Writes {
         context = written.context();
         scope = written.scope();
         expressions = new Expressions(context, scope);
+        scope.withRowKey(() -> {
+            Locator row = Locator.of(written.table(), Sql.name(written.range().name()));
+            return Sql.of("hash($1, $2)", row.file(), row.position());
+        });
     }
 
     static Rows translate(Context context, Statement statement, @Nullable Scope outer) {
