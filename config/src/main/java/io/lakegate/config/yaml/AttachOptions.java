@@ -28,6 +28,11 @@ final class AttachOptions {
             if (REMEDIES.containsKey(name)) {
                 throw block.error(key, "Lakegate sets this option itself; " + REMEDIES.get(name));
             }
+            if (name.equals("WRITE_DELETION_VECTORS")
+                    && !block.text(key).orElseThrow().equalsIgnoreCase("false")) {
+                throw block.error(
+                        key, "with deletion vectors, this DuckLake loses the deletes of older snapshots; remove it");
+            }
             if (options.put(name, block.text(key).orElseThrow()) != null) {
                 throw block.error(key, "given twice, in different letter case");
             }

@@ -217,6 +217,7 @@ class LakeConfigTest {
             delta: {enabled: true, path: "s3://b/x"}                         | t.delta.connection
             files: {path: in}                                                | t.files: expected a list
             files: [{path: in}, {path: out, writeable: true}]                | t.files[1].writeable: unknown key; the nearest known key is "writable"
+            lake: {attach_options: {write_deletion_vectors: true}}           | loses the deletes
             lake: {attach_options: {automatic_migration: true}}              | use lake.migrate
             """)
     void wrongKeyIsNamedWithoutItsSecret(String keys, String message) {

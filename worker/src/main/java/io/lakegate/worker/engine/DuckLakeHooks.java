@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 
 /**
- * Three {@link LinkedCall}s of the DuckLake extension, for the faults that no SQL can reach.
+ * The {@link LinkedCall}s of the DuckLake extension, for the faults that no SQL can reach.
  *
  * <p>A C++ exception must not pass through Java's frames, so Java calls back only functions that throw none. An
  * exception from Java ends the worker, which is better than a commit without its remedy.
@@ -36,6 +36,21 @@ public final class DuckLakeHooks {
     /** {@code DuckLakeTransactionState::CleanupFiles()} */
     private static final String CLEAN_UP = "_ZN6duckdb24DuckLakeTransactionState12CleanupFilesEv";
 
+    /**
+     * {@code DuckLakeTransactionState::DropEmptySupersededInlinedTables}. It runs after a flush has committed, fails for a
+     * role that does not own the tables, waits for their readers, and frees schemas that are in use.
+     */
+    private static final String DROP_INLINED =
+            "_ZN6duckdb24DuckLakeTransactionState32DropEmptySupersededInlinedTablesERKNS_21DuckLakeCommitContextE";
+
+    /** {@code DuckLakeMetadataManager::CanInlineColumns(const ColumnList &)} */
+    private static final String CAN_INLINE = "_ZN6duckdb23DuckLakeMetadataManager16CanInlineColumnsERKNS_10ColumnListE";
+
+    /** {@code DuckLakeDelete::TryDropFullyDeletedFile}. If it says no, a delete file lists all the rows. */
+    private static final String DROPS_EMPTIED =
+            "_ZNK6duckdb14DuckLakeDelete23TryDropFullyDeletedFileERNS_19DuckLakeTransaction"
+                    + "ERKNS_18DuckLakeDeleteFileERKNS_29DuckLakeFileListExtendedEntryEm";
+
     /** A std::string: its bytes' address, their count, and room for up to 15 bytes. A longer one may be moved. */
     private static final MemoryLayout STRING = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
 
@@ -50,10 +65,14 @@ public final class DuckLakeHooks {
 
     private final LinkedCall cleanUp;
     private final LinkedCall writeChanges;
+    private final LinkedCall canInline;
+    private final LinkedCall dropsEmptied;
+    private final MemorySegment no;
     private final CFunction find;
     private final CFunction append;
     private final PlaceholderSearch search;
     private final UnaryOperator<String> afterChanges;
+    private int keepersOfEmptied;
 
     /** Decides which of the places where a name in braces stands in a text DuckLake gets to see. */
     public interface PlaceholderSearch {
@@ -81,6 +100,10 @@ public final class DuckLakeHooks {
         cleanUp = LinkedCall.of(extension, CLEAN_UP);
         finding.redirect(upcall("find", FIND_SHAPE));
         writeChanges.redirect(upcall("writeChanges", WRITE_SHAPE));
+        no = upcall("no", FunctionDescriptor.of(JAVA_LONG));
+        canInline = LinkedCall.of(extension, CAN_INLINE);
+        dropsEmptied = LinkedCall.of(extension, DROPS_EMPTIED);
+        LinkedCall.of(extension, DROP_INLINED).redirect(NOTHING);
     }
 
     private MemorySegment upcall(String method, FunctionDescriptor shape) {
@@ -90,6 +113,10 @@ public final class DuckLakeHooks {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("no callback " + method, e);
         }
+    }
+
+    long no() {
+        return 0;
     }
 
     long find(long string, long wanted, long start, long length) {
@@ -113,6 +140,24 @@ public final class DuckLakeHooks {
 
     private static MemorySegment bytesOf(long string) {
         return Memory.ALL.asSlice(Memory.pointerAt(string), Memory.pointerAt(string + 8));
+    }
+
+    /** From now on this process writes all rows to files, whatever the lake's options say. */
+    public void stopInlining() {
+        canInline.redirect(no);
+    }
+
+    /** Keeps DuckLake from dropping a file whose rows have all been deleted, until what this returns is run. */
+    public synchronized Runnable keepEmptiedFiles() {
+        keepersOfEmptied++;
+        dropsEmptied.redirect(no);
+        return this::releaseEmptiedFiles;
+    }
+
+    private synchronized void releaseEmptiedFiles() {
+        if (--keepersOfEmptied == 0) {
+            dropsEmptied.redirect(dropsEmptied.original());
+        }
     }
 
     /** Runs the work, during which DuckLake cannot delete the files of any transaction that ends. One at a time. */

@@ -1,10 +1,10 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.Footprint;
 import io.lakegate.worker.history.OtherCommits;
+import io.lakegate.worker.remedy.CommitChecks;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -40,11 +40,12 @@ final class Conflicts {
 
     /** Runs the commit unless it would undo another's. */
     void commit(Connection connection, Changes changes, Runnable commit) {
+        long snapshot = OtherCommits.snapshotOf(connection, shared.lake().alias());
+        connection.note(new CommitChecks.Writes(snapshot));
         if (!removesRows && guarded.isEmpty() && !changes.hasKeys()) {
             commit.run();
             return;
         }
-        long snapshot = OtherCommits.snapshotOf(connection, shared.lake().alias());
         shared.turns().exclusively(connection, () -> {
             OtherCommits others = new OtherCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
             others.conflictWith(footprint)
@@ -62,7 +63,6 @@ final class Conflicts {
     }
 
     static SqlException concurrentUpdate(String table) {
-        return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
-                .withDetail("Another transaction has changed \"%s\".".formatted(table));
+        return CommitChecks.tryAgain("Another transaction has changed \"%s\".".formatted(table));
     }
 }

@@ -142,12 +142,20 @@ public final class EngineStatement implements Plan {
 
     private static EngineStatement described(EngineStatement statement, Prompt prompt) {
         try {
-            statement.describe(prompt);
+            if (statement.kind.effect() == Effect.MAINTAINS) {
+                statement.describeMaintenance();
+            } else {
+                statement.describe(prompt);
+            }
             return statement;
         } catch (RuntimeException e) {
             statement.close();
             throw e;
         }
+    }
+
+    private void describeMaintenance() {
+        engine.shared().maintenance(transaction.toBind(kind)).describe(text.source(), () -> describe(Prompt.NO));
     }
 
     private void describe(Prompt prompt) {
@@ -369,7 +377,9 @@ public final class EngineStatement implements Plan {
             }
             ResultRows rows = kind.effect() == Effect.MAINTAINS
                     ? transaction.maintain(
-                            kind, () -> stream(parameters, encoder).whole(() -> {}))
+                            kind,
+                            text.source(),
+                            () -> stream(parameters, encoder).whole(() -> {}))
                     : stream(parameters, encoder);
             return new Outcome.Rows(rows, kind::tag);
         }
@@ -412,6 +422,7 @@ public final class EngineStatement implements Plan {
 
     /** Runs what must follow the statement: the rest of a definition, or the checks of an untranslated write. */
     List<SqlException> finishScript() {
+        transaction.addedFiles().checkBuckets(text.source());
         if (text.isUntouched() && kind.effect() == Effect.CHANGES_ROWS) {
             transaction.changes().validate(text.source());
         }

@@ -31,6 +31,8 @@ record FilePlaces(Lake lake) {
     /** After a wildcard, no one can tell where these lead. DuckDB takes a backslash for a slash. */
     private static final Pattern UNSAFE_IN_PATTERN = Pattern.compile("/\\.\\.(?:/|$)|\\\\");
 
+    private static final Pattern ROUNDABOUT = Pattern.compile("/\\./|[^:]//");
+
     static boolean isLocal(String path) {
         return !URL.matcher(path).matches();
     }
@@ -48,6 +50,12 @@ record FilePlaces(Lake lake) {
     void requireMatchesReadable(String pattern, boolean orAmongTables) {
         if (UNSAFE_IN_PATTERN.matcher(pattern).find()) {
             throw denied("read", pattern, lake.files().stream());
+        }
+        // The lake knows a file by the text of its path, and would take it for an orphan under its usual one.
+        if (orAmongTables && ROUNDABOUT.matcher(pattern).find()) {
+            throw new SqlException(
+                            SqlState.INSUFFICIENT_PRIVILEGE, "cannot add files by the path \"%s\"".formatted(pattern))
+                    .withHint("Write the path without \"/./\" and \"//\".");
         }
         if (!orAmongTables || tableFolders().noneMatch(tables -> holds(tables, normal(pattern)))) {
             readable(pattern);

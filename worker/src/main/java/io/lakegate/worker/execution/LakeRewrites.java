@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.worker.history.ChangeFeed;
 import io.lakegate.worker.history.LakeViews;
 import io.lakegate.worker.history.PointArguments;
 import io.lakegate.worker.history.SnapshotPin;
@@ -13,11 +14,12 @@ import io.lakegate.worker.write.Authors;
 import java.util.Optional;
 import java.util.Set;
 
-/** The last changes to a statement before DuckDB gets it: the session's snapshot, lakegate's views, the author. */
+/** The last changes to a statement before DuckDB gets it: the session's snapshot, lakegate's views, the change feed, the author. */
 final class LakeRewrites {
     private final SessionEngine engine;
     private final Transaction transaction;
     private final boolean mentionsViews;
+    private final boolean readsChanges;
     private final boolean setsMessage;
     private final boolean hasAtClause;
     private final Source source;
@@ -28,6 +30,7 @@ final class LakeRewrites {
         this.source = source;
         hasAtClause = !PointArguments.atClauses(source).isEmpty();
         mentionsViews = LakeViews.areMentioned(source);
+        readsChanges = ChangeFeed.isMentioned(source);
         setsMessage = !LakeFunctions.calls(source, LakeFunctions.COMMIT_MESSAGE).isEmpty();
     }
 
@@ -35,6 +38,7 @@ final class LakeRewrites {
     MappedSql apply(MappedSql sql) {
         Optional<SnapshotPin> pin = transaction.pin();
         String text = sql.text();
+        transaction.addedFiles().requireKept(text);
         if (hasAtClause) {
             text = PointArguments.deferred(text);
         }
@@ -46,6 +50,9 @@ final class LakeRewrites {
         }
         if (pin.isEmpty() && mentionsViews) {
             text = LakeViews.expand(text, engine.shared().snapshots(), engine.connection());
+        }
+        if (readsChanges) {
+            text = ChangeFeed.expand(text, engine.shared().lake().alias(), engine.connection());
         }
         return changed(sql, setsMessage ? Authors.impose(text, engine.user()) : text);
     }

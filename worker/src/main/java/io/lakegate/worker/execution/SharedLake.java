@@ -19,6 +19,7 @@ import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.Screen;
 import io.lakegate.worker.upkeep.BoundsRepair;
 import io.lakegate.worker.upkeep.Checkpoint;
+import io.lakegate.worker.upkeep.Maintenance;
 import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
@@ -92,6 +93,10 @@ public record SharedLake(
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());
+    }
+
+    Maintenance maintenance(Connection connection) {
+        return new Maintenance(connection, lake, turns);
     }
 
     /** Gives a warning for the client, if there is one. */

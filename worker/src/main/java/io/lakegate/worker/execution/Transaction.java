@@ -12,6 +12,7 @@ import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.write.UpdateQueues;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,7 @@ public final class Transaction {
     private final Footprint footprint;
     private final Rewinder rewinder;
     private final Conflicts conflicts;
+    private final AddedFiles addedFiles;
     private final Changes changes;
     private final PostponedViews postponed;
     private UpdateQueues.@Nullable Place place;
@@ -72,6 +74,7 @@ public final class Transaction {
         footprint = new Footprint(engine.shared().lake().alias());
         rewinder = new Rewinder(engine, this, journal, footprint);
         conflicts = new Conflicts(engine.shared(), footprint);
+        addedFiles = new AddedFiles(engine, this);
         postponed = new PostponedViews(engine, this);
         changes = new Changes(engine, this);
         engine.afterEach(this::ran);
@@ -81,6 +84,9 @@ public final class Transaction {
     void ran(String sql) {
         if (place != null) {
             place.progress();
+        }
+        if (wrote) {
+            addedFiles.ran(sql);
         }
         if (open && !journal.isRedoing()) {
             journal.ran(sql);
@@ -107,6 +113,10 @@ public final class Transaction {
 
     Conflicts conflicts() {
         return conflicts;
+    }
+
+    AddedFiles addedFiles() {
+        return addedFiles;
     }
 
     PostponedViews postponed() {
@@ -297,28 +307,26 @@ public final class Transaction {
     }
 
     /** Runs a maintenance function in a transaction of its own, which has committed when this returns. */
-    <T extends RowSource> T maintain(StatementKind kind, Supplier<T> work) {
+    <T extends RowSource> T maintain(StatementKind kind, Source statement, Supplier<T> work) {
         Connection connection = toBind(kind);
         SharedLake shared = engine.shared();
         atEnd(shared.smallFiles().admit());
-        return shared.barrier().maintain(connection, () -> {
-            connection.execute("BEGIN");
-            T rows = null;
-            try {
-                shared.authors().sign(connection, engine.user());
-                rows = work.get();
-                commitWrites();
-                return rows;
-            } catch (RuntimeException e) {
-                if (rows != null) {
-                    rows.close();
-                }
-                rollBackEngine();
-                throw e;
-            } finally {
-                shared.authors().optionsChanged();
-            }
-        });
+        List<T> rows = new ArrayList<>();
+        Runnable call = () -> {
+            shared.authors().sign(connection, engine.user());
+            rows.add(work.get());
+        };
+        try {
+            return shared.barrier().maintain(connection, () -> {
+                shared.maintenance(connection).run(statement, call, this::commitWrites);
+                return rows.getFirst();
+            });
+        } catch (RuntimeException e) {
+            rows.forEach(RowSource::close);
+            throw e instanceof EngineException raw ? EngineErrors.translate(raw) : e;
+        } finally {
+            shared.authors().optionsChanged();
+        }
     }
 
     /** Empty unless lakegate.snapshot is set. It serves one statement, on a connection that has been claimed. */
@@ -569,6 +577,7 @@ public final class Transaction {
             engine.shared().barrier().leave();
         }
         uncommitted.clear();
+        addedFiles.clear();
         signed = false;
         wrote = false;
         behindBarrier = false;

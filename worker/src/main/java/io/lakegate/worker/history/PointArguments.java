@@ -9,18 +9,13 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Points in time that come as parameters. Until they have values those are NULL, on which DuckLake fails. */
 public final class PointArguments {
-    private static final Set<String> TAKE_POINTS = Set.of(
-            "at",
-            "table_changes",
-            "table_insertions",
-            "table_deletions",
-            "ducklake_table_changes",
-            "ducklake_table_insertions",
-            "ducklake_table_deletions");
+    private static final Set<String> TAKE_POINTS =
+            Stream.concat(Stream.of("at"), ChangeFeed.FUNCTIONS.stream()).collect(Collectors.toUnmodifiableSet());
 
     private PointArguments() {}
 

@@ -7,6 +7,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.EngineLog;
+import io.lakegate.worker.remedy.CommitChecks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,13 +42,15 @@ public final class DurableCommits {
 
     private final Database database;
     private final @Nullable DuckLakeHooks hooks;
+    private final CommitChecks checks;
     private final @Nullable Path root;
     private final Set<String> beingWritten = ConcurrentHashMap.newKeySet();
     private final Set<Path> syncedFolders = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Path> folderOfNewLog = new AtomicReference<>();
 
     /** @param hooks null on a system that does not support them */
-    DurableCommits(Database database, String dataPath, @Nullable DuckLakeHooks hooks) {
+    DurableCommits(Database database, String dataPath, @Nullable DuckLakeHooks hooks, CommitChecks checks) {
+        this.checks = checks;
         this.database = database;
         this.hooks = hooks;
         root = dataPath.contains("://") ? null : Path.of(dataPath);
@@ -93,6 +96,11 @@ public final class DurableCommits {
         }
     }
 
+    /** For a transaction that has added files: no delete erases one, until what this returns is run. */
+    public Runnable keepEmptiedFiles() {
+        return hooks == null ? () -> {} : hooks.keepEmptiedFiles();
+    }
+
     /** The caller holds the commit lock. An {@link SqlException} from here means that nothing was committed. */
     public void commit(Connection connection) {
         List<NewFile> files = connection.notes(NewFile.class);
@@ -101,7 +109,8 @@ public final class DurableCommits {
         if (hooks == null) {
             connection.execute("COMMIT");
         } else {
-            hooks.keepingFiles(() -> connection.execute("COMMIT"));
+            checks.around(
+                    connection, () -> hooks.keepingFiles(() -> connection.execute("COMMIT")), hooks::stopInlining);
         }
         syncNewLog();
     }

@@ -13,6 +13,8 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ProcessEnvironment;
+import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.remedy.DeletionVectors;
 import io.lakegate.worker.remedy.Optimizers;
 import io.lakegate.worker.remedy.QuotedPlaceholders;
 import io.lakegate.worker.remedy.TableBounds;
@@ -61,15 +63,22 @@ public final class Lake implements AutoCloseable {
                 Path.of(plan.scratchDirectory(), "spool"),
                 database,
                 plan.limits().spill());
-        commits = new DurableCommits(database, plan.dataPath(), hookDuckLake());
+        CommitChecks checks = new CommitChecks(
+                database,
+                identifier(metadataDatabase()) + "." + identifier(plan.upkeep().metadataSchema()),
+                plan.catalogType());
+        commits = new DurableCommits(database, plan.dataPath(), hookDuckLake(checks), checks);
     }
 
-    private static @Nullable DuckLakeHooks hookDuckLake() {
+    private static @Nullable DuckLakeHooks hookDuckLake(CommitChecks checks) {
         if (!DuckLakeHooks.isSupported()) {
             LOG.warn("Only on Linux can Lakegate guard DuckLake's commits. Keep no data here that matters");
             return null;
         }
-        return new DuckLakeHooks(Installation.extension("ducklake"), QuotedPlaceholders::find, TableBounds::guard);
+        return new DuckLakeHooks(
+                Installation.extension("ducklake"),
+                QuotedPlaceholders::find,
+                changes -> TableBounds.guard(changes) + checks.sql(changes));
     }
 
     /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be installed. */
@@ -146,6 +155,7 @@ public final class Lake implements AutoCloseable {
                             .formatted(identifier(alias())));
         }
         SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
+        new DeletionVectors(connection, alias()).ignoreStored();
         List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spool.path() + "/"));
         String deltaPath = plan.deltaPath();
         if (deltaPath != null) {

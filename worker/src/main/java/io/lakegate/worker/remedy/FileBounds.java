@@ -3,7 +3,6 @@ package io.lakegate.worker.remedy;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -28,8 +27,8 @@ public final class FileBounds {
     private static final String TOO_SURE = "table_id = %1$s AND NOT CAST(contains_nan AS BOOLEAN) AND column_id IN"
             + " (SELECT column_id FROM " + FILES + " WHERE table_id = %1$s AND contains_nan IS NULL)";
 
-    private static final Pattern INSERTED = TableBounds.change("inserted_into_table");
-    private static final Pattern REWRITTEN = TableBounds.change("merge_adjacent|rewrite_delete|inline_flush");
+    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
+    private static final ChangeList REWRITTEN = ChangeList.of("merge_adjacent|rewrite_delete|inline_flush");
 
     private final Set<String> withFloats = ConcurrentHashMap.newKeySet();
 
@@ -42,9 +41,8 @@ public final class FileBounds {
     public String guard(String changes) {
         boolean defines = changes.contains("created_table:") || changes.contains("altered_table:");
         List<String> tables = Stream.concat(
-                        TableBounds.tables(INSERTED, changes).stream()
-                                .filter(table -> defines || withFloats.contains(table)),
-                        TableBounds.tables(REWRITTEN, changes).stream())
+                        INSERTED.tables(changes).stream().filter(table -> defines || withFloats.contains(table)),
+                        REWRITTEN.tables(changes).stream())
                 .toList();
         StringBuilder sql = new StringBuilder();
         for (String table : tables) {

@@ -1,7 +1,6 @@
 package io.lakegate.worker.remedy;
 
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * Keeps wrong table-wide bounds out of each commit, for a plain DuckDB, which filters by them and takes them for a
@@ -34,20 +33,16 @@ public final class TableBounds {
               WHERE table_id = %1$s GROUP BY column_id
               HAVING count(*) >= (SELECT count(*) FROM {METADATA_CATALOG}.ducklake_data_file WHERE table_id = %1$s)))""";
 
-    private static final Pattern INSERTED = change("inserted_into_table");
-    private static final Pattern ALTERED = change("altered_table");
+    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
+    private static final ChangeList ALTERED = ChangeList.of("altered_table");
 
     /**
      * A rewrite narrows the bounds that old snapshots still need (duckdb/ducklake#1378). Inlined rows leave their
      * bounds behind when their own transaction deletes them.
      */
-    private static final Pattern SPOILT = change("rewrite_delete|inlined_insert");
+    private static final ChangeList SPOILT = ChangeList.of("rewrite_delete|inlined_insert");
 
     private TableBounds() {}
-
-    static Pattern change(String kinds) {
-        return Pattern.compile("[',](?:" + kinds + "):([0-9]{1,18})(?=[',])");
-    }
 
     /**
      * The SQL to end a commit with, given its statement that lists its changes. A name that looks like a change can
@@ -55,21 +50,17 @@ public final class TableBounds {
      */
     public static String guard(String changes) {
         StringBuilder sql = new StringBuilder();
-        List<String> inserted = tables(INSERTED, changes);
+        List<String> inserted = INSERTED.tables(changes);
         if (!inserted.isEmpty()) {
             retire(sql, UNKNOWN.formatted(String.join(", ", inserted)));
         }
-        tables(SPOILT, changes).forEach(table -> retire(sql, "table_id = " + table));
-        tables(ALTERED, changes).forEach(table -> retire(sql, REDEFINED.formatted(table)));
+        SPOILT.tables(changes).forEach(table -> retire(sql, "table_id = " + table));
+        ALTERED.tables(changes).forEach(table -> retire(sql, REDEFINED.formatted(table)));
         // A table that is altered in the transaction that creates it is not listed as altered.
         if (changes.contains("created_table:")) {
             inserted.forEach(table -> retire(sql, REDEFINED.formatted(table)));
         }
         return sql.toString();
-    }
-
-    static List<String> tables(Pattern change, String changes) {
-        return change.matcher(changes).results().map(found -> found.group(1)).toList();
     }
 
     static void retire(StringBuilder sql, String condition) {

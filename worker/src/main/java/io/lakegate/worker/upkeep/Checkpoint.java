@@ -3,6 +3,7 @@ package io.lakegate.worker.upkeep;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -83,15 +85,17 @@ public final class Checkpoint {
     private final class Run {
         private final Metadata metadata;
         private final Connection connection;
+        private final Maintenance maintenance;
         private final Horizon horizon;
         private final String author;
-        private final List<EngineException> failures = new ArrayList<>();
+        private final List<RuntimeException> failures = new ArrayList<>();
         private @Nullable SqlException warning;
 
         Run(Metadata metadata, String author) {
             this.author = author;
             this.metadata = metadata;
             this.connection = metadata.connection();
+            this.maintenance = new Maintenance(metadata, turns);
             this.horizon = new Horizon(metadata, plan, open);
         }
 
@@ -110,20 +114,38 @@ public final class Checkpoint {
         private void step(String name, Runnable work) {
             try {
                 work.run();
-            } catch (EngineException e) {
+            } catch (EngineException | SqlException e) {
                 connection.checkInterrupt();
-                LOG.warn("CHECKPOINT cannot {}: {}", name, e.getMessage());
-                failures.add(e);
+                if (Maintenance.gaveWay(e)) {
+                    LOG.info("CHECKPOINT gave way to a write, and leaves this to its next run: {}", name);
+                } else {
+                    LOG.warn("CHECKPOINT cannot {}: {}", name, e.getMessage());
+                    failures.add(e);
+                }
             }
         }
 
+        /** Commits wait for a flush, so each table has its own. */
         private void flush() {
-            if (metadata.rows("FROM %s LIMIT 1".formatted(metadata.table("inlined_data_tables")))
-                    .isEmpty()) {
-                // Inlined deletes may still be there, and flushing those drops no schema.
-                call("flush_inlined_data", "");
-            } else {
-                barrier.maintain(connection, () -> call("flush_inlined_data", ""));
+            for (Flush table : Flush.due(metadata)) {
+                step("flush " + table.table(), () -> flush(table));
+            }
+        }
+
+        private void flush(Flush table) {
+            try {
+                barrier.maintain(connection, () -> {
+                    maintenance.flush(
+                            List.of(table),
+                            () -> signed("flush_inlined_data", table.arguments()),
+                            () -> turns.commit(connection));
+                    return true;
+                });
+            } catch (SqlException e) {
+                if (e.state() != SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE) {
+                    throw e;
+                }
+                LOG.warn("CHECKPOINT {} until the deleted ones have expired", e.getMessage());
             }
         }
 
@@ -154,7 +176,7 @@ public final class Checkpoint {
         private void compact(String function) {
             try {
                 call(function, "");
-            } catch (EngineException whole) {
+            } catch (EngineException | SqlException whole) {
                 connection.checkInterrupt();
                 LOG.info("CHECKPOINT runs {} table by table, after: {}", function, whole.getMessage());
                 step("list the tables", () -> compactEachTable(function));
@@ -192,6 +214,7 @@ public final class Checkpoint {
             Instant unused = horizon.find();
             boolean allLocal = !metadata.isInPostgres() && !metadata.dataPath().contains("://");
             Instant unwritten = unused.minus(allLocal ? FILE_TIME_PRECISION : REMOTE_ORPHAN_MARGIN);
+            maintenance.spareNamedFiles();
             long replaced = call("cleanup_old_files", olderThan(Horizon.earlier(oldEnough, unused)));
             long orphans = mayDelete(true)
                     ? call("delete_orphaned_files", olderThan(Horizon.earlier(oldEnough, unwritten)))
@@ -211,16 +234,15 @@ public final class Checkpoint {
 
         /** Calls one of DuckLake's functions in a transaction of its own, and gives the number of rows it reported. */
         private long call(String function, String arguments) {
-            connection.execute("BEGIN");
-            try {
-                connection.execute("CALL ducklake_set_commit_message(%s, %s, 'CHECKPOINT')"
-                        .formatted(metadata.lake(), literal(author)));
-                long rows = count(function, arguments);
-                turns.commit(connection);
-                return rows;
-            } catch (RuntimeException e) {
-                throw metadata.rolledBack(e);
-            }
+            AtomicLong rows = new AtomicLong();
+            maintenance.transact(() -> rows.set(signed(function, arguments)), () -> turns.commit(connection));
+            return rows.get();
+        }
+
+        private long signed(String function, String arguments) {
+            connection.execute("CALL ducklake_set_commit_message(%s, %s, 'CHECKPOINT')"
+                    .formatted(metadata.lake(), literal(author)));
+            return count(function, arguments);
         }
 
         private long count(String function, String arguments) {

@@ -25,6 +25,11 @@ record Metadata(Connection connection, String alias, String schema) {
         return "%s.%s.ducklake_%s".formatted(identifier(database()), identifier(schema), name);
     }
 
+    /** For a name that the catalog holds. */
+    String tableNamed(String name) {
+        return "%s.%s.%s".formatted(identifier(database()), identifier(schema), identifier(name));
+    }
+
     /** Puts a table's whole name in place of each {@code {name}} in SQL of our own. */
     String withTables(String sql) {
         return Pattern.compile("\\{(\\w+)}")

@@ -1,9 +1,12 @@
 package io.lakegate.worker.upkeep;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.OtherCommits;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.write.CommitTurns;
 import java.time.Duration;
 import java.time.Instant;
@@ -165,7 +168,7 @@ public final class SmallFiles implements AutoCloseable {
                     alone.ifPresent(Turn::release);
                 }
             });
-        } catch (EngineException e) {
+        } catch (EngineException | SqlException e) {
             report(tier.schema() + "." + tier.table(), e);
             return false;
         }
@@ -175,6 +178,7 @@ public final class SmallFiles implements AutoCloseable {
         Connection connection = metadata.connection();
         connection.execute("BEGIN");
         try {
+            connection.note(new CommitChecks.Maintains(OtherCommits.snapshotOf(connection, lake.alias())));
             connection.execute(
                     "CALL ducklake_set_commit_message(%s, 'lakegate', 'merge small files')".formatted(metadata.lake()));
             metadata.rows(tier.merging(metadata));
@@ -197,7 +201,7 @@ public final class SmallFiles implements AutoCloseable {
     }
 
     private void report(String table, Throwable failure) {
-        if (thread.isShutdown() || String.valueOf(failure.getMessage()).contains("Transaction conflict")) {
+        if (thread.isShutdown() || Maintenance.gaveWay(failure)) {
             LOG.debug("A merge of {} gave way", table, failure);
         } else {
             LOG.warn("cannot merge the small files of {}: {}", table, failure.getMessage());

@@ -22,7 +22,7 @@ public final class LakeFunctions {
             "merge_adjacent_files",
             "set_option");
 
-    static final Set<String> ADDING_FILES = Set.of("ducklake_add_data_files");
+    public static final Set<String> ADDING_FILES = Set.of("ducklake_add_data_files");
 
     public static final Set<String> COMMIT_MESSAGE = Set.of("ducklake_set_commit_message", "set_commit_message");
 

@@ -1,0 +1,181 @@
+package io.lakegate.worker.history;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.command.Argument;
+import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.rules.Raise;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Puts a query in the place of each call of DuckLake's change feed, which reports what happened to files rather than to
+ * rows. The query leaves out:
+ *
+ * <ul>
+ *   <li>the second report of a row whose transaction went on to empty its file (duckdb/ducklake#1387);
+ *   <li>a row that one transaction both wrote and deleted;
+ *   <li>the rows that a rewrite of files has only moved.
+ * </ul>
+ *
+ * <p>It also keeps filters from the scan of deletions, which would test the wrong snapshot (duckdb/ducklake#1369).
+ */
+public final class ChangeFeed {
+    private static final String PREFIX = "ducklake_";
+    static final Set<String> FUNCTIONS = Stream.of("table_changes", "table_insertions", "table_deletions")
+            .flatMap(name -> Stream.of(name, PREFIX + name))
+            .collect(Collectors.toUnmodifiableSet());
+    private static final List<String> PARAMETERS =
+            List.of("catalog", "schema_name", "table_name", "start_snapshot", "end_snapshot");
+
+    /**
+     * DuckLake looks up when a row was deleted by its id, which a file can hold twice. It then gives one snapshot for
+     * both, and that is known to be right only if a single snapshot was asked for.
+     */
+    private static final String AMBIGUOUS = Raise.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "DuckLake cannot tell in which of these snapshots a row was deleted: read the changes of one"
+                            + " snapshot at a time")
+            .text();
+
+    /** An inlined row has no place of its own: its next version has the same. */
+    private static final String ROWS = """
+            (WITH "#moves" AS MATERIALIZED (
+                SELECT snapshot_id FROM system.main.ducklake_snapshots(%2$s) WHERE map_contains(changes, 'rewrite_delete')),
+            "#written" AS MATERIALIZED (FROM (
+                SELECT snapshot_id AS "#snapshot", rowid AS "#row", filename::VARCHAR AS "#file", file_row_number AS "#place", *
+                FROM system.main.ducklake_table_insertions(%1$s)) WHERE "#snapshot" NOT IN (FROM "#moves")),
+            "#erased" AS MATERIALIZED (FROM (
+                SELECT snapshot_id AS "#snapshot", rowid AS "#row",
+                    CASE WHEN NOT starts_with(filename::VARCHAR, 'ducklake_inlined_data_') THEN filename::VARCHAR END AS "#file",
+                    file_row_number AS "#place", *
+                FROM system.main.ducklake_table_deletions(%1$s) OFFSET 0)
+                QUALIFY CASE WHEN "#file" IS NOT NULL AND (%3$s) <> (%4$s)
+                    AND count(DISTINCT "#place") OVER (PARTITION BY "#file", "#row") > 1 AND "#snapshot" NOT IN (FROM "#moves")
+                    THEN %5$s ELSE "#snapshot" NOT IN (FROM "#moves") END),
+            "#insertions" AS MATERIALIZED (FROM "#written" EXCEPT FROM "#erased"),
+            "#deletions" AS MATERIALIZED (FROM "#erased" EXCEPT FROM "#written")
+            %6$s)""";
+
+    private static final String VALUES = "* EXCLUDE (\"#snapshot\", \"#row\", \"#file\", \"#place\")";
+    private static final String SIDE = """
+            SELECT "#snapshot" AS snapshot_id, "#row" AS rowid,
+                CASE WHEN ("#snapshot", "#row") IN (SELECT ("#snapshot", "#row") FROM "#%s") THEN '%s' ELSE '%s' END AS change_type,
+                %s FROM "#%s\"""";
+    private static final String CHANGES =
+            SIDE.formatted("deletions", "update_postimage", "insert", VALUES, "insertions")
+                    + " UNION ALL "
+                    + SIDE.formatted("insertions", "update_preimage", "delete", VALUES, "deletions");
+
+    private final Source source;
+    private final String alias;
+    private final Connection connection;
+
+    private ChangeFeed(Source source, String alias, Connection connection) {
+        this.source = source;
+        this.alias = alias;
+        this.connection = connection;
+    }
+
+    public static boolean isMentioned(Source source) {
+        return !LakeFunctions.calls(source, FUNCTIONS).isEmpty();
+    }
+
+    public static String expand(String sql, String alias, Connection connection) {
+        Source source = Lexer.statements(sql).getFirst();
+        StringBuilder text = new StringBuilder(sql);
+        ChangeFeed feed = new ChangeFeed(source, alias, connection);
+        LakeFunctions.calls(source, FUNCTIONS).reversed().forEach(call -> feed.replace(call, text));
+        return text.toString();
+    }
+
+    private void replace(int call, StringBuilder text) {
+        List<Token> tokens = source.tokens();
+        int first = call;
+        while (first > 1 && tokens.get(first - 1).is(".")) {
+            first -= 2;
+        }
+        if (first == 0
+                || Stream.of("call", "from", "join", "using", "lateral", ",", "(")
+                        .noneMatch(tokens.get(first - 1)::is)) {
+            return;
+        }
+        Token before = tokens.get(first - 1);
+        Token name = tokens.get(call);
+        String function = Lexer.fold(name.value());
+        TokenCursor in = new TokenCursor(source);
+        in.moveTo(call + 1);
+        List<String> arguments = new ArrayList<>();
+        if (!function.startsWith(PREFIX)) {
+            arguments.addAll(List.of(literal(alias), literal(schemaOf(tokens.subList(first, call)))));
+        }
+        Argument.list(in).stream()
+                .sorted(Comparator.comparingInt(argument -> PARAMETERS.indexOf(argument.name())))
+                .forEach(argument -> arguments.add(argument.text()));
+        int start = before.is("call") ? before.start() : tokens.get(first).start();
+        String label = !in.at("as") && isFollowedBy(function, ".") ? " AS " + source.textOf(name) : "";
+        selection(function).filter(_ -> arguments.size() == PARAMETERS.size()).ifPresent(selection -> {
+            String query = ROWS.formatted(
+                    String.join(", ", arguments),
+                    arguments.getFirst(),
+                    arguments.get(3),
+                    arguments.get(4),
+                    AMBIGUOUS,
+                    selection);
+            text.replace(start, in.previous().end(), (before.is("call") ? "FROM " : "") + query + label);
+        });
+    }
+
+    /** Each schema of the lake has the macros, and they read its tables. */
+    private String schemaOf(List<Token> qualifiers) {
+        boolean named = qualifiers.size() > 2
+                || (!qualifiers.isEmpty() && !qualifiers.getFirst().value().equalsIgnoreCase(alias));
+        return named
+                ? qualifiers.get(qualifiers.size() - 2).value()
+                : requireNonNull(connection
+                        .rows("SELECT system.main.current_schema()")
+                        .getFirst()
+                        .getFirst());
+    }
+
+    /** Empty if the statement may use both a star and the columns that DuckLake hides from it, as no query can. */
+    private Optional<String> selection(String function) {
+        String side = function.substring(function.lastIndexOf('_') + 1);
+        if (side.equals("changes")) {
+            return Optional.of(CHANGES);
+        }
+        boolean usesHidden = function.startsWith(PREFIX) && mentions("snapshot_id", "rowid");
+        boolean usesStar = Stream.of("select", ",", ".").anyMatch(word -> isFollowedBy(word, "*"));
+        if ((usesHidden && usesStar) || mentions("file_row_number", "file_index")) {
+            return Optional.empty();
+        }
+        String hidden = usesHidden ? "\"#snapshot\" AS snapshot_id, \"#row\" AS rowid, " : "";
+        return Optional.of("SELECT %s%s FROM \"#%s\"".formatted(hidden, VALUES, side));
+    }
+
+    private boolean mentions(String... names) {
+        return source.tokens().stream().anyMatch(token -> Stream.of(names).anyMatch(token::is));
+    }
+
+    private boolean isFollowedBy(String word, String symbol) {
+        List<Token> tokens = source.tokens();
+        for (int i = 1; i < tokens.size(); i++) {
+            if (tokens.get(i).is(symbol) && tokens.get(i - 1).value().equalsIgnoreCase(word)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

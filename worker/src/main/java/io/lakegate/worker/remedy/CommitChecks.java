@@ -1,0 +1,181 @@
+package io.lakegate.worker.remedy;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.EngineException;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Fails the commits that DuckLake should refuse and does not. Most checks are SQL in the catalog's own transaction, and
+ * run again in each of DuckLake's attempts, so they also hold against a plain DuckDB, which takes no commit lock.
+ *
+ * <p>A transaction asks for a check by leaving a {@link Note} on its connection.
+ */
+public final class CommitChecks {
+    /** DuckLake compares no inlined delete with a merge, a rewrite or a delete file (duckdb/ducklake#1215). */
+    private static final String RIVALS = "deleted_from_table|inlined_delete|merge_adjacent|rewrite_delete";
+
+    private static final ChangeList REMOVED = ChangeList.of(RIVALS);
+    private static final ChangeList COMPACTED = ChangeList.of("merge_adjacent|rewrite_delete");
+    private static final ChangeList DELETED = ChangeList.of("deleted_from_table");
+    private static final ChangeList INLINED = ChangeList.of("inlined_insert");
+
+    /**
+     * DuckLake finds no conflict with a snapshot that has expired, and may even commit under its id
+     * (duckdb/ducklake#1472). The transaction's own view of the catalog cannot show that, so this is asked beforehand.
+     */
+    private static final String EXPIRED =
+            "SELECT 'some' FROM %s.ducklake_snapshot WHERE snapshot_id > %d HAVING count(*) < max(snapshot_id) - %2$d";
+
+    private static final String RIVALLED = """
+            {METADATA_CATALOG}.ducklake_snapshot_changes, (VALUES %s) rivals (pattern)
+            WHERE snapshot_id > %d AND snapshot_id < {SNAPSHOT_ID} AND ',' || changes_made || ',' LIKE pattern""";
+
+    /** A delete from a file that a table names twice takes effect in only one of the two (duckdb/ducklake#1294). */
+    private static final String NAMED_TWICE = """
+            (SELECT max(begin_snapshot) AS snapshot_id FROM {METADATA_CATALOG}.ducklake_data_file
+             WHERE end_snapshot IS NULL AND table_id IN (
+               SELECT table_id FROM {METADATA_CATALOG}.ducklake_data_file WHERE begin_snapshot = {SNAPSHOT_ID})
+             GROUP BY table_id, path HAVING count(*) > 1) twice WHERE snapshot_id = {SNAPSHOT_ID}""";
+
+    /** Outside DuckDB, such a value is kept as text that does not read back (duckdb/ducklake#1175, #1435). */
+    private static final String GARBLED = """
+            (SELECT begin_snapshot AS snapshot_id FROM {METADATA_CATALOG}.ducklake_column
+             WHERE table_id IN (%s) AND end_snapshot IS NULL
+               AND (column_type = 'struct' OR column_type = 'json' AND parent_column IS NOT NULL)) nested""";
+
+    /** A flush removes these rows before its commit, and a second attempt brings them back (duckdb/ducklake#1364). */
+    private static final String REMOVE_FLUSHED =
+            "DELETE FROM {METADATA_CATALOG}.ducklake_inlined_delete_%s WHERE begin_snapshot <= %d;";
+
+    /** A plain DuckDB's inlined delete does give way to a flush, so a compaction says that it is one too. */
+    private static final String CLAIM_FLUSH = """
+            UPDATE {METADATA_CATALOG}.ducklake_snapshot_changes SET changes_made = changes_made || '%s'
+            WHERE snapshot_id = {SNAPSHOT_ID};""";
+
+    /** What is known of a transaction. */
+    public sealed interface Note {}
+
+    private sealed interface Based extends Note {
+        long snapshot();
+    }
+
+    /** It writes, and has read this snapshot. */
+    public record Writes(long snapshot) implements Based {}
+
+    /** It calls DuckLake's maintenance functions, and has read this snapshot. */
+    public record Maintains(long snapshot) implements Based {}
+
+    /** It has called {@code ducklake_add_data_files}. */
+    public record AddsFiles() implements Note {}
+
+    /** The catalog's error for a failed check has one of these names, which the check's own text does not. */
+    private enum Failure {
+        OVERTAKEN,
+        ADDED_TWICE,
+        NOT_INLINABLE;
+
+        String ifAny(String rows) {
+            return "SELECT CAST('LAKEGATE' || '_%s_' || snapshot_id AS BIGINT) FROM %s;".formatted(this, rows);
+        }
+
+        boolean caused(EngineException error) {
+            return error.getMessage().contains("LAKEGATE_" + this + "_");
+        }
+    }
+
+    private final Database database;
+    private final String catalogSchema;
+    private final String catalogType;
+    private volatile List<Note> notes = List.of();
+
+    /** @param catalogSchema the whole name of the schema that holds DuckLake's tables */
+    public CommitChecks(Database database, String catalogSchema, String catalogType) {
+        this.database = database;
+        this.catalogSchema = catalogSchema;
+        this.catalogType = catalogType;
+    }
+
+    /**
+     * Runs the connection's commit. One runs at a time.
+     *
+     * @param stopInlining is run before a transaction is told to try again, because its rows cannot be inlined
+     */
+    public void around(Connection connection, Runnable commit, Runnable stopInlining) {
+        notes = connection.notes(Note.class);
+        try {
+            for (Note note : notes) {
+                if (note instanceof Based based) {
+                    requireNoneExpired(based.snapshot());
+                }
+            }
+            commit.run();
+        } catch (EngineException e) {
+            if (Failure.ADDED_TWICE.caused(e)) {
+                throw new SqlException(SqlState.DUPLICATE_OBJECT, "a file has been added to a table that has it", e)
+                        .withHint("The view lakegate.files lists each table's files.");
+            }
+            if (Failure.NOT_INLINABLE.caused(e)) {
+                stopInlining.run();
+                throw tryAgain("This catalog cannot hold inlined structs or arrays of JSON. Rows now go to files.");
+            }
+            throw Failure.OVERTAKEN.caused(e) ? tryAgain("Another transaction has changed the same table.") : e;
+        } finally {
+            notes = List.of();
+        }
+    }
+
+    private void requireNoneExpired(long snapshot) {
+        try (Connection asking = database.connect()) {
+            if (!asking.quickRows(EXPIRED.formatted(catalogSchema, snapshot)).isEmpty()) {
+                throw tryAgain("Commits that this transaction must be checked against have expired.");
+            }
+        } catch (EngineException e) {
+            throw new SqlException(SqlState.IO_ERROR, "could not read the catalog before the commit", e)
+                    .withDetail(e.getMessage());
+        }
+    }
+
+    /** For a transaction that has lost to another, and surely not committed. */
+    public static SqlException tryAgain(String detail) {
+        return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
+                .withDetail(detail);
+    }
+
+    /** The SQL to end the running commit with, given its statement that lists its changes. */
+    public String sql(String changes) {
+        StringBuilder sql = new StringBuilder();
+        for (Note note : notes) {
+            switch (note) {
+                case Writes(long snapshot) -> sql.append(notOvertaken(changes, snapshot));
+                case Maintains(long snapshot) -> {
+                    sql.append(notOvertaken(changes, snapshot));
+                    DELETED.tables(changes).forEach(table -> sql.append(REMOVE_FLUSHED.formatted(table, snapshot)));
+                }
+                case AddsFiles _ -> sql.append(Failure.ADDED_TWICE.ifAny(NAMED_TWICE));
+            }
+        }
+        List<String> inlined = INLINED.tables(changes);
+        if (!inlined.isEmpty() && List.of("postgres", "sqlite").contains(catalogType)) {
+            sql.append(Failure.NOT_INLINABLE.ifAny(GARBLED.formatted(String.join(", ", inlined))));
+        }
+        List<String> compacted = COMPACTED.tables(changes);
+        // No other program can commit across our commit to a catalog file.
+        if (!compacted.isEmpty() && catalogType.equals("postgres")) {
+            sql.append(CLAIM_FLUSH.formatted(",inline_flush:" + String.join(",inline_flush:", compacted)));
+        }
+        return sql.toString();
+    }
+
+    private static String notOvertaken(String changes, long snapshot) {
+        String patterns = REMOVED.tables(changes).stream()
+                .flatMap(table -> Stream.of(RIVALS.split("\\|")).map(kind -> "('%%,%s:%s,%%')".formatted(kind, table)))
+                .collect(joining(", "));
+        return patterns.isEmpty() ? "" : Failure.OVERTAKEN.ifAny(RIVALLED.formatted(patterns, snapshot));
+    }
+}

@@ -1,0 +1,133 @@
+package io.lakegate.worker.upkeep;
+
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.history.OtherCommits;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.remedy.DeletionVectors;
+import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.write.CommitTurns;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Gives each call of DuckLake's maintenance functions a transaction of its own, on a connection that has none. */
+public final class Maintenance {
+    private static final Set<String> FLUSH = Set.of("ducklake_flush_inlined_data");
+    private static final Set<String> CLEAN_UP = Set.of("ducklake_cleanup_old_files");
+    private static final Set<String> SET_OPTION = Set.of("ducklake_set_option", "set_option");
+
+    private static final Pattern LOST =
+            Pattern.compile("Transaction conflict - |could not serialize access|deadlock detected");
+
+    /** DuckLake deletes a file when one table has done with it, though it has been added again (duckdb/ducklake#1354). */
+    private static final String STILL_NAMED = """
+            SELECT DISTINCT s.data_file_id FROM %s s JOIN (
+              SELECT if(path_is_relative::BOOLEAN, folder, '') || path AS path FROM %s JOIN (%s) USING (table_id)) f
+            ON f.path = if(s.path_is_relative::BOOLEAN, %s, '') || s.path""";
+
+    private final Metadata metadata;
+    private final Connection connection;
+    private final CommitTurns turns;
+
+    public Maintenance(Connection connection, Lake lake, CommitTurns turns) {
+        this(new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema()), turns);
+    }
+
+    Maintenance(Metadata metadata, CommitTurns turns) {
+        this.metadata = metadata;
+        this.connection = metadata.connection();
+        this.turns = turns;
+    }
+
+    /** For a client's statement. DuckLake starts a flush as soon as it binds one, so that is taken back. */
+    public void describe(Source statement, Runnable binding) {
+        if (!calls(statement, FLUSH)) {
+            binding.run();
+            return;
+        }
+        alone(() -> transact(binding, () -> connection.execute("ROLLBACK")));
+    }
+
+    /** For a client's statement, which the work runs. */
+    public void run(Source statement, Runnable work, Runnable commit) {
+        if (calls(statement, CLEAN_UP)) {
+            spareNamedFiles();
+        }
+        boolean setsOption = calls(statement, SET_OPTION);
+        DeletionVectors vectors = new DeletionVectors(connection, metadata.alias());
+        Runnable checked = setsOption ? () -> vectors.refuseIn(work) : work;
+        if (calls(statement, FLUSH)) {
+            flush(Flush.due(metadata), checked, commit);
+        } else {
+            transact(checked, commit);
+        }
+        if (setsOption) {
+            vectors.ignoreStored();
+        }
+    }
+
+    private static boolean calls(Source statement, Set<String> functions) {
+        return !LakeFunctions.calls(statement, functions).isEmpty();
+    }
+
+    /**
+     * A flush locks rows of the catalog as it goes, which a commit may need. So it takes the commit lock first, or each
+     * would wait for the other.
+     */
+    void flush(List<Flush> tables, Runnable work, Runnable commit) {
+        alone(() -> {
+            tables.forEach(Flush::prepare);
+            transact(
+                    () -> {
+                        List<Runnable> checks =
+                                tables.stream().map(Flush::check).toList();
+                        work.run();
+                        checks.forEach(Runnable::run);
+                    },
+                    commit);
+            tables.forEach(Flush::finish);
+        });
+    }
+
+    void spareNamedFiles() {
+        String scheduled = metadata.table("files_scheduled_for_deletion");
+        String query = STILL_NAMED.formatted(
+                scheduled, metadata.table("data_file"), metadata.tablesWithFolders(), literal(metadata.dataPath()));
+        List<String> ids = metadata.rows(query).stream().map(List::getFirst).toList();
+        if (!ids.isEmpty()) {
+            alone(() -> metadata.change("DELETE FROM {files_scheduled_for_deletion} WHERE data_file_id IN (%s)"
+                    .formatted(String.join(", ", ids))));
+        }
+    }
+
+    private void alone(Runnable work) {
+        turns.exclusively(connection, () -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** @param end commits, or rolls back */
+    void transact(Runnable work, Runnable end) {
+        connection.execute("BEGIN");
+        try {
+            connection.note(new CommitChecks.Maintains(OtherCommits.snapshotOf(connection, metadata.alias())));
+            work.run();
+            end.run();
+        } catch (RuntimeException e) {
+            throw metadata.rolledBack(e);
+        }
+    }
+
+    /** Whether upkeep has failed only because another transaction changed the same table. */
+    static boolean gaveWay(Throwable failure) {
+        return (failure instanceof SqlException error && error.state() == SqlState.SERIALIZATION_FAILURE)
+                || LOST.matcher(String.valueOf(failure.getMessage())).find();
+    }
+}
