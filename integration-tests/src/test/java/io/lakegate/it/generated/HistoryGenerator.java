@@ -312,8 +312,8 @@ final class HistoryGenerator {
     }
 
     /**
-     * A plain DuckDB misreads a float in a filter whoever wrote the lake, as FloatFiltersIT shows. It is asked what the
-     * stored bounds decide: on which side of 2 a float lies.
+     * A plain DuckDB misreads its own filter, whoever wrote the lake, if that has a placeholder or certain floats:
+     * PlaceholdersIT and FloatFiltersIT show it. So it is asked only what the stored rows and bounds decide.
      */
     private String plainQuery(String table, Column column) {
         if (chance(30)) {
@@ -321,7 +321,10 @@ final class HistoryGenerator {
         }
         String filter = column.type().isFloat()
                 ? "%s %s 2".formatted(column.name(), pick(List.of("<>", ">", "<")))
-                : test(column);
+                : Stream.generate(() -> test(column))
+                        .filter(test -> !test.contains("{"))
+                        .findFirst()
+                        .orElseThrow();
         return "SELECT id FROM %s WHERE %s ORDER BY id".formatted(table, filter);
     }
 

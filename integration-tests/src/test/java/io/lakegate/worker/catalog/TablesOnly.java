@@ -149,6 +149,11 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
+    public Optional<io.lakegate.worker.sql.schema.Relation> tableAt(List<String> name, String point) {
+        return table(name);
+    }
+
+    @Override
     public boolean attempt(Sql statement) {
         return true;
     }

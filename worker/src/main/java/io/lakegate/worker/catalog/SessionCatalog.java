@@ -138,6 +138,11 @@ public final class SessionCatalog {
         return catalog;
     }
 
+    /** The lake as it was, under the session's search path. */
+    public Catalog at(long snapshot) {
+        return catalogOf(shared.models().at(snapshot).schemas(shared.delta().namespaces()));
+    }
+
     /** For a relation of the last {@link #refresh}: the types whose columns may have files of a coarser type. */
     public Set<BaseType> widenedTypes(Relation table) {
         return refreshed == null || table.origin() != Relation.Origin.LAKE || Oids.isOfSession(table.oid())

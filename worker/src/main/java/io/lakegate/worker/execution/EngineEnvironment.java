@@ -116,6 +116,18 @@ final class EngineEnvironment implements Environment {
         return consulted().relation(local(name));
     }
 
+    @Override
+    public Optional<io.lakegate.worker.sql.schema.Relation> tableAt(List<String> name, String point) {
+        try {
+            return engine.catalog()
+                    .at(engine.shared().snapshots().resolve(point, style()))
+                    .relation(local(name));
+        } catch (SqlException noSuchSnapshot) {
+            // DuckLake has the last word on that.
+            return Optional.empty();
+        }
+    }
+
     private Catalog consulted() {
         Catalog catalog = current();
         basis = new Basis(catalog.schemas(), basis.askedEngine(), basis.readsCatalog());

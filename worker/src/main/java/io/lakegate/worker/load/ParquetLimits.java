@@ -60,7 +60,7 @@ public final class ParquetLimits {
 
     public static SqlException unwritableTime() {
         return new SqlException(
-                SqlState.FEATURE_NOT_SUPPORTED, "a time_ns cannot be written to Parquet: use time or timestamp_ns");
+                SqlState.FEATURE_NOT_SUPPORTED, "a lake table cannot hold a time_ns: use time or timestamp_ns");
     }
 
     public static Datum require(Datum value) {

@@ -42,6 +42,7 @@ public final class Doctor {
         doctor.findMissingFiles();
         doctor.findDanglingMappings();
         doctor.findWrongBounds();
+        doctor.findStaleFiles();
         if (doubt.isEmpty()) {
             doctor.findOrphans();
         }
@@ -162,6 +163,17 @@ public final class Doctor {
                     "wrong bounds in %s: the statistics of %s do not cover its values, so filters may miss rows."
                             .formatted(row.get(0), row.get(1)),
                     "take those statistics out of the catalog:",
+                    "CALL lakegate.repair_bounds();");
+        }
+    }
+
+    private void findStaleFiles() {
+        for (StaleFiles.OfTable table : new StaleFiles(metadata).find()) {
+            report(
+                    "stale files in %s: they are older than a column's type or than the buckets, so a plain DuckDB's"
+                                    .formatted(table.name())
+                            + " filters may miss their rows.",
+                    "write those rows again:",
                     "CALL lakegate.repair_bounds();");
         }
     }

@@ -21,7 +21,8 @@ import java.util.function.UnaryOperator;
 
 /**
  * The values that DuckDB's Parquet writer changes, at any depth of a list, struct or map. It writes a 128-bit integer as
- * a double (duckdb/ducklake#1186), cuts an interval, drops a time's offset, and invalidates the database at a TIME_NS.
+ * a double (duckdb/ducklake#1186), cuts an interval, drops a time's offset, and invalidates the database
+ * when DuckLake asks for the bounds of a TIME_NS.
  * Types here are text, as DuckDB prints them.
  */
 public final class ParquetValues {
@@ -31,9 +32,11 @@ public final class ParquetValues {
 
     private final Typing typing;
     private final UnaryOperator<Sql> hugeInteger;
+    private final boolean inLake;
     private int lambdas;
 
-    private ParquetValues(Typing typing, UnaryOperator<Sql> hugeInteger) {
+    private ParquetValues(Typing typing, boolean inLake, UnaryOperator<Sql> hugeInteger) {
+        this.inLake = inLake;
         this.typing = typing;
         this.hugeInteger = hugeInteger;
     }
@@ -62,19 +65,19 @@ public final class ParquetValues {
     }
 
     /**
-     * A query whose rows make a new table or file. They are then written as they are, or it fails.
+     * A query whose rows make a new table. They are then written as they are, or it fails.
      *
      * @param described the same query with no parameters
      */
     public static Sql ofQuery(Typing typing, Sql query, String described) {
-        return selectList(typing, described)
+        return selectList(typing, described, true)
                 .map(items -> Sql.of("SELECT $1 FROM ($2)", items, query))
                 .orElse(query);
     }
 
     /** What to select from the query for that. Empty if its columns need nothing. */
-    public static Optional<Sql> selectList(Typing typing, String query) {
-        ParquetValues values = new ParquetValues(typing, value -> Sql.of("CAST($1 AS $2)", value, EXACT));
+    public static Optional<Sql> selectList(Typing typing, String query, boolean inLake) {
+        ParquetValues values = new ParquetValues(typing, inLake, value -> Sql.of("CAST($1 AS $2)", value, EXACT));
         List<Sql> items = new ArrayList<>();
         boolean changes = false;
         for (Layout.Column column : typing.environment().engineColumns(query)) {
@@ -92,6 +95,7 @@ public final class ParquetValues {
         Sql inexact = Raise.error(error.state(), error.getMessage());
         ParquetValues values = new ParquetValues(
                 typing,
+                true,
                 huge -> Sql.of("CASE WHEN abs(CAST($1 AS DOUBLE)) >= 2 ** 53 THEN $2 ELSE $1 END", huge, inexact));
         return Sql.of(
                 "list_transform([CAST($1 AS $2)], lambda _stored: $3)[1]",
@@ -133,11 +137,13 @@ public final class ParquetValues {
         while (!in.atEnd() && !in.at(",") && !in.at(")") && !in.at("[")) {
             in.skip();
         }
+        if (inLake && name.equals("time_ns")) {
+            throw ParquetLimits.unwritableTime();
+        }
         return switch (name) {
             case "hugeint", "uhugeint" -> hugeInteger;
             case "interval" -> value -> persisted(value, BaseType.INTERVAL);
             case "timetz" -> value -> persisted(value, BaseType.TIMETZ);
-            case "time_ns" -> throw ParquetLimits.unwritableTime();
             default -> UnaryOperator.identity();
         };
     }

@@ -66,6 +66,9 @@ public interface Environment {
     /** What the catalog has of the relation that a statement writes. */
     Optional<io.lakegate.worker.sql.schema.Relation> table(List<String> name);
 
+    /** The same at a snapshot, which is given by its id or its time. */
+    Optional<io.lakegate.worker.sql.schema.Relation> tableAt(List<String> name, String point);
+
     /** Gives the id of the snapshot that the statement reads. */
     Sql snapshot();
 

@@ -226,10 +226,11 @@ final class FromClauses {
             range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
         } else if (at != null) {
             source = Sql.join(".", table.name().stream().map(Sql::name).toList());
-            range = described(context, new Scope(null), name, aliases, Sql.of("$1$2", source, version))
-                    // The table of that time may be gone, and with it what is known of its older types.
-                    .unfiltered(Set.of(BaseType.NUMERIC))
-                    .unfiltered(widenedTypes(typing.environment().table(table.name())));
+            range = PastTables.declared(
+                    context,
+                    table,
+                    version,
+                    described(context, new Scope(null), name, aliases, Sql.of("$1$2", source, version)));
         } else {
             Environment.Relation relation = typing.environment()
                     .relation(context.reads().resolve(table.name()))
@@ -250,7 +251,7 @@ final class FromClauses {
                             Range.references(name, renamed(name, relation.columns(), aliases)),
                             hidden,
                             relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
-                    .unfiltered(widenedTypes(known));
+                    .unfiltered(known.map(typing.environment()::widenedTypes).orElse(Set.of()));
             context.reads().table(table, range);
             if (known.isPresent()) {
                 scope.dependents().table(known.get(), range);
@@ -290,10 +291,6 @@ final class FromClauses {
             in.skip();
         }
         return !in.atEnd();
-    }
-
-    private Set<BaseType> widenedTypes(Optional<Relation> table) {
-        return table.map(typing.environment()::widenedTypes).orElse(Set.of());
     }
 
     /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */

@@ -29,7 +29,7 @@ public final class Loads {
 
     /** What to select from a query of DuckDB's whose rows go to a Parquet file. */
     public static Optional<String> forParquet(Environment environment, String query) {
-        return ParquetValues.selectList(new Typing(Families.RULES, environment, new HashMap<>()), query)
+        return ParquetValues.selectList(new Typing(Families.RULES, environment, new HashMap<>()), query, false)
                 .map(Sql::text);
     }
 

@@ -190,7 +190,14 @@ final class Predicates {
                                 .filter(Expression.Junction.class::isInstance)
                                 .count()
                         > LONG_DISJUNCTION;
-        return slow ? opaqueToFilters(all) : all;
+        // Given x = 1 OR x IS NOT DISTINCT FROM NULL, DuckLake skips the files in which x is always NULL.
+        boolean misread =
+                written.word().equals("OR") && written.operands().stream().anyMatch(Predicates::isDistinct);
+        return misread ? Barriers.hidden(all) : slow ? opaqueToFilters(all) : all;
+    }
+
+    private static boolean isDistinct(Expression test) {
+        return test instanceof Expression.Distinct || (test instanceof Expression.Not not && isDistinct(not.operand()));
     }
 
     /** DuckDB makes a = b OR (a IS NULL AND b IS NULL) false where it is NULL (duckdb/duckdb#23947). */
