@@ -202,7 +202,9 @@ class StorageIT {
                         .map(file -> FOLDER.relativize(file).toString())
                         .toList()
                 : name.endsWith("azure") ? AZURE.keys(CONTAINER) : S3.keys(BUCKET);
-        return keys.stream().filter(key -> key.startsWith(name + "/ducklake/")).toList();
+        return keys.stream()
+                .filter(key -> key.startsWith(name + "/ducklake/") && key.endsWith(".parquet"))
+                .toList();
     }
 
     @ParameterizedTest

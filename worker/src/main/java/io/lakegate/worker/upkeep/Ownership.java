@@ -52,7 +52,13 @@ public final class Ownership {
      * @return why the catalog will delete no files, if that is so
      */
     public List<String> admit(List<String> lake) {
-        List<OwnerMark> marks = path.marks();
+        List<OwnerMark> marks;
+        try {
+            marks = path.marks();
+        } catch (EngineException e) {
+            // No file can be written there either. The worker that serves the lake asks again.
+            return List.of("cannot look for the owner of the data path %s: %s".formatted(path.root(), e.getMessage()));
+        }
         requireNoOtherLake(marks, lake);
         if (lake.isEmpty()) {
             path.find(DataPath.LAKE_FILE).or(path::nestedMark).ifPresent(file -> {
