@@ -118,6 +118,11 @@ final class Cells {
             vector.setNull(row);
             return;
         }
+        if (value instanceof List<?> != type instanceof DuckType.ListOf) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "an array with another number of dimensions than its type declares is not supported");
+        }
         if (type instanceof DuckType.ListOf list) {
             List<?> elements = (List<?>) value;
             int first = vector.startList(row, elements.size());

@@ -16,12 +16,19 @@ final class Aggregates {
 
     static void addTo(RuleBook rules) {
         rules.add("count()", Aggregates::countRows);
-        for (String name : List.of("count", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor")) {
+        for (String name : List.of("bool_and", "bool_or", "bit_and", "bit_or", "bit_xor")) {
             rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.argument(0))));
         }
+        rules.add(
+                "count(*)",
+                call -> call.returning(call.aggregate(
+                        "count",
+                        call.aggregation().distinct()
+                                ? call.typing().equalityKey(call.argument(0))
+                                : call.argument(0))));
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
         for (String name : List.of("min", "max")) {
-            rules.add(name + "(*)", call -> Value.of(call.aggregate(name, call.argument(0)), sameAsArgument(call)));
+            rules.add(name + "(*)", call -> Value.of(extreme(call), sameAsArgument(call)));
         }
         rules.add(
                 "sum(int2) sum(int4) sum(float4) sum(float8)",
@@ -37,9 +44,16 @@ final class Aggregates {
         rules.add(
                 "array_agg(*)",
                 call -> Value.of(
-                        call.aggregate("list", call.argument(0)),
+                        call.list(call.argument(0)),
                         call.argument(0).type().withoutModifier().array()));
         rules.add("string_agg(text,text)", Aggregates::joined);
+    }
+
+    private static Sql extreme(Invocation call) {
+        Value value = call.argument(0);
+        return call.typing().needsSortKey(value)
+                ? call.aggregate("arg_" + call.name(), value, call.typing().sortKey(value))
+                : call.aggregate(call.name(), value);
     }
 
     /** A numeric keeps its argument's scale, which a signature does not tell. */

@@ -25,7 +25,8 @@ final class Comparisons {
     private static Value operand(Invocation call, int index) {
         Value value = call.argument(index);
         // The padding of a char(n) does not count.
-        return value.type().is(BaseType.BPCHAR) ? call.cast(value, SqlType.TEXT) : value;
+        Value unpadded = value.type().is(BaseType.BPCHAR) ? call.cast(value, SqlType.TEXT) : value;
+        return call.typing().keyFor(call.name(), unpadded);
     }
 
     private static Value count(Invocation call, String test) {

@@ -69,10 +69,15 @@ final class Statistics {
     /** DuckDB counts each NaN apart from the others (duckdb/duckdb#24359), so floats are counted by their text. */
     private static Value mode(Invocation call) {
         Value value = call.argument(0);
+        // Of values that are equally frequent, the first in the order wins.
+        Aggregation sorted = call.aggregation()
+                .orderedBy(call.aggregation().order().stream()
+                        .map(key -> new Aggregation.Key(call.typing().sortKey(key.value()), key.direction()))
+                        .toList());
         return value.type().is(BaseType.FLOAT4) || value.type().is(BaseType.FLOAT8)
-                ? Value.of(call.aggregate("mode", Sql.of("CAST($1 + 0 AS VARCHAR)", value)), SqlType.TEXT)
+                ? Value.of(sorted.call("mode", List.of(Sql.of("CAST($1 + 0 AS VARCHAR)", value))), SqlType.TEXT)
                         .castTo(value.type())
-                : Value.of(call.aggregate("mode", value), Aggregates.sameAsArgument(call));
+                : Value.of(sorted.call("mode", List.of(value)), Aggregates.sameAsArgument(call));
     }
 
     private static Value spread(Invocation call, String function, JavaCall exact) {
@@ -122,8 +127,9 @@ final class Statistics {
                     SqlState.WRONG_OBJECT_TYPE, "WITHIN GROUP is required for ordered-set aggregate " + call.name());
         }
         Value value = call.argument(1);
+        boolean keyed = call.typing().needsSortKey(value);
         Sql all = new Aggregation(false, List.of(), Sql.empty(), clauses.filter(), clauses.over())
-                .call("list", List.of(value));
+                .call("list", List.of(keyed ? call.typing().keyed(value) : value));
         Sql sorted = Sql.of(
                 "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), '$2')",
                 all,
@@ -135,7 +141,7 @@ final class Statistics {
         return Value.of(
                 several ? type.array() : type,
                 "list_transform([$1], lambda _l: CASE WHEN len(_l) > 0 THEN $2 END)[1]",
-                sorted,
+                keyed ? Sql.of("list_transform($1, lambda _p: _p[2])", sorted) : sorted,
                 several ? Sql.of("list_transform($1, lambda _f: $2)", call.argument(0), one) : one);
     }
 

@@ -53,8 +53,9 @@ final class WindowFunctions {
     }
 
     private static Value denseRank(Invocation call) {
-        List<Value> keys =
-                call.aggregation().order().stream().map(Aggregation.Key::value).toList();
+        List<Value> keys = call.aggregation().order().stream()
+                .map(key -> call.typing().equalityKey(key.value()))
+                .toList();
         Sql earlier = Sql.of("CASE WHEN $1 THEN row($2) END", sortsBefore(call, false), keys);
         return call.returning(Sql.of("$1 + 1", count(call, earlier, true)));
     }
@@ -81,7 +82,9 @@ final class WindowFunctions {
         for (int i = keys.size() - 1; i >= 0; i--) {
             Value key = keys.get(i).value();
             Value given = call.argument(i).constantText().map(Value::untyped).orElse(call.argument(i));
-            List<Value> pair = call.typing().operands("<", List.of(key, given));
+            List<Value> pair = call.typing().operands("<", List.of(key, given)).stream()
+                    .map(call.typing()::sortKey)
+                    .toList();
             String direction = keys.get(i).direction();
             boolean descending = direction.contains("DESC");
             boolean nullsFirst = direction.contains("FIRST") || (descending && !direction.contains("LAST"));

@@ -57,6 +57,11 @@ public final class StatementGate {
         return command;
     }
 
+    /** The part of the check that needs neither the lake nor the role. */
+    public static void checkKind(Source source) {
+        StatementKinds.check(source, StatementHead.of(source));
+    }
+
     private Command.Engine admit(Command.Engine command, boolean mayStandAlone) {
         Screen.checkTokens(command.source());
         StatementHead head = StatementHead.of(command.source());

@@ -20,6 +20,10 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
         }
     }
 
+    public Aggregation orderedBy(List<Key> keys) {
+        return new Aggregation(distinct, keys, nulls, filter, over);
+    }
+
     /** With no clause that names a column. */
     public Aggregation bare() {
         return new Aggregation(

@@ -41,6 +41,22 @@ public record Invocation(
         return aggregation.call(function, List.of(operands));
     }
 
+    /** The aggregate's values as a list. With DISTINCT, DuckDB sorts only by the argument, so the key goes in that. */
+    public Sql list(Value value) {
+        if (!aggregation.distinct() || !typing.needsSortKey(value)) {
+            return aggregate("list", value);
+        }
+        Value pair = Value.of(typing.keyed(value), SqlType.OPAQUE);
+        String direction = aggregation.order().isEmpty()
+                ? ""
+                : aggregation.order().getFirst().direction();
+        return Sql.of(
+                "list_transform([$1], lambda _all: list_transform(list_filter(_all, lambda _p, _i: _i = 1 OR _p[1] IS DISTINCT FROM _all[_i - 1][1]), lambda _p: _p[2]))[1]",
+                aggregation
+                        .orderedBy(List.of(new Aggregation.Key(pair, direction)))
+                        .call("list", List.of(pair)));
+    }
+
     /** Another of PostgreSQL's functions, or an operator, through its own rule. */
     public Value call(String functionOrOperator, Value... operands) {
         return typing.call(functionOrOperator, List.of(operands));

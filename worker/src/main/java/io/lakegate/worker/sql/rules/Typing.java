@@ -49,7 +49,9 @@ public final class Typing {
     }
 
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
-        return casts.convert(value, target, context).map(converted -> Once.of(List.of(value), converted));
+        return casts.convert(value, target, context)
+                .map(converted -> Once.of(List.of(value), converted))
+                .map(Collations.of(List.of(value)));
     }
 
     /** A value on its way into a column. */
@@ -82,11 +84,33 @@ public final class Typing {
 
     /** What DuckDB must sort by to put these values in PostgreSQL's order. */
     public Value sortKey(Value value) {
-        return rules.find("order(" + value.type().name() + ")")
-                .map(rule -> rule.apply(
-                        new Invocation("order", List.of(value), value.type(), false, Aggregation.NONE, this)))
-                .map(key -> Once.of(List.of(value), key))
-                .orElse(value);
+        return new SortKeys(this, rules).of(value, true);
+    }
+
+    /** What DuckDB must compare to find equal the values that PostgreSQL does, such as the jsonb numbers 1 and 1.0. */
+    public Value equalityKey(Value value) {
+        return new SortKeys(this, rules).of(value, false);
+    }
+
+    /** The one of these keys that a comparison needs. */
+    public Value keyFor(String symbol, Value value) {
+        return symbol.equals("=") || symbol.equals("<>") ? equalityKey(value) : sortKey(value);
+    }
+
+    public boolean needsSortKey(Value value) {
+        return new SortKeys(this, rules).needed(value.type(), true);
+    }
+
+    public boolean needsEqualityKey(Value value) {
+        return new SortKeys(this, rules).needed(value.type(), false);
+    }
+
+    /** A struct that sorts as the value does, and has the value as its second member. It is NULL if the value is. */
+    public Sql keyed(Value value) {
+        return Sql.of(
+                "list_transform([$1], lambda _keyed: CASE WHEN _keyed IS NOT NULL THEN row($2, _keyed) END)[1]",
+                value,
+                sortKey(Value.of(Sql.raw("_keyed"), value.type())));
     }
 
     /** The member of a JSON object that has this column's name, as a value of its type. */
@@ -114,9 +138,13 @@ public final class Typing {
                     SqlState.DATATYPE_MISMATCH,
                     "%s types %s and %s cannot be matched".formatted(construct, names.getFirst(), names.getLast()));
         });
-        return casts.alike(values.stream()
-                .map(value -> convert(value, common, Context.IMPLICIT))
-                .toList());
+        return casts
+                .alike(values.stream()
+                        .map(value -> convert(value, common, Context.IMPLICIT))
+                        .toList())
+                .stream()
+                .map(Collations.of(values))
+                .toList();
     }
 
     /** The type that DuckDB gives its own syntax or function, which the form writes for stand-ins of the operands. */
@@ -162,7 +190,7 @@ public final class Typing {
                 .orElseThrow(() -> unsupported(name, invocation.arguments()))
                 .apply(invocation);
         return new Called(
-                once(name, invocation.arguments(), aggregation, value),
+                Collations.of(arguments).apply(once(name, invocation.arguments(), aggregation, value)),
                 signature.returnsSet(),
                 signature.outputs().stream()
                         .map(output -> output.substring(0, output.indexOf(':')))
@@ -247,6 +275,7 @@ public final class Typing {
             Value omitted = Value.untyped(defaults.get(i - declared.size() + defaults.size()));
             converted.add(convert(omitted, SqlType.named(declared.get(i)).orElseThrow(), Context.IMPLICIT));
         }
+        converted.replaceAll(Collations.of(arguments));
         return converted;
     }
 

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.syntax;
 
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Expression.Argument;
@@ -62,9 +63,13 @@ final class CallParser {
         List<Query.Sort> order = queries.orderBy();
         int nullsFrom = in.index();
         boolean _ = in.accept("ignore", "nulls") || in.accept("respect", "nulls");
-        Span nulls = new Span(nullsFrom, in.index());
+        Span nulls = in.index() == nullsFrom ? Span.NONE : new Span(nullsFrom, in.index());
         in.expect(")");
         boolean withinGroup = in.accept("within", "group", "(");
+        if (withinGroup && !order.isEmpty()) {
+            throw in.source()
+                    .error(SqlState.SYNTAX_ERROR, "cannot use multiple ORDER BY clauses with WITHIN GROUP", first);
+        }
         if (withinGroup) {
             order = queries.orderBy();
             in.expect(")");

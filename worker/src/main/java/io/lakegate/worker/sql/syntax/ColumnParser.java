@@ -130,8 +130,11 @@ final class ColumnParser {
         if (in.accept("rename", "to")) {
             return new Action.Rename(name().last());
         }
-        if (!in.acceptWord(Set.of("rename", "add", "drop", "alter"))) {
+        if (in.at("set") || in.at("reset")) {
             return new Action.Other(rest());
+        }
+        if (!in.acceptWord(Set.of("rename", "add", "drop", "alter"))) {
+            throw in.syntaxError();
         }
         String verb = in.previous().value();
         in.accept("column");

@@ -51,9 +51,8 @@ public sealed interface Definition {
 
     record Default(Expression value, String text) {}
 
-    /** The constraints include those of the columns. The tail has DuckDB's own clauses, if any. */
-    record CreateTable(Head head, List<Column> columns, List<ConstraintSyntax> constraints, Span tail)
-            implements Definition {}
+    /** The constraints include those of the columns. */
+    record CreateTable(Head head, List<Column> columns, List<ConstraintSyntax> constraints) implements Definition {}
 
     /** The object is "table", "view" or "materialized view". */
     record CreateFromQuery(Head head, String object, List<String> columns, Source query, boolean withData)

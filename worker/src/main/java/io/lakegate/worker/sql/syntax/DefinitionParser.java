@@ -176,10 +176,9 @@ public final class DefinitionParser {
         refuseClauses();
         Head head = bare.with(new InertParser(in).options());
         if (!likes.isEmpty()) {
-            columns.rest();
             return new Definition.CreateLike(head, likes);
         }
-        return new Definition.CreateTable(head, list, constraints, columns.rest());
+        return new Definition.CreateTable(head, list, constraints);
     }
 
     private Definition.Like like() {

@@ -143,7 +143,7 @@ final class FromParser {
     private From functions(List<Expression> calls, int start) {
         boolean ordinality = in.accept("with", "ordinality");
         Span span = new Span(start, in.index());
-        return new From.Functions(calls, ordinality, alias(), span);
+        return new From.Functions(calls, ordinality, typedAlias(), span);
     }
 
     /** No table inherits from another, so ONLY and the star change nothing. */
@@ -209,7 +209,19 @@ final class FromParser {
         return new Expression.Opaque(new Span(start, in.index()), List.of(point), at);
     }
 
+    /** Only a function's alias may give types. */
     private Alias alias() {
+        Alias alias = typedAlias();
+        if (!alias.types().isEmpty()) {
+            throw in.source()
+                    .syntaxError(in.source()
+                            .tokens()
+                            .get(alias.types().getFirst().span().from()));
+        }
+        return alias;
+    }
+
+    private Alias typedAlias() {
         boolean explicit = in.accept("as");
         if (!explicit && (!Keywords.namesColumn(in.peek()) || atJoin() || atQualify() || atPivot())) {
             return Alias.NONE;

@@ -33,6 +33,9 @@ final class Calls {
     private static final Set<String> SYSTEM_SCHEMAS = Set.of("pg_catalog", "information_schema");
     private static final Set<String> CONSTRUCTS = Set.of("coalesce", "greatest", "least", "nullif", "grouping");
 
+    private static final Set<String> ORDERED_SETS =
+            Set.of("percentile_cont", "percentile_disc", "mode", "rank", "dense_rank", "percent_rank", "cume_dist");
+
     private final Context context;
     private final Typing typing;
     private final Expressions expressions;
@@ -60,6 +63,13 @@ final class Calls {
         return call.over() == null
                 && (CONSTRUCTS.contains(name) || builtInName(call).isPresent())
                 && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
+    }
+
+    static boolean returnsSet(Expression expression) {
+        return expression instanceof Call call
+                && builtInName(call).stream()
+                        .flatMap(name -> Signature.named(name).stream())
+                        .anyMatch(Signature::returnsSet);
     }
 
     /** A construct that gives one of its operands. A numeric keeps the scale of the one that it gives. */
@@ -121,6 +131,7 @@ final class Calls {
     }
 
     private Called resolved(Call call) {
+        requireFittingClauses(call);
         String name = call.name().getLast();
         if (call.name().size() == 1
                 && CONSTRUCTS.contains(name)
@@ -150,6 +161,40 @@ final class Calls {
         return typing.call(name, all, aggregation);
     }
 
+    /** The rule of a function that has no use for a clause would leave it out. */
+    private static void requireFittingClauses(Call call) {
+        String name = call.name().getLast();
+        Expression.Aggregation clauses = call.aggregation();
+        boolean construct = call.name().size() == 1 && CONSTRUCTS.contains(name);
+        if ((call.over() == null && clauses.equals(Expression.Aggregation.NONE))
+                || (!construct && builtInName(call).isEmpty())) {
+            return;
+        }
+        boolean plain =
+                Signature.named(name).stream().allMatch(signature -> signature.kind() == Signature.Kind.FUNCTION);
+        String problem = null;
+        if (plain) {
+            problem = "%s is not an aggregate or window function, and takes none of their clauses";
+        } else if (clauses.withinGroup() && !ORDERED_SETS.contains(name)) {
+            problem = "%s is not an ordered-set aggregate, so it cannot have WITHIN GROUP";
+        } else if (!clauses.withinGroup()
+                && ORDERED_SETS.contains(name)
+                && !call.arguments().isEmpty()
+                && !name.equals("mode")) {
+            problem = "WITHIN GROUP is required for ordered-set aggregate %s";
+        }
+        if (problem != null) {
+            throw new SqlException(
+                    construct ? SqlState.SYNTAX_ERROR : SqlState.WRONG_OBJECT_TYPE, problem.formatted(name));
+        }
+        if (clauses.withinGroup() && (clauses.distinct() || call.over() != null)) {
+            throw clauses.distinct()
+                    ? new SqlException(SqlState.SYNTAX_ERROR, "cannot use DISTINCT with WITHIN GROUP")
+                    : new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "OVER is not supported for ordered-set aggregate " + name);
+        }
+    }
+
     private static Called single(Value value) {
         return new Called(value, false, List.of());
     }
@@ -168,15 +213,9 @@ final class Calls {
             Sql exact = first.exact() == null ? null : Sql.of(template, equal, first.exact());
             return new Value(Sql.of(template, equal, first), first.type(), exact, null);
         }
-        if (!name.equals("coalesce")
-                && arguments.stream()
-                        .anyMatch(value -> value.type().is(BaseType.JSONB)
-                                || value.type().is(BaseType.INTERVAL)
-                                || value.type().hasLabels())) {
+        if (!name.equals("coalesce") && arguments.stream().anyMatch(typing::needsSortKey)) {
             List<Value> alike = typing.unify(arguments, name.toUpperCase(Locale.ROOT));
-            List<Sql> keyed = alike.stream()
-                    .map(value -> Sql.of("CASE WHEN $1 IS NOT NULL THEN row($2, $1) END", value, typing.sortKey(value)))
-                    .toList();
+            List<Sql> keyed = alike.stream().map(typing::keyed).toList();
             return Value.of(alike.getFirst().type(), "$1($2)[2]", name, keyed);
         }
         Value value = oneOf(typing, arguments, name.toUpperCase(Locale.ROOT), forms -> Sql.of("$1($2)", name, forms));

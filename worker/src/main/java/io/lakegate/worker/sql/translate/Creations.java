@@ -13,8 +13,6 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Keywords;
-import io.lakegate.worker.sql.syntax.Parser;
-import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,12 +26,10 @@ final class Creations {
     static final String UNLOGGED = "UNLOGGED has no effect: every table of a lake is durable";
 
     private final Targets targets;
-    private final Context context;
     private final Steps steps;
 
     Creations(Targets targets) {
         this.targets = targets;
-        context = targets.context();
         steps = targets.steps();
     }
 
@@ -53,7 +49,7 @@ final class Creations {
             elements.add(Sql.of("$1$2", column.sql(), notNull ? " NOT NULL" : ""));
             declared = declared.with(written.name().last(), column.declared());
         }
-        steps.add("$1 ($2)$3", head(create.head(), place, "TABLE"), elements, context.clause(create.tail()));
+        steps.add("$1 ($2)", head(create.head(), place, "TABLE"), elements);
         steps.keep(place.record(), declared);
         Partitions.created(targets, place, create.head().options().layout());
         new OwnedSequences(targets).created(place, create.columns());
@@ -120,11 +116,7 @@ final class Creations {
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
-        if (Translator.reading(() -> Parser.parse(create.query()))
-                .filter(Query.class::isInstance)
-                .isEmpty()) {
-            throw create.query().syntaxError(create.query().tokens().getFirst());
-        }
+        Translator.requireQuery(create.query());
         StoredQuery stored = StoredQuery.of(targets, create.query(), UnaryOperator.identity());
         boolean view = create.object().equals("view");
         if (view && stored.reads().isShapedByData()) {

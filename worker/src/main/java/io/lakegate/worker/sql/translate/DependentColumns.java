@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -58,6 +59,22 @@ final class DependentColumns {
                     .filter(column -> withParts ? text.contains(column) : text.equals(column))
                     .forEach(column -> used.add(allowed.remove(column)));
         }
+    }
+
+    /** A column of the range's primary key, if it is a table that has one. */
+    Optional<Sql> keyColumn(Range range) {
+        return tables.stream()
+                .filter(table -> table.range().name().equals(range.name()))
+                .flatMap(table -> table.relation().constraints().stream()
+                        .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
+                        .map(key -> Views.columnNames(table.relation())
+                                .indexOf(key.parts().getFirst().column())))
+                .findFirst()
+                .map(index -> range.columns().get(index).value().sql());
+    }
+
+    boolean isInAggregate() {
+        return aggregates > 0;
     }
 
     <T> T inAggregate(Supplier<T> translation) {

@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Collations;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.Sql;
@@ -335,7 +336,7 @@ final class Expressions {
         String name = star.qualifier().getLast();
         Range range = scope.range(name).orElseThrow(() -> Names.missingRange(name));
         context.reads().useAll(range.columns());
-        return Names.wholeRow(range);
+        return Names.wholeRow(scope, range);
     }
 
     private Value row(Expression.Row row) {
@@ -416,12 +417,16 @@ final class Expressions {
     private Value collate(Expression.Collate collate) {
         Value text = typing.settled(value(collate.operand()));
         if (BYTE_ORDER.contains(collate.collation())) {
-            return text;
+            // Catalog queries say COLLATE "default" of what has no other collation.
+            return collate.collation().equals("default") && !(text.type().detail() instanceof SqlType.Detail.Collated)
+                    ? text
+                    : Collations.under(Collations.BYTES, text);
         }
         String name = collate.collation()
                 .replace("-x-icu", "")
                 .replaceFirst("(?i)\\.utf-?8$", "")
                 .replace('-', '_');
-        return Value.of(text.type(), "($1 COLLATE $2)", text, Sql.name(name));
+        return Collations.under(
+                name, text.type().isArray() ? text : Value.of(text.type(), "($1 COLLATE $2)", text, Sql.name(name)));
     }
 }

@@ -322,22 +322,29 @@ final class FromClauses {
         Sql rightSql = join.right() instanceof From.Join ? Sql.of("($1)", right.sql()) : right.sql();
         // DuckDB would join on the hidden columns of system relations too.
         boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
-        Sql joined = Sql.of(
-                "$1 $2$3 JOIN $4", leftSql, join.natural() && !spelledOut ? "NATURAL " : "", join.kind(), rightSql);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
+        Expressions expressions = new Expressions(context, new Scope(lateral).add(ranges, columns));
+        // DuckDB takes only comparisons of the two sides there, so the condition moves into the lateral item.
+        if (join.on() != null
+                && join.kind().equals("LEFT")
+                && !(join.on() instanceof Expression.Literal literal
+                        && literal.value().equals("true"))
+                && right.ranges().size() == 1
+                && Correlations.reads(right.sql(), left.ranges())) {
+            Item matching = filtered(
+                    right, expressions.as(SqlType.BOOL, join.on(), "ON").sql());
+            return new Item(
+                    Sql.of("$1 LEFT JOIN $2 ON true", leftSql, nullable(matching.sql(), right, true)), ranges, columns);
+        }
+        Sql on = expressions.condition("ON", join.on());
+        boolean full = join.kind().equals("FULL");
+        Sql joined = Sql.of(
+                "$1 $2$3 JOIN $4",
+                nullable(leftSql, left, full || join.kind().equals("RIGHT")),
+                join.natural() && !spelledOut ? "NATURAL " : "",
+                join.kind(),
+                nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
         if (join.on() != null) {
-            Expressions expressions = new Expressions(context, new Scope(lateral).add(ranges, columns));
-            // DuckDB takes only comparisons of the two sides there, so the condition moves into the lateral item.
-            if (join.kind().equals("LEFT")
-                    && !(join.on() instanceof Expression.Literal literal
-                            && literal.value().equals("true"))
-                    && right.ranges().size() == 1
-                    && Correlations.reads(right.sql(), left.ranges())) {
-                Item matching = filtered(
-                        right, expressions.as(SqlType.BOOL, join.on(), "ON").sql());
-                return new Item(Sql.of("$1 LEFT JOIN $2 ON true", leftSql, matching.sql()), ranges, columns);
-            }
-            Sql on = expressions.condition("ON", join.on());
             return new Item(
                     Sql.of("$1$2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
         }
@@ -367,6 +374,15 @@ final class FromClauses {
         return new Item(Sql.of("$1$2", joined, using), ranges, merged);
     }
 
+    private Sql nullable(Sql sql, Item side, boolean mayLack) {
+        if (!mayLack) {
+            return sql;
+        }
+        NullableSide nullable = new NullableSide(sql, side.ranges());
+        scope.mayLack(nullable);
+        return nullable.sql();
+    }
+
     /** Where DuckDB's own equality would not do, the comparisons are written out. */
     private Sql using(List<String> names, Item left, Item right) {
         List<List<Value>> pairs = names.stream()
@@ -377,10 +393,9 @@ final class FromClauses {
         return known
                         && pairs.stream()
                                 .anyMatch(pair -> pair.stream()
-                                        .map(Value::type)
-                                        .anyMatch(type -> FloatFilters.isFloat(type)
-                                                || type.is(BaseType.BYTEA)
-                                                || type.is(BaseType.INTERVAL)))
+                                        .anyMatch(side -> FloatFilters.isFloat(side.type())
+                                                || side.type().is(BaseType.BYTEA)
+                                                || typing.needsEqualityKey(side)))
                 ? Sql.of(
                         " ON $1",
                         Predicates.junction(

@@ -47,7 +47,7 @@ final class Names {
                 .filter(found -> parts.size() == 1
                         || found.type().isOpaque()
                         || !found.type().fields().isEmpty())
-                .or(() -> scope.range(first).map(Names::wholeRow));
+                .or(() -> scope.range(first).map(range -> wholeRow(scope, range)));
         if (value.isPresent()) {
             return fields(value.get(), parts.subList(1, parts.size()));
         }
@@ -75,10 +75,14 @@ final class Names {
         return new SqlException(SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"%s\"".formatted(name));
     }
 
-    static Value wholeRow(Range range) {
-        return range.knowledge() == Range.Knowledge.NONE
-                ? Value.of(Sql.name(range.name()), SqlType.OPAQUE)
-                : record(range.columns());
+    static Value wholeRow(Scope scope, Range range) {
+        if (range.knowledge() == Range.Knowledge.NONE) {
+            return Value.of(Sql.name(range.name()), SqlType.OPAQUE);
+        }
+        Value row = record(range.columns());
+        return scope.presence(range)
+                .map(marker -> Value.of(row.type(), "CASE WHEN $1 IS NOT NULL THEN $2 END", marker, row))
+                .orElse(row);
     }
 
     static Value anonymousRecord(List<Value> values) {

@@ -138,14 +138,15 @@ final class Predicates {
     /** Two values in the forms that DuckDB's own comparison needs. */
     private List<Value> compared(String symbol, Value left, Value right) {
         return typing.operands(symbol, List.of(left, right)).stream()
-                .map(this::comparable)
+                .map(value -> comparable(symbol, value))
                 .map(FloatFilters::unprunable)
                 .toList();
     }
 
     /** The padding of a char(n) does not count. */
-    private Value comparable(Value value) {
-        return value.type().is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, IMPLICIT) : typing.sortKey(value);
+    private Value comparable(String symbol, Value value) {
+        return typing.keyFor(
+                symbol, value.type().is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, IMPLICIT) : value);
     }
 
     Value inList(Expression.InList test) {
@@ -229,7 +230,7 @@ final class Predicates {
         }
         List<Value> alike = all.stream()
                 .map(value -> typing.convert(value, common.withoutModifier(), IMPLICIT))
-                .map(value -> common.hasLabels() ? value : comparable(value))
+                .map(value -> comparable("=", value))
                 .map(FloatFilters::unprunable)
                 .toList();
         return in(alike.getFirst(), alike.subList(1, alike.size()));
@@ -306,7 +307,8 @@ final class Predicates {
             flat = Sql.of("flatten($1)", flat);
         }
         Value each = Value.of(Sql.raw("_each"), array.type().element());
-        if (test.symbol().equals(test.all() ? "<>" : "=") && comparable(each).equals(each)) {
+        if (test.symbol().equals(test.all() ? "<>" : "=")
+                && comparable("=", each).equals(each)) {
             Value sought = compared("=", left, each).getFirst();
             return Value.of(
                     SqlType.BOOL,

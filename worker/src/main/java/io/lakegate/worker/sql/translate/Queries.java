@@ -154,16 +154,41 @@ final class Queries {
             }
         }
         List<SqlType> types = known ? context.at(last.at(), () -> unifyColumns(lists, last.operator())) : List.of();
+        List<SqlType.Field> fields = known ? retyped(branches.getFirst().fields(), types) : List.of();
+        boolean byKeys = known && lists.getFirst().stream().anyMatch(typing::needsEqualityKey);
         List<Sql> parts =
                 new ArrayList<>(List.of(Sql.of("($1)", branches.getFirst().sql(lists.getFirst()))));
         for (int i = 1; i < branches.size(); i++) {
-            parts.add(Sql.of(
-                    "$1 ($2)",
-                    words(chain.get(chain.size() - i)),
-                    branches.get(i).sql(lists.get(i))));
+            Query.SetOperation operation = chain.get(chain.size() - i);
+            Sql branch = branches.get(i).sql(lists.get(i));
+            if (byKeys && !words(operation).equals("UNION ALL")) {
+                parts = new ArrayList<>(List.of(byEqualityKeys(Sql.join(" ", parts), operation, branch, fields)));
+            } else {
+                parts.add(Sql.of("$1 ($2)", words(operation), branch));
+            }
         }
         Sql sql = Sql.join(" ", parts);
-        return known ? Rows.of(sql, retyped(branches.getFirst().fields(), types)) : Rows.unknown(sql);
+        return known ? Rows.of(sql, fields) : Rows.unknown(sql);
+    }
+
+    /** Rows that are equal, though DuckDB would tell them apart, are first all replaced by one of them. */
+    private Sql byEqualityKeys(Sql left, Query.SetOperation operation, Sql right, List<SqlType.Field> fields) {
+        List<Output> columns = Range.references("_both", fields);
+        List<Value> keys = columns.stream()
+                .map(column -> typing.equalityKey(column.value()))
+                .toList();
+        List<Value> firsts = columns.stream()
+                .map(column -> Value.of(column.value().type(), "first($1) OVER _equal", column.value()))
+                .toList();
+        return Sql.of(
+                "(WITH _same AS MATERIALIZED (SELECT \"@side\", $1 FROM (SELECT 1, * FROM ($2) UNION ALL SELECT 2, * FROM ($3)) AS _both(\"@side\", $4)"
+                        + " WINDOW _equal AS (PARTITION BY $5 ORDER BY \"@side\")) SELECT $4 FROM _same WHERE \"@side\" = 1 $6 SELECT $4 FROM _same WHERE \"@side\" = 2)",
+                Rows.selectList(columns, firsts),
+                left,
+                right,
+                Range.engineNames(fields.stream().map(SqlType.Field::name).toList()),
+                keys,
+                words(operation));
     }
 
     private static String words(Query.SetOperation operation) {

@@ -10,6 +10,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +34,8 @@ final class Scope {
     private final Map<String, CommonTable> commonTables = new HashMap<>();
     private final List<Sql> definitions = new ArrayList<>();
     private final Set<String> groupKeys = new HashSet<>();
+    private final Set<String> groupedByKey = new HashSet<>();
+    private final IdentityHashMap<Range, NullableSide> nullable = new IdentityHashMap<>(2);
     private final DependentColumns dependents = new DependentColumns();
     private Supplier<Optional<Sql>> rowKey = Optional::empty;
 
@@ -133,6 +136,20 @@ final class Scope {
                 .orElse(Column.Origin.NONE);
     }
 
+    /** An outer join may give rows in which this side has none. For each range, the innermost such join decides. */
+    void mayLack(NullableSide side) {
+        side.ranges().forEach(range -> nullable.putIfAbsent(range, side));
+    }
+
+    /** What is NULL just where the range has no row. Empty if it always has one. */
+    Optional<Sql> presence(Range range) {
+        return chain().filter(scope -> scope.nullable.containsKey(range) && scope.knowsAllColumns())
+                .findFirst()
+                .flatMap(scope -> scope.dependents
+                        .keyColumn(range)
+                        .or(() -> Optional.ofNullable(scope.nullable.get(range)).map(NullableSide::marker)));
+    }
+
     DependentColumns dependents() {
         return dependents;
     }
@@ -150,8 +167,20 @@ final class Scope {
         }
     }
 
+    /** The query groups by this value's equality key, so any one of a group's values stands for them all. */
+    void groupByKeyOf(Value value) {
+        groupedByKey.add(value.sql().text());
+    }
+
     /** Of a grouping key, only the form that was grouped by can be used. */
     Value afterGrouping(Value value) {
+        for (Scope scope = this; scope != null; scope = scope.outer) {
+            if (!scope.groupedByKey.isEmpty()
+                    && !scope.dependents.isInAggregate()
+                    && scope.groupedByKey.contains(value.sql().text())) {
+                return Value.of(value.type(), "first($1)", value);
+            }
+        }
         return value.exact() != null
                         && !groupKeys.isEmpty()
                         && groupKeys.contains(value.sql().text())

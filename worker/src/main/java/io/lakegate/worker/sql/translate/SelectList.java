@@ -7,10 +7,13 @@ import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** A select list with its stars expanded. Its values are translated on demand, because GROUP BY must come first. */
 final class SelectList {
@@ -19,8 +22,7 @@ final class SelectList {
             this(name, value, _ -> Column.Origin.NONE);
         }
 
-        Output output() {
-            Value translated = value.get();
+        Output output(Value translated) {
             return new Output(name, translated, origin.apply(translated));
         }
     }
@@ -28,6 +30,7 @@ final class SelectList {
     private final Context context;
     private final Expressions expressions;
     private final List<Entry> entries = new ArrayList<>();
+    private final Map<Integer, Value> pinned = new HashMap<>();
 
     SelectList(Context context, Expressions expressions, List<Query.Item> items) {
         this.context = context;
@@ -105,10 +108,25 @@ final class SelectList {
     }
 
     Value value(int index) {
+        return pinned.containsKey(index) ? pinned.get(index) : original(index);
+    }
+
+    Value original(int index) {
         return entries.get(index).value().get();
     }
 
+    /** Has an output be exactly this key of GROUP BY. */
+    void pin(int index, Value key) {
+        pinned.put(index, key);
+    }
+
+    boolean isPinned(int index) {
+        return pinned.containsKey(index);
+    }
+
     List<Output> outputs() {
-        return entries.stream().map(Entry::output).toList();
+        return IntStream.range(0, size())
+                .mapToObj(i -> entries.get(i).output(value(i)))
+                .toList();
     }
 }

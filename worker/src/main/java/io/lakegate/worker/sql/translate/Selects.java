@@ -81,9 +81,7 @@ final class Selects {
             scope.withRowKey(rowKey::column);
         }
         Sql where = expressions.condition("WHERE", select.where());
-        List<Sql> groupKeys = new ArrayList<>();
-        select.groupBy().forEach(key -> groupKeys.add(grouping(key, list, expressions)));
-        scope.dependents().groupedBy(groupKeys);
+        List<Sql> groupKeys = new Groupings(context, expressions, list, select.groupBy()).keys();
         List<Output> outputs = list.outputs();
         outputs.forEach(output -> scope.dependents().mention(output.value(), false));
         boolean keysVary = groupKeys.stream().anyMatch(Barriers::varies);
@@ -99,11 +97,15 @@ final class Selects {
                         ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
                         : key)
                 .toList();
-        List<Key> distinctOn = select.distinctOn().stream()
-                .flatMap(key -> each(key, list, expressions).stream())
-                .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"))
-                .toList();
-        Sql qualify = qualify(select.qualify(), outputs, windows);
+        List<Key> distinctKeys = distinctKeys(select, list, outputs, expressions);
+        boolean early = picksBeforeExpanding(select, order, distinctKeys);
+        List<Key> distinctOn = early ? List.of() : distinctKeys;
+        Sql qualify = early
+                ? Sql.of(
+                        " QUALIFY row_number() OVER (PARTITION BY $1 ORDER BY $2) = 1",
+                        inWindow(distinctKeys),
+                        inWindow(order))
+                : qualify(select.qualify(), outputs, windows);
         Sql limit = limit(query.limit());
         Sql lastRank = lastRank(query.limit(), order);
         if (!select.into().isEmpty()) {
@@ -131,7 +133,7 @@ final class Selects {
         Rows rows = new Rows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
             Sql distinct = distinctOn.isEmpty()
-                    ? Sql.raw(select.distinct() ? "DISTINCT " : "")
+                    ? Sql.raw(select.distinct() && !early ? "DISTINCT " : "")
                     : Sql.of(
                             "DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
             Sql head = Sql.of("SELECT $1$2", distinct, Rows.selectList(outputs, values));
@@ -145,7 +147,7 @@ final class Selects {
                     limit);
             return keysVary ? Barriers.againstFilters(picked) : picked;
         });
-        boolean plainDistinct = select.distinct() && distinctOn.isEmpty();
+        boolean plainDistinct = select.distinct() && select.distinctOn().isEmpty();
         order.forEach(key -> requireComparable(key.value()));
         if (plainDistinct && !rows.isOpen()) {
             rows.values().forEach(Selects::requireComparable);
@@ -161,6 +163,41 @@ final class Selects {
         return plainDistinct
                 ? rows.sealed(typing)
                 : Effects.kept(rows, select, order.stream().map(Key::output).toList());
+    }
+
+    /** Those of DISTINCT ON. A plain DISTINCT has them too if DuckDB would tell equal values of a column apart. */
+    private List<Key> distinctKeys(
+            Query.Select select, SelectList list, List<Output> outputs, Expressions expressions) {
+        Stream<Key> keys = select.distinctOn().stream()
+                .flatMap(key -> each(key, list, expressions).stream())
+                .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"));
+        if (select.distinct()
+                && select.distinctOn().isEmpty()
+                && !list.isOpen()
+                && outputs.stream().map(Output::value).anyMatch(typing::needsEqualityKey)) {
+            keys = IntStream.range(0, outputs.size())
+                    .mapToObj(i -> new Key(outputs.get(i).value(), i, ""));
+        }
+        return keys.map(key -> new Key(typing.equalityKey(key.value()), key.output(), ""))
+                .toList();
+    }
+
+    /** With ORDER BY, PostgreSQL calls the functions that return sets after DISTINCT ON, unless a key has one. */
+    private static boolean picksBeforeExpanding(Query.Select select, List<Key> order, List<Key> distinctOn) {
+        return !select.distinctOn().isEmpty()
+                && select.qualify() == null
+                && !order.isEmpty()
+                && select.items().stream()
+                        .flatMap(item -> RowExpressions.nodes(item.value()).stream())
+                        .anyMatch(Calls::returnsSet)
+                && Stream.concat(order.stream(), distinctOn.stream())
+                        .noneMatch(key -> key.value().sql().text().contains("unnest("));
+    }
+
+    private static List<Sql> inWindow(List<Key> keys) {
+        return keys.stream()
+                .map(key -> Sql.of("$1$2", key.value(), key.direction()))
+                .toList();
     }
 
     /** The keys that ALL or COLUMNS stands for, so that each gets its type's order. */
@@ -182,7 +219,7 @@ final class Selects {
     }
 
     /** DuckDB would take a bare constant for a position, or refuse it. */
-    private static Sql notPosition(Value value) {
+    static Sql notPosition(Value value) {
         return value.constant() == null ? value.sql() : Sql.of("coalesce($1, NULL)", value);
     }
 
@@ -227,12 +264,13 @@ final class Selects {
 
     private Key key(Expression key, String direction, List<Output> outputs, Expressions expressions, String clause) {
         boolean open = outputs.stream().anyMatch(Output::isStar);
-        OptionalInt position = position(key, clause);
+        OptionalInt position = position(context, key, clause);
         if (position.isPresent() && open) {
             return new Key(Value.of(Sql.raw("" + position.getAsInt()), SqlType.OPAQUE), -1, direction);
         }
-        int index =
-                position.isPresent() ? checked(position.getAsInt(), outputs.size(), key, clause) : named(key, outputs);
+        int index = position.isPresent()
+                ? checked(context, position.getAsInt(), outputs.size(), key, clause)
+                : named(key, outputs);
         Value value = index >= 0 ? outputs.get(index).value() : typing.settled(expressions.value(key));
         if (index < 0) {
             String text = value.sql().text();
@@ -241,21 +279,14 @@ final class Selects {
                     .findFirst()
                     .orElse(-1);
         }
-        // A cast may leave the SQL as it is, and yet change the order.
-        return new Key(
-                index >= 0
-                                && outputs.get(index)
-                                        .value()
-                                        .type()
-                                        .name()
-                                        .equals(value.type().name())
-                        ? outputs.get(index).value()
-                        : value,
-                open ? -1 : index,
-                direction);
+        // A cast or a collation may leave the SQL as it is, and yet change the order.
+        boolean same = index >= 0
+                && outputs.get(index).value().type().name().equals(value.type().name())
+                && !(value.type().detail() instanceof SqlType.Detail.Collated);
+        return new Key(same ? outputs.get(index).value() : value, open ? -1 : index, direction);
     }
 
-    private OptionalInt position(Expression key, String clause) {
+    static OptionalInt position(Context context, Expression key, String clause) {
         OptionalInt position = SelectList.position(key);
         if (position.isEmpty()
                 && key instanceof Expression.Literal literal
@@ -265,14 +296,14 @@ final class Selects {
         return position;
     }
 
-    private static void requireComparable(Value key) {
+    static void requireComparable(Value key) {
         if (key.type().base() == BaseType.JSON) {
             throw new SqlException(SqlState.UNDEFINED_FUNCTION, "could not identify an equality operator for type json")
                     .withHint("Cast it to jsonb.");
         }
     }
 
-    private int checked(int position, int count, Expression key, String clause) {
+    static int checked(Context context, int position, int count, Expression key, String clause) {
         if (position < 1 || position > count) {
             throw context.error(
                     SqlState.INVALID_COLUMN_REFERENCE,
@@ -301,39 +332,6 @@ final class Selects {
                     key.at());
         }
         return found.length == 0 ? -1 : found[0];
-    }
-
-    /** Unlike ORDER BY, GROUP BY takes a name for an input column before it looks at the outputs. */
-    private Sql grouping(Expression key, SelectList list, Expressions expressions) {
-        if (key instanceof Expression.GroupingSet set) {
-            return Sql.of(
-                    "$1 ($2)",
-                    set.words(),
-                    set.members().stream()
-                            .map(member -> grouping(member, list, expressions))
-                            .toList());
-        }
-        if (key instanceof Expression.Row row) {
-            return Sql.of(
-                    "($1)",
-                    row.fields().stream()
-                            .map(member -> grouping(member, list, expressions))
-                            .toList());
-        }
-        OptionalInt position = position(key, "GROUP BY");
-        if (position.isPresent() && list.isOpen()) {
-            return Sql.raw("" + position.getAsInt());
-        }
-        int index = position.isPresent() ? checked(position.getAsInt(), list.size(), key, "GROUP BY") : -1;
-        if (key instanceof Expression.Name(List<String> parts, int at)
-                && parts.size() == 1
-                && context.at(at, () -> scope.ownColumn(parts.getFirst())).isEmpty()) {
-            index = list.indexOf(parts.getFirst());
-        }
-        Value value = typing.settled(index >= 0 ? list.value(index) : expressions.value(key));
-        requireComparable(value);
-        scope.groupBy(value);
-        return notPosition(value);
     }
 
     /** DuckDB's QUALIFY also sees the outputs' names. */

@@ -14,7 +14,6 @@ import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.syntax.TypeName;
-import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,9 +53,7 @@ final class TableFunctions {
                 .map(call -> context.at(call.at(), () -> call(call, item.alias())))
                 .toList();
         // With an argument of one of DuckDB's types, the call was left to it.
-        boolean givesSet = first instanceof Call call
-                && Signature.named(call.name().getLast()).stream().anyMatch(Signature::returnsSet);
-        if ((givesSet && !results.getFirst().returnsSet())
+        if ((Calls.returnsSet(first) && !results.getFirst().returnsSet())
                 || results.stream()
                         .anyMatch(result ->
                                 !result.returnsSet() && result.value().type().isOpaque())) {
@@ -108,6 +105,7 @@ final class TableFunctions {
     }
 
     private FromClauses.Item byDuckDb(From.Functions item, String name) {
+        requireNoTypes(item.alias());
         List<Expression.Part> parts =
                 item.calls().stream().flatMap(this::computedArguments).toList();
         List<Span> spans = parts.stream().map(Expression.Part::span).toList();
@@ -209,12 +207,16 @@ final class TableFunctions {
         if (TO_RECORDS.contains(call.name().getLast())) {
             return records(call, alias);
         }
+        requireNoTypes(alias);
+        return expressions.calls().call(call);
+    }
+
+    private static void requireNoTypes(From.Alias alias) {
         if (!alias.types().isEmpty()) {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR,
                     "a column definition list is only allowed for functions returning \"record\"");
         }
-        return expressions.calls().call(call);
     }
 
     /** The column list says which keys to take from each object, and as which types. */

@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Parser;
@@ -99,8 +100,27 @@ public final class Translator {
                 : Optional.empty();
     }
 
+    /** Reads the statement, and looks at no name in it. */
+    public static void checkSyntax(Source source) {
+        Definition definition = reading(() -> DefinitionParser.parse(source)).orElse(null);
+        switch (definition) {
+            case Definition.CreateFromQuery create -> requireQuery(create.query());
+            case Definition.CreateRecursiveView create -> requireQuery(create.query());
+            case null ->
+                reading(() -> Parser.parse(source).isPresent()
+                        || Parser.soleExpression(source).isPresent());
+            default -> {}
+        }
+    }
+
+    static void requireQuery(Source source) {
+        if (reading(() -> Parser.parse(source)).filter(Query.class::isInstance).isEmpty()) {
+            throw source.syntaxError(source.tokens().getFirst());
+        }
+    }
+
     /** What the parser cannot read is never passed on, since all of it would then have DuckDB's meaning. */
-    public static <T> T reading(Supplier<T> parser) {
+    static <T> T reading(Supplier<T> parser) {
         try {
             return parser.get();
         } catch (SqlException e) {

@@ -49,6 +49,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         Window window = extended(written, named);
         List<Value> partition = expressions.values(window.partition()).stream()
                 .map(context.typing()::settled)
+                .map(context.typing()::equalityKey)
                 .toList();
         Expression.Frame frame = window.frame();
         // An offset in RANGE is added to the value itself, not to its sort key.

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 
 /** PostgreSQL's extensions whose functions Lakegate has built in, so that there is nothing to install. */
 public final class Extensions {
-    public static final List<String> NAMES = List.of("pgcrypto", "plpgsql", "uuid-ossp");
+    public static final List<String> NAMES = List.of("fuzzystrmatch", "pgcrypto", "plpgsql", "uuid-ossp");
 
     /** Each is a name, its parameters and its result. */
     private static final List<String[]> FUNCTIONS = Stream.of(
@@ -15,6 +15,8 @@ public final class Extensions {
                     "digest bytea,text bytea",
                     "hmac text,text,text bytea",
                     "hmac bytea,bytea,text bytea",
+                    "levenshtein text,text int4",
+                    "levenshtein text,text,int4,int4,int4 int4",
                     "uuid_generate_v3 uuid,text uuid",
                     "uuid_generate_v4  uuid",
                     "uuid_generate_v5 uuid,text uuid",

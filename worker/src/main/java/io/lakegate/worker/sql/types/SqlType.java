@@ -64,6 +64,9 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
          */
         record Scale(int digits, boolean varies) implements Detail {}
 
+        /** Text under a COLLATE clause, by DuckDB's name for the collation. */
+        record Collated(String name) implements Detail {}
+
         /** An enum type, whose values are held as text. */
         record Labelled(PgType.Enumeration type) implements Detail {}
 

@@ -74,9 +74,12 @@ public final class ArrayRules {
                         "list_filter(list_transform($1, lambda _a, _n: CASE WHEN _a IS NOT DISTINCT FROM $2 THEN _n END), lambda _n: _n > 0)",
                         oneDimension(call),
                         call.argument(1))));
-        rules.sql(
+        rules.add(
                 "width_bucket(anycompatible,anycompatiblearray)",
-                "CASE WHEN $1 IS NOT NULL THEN len(list_filter($2, lambda _a: _a <= $1)) END");
+                call -> call.returning(Sql.of(
+                        "CASE WHEN $1 IS NOT NULL THEN len(list_filter($2, lambda _a: _a <= $1)) END",
+                        call.typing().sortKey(call.argument(0)),
+                        call.typing().sortKey(call.argument(1)))));
     }
 
     private static void building(RuleBook rules) {

@@ -81,11 +81,14 @@ final class Builders {
         List<Sql> operands = values.stream()
                 .map(value -> value.needsText() && !call.aggregation().distinct() ? value.exactText() : value.sql())
                 .toList();
+        if (clauses.distinct() && values.size() == 1 && call.argument(0).type().hasLabels()) {
+            return function.of(result(call), describe(values), Value.of(call.list(call.argument(0)), SqlType.OPAQUE));
+        }
         Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", operands);
         if (clauses.distinct() && clauses.order().isEmpty()) {
             // PostgreSQL sorts to find what is distinct, and queries rely on the order.
             List<Aggregation.Key> order = List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), ""));
-            clauses = new Aggregation(true, order, clauses.nulls(), clauses.filter(), clauses.over());
+            clauses = clauses.orderedBy(order);
         }
         return function.of(
                 result(call), describe(values), Value.of(clauses.call("list", List.of(row)), SqlType.OPAQUE));

@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.JsonInput;
-import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -16,6 +15,7 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An object's members as the columns of a row. Each becomes the text that its column's type then reads. */
@@ -24,8 +24,15 @@ final class Records {
 
     static void addTo(RuleBook rules) {
         for (Flavour flavour : Flavour.values()) {
-            JavaCall text = rules.define(flavour.named("%_column"), arguments -> columnText(flavour, arguments));
-            rules.add(flavour.named("column(%)"), call -> column(call, text));
+            JavaCall text = rules.define(
+                    flavour.named("%_column"),
+                    arguments -> columnText(
+                            flavour,
+                            arguments.text(0),
+                            arguments.text(1),
+                            arguments.bool(2),
+                            arguments.integer(3) > 0));
+            rules.add(flavour.named("column(%)"), call -> column(flavour, call, text));
             rules.add(
                     flavour.named("%_populate_record(*)"),
                     call -> populated(flavour, call, call.argument(0), call.argument(1)));
@@ -67,31 +74,38 @@ final class Records {
         return Value.of(base.type(), "struct_pack($1)", fields);
     }
 
-    private static Value column(Invocation call, JavaCall text) {
+    private static Value column(Flavour flavour, Invocation call, JavaCall text) {
         SqlType type = call.result();
         boolean document = type.base() == BaseType.JSON || type.base() == BaseType.JSONB;
+        Optional<String> known = call.argument(0).constantText().filter(_ -> type.isArray());
+        if (known.isPresent()) {
+            // As a literal, the array has its own number of dimensions.
+            String literal = columnText(
+                    flavour, known.get(), call.argument(1).constantText().orElseThrow(), document, true);
+            return call.cast(literal == null ? Value.NULL : Value.untyped(literal), type);
+        }
         Value asDocument = Value.of(Sql.raw(Boolean.toString(document)), SqlType.BOOL);
         Value dimensions = Constants.integer(type.dimensions());
         return call.cast(text.of(SqlType.TEXT, call.argument(0), call.argument(1), asDocument, dimensions), type);
     }
 
-    private static @Nullable String columnText(Flavour flavour, Arguments arguments) {
-        Slice object = Slice.of(JsonInput.checked(arguments.text(0)));
+    private static @Nullable String columnText(
+            Flavour flavour, String json, String key, boolean asDocument, boolean isArray) {
+        Slice object = Slice.of(JsonInput.checked(json));
         if (object.kind() != Kind.OBJECT) {
             throw Documents.invalid("cannot make a record of a JSON %s: it must be an object"
                     .formatted(object.kind().word()));
         }
-        Slice member = object.member(arguments.text(1));
-        if (member == null || arguments.integer(3) == 0) {
-            return scalar(flavour, member, arguments.bool(2));
+        Slice member = object.member(key);
+        if (member == null || !isArray) {
+            return scalar(flavour, member, asDocument);
         }
         return switch (member.kind()) {
             case NULL, STRING -> flavour.text(member);
-            case ARRAY -> arrayLiteral(flavour, member, arguments.bool(2));
+            case ARRAY -> arrayLiteral(flavour, member, asDocument);
             default ->
                 throw new SqlException(
-                        SqlState.INVALID_TEXT_REPRESENTATION,
-                        "expected JSON array for key \"%s\"".formatted(arguments.text(1)));
+                        SqlState.INVALID_TEXT_REPRESENTATION, "expected JSON array for key \"%s\"".formatted(key));
         };
     }
 

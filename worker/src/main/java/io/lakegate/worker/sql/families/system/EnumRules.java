@@ -8,7 +8,6 @@ import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
@@ -36,20 +35,11 @@ final class EnumRules {
         rules.add("cast(anyenum,text)", call -> call.argument(0).as(SqlType.TEXT));
         rules.add("cast(text,anyenum) cast(unknown,anyenum)", call -> read(call, input));
         rules.add("order(anyenum)", call -> rank.of(SqlType.INT4, oid(call, call.result()), call.argument(0)));
-        rules.add("order(_anyenum)", call -> {
-            SqlType type = call.result();
-            Value element = Value.of(Sql.raw("_label"), type.withDimensions(type.dimensions() - 1));
-            Value key = call.typing().sortKey(element);
-            return Value.of(key.type().array(), "list_transform($1, lambda _label: $2)", call.argument(0), key);
-        });
+
         for (String symbol : List.of("<", "<=", ">", ">=")) {
             rules.add(symbol + "(anyenum,anyenum)", call -> call.call(symbol, key(call, 0), key(call, 1)));
         }
-        for (String name : List.of("min", "max")) {
-            rules.add(
-                    name + "(anyenum)",
-                    call -> Value.of(call.aggregate("arg_" + name, call.argument(0), key(call, 0)), call.result()));
-        }
+
         rules.add("enum_first(*)", call -> Value.of(call.result(), "$1[1]", all(call, labels)));
         rules.add("enum_last(*)", call -> Value.of(call.result(), "$1[-1]", all(call, labels)));
         rules.add("enum_range(anyenum)", call -> all(call, labels));

@@ -14,10 +14,11 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The functions of uuid-ossp and pgcrypto that {@link io.lakegate.worker.sql.types.Extensions} lists. */
+/** The functions of uuid-ossp, pgcrypto and fuzzystrmatch that {@link io.lakegate.worker.sql.types.Extensions} lists. */
 final class ExtensionRules {
     private static final Map<String, String> HASHES = Map.of(
             "md5", "MD5",
@@ -29,6 +30,8 @@ final class ExtensionRules {
 
     /** The last digit in which the namespaces of RFC 4122 differ. */
     private static final Map<String, Integer> NAMESPACES = Map.of("dns", 0, "url", 1, "oid", 2, "x500", 4);
+
+    private static final int LONGEST_COMPARED = 255;
 
     private ExtensionRules() {}
 
@@ -43,12 +46,40 @@ final class ExtensionRules {
                     "uuid_generate_v" + version + "(uuid,text)",
                     call -> named.of(call.result(), call.argument(0).castTo(SqlType.TEXT), call.argument(1)));
         });
+        rules.java("levenshtein(text,text)", arguments -> levenshtein(arguments, 1, 1, 1));
+        rules.java(
+                "levenshtein(text,text,int4,int4,int4)",
+                arguments -> levenshtein(arguments, arguments.int4(2), arguments.int4(3), arguments.int4(4)));
         rules.java("digest(bytea,text)", arguments -> ByteRules.digest(hash(arguments.text(1)), arguments.bytes(0)));
         rules.java("digest(text,text)", arguments -> ByteRules.digest(hash(arguments.text(1)), utf8(arguments, 0)));
         rules.java(
                 "hmac(bytea,bytea,text)", arguments -> hmac(arguments.bytes(0), arguments.bytes(1), arguments.text(2)));
         rules.java(
                 "hmac(text,text,text)", arguments -> hmac(utf8(arguments, 0), utf8(arguments, 1), arguments.text(2)));
+    }
+
+    /** It counts characters, where DuckDB's function of this name counts bytes. */
+    private static int levenshtein(Arguments arguments, int insertion, int deletion, int substitution) {
+        int[] from = arguments.text(0).codePoints().toArray();
+        int[] to = arguments.text(1).codePoints().toArray();
+        if (Math.min(from.length, to.length) > 0 && Math.max(from.length, to.length) > LONGEST_COMPARED) {
+            throw new SqlException(
+                    SqlState.INVALID_PARAMETER_VALUE,
+                    "levenshtein argument exceeds maximum length of %d characters".formatted(LONGEST_COMPARED));
+        }
+        int[] costs = IntStream.rangeClosed(0, to.length)
+                .map(length -> length * insertion)
+                .toArray();
+        for (int letter : from) {
+            int diagonal = costs[0];
+            costs[0] += deletion;
+            for (int i = 1; i <= to.length; i++) {
+                int replaced = diagonal + (letter == to[i - 1] ? 0 : substitution);
+                diagonal = costs[i];
+                costs[i] = Math.min(replaced, Math.min(costs[i] + deletion, costs[i - 1] + insertion));
+            }
+        }
+        return costs[to.length];
     }
 
     private static byte[] utf8(Arguments arguments, int index) {

@@ -29,12 +29,7 @@ final class TimeComparisons {
             }
         }
         rules.add("order(interval)", call -> Value.of(SqlType.INT8, "epoch_us($1)", call.argument(0)));
-        for (String name : List.of("min", "max")) {
-            rules.add(
-                    name + "(interval)",
-                    call -> call.returning(
-                            call.aggregate("arg_" + name, call.argument(0), Sql.of("epoch_us($1)", call.argument(0)))));
-        }
+
         rules.add("overlaps(*)", TimeComparisons::overlaps);
         rules.sql("isfinite(date) isfinite(timestamp) isfinite(timestamptz)", "isfinite($1)");
         rules.sql("isfinite(interval)", "CASE WHEN $1 IS NOT NULL THEN true END");

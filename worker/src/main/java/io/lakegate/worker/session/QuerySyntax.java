@@ -1,0 +1,65 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.gate.StatementGate;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.translate.Translator;
+import java.util.List;
+
+/** PostgreSQL parses all the statements of a Query before it runs the first, so a syntax error leaves nothing done. */
+final class QuerySyntax {
+    private QuerySyntax() {}
+
+    /** The first statement needs no look ahead. In DuckDB's dialect, only verbs and the session's commands are checked. */
+    static void check(List<Source> statements, boolean postgresDialect) {
+        boolean parses = postgresDialect;
+        for (int i = 1; i < statements.size(); i++) {
+            parses = parses && !mayChangeDialect(statements.get(i - 1));
+            try {
+                check(statements.get(i), parses);
+            } catch (SqlException e) {
+                // Any other error waits for its statement's turn.
+                if (e.state() == SqlState.SYNTAX_ERROR) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static boolean mayChangeDialect(Source statement) {
+        List<Token> tokens = statement.tokens();
+        return (tokens.getFirst().is("set")
+                        || tokens.getFirst().is("reset")
+                        || tokens.stream().anyMatch(token -> token.is("set_config")))
+                && tokens.stream().anyMatch(token -> Lexer.fold(token.value()).endsWith("dialect"));
+    }
+
+    private static void check(Source statement, boolean parses) {
+        // To PostgreSQL's parser the body of a block is only a string.
+        if (statement.tokens().getFirst().is("do")) {
+            return;
+        }
+        Command.Engine sql = switch (Commands.parse(statement)) {
+            case Command.Engine engine -> engine;
+            case Command.Prepare prepare -> prepare.statement();
+            case Command.Declare declare -> declare.query();
+            case Command.CopyOut copy -> copy.query();
+            case Command.CopyToFile copy -> copy.query();
+            default -> null;
+        };
+        if (sql != null) {
+            Source source = sql.source();
+            StatementGate.checkKind(source);
+            if (parses) {
+                Translator.checkSyntax(source.slice(
+                        StatementHead.of(source).start(), source.tokens().size() - 1));
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What DuckDB must sort and compare in the place of a value whose own order there is not PostgreSQL's. */
+record SortKeys(Typing typing, RuleBook rules) {
+    /** Whether values of this type need a key. For equality, labels and collations do not count. */
+    boolean needed(SqlType type, boolean forOrder) {
+        SqlType element = type.element();
+        if (element.hasLabels() || element.detail() instanceof SqlType.Detail.Collated) {
+            return forOrder;
+        }
+        return rule(element).isPresent() || element.fields().stream().anyMatch(field -> needed(field.type(), forOrder));
+    }
+
+    Value of(Value value, boolean forOrder) {
+        SqlType type = value.type();
+        if (!needed(type, forOrder)) {
+            return value;
+        }
+        if (type.isArray()) {
+            Value key = of(Value.of(Sql.raw("_item"), type.withDimensions(type.dimensions() - 1)), forOrder);
+            return Value.of(key.type().array(), "list_transform($1, lambda _item: $2)", value, key);
+        }
+        if (type.is(BaseType.RECORD)) {
+            List<Value> keys = new ArrayList<>();
+            type.fields()
+                    .forEach(field -> keys.add(
+                            of(Value.of(field.type(), "struct_extract_at(_row, $1)", keys.size() + 1), forOrder)));
+            return Value.of(
+                    SqlType.OPAQUE,
+                    "list_transform([$1], lambda _row: CASE WHEN _row IS NOT NULL THEN row($2) END)[1]",
+                    value,
+                    keys);
+        }
+        Value unpadded =
+                type.is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, Conversions.Context.IMPLICIT) : value;
+        return type.detail() instanceof SqlType.Detail.Collated(String name)
+                ? Collations.sortKey(name, unpadded)
+                : rule(type)
+                        .orElseThrow()
+                        .apply(new Invocation("order", List.of(value), type, false, Aggregation.NONE, typing));
+    }
+
+    private Optional<Rule> rule(SqlType type) {
+        return rules.find("order(" + type.name() + ")");
+    }
+}
