@@ -184,6 +184,10 @@ final class LakeModel {
         if (!isView && before != null && before.rows() == parts && before.record() == record) {
             return before;
         }
+        if (parts.stream()
+                .anyMatch(row -> row.kind() == Kind.COLUMN && row.text().startsWith("float"))) {
+            lake.fileBounds().noteFloats(id);
+        }
         Lazy<Relation.Content> content = isView
                 ? view(lake, hazards, rows.snapshot(), namespace.name(), head, record)
                 : table(history, id, parts, record);

@@ -51,6 +51,10 @@ public final class DuckLakeHooks {
             "_ZNK6duckdb14DuckLakeDelete23TryDropFullyDeletedFileERNS_19DuckLakeTransaction"
                     + "ERKNS_18DuckLakeDeleteFileERKNS_29DuckLakeFileListExtendedEntryEm";
 
+    /** {@code DuckLakeMetadataManager::BuildBucketPartitionPruningClause}, a condition on the files of a scan. */
+    private static final String PRUNE_BUCKETS = "_ZN6duckdb23DuckLakeMetadataManager33BuildBucketPartitionPruningClause"
+            + "B5cxx11ERNS_18DuckLakeTableEntryERKNS_18FilterPushdownInfoE";
+
     /** A std::string: its bytes' address, their count, and room for up to 15 bytes. A longer one may be moved. */
     private static final MemoryLayout STRING = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
 
@@ -58,6 +62,9 @@ public final class DuckLakeHooks {
             FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
     private static final FunctionDescriptor WRITE_SHAPE = FunctionDescriptor.of(STRING, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle CALL_WRITE = Linker.nativeLinker().downcallHandle(WRITE_SHAPE);
+
+    private static final FunctionDescriptor PRUNE_SHAPE = WRITE_SHAPE.appendArgumentLayouts(JAVA_LONG);
+    private static final MethodHandle CALL_PRUNE = Linker.nativeLinker().downcallHandle(PRUNE_SHAPE);
 
     /** It ignores any argument, and has no effect. */
     private static final MemorySegment NOTHING =
@@ -67,6 +74,8 @@ public final class DuckLakeHooks {
     private final LinkedCall writeChanges;
     private final LinkedCall canInline;
     private final LinkedCall dropsEmptied;
+    private final LinkedCall pruneBuckets;
+    private final UnaryOperator<String> buckets;
     private final MemorySegment no;
     private final CFunction find;
     private final CFunction append;
@@ -89,8 +98,14 @@ public final class DuckLakeHooks {
      * Once in a process, after DuckDB has loaded the extension.
      *
      * @param afterChanges is given the statement that records a commit's changes, and returns SQL for the same commit
+     * @param buckets is given the condition that picks a scan's buckets, and returns the one to use
      */
-    public DuckLakeHooks(Path extension, PlaceholderSearch search, UnaryOperator<String> afterChanges) {
+    public DuckLakeHooks(
+            Path extension,
+            PlaceholderSearch search,
+            UnaryOperator<String> afterChanges,
+            UnaryOperator<String> buckets) {
+        this.buckets = buckets;
         this.search = search;
         this.afterChanges = afterChanges;
         LinkedCall finding = LinkedCall.of(extension, FIND);
@@ -100,6 +115,8 @@ public final class DuckLakeHooks {
         cleanUp = LinkedCall.of(extension, CLEAN_UP);
         finding.redirect(upcall("find", FIND_SHAPE));
         writeChanges.redirect(upcall("writeChanges", WRITE_SHAPE));
+        pruneBuckets = LinkedCall.of(extension, PRUNE_BUCKETS);
+        pruneBuckets.redirect(upcall("pruneBuckets", PRUNE_SHAPE));
         no = upcall("no", FunctionDescriptor.of(JAVA_LONG));
         canInline = LinkedCall.of(extension, CAN_INLINE);
         dropsEmptied = LinkedCall.of(extension, DROPS_EMPTIED);
@@ -135,6 +152,22 @@ public final class DuckLakeHooks {
         try (Scratch scratch = new Scratch()) {
             append.call(sql.address(), scratch.string(more), more.getBytes(UTF_8).length);
         }
+        return sql;
+    }
+
+    MemorySegment pruneBuckets(long manager, long table, long filters) throws Throwable {
+        SegmentAllocator arena = Arena.ofAuto();
+        MemorySegment sql =
+                (MemorySegment) CALL_PRUNE.invokeExact(pruneBuckets.original(), arena, manager, table, filters);
+        String condition = buckets.apply(new String(bytesOf(sql.address()).toArray(JAVA_BYTE), UTF_8));
+        int length = condition.getBytes(UTF_8).length;
+        sql.set(JAVA_LONG, Long.BYTES, 0);
+        // The padding makes even an empty string one that may be moved.
+        try (Scratch scratch = new Scratch()) {
+            append.call(sql.address(), scratch.string(condition + " ".repeat(16)), length + 16);
+        }
+        Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(sql.address()) + length, (byte) 0);
+        sql.set(JAVA_LONG, Long.BYTES, length);
         return sql;
     }
 

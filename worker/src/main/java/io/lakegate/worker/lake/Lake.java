@@ -13,8 +13,10 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ProcessEnvironment;
+import io.lakegate.worker.remedy.BucketPruning;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.remedy.DeletionVectors;
+import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.Optimizers;
 import io.lakegate.worker.remedy.QuotedPlaceholders;
 import io.lakegate.worker.remedy.TableBounds;
@@ -53,6 +55,7 @@ public final class Lake implements AutoCloseable {
     private final Connection connection;
     private final SpoolDirectory spool;
     private final DurableCommits commits;
+    private final FileBounds fileBounds = new FileBounds();
     private volatile @Nullable DeltaCatalog delta;
 
     private Lake(LakePlan plan, Database database, Connection connection) {
@@ -70,7 +73,7 @@ public final class Lake implements AutoCloseable {
         commits = new DurableCommits(database, plan.dataPath(), hookDuckLake(checks), checks);
     }
 
-    private static @Nullable DuckLakeHooks hookDuckLake(CommitChecks checks) {
+    private @Nullable DuckLakeHooks hookDuckLake(CommitChecks checks) {
         if (!DuckLakeHooks.isSupported()) {
             LOG.warn("Only on Linux can Lakegate guard DuckLake's commits. Keep no data here that matters");
             return null;
@@ -78,7 +81,8 @@ public final class Lake implements AutoCloseable {
         return new DuckLakeHooks(
                 Installation.extension("ducklake"),
                 QuotedPlaceholders::find,
-                changes -> TableBounds.guard(changes) + checks.sql(changes));
+                changes -> TableBounds.guard(changes) + fileBounds.guard(changes) + checks.sql(changes),
+                BucketPruning::loosen);
     }
 
     /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be installed. */
@@ -247,6 +251,10 @@ public final class Lake implements AutoCloseable {
 
     public SpoolDirectory spoolDirectory() {
         return spool;
+    }
+
+    public FileBounds fileBounds() {
+        return fileBounds;
     }
 
     public DurableCommits commits() {

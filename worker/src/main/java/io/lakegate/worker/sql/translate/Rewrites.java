@@ -62,9 +62,7 @@ final class Rewrites {
             values.add(
                     replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
                             ? ParquetValues.ofColumn(
-                                    targets.context().typing(),
-                                    value.sql(),
-                                    targets.evaluator().apply("typeof(CAST(NULL AS " + replacement.type() + "))"))
+                                    targets.context().typing(), value.sql(), targets.spelledOut(replacement.type()))
                             : value.sql());
         }
         steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);

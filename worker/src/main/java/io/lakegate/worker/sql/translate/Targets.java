@@ -71,6 +71,11 @@ record Targets(Context context, Catalog catalog, String alias, Steps steps, Unar
         return evaluator.apply("EXISTS (" + query.text() + ")").equals("true");
     }
 
+    /** A type of DuckDB's, as a {@link Layout} has it. */
+    String spelledOut(String type) {
+        return evaluator.apply("typeof(CAST(NULL AS " + type + "))");
+    }
+
     Place place(Relation relation) {
         return new Place(alias, relation.schema(), relation.name());
     }

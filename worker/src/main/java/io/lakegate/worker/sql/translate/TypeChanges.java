@@ -66,7 +66,6 @@ final class TypeChanges {
     private void plan(Action.SetType set) {
         Attribute column = Targets.column(table, set.column());
         ColumnDefinitions.Type target = definitions.type(set.type(), place);
-        SqlType from = column.type();
         SqlType to = target.type();
         Value value = converted(set, column, target);
         requireNoReaders(column);
@@ -81,7 +80,11 @@ final class TypeChanges {
                         .withDomain(target.domain())
                         .withDefault(column.generated() ? null : column.defaultText()));
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
-        if (plain && !to.isOpaque() && from.engineName().equals(to.engineName())) {
+        if (plain
+                && targets.layout(table)
+                        .column(column.name())
+                        .type()
+                        .equals(targets.spelledOut(target.sql().text()))) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",

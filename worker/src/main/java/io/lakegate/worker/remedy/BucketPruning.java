@@ -1,0 +1,31 @@
+package io.lakegate.worker.remedy;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * DuckLake looks for a value only in the files of its bucket (duckdb/ducklake#1414). That is wrong for a file which was
+ * written under other partitions, or while the column had a type that hashes otherwise. A plain DuckDB leaves such files.
+ */
+public final class BucketPruning {
+    private static final Pattern TABLE = Pattern.compile("WHERE (table_id = [0-9]+)");
+
+    private static final String OR_OLDER = """
+            (%s OR data.partition_id IS DISTINCT FROM (
+              SELECT max(partition_id) FROM {METADATA_CATALOG}.ducklake_partition_info
+              WHERE %s AND begin_snapshot <= {SNAPSHOT_ID} AND coalesce(end_snapshot > {SNAPSHOT_ID}, true))
+            OR data.begin_snapshot <= (SELECT max(changed::BIGINT) FROM (%s)))""";
+
+    private BucketPruning() {}
+
+    /** Given DuckLake's condition on a file {@code data}, which may be empty, returns one that lets those through. */
+    public static String loosen(String condition) {
+        Matcher table = TABLE.matcher(condition);
+        return table.find()
+                ? OR_OLDER.formatted(
+                        condition,
+                        table.group(1),
+                        WidenedColumns.QUERY.formatted("{METADATA_CATALOG}.ducklake_column", table.group(1)))
+                : condition;
+    }
+}
