@@ -1,5 +1,6 @@
 package io.lakegate.worker.lake;
 
+import io.lakegate.worker.remedy.DeltaView;
 import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
 import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
@@ -152,8 +153,8 @@ final class DeltaCatalog implements AutoCloseable {
                         "DETACH DATABASE IF EXISTS %1$s; ATTACH %2$s AS %1$s (TYPE delta, READ_ONLY, HIDDEN true)"
                                 .formatted(attachment(name), literal(log.location())));
             }
-            connection.execute(
-                    "CREATE OR REPLACE VIEW %1$s AS FROM %2$s.main.%2$s".formatted(view(name), attachment(name)));
+            String table = "%1$s.main.%1$s".formatted(attachment(name));
+ connection.execute("CREATE OR REPLACE VIEW %s AS %s".formatted(view(name), DeltaView.of(connection, table, log.location(), log.folder())));
             return new Served(log, origin);
         } catch (IOException | UncheckedIOException | EngineException e) {
             drop(name);

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A Delta table's log in an object store. */
-record StoredDeltaLog(String location, String origin, String newest) implements DeltaLog {
+record StoredDeltaLog(String location, String folder, String origin, String newest) implements DeltaLog {
     /** The tables under a URL, by name. A URL that is itself a table is called {@code ownName}. */
     static Map<String, DeltaLog> under(Connection connection, String root, String ownName) {
         List<List<@Nullable String>> logs = ends(connection, root);
@@ -30,7 +30,7 @@ record StoredDeltaLog(String location, String origin, String newest) implements 
             // The log's reader takes this as a URL, where a % or # in the name would mean something.
             String location =
                     isOwn ? root : root + URLEncoder.encode(name, UTF_8).replace("+", "%20") + "/";
-            found.put(name, new StoredDeltaLog(location, oldest + " " + times.get(oldest), requireNonNull(log.get(1))));
+            found.put(name, new StoredDeltaLog(location, isOwn ? root : root + name + "/", oldest + " " + times.get(oldest), requireNonNull(log.get(1))));
         }
         return found;
     }
