@@ -73,7 +73,11 @@ final class SessionGuard {
         return Lexer.fold(head.target().getLast());
     }
 
-    /** Any thread may call it. */
+    boolean hasDefined(String name) {
+ return own.containsKey(name);
+}
+
+ /** Any thread may call it. */
     void check(Mentions mentions) {
         hazards.check(mentions, name -> own.getOrDefault(name, Mentions.NONE));
     }

@@ -1,5 +1,7 @@
 package io.lakegate.worker.execution;
 
+import java.util.stream.Stream;
+import io.lakegate.worker.sql.schema.Lazy;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
@@ -130,7 +132,8 @@ public final class Journal {
     /** The place that {@link #rewind} can go back to. */
     int mark() {
         statementEnded();
-        for (String table : doubtful.names()) {
+        Lazy<Set<String>> macros = new Lazy<>(engine.shared().snapshots()::macros);
+ for (String table : doubtful.names(name -> engine.catalog().hasDefined(name) || macros.get().contains(name), this::defaults)) {
             String what = "a statement that filled " + table;
             try {
                 List<?> before = fingerprint(table);
@@ -151,7 +154,18 @@ public final class Journal {
         return entries.size();
     }
 
-    private List<?> fingerprint(String table) {
+    private List<String> defaults(String table) {
+ try {
+  return engine.claim().rows("DESCRIBE " + table).stream().flatMap(column -> Stream.ofNullable(column.get(4))).toList();
+ } catch (EngineException e) {
+  if (!e.type().equals("Catalog")) {
+   throw e;
+  }
+  return List.of();
+ }
+}
+
+private List<?> fingerprint(String table) {
         return engine.claim()
                 .rows("SELECT count(*)::VARCHAR, sum(hash(_lakegate_row))::VARCHAR FROM %s AS _lakegate_row"
                         .formatted(table));

@@ -119,7 +119,7 @@ public final class Snapshots {
     }
 
     /** The names of the lake's macros today, in lower case. */
-    Set<String> macros() {
+    public Set<String> macros() {
         return names("SELECT macro_name FROM {catalog}.ducklake_macro WHERE end_snapshot IS NULL");
     }
 
