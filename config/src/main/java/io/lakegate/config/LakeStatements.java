@@ -47,7 +47,11 @@ public final class LakeStatements {
                         case Storage.Azure _ -> List.of("azure");
                     });
         }
-        if (tenant.delta() != null) {
+        if (tenant.lake().attachOptions().containsKey("ENCRYPTED")) {
+ // DuckDB's own cipher only reads.
+ names.add("httpfs");
+}
+if (tenant.delta() != null) {
             names.add("delta");
         }
         return List.copyOf(names);

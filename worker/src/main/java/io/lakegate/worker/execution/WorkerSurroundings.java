@@ -1,5 +1,6 @@
 package io.lakegate.worker.execution;
 
+import io.lakegate.config.SqlText;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.worker.engine.Connection;
@@ -18,7 +19,9 @@ final class WorkerSurroundings implements Screen.Surroundings {
     private final Lazy<Set<String>> tableFunctions = new Lazy<>(() -> list("function_type LIKE 'table%'"));
     private final Lazy<Set<String>> functions = new Lazy<>(() -> list("function_type <> 'pragma'"));
 
-    WorkerSurroundings(Lake lake) {
+    private final Lazy<Boolean> encrypted = new Lazy<>(this::askIfEncrypted);
+
+ WorkerSurroundings(Lake lake) {
         this.lake = lake;
         places = new FilePlaces(lake);
     }
@@ -33,7 +36,18 @@ final class WorkerSurroundings implements Screen.Surroundings {
         }
     }
 
-    @Override
+    private boolean askIfEncrypted() {
+ try (Connection connection = lake.database().connect()) {
+  return !connection.rows("SELECT value FROM ducklake_options(%s) WHERE option_name = 'encrypted' AND value = 'true'".formatted(SqlText.literal(lake.alias()))).isEmpty();
+ }
+}
+
+@Override
+public boolean isEncrypted() {
+ return encrypted.get();
+}
+
+@Override
     public void requireReadable(String path) {
         places.requireMatchesReadable(path, false);
     }

@@ -39,6 +39,8 @@ public final class Screen {
 
         /** The names of all DuckDB's functions and operators. */
         Set<String> functions();
+
+ boolean isEncrypted();
     }
 
     private final Surroundings worker;
@@ -76,9 +78,14 @@ public final class Screen {
         return Mentions.of(uses);
     }
 
-    /** Inside something else, upkeep would run with no regard for roles, authors or other sessions. */
+    /** Whether it changes the lake, or gives the keys of its files. */
+ boolean isPrivileged(String function) {
+  return LakeFunctions.changesLake(function) || (function.equals("ducklake_list_files") && worker.isEncrypted());
+ }
+
+ /** Inside something else, upkeep would run with no regard for roles, authors or other sessions. */
     void checkUnlessUpkeep(Use use) {
-        if (use.kind() == Use.Kind.TABLE_FUNCTION && LakeFunctions.changesLake(use.name())) {
+        if (use.kind() == Use.Kind.TABLE_FUNCTION && isPrivileged(use.name())) {
             throw denied("function " + use.name()).withHint("Run it by itself, with CALL or SELECT.");
         }
         check(use);

@@ -80,7 +80,7 @@ public final class StatementGate {
 
     private void check(List<Use> uses, boolean standsAlone) {
         for (Use use : uses) {
-            if (use.open() >= 0 && LakeFunctions.changesLake(use.name())) {
+            if (use.open() >= 0 && screen.isPrivileged(use.name())) {
                 checkUpkeep(use.name(), standsAlone);
             } else if (use.kind() == Use.Kind.TARGET) {
                 checkChanged(use.parts().subList(0, use.parts().size() - 1), false);
