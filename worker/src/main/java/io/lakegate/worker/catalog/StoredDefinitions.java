@@ -16,7 +16,9 @@ import java.util.stream.Stream;
 final class StoredDefinitions {
     private static final String DEFINITIONS = """
             SELECT kind, name, coalesce(sql, ''), coalesce(ended > {to}, true)::VARCHAR FROM (
-                SELECT 'VIEW' AS kind, view_name AS name, sql, begin_snapshot AS born, end_snapshot AS ended
+                SELECT if(schema_id IN (SELECT schema_id FROM {catalog}.ducklake_schema WHERE schema_name = '_lakegate'),
+                          'RECORD', 'VIEW') AS kind,
+                       view_name AS name, sql, begin_snapshot AS born, end_snapshot AS ended
                 FROM {catalog}.ducklake_view WHERE begin_snapshot > {from}
                 UNION ALL
                 SELECT 'MACRO', macro_name, sql, begin_snapshot, end_snapshot
@@ -62,12 +64,15 @@ final class StoredDefinitions {
     }
 
     private Stream<Hazards.Stored> examine(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
-        Stream<Hazards.Stored> declared = kind != Hazards.Kind.VIEW
-                ? Stream.empty()
-                : declaredSql(Declarations.parse(sql))
-                        .map(text -> examined(
-                                Hazards.Kind.DECLARATION, name.substring(name.indexOf('.') + 1), text, isCurrent));
-        return Stream.concat(Stream.of(examined(kind, name, sql, isCurrent)), declared);
+        if (kind != Hazards.Kind.RECORD) {
+ return Stream.of(examined(kind, name, sql, isCurrent));
+}
+Declarations record = Declarations.parse(sql);
+String subject = name.substring(name.indexOf('.') + 1);
+Stream<Hazards.Stored> declared = record.fault() != null && name.contains(".")
+ ? Stream.of(new Hazards.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
+ : declaredSql(record).map(text -> examined(Hazards.Kind.DECLARATION, subject, text, isCurrent));
+return Stream.concat(Stream.of(examined(Hazards.Kind.VIEW, name, sql, isCurrent)), declared);
     }
 
     private static Stream<String> declaredSql(Declarations declared) {

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.declared;
 
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.types.SqlType;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param constraints with the indexes, in the order of their creation
  * @param sequence makes the relation a sequence
  * @param userType makes the relation an enum type or a domain
+ * @param fault why the record cannot be read. It then declares nothing, and its relation can only be dropped
  */
 public record Declarations(
         Map<String, Column> columns,
@@ -36,14 +39,14 @@ public record Declarations(
         List<Constraint> constraints,
         Traits traits,
         @Nullable Sequence sequence,
-        @Nullable UserType userType) {
+        @Nullable UserType userType, @Nullable String fault) {
     public static final String SCHEMA = "_lakegate";
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
     public static final Declarations NONE = new Declarations(Map.of(), null, List.of(), null);
 
     public Declarations(
             Map<String, Column> columns, @Nullable String query, List<Name> uses, @Nullable String comment) {
-        this(columns, query, uses, comment, List.of(), Traits.PLAIN, null, null);
+        this(columns, query, uses, comment, List.of(), Traits.PLAIN, null, null, null);
     }
 
     /**
@@ -143,7 +146,17 @@ public record Declarations(
         return viewName(schema) + "." + relation;
     }
 
-    /** Reads a record's query, or its whole CREATE VIEW. What is no record of this version declares nothing. */
+    static Declarations unreadable(String fault) {
+ return new Declarations(Map.of(), null, List.of(), null, List.of(), Traits.PLAIN, null, null, fault);
+}
+
+/** The error for a use of a relation whose record has this fault. */
+public static SqlException refusal(String relation, String fault) {
+ return new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "the record of the constraints and types of %s %s".formatted(relation, fault))
+   .withHint("Use the Lakegate release that wrote it, or restore a backup. A plain DuckDB can read the rows.");
+}
+
+/** Reads a record's query, or its whole CREATE VIEW. */
     public static Declarations parse(String viewSql) {
         return RecordFormat.parse(viewSql);
     }
@@ -157,7 +170,10 @@ public record Declarations(
 
     /** The query of the view that keeps this record. */
     public String toSql() {
-        return RecordFormat.toSql(this);
+        if (fault != null) {
+ throw refusal("this relation", fault);
+}
+ return RecordFormat.toSql(this);
     }
 
     public boolean isEmpty() {
@@ -206,27 +222,27 @@ public record Declarations(
     }
 
     private Declarations withColumns(Map<String, Column> changed) {
-        return new Declarations(changed, query, uses, comment, constraints, traits, sequence, userType);
+        return new Declarations(changed, query, uses, comment, constraints, traits, sequence, userType, fault);
     }
 
     public Declarations withQuery(@Nullable String text, List<Name> used) {
-        return new Declarations(columns, text, used, comment, constraints, traits, sequence, userType);
+        return new Declarations(columns, text, used, comment, constraints, traits, sequence, userType, fault);
     }
 
     public Declarations withComment(@Nullable String text) {
-        return new Declarations(columns, query, uses, text, constraints, traits, sequence, userType);
+        return new Declarations(columns, query, uses, text, constraints, traits, sequence, userType, fault);
     }
 
     public Declarations withConstraints(List<Constraint> changed) {
-        return new Declarations(columns, query, uses, comment, List.copyOf(changed), traits, sequence, userType);
+        return new Declarations(columns, query, uses, comment, List.copyOf(changed), traits, sequence, userType, fault);
     }
 
     public Declarations withSequence(@Nullable Sequence changed) {
-        return new Declarations(columns, query, uses, comment, constraints, traits, changed, userType);
+        return new Declarations(columns, query, uses, comment, constraints, traits, changed, userType, fault);
     }
 
     public Declarations withUserType(UserType changed) {
-        return new Declarations(columns, query, uses, comment, constraints, traits, sequence, changed);
+        return new Declarations(columns, query, uses, comment, constraints, traits, sequence, changed, fault);
     }
 
     /** By the name of the generated column. */
@@ -253,6 +269,6 @@ public record Declarations(
     }
 
     private Declarations with(Traits changed) {
-        return new Declarations(columns, query, uses, comment, constraints, changed, sequence, userType);
+        return new Declarations(columns, query, uses, comment, constraints, changed, sequence, userType, fault);
     }
 }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.declared;
 
+import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.value.PgType;
@@ -35,20 +36,24 @@ final class RecordFormat {
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .build();
 
-    private RecordFormat() {}
+    private static final Declarations DAMAGED = Declarations.unreadable("is damaged");
+
+ private RecordFormat() {}
 
     static Declarations parse(String viewSql) {
         int start = viewSql.lastIndexOf(" '{\"version\":", viewSql.indexOf("\"version\":"));
         int end = viewSql.lastIndexOf("}'");
-        if (start < 0 || end < start) {
-            return Declarations.NONE;
+        if (start < 0 || end < start) { return DAMAGED;
         }
         try {
             JsonNode root = JsonMapper.shared()
                     .readTree(viewSql.substring(start + 2, end + 1).replace("''", "'"));
-            return root.path("version").asInt(0) == VERSION ? read(root) : Declarations.NONE;
-        } catch (JacksonException e) {
-            return Declarations.NONE;
+            int version = root.path("version").asInt(0);
+ if (version > VERSION) {
+   return Declarations.unreadable("has version %d, and this Lakegate reads %d".formatted(version, VERSION));
+ }
+ return version == VERSION && root.path("columns").isArray() && !root.path("constraints").isValueNode() ? read(root) : DAMAGED;
+ } catch (JacksonException | IllegalArgumentException e) { return DAMAGED;
         }
     }
 
@@ -80,7 +85,12 @@ final class RecordFormat {
                 .forEach(used -> uses.add(new Name(
                         used.path("schema").asString(""), used.path("name").asString(""))));
         List<Constraint> constraints = new ArrayList<>();
-        root.path("constraints").forEach(entry -> constraints.add(PARTS.treeToValue(entry, Constraint.class)));
+        for (JsonNode entry : root.path("constraints")) {
+ if (!Stream.of("name", "kind", "parts", "columns", "status").allMatch(entry::hasNonNull)) {
+   return DAMAGED;
+ }
+ constraints.add(PARTS.treeToValue(entry, Constraint.class));
+}
         return new Declarations(
                 columns,
                 text(root, "query"),
@@ -89,7 +99,7 @@ final class RecordFormat {
                 constraints,
                 root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
                 root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null,
-                root.has("userType") ? PARTS.treeToValue(root.get("userType"), UserType.class) : null);
+                root.has("userType") ? PARTS.treeToValue(root.get("userType"), UserType.class) : null, null);
     }
 
     private static @Nullable String text(JsonNode object, String key) {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.gate;
 
+import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.protocol.SqlException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,8 +37,10 @@ public final class Hazards {
         /** A table's defaults. */
         DEFAULT,
         /** What Lakegate has recorded of a relation. */
-        DECLARATION
-    }
+        DECLARATION,
+ /** The same, when it cannot be read. */
+ RECORD
+ }
 
     /**
      * @param name in lower case
@@ -149,11 +152,14 @@ public final class Hazards {
     }
 
     private static SqlException refusal(Stored stored) {
-        String what = switch (stored.kind()) {
+        if (stored.kind() == Kind.RECORD) {
+ return Declarations.refusal("relation \"%s\"".formatted(stored.name()), String.valueOf(stored.fault()));
+}
+String what = switch (stored.kind()) {
             case VIEW -> "view";
             case MACRO -> "macro";
             case DEFAULT -> "the defaults of table";
-            case DECLARATION -> "relation";
+            case DECLARATION, RECORD -> "relation";
         };
         return Screen.denied(what + " " + stored.name())
                 .withDetail("In its definition: " + stored.fault())
