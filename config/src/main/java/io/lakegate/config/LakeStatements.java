@@ -48,10 +48,10 @@ public final class LakeStatements {
                     });
         }
         if (tenant.lake().attachOptions().containsKey("ENCRYPTED")) {
- // DuckDB's own cipher only reads.
- names.add("httpfs");
-}
-if (tenant.delta() != null) {
+            // DuckDB's own cipher only reads.
+            names.add("httpfs");
+        }
+        if (tenant.delta() != null) {
             names.add("delta");
         }
         return List.copyOf(names);

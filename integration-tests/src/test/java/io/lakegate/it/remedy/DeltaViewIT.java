@@ -80,12 +80,15 @@ class DeltaViewIT {
         try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire(Map.of("TimeZone", "Asia/Tokyo"))) {
             client.extended("CALL lakegate.import_delta($1, 'copied')", table).succeeded();
             for (String source : List.of("delta." + table, "copied")) {
-                assertThat(client.query("SELECT * FROM %s ORDER BY n".formatted(source)).succeeded().lines())
+                assertThat(client.query("SELECT * FROM %s ORDER BY n".formatted(source))
+                                .succeeded()
+                                .lines())
                         .containsExactly(
                                 "it's|1|2021-03-04|10|2021-03-04 14:06:07+09|1.50",
                                 "NULL|2|NULL|20|NULL|NULL",
                                 "b|3|2022-01-01|30|2022-01-01 09:00:00+09|-2.25");
-                assertThat(client.query("SELECT m FROM %s WHERE day > '2021-12-31' AND n > 1".formatted(source)).lines())
+                assertThat(client.query("SELECT m FROM %s WHERE day > '2021-12-31' AND n > 1".formatted(source))
+                                .lines())
                         .containsExactly("30");
             }
         }
@@ -105,7 +108,10 @@ class DeltaViewIT {
 
         for (String dialect : List.of("postgres", "duckdb")) {
             try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire(Map.of("lakegate.dialect", dialect))) {
-                assertThat(client.query(query.formatted("delta." + table)).succeeded().lines()).containsExactly(row);
+                assertThat(client.query(query.formatted("delta." + table))
+                                .succeeded()
+                                .lines())
+                        .containsExactly(row);
             }
         }
     }

@@ -4,6 +4,7 @@ import static io.lakegate.config.SqlText.identifier;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -26,11 +27,11 @@ public final class Layouts {
             SELECT 'partitioned', c.column_name, k.transform, k.partition_key_index::VARCHAR AS place
             FROM {}partition_info i JOIN {}partition_column k USING (partition_id, table_id)
             JOIN {}column c USING (table_id, column_id)
-            WHERE table_id = {id} AND i.end_snapshot IS NULL AND c.end_snapshot IS NULL
+            WHERE table_id = {id} AND {i lives} AND {c lives}
             UNION ALL
             SELECT 'sorted', k.expression, k.sort_direction || ' ' || replace(k.null_order, '_', ' '), k.sort_key_index::VARCHAR
             FROM {}sort_info i JOIN {}sort_expression k USING (sort_id, table_id)
-            WHERE table_id = {id} AND i.end_snapshot IS NULL
+            WHERE table_id = {id} AND {i lives}
             ) ORDER BY place::BIGINT
             """;
 
@@ -47,8 +48,21 @@ public final class Layouts {
                     "NO".equals(row.get(2)),
                     "NULL".equals(row.get(4)) ? null : row.get(4)));
         }
+        Map<String, String> keys = keys(table, lake, Long.MAX_VALUE);
+        for (String change : table.changes()) {
+            follow(change, keys);
+        }
+        return new Layout(columns, List.copyOf(keys.values()));
+    }
+
+    /** The clauses of ALTER TABLE that give a table the partitioning and sorting that this one had at a snapshot. */
+    public static List<String> clausesAt(Relation table, Lake lake, long snapshot) {
+        return List.copyOf(keys(table, lake, snapshot).values());
+    }
+
+    private static Map<String, String> keys(Relation table, Lake lake, long snapshot) {
         Map<String, String> keys = new TreeMap<>();
-        for (List<@Nullable String> fact : committed(table, lake)) {
+        for (List<@Nullable String> fact : committed(table, lake, snapshot)) {
             String kind = requireNonNull(fact.getFirst());
             String subject = requireNonNull(fact.get(1));
             String detail = requireNonNull(fact.get(2));
@@ -56,13 +70,10 @@ public final class Layouts {
             keys.merge(kind, key, (first, next) -> first + ", " + next);
         }
         keys.replaceAll((kind, list) -> "SET %s BY (%s)".formatted(kind, list));
-        for (String change : table.changes()) {
-            follow(change, keys);
-        }
-        return new Layout(columns, List.copyOf(keys.values()));
+        return keys;
     }
 
-    private static List<List<@Nullable String>> committed(Relation table, Lake lake) {
+    private static List<List<@Nullable String>> committed(Relation table, Lake lake, long snapshot) {
         if (Oids.isOfSession(table.oid())) {
             return List.of();
         }
@@ -70,6 +81,8 @@ public final class Layouts {
                 + identifier(lake.upkeepPlan().metadataSchema()) + ".ducklake_";
         try (Connection connection = lake.database().connect()) {
             return connection.rows(FACTS.replace("{id}", Long.toString(Oids.lakeId(table.oid())))
+                    .replace("{i lives}", Snapshots.live("i", snapshot))
+                    .replace("{c lives}", Snapshots.live("c", snapshot))
                     .replace("{}", tables));
         }
     }

@@ -163,11 +163,11 @@ public final class SessionCatalog {
     }
 
     /** Whether the session has ever made a macro or a view of this name, which is in lower case. */
- public boolean hasDefined(String name) {
-  return guard.hasDefined(name);
- }
+    public boolean hasDefined(String name) {
+        return guard.hasDefined(name);
+    }
 
- /** What the open transaction reads. */
+    /** What the open transaction reads. */
     public SharedCatalog.Moment fixed() {
         LakeModel fixed = present(true);
         return shared.momentOf(new LakeModels.Seen(fixedSnapshot, fixed));

@@ -74,10 +74,10 @@ final class SessionGuard {
     }
 
     boolean hasDefined(String name) {
- return own.containsKey(name);
-}
+        return own.containsKey(name);
+    }
 
- /** Any thread may call it. */
+    /** Any thread may call it. */
     void check(Mentions mentions) {
         hazards.check(mentions, name -> own.getOrDefault(name, Mentions.NONE));
     }

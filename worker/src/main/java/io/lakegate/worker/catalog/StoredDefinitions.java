@@ -65,14 +65,14 @@ final class StoredDefinitions {
 
     private Stream<Hazards.Stored> examine(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
         if (kind != Hazards.Kind.RECORD) {
- return Stream.of(examined(kind, name, sql, isCurrent));
-}
-Declarations record = Declarations.parse(sql);
-String subject = name.substring(name.indexOf('.') + 1);
-Stream<Hazards.Stored> declared = record.fault() != null && name.contains(".")
- ? Stream.of(new Hazards.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
- : declaredSql(record).map(text -> examined(Hazards.Kind.DECLARATION, subject, text, isCurrent));
-return Stream.concat(Stream.of(examined(Hazards.Kind.VIEW, name, sql, isCurrent)), declared);
+            return Stream.of(examined(kind, name, sql, isCurrent));
+        }
+        Declarations record = Declarations.parse(sql);
+        String subject = name.substring(name.indexOf('.') + 1);
+        Stream<Hazards.Stored> declared = record.fault() != null && name.contains(".")
+                ? Stream.of(new Hazards.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
+                : declaredSql(record).map(text -> examined(Hazards.Kind.DECLARATION, subject, text, isCurrent));
+        return Stream.concat(Stream.of(examined(Hazards.Kind.VIEW, name, sql, isCurrent)), declared);
     }
 
     private static Stream<String> declaredSql(Declarations declared) {

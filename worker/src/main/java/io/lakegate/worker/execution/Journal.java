@@ -1,7 +1,5 @@
 package io.lakegate.worker.execution;
 
-import java.util.stream.Stream;
-import io.lakegate.worker.sql.schema.Lazy;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
@@ -9,11 +7,13 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.schema.Lazy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,7 +133,8 @@ public final class Journal {
     int mark() {
         statementEnded();
         Lazy<Set<String>> macros = new Lazy<>(engine.shared().snapshots()::macros);
- for (String table : doubtful.names(name -> engine.catalog().hasDefined(name) || macros.get().contains(name), this::defaults)) {
+        for (String table : doubtful.names(
+                name -> engine.catalog().hasDefined(name) || macros.get().contains(name), this::defaults)) {
             String what = "a statement that filled " + table;
             try {
                 List<?> before = fingerprint(table);
@@ -155,17 +156,19 @@ public final class Journal {
     }
 
     private List<String> defaults(String table) {
- try {
-  return engine.claim().rows("DESCRIBE " + table).stream().flatMap(column -> Stream.ofNullable(column.get(4))).toList();
- } catch (EngineException e) {
-  if (!e.type().equals("Catalog")) {
-   throw e;
-  }
-  return List.of();
- }
-}
+        try {
+            return engine.claim().rows("DESCRIBE " + table).stream()
+                    .flatMap(column -> Stream.ofNullable(column.get(4)))
+                    .toList();
+        } catch (EngineException e) {
+            if (!e.type().equals("Catalog")) {
+                throw e;
+            }
+            return List.of();
+        }
+    }
 
-private List<?> fingerprint(String table) {
+    private List<?> fingerprint(String table) {
         return engine.claim()
                 .rows("SELECT count(*)::VARCHAR, sum(hash(_lakegate_row))::VARCHAR FROM %s AS _lakegate_row"
                         .formatted(table));

@@ -62,7 +62,7 @@ public final class SessionEngine implements AutoCloseable {
         catalog = new SessionCatalog(shared.catalog(), connection, settings, role, this::searchedSchemas);
     }
 
-    SessionCatalog catalog() {
+    public SessionCatalog catalog() {
         return catalog;
     }
 

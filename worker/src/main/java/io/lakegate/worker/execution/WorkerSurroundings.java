@@ -1,8 +1,8 @@
 package io.lakegate.worker.execution;
 
-import io.lakegate.config.SqlText;
 import static java.util.Objects.requireNonNull;
 
+import io.lakegate.config.SqlText;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.gate.Screen;
@@ -21,7 +21,7 @@ final class WorkerSurroundings implements Screen.Surroundings {
 
     private final Lazy<Boolean> encrypted = new Lazy<>(this::askIfEncrypted);
 
- WorkerSurroundings(Lake lake) {
+    WorkerSurroundings(Lake lake) {
         this.lake = lake;
         places = new FilePlaces(lake);
     }
@@ -37,17 +37,20 @@ final class WorkerSurroundings implements Screen.Surroundings {
     }
 
     private boolean askIfEncrypted() {
- try (Connection connection = lake.database().connect()) {
-  return !connection.rows("SELECT value FROM ducklake_options(%s) WHERE option_name = 'encrypted' AND value = 'true'".formatted(SqlText.literal(lake.alias()))).isEmpty();
- }
-}
+        try (Connection connection = lake.database().connect()) {
+            return !connection
+                    .rows("SELECT value FROM ducklake_options(%s) WHERE option_name = 'encrypted' AND value = 'true'"
+                            .formatted(SqlText.literal(lake.alias())))
+                    .isEmpty();
+        }
+    }
 
-@Override
-public boolean isEncrypted() {
- return encrypted.get();
-}
+    @Override
+    public boolean isEncrypted() {
+        return encrypted.get();
+    }
 
-@Override
+    @Override
     public void requireReadable(String path) {
         places.requireMatchesReadable(path, false);
     }

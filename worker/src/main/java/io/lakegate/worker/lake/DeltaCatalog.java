@@ -1,12 +1,12 @@
 package io.lakegate.worker.lake;
 
-import io.lakegate.worker.remedy.DeltaView;
 import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
 import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.remedy.DeltaView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -154,7 +154,8 @@ final class DeltaCatalog implements AutoCloseable {
                                 .formatted(attachment(name), literal(log.location())));
             }
             String table = "%1$s.main.%1$s".formatted(attachment(name));
- connection.execute("CREATE OR REPLACE VIEW %s AS %s".formatted(view(name), DeltaView.of(connection, table, log.location(), log.folder())));
+            connection.execute("CREATE OR REPLACE VIEW %s AS %s"
+                    .formatted(view(name), DeltaView.of(connection, table, log.location(), log.folder())));
             return new Served(log, origin);
         } catch (IOException | UncheckedIOException | EngineException e) {
             drop(name);

@@ -9,8 +9,8 @@ sealed interface DeltaLog permits LocalDeltaLog, StoredDeltaLog {
     /** The table's folder, as ATTACH must be given it. */
     String location();
 
- /** The same folder as a plain path, with a final slash. */
- String folder();
+    /** The same folder as a plain path, with a final slash. */
+    String folder();
 
     /** The oldest commit and its time. They stay the same as a table grows, and differ once it is made anew. */
     String origin() throws IOException;

@@ -45,11 +45,12 @@ record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
         return table + "/.";
     }
 
-    @Override public String folder() {
- return table + "/";
-}
+    @Override
+    public String folder() {
+        return table + "/";
+    }
 
- @Override
+    @Override
     public String origin() throws IOException {
         try (Stream<Path> files = Files.list(table.resolve(FOLDER))) {
             Path oldest = files.filter(file -> file.getFileName().toString().matches("\\d{20}\\..+"))

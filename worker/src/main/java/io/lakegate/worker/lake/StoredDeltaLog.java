@@ -30,7 +30,13 @@ record StoredDeltaLog(String location, String folder, String origin, String newe
             // The log's reader takes this as a URL, where a % or # in the name would mean something.
             String location =
                     isOwn ? root : root + URLEncoder.encode(name, UTF_8).replace("+", "%20") + "/";
-            found.put(name, new StoredDeltaLog(location, isOwn ? root : root + name + "/", oldest + " " + times.get(oldest), requireNonNull(log.get(1))));
+            found.put(
+                    name,
+                    new StoredDeltaLog(
+                            location,
+                            isOwn ? root : root + name + "/",
+                            oldest + " " + times.get(oldest),
+                            requireNonNull(log.get(1))));
         }
         return found;
     }

@@ -1,17 +1,23 @@
 package io.lakegate.worker.procedure;
 
 import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -34,13 +40,29 @@ record RestoreTable(Work work) {
         }
         String table = work.inLake(then.schema(), then.name());
         String oldRows = "FROM %s AT (VERSION => %d)".formatted(table, snapshot);
+        Catalog present = engine.catalog().refresh(work.transaction().hasStarted());
+        engine.catalog().check(Mentions.in(Lexer.statements(oldRows).getFirst()));
+        Catalog past = new Catalog(
+                present.database(),
+                present.user(),
+                present.role(),
+                present.path(),
+                engine.shared().catalog().at(snapshot),
+                present.sizes(),
+                present.enforcesKeys());
+        Relation old = past.relation(List.of(then.schema(), then.name()))
+                .orElseThrow(() -> new SqlException(
+                        SqlState.INSUFFICIENT_PRIVILEGE, "\"%s\" is no user's table".formatted(tableName)));
+        RestoredRules rules = new RestoredRules(work, old, past, present);
+        rules.requireSameLabels();
         List<List<@Nullable String>> oldColumns = engine.aside(connection -> connection.rows("DESCRIBE " + oldRows));
         work.transaction().uncommitted().add(then.name());
         if (exists(then)) {
             requireSameColumns(tableName, snapshot, oldColumns, work.rows("DESCRIBE FROM " + table));
             work.run(Effect.CHANGES_ROWS, "DELETE FROM " + table);
         } else {
-            create(then, oldColumns);
+            create(old, oldColumns, snapshot);
+            rules.restore();
         }
         work.run(Effect.CHANGES_ROWS, "INSERT INTO %s BY NAME FROM %s".formatted(table, stage(oldRows)));
         work.transaction().changes().validate(List.of(then.schema(), then.name()));
@@ -102,17 +124,30 @@ record RestoreTable(Work work) {
                 + (fallback == null || fallback.equals("NULL") ? "" : " DEFAULT " + fallback);
     }
 
-    private void create(Snapshots.Relation table, List<List<@Nullable String>> columns) {
+    private void create(Relation table, List<List<@Nullable String>> columns, long snapshot) {
+        String name = work.inLake(table.schema(), table.name());
         work.transaction().changesSchemas();
         work.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + work.inLake(table.schema()));
         work.run(
                 Effect.CHANGES_SCHEMA,
-                "CREATE TABLE " + work.inLake(table.schema(), table.name())
+                "CREATE TABLE " + name
                         + columns.stream().map(RestoreTable::definition).collect(joining(", ", " (", ")")));
+        for (String clause : Layouts.clausesAt(table, work.engine().shared().lake(), snapshot)) {
+            work.run(Effect.CHANGES_SCHEMA, "ALTER TABLE %s %s".formatted(name, clause));
+        }
+        comment("TABLE " + name, table.comment());
+        table.columns()
+                .forEach(column -> comment("COLUMN " + name + "." + identifier(column.name()), column.comment()));
         work.notice(new SqlException(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "table \"%s.%s\" no longer existed, and is created again"
                                 .formatted(table.schema(), table.name()))
-                .withDetail("It has its old columns, without partitioning, sort order, comments or options."));
+                .withDetail("It is as it was, but for its options and the foreign keys of other tables."));
+    }
+
+    private void comment(String object, @Nullable String text) {
+        if (text != null) {
+            work.run(Effect.CHANGES_SCHEMA, "COMMENT ON %s IS %s".formatted(object, literal(text)));
+        }
     }
 }

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
  * @param files their paths, the oldest first
  */
 record DeltaSegment(long version, List<String> files) {
-    private static final Pattern LOG_FILE =
-            Pattern.compile("/(\\d{20})(?:(\\.checkpoint)(?:\\.\\d{10}\\.(\\d{10})|\\.[\\w-]{36})?)?\\.(?:json|parquet)$");
+    private static final Pattern LOG_FILE = Pattern.compile(
+            "/(\\d{20})(?:(\\.checkpoint)(?:\\.\\d{10}\\.(\\d{10})|\\.[\\w-]{36})?)?\\.(?:json|parquet)$");
 
     /** The folder is the table's, with a final slash. */
     static DeltaSegment newest(Connection connection, String folder) {
@@ -42,7 +42,8 @@ record DeltaSegment(long version, List<String> files) {
                 }
                 if (name.group(2) == null) {
                     files.add(file);
-                } else if (parts.add(file) && (name.group(3) == null || Integer.parseInt(name.group(3)) == parts.size())) {
+                } else if (parts.add(file)
+                        && (name.group(3) == null || Integer.parseInt(name.group(3)) == parts.size())) {
                     files = new ArrayList<>(parts);
                 }
             }
@@ -54,19 +55,22 @@ record DeltaSegment(long version, List<String> files) {
     /** A query for the actions of one kind: each as JSON in {@code action}, with a {@code place} that grows with time. */
     String actions(String kind) {
         List<String> queries = new ArrayList<>();
-        List<String> json = files.stream().filter(file -> file.endsWith(".json")).toList();
+        List<String> json =
+                files.stream().filter(file -> file.endsWith(".json")).toList();
         List<String> parquet = files.stream()
                 .filter(file -> file.endsWith(".parquet") && (kind.equals("add") || !file.contains("/_sidecars/")))
                 .toList();
         if (!json.isEmpty()) {
-            queries.add("SELECT json -> %s AS action, filename AS place FROM read_ndjson_objects(%s, filename = true, hive_partitioning = false)"
-                    .formatted(literal(kind), list(json)));
+            queries.add(
+                    "SELECT json -> %s AS action, filename AS place FROM read_ndjson_objects(%s, filename = true, hive_partitioning = false)"
+                            .formatted(literal(kind), list(json)));
         }
         if (!parquet.isEmpty()) {
             String fields = kind.equals("add") ? "{path: add.path, partitionValues: add.partitionValues}" : kind;
-            queries.add(("SELECT to_json(%s) AS action, '' AS place FROM read_parquet(%s, union_by_name = true, hive_partitioning = false)"
-                            + " WHERE %s IS NOT NULL")
-                    .formatted(fields, list(parquet), kind));
+            queries.add(
+                    ("SELECT to_json(%s) AS action, '' AS place FROM read_parquet(%s, union_by_name = true, hive_partitioning = false)"
+                                    + " WHERE %s IS NOT NULL")
+                            .formatted(fields, list(parquet), kind));
         }
         return "SELECT * FROM (%s) WHERE action IS NOT NULL".formatted(String.join(" UNION ALL ", queries));
     }

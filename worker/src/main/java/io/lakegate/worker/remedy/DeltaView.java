@@ -50,9 +50,13 @@ public final class DeltaView {
         log = DeltaSegment.newest(connection, folder);
         JsonNode metadata = JsonMapper.shared()
                 .readTree(value("SELECT arg_max(action, place)::VARCHAR FROM (%s)".formatted(log.actions("metaData"))));
-        String mode = metadata.path("configuration").path("delta.columnMapping.mode").asString("none");
+        String mode =
+                metadata.path("configuration").path("delta.columnMapping.mode").asString("none");
         mapsById = mode.equalsIgnoreCase("id");
-        List<String> partitions = metadata.path("partitionColumns").valueStream().map(JsonNode::asString).toList();
+        List<String> partitions = metadata.path("partitionColumns")
+                .valueStream()
+                .map(JsonNode::asString)
+                .toList();
         Map<String, JsonNode> fields = new HashMap<>();
         if (!mode.equalsIgnoreCase("none")) {
             JsonMapper.shared()
@@ -92,22 +96,29 @@ public final class DeltaView {
         Optional<String> byId = mapsById ? filesById() : Optional.empty();
         if (byId.isEmpty() && !misplacesPartitions()) {
             // Without a list of columns, the view follows a change of the schema at once.
-            String guarded = columns.stream().filter(DeltaView::misleadsFilters).map(DeltaView::stored).collect(joining(", "));
+            String guarded = columns.stream()
+                    .filter(DeltaView::misleadsFilters)
+                    .map(DeltaView::stored)
+                    .collect(joining(", "));
             return guarded.isEmpty() ? "FROM " + table : "SELECT * REPLACE (%s) FROM %s".formatted(guarded, table);
         }
-        String rows = byId.orElse("delta_scan(%s, version = %d, filename = '%s')".formatted(literal(location), log.version(), FILE));
+        String rows = byId.orElse(
+                "delta_scan(%s, version = %d, filename = '%s')".formatted(literal(location), log.version(), FILE));
         // The path is put together as the extension does it.
         String partitions = """
                 SELECT url_decode(if(regexp_matches(action ->> 'path', '^/.*/'), '', %s) || (action ->> 'path')) AS %s,
                        arg_max((action -> 'partitionValues')::MAP(VARCHAR, VARCHAR), place) AS __lakegate_values
                 FROM (%s) GROUP BY 1""".formatted(literal(location.replaceFirst("/*$", "/")), FILE, log.actions("add"));
-        String unknown = "SELECT count(*)::VARCHAR FROM %s ANTI JOIN (%s) ON data_file = %s".formatted(liveFiles(), partitions, FILE);
+        String unknown = "SELECT count(*)::VARCHAR FROM %s ANTI JOIN (%s) ON data_file = %s"
+                .formatted(liveFiles(), partitions, FILE);
         if (!value(unknown).equals("0")) {
             throw new IOException("it has column mapping, and the partition values of some files cannot be found");
         }
         return "SELECT %s FROM %s JOIN (%s) USING (%s)"
                 .formatted(
-                        columns.stream().map(column -> column.isPartition() ? fromLog(column) : stored(column)).collect(joining(", ")),
+                        columns.stream()
+                                .map(column -> column.isPartition() ? fromLog(column) : stored(column))
+                                .collect(joining(", ")),
                         rows,
                         partitions,
                         FILE);
@@ -125,7 +136,8 @@ public final class DeltaView {
     }
 
     private static boolean misleadsFilters(Column column) {
-        return column.name().contains(".") || FLOAT_OR_DOT.matcher(column.type()).find();
+        return column.name().contains(".")
+                || FLOAT_OR_DOT.matcher(column.type()).find();
     }
 
     private static String stored(Column column) {
@@ -145,11 +157,13 @@ public final class DeltaView {
 
     /** A scan of the files by their field ids, if any of them names a column otherwise than the log does. */
     private Optional<String> filesById() throws IOException {
-        List<List<@Nullable String>> live = connection.rows("SELECT data_file, have_deletes::VARCHAR FROM " + liveFiles());
+        List<List<@Nullable String>> live =
+                connection.rows("SELECT data_file, have_deletes::VARCHAR FROM " + liveFiles());
         if (live.isEmpty()) {
             return Optional.empty();
         }
-        String files = DeltaSegment.list(live.stream().map(file -> String.valueOf(file.getFirst())).toList());
+        String files = DeltaSegment.list(
+                live.stream().map(file -> String.valueOf(file.getFirst())).toList());
         String misnamed = """
                 SELECT count(*)::VARCHAR FROM parquet_schema(%s) JOIN (
                     SELECT unnest(regexp_extract_all(text, '"delta.columnMapping.id" *: *(\\d+)', 1))::INT AS field_id,
@@ -161,13 +175,16 @@ public final class DeltaView {
         }
         if (live.stream().anyMatch(file -> "true".equals(file.get(1)))
                 || columns.stream().anyMatch(column -> column.type().contains("STRUCT("))) {
-            throw new IOException("its files have other column names than its log, and it has structs or deletion vectors");
+            throw new IOException(
+                    "its files have other column names than its log, and it has structs or deletion vectors");
         }
         String schema = columns.stream()
                 .filter(column -> !column.isPartition())
-                .map(column -> "%d: {name: %s, type: %s, default_value: NULL}".formatted(column.id(), literal(column.name()), literal(column.type())))
+                .map(column -> "%d: {name: %s, type: %s, default_value: NULL}"
+                        .formatted(column.id(), literal(column.name()), literal(column.type())))
                 .collect(joining(", "));
-        return Optional.of("read_parquet(%s, schema = MAP {%s}, filename = '%s', hive_partitioning = false)".formatted(files, schema, FILE));
+        return Optional.of("read_parquet(%s, schema = MAP {%s}, filename = '%s', hive_partitioning = false)"
+                .formatted(files, schema, FILE));
     }
 
     private String liveFiles() {

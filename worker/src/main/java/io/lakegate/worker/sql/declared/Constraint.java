@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.declared;
 
 import io.lakegate.config.SqlText;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -143,6 +144,21 @@ public record Constraint(
 
     public Constraint identified(long newOid, String newName) {
         return new Constraint(newOid, newName, kind, parts, condition, shown, columns, index, reference, status);
+    }
+
+    /** @param keys gives the new OID of the key that a foreign key refers to */
+    public Constraint referring(LongUnaryOperator keys) {
+        if (reference == null) {
+            return this;
+        }
+        Reference moved = new Reference(
+                keys.applyAsLong(reference.key()),
+                reference.positions(),
+                reference.matchFull(),
+                reference.onUpdate(),
+                reference.onDelete(),
+                reference.cleared());
+        return new Constraint(oid, name, kind, parts, condition, shown, columns, index, moved, status);
     }
 
     public Constraint as(Kind other) {

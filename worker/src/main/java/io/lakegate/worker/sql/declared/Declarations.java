@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.declared;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.types.SqlType;
@@ -39,7 +39,8 @@ public record Declarations(
         List<Constraint> constraints,
         Traits traits,
         @Nullable Sequence sequence,
-        @Nullable UserType userType, @Nullable String fault) {
+        @Nullable UserType userType,
+        @Nullable String fault) {
     public static final String SCHEMA = "_lakegate";
     public static final String TEMPORARY_PREFIX = SCHEMA + ".";
     public static final Declarations NONE = new Declarations(Map.of(), null, List.of(), null);
@@ -147,16 +148,19 @@ public record Declarations(
     }
 
     static Declarations unreadable(String fault) {
- return new Declarations(Map.of(), null, List.of(), null, List.of(), Traits.PLAIN, null, null, fault);
-}
+        return new Declarations(Map.of(), null, List.of(), null, List.of(), Traits.PLAIN, null, null, fault);
+    }
 
-/** The error for a use of a relation whose record has this fault. */
-public static SqlException refusal(String relation, String fault) {
- return new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "the record of the constraints and types of %s %s".formatted(relation, fault))
-   .withHint("Use the Lakegate release that wrote it, or restore a backup. A plain DuckDB can read the rows.");
-}
+    /** The error for a use of a relation whose record has this fault. */
+    public static SqlException refusal(String relation, String fault) {
+        return new SqlException(
+                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                        "the record of the constraints and types of %s %s".formatted(relation, fault))
+                .withHint(
+                        "Use the Lakegate release that wrote it, or restore a backup. A plain DuckDB can read the rows.");
+    }
 
-/** Reads a record's query, or its whole CREATE VIEW. */
+    /** Reads a record's query, or its whole CREATE VIEW. */
     public static Declarations parse(String viewSql) {
         return RecordFormat.parse(viewSql);
     }
@@ -171,9 +175,9 @@ public static SqlException refusal(String relation, String fault) {
     /** The query of the view that keeps this record. */
     public String toSql() {
         if (fault != null) {
- throw refusal("this relation", fault);
-}
- return RecordFormat.toSql(this);
+            throw refusal("this relation", fault);
+        }
+        return RecordFormat.toSql(this);
     }
 
     public boolean isEmpty() {

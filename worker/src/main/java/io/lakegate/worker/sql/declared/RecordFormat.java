@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.declared;
 
-import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.value.PgType;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
@@ -38,22 +38,29 @@ final class RecordFormat {
 
     private static final Declarations DAMAGED = Declarations.unreadable("is damaged");
 
- private RecordFormat() {}
+    private RecordFormat() {}
 
     static Declarations parse(String viewSql) {
         int start = viewSql.lastIndexOf(" '{\"version\":", viewSql.indexOf("\"version\":"));
         int end = viewSql.lastIndexOf("}'");
-        if (start < 0 || end < start) { return DAMAGED;
+        if (start < 0 || end < start) {
+            return DAMAGED;
         }
         try {
             JsonNode root = JsonMapper.shared()
                     .readTree(viewSql.substring(start + 2, end + 1).replace("''", "'"));
             int version = root.path("version").asInt(0);
- if (version > VERSION) {
-   return Declarations.unreadable("has version %d, and this Lakegate reads %d".formatted(version, VERSION));
- }
- return version == VERSION && root.path("columns").isArray() && !root.path("constraints").isValueNode() ? read(root) : DAMAGED;
- } catch (JacksonException | IllegalArgumentException e) { return DAMAGED;
+            if (version > VERSION) {
+                return Declarations.unreadable(
+                        "has version %d, and this Lakegate reads %d".formatted(version, VERSION));
+            }
+            return version == VERSION
+                            && root.path("columns").isArray()
+                            && !root.path("constraints").isValueNode()
+                    ? read(root)
+                    : DAMAGED;
+        } catch (JacksonException | IllegalArgumentException e) {
+            return DAMAGED;
         }
     }
 
@@ -86,11 +93,11 @@ final class RecordFormat {
                         used.path("schema").asString(""), used.path("name").asString(""))));
         List<Constraint> constraints = new ArrayList<>();
         for (JsonNode entry : root.path("constraints")) {
- if (!Stream.of("name", "kind", "parts", "columns", "status").allMatch(entry::hasNonNull)) {
-   return DAMAGED;
- }
- constraints.add(PARTS.treeToValue(entry, Constraint.class));
-}
+            if (!Stream.of("name", "kind", "parts", "columns", "status").allMatch(entry::hasNonNull)) {
+                return DAMAGED;
+            }
+            constraints.add(PARTS.treeToValue(entry, Constraint.class));
+        }
         return new Declarations(
                 columns,
                 text(root, "query"),
@@ -99,7 +106,8 @@ final class RecordFormat {
                 constraints,
                 root.has("traits") ? PARTS.treeToValue(root.get("traits"), Traits.class) : Traits.PLAIN,
                 root.has("sequence") ? PARTS.treeToValue(root.get("sequence"), Sequence.class) : null,
-                root.has("userType") ? PARTS.treeToValue(root.get("userType"), UserType.class) : null, null);
+                root.has("userType") ? PARTS.treeToValue(root.get("userType"), UserType.class) : null,
+                null);
     }
 
     private static @Nullable String text(JsonNode object, String key) {

@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.gate;
 
-import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.declared.Declarations;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,9 +38,9 @@ public final class Hazards {
         DEFAULT,
         /** What Lakegate has recorded of a relation. */
         DECLARATION,
- /** The same, when it cannot be read. */
- RECORD
- }
+        /** The same, when it cannot be read. */
+        RECORD
+    }
 
     /**
      * @param name in lower case
@@ -153,9 +153,9 @@ public final class Hazards {
 
     private static SqlException refusal(Stored stored) {
         if (stored.kind() == Kind.RECORD) {
- return Declarations.refusal("relation \"%s\"".formatted(stored.name()), String.valueOf(stored.fault()));
-}
-String what = switch (stored.kind()) {
+            return Declarations.refusal("relation \"%s\"".formatted(stored.name()), String.valueOf(stored.fault()));
+        }
+        String what = switch (stored.kind()) {
             case VIEW -> "view";
             case MACRO -> "macro";
             case DEFAULT -> "the defaults of table";

@@ -40,7 +40,7 @@ public final class Screen {
         /** The names of all DuckDB's functions and operators. */
         Set<String> functions();
 
- boolean isEncrypted();
+        boolean isEncrypted();
     }
 
     private final Surroundings worker;
@@ -79,11 +79,11 @@ public final class Screen {
     }
 
     /** Whether it changes the lake, or gives the keys of its files. */
- boolean isPrivileged(String function) {
-  return LakeFunctions.changesLake(function) || (function.equals("ducklake_list_files") && worker.isEncrypted());
- }
+    boolean isPrivileged(String function) {
+        return LakeFunctions.changesLake(function) || (function.equals("ducklake_list_files") && worker.isEncrypted());
+    }
 
- /** Inside something else, upkeep would run with no regard for roles, authors or other sessions. */
+    /** Inside something else, upkeep would run with no regard for roles, authors or other sessions. */
     void checkUnlessUpkeep(Use use) {
         if (use.kind() == Use.Kind.TABLE_FUNCTION && isPrivileged(use.name())) {
             throw denied("function " + use.name()).withHint("Run it by itself, with CALL or SELECT.");

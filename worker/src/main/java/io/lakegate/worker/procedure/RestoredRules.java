@@ -1,0 +1,201 @@
+package io.lakegate.worker.procedure;
+
+import static io.lakegate.config.SqlText.identifier;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sequence.Progression;
+import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.families.system.SequenceNames;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives a table that is made again its record, and brings back the sequences and types that it needs. */
+final class RestoredRules {
+    private final Work work;
+    private final Relation table;
+    private final Catalog then;
+    private final Catalog now;
+
+    /** The table is as the older of the two catalogs has it. */
+    RestoredRules(Work work, Relation table, Catalog then, Catalog now) {
+        this.work = work;
+        this.table = table;
+        this.then = then;
+        this.now = now;
+    }
+
+    /** The old rows hold an enum's labels as text. */
+    void requireSameLabels() {
+        for (Relation type : types(table)) {
+            List<String> labels = type.userType().labels();
+            if (now.type(type.userType().oid())
+                    .filter(present -> !present.userType().labels().containsAll(labels))
+                    .isPresent()) {
+                throw refusal("a label of its type \"%s\" has been renamed since".formatted(type.name()));
+            }
+        }
+    }
+
+    /** Call it once the table exists. */
+    void restore() {
+        for (Relation type : types(table)) {
+            if (now.type(type.userType().oid()).isEmpty()) {
+                if (isTaken(type.schema(), type.name())) {
+                    throw refusal("the name of its type \"%s\" is now another's".formatted(type.name()));
+                }
+                createAgain(type, type.name(), type.declared());
+            }
+        }
+        Declarations declared = table.declared();
+        Map<String, String> sequences = restoreSequences();
+        for (Map.Entry<String, Declarations.Column> column : declared.columns().entrySet()) {
+            String fallback = column.getValue().defaultText();
+            if (fallback != null) {
+                String renamed = SequenceNames.replaced(fallback, name -> sequences.getOrDefault(name, name));
+                declared = declared.with(column.getKey(), column.getValue().withDefault(renamed));
+            }
+        }
+        keep(table.schema(), table.name(), declared.withConstraints(constraints()));
+    }
+
+    /** The enums and domains of a table's or a domain's columns, and theirs. */
+    private Set<Relation> types(Relation relation) {
+        Set<Relation> types = new LinkedHashSet<>();
+        for (Attribute column : relation.columns()) {
+            PgType.Enumeration labelled = column.type().onWire().enumeration();
+            for (long oid : List.of(column.domain(), labelled == null ? 0L : labelled.oid())) {
+                then.type(oid).filter(type -> type.oid() != relation.oid()).ifPresent(type -> {
+                    types.addAll(types(type));
+                    types.add(type);
+                });
+            }
+        }
+        return types;
+    }
+
+    /** Gives their present names by their old ones, as defaults spell them. */
+    private Map<String, String> restoreSequences() {
+        List<Relation> owned = Sequences.of(then).ownedBy(table.schema(), table.name());
+        Set<Relation> needed = new LinkedHashSet<>(owned);
+        table.columns().stream()
+                .flatMap(column -> Stream.ofNullable(column.defaultText()))
+                .forEach(fallback -> needed.addAll(SequenceNames.usedBy(then, fallback)));
+        Map<String, String> names = new HashMap<>();
+        for (Relation old : needed) {
+            names.put(SequenceNames.stored(old.schema(), old.name()), restoreSequence(old, owned.contains(old)));
+        }
+        return names;
+    }
+
+    private String restoreSequence(Relation old, boolean isOwned) {
+        Sequence sequence = Sequences.definition(old);
+        Relation present = Sequences.of(now).withId(sequence.id().toString()).orElse(null);
+        if (present != null
+                && (!isOwned
+                        || Sequences.of(now)
+                                .ownedBy(table.schema(), table.name())
+                                .contains(present))) {
+            return SequenceNames.stored(present.schema(), present.name());
+        }
+        String name = freeName(old.schema(), old.name());
+        if (present != null) {
+            // It has gone with the table to a new name, so this one gets another, which counts on from there.
+            long next = Progression.after(
+                    work.engine().shared().counters().position(sequence), sequence.options(), old.name());
+            UUID id = UUID.randomUUID();
+            sequence = new Sequence(id, sequence.options(), Sequence.Series.from(id, next), sequence.owner());
+        }
+        createAgain(old, name, old.declared().withSequence(isOwned ? sequence : sequence.ownedBy(null)));
+        return SequenceNames.stored(old.schema(), name);
+    }
+
+    /** A table that was renamed still has the old names and OIDs of its constraints. */
+    private List<Constraint> constraints() {
+        Map<Long, Long> oids = new HashMap<>();
+        for (Constraint old : table.constraints()) {
+            long oid = old.oid();
+            while (now.constraints().isTaken(oid) || oids.containsValue(oid)) {
+                oid = Oids.declaredAfter(oid);
+            }
+            oids.put(old.oid(), oid);
+        }
+        List<Constraint> restored = new ArrayList<>();
+        for (Constraint old : table.constraints()) {
+            Constraint.Reference reference = old.reference();
+            if (reference != null
+                    && !oids.containsKey(reference.key())
+                    && now.constraints().entry(reference.key()).isEmpty()) {
+                work.notice(new SqlException(
+                        SqlState.SUCCESSFUL_COMPLETION,
+                        "foreign key \"%s\" is left out, because the key that it referred to is gone"
+                                .formatted(old.name())));
+                continue;
+            }
+            String name = old.index() == null ? old.name() : freeName(table.schema(), old.name());
+            restored.add(old.identified(oids.getOrDefault(old.oid(), old.oid()), name)
+                    .referring(key -> oids.getOrDefault(key, key)));
+        }
+        return restored;
+    }
+
+    private String freeName(String schema, String wanted) {
+        String name = wanted;
+        for (int number = 1; isTaken(schema, name); number++) {
+            name = wanted + number;
+        }
+        return name;
+    }
+
+    private boolean isTaken(String schema, String name) {
+        return now.namespace(schema)
+                        .filter(found -> found.relations().containsKey(name))
+                        .isPresent()
+                || now.constraints().index(schema, name).isPresent();
+    }
+
+    /** A sequence or a type is a view with no rows, and a record. */
+    private void createAgain(Relation old, String name, Declarations declared) {
+        String columns = old.columns().stream()
+                .map(column ->
+                        "CAST(NULL AS %s) AS %s".formatted(column.type().engineName(), identifier(column.name())))
+                .collect(Collectors.joining(", "));
+        work.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + work.inLake(old.schema()));
+        work.run(
+                Effect.CHANGES_SCHEMA,
+                "CREATE VIEW %s AS SELECT %s WHERE false".formatted(work.inLake(old.schema(), name), columns));
+        keep(old.schema(), name, declared);
+    }
+
+    private void keep(String schema, String name, Declarations declared) {
+        String record = work.inLake(Declarations.SCHEMA, Declarations.viewName(schema, name));
+        work.run(
+                Effect.CHANGES_SCHEMA,
+                declared.isEmpty()
+                        ? "DROP VIEW IF EXISTS " + record
+                        : "CREATE OR REPLACE VIEW %s AS %s".formatted(record, declared.toSql()));
+    }
+
+    private SqlException refusal(String reason) {
+        return new SqlException(
+                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                        "cannot restore \"%s\": %s".formatted(table.name(), reason))
+                .withHint("Copy its rows with INSERT and SELECT ... AT (VERSION => ...).");
+    }
+}
