@@ -44,3 +44,15 @@ SELECT i, word, word IS NULL, other FROM w ORDER BY i
 ALTER TABLE w ALTER later SET DEFAULT 100000
 ALTER TABLE w ALTER later TYPE smallint
 INSERT INTO w (i) VALUES (1)
+-- Files of NULLs, and bounds of arrays
+CREATE TABLE blank (id int, v int, a int[], j jsonb)
+INSERT INTO blank VALUES (1, NULL, '{2}', '10')
+INSERT INTO blank VALUES (2, 5, '{4}', '9')
+SELECT id FROM blank WHERE v = 6 OR v IS NOT DISTINCT FROM NULL
+SELECT id FROM blank WHERE a BETWEEN '{1}' AND '{3}'
+-- A list that is added and altered in one transaction
+BEGIN; ALTER TABLE blank ADD tags text[] DEFAULT '{a}'; ALTER TABLE blank RENAME tags TO labels; COMMIT
+BEGIN; ALTER TABLE blank ADD sizes int[]; UPDATE blank SET sizes = '{1}'; ALTER TABLE blank ALTER sizes SET NOT NULL, ALTER sizes SET DEFAULT '{7}'; COMMIT
+INSERT INTO blank (id) VALUES (3)
+INSERT INTO blank (id, sizes) VALUES (4, NULL)
+SELECT id, labels, sizes FROM blank ORDER BY id

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.Timeout;
 class HistoriesIT {
     private static final int QUICK_ROUNDS = 8;
     private static final int CHOICES_IN_A_ROUND = 40;
+    private static final int SECONDS_TO_SHRINK = 90;
     private static final int MOST_FAILURES = Integer.getInteger("lakegate.fuzz.failures", 3);
     private static final List<String> TENANTS = List.of("duckdb", "postgres", "duckdb_inlining", "postgres_inlining");
 
@@ -138,9 +140,10 @@ class HistoriesIT {
     }
 
     private String shrunk(String tenant, List<Event> history, Difference found) {
+        Instant end = Instant.now().plusSeconds(SECONDS_TO_SHRINK);
         List<Event> shortest = Shrinking.list(
                 history,
-                fewer -> replay(tenant, fewer)
+                fewer -> Instant.now().isBefore(end) && replay(tenant, fewer)
                         .filter(difference -> difference.kind().equals(found.kind()))
                         .isPresent());
         Difference last = replay(tenant, shortest).orElse(found);

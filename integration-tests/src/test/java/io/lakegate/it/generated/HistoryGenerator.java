@@ -25,6 +25,7 @@ final class HistoryGenerator {
 
     private final RandomGenerator random;
     private final boolean keyed;
+    private final boolean migrates;
     private final int nullPercent;
     private final List<ColumnType> types = new ArrayList<>();
     private final List<Marked> marks = new ArrayList<>();
@@ -35,6 +36,7 @@ final class HistoryGenerator {
     HistoryGenerator(RandomGenerator random) {
         this.random = random;
         keyed = chance(40);
+        migrates = chance(30);
         nullPercent = pick(List.of(10, 35, 70));
         // With few types, columns often meet another of their own.
         IntStream.range(0, 5).forEach(_ -> types.add(pick(List.of(ColumnType.values()))));
@@ -61,6 +63,10 @@ final class HistoryGenerator {
             savepoints = 0;
         }
         int roll = random.nextInt(100);
+        if (migrates && chance(50)) {
+            // Definitions and a few writes, in a block.
+            roll = inBlock ? random.nextInt(30, 61) : 70;
+        }
         if (roll < 36) {
             return List.of(write(table));
         }

@@ -1,6 +1,7 @@
 package io.lakegate.it.remedy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakegate.it.harness.Command;
 import io.lakegate.it.harness.Endpoint;
@@ -14,6 +15,7 @@ import io.lakegate.it.harness.WireClient;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -125,6 +127,71 @@ class DefinitionsIT {
                 .containsExactly("1|11", "3|30", "4|40");
         assertThat(lake.lines("SELECT DISTINCT filename LIKE '%/bucket=%' FROM t"))
                 .containsExactly("t");
+    }
+
+    private static final String[] ALTERS_A_NEW_LIST = {
+        "CREATE TABLE t AS SELECT 1 AS id", "BEGIN", "ALTER TABLE t ADD a int[]", "ALTER TABLE t RENAME a TO b", "COMMIT"
+    };
+
+    @Test
+    void aPlainDuckDbCannotReadItsLakeAfterRenamingANewList() throws SQLException {
+        try (Connection duck = plainLake()) {
+            Jdbc.execute(duck, ALTERS_A_NEW_LIST);
+assertThatThrownBy(() -> Jdbc.lines(duck, "FROM t")).hasMessageContaining("INTERNAL");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgres", "duckdb"})
+    void aNewListOrStructMayBeAlteredInItsTransaction(String dialect) {
+        try (WireClient client = SharedGateway.freshSchema().wire()) {
+            client.query("SET lakegate.dialect = " + dialect).succeeded();
+            List.of(ALTERS_A_NEW_LIST).forEach(sql -> client.query(sql).succeeded());
+            client.query("BEGIN; ALTER TABLE t ADD s struct(x int, y int); UPDATE t SET s = {'x': 2, 'y': 3};"
+                            + " ALTER TABLE t DROP s.x; ALTER TABLE t RENAME s.y TO z; COMMIT")
+                    .succeeded();
+
+            assertThat(client.query("SELECT id, b, s FROM t").lines()).containsExactly("1|NULL|{\"z\": 3}");
+        }
+    }
+
+    private static final String[] MOVES_A_SORT_KEY = {
+        "CREATE TABLE sorted AS SELECT 'gone' AS first, n, 'kept' AS last FROM generate_series(1, 100) s(n)",
+        "ALTER TABLE sorted SET SORTED BY (n)",
+        "ALTER TABLE sorted DROP first",
+        "CREATE TABLE late AS SELECT * FROM sorted",
+        "ALTER TABLE late ADD k int DEFAULT 3",
+        "ALTER TABLE late SET SORTED BY (k)",
+        "DELETE FROM sorted WHERE n > 1",
+        "DELETE FROM late WHERE n > 1"
+    };
+
+    @Test
+    void aPlainDuckDbCannotRewriteFilesInWhichTheSortKeyLayElsewhere() throws SQLException {
+        try (Connection duck = plainLake()) {
+            Jdbc.execute(duck, "SET disabled_optimizers = 'statistics_propagation'");
+            Jdbc.execute(duck, MOVES_A_SORT_KEY);
+            for (String table : List.of("sorted", "late")) {
+                assertThatThrownBy(() ->
+                                Jdbc.execute(duck, "CALL ducklake_rewrite_data_files('lake', '%s')".formatted(table)))
+                        .hasMessageContaining("Failed to bind column reference");
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgres", "duckdb"})
+    void filesAreRewrittenAfterTheSortKeyHasMoved(String dialect) {
+        Endpoint lake = SharedGateway.freshSchema();
+        lake.execute(Stream.concat(Stream.of("SET lakegate.dialect = " + dialect), Stream.of(MOVES_A_SORT_KEY))
+                .toArray(String[]::new));
+
+        for (String table : List.of("sorted", "late")) {
+            assertThat(lake.lines("CALL ducklake_rewrite_data_files('on_duckdb', '%s', schema => '%s')"
+                            .formatted(table, lake.schema())))
+                    .hasSize(1);
+        }
+        assertThat(lake.lines("SELECT * FROM sorted, late")).containsExactly("1|kept|1|kept|3");
     }
 
     @Test

@@ -49,6 +49,13 @@ class ForeignHistoriesIT {
             ALTER TABLE doubled ALTER x TYPE DOUBLE;
             CREATE TABLE dated AS SELECT unnest(['2024-05-06', '2030-01-01'])::DATE AS d;
             ALTER TABLE dated ALTER d TYPE TIMESTAMP;
+            CREATE TABLE filled AS SELECT 1 AS id;
+            ALTER TABLE filled ADD d INT DEFAULT 6;
+            BEGIN; ALTER TABLE filled ALTER d TYPE DOUBLE; ALTER TABLE filled RENAME d TO e; COMMIT;
+            CREATE TABLE sorted AS SELECT 'gone' AS first, range AS n FROM range(100);
+            ALTER TABLE sorted SET SORTED BY (n);
+            ALTER TABLE sorted DROP first;
+            DELETE FROM sorted WHERE n > 2;
             CREATE TABLE beside AS SELECT unnest(['4', 'NaN'])::DOUBLE AS x;
             CREATE TABLE early AS SELECT if(range = 0, 'NaN'::DOUBLE, 1) AS x FROM range(260000)""";
 
@@ -100,6 +107,8 @@ class ForeignHistoriesIT {
         FILTERS.forEach(filter ->
                 assertThat(lake().lines(count(filter, then))).as(filter).containsExactly("1"));
         assertPlainCounts("1");
+        assertThat(lake().lines("SELECT e FROM filled")).containsExactly("6");
+        lake().execute("CHECKPOINT");
         doctor().succeeded();
     }
 

@@ -35,6 +35,14 @@ public final class Layouts {
             ) ORDER BY place::BIGINT
             """;
 
+    private static final String MOVED = """
+            SELECT name FROM (
+              SELECT name, is_live, born > min(born) OVER () OR NOT bool_and(is_live) OVER (ORDER BY column_id) AS is_moved
+              FROM (SELECT column_id, arg_max(column_name, begin_snapshot) AS name, min(begin_snapshot) AS born,
+                      bool_or(end_snapshot IS NULL) AS is_live
+                    FROM {}column WHERE table_id = {id} AND parent_column IS NULL GROUP BY column_id))
+            WHERE is_live AND is_moved""";
+
     private Layouts() {}
 
     /** @param session the connection of the transaction that sees the table */
@@ -52,7 +60,12 @@ public final class Layouts {
         for (String change : table.changes()) {
             follow(change, keys);
         }
-        return new Layout(columns, List.copyOf(keys.values()));
+        return new Layout(
+                columns,
+                List.copyOf(keys.values()),
+                () -> committed(MOVED, table, lake, Long.MAX_VALUE).stream()
+                        .map(row -> requireNonNull(row.getFirst()))
+                        .toList());
     }
 
     /** The clauses of ALTER TABLE that give a table the partitioning and sorting that this one had at a snapshot. */
@@ -62,7 +75,7 @@ public final class Layouts {
 
     private static Map<String, String> keys(Relation table, Lake lake, long snapshot) {
         Map<String, String> keys = new TreeMap<>();
-        for (List<@Nullable String> fact : committed(table, lake, snapshot)) {
+        for (List<@Nullable String> fact : committed(FACTS, table, lake, snapshot)) {
             String kind = requireNonNull(fact.getFirst());
             String subject = requireNonNull(fact.get(1));
             String detail = requireNonNull(fact.get(2));
@@ -73,14 +86,14 @@ public final class Layouts {
         return keys;
     }
 
-    private static List<List<@Nullable String>> committed(Relation table, Lake lake, long snapshot) {
+    private static List<List<@Nullable String>> committed(String query, Relation table, Lake lake, long snapshot) {
         if (Oids.isOfSession(table.oid())) {
             return List.of();
         }
         String tables = identifier(lake.metadataDatabase()) + "."
                 + identifier(lake.upkeepPlan().metadataSchema()) + ".ducklake_";
         try (Connection connection = lake.database().connect()) {
-            return connection.rows(FACTS.replace("{id}", Long.toString(Oids.lakeId(table.oid())))
+            return connection.rows(query.replace("{id}", Long.toString(Oids.lakeId(table.oid())))
                     .replace("{i lives}", Snapshots.live("i", snapshot))
                     .replace("{c lives}", Snapshots.live("c", snapshot))
                     .replace("{}", tables));

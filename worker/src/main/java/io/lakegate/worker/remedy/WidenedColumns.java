@@ -16,5 +16,19 @@ public final class WidenedColumns {
             WHERE later.begin_snapshot = earlier.end_snapshot AND later.column_type <> earlier.column_type
               AND regexp_matches(later.column_type, '^(decimal|float|timestamp)')""";
 
+    /**
+     * Takes the table of columns. Rows older than a column stand for its first default. A widening may lose that, or
+     * read a real's digits as a double. This gives the right text, and the table, column and snapshot that lack it.
+     */
+    public static final String LOST_DEFAULTS = """
+            SELECT wanted, table_id, column_id, begin_snapshot FROM (
+              SELECT *, first(initial_default) OVER versions AS original,
+                if(column_type = 'float64' AND bool_or(column_type = 'float32') OVER versions,
+                   TRY_CAST(original AS REAL)::DOUBLE::VARCHAR, original) AS wanted,
+                column_type <> first(column_type) OVER versions AS is_widened
+              FROM %s WINDOW versions AS (PARTITION BY table_id, column_id ORDER BY begin_snapshot))
+            WHERE is_widened AND wanted IS NOT NULL AND (initial_default IS NULL
+              OR column_type = 'float64' AND TRY_CAST(initial_default AS DOUBLE) <> TRY_CAST(wanted AS DOUBLE))""";
+
     private WidenedColumns() {}
 }

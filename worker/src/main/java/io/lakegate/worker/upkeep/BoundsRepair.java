@@ -1,5 +1,6 @@
 package io.lakegate.worker.upkeep;
 
+import static io.lakegate.config.SqlText.literal;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
@@ -7,6 +8,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.FileBounds;
+import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.remedy.TableBounds;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
@@ -84,6 +86,7 @@ public final class BoundsRepair {
         if (checked.equals(snapshots.getLast()) || metadata.isReadOnly()) {
             return;
         }
+        restoreDefaults(metadata);
         rewriteSmallStaleFiles(metadata);
         List<List<String>> changed = metadata.rows(metadata.withTables(CHANGED_TABLES.formatted(checked)));
         if (changed.isEmpty()) {
@@ -102,6 +105,20 @@ public final class BoundsRepair {
                 "INSERT INTO {metadata} (key, value) SELECT %s, '%s'".formatted(CHECKED, snapshots.getLast()));
     }
 
+    /** Before DuckLake has read the schema, which it then keeps. */
+    private void restoreDefaults(Metadata metadata) {
+        List<String> updates = metadata.rows(metadata.withTables(WidenedColumns.LOST_DEFAULTS.formatted("{column}"))).stream()
+                .map(row -> "UPDATE %s SET initial_default = %s WHERE table_id = %s AND column_id = %s AND begin_snapshot = %s"
+                        .formatted(metadata.table("column"), literal(row.get(0)), row.get(1), row.get(2), row.get(3)))
+                .toList();
+        for (String update : updates) {
+            turns.exclusively(metadata.connection(), () -> {
+                metadata.connection().execute(update);
+                return true;
+            });
+        }
+    }
+
     /** A session waits for this, and reads those files right anyway, so large ones are left to {@link #all}. */
     private void rewriteSmallStaleFiles(Metadata metadata) {
         StaleFiles stale = new StaleFiles(metadata);
@@ -110,7 +127,7 @@ public final class BoundsRepair {
             bytes += table.bytes();
             if (bytes > REWRITTEN_ON_OPENING) {
                 LOG.warn(
-                        "A plain DuckDB's filters may miss rows of {}. Run CALL lakegate.repair_bounds()",
+                        "{} has stale files. Run CALL lakegate.repair_bounds()",
                         table.name());
                 continue;
             }

@@ -170,9 +170,9 @@ public final class Doctor {
     private void findStaleFiles() {
         for (StaleFiles.OfTable table : new StaleFiles(metadata).find()) {
             report(
-                    "stale files in %s: they are older than a column's type or than the buckets, so a plain DuckDB's"
+                    "stale files in %s: they are older than a column's type, the buckets or a sort key's position."
                                     .formatted(table.name())
-                            + " filters may miss their rows.",
+                            + " A plain DuckDB's filters may miss their rows, or merging them may fail.",
                     "write those rows again:",
                     "CALL lakegate.repair_bounds();");
         }

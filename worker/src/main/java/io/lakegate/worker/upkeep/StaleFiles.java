@@ -12,12 +12,16 @@ import org.slf4j.LoggerFactory;
 /**
  * The files whose rows a plain DuckDB's filters miss, whatever their bounds. They are older than a {@linkplain
  * WidenedColumns wider type}, or than their table's buckets (duckdb/ducklake#1414). Lakegate reads them right, and
- * writes their rows again for the others.
+ * writes their rows again for the others. It does the same for files that cannot be merged, because a sort key has
+ * another position in them.
  */
 record StaleFiles(Metadata metadata) {
     private static final Logger LOG = LoggerFactory.getLogger(StaleFiles.class);
 
     private static final String FIND = """
+            , lives AS (SELECT table_id, column_id, min(begin_snapshot) AS born,
+                if(bool_or(end_snapshot IS NULL), NULL, max(end_snapshot)) AS dropped
+              FROM {column} WHERE parent_column IS NULL GROUP BY ALL)
             SELECT schema_name, table_name,
               (SELECT first(column_name) FROM {column} c
                WHERE c.table_id = d.table_id AND c.end_snapshot IS NULL AND parent_column IS NULL),
@@ -29,7 +33,14 @@ record StaleFiles(Metadata metadata) {
                 WHERE c.table_id = d.table_id AND c.end_snapshot IS NULL AND d.begin_snapshot <= changed::BIGINT)
               OR EXISTS (FROM {partition_info} i JOIN {partition_column} k USING (table_id, partition_id)
                 WHERE i.table_id = d.table_id AND i.end_snapshot IS NULL AND starts_with(transform, 'bucket')
-                  AND d.partition_id IS DISTINCT FROM i.partition_id))
+                  AND d.partition_id IS DISTINCT FROM i.partition_id)
+              OR EXISTS (FROM {sort_info} s JOIN {sort_expression} k USING (table_id, sort_id)
+                JOIN {column} c USING (table_id) JOIN lives other USING (table_id)
+                WHERE s.table_id = d.table_id AND s.end_snapshot IS NULL AND c.end_snapshot IS NULL
+                  AND c.parent_column IS NULL AND list_contains(
+                    regexp_extract_all(lower(expression), '[^"(), ]+') || [lower(trim(expression, '"'))], lower(c.column_name))
+                  AND d.begin_snapshot < CASE WHEN other.column_id = c.column_id THEN born
+                    WHEN other.column_id < c.column_id AND born <= d.begin_snapshot THEN dropped END))
             GROUP BY d.table_id, schema_name, table_name ORDER BY sum(file_size_bytes)""".formatted(WidenedColumns.QUERY.formatted("{column}", "true"));
 
     /** @param rows a condition that the rows of those files meet */
@@ -72,6 +83,6 @@ record StaleFiles(Metadata metadata) {
         } catch (RuntimeException e) {
             throw metadata.rolledBack(e);
         }
-        LOG.warn("Wrote older rows of {} again. A plain DuckDB's filters may have missed them", table.name());
+        LOG.warn("Wrote the rows of stale files of {} again", table.name());
     }
 }

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.families;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -15,11 +16,18 @@ final class Comparisons {
 
     static void addTo(RuleBook rules) {
         for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
-            rules.add(symbol + "(*)", call -> FloatFilters.compare(operand(call, 0), symbol, operand(call, 1)));
+            rules.add(symbol + "(*)", call -> compare(operand(call, 0), symbol, operand(call, 1)));
         }
         rules.add("num_nulls(*)", call -> count(call, "IS NULL"));
         rules.add("num_nonnulls(*)", call -> count(call, "IS NOT NULL"));
         rules.sql("gen_random_uuid()", "gen_random_uuid()");
+    }
+
+    /** DuckDB joins two bounds of one value into a BETWEEN, which it cannot run on a list or a struct. */
+    private static Value compare(Value left, String symbol, Value right) {
+        Value test = FloatFilters.compare(left, symbol, right);
+        boolean nested = left.type().isArray() || left.type().is(BaseType.RECORD);
+        return nested && !symbol.equals("=") && !symbol.equals("<>") ? Barriers.hidden(test) : test;
     }
 
     private static Value operand(Invocation call, int index) {

@@ -1,14 +1,16 @@
 package io.lakegate.worker.sql.schema;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table as DuckDB holds it, in DuckDB's SQL: enough to make it again.
  *
  * @param clauses actions of ALTER TABLE that partition and sort it
+ * @param moved the columns that were missing, or in another position, at some earlier commit
  */
-public record Layout(List<Column> columns, List<String> clauses) {
+public record Layout(List<Column> columns, List<String> clauses, Supplier<List<String>> moved) {
     /** What a page is to ctid and relpages. */
     public static final int ROWS_PER_PAGE = 32_768;
 

@@ -98,6 +98,9 @@ final class Alterations {
     }
 
     private void change(Sql action) {
+        if (Rewrites.touchesNewNested(relation, action.text())) {
+            Rewrites.copy(targets, relation, place, Map.of());
+        }
         steps.add("ALTER TABLE $1 $2", place.sql(), action);
         steps.keep(place.record(), declared);
     }
@@ -108,6 +111,7 @@ final class Alterations {
             steps.keep(place.record(), declared);
         } else {
             change(action);
+            Rewrites.afterAdding(targets, place, action.text());
         }
     }
 
@@ -270,6 +274,7 @@ final class Alterations {
         renewTemporary();
         change(Sql.of("DROP COLUMN $1", Sql.name(drop.column())));
         drops.dependents().followDrop(relation, column, drops.doomed());
+        Partitions.afterDrop(targets, relation, column.name());
     }
 
     private void setDefault(Action.SetDefault set) {
@@ -304,6 +309,7 @@ final class Alterations {
         if (set.notNull()) {
             requireNoNulls(column);
             onlyRecorded = place.isTemporary()
+                    || Rewrites.touchesNewNested(relation, Sql.name(column.name()).text())
                     || !targets.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
         } else if (targets.layout(relation).column(column.name()).notNull()) {
             steps.add("$1 DROP NOT NULL", alter);

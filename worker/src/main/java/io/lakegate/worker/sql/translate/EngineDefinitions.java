@@ -127,10 +127,35 @@ final class EngineDefinitions {
                             new Alterations(next, next.columns(), current).alter(new Definition.Action.Other(action)));
             return true;
         }
-        if (in.accept("add")) {
-            targets.steps().add("ALTER TABLE $1 $2", place.sql(), exactTypes(action));
+        boolean adds = in.at("add");
+        boolean drops = in.accept("drop");
+        if (!drops && retypes(place)) {
             return true;
         }
+        Sql words = adds ? exactTypes(action) : context.copy(action);
+        if (Rewrites.touchesNewNested(table, words.text())) {
+            Rewrites.copyLater(targets, place);
+        } else if (!adds && !drops) {
+            return false;
+        }
+        targets.then(place, (next, current) -> {
+            next.steps().add("ALTER TABLE $1 $2", place.sql(), words);
+            Rewrites.afterAdding(next, place, words.text());
+            if (drops) {
+                Partitions.afterDrop(next, current, dropped(action));
+            }
+        });
+        return true;
+    }
+
+    private String dropped(Span action) {
+        in.moveTo(action.from() + 1);
+        in.accept("column");
+        in.accept("if", "exists");
+        return in.peek().value();
+    }
+
+    private boolean retypes(Place place) {
         if (!in.accept("alter")) {
             return false;
         }

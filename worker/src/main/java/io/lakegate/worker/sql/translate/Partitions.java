@@ -9,7 +9,10 @@ import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Span;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.schema.Attribute;
 import java.util.Map;
 import java.util.Set;
 
@@ -21,12 +24,14 @@ import java.util.Set;
  *       (duckdb/ducklake#1414).
  *   <li>It crashes at a write that follows RESET PARTITIONED BY in a transaction.
  *   <li>It commits only a transaction's last partitioning, though files may have been written under an earlier one.
+ *   <li>It finds a sort key in older files by its present position, and then cannot merge or rewrite them.
  *   <li>It ignores these clauses in CREATE TABLE.
  * </ul>
  */
 final class Partitions {
     private static final String PARTITIONED = "partitioned";
     private static final Set<String> KINDS = Set.of(PARTITIONED, "sorted");
+    private static final Set<String> RESHAPING = Set.of("add", "drop", "rename");
 
     private Partitions() {}
 
@@ -38,6 +43,7 @@ final class Partitions {
     /** For a later stage. The record is left to the caller. */
     static void alter(Targets targets, Relation table, String action) {
         Place place = targets.place(table);
+        requireTextualKeys(table, action);
         if (place.isTemporary() || isRightInPlace(targets, table, action)) {
             table.columns()
                     .forEach(column ->
@@ -61,6 +67,7 @@ final class Partitions {
                 .toList();
         targets.then(place, (next, table) -> {
             if (hasRows(next, table)) {
+                actions.forEach(action -> requireTextualKeys(table, action));
                 copy(next, table, actions);
             } else {
                 actions.forEach(action -> alter(next, table, action));
@@ -80,7 +87,26 @@ final class Partitions {
             }
             return bucketed(action).isEmpty() || !hasRows(targets, table);
         }
-        return true;
+        boolean reshaped = table.changes().stream().anyMatch(change -> words(change).atWord(RESHAPING));
+        return isReset(action) || !(reshaped || names(action, targets.layout(table).moved().get()));
+    }
+
+    /** Adds a stage, to follow the statement that drops this column. */
+    static void afterDrop(Targets targets, Relation table, String column) {
+        Place place = targets.place(table);
+        List<String> later = table.columns().stream()
+                .map(Attribute::name)
+                .dropWhile(name -> !name.equalsIgnoreCase(column))
+                .toList();
+        if (!place.isTemporary()
+                && targets.layout(table).clauses().stream()
+                        .anyMatch(clause -> !kind(clause).equals(PARTITIONED) && names(clause, later))) {
+            Rewrites.copyLater(targets, place);
+        }
+    }
+
+    private static boolean names(String action, Collection<String> columns) {
+        return columns.stream().map(Lexer::fold).anyMatch(Rewrites.words(action)::contains);
     }
 
     private static void copy(Targets targets, Relation table, List<String> actions) {
@@ -92,11 +118,26 @@ final class Partitions {
                 clauses.add(action);
             }
         }
-        Rewrites.copy(targets, table, targets.place(table), Map.of(), new Layout(layout.columns(), clauses));
+        Rewrites.copy(targets, table, targets.place(table), Map.of(), new Layout(layout.columns(), clauses, List::of));
     }
 
     private static boolean hasRows(Targets targets, Relation table) {
         return targets.finds(Sql.of("FROM $1", targets.place(table).sql()));
+    }
+
+    /** DuckDB takes the bytes of a partition's value for UTF-8, and fails the write if they are not. */
+    private static void requireTextualKeys(Relation table, String action) {
+        for (Attribute column : table.columns()) {
+            if (column.type().is(BaseType.BYTEA)
+                    && kind(action).equals(PARTITIONED)
+                    && names(action, List.of(column.name()))
+                    && !bucketed(action).contains(Lexer.fold(column.name()))) {
+                throw new SqlException(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "a table cannot be partitioned by the bytea column \"%s\"".formatted(column.name()))
+                        .withHint("Partition it by bucket(n, column).");
+            }
+        }
     }
 
     /** Equal intervals, such as a day and 24 hours, would fall into different buckets. */

@@ -11,6 +11,10 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import java.util.Set;
+import java.util.stream.Collectors;
+import io.lakegate.worker.sql.lex.Lexer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a table again with the same rows, for the changes that DuckLake cannot make in place. */
@@ -75,6 +79,48 @@ final class Rewrites {
             steps.add("ALTER TABLE $1 RENAME TO $2", made.sql(), Sql.name(to.name()));
         }
         comments(steps, table, to);
+    }
+
+    /** Adds a stage that copies the table which is then in this place, as it is. */
+    static void copyLater(Targets targets, Place place) {
+        targets.then(place, (next, table) -> {
+            copy(next, table, place, Map.of());
+            next.steps().keep(place.record(), next.declarations(table));
+        });
+    }
+
+    /** Older rows stand for a struct's new field by its default, which DuckLake forgets when the field is renamed. */
+    static void afterAdding(Targets targets, Place place, String action) {
+        TokenCursor in = new TokenCursor(Lexer.statements(action).getFirst());
+        if (in.accept("add") && words(action).contains("default") && !place.isTemporary()) {
+            in.accept("column");
+            in.accept("if", "not", "exists");
+            if (in.peek(1).is(".")) {
+                copyLater(targets, place);
+            }
+        }
+    }
+
+    /**
+     * Whether an action of ALTER TABLE names a list, struct or map that this transaction has added. DuckLake would then
+     * commit that column without its parts, after which no table of the lake can be read.
+     */
+    static boolean touchesNewNested(Relation table, String action) {
+        Set<String> named = words(action);
+        return table.origin() == Relation.Origin.LAKE
+                && table.columns().stream()
+                        .filter(column -> column.type().isArray() || column.type().isOpaque())
+                        .map(column -> Lexer.fold(column.name()))
+                        .filter(named::contains)
+                        .anyMatch(name -> table.changes().stream()
+                                .anyMatch(change -> words(change).containsAll(List.of("add", name))));
+    }
+
+    /** In lower case. */
+    static Set<String> words(String sql) {
+        return Lexer.statements(sql).getFirst().tokens().stream()
+                .map(token -> Lexer.fold(token.value()))
+                .collect(Collectors.toSet());
     }
 
     private static void comments(Steps steps, Relation table, Place to) {
