@@ -56,3 +56,8 @@ BEGIN; ALTER TABLE blank ADD sizes int[]; UPDATE blank SET sizes = '{1}'; ALTER 
 INSERT INTO blank (id) VALUES (3)
 INSERT INTO blank (id, sizes) VALUES (4, NULL)
 SELECT id, labels, sizes FROM blank ORDER BY id
+-- Rows that a rebuilt transaction has put in other places
+CREATE TABLE twins AS SELECT n % 3 AS k, 0 AS v FROM generate_series(1, 9) n
+ALTER TABLE twins ADD CHECK (v >= 0)
+BEGIN; ALTER TABLE twins ALTER k TYPE bigint; INSERT INTO twins VALUES (1, 0); UPDATE twins SET v = 1 WHERE ctid = (SELECT min(ctid) FROM twins WHERE k = 1); UPDATE twins SET v = v + 2 WHERE k > 0; SAVEPOINT s; DELETE FROM twins; ROLLBACK TO s; COMMIT
+SELECT k, v, count(*) FROM twins GROUP BY k, v ORDER BY k, v

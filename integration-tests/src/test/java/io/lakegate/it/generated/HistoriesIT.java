@@ -143,9 +143,10 @@ class HistoriesIT {
         Instant end = Instant.now().plusSeconds(SECONDS_TO_SHRINK);
         List<Event> shortest = Shrinking.list(
                 history,
-                fewer -> Instant.now().isBefore(end) && replay(tenant, fewer)
-                        .filter(difference -> difference.kind().equals(found.kind()))
-                        .isPresent());
+                fewer -> Instant.now().isBefore(end)
+                        && replay(tenant, fewer)
+                                .filter(difference -> difference.kind().equals(found.kind()))
+                                .isPresent());
         Difference last = replay(tenant, shortest).orElse(found);
         return shortest.stream().map(Event::toString).collect(joining("\n", "", "\n")) + last.kind() + ": "
                 + last.detail();

@@ -130,14 +130,18 @@ class DefinitionsIT {
     }
 
     private static final String[] ALTERS_A_NEW_LIST = {
-        "CREATE TABLE t AS SELECT 1 AS id", "BEGIN", "ALTER TABLE t ADD a int[]", "ALTER TABLE t RENAME a TO b", "COMMIT"
+        "CREATE TABLE t AS SELECT 1 AS id",
+        "BEGIN",
+        "ALTER TABLE t ADD a int[]",
+        "ALTER TABLE t RENAME a TO b",
+        "COMMIT"
     };
 
     @Test
     void aPlainDuckDbCannotReadItsLakeAfterRenamingANewList() throws SQLException {
         try (Connection duck = plainLake()) {
             Jdbc.execute(duck, ALTERS_A_NEW_LIST);
-assertThatThrownBy(() -> Jdbc.lines(duck, "FROM t")).hasMessageContaining("INTERNAL");
+            assertThatThrownBy(() -> Jdbc.lines(duck, "FROM t")).hasMessageContaining("INTERNAL");
         }
     }
 

@@ -124,7 +124,8 @@ public final class TablesOnly implements Environment {
                         .map(column ->
                                 new Layout.Column(column.name(), column.type().engineName(), false, null))
                         .toList(),
-                List.of(), List::of);
+                List.of(),
+                List::of);
     }
 
     @Override

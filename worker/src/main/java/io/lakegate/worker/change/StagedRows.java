@@ -26,10 +26,15 @@ public record StagedRows(RowChange change, HeldRows rows) {
         Target target = change.target();
         Locator locator = Locator.of(target.table(), Sql.raw(Target.ROW));
         for (RowChange.Action action : change.actions()) {
-            Sql chosen = Sql.of("($1) WHERE $2 = $3", Sql.raw(rows.query()), RowChange.ACTION, action.sql());
+            Sql read = Sql.of("($1) WHERE $2 = $3", Sql.raw(rows.query()), RowChange.ACTION, action.sql());
+            Sql chosen = rebuilt && action != RowChange.Action.INSERT
+                    ? Sql.of(
+                            "($1)",
+                            locator.relocated(Sql.of("FROM $1", read), Sql.of("$1 AS $2", target.sql(), Target.ROW)))
+                    : read;
             long expected = change.actions().size() == 1
                     ? rows.size()
-                    : run(connection, Sql.of("SELECT count(*) FROM $1", chosen));
+                    : run(connection, Sql.of("SELECT count(*) FROM $1", read));
             long done = expected == 0
                     ? 0
                     : switch (action) {
@@ -47,7 +52,7 @@ public record StagedRows(RowChange change, HeldRows rows) {
                                             Target.ROW,
                                             Locator.NAMES,
                                             chosen,
-                                            locator.matches("_held", rebuilt)));
+                                            locator.matches("_held")));
                         case UPDATE ->
                             run(
                                     connection,
@@ -59,7 +64,7 @@ public record StagedRows(RowChange change, HeldRows rows) {
                                                     .map(name -> Sql.of("$1 = _held.$1", Sql.name(name)))
                                                     .toList(),
                                             chosen,
-                                            locator.matches("_held", rebuilt)));
+                                            locator.matches("_held")));
                     };
             if (done != expected) {
                 throw new SqlException(

@@ -8,8 +8,8 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.FileBounds;
-import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.remedy.TableBounds;
+import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
 import io.lakegate.worker.write.CommitTurns;
@@ -107,10 +107,17 @@ public final class BoundsRepair {
 
     /** Before DuckLake has read the schema, which it then keeps. */
     private void restoreDefaults(Metadata metadata) {
-        List<String> updates = metadata.rows(metadata.withTables(WidenedColumns.LOST_DEFAULTS.formatted("{column}"))).stream()
-                .map(row -> "UPDATE %s SET initial_default = %s WHERE table_id = %s AND column_id = %s AND begin_snapshot = %s"
-                        .formatted(metadata.table("column"), literal(row.get(0)), row.get(1), row.get(2), row.get(3)))
-                .toList();
+        List<String> updates =
+                metadata.rows(metadata.withTables(WidenedColumns.LOST_DEFAULTS.formatted("{column}"))).stream()
+                        .map(row ->
+                                "UPDATE %s SET initial_default = %s WHERE table_id = %s AND column_id = %s AND begin_snapshot = %s"
+                                        .formatted(
+                                                metadata.table("column"),
+                                                literal(row.get(0)),
+                                                row.get(1),
+                                                row.get(2),
+                                                row.get(3)))
+                        .toList();
         for (String update : updates) {
             turns.exclusively(metadata.connection(), () -> {
                 metadata.connection().execute(update);
@@ -126,9 +133,7 @@ public final class BoundsRepair {
         for (StaleFiles.OfTable table : stale.find()) {
             bytes += table.bytes();
             if (bytes > REWRITTEN_ON_OPENING) {
-                LOG.warn(
-                        "{} has stale files. Run CALL lakegate.repair_bounds()",
-                        table.name());
+                LOG.warn("{} has stale files. Run CALL lakegate.repair_bounds()", table.name());
                 continue;
             }
             try {

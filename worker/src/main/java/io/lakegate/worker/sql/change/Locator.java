@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  * updated in one transaction keeps a provisional one for good, which later transactions hand out again.
  *
  * @param file a constant if the table has a column that hides DuckLake's
- * @param hash of the row's values. It stands in for the file, whose name also changes when a transaction is rebuilt
+ * @param hash of the row's values. It stands in for a hidden file, and finds the row when a transaction is rebuilt
  */
 public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
     public static final String FILE = "\"@file\"";
@@ -35,9 +35,9 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
                             "this statement is not supported on a table with a column named " + position)
                     .withHint("Rename the column.");
         }
-        List<Sql> values = new ArrayList<>(List.of(Sql.of("$1.rowid", range)));
-        table.columns().forEach(column -> values.add(Sql.of("$1.$2", range, Sql.name(column.name()))));
         boolean hasFile = !temporary && !names.contains("filename");
+        List<Sql> values = new ArrayList<>(hasFile ? List.of() : List.of(Sql.of("$1.rowid", range)));
+        table.columns().forEach(column -> values.add(Sql.of("$1.$2", range, Sql.name(column.name()))));
         return new Locator(
                 hasFile ? Sql.of("$1.filename", range) : Sql.raw("''"),
                 Sql.of("$1.$2", range, position),
@@ -55,9 +55,31 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
     }
 
     /** Whether this is the row that a range with {@link #selectList} has read. */
-    public Sql matches(String range, boolean rebuilt) {
-        boolean byFile = hasFile && !rebuilt;
+    public Sql matches(String range) {
         return Sql.of(
-                "$1 = $2.$3 AND $4 = $2.$5", position, range, POSITION, byFile ? file : hash, byFile ? FILE : HASH);
+                "$1 = $2.$3 AND $4 = $2.$5", position, range, POSITION, hasFile ? file : hash, hasFile ? FILE : HASH);
+    }
+
+    /**
+     * A query's rows with the places that they have now. A rebuilt transaction has written other files, perhaps in
+     * another order. Rows with the same values stand in for each other, but one that has kept its place comes first.
+     *
+     * @param rows has {@link #selectList}
+     * @param table named as the range that this locator is of
+     */
+    public Sql relocated(Sql rows, Sql table) {
+        if (!hasFile) {
+            return rows;
+        }
+        return Sql.of("""
+                WITH _read AS ($1) SELECT _before.* EXCLUDE ("@twin") REPLACE (_now.$4 AS $4, _now.$5 AS $5)
+                FROM (SELECT *, dense_rank() OVER (PARTITION BY $6 ORDER BY $4, $5) AS "@twin" FROM _read) AS _before
+                LEFT JOIN (
+                  SELECT _all.*, row_number() OVER (PARTITION BY _all.$6 ORDER BY _kept IS NULL, $4, $5) AS "@twin"
+                  FROM (SELECT $2 FROM $3) AS _all
+                  LEFT JOIN (SELECT DISTINCT $4, $5, true AS _kept FROM _read) USING ($4, $5)
+                  WHERE _all.$6 IN (SELECT $6 FROM _read)) AS _now
+                ON _before.$6 = _now.$6 AND _before."@twin" = _now."@twin"
+                """, rows, selectList(), table, FILE, POSITION, HASH);
     }
 }

@@ -309,7 +309,8 @@ final class Alterations {
         if (set.notNull()) {
             requireNoNulls(column);
             onlyRecorded = place.isTemporary()
-                    || Rewrites.touchesNewNested(relation, Sql.name(column.name()).text())
+                    || Rewrites.touchesNewNested(
+                            relation, Sql.name(column.name()).text())
                     || !targets.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
         } else if (targets.layout(relation).column(column.name()).notNull()) {
             steps.add("$1 DROP NOT NULL", alter);

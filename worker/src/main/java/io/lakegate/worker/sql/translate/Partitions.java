@@ -2,17 +2,17 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Span;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.schema.Attribute;
 import java.util.Map;
 import java.util.Set;
 
@@ -87,8 +87,10 @@ final class Partitions {
             }
             return bucketed(action).isEmpty() || !hasRows(targets, table);
         }
-        boolean reshaped = table.changes().stream().anyMatch(change -> words(change).atWord(RESHAPING));
-        return isReset(action) || !(reshaped || names(action, targets.layout(table).moved().get()));
+        boolean reshaped =
+                table.changes().stream().anyMatch(change -> words(change).atWord(RESHAPING));
+        return isReset(action)
+                || !(reshaped || names(action, targets.layout(table).moved().get()));
     }
 
     /** Adds a stage, to follow the statement that drops this column. */

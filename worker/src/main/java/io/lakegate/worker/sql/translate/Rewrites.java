@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -11,10 +13,8 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.Set;
 import java.util.stream.Collectors;
-import io.lakegate.worker.sql.lex.Lexer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a table again with the same rows, for the changes that DuckLake cannot make in place. */
@@ -109,7 +109,8 @@ final class Rewrites {
         Set<String> named = words(action);
         return table.origin() == Relation.Origin.LAKE
                 && table.columns().stream()
-                        .filter(column -> column.type().isArray() || column.type().isOpaque())
+                        .filter(column ->
+                                column.type().isArray() || column.type().isOpaque())
                         .map(column -> Lexer.fold(column.name()))
                         .filter(named::contains)
                         .anyMatch(name -> table.changes().stream()
