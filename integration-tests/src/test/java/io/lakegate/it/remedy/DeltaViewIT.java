@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,7 +24,7 @@ class DeltaViewIT {
     @BeforeAll
     static void writeDeltaTables() {
         Python.run("""
-                import json, os, sys, urllib.parse, pyarrow, pyarrow.parquet
+                import datetime, json, os, sys, urllib.parse, pyarrow, pyarrow.parquet
                 from deltalake import DeltaTable, write_deltalake
                 root = sys.argv[1]
                 def mapped(name, mode, columns, rows, stored_as):
@@ -59,6 +60,14 @@ class DeltaViewIT {
                 mapped("by_name", "name", columns, rows, "col-%d")
                 mapped("by_id", "id", columns, rows, "col-%d")
                 mapped("by_id_alone", "id", columns, rows, "other %d")
+                times = [datetime.datetime(2021, 7, 1, 12), datetime.datetime(2021, 10, 31, 2, 30), None, datetime.datetime(2021, 3, 28, 2, 30)]
+                for n, time in enumerate(times):
+                    rows = pyarrow.table({"n": [n], "t": pyarrow.array([time], pyarrow.timestamp("us", "UTC"))})
+                    write_deltalake(f"{root}/by_spark", rows, mode="append")
+                    if n > 0:
+                        added = [json.loads(line).get("add") for line in open(f"{root}/by_spark/_delta_log/{n:020}.json")]
+                        file = f"{root}/by_spark/" + next(filter(None, added))["path"]
+                        pyarrow.parquet.write_table(rows, file, use_deprecated_int96_timestamps=True, store_schema=False)
                 nan = float("nan")
                 write_deltalake(f"{root}/with_nan", pyarrow.table({"n": [1, 2], "x": [2.5, nan], "s": [{"y": 2.5}, {"y": nan}]}))
                 write_deltalake(f"{root}/with_dot", pyarrow.table({"n": [1], "a.b": [1], "a": [{"b": 5}]}))
@@ -67,7 +76,12 @@ class DeltaViewIT {
     }
 
     private static List<String> plain(String table, String query) throws SQLException {
+        return plain(table, "SET TimeZone = 'UTC'", query);
+    }
+
+    private static List<String> plain(String table, String setting, String query) throws SQLException {
         try (Connection duck = PlainDuckDb.open()) {
+            Jdbc.execute(duck, setting);
             return Jdbc.lines(duck, query.formatted("delta_scan('%s/%s')".formatted(ROOT, table)));
         }
     }
@@ -91,6 +105,32 @@ class DeltaViewIT {
                                 .lines())
                         .containsExactly("30");
             }
+        }
+    }
+
+    @Test
+    void timestampThatSparkWroteIsTheSameInstantInEveryZone() throws SQLException {
+        String query = "SELECT date_part('epoch', t)::bigint FROM %s WHERE n < 3 ORDER BY n";
+        List<String> instants = List.of("1625140800", "1635647400", "NULL");
+        assertThat(plain("by_spark", "SET TimeZone = 'Asia/Tokyo'", query))
+                .hasSize(3)
+                .isNotEqualTo(instants);
+
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
+            for (String zone : List.of("UTC", "Asia/Tokyo", "Europe/Paris")) {
+                client.query("SET TimeZone = '%s'".formatted(zone)).succeeded();
+                assertThat(client.query(query.formatted("delta.by_spark"))
+                                .succeeded()
+                                .lines())
+                        .as(zone)
+                        .isEqualTo(instants);
+                assertThat(client.query("SELECT n FROM delta.by_spark WHERE n < 3 AND t = '2021-10-31 02:30Z'")
+                                .lines())
+                        .containsExactly("1");
+            }
+            assertThat(client.query("SELECT t FROM delta.by_spark").error().toString())
+                    .as("a time that Paris skipped")
+                    .contains("SET TimeZone");
         }
     }
 

@@ -2,6 +2,7 @@ package io.lakegate.worker.remedy;
 
 import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.remedy.ZonelessTimestamps.ZONED;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.worker.engine.Connection;
@@ -9,8 +10,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +32,7 @@ import tools.jackson.databind.node.MissingNode;
  *   <li>With column mapping by id, a file's columns are found by name, and read as NULL if they have another.
  *   <li>Files are skipped by bounds that leave out NaN, and by the bounds of the field {@code b} of {@code a} for a column
  *       named {@code a.b}. No filter on such a column reaches the scan.
+ *   <li>{@link ZonelessTimestamps} are read in the session's zone.
  * </ul>
  */
 public final class DeltaView {
@@ -35,7 +40,11 @@ public final class DeltaView {
     private static final String FILE = "__lakegate_file";
 
     /** The physical name is empty without column mapping. */
-    private record Column(String name, String type, String physicalName, int id, boolean isPartition) {}
+    private record Column(String name, String type, String physicalName, int id, boolean isPartition) {
+        String storedName() {
+            return (physicalName.isEmpty() ? name : physicalName).toLowerCase(Locale.ROOT);
+        }
+    }
 
     private final Connection connection;
     private final String location;
@@ -94,17 +103,59 @@ public final class DeltaView {
 
     private String query(String table) throws IOException {
         Optional<String> byId = mapsById ? filesById() : Optional.empty();
-        if (byId.isEmpty() && !misplacesPartitions()) {
-            // Without a list of columns, the view follows a change of the schema at once.
-            String guarded = columns.stream()
-                    .filter(DeltaView::misleadsFilters)
-                    .map(DeltaView::stored)
-                    .collect(joining(", "));
-            return guarded.isEmpty() ? "FROM " + table : "SELECT * REPLACE (%s) FROM %s".formatted(guarded, table);
+        boolean needsLog = byId.isPresent() || misplacesPartitions();
+        String rows = byId.orElse("delta_scan(%s, version = %d, filename = '%s')"
+                        .formatted(literal(location), log.version(), FILE))
+                + (needsLog ? " JOIN (%s) USING (%s)".formatted(partitionValues(), FILE) : "");
+        String inUtc = needsLog
+                ? select(column -> column.isPartition() ? fromLog(column) : stored(column), rows)
+                : plain(table);
+        if (columns.stream()
+                .noneMatch(column -> !column.isPartition() && column.type().contains(ZONED))) {
+            return inUtc;
         }
-        String rows = byId.orElse(
-                "delta_scan(%s, version = %d, filename = '%s')".formatted(literal(location), log.version(), FILE));
-        // The path is put together as the extension does it.
+        List<String> files = column("SELECT data_file FROM " + liveFiles());
+        List<String> zoneless = storedNames(column -> column.type().equals("TIMESTAMP"));
+        if (!ZonelessTimestamps.areIn(connection, files, zoneless)) {
+            return inUtc;
+        }
+        String elsewhere = select(
+                column -> column.isPartition() ? (needsLog ? fromLog(column) : stored(column)) : inAnyZone(column),
+                "%s LEFT JOIN (%s) USING (%s)".formatted(rows, ZonelessTimestamps.byFile(files, zoneless, FILE), FILE));
+        return "FROM system.main.query(CASE system.main.current_setting('TimeZone') WHEN 'UTC' THEN %s ELSE %s END)"
+                .formatted(literal(inUtc), literal(elsewhere));
+    }
+
+    /** Without a list of columns, the view follows a change of the schema at once. */
+    private String plain(String table) {
+        String guarded = columns.stream()
+                .filter(DeltaView::misleadsFilters)
+                .map(column -> stored(column) + " AS " + identifier(column.name()))
+                .collect(joining(", "));
+        return guarded.isEmpty() ? "FROM " + table : "SELECT * REPLACE (%s) FROM %s".formatted(guarded, table);
+    }
+
+    private String select(Function<Column, String> value, String rows) {
+        return columns.stream()
+                .map(column -> value.apply(column) + " AS " + identifier(column.name()))
+                .collect(joining(", ", "SELECT ", " FROM " + rows));
+    }
+
+    private String inAnyZone(Column column) {
+        if (column.type().equals(ZONED)) {
+            return ZonelessTimestamps.corrected(identifier(column.name()), column.storedName());
+        }
+        return column.type().contains(ZONED)
+                ? ZonelessTimestamps.refusedIfNested(identifier(column.name()), storedNames(_ -> true))
+                : stored(column);
+    }
+
+    private List<String> storedNames(Predicate<Column> which) {
+        return columns.stream().filter(which).map(Column::storedName).toList();
+    }
+
+    /** A query for each file's partition values. Its path is put together as the extension does it. */
+    private String partitionValues() throws IOException {
         String partitions = """
                 SELECT url_decode(if(regexp_matches(action ->> 'path', '^/.*/'), '', %s) || (action ->> 'path')) AS %s,
                        arg_max((action -> 'partitionValues')::MAP(VARCHAR, VARCHAR), place) AS __lakegate_values
@@ -114,14 +165,7 @@ public final class DeltaView {
         if (!value(unknown).equals("0")) {
             throw new IOException("it has column mapping, and the partition values of some files cannot be found");
         }
-        return "SELECT %s FROM %s JOIN (%s) USING (%s)"
-                .formatted(
-                        columns.stream()
-                                .map(column -> column.isPartition() ? fromLog(column) : stored(column))
-                                .collect(joining(", ")),
-                        rows,
-                        partitions,
-                        FILE);
+        return partitions;
     }
 
     /** The extension places a partition's value after the column before it, which it seeks by the wrong name. */
@@ -142,17 +186,16 @@ public final class DeltaView {
 
     private static String stored(Column column) {
         String name = identifier(column.name());
-        return misleadsFilters(column) ? "CASE WHEN %1$s IS NOT NULL THEN %1$s END AS %1$s".formatted(name) : name;
+        return misleadsFilters(column) ? "CASE WHEN %1$s IS NOT NULL THEN %1$s END".formatted(name) : name;
     }
 
     private static String fromLog(Column column) {
         String text = "nullif(__lakegate_values[%s], '')".formatted(literal(column.physicalName()));
-        String value = switch (column.type()) {
+        return switch (column.type()) {
             case "BLOB" -> "encode(%s)".formatted(text);
-            case "TIMESTAMP WITH TIME ZONE" -> "make_timestamptz(epoch_us(%s::TIMESTAMP))".formatted(text);
+            case ZONED -> "make_timestamptz(epoch_us(%s::TIMESTAMP))".formatted(text);
             default -> text + "::" + column.type();
         };
-        return value + " AS " + identifier(column.name());
     }
 
     /** A scan of the files by their field ids, if any of them names a column otherwise than the log does. */
@@ -192,6 +235,12 @@ public final class DeltaView {
     }
 
     private String value(String query) {
-        return String.valueOf(connection.rows(query).getFirst().getFirst());
+        return column(query).getFirst();
+    }
+
+    private List<String> column(String query) {
+        return connection.rows(query).stream()
+                .map(row -> String.valueOf(row.getFirst()))
+                .toList();
     }
 }
