@@ -142,10 +142,10 @@ public final class EngineErrors {
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "changing rows through a view is not supported"),
             rule(
-                    "Binder",
-                    "window expression is not supported here|LATERAL join cannot contain window functions",
+                    "Serialization",
+                    "Cannot copy BoundSubqueryExpression",
                     SqlState.FEATURE_NOT_SUPPORTED,
-                    "a window function that uses a column of an outer query is not supported"),
+                    "a subquery is not supported here: compute it in FROM or WITH"),
             rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
             rule("Binder", "aggregate function calls cannot", SqlState.GROUPING_ERROR),
             rule(

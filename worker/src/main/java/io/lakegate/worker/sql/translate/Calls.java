@@ -92,6 +92,10 @@ final class Calls {
 
     Value value(Call call) {
         Called called = call(call);
+        if (call.over() != null && Correlations.reads(called.value().sql(), expressions.scope().outerRanges())) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a window function cannot use a column of an outer query")
+                    .withHint("Select the column in a subquery of the window function's own FROM clause.");
+        }
         return called.returnsSet() ? Value.of(called.value().type(), "unnest($1)", called.value()) : called.value();
     }
 

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import static io.lakegate.worker.sql.types.Conversions.Context.ASSIGNMENT;
 import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -191,9 +192,10 @@ final class Expressions {
 
     /** The clause with its keyword after a space, or nothing. */
     Sql condition(String keyword, @Nullable Expression condition) {
-        if (condition == null) {
-            return Sql.empty();
-        }
+        return condition == null ? Sql.empty() : Sql.of(" $1 $2", keyword, test(keyword, condition));
+    }
+
+    Sql test(String keyword, Expression condition) {
         // A test in a later clause may be a grouping key, which must have the same SQL wherever it stands.
         if (keyword.equals("WHERE") || keyword.equals("ON")) {
             addFilters(condition);
@@ -203,7 +205,7 @@ final class Expressions {
                 .map(test -> as(SqlType.BOOL, test, keyword))
                 .toList();
         inWhere = false;
-        return Sql.of(" $1 $2", keyword, Sql.join(" AND ", tests));
+        return Sql.join(" AND ", tests);
     }
 
     private void addFilters(Expression test) {
@@ -399,8 +401,10 @@ final class Expressions {
             SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
                             .map(fields -> fields.getFirst().type()))
                     .orElse(SqlType.OPAQUE);
-            return Value.of(
-                    result, "$1($2 AS $3)", cast.lenient() ? "TRY_CAST" : "CAST", value(cast.operand()), written);
+            // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL (duckdb/duckdb#23772).
+            return cast.lenient()
+                    ? Barriers.hidden(Value.of(result, "TRY_CAST($1 AS $2)", value(cast.operand()), written))
+                    : Value.of(result, "CAST($1 AS $2)", value(cast.operand()), written);
         }
         Value operand =
                 cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()

@@ -323,20 +323,13 @@ final class FromClauses {
         // DuckDB would join on the hidden columns of system relations too.
         boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
-        Expressions expressions = new Expressions(context, new Scope(lateral).add(ranges, columns));
-        // DuckDB takes only comparisons of the two sides there, so the condition moves into the lateral item.
-        if (join.on() != null
-                && join.kind().equals("LEFT")
-                && !(join.on() instanceof Expression.Literal literal
-                        && literal.value().equals("true"))
-                && right.ranges().size() == 1
-                && Correlations.reads(right.sql(), left.ranges())) {
-            Item matching = filtered(
-                    right, expressions.as(SqlType.BOOL, join.on(), "ON").sql());
-            return new Item(
-                    Sql.of("$1 LEFT JOIN $2 ON true", leftSql, nullable(matching.sql(), right, true)), ranges, columns);
+        Sql on = join.on() == null
+                ? null
+                : new Expressions(context, new Scope(lateral).add(ranges, columns)).test("ON", join.on());
+        if (on != null && movesIntoLateral(join, on, left, right)) {
+            Sql matching = nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
+            return new Item(Sql.of("$1 $2 JOIN $3 ON true", leftSql, join.kind(), matching), ranges, columns);
         }
-        Sql on = expressions.condition("ON", join.on());
         boolean full = join.kind().equals("FULL");
         Sql joined = Sql.of(
                 "$1 $2$3 JOIN $4",
@@ -344,9 +337,9 @@ final class FromClauses {
                 join.natural() && !spelledOut ? "NATURAL " : "",
                 join.kind(),
                 nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
-        if (join.on() != null) {
+        if (on != null) {
             return new Item(
-                    Sql.of("$1$2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
+                    Sql.of("$1 ON $2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
         }
         List<String> shared = !join.natural()
                 ? join.using()
@@ -381,6 +374,14 @@ final class FromClauses {
         NullableSide nullable = new NullableSide(sql, side.ranges());
         scope.mayLack(nullable);
         return nullable.sql();
+    }
+
+    /** As the condition of a lateral join DuckDB takes no subquery, and for a left one only comparisons of its sides. */
+    private static boolean movesIntoLateral(From.Join join, Sql on, Item left, Item right) {
+        return (join.kind().equals("LEFT") || join.kind().isEmpty())
+                && right.ranges().size() == 1
+                && Correlations.reads(right.sql(), left.ranges())
+                && (join.kind().isEmpty() ? on.text().contains("SELECT ") : !on.text().equals("true"));
     }
 
     /** Where DuckDB's own equality would not do, the comparisons are written out. */

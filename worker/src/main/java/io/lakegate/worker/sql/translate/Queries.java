@@ -239,12 +239,7 @@ final class Queries {
             }
             Sql body = (table.body() instanceof Query query ? joinable(rows, query) : rows).sql(typing);
             boolean varies = Barriers.varies(body);
-            // A subquery that reads such a table gets the wrong outer columns (duckdb/duckdb#24683).
-            boolean inline = !with.recursive()
-                    && !varies
-                    && body.isShorterThan(LONGEST_INLINE)
-                    && Correlations.reads(body, scope.visibleRanges());
-            Range range = define(table, rows, inline ? body : null);
+            Range range = define(table, rows, !with.recursive() && !varies && needsInlining(body) ? body : null);
             List<Sql> names =
                     Range.engineNames(range.columns().stream().map(Output::name).toList());
             tables.add(Sql.of(
@@ -264,6 +259,17 @@ final class Queries {
             }
         }
         return tables.isEmpty() ? Sql.empty() : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
+    }
+
+    /**
+     * In a subquery, DuckDB mixes up the outer columns of a common table that reads some, or that has subqueries of its
+     * own (duckdb/duckdb#24683).
+     */
+    private boolean needsInlining(Sql body) {
+        List<Range> outer = scope.visibleRanges();
+        return !outer.isEmpty()
+                && body.isShorterThan(LONGEST_INLINE)
+                && (Correlations.reads(body, outer) || body.text().contains("(SELECT "));
     }
 
     private Range define(Query.CommonTable table, Rows rows, @Nullable Sql inline) {

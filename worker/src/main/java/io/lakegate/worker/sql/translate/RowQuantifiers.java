@@ -28,29 +28,23 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
      */
     Value joined(boolean correlated) {
         Sql row = Sql.of("(SELECT $1) AS _left($2)", left, fields(i -> "_l" + i));
-        Sql columns = Sql.join(", ", fields(i -> "_r" + i));
-        Sql test = comparison(i -> "_l" + i, i -> "_r" + i);
-        if (correlated || !symbol.equals("=")) {
-            return result(Sql.of(
-                    "(SELECT CASE WHEN bool_or($1) THEN true WHEN count(*) = count($1) THEN false END"
-                            + " FROM ($2) AS _right($3), $4)",
-                    test,
-                    query,
-                    columns,
-                    row));
-        }
+        Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, fields(i -> "_r" + i));
+        // Rows meet in one of three ways: 0 by their values, 1 if the right one has a NULL, and 2 if the left one has.
+        Sql pairs = correlated || !symbol.equals("=")
+                ? Sql.of("$1, $2", row, rows)
+                : Sql.of(
+                        "(SELECT *, unnest([CASE WHEN $3 THEN 2 ELSE 0 END, 1]) AS _lway FROM $1)"
+                                + " JOIN (SELECT *, unnest([CASE WHEN $4 THEN 1 ELSE 0 END, 2]) AS _rway FROM $2)"
+                                + " ON _lway = _rway AND $5",
+                        row,
+                        rows,
+                        Sql.join(" OR ", fields(i -> "_l" + i + " IS NULL")),
+                        Sql.join(" OR ", fields(i -> "_r" + i + " IS NULL")),
+                        Sql.join(" AND ", fields(i -> "CASE WHEN _lway = 0 THEN _l%1$d END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r%1$d END".formatted(i))));
         return result(Sql.of(
-                "(WITH _right($2) AS MATERIALIZED (SELECT DISTINCT * FROM ($3)) SELECT CASE"
-                        + " WHEN EXISTS (FROM _right WHERE $1) THEN true"
-                        + " WHEN EXISTS (FROM _right WHERE ($5) AND $1 IS NULL) THEN NULL"
-                        + " WHEN EXISTS (FROM _right WHERE ($6) AND $1 IS NULL) THEN NULL"
-                        + " ELSE false END FROM $4)",
-                test,
-                columns,
-                query,
-                row,
-                Sql.join(" OR ", fields(i -> "_r" + i + " IS NULL")),
-                Sql.join(" OR ", fields(i -> "_l" + i + " IS NULL"))));
+                "(SELECT CASE WHEN bool_or($1) THEN true WHEN count(*) = count($1) THEN false END FROM $2)",
+                comparison(i -> "_l" + i, i -> "_r" + i),
+                pairs));
     }
 
     /** The row stays where it is, and meets a list of the query's rows. */

@@ -69,6 +69,11 @@ final class Scope {
         return chain().flatMap(scope -> scope.ranges.stream()).toList();
     }
 
+    /** Those beyond the nearest FROM clause. */
+    List<Range> outerRanges() {
+        return chain().filter(scope -> !scope.ranges.isEmpty()).skip(1).flatMap(scope -> scope.ranges.stream()).toList();
+    }
+
     /** Whether a name that the definition of this common table could use means something else here. */
     boolean hidesNamesOf(String commonTable) {
         List<Scope> scopes = chain().toList();

@@ -49,6 +49,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         Window window = extended(written, named);
         List<Value> partition = expressions.values(window.partition()).stream()
                 .map(context.typing()::settled)
+                .map(this::asLength)
                 .map(context.typing()::equalityKey)
                 .toList();
         Expression.Frame frame = window.frame();
@@ -60,8 +61,13 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         return Sql.of(
                 " OVER ($1$2$3)",
                 Sql.clause("PARTITION BY", partitionKeys(partition, window)),
-                Sql.clause("ORDER BY", order.stream().map(Aggregation.Key::sql).toList()),
+                Sql.clause("ORDER BY", order.stream().map(key -> Sql.of("$1$2", asLength(key.value()), key.direction())).toList()),
                 frame == null ? Sql.empty() : extent(frame, order));
+    }
+
+    /** DuckDB does not carry between the parts of an interval that have unlike signs (duckdb/duckdb#24704). */
+    private Value asLength(Value value) {
+        return value.type().is(BaseType.INTERVAL) ? context.typing().sortKey(value) : value;
     }
 
     private static boolean hasOffset(Expression.Frame frame) {
@@ -127,7 +133,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 ? context.typing()
                         .convert(distance, number ? key : SqlType.of(BaseType.INTERVAL), Conversions.Context.IMPLICIT)
                 : distance;
-        return Sql.of("$1 $2", typed, bound.words());
+        return Sql.of("$1 $2", key.is(BaseType.INTERVAL) ? asLength(typed) : typed, bound.words());
     }
 
     /** DuckDB takes NULL and a negative number too, and overflows on a huge one (duckdb/duckdb#24307). */

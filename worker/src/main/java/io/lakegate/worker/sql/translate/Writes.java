@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import java.util.regex.Pattern;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.Locator;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
 final class Writes {
     private static final Sql ALWAYS = Sql.raw("true");
+    private static final Pattern COMMON_TABLE = Pattern.compile("(?i)\\) AS( NOT)?( MATERIALIZED)? \\(");
 
     private final Context context;
     private final Written written;
@@ -65,6 +67,7 @@ final class Writes {
         Set<String> assigned = settings.stream().map(set -> set.column().name()).collect(Collectors.toSet());
         if (update.returning().isEmpty()
                 && !written.rules().constrains(assigned::contains)
+                && !hasCommonTable(direct)
                 && !context.stages().takes(direct)) {
             return written.direct(direct);
         }
@@ -72,6 +75,11 @@ final class Writes {
         Branches branches = new Branches(written, others);
         branches.add(ALWAYS, RowChange.Action.UPDATE, written.settings(update.assignments(), branches.scope(true)));
         return staged(branches, from, where, update.returning(), others);
+    }
+
+    /** If a subquery of an UPDATE reads one twice, DuckDB scans a column twice with one reader, and fails. */
+    private static boolean hasCommonTable(Sql update) {
+        return COMMON_TABLE.matcher(update.text()).find();
     }
 
     private Rows delete(Statement.Delete delete) {
