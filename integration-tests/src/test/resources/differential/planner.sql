@@ -76,3 +76,11 @@ INSERT INTO blobs VALUES ('\x00ff01', 4) ON CONFLICT DO NOTHING
 DELETE FROM blobs WHERE b = '\x00ff02'
 -- A common table with a subquery of its own, in a subquery
 SELECT id FROM item WHERE EXISTS (WITH c AS (SELECT tag FROM item x, unnest(x.tags) tag) SELECT 1 FROM c WHERE tag = shelf) ORDER BY id
+-- Forms that DuckDB rewrites into something that fails
+SELECT id FROM item WHERE sold::date = timestamp 'infinity'::date
+SELECT count(*) FROM item WHERE '{}' BETWEEN tags AND tags GROUP BY tags
+-- The total of no rows, in a correlated subquery
+SELECT id, (SELECT 5 FROM (SELECT max(price) FROM bid WHERE shelf = id) s), (SELECT id FROM bid WHERE shelf = id HAVING max(price) IS NULL), (SELECT rank() OVER (ORDER BY max(price)) FROM bid WHERE shelf = id) FROM item ORDER BY id
+SELECT id, s.* FROM item, LATERAL (SELECT max(price) FROM bid WHERE shelf = id UNION ALL SELECT 1) s ORDER BY 1, 2
+SELECT id, s.* FROM item, LATERAL (SELECT grouping(price), count(*) FROM bid WHERE shelf = id GROUP BY ROLLUP (price)) s ORDER BY 1, 2, 3
+SELECT (SELECT max(id) FROM bid WHERE shelf = 99) FROM item

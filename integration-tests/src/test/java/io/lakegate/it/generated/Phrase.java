@@ -36,7 +36,8 @@ final class Phrase {
     }
 
     Phrase or(Phrase other) {
-        return new Phrase(parts, Stream.concat(simpler.stream(), Stream.of(other)).toList());
+        return new Phrase(
+                parts, Stream.concat(simpler.stream(), Stream.of(other)).toList());
     }
 
     /** The shortest phrase that was found to fail too: a query within this one, or this one with simpler parts. */

@@ -100,7 +100,8 @@ class QueriesIT {
     private String shrunk(Phrase query, List<String> writes, Verdict verdict) {
         // A worker that keeps failing is restarted ever more slowly.
         Instant end = Instant.now().plus(LONGEST_SHRINKING);
-        Phrase small = query.shrunk(candidate -> Instant.now().isBefore(end) && compare(candidate).verdict() == verdict);
+        Phrase small = query.shrunk(
+                candidate -> Instant.now().isBefore(end) && compare(candidate).verdict() == verdict);
         List<String> needed = Shrinking.list(writes, fewer -> {
             load(fewer);
             return compare(small).verdict() == verdict;
@@ -133,7 +134,10 @@ class QueriesIT {
         }
         if (failed(reply) && !reply.error().sqlState().matches("0A.*|2.*|42.*")) {
             // The query may have ended the worker.
-            await().atMost(Duration.ofMinutes(2)).pollInSameThread().pollDelay(Duration.ZERO).until(() -> !failed(server.query("TABLE p")));
+            await().atMost(Duration.ofMinutes(2))
+                    .pollInSameThread()
+                    .pollDelay(Duration.ZERO)
+                    .until(() -> !failed(server.query("TABLE p")));
         }
         return reply;
     }

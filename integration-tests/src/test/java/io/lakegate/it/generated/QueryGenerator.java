@@ -146,7 +146,11 @@ final class QueryGenerator {
         return Phrase.of(
                 Phrase.of("SELECT 1, (", expression(kind, scope.with(first.columns), 1), ")::", kind.type),
                 Phrase.of(" FROM ", first.sql, pick(List.of(" UNION ", " UNION ALL "))),
-                Phrase.of("SELECT ", round, " + 1, (", expression(kind, scope.with(step.columns).flat(), 1)),
+                Phrase.of(
+                        "SELECT ",
+                        round,
+                        " + 1, (",
+                        expression(kind, scope.with(step.columns).flat(), 1)),
                 Phrase.of(")::", kind.type, " FROM ", step.sql, " WHERE ", round, " < 3"));
     }
 
@@ -157,7 +161,7 @@ final class QueryGenerator {
         Phrase grouping = Phrase.NOTHING;
         List<Phrase> identity = from.identity;
         if (chance(30)) {
-            List<Column> keys = several(0, 3, () -> groupKey(outer.with(from.columns)));
+            List<Column> keys = several(0, chance(25) ? 0 : 3, () -> groupKey(outer.with(from.columns)));
             List<Column> results = new ArrayList<>(keys);
             for (ValueKind kind : both(kinds, List.of(INT))) {
                 results.add(new Column(aggregate(kind, scope, ""), kind, true));
@@ -208,7 +212,7 @@ final class QueryGenerator {
 
     private Phrase groupBy(List<Phrase> keys) {
         if (keys.isEmpty()) {
-            return Phrase.of(" GROUP BY ()");
+            return Phrase.of(chance(50) ? " GROUP BY ()" : "");
         }
         Phrase all = Phrase.list(keys);
         Phrase sets = switch (random.nextInt(8)) {
@@ -270,7 +274,12 @@ final class QueryGenerator {
             return Phrase.of(pick(ranks), over).or(kind.nothing());
         }
         List<String> picks = List.of(
-                "lag(<T>)", "lead(<T>, 2)", "lag(<T>, -1, <T>)", "first_value(<T>)", "last_value(<T>)", "nth_value(<T>, 2)");
+                "lag(<T>)",
+                "lead(<T>, 2)",
+                "lag(<T>, -1, <T>)",
+                "first_value(<T>)",
+                "last_value(<T>)",
+                "nth_value(<T>, 2)");
         return byRow && chance(60)
                 ? Phrase.of(fill(pick(picks), kind, scope, 1), over).or(kind.nothing())
                 : aggregate(kind, scope, over);
@@ -278,7 +287,12 @@ final class QueryGenerator {
 
     private Phrase frame() {
         List<String> bounds = List.of(
-                "UNBOUNDED PRECEDING", "2 PRECEDING", "1 PRECEDING", "CURRENT ROW", "1 FOLLOWING", "UNBOUNDED FOLLOWING");
+                "UNBOUNDED PRECEDING",
+                "2 PRECEDING",
+                "1 PRECEDING",
+                "CURRENT ROW",
+                "1 FOLLOWING",
+                "UNBOUNDED FOLLOWING");
         int start = random.nextInt(bounds.size() - 1);
         // From 1 PRECEDING to 2 PRECEDING is allowed, and empty.
         String end = bounds.get(random.nextInt(start <= 2 ? 1 : start, bounds.size()));
@@ -427,7 +441,11 @@ final class QueryGenerator {
     private Phrase expression(ValueKind kind, Scope scope, int size) {
         return size <= 0 || chance(25)
                 ? leaf(kind, scope)
-                : fill(form(chance(kind == BOOL ? 15 : 50) ? ValueKind.COMMON_FORMS : kind.forms, scope), kind, scope, size)
+                : fill(
+                                form(chance(kind == BOOL ? 15 : 50) ? ValueKind.COMMON_FORMS : kind.forms, scope),
+                                kind,
+                                scope,
+                                size)
                         .or(kind.nothing())
                         .or(leaf(kind, scope));
     }

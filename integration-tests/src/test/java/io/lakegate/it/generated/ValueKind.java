@@ -111,7 +111,12 @@ enum ValueKind {
                     "(<timestamp> + interval '14 days')",
                     "(<timestamp> - interval '1 month')"),
             List.of()),
-    BYTES("bytea", List.of("y bytea"), List.of("", "a", "\\x00", "\\x00ff", "\\xff"), List.of("(<bytes> || <bytes>)"), List.of()),
+    BYTES(
+            "bytea",
+            List.of("y bytea"),
+            List.of("", "a", "\\x00", "\\x00ff", "\\xff"),
+            List.of("(<bytes> || <bytes>)"),
+            List.of()),
     ARRAY(
             "int[]",
             List.of("l int[]"),

@@ -79,11 +79,14 @@ class PlannerIT {
                 SELECT count(*) FROM c x JOIN c y USING (u)
             Queries, a correlated common table # SELECT (WITH c AS (SELECT price AS p) \
                 SELECT (SELECT 1 FROM (SELECT p FROM c) s WHERE p > 5 * id)) FROM item ORDER BY id
+            Selects.totalsInSubquery # SELECT id, m FROM item, LATERAL (SELECT DISTINCT max(b.price) AS m FROM bid b \
+                WHERE b.shelf = id) s ORDER BY id
             RowQuantifiers # SELECT id FROM item WHERE (shelf, price) NOT IN (SELECT shelf, price FROM bid) ORDER BY id
-            RowQuantifiers, arrays # SELECT id FROM item WHERE tags <> ANY (SELECT ARRAY[1, NULL] FROM bid) ORDER BY id
+            RowQuantifiers, arrays # SELECT (tags <> ANY (SELECT ARRAY[1, NULL] FROM bid))::int FROM item ORDER BY id
             Predicates.allNull # SELECT id FROM item WHERE NOT (shelf = price OR (shelf IS NULL AND price IS NULL)) ORDER BY id
             Truncation # SELECT id FROM item WHERE date_trunc('month', sold) <> '2031-03-15' ORDER BY id
             Constants # SELECT id FROM item WHERE sold::date = 'infinity'::date
+            Comparisons # SELECT id FROM item WHERE tags >= ARRAY[1] AND tags <= ARRAY[2] GROUP BY id, tags ORDER BY id
             FloatFilters, bytea # SELECT count(*) FROM blobs WHERE b = '\\x01'::bytea
             Windows, a repeated key # SELECT sum(id) OVER (PARTITION BY shelf, shelf ORDER BY id), \
                 sum(id) OVER (PARTITION BY shelf, id ORDER BY id) FROM item ORDER BY id
@@ -105,7 +108,9 @@ class PlannerIT {
 
         assertThat(rolledBack(lakegate, query)).isEqualTo(expected);
         try (Connection duck = plainDuckDb()) {
-            assertThat(answerOf(duck, query)).as("the fault that needs %s", remedy).isNotEqualTo(expected);
+            assertThat(answerOf(duck, query))
+                    .as("the fault that needs %s", remedy)
+                    .isNotEqualTo(expected);
         }
     }
 
@@ -144,7 +149,8 @@ class PlannerIT {
 
     @Test
     void aFilterOnDateTruncStillPrunesFiles() {
-        lakegate.query("CREATE TABLE months AS SELECT timestamp '2031-01-05' AS at").succeeded();
+        lakegate.query("CREATE TABLE months AS SELECT timestamp '2031-01-05' AS at")
+                .succeeded();
         lakegate.query("INSERT INTO months VALUES ('2031-02-05')").succeeded();
 
         String query = "EXPLAIN ANALYZE SELECT * FROM months WHERE date_trunc('month', at) = '2031-02-01'";

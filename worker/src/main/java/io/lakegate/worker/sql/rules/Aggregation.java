@@ -36,7 +36,10 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
             return Sql.of("list_aggregate(list_transform(_l, lambda _v: $1), '$2')", arguments, function);
         }
         // PostgreSQL finds the distinct values by sorting them, and people rely on the order that this gives.
-        boolean sortsItself = distinct && order.isEmpty() && !(arguments.getFirst() instanceof Value first && first.constant() != null) && (function.equals("list") || function.equals("string_agg"));
+        boolean sortsItself = distinct
+                && order.isEmpty()
+                && !(arguments.getFirst() instanceof Value first && first.constant() != null)
+                && (function.equals("list") || function.equals("string_agg"));
         Sql sorted = Sql.clause(
                 "ORDER BY",
                 sortsItself

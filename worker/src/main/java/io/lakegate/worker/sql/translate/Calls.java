@@ -92,8 +92,10 @@ final class Calls {
 
     Value value(Call call) {
         Called called = call(call);
-        if (call.over() != null && Correlations.reads(called.value().sql(), expressions.scope().outerRanges())) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a window function cannot use a column of an outer query")
+        if (call.over() != null
+                && Correlations.reads(called.value().sql(), expressions.scope().outerRanges())) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "a window function cannot use a column of an outer query")
                     .withHint("Select the column in a subquery of the window function's own FROM clause.");
         }
         return called.returnsSet() ? Value.of(called.value().type(), "unnest($1)", called.value()) : called.value();
@@ -108,7 +110,12 @@ final class Calls {
                 && builtInName(call).stream()
                         .flatMap(name -> Signature.named(name).stream())
                         .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
-        return aggregates ? expressions.scope().dependents().inAggregate(() -> resolved(call)) : resolved(call);
+        if (!aggregates) {
+            return resolved(call);
+        }
+        Called called = expressions.scope().dependents().inAggregate(() -> resolved(call));
+        expressions.scope().aggregate(called.value());
+        return called;
     }
 
     /** In DuckDB's k.upper(), what looks like a schema is a column. */
@@ -205,7 +212,12 @@ final class Calls {
 
     private Value construct(String name, List<Value> arguments) {
         if (name.equals("grouping")) {
-            return Value.of(SqlType.INT4, "CAST(GROUPING($1) AS INTEGER)", arguments);
+            // In a correlated subquery, DuckDB makes the total of no rows out of NULLs.
+            return Value.of(
+                    SqlType.INT4,
+                    "CAST(coalesce(GROUPING($1), $2) AS INTEGER)",
+                    arguments,
+                    (1L << arguments.size()) - 1);
         }
         if (name.equals("nullif")) {
             if (arguments.size() != 2) {

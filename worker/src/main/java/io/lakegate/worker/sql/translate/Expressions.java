@@ -3,11 +3,11 @@ package io.lakegate.worker.sql.translate;
 import static io.lakegate.worker.sql.types.Conversions.Context.ASSIGNMENT;
 import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 
-import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Collations;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Once;
@@ -401,7 +401,8 @@ final class Expressions {
             SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
                             .map(fields -> fields.getFirst().type()))
                     .orElse(SqlType.OPAQUE);
-            // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL (duckdb/duckdb#23772).
+            // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL
+            // (duckdb/duckdb#23772).
             return cast.lenient()
                     ? Barriers.hidden(Value.of(result, "TRY_CAST($1 AS $2)", value(cast.operand()), written))
                     : Value.of(result, "CAST($1 AS $2)", value(cast.operand()), written);

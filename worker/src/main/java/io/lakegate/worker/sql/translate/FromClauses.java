@@ -327,7 +327,8 @@ final class FromClauses {
                 ? null
                 : new Expressions(context, new Scope(lateral).add(ranges, columns)).test("ON", join.on());
         if (on != null && movesIntoLateral(join, on, left, right)) {
-            Sql matching = nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
+            Sql matching =
+                    nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
             return new Item(Sql.of("$1 $2 JOIN $3 ON true", leftSql, join.kind(), matching), ranges, columns);
         }
         boolean full = join.kind().equals("FULL");
@@ -339,7 +340,9 @@ final class FromClauses {
                 nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
         if (on != null) {
             return new Item(
-                    Sql.of("$1 ON $2", joined, on), leftOnly ? left.ranges() : ranges, leftOnly ? left.columns() : columns);
+                    Sql.of("$1 ON $2", joined, on),
+                    leftOnly ? left.ranges() : ranges,
+                    leftOnly ? left.columns() : columns);
         }
         List<String> shared = !join.natural()
                 ? join.using()
@@ -381,7 +384,9 @@ final class FromClauses {
         return (join.kind().equals("LEFT") || join.kind().isEmpty())
                 && right.ranges().size() == 1
                 && Correlations.reads(right.sql(), left.ranges())
-                && (join.kind().isEmpty() ? on.text().contains("SELECT ") : !on.text().equals("true"));
+                && (join.kind().isEmpty()
+                        ? on.text().contains("SELECT ")
+                        : !on.text().equals("true"));
     }
 
     /** Where DuckDB's own equality would not do, the comparisons are written out. */

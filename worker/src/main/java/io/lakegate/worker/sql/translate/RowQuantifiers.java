@@ -40,7 +40,11 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
                         rows,
                         Sql.join(" OR ", fields(i -> "_l" + i + " IS NULL")),
                         Sql.join(" OR ", fields(i -> "_r" + i + " IS NULL")),
-                        Sql.join(" AND ", fields(i -> "CASE WHEN _lway = 0 THEN _l%1$d END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r%1$d END".formatted(i))));
+                        Sql.join(
+                                " AND ",
+                                fields(i ->
+                                        "CASE WHEN _lway = 0 THEN _l%1$d END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r%1$d END"
+                                                .formatted(i))));
         return result(Sql.of(
                 "(SELECT CASE WHEN bool_or($1) THEN true WHEN count(*) = count($1) THEN false END FROM $2)",
                 comparison(i -> "_l" + i, i -> "_r" + i),

@@ -38,6 +38,7 @@ final class Scope {
     private final IdentityHashMap<Range, NullableSide> nullable = new IdentityHashMap<>(2);
     private final DependentColumns dependents = new DependentColumns();
     private Supplier<Optional<Sql>> rowKey = Optional::empty;
+    private boolean aggregatesInSubquery;
 
     Scope(@Nullable Scope outer) {
         this.outer = outer;
@@ -71,7 +72,10 @@ final class Scope {
 
     /** Those beyond the nearest FROM clause. */
     List<Range> outerRanges() {
-        return chain().filter(scope -> !scope.ranges.isEmpty()).skip(1).flatMap(scope -> scope.ranges.stream()).toList();
+        return chain().filter(scope -> !scope.ranges.isEmpty())
+                .skip(1)
+                .flatMap(scope -> scope.ranges.stream())
+                .toList();
     }
 
     /** Whether a name that the definition of this common table could use means something else here. */
@@ -164,6 +168,22 @@ final class Scope {
         for (Scope scope = this; scope != null; scope = scope.outer) {
             scope.dependents.mention(value, true);
         }
+    }
+
+    /** An aggregate of outer columns alone belongs to the outer query. */
+    void aggregate(Value call) {
+        aggregatesInSubquery = aggregatesInSubquery
+                || (isInSubquery()
+                        && (Correlations.reads(call.sql(), ranges)
+                                || !Correlations.reads(call.sql(), visibleRanges())));
+    }
+
+    boolean aggregatesInSubquery() {
+        return aggregatesInSubquery;
+    }
+
+    boolean isInSubquery() {
+        return chain().skip(1).anyMatch(scope -> !scope.ranges.isEmpty());
     }
 
     void groupBy(Value key) {

@@ -121,6 +121,10 @@ final class Selects {
                 && select.groupBy().stream().allMatch(Selects::isPlainKey)) {
             groupKeys.add(rowKey.column());
         }
+        if (totalsInSubquery(select)) {
+            having = Sql.of(
+                    "$1 (count(*) >= 0 OR true)", select.having() == null ? " HAVING" : Sql.of("$1 AND", having));
+        }
         Sql groupBy = Sql.clause("GROUP BY", groupKeys);
         Sql sources = Sql.join(
                 ", ",
@@ -221,6 +225,18 @@ final class Selects {
     /** DuckDB would take a bare constant for a position, or refuse it. */
     static Sql notPosition(Value value) {
         return value.constant() == null ? value.sql() : Sql.of("coalesce($1, NULL)", value);
+    }
+
+    /**
+     * Whether it gives a row even if it finds none. In a correlated subquery DuckDB leaves that row out, unless one of the
+     * aggregates is a count. So it is given a count, which its optimizer then drops.
+     */
+    private boolean totalsInSubquery(Query.Select select) {
+        return scope.isInSubquery()
+                && select.groupBy().stream().noneMatch(key -> isPlainKey(key) || key instanceof Expression.All)
+                && (scope.aggregatesInSubquery()
+                        || select.having() != null
+                        || !select.groupBy().isEmpty());
     }
 
     private static boolean isPlainKey(Expression key) {

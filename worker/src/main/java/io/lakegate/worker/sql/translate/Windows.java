@@ -61,7 +61,11 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         return Sql.of(
                 " OVER ($1$2$3)",
                 Sql.clause("PARTITION BY", partitionKeys(partition, window)),
-                Sql.clause("ORDER BY", order.stream().map(key -> Sql.of("$1$2", asLength(key.value()), key.direction())).toList()),
+                Sql.clause(
+                        "ORDER BY",
+                        order.stream()
+                                .map(key -> Sql.of("$1$2", asLength(key.value()), key.direction()))
+                                .toList()),
                 frame == null ? Sql.empty() : extent(frame, order));
     }
 

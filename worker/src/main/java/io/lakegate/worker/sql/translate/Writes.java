@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.regex.Pattern;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.Locator;
@@ -14,6 +13,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 

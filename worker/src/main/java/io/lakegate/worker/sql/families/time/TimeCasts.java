@@ -11,9 +11,12 @@ import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.Digits;
 import io.lakegate.protocol.value.output.IntervalText;
 import io.lakegate.worker.load.ParquetLimits;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
 import java.time.ZoneId;
 import java.util.List;
 
@@ -28,6 +31,13 @@ final class TimeCasts {
                 "cast(timestamp,time) cast(timestamptz,time)",
                 "CASE WHEN isfinite($1) THEN CAST(CAST($1 AS TIMESTAMP) AS TIME) END");
         rules.sql("cast(timestamptz,timetz)", "CASE WHEN isfinite($1) THEN CAST($1 AS TIMETZ) END");
+        // In a comparison with a bare cast, DuckDB would look for the day after infinity (duckdb/duckdb#24669).
+        rules.add("cast(timestamp,date) cast(timestamptz,date)", call -> {
+            Value date = call.argument(0).castTo(call.result());
+            return date.sql().isShorterThan(Once.SPARE) && date.sql().text().contains("infinity")
+                    ? Barriers.hidden(date)
+                    : date;
+        });
         rules.sql("cast(time,interval)", "to_microseconds(epoch_us($1))");
         rules.sql("cast(interval,time)", "TIME '00:00:00' + $1");
         rules.java("cast(time,timetz)", a -> {
