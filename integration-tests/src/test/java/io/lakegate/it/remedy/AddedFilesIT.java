@@ -97,6 +97,25 @@ class AddedFilesIT {
     }
 
     @Test
+    void aFileMustHaveTheScaleOfItsColumnsAndNoForbiddenNull() throws IOException, SQLException {
+        String table = "CREATE TABLE t (x numeric(9, 2) NOT NULL)";
+        Path coarse = file("", "SELECT 7::decimal(4, 0) AS x");
+        Path empty = file("", "SELECT NULL::decimal(9, 2) AS x");
+        String count = "SELECT count(*) FROM t WHERE x > 6.8";
+        try (Connection duck = SharedLakes.alone(0)) {
+            Jdbc.execute(duck, table, addPlainly(coarse), addPlainly(empty));
+            assertThat(Jdbc.lines(duck, count)).containsExactly("0");
+        }
+        Endpoint lake = SharedLakes.fresh("file");
+        try (WireClient client = lake.wire()) {
+            after(client, table, add(lake, file("", "SELECT 7::decimal(4, 2) AS x")));
+            assertRefused(client, "42804", add(lake, coarse));
+            assertRefused(client, "23502", add(lake, empty));
+            assertThat(client.query(count).value()).isEqualTo("1");
+        }
+    }
+
+    @Test
     void aFileStaysWhileAnyTableHasIt() throws IOException, SQLException {
         Endpoint lake = SharedLakes.fresh("file");
         Path file = file("", ROWS);

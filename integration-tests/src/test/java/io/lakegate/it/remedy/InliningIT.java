@@ -5,6 +5,7 @@ import static io.lakegate.it.harness.Lakes.assertRefused;
 import static io.lakegate.it.remedy.SharedLakes.call;
 import static io.lakegate.it.remedy.SharedLakes.newest;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
@@ -114,6 +115,42 @@ class InliningIT {
         lake.execute(
                 "CREATE TABLE t (i int)", "BEGIN; INSERT INTO t VALUES (3), (8); DELETE FROM t WHERE i = 3; COMMIT");
         assertThat(lake.lines("SELECT min(i) FROM t")).containsExactly("8");
+    }
+
+    @Test
+    void aTransactionDeletesOnlyTheRowsThatItMeans() throws SQLException {
+        String[] mixed = {
+            "CREATE TABLE t (i int)",
+            "BEGIN",
+            "INSERT INTO t VALUES (1)",
+            "SELECT * FROM t",
+            "INSERT INTO t SELECT i FROM generate_series(101, 120) s(i)",
+            "UPDATE t SET i = 500 WHERE i = 101",
+            "DELETE FROM t WHERE i = 1",
+            "COMMIT"
+        };
+        try (Connection duck = SharedLakes.alone(10)) {
+            Jdbc.execute(duck, mixed);
+            assertThat(Jdbc.lines(duck, "SELECT count(i) FROM t")).containsExactly("19");
+        }
+        Endpoint lake = SharedLakes.fresh("file");
+        lake.execute(mixed);
+        assertThat(lake.lines("SELECT count(i) FROM t")).containsExactly("20");
+    }
+
+    @Test
+    void aRewriteMindsNoColumnThatInlinedRowsLack() throws SQLException {
+        String[] grown = {HUNDRED, "INSERT INTO t VALUES (0)", "ALTER TABLE t ADD j int", "DELETE FROM t WHERE i > 50"};
+        try (Connection duck = SharedLakes.alone(10)) {
+            Jdbc.execute(duck, grown);
+            assertThatThrownBy(() ->
+                            Jdbc.execute(duck, "CALL ducklake_rewrite_data_files('lake', delete_threshold => 0.1)"))
+                    .hasMessageContaining("inlined-data aggregates");
+        }
+        Endpoint lake = SharedLakes.fresh("file");
+        lake.execute(grown);
+        lake.execute(call(lake, "rewrite_data_files", "delete_threshold => 0.1"));
+        assertThat(lake.lines("SELECT count(i) FROM t")).containsExactly("51");
     }
 
     @Test

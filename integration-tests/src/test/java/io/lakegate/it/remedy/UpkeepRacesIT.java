@@ -78,15 +78,25 @@ class UpkeepRacesIT {
         }
     }
 
-    @Test
-    void aPlainDuckDbsInlinedDeleteGivesWayToOurMerge() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"i = 5", "i < 15"})
+    void aPlainDuckDbsDeleteGivesWayToOurMergeAndOurDelete(String rows) throws SQLException {
         Endpoint lake = SharedLakes.fresh("server");
         lake.execute(TWO_FILES);
         try (Connection duck = SharedLakes.beside(lake)) {
-            Jdbc.execute(duck, "BEGIN", "DELETE FROM t WHERE i = 5");
-            lake.execute(call(lake, "merge_adjacent_files", ""));
-            assertThatThrownBy(() -> Jdbc.execute(duck, "COMMIT")).hasMessageContaining("Transaction conflict");
+            for (String ours : List.of(
+                    call(lake, "merge_adjacent_files", ""),
+                    "DELETE FROM t WHERE i = 40",
+                    "DELETE FROM t WHERE i = 5")) {
+                Jdbc.execute(duck, "BEGIN", "DELETE FROM t WHERE " + rows);
+                lake.execute(ours);
+                assertThatThrownBy(() -> Jdbc.execute(duck, "COMMIT")).hasMessageContaining("Transaction conflict");
+            }
         }
+        assertThat(lake.lines("SELECT changes FROM lakegate.snapshots ORDER BY snapshot_id DESC LIMIT 3"))
+                .noneMatch(changes -> changes.contains("flushed"))
+                .filteredOn(changes -> changes.contains("merge"))
+                .hasSize(1);
     }
 
     @ParameterizedTest

@@ -155,7 +155,7 @@ public final class Connection implements AutoCloseable {
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
             long text = scratch.string(sql);
-            result.check(bindingCalls.track(() -> QUERY.call(handle, text, result.address())));
+            result.check(bindingCalls.track(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
         } finally {
             shield(false);
@@ -185,7 +185,7 @@ public final class Connection implements AutoCloseable {
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
             long text = scratch.string(sql);
-            result.check(bindingCalls.track(() -> QUERY.call(handle, text, result.address())));
+            result.check(bindingCalls.track(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
             return result.textRows();
         }

@@ -15,6 +15,7 @@ import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 
 /**
  * The {@link LinkedCall}s of the DuckLake extension, for the faults that no SQL can reach.
@@ -43,6 +44,14 @@ public final class DuckLakeHooks {
     private static final String DROP_INLINED =
             "_ZN6duckdb24DuckLakeTransactionState32DropEmptySupersededInlinedTablesERKNS_21DuckLakeCommitContextE";
 
+    /**
+     * {@code DuckLakeTransactionState::TryMergeInlinedStats}. It fails a rewrite if a column is newer than some inlined
+     * rows. If it says no, the table's statistics stay as they are.
+     */
+    private static final String MERGES_INLINED_STATISTICS = "_ZN6duckdb24DuckLakeTransactionState20TryMergeInlinedStats"
+            + "ERKNS_6vectorINS_25DuckLakeColumnSchemaEntryELb1ESaIS2_EEERKNS1_INSt7__cxx1112basic_stringIcSt11char_traitsIcE"
+            + "SaIcEEELb1ESaISC_EEENS_16DuckLakeSnapshotERNS_18DuckLakeTableStatsERKNS_21DuckLakeCommitContextE";
+
     /** {@code DuckLakeMetadataManager::CanInlineColumns(const ColumnList &)} */
     private static final String CAN_INLINE = "_ZN6duckdb23DuckLakeMetadataManager16CanInlineColumnsERKNS_10ColumnListE";
 
@@ -54,6 +63,8 @@ public final class DuckLakeHooks {
     /** {@code DuckLakeMetadataManager::BuildBucketPartitionPruningClause}, a condition on the files of a scan. */
     private static final String PRUNE_BUCKETS = "_ZN6duckdb23DuckLakeMetadataManager33BuildBucketPartitionPruningClause"
             + "B5cxx11ERNS_18DuckLakeTableEntryERKNS_18FilterPushdownInfoE";
+
+    private static final Pattern ONLY_ADDS = Pattern.compile("(?i)\\s*(?:INSERT|CREATE)\\b");
 
     /** A std::string: its bytes' address, their count, and room for up to 15 bytes. A longer one may be moved. */
     private static final MemoryLayout STRING = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
@@ -72,15 +83,16 @@ public final class DuckLakeHooks {
 
     private final LinkedCall cleanUp;
     private final LinkedCall writeChanges;
-    private final LinkedCall canInline;
     private final LinkedCall dropsEmptied;
     private final LinkedCall pruneBuckets;
     private final UnaryOperator<String> buckets;
     private final MemorySegment no;
     private final CFunction find;
     private final CFunction append;
+    private final CFunction canInline;
     private final PlaceholderSearch search;
     private final UnaryOperator<String> afterChanges;
+    private volatile boolean inlines = true;
     private int keepersOfEmptied;
 
     /** Decides which of the places where a name in braces stands in a text DuckLake gets to see. */
@@ -118,8 +130,11 @@ public final class DuckLakeHooks {
         pruneBuckets = LinkedCall.of(extension, PRUNE_BUCKETS);
         pruneBuckets.redirect(upcall("pruneBuckets", PRUNE_SHAPE));
         no = upcall("no", FunctionDescriptor.of(JAVA_LONG));
-        canInline = LinkedCall.of(extension, CAN_INLINE);
+        LinkedCall inlining = LinkedCall.of(extension, CAN_INLINE);
+        canInline = new CFunction(inlining.original());
+        inlining.redirect(upcall("canInline", FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG)));
         dropsEmptied = LinkedCall.of(extension, DROPS_EMPTIED);
+        LinkedCall.of(extension, MERGES_INLINED_STATISTICS).redirect(no);
         LinkedCall.of(extension, DROP_INLINED).redirect(NOTHING);
     }
 
@@ -130,6 +145,16 @@ public final class DuckLakeHooks {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("no callback " + method, e);
         }
+    }
+
+    /**
+     * Inlined rows are deleted by their ids. An updated row keeps its own, which another of the transaction's rows may
+     * have too, so only new rows are inlined.
+     */
+    long canInline(long manager, long columns) {
+        return inlines && ONLY_ADDS.matcher(BindingCalls.statement()).lookingAt()
+                ? canInline.call(manager, columns)
+                : 0;
     }
 
     long no() {
@@ -177,7 +202,7 @@ public final class DuckLakeHooks {
 
     /** From now on this process writes all rows to files, whatever the lake's options say. */
     public void stopInlining() {
-        canInline.redirect(no);
+        inlines = false;
     }
 
     /** Keeps DuckLake from dropping a file whose rows have all been deleted, until what this returns is run. */

@@ -90,7 +90,7 @@ public final class Prepared implements AutoCloseable {
     private static Prepared made(Connection connection, String sql, LongUnaryOperator prepareInto) {
         try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
-            long state = connection.bindingCalls().track(() -> prepareInto.applyAsLong(slot));
+            long state = connection.bindingCalls().track(sql, () -> prepareInto.applyAsLong(slot));
             long handle = Memory.pointerAt(slot);
             if (!CFunction.succeeded(state)) {
                 String report = Memory.string(ERROR.call(handle));
@@ -153,7 +153,7 @@ public final class Prepared implements AutoCloseable {
             long slot = scratch.slot(0);
             Result result = new Result(connection);
             try {
-                long state = connection.bindingCalls().track(() -> PENDING.call(handle, slot));
+                long state = connection.bindingCalls().track(sql, () -> PENDING.call(handle, slot));
                 long pending = Memory.pointerAt(slot);
                 if (!CFunction.succeeded(state)) {
                     planningFailed.run();

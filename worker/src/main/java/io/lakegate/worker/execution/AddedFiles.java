@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,7 +27,7 @@ import java.util.regex.Pattern;
  *
  * <p>DuckLake takes them for its own, and erases one at once if the transaction deletes all its rows, or drops a table
  * that it has also created or altered (duckdb/ducklake#1258). It also believes the bucket in a file's path, and then
- * looks for the file's rows in another (duckdb/ducklake#1291).
+ * looks for the file's rows in another (duckdb/ducklake#1291), and does not check NOT NULL.
  */
 final class AddedFiles {
     private static final Pattern ADDS = Pattern.compile("(?i)ducklake_add_data_files");
@@ -121,7 +122,7 @@ final class AddedFiles {
     }
 
     /** After a statement that may have added files. */
-    void checkBuckets(Source statement) {
+    void checkRows(Source statement) {
         if (isEmpty()) {
             return;
         }
@@ -139,11 +140,7 @@ final class AddedFiles {
                         && table.origin() == Relation.Origin.LAKE
                         && name.map(table.name()::equalsIgnoreCase).orElse(true)
                         && schema.map(table.schema()::equalsIgnoreCase).orElse(true)) {
-                    transaction
-                            .environment()
-                            .layout(table.oid())
-                            .clauses()
-                            .forEach(clause -> check(table, keys(clause)));
+                    check(table);
                 }
             }
         }
@@ -168,12 +165,27 @@ final class AddedFiles {
         return keys;
     }
 
-    private void check(Relation table, List<Key> keys) {
+    private void check(Relation table) {
         String name = "%s.%s.%s"
                 .formatted(
                         identifier(engine.shared().lake().alias()),
                         identifier(table.schema()),
                         identifier(table.name()));
+        Layout layout = transaction.environment().layout(table.oid());
+        layout.clauses().forEach(clause -> checkBuckets(table, name, keys(clause)));
+        for (Layout.Column column : layout.columns()) {
+            // The files' statistics leave only those to read that may have a NULL.
+            String nulls = "SELECT 'some' FROM %s WHERE %s IS NULL LIMIT 1".formatted(name, identifier(column.name()));
+            if (column.notNull() && !engine.connection().rows(nulls).isEmpty()) {
+                throw new SqlException(
+                        SqlState.NOT_NULL_VIOLATION,
+                        "null value in column \"%s\" of relation \"%s\" violates not-null constraint"
+                                .formatted(column.name(), table.name()));
+            }
+        }
+    }
+
+    private void checkBuckets(Relation table, String name, List<Key> keys) {
         List<Key> bucketed =
                 keys.stream().filter(key -> !key.buckets().isEmpty()).toList();
         for (Key key : bucketed) {

@@ -46,7 +46,7 @@ final class Conflicts {
             commit.run();
             return;
         }
-        shared.turns().exclusively(connection, () -> {
+        boolean overtaken = shared.turns().exclusively(connection, () -> {
             OtherCommits others = new OtherCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
             others.conflictWith(footprint)
                     .or(() -> guarded.keySet().stream()
@@ -58,8 +58,11 @@ final class Conflicts {
                     });
             changes.requireKeysFree(others);
             commit.run();
-            return true;
+            return !others.isEmpty();
         });
+        if (removesRows) {
+            shared.checkpoint().stamps().afterCommit(snapshot, overtaken);
+        }
     }
 
     static SqlException concurrentUpdate(String table) {

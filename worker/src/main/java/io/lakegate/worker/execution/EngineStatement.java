@@ -422,7 +422,7 @@ public final class EngineStatement implements Plan {
 
     /** Runs what must follow the statement: the rest of a definition, or the checks of an untranslated write. */
     List<SqlException> finishScript() {
-        transaction.addedFiles().checkBuckets(text.source());
+        transaction.addedFiles().checkRows(text.source());
         if (text.isUntouched() && kind.effect() == Effect.CHANGES_ROWS) {
             transaction.changes().validate(text.source());
         }

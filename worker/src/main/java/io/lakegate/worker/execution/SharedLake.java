@@ -8,6 +8,7 @@ import io.lakegate.worker.change.SharedCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.held.Holds;
+import io.lakegate.worker.history.DeletionTimes;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
@@ -68,7 +69,10 @@ public record SharedLake(
         Screen screen = new Screen(new WorkerSurroundings(lake));
         Turn writing = new Turn();
         Uploads uploads = new Uploads(lake, gateway);
-        Checkpoint checkpoint = new Checkpoint(lake.alias(), lake.upkeepPlan(), barrier, turns);
+        Checkpoint checkpoint = new Checkpoint(lake, barrier, turns);
+        try (Connection connection = lake.database().connect()) {
+            DeletionTimes.register(connection, snapshots, JavaFunctions::describe);
+        }
         return new SharedLake(
                 lake,
                 locks,

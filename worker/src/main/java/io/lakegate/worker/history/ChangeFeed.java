@@ -3,7 +3,6 @@ package io.lakegate.worker.history;
 import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.LakeFunctions;
@@ -11,7 +10,6 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
-import io.lakegate.worker.sql.rules.Raise;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +28,8 @@ import java.util.stream.Stream;
  *   <li>the rows that a rewrite of files has only moved.
  * </ul>
  *
- * <p>It also keeps filters from the scan of deletions, which would test the wrong snapshot (duckdb/ducklake#1369).
+ * <p>It also keeps filters from the scan of deletions, which would test the wrong snapshot (duckdb/ducklake#1369),
+ * and asks {@link DeletionTimes} for the right one.
  */
 public final class ChangeFeed {
     private static final String PREFIX = "ducklake_";
@@ -40,16 +39,6 @@ public final class ChangeFeed {
     private static final List<String> PARAMETERS =
             List.of("catalog", "schema_name", "table_name", "start_snapshot", "end_snapshot");
 
-    /**
-     * DuckLake looks up when a row was deleted by its id, which a file can hold twice. It then gives one snapshot for
-     * both, and that is known to be right only if a single snapshot was asked for.
-     */
-    private static final String AMBIGUOUS = Raise.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "DuckLake cannot tell in which of these snapshots a row was deleted: read the changes of one"
-                            + " snapshot at a time")
-            .text();
-
     /** An inlined row has no place of its own: its next version has the same. */
     private static final String ROWS = """
             (WITH "#moves" AS MATERIALIZED (
@@ -57,17 +46,17 @@ public final class ChangeFeed {
             "#written" AS MATERIALIZED (FROM (
                 SELECT snapshot_id AS "#snapshot", rowid AS "#row", filename::VARCHAR AS "#file", file_row_number AS "#place", *
                 FROM system.main.ducklake_table_insertions(%1$s)) WHERE "#snapshot" NOT IN (FROM "#moves")),
-            "#erased" AS MATERIALIZED (FROM (
+            "#reported" AS MATERIALIZED (
                 SELECT snapshot_id AS "#snapshot", rowid AS "#row",
                     CASE WHEN NOT starts_with(filename::VARCHAR, 'ducklake_inlined_data_') THEN filename::VARCHAR END AS "#file",
                     file_row_number AS "#place", *
-                FROM system.main.ducklake_table_deletions(%1$s) OFFSET 0)
-                QUALIFY CASE WHEN "#file" IS NOT NULL AND (%3$s) <> (%4$s)
-                    AND count(DISTINCT "#place") OVER (PARTITION BY "#file", "#row") > 1 AND "#snapshot" NOT IN (FROM "#moves")
-                    THEN %5$s ELSE "#snapshot" NOT IN (FROM "#moves") END),
+                FROM system.main.ducklake_table_deletions(%1$s) OFFSET 0),
+            "#erased" AS MATERIALIZED (FROM (
+                SELECT * REPLACE (system.main.%3$s("#file", "#place"::BIGINT, "#snapshot"::BIGINT) AS "#snapshot")
+                FROM "#reported" OFFSET 0) WHERE "#snapshot" NOT IN (FROM "#moves")),
             "#insertions" AS MATERIALIZED (FROM "#written" EXCEPT FROM "#erased"),
             "#deletions" AS MATERIALIZED (FROM "#erased" EXCEPT FROM "#written")
-            %6$s)""";
+            %4$s)""";
 
     private static final String VALUES = "* EXCLUDE (\"#snapshot\", \"#row\", \"#file\", \"#place\")";
     private static final String SIDE = """
@@ -128,12 +117,7 @@ public final class ChangeFeed {
         String label = !in.at("as") && isFollowedBy(function, ".") ? " AS " + source.textOf(name) : "";
         selection(function).filter(_ -> arguments.size() == PARAMETERS.size()).ifPresent(selection -> {
             String query = ROWS.formatted(
-                    String.join(", ", arguments),
-                    arguments.getFirst(),
-                    arguments.get(3),
-                    arguments.get(4),
-                    AMBIGUOUS,
-                    selection);
+                    String.join(", ", arguments), arguments.getFirst(), DeletionTimes.FUNCTION, selection);
             text.replace(start, in.previous().end(), (before.is("call") ? "FROM " : "") + query + label);
         });
     }

@@ -18,6 +18,13 @@ import java.util.stream.IntStream;
 
 /** The views of the schema lakegate. They are stored nowhere: a query over the lake's catalog takes a name's place. */
 public final class LakeViews {
+    /** Leaves out the changes that a commit only claims, so that a plain DuckDB finds its conflicts with it. */
+    private static final String SNAPSHOTS = """
+            SELECT * REPLACE (map_from_entries([change FOR change IN map_entries(changes) IF NOT (
+                list_has_any(map_keys(changes), ['merge_adjacent', 'rewrite_delete']) AND (change.key = 'flushed_inlined'
+                    OR change.key = 'merge_adjacent' AND list_has_any(map_keys(changes), ['tables_deleted_from', 'inlined_delete'])))
+            ]) AS changes) FROM ducklake_snapshots(%s)""";
+
     private static final String SCHEMA = "lakegate";
     private static final Set<String> NAMES = Set.of("snapshots", "tables", "files", "queries");
 
@@ -68,7 +75,7 @@ public final class LakeViews {
 
     String query(String name) {
         return switch (Lexer.fold(name)) {
-            case "snapshots" -> "FROM ducklake_snapshots(%s)".formatted(literal(snapshots.alias()));
+            case "snapshots" -> SNAPSHOTS.formatted(literal(snapshots.alias()));
             case "queries" -> "FROM system.main.pg_lakegate_rows('lakegate.queries')";
             case "tables" -> fenced(tables());
             default -> fenced(files());

@@ -59,6 +59,7 @@ public final class OtherCommits {
     private final Map<String, List<Body>> bodies = new HashMap<>();
     private final Map<String, Set<Effect>> byId = new HashMap<>();
     private final boolean someExpired;
+    private final boolean isEmpty;
 
     /** Those after the first snapshot, up to and including the second. */
     public OtherCommits(Snapshots snapshots, long since, long until) {
@@ -67,6 +68,7 @@ public final class OtherCommits {
         List<List<String>> commits = since == until ? List.of() : snapshots.ask("""
                 SELECT snapshot_id::VARCHAR, coalesce(changes_made, '') FROM {catalog}.ducklake_snapshot_changes
                 WHERE snapshot_id > %d AND snapshot_id <= %d ORDER BY snapshot_id""".formatted(since, until));
+        isEmpty = commits.isEmpty();
         someExpired = !commits.isEmpty() && Long.parseLong(commits.getLast().getFirst()) - since != commits.size();
         commits.stream().map(List::getLast).distinct().forEach(text -> read(text));
         if (!byId.isEmpty()) {
@@ -111,6 +113,10 @@ public final class OtherCommits {
                 Effect.MOVED;
             default -> Effect.DEFINED;
         };
+    }
+
+    public boolean isEmpty() {
+        return isEmpty;
     }
 
     /** Whether every table and view is as it was. */

@@ -167,8 +167,18 @@ public final class Snapshots {
 
     /** Runs a query of text columns without NULLs, in which {catalog} stands for the catalog's schema. */
     public List<List<String>> ask(String sql, String... parameters) {
+        return run(inCatalog(sql), parameters);
+    }
+
+    /** The same, for a query in which {@code %s} stands for SQL that may hold a user's text. */
+    List<List<String>> askAbout(String sql, String subject) {
+        String[] parts = sql.split("%s", -1);
+        return run(inCatalog(parts[0]) + subject + inCatalog(parts[1]));
+    }
+
+    private List<List<String>> run(String sql, String... parameters) {
         try (Connection connection = lake.database().connect()) {
-            return connection.rows(inCatalog(sql), parameters).stream()
+            return connection.rows(sql, parameters).stream()
                     .map(row -> row.stream().map(cell -> requireNonNull(cell)).toList())
                     .toList();
         }

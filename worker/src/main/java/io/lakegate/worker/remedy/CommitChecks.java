@@ -23,6 +23,7 @@ public final class CommitChecks {
     private static final ChangeList REMOVED = ChangeList.of(RIVALS);
     private static final ChangeList COMPACTED = ChangeList.of("merge_adjacent|rewrite_delete");
     private static final ChangeList DELETED = ChangeList.of("deleted_from_table");
+    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table|inlined_insert");
     private static final ChangeList INLINED = ChangeList.of("inlined_insert");
 
     /**
@@ -43,6 +44,16 @@ public final class CommitChecks {
                SELECT table_id FROM {METADATA_CATALOG}.ducklake_data_file WHERE begin_snapshot = {SNAPSHOT_ID})
              GROUP BY table_id, path HAVING count(*) > 1) twice WHERE snapshot_id = {SNAPSHOT_ID}""";
 
+    /** DuckDB rounds a filter's constant to the scale of the file. The file's bounds show that scale. */
+    private static final String COARSER = """
+            (SELECT d.begin_snapshot AS snapshot_id FROM {METADATA_CATALOG}.ducklake_data_file d
+             JOIN {METADATA_CATALOG}.ducklake_column c ON c.table_id = d.table_id AND c.end_snapshot IS NULL
+             JOIN {METADATA_CATALOG}.ducklake_file_column_stats s
+               ON s.table_id = d.table_id AND s.column_id = c.column_id AND s.data_file_id = d.data_file_id
+             WHERE d.begin_snapshot = {SNAPSHOT_ID} AND d.mapping_id IS NOT NULL AND s.min_value IS NOT NULL
+               AND c.column_type LIKE 'decimal%'
+               AND c.column_type NOT LIKE '%,' || length(split_part(s.min_value, '.', 2)) || ')') coarser""";
+
     /** Outside DuckDB, such a value is kept as text that does not read back (duckdb/ducklake#1175, #1435). */
     private static final String GARBLED = """
             (SELECT begin_snapshot AS snapshot_id FROM {METADATA_CATALOG}.ducklake_column
@@ -53,8 +64,11 @@ public final class CommitChecks {
     private static final String REMOVE_FLUSHED =
             "DELETE FROM {METADATA_CATALOG}.ducklake_inlined_delete_%s WHERE begin_snapshot <= %d;";
 
-    /** A plain DuckDB's inlined delete does give way to a flush, so a compaction says that it is one too. */
-    private static final String CLAIM_FLUSH = """
+    /**
+     * A plain DuckDB that commits after us misses the same conflicts (duckdb/ducklake#1084). But its deletes give way to
+     * an insert, or to a merge and a flush. So a commit that inserts nothing claims those two, which change no row.
+     */
+    private static final String CLAIM = """
             UPDATE {METADATA_CATALOG}.ducklake_snapshot_changes SET changes_made = changes_made || '%s'
             WHERE snapshot_id = {SNAPSHOT_ID};""";
 
@@ -78,6 +92,7 @@ public final class CommitChecks {
     private enum Failure {
         OVERTAKEN,
         ADDED_TWICE,
+        OTHER_SCALE,
         NOT_INLINABLE;
 
         String ifAny(String rows) {
@@ -120,6 +135,13 @@ public final class CommitChecks {
                 throw new SqlException(SqlState.DUPLICATE_OBJECT, "a file has been added to a table that has it", e)
                         .withHint("The view lakegate.files lists each table's files.");
             }
+            if (Failure.OTHER_SCALE.caused(e)) {
+                throw new SqlException(
+                                SqlState.DATATYPE_MISMATCH,
+                                "an added file has a numeric of another scale than its column",
+                                e)
+                        .withHint("Load the rows with INSERT ... SELECT from read_parquet.");
+            }
             if (Failure.NOT_INLINABLE.caused(e)) {
                 stopInlining.run();
                 throw tryAgain("This catalog cannot hold inlined structs or arrays of JSON. Rows now go to files.");
@@ -157,19 +179,29 @@ public final class CommitChecks {
                     sql.append(notOvertaken(changes, snapshot));
                     DELETED.tables(changes).forEach(table -> sql.append(REMOVE_FLUSHED.formatted(table, snapshot)));
                 }
-                case AddsFiles _ -> sql.append(Failure.ADDED_TWICE.ifAny(NAMED_TWICE));
+                case AddsFiles _ ->
+                    sql.append(Failure.ADDED_TWICE.ifAny(NAMED_TWICE)).append(Failure.OTHER_SCALE.ifAny(COARSER));
             }
         }
         List<String> inlined = INLINED.tables(changes);
         if (!inlined.isEmpty() && List.of("postgres", "sqlite").contains(catalogType)) {
             sql.append(Failure.NOT_INLINABLE.ifAny(GARBLED.formatted(String.join(", ", inlined))));
         }
-        List<String> compacted = COMPACTED.tables(changes);
         // No other program can commit across our commit to a catalog file.
-        if (!compacted.isEmpty() && catalogType.equals("postgres")) {
-            sql.append(CLAIM_FLUSH.formatted(",inline_flush:" + String.join(",inline_flush:", compacted)));
+        String claims = catalogType.equals("postgres") ? claims(changes) : "";
+        if (!claims.isEmpty()) {
+            sql.append(CLAIM.formatted(claims));
         }
         return sql.toString();
+    }
+
+    private static String claims(String changes) {
+        List<String> inserted = INSERTED.tables(changes);
+        List<String> compacted = COMPACTED.tables(changes);
+        return REMOVED.tables(changes).stream()
+                .filter(table -> !inserted.contains(table))
+                .map(table -> ",inline_flush:" + table + (compacted.contains(table) ? "" : ",merge_adjacent:" + table))
+                .collect(joining());
     }
 
     private static String notOvertaken(String changes, long snapshot) {

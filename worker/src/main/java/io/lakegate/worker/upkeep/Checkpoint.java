@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.write.CommitTurns;
 import io.lakegate.worker.write.SchemaBarrier;
@@ -42,14 +43,20 @@ public final class Checkpoint {
     private final UpkeepPlan plan;
     private final SchemaBarrier barrier;
     private final CommitTurns turns;
+    private final DeleteStamps stamps;
     private final OpenTransactions open = new OpenTransactions();
     private final Turn running = new Turn();
 
-    public Checkpoint(String alias, UpkeepPlan plan, SchemaBarrier barrier, CommitTurns turns) {
-        this.alias = alias;
-        this.plan = plan;
+    public Checkpoint(Lake lake, SchemaBarrier barrier, CommitTurns turns) {
+        this.alias = lake.alias();
+        this.plan = lake.upkeepPlan();
+        this.stamps = new DeleteStamps(lake, turns);
         this.barrier = barrier;
         this.turns = turns;
+    }
+
+    public DeleteStamps stamps() {
+        return stamps;
     }
 
     /** Where sessions announce their transactions. */
@@ -101,6 +108,7 @@ public final class Checkpoint {
 
         Optional<SqlException> all() {
             step("flush inlined rows", this::flush);
+            step("correct delete files", () -> stamps.all(metadata));
             step("expire snapshots", this::expire);
             compact("merge_adjacent_files");
             compact("rewrite_data_files");
@@ -145,7 +153,7 @@ public final class Checkpoint {
                 if (e.state() != SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE) {
                     throw e;
                 }
-                LOG.warn("CHECKPOINT {} until the deleted ones have expired", e.getMessage());
+                LOG.warn("CHECKPOINT {}, and leaves them in the catalog", e.getMessage());
             }
         }
 

@@ -31,6 +31,11 @@ record Flush(Metadata metadata, long id, String schema, String table, List<Strin
               SELECT data_file_id, end_snapshot FROM {data_file}
               WHERE table_id = %1$d AND data_file_id IN (SELECT file_id FROM {inlined_delete_%1$d}))""";
 
+    /** The condition for the rows of those snapshots that have inlined some. */
+    private static final String SNAPSHOTS = """
+            SELECT 'snapshot_id >= ' || min(begin_snapshot) || ' AND snapshot_id IN ('
+              || string_agg(DISTINCT begin_snapshot, ',') || ')' FROM (%s)""";
+
     /** The tables that have something inlined. */
     static List<Flush> due(Metadata metadata) {
         List<Flush> due = new ArrayList<>();
@@ -77,39 +82,43 @@ record Flush(Metadata metadata, long id, String schema, String table, List<Strin
 
     /**
      * DuckLake works out where a deleted row has gone in the new files by sorting and partitioning the rows again, as the
-     * catalog stores them. If that gives another order, it deletes other rows (duckdb/ducklake#1266, #1385).
+     * catalog stores them. If that gives another order, it deletes other rows (duckdb/ducklake#1266, #1385). A file also
+     * holds some values less exactly than the catalog, such as a hugeint.
      *
      * <p>Call this in the flush's transaction before the flush, and run what it returns afterwards.
      */
     Runnable check() {
+        String name = "%s.%s.%s".formatted(identifier(metadata.alias()), identifier(schema), identifier(table));
+        List<List<String>> columns = metadata.rows("DESCRIBE " + name);
         Optional<String> query = inlined.stream()
-                .flatMap(name -> metadata
-                        .value("SELECT min(begin_snapshot) FROM %s HAVING count(end_snapshot) > 0"
-                                .formatted(metadata.tableNamed(name)))
-                        .stream())
-                .map(Long::valueOf)
-                .min(Long::compare)
-                .map(this::checksumSince);
+                .map(rows -> "SELECT begin_snapshot FROM " + metadata.tableNamed(rows))
+                .reduce((some, more) -> some + " UNION ALL " + more)
+                .flatMap(rows -> metadata.value(SNAPSHOTS.formatted(rows)))
+                // Other files need not be read, unless a column of the table's own hides the one that tells them.
+                .map(own ->
+                        columns.stream().anyMatch(column -> column.getFirst().equalsIgnoreCase("snapshot_id"))
+                                ? "true"
+                                : own)
+                .map(own ->
+                        "SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM %s WHERE %s".formatted(name, own));
+        if (query.isPresent()
+                && columns.stream().anyMatch(column -> column.get(1).contains("TIME_NS"))) {
+            throw refusal("DuckDB stops when it writes a time_ns to a file.");
+        }
         Optional<String> before = query.flatMap(metadata::value);
         return () -> {
             if (!query.flatMap(metadata::value).equals(before)) {
-                throw new SqlException(
-                                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                                "cannot flush the inlined rows of \"%s\"".formatted(table))
-                        .withDetail("DuckLake would put other rows in the place of the deleted ones.")
-                        .withHint(
-                                "The rows are safe in the catalog. A flush works once the deleted ones have expired.");
+                throw refusal("DuckLake would change a value, or put other rows in the place of the deleted ones.");
             }
         };
     }
 
-    /** Older files need not be read, unless a column of the table's own hides the one that tells them. */
-    private String checksumSince(long snapshot) {
-        String name = "%s.%s.%s".formatted(identifier(metadata.alias()), identifier(schema), identifier(table));
-        boolean hidden = metadata.rows("DESCRIBE " + name).stream()
-                .anyMatch(column -> column.getFirst().equalsIgnoreCase("snapshot_id"));
-        return "SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM %s%s"
-                .formatted(name, hidden ? "" : " WHERE snapshot_id >= " + snapshot);
+    private SqlException refusal(String reason) {
+        return new SqlException(
+                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                        "cannot flush the inlined rows of \"%s\"".formatted(table))
+                .withDetail(reason)
+                .withHint("The rows are safe in the catalog. Deleted ones are no obstacle once they have expired.");
     }
 
     /**
