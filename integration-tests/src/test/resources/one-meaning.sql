@@ -30,6 +30,7 @@ SELECT tags.list_filter(n -> n / 2 = 1) AS a FROM visit WHERE id = 1 MEANS SELEC
 SELECT list_transform([[7, 9]], l -> list_transform(l, x -> x / 2)) AS a MEANS SELECT ARRAY[[7 / 2, 9 / 2]] AS a
 SELECT [x / 2 FOR x IN [3, 4, 7] IF x / 2 <> 2] AS a, [x / i FOR x, i IN [1, 7, 8] IF x > 1] AS b MEANS SELECT ARRAY[3 / 2, 7 / 2] AS a, ARRAY[7 / 2::int8, 8 / 3] AS b
 SELECT list_transform(['{"a": "b"}'::jsonb], j -> j ->> 'a') AS a MEANS SELECT ARRAY['{"a": "b"}'::jsonb ->> 'a'] AS a
+SELECT list_transform(NULL, x -> x) AS a MEANS SELECT NULL AS a
 SELECT list_transform([1], x -> x / 0) MEANS SELECT 1 / 0
 SELECT id FROM visit WHERE n / 2 IN [1, 7 / 2] ORDER BY 1 MEANS SELECT id FROM visit WHERE n / 2 IN (1, 7 / 2) ORDER BY 1
 -- Structs, maps and intervals
@@ -48,6 +49,7 @@ SELECT * FROM (SELECT site, n FROM visit) PIVOT (sum(n / 2) / 2 FOR site IN (eas
 FROM (SELECT site, n FROM visit WHERE false) PIVOT (count(n) FOR (site, n) IN (('east', 7 / 2))) MEANS SELECT count(*) AS east_3 FROM visit WHERE false
 PIVOT (SELECT site, n FROM visit) ON site IN (SELECT max(site) FROM visit) USING min(n), max(n) MEANS SELECT min(n) AS "west_min(n)", max(n) AS "west_max(n)" FROM visit WHERE site = 'west'
 PIVOT visit USING avg(n) AS mean GROUP BY site ORDER BY 1 MEANS SELECT site, avg(n) AS mean FROM visit GROUP BY site ORDER BY 1
+PIVOT_WIDER (SELECT n FROM visit) ON n / 2 > 1 USING count(*) MEANS SELECT count(*) FILTER (WHERE NOT n / 2 > 1) AS "false", count(*) FILTER (WHERE n / 2 > 1) AS "true" FROM visit
 PIVOT nosuch ON k MEANS TABLE nosuch
 -- UNPIVOT
 UNPIVOT (SELECT site, id, n FROM visit WHERE url ~ 'x') ON id, n / 2 ORDER BY ALL MEANS SELECT site, u.* FROM visit, LATERAL (VALUES ('id', id), ('n', n / 2)) u(name, value) WHERE url ~ 'x' AND value IS NOT NULL ORDER BY 1, 2, 3
@@ -62,3 +64,8 @@ SELECT (SELECT max(a / 2) FROM (SELECT n AS a UNION BY NAME SELECT 1 AS a) WHERE
 SELECT max FROM (SUMMARIZE SELECT n / 2 FROM visit) MEANS SELECT max(n / 2)::text AS max FROM visit
 SELECT v.n / 2 AS 'half', FROM v: visit, VALUES (1) one(x), GROUP BY n, ORDER BY 1 MEANS SELECT n / 2 AS half FROM visit GROUP BY n ORDER BY 1
 SELECT sum(n) / 2 AS q FROM visit TABLESAMPLE 100% WHERE url GLOB '*' MEANS SELECT sum(n) / 2 AS q FROM ONLY (visit)
+SELECT site, n / 2.0 AS q FROM visit GROUP BY ALL ORDER BY ALL MEANS SELECT site, trim_scale(n / 2.0) AS q FROM visit GROUP BY 1, 2 ORDER BY 1, 2
+SELECT 30.0 / n FROM visit ORDER BY ALL MEANS SELECT 30.0 / n FROM visit ORDER BY 1
+SELECT list(span) AS spans FROM (SELECT n * interval '1 day' AS span FROM visit) s GROUP BY span ORDER BY span MEANS SELECT array_agg(span) AS spans FROM (SELECT n * interval '1 day' AS span FROM visit) s GROUP BY span ORDER BY span
+SELECT id FROM (SELECT id, price::float8 FROM visit) a ASOF JOIN (SELECT 2::float8 AS price) b USING (price) ORDER BY 1 MEANS SELECT id FROM visit WHERE price >= 2 ORDER BY 1
+SELECT row_number(ORDER BY n) OVER () FROM visit ORDER BY id MEANS SELECT row_number() OVER (ORDER BY n) FROM visit ORDER BY id

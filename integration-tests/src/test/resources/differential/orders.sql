@@ -35,6 +35,7 @@ SELECT a.id, b.id FROM mark a JOIN mark b USING (j) WHERE a.id < b.id ORDER BY 1
 SELECT id, greatest(i, '23 hours 10 minutes'), ARRAY[i] < ARRAY[interval '23 hours 10 minutes'] FROM mark ORDER BY id
 SELECT percentile_disc(0.8) WITHIN GROUP (ORDER BY i), rank('23 hours 10 minutes') WITHIN GROUP (ORDER BY i), count(DISTINCT i), min(i) FROM mark
 SELECT count(*) FROM mark GROUP BY i ORDER BY i
+SELECT grouping(i), sum(count(*)) OVER (ORDER BY i) FROM mark GROUP BY i ORDER BY 2
 -- Collations
 SELECT id, greatest(w COLLATE "en-x-icu", 'C'), least(w, 'b' COLLATE "en-x-icu"), greatest(w COLLATE "C", 'C') FROM mark ORDER BY id
 SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY w COLLATE "en-x-icu"), mode() WITHIN GROUP (ORDER BY w COLLATE "en-x-icu" DESC), rank('c') WITHIN GROUP (ORDER BY w COLLATE "en-x-icu") FROM mark

@@ -56,7 +56,7 @@ final class CallParser {
         boolean star = in.at("*", ")") && in.accept("*");
         boolean distinct = !in.accept("all") && in.accept("distinct");
         List<Argument> arguments = new ArrayList<>();
-        while (!in.at(")") && (arguments.isEmpty() || (in.accept(",") && !in.at(")")))) {
+        while (!in.at(")") && !in.at("order", "by") && (arguments.isEmpty() || (in.accept(",") && !in.at(")")))) {
             arguments.add(argument(arguments.size() == (method ? 0 : 1)
                     && TAKES_LAMBDA.matcher(name.getLast()).matches()));
         }

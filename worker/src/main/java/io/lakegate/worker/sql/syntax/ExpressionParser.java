@@ -74,7 +74,14 @@ final class ExpressionParser {
         return items;
     }
 
-    Expression operand() {
+    /** The same with one comparison allowed, as in the key of a PIVOT. */
+Expression beforeIn() {
+    Expression left = restricted();
+    int at = in.peek().start();
+    return level() == COMPARISON ? new Operator(symbol(), List.of(left, restricted()), at) : left;
+}
+
+Expression operand() {
         return operands.operand();
     }
 

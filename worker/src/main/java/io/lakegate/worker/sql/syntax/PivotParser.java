@@ -56,7 +56,7 @@ record PivotParser(TokenCursor in, QueryParser queries) {
     }
 
     private Query.Axis axis() {
-        Expression key = queries.expressions().restricted();
+        Expression key = queries.expressions().beforeIn();
         List<Expression> keys = key instanceof Expression.Row row ? row.fields() : List.of(key);
         if (!in.accept("in")) {
             return new Query.Axis(keys, List.of(), null);

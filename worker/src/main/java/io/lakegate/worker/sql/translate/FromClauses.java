@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import java.util.stream.IntStream;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -356,7 +357,7 @@ final class FromClauses {
         }
         Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
                 ? Sql.raw(spelledOut ? " ON true" : "")
-                : using(shared, left, right);
+                : using(shared, left, right, join.kind().startsWith("ASOF") ? ">=" : "=");
         if (leftOnly) {
             return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
         }
@@ -390,7 +391,7 @@ final class FromClauses {
     }
 
     /** Where DuckDB's own equality would not do, the comparisons are written out. */
-    private Sql using(List<String> names, Item left, Item right) {
+    private Sql using(List<String> names, Item left, Item right, String lastSymbol) {
         List<List<Value>> pairs = names.stream()
                 .map(name -> List.of(side(left, name, "left"), side(right, name, "right")))
                 .toList();
@@ -406,8 +407,7 @@ final class FromClauses {
                         " ON $1",
                         Predicates.junction(
                                 "AND",
-                                pairs.stream()
-                                        .map(pair -> typing.call("=", pair))
+                                IntStream.range(0, pairs.size()).mapToObj(i -> typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
                                         .toList()))
                 : Sql.of(" USING ($1)", names.stream().map(Sql::name).toList());
     }

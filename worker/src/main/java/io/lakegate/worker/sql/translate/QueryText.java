@@ -90,9 +90,8 @@ final class QueryText {
     void expand(Expression.Star star, String columns) {
         Token last = after(star.at(), star.qualifier().size() + 1).previous();
         if (last.is("*") || last.is("table")) {
-            edits.put(
-                    star.at(),
-                    new Edit(last.end(), last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
+            int end = star.modifiers().isEmpty() ? last.end() : source.tokens().get(star.modifiers().written().span().to() - 1).end();
+edits.put(star.at(), new Edit(end, last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
         }
     }
 
@@ -131,7 +130,11 @@ final class QueryText {
         StringBuilder text = new StringBuilder();
         int copied = source.start();
         for (Map.Entry<Integer, Edit> edit : edits.entrySet()) {
-            append(text, source.text().substring(copied, edit.getKey()));
+            // A name inside a star's REPLACE has gone with the star.
+if (edit.getKey() < copied) {
+    continue;
+}
+append(text, source.text().substring(copied, edit.getKey()));
             append(text, edit.getValue().text());
             copied = edit.getValue().end();
         }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.worker.sql.declared.Declarations;
@@ -132,17 +133,15 @@ final class Reads {
             return outputs;
         }
         useAll(outputs);
-        if (scope.ranges().stream().allMatch(Reads::canBeNamed)) {
-            stars.put(
-                    star,
-                    outputs.stream()
-                            .map(output -> star.qualifier().isEmpty()
-                                    ? spelled(output, scope)
-                                    : QueryText.qualified(star.qualifier().getLast(), output.name()))
-                            .collect(joining(", ")));
-        }
-        return outputs;
+        spell(star, scope, outputs.stream().map(output -> star.qualifier().isEmpty() ? spelled(output, scope) : QueryText.qualified(star.qualifier().getLast(), output.name())));
+return outputs;
+}
+
+void spell(Expression.Star star, Scope scope, Stream<String> items) {
+    if (traces && scope.ranges().stream().allMatch(Reads::canBeNamed)) {
+        stars.put(star, items.collect(joining(", ")));
     }
+}
 
     private static boolean canBeNamed(Range range) {
         return range.knowledge() == Range.Knowledge.EXACT
@@ -153,7 +152,7 @@ final class Reads {
     }
 
     /** A column that a join has merged belongs to no range. */
-    private static String spelled(Output output, Scope scope) {
+    static String spelled(Output output, Scope scope) {
         return scope.ranges().stream()
                 .filter(range -> range.columns().contains(output))
                 .map(range -> QueryText.qualified(range.name(), output.name()))

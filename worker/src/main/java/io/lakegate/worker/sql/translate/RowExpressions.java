@@ -141,7 +141,10 @@ final class RowExpressions {
     private void admit(Expression.Call call, Use use) {
         List<Signature> signatures = Signature.named(call.name().getLast());
         String refusal = "%s functions are not allowed in " + use.noun + "s";
-        if (call.over() != null) {
+        if (call.name().size() > 1 && table.column(call.name().get(call.name().size() - 2)).isPresent()) {
+    throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "a method call on a column is not supported in a " + use.noun, call.at());
+}
+if (call.over() != null) {
             throw context.error(SqlState.WINDOWING_ERROR, refusal.formatted("window"), call.at());
         }
         if (signatures.stream().anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE)) {

@@ -197,12 +197,18 @@ final class Scope {
         groupedByKey.add(value.sql().text());
     }
 
-    /** Of a grouping key, only the form that was grouped by can be used. */
+    boolean groupsByKeys() {
+    return !groupedByKey.isEmpty();
+}
+
+boolean groupsByKeyOf(Value value) {
+    return groupsByKeys() && groupedByKey.contains(value.sql().text());
+}
+
+/** Of a grouping key, only the form that was grouped by can be used. */
     Value afterGrouping(Value value) {
         for (Scope scope = this; scope != null; scope = scope.outer) {
-            if (!scope.groupedByKey.isEmpty()
-                    && !scope.dependents.isInAggregate()
-                    && scope.groupedByKey.contains(value.sql().text())) {
+            if (scope.groupsByKeyOf(value) && !scope.dependents.isInAggregate()) {
                 return Value.of(value.type(), "first($1)", value);
             }
         }

@@ -29,13 +29,15 @@ final class SelectList {
 
     private final Context context;
     private final Expressions expressions;
+
     private final List<Entry> entries = new ArrayList<>();
     private final Map<Integer, Value> pinned = new HashMap<>();
 
     SelectList(Context context, Expressions expressions, List<Query.Item> items) {
         this.context = context;
         this.expressions = expressions;
-        items.forEach(this::add);
+        
+items.forEach(this::add);
     }
 
     /** The number of the output that a key of ORDER BY or GROUP BY names. */

@@ -81,7 +81,7 @@ final class Selects {
             scope.withRowKey(rowKey::column);
         }
         Sql where = expressions.condition("WHERE", select.where());
-        List<Sql> groupKeys = new Groupings(context, expressions, list, select.groupBy()).keys();
+        List<Sql> groupKeys = new Groupings(context, expressions, list, select).keys();
         List<Output> outputs = list.outputs();
         outputs.forEach(output -> scope.dependents().mention(output.value(), false));
         boolean keysVary = groupKeys.stream().anyMatch(Barriers::varies);

@@ -1,5 +1,9 @@
 package io.lakegate.worker.sql.translate;
 
+import java.util.Map;
+import java.util.HashMap;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Sql;
@@ -37,7 +41,7 @@ final class Stars {
         return columns(star)
                 .map(columns -> star.modifiers().isEmpty()
                         ? context.reads().star(star, scope, columns)
-                        : modified(columns, star.modifiers()));
+                        : modified(columns, star, true));
     }
 
     private Optional<List<Output>> columns(Expression.Star star) {
@@ -56,34 +60,34 @@ final class Stars {
         return range.filter(found -> found.knowledge() != Range.Knowledge.NONE).map(Range::columns);
     }
 
-    private List<Output> modified(List<Output> columns, Expression.Modifiers modifiers) {
-        List<Output> outputs = new ArrayList<>(columns);
-        for (Query.Item item : modifiers.replaced()) {
-            Value value = expressions.value(item.value());
-            Expression.Name name =
-                    new Expression.Name(List.of(Names.of(item)), item.value().at());
-            find(name, columns)
-                    .forEach(i -> outputs.set(i, new Output(columns.get(i).name(), value)));
+    /** @param isItem whether it is an item of a select list, where a view's text can have its columns in its place */
+private List<Output> modified(List<Output> columns, Expression.Star star, boolean isItem) {
+    Expression.Modifiers modifiers = star.modifiers();
+    List<Output> outputs = new ArrayList<>(columns);
+    Map<Integer, String> computed = new HashMap<>();
+    for (int n = 0; n < modifiers.replaced().size(); n++) {
+        Query.Item item = modifiers.replaced().get(n);
+        Value value = expressions.value(item.value());
+        Span span = modifiers.written().parts().get(n).span();
+        for (int i : find(new Expression.Name(List.of(Names.of(item)), item.value().at()), columns)) {
+            outputs.set(i, new Output(columns.get(i).name(), value));
+            computed.put(i, new QueryText(context.source().slice(span.from(), span.to())).text());
         }
-        for (Query.Item item : modifiers.renamed()) {
-            find((Expression.Name) item.value(), columns)
-                    .forEach(i -> outputs.set(
-                            i,
-                            new Output(
-                                    Names.of(item),
-                                    outputs.get(i).value(),
-                                    outputs.get(i).origin())));
-        }
-        Set<Integer> excluded = new HashSet<>();
-        modifiers.excluded().forEach(name -> excluded.addAll(find(name, columns)));
-        List<Output> kept = IntStream.range(0, outputs.size())
-                .filter(i -> !excluded.contains(i))
-                .mapToObj(outputs::get)
-                .toList();
-        // The stored text still names the excluded columns.
-        context.reads().useAll(columns);
-        return kept;
     }
+    for (Query.Item item : modifiers.renamed()) {
+        for (int i : find((Expression.Name) item.value(), columns)) {
+            outputs.set(i, new Output(Names.of(item), outputs.get(i).value(), outputs.get(i).origin()));
+        }
+    }
+    Set<Integer> excluded = new HashSet<>();
+    modifiers.excluded().forEach(name -> excluded.addAll(find(name, columns)));
+    List<Integer> kept = IntStream.range(0, outputs.size()).filter(i -> !excluded.contains(i)).boxed().toList();
+    context.reads().useAll(columns);
+    if (isItem) {
+        context.reads().spell(star, scope, kept.stream().map(i -> computed.getOrDefault(i, Reads.spelled(columns.get(i), scope)) + " AS " + Keywords.quoteIfNeeded(outputs.get(i).name())));
+    }
+    return kept.stream().map(outputs::get).toList();
+}
 
     /** The indexes of the columns that have this name, which DuckDB takes in any letter case. */
     private List<Integer> find(Expression.Name name, List<Output> columns) {
@@ -191,7 +195,7 @@ final class Stars {
 
     private List<Output> selected(Expression.Columns columns) {
         if (columns.selector() instanceof Expression.Star star) {
-            return modified(columns(star).orElseThrow(() -> noMatch(columns)), star.modifiers());
+            return modified(columns(star).orElseThrow(() -> noMatch(columns)), star, false);
         }
         List<Sql> names = engineNames();
         List<Output> selected = matching(columns, Sql.empty()).stream()
