@@ -4,6 +4,12 @@ INSERT INTO town VALUES (N'Perth  ', n'Tay '), ('Ayr ', 'x')
 SELECT length(name), length(note) FROM town ORDER BY 1
 SELECT N'a ', N'a ' = 'a', N'a ' || 'b', length(N'a  '), pg_typeof(N'')::text
 SELECT count(*) FROM town WHERE name = N'Ayr' AND note IN (N'x ', N'y')
+SELECT count(DISTINCT x), ARRAY[N'a '] = ARRAY['a'::char(4)], array_position(ARRAY['a'::char(3)], N'a'), (SELECT count(*) FROM (SELECT N'a ' UNION SELECT N'a') s) FROM (VALUES (N'a '), (N'a')) s(x)
+CREATE TABLE checked (a text DEFAULT N'x ', b text CHECK (b <> N'y '))
+INSERT INTO checked (b) VALUES ('y')
+INSERT INTO checked (b) VALUES (N'z ') RETURNING a || b || '.'
+PREPARE joined (text) AS SELECT $1 || '.'
+EXECUTE joined (N'a ')
 -- Functions of extensions that DuckDB also has
 CREATE EXTENSION IF NOT EXISTS fuzzystrmatch
 SELECT levenshtein('Søren', 'Soren'), levenshtein('', 'añb'), levenshtein('😀a', 'a'), levenshtein('kitten', 'sitting', 2, 3, 4), levenshtein('abc', 'a', 1, 5, 1), levenshtein(NULL, 'a')

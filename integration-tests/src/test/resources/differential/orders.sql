@@ -31,6 +31,9 @@ SELECT count(*) FROM (SELECT j FROM mark UNION SELECT '9.0' UNION ALL SELECT '9.
 SELECT j = '10' FROM (SELECT j FROM mark WHERE id < 4 INTERSECT SELECT '10.00') s
 SELECT j, 1 FROM mark EXCEPT SELECT '10.00', 1 EXCEPT ALL SELECT '9.0', 1 ORDER BY 1
 SELECT a.id, b.id FROM mark a JOIN mark b USING (j) WHERE a.id < b.id ORDER BY 1
+SELECT array_position(a, '10.00'), array_positions(a, '10'), a @> ARRAY['9.0'::jsonb], a && ARRAY['1e2'::jsonb], array_remove(a, '10'), array_replace(a, '10', '0') FROM (SELECT array_agg(j ORDER BY id) FROM mark) s(a)
+SELECT jsonb_agg(DISTINCT j ORDER BY j DESC), json_agg(DISTINCT ARRAY[j]), jsonb_agg(DISTINCT w COLLATE "en-x-icu") FROM mark WHERE id <> 4
+SELECT id, (SELECT count(*) FROM (SELECT j UNION SELECT '9.0') s) FROM mark ORDER BY id
 -- Intervals
 SELECT id, greatest(i, '23 hours 10 minutes'), ARRAY[i] < ARRAY[interval '23 hours 10 minutes'] FROM mark ORDER BY id
 SELECT percentile_disc(0.8) WITHIN GROUP (ORDER BY i), rank('23 hours 10 minutes') WITHIN GROUP (ORDER BY i), count(DISTINCT i), min(i) FROM mark
@@ -50,5 +53,6 @@ SELECT w COLLATE "en-x-icu" AS v FROM mark UNION SELECT 'b' ORDER BY v
 SELECT DISTINCT w COLLATE "en-x-icu" AS v FROM mark ORDER BY v DESC
 SELECT w FROM mark GROUP BY w ORDER BY w COLLATE "sv-x-icu"
 SELECT v FROM (VALUES ('Öl'), ('zon'), ('ost')) s(v) ORDER BY v COLLATE "sv-x-icu"
+SELECT w COLLATE "en-x-icu" < w COLLATE "sv-x-icu" FROM mark
 CREATE TABLE sorted AS SELECT upper(w COLLATE "C") AS v FROM mark WHERE w < 'd' COLLATE "en-x-icu"
 SELECT v FROM sorted ORDER BY v

@@ -83,18 +83,32 @@ class OneMeaningIT {
     }
 
     @Test
-void viewKeepsTheColumnsOfAStarWithModifiers() {
-    try (WireClient client = withVisits()) {
-        client.query("""
+    void pivotAtASnapshotHasTheColumnsOfThatTime() {
+        try (WireClient client = withVisits()) {
+            String then = client.query("SELECT max(snapshot_id) FROM lakegate.snapshots")
+                    .value();
+            client.query("INSERT INTO visit (site, n) VALUES ('north', 1)").succeeded();
+            client.query("SET lakegate.snapshot = " + then).succeeded();
+            assertThat(client.query("PIVOT (SELECT site, n FROM visit) ON site USING sum(n)")
+                            .lines())
+                    .containsExactly("13|3");
+        }
+    }
+
+    @Test
+    void viewKeepsTheColumnsOfAStarWithModifiers() {
+        try (WireClient client = withVisits()) {
+            client.query("""
                 CREATE VIEW v AS SELECT * EXCLUDE (url, tags, x) REPLACE (n / x AS n) RENAME (site AS place)
                     FROM visit, (SELECT 2 AS x) s;
                 ALTER TABLE visit ADD extra int""").succeeded();
-        client.query("ALTER TABLE visit RENAME n TO hits").succeeded();
-        assertThat(client.query("FROM v WHERE place = 'east' AND id = 1").lines()).containsExactly("1|east|3|1.50");
+            client.query("ALTER TABLE visit RENAME n TO hits").succeeded();
+            assertThat(client.query("FROM v WHERE place = 'east' AND id = 1").lines())
+                    .containsExactly("1|east|3|1.50");
+        }
     }
-}
 
-@Test
+    @Test
     void insertByNameMatchesColumnsAndConvertsAsPostgresDoes() {
         try (WireClient client = withVisits()) {
             assertThat(client.query("INSERT INTO visit BY NAME SELECT 7 / 2 AS n, 5 AS id RETURNING id, n, url")

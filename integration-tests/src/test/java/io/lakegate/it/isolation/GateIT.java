@@ -163,7 +163,6 @@ class GateIT {
                 CALL home.set_commit_message('', 'x', extra_info => '|| (SELECT 1) ||')
                 FROM\u00a0duckdb_secrets()
                 SELECT system.main.current_setting('temp_directory')
-                SELECT ('temp_directory').current_setting()
                 CREATE TEMP MACRO s(n) AS current_setting(n)
                 FROM query('SELECT current_setting(''secret_directory'')')
                 FROM query('FROM pg_settings')
@@ -192,6 +191,11 @@ class GateIT {
                 owner.query("ROLLBACK");
             }
             assertRefused(owner, "42601", "SELEC 1", "CREATE THING x");
+            // As PostgreSQL's function, it knows none of DuckDB's settings.
+            assertRefused(
+                    owner,
+                    dialect.equals("postgres") ? "42704" : "42501",
+                    "SELECT ('temp_directory').current_setting()");
         }
     }
 

@@ -87,6 +87,10 @@ final class Planner {
                 sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, prompt);
     }
 
+    void checkSyntax(List<Source> statements) {
+        new QuerySyntax(gate).check(statements, settings.rewritesSql());
+    }
+
     Statement plan(Command command, List<Integer> parameterOids) {
         return plan(command, parameterOids, Prompt.NO);
     }

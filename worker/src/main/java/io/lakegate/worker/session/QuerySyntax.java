@@ -13,11 +13,10 @@ import io.lakegate.worker.sql.translate.Translator;
 import java.util.List;
 
 /** PostgreSQL parses all the statements of a Query before it runs the first, so a syntax error leaves nothing done. */
-final class QuerySyntax {
-    private QuerySyntax() {}
+record QuerySyntax(StatementGate gate) {
 
     /** The first statement needs no look ahead. In DuckDB's dialect, only verbs and the session's commands are checked. */
-    static void check(List<Source> statements, boolean postgresDialect) {
+    void check(List<Source> statements, boolean postgresDialect) {
         boolean parses = postgresDialect;
         for (int i = 1; i < statements.size(); i++) {
             parses = parses && !mayChangeDialect(statements.get(i - 1));
@@ -26,6 +25,8 @@ final class QuerySyntax {
             } catch (SqlException e) {
                 // Any other error waits for its statement's turn.
                 if (e.state() == SqlState.SYNTAX_ERROR) {
+                    // As for a statement by itself, the gate's refusal comes first.
+                    gate.admit(Commands.parse(statements.get(i)));
                     throw e;
                 }
             }

@@ -276,7 +276,7 @@ final class Session implements AutoCloseable {
             awaitUpload();
             signal(Signal.EMPTY_QUERY);
         }
-        QuerySyntax.check(sources, settings.rewritesSql());
+        planner.checkSyntax(sources);
         planner.block().setImplicitBlock(sources.size() > 1);
         for (int i = 0; i < sources.size(); i++) {
             started();

@@ -17,10 +17,32 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
 
     private static final StatementKind MAINTENANCE = new StatementKind("maintenance", Effect.MAINTAINS, true);
 
-    static final Set<String> QUERIES =
-            Set.of("select", "values", "table", "from", "describe", "desc", "summarize", "show", "pivot", "unpivot", "pivot_wider", "pivot_longer");
-    private static final Set<String> AFTER_WITH =
-            Set.of("select", "values", "table", "from", "pivot", "unpivot", "pivot_wider", "pivot_longer", "insert", "update", "delete", "merge");
+    static final Set<String> QUERIES = Set.of(
+            "select",
+            "values",
+            "table",
+            "from",
+            "describe",
+            "desc",
+            "summarize",
+            "show",
+            "pivot",
+            "unpivot",
+            "pivot_wider",
+            "pivot_longer");
+    private static final Set<String> AFTER_WITH = Set.of(
+            "select",
+            "values",
+            "table",
+            "from",
+            "pivot",
+            "unpivot",
+            "pivot_wider",
+            "pivot_longer",
+            "insert",
+            "update",
+            "delete",
+            "merge");
     static final Set<String> MODIFIERS = Set.of(
             "or", "replace", "global", "local", "temp", "temporary", "unlogged", "unique", "recursive", "persistent");
 

@@ -47,7 +47,7 @@ final class StatementKinds {
         boolean allowed = switch (verb) {
             case "insert", "delete", "merge", "truncate", "comment", "refresh", "call", "checkpoint" -> true;
             case "vacuum", "analyze", "analyse", "reindex", "cluster", "grant", "revoke" -> true;
-            
+
             case "pragma" -> checkPragma(in);
             case "create", "alter", "drop" -> checkObject(source, head);
             case "force" -> in.at("checkpoint");

@@ -24,6 +24,11 @@ public record Source(String text, List<Token> tokens) {
         return text.substring(token.start(), token.end());
     }
 
+    /** N'..' is no untyped literal but a char, whose trailing spaces do not count. */
+    public boolean isNational(Token token) {
+        return token.kind() == Token.Kind.STRING && Character.toLowerCase(text.charAt(token.start())) == 'n';
+    }
+
     /** The tokens from one index up to another, as a statement of their own. */
     public Source slice(int from, int to) {
         List<Token> part = new ArrayList<>(tokens.subList(from, to));

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.types.Conversions;
@@ -32,8 +34,12 @@ public final class Collations {
     static UnaryOperator<Value> of(List<Value> operands) {
         String found = null;
         for (Value operand : operands) {
-            if (operand.type().detail() instanceof SqlType.Detail.Collated(String name)
-                    && (found == null || name.equals(BYTES))) {
+            if (operand.type().detail() instanceof SqlType.Detail.Collated(String name) && !BYTES.equals(found)) {
+                if (found != null && !found.equals(name) && !name.equals(BYTES)) {
+                    throw new SqlException(
+                            SqlState.COLLATION_MISMATCH,
+                            "collation mismatch between \"%s\" and \"%s\"".formatted(found, name));
+                }
                 found = name;
             }
         }

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -15,6 +16,10 @@ record SortKeys(Typing typing, RuleBook rules) {
         if (element.hasLabels() || element.detail() instanceof SqlType.Detail.Collated) {
             return forOrder;
         }
+        // Values of one declared length are all padded alike.
+        if (element.is(BaseType.BPCHAR)) {
+            return type.isArray() || type.modifier() == PgType.NO_MODIFIER;
+        }
         return rule(element).isPresent() || element.fields().stream().anyMatch(field -> needed(field.type(), forOrder));
     }
 
@@ -24,7 +29,11 @@ record SortKeys(Typing typing, RuleBook rules) {
             return value;
         }
         if (type.isArray()) {
-            Value key = of(Value.of(Sql.raw("_item"), type.withDimensions(type.dimensions() - 1)), forOrder);
+            Value key = of(
+                    Value.of(
+                            Sql.raw("_item"),
+                            type.withDimensions(type.dimensions() - 1).withoutModifier()),
+                    forOrder);
             return Value.of(key.type().array(), "list_transform($1, lambda _item: $2)", value, key);
         }
         if (type.is(BaseType.RECORD)) {
@@ -40,11 +49,12 @@ record SortKeys(Typing typing, RuleBook rules) {
         }
         Value unpadded =
                 type.is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, Conversions.Context.IMPLICIT) : value;
-        return type.detail() instanceof SqlType.Detail.Collated(String name)
-                ? Collations.sortKey(name, unpadded)
-                : rule(type)
-                        .orElseThrow()
-                        .apply(new Invocation("order", List.of(value), type, false, Aggregation.NONE, typing));
+        if (forOrder && type.detail() instanceof SqlType.Detail.Collated(String name)) {
+            return Collations.sortKey(name, unpadded);
+        }
+        return rule(type)
+                .map(rule -> rule.apply(new Invocation("order", List.of(value), type, false, Aggregation.NONE, typing)))
+                .orElse(unpadded);
     }
 
     private Optional<Rule> rule(SqlType type) {

@@ -75,13 +75,13 @@ final class ExpressionParser {
     }
 
     /** The same with one comparison allowed, as in the key of a PIVOT. */
-Expression beforeIn() {
-    Expression left = restricted();
-    int at = in.peek().start();
-    return level() == COMPARISON ? new Operator(symbol(), List.of(left, restricted()), at) : left;
-}
+    Expression beforeIn() {
+        Expression left = restricted();
+        int at = in.peek().start();
+        return level() == COMPARISON ? new Operator(symbol(), List.of(left, restricted()), at) : left;
+    }
 
-Expression operand() {
+    Expression operand() {
         return operands.operand();
     }
 

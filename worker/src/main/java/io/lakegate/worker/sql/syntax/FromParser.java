@@ -81,8 +81,13 @@ final class FromParser {
 
     private From pivoted() {
         From source = in.peek().isName() && in.peek(1).is(":") ? prefixed() : source();
-        while (atPivot()) {
+        int levels = 0;
+        for (; atPivot(); levels++) {
+            expressions.descend();
             source = new From.Derived(Query.of(new PivotParser(in, queries).after(source)), false, alias());
+        }
+        for (; levels > 0; levels--) {
+            expressions.ascend();
         }
         return source;
     }

@@ -110,11 +110,10 @@ final class OperandParser {
         };
     }
 
-    /** N'..' is a char, whose trailing spaces do not count. */
     private Expression string(Token token) {
         int at = token.start();
         Expression text = new Literal(LiteralKind.STRING, token.value(), at);
-        return Character.toLowerCase(in.source().text().charAt(at)) == 'n'
+        return in.source().isNational(token)
                 ? new Expression.Cast(text, new TypeName("bpchar", List.of(), "", 0, true, Span.NONE, at), false, at)
                 : text;
     }

@@ -67,7 +67,8 @@ final class QueryParser {
                         || (word.is("values") && after.is("("))
                         || ((REPORTS.contains(word.value()) || PivotParser.STARTS.contains(word.value()))
                                 && (Keywords.namesColumn(after)
-                                        || STARTS.contains(after.value()) || after.is("all")
+                                        || STARTS.contains(after.value())
+                                        || after.is("all")
                                         || after.kind() == Token.Kind.STRING
                                         || after.is("("))));
         if (opened == 0 || !query) {

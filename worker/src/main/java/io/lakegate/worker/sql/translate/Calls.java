@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.Collections;
 import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 
 import io.lakegate.protocol.SqlException;
@@ -22,6 +21,7 @@ import io.lakegate.worker.sql.types.Extensions;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -112,7 +112,9 @@ final class Calls {
                         .flatMap(name -> Signature.named(name).stream())
                         .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
         if (!aggregates) {
-            return readsUngroupedKeys(call) ? expressions.scope().dependents().inAggregate(() -> resolved(call)) : resolved(call);
+            return readsUngroupedKeys(call)
+                    ? expressions.scope().dependents().inAggregate(() -> resolved(call))
+                    : resolved(call);
         }
         Called called = expressions.scope().dependents().inAggregate(() -> resolved(call));
         expressions.scope().aggregate(called.value());
@@ -120,15 +122,21 @@ final class Calls {
     }
 
     /** GROUPING and DuckDB's own aggregates cannot take the one value that stands for a group's. */
-private boolean readsUngroupedKeys(Call call) {
-    if (!expressions.scope().groupsByKeys() || call.over() != null || builtInName(call).isPresent()) {
-        return false;
+    private boolean readsUngroupedKeys(Call call) {
+        if (!expressions.scope().groupsByKeys()
+                || call.over() != null
+                || builtInName(call).isPresent()) {
+            return false;
+        }
+        Sql windowed = Sql.of(
+                "SELECT $1($2) OVER ()",
+                Sql.name(call.name().getLast()),
+                Collections.nCopies(call.arguments().size(), "1"));
+        return call.name().equals(List.of("grouping"))
+                || context.describe(windowed).isPresent();
     }
-    Sql windowed = Sql.of("SELECT $1($2) OVER ()", Sql.name(call.name().getLast()), Collections.nCopies(call.arguments().size(), "1"));
-    return call.name().equals(List.of("grouping")) || context.describe(windowed).isPresent();
-}
 
-/** In DuckDB's k.upper(), what looks like a schema is a column. */
+    /** In DuckDB's k.upper(), what looks like a schema is a column. */
     private Call withReceiver(Call call) {
         List<String> qualifier = call.name().subList(0, call.name().size() - 1);
         Scope scope = expressions.scope();
@@ -226,7 +234,9 @@ private boolean readsUngroupedKeys(Call call) {
             return Value.of(
                     SqlType.INT4,
                     "CAST(coalesce(GROUPING($1), $2) AS INTEGER)",
-                    arguments.stream().map(key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key).toList(),
+                    arguments.stream()
+                            .map(key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key)
+                            .toList(),
                     (1L << arguments.size()) - 1);
         }
         if (name.equals("nullif")) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.stream.IntStream;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The items of one FROM clause. */
@@ -407,7 +407,9 @@ final class FromClauses {
                         " ON $1",
                         Predicates.junction(
                                 "AND",
-                                IntStream.range(0, pairs.size()).mapToObj(i -> typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
+                                IntStream.range(0, pairs.size())
+                                        .mapToObj(i ->
+                                                typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
                                         .toList()))
                 : Sql.of(" USING ($1)", names.stream().map(Sql::name).toList());
     }

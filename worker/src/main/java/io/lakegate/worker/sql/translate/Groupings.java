@@ -1,10 +1,10 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,34 +37,39 @@ final class Groupings {
     }
 
     /** DuckDB's GROUP BY ALL would group by the forms that the client is shown. It stays where only DuckDB can tell. */
-private static List<Expression> spelledOut(Query.Select select) {
-    if (select.groupBy().stream().noneMatch(Expression.All.class::isInstance)) {
-        return select.groupBy();
-    }
-    List<Expression> keys = new ArrayList<>();
-    for (Query.Item item : select.items()) {
-        List<Expression> nodes = RowExpressions.nodes(item.value());
-        if (nodes.stream().anyMatch(Groupings::isUnclear)) {
+    private static List<Expression> spelledOut(Query.Select select) {
+        if (select.groupBy().stream().noneMatch(Expression.All.class::isInstance)) {
             return select.groupBy();
         }
-        if (nodes.stream().anyMatch(Expression.Name.class::isInstance) && nodes.stream().allMatch(node -> !(node instanceof Expression.Call call) || Calls.isScalar(call))) {
-            keys.add(item.value());
+        List<Expression> keys = new ArrayList<>();
+        for (Query.Item item : select.items()) {
+            List<Expression> nodes = RowExpressions.nodes(item.value());
+            if (nodes.stream().anyMatch(Groupings::isUnclear)) {
+                return select.groupBy();
+            }
+            if (nodes.stream().anyMatch(Expression.Name.class::isInstance)
+                    && nodes.stream()
+                            .allMatch(node -> !(node instanceof Expression.Call call) || Calls.isScalar(call))) {
+                keys.add(item.value());
+            }
         }
+        return keys;
     }
-    return keys;
-}
 
-private static boolean isUnclear(Expression node) {
-    return switch (node) {
-        case Expression.Call call -> call.over() != null || Calls.returnsSet(call) || (!Calls.isScalar(call) && Calls.builtInName(call).isEmpty());
-        case Expression.Field field -> field.name().equals("*");
-        case Expression.Star _, Expression.Columns _, Expression.Row _ -> true;
-        case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
-        default -> false;
-    };
-}
+    private static boolean isUnclear(Expression node) {
+        return switch (node) {
+            case Expression.Call call ->
+                call.over() != null
+                        || Calls.returnsSet(call)
+                        || (!Calls.isScalar(call) && Calls.builtInName(call).isEmpty());
+            case Expression.Field field -> field.name().equals("*");
+            case Expression.Star _, Expression.Columns _, Expression.Row _ -> true;
+            case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
+            default -> false;
+        };
+    }
 
-List<Sql> keys() {
+    List<Sql> keys() {
         List<Sql> keys = new ArrayList<>(written.stream().map(this::key).toList());
         scope.dependents().groupedBy(keys);
         if (!hasSets && !list.isOpen() && values.size() == keys.size()) {
@@ -98,8 +103,8 @@ List<Sql> keys() {
         if (key instanceof Expression.Row row) {
             return Sql.of("($1)", row.fields().stream().map(this::key).toList());
         }
-        
-OptionalInt position = Selects.position(context, key, "GROUP BY");
+
+        OptionalInt position = Selects.position(context, key, "GROUP BY");
         if (position.isPresent() && list.isOpen()) {
             return Sql.raw("" + position.getAsInt());
         }

@@ -30,9 +30,9 @@ record Lambdas(Context context, Expressions expressions) {
         Typing typing = context.typing();
         Value list = typing.asArray(expressions.value(arguments.getFirst()));
         if (list.isNull()) {
-    return Value.NULL;
-}
-SqlType element = list.type().isArray()
+            return Value.NULL;
+        }
+        SqlType element = list.type().isArray()
                 ? list.type().withDimensions(list.type().dimensions() - 1)
                 : typing.typeOf(List.of(list), standIns -> Sql.of("($1)[1]", standIns));
         if (reduces) {

@@ -248,7 +248,7 @@ final class Queries {
                     names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
                     varies ? " MATERIALIZED" : context.clause(table.hint()),
                     body));
-            scope.written(Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
+            scope.written(table.name(), Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
             if (writes) {
                 Sql query = Sql.of(
                         "WITH $1$2 SELECT * FROM $3",

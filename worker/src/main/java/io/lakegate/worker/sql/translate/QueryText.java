@@ -90,8 +90,12 @@ final class QueryText {
     void expand(Expression.Star star, String columns) {
         Token last = after(star.at(), star.qualifier().size() + 1).previous();
         if (last.is("*") || last.is("table")) {
-            int end = star.modifiers().isEmpty() ? last.end() : source.tokens().get(star.modifiers().written().span().to() - 1).end();
-edits.put(star.at(), new Edit(end, last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
+            int end = star.modifiers().isEmpty()
+                    ? last.end()
+                    : source.tokens()
+                            .get(star.modifiers().written().span().to() - 1)
+                            .end();
+            edits.put(star.at(), new Edit(end, last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
         }
     }
 
@@ -131,10 +135,10 @@ edits.put(star.at(), new Edit(end, last.is("*") ? " " + columns + " " : "SELECT 
         int copied = source.start();
         for (Map.Entry<Integer, Edit> edit : edits.entrySet()) {
             // A name inside a star's REPLACE has gone with the star.
-if (edit.getKey() < copied) {
-    continue;
-}
-append(text, source.text().substring(copied, edit.getKey()));
+            if (edit.getKey() < copied) {
+                continue;
+            }
+            append(text, source.text().substring(copied, edit.getKey()));
             append(text, edit.getValue().text());
             copied = edit.getValue().end();
         }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.worker.sql.declared.Declarations;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * What a stored query reads, gathered while it is translated.
@@ -133,15 +133,21 @@ final class Reads {
             return outputs;
         }
         useAll(outputs);
-        spell(star, scope, outputs.stream().map(output -> star.qualifier().isEmpty() ? spelled(output, scope) : QueryText.qualified(star.qualifier().getLast(), output.name())));
-return outputs;
-}
-
-void spell(Expression.Star star, Scope scope, Stream<String> items) {
-    if (traces && scope.ranges().stream().allMatch(Reads::canBeNamed)) {
-        stars.put(star, items.collect(joining(", ")));
+        spell(
+                star,
+                scope,
+                outputs.stream()
+                        .map(output -> star.qualifier().isEmpty()
+                                ? spelled(output, scope)
+                                : QueryText.qualified(star.qualifier().getLast(), output.name())));
+        return outputs;
     }
-}
+
+    void spell(Expression.Star star, Scope scope, Stream<String> items) {
+        if (traces && scope.ranges().stream().allMatch(Reads::canBeNamed)) {
+            stars.put(star, items.collect(joining(", ")));
+        }
+    }
 
     private static boolean canBeNamed(Range range) {
         return range.knowledge() == Range.Knowledge.EXACT

@@ -141,10 +141,14 @@ final class RowExpressions {
     private void admit(Expression.Call call, Use use) {
         List<Signature> signatures = Signature.named(call.name().getLast());
         String refusal = "%s functions are not allowed in " + use.noun + "s";
-        if (call.name().size() > 1 && table.column(call.name().get(call.name().size() - 2)).isPresent()) {
-    throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "a method call on a column is not supported in a " + use.noun, call.at());
-}
-if (call.over() != null) {
+        if (call.name().size() > 1
+                && table.column(call.name().get(call.name().size() - 2)).isPresent()) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "a method call on a column is not supported in a " + use.noun,
+                    call.at());
+        }
+        if (call.over() != null) {
             throw context.error(SqlState.WINDOWING_ERROR, refusal.formatted("window"), call.at());
         }
         if (signatures.stream().anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE)) {
@@ -167,7 +171,7 @@ if (call.over() != null) {
                 index += 2 * name.parts().size() - 1;
             } else {
                 words.add(
-                        token.kind() == Token.Kind.STRING
+                        token.kind() == Token.Kind.STRING && !source.isNational(token)
                                 ? SqlText.literal(constants.getOrDefault(token.start(), token.value()))
                                 : source.textOf(token));
                 index++;

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.translate.Range.Knowledge;
@@ -32,7 +33,7 @@ final class Scope {
     private final List<Range> ranges = new ArrayList<>();
     private final List<Output> columns = new ArrayList<>();
     private final Map<String, CommonTable> commonTables = new HashMap<>();
-    private final List<Sql> definitions = new ArrayList<>();
+    private final List<Map.Entry<String, Sql>> definitions = new ArrayList<>();
     private final Set<String> groupKeys = new HashSet<>();
     private final Set<String> groupedByKey = new HashSet<>();
     private final IdentityHashMap<Range, NullableSide> nullable = new IdentityHashMap<>(2);
@@ -110,15 +111,17 @@ final class Scope {
     }
 
     /** Takes a WITH clause of one common table. */
-    void written(Sql with) {
-        definitions.add(with);
+    void written(String name, Sql with) {
+        definitions.add(Map.entry(Lexer.fold(name), with));
     }
 
     /** A query of this scope as a statement of its own, with the common tables that it may read. */
     Sql standalone(Sql query) {
         Sql whole = query;
-        for (Sql with : definitions.reversed()) {
-            whole = Sql.of("$1 SELECT * FROM ($2)", with, whole);
+        for (Map.Entry<String, Sql> with : definitions.reversed()) {
+            if (Lexer.fold(whole.text()).contains(with.getKey().replace("\"", "\"\""))) {
+                whole = Sql.of("$1 SELECT * FROM ($2)", with.getValue(), whole);
+            }
         }
         return outer == null ? whole : outer.standalone(whole);
     }
@@ -198,14 +201,14 @@ final class Scope {
     }
 
     boolean groupsByKeys() {
-    return !groupedByKey.isEmpty();
-}
+        return !groupedByKey.isEmpty();
+    }
 
-boolean groupsByKeyOf(Value value) {
-    return groupsByKeys() && groupedByKey.contains(value.sql().text());
-}
+    boolean groupsByKeyOf(Value value) {
+        return groupsByKeys() && groupedByKey.contains(value.sql().text());
+    }
 
-/** Of a grouping key, only the form that was grouped by can be used. */
+    /** Of a grouping key, only the form that was grouped by can be used. */
     Value afterGrouping(Value value) {
         for (Scope scope = this; scope != null; scope = scope.outer) {
             if (scope.groupsByKeyOf(value) && !scope.dependents.isInAggregate()) {

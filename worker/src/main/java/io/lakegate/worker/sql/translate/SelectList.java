@@ -36,8 +36,8 @@ final class SelectList {
     SelectList(Context context, Expressions expressions, List<Query.Item> items) {
         this.context = context;
         this.expressions = expressions;
-        
-items.forEach(this::add);
+
+        items.forEach(this::add);
     }
 
     /** The number of the output that a key of ORDER BY or GROUP BY names. */

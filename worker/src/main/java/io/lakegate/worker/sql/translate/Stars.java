@@ -1,20 +1,20 @@
 package io.lakegate.worker.sql.translate;
 
-import java.util.Map;
-import java.util.HashMap;
-import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -61,33 +61,49 @@ final class Stars {
     }
 
     /** @param isItem whether it is an item of a select list, where a view's text can have its columns in its place */
-private List<Output> modified(List<Output> columns, Expression.Star star, boolean isItem) {
-    Expression.Modifiers modifiers = star.modifiers();
-    List<Output> outputs = new ArrayList<>(columns);
-    Map<Integer, String> computed = new HashMap<>();
-    for (int n = 0; n < modifiers.replaced().size(); n++) {
-        Query.Item item = modifiers.replaced().get(n);
-        Value value = expressions.value(item.value());
-        Span span = modifiers.written().parts().get(n).span();
-        for (int i : find(new Expression.Name(List.of(Names.of(item)), item.value().at()), columns)) {
-            outputs.set(i, new Output(columns.get(i).name(), value));
-            computed.put(i, new QueryText(context.source().slice(span.from(), span.to())).text());
+    private List<Output> modified(List<Output> columns, Expression.Star star, boolean isItem) {
+        Expression.Modifiers modifiers = star.modifiers();
+        List<Output> outputs = new ArrayList<>(columns);
+        Map<Integer, String> computed = new HashMap<>();
+        for (int n = 0; n < modifiers.replaced().size(); n++) {
+            Query.Item item = modifiers.replaced().get(n);
+            Value value = expressions.value(item.value());
+            Span span = modifiers.written().parts().get(n).span();
+            for (int i : find(
+                    new Expression.Name(List.of(Names.of(item)), item.value().at()), columns)) {
+                outputs.set(i, new Output(columns.get(i).name(), value));
+                computed.put(i, new QueryText(context.source().slice(span.from(), span.to())).text());
+            }
         }
-    }
-    for (Query.Item item : modifiers.renamed()) {
-        for (int i : find((Expression.Name) item.value(), columns)) {
-            outputs.set(i, new Output(Names.of(item), outputs.get(i).value(), outputs.get(i).origin()));
+        for (Query.Item item : modifiers.renamed()) {
+            for (int i : find((Expression.Name) item.value(), columns)) {
+                outputs.set(
+                        i,
+                        new Output(
+                                Names.of(item),
+                                outputs.get(i).value(),
+                                outputs.get(i).origin()));
+            }
         }
+        Set<Integer> excluded = new HashSet<>();
+        modifiers.excluded().forEach(name -> excluded.addAll(find(name, columns)));
+        List<Integer> kept = IntStream.range(0, outputs.size())
+                .filter(i -> !excluded.contains(i))
+                .boxed()
+                .toList();
+        context.reads().useAll(columns);
+        if (isItem) {
+            context.reads()
+                    .spell(
+                            star,
+                            scope,
+                            kept.stream()
+                                    .map(i -> computed.getOrDefault(i, Reads.spelled(columns.get(i), scope)) + " AS "
+                                            + Keywords.quoteIfNeeded(
+                                                    outputs.get(i).name())));
+        }
+        return kept.stream().map(outputs::get).toList();
     }
-    Set<Integer> excluded = new HashSet<>();
-    modifiers.excluded().forEach(name -> excluded.addAll(find(name, columns)));
-    List<Integer> kept = IntStream.range(0, outputs.size()).filter(i -> !excluded.contains(i)).boxed().toList();
-    context.reads().useAll(columns);
-    if (isItem) {
-        context.reads().spell(star, scope, kept.stream().map(i -> computed.getOrDefault(i, Reads.spelled(columns.get(i), scope)) + " AS " + Keywords.quoteIfNeeded(outputs.get(i).name())));
-    }
-    return kept.stream().map(outputs::get).toList();
-}
 
     /** The indexes of the columns that have this name, which DuckDB takes in any letter case. */
     private List<Integer> find(Expression.Name name, List<Output> columns) {

@@ -57,23 +57,25 @@ public final class ArrayRules {
         rules.add("<@(anyarray,anyarray)", call -> contains(call, call.argument(1), call.argument(0)));
         rules.add(
                 "&&(anyarray,anyarray)",
-                call -> call.returning(Sql.of("list_has_any($1, $2)", flat(call.argument(0)), flat(call.argument(1)))));
+                call -> call.returning(Sql.of(
+                        "list_has_any($1, $2)", flat(key(call, call.argument(0))), flat(key(call, call.argument(1))))));
         rules.add(
                 "array_position(anycompatiblearray,anycompatible)",
-                call -> call.returning(Sql.of("list_position($1, $2)", oneDimension(call), call.argument(1))));
+                call -> call.returning(
+                        Sql.of("list_position($1, $2)", key(call, oneDimension(call)), key(call, call.argument(1)))));
         rules.add(
                 "array_position(anycompatiblearray,anycompatible,int4)",
                 call -> call.returning(Sql.of(
                         "list_position(($1)[greatest($3, 1):], $2) + greatest($3, 1) - 1",
-                        oneDimension(call),
-                        call.argument(1),
+                        key(call, oneDimension(call)),
+                        key(call, call.argument(1)),
                         call.argument(2))));
         rules.add(
                 "array_positions(*)",
                 call -> call.returning(Sql.of(
                         "list_filter(list_transform($1, lambda _a, _n: CASE WHEN _a IS NOT DISTINCT FROM $2 THEN _n END), lambda _n: _n > 0)",
-                        oneDimension(call),
-                        call.argument(1))));
+                        key(call, oneDimension(call)),
+                        key(call, call.argument(1)))));
         rules.add(
                 "width_bucket(anycompatible,anycompatiblearray)",
                 call -> call.returning(Sql.of(
@@ -94,9 +96,10 @@ public final class ArrayRules {
                 "array_remove(*)",
                 call -> Value.of(
                         call.argument(0).type().withoutModifier(),
-                        "list_filter($1, lambda _a: _a IS DISTINCT FROM $2)",
+                        "list_filter($1, lambda _a: $2 IS DISTINCT FROM $3)",
                         oneDimension(call),
-                        call.argument(1)));
+                        elementKey(call, Sql.raw("_a")),
+                        key(call, call.argument(1))));
         rules.add(
                 "array_replace(*)",
                 call -> call.returning(replaced(
@@ -112,6 +115,15 @@ public final class ArrayRules {
                                 SqlState.ARRAY_SUBSCRIPT_ERROR,
                                 "number of elements to trim must be between 0 and the array's length")));
         rules.add("array_fill(anyelement,_int4)", ArrayRules::filled);
+    }
+
+    private static Value key(Invocation call, Value value) {
+        return call.typing().equalityKey(value);
+    }
+
+    /** Of an element of the first argument. */
+    private static Value elementKey(Invocation call, Sql element) {
+        return key(call, Value.of(element, call.argument(0).type().element().withoutModifier()));
     }
 
     /** The elements in storage order. */
@@ -148,8 +160,8 @@ public final class ArrayRules {
     private static Value contains(Invocation call, Value whole, Value part) {
         return call.returning(Sql.of(
                 "CASE WHEN $1 IS NOT NULL THEN list_has_all($1, $2) AND list_count($2) = len($2) END",
-                flat(whole),
-                flat(part)));
+                flat(key(call, whole)),
+                flat(key(call, part))));
     }
 
     /** An array and an element, whose numerics must have one scale. */
@@ -181,10 +193,11 @@ public final class ArrayRules {
     private static Sql replaced(Invocation call, Sql value, int dimensions) {
         if (dimensions == 0) {
             return Sql.of(
-                    "CASE WHEN $1 IS NOT DISTINCT FROM $2 THEN $3 ELSE $1 END",
+                    "CASE WHEN $4 IS NOT DISTINCT FROM $2 THEN $3 ELSE $1 END",
                     value,
-                    call.argument(1),
-                    call.argument(2));
+                    key(call, call.argument(1)),
+                    call.argument(2),
+                    elementKey(call, value));
         }
         Sql each = Sql.raw("_a" + dimensions);
         return Sql.of("list_transform($1, lambda $2: $3)", value, each, replaced(call, each, dimensions - 1));

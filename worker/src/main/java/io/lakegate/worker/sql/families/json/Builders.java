@@ -47,10 +47,9 @@ final class Builders {
                     flavour.named("%_object(*)"),
                     define(rules, flavour, "%_object", true, Builders::objectOfTexts)::apply);
             JavaCall rows = define(rules, flavour, "%_agg", true, Builders::aggregatedArray);
-            JavaCall distinct = define(rules, flavour, "%_agg_distinct", true, Builders::distinctDocuments);
-            rules.add(
-                    flavour.named("%_agg(*) %_agg(opaque)"),
-                    call -> aggregate(sortsDocuments(call) ? distinct : rows, call));
+            // Only stored views call it.
+            define(rules, flavour, "%_agg_distinct", true, Builders::distinctDocuments);
+            rules.add(flavour.named("%_agg(*) %_agg(opaque)"), call -> aggregate(rows, call));
             JavaCall pairs = define(rules, flavour, "%_object_agg", true, Builders::aggregatedObject);
             rules.add(flavour.named("%_object_agg(*) %_object_agg(opaque)"), call -> aggregate(pairs, call));
         }
@@ -81,8 +80,8 @@ final class Builders {
         List<Sql> operands = values.stream()
                 .map(value -> value.needsText() && !call.aggregation().distinct() ? value.exactText() : value.sql())
                 .toList();
-        if (clauses.distinct() && values.size() == 1 && call.argument(0).type().hasLabels()) {
-            return function.of(result(call), describe(values), Value.of(call.list(call.argument(0)), SqlType.OPAQUE));
+        if (clauses.distinct() && values.size() == 1 && call.typing().needsSortKey(values.getFirst())) {
+            return function.of(result(call), describe(values), Value.of(call.list(values.getFirst()), SqlType.OPAQUE));
         }
         Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", operands);
         if (clauses.distinct() && clauses.order().isEmpty()) {
@@ -97,12 +96,6 @@ final class Builders {
     /** A call on one of DuckDB's own types has matched no signature that would say. */
     private static SqlType result(Invocation call) {
         return SqlType.of(call.name().contains("jsonb") ? BaseType.JSONB : BaseType.JSON);
-    }
-
-    private static boolean sortsDocuments(Invocation call) {
-        return call.aggregation().distinct()
-                && call.aggregation().order().isEmpty()
-                && call.argument(0).type().is(BaseType.JSONB);
     }
 
     private static List<Value> writable(Invocation call) {
