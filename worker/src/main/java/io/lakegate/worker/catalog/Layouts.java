@@ -40,7 +40,8 @@ public final class Layouts {
               SELECT name, is_live, born > min(born) OVER () OR NOT bool_and(is_live) OVER (ORDER BY column_id) AS is_moved
               FROM (SELECT column_id, arg_max(column_name, begin_snapshot) AS name, min(begin_snapshot) AS born,
                       bool_or(end_snapshot IS NULL) AS is_live
-                    FROM {}column WHERE table_id = {id} AND parent_column IS NULL GROUP BY column_id))
+                    FROM {}column WHERE table_id = {id} AND parent_column IS NULL
+                      AND end_snapshot IS DISTINCT FROM begin_snapshot GROUP BY column_id))
             WHERE is_live AND is_moved""";
 
     private Layouts() {}

@@ -48,6 +48,9 @@ final class Partitions {
             table.columns()
                     .forEach(column ->
                             requireHashable(action, column.name(), column.type().engineName()));
+            if (!bucketed(action).isEmpty()) {
+                Rewrites.requireNoWriters(targets, table);
+            }
             targets.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.raw(action));
         } else {
             copy(targets, table, List.of(action));

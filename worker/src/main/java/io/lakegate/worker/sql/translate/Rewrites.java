@@ -48,7 +48,13 @@ final class Rewrites {
         }
         List<Sql> definitions = new ArrayList<>();
         List<Sql> values = new ArrayList<>();
+        List<Sql> gaps = new ArrayList<>();
         for (Layout.Column column : layout.columns()) {
+            // A column keeps its number, so one that was dropped is made and dropped again.
+            while (definitions.size() + 1 < Targets.column(table, column.name()).number()) {
+                gaps.add(Sql.name(ASIDE + definitions.size()));
+                definitions.add(Sql.of("$1 BOOLEAN", gaps.getLast()));
+            }
             Replacement replacement = replaced.getOrDefault(
                     column.name(),
                     new Replacement(
@@ -70,6 +76,9 @@ final class Rewrites {
                             : value.sql());
         }
         steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);
+        for (Sql gap : gaps) {
+            steps.add("ALTER TABLE $1 DROP COLUMN $2", made.sql(), gap);
+        }
         for (String clause : layout.clauses()) {
             steps.add("ALTER TABLE $1 $2", made.sql(), clause);
         }
