@@ -84,3 +84,9 @@ SELECT id, (SELECT 5 FROM (SELECT max(price) FROM bid WHERE shelf = id) s), (SEL
 SELECT id, s.* FROM item, LATERAL (SELECT max(price) FROM bid WHERE shelf = id UNION ALL SELECT 1) s ORDER BY 1, 2
 SELECT id, s.* FROM item, LATERAL (SELECT grouping(price), count(*) FROM bid WHERE shelf = id GROUP BY ROLLUP (price)) s ORDER BY 1, 2, 3
 SELECT (SELECT max(id) FROM bid WHERE shelf = 99) FROM item
+-- Numerics of unlike scales
+CREATE TABLE cost AS SELECT 1.5::numeric(8,2) AS n, 2::bigint AS b
+SELECT n < ALL (SELECT round(n) FROM cost), n IN (SELECT sum(b) FROM cost), round(n) IN (SELECT n FROM cost) FROM cost
+SELECT count(*) FROM cost WHERE (n, 1) IN (SELECT round(n), 1 FROM cost)
+SELECT n = ANY (x), round(n) = ANY (y), x @> y, x && y, x = y, x > y, array_position(x, n) FROM (SELECT n, ARRAY[round(n)] AS x, ARRAY[n] AS y FROM cost) s
+SELECT count(*) FROM cost JOIN (SELECT round(n) AS n FROM cost) s USING (n)

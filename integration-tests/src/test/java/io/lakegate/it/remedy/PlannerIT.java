@@ -81,6 +81,7 @@ class PlannerIT {
                 SELECT (SELECT 1 FROM (SELECT p FROM c) s WHERE p > 5 * id)) FROM item ORDER BY id
             Selects.totalsInSubquery # SELECT id, m FROM item, LATERAL (SELECT DISTINCT max(b.price) AS m FROM bid b \
                 WHERE b.shelf = id) s ORDER BY id
+            Scales # SELECT count(*) FROM item WHERE (price - 0.25)::numeric(8, 2) IN (SELECT price::numeric(38, 0) FROM bid)
             RowQuantifiers # SELECT id FROM item WHERE (shelf, price) NOT IN (SELECT shelf, price FROM bid) ORDER BY id
             RowQuantifiers, arrays # SELECT (tags <> ANY (SELECT ARRAY[1, NULL] FROM bid))::int FROM item ORDER BY id
             Predicates.allNull # SELECT id FROM item WHERE NOT (shelf = price OR (shelf IS NULL AND price IS NULL)) ORDER BY id

@@ -276,7 +276,7 @@ public final class Typing {
             converted.add(convert(omitted, SqlType.named(declared.get(i)).orElseThrow(), Context.IMPLICIT));
         }
         converted.replaceAll(Collations.of(arguments));
-        return converted;
+        return Scales.ofArguments(match.signature().name(), converted);
     }
 
     private static SqlException unsupported(String name, List<Value> arguments) {

@@ -9,6 +9,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Scales;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -137,7 +138,7 @@ final class Predicates {
 
     /** Two values in the forms that DuckDB's own comparison needs. */
     private List<Value> compared(String symbol, Value left, Value right) {
-        return typing.operands(symbol, List.of(left, right)).stream()
+        return Scales.widest(typing.operands(symbol, List.of(left, right))).stream()
                 .map(value -> comparable(symbol, value))
                 .map(FloatFilters::unprunable)
                 .toList();
@@ -308,7 +309,8 @@ final class Predicates {
         }
         Value each = Value.of(Sql.raw("_each"), array.type().element());
         if (test.symbol().equals(test.all() ? "<>" : "=")
-                && comparable("=", each).equals(each)) {
+                && comparable("=", each).equals(each)
+                && left.type().scale() <= each.type().scale()) {
             Value sought = compared("=", left, each).getFirst();
             return Value.of(
                     SqlType.BOOL,

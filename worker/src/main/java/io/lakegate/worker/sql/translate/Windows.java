@@ -131,6 +131,9 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
             return Sql.of("$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), bound.words());
         }
         Value distance = expressions.value(offset);
+        if (distance.isNull()) {
+            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "frame %s offset must not be null".formatted(side));
+        }
         SqlType key = order.getFirst().value().type();
         boolean number = key.isInteger() || Conversions.allows(key.name(), "float8", Conversions.Context.IMPLICIT);
         Value typed = distance.type().isUntyped()

@@ -1,0 +1,43 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Numerics that are to be compared. DuckDB is exact only for a plain comparison of two. For arrays, and between a value
+ * and a subquery, it takes a common type that gives up digits after the point.
+ */
+public final class Scales {
+    private static final Set<String> COMPARING =
+            Set.of("=", "<>", "<", "<=", ">", ">=", "@>", "<@", "&&", "array_position", "array_positions");
+
+    private Scales() {}
+
+    /** The numerics and arrays of numerics among them, all with the widest of their scales. */
+    public static List<Value> widest(List<Value> values) {
+        int scale = values.stream()
+                .filter(Scales::isNumeric)
+                .mapToInt(value -> value.type().scale())
+                .max()
+                .orElse(0);
+        return values.stream()
+                .map(value -> isNumeric(value) && value.type().scale() < scale
+                        ? value.castTo(SqlType.numeric(scale, true)
+                                .withDimensions(value.type().dimensions()))
+                        : value)
+                .toList();
+    }
+
+    static List<Value> ofArguments(String function, List<Value> arguments) {
+        return COMPARING.contains(function)
+                        && arguments.stream().anyMatch(value -> value.type().isArray())
+                ? widest(arguments)
+                : arguments;
+    }
+
+    private static boolean isNumeric(Value value) {
+        return value.type().base() == BaseType.NUMERIC;
+    }
+}
