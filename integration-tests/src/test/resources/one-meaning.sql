@@ -30,6 +30,7 @@ SELECT tags.list_filter(n -> n / 2 = 1) AS a FROM visit WHERE id = 1 MEANS SELEC
 SELECT list_transform([[7, 9]], l -> list_transform(l, x -> x / 2)) AS a MEANS SELECT ARRAY[[7 / 2, 9 / 2]] AS a
 SELECT [x / 2 FOR x IN [3, 4, 7] IF x / 2 <> 2] AS a, [x / i FOR x, i IN [1, 7, 8] IF x > 1] AS b MEANS SELECT ARRAY[3 / 2, 7 / 2] AS a, ARRAY[7 / 2::int8, 8 / 3] AS b
 SELECT list_transform(['{"a": "b"}'::jsonb], j -> j ->> 'a') AS a MEANS SELECT ARRAY['{"a": "b"}'::jsonb ->> 'a'] AS a
+SELECT list_apply([7], (lambda x: (x / 2))) AS a, main.list_apply([9], (x -> x / 2)) AS b MEANS SELECT ARRAY[7 / 2] AS a, ARRAY[9 / 2] AS b
 SELECT list_transform(NULL, x -> x) AS a MEANS SELECT NULL AS a
 SELECT list_transform([1], x -> x / 0) MEANS SELECT 1 / 0
 SELECT id FROM visit WHERE n / 2 IN [1, 7 / 2] ORDER BY 1 MEANS SELECT id FROM visit WHERE n / 2 IN (1, 7 / 2) ORDER BY 1

@@ -50,6 +50,9 @@ SELECT to_json(p), count(*) FROM child c LEFT JOIN parent p USING (k) GROUP BY p
 SELECT *, (SELECT to_jsonb(c)) FROM parent p LEFT JOIN child c ON c.k = p.k ORDER BY 1
 CREATE VIEW family AS SELECT p.k, row_to_json(c) AS child FROM parent p NATURAL LEFT JOIN child c
 SELECT * FROM family ORDER BY k
+UPDATE child c SET v = to_json(m) FROM parent p LEFT JOIN (SELECT 2 AS k) m USING (k) WHERE c.k = p.k RETURNING v, m IS NULL, to_json(m)
+MERGE INTO child c USING parent p LEFT JOIN (SELECT 9 AS n) m ON false ON c.k = p.k WHEN MATCHED THEN UPDATE SET v = coalesce(m::text, 'none')
+SELECT v FROM child WHERE k = 1
 -- DISTINCT ON beside functions that return sets
 SELECT * FROM (SELECT DISTINCT ON (k) k, v, unnest(ARRAY[5, 6]) AS n FROM (VALUES (1, 'a'), (1, 'b'), (2, 'c')) s(k, v) ORDER BY k, v DESC) s ORDER BY k, n
 SELECT DISTINCT ON (k % 2) count(*), generate_series(1, k) + 1 FROM child WHERE k > 0 GROUP BY k ORDER BY k % 2, k DESC LIMIT 2

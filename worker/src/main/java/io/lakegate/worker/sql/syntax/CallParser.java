@@ -98,7 +98,7 @@ final class CallParser {
             in.next();
         }
         int from = in.index();
-        Expression value = duckDb.atLambda(mayBeLambda) ? duckDb.lambda() : expressions.expression();
+        Expression value = duckDb.argument(mayBeLambda);
         return new Argument(name, value, variadic, new Span(from, in.index()));
     }
 

@@ -117,7 +117,7 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
         int at = in.peek().start();
         boolean outer = in.accept("unpack", "(");
         in.expect("columns", "(");
-        Expression selector = atLambda(true) ? lambda() : byPattern(expressions.expression());
+        Expression selector = byPattern(argument(true));
         in.expect(")");
         if (outer) {
             in.expect(")");
@@ -140,8 +140,26 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
         return written;
     }
 
-    /** @param byArrow whether an arrow here would be a lambda's, rather than JSON's */
-    boolean atLambda(boolean byArrow) {
+    /**
+     * A lambda, which in a view that DuckDB has stored is in parentheses, or else any expression.
+     *
+     * @param byArrow whether an arrow here would be a lambda's, rather than JSON's
+     */
+    Expression argument(boolean byArrow) {
+        int start = in.index();
+        if (atLambda(byArrow)) {
+            return lambda();
+        }
+        if (in.accept("(") && atLambda(byArrow)) {
+            Expression lambda = lambda();
+            in.expect(")");
+            return lambda;
+        }
+        in.moveTo(start);
+        return expressions.expression();
+    }
+
+    private boolean atLambda(boolean byArrow) {
         if (in.at("lambda")
                 && in.peek(1).isName()
                 && (in.peek(2).is(":") || in.peek(2).is(","))) {
@@ -158,7 +176,7 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
                 && in.peek(last + 1).is("->");
     }
 
-    Expression lambda() {
+    private Expression lambda() {
         int at = in.peek().start();
         boolean byWord = !in.peek(1).is("->") && in.accept("lambda");
         List<String> names = in.at("(") ? in.nameList() : in.separated(",", in::name);

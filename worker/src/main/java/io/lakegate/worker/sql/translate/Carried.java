@@ -2,7 +2,9 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,9 @@ final class Carried {
     private final String prefix;
     private final List<Range> ranges;
     private final List<Output> visible;
+
+    /** By a range's name, what tells whether an outer join gave it a row. */
+    private final Map<String, Output> markers = new HashMap<>();
 
     /** By their SQL in the subquery. */
     private final Map<String, Sql> names = new LinkedHashMap<>();
@@ -29,10 +34,17 @@ final class Carried {
 
     /** The ranges of a scope that came after the table being written. */
     static Carried after(Written table, Scope scope) {
-        return new Carried(
+        Carried others = new Carried(
                 "@other",
                 scope.ranges().stream().skip(1).toList(),
                 scope.columns().stream().skip(table.named().columns().size()).toList());
+        for (Range range : others.ranges) {
+            scope.presence(range).ifPresent(marker -> {
+                others.markers.put(range.name(), new Output(NullableSide.MARKER, Value.of(marker, SqlType.BOOL)));
+                others.names.putIfAbsent(marker.text(), Sql.name(others.prefix + others.names.size()));
+            });
+        }
+        return others;
     }
 
     /** For the subquery, each after a comma. */
@@ -52,7 +64,13 @@ final class Carried {
         return scope.add(
                 ranges.stream()
                         .map(range -> new Range(
-                                range.name(), outside(range.columns(), subquery), List.of(), Range.Knowledge.EXACT))
+                                range.name(),
+                                outside(range.columns(), subquery),
+                                outside(
+                                        Stream.ofNullable(markers.get(range.name()))
+                                                .toList(),
+                                        subquery),
+                                Range.Knowledge.EXACT))
                         .toList(),
                 outside(visible, subquery));
     }

@@ -9,6 +9,9 @@ import java.util.List;
  * is joined to the side tells them apart, and it is added only once an expression has asked for it.
  */
 final class NullableSide {
+    /** The name of a range's hidden column that has the marker, once that has passed through a subquery. */
+    static final String MARKER = "@present";
+
     private final Sql side;
     private final List<Range> ranges;
     private final List<Sql> parts = new ArrayList<>();

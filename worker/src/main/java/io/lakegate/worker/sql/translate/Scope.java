@@ -58,6 +58,11 @@ final class Scope {
         return this;
     }
 
+    /** Takes in all that another scope's FROM clause has. */
+    void addAll(Scope other) {
+        add(other.ranges, other.columns).nullable.putAll(other.nullable);
+    }
+
     List<Output> columns() {
         return columns;
     }
@@ -159,7 +164,8 @@ final class Scope {
                 .findFirst()
                 .flatMap(scope -> scope.dependents
                         .keyColumn(range)
-                        .or(() -> Optional.ofNullable(scope.nullable.get(range)).map(NullableSide::marker)));
+                        .or(() -> Optional.ofNullable(scope.nullable.get(range)).map(NullableSide::marker)))
+                .or(() -> among(range.hidden(), NullableSide.MARKER).map(Value::sql));
     }
 
     DependentColumns dependents() {

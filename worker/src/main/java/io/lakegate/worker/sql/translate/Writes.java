@@ -122,7 +122,7 @@ final class Writes {
         Sql source = new FromClauses(context, written.outer(), sourceOnly)
                 .addAll(List.of(merge.source()))
                 .getFirst();
-        scope.add(sourceOnly.ranges(), sourceOnly.columns());
+        scope.addAll(sourceOnly);
         Sql on = expressions.condition("ON", merge.on());
         Branches branches = new Branches(written, Carried.after(written, scope));
         Sql position = branches.locator().position();
