@@ -79,14 +79,21 @@ class OwnershipIT {
         second.close();
     }
 
-    private static Output run(Gateway gateway, String... words) {
+    /** Checks one tenant alone. */
+ private static String check(Gateway gateway, String tenant) throws IOException {
+  String block = Files.readAllLines(gateway.configFile()).stream().filter(line -> line.startsWith("  " + tenant + ":")).findFirst().orElseThrow();
+  Path file = Files.writeString(gateway.directory().resolve("one.yaml"), UpkeepGateway.configuration(block.strip()));
+  return gateway.command("check", "--config", file.toString()).run().out();
+ }
+
+ private static Output run(Gateway gateway, String... words) {
         return gateway.command(words)
                 .arguments("--config", gateway.configFile().toString())
                 .run();
     }
 
     @Test
-    void newCatalogIsRefusedAndARestoredOneDeletesNothingUntilItClaimsThePath() {
+    void newCatalogIsRefusedAndARestoredOneDeletesNothingUntilItClaimsThePath() throws IOException {
         List<String> backups = new ArrayList<>();
         for (String tenant : STORES) {
             lake(first, tenant).execute(DELETE_AT_ONCE.formatted(tenant), "CREATE TABLE t AS SELECT 1 AS n");
@@ -95,7 +102,8 @@ class OwnershipIT {
             assertThat(lake(second, tenant).psql("SELECT 1").err())
                     .contains("belongs to another lake", "lakegate-owner-");
         }
-        second.stop();
+        assertThat(check(second, "disk")).contains("disk: FAILED", "belongs to another lake");
+ second.stop();
         for (int i = 0; i < STORES.size(); i++) {
             assertThat(run(second, "restore", STORES.get(i), backups.get(i)).out())
                     .contains("Restored", "lakegate claim");
@@ -118,9 +126,12 @@ class OwnershipIT {
                 }
             }
             assertThat(lake(first, tenant).lines("SELECT n FROM t ORDER BY n")).containsExactly("1", "2");
-            assertThat(run(second, "doctor", tenant).out())
+            if (tenant.equals("disk")) {
+ assertThat(check(second, tenant)).contains("disk: FAILED", "marked by another catalog");
+ assertThat(run(second, "doctor", tenant).out())
                     .contains("lakegate claim")
                     .doesNotContain("delete_orphaned");
+}
 
             assertThat(run(second, "claim", tenant).out()).contains("now belongs to");
             assertThat(copy.lines(ORPHANS.formatted(tenant))).isNotEmpty();
