@@ -251,27 +251,28 @@ public final class Tenant {
     }
 
     private Optional<String> whyUnopened() {
- if (!(config.catalog() instanceof Catalog.File file)) {
-  return Optional.empty();
- }
- boolean isAbsent = Files.notExists(file.path());
- if (isAbsent && file instanceof Catalog.DuckDb duckDb && duckDb.sync() != null) {
-  return Optional.of("no catalog file here yet, the gateway fetches it from catalog.sync or creates it");
- }
- return Optional.of("the catalog file belongs to the running gateway, and was not opened").filter(_ -> !isAbsent && dataFolder.isClaimedByAnother());
-}
+        if (!(config.catalog() instanceof Catalog.File file)) {
+            return Optional.empty();
+        }
+        boolean isAbsent = Files.notExists(file.path());
+        if (isAbsent && file instanceof Catalog.DuckDb duckDb && duckDb.sync() != null) {
+            return Optional.of("no catalog file here yet, the gateway fetches it from catalog.sync or creates it");
+        }
+        return Optional.of("the catalog file belongs to the running gateway, and was not opened")
+                .filter(_ -> !isAbsent && dataFolder.isClaimedByAnother());
+    }
 
-private String inspect() {
+    private String inspect() {
         String places = "; catalog: %s; data: %s"
                 .formatted(config.catalog().describe(), config.storage().dataPath());
         Optional<WorkerProcess> worker;
         try (WorkerStarter starter = new WorkerStarter(opening, _ -> {})) {
             Optional<String> unopened = whyUnopened();
- if (unopened.isPresent()) {
-  starter.run("check-location", List.of(), _ -> {});
-  return unopened.get() + places;
- }
- Optional<String> found = starter.findLake();
+            if (unopened.isPresent()) {
+                starter.run("check-location", List.of(), _ -> {});
+                return unopened.get() + places;
+            }
+            Optional<String> found = starter.findLake();
             if (found.isPresent() && MigrationCheck.isOlder(config, found.get())) {
                 opening.migration().requireAutomatic(found.get());
                 return "DuckLake %s, which the first client backs up and migrates%s".formatted(found.get(), places);

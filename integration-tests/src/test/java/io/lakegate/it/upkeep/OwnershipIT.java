@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakegate.it.harness.Azurite;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.it.harness.Postgres;
@@ -80,13 +81,17 @@ class OwnershipIT {
     }
 
     /** Checks one tenant alone. */
- private static String check(Gateway gateway, String tenant) throws IOException {
-  String block = Files.readAllLines(gateway.configFile()).stream().filter(line -> line.startsWith("  " + tenant + ":")).findFirst().orElseThrow();
-  Path file = Files.writeString(gateway.directory().resolve("one.yaml"), UpkeepGateway.configuration(block.strip()));
-  return gateway.command("check", "--config", file.toString()).run().out();
- }
+    private static String check(Gateway gateway, String tenant) throws IOException {
+        String block = Files.readAllLines(gateway.configFile()).stream()
+                .filter(line -> line.startsWith("  " + tenant + ":"))
+                .findFirst()
+                .orElseThrow();
+        Path file =
+                Files.writeString(gateway.directory().resolve("one.yaml"), UpkeepGateway.configuration(block.strip()));
+        return gateway.command("check", "--config", file.toString()).run().out();
+    }
 
- private static Output run(Gateway gateway, String... words) {
+    private static Output run(Gateway gateway, String... words) {
         return gateway.command(words)
                 .arguments("--config", gateway.configFile().toString())
                 .run();
@@ -103,7 +108,7 @@ class OwnershipIT {
                     .contains("belongs to another lake", "lakegate-owner-");
         }
         assertThat(check(second, "disk")).contains("disk: FAILED", "belongs to another lake");
- second.stop();
+        second.stop();
         for (int i = 0; i < STORES.size(); i++) {
             assertThat(run(second, "restore", STORES.get(i), backups.get(i)).out())
                     .contains("Restored", "lakegate claim");
@@ -127,11 +132,11 @@ class OwnershipIT {
             }
             assertThat(lake(first, tenant).lines("SELECT n FROM t ORDER BY n")).containsExactly("1", "2");
             if (tenant.equals("disk")) {
- assertThat(check(second, tenant)).contains("disk: FAILED", "marked by another catalog");
- assertThat(run(second, "doctor", tenant).out())
-                    .contains("lakegate claim")
-                    .doesNotContain("delete_orphaned");
-}
+                assertThat(check(second, tenant)).contains("disk: FAILED", "marked by another catalog");
+                assertThat(run(second, "doctor", tenant).out())
+                        .contains("lakegate claim")
+                        .doesNotContain("delete_orphaned");
+            }
 
             assertThat(run(second, "claim", tenant).out()).contains("now belongs to");
             assertThat(copy.lines(ORPHANS.formatted(tenant))).isNotEmpty();
@@ -191,7 +196,7 @@ class OwnershipIT {
     }
 
     @Test
-    void liveFileByAnotherNameIsNoOrphan() throws IOException {
+    void liveFileByAnotherNameIsNoOrphan() throws IOException, SQLException {
         Endpoint lake = lake(first, "alone");
         Path data = first.dataDirectory().resolve("tenants/alone/ducklake");
         lake.execute("CREATE TABLE t AS SELECT 1 AS n", "CREATE TABLE added (n int)");
@@ -217,8 +222,13 @@ class OwnershipIT {
         }
 
         Path added = Files.copy(file, file.resolveSibling("mine.parquet"));
-        lake.execute("CALL ducklake_add_data_files('alone', 'added', '%s/./mine.parquet', schema => 'public')"
-                .formatted(file.getParent()));
+        soon().until(() -> first.workers().isEmpty());
+        try (Connection duck = PlainDuckDb.openLake(data.resolveSibling("catalog.ducklake"))) {
+            Jdbc.execute(
+                    duck,
+                    "CALL ducklake_add_data_files('lake', 'added', '%s/./mine.parquet', schema => 'public')"
+                            .formatted(file.getParent()));
+        }
         assertThat(lake.psql(ORPHANS.formatted("alone")).err()).contains("may be that file by another path");
         assertThat(added).exists();
     }

@@ -27,11 +27,12 @@ final class Jobs {
                     return List.of();
                 };
             case "check-data-path" -> (context, _) -> ownership(context).check();
-            case "check-location" -> (context, _) -> {
- ownership(context).checkLocation();
- return List.of();
-};
-case "claim-data-path" -> (context, _) -> ownership(context).claim();
+            case "check-location" ->
+                (context, _) -> {
+                    ownership(context).checkLocation();
+                    return List.of();
+                };
+            case "claim-data-path" -> (context, _) -> ownership(context).claim();
             case "copy-catalog" -> new CopyCatalog();
             case "migrate-lake" -> new MigrateLake();
             case "read-catalog" -> new ReadCatalog();

@@ -1,6 +1,5 @@
 package io.lakegate.worker.lake;
 
-import java.util.regex.Pattern;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -10,13 +9,14 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A Delta table's log on disk. */
 record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
     private static final Pattern ESCAPE = Pattern.compile("%\\p{XDigit}{2}");
 
- /** The tables under a path, by name. A path that is itself a table is called {@code ownName}. */
+    /** The tables under a path, by name. A path that is itself a table is called {@code ownName}. */
     static Map<String, DeltaLog> under(Path root, String ownName) throws IOException {
         Optional<DeltaLog> own = of(root);
         if (own.isPresent()) {
@@ -55,9 +55,9 @@ record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
 
     @Override
     public String origin() throws IOException {
- if (ESCAPE.matcher(table.toString()).find()) {
-  throw new IOException("the delta extension would decode the % in its path, and read another folder");
- }
+        if (ESCAPE.matcher(table.toString()).find()) {
+            throw new IOException("the delta extension would decode the % in its path, and read another folder");
+        }
         try (Stream<Path> files = Files.list(table.resolve(FOLDER))) {
             Path oldest = files.filter(file -> file.getFileName().toString().matches("\\d{20}\\..+"))
                     .min(Comparator.naturalOrder())

@@ -102,13 +102,16 @@ public final class Ownership {
     }
 
     /** As {@link #check}, as far as that can be told without opening the catalog. */
- public void checkLocation() {
-  path.marks().stream().findFirst().filter(first -> !first.isAt(owner.location())).ifPresent(first -> {
-   throw new SqlException(SqlState.OBJECT_IN_USE, withRemedy(markedBy(first)));
-  });
- }
+    public void checkLocation() {
+        path.marks().stream()
+                .findFirst()
+                .filter(first -> !first.isAt(owner.location()))
+                .ifPresent(first -> {
+                    throw new SqlException(SqlState.OBJECT_IN_USE, withRemedy(markedBy(first)));
+                });
+    }
 
- /** The operator's word that no other catalog counts. Gives the lines to print. */
+    /** The operator's word that no other catalog counts. Gives the lines to print. */
     public List<String> claim() {
         if (metadata.isReadOnly()) {
             throw new SqlException(
@@ -234,11 +237,12 @@ public final class Ownership {
         return marks.stream()
                 .filter(mark -> !isOwn(mark, lake) && !isAbandoned(mark, lake))
                 .findFirst()
-                .map(Ownership::markedBy); }
+                .map(Ownership::markedBy);
+    }
 
-private static String markedBy(OwnerMark mark) {
- return "is marked by another catalog (%s)".formatted(mark.description());
-}
+    private static String markedBy(OwnerMark mark) {
+        return "is marked by another catalog (%s)".formatted(mark.description());
+    }
 
     private String withRemedy(String doubt) {
         return ("no files are deleted, because the data path %s %s. Once no other catalog is in use there, run:"
