@@ -283,7 +283,18 @@ final class Session implements LogSubject {
             case SessionEvent.Progress.BEGAN -> activity.began();
             case SessionEvent.Progress.COMMITTING -> activity.committing();
             case SessionEvent.Progress.WAITING -> turn.lend();
+            case SessionEvent.Stuck stuck -> abandon(stuck);
             case SessionEvent.Ended _ -> explained = true;
+        }
+    }
+
+    /** Leaves a cancelled statement to end by itself, unless the session would lose more than its transaction. */
+    private void abandon(SessionEvent.Stuck stuck) {
+        if (belongings.ties().isEmpty() && !activity.mayHaveCommitted() && activity.isInOneCycle() && !terminateSent) {
+            LOG.info("A cancelled statement of {} cannot be interrupted, and runs on without it", this);
+            story.finished(new SessionEvent.Finished(SqlState.QUERY_CANCELED.code(), 0, stuck.nanos(), stuck.text()));
+            leaveWorker(true);
+            answerWith(new SqlException(SqlState.QUERY_CANCELED, stuck.error()));
         }
     }
 

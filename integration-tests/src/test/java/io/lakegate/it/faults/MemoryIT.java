@@ -7,6 +7,9 @@ import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.WireClient;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -91,6 +94,61 @@ class MemoryIT {
                 client,
                 "53200",
                 "SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(200_000)));
+    }
+
+    @Test
+    void smallWritesBesideQueriesThatRunOutOfRoomAllCommitOnce() {
+        client.query("CREATE TABLE beside (who int, n int, PRIMARY KEY (who, n)); CREATE TABLE tally AS SELECT 0 AS n")
+                .succeeded();
+        AtomicBoolean done = new AtomicBoolean();
+        CompletableFuture<Integer> single = writing(done, n -> List.of("INSERT INTO beside VALUES (1, " + n + ")"));
+        CompletableFuture<Integer> blocks =
+                writing(done, n -> List.of("BEGIN", "INSERT INTO beside VALUES (2, " + n + ")", "COMMIT"));
+        CompletableFuture<Integer> updates = writing(done, _ -> List.of("UPDATE tally SET n = n + 1"));
+        try {
+            for (int i = 0; i < 12; i++) {
+                client.query("SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(200_000)))
+                        .error();
+            }
+            client.query("SELECT count(n) FROM (SELECT row_number() OVER (ORDER BY t) AS n FROM (%s) k) s"
+                            .formatted(KILOBYTES.formatted(400_000)))
+                    .error();
+        } finally {
+            done.set(true);
+        }
+        String expected = (single.join() + blocks.join()) + "|" + updates.join();
+        assertThat(client.query("SELECT count(*), (SELECT n FROM tally) FROM beside")
+                        .lines())
+                .containsExactly(expected);
+    }
+
+    /** Gives the number of rounds. */
+    private static CompletableFuture<Integer> writing(AtomicBoolean done, IntFunction<List<String>> round) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try (WireClient writer = lake.wire()) {
+                        int rounds = 0;
+                        do {
+                            round.apply(rounds++)
+                                    .forEach(sql -> writer.query(sql).succeeded());
+                        } while (!done.get());
+                        return rounds;
+                    }
+                },
+                Thread::startVirtualThread);
+    }
+
+    @Test
+    void uncommittedDefinitionsOutliveAQueryThatWantsAllTheMemory() {
+        try (WireClient definer = lake.wire()) {
+            definer.query("BEGIN; CREATE TABLE pending (i int); INSERT INTO pending SELECT 7")
+                    .succeeded();
+            for (int i = 0; i < 3; i++) {
+                client.query("SELECT cardinality(array_agg(t)) FROM (%s) s".formatted(KILOBYTES.formatted(200_000)))
+                        .error();
+            }
+            assertThat(definer.query("COMMIT; SELECT i FROM pending").value()).isEqualTo("7");
+        }
     }
 
     @Test

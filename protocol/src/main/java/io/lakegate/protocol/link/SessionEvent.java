@@ -63,6 +63,12 @@ public sealed interface SessionEvent {
     /** A statement has ended. The SQLSTATE is 00000 if it succeeded. */
     record Finished(String sqlState, long rows, long nanos, String text) implements SessionEvent {}
 
+    /**
+     * A cancelled statement is in a call that cannot be interrupted. It will begin no commit from now on, so the gateway
+     * may give the client this error and go on with the session elsewhere.
+     */
+    record Stuck(String error, long nanos, String text) implements SessionEvent {}
+
     /** The worker has sent a FATAL error and is closing the session, so the client needs no other explanation. */
     record Ended() implements SessionEvent {}
 
@@ -96,6 +102,11 @@ public sealed interface SessionEvent {
                 out.putCString(finished.sqlState()).putLong(finished.rows());
                 out.putLong(finished.nanos()).putCString(finished.text()).endMessage(frame);
             }
+            case Stuck stuck -> {
+                int frame = out.beginMessage('s');
+                out.putCString(stuck.error()).putLong(stuck.nanos());
+                out.putCString(stuck.text()).endMessage(frame);
+            }
             case Ended _ -> out.endMessage(out.beginMessage('e'));
         }
     }
@@ -108,6 +119,7 @@ public sealed interface SessionEvent {
             case 'p' -> Progress.valueOf(in.readCString());
             case 'f' -> new Finished(in.readCString(), in.readLong(), in.readLong(), in.readCString());
             case 'n' -> new Named(in.readCString());
+            case 's' -> new Stuck(in.readCString(), in.readLong(), in.readCString());
             case 'e' -> new Ended();
             default -> throw new IllegalArgumentException("no session event of kind " + (int) kind);
         };

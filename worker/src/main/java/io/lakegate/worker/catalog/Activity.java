@@ -27,6 +27,7 @@ public final class Activity {
 
     private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
     private final GatewayLine gateway;
+    private volatile Instant lastShortage = Instant.MIN;
 
     Activity(GatewayLine gateway) {
         this.gateway = gateway;
@@ -82,9 +83,26 @@ public final class Activity {
         }
 
         private synchronized Optional<WorkerStatus.Running> asRunning() {
-            return Optional.ofNullable(queryStart)
-                    .filter(_ -> state.equals("active"))
+            return activeSince()
                     .map(start -> new WorkerStatus.Running(pid, query, start.toEpochMilli(), percent.getAsInt()));
+        }
+
+        /** Says that its statement has failed for want of memory or spill space. */
+        public void ranOut() {
+            lastShortage = Instant.now();
+        }
+
+        /** Whether a statement that began before this one is running, or another has run out of room since. */
+        public boolean mayBeCrowdedOut() {
+            Instant start = activeSince().orElse(Instant.MIN);
+            return lastShortage.isAfter(start)
+                    || entries.stream()
+                            .flatMap(other -> other.activeSince().stream())
+                            .anyMatch(start::isAfter);
+        }
+
+        private synchronized Optional<Instant> activeSince() {
+            return Optional.ofNullable(queryStart).filter(_ -> state.equals("active"));
         }
 
         public void leave() {

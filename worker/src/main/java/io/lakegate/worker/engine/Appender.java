@@ -73,7 +73,7 @@ public final class Appender implements AutoCloseable {
     private void write(LongSupplier call) {
         connection.countRunning(1);
         try {
-            if (!CFunction.succeeded(connection.bindingCalls().track("", call))) {
+            if (!CFunction.succeeded(connection.binding("", call))) {
                 throw failure();
             }
         } finally {

@@ -1,11 +1,16 @@
 package io.lakegate.worker.engine;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +29,23 @@ public final class Connection implements AutoCloseable {
     private static final CFunction DESTROY_CONTEXT = new CFunction("duckdb_destroy_client_context");
     private static final CFunction DISCONNECT = new CFunction("duckdb_disconnect");
 
+    private static final int ROLLBACK_ATTEMPTS = 600;
+    private static final int QUERY_ATTEMPTS = 40;
+    private static final Pattern READS = Pattern.compile("\\s*(?:SELECT|WITH|FROM)\\b");
+    private static final Duration SHORTAGE_WAIT = Duration.ofMillis(50);
+    private static final AtomicInteger ALL_RUNNING = new AtomicInteger();
+    private static final Set<String> BOUNDARIES = Set.of("BEGIN", "BEGIN READ ONLY", "COMMIT", "ROLLBACK");
+    private static final ScopedValue<OpenTransaction> BINDING_IN = ScopedValue.newInstance();
+
+    /** One that may write, from its BEGIN until its COMMIT or ROLLBACK has returned. */
+    public static final class OpenTransaction {
+        private volatile boolean ended;
+
+        public boolean hasEnded() {
+            return ended;
+        }
+    }
+
     private final long handle;
     private final BindingCalls bindingCalls;
     private final Set<Connection> inTransaction;
@@ -33,8 +55,11 @@ public final class Connection implements AutoCloseable {
     // DuckDB forgets an interrupt whenever a statement starts, so one that falls between two calls is kept here.
     private volatile boolean interrupted;
     private boolean shielded;
+    private boolean owesRollback;
+    private boolean begun;
     private volatile boolean closed;
     private long statementsRun;
+    private @Nullable OpenTransaction transaction;
     private Consumer<String> observer = _ -> {};
     private Consumer<String> guard = _ -> {};
 
@@ -63,8 +88,17 @@ public final class Connection implements AutoCloseable {
         return handle;
     }
 
-    BindingCalls bindingCalls() {
-        return bindingCalls;
+    /** For the calls that bind or commit a statement. */
+    long binding(String sql, LongSupplier call) {
+        finishRollback();
+        return transaction == null
+                ? bindingCalls.track(sql, call)
+                : ScopedValue.where(BINDING_IN, transaction).call(() -> bindingCalls.track(sql, call));
+    }
+
+    /** The transaction for which this thread is in {@link #binding}. */
+    static @Nullable OpenTransaction bindingIn() {
+        return BINDING_IN.isBound() ? BINDING_IN.get() : null;
     }
 
     /** Parses and binds one statement, and runs nothing. */
@@ -112,6 +146,12 @@ public final class Connection implements AutoCloseable {
     /** Whatever has DuckDB run a statement must count itself here, or the files that it writes go unnoticed. */
     void countRunning(int change) {
         running.addAndGet(change);
+        ALL_RUNNING.addAndGet(change);
+    }
+
+    /** Whether any connection of this process has a statement under way. */
+    public static boolean anyIsRunning() {
+        return ALL_RUNNING.get() > 0;
     }
 
     boolean isRunning() {
@@ -129,8 +169,12 @@ public final class Connection implements AutoCloseable {
 
     /** A COMMIT or ROLLBACK that fails ends the transaction too. */
     private void followTransaction(String sql) {
+        begun = BOUNDARIES.contains(sql) ? sql.startsWith("BEGIN") : begun;
         switch (sql) {
-            case "BEGIN" -> inTransaction.add(this);
+            case "BEGIN" -> {
+                inTransaction.add(this);
+                transaction = transaction == null ? new OpenTransaction() : transaction;
+            }
             case "COMMIT", "ROLLBACK" -> {
                 inTransaction.remove(this);
                 notes.clear();
@@ -155,15 +199,90 @@ public final class Connection implements AutoCloseable {
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
             long text = scratch.string(sql);
-            result.check(bindingCalls.track(sql, () -> QUERY.call(handle, text, result.address())));
+            result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
+        } catch (EngineException e) {
+            owesRollback |= e.isOutOfMemory() && BOUNDARIES.contains(sql);
+            if (!sql.equals("COMMIT") || !e.isOutOfMemory() || !hadEnded()) {
+                throw e;
+            }
         } finally {
             shield(false);
+            if (!inTransaction.contains(this)) {
+                transactionEnded();
+            }
+        }
+    }
+
+    /** DuckDB may run out of memory just before a COMMIT takes effect, or just after, with the same error. */
+    private boolean hadEnded() {
+        for (int attempt = 0; attempt < ROLLBACK_ATTEMPTS; attempt++) {
+            try {
+                return !finishRollback();
+            } catch (EngineException e) {
+                if (!e.isOutOfMemory()) {
+                    break;
+                }
+                LockSupport.parkNanos(SHORTAGE_WAIT.toNanos());
+            }
+        }
+        throw EngineException.fatal("the commit ran out of memory");
+    }
+
+    /** With no memory left even ROLLBACK fails, and the transaction may stay open. True if it had. */
+    private boolean finishRollback() {
+        if (!owesRollback) {
+            return false;
+        }
+        boolean wasOpen = true;
+        try {
+            rollBack(handle);
+        } catch (EngineException e) {
+            if (!e.type().equals("TransactionContext")) {
+                throw e;
+            }
+            wasOpen = false;
+        }
+        owesRollback = false;
+        return wasOpen;
+    }
+
+    static void rollBack(long handle) {
+        try (Scratch scratch = new Scratch()) {
+            Result.discard(result -> QUERY.call(handle, scratch.string("ROLLBACK"), result));
+        }
+    }
+
+    private void transactionEnded() {
+        if (transaction != null) {
+            transaction.ended = true;
+            transaction = null;
         }
     }
 
     /** Runs a query of our own whose columns are all VARCHAR and whose result is small. Parameters are text. */
     public List<List<@Nullable String>> rows(String sql, String... parameters) {
+        return outlastingShortage(sql, () -> preparedRows(sql, parameters));
+    }
+
+    /** Another's query may have all the memory for a moment. Outside a transaction, ours can simply be asked again. */
+    private <T> T outlastingShortage(String sql, Supplier<T> query) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return query.get();
+            } catch (EngineException e) {
+                if (begun
+                        || attempt == QUERY_ATTEMPTS
+                        || !READS.matcher(sql).lookingAt()
+                        || !EngineException.tellsOfShortage(e.getMessage())) {
+                    throw e;
+                }
+                LockSupport.parkNanos(SHORTAGE_WAIT.toNanos());
+            }
+        }
+    }
+
+    private List<List<@Nullable String>> preparedRows(String sql, String... parameters) {
         try (Prepared prepared = prepare(sql)) {
             for (int i = 0; i < parameters.length; i++) {
                 prepared.bindText(i + 1, parameters[i]);
@@ -179,13 +298,17 @@ public final class Connection implements AutoCloseable {
      * interrupt that comes just as this one starts takes effect only at its end.
      */
     public List<List<@Nullable String>> quickRows(String sql) {
+        return outlastingShortage(sql, () -> unpreparedRows(sql));
+    }
+
+    private List<List<@Nullable String>> unpreparedRows(String sql) {
         checkInterrupt();
         guard.accept(sql);
         countStatement();
         try (Scratch scratch = new Scratch();
                 Result result = new Result(this)) {
             long text = scratch.string(sql);
-            result.check(bindingCalls.track(sql, () -> QUERY.call(handle, text, result.address())));
+            result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
             return result.textRows();
         }
@@ -245,5 +368,6 @@ public final class Connection implements AutoCloseable {
             QUERY.call(handle, scratch.string("ROLLBACK"), result.address());
         }
         DISCONNECT.destroy(handle);
+        transactionEnded();
     }
 }

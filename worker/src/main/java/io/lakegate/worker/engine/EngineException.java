@@ -3,6 +3,7 @@ package io.lakegate.worker.engine;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -14,6 +15,8 @@ public final class EngineException extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final JsonFactory JSON = new JsonFactory();
     private static final String TYPE_END = " Error: ";
+    private static final Pattern NO_ROOM = Pattern.compile("(?:failed to allocate data|could not allocate block"
+            + "|failed to pin block|failed to offload data block) of size");
 
     private final String type;
     private final String message;
@@ -65,6 +68,15 @@ public final class EngineException extends RuntimeException {
     /** DuckDB's name for the kind of error, such as Binder, Catalog or Out of Range. */
     public String type() {
         return type;
+    }
+
+    /** Whether memory or spill space ran out. DuckLake passes on such an error's message, but not its type. */
+    public static boolean tellsOfShortage(String message) {
+        return NO_ROOM.matcher(message).find();
+    }
+
+    boolean isOutOfMemory() {
+        return type.equals("Out of Memory");
     }
 
     @Override

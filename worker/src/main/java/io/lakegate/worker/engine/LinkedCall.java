@@ -3,8 +3,11 @@ package io.lakegate.worker.engine;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.file.Path;
 
@@ -78,6 +81,16 @@ final class LinkedCall {
             }
         }
         throw new IllegalStateException("the extension has no dynamic entry " + tag);
+    }
+
+    /** A function that calls this method of the target. */
+    static MemorySegment upcall(MethodHandles.Lookup lookup, Object target, String method, FunctionDescriptor shape) {
+        try {
+            return Linker.nativeLinker()
+                    .upcallStub(lookup.bind(target, method, shape.toMethodType()), shape, Arena.global());
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("no callback " + method, e);
+        }
     }
 
     MemorySegment original() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -90,7 +91,7 @@ public final class Prepared implements AutoCloseable {
     private static Prepared made(Connection connection, String sql, LongUnaryOperator prepareInto) {
         try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
-            long state = connection.bindingCalls().track(sql, () -> prepareInto.applyAsLong(slot));
+            long state = connection.binding(sql, () -> prepareInto.applyAsLong(slot));
             long handle = Memory.pointerAt(slot);
             if (!CFunction.succeeded(state)) {
                 String report = Memory.string(ERROR.call(handle));
@@ -142,22 +143,23 @@ public final class Prepared implements AutoCloseable {
 
     /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */
     public Result start() {
-        return start(() -> {});
+        return start(_ -> {});
     }
 
-    /** @param planningFailed runs before an error that came from planning, and not from running */
-    public Result start(Runnable planningFailed) {
+    /** @param planningFailed is given an error that came from planning, and not from running */
+    public Result start(Consumer<? super EngineException> planningFailed) {
         connection.checkInterrupt();
         connection.countStatement();
         try (Scratch scratch = new Scratch()) {
             long slot = scratch.slot(0);
             Result result = new Result(connection);
             try {
-                long state = connection.bindingCalls().track(sql, () -> PENDING.call(handle, slot));
+                long state = connection.binding(sql, () -> PENDING.call(handle, slot));
                 long pending = Memory.pointerAt(slot);
                 if (!CFunction.succeeded(state)) {
-                    planningFailed.run();
-                    throw EngineException.of(Memory.string(PENDING_ERROR.call(pending)));
+                    EngineException error = EngineException.of(Memory.string(PENDING_ERROR.call(pending)));
+                    planningFailed.accept(error);
+                    throw error;
                 }
                 connection.checkInterrupt();
                 result.check(EXECUTE_PENDING.call(pending, result.address()));

@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A running statement's rows, a chunk at a time. The thread that started it closes it. */
@@ -38,6 +39,20 @@ public final class Result implements AutoCloseable {
     Result(Connection connection) {
         this.connection = connection;
         connection.countRunning(1);
+    }
+
+    /** Makes a call that fills a result, and throws its error if it has one. */
+    static void discard(LongUnaryOperator call) {
+        try (Arena own = Arena.ofConfined()) {
+            long address = own.allocate(LAYOUT).address();
+            try {
+                if (!CFunction.succeeded(call.applyAsLong(address))) {
+                    throw EngineException.of(Memory.string(ERROR.call(address)));
+                }
+            } finally {
+                DESTROY.call(address);
+            }
+        }
     }
 
     long address() {

@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.history.OtherCommits;
+import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.sql.change.Key;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Target;
@@ -277,6 +278,20 @@ public final class Changes {
 
     /** Commits the rows that are held back, for a transaction that has none of DuckDB's open. */
     void commitShared(boolean holdsTurn) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                attemptShared(holdsTurn);
+                return;
+            } catch (SqlException | EngineException e) {
+                if (!EngineErrors.isShortage(e) || !MemoryShortage.await(attempt)) {
+                    throw e;
+                }
+                engine.connection().checkInterrupt();
+            }
+        }
+    }
+
+    private void attemptShared(boolean holdsTurn) {
         SharedLake shared = engine.shared();
         Connection connection = engine.claim();
         SharedCommits.Member member = new SharedCommits.Member(

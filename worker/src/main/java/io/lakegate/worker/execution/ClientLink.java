@@ -1,6 +1,7 @@
 package io.lakegate.worker.execution;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.link.FrameReader;
 import io.lakegate.protocol.link.SessionEvent;
@@ -9,6 +10,7 @@ import io.lakegate.protocol.message.Severity;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.util.function.BooleanSupplier;
 
 /** A session's socket to the gateway. Writes block while the client is slow, which is what bounds a result's memory. */
 public final class ClientLink {
@@ -31,9 +33,11 @@ public final class ClientLink {
     private final FrameReader frames;
     private final WireBuffer out = new WireBuffer(IDLE_CAPACITY);
     private final WireBuffer events = new WireBuffer();
+    private final Object writing = new Object();
 
     private Runnable beforeSending = () -> {};
     private long sends;
+    private volatile boolean stuck;
 
     public ClientLink(ByteChannel channel) {
         this.channel = channel;
@@ -140,8 +144,27 @@ public final class ClientLink {
 
     /** Sends the event at once, and none of the output, which may yet be taken back. */
     public void announce(SessionEvent.Progress progress) {
+        synchronized (writing) {
+            if (stuck && progress == SessionEvent.Progress.COMMITTING) {
+                throw new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request");
+            }
+            sendAlone(progress);
+        }
+    }
+
+    /** For another thread. Nothing is committed afterwards, until the session is ready again. */
+    public void reportStuck(SessionEvent.Stuck event, BooleanSupplier stillStuck) {
+        synchronized (writing) {
+            if (stillStuck.getAsBoolean()) {
+                stuck = true;
+                sendAlone(event);
+            }
+        }
+    }
+
+    private void sendAlone(SessionEvent event) {
         WireBuffer alone = new WireBuffer();
-        progress.write(alone);
+        event.write(alone);
         try {
             channel.write(alone.view());
         } catch (IOException e) {
@@ -163,6 +186,7 @@ public final class ClientLink {
     /** Flushes, and gives back the memory that a large result took. */
     public void flushAndRest() {
         send();
+        stuck = false;
         out.clear(IDLE_CAPACITY);
         out.beginMessage(SessionEvent.OUTPUT);
     }
@@ -175,10 +199,12 @@ public final class ClientLink {
         out.putBytes(events.array(), 0, events.size());
         events.resize(0);
         try {
-            // In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer.
-            while (start < out.size()) {
-                int length = Math.min(out.size() - start, 2 * ENVELOPE_SIZE);
-                start += channel.write(ByteBuffer.wrap(out.array(), start, length));
+            synchronized (writing) {
+                // In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer.
+                while (start < out.size()) {
+                    int length = Math.min(out.size() - start, 2 * ENVELOPE_SIZE);
+                    start += channel.write(ByteBuffer.wrap(out.array(), start, length));
+                }
             }
         } catch (IOException e) {
             throw new Closed();

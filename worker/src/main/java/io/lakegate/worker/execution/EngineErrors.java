@@ -244,6 +244,12 @@ public final class EngineErrors {
         return new Rule(type, Pattern.compile(start), state, wording);
     }
 
+    /** Whether the worker's memory or spill space was used up. Nothing has then been committed. */
+    public static boolean isShortage(RuntimeException error) {
+        return (error instanceof EngineException raw ? translate(raw) : error) instanceof SqlException told
+                && (told.state() == SqlState.OUT_OF_MEMORY || told.state() == SqlState.CONFIGURATION_LIMIT_EXCEEDED);
+    }
+
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
         String text = error.getMessage();

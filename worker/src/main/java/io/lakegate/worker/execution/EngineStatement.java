@@ -36,6 +36,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +61,7 @@ public final class EngineStatement implements Plan {
     private @Nullable Prepared prepared;
     private @Nullable StagedWrite staged;
     private Stages.Use stages = Stages.Use.NONE;
-    private Runnable retract = () -> {};
+    private Consumer<RuntimeException> retract = _ -> {};
     private int generation;
     private boolean closed;
 
@@ -174,12 +175,12 @@ public final class EngineStatement implements Plan {
             columns = text.columns(List.of());
             return;
         }
-        if (prompt instanceof Prompt.Yes(Runnable retraction) && mayPlanLater()) {
+        if (prompt instanceof Prompt.Yes yes && mayPlanLater()) {
             text.settle(List.of());
             columns = text.columns(List.of());
             preparedSql = rewrites.apply(sql);
             prepared = connection.prepareUnplanned(preparedSql.text(), text.numbers().length);
-            retract = retraction;
+            retract = yes::planningFailed;
             return;
         }
         Prepared bound = bind(connection);
@@ -339,7 +340,7 @@ public final class EngineStatement implements Plan {
 
     /** From its first answer on, even one from the cache, there is nothing to retract. */
     void answered() {
-        retract = () -> {};
+        retract = _ -> {};
     }
 
     boolean readsCatalog() {
@@ -509,7 +510,7 @@ public final class EngineStatement implements Plan {
             try {
                 statement = current(connection);
             } catch (SqlException e) {
-                retract.run();
+                retract.accept(e);
                 throw e;
             }
             parameters.bindTo(statement, text.numbers());

@@ -26,11 +26,13 @@ final class Outages {
     private static final Pattern WHILE_BINDING =
             Pattern.compile("Failed to prepare query \"|Failed to describe prepared statement: ");
 
+    private static final String SPILL_LIMIT = "'max_temp_directory_size'";
+
     private Outages() {}
 
     static Optional<SqlException> of(EngineException error) {
         String text = error.getMessage();
-        if (error.type().equals("Out of Memory") && text.contains("'max_temp_directory_size'")) {
+        if (error.type().equals("Out of Memory") && text.contains(SPILL_LIMIT)) {
             return Optional.of(SpoolDirectory.exceeded());
         }
         if (!TYPES.contains(error.type()) && !WHILE_BINDING.matcher(text).find()) {
@@ -44,6 +46,13 @@ final class Outages {
             return Optional.of(new SqlException(SqlState.SYSTEM_ERROR, "DuckDB has stopped after a fatal error", error)
                     .withDetail(text.strip())
                     .withHint("A new worker takes over in a moment. Try again then."));
+        }
+        if (EngineException.tellsOfShortage(text)) {
+            return Optional.of(
+                    text.contains(SPILL_LIMIT)
+                            ? SpoolDirectory.exceeded()
+                            : new SqlException(SqlState.OUT_OF_MEMORY, "out of memory", error)
+                                    .withDetail(text.strip()));
         }
         Matcher gone = CATALOG_GONE.matcher(text);
         return gone.find()

@@ -10,5 +10,12 @@ public sealed interface Prompt {
     record No() implements Prompt {}
 
     /** @param retract unsays what the client was to hear since, so that an error in planning comes in its usual place */
-    record Yes(Runnable retract) implements Prompt {}
+    record Yes(Runnable retract) implements Prompt {
+        /** After a shortage of memory the statement may be run again, and its description must then stand. */
+        void planningFailed(RuntimeException error) {
+            if (!EngineErrors.isShortage(error)) {
+                retract.run();
+            }
+        }
+    }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Footprint;
@@ -135,6 +136,24 @@ public final class Rewinder {
             marked = true;
             noteStart();
             rebuild();
+        }
+    }
+
+    /** Whether {@link #startOver} would lose nothing. */
+    public boolean canStartOver() {
+        return !transaction.hasWritten()
+                && journal.isEmpty()
+                && transaction.status() != TransactionStatus.FAILED
+                && (!transaction.hasStarted()
+                        || engine.settings().get("transaction_isolation").startsWith("read "));
+    }
+
+    /** Takes back a statement that has failed, if {@link #canStartOver} was true before it. */
+    public void startOver() {
+        transaction.changes().discard();
+        if (transaction.hasStarted()) {
+            journal.rewind(0);
+            transaction.restart();
         }
     }
 

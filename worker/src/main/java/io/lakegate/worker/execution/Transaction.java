@@ -451,6 +451,10 @@ public final class Transaction {
         return rewinder.revive();
     }
 
+    public Rewinder rewinder() {
+        return rewinder;
+    }
+
     /** Replaces DuckDB's transaction with a new one, in which nothing has been done. */
     Connection restart() {
         engine.spoolRows();

@@ -13,6 +13,7 @@ import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.load.EngineForms;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Single values, between DuckDB's vectors and Java. */
 final class Cells {
+    private static final int MAX_WHOLE_DIGITS = 131_072;
+    private static final int MAX_SCALE = 16_383;
+
     private Cells() {}
 
     static Datum read(DuckType type, Vector vector, int row) {
@@ -150,8 +154,7 @@ final class Cells {
             default -> {
                 byte[] bytes = type.id() == DuckType.Id.BLOB
                         ? (byte[]) value
-                        : (value instanceof BigDecimal number ? number.toPlainString() : value.toString())
-                                .getBytes(UTF_8);
+                        : (value instanceof BigDecimal number ? textOf(number) : value.toString()).getBytes(UTF_8);
                 vector.setBytes(row, bytes, 0, bytes.length);
             }
         }
@@ -171,5 +174,13 @@ final class Cells {
             case Datum.Array array -> array.elements();
             default -> result;
         };
+    }
+
+    /** Without PostgreSQL's limits, each product could double the digits, and the time that they take. */
+    private static String textOf(BigDecimal number) {
+        if (number.precision() - number.scale() > MAX_WHOLE_DIGITS) {
+            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value overflows numeric format");
+        }
+        return (number.scale() > MAX_SCALE ? number.setScale(MAX_SCALE, RoundingMode.HALF_UP) : number).toPlainString();
     }
 }

@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.JavaCall.Carrier;
@@ -83,6 +84,10 @@ public final class JavaFunctions {
         if (session == null) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, call.name() + " can be called only in a session");
         }
+        Cancellation.runFor(session.backend(), () -> run(call, session, batch, resultType));
+    }
+
+    private static void run(JavaCall call, Environment session, ScalarFunctions.Batch batch, DuckType resultType) {
         Datum[] values = new Datum[batch.arguments().size() - 1];
         Arguments arguments = new Arguments(Arrays.asList(values), session);
         for (int row = 0; row < batch.size(); row++) {

@@ -8,6 +8,7 @@ import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.EngineLog;
 import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.remedy.MemoryShortage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ public final class DurableCommits {
 
     private final Database database;
     private final @Nullable DuckLakeHooks hooks;
+    private final @Nullable MemoryShortage shortage;
     private final CommitChecks checks;
     private final @Nullable Path root;
     private final Set<String> beingWritten = ConcurrentHashMap.newKeySet();
@@ -49,7 +51,13 @@ public final class DurableCommits {
     private final AtomicReference<@Nullable Path> folderOfNewLog = new AtomicReference<>();
 
     /** @param hooks null on a system that does not support them */
-    DurableCommits(Database database, String dataPath, @Nullable DuckLakeHooks hooks, CommitChecks checks) {
+    DurableCommits(
+            Database database,
+            String dataPath,
+            @Nullable DuckLakeHooks hooks,
+            @Nullable MemoryShortage shortage,
+            CommitChecks checks) {
+        this.shortage = shortage;
         this.checks = checks;
         this.database = database;
         this.hooks = hooks;
@@ -106,11 +114,11 @@ public final class DurableCommits {
         List<NewFile> files = connection.notes(NewFile.class);
         sync(files);
         syncFolders(files);
-        if (hooks == null) {
+        if (hooks == null || shortage == null) {
             connection.execute("COMMIT");
         } else {
-            checks.around(
-                    connection, () -> hooks.keepingFiles(() -> connection.execute("COMMIT")), hooks::stopInlining);
+            Runnable commit = () -> shortage.around(() -> connection.execute("COMMIT"));
+            checks.around(connection, () -> hooks.keepingFiles(commit), hooks::stopInlining);
         }
         syncNewLog();
     }

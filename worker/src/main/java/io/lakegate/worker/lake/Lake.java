@@ -17,8 +17,10 @@ import io.lakegate.worker.remedy.BucketPruning;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.remedy.DeletionVectors;
 import io.lakegate.worker.remedy.FileBounds;
+import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.remedy.Optimizers;
 import io.lakegate.worker.remedy.QuotedPlaceholders;
+import io.lakegate.worker.remedy.SchemaCache;
 import io.lakegate.worker.remedy.TableBounds;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,11 +68,14 @@ public final class Lake implements AutoCloseable {
                 Path.of(plan.scratchDirectory(), "spool"),
                 database,
                 plan.limits().spill());
-        CommitChecks checks = new CommitChecks(
-                database,
-                identifier(metadataDatabase()) + "." + identifier(plan.upkeep().metadataSchema()),
-                plan.catalogType());
-        commits = new DurableCommits(database, plan.dataPath(), hookDuckLake(checks), checks);
+        String schema =
+                identifier(metadataDatabase()) + "." + identifier(plan.upkeep().metadataSchema());
+        CommitChecks checks = new CommitChecks(database, schema, plan.catalogType());
+        DuckLakeHooks hooks = hookDuckLake(checks);
+        MemoryShortage shortage = hooks == null
+                ? null
+                : new MemoryShortage(Installation.extension("ducklake"), database, schema, isOnlyProcess());
+        commits = new DurableCommits(database, plan.dataPath(), hooks, shortage, checks);
     }
 
     private @Nullable DuckLakeHooks hookDuckLake(CommitChecks checks) {
@@ -78,6 +83,7 @@ public final class Lake implements AutoCloseable {
             LOG.warn("Only on Linux can Lakegate guard DuckLake's commits. Keep no data here that matters");
             return null;
         }
+        SchemaCache.govern(Installation.extension("ducklake"), alias());
         return new DuckLakeHooks(
                 Installation.extension("ducklake"),
                 QuotedPlaceholders::find,

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SessionEngine;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,8 +20,17 @@ import org.slf4j.LoggerFactory;
 /** The ways in which another thread stops a session: a cancel, a timeout, or the end of its client. */
 final class Interrupts {
     private static final Logger LOG = LoggerFactory.getLogger(Interrupts.class);
+    private static final String TIMED_OUT = "canceling statement due to statement timeout";
+
+    /** DuckDB forgets an interrupt that comes just before it starts a statement, so it is repeated. */
+    private static final long REPEAT_MILLIS = 100;
+
+    /** DuckDB looks for no interrupt while it binds, within one step of its optimizer, or within a function. */
+    private static final int REPEATS_UNTIL_STUCK = 5;
 
     private final SessionEngine engine;
+    private final ClientLink client;
+    private final Supplier<String> statement;
     private final SocketChannel channel;
     private final ScheduledExecutorService timer;
     private @Nullable Future<?> timeout;
@@ -27,8 +38,19 @@ final class Interrupts {
     private boolean statementTimedOut;
     private @Nullable SqlException idleTimeout;
     private volatile boolean terminated;
+    private long busySince = System.nanoTime();
 
-    Interrupts(SessionEngine engine, SocketChannel channel, ScheduledExecutorService timer) {
+    /** Stands for the cancel that has yet to take effect. */
+    private volatile @Nullable Object pending;
+
+    Interrupts(
+            SessionEngine engine,
+            ClientLink client,
+            Supplier<String> statement,
+            SocketChannel channel,
+            ScheduledExecutorService timer) {
+        this.client = client;
+        this.statement = statement;
         this.engine = engine;
         this.channel = channel;
         this.timer = timer;
@@ -36,6 +58,51 @@ final class Interrupts {
 
     synchronized void cancel() {
         engine.interrupt();
+        if (busySince != 0 && pending == null) {
+            Object cancel = new Object();
+            pending = cancel;
+            repeatLater(cancel, 1);
+        }
+    }
+
+    private void repeatLater(Object cancel, int number) {
+        if (!timer.isShutdown()) {
+            Future<?> _ = timer.schedule(() -> repeat(cancel, number), REPEAT_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private synchronized void repeat(Object cancel, int number) {
+        if (!cancel.equals(pending)) {
+            return;
+        }
+        engine.interrupt();
+        if (number < REPEATS_UNTIL_STUCK) {
+            repeatLater(cancel, number + 1);
+        } else if (!terminated && !holdsAdvisoryLock()) {
+            String reason = statementTimedOut ? TIMED_OUT : "canceling statement due to user request";
+            SessionEvent.Stuck stuck = new SessionEvent.Stuck(reason, System.nanoTime() - busySince, statement.get());
+            // The socket may be full, and the timer serves all sessions.
+            Thread.startVirtualThread(() -> report(stuck, cancel));
+        }
+    }
+
+    /** It goes by the session's process id, so a successor would share it. */
+    private boolean holdsAdvisoryLock() {
+        return engine.shared().advisoryLocks().claims().stream().anyMatch(claim -> claim.pid() == engine.pid());
+    }
+
+    private void report(SessionEvent.Stuck stuck, Object cancel) {
+        try {
+            client.reportStuck(stuck, () -> cancel.equals(pending));
+        } catch (ClientLink.Closed e) {
+            LOG.debug("The gateway has closed a session whose statement is stuck");
+        }
+    }
+
+    /** Before the client is told that the session is ready. */
+    synchronized void rest() {
+        busySince = 0;
+        pending = null;
     }
 
     synchronized void terminate() {
@@ -56,6 +123,8 @@ final class Interrupts {
     synchronized void clear() {
         stopClock();
         statementTimedOut = false;
+        busySince = System.nanoTime();
+        pending = null;
         if (!terminated) {
             engine.connection().clearInterrupt();
         }
@@ -99,7 +168,7 @@ final class Interrupts {
     /** The engine knows only that it was interrupted. */
     synchronized SqlException explain(SqlException error) {
         return statementTimedOut && error.state() == SqlState.QUERY_CANCELED
-                ? new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to statement timeout")
+                ? new SqlException(SqlState.QUERY_CANCELED, TIMED_OUT)
                 : error;
     }
 

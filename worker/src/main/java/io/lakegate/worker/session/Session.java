@@ -58,6 +58,7 @@ final class Session implements AutoCloseable {
     private final Portals portals = new Portals();
     private final Autocommit autocommit;
     private final Batch batch;
+    private final Bystander bystander;
     private final Activity.Entry activity;
     private final Handover handover;
     private final LostTransaction lost;
@@ -87,11 +88,12 @@ final class Session implements AutoCloseable {
             shared.catalog().activity().addTo(sources, open.pid());
         });
         planner = new Planner(engine, transaction, client, statements, portals, open.role());
-        interrupts = new Interrupts(engine, channel, timer);
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
         activity = shared.catalog()
                 .activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
+        interrupts = new Interrupts(engine, client, activity::query, channel, timer);
+        bystander = new Bystander(engine, transaction, activity);
         statements.makeMovable(statement -> Dormant.wake(statement, planner));
         handover = new Handover(client, engine, transaction, statements, portals);
         lost = new LostTransaction(transaction);
@@ -285,7 +287,8 @@ final class Session implements AutoCloseable {
             if (!(command instanceof Command.Prepare)) {
                 new Placeholders(sources.get(i)).requireNone();
             }
-            Statement statement = planner.plan(command, List.of(), new Prompt.Yes(client.retraction()));
+            Statement statement =
+                    bystander.plan(() -> planner.plan(command, List.of(), new Prompt.Yes(client.retraction())));
             List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
             Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
@@ -315,7 +318,8 @@ final class Session implements AutoCloseable {
                 : Prompt.NO;
         statements.add(
                 parse.name(),
-                () -> planner.planOne(parse.sql(), parse.parameterOids(), prompt)
+                () -> bystander
+                        .plan(() -> planner.planOne(parse.sql(), parse.parameterOids(), prompt))
                         .writtenAs(parse.sql()));
         handover.setUnnamedHasRun(false);
         lastParse = parse.name().isEmpty() ? parse : null;
@@ -376,16 +380,18 @@ final class Session implements AutoCloseable {
         if (transaction.status() == TransactionStatus.IDLE && portal.statement().commitsByItself()) {
             announce(SessionEvent.Progress.COMMITTING);
         }
-        if (isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean()) {
-            autocommit.run(portal);
-        } else {
-            if (rowLimit <= 0) {
-                portal.startWhole(new CachedReads(engine, transaction));
+        boolean commits = isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean();
+        bystander.start(portal, () -> {
+            if (commits) {
+                autocommit.run(portal);
+            } else {
+                if (rowLimit <= 0) {
+                    portal.startWhole(new CachedReads(engine, transaction));
+                }
+                portal.start();
+                transaction.statementRan();
             }
-            portal.start();
-            transaction.statementRan();
-        }
-        awaitUpload();
+        });
         return portal.execute(client, rowLimit);
     }
 
@@ -431,6 +437,7 @@ final class Session implements AutoCloseable {
     }
 
     private void ready() {
+        interrupts.rest();
         statementStart = 0;
         idle = true;
         executedSinceSync = false;

@@ -2,6 +2,7 @@ package io.lakegate.worker.write;
 
 import io.lakegate.worker.engine.BindingCalls;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckLakeHooks;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -9,10 +10,9 @@ import java.util.function.Supplier;
 /**
  * Keeps uncommitted DDL from pointing into a schema that DuckLake has freed.
  *
- * <p>In DuckLake 1.5.3 to 1.5.5, two threads that miss the schema cache both load the schema, and the second frees the
- * first's copy (ducklake#1248). A transaction that has run DDL still points into that copy, and the process crashes.
- * So before its first DDL a transaction loads its schema, and then waits for the calls that were binding at that moment.
- * Calls that start later find the schema cached.
+ * <p>A thread that loses a race to load the schema uses a copy that lasts for one statement. So before its first DDL a
+ * transaction has the schema loaded, and {@code SchemaCache} then keeps that. On a system without its hooks, the
+ * transaction instead waits for the calls that were binding at that moment, since each may replace the cached copy.
  *
  * <p>Snapshot expiry and flushing inlined data also drop cached schemas, so maintenance and DDL exclude each other.
  */
@@ -38,9 +38,11 @@ public final class SchemaBarrier {
         }
         try {
             connection.execute(LOAD_SCHEMA);
-            CompletableFuture<Void> returned = bindingCalls.currentReturned();
-            CompletableFuture<Void> _ = returned.thenRun(this::wake);
-            await(connection, returned::isDone);
+            if (!DuckLakeHooks.isSupported()) {
+                CompletableFuture<Void> returned = bindingCalls.currentReturned();
+                CompletableFuture<Void> _ = returned.thenRun(this::wake);
+                await(connection, returned::isDone);
+            }
         } catch (RuntimeException e) {
             leave();
             throw e;

@@ -28,7 +28,7 @@ final class Aggregates {
                                 : call.argument(0))));
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
         for (String name : List.of("min", "max")) {
-            rules.add(name + "(*)", call -> Value.of(extreme(call), sameAsArgument(call)));
+            rules.add(name + "(*)", Aggregates::extreme);
         }
         rules.add(
                 "sum(int2) sum(int4) sum(float4) sum(float8)",
@@ -49,11 +49,19 @@ final class Aggregates {
         rules.add("string_agg(text,text)", Aggregates::joined);
     }
 
-    private static Sql extreme(Invocation call) {
+    private static Value extreme(Invocation call) {
         Value value = call.argument(0);
-        return call.typing().needsSortKey(value)
-                ? call.aggregate("arg_" + call.name(), value, call.typing().sortKey(value))
-                : call.aggregate(call.name(), value);
+        if (!call.typing().needsSortKey(value)) {
+            return Value.of(call.aggregate(call.name(), value), sameAsArgument(call));
+        }
+        Value key = call.typing().sortKey(value);
+        if (!Once.matters(value)) {
+            return Value.of(call.aggregate("arg_" + call.name(), value, key), sameAsArgument(call));
+        }
+        // In one argument, the value is evaluated once.
+        Value keyed = Once.of(
+                List.of(value), Value.of(SqlType.OPAQUE, "CASE WHEN $1 IS NOT NULL THEN row($2, $1) END", value, key));
+        return Value.of(sameAsArgument(call), "($1)[2]", call.aggregate(call.name(), keyed));
     }
 
     /** A numeric keeps its argument's scale, which a signature does not tell. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families.json;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.List;
 import java.util.Set;
@@ -35,6 +36,7 @@ final class Containment {
     }
 
     private static boolean contains(JsonValue outer, JsonValue inner) {
+        Cancellation.check();
         if (outer instanceof JsonValue.Members object && inner instanceof JsonValue.Members wanted) {
             return wanted.values().entrySet().stream().allMatch(member -> {
                 JsonValue found = object.values().get(member.getKey());

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families.json;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.sql.rules.Cancellation;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -53,6 +54,7 @@ final class PathEvaluation {
 
     /** Returns whether the sink stopped it. */
     boolean run(Path path, Sink sink) {
+        Cancellation.check();
         return switch (path) {
             case Path.Place.ROOT -> sink.take(root);
             case Path.Place.CURRENT -> sink.take(current);

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families.number;
 import ch.obermuhlner.math.big.BigDecimalMath;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.Cancellation;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -114,6 +115,7 @@ public final class NumericMath {
         requireInRange(n > 32_177 ? Double.POSITIVE_INFINITY : 0);
         BigInteger product = BigInteger.ONE;
         for (long factor = 2; factor <= n; factor++) {
+            Cancellation.check();
             product = product.multiply(BigInteger.valueOf(factor));
         }
         return new BigDecimal(product);
@@ -146,6 +148,7 @@ public final class NumericMath {
         }
         List<BigDecimal> values = new ArrayList<>();
         for (BigDecimal value = from; value.compareTo(to) != step.signum(); value = value.add(step)) {
+            Cancellation.check();
             values.add(value);
         }
         return values;

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.families.text.regex;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.Cancellation;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -14,10 +15,11 @@ import org.jspecify.annotations.Nullable;
  * then shared out among the parts from left to right, each by its own preference.
  */
 final class Search {
-    /** A function cannot be cancelled while it runs, so its work has a bound: about a second, and more for long texts. */
+    /** A bound on its work: about a second, and more for long texts. */
     private static final long STEPS = 100_000_000;
 
     private static final long STEPS_PER_CHARACTER = 200;
+    private static final long STEPS_BETWEEN_CHECKS = 0xffff;
 
     private final int[] text;
     private final boolean ignoresCase;
@@ -37,6 +39,9 @@ final class Search {
     }
 
     void spend(int work) {
+        if ((steps & STEPS_BETWEEN_CHECKS) < work) {
+            Cancellation.check();
+        }
         steps -= work;
         if (steps < 0) {
             throw new SqlException(
