@@ -52,6 +52,26 @@ class InliningIT {
     }
 
     @Test
+    void aCheckpointRepairsThePastThatAPlainDuckDbHasDoubled() throws SQLException {
+        Endpoint lake = SharedLakes.fresh("server");
+        try (Connection duck = SharedLakes.beside(lake)) {
+            Jdbc.execute(duck, HUNDRED, "DELETE FROM t WHERE i <= 30");
+            String first = newest(duck);
+            Jdbc.execute(duck, "DELETE FROM t WHERE i = 77");
+            String second = newest(duck);
+            Jdbc.execute(
+                    duck,
+                    "CALL ducklake_rewrite_data_files('lake', 't', schema => '%s', delete_threshold => 0.1)"
+                            .formatted(lake.schema()),
+                    "CALL ducklake_flush_inlined_data('lake', schema_name => '%s')".formatted(lake.schema()));
+            assertThat(lake.lines(countAt(second))).doesNotContain("69");
+            lake.execute("CHECKPOINT");
+            assertThat(lake.lines(countAt(first))).containsExactly("70");
+            assertThat(lake.lines(countAt(second))).containsExactly("69");
+        }
+    }
+
+    @Test
     void rowsStayInlinedIfAFlushWouldDeleteOthers() throws SQLException {
         String[] sorted = {
             "CREATE TABLE t (i int, day date)",

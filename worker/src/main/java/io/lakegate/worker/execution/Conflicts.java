@@ -61,7 +61,7 @@ final class Conflicts {
             return !others.isEmpty();
         });
         if (removesRows) {
-            shared.checkpoint().stamps().afterCommit(snapshot, overtaken);
+            shared.checkpoint().deletes().afterCommit(snapshot, overtaken);
         }
     }
 

@@ -111,6 +111,7 @@ public final class SessionServer implements AutoCloseable {
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
             MDC.put("session", Integer.toString(open.pid()));
             shared.bounds().beforeSession();
+            shared.checkpoint().deletes().onOpening();
             try (Session session = new Session(shared, open, client, channel, timer)) {
                 serve(open.pid(), session);
             } catch (SqlException e) {

@@ -43,20 +43,20 @@ public final class Checkpoint {
     private final UpkeepPlan plan;
     private final SchemaBarrier barrier;
     private final CommitTurns turns;
-    private final DeleteStamps stamps;
+    private final DeleteRepairs deletes;
     private final OpenTransactions open = new OpenTransactions();
     private final Turn running = new Turn();
 
     public Checkpoint(Lake lake, SchemaBarrier barrier, CommitTurns turns) {
         this.alias = lake.alias();
         this.plan = lake.upkeepPlan();
-        this.stamps = new DeleteStamps(lake, turns);
+        this.deletes = new DeleteRepairs(lake, turns);
         this.barrier = barrier;
         this.turns = turns;
     }
 
-    public DeleteStamps stamps() {
-        return stamps;
+    public DeleteRepairs deletes() {
+        return deletes;
     }
 
     /** Where sessions announce their transactions. */
@@ -108,7 +108,7 @@ public final class Checkpoint {
 
         Optional<SqlException> all() {
             step("flush inlined rows", this::flush);
-            step("correct delete files", () -> stamps.all(metadata));
+            step("repair delete files", () -> deletes.all(metadata));
             step("expire snapshots", this::expire);
             compact("merge_adjacent_files");
             compact("rewrite_data_files");
