@@ -23,3 +23,8 @@ SELECT count(*), currval('drawn') FROM lots HAVING nullif(max(id) + 0 * random()
 SELECT sqrt(abs(sqrt(abs(sqrt(abs(sqrt(abs(sqrt(abs(sqrt(abs(sqrt(abs(sqrt(abs(sqrt(abs(id - 1)))))))))))))))))) AS root, count(*) FROM lots GROUP BY 1 ORDER BY 1
 SELECT (SELECT split_part(split_part(split_part(split_part(split_part(split_part(split_part(split_part(split_part(tag, ',', 1), ',', 1), ',', 1), ',', 1), ',', 1), ',', 1), ',', 1), ',', 1), ',', 1)) FROM lots ORDER BY id
 SELECT nullif(nullif(nullif(nullif(nullif(nullif(nullif(nullif(id / 4.0, 9) / 1, 9) / 1, 9) / 1, 9) / 1, 0.5) / 1, 9) / 1, 9) / 1, 9) FROM lots ORDER BY id
+SELECT repeat('a', 70) LIKE '%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a%a_b', repeat('a', 70) ILIKE '%A%a%A%a%A%a%A%a%A%a%A%a%A%a%A%a%A%a%b'
+SELECT E'(a.b)\n[c]\\ 5% É' LIKE '(%.%)_[%]\\%\%%%É', 'axb' LIKE '%%%%%%a._', 'Éa$' NOT ILIKE '%%%%%%é_$', tag::char(5) LIKE '%%%%%%,_' FROM lots ORDER BY id
+SELECT generate_series(5, 1), generate_series(3, id, -1), generate_series(1, NULL) FROM lots ORDER BY 2
+SELECT generate_series(9223372036854775806, 9223372036854775807), generate_series(-2147483648, 2147483647, 2147483647)
+SELECT min(nextval('drawn') * interval '1 day'), max(nullif(id, 3) * interval '1 hour' * (1 + 0 * random())) FROM lots

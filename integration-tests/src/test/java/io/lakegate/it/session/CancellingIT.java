@@ -80,6 +80,21 @@ class CancellingIT {
     }
 
     @Test
+    void whatWouldEndTheWorkerIsRefused() {
+        Lakes.assertRefused(
+                client,
+                "54000",
+                "SELECT generate_series(1, 4000000000) LIMIT 1",
+                "SELECT generate_series(2000000000, 1, -2) LIMIT 1",
+                "SELECT count(*) FROM generate_series(timestamp '2000-01-01', '9000-01-01', '1 second')",
+                "SELECT array_fill(1, ARRAY[2000000000])");
+        String deep = "repeat('[', 300000) || repeat(']', 300000)";
+        Lakes.assertRefused(
+                client, "54001", "SELECT json_structure(" + deep + ")", "SELECT json_contains(" + deep + ", '1')");
+        assertThat(client.query("SELECT json_contains('[1, 2]', '2')").value()).isEqualTo("t");
+    }
+
+    @Test
     void deepAndLongExpressionsAreAnswered() {
         client.query("CREATE TABLE t AS SELECT 1 AS a, 'x7' AS s UNION ALL SELECT 7, 'x7' UNION ALL SELECT NULL, 'x7'")
                 .succeeded();

@@ -1,5 +1,8 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +21,10 @@ final class EngineCalls {
             "roundbankers",
             "split_part");
 
+    /** These recurse without a limit, and a deep document would overflow the stack. All their arguments are JSON. */
+    private static final Set<String> RECURSING =
+            Set.of("json_contains", "json_group_structure", "json_merge_patch", "json_pretty", "json_structure");
+
     private EngineCalls() {}
 
     static boolean isOperator(String name) {
@@ -35,11 +42,21 @@ final class EngineCalls {
     }
 
     /** DuckDB is asked for the result's type, so that what uses the result can keep PostgreSQL's rules. */
-    static Value call(Typing typing, String name, List<Value> arguments, Aggregation aggregation) {
+    static Value call(Typing typing, String name, List<Value> written, Aggregation aggregation) {
+        List<Value> arguments = RECURSING.contains(name)
+                ? written.stream().map(value -> checkedJson(typing, value)).toList()
+                : written;
         Sql call = sql(name, arguments, aggregation);
         return Value.of(
                 COPYING.contains(name) ? new Sql.Copied(call, 3) : call,
                 typing.typeOf(arguments, standIns -> sql(name, standIns, aggregation.bare())));
+    }
+
+    /** The cast to json limits the depth. */
+    private static Value checkedJson(Typing typing, Value value) {
+        return value.type().isUntyped() || Conversions.isString(value.type())
+                ? typing.convert(value, SqlType.of(BaseType.JSON), Conversions.Context.EXPLICIT)
+                : value;
     }
 
     /** A query whose column has the type that the form gives these operands. Empty if one of their types is not known. */

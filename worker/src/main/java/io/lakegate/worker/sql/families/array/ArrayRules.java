@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families.array;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.LongLists;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
@@ -204,12 +205,14 @@ public final class ArrayRules {
     }
 
     private static Value filled(Invocation call) {
+        Sql length = Sql.of("coalesce(($1)[1], 0)", call.argument(1));
         Value element = call.argument(0);
         return Value.of(
                 element.type().withoutModifier().array(),
-                "CASE WHEN len($2) > 1 THEN $3 ELSE list_transform(range(coalesce(($2)[1], 0)), lambda _a: $1) END",
+                "CASE WHEN len($2) > 1 THEN $3 ELSE list_transform($4, lambda _a: $1) END",
                 element,
                 call.argument(1),
-                Raise.error(SqlState.FEATURE_NOT_SUPPORTED, "array_fill makes arrays of one dimension only"));
+                Raise.error(SqlState.FEATURE_NOT_SUPPORTED, "array_fill makes arrays of one dimension only"),
+                LongLists.checked("an array", length, Sql.of("range($1)", length)));
     }
 }

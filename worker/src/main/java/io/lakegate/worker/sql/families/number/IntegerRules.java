@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.families.number;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.LongLists;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
@@ -42,15 +43,24 @@ final class IntegerRules {
         rules.java("<<(int8,int4)", a -> a.integer(0) << a.int4(1));
         rules.sql(">>(int2,int4) >>(int4,int4)", "$1 >> ($2 & 31)");
         rules.sql(">>(int8,int4)", "$1 >> ($2 & 63)");
-        rules.sql("generate_series(int4,int4) generate_series(int8,int8)", "generate_series($1, $2)");
+        rules.add("generate_series(int4,int4) generate_series(int8,int8)", call -> series(call, Sql.raw("1")));
         rules.add(
                 "generate_series(int4,int4,int4) generate_series(int8,int8,int8)",
-                call -> call.returning(Sql.of(
-                        "generate_series($1, $2, CASE WHEN $3 = 0 THEN $4 ELSE $3 END)",
-                        call.argument(0),
-                        call.argument(1),
-                        call.argument(2),
-                        Raise.error(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero"))));
+                call -> series(
+                        call,
+                        Sql.of(
+                                "CASE WHEN $1 = 0 THEN $2 ELSE $1 END",
+                                call.argument(2),
+                                Raise.error(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero"))));
+    }
+
+    /** In a FROM clause it is DuckDB's table function instead. */
+    private static Value series(Invocation call, Sql step) {
+        Object[] bounds = {call.argument(0), call.argument(1), step};
+        return call.returning(LongLists.checked(
+                "a series outside a FROM clause",
+                Sql.of("(CAST($2 AS HUGEINT) - $1) / $3", bounds),
+                Sql.of("generate_series($1, $2, $3)", bounds)));
     }
 
     /** Each operand is cast only if it needs it, so that a long sum nests no deeper than it was written. */

@@ -14,6 +14,9 @@ import java.util.List;
 
 /** LIKE and ILIKE. PostgreSQL's escape is a backslash unless another is named, and DuckDB has none by default. */
 final class LikeRules {
+    /** DuckDB tries each place for each %, so its time grows as the text's length to this power. */
+    private static final int MOST_WILDCARDS = 5;
+
     private LikeRules() {}
 
     static void addTo(RuleBook rules) {
@@ -38,6 +41,10 @@ final class LikeRules {
         Value text = call.argument(0);
         Value pattern = call.argument(1);
         String constant = pattern.constantText().orElse("\\");
+        boolean backtracks = operator.equals("ILIKE") || constant.contains("_") || constant.contains("\\");
+        if (backtracks && constant.chars().filter(c -> c == '%').count() > MOST_WILDCARDS && !endsInEscape(constant)) {
+            return call.call(operator.equals("ILIKE") ? "~*" : "~", text, Constants.text(asRegex(constant)));
+        }
         if (!constant.contains("\\")) {
             return Value.of(SqlType.BOOL, "($1 $2 $3)", text, operator, pattern);
         }
@@ -57,6 +64,21 @@ final class LikeRules {
         return prefix.isEmpty() || operator.equals("ILIKE") || !Operands.repeatable(List.of(text))
                 ? Value.of(SqlType.BOOL, "($1)", escaped)
                 : Value.of(SqlType.BOOL, "(prefix($1, $2) AND $3)", text, Sql.literal(prefix), escaped);
+    }
+
+    private static String asRegex(String pattern) {
+        StringBuilder regex = new StringBuilder("^");
+        boolean escaped = false;
+        for (int letter : pattern.codePoints().toArray()) {
+            boolean escapes = letter == '\\' && !escaped;
+            if (!escaped && (letter == '%' || letter == '_')) {
+                regex.append(letter == '%' ? ".*" : ".");
+            } else if (!escapes) {
+                regex.append("\\.[]{}()*+?^$|".indexOf(letter) < 0 ? "" : "\\").appendCodePoint(letter);
+            }
+            escaped = escapes;
+        }
+        return regex.append('$').toString();
     }
 
     private static boolean endsInEscape(String pattern) {

@@ -8,6 +8,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.LongLists;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Sql;
@@ -104,7 +105,13 @@ final class TimeArithmetic {
                 && ((months == 0 && days == 0)
                         ? micros != 0
                         : (calendarAgrees && months >= 0 && days >= 0 && micros >= 0));
-        return agrees ? call.sql("generate_series($1, $2, $3)") : general.apply(call);
+        Object[] bounds = call.arguments().toArray();
+        return agrees
+                ? call.returning(LongLists.checked(
+                        "a series of timestamps",
+                        Sql.of("(epoch($2) - epoch($1)) / epoch($3)", bounds),
+                        Sql.of("generate_series($1, $2, $3)", bounds)))
+                : general.apply(call);
     }
 
     private static List<Datum> series(Arguments a, ZoneId zone) {
