@@ -1,6 +1,7 @@
 package io.lakegate.it.remedy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.lakegate.it.harness.Jdbc;
 import io.lakegate.it.harness.PlainDuckDb;
@@ -10,6 +11,7 @@ import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -109,9 +111,16 @@ class PlannerIT {
 
         assertThat(rolledBack(lakegate, query)).isEqualTo(expected);
         try (Connection duck = plainDuckDb()) {
-            assertThat(answerOf(duck, query))
-                    .as("the fault that needs %s", remedy)
-                    .isNotEqualTo(expected);
+            // By chance it hides small integers from a join's filters. In Lakegate it has no statistics to work with.
+            Jdbc.execute(duck, "SET disabled_optimizers = 'compressed_materialization'");
+            duck.setAutoCommit(false);
+            // Whether a join's filter reaches the scan in time is a race.
+            await("the fault that needs " + remedy)
+                    .pollInSameThread()
+                    .pollDelay(Duration.ZERO)
+                    .pollInterval(Duration.ofMillis(1))
+                    .atMost(Duration.ofSeconds(30))
+                    .until(() -> !answerOf(duck, query).equals(expected));
         }
     }
 
@@ -125,9 +134,6 @@ class PlannerIT {
 
     private static List<String> answerOf(Connection duck, String query) {
         try {
-            // By chance it hides small integers from a join's filters. In Lakegate it has no statistics to work with.
-            Jdbc.execute(duck, "SET disabled_optimizers = 'compressed_materialization'");
-            duck.setAutoCommit(false);
             if (query.startsWith("UPDATE")) {
                 Jdbc.execute(duck, query);
                 return List.of();
@@ -136,6 +142,16 @@ class PlannerIT {
         } catch (SQLException e) {
             assertThat(e.getMessage()).doesNotContain("Parser Error", "Binder Error", "Catalog Error");
             return List.of(e.getMessage());
+        }
+    }
+
+    @Test
+    void aComparedTryCastLeavesOutWhatItCannotCast() throws SQLException {
+        String query = "SELECT count(*) FROM many WHERE TRY_CAST(i AS TINYINT) > 100";
+
+        assertThat(lakegate.query(query).value()).isEqualTo("27");
+        try (Connection duck = plainDuckDb()) {
+            assertThat(Jdbc.lines(duck, query)).doesNotContain("27");
         }
     }
 
