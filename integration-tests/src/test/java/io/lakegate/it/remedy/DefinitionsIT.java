@@ -14,6 +14,7 @@ import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -83,30 +84,43 @@ class DefinitionsIT {
         }
     }
 
-    /** It runs in a process of its own, which DuckDB aborts. */
-    static final class WriteAfterReset {
-        private WriteAfterReset() {}
+    /** Runs statements on a lake and prints the rows of the last, in a process that DuckDB may crash. */
+    static final class Apart {
+        private Apart() {}
 
-        static void main(String[] catalog) throws SQLException {
-            try (Connection duck = PlainDuckDb.attach(catalog[0], "DATA_INLINING_ROW_LIMIT 0")) {
-                Jdbc.execute(duck, "CREATE TABLE t (k int)", "ALTER TABLE t SET PARTITIONED BY (k)");
-                Jdbc.execute(duck, "BEGIN", "ALTER TABLE t RESET PARTITIONED BY", "INSERT INTO t VALUES (1)");
+        static Output run(String[] statements, String query) {
+            return Command.of(
+                            ProcessHandle.current().info().command().orElseThrow(),
+                            "-cp",
+                            System.getProperty("java.class.path"),
+                            "-XX:-CreateCoredumpOnCrash",
+                            "-Dlakegate.checkout=" + Product.CHECKOUT,
+                            Apart.class.getName(),
+                            query)
+                    .arguments(statements)
+                    .in(Scratch.directory())
+                    .run();
+        }
+
+        static void main(String[] arguments) throws SQLException {
+            try (Connection duck = PlainDuckDb.attach("lake.db", "DATA_INLINING_ROW_LIMIT 0")) {
+                Jdbc.execute(duck, Arrays.copyOfRange(arguments, 1, arguments.length));
+                System.out.println(Jdbc.lines(duck, arguments[0]));
             }
         }
     }
 
     @Test
     void aPlainDuckDbCrashesAtAWriteAfterResettingThePartitions() {
-        Output crash = Command.of(
-                        ProcessHandle.current().info().command().orElseThrow(),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        "-Dlakegate.checkout=" + Product.CHECKOUT,
-                        WriteAfterReset.class.getName(),
-                        Scratch.directory().resolve("lake.db").toString())
-                .run();
+        String[] statements = {
+            "CREATE TABLE t (k int)",
+            "ALTER TABLE t SET PARTITIONED BY (k)",
+            "BEGIN",
+            "ALTER TABLE t RESET PARTITIONED BY",
+            "INSERT INTO t VALUES (1)"
+        };
 
-        assertThat(crash.err()).contains("Attempted to access index 0");
+        assertThat(Apart.run(statements, "FROM t").err()).contains("Attempted to access index 0");
     }
 
     @ParameterizedTest
@@ -198,13 +212,35 @@ class DefinitionsIT {
         assertThat(lake.lines("SELECT * FROM sorted, late")).containsExactly("1|kept|1|kept|3");
     }
 
+    private static final String[] BUCKETS_SOME_UUIDS = {
+        "CREATE TABLE source AS SELECT md5(n::text)::uuid AS u, n FROM generate_series(1, 100) s(n)",
+        "CREATE TABLE t (u uuid, n bigint)",
+        "ALTER TABLE t SET PARTITIONED BY (bucket(64, u))",
+        "INSERT INTO t SELECT * FROM source WHERE n % 3 = 1"
+    };
+
     @Test
-    void equalIntervalsCannotFallIntoDifferentBuckets() {
+    void uuidsGoIntoTheBucketsThatAPlainDuckDbMisses() {
+        String misplaced = "SELECT count(*) FROM t"
+                + " WHERE filename NOT LIKE '%/bucket=' || (murmur3_32(u::text) & 2147483647) % 64 || '/%'";
+        assertThat(Apart.run(BUCKETS_SOME_UUIDS, misplaced).out()).containsPattern("\\[[1-9][0-9]*]|SIGSEGV");
         try (WireClient client = SharedGateway.freshSchema().wire()) {
-            assertThat(client.query("CREATE TABLE t (i interval) PARTITIONED BY (bucket(4, i))")
-                            .error()
-                            .sqlState())
-                    .isEqualTo("0A000");
+            client.query("SET lakegate.dialect = duckdb").succeeded();
+            List.of(BUCKETS_SOME_UUIDS).forEach(sql -> client.query(sql).succeeded());
+
+            assertThat(client.query(misplaced).value()).isEqualTo("0");
+            assertThat(client.query("SELECT count(*) FROM t WHERE u = md5('1')::uuid")
+                            .value())
+                    .isEqualTo("1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"interval", "int[]", "numeric", "ubigint"})
+    void bucketsThatDuckLakeWouldConfuseAreRefused(String type) {
+        try (WireClient client = SharedGateway.freshSchema().wire()) {
+            String create = "CREATE TABLE t (c %s) PARTITIONED BY (bucket(4, c))".formatted(type);
+            assertThat(client.query(create).error().sqlState()).isEqualTo("0A000");
         }
     }
 }

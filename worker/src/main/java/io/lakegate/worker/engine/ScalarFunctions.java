@@ -17,6 +17,7 @@ public final class ScalarFunctions {
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_scalar_function");
     private static final CFunction SET_NAME = new CFunction("duckdb_scalar_function_set_name");
     private static final CFunction SET_VARARGS = new CFunction("duckdb_scalar_function_set_varargs");
+    private static final CFunction ADD_PARAMETER = new CFunction("duckdb_scalar_function_add_parameter");
     private static final CFunction SET_RESULT = new CFunction("duckdb_scalar_function_set_return_type");
     private static final CFunction SEE_NULLS = new CFunction("duckdb_scalar_function_set_special_handling");
     private static final CFunction SET_VOLATILE = new CFunction("duckdb_scalar_function_set_volatile");
@@ -54,12 +55,23 @@ public final class ScalarFunctions {
 
     private ScalarFunctions() {}
 
-    public static synchronized void register(Connection connection, Definition definition) {
+    /** It takes any arguments. */
+    public static void register(Connection connection, Definition definition) {
+        register(connection, definition, SET_VARARGS, DuckType.of(DuckType.Id.ANY));
+    }
+
+    /** Adds a form of one argument to a function that DuckDB has. */
+    public static void overload(Connection connection, Definition definition, DuckType argument) {
+        register(connection, definition, ADD_PARAMETER, argument);
+    }
+
+    private static synchronized void register(
+            Connection connection, Definition definition, CFunction takes, DuckType argument) {
         DEFINED.add(definition);
         long function = CREATE.call(0);
         try (Scratch scratch = new Scratch()) {
             SET_NAME.call(function, scratch.string(definition.name()));
-            TypeHandles.with(List.of(DuckType.of(DuckType.Id.ANY)), types -> SET_VARARGS.call(function, types[0]));
+            TypeHandles.with(List.of(argument), types -> takes.call(function, types[0]));
             TypeHandles.with(List.of(definition.result()), types -> SET_RESULT.call(function, types[0]));
             SEE_NULLS.call(function);
             if (definition.isVolatile()) {

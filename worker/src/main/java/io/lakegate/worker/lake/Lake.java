@@ -13,6 +13,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ProcessEnvironment;
+import io.lakegate.worker.remedy.BucketHashes;
 import io.lakegate.worker.remedy.BucketPruning;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.remedy.DeletionVectors;
@@ -71,6 +72,7 @@ public final class Lake implements AutoCloseable {
         String schema =
                 identifier(metadataDatabase()) + "." + identifier(plan.upkeep().metadataSchema());
         CommitChecks checks = new CommitChecks(database, schema, plan.catalogType());
+        BucketHashes.register(connection);
         DuckLakeHooks hooks = hookDuckLake(checks);
         MemoryShortage shortage = hooks == null
                 ? null

@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 /**
  * DuckLake looks for a value only in the files of its bucket (duckdb/ducklake#1414). That is wrong for a file which was
  * written under other partitions, or while the column had a type that hashes otherwise. A plain DuckDB leaves such files.
+ * Nor are buckets trusted if {@linkplain BucketHashes DuckLake may have hashed another row}, or equal values differently.
  */
 public final class BucketPruning {
     private static final Pattern TABLE = Pattern.compile("WHERE (table_id = [0-9]+)");
@@ -14,7 +15,11 @@ public final class BucketPruning {
             (%s OR data.partition_id IS DISTINCT FROM (
               SELECT max(partition_id) FROM {METADATA_CATALOG}.ducklake_partition_info
               WHERE %s AND begin_snapshot <= {SNAPSHOT_ID} AND coalesce(end_snapshot > {SNAPSHOT_ID}, true))
-            OR data.begin_snapshot <= (SELECT max(changed::BIGINT) FROM (%s)))""";
+            OR data.begin_snapshot <= (SELECT max(changed::BIGINT) FROM (%s))
+            OR EXISTS (FROM (FROM {METADATA_CATALOG}.ducklake_partition_column WHERE %2$s) k
+              JOIN (FROM {METADATA_CATALOG}.ducklake_column WHERE %2$s) c USING (column_id)
+              WHERE starts_with(transform, 'bucket')
+                AND regexp_matches(column_type, '^(u|int128|interval|list|struct|map|variant|decimal.(19|[23][0-9]))')))""";
 
     private BucketPruning() {}
 

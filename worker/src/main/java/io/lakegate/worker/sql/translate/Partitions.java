@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * PARTITIONED BY and SORTED BY. The table is copied where DuckLake would go wrong in place:
@@ -32,6 +33,8 @@ final class Partitions {
     private static final String PARTITIONED = "partitioned";
     private static final Set<String> KINDS = Set.of(PARTITIONED, "sorted");
     private static final Set<String> RESHAPING = Set.of("add", "drop", "rename");
+    private static final Pattern UNHASHABLE = Pattern.compile(
+            "(?i)\\[|^(INTERVAL|STRUCT|MAP|VARIANT|HUGEINT|U[A-Z]*INT|(DECIMAL|NUMERIC)\\((19|[23][0-9]))");
 
     private Partitions() {}
 
@@ -45,10 +48,10 @@ final class Partitions {
         Place place = targets.place(table);
         requireTextualKeys(table, action);
         if (place.isTemporary() || isRightInPlace(targets, table, action)) {
-            table.columns()
-                    .forEach(column ->
-                            requireHashable(action, column.name(), column.type().engineName()));
             if (!bucketed(action).isEmpty()) {
+                targets.layout(table)
+                        .columns()
+                        .forEach(column -> requireHashable(action, column.name(), column.type()));
                 Rewrites.requireNoWriters(targets, table);
             }
             targets.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.raw(action));
@@ -145,12 +148,15 @@ final class Partitions {
         }
     }
 
-    /** Equal intervals, such as a day and 24 hours, would fall into different buckets. */
+    /** DuckLake would hash another row's value or crash, and equal intervals would fall into different buckets. */
     static void requireHashable(String action, String column, String type) {
-        if (type.contains("INTERVAL") && bucketed(action).contains(Lexer.fold(column))) {
+        if (bucketed(action).contains(Lexer.fold(column))
+                && UNHASHABLE.matcher(type).find()) {
             throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "the interval column \"%s\" cannot be partitioned into buckets".formatted(column));
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "column \"%s\" cannot be partitioned into buckets, because its type is %s"
+                                    .formatted(column, type))
+                    .withHint("Partition the table by another column, or RESET PARTITIONED BY.");
         }
     }
 
