@@ -83,6 +83,24 @@ class ChangeFeedIT {
     }
 
     @Test
+    void updatesStayUpdatesAfterAMerge() throws SQLException {
+        String[] updates = {START, "UPDATE t SET v = 1 WHERE i = 3", "UPDATE t SET v = 2 WHERE i = 1"};
+        try (Connection duck = SharedLakes.alone(0)) {
+            Jdbc.execute(duck, updates);
+            String last = newest(duck);
+            Jdbc.execute(duck, "CALL merge_adjacent_files()");
+            assertThat(Jdbc.lines(duck, changesOf(last))).contains("insert|1|2");
+        }
+        Endpoint lake = SharedLakes.fresh("server");
+        try (WireClient client = lake.wire()) {
+            String last = after(client, updates);
+            after(client, "INSERT INTO t VALUES (4, 0)", call(lake, "merge_adjacent_files", ""));
+            assertThat(client.query(changesOf(last)).lines())
+                    .containsExactly("update_postimage|1|2", "update_preimage|1|0");
+        }
+    }
+
+    @Test
     void everyWayToCallTheFeedGivesTheSameRows() {
         Endpoint lake = SharedLakes.fresh("server");
         try (WireClient client = lake.wire()) {

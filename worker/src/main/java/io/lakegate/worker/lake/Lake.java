@@ -21,6 +21,7 @@ import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.remedy.Optimizers;
 import io.lakegate.worker.remedy.QuotedPlaceholders;
+import io.lakegate.worker.remedy.RowIds;
 import io.lakegate.worker.remedy.SchemaCache;
 import io.lakegate.worker.remedy.TableBounds;
 import java.io.IOException;
@@ -89,7 +90,10 @@ public final class Lake implements AutoCloseable {
         return new DuckLakeHooks(
                 Installation.extension("ducklake"),
                 QuotedPlaceholders::find,
-                changes -> TableBounds.guard(changes) + fileBounds.guard(changes) + checks.sql(changes),
+                changes -> TableBounds.guard(changes)
+                        + fileBounds.guard(changes)
+                        + RowIds.guard(changes)
+                        + checks.sql(changes),
                 BucketPruning::loosen);
     }
 

@@ -1,0 +1,40 @@
+package io.lakegate.worker.remedy;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+
+/**
+ * Keeps the ids of updated rows through a merge, so that the change feed can pair a row's two versions.
+ *
+ * <p>An update's file holds its rows' ids, but also gets a range of new ones. If the ranges of some files adjoin,
+ * DuckLake merges them without their own ids. So a commit that may have updated rows leaves a gap round each range.
+ */
+public final class RowIds {
+    private static final String NEW_FILES =
+            "{METADATA_CATALOG}.ducklake_data_file WHERE table_id = %1$s AND begin_snapshot = {SNAPSHOT_ID}";
+    private static final String SPREAD = """
+            UPDATE {METADATA_CATALOG}.ducklake_data_file
+            SET row_id_start = row_id_start + 1 + data_file_id - (SELECT min(data_file_id) FROM %2$s)
+            WHERE table_id = %1$s AND begin_snapshot = {SNAPSHOT_ID};
+            UPDATE {METADATA_CATALOG}.ducklake_table_stats SET next_row_id = next_row_id + 1 + (SELECT count(*) FROM %2$s)
+            WHERE table_id = %1$s;""";
+
+    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
+    private static final ChangeList DELETED = ChangeList.of("deleted_from_table|inlined_delete");
+
+    /** These rows have the ids that follow the files'. */
+    private static final ChangeList INLINED = ChangeList.of("inlined_insert");
+
+    private RowIds() {}
+
+    /** The SQL to end a commit with, given its statement that lists its changes. */
+    public static String guard(String changes) {
+        List<String> inserted = INSERTED.tables(changes);
+        return DELETED.tables(changes).stream()
+                .filter(table ->
+                        inserted.contains(table) && !INLINED.tables(changes).contains(table))
+                .map(table -> SPREAD.formatted(table, NEW_FILES.formatted(table)))
+                .collect(joining());
+    }
+}
