@@ -24,8 +24,10 @@ import java.util.stream.IntStream;
 /** Operators, and the tests that are built from them: IS, IN, ANY and ALL, and comparisons of rows. */
 final class Predicates {
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
+    private static final Set<String> RANGED = Set.of("text", "varchar", "uuid", "date", "timestamp", "timestamptz");
     private static final int LONG_DISJUNCTION = 200;
     private static final int JOINED_LIST = 5;
+    private static final int LONG_LIST = 5000;
 
     private final Context context;
     private final Typing typing;
@@ -243,8 +245,24 @@ final class Predicates {
                 && candidates.stream()
                         .allMatch(each ->
                                 each.constant() != null || each.parameter().isPresent());
-        return Value.of(
+        Value test = Value.of(
                 SqlType.BOOL, "($1 IN ($2))", new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()), candidates);
+        return joined && candidates.size() > LONG_LIST ? byRange(sought, candidates, test) : test;
+    }
+
+    /** DuckLake asks its catalog about each candidate, in time that grows with the square. Their range prunes too. */
+    private static Value byRange(Value sought, List<Value> candidates, Value test) {
+        boolean bounded = (sought.type().isInteger() || RANGED.contains(sought.type().name()))
+                && !sought.sql().text().contains(" COLLATE ")
+                && candidates.stream().allMatch(each -> each.constant() != null && !each.isNull());
+        return bounded
+                ? Value.of(
+                        SqlType.BOOL,
+                        "($1 >= list_min([$2]) AND $1 <= list_max([$2]) AND $3)",
+                        sought,
+                        candidates,
+                        opaqueToFilters(test))
+                : opaqueToFilters(test);
     }
 
     Value quantified(Expression.Quantified test) {
