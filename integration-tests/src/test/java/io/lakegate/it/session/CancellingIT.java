@@ -109,9 +109,13 @@ class CancellingIT {
                         .value())
                 .isEqualTo("7");
         String odd = IntStream.range(0, 6000).mapToObj(i -> "" + (2 * i + 3)).collect(Collectors.joining(", "));
-        assertThat(client.query("SELECT a FROM t WHERE a IN (" + odd + ")").value()).isEqualTo("7");
-        assertThat(client.query("SELECT a FROM t WHERE a NOT IN (" + odd + ")").value()).isEqualTo("1");
-        assertThat(client.query("SELECT a FROM t WHERE a NOT IN (NULL, " + odd + ")").rows()).isEmpty();
+        assertThat(client.query("SELECT a FROM t WHERE a IN (" + odd + ")").value())
+                .isEqualTo("7");
+        assertThat(client.query("SELECT a FROM t WHERE a NOT IN (" + odd + ")").value())
+                .isEqualTo("1");
+        assertThat(client.query("SELECT a FROM t WHERE a NOT IN (NULL, " + odd + ")")
+                        .rows())
+                .isEmpty();
         assertThat(client.query("SELECT cardinality(ARRAY[a]" + " || ARRAY[a]".repeat(39) + "), "
                                 + "(".repeat(40) + "a" + " BETWEEN 0 AND 1)::int".repeat(40) + ", "
                                 + "sqrt(abs(".repeat(40) + "a" + "))".repeat(40) + ", "

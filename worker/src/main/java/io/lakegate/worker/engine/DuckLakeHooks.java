@@ -139,12 +139,7 @@ public final class DuckLakeHooks {
     }
 
     private MemorySegment upcall(String method, FunctionDescriptor shape) {
-        try {
-            MethodHandle target = MethodHandles.lookup().bind(this, method, shape.toMethodType());
-            return Linker.nativeLinker().upcallStub(target, shape, Arena.global());
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("no callback " + method, e);
-        }
+        return LinkedCall.upcall(MethodHandles.lookup(), this, method, shape);
     }
 
     /**

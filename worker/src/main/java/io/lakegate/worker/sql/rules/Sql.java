@@ -33,7 +33,11 @@ public sealed interface Sql {
         @Override
         public boolean isVolatile() {
             return VOLATILE.contains(text)
-                    || (text.indexOf('(') > 0 && VOLATILE.stream().anyMatch(name -> calls(name)));
+                    || (text.indexOf('(') > 0 && !isName() && VOLATILE.stream().anyMatch(name -> calls(name)));
+        }
+
+        private boolean isName() {
+            return text.startsWith("\"") && text.endsWith("\"");
         }
 
         private boolean calls(String name) {

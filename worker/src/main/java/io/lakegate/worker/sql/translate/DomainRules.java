@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.Fault;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.UserType;
+import io.lakegate.worker.sql.rules.Once;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -63,6 +64,16 @@ record DomainRules(Context context, Relation domain) {
 
     /** The same value, which fails the statement if it does not belong to the domain. */
     Value checked(Value value) {
+        // A check is translated to mere text, in which Once cannot find the value.
+        if (!Once.matters(value)
+                || (!base().notNull() && domain.declared().constraints().isEmpty())) {
+            return checking(value);
+        }
+        Value named = checking(Value.of(Sql.raw("_value"), value.type()));
+        return Value.of(value.type(), "list_transform([$1], lambda _value: $2)[1]", value, named);
+    }
+
+    private Value checking(Value value) {
         List<Sql> tests = new ArrayList<>();
         for (Fault fault : faults(value)) {
             SqlException error = fault.error().apply("");

@@ -252,9 +252,10 @@ final class Predicates {
 
     /** DuckLake asks its catalog about each candidate, in time that grows with the square. Their range prunes too. */
     private static Value byRange(Value sought, List<Value> candidates, Value test) {
-        boolean bounded = (sought.type().isInteger() || RANGED.contains(sought.type().name()))
-                && !sought.sql().text().contains(" COLLATE ")
-                && candidates.stream().allMatch(each -> each.constant() != null && !each.isNull());
+        boolean bounded =
+                (sought.type().isInteger() || RANGED.contains(sought.type().name()))
+                        && !sought.sql().text().contains(" COLLATE ")
+                        && candidates.stream().allMatch(each -> each.constant() != null && !each.isNull());
         return bounded
                 ? Value.of(
                         SqlType.BOOL,

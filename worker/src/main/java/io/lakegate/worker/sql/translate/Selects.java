@@ -90,13 +90,10 @@ final class Selects {
                 .flatMap(sort ->
                         each(sort.key(), list, expressions).stream().map(key -> new Query.Sort(key, sort.direction())))
                 .toList();
-        List<Key> order = sorts.stream()
-                .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
-                .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
-                .map(key -> key.direction().contains("DESC")
-                        ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
-                        : key)
-                .toList();
+        List<Key> order = sortKeys(sorts, outputs, expressions);
+        if (!select.distinct() && wouldDrawTwice(order, outputs)) {
+            return sortedAfterwards(select, query, order);
+        }
         List<Key> distinctKeys = distinctKeys(select, list, outputs, expressions);
         boolean early = picksBeforeExpanding(select, order, distinctKeys);
         List<Key> distinctOn = early ? List.of() : distinctKeys;
@@ -167,6 +164,39 @@ final class Selects {
         return plainDistinct
                 ? rows.sealed(typing)
                 : Effects.kept(rows, select, order.stream().map(Key::output).toList());
+    }
+
+    private List<Key> sortKeys(List<Query.Sort> sorts, List<Output> outputs, Expressions expressions) {
+        return sorts.stream()
+                .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
+                .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
+                .map(key -> key.direction().contains("DESC")
+                        ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
+                        : key)
+                .toList();
+    }
+
+    /** Whether the keys are all outputs, and a volatile one is sorted in another form than it is shown in. */
+    private boolean wouldDrawTwice(List<Key> order, List<Output> outputs) {
+        return order.stream().allMatch(key -> key.output() >= 0)
+                && order.stream()
+                        .filter(key -> key.value().sql().isVolatile())
+                        .anyMatch(key -> !Rows.sameSql(
+                                List.of(key.value()),
+                                List.of(typing.shown(
+                                        typing.settled(outputs.get(key.output()).value())))));
+    }
+
+    private Rows sortedAfterwards(Query.Select select, Query query, List<Key> order) {
+        List<Query.Sort> positions = order.stream()
+                .map(key -> new Query.Sort(
+                        new Expression.Literal(Expression.LiteralKind.NUMBER, "" + (key.output() + 1), 0),
+                        key.direction()))
+                .toList();
+        return new Selects(context, outer)
+                .over(
+                        new Selects(context, outer).select(select, Query.of(select)),
+                        new Query(Query.With.NONE, select, positions, query.limit(), Span.NONE));
     }
 
     /** Those of DISTINCT ON. A plain DISTINCT has them too if DuckDB would tell equal values of a column apart. */
