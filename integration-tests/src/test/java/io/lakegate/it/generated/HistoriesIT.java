@@ -83,6 +83,17 @@ class HistoriesIT {
                 .isLessThan(played / 20);
     }
 
+    @Test
+    void aListMayBeAddedBetweenTwoInlinedInserts() {
+        startLakes();
+        List<Event> history = List.of(
+                new Event.Both("CREATE TABLE t (id integer); BEGIN; INSERT INTO t SELECT 1"),
+                new Event.Both("ALTER TABLE t ADD a integer[]; INSERT INTO t SELECT 2, '{7}'; COMMIT"),
+                new Event.Both("SELECT * FROM t ORDER BY id"));
+
+        assertThat(replay("duckdb_inlining", history)).isEmpty();
+    }
+
     private void startLakes() {
         if (gateway != null) {
             gateway.close();

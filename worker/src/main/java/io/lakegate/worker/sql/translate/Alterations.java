@@ -189,6 +189,7 @@ final class Alterations {
         if (moment.isPresent()) {
             change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
         }
+        Rewrites.renewInlinedRows(targets, place);
         new OwnedSequences(targets).added(place, written);
         GeneratedColumns.declareLater(targets, place, List.of(written));
         if (constant.isEmpty()) {

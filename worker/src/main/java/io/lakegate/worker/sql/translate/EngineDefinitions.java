@@ -141,6 +141,9 @@ final class EngineDefinitions {
         targets.then(place, (next, current) -> {
             next.steps().add("ALTER TABLE $1 $2", place.sql(), words);
             Rewrites.afterAdding(next, place, words.text());
+            if (adds) {
+                Rewrites.renewInlinedRows(next, place);
+            }
             if (drops) {
                 Partitions.afterDrop(next, current, dropped(action));
             }

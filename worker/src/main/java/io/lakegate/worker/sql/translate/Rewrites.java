@@ -98,6 +98,25 @@ final class Rewrites {
         });
     }
 
+    /**
+     * Adds a stage, to follow ADD COLUMN. If the column is nested and the transaction has inlined rows in the table,
+     * DuckLake would invalidate the database at its next inlined insert.
+     */
+    static void renewInlinedRows(Targets targets, Place place) {
+        if (place.isTemporary() || targets.context().typing().environment().isAutocommit()) {
+            return;
+        }
+        targets.then(place, (next, table) -> {
+            SqlType added = table.columns().getLast().type();
+            if ((added.isArray() || added.isOpaque())
+                    && next.finds(Sql.of(
+                            "FROM $1 WHERE CAST(filename AS VARCHAR) = '__ducklake_inlined_transaction_local_data'",
+                            place.sql()))) {
+                copyLater(next, place);
+            }
+        });
+    }
+
     /** Older rows stand for a struct's new field by its default, which DuckLake forgets when the field is renamed. */
     static void afterAdding(Targets targets, Place place, String action) {
         TokenCursor in = new TokenCursor(Lexer.statements(action).getFirst());
