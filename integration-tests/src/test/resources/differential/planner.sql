@@ -90,3 +90,7 @@ SELECT n < ALL (SELECT round(n) FROM cost), n IN (SELECT sum(b) FROM cost), roun
 SELECT count(*) FROM cost WHERE (n, 1) IN (SELECT round(n), 1 FROM cost)
 SELECT n = ANY (x), round(n) = ANY (y), x @> y, x && y, x = y, x > y, array_position(x, n) FROM (SELECT n, ARRAY[round(n)] AS x, ARRAY[n] AS y FROM cost) s
 SELECT count(*) FROM cost JOIN (SELECT round(n) AS n FROM cost) s USING (n)
+-- A recursive common table in a subquery, which a further subquery reads
+SELECT id, (WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 3) SELECT count(*) FROM bid WHERE (bid.shelf, 2) IN (SELECT item.shelf, n FROM up) AND EXISTS (SELECT 1 FROM up WHERE n = id)) FROM item ORDER BY id
+SELECT id, (WITH RECURSIVE up(n) AS (SELECT id UNION ALL SELECT n + 1 FROM up WHERE n < 3) SELECT count(*) FROM bid WHERE EXISTS (SELECT 1 FROM up WHERE n = bid.shelf)) FROM item ORDER BY id
+SELECT id, s.* FROM item, LATERAL (WITH RECURSIVE up(n) AS (SELECT id UNION ALL SELECT n + 1 FROM up WHERE n < 3) SELECT * FROM up) s ORDER BY 1, 2

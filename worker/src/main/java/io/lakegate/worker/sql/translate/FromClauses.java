@@ -272,7 +272,7 @@ final class FromClauses {
 
     private Sql commonTable(String name, Scope.CommonTable table) {
         Sql inline = table.inline();
-        return inline == null || scope.hidesNamesOf(name)
+        return inline == null || scope.hidesNamesOf(name) || (table.recursive() && !scope.isSubqueryUnder(name))
                 ? Sql.name(name)
                 : Sql.of(
                         "(FROM ($1)$2)",

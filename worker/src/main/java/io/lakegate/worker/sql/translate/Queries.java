@@ -239,7 +239,7 @@ final class Queries {
             }
             Sql body = (table.body() instanceof Query query ? joinable(rows, query) : rows).sql(typing);
             boolean varies = Barriers.varies(body);
-            Range range = define(table, rows, !with.recursive() && !varies && needsInlining(body) ? body : null);
+            Range range = define(table, rows);
             List<Sql> names =
                     Range.engineNames(range.columns().stream().map(Output::name).toList());
             tables.add(Sql.of(
@@ -248,6 +248,10 @@ final class Queries {
                     names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
                     varies ? " MATERIALIZED" : context.clause(table.hint()),
                     body));
+            if (!varies && needsInlining(body)) {
+                Sql whole = Sql.of("WITH RECURSIVE $1 FROM $2", tables.getLast(), Sql.name(table.name()));
+                redefine(table.name(), with.recursive() ? whole : body, with.recursive());
+            }
             scope.written(table.name(), Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
             if (writes) {
                 Sql query = Sql.of(
@@ -272,13 +276,18 @@ final class Queries {
                 && (Correlations.reads(body, outer) || body.text().contains("(SELECT "));
     }
 
-    private Range define(Query.CommonTable table, Rows rows, @Nullable Sql inline) {
+    private void redefine(String name, Sql inline, boolean recursive) {
+        Scope.CommonTable table = scope.commonTable(name).orElseThrow();
+        scope.define(name, new Scope.CommonTable(table.columns(), table.knowledge(), inline, recursive));
+    }
+
+    private Range define(Query.CommonTable table, Rows rows) {
         Range range =
                 context.at(table.at(), () -> FromClauses.rangeOf(context, scope, table.name(), table.columns(), rows));
         scope.define(
                 table.name(),
                 new Scope.CommonTable(
-                        range.columns().stream().map(Output::field).toList(), range.knowledge(), inline));
+                        range.columns().stream().map(Output::field).toList(), range.knowledge(), null, false));
         return range;
     }
 
@@ -292,7 +301,7 @@ final class Queries {
                 start.fields(),
                 widened.stream().map(value -> value.type().withoutModifier()).toList());
         Sql first = start.sql(widened);
-        define(table, start.isOpen() ? Rows.unknown(first) : Rows.of(first, fields), null);
+        define(table, start.isOpen() ? Rows.unknown(first) : Rows.of(first, fields));
         Rows step = body(union.right());
         List<Value> values = new ArrayList<>(step.values());
         if (!start.isOpen() && !step.isOpen()) {

@@ -27,7 +27,8 @@ final class Scope {
     record CommonTable(
             List<SqlType.Field> columns,
             Knowledge knowledge,
-            @Nullable Sql inline) {}
+            @Nullable Sql inline,
+            boolean recursive) {}
 
     private final @Nullable Scope outer;
     private final List<Range> ranges = new ArrayList<>();
@@ -95,6 +96,13 @@ final class Scope {
                                 .anyMatch(range -> defining.range(range.name()).isPresent())
                         || scope.commonTables.keySet().stream()
                                 .anyMatch(name -> defining.commonTable(name).isPresent()));
+    }
+
+    /** Whether this is a subquery of the query that defines the common table. */
+    boolean isSubqueryUnder(String commonTable) {
+        return chain().skip(1)
+                .takeWhile(scope -> !scope.commonTables.containsKey(commonTable))
+                .anyMatch(scope -> !scope.ranges.isEmpty());
     }
 
     /** What a subquery must read to be run for each of this scope's rows. */
