@@ -4,6 +4,9 @@ import static io.lakegate.config.SqlText.literal;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * DuckLake takes every Parquet file under the data path for an orphan unless the catalog has the very same text for its
@@ -24,21 +27,36 @@ final class Orphans {
         String named = metadata.withTables("""
                 SELECT parse_filename(path) FROM (SELECT table_id, path FROM {data_file} UNION ALL
                     SELECT table_id, path FROM {delete_file}) SEMI JOIN {table} USING (table_id)""");
-        List<String> found = metadata.rows("""
-                SELECT min(path),
-                       min(path) FILTER (parse_filename(path) IN (%s)),
-                       min(path) FILTER (NOT starts_with(path, %s) OR (regexp_full_match(parse_filename(path), %s)
-                           AND NOT regexp_full_match(path[length(%2$s) + 1:], %s)))
-                FROM ducklake_delete_orphaned_files(%s, cleanup_all => true, dry_run => true)""".formatted(
-                        named, literal(path.root()), literal(DataPath.LAKE_FILE), literal(OWN_DEPTH), metadata.lake()))
-                .getFirst();
-        if (!found.get(1).isEmpty()) {
-            return Optional.of("%s has the name of one of the lake's files, and may be that file by another path"
-                    .formatted(found.get(1)));
+        String orphans =
+                "ducklake_delete_orphaned_files(%s, cleanup_all => true, dry_run => true)".formatted(metadata.lake());
+        List<List<String>> found = metadata.rows(
+                """
+                SELECT path, parse_filename(path) IN (%s),
+                       NOT starts_with(path, %s) OR (regexp_full_match(parse_filename(path), %s)
+                           AND NOT regexp_full_match(path[length(%2$s) + 1:], %s))
+                FROM %s""".formatted(named, literal(path.root()), literal(DataPath.LAKE_FILE), literal(OWN_DEPTH), orphans));
+        if (found.isEmpty()) {
+            return Optional.empty();
         }
-        Optional<String> nested = found.get(0).isEmpty()
-                ? Optional.empty()
-                : Optional.of(found.get(2)).filter(file -> !file.isEmpty()).or(path::nestedMark);
-        return nested.map("another lake lies within the data path, and has the file %s"::formatted);
+        Set<String> namesakes = flagged(found, 1).collect(Collectors.toSet());
+        if (!namesakes.isEmpty()) {
+            // One that was committed after the listing is no orphan at a second look.
+            Optional<String> still = metadata.rows("FROM " + orphans).stream()
+                    .map(List::getFirst)
+                    .filter(namesakes::contains)
+                    .findFirst();
+            if (still.isPresent()) {
+                return still.map(
+                        "%s has the name of one of the lake's files, and may be that file by another path"::formatted);
+            }
+        }
+        return flagged(found, 2)
+                .findFirst()
+                .or(path::nestedMark)
+                .map("another lake lies within the data path, and has the file %s"::formatted);
+    }
+
+    private static Stream<String> flagged(List<List<String>> rows, int flag) {
+        return rows.stream().filter(row -> row.get(flag).equals("true")).map(List::getFirst);
     }
 }
