@@ -56,7 +56,7 @@ class LakeConfigTest {
         assertThat(LakeStatements.attach(tenant, true))
                 .isEqualTo("ATTACH 'ducklake:duckdb:/it''s/lake.db' AS \"a\"\"b\" (DATA_PATH '/it''s/data/',"
                         + " CREATE_IF_NOT_EXISTS true, DATA_INLINING_ROW_LIMIT 7, ENCRYPTED true, META_X ''');')");
-        assertThat(LakeStatements.extensions(tenant)).containsExactly("ducklake");
+        assertThat(LakeStatements.extensions(tenant)).containsExactly("ducklake", "httpfs");
     }
 
     @Test
