@@ -101,6 +101,31 @@ class InliningIT {
     }
 
     @Test
+    void inlinedDeletesThatOurRoleMayNotReadAreAnErrorAndNotForgotten() throws SQLException {
+        Endpoint lake = SharedLakes.fresh("server");
+        lake.execute("CREATE TABLE t AS SELECT i FROM generate_series(1, 100) i");
+        try (Connection duck = SharedLakes.beside(lake);
+                WireClient client = lake.wire()) {
+            Jdbc.execute(duck, "DELETE FROM t WHERE i = 7");
+            String table = Jdbc.lines(duck, "SELECT max(table_id) FROM __ducklake_metadata_lake.public.ducklake_table")
+                    .getFirst();
+            String privilege = "SELECT ON ducklake_inlined_delete_" + table;
+            SharedLakes.CATALOG.execute("REVOKE %s FROM %s".formatted(privilege, SharedLakes.ROLE));
+            try (Connection guest = PlainDuckDb.openLake(SharedLakes.CATALOG.withLogin(SharedLakes.ROLE, "p"))) {
+                // With it, a later query of the catalog happens to fail.
+                Jdbc.execute(guest, "SET disabled_optimizers = 'statistics_propagation'");
+                assertThat(Jdbc.lines(guest, "SELECT count(i) FROM %s.t".formatted(lake.schema())))
+                        .containsExactly("100");
+                assertThat(client.query("SELECT count(i) FROM t").error().toString())
+                        .contains("permission denied");
+            } finally {
+                SharedLakes.CATALOG.execute("GRANT %s TO %s".formatted(privilege, SharedLakes.ROLE));
+            }
+            assertThat(client.query("SELECT count(i) FROM t").value()).isEqualTo("99");
+        }
+    }
+
+    @Test
     void aRoleFlushesTablesThatItDoesNotOwnBesideTheirReaders() throws SQLException {
         Endpoint lake = SharedLakes.fresh("server");
         try (Connection duck = SharedLakes.beside(lake);

@@ -19,18 +19,19 @@ import java.sql.SQLException;
 final class SharedLakes {
     static final Path FILES = Scratch.directory();
 
-    private static final Endpoint CATALOG = Postgres.shared().freshDatabase();
+    static final Endpoint CATALOG = Postgres.shared().freshDatabase();
+    static final String ROLE = "guest_of_" + CATALOG.database();
+
     private static final Gateway GATEWAY = start();
 
     private SharedLakes() {}
 
     private static Gateway start() {
-        String role = "guest_of_" + CATALOG.database();
         CATALOG.execute(
-                "CREATE ROLE %s LOGIN PASSWORD 'p'".formatted(role),
-                "GRANT ALL ON DATABASE %s TO %s".formatted(CATALOG.database(), role),
-                "GRANT ALL ON SCHEMA public TO " + role,
-                "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO " + role);
+                "CREATE ROLE %s LOGIN PASSWORD 'p'".formatted(ROLE),
+                "GRANT ALL ON DATABASE %s TO %s".formatted(CATALOG.database(), ROLE),
+                "GRANT ALL ON SCHEMA public TO " + ROLE,
+                "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO " + ROLE);
         Gateway gateway = Gateway.start("""
                 users: {u: {password: p, tenants: {file: owner, lite: owner, server: owner, sealed: owner}}}
                 tenants:
@@ -40,7 +41,7 @@ final class SharedLakes {
                   sealed: {lake: {attach_options: {encrypted: true}}, storage: {type: s3, path: "s3://%s/lake/", %s}}
                 """.formatted(
                         FILES,
-                        CATALOG.withLogin(role, "p").catalogYaml(),
+                        CATALOG.withLogin(ROLE, "p").catalogYaml(),
                         S3Server.shared().freshBucket(),
                         S3Server.shared().yaml()));
         Cleanup.atExit(gateway::close);

@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,12 +123,30 @@ final class LakeModels {
     }
 
     private long schemaVersion(long snapshot) {
-        List<List<String>> found = snapshots.ask(
-                "SELECT schema_version::VARCHAR FROM {catalog}.ducklake_snapshot WHERE snapshot_id = " + snapshot);
+        List<List<String>> found = lake.hasCatalogServer()
+                ? askServer(snapshot)
+                : snapshots.ask("SELECT schema_version::VARCHAR FROM {catalog}.ducklake_snapshot WHERE snapshot_id = "
+                        + snapshot);
         if (found.isEmpty()) {
             throw Snapshots.missing("version " + snapshot);
         }
         return Long.parseLong(found.getFirst().getFirst());
+    }
+
+    /** The same trip finds the tables of inlined deletes, which another role may have made since the last snapshot. */
+    private List<List<String>> askServer(long snapshot) {
+        String schema = identifier(lake.upkeepPlan().metadataSchema());
+        String query = """
+                SELECT schema_version::text, (SELECT coalesce(string_agg(substr(relname, 25), ','), '')
+                  FROM pg_catalog.pg_class WHERE relname ~ '^ducklake_inlined_delete_[0-9]{1,18}$'
+                  AND relnamespace = %s::regnamespace) AS tables
+                FROM %s.ducklake_snapshot WHERE snapshot_id = %d""".formatted(literal(schema), schema, snapshot);
+        List<List<String>> found = snapshots.ask("FROM postgres_query($1, $2)", lake.metadataDatabase(), query);
+        found.stream()
+                .flatMap(row -> Stream.of(row.getLast().split(",")))
+                .filter(table -> !table.isEmpty())
+                .forEach(table -> lake.noteInlinedDeletes(Long.parseLong(table)));
+        return found;
     }
 
     /** Sessions that meet a new version together wait for one reading of it. */

@@ -12,6 +12,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.InlinedDeleteHook;
 import io.lakegate.worker.engine.ProcessEnvironment;
 import io.lakegate.worker.remedy.BucketHashes;
 import io.lakegate.worker.remedy.BucketPruning;
@@ -60,6 +61,7 @@ public final class Lake implements AutoCloseable {
     private final SpoolDirectory spool;
     private final DurableCommits commits;
     private final FileBounds fileBounds = new FileBounds();
+    private @Nullable InlinedDeleteHook inlinedDeletes;
     private volatile @Nullable DeltaCatalog delta;
 
     private Lake(LakePlan plan, Database database, Connection connection) {
@@ -205,6 +207,16 @@ public final class Lake implements AutoCloseable {
             if (!e.type().equals("Out of Memory")) {
                 throw e;
             }
+        }
+    }
+
+    /** Says that the catalog has a table of inlined deletes for this table, whether or not it can be read. */
+    public synchronized void noteInlinedDeletes(long table) {
+        if (DuckLakeHooks.isSupported()) {
+            if (inlinedDeletes == null) {
+                inlinedDeletes = new InlinedDeleteHook(Installation.extension("ducklake"));
+            }
+            inlinedDeletes.exists(table);
         }
     }
 

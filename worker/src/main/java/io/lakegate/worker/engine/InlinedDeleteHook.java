@@ -1,0 +1,46 @@
+package io.lakegate.worker.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * DuckLake finds out whether a table has inlined deletes by querying them, and takes any error for a no. If another role
+ * has made them and ours may not read them, the deleted rows return. Once it is told that they exist, it reports the error.
+ */
+public final class InlinedDeleteHook {
+    /** {@code DuckLakeCatalog::CheckInlinedDeletionTableCache(TableIndex, DuckLakeSnapshot)} */
+    private static final String CHECK =
+            "_ZN6duckdb15DuckLakeCatalog30CheckInlinedDeletionTableCacheENS_10TableIndexENS_16DuckLakeSnapshotE";
+
+    private static final int EXISTS = 0;
+    private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(
+            JAVA_INT, JAVA_LONG, JAVA_LONG, MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG)));
+    private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(SHAPE);
+
+    private final Set<Long> tables = ConcurrentHashMap.newKeySet();
+    private final LinkedCall check;
+
+    public InlinedDeleteHook(Path extension) {
+        check = LinkedCall.of(extension, CHECK);
+        check.redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "check", SHAPE));
+    }
+
+    /** Says that the catalog has a table of inlined deletes for this table of the lake. */
+    public void exists(long table) {
+        tables.add(table);
+    }
+
+    int check(long catalog, long table, MemorySegment snapshot) throws Throwable {
+        return tables.contains(table) ? EXISTS : (int) CALL.invokeExact(check.original(), catalog, table, snapshot);
+    }
+}
