@@ -112,7 +112,9 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                             : printed(written)));
         }
         if (literal.isEmpty() || column.type().isOpaque()) {
-            boolean needsLakegate = value.sql().text().contains("lakegate_");
+            // DuckDB takes a lambda's parameter for a column, which a default cannot have.
+            String text = value.sql().text();
+            boolean needsLakegate = text.contains("lakegate_") || text.contains("lambda ");
             return Optional.of(
                     new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
         }

@@ -17,6 +17,8 @@ import io.lakegate.worker.sql.translate.Range.Knowledge;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Whole queries: WITH, VALUES, and set operations. */
@@ -155,24 +157,36 @@ final class Queries {
         }
         List<SqlType> types = known ? context.at(last.at(), () -> unifyColumns(lists, last.operator())) : List.of();
         List<SqlType.Field> fields = known ? retyped(branches.getFirst().fields(), types) : List.of();
-        boolean byKeys = known && lists.getFirst().stream().anyMatch(typing::needsEqualityKey);
-        List<Sql> parts =
-                new ArrayList<>(List.of(Sql.of("($1)", branches.getFirst().sql(lists.getFirst()))));
-        for (int i = 1; i < branches.size(); i++) {
-            Query.SetOperation operation = chain.get(chain.size() - i);
-            Sql branch = branches.get(i).sql(lists.get(i));
-            if (byKeys && !words(operation).equals("UNION ALL")) {
-                parts = new ArrayList<>(List.of(byEqualityKeys(Sql.join(" ", parts), operation, branch, fields)));
-            } else {
-                parts.add(Sql.of("$1 ($2)", words(operation), branch));
-            }
+        List<String> operators = chain.reversed().stream().map(Queries::words).toList();
+        List<Sql> sides = IntStream.range(0, branches.size())
+                .mapToObj(i -> Sql.of("($1)", branches.get(i).sql(lists.get(i))))
+                .toList();
+        int keyed = known && lists.getFirst().stream().anyMatch(typing::needsEqualityKey) ? operators.size() : 0;
+        while (keyed > 0 && operators.get(keyed - 1).equals("UNION ALL")) {
+            keyed--;
         }
-        Sql sql = Sql.join(" ", parts);
+        Sql first = keyed == 0
+                ? sides.getFirst()
+                : byEqualityKeys(sides.subList(0, keyed + 1), operators.subList(0, keyed), fields);
+        List<Sql> rest = sides.subList(keyed + 1, sides.size());
+        Sql sql = chained(first, operators.subList(keyed, operators.size()), rest::get);
         return known ? Rows.of(sql, fields) : Rows.unknown(sql);
     }
 
-    /** Rows that are equal, though DuckDB would tell them apart, are first all replaced by one of them. */
-    private Sql byEqualityKeys(Sql left, Query.SetOperation operation, Sql right, List<SqlType.Field> fields) {
+    /** Each operator is followed by the side that has its index. */
+    private static Sql chained(Sql first, List<String> operators, IntFunction<Sql> side) {
+        List<Sql> parts = new ArrayList<>(List.of(first));
+        for (int i = 0; i < operators.size(); i++) {
+            parts.add(Sql.of("$1 $2", operators.get(i), side.apply(i)));
+        }
+        return Sql.join(" ", parts);
+    }
+
+    /**
+     * Rows that are equal, though DuckDB would tell them apart, are first all replaced by one of them. That is done once
+     * for a whole chain, because DuckDB's work doubles with each common table that is inside another.
+     */
+    private Sql byEqualityKeys(List<Sql> sides, List<String> operators, List<SqlType.Field> fields) {
         List<Output> columns = Range.references("_both", fields);
         List<Value> keys = columns.stream()
                 .map(column -> typing.equalityKey(column.value()))
@@ -180,15 +194,25 @@ final class Queries {
         List<Value> firsts = columns.stream()
                 .map(column -> Value.of(column.value().type(), "first($1) OVER _equal", column.value()))
                 .toList();
-        return Sql.of(
-                "(WITH _same AS MATERIALIZED (SELECT \"@side\", $1 FROM (SELECT 1, * FROM ($2) UNION ALL SELECT 2, * FROM ($3)) AS _both(\"@side\", $4)"
-                        + " WINDOW _equal AS (PARTITION BY $5 ORDER BY \"@side\")) SELECT $4 FROM _same WHERE \"@side\" = 1 $6 SELECT $4 FROM _same WHERE \"@side\" = 2)",
+        List<Sql> numbered = IntStream.range(0, sides.size())
+                .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", i, sides.get(i)))
+                .toList();
+        List<Sql> names =
+                Range.engineNames(fields.stream().map(SqlType.Field::name).toList());
+        Sql same = Sql.of(
+                "$1 FROM ($2) AS _both(\"@side\", $3) WINDOW _equal AS (PARTITION BY $4 ORDER BY \"@side\")",
                 Rows.selectList(columns, firsts),
-                left,
-                right,
-                Range.engineNames(fields.stream().map(SqlType.Field::name).toList()),
-                keys,
-                words(operation));
+                Sql.join(" UNION ALL ", numbered),
+                names,
+                keys);
+        if (operators.stream().allMatch(operator -> operator.startsWith("UNION"))) {
+            return Sql.of("(SELECT DISTINCT $1)", same);
+        }
+        IntFunction<Sql> side = i -> Sql.of("SELECT $1 FROM _same WHERE \"@side\" = $2", names, i);
+        return Sql.of(
+                "(WITH _same AS MATERIALIZED (SELECT \"@side\", $1) $2)",
+                same,
+                chained(side.apply(0), operators, i -> side.apply(i + 1)));
     }
 
     private static String words(Query.SetOperation operation) {
