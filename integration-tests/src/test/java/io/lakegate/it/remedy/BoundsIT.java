@@ -172,6 +172,11 @@ class BoundsIT {
                           date '2020-01-01' + i AS d, to_timestamp(i) AS ts, i > 9 AS b, ARRAY[i] AS a
                         FROM generate_series(9, 10) i""".formatted(table));
             }
+            lake.execute(
+                    "CREATE TABLE endless (x float8, y real)",
+                    "INSERT INTO endless VALUES (1, 1), ('Infinity', '-Infinity')",
+                    "INSERT INTO endless VALUES ('Infinity', '-Infinity')",
+                    "INSERT INTO endless VALUES ('-Infinity', 'Infinity'), ('Infinity', 'NaN')");
             doctor(gateway).succeeded();
             String narrow = "UPDATE ducklake_%s_column_stats SET max_value = min_value"
                     + " WHERE table_id = (SELECT table_id FROM ducklake_table WHERE table_name = 'in_%1$s')";

@@ -40,12 +40,14 @@ final class BoundsAudit {
 
     /**
      * A real's bounds are kept as its shortest digits, which are another number once the column is a double. A row
-     * group with NaN has no bounds, and its file must claim no maximum.
+     * group with NaN has no bounds, and its file must claim no maximum. An infinite bound is left out of a footer too,
+     * but the catalog can be believed about the NaN of a file that has one row group.
      */
     private static final String OF_FILES = """
             WITH footers AS (
               SELECT file_name, field_id, m.type = 'FLOAT' AS is_real, stats_min_value, stats_max_value,
-                m.type IN ('FLOAT', 'DOUBLE') AND stats_max_value IS NULL AND stats_null_count < num_values AS has_nan
+                m.type IN ('FLOAT', 'DOUBLE') AND stats_max_value IS NULL AND stats_null_count < num_values AS has_nan,
+                max(row_group_id) OVER (PARTITION BY file_name) = 0 AS is_one_group
               FROM parquet_metadata(%1$s) m JOIN (
                 SELECT file_name, field_id, row_number() OVER (PARTITION BY file_name ORDER BY column_id) - 1 AS column_id
                 FROM parquet_schema(%1$s) WHERE coalesce(num_children, 0) = 0) USING (file_name, column_id))
@@ -54,7 +56,8 @@ final class BoundsAudit {
                 if(is_real AND type = 'float64', TRY_CAST(stats_max_value AS REAL)::DOUBLE::TEXT, stats_max_value) AS high
               FROM temp.audited_bounds JOIN footers ON file_name = path AND field_id = column_id) f
             WHERE %2$s OR %3$s
-              OR has_nan AND starts_with(type, 'float') AND (max_value IS NOT NULL OR NOT contains_nan::BOOLEAN)""";
+              OR has_nan AND starts_with(type, 'float') AND (max_value IS NOT NULL OR NOT contains_nan::BOOLEAN)
+                AND (is_one_group AND max_value IN ('inf', '-inf') AND NOT contains_nan::BOOLEAN) IS NOT TRUE""";
 
     private final Metadata metadata;
 
