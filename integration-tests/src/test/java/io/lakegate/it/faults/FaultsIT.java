@@ -11,6 +11,7 @@ import io.lakegate.it.harness.S3Server;
 import io.lakegate.it.harness.WireClient;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -191,10 +192,13 @@ class FaultsIT {
         lake.execute(
                 "CREATE TABLE ballast (filling text); CREATE TABLE last (n int)",
                 "CALL inlining.set_option('data_inlining_row_limit', 500, table_name => 'ballast')",
-                large.formatted(1_100_000),
-                "INSERT INTO ballast VALUES ('')");
-        long size = Files.size(gateway.dataDirectory().resolve("tenants/inlining/catalog.ducklake"));
-        assertThat(size).isGreaterThan(20 << 20);
+                large.formatted(1_100_000));
+        Path catalog = gateway.dataDirectory().resolve("tenants/inlining/catalog.ducklake");
+        await().until(() -> {
+            lake.execute("INSERT INTO ballast VALUES ('')");
+            return Files.size(catalog) > 20 << 20;
+        });
+        long size = Files.size(catalog);
         try (MixedLoad load = load("inlining");
                 WireClient client = lake.wire()) {
             ProcessHandle worker = Workers.of(gateway, "inlining");

@@ -7,6 +7,7 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.SystemSources;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a worker's sessions are doing, for the gateway and for pg_stat_activity. */
 public final class Activity {
+    private static final Duration YOUNG = Duration.ofSeconds(2);
+
     private static final String COLUMNS = "datid datname pid usesysid usename application_name backend_start xact_start"
             + " query_start state_change state query backend_type client_addr";
 
@@ -92,13 +95,18 @@ public final class Activity {
             lastShortage = Instant.now();
         }
 
-        /** Whether a statement that began before this one is running, or another has run out of room since. */
+        /**
+         * Whether a statement that began before this one is running, or another has run out of room since. While this
+         * one is young, and so cheap to repeat, a later one counts too: that may be about to run out.
+         */
         public boolean mayBeCrowdedOut() {
             Instant start = activeSince().orElse(Instant.MIN);
+            boolean isYoung = start.isAfter(Instant.now().minus(YOUNG));
             return lastShortage.isAfter(start)
                     || entries.stream()
+                            .filter(other -> other != this)
                             .flatMap(other -> other.activeSince().stream())
-                            .anyMatch(start::isAfter);
+                            .anyMatch(began -> isYoung || start.isAfter(began));
         }
 
         private synchronized Optional<Instant> activeSince() {

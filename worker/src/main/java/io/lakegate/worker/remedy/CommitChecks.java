@@ -153,13 +153,13 @@ public final class CommitChecks {
     }
 
     private void requireNoneExpired(long snapshot) {
-        try (Connection asking = database.connect()) {
-            if (!asking.quickRows(EXPIRED.formatted(catalogSchema, snapshot)).isEmpty()) {
+        try {
+            if (!MemoryShortage.ask(database, EXPIRED.formatted(catalogSchema, snapshot)).isEmpty()) {
                 throw tryAgain("Commits that this transaction must be checked against have expired.");
             }
         } catch (EngineException e) {
-            throw new SqlException(SqlState.IO_ERROR, "could not read the catalog before the commit", e)
-                    .withDetail(e.getMessage());
+            // In DuckLake's words for an error that comes before the catalog commits.
+            throw EngineException.of(e.type() + " Error: Failed to read the catalog: " + e.getMessage());
         }
     }
 

@@ -8,6 +8,8 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.RetryHooks;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
@@ -71,9 +73,22 @@ public final class MemoryShortage {
         return true;
     }
 
-    /** Runs a commit, under the commit lock. It costs a query while another statement is running. */
+    /** Runs a query of our own on a connection of its own, and again while memory is short. */
+    static List<List<@Nullable String>> ask(Database database, String query) {
+        for (int attempt = 1; ; attempt++) {
+            try (Connection asking = database.connect()) {
+                return asking.quickRows(query);
+            } catch (EngineException e) {
+                if (!isPassing(e.getMessage()) || !await(attempt)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Runs a commit, under the commit lock. A catalog server is spared the query while no other statement runs. */
     public void around(Runnable commit) {
-        before = Connection.anyIsRunning() ? newestSnapshot() : OptionalLong.empty();
+        before = isOnlyWriter || Connection.anyIsRunning() ? newestSnapshot() : OptionalLong.empty();
         outcome = Outcome.NOT_COMMITTED;
         attempts = 0;
         try {
@@ -112,9 +127,9 @@ public final class MemoryShortage {
     }
 
     private OptionalLong newestSnapshot() {
-        try (Connection asking = database.connect()) {
+        try {
             return OptionalLong.of(Long.parseLong(
-                    String.valueOf(asking.quickRows(newest).getFirst().getFirst())));
+                    String.valueOf(ask(database, newest).getFirst().getFirst())));
         } catch (RuntimeException e) {
             return OptionalLong.empty();
         }
