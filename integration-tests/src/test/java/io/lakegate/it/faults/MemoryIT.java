@@ -80,9 +80,10 @@ class MemoryIT {
     }
 
     @Test
-    void aSessionCannotRaiseTheSpillLimit() {
+    void aSessionCannotRaiseTheLimits() {
         for (String way : List.of("SET", "SET GLOBAL", "PRAGMA", "EXPLAIN ANALYZE SET")) {
             client.query(way + " max_temp_directory_size = '1TB'").error();
+            client.query(way + " memory_limit = '1TB'").error();
         }
         client.query("SELECT set_config('max_temp_directory_size', '1TB', false)")
                 .error();

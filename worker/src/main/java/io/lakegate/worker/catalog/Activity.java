@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a worker's sessions are doing, for the gateway and for pg_stat_activity. */
 public final class Activity {
-    private static final Duration YOUNG = Duration.ofSeconds(2);
+    private static final Duration YOUNG = Duration.ofMillis(500);
 
     private static final String COLUMNS = "datid datname pid usesysid usename application_name backend_start xact_start"
             + " query_start state_change state query backend_type client_addr";

@@ -502,6 +502,9 @@ public final class Transaction {
             if (wrote) {
                 changes.flush();
                 conflicts.commit(engine.connection(), changes, this::commitWrites);
+            } else if (open && changes.holdsBack()) {
+                // DuckDB has nothing to keep, and its COMMIT could fail for want of memory.
+                rollBackEngine();
             } else if (open) {
                 engine.connection().execute("COMMIT");
             }

@@ -52,6 +52,7 @@ public final class Lake implements AutoCloseable {
             "integer_division",
             "ieee_floating_point_ops",
             "max_temp_directory_size",
+            "memory_limit",
             "streaming_buffer_size",
             "preserve_identifier_case");
 
@@ -79,7 +80,12 @@ public final class Lake implements AutoCloseable {
         DuckLakeHooks hooks = hookDuckLake(checks);
         MemoryShortage shortage = hooks == null
                 ? null
-                : new MemoryShortage(Installation.extension("ducklake"), database, schema, isOnlyProcess());
+                : new MemoryShortage(
+                        Installation.extension("ducklake"),
+                        database,
+                        schema,
+                        isOnlyProcess(),
+                        plan.limits().memory());
         commits = new DurableCommits(database, plan.dataPath(), hooks, shortage, checks);
     }
 

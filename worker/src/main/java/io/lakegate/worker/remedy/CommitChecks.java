@@ -154,7 +154,8 @@ public final class CommitChecks {
 
     private void requireNoneExpired(long snapshot) {
         try {
-            if (!MemoryShortage.ask(database, EXPIRED.formatted(catalogSchema, snapshot)).isEmpty()) {
+            if (!MemoryShortage.ask(database, EXPIRED.formatted(catalogSchema, snapshot))
+                    .isEmpty()) {
                 throw tryAgain("Commits that this transaction must be checked against have expired.");
             }
         } catch (EngineException e) {

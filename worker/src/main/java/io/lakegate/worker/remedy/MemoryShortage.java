@@ -9,10 +9,10 @@ import io.lakegate.worker.engine.RetryHooks;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * DuckDB's limits on memory and spill space are for all connections together. While one query has used them up, every
@@ -41,6 +41,7 @@ public final class MemoryShortage {
     }
 
     private final RetryHooks hooks;
+    private final CommitHeadroom headroom;
     private final Database database;
     private final String newest;
     private final boolean isOnlyWriter;
@@ -51,7 +52,8 @@ public final class MemoryShortage {
     private volatile int attempts;
 
     /** Once in a process. The schema is the catalog's, as SQL. */
-    public MemoryShortage(Path extension, Database database, String schema, boolean isOnlyWriter) {
+    public MemoryShortage(Path extension, Database database, String schema, boolean isOnlyWriter, long limit) {
+        headroom = new CommitHeadroom(database, limit);
         this.database = database;
         this.isOnlyWriter = isOnlyWriter;
         newest = "SELECT id::VARCHAR FROM (SELECT snapshot_id AS id FROM %s.ducklake_snapshot ORDER BY 1 DESC LIMIT 1)"
@@ -88,6 +90,10 @@ public final class MemoryShortage {
 
     /** Runs a commit, under the commit lock. A catalog server is spared the query while no other statement runs. */
     public void around(Runnable commit) {
+        headroom.around(() -> outlast(commit));
+    }
+
+    private void outlast(Runnable commit) {
         before = isOnlyWriter || Connection.anyIsRunning() ? newestSnapshot() : OptionalLong.empty();
         outcome = Outcome.NOT_COMMITTED;
         attempts = 0;

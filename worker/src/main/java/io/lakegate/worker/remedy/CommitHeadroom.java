@@ -1,0 +1,60 @@
+package io.lakegate.worker.remedy;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.EngineException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Gives a commit memory that no other statement has used up. DuckDB can crash if it runs out while it updates a catalog
+ * file. It has one limit for all, so that is raised while a commit runs.
+ *
+ * <p>A query that passes the usual limit meanwhile keeps it from being lowered. Such a query is about to reach the
+ * raised one too, so the next commit is held back until it has failed.
+ */
+final class CommitHeadroom {
+    private static final long LEAST = 64L << 20;
+    private static final int WAITS = 100;
+    private static final Duration WAIT = Duration.ofMillis(20);
+
+    private final Database database;
+    private final long limit;
+    private boolean isRaised;
+
+    CommitHeadroom(Database database, long limit) {
+        this.database = database;
+        this.limit = limit;
+    }
+
+    /** The caller holds the commit lock. */
+    void around(Runnable commit) {
+        if (!isRaised && !Connection.anyIsRunning()) {
+            commit.run();
+            return;
+        }
+        try (Connection setting = database.connect()) {
+            // A query that has outlasted one wait is not growing, and is not waited for again.
+            int waits = isRaised ? 0 : WAITS;
+            set(setting, limit + Math.max(LEAST, limit / 8));
+            try {
+                commit.run();
+            } finally {
+                isRaised = !set(setting, limit);
+                for (; isRaised && waits > 0; waits--) {
+                    LockSupport.parkNanos(WAIT.toNanos());
+                    isRaised = !set(setting, limit);
+                }
+            }
+        }
+    }
+
+    private static boolean set(Connection connection, long bytes) {
+        try {
+            connection.execute("SET memory_limit = '%dB'".formatted(bytes));
+            return true;
+        } catch (EngineException inUse) {
+            return false;
+        }
+    }
+}
