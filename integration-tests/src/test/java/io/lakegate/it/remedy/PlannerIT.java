@@ -72,6 +72,9 @@ class PlannerIT {
             window_self_join # SELECT sum(id) OVER (PARTITION BY shelf, id), sum(id) OVER (PARTITION BY shelf, shelf) \
                 FROM item ORDER BY id
             Barriers.againstJoins # SELECT count(*) FROM (SELECT i FROM many ORDER BY i DESC LIMIT 50) s JOIN bid ON i = price
+            Barriers.againstScans # SELECT max(label) FROM item WHERE tags IS DISTINCT FROM ARRAY[1, 2]
+            Predicates, an outer column before IN # WITH c AS MATERIALIZED (SELECT price FROM bid) SELECT id FROM item i \
+                WHERE EXISTS (SELECT 1 FROM bid WHERE i.price IN (SELECT price FROM c))
             Barriers.againstFilters # SELECT count(*) FROM (SELECT random() AS r FROM many GROUP BY 1) s \
                 WHERE r < 0.5 AND r >= 0.5 + 0 * r
             FromClauses.closedToFilters # SELECT min(n) FROM (SELECT count(*) OVER (PARTITION BY g) AS n FROM many) s \

@@ -1,7 +1,9 @@
 package io.lakegate.worker.sql.remedy;
 
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.regex.Pattern;
 
 /** SQL that means the same as what it encloses, but that DuckDB's optimizer cannot see through. */
@@ -19,6 +21,14 @@ public final class Barriers {
     /** No rewrite that looks for a column, or for some form of expression, finds it in this. */
     public static Value hidden(Value value) {
         return Value.of(value.type(), "coalesce($1, NULL)", value);
+    }
+
+    /**
+     * IS [NOT] DISTINCT FROM between values of this type. Of lists and structs DuckDB finds the matching rows out of
+     * order, and a scan of Parquet that is given such a filter fails at the next column of texts.
+     */
+    public static Value againstScans(Value test, SqlType compared) {
+        return compared.isArray() || compared.is(BaseType.RECORD) || compared.isOpaque() ? hidden(test) : test;
     }
 
     /**

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Operators, and the tests that are built from them: IS, IN, ANY and ALL, and comparisons of rows. */
 final class Predicates {
@@ -128,14 +129,37 @@ final class Predicates {
         List<Value> tests = new ArrayList<>();
         for (int i = 0; i < left.size(); i++) {
             List<Value> pair = compared("=", left.get(i), right.get(i));
-            tests.add(Value.of(
+            Value each = Value.of(
                     SqlType.BOOL,
                     "$1 IS $2DISTINCT FROM $3",
                     pair.getFirst(),
                     test.negated() ? "NOT " : "",
-                    pair.getLast()));
+                    pair.getLast());
+            tests.add(
+                    mayJoin(test)
+                            ? each
+                            : Barriers.againstScans(each, pair.getFirst().type()));
         }
         return junction(test.negated() ? "AND" : "OR", tests);
+    }
+
+    /** Whether it is a filter that finds equal values, and has no column on both of its sides. */
+    private boolean mayJoin(Expression.Distinct test) {
+        if (!test.negated() || !expressions.isFilter(test)) {
+            return false;
+        }
+        List<List<String>> left = names(test.left());
+        return names(test.right()).stream()
+                .noneMatch(name -> left.stream()
+                        .anyMatch(other -> name.size() == other.size()
+                                ? name.equals(other)
+                                : name.getLast().equals(other.getLast())));
+    }
+
+    private static List<List<String>> names(Expression whole) {
+        return RowExpressions.nodes(whole).stream()
+                .flatMap(node -> node instanceof Expression.Name name ? Stream.of(name.parts()) : Stream.empty())
+                .toList();
     }
 
     /** Two values in the forms that DuckDB's own comparison needs. */
@@ -375,11 +399,16 @@ final class Predicates {
             }
         }
         Sql query = rows.sql(right);
+        // DuckDB loses an outer column on the left if the query is not correlated and reads a common table, as a view
+        // may.
+        boolean fromOutside =
+                left.stream().anyMatch(field -> expressions.scope().readsOuter(field.sql()));
         // In a join, DuckDB also takes an array with a NULL in it for unknown (duckdb/duckdb#24037).
-        if (left.size() > 1 || left.getFirst().type().isArray()) {
+        boolean nested = left.size() > 1 || left.getFirst().type().isArray();
+        if (nested || fromOutside) {
             boolean correlated = Correlations.reads(query, expressions.scope().visibleRanges());
             boolean findsEqual = expressions.isFilter(test) && test.symbol().equals("=") && !test.all();
-            if (correlated || !findsEqual) {
+            if (correlated ? nested : fromOutside || !findsEqual) {
                 RowQuantifiers quantifier = RowQuantifiers.of(left, test.symbol(), test.all(), query);
                 boolean columns = (test.left() instanceof Expression.Row row ? row.fields() : List.of(test.left()))
                         .stream().allMatch(Expression.Name.class::isInstance);

@@ -77,6 +77,11 @@ final class Scope {
         return chain().flatMap(scope -> scope.ranges.stream()).toList();
     }
 
+    /** Whether the SQL reads a column of a query further out. */
+    boolean readsOuter(Sql sql) {
+        return outer != null && Correlations.reads(sql, outer.visibleRanges());
+    }
+
     /** Those beyond the nearest FROM clause. */
     List<Range> outerRanges() {
         return chain().filter(scope -> !scope.ranges.isEmpty())

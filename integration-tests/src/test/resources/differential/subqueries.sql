@@ -1,0 +1,12 @@
+CREATE TABLE crate (id int, bay int, label text, tags int[], seal bytea)
+INSERT INTO crate VALUES (1, 1, 'a', '{NULL}', '\xff'), (2, 1, 'b', NULL, '\x01'), (3, 2, 'c', '{2,1}', '\x02'), (4, NULL, 'd', '{}', NULL), (NULL, 1, 'e', '{1}', '\x03'), (6, 3, NULL, '{1,2,3}', '\x04'), (6, 3, 'g', '{1}', '\x05')
+SELECT label, seal FROM crate WHERE tags IS DISTINCT FROM '{}' ORDER BY 1
+SELECT label, seal FROM crate WHERE NOT (tags IS NOT DISTINCT FROM '{1}') ORDER BY 1
+SELECT label, seal FROM crate WHERE tags IS NOT DISTINCT FROM tags[1:2] ORDER BY 1
+SELECT label, seal FROM crate WHERE (tags, 1) IS DISTINCT FROM ('{1}'::int[], 1) ORDER BY 1
+SELECT a.label, b.seal FROM crate a JOIN crate b ON a.tags IS NOT DISTINCT FROM b.tags ORDER BY 1, 2
+CREATE VIEW steps AS WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 3) SELECT n FROM s
+SELECT label FROM crate c WHERE EXISTS (SELECT 1 FROM crate WHERE c.id IN (SELECT n FROM steps)) ORDER BY 1
+SELECT label, (SELECT c.id > ALL (SELECT n FROM steps)), (SELECT c.id + 1 NOT IN (SELECT nullif(n, 1) FROM steps)) FROM crate c ORDER BY 1
+WITH w AS MATERIALIZED (SELECT id, bay FROM crate) SELECT label, (SELECT count(*) FROM crate d WHERE (c.id, d.bay) IN (SELECT id, bay FROM w)) FROM crate c ORDER BY 1
+WITH w AS MATERIALIZED (SELECT id FROM crate) SELECT label, x FROM crate c, LATERAL (SELECT c.bay + d.id < ANY (SELECT id FROM w) AS x FROM crate d WHERE d.label = 'd') s ORDER BY 1
