@@ -72,6 +72,10 @@ final class PooledWorker {
         return draining;
     }
 
+    boolean saysItIsWorn() {
+        return counted.isWorn();
+    }
+
     boolean isDraining() {
         return draining;
     }

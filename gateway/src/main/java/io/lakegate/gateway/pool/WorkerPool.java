@@ -418,7 +418,8 @@ public final class WorkerPool {
 
     private void drainIfDue(PooledWorker worker) {
         // A limit below a new worker's size would otherwise have workers start without end.
-        boolean isWorn = worker.isOlderThan(limits.maxAge())
+        boolean isWorn = worker.saysItIsWorn()
+                || worker.isOlderThan(limits.maxAge())
                 || (worker.isOlderThan(STABLE_AFTER)
                         && worker.process().residentBytes().orElse(0L) > maxResident);
         synchronized (this) {

@@ -63,10 +63,12 @@ final class Activity {
         mayHaveCommitted = true;
     }
 
-    /** The gateway has answered the one cycle with an error. */
+    /** The gateway has answered the first cycle with an error. */
     void failed() {
-        awaitingSync = false;
-        syncsSinceStatement = 0;
+        if (isInOneCycle()) {
+            awaitingSync = false;
+            syncsSinceStatement = 0;
+        }
         workerReady(status == TransactionStatus.IDLE ? status : TransactionStatus.FAILED);
     }
 

@@ -3,6 +3,7 @@ package io.lakegate.gateway.relay;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * A client's messages on their way to a worker: those that wait, and those that were passed on since the session was
@@ -70,6 +71,13 @@ final class Backlog {
         }
         answered();
         return true;
+    }
+
+    void putFirst(List<ByteBuf> messages) {
+        for (ByteBuf message : messages.reversed()) {
+            waiting.addFirst(message);
+            waitingBytes += message.readableBytes();
+        }
     }
 
     void clear() {

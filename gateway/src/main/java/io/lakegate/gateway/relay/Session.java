@@ -40,6 +40,18 @@ final class Session implements LogSubject {
     /** Flush, and the rest of a COPY that has failed. */
     private static final String NEEDS_NO_WORKER = "Hdcf";
 
+    /** How long after a cancel a session that cannot move waits for the cancelled call. */
+    private static final Duration STUCK_PATIENCE = Duration.ofSeconds(10);
+
+    private static final Duration IDLE_STUCK_PATIENCE = Duration.ofMinutes(5);
+
+    /** A cancelled call that the worker is still in. The gateway answers for it, and drops the worker's own answer. */
+    private enum Overrun {
+        NONE,
+        AWAITS_SYNC,
+        ANSWERED
+    }
+
     private final int pid;
     private final int secret;
     private final Admission admission;
@@ -47,12 +59,14 @@ final class Session implements LogSubject {
     private final Home home;
     private final Activity activity = new Activity();
     private final Backlog backlog = new Backlog();
+    private final Pipeline pipeline = new Pipeline();
     private final Belongings belongings = new Belongings();
     private final Turn turn;
     private final IdleClock idleClock;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
     private final Story story;
+    private Overrun overrun = Overrun.NONE;
     private boolean held;
     private @Nullable Stay stay;
     private @Nullable SqlException violation;
@@ -148,6 +162,7 @@ final class Session implements LogSubject {
             activity.clientSent(kind);
             backlog.add(frame.content(), wasIdle);
             passOn();
+            answerOverrun();
             update();
         }
     }
@@ -179,7 +194,9 @@ final class Session implements LogSubject {
                 break;
             }
             passesRefused &= kind != 'Q' && kind != 'S' && kind != 'F';
-            worker.write(backlog.take(), worker.voidPromise());
+            ByteBuf message = backlog.take();
+            pipeline.add(message);
+            worker.write(message, worker.voidPromise());
         }
         if (backlog.isFull()) {
             matchPace();
@@ -250,6 +267,10 @@ final class Session implements LogSubject {
 
     void workerSent(ByteBuf output) {
         backlog.answered();
+        if (overrun != Overrun.NONE) {
+            output.release();
+            return;
+        }
         int size = output.readableBytes();
         if (client.isActive()) {
             home.meters().sent(size);
@@ -266,16 +287,7 @@ final class Session implements LogSubject {
     void workerReported(SessionEvent event) {
         backlog.answered();
         switch (event) {
-            case SessionEvent.Ready ready -> {
-                started = true;
-                idleLimitMillis = ready.idleLimitMillis();
-                activity.workerReady(ready.status());
-                if (activity.state() != SessionState.ACTIVE) {
-                    turn.giveUp();
-                    idleClock.fellIdle();
-                }
-                update();
-            }
+            case SessionEvent.Ready ready -> workerReady(ready);
             case SessionEvent.Finished statement -> story.finished(statement);
             case SessionEvent.Named named -> story.named(named.application());
             case SessionEvent.Kept kept -> belongings.keep(kept);
@@ -283,22 +295,76 @@ final class Session implements LogSubject {
             case SessionEvent.Progress.BEGAN -> activity.began();
             case SessionEvent.Progress.COMMITTING -> activity.committing();
             case SessionEvent.Progress.WAITING -> turn.lend();
-            case SessionEvent.Stuck stuck -> abandon(stuck);
-            case SessionEvent.Ended _ -> explained = true;
+            case SessionEvent.Stuck stuck -> answerStuck(stuck);
+            case SessionEvent.Ended _ -> explained = overrun == Overrun.NONE;
         }
     }
 
-    /** Leaves a cancelled statement to end by itself, unless the session would lose more than its transaction. */
-    private void abandon(SessionEvent.Stuck stuck) {
-        if (belongings.ties().isEmpty() && !activity.mayHaveCommitted() && activity.isInOneCycle() && !terminateSent) {
-            LOG.info("A cancelled statement of {} cannot be interrupted, and runs on without it", this);
-            story.finished(new SessionEvent.Finished(SqlState.QUERY_CANCELED.code(), 0, stuck.nanos(), stuck.text()));
-            leaveWorker(true);
-            answerWith(new SqlException(SqlState.QUERY_CANCELED, stuck.error()));
+    private void workerReady(SessionEvent.Ready ready) {
+        if (started) {
+            pipeline.dropFirstCycle();
         }
+        started = true;
+        idleLimitMillis = ready.idleLimitMillis();
+        if (overrun == Overrun.NONE) {
+            activity.workerReady(ready.status());
+        }
+        overrun = Overrun.NONE;
+        if (activity.state() != SessionState.ACTIVE) {
+            pipeline.clear();
+            turn.giveUp();
+            idleClock.fellIdle();
+        }
+        update();
+    }
+
+    /** The client is answered now. Its session leaves the call behind, unless it would lose more than its transaction. */
+    private void answerStuck(SessionEvent.Stuck stuck) {
+        SqlException error = new SqlException(SqlState.QUERY_CANCELED, stuck.error());
+        LOG.info("A cancelled statement of {} cannot be interrupted, and runs on", this);
+        if (!stuck.leaves()) {
+            Replies.send(client, out -> BackendMessages.report(out, Severity.ERROR, error));
+            overrun = Overrun.AWAITS_SYNC;
+            idleClock.fellIdle();
+            answerOverrun();
+            update();
+            return;
+        }
+        story.finished(new SessionEvent.Finished(SqlState.QUERY_CANCELED.code(), 0, stuck.nanos(), stuck.text()));
+        boolean canMove = belongings.ties().isEmpty();
+        if (canMove && activity.isInOneCycle() && !terminateSent) {
+            leaveWorker(false);
+            answerWith(error);
+            return;
+        }
+        Replies.send(client, out -> BackendMessages.report(out, Severity.ERROR, error));
+        if (canMove && pipeline.hasLaterCycles()) {
+            backlog.putFirst(pipeline.takeLaterCycles());
+            leaveWorker(false);
+            answerSync();
+            advance();
+        } else {
+            giveUpOverrun();
+        }
+    }
+
+    private void answerOverrun() {
+        if (overrun == Overrun.AWAITS_SYNC && activity.owesAnswers()) {
+            overrun = Overrun.ANSWERED;
+            turn.lend();
+            answerSync();
+        }
+    }
+
+    private void giveUpOverrun() {
+        end(Losses.ofStuckSession(belongings.ties()));
     }
 
     void workerLeft(boolean leftUnread) {
+        if (overrun != Overrun.NONE && violation == null) {
+            end(Losses.ofSession(false, belongings.ties()));
+            return;
+        }
         leaveWorker(false);
         if (violation != null) {
             end(violation);
@@ -347,6 +413,8 @@ final class Session implements LogSubject {
     void cancel() {
         if (story.state() == SessionState.WAITING && started) {
             refuseStatement(new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request"));
+        } else if (story.state() == SessionState.ACTIVE && overrun == Overrun.ANSWERED) {
+            giveUpOverrun();
         } else if (story.state() == SessionState.ACTIVE && stay != null) {
             stay.cancel();
         }
@@ -370,12 +438,17 @@ final class Session implements LogSubject {
             shutDown();
             return;
         }
-        boolean canLeave = isIdle && belongings.ties().isEmpty();
-        if (stay != null && (stay.offer(canLeave) || (held && belongings.ties().isEmpty()))) {
+        boolean isFree = belongings.ties().isEmpty() && overrun == Overrun.NONE;
+        boolean canLeave = isIdle && isFree;
+        if (stay != null && (stay.offer(canLeave) || (held && isFree))) {
             leaveWorker(false);
         }
         if (stay != null && canLeave) {
             idleClock.after(home.limits().parkAfter(), this::park);
+        } else if (overrun != Overrun.NONE) {
+            idleClock.after(
+                    activity.state() == SessionState.ACTIVE ? STUCK_PATIENCE : IDLE_STUCK_PATIENCE,
+                    this::giveUpOverrun);
         } else if (stay == null && idleLimitMillis > 0 && activity.state() != SessionState.ACTIVE) {
             idleClock.after(Duration.ofMillis(idleLimitMillis), this::timeOut);
         } else {
@@ -403,8 +476,10 @@ final class Session implements LogSubject {
     private void leaveWorker(boolean running) {
         turn.giveUp();
         passesRefused = false;
+        pipeline.clear();
         if (stay != null) {
-            stay.close(running);
+            stay.close(running || overrun != Overrun.NONE);
+            overrun = Overrun.NONE;
             stay = null;
             flushToClient();
         }

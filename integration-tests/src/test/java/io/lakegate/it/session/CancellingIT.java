@@ -3,23 +3,28 @@ package io.lakegate.it.session;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.lakegate.it.harness.Backend;
 import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Frontend;
 import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.Reply;
 import io.lakegate.it.harness.SharedGateway;
 import io.lakegate.it.harness.WireClient;
+import java.time.Duration;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cancel or a timeout ends a statement wherever it is, and long statements need neither. */
 class CancellingIT {
     /** DuckDB computes it while it plans, for some seconds, and looks for no interrupt meanwhile. */
     private static final String STUCK = "editdist3(repeat('a', 40000), repeat('b', 40000))";
+
+    private static final String BRIEFLY_STUCK = "editdist3(repeat('a', 25000), repeat('b', 25000))";
 
     private final Endpoint lake = SharedGateway.freshSchema();
     private final WireClient client = lake.wire();
@@ -63,7 +68,74 @@ class CancellingIT {
         assertThat(client.query("ROLLBACK; SELECT 1").value()).isEqualTo("1");
     }
 
-    /** The temporary table ties the session to its worker, so the statement itself has to end. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            CREATE TEMP TABLE tie AS SELECT 1 AS n       | SELECT n FROM tie
+            DECLARE tie CURSOR WITH HOLD FOR SELECT 1    | FETCH tie
+            SELECT pg_advisory_lock(740012)              | SELECT pg_advisory_unlock(740012)::int
+            """)
+    void aSessionThatCannotMoveIsAnsweredAtOnceAndKeepsItsState(String tie, String use) {
+        client.query(tie).succeeded();
+        client.query("CREATE TABLE t (n bigint)").succeeded();
+        client.query("BEGIN; INSERT INTO t VALUES (1); SAVEPOINT s").succeeded();
+        Reply reply = client.query("SET statement_timeout = 250; INSERT INTO t SELECT " + BRIEFLY_STUCK);
+        assertThat(reply.toString()).contains("57014", "statement timeout");
+        assertThat(reply.status()).isEqualTo('E');
+        assertThat(SharedGateway.get().log())
+                .contains("A cancelled statement of session " + client.key().processId());
+        assertThat(client.query("ROLLBACK TO s; COMMIT; SELECT sum(n) FROM t").value())
+                .isEqualTo("1");
+        assertThat(client.query(use).value()).isEqualTo("1");
+    }
+
+    @Test
+    void aSecondCancelEndsASessionThatCannotMoveAndFreesItsLocks() {
+        client.query("SELECT pg_advisory_lock(740013); SET statement_timeout = 250")
+                .succeeded();
+        Lakes.assertRefused(client, "57014", "SELECT " + STUCK);
+        client.send(Frontend.query("SELECT 1"));
+        try (WireClient other = lake.wire()) {
+            await().until(() -> {
+                client.cancel();
+                return other.query("SELECT pg_try_advisory_lock(740013)")
+                        .value()
+                        .equals("t");
+            });
+        }
+        assertThat(client.readUntil(Backend.ErrorResponse.class::isInstance).toString())
+                .contains("57P01", "does not stop", "advisory locks");
+    }
+
+    @Test
+    void aPipelineGoesOnWithoutItsStuckStatementAndAnEarlierCommitIsAcknowledged() {
+        client.query("CREATE TABLE t (n bigint)").succeeded();
+        client.send(
+                Frontend.query("INSERT INTO t VALUES (1)"),
+                Frontend.query("BEGIN; INSERT INTO t VALUES (2); COMMIT; SET statement_timeout = 250;"
+                        + " INSERT INTO t SELECT " + BRIEFLY_STUCK),
+                Frontend.query("SET statement_timeout = 0; INSERT INTO t VALUES (4)"),
+                Frontend.query("SELECT sum(n) FROM t"));
+        client.readUntilReady().succeeded();
+        assertThat(client.readUntilReady().toString()).contains("COMMIT", "57014");
+        client.readUntilReady().succeeded();
+        assertThat(client.readUntilReady().value()).isEqualTo("7");
+        assertThat(SharedGateway.get().log())
+                .contains("A cancelled statement of session " + client.key().processId());
+    }
+
+    @Test
+    void aProcedureIsLeftBehindToo() {
+        client.query("CREATE TABLE t (n bigint); SET statement_timeout = 250").succeeded();
+        // On a busy machine the timeout may come before the call.
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            Lakes.assertRefused(
+                    client, "57014", "CALL lakegate.restore_table('t', " + BRIEFLY_STUCK + " + (random() * 0)::int)");
+            assertThat(SharedGateway.get().log())
+                    .contains("A cancelled statement of session " + client.key().processId());
+        });
+    }
+
+    /** The temporary table ties the session to its worker, so the statement has to end before the next one runs. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -77,6 +149,7 @@ class CancellingIT {
         client.query("CREATE TEMP TABLE tie (i int); SET statement_timeout = 500")
                 .succeeded();
         Lakes.assertRefused(client, "57014", sql);
+        client.query("RESET statement_timeout").succeeded();
     }
 
     @Test

@@ -65,9 +65,12 @@ public sealed interface SessionEvent {
 
     /**
      * A cancelled statement is in a call that cannot be interrupted. It will begin no commit from now on, so the gateway
-     * may give the client this error and go on with the session elsewhere.
+     * may give the client this error.
+     *
+     * @param leaves whether the worker is done with the session, which can go on elsewhere. If it is not, it answers the
+     *     statement when the call returns, and runs what follows
      */
-    record Stuck(String error, long nanos, String text) implements SessionEvent {}
+    record Stuck(String error, long nanos, String text, boolean leaves) implements SessionEvent {}
 
     /** The worker has sent a FATAL error and is closing the session, so the client needs no other explanation. */
     record Ended() implements SessionEvent {}
@@ -105,7 +108,7 @@ public sealed interface SessionEvent {
             case Stuck stuck -> {
                 int frame = out.beginMessage('s');
                 out.putCString(stuck.error()).putLong(stuck.nanos());
-                out.putCString(stuck.text()).endMessage(frame);
+                out.putCString(stuck.text()).putInt(stuck.leaves() ? 1 : 0).endMessage(frame);
             }
             case Ended _ -> out.endMessage(out.beginMessage('e'));
         }
@@ -119,7 +122,7 @@ public sealed interface SessionEvent {
             case 'p' -> Progress.valueOf(in.readCString());
             case 'f' -> new Finished(in.readCString(), in.readLong(), in.readLong(), in.readCString());
             case 'n' -> new Named(in.readCString());
-            case 's' -> new Stuck(in.readCString(), in.readLong(), in.readCString());
+            case 's' -> new Stuck(in.readCString(), in.readLong(), in.readCString(), in.readInt() != 0);
             case 'e' -> new Ended();
             default -> throw new IllegalArgumentException("no session event of kind " + (int) kind);
         };

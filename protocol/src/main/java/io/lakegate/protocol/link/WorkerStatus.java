@@ -10,9 +10,11 @@ import java.util.stream.Stream;
  *
  * @param commits how many it has made, where a shared commit counts once
  * @param retries how many statements it has run again after a conflict
+ * @param isWorn whether a new process should take its place, once its sessions can move
  */
-public record WorkerStatus(long commits, long retries, long cacheHits, long cacheMisses, List<Running> running) {
-    public static final WorkerStatus UNKNOWN = new WorkerStatus(0, 0, 0, 0, List.of());
+public record WorkerStatus(
+        long commits, long retries, long cacheHits, long cacheMisses, boolean isWorn, List<Running> running) {
+    public static final WorkerStatus UNKNOWN = new WorkerStatus(0, 0, 0, 0, false, List.of());
 
     /** @param percent DuckDB's estimate of the work done, or negative if it has none */
     public record Running(int pid, String text, long startMillis, int percent) {}
@@ -22,6 +24,7 @@ public record WorkerStatus(long commits, long retries, long cacheHits, long cach
                 .putLong(retries)
                 .putLong(cacheHits)
                 .putLong(cacheMisses)
+                .putInt(isWorn ? 1 : 0)
                 .putInt(running.size());
         running.forEach(one -> out.putInt(one.pid())
                 .putCString(one.text())
@@ -35,6 +38,7 @@ public record WorkerStatus(long commits, long retries, long cacheHits, long cach
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
+                in.readInt() != 0,
                 Stream.generate(() -> new Running(in.readInt(), in.readCString(), in.readLong(), in.readInt()))
                         .limit(in.readInt())
                         .toList());

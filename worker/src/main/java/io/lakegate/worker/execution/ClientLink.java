@@ -38,6 +38,8 @@ public final class ClientLink {
     private Runnable beforeSending = () -> {};
     private long sends;
     private volatile boolean stuck;
+    private volatile boolean committing;
+    private volatile boolean hasLeft;
 
     public ClientLink(ByteChannel channel) {
         this.channel = channel;
@@ -145,20 +147,61 @@ public final class ClientLink {
     /** Sends the event at once, and none of the output, which may yet be taken back. */
     public void announce(SessionEvent.Progress progress) {
         synchronized (writing) {
-            if (stuck && progress == SessionEvent.Progress.COMMITTING) {
-                throw new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request");
-            }
             sendAlone(progress);
         }
     }
 
-    /** For another thread. Nothing is committed afterwards, until the session is ready again. */
-    public void reportStuck(SessionEvent.Stuck event, BooleanSupplier stillStuck) {
+    /** Until the output has been sent that tells how the commit went, nobody else may answer the client. */
+    public void beginCommit() {
         synchronized (writing) {
-            if (stillStuck.getAsBoolean()) {
-                stuck = true;
-                sendAlone(event);
+            requireNotStuck();
+            committing = true;
+        }
+    }
+
+    /** Between two statements of one cycle, so that the second can be cancelled without hiding the first one's commit. */
+    public void acknowledgeCommit() {
+        if (committing) {
+            flush();
+            committing = false;
+        }
+    }
+
+    /** Whether the session may be going on with another thread, under the same process id. */
+    public boolean hasLeft() {
+        return hasLeft;
+    }
+
+    /** Whether the client has been told that its statement is cancelled. */
+    public boolean isStuck() {
+        synchronized (writing) {
+            return stuck;
+        }
+    }
+
+    public void requireNotStuck() {
+        if (stuck) {
+            throw new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request");
+        }
+    }
+
+    /** For another thread. True if no commit is under way, and then none will begin. */
+    public boolean forbidCommits() {
+        synchronized (writing) {
+            stuck |= !committing;
+            return stuck;
+        }
+    }
+
+    /** For another thread. If it returns true, nothing is committed afterwards, until the session is ready again. */
+    public boolean reportStuck(SessionEvent.Stuck event, BooleanSupplier stillStuck) {
+        synchronized (writing) {
+            if (stuck || !stillStuck.getAsBoolean() || !forbidCommits()) {
+                return false;
             }
+            hasLeft = event.leaves();
+            sendAlone(event);
+            return true;
         }
     }
 
@@ -186,7 +229,12 @@ public final class ClientLink {
     /** Flushes, and gives back the memory that a large result took. */
     public void flushAndRest() {
         send();
+        if (hasLeft) {
+            // The rest of its pipeline runs elsewhere.
+            throw new Closed();
+        }
         stuck = false;
+        committing = false;
         out.clear(IDLE_CAPACITY);
         out.beginMessage(SessionEvent.OUTPUT);
     }

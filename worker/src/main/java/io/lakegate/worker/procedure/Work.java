@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
@@ -56,6 +57,7 @@ record Work(SessionEngine engine, Transaction transaction, ClientLink client, St
         transaction.requireNoBlock(procedure);
         SharedLake shared = engine.shared();
         engine.aside(other -> shared.turns().exclusively(other, () -> {
+            engine.announce(Progress.COMMITTING);
             remedy.accept(new Repairs(other, alias(), shared.lake().upkeepPlan()));
             shared.results().clear();
             return true;

@@ -23,7 +23,7 @@ final class Handover {
     private final Namespace<Statement> statements;
     private final Portals portals;
     private boolean unnamedHasRun;
-    private String ties = "";
+    private volatile String ties = "";
     private @Nullable String application;
 
     Handover(
@@ -70,6 +70,11 @@ final class Handover {
             ties = now;
             client.tell(new SessionEvent.Tied(now));
         }
+    }
+
+    /** As the gateway knows it. Any thread may call it. */
+    boolean isTied() {
+        return !ties.isEmpty();
     }
 
     private List<String> fieldsOf(String name) {

@@ -6,8 +6,12 @@ import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SessionEngine;
+import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.sql.rules.AdvisoryLock;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -28,9 +32,13 @@ final class Interrupts {
     /** DuckDB looks for no interrupt while it binds, within one step of its optimizer, or within a function. */
     private static final int REPEATS_UNTIL_STUCK = 5;
 
+    /** Most calls that are left behind return sooner, and a new worker costs more than waiting for those. */
+    private static final Duration LONG_LEFT_BEHIND = Duration.ofSeconds(20);
+
     private final SessionEngine engine;
     private final ClientLink client;
     private final Supplier<String> statement;
+    private final Handover handover;
     private final SocketChannel channel;
     private final ScheduledExecutorService timer;
     private @Nullable Future<?> timeout;
@@ -38,6 +46,7 @@ final class Interrupts {
     private boolean statementTimedOut;
     private @Nullable SqlException idleTimeout;
     private volatile boolean terminated;
+    private long terminatedAt;
     private long busySince = System.nanoTime();
 
     /** Stands for the cancel that has yet to take effect. */
@@ -47,10 +56,12 @@ final class Interrupts {
             SessionEngine engine,
             ClientLink client,
             Supplier<String> statement,
+            Handover handover,
             SocketChannel channel,
             ScheduledExecutorService timer) {
         this.client = client;
         this.statement = statement;
+        this.handover = handover;
         this.engine = engine;
         this.channel = channel;
         this.timer = timer;
@@ -78,22 +89,45 @@ final class Interrupts {
         engine.interrupt();
         if (number < REPEATS_UNTIL_STUCK) {
             repeatLater(cancel, number + 1);
-        } else if (!terminated && !holdsAdvisoryLock()) {
+        } else if (terminated) {
+            if (!client.hasLeft()) {
+                Thread.startVirtualThread(this::releaseLocks);
+            }
+        } else {
+            boolean leaves = !handover.isTied() && advisoryLocks().isEmpty();
             String reason = statementTimedOut ? TIMED_OUT : "canceling statement due to user request";
-            SessionEvent.Stuck stuck = new SessionEvent.Stuck(reason, System.nanoTime() - busySince, statement.get());
+            SessionEvent.Stuck stuck =
+                    new SessionEvent.Stuck(reason, System.nanoTime() - busySince, statement.get(), leaves);
             // The socket may be full, and the timer serves all sessions.
             Thread.startVirtualThread(() -> report(stuck, cancel));
         }
     }
 
-    /** It goes by the session's process id, so a successor would share it. */
-    private boolean holdsAdvisoryLock() {
-        return engine.shared().advisoryLocks().claims().stream().anyMatch(claim -> claim.pid() == engine.pid());
+    /** They go by the session's process id, so a successor would share them. */
+    private List<AdvisoryLock> advisoryLocks() {
+        return engine.shared().advisoryLocks().claims().stream()
+                .filter(claim -> claim.pid() == engine.pid())
+                .map(AdvisoryLocks.Claim::lock)
+                .toList();
+    }
+
+    /** Others would wait for a session that has ended. */
+    private void releaseLocks() {
+        if (client.forbidCommits()) {
+            engine.shared().advisoryLocks().release(engine.pid(), advisoryLocks());
+        }
+    }
+
+    /** Whether the session ended a while ago, and its last call still has a processor. */
+    synchronized boolean isLongLeftBehind() {
+        return terminated && System.nanoTime() - terminatedAt > LONG_LEFT_BEHIND.toNanos();
     }
 
     private void report(SessionEvent.Stuck stuck, Object cancel) {
         try {
-            client.reportStuck(stuck, () -> cancel.equals(pending));
+            if (client.reportStuck(stuck, () -> cancel.equals(pending)) && stuck.leaves()) {
+                terminate();
+            }
         } catch (ClientLink.Closed e) {
             LOG.debug("The gateway has closed a session whose statement is stuck");
         }
@@ -107,6 +141,8 @@ final class Interrupts {
 
     synchronized void terminate() {
         terminated = true;
+        terminatedAt = System.nanoTime();
+        pending = null;
         cancel();
         try {
             channel.close();

@@ -92,13 +92,18 @@ final class Session implements AutoCloseable {
         activity = shared.catalog()
                 .activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
-        interrupts = new Interrupts(engine, client, activity::query, channel, timer);
         bystander = new Bystander(engine, transaction, activity);
         statements.makeMovable(statement -> Dormant.wake(statement, planner));
         handover = new Handover(client, engine, transaction, statements, portals);
+        interrupts = new Interrupts(engine, client, activity::query, handover, channel, timer);
         lost = new LostTransaction(transaction);
         client.beforeSending(handover::report);
-        engine.announceTo(this::announce);
+        engine.announceTo(progress -> {
+            if (progress == SessionEvent.Progress.COMMITTING) {
+                client.beginCommit();
+            }
+            announce(progress);
+        });
     }
 
     Interrupts interrupts() {
@@ -258,6 +263,7 @@ final class Session implements AutoCloseable {
                 client.flush();
             }
             case FrontendMessage.Sync _ -> {
+                client.requireNotStuck();
                 transaction.endImplicit();
                 awaitUpload();
             }
@@ -281,7 +287,7 @@ final class Session implements AutoCloseable {
         planner.checkSyntax(sources);
         planner.block().setImplicitBlock(sources.size() > 1);
         for (int i = 0; i < sources.size(); i++) {
-            started();
+            beginStatement();
             portals.close("");
             Command command = Commands.parse(sources.get(i));
             if (!(command instanceof Command.Prepare)) {
@@ -308,7 +314,7 @@ final class Session implements AutoCloseable {
 
     private void parse(FrontendMessage.Parse parse) {
         activity.running(parse.sql());
-        started();
+        beginStatement();
         Runnable retract = client.retraction();
         Prompt prompt = parse.name().isEmpty() && client.runsUnnamedNext()
                 ? new Prompt.Yes(() -> {
@@ -357,7 +363,7 @@ final class Session implements AutoCloseable {
     }
 
     private void execute(String name, int rowLimit) {
-        started();
+        beginStatement();
         Portal portal = portal(name);
         activity.running(portal.statement().text());
         handover.setUnnamedHasRun(true);
@@ -403,6 +409,14 @@ final class Session implements AutoCloseable {
         return portals.named(name);
     }
 
+    private void beginStatement() {
+        client.requireNotStuck();
+        if (batch.isEmpty() && !hasCommitted) {
+            client.acknowledgeCommit();
+        }
+        started();
+    }
+
     private void started() {
         if (!blockAnnounced && transaction.status() != TransactionStatus.IDLE) {
             announce(SessionEvent.Progress.BEGAN);
@@ -438,6 +452,10 @@ final class Session implements AutoCloseable {
 
     private void ready() {
         interrupts.rest();
+        if (client.isStuck()) {
+            // The call may have returned with no error, but its client has had one.
+            planner.savepoints().fail();
+        }
         statementStart = 0;
         idle = true;
         executedSinceSync = false;
@@ -464,6 +482,7 @@ final class Session implements AutoCloseable {
     public void close() {
         activity.leave();
         interrupts.stopClock();
+        interrupts.rest();
         try (engine) {
             transaction.rollback();
             portals.closeAll();

@@ -22,6 +22,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -39,6 +40,10 @@ public final class SessionServer implements AutoCloseable {
     private final SharedLake shared;
     private final ServerSocketChannel listener;
     private final Map<Integer, Interrupts> running = new ConcurrentHashMap<>();
+
+    /** Also those that the gateway has left behind. */
+    private final Set<Interrupts> unfinished = ConcurrentHashMap.newKeySet();
+
     private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform()
             .name("session-", 1)
             .daemon()
@@ -72,6 +77,7 @@ public final class SessionServer implements AutoCloseable {
                 shared.turns().retries(),
                 shared.results().hits(),
                 shared.results().misses(),
+                unfinished.stream().anyMatch(Interrupts::isLongLeftBehind),
                 shared.catalog().activity().running());
     }
 
@@ -129,12 +135,14 @@ public final class SessionServer implements AutoCloseable {
     /** A session that was parked may be back before its last thread has ended. */
     private void serve(int pid, Session session) {
         running.put(pid, session.interrupts());
+        unfinished.add(session.interrupts());
         try {
             if (!closing) {
                 session.serve();
             }
         } finally {
             running.remove(pid, session.interrupts());
+            unfinished.remove(session.interrupts());
         }
     }
 
