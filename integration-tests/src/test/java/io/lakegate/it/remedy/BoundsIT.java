@@ -23,8 +23,6 @@ import org.junit.jupiter.api.Test;
 class BoundsIT {
     private static final String USERS = "users: {u: {password: p, tenants: {%s}}}\n";
 
-    private record History(String query, String answer, String... statements) {}
-
     private static final List<History> HISTORIES = List.of(
             new History(
                     "SELECT count(*) FROM late WHERE v > 10",
@@ -61,15 +59,7 @@ class BoundsIT {
 
     @Test
     void aPlainDuckDbMisreadsWhatItHasWritten() throws SQLException {
-        String catalog = Scratch.directory().resolve("lake.db").toString();
-        try (Connection duck = PlainDuckDb.attach(catalog, "DATA_INLINING_ROW_LIMIT 0")) {
-            for (History history : HISTORIES) {
-                Jdbc.execute(duck, history.statements());
-                assertThat(Jdbc.lines(duck, history.query()))
-                        .as(history.query())
-                        .doesNotContain(history.answer());
-            }
-        }
+        History.assertPlainDuckDbGetsWrong(HISTORIES);
     }
 
     @Test

@@ -23,8 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The changes of type and of partitioning that DuckLake gets wrong in place. */
 class DefinitionsIT {
-    private record History(String query, String answer, String... statements) {}
-
     private static final List<History> HISTORIES = List.of(
             new History(
                     "SELECT count(*) FROM bucketed WHERE id = 23",
@@ -60,14 +58,7 @@ class DefinitionsIT {
 
     @Test
     void aPlainDuckDbGetsThemWrong() throws SQLException {
-        try (Connection duck = plainLake()) {
-            for (History history : HISTORIES) {
-                Jdbc.execute(duck, history.statements());
-                assertThat(Jdbc.lines(duck, history.query()))
-                        .as(history.query())
-                        .doesNotContain(history.answer());
-            }
-        }
+        History.assertPlainDuckDbGetsWrong(HISTORIES);
     }
 
     @ParameterizedTest

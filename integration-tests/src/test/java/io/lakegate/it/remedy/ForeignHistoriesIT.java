@@ -113,6 +113,69 @@ class ForeignHistoriesIT {
     }
 
     @Test
+    void aRepairThatFailsIsTriedAgainAndNoSessionGetsWrongRowsMeanwhile() throws SQLException {
+        lake().execute("SELECT 1");
+        try (Connection duck = plain()) {
+            Jdbc.execute(duck, """
+                    CREATE TABLE stuck AS SELECT unnest([2, 8]) AS n, 1 AS other, {'f': 3} AS s;
+                    ALTER TABLE stuck ALTER n TYPE DECIMAL(12, 1);
+                    ALTER TABLE stuck ALTER s TYPE STRUCT(f DECIMAL(12, 1));
+                    CREATE VIEW stuck_high AS SELECT n FROM stuck WHERE n > 7.6;
+                    ALTER TABLE stuck ADD d INT DEFAULT 9;
+                    BEGIN; ALTER TABLE stuck ALTER d TYPE BIGINT; ALTER TABLE stuck RENAME d TO e; COMMIT""".split(";"));
+        }
+        CATALOG.execute(
+                "CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'out of order'; END$$",
+                "CREATE TRIGGER refuse BEFORE UPDATE ON ducklake_column EXECUTE FUNCTION refuse()",
+                "CREATE TRIGGER refuse BEFORE INSERT ON ducklake_data_file EXECUTE FUNCTION refuse()");
+        try {
+            GATEWAY.restart();
+            assertThat(lake().psql("SELECT e FROM stuck").err()).contains("the repair failed", "out of order");
+
+            CATALOG.execute("DROP TRIGGER refuse ON ducklake_column");
+            try (WireClient client = lake().wire()) {
+                assertThat(client.query("SELECT n, e FROM stuck WHERE n > 7.6 AND n < 9.1")
+                                .lines())
+                        .containsExactly("8.0|9");
+                assertRefused(client, "55000", "SELECT * FROM stuck_high");
+                client.query("SET lakegate.dialect = duckdb").succeeded();
+                assertRefused(client, "55000", "DELETE FROM stuck WHERE n <= 7.6", "FROM stuck WHERE s.f > 2.6");
+                assertThat(client.query("SELECT count(*) FROM stuck WHERE other = 1")
+                                .value())
+                        .isEqualTo("2");
+            }
+        } finally {
+            CATALOG.execute("DROP FUNCTION refuse CASCADE");
+        }
+        GATEWAY.restart();
+
+        assertThat(lake().lines("SELECT * FROM stuck_high")).containsExactly("8.0");
+    }
+
+    @Test
+    void inlinedRowsThatAreOlderThanTheirTypeAreWrittenAgain() throws SQLException {
+        lake().execute("SELECT 1");
+        try (Connection duck = PlainDuckDb.openLake(CATALOG)) {
+            Jdbc.execute(
+                    duck,
+                    "CREATE TABLE lake.public.few (n INT)",
+                    "INSERT INTO lake.public.few VALUES (2), (8)",
+                    "ALTER TABLE lake.public.few ALTER n TYPE DECIMAL(12, 1)");
+        }
+        String query = "SELECT n FROM few WHERE n > 7.6";
+        try (WireClient client = lake().wire()) {
+            assertThat(client.query(query).lines()).containsExactly("8.0");
+            client.query("SET lakegate.dialect = duckdb").succeeded();
+            assertRefused(client, "55000", query);
+        }
+        GATEWAY.restart();
+        try (WireClient client = lake().wire()) {
+            client.query("SET lakegate.dialect = duckdb").succeeded();
+            assertThat(client.query(query).lines()).containsExactly("8.0");
+        }
+    }
+
+    @Test
     void aPlainDuckDbFindsTheNaNsThatLakegateHasWritten() throws SQLException {
         lake().execute(
                         "CREATE TABLE nans (k int, x float8)",

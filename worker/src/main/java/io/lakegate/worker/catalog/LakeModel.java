@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.gate.Hazards;
@@ -204,13 +205,24 @@ final class LakeModel {
                 Relation.Origin.LAKE,
                 comment(parts, 0),
                 own == null && record != null ? new Displaced(record.name(), content) : content);
-        return new Built(parts, record, relation, widened(history, id, head, parts));
+        return new Built(parts, record, relation, widened(id, head, parts));
     }
 
-    private static Lazy<Set<BaseType>> widened(RecordHistory history, long table, Row head, List<Row> parts) {
-        return new Lazy<>(() -> parts.stream().anyMatch(row -> row.kind() == Kind.COLUMN && row.born() != head.born())
-                ? history.widenedTypes(table)
-                : Set.of());
+    private Lazy<Set<BaseType>> widened(long table, Row head, List<Row> parts) {
+        List<Long> births = parts.stream()
+                .filter(row -> row.kind() == Kind.COLUMN)
+                .map(Row::born)
+                .toList();
+        boolean hasChanged = births.stream().anyMatch(born -> born != head.born());
+        long version = births.stream().reduce(head.born(), Math::max);
+        RoundedFilters filters = lake.roundedFilters();
+        RecordHistory past = history;
+        filters.note(table, version, hasChanged);
+        return new Lazy<>(() -> {
+            Set<BaseType> types = hasChanged ? past.widenedTypes(table) : Set.of();
+            filters.note(table, version, !types.isEmpty());
+            return types;
+        });
     }
 
     /** See {@link WidenedColumns}. */

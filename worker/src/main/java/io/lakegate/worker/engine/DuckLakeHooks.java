@@ -14,6 +14,9 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -64,6 +67,16 @@ public final class DuckLakeHooks {
     private static final String PRUNE_BUCKETS = "_ZN6duckdb23DuckLakeMetadataManager33BuildBucketPartitionPruningClause"
             + "B5cxx11ERNS_18DuckLakeTableEntryERKNS_18FilterPushdownInfoE";
 
+    /** {@code DuckLakeMetadataManager::GenerateFilterPushdownComponents}: WITH, a condition on files, and ORDER BY. */
+    private static final String PRUNE_FILES = "_ZN6duckdb23DuckLakeMetadataManager32GenerateFilterPushdownComponents"
+            + "ERKNS_18FilterPushdownInfoENS_10TableIndexE";
+
+    // From table_filter.hpp.
+    private static final byte IS_NULL = 1;
+    private static final byte IS_NOT_NULL = 2;
+    private static final byte CONJUNCTION = 4;
+    private static final byte EXPRESSION = 9;
+
     private static final Pattern ONLY_ADDS = Pattern.compile("(?i)\\s*(?:INSERT|CREATE)\\b");
 
     /** A std::string: its bytes' address, their count, and room for up to 15 bytes. A longer one may be moved. */
@@ -77,6 +90,10 @@ public final class DuckLakeHooks {
     private static final FunctionDescriptor PRUNE_SHAPE = WRITE_SHAPE.appendArgumentLayouts(JAVA_LONG);
     private static final MethodHandle CALL_PRUNE = Linker.nativeLinker().downcallHandle(PRUNE_SHAPE);
 
+    private static final FunctionDescriptor FILES_SHAPE =
+            PRUNE_SHAPE.changeReturnLayout(MemoryLayout.structLayout(STRING, STRING, STRING));
+    private static final MethodHandle CALL_FILES = Linker.nativeLinker().downcallHandle(FILES_SHAPE);
+
     /** It ignores any argument, and has no effect. */
     private static final MemorySegment NOTHING =
             Linker.nativeLinker().defaultLookup().findOrThrow("getpid");
@@ -85,7 +102,9 @@ public final class DuckLakeHooks {
     private final LinkedCall writeChanges;
     private final LinkedCall dropsEmptied;
     private final LinkedCall pruneBuckets;
+    private final LinkedCall pruneFiles;
     private final UnaryOperator<String> buckets;
+    private final BiFunction<Long, List<Long>, String> filters;
     private final MemorySegment no;
     private final CFunction find;
     private final CFunction append;
@@ -111,12 +130,16 @@ public final class DuckLakeHooks {
      *
      * @param afterChanges is given the statement that records a commit's changes, and returns SQL for the same commit
      * @param buckets is given the condition that picks a scan's buckets, and returns the one to use
+     * @param filters is given the ids of a table and of the columns that a scan compares with constants, and returns a
+     *     statement to run first, if any
      */
     public DuckLakeHooks(
             Path extension,
             PlaceholderSearch search,
             UnaryOperator<String> afterChanges,
-            UnaryOperator<String> buckets) {
+            UnaryOperator<String> buckets,
+            BiFunction<Long, List<Long>, String> filters) {
+        this.filters = filters;
         this.buckets = buckets;
         this.search = search;
         this.afterChanges = afterChanges;
@@ -129,6 +152,8 @@ public final class DuckLakeHooks {
         writeChanges.redirect(upcall("writeChanges", WRITE_SHAPE));
         pruneBuckets = LinkedCall.of(extension, PRUNE_BUCKETS);
         pruneBuckets.redirect(upcall("pruneBuckets", PRUNE_SHAPE));
+        pruneFiles = LinkedCall.of(extension, PRUNE_FILES);
+        pruneFiles.redirect(upcall("pruneFiles", FILES_SHAPE));
         no = upcall("no", FunctionDescriptor.of(JAVA_LONG));
         LinkedCall inlining = LinkedCall.of(extension, CAN_INLINE);
         canInline = new CFunction(inlining.original());
@@ -179,16 +204,53 @@ public final class DuckLakeHooks {
         SegmentAllocator arena = Arena.ofAuto();
         MemorySegment sql =
                 (MemorySegment) CALL_PRUNE.invokeExact(pruneBuckets.original(), arena, manager, table, filters);
-        String condition = buckets.apply(new String(bytesOf(sql.address()).toArray(JAVA_BYTE), UTF_8));
-        int length = condition.getBytes(UTF_8).length;
-        sql.set(JAVA_LONG, Long.BYTES, 0);
-        // The padding makes even an empty string one that may be moved.
-        try (Scratch scratch = new Scratch()) {
-            append.call(sql.address(), scratch.string(condition + " ".repeat(16)), length + 16);
-        }
-        Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(sql.address()) + length, (byte) 0);
-        sql.set(JAVA_LONG, Long.BYTES, length);
+        rewrite(sql, buckets);
         return sql;
+    }
+
+    MemorySegment pruneFiles(long manager, long filtered, long table) throws Throwable {
+        SegmentAllocator arena = Arena.ofAuto();
+        MemorySegment sql =
+                (MemorySegment) CALL_FILES.invokeExact(pruneFiles.original(), arena, manager, filtered, table);
+        // A std::unordered_map, whose third word starts the list of its nodes. Each has the next, its key and a
+        // ColumnFilterInfo, which ends with the filter.
+        List<Long> columns = new ArrayList<>();
+        for (long node = Memory.pointerAt(filtered + 16); node != 0; node = Memory.pointerAt(node)) {
+            if (isCastToFileType(Memory.pointerAt(node + 48))) {
+                columns.add(Memory.pointerAt(node + 8));
+            }
+        }
+        String more = columns.isEmpty() ? "" : filters.apply(table, columns);
+        rewrite(sql, with -> more + with);
+        rewrite(sql.asSlice(STRING.byteSize()), UnaryOperator.identity());
+        rewrite(sql.asSlice(2 * STRING.byteSize()), UnaryOperator.identity());
+        return sql;
+    }
+
+    /** By its TableFilterType. Tests for NULL have no constant, and one expression keeps the whole from being cast. */
+    private static boolean isCastToFileType(long filter) {
+        byte type = Memory.ALL.get(JAVA_BYTE, filter + 8);
+        if (type != CONJUNCTION) {
+            return type != IS_NULL && type != IS_NOT_NULL && type != EXPRESSION;
+        }
+        for (long child = Memory.pointerAt(filter + 16); child < Memory.pointerAt(filter + 24); child += Long.BYTES) {
+            if (Memory.ALL.get(JAVA_BYTE, Memory.pointerAt(child) + 8) == EXPRESSION) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The padding makes even an empty string one that may be moved. */
+    private void rewrite(MemorySegment string, UnaryOperator<String> change) {
+        String text = change.apply(new String(bytesOf(string.address()).toArray(JAVA_BYTE), UTF_8));
+        int length = text.getBytes(UTF_8).length;
+        string.set(JAVA_LONG, Long.BYTES, 0);
+        try (Scratch scratch = new Scratch()) {
+            append.call(string.address(), scratch.string(text + " ".repeat(16)), length + 16);
+        }
+        Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(string.address()) + length, (byte) 0);
+        string.set(JAVA_LONG, Long.BYTES, length);
     }
 
     private static MemorySegment bytesOf(long string) {

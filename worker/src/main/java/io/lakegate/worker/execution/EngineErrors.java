@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.Raise;
 import java.util.List;
@@ -253,8 +254,10 @@ public final class EngineErrors {
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
         String text = error.getMessage();
-        Optional<SqlException> raised =
-                Raise.decode(text).or(() -> EngineWording.of(error)).or(() -> Outages.of(error));
+        Optional<SqlException> raised = Raise.decode(text)
+                .or(() -> EngineWording.of(error))
+                .or(() -> Outages.of(error))
+                .or(() -> RoundedFilters.explain(error));
         if (raised.isPresent()) {
             return raised.get();
         }

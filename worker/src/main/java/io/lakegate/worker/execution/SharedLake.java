@@ -18,9 +18,9 @@ import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.Screen;
-import io.lakegate.worker.upkeep.BoundsRepair;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.Maintenance;
+import io.lakegate.worker.upkeep.OpeningRepairs;
 import io.lakegate.worker.upkeep.SmallFiles;
 import io.lakegate.worker.write.Authors;
 import io.lakegate.worker.write.CommitTurns;
@@ -51,7 +51,7 @@ public record SharedLake(
         SchemaBarrier barrier,
         Checkpoint checkpoint,
         SmallFiles smallFiles,
-        BoundsRepair bounds,
+        OpeningRepairs repairs,
         LakeSchemas schemas,
         Snapshots snapshots,
         Screen screen,
@@ -88,7 +88,7 @@ public record SharedLake(
                 barrier,
                 checkpoint,
                 new SmallFiles(lake, turns, writing, checkpoint),
-                new BoundsRepair(lake, turns),
+                new OpeningRepairs(lake, turns, checkpoint.deletes()),
                 new LakeSchemas(lake.alias()),
                 snapshots,
                 screen,

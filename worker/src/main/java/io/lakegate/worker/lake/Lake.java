@@ -22,6 +22,7 @@ import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.remedy.Optimizers;
 import io.lakegate.worker.remedy.QuotedPlaceholders;
+import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.remedy.RowIds;
 import io.lakegate.worker.remedy.SchemaCache;
 import io.lakegate.worker.remedy.TableBounds;
@@ -62,6 +63,7 @@ public final class Lake implements AutoCloseable {
     private final SpoolDirectory spool;
     private final DurableCommits commits;
     private final FileBounds fileBounds = new FileBounds();
+    private final RoundedFilters roundedFilters = new RoundedFilters();
     private @Nullable InlinedDeleteHook inlinedDeletes;
     private volatile @Nullable DeltaCatalog delta;
 
@@ -102,7 +104,8 @@ public final class Lake implements AutoCloseable {
                         + fileBounds.guard(changes)
                         + RowIds.guard(changes)
                         + checks.sql(changes),
-                BucketPruning::loosen);
+                BucketPruning::loosen,
+                roundedFilters::check);
     }
 
     /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be installed. */
@@ -281,6 +284,10 @@ public final class Lake implements AutoCloseable {
 
     public SpoolDirectory spoolDirectory() {
         return spool;
+    }
+
+    public RoundedFilters roundedFilters() {
+        return roundedFilters;
     }
 
     public FileBounds fileBounds() {

@@ -68,7 +68,7 @@ record Work(SessionEngine engine, Transaction transaction, ClientLink client, St
         transaction.requireOwner(procedure);
         transaction.requireNoBlock(procedure);
         engine.aside(other -> {
-            engine.shared().bounds().all(other);
+            engine.shared().repairs().all(other);
             engine.shared().results().clear();
             return true;
         });

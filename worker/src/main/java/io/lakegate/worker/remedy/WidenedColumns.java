@@ -5,6 +5,9 @@ package io.lakegate.worker.remedy;
  * filter's constant to the type that each file has, and so misreads the older files if that cast rounds.
  */
 public final class WidenedColumns {
+    /** The catalog's key for the snapshot up to which all such older rows have been written again. */
+    public static final String REWRITTEN_UNTIL = "'lakegate_files_checked_1'";
+
     /**
      * Takes the table of columns and a condition on {@code table_id}. It gives the table, the column, its new type, and
      * the snapshot of the change, all as text. A wider integer is no such change.

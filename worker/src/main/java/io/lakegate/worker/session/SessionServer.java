@@ -116,10 +116,11 @@ public final class SessionServer implements AutoCloseable {
             ClientLink client = new ClientLink(channel);
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
             MDC.put("session", Integer.toString(open.pid()));
-            shared.bounds().beforeSession();
-            shared.checkpoint().deletes().onOpening();
-            try (Session session = new Session(shared, open, client, channel, timer)) {
-                serve(open.pid(), session);
+            try {
+                shared.repairs().beforeSession();
+                try (Session session = new Session(shared, open, client, channel, timer)) {
+                    serve(open.pid(), session);
+                }
             } catch (SqlException e) {
                 client.report(Severity.FATAL, e);
                 client.tell(new SessionEvent.Ended());

@@ -1,43 +1,25 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
 import static java.util.stream.Collectors.joining;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.TableBounds;
-import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
 import io.lakegate.worker.write.CommitTurns;
 import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Takes the bounds that are wrong or in doubt out of the catalog, which can only make a query read more files.
- *
- * <p>A worker does so before its first session, for what has been written since the snapshot that the catalog records
- * as checked. It does not for a job, so that the doctor sees a lake as it is.
- */
-public final class BoundsRepair {
+/** Takes the bounds that are wrong or in doubt out of the catalog, which can only make a query read more files. */
+record BoundsRepair(Metadata metadata, CommitTurns turns) {
     private static final Logger LOG = LoggerFactory.getLogger(BoundsRepair.class);
-
-    /** A release that checks for more uses another key, and so starts again from the first snapshot. */
-    private static final String CHECKED = "'lakegate_bounds_checked_1'";
-
-    private static final String CHANGED_TABLES = """
-            SELECT table_id FROM {data_file} WHERE greatest(begin_snapshot, partial_max) > %1$s
-            UNION SELECT table_id FROM {column} WHERE end_snapshot > %1$s
-            UNION SELECT table_id FROM {inlined_data_tables} WHERE %1$s < 0""";
 
     /** The file was written while the column was a real. */
     private static final String WIDENED = """
             type = 'float64' AND EXISTS (FROM {column} c WHERE c.table_id = f.table_id AND c.column_id = f.column_id
-              AND c.column_type = 'float32' AND c.end_snapshot > greatest(%s, d.begin_snapshot - 1))""";
+              AND c.column_type = 'float32' AND c.end_snapshot >= d.begin_snapshot)""";
 
     /**
      * The bound has something in it that may have been one of DuckLake's placeholders. All that those become sorts
@@ -52,135 +34,35 @@ public final class BoundsRepair {
                  FROM (SELECT *, lag(next_file_id, 1, 0) OVER (ORDER BY snapshot_id) AS first_file_id FROM {snapshot})
                  WHERE d.data_file_id >= first_file_id AND d.data_file_id < next_file_id LIMIT 1)))""";
 
-    private static final long REWRITTEN_ON_OPENING = 256L << 20;
-
-    private final Lake lake;
-    private final CommitTurns turns;
-    private boolean hasRun;
-
-    public BoundsRepair(Lake lake, CommitTurns turns) {
-        this.lake = lake;
-        this.turns = turns;
-    }
-
-    /** Later callers wait for the first. A catalog that cannot be written is served all the same. */
-    public synchronized void beforeSession() {
-        if (hasRun) {
-            return;
-        }
-        try (Connection connection = lake.database().connect()) {
-            sinceLastCheck(
-                    new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema()));
-            hasRun = true;
-        } catch (EngineException | SqlException e) {
-            LOG.warn("Cannot check the lake's bounds, so the next session tries again: {}", e.getMessage());
-        }
-    }
-
-    private void sinceLastCheck(Metadata metadata) {
-        List<String> snapshots =
-                metadata.rows(metadata.withTables("""
-                        SELECT (SELECT coalesce(min(TRY_CAST(value AS BIGINT)), -1) FROM {metadata} WHERE key = %s) AS checked,
-                          max(snapshot_id) FROM {snapshot}""".formatted(CHECKED))).getFirst();
-        String checked = snapshots.getFirst();
-        if (checked.equals(snapshots.getLast()) || metadata.isReadOnly()) {
-            return;
-        }
-        restoreDefaults(metadata);
-        rewriteSmallStaleFiles(metadata);
-        List<List<String>> changed = metadata.rows(metadata.withTables(CHANGED_TABLES.formatted(checked)));
-        if (changed.isEmpty()) {
-            return;
-        }
-        String tables = changed.stream().map(List::getFirst).collect(joining(", ", "table_id IN (", ")"));
-        String suspects = WIDENED.formatted(checked);
-        if (checked.equals("-1") && !lake.isOnlyProcess()) {
-            suspects += " OR " + REPLACED;
-        }
+    /** Throws if a file's bounds stay wrong. Says whether the rest, which a plain DuckDB needs, was done too. */
+    boolean since(String checked, String tables, boolean isCatalogFile) {
+        String suspects = WIDENED + (checked.equals("-1") && !isCatalogFile ? " OR " + REPLACED : "");
         List<FileBound> files = new BoundsAudit(metadata).ofFiles("f.%s AND (%s)".formatted(tables, suspects));
-        repair(metadata, files, tables);
-        change(
-                metadata,
-                "DELETE FROM {metadata} WHERE key = " + CHECKED,
-                "INSERT INTO {metadata} (key, value) SELECT %s, '%s'".formatted(CHECKED, snapshots.getLast()));
-    }
-
-    /** Before DuckLake has read the schema, which it then keeps. */
-    private void restoreDefaults(Metadata metadata) {
-        List<String> updates =
-                metadata.rows(metadata.withTables(WidenedColumns.LOST_DEFAULTS.formatted("{column}"))).stream()
-                        .map(row ->
-                                "UPDATE %s SET initial_default = %s WHERE table_id = %s AND column_id = %s AND begin_snapshot = %s"
-                                        .formatted(
-                                                metadata.table("column"),
-                                                literal(row.get(0)),
-                                                row.get(1),
-                                                row.get(2),
-                                                row.get(3)))
-                        .toList();
-        for (String update : updates) {
-            turns.exclusively(metadata.connection(), () -> {
-                metadata.connection().execute(update);
-                return true;
-            });
+        if (files.stream().anyMatch(FileBound::isWrong)) {
+            repair(files, tables);
+            return true;
         }
+        return metadata.attempt("take doubtful bounds out of the catalog", () -> repair(files, tables));
     }
 
-    /** A session waits for this, and reads those files right anyway, so large ones are left to {@link #all}. */
-    private void rewriteSmallStaleFiles(Metadata metadata) {
-        StaleFiles stale = new StaleFiles(metadata);
-        long bytes = 0;
-        for (StaleFiles.OfTable table : stale.find()) {
-            bytes += table.bytes();
-            if (bytes > REWRITTEN_ON_OPENING) {
-                LOG.warn("{} has stale files. Run CALL lakegate.repair_bounds()", table.name());
-                continue;
-            }
-            try {
-                stale.rewrite(table, turns);
-            } catch (EngineException | SqlException e) {
-                LOG.warn("Cannot write the older rows of {} again: {}", table.name(), e.getMessage());
-            }
-        }
-    }
-
-    /** Reads every file's footer. */
-    public void all(Connection connection) {
-        Metadata metadata =
-                new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
+    void all() {
         repair(
-                metadata,
                 new BoundsAudit(metadata)
                         .ofFiles("true").stream().filter(FileBound::isWrong).toList(),
                 "true");
-        StaleFiles stale = new StaleFiles(metadata);
-        stale.find().forEach(table -> stale.rewrite(table, turns));
     }
 
     /** Files go first, since a table's bounds are judged by theirs. */
-    private void repair(Metadata metadata, List<FileBound> files, String tables) {
+    private void repair(List<FileBound> files, String tables) {
         if (!files.isEmpty()) {
-            change(
-                    metadata,
-                    "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE "
-                            + among(
-                                    "data_file_id",
-                                    files.stream()
-                                            .map(file -> file.file() + ", " + file.column())
-                                            .toList()));
+            String which = among("data_file_id", files.stream().map(file -> file.file() + ", " + file.column()));
+            metadata.change(turns, "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE " + which);
         }
-        change(metadata, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
+        metadata.change(turns, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
         List<TableBound> columns = new BoundsAudit(metadata).ofTables(tables);
         if (!columns.isEmpty()) {
-            change(
-                    metadata,
-                    TableBounds.RETIRE.formatted(
-                            "{table_column_stats}",
-                            among(
-                                    "table_id",
-                                    columns.stream()
-                                            .map(bound -> bound.table() + ", " + bound.column())
-                                            .toList())));
+            String which = among("table_id", columns.stream().map(bound -> bound.table() + ", " + bound.column()));
+            metadata.change(turns, TableBounds.RETIRE.formatted("{table_column_stats}", which));
         }
         long wrong = files.stream().filter(FileBound::isWrong).count()
                 + columns.stream().filter(TableBound::isWrong).count();
@@ -189,14 +71,7 @@ public final class BoundsRepair {
         }
     }
 
-    private static String among(String owner, List<String> pairs) {
-        return "(%s, column_id) IN (VALUES (%s))".formatted(owner, String.join("), (", pairs));
-    }
-
-    private void change(Metadata metadata, String... statements) {
-        turns.exclusively(metadata.connection(), () -> {
-            metadata.change(statements);
-            return true;
-        });
+    private static String among(String owner, Stream<String> pairs) {
+        return "(%s, column_id) IN (VALUES (%s))".formatted(owner, pairs.collect(joining("), (")));
     }
 }

@@ -76,8 +76,6 @@ public final class DeleteRepairs {
     /** A transaction that read this snapshot, or an earlier one, may have copied wrong stamps into its own file. */
     private final AtomicLong wrongUntil = new AtomicLong(-1);
 
-    private boolean hasOpened;
-
     public DeleteRepairs(Lake lake, CommitTurns turns) {
         this.lake = lake;
         this.turns = turns;
@@ -95,7 +93,7 @@ public final class DeleteRepairs {
         }
         running.incrementAndGet();
         try (Connection connection = lake.database().connect()) {
-            restamp(metadata(connection), "= " + (snapshot + 1));
+            restamp(Metadata.of(lake, connection), "= " + (snapshot + 1));
         } catch (EngineException | SqlException e) {
             LOG.warn("Until the next CHECKPOINT, some snapshots may lack rows that were deleted later", e);
         } finally {
@@ -103,30 +101,10 @@ public final class DeleteRepairs {
         }
     }
 
-    /** Before a worker's first session. Later callers wait for the first. */
-    public synchronized void onOpening() {
-        if (hasOpened) {
-            return;
-        }
-        hasOpened = true;
-        try (Connection connection = lake.database().connect()) {
-            Metadata metadata = metadata(connection);
-            if (!metadata.isReadOnly()) {
-                joinOverlapping(metadata);
-            }
-        } catch (EngineException | SqlException e) {
-            LOG.warn("Cannot check the lake's delete files, so the next CHECKPOINT does: {}", e.getMessage());
-        }
-    }
-
     /** For CHECKPOINT. It also finds the stamps of a plain DuckDB, of an earlier release, and of a worker that died. */
     void all(Metadata metadata) {
         joinOverlapping(metadata);
         restamp(metadata, "> (SELECT min(snapshot_id) FROM {snapshot})");
-    }
-
-    private Metadata metadata(Connection connection) {
-        return new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
     }
 
     /** Those that last longest come last. */
@@ -148,7 +126,7 @@ public final class DeleteRepairs {
                 .toList();
     }
 
-    private void joinOverlapping(Metadata metadata) {
+    void joinOverlapping(Metadata metadata) {
         for (List<Stored> files : find(metadata, OVERLAPPING).stream()
                 .collect(groupingBy(Stored::dataFile))
                 .values()) {

@@ -168,7 +168,7 @@ public final class Doctor {
     }
 
     private void findStaleFiles() {
-        for (StaleFiles.OfTable table : new StaleFiles(metadata).find()) {
+        for (StaleFiles.OfTable table : new StaleFiles(metadata).find("true")) {
             report(
                     "stale files in %s: they are older than a column's type, the buckets or a sort key's position."
                                     .formatted(table.name())

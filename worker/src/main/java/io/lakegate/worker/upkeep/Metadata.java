@@ -3,8 +3,11 @@ package io.lakegate.worker.upkeep;
 import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.write.CommitTurns;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -13,9 +16,17 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a lake's settings and the tables of its catalog. */
 record Metadata(Connection connection, String alias, String schema) {
+    private static final Logger LOG = LoggerFactory.getLogger(Metadata.class);
+
+    static Metadata of(Lake lake, Connection connection) {
+        return new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
+    }
+
     /** The name under which DuckLake has attached the catalog. */
     String database() {
         return "__ducklake_metadata_" + alias;
@@ -56,6 +67,28 @@ record Metadata(Connection connection, String alias, String schema) {
             connection.execute("COMMIT");
         } catch (EngineException e) {
             throw rolledBack(e);
+        }
+    }
+
+    /** The same, under the commit lock. */
+    void change(CommitTurns turns, String... statements) {
+        turns.exclusively(connection, () -> {
+            change(statements);
+            return true;
+        });
+    }
+
+    /** For a write that no session's answers depend on. Says whether it was done. */
+    boolean attempt(String what, Runnable write) {
+        if (isReadOnly()) {
+            return false;
+        }
+        try {
+            write.run();
+            return true;
+        } catch (EngineException | SqlException e) {
+            LOG.warn("Cannot {}, so the next worker tries again: {}", what, e.getMessage());
+            return false;
         }
     }
 

@@ -11,44 +11,74 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The files whose rows a plain DuckDB's filters miss, whatever their bounds. They are older than a {@linkplain
- * WidenedColumns wider type}, or than their table's buckets (duckdb/ducklake#1414). Lakegate reads them right, and
+ * WidenedColumns wider type}, or than their table's buckets (duckdb/ducklake#1414). Lakegate never misreads them, and
  * writes their rows again for the others. It does the same for files that cannot be merged, because a sort key has
- * another position in them.
+ * another position in them. A table of inlined rows counts as a file of its name.
  */
 record StaleFiles(Metadata metadata) {
     private static final Logger LOG = LoggerFactory.getLogger(StaleFiles.class);
 
+    private static final long REWRITTEN_ON_OPENING = 256L << 20;
+
     private static final String FIND = """
             , lives AS (SELECT table_id, column_id, min(begin_snapshot) AS born,
                 if(bool_or(end_snapshot IS NULL), NULL, max(end_snapshot)) AS dropped
-              FROM {column} WHERE parent_column IS NULL GROUP BY ALL)
+              FROM {column} WHERE %2$s AND parent_column IS NULL GROUP BY ALL),
+            files AS (SELECT *, false AS is_inlined FROM {data_file} WHERE %2$s UNION ALL BY NAME
+              SELECT table_id, table_name AS path, true AS is_inlined, 0 AS file_size_bytes,
+                (SELECT min(begin_snapshot) + 1 FROM {schema_versions} v WHERE v.schema_version = i.schema_version) AS begin_snapshot
+              FROM {inlined_data_tables} i WHERE %2$s)
             SELECT schema_name, table_name,
               (SELECT first(column_name) FROM {column} c
                WHERE c.table_id = d.table_id AND c.end_snapshot IS NULL AND parent_column IS NULL),
               sum(file_size_bytes),
               string_agg('''' || replace(if(path_is_relative::BOOLEAN, folder, '') || path, '''', '''''') || '''', ', ')
-            FROM {data_file} d JOIN folders USING (table_id)
+            FROM files d JOIN folders USING (table_id)
             WHERE is_live AND d.end_snapshot IS NULL AND (
-              EXISTS (FROM (%s) w JOIN {column} c ON c.table_id = w.table_id::BIGINT AND c.column_id = w.column_id::BIGINT
+              EXISTS (FROM (%1$s) w JOIN {column} c ON c.table_id = w.table_id::BIGINT AND c.column_id = w.column_id::BIGINT
                 WHERE c.table_id = d.table_id AND c.end_snapshot IS NULL AND d.begin_snapshot <= changed::BIGINT)
-              OR EXISTS (FROM {partition_info} i JOIN {partition_column} k USING (table_id, partition_id)
+              OR NOT is_inlined AND EXISTS (FROM {partition_info} i JOIN {partition_column} k USING (table_id, partition_id)
                 WHERE i.table_id = d.table_id AND i.end_snapshot IS NULL AND starts_with(transform, 'bucket')
                   AND d.partition_id IS DISTINCT FROM i.partition_id)
-              OR EXISTS (FROM {sort_info} s JOIN {sort_expression} k USING (table_id, sort_id)
+              OR NOT is_inlined AND EXISTS (FROM {sort_info} s JOIN {sort_expression} k USING (table_id, sort_id)
                 JOIN {column} c USING (table_id) JOIN lives other USING (table_id)
                 WHERE s.table_id = d.table_id AND s.end_snapshot IS NULL AND c.end_snapshot IS NULL
                   AND c.parent_column IS NULL AND list_contains(
                     regexp_extract_all(lower(expression), '[^"(), ]+') || [lower(trim(expression, '"'))], lower(c.column_name))
                   AND d.begin_snapshot < CASE WHEN other.column_id = c.column_id THEN born
                     WHEN other.column_id < c.column_id AND born <= d.begin_snapshot THEN dropped END))
-            GROUP BY d.table_id, schema_name, table_name ORDER BY sum(file_size_bytes)""".formatted(WidenedColumns.QUERY.formatted("{column}", "true"));
+            GROUP BY d.table_id, schema_name, table_name ORDER BY sum(file_size_bytes)""";
 
     /** @param rows a condition that the rows of those files meet */
     record OfTable(String name, String sql, String anyColumn, long bytes, String rows) {}
 
-    /** The smallest first. */
-    List<OfTable> find() {
-        String query = "WITH folders AS (%s) %s".formatted(metadata.tablesWithFolders(), metadata.withTables(FIND));
+    /** Of the tables whose {@code table_id} meets a condition, the smallest first. */
+    List<OfTable> find(String tables) {
+        return candidates(tables).stream().filter(this::isKnownToHaveRows).toList();
+    }
+
+    /** A session waits for this, so large tables are left. Says whether none was. */
+    boolean rewriteSmall(String tables, CommitTurns turns) {
+        boolean isDone = true;
+        long bytes = 0;
+        for (OfTable table : candidates(tables)) {
+            bytes += table.bytes();
+            if (bytes > REWRITTEN_ON_OPENING) {
+                LOG.warn("{} has stale files. Run CALL lakegate.repair_bounds()", table.name());
+            }
+            isDone &= bytes <= REWRITTEN_ON_OPENING
+                    && metadata.attempt("write the older rows of " + table.name() + " again", () -> {
+                        if (hasRows(table)) {
+                            rewrite(table, turns);
+                        }
+                    });
+        }
+        return isDone;
+    }
+
+    private List<OfTable> candidates(String tables) {
+        String find = FIND.formatted(WidenedColumns.QUERY.formatted("{column}", tables), tables);
+        String query = "WITH folders AS (%s) %s".formatted(metadata.tablesWithFolders(), metadata.withTables(find));
         return metadata.rows(query).stream()
                 .map(row -> new OfTable(
                         row.get(0) + "." + row.get(1),
@@ -56,15 +86,18 @@ record StaleFiles(Metadata metadata) {
                         identifier(row.get(2)),
                         Long.parseLong(row.get(3)),
                         "filename IN (" + row.get(4) + ")"))
-                .filter(this::hasRows)
                 .toList();
     }
 
     /** A file stays in the catalog if its rows were deleted inline. */
     private boolean hasRows(OfTable table) {
+        return metadata.value("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(table.sql(), table.rows()))
+                .isPresent();
+    }
+
+    private boolean isKnownToHaveRows(OfTable table) {
         try {
-            return metadata.value("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(table.sql(), table.rows()))
-                    .isPresent();
+            return hasRows(table);
         } catch (EngineException unreadable) {
             metadata.connection().checkInterrupt();
             LOG.warn("Cannot read the older files of {}: {}", table.name(), unreadable.getMessage());
