@@ -10,3 +10,13 @@ SELECT label FROM crate c WHERE EXISTS (SELECT 1 FROM crate WHERE c.id IN (SELEC
 SELECT label, (SELECT c.id > ALL (SELECT n FROM steps)), (SELECT c.id + 1 NOT IN (SELECT nullif(n, 1) FROM steps)) FROM crate c ORDER BY 1
 WITH w AS MATERIALIZED (SELECT id, bay FROM crate) SELECT label, (SELECT count(*) FROM crate d WHERE (c.id, d.bay) IN (SELECT id, bay FROM w)) FROM crate c ORDER BY 1
 WITH w AS MATERIALIZED (SELECT id FROM crate) SELECT label, x FROM crate c, LATERAL (SELECT c.bay + d.id < ANY (SELECT id FROM w) AS x FROM crate d WHERE d.label = 'd') s ORDER BY 1
+-- EXISTS with = and <>
+SELECT label, EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.id <> a.id), NOT EXISTS (SELECT * FROM crate b WHERE a.label <> b.label AND (a.bay = b.bay AND b.id > 1)) FROM crate a ORDER BY 1
+SELECT label FROM crate a WHERE NOT EXISTS (SELECT a.id FROM crate b WHERE b.bay = a.bay AND b.id != a.id AND b.label <> a.label) ORDER BY 1
+SELECT bay, id FROM crate a GROUP BY bay, id HAVING EXISTS (SELECT FROM crate b WHERE b.bay = a.bay AND b.id <> a.id) ORDER BY 1, 2
+SELECT label FROM crate a WHERE EXISTS (SELECT 1 FROM steps WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = n AND b.id <> a.id)) ORDER BY 1
+SELECT a.label, n FROM crate a JOIN steps ON n = a.id AND EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.seal <> a.seal) ORDER BY 1
+SELECT label FROM crate a WHERE EXISTS (SELECT missing FROM crate b WHERE b.bay = a.bay AND b.id <> a.id)
+SELECT label FROM crate a WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.id <> a.label)
+UPDATE crate a SET label = upper(label) WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.id <> a.id)
+SELECT label FROM crate ORDER BY label COLLATE "C"

@@ -167,6 +167,26 @@ class PlannerIT {
                     FROM generate_series(1, 1100000) i) s WHERE total <> i""").value()).isEqualTo("0");
     }
 
+    // Pairing the rows of each group would give 45 billion.
+    @Test
+    void existsDoesNotPairEachRowWithItsWholeGroup() {
+        assertThat(lakegate.query("""
+                SET LOCAL statement_timeout = '30s';
+                WITH t AS (SELECT i, i % 2 AS g FROM generate_series(1, 300000) i)
+                SELECT count(*) FROM t a WHERE EXISTS (SELECT 1 FROM t b WHERE b.g = a.g AND b.i <> a.i)""").lines()).containsExactly("300000");
+    }
+
+    @Test
+    void deeplyNestedSetOperationsOnJsonbArePlannedAsOne() {
+        String query = "SELECT '1'::jsonb";
+        for (int i = 0; i < 15; i++) {
+            query = "SELECT '1.0'::jsonb INTERSECT ((%s) EXCEPT SELECT '2' UNION ALL SELECT '3')".formatted(query);
+        }
+        assertThat(lakegate.query("SET LOCAL statement_timeout = '30s'; " + query)
+                        .lines())
+                .containsExactly("1.0");
+    }
+
     @Test
     void aFilterOnDateTruncStillPrunesFiles() {
         lakegate.query("CREATE TABLE months AS SELECT timestamp '2031-01-05' AS at")

@@ -163,10 +163,13 @@ final class Expressions {
     }
 
     private boolean isUnfitForLambdas(Expression expression) {
+        return expression instanceof Expression.Name name ? scope.isOuter(name.parts()) : isSubquery(expression);
+    }
+
+    static boolean isSubquery(Expression expression) {
         return switch (expression) {
             case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
             case Expression.Quantified test -> test.right() instanceof Expression.Subquery;
-            case Expression.Name name -> scope.isOuter(name.parts());
             default -> false;
         };
     }
@@ -266,8 +269,7 @@ final class Expressions {
             case Expression.Enclosed enclosed -> value(enclosed.part());
             case Expression.Row row -> row(row);
             case Expression.Subquery subquery -> scalar(subquery(subquery.query()));
-            case Expression.Exists exists ->
-                Value.of(SqlType.BOOL, "EXISTS ($1)", subquery(exists.query()).sql(typing));
+            case Expression.Exists exists -> Existence.of(context, this, exists.query());
             case Expression.Keyword keyword -> calls.keyword(keyword);
             case Expression.Call call -> calls.value(call);
             case Expression.Opaque opaque -> opaque(opaque);

@@ -7,9 +7,12 @@ import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The keys of one GROUP BY. */
@@ -22,6 +25,7 @@ final class Groupings {
     private final List<Expression> written;
     private final boolean hasSets;
     private final List<Value> values = new ArrayList<>();
+    private final Set<Integer> seen = new HashSet<>();
 
     /** By a key's text, the first output that was grouped by with that text. */
     private final Map<String, Integer> grouped = new HashMap<>();
@@ -70,43 +74,46 @@ final class Groupings {
     }
 
     List<Sql> keys() {
-        List<Sql> keys = new ArrayList<>(written.stream().map(this::key).toList());
-        scope.dependents().groupedBy(keys);
-        if (!hasSets && !list.isOpen() && values.size() == keys.size()) {
-            for (int i = 0; i < keys.size(); i++) {
-                Value value = values.get(i);
-                if (typing.needsEqualityKey(value) && value.constant() == null && !isInAnother(value)) {
-                    keys.set(i, typing.equalityKey(value).sql());
-                    scope.groupByKeyOf(value);
-                }
+        List<Supplier<Sql>> keys = written.stream().map(this::key).toList();
+        scope.dependents().groupedBy(all(keys));
+        for (Value value : values) {
+            if (!list.isOpen() && typing.needsEqualityKey(value) && value.constant() == null && !isInAnother(value)) {
+                scope.groupByKeyOf(value, hasSets ? typing.equalityKey(value) : null);
             }
         }
-        return keys;
+        return new ArrayList<>(all(keys));
     }
 
+    private static List<Sql> all(List<Supplier<Sql>> keys) {
+        return keys.stream().map(Supplier::get).toList();
+    }
+
+    /** The other key could not be computed from this one in a grouping set that lacks this one. */
     private boolean isInAnother(Value key) {
         String text = key.sql().text();
-        return values.stream()
-                        .filter(other -> other.sql().text().contains(text))
-                        .count()
-                > 1;
+        return hasSets
+                && values.stream()
+                        .map(other -> other.sql().text())
+                        .anyMatch(other -> other.contains(text) && !other.equals(text));
     }
 
-    /** Unlike ORDER BY, GROUP BY takes a name for an input column before it looks at the outputs. */
-    private Sql key(Expression key) {
+    /**
+     * Unlike ORDER BY, GROUP BY takes a name for an input column before it looks at the outputs. A key's SQL is known only
+     * when all have been read.
+     */
+    private Supplier<Sql> key(Expression key) {
         if (key instanceof Expression.GroupingSet set) {
-            return Sql.of(
-                    "$1 ($2)",
-                    set.words(),
-                    set.members().stream().map(this::key).toList());
+            List<Supplier<Sql>> members = set.members().stream().map(this::key).toList();
+            return () -> Sql.of("$1 ($2)", set.words(), all(members));
         }
         if (key instanceof Expression.Row row) {
-            return Sql.of("($1)", row.fields().stream().map(this::key).toList());
+            List<Supplier<Sql>> fields = row.fields().stream().map(this::key).toList();
+            return () -> Sql.of("($1)", all(fields));
         }
 
         OptionalInt position = Selects.position(context, key, "GROUP BY");
         if (position.isPresent() && list.isOpen()) {
-            return Sql.raw("" + position.getAsInt());
+            return () -> Sql.raw("" + position.getAsInt());
         }
         int index =
                 position.isPresent() ? Selects.checked(context, position.getAsInt(), list.size(), key, "GROUP BY") : -1;
@@ -117,12 +124,13 @@ final class Groupings {
         }
         Value value = typing.settled(index >= 0 ? list.value(index) : expressions.value(key));
         Selects.requireComparable(value);
-        if (hasSets && !list.isOpen()) {
-            value = toldApart(value, index);
+        if (index >= 0 && list.hasSubquery(index) && !list.isOpen()) {
+            list.pin(index, value);
         }
-        values.add(value);
-        scope.groupBy(value);
-        return Selects.notPosition(value);
+        Value apart = hasSets && !list.isOpen() ? toldApart(value, index) : value;
+        values.add(apart);
+        scope.groupBy(apart);
+        return () -> Selects.notPosition(scope.groupsByKeyOf(apart) ? typing.equalityKey(apart) : apart);
     }
 
     /**
@@ -134,12 +142,12 @@ final class Groupings {
         int index = given >= 0
                 ? given
                 : IntStream.range(0, list.size())
-                        .filter(i ->
-                                typing.settled(list.original(i)).sql().text().equals(text))
+                        .filter(i -> !list.hasSubquery(i)
+                                && typing.settled(list.original(i)).sql().text().equals(text))
                         .findFirst()
                         .orElse(-1);
-        if (index < 0 || list.isPinned(index)) {
-            return index < 0 ? value : list.value(index);
+        if (index < 0 || !seen.add(index)) {
+            return index >= 0 && list.isPinned(index) ? list.value(index) : value;
         }
         if (value.constant() != null || grouped.computeIfAbsent(text, _ -> index) != index) {
             list.pin(index, Value.of(value.type(), "coalesce($1$2)", value, ", NULL".repeat(index + 2)));

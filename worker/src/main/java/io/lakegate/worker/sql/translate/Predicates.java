@@ -381,7 +381,7 @@ final class Predicates {
                 !test.all());
     }
 
-    private Value overQuery(Expression.Quantified test, Rows rows) {
+    Value overQuery(Expression.Quantified test, Rows rows) {
         List<Value> left = new ArrayList<>(
                 test.left() instanceof Expression.Row ? members(test.left()) : List.of(expressions.value(test.left())));
         List<Value> right = new ArrayList<>(rows.values());

@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.translate.Range.Knowledge;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -29,6 +30,9 @@ final class Queries {
     private final Typing typing;
     private final Scope scope;
     private final boolean topLevel;
+
+    /** Of the set operations so far, by their SQL, so that one that encloses them can take in their sides. */
+    private final IdentityHashMap<Sql, Tally> tallies = new IdentityHashMap<>(2);
 
     Queries(Context context, @Nullable Scope outer) {
         this.context = context;
@@ -81,6 +85,8 @@ final class Queries {
     private Rows body(Query.Body body) {
         return switch (body) {
             case Query.Select _, Query.Pivot _, Query.Unpivot _ -> translate(context, Query.of(body), scope);
+            case Query.Nested(Query inner)
+            when inner.isOnlyBody() && inner.body() instanceof Query.SetOperation operation -> setOperation(operation);
             case Query.Nested nested -> joinable(translate(context, nested.query(), scope), nested.query());
             case Query.Values values -> values(values.rows());
             case Query.Report(Span words, Query subject) ->
@@ -158,19 +164,28 @@ final class Queries {
         List<SqlType> types = known ? context.at(last.at(), () -> unifyColumns(lists, last.operator())) : List.of();
         List<SqlType.Field> fields = known ? retyped(branches.getFirst().fields(), types) : List.of();
         List<String> operators = chain.reversed().stream().map(Queries::words).toList();
-        List<Sql> sides = IntStream.range(0, branches.size())
-                .mapToObj(i -> Sql.of("($1)", branches.get(i).sql(lists.get(i))))
+        List<Sql> bare = IntStream.range(0, branches.size())
+                .mapToObj(i -> branches.get(i).sql(lists.get(i)))
                 .toList();
-        int keyed = known && lists.getFirst().stream().anyMatch(typing::needsEqualityKey) ? operators.size() : 0;
+        List<Sql> sides = bare.stream().map(side -> Sql.of("($1)", side)).toList();
+        if (!known || lists.getFirst().stream().noneMatch(typing::needsEqualityKey)) {
+            Sql sql = chained(sides.getFirst(), operators, i -> sides.get(i + 1));
+            return known ? Rows.of(sql, fields) : Rows.unknown(sql);
+        }
+        int keyed = operators.size();
         while (keyed > 0 && operators.get(keyed - 1).equals("UNION ALL")) {
             keyed--;
         }
-        Sql first = keyed == 0
-                ? sides.getFirst()
-                : byEqualityKeys(sides.subList(0, keyed + 1), operators.subList(0, keyed), fields);
-        List<Sql> rest = sides.subList(keyed + 1, sides.size());
-        Sql sql = chained(first, operators.subList(keyed, operators.size()), rest::get);
-        return known ? Rows.of(sql, fields) : Rows.unknown(sql);
+        Sql first = sides.getFirst();
+        Tally tally = tallies.getOrDefault(bare.getFirst(), Tally.of(first));
+        for (int i = 1; i < sides.size(); i++) {
+            tally = tally.then(operators.get(i - 1), tallies.getOrDefault(bare.get(i), Tally.of(sides.get(i))));
+            first = i == keyed ? tally.sql(typing, fields) : first;
+        }
+        Sql sql =
+                chained(first, operators.subList(keyed, operators.size()), sides.subList(keyed + 1, sides.size())::get);
+        tallies.put(sql, tally);
+        return Rows.of(sql, fields);
     }
 
     /** Each operator is followed by the side that has its index. */
@@ -180,39 +195,6 @@ final class Queries {
             parts.add(Sql.of("$1 $2", operators.get(i), side.apply(i)));
         }
         return Sql.join(" ", parts);
-    }
-
-    /**
-     * Rows that are equal, though DuckDB would tell them apart, are first all replaced by one of them. That is done once
-     * for a whole chain, because DuckDB's work doubles with each common table that is inside another.
-     */
-    private Sql byEqualityKeys(List<Sql> sides, List<String> operators, List<SqlType.Field> fields) {
-        List<Output> columns = Range.references("_both", fields);
-        List<Value> keys = columns.stream()
-                .map(column -> typing.equalityKey(column.value()))
-                .toList();
-        List<Value> firsts = columns.stream()
-                .map(column -> Value.of(column.value().type(), "first($1) OVER _equal", column.value()))
-                .toList();
-        List<Sql> numbered = IntStream.range(0, sides.size())
-                .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", i, sides.get(i)))
-                .toList();
-        List<Sql> names =
-                Range.engineNames(fields.stream().map(SqlType.Field::name).toList());
-        Sql same = Sql.of(
-                "$1 FROM ($2) AS _both(\"@side\", $3) WINDOW _equal AS (PARTITION BY $4 ORDER BY \"@side\")",
-                Rows.selectList(columns, firsts),
-                Sql.join(" UNION ALL ", numbered),
-                names,
-                keys);
-        if (operators.stream().allMatch(operator -> operator.startsWith("UNION"))) {
-            return Sql.of("(SELECT DISTINCT $1)", same);
-        }
-        IntFunction<Sql> side = i -> Sql.of("SELECT $1 FROM _same WHERE \"@side\" = $2", names, i);
-        return Sql.of(
-                "(WITH _same AS MATERIALIZED (SELECT \"@side\", $1) $2)",
-                same,
-                chained(side.apply(0), operators, i -> side.apply(i + 1)));
     }
 
     private static String words(Query.SetOperation operation) {

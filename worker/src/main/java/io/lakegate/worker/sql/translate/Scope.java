@@ -36,7 +36,7 @@ final class Scope {
     private final Map<String, CommonTable> commonTables = new HashMap<>();
     private final List<Map.Entry<String, Sql>> definitions = new ArrayList<>();
     private final Set<String> groupKeys = new HashSet<>();
-    private final Set<String> groupedByKey = new HashSet<>();
+    private final Map<String, Value> groupedByKey = new HashMap<>();
     private final IdentityHashMap<Range, NullableSide> nullable = new IdentityHashMap<>(2);
     private final DependentColumns dependents = new DependentColumns();
     private Supplier<Optional<Sql>> rowKey = Optional::empty;
@@ -214,9 +214,17 @@ final class Scope {
         }
     }
 
-    /** The query groups by this value's equality key, so any one of a group's values stands for them all. */
-    void groupByKeyOf(Value value) {
-        groupedByKey.add(value.sql().text());
+    /**
+     * The query groups by this value's equality key, so any one of a group's values stands for them all.
+     *
+     * @param inSets that key, if there are grouping sets, which may lack it
+     */
+    void groupByKeyOf(Value value, @Nullable Value inSets) {
+        groupedByKey.put(
+                value.sql().text(),
+                inSets == null
+                        ? Value.of(value.type(), "first($1)", value)
+                        : Value.of(value.type(), "CASE WHEN $2 IS NOT NULL THEN first($1) END", value, inSets));
     }
 
     boolean groupsByKeys() {
@@ -224,14 +232,16 @@ final class Scope {
     }
 
     boolean groupsByKeyOf(Value value) {
-        return groupsByKeys() && groupedByKey.contains(value.sql().text());
+        return groupsByKeys() && groupedByKey.containsKey(value.sql().text());
     }
 
     /** Of a grouping key, only the form that was grouped by can be used. */
     Value afterGrouping(Value value) {
         for (Scope scope = this; scope != null; scope = scope.outer) {
             if (scope.groupsByKeyOf(value) && !scope.dependents.isInAggregate()) {
-                return Value.of(value.type(), "first($1)", value);
+                return scope.groupedByKey
+                        .getOrDefault(value.sql().text(), value)
+                        .as(value.type());
             }
         }
         return value.exact() != null

@@ -17,9 +17,10 @@ import java.util.stream.IntStream;
 
 /** A select list with its stars expanded. Its values are translated on demand, because GROUP BY must come first. */
 final class SelectList {
-    private record Entry(String name, Supplier<Value> value, Function<Value, Column.Origin> origin) {
+    private record Entry(
+            String name, Supplier<Value> value, Function<Value, Column.Origin> origin, boolean hasSubquery) {
         Entry(String name, Supplier<Value> value) {
-            this(name, value, _ -> Column.Origin.NONE);
+            this(name, value, _ -> Column.Origin.NONE, false);
         }
 
         Output output(Value translated) {
@@ -76,13 +77,17 @@ final class SelectList {
     }
 
     private void addValue(Query.Item item) {
-        entries.add(
-                new Entry(Names.of(item), () -> expressions.value(item.value()), value -> origin(item.value(), value)));
+        boolean hasSubquery = RowExpressions.nodes(item.value()).stream().anyMatch(Expressions::isSubquery);
+        entries.add(new Entry(
+                Names.of(item),
+                () -> expressions.value(item.value()),
+                value -> origin(item.value(), value),
+                hasSubquery));
     }
 
     private void add(Output output) {
         entries.add(new Entry(
-                output.name(), () -> expressions.scope().afterGrouping(output.value()), _ -> output.origin()));
+                output.name(), () -> expressions.scope().afterGrouping(output.value()), _ -> output.origin(), false));
     }
 
     /** As in PostgreSQL, a cast to the column's own type does not hide the column. */
@@ -110,11 +115,16 @@ final class SelectList {
     }
 
     Value value(int index) {
-        return pinned.containsKey(index) ? pinned.get(index) : original(index);
+        return pinned.containsKey(index) ? expressions.scope().afterGrouping(pinned.get(index)) : original(index);
     }
 
     Value original(int index) {
         return entries.get(index).value().get();
+    }
+
+    /** If so, translating it twice would double the work with each level of nesting. */
+    boolean hasSubquery(int index) {
+        return entries.get(index).hasSubquery();
     }
 
     /** Has an output be exactly this key of GROUP BY. */

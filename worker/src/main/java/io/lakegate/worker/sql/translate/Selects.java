@@ -67,10 +67,19 @@ final class Selects {
     }
 
     Rows select(Query.Select select, Query query) {
-        return finish(select, Sql.clause("FROM", fromClauses.addAll(select.from())), query);
+        return finish(select, from(select), query);
     }
 
-    private Rows finish(Query.Select select, Sql from, Query query) {
+    /** Fills the {@link #scope}. */
+    Sql from(Query.Select select) {
+        return Sql.clause("FROM", fromClauses.addAll(select.from()));
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Rows finish(Query.Select select, Sql from, Query query) {
         Map<String, Expression.Window> windows = new HashMap<>();
         select.windows().forEach(named -> windows.put(named.name(), Windows.extended(named.window(), windows)));
         Expressions expressions = new Expressions(context, scope, windows);
