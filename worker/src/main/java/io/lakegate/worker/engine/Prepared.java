@@ -21,7 +21,6 @@ public final class Prepared implements AutoCloseable {
     private static final CFunction COLUMN_TYPE = new CFunction("duckdb_prepared_statement_column_logical_type");
     private static final CFunction BIND_TEXT = new CFunction("duckdb_bind_varchar_length");
     private static final CFunction PENDING = new CFunction("duckdb_pending_prepared_streaming");
-    private static final CFunction PENDING_ERROR = new CFunction("duckdb_pending_error");
     private static final CFunction EXECUTE_PENDING = new CFunction("duckdb_execute_pending");
     private static final CFunction DESTROY_PENDING = new CFunction("duckdb_destroy_pending");
     private static final CFunction EXTRACT = new CFunction("duckdb_extract_statements");
@@ -157,11 +156,12 @@ public final class Prepared implements AutoCloseable {
                 long state = connection.binding(sql, () -> PENDING.call(handle, slot));
                 long pending = Memory.pointerAt(slot);
                 if (!CFunction.succeeded(state)) {
-                    EngineException error = EngineException.of(Memory.string(PENDING_ERROR.call(pending)));
+                    EngineException error = Pending.error(pending);
                     planningFailed.accept(error);
                     throw error;
                 }
                 connection.checkInterrupt();
+                Pending.runUntilReady(pending);
                 result.check(EXECUTE_PENDING.call(pending, result.address()));
                 connection.ran(sql);
                 return result;
