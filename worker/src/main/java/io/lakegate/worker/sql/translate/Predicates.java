@@ -206,6 +206,10 @@ final class Predicates {
     /** AND or OR, as the client wrote it. */
     Value junction(Expression.Junction written, List<Value> tests) {
         Value all = junction(written.word(), tests);
+        if (written.isBetween()) {
+            // The cast keeps the two tests together, as DuckDB's own BETWEEN does. Apart, they mislead its join order.
+            return all.castTo(SqlType.BOOL);
+        }
         if (written.word().equals("AND")
                 && written.operands().stream()
                                 .filter(Expression.Is.class::isInstance)
