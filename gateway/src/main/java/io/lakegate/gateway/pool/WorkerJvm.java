@@ -43,6 +43,15 @@ final class WorkerJvm {
     private static final List<String> FLAGS = List.of(
             "-XX:+UseSerialGC", "-XX:-ShrinkHeapInSteps", "-Xms32m", "-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash");
 
+    /**
+     * Ten times the usual counts. C2 would otherwise take a fifth of a young worker's time, on code that runs a few times
+     * for each query. Code that runs for each row reaches these counts at once.
+     */
+    private static final List<String> LATE_COMPILING = List.of(
+            "-XX:Tier4InvocationThreshold=50000",
+            "-XX:Tier4MinInvocationThreshold=6000",
+            "-XX:Tier4CompileThreshold=150000");
+
     /** HOME is where libpq finds .pgpass and root.crt. The gateway's other variables may be other tenants' secrets. */
     private static final Set<String> INHERITED = Set.of("HOME");
 
@@ -79,6 +88,8 @@ final class WorkerJvm {
         // The locale decides how Java reads the names of files, and DuckDB takes them as UTF-8.
         environment.put("LC_ALL", "C.UTF-8");
         environment.put("TMPDIR", workingFolder.toString());
+        // jemalloc's own default. After DuckDB's one second, a query pays again for the pages that the last one freed.
+        environment.put("DUCKDB_JE_MALLOC_CONF", "dirty_decay_ms:10000");
         WorkerJvm jvm = start(builder.directory(workingFolder.toFile()), tenant.name());
         try (Writer input = jvm.process.outputWriter(UTF_8)) {
             input.write(key.reveal());
@@ -104,6 +115,7 @@ final class WorkerJvm {
         List<String> command = new ArrayList<>(IGNORING_INTERRUPT);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
+        command.addAll(LATE_COMPILING);
         command.addAll(ClassArchive.WORKER.flags());
         command.addAll(flags);
         Stream.of(System.getenv().getOrDefault(OPTIONS_VARIABLE, "").split("\\s+"))
