@@ -71,3 +71,8 @@ INSERT INTO parent VALUES (18); COMMIT; CREATE TABLE extra (a int) b
 INSERT INTO parent VALUES (20); COMMIT; SELECT nosuch
 INSERT INTO parent VALUES (21); COMMIT; DO 'BEGIN nonsense END'
 SELECT k FROM parent ORDER BY k
+-- A syntax error after EXPLAIN or in GRANT keeps the whole message from running.
+CREATE TABLE unmade (a int); COMMIT; EXPLAIN SELEC 1
+CREATE TABLE unmade (a int); COMMIT; GRANT ALL TO
+CREATE TABLE unmade (a int); COMMIT; REVOKE clerk FROM
+SELECT to_regclass('unmade')

@@ -75,6 +75,7 @@ class PlannerIT {
             Barriers.againstScans # SELECT max(label) FROM item WHERE tags IS DISTINCT FROM ARRAY[1, 2]
             Predicates, an outer column before IN # WITH c AS MATERIALIZED (SELECT price FROM bid) SELECT id FROM item i \
                 WHERE EXISTS (SELECT 1 FROM bid WHERE i.price IN (SELECT price FROM c))
+            Barriers.apart # SELECT (sum(random()) = sum(random()))::int FROM many
             Barriers.againstFilters # SELECT count(*) FROM (SELECT random() AS r FROM many GROUP BY 1) s \
                 WHERE r < 0.5 AND r >= 0.5 + 0 * r
             FromClauses.closedToFilters # SELECT min(n) FROM (SELECT count(*) OVER (PARTITION BY g) AS n FROM many) s \
@@ -155,6 +156,28 @@ class PlannerIT {
         assertThat(lakegate.query(query).value()).isEqualTo("27");
         try (Connection duck = plainDuckDb()) {
             assertThat(Jdbc.lines(duck, query)).doesNotContain("27");
+        }
+    }
+
+    @Test
+    void aComparedCastKeepsItsError() throws SQLException {
+        String query = "SELECT count(*) FROM (SELECT i * 100 AS n FROM many) s WHERE n::smallint > 1";
+
+        assertThat(lakegate.query(query).error().sqlState()).isEqualTo("22003");
+        try (Connection duck = plainDuckDb()) {
+            assertThat(Jdbc.lines(duck, query)).containsExactly("5000");
+        }
+    }
+
+    @Test
+    void theRowsThatOffsetSkipsUseUpNumbers() throws SQLException {
+        String query = "SELECT nextval('turn') FROM generate_series(1, 9) LIMIT 1 OFFSET 2";
+
+        lakegate.query("CREATE SEQUENCE turn").succeeded();
+        assertThat(lakegate.query(query).value()).isEqualTo("3");
+        try (Connection duck = plainDuckDb()) {
+            Jdbc.execute(duck, "CREATE TEMP SEQUENCE turn");
+            assertThat(Jdbc.lines(duck, query)).containsExactly("1");
         }
     }
 

@@ -29,6 +29,11 @@ record QuerySyntax(StatementGate gate) {
                     gate.admit(Commands.parse(statements.get(i)));
                     throw e;
                 }
+                // To PostgreSQL, EXPLAIN of such a statement is a syntax error.
+                if (e.state() == SqlState.INSUFFICIENT_PRIVILEGE
+                        && statements.get(i).tokens().getFirst().is("explain")) {
+                    throw e;
+                }
             }
         }
     }

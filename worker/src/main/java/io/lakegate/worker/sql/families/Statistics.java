@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.families.number.NumericMath;
+import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
@@ -74,6 +75,15 @@ final class Statistics {
                 .orderedBy(call.aggregation().order().stream()
                         .map(key -> new Aggregation.Key(call.typing().sortKey(key.value()), key.direction()))
                         .toList());
+        if (call.typing().needsEqualityKey(value) && !Barriers.varies(value.sql())) {
+            List<Value> key = List.of(call.typing().equalityKey(value));
+            return Value.of(
+                    Aggregates.sameAsArgument(call),
+                    "$1[list_position($2, $3)]",
+                    sorted.call("list", List.of(value)),
+                    sorted.call("list", key),
+                    sorted.call("mode", key));
+        }
         return value.type().is(BaseType.FLOAT4) || value.type().is(BaseType.FLOAT8)
                 ? Value.of(sorted.call("mode", List.of(Sql.of("CAST($1 + 0 AS VARCHAR)", value))), SqlType.TEXT)
                         .castTo(value.type())

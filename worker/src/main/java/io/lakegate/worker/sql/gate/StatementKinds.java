@@ -29,6 +29,11 @@ final class StatementKinds {
     /** With ANALYZE, DuckDB would run any other statement too, behind the session's back. */
     private static final Set<String> EXPLAINABLE = Set.of("insert", "update", "delete", "merge", "create", "call");
 
+    private static final Set<String> UNEXPLAINABLE =
+            EngineFunctions.words("abort alter analyse analyze begin checkpoint"
+                    + " comment commit copy deallocate declare drop end execute explain pragma prepare refresh reset rollback set"
+                    + " start truncate use vacuum");
+
     private static final Set<String> OBJECTS = EngineFunctions.words(
             "table view schema index sequence type domain macro function default database policy");
 
@@ -40,7 +45,9 @@ final class StatementKinds {
         }
         String verb = head.verb();
         if (head.start() > 0 && !EXPLAINABLE.contains(verb)) {
-            throw denied("EXPLAIN of " + upper(verb));
+            throw UNEXPLAINABLE.contains(verb) || REFUSED.containsKey(verb)
+                    ? denied("EXPLAIN of " + upper(verb))
+                    : source.syntaxError(source.tokens().get(head.verbIndex()));
         }
         TokenCursor in = new TokenCursor(source);
         in.moveTo(head.verbIndex() + 1);

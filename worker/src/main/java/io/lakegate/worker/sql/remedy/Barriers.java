@@ -11,11 +11,26 @@ public final class Barriers {
     private static final Pattern DRAWS =
             Pattern.compile("random\\(|uuid\\w*\\(|'(nextval|setval|clock_timestamp|pg_try_)");
 
+    private static final Pattern NAME_OF_DRAW = Pattern.compile("\"@draw [\\w ]+\"");
+
     private Barriers() {}
 
     /** Whether it matters how often it is evaluated. Other volatile functions, such as current_setting, only read. */
     public static boolean varies(Sql sql) {
         return sql.isVolatile() && DRAWS.matcher(sql.text()).find();
+    }
+
+    /**
+     * A volatile value that DuckDB takes for no other, unless that has the same name. It would evaluate two identical
+     * aggregates, windows or filters once (duckdb/duckdb#23367).
+     */
+    public static Value apart(Value value, String name) {
+        return Value.of(value.type(), "struct_extract_at(struct_pack(\"@draw $2\" := $1), 1)", value, name);
+    }
+
+    /** The text without the names of {@link #apart}. */
+    public static String asWritten(Sql sql) {
+        return sql.isVolatile() ? NAME_OF_DRAW.matcher(sql.text()).replaceAll("") : sql.text();
     }
 
     /** No rewrite that looks for a column, or for some form of expression, finds it in this. */

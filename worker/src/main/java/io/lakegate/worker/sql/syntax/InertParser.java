@@ -150,8 +150,14 @@ final class InertParser {
     private Optional<Definition> privileges() {
         boolean grants = in.next().is("grant");
         List<String> columns = new ArrayList<>();
+        int start = in.index();
+        boolean allPrivileges = in.at("all");
         while (!in.accept("on")) {
             if (in.at("to") || in.at("from")) {
+                if (allPrivileges || in.index() == start) {
+                    throw in.syntaxError();
+                }
+                grantees(grants, List.of());
                 throw refusal("membership of roles")
                         .withHint("Users and their roles are in the server's configuration.");
             } else if (in.at("(")) {

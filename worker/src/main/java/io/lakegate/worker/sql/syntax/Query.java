@@ -48,7 +48,11 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
             List<NamedWindow> windows,
             @Nullable Expression qualify,
             Span sample)
-            implements Body {}
+            implements Body {
+        public Select withWhere(Expression test) {
+            return new Select(distinct, distinctOn, items, into, from, test, groupBy, having, windows, qualify, sample);
+        }
+    }
 
     public record Item(Expression value, @Nullable String alias) {}
 

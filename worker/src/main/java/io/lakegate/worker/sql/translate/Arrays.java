@@ -19,10 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Array constructors, subscripts and slices. */
 final class Arrays {
+    private final Context context;
     private final Typing typing;
     private final Expressions expressions;
 
     Arrays(Context context, Expressions expressions) {
+        this.context = context;
         typing = context.typing();
         this.expressions = expressions;
     }
@@ -72,9 +74,9 @@ final class Arrays {
     }
 
     Value ofQuery(Query query) {
-        // DuckDB takes the order of the elements from the outermost query, so nothing may enclose one that has an
-        // order.
-        Rows rows = (query.order().isEmpty() ? expressions.subquery(query) : expressions.bareSubquery(query))
+        Rows rows = (query.order().isEmpty()
+                        ? expressions.subquery(query)
+                        : Correlations.ordered(context, query, expressions.scope()))
                 .settled(typing);
         if (!rows.isOpen() && rows.outputs().size() != 1) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");

@@ -66,6 +66,14 @@ final class Calls {
                 && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
     }
 
+    /** Whether it is one of PostgreSQL's aggregates, with no window. */
+    static boolean aggregates(Call call) {
+        return call.over() == null
+                && builtInName(call).stream()
+                        .flatMap(name -> Signature.named(name).stream())
+                        .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
+    }
+
     static boolean returnsSet(Expression expression) {
         return expression instanceof Call call
                 && builtInName(call).stream()
@@ -107,11 +115,7 @@ final class Calls {
         if (Lambdas.hasOne(call)) {
             return single(new Lambdas(context, expressions).call(call));
         }
-        boolean aggregates = call.over() == null
-                && builtInName(call).stream()
-                        .flatMap(name -> Signature.named(name).stream())
-                        .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
-        if (!aggregates) {
+        if (!aggregates(call)) {
             return readsUngroupedKeys(call)
                     ? expressions.scope().dependents().inAggregate(() -> resolved(call))
                     : resolved(call);

@@ -1,7 +1,13 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -43,6 +49,34 @@ final class Correlations {
                         .map(key -> Sql.of("SELECT * FROM ($1) WHERE $2 IS NOT NULL", query, key))
                         .orElse(query)
                 : query;
+    }
+
+    /**
+     * The query of ARRAY(...), whose order DuckDB loses if another encloses it. So its own WHERE is made to read the row key.
+     */
+    static Rows ordered(Context context, Query query, Scope scope) {
+        Rows rows = Queries.translate(context, query, scope);
+        Sql sql = rows.sql(context.typing());
+        Sql key = Barriers.varies(sql) && reads(sql, scope.ranges())
+                ? scope.rowKey().orElse(null)
+                : null;
+        if (key == null) {
+            return rows;
+        }
+        if (!(query.body() instanceof Query.Select select)) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "a volatile ARRAY(...) that is ordered and reads an outer column must be a plain SELECT")
+                    .withHint("Move the rest of it into the FROM clause of such a SELECT.");
+        }
+        int at = query.order().getFirst().key().at();
+        Expression test = new Expression.Is(new Expression.Name(List.of("@each"), at), true, "NULL", at);
+        Query.Select keyed = select.withWhere(
+                select.where() == null ? test : new Expression.Junction("AND", List.of(select.where(), test), -1));
+        return Queries.translate(
+                context,
+                new Query(query.with(), keyed, query.order(), query.limit(), query.locking()),
+                new Scope(scope).add(List.of(), List.of(new Output("@each", Value.of(key, SqlType.OPAQUE)))));
     }
 
     /**

@@ -49,7 +49,7 @@ final class Effects {
                 .around(query -> Sql.of("SELECT * FROM ($1) WHERE hash($2) + random() >= 0", query, columns));
     }
 
-    private static boolean hasEffect(Value value) {
+    static boolean hasEffect(Value value) {
         return !value.sql().isShorterThan(CALLS.getFirst().length())
                 && CALLS.stream().anyMatch(value.sql().text()::contains);
     }

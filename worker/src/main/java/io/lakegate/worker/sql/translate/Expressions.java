@@ -20,6 +20,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +55,12 @@ final class Expressions {
     private final Set<Expression> filters = Collections.newSetFromMap(new IdentityHashMap<>(4));
 
     private boolean inWhere;
+
+    /** The clause, aggregate or window that is being translated, if DuckDB would merge its like parts. Else empty. */
+    private String merging = "";
+
+    /** A number for each volatile call in such a place, by its position. */
+    private final Map<Integer, Integer> draws = new HashMap<>();
 
     Expressions(Context context, Scope scope) {
         this(context, scope, Map.of());
@@ -113,7 +120,19 @@ final class Expressions {
         List<Value> own = new ArrayList<>();
         operands = own;
         int unfitBefore = unfitForLambdas.size();
+        String outside = merging;
+        if (expression instanceof Expression.Call call && (call.over() != null || Calls.aggregates(call))) {
+            merging = "call";
+        }
         Value value = context.at(expression.at(), () -> translate(expression));
+        merging = outside;
+        if (!merging.isEmpty()
+                && expression instanceof Expression.Call call
+                && Calls.isScalar(call)
+                && Barriers.varies(value.sql())
+                && own.stream().noneMatch(operand -> Barriers.varies(operand.sql()))) {
+            value = Barriers.apart(value, merging + " " + draws.computeIfAbsent(call.at(), _ -> draws.size()));
+        }
         List<Value> unfit = unfitForLambdas.subList(unfitBefore, unfitForLambdas.size());
         value = Once.of(alwaysEvaluated(expression, own, unfit), value);
         if (expression instanceof Expression.Call call && !Calls.isScalar(call)) {
@@ -202,12 +221,14 @@ final class Expressions {
         // A test in a later clause may be a grouping key, which must have the same SQL wherever it stands.
         if (keyword.equals("WHERE") || keyword.equals("ON")) {
             addFilters(condition);
+            merging = keyword;
         }
         inWhere = keyword.equals("WHERE");
         List<Value> tests = stars.repeated(condition).stream()
                 .map(test -> as(SqlType.BOOL, test, keyword))
                 .toList();
         inWhere = false;
+        merging = "";
         return Sql.join(" AND ", tests);
     }
 
@@ -231,11 +252,7 @@ final class Expressions {
     }
 
     Rows subquery(Query query) {
-        return bareSubquery(query).around(sql -> Correlations.forEachRow(sql, scope));
-    }
-
-    Rows bareSubquery(Query query) {
-        return Queries.translate(context, query, scope);
+        return Queries.translate(context, query, scope).around(sql -> Correlations.forEachRow(sql, scope));
     }
 
     private Value translate(Expression expression) {
@@ -415,9 +432,18 @@ final class Expressions {
                         : value(cast.operand());
         int at = operand.type().isUntyped() ? cast.operand().at() : cast.at();
         Value converted = context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
+        // In a comparison, DuckDB would drop the cast, and with it the error (duckdb/duckdb#24620).
+        Value kept = operand.constant() == null && operand.parameter().isEmpty() && narrows(operand.type(), type.get())
+                ? Barriers.hidden(converted)
+                : converted;
         return TypeNames.domain(context, cast.type())
-                .map(domain -> new DomainRules(context, domain).checked(converted))
-                .orElse(converted);
+                .map(domain -> new DomainRules(context, domain).checked(kept))
+                .orElse(kept);
+    }
+
+    private static boolean narrows(SqlType from, SqlType to) {
+        return (from.is(BaseType.INT8) && to.is(BaseType.INT4))
+                || ((from.is(BaseType.INT8) || from.is(BaseType.INT4)) && to.is(BaseType.INT2));
     }
 
     /** Text sorts by its bytes unless DuckDB has the collation, under a name such as en_us or nocase. */

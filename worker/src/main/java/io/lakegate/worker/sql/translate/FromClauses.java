@@ -249,7 +249,13 @@ final class FromClauses {
             known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
             range = new Range(
                             name,
-                            Range.references(name, renamed(name, relation.columns(), aliases)),
+                            Range.references(
+                                    name,
+                                    renamed(
+                                            name,
+                                            known.map(found -> ViewCollations.of(context, found, relation.columns()))
+                                                    .orElse(relation.columns()),
+                                            aliases)),
                             hidden,
                             relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
                     .unfiltered(known.map(typing.environment()::widenedTypes).orElse(Set.of()));
@@ -313,9 +319,6 @@ final class FromClauses {
         Scope before = new Scope(lateral).add(left.ranges(), left.columns());
         Correlations.RowKey key = rowKey();
         Item right = forEachRow(item(join.right(), before), before, key);
-        Sql leftSql = Sql.join(
-                " CROSS JOIN ",
-                Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
         List<Range> ranges =
                 Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
         List<Output> columns =
@@ -326,7 +329,12 @@ final class FromClauses {
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
         Sql on = join.on() == null
                 ? null
-                : new Expressions(context, new Scope(lateral).add(ranges, columns)).test("ON", join.on());
+                : new Expressions(
+                                context, new Scope(lateral).add(ranges, columns).withRowKey(key::column))
+                        .test("ON", join.on());
+        Sql leftSql = Sql.join(
+                " CROSS JOIN ",
+                Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
         if (on != null && movesIntoLateral(join, on, left, right)) {
             Sql matching =
                     nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));

@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +18,9 @@ import java.util.stream.IntStream;
 
 /** The keys of one GROUP BY. */
 final class Groupings {
+    /** @param again translates it anew */
+    private record Key(Value value, Supplier<Value> again) {}
+
     private final Context context;
     private final Typing typing;
     private final Expressions expressions;
@@ -24,7 +28,7 @@ final class Groupings {
     private final SelectList list;
     private final List<Expression> written;
     private final boolean hasSets;
-    private final List<Value> values = new ArrayList<>();
+    private final List<Key> values = new ArrayList<>();
     private final Set<Integer> seen = new HashSet<>();
 
     /** By a key's text, the first output that was grouped by with that text. */
@@ -76,25 +80,33 @@ final class Groupings {
     List<Sql> keys() {
         List<Supplier<Sql>> keys = written.stream().map(this::key).toList();
         scope.dependents().groupedBy(all(keys));
-        for (Value value : values) {
-            if (!list.isOpen() && typing.needsEqualityKey(value) && value.constant() == null && !isInAnother(value)) {
-                scope.groupByKeyOf(value, hasSets ? typing.equalityKey(value) : null);
-            }
+        if (!list.isOpen() && values.stream().map(Key::value).anyMatch(typing::needsEqualityKey)) {
+            values.stream()
+                    .sorted(Comparator.comparingLong(key -> key.value().sql().size()))
+                    .forEach(this::groupByValue);
         }
         return new ArrayList<>(all(keys));
     }
 
-    private static List<Sql> all(List<Supplier<Sql>> keys) {
-        return keys.stream().map(Supplier::get).toList();
+    private void groupByValue(Key key) {
+        Value value = key.value();
+        // A key that is computed from a shorter one now translates differently, and would be NULL in a set that lacks
+        // that.
+        Value fromOthers = hasSets && scope.groupsByKeys() && !scope.groupsByKeyOf(value)
+                ? key.again().get()
+                : null;
+        if (typing.needsEqualityKey(value) && value.constant() == null) {
+            scope.groupByKeyOf(value, hasSets ? typing.equalityKey(value) : null);
+        }
+        if (fromOthers != null
+                && !scope.groupsByKeyOf(fromOthers)
+                && !fromOthers.sql().text().equals(value.sql().text())) {
+            scope.standsFor(fromOthers, scope.afterGrouping(value));
+        }
     }
 
-    /** The other key could not be computed from this one in a grouping set that lacks this one. */
-    private boolean isInAnother(Value key) {
-        String text = key.sql().text();
-        return hasSets
-                && values.stream()
-                        .map(other -> other.sql().text())
-                        .anyMatch(other -> other.contains(text) && !other.equals(text));
+    private static List<Sql> all(List<Supplier<Sql>> keys) {
+        return keys.stream().map(Supplier::get).toList();
     }
 
     /**
@@ -122,13 +134,15 @@ final class Groupings {
                 && context.at(at, () -> scope.ownColumn(parts.getFirst())).isEmpty()) {
             index = list.indexOf(parts.getFirst());
         }
-        Value value = typing.settled(index >= 0 ? list.value(index) : expressions.value(key));
+        int output = index;
+        Supplier<Value> translation = () -> typing.settled(output >= 0 ? list.value(output) : expressions.value(key));
+        Value value = translation.get();
         Selects.requireComparable(value);
         if (index >= 0 && list.hasSubquery(index) && !list.isOpen()) {
             list.pin(index, value);
         }
         Value apart = hasSets && !list.isOpen() ? toldApart(value, index) : value;
-        values.add(apart);
+        values.add(new Key(apart, translation));
         scope.groupBy(apart);
         return () -> Selects.notPosition(scope.groupsByKeyOf(apart) ? typing.equalityKey(apart) : apart);
     }

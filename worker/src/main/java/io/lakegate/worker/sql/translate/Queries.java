@@ -328,7 +328,42 @@ final class Queries {
                                                         later.sqlName()))));
             }
         }
-        Sql sql = Sql.of("($1) $2 ($3)", first, words(union), step.sql(values));
+        Sql next = step.sql(values);
+        if (words(union).equals("UNION") && !start.isOpen() && widened.stream().anyMatch(typing::needsEqualityKey)) {
+            first = unseen(first, fields, null);
+            next = unseen(next, fields, table.name());
+        }
+        Sql sql = Sql.of("($1) $2 ($3)", first, words(union), next);
         return start.isOpen() ? Rows.unknown(sql) : Rows.of(sql, fields);
+    }
+
+    /** One row of each kind, unless the recursive table has one already. DuckDB would tell some equal rows apart. */
+    private Sql unseen(Sql query, List<SqlType.Field> fields, @Nullable String table) {
+        Range fresh = Range.of("_new", fields, Knowledge.EXACT);
+        Range old = Range.of("_old", fields, Knowledge.EXACT);
+        List<Value> keys = keysOf(fresh);
+        List<Value> oldKeys = keysOf(old);
+        List<Sql> same = IntStream.range(0, keys.size())
+                .mapToObj(i -> Sql.of("($1) IS NOT DISTINCT FROM ($2)", keys.get(i), oldKeys.get(i)))
+                .toList();
+        return Sql.of(
+                "SELECT DISTINCT ON ($1) _new.* FROM ($2)$3$4",
+                keys,
+                query,
+                fresh.alias(),
+                table == null
+                        ? Sql.empty()
+                        : Sql.of(
+                                " LEFT JOIN (SELECT *, true AS \"@seen\" FROM recurring.$1)$2 ON $3 WHERE _old.\"@seen\" IS NULL",
+                                Sql.name(table),
+                                old.alias(),
+                                Sql.join(" AND ", same)));
+    }
+
+    private List<Value> keysOf(Range range) {
+        return range.columns().stream()
+                .map(Output::value)
+                .map(typing::equalityKey)
+                .toList();
     }
 }

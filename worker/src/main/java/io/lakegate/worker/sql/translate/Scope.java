@@ -224,7 +224,12 @@ final class Scope {
                 value.sql().text(),
                 inSets == null
                         ? Value.of(value.type(), "first($1)", value)
-                        : Value.of(value.type(), "CASE WHEN $2 IS NOT NULL THEN first($1) END", value, inSets));
+                        : Value.of(value.type(), "CASE WHEN GROUPING($2) = 0 THEN first($1) END", value, inSets));
+    }
+
+    /** After grouping, the first is replaced by the second. */
+    void standsFor(Value translated, Value key) {
+        groupedByKey.put(translated.sql().text(), key);
     }
 
     boolean groupsByKeys() {

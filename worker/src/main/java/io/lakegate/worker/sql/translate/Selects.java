@@ -112,7 +112,10 @@ final class Selects {
                         inWindow(distinctKeys),
                         inWindow(order))
                 : qualify(select.qualify(), outputs, windows);
-        Sql limit = limit(query.limit());
+        boolean skipsLate = query.limit().offset() != null
+                && !select.distinct()
+                && outputs.stream().map(Output::value).anyMatch(Effects::hasEffect);
+        Sql limit = limit(query.limit(), skipsLate);
         Sql lastRank = lastRank(query.limit(), order);
         if (!select.into().isEmpty()) {
             throw context.source()
@@ -172,7 +175,17 @@ final class Selects {
         }
         return plainDistinct
                 ? rows.sealed(typing)
-                : Effects.kept(rows, select, order.stream().map(Key::output).toList());
+                : withEffects(rows, select, order, skipsLate ? query.limit().offset() : null);
+    }
+
+    /** The rows that OFFSET skips have their effects too, which DuckDB would leave out (duckdb/duckdb#24240). */
+    private Rows withEffects(Rows rows, Query.Select select, List<Key> order, @Nullable Expression offset) {
+        Rows kept = Effects.kept(rows, select, order.stream().map(Key::output).toList());
+        if (offset == null) {
+            return kept;
+        }
+        Sql skipped = count(offset, "OFFSET");
+        return kept.around(query -> Sql.of("SELECT * FROM ($1) OFFSET $2", query, skipped));
     }
 
     private List<Key> sortKeys(List<Query.Sort> sorts, List<Output> outputs, Expressions expressions) {
@@ -328,9 +341,10 @@ final class Selects {
                 : named(key, outputs);
         Value value = index >= 0 ? outputs.get(index).value() : typing.settled(expressions.value(key));
         if (index < 0) {
-            String text = value.sql().text();
+            String text = Barriers.asWritten(value.sql());
             index = IntStream.range(0, outputs.size())
-                    .filter(i -> outputs.get(i).value().sql().text().equals(text))
+                    .filter(i ->
+                            Barriers.asWritten(outputs.get(i).value().sql()).equals(text))
                     .findFirst()
                     .orElse(-1);
         }
@@ -417,7 +431,16 @@ final class Selects {
         return Sql.of("$1 + $2", count(limit.count(), "LIMIT"), skipped);
     }
 
-    private Sql limit(Query.Limit limit) {
+    /** @param skipsLate whether the rows of OFFSET are still to be given */
+    private Sql limit(Query.Limit limit, boolean skipsLate) {
+        if (skipsLate && limit.offset() != null) {
+            return limit.count() == null || limit.withTies()
+                    ? Sql.empty()
+                    : Sql.of(
+                            " LIMIT CAST($1 AS BIGINT) + coalesce($2, 0)",
+                            count(limit.count(), "LIMIT"),
+                            count(limit.offset(), "OFFSET"));
+        }
         return Sql.of(
                 "$1$2",
                 limit.count() == null || limit.withTies()
