@@ -153,6 +153,25 @@ class MemoryIT {
     }
 
     @Test
+    void whatDuckDbDoesNotCountFailsAlone() {
+        Lakes.assertRefused(
+                client,
+                "53200",
+                "SELECT length(replace(repeat('a', 30000), 'a', repeat('b', 50000 + i))) FROM generate_series(1, 1) i",
+                "SELECT max(repeat(chr(65 + i % 20), 2000000)) FROM generate_series(1, 1000) i");
+        client.query("SET lakegate.dialect = duckdb").succeeded();
+        Lakes.assertRefused(
+                client,
+                "53200",
+                "SELECT len(list_resize([i], 200000000, 1)) FROM range(1) t(i)",
+                "SELECT length(printf('%*d', 1500000000, i)) FROM range(1) t(i)",
+                "SELECT max(bitstring('1', (2000000000 - i)::int)) FROM range(8) t(i)");
+        assertThat(client.query("SELECT length(printf('%*d', 3000000, i)) FROM range(1) t(i)")
+                        .value())
+                .isEqualTo("3000000");
+    }
+
+    @Test
     void whatTheJavaHeapCannotHoldFailsAlone() {
         Lakes.assertRefused(
                 client,

@@ -10,6 +10,7 @@ import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.job.JobServer;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.remedy.Containment;
 import io.lakegate.worker.session.SessionServer;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
@@ -68,6 +69,7 @@ public final class ControlLink {
             case ControlRequest.Open open ->
                 answer(() -> {
                     lake = Lake.open(open.plan());
+                    Containment.install(lake().database(), open.plan().limits());
                     jobs = JobServer.listen(lake(), () -> sessions().shared(), jobSocket, key);
                     return DONE;
                 });

@@ -202,6 +202,7 @@ public final class Connection implements AutoCloseable {
             result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
         } catch (EngineException e) {
+            Invalidation.follow(e, BOUNDARIES.contains(sql));
             owesRollback |= e.isOutOfMemory() && BOUNDARIES.contains(sql);
             if (!sql.equals("COMMIT") || !e.isOutOfMemory() || !hadEnded()) {
                 throw e;

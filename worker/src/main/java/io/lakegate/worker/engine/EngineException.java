@@ -31,6 +31,12 @@ public final class EngineException extends RuntimeException {
 
     /** Reads DuckDB's report: a JSON object where errors_as_json applies, and otherwise "Type Error: message". */
     public static EngineException of(String report) {
+        EngineException error = read(report);
+        Invalidation.follow(error, false);
+        return error;
+    }
+
+    private static EngineException read(String report) {
         int end = report.indexOf(TYPE_END);
         boolean prefixed = end >= 0 && !report.startsWith("{");
         String body = prefixed ? report.substring(end + TYPE_END.length()) : report;

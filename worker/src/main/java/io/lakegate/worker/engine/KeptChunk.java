@@ -98,6 +98,7 @@ public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
             throw new IllegalStateException("a statement has outlived the rows that it reads");
         }
         for (int i = 0; i < columns.size(); i++) {
+            UncountedVectors.uncount(VECTOR.call(chunk, i), types.get(columns.get(i)));
             KeptVector.copy(VECTOR.call(handle, columns.get(i)), 0, size, VECTOR.call(chunk, i), 0);
         }
     }

@@ -17,10 +17,12 @@ public final class KeptVector {
     private static final long ALL_ROWS = allRows();
     private static final Cleaner CLEANER = Cleaner.create();
 
+    private final DuckType type;
     private final long handle;
 
     public KeptVector(DuckType type, Consumer<WritableVector> fill) {
         long vector = TypeHandles.with(List.of(type), types -> CREATE.call(types[0], WritableChunk.CAPACITY));
+        this.type = type;
         handle = vector;
         CLEANER.register(this, () -> DESTROY.destroy(vector));
         fill.accept(WritableVector.ownedByEngine(type, vector));
@@ -41,6 +43,7 @@ public final class KeptVector {
 
     void copyTo(long vector, int rows) {
         try {
+            UncountedVectors.uncount(vector, type);
             copy(handle, 0, rows, vector, 0);
         } finally {
             Reference.reachabilityFence(this);

@@ -41,7 +41,7 @@ final class LinkedCall {
         this.original = MemorySegment.ofAddress(original);
     }
 
-    private static CFunction system(String name) {
+    static CFunction system(String name) {
         return new CFunction(Linker.nativeLinker().defaultLookup().findOrThrow(name));
     }
 

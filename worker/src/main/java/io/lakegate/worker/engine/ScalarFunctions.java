@@ -60,7 +60,7 @@ public final class ScalarFunctions {
         register(connection, definition, SET_VARARGS, DuckType.of(DuckType.Id.ANY));
     }
 
-    /** Adds a form of one argument to a function that DuckDB has. */
+    /** Adds a form of one argument to a function, or replaces the one for this type. */
     public static void overload(Connection connection, Definition definition, DuckType argument) {
         register(connection, definition, ADD_PARAMETER, argument);
     }
@@ -122,6 +122,7 @@ public final class ScalarFunctions {
                 types.add(LogicalTypes.take(COLUMN_TYPE.call(vector)));
                 arguments.add(new Vector(vector));
             }
+            UncountedVectors.uncount(output, definition.result());
             WritableVector result = WritableVector.ownedByEngine(definition.result(), output);
             definition
                     .body()

@@ -24,6 +24,7 @@ public final class WritableVector {
     private static final CFunction LIST_SET_SIZE = new CFunction("duckdb_list_vector_set_size");
     private static final CFunction STRUCT_CHILD = new CFunction("duckdb_struct_vector_get_child");
     private static final CFunction ASSIGN_STRING = new CFunction("duckdb_vector_assign_string_element_len");
+    private static final long CHECKED_EVERY = 16L << 20;
     private static final int PAIR = 16;
     private static final int INLINE_LENGTH = 12;
 
@@ -36,6 +37,7 @@ public final class WritableVector {
     private long validity;
     private int capacity;
     private int listSize;
+    private long unchecked;
 
     /** A function's result, which outlives the call, so that DuckDB must hold its strings. */
     static WritableVector ownedByEngine(DuckType type, long vector) {
@@ -148,6 +150,7 @@ public final class WritableVector {
                     littleEndian(bytes, from, Math.min(to, from + 4)) << 32 | length,
                     littleEndian(bytes, from + 4, to));
         } else if (strings == null) {
+            aboutToAllocate(length);
             try (Scratch scratch = new Scratch()) {
                 long text = scratch.bytes(Arrays.copyOfRange(bytes, from, to));
                 ASSIGN_STRING.call(handle, Objects.checkIndex(row, capacity), text, length, 0, 0);
@@ -156,6 +159,14 @@ public final class WritableVector {
             long copy = strings.allocate(length);
             MemorySegment.copy(bytes, from, Memory.ALL, JAVA_BYTE, copy, length);
             setPair(row, littleEndian(bytes, from, from + 4) << 32 | length, copy);
+        }
+    }
+
+    private void aboutToAllocate(long bytes) {
+        unchecked += bytes;
+        if (unchecked > CHECKED_EVERY) {
+            unchecked = 0;
+            AllocationHooks.requireRoom(bytes);
         }
     }
 
@@ -174,6 +185,7 @@ public final class WritableVector {
         WritableVector elements = child(0);
         if (listSize > elements.capacity) {
             int rows = Math.max(listSize, Math.multiplyExact(elements.capacity, 2));
+            aboutToAllocate((long) rows * PAIR);
             if (!CFunction.succeeded(LIST_RESERVE.call(handle, rows))) {
                 throw new IllegalStateException("DuckDB cannot make room for %d list elements".formatted(rows));
             }

@@ -8,6 +8,7 @@ import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.SystemSources;
@@ -165,6 +166,7 @@ public final class SessionEngine implements AutoCloseable {
         claimForConstants();
         if (!showsProgress) {
             connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
+            connection.execute(DeepJson.MACROS);
             showsProgress = true;
         }
         if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {

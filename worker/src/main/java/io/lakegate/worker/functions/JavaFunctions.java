@@ -8,6 +8,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.sql.families.Families;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Cancellation;
@@ -39,6 +40,7 @@ public final class JavaFunctions {
                 }
             }
             register(connection, JavaCall.VOLATILE_FUNCTION, typeOf(Carrier.VARCHAR), true);
+            DeepJson.register(connection, JavaFunctions::describe);
         }
     }
 

@@ -4,6 +4,7 @@ import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.sql.lex.Lexer;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +58,7 @@ final class SessionObjects {
                 SELECT function_name FROM system.main.duckdb_functions()
                 WHERE NOT internal AND database_name IN ('temp', %s)""".formatted(literal(lakeAlias))).stream()
                 .map(row -> Lexer.fold(requireNonNull(row.getFirst())))
+                .filter(name -> !DeepJson.isMacro(name))
                 .collect(Collectors.toSet());
     }
 

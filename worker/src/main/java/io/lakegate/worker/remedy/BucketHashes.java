@@ -1,18 +1,24 @@
 package io.lakegate.worker.remedy;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.UUID;
 
 /**
  * DuckLake's {@code murmur3_32} hashes a UUID, a nested value and some others by their text, and for that it applies a
- * vector's selection twice. So it takes another row's value, or crashes. This gives it an overload for UUIDs, with the
- * hash that it means. Lakegate makes no buckets of the other types.
+ * vector's selection twice. So it takes another row's value, or crashes. This takes its place, with the hash that it
+ * means. Intervals and nested values are refused: Lakegate makes no buckets of them, but a lake may have some.
  */
 public final class BucketHashes {
     private BucketHashes() {}
@@ -21,35 +27,109 @@ public final class BucketHashes {
         ScalarFunctions.overload(
                 connection,
                 new ScalarFunctions.Definition(
-                        "murmur3_32", DuckType.of(DuckType.Id.INTEGER), false, BucketHashes::run, Throwable::toString),
-                DuckType.of(DuckType.Id.UUID));
+                        "murmur3_32",
+                        DuckType.of(DuckType.Id.INTEGER),
+                        false,
+                        BucketHashes::run,
+                        BucketHashes::describe),
+                DuckType.of(DuckType.Id.ANY));
+    }
+
+    /** In the form in which every function's error reaches the client with its SQLSTATE. */
+    private static String describe(Throwable failure) {
+        return failure instanceof SqlException error
+                ? "SQLSTATE %s: %s".formatted(error.state().code(), error.getMessage())
+                : failure.toString();
     }
 
     private static void run(ScalarFunctions.Batch batch) {
         Vector values = batch.arguments().getFirst();
+        DuckType type = batch.types().getFirst();
         for (int row = 0; row < batch.size(); row++) {
             if (values.isNull(row)) {
                 batch.result().setNull(row);
             } else {
-                // DuckDB flips the top bit.
-                batch.result()
-                        .setInteger(row, hash(new UUID(values.getHigh(row) ^ Long.MIN_VALUE, values.getLow(row))));
+                batch.result().setInteger(row, hash(bytesOf(type, values, row)));
             }
         }
     }
 
-    /** MurmurHash3 for x86, of 32 bits and with the seed 0. The text is nine whole blocks. */
-    private static int hash(UUID value) {
-        ByteBuffer text = ByteBuffer.wrap(value.toString().getBytes(StandardCharsets.US_ASCII))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        int hash = 0;
-        while (text.hasRemaining()) {
-            hash ^= Integer.rotateLeft(text.getInt() * 0xcc9e2d51, 15) * 0x1b873593;
-            hash = Integer.rotateLeft(hash, 13) * 5 + 0xe6546b64;
+    private static byte[] bytesOf(DuckType type, Vector values, int row) {
+        if (type instanceof DuckType.Decimal(int digits, int scale)) {
+            if (digits <= 18) {
+                return bytesOf(
+                        digits <= 4 ? values.getShort(row) : digits <= 9 ? values.getInt(row) : values.getLong(row));
+            }
+            String text = new BigDecimal(huge(values, row), scale).toPlainString();
+            return textOf(digits == scale ? text.replace("0.", ".") : text);
         }
-        hash ^= text.limit();
+        return switch (type.id()) {
+            case BOOLEAN, TINYINT -> bytesOf(values.getByte(row));
+            case SMALLINT -> bytesOf(values.getShort(row));
+            case INTEGER, DATE -> bytesOf(values.getInt(row));
+            case BIGINT, TIME, TIME_NS, TIME_TZ, TIMESTAMP, TIMESTAMP_S, TIMESTAMP_MS, TIMESTAMP_NS, TIMESTAMP_TZ ->
+                bytesOf(values.getLong(row));
+            // Adding zero turns -0 into 0.
+            case FLOAT -> bytesOf(Double.doubleToRawLongBits(values.getFloat(row) + 0.0));
+            case DOUBLE -> bytesOf(Double.doubleToRawLongBits(values.getDouble(row) + 0.0));
+            case VARCHAR, BLOB, BIT, BIGNUM, GEOMETRY -> {
+                int length = values.stringLength(row);
+                byte[] bytes = new byte[length + Vector.COPY_OVERRUN];
+                values.copyString(row, bytes, 0);
+                yield Arrays.copyOf(bytes, length);
+            }
+            case UTINYINT -> textOf(Byte.toUnsignedInt(values.getByte(row)));
+            case USMALLINT -> textOf(Short.toUnsignedInt(values.getShort(row)));
+            case UINTEGER -> textOf(Integer.toUnsignedLong(values.getInt(row)));
+            case UBIGINT -> textOf(Long.toUnsignedString(values.getLong(row)));
+            case HUGEINT -> textOf(huge(values, row));
+            case UHUGEINT -> textOf(huge(values, row).mod(BigInteger.ONE.shiftLeft(128)));
+            // DuckDB flips the top bit.
+            case UUID -> textOf(new UUID(values.getHigh(row) ^ Long.MIN_VALUE, values.getLow(row)));
+            default ->
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "a value of type %s cannot be put in a bucket; use ALTER TABLE ... RESET PARTITIONED BY"
+                                .formatted(type.id()));
+        };
+    }
+
+    private static byte[] bytesOf(long value) {
+        return ByteBuffer.allocate(Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(value)
+                .array();
+    }
+
+    private static byte[] textOf(Object value) {
+        return value.toString().getBytes(US_ASCII);
+    }
+
+    private static BigInteger huge(Vector values, int row) {
+        return new BigInteger(ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(values.getHigh(row))
+                .putLong(values.getLow(row))
+                .array());
+    }
+
+    /** MurmurHash3 for x86, of 32 bits and with the seed 0. */
+    private static int hash(byte[] bytes) {
+        ByteBuffer blocks = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        int hash = 0;
+        while (blocks.remaining() >= Integer.BYTES) {
+            hash = Integer.rotateLeft(hash ^ scramble(blocks.getInt()), 13) * 5 + 0xe6546b64;
+        }
+        int tail = 0;
+        for (int shift = 0; blocks.hasRemaining(); shift += Byte.SIZE) {
+            tail |= Byte.toUnsignedInt(blocks.get()) << shift;
+        }
+        hash ^= scramble(tail) ^ bytes.length;
         hash = (hash ^ (hash >>> 16)) * 0x85ebca6b;
         hash = (hash ^ (hash >>> 13)) * 0xc2b2ae35;
         return hash ^ (hash >>> 16);
+    }
+
+    private static int scramble(int block) {
+        return Integer.rotateLeft(block * 0xcc9e2d51, 15) * 0x1b873593;
     }
 }

@@ -8,6 +8,7 @@ import io.lakegate.protocol.link.SessionOpen;
 import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Invalidation;
 import io.lakegate.worker.execution.ClientLink;
 import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.lake.GatewayLine;
@@ -77,7 +78,7 @@ public final class SessionServer implements AutoCloseable {
                 shared.turns().retries(),
                 shared.results().hits(),
                 shared.results().misses(),
-                unfinished.stream().anyMatch(Interrupts::isLongLeftBehind),
+                Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongLeftBehind),
                 shared.catalog().activity().running());
     }
 

@@ -1,0 +1,87 @@
+package io.lakegate.worker.engine;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the other connections go on after one statement's INTERNAL error, for which DuckDB invalidates the whole instance.
+ * DuckDB itself goes on after such an error in binding or in a streamed result.
+ *
+ * <p>Its setting {@code disable_database_invalidation} would also let failed transactions commit and failed catalog files
+ * be written. Each of these has a {@code ValidChecker}, which refers to an instance only to read that setting. So the
+ * instance's own checker alone is given a second, empty instance, in which the setting is on.
+ */
+public final class Invalidation {
+    /** DatabaseInstance is larger than the place of its checker, and that is within this many bytes of its start. */
+    private static final int SEARCHED = 8192;
+
+    // Of ValidChecker's fields, counted back from the reference: a std::string, and before it the flag.
+    private static final int MESSAGE = 32;
+    private static final int FLAG = 40;
+
+    private static volatile @Nullable Invalidation deferred;
+
+    private final long instance;
+    private final long reference;
+
+    private Invalidation(long instance, long reference) {
+        this.instance = instance;
+        this.reference = reference;
+    }
+
+    /** Once in a process. It does nothing but on Linux. */
+    public static void defer(Database database) {
+        if (DuckLakeHooks.isSupported()) {
+            long instance = instanceOf(database);
+            Invalidation found = new Invalidation(instance, referenceIn(instance));
+            found.referTo(instanceOf(Database.open(Map.of("disable_database_invalidation", "true", "threads", "1"))));
+            deferred = found;
+        }
+    }
+
+    /** The handle holds a shared_ptr to a DuckDB, which holds one to the DatabaseInstance. */
+    private static long instanceOf(Database database) {
+        return Memory.pointerAt(Memory.pointerAt(database.handle()));
+    }
+
+    /** It follows an empty string, which points to its own buffer. */
+    private static long referenceIn(long instance) {
+        for (long at = instance + FLAG; at < instance + SEARCHED; at += Long.BYTES) {
+            if (Memory.pointerAt(at) == instance
+                    && Memory.pointerAt(at - MESSAGE) == at - MESSAGE + 16
+                    && Memory.pointerAt(at - MESSAGE + 8) == 0
+                    && Memory.ALL.get(JAVA_BYTE, at - FLAG) == 0) {
+                return at;
+            }
+        }
+        throw new IllegalStateException("DuckDB's instance has no ValidChecker, so Lakegate does not know its build");
+    }
+
+    private void referTo(long target) {
+        JAVA_LONG.varHandle().setVolatile(Memory.ALL, reference, target);
+    }
+
+    private boolean isInvalid() {
+        return Memory.ALL.get(JAVA_BYTE, reference - FLAG) != 0;
+    }
+
+    /** After a FATAL error, or an INTERNAL one in a commit or rollback, shared state may be damaged, so DuckDB has its way. */
+    static void follow(EngineException error, boolean endsTransaction) {
+        Invalidation current = deferred;
+        if (current == null || !current.isInvalid()) {
+            return;
+        }
+        if (error.type().equals("FATAL") || (error.type().equals("INTERNAL") && endsTransaction)) {
+            current.referTo(current.instance);
+        }
+    }
+
+    /** Whether DuckDB would have stopped by now. A new process should then take over, once the sessions can move. */
+    public static boolean isDeferred() {
+        Invalidation current = deferred;
+        return current != null && current.isInvalid();
+    }
+}

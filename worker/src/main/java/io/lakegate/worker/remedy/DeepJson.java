@@ -1,0 +1,98 @@
+package io.lakegate.worker.remedy;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.ScalarFunctions;
+import io.lakegate.worker.engine.Vector;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Some of DuckDB's JSON functions recurse without a limit, so a deep document overflows the stack and ends the process.
+ * Temporary macros of the same names check the depth first. DuckDB finds those in views and in other macros too.
+ */
+public final class DeepJson {
+    private static final String CHECK = "lakegate_shallow_json";
+    private static final int DEEPEST = 1000;
+
+    /** A macro has no variable number of parameters. */
+    private static final int MOST_PATCHES = 12;
+
+    /** For each session's connection, outside a transaction. */
+    public static final String MACROS = Stream.concat(
+                    Stream.of(
+                            macro("json_structure", 1, 1, 0),
+                            macro("json_pretty", 1, 1, 0),
+                            macro("json_contains", 2, 2, 0),
+                            macro("json_merge_patch", 2, MOST_PATCHES, 0)),
+                    Stream.of("json_transform", "json_transform_strict", "from_json", "from_json_strict")
+                            .map(name -> macro(name, 2, 2, 1)))
+            .collect(joining("; "));
+
+    private DeepJson() {}
+
+    /** It takes from the fewest to the most arguments, and checks them from the one with this index on. */
+    private static String macro(String name, int fewest, int most, int firstChecked) {
+        return IntStream.rangeClosed(fewest, most)
+                .mapToObj(count -> "(%s) AS system.main.%s(%s)"
+                        .formatted(
+                                IntStream.range(0, count).mapToObj(i -> "a" + i).collect(joining(", ")),
+                                name,
+                                IntStream.range(0, count)
+                                        .mapToObj(i -> i < firstChecked
+                                                ? "a" + i
+                                                : "system.main.%s(a%d::JSON::VARCHAR)::JSON".formatted(CHECK, i))
+                                        .collect(joining(", "))))
+                .collect(joining(", ", "CREATE OR REPLACE TEMP MACRO " + name, ""));
+    }
+
+    public static boolean isMacro(String name) {
+        return MACROS.contains("MACRO " + name + "(");
+    }
+
+    public static void register(Connection connection, Function<Throwable, String> describe) {
+        DuckType text = DuckType.of(DuckType.Id.VARCHAR);
+        ScalarFunctions.overload(
+                connection, new ScalarFunctions.Definition(CHECK, text, false, DeepJson::run, describe), text);
+    }
+
+    private static void run(ScalarFunctions.Batch batch) {
+        Vector documents = batch.arguments().getFirst();
+        for (int row = 0; row < batch.size(); row++) {
+            if (documents.isNull(row)) {
+                batch.result().setNull(row);
+            } else {
+                int length = documents.stringLength(row);
+                byte[] text = new byte[length + Vector.COPY_OVERRUN];
+                documents.copyString(row, text, 0);
+                requireShallow(text, length);
+                batch.result().setBytes(row, text, 0, length);
+            }
+        }
+    }
+
+    private static void requireShallow(byte[] text, int length) {
+        int depth = 0;
+        boolean inString = false;
+        boolean escaped = false;
+        for (int i = 0; i < length; i++) {
+            byte c = text[i];
+            if (inString) {
+                inString = escaped || c != '"';
+                escaped = !escaped && c == '\\';
+            } else if (c == '"') {
+                inString = true;
+            } else if (c == ']' || c == '}') {
+                depth--;
+            } else if ((c == '[' || c == '{') && ++depth > DEEPEST) {
+                throw new SqlException(
+                        SqlState.STATEMENT_TOO_COMPLEX, "JSON is nested more than %d levels deep".formatted(DEEPEST));
+            }
+        }
+    }
+}
