@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -63,6 +64,31 @@ class AbandonedCopyIT {
         await().atMost(Duration.ofMinutes(1))
                 .untilAsserted(() -> assertThat(dataFiles(tenant, lake)).isEmpty());
         assertThat(lake.lines("SELECT count(*) FROM big")).containsExactly("0");
+    }
+
+    @Test
+    void aRollbackDeletesItsFilesAlsoWhileAnotherSessionCommits() {
+        Endpoint lake = SharedGateway.freshSchema(Catalog.DUCKDB);
+        Endpoint elsewhere = SharedGateway.freshSchema(Catalog.DUCKDB);
+        lake.execute("CREATE TABLE undone (n int)");
+        elsewhere.execute("CREATE TABLE busy (n int)");
+        File tenant = SharedGateway.deltaDirectory(Catalog.DUCKDB).getParent().toFile();
+        try (WireClient client = lake.wire();
+                WireClient other = elsewhere.wire()) {
+            for (int round = 0; round < 15; round++) {
+                client.query("BEGIN; INSERT INTO undone SELECT generate_series(1, 100)")
+                        .succeeded();
+                other.query("BEGIN; INSERT INTO busy SELECT generate_series(1, 100)")
+                        .succeeded();
+                other.send(Frontend.query("COMMIT"));
+                for (int step = 0; step < 2 * round; step++) {
+                    client.query("SELECT 1").succeeded();
+                }
+                client.query("ROLLBACK").succeeded();
+                other.readUntilReady().succeeded();
+            }
+        }
+        assertThat(dataFiles(tenant, lake)).isEmpty();
     }
 
     private static Backend.ErrorResponse lastRow(WireClient client, String value) {

@@ -550,7 +550,11 @@ public final class Transaction {
 
     void rollBackEngine() {
         try {
-            engine.connection().execute("ROLLBACK");
+            if (wrote) {
+                engine.shared().lake().commits().rollBack(engine.connection());
+            } else {
+                engine.connection().execute("ROLLBACK");
+            }
         } catch (EngineException e) {
             // DuckDB has ended the transaction either way: after a failed commit, or with its catalog gone.
             LOG.debug("Nothing to roll back", e);

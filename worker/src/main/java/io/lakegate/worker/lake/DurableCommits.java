@@ -12,12 +12,15 @@ import io.lakegate.worker.remedy.MemoryShortage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,10 @@ public final class DurableCommits {
     private static final Pattern LAKE_FILE = Pattern.compile("ducklake-[^/]*\\.(?:parquet|puffin)");
     private static final int REMEMBERED_FOLDERS = 10_000;
     private static final long LARGE = 1 << 20;
+    private static final Duration COMMIT_WAIT = Duration.ofMillis(50);
+
+    /** The answer to a cancel comes after the rollback. */
+    private static final Duration ROLLBACK_WAIT = Duration.ofMillis(500);
 
     /** A copy of the catalog is made in a folder that is gone by the next commit. */
     private static final String COPY_FOLDER = "/__lakegate_copy_";
@@ -46,6 +53,7 @@ public final class DurableCommits {
     private final @Nullable MemoryShortage shortage;
     private final CommitChecks checks;
     private final @Nullable Path root;
+    private final ReentrantLock turn = new ReentrantLock(true);
     private final Set<String> beingWritten = ConcurrentHashMap.newKeySet();
     private final Set<Path> syncedFolders = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Path> folderOfNewLog = new AtomicReference<>();
@@ -118,9 +126,32 @@ public final class DurableCommits {
             connection.execute("COMMIT");
         } else {
             Runnable commit = () -> shortage.around(() -> connection.execute("COMMIT"));
-            checks.around(connection, () -> hooks.keepingFiles(commit), hooks::stopInlining);
+            checks.around(connection, () -> inTurn(COMMIT_WAIT, () -> hooks.keepingFiles(commit)), hooks::stopInlining);
         }
         syncNewLog();
+    }
+
+    /** A rollback that met a commit could not delete its files either, so it waits a moment for that to end. */
+    public void rollBack(Connection connection) {
+        inTurn(ROLLBACK_WAIT, () -> connection.execute("ROLLBACK"));
+    }
+
+    /** Work that goes ahead out of turn is as safe, but may leave orphans. */
+    private void inTurn(Duration patience, Runnable work) {
+        boolean hasTurn;
+        try {
+            hasTurn = turn.tryLock(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            hasTurn = false;
+        }
+        try {
+            work.run();
+        } finally {
+            if (hasTurn) {
+                turn.unlock();
+            }
+        }
     }
 
     private void syncFolders(List<NewFile> files) {
