@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * One lake, and how it is served.
  *
  * @param delta the folder of Delta tables, or null if Delta is off
+ * @param sharesDelta whether another tenant has Delta tables there too
  * @param settings what each session starts with
  * @param readOnly whether this is the lake as its replica shows it
  */
@@ -19,6 +20,7 @@ public record TenantConfig(
         Catalog catalog,
         Storage storage,
         @Nullable Storage delta,
+        boolean sharesDelta,
         List<FilePlace> files,
         Lake lake,
         Workers workers,
@@ -94,6 +96,7 @@ public record TenantConfig(
                 catalog,
                 storage,
                 delta,
+                sharesDelta,
                 files,
                 lake,
                 workers.alone(),
@@ -101,6 +104,10 @@ public record TenantConfig(
                 new Limits(0, 0),
                 Map.of(),
                 readOnly);
+    }
+
+    public TenantConfig sharingDelta() {
+        return new TenantConfig(name, catalog, storage, delta, true, files, lake, workers, sandbox, limits, settings, readOnly);
     }
 
     /** With a final slash, or null if Delta is off. */
@@ -125,7 +132,7 @@ public record TenantConfig(
     public Optional<TenantConfig> onReplica() {
         return catalog instanceof Catalog.Postgres server && server.replica() != null
                 ? Optional.of(new TenantConfig(
-                        name, server.replica(), storage, delta, files, lake, workers, sandbox, limits, settings, true))
+                        name, server.replica(), storage, delta, sharesDelta, files, lake, workers, sandbox, limits, settings, true))
                 : Optional.empty();
     }
 }

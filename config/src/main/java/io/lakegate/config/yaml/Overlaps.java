@@ -7,9 +7,11 @@ import io.lakegate.config.TenantConfig;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -36,21 +38,23 @@ final class Overlaps {
                 new Place("data_dir", dataDir.resolve("backups").toString(), Address.of(dataDir.resolve("backups"))));
     }
 
-    /** Tenants whose data lies side by side would get the same default Delta path, and read each other's tables. */
-    static void refuseUnnamedSharing(Collection<TenantConfig> tenants, Function<String, Section> deltaBlocks) {
+    /** Gives their names. Each must name its path, since tenants whose data lies side by side get the same default. */
+    static Set<String> sharersOfDelta(Collection<TenantConfig> tenants, Function<String, Section> deltaBlocks) {
         Map<String, Place> deltas = new LinkedHashMap<>();
         for (TenantConfig tenant : tenants) {
             if (tenant.delta() != null) {
                 deltas.put(tenant.name(), place(tenant, "delta", tenant.delta()));
             }
         }
+        Set<String> sharers = new HashSet<>();
         deltas.forEach((name, own) -> {
             Section block = deltaBlocks.apply(name);
-            if (block.has("path") || block.has("connection")) {
-                return;
-            }
             deltas.forEach((other, theirs) -> {
-                if (!other.equals(name) && own.address().overlaps(theirs.address())) {
+                if (other.equals(name) || !own.address().overlaps(theirs.address())) {
+                    return;
+                }
+                sharers.add(name);
+                if (!block.has("path") && !block.has("connection")) {
                     throw new ConfigException(
                             ("%s: by default this is %s, where the tenant \"%s\" has Delta tables too; set this key to"
                                             + " a folder of its own or, to share them, name the path for each tenant")
@@ -58,6 +62,7 @@ final class Overlaps {
                 }
             });
         });
+        return sharers;
     }
 
     private static Place place(TenantConfig tenant, String block, Storage storage) {

@@ -8,7 +8,9 @@ import io.lakegate.config.Storage;
 import io.lakegate.config.TenantConfig;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,9 +47,10 @@ final class TenantReader {
             }
         }
         Overlaps.refuse(tenants.values(), dataDir);
-        Overlaps.refuseUnnamedSharing(
-                tenants.values(), name -> block.section(name).section("delta"));
-        return tenants;
+        Map<String, TenantConfig> result = new LinkedHashMap<>(tenants);
+        Overlaps.sharersOfDelta(tenants.values(), name -> block.section(name).section("delta"))
+                .forEach(name -> result.computeIfPresent(name, (_, tenant) -> tenant.sharingDelta()));
+        return Collections.unmodifiableMap(result);
     }
 
     private static long mostWorkers(TenantConfig tenant) {
@@ -97,6 +100,7 @@ final class TenantReader {
                 catalog,
                 storage,
                 delta,
+                false,
                 block.list("files").stream()
                         .map(place -> filePlace(place.withConnection(connections)))
                         .toList(),

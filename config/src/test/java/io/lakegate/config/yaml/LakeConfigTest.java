@@ -283,5 +283,6 @@ class LakeConfigTest {
         var both = tenants("a: {delta: {enabled: true, path: in}}, b: {delta: {enabled: true, path: in}}");
 
         assertThat(both.values()).extracting(TenantConfig::deltaPath).containsOnly(folder.resolve("in") + "/");
+        assertThat(both.values()).allMatch(TenantConfig::sharesDelta);
     }
 }

@@ -6,6 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Catalog;
 import io.lakegate.it.harness.Endpoint;
+import io.lakegate.it.harness.Command;
+import io.lakegate.it.harness.Gateway;
+import io.lakegate.it.harness.Scratch;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
 import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.Python;
 import io.lakegate.it.harness.WireClient;
@@ -87,6 +92,24 @@ class ImportDeltaIT {
             assertThat(client.extended(call, source, "true").error().toString()).contains("55000", reason);
             client.extended(call, source, "false").succeeded();
             assertThat(client.query("FROM t ORDER BY id").lines()).containsExactly(rows.split(" "));
+        }
+    }
+
+    @Test
+    void tableThatTenantsShareIsOnlyCopied() {
+        Path shared = Scratch.directory().resolve("tables");
+        Command.of("cp", "-r", Lakes.folder(Catalog.DUCKDB) + "/delta", shared.toString()).run().succeeded();
+        try (Gateway gateway = Gateway.start("""
+                        users: {u: {password: p, tenants: {a: owner}}}
+                        tenants:
+                          a: {delta: {enabled: true, path: "%s"}}
+                          b: {delta: {enabled: true, path: "%1$s/flat"}}
+                        """.formatted(shared));
+                WireClient client = gateway.endpoint("a", "u", "p").wire()) {
+            String call = "CALL lakegate.import_delta('mapped', 't', adopt => %s)";
+            assertThat(client.query(call.formatted(true)).error().toString()).contains("55000", "another tenant");
+            client.query(call.formatted(false)).succeeded();
+            assertThat(client.query("SELECT count(*) FROM t").value()).isEqualTo("3");
         }
     }
 

@@ -19,6 +19,7 @@ public record LakePlan(
         Setup setup,
         String dataPath,
         @Nullable String deltaPath,
+ boolean sharesDelta,
         List<Place> files,
         String scratchDirectory,
         Limits limits,
@@ -67,6 +68,7 @@ public record LakePlan(
         if (deltaPath != null) {
             out.putCString(deltaPath);
         }
+        out.putByte(sharesDelta ? 1 : 0);
         out.putInt(files.size());
         files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
         out.putCString(scratchDirectory);
@@ -86,6 +88,7 @@ public record LakePlan(
                 new Setup(readList(in), readList(in), readList(in), readList(in), readList(in)),
                 in.readCString(),
                 in.readByte() == 0 ? null : in.readCString(),
+ in.readByte() != 0,
                 Stream.generate(() -> new Place(in.readCString(), in.readByte() != 0))
                         .limit(in.readInt())
                         .toList(),

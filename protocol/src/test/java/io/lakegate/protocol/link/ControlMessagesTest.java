@@ -18,7 +18,7 @@ class ControlMessagesTest {
             new LakePlan.Setup(
                     List.of("A=hunter2"), List.of("/stored"), List.of("a", "b"), List.of("SET"), List.of("hunter2")),
             "/data/",
-            "/delta",
+            "/delta", true,
             List.of(new LakePlan.Place("s3://b/", true), new LakePlan.Place("/in/", false)),
             "/scratch",
             new LakePlan.Limits(1L << 40, 5, 7, 3),
@@ -51,7 +51,7 @@ class ControlMessagesTest {
                                 "postgres",
                                 PLAN.setup(),
                                 "/",
-                                null,
+ null, false,
                                 List.of(),
                                 "/s",
                                 PLAN.limits(),

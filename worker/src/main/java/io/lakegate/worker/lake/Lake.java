@@ -277,6 +277,10 @@ public final class Lake implements AutoCloseable {
         return Optional.ofNullable(plan.deltaPath());
     }
 
+    public boolean sharesDelta() {
+        return plan.sharesDelta();
+    }
+
     /** The places whose files SQL may read. DuckDB's lock cannot tell reading from writing, so a session must. */
     public List<LakePlan.Place> files() {
         return plan.files();

@@ -21,6 +21,9 @@ record ImportDelta(Work work, String source) {
     void run(String tableName, boolean adopt) {
         if (adopt) {
             work.transaction().requireOwner("adopting a Delta table's files");
+            if (work.engine().shared().lake().sharesDelta()) {
+                throw refusal("another tenant has this Delta path too, and CHECKPOINT would delete the files under it");
+            }
         }
         String folder = folder();
         List<String> name = Work.tableName(tableName);
