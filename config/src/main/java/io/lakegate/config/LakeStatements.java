@@ -115,7 +115,10 @@ public final class LakeStatements {
             case Catalog.DuckDb file -> "duckdb:" + file.path();
             case Catalog.Sqlite file -> {
                 // Without them, a reader's open transaction makes every commit fail with "database is locked".
-                options.put("META_JOURNAL_MODE", "'WAL'");
+                // Changing the mode is a write.
+                if (!"true".equalsIgnoreCase(tenant.lake().attachOptions().get("READ_ONLY"))) {
+                    options.put("META_JOURNAL_MODE", "'WAL'");
+                }
                 options.put("META_BUSY_TIMEOUT", "5000");
                 yield "sqlite:" + file.path();
             }

@@ -23,4 +23,9 @@ public final class SqlText {
         }
         return quote + text.replace(quote, quote + quote) + quote;
     }
+
+    /** A pattern of DuckDB's for files that matches only this path. */
+    public static String globEscaped(String path) {
+        return path.replaceAll("[*?\\[]", "[$0]");
+    }
 }

@@ -107,7 +107,8 @@ public record TenantConfig(
     }
 
     public TenantConfig sharingDelta() {
-        return new TenantConfig(name, catalog, storage, delta, true, files, lake, workers, sandbox, limits, settings, readOnly);
+        return new TenantConfig(
+                name, catalog, storage, delta, true, files, lake, workers, sandbox, limits, settings, readOnly);
     }
 
     /** With a final slash, or null if Delta is off. */
@@ -132,7 +133,18 @@ public record TenantConfig(
     public Optional<TenantConfig> onReplica() {
         return catalog instanceof Catalog.Postgres server && server.replica() != null
                 ? Optional.of(new TenantConfig(
-                        name, server.replica(), storage, delta, sharesDelta, files, lake, workers, sandbox, limits, settings, true))
+                        name,
+                        server.replica(),
+                        storage,
+                        delta,
+                        sharesDelta,
+                        files,
+                        lake,
+                        workers,
+                        sandbox,
+                        limits,
+                        settings,
+                        true))
                 : Optional.empty();
     }
 }

@@ -63,7 +63,7 @@ final class StoreCheck {
                 new Catalog.DuckDb(scratch.resolve("unused")),
                 tenant.storage(),
                 tenant.delta(),
- tenant.sharesDelta(),
+                tenant.sharesDelta(),
                 files,
                 tenant.lake(),
                 tenant.workers(),

@@ -52,7 +52,7 @@ public final class LakePlans {
                                 .toList()),
                 tenant.storage().dataPath(),
                 tenant.deltaPath(),
- tenant.sharesDelta(),
+                tenant.sharesDelta(),
                 tenant.files().stream()
                         .map(place -> new LakePlan.Place(place.storage().dataPath(), place.writable()))
                         .toList(),

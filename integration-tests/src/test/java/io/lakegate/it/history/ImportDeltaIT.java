@@ -5,16 +5,16 @@ import static io.lakegate.it.harness.Lakes.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lakegate.it.harness.Catalog;
-import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Command;
+import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
-import io.lakegate.it.harness.Scratch;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import io.lakegate.it.harness.Lakes;
 import io.lakegate.it.harness.Python;
+import io.lakegate.it.harness.Scratch;
 import io.lakegate.it.harness.WireClient;
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -98,7 +98,9 @@ class ImportDeltaIT {
     @Test
     void tableThatTenantsShareIsOnlyCopied() {
         Path shared = Scratch.directory().resolve("tables");
-        Command.of("cp", "-r", Lakes.folder(Catalog.DUCKDB) + "/delta", shared.toString()).run().succeeded();
+        Command.of("cp", "-r", Lakes.folder(Catalog.DUCKDB) + "/delta", shared.toString())
+                .run()
+                .succeeded();
         try (Gateway gateway = Gateway.start("""
                         users: {u: {password: p, tenants: {a: owner}}}
                         tenants:

@@ -51,12 +51,14 @@ class OwnershipIT {
     private static String configuration(String container, String nested) {
         StringBuilder tenants = new StringBuilder("""
                 disk: {storage: {path: %1$s/disk}}
+                wildcard: {storage: {path: "%1$s/sales [old]"}}
                 s3: {catalog: %2$s, storage: {path: "s3://%3$s/lake/", %4$s}}
                 azure: {catalog: {type: sqlite}, storage: {path: "az://%5$s/lake/", connection_string: "%6$s"}}
                 unmarked: {storage: {path: %1$s/unmarked}}
                 nested_on_disk: {storage: {path: %1$s/%7$s}}
                 nested_on_s3: {storage: {path: "s3://%3$s/%7$s/", %4$s}}
                 alone: {}
+                looked_at: {catalog: {type: sqlite}, lake: {attach_options: {READ_ONLY: true}}}
                 """.formatted(
                         FILES,
                         Postgres.shared().freshDatabase().catalogYaml(),
@@ -142,6 +144,28 @@ class OwnershipIT {
             assertThat(copy.lines(ORPHANS.formatted(tenant))).isNotEmpty();
             assertThat(copy.lines("SELECT n FROM u")).containsExactly("4");
         }
+    }
+
+    @Test
+    void folderWithAWildcardInItsNameIsListedLikeAnyOther() {
+        lake(first, "wildcard").execute("CREATE TABLE t AS SELECT 1 AS n", "CHECKPOINT");
+
+        assertThat(lake(second, "wildcard").psql("SELECT 1").err()).contains("belongs to another lake");
+        run(first, "doctor", "wildcard").succeeded();
+    }
+
+    @Test
+    void readOnlyLakeOpensWithoutAWrite() throws IOException, SQLException {
+        Path home = Files.createDirectories(first.dataDirectory().resolve("tenants/looked_at"));
+        try (Connection duck = PlainDuckDb.attach(
+                "sqlite:" + home.resolve("catalog.sqlite"),
+                "DATA_PATH '%s/ducklake/', DATA_INLINING_ROW_LIMIT 0".formatted(home))) {
+            Jdbc.execute(duck, "CREATE TABLE t AS SELECT 5 AS n");
+        }
+
+        assertThat(lake(first, "looked_at").lines("SELECT n FROM main.t WHERE n > 4"))
+                .containsExactly("5");
+        assertThat(home.resolve("ducklake")).isDirectoryNotContaining("glob:**/lakegate-owner-*");
     }
 
     @Test

@@ -19,7 +19,7 @@ public record LakePlan(
         Setup setup,
         String dataPath,
         @Nullable String deltaPath,
- boolean sharesDelta,
+        boolean sharesDelta,
         List<Place> files,
         String scratchDirectory,
         Limits limits,
@@ -88,7 +88,7 @@ public record LakePlan(
                 new Setup(readList(in), readList(in), readList(in), readList(in), readList(in)),
                 in.readCString(),
                 in.readByte() == 0 ? null : in.readCString(),
- in.readByte() != 0,
+                in.readByte() != 0,
                 Stream.generate(() -> new Place(in.readCString(), in.readByte() != 0))
                         .limit(in.readInt())
                         .toList(),

@@ -1,5 +1,6 @@
 package io.lakegate.worker.lake;
 
+import static io.lakegate.config.SqlText.globEscaped;
 import static io.lakegate.config.SqlText.literal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -52,7 +53,7 @@ record StoredDeltaLog(String location, String folder, String origin, String newe
         Map<String, String> times = new HashMap<>();
         if (!logs.isEmpty()) {
             String files = logs.stream()
-                    .map(log -> literal(requireNonNull(log.get(0)).replaceAll("[*?\\[]", "[$0]")))
+                    .map(log -> literal(globEscaped(requireNonNull(log.get(0)))))
                     .collect(joining(", "));
             connection
                     .rows("SELECT filename, concat(last_modified, ' ', size) FROM read_blob([%s])".formatted(files))

@@ -1,5 +1,6 @@
 package io.lakegate.worker.remedy;
 
+import static io.lakegate.config.SqlText.globEscaped;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
@@ -20,7 +21,7 @@ record DeltaSegment(long version, List<String> files) {
 
     /** The folder is the table's, with a final slash. */
     static DeltaSegment newest(Connection connection, String folder) {
-        String pattern = escaped(folder) + "_delta_log/**";
+        String pattern = globEscaped(folder) + "_delta_log/**";
         return of(connection.rows("SELECT file FROM glob($1) ORDER BY file", pattern).stream()
                 .map(row -> String.valueOf(row.getFirst()))
                 .toList());
@@ -77,10 +78,6 @@ record DeltaSegment(long version, List<String> files) {
 
     /** These very files, for a function that takes patterns. */
     static String list(List<String> paths) {
-        return paths.stream().map(path -> literal(escaped(path))).collect(Collectors.joining(", ", "[", "]"));
-    }
-
-    private static String escaped(String path) {
-        return path.replaceAll("[*?\\[]", "[$0]");
+        return paths.stream().map(path -> literal(globEscaped(path))).collect(Collectors.joining(", ", "[", "]"));
     }
 }

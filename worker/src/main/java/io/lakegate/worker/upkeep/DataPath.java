@@ -2,15 +2,21 @@ package io.lakegate.worker.upkeep;
 
 import static io.lakegate.config.SqlText.literal;
 import static io.lakegate.protocol.link.UpkeepPlan.Owner.MARK;
+import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
+import static java.util.stream.Collectors.joining;
 
 import io.lakegate.config.Folders;
+import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
+import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** A lake's folder, on disk or in a store: its files' names, and its marks. */
 record DataPath(Connection connection, String root) {
@@ -30,11 +37,45 @@ record DataPath(Connection connection, String root) {
 
     /** A query for the column {@code file}: the paths, as the store spells them, that match a pattern in here. */
     String listing(String pattern) {
-        return "FROM glob(%s)".formatted(literal(escaped() + pattern));
+        return hasWildcard()
+                ? "FROM (SELECT file %s)".formatted(walk(pattern))
+                : "FROM glob(%s)".formatted(literal(root + pattern));
     }
 
-    private String escaped() {
-        return root.replaceAll("[*?\\[]", "[$0]");
+    /** A query for every file's {@code path}, {@code size} and {@code last_modified}. */
+    String inventory() {
+        return hasWildcard()
+                ? "SELECT file AS path, size, last_modified " + walk("**")
+                : "SELECT filename AS path, size, last_modified FROM read_blob(%s)".formatted(literal(root + "**"));
+    }
+
+    private boolean hasWildcard() {
+        return !SqlText.globEscaped(root).equals(root);
+    }
+
+    /**
+     * For a folder with a wildcard in its name, which only a local one may have. To match even an escaped one, DuckDB
+     * lists the folder above. The sandbox forbids that, and DuckDB then finds no files.
+     */
+    private String walk(String pattern) {
+        Path folder = Path.of(root);
+        String rows = "";
+        PathMatcher matcher = folder.getFileSystem().getPathMatcher("glob:" + pattern);
+        try (Stream<Path> files = Files.walk(folder, pattern.equals("**") ? Integer.MAX_VALUE : 1, FOLLOW_LINKS)) {
+            rows = files.filter(file -> matcher.matches(folder.relativize(file)))
+                    .map(Path::toFile)
+                    .filter(File::isFile)
+                    .map(file -> ", (%s, %d, to_timestamp(%d / 1000))"
+                            .formatted(literal(file.toString()), file.length(), file.lastModified()))
+                    .collect(joining());
+        } catch (NoSuchFileException stillToBeMade) {
+            // It has no files.
+        } catch (IOException | UncheckedIOException e) {
+            throw new SqlException(
+                    SqlState.IO_ERROR, "cannot list the data path %s: %s".formatted(root, e.getMessage()), e);
+        }
+        return "FROM (FROM (VALUES ('', 0::UBIGINT, now())%s) v(file, size, last_modified) WHERE file <> '')"
+                .formatted(rows);
     }
 
     /** Any file, at any depth, whose name matches a regular expression. */
@@ -92,7 +133,7 @@ record DataPath(Connection connection, String root) {
     private String read(String name) throws IOException {
         return isLocal()
                 ? Files.readString(Path.of(root, name))
-                : String.join("", files("SELECT content FROM read_text(%s)".formatted(literal(escaped() + name))));
+                : String.join("", files("SELECT content FROM read_text(%s)".formatted(literal(root + name))));
     }
 
     void write(OwnerMark mark) {

@@ -60,7 +60,7 @@ public final class Doctor {
         keep("tables", metadata.tablesWithFolders());
         keep("files", namedFiles());
         keep("written_before", "SELECT %s AS moment".formatted(Metadata.timestamp(horizon.oldestStart())));
-        keep("stored", "SELECT filename AS path, size, last_modified FROM read_blob(%s || '**')".formatted(dataPath));
+        keep("stored", new DataPath(metadata.connection(), metadata.dataPath()).inventory());
         // Files that were added by reference may lie anywhere.
         String outside = "SELECT DISTINCT path, name FROM temp.files JOIN temp.tables USING (table_id)"
                 + " WHERE is_visible AND NOT starts_with(path, %s)".formatted(dataPath);
