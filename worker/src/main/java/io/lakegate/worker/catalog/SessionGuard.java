@@ -1,6 +1,5 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -26,9 +25,6 @@ final class SessionGuard {
     }
 
     void check(String sql) {
-        if (sql.equals(DeepJson.MACROS)) {
-            return;
-        }
         boolean defines = Definition.mayBeIn(sql);
         if (!defines && hazards.isEmpty() && !Screen.mayReadSettings(sql)) {
             return;

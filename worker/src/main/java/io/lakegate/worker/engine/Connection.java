@@ -215,6 +215,20 @@ public final class Connection implements AutoCloseable {
         }
     }
 
+    /** The same for what is part of the connection and not of its session, so that no guard or observer may see it. */
+    public void executeUnobserved(String sql) {
+        Consumer<String> usualGuard = guard;
+        Consumer<String> usualObserver = observer;
+        guard = _ -> {};
+        observer = _ -> {};
+        try {
+            execute(sql);
+        } finally {
+            guard = usualGuard;
+            observer = usualObserver;
+        }
+    }
+
     /** DuckDB may run out of memory just before a COMMIT takes effect, or just after, with the same error. */
     private boolean hadEnded() {
         for (int attempt = 0; attempt < ROLLBACK_ATTEMPTS; attempt++) {

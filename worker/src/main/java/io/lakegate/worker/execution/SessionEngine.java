@@ -166,7 +166,7 @@ public final class SessionEngine implements AutoCloseable {
         claimForConstants();
         if (!showsProgress) {
             connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
-            connection.execute(DeepJson.MACROS);
+            connection.executeUnobserved(DeepJson.MACROS);
             showsProgress = true;
         }
         if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
