@@ -12,22 +12,22 @@ SELECT round(stddev(f)::numeric, 9), round(var_pop(f)::numeric, 9), stddev(i) FI
 SELECT round(corr(f, i)::numeric, 9), round(covar_pop(f, i)::numeric, 9), round(regr_slope(f, i)::numeric, 9), regr_count(f, i), corr(f, 1), regr_slope(f, 1) FROM a
 SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY i), percentile_cont(0.9) WITHIN GROUP (ORDER BY d DESC), percentile_disc(0.5) WITHIN GROUP (ORDER BY d), percentile_disc(0) WITHIN GROUP (ORDER BY g) FROM a
 SELECT percentile_cont(ARRAY[0.25, 0.75]) WITHIN GROUP (ORDER BY f), percentile_disc(ARRAY[0.25, 1]) WITHIN GROUP (ORDER BY i) FROM a
-SELECT percentile_cont(2) WITHIN GROUP (ORDER BY i) FROM a
+SELECT percentile_cont(2) WITHIN GROUP (ORDER BY i) FROM a -- fails: 22003
 SELECT mode() WITHIN GROUP (ORDER BY i), mode() WITHIN GROUP (ORDER BY g), mode() WITHIN GROUP (ORDER BY g DESC) FROM a
 SELECT rank(5) WITHIN GROUP (ORDER BY i), dense_rank(5) WITHIN GROUP (ORDER BY i), percent_rank(4) WITHIN GROUP (ORDER BY i DESC), cume_dist('x', 3) WITHIN GROUP (ORDER BY g, i) FROM a
 SELECT g, ok, grouping(g, ok), count(*) FROM a GROUP BY CUBE (g, ok) ORDER BY 3, 1, 2
 SELECT g, i, sum(d) FROM a GROUP BY GROUPING SETS ((g, i), (g), ()) ORDER BY 1, 2, 3
 SELECT g AS k, count(*) FROM a GROUP BY k HAVING avg(i) > 3 ORDER BY k
 SELECT 'c' AS k, count(*) FROM a GROUP BY 1
-SELECT sum(g) FROM a
-SELECT max(ok) FROM a
-SELECT sum(sum(i)) FROM a
-SELECT id FROM a WHERE count(*) > 1
+SELECT sum(g) FROM a -- fails: 42883
+SELECT max(ok) FROM a -- fails: 42883
+SELECT sum(sum(i)) FROM a -- fails: 42803
+SELECT id FROM a WHERE count(*) > 1 -- fails: 42803
 -- Windows
 SELECT id, row_number() OVER w, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w, ntile(2) OVER w FROM a WINDOW w AS (ORDER BY i, id) ORDER BY id
 SELECT id, lag(d) OVER w, lead(d, 2) OVER w, lag(i, 1, -1) OVER w, first_value(g) OVER w, last_value(i) OVER w, nth_value(d, 2) OVER w FROM a WINDOW w AS (ORDER BY id) ORDER BY id
 SELECT id, sum(d) OVER (w ORDER BY id), avg(i) OVER (ORDER BY id ROWS 1 PRECEDING), count(*) OVER w FROM a WINDOW w AS (PARTITION BY g) ORDER BY id
 SELECT id, sum(i) OVER (ORDER BY i RANGE BETWEEN 2 PRECEDING AND CURRENT ROW), sum(i) OVER (ORDER BY i GROUPS BETWEEN 1 PRECEDING AND 1 FOLLOWING EXCLUDE TIES) FROM a ORDER BY id
 SELECT id, round(d / sum(d) OVER () * 100, 1), string_agg(g, ',') OVER (ORDER BY id), count(*) FILTER (WHERE ok) OVER (ORDER BY id) FROM a ORDER BY id
-SELECT rank() FROM a
-SELECT rank() OVER nowhere FROM a
+SELECT rank() FROM a -- fails: 42809
+SELECT rank() OVER nowhere FROM a -- fails: 42704

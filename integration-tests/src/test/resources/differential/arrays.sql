@@ -12,7 +12,7 @@ SELECT array_to_string(a, '-'), array_to_string(s, ', ', '?'), array_to_string(d
 SELECT a::text, s::text, d::varchar, a::text[], a::bigint[], d::int[], a::numeric(4,1)[], (a::text)::int[] FROM r ORDER BY id
 SELECT a[1], a[x], a[2:], a[:x], a[0:1], s[2:3], a[5:6] FROM r ORDER BY id
 SELECT trim_array(ARRAY[1, 2, 3], 1), array_fill(7, ARRAY[3]), array_fill('x'::text, '{0}'), width_bucket(5, ARRAY[1, 5, 9])
-SELECT trim_array(ARRAY[1], 2)
+SELECT trim_array(ARRAY[1], 2) -- fails: 2202E
 SELECT id, e, n FROM r, unnest(a) WITH ORDINALITY u(e, n) ORDER BY id, n
 SELECT id, e FROM r LEFT JOIN LATERAL unnest(s) e ON true ORDER BY id, e
 SELECT id, unnest(a), generate_subscripts(a, 1) FROM r ORDER BY 1, 3
@@ -23,10 +23,10 @@ SELECT id, (SELECT sum(e) FROM unnest(a) e), ARRAY(SELECT DISTINCT e FROM unnest
 SELECT array_agg(ARRAY[id, x] ORDER BY id), min(a), max(s) FROM r
 SELECT a FROM r ORDER BY a DESC
 SELECT ROW(id, s[2], a, x > 1)::text, ARRAY[ROW(1, 'a b')]::text, r::text FROM r ORDER BY id
-SELECT ARRAY[]
-SELECT ARRAY[1, 'x']
-SELECT '{1,2'::int[]
-SELECT cardinality(1)
+SELECT ARRAY[] -- fails: 42P18
+SELECT ARRAY[1, 'x'] -- fails: 22P02
+SELECT '{1,2'::int[] -- fails: 22P02
+SELECT cardinality(1) -- fails: 42883
 SELECT d || 0.125 FROM r ORDER BY id
 SELECT ARRAY[0.5, 1e100]::float8[]
 CREATE TABLE grid (cells int[][]); CREATE TABLE grid_twin (LIKE grid); INSERT INTO grid_twin VALUES ('{{1,2},{3,4}}') RETURNING *

@@ -40,7 +40,7 @@ SELECT only_here FROM cm_items
 DROP TABLE cm_items
 SELECT id FROM cm_items
 CREATE TABLE "cm_Mixed" (a int)
-SELECT * FROM cm_mixed
+SELECT * FROM cm_mixed -- fails: 42P01
 SELECT * FROM "cm_Mixed"
 SELECT oid, relname, relkind, relnamespace, reltype, relnatts, tableoid FROM pg_class WHERE relname IN ('pg_class', 'pg_type', 'pg_attribute') ORDER BY 1
 SELECT attname, atttypid FROM pg_attribute WHERE attrelid = 'pg_namespace'::regclass AND attnum > 0 ORDER BY attnum

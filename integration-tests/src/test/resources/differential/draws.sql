@@ -21,7 +21,7 @@ SELECT count(DISTINCT a) > 2, bool_and(a[1] <= a[2]) FROM (SELECT ARRAY(SELECT r
 SELECT count(*) BETWEEN 300 AND 700 FROM lot a JOIN (VALUES (1)) b(n) ON g = n AND (SELECT random() + 0 * g) < 0.5
 SELECT count(*) BETWEEN 300 AND 700 FROM (VALUES (1)) b(n) JOIN lot a ON g = n AND (SELECT random() + 0 * g) < 0.5
 -- A compared cast keeps its error.
-SELECT count(*) FROM lot WHERE big::int > 1
-SELECT count(*) FROM lot WHERE big::int IN (1, 2)
-SELECT count(*) FROM lot WHERE (i * 100)::smallint = 100
+SELECT count(*) FROM lot WHERE big::int > 1 -- fails: 22003
+SELECT count(*) FROM lot WHERE big::int IN (1, 2) -- fails: 22003
+SELECT count(*) FROM lot WHERE (i * 100)::smallint = 100 -- fails: 22003
 SELECT count(*) FROM lot WHERE i < 100 AND big::int > 1

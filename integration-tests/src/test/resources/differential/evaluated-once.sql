@@ -30,7 +30,7 @@ SELECT generate_series(9223372036854775806, 9223372036854775807), generate_serie
 SELECT min(nextval('drawn') * interval '1 day'), max(nullif(id, 3) * interval '1 hour' * (1 + 0 * random())) FROM lots
 CREATE DOMAIN small_count AS int CHECK (VALUE > 0 AND VALUE < 9999)
 SELECT nextval('drawn')::small_count, currval('drawn')
-SELECT (nextval('drawn') + 9999)::small_count
+SELECT (nextval('drawn') + 9999)::small_count -- fails: 23514
 SELECT id, to_jsonb(nextval('drawn')) FROM lots ORDER BY 2 DESC, 1 LIMIT 2
 SELECT currval('drawn')
 SELECT array_agg(r) = array_agg(r ORDER BY r DESC) FROM (SELECT random() AS r FROM generate_series(1, 50) ORDER BY 1 DESC) s

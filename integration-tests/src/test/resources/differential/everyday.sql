@@ -8,7 +8,7 @@ SELECT trunc(123.456, 2), trunc(-1.9), sign(-0.5), ceiling(1.2), mod(10, 4)
 SELECT power(10, 3), exp(0), ln(1), sqrt(16), cbrt(8)
 SELECT least(qty, 2), nullif(qty, 1), coalesce(amount, 0) FROM o ORDER BY id
 SELECT 5 BETWEEN 1 AND 5, 5 NOT BETWEEN 6 AND 9, 1 / 2.0, 7 / 2 * 2
-SELECT 32767::smallint + 1::smallint
+SELECT 32767::smallint + 1::smallint -- fails: 22003
 SELECT to_char(amount, '999D99'), to_char(qty, '000'), to_char(rate, '0.00%') FROM o ORDER BY id
 SELECT lower(cust), reverse(cust), right(cust, 2), rpad(cust, 5, '.'), repeat('-', qty) FROM o ORDER BY id
 SELECT code, code || '|', length(code), code = 'PT', code::text FROM o ORDER BY id
@@ -50,10 +50,10 @@ SELECT 'gift' = ANY (tags), tags && '{new}', array_length(tags, 1), tags[1], arr
 SELECT t, count(*) FROM o, unnest(tags) t GROUP BY t ORDER BY t
 SELECT string_to_array('a|b', '|') || 'c'::text, string_to_array('1,2', ',')::int[], array_agg(DISTINCT qty) FROM o
 SELECT '1e3'::numeric, ' t '::boolean, 65::text || 'x', '12'::varchar(1), 1.5::text::float8, 12.7::int8
-SELECT 'abc'::numeric
+SELECT 'abc'::numeric -- fails: 22P02
 SELECT rate::text, rate::numeric, amount::float8, amount::text, ship::timestamp, placed::time FROM o ORDER BY id
 SELECT cust FROM o WHERE qty = '3'
-SELECT 1 FROM o WHERE ship > 5
+SELECT 1 FROM o WHERE ship > 5 -- fails: 42883
 SELECT cust, sum(amount) AS s FROM o GROUP BY cust HAVING sum(amount) > 10 OR cust IS NULL ORDER BY s DESC NULLS LAST
 SELECT id, avg(amount) OVER (ORDER BY id ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM o ORDER BY id
 SELECT id, sum(qty) OVER (ORDER BY placed RANGE BETWEEN interval '30 days' PRECEDING AND CURRENT ROW) FROM o ORDER BY id
@@ -63,10 +63,10 @@ SELECT id FROM o a WHERE EXISTS (SELECT 1 FROM o b WHERE b.amount > a.amount) OR
 SELECT x.* FROM (SELECT id, rank() OVER (ORDER BY amount DESC NULLS LAST) r FROM o) x WHERE r <= 2 ORDER BY r
 WITH RECURSIVE t(n, p) AS (SELECT 1, '1'::text UNION ALL SELECT n + 1, p || '>' || n + 1 FROM t WHERE n < 3) SELECT * FROM t
 WITH m AS (SELECT avg(amount) a FROM o) SELECT id, amount - a FROM o, m ORDER BY id
-SELECT DISTINCT doc::json FROM o
-SELECT id FROM o ORDER BY 'x'
-SELECT cust FROM o GROUP BY id
-SELECT "ID" FROM o
+SELECT DISTINCT doc::json FROM o -- fails: 42883
+SELECT id FROM o ORDER BY 'x' -- fails: 42601
+SELECT cust FROM o GROUP BY id -- fails: 42803
+SELECT "ID" FROM o -- fails: 42703
 SELECT num_nonnulls(cust, ship, qty), ROW(1, 2) < ROW(1, 3), (1, 'a') IN ((1, 'a')) FROM o ORDER BY id
 SELECT B'1010' & B'0110', 10::bit(4), B'11'::int, X'ff'::int
 SELECT '6f1b0c52-9d3e-4a7b-8c21-00ab34cd56ef'::uuid::text, length(gen_random_uuid()::text)

@@ -13,9 +13,9 @@ SELECT b @> '{"n":1.5}', b @> '"s"', b @> '["s"]', b @> '[{"s":1},10,10]', b @> 
 SELECT b || '{"n":0}', b || '[1]', '2'::jsonb || b, b || b FROM docs ORDER BY id
 SELECT b - 's', b - ARRAY['n', 'o'], b #- '{3,s}', b #- '{}' FROM docs WHERE id IN (1, 2, 4, 5) ORDER BY id
 SELECT b - 0, b - -1, b - 7, b - -7, b #- '{-2}' FROM docs WHERE id = 2
-SELECT b - 's' FROM docs WHERE id = 3
-SELECT b - 1 FROM docs WHERE id = 1
-SELECT b #- '{x}' FROM docs WHERE id = 2
+SELECT b - 's' FROM docs WHERE id = 3 -- fails: 22023
+SELECT b - 1 FROM docs WHERE id = 1 -- fails: 22023
+SELECT b #- '{x}' FROM docs WHERE id = 2 -- fails: 22P02
 SELECT b = '12', b <> '"s"', b < '[]', b > '13', b >= '{"a":1}', b <= 'true' FROM docs ORDER BY id
 SELECT v FROM (VALUES ('10'::jsonb), ('9'), ('-1.5'), ('-1.55'), ('0'), ('0.01'), ('"a"'), ('null'), ('[]'), ('[2]'), ('[1,1]'), ('true'), ('false'), ('{}'), ('{"b":1}'), ('{"aa":0}'), (NULL)) t(v) ORDER BY v
 SELECT id FROM docs ORDER BY b DESC, id
@@ -25,20 +25,20 @@ SELECT DISTINCT b -> 's' FROM docs ORDER BY 1
 SELECT b FROM docs UNION SELECT '9' ORDER BY 1
 SELECT x.id, y.id FROM docs x JOIN docs y ON x.b = y.b ORDER BY 1
 SELECT id FROM docs WHERE b -> 'i' IN ('-7', '3') OR b ->> 's' = 'false' ORDER BY id
-SELECT j = j FROM docs
+SELECT j = j FROM docs -- fails: 42883
 SELECT (b -> 'n')::int, (b -> 'n')::numeric, (b -> 'n')::float8, (b -> 'n')::real, (b -> 'i')::int2, (b -> 'n.x')::int8, (b #> '{o,aa}')::bool, (b ->> 'n')::numeric(5,1) FROM docs WHERE id IN (1, 4) ORDER BY id
-SELECT (b -> 's')::int FROM docs WHERE id = 1
-SELECT '1'::jsonb::bool
-SELECT '40000'::jsonb::int2
-SELECT k::jsonb FROM docs
-SELECT '"\u0000"'::json::jsonb
+SELECT (b -> 's')::int FROM docs WHERE id = 1 -- fails: 22023
+SELECT '1'::jsonb::bool -- fails: 22023
+SELECT '40000'::jsonb::int2 -- fails: 22003
+SELECT k::jsonb FROM docs -- fails: 22P02
+SELECT '"\u0000"'::json::jsonb -- fails: 22P05
 SELECT jsonb_set(b, '{o,z,1}', '"x"'), jsonb_set(b, '{new}', '1'), jsonb_set(b, '{new}', '1', false), jsonb_set(b, '{a,b}', '1'), jsonb_set(b, '{o,z,9}', '0'), jsonb_set(b, '{o,z,-9}', '0'), jsonb_set(b, '{s}', NULL) FROM docs WHERE id IN (1, 4, 5) ORDER BY id
 SELECT jsonb_insert('[1,2]', '{1}', '9'), jsonb_insert('[1,2]', '{-1}', '9', true), jsonb_insert('[]', '{3}', '9'), jsonb_insert('{"a":{}}', '{a,b}', '9'), jsonb_set('{}', '{a}', '1', create_if_missing => false)
 SELECT jsonb_set_lax('{"a":1}', '{a}', NULL), jsonb_set_lax('{"a":1}', '{a}', NULL, true, 'delete_key'), jsonb_set_lax('{"a":1}', '{a}', NULL, true, 'return_target'), jsonb_set_lax('{"a":1}', '{b}', '2')
-SELECT jsonb_set_lax('{"a":1}', '{a}', NULL, true, 'raise_exception')
-SELECT jsonb_insert('{"a":1}', '{a}', '2')
-SELECT jsonb_set('1', '{a}', '2')
-SELECT jsonb_set('{"a":1}', ARRAY[NULL], '2')
+SELECT jsonb_set_lax('{"a":1}', '{a}', NULL, true, 'raise_exception') -- fails: 22004
+SELECT jsonb_insert('{"a":1}', '{a}', '2') -- fails: 22023
+SELECT jsonb_set('1', '{a}', '2') -- fails: 22023
+SELECT jsonb_set('{"a":1}', ARRAY[NULL], '2') -- fails: 22004
 SELECT id, e.* FROM docs, json_each(j) e WHERE id IN (1, 4, 5) ORDER BY id, key, value::text
 SELECT * FROM jsonb_each_text('{"bb":null,"c":"x","a":[1,2.0]}') WITH ORDINALITY
 SELECT * FROM json_each_text('{"bb":null,"c":"x","a":[1,2.0]}') t(k, v)
@@ -47,37 +47,37 @@ SELECT json_object_keys(j), jsonb_object_keys(b) FROM docs WHERE id = 5
 SELECT json_array_elements(j), json_array_elements_text(j), jsonb_array_elements(b), jsonb_array_elements_text(b), json_array_length(j), jsonb_array_length(b) FROM docs WHERE id = 2
 SELECT id, e.value, e.n FROM docs LEFT JOIN LATERAL jsonb_array_elements(b #> '{o,z}') WITH ORDINALITY e(value, n) ON true ORDER BY id, n
 SELECT id, e FROM docs, jsonb_array_elements_text(b) e WHERE jsonb_typeof(b) = 'array' ORDER BY e
-SELECT jsonb_array_length(b) FROM docs WHERE id = 1
-SELECT json_array_elements('1')
-SELECT * FROM jsonb_each('[]')
-SELECT json_object_keys('"a"')
+SELECT jsonb_array_length(b) FROM docs WHERE id = 1 -- fails: 22023
+SELECT json_array_elements('1') -- fails: 22023
+SELECT * FROM jsonb_each('[]') -- fails: 22023
+SELECT json_object_keys('"a"') -- fails: 22023
 CREATE TABLE typed (i int, n numeric(6,2), w numeric, f float8, r real, t text, c char(3), o bool, d date, s timestamp, z timestamptz, a int[], u uuid, y bytea, b jsonb)
 INSERT INTO typed VALUES (1, 2.5, 3.25, 1e20, 0.1, E'q"\\\t', 'a', true, '2024-02-29', '2024-02-29 01:02:03.5', '2024-02-29 01:02:03+02', '{1,NULL}', '00000000-0000-0000-0000-00000000000a', '\x01ff', '{"b":1,"a":[]}'), (2, NULL, NULL, 'NaN', NULL, NULL, NULL, NULL, 'infinity', NULL, NULL, '{}', NULL, NULL, NULL)
 SELECT to_json(typed), to_jsonb(typed), row_to_json(typed, true), to_jsonb(typed.*) - 'b' FROM typed ORDER BY i
 SELECT to_json(n), to_json(w / 3), to_json(f), to_jsonb(f), to_json(r), to_json(t), to_json(c), to_jsonb(z), to_json(a), to_json(b) FROM typed ORDER BY i
 SELECT to_json(time '01:02'), to_json(timetz '01:02+03'), to_json(interval '1 day 2 hours'), to_json(1.10), to_json(ARRAY[1.0, 2.25]), to_json(12::oid), to_json(timestamp '0044-03-15 BC')
 SELECT array_to_json(ARRAY[[1, 2], [3, 4]]), array_to_json(ARRAY[[1, 2], [3, 4]], true), array_to_json(ARRAY['{"a": 1}'::json]), row_to_json(ROW(1, 'x', ROW(2.50, NULL))), array_to_json(array_agg(r)) FROM (SELECT 1 AS "A b", 2.0 AS x) r
-SELECT to_json('x')
+SELECT to_json('x') -- fails: 42804
 SELECT json_build_object('i', i, i, n, o IS NULL, a, 'b', b, 'in', json_build_array(t, d, NULL)), jsonb_build_object('zz', s, 'k', 1, 'k', w), jsonb_build_array(i, ROW(i, t)), json_build_object(), jsonb_build_array() FROM typed ORDER BY i
-SELECT json_build_object('a')
-SELECT json_build_object(NULL, 1)
-SELECT jsonb_build_object(NULL, 1)
-SELECT jsonb_build_object(ARRAY[1], 1)
+SELECT json_build_object('a') -- fails: 22023
+SELECT json_build_object(NULL, 1) -- fails: 22023
+SELECT jsonb_build_object(NULL, 1) -- fails: 22023
+SELECT jsonb_build_object(ARRAY[1], 1) -- fails: 22023
 SELECT json_object('{a,1,b,NULL}'), jsonb_object('{{bb,1},{c,2}}'), json_object('{a,b}', '{1,2}'), jsonb_object(ARRAY['k'], ARRAY['v']), json_object('{}')
-SELECT json_object('{a}')
-SELECT json_object('{a}', '{1,2}')
+SELECT json_object('{a}') -- fails: 2202E
+SELECT json_object('{a}', '{1,2}') -- fails: 2202E
 SELECT json_agg(typed ORDER BY i), jsonb_agg(typed ORDER BY i DESC), json_agg(a ORDER BY i), json_agg(w ORDER BY i), json_agg(b ORDER BY i), json_agg(i) FILTER (WHERE false), jsonb_object_agg(i, t) FILTER (WHERE false) FROM typed
 SELECT json_agg(DISTINCT k), jsonb_agg(DISTINCT k ORDER BY k DESC), jsonb_agg(DISTINCT b), json_object_agg(id, j ORDER BY id), jsonb_object_agg(k, id ORDER BY id) FILTER (WHERE k IS NOT NULL) FROM docs
 SELECT id, json_agg(k) OVER (ORDER BY id ROWS 1 PRECEDING), jsonb_object_agg(id, k) OVER (ORDER BY id) FROM docs ORDER BY id
 SELECT k, jsonb_agg(jsonb_build_object('id', id) ORDER BY id), (SELECT json_agg(x) FROM (SELECT i, n FROM typed ORDER BY i) x) FROM docs GROUP BY k ORDER BY k
 SELECT json_agg(x) FROM (SELECT round(avg(id), 2) AS mean, sum(id) / 3.0 AS third, 1.50 AS price FROM docs) x
-SELECT json_object_agg(k, id) FROM docs
-SELECT jsonb_object_agg(k, id) FROM docs
+SELECT json_object_agg(k, id) FROM docs -- fails: 22023
+SELECT jsonb_object_agg(k, id) FROM docs -- fails: 22023
 SELECT * FROM json_to_record('{"a":1,"b":[1,2],"c":{"x": 1},"d":"2024-01-02","t":["p","q"],"z":null}') r(a int, b int[], c json, d date, t text[], z jsonb, m text)
 SELECT * FROM jsonb_to_recordset('[{"a":1.50,"t":"{x,y}"},{"a":"2","t":[1.0,null,{"k":1}]},{}]') r(a numeric(4,2), t text[])
-SELECT * FROM jsonb_to_record('[1]') r(a int)
-SELECT * FROM json_to_recordset('[1]') r(a int)
-SELECT * FROM json_to_record('{"a":[1.5]}') r(a int[])
+SELECT * FROM jsonb_to_record('[1]') r(a int) -- fails: 22023
+SELECT * FROM json_to_recordset('[1]') r(a int) -- fails: 22023
+SELECT * FROM json_to_record('{"a":[1.5]}') r(a int[]) -- fails: 22P02
 SELECT (jsonb_populate_record(x, '{"k":"new","other":1}')).* FROM docs x ORDER BY 1
 SELECT r.* FROM docs x, json_populate_recordset(x, '[{"id":8},{"k":null}]') r WHERE x.id = 1 ORDER BY 1
 SELECT * FROM json_populate_recordset(NULL::typed, '[{"i":8,"n":1.239,"a":[1],"b":{"x":1}},{"d":"2020-01-02"}]')
@@ -98,10 +98,10 @@ SELECT json_build_object('a', (SELECT json_agg(g) FROM generate_series(1, 3) g),
 SELECT json_agg(json_build_object('id', id) ORDER BY id) -> 0, jsonb_agg(id ORDER BY id) @> '[2]', json_agg(ROW(id, k) ORDER BY id), jsonb_agg(DISTINCT jsonb_build_object('n', id * 3)), json_agg(NULL::int) FROM docs
 WITH RECURSIVE walk(v) AS (SELECT '[[1,[2]],3]'::jsonb UNION ALL SELECT e FROM walk, jsonb_array_elements(CASE WHEN jsonb_typeof(v) = 'array' THEN v ELSE '[]' END) e) SELECT v FROM walk ORDER BY v
 SELECT '{"a":"\ud83d\ude00","é":1,"\u0062":2}'::json ->> 'a', '{"\u0062":2}'::json -> 'b', '{"a":1e400}'::jsonb -> 'a' = '1e400', '{"a":[]}'::jsonb -> 'a' -> 0, '{"a b":"x","c-d":2}'::jsonb ->> 'a b'
-SELECT '{"a":1}' -> 'a'
-SELECT '{"a":1}'::text ->> 'a'
-SELECT '{"a":1}'::json @> '{}'
-SELECT 1::jsonb
-SELECT repeat('[', 100000)::jsonb
+SELECT '{"a":1}' -> 'a' -- fails: 42725
+SELECT '{"a":1}'::text ->> 'a' -- fails: 42883
+SELECT '{"a":1}'::json @> '{}' -- fails: 42883
+SELECT 1::jsonb -- fails: 42846
+SELECT repeat('[', 100000)::jsonb -- fails: 54001
 UPDATE docs SET b = jsonb_set(b, '{i}', to_jsonb((b ->> 'i')::int + 1)) || '{"seen":true}' WHERE b ? 'i'
 SELECT b FROM docs WHERE id = 1

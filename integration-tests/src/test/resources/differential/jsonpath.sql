@@ -11,18 +11,18 @@ SELECT jsonb_path_query_array(doc, '$.items[*].p ? (@ >= $low && @ <= $"high")',
 SELECT jsonb_path_query('[7]', '$[0] / 2'), jsonb_path_query('7.5', '$ % 2'), jsonb_path_query('[1,2]', '-$'), jsonb_path_query('2', '(1 + $) * 1.50 - .5'), jsonb_path_query('1', '$ == "1"'), jsonb_path_query('{"b":1,"a":[2]}', '$.keyvalue()')
 SELECT jsonb_path_query_array('["a1","b\n2","a.c"]', '$[*] ? (@ like_regex "^[[:alpha:]]\\d$")'), jsonb_path_query_array('["a1","b\n2"]', '$[*] ? (@ like_regex "^2" flag "m")'), jsonb_path_query_array('["b\n2"]', '$[*] ? (@ like_regex "b.2")'), jsonb_path_query_array('["b\n2"]', '$[*] ? (@ like_regex "b.2" flag "s")'), jsonb_path_query_array('["abc","a.c"]', '$[*] ? (@ like_regex "a.c" flag "q")')
 SELECT jsonb_path_query_array('[{"a":1},2,{"a":3}]', 'strict $[*].a', '{}', true), jsonb_path_exists('1', 'strict $.a', silent => true), jsonb_path_match('1', '$', silent => true), jsonb_path_query_first_tz('[1]', '$[0]')
-SELECT jsonb_path_query('{}', 'strict $.a')
-SELECT jsonb_path_query('{}', 'strict $[*]')
-SELECT jsonb_path_query('[]', 'strict $[0]')
-SELECT jsonb_path_query('1', 'strict $.*')
-SELECT jsonb_path_query('[1,2]', '$ + 1')
-SELECT jsonb_path_query('"a"', '-$')
-SELECT jsonb_path_query('"a"', '$.double()')
-SELECT jsonb_path_query('1', '$ / 0')
-SELECT jsonb_path_query('1', '$ ? (@ > $missing)')
-SELECT jsonb_path_query('1', '$', '[]')
-SELECT jsonb_path_match('1', '$')
-SELECT '$.a['::jsonpath
-SELECT '@.a'::jsonpath
-SELECT '$ ? (@.a)'::jsonpath
-SELECT ''::jsonpath
+SELECT jsonb_path_query('{}', 'strict $.a') -- fails: 2203A
+SELECT jsonb_path_query('{}', 'strict $[*]') -- fails: 22039
+SELECT jsonb_path_query('[]', 'strict $[0]') -- fails: 22033
+SELECT jsonb_path_query('1', 'strict $.*') -- fails: 2203C
+SELECT jsonb_path_query('[1,2]', '$ + 1') -- fails: 22038
+SELECT jsonb_path_query('"a"', '-$') -- fails: 2203B
+SELECT jsonb_path_query('"a"', '$.double()') -- fails: 22036
+SELECT jsonb_path_query('1', '$ / 0') -- fails: 22012
+SELECT jsonb_path_query('1', '$ ? (@ > $missing)') -- fails: 42704
+SELECT jsonb_path_query('1', '$', '[]') -- fails: 22023
+SELECT jsonb_path_match('1', '$') -- fails: 22038
+SELECT '$.a['::jsonpath -- fails: 42601
+SELECT '@.a'::jsonpath -- fails: 42601
+SELECT '$ ? (@.a)'::jsonpath -- fails: 42601
+SELECT ''::jsonpath -- fails: 22P02

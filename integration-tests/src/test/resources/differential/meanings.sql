@@ -6,26 +6,26 @@ SELECT N'a ', N'a ' = 'a', N'a ' || 'b', length(N'a  '), pg_typeof(N'')::text
 SELECT count(*) FROM town WHERE name = N'Ayr' AND note IN (N'x ', N'y')
 SELECT count(DISTINCT x), ARRAY[N'a '] = ARRAY['a'::char(4)], array_position(ARRAY['a'::char(3)], N'a'), (SELECT count(*) FROM (SELECT N'a ' UNION SELECT N'a') s) FROM (VALUES (N'a '), (N'a')) s(x)
 CREATE TABLE checked (a text DEFAULT N'x ', b text CHECK (b <> N'y '))
-INSERT INTO checked (b) VALUES ('y')
+INSERT INTO checked (b) VALUES ('y') -- fails: 23514
 INSERT INTO checked (b) VALUES (N'z ') RETURNING a || b || '.'
 PREPARE joined (text) AS SELECT $1 || '.'
 EXECUTE joined (N'a ')
 -- Functions of extensions that DuckDB also has
 CREATE EXTENSION IF NOT EXISTS fuzzystrmatch
 SELECT levenshtein('Søren', 'Soren'), levenshtein('', 'añb'), levenshtein('😀a', 'a'), levenshtein('kitten', 'sitting', 2, 3, 4), levenshtein('abc', 'a', 1, 5, 1), levenshtein(NULL, 'a')
-SELECT levenshtein(repeat('a', 256), 'b')
+SELECT levenshtein(repeat('a', 256), 'b') -- fails: 22023
 DROP EXTENSION fuzzystrmatch
 -- Clauses that a function has no use for
-SELECT upper(name) FILTER (WHERE false) FROM town
-SELECT abs(DISTINCT 1)
-SELECT lower(name ORDER BY note) FROM town
-SELECT length(name) OVER () FROM town
-SELECT now(*)
-SELECT coalesce(name) FILTER (WHERE false) FROM town
-SELECT percentile_disc(DISTINCT 0.5) WITHIN GROUP (ORDER BY name) FROM town
-SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY name) OVER () FROM town
-SELECT max() WITHIN GROUP (ORDER BY name) FROM town
-SELECT * FROM town AS t(a int)
+SELECT upper(name) FILTER (WHERE false) FROM town -- fails: 42809
+SELECT abs(DISTINCT 1) -- fails: 42809
+SELECT lower(name ORDER BY note) FROM town -- fails: 42809
+SELECT length(name) OVER () FROM town -- fails: 42809
+SELECT now(*) -- fails: 42809
+SELECT coalesce(name) FILTER (WHERE false) FROM town -- fails: 42601
+SELECT percentile_disc(DISTINCT 0.5) WITHIN GROUP (ORDER BY name) FROM town -- fails: 42601
+SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY name) OVER () FROM town -- fails: 0A000
+SELECT max() WITHIN GROUP (ORDER BY name) FROM town -- fails: 42809
+SELECT * FROM town AS t(a int) -- fails: 42601
 -- Arrays whose depth is not the declared one
 SELECT * FROM json_to_record('{"p": [4, 5], "q": [["x"], ["y"]], "r": null, "s": []}') AS r(p int[][], q text[], r int[], s int[][])
 SELECT p[2], q[2][1] FROM jsonb_to_record('{"p": [4, 5], "q": [[6], [7]]}') AS r(p int[][][], q numeric[])
@@ -59,20 +59,20 @@ SELECT DISTINCT ON (k % 2) count(*), generate_series(1, k) + 1 FROM child WHERE 
 SELECT DISTINCT ON (n) generate_series(1, 2) AS n, k FROM parent ORDER BY n, k DESC
 SELECT count(*) FROM (SELECT DISTINCT ON (k) generate_series(1, 3) FROM parent) s
 -- A Query is parsed whole before any of it runs
-INSERT INTO parent VALUES (10); COMMIT; SELECT 1 +
-INSERT INTO parent VALUES (11); COMMIT; UPDATE parent k = 1
-INSERT INTO parent VALUES (12); COMMIT; CREATE VIEW v AS SELECT FROM WHERE
-INSERT INTO parent VALUES (13); COMMIT; EXPLAIN SELECT (1
-INSERT INTO parent VALUES (14); COMMIT; PREPARE p AS DELETE parent
-INSERT INTO parent VALUES (15); COMMIT; BEGIN BEGIN
-INSERT INTO parent VALUES (16); COMMIT; DRIP TABLE parent
-INSERT INTO parent VALUES (17); COMMIT; COPY (SELECT 1 1) TO STDOUT
-INSERT INTO parent VALUES (18); COMMIT; CREATE TABLE extra (a int) b
-INSERT INTO parent VALUES (20); COMMIT; SELECT nosuch
-INSERT INTO parent VALUES (21); COMMIT; DO 'BEGIN nonsense END'
+INSERT INTO parent VALUES (10); COMMIT; SELECT 1 + -- fails: 42601
+INSERT INTO parent VALUES (11); COMMIT; UPDATE parent k = 1 -- fails: 42601
+INSERT INTO parent VALUES (12); COMMIT; CREATE VIEW v AS SELECT FROM WHERE -- fails: 42601
+INSERT INTO parent VALUES (13); COMMIT; EXPLAIN SELECT (1 -- fails: 42601
+INSERT INTO parent VALUES (14); COMMIT; PREPARE p AS DELETE parent -- fails: 42601
+INSERT INTO parent VALUES (15); COMMIT; BEGIN BEGIN -- fails: 42601
+INSERT INTO parent VALUES (16); COMMIT; DRIP TABLE parent -- fails: 42601
+INSERT INTO parent VALUES (17); COMMIT; COPY (SELECT 1 1) TO STDOUT -- fails: 42601
+INSERT INTO parent VALUES (18); COMMIT; CREATE TABLE extra (a int) b -- fails: 42601
+INSERT INTO parent VALUES (20); COMMIT; SELECT nosuch -- fails: 42703
+INSERT INTO parent VALUES (21); COMMIT; DO 'BEGIN nonsense END' -- fails: 42601
 SELECT k FROM parent ORDER BY k
 -- A syntax error after EXPLAIN or in GRANT keeps the whole message from running.
-CREATE TABLE unmade (a int); COMMIT; EXPLAIN SELEC 1
-CREATE TABLE unmade (a int); COMMIT; GRANT ALL TO
-CREATE TABLE unmade (a int); COMMIT; REVOKE clerk FROM
+CREATE TABLE unmade (a int); COMMIT; EXPLAIN SELEC 1 -- fails: 42601
+CREATE TABLE unmade (a int); COMMIT; GRANT ALL TO -- fails: 42601
+CREATE TABLE unmade (a int); COMMIT; REVOKE clerk FROM -- fails: 42601
 SELECT to_regclass('unmade')

@@ -8,14 +8,14 @@ select to_char(n, 'L999'), to_char(n, '$9,999.00'), to_char(n, '999.9%'), to_cha
 select to_char(n, 'RN'), to_char(n, 'FMrn'), to_char(n, '9.99EEEE'), to_char(n::float8, '9.99EEEE'), to_char(n::int, '9.9EEEE') from amounts order by id
 select to_char(n::int, '9999.99'), to_char(n::bigint, 'FM0000'), to_char(n::float8, '9999999.9999999999'), to_char(n::float4, '9999.9999'), to_char(n::float8, 'FM9990.99'), to_char(n::int, '9999V9') from amounts order by id
 select to_char('NaN'::float8, '999'), to_char('Infinity'::float8, '999.9'), to_char('NaN'::float8, '9.9EEEE'), to_char(2.5::float8, '9'), to_char(1 / 3.0, '0.99999999999999999999'), to_char(11, '99th'), to_char(22, '99th')
-select to_char(1, '9.9.9')
-select to_char(1, 'S9S')
-select to_char(1, '9PR9')
-select to_char(1, '9.9V9')
-select to_char(1, 'FM9EEEE')
+select to_char(1, '9.9.9') -- fails: 42601
+select to_char(1, 'S9S') -- fails: 42601
+select to_char(1, '9PR9') -- fails: 42601
+select to_char(1, '9.9V9') -- fails: 42601
+select to_char(1, 'FM9EEEE') -- fails: 42601
 select to_number('12,454.8-', '99G999D9S'), to_number('$1,234.56', 'L9,999.99'), to_number('-12.345', '99.99'), to_number('<12>', '99PR'), to_number('12-', '99MI'), to_number(' 42', '999'), to_number('1234', '99'), to_number('42nd', '99th'), to_number('1', ''), to_number('1234', '99V99'), to_number('.5', '9.99'), to_number('1,234', 'FM9,999'), to_number('a1b2', '9999')
 select to_number(to_char(n, 'S9999999.999'), 'S9999999.999'), to_number(n::text, '99999999D99') + 1 from amounts order by id
-select to_number('abc', '999')
-select to_number('1234', '99.9')
-select to_number('XI', 'RN')
+select to_number('abc', '999') -- fails: 22P02
+select to_number('1234', '99.9') -- fails: 22003
+select to_number('XI', 'RN') -- fails: 0A000
 drop table amounts

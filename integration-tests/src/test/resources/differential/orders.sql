@@ -53,6 +53,6 @@ SELECT w COLLATE "en-x-icu" AS v FROM mark UNION SELECT 'b' ORDER BY v
 SELECT DISTINCT w COLLATE "en-x-icu" AS v FROM mark ORDER BY v DESC
 SELECT w FROM mark GROUP BY w ORDER BY w COLLATE "sv-x-icu"
 SELECT v FROM (VALUES ('Öl'), ('zon'), ('ost')) s(v) ORDER BY v COLLATE "sv-x-icu"
-SELECT w COLLATE "en-x-icu" < w COLLATE "sv-x-icu" FROM mark
+SELECT w COLLATE "en-x-icu" < w COLLATE "sv-x-icu" FROM mark -- fails: 42P21
 CREATE TABLE sorted AS SELECT upper(w COLLATE "C") AS v FROM mark WHERE w < 'd' COLLATE "en-x-icu"
 SELECT v FROM sorted ORDER BY v

@@ -50,7 +50,7 @@ SELECT id, shelf = price OR (shelf IS NULL AND price IS NULL), shelf = price OR 
 SELECT id, date_trunc('month', sold) = '2031-03-15', date_trunc('day', sold::timestamptz) <> '2031-03-15 01:00' FROM item ORDER BY id
 SELECT id FROM item WHERE date_trunc('day', sold) = 'infinity' OR '1970-01-01' > date_trunc('hour', sold) ORDER BY id
 SELECT id FROM item WHERE date_trunc('week', sold) <= 'infinity' ORDER BY id
-SELECT x::int FROM (VALUES (2147483647.6::float8)) s(x)
+SELECT x::int FROM (VALUES (2147483647.6::float8)) s(x) -- fails: 22003
 SELECT x FROM (VALUES (B'0'::varbit), (B'10101010'), (B'01'), (B'1'), (B'00')) s(x) ORDER BY x
 SELECT greatest(x, interval '22 hours 30 minutes') FROM (VALUES (interval '1 day -2 hours')) s(x)
 SELECT string_agg('a', ',' ORDER BY 'b'::text) FROM item
@@ -58,8 +58,8 @@ SELECT string_agg('a', ',' ORDER BY 'b'::text) FROM item
 SELECT id, sum(item.price) OVER (PARTITION BY item.shelf, bid.shelf), sum(item.price) OVER (PARTITION BY item.shelf, id) FROM item JOIN bid ON item.shelf = bid.shelf ORDER BY id
 SELECT array_agg(id) OVER w, last_value(id) OVER w FROM item WINDOW w AS (ORDER BY id DESC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 SELECT count(*) OVER (ORDER BY x RANGE interval '4 days' PRECEDING) FROM (VALUES (interval '26 days'), (interval '30 days')) s(x) ORDER BY x
-SELECT count(*) OVER (ORDER BY id ROWS NULL::int PRECEDING) FROM item
-SELECT count(*) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND -1 FOLLOWING) FROM item
+SELECT count(*) OVER (ORDER BY id ROWS NULL::int PRECEDING) FROM item -- fails: 22004
+SELECT count(*) OVER (ORDER BY id ROWS BETWEEN CURRENT ROW AND -1 FOLLOWING) FROM item -- fails: 22013
 -- WITH TIES comes last
 SELECT DISTINCT shelf FROM item ORDER BY shelf FETCH FIRST 2 ROWS WITH TIES
 SELECT DISTINCT ON (shelf) id FROM item ORDER BY shelf, id FETCH FIRST 2 ROWS WITH TIES
@@ -71,7 +71,7 @@ INSERT INTO blobs SELECT ('\x00ff0' || g % 3)::bytea, i FROM many
 SELECT count(*) FROM blobs WHERE b IN ('\x00ff01')
 SELECT count(*) FROM blobs WHERE b IN (SELECT '\x00ff01'::bytea)
 SELECT count(*) FROM blobs JOIN (SELECT '\x00ff01'::bytea AS b) s USING (b)
-INSERT INTO blobs VALUES ('\x00ff01', 1)
+INSERT INTO blobs VALUES ('\x00ff01', 1) -- fails: 23505
 INSERT INTO blobs VALUES ('\x00ff01', 4) ON CONFLICT DO NOTHING
 DELETE FROM blobs WHERE b = '\x00ff02'
 -- A common table with a subquery of its own, in a subquery
@@ -80,7 +80,7 @@ SELECT id FROM item WHERE EXISTS (WITH c AS (SELECT tag FROM item x, unnest(x.ta
 SELECT id FROM item WHERE sold::date = timestamp 'infinity'::date
 SELECT count(*) FROM item WHERE '{}' BETWEEN tags AND tags GROUP BY tags
 -- The total of no rows, in a correlated subquery
-SELECT id, (SELECT 5 FROM (SELECT max(price) FROM bid WHERE shelf = id) s), (SELECT id FROM bid WHERE shelf = id HAVING max(price) IS NULL), (SELECT rank() OVER (ORDER BY max(price)) FROM bid WHERE shelf = id) FROM item ORDER BY id
+SELECT id, (SELECT 5 FROM (SELECT max(price) FROM bid WHERE shelf = id) s), (SELECT id FROM bid WHERE shelf = id HAVING max(price) IS NULL), (SELECT rank() OVER (ORDER BY max(price)) FROM bid WHERE shelf = id) FROM item ORDER BY id -- fails: 42702
 SELECT id, s.* FROM item, LATERAL (SELECT max(price) FROM bid WHERE shelf = id UNION ALL SELECT 1) s ORDER BY 1, 2
 SELECT id, s.* FROM item, LATERAL (SELECT grouping(price), count(*) FROM bid WHERE shelf = id GROUP BY ROLLUP (price)) s ORDER BY 1, 2, 3
 SELECT (SELECT max(id) FROM bid WHERE shelf = 99) FROM item

@@ -7,9 +7,9 @@ SELECT currval('note_id_seq'), lastval()
 INSERT INTO note DEFAULT VALUES
 SELECT lastval(), currval(pg_get_serial_sequence('note', 'id'))
 INSERT INTO note (id, body) VALUES (nextval('note_id_seq'), 'e') RETURNING id
-INSERT INTO note (id) VALUES (NULL)
+INSERT INTO note (id) VALUES (NULL) -- fails: 23502
 SELECT * FROM note ORDER BY id
-INSERT INTO note_id_seq VALUES (1, 0, true)
+INSERT INTO note_id_seq VALUES (1, 0, true) -- fails: 42809
 CREATE TABLE many (id bigserial, n int)
 INSERT INTO many (n) SELECT g FROM generate_series(1, 300000) AS g ORDER BY g DESC
 SELECT count(*) FROM many WHERE id + n = 300001
@@ -42,8 +42,8 @@ INSERT INTO old (n) VALUES (5) RETURNING *
 CREATE TABLE same (LIKE old INCLUDING ALL)
 CREATE TABLE bare (LIKE old)
 INSERT INTO same (n) VALUES (1) RETURNING *
-INSERT INTO bare (n, id) VALUES (1, 1)
-DROP TABLE old
+INSERT INTO bare (n, id) VALUES (1, 1) -- fails: 23502
+DROP TABLE old -- fails: 2BP01
 -- A default means the same under any search path, and after a move
 DROP SCHEMA IF EXISTS serials_elsewhere CASCADE
 CREATE SCHEMA serials_elsewhere
@@ -64,4 +64,4 @@ COMMIT
 SELECT to_regclass('brief_id_seq')
 CREATE TABLE tiny (id smallserial)
 SELECT setval('tiny_id_seq', 32767)
-INSERT INTO tiny DEFAULT VALUES
+INSERT INTO tiny DEFAULT VALUES -- fails: 2200H

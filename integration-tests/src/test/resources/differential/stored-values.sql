@@ -25,7 +25,7 @@ SELECT count(*) FROM early WHERE d > 50
 SELECT count(*) FROM early WHERE d = 'NaN'
 CREATE TABLE keyed (r real PRIMARY KEY, n int)
 INSERT INTO keyed VALUES ('3e25', 1)
-INSERT INTO keyed VALUES ('3e25', 2)
+INSERT INTO keyed VALUES ('3e25', 2) -- fails: 23505
 INSERT INTO keyed VALUES ('3e25', 3) ON CONFLICT (r) DO UPDATE SET n = excluded.n
 SELECT r, n FROM keyed
 -- Wider types
@@ -43,7 +43,7 @@ INSERT INTO w (i) VALUES (0)
 SELECT i, word, word IS NULL, other FROM w ORDER BY i
 ALTER TABLE w ALTER later SET DEFAULT 100000
 ALTER TABLE w ALTER later TYPE smallint
-INSERT INTO w (i) VALUES (1)
+INSERT INTO w (i) VALUES (1) -- fails: 22003
 -- Files of NULLs, and bounds of arrays
 CREATE TABLE blank (id int, v int, a int[], j jsonb)
 INSERT INTO blank VALUES (1, NULL, '{2}', '10')
@@ -54,7 +54,7 @@ SELECT id FROM blank WHERE a BETWEEN '{1}' AND '{3}'
 BEGIN; ALTER TABLE blank ADD tags text[] DEFAULT '{a}'; ALTER TABLE blank RENAME tags TO labels; COMMIT
 BEGIN; ALTER TABLE blank ADD sizes int[]; UPDATE blank SET sizes = '{1}'; ALTER TABLE blank ALTER sizes SET NOT NULL, ALTER sizes SET DEFAULT '{7}'; COMMIT
 INSERT INTO blank (id) VALUES (3)
-INSERT INTO blank (id, sizes) VALUES (4, NULL)
+INSERT INTO blank (id, sizes) VALUES (4, NULL) -- fails: 23502
 SELECT id, labels, sizes FROM blank ORDER BY id
 -- Rows that a rebuilt transaction has put in other places
 CREATE TABLE twins AS SELECT n % 3 AS k, 0 AS v FROM generate_series(1, 9) n

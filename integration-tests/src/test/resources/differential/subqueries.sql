@@ -16,7 +16,7 @@ SELECT label FROM crate a WHERE NOT EXISTS (SELECT a.id FROM crate b WHERE b.bay
 SELECT bay, id FROM crate a GROUP BY bay, id HAVING EXISTS (SELECT FROM crate b WHERE b.bay = a.bay AND b.id <> a.id) ORDER BY 1, 2
 SELECT label FROM crate a WHERE EXISTS (SELECT 1 FROM steps WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = n AND b.id <> a.id)) ORDER BY 1
 SELECT a.label, n FROM crate a JOIN steps ON n = a.id AND EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.seal <> a.seal) ORDER BY 1
-SELECT label FROM crate a WHERE EXISTS (SELECT missing FROM crate b WHERE b.bay = a.bay AND b.id <> a.id)
-SELECT label FROM crate a WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.id <> a.label)
+SELECT label FROM crate a WHERE EXISTS (SELECT missing FROM crate b WHERE b.bay = a.bay AND b.id <> a.id) -- fails: 42703
+SELECT label FROM crate a WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.id <> a.label) -- fails: 42883
 UPDATE crate a SET label = upper(label) WHERE EXISTS (SELECT 1 FROM crate b WHERE b.bay = a.bay AND b.id <> a.id)
 SELECT label FROM crate ORDER BY label COLLATE "C"

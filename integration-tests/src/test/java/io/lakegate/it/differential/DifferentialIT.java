@@ -23,9 +23,20 @@ import org.junit.jupiter.params.provider.MethodSource;
  *
  * <p>Every statement must be exact, or be in known-differences.txt with its grade. One that has become exact must leave
  * that list, so the list only shrinks.
+ *
+ * <p>A statement that PostgreSQL fails must end in {@code -- fails: SQLSTATE}. Otherwise a typo in a line that sets a table
+ * up would fail on both servers, and so would every line that reads the table, and all would pass.
  */
 class DifferentialIT {
     private static final Map<Grade, Integer> TOTALS = new EnumMap<>(Grade.class);
+
+    /** @param failure the SQLSTATE with which PostgreSQL must fail it, or empty */
+    private record Case(String sql, String failure) {
+        static Case of(String line) {
+            String[] parts = line.split(" -- fails: ", 2);
+            return new Case(parts[0], parts.length == 1 ? "" : parts[1]);
+        }
+    }
 
     private static Path folder() throws URISyntaxException {
         return Path.of(DifferentialIT.class.getResource("/differential").toURI());
@@ -58,8 +69,17 @@ class DifferentialIT {
         Set<String> known = Set.copyOf(lines("known-differences.txt"));
         List<String> surprises = new ArrayList<>();
         try (Comparison servers = new Comparison("cases_" + file.replaceAll("\\.sql$|\\W", ""))) {
-            for (String sql : lines(file)) {
+            for (String line : lines(file)) {
+                Case written = Case.of(line);
+                String sql = written.sql();
                 Comparison.Outcome outcome = servers.run(sql);
+                String failure = Grade.failed(outcome.expected())
+                        ? outcome.expected().error().sqlState()
+                        : "";
+                if (!failure.equals(written.failure())) {
+                    surprises.add(
+                            "PostgreSQL %s: %s".formatted(failure.isEmpty() ? "answers" : "gives " + failure, line));
+                }
                 TOTALS.merge(outcome.grade(), 1, Integer::sum);
                 boolean listed = Stream.of(Grade.values()).anyMatch(grade -> known.contains(grade + " " + sql));
                 if (outcome.grade() == Grade.EXACT ? listed : !known.contains(outcome.line())) {
@@ -76,7 +96,7 @@ class DifferentialIT {
     void everyKnownDifferenceIsStillACase() throws Exception {
         List<String> cases = new ArrayList<>();
         for (String file : allFiles().toList()) {
-            cases.addAll(lines(file));
+            lines(file).forEach(line -> cases.add(Case.of(line).sql()));
         }
         Set<String> listed = lines("known-differences.txt").stream()
                 .map(line -> line.substring(line.indexOf(' ') + 1))
