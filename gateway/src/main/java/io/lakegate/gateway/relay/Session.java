@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One logged-in client, from the wait for a worker to the last byte. It may outlive many {@link Stay}s on workers.
+ * One logged-in client, from the wait for a worker to the last byte. It may outlive many {@link WorkerAttachment}s on workers.
  *
  * <p>Both sockets are on the client's event loop, and so is every change of state. Each socket is read only while the
  * other has room, so a session holds a bounded number of bytes, however slow either end is.
@@ -56,19 +56,19 @@ final class Session implements LogSubject {
     private final int secret;
     private final Admission admission;
     private final Channel client;
-    private final Home home;
+    private final TenantSessions tenantSessions;
     private final Activity activity = new Activity();
     private final Backlog backlog = new Backlog();
     private final Pipeline pipeline = new Pipeline();
-    private final Belongings belongings = new Belongings();
+    private final PortableState portableState = new PortableState();
     private final Turn turn;
     private final IdleClock idleClock;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
-    private final Story story;
+    private final SessionStats stats;
     private Overrun overrun = Overrun.NONE;
     private boolean held;
-    private @Nullable Stay stay;
+    private @Nullable WorkerAttachment attachment;
     private @Nullable SqlException violation;
     private long idleLimitMillis;
     private long unreadBytes;
@@ -79,15 +79,15 @@ final class Session implements LogSubject {
     private boolean explained;
     private boolean draining;
 
-    Session(int pid, int secret, Admission admission, Channel client, Home home) {
+    Session(int pid, int secret, Admission admission, Channel client, TenantSessions tenantSessions) {
         this.pid = pid;
         this.secret = secret;
         this.admission = admission;
         this.client = client;
-        this.home = home;
-        turn = new Turn(this, home.queue());
+        this.tenantSessions = tenantSessions;
+        turn = new Turn(this, tenantSessions.queue());
         idleClock = new IdleClock(client.eventLoop());
-        story = new Story(pid, admission, home);
+        stats = new SessionStats(pid, admission, tenantSessions);
     }
 
     int pid() {
@@ -98,12 +98,12 @@ final class Session implements LogSubject {
         return admission;
     }
 
-    Home home() {
-        return home;
+    TenantSessions tenantSessions() {
+        return tenantSessions;
     }
 
     SessionView view() {
-        return story.view(stay == null ? null : stay.workerPid());
+        return stats.view(attachment == null ? null : attachment.workerPid());
     }
 
     EventLoop loop() {
@@ -121,7 +121,7 @@ final class Session implements LogSubject {
     }
 
     private @Nullable Channel worker() {
-        return stay == null ? null : stay.socket();
+        return attachment == null ? null : attachment.socket();
     }
 
     void notice(SqlException notice) {
@@ -130,7 +130,7 @@ final class Session implements LogSubject {
 
     void arrived(Channel socket) {
         SessionOpen.Resumption resumption =
-                started ? new SessionOpen.Resumption(activity.status(), belongings.all()) : null;
+                started ? new SessionOpen.Resumption(activity.status(), portableState.all()) : null;
         SessionOpen open = new SessionOpen(
                 pid, secret, admission.user(), admission.role().key(), admission.settings(), resumption);
         Replies.send(socket, open::write);
@@ -139,15 +139,15 @@ final class Session implements LogSubject {
 
     void clientSent(Frame frame) {
         char kind = frame.kind();
-        if (story.state() == SessionState.ENDED
+        if (stats.state() == SessionState.ENDED
                 || terminateSent
-                || (stay == null && NEEDS_NO_WORKER.indexOf(kind) >= 0)) {
+                || (attachment == null && NEEDS_NO_WORKER.indexOf(kind) >= 0)) {
             frame.release();
             return;
         }
         boolean wasIdle = activity.state() != SessionState.ACTIVE;
         terminateSent = kind == 'X';
-        home.meters().received(frame.content().readableBytes());
+        tenantSessions.meters().received(frame.content().readableBytes());
         // With nothing left to run there is no reason to wait for the worker, and the client's place is free at once.
         if (terminateSent && (wasIdle || (worker() == null && backlog.isEmpty()))) {
             frame.release();
@@ -158,7 +158,7 @@ final class Session implements LogSubject {
                 answerSync();
             }
         } else {
-            held |= activity.state() == SessionState.IDLE && home.paused().get() && NEEDS_NO_WORKER.indexOf(kind) < 0;
+            held |= activity.state() == SessionState.IDLE && tenantSessions.paused().get() && NEEDS_NO_WORKER.indexOf(kind) < 0;
             activity.clientSent(kind);
             backlog.add(frame.content(), wasIdle);
             passOn();
@@ -169,7 +169,7 @@ final class Session implements LogSubject {
 
     /** Does whatever has become possible. */
     void advance() {
-        if (story.state() != SessionState.ENDED) {
+        if (stats.state() != SessionState.ENDED) {
             passOn();
             flushToWorker();
             matchPace();
@@ -178,14 +178,14 @@ final class Session implements LogSubject {
     }
 
     private void passOn() {
-        held &= home.paused().get();
+        held &= tenantSessions.paused().get();
         if (held) {
             matchPace();
             return;
         }
-        if (stay == null && !(started && backlog.isEmpty())) {
-            stay = new Stay(this, home);
-            stay.begin();
+        if (attachment == null && !(started && backlog.isEmpty())) {
+            attachment = new WorkerAttachment(this, tenantSessions);
+            attachment.begin();
         }
         Channel worker = worker();
         while (worker != null && !backlog.isEmpty()) {
@@ -246,7 +246,7 @@ final class Session implements LogSubject {
             return;
         }
         LOG.info("Ending {}: {}", this, error.getMessage());
-        if (story.state() == SessionState.ACTIVE && worker() instanceof DuplexChannel socket) {
+        if (stats.state() == SessionState.ACTIVE && worker() instanceof DuplexChannel socket) {
             violation = error;
             socket.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(_ -> socket.shutdownOutput());
         } else {
@@ -273,7 +273,7 @@ final class Session implements LogSubject {
         }
         int size = output.readableBytes();
         if (client.isActive()) {
-            home.meters().sent(size);
+            tenantSessions.meters().sent(size);
             client.write(output, client.voidPromise());
             return;
         }
@@ -288,10 +288,10 @@ final class Session implements LogSubject {
         backlog.answered();
         switch (event) {
             case SessionEvent.Ready ready -> workerReady(ready);
-            case SessionEvent.Finished statement -> story.finished(statement);
-            case SessionEvent.Named named -> story.named(named.application());
-            case SessionEvent.Kept kept -> belongings.keep(kept);
-            case SessionEvent.Tied tied -> belongings.tie(tied.what());
+            case SessionEvent.Finished statement -> stats.finished(statement);
+            case SessionEvent.Named named -> stats.named(named.application());
+            case SessionEvent.Kept kept -> portableState.keep(kept);
+            case SessionEvent.Tied tied -> portableState.tie(tied.what());
             case SessionEvent.Progress.BEGAN -> activity.began();
             case SessionEvent.Progress.COMMITTING -> activity.committing();
             case SessionEvent.Progress.WAITING -> turn.lend();
@@ -330,8 +330,8 @@ final class Session implements LogSubject {
             update();
             return;
         }
-        story.finished(new SessionEvent.Finished(SqlState.QUERY_CANCELED.code(), 0, stuck.nanos(), stuck.text()));
-        boolean canMove = belongings.ties().isEmpty();
+        stats.finished(new SessionEvent.Finished(SqlState.QUERY_CANCELED.code(), 0, stuck.nanos(), stuck.text()));
+        boolean canMove = portableState.ties().isEmpty();
         if (canMove && activity.isInOneCycle() && !terminateSent) {
             leaveWorker(false);
             answerWith(error);
@@ -357,12 +357,12 @@ final class Session implements LogSubject {
     }
 
     private void giveUpOverrun() {
-        end(Losses.ofStuckSession(belongings.ties()));
+        end(Losses.ofStuckSession(portableState.ties()));
     }
 
     void workerLeft(boolean leftUnread) {
         if (overrun != Overrun.NONE && violation == null) {
-            end(Losses.ofSession(false, belongings.ties()));
+            end(Losses.ofSession(false, portableState.ties()));
             return;
         }
         leaveWorker(false);
@@ -370,8 +370,8 @@ final class Session implements LogSubject {
             end(violation);
         } else if (explained || (terminateSent && !activity.owesAnswers())) {
             end(null);
-        } else if (!started || !belongings.ties().isEmpty()) {
-            end(Losses.ofSession(activity.mayHaveCommitted(), belongings.ties()));
+        } else if (!started || !portableState.ties().isEmpty()) {
+            end(Losses.ofSession(activity.mayHaveCommitted(), portableState.ties()));
         } else if (activity.state() != SessionState.ACTIVE || backlog.putBack(leftUnread)) {
             advance();
         } else if (activity.isInOneCycle() && !terminateSent) {
@@ -394,7 +394,7 @@ final class Session implements LogSubject {
     }
 
     void matchPace() {
-        if (story.state() == SessionState.ENDED) {
+        if (stats.state() == SessionState.ENDED) {
             return;
         }
         Channel worker = worker();
@@ -411,12 +411,12 @@ final class Session implements LogSubject {
 
     /** A request that finds the session idle is dropped here. Passed on, it could overtake the next statement. */
     void cancel() {
-        if (story.state() == SessionState.WAITING && started) {
+        if (stats.state() == SessionState.WAITING && started) {
             refuseStatement(new SqlException(SqlState.QUERY_CANCELED, "canceling statement due to user request"));
-        } else if (story.state() == SessionState.ACTIVE && overrun == Overrun.ANSWERED) {
+        } else if (stats.state() == SessionState.ACTIVE && overrun == Overrun.ANSWERED) {
             giveUpOverrun();
-        } else if (story.state() == SessionState.ACTIVE && stay != null) {
-            stay.cancel();
+        } else if (stats.state() == SessionState.ACTIVE && attachment != null) {
+            attachment.cancel();
         }
     }
 
@@ -430,7 +430,7 @@ final class Session implements LogSubject {
     }
 
     private void update() {
-        if (story.state() == SessionState.ENDED) {
+        if (stats.state() == SessionState.ENDED) {
             return;
         }
         boolean isIdle = activity.state() == SessionState.IDLE;
@@ -438,28 +438,28 @@ final class Session implements LogSubject {
             shutDown();
             return;
         }
-        boolean isFree = belongings.ties().isEmpty() && overrun == Overrun.NONE;
+        boolean isFree = portableState.ties().isEmpty() && overrun == Overrun.NONE;
         boolean canLeave = isIdle && isFree;
-        if (stay != null && (stay.offer(canLeave) || (held && isFree))) {
+        if (attachment != null && (attachment.offer(canLeave) || (held && isFree))) {
             leaveWorker(false);
         }
-        if (stay != null && canLeave) {
-            idleClock.after(home.limits().parkAfter(), this::park);
+        if (attachment != null && canLeave) {
+            idleClock.after(tenantSessions.limits().parkAfter(), this::park);
         } else if (overrun != Overrun.NONE) {
             idleClock.after(
                     activity.state() == SessionState.ACTIVE ? STUCK_PATIENCE : IDLE_STUCK_PATIENCE,
                     this::giveUpOverrun);
-        } else if (stay == null && idleLimitMillis > 0 && activity.state() != SessionState.ACTIVE) {
+        } else if (attachment == null && idleLimitMillis > 0 && activity.state() != SessionState.ACTIVE) {
             idleClock.after(Duration.ofMillis(idleLimitMillis), this::timeOut);
         } else {
             idleClock.woke();
         }
         if (held) {
-            story.moveTo(SessionState.WAITING);
-        } else if (stay == null) {
-            story.moveTo(isIdle ? SessionState.PARKED : activity.state());
+            stats.moveTo(SessionState.WAITING);
+        } else if (attachment == null) {
+            stats.moveTo(isIdle ? SessionState.PARKED : activity.state());
         } else {
-            story.moveTo(worker() == null || turn.isAwaited() ? SessionState.WAITING : activity.state());
+            stats.moveTo(worker() == null || turn.isAwaited() ? SessionState.WAITING : activity.state());
         }
     }
 
@@ -477,22 +477,22 @@ final class Session implements LogSubject {
         turn.giveUp();
         passesRefused = false;
         pipeline.clear();
-        if (stay != null) {
-            stay.close(running || overrun != Overrun.NONE);
+        if (attachment != null) {
+            attachment.close(running || overrun != Overrun.NONE);
             overrun = Overrun.NONE;
-            stay = null;
+            attachment = null;
             flushToClient();
         }
     }
 
     void end(@Nullable SqlException error) {
-        if (story.state() == SessionState.ENDED) {
+        if (stats.state() == SessionState.ENDED) {
             return;
         }
-        story.moveTo(SessionState.ENDED);
+        stats.moveTo(SessionState.ENDED);
         leaveWorker(activity.state() == SessionState.ACTIVE);
         backlog.clear();
-        belongings.release();
+        portableState.release();
         idleClock.stop();
         (error == null ? Replies.hangUp(client) : Replies.fatal(client, error)).addListener(_ -> gone.complete(null));
     }

@@ -38,12 +38,12 @@ public final class Sessions {
     private static final Duration TIME_FOR_LAST_WORDS = Duration.ofSeconds(1);
 
     private final Supplier<Config> config;
-    private final Seats seats = new Seats();
+    private final ConnectionLimits connectionLimits = new ConnectionLimits();
     private final Tenants tenants;
     private final Transport transport;
     private final MeterRegistry registry;
     private final Map<Integer, Session> byPid = new ConcurrentHashMap<>();
-    private final Map<String, Home> homes = new ConcurrentHashMap<>();
+    private final Map<String, TenantSessions> homes = new ConcurrentHashMap<>();
     private final CancelRelay relay;
     private volatile boolean draining;
 
@@ -80,7 +80,7 @@ public final class Sessions {
         if (!admission.holdsIn(now)) {
             throw Admission.withdrawn();
         }
-        seats.take(admission, now);
+        connectionLimits.take(admission, now);
         CancelKey key;
         do {
             key = CancelKey.random(admission.tenant());
@@ -90,16 +90,16 @@ public final class Sessions {
         byPid.put(pid, session);
         relay.offer(now.tenants().get(admission.tenant()), key, () -> signal(pid, false), session.gone());
         var _ = session.gone().thenRun(() -> {
-            seats.leave(admission);
+            connectionLimits.leave(admission);
             byPid.remove(pid);
         });
         return session;
     }
 
-    private Home home(String tenant) {
+    private TenantSessions home(String tenant) {
         return homes.computeIfAbsent(
                 tenant,
-                name -> new Home(
+                name -> new TenantSessions(
                         name,
                         tenants,
                         config,
@@ -183,12 +183,12 @@ public final class Sessions {
 
     public List<QueryLog.Entry> slowQueries() {
         return homes.values().stream()
-                .flatMap(home -> home.log().slow().stream())
+                .flatMap(tenantSessions -> tenantSessions.log().slow().stream())
                 .toList();
     }
 
     public int count(String tenant) {
-        return seats.takenIn(tenant);
+        return connectionLimits.takenIn(tenant);
     }
 
     public SessionMeters.Totals totals(String tenant) {
@@ -208,9 +208,9 @@ public final class Sessions {
     /** After a reload: applies the new limits, and ends the sessions whose right is gone. */
     public synchronized void reconsider() {
         Config now = config.get();
-        homes.forEach((name, home) -> {
-            home.queue().setLimit(maxRunning(name));
-            home.paused().compareAndSet(!now.tenants().containsKey(name), false);
+        homes.forEach((name, tenantSessions) -> {
+            tenantSessions.queue().setLimit(maxRunning(name));
+            tenantSessions.paused().compareAndSet(!now.tenants().containsKey(name), false);
         });
         each(session -> !session.admission().holdsIn(now), session -> session.end(Admission.withdrawn()));
     }

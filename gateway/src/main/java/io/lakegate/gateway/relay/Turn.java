@@ -29,7 +29,7 @@ final class Turn {
                 timers = List.of(
                         ifStillWaiting(WorkerPool.NOTICE_AFTER, () -> session.notice(queue.notice())),
                         ifStillWaiting(
-                                session.home().limits().queueTimeout(),
+                                session.tenantSessions().limits().queueTimeout(),
                                 () -> session.refuseStatement(queue.refusal())));
             }
         }

@@ -6,10 +6,10 @@ import io.lakegate.worker.catalog.TablesOnly;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.Placeholders;
-import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.translate.Stages;
+import io.lakegate.worker.sql.query.Stages;
 import io.lakegate.worker.sql.translate.Translator;
 import java.util.Map;
 
@@ -33,7 +33,7 @@ public final class SqlTarget {
     private static void translate(Source statement) {
         if (Commands.parse(statement) instanceof Command.Engine engine) {
             Source source = engine.source();
-            Verdict.on(() -> Screen.checkTranslated(source));
+            Verdict.on(() -> SandboxRules.checkTranslated(source));
             new Placeholders(source).highest();
             Translator translator = new Translator(source, Map.of(), session, Stages.Use.VALUES);
             translator

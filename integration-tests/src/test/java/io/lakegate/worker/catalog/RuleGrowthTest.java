@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lakegate.it.harness.PlainDuckDb;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.families.Families;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
@@ -149,7 +149,7 @@ class RuleGrowthTest {
 
     private static List<String> templates() {
         Set<String> templates = new TreeSet<>(CONSTRUCTS);
-        for (String rule : Families.RULES.names()) {
+        for (String rule : BuiltInRules.RULES.names()) {
             String name = rule.replaceFirst("[(\\[].*", "");
             if (name.equals("cast")) {
                 String[] types =

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what DuckDB has of a relation with what its client declared. */
-final class Contents {
+public final class Contents {
     private static final Set<String> AFTER_FROM =
             Set.of("select", "where", "group", "having", "window", "qualify", "order", "limit");
 
@@ -103,7 +103,7 @@ final class Contents {
     }
 
     /** None for text that cannot be read, which another engine may have stored. */
-    static List<Source> statements(String query) {
+    public static List<Source> statements(String query) {
         try {
             return Lexer.statements(query);
         } catch (SqlException e) {

@@ -13,7 +13,7 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.gate.Hazards;
+import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Displaced;
 import io.lakegate.worker.sql.schema.Lazy;
@@ -50,7 +50,7 @@ final class LakeModel {
     private final Map<Long, Built> built = new HashMap<>();
     private final Map<Long, Namespace> namespaces = new TreeMap<>();
     private final RecordHistory history;
-    private final Lazy<Hazards> hazards;
+    private final Lazy<UnsafeDefinitions> hazards;
 
     /** For each record that fits no relation by its name, the id of the renamed table that it belongs to. */
     private final Map<Row, Optional<Long>> strays = new HashMap<>();
@@ -59,7 +59,7 @@ final class LakeModel {
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
-    LakeModel(Lake lake, LakeRows rows, RecordHistory history, Lazy<Hazards> hazards, @Nullable LakeModel other) {
+    LakeModel(Lake lake, LakeRows rows, RecordHistory history, Lazy<UnsafeDefinitions> hazards, @Nullable LakeModel other) {
         this.hazards = hazards;
         this.history = history;
         this.lake = lake;
@@ -111,7 +111,7 @@ final class LakeModel {
                 table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Row::born)))));
     }
 
-    Hazards hazards() {
+    UnsafeDefinitions unsafe() {
         return hazards.get();
     }
 
@@ -293,7 +293,7 @@ final class LakeModel {
     }
 
     private static Lazy<Relation.Content> view(
-            Lake lake, Lazy<Hazards> hazards, long snapshot, String schema, Row head, @Nullable Row record) {
+            Lake lake, Lazy<UnsafeDefinitions> hazards, long snapshot, String schema, Row head, @Nullable Row record) {
         return new Lazy<>(() -> {
             String alias = identifier(lake.alias());
             String name = alias + "." + identifier(schema) + "." + identifier(head.name());

@@ -2,11 +2,13 @@ package io.lakegate.worker.catalog;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.families.Families;
-import io.lakegate.worker.sql.families.system.SequenceFunctions;
+import io.lakegate.worker.catalog.system.SystemCatalog;
+import io.lakegate.worker.catalog.system.SystemScan;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
+import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -93,7 +95,7 @@ public final class RelationNames {
         view.columns()
                 .orElseThrow(() -> new IllegalStateException("a system view has unknown columns: " + query))
                 .forEach(field -> given.put(field.name(), field.type()));
-        Typing typing = new Typing(Families.RULES, environment, new HashMap<>());
+        Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
         List<Sql> items = new ArrayList<>();
         for (SqlType.Field column : columns) {
             Sql name = Sql.name(column.name());

@@ -1,11 +1,13 @@
 package io.lakegate.worker.catalog;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.catalog.system.LockRows;
+import io.lakegate.worker.catalog.system.SessionRows;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
-import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -151,10 +153,10 @@ public final class SessionCatalog {
     }
 
     /** Makes the connection refuse SQL that reaches a stored definition with a fault, and returns those. */
-    public Hazards watch(boolean inTransaction) {
-        Hazards hazards = present(inTransaction).hazards();
-        guard.watchFor(hazards);
-        return hazards;
+    public UnsafeDefinitions watch(boolean inTransaction) {
+        UnsafeDefinitions unsafe = present(inTransaction).unsafe();
+        guard.watchFor(unsafe);
+        return unsafe;
     }
 
     /** Throws if these names lead to one of the definitions that it watches for. Any thread may call it. */
@@ -240,7 +242,7 @@ public final class SessionCatalog {
         listings = sources;
     }
 
-    SystemSources ownSources() {
+    public SystemSources ownSources() {
         return ownSources.get();
     }
 

@@ -1,9 +1,9 @@
 package io.lakegate.worker.catalog;
 
 import io.lakegate.worker.sql.command.StatementHead;
-import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.gate.SandboxRules;
+import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -13,20 +13,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Sees all SQL just before a session's connection gets it, and keeps it from the lake's {@link Hazards}. */
+/** Sees all SQL just before a session's connection gets it, and keeps it from the lake's {@link UnsafeDefinitions}. */
 final class SessionGuard {
     /** What the views and macros that the session has made mention, as the lake's catalog may not have them. */
     private final Map<String, Mentions> own = new ConcurrentHashMap<>();
 
-    private volatile Hazards hazards = Hazards.NONE;
+    private volatile UnsafeDefinitions unsafe = UnsafeDefinitions.NONE;
 
-    void watchFor(Hazards current) {
-        hazards = current;
+    void watchFor(UnsafeDefinitions current) {
+        unsafe = current;
     }
 
     void check(String sql) {
         boolean defines = Definition.mayBeIn(sql);
-        if (!defines && hazards.isEmpty() && !Screen.mayReadSettings(sql)) {
+        if (!defines && unsafe.isEmpty() && !SandboxRules.mayReadSettings(sql)) {
             return;
         }
         for (Source source : Lexer.statements(sql)) {
@@ -34,7 +34,7 @@ final class SessionGuard {
             if (head.verb().equals("drop") || head.verb().equals("comment")) {
                 continue;
             }
-            Mentions mentions = Screen.checkTranslated(
+            Mentions mentions = SandboxRules.checkTranslated(
                     head.verb().equals("create") || head.verb().equals("alter") ? body(source, head) : source);
             if (head.verb().equals("alter")
                     && head.object().equals("view")
@@ -79,6 +79,6 @@ final class SessionGuard {
 
     /** Any thread may call it. */
     void check(Mentions mentions) {
-        hazards.check(mentions, name -> own.getOrDefault(name, Mentions.NONE));
+        unsafe.check(mentions, name -> own.getOrDefault(name, Mentions.NONE));
     }
 }

@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.worker.catalog.system.Activity;
+import io.lakegate.worker.catalog.system.SystemScan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.functions.ArgumentChecks;
@@ -9,7 +11,7 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.schema.Schemas;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +25,7 @@ public final class SharedCatalog {
     private final Activity activity;
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(Lake lake, GatewayLine gateway, Snapshots snapshots, AdvisoryLocks locks, Screen screen) {
+    public SharedCatalog(Lake lake, GatewayLine gateway, Snapshots snapshots, AdvisoryLocks locks, SandboxRules screen) {
         this.lake = lake;
         this.locks = locks;
         activity = new Activity(gateway);
@@ -45,7 +47,7 @@ public final class SharedCatalog {
         if (session != null) {
             session.check(mentions);
         } else {
-            models.newest().hazards().check(mentions, _ -> Mentions.NONE);
+            models.newest().unsafe().check(mentions, _ -> Mentions.NONE);
         }
     }
 

@@ -4,9 +4,9 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.gate.Hazards;
 import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.gate.SandboxRules;
+import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
 import java.util.List;
 import java.util.Objects;
@@ -31,48 +31,48 @@ final class StoredDefinitions {
             WHERE born <= {to}""";
 
     private final Snapshots snapshots;
-    private final Screen screen;
+    private final SandboxRules screen;
     private final String alias;
 
     /** No definition that began up to this snapshot has a fault. */
     private long soundUntil = -1;
 
-    StoredDefinitions(Snapshots snapshots, Screen screen, String alias) {
+    StoredDefinitions(Snapshots snapshots, SandboxRules screen, String alias) {
         this.snapshots = snapshots;
         this.screen = screen;
         this.alias = alias;
     }
 
-    synchronized Hazards at(long snapshot) {
+    synchronized UnsafeDefinitions at(long snapshot) {
         if (snapshot > soundUntil && read(soundUntil, snapshot).stream().anyMatch(stored -> stored.fault() != null)) {
-            return Hazards.of(read(-1, snapshot), screen);
+            return UnsafeDefinitions.of(read(-1, snapshot), screen);
         }
         soundUntil = Math.max(soundUntil, snapshot);
-        return Hazards.NONE;
+        return UnsafeDefinitions.NONE;
     }
 
-    private List<Hazards.Stored> read(long after, long snapshot) {
+    private List<UnsafeDefinitions.Stored> read(long after, long snapshot) {
         return snapshots
                 .ask(DEFINITIONS.replace("{from}", Long.toString(after)).replace("{to}", Long.toString(snapshot)))
                 .stream()
                 .flatMap(row -> examine(
-                        Hazards.Kind.valueOf(row.get(0)),
+                        UnsafeDefinitions.Kind.valueOf(row.get(0)),
                         Lexer.fold(row.get(1)),
                         row.get(2).replace("{DUCKLAKE_CATALOG}", alias),
                         Boolean.parseBoolean(row.get(3))))
                 .toList();
     }
 
-    private Stream<Hazards.Stored> examine(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
-        if (kind != Hazards.Kind.RECORD) {
+    private Stream<UnsafeDefinitions.Stored> examine(UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
+        if (kind != UnsafeDefinitions.Kind.RECORD) {
             return Stream.of(examined(kind, name, sql, isCurrent));
         }
         Declarations record = Declarations.parse(sql);
         String subject = name.substring(name.indexOf('.') + 1);
-        Stream<Hazards.Stored> declared = record.fault() != null && name.contains(".")
-                ? Stream.of(new Hazards.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
-                : declaredSql(record).map(text -> examined(Hazards.Kind.DECLARATION, subject, text, isCurrent));
-        return Stream.concat(Stream.of(examined(Hazards.Kind.VIEW, name, sql, isCurrent)), declared);
+        Stream<UnsafeDefinitions.Stored> declared = record.fault() != null && name.contains(".")
+                ? Stream.of(new UnsafeDefinitions.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
+                : declaredSql(record).map(text -> examined(UnsafeDefinitions.Kind.DECLARATION, subject, text, isCurrent));
+        return Stream.concat(Stream.of(examined(UnsafeDefinitions.Kind.VIEW, name, sql, isCurrent)), declared);
     }
 
     private static Stream<String> declaredSql(Declarations declared) {
@@ -88,14 +88,14 @@ final class StoredDefinitions {
                 .filter(Objects::nonNull);
     }
 
-    private Hazards.Stored examined(Hazards.Kind kind, String name, String sql, boolean isCurrent) {
+    private UnsafeDefinitions.Stored examined(UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
         try {
-            Mentions mentions = kind == Hazards.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
+            Mentions mentions = kind == UnsafeDefinitions.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
             String fault =
-                    kind == Hazards.Kind.MACRO ? Hazards.faultOfMacroName(name).orElse(null) : null;
-            return new Hazards.Stored(kind, name, isCurrent, mentions, fault);
+                    kind == UnsafeDefinitions.Kind.MACRO ? UnsafeDefinitions.faultOfMacroName(name).orElse(null) : null;
+            return new UnsafeDefinitions.Stored(kind, name, isCurrent, mentions, fault);
         } catch (SqlException e) {
-            return new Hazards.Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());
+            return new UnsafeDefinitions.Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());
         }
     }
 }

@@ -127,7 +127,7 @@ public final class StoredTypes {
     }
 
     /** For the types that the columns of system relations have. */
-    static DuckType heldAs(SqlType type) {
+    public static DuckType heldAs(SqlType type) {
         if (type.isArray()) {
             return new DuckType.ListOf(heldAs(type.element()));
         }

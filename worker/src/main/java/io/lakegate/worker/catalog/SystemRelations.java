@@ -16,14 +16,14 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** PostgreSQL's own tables and views. */
-final class SystemRelations {
+public final class SystemRelations {
     private static final Map<Long, String[]> FACTS = ReferenceTable.SYSTEM_RELATIONS.rows().stream()
             .collect(Collectors.toMap(row -> Long.valueOf(row[0]), row -> row));
 
     private static final Lazy<Map<String, List<String[]>>> COLUMNS = new Lazy<>(
             () -> ReferenceTable.SYSTEM_COLUMNS.rows().stream().collect(Collectors.groupingBy(row -> row[0])));
 
-    static final Schemas SCHEMAS = new Schemas(List.of(
+    public static final Schemas SCHEMAS = new Schemas(List.of(
             namespace(Oids.PG_CATALOG, "pg_catalog"), namespace(Oids.INFORMATION_SCHEMA, "information_schema")));
 
     private SystemRelations() {}
@@ -52,18 +52,18 @@ final class SystemRelations {
         return new Relation.Content(List.copyOf(columns), null, List.of());
     }
 
-    static long oid(String name) {
+    public static long oid(String name) {
         return Objects.requireNonNull(
                         SCHEMAS.namespaces().getFirst().relations().get(name))
                 .oid();
     }
 
-    static long rowType(Relation relation) {
+    public static long rowType(Relation relation) {
         String[] row = FACTS.get(relation.oid());
         return row == null ? Oids.rowType(relation.oid()) : Long.parseLong(row[4]);
     }
 
-    static boolean isShared(Relation relation) {
+    public static boolean isShared(Relation relation) {
         String[] row = FACTS.get(relation.oid());
         return row != null && row[5].equals("t");
     }

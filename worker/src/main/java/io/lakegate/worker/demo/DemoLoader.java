@@ -10,7 +10,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
-import io.lakegate.worker.execution.SharedLake;
+import io.lakegate.worker.transaction.SharedLake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,7 +128,7 @@ public final class DemoLoader {
             use(schema);
             run("CREATE TABLE %s (step INTEGER, description VARCHAR, checksum VARCHAR)".formatted(LOG_TABLE));
             write(schema, Step.LOAD, files);
-            shared.catalog().commitDefinitions(() -> shared.turns().commit(connection));
+            shared.catalog().commitDefinitions(() -> shared.commitLock().commit(connection));
             return true;
         } catch (RuntimeException e) {
             // Uncommitted DDL must not outlast its place behind the barrier.
@@ -142,13 +142,13 @@ public final class DemoLoader {
     /** Under the commit lock, so that no client's commit comes between the check and this one. */
     private boolean change(String schema, Step step, TpchFiles files) {
         use(schema);
-        return shared.turns().exclusively(connection, () -> {
+        return shared.commitLock().exclusively(connection, () -> {
             if (!isAsLeftBefore(schema, step)) {
                 return false;
             }
             connection.execute("BEGIN");
             write(schema, step, files);
-            shared.turns().commit(connection);
+            shared.commitLock().commit(connection);
             return true;
         });
     }

@@ -8,23 +8,23 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.sql.gate.GuardedArgument;
 import io.lakegate.worker.sql.gate.Mentions;
-import io.lakegate.worker.sql.gate.Screen;
+import io.lakegate.worker.sql.gate.SandboxRules;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** The two functions that check a computed {@link GuardedArgument}, and return it if it is permitted. */
 public final class ArgumentChecks {
-    private final Screen screen;
+    private final SandboxRules screen;
     private final BiConsumer<Long, Mentions> guard;
 
-    private ArgumentChecks(Screen screen, BiConsumer<Long, Mentions> guard) {
+    private ArgumentChecks(SandboxRules screen, BiConsumer<Long, Mentions> guard) {
         this.screen = screen;
         this.guard = guard;
     }
 
     /** @param guard throws if the connection with this id must not reach what a value mentions */
-    public static void register(Connection connection, Screen screen, BiConsumer<Long, Mentions> guard) {
+    public static void register(Connection connection, SandboxRules screen, BiConsumer<Long, Mentions> guard) {
         ArgumentChecks checks = new ArgumentChecks(screen, guard);
         DuckType text = DuckType.of(DuckType.Id.VARCHAR);
         checks.register(connection, GuardedArgument.CHECK, text);

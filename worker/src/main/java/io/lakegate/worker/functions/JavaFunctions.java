@@ -9,7 +9,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.remedy.DeepJson;
-import io.lakegate.worker.sql.families.Families;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Cancellation;
 import io.lakegate.worker.sql.rules.Environment;
@@ -114,7 +114,7 @@ public final class JavaFunctions {
                 ? null
                 : batch.arguments().getFirst();
         String name = names == null || names.isNull(0) ? "" : names.getString(0);
-        return Families.RULES
+        return BuiltInRules.RULES
                 .function(name)
                 .orElseThrow(() -> new SqlException(
                         SqlState.UNDEFINED_FUNCTION, "Lakegate has no function \"%s\"".formatted(name)));

@@ -1,8 +1,8 @@
 package io.lakegate.worker.job;
 
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.transaction.SharedLake;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 

@@ -11,7 +11,7 @@ import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
-import io.lakegate.worker.held.HeldRows;
+import io.lakegate.worker.staging.RowBuffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,7 +48,7 @@ public final class CopyLoader implements AutoCloseable {
     private int field = NO_FIELD;
 
     private CopyLoader(
-            Connection connection, CopyTarget target, CopyOptions options, ValueStyle style, Holding holding) {
+            Connection connection, CopyTarget target, CopyOptions options, ValueStyle style, Buffering buffering) {
         this.target = target;
         List<CopyTarget.Column> columns = target.loaded();
         binary = options.format() == CopyOptions.DataFormat.BINARY;
@@ -65,7 +65,7 @@ public final class CopyLoader implements AutoCloseable {
                             : CellWriter.of(column.type(), column.declared().type(), style);
                 })
                 .toArray(CellWriter[]::new);
-        Set<String> named = holding.required();
+        Set<String> named = buffering.required();
         required = target.all().stream()
                 .filter(column -> named == null
                         ? column.notNull() && (columns.contains(column) || !column.hasDefault())
@@ -76,11 +76,11 @@ public final class CopyLoader implements AutoCloseable {
         for (int i = 0; i < writers.length; i++) {
             fields.add(new DuckType.Field(columns.get(i).name(), writers[i].vectorType()));
         }
-        numbersLines = holding.limit() == Long.MAX_VALUE;
+        numbersLines = buffering.limit() == Long.MAX_VALUE;
         if (numbersLines) {
-            fields.add(new DuckType.Field(Holding.LINE, DuckType.of(DuckType.Id.BIGINT)));
+            fields.add(new DuckType.Field(Buffering.LINE, DuckType.of(DuckType.Id.BIGINT)));
         }
-        batches = new RowBatches(connection, target, fields, holding);
+        batches = new RowBatches(connection, target, fields, buffering);
         vectors = IntStream.range(0, fields.size()).mapToObj(batches::column).toArray(WritableVector[]::new);
     }
 
@@ -99,9 +99,9 @@ public final class CopyLoader implements AutoCloseable {
             Map<String, DeclaredColumn> declared,
             CopyOptions options,
             ValueStyle style,
-            Holding holding) {
+            Buffering buffering) {
         CopyTarget target = CopyTarget.find(connection, tableSql, tableName, columns, declared);
-        return new CopyLoader(connection, target, target.resolve(options), style, holding);
+        return new CopyLoader(connection, target, target.resolve(options), style, buffering);
     }
 
     public int columnCount() {
@@ -122,7 +122,7 @@ public final class CopyLoader implements AutoCloseable {
     }
 
     /** All the rows, if none has reached the table. They close with this. */
-    public Optional<HeldRows> held() {
+    public Optional<RowBuffer> held() {
         return batches.held();
     }
 
@@ -137,7 +137,7 @@ public final class CopyLoader implements AutoCloseable {
     }
 
     /** The statement that moves held rows into the table as they are. */
-    public String insertion(HeldRows rows) {
+    public String insertion(RowBuffer rows) {
         return target.insertion("(" + rows.query() + ")");
     }
 

@@ -7,8 +7,8 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
-import io.lakegate.worker.held.HeldRows;
-import io.lakegate.worker.held.Holds;
+import io.lakegate.worker.staging.RowBuffer;
+import io.lakegate.worker.staging.RowBuffers;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +33,7 @@ final class RowBatches implements AutoCloseable {
     private final WritableChunk chunk;
     private final CopyTarget target;
     private final long holdLimit;
-    private @Nullable HeldRows held;
+    private @Nullable RowBuffer buffer;
     private Appender filling;
     private Appender spare;
     private CompletableFuture<Void> flush = CompletableFuture.allOf();
@@ -44,22 +44,22 @@ final class RowBatches implements AutoCloseable {
     private long batchBytes;
     private long rows;
 
-    RowBatches(Connection connection, CopyTarget target, List<DuckType.Field> columns, Holding holding) {
+    RowBatches(Connection connection, CopyTarget target, List<DuckType.Field> columns, Buffering buffering) {
         this.target = target;
-        holdLimit = holding.limit();
+        holdLimit = buffering.limit();
         String insertion = target.insertion(CopyTarget.ROWS);
         this.connection = connection;
         rowOverhead = columns.size() * CELL_BYTES;
         filling = new Appender(connection, insertion, CopyTarget.ROWS, columns);
         spare = new Appender(connection, insertion, CopyTarget.ROWS, columns);
         chunk = new WritableChunk(columns.stream().map(DuckType.Field::type).toList());
-        Holds holds = holding.holds();
-        held = holds == null ? null : holds.create(columns);
+        RowBuffers buffers = buffering.buffers();
+        buffer = buffers == null ? null : buffers.create(columns);
     }
 
     /** All the rows, if none has reached the table. */
-    Optional<HeldRows> held() {
-        return Optional.ofNullable(held);
+    Optional<RowBuffer> held() {
+        return Optional.ofNullable(buffer);
     }
 
     WritableVector column(int index) {
@@ -96,22 +96,22 @@ final class RowBatches implements AutoCloseable {
 
     private void endChunk() {
         checkInterrupt();
-        if (held == null) {
+        if (buffer == null) {
             filling.append(chunk, chunkRows);
             batchRows += chunkRows;
             batchBytes += chunkBytes;
         } else {
-            hold(held);
+            hold(buffer);
         }
         rows += chunkRows;
         chunkRows = 0;
         chunkBytes = 0;
     }
 
-    private void hold(HeldRows earlier) {
+    private void hold(RowBuffer earlier) {
         earlier.add(chunk, chunkRows);
         if (earlier.bytes() > holdLimit) {
-            held = null;
+            buffer = null;
             try (earlier;
                     Prepared insertion = connection.prepare(target.insertion("(" + earlier.query() + ")"));
                     Result result = insertion.start()) {
@@ -142,6 +142,6 @@ final class RowBatches implements AutoCloseable {
         filling.close();
         spare.close();
         chunk.close();
-        held().ifPresent(HeldRows::close);
+        held().ifPresent(RowBuffer::close);
     }
 }

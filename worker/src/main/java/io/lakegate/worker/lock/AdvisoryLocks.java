@@ -35,7 +35,7 @@ public final class AdvisoryLocks {
     public record Patience(long lockMillis, long deadlockMillis, boolean holdsTurn, Runnable check) {}
 
     private final Lake lake;
-    private final @Nullable ServerHolds server;
+    private final @Nullable ServerLocks server;
     private final Map<AdvisoryLock, Set<Integer>> holders = new HashMap<>();
 
     /** In the order of their arrival. */
@@ -45,7 +45,7 @@ public final class AdvisoryLocks {
 
     public AdvisoryLocks(Lake lake) {
         this.lake = lake;
-        server = lake.hasCatalogServer() ? new ServerHolds(lake) : null;
+        server = lake.hasCatalogServer() ? new ServerLocks(lake) : null;
     }
 
     public synchronized boolean tryTake(int pid, AdvisoryLock lock) {
@@ -131,11 +131,11 @@ public final class AdvisoryLocks {
     /** False if it must look again later. */
     private boolean lookForDeadlock(int pid, List<Waits.Edge> own) {
         List<Waits.Edge> here = waitsBeside(pid);
-        ServerHolds.Verdict verdict = Waits.isDeadlock(own, here) ? ServerHolds.Verdict.DEADLOCK : publish(own, here);
-        if (verdict == ServerHolds.Verdict.DEADLOCK) {
+        ServerLocks.Verdict verdict = Waits.isDeadlock(own, here) ? ServerLocks.Verdict.DEADLOCK : publish(own, here);
+        if (verdict == ServerLocks.Verdict.DEADLOCK) {
             throw deadlock(pid);
         }
-        return verdict == ServerHolds.Verdict.PUBLISHED;
+        return verdict == ServerLocks.Verdict.PUBLISHED;
     }
 
     private List<Waits.Edge> waitsBeside(int pid) {
@@ -165,9 +165,9 @@ public final class AdvisoryLocks {
         }
     }
 
-    private ServerHolds.Verdict publish(List<Waits.Edge> own, List<Waits.Edge> here) {
+    private ServerLocks.Verdict publish(List<Waits.Edge> own, List<Waits.Edge> here) {
         return server == null
-                ? ServerHolds.Verdict.PUBLISHED
+                ? ServerLocks.Verdict.PUBLISHED
                 : server.publishUnless(
                         own,
                         elsewhere -> Waits.isDeadlock(

@@ -38,7 +38,7 @@ final class Waits {
     }
 
     private static long number(Lake lake, AdvisoryLock lock) {
-        return (ServerHolds.key(lake, lock) & 0x7fff_fffe) | (lock.shared() ? 0 : 1);
+        return (ServerLocks.key(lake, lock) & 0x7fff_fffe) | (lock.shared() ? 0 : 1);
     }
 
     /** Whether one session's wait, by way of the others' waits, is for a lock of its own. */

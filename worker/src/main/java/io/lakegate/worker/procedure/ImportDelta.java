@@ -9,31 +9,31 @@ import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.transaction.SharedLake;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a new table of the lake from a Delta table: with a copy of its rows, or with its very files. */
-record ImportDelta(Work work, String source) {
+record ImportDelta(ProcedureContext context, String source) {
     void run(String tableName, boolean adopt) {
         if (adopt) {
-            work.transaction().requireOwner("adopting a Delta table's files");
-            if (work.engine().shared().lake().sharesDelta()) {
+            context.transaction().requireOwner("adopting a Delta table's files");
+            if (context.engine().shared().lake().sharesDelta()) {
                 throw refusal("another tenant has this Delta path too, and CHECKPOINT would delete the files under it");
             }
         }
         String folder = folder();
-        List<String> name = Work.tableName(tableName);
+        List<String> name = ProcedureContext.tableName(tableName);
         String schema = name.size() == 2
                 ? name.getFirst()
-                : work.column("SELECT current_schema()").getFirst();
-        String table = work.inLake(schema, name.getLast());
+                : context.column("SELECT current_schema()").getFirst();
+        String table = context.inLake(schema, name.getLast());
         String view = "delta.main." + identifier(source);
-        work.transaction().uncommitted().add(name.getLast());
-        work.run(Effect.CHANGES_SCHEMA, "CREATE TABLE %s AS FROM %s%s".formatted(table, view, adopt ? " LIMIT 0" : ""));
+        context.transaction().uncommitted().add(name.getLast());
+        context.run(Effect.CHANGES_SCHEMA, "CREATE TABLE %s AS FROM %s%s".formatted(table, view, adopt ? " LIMIT 0" : ""));
         if (!adopt) {
             return;
         }
@@ -41,7 +41,7 @@ record ImportDelta(Work work, String source) {
         if (!checksum(table).equals(checksum(view))) {
             throw refusal("its files and their paths do not give the same rows as its log");
         }
-        work.notice(new SqlException(
+        context.notice(new SqlException(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "the Delta table \"%s\" must not be used again: its files now belong to the lake"
                                 .formatted(source))
@@ -50,27 +50,27 @@ record ImportDelta(Work work, String source) {
     }
 
     private String folder() {
-        Lake lake = work.engine().shared().lake();
+        Lake lake = context.engine().shared().lake();
         String root = lake.deltaPath()
                 .orElseThrow(() -> new SqlException(
                                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "this tenant has no Delta tables")
                         .withHint("Set delta.enabled for the tenant."))
                 .replaceFirst("/$", "");
         lake.refreshDelta();
-        List<String> tables = work.column("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'");
+        List<String> tables = context.column("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'");
         if (!tables.contains(source)) {
             throw new SqlException(SqlState.UNDEFINED_TABLE, "Delta table \"%s\" does not exist".formatted(source))
                     .withHint("Give the name of a table's folder under the Delta path, as it is spelled there.");
         }
         boolean rootIsTable = source.equals("delta")
-                && !work.column("SELECT file FROM glob($1) LIMIT 1", root + "/_delta_log/*")
+                && !context.column("SELECT file FROM glob($1) LIMIT 1", root + "/_delta_log/*")
                         .isEmpty();
         return rootIsTable ? root : root + "/" + source;
     }
 
     private List<String> adoptableFiles(String folder) {
         // The delta extension cuts letters outside ASCII from the end of a path.
-        List<List<@Nullable String>> listed = work.rows("""
+        List<List<@Nullable String>> listed = context.rows("""
                 SELECT replace(data_file, '/./', '/'), have_deletes::VARCHAR,
                        list_bool_and([contains(url_decode(data_file), '/' || name || '=') FOR name IN map_keys(partitions)])::VARCHAR
                 FROM delta_list_files(%s)""".formatted(literal(folder + "/.")));
@@ -94,7 +94,7 @@ record ImportDelta(Work work, String source) {
 
     /** A mode that only a checkpoint of the log still holds is left to the comparison of the rows. */
     private boolean mapsColumns(String folder) {
-        return !work.column("""
+        return !context.column("""
                 SELECT filename FROM read_text(%s)
                 WHERE regexp_matches(content, '"delta.columnMapping.mode" *: *"(name|id)"') LIMIT 1""".formatted(literal(folder + "/_delta_log/*.json")))
                 .isEmpty();
@@ -102,11 +102,11 @@ record ImportDelta(Work work, String source) {
 
     /** A file that two tables share is deleted as soon as either lets go of it. */
     private void requireUnowned(String folder, List<String> files) {
-        SharedLake shared = work.engine().shared();
+        SharedLake shared = context.engine().shared();
         if (!shared.adopting().add(folder)) {
             throw refusal("a transaction that is still open has adopted it");
         }
-        work.transaction().atEnd(() -> shared.adopting().remove(folder));
+        context.transaction().atEnd(() -> shared.adopting().remove(folder));
         Set<String> own = Set.copyOf(files);
         List<List<String>> known = shared.snapshots().ask("""
                 SELECT path FROM {catalog}.ducklake_data_file WHERE starts_with(path, $1)
@@ -122,10 +122,10 @@ record ImportDelta(Work work, String source) {
             return;
         }
         try {
-            work.run(Effect.CHANGES_ROWS, """
+            context.run(Effect.CHANGES_ROWS, """
                     CALL ducklake_add_data_files(%s, %s, [%s], schema => %s,
                         allow_missing => true, ignore_extra_columns => true)""".formatted(
-                            literal(work.alias()),
+                            literal(context.alias()),
                             literal(table),
                             files.stream().map(SqlText::literal).collect(joining(", ")),
                             literal(schema)));
@@ -138,7 +138,7 @@ record ImportDelta(Work work, String source) {
     }
 
     private List<String> checksum(String relation) {
-        return work.column("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM " + relation);
+        return context.column("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM " + relation);
     }
 
     private SqlException refusal(String reason) {

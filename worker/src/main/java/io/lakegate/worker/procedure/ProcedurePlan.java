@@ -7,13 +7,8 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.EngineStatement;
-import io.lakegate.worker.execution.Outcome;
-import io.lakegate.worker.execution.Plan;
-import io.lakegate.worker.execution.SessionEngine;
-import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
@@ -21,6 +16,11 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -37,33 +37,33 @@ public final class ProcedurePlan implements Plan {
     private record Formal(
             String name, BaseType type, @Nullable String fallback) {}
 
-    private record Procedure(List<Formal> formals, BiConsumer<Work, List<String>> body) {}
+    private record Procedure(List<Formal> formals, BiConsumer<ProcedureContext, List<String>> body) {}
 
     private static final Map<String, Procedure> PROCEDURES = Map.of(
             "restore_table",
             new Procedure(
                     List.of(new Formal("table_name", BaseType.TEXT, null), new Formal("snapshot", BaseType.INT8, null)),
-                    (work, values) -> new RestoreTable(work).run(values.get(0), values.get(1))),
+                    (context, values) -> new RestoreTable(context).run(values.get(0), values.get(1))),
             "import_delta",
             new Procedure(
                     List.of(
                             new Formal("delta_table", BaseType.TEXT, null),
                             new Formal("table_name", BaseType.TEXT, null),
                             new Formal("adopt", BaseType.BOOL, "false")),
-                    (work, values) -> new ImportDelta(work, values.get(0))
+                    (context, values) -> new ImportDelta(context, values.get(0))
                             .run(values.get(1), Boolean.parseBoolean(values.get(2)))),
             "give_up_files",
             new Procedure(
                     List.of(new Formal("kind", BaseType.TEXT, null), new Formal("ids", BaseType.TEXT, null)),
-                    (work, values) -> work.repair(repairs -> repairs.giveUpFiles(values.get(0), values.get(1)))),
+                    (context, values) -> context.repair(repairs -> repairs.giveUpFiles(values.get(0), values.get(1)))),
             "repair_bounds",
-            new Procedure(List.of(), (work, _) -> work.repairBounds()),
+            new Procedure(List.of(), (context, _) -> context.repairBounds()),
             "map_by_name",
             new Procedure(
                     List.of(new Formal("mapping", BaseType.INT4, null)),
-                    (work, values) -> work.repair(repairs -> repairs.mapByName(Long.parseLong(values.getFirst())))));
+                    (context, values) -> context.repair(repairs -> repairs.mapByName(Long.parseLong(values.getFirst())))));
 
-    private final Work work;
+    private final ProcedureContext context;
     private final String name;
     private final Procedure procedure;
     private final EngineStatement arguments;
@@ -75,7 +75,7 @@ public final class ProcedurePlan implements Plan {
             Command.Call call,
             List<Integer> declaredOids) {
         name = "lakegate." + call.procedure();
-        work = new Work(engine, transaction, client, name);
+        context = new ProcedureContext(engine, transaction, client, name);
         procedure = Optional.ofNullable(PROCEDURES.get(call.procedure()))
                 .orElseThrow(() -> new SqlException(
                                 SqlState.UNDEFINED_FUNCTION, "procedure %s does not exist".formatted(name))
@@ -145,12 +145,12 @@ public final class ProcedurePlan implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        work.requireWritable();
+        context.requireWritable();
         List<String> values = arguments.textRow(parameters).stream()
                 .map(value -> value.orElseThrow(() -> new SqlException(
                         SqlState.NULL_VALUE_NOT_ALLOWED, "the arguments of %s cannot be NULL".formatted(name))))
                 .toList();
-        procedure.body().accept(work, values);
+        procedure.body().accept(context, values);
         return new Outcome.Done("CALL");
     }
 

@@ -11,24 +11,24 @@ import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.transaction.SessionEngine;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a table the rows that it had at a snapshot. That is a new commit, so it can be undone the same way. */
-record RestoreTable(Work work) {
+record RestoreTable(ProcedureContext context) {
     void run(String tableName, String point) {
-        SessionEngine engine = work.engine();
+        SessionEngine engine = context.engine();
         Snapshots snapshots = engine.shared().snapshots();
-        List<String> name = Work.tableName(tableName);
+        List<String> name = ProcedureContext.tableName(tableName);
         long snapshot = snapshots.resolve(point, engine.settings().style());
         Snapshots.Relation then = snapshots
                 .find(snapshot, name.size() == 2 ? name.subList(0, 1) : engine.searchedSchemas(), name.getLast())
@@ -38,9 +38,9 @@ record RestoreTable(Work work) {
         if (then.isView()) {
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is a view, not a table".formatted(tableName));
         }
-        String table = work.inLake(then.schema(), then.name());
+        String table = context.inLake(then.schema(), then.name());
         String oldRows = "FROM %s AT (VERSION => %d)".formatted(table, snapshot);
-        Catalog present = engine.catalog().refresh(work.transaction().hasStarted());
+        Catalog present = engine.catalog().refresh(context.transaction().hasStarted());
         engine.catalog().check(Mentions.in(Lexer.statements(oldRows).getFirst()));
         Catalog past = new Catalog(
                 present.database(),
@@ -53,19 +53,19 @@ record RestoreTable(Work work) {
         Relation old = past.relation(List.of(then.schema(), then.name()))
                 .orElseThrow(() -> new SqlException(
                         SqlState.INSUFFICIENT_PRIVILEGE, "\"%s\" is no user's table".formatted(tableName)));
-        RestoredRules rules = new RestoredRules(work, old, past, present);
+        RestoredRules rules = new RestoredRules(context, old, past, present);
         rules.requireSameLabels();
         List<List<@Nullable String>> oldColumns = engine.aside(connection -> connection.rows("DESCRIBE " + oldRows));
-        work.transaction().uncommitted().add(then.name());
+        context.transaction().uncommitted().add(then.name());
         if (exists(then)) {
-            requireSameColumns(tableName, snapshot, oldColumns, work.rows("DESCRIBE FROM " + table));
-            work.run(Effect.CHANGES_ROWS, "DELETE FROM " + table);
+            requireSameColumns(tableName, snapshot, oldColumns, context.rows("DESCRIBE FROM " + table));
+            context.run(Effect.CHANGES_ROWS, "DELETE FROM " + table);
         } else {
             create(old, oldColumns, snapshot);
             rules.restore();
         }
-        work.run(Effect.CHANGES_ROWS, "INSERT INTO %s BY NAME FROM %s".formatted(table, stage(oldRows)));
-        work.transaction().changes().validate(List.of(then.schema(), then.name()));
+        context.run(Effect.CHANGES_ROWS, "INSERT INTO %s BY NAME FROM %s".formatted(table, stage(oldRows)));
+        context.transaction().writeBuffer().validate(List.of(then.schema(), then.name()));
     }
 
     /**
@@ -74,13 +74,13 @@ record RestoreTable(Work work) {
      */
     private String stage(String oldRows) {
         String database = identifier("__restore_" + UUID.randomUUID());
-        Database engine = work.engine().shared().lake().database();
-        work.transaction().atEnd(() -> {
+        Database engine = context.engine().shared().lake().database();
+        context.transaction().atEnd(() -> {
             try (Connection connection = engine.connect()) {
                 connection.execute("DETACH DATABASE IF EXISTS " + database);
             }
         });
-        return work.engine().aside(connection -> {
+        return context.engine().aside(connection -> {
             connection.execute("ATTACH ':memory:' AS " + database + " (HIDDEN true)");
             String copy = database + ".main.old_rows";
             try (Prepared statement = connection.prepare("CREATE TABLE " + copy + " AS " + oldRows)) {
@@ -91,9 +91,9 @@ record RestoreTable(Work work) {
     }
 
     private boolean exists(Snapshots.Relation table) {
-        return !work.rows("""
+        return !context.rows("""
                 SELECT table_name FROM duckdb_tables()
-                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""", work.alias(), table.schema(), table.name()).isEmpty();
+                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""", context.alias(), table.schema(), table.name()).isEmpty();
     }
 
     private static void requireSameColumns(
@@ -125,20 +125,20 @@ record RestoreTable(Work work) {
     }
 
     private void create(Relation table, List<List<@Nullable String>> columns, long snapshot) {
-        String name = work.inLake(table.schema(), table.name());
-        work.transaction().changesSchemas();
-        work.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + work.inLake(table.schema()));
-        work.run(
+        String name = context.inLake(table.schema(), table.name());
+        context.transaction().changesSchemas();
+        context.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + context.inLake(table.schema()));
+        context.run(
                 Effect.CHANGES_SCHEMA,
                 "CREATE TABLE " + name
                         + columns.stream().map(RestoreTable::definition).collect(joining(", ", " (", ")")));
-        for (String clause : Layouts.clausesAt(table, work.engine().shared().lake(), snapshot)) {
-            work.run(Effect.CHANGES_SCHEMA, "ALTER TABLE %s %s".formatted(name, clause));
+        for (String clause : Layouts.clausesAt(table, context.engine().shared().lake(), snapshot)) {
+            context.run(Effect.CHANGES_SCHEMA, "ALTER TABLE %s %s".formatted(name, clause));
         }
         comment("TABLE " + name, table.comment());
         table.columns()
                 .forEach(column -> comment("COLUMN " + name + "." + identifier(column.name()), column.comment()));
-        work.notice(new SqlException(
+        context.notice(new SqlException(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "table \"%s.%s\" no longer existed, and is created again"
                                 .formatted(table.schema(), table.name()))
@@ -147,7 +147,7 @@ record RestoreTable(Work work) {
 
     private void comment(String object, @Nullable String text) {
         if (text != null) {
-            work.run(Effect.CHANGES_SCHEMA, "COMMENT ON %s IS %s".formatted(object, literal(text)));
+            context.run(Effect.CHANGES_SCHEMA, "COMMENT ON %s IS %s".formatted(object, literal(text)));
         }
     }
 }

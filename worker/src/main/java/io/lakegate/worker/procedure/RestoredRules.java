@@ -6,11 +6,11 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sequence.Progression;
+import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Sequence;
-import io.lakegate.worker.sql.families.system.SequenceNames;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
@@ -28,14 +28,14 @@ import java.util.stream.Stream;
 
 /** Gives a table that is made again its record, and brings back the sequences and types that it needs. */
 final class RestoredRules {
-    private final Work work;
+    private final ProcedureContext context;
     private final Relation table;
     private final Catalog then;
     private final Catalog now;
 
     /** The table is as the older of the two catalogs has it. */
-    RestoredRules(Work work, Relation table, Catalog then, Catalog now) {
-        this.work = work;
+    RestoredRules(ProcedureContext context, Relation table, Catalog then, Catalog now) {
+        this.context = context;
         this.table = table;
         this.then = then;
         this.now = now;
@@ -118,7 +118,7 @@ final class RestoredRules {
         if (present != null) {
             // It has gone with the table to a new name, so this one gets another, which counts on from there.
             long next = Progression.after(
-                    work.engine().shared().counters().position(sequence), sequence.options(), old.name());
+                    context.engine().shared().counters().position(sequence), sequence.options(), old.name());
             UUID id = UUID.randomUUID();
             sequence = new Sequence(id, sequence.options(), Sequence.Series.from(id, next), sequence.owner());
         }
@@ -142,7 +142,7 @@ final class RestoredRules {
             if (reference != null
                     && !oids.containsKey(reference.key())
                     && now.constraints().entry(reference.key()).isEmpty()) {
-                work.notice(new SqlException(
+                context.notice(new SqlException(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "foreign key \"%s\" is left out, because the key that it referred to is gone"
                                 .formatted(old.name())));
@@ -176,16 +176,16 @@ final class RestoredRules {
                 .map(column ->
                         "CAST(NULL AS %s) AS %s".formatted(column.type().engineName(), identifier(column.name())))
                 .collect(Collectors.joining(", "));
-        work.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + work.inLake(old.schema()));
-        work.run(
+        context.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + context.inLake(old.schema()));
+        context.run(
                 Effect.CHANGES_SCHEMA,
-                "CREATE VIEW %s AS SELECT %s WHERE false".formatted(work.inLake(old.schema(), name), columns));
+                "CREATE VIEW %s AS SELECT %s WHERE false".formatted(context.inLake(old.schema(), name), columns));
         keep(old.schema(), name, declared);
     }
 
     private void keep(String schema, String name, Declarations declared) {
-        String record = work.inLake(Declarations.SCHEMA, Declarations.viewName(schema, name));
-        work.run(
+        String record = context.inLake(Declarations.SCHEMA, Declarations.viewName(schema, name));
+        context.run(
                 Effect.CHANGES_SCHEMA,
                 declared.isEmpty()
                         ? "DROP VIEW IF EXISTS " + record

@@ -4,13 +4,13 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.execution.EngineErrors;
-import io.lakegate.worker.execution.SessionEngine;
-import io.lakegate.worker.execution.SharedLake;
-import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.transaction.Transaction;
 import java.time.Duration;
 import java.util.List;
 
@@ -109,7 +109,7 @@ final class Autocommit {
                 throw e;
             }
         }
-        engine.shared().turns().countRetry();
+        engine.shared().commitLock().countRetry();
         portal.forgetOutcome();
         transaction.rollback();
         engine.connection().checkInterrupt();
@@ -126,7 +126,7 @@ final class Autocommit {
             shared.barrier().enter(connection);
         }
         try {
-            return shared.turns().exclusively(connection, () -> attempt(portal, number));
+            return shared.commitLock().exclusively(connection, () -> attempt(portal, number));
         } finally {
             if (defines) {
                 shared.barrier().leave();

@@ -4,8 +4,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.KeptRows;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.CursorRows;
 import io.lakegate.worker.sql.command.Command.Direction;
 import java.util.List;
 
@@ -42,16 +42,16 @@ final class Cursor {
         }
     }
 
-    private final KeptRows rows;
+    private final CursorRows rows;
     private final boolean scrolls;
     private long position;
 
-    Cursor(KeptRows rows, boolean scrolls) {
+    Cursor(CursorRows rows, boolean scrolls) {
         this.rows = rows;
         this.scrolls = scrolls;
     }
 
-    KeptRows rows() {
+    CursorRows rows() {
         return rows;
     }
 

@@ -2,19 +2,19 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.execution.Outcome;
-import io.lakegate.worker.execution.Plan;
-import io.lakegate.worker.execution.SessionEngine;
-import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 
 /** DECLARE. The query starts at once, so that the cursor sees none of the transaction's later changes. */
 record DeclarePlan(
         SessionEngine engine,
         Transaction transaction,
-        BlockCommands block,
+        TransactionCommands block,
         Portals portals,
         Command.Declare declare,
         Statement query)

@@ -8,8 +8,6 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.execution.Outcome;
-import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
@@ -19,6 +17,9 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.worker.statement.InternalQueries;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,10 +35,10 @@ final class ExecutePlan implements Plan {
 
     private final Planner planner;
     private final Namespace<Statement> statements;
-    private final OwnQueries queries;
+    private final InternalQueries queries;
     private final Command.Execute execute;
 
-    ExecutePlan(Planner planner, Namespace<Statement> statements, OwnQueries queries, Command.Execute execute) {
+    ExecutePlan(Planner planner, Namespace<Statement> statements, InternalQueries queries, Command.Execute execute) {
         this.planner = planner;
         this.statements = statements;
         this.queries = queries;
@@ -77,7 +78,7 @@ final class ExecutePlan implements Plan {
                 return whole.run(values, formats);
             }
         } catch (SqlException e) {
-            throw OwnQueries.withoutPosition(e);
+            throw InternalQueries.withoutPosition(e);
         }
     }
 
@@ -93,7 +94,7 @@ final class ExecutePlan implements Plan {
             return planner.plan(Commands.parse(Lexer.statements(sql).getFirst()), oids)
                     .plan();
         } catch (SqlException e) {
-            throw OwnQueries.withoutPosition(e);
+            throw InternalQueries.withoutPosition(e);
         }
     }
 

@@ -2,9 +2,9 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionEvent.Kept;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.SessionEngine;
-import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ final class Handover {
                 case SETTINGS -> engine.settings().restore(item.fields());
                 case SEQUENCES -> transaction.sequences().restore(item.fields());
                 default ->
-                    statements.add(item.key().substring(STATEMENT.length()), () -> Dormant.restore(item.fields()));
+                    statements.add(item.key().substring(STATEMENT.length()), () -> ResumedStatement.restore(item.fields()));
             }
         }
         statements.takeChanged(_ -> {});
@@ -82,7 +82,7 @@ final class Handover {
         return statement == null
                         || (name.isEmpty() && unnamedHasRun && statement.text().length() > LONGEST_UNNAMED_AFTER_RUN)
                 ? List.of()
-                : Dormant.fieldsOf(statement);
+                : ResumedStatement.fieldsOf(statement);
     }
 
     private String ties() {

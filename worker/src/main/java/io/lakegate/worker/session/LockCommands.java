@@ -8,18 +8,19 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.execution.Outcome;
-import io.lakegate.worker.execution.Plan;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.LockSyntax;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.statement.InternalQueries;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** What asks a lake to wait or to put a check off, which it cannot do. The client is told what was not done. */
-record LockCommands(OwnQueries queries, BlockCommands block, Notices notices) {
+record LockCommands(InternalQueries queries, TransactionCommands block, Notices notices) {
     private static final String INSTEAD = "Transactions never wait for each other here. If two change the same table,"
             + " the second to commit may fail with SQLSTATE 40001. Advisory locks do wait.";
 

@@ -3,8 +3,8 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
-import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.transaction.Transaction;
 
 /** A block that went down with the session's last worker. It goes on here as a failed one, until the client ends it. */
 final class LostTransaction {

@@ -3,7 +3,7 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Severity;
-import io.lakegate.worker.execution.ClientLink;
+import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.settings.Settings;
 import java.util.Set;
 

@@ -2,23 +2,14 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.execution.CheckpointPlan;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.CopyInPlan;
-import io.lakegate.worker.execution.CopyOutPlan;
-import io.lakegate.worker.execution.EngineStatement;
-import io.lakegate.worker.execution.ExplainPlan;
-import io.lakegate.worker.execution.ExportPlan;
-import io.lakegate.worker.execution.ImportPlan;
-import io.lakegate.worker.execution.LockingPlan;
-import io.lakegate.worker.execution.Outcome;
-import io.lakegate.worker.execution.Plan;
-import io.lakegate.worker.execution.Prompt;
-import io.lakegate.worker.execution.RepeatablePlan;
-import io.lakegate.worker.execution.SessionEngine;
-import io.lakegate.worker.execution.TemporaryObjects;
-import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.copy.CopyInPlan;
+import io.lakegate.worker.copy.CopyOutPlan;
+import io.lakegate.worker.copy.ExportPlan;
+import io.lakegate.worker.copy.ImportPlan;
 import io.lakegate.worker.procedure.ProcedurePlan;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.routine.EmbeddedSql;
+import io.lakegate.worker.routine.Interpreter;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
@@ -26,11 +17,23 @@ import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.statement.CheckpointPlan;
+import io.lakegate.worker.statement.DescribeMode;
+import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.ExplainPlan;
+import io.lakegate.worker.statement.InternalQueries;
+import io.lakegate.worker.statement.LockingPlan;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.RepeatablePlan;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.TemporaryObjects;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Gives each command its plan, and carries out those that concern only the session. */
-final class Planner {
+public final class Planner {
     private final SessionEngine engine;
     private final Settings settings;
     private final Transaction transaction;
@@ -39,8 +42,8 @@ final class Planner {
     private final Namespace<Statement> statements;
     private final Portals portals;
     private final Savepoints savepoints;
-    private final BlockCommands block;
-    private final OwnQueries queries;
+    private final TransactionCommands block;
+    private final InternalQueries queries;
     private final LockCommands locks;
     private final Notices notices;
 
@@ -64,8 +67,8 @@ final class Planner {
         this.portals = portals;
         notices = new Notices(client, settings);
         savepoints = new Savepoints(transaction, settings, portals);
-        block = new BlockCommands(transaction, settings, savepoints, notices);
-        queries = new OwnQueries(engine, transaction);
+        block = new TransactionCommands(transaction, settings, savepoints, notices);
+        queries = new InternalQueries(engine, transaction);
         locks = new LockCommands(queries, block, notices);
     }
 
@@ -73,29 +76,29 @@ final class Planner {
         return savepoints;
     }
 
-    BlockCommands block() {
+    TransactionCommands block() {
         return block;
     }
 
     /** For text that may hold one statement at most. */
-    Statement planOne(String sql, List<Integer> parameterOids, Prompt prompt) {
+    Statement planOne(String sql, List<Integer> parameterOids, DescribeMode mode) {
         List<Source> sources = Lexer.statements(sql);
         if (sources.size() > 1) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
         }
         return plan(
-                sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, prompt);
+                sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, mode);
     }
 
     void checkSyntax(List<Source> statements) {
         new QuerySyntax(gate).check(statements, settings.rewritesSql());
     }
 
-    Statement plan(Command command, List<Integer> parameterOids) {
-        return plan(command, parameterOids, Prompt.NO);
+    public Statement plan(Command command, List<Integer> parameterOids) {
+        return plan(command, parameterOids, DescribeMode.NO);
     }
 
-    Statement plan(Command command, List<Integer> parameterOids, Prompt prompt) {
+    Statement plan(Command command, List<Integer> parameterOids, DescribeMode mode) {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
@@ -111,7 +114,7 @@ final class Planner {
                 repeatable(new ExplainPlan(engine, transaction, sql, parameterOids));
             case Command.Engine sql ->
                 locks.withRowLocks(
-                        sql, repeatable(EngineStatement.describe(engine, transaction, sql, parameterOids, prompt)));
+                        sql, repeatable(EngineStatement.describe(engine, transaction, sql, parameterOids, mode)));
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);
@@ -143,7 +146,7 @@ final class Planner {
             case Command.Prepare prepare -> tagged(() -> prepare(prepare));
             case Command.Execute execute -> new ExecutePlan(this, statements, queries, execute);
             case Command.Do code ->
-                tagged(() -> new BlockRun(new BlockSql(this, gate, queries, client)).run(code.block()));
+                tagged(() -> new Interpreter(new EmbeddedSql(this, gate, queries, client)).run(code.block()));
             case Command.Skipped skipped -> tagged(() -> skip(skipped));
             // No session can LISTEN.
             case Command.Unlisten _ -> tagged(() -> "UNLISTEN");
@@ -165,7 +168,7 @@ final class Planner {
     }
 
     private Plan repeatable(Plan plan) {
-        return new RepeatablePlan(engine, transaction.journal(), plan);
+        return new RepeatablePlan(engine, transaction.redoLog(), plan);
     }
 
     private static Plan tagged(Supplier<String> action) {

@@ -9,13 +9,13 @@ import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
-import io.lakegate.worker.execution.CachedReads;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.KeptRows;
-import io.lakegate.worker.execution.Outcome;
-import io.lakegate.worker.execution.SessionEngine;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.CursorRows;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.statement.CachedReads;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.transaction.SessionEngine;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -202,7 +202,7 @@ final class Portal implements AutoCloseable {
             List<PgType> types = statement.plan().columns().orElseThrow().stream()
                     .map(Column::type)
                     .toList();
-            cursor = new Cursor(new KeptRows(engine, rows.source(), types, scrolls()), scrolls());
+            cursor = new Cursor(new CursorRows(engine, rows.source(), types, scrolls()), scrolls());
         }
         if (hasFailed()) {
             throw cannotRun();

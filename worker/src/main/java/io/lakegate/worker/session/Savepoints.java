@@ -3,15 +3,15 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
-import io.lakegate.worker.execution.Rewinder;
-import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.transaction.SavepointReplay;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A block's savepoints, oldest first. A name that is used again hides the older savepoint until it is released. */
 final class Savepoints {
-    private record Savepoint(String name, Rewinder.Point point, long portals, String readOnly) {}
+    private record Savepoint(String name, SavepointReplay.Point point, long portals, String readOnly) {}
 
     private final Transaction transaction;
     private final Settings settings;
@@ -84,7 +84,7 @@ final class Savepoints {
 
     private void requireBlock(String command) {
         if (transaction.status() == TransactionStatus.IDLE) {
-            throw BlockCommands.outsideBlock(command);
+            throw TransactionCommands.outsideBlock(command);
         }
     }
 }

@@ -15,21 +15,21 @@ import io.lakegate.protocol.message.FrontendMessage.Target;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.Format;
-import io.lakegate.worker.catalog.Activity;
+import io.lakegate.worker.catalog.system.Activity;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.execution.CachedReads;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.EngineErrors;
-import io.lakegate.worker.execution.Prompt;
-import io.lakegate.worker.execution.SessionEngine;
-import io.lakegate.worker.execution.SharedLake;
-import io.lakegate.worker.execution.Transaction;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.statement.CachedReads;
+import io.lakegate.worker.statement.DescribeMode;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.transaction.Transaction;
 import java.nio.channels.SocketChannel;
 import java.util.Collections;
 import java.util.List;
@@ -58,7 +58,7 @@ final class Session implements AutoCloseable {
     private final Portals portals = new Portals();
     private final Autocommit autocommit;
     private final Batch batch;
-    private final Bystander bystander;
+    private final OutOfMemoryRetry bystander;
     private final Activity.Entry activity;
     private final Handover handover;
     private final LostTransaction lost;
@@ -92,8 +92,8 @@ final class Session implements AutoCloseable {
         activity = shared.catalog()
                 .activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
-        bystander = new Bystander(engine, transaction, activity);
-        statements.makeMovable(statement -> Dormant.wake(statement, planner));
+        bystander = new OutOfMemoryRetry(engine, transaction, activity);
+        statements.makeMovable(statement -> ResumedStatement.wake(statement, planner));
         handover = new Handover(client, engine, transaction, statements, portals);
         interrupts = new Interrupts(engine, client, activity::query, handover, channel, timer);
         lost = new LostTransaction(transaction);
@@ -294,7 +294,7 @@ final class Session implements AutoCloseable {
                 new Placeholders(sources.get(i)).requireNone();
             }
             Statement statement =
-                    bystander.plan(() -> planner.plan(command, List.of(), new Prompt.Yes(client.retraction())));
+                    bystander.plan(() -> planner.plan(command, List.of(), new DescribeMode.Yes(client.retraction())));
             List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
             Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
@@ -316,16 +316,16 @@ final class Session implements AutoCloseable {
         activity.running(parse.sql());
         beginStatement();
         Runnable retract = client.retraction();
-        Prompt prompt = parse.name().isEmpty() && client.runsUnnamedNext()
-                ? new Prompt.Yes(() -> {
+        DescribeMode mode = parse.name().isEmpty() && client.runsUnnamedNext()
+                ? new DescribeMode.Yes(() -> {
                     retract.run();
                     statements.close("");
                 })
-                : Prompt.NO;
+                : DescribeMode.NO;
         statements.add(
                 parse.name(),
                 () -> bystander
-                        .plan(() -> planner.planOne(parse.sql(), parse.parameterOids(), prompt))
+                        .plan(() -> planner.planOne(parse.sql(), parse.parameterOids(), mode))
                         .writtenAs(parse.sql()));
         handover.setUnnamedHasRun(false);
         lastParse = parse.name().isEmpty() ? parse : null;

@@ -9,10 +9,10 @@ import io.lakegate.protocol.link.WorkerStatus;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Invalidation;
-import io.lakegate.worker.execution.ClientLink;
-import io.lakegate.worker.execution.SharedLake;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.transaction.SharedLake;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -74,8 +74,8 @@ public final class SessionServer implements AutoCloseable {
 
     public WorkerStatus status() {
         return new WorkerStatus(
-                shared.turns().count(),
-                shared.turns().retries(),
+                shared.commitLock().count(),
+                shared.commitLock().retries(),
                 shared.results().hits(),
                 shared.results().misses(),
                 Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongLeftBehind),

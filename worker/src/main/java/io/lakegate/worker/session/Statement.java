@@ -1,13 +1,13 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.worker.execution.Plan;
-import io.lakegate.worker.execution.Transaction;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.transaction.Transaction;
 import java.time.Instant;
 
 /** What Parse or PREPARE makes. */
-record Statement(Command command, Plan plan, String text, boolean fromSql, Instant created) {
+public record Statement(Command command, Plan plan, String text, boolean fromSql, Instant created) {
     Statement(Command command, Plan plan) {
         this(command, plan, "", false, Instant.EPOCH);
     }
@@ -27,7 +27,7 @@ record Statement(Command command, Plan plan, String text, boolean fromSql, Insta
         }
     }
 
-    boolean commitsByItself() {
+    public boolean commitsByItself() {
         return command instanceof Command.Call
                 || (command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS);
     }

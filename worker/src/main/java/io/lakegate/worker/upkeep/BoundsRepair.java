@@ -2,18 +2,18 @@ package io.lakegate.worker.upkeep;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.TableBounds;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
-import io.lakegate.worker.write.CommitTurns;
 import java.util.List;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the bounds that are wrong or in doubt out of the catalog, which can only make a query read more files. */
-record BoundsRepair(Metadata metadata, CommitTurns turns) {
+record BoundsRepair(Metadata metadata, CommitLock commitLock) {
     private static final Logger LOG = LoggerFactory.getLogger(BoundsRepair.class);
 
     /** The file was written while the column was a real. */
@@ -56,13 +56,13 @@ record BoundsRepair(Metadata metadata, CommitTurns turns) {
     private void repair(List<FileBound> files, String tables) {
         if (!files.isEmpty()) {
             String which = among("data_file_id", files.stream().map(file -> file.file() + ", " + file.column()));
-            metadata.change(turns, "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE " + which);
+            metadata.change(commitLock, "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE " + which);
         }
-        metadata.change(turns, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
+        metadata.change(commitLock, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
         List<TableBound> columns = new BoundsAudit(metadata).ofTables(tables);
         if (!columns.isEmpty()) {
             String which = among("table_id", columns.stream().map(bound -> bound.table() + ", " + bound.column()));
-            metadata.change(turns, TableBounds.RETIRE.formatted("{table_column_stats}", which));
+            metadata.change(commitLock, TableBounds.RETIRE.formatted("{table_column_stats}", which));
         }
         long wrong = files.stream().filter(FileBound::isWrong).count()
                 + columns.stream().filter(TableBound::isWrong).count();

@@ -5,12 +5,12 @@ import static io.lakegate.config.SqlText.literal;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.UpkeepPlan;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.Turn;
-import io.lakegate.worker.write.CommitTurns;
-import io.lakegate.worker.write.SchemaBarrier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,17 +42,17 @@ public final class Checkpoint {
     private final String alias;
     private final UpkeepPlan plan;
     private final SchemaBarrier barrier;
-    private final CommitTurns turns;
+    private final CommitLock commitLock;
     private final DeleteRepairs deletes;
     private final OpenTransactions open = new OpenTransactions();
     private final Turn running = new Turn();
 
-    public Checkpoint(Lake lake, SchemaBarrier barrier, CommitTurns turns) {
+    public Checkpoint(Lake lake, SchemaBarrier barrier, CommitLock commitLock) {
         this.alias = lake.alias();
         this.plan = lake.upkeepPlan();
-        this.deletes = new DeleteRepairs(lake, turns);
+        this.deletes = new DeleteRepairs(lake, commitLock);
         this.barrier = barrier;
-        this.turns = turns;
+        this.commitLock = commitLock;
     }
 
     public DeleteRepairs deletes() {
@@ -102,7 +102,7 @@ public final class Checkpoint {
             this.author = author;
             this.metadata = metadata;
             this.connection = metadata.connection();
-            this.maintenance = new Maintenance(metadata, turns);
+            this.maintenance = new Maintenance(metadata, commitLock);
             this.horizon = new Horizon(metadata, plan, open);
         }
 
@@ -146,7 +146,7 @@ public final class Checkpoint {
                     maintenance.flush(
                             List.of(table),
                             () -> signed("flush_inlined_data", table.arguments()),
-                            () -> turns.commit(connection));
+                            () -> commitLock.commit(connection));
                     return true;
                 });
             } catch (SqlException e) {
@@ -243,7 +243,7 @@ public final class Checkpoint {
         /** Calls one of DuckLake's functions in a transaction of its own, and gives the number of rows it reported. */
         private long call(String function, String arguments) {
             AtomicLong rows = new AtomicLong();
-            maintenance.transact(() -> rows.set(signed(function, arguments)), () -> turns.commit(connection));
+            maintenance.transact(() -> rows.set(signed(function, arguments)), () -> commitLock.commit(connection));
             return rows.get();
         }
 

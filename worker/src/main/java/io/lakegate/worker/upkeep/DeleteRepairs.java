@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
@@ -14,7 +15,6 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.DeleteFile;
-import io.lakegate.worker.write.CommitTurns;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -70,15 +70,15 @@ public final class DeleteRepairs {
     }
 
     private final Lake lake;
-    private final CommitTurns turns;
+    private final CommitLock commitLock;
     private final AtomicInteger running = new AtomicInteger();
 
     /** A transaction that read this snapshot, or an earlier one, may have copied wrong stamps into its own file. */
     private final AtomicLong wrongUntil = new AtomicLong(-1);
 
-    public DeleteRepairs(Lake lake, CommitTurns turns) {
+    public DeleteRepairs(Lake lake, CommitLock commitLock) {
         this.lake = lake;
-        this.turns = turns;
+        this.commitLock = commitLock;
     }
 
     /**
@@ -194,7 +194,7 @@ public final class DeleteRepairs {
         try {
             String facts = write(
                     metadata, new DeleteFile(kept.folder() + name, kept.file().key()), rows);
-            turns.exclusively(connection, () -> {
+            commitLock.exclusively(connection, () -> {
                 if (metadata.rows("SELECT path FROM %s WHERE %s".formatted(table, all))
                                 .size()
                         == old.size()) {
@@ -206,7 +206,7 @@ public final class DeleteRepairs {
                 }
                 metadata.value("SELECT max(snapshot_id) FROM " + metadata.table("snapshot"))
                         .ifPresent(newest -> wrongUntil.accumulateAndGet(Long.parseLong(newest), Math::max));
-                turns.commit(connection);
+                commitLock.commit(connection);
                 return true;
             });
         } catch (RuntimeException e) {

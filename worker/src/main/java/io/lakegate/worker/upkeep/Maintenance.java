@@ -4,14 +4,14 @@ import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.history.OtherCommits;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.remedy.DeletionVectors;
 import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.write.CommitTurns;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -33,16 +33,16 @@ public final class Maintenance {
 
     private final Metadata metadata;
     private final Connection connection;
-    private final CommitTurns turns;
+    private final CommitLock commitLock;
 
-    public Maintenance(Connection connection, Lake lake, CommitTurns turns) {
-        this(new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema()), turns);
+    public Maintenance(Connection connection, Lake lake, CommitLock commitLock) {
+        this(new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema()), commitLock);
     }
 
-    Maintenance(Metadata metadata, CommitTurns turns) {
+    Maintenance(Metadata metadata, CommitLock commitLock) {
         this.metadata = metadata;
         this.connection = metadata.connection();
-        this.turns = turns;
+        this.commitLock = commitLock;
     }
 
     /** For a client's statement. DuckLake starts a flush as soon as it binds one, so that is taken back. */
@@ -107,7 +107,7 @@ public final class Maintenance {
     }
 
     private void alone(Runnable work) {
-        turns.exclusively(connection, () -> {
+        commitLock.exclusively(connection, () -> {
             work.run();
             return true;
         });
@@ -117,7 +117,7 @@ public final class Maintenance {
     void transact(Runnable work, Runnable end) {
         connection.execute("BEGIN");
         try {
-            connection.note(new CommitChecks.Maintains(OtherCommits.snapshotOf(connection, metadata.alias())));
+            connection.note(new CommitChecks.Maintains(ConcurrentCommits.snapshotOf(connection, metadata.alias())));
             work.run();
             end.run();
         } catch (RuntimeException e) {

@@ -4,10 +4,10 @@ import static io.lakegate.config.SqlText.identifier;
 import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.write.CommitTurns;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -71,8 +71,8 @@ record Metadata(Connection connection, String alias, String schema) {
     }
 
     /** The same, under the commit lock. */
-    void change(CommitTurns turns, String... statements) {
-        turns.exclusively(connection, () -> {
+    void change(CommitLock commitLock, String... statements) {
+        commitLock.exclusively(connection, () -> {
             change(statements);
             return true;
         });

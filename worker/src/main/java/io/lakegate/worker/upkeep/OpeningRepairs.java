@@ -2,11 +2,11 @@ package io.lakegate.worker.upkeep;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.WidenedColumns;
-import io.lakegate.worker.write.CommitTurns;
 import java.util.List;
 import java.util.function.BiPredicate;
 
@@ -31,13 +31,13 @@ public final class OpeningRepairs {
               UNION ALL SELECT table_id, begin_snapshot FROM {sort_info}) WHERE changed > (FROM c)""";
 
     private final Lake lake;
-    private final CommitTurns turns;
+    private final CommitLock commitLock;
     private final DeleteRepairs deletes;
     private boolean hasRun;
 
-    public OpeningRepairs(Lake lake, CommitTurns turns, DeleteRepairs deletes) {
+    public OpeningRepairs(Lake lake, CommitLock commitLock, DeleteRepairs deletes) {
         this.lake = lake;
-        this.turns = turns;
+        this.commitLock = commitLock;
         this.deletes = deletes;
     }
 
@@ -49,11 +49,11 @@ public final class OpeningRepairs {
         try (Connection connection = lake.database().connect()) {
             Metadata metadata = Metadata.of(lake, connection);
             sinceLastCheck(metadata, BOUNDS, (tables, checked) -> {
-                LostDefaults.restore(metadata, turns, tables);
-                return new BoundsRepair(metadata, turns).since(checked, tables, lake.isOnlyProcess());
+                LostDefaults.restore(metadata, commitLock, tables);
+                return new BoundsRepair(metadata, commitLock).since(checked, tables, lake.isOnlyProcess());
             });
             deletes.joinOverlapping(metadata);
-            sinceLastCheck(metadata, FILES, (tables, _) -> new StaleFiles(metadata).rewriteSmall(tables, turns));
+            sinceLastCheck(metadata, FILES, (tables, _) -> new StaleFiles(metadata).rewriteSmall(tables, commitLock));
             hasRun = true;
         } catch (EngineException | SqlException e) {
             throw new SqlException(
@@ -73,7 +73,7 @@ public final class OpeningRepairs {
             metadata.attempt(
                     "record the check of the lake",
                     () -> metadata.change(
-                            turns,
+                            commitLock,
                             "DELETE FROM {metadata} WHERE key = " + key,
                             "INSERT INTO {metadata} (key, value) SELECT %s, '%s'".formatted(key, found.get(1))));
         }
@@ -82,9 +82,9 @@ public final class OpeningRepairs {
     /** On demand, for every table. It reads every file's footer. */
     public void all(Connection connection) {
         Metadata metadata = Metadata.of(lake, connection);
-        new BoundsRepair(metadata, turns).all();
+        new BoundsRepair(metadata, commitLock).all();
         StaleFiles stale = new StaleFiles(metadata);
-        stale.find("true").forEach(table -> stale.rewrite(table, turns));
-        sinceLastCheck(metadata, FILES, (tables, _) -> stale.rewriteSmall(tables, turns));
+        stale.find("true").forEach(table -> stale.rewrite(table, commitLock));
+        sinceLastCheck(metadata, FILES, (tables, _) -> stale.rewriteSmall(tables, commitLock));
     }
 }

@@ -1,13 +1,13 @@
 package io.lakegate.worker.upkeep;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.history.OtherCommits;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.remedy.CommitChecks;
-import io.lakegate.worker.write.CommitTurns;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -62,7 +62,7 @@ public final class SmallFiles implements AutoCloseable {
     }
 
     private final Lake lake;
-    private final CommitTurns turns;
+    private final CommitLock commitLock;
     private final Turn writing;
     private final Checkpoint checkpoint;
     private final Writers writers = new Writers();
@@ -76,9 +76,9 @@ public final class SmallFiles implements AutoCloseable {
     private long lastLook = System.nanoTime();
 
     /** @param writing the turn of whole transactions, on a catalog that admits one writer */
-    public SmallFiles(Lake lake, CommitTurns turns, Turn writing, Checkpoint checkpoint) {
+    public SmallFiles(Lake lake, CommitLock commitLock, Turn writing, Checkpoint checkpoint) {
         this.lake = lake;
-        this.turns = turns;
+        this.commitLock = commitLock;
         this.writing = writing;
         this.checkpoint = checkpoint;
         long millis = LOOK_INTERVAL.toMillis();
@@ -91,7 +91,7 @@ public final class SmallFiles implements AutoCloseable {
     }
 
     private void pass() {
-        long commits = turns.count();
+        long commits = commitLock.count();
         if (commits == seenCommits && ready().isEmpty()) {
             return;
         }
@@ -178,7 +178,7 @@ public final class SmallFiles implements AutoCloseable {
         Connection connection = metadata.connection();
         connection.execute("BEGIN");
         try {
-            connection.note(new CommitChecks.Maintains(OtherCommits.snapshotOf(connection, lake.alias())));
+            connection.note(new CommitChecks.Maintains(ConcurrentCommits.snapshotOf(connection, lake.alias())));
             connection.execute(
                     "CALL ducklake_set_commit_message(%s, 'lakegate', 'merge small files')".formatted(metadata.lake()));
             metadata.rows(tier.merging(metadata));
@@ -196,7 +196,7 @@ public final class SmallFiles implements AutoCloseable {
     }
 
     private boolean commit(Connection connection) {
-        turns.commit(connection);
+        commitLock.commit(connection);
         return true;
     }
 

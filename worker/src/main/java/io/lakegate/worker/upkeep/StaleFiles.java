@@ -2,9 +2,9 @@ package io.lakegate.worker.upkeep;
 
 import static io.lakegate.config.SqlText.identifier;
 
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.remedy.WidenedColumns;
-import io.lakegate.worker.write.CommitTurns;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,7 +58,7 @@ record StaleFiles(Metadata metadata) {
     }
 
     /** A session waits for this, so large tables are left. Says whether none was. */
-    boolean rewriteSmall(String tables, CommitTurns turns) {
+    boolean rewriteSmall(String tables, CommitLock commitLock) {
         boolean isDone = true;
         long bytes = 0;
         for (OfTable table : candidates(tables)) {
@@ -69,7 +69,7 @@ record StaleFiles(Metadata metadata) {
             isDone &= bytes <= REWRITTEN_ON_OPENING
                     && metadata.attempt("write the older rows of " + table.name() + " again", () -> {
                         if (hasRows(table)) {
-                            rewrite(table, turns);
+                            rewrite(table, commitLock);
                         }
                     });
         }
@@ -106,13 +106,13 @@ record StaleFiles(Metadata metadata) {
     }
 
     /** Each table's rows are updated to what they are, in a commit of their own. */
-    void rewrite(OfTable table, CommitTurns turns) {
+    void rewrite(OfTable table, CommitLock commitLock) {
         metadata.connection().execute("BEGIN");
         try {
             metadata.connection()
                     .execute("UPDATE %1$s SET %2$s = %2$s WHERE %3$s"
                             .formatted(table.sql(), table.anyColumn(), table.rows()));
-            turns.commit(metadata.connection());
+            commitLock.commit(metadata.connection());
         } catch (RuntimeException e) {
             throw metadata.rolledBack(e);
         }

@@ -203,7 +203,7 @@ class CopyLoaderTest {
     private CopyLoader open(String format) {
         CopyOptions options = CopyOptions.of(List.of(new CopyOption("format", format, null)), true);
         return CopyLoader.open(
-                connection, "temp.main.t", "t", List.of(), Map.of(), options, ValueStyle.DEFAULT, Holding.NEVER);
+                connection, "temp.main.t", "t", List.of(), Map.of(), options, ValueStyle.DEFAULT, Buffering.NEVER);
     }
 
     private long load(String format, byte[] data, int piece) {

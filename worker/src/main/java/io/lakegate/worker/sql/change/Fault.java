@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.change;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.function.Function;
 
 /**

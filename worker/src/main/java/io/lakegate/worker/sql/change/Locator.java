@@ -2,8 +2,8 @@ package io.lakegate.worker.sql.change;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.change;
 
-import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

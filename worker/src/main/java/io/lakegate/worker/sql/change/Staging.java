@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.change;
 
-import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.copy.CopyOptions;
-import io.lakegate.worker.sql.block.Step;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.plpgsql.Step;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

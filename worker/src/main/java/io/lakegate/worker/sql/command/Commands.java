@@ -2,10 +2,10 @@ package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.block.BlockParser;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.plpgsql.PlpgsqlParser;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +48,7 @@ public final class Commands {
             case "unlisten" -> unlisten(in);
             case "discard" -> discard(in);
             case "use" -> throw unsupported(verb).withHint("Use SET search_path.");
-            case "do" -> new Command.Do(BlockParser.parse(in));
+            case "do" -> new Command.Do(PlpgsqlParser.parse(in));
             case "listen", "notify" -> throw unsupported(verb);
             case "create", "drop", "comment" -> AbsentObjects.skipped(in).orElseGet(() -> engine(source));
             default -> engine(source);

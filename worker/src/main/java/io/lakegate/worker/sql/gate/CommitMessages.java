@@ -23,7 +23,7 @@ final class CommitMessages {
         boolean harmless = !POWERFUL.matcher(message).find()
                 || (STOPS_PARSER.matcher(message).lookingAt() && !leavesQuotedName(message));
         if (!harmless || PLACEHOLDER.matcher(message).find()) {
-            throw Screen.denied("a commit message that DuckLake could take for SQL")
+            throw SandboxRules.denied("a commit message that DuckLake could take for SQL")
                     .withHint("Start it with a word that is no keyword, and leave out double quotes and {CAPITALS}.");
         }
     }

@@ -22,7 +22,7 @@ public record Mentions(Set<String> names, Set<String> written) {
         for (Use use : uses) {
             mentions.names.add(use.name());
             if (use.name().equals("columns") && use.parts().size() > 1) {
-                mentions.names.add(Hazards.STANDARD_COLUMNS);
+                mentions.names.add(UnsafeDefinitions.STANDARD_COLUMNS);
             }
             if (use.kind() == Use.Kind.TARGET) {
                 mentions.written.add(use.name());

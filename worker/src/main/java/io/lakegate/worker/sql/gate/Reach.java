@@ -43,7 +43,7 @@ final class Reach {
         }
         List<Use> all = new ArrayList<>();
         for (Source source : statements(text)) {
-            Screen.checkTokens(source);
+            SandboxRules.checkTokens(source);
             all.addAll(from(Uses.in(source), depth));
         }
         return all;

@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.gate;
 
-import static io.lakegate.worker.sql.gate.Screen.denied;
+import static io.lakegate.worker.sql.gate.SandboxRules.denied;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -19,13 +19,13 @@ import java.util.function.Predicate;
 public final class StatementGate {
     private static final Set<String> STORED_OBJECTS = Set.of("macro", "function");
 
-    private final Screen screen;
+    private final SandboxRules screen;
     private final String role;
     private final boolean hasDelta;
     private final Predicate<List<String>> isInLake;
 
     /** @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas */
-    public StatementGate(Screen screen, String role, boolean hasDelta, Predicate<List<String>> isInLake) {
+    public StatementGate(SandboxRules screen, String role, boolean hasDelta, Predicate<List<String>> isInLake) {
         this.screen = screen;
         this.role = role;
         this.hasDelta = hasDelta;
@@ -63,7 +63,7 @@ public final class StatementGate {
     }
 
     private Command.Engine admit(Command.Engine command, boolean mayStandAlone) {
-        Screen.checkTokens(command.source());
+        SandboxRules.checkTokens(command.source());
         StatementHead head = StatementHead.of(command.source());
         StatementKinds.check(command.source(), head);
         checkTarget(head);
@@ -108,7 +108,7 @@ public final class StatementGate {
     }
 
     private void checkExpression(Source source) {
-        Screen.checkTokens(source);
+        SandboxRules.checkTokens(source);
         check(Uses.in(source), false);
     }
 
@@ -130,14 +130,14 @@ public final class StatementGate {
         if (target.isEmpty()) {
             return;
         }
-        target.forEach(Screen::checkName);
+        target.forEach(SandboxRules::checkName);
         boolean isSchema = head.object().equals("schema");
         if (hasDelta && isSchema && target.getFirst().equalsIgnoreCase("delta")) {
             throw inDelta();
         }
         checkChanged(target.subList(0, target.size() - 1), isSchema);
         if (head.verb().equals("create") && STORED_OBJECTS.contains(head.object())) {
-            Hazards.faultOfMacroName(Lexer.fold(target.getLast())).ifPresent(fault -> {
+            UnsafeDefinitions.faultOfMacroName(Lexer.fold(target.getLast())).ifPresent(fault -> {
                 throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, fault);
             });
         }

@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.gate;
 
-import static io.lakegate.worker.sql.gate.Screen.denied;
+import static io.lakegate.worker.sql.gate.SandboxRules.denied;
 
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.lex.Lexer;

@@ -128,7 +128,7 @@ final class Uses {
     private Next described(int i) {
         Token after = tokens.get(i + 1);
         if (after.is("all") || !(isPart(after) || after.is("("))) {
-            found.add(Use.table(List.of(Hazards.ALL_COLUMNS)));
+            found.add(Use.table(List.of(UnsafeDefinitions.ALL_COLUMNS)));
         }
         return Next.NAME;
     }
@@ -136,7 +136,7 @@ final class Uses {
     /** Its argument is a table, as a name or in a string. */
     private Next pragma() {
         if (Lexer.fold(tokens.get(1).value()).equals("show_tables_expanded")) {
-            found.add(Use.table(List.of(Hazards.ALL_COLUMNS)));
+            found.add(Use.table(List.of(UnsafeDefinitions.ALL_COLUMNS)));
         }
         tokens.stream().skip(2).filter(Uses::isPart).forEach(token -> found.add(named(token.value())));
         return Next.ANYTHING;

@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.remedy;
 
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 

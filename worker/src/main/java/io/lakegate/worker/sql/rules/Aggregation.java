@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 
 /**

@@ -6,6 +6,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.TextInput;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.SqlType;

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.rules;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.time.LocalDate;

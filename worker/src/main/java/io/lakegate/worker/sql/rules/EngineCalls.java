@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;

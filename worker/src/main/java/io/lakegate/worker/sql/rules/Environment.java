@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;

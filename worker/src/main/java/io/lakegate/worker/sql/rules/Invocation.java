@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 
 /** DuckDB does not count a list that a function builds against its memory limit, so a huge one would end the worker. */
 public final class LongLists {

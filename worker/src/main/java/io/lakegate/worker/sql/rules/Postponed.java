@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Arrays;
 import java.util.Optional;
 

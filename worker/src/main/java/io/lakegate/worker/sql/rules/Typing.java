@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.Overloads;
@@ -50,7 +51,7 @@ public final class Typing {
 
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
         return casts.convert(value, target, context)
-                .map(converted -> Once.of(List.of(value), converted))
+                .map(converted -> EvaluateOnce.of(List.of(value), converted))
                 .map(Collations.of(List.of(value)));
     }
 
@@ -79,7 +80,7 @@ public final class Typing {
     }
 
     private Value byElement(String rule, Value value, SqlType type) {
-        return Once.of(List.of(value), casts.byElement(rule, value, type));
+        return EvaluateOnce.of(List.of(value), casts.byElement(rule, value, type));
     }
 
     /** What DuckDB must sort by to put these values in PostgreSQL's order. */
@@ -199,10 +200,10 @@ public final class Typing {
 
     /** The arguments of an aggregate belong to other rows than its result does. */
     private static Value once(String name, List<Value> arguments, Aggregation aggregation, Value result) {
-        boolean suits = arguments.stream().anyMatch(Once::matters)
+        boolean suits = arguments.stream().anyMatch(EvaluateOnce::matters)
                 && aggregation.over().size() == 0
                 && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
-        return suits ? Once.of(arguments, result) : result;
+        return suits ? EvaluateOnce.of(arguments, result) : result;
     }
 
     /** An int2vector or oidvector as the array that it is. Any other value stays. */

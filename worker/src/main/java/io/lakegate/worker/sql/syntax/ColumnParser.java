@@ -115,7 +115,7 @@ final class ColumnParser {
         if (in.accept("set", "logged") || in.accept("set", "unlogged")) {
             return new Action.SetLogged(in.previous().is("logged"));
         }
-        return new InertParser(in).action().orElseGet(this::structuralAction);
+        return new NoOpParser(in).action().orElseGet(this::structuralAction);
     }
 
     private Action structuralAction() {
@@ -161,7 +161,7 @@ final class ColumnParser {
         if (ofIdentity.isPresent()) {
             return new Action.ChangeIdentity(column, ofIdentity.get());
         }
-        Optional<Action> inert = new InertParser(in).columnAction(column);
+        Optional<Action> inert = new NoOpParser(in).columnAction(column);
         if (inert.isPresent()) {
             return inert.get();
         }

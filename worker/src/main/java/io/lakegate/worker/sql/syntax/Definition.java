@@ -36,7 +36,7 @@ public sealed interface Definition {
      * @param onCommit null if there is no such clause
      * @param layout DuckDB's clauses PARTITIONED BY and SORTED BY
      */
-    record Options(@Nullable OnCommit onCommit, List<Remark> remarks, List<Span> layout) {
+    record Options(@Nullable OnCommit onCommit, List<NoOpNotice> remarks, List<Span> layout) {
         static final Options NONE = new Options(null, List.of(), List.of());
     }
 
@@ -72,15 +72,15 @@ public sealed interface Definition {
     record RenameSchema(Name name, String to) implements Definition {}
 
     /** A statement with nothing to do in a lake. What it names must exist all the same. */
-    record Inert(Remark remark, List<Subject> subjects) implements Definition {}
+    record NoOp(NoOpNotice remark, List<Subject> subjects) implements Definition {}
 
     /** The object is "relation", "schema" or "database". */
     record Subject(String object, Name name, List<String> columns) {}
 
     /** Tells the client what was not done. */
-    record Remark(SqlState state, String message) {
-        static Remark noEffect(String what, String reason) {
-            return new Remark(SqlState.SUCCESSFUL_COMPLETION, what + " has no effect: " + reason);
+    record NoOpNotice(SqlState state, String message) {
+        static NoOpNotice noEffect(String what, String reason) {
+            return new NoOpNotice(SqlState.SUCCESSFUL_COMPLETION, what + " has no effect: " + reason);
         }
     }
 
@@ -141,7 +141,7 @@ public sealed interface Definition {
         record SetLogged(boolean logged) implements Action {}
 
         /** With no remark, what it asks for is so already. */
-        record Inert(@Nullable Remark remark, List<String> columns) implements Action {}
+        record NoOp(@Nullable NoOpNotice remark, List<String> columns) implements Action {}
 
         record RenameColumn(String column, String to) implements Action {}
 

@@ -56,7 +56,7 @@ public final class DefinitionParser {
     }
 
     private Optional<Definition> statement() {
-        Optional<Definition> inert = new UserTypeParser(in).statement().or(new InertParser(in)::statement);
+        Optional<Definition> inert = new UserTypeParser(in).statement().or(new NoOpParser(in)::statement);
         if (inert.isPresent()) {
             return inert;
         }
@@ -174,7 +174,7 @@ public final class DefinitionParser {
         } while (in.accept(",") && !in.at(")"));
         in.expect(")");
         refuseClauses();
-        Head head = bare.with(new InertParser(in).options());
+        Head head = bare.with(new NoOpParser(in).options());
         if (!likes.isEmpty()) {
             return new Definition.CreateLike(head, likes);
         }
@@ -206,7 +206,7 @@ public final class DefinitionParser {
     private Definition.CreateFromQuery fromQuery(Head bare, String object) {
         boolean view = object.equals("view");
         List<String> names = in.at("(") ? in.nameList() : List.of();
-        Head head = bare.with(new InertParser(in).options());
+        Head head = bare.with(new NoOpParser(in).options());
         in.expect("as");
         int start = in.index();
         int end = in.source().tokens().size() - 1;

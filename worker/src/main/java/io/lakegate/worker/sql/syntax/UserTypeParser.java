@@ -81,7 +81,7 @@ final class UserTypeParser {
         }
         if (in.accept("owner", "to")) {
             in.name();
-            return new TypeStatement.NoEffect(InertParser.OWNER);
+            return new TypeStatement.NoEffect(NoOpParser.OWNER);
         }
         return domain ? ofDomain() : ofEnum();
     }

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.rules.Sql;
+import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Map;

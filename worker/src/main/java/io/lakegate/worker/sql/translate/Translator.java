@@ -3,12 +3,24 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.command.StatementHead;
-import io.lakegate.worker.sql.families.Families;
+import io.lakegate.worker.sql.ddl.DdlContext;
+import io.lakegate.worker.sql.ddl.Definitions;
+import io.lakegate.worker.sql.ddl.DuckDbDefinitions;
+import io.lakegate.worker.sql.ddl.Renames;
+import io.lakegate.worker.sql.dml.Writes;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.QueryRows;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.query.TableFunctions;
+import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Definition;
@@ -29,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
 public final class Translator {
-    static final String OTHER_DIALECT =
+    public static final String OTHER_DIALECT =
             "To have DuckDB read the statement as its own SQL, SET lakegate.dialect = duckdb.";
 
     /** Where a query's rows go. */
@@ -52,7 +64,7 @@ public final class Translator {
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, Stages.Use stages) {
         parameters = new HashMap<>(declared);
         context = new Context(
-                source, new Typing(Families.RULES, environment, parameters), Reads.UNTRACED, new Stages(stages));
+                source, new Typing(BuiltInRules.RULES, environment, parameters), ViewDependencies.UNTRACED, new Stages(stages));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
@@ -84,19 +96,19 @@ public final class Translator {
     public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
         context.typing().environment().settleBefore(context.source());
         return reading(() -> DefinitionParser.parse(context.source()))
-                .map(definition -> new Definitions(Targets.of(context, alias, evaluator))
+                .map(definition -> new Definitions(DdlContext.of(context, alias, evaluator))
                         .translate(definition)
                         .translation(parameters));
     }
 
     /** The same for a statement in DuckDB's dialect. Empty if DuckDB may have it as it is. */
     public Optional<Translation> defineAsDuckDb(String alias, UnaryOperator<String> evaluator) {
-        if (!EngineDefinitions.concerns(StatementHead.of(context.source()))) {
+        if (!DuckDbDefinitions.concerns(StatementHead.of(context.source()))) {
             return Optional.empty();
         }
-        Targets targets = Targets.of(context, alias, evaluator);
-        return new EngineDefinitions(targets).translate()
-                ? Optional.of(targets.steps().translation(parameters))
+        DdlContext ddl = DdlContext.of(context, alias, evaluator);
+        return new DuckDbDefinitions(ddl).translate()
+                ? Optional.of(ddl.steps().translation(parameters))
                 : Optional.empty();
     }
 
@@ -113,7 +125,7 @@ public final class Translator {
         }
     }
 
-    static void requireQuery(Source source) {
+    public static void requireQuery(Source source) {
         if (reading(() -> Parser.parse(source)).filter(Query.class::isInstance).isEmpty()) {
             throw source.syntaxError(source.tokens().getFirst());
         }
@@ -131,11 +143,11 @@ public final class Translator {
     }
 
     /** For stored text, which a plain DuckDB may have written. Empty if it is no query or write that the parser knows. */
-    static Optional<Statement> parse(Source source) {
+    public static Optional<Statement> parse(Source source) {
         return tolerating(() -> Parser.parse(source));
     }
 
-    static <T> Optional<T> tolerating(Supplier<Optional<T>> parser) {
+    public static <T> Optional<T> tolerating(Supplier<Optional<T>> parser) {
         try {
             return parser.get();
         } catch (SqlException e) {
@@ -163,14 +175,14 @@ public final class Translator {
 
     public Translation untouched() {
         untouched = true;
-        Moves.requireSafeRename(context.source(), context.typing().environment());
+        Renames.requireSafeRename(context.source(), context.typing().environment());
         return new Translation(
                 context.copy(new Span(0, context.source().tokens().size() - 1)), Optional.empty(), parameters);
     }
 
     private Translation translate(Statement statement, Destination destination) {
         Typing typing = context.typing();
-        Rows rows = Writes.translate(context, statement, null).settled(typing);
+        QueryRows rows = Writes.translate(context, statement, null).settled(typing);
         if (rows.isOpen()) {
             return new Translation(staged(rows.sql(typing)), Optional.empty(), parameters);
         }
@@ -184,7 +196,7 @@ public final class Translator {
     }
 
     /** The type of a bare numeric column is what tells its trailing zeros for padding when it is read again. */
-    static Value storable(Value value) {
+    public static Value storable(Value value) {
         SqlType type = value.type();
         return type.base() == BaseType.NUMERIC && type.scaleVaries() && type.scale() <= SqlType.WIDE_SCALE
                 ? value.castTo(SqlType.NUMERIC.withDimensions(type.dimensions()))

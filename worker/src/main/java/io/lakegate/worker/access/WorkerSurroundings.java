@@ -1,0 +1,77 @@
+package io.lakegate.worker.access;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.gate.SandboxRules;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Lazy;
+import java.io.File;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Answers the gate's questions about this worker's files and its DuckDB. */
+public final class WorkerSurroundings implements SandboxRules.Surroundings {
+    private final Lake lake;
+    private final FileAccess places;
+    private final Lazy<Set<String>> tableFunctions = new Lazy<>(() -> list("function_type LIKE 'table%'"));
+    private final Lazy<Set<String>> functions = new Lazy<>(() -> list("function_type <> 'pragma'"));
+
+    private final Lazy<Boolean> encrypted = new Lazy<>(this::askIfEncrypted);
+
+    public WorkerSurroundings(Lake lake) {
+        this.lake = lake;
+        places = new FileAccess(lake);
+    }
+
+    private Set<String> list(String condition) {
+        String query =
+                "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND ";
+        try (Connection connection = lake.database().connect()) {
+            return connection.rows(query + condition).stream()
+                    .map(row -> Lexer.fold(requireNonNull(row.getFirst())))
+                    .collect(Collectors.toUnmodifiableSet());
+        }
+    }
+
+    private boolean askIfEncrypted() {
+        try (Connection connection = lake.database().connect()) {
+            return !connection
+                    .rows("SELECT value FROM ducklake_options(%s) WHERE option_name = 'encrypted' AND value = 'true'"
+                            .formatted(SqlText.literal(lake.alias())))
+                    .isEmpty();
+        }
+    }
+
+    @Override
+    public boolean isEncrypted() {
+        return encrypted.get();
+    }
+
+    @Override
+    public void requireReadable(String path) {
+        places.requireMatchesReadable(path, false);
+    }
+
+    @Override
+    public void requireAddable(String path) {
+        places.requireMatchesReadable(path, true);
+    }
+
+    @Override
+    public boolean mayBeFile(String name) {
+        return FileAccess.WILDCARD.matcher(name).find() || new File(name).exists();
+    }
+
+    @Override
+    public Set<String> tableFunctions() {
+        return tableFunctions.get();
+    }
+
+    @Override
+    public Set<String> functions() {
+        return functions.get();
+    }
+}

@@ -1,0 +1,180 @@
+package io.lakegate.worker.catalog.system;
+
+import io.lakegate.protocol.link.Topic;
+import io.lakegate.protocol.link.WorkerStatus;
+import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.worker.lake.GatewayLine;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.SystemSources;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What a worker's sessions are doing, for the gateway and for pg_stat_activity. */
+public final class Activity {
+    private static final Duration YOUNG = Duration.ofMillis(500);
+
+    private static final String COLUMNS = "datid datname pid usesysid usename application_name backend_start xact_start"
+            + " query_start state_change state query backend_type client_addr";
+
+    private static final int QUERY_LENGTH = 1023;
+
+    private final Set<Entry> entries = ConcurrentHashMap.newKeySet();
+    private final GatewayLine gateway;
+    private volatile Instant lastShortage = Instant.MIN;
+
+    public Activity(GatewayLine gateway) {
+        this.gateway = gateway;
+    }
+
+    public GatewayLine gateway() {
+        return gateway;
+    }
+
+    /** One session. Its own thread reports, and any thread may read. */
+    public final class Entry {
+        private final int pid;
+        private final String user;
+        private final IntSupplier percent;
+        private String application = "";
+        private String state = "idle";
+        private String query = "";
+        private Instant changed = Instant.now();
+        private @Nullable Instant queryStart;
+        private @Nullable Instant transactionStart;
+
+        private Entry(int pid, String user, IntSupplier percent) {
+            this.percent = percent;
+            this.pid = pid;
+            this.user = user;
+        }
+
+        public synchronized void running(String sql) {
+            query = sql.length() > QUERY_LENGTH ? sql.substring(0, QUERY_LENGTH) : sql;
+            state = "active";
+            changed = Instant.now();
+            queryStart = changed;
+            if (transactionStart == null) {
+                transactionStart = changed;
+            }
+        }
+
+        public synchronized void waiting(TransactionStatus status, String applicationName) {
+            application = applicationName;
+            changed = Instant.now();
+            state = switch (status) {
+                case IDLE -> "idle";
+                case IN_TRANSACTION -> "idle in transaction";
+                case FAILED -> "idle in transaction (aborted)";
+            };
+            if (status != TransactionStatus.IN_TRANSACTION) {
+                transactionStart = null;
+            }
+        }
+
+        public synchronized String query() {
+            return query;
+        }
+
+        private synchronized Optional<WorkerStatus.Running> asRunning() {
+            return activeSince()
+                    .map(start -> new WorkerStatus.Running(pid, query, start.toEpochMilli(), percent.getAsInt()));
+        }
+
+        /** Says that its statement has failed for want of memory or spill space. */
+        public void ranOut() {
+            lastShortage = Instant.now();
+        }
+
+        /**
+         * Whether a statement that began before this one is running, or another has run out of room since. While this
+         * one is young, and so cheap to repeat, a later one counts too: that may be about to run out.
+         */
+        public boolean mayBeCrowdedOut() {
+            Instant start = activeSince().orElse(Instant.MIN);
+            boolean isYoung = start.isAfter(Instant.now().minus(YOUNG));
+            return lastShortage.isAfter(start)
+                    || entries.stream()
+                            .filter(other -> other != this)
+                            .flatMap(other -> other.activeSince().stream())
+                            .anyMatch(began -> isYoung || start.isAfter(began));
+        }
+
+        private synchronized Optional<Instant> activeSince() {
+            return Optional.ofNullable(queryStart).filter(_ -> state.equals("active"));
+        }
+
+        public void leave() {
+            entries.remove(this);
+        }
+
+        private synchronized @Nullable Object[] row(String database, List<String> told) {
+            return new @Nullable Object[] {
+                Oids.DATABASE,
+                database,
+                pid,
+                Oids.USER,
+                user,
+                application,
+                Instant.parse(told.get(3)),
+                transactionStart,
+                queryStart,
+                changed,
+                state,
+                query,
+                "client backend",
+                told.get(2)
+            };
+        }
+    }
+
+    public Entry enter(int pid, String user, IntSupplier percent) {
+        Entry entry = new Entry(pid, user, percent);
+        entries.add(entry);
+        return entry;
+    }
+
+    public List<WorkerStatus.Running> running() {
+        return entries.stream().flatMap(entry -> entry.asRunning().stream()).toList();
+    }
+
+    /** The relations that tell the session with this process ID of its user's work. */
+    public void addTo(SystemSources sources, int pid) {
+        sources.rows("pg_stat_activity", COLUMNS, SystemSources.Lifetime.STATEMENT, catalog -> rows(catalog, pid));
+        RecentQueries.addTo(sources, gateway, pid);
+    }
+
+    /** The gateway knows of parked sessions and other workers, and this worker knows its own sessions better. */
+    private List<@Nullable Object[]> rows(Catalog catalog, int asker) {
+        Map<Integer, Entry> here = new HashMap<>();
+        entries.stream()
+                .filter(entry -> entry.user.equals(catalog.user()))
+                .forEach(entry -> here.put(entry.pid, entry));
+        List<@Nullable Object[]> rows = new ArrayList<>();
+        for (List<String> told : gateway.ask(asker, Topic.SESSIONS, 0)) {
+            Entry entry =
+                    here.computeIfAbsent(Integer.valueOf(told.getFirst()), pid -> elsewhere(pid, catalog.user(), told));
+            rows.add(entry.row(catalog.database(), told));
+        }
+        return rows;
+    }
+
+    private Entry elsewhere(int pid, String user, List<String> told) {
+        Entry entry = new Entry(pid, user, () -> -1);
+        entry.application = told.get(1);
+        entry.state = told.get(4);
+        entry.changed = Instant.parse(told.get(5));
+        entry.query = told.get(6);
+        entry.queryStart = told.get(7).isEmpty() ? null : Instant.parse(told.get(7));
+        return entry;
+    }
+}

@@ -1,0 +1,115 @@
+package io.lakegate.worker.catalog.system;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.UUID;
+
+/** The rows of pg_attribute and pg_attrdef. */
+final class ColumnRows {
+    static final String ATTRIBUTE_COLUMNS = "attrelid attname atttypid attstattarget attlen attnum attndims attcacheoff"
+            + " atttypmod attbyval attalign attstorage attnotnull atthasdef attisdropped attislocal attcollation"
+            + " attidentity attgenerated";
+
+    private static final long DEFAULT_COLLATION = 100;
+    private static final long C_COLLATION = 950;
+
+    /** Spreads the OIDs of defaults, which need only differ from each other. */
+    private static final long DEFAULT_STRIDE = 2_654_435_761L;
+
+    private static final List<Attribute> HIDDEN = List.of(
+            hidden(-6, "tableoid", BaseType.OID),
+            hidden(-5, "cmax", BaseType.CID),
+            hidden(-4, "xmax", BaseType.XID),
+            hidden(-3, "cmin", BaseType.CID),
+            hidden(-2, "xmin", BaseType.XID),
+            hidden(-1, "ctid", BaseType.TID));
+
+    private ColumnRows() {}
+
+    private static Attribute hidden(int number, String name, BaseType type) {
+        return Attribute.of(number, name, SqlType.of(type), true);
+    }
+
+    static void attributes(Relation relation, RowList out) {
+        Long oid = relation.oid();
+        if (relation.kind().isStored() || relation.kind() == Relation.Kind.SEQUENCE) {
+            HIDDEN.forEach(column -> attribute(oid, column, out));
+        }
+        int next = 1;
+        for (Attribute column : relation.columns()) {
+            for (; next < column.number(); next++) {
+                String name = "........pg.dropped." + next + "........";
+                out.add(oid, name, 0, 0, -1, next, 0, -1, -1, false, "i", "x", false, false, true, true, 0, "", "");
+            }
+            attribute(oid, column, out);
+            next++;
+        }
+    }
+
+    private static void attribute(Long relation, Attribute column, RowList out) {
+        SqlType type = column.shown();
+        int length = type.onWire().length();
+        out.add(
+                relation,
+                column.name(),
+                column.domain() != 0 ? column.domain() : type.onWire().oid(),
+                column.number() < 0 ? 0 : -1,
+                length,
+                column.number(),
+                type.dimensions(),
+                -1,
+                column.domain() != 0 ? -1 : type.modifier(),
+                length == 1 || length == 2 || length == 4 || length == 8,
+                alignment(type),
+                storage(type),
+                column.notNull(),
+                column.defaultText() != null,
+                false,
+                true,
+                collation(type),
+                switch (column.identity()) {
+                    case NONE -> "";
+                    case ALWAYS -> "a";
+                    case BY_DEFAULT -> "d";
+                },
+                column.generated() ? "s" : "");
+    }
+
+    static String storage(SqlType type) {
+        return type.onWire().length() > 0 ? "p" : type.is(BaseType.NUMERIC) ? "m" : "x";
+    }
+
+    static long collation(SqlType type) {
+        return switch (type.base()) {
+            case TEXT, VARCHAR, BPCHAR -> type.hasLabels() ? 0 : DEFAULT_COLLATION;
+            case NAME -> C_COLLATION;
+            default -> 0L;
+        };
+    }
+
+    static String alignment(SqlType type) {
+        return switch (type.base()) {
+            case INT8, FLOAT8, TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ, INTERVAL, RECORD, PG_LSN -> "d";
+            case BOOL, CHAR, NAME, UUID -> type.isArray() ? "i" : "c";
+            case INT2, TID -> type.isArray() ? "i" : "s";
+            default -> "i";
+        };
+    }
+
+    static long defaultOid(Relation relation, Attribute column) {
+        return (relation.oid() + column.number() * DEFAULT_STRIDE) % Integer.MAX_VALUE;
+    }
+
+    static void defaults(Relation relation, RowList out) {
+        if (relation.kind() == Relation.Kind.TABLE && relation.origin() != Relation.Origin.DELTA) {
+            for (Attribute column : relation.columns()) {
+                if (column.defaultText() != null) {
+                    out.add(defaultOid(relation, column), relation.oid(), column.number(), column.defaultText());
+                }
+            }
+        }
+    }
+}

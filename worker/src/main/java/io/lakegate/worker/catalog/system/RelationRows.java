@@ -1,0 +1,272 @@
+package io.lakegate.worker.catalog.system;
+
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.FIXED;
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
+
+import io.lakegate.worker.catalog.Contents;
+import io.lakegate.worker.catalog.SystemRelations;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.ConstraintList;
+import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** The system tables that describe schemas, tables and views. */
+final class RelationRows {
+    private static final List<String> PUBLIC_ACL =
+            List.of("pg_database_owner=UC/pg_database_owner", "=U/pg_database_owner");
+    private static final long HEAP = 2;
+    private static final long GLOBAL_TABLESPACE = 1664;
+    private static final long PG_CLASS = SystemRelations.oid("pg_class");
+    private static final long PG_NAMESPACE = SystemRelations.oid("pg_namespace");
+    private static final long PG_REWRITE = SystemRelations.oid("pg_rewrite");
+    private static final long PG_TYPE = SystemRelations.oid("pg_type");
+
+    // The OIDs of PostgreSQL's functions for rows and arrays: input, output, receive and send.
+    private static final long[] RECORD_IO = {2290, 2291, 2402, 2403};
+    static final long[] ARRAY_IO = {750, 751, 2400, 2401};
+
+    private RelationRows() {}
+
+    static void addTo(SystemSources sources) {
+        TypeRows.addTo(sources);
+        RowList.source(
+                sources,
+                "pg_namespace",
+                "oid nspname nspowner nspacl",
+                SCHEMAS,
+                (catalog, out) -> catalog.namespaces().stream()
+                        .filter(catalog::isListed)
+                        .forEach(namespace -> namespace(namespace, out)));
+        RowList.source(sources, "pg_tablespace", "oid spcname spcowner", FIXED, (_, out) -> {
+            out.add(Oids.DEFAULT_TABLESPACE, "pg_default", Oids.BOOTSTRAP_ROLE);
+            out.add(GLOBAL_TABLESPACE, "pg_global", Oids.BOOTSTRAP_ROLE);
+        });
+        String classColumns =
+                "oid relname relnamespace reltype relowner relam relfilenode relpages reltuples relisshared"
+                        + " relpersistence relkind relnatts relhasrules relispopulated relreplident relhasindex relchecks"
+                        + " relhastriggers";
+        RowList.source(
+                sources,
+                "pg_class",
+                classColumns,
+                FIXED,
+                (_, out) -> SystemRelations.SCHEMAS
+                        .relations()
+                        .forEach(relation -> relation(SystemRelations.SCHEMAS.constraints(), relation, out)));
+        RowList.source(
+                sources,
+                "pg_class",
+                classColumns,
+                SCHEMAS,
+                (catalog, out) -> own(catalog).forEach(relation -> relation(catalog.constraints(), relation, out)));
+        forAll(sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, ColumnRows::attributes);
+        forOwn(sources, "pg_attrdef", "oid adrelid adnum adbin", ColumnRows::defaults);
+        forOwn(
+                sources,
+                "pg_type",
+                "oid typname typnamespace typowner typlen typtype typcategory typisdefined typdelim typrelid typelem"
+                        + " typarray typinput typoutput typreceive typsend typalign typstorage typtypmod",
+                RelationRows::types);
+        forOwn(
+                sources,
+                "pg_rewrite",
+                "oid rulename ev_class ev_type ev_enabled is_instead ev_qual ev_action",
+                RelationRows::rule);
+        RowList.source(
+                sources, "pg_description", "objoid classoid objsubid description", SCHEMAS, RelationRows::comments);
+        RowList.source(
+                sources,
+                "pg_depend",
+                "classid objid objsubid refclassid refobjid refobjsubid deptype",
+                SCHEMAS,
+                (catalog, out) -> own(catalog).forEach(relation -> dependencies(catalog, relation, out)));
+    }
+
+    private static void forAll(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
+        RowList.source(
+                sources,
+                name,
+                columns,
+                FIXED,
+                (_, out) -> SystemRelations.SCHEMAS.relations().forEach(relation -> rows.accept(relation, out)));
+        forOwn(sources, name, columns, rows);
+    }
+
+    private static void forOwn(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
+        RowList.source(
+                sources,
+                name,
+                columns,
+                SCHEMAS,
+                (catalog, out) -> own(catalog).forEach(each -> rows.accept(each, out)));
+    }
+
+    private static List<Relation> own(Catalog catalog) {
+        return catalog.relations().stream()
+                .filter(relation -> relation.origin() != Relation.Origin.SYSTEM)
+                .toList();
+    }
+
+    /** pg_dump writes out each way in which public differs from a new database's. */
+    private static void namespace(Namespace schema, RowList out) {
+        boolean isPublic = schema.oid() == Oids.PUBLIC;
+        out.add(
+                schema.oid(),
+                schema.name(),
+                isPublic ? Oids.DATABASE_OWNER : schema.owner(),
+                isPublic ? PUBLIC_ACL : null);
+    }
+
+    private static void relation(ConstraintList all, Relation relation, RowList out) {
+        boolean isTable = relation.kind().isStored();
+        List<Constraint> constraints = all.of(relation);
+        out.add(
+                relation.oid(),
+                relation.name(),
+                relation.namespace(),
+                relation.kind().hasRowType() ? SystemRelations.rowType(relation) : 0,
+                relation.owner(),
+                isTable ? HEAP : 0,
+                relation.kind() == Relation.Kind.VIEW ? 0 : relation.oid(),
+                sized(relation, size -> Math.ceilDiv(Math.max(size.rows(), 0), Layout.ROWS_PER_PAGE)),
+                sized(relation, Catalog.Size::rows),
+                SystemRelations.isShared(relation),
+                relation.persistence(),
+                relation.kind().letter(),
+                new Lazy<>(() -> relation.columns().isEmpty()
+                        ? 0
+                        : relation.columns().getLast().number()),
+                relation.kind().hasQuery(),
+                !isTable || relation.declared().traits().populated(),
+                isTable && relation.origin() != Relation.Origin.SYSTEM ? "d" : "n",
+                constraints.stream().anyMatch(constraint -> constraint.index() != null),
+                constraints.stream()
+                        .filter(constraint -> constraint.kind() == Constraint.Kind.CHECK)
+                        .count(),
+                // PostgreSQL has triggers for a foreign key, and psql looks for foreign keys only if there are some.
+                constraints.stream()
+                        .anyMatch(each ->
+                                each.reference() != null || !all.referrers(each).isEmpty()));
+    }
+
+    private static RowSet.Live sized(Relation relation, Function<Catalog.Size, Object> figure) {
+        return new RowSet.Live(catalog -> figure.apply(catalog.size(relation)));
+    }
+
+    private static void types(Relation relation, RowList out) {
+        if (!relation.kind().hasRowType()) {
+            return;
+        }
+        long row = Oids.rowType(relation.oid());
+        long array = Oids.arrayType(relation.oid());
+        for (boolean isRow : List.of(true, false)) {
+            long[] io = isRow ? RECORD_IO : ARRAY_IO;
+            out.add(
+                    isRow ? row : array,
+                    (isRow ? "" : "_") + relation.name(),
+                    relation.namespace(),
+                    relation.owner(),
+                    -1,
+                    isRow ? "c" : "b",
+                    isRow ? "C" : "A",
+                    true,
+                    ",",
+                    isRow ? relation.oid() : 0,
+                    isRow ? 0 : row,
+                    isRow ? array : 0,
+                    io[0],
+                    io[1],
+                    io[2],
+                    io[3],
+                    "d",
+                    "x",
+                    -1);
+        }
+    }
+
+    private static void rule(Relation relation, RowList out) {
+        if (relation.kind().hasQuery()) {
+            Lazy<String> query = new Lazy<>(() -> relation.viewSql().orElse(""));
+            out.add(Oids.rule(relation.oid()), "_RETURN", relation.oid(), "1", "O", true, "<>", query);
+        }
+    }
+
+    private static void comments(Catalog catalog, RowList out) {
+        for (Namespace namespace : catalog.namespaces()) {
+            if (namespace.comment() != null) {
+                out.add(namespace.oid(), PG_NAMESPACE, 0, namespace.comment());
+            }
+        }
+        for (Relation relation : own(catalog)) {
+            if (relation.comment() != null) {
+                out.add(relation.oid(), PG_CLASS, 0, relation.comment());
+            }
+            for (Attribute column : relation.columns()) {
+                if (column.comment() != null) {
+                    out.add(relation.oid(), PG_CLASS, column.number(), column.comment());
+                }
+            }
+        }
+    }
+
+    private static void dependencies(Catalog catalog, Relation relation, RowList out) {
+        long oid = relation.oid();
+        out.add(PG_CLASS, oid, 0, PG_NAMESPACE, relation.namespace(), 0, "n");
+        if (relation.kind().hasRowType()) {
+            out.add(PG_TYPE, Oids.rowType(oid), 0, PG_CLASS, oid, 0, "i");
+            out.add(PG_TYPE, Oids.arrayType(oid), 0, PG_TYPE, Oids.rowType(oid), 0, "i");
+        }
+        relation.declared().columns().forEach((name, declared) -> {
+            SqlType type = declared.type();
+            long used = declared.domain() == 0 && type != null && type.hasLabels()
+                    ? type.onWire().oid()
+                    : declared.domain();
+            if (used != 0) {
+                relation.column(name)
+                        .ifPresent(column -> out.add(PG_CLASS, oid, column.number(), PG_TYPE, used, 0, "n"));
+            }
+        });
+        if (!relation.kind().hasQuery()) {
+            return;
+        }
+        out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, oid, 0, "i");
+        Set<String> words = words(relation.viewSql().orElse(""));
+        for (Relation read : catalog.dependencies(relation)) {
+            List<Integer> used = read.columns().stream()
+                    .filter(column -> words.contains("*") || words.contains(column.name()))
+                    .map(Attribute::number)
+                    .toList();
+            for (int number : used.isEmpty() ? List.of(0) : used) {
+                out.add(PG_REWRITE, Oids.rule(oid), 0, PG_CLASS, read.oid(), number, "n");
+            }
+        }
+    }
+
+    /** The names in a query, and a star if it selects one. */
+    private static Set<String> words(String query) {
+        Set<String> words = new HashSet<>();
+        Contents.statements(query).forEach(source -> {
+            boolean startsItem = false;
+            for (Token token : source.tokens()) {
+                if (token.isName() || (startsItem && token.is("*"))) {
+                    words.add(token.value());
+                }
+                startsItem = token.is("select") || token.is("distinct") || token.is(",") || token.is(".");
+            }
+        });
+        return words;
+    }
+}

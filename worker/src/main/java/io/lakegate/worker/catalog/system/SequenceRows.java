@@ -1,0 +1,84 @@
+package io.lakegate.worker.catalog.system;
+
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
+
+import io.lakegate.worker.catalog.SystemRelations;
+import io.lakegate.worker.sql.builtin.system.SequenceNames;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.schema.SystemSources;
+
+/** What the system tables say of sequences. */
+final class SequenceRows {
+    private static final long PG_CLASS = SystemRelations.oid("pg_class");
+    private static final long PG_ATTRDEF = SystemRelations.oid("pg_attrdef");
+
+    private SequenceRows() {}
+
+    static void addTo(SystemSources sources) {
+        RowList.source(
+                sources,
+                "pg_sequence",
+                "seqrelid seqtypid seqstart seqincrement seqmax seqmin seqcache seqcycle",
+                SCHEMAS,
+                (catalog, out) -> Sequences.of(catalog).all().forEach(sequence -> options(sequence, out)));
+        RowList.source(
+                sources,
+                "pg_depend",
+                "classid objid objsubid refclassid refobjid refobjsubid deptype",
+                SCHEMAS,
+                (catalog, out) -> {
+                    for (Relation table : catalog.relations()) {
+                        owned(Sequences.of(catalog), table, out);
+                        defaults(catalog, table, out);
+                    }
+                });
+    }
+
+    private static void options(Relation relation, RowList out) {
+        Sequence.Options options = Sequences.definition(relation).options();
+        out.add(
+                relation.oid(),
+                options.sqlType().base().oid(),
+                options.start(),
+                options.increment(),
+                options.maximum(),
+                options.minimum(),
+                options.cache(),
+                options.cycle());
+    }
+
+    private static void owned(Sequences sequences, Relation table, RowList out) {
+        for (Relation sequence : sequences.ownedBy(table.schema(), table.name())) {
+            String type = Sequences.definition(sequence).isIdentity() ? "i" : "a";
+            sequences
+                    .owningColumn(table, sequence)
+                    .ifPresent(column ->
+                            out.add(PG_CLASS, sequence.oid(), 0, PG_CLASS, table.oid(), column.number(), type));
+        }
+    }
+
+    private static void defaults(Catalog catalog, Relation table, RowList out) {
+        if (table.kind() != Relation.Kind.TABLE || table.origin() == Relation.Origin.DELTA) {
+            return;
+        }
+        for (Attribute column : table.columns()) {
+            if (column.defaultText() != null) {
+                out.add(
+                        PG_ATTRDEF,
+                        ColumnRows.defaultOid(table, column),
+                        0,
+                        PG_CLASS,
+                        table.oid(),
+                        column.number(),
+                        "a");
+                for (Relation used : SequenceNames.usedBy(catalog, column.defaultText())) {
+                    out.add(PG_ATTRDEF, ColumnRows.defaultOid(table, column), 0, PG_CLASS, used.oid(), 0, "n");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.lakegate.worker.catalog.system;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.catalog.SessionCatalog;
+import io.lakegate.worker.catalog.StoredTypes;
+import io.lakegate.worker.catalog.SystemRelations;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.TableFunction;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The table function through which DuckDB reads a system relation. */
+public final class SystemScan {
+    /** Views in lakes hold this name. */
+    public static final String FUNCTION = "pg_lakegate_rows";
+
+    private static final int TABLEOID = -6;
+    private static final int XMIN = -2;
+    private static final long FROZEN_TRANSACTION = 2;
+
+    public static final List<Attribute> HIDDEN = List.of(
+            Attribute.of(TABLEOID, "tableoid", SqlType.of(BaseType.OID), true),
+            Attribute.of(XMIN, "xmin", SqlType.of(BaseType.XID), true));
+
+    private SystemScan() {}
+
+    /** @param session null on a connection of Lakegate's own, which may bind the function and not run it */
+    public static TableFunction.Table bind(String name, @Nullable SessionCatalog session) {
+        int dot = name.indexOf('.');
+        Relation relation = SystemRelations.SCHEMAS
+                .namespace(name.substring(0, Math.max(dot, 0)))
+                .flatMap(schema -> Optional.ofNullable(schema.relations().get(name.substring(dot + 1))))
+                .or(() -> Optional.of(RecentQueries.RELATION).filter(_ -> name.equals(RecentQueries.NAME)))
+                .orElseThrow(() ->
+                        new SqlException(SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(name)));
+        List<Attribute> columns = new ArrayList<>(relation.columns());
+        if (relation.kind() == Relation.Kind.TABLE) {
+            columns.addAll(HIDDEN);
+        }
+        return new TableFunction.Table(
+                columns.stream()
+                        .map(column -> new DuckType.Field(column.name(), StoredTypes.heldAs(column.type())))
+                        .toList(),
+                session == null ? 1 : estimate(relation, session),
+                wanted -> {
+                    if (session == null) {
+                        throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, name + " can be read only in a session");
+                    }
+                    return scan(relation, wanted.stream().map(columns::get).toList(), session);
+                });
+    }
+
+    /** Enough for DuckDB to choose which side of a join to build. */
+    private static long estimate(Relation relation, SessionCatalog session) {
+        long relations = session.last().relations().size();
+        return switch (relation.name()) {
+            case "pg_attribute" -> 20 * relations;
+            case "pg_class", "pg_type", "pg_depend" -> 2 * relations;
+            case "pg_proc" -> 3000;
+            default -> 20;
+        };
+    }
+
+    private static List<TableFunction.Slice> scan(Relation relation, List<Attribute> columns, SessionCatalog session) {
+        Catalog catalog = session.last();
+        return Stream.of(SystemCatalog.SOURCES, session.ownSources())
+                .flatMap(sources -> sources.rowsOf(relation).stream())
+                .flatMap(source ->
+                        rows(source, catalog).scan(columns, catalog, column -> absent(relation, column)).stream())
+                .toList();
+    }
+
+    private static RowSet rows(SystemSources.Rows source, Catalog catalog) {
+        Supplier<RowSet> rows = () -> new RowSet(source.columns(), source.rows().apply(catalog));
+        return switch (source.lifetime()) {
+            case FIXED -> SystemRelations.SCHEMAS.derive(source, RowSet.class, rows);
+            case SCHEMAS -> catalog.schemas().derive(source, RowSet.class, rows);
+            case STATEMENT -> rows.get();
+        };
+    }
+
+    private static @Nullable Object absent(Relation relation, Attribute column) {
+        if (column.number() < 0) {
+            return column.number() == TABLEOID ? relation.oid() : FROZEN_TRANSACTION;
+        }
+        if (!column.notNull()) {
+            return null;
+        }
+        return switch (StoredTypes.heldAs(column.type()).id()) {
+            case VARCHAR, LIST -> "";
+            case BOOLEAN -> false;
+            default -> 0;
+        };
+    }
+}

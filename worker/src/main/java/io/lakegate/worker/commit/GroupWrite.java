@@ -1,0 +1,142 @@
+package io.lakegate.worker.commit;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Schemas;
+import io.lakegate.worker.staging.KeyChecks;
+import io.lakegate.worker.staging.RecentKeyCache;
+import io.lakegate.worker.staging.RowBuffer;
+import io.lakegate.worker.staging.RowBuffers;
+import io.lakegate.worker.staging.StagedRows;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Writes the rows of a shared commit, in a transaction on the newest snapshot. A member that does not fit is left out. */
+public final class GroupWrite implements AutoCloseable {
+    /** One table's rows, with the member that each run of them is from. */
+    private record Merged(RowChange change, List<GroupCommit.Member> members, List<StagedRows> runs, RowBuffer rows) {}
+
+    private final Connection connection;
+    private final RowBuffers buffers;
+    private final RecentKeyCache known;
+    private final List<GroupCommit.Member> group;
+    private final List<Merged> merged = new ArrayList<>();
+
+    public GroupWrite(Connection connection, RowBuffers buffers, RecentKeyCache known, List<GroupCommit.Member> group) {
+        this.connection = connection;
+        this.buffers = buffers;
+        this.known = known;
+        this.group = group;
+    }
+
+    public void write(long snapshot, Schemas newest) {
+        known.startAt(snapshot);
+        for (GroupCommit.Member member : group) {
+            member.inserts().stream()
+                    .map(staged -> staged.change().target().table())
+                    .filter(table -> !isUnaltered(table, newest))
+                    .forEach(table ->
+                            member.refuse(conflict("Another transaction has altered or dropped \"%s\".", table)));
+        }
+        if (group.size() == 1 && group.getFirst().checkedAt() == snapshot) {
+            merge();
+            merged.forEach(table -> known.forget(table.change().target()));
+        } else {
+            do {
+                merge();
+            } while (refuseOne());
+        }
+        merged.forEach(table -> StagedRows.insert(
+                connection, table.change().target(), table.rows().query()));
+    }
+
+    /** Says that the transaction has committed. */
+    public void committed() {
+        if (!merged.isEmpty()) {
+            known.committed();
+        }
+    }
+
+    /** All that are still in the group get this error. */
+    public void refuseAll(SqlException error) {
+        group.stream().filter(member -> !member.isRefused()).forEach(member -> member.refuse(error));
+    }
+
+    public static boolean isUnaltered(Relation table, Schemas newest) {
+        return newest.namespace(table.schema())
+                .map(schema -> schema.relations().get(table.name()))
+                .filter(now -> now.oid() == table.oid()
+                        && now.columns().equals(table.columns())
+                        && now.constraints().equals(table.constraints()))
+                .isPresent();
+    }
+
+    private static SqlException conflict(String detail, Relation table) {
+        return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
+                .withDetail(detail.formatted(table.name()));
+    }
+
+    private void merge() {
+        close();
+        for (GroupCommit.Member member : group) {
+            for (StagedRows staged : member.isRefused() ? List.<StagedRows>of() : member.inserts()) {
+                Merged into = merged.stream()
+                        .filter(table -> isOneTable(table.change(), staged.change())
+                                && table.rows().columns().equals(staged.rows().columns()))
+                        .findFirst()
+                        .orElseGet(() -> start(staged));
+                into.members().add(member);
+                into.runs().add(staged);
+                into.rows().addAll(staged.rows());
+            }
+        }
+    }
+
+    private static boolean isOneTable(RowChange one, RowChange other) {
+        return one.target().table().oid() == other.target().table().oid();
+    }
+
+    private Merged start(StagedRows first) {
+        merged.add(new Merged(
+                first.change(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                buffers.create(first.rows().columns())));
+        return merged.getLast();
+    }
+
+    private boolean refuseOne() {
+        for (int i = 0; i < merged.size(); i++) {
+            Merged table = merged.get(i);
+            List<String> earlier = merged.subList(0, i).stream()
+                    .filter(other -> isOneTable(other.change(), table.change()))
+                    .map(other -> other.rows().query())
+                    .toList();
+            KeyChecks.Violation violation = new StagedRows(table.change(), table.rows())
+                    .keyChecks(connection)
+                    .first(
+                            known.add(connection, table.change().target(), table.rows()),
+                            earlier,
+                            table.rows().size() > 1)
+                    .orElse(null);
+            if (violation != null) {
+                int run = 0;
+                for (long end = table.runs().getFirst().rows().size(); end <= violation.row(); ) {
+                    end += table.runs().get(++run).rows().size();
+                }
+                table.members().get(run).refuse(violation.error());
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void close() {
+        merged.forEach(table -> table.rows().close());
+        merged.clear();
+    }
+}

@@ -1,0 +1,2 @@
+/** Locks, checks and groups commits, and tells their outcome. */
+package io.lakegate.worker.commit;

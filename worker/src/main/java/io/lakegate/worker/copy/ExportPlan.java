@@ -1,0 +1,132 @@
+package io.lakegate.worker.copy;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.Folders;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.access.FileAccess;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.lake.DiskErrors;
+import io.lakegate.worker.lake.SpoolDirectory;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.ResultRows;
+import io.lakegate.worker.rows.RowEncoder;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.FileFormat;
+import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.dml.Loads;
+import io.lakegate.worker.sql.translate.Translator.Destination;
+import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** COPY TO a file. DuckDB writes every file, since only it can reach an object store. */
+public record ExportPlan(SessionEngine engine, Transaction transaction, Command.CopyToFile copy) implements Plan {
+    /** DuckDB reads a part into memory whole. */
+    private static final int PART_BYTES = 16 << 20;
+
+    private static final int MESSAGE_HEADER = 5;
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        new Placeholders(copy.query().source()).requireNone();
+        transaction.requireWriter("COPY to a file");
+        String path = new FileAccess(engine.shared().lake()).writable(copy.path());
+        Destination destination =
+                copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
+        try (EngineStatement query = EngineStatement.describe(
+                engine,
+                transaction,
+                CopyChecks.exported(transaction, copy.query(), copy.table()),
+                List.of(),
+                destination)) {
+            CopyChecks.requireExportable(transaction, copy.table(), List.of());
+            if (FileAccess.isLocal(path)) {
+                Files.createDirectories(Path.of(path).resolveSibling(""));
+            }
+            long count = switch (copy.format()) {
+                case FileFormat.OfDuckDb(String options) -> write(query, options, path);
+                case FileFormat.OfPostgres(CopyOptions options) -> encode(query, options, path);
+            };
+            return new Outcome.Done("COPY " + count, count);
+        } catch (IOException | UncheckedIOException e) {
+            throw DiskErrors.of("could not write \"%s\"".formatted(path), e);
+        }
+    }
+
+    private long write(EngineStatement query, String options, String path) {
+        String to = ") TO %s (%s)".formatted(literal(path), options);
+        return Optional.of(query.engineText())
+                .filter(_ -> options.startsWith("FORMAT parquet"))
+                .flatMap(text -> Loads.forParquet(transaction.environment(), text))
+                .map(columns -> query.runWithin("COPY (SELECT " + columns + " FROM (", ")" + to))
+                .orElseGet(() -> query.runWithin("COPY (", to));
+    }
+
+    private long encode(EngineStatement query, CopyOptions options, String path) throws IOException {
+        List<String> names =
+                query.columns().orElseThrow().stream().map(Column::name).toList();
+        Path folder = Files.createTempDirectory(
+                engine.shared().lake().spoolDirectory().path(), "export");
+        try (SpoolDirectory.Claim space =
+                        engine.shared().lake().spoolDirectory().claim();
+                ResultRows rows = query.stream(
+                        Parameters.NONE,
+                        (stored, shown) -> RowEncoder.copyRows(
+                                stored, shown, options, names, engine.settings().style()))) {
+            List<Path> parts = new ArrayList<>();
+            WireBuffer messages = new WireBuffer();
+            rows.encoder().begin(messages);
+            long count = rows.encode(messages, Long.MAX_VALUE, () -> append(messages, folder, parts, space));
+            rows.encoder().end(messages);
+            append(messages, folder, parts, space);
+            String list = parts.stream().map(part -> literal(part.toString())).collect(joining(", "));
+            try (Prepared write = engine.connection()
+                    .prepare("COPY (SELECT content FROM read_blob([%s])) TO %s (FORMAT blob)"
+                            .formatted(list, literal(path)))) {
+                write.start().close();
+            }
+            return count;
+        } finally {
+            Folders.delete(folder);
+        }
+    }
+
+    /** Moves the contents of CopyData messages to the last part, or to a new one if that is full. */
+    private static void append(WireBuffer messages, Path folder, List<Path> parts, SpoolDirectory.Claim space) {
+        space.add(messages.size());
+        try {
+            if (parts.isEmpty() || Files.size(parts.getLast()) >= PART_BYTES) {
+                parts.add(Files.createFile(folder.resolve("%09d".formatted(parts.size()))));
+            }
+            try (OutputStream out = new BufferedOutputStream(
+                    Files.newOutputStream(parts.getLast(), StandardOpenOption.APPEND), ClientLink.ENVELOPE_SIZE)) {
+                ByteBuffer lengths = ByteBuffer.wrap(messages.array());
+                for (int at = 0; at < messages.size(); at += 1 + lengths.getInt(at + 1)) {
+                    out.write(messages.array(), at + MESSAGE_HEADER, 1 + lengths.getInt(at + 1) - MESSAGE_HEADER);
+                }
+            }
+            messages.resize(0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.lakegate.worker.copy;
+
+import static io.lakegate.config.SqlText.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.config.Folders;
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.access.FileAccess;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.lake.SpoolDirectory;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.CopyTable;
+import io.lakegate.worker.sql.command.FileFormat;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.zip.GZIPInputStream;
+
+/** COPY FROM a file. PostgreSQL's formats take the same way into the table as a client's data. */
+public record ImportPlan(SessionEngine engine, Transaction transaction, Command.CopyFromFile copy) implements Plan {
+    private static final String STAGING = "temp.main._lakegate_import";
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        String path = new FileAccess(engine.shared().lake()).readable(copy.path());
+        try {
+            long count = switch (copy.format()) {
+                case FileFormat.OfDuckDb(String options) -> byDuckDb(path, options);
+                case FileFormat.OfPostgres(CopyOptions options) ->
+                    FileAccess.isLocal(path) ? load(Path.of(path), options) : fetchAndLoad(path, options);
+            };
+            return new Outcome.Done("COPY " + count, count);
+        } catch (NoSuchFileException e) {
+            throw new SqlException(SqlState.IO_ERROR, "file \"%s\" does not exist".formatted(path), e);
+        } catch (IOException e) {
+            throw new SqlException(SqlState.IO_ERROR, "could not read \"%s\": %s".formatted(path, e), e);
+        }
+    }
+
+    private long byDuckDb(String path, String options) {
+        String from = " FROM %s (%s)".formatted(literal(path), options);
+        return CopyInPlan.into(copy.table().name(), transaction, connection -> {
+            CopyDestination table =
+                    CopyDestination.find(engine, transaction, copy.table().name());
+            CopyTable named = CopyChecks.withoutGenerated(transaction, copy.table());
+            Optional<CheckedCopy> checked = CheckedCopy.of(engine, transaction, named, table)
+                    .filter(found -> !found.isNeedless()
+                            || !found.required().isEmpty()
+                            || !table.declared().isEmpty());
+            String columns = named.columns().stream().map(SqlText::identifier).collect(joining(", "));
+            if (checked.isEmpty()) {
+                return CopyInPlan.count(
+                        connection, "COPY " + table.sql() + (columns.isEmpty() ? "" : " (" + columns + ")") + from);
+            }
+            // By way of a table, so that DuckDB matches and converts the file's columns as it does for any other.
+            connection.execute("CREATE TEMP TABLE %s AS SELECT %s FROM %s LIMIT 0"
+                    .formatted(STAGING, columns.isEmpty() ? "*" : columns, table.sql()));
+            CopyInPlan.count(connection, "COPY " + STAGING + from);
+            long count = checked.get().insert("SELECT * FROM " + STAGING);
+            connection.execute("DROP TABLE " + STAGING);
+            transaction.redoLog().unrepeatable("COPY from a file");
+            return count;
+        });
+    }
+
+    private long fetchAndLoad(String url, CopyOptions options) throws IOException {
+        Path folder = Files.createTempDirectory(
+                engine.shared().lake().spoolDirectory().path(), "import");
+        Path file = folder.resolve("data");
+        try (SpoolDirectory.Claim space =
+                        engine.shared().lake().spoolDirectory().claim();
+                Prepared fetch = engine.claim()
+                        .prepare(
+                                "COPY (SELECT content FROM read_blob(%1$s) WHERE filename = %1$s) TO %2$s (FORMAT blob)"
+                                        .formatted(literal(url), literal(file.toString())));
+                Result result = fetch.start()) {
+            if (result.count() == 0) {
+                throw new NoSuchFileException(url);
+            }
+            space.add(Files.size(file));
+            return load(file, options);
+        } finally {
+            Folders.delete(folder);
+        }
+    }
+
+    private long load(Path file, CopyOptions options) throws IOException {
+        try (InputStream raw = Files.newInputStream(file);
+                InputStream in = copy.path().endsWith(".gz") ? new GZIPInputStream(raw) : raw) {
+            return CopyInPlan.load(engine, transaction, new Command.CopyIn(copy.table(), options), loader -> {
+                for (byte[] piece = next(in); piece.length > 0; piece = next(in)) {
+                    loader.accept(ByteBuffer.wrap(piece));
+                }
+            });
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+    }
+
+    private static byte[] next(InputStream in) {
+        try {
+            return in.readNBytes(ClientLink.ENVELOPE_SIZE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** COPY, to and from a client or a file. */
+package io.lakegate.worker.copy;

@@ -1,0 +1,2 @@
+/** Turns DuckDB's errors into PostgreSQL's. */
+package io.lakegate.worker.errors;

@@ -1,0 +1,221 @@
+package io.lakegate.worker.routine;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.message.Severity;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.RowSource;
+import io.lakegate.worker.result.TextRows;
+import io.lakegate.worker.session.Planner;
+import io.lakegate.worker.session.Statement;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.gate.StatementGate;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.plpgsql.Step;
+import io.lakegate.worker.sql.query.Variables.Held;
+import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.InternalQueries;
+import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Runs the SQL of a DO block. Each statement takes the way of a client's own, through the gate. */
+public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries queries, ClientLink client) {
+    /** @param count of the rows that were changed or read */
+    record Result(List<Column> columns, long count) {}
+
+    record Row(List<Column> columns, List<Held> values) {
+        static Row ofNulls(List<Column> columns) {
+            return new Row(
+                    columns,
+                    columns.stream()
+                            .map(column -> new Held(column.type(), null))
+                            .toList());
+        }
+    }
+
+    /** @param reader is given each row, until it returns false */
+    Result run(Step.Sql sql, VariableScope scope, Predicate<Row> reader) {
+        if (!sql.computed()) {
+            return run(withVariables(sql.text(), scope), reader);
+        }
+        String text = evaluate(sql.text(), scope).text();
+        if (text == null) {
+            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "query string argument of EXECUTE is null");
+        }
+        List<Held> values =
+                sql.using().stream().map(value -> evaluate(value, scope)).toList();
+        Result result = new Result(List.of(), 0);
+        for (Source source : Lexer.statements(text)) {
+            result = run(withParameters(source, values), reader);
+        }
+        return result;
+    }
+
+    Held evaluate(String expression, VariableScope scope) {
+        return only(withVariables("SELECT " + expression, scope));
+    }
+
+    boolean isTrue(String condition, VariableScope scope) {
+        return condition.equals("true")
+                || "t"
+                        .equals(convert(evaluate(condition, scope), PgType.of(BaseType.BOOL))
+                                .text());
+    }
+
+    Held convert(Held value, PgType type) {
+        String text = value.text();
+        if (text == null || value.type().equals(type)) {
+            return new Held(type, text);
+        }
+        Held plain =
+                value.type().oid() == type.oid() ? value : only(parse("SELECT " + Held.cast(value.literal(), type)));
+        if (type.modifier() == PgType.NO_MODIFIER) {
+            return new Held(type, plain.text());
+        }
+        String name = only(parse("SELECT format_type(%d, %d)".formatted(type.oid(), type.modifier())))
+                .text();
+        String fitted = only(parse("SELECT CAST(%s AS %s)".formatted(plain.literal(), name)))
+                .text();
+        // A cast cuts a string short, where an assignment must fail.
+        if ((type.base() == BaseType.VARCHAR || type.base() == BaseType.BPCHAR)
+                && !type.array()
+                && !String.valueOf(fitted)
+                        .stripTrailing()
+                        .equals(String.valueOf(plain.text()).stripTrailing())) {
+            throw new SqlException(SqlState.STRING_DATA_RIGHT_TRUNCATION, "value too long for type " + name);
+        }
+        return new Held(type, fitted);
+    }
+
+    /** The query does not run. */
+    PgType typeOf(String query) {
+        try (Plan plan = planner.plan(parse(query), List.of()).plan()) {
+            return plan.columns().orElseThrow().getFirst().type();
+        }
+    }
+
+    private Held only(Command query) {
+        List<Row> rows = new ArrayList<>();
+        List<Column> columns =
+                run(query, row -> rows.add(row) && rows.size() < 2).columns();
+        if (columns.size() != 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "query returned %d columns".formatted(columns.size()));
+        }
+        if (rows.size() > 1) {
+            throw new SqlException(SqlState.CARDINALITY_VIOLATION, "query returned more than one row");
+        }
+        return (rows.isEmpty() ? Row.ofNulls(columns) : rows.getFirst())
+                .values()
+                .getFirst();
+    }
+
+    private static Command parse(String sql) {
+        return Commands.parse(Lexer.statements(sql).getFirst());
+    }
+
+    private Command withVariables(String sql, VariableScope scope) {
+        Command command = parse(sql);
+        boolean mayUseAny = command instanceof Command.Engine engine
+                && engine.source().tokens().stream()
+                        .anyMatch(token ->
+                                token.isName() && scope.find(token.value()).isPresent());
+        // Finding the variables binds parts of the statement, so the gate comes first.
+        return mayUseAny && gate.admit(command) instanceof Command.Engine admitted
+                ? parse(EngineStatement.withVariables(queries.engine(), queries.transaction(), admitted, scope::value))
+                : command;
+    }
+
+    private static Command withParameters(Source source, List<Held> values) {
+        StringBuilder text = new StringBuilder();
+        int copied = source.start();
+        for (Token token : source.tokens()) {
+            if (token.kind() == Token.Kind.PARAMETER) {
+                int number = token.value().length() > 9 ? 0 : Integer.parseInt(token.value());
+                if (number < 1 || number > values.size()) {
+                    throw new SqlException(SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + token.value());
+                }
+                text.append(source.text(), copied, token.start())
+                        .append(values.get(number - 1).literal());
+                copied = token.end();
+            }
+        }
+        return parse(text.append(source.text(), copied, source.end()).toString());
+    }
+
+    private Result run(Command command, Predicate<Row> reader) {
+        requireAllowed(command);
+        Statement statement = planner.plan(command, List.of());
+        try (Plan plan = statement.plan()) {
+            if (statement.commitsByItself() || !plan.parameterTypes().isEmpty()) {
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "a statement that commits by itself, or has parameters, is not supported in a DO block");
+            }
+            List<Column> columns = plan.columns().orElse(List.of());
+            Outcome outcome = plan.run(Parameters.NONE, Collections.nCopies(columns.size(), Format.TEXT));
+            return new Result(columns, finish(outcome, columns, reader));
+        }
+    }
+
+    private static void requireAllowed(Command command) {
+        boolean allowed = switch (command) {
+            case Command.Engine _, Command.Set _, Command.ResetAll _, Command.Show _, Command.Lock _ -> true;
+            case Command.SetConstraints _, Command.Do _, Command.CopyFromFile _, Command.CopyToFile _ -> true;
+            default -> false;
+        };
+        if (!allowed) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "transaction control, cursors, CALL, PREPARE and COPY with the client are not supported in a DO block");
+        }
+    }
+
+    private long finish(Outcome outcome, List<Column> columns, Predicate<Row> reader) {
+        return switch (outcome) {
+            case Outcome.Done done -> {
+                queries.transaction().statementRan();
+                done.notices()
+                        .forEach(notice ->
+                                client.report(notice.state().isWarning() ? Severity.WARNING : Severity.NOTICE, notice));
+                yield done.rows();
+            }
+            case Outcome.Rows rows -> {
+                try (RowSource source = rows.source()) {
+                    queries.transaction().statementRan();
+                    yield read(new TextRows(source), columns, reader);
+                }
+            }
+            case Outcome.EmptyQuery _ -> 0;
+        };
+    }
+
+    private static long read(TextRows rows, List<Column> columns, Predicate<Row> reader) {
+        long count = 0;
+        while (true) {
+            Optional<Row> row = rows.next()
+                    .map(cells -> new Row(
+                            columns,
+                            IntStream.range(0, cells.size())
+                                    .mapToObj(i -> new Held(columns.get(i).type(), cells.get(i)))
+                                    .toList()));
+            count += row.isPresent() ? 1 : 0;
+            if (row.filter(reader).isEmpty()) {
+                return count;
+            }
+        }
+    }
+}

@@ -1,0 +1,276 @@
+package io.lakegate.worker.routine;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.sql.plpgsql.Step;
+import io.lakegate.worker.sql.query.Variables.Held;
+import io.lakegate.worker.statement.InternalQueries;
+import io.lakegate.worker.transaction.SavepointReplay;
+import io.lakegate.worker.transaction.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a DO block. */
+public final class Interpreter {
+    private static final PgType BOOL = PgType.of(BaseType.BOOL);
+    private static final PgType INT = PgType.of(BaseType.INT4);
+    private static final PgType TEXT = PgType.of(BaseType.TEXT);
+
+    /** No loop or block has this label, so it leaves them all. */
+    private static final Step.Leave RETURN = new Step.Leave("\0", false, "true");
+
+    private final EmbeddedSql sql;
+    private final Transaction transaction;
+    private final VariableScope outermost = new VariableScope(null).with("found", new Held(BOOL, "f"));
+    private long rowCount;
+    private @Nullable SqlException handled;
+
+    /** The EXIT, CONTINUE or RETURN that is on its way out to its loop or block. */
+    private Step.@Nullable Leave leaving;
+
+    public Interpreter(EmbeddedSql sql) {
+        this.sql = sql;
+        transaction = sql.queries().transaction();
+    }
+
+    public String run(Step.Block block) {
+        // Writes are kept for going back only inside a transaction block.
+        boolean implicit = transaction.status() == TransactionStatus.IDLE;
+        transaction.begin();
+        try {
+            block(block, outermost);
+            if (leaving != null && !leaving.equals(RETURN)) {
+                throw new SqlException(SqlState.SYNTAX_ERROR, "EXIT or CONTINUE has no such loop or label round it");
+            }
+            return "DO";
+        } catch (SqlException e) {
+            throw InternalQueries.withoutPosition(e);
+        } finally {
+            if (implicit) {
+                transaction.becomeImplicit();
+            }
+        }
+    }
+
+    private void steps(List<Step> steps, VariableScope scope) {
+        sql.queries().engine().connection().checkInterrupt();
+        for (int i = 0; i < steps.size() && leaving == null; i++) {
+            step(steps.get(i), scope);
+            sql.client().flushIfFull();
+        }
+    }
+
+    private void step(Step step, VariableScope scope) {
+        switch (step) {
+            case Step.Block block -> block(block, scope);
+            case Step.Assign assign -> assign(assign.variable(), sql.evaluate(assign.value(), scope), scope);
+            case Step.If test -> steps(sql.isTrue(test.condition(), scope) ? test.then() : test.otherwise(), scope);
+            case Step.While loop -> {
+                boolean goesOn = true;
+                while (goesOn && sql.isTrue(loop.condition(), scope)) {
+                    goesOn = round(loop.label(), loop.body(), scope);
+                }
+            }
+            case Step.Count loop -> count(loop, scope);
+            case Step.ForRows loop ->
+                setFound(sql.run(loop.query(), scope, row -> {
+                                    assign(loop.targets(), row, scope);
+                                    return round(loop.label(), loop.body(), scope);
+                                })
+                                .count()
+                        > 0);
+            case Step.Leave leave -> leaving = sql.isTrue(leave.condition(), scope) ? leave : null;
+            case Step.Return _ -> leaving = RETURN;
+            case Step.Run run -> statement(run, scope);
+            case Step.Diagnose diagnose ->
+                diagnose.items().forEach((name, item) -> assign(name, diagnosis(item), scope));
+            case Step.Raise raise -> new Raise(sql, scope).raise(raise);
+            case Step.Reraise _ -> throw handled();
+        }
+    }
+
+    private void block(Step.Block block, VariableScope outer) {
+        VariableScope scope = new VariableScope(outer);
+        block.declarations().forEach(declaration -> declare(declaration, scope));
+        if (block.handlers().isEmpty()) {
+            steps(block.body(), scope);
+        } else {
+            SavepointReplay.Point start = transaction.mark();
+            try {
+                steps(block.body(), scope);
+                // Rows that are held back are checked as they are written, and that error is this block's.
+                transaction.mark();
+            } catch (SqlException e) {
+                handle(block, e, start, scope);
+            } catch (EngineException e) {
+                handle(block, EngineErrors.translate(e), start, scope);
+            }
+        }
+        if (leaving != null
+                && !block.label().isEmpty()
+                && leaving.label().equals(block.label())
+                && !leaving.continues()) {
+            leaving = null;
+        }
+    }
+
+    private void handle(Step.Block block, SqlException error, SavepointReplay.Point start, VariableScope scope) {
+        Step.Handler handler = block.handlers().stream()
+                .filter(each -> each.conditions().stream().anyMatch(name -> Raise.catches(name, error.state())))
+                .findFirst()
+                .orElseThrow(() -> error);
+        transaction.failAfter(start);
+        transaction.rewind(start);
+        SqlException outer = handled;
+        handled = error;
+        leaving = null;
+        try {
+            steps(
+                    handler.body(),
+                    new VariableScope(scope)
+                            .with("sqlstate", diagnosis("returned_sqlstate"))
+                            .with("sqlerrm", diagnosis("message_text")));
+        } finally {
+            handled = outer;
+        }
+    }
+
+    private SqlException handled() {
+        if (handled == null) {
+            throw new SqlException(
+                    SqlState.STACKED_DIAGNOSTICS_ACCESSED_WITHOUT_ACTIVE_HANDLER, "no exception is being handled");
+        }
+        return handled;
+    }
+
+    private Held diagnosis(String item) {
+        return switch (item) {
+            case "row_count" -> new Held(PgType.of(BaseType.INT8), Long.toString(rowCount));
+            case "message_text" -> new Held(TEXT, handled().getMessage());
+            default -> new Held(TEXT, handled().state().code());
+        };
+    }
+
+    private void declare(Step.Declaration declared, VariableScope scope) {
+        String probe = declared.probe();
+        String value = declared.value();
+        PgType type = probe == null ? null : sql.typeOf(probe);
+        var variable = new VariableScope.Variable(type, declared.constant(), declared.notNull(), new HashMap<>());
+        if (type != null || value != null) {
+            store(declared.name(), variable, value == null ? new Held(TEXT, null) : sql.evaluate(value, scope));
+        }
+        scope.declare(declared.name(), variable);
+    }
+
+    private void assign(String name, Held value, VariableScope scope) {
+        store(name, scope.writable(name), value);
+    }
+
+    private void store(String name, VariableScope.Variable variable, Held value) {
+        PgType type = variable.type();
+        if (type == null) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "record \"%s\" can be set only by INTO or FOR".formatted(name));
+        }
+        if (variable.notNull() && value.text() == null) {
+            throw new SqlException(
+                    SqlState.NULL_VALUE_NOT_ALLOWED,
+                    "null value cannot be assigned to variable \"%s\" declared NOT NULL".formatted(name));
+        }
+        variable.values().put("", sql.convert(value, type));
+    }
+
+    private void assign(List<String> targets, EmbeddedSql.Row row, VariableScope scope) {
+        VariableScope.Variable first = scope.writable(targets.getFirst());
+        if (first.type() == null && targets.size() == 1) {
+            first.values().clear();
+            for (int i = 0; i < row.values().size(); i++) {
+                first.values()
+                        .putIfAbsent(row.columns().get(i).name(), row.values().get(i));
+            }
+            return;
+        }
+        for (int i = 0; i < targets.size(); i++) {
+            assign(targets.get(i), i < row.values().size() ? row.values().get(i) : new Held(TEXT, null), scope);
+        }
+    }
+
+    private void setFound(boolean found) {
+        outermost.with("found", new Held(BOOL, found ? "t" : "f"));
+    }
+
+    /** Runs a loop's body once, and says whether the loop goes on. */
+    private boolean round(String label, List<Step> body, VariableScope scope) {
+        steps(body, scope);
+        Step.Leave leave = leaving;
+        if (leave != null && (leave.label().isEmpty() || leave.label().equals(label))) {
+            leaving = null;
+            return leave.continues();
+        }
+        return leave == null;
+    }
+
+    private void count(Step.Count loop, VariableScope scope) {
+        long first = bound(loop.from(), scope);
+        long last = bound(loop.to(), scope);
+        long by = bound(loop.by(), scope);
+        if (by <= 0) {
+            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "BY value of FOR loop must be greater than zero");
+        }
+        int sign = loop.reverse() ? -1 : 1;
+        boolean goesOn = true;
+        for (long i = first; goesOn && sign * i <= sign * last; i += sign * by) {
+            VariableScope inner = new VariableScope(scope).with(loop.variable(), new Held(INT, Long.toString(i)));
+            goesOn = round(loop.label(), loop.body(), inner);
+        }
+        setFound(sign * first <= sign * last);
+    }
+
+    private long bound(String expression, VariableScope scope) {
+        String text = sql.convert(sql.evaluate(expression, scope), INT).text();
+        if (text == null) {
+            throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "a bound of a FOR loop cannot be null");
+        }
+        return Long.parseLong(text);
+    }
+
+    private void statement(Step.Run run, VariableScope scope) {
+        boolean takesRow = !run.targets().isEmpty();
+        boolean isWrite = run.sql().isWrite();
+        boolean single = run.strict() || isWrite;
+        List<EmbeddedSql.Row> first = new ArrayList<>();
+        EmbeddedSql.Result result = sql.run(run.sql(), scope, row -> {
+            if (first.isEmpty()) {
+                first.add(row);
+            }
+            return !takesRow || single;
+        });
+        rowCount = result.count();
+        if (!run.sql().computed() && (isWrite || !result.columns().isEmpty())) {
+            setFound(rowCount > 0);
+        }
+        if (takesRow && result.columns().isEmpty()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "INTO used with a command that cannot return data");
+        }
+        if (!takesRow && !run.discards() && !result.columns().isEmpty()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "query has no destination for result data")
+                    .withHint("If you want to discard the results of a SELECT, use PERFORM instead.");
+        }
+        if (takesRow && single && rowCount > 1) {
+            throw new SqlException(SqlState.TOO_MANY_ROWS, "query returned more than one row");
+        }
+        if (run.strict() && rowCount == 0) {
+            throw new SqlException(SqlState.NO_DATA_FOUND, "query returned no rows");
+        }
+        if (takesRow) {
+            assign(run.targets(), first.isEmpty() ? EmbeddedSql.Row.ofNulls(result.columns()) : first.getFirst(), scope);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.lakegate.worker.routine;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.query.Variables.Held;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The variables that a part of a DO block has declared, and those of the parts round it. */
+final class VariableScope {
+    /** A record has no type of its own, and holds its fields. Any other holds one value, under the empty name. */
+    record Variable(@Nullable PgType type, boolean constant, boolean notNull, Map<String, Held> values) {}
+
+    private final @Nullable VariableScope outer;
+    private final Map<String, Variable> variables = new HashMap<>();
+
+    VariableScope(@Nullable VariableScope outer) {
+        this.outer = outer;
+    }
+
+    void declare(String name, Variable variable) {
+        variables.put(name, variable);
+    }
+
+    VariableScope with(String name, Held value) {
+        declare(name, new Variable(value.type(), false, false, new HashMap<>(Map.of("", value))));
+        return this;
+    }
+
+    Optional<Variable> find(String name) {
+        Variable own = variables.get(name);
+        return own != null || outer == null ? Optional.ofNullable(own) : outer.find(name);
+    }
+
+    Variable writable(String name) {
+        Variable variable = find(name)
+                .orElseThrow(() ->
+                        new SqlException(SqlState.SYNTAX_ERROR, "\"%s\" is not a known variable".formatted(name)));
+        if (variable.constant()) {
+            throw new SqlException(
+                    SqlState.ERROR_IN_ASSIGNMENT, "variable \"%s\" is declared CONSTANT".formatted(name));
+        }
+        return variable;
+    }
+
+    Optional<Held> value(List<String> name) {
+        return find(name.getFirst())
+                .filter(_ -> name.size() <= 2)
+                .map(variable -> variable.values().get(name.size() == 1 ? "" : name.getLast()));
+    }
+}

@@ -1,0 +1,2 @@
+/** Runs PL/pgSQL. */
+package io.lakegate.worker.routine;

@@ -1,0 +1,60 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.catalog.system.Activity;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.remedy.MemoryShortage;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.util.function.Supplier;
+
+/** Tries a statement again that may have failed because another has used up the memory: see {@link MemoryShortage}. */
+record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, Activity.Entry activity) {
+    Statement plan(Supplier<Statement> planning) {
+        return run(planning, transaction.replay().canStartOver(), () -> {});
+    }
+
+    /** The work sends the client nothing. */
+    void start(Portal portal, Runnable work) {
+        Statement statement = portal.statement();
+        boolean repeatable = !portal.hasStarted()
+                && statement.command() instanceof Command.Engine
+                && !statement.commitsByItself()
+                && transaction.replay().canStartOver();
+        run(
+                () -> {
+                    work.run();
+                    return statement;
+                },
+                repeatable,
+                portal::forgetOutcome);
+    }
+
+    private Statement run(Supplier<Statement> work, boolean repeatable, Runnable forget) {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                if (attempt > 1) {
+                    forget.run();
+                    transaction.replay().startOver();
+                }
+                return work.get();
+            } catch (SqlException | EngineException e) {
+                if (!EngineErrors.isShortage(e)) {
+                    throw e;
+                }
+                if (!repeatable || !activity.mayBeCrowdedOut() || holdsLocks() || !MemoryShortage.await(attempt)) {
+                    activity.ranOut();
+                    throw e;
+                }
+                engine.connection().checkInterrupt();
+            }
+        }
+    }
+
+    /** The statement may have taken one, and would take it twice. */
+    private boolean holdsLocks() {
+        return transaction.locks().holdsForSession();
+    }
+}

@@ -1,0 +1,126 @@
+package io.lakegate.worker.sql.builtin;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Aggregation;
+import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+
+/** The general-purpose aggregates. */
+final class Aggregates {
+    private Aggregates() {}
+
+    static void addTo(RuleBook rules) {
+        rules.add("count()", Aggregates::countRows);
+        for (String name : List.of("bool_and", "bool_or", "bit_and", "bit_or", "bit_xor")) {
+            rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.argument(0))));
+        }
+        rules.add(
+                "count(*)",
+                call -> call.returning(call.aggregate(
+                        "count",
+                        call.aggregation().distinct()
+                                ? call.typing().equalityKey(call.argument(0))
+                                : call.argument(0))));
+        rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
+        for (String name : List.of("min", "max")) {
+            rules.add(name + "(*)", Aggregates::extreme);
+        }
+        rules.add(
+                "sum(int2) sum(int4) sum(float4) sum(float8)",
+                call -> call.returning(call.aggregate("sum", call.argument(0))));
+        rules.add("sum(int8) sum(numeric)", Aggregates::numericSum);
+        rules.add("avg(float4) avg(float8)", call -> call.returning(call.aggregate("avg", call.argument(0))));
+        rules.add(
+                "avg(int2) avg(int4) avg(int8) avg(numeric)",
+                call -> EvaluateOnce.aggregated(call, each -> each.call("/", numericSum(each), count(each))));
+        rules.add("sum(interval)", call -> EvaluateOnce.aggregated(call, Aggregates::intervalSum));
+        rules.add(
+                "avg(interval)", call -> EvaluateOnce.aggregated(call, each -> each.call("/", intervalSum(each), count(each))));
+        rules.add(
+                "array_agg(*)",
+                call -> Value.of(
+                        call.list(call.argument(0)),
+                        call.argument(0).type().withoutModifier().array()));
+        rules.add("string_agg(text,text)", Aggregates::joined);
+    }
+
+    private static Value extreme(Invocation call) {
+        Value value = call.argument(0);
+        if (!call.typing().needsSortKey(value)) {
+            return Value.of(call.aggregate(call.name(), value), sameAsArgument(call));
+        }
+        Value key = call.typing().sortKey(value);
+        if (!EvaluateOnce.matters(value)) {
+            return Value.of(call.aggregate("arg_" + call.name(), value, key), sameAsArgument(call));
+        }
+        // In one argument, the value is evaluated once.
+        Value keyed = EvaluateOnce.of(
+                List.of(value), Value.of(SqlType.OPAQUE, "CASE WHEN $1 IS NOT NULL THEN row($2, $1) END", value, key));
+        return Value.of(sameAsArgument(call), "($1)[2]", call.aggregate(call.name(), keyed));
+    }
+
+    /** A numeric keeps its argument's scale, which a signature does not tell. */
+    static SqlType sameAsArgument(Invocation call) {
+        return call.result().base() == BaseType.NUMERIC
+                ? call.argument(0).type().withoutModifier()
+                : call.result();
+    }
+
+    /** In a frame that ends before it starts, DuckDB counts fewer than no rows (duckdb/duckdb#23637). */
+    private static Value countRows(Invocation call) {
+        boolean windowed = !call.aggregation().over().equals(Sql.empty());
+        return Value.of(call.result(), windowed ? "greatest($1, 0)" : "$1", call.aggregate("count", "*"));
+    }
+
+    static Value count(Invocation call) {
+        return Value.of(call.aggregate("count", call.argument(0)), SqlType.INT8);
+    }
+
+    static Value numericSum(Invocation call) {
+        SqlType argument = call.argument(0).type();
+        SqlType type = SqlType.numeric(argument.scale(), argument.scaleVaries());
+        return Value.of(call.aggregate("sum", call.argument(0)), type).castTo(type);
+    }
+
+    /** DuckDB has no sum of intervals, so their three parts are summed apart. */
+    private static Value intervalSum(Invocation call) {
+        Value value = call.argument(0);
+        Sql months = Sql.of("(datepart('year', $1) * 12 + datepart('month', $1))", value);
+        Sql days = Sql.of("datepart('day', $1)", value);
+        Sql micros = Sql.of(
+                "(datepart('hour', $1) * 3600000000 + datepart('minute', $1) * 60000000 + datepart('microsecond', $1))",
+                value);
+        String distinct = "list_reduce(list_filter($1, lambda _i: _i IS NOT NULL), lambda _s, _i: _s + _i)";
+        return call.returning(
+                call.aggregation().distinct()
+                        ? Sql.of(
+                                "CASE WHEN $2 > 0 THEN " + distinct + " END",
+                                call.aggregate("list", value),
+                                count(call))
+                        : Sql.of(
+                                "to_months(CAST($1 AS INTEGER)) + to_days(CAST($2 AS INTEGER)) + to_microseconds(CAST($3 AS BIGINT))",
+                                call.aggregate("sum", months),
+                                call.aggregate("sum", days),
+                                call.aggregate("sum", micros)));
+    }
+
+    /** DuckDB takes only a constant separator. PostgreSQL puts each row's own before its value, except the first's. */
+    private static Value joined(Invocation call) {
+        Value value = call.argument(0);
+        Value separator = call.argument(1);
+        if (separator.constant() != null) {
+            return call.returning(
+                    call.aggregate("string_agg", value, separator.isNull() ? Sql.literal("") : separator));
+        }
+        Aggregation clauses = call.aggregation();
+        Sql pairs = Sql.of(
+                "list_filter($1, lambda _p: _p[2] IS NOT NULL)",
+                clauses.call("list", List.of(Sql.of("[$1, $2]", separator, value))));
+        return call.returning(Sql.of("list_aggregate(flatten($1)[2:], 'string_agg', '')", pairs));
+    }
+}

@@ -1,0 +1,177 @@
+package io.lakegate.worker.sql.builtin;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.builtin.number.NumericMath;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.rules.Aggregation;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Aggregates for statistics, and those of WITHIN GROUP. */
+final class Statistics {
+    private static final SqlType FLOAT8 = SqlType.of(BaseType.FLOAT8);
+
+    /** The square of a value with more digits after the point leaves too few before it. */
+    private static final int MAX_EXACT_SCALE = 6;
+
+    private Statistics() {}
+
+    static void addTo(RuleBook rules) {
+        JavaCall spread = rules.define("spread", Statistics::spread);
+        Map.of(
+                        "variance",
+                        "var_samp",
+                        "var_samp",
+                        "var_samp",
+                        "var_pop",
+                        "var_pop",
+                        "stddev",
+                        "stddev_samp",
+                        "stddev_samp",
+                        "stddev_samp",
+                        "stddev_pop",
+                        "stddev_pop")
+                .forEach((name, function) -> rules.add(name + "(*)", call -> spread(call, function, spread)));
+        for (String name :
+                List.of("covar_pop", "covar_samp", "regr_avgx", "regr_avgy", "regr_sxx", "regr_sxy", "regr_syy")) {
+            rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.arguments())));
+        }
+        // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
+        rules.add(
+                "regr_count(*)",
+                call -> call.returning(Sql.of("coalesce($1, 0)", call.aggregate("regr_count", call.arguments()))));
+        // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.
+        for (String name : List.of("corr", "regr_slope", "regr_intercept", "regr_r2")) {
+            rules.add(name + "(*)", call -> {
+                Value value = Value.of(call.aggregate(name, call.arguments()), FLOAT8);
+                return EvaluateOnce.of(List.of(value), call.returning(Sql.of("nullif($1, CAST('nan' AS DOUBLE))", value)));
+            });
+        }
+        rules.add("percentile_cont(*)", call -> percentile(call, true));
+        rules.add("percentile_disc(*)", call -> percentile(call, false));
+        rules.add("mode(*)", Statistics::mode);
+    }
+
+    /** DuckDB counts each NaN apart from the others (duckdb/duckdb#24359), so floats are counted by their text. */
+    private static Value mode(Invocation call) {
+        Value value = call.argument(0);
+        // Of values that are equally frequent, the first in the order wins.
+        Aggregation sorted = call.aggregation()
+                .orderedBy(call.aggregation().order().stream()
+                        .map(key -> new Aggregation.Key(call.typing().sortKey(key.value()), key.direction()))
+                        .toList());
+        if (call.typing().needsEqualityKey(value) && !Barriers.varies(value.sql())) {
+            List<Value> key = List.of(call.typing().equalityKey(value));
+            return Value.of(
+                    Aggregates.sameAsArgument(call),
+                    "$1[list_position($2, $3)]",
+                    sorted.call("list", List.of(value)),
+                    sorted.call("list", key),
+                    sorted.call("mode", key));
+        }
+        return value.type().is(BaseType.FLOAT4) || value.type().is(BaseType.FLOAT8)
+                ? Value.of(sorted.call("mode", List.of(Sql.of("CAST($1 + 0 AS VARCHAR)", value))), SqlType.TEXT)
+                        .castTo(value.type())
+                : Value.of(sorted.call("mode", List.of(value)), Aggregates.sameAsArgument(call));
+    }
+
+    private static Value spread(Invocation call, String function, JavaCall exact) {
+        Value value = call.argument(0);
+        if (!call.result().is(BaseType.NUMERIC)
+                || value.type().scale() > MAX_EXACT_SCALE
+                || call.aggregation().distinct()) {
+            return call.cast(Value.of(call.aggregate(function, value.castTo(FLOAT8)), FLOAT8), call.result());
+        }
+        return EvaluateOnce.aggregated(call, each -> exactSpread(each, function, exact));
+    }
+
+    private static Value exactSpread(Invocation call, String function, JavaCall exact) {
+        Value value = call.argument(0);
+        Value wide = value.castTo(SqlType.numeric(value.type().scale(), false));
+        Value squares = Value.of(
+                call.aggregate("sum", Sql.of("$1 * $1", wide)),
+                SqlType.numeric(2 * wide.type().scale(), value.type().scaleVaries()));
+        return exact.of(
+                call.result(),
+                Aggregates.count(call),
+                Aggregates.numericSum(call),
+                squares,
+                Constants.of(new Datum.Bool(function.endsWith("samp")), SqlType.BOOL),
+                Constants.of(new Datum.Bool(function.startsWith("stddev")), SqlType.BOOL));
+    }
+
+    /** From the count, the sum, the sum of squares, whether it is of a sample, and whether its root is wanted. */
+    private static @Nullable BigDecimal spread(Arguments a) {
+        BigDecimal count = a.numeric(0);
+        BigDecimal divisor = count.multiply(a.bool(3) ? count.subtract(BigDecimal.ONE) : count);
+        if (divisor.signum() == 0) {
+            return null;
+        }
+        BigDecimal dividend = count.multiply(a.numeric(2)).subtract(a.numeric(1).pow(2));
+        if (dividend.signum() <= 0) {
+            return BigDecimal.ZERO;
+        }
+        BigDecimal variance = NumericMath.divide(dividend, divisor);
+        return a.bool(4) ? NumericMath.root(variance, variance.scale()) : variance;
+    }
+
+    private static Value percentile(Invocation call, boolean interpolated) {
+        Aggregation clauses = call.aggregation();
+        if (clauses.order().size() != 1) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "WITHIN GROUP is required for ordered-set aggregate " + call.name());
+        }
+        Value value = call.argument(1);
+        boolean keyed = call.typing().needsSortKey(value);
+        Sql all = new Aggregation(false, List.of(), Sql.empty(), clauses.filter(), clauses.over())
+                .call("list", List.of(keyed ? call.typing().keyed(value) : value));
+        Sql sorted = Sql.of(
+                "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), '$2')",
+                all,
+                clauses.order().getFirst().direction().contains("DESC") ? "DESC" : "ASC");
+        SqlType type = interpolated ? call.result().element() : value.type().withoutModifier();
+        boolean several = call.argument(0).type().isArray();
+        Sql one = at(call, several ? Sql.raw("_f") : call.argument(0).sql(), type, interpolated);
+        // The list is named by a lambda, so that it is sorted once.
+        return Value.of(
+                several ? type.array() : type,
+                "list_transform([$1], lambda _l: CASE WHEN len(_l) > 0 THEN $2 END)[1]",
+                keyed ? Sql.of("list_transform($1, lambda _p: _p[2])", sorted) : sorted,
+                several ? Sql.of("list_transform($1, lambda _f: $2)", call.argument(0), one) : one);
+    }
+
+    /** The value at a fraction of the sorted list _l. */
+    private static Sql at(Invocation call, Sql fraction, SqlType type, boolean interpolated) {
+        Sql place = Sql.of("($1 * (len(_l) - 1))", fraction);
+        Value below = Value.of(type, "_l[CAST(floor($1) AS BIGINT) + 1]", place);
+        Value above = Value.of(type, "_l[CAST(ceil($1) AS BIGINT) + 1]", place);
+        Sql value = interpolated
+                ? call.call(
+                                "+",
+                                below,
+                                call.call(
+                                        "*", call.call("-", above, below), Value.of(FLOAT8, "($1 - floor($1))", place)))
+                        .sql()
+                : Sql.of("_l[greatest(CAST(ceil($1 * len(_l)) AS BIGINT), 1)]", fraction);
+        return Sql.of(
+                "CASE WHEN $1 NOT BETWEEN 0 AND 1 THEN $2 WHEN $1 IS NOT NULL THEN $3 END",
+                fraction,
+                Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "percentile value is not between 0 and 1"),
+                value);
+    }
+}

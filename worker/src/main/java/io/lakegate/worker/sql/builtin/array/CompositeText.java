@@ -1,0 +1,95 @@
+package io.lakegate.worker.sql.builtin.array;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.Quoting;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+
+/** Arrays and records as text: each member's own text, then the brackets and quotes round them. */
+final class CompositeText {
+    private CompositeText() {}
+
+    static void addTo(RuleBook rules) {
+        JavaCall array = rules.define(
+                "array_out", a -> write(new WireBuffer(), a.array(0)).toString());
+        JavaCall record = rules.define("record_out", CompositeText::record);
+        rules.add("cast(anyarray,text)", call -> array.of(SqlType.TEXT, texts(call, call.argument(0))));
+        rules.add("cast(record,text)", call -> {
+            Value whole = call.argument(0);
+            List<Value> fields = whole.type().fields().stream()
+                    .map(field -> text(call, Value.of(field.type(), "($1).$2", whole, Sql.name(field.name()))))
+                    .toList();
+            return record.of(
+                    SqlType.TEXT,
+                    Value.of(SqlType.TEXT.array(), "CASE WHEN $1 IS NOT NULL THEN [$2] END", whole, fields));
+        });
+        rules.add("array_to_string(*)", CompositeText::joined);
+    }
+
+    private static Value joined(Invocation call) {
+        Sql texts = ArrayRules.flat(texts(call, call.argument(0)));
+        Sql members = call.arguments().size() == 2
+                ? texts
+                : Sql.of("list_transform($1, lambda _t: coalesce(_t, $2))", texts, call.argument(2));
+        return call.returning(Sql.of(
+                "list_reduce(list_filter($1, lambda _t: _t IS NOT NULL) || CASE WHEN list_count($1) = 0 THEN [''] ELSE [] END,"
+                        + " lambda _s, _t: _s || $2 || _t) || CASE WHEN $2 IS NOT NULL THEN '' END",
+                members,
+                call.argument(1)));
+    }
+
+    private static Value texts(Invocation call, Value value) {
+        SqlType type = value.type();
+        if (!type.isArray()) {
+            return text(call, value);
+        }
+        SqlType result = SqlType.TEXT.withDimensions(type.dimensions());
+        if (value.needsText()) {
+            return Value.of(value.exactText(), result);
+        }
+        Sql each = Sql.raw("_t" + type.dimensions());
+        Value element = Value.of(each, type.withDimensions(type.dimensions() - 1));
+        return Value.of(result, "list_transform($1, lambda $2: $3)", value, each, texts(call, element));
+    }
+
+    /** A value as it is sent to a client, which for two types is not what a cast to text gives. */
+    private static Value text(Invocation call, Value value) {
+        if (value.type().is(BaseType.BOOL)) {
+            return Value.of(SqlType.TEXT, "left(CAST($1 AS VARCHAR), 1)", value);
+        }
+        return value.type().is(BaseType.BPCHAR) ? value.as(SqlType.TEXT) : call.cast(value, SqlType.TEXT);
+    }
+
+    private static WireBuffer write(WireBuffer out, List<Datum> elements) {
+        out.putByte('{');
+        for (int i = 0; i < elements.size(); i++) {
+            int start = i == 0 ? out.size() : out.putByte(',').size();
+            switch (elements.get(i)) {
+                case Datum.Array inner -> write(out, inner.elements());
+                case Datum.Text text -> Quoting.arrayElement(out.putText(text.value()), start);
+                default -> out.putText("NULL");
+            }
+        }
+        return out.putByte('}');
+    }
+
+    private static String record(Arguments arguments) {
+        WireBuffer out = new WireBuffer().putByte('(');
+        List<Datum> fields = arguments.array(0);
+        for (int i = 0; i < fields.size(); i++) {
+            int start = i == 0 ? out.size() : out.putByte(',').size();
+            if (fields.get(i) instanceof Datum.Text text) {
+                Quoting.recordField(out.putText(text.value()), start);
+            }
+        }
+        return out.putByte(')').toString();
+    }
+}

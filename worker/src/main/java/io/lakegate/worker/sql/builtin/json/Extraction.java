@@ -1,0 +1,82 @@
+package io.lakegate.worker.sql.builtin.json;
+
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import org.jspecify.annotations.Nullable;
+
+/** The operators and functions that take one part of a document. */
+final class Extraction {
+    /** The longest SQL of an operand that is worth writing three times: that of a column. */
+    private static final int COLUMN_LENGTH = 60;
+
+    private Extraction() {}
+
+    static void addTo(RuleBook rules) {
+        for (Flavour flavour : Flavour.values()) {
+            rules.java(
+                    flavour.named("%_object_field(%,text) ->(%,text)"),
+                    arguments -> flavour.document(member(arguments)));
+            JavaCall text = rules.define(
+                    flavour.named("%_object_field_text(%,text)"), arguments -> flavour.text(member(arguments)));
+            rules.add(
+                    flavour.named("%_object_field_text(%,text) ->>(%,text)"),
+                    call -> flavour == Flavour.JSONB ? memberText(call, text.apply(call)) : text.apply(call));
+            rules.java(
+                    flavour.named("%_array_element(%,int4) ->(%,int4)"),
+                    arguments -> flavour.document(element(flavour, arguments)));
+            rules.java(
+                    flavour.named("%_array_element_text(%,int4) ->>(%,int4)"),
+                    arguments -> flavour.text(element(flavour, arguments)));
+            rules.java(
+                    flavour.named("%_extract_path(%,_text) #>(%,_text)"),
+                    arguments -> flavour.document(path(arguments)));
+            rules.java(
+                    flavour.named("%_extract_path_text(%,_text) #>>(%,_text)"),
+                    arguments -> flavour.text(path(arguments)));
+        }
+    }
+
+    /** DuckDB is exact for strings, integers and booleans, where no key is repeated. It respells the rest. */
+    private static Value memberText(Invocation call, Value general) {
+        Value document = call.argument(0);
+        return call.argument(1)
+                .constantText()
+                .filter(key -> key.matches("[\\w .-]+") && document.sql().isShorterThan(COLUMN_LENGTH))
+                .map(key -> call.returning(Sql.of(
+                        "CASE WHEN json_type($1, $2) IN ('DOUBLE', 'ARRAY', 'OBJECT') THEN $3"
+                                + " ELSE json_extract_string($1, $2) END",
+                        document,
+                        Sql.literal("$.\"" + key + "\""),
+                        general)))
+                .orElse(general);
+    }
+
+    private static @Nullable Slice member(Arguments arguments) {
+        return Slice.of(arguments.text(0)).member(arguments.text(1));
+    }
+
+    private static @Nullable Slice element(Flavour flavour, Arguments arguments) {
+        Slice document = Slice.of(arguments.text(0));
+        int index = arguments.int4(1);
+        // PostgreSQL keeps a jsonb scalar as an array of one, and it shows here.
+        boolean itself = flavour == Flavour.JSONB && document.kind().isScalar() && (index == 0 || index == -1);
+        return itself ? document : document.element(index);
+    }
+
+    private static @Nullable Slice path(Arguments arguments) {
+        Slice part = Slice.of(arguments.text(0));
+        for (Datum step : Documents.steps(arguments, 1)) {
+            if (part == null || !(step instanceof Datum.Text(String key))) {
+                return null;
+            }
+            Integer index = part.kind() == Kind.ARRAY ? Documents.index(key) : null;
+            part = index == null ? part.member(key) : part.element(index);
+        }
+        return part;
+    }
+}

@@ -1,0 +1,35 @@
+package io.lakegate.worker.sql.builtin.json;
+
+import io.lakegate.protocol.value.input.JsonInput;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The two types, which share most functions and differ in the text that they give. */
+enum Flavour {
+    JSON,
+    JSONB;
+
+    /** Fills each % in rule names or a message with the type's name. */
+    String named(String template) {
+        return template.replace("%", name().toLowerCase(Locale.ROOT));
+    }
+
+    /** The text that this type holds for a document. A plain DuckDB may have written any text to a jsonb column. */
+    String held(String document) {
+        return this == JSON ? document : JsonInput.parse(document).toJsonb();
+    }
+
+    @Nullable
+    String document(@Nullable Slice part) {
+        return part == null ? null : this == JSON ? part.written() : part.normalised();
+    }
+
+    /** As {@code ->>} gives it. */
+    @Nullable
+    String text(@Nullable Slice part) {
+        if (part == null || part.kind() == Kind.NULL) {
+            return null;
+        }
+        return part.kind() == Kind.STRING ? part.string() : document(part);
+    }
+}

@@ -1,0 +1,167 @@
+package io.lakegate.worker.sql.builtin.number;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.RuleBook;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
+
+/** Arithmetic and functions of real and double precision. */
+final class FloatRules {
+    private static final List<String> TYPES = List.of("float4", "float8");
+
+    private FloatRules() {}
+
+    static void addTo(RuleBook rules) {
+        for (String left : TYPES) {
+            for (String right : TYPES) {
+                String pair = "(" + left + "," + right + ")";
+                for (String symbol : List.of("+", "-", "*")) {
+                    rules.add(symbol + pair, call -> IntegerRules.arithmetic(call, symbol));
+                }
+                rules.add("/" + pair, call -> IntegerRules.division(call, "/"));
+            }
+            rules.sql("-(" + left + ")", "- $1");
+            rules.sql("+(" + left + ")", "$1");
+            rules.sql("@(" + left + ") abs(" + left + ")", "abs($1)");
+        }
+        for (String name : List.of(
+                "ceil", "ceiling", "floor", "trunc", "sign", "degrees", "radians", "sin", "cos", "tan", "atan", "sinh",
+                "cosh", "tanh", "asinh")) {
+            rules.sql(name + "(float8)", name + "($1)");
+        }
+        rules.sql("cbrt(float8) ||/(float8)", "cbrt($1)");
+        rules.sql("cot(float8)", "1 / tan($1)");
+        rules.sql("atan2(float8,float8)", "atan2($1, $2)");
+        rules.sql("pi()", "pi()");
+        rules.sql("random()", "random()");
+        // Halves go to the even neighbour. DuckDB's round takes them away from zero.
+        rules.sql("round(float8)", "CASE WHEN abs($1 - trunc($1)) = 0.5 THEN round($1 / 2) * 2 ELSE round($1) END");
+        guarded(rules, "sqrt(float8) |/(float8)", "sqrt", "$1 < 0", negativeRoot());
+        guarded(rules, "ln(float8)", "ln", "$1 <= 0", badLogarithm());
+        guarded(rules, "log(float8) log10(float8)", "log10", "$1 <= 0", badLogarithm());
+        for (String name : List.of("asin", "acos")) {
+            guarded(rules, name + "(float8)", name, "abs($1) > 1 AND NOT isnan($1)", outOfRange());
+        }
+        rules.java("atanh(float8)", a -> inverseTanh(a.real(0)));
+        guarded(rules, "acosh(float8)", "acosh", "$1 < 1", outOfRange());
+        rules.java("exp(float8)", a -> finite(Math.exp(a.real(0)), a));
+        rules.java("power(float8,float8) pow(float8,float8) ^(float8,float8)", FloatRules::power);
+        rules.java(
+                "width_bucket(float8,float8,float8,int4)",
+                a -> NumericMath.bucket(exact(a, 0), exact(a, 1), exact(a, 2), a.int4(3)));
+        inDegrees(rules);
+    }
+
+    /** DuckDB's is positive at -1. */
+    private static double inverseTanh(double value) {
+        if (Math.abs(value) > 1) {
+            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "input is out of range");
+        }
+        double size = Math.abs(value);
+        return Math.copySign(
+                Math.log1p(size < 0.5 ? 2 * size + 2 * size * size / (1 - size) : 2 * size / (1 - size)) / 2, value);
+    }
+
+    static SqlException negativeRoot() {
+        return new SqlException(
+                SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION, "cannot take square root of a negative number");
+    }
+
+    static SqlException badLogarithm() {
+        return new SqlException(
+                SqlState.INVALID_ARGUMENT_FOR_LOGARITHM, "cannot take logarithm of zero or a negative number");
+    }
+
+    static void checkPower(int baseSign, int exponentSign, boolean wholeExponent) {
+        if (baseSign == 0 && exponentSign < 0) {
+            throw new SqlException(
+                    SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION, "zero raised to a negative power is undefined");
+        }
+        if (baseSign < 0 && !wholeExponent) {
+            throw new SqlException(
+                    SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION,
+                    "a negative number raised to a non-integer power yields a complex result");
+        }
+    }
+
+    private static SqlException outOfRange() {
+        return new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "input is out of range");
+    }
+
+    private static void guarded(RuleBook rules, String names, String function, String refused, SqlException error) {
+        Sql failure = Raise.error(error.state(), error.getMessage());
+        rules.add(
+                names,
+                call -> call.returning(Sql.of(
+                        "CASE WHEN " + refused + " THEN $2 ELSE $3($1) END", call.argument(0), failure, function)));
+    }
+
+    private static double power(Arguments a) {
+        double base = a.real(0);
+        double exponent = a.real(1);
+        checkPower(
+                (int) Math.signum(base),
+                (int) Math.signum(exponent),
+                Double.isNaN(exponent) || exponent == Math.rint(exponent));
+        return base == 1 ? 1 : base == 0 ? Math.pow(base, exponent) : finite(Math.pow(base, exponent), a);
+    }
+
+    /** PostgreSQL refuses to reach infinity or zero from finite arguments. */
+    private static double finite(double result, Arguments a) {
+        boolean fromFinite = Double.isFinite(a.real(0)) && Double.isFinite(a.real(a.count() - 1));
+        if (fromFinite && (Double.isInfinite(result) || result == 0)) {
+            throw new SqlException(
+                    SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
+                    "value out of range: " + (result == 0 ? "underflow" : "overflow"));
+        }
+        return result;
+    }
+
+    private static BigDecimal exact(Arguments a, int index) {
+        if (Double.isNaN(a.real(index))) {
+            throw new SqlException(
+                    SqlState.INVALID_ARGUMENT_FOR_WIDTH_BUCKET_FUNCTION,
+                    "operand, lower bound, and upper bound cannot be NaN");
+        }
+        return BigDecimal.valueOf(Math.clamp(a.real(index), -Double.MAX_VALUE, Double.MAX_VALUE));
+    }
+
+    /** These are exact at the angles whose answers are round numbers. */
+    private static void inDegrees(RuleBook rules) {
+        rules.java("sind(float8)", a -> sine(a.real(0)));
+        rules.java("cosd(float8)", a -> sine(a.real(0) + 90));
+        rules.java("tand(float8)", a -> sine(a.real(0)) / sine(a.real(0) + 90) + 0.0);
+        rules.java("cotd(float8)", a -> sine(a.real(0) + 90) / sine(a.real(0)) + 0.0);
+        rules.java("asind(float8)", a -> angle(Math::asin, a.real(0)));
+        rules.java("acosd(float8)", a -> angle(Math::acos, a.real(0)));
+        rules.java("atand(float8)", a -> angle(Math::atan, a.real(0)));
+        rules.java("atan2d(float8,float8)", a -> angle(y -> Math.atan2(y, a.real(1)), a.real(0)));
+    }
+
+    private static double sine(double degrees) {
+        if (Double.isInfinite(degrees)) {
+            throw outOfRange();
+        }
+        double turn = Math.IEEEremainder(degrees, 360);
+        double acute = Math.abs(turn) > 90 ? Math.copySign(180, turn) - turn : turn;
+        return Math.abs(acute) == 30 ? Math.copySign(0.5, acute) : Math.sin(Math.toRadians(acute)) + 0.0;
+    }
+
+    private static double angle(DoubleUnaryOperator inverse, double value) {
+        double degrees = Math.toDegrees(inverse.applyAsDouble(value));
+        if (Double.isNaN(degrees)) {
+            if (!Double.isNaN(value)) {
+                throw outOfRange();
+            }
+            return degrees;
+        }
+        double rounded = BigDecimal.valueOf(degrees).round(new MathContext(15)).doubleValue();
+        return rounded % 15 == 0 ? rounded : degrees;
+    }
+}

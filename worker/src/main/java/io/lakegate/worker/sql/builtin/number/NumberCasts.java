@@ -1,0 +1,100 @@
+package io.lakegate.worker.sql.builtin.number;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.FloatText;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Map;
+
+/** Casts from numbers. Those that DuckDB does as PostgreSQL does, such as from float to bigint, need no rule. */
+final class NumberCasts {
+    private NumberCasts() {}
+
+    static void addTo(RuleBook rules) {
+        Map.of("int2", 5, "int4", 10, "int8", 19).forEach((type, digits) -> {
+            rules.add(
+                    "cast(" + type + ",numeric)",
+                    call -> Value.of(SqlType.numeric(0, false), "CAST($1 AS DECIMAL($2,0))", call.argument(0), digits));
+            rules.add(
+                    "cast(numeric," + type + ")",
+                    call -> call.call("round", call.argument(0)).castTo(call.result()));
+        });
+        // DuckDB checks the range before it rounds, so 32767.6 would become -32768 (duckdb/duckdb#24393).
+        rules.add(
+                "cast(float4,int2) cast(float8,int2) cast(float8,int4)",
+                call -> call.argument(0).castTo(SqlType.INT8).castTo(call.result()));
+        rules.java("cast(float4,numeric)", a -> decimal(a.real(0), 6));
+        rules.java("cast(float8,numeric)", a -> decimal(a.real(0), 15));
+        // Text is the only way to the nearest float: DuckDB divides two rounded ones.
+        rules.add("cast(numeric,float4) cast(numeric,float8)", call -> {
+            Value value = call.argument(0);
+            return call.returning(value.needsText() ? value.exactText() : value.sql());
+        });
+        rules.add("cast(numeric,text)", call -> call.returning(call.argument(0).exactText()));
+        rules.java("cast(float4,text)", a -> {
+            WireBuffer out = new WireBuffer();
+            out.resize(FloatText.float4(
+                    out.array(), 0, (float) a.real(0), a.style().extraFloatDigits()));
+            return out.toString();
+        });
+        rules.java("cast(float8,text)", a -> {
+            WireBuffer out = new WireBuffer();
+            out.resize(FloatText.float8(out.array(), 0, a.real(0), a.style().extraFloatDigits()));
+            return out.toString();
+        });
+        rules.add("fit(numeric)", call -> {
+            Value value = call.argument(0);
+            return Value.of(value.exact() == null ? value.sql() : value.exactText(), call.result())
+                    .castTo(call.result());
+        });
+        rules.add("store(numeric)", NumberCasts::stored);
+    }
+
+    /** With as many digits as the float is sure to have. */
+    private static String decimal(double value, int digits) {
+        return Double.isFinite(value)
+                ? new BigDecimal(value)
+                        .round(new MathContext(digits, RoundingMode.HALF_EVEN))
+                        .stripTrailingZeros()
+                        .toPlainString()
+                : Double.toString(value);
+    }
+
+    /**
+     * A column of bare numeric must not round what it is given. A quotient has no last digit, and PostgreSQL's own
+     * choice of one is arbitrary, so a computed value is rounded to the column's scale.
+     */
+    private static Value stored(Invocation call) {
+        Value value = call.argument(0);
+        SqlType column = call.result();
+        String message = "a numeric without a declared scale holds %d digits after the point".formatted(column.scale());
+        if (!column.scaleVaries()) {
+            return value;
+        }
+        if (value.constant() instanceof Datum.Numeric(BigDecimal number)
+                && number.stripTrailingZeros().scale() > column.scale()) {
+            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message)
+                    .withHint("Round the value, or declare the column with a larger scale.");
+        }
+        Value held = value.castTo(column);
+        return value.constant() != null
+                        || (value.type().scale() <= column.scale()
+                                && value.parameter().isEmpty())
+                ? held
+                : Value.of(
+                        column,
+                        "CASE WHEN $1 <> $2 THEN $3 ELSE $1 END",
+                        held,
+                        value,
+                        Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message));
+    }
+}

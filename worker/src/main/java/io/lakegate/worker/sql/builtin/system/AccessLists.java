@@ -1,0 +1,130 @@
+package io.lakegate.worker.sql.builtin.system;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.schema.Catalog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Functions on aclitem, which is held as its text: grantee=privileges/grantor. */
+final class AccessLists {
+    private static final String LETTERS = "arwdDxtXUCTcsA";
+    private static final List<String> PRIVILEGES = List.of(
+            "INSERT",
+            "SELECT",
+            "UPDATE",
+            "DELETE",
+            "TRUNCATE",
+            "REFERENCES",
+            "TRIGGER",
+            "EXECUTE",
+            "USAGE",
+            "CREATE",
+            "TEMPORARY",
+            "CONNECT",
+            "SET",
+            "ALTER SYSTEM");
+    private static final Pattern ITEM = Pattern.compile("((?:\"[^\"]*+\")*+|[^=]*+)=([a-zA-Z*]*+)/(.+)");
+
+    private AccessLists() {}
+
+    private record Grant(long grantor, long grantee, String privilege, boolean grantable) {}
+
+    static void addTo(RuleBook rules) {
+        SystemRules.ofCatalog(rules, "acldefault(*)", AccessLists::initial);
+        SystemRules.ofCatalog(
+                rules,
+                "aclexplode(*)",
+                arguments -> grants(arguments, arguments.array(0)).stream()
+                        .map(grant -> List.of(grant.grantor(), grant.grantee(), grant.privilege(), grant.grantable()))
+                        .toList());
+        SystemRules.ofCatalog(rules, "aclcontains(*) @>(_aclitem,aclitem)", arguments -> {
+            List<Grant> held = grants(arguments, arguments.array(0));
+            return grants(arguments, List.of(arguments.get(1))).stream()
+                    .allMatch(grant -> held.contains(grant)
+                            || held.contains(new Grant(grant.grantor(), grant.grantee(), grant.privilege(), true)));
+        });
+        SystemRules.ofCatalog(rules, "makeaclitem(*)", arguments -> {
+            int privilege = PRIVILEGES.indexOf(arguments.text(2).toUpperCase(Locale.ROOT));
+            if (privilege < 0) {
+                throw new SqlException(
+                        SqlState.INVALID_PARAMETER_VALUE,
+                        "unrecognized privilege type: \"%s\"".formatted(arguments.text(2)));
+            }
+            return name(arguments, 0) + "=" + LETTERS.charAt(privilege) + (arguments.bool(3) ? "*/" : "/")
+                    + name(arguments, 1);
+        });
+    }
+
+    private static List<String> initial(Arguments arguments) {
+        String kind = arguments.text(0);
+        String owners = switch (kind) {
+            case "c" -> "";
+            case "r" -> "arwdDxt";
+            case "s" -> "rwU";
+            case "d" -> "CTc";
+            case "f" -> "X";
+            case "l", "F", "S", "T" -> "U";
+            case "L" -> "rw";
+            case "n" -> "UC";
+            case "t" -> "C";
+            case "p" -> "sA";
+            default -> throw new SqlException(SqlState.INTERNAL_ERROR, "unrecognized objtype abbreviation: " + kind);
+        };
+        String owner = name(arguments, 1);
+        List<String> items = new ArrayList<>();
+        if ("dflT".contains(kind)) {
+            items.add("=" + owners.replace("C", "") + "/" + owner);
+        }
+        if (!owners.isEmpty()) {
+            items.add(owner + "=" + owners + "/" + owner);
+        }
+        return items;
+    }
+
+    private static String name(Arguments arguments, int index) {
+        long role = arguments.integer(index);
+        return SystemRules.catalog(arguments)
+                .roleName(role)
+                .map(name -> name.matches("\\w+") ? name : SqlText.identifier(name))
+                .orElse(role == 0 ? "" : Long.toString(role));
+    }
+
+    private static List<Grant> grants(Arguments arguments, List<Datum> items) {
+        Catalog catalog = SystemRules.catalog(arguments);
+        List<Grant> grants = new ArrayList<>();
+        for (Datum item : items) {
+            if (!(item instanceof Datum.Text(String text))) {
+                throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "ACL arrays must not contain null values");
+            }
+            Matcher parts = ITEM.matcher(text);
+            if (!parts.matches()) {
+                throw new SqlException(
+                        SqlState.INVALID_TEXT_REPRESENTATION,
+                        "invalid input syntax for type aclitem: \"%s\"".formatted(text));
+            }
+            for (int i = 0; i < LETTERS.length(); i++) {
+                int at = parts.group(2).indexOf(LETTERS.charAt(i));
+                if (at >= 0) {
+                    grants.add(new Grant(
+                            role(catalog, parts.group(3)),
+                            role(catalog, parts.group(1)),
+                            PRIVILEGES.get(i),
+                            parts.group(2).startsWith("*", at + 1)));
+                }
+            }
+        }
+        return grants;
+    }
+
+    private static long role(Catalog catalog, String name) {
+        return name.isEmpty() ? 0 : ObjectNames.role(catalog, name.startsWith("\"") ? ObjectNames.single(name) : name);
+    }
+}

@@ -1,0 +1,62 @@
+package io.lakegate.worker.sql.builtin.system;
+
+import io.lakegate.worker.sql.rules.AdvisoryLock;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
+import io.lakegate.worker.sql.rules.LockState;
+import io.lakegate.worker.sql.rules.RuleBook;
+import java.util.List;
+
+/** The pg_advisory and pg_try_advisory functions. */
+final class LockFunctions {
+    private static final String VOID = "";
+
+    private LockFunctions() {}
+
+    static void addTo(RuleBook rules) {
+        for (boolean shared : List.of(false, true)) {
+            String mode = shared ? "_shared" : "";
+            for (boolean forTransaction : List.of(false, true)) {
+                String name = (forTransaction ? "advisory_xact_lock" : "advisory_lock") + mode;
+                add(rules, "pg_" + name, arguments -> {
+                    locks(arguments).lock(named(arguments, shared), forTransaction);
+                    return VOID;
+                });
+                add(
+                        rules,
+                        "pg_try_" + name,
+                        arguments -> locks(arguments).tryLock(named(arguments, shared), forTransaction));
+            }
+            add(
+                    rules,
+                    "pg_advisory_unlock" + mode,
+                    arguments -> locks(arguments).unlock(named(arguments, shared)));
+        }
+        JavaCall blockers = rules.define(new JavaCall(
+                "pg_blocking_pids",
+                arguments -> locks(arguments).blockers(arguments.int4(0)).toString(),
+                true,
+                true));
+        // A volatile function's result is text, and DuckDB reads a list as Java prints it.
+        rules.add("pg_blocking_pids(int4)", blockers::apply);
+        add(rules, "pg_advisory_unlock_all", arguments -> {
+            locks(arguments).unlockAll();
+            return VOID;
+        });
+    }
+
+    private static void add(RuleBook rules, String name, JavaFunction function) {
+        rules.add(name + "(*)", rules.define(new JavaCall(name, function, true, true))::apply);
+    }
+
+    private static LockState locks(Arguments arguments) {
+        return arguments.environment().backend().locks();
+    }
+
+    private static AdvisoryLock named(Arguments arguments, boolean shared) {
+        return arguments.count() == 1
+                ? new AdvisoryLock(arguments.integer(0), false, shared)
+                : new AdvisoryLock(arguments.integer(0) << 32 | (arguments.integer(1) & 0xffff_ffffL), true, shared);
+    }
+}

@@ -1,0 +1,112 @@
+package io.lakegate.worker.sql.builtin.system;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The names of relations, schemas and roles, as text that functions and casts take and give. */
+final class ObjectNames {
+    private static final Pattern PART =
+            Pattern.compile("\\G\\s*+(?:((?:\"[^\"]*+\")++)|([^\\s.\"][^\\s.]*+))\\s*+(?:\\.(?!\\s*$)|$)");
+
+    private ObjectNames() {}
+
+    /** Names between dots, folded to lower case unless they are in double quotes. */
+    static List<String> split(String text) {
+        List<String> parts = new ArrayList<>();
+        Matcher part = PART.matcher(text);
+        int end = 0;
+        while (part.find()) {
+            String quoted = part.group(1);
+            parts.add(
+                    quoted == null
+                            ? Lexer.fold(part.group(2))
+                            : quoted.substring(1, quoted.length() - 1).replace("\"\"", "\""));
+            end = part.end();
+        }
+        if (parts.isEmpty() || end < text.length()) {
+            throw invalid();
+        }
+        return parts;
+    }
+
+    static String single(String text) {
+        List<String> parts = split(text);
+        if (parts.size() > 1) {
+            throw invalid();
+        }
+        return parts.getFirst();
+    }
+
+    static Relation relation(Catalog catalog, String text) {
+        List<String> name = split(text);
+        if (name.size() > 3) {
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, "improper relation name (too many dotted names): " + String.join(".", name));
+        }
+        if (name.size() == 3 && !name.getFirst().equals(catalog.database())) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "cross-database references are not implemented: \"%s\"".formatted(String.join(".", name)));
+        }
+        return catalog.relation(name).orElseThrow(() -> {
+            requireSchema(catalog, name);
+            return missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name));
+        });
+    }
+
+    static void requireSchema(Catalog catalog, List<String> qualified) {
+        if (qualified.size() > 1) {
+            namespace(catalog, qualified.get(qualified.size() - 2));
+        }
+    }
+
+    static Attribute column(Relation relation, String name) {
+        return relation.column(name)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN,
+                        "column \"%s\" of relation \"%s\" does not exist".formatted(name, relation.name())));
+    }
+
+    static Namespace namespace(Catalog catalog, String name) {
+        return catalog.namespace(name).orElseThrow(() -> missing(SqlState.INVALID_SCHEMA_NAME, "schema", name));
+    }
+
+    static long role(Catalog catalog, String name) {
+        return Stream.of(Oids.USER, Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER)
+                .filter(oid -> catalog.roleName(oid).equals(Optional.of(name)))
+                .findFirst()
+                .orElseThrow(() -> missing(SqlState.UNDEFINED_OBJECT, "role", name));
+    }
+
+    /** With its schema, unless the search path finds it. */
+    static String of(Catalog catalog, Relation relation) {
+        return catalog.isVisible(relation)
+                ? Keywords.quoteIfNeeded(relation.name())
+                : qualified(relation.schema(), relation.name());
+    }
+
+    static String qualified(String schema, String name) {
+        return Keywords.quoteIfNeeded(schema) + "." + Keywords.quoteIfNeeded(name);
+    }
+
+    static SqlException missing(SqlState state, String kind, String name) {
+        return new SqlException(state, "%s \"%s\" does not exist".formatted(kind, name));
+    }
+
+    private static SqlException invalid() {
+        return new SqlException(SqlState.INVALID_NAME, "invalid name syntax");
+    }
+}

@@ -1,0 +1,133 @@
+package io.lakegate.worker.sql.builtin.system;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.TextInput;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The input and output of the reg* types: an object's name for its OID, and back. */
+final class References {
+    private static final Pattern NUMBER = Pattern.compile("\\d+");
+
+    private References() {}
+
+    /** Takes a number, or a dash for none, as well as a name. */
+    static long read(Catalog catalog, BaseType type, String text) {
+        if (NUMBER.matcher(text).matches()) {
+            byte[] digits = text.getBytes(StandardCharsets.UTF_8);
+            return ((Datum.Int) TextInput.parse(PgType.of(BaseType.OID), digits, 0, digits.length, ValueStyle.DEFAULT))
+                    .value();
+        }
+        return text.equals("-") && !isOperator(type) ? 0 : find(catalog, type, text);
+    }
+
+    static long find(Catalog catalog, BaseType type, String text) {
+        return switch (type) {
+            case REGCLASS -> ObjectNames.relation(catalog, text).oid();
+            case REGTYPE -> TypeText.parse(catalog, text);
+            case REGNAMESPACE ->
+                ObjectNames.namespace(catalog, ObjectNames.single(text)).oid();
+            case REGROLE -> ObjectNames.role(catalog, ObjectNames.single(text));
+            case REGPROC, REGOPER -> only(type, text, routines(type).named(catalog, ObjectNames.split(text)));
+            case REGPROCEDURE, REGOPERATOR -> withArguments(catalog, type, text);
+            default -> throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "text search is not supported");
+        };
+    }
+
+    static String write(Catalog catalog, BaseType type, long oid) {
+        if (oid == 0) {
+            return isOperator(type) ? "0" : "-";
+        }
+        Optional<String> name = switch (type) {
+            case REGCLASS -> catalog.relation(oid).map(relation -> ObjectNames.of(catalog, relation));
+            case REGTYPE -> TypeText.format(catalog, oid, null);
+            case REGNAMESPACE -> catalog.namespace(oid).map(Namespace::name).map(Keywords::quoteIfNeeded);
+            case REGROLE -> catalog.roleName(oid).map(Keywords::quoteIfNeeded);
+            case REGPROC, REGOPER, REGPROCEDURE, REGOPERATOR ->
+                routines(type).withOid(oid).map(row -> routine(catalog, type, row));
+            default -> Optional.empty();
+        };
+        return name.orElseGet(() -> Long.toString(oid));
+    }
+
+    private static boolean isOperator(BaseType type) {
+        return type == BaseType.REGOPER || type == BaseType.REGOPERATOR;
+    }
+
+    private static BuiltIns routines(BaseType type) {
+        return isOperator(type) ? BuiltIns.OPERATORS : BuiltIns.FUNCTIONS;
+    }
+
+    private static List<Long> parameters(BaseType type, BuiltIns.Row row) {
+        return isOperator(type)
+                ? List.of(row.number("oprleft"), row.number("oprright"))
+                : FixedRows.elements(row.text("proargtypes[]")).stream()
+                        .map(Long::valueOf)
+                        .toList();
+    }
+
+    private static String routine(Catalog catalog, BaseType type, BuiltIns.Row row) {
+        boolean bare = type == BaseType.REGPROC || type == BaseType.REGOPER;
+        boolean found = BuiltIns.isVisible(catalog, row)
+                && (!bare || routines(type).named(row.name()).size() == 1);
+        String name = (found ? "" : BuiltIns.schemaOf(row) + ".")
+                + (isOperator(type) ? row.name() : Keywords.quoteIfNeeded(row.name()));
+        return bare
+                ? name
+                : parameters(type, row).stream()
+                        .map(parameter -> parameter == 0 ? "NONE" : write(catalog, BaseType.REGTYPE, parameter))
+                        .collect(Collectors.joining(",", name + "(", ")"));
+    }
+
+    private static long withArguments(Catalog catalog, BaseType type, String text) {
+        int open = text.indexOf('(');
+        if (open < 0 || !text.stripTrailing().endsWith(")")) {
+            throw new SqlException(
+                    SqlState.INVALID_TEXT_REPRESENTATION,
+                    "expected a %s parenthesis".formatted(open < 0 ? "left" : "right"));
+        }
+        List<Long> wanted = new ArrayList<>();
+        for (Source list : Lexer.statements(text.substring(open + 1, text.lastIndexOf(')')))) {
+            TokenCursor in = new TokenCursor(list);
+            wanted.addAll(in.separated(",", () -> in.accept("none") ? 0L : TypeText.read(catalog, in)));
+            in.expectEnd();
+        }
+        return only(
+                type,
+                text,
+                routines(type).named(catalog, ObjectNames.split(text.substring(0, open))).stream()
+                        .filter(row -> parameters(type, row).equals(wanted))
+                        .toList());
+    }
+
+    private static long only(BaseType type, String text, List<BuiltIns.Row> found) {
+        if (found.isEmpty()) {
+            throw isOperator(type)
+                    ? new SqlException(SqlState.UNDEFINED_FUNCTION, "operator does not exist: " + text)
+                    : ObjectNames.missing(SqlState.UNDEFINED_FUNCTION, "function", text);
+        }
+        if (found.size() > 1) {
+            throw new SqlException(
+                    SqlState.AMBIGUOUS_FUNCTION,
+                    isOperator(type)
+                            ? "more than one operator named " + text
+                            : "more than one function named \"" + text + "\"");
+        }
+        return found.getFirst().oid();
+    }
+}

@@ -1,0 +1,132 @@
+package io.lakegate.worker.sql.builtin.system;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.declared.Sequence.Position;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.SequenceState;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** nextval and its like. They take a sequence's OID, or its id, which a commit or a new name does not change. */
+public final class SequenceFunctions {
+    private static final JavaCall NEXT =
+            eachTime("nextval", arguments -> state(arguments).next(sequence(arguments)));
+    private static final JavaCall POSITION = eachTime("sequence_position", arguments -> {
+        Position position = state(arguments).position(sequence(arguments));
+        return position.value() + " " + position.called();
+    });
+
+    private SequenceFunctions() {}
+
+    static void addTo(RuleBook rules) {
+        rules.define(POSITION);
+        add(rules, NEXT);
+        add(rules, eachTime("currval", arguments -> state(arguments).current(sequence(arguments))));
+        add(rules, eachTime("lastval", arguments -> state(arguments).last()));
+        add(rules, eachTime("setval", arguments -> {
+            boolean called = arguments.count() == 2 || arguments.bool(2);
+            state(arguments).set(sequence(arguments), new Position(arguments.integer(1), called));
+            return arguments.integer(1);
+        }));
+        add(rules, eachTime("pg_sequence_last_value", arguments -> {
+            Position position = state(arguments).position(sequence(arguments));
+            return position.called() ? position.value() : null;
+        }));
+        SystemRules.ofCatalog(rules, "pg_sequence_parameters(oid)", arguments -> {
+            Sequence.Options options = Sequences.definition(sequence(arguments)).options();
+            return List.of(
+                    options.start(),
+                    options.minimum(),
+                    options.maximum(),
+                    options.increment(),
+                    options.cycle(),
+                    options.cache(),
+                    options.sqlType().base().oid());
+        });
+        SystemRules.ofCatalog(rules, "pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
+        JavaCall shown = rules.define(
+                "default_text", arguments -> SequenceNames.shown(SystemRules.catalog(arguments), arguments.text(0)));
+        // An expression in the catalog is held as it is printed, except that a sequence's name is always qualified.
+        rules.add(
+                "pg_get_expr(*)",
+                call -> call.returning(Sql.of(
+                        "CASE WHEN $1 IS NOT NULL THEN $2 END",
+                        call.argument(1),
+                        shown.of(SqlType.TEXT, SystemRules.withCatalog(call).argument(0)))));
+    }
+
+    private static JavaCall eachTime(String name, JavaFunction function) {
+        return new JavaCall(name, function, true, true);
+    }
+
+    private static void add(RuleBook rules, JavaCall function) {
+        rules.define(function);
+        rules.add(function.name() + "(*)", call -> {
+            Catalog catalog = call.typing().environment().catalog();
+            List<Value> arguments = new ArrayList<>(call.arguments());
+            if (!arguments.isEmpty() && arguments.getFirst().constantInteger().isPresent()) {
+                catalog.relation(arguments.getFirst().constantInteger().getAsLong())
+                        .filter(relation -> relation.kind() == Relation.Kind.SEQUENCE)
+                        .ifPresent(relation -> arguments.set(0, id(relation)));
+            }
+            return function.of(call.result(), arguments);
+        });
+    }
+
+    private static Value id(Relation sequence) {
+        return Constants.text(Sequences.definition(sequence).id().toString());
+    }
+
+    public static Value next(Relation sequence) {
+        return NEXT.of(SqlType.INT8, id(sequence));
+    }
+
+    /** The sequence as a table of one row. */
+    public static Sql row(Relation sequence) {
+        return Sql.of("""
+                (SELECT CAST(split_part(_at, ' ', 1) AS BIGINT) AS last_value, CAST(0 AS BIGINT) AS log_cnt, \
+                CAST(split_part(_at, ' ', 2) AS BOOLEAN) AS is_called FROM (SELECT $1 AS _at))""", POSITION.of(SqlType.TEXT, id(sequence)));
+    }
+
+    private static SequenceState state(Arguments arguments) {
+        return arguments.environment().backend().sequences();
+    }
+
+    private static Relation sequence(Arguments arguments) {
+        Catalog catalog = SystemRules.catalog(arguments);
+        if (arguments.get(0) instanceof Datum.Text id) {
+            return Sequences.of(catalog)
+                    .withId(id.value())
+                    .orElseThrow(() -> new SqlException(
+                            SqlState.UNDEFINED_TABLE, "a sequence that this statement uses does not exist any more"));
+        }
+        return catalog.relation(arguments.integer(0))
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_TABLE, "could not open relation with OID " + arguments.integer(0)));
+    }
+
+    private static @Nullable String ofColumn(Arguments arguments) {
+        Catalog catalog = SystemRules.catalog(arguments);
+        Relation table = ObjectNames.relation(catalog, arguments.text(0));
+        String column = ObjectNames.column(table, arguments.text(1)).name();
+        Optional<Relation> owned =
+                Sequences.of(catalog).ownedBy(table, column).stream().findFirst();
+        return owned.map(sequence -> ObjectNames.qualified(sequence.schema(), sequence.name()))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,102 @@
+package io.lakegate.worker.sql.builtin.system;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.JavaFunction;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Oids;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The sizes of tables, which are those of their data files, and sizes as people write them. */
+final class Sizes {
+    private static final List<String> UNITS = List.of("bytes", "kB", "MB", "GB", "TB", "PB");
+    private static final BigDecimal KILO = BigDecimal.valueOf(1024);
+    private static final Pattern SIZE =
+            Pattern.compile("\\s*+([+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,3})?)\\s*+(.*)", Pattern.DOTALL);
+
+    private Sizes() {}
+
+    static void addTo(RuleBook rules) {
+        eachTime(rules, "pg_relation_size(*) pg_table_size(*) pg_total_relation_size(*)", Sizes::ofRelation);
+        eachTime(
+                rules,
+                "pg_database_size(*)",
+                arguments -> Privileges.isDatabase(SystemRules.catalog(arguments), arguments.get(0))
+                        ? ofLake(arguments)
+                        : null);
+        eachTime(
+                rules,
+                "pg_tablespace_size(*)",
+                arguments -> Set.of(new Datum.Text("pg_default"), new Datum.Int(Oids.DEFAULT_TABLESPACE))
+                                .contains(arguments.get(0))
+                        ? ofLake(arguments)
+                        : 0);
+        SystemRules.ofCatalog(
+                rules,
+                "pg_indexes_size(*)",
+                arguments -> SystemRules.catalog(arguments)
+                        .relation(arguments.integer(0))
+                        .map(_ -> 0)
+                        .orElse(null));
+        rules.java("pg_size_pretty(int8) pg_size_pretty(numeric)", arguments -> pretty(arguments.numeric(0)));
+        rules.java("pg_size_bytes(text)", arguments -> bytes(arguments.text(0)));
+    }
+
+    private static void eachTime(RuleBook rules, String names, JavaFunction function) {
+        SystemRules.ofCatalog(rules, names, new JavaCall(names.substring(0, names.indexOf('(')), function, true, true));
+    }
+
+    private static @Nullable Long ofRelation(Arguments arguments) {
+        String fork = arguments.count() > 1 ? arguments.text(1) : "main";
+        if (!List.of("main", "fsm", "vm", "init").contains(fork)) {
+            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "invalid fork name");
+        }
+        Catalog catalog = SystemRules.catalog(arguments);
+        return catalog.relation(arguments.integer(0))
+                .map(relation -> fork.equals("main") ? catalog.size(relation).bytes() : 0)
+                .orElse(null);
+    }
+
+    private static long ofLake(Arguments arguments) {
+        return SystemRules.catalog(arguments).sizes().get().values().stream()
+                .mapToLong(Catalog.Size::bytes)
+                .sum();
+    }
+
+    /** A unit serves until the number, rounded half away from zero, reaches 10240. */
+    private static String pretty(BigDecimal bytes) {
+        BigDecimal limit = KILO.multiply(BigDecimal.TEN);
+        BigDecimal number = bytes;
+        int unit = 0;
+        while (number.abs().compareTo(limit) >= 0 && unit < UNITS.size() - 1) {
+            number = bytes.divide(KILO.pow(++unit), 0, RoundingMode.HALF_UP);
+        }
+        return number.toPlainString() + " " + UNITS.get(unit);
+    }
+
+    private static long bytes(String text) {
+        Matcher size = SIZE.matcher(text);
+        if (size.matches()) {
+            String unit = size.group(2).strip();
+            for (int i = 0; i < UNITS.size(); i++) {
+                if (unit.isEmpty() || UNITS.get(i).equalsIgnoreCase(unit)) {
+                    return new BigDecimal(size.group(1))
+                            .multiply(KILO.pow(i))
+                            .setScale(0, RoundingMode.HALF_UP)
+                            .longValueExact();
+                }
+            }
+        }
+        throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "invalid size: \"%s\"".formatted(text));
+    }
+}

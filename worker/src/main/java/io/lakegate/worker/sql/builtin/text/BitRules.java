@@ -1,0 +1,144 @@
+package io.lakegate.worker.sql.builtin.text;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.function.IntBinaryOperator;
+
+/** Bit strings, which a Java function sees as text of zeros and ones. */
+final class BitRules {
+    private BitRules() {}
+
+    static void addTo(RuleBook rules) {
+        rules.sql("length(bit) bit_length(bit)", "bit_length($1)");
+        rules.sql("octet_length(bit)", "(bit_length($1) + 7) // 8");
+        rules.sql("cast(bit,text) cast(varbit,text)", "$1");
+        rules.add("cast(bit,varbit) cast(varbit,bit)", call -> call.argument(0).as(call.result()));
+        rules.sql("||(varbit,varbit)", "CAST($1 AS VARCHAR) || CAST($2 AS VARCHAR)");
+        rules.sql("position(bit,bit)", "strpos(CAST($1 AS VARCHAR), CAST($2 AS VARCHAR))");
+        rules.sql("bit_count(bit)", "length(replace(CAST($1 AS VARCHAR), '0', ''))");
+        rules.sql("~(bit)", "translate(CAST($1 AS VARCHAR), '01', '10')");
+        // DuckDB orders strings of unlike lengths by how it stores them.
+        for (String symbol : List.of("<", "<=", ">", ">=")) {
+            rules.sql(
+                    symbol + "(bit,bit) " + symbol + "(varbit,varbit)",
+                    "CAST($1 AS VARCHAR) " + symbol + " CAST($2 AS VARCHAR)");
+        }
+        rules.add("order(bit) order(varbit)", call -> call.argument(0).castTo(SqlType.TEXT));
+        rules.java("&(bit,bit)", arguments -> combined(arguments, "AND", (left, right) -> left & right));
+        rules.java("|(bit,bit)", arguments -> combined(arguments, "OR", (left, right) -> left | right));
+        rules.java("#(bit,bit)", arguments -> combined(arguments, "XOR", (left, right) -> left ^ right));
+        rules.java("<<(bit,int4)", arguments -> shifted(arguments.text(0), arguments.integer(1)));
+        rules.java(">>(bit,int4)", arguments -> shifted(arguments.text(0), -arguments.integer(1)));
+        rules.java(
+                "substring(bit,int4) substring(bit,int4,int4)",
+                arguments -> notEmpty(Slices.substring(arguments.text(0), arguments)));
+        rules.java(
+                "overlay(bit,bit,int4) overlay(bit,bit,int4,int4)",
+                arguments -> Slices.overlay(arguments.text(0), arguments.text(1), arguments));
+        rules.java("get_bit(bit,int4)", arguments -> arguments.text(0).charAt(index(arguments)) - '0');
+        rules.java("set_bit(bit,int4,int4)", arguments -> {
+            StringBuilder bits = new StringBuilder(arguments.text(0));
+            bits.setCharAt(index(arguments), (char) ('0' + newBit(arguments)));
+            return bits.toString();
+        });
+        addCasts(rules);
+    }
+
+    private static void addCasts(RuleBook rules) {
+        rules.java("cast(bit,int4) int4(bit)", arguments -> (int) integer(arguments.text(0), Integer.SIZE, "integer"));
+        rules.java("cast(bit,int8) int8(bit)", arguments -> integer(arguments.text(0), Long.SIZE, "bigint"));
+        JavaCall ofInteger = rules.define("bit(int8,int4)", arguments -> {
+            StringBuilder bits = new StringBuilder();
+            for (int place = Operands.checkedLength(arguments.integer(1)) - 1; place >= 0; place--) {
+                bits.append((arguments.integer(0) >> Math.min(place, Long.SIZE - 1)) & 1);
+            }
+            return bits.toString();
+        });
+        // An integer gives its last bits where a string gives its first, so this cast needs the length at once.
+        rules.add("cast(int4,bit) cast(int8,bit)", call -> {
+            int length = Math.max(call.result().modifier(), 1);
+            return ofInteger.of(call.result(), call.argument(0), Constants.integer(length));
+        });
+        for (String type : List.of("bit", "varbit")) {
+            JavaCall fit = rules.define("fit(" + type + ")", arguments -> fit(arguments, type.equals("varbit")));
+            rules.add(
+                    "fit(" + type + ")",
+                    call -> fit.of(
+                            call.result(),
+                            call.argument(0),
+                            Constants.integer(call.result().modifier()),
+                            call.argument(1)));
+        }
+    }
+
+    private static String fit(Arguments arguments, boolean varying) {
+        String bits = arguments.text(0);
+        int length = arguments.int4(1);
+        if (bits.length() == length || (varying && bits.length() < length)) {
+            return bits;
+        }
+        if (arguments.bool(2)) {
+            return (bits + "0".repeat(Operands.checkedLength((long) length - bits.length()))).substring(0, length);
+        }
+        throw varying
+                ? new SqlException(
+                        SqlState.STRING_DATA_RIGHT_TRUNCATION,
+                        "bit string too long for type bit varying(%d)".formatted(length))
+                : new SqlException(
+                        SqlState.STRING_DATA_LENGTH_MISMATCH,
+                        "bit string length %d does not match type bit(%d)".formatted(bits.length(), length));
+    }
+
+    private static long integer(String bits, int size, String type) {
+        if (bits.length() > size) {
+            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, type + " out of range");
+        }
+        return Long.parseUnsignedLong(bits, 2);
+    }
+
+    private static String combined(Arguments arguments, String name, IntBinaryOperator operator) {
+        String left = arguments.text(0);
+        String right = arguments.text(1);
+        if (left.length() != right.length()) {
+            throw new SqlException(
+                    SqlState.STRING_DATA_LENGTH_MISMATCH, "cannot %s bit strings of different sizes".formatted(name));
+        }
+        StringBuilder bits = new StringBuilder();
+        for (int i = 0; i < left.length(); i++) {
+            bits.append(operator.applyAsInt(left.charAt(i), right.charAt(i)) & 1);
+        }
+        return bits.toString();
+    }
+
+    private static String shifted(String bits, long left) {
+        int count = Math.clamp(Math.abs(left), 0, bits.length());
+        String zeros = "0".repeat(count);
+        return left > 0 ? bits.substring(count) + zeros : zeros + bits.substring(0, bits.length() - count);
+    }
+
+    private static int index(Arguments arguments) {
+        return ByteRules.checkedIndex(arguments.integer(1), arguments.text(0).length());
+    }
+
+    /** The last argument of set_bit. */
+    static int newBit(Arguments arguments) {
+        int bit = arguments.int4(2);
+        if (bit != 0 && bit != 1) {
+            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "new bit must be 0 or 1");
+        }
+        return bit;
+    }
+
+    private static String notEmpty(String bits) {
+        if (bits.isEmpty()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "an empty bit string is not supported");
+        }
+        return bits;
+    }
+}

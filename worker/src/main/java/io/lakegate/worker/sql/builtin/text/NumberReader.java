@@ -1,0 +1,108 @@
+package io.lakegate.worker.sql.builtin.text;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+
+/** One call of to_number. Each place of the template takes one character, and skips it if it is no digit. */
+final class NumberReader {
+    /** The least scale that PostgreSQL gives to the power of ten by which V multiplies. */
+    private static final int POWER_SCALE = 16;
+
+    private final NumberTemplate template;
+    private final int[] text;
+    private final StringBuilder digits = new StringBuilder();
+    private int sign;
+    private int at;
+    private int fraction;
+    private boolean afterPoint;
+
+    NumberReader(NumberTemplate template, String text) {
+        this.template = template;
+        this.text = text.codePoints().toArray();
+    }
+
+    BigDecimal read() {
+        if (template.has("RN", "EEEE")) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "\"%s\" not supported for input".formatted(template.has("RN") ? "RN" : "EEEE"));
+        }
+        for (NumberTemplate.Item item : template.items) {
+            switch (item.key()) {
+                case "" -> at += StringTypes.length(item.written());
+                case "9", "0", "." -> place(!item.key().equals("."));
+                case "," -> at += peek() == ',' && !template.has("FM") ? 1 : 0;
+                case "L" -> skip(1);
+                case "TH" -> skip(template.has(".") ? 0 : 2);
+                case "MI" -> skip(acceptSign("-") ? 0 : 1);
+                case "PL" -> skip(acceptSign("+") ? 0 : 1);
+                case "SG" -> skip(acceptSign("+-") ? 0 : 1);
+                default -> {}
+            }
+        }
+        if (digits.isEmpty()) {
+            throw new SqlException(
+                    SqlState.INVALID_TEXT_REPRESENTATION,
+                    "invalid input syntax for type numeric: \"%c\"".formatted(sign == 0 ? ' ' : sign));
+        }
+        BigDecimal value = new BigDecimal(new BigInteger((sign == '-' ? "-" : "") + digits), fraction);
+        if (value.signum() != 0 && value.precision() - fraction > template.whole + template.shift) {
+            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "numeric field overflow");
+        }
+        return template.has("V")
+                ? value.movePointLeft(template.shift).setScale(POWER_SCALE, RoundingMode.HALF_UP)
+                : value;
+    }
+
+    private void place(boolean forDigit) {
+        at += peek() == ' ' ? 1 : 0;
+        if (sign == 0 && forDigit && digits.isEmpty() && !acceptSign("+-") && template.has("PR") && peek() == '<') {
+            sign = '-';
+            at++;
+        }
+        boolean taken = isDigit(peek()) || (peek() == '.' && template.has(".") && !afterPoint);
+        if (isDigit(peek())) {
+            if (afterPoint && fraction == template.fraction) {
+                at++;
+                return;
+            }
+            digits.appendCodePoint(peek());
+            fraction += afterPoint ? 1 : 0;
+        }
+        afterPoint |= taken && peek() == '.';
+        boolean unsigned = sign == 0 && !digits.isEmpty();
+        if (unsigned && !taken && template.has("MI", "PL", "SG") && acceptSign("+-")) {
+            return;
+        }
+        at++;
+        if (unsigned && taken && template.has("S")) {
+            acceptSign("+-");
+        }
+    }
+
+    private boolean acceptSign(String signs) {
+        if (signs.indexOf(peek()) < 0) {
+            return false;
+        }
+        sign = text[at++];
+        return true;
+    }
+
+    /** Passes over characters that cannot be part of a number. */
+    private void skip(int most) {
+        for (int i = 0; i < most && "0123456789.,+-".indexOf(peek()) < 0; i++) {
+            at++;
+        }
+    }
+
+    private static boolean isDigit(int letter) {
+        return letter >= '0' && letter <= '9';
+    }
+
+    private int peek() {
+        return at < text.length ? text[at] : -1;
+    }
+}

@@ -1,0 +1,131 @@
+package io.lakegate.worker.sql.builtin.text;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A template of to_char or to_number for numbers, read and checked. Signs and separators are the C locale's. */
+final class NumberTemplate {
+    private static final Pattern TOKEN = Pattern.compile(
+            "(EEEE|FM|MI|PL|PR|RN|SG|SP|TH|eeee|fm|mi|pl|pr|rn|sg|sp|th|[,.09BCDGLSVbcdglsv])"
+                    + "|\"((?:[^\"\\\\]++|\\\\.?)*+)\"?|(?:\\\\(?=\"))?(.)",
+            Pattern.DOTALL);
+    private static final Cache<String, NumberTemplate> READ =
+            Caffeine.newBuilder().maximumSize(100).build();
+    private static final int MAX_LENGTH = 10_000;
+
+    /** A pattern, in capitals and with G and D as the marks that they stand for, or else an empty key and plain text. */
+    record Item(String key, String written) {}
+
+    final List<Item> items = new ArrayList<>();
+
+    /** Places before the point, places after it, and places after V. */
+    int whole;
+
+    int fraction;
+    int shift;
+
+    /** The first place that shows a leading zero, or -1, and the count of places up to the last 0. */
+    int firstZero = -1;
+
+    int zerosEnd;
+
+    private final Set<String> seen = new HashSet<>();
+    private int placesBeforeSign = -1;
+
+    private NumberTemplate(String template) {
+        if (template.length() > MAX_LENGTH) {
+            throw new SqlException(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED,
+                    "a number's template may have at most %d characters".formatted(MAX_LENGTH));
+        }
+        Matcher token = TOKEN.matcher(template);
+        while (token.find()) {
+            if (token.group(1) != null) {
+                String upper = token.group(1).toUpperCase(Locale.ROOT);
+                add(new Item(upper.equals("G") ? "," : upper.equals("D") ? "." : upper, token.group(1)));
+            } else {
+                items.add(new Item(
+                        "",
+                        token.group(2) == null ? token.group(3) : token.group(2).replaceAll("(?s)\\\\(.)", "$1")));
+            }
+        }
+    }
+
+    static NumberTemplate of(String template) {
+        return READ.get(template, NumberTemplate::new);
+    }
+
+    boolean has(String... keys) {
+        return Arrays.stream(keys).anyMatch(seen::contains);
+    }
+
+    /** Whether S stands before some digit of the whole part. */
+    boolean signLeads() {
+        return placesBeforeSign >= 0 && placesBeforeSign != whole;
+    }
+
+    private void add(Item item) {
+        String key = item.key();
+        refuse("\"EEEE\" must be the last pattern used", "EEEE");
+        switch (key) {
+            case "9", "0" -> place(key);
+            case "." -> {
+                refuse("multiple decimal points", ".");
+                refuse("cannot use \"V\" and decimal point together", "V");
+            }
+            case "V" -> refuse("cannot use \"V\" and decimal point together", ".");
+            case "S" -> {
+                refuse("cannot use \"S\" twice", "S");
+                refuse("cannot use \"S\" and \"PL\"/\"MI\"/\"SG\"/\"PR\" together", "PL", "MI", "SG", "PR");
+                placesBeforeSign = has(".") ? -1 : whole;
+            }
+            case "MI", "PL", "SG" -> refuse("cannot use \"S\" and \"%s\" together".formatted(key), "S");
+            case "PR" -> refuse("cannot use \"PR\" and \"S\"/\"PL\"/\"MI\"/\"SG\" together", "S", "PL", "MI", "SG");
+            case "EEEE" ->
+                refuse(
+                        "\"EEEE\" is incompatible with other formats",
+                        "B",
+                        "FM",
+                        "S",
+                        "PR",
+                        "MI",
+                        "PL",
+                        "SG",
+                        "RN",
+                        "V");
+            default -> {}
+        }
+        seen.add(key);
+        items.add(item);
+    }
+
+    private void place(String key) {
+        refuse("\"%s\" must be ahead of \"PR\"".formatted(key), "PR");
+        boolean zero = key.equals("0");
+        if (!zero && has("V")) {
+            shift++;
+        } else if (has(".")) {
+            fraction++;
+        } else {
+            firstZero = zero && firstZero < 0 ? whole : firstZero;
+            whole++;
+        }
+        zerosEnd = zero ? whole + fraction : zerosEnd;
+    }
+
+    private void refuse(String message, String... earlier) {
+        if (has(earlier)) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, message);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.lakegate.worker.sql.builtin.text;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Functions that write or read pieces of SQL: quoted names, literals and Unicode escapes. */
+final class Quotes {
+    private static final Pattern NAME =
+            Pattern.compile("\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([A-Za-z_\\P{ASCII}][\\w$\\P{ASCII}]*+))\\s*+");
+    private static final Pattern ESCAPE =
+            Pattern.compile("\\\\(?:(\\\\)|(u?\\p{XDigit}{4}|\\+\\p{XDigit}{6}|U\\p{XDigit}{8}))?");
+
+    private Quotes() {}
+
+    static void addTo(RuleBook rules) {
+        rules.java("quote_ident(text)", arguments -> Keywords.quoteIfNeeded(arguments.text(0)));
+        JavaCall literal = rules.define("quote_literal(text)", arguments -> literal(arguments.text(0)));
+        rules.add("quote_literal(*)", call -> literal.of(SqlType.TEXT, call.cast(call.argument(0), SqlType.TEXT)));
+        rules.add(
+                "quote_nullable(*)",
+                call -> call.returning(Sql.of("coalesce($1, 'NULL')", call.call("quote_literal", call.argument(0)))));
+        rules.java("parse_ident(text,bool)", arguments -> names(arguments.text(0), arguments.bool(1)));
+        rules.java("unistr(text)", arguments -> unescaped(arguments.text(0)));
+    }
+
+    static String literal(String text) {
+        return (text.contains("\\") ? "E'" : "'") + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
+    private static List<String> names(String text, boolean strict) {
+        List<String> names = new ArrayList<>();
+        Matcher name = NAME.matcher(text);
+        for (int at = 0; name.region(at, text.length()).lookingAt(); at = name.end() + 1) {
+            names.add(
+                    name.group(1) == null
+                            ? folded(name.group(2))
+                            : name.group(1).replace("\"\"", "\""));
+            if (!text.startsWith(".", name.end())) {
+                if (strict && name.end() < text.length()) {
+                    break;
+                }
+                return names;
+            }
+        }
+        throw new SqlException(
+                SqlState.INVALID_PARAMETER_VALUE, "string is not a valid identifier: \"%s\"".formatted(text));
+    }
+
+    /** Only ASCII letters fold. */
+    private static String folded(String name) {
+        StringBuilder out = new StringBuilder();
+        name.chars().forEach(letter -> out.append((char) (letter < 128 ? Character.toLowerCase(letter) : letter)));
+        return out.toString();
+    }
+
+    private static String unescaped(String text) {
+        String result = ESCAPE.matcher(text).replaceAll(escape -> {
+            if (escape.group(1) != null) {
+                return "\\\\";
+            }
+            if (escape.group(2) == null) {
+                throw new SqlException(SqlState.SYNTAX_ERROR, "invalid Unicode escape");
+            }
+            String digits = escape.group(2);
+            long code = Long.parseLong(digits.substring(digits.length() % 2), 16);
+            if (code == 0 || code > Character.MAX_CODE_POINT) {
+                throw new SqlException(
+                        SqlState.INVALID_PARAMETER_VALUE, "invalid Unicode code point: %04X".formatted(code));
+            }
+            return Matcher.quoteReplacement(Character.toString((int) code));
+        });
+        if (result.codePoints().anyMatch(code -> Character.getType(code) == Character.SURROGATE)) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid Unicode surrogate pair");
+        }
+        return result;
+    }
+}

@@ -1,0 +1,125 @@
+package io.lakegate.worker.sql.builtin.text;
+
+import io.lakegate.worker.sql.builtin.text.regex.Regex;
+import io.lakegate.worker.sql.builtin.text.regex.RegexFlags;
+import io.lakegate.worker.sql.builtin.text.regex.SimilarTo;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Rule;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Optional;
+
+/** Regular expressions. A constant pattern goes to DuckDB where it would answer the same, and the rest run in Java. */
+final class RegexRules {
+    private RegexRules() {}
+
+    static void addTo(RuleBook rules) {
+        JavaCall test = rules.define("regexp_like", RegexFunctions::test);
+        for (String types : List.of("(text,text)", "(name,text)", "(bpchar,text)")) {
+            for (String symbol : List.of("~", "~*")) {
+                Rule rule = call -> test(call, Constants.text(symbol.equals("~") ? "" : "i"), test);
+                rules.add(symbol + types, rule);
+                rules.add("!" + symbol + types, call -> Value.of(SqlType.BOOL, "(NOT $1)", rule.apply(call)));
+            }
+        }
+        rules.add("regexp_like(*) textregexeq(*)", call -> test(call, flags(call, 2), test));
+        JavaCall replace = rules.define("regexp_replace", RegexFunctions::replace);
+        rules.add("regexp_replace(text,text,text) regexp_replace(text,text,text,text)", call -> replace(call, replace));
+        rules.java("regexp_replace(*)", RegexFunctions::replaceFrom);
+        rules.java("regexp_match(*)", RegexFunctions::match);
+        rules.java("regexp_matches(*)", RegexFunctions::matches);
+        rules.java("regexp_split_to_array(*) regexp_split_to_table(*)", RegexFunctions::split);
+        rules.java("regexp_count(*)", RegexFunctions::count);
+        rules.java("regexp_instr(*)", RegexFunctions::position);
+        rules.java("regexp_substr(*)", RegexFunctions::substr);
+        JavaCall substring = rules.define("substring(text,text)", RegexFunctions::substring);
+        rules.add("substring(text,text)", call -> substring(call, substring));
+        rules.add(
+                "substring(text,text,text)",
+                call -> call.call(
+                        "substring",
+                        call.argument(0),
+                        call.call("similar_to_escape", call.argument(1), call.argument(2))));
+        JavaCall similar =
+                rules.define("similar_to_escape", arguments -> SimilarTo.toRegex(arguments.text(0), arguments.text(1)));
+        rules.add("similar_to_escape(*)", call -> similar(call, similar));
+    }
+
+    private static Value flags(Invocation call, int index) {
+        return call.arguments().size() > index ? call.argument(index) : Constants.text("");
+    }
+
+    private static Optional<Regex> constant(Invocation call, Value flags) {
+        return call.argument(1)
+                .constantText()
+                .flatMap(pattern ->
+                        flags.constantText().map(letters -> Regex.of(pattern, RegexFlags.NONE.with(letters))));
+    }
+
+    private static boolean isGlobal(Value flags) {
+        return flags.constantText().orElse("").contains("g");
+    }
+
+    private static Value test(Invocation call, Value flags, JavaCall java) {
+        return constant(call, flags)
+                .filter(_ -> !isGlobal(flags))
+                .flatMap(Regex::forTesting)
+                .map(re2 -> Value.of(SqlType.BOOL, "regexp_matches($1, $2)", call.argument(0), Sql.literal(re2)))
+                .orElseGet(() -> java.of(SqlType.BOOL, call.argument(0), call.argument(1), flags));
+    }
+
+    private static Value replace(Invocation call, JavaCall java) {
+        Value flags = flags(call, 3);
+        return constant(call, flags)
+                .filter(regex -> call.argument(2)
+                        .constantText()
+                        .filter(replacement -> onlyNamesGroups(replacement, regex.groups()))
+                        .isPresent())
+                .flatMap(Regex::forExtracting)
+                .map(re2 -> call.returning(Sql.of(
+                        isGlobal(flags) ? "regexp_replace($1, $2, $3, 'g')" : "regexp_replace($1, $2, $3)",
+                        call.argument(0),
+                        Sql.literal(re2),
+                        call.argument(2))))
+                .orElseGet(() -> java.of(call.result(), call.argument(0), call.argument(1), call.argument(2), flags));
+    }
+
+    /** Any other use of a backslash means something else to DuckDB. */
+    private static boolean onlyNamesGroups(String replacement, int groups) {
+        for (int at = replacement.indexOf('\\'); at >= 0; at = replacement.indexOf('\\', at + 2)) {
+            int group = at + 1 < replacement.length() ? replacement.charAt(at + 1) - '0' : 0;
+            if (group < 1 || group > Math.min(groups, 9)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** DuckDB gives an empty string where there is no match. */
+    private static Value substring(Invocation call, JavaCall java) {
+        Value text = call.argument(0);
+        return constant(call, Constants.text(""))
+                .filter(_ -> Operands.repeatable(List.of(text)))
+                .flatMap(regex -> regex.forExtracting()
+                        .map(re2 -> call.returning(Sql.of(
+                                "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END",
+                                text,
+                                Sql.literal(re2),
+                                Math.min(regex.groups(), 1)))))
+                .orElseGet(() -> java.apply(call));
+    }
+
+    private static Value similar(Invocation call, JavaCall java) {
+        Value escape = call.arguments().size() > 1 ? call.argument(1) : Constants.text("\\");
+        return call.argument(0)
+                .constantText()
+                .flatMap(pattern -> escape.constantText().map(mark -> SimilarTo.toRegex(pattern, mark)))
+                .map(Constants::text)
+                .orElseGet(() -> java.of(SqlType.TEXT, call.argument(0), escape));
+    }
+}

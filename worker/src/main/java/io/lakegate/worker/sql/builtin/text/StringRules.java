@@ -1,0 +1,149 @@
+package io.lakegate.worker.sql.builtin.text;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Functions that measure, search, trim, split and map strings. Letter case is that of the locale C.UTF-8. */
+final class StringRules {
+    /** DuckDB gives ß a capital and PostgreSQL does not, so it hides behind a code point that Unicode keeps unused. */
+    private static final String UPPER = "replace(upper(replace($1, 'ß', chr(64976))), chr(64976), 'ß')";
+
+    private StringRules() {}
+
+    static void addTo(RuleBook rules) {
+        rules.sql("length(text) char_length(text) character_length(text) textlen(text)", "length($1)");
+        rules.sql("length(bpchar) char_length(bpchar) character_length(bpchar)", "length(rtrim($1, ' '))");
+        rules.sql("octet_length(text) octet_length(bpchar)", "strlen($1)");
+        rules.sql("bit_length(text)", "bit_length($1)");
+        rules.sql("lower(text)", "lower($1)");
+        rules.sql("upper(text)", UPPER);
+        rules.java("initcap(text)", arguments -> capitalised(arguments.text(0)));
+        for (String side : List.of("ltrim", "rtrim", "btrim")) {
+            String function = side.equals("btrim") ? "trim" : side;
+            rules.sql(side + "(text)", function + "($1, ' ')");
+            rules.sql(side + "(text,text)", function + "($1, $2)");
+        }
+        rules.sql("replace(text,text,text)", "replace($1, $2, $3)");
+        rules.sql("translate(text,text,text)", "translate($1, $2, $3)");
+        rules.sql("strpos(text,text) position(text,text)", "strpos($1, $2)");
+        rules.sql("starts_with(text,text) ^@(text,text)", "prefix($1, $2)");
+        rules.sql("ascii(text)", "ascii($1)");
+        rules.sql("md5(text) md5(bytea)", "md5($1)");
+        rules.sql("to_hex(int4)", "lower(to_hex(CAST($1 AS BIGINT) & 4294967295))");
+        rules.sql("to_hex(int8)", "lower(to_hex($1))");
+        // DuckDB's own keeps a letter and its accents together.
+        rules.java(
+                "reverse(text)",
+                arguments -> new StringBuilder(arguments.text(0)).reverse().toString());
+        JavaCall chr = rules.define("chr(int4)", arguments -> character(arguments.int4(0)));
+        rules.add("chr(int4)", call -> {
+            long code = call.argument(0).constantInteger().orElse(0);
+            return code > 0 && code < Character.MIN_SURROGATE ? Constants.text(character((int) code)) : chr.apply(call);
+        });
+        rules.java("normalize(text,text)", arguments -> Normalizer.normalize(arguments.text(0), form(arguments)));
+        rules.java(
+                "is_normalized(text,text)", arguments -> Normalizer.isNormalized(arguments.text(0), form(arguments)));
+        for (String symbol : List.of("<", "<=", ">", ">=")) {
+            rules.add("~" + symbol + "~(*)", call -> call.call(symbol, call.argument(0), call.argument(1)));
+        }
+        addSplitting(rules);
+    }
+
+    private static void addSplitting(RuleBook rules) {
+        JavaCall part = rules.define("split_part(text,text,int4)", StringRules::part);
+        rules.add(
+                "split_part(text,text,int4)",
+                call -> hasSeparator(call) && call.argument(2).constantInteger().orElse(0) > 0
+                        ? call.sql("split_part($1, $2, $3)")
+                        : part.apply(call));
+        JavaCall split = rules.define(new JavaCall("string_to_array", StringRules::toArray, false, false));
+        rules.add(
+                "string_to_array(*) string_to_table(*)",
+                call -> hasSeparator(call) && call.arguments().size() == 2 && Operands.repeatable(call.arguments())
+                        ? call.sql("CASE WHEN $1 = '' THEN [] ELSE string_split($1, $2) END")
+                        : split.apply(call));
+    }
+
+    private static boolean hasSeparator(Invocation call) {
+        return !call.argument(1).constantText().orElse("").isEmpty();
+    }
+
+    private static String part(Arguments arguments) {
+        long field = arguments.integer(2);
+        if (field == 0) {
+            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "field position must not be zero");
+        }
+        List<String> parts = split(arguments.text(0), arguments.text(1));
+        long index = field > 0 ? field - 1 : parts.size() + field;
+        return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
+    }
+
+    private static @Nullable List<Datum> toArray(Arguments arguments) {
+        if (arguments.isNull(0)) {
+            return null;
+        }
+        String text = arguments.text(0);
+        List<String> parts = arguments.isNull(1) || text.isEmpty()
+                ? text.codePoints().mapToObj(Character::toString).toList()
+                : split(text, arguments.text(1));
+        Datum absent = arguments.count() > 2 ? arguments.get(2) : Datum.NULL;
+        return parts.stream()
+                .<Datum>map(Datum.Text::new)
+                .map(part -> part.equals(absent) ? Datum.NULL : part)
+                .toList();
+    }
+
+    private static List<String> split(String text, String separator) {
+        List<String> parts = new ArrayList<>();
+        int from = 0;
+        for (int at = text.indexOf(separator); at >= 0 && !separator.isEmpty(); at = text.indexOf(separator, from)) {
+            parts.add(text.substring(from, at));
+            from = at + separator.length();
+        }
+        parts.add(text.substring(from));
+        return parts;
+    }
+
+    private static String capitalised(String text) {
+        StringBuilder out = new StringBuilder(text.length());
+        boolean inWord = false;
+        for (int letter : text.codePoints().toArray()) {
+            out.appendCodePoint(inWord ? Character.toLowerCase(letter) : Character.toUpperCase(letter));
+            inWord = Character.isAlphabetic(letter) || Character.isDigit(letter);
+        }
+        return out.toString();
+    }
+
+    private static String character(int code) {
+        if (code < 0) {
+            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "character number must be positive");
+        }
+        if (code == 0) {
+            throw new SqlException(SqlState.PROGRAM_LIMIT_EXCEEDED, "null character not permitted");
+        }
+        if (code > Character.MAX_CODE_POINT || Character.getType(code) == Character.SURROGATE) {
+            throw new SqlException(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED, "requested character not valid for encoding: " + code);
+        }
+        return Character.toString(code);
+    }
+
+    private static Normalizer.Form form(Arguments arguments) {
+        return Arrays.stream(Normalizer.Form.values())
+                .filter(form -> form.name().equalsIgnoreCase(arguments.text(1)))
+                .findFirst()
+                .orElseThrow(() -> new SqlException(
+                        SqlState.INVALID_PARAMETER_VALUE, "invalid normalization form: " + arguments.text(1)));
+    }
+}

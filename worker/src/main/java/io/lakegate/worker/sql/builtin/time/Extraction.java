@@ -1,0 +1,123 @@
+package io.lakegate.worker.sql.builtin.time;
+
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
+/** extract and date_part. The everyday fields are DuckDB's own functions, and {@link FieldValues} has the rest. */
+final class Extraction {
+    /** A whole number of units of ten to the minus scale. */
+    private record Scaled(Sql units, int scale) {}
+
+    private Extraction() {}
+
+    static void addTo(RuleBook rules) {
+        JavaCall exact = rules.define("extract", a -> {
+            Number value = field(a);
+            return value instanceof Double infinite ? infinite.toString() : value;
+        });
+        JavaCall rounded = rules.define("date_part", a -> {
+            Number value = field(a);
+            return value == null ? null : Double.valueOf(value.doubleValue());
+        });
+        rules.add("extract(*)", call -> extract(call, call.argument(1), exact));
+        rules.add("date_part(*)", call -> {
+            Value value = call.argument(1);
+            return extract(call, value.type().is(BaseType.DATE) ? call.cast(value, Moments.TIMESTAMP) : value, rounded);
+        });
+    }
+
+    private static @Nullable Number field(Arguments a) {
+        BaseType type = PgType.withOid(a.int4(2)).orElseThrow().base();
+        return FieldValues.of(a.text(0), a.get(1), type, a.style().zone());
+    }
+
+    private static Value extract(Invocation call, Value value, JavaCall general) {
+        Field field = call.argument(0).constantText().flatMap(Field::find).orElse(null);
+        BaseType type = value.type().base();
+        Datum constant = value.constant();
+        boolean infinite = (constant instanceof Datum.Timestamp(long micros) && Moments.isInfinite(micros))
+                || (constant instanceof Datum.Date(int days)
+                        && (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE));
+        Scaled scaled = field == null || infinite || !FieldValues.has(type, field) ? null : inEngine(field, value);
+        if (field == null || scaled == null) {
+            return general.of(
+                    call.result(),
+                    call.argument(0),
+                    value,
+                    Constants.integer(value.type().onWire().oid()));
+        }
+        // DuckDB gives NULL for every field of an infinite moment.
+        boolean unbounded = field.grows() && type != BaseType.INTERVAL && type != BaseType.TIME;
+        if (call.result().is(BaseType.FLOAT8) && field == Field.EPOCH && type == BaseType.INTERVAL) {
+            // The order of the terms decides the last digit.
+            return call.sql("CAST(hour($2) * 3600000000 + minute($2) * 60000000 + microsecond($2) AS DOUBLE) / 1e6"
+                    + " + year($2) * 31557600 + month($2) * 2592000 + day($2) * 86400");
+        }
+        if (call.result().is(BaseType.FLOAT8)) {
+            // PostgreSQL adds the fraction to the whole seconds, which can change the last digit.
+            Sql real = Sql.of(
+                    field == Field.SECOND || field == Field.MILLISECOND
+                            ? "$1 // 1000000 * (1e6 / 1e$2) + $1 % 1000000 / 1e$2"
+                            : "CAST($1 AS DOUBLE) / 1e$2",
+                    scaled.units(),
+                    scaled.scale());
+            String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";
+            return call.returning(unbounded ? Sql.of(orInfinite, real, value) : real);
+        }
+        Sql units = unbounded
+                ? Sql.of(
+                        "coalesce($1, CASE WHEN $2 IS NOT NULL THEN $3 END)",
+                        scaled.units(),
+                        value,
+                        Raise.error(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "extract cannot give an infinite numeric: use date_part, or test with isfinite"))
+                : scaled.units();
+        SqlType result = SqlType.numeric(scaled.scale(), false);
+        return scaled.scale() == 0
+                ? Value.of(result, "CAST($1 AS DECIMAL(18,0))", units)
+                : Value.of(
+                        result,
+                        "(CAST($1 AS DECIMAL(19,0)) * $2)",
+                        units,
+                        BigDecimal.valueOf(1, scaled.scale()).toPlainString());
+    }
+
+    private static @Nullable Scaled inEngine(Field field, Value value) {
+        BaseType type = value.type().base();
+        if (type == BaseType.TIMETZ) {
+            return null;
+        }
+        Value local = type == BaseType.TIMESTAMPTZ ? value.castTo(Moments.TIMESTAMP) : value;
+        boolean span = type == BaseType.INTERVAL;
+        return switch (field) {
+            case MICROSECOND -> new Scaled(Sql.of("microsecond($1)", local), 0);
+            case MILLISECOND -> new Scaled(Sql.of("microsecond($1)", local), 3);
+            case SECOND -> new Scaled(Sql.of("microsecond($1)", local), 6);
+            case MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER, DOW, ISODOW, DOY ->
+                new Scaled(Sql.of("datepart('$1', $2)", field.engineName(), local), 0);
+            case YEAR ->
+                new Scaled(Sql.of(span ? "year($1)" : "(year($1) - CAST($1 < DATE '0001-01-01' AS BIGINT))", local), 0);
+            case EPOCH ->
+                type == BaseType.DATE
+                        ? new Scaled(Sql.of("CAST(epoch($1) AS BIGINT)", value), 0)
+                        // DuckDB's year of an interval is five and a quarter days short of PostgreSQL's.
+                        : new Scaled(
+                                Sql.of(span ? "(epoch_us($1) + year($1) * 453600000000)" : "epoch_us($1)", value), 6);
+            default -> null;
+        };
+    }
+}

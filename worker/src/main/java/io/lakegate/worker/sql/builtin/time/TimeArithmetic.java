@@ -1,0 +1,137 @@
+package io.lakegate.worker.sql.builtin.time;
+
+import static io.lakegate.protocol.value.input.Calendar.DAY;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.LongLists;
+import io.lakegate.worker.sql.rules.Raise;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Sums and differences of dates, times and intervals, and series of timestamps. */
+final class TimeArithmetic {
+    private static final int LONGEST_SERIES = 5_000_000;
+
+    private TimeArithmetic() {}
+
+    static void addTo(RuleBook rules) {
+        rules.sql(
+                "+(date,int4) +(date,interval) +(date,time) +(date,timetz) +(timestamp,interval) +(time,interval)"
+                        + " +(timetz,interval) +(interval,interval)",
+                "$1 + $2");
+        rules.sql(
+                "-(date,int4) -(date,interval) -(timestamp,interval) -(time,interval) -(timetz,interval)"
+                        + " -(interval,interval)",
+                "$1 - $2");
+        rules.add(
+                "+(int4,date) +(interval,date) +(time,date) +(timetz,date) +(interval,timestamp)"
+                        + " +(interval,timestamptz) +(interval,time) +(interval,timetz)",
+                call -> call.call("+", call.argument(1), call.argument(0)));
+        rules.sql("-(time,time)", "to_microseconds(epoch_us($1) - epoch_us($2))");
+        rules.add("-(date,date)", call -> difference(call, "$1 - $2", "dates"));
+        rules.add("-(timestamp,timestamp)", call -> difference(call, "$1 - $2", "timestamps"));
+        // DuckDB would count the days of the session's calendar, which are not all 24 hours long.
+        rules.add(
+                "-(timestamptz,timestamptz)",
+                call -> difference(call, "make_timestamp(epoch_us($1)) - make_timestamp(epoch_us($2))", "timestamps"));
+        JavaCall zonedSum = rules.define(
+                "timestamptz_plus",
+                a -> plus(
+                        Moments.micros(a.get(0)),
+                        (Datum.Interval) a.get(1),
+                        a.style().zone()));
+        rules.add("+(timestamptz,interval)", call -> zonedSum(call, zonedSum));
+        rules.add(
+                "-(timestamptz,interval)", call -> call.call("+", call.argument(0), call.call("-", call.argument(1))));
+        JavaCall plain = rules.define("timestamp_series", a -> series(a, ZoneOffset.UTC));
+        JavaCall zoned =
+                rules.define("timestamptz_series", a -> series(a, a.style().zone()));
+        rules.add("generate_series(timestamp,timestamp,interval)", call -> series(call, plain, true));
+        rules.add("generate_series(timestamptz,timestamptz,interval)", call -> series(call, zoned, false));
+    }
+
+    private static Value difference(Invocation call, String template, String what) {
+        return call.returning(Sql.of(
+                "CASE WHEN CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0 THEN $3 ELSE " + template
+                        + " END",
+                call.argument(0),
+                call.argument(1),
+                Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what)));
+    }
+
+    /** Months, days and time are added in turn. DuckDB's order, and its choice in a repeated hour, depend on the sign. */
+    private static Value zonedSum(Invocation call, JavaCall general) {
+        if (!(call.argument(1).constant() instanceof Datum.Interval(int months, int days, long micros))) {
+            return general.apply(call);
+        }
+        String onCalendar = "CAST(CAST($1 AS TIMESTAMP) + $2($3) AS TIMESTAMPTZ)";
+        Sql sum = call.argument(0).sql();
+        sum = months == 0 ? sum : Sql.of(onCalendar, sum, "to_months", months);
+        sum = days == 0 ? sum : Sql.of(onCalendar, sum, "to_days", days);
+        return Value.of(micros == 0 ? sum : Sql.of("($1 + to_microseconds($2))", sum, micros), call.result());
+    }
+
+    private static Datum.Timestamp plus(long start, Datum.Interval step, ZoneId zone) {
+        if (Moments.isInfinite(start)) {
+            return new Datum.Timestamp(start);
+        }
+        return Moments.checked("timestamp", () -> {
+            long sum = start;
+            if (step.months() != 0) {
+                LocalDateTime local = Moments.local(Moments.toLocal(sum, zone));
+                sum = Moments.toUtc(Moments.of(local.plusMonths(step.months())), zone);
+            }
+            if (step.days() != 0) {
+                sum = Moments.toUtc(
+                        Math.addExact(Moments.toLocal(sum, zone), Math.multiplyExact(step.days(), DAY)), zone);
+            }
+            return Moments.timestamp(Math.addExact(sum, step.micros()));
+        });
+    }
+
+    private static Value series(Invocation call, JavaCall general, boolean calendarAgrees) {
+        boolean agrees = call.argument(2).constant() instanceof Datum.Interval(int months, int days, long micros)
+                && ((months == 0 && days == 0)
+                        ? micros != 0
+                        : (calendarAgrees && months >= 0 && days >= 0 && micros >= 0));
+        Object[] bounds = call.arguments().toArray();
+        return agrees
+                ? call.returning(LongLists.checked(
+                        "a series of timestamps",
+                        Sql.of("(epoch($2) - epoch($1)) / epoch($3)", bounds),
+                        Sql.of("generate_series($1, $2, $3)", bounds)))
+                : general.apply(call);
+    }
+
+    private static List<Datum> series(Arguments a, ZoneId zone) {
+        Datum.Interval step = (Datum.Interval) a.get(2);
+        int direction = (int) Math.signum((step.months() * 30.0 + step.days()) * DAY + (double) step.micros());
+        if (direction == 0) {
+            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero");
+        }
+        long end = Moments.micros(a.get(1));
+        List<Datum> series = new ArrayList<>();
+        for (Datum.Timestamp at = (Datum.Timestamp) a.get(0);
+                Long.compare(at.micros(), end) * direction <= 0;
+                at = plus(at.micros(), step, zone)) {
+            if (series.size() == LONGEST_SERIES) {
+                throw new SqlException(
+                        SqlState.PROGRAM_LIMIT_EXCEEDED,
+                        "a series of timestamps with this step can have at most %d values".formatted(LONGEST_SERIES));
+            }
+            series.add(at);
+        }
+        return series;
+    }
+}

@@ -1,0 +1,121 @@
+package io.lakegate.worker.sql.builtin.time;
+
+import static io.lakegate.protocol.value.input.Calendar.SECOND;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.Present;
+import io.lakegate.protocol.value.input.Zones;
+import io.lakegate.protocol.value.output.DateTimeText;
+import io.lakegate.protocol.value.output.Digits;
+import io.lakegate.protocol.value.output.IntervalText;
+import io.lakegate.worker.load.ParquetLimits;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import java.time.ZoneId;
+import java.util.List;
+
+/** Casts among dates, times and intervals, to text, and to a precision. Those not here are DuckDB's own. */
+final class TimeCasts {
+    private static final int FULL_PRECISION = 6;
+
+    private TimeCasts() {}
+
+    static void addTo(RuleBook rules) {
+        rules.sql(
+                "cast(timestamp,time) cast(timestamptz,time)",
+                "CASE WHEN isfinite($1) THEN CAST(CAST($1 AS TIMESTAMP) AS TIME) END");
+        rules.sql("cast(timestamptz,timetz)", "CASE WHEN isfinite($1) THEN CAST($1 AS TIMETZ) END");
+        // In a comparison with a bare cast, DuckDB would look for the day after infinity (duckdb/duckdb#24669).
+        rules.add("cast(timestamp,date) cast(timestamptz,date)", call -> {
+            Value date = call.argument(0).castTo(call.result());
+            return date.sql().isShorterThan(EvaluateOnce.SPARE) && date.sql().text().contains("infinity")
+                    ? Barriers.hidden(date)
+                    : date;
+        });
+        rules.sql("cast(time,interval)", "to_microseconds(epoch_us($1))");
+        rules.sql("cast(interval,time)", "TIME '00:00:00' + $1");
+        rules.java("cast(time,timetz)", a -> {
+            ZoneId zone = a.style().zone();
+            long time = Moments.micros(a.get(0));
+            return new Datum.TimeWithZone(
+                    time, Zones.offsetAt(zone, Moments.of(Present.today(zone).atStartOfDay()) + time));
+        });
+        rules.add(
+                "date(timestamp) date(timestamptz) time(interval) time(timestamp) time(timestamptz) time(timetz)"
+                        + " timetz(time) timetz(timestamptz) timestamp(date) timestamp(timestamptz) timestamptz(date)"
+                        + " timestamptz(timestamp) interval(time)",
+                call -> call.cast(call.argument(0), call.result()));
+        rules.sql("timestamp(date,time) timestamptz(date,time) timestamptz(date,timetz)", "$1 + $2");
+        rules.sql("cast(time,text)", "$1");
+        rules.sql(
+                "cast(date,text) cast(timestamp,text)",
+                "CASE WHEN $1 < DATE '0001-01-01' AND isfinite($1)"
+                        + " THEN replace(CAST($1 AS VARCHAR), ' (BC)', '') || ' BC' ELSE CAST($1 AS VARCHAR) END");
+        rules.java("cast(timestamptz,text) cast(timetz,text) cast(interval,text)", a -> text(a.get(0), a.style()));
+        JavaCall persist = rules.define("persist_time", a -> ParquetLimits.require(a.get(0)));
+        rules.add("persist(interval) persist(timetz)", call -> {
+            Datum constant = call.argument(0).constant();
+            return constant != null && ParquetLimits.loss(constant).isEmpty() ? call.argument(0) : persist.apply(call);
+        });
+        JavaCall fit = rules.define("fit_time", a -> fit(a.get(0), a.int4(1)));
+        rules.add("fit(time) fit(timetz) fit(timestamp) fit(timestamptz) fit(interval)", call -> {
+            int modifier = call.result().modifier();
+            return modifier == FULL_PRECISION
+                    ? call.argument(0).as(call.result())
+                    : TimeRules.folded(fit, call, List.of(call.argument(0), Constants.integer(modifier)));
+        });
+    }
+
+    private static String text(Datum value, ValueStyle style) {
+        byte[] out = new byte[2 * Digits.ROOM];
+        int end = switch (value) {
+            case Datum.Interval(int months, int days, long micros) ->
+                IntervalText.interval(out, 0, months, days, micros, style.intervalStyle());
+            case Datum.TimeWithZone(long micros, int offset) -> DateTimeText.timetz(out, 0, micros, offset);
+            default -> {
+                long micros = Moments.micros(value);
+                long since1970 = Moments.isInfinite(micros) ? micros : micros + Moments.EPOCH_SECONDS * SECOND;
+                yield DateTimeText.timestamptz(out, 0, since1970, style.zone().getRules(), false);
+            }
+        };
+        return new String(out, 0, end, US_ASCII);
+    }
+
+    private static Datum fit(Datum value, int modifier) {
+        int precision = Math.min(modifier & 0xffff, FULL_PRECISION);
+        return switch (value) {
+            case Datum.Interval span -> {
+                Datum.Interval cut = Truncation.truncate(lastField(modifier >> 16), span);
+                yield new Datum.Interval(cut.months(), cut.days(), rounded(cut.micros(), precision));
+            }
+            case Datum.Time time -> new Datum.Time(rounded(time.micros(), precision));
+            case Datum.TimeWithZone(long micros, int offset) ->
+                new Datum.TimeWithZone(rounded(micros, precision), offset);
+            default -> new Datum.Timestamp(rounded(Moments.micros(value), precision));
+        };
+    }
+
+    /** An interval keeps everything down to the least field whose bit is in its modifier. */
+    private static Field lastField(int bits) {
+        return switch (Integer.highestOneBit(bits)) {
+            case 1 << 1 -> Field.MONTH;
+            case 1 << 2 -> (bits & 1 << 1) == 0 ? Field.YEAR : Field.MONTH;
+            case 1 << 3 -> Field.DAY;
+            case 1 << 10 -> Field.HOUR;
+            case 1 << 11 -> Field.MINUTE;
+            default -> Field.MICROSECOND;
+        };
+    }
+
+    /** Halves go away from zero, which for a timestamp is the year 2000. */
+    static long rounded(long micros, int precision) {
+        long unit = Math.powExact(10L, FULL_PRECISION - precision);
+        return Moments.isInfinite(micros) ? micros : (micros + Long.signum(micros) * (unit / 2)) / unit * unit;
+    }
+}

@@ -1,0 +1,134 @@
+package io.lakegate.worker.sql.builtin.time;
+
+import static io.lakegate.protocol.value.input.Calendar.DAY;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Invocation;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.RuleBook;
+import io.lakegate.worker.sql.rules.Value;
+import java.time.DayOfWeek;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.IsoFields;
+
+/** date_trunc and date_bin. */
+final class Truncation {
+    private Truncation() {}
+
+    static void addTo(RuleBook rules) {
+        JavaCall plain = rules.define("timestamp_trunc", a -> truncate(a, BaseType.TIMESTAMP, ZoneOffset.UTC));
+        JavaCall zoned = rules.define(
+                "timestamptz_trunc",
+                a -> truncate(a, BaseType.TIMESTAMPTZ, a.style().zone()));
+        rules.add("date_trunc(text,timestamp)", call -> truncate(call, plain));
+        rules.add("date_trunc(text,timestamptz)", call -> truncate(call, zoned));
+        rules.java(
+                "date_trunc(text,timestamptz,text)",
+                a -> truncate(a, BaseType.TIMESTAMPTZ, TimeZones.named(a.text(2))));
+        rules.java("date_trunc(text,interval)", a -> truncate(a.text(0), (Datum.Interval) a.get(1)));
+        rules.java(
+                "date_bin(interval,timestamp,timestamp) date_bin(interval,timestamptz,timestamptz)", Truncation::bin);
+    }
+
+    private static Value truncate(Invocation call, JavaCall general) {
+        Field unit = call.argument(0).constantText().flatMap(Field::find).orElse(null);
+        // DuckDB starts a century in its year 0, and rounds a decade BC upwards.
+        if (unit == null || !unit.isWithin(Field.MICROSECOND, Field.YEAR)) {
+            return general.apply(call);
+        }
+        if (unit.isOfClock() && call.result().is(BaseType.TIMESTAMPTZ)) {
+            // DuckDB's own would move the first of a repeated hour to the second.
+            return call.sql("CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2)"
+                    + " - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % " + unit.micros() + ") ELSE $2 END");
+        }
+        // DuckDB would rewrite a comparison with it, wrongly for NULL and infinity (duckdb/duckdb#24368,
+        // duckdb/duckdb#24409).
+        return call.returning(Sql.of("date_trunc('$1', $2)", unit.engineName(), Barriers.hidden(call.argument(1))));
+    }
+
+    private static Field unit(String word, BaseType type) {
+        Field unit = Field.named(word, type);
+        if (unit.isOfZone() || (unit == Field.WEEK && type == BaseType.INTERVAL)) {
+            throw Field.unsupported(word, type);
+        }
+        if (!unit.isWithin(Field.MICROSECOND, Field.MILLENNIUM)) {
+            throw Field.unrecognized(word, type);
+        }
+        return unit;
+    }
+
+    private static Datum truncate(Arguments a, BaseType type, ZoneId zone) {
+        long utc = Moments.micros(a.get(1));
+        if (Moments.isInfinite(utc)) {
+            return a.get(1);
+        }
+        Field unit = unit(a.text(0), type);
+        long local = Moments.toLocal(utc, zone);
+        if (unit.isOfClock()) {
+            return Moments.timestamp(utc - Math.floorMod(local, unit.micros()));
+        }
+        LocalDate day = Moments.local(local).toLocalDate();
+        LocalDate first = switch (unit) {
+            case WEEK -> day.with(DayOfWeek.MONDAY);
+            case MONTH -> day.withDayOfMonth(1);
+            case QUARTER -> day.with(IsoFields.DAY_OF_QUARTER, 1);
+            case YEAR -> day.withDayOfYear(1);
+            case DECADE -> LocalDate.of(Math.floorDiv(day.getYear(), 10) * 10, 1, 1);
+            case CENTURY -> LocalDate.of(Math.floorDiv(day.getYear() - 1, 100) * 100 + 1, 1, 1);
+            case MILLENNIUM -> LocalDate.of(Math.floorDiv(day.getYear() - 1, 1000) * 1000 + 1, 1, 1);
+            default -> day;
+        };
+        return Moments.timestamp(Moments.toUtc(Moments.of(first.atStartOfDay()), zone));
+    }
+
+    private static Datum.Interval truncate(String word, Datum.Interval span) {
+        return truncate(unit(word, BaseType.INTERVAL), span);
+    }
+
+    static Datum.Interval truncate(Field unit, Datum.Interval span) {
+        if (unit.isOfClock()) {
+            return new Datum.Interval(span.months(), span.days(), span.micros() - span.micros() % unit.micros());
+        }
+        int months = switch (unit) {
+            case QUARTER -> 3;
+            case YEAR -> 12;
+            case DECADE -> 120;
+            case CENTURY -> 1200;
+            case MILLENNIUM -> 12_000;
+            default -> 1;
+        };
+        return new Datum.Interval(span.months() - span.months() % months, unit == Field.DAY ? span.days() : 0, 0);
+    }
+
+    private static Datum bin(Arguments a) {
+        Datum.Interval stride = (Datum.Interval) a.get(0);
+        long moment = Moments.micros(a.get(1));
+        long origin = Moments.micros(a.get(2));
+        if (Moments.isInfinite(moment)) {
+            return a.get(1);
+        }
+        if (Moments.isInfinite(origin)) {
+            throw Moments.outOfRange("origin");
+        }
+        if (stride.months() != 0) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "timestamps cannot be binned into intervals containing months or years");
+        }
+        return Moments.checked("interval", () -> {
+            long width = Math.addExact(Math.multiplyExact(stride.days(), DAY), stride.micros());
+            if (width <= 0) {
+                throw new SqlException(SqlState.DATETIME_FIELD_OVERFLOW, "stride must be greater than zero");
+            }
+            return Moments.timestamp(moment - Math.floorMod(Math.subtractExact(moment, origin), width));
+        });
+    }
+}

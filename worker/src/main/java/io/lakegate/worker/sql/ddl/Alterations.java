@@ -1,0 +1,329 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.dml.TableRules;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.query.DomainRules;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** ALTER TABLE and ALTER VIEW. Each change writes the relation's record again, so that it is as new as the change. */
+final class Alterations {
+    /** Defaults that are the same for every row of a statement. */
+    private static final Set<String> MOMENTS = Set.of("now()", "CURRENT_TIMESTAMP", "CURRENT_DATE", "LOCALTIMESTAMP");
+
+    private final DdlContext ddl;
+    private final Steps steps;
+    private final ColumnDefinitions definitions;
+    private final Relation relation;
+    private final QualifiedName place;
+    private Declarations declared;
+
+    Alterations(DdlContext ddl, ColumnDefinitions definitions, Relation relation) {
+        this.ddl = ddl;
+        this.definitions = definitions;
+        this.relation = relation;
+        steps = ddl.steps();
+        place = ddl.place(relation);
+        declared = ddl.declarations(relation);
+    }
+
+    /** Each action is a stage, and they come in PostgreSQL's order rather than as written. */
+    static void inStages(DdlContext ddl, Relation relation, Definition.Alter alter) {
+        if (relation.kind() == Relation.Kind.INDEX) {
+            new Indexes(ddl).alter(relation, alter);
+            return;
+        }
+        if (!alter.object().equals("table")) {
+            DdlContext.requireKind(relation, alter.object());
+        }
+        QualifiedName place = ddl.place(relation);
+        List<Action.SetType> types = alter.actions().stream()
+                .filter(Action.SetType.class::isInstance)
+                .map(Action.SetType.class::cast)
+                .toList();
+        for (Action action : alter.actions().stream()
+                .sorted(Comparator.comparing(Action::pass))
+                .toList()) {
+            if (action instanceof Action.NoOp inert) {
+                inert.columns().forEach(column -> ddl.then(place, (_, current) -> DdlContext.column(current, column)));
+                Optional.ofNullable(inert.remark()).ifPresent(ddl.steps()::notice);
+            } else if (!(action instanceof Action.SetType)) {
+                ddl.then(place, (next, current) -> new Alterations(next, next.columns(), current).alter(action));
+            } else if (action.equals(types.getFirst())) {
+                ddl.then(place, (next, current) -> new TypeChanges(next, current).apply(types));
+            }
+        }
+    }
+
+    void alter(Action action) {
+        if (action instanceof Action.SetDefault && relation.kind() == Relation.Kind.VIEW) {
+            throw unsupported("a default for a view's column");
+        }
+        boolean moves = action instanceof Action.Rename || action instanceof Action.SetSchema;
+        boolean movesOrNames = moves || action instanceof Action.RenameColumn;
+        if (!(movesOrNames && relation.kind().hasQuery())
+                && !((moves || action instanceof Action.SetLogged) && relation.kind() == Relation.Kind.SEQUENCE)
+                && !(action instanceof Action.Other && relation.kind().isStored())) {
+            DdlContext.requireKind(relation, "table");
+        }
+        switch (action) {
+            case Action.Rename rename -> Renames.rename(ddl, relation, rename.to());
+            case Action.SetSchema set -> Renames.setSchema(ddl, relation, set.to());
+            case Action.SetLogged set -> setLogged(set.logged());
+            case Action.RenameColumn rename -> renameColumn(rename);
+            case Action.AddColumn add -> addColumn(add);
+            case Action.DropColumn drop -> dropColumn(drop);
+            case Action.SetType _, Action.NoOp _ -> throw new IllegalStateException("no stage of its own: " + action);
+            case Action.SetDefault set -> setDefault(set);
+            case Action.SetNotNull set -> setNotNull(set);
+            case Action.OfConstraint change -> new ConstraintChanges(ddl, relation).apply(change.change());
+            case Action.Other other -> changeLayout(ddl.context().copy(other.words()));
+            case Action.ChangeIdentity change -> new Identities(ddl, relation).change(change);
+        }
+        new Identities(ddl, relation).follow(action);
+    }
+
+    private void change(Sql action) {
+        if (TableRewrites.touchesNewNested(relation, action.text())) {
+            TableRewrites.copy(ddl, relation, place, Map.of());
+        }
+        steps.add("ALTER TABLE $1 $2", place.sql(), action);
+        steps.keep(place.record(), declared);
+    }
+
+    private void changeLayout(Sql action) {
+        if (Partitions.isAction(action.text())) {
+            Partitions.alter(ddl, relation, action.text());
+            steps.keep(place.record(), declared);
+        } else {
+            change(action);
+            TableRewrites.afterAdding(ddl, place, action.text());
+        }
+    }
+
+    /** DuckDB cannot commit a transaction that changes the rows of one of its own tables and then its columns. */
+    private void renewTemporary() {
+        if (place.isTemporary()) {
+            TableRewrites.copy(ddl, relation, place, Map.of());
+        }
+    }
+
+    private void setLogged(boolean logged) {
+        if (place.isTemporary()) {
+            throw new SqlException(
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
+        }
+        if (!logged) {
+            steps.notice(
+                    SqlState.SUCCESSFUL_COMPLETION,
+                    relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
+        }
+        steps.keep(place.record(), declared.withUnlogged(!logged));
+    }
+
+    private boolean isFree(String name, boolean lenient) {
+        if (relation.column(name).isPresent()) {
+            steps.skip(lenient, SqlState.DUPLICATE_COLUMN, DdlContext.columnOf(relation, name) + " already exists");
+            return false;
+        }
+        DdlContext.requireNoTwin(
+                name, relation.columns().stream().map(Attribute::name).toList());
+        return true;
+    }
+
+    private void renameColumn(Action.RenameColumn rename) {
+        Attribute column = relation.column(rename.column())
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(rename.column())));
+        String from = column.name();
+        if (from.equals(rename.to()) || !Lexer.fold(from).equals(Lexer.fold(rename.to()))) {
+            isFree(rename.to(), false);
+        }
+        if (relation.kind().hasQuery()) {
+            Views.renameColumn(ddl, relation, from, rename.to());
+        } else {
+            declared = declared.renaming(Map.of(from, rename.to()));
+            change(Sql.of("RENAME COLUMN $1 TO $2", Sql.name(from), Sql.name(rename.to())));
+        }
+        new DependentViews(ddl).followRename(relation, column);
+    }
+
+    /** DuckLake gives the old rows a constant without writing them. Any other value is filled in by the next stage. */
+    private void addColumn(Action.AddColumn add) {
+        Definition.Column written = add.column();
+        String name = written.name().last();
+        if (!isFree(name, add.ifNotExists())) {
+            return;
+        }
+        ColumnDefinitions.Type type = definitions.type(written.type(), place);
+        Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(written.fallback())
+                .flatMap(given -> definitions.fallback(given, new SqlType.Field(name, type.type()), place));
+        Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
+                .map(ColumnDefinitions.Default::sql)
+                .map(value -> Sql.literal(ddl.evaluator().apply(value.text())));
+        Optional<Sql> constant =
+                fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
+        declared = declared.with(
+                name, definitions.column(written, place).declared().withNotNull(written.notNull()));
+        renewTemporary();
+        change(Sql.of(
+                "ADD COLUMN $1 $2$3",
+                Sql.name(name),
+                type.sql(),
+                Sql.clause("DEFAULT", constant.stream().toList())));
+        if (moment.isPresent()) {
+            change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
+        }
+        TableRewrites.renewInlinedRows(ddl, place);
+        new OwnedSequences(ddl).added(place, written);
+        GeneratedColumns.declareLater(ddl, place, List.of(written));
+        if (constant.isEmpty()) {
+            ddl.then(
+                    place,
+                    (next, table) -> new Alterations(next, next.columns(), table).fill(DdlContext.column(table, name)));
+        }
+        if (type.domain() != 0) {
+            ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireInDomain(name));
+        }
+        ConstraintChanges.addLater(ddl, place, written.constraints());
+    }
+
+    void requireInDomain(String name) {
+        Attribute column = DdlContext.column(relation, name);
+        DomainRules.of(ddl.context(), column).ifPresent(domain -> {
+            for (Fault fault : domain.faults(Value.of(Sql.name(name), column.type()))) {
+                if (ddl.finds(Sql.of("FROM $1 WHERE $2", place.sql(), fault.test()))) {
+                    throw fault.error().apply("");
+                }
+            }
+        });
+    }
+
+    private void fill(Attribute column) {
+        String text = new TableRules(ddl.context(), relation).defaultText(column);
+        if (text == null && column.identity() == Identity.NONE) {
+            if (column.notNull()) {
+                requireNoNulls(column);
+            }
+            return;
+        }
+        TableRewrites.requireNoWriters(ddl, relation);
+        if (!ddl.finds(Sql.of("FROM $1", place.sql()))) {
+            return;
+        }
+        if (column.generated()) {
+            new GeneratedColumns(ddl, relation).fill(column);
+        } else {
+            Value stored = new TableRules(ddl.context(), relation).fallback(column);
+            steps.add(
+                    "UPDATE $1 SET $2 = $3",
+                    place.sql(),
+                    Sql.name(column.name()),
+                    stored.sql().text());
+        }
+        if (column.notNull()) {
+            ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));
+        }
+    }
+
+    private void requireNoNulls(Attribute column) {
+        if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place.sql(), Sql.name(column.name())))) {
+            throw new SqlException(
+                    SqlState.NOT_NULL_VIOLATION, DdlContext.columnOf(relation, column.name()) + " contains null values");
+        }
+        TableRewrites.requireNoWriters(ddl, relation);
+    }
+
+    private void dropColumn(Action.DropColumn drop) {
+        if (relation.column(drop.column()).isEmpty()) {
+            steps.skip(
+                    drop.ifExists(),
+                    SqlState.UNDEFINED_COLUMN,
+                    DdlContext.columnOf(relation, drop.column()) + " does not exist");
+            return;
+        }
+        if (relation.columns().size() == 1) {
+            throw unsupported("a table with no columns");
+        }
+        Attribute column = DdlContext.column(relation, drop.column());
+        String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), ddl.describe(relation));
+        Drops drops = new Drops(ddl);
+        drops.dependents().ofColumn(relation, column).forEach(view -> drops.dependent(view, subject));
+        new GeneratedColumns(ddl, relation).readers(column.name()).forEach(reader -> {
+            String name = Keywords.quoteIfNeeded(reader);
+            drops.part("column %s of %s".formatted(name, ddl.describe(relation)), subject);
+            ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE".formatted(place.written(), name));
+        });
+        drops.carryOut(List.of(subject), drop.cascade());
+        ConstraintChanges.beforeDropOf(ddl, relation, drop.column(), drop.cascade());
+        declared = declared.dropping(drop.column());
+        renewTemporary();
+        change(Sql.of("DROP COLUMN $1", Sql.name(drop.column())));
+        drops.dependents().followDrop(relation, column, drops.doomed());
+        Partitions.afterDrop(ddl, relation, column.name());
+    }
+
+    private void setDefault(Action.SetDefault set) {
+        Attribute column = DdlContext.column(relation, set.column());
+        if (column.generated()) {
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, DdlContext.columnOf(relation, column.name()) + " is a generated column");
+        }
+        Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(set.fallback())
+                .flatMap(given -> definitions.fallback(given, new SqlType.Field(column.name(), column.type()), place));
+        String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);
+        declared = declared.with(column.name(), declared.column(column.name()).withDefault(text));
+        change(Sql.of(
+                "ALTER COLUMN $1 $2",
+                Sql.name(column.name()),
+                fallback.flatMap(ColumnDefinitions.Default::literal)
+                        .map(value -> Sql.of("SET DEFAULT $1", value))
+                        .orElse(Sql.raw("DROP DEFAULT"))));
+    }
+
+    /** DuckLake sets NOT NULL only if its statistics prove it. Otherwise the record has it, and Lakegate enforces it. */
+    private void setNotNull(Action.SetNotNull set) {
+        Attribute column = DdlContext.column(relation, set.column());
+        if (!set.notNull()) {
+            ConstraintChanges.requireOutsidePrimaryKey(relation, set.column());
+        }
+        if (column.notNull() == set.notNull()) {
+            return;
+        }
+        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", place.sql(), Sql.name(column.name()));
+        boolean onlyRecorded = false;
+        if (set.notNull()) {
+            requireNoNulls(column);
+            onlyRecorded = place.isTemporary()
+                    || TableRewrites.touchesNewNested(
+                            relation, Sql.name(column.name()).text())
+                    || !ddl.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
+        } else if (ddl.layout(relation).column(column.name()).notNull()) {
+            steps.add("$1 DROP NOT NULL", alter);
+        }
+        steps.keep(
+                place.record(),
+                declared.with(column.name(), declared.column(column.name()).withNotNull(onlyRecorded)));
+    }
+
+    private static SqlException unsupported(String what) {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported");
+    }
+}

@@ -1,0 +1,239 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.builtin.system.SequenceNames;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.deparse.ConstantPrinter;
+import io.lakegate.worker.sql.deparse.ExpressionPrinter;
+import io.lakegate.worker.sql.deparse.RowExpressions;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.query.TypeNames;
+import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
+import io.lakegate.worker.sql.syntax.Parser;
+import io.lakegate.worker.sql.syntax.TypeName;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column's type and default, for DuckDB and for the record.
+ *
+ * @param evaluator gives the text of a constant of DuckDB's that is not NULL
+ */
+record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
+    /** The SQL has all but NOT NULL. */
+    record Column(Sql sql, Declarations.Column declared) {}
+
+    /** A type, which is opaque if only DuckDB has it. A domain is its OID, and otherwise zero, beside its base type. */
+    record Type(SqlType type, Sql sql, long domain) {}
+
+    /**
+     * Lakegate fills defaults from the text. DuckDB gets one too where it can, for those who write with a plain DuckDB.
+     *
+     * @param constant whether it is a literal, which is all that DuckLake takes in ALTER TABLE
+     * @param text as PostgreSQL shows it
+     */
+    record Default(@Nullable Sql sql, boolean constant, String text) {
+        Optional<Sql> literal() {
+            return Optional.ofNullable(sql).filter(_ -> constant);
+        }
+    }
+
+    Column column(Definition.Column written, QualifiedName table) {
+        String name = written.name().last();
+        Type type = type(written.type(), table);
+        Optional<Default> fallback = Optional.ofNullable(written.fallback())
+                .flatMap(given -> fallback(given, new SqlType.Field(name, type.type()), table));
+        List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
+        fallback.map(Default::sql).ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value)));
+        return new Column(
+                Sql.join(" ", parts),
+                Declarations.Column.of(type.type(), fallback.map(Default::text).orElse(null), null)
+                        .withDomain(type.domain()));
+    }
+
+    /** For a column of the table in this place. */
+    Type type(TypeName written, QualifiedName table) {
+        Type type = type(written);
+        return type.type().isOpaque() && !table.isTemporary()
+                ? new Type(
+                        type.type(), Sql.raw(ParquetValues.exactTypes(type.sql().text())), type.domain())
+                : type;
+    }
+
+    Type type(TypeName written) {
+        Optional<SqlType> type = TypeNames.resolve(context, written);
+        if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN)
+                .isPresent()) {
+            throw context.error(
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "a column cannot have pseudo-type " + written.name(),
+                    written.at());
+        }
+        long domain = TypeNames.domain(context, written)
+                .map(found -> found.userType().oid())
+                .orElse(0L);
+        return type.map(known -> new Type(known, Sql.raw(known.engineName()), domain))
+                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span()), 0));
+    }
+
+    /** Empty for NULL, which is no default. */
+    Optional<Default> fallback(Definition.Default written, SqlType.Field column, QualifiedName table) {
+        Expression expression = written.value();
+        Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
+        Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned);
+        if (value.isNull()
+                || literal(expression)
+                        .filter(found -> found.kind() == LiteralKind.NULL)
+                        .isPresent()) {
+            return Optional.empty();
+        }
+        Optional<Expression.Literal> literal = literal(expression);
+        if (column.type().isArray()) {
+            boolean isString =
+                    literal.filter(found -> found.kind() == LiteralKind.STRING).isPresent();
+            return Optional.of(new Default(
+                    null,
+                    false,
+                    isString
+                            ? shownConstant(
+                                    written,
+                                    column.type(),
+                                    literal.orElseThrow().value())
+                            : printed(written)));
+        }
+        if (literal.isEmpty() || column.type().isOpaque()) {
+            // DuckDB takes a lambda's parameter for a column, which a default cannot have.
+            String text = value.sql().text();
+            boolean needsLakegate = text.contains("lakegate_") || text.contains("lambda ");
+            return Optional.of(
+                    new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
+        }
+        // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
+        String constant = evaluator.apply(value.sql().text());
+        boolean plain = !constant.equals("NULL");
+        Sql sql = Sql.of(plain ? "$1" : "CAST($1 AS VARCHAR)", Sql.literal(constant));
+        return Optional.of(new Default(sql, plain, shownConstant(written, column.type(), constant)));
+    }
+
+    /** A default that is kept as text. */
+    static Definition.Default parsed(String text) {
+        return new Definition.Default(
+                new Parser(new TokenCursor(Lexer.statements(text).getFirst())).expression(), text);
+    }
+
+    /** The value that a default gives, before it is assigned to its column. */
+    Value valueOf(String text) {
+        return new ColumnDefinitions(new Context(Lexer.statements(text).getFirst(), context.typing()), evaluator)
+                .value(parsed(text).value());
+    }
+
+    private Value value(Expression expression) {
+        if (expression instanceof Expression.Subquery) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in DEFAULT expression");
+        }
+        try {
+            return new Expressions(context, new Scope(null)).value(expression);
+        } catch (SqlException e) {
+            throw e.state() == SqlState.UNDEFINED_COLUMN
+                    ? new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "cannot use column reference in DEFAULT expression", e)
+                    : e;
+        }
+    }
+
+    /** The literal under any casts and signs. */
+    private static Optional<Expression.Literal> literal(Expression expression) {
+        return switch (expression) {
+            case Expression.Literal literal -> Optional.of(literal);
+            case Expression.Cast cast when !cast.lenient() -> literal(cast.operand());
+            case Expression.Operator sign
+            when sign.operands().size() == 1 && sign.symbol().equals("-") ->
+                literal(sign.operands().getFirst());
+            default -> Optional.empty();
+        };
+    }
+
+    private String qualified(String text) {
+        return SequenceNames.qualified(context.typing().environment().catalog(), text);
+    }
+
+    /** A sequence's name and DuckDB's own syntax are kept as written. */
+    private String printed(Definition.Default written) {
+        boolean printable = RowExpressions.nodes(written.value()).stream().noneMatch(node -> switch (node) {
+            case Expression.Opaque _, Expression.Star _, Expression.Parameter _, Expression.Name _ -> true;
+            case Expression.ListOf _, Expression.Lambda _, Expression.Columns _ -> true;
+            case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
+            case Expression.Call call when call.name().getLast().equals("nextval") -> true;
+            case Expression.ArrayOf array when array.elements().isEmpty() -> true;
+            default -> value(node).type().isOpaque();
+        });
+        if (!printable) {
+            return shown(written);
+        }
+        ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
+        return new ExpressionPrinter(context, new Expressions(context, new Scope(null)), constants)
+                .as(written.value(), SqlType.UNTYPED)
+                .plain();
+    }
+
+    private static String shown(Definition.Default written) {
+        return switch (written.value()) {
+            case Expression.Keyword _ -> written.text().toUpperCase(Locale.ROOT);
+            case Expression.Call call
+            when call.arguments().isEmpty() -> call.name().getLast() + "()";
+            case Expression.Operator _ when !written.text().startsWith("(") -> "(" + written.text() + ")";
+            default -> written.text();
+        };
+    }
+
+    private static String shownConstant(Definition.Default written, SqlType column, String constant) {
+        Expression.Literal literal = literal(written.value()).orElseThrow();
+        if (column.is(BaseType.BOOL)) {
+            return constant;
+        }
+        if (literal.kind() == LiteralKind.NUMBER && !written.text().contains("::")) {
+            String number = written.text().replaceAll("[\\s()]", "");
+            boolean whole = number.matches("-?\\d{1,18}");
+            boolean small = whole && Math.abs(Long.parseLong(number)) <= Integer.MAX_VALUE;
+            String type = small ? "integer" : whole ? "bigint" : "numeric";
+            return number.startsWith("-") || (whole && !small) ? "'%s'::%s".formatted(number, type) : number;
+        }
+        if (literal.kind() != LiteralKind.STRING) {
+            return written.text();
+        }
+        String text = switch (column.base()) {
+            case DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID, JSONB -> constant;
+            default -> literal.value();
+        };
+        if ((column.is(BaseType.INT4) && text.matches("\\d+"))
+                || (column.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"))) {
+            return text;
+        }
+        SqlType type = written.value() instanceof Expression.Cast cast
+                ? TypeNames.resolve(cast.type()).orElse(column)
+                : column;
+        return "'%s'::%s"
+                .formatted(
+                        text.replace("'", "''"),
+                        type.is(BaseType.BPCHAR)
+                                ? "bpchar"
+                                : type.withoutModifier().sqlName());
+    }
+}

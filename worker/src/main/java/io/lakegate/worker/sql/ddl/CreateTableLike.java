@@ -1,0 +1,108 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** CREATE TABLE with LIKE. Each such clause is spelled out, and the statement then runs as any other. */
+final class CreateTableLike {
+    private final DdlContext ddl;
+    private final QualifiedName place;
+    private final List<Consumer<DdlContext>> later = new ArrayList<>();
+
+    private CreateTableLike(DdlContext ddl, QualifiedName place) {
+        this.ddl = ddl;
+        this.place = place;
+    }
+
+    static void create(DdlContext ddl, Definition.CreateLike create) {
+        CreateTableLike likes =
+                new CreateTableLike(ddl, ddl.placeFor(create.head(), create.head().temporary()));
+        Source source = ddl.context().source();
+        StringBuilder text = new StringBuilder();
+        int copied = source.start();
+        for (Definition.Like like : create.likes()) {
+            text.append(
+                    source.text(),
+                    copied,
+                    source.tokens().get(like.span().from()).start());
+            text.append(String.join(", ", likes.elements(like)));
+            copied = source.tokens().get(like.span().to() - 1).end();
+        }
+        ddl.thenDefine(text.append(source.text(), copied, source.end()).toString());
+        if (ddl.occupant(likes.place).isEmpty() || create.head().orReplace()) {
+            likes.later.forEach(ddl::then);
+        }
+    }
+
+    private List<String> elements(Definition.Like like) {
+        Name name = like.table();
+        Relation model = ddl.catalog().relation(name.parts()).orElseGet(() -> ddl.existing(name));
+        if (!model.kind().isStored() && !model.kind().hasQuery()) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "relation \"%s\" is invalid in LIKE clause".formatted(model.name()));
+        }
+        List<String> elements = new ArrayList<>();
+        model.columns().forEach(column -> elements.add(column(model, column, like.including())));
+        Set<String> including = like.including();
+        if (including.contains("identity")) {
+            later.add(next -> new OwnedSequences(next).copyIdentities(model, place));
+        }
+        if (!model.constraints().isEmpty()) {
+            later.add(next -> new Constraints(next, next.occupant(place).orElseThrow())
+                    .copy(
+                            model,
+                            including.contains("constraints"),
+                            including.contains("indexes"),
+                            including.contains("comments")));
+        }
+        return elements;
+    }
+
+    private String column(Relation model, Attribute column, Set<String> including) {
+        String name = Keywords.quoteIfNeeded(column.name());
+        boolean onlyInDuckDb = column.type().isOpaque() && model.origin() != Relation.Origin.DELTA;
+        String text = name + " "
+                + (onlyInDuckDb ? ddl.layout(model).column(column.name()).type() : typeName(column));
+        if (column.notNull()) {
+            text += " NOT NULL";
+        }
+        if (column.generated()) {
+            text += including.contains("generated")
+                    ? " GENERATED ALWAYS AS (%s) STORED".formatted(column.defaultText())
+                    : "";
+        } else if (column.defaultText() != null && including.contains("defaults")) {
+            text += " DEFAULT " + column.defaultText();
+        }
+        if (column.comment() != null && including.contains("comments")) {
+            Sql comment = Sql.literal(column.comment());
+            later.add(next ->
+                    next.steps().add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), comment));
+        }
+        return text;
+    }
+
+    private String typeName(Attribute column) {
+        SqlType type = column.shown();
+        return ddl.catalog()
+                        .type(
+                                column.domain() != 0
+                                        ? column.domain()
+                                        : type.element().onWire().oid())
+                        .map(own -> ddl.place(own).written())
+                        .orElseGet(() -> TypeText.format(type.element().onWire()))
+                + "[]".repeat(column.domain() != 0 ? 0 : type.dimensions());
+    }
+}

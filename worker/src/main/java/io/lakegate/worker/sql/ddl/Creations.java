@@ -1,0 +1,215 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.QueryRows;
+import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Head;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.translate.Translator;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** CREATE TABLE, CREATE TABLE AS and CREATE VIEW. */
+final class Creations {
+    static final String UNLOGGED = "UNLOGGED has no effect: every table of a lake is durable";
+
+    private final DdlContext ddl;
+    private final Steps steps;
+
+    Creations(DdlContext ddl) {
+        this.ddl = ddl;
+        steps = ddl.steps();
+    }
+
+    void table(Definition.CreateTable create, ColumnDefinitions definitions) {
+        QualifiedName place = ddl.placeFor(create.head(), create.head().temporary());
+        if (!mayCreate(create.head(), place, "table")) {
+            return;
+        }
+        requireDistinct(
+                create.columns().stream().map(column -> column.name().last()).toList());
+        List<String> key = Constraints.primaryKey(create.constraints());
+        List<Sql> elements = new ArrayList<>();
+        Declarations declared = traits(create.head(), place);
+        for (Definition.Column written : create.columns()) {
+            ColumnDefinitions.Column column = definitions.column(written, place);
+            boolean notNull = written.notNull() || key.contains(written.name().last());
+            elements.add(Sql.of("$1$2", column.sql(), notNull ? " NOT NULL" : ""));
+            declared = declared.with(written.name().last(), column.declared());
+        }
+        steps.add("$1 ($2)", head(create.head(), place, "TABLE"), elements);
+        steps.keep(place.record(), declared);
+        Partitions.created(ddl, place, create.head().options().layout());
+        new OwnedSequences(ddl).created(place, create.columns());
+        GeneratedColumns.declareLater(ddl, place, create.columns());
+        Constraints.create(ddl, place, create.constraints());
+    }
+
+    private static Sql head(Head head, QualifiedName place, String object) {
+        return Sql.of("CREATE $1$2", head.orReplace() ? "OR REPLACE " : "", place.created(object));
+    }
+
+    private static Declarations traits(Head head, QualifiedName place) {
+        return Declarations.NONE
+                .withUnlogged(head.unlogged() && !place.isTemporary())
+                .withOnCommit(Objects.requireNonNullElse(head.options().onCommit(), OnCommit.PRESERVE_ROWS));
+    }
+
+    private boolean mayCreate(Head head, QualifiedName place, String object) {
+        Optional<Relation> occupant = ddl.occupant(place);
+        if (occupant.isPresent() && !head.orReplace()) {
+            steps.skip(
+                    head.ifNotExists(),
+                    SqlState.DUPLICATE_TABLE,
+                    "relation \"%s\" already exists".formatted(place.name()));
+            return false;
+        }
+        occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
+        OnCommit onCommit = head.options().onCommit();
+        if (onCommit != null && !place.isTemporary()) {
+            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables");
+        }
+        if (object.equals("view") && !head.options().layout().isEmpty()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "a view cannot be partitioned or sorted");
+        }
+        head.options().remarks().forEach(steps::notice);
+        if (head.unlogged() && !object.equals("table")) {
+            throw new SqlException(
+                    object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED,
+                    object + "s cannot be unlogged");
+        }
+        if (head.unlogged()) {
+            steps.notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
+        }
+        return true;
+    }
+
+    private static void requireDistinct(List<String> names) {
+        Set<String> seen = new LinkedHashSet<>();
+        for (String name : names) {
+            DdlContext.requireNoTwin(name, seen);
+            if (!seen.add(name)) {
+                throw new SqlException(
+                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
+            }
+        }
+    }
+
+    void recursiveView(Definition.CreateRecursiveView create) {
+        String name = Keywords.quoteIfNeeded(create.head().name().last());
+        String query = "WITH RECURSIVE %1$s%2$s AS (%3$s) SELECT * FROM %1$s"
+                .formatted(name, QueryText.list(create.columns()), new QueryText(create.query()).text());
+        fromQuery(new Definition.CreateFromQuery(
+                create.head(), "view", List.of(), Lexer.statements(query).getFirst(), true));
+    }
+
+    void fromQuery(Definition.CreateFromQuery create) {
+        Translator.requireQuery(create.query());
+        StoredQuery stored = StoredQuery.of(ddl, create.query(), UnaryOperator.identity());
+        boolean view = create.object().equals("view");
+        if (view && stored.reads().isShapedByData()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a view's PIVOT must list its values")
+                    .withHint("Write ON key IN (value, ...).");
+        }
+        Head head = create.head();
+        QualifiedName place = placeFor(create, stored);
+        if (!mayCreate(head, place, create.object())) {
+            return;
+        }
+        List<Value> values = stored.values(!view && !place.isTemporary());
+        Optional<Relation> replaced = ddl.occupant(place).filter(_ -> view);
+        Declarations declared = traits(head, place);
+        List<String> names = stored.rows().isOpen() ? List.of() : names(create, stored.rows());
+        if (!names.isEmpty()) {
+            replaced.ifPresent(old -> Views.requireSameColumns(old, names, values));
+        }
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i);
+            String comment = replaced.flatMap(old -> old.column(name))
+                    .map(Attribute::comment)
+                    .orElse(null);
+            declared = declared.with(name, Declarations.Column.of(values.get(i).type(), null, comment));
+        }
+        if (!create.object().equals("table")) {
+            String text = stored.pinned().text();
+            boolean renames = !names.isEmpty()
+                    && !names.equals(
+                            stored.rows().outputs().stream().map(Output::name).toList());
+            declared = declared.withQuery(
+                    renames ? QueryText.renamed(text, place.name(), names) : text, DdlContext.names(stored.relations()));
+            declared = view ? declared : declared.materialized(create.withData());
+        }
+        Sql query = stored.rows().sql(values);
+        if (!view && !place.isTemporary()) {
+            query = stored.forParquet(query);
+        }
+        if (!create.withData()) {
+            query = Sql.of("SELECT * FROM ($1) LIMIT 0", query);
+            steps.runsNoQuery();
+        } else if (!view) {
+            stored.requirePopulated();
+        }
+        List<Sql> list = create.columns().stream().map(Sql::name).toList();
+        steps.add(
+                "$1$2 AS $3",
+                head(head, place, view ? "VIEW" : "TABLE"),
+                list.isEmpty() ? "" : Sql.of(" ($1)", list),
+                query);
+        replaced.ifPresent(old -> Views.comment(ddl, old, place));
+        steps.keep(place.record(), declared);
+        Partitions.created(ddl, place, head.options().layout());
+    }
+
+    private QualifiedName placeFor(Definition.CreateFromQuery create, StoredQuery stored) {
+        Head head = create.head();
+        if (create.object().equals("table")) {
+            return ddl.placeFor(head, head.temporary());
+        }
+        boolean readsTemporary =
+                stored.relations().stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
+        if (!create.object().equals("view")) {
+            if (readsTemporary || head.temporary()) {
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED, "materialized views must not use temporary tables or views");
+            }
+            if (create.query().tokens().stream().anyMatch(token -> token.kind() == Token.Kind.PARAMETER)) {
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
+            }
+        } else if (readsTemporary && !head.temporary()) {
+            steps.notice(
+                    SqlState.SUCCESSFUL_COMPLETION,
+                    "view \"%s\" will be a temporary view".formatted(head.name().last()));
+        }
+        return ddl.placeFor(head, head.temporary() || readsTemporary);
+    }
+
+    private static List<String> names(Definition.CreateFromQuery create, QueryRows rows) {
+        if (rows.outputs().isEmpty()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a relation with no columns is not supported");
+        }
+        if (create.columns().size() > rows.outputs().size()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "too many column names were specified");
+        }
+        List<String> names = new ArrayList<>(create.columns());
+        rows.outputs().stream().skip(names.size()).forEach(output -> names.add(output.name()));
+        requireDistinct(names);
+        return names;
+    }
+}

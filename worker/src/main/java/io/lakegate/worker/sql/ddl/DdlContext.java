@@ -1,0 +1,259 @@
+package io.lakegate.worker.sql.ddl;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition.Head;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.DefinitionParser;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/** Finds what a definition names, or where it goes, and fails as PostgreSQL does. */
+public record DdlContext(Context context, Catalog catalog, String alias, Steps steps, UnaryOperator<String> evaluator) {
+    /** For a new stage, which sees the catalog as it is now. */
+    public static DdlContext of(Context context, String alias, UnaryOperator<String> evaluator) {
+        return new DdlContext(context, context.typing().environment().catalog(), alias, new Steps(), evaluator);
+    }
+
+    ColumnDefinitions columns() {
+        return new ColumnDefinitions(context, evaluator);
+    }
+
+    /** Adds a stage, which is translated once this one's statements and earlier stages have run. */
+    void then(Consumer<DdlContext> stage) {
+        then(context.source(), stage);
+    }
+
+    /** The stage gets the relation that is then in this place. */
+    void then(QualifiedName place, BiConsumer<DdlContext, Relation> stage) {
+        then(next -> stage.accept(next, next.occupant(place).orElseThrow()));
+    }
+
+    /** Adds a definition in PostgreSQL's SQL as a stage. */
+    void thenDefine(String definition) {
+        Source source = Lexer.statements(definition).getFirst();
+        then(
+                source,
+                next -> new Definitions(next)
+                        .translate(DefinitionParser.parse(source).orElseThrow()));
+    }
+
+    private void then(Source source, Consumer<DdlContext> stage) {
+        steps.then(() -> translated(source, stage));
+    }
+
+    /** Translates a stage against the catalog as it is now. */
+    Script translated(Source source, Consumer<DdlContext> stage) {
+        DdlContext next = of(new Context(source, context.typing()), alias, evaluator);
+        stage.accept(next);
+        return next.steps().script();
+    }
+
+    /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
+    boolean finds(Sql query) {
+        return evaluator.apply("EXISTS (" + query.text() + ")").equals("true");
+    }
+
+    /** A type of DuckDB's, as a {@link Layout} has it. */
+    String spelledOut(String type) {
+        return evaluator.apply("typeof(CAST(NULL AS " + type + "))");
+    }
+
+    QualifiedName place(Relation relation) {
+        return new QualifiedName(alias, relation.schema(), relation.name());
+    }
+
+    QualifiedName placeFor(Head head, boolean temporary) {
+        Name name = head.name();
+        String schema = schemaOf(name).orElseGet(() -> temporary ? "pg_temp" : firstOfPath(name));
+        if (isTemporary(schema)) {
+            return new QualifiedName(alias, Catalog.TEMPORARY_SCHEMA, name.last());
+        }
+        Namespace namespace = catalog.namespace(schema)
+                .orElseThrow(() -> context.error(SqlState.INVALID_SCHEMA_NAME, noSchema(schema), name.at()));
+        if (temporary) {
+            throw context.error(
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "cannot create temporary relation in non-temporary schema",
+                    name.at());
+        }
+        requireOwn(namespace);
+        return new QualifiedName(alias, schema, name.last());
+    }
+
+    private static boolean isTemporary(String schema) {
+        return schema.equals("pg_temp") || schema.equals(Catalog.TEMPORARY_SCHEMA);
+    }
+
+    /** A lake that DuckDB made has main in the place of public. */
+    private String firstOfPath(Name name) {
+        return catalog.path().stream()
+                .filter(schema ->
+                        isTemporary(schema) || catalog.namespace(schema).isPresent())
+                .findFirst()
+                .or(() -> Optional.of("main").filter(_ -> catalog.path().contains("public")))
+                .orElseThrow(() -> context.error(
+                        SqlState.INVALID_SCHEMA_NAME, "no schema has been selected to create in", name.at()));
+    }
+
+    private Optional<String> schemaOf(Name name) {
+        List<String> parts = name.parts();
+        if (parts.size() > 3) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR,
+                    "improper qualified name (too many dotted names): " + name.written(),
+                    name.at());
+        }
+        // DuckDB's own name for the temporary schema is temp.main, or temp.
+        if (parts.size() > 1
+                && parts.getFirst().equals("temp")
+                && !catalog.database().equals("temp")
+                && (parts.size() == 3 || catalog.namespace("temp").isEmpty())) {
+            return Optional.of("pg_temp");
+        }
+        if (parts.size() == 3 && !List.of(catalog.database(), alias).contains(parts.getFirst())) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "cross-database references are not implemented: \"%s\"".formatted(name.written()),
+                    name.at());
+        }
+        return parts.size() == 1 ? Optional.empty() : Optional.of(parts.get(parts.size() - 2));
+    }
+
+    static String noSchema(String name) {
+        return "schema \"%s\" does not exist".formatted(name);
+    }
+
+    void requireOwn(Namespace namespace) {
+        if (namespace.owner() != Oids.USER || namespace.oid() == Oids.DELTA_SCHEMA) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for schema " + namespace.name());
+        }
+    }
+
+    /** The relation that is in a new one's way. */
+    Optional<Relation> occupant(QualifiedName place) {
+        if (place.isTemporary() && Lexer.fold(place.name()).startsWith(Declarations.TEMPORARY_PREFIX)) {
+            throw new SqlException(
+                    SqlState.RESERVED_NAME, "the name \"%s\" is reserved for Lakegate".formatted(place.name()));
+        }
+        return catalog.namespace(place.schema()).flatMap(namespace -> {
+            requireNoTwin(place.name(), namespace.relations().keySet());
+            return Optional.ofNullable(namespace.relations().get(place.name()))
+                    .or(() -> catalog.constraints().index(place.schema(), place.name()));
+        });
+    }
+
+    /** DuckDB would take the one for the other, and might replace it. */
+    static void requireNoTwin(String name, Collection<String> others) {
+        for (String other : others) {
+            if (other.equalsIgnoreCase(name)
+                    && !other.equals(name)
+                    && Lexer.fold(other).equals(Lexer.fold(name))) {
+                throw new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "the names \"%s\" and \"%s\" differ only in letter case, which is not supported"
+                                .formatted(name, other));
+            }
+        }
+    }
+
+    /**
+     * A relation that may be changed. Empty, with a notice, if it is missing and the statement allows for that.
+     *
+     * @param noun what the message calls it if it is missing
+     */
+    Optional<Relation> existing(Name name, String noun, boolean ifExists) {
+        Optional<String> schema = schemaOf(name);
+        if (schema.isPresent()
+                && !isTemporary(schema.get())
+                && catalog.namespace(schema.get()).isEmpty()) {
+            steps.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema.get()));
+            return Optional.empty();
+        }
+        Optional<Relation> found = catalog.relation(
+                schema.map(known -> List.of(known, name.last())).orElse(name.parts()));
+        if (found.isEmpty()) {
+            String shown = noun.equals("relation") && !ifExists ? name.written() : name.last();
+            steps.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
+        } else if (found.get().origin() == Relation.Origin.SYSTEM || found.get().origin() == Relation.Origin.DELTA) {
+            throw new SqlException(
+                    SqlState.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is read-only".formatted(name.last()));
+        }
+        return found;
+    }
+
+    Relation existing(Name name) {
+        return existing(name, "relation", false).orElseThrow();
+    }
+
+    static Relation requireKind(Relation relation, String object) {
+        if (!relation.kind().noun().equals(object)) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(relation.name(), object));
+        }
+        return relation;
+    }
+
+    public static Attribute column(Relation relation, String name) {
+        return relation.column(name)
+                .orElseThrow(() ->
+                        new SqlException(SqlState.UNDEFINED_COLUMN, columnOf(relation, name) + " does not exist"));
+    }
+
+    public static String columnOf(Relation relation, String name) {
+        return "column \"%s\" of relation \"%s\"".formatted(name, relation.name());
+    }
+
+    /** As messages call it, with its schema if the search path would not find it. */
+    String describe(Relation relation) {
+        return relation.kind().noun() + " "
+                + (catalog.isVisible(relation)
+                        ? Keywords.quoteIfNeeded(relation.name())
+                        : QueryText.qualified(relation.schema(), relation.name()));
+    }
+
+    /** What DuckDB takes it for. */
+    static String engineKind(Relation relation) {
+        return relation.kind().isStored() ? "TABLE" : "VIEW";
+    }
+
+    Layout layout(Relation table) {
+        return context.typing().environment().layout(table.oid());
+    }
+
+    /** False for what goes wherever its table goes: an index, or a sequence that a column owns. */
+    static boolean standsAlone(Relation relation) {
+        return relation.kind() == Relation.Kind.SEQUENCE
+                ? requireNonNull(relation.declared().sequence()).owner() == null
+                : relation.kind() != Relation.Kind.INDEX;
+    }
+
+    /** All that must be remembered of a relation as it is now. What a plain DuckDB has outdated is gone from it. */
+    Declarations declarations(Relation relation) {
+        return relation.declared().retaining(column -> relation.column(column).isPresent());
+    }
+
+    public static List<Declarations.Name> names(List<Relation> relations) {
+        return relations.stream()
+                .map(used -> new Declarations.Name(used.schema(), used.name()))
+                .toList();
+    }
+}

@@ -1,0 +1,159 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.query.ViewDependencies;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Finds the views that read a relation, and keeps them right when it changes. */
+final class DependentViews {
+    private final DdlContext ddl;
+    private final Map<Long, List<Relation>> readers = new HashMap<>();
+
+    DependentViews(DdlContext ddl) {
+        this.ddl = ddl;
+        for (Relation view : ddl.catalog().relations()) {
+            if (view.kind().hasQuery()
+                    && view.origin() != Relation.Origin.SYSTEM
+                    && view.origin() != Relation.Origin.DELTA) {
+                ddl.catalog().dependencies(view).stream()
+                        .filter(read -> !view.declared().uses().isEmpty() || !definesCommonTable(view, read.name()))
+                        .forEach(read -> readers.computeIfAbsent(read.oid(), _ -> new ArrayList<>())
+                                .add(view));
+            }
+        }
+    }
+
+    /** Where a view's record names no relations, they are guessed from its words. */
+    private static boolean definesCommonTable(Relation view, String name) {
+        TokenCursor in = words(view);
+        while (!in.atEnd()) {
+            if (in.next().value().equals(name) && !in.at(".")) {
+                int after = in.index();
+                if (in.at("(")) {
+                    in.skip();
+                }
+                if (in.at("as", "(") || in.at("as", "materialized") || in.at("as", "not")) {
+                    return true;
+                }
+                in.moveTo(after);
+            }
+        }
+        return false;
+    }
+
+    private static TokenCursor words(Relation view) {
+        return new TokenCursor(Lexer.statements(view.viewSql().orElseThrow()).getFirst());
+    }
+
+    List<Relation> of(Relation relation) {
+        return readers.getOrDefault(relation.oid(), List.of());
+    }
+
+    List<Relation> ofColumn(Relation relation, Attribute column) {
+        int index = relation.columns().indexOf(column);
+        return of(relation).stream()
+                .filter(view -> traced(view, relation)
+                        .map(query -> query.readsColumn(relation, index))
+                        .orElseGet(() -> mentions(view, column)))
+                .toList();
+    }
+
+    private static boolean mentions(Relation view, Attribute column) {
+        return words(view).source().tokens().stream()
+                .anyMatch(token -> token.isName() && token.value().equalsIgnoreCase(column.name()));
+    }
+
+    /** Empty if only DuckDB can read the query, or the part of it that names the relation. */
+    private Optional<StoredQuery> traced(Relation view, Relation relation) {
+        try {
+            return Optional.of(StoredQuery.of(ddl, view))
+                    .filter(query -> !query.usesOf(relation).isEmpty());
+        } catch (SqlException e) {
+            if (e.state() == SqlState.QUERY_CANCELED) {
+                throw e;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** Call it in the stage that moves the relation, after adding that stage's own further stages. */
+    void followMove(Relation relation, QualifiedName to) {
+        if (ViewRebinding.postpones(ddl, of(relation), ddl.place(relation), to)) {
+            return;
+        }
+        for (Relation view : of(relation)) {
+            follow(view, relation, to, use -> use.written().alias().columns());
+        }
+    }
+
+    /** The query goes on using the column's old name, which it gets as an alias. */
+    void followRename(Relation relation, Attribute column) {
+        int index = relation.columns().indexOf(column);
+        for (Relation view : ofColumn(relation, column)) {
+            follow(
+                    view,
+                    relation,
+                    ddl.place(relation),
+                    use -> use.range().columns().stream()
+                            .limit(Math.max(
+                                    index + 1, use.written().alias().columns().size()))
+                            .map(Output::name)
+                            .toList());
+        }
+    }
+
+    /** Aliases go by position, so the later ones must move up. */
+    void followDrop(Relation relation, Attribute column, Collection<Relation> dropped) {
+        int index = relation.columns().indexOf(column);
+        for (Relation view : of(relation)) {
+            boolean hasAliases = !dropped.contains(view)
+                    && traced(view, relation).stream()
+                            .flatMap(query -> query.usesOf(relation).stream())
+                            .anyMatch(use -> !use.written().alias().columns().isEmpty());
+            if (hasAliases) {
+                follow(view, relation, ddl.place(relation), use -> {
+                    List<String> aliases = use.written().alias().columns();
+                    return IntStream.range(0, aliases.size())
+                            .filter(i -> i != index)
+                            .mapToObj(aliases::get)
+                            .toList();
+                });
+            }
+        }
+    }
+
+    private void follow(Relation view, Relation relation, QualifiedName to, Function<ViewDependencies.Use, List<String>> aliases) {
+        StoredQuery query = traced(view, relation).orElse(null);
+        if (query == null) {
+            ddl.steps()
+                    .notice(
+                            SqlState.WARNING,
+                            "%s cannot follow this change, because only DuckDB can read its query: create it again"
+                                    .formatted(ddl.describe(view)));
+            return;
+        }
+        QueryText text = query.pinned();
+        query.usesOf(relation).forEach(use -> text.retarget(use.written(), to.schema(), to.name(), aliases.apply(use)));
+        List<Declarations.Name> uses = ddl.catalog().dependencies(view).stream()
+                .map(read -> read.oid() == relation.oid() ? to : ddl.place(read))
+                .map(place -> new Declarations.Name(place.schema(), place.name()))
+                .toList();
+        List<String> names = Views.columnNames(view);
+        ddl.then(next -> Views.redefine(next, view, next.place(view), text.text(), uses, names));
+    }
+}

@@ -1,0 +1,47 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.schema.Displaced;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Moves the records of tables that a plain DuckDB has renamed, before a definition can use their names for others. */
+final class DisplacedRecords {
+    private DisplacedRecords() {}
+
+    static void moveAround(DdlContext ddl, Definition definition, Runnable translation) {
+        Map<Relation, QualifiedName> displaced = new LinkedHashMap<>();
+        for (Relation table : ddl.catalog().relations()) {
+            if (table.content() instanceof Displaced content) {
+                displaced.put(table, new QualifiedName(ddl.alias(), Declarations.SCHEMA, content.recordName()));
+            }
+        }
+        if (displaced.isEmpty() || !(definition instanceof Definition.CreateFromQuery create)) {
+            move(ddl, displaced, _ -> true);
+            translation.run();
+            return;
+        }
+        // Its query must stay the first statement, so the one record that it has written is left alone.
+        translation.run();
+        QualifiedName created = ddl.placeFor(create.head(), create.head().temporary());
+        boolean writes = create.head().orReplace() || ddl.occupant(created).isEmpty();
+        move(ddl, displaced, record -> !writes || !record.equals(created.record()));
+    }
+
+    /** Two tables may have swapped names. */
+    private static void move(DdlContext ddl, Map<Relation, QualifiedName> displaced, Predicate<QualifiedName> mayWrite) {
+        displaced.values().stream()
+                .filter(mayWrite)
+                .forEach(former -> ddl.steps().keep(former, Declarations.NONE));
+        for (Relation table : displaced.keySet()) {
+            QualifiedName record = ddl.place(table).record();
+            if (mayWrite.test(record)) {
+                ddl.steps().keep(record, ddl.declarations(table));
+                new OwnedSequences(ddl).moved(ddl.place(table), ddl.place(table));
+            }
+        }
+    }
+}

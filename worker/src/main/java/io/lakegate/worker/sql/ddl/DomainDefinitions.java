@@ -1,0 +1,143 @@
+package io.lakegate.worker.sql.ddl;
+
+import static io.lakegate.worker.sql.declared.UserType.VALUE;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.DomainRules;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.TypeStatement;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A domain's base type, default and constraints. */
+record DomainDefinitions(DdlContext ddl) {
+    void create(QualifiedName place, Definition.Column value) {
+        ColumnDefinitions.Type base = ddl.columns().type(value.type());
+        if (base.type().isOpaque() || value.generated() != null || value.generation() != null) {
+            throw new SqlException(
+                    base.type().isOpaque() ? SqlState.UNDEFINED_OBJECT : SqlState.SYNTAX_ERROR,
+                    "type \"%s\" cannot be the base of a domain"
+                            .formatted(value.type().name()));
+        }
+        if (base.domain() != 0) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a domain over a domain is not supported");
+        }
+        Declarations.Column column = Declarations.Column.NONE
+                .withType(base.type())
+                .withDefault(text(value.fallback(), base.type(), place))
+                .withNotNull(value.notNull());
+        new TypeDefinitions(ddl)
+                .put(
+                        place,
+                        base.type(),
+                        Declarations.NONE.with(VALUE, column).withUserType(TypeDefinitions.newType(true)));
+        value.constraints()
+                .forEach(
+                        check -> ddl.then(place, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
+    }
+
+    private @Nullable String text(Definition.@Nullable Default fallback, SqlType type, QualifiedName place) {
+        return Optional.ofNullable(fallback)
+                .flatMap(given -> ddl.columns().fallback(given, new SqlType.Field(VALUE, type), place))
+                .map(ColumnDefinitions.Default::text)
+                .orElse(null);
+    }
+
+    void alter(Relation domain, TypeStatement statement) {
+        Declarations declared = domain.declared();
+        Declarations.Column value = declared.column(VALUE);
+        switch (statement) {
+            case TypeStatement.AddCheck add ->
+                ddl.then(next -> new DomainDefinitions(next).add(domain, add.check()));
+            case TypeStatement.DropCheck drop -> drop(domain, drop);
+            case TypeStatement.SetDefault set -> {
+                String text = text(set.fallback(), domain.columns().getFirst().type(), ddl.place(domain));
+                keep(domain, declared.with(VALUE, value.withDefault(text)));
+            }
+            case TypeStatement.SetNotNull set -> {
+                keep(domain, declared.with(VALUE, value.withNotNull(set.notNull())));
+                if (set.notNull()) {
+                    ddl.then(next -> new DomainDefinitions(next)
+                            .requireNone(
+                                    domain,
+                                    held -> Sql.of("$1 IS NULL", held),
+                                    SqlState.NOT_NULL_VIOLATION,
+                                    "null values"));
+                }
+            }
+            default -> throw new IllegalStateException("not particular to a domain: " + statement);
+        }
+    }
+
+    private void keep(Relation domain, Declarations declared) {
+        ddl.steps().keep(ddl.place(domain).record(), declared);
+    }
+
+    private void add(Relation domain, ConstraintSyntax written) {
+        if (!(written instanceof ConstraintSyntax.Check)) {
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, "only CHECK and NOT NULL constraints are possible for domains");
+        }
+        List<Constraint> checks = new ArrayList<>(domain.declared().constraints());
+        List<String> taken = checks.stream().map(Constraint::name).toList();
+        String name = written.name();
+        if (name != null && taken.contains(name)) {
+            throw new SqlException(
+                    SqlState.DUPLICATE_OBJECT,
+                    "constraint \"%s\" for domain \"%s\" already exists".formatted(name, domain.name()));
+        }
+        for (int number = 0; name == null || taken.contains(name); number++) {
+            name = domain.name() + "_check" + (number == 0 ? "" : Integer.toString(number));
+        }
+        Constraint check = new Constraints(ddl, domain).define(written).identified(Oids.anyDeclared(), name);
+        checks.add(check);
+        if (check.status().validated()) {
+            requireNone(
+                    domain,
+                    held -> new DomainRules(ddl.context(), domain).breaks(check, held),
+                    SqlState.CHECK_VIOLATION,
+                    "values that violate the new constraint");
+        }
+        keep(domain, domain.declared().withConstraints(checks));
+    }
+
+    private void drop(Relation domain, TypeStatement.DropCheck drop) {
+        List<Constraint> checks = new ArrayList<>(domain.declared().constraints());
+        if (checks.removeIf(check -> check.name().equals(drop.name()))) {
+            keep(domain, domain.declared().withConstraints(checks));
+        } else {
+            String message = "constraint \"%s\" of domain \"%s\" does not exist".formatted(drop.name(), domain.name());
+            ddl.steps().skip(drop.ifExists(), SqlState.UNDEFINED_OBJECT, message);
+        }
+    }
+
+    private void requireNone(Relation domain, Function<Value, Sql> isBad, SqlState state, String what) {
+        for (TypeUses.Use use : new TypeUses(ddl, domain).all()) {
+            Relation table = use.relation();
+            Value held = Value.of(Sql.name(use.column().name()), use.column().type());
+            if (ddl.finds(Sql.of("FROM $1 WHERE $2", ddl.place(table).sql(), isBad.apply(held)))) {
+                throw new SqlException(
+                        state,
+                        "column \"%s\" of table \"%s\" contains %s"
+                                .formatted(use.column().name(), table.name(), what));
+            }
+        }
+        new TypeUses(ddl, domain)
+                .all().stream().map(TypeUses.Use::relation).distinct().forEach(table -> {
+                    TableRewrites.requireNoWriters(ddl, table);
+                    ddl.steps().keep(ddl.place(table).record(), ddl.declarations(table));
+                });
+    }
+}

@@ -1,0 +1,229 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.ConstraintList;
+import io.lakegate.worker.sql.schema.ConstraintList.Entry;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Foreign keys. No row is checked against one, but what it refers to must exist, and cannot simply be dropped. */
+final class ForeignKeys {
+    private static final Set<String> MOMENTS = Set.of("date", "timestamp", "timestamptz");
+
+    private final DdlContext ddl;
+    private final ConstraintList all;
+
+    ForeignKeys(DdlContext ddl) {
+        this.ddl = ddl;
+        all = ddl.catalog().constraints();
+    }
+
+    /** @param own the table's constraints, with those that the statement has added so far */
+    Constraint define(
+            ConstraintSyntax.Foreign written, Relation table, List<Constraint> own, Constraint.Status status) {
+        Relation parent = ddl.existing(written.table());
+        if (parent.kind() != Relation.Kind.TABLE) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "referenced relation \"%s\" is not a table".formatted(parent.name()));
+        }
+        if (parent.origin() != table.origin()) {
+            String kind = table.origin() == Relation.Origin.TEMPORARY ? "temporary" : "permanent";
+            throw new SqlException(
+                    SqlState.INVALID_TABLE_DEFINITION,
+                    "constraints on %1$s tables may reference only %1$s tables".formatted(kind));
+        }
+        ConstraintSyntax.Rules rules = written.rules();
+        written.columns().forEach(name -> column(table, name));
+        for (String name : rules.cleared()) {
+            if (!written.columns().contains(column(table, name).name())) {
+                throw new SqlException(
+                        SqlState.INVALID_COLUMN_REFERENCE,
+                        "column \"%s\" referenced in ON DELETE SET action must be part of foreign key".formatted(name));
+            }
+        }
+        written.referenced().forEach(name -> column(parent, name));
+        Constraint key = key(parent, parent.oid() == table.oid() ? own : parent.constraints(), written.referenced());
+        List<String> referenced = written.referenced().isEmpty() ? key.keyColumns() : written.referenced();
+        if (referenced.size() != written.columns().size()) {
+            throw new SqlException(
+                    SqlState.INVALID_FOREIGN_KEY,
+                    "number of referencing and referenced columns for foreign key disagree");
+        }
+        for (int i = 0; i < referenced.size(); i++) {
+            requireComparable(column(table, written.columns().get(i)), column(parent, referenced.get(i)));
+        }
+        return new Constraint(
+                0,
+                "",
+                Constraint.Kind.FOREIGN_KEY,
+                written.columns().stream().map(Constraint.Part::of).toList(),
+                null,
+                null,
+                written.columns().stream().distinct().toList(),
+                null,
+                new Constraint.Reference(
+                        key.oid(),
+                        referenced.stream().map(key.keyColumns()::indexOf).toList(),
+                        rules.matchFull(),
+                        rules.onUpdate(),
+                        rules.onDelete(),
+                        rules.cleared()),
+                status);
+    }
+
+    private static Attribute column(Relation table, String name) {
+        return table.column(name)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN,
+                        "column \"%s\" referenced in foreign key constraint does not exist".formatted(name)));
+    }
+
+    private static Constraint key(Relation parent, List<Constraint> constraints, List<String> columns) {
+        List<Constraint> fitting = constraints.stream()
+                .filter(key -> columns.isEmpty()
+                        ? key.kind() == Constraint.Kind.PRIMARY_KEY
+                        : key.kind().isKey()
+                                && key.condition() == null
+                                && key.parts().size() == columns.size()
+                                && key.keyColumns().size() == columns.size()
+                                && Set.copyOf(key.keyColumns()).equals(Set.copyOf(columns)))
+                .toList();
+        String table = " for referenced table \"%s\"".formatted(parent.name());
+        if (fitting.isEmpty()) {
+            throw columns.isEmpty()
+                    ? new SqlException(SqlState.UNDEFINED_OBJECT, "there is no primary key" + table)
+                    : new SqlException(
+                            SqlState.INVALID_FOREIGN_KEY, "there is no unique constraint matching given keys" + table);
+        }
+        return fitting.stream()
+                .filter(key -> !key.status().deferrable())
+                .findFirst()
+                .orElseThrow(() -> new SqlException(
+                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                        "cannot use a deferrable unique constraint" + table));
+    }
+
+    /** After a change of type, for the foreign keys among these constraints and for those that refer to them. */
+    void requireComparable(Relation table, List<Constraint> constraints) {
+        for (Constraint constraint : constraints) {
+            List<Entry> foreign =
+                    constraint.reference() == null ? all.referrers(constraint) : List.of(new Entry(table, constraint));
+            for (Entry entry : foreign) {
+                Constraint.Reference reference =
+                        Objects.requireNonNull(entry.constraint().reference());
+                List<String> referenced = all.referencedColumns(reference);
+                for (int i = 0; i < referenced.size(); i++) {
+                    requireComparable(
+                            column(
+                                    entry.table(),
+                                    entry.constraint().keyColumns().get(i)),
+                            column(all.referenced(reference).table(), referenced.get(i)));
+                }
+            }
+        }
+    }
+
+    private static void requireComparable(Attribute referring, Attribute referenced) {
+        SqlType from = referring.type();
+        SqlType to = referenced.type();
+        boolean oneFamily =
+                (from.isInteger() && to.isInteger()) || (MOMENTS.contains(from.name()) && MOMENTS.contains(to.name()));
+        if (!oneFamily
+                && !from.isOpaque()
+                && !to.isOpaque()
+                && !Conversions.allows(from.name(), to.name(), Conversions.Context.IMPLICIT)) {
+            throw new SqlException(SqlState.DATATYPE_MISMATCH, "foreign key constraint cannot be implemented")
+                    .withDetail("Key columns \"%s\" and \"%s\" are of incompatible types: %s and %s."
+                            .formatted(referring.name(), referenced.name(), from.sqlName(), to.sqlName()));
+        }
+    }
+
+    /** For tables that are dropped together. */
+    void release(Collection<Relation> tables, boolean cascade) {
+        Set<Long> oids = tables.stream().map(Relation::oid).collect(Collectors.toSet());
+        for (Relation table : tables) {
+            release(
+                    table.kind().noun() + " " + shown(table),
+                    table.constraints(),
+                    referrer -> oids.contains(referrer.table().oid()),
+                    cascade);
+        }
+    }
+
+    /**
+     * Fails if other foreign keys refer to these constraints, unless they are to go too.
+     *
+     * @param object what is dropped, for the message
+     * @param goesAnyway tells the foreign keys that are part of what is dropped
+     */
+    void release(String object, List<Constraint> dropped, Predicate<Entry> goesAnyway, boolean cascade) {
+        List<String> referrers = dropped.stream()
+                .flatMap(key -> all.referrers(key).stream())
+                .filter(goesAnyway.negate())
+                .map(entry ->
+                        "constraint %s on table %s".formatted(entry.constraint().name(), shown(entry.table())))
+                .toList();
+        if (!referrers.isEmpty() && !cascade) {
+            throw new SqlException(
+                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
+                            "cannot drop %s because other objects depend on it".formatted(object))
+                    .withDetail(referrers.stream()
+                            .map(referrer -> referrer + " depends on " + object)
+                            .collect(Collectors.joining("\n")))
+                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+        }
+        referrers.forEach(
+                referrer -> ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to " + referrer));
+    }
+
+    /** The tables that TRUNCATE empties: these, and with CASCADE all that refer to them. */
+    List<Relation> truncated(List<Relation> named, boolean cascade) {
+        List<Relation> tables = new ArrayList<>(named);
+        for (int i = 0; i < tables.size(); i++) {
+            Relation table = tables.get(i);
+            for (Constraint key : table.constraints()) {
+                for (Entry referrer : all.referrers(key)) {
+                    Relation other = referrer.table();
+                    if (tables.stream().noneMatch(each -> each.oid() == other.oid())) {
+                        requireCascade(other, table, cascade);
+                        tables.add(other);
+                    }
+                }
+            }
+        }
+        return tables;
+    }
+
+    private void requireCascade(Relation referring, Relation referenced, boolean cascade) {
+        if (!cascade) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "cannot truncate a table referenced in a foreign key constraint")
+                    .withDetail("Table \"%s\" references \"%s\".".formatted(referring.name(), referenced.name()))
+                    .withHint("Truncate table \"%s\" at the same time, or use TRUNCATE ... CASCADE."
+                            .formatted(referring.name()));
+        }
+        ddl.steps()
+                .notice(
+                        SqlState.SUCCESSFUL_COMPLETION,
+                        "truncate cascades to table \"%s\"".formatted(referring.name()));
+    }
+
+    String shown(Relation table) {
+        String name = Keywords.quoteIfNeeded(table.name());
+        return ddl.catalog().isVisible(table) ? name : Keywords.quoteIfNeeded(table.schema()) + "." + name;
+    }
+}

@@ -1,0 +1,96 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Generation;
+import io.lakegate.worker.sql.deparse.RowExpressions;
+import io.lakegate.worker.sql.dml.TableRules;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax;
+import io.lakegate.worker.sql.syntax.Definition;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Declares generated columns. DuckLake has them as ordinary ones, which each write computes. */
+public record GeneratedColumns(DdlContext ddl, Relation table) {
+    /** An expression can be checked only once the table has its columns. */
+    static void declareLater(DdlContext ddl, QualifiedName place, List<Definition.Column> columns) {
+        for (Definition.Column column : columns) {
+            ConstraintSyntax.Written expression = column.generation();
+            if (expression != null) {
+                ddl.then(
+                        place,
+                        (next, table) -> new GeneratedColumns(next, table)
+                                .declare(column.name().last(), expression, columns));
+            }
+        }
+    }
+
+    private void declare(String name, ConstraintSyntax.Written written, List<Definition.Column> beside) {
+        RowExpressions.Checked checked = new RowExpressions(ddl.context(), ddl.evaluator(), table)
+                .check(written, RowExpressions.Use.GENERATED);
+        for (String read : checked.columns()) {
+            if (DdlContext.column(table, read).generated()
+                    || beside.stream()
+                            .anyMatch(other -> other.generation() != null
+                                    && other.name().last().equals(read))) {
+                throw new SqlException(
+                                SqlState.INVALID_OBJECT_DEFINITION,
+                                "cannot use generated column \"%s\" in column generation expression".formatted(read))
+                        .withDetail("A generated column cannot reference another generated column.");
+            }
+        }
+        Generation generation = new Generation(checked.text(), checked.shown(), checked.columns());
+        new TableRules(ddl.context(), table).generated(DdlContext.column(table, name), generation);
+        Declarations declared = ddl.declarations(table);
+        ddl.steps()
+                .keep(
+                        ddl.place(table).record(),
+                        declared.with(name, declared.column(name).withGeneration(generation)));
+    }
+
+    /** Computes the column for the rows that are there. */
+    void fill(Attribute column) {
+        Sql value = new TableRules(ddl.context(), table)
+                .generated(
+                        column,
+                        Objects.requireNonNull(
+                                table.declared().column(column.name()).generation()));
+        ddl.steps()
+                .add(
+                        "UPDATE $1 AS $2 SET $3 = $4",
+                        ddl.place(table).sql(),
+                        Sql.name(Target.ROW),
+                        Sql.name(column.name()),
+                        value);
+    }
+
+    /** The generated columns that read this one. */
+    Stream<String> readers(String column) {
+        return table.declared().generations().entrySet().stream()
+                .filter(entry -> entry.getValue().columns().contains(column))
+                .map(Map.Entry::getKey);
+    }
+
+    void requireRetypable(Attribute column) {
+        Optional<String> reader = readers(column.name()).findFirst();
+        if (reader.isPresent()) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a generated column")
+                    .withDetail(
+                            "Column \"%s\" is used by generated column \"%s\".".formatted(column.name(), reader.get()));
+        }
+    }
+
+    public static SqlException refusal(String message, Attribute column) {
+        return new SqlException(SqlState.GENERATED_ALWAYS, message.formatted(column.name()))
+                .withDetail("Column \"%s\" is a generated column.".formatted(column.name()));
+    }
+}

@@ -1,0 +1,95 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.IdentityChange;
+import java.util.List;
+
+/** Identity columns: their values, and what ALTER TABLE does to them. */
+public record Identities(DdlContext ddl, Relation table) {
+    /** The next value of the column's sequence, in the column's type, under any search path. */
+    public static Value next(Context context, Relation table, Attribute column) {
+        Relation sequence = sequence(context.typing().environment().catalog(), table, column);
+        return SequenceFunctions.next(sequence).castTo(column.type());
+    }
+
+    private static Relation sequence(Catalog catalog, Relation table, Attribute column) {
+        return Sequences.of(catalog)
+                .identityOf(table, column.name())
+                .orElseThrow(() -> new SqlException(
+                                SqlState.UNDEFINED_OBJECT,
+                                "the sequence of %s is missing".formatted(DdlContext.columnOf(table, column.name())))
+                        .withHint("Use ALTER COLUMN ... DROP IDENTITY, and then add the identity again."));
+    }
+
+    void change(Action.ChangeIdentity action) {
+        Attribute column = DdlContext.column(table, action.column());
+        String described = DdlContext.columnOf(table, column.name());
+        if (action.change() instanceof IdentityChange.Add add) {
+            new SequenceOptions(ddl.context(), add.generated().options(), column.type()).over(null);
+            require(column.notNull(), described + " must be declared NOT NULL before identity can be added");
+            require(column.identity() == Identity.NONE, described + " is already an identity column");
+            require(column.defaultText() == null, described + " already has a default value");
+            new OwnedSequences(ddl).attach(table, column, add.generated());
+        } else if (column.identity() == Identity.NONE) {
+            boolean lenient = action.change() instanceof IdentityChange.Drop drop && drop.ifExists();
+            ddl.steps()
+                    .skip(lenient, SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, described + " is not an identity column");
+        } else if (action.change() instanceof IdentityChange.Alter alter) {
+            new SequenceDefinitions(ddl)
+                    .alter(
+                            sequence(ddl.catalog(), table, column),
+                            new SequenceOptions(ddl.context(), alter.options(), column.type()));
+            if (alter.identity() != Identity.NONE) {
+                OwnedSequences.redeclare(ddl, table, column.name(), was -> was.withIdentity(alter.identity()));
+            }
+        } else {
+            List<Relation> owned = Sequences.of(ddl.catalog()).identityOf(table, column.name()).stream()
+                    .toList();
+            new SequenceDrops(ddl).drop(owned, table, column.name(), false);
+            OwnedSequences.redeclare(ddl, table, column.name(), was -> was.withIdentity(Identity.NONE));
+        }
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, otherwise);
+        }
+    }
+
+    /** What another action means for a column's identity and sequences. Call it after that has been translated. */
+    void follow(Action action) {
+        switch (action) {
+            case Action.RenameColumn rename ->
+                new OwnedSequences(ddl).renamedColumn(table, rename.column(), rename.to());
+            case Action.DropColumn drop -> new SequenceDrops(ddl).alongColumn(table, drop.column(), drop.cascade());
+            case Action.SetDefault set -> requireNone(set.column());
+            case Action.SetNotNull set when !set.notNull() -> requireNone(set.column());
+            case Action.SetType set ->
+                Sequences.of(ddl.catalog()).identityOf(table, set.column()).ifPresent(sequence -> {
+                    SequenceOptions retyped = new SequenceOptions(
+                            ddl.context(),
+                            List.of(),
+                            ddl.columns().type(set.type()).type());
+                    new SequenceDefinitions(ddl).alter(sequence, retyped);
+                });
+            default -> {}
+        }
+    }
+
+    private void requireNone(String column) {
+        if (DdlContext.column(table, column).identity() != Identity.NONE) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, DdlContext.columnOf(table, column) + " is an identity column")
+                    .withHint("Use ALTER TABLE ... ALTER COLUMN ... DROP IDENTITY first.");
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.schema.ConstraintList.Entry;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.IndexStatement;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Statements about indexes. An index is only a part of its table's record: nothing is built. */
+final class Indexes {
+    private final DdlContext ddl;
+
+    Indexes(DdlContext ddl) {
+        this.ddl = ddl;
+    }
+
+    void translate(IndexStatement statement) {
+        switch (statement) {
+            case IndexStatement.Create create -> create(create);
+            case IndexStatement.Drop drop ->
+                drop.names().stream()
+                        .flatMap(name -> existing(name, "index", drop.ifExists()).stream())
+                        .map(entry -> entry.constraint().oid())
+                        .distinct()
+                        .forEach(oid -> ddl.then(next -> new Indexes(next).drop(oid, drop.cascade())));
+            case IndexStatement.Rename rename ->
+                existing(rename.name(), "relation", rename.ifExists()).ifPresent(entry -> rename(entry, rename.to()));
+            case IndexStatement.Options options ->
+                existing(options.name(), "relation", options.ifExists()).ifPresent(entry -> options(entry, options));
+            case IndexStatement.Comment comment -> {
+                Entry entry = existing(comment.name(), "relation", false).orElseThrow();
+                replace(entry.table(), entry.constraint().withIndexComment(comment.text()));
+            }
+            case IndexStatement.ConstraintComment comment -> comment(comment);
+        }
+    }
+
+    /** ALTER TABLE may rename an index too. */
+    void alter(Relation index, Definition.Alter alter) {
+        if (!(alter.actions().getFirst() instanceof Definition.Action.Rename rename)
+                || !alter.object().equals("table")) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a %s".formatted(index.name(), alter.object()));
+        }
+        rename(entry(index), rename.to());
+    }
+
+    private void create(IndexStatement.Create create) {
+        Relation table = ddl.existing(create.table());
+        if (!table.kind().isStored()) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "cannot create index on relation \"%s\"".formatted(table.name()));
+        }
+        Constraints constraints = new Constraints(ddl, table);
+        Constraint index = constraints.indexes().index(create);
+        String name = create.name();
+        if (name != null
+                && ddl.catalog().relation(List.of(table.schema(), name)).isPresent()) {
+            ddl.steps()
+                    .skip(
+                            create.ifNotExists(),
+                            SqlState.DUPLICATE_TABLE,
+                            "relation \"%s\" already exists".formatted(name));
+            return;
+        }
+        constraints.validate(constraints.add(index, name));
+        constraints.keep();
+    }
+
+    private void drop(long oid, boolean cascade) {
+        Entry entry = ddl.catalog().constraints().entry(oid).orElseThrow();
+        Constraint index = entry.constraint();
+        ForeignKeys foreign = new ForeignKeys(ddl);
+        if (index.kind().isConstraint()) {
+            String owner = "constraint %s on table %s".formatted(index.name(), foreign.shown(entry.table()));
+            throw new SqlException(
+                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
+                            "cannot drop index %s because %s requires it".formatted(index.name(), owner))
+                    .withHint("You can drop %s instead.".formatted(owner));
+        }
+        foreign.release("index " + index.name(), List.of(index), _ -> false, cascade);
+        Constraints constraints = new Constraints(ddl, entry.table());
+        constraints.remove(index);
+        constraints.keep();
+    }
+
+    private void rename(Entry entry, String name) {
+        Constraints constraints = new Constraints(ddl, entry.table());
+        constraints.rename(entry.constraint(), name);
+        constraints.keep();
+    }
+
+    private void options(Entry entry, IndexStatement.Options change) {
+        Constraint.Index index = Objects.requireNonNull(entry.constraint().index());
+        IndexDefinitions.requireOptions(index.method(), change.set());
+        Map<String, String> options = new LinkedHashMap<>();
+        Stream.concat(index.options().stream(), change.set().stream())
+                .forEach(option -> options.put(option.substring(0, option.indexOf('=')), option));
+        change.reset().forEach(options::remove);
+        replace(entry.table(), entry.constraint().withOptions(List.copyOf(options.values())));
+    }
+
+    private void comment(IndexStatement.ConstraintComment comment) {
+        Relation table = ddl.existing(comment.table());
+        Constraint constraint = new Constraints(ddl, table)
+                .find(comment.name())
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_OBJECT,
+                        "constraint \"%s\" for table \"%s\" does not exist".formatted(comment.name(), table.name())));
+        replace(table, constraint.withComment(comment.text()));
+    }
+
+    private void replace(Relation table, Constraint changed) {
+        Constraints constraints = new Constraints(ddl, table);
+        constraints.replace(changed);
+        constraints.keep();
+    }
+
+    private Optional<Entry> existing(Name name, String noun, boolean ifExists) {
+        try {
+            return ddl.existing(name, noun, ifExists).map(this::entry);
+        } catch (SqlException e) {
+            throw noun.equals("index") && e.state() == SqlState.UNDEFINED_TABLE
+                    ? new SqlException(SqlState.UNDEFINED_OBJECT, e.getMessage(), e)
+                    : e;
+        }
+    }
+
+    private Entry entry(Relation index) {
+        return ddl.catalog()
+                .constraints()
+                .entry(index.oid())
+                .orElseThrow(() ->
+                        new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not an index".formatted(index.name())));
+    }
+}

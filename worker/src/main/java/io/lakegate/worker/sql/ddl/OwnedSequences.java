@@ -1,0 +1,170 @@
+package io.lakegate.worker.sql.ddl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.builtin.system.SequenceNames;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.declared.Sequence.Owner;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.Generated;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/** Gives columns their sequences, and keeps those with their table. */
+record OwnedSequences(DdlContext ddl) {
+    private static final int NAME_BYTES = 63;
+
+    /** For a new table. A plain DuckDB, or OR REPLACE, may have dropped one of its name and left the sequences. */
+    void created(QualifiedName table, List<Definition.Column> columns) {
+        new SequenceDrops(ddl).orphaned(of(table), table);
+        columns.forEach(column -> added(table, column));
+    }
+
+    /** Adds a stage, which must come after the column exists and before it is filled. */
+    void added(QualifiedName place, Definition.Column column) {
+        Generated generated = column.generated();
+        if (generated == null) {
+            return;
+        }
+        String name = column.name().last();
+        String conflict = generated.conflict();
+        if (column.fallback() != null) {
+            conflict = generated.identity() == Identity.NONE
+                    ? "multiple default values specified"
+                    : "both default and identity specified";
+        }
+        if (conflict != null) {
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR,
+                    "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, place.name()));
+        }
+        ddl.then(
+                place, (next, table) -> new OwnedSequences(next).attach(table, DdlContext.column(table, name), generated));
+    }
+
+    void attach(Relation table, Attribute column, Generated generated) {
+        SequenceOptions given = new SequenceOptions(ddl.context(), generated.options(), column.type());
+        QualifiedName place = given.name(Word.SEQUENCE_NAME)
+                .map(name -> beside(table, name))
+                .orElseGet(() -> freePlace(table, column.name()));
+        Identity identity = generated.identity();
+        new SequenceDefinitions(ddl)
+                .create(place, given, new Owner(table.name(), column.name(), identity != Identity.NONE));
+        redeclare(
+                ddl,
+                table,
+                column.name(),
+                was -> identity == Identity.NONE
+                        ? was.withDefault(SequenceNames.serialDefault(place.schema(), place.name()))
+                        : was.withIdentity(identity));
+    }
+
+    /** LIKE ... INCLUDING IDENTITY. Adds a stage for each identity column of the model. */
+    void copyIdentities(Relation model, QualifiedName place) {
+        for (Attribute column : model.columns()) {
+            Sequences.of(ddl.catalog())
+                    .identityOf(model, column.name())
+                    .map(sequence -> Sequences.definition(sequence).options())
+                    .ifPresent(options -> ddl.then(place, (next, table) -> {
+                        new SequenceDefinitions(next)
+                                .create(
+                                        new OwnedSequences(next).freePlace(table, column.name()),
+                                        options,
+                                        options.start(),
+                                        new Owner(table.name(), column.name(), true));
+                        redeclare(next, table, column.name(), was -> was.withIdentity(column.identity()));
+                    }));
+        }
+    }
+
+    static void redeclare(DdlContext ddl, Relation table, String column, UnaryOperator<Declarations.Column> change) {
+        Declarations declared = ddl.declarations(table);
+        ddl.steps()
+                .keep(ddl.place(table).record(), declared.with(column, change.apply(declared.column(column))));
+    }
+
+    private QualifiedName beside(Relation table, Definition.Name name) {
+        List<String> parts = name.parts();
+        if (parts.size() > 1
+                && ddl.catalog()
+                        .namespace(parts.get(parts.size() - 2))
+                        .filter(schema -> schema.name().equals(table.schema()))
+                        .isEmpty()) {
+            throw new SqlException(
+                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "sequence must be in same schema as table it is linked to");
+        }
+        return ddl.place(table).named(name.last());
+    }
+
+    /** As PostgreSQL names it: the longer part is cut first, and a number is added if the name is taken. */
+    private QualifiedName freePlace(Relation table, String column) {
+        for (int number = 0; ; number++) {
+            String label = "_seq" + (number == 0 ? "" : number);
+            String first = table.name();
+            String second = column;
+            while (bytes(first + "_" + second + label) > NAME_BYTES) {
+                if (bytes(first) > bytes(second)) {
+                    first = shortened(first);
+                } else {
+                    second = shortened(second);
+                }
+            }
+            QualifiedName place = ddl.place(table).named(first + "_" + second + label);
+            if (ddl.occupant(place).isEmpty()) {
+                return place;
+            }
+        }
+    }
+
+    private static int bytes(String text) {
+        return text.getBytes(UTF_8).length;
+    }
+
+    private static String shortened(String text) {
+        return text.substring(0, text.offsetByCodePoints(text.length(), -1));
+    }
+
+    private List<Relation> of(QualifiedName table) {
+        return Sequences.of(ddl.catalog()).ownedBy(table.schema(), table.name());
+    }
+
+    /** The table has got another name or schema. Call it after adding the steps and stages that do that. */
+    void moved(QualifiedName from, QualifiedName to) {
+        for (Relation owned : of(from)) {
+            Sequence before = Sequences.definition(owned);
+            Owner owner = Objects.requireNonNull(before.owner());
+            Sequence after = before.ownedBy(new Owner(to.name(), owner.column(), owner.identity()));
+            if (to.schema().equals(from.schema())) {
+                new SequenceDefinitions(ddl).keep(owned, after);
+            } else {
+                ddl.then(next -> new SequenceDefinitions(next).move(owned, to.named(owned.name()), after));
+            }
+        }
+    }
+
+    void renamedColumn(Relation table, String from, String to) {
+        for (Relation owned : Sequences.of(ddl.catalog()).ownedBy(table, from)) {
+            Sequence sequence = Sequences.definition(owned);
+            new SequenceDefinitions(ddl)
+                    .keep(owned, sequence.ownedBy(new Owner(table.name(), to, sequence.isIdentity())));
+        }
+    }
+
+    /** TRUNCATE ... RESTART IDENTITY. */
+    void restart(Relation table) {
+        for (Relation owned : of(ddl.place(table))) {
+            new SequenceDefinitions(ddl)
+                    .keep(owned, Sequences.definition(owned).restarted());
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.schema.Catalog;
+
+/** Where a table or view is, or is to be. */
+record QualifiedName(String alias, String schema, String name) {
+    boolean isTemporary() {
+        return schema.equals(Catalog.TEMPORARY_SCHEMA);
+    }
+
+    QualifiedName named(String other) {
+        return new QualifiedName(alias, schema, other);
+    }
+
+    /** Always three parts, because DuckDB cannot tell a schema from a database of the same name. */
+    Sql sql() {
+        return isTemporary()
+                ? Sql.of("temp.main.$1", Sql.name(name))
+                : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(schema), Sql.name(name));
+    }
+
+    /** Its name in PostgreSQL's SQL. */
+    String written() {
+        return QueryText.qualified(isTemporary() ? "pg_temp" : schema, name);
+    }
+
+    /** What follows CREATE. */
+    Sql created(String object) {
+        return isTemporary() ? Sql.of("TEMP $1 $2", object, Sql.name(name)) : Sql.of("$1 $2", object, sql());
+    }
+
+    /** The view that keeps its declarations. */
+    QualifiedName record() {
+        return isTemporary()
+                ? named(Declarations.TEMPORARY_PREFIX + name)
+                : new QualifiedName(alias, Declarations.SCHEMA, Declarations.viewName(schema, name));
+    }
+}

@@ -1,0 +1,119 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.schema.Namespace;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.util.Comparator;
+import java.util.Map;
+
+/** RENAME TO and SET SCHEMA. The views that read a relation follow it. */
+public final class Renames {
+    private Renames() {}
+
+    static void rename(DdlContext ddl, Relation relation, String name) {
+        QualifiedName from = ddl.place(relation);
+        QualifiedName to = from.named(name);
+        if ((!name.equalsIgnoreCase(from.name()) || to.equals(from))
+                && ddl.occupant(to).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(name));
+        }
+        move(ddl, relation, to);
+    }
+
+    static void setSchema(DdlContext ddl, Relation relation, String schema) {
+        if (relation.origin() == Relation.Origin.TEMPORARY || schema.startsWith("pg_temp")) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "cannot move objects into or out of temporary schemas");
+        }
+        ddl.requireOwn(ddl.catalog()
+                .namespace(schema)
+                .orElseThrow(() -> new SqlException(SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(schema))));
+        if (schema.equals(relation.schema())) {
+            return;
+        }
+        QualifiedName to = new QualifiedName(ddl.alias(), schema, relation.name());
+        if (ddl.occupant(to).isPresent()) {
+            throw new SqlException(
+                    SqlState.DUPLICATE_TABLE,
+                    "relation \"%s\" already exists in schema \"%s\"".formatted(to.name(), schema));
+        }
+        ConstraintChanges.requireRoomIn(ddl, relation, schema);
+        move(ddl, relation, to);
+    }
+
+    private static void move(DdlContext ddl, Relation relation, QualifiedName to) {
+        if (relation.kind() == Relation.Kind.SEQUENCE) {
+            new SequenceDefinitions(ddl).move(relation, to);
+            return;
+        }
+        Steps steps = ddl.steps();
+        QualifiedName from = ddl.place(relation);
+        steps.keep(from.record(), Declarations.NONE);
+        if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
+            steps.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from.sql(), Sql.name(to.name()));
+            steps.keep(to.record(), ddl.declarations(relation));
+        } else if (relation.kind().isStored()) {
+            TableRewrites.copy(ddl, relation, to, Map.of());
+            steps.keep(to.record(), ddl.declarations(relation));
+        } else {
+            Views.move(ddl, relation, to);
+        }
+        new OwnedSequences(ddl).moved(from, to);
+        new DependentViews(ddl).followMove(relation, to);
+    }
+
+    /**
+     * If a transaction alters a committed table and then renames it, DuckLake commits the table twice, and the lake can
+     * no longer be read.
+     */
+    static boolean isSafeToRename(Relation relation) {
+        return relation.changes().isEmpty()
+                || relation.origin() == Relation.Origin.TEMPORARY
+                || (relation.kind().isStored() && Oids.isOfSession(relation.oid()));
+    }
+
+    /** DuckLake cannot rename a schema, so all that is in it moves to a new one. */
+    static void renameSchema(DdlContext ddl, Namespace schema, String name) {
+        String to = Keywords.quoteIfNeeded(name);
+        ddl.thenDefine("CREATE SCHEMA " + to);
+        if (schema.comment() != null) {
+            ddl.thenDefine("COMMENT ON SCHEMA %s IS %s".formatted(to, SqlText.literal(schema.comment())));
+        }
+        schema.relations().values().stream()
+                .filter(DdlContext::standsAlone)
+                .sorted(Comparator.comparingLong(Relation::oid))
+                .forEach(relation -> ddl.thenDefine("ALTER %s %s SET SCHEMA %s"
+                        .formatted(
+                                relation.kind().noun(), ddl.place(relation).written(), to)));
+        ddl.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));
+    }
+
+    /** For a statement that DuckDB gets as it was written. */
+    public static void requireSafeRename(Source source, Environment environment) {
+        StatementHead head = StatementHead.of(source);
+        TokenCursor in = new TokenCursor(source);
+        in.moveTo(head.end());
+        if (head.verb().equals("alter") && !head.target().isEmpty() && in.at("rename", "to")) {
+            boolean unsafe = environment.catalog().relations().stream()
+                    .anyMatch(relation ->
+                            relation.name().equalsIgnoreCase(head.target().getLast()) && !isSafeToRename(relation));
+            if (unsafe) {
+                throw new SqlException(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "DuckLake cannot rename \"%s\" in the transaction that has altered it"
+                                        .formatted(head.target().getLast()))
+                        .withHint("Commit first, or rename it with lakegate.dialect = postgres.");
+            }
+        }
+    }
+}

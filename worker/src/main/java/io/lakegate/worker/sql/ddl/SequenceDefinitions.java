@@ -1,0 +1,213 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.builtin.system.SequenceNames;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.declared.Sequence.Options;
+import io.lakegate.worker.sql.declared.Sequence.Owner;
+import io.lakegate.worker.sql.declared.Sequence.Series;
+import io.lakegate.worker.sql.declared.SequenceIds;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE and ALTER SEQUENCE. A sequence is a view with no rows, which holds its name, and a record of its options. */
+record SequenceDefinitions(DdlContext ddl) {
+    private static final String COLUMNS = """
+            SELECT NULL::BIGINT AS last_value, NULL::BIGINT AS log_cnt, NULL::BOOLEAN AS is_called WHERE false""";
+
+    private static final Declarations NOT_NULL = Declarations.NONE
+            .with("last_value", Declarations.Column.NONE.withNotNull(true))
+            .with("log_cnt", Declarations.Column.NONE.withNotNull(true))
+            .with("is_called", Declarations.Column.NONE.withNotNull(true));
+
+    static final String UNLOGGED = "UNLOGGED has no effect: every sequence of a lake is durable";
+
+    void create(Definition.CreateSequence create) {
+        Definition.Head head = create.head();
+        QualifiedName place = ddl.placeFor(head, head.temporary());
+        if (ddl.occupant(place).isPresent()) {
+            ddl.steps().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, taken(place));
+            return;
+        }
+        if (head.unlogged()) {
+            ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
+        }
+        SequenceOptions given = unnamed(new SequenceOptions(ddl.context(), create.options(), null));
+        Owner owner =
+                given.name(Word.OWNED_BY).flatMap(name -> owner(name, place)).orElse(null);
+        create(place, given, owner);
+    }
+
+    void create(QualifiedName place, SequenceOptions given, @Nullable Owner owner) {
+        Options options = given.over(null);
+        create(place, options, given.restart(options).orElse(options.start()), owner);
+    }
+
+    void create(QualifiedName place, Options options, long first, @Nullable Owner owner) {
+        UUID id = SequenceIds.next(place.sql().text());
+        put(place, new Sequence(id, options, Series.from(id, first), owner), null);
+    }
+
+    private void put(QualifiedName place, Sequence sequence, @Nullable String comment) {
+        if (ddl.occupant(place).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_TABLE, taken(place));
+        }
+        ddl.steps().add("CREATE $1 AS $2", place.created("VIEW"), COLUMNS);
+        if (comment != null) {
+            comment(place, comment);
+        }
+        ddl.steps().keep(place.record(), NOT_NULL.withSequence(sequence));
+    }
+
+    private static String taken(QualifiedName place) {
+        return "relation \"%s\" already exists".formatted(place.name());
+    }
+
+    private static SequenceOptions unnamed(SequenceOptions given) {
+        if (given.name(Word.SEQUENCE_NAME).isPresent()) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid sequence option SEQUENCE NAME");
+        }
+        return given;
+    }
+
+    void alter(Definition.AlterSequence alter) {
+        ddl.existing(alter.name(), "relation", alter.ifExists())
+                .ifPresent(relation -> alter(relation, new SequenceOptions(ddl.context(), alter.options(), null)));
+    }
+
+    void alter(Relation relation, SequenceOptions given) {
+        Sequence before = Sequences.definition(relation);
+        Options options = unnamed(given).over(before.options());
+        Series series = given.restart(options)
+                .map(first -> Series.from(before.id(), first))
+                .orElse(before.series());
+        if (series.equals(before.series()) && !options.equals(before.options())) {
+            long reached = ddl.context()
+                    .typing()
+                    .environment()
+                    .backend()
+                    .sequences()
+                    .position(relation)
+                    .value();
+            SequenceOptions.requireWithin(Word.RESTART, reached, options);
+        }
+        Owner owner = before.owner();
+        Optional<Name> ownedBy = given.name(Word.OWNED_BY);
+        if (ownedBy.isPresent()) {
+            requireNoIdentity(relation, "cannot change ownership of identity sequence");
+            owner = owner(ownedBy.get(), ddl.place(relation)).orElse(null);
+        }
+        keep(relation, new Sequence(before.id(), options, series, owner));
+    }
+
+    private static void requireNoIdentity(Relation sequence, String refusal) {
+        if (Sequences.definition(sequence).isIdentity()) {
+            throw linked(sequence, refusal);
+        }
+    }
+
+    private static SqlException linked(Relation sequence, String refusal) {
+        String table = Optional.ofNullable(Sequences.definition(sequence).owner())
+                .map(Owner::table)
+                .orElseThrow();
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, refusal)
+                .withDetail("Sequence \"%s\" is linked to table \"%s\".".formatted(sequence.name(), table));
+    }
+
+    void keep(Relation relation, Sequence changed) {
+        ddl.steps().keep(ddl.place(relation).record(), NOT_NULL.withSequence(changed));
+    }
+
+    private Optional<Owner> owner(Name name, QualifiedName sequence) {
+        List<String> parts = name.parts();
+        if (parts.equals(List.of("none"))) {
+            return Optional.empty();
+        }
+        if (parts.size() == 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "invalid OWNED BY option")
+                    .withHint("Specify OWNED BY table.column or OWNED BY NONE.");
+        }
+        Relation table = ddl.existing(new Name(parts.subList(0, parts.size() - 1), name.at()));
+        if (table.kind() != Relation.Kind.TABLE) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE, "sequence cannot be owned by relation \"%s\"".formatted(table.name()));
+        }
+        if (!table.schema().equals(sequence.schema())) {
+            throw new SqlException(
+                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "sequence must be in same schema as table it is linked to");
+        }
+        return Optional.of(
+                new Owner(table.name(), DdlContext.column(table, name.last()).name(), false));
+    }
+
+    void comment(Definition.Comment comment) {
+        Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), "sequence");
+        comment(ddl.place(relation), comment.text());
+    }
+
+    private void comment(QualifiedName place, @Nullable String text) {
+        ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), text == null ? "NULL" : Sql.literal(text));
+    }
+
+    /** RENAME TO or SET SCHEMA. */
+    void move(Relation relation, QualifiedName to) {
+        Sequence sequence = Sequences.definition(relation);
+        if (sequence.owner() != null && !to.schema().equals(relation.schema())) {
+            throw linked(relation, "cannot move an owned sequence into another schema");
+        }
+        move(relation, to, sequence);
+    }
+
+    void move(Relation relation, QualifiedName to, Sequence sequence) {
+        put(to, sequence, relation.comment());
+        remove(relation);
+        String before = SequenceNames.stored(relation.schema(), relation.name());
+        String after = SequenceNames.stored(to.schema(), to.name());
+        ddl.then(next -> new SequenceDefinitions(next)
+                .changeDefaults(text -> SequenceNames.replaced(text, name -> name.equals(before) ? after : name)));
+    }
+
+    void remove(Relation relation) {
+        ddl.steps().add("DROP VIEW $1", ddl.place(relation).sql());
+        ddl.steps().keep(ddl.place(relation).record(), Declarations.NONE);
+    }
+
+    private void changeDefaults(UnaryOperator<String> change) {
+        for (Relation table : tables()) {
+            Declarations before = ddl.declarations(table);
+            Declarations after = before;
+            for (Attribute column : table.columns()) {
+                String text = before.column(column.name()).defaultText();
+                if (text != null) {
+                    after = after.with(
+                            column.name(), after.column(column.name()).withDefault(change.apply(text)));
+                }
+            }
+            if (!after.equals(before)) {
+                ddl.steps().keep(ddl.place(table).record(), after);
+            }
+        }
+    }
+
+    /** All that can have a default. */
+    List<Relation> tables() {
+        return ddl.catalog().relations().stream()
+                .filter(relation -> relation.kind() == Relation.Kind.TABLE
+                        && (relation.origin() == Relation.Origin.LAKE
+                                || relation.origin() == Relation.Origin.TEMPORARY))
+                .toList();
+    }
+}

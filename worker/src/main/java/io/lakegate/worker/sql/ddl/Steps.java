@@ -1,0 +1,81 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.translate.Translation;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The statements and notices that a definition comes to. Only the first statement may have parameters. */
+public final class Steps {
+    private static final Sql NOTHING = Sql.raw("SELECT 0::BIGINT");
+
+    private final List<Sql> statements = new ArrayList<>();
+    private final List<SqlException> notices = new ArrayList<>();
+    private final List<Supplier<Script>> stages = new ArrayList<>();
+    private boolean counts = true;
+
+    void add(String template, Object... fillings) {
+        statements.add(Sql.of(template, fillings));
+    }
+
+    void notice(SqlState state, String message) {
+        notices.add(new SqlException(state, message));
+    }
+
+    /** Fails, unless the statement says IF EXISTS or IF NOT EXISTS. */
+    void skip(boolean lenient, SqlState state, String message) {
+        if (!lenient) {
+            throw new SqlException(state, message);
+        }
+        notice(message.endsWith("already exists") ? state : SqlState.SUCCESSFUL_COMPLETION, message + ", skipping");
+    }
+
+    void notice(SqlException notice) {
+        notices.add(notice);
+    }
+
+    void notice(Definition.NoOpNotice remark) {
+        notice(remark.state(), remark.message());
+    }
+
+    /** Stages run in order, after all of these statements. */
+    void then(Supplier<Script> stage) {
+        stages.add(stage);
+    }
+
+    /** These steps as a later stage. */
+    Script script() {
+        return new Script(statements, notices, false, stages);
+    }
+
+    void runsNoQuery() {
+        counts = false;
+    }
+
+    /** With nothing to keep, it still drops the record of an earlier object of this name, which DuckDB may have left. */
+    void keep(QualifiedName record, Declarations declarations) {
+        if (declarations.isEmpty()) {
+            add("DROP VIEW IF EXISTS $1", record.sql());
+            return;
+        }
+        if (!record.isTemporary()) {
+            add("CREATE SCHEMA IF NOT EXISTS $1.$2", Sql.name(record.alias()), Sql.name(record.schema()));
+        }
+        add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), Sql.raw(declarations.toSql()));
+    }
+
+    public Translation translation(Map<Integer, SqlType> parameters) {
+        Script script =
+                new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty(), stages);
+        return new Translation(
+                statements.isEmpty() ? NOTHING : statements.getFirst(), Optional.empty(), parameters, script);
+    }
+}

@@ -1,0 +1,126 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.dml.Writes;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.QueryRows;
+import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.query.ViewDependencies;
+import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** The translated query of a view, a materialized view or CREATE TABLE AS, and what it reads. */
+public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlContext ddl) {
+    static StoredQuery of(DdlContext ddl, Source source, UnaryOperator<List<String>> meaning) {
+        Context context = new Context(source, ddl.context().typing(), ViewDependencies.tracing(meaning));
+        QueryRows rows = Translator.parse(source)
+                .filter(Query.class::isInstance)
+                .map(query -> Writes.translate(context, query, null).settled(context.typing()))
+                .orElseGet(() ->
+                        QueryRows.unknown(context.copy(new Span(0, source.tokens().size() - 1))));
+        return new StoredQuery(source, rows, context.reads(), ddl);
+    }
+
+    static StoredQuery of(DdlContext ddl, String text, List<Declarations.Name> known) {
+        return of(ddl, Lexer.statements(text).getFirst(), ViewDependencies.among(known));
+    }
+
+    static StoredQuery of(DdlContext ddl, Relation view) {
+        return of(
+                ddl,
+                view.viewSql().orElseThrow(),
+                DdlContext.names(ddl.catalog().dependencies(view)));
+    }
+
+    /** The lake's alias may stand for the database. */
+    Optional<Relation> relation(ViewDependencies.Use use) {
+        List<String> name = use.name();
+        return ddl.catalog()
+                .relation(name.size() == 3 && name.getFirst().equals(ddl.alias()) ? name.subList(1, 3) : name);
+    }
+
+    List<Relation> relations() {
+        return reads.uses().stream()
+                .flatMap(use -> relation(use).stream())
+                .distinct()
+                .toList();
+    }
+
+    boolean isOf(ViewDependencies.Use use, Relation relation) {
+        return relation(use).filter(found -> found.oid() == relation.oid()).isPresent();
+    }
+
+    List<ViewDependencies.Use> usesOf(Relation relation) {
+        return reads.uses().stream().filter(use -> isOf(use, relation)).toList();
+    }
+
+    boolean readsColumn(Relation relation, int index) {
+        return reads.used().stream().anyMatch(column -> column.index() == index && isOf(column.use(), relation));
+    }
+
+    QueryText pinned() {
+        return reads.pinned(source, ddl.catalog());
+    }
+
+    void requirePopulated() {
+        reads.uses().forEach(use -> ddl.context().typing().environment().requirePopulated(use.name()));
+    }
+
+    /** @param persisted whether the values go into the lake's files */
+    List<Value> values(boolean persisted) {
+        return rows.values().stream()
+                .map(StoredQuery::stored)
+                .map(value -> persisted ? ddl.context().typing().persisted(value) : value)
+                .toList();
+    }
+
+    /** For the types that {@link #values} cannot see into. */
+    Sql forParquet(Sql query) {
+        Context context = ddl.context();
+        return rows.values().stream()
+                        .anyMatch(value -> value.type().base() == BaseType.RECORD
+                                || value.type().isOpaque())
+                ? ParquetValues.ofQuery(context.typing(), query, context.withNulls(query))
+                : query;
+    }
+
+    /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
+    public static Value stored(Value value) {
+        Value storable = Translator.storable(value);
+        SqlType type = storable.type();
+        return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS
+                ? storable
+                : storable.castTo(type);
+    }
+
+    /** The query of a relation that exists, which must still give that relation's columns. */
+    Sql sqlFor(Relation relation) {
+        List<String> names = rows.outputs().stream().map(Output::name).toList();
+        if ((!rows.isOpen() && names.size() != relation.columns().size())
+                || (reads.isShapedByData() && !names.equals(Views.columnNames(relation)))) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "the query of %s \"%s\" no longer gives its columns"
+                                    .formatted(relation.kind().noun(), relation.name()))
+                    .withHint("Drop it and create it again.");
+        }
+        // As plain text, since its positions are not in the client's statement.
+        Sql query = rows.sql(values(relation.kind().isStored()));
+        return Sql.raw((relation.kind().isStored() ? forParquet(query) : query).text());
+    }
+}

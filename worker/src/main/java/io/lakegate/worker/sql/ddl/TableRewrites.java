@@ -1,0 +1,186 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Layout;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a table again with the same rows, for the changes that DuckLake cannot make in place. */
+final class TableRewrites {
+    private static final String ASIDE = "_lakegate_copy_";
+
+    /** A column's new type and default, and its value in terms of the old row. */
+    record Replacement(String type, @Nullable Sql fallback, Value value) {}
+
+    private TableRewrites() {}
+
+    /** The values see the old table under its own name. The record is left to the caller. */
+    static void copy(DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced) {
+        copy(ddl, table, to, replaced, ddl.layout(table));
+    }
+
+    static void copy(DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced, Layout layout) {
+        Steps steps = ddl.steps();
+        QualifiedName from = ddl.place(table);
+        requireUnchanged(ddl, table);
+        QualifiedName made = to;
+        if (from.schema().equals(to.schema()) && from.name().equalsIgnoreCase(to.name())) {
+            QualifiedName aside = from.named(ASIDE + from.name());
+            // The old one steps aside if it can, because a table's folder keeps the name that it was created with.
+            if (Renames.isSafeToRename(table)) {
+                steps.add("ALTER TABLE $1 RENAME TO $2", from.sql(), Sql.name(aside.name()));
+                from = aside;
+            } else {
+                made = aside;
+            }
+        }
+        List<Sql> definitions = new ArrayList<>();
+        List<Sql> values = new ArrayList<>();
+        List<Sql> gaps = new ArrayList<>();
+        for (Layout.Column column : layout.columns()) {
+            // A column keeps its number, so one that was dropped is made and dropped again.
+            while (definitions.size() + 1 < DdlContext.column(table, column.name()).number()) {
+                gaps.add(Sql.name(ASIDE + definitions.size()));
+                definitions.add(Sql.of("$1 BOOLEAN", gaps.getLast()));
+            }
+            Replacement replacement = replaced.getOrDefault(
+                    column.name(),
+                    new Replacement(
+                            column.type(),
+                            column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
+                            Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
+            layout.clauses().forEach(clause -> Partitions.requireHashable(clause, column.name(), replacement.type()));
+            definitions.add(Sql.of(
+                    "$1 $2$3$4",
+                    Sql.name(column.name()),
+                    replacement.type(),
+                    replacement.fallback() == null ? "" : Sql.of(" DEFAULT $1", replacement.fallback()),
+                    DdlContext.column(table, column.name()).notNull() ? " NOT NULL" : ""));
+            Value value = replacement.value();
+            values.add(
+                    replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
+                            ? ParquetValues.ofColumn(
+                                    ddl.context().typing(), value.sql(), ddl.spelledOut(replacement.type()))
+                            : value.sql());
+        }
+        steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);
+        for (Sql gap : gaps) {
+            steps.add("ALTER TABLE $1 DROP COLUMN $2", made.sql(), gap);
+        }
+        for (String clause : layout.clauses()) {
+            steps.add("ALTER TABLE $1 $2", made.sql(), clause);
+        }
+        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made.sql(), values, from.sql(), Sql.name(table.name()));
+        steps.add("DROP TABLE $1", from.sql());
+        if (!made.equals(to)) {
+            steps.add("ALTER TABLE $1 RENAME TO $2", made.sql(), Sql.name(to.name()));
+        }
+        comments(steps, table, to);
+    }
+
+    /** Adds a stage that copies the table which is then in this place, as it is. */
+    static void copyLater(DdlContext ddl, QualifiedName place) {
+        ddl.then(place, (next, table) -> {
+            copy(next, table, place, Map.of());
+            next.steps().keep(place.record(), next.declarations(table));
+        });
+    }
+
+    /**
+     * Adds a stage, to follow ADD COLUMN. If the column is nested and the transaction has inlined rows in the table,
+     * DuckLake would invalidate the database at its next inlined insert.
+     */
+    static void renewInlinedRows(DdlContext ddl, QualifiedName place) {
+        if (place.isTemporary() || ddl.context().typing().environment().isAutocommit()) {
+            return;
+        }
+        ddl.then(place, (next, table) -> {
+            SqlType added = table.columns().getLast().type();
+            if ((added.isArray() || added.isOpaque())
+                    && next.finds(Sql.of(
+                            "FROM $1 WHERE CAST(filename AS VARCHAR) = '__ducklake_inlined_transaction_local_data'",
+                            place.sql()))) {
+                copyLater(next, place);
+            }
+        });
+    }
+
+    /** Older rows stand for a struct's new field by its default, which DuckLake forgets when the field is renamed. */
+    static void afterAdding(DdlContext ddl, QualifiedName place, String action) {
+        TokenCursor in = new TokenCursor(Lexer.statements(action).getFirst());
+        if (in.accept("add") && words(action).contains("default") && !place.isTemporary()) {
+            in.accept("column");
+            in.accept("if", "not", "exists");
+            if (in.peek(1).is(".")) {
+                copyLater(ddl, place);
+            }
+        }
+    }
+
+    /**
+     * Whether an action of ALTER TABLE names a list, struct or map that this transaction has added. DuckLake would then
+     * commit that column without its parts, after which no table of the lake can be read.
+     */
+    static boolean touchesNewNested(Relation table, String action) {
+        Set<String> named = words(action);
+        return table.origin() == Relation.Origin.LAKE
+                && table.columns().stream()
+                        .filter(column ->
+                                column.type().isArray() || column.type().isOpaque())
+                        .map(column -> Lexer.fold(column.name()))
+                        .filter(named::contains)
+                        .anyMatch(name -> table.changes().stream()
+                                .anyMatch(change -> words(change).containsAll(List.of("add", name))));
+    }
+
+    /** In lower case. */
+    static Set<String> words(String sql) {
+        return Lexer.statements(sql).getFirst().tokens().stream()
+                .map(token -> Lexer.fold(token.value()))
+                .collect(Collectors.toSet());
+    }
+
+    private static void comments(Steps steps, Relation table, QualifiedName to) {
+        if (table.comment() != null) {
+            steps.add("COMMENT ON TABLE $1 IS $2", to.sql(), Sql.literal(table.comment()));
+        }
+        for (Attribute column : table.columns()) {
+            if (column.comment() != null) {
+                steps.add(
+                        "COMMENT ON COLUMN $1.$2 IS $3",
+                        to.sql(),
+                        Sql.name(column.name()),
+                        Sql.literal(column.comment()));
+            }
+        }
+    }
+
+    /** Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. */
+    private static void requireUnchanged(DdlContext ddl, Relation table) {
+        if (!Oids.isOfSession(table.oid())) {
+            ddl.context().typing().environment().requireUnchanged(table.oid());
+        }
+    }
+
+    /** Also fails the writers that are under way and commit later, which DuckLake does if the table was altered. */
+    static void requireNoWriters(DdlContext ddl, Relation table) {
+        requireUnchanged(ddl, table);
+        if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
+            Sql comment = table.comment() == null ? Sql.raw("NULL") : Sql.literal(table.comment());
+            ddl.steps()
+                    .add("COMMENT ON TABLE $1 IS $2", ddl.place(table).sql(), comment);
+        }
+    }
+}

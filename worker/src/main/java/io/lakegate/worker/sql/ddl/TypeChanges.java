@@ -1,0 +1,206 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ALTER COLUMN ... TYPE actions of one statement. Each USING sees the row as it was before any of them.
+ *
+ * <p>A change of DuckDB's type always copies the table. DuckLake can widen a column in place, but then keeps its bounds
+ * and its buckets as they were for the old type, and forgets the default that older rows stand for.
+ */
+final class TypeChanges {
+    private final DdlContext ddl;
+    private final ColumnDefinitions definitions;
+    private final Relation table;
+    private final QualifiedName place;
+    private final Map<String, TableRewrites.Replacement> replacements = new HashMap<>();
+    private final List<Sql> inPlace = new ArrayList<>();
+    private Declarations declared;
+    private boolean copies;
+
+    TypeChanges(DdlContext ddl, Relation table) {
+        this.ddl = ddl;
+        this.table = DdlContext.requireKind(table, "table");
+        definitions = ddl.columns();
+        place = ddl.place(table);
+        declared = ddl.declarations(table);
+    }
+
+    void apply(List<Action.SetType> actions) {
+        actions.forEach(this::plan);
+        if (copies) {
+            TableRewrites.copy(ddl, table, place, replacements);
+        } else {
+            TableRewrites.requireNoWriters(ddl, table);
+            inPlace.forEach(statement -> ddl.steps().add("$1", statement));
+        }
+        ddl.steps().keep(place.record(), declared);
+        for (Action.SetType set : actions) {
+            new Identities(ddl, table).follow(set);
+            ddl.then(
+                    place,
+                    (next, changed) -> new Alterations(next, next.columns(), changed).requireInDomain(set.column()));
+            ddl.then(place, (next, changed) -> new Constraints(next, changed).retyped(set.column()));
+        }
+    }
+
+    private void plan(Action.SetType set) {
+        Attribute column = DdlContext.column(table, set.column());
+        ColumnDefinitions.Type target = definitions.type(set.type(), place);
+        SqlType to = target.type();
+        Value value = converted(set, column, target);
+        requireNoReaders(column);
+        new GeneratedColumns(ddl, table).requireRetypable(column);
+        Sql name = Sql.name(column.name());
+        Sql fallback = fallback(column, to);
+        replacements.put(column.name(), new TableRewrites.Replacement(target.sql().text(), fallback, value));
+        declared = declared.with(
+                column.name(),
+                declared.column(column.name())
+                        .withType(to)
+                        .withDomain(target.domain())
+                        .withDefault(column.generated() ? null : column.defaultText()));
+        boolean plain = onlyCasts(set, to) && !place.isTemporary();
+        if (plain
+                && ddl.layout(table)
+                        .column(column.name())
+                        .type()
+                        .equals(ddl.spelledOut(target.sql().text()))) {
+            // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
+            inPlace.add(Sql.of(
+                    "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
+                    place.sql(),
+                    name,
+                    value,
+                    target.sql()));
+        } else {
+            copies = true;
+        }
+    }
+
+    private void requireNoReaders(Attribute column) {
+        for (Relation view : new DependentViews(ddl).ofColumn(table, column)) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a view or rule")
+                    .withDetail("rule _RETURN on %s depends on column \"%s\""
+                            .formatted(ddl.describe(view), column.name()));
+        }
+    }
+
+    /** The default keeps its text, and USING is not applied to it. */
+    private @Nullable Sql fallback(Attribute column, SqlType to) {
+        String text = column.defaultText();
+        if (text == null || column.generated() || to.isOpaque() || column.type().isOpaque()) {
+            return null;
+        }
+        Value given = definitions.valueOf(text);
+        if (!isAssignable(given.type().isUntyped() ? given : Value.of(given.sql(), given.type()), to)) {
+            throw new SqlException(
+                    SqlState.DATATYPE_MISMATCH,
+                    "default for column \"%s\" cannot be cast automatically to type %s"
+                            .formatted(column.name(), to.withoutModifier().sqlName()));
+        }
+        if (mayFail(given, new SqlType.Field(column.name(), to))) {
+            return null;
+        }
+        return new ColumnDefinitions(
+                        new Context(
+                                Lexer.statements(text).getFirst(),
+                                ddl.context().typing()),
+                        ddl.evaluator())
+                .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
+                .map(ColumnDefinitions.Default::sql)
+                .orElse(null);
+    }
+
+    /** A default that the new type cannot hold fails only the insert that takes it, so DuckLake is not told of it. */
+    private boolean mayFail(Value fallback, SqlType.Field column) {
+        Value value;
+        try {
+            value = ddl.context().typing().assign(fallback, column);
+        } catch (SqlException outOfRange) {
+            return true;
+        }
+        if (value.constant() != null || value.sql().isVolatile()) {
+            return false;
+        }
+        // DuckDB's TRY refuses the calls that raise PostgreSQL's errors.
+        String sql = value.sql().text();
+        return sql.contains("error(")
+                || sql.contains("lakegate_")
+                || ddl.evaluator().apply("TRY(" + sql + ") IS NULL").equals("true");
+    }
+
+    private boolean isAssignable(Value value, SqlType to) {
+        return ddl.context()
+                .typing()
+                .tryConvert(value, to, Conversions.Context.ASSIGNMENT)
+                .isPresent();
+    }
+
+    private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type target) {
+        List<SqlType.Field> fields = table.columns().stream()
+                .map(each -> new SqlType.Field(each.name(), each.type()))
+                .toList();
+        Range range = Range.of(table.name(), fields, Range.Knowledge.EXACT);
+        Expression written = set.using() == null
+                ? new Expression.Name(List.of(set.column()), set.type().at())
+                : set.using();
+        Value value =
+                new Expressions(ddl.context(), new Scope(null).add(List.of(range), range.columns())).value(written);
+        SqlType to = target.type();
+        if (to.isOpaque()) {
+            return Value.of(to, "CAST($1 AS $2)", value, target.sql());
+        }
+        if (!isAssignable(value, to)) {
+            String subject = (set.using() == null ? "column \"%s\"" : "result of USING clause for column \"%s\"")
+                    .formatted(column.name());
+            throw new SqlException(
+                            SqlState.DATATYPE_MISMATCH,
+                            "%s cannot be cast automatically to type %s"
+                                    .formatted(subject, to.withoutModifier().sqlName()))
+                    .withHint(
+                            set.using() == null
+                                    ? "You might need to specify \"USING %s::%s\"."
+                                            .formatted(
+                                                    Keywords.quoteIfNeeded(column.name()), TypeText.format(to.onWire()))
+                                    : "You might need to add an explicit cast.");
+        }
+        Typing typing = ddl.context().typing();
+        Value assigned = typing.assign(value, new SqlType.Field(set.column(), to));
+        return place.isTemporary() ? assigned : typing.persisted(assigned);
+    }
+
+    /** Django and others write USING column::type even where it says nothing. */
+    private boolean onlyCasts(Action.SetType set, SqlType to) {
+        Expression using = set.using() instanceof Expression.Cast cast
+                        && definitions.type(cast.type()).type().equals(to)
+                ? cast.operand()
+                : set.using();
+        return using == null
+                || (using instanceof Expression.Name name && name.parts().equals(List.of(set.column())));
+    }
+}

@@ -1,0 +1,173 @@
+package io.lakegate.worker.sql.ddl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.UserType;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.TypeStatement;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Defines enum types and domains. Each is a view with no rows, which holds its name, and a record. */
+record TypeDefinitions(DdlContext ddl) {
+    private static final int LONGEST_LABEL = 63;
+
+    void apply(Definition.OfType definition) {
+        Name name = definition.name();
+        switch (definition.statement()) {
+            case TypeStatement.CreateEnum create -> {
+                List<String> labels = new ArrayList<>();
+                create.labels().forEach(label -> labels.add(requireNew(labels, label, SqlState.UNIQUE_VIOLATION)));
+                put(
+                        place(name),
+                        SqlType.TEXT,
+                        Declarations.NONE.withUserType(newType(false).withLabels(labels)));
+            }
+            case TypeStatement.CreateDomain create ->
+                new DomainDefinitions(ddl).create(place(name), create.value());
+            default -> alter(existing(name, definition.object(), false).orElseThrow(), definition.statement());
+        }
+    }
+
+    static UserType newType(boolean domain) {
+        return new UserType(Oids.anyDeclared(), domain, List.of());
+    }
+
+    private QualifiedName place(Name name) {
+        QualifiedName place = ddl.placeFor(Definition.Head.of(name), false);
+        if (place.isTemporary()) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a temporary type is not supported");
+        }
+        return place;
+    }
+
+    void put(QualifiedName place, SqlType held, Declarations declared) {
+        if (ddl.occupant(place).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_OBJECT, "type \"%s\" already exists".formatted(place.name()));
+        }
+        ddl.steps()
+                .add(
+                        "CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false",
+                        place.created("VIEW"),
+                        held.engineName(),
+                        Sql.name(UserType.VALUE));
+        ddl.steps().keep(place.record(), declared);
+    }
+
+    private Optional<Relation> existing(Name name, String object, boolean ifExists) {
+        Optional<Relation> found = ddl.catalog().type(name.parts());
+        if (found.isEmpty() && Conversions.isBuiltIn(name.last())) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "must be owner of type " + name.last());
+        }
+        if (found.isEmpty()) {
+            ddl.steps()
+                    .skip(ifExists, SqlState.UNDEFINED_OBJECT, "type \"%s\" does not exist".formatted(name.written()));
+        } else if (object.equals("domain") && !found.get().userType().domain()) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a domain".formatted(name.written()));
+        }
+        return found;
+    }
+
+    void drop(Definition.Drop drop) {
+        List<Relation> types = drop.names().stream()
+                .flatMap(name -> existing(name, drop.object(), drop.ifExists()).stream())
+                .distinct()
+                .toList();
+        Drops drops = new Drops(ddl);
+        drops.named(types);
+        drops.carryOut(types.stream().map(ddl::describe).toList(), drop.cascade());
+    }
+
+    private void alter(Relation type, TypeStatement statement) {
+        QualifiedName place = ddl.place(type);
+        switch (statement) {
+            case TypeStatement.AddLabel add -> addLabel(type, add);
+            case TypeStatement.RenameLabel rename -> renameLabel(type, rename.label(), rename.to());
+            case TypeStatement.Rename rename -> move(type, place.named(rename.to()));
+            case TypeStatement.SetSchema set -> {
+                if (!set.to().equals(type.schema())) {
+                    move(type, place(new Name(List.of(set.to(), type.name()), 0)));
+                }
+            }
+            case TypeStatement.Comment comment ->
+                ddl.steps().keep(place.record(), type.declared().withComment(comment.text()));
+            case TypeStatement.NoEffect inert -> ddl.steps().notice(inert.remark());
+            default -> new DomainDefinitions(ddl).alter(type, statement);
+        }
+    }
+
+    private void addLabel(Relation type, TypeStatement.AddLabel add) {
+        List<String> labels = labels(type);
+        if (add.ifNotExists() && labels.contains(add.label())) {
+            ddl.steps().skip(true, SqlState.DUPLICATE_OBJECT, taken(add.label()));
+            return;
+        }
+        requireNew(labels, add.label(), SqlState.DUPLICATE_OBJECT);
+        String neighbour = add.neighbour();
+        labels.add(
+                neighbour == null ? labels.size() : indexOf(labels, neighbour) + (add.before() ? 0 : 1), add.label());
+        keep(type, labels);
+    }
+
+    private void renameLabel(Relation type, String from, String to) {
+        List<String> labels = labels(type);
+        labels.set(indexOf(labels, from), requireNew(labels, to, SqlState.DUPLICATE_OBJECT));
+        keep(type, labels);
+        new TypeUses(ddl, type).followLabel(from, to);
+    }
+
+    private static List<String> labels(Relation type) {
+        if (type.userType().domain()) {
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "%s is not an enum".formatted(type.name()));
+        }
+        return new ArrayList<>(type.userType().labels());
+    }
+
+    private void keep(Relation type, List<String> labels) {
+        ddl.steps()
+                .keep(
+                        ddl.place(type).record(),
+                        type.declared().withUserType(type.userType().withLabels(labels)));
+    }
+
+    private static int indexOf(List<String> labels, String label) {
+        if (!labels.contains(label)) {
+            throw new SqlException(
+                    SqlState.INVALID_PARAMETER_VALUE, "\"%s\" is not an existing enum label".formatted(label));
+        }
+        return labels.indexOf(label);
+    }
+
+    private static String requireNew(List<String> labels, String label, SqlState duplicate) {
+        if (label.getBytes(UTF_8).length > LONGEST_LABEL) {
+            throw new SqlException(SqlState.INVALID_NAME, "invalid enum label \"%s\"".formatted(label))
+                    .withDetail("Labels must be %d bytes or less.".formatted(LONGEST_LABEL));
+        }
+        if (labels.contains(label)) {
+            throw new SqlException(duplicate, taken(label));
+        }
+        return label;
+    }
+
+    private static String taken(String label) {
+        return "enum label \"%s\" already exists".formatted(label);
+    }
+
+    private void move(Relation type, QualifiedName to) {
+        QualifiedName from = ddl.place(type);
+        put(to, type.columns().getFirst().type(), type.declared());
+        ddl.steps().add("DROP VIEW $1", from.sql());
+        ddl.steps().keep(from.record(), Declarations.NONE);
+        ddl.then(to, (next, moved) -> new TypeUses(next, moved).followMove(type));
+    }
+}

@@ -1,0 +1,159 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Generation;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The columns that have one enum type or domain, and what becomes of them when it changes. */
+record TypeUses(DdlContext ddl, Relation type) {
+    record Use(Relation relation, Attribute column) {}
+
+    List<Use> all() {
+        return own().flatMap(relation -> columns(relation).stream().map(column -> new Use(relation, column)))
+                .toList();
+    }
+
+    private Stream<Relation> own() {
+        return Stream.concat(ddl.catalog().relations().stream(), ddl.catalog().schemas().types().stream())
+                .filter(relation ->
+                        relation.origin() == Relation.Origin.LAKE || relation.origin() == Relation.Origin.TEMPORARY);
+    }
+
+    /** The record is asked first, so that no view is bound for nothing. */
+    private List<Attribute> columns(Relation relation) {
+        long oid = type.userType().oid();
+        return relation.declared().columns().entrySet().stream()
+                .filter(entry -> entry.getValue().domain() == oid || isOf(entry.getValue(), oid))
+                .flatMap(entry -> relation.column(entry.getKey()).stream())
+                .toList();
+    }
+
+    private static boolean isOf(Declarations.Column column, long oid) {
+        return column.type() != null && column.type().element().onWire().oid() == oid;
+    }
+
+    /** Tables lose the column. Anything else goes whole. */
+    void drop(Drops drops, Collection<Relation> doomed) {
+        for (Use use : all()) {
+            Relation relation = use.relation();
+            if (relation.kind() != Relation.Kind.TABLE) {
+                drops.dependent(relation, ddl.describe(type));
+            } else if (!doomed.contains(relation)) {
+                String name = Keywords.quoteIfNeeded(use.column().name());
+                drops.part("column %s of %s".formatted(name, ddl.describe(relation)), ddl.describe(type));
+                ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE"
+                        .formatted(ddl.place(relation).written(), name));
+            }
+        }
+    }
+
+    void followMove(Relation before) {
+        requireUnmentioned(
+                own().filter(other -> !other.kind().hasQuery()),
+                token -> token.isName() && token.value().equals(before.name()));
+        if (!type.userType().domain()) {
+            String from = "::" + before.asEnum().sqlName();
+            String to = "::" + type.asEnum().sqlName();
+            redeclare(text -> text.replace("'" + from, "'" + to));
+        }
+    }
+
+    /** Rows hold the label, so those that have it are written again. */
+    void followLabel(String from, String to) {
+        String old = SqlText.literal(from);
+        List<Relation> users = all().stream().map(Use::relation).toList();
+        requireUnmentioned(
+                own().filter(other -> users.contains(other) || other.kind().hasQuery()),
+                token -> token.kind() == Token.Kind.STRING && token.value().equals(from));
+        for (Use use : all()) {
+            if (use.column().defaultText() != null
+                    && use.column().type().isArray()
+                    && use.column().defaultText().contains(from)) {
+                throw mentioned(use.relation());
+            }
+            if (use.relation().kind().isStored()) {
+                TableRewrites.requireNoWriters(ddl, use.relation());
+                Sql name = Sql.name(use.column().name());
+                Sql value = relabelled(name, use.column().type().dimensions(), from, to);
+                Sql table = ddl.place(use.relation()).sql();
+                ddl.steps().add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", table, name, value);
+            }
+        }
+        redeclare(text -> text.startsWith(old + "::") ? SqlText.literal(to) + text.substring(old.length()) : text);
+    }
+
+    private static Sql relabelled(Sql value, int dimensions, String from, String to) {
+        Sql element = Sql.raw("_label" + dimensions);
+        return dimensions == 0
+                ? Sql.of("CASE $1 WHEN $2 THEN $3 ELSE $1 END", value, Sql.literal(from), Sql.literal(to))
+                : Sql.of(
+                        "list_transform($1, lambda $2: $3)",
+                        value,
+                        element,
+                        relabelled(element, dimensions - 1, from, to));
+    }
+
+    private void redeclare(UnaryOperator<String> changeDefault) {
+        for (Relation relation : all().stream().map(Use::relation).distinct().toList()) {
+            Declarations declared = ddl.declarations(relation);
+            for (Attribute column : columns(relation)) {
+                SqlType renamed = type.asEnum().withDimensions(column.type().dimensions());
+                Declarations.Column old = declared.column(column.name());
+                String text = old.defaultText();
+                declared = declared.with(
+                        column.name(),
+                        old.withType(renamed).withDefault(text == null ? null : changeDefault.apply(text)));
+            }
+            ddl.steps().keep(ddl.place(relation).record(), declared);
+        }
+    }
+
+    /** Expressions are kept as text, where a label cannot be told from any other string, nor a type from any other name. */
+    private void requireUnmentioned(Stream<Relation> relations, Predicate<Token> mention) {
+        relations.forEach(relation -> {
+            boolean mentions = expressions(relation.declared()).anyMatch(text -> {
+                List<Token> tokens = Lexer.statements(text).getFirst().tokens();
+                return IntStream.range(1, tokens.size())
+                        .anyMatch(i -> mention.test(tokens.get(i))
+                                && (!tokens.get(i).isName()
+                                        || Stream.of("::", ".", "as").anyMatch(tokens.get(i - 1)::is)));
+            });
+            if (mentions) {
+                throw mentioned(relation);
+            }
+        });
+    }
+
+    private static Stream<String> expressions(Declarations declared) {
+        return Stream.of(
+                        Stream.ofNullable(declared.query()),
+                        declared.constraints().stream().flatMap(each -> Stream.ofNullable(each.condition())),
+                        declared.constraints().stream().flatMap(each -> each.expressions().stream()),
+                        declared.generations().values().stream().map(Generation::expression))
+                .flatMap(texts -> texts)
+                .map(text -> "(" + text + "\n)");
+    }
+
+    private SqlException mentioned(Relation relation) {
+        return new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "cannot change %s because an expression of %s has the old name"
+                                .formatted(ddl.describe(type), ddl.describe(relation)))
+                .withHint("Drop that view, constraint or default first, and make it again afterwards.");
+    }
+}

@@ -1,0 +1,191 @@
+package io.lakegate.worker.sql.ddl;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What changes a view or a materialized view that exists. */
+public final class Views {
+    private Views() {}
+
+    public static List<String> columnNames(Relation relation) {
+        return relation.columns().stream().map(Attribute::name).toList();
+    }
+
+    /** Gives it another text with the same meaning. A materialized view keeps its rows, and a plain DuckDB's view its dialect. */
+    static void redefine(
+            DdlContext ddl,
+            Relation view,
+            QualifiedName place,
+            String text,
+            List<Declarations.Name> uses,
+            List<String> names) {
+        Declarations declared = view.declared();
+        boolean foreign = declared.query() == null;
+        if (view.kind() == Relation.Kind.VIEW) {
+            Sql query = foreign
+                    ? Sql.raw(text)
+                    : StoredQuery.of(ddl, text, uses).sqlFor(view);
+            ddl.steps()
+                    .add(
+                            "CREATE OR REPLACE $1 ($2) AS $3",
+                            place.created("VIEW"),
+                            names.stream().map(Sql::name).toList(),
+                            query);
+            comment(ddl, view, place);
+        }
+        declared = declared.renaming(renames(columnNames(view), names));
+        ddl.steps().keep(place.record(), foreign ? declared : declared.withQuery(text, uses));
+    }
+
+    private static Map<String, String> renames(List<String> from, List<String> to) {
+        return IntStream.range(0, from.size()).boxed().collect(Collectors.toMap(from::get, to::get));
+    }
+
+    /** DuckDB forgets the comment of a view that is replaced. */
+    static void comment(DdlContext ddl, Relation view, QualifiedName place) {
+        if (view.comment() != null) {
+            ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), Sql.literal(view.comment()));
+        }
+    }
+
+    /** Makes the view again in another place. */
+    static void move(DdlContext ddl, Relation view, QualifiedName to) {
+        List<Relation> uses = ddl.catalog().dependencies(view);
+        String text = view.viewSql().orElseThrow();
+        if (view.declared().query() == null && !view.schema().equals(to.schema())) {
+            // DuckDB would look for the bare names in the new schema.
+            StoredQuery query = StoredQuery.of(ddl, view);
+            QueryText qualified = new QueryText(query.source());
+            query.reads()
+                    .uses()
+                    .forEach(use -> query.relation(use)
+                            .ifPresent(read -> qualified.retarget(
+                                    use.written(),
+                                    read.schema(),
+                                    read.name(),
+                                    use.written().alias().columns())));
+            text = qualified.text();
+        }
+        ddl.steps().add("DROP VIEW $1", ddl.place(view).sql());
+        redefine(ddl, view, to, text, DdlContext.names(uses), columnNames(view));
+    }
+
+    static void renameColumn(DdlContext ddl, Relation view, String from, String to) {
+        List<String> names = columnNames(view).stream()
+                .map(name -> name.equals(from) ? to : name)
+                .toList();
+        String text = view.viewSql().orElseThrow();
+        if (view.kind().isStored()) {
+            ddl.steps()
+                    .add(
+                            "ALTER TABLE $1 RENAME COLUMN $2 TO $3",
+                            ddl.place(view).sql(),
+                            Sql.name(from),
+                            Sql.name(to));
+        }
+        redefine(
+                ddl,
+                view,
+                ddl.place(view),
+                QueryText.renamed(text, view.name(), names),
+                DdlContext.names(ddl.catalog().dependencies(view)),
+                names);
+    }
+
+    /** CREATE OR REPLACE VIEW may only add columns at the end. */
+    static void requireSameColumns(Relation view, List<String> names, List<Value> values) {
+        if (names.size() < view.columns().size()) {
+            throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "cannot drop columns from view");
+        }
+        for (int i = 0; i < view.columns().size(); i++) {
+            Attribute old = view.columns().get(i);
+            SqlType type = values.get(i).type();
+            if (!old.name().equals(names.get(i))) {
+                throw new SqlException(
+                                SqlState.INVALID_TABLE_DEFINITION,
+                                "cannot change name of view column \"%s\" to \"%s\""
+                                        .formatted(old.name(), names.get(i)))
+                        .withHint("Use ALTER VIEW ... RENAME COLUMN ... to change name of view column instead.");
+            }
+            if (differ(old.type(), type)) {
+                throw new SqlException(
+                        SqlState.INVALID_TABLE_DEFINITION,
+                        "cannot change data type of view column \"%s\" from %s to %s"
+                                .formatted(
+                                        old.name(),
+                                        TypeText.format(old.type().onWire()),
+                                        TypeText.format(type.onWire())));
+            }
+        }
+    }
+
+    /** A computed numeric is stored with a precision that nobody declared. */
+    private static boolean differ(SqlType old, SqlType type) {
+        if (old.isOpaque() || type.isOpaque() || type.base() == BaseType.RECORD) {
+            return false;
+        }
+        return old.base() != type.base()
+                || old.isArray() != type.isArray()
+                || (old.base() != BaseType.NUMERIC && old.modifier() != type.modifier());
+    }
+
+    /** Readers never wait for a writer, so CONCURRENTLY only brings its conditions. */
+    static void refresh(DdlContext ddl, Definition.Refresh refresh) {
+        Relation view = ddl.existing(refresh.name());
+        if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
+        }
+        if (refresh.concurrently()) {
+            requireConcurrent(view, refresh);
+        }
+        QualifiedName place = ddl.place(view);
+        ddl.steps().add("TRUNCATE $1", place.sql());
+        if (refresh.withData()) {
+            StoredQuery query = StoredQuery.of(ddl, view);
+            query.requirePopulated();
+            ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", place.sql(), query.sqlFor(view));
+            ddl.then(
+                    place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
+        }
+        // Two refreshes meet at the record, even if neither has a row to delete.
+        ddl.steps().keep(place.record(), view.declared().materialized(refresh.withData()));
+    }
+
+    private static void requireConcurrent(Relation view, Definition.Refresh refresh) {
+        if (!view.declared().traits().populated()) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "CONCURRENTLY cannot be used when the materialized view is not populated");
+        }
+        if (!refresh.withData()) {
+            throw new SqlException(
+                    SqlState.SYNTAX_ERROR, "CONCURRENTLY and WITH NO DATA options cannot be used together");
+        }
+        if (view.constraints().stream()
+                .noneMatch(index -> index.kind().isKey()
+                        && index.condition() == null
+                        && index.parts().stream().allMatch(part -> part.column() != null))) {
+            throw new SqlException(
+                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                            "cannot refresh materialized view \"%s.%s\" concurrently"
+                                    .formatted(view.schema(), view.name()))
+                    .withHint(
+                            "Create a unique index with no WHERE clause on one or more columns of the materialized view.");
+        }
+    }
+}

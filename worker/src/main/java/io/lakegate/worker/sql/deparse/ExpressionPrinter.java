@@ -1,0 +1,299 @@
+package io.lakegate.worker.sql.deparse;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.deparse.Printed.Shape;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.TypeNames;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Expression.LiteralKind;
+import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.Overloads;
+import io.lakegate.worker.sql.types.Signature;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Prints an expression over one row as PostgreSQL's catalog does, with the casts that it would add. Columns are always
+ * in quotes. The expression must have passed {@link RowExpressions}, which admits only what is printed here.
+ */
+public final class ExpressionPrinter {
+    private final Context context;
+    private final Expressions expressions;
+    private final ConstantPrinter constants;
+
+    public ExpressionPrinter(Context context, Expressions expressions, ConstantPrinter constants) {
+        this.context = context;
+        this.expressions = expressions;
+        this.constants = constants;
+    }
+
+    SqlType typeOf(Expression expression) {
+        return expressions.value(expression).type();
+    }
+
+    private List<SqlType> typesOf(List<Expression> list) {
+        return list.stream().map(this::typeOf).toList();
+    }
+
+    /** @param wanted untyped for no conversion */
+    public Printed as(Expression expression, SqlType wanted) {
+        SqlType own = typeOf(expression);
+        if (expression instanceof Expression.Literal literal && own.isUntyped()) {
+            return constants.print(literal, wanted.isUntyped() ? SqlType.TEXT : wanted.withoutModifier());
+        }
+        boolean stays = wanted.isUntyped()
+                || wanted.isOpaque()
+                || own.isOpaque()
+                || own.name().equals(wanted.name());
+        return stays ? print(expression) : print(expression).cast(ConstantPrinter.name(wanted.withoutModifier()));
+    }
+
+    private Printed print(Expression expression) {
+        return switch (expression) {
+            case Expression.Literal literal -> constants.print(literal, typeOf(literal));
+            case Expression.Name name ->
+                Printed.atom(SqlText.identifier(name.parts().getLast()));
+            case Expression.Operator operator -> operator(operator.symbol(), operator.operands());
+            case Expression.Junction junction -> junction(junction);
+            case Expression.Not not -> negation(not);
+            case Expression.Is test ->
+                Printed.enclosed(
+                        Shape.OPERATOR,
+                        plain(test.operand()).within(Shape.OPERATOR, true),
+                        test.negated() ? " IS NOT " : " IS ",
+                        test.test());
+            case Expression.Distinct test -> {
+                Printed differs = infix("=", "IS DISTINCT FROM", List.of(test.left(), test.right()));
+                yield test.negated() ? not(differs) : differs;
+            }
+            case Expression.InList test -> among(test, "=", "ANY");
+            case Expression.Quantified test -> quantified(test);
+            case Expression.Case choice -> choice(choice);
+            case Expression.Cast cast -> cast(cast);
+            case Expression.Collate collate ->
+                Printed.enclosed(
+                        Shape.QUANTIFIED,
+                        plain(collate.operand()).within(Shape.OPERATOR, true),
+                        " COLLATE ",
+                        Keywords.quoteIfNeeded(collate.collation()));
+            case Expression.ArrayOf array -> array(array.elements(), typeOf(array));
+            case Expression.Row row -> Printed.of(Shape.ATOM, "ROW(", list(row.fields(), SqlType.UNTYPED), ")");
+            case Expression.Subscript part ->
+                Printed.of(Shape.ATOM, subscripted(part.operand()), "[", plain(part.index()), "]");
+            case Expression.Slice part ->
+                Printed.of(
+                        Shape.ATOM,
+                        subscripted(part.operand()),
+                        "[",
+                        bound(part.lower()),
+                        ":",
+                        bound(part.upper()),
+                        "]");
+            case Expression.Enclosed enclosed -> print(enclosed.part());
+            case Expression.Field field ->
+                Printed.of(Shape.ATOM, "(", print(field.operand()), ").", Keywords.quoteIfNeeded(field.name()));
+            case Expression.Keyword keyword ->
+                Printed.atom(keyword.word().toUpperCase(Locale.ROOT)
+                        + (keyword.precision() < 0 ? "" : "(" + keyword.precision() + ")"));
+            case Expression.Call call -> new CallPrinter(context, this).print(call);
+            default -> throw new IllegalStateException("not an expression over one row: " + expression);
+        };
+    }
+
+    Printed plain(Expression expression) {
+        return as(expression, SqlType.UNTYPED);
+    }
+
+    private Printed bound(@Nullable Expression bound) {
+        return bound == null ? Printed.atom("") : plain(bound);
+    }
+
+    private Printed subscripted(Expression operand) {
+        return operand instanceof Expression.Name || operand instanceof Expression.Subscript
+                ? print(operand)
+                : Printed.of(Shape.ATOM, "(", print(operand), ")");
+    }
+
+    Printed list(List<Expression> items, SqlType type) {
+        return Printed.joined(", ", items.stream().map(item -> as(item, type)).toList());
+    }
+
+    private Printed array(List<Expression> elements, SqlType type) {
+        String suffix = elements.isEmpty() ? "::" + ConstantPrinter.name(type) : "";
+        return Printed.of(
+                Shape.ATOM, "ARRAY[", list(elements, type.withDimensions(type.dimensions() - 1)), "]", suffix);
+    }
+
+    /** Untyped where PostgreSQL has no such function or operator, and DuckDB's is meant. */
+    private static List<SqlType> parameters(String name, List<SqlType> types) {
+        List<Overloads.Match> matches = Overloads.resolve(Signature.named(name), types, true);
+        return matches.size() == 1 && types.stream().noneMatch(SqlType::isOpaque)
+                ? matches.getFirst().parameters()
+                : Collections.nCopies(types.size(), SqlType.UNTYPED);
+    }
+
+    List<Printed> arguments(String name, List<Expression> arguments) {
+        List<SqlType> types = parameters(name, typesOf(arguments));
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> as(arguments.get(i), types.get(i)))
+                .toList();
+    }
+
+    private Printed operator(String symbol, List<Expression> operands) {
+        if (operands.getFirst() instanceof Expression.Row left
+                && operands.getLast() instanceof Expression.Row right
+                && (symbol.equals("=") || symbol.equals("<>"))) {
+            return junction(
+                    symbol.equals("=") ? Shape.AND : Shape.OR,
+                    IntStream.range(0, left.fields().size())
+                            .mapToObj(i -> operator(
+                                    symbol,
+                                    List.of(left.fields().get(i), right.fields().get(i))))
+                            .toList());
+        }
+        return operands.size() == 2
+                ? infix(symbol, symbol, operands)
+                : Printed.enclosed(
+                        Shape.OPERATOR,
+                        symbol + " ",
+                        arguments(symbol, operands).getFirst().within(Shape.OPERATOR, false));
+    }
+
+    private Printed infix(String symbol, String shown, List<Expression> operands) {
+        Shape shape = switch (shown) {
+            case "+", "-" -> Shape.SUM;
+            case "*", "/", "%" -> Shape.PRODUCT;
+            default -> Shape.OPERATOR;
+        };
+        List<Printed> both = arguments(symbol, operands);
+        return Printed.enclosed(
+                shape,
+                both.getFirst().within(shape, true),
+                " " + shown + " ",
+                both.getLast().within(shape, false));
+    }
+
+    private Printed junction(Expression.Junction junction) {
+        List<Expression> operands = new ArrayList<>(junction.operands());
+        while (operands.getFirst() instanceof Expression.Junction first
+                && first.word().equals(junction.word())
+                && !first.isBetween()) {
+            operands.removeFirst();
+            operands.addAll(0, first.operands());
+        }
+        return junction(
+                Shape.valueOf(junction.word()),
+                operands.stream().map(operand -> as(operand, SqlType.BOOL)).toList());
+    }
+
+    private static Printed junction(Shape word, List<Printed> operands) {
+        return Printed.enclosed(
+                word,
+                Printed.joined(
+                        " " + word + " ",
+                        operands.stream().map(each -> each.within(word, false)).toList()));
+    }
+
+    private Printed negation(Expression.Not not) {
+        boolean oneConstruct = not.operand().at() == not.at();
+        if (oneConstruct && not.operand() instanceof Expression.InList test) {
+            return among(test, "<>", "ALL");
+        }
+        if (oneConstruct
+                && not.operand() instanceof Expression.Junction range
+                && range.operands().getFirst() instanceof Expression.Operator low
+                && range.operands().getLast() instanceof Expression.Operator high) {
+            return junction(Shape.OR, List.of(operator("<", low.operands()), operator(">", high.operands())));
+        }
+        return not(as(not.operand(), SqlType.BOOL));
+    }
+
+    private static Printed not(Printed operand) {
+        return Printed.enclosed(Shape.NOT, "NOT ", operand.within(Shape.NOT, false));
+    }
+
+    private Printed among(Expression.InList test, String symbol, String quantifier) {
+        List<Expression> all = new ArrayList<>(test.values());
+        all.addFirst(test.operand());
+        Optional<SqlType> common = Conversions.common(typesOf(all)).filter(type -> !type.isArray());
+        if (test.values().size() == 1
+                || common.isEmpty()
+                || test.values().stream().anyMatch(RowExpressions::readsRow)) {
+            List<Printed> each = test.values().stream()
+                    .map(value -> operator(symbol, List.of(test.operand(), value)))
+                    .toList();
+            return each.size() == 1 ? each.getFirst() : junction(quantifier.equals("ANY") ? Shape.OR : Shape.AND, each);
+        }
+        SqlType element = common.get().withoutModifier();
+        List<SqlType> types = parameters(symbol, List.of(typeOf(test.operand()), element));
+        Printed array = array(test.values(), element.array());
+        boolean stays = types.getLast().isUntyped() || types.getLast().name().equals(element.name());
+        return quantified(
+                as(test.operand(), types.getFirst()),
+                symbol + " " + quantifier,
+                stays ? array : array.cast(ConstantPrinter.name(types.getLast().array())));
+    }
+
+    private Printed quantified(Expression.Quantified test) {
+        List<SqlType> types = parameters(
+                test.symbol(), List.of(typeOf(test.left()), typeOf(test.right()).element()));
+        return quantified(
+                as(test.left(), types.getFirst()),
+                test.symbol() + (test.all() ? " ALL" : " ANY"),
+                as(
+                        test.right(),
+                        types.getLast().isUntyped()
+                                ? SqlType.UNTYPED
+                                : types.getLast().array()));
+    }
+
+    private static Printed quantified(Printed left, String words, Printed array) {
+        return Printed.enclosed(Shape.QUANTIFIED, left.within(Shape.OPERATOR, true), " " + words + " (", array, ")");
+    }
+
+    private Printed choice(Expression.Case choice) {
+        SqlType type = typeOf(choice);
+        Expression operand = choice.operand();
+        List<Object> parts = new ArrayList<>(List.of("\nCASE"));
+        if (operand != null) {
+            parts.addAll(List.of(" ", plain(operand)));
+        }
+        for (Expression.When branch : choice.branches()) {
+            Printed test = operand == null
+                    ? as(branch.condition(), SqlType.BOOL)
+                    : arguments("=", List.of(operand, branch.condition())).getLast();
+            parts.addAll(List.of("\n    WHEN ", test, " THEN ", as(branch.result(), type)));
+        }
+        Expression otherwise = choice.otherwise() == null
+                ? new Expression.Literal(LiteralKind.NULL, "", choice.at())
+                : choice.otherwise();
+        parts.addAll(List.of("\n    ELSE ", as(otherwise, type), "\nEND"));
+        return Printed.of(Shape.ATOM, parts.toArray());
+    }
+
+    private Printed cast(Expression.Cast cast) {
+        Optional<SqlType> known = TypeNames.resolve(context, cast.type());
+        if (known.isEmpty()) {
+            return plain(cast.operand()).cast(context.copy(cast.type().span()).text());
+        }
+        SqlType type = known.get();
+        SqlType own = typeOf(cast.operand());
+        if (cast.operand() instanceof Expression.Literal literal && own.isUntyped()) {
+            return constants.print(literal, type);
+        }
+        if (cast.operand() instanceof Expression.ArrayOf array && type.isArray()) {
+            return array(array.elements(), type);
+        }
+        return own.onWire().equals(type.onWire())
+                ? print(cast.operand())
+                : print(cast.operand()).cast(ConstantPrinter.name(type));
+    }
+}

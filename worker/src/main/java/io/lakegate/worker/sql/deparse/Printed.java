@@ -1,0 +1,72 @@
+package io.lakegate.worker.sql.deparse;
+
+import java.util.List;
+
+/**
+ * An expression as PostgreSQL prints it: with every parenthesis, and with only those that its pretty form keeps.
+ *
+ * @param shape what decides whether the pretty form needs parentheses inside another
+ */
+public record Printed(String plain, String pretty, Shape shape) {
+    enum Shape {
+        ATOM,
+        CALL,
+        SUM,
+        PRODUCT,
+        /** Any other operator, or a test with IS. */
+        OPERATOR,
+        /** ANY, ALL or COLLATE, which are always put in parentheses. */
+        QUANTIFIED,
+        NOT,
+        AND,
+        OR
+    }
+
+    static Printed atom(String text) {
+        return new Printed(text, text, Shape.ATOM);
+    }
+
+    /** Parts that are strings are the same in both forms. */
+    static Printed of(Shape shape, Object... parts) {
+        StringBuilder plain = new StringBuilder();
+        StringBuilder pretty = new StringBuilder();
+        for (Object part : parts) {
+            plain.append(part instanceof Printed printed ? printed.plain() : part);
+            pretty.append(part instanceof Printed printed ? printed.pretty() : part);
+        }
+        return new Printed(plain.toString(), pretty.toString(), shape);
+    }
+
+    /** The plain form has parentheses round the whole. */
+    static Printed enclosed(Shape shape, Object... parts) {
+        Printed inner = of(shape, parts);
+        return new Printed("(" + inner.plain() + ")", inner.pretty(), shape);
+    }
+
+    static Printed joined(String separator, List<Printed> items) {
+        return new Printed(
+                String.join(separator, items.stream().map(Printed::plain).toList()),
+                String.join(separator, items.stream().map(Printed::pretty).toList()),
+                Shape.ATOM);
+    }
+
+    Printed cast(String type) {
+        return new Printed(
+                "(" + plain + ")::" + type, within(Shape.OPERATOR, false).pretty() + "::" + type, Shape.ATOM);
+    }
+
+    /** As an operand of something of that shape. */
+    Printed within(Shape parent, boolean isLeft) {
+        boolean logical = parent == Shape.NOT || parent == Shape.AND || parent == Shape.OR;
+        boolean bare = switch (shape) {
+            case ATOM, CALL -> true;
+            case SUM -> logical || (parent == Shape.SUM && isLeft);
+            case PRODUCT -> logical || parent == Shape.SUM || (parent == Shape.PRODUCT && isLeft);
+            case OPERATOR -> logical;
+            case QUANTIFIED -> false;
+            case NOT, AND -> parent == Shape.AND || parent == Shape.OR;
+            case OR -> parent == Shape.OR;
+        };
+        return bare ? this : new Printed(plain, "(" + pretty + ")", shape);
+    }
+}

@@ -1,0 +1,231 @@
+package io.lakegate.worker.sql.deparse;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.ConstraintSyntax.Written;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Parser;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.Signature;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Checks the expressions of a table's constraints and indexes, and gives the texts of them that are kept. */
+public final class RowExpressions {
+    public enum Use {
+        CHECK("check constraint", "CHECK"),
+        PREDICATE("index predicate", "WHERE"),
+        INDEXED("index expression", ""),
+        GENERATED("column generation expression", "");
+
+        private final String noun;
+        private final String clause;
+
+        Use(String noun, String clause) {
+            this.noun = noun;
+            this.clause = clause;
+        }
+    }
+
+    /**
+     * @param text as written, but with each column bare and in quotes
+     * @param columns in the order of their first mention
+     */
+    public record Checked(String text, Constraint.Shown shown, List<String> columns, SqlType type, boolean isCall) {}
+
+    private final Context context;
+    private final UnaryOperator<String> evaluator;
+    private final Relation table;
+    private final Expressions expressions;
+
+    public RowExpressions(Context context, UnaryOperator<String> evaluator, Relation table) {
+        this.context = context;
+        this.evaluator = evaluator;
+        this.table = table;
+        List<SqlType.Field> fields = table.columns().stream()
+                .map(column -> new SqlType.Field(column.name(), column.type()))
+                .toList();
+        Range range = Range.of(table.name(), fields, Range.Knowledge.EXACT);
+        expressions = new Expressions(context, new Scope(null).add(List.of(range), range.columns()));
+    }
+
+    /** For a text that was kept, after a column's type has changed. */
+    public Checked recheck(String text, Use use) {
+        Source source = Lexer.statements(text).getFirst();
+        Written written = new Written(
+                new Parser(new TokenCursor(source)).expression(),
+                new Span(0, source.tokens().size() - 1));
+        return new RowExpressions(new Context(source, context.typing()), evaluator, table).check(written, use);
+    }
+
+    public Checked check(Written written, Use use) {
+        Expression whole = written.value();
+        List<Expression> nodes = nodes(whole);
+        nodes.forEach(node -> admit(node, use));
+        SqlType type = use.clause.isEmpty()
+                ? context.typing().settled(expressions.value(whole)).type()
+                : expressions.as(SqlType.BOOL, whole, use.clause).type();
+        if (use != Use.CHECK
+                && nodes.stream()
+                        .anyMatch(node -> Volatility.isMutable(
+                                node, each -> expressions.value(each).type()))) {
+            throw new SqlException(
+                    SqlState.INVALID_OBJECT_DEFINITION, "functions in %s must be marked IMMUTABLE".formatted(use.noun));
+        }
+        Map<Integer, Expression.Name> names = new TreeMap<>();
+        for (Expression node : nodes) {
+            if (node instanceof Expression.Name name) {
+                names.put(name.at(), name);
+            }
+        }
+        ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
+        Printed printed = new ExpressionPrinter(context, expressions, constants).as(whole, type);
+        return new Checked(
+                text(written.span(), names, constants.fixed()),
+                new Constraint.Shown(printed.plain(), printed.pretty()),
+                names.values().stream()
+                        .map(name -> name.parts().getLast())
+                        .distinct()
+                        .toList(),
+                type,
+                printed.shape() == Printed.Shape.CALL);
+    }
+
+    private void admit(Expression node, Use use) {
+        switch (node) {
+            case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ ->
+                throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in " + use.noun, node.at());
+            case Expression.Parameter parameter ->
+                throw context.error(
+                        SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + parameter.number(), node.at());
+            case Expression.Opaque _,
+                    Expression.Star _,
+                    Expression.ListOf _,
+                    Expression.Lambda _,
+                    Expression.Columns _ ->
+                throw context.error(
+                        SqlState.FEATURE_NOT_SUPPORTED, "this syntax is not supported in a " + use.noun, node.at());
+            case Expression.Name name -> admit(name, use);
+            case Expression.Call call -> admit(call, use);
+            default -> {}
+        }
+    }
+
+    private void admit(Expression.Name name, Use use) {
+        List<String> parts = name.parts();
+        expressions.value(name);
+        if (table.column(parts.getLast()).isEmpty()
+                || (parts.size() > 1 && !parts.get(parts.size() - 2).equals(table.name()))) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "a %s can name only columns, and \"%s\" is not one".formatted(use.noun, String.join(".", parts)),
+                    name.at());
+        }
+    }
+
+    private void admit(Expression.Call call, Use use) {
+        List<Signature> signatures = Signature.named(call.name().getLast());
+        String refusal = "%s functions are not allowed in " + use.noun + "s";
+        if (call.name().size() > 1
+                && table.column(call.name().get(call.name().size() - 2)).isPresent()) {
+            throw context.error(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "a method call on a column is not supported in a " + use.noun,
+                    call.at());
+        }
+        if (call.over() != null) {
+            throw context.error(SqlState.WINDOWING_ERROR, refusal.formatted("window"), call.at());
+        }
+        if (signatures.stream().anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE)) {
+            throw context.error(SqlState.GROUPING_ERROR, refusal.formatted("aggregate"), call.at());
+        }
+        if (signatures.stream().anyMatch(Signature::returnsSet)) {
+            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, refusal.formatted("set-returning"), call.at());
+        }
+    }
+
+    private String text(Span span, Map<Integer, Expression.Name> names, Map<Integer, String> constants) {
+        Source source = context.source();
+        List<String> words = new ArrayList<>();
+        int index = span.from();
+        while (index < span.to()) {
+            Token token = source.tokens().get(index);
+            Expression.Name name = names.get(token.start());
+            if (name != null) {
+                words.add(SqlText.identifier(name.parts().getLast()));
+                index += 2 * name.parts().size() - 1;
+            } else {
+                words.add(
+                        token.kind() == Token.Kind.STRING && !source.isNational(token)
+                                ? SqlText.literal(constants.getOrDefault(token.start(), token.value()))
+                                : source.textOf(token));
+                index++;
+            }
+        }
+        return String.join(" ", words);
+    }
+
+    static boolean readsRow(Expression expression) {
+        return nodes(expression).stream().anyMatch(Expression.Name.class::isInstance);
+    }
+
+    /** BETWEEN has its operand twice, so a node is visited only once. */
+    public static List<Expression> nodes(Expression whole) {
+        List<Expression> nodes = new ArrayList<>(List.of(whole));
+        Set<Expression> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (int i = 0; i < nodes.size(); i++) {
+            children(nodes.get(i)).filter(seen::add).forEach(nodes::add);
+        }
+        return nodes;
+    }
+
+    private static Stream<Expression> children(Expression node) {
+        return switch (node) {
+            case Expression.Operator operator -> operator.operands().stream();
+            case Expression.Junction junction -> junction.operands().stream();
+            case Expression.Not not -> Stream.of(not.operand());
+            case Expression.Is test -> Stream.of(test.operand());
+            case Expression.Distinct test -> Stream.of(test.left(), test.right());
+            case Expression.InList test -> Stream.concat(Stream.of(test.operand()), test.values().stream());
+            case Expression.Quantified test -> Stream.of(test.left(), test.right());
+            case Expression.Case choice ->
+                Stream.concat(
+                        Stream.concat(Stream.ofNullable(choice.operand()), Stream.ofNullable(choice.otherwise())),
+                        choice.branches().stream().flatMap(branch -> Stream.of(branch.condition(), branch.result())));
+            case Expression.Cast cast -> Stream.of(cast.operand());
+            case Expression.Collate collate -> Stream.of(collate.operand());
+            case Expression.ArrayOf array -> array.elements().stream();
+            case Expression.Row row -> row.fields().stream();
+            case Expression.Subscript part -> Stream.of(part.operand(), part.index());
+            case Expression.Slice part ->
+                Stream.concat(
+                        Stream.of(part.operand()),
+                        Stream.concat(Stream.ofNullable(part.lower()), Stream.ofNullable(part.upper())));
+            case Expression.Enclosed enclosed -> Stream.of(enclosed.part());
+            case Expression.Field field -> Stream.of(field.operand());
+            case Expression.Call call -> call.values().stream();
+            case Expression.ListOf list -> list.elements().stream();
+            case Expression.Opaque opaque -> opaque.parts().stream().map(Expression.Part::value);
+            default -> Stream.empty();
+        };
+    }
+}

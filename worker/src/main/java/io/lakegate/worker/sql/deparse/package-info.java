@@ -1,0 +1,2 @@
+/** Prints expressions as PostgreSQL's catalog does. */
+package io.lakegate.worker.sql.deparse;

@@ -1,0 +1,93 @@
+package io.lakegate.worker.sql.dml;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.NullableSide;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The columns of some ranges, taken along through a subquery so that expressions outside it can still name them. */
+final class CarriedColumns {
+    static final CarriedColumns NONE = new CarriedColumns("", List.of(), List.of());
+
+    private final String prefix;
+    private final List<Range> ranges;
+    private final List<Output> visible;
+
+    /** By a range's name, what tells whether an outer join gave it a row. */
+    private final Map<String, Output> markers = new HashMap<>();
+
+    /** By their SQL in the subquery. */
+    private final Map<String, Sql> names = new LinkedHashMap<>();
+
+    CarriedColumns(String prefix, List<Range> ranges, List<Output> visible) {
+        this.prefix = prefix;
+        this.ranges = ranges;
+        this.visible = visible;
+        Stream.concat(ranges.stream().flatMap(range -> range.columns().stream()), visible.stream())
+                .forEach(column -> names.putIfAbsent(column.value().sql().text(), Sql.name(prefix + names.size())));
+    }
+
+    /** The ranges of a scope that came after the table being written. */
+    static CarriedColumns after(WriteTarget table, Scope scope) {
+        CarriedColumns others = new CarriedColumns(
+                "@other",
+                scope.ranges().stream().skip(1).toList(),
+                scope.columns().stream().skip(table.named().columns().size()).toList());
+        for (Range range : others.ranges) {
+            scope.presence(range).ifPresent(marker -> {
+                others.markers.put(range.name(), new Output(NullableSide.MARKER, Value.of(marker, SqlType.BOOL)));
+                others.names.putIfAbsent(marker.text(), Sql.name(others.prefix + others.names.size()));
+            });
+        }
+        return others;
+    }
+
+    /** For the subquery, each after a comma. */
+    Sql selectList() {
+        List<Sql> items = new ArrayList<>();
+        names.forEach((sql, name) -> items.add(Sql.of(", $1 AS $2", Sql.raw(sql), name)));
+        return new Sql.Sequence(items);
+    }
+
+    /** For a query round that, each after a comma. */
+    Sql passedOn() {
+        return new Sql.Sequence(
+                names.values().stream().map(name -> Sql.of(", $1", name)).toList());
+    }
+
+    Scope addTo(Scope scope, String subquery) {
+        return scope.add(
+                ranges.stream()
+                        .map(range -> new Range(
+                                range.name(),
+                                outside(range.columns(), subquery),
+                                outside(
+                                        Stream.ofNullable(markers.get(range.name()))
+                                                .toList(),
+                                        subquery),
+                                Range.Knowledge.EXACT))
+                        .toList(),
+                outside(visible, subquery));
+    }
+
+    List<Output> outside(List<Output> columns, String subquery) {
+        return columns.stream()
+                .map(column -> new Output(
+                        column.name(),
+                        Value.of(
+                                column.value().type(),
+                                "$1.$2",
+                                Sql.name(subquery),
+                                names.getOrDefault(column.value().sql().text(), Sql.name(prefix)))))
+                .toList();
+    }
+}

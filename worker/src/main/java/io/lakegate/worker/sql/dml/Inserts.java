@@ -1,0 +1,273 @@
+package io.lakegate.worker.sql.dml;
+
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.change.Cell;
+import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.ddl.GeneratedColumns;
+import io.lakegate.worker.sql.ddl.Views;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.FromClauses;
+import io.lakegate.worker.sql.query.Queries;
+import io.lakegate.worker.sql.query.QueryRows;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Statement;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** INSERT. Every column that a row leaves out gets its default here, since DuckLake cannot store them all. */
+record Inserts(WriteTarget written) {
+    private static final String GIVEN = "_given";
+
+    QueryRows insert(Statement.Insert insert) {
+        Context context = written.context();
+        TableRules rules = written.rules();
+        Query source = insert.source();
+        List<List<Expression>> values = source == null
+                ? List.of(List.of())
+                : source.body() instanceof Query.Values list && source.isOnlyBody() && !insert.byName()
+                        ? list.rows()
+                        : List.of();
+
+        Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
+        Sql direct = Sql.of("INSERT INTO $1 $2", rules.sql(), rows);
+        boolean readsNothing = context.stages().readsNothing()
+                && written.table().columns().stream()
+                        .noneMatch(column -> column.type().isOpaque());
+        // Without parameters, a query that reads no table makes its rows itself, and they are likely to be many.
+        boolean few = !values.isEmpty() || new Placeholders(context.source()).highest() > 0;
+        if (insert.conflict() == null
+                && insert.returning().isEmpty()
+                && !rules.constrains(_ -> true)
+                && !context.stages().takes(direct)
+                && (!readsNothing || !few || context.stages().use() == Stages.Use.NEEDED)) {
+            return written.direct(direct);
+        }
+        Target target = rules.target(_ -> true);
+        List<Fault> faults = rules.faults();
+        String name = context.stages().nextName();
+        context.stages()
+                .add(TableRules.checked(name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
+        RowChange change = new RowChange(target, name, Set.of(RowChange.Action.INSERT), List.of(), Set.of());
+        if (insert.conflict() != null) {
+            change = new Upserts(written, change).resolve(insert.conflict());
+        } else if (readsNothing) {
+            context.stages().onlyValues(values.size() == 1 ? given(insert, values.getFirst()) : List.of());
+        }
+        return written.returning(change, insert.returning(), CarriedColumns.NONE);
+    }
+
+    private List<Cell> given(Statement.Insert insert, List<Expression> row) {
+        return row.isEmpty()
+                ? List.of()
+                : new ConstantCells(written)
+                        .of(columns(insert.columns(), row.size(), row.getLast().at()), row);
+    }
+
+    /** A value for every column of the table. */
+    List<WriteTarget.Setting> row(
+            List<Expression.Name> named, Statement.Overriding overriding, List<Expression> cells, Scope scope) {
+        List<Attribute> columns = cells.isEmpty()
+                ? List.of()
+                : columns(named, cells.size(), cells.getLast().at());
+        List<Sql> values = cells(columns, overriding, cells, new Expressions(written.context(), scope));
+        return whole(written.rules(), columns, values);
+    }
+
+    private static List<WriteTarget.Setting> whole(TableRules rules, List<Attribute> given, List<Sql> values) {
+        Map<String, Sql> byName = new HashMap<>();
+        for (int i = 0; i < given.size(); i++) {
+            byName.put(given.get(i).name(), values.get(i));
+        }
+        return rules.table().columns().stream()
+                .map(column -> new WriteTarget.Setting(
+                        column,
+                        byName.computeIfAbsent(
+                                column.name(), _ -> rules.fallback(column).sql())))
+                .toList();
+    }
+
+    /** A select list with the table's columns. */
+    static Sql select(TableRules rules, List<Attribute> given, List<Sql> values) {
+        return Sql.of(
+                "SELECT $1",
+                whole(rules, given, values).stream()
+                        .map(set -> Sql.of(
+                                "$1 AS $2",
+                                rules.held(set.value(), set.column()),
+                                Sql.name(set.column().name())))
+                        .toList());
+    }
+
+    private List<Sql> cells(
+            List<Attribute> columns, Statement.Overriding overriding, List<Expression> cells, Expressions source) {
+        List<Sql> values = new ArrayList<>();
+        for (Attribute column : columns) {
+            Expression cell = cells.get(values.size());
+            Sql value = written.assigned(cell, column, source);
+            values.add(cell instanceof Expression.Default ? value : overridden(value, column, overriding));
+        }
+        return values;
+    }
+
+    private Sql overridden(Sql value, Attribute column, Statement.Overriding overriding) {
+        if (column.generated()) {
+            throw GeneratedColumns.refusal("cannot insert a non-DEFAULT value into column \"%s\"", column);
+        }
+        if (column.identity() == Identity.ALWAYS && overriding == Statement.Overriding.NOTHING) {
+            throw WriteTarget.generated("cannot insert a non-DEFAULT value into column \"%s\"", column)
+                    .withHint("Use OVERRIDING SYSTEM VALUE to override.");
+        }
+        return column.identity() != Identity.NONE && overriding == Statement.Overriding.USER_VALUE
+                ? written.rules().fallback(column).sql()
+                : value;
+    }
+
+    private Sql valueRows(Statement.Insert insert, List<List<Expression>> rows) {
+        List<Expression> first = rows.getFirst();
+        List<Attribute> columns = first.isEmpty()
+                ? List.of()
+                : columns(insert.columns(), first.size(), first.getLast().at());
+        Expressions source = new Expressions(written.context(), written.outer());
+        if (rows.size() == 1) {
+            return select(written.rules(), columns, cells(columns, insert.overriding(), first, source));
+        }
+        List<Sql> lists = new ArrayList<>();
+        for (List<Expression> row : rows) {
+            if (row.size() != columns.size()) {
+                throw written.context()
+                        .error(
+                                SqlState.SYNTAX_ERROR,
+                                "VALUES lists must all be the same length",
+                                row.getFirst().at());
+            }
+            List<Sql> cells = new ArrayList<>(cells(columns, insert.overriding(), row, source));
+            for (int i = 0; i < cells.size(); i++) {
+                // DuckDB's common type for unlike decimals may give up digits.
+                if (columns.get(i).type().isOpaque() || columns.get(i).type().base() == BaseType.NUMERIC) {
+                    cells.set(i, written.rules().held(cells.get(i), columns.get(i)));
+                }
+            }
+            lists.add(Sql.of("($1)", cells));
+        }
+        return over(Sql.of("VALUES $1", lists), columns, (value, _) -> value);
+    }
+
+    private Sql queryRows(Statement.Insert insert, Query source) {
+        Context context = written.context();
+        TableRules rules = written.rules();
+        QueryRows rows = Queries.translate(context, source, written.outer());
+        List<Expression.Name> named =
+                insert.byName() ? outputNames(rows, insert.target().at()) : insert.columns();
+        if (rows.isOpen()) {
+            Range range = FromClauses.rangeOf(context, written.outer(), GIVEN, List.of(), rows);
+            int expected = named.isEmpty() ? written.named().columns().size() : named.size();
+            int count = range.knowledge() == Range.Knowledge.NONE
+                    ? expected
+                    : range.columns().size();
+            List<Attribute> columns = columns(named, count, insert.target().at());
+            // A row of another width than was assumed must not get through.
+            Sql query = Sql.of(
+                    "($1) UNION ALL (SELECT $2 LIMIT 0)",
+                    rows.sql(context.typing()),
+                    Collections.nCopies(count, "NULL"));
+            return over(
+                    query,
+                    columns,
+                    (value, column) -> overridden(
+                            rules.stored(Value.of(value, SqlType.OPAQUE), column)
+                                    .sql(),
+                            column,
+                            insert.overriding()));
+        }
+        List<Attribute> columns =
+                columns(named, rows.outputs().size(), insert.target().at());
+        List<Value> values = new ArrayList<>();
+        columns.forEach(column ->
+                values.add(rules.stored(rows.outputs().get(values.size()).value(), column)));
+        return over(rows.sql(values), columns, (value, column) -> overridden(value, column, insert.overriding()));
+    }
+
+    /** For DuckDB's BY NAME, which ignores letter case. */
+    private List<Expression.Name> outputNames(QueryRows rows, int at) {
+        Range range = FromClauses.rangeOf(written.context(), written.outer(), GIVEN, List.of(), rows);
+        if (range.knowledge() == Range.Knowledge.NONE) {
+            throw FromClauses.unknownColumns(
+                    written.context(),
+                    written.outer(),
+                    rows.sql(written.context().typing()),
+                    "INSERT BY NAME");
+        }
+        List<String> own = Views.columnNames(written.named());
+        return range.columns().stream()
+                .map(column -> own.stream()
+                        .filter(column.name()::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(column.name()))
+                .map(name -> new Expression.Name(List.of(name), at))
+                .toList();
+    }
+
+    private Sql over(Sql query, List<Attribute> columns, BiFunction<Sql, Attribute, Sql> finish) {
+        List<Sql> names =
+                columns.stream().map(column -> Sql.name(column.name())).toList();
+        List<Sql> values = new ArrayList<>();
+        columns.forEach(column -> values.add(finish.apply(Sql.of("$1.$2", GIVEN, Sql.name(column.name())), column)));
+        return inOrder(select(written.rules(), columns, values), Sql.of("($1) AS $2($3)", query, GIVEN, names), GIVEN);
+    }
+
+    /** Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order. */
+    static Sql inOrder(Sql select, Sql from, String range) {
+        return select.text().contains(JavaCall.VOLATILE_FUNCTION)
+                ? Sql.of("$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3", select, from, range)
+                : Sql.of("$1 FROM $2", select, from);
+    }
+
+    /** The named columns, or else as many of the table's first columns as there are values. */
+    private List<Attribute> columns(List<Expression.Name> named, int count, int at) {
+        List<Attribute> columns = named.isEmpty()
+                ? written.firstColumns(count)
+                : named.stream().map(written::column).toList();
+        Set<String> seen = new HashSet<>();
+        for (Expression.Name name : named) {
+            if (!seen.add(written.column(name).name())) {
+                throw written.context()
+                        .error(
+                                SqlState.DUPLICATE_COLUMN,
+                                "column \"%s\" specified more than once"
+                                        .formatted(name.parts().getFirst()),
+                                name.at());
+            }
+        }
+        if (count != columns.size()) {
+            throw written.context()
+                    .error(
+                            SqlState.SYNTAX_ERROR,
+                            count > columns.size()
+                                    ? "INSERT has more expressions than target columns"
+                                    : "INSERT has more target columns than expressions",
+                            at);
+        }
+        return columns;
+    }
+}

@@ -1,0 +1,233 @@
+package io.lakegate.worker.sql.dml;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.Key;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.remedy.FloatFilters;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Statement;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** ON CONFLICT, as a second stage over the rows that the INSERT proposes. */
+record Upserts(WriteTarget target, RowChange proposed) {
+    private static final String EXCLUDED = "excluded";
+    private static final String PROPOSED = "@proposed";
+    private static final String NUMBER = "\"@number\"";
+
+    RowChange resolve(Statement.Conflict conflict) {
+        List<Constraint> arbiters = arbiters(conflict);
+        return conflict.assignments().isEmpty() ? doNothing(arbiters) : doUpdate(conflict, arbiters.getFirst());
+    }
+
+    private List<Constraint> arbiters(Statement.Conflict conflict) {
+        Context context = target.context();
+        List<Constraint> keys = target.rules().keys();
+        String name = conflict.constraint();
+        if (name != null) {
+            Constraint named = target.table().constraints().stream()
+                    .filter(constraint -> constraint.kind().isConstraint()
+                            && constraint.name().equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> new SqlException(
+                            SqlState.UNDEFINED_OBJECT,
+                            "constraint \"%s\" for table \"%s\" does not exist"
+                                    .formatted(name, target.table().name())));
+            if (!named.kind().isKey()) {
+                throw new SqlException(
+                        SqlState.WRONG_OBJECT_TYPE, "constraint in ON CONFLICT clause has no associated index");
+            }
+            keys = List.of(named);
+        } else if (!conflict.parts().isEmpty()) {
+            keys = inferred(conflict);
+        } else if (!conflict.assignments().isEmpty()) {
+            throw context.error(
+                            SqlState.SYNTAX_ERROR,
+                            "ON CONFLICT DO UPDATE requires inference specification or constraint name",
+                            conflict.at())
+                    .withHint("For example, ON CONFLICT (column_name).");
+        }
+        if (keys.stream().anyMatch(key -> key.status().deferrable())) {
+            throw new SqlException(
+                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "ON CONFLICT does not support deferrable unique constraints/exclusion constraints as arbiters");
+        }
+        return keys;
+    }
+
+    /** Two expressions are the same if their translations are. A partial index needs its predicate among those given. */
+    private List<Constraint> inferred(Statement.Conflict conflict) {
+        Typing typing = target.context().typing();
+        Expressions expressions = new Expressions(target.context(), target.scope());
+        Set<String> parts = conflict.parts().stream()
+                .map(part -> FloatFilters.unprunable(typing.sortKey(typing.settled(expressions.value(part))))
+                        .sql()
+                        .text())
+                .collect(Collectors.toSet());
+        List<Expression> given =
+                new ArrayList<>(Stream.ofNullable(conflict.predicate()).toList());
+        if (conflict.predicate() instanceof Expression.Junction all
+                && all.word().equals("AND")) {
+            given.addAll(all.operands());
+        }
+        Set<String> implied = given.stream()
+                .map(test -> expressions.as(SqlType.BOOL, test, "WHERE").sql().text())
+                .collect(Collectors.toSet());
+        TableRules rules = target.rules();
+        List<Constraint> found = rules.keys().stream()
+                .filter(key -> parts.equals(rules.key(key, target.range()).parts().stream()
+                        .map(Sql::text)
+                        .collect(Collectors.toSet())))
+                .filter(key -> key.condition() == null
+                        || implied.contains(rules.condition(key.condition(), target.range())
+                                .text()))
+                .sorted(Comparator.comparing(key -> key.condition() != null))
+                .toList();
+        if (found.isEmpty()) {
+            throw new SqlException(
+                    SqlState.INVALID_COLUMN_REFERENCE,
+                    "there is no unique or exclusion constraint matching the ON CONFLICT specification");
+        }
+        return found;
+    }
+
+    private Sql numbered(String alias) {
+        return Sql.of(
+                "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3", NUMBER, Sql.name(proposed.stage()), alias);
+    }
+
+    private RowChange doNothing(List<Constraint> arbiters) {
+        if (arbiters.isEmpty()) {
+            return proposed;
+        }
+        TableRules rules = target.rules();
+        List<Key> keys =
+                arbiters.stream().map(key -> rules.key(key, rules.row())).toList();
+        List<Sql> free = new ArrayList<>();
+        for (Key key : keys) {
+            free.add(Sql.of(
+                    "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new"
+                            + " JOIN (SELECT $2 FROM $5 AS $6 WHERE $4) AS _old ON $7)",
+                    NUMBER,
+                    key.selectList(),
+                    numbered(Target.ROW),
+                    key.applies(),
+                    rules.sql(),
+                    Target.ROW,
+                    key.equal("_new", "_old")));
+        }
+        Sql candidates = Sql.of("$1 WHERE $2", numbered(Target.ROW), Sql.join(" AND ", free));
+        Key only = keys.getFirst();
+        Sql taken = keys.size() == 1
+                ? Sql.of(
+                        "$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)",
+                        candidates,
+                        only.applies(),
+                        NUMBER,
+                        only.parts())
+                : Sql.of("$1 WHERE $2 IN ($3)", numbered(Target.ROW), NUMBER, firstComers(keys, candidates));
+        String name = target.context().stages().nextName();
+        Sql rows = Sql.of("SELECT $1 FROM $2 ORDER BY $3", proposed.target().columns(), taken, NUMBER);
+        target.context().stages().add(new Stage(name, rows, List.of(), null));
+        Set<String> settled = arbiters.stream().map(Constraint::name).collect(Collectors.toSet());
+        return new RowChange(proposed.target(), name, proposed.actions(), List.of(), settled);
+    }
+
+    /**
+     * A row that is skipped for one key does not take the place of a later one in another. So each round takes the rows
+     * that are first in all their keys, and drops those that meet them.
+     */
+    private static Sql firstComers(List<Key> keys, Sql candidates) {
+        List<Sql> groups = new ArrayList<>();
+        List<Sql> first = new ArrayList<>();
+        List<Sql> met = new ArrayList<>();
+        for (Key key : keys) {
+            int i = groups.size();
+            groups.add(Sql.of(
+                    "CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4",
+                    key.applies(),
+                    NUMBER,
+                    key.parts(),
+                    i));
+            first.add(Sql.of("_n = min(_n) OVER (PARTITION BY _g$1)", i));
+            met.add(Sql.of("bool_or(_won) OVER (PARTITION BY _g$1)", i));
+        }
+        return Sql.of("""
+                WITH RECURSIVE _rounds AS (SELECT $1 AS _n, $2, false AS _won FROM $3 UNION ALL \
+                SELECT * FROM (SELECT * REPLACE ($4 AS _won) FROM _rounds WHERE NOT _won) QUALIFY _won OR NOT ($5)) \
+                SELECT _n FROM _rounds WHERE _won""", NUMBER, groups, candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
+    }
+
+    private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
+        TableRules rules = target.rules();
+        Range excluded = rules.range(EXCLUDED, EXCLUDED);
+        Range visible = target.visible(excluded);
+        // A view may not show all the columns that are inserted.
+        Range whole = rules.range(PROPOSED, EXCLUDED);
+        Scope scope = target.scope().add(List.of(visible, whole), visible.columns());
+        Key theirs = rules.key(arbiter, target.range());
+        Key ours = rules.key(arbiter, excluded);
+        List<Sql> on =
+                new ArrayList<>(arbiter.condition() == null ? List.of() : List.of(theirs.applies(), ours.applies()));
+        for (int i = 0; i < ours.parts().size(); i++) {
+            on.add(Sql.of(
+                    "$1 $2 $3",
+                    ours.parts().get(i),
+                    ours.nullsEqual() ? "IS NOT DISTINCT FROM" : "=",
+                    theirs.parts().get(i)));
+        }
+        Branches branches = new Branches(target, CarriedColumns.after(target, scope));
+        List<Output> values =
+                branches.scope(false).range(PROPOSED).orElseThrow().columns();
+        List<WriteTarget.Setting> inserted = new ArrayList<>();
+        target.table()
+                .columns()
+                .forEach(column -> inserted.add(new WriteTarget.Setting(
+                        column, values.get(inserted.size()).value().sql())));
+        branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
+        List<WriteTarget.Setting> settings = target.settings(conflict.assignments(), branches.scope(true));
+        Sql wanted = conflict.where() == null
+                ? Sql.raw("true")
+                : new Expressions(target.context(), scope)
+                        .as(SqlType.BOOL, conflict.where(), "WHERE")
+                        .sql();
+        branches.add(wanted, RowChange.Action.UPDATE, settings);
+        Sql found = branches.found(
+                Sql.of(", $1, $2 AS _applies, $3", NUMBER, ours.applies(), ours.selectList()),
+                Sql.of("$1 LEFT JOIN $2 ON $3", numbered(EXCLUDED), target.sql(), Sql.join(" AND ", on)));
+        Branches.Repeat repeat = new Branches.Repeat(
+                Sql.of(
+                        "_applies AND $1 > min(CASE WHEN $2 IS NOT NULL THEN $1 END) OVER (PARTITION BY _applies, $3)",
+                        NUMBER,
+                        Branches.BRANCH,
+                        ours.names()),
+                () -> new SqlException(
+                                SqlState.CARDINALITY_VIOLATION,
+                                "ON CONFLICT DO UPDATE command cannot affect row a second time")
+                        .withHint(
+                                "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
+        boolean keepsKey = settings.stream()
+                        .noneMatch(
+                                set -> arbiter.columns().contains(set.column().name()))
+                && arbiter.columns().stream()
+                        .noneMatch(target.table().declared().generations()::containsKey);
+        return branches.stage(
+                found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
+    }
+}

@@ -1,0 +1,101 @@
+package io.lakegate.worker.sql.dml;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.ddl.DdlContext;
+import io.lakegate.worker.sql.ddl.StoredQuery;
+import io.lakegate.worker.sql.ddl.Views;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.query.ViewDependencies;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.UpdatableView;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A view as the target of a write: how its table's rows look through it, and which of them it shows. */
+record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
+    /** The table's name in DuckDB's SQL, which no subquery of the view or the statement can hide. */
+    private static final String TABLE = "@table";
+
+    /** A row of the table as a row of the view, which it is only if the conditions hold. */
+    record Seen(List<Output> columns, List<Sql> conditions) {}
+
+    static ViewTarget of(Typing typing, Relation view) {
+        return UpdatableView.of(view, typing.environment().catalog())
+                .map(shape -> new ViewTarget(typing, view, shape))
+                .orElseThrow(
+                        () -> new SqlException(
+                                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                                        "cannot change view \"%s\"".formatted(view.name()))
+                                .withDetail(
+                                        "A view can be written if it shows columns of one table or such view, with no"
+                                                + " DISTINCT, GROUP BY, LIMIT, WITH, set operation, window or set-returning function."));
+    }
+
+    From.Table table(From.Table written) {
+        return new From.Table(
+                List.of(shape.table().schema(), shape.table().name()),
+                new From.Alias(TABLE, List.of(), List.of()),
+                written.version(),
+                written.sample(),
+                written.at());
+    }
+
+    /** The table's column that the view's shows. */
+    Attribute column(String name) {
+        return shape.columns()
+                .get(view.columns().indexOf(DdlContext.column(view, name)))
+                .orElseThrow(() -> new SqlException(
+                                SqlState.FEATURE_NOT_SUPPORTED,
+                                "cannot change column \"%s\" of view \"%s\"".formatted(name, view.name()))
+                        .withDetail("View columns that are not columns of their base relation are not updatable."));
+    }
+
+    Seen see(List<Output> row) {
+        List<Value> values = row.stream().map(Output::value).toList();
+        List<Sql> conditions = new ArrayList<>();
+        for (UpdatableView.Layer layer : shape.layers()) {
+            Range input = new Range(layer.range(), named(layer.inputs(), values), List.of(), Range.Knowledge.EXACT);
+            Expressions expressions = new Expressions(
+                    new Context(layer.source(), typing, ViewDependencies.tracing(ViewDependencies.among(layer.uses()))),
+                    new Scope(null).add(List.of(input), input.columns()));
+            Expression where = layer.select().where();
+            if (where != null) {
+                conditions.add(
+                        unplaced(expressions.as(SqlType.BOOL, where, "WHERE")).sql());
+            }
+            values = layer.select().items().stream()
+                    .map(Query.Item::value)
+                    .map(item -> unplaced(
+                            item instanceof Expression.Name
+                                    ? expressions.value(item)
+                                    : StoredQuery.stored(typing.settled(expressions.value(item)))))
+                    .toList();
+        }
+        return new Seen(named(Views.columnNames(view), values), conditions);
+    }
+
+    /** Its positions are not in the client's statement. */
+    private static Value unplaced(Value value) {
+        return Value.of(Sql.raw(value.sql().text()), value.type());
+    }
+
+    private static List<Output> named(List<String> names, List<Value> values) {
+        return IntStream.range(0, values.size())
+                .mapToObj(i -> new Output(names.get(i), values.get(i)))
+                .toList();
+    }
+}

@@ -1,0 +1,269 @@
+package io.lakegate.worker.sql.dml;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.ddl.DdlContext;
+import io.lakegate.worker.sql.ddl.GeneratedColumns;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.FromClauses;
+import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.Queries;
+import io.lakegate.worker.sql.query.QueryRows;
+import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.query.SelectList;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Statement;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The table that a statement writes, and the names that the statement's expressions can see. */
+final class WriteTarget {
+    /** The new value of a column. It is translated where its row has been found. */
+    record Setting(Attribute column, Sql value) {}
+
+    private final Context context;
+    private final TableRules rules;
+    private final FromClauses.Item item;
+    private final Sql with;
+    private final Scope outer;
+    private final @Nullable ViewTarget view;
+    private final String visibleName;
+
+    WriteTarget(Context context, Query.With common, From.Table name, @Nullable Scope around) {
+        this.context = context;
+        Optional<Relation> found = context.typing().environment().table(name.name());
+        view = found.filter(named -> named.kind() == Relation.Kind.VIEW
+                        && named.origin() != Relation.Origin.SYSTEM
+                        && named.origin() != Relation.Origin.DELTA)
+                .map(named -> ViewTarget.of(context.typing(), named))
+                .orElse(null);
+        if (view != null) {
+            found = Optional.of(view.shape().table());
+            // Only a staged write tells the transaction which table it changes.
+            context.stages().share();
+        }
+        found.ifPresent(WriteTarget::requireTable);
+        From.Table table = view == null ? name : view.table(name);
+        item = context.at(name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table));
+        visibleName = name.alias().name().isEmpty()
+                ? name.name().getLast()
+                : name.alias().name();
+        rules = new TableRules(
+                context,
+                found.orElseThrow(() -> new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
+        Queries queries = new Queries(context, around);
+        with = queries.with(common);
+        outer = queries.scope();
+    }
+
+    static void requireTable(Relation relation) {
+        if (relation.origin() == Relation.Origin.SYSTEM || relation.origin() == Relation.Origin.DELTA) {
+            throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + relation.name());
+        }
+        if (relation.kind() != Relation.Kind.TABLE) {
+            throw new SqlException(
+                    SqlState.WRONG_OBJECT_TYPE,
+                    "cannot change %s \"%s\"".formatted(relation.kind().noun(), relation.name()));
+        }
+    }
+
+    Context context() {
+        return context;
+    }
+
+    TableRules rules() {
+        return rules;
+    }
+
+    Relation table() {
+        return rules.table();
+    }
+
+    /** The table with its alias. */
+    Sql sql() {
+        return item.sql();
+    }
+
+    Range range() {
+        return item.ranges().getFirst();
+    }
+
+    /** Empty, or the WITH clause and a space. */
+    Sql with() {
+        return with;
+    }
+
+    /** It has the common tables, and not the table itself. */
+    Scope outer() {
+        return outer;
+    }
+
+    Scope scope() {
+        Range visible = visible(range());
+        return new Scope(outer).add(List.of(visible), visible.columns());
+    }
+
+    /** What the statement names: the table, or a view of it. */
+    Relation named() {
+        return view == null ? table() : view.view();
+    }
+
+    /** A row of the table, as the statement's expressions see it. */
+    Range visible(Range row) {
+        if (view == null) {
+            return row;
+        }
+        String name = row.name().equals(range().name()) ? visibleName : row.name();
+        return new Range(name, view.see(row.columns()).columns(), List.of(), Range.Knowledge.EXACT);
+    }
+
+    /** The WHERE clause after a space, or nothing. It leaves out the rows that a view does not show. */
+    Sql where(Expressions expressions, @Nullable Expression condition) {
+        List<Sql> tests = new ArrayList<>(
+                view == null ? List.of() : view.see(range().columns()).conditions());
+        if (tests.isEmpty()) {
+            return expressions.condition("WHERE", condition);
+        }
+        if (condition != null) {
+            tests.add(expressions.as(SqlType.BOOL, condition, "WHERE").sql());
+        }
+        return Sql.of(" WHERE ($1)", Sql.join(") AND (", tests));
+    }
+
+    /** The table's columns that so many values go to, if the statement names none. */
+    List<Attribute> firstColumns(int count) {
+        return named().columns().stream()
+                .limit(count)
+                .map(column -> view == null ? column : view.column(column.name()))
+                .toList();
+    }
+
+    Attribute column(Expression.Name written) {
+        String name = written.parts().getFirst();
+        return context.at(written.at(), () -> view == null ? DdlContext.column(table(), name) : view.column(name));
+    }
+
+    Sql assigned(Expression written, Attribute column, Expressions source) {
+        return written instanceof Expression.Default
+                ? rules.fallback(column).sql()
+                : context.at(written.at(), () -> rules.stored(source.value(written), column))
+                        .sql();
+    }
+
+    List<Setting> settings(List<Statement.Assignment> assignments, Scope scope) {
+        Expressions source = new Expressions(context, scope);
+        Map<String, Setting> settings = new LinkedHashMap<>();
+        Map<String, Value> inParts = new HashMap<>();
+        for (Statement.Assignment assignment : assignments) {
+            if (!assignment.subscripts().isEmpty()) {
+                assignPart(assignment, source, inParts, settings);
+                continue;
+            }
+            List<Attribute> columns =
+                    assignment.columns().stream().map(this::column).toList();
+            List<Sql> values = values(assignment.value(), columns, source);
+            for (int i = 0; i < columns.size(); i++) {
+                Attribute column = columns.get(i);
+                if (settings.put(column.name(), new Setting(column, values.get(i))) != null) {
+                    throw assignedTwice(column);
+                }
+            }
+        }
+        return List.copyOf(settings.values());
+    }
+
+    /** Each assignment to a part of a column builds on those before it. */
+    private void assignPart(
+            Statement.Assignment assignment,
+            Expressions source,
+            Map<String, Value> inParts,
+            Map<String, Setting> settings) {
+        Expression.Name name = assignment.columns().getFirst();
+        Attribute column = column(name);
+        if (settings.containsKey(column.name()) && !inParts.containsKey(column.name())) {
+            throw assignedTwice(column);
+        }
+        Value before = inParts.computeIfAbsent(
+                column.name(),
+                _ -> source.value(
+                        new Expression.Name(List.of(visibleName, name.parts().getFirst()), name.at())));
+        Value after = context.at(
+                name.at(),
+                () -> new SubscriptAssignments(context.typing(), source)
+                        .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
+        inParts.put(column.name(), after);
+        settings.put(
+                column.name(), new Setting(column, rules.stored(after, column).sql()));
+    }
+
+    private static SqlException assignedTwice(Attribute column) {
+        return new SqlException(
+                SqlState.SYNTAX_ERROR, "multiple assignments to same column \"%s\"".formatted(column.name()));
+    }
+
+    private List<Sql> values(Expression written, List<Attribute> columns, Expressions source) {
+        List<Expression> cells = written instanceof Expression.Row row
+                        && (columns.size() > 1 || row.fields().size() == 1)
+                ? row.fields()
+                : columns.size() == 1 ? List.of(written) : List.of();
+        List<Value> members = cells.isEmpty() ? source.members(written) : List.of();
+        if (cells.size() + members.size() != columns.size()) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
+        }
+        List<Sql> values = new ArrayList<>();
+        for (Attribute column : columns) {
+            int i = values.size();
+            if ((column.identity() == Identity.ALWAYS || column.generated())
+                    && (cells.isEmpty() || !(cells.get(i) instanceof Expression.Default))) {
+                String message = "column \"%s\" can only be updated to DEFAULT";
+                throw column.generated() ? GeneratedColumns.refusal(message, column) : generated(message, column);
+            }
+            values.add(
+                    cells.isEmpty()
+                            ? rules.stored(members.get(i), column).sql()
+                            : assigned(cells.get(i), column, source));
+        }
+        return values;
+    }
+
+    static SqlException generated(String message, Attribute column) {
+        return new SqlException(SqlState.GENERATED_ALWAYS, message.formatted(column.name()))
+                .withDetail(
+                        "Column \"%s\" is an identity column defined as GENERATED ALWAYS.".formatted(column.name()));
+    }
+
+    /** A statement that DuckDB runs as it is. */
+    QueryRows direct(Sql statement) {
+        return new QueryRows(List.of(), _ -> Sql.of("$1$2", with, statement));
+    }
+
+    /** Adds the change, and gives RETURNING over its rows. Other ranges are there if they were carried along. */
+    QueryRows returning(RowChange change, List<Query.Item> items, CarriedColumns others) {
+        context.stages().add(change);
+        Range row = visible(rules.range(range().name(), change.stage()));
+        Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.stage());
+        List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
+        return new QueryRows(
+                outputs,
+                values -> Sql.of(
+                        "$1SELECT $2 FROM $3", with, QueryRows.selectList(outputs, values), Sql.name(change.stage())));
+    }
+}

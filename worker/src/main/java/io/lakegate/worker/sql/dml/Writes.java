@@ -1,0 +1,198 @@
+package io.lakegate.worker.sql.dml;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.Locator;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Context;
+import io.lakegate.worker.sql.query.Expressions;
+import io.lakegate.worker.sql.query.FromClauses;
+import io.lakegate.worker.sql.query.Queries;
+import io.lakegate.worker.sql.query.QueryRows;
+import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Statement;
+import io.lakegate.worker.sql.syntax.Statement.MergeAction;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
+public final class Writes {
+    private static final Sql ALWAYS = Sql.raw("true");
+    private static final Pattern COMMON_TABLE = Pattern.compile("(?i)\\) AS( NOT)?( MATERIALIZED)? \\(");
+
+    private final Context context;
+    private final WriteTarget target;
+    private final Scope scope;
+    private final Expressions expressions;
+
+    private Writes(WriteTarget target) {
+        this.target = target;
+        context = target.context();
+        scope = target.scope();
+        expressions = new Expressions(context, scope);
+        scope.withRowKey(() -> {
+            Locator row = Locator.of(target.table(), Sql.name(target.range().name()));
+            return Sql.of("hash($1, $2)", row.file(), row.position());
+        });
+    }
+
+    public static QueryRows translate(Context context, Statement statement, @Nullable Scope outer) {
+        return switch (statement) {
+            case Query query -> Queries.translate(context, query, outer);
+            case Statement.Insert insert ->
+                new Inserts(new WriteTarget(context, insert.with(), insert.target(), outer)).insert(insert);
+            case Statement.Update update ->
+                new Writes(new WriteTarget(context, update.with(), update.target(), outer)).update(update);
+            case Statement.Delete delete ->
+                new Writes(new WriteTarget(context, delete.with(), delete.target(), outer)).delete(delete);
+            case Statement.Merge merge ->
+                new Writes(new WriteTarget(context, merge.with(), merge.target(), outer)).merge(merge);
+        };
+    }
+
+    private QueryRows update(Statement.Update update) {
+        List<Sql> from = new FromClauses(context, target.outer(), scope).addAll(update.from());
+        Sql where = target.where(expressions, update.where());
+        List<WriteTarget.Setting> settings = target.settings(update.assignments(), scope);
+        Sql direct = Sql.of(
+                "UPDATE $1 SET $2$3$4",
+                target.sql(),
+                settings.stream()
+                        .map(set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value()))
+                        .toList(),
+                Sql.clause("FROM", from),
+                where);
+        Set<String> assigned = settings.stream().map(set -> set.column().name()).collect(Collectors.toSet());
+        if (update.returning().isEmpty()
+                && !target.rules().constrains(assigned::contains)
+                && !hasCommonTable(direct)
+                && !context.stages().takes(direct)) {
+            return target.direct(direct);
+        }
+        CarriedColumns others = CarriedColumns.after(target, scope);
+        Branches branches = new Branches(target, others);
+        branches.add(ALWAYS, RowChange.Action.UPDATE, target.settings(update.assignments(), branches.scope(true)));
+        return staged(branches, from, where, update.returning(), others);
+    }
+
+    /** If a subquery of an UPDATE reads one twice, DuckDB scans a column twice with one reader, and fails. */
+    private static boolean hasCommonTable(Sql update) {
+        return COMMON_TABLE.matcher(update.text()).find();
+    }
+
+    private QueryRows delete(Statement.Delete delete) {
+        List<Sql> using = new FromClauses(context, target.outer(), scope).addAll(delete.using());
+        Sql where = target.where(expressions, delete.where());
+        // With USING, DuckLake counts a row once for each of its partners.
+        Sql direct = Sql.of(
+                "DELETE FROM $1$2",
+                target.sql(),
+                using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", using, where));
+        if (delete.returning().isEmpty() && !context.stages().takes(direct)) {
+            return target.direct(direct);
+        }
+        CarriedColumns others = CarriedColumns.after(target, scope);
+        Branches branches = new Branches(target, others);
+        branches.add(ALWAYS, RowChange.Action.DELETE, List.of());
+        return staged(branches, using, where, delete.returning(), others);
+    }
+
+    /** Of a row's several partners, any one counts. */
+    private QueryRows staged(Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, CarriedColumns others) {
+        Sql found = branches.found(
+                Sql.empty(),
+                Sql.of("$1$2$3", target.sql(), partners.isEmpty() ? "" : Sql.of(", $1", partners), where));
+        Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);
+        return target.returning(
+                branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
+    }
+
+    private QueryRows merge(Statement.Merge merge) {
+        if (target.named().kind() == Relation.Kind.VIEW) {
+            throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "cannot execute MERGE on relation \"%s\""
+                                    .formatted(target.named().name()))
+                    .withDetail("This operation is not supported for views.");
+        }
+        // A row that has no match has only the source's columns.
+        Scope sourceOnly = new Scope(target.outer());
+        Sql source = new FromClauses(context, target.outer(), sourceOnly)
+                .addAll(List.of(merge.source()))
+                .getFirst();
+        scope.addAll(sourceOnly);
+        Sql on = expressions.condition("ON", merge.on());
+        Branches branches = new Branches(target, CarriedColumns.after(target, scope));
+        Sql position = branches.locator().position();
+        Set<Statement.Match> matches =
+                merge.actions().stream().map(Statement.MergeWhen::match).collect(Collectors.toSet());
+        boolean bySource = matches.contains(Statement.Match.NO_SOURCE);
+        Set<Statement.Match> exhausted = EnumSet.noneOf(Statement.Match.class);
+        for (Statement.MergeWhen when : merge.actions()) {
+            if (exhausted.contains(when.match())) {
+                throw new SqlException(
+                        SqlState.SYNTAX_ERROR, "unreachable WHEN clause specified after unconditional WHEN clause");
+            }
+            if (when.condition() == null) {
+                exhausted.add(when.match());
+            }
+            Sql match = switch (when.match()) {
+                case BOTH -> Sql.of("$1 IS NOT NULL$2", position, bySource ? " AND _source.present" : "");
+                case NO_TARGET -> Sql.of("$1 IS NULL", position);
+                case NO_SOURCE -> Sql.raw("_source.present IS NULL");
+            };
+            Expressions visible =
+                    when.match() == Statement.Match.NO_TARGET ? new Expressions(context, sourceOnly) : expressions;
+            // DuckDB may evaluate the operands of AND in any order.
+            addBranch(
+                    branches,
+                    when.action(),
+                    when.condition() == null
+                            ? match
+                            : Sql.of(
+                                    "CASE WHEN $1 THEN $2 END",
+                                    match,
+                                    visible.as(SqlType.BOOL, when.condition(), "WHEN")));
+        }
+        Sql joined = bySource
+                ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
+                : Sql.of("$1 $2 JOIN", source, matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER");
+        Branches.Repeat repeat = new Branches.Repeat(
+                Sql.of(
+                        "$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1",
+                        Locator.POSITION,
+                        Branches.BRANCH,
+                        Locator.NAMES),
+                () -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
+                        .withHint("Ensure that not more than one source row matches any one target row."));
+        boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
+        Sql found = branches.found(Sql.empty(), Sql.of("$1 $2$3", joined, target.sql(), on));
+        return target.returning(
+                branches.stage(found, changesRows ? repeat : null, Sql.empty(), false, Set.of()),
+                List.of(),
+                CarriedColumns.NONE);
+    }
+
+    private void addBranch(Branches branches, MergeAction action, Sql test) {
+        switch (action) {
+            case MergeAction.Nothing _ -> branches.skip(test);
+            case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, List.of());
+            case MergeAction.Change change ->
+                branches.add(
+                        test, RowChange.Action.UPDATE, target.settings(change.assignments(), branches.scope(true)));
+            case MergeAction.Add add ->
+                branches.add(
+                        test,
+                        RowChange.Action.INSERT,
+                        new Inserts(target).row(add.columns(), add.overriding(), add.values(), branches.scope(false)));
+        }
+    }
+}

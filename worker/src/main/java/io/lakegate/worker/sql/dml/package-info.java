@@ -1,0 +1,2 @@
+/** Translates INSERT, UPDATE, DELETE and MERGE. */
+package io.lakegate.worker.sql.dml;

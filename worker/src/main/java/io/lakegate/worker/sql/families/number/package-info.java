@@ -1,2 +1,0 @@
-/** Arithmetic, mathematical functions, and casts between numbers. */
-package io.lakegate.worker.sql.families.number;

@@ -1,2 +1,0 @@
-/** Rules for strings, patterns, bytes and bits, and for numbers written by a template. */
-package io.lakegate.worker.sql.families.text;

@@ -1,2 +1,0 @@
-/** Dates, times and intervals: their operators, functions, casts and templates. */
-package io.lakegate.worker.sql.families.time;

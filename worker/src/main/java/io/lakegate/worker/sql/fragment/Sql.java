@@ -1,0 +1,200 @@
+package io.lakegate.worker.sql.fragment;
+
+import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.rules.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+
+/** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
+public sealed interface Sql {
+    /** DuckDB copies what follows one of these in a template: the arguments of a macro, or the body of a lambda. */
+    List<String> COPYING = List.of("lambda ", "nullif(", "split_part(", "array_to_string(");
+
+    /** About how many characters DuckDB has to bind, with the copies that it makes. */
+    long size();
+
+    /** Whether it may give another value each time that it is evaluated. */
+    boolean isVolatile();
+
+    record Text(String text) implements Sql {
+        private static final Set<String> VOLATILE =
+                Set.of("random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", JavaCall.VOLATILE_FUNCTION);
+
+        @Override
+        public long size() {
+            return text.length();
+        }
+
+        /** It is the name of a volatile function, or has a call of one. */
+        @Override
+        public boolean isVolatile() {
+            return VOLATILE.contains(text)
+                    || (text.indexOf('(') > 0 && !isName() && VOLATILE.stream().anyMatch(name -> calls(name)));
+        }
+
+        private boolean isName() {
+            return text.startsWith("\"") && text.endsWith("\"");
+        }
+
+        private boolean calls(String name) {
+            return text.contains(name) && text.contains(name + "(");
+        }
+    }
+
+    record Sequence(List<Sql> parts, long size, boolean isVolatile) implements Sql {
+        public Sequence(List<Sql> parts) {
+            long size = 0;
+            boolean isVolatile = false;
+            for (Sql part : parts) {
+                size += part.size();
+                isVolatile = isVolatile || part.isVolatile();
+            }
+            this(parts, Math.min(size, Integer.MAX_VALUE), isVolatile);
+        }
+    }
+
+    /** Stands for what the client wrote at this index. */
+    record Located(int at, Sql sql) implements Sql {
+        @Override
+        public long size() {
+            return sql.size();
+        }
+
+        @Override
+        public boolean isVolatile() {
+            return sql.isVolatile();
+        }
+    }
+
+    /** Is written once, and DuckDB then has it this many times. */
+    record Copied(Sql sql, int times) implements Sql {
+        @Override
+        public long size() {
+            return sql.size() * times;
+        }
+
+        @Override
+        public boolean isVolatile() {
+            return sql.isVolatile();
+        }
+    }
+
+    /** The client's $n, whose type may not be known until the whole statement has been read. */
+    record Parameter(int number) implements Sql {
+        @Override
+        public long size() {
+            return 2;
+        }
+
+        @Override
+        public boolean isVolatile() {
+            return false;
+        }
+    }
+
+    static Sql empty() {
+        return new Text("");
+    }
+
+    /** Our own text, never a user's. */
+    static Sql raw(String text) {
+        return new Text(text);
+    }
+
+    static Sql name(String identifier) {
+        return new Text(SqlText.identifier(identifier));
+    }
+
+    static Sql literal(String text) {
+        return new Text(SqlText.literal(text));
+    }
+
+    /** Fills $1 to $9 in our own template. A filling is Sql, a Value, a list of those, a number or our own text. */
+    static Sql of(String template, Object... fillings) {
+        List<Sql> parts = new ArrayList<>();
+        int copied = 0;
+        int copying = copyingFrom(template);
+        for (int at = template.indexOf('$'); at >= 0; at = template.indexOf('$', at + 1)) {
+            int number = at + 1 < template.length() ? template.charAt(at + 1) - '0' : 0;
+            if (number >= 1 && number <= 9) {
+                parts.add(new Text(template.substring(copied, at)));
+                Sql filling = from(fillings[number - 1]);
+                parts.add(at > copying ? new Copied(filling, 2) : filling);
+                copied = at + 2;
+            }
+        }
+        parts.add(new Text(template.substring(copied)));
+        return new Sequence(parts);
+    }
+
+    private static int copyingFrom(String template) {
+        int first = template.length();
+        for (String word : COPYING) {
+            int at = template.indexOf(word);
+            first = at < 0 ? first : Math.min(first, at);
+        }
+        return first;
+    }
+
+    static Sql join(String separator, List<?> items) {
+        List<Sql> parts = new ArrayList<>(2 * items.size());
+        Sql between = new Text(separator);
+        for (Object item : items) {
+            if (!parts.isEmpty()) {
+                parts.add(between);
+            }
+            parts.add(from(item));
+        }
+        return new Sequence(parts);
+    }
+
+    /** The keywords and then the items with commas, or nothing if there are no items. */
+    static Sql clause(String keywords, List<?> items) {
+        return items.isEmpty() ? empty() : of(" $1 $2", keywords, items);
+    }
+
+    private static Sql from(Object filling) {
+        return switch (filling) {
+            case Sql sql -> sql;
+            case Value value -> value.sql();
+            case List<?> items -> join(", ", items);
+            default -> new Text(filling.toString());
+        };
+    }
+
+    default boolean isShorterThan(int limit) {
+        return size() < limit;
+    }
+
+    /** The text, for comparing two pieces. */
+    default String text() {
+        return render("", number -> "$" + number).text();
+    }
+
+    default MappedSql render(String clientText, IntFunction<String> parameters) {
+        // What Once cannot reach may still multiply, such as a grouping key that is a subquery with a grouping key.
+        if (size() > (16 << 20) + 16L * clientText.length()) {
+            throw new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement is too large once rewritten for DuckDB")
+                    .withHint("Move deeply nested expressions into a subquery or WITH clause.");
+        }
+        MappedSql.Builder out = new MappedSql.Builder(clientText);
+        write(this, -1, out, parameters);
+        return out.build();
+    }
+
+    private static void write(Sql sql, int at, MappedSql.Builder out, IntFunction<String> parameters) {
+        switch (sql) {
+            case Text text -> out.add(text.text(), at);
+            case Parameter parameter -> out.add(parameters.apply(parameter.number()), at);
+            case Located located -> write(located.sql(), located.at(), out, parameters);
+            case Copied copied -> write(copied.sql(), at, out, parameters);
+            case Sequence sequence -> sequence.parts().forEach(part -> write(part, at, out, parameters));
+        }
+    }
+}

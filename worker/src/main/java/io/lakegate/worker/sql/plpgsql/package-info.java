@@ -1,0 +1,2 @@
+/** Parses PL/pgSQL. */
+package io.lakegate.worker.sql.plpgsql;

@@ -1,0 +1,195 @@
+package io.lakegate.worker.sql.query;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Array constructors, subscripts and slices. */
+final class Arrays {
+    private final Context context;
+    private final Typing typing;
+    private final Expressions expressions;
+
+    Arrays(Context context, Expressions expressions) {
+        this.context = context;
+        typing = context.typing();
+        this.expressions = expressions;
+    }
+
+    /** Under a cast, each element takes the cast's type. */
+    Value constructor(Expression.ArrayOf array, @Nullable SqlType wanted) {
+        List<Value> elements = new ArrayList<>();
+        for (Expression element : array.elements()) {
+            Value value = element instanceof Expression.ArrayOf inner
+                    ? constructor(inner, wanted)
+                    : expressions.value(element);
+            elements.add(
+                    wanted == null
+                            ? value
+                            : typing.convert(
+                                    value, wanted.withDimensions(value.type().dimensions()), EXPLICIT));
+        }
+        if (elements.isEmpty()) {
+            if (wanted == null) {
+                throw new SqlException(SqlState.INDETERMINATE_DATATYPE, "cannot determine type of empty array")
+                        .withHint("Explicitly cast to the desired type, for example ARRAY[]::integer[].");
+            }
+            return typing.convert(Value.untyped("{}"), wanted, EXPLICIT);
+        }
+        return of(elements);
+    }
+
+    /** DuckDB's list is an array, but it may be empty, and its strings take their type from a column that stores it. */
+    Value list(Expression.ListOf list) {
+        List<Value> elements = expressions.values(expressions.stars().unpacked(list.elements()));
+        boolean untyped = elements.stream().allMatch(element -> element.type().isUntyped());
+        if (untyped
+                && elements.stream().allMatch(element -> element.constantText().isEmpty())) {
+            return Value.of(SqlType.OPAQUE, "[$1]", elements);
+        }
+        Value array = of(elements);
+        SqlType type = array.type();
+        return untyped ? array.as(new SqlType(type.base(), 1, type.modifier(), SqlType.Detail.Mark.LITERALS)) : array;
+    }
+
+    private Value of(List<Value> elements) {
+        List<Value> alike = typing.unify(elements, "ARRAY");
+        Sql exact = alike.stream().anyMatch(Value::needsText)
+                ? Sql.of("[$1]", alike.stream().map(Value::exactText).toList())
+                : null;
+        return new Value(Sql.of("[$1]", alike), alike.getFirst().type().array(), exact, null);
+    }
+
+    Value ofQuery(Query query) {
+        QueryRows rows = (query.order().isEmpty()
+                        ? expressions.subquery(query)
+                        : Correlations.ordered(context, query, expressions.scope()))
+                .settled(typing);
+        if (!rows.isOpen() && rows.outputs().size() != 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+        }
+        return Value.of(rows.outputs().getFirst().value().type().array(), "ARRAY($1)", rows.sql(typing));
+    }
+
+    /** A run of subscripts and slices. If any is a slice, PostgreSQL takes each subscript n as 1:n. */
+    Value part(Expression outermost) {
+        List<Expression> steps = new ArrayList<>();
+        Expression base = outermost;
+        while (base instanceof Expression.Subscript || base instanceof Expression.Slice) {
+            steps.addFirst(base);
+            base = base instanceof Expression.Subscript subscript
+                    ? subscript.operand()
+                    : ((Expression.Slice) base).operand();
+        }
+        Value value = typing.asArray(typing.settled(expressions.value(base)));
+        boolean sliced = steps.stream().anyMatch(Expression.Slice.class::isInstance);
+        // PostgreSQL has no subscript after DuckDB's syntax for a list, so there -1 is still the last element.
+        boolean list =
+                base instanceof Expression.ListOf || (base instanceof Expression.Call call && Lambdas.hasOne(call));
+        if (value.type().isArray() && !list) {
+            return sliced ? slice(value, steps) : element(value, steps);
+        }
+        if (value.type().is(BaseType.NAME) && steps.size() == 1 && outermost instanceof Expression.Subscript letter) {
+            // A name is an array of "char" that counts from zero, which is how pg_dump tells array types.
+            Value position = expressions.as(SqlType.INT4, letter.index(), "array subscript");
+            return Value.of(
+                    SqlType.of(BaseType.CHAR),
+                    "CASE WHEN $2 BETWEEN 0 AND 63 THEN substr($1, $2 + 1, 1) END",
+                    value,
+                    position);
+        }
+        for (Expression step : steps) {
+            value = value.type().is(BaseType.JSONB) && step instanceof Expression.Subscript subscript
+                    ? jsonbPart(value, expressions.value(subscript.index()))
+                    : byDuckDb(value, step);
+        }
+        return value;
+    }
+
+    /** A subscript is a step of a path: a key or an index, by what it meets. */
+    private Value jsonbPart(Value document, Value subscript) {
+        Value step = subscript.type().isInteger() ? subscript.castTo(SqlType.TEXT) : subscript;
+        return typing.call("jsonb_extract_path", List.of(document, step));
+    }
+
+    private Value element(Value array, List<Expression> steps) {
+        SqlType type = array.type().element();
+        if (steps.size() != array.type().dimensions()) {
+            return Value.NULL.castTo(type);
+        }
+        Sql sql = array.sql();
+        for (Expression step : steps) {
+            // DuckDB counts a negative subscript from the end, and gives NULL for zero.
+            sql = Sql.of("($1)[greatest($2, 0)]", sql, index(array, ((Expression.Subscript) step).index(), 0));
+        }
+        return Value.of(sql, type);
+    }
+
+    private Value slice(Value array, List<Expression> steps) {
+        if (steps.isEmpty()) {
+            return array;
+        }
+        SqlType type = array.type();
+        if (!type.isArray()) {
+            throw new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
+        }
+        Expression step = steps.getFirst();
+        Value lower = index(array, step instanceof Expression.Slice slice ? slice.lower() : null, 1);
+        Value upper = index(
+                array,
+                step instanceof Expression.Slice slice ? slice.upper() : ((Expression.Subscript) step).index(),
+                Integer.MAX_VALUE);
+        Value rows = Value.of(
+                type.element().withDimensions(type.dimensions()),
+                "list_slice($1, CASE WHEN $2 < 1 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)",
+                array,
+                lower,
+                upper);
+        if (steps.size() == 1) {
+            return rows;
+        }
+        String name = "_s" + steps.size();
+        Value inner = slice(
+                Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1)), steps.subList(1, steps.size()));
+        return Value.of(type, "list_transform($1, lambda $2: $3)", rows, name, inner);
+    }
+
+    private Value index(Value array, @Nullable Expression index, int omitted) {
+        if (index == null) {
+            return Constants.integer(omitted);
+        }
+        Value written = expressions.as(SqlType.INT4, index, "array subscript");
+        return array.type().countsFromZero() ? Value.of(SqlType.INT4, "($1 + 1)", written) : written;
+    }
+
+    /** DuckDB also subscripts its structs and maps, strings and JSON. */
+    private Value byDuckDb(Value value, Expression step) {
+        List<Value> operands = step instanceof Expression.Slice slice
+                ? List.of(value, bound(slice.lower(), 1), bound(slice.upper(), -1))
+                : List.of(value, expressions.value(((Expression.Subscript) step).index()));
+        Function<List<?>, Sql> form = parts -> Sql.of(parts.size() == 2 ? "($1)[$2]" : "($1)[$2:$3]", parts.toArray());
+        SqlType type = value.type();
+        return Value.of(
+                form.apply(operands),
+                type.isArray()
+                        ? type.withDimensions(type.dimensions() - (operands.size() == 2 ? 1 : 0))
+                        : typing.typeOf(operands, form::apply));
+    }
+
+    private Value bound(@Nullable Expression written, int omitted) {
+        return written == null ? Constants.integer(omitted) : expressions.value(written);
+    }
+}

@@ -1,0 +1,100 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * The statement being translated.
+ *
+ * @param reads gathers what it reads, if it is a query to be stored
+ */
+public record Context(Source source, Typing typing, ViewDependencies reads, Stages stages, Variables variables) {
+    public Context(Source source, Typing typing, ViewDependencies reads, Stages stages) {
+        this(source, typing, reads, stages, Variables.NONE);
+    }
+
+    public Context(Source source, Typing typing, ViewDependencies reads) {
+        this(source, typing, reads, new Stages(Stages.Use.NONE));
+    }
+
+    public Context(Source source, Typing typing) {
+        this(source, typing, ViewDependencies.UNTRACED);
+    }
+
+    /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
+    public Sql copy(Span span) {
+        if (!span.isEmpty()) {
+            stages.noteRead();
+        }
+        List<Sql> parts = new ArrayList<>();
+        List<Token> tokens = source.tokens();
+        for (int i = span.from(); i < span.to(); i++) {
+            Token token = tokens.get(i);
+            if (i > span.from() && tokens.get(i - 1).end() < token.start()) {
+                parts.add(Sql.raw(" "));
+            }
+            Sql sql = switch (token.kind()) {
+                case STRING -> Sql.literal(token.value());
+                case QUOTED_NAME -> Sql.name(token.value());
+                case PARAMETER -> new Sql.Parameter(Integer.parseInt(token.value()));
+                default -> Sql.raw(source.textOf(token));
+            };
+            parts.add(new Sql.Located(token.start(), sql));
+        }
+        return new Sql.Sequence(parts);
+    }
+
+    /** The copy, with these translations in the places of the parts. */
+    Sql copy(Span span, List<Span> parts, List<?> translations) {
+        List<Object> pieces = new ArrayList<>();
+        int copied = span.from();
+        for (int i = 0; i < parts.size(); i++) {
+            pieces.add(copy(new Span(copied, parts.get(i).from())));
+            pieces.add(translations.get(i));
+            copied = parts.get(i).to();
+        }
+        pieces.add(copy(new Span(copied, span.to())));
+        return Sql.join(" ", pieces);
+    }
+
+    /** A space and the copy, or nothing. */
+    public Sql clause(Span span) {
+        return span.isEmpty() ? Sql.empty() : Sql.of(" $1", copy(span));
+    }
+
+    Optional<List<SqlType.Field>> describe(Sql query) {
+        return typing.environment().describe(withNulls(query));
+    }
+
+    /** The query with a NULL for each parameter, which DuckDB can describe. */
+    public String withNulls(Sql query) {
+        return query.render("", number -> {
+                    SqlType type = typing.parameter(number).type();
+                    return type.isUntyped() ? "NULL" : "CAST(NULL AS " + type.engineName() + ")";
+                })
+                .text();
+    }
+
+    public SqlException error(SqlState state, String message, int at) {
+        return new SqlException(state, message).at(source.text(), at);
+    }
+
+    /** An error from the step that points nowhere yet will point here. */
+    public <T> T at(int at, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (SqlException e) {
+            throw e.fields().containsKey(SqlException.Field.POSITION) ? e : e.at(source.text(), at);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.worker.sql.ddl.Views;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * A query that groups by a table's primary key may use the table's other columns too. DuckDB must be told to group by
+ * those as well. Only the ones that are used outside an aggregate are added, because a key may be merely declared.
+ */
+final class DependentColumns {
+    private record Table(Relation relation, Range range) {}
+
+    private final List<Table> tables = new ArrayList<>();
+    private final Map<String, Sql> allowed = new LinkedHashMap<>();
+    private final List<Sql> used = new ArrayList<>();
+    private int aggregates;
+
+    void table(Relation relation, Range range) {
+        tables.add(new Table(relation, range));
+    }
+
+    /** A grouping set is one key here, so the columns in it do not count. */
+    void groupedBy(List<Sql> keys) {
+        Set<String> texts = keys.stream().map(Sql::text).collect(Collectors.toSet());
+        for (Table table : tables) {
+            if (!texts.isEmpty() && hasKeyAmong(table, texts)) {
+                table.range().columns().stream()
+                        .map(column -> column.value().sql())
+                        .forEach(column -> allowed.put(column.text(), column));
+            }
+        }
+        allowed.keySet().removeAll(texts);
+    }
+
+    private static boolean hasKeyAmong(Table table, Set<String> keys) {
+        List<String> names = Views.columnNames(table.relation());
+        return table.relation().constraints().stream()
+                .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
+                .anyMatch(key -> key.parts().stream()
+                        .map(part -> table.range().columns().get(names.indexOf(part.column())))
+                        .allMatch(column -> keys.contains(column.value().sql().text())));
+    }
+
+    /** @param withParts whether the columns inside the value count, as those of a whole row do */
+    void mention(Value value, boolean withParts) {
+        if (aggregates == 0 && !allowed.isEmpty()) {
+            String text = value.sql().text();
+            List.copyOf(allowed.keySet()).stream()
+                    .filter(column -> withParts ? text.contains(column) : text.equals(column))
+                    .forEach(column -> used.add(allowed.remove(column)));
+        }
+    }
+
+    /** A column of the range's primary key, if it is a table that has one. */
+    Optional<Sql> keyColumn(Range range) {
+        return tables.stream()
+                .filter(table -> table.range().name().equals(range.name()))
+                .flatMap(table -> table.relation().constraints().stream()
+                        .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
+                        .map(key -> Views.columnNames(table.relation())
+                                .indexOf(key.parts().getFirst().column())))
+                .findFirst()
+                .map(index -> range.columns().get(index).value().sql());
+    }
+
+    boolean isInAggregate() {
+        return aggregates > 0;
+    }
+
+    <T> T inAggregate(Supplier<T> translation) {
+        aggregates++;
+        try {
+            return translation.get();
+        } finally {
+            aggregates--;
+        }
+    }
+
+    List<Sql> used() {
+        return used;
+    }
+}

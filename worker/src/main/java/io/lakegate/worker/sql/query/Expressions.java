@@ -1,0 +1,465 @@
+package io.lakegate.worker.sql.query;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.ASSIGNMENT;
+import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.rules.Collations;
+import io.lakegate.worker.sql.rules.Constants;
+import io.lakegate.worker.sql.rules.EvaluateOnce;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Translates the expressions of one query. */
+public final class Expressions {
+    private static final Set<String> BYTE_ORDER = Set.of("default", "C", "POSIX", "ucs_basic", "C.utf8");
+
+    private final Context context;
+    private final Typing typing;
+    private final Scope scope;
+    private final Calls calls;
+    private final Predicates predicates;
+    private final Arrays arrays;
+    private final Stars stars;
+
+    /** The parts of the outermost expression so far. BETWEEN and ANY ask for some of theirs twice. */
+    private IdentityHashMap<Expression, Value> parts = new IdentityHashMap<>(4);
+
+    /** Those among them that DuckDB allows in no lambda's body. */
+    private final List<Value> unfitForLambdas = new ArrayList<>();
+
+    /** Of the expression that is being translated, if there is one. */
+    private @Nullable List<Value> operands;
+
+    /** The tests of WHERE or ON for which NULL has the same effect as false. */
+    private final Set<Expression> filters = Collections.newSetFromMap(new IdentityHashMap<>(4));
+
+    private boolean inWhere;
+
+    /** The clause, aggregate or window that is being translated, if DuckDB would merge its like parts. Else empty. */
+    private String merging = "";
+
+    /** A number for each volatile call in such a place, by its position. */
+    private final Map<Integer, Integer> draws = new HashMap<>();
+
+    public Expressions(Context context, Scope scope) {
+        this(context, scope, Map.of());
+    }
+
+    Expressions(Context context, Scope scope, Map<String, Expression.Window> windows) {
+        this.context = context;
+        this.scope = scope;
+        typing = context.typing();
+        calls = new Calls(context, this, windows);
+        predicates = new Predicates(context, this);
+        arrays = new Arrays(context, this);
+        stars = new Stars(context, this);
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Stars stars() {
+        return stars;
+    }
+
+    Calls calls() {
+        return calls;
+    }
+
+    public Value value(Expression expression) {
+        List<Value> siblings = operands;
+        Value value = parts.get(expression);
+        try {
+            // A parameter may have got its type since.
+            if (value == null || expression instanceof Expression.Parameter) {
+                value = withOperands(expression);
+                parts.put(expression, value);
+            }
+        } finally {
+            operands = siblings;
+            if (siblings == null) {
+                parts = new IdentityHashMap<>(4);
+                unfitForLambdas.clear();
+            }
+        }
+        return operand(value);
+    }
+
+    /** Counts it among the operands of the expression that is being translated. */
+    Value operand(Value value) {
+        if (operands != null) {
+            operands.add(value);
+        }
+        return value;
+    }
+
+    private Value withOperands(Expression expression) {
+        typing.environment().checkInterrupt();
+        List<Value> own = new ArrayList<>();
+        operands = own;
+        int unfitBefore = unfitForLambdas.size();
+        String outside = merging;
+        if (expression instanceof Expression.Call call && (call.over() != null || Calls.aggregates(call))) {
+            merging = "call";
+        }
+        Value value = context.at(expression.at(), () -> translate(expression));
+        merging = outside;
+        if (!merging.isEmpty()
+                && expression instanceof Expression.Call call
+                && Calls.isScalar(call)
+                && Barriers.varies(value.sql())
+                && own.stream().noneMatch(operand -> Barriers.varies(operand.sql()))) {
+            value = Barriers.apart(value, merging + " " + draws.computeIfAbsent(call.at(), _ -> draws.size()));
+        }
+        List<Value> unfit = unfitForLambdas.subList(unfitBefore, unfitForLambdas.size());
+        value = EvaluateOnce.of(alwaysEvaluated(expression, own, unfit), value);
+        if (expression instanceof Expression.Call call && !Calls.isScalar(call)) {
+            unfit.clear();
+        }
+        if (expression instanceof Expression.Name) {
+            scope.mention(value);
+        }
+        value = scope.afterGrouping(value);
+        value = expression instanceof Expression.Literal ? value : value.at(expression.at());
+        if (isUnfitForLambdas(expression)) {
+            unfitForLambdas.add(value);
+        }
+        return value;
+    }
+
+    /** The operands that may be evaluated first. A call sees to its own. */
+    private List<Value> alwaysEvaluated(Expression expression, List<Value> own, List<Value> unfit) {
+        return switch (expression) {
+            case Expression.Call _ -> List.of();
+            // PostgreSQL itself evaluates these twice, which shows if one is volatile.
+            case Expression.Junction junction ->
+                comparedInBetween(junction)
+                        .map(parts::get)
+                        .filter(Objects::nonNull)
+                        .filter(side -> !side.sql().isVolatile() || !side.sql().isShorterThan(EvaluateOnce.SPARE))
+                        .toList();
+            // DuckDB runs a subquery whether or not its branch is taken.
+            case Expression.Case choice ->
+                choice.operand() == null || !EvaluateOnce.matters(own.getFirst())
+                        ? List.of()
+                        : Stream.concat(Stream.of(own.getFirst()), unfit.stream())
+                                .toList();
+            default -> own;
+        };
+    }
+
+    private static Stream<Expression> comparedInBetween(Expression part) {
+        return switch (part) {
+            case Expression.Junction junction
+            when junction.isBetween() -> junction.operands().stream().flatMap(Expressions::comparedInBetween);
+            case Expression.Operator(String _, List<Expression> sides, int _) ->
+                sides.stream()
+                        .flatMap(side -> side instanceof Expression.Row row ? row.fields().stream() : Stream.of(side));
+            default -> Stream.empty();
+        };
+    }
+
+    private boolean isUnfitForLambdas(Expression expression) {
+        return expression instanceof Expression.Name name ? scope.isOuter(name.parts()) : isSubquery(expression);
+    }
+
+    static boolean isSubquery(Expression expression) {
+        return switch (expression) {
+            case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
+            case Expression.Quantified test -> test.right() instanceof Expression.Subquery;
+            default -> false;
+        };
+    }
+
+    List<Value> values(List<Expression> expressions) {
+        return expressions.stream().map(this::value).toList();
+    }
+
+    /** A value that a clause needs to have this type. */
+    public Value as(SqlType type, Expression expression, String clause) {
+        Value value = value(expression);
+        return context.at(
+                expression.at(),
+                () -> typing.tryConvert(value, type, ASSIGNMENT)
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.DATATYPE_MISMATCH,
+                                "argument of %s must be type %s, not type %s"
+                                        .formatted(
+                                                clause,
+                                                type.sqlName(),
+                                                value.type().sqlName()))));
+    }
+
+    /** The clause with its keyword after a space, or nothing. */
+    public Sql condition(String keyword, @Nullable Expression condition) {
+        return condition == null ? Sql.empty() : Sql.of(" $1 $2", keyword, test(keyword, condition));
+    }
+
+    Sql test(String keyword, Expression condition) {
+        // A test in a later clause may be a grouping key, which must have the same SQL wherever it stands.
+        if (keyword.equals("WHERE") || keyword.equals("ON")) {
+            addFilters(condition);
+            merging = keyword;
+        }
+        inWhere = keyword.equals("WHERE");
+        List<Value> tests = stars.repeated(condition).stream()
+                .map(test -> as(SqlType.BOOL, test, keyword))
+                .toList();
+        inWhere = false;
+        merging = "";
+        return Sql.join(" AND ", tests);
+    }
+
+    private void addFilters(Expression test) {
+        filters.add(test);
+        if (test instanceof Expression.Junction junction) {
+            junction.operands().forEach(this::addFilters);
+        }
+    }
+
+    boolean isFilter(Expression test) {
+        return filters.contains(test);
+    }
+
+    boolean inWhere() {
+        return inWhere;
+    }
+
+    public List<Value> members(Expression row) {
+        return predicates.members(row);
+    }
+
+    QueryRows subquery(Query query) {
+        return Queries.translate(context, query, scope).around(sql -> Correlations.forEachRow(sql, scope));
+    }
+
+    private Value translate(Expression expression) {
+        return switch (expression) {
+            case Expression.Literal literal -> literal(literal);
+            case Expression.Parameter parameter -> typing.parameter(parameter.number());
+            case Expression.Name name ->
+                context.variables()
+                        .value(name, scope, typing)
+                        .orElseGet(() -> context.reads().name(name, scope, Names.resolve(scope, name.parts())));
+            case Expression.Star star -> star(star);
+            case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
+            case Expression.Operator operator -> predicates.operator(operator);
+            case Expression.Junction junction -> {
+                List<Value> tests = junction.operands().stream()
+                        .map(test -> as(SqlType.BOOL, test, junction.word()))
+                        .toList();
+                yield predicates.junction(junction, tests);
+            }
+            case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
+            case Expression.Is test -> predicates.test(test);
+            case Expression.Distinct test -> predicates.distinct(test);
+            case Expression.InList test -> predicates.inList(test);
+            case Expression.Quantified test -> predicates.quantified(test);
+            case Expression.Case choice -> choice(choice);
+            case Expression.Cast cast -> cast(cast);
+            case Expression.Collate collate -> collate(collate);
+            case Expression.ArrayOf array -> arrays.constructor(array, null);
+            case Expression.ArrayQuery array -> arrays.ofQuery(array.query());
+            case Expression.Subscript _, Expression.Slice _ -> arrays.part(expression);
+            case Expression.Enclosed enclosed -> value(enclosed.part());
+            case Expression.Row row -> row(row);
+            case Expression.Subquery subquery -> scalar(subquery(subquery.query()));
+            case Expression.Exists exists -> ExistsTests.of(context, this, exists.query());
+            case Expression.Keyword keyword -> calls.keyword(keyword);
+            case Expression.Call call -> calls.value(call);
+            case Expression.Opaque opaque -> opaque(opaque);
+            case Expression.ListOf list -> arrays.list(list);
+            case Expression.Columns columns -> stars.current(columns);
+            case Expression.All _ -> Value.of(Sql.raw("ALL"), SqlType.OPAQUE);
+            case Expression.Lambda _ ->
+                throw new SqlException(SqlState.SYNTAX_ERROR, "this function takes no lambda here");
+            case Expression.Default _ ->
+                throw new SqlException(SqlState.SYNTAX_ERROR, "DEFAULT is not allowed in this context");
+            case Expression.GroupingSet _ -> throw new IllegalStateException("only GROUP BY has grouping sets");
+        };
+    }
+
+    private Value literal(Expression.Literal literal) {
+        String text = literal.value();
+        return switch (literal.kind()) {
+            case NULL -> Value.NULL;
+            case STRING -> Value.untyped(text);
+            case BOOLEAN -> Constants.of(new Datum.Bool(text.equals("true")), SqlType.BOOL);
+            case BITS -> typing.convert(Value.untyped(text), SqlType.of(BaseType.BIT), EXPLICIT);
+            case NUMBER -> {
+                boolean whole = text.length() <= 20 && text.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E');
+                yield whole && (text.length() < 19 || new BigInteger(text).bitLength() < Long.SIZE)
+                        ? Constants.integer(Long.parseLong(text))
+                        : typing.convert(Value.untyped(text), SqlType.NUMERIC, EXPLICIT);
+            }
+        };
+    }
+
+    Sql spliced(Expression.Opaque opaque) {
+        return splice(
+                opaque, opaque.parts().stream().map(part -> value(part.value())).toList());
+    }
+
+    private Sql splice(Expression.Opaque opaque, List<?> parts) {
+        return context.copy(
+                opaque.span(),
+                opaque.parts().stream().map(Expression.Part::span).toList(),
+                parts);
+    }
+
+    private Value opaque(Expression.Opaque opaque) {
+        List<Value> parts =
+                opaque.parts().stream().map(part -> value(part.value())).toList();
+        // Without their constants, the structs in all the rows of VALUES are one question to DuckDB.
+        List<Value> shapes = parts.stream()
+                .map(part -> part.constant() == null || part.isNull()
+                        ? part
+                        : Value.of(part.sql(), typing.settled(part).type()))
+                .toList();
+        return Value.of(splice(opaque, parts), typing.typeOf(shapes, standIns -> splice(opaque, standIns)));
+    }
+
+    /** A star that is left to DuckDB. */
+    Value unexpanded(Expression.Star star) {
+        Sql qualifier = star.qualifier().isEmpty()
+                ? Sql.empty()
+                : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
+        return Value.of(
+                SqlType.OPAQUE, "$1* $2", qualifier, spliced(star.modifiers().written()));
+    }
+
+    private Value star(Expression.Star star) {
+        if (star.qualifier().isEmpty() || !star.modifiers().isEmpty()) {
+            return unexpanded(star);
+        }
+        String name = star.qualifier().getLast();
+        Range range = scope.range(name).orElseThrow(() -> Names.missingRange(name));
+        context.reads().useAll(range.columns());
+        return Names.wholeRow(scope, range);
+    }
+
+    private Value row(Expression.Row row) {
+        List<Value> fields = new ArrayList<>();
+        for (Expression field : row.fields()) {
+            List<Value> values =
+                    field instanceof Expression.Star star && !star.qualifier().isEmpty()
+                            ? Predicates.fieldsOf(value(star))
+                            : List.of(typing.settled(value(field)));
+            fields.addAll(values);
+        }
+        return Names.anonymousRecord(fields);
+    }
+
+    private Value scalar(QueryRows rows) {
+        QueryRows settled = rows.settled(typing);
+        if (!settled.isOpen() && settled.outputs().size() != 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+        }
+        return Value.of(settled.outputs().getFirst().value().type(), "($1)", settled.sql(typing));
+    }
+
+    private Value choice(Expression.Case choice) {
+        Value operand = choice.operand() == null ? null : typing.settled(value(choice.operand()));
+        List<Value> conditions = new ArrayList<>();
+        List<Value> results = new ArrayList<>();
+        for (Expression.When branch : choice.branches()) {
+            Expression test = branch.condition();
+            conditions.add(
+                    operand == null
+                            ? as(SqlType.BOOL, test, "CASE/WHEN")
+                            : context.at(test.at(), () -> typing.call("=", List.of(operand, value(test)))));
+            results.add(value(branch.result()));
+        }
+        results.addFirst(choice.otherwise() == null ? Value.NULL : value(choice.otherwise()));
+        return Calls.oneOf(typing, results, "CASE", forms -> {
+            List<Sql> branches = new ArrayList<>();
+            for (int i = 0; i < conditions.size(); i++) {
+                branches.add(Sql.of("WHEN $1 THEN $2", conditions.get(i), forms.get(i + 1)));
+            }
+            return Sql.of("CASE $1 ELSE $2 END", Sql.join(" ", branches), forms.getFirst());
+        });
+    }
+
+    private Value cast(Expression.Cast cast) {
+        Optional<SqlType> type = TypeNames.resolve(context, cast.type());
+        List<String> table = List.of(cast.type().name());
+        // NULL::some_table is how json_populate_record is told the columns.
+        if (type.isEmpty()
+                && cast.type().dimensions() == 0
+                && cast.operand() instanceof Expression.Literal literal
+                && literal.kind() == Expression.LiteralKind.NULL
+                && typing.environment().catalog().relation(table).isPresent()) {
+            return Value.NULL.castTo(SqlType.record(
+                    typing.environment().relation(table).orElseThrow().columns()));
+        }
+        if (type.isEmpty() || cast.lenient()) {
+            Sql written = type.map(known -> Sql.raw(known.engineName()))
+                    .orElseGet(() -> context.copy(cast.type().span()));
+            SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
+                            .map(fields -> fields.getFirst().type()))
+                    .orElse(SqlType.OPAQUE);
+            // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL
+            // (duckdb/duckdb#23772).
+            return cast.lenient()
+                    ? Barriers.hidden(Value.of(result, "TRY_CAST($1 AS $2)", value(cast.operand()), written))
+                    : Value.of(result, "CAST($1 AS $2)", value(cast.operand()), written);
+        }
+        Value operand =
+                cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()
+                        ? arrays.constructor(array, type.get())
+                        : value(cast.operand());
+        int at = operand.type().isUntyped() ? cast.operand().at() : cast.at();
+        Value converted = context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
+        // In a comparison, DuckDB would drop the cast, and with it the error (duckdb/duckdb#24620).
+        Value kept = operand.constant() == null && operand.parameter().isEmpty() && narrows(operand.type(), type.get())
+                ? Barriers.hidden(converted)
+                : converted;
+        return TypeNames.domain(context, cast.type())
+                .map(domain -> new DomainRules(context, domain).checked(kept))
+                .orElse(kept);
+    }
+
+    private static boolean narrows(SqlType from, SqlType to) {
+        return (from.is(BaseType.INT8) && to.is(BaseType.INT4))
+                || ((from.is(BaseType.INT8) || from.is(BaseType.INT4)) && to.is(BaseType.INT2));
+    }
+
+    /** Text sorts by its bytes unless DuckDB has the collation, under a name such as en_us or nocase. */
+    private Value collate(Expression.Collate collate) {
+        Value text = typing.settled(value(collate.operand()));
+        if (BYTE_ORDER.contains(collate.collation())) {
+            // Catalog queries say COLLATE "default" of what has no other collation.
+            return collate.collation().equals("default") && !(text.type().detail() instanceof SqlType.Detail.Collated)
+                    ? text
+                    : Collations.under(Collations.BYTES, text);
+        }
+        String name = collate.collation()
+                .replace("-x-icu", "")
+                .replaceFirst("(?i)\\.utf-?8$", "")
+                .replace('-', '_');
+        return Collations.under(
+                name, text.type().isArray() ? text : Value.of(text.type(), "($1 COLLATE $2)", text, Sql.name(name)));
+    }
+}

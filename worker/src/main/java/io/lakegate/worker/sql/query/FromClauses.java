@@ -1,0 +1,449 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.query.Range.Knowledge;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.remedy.FloatFilters;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The items of one FROM clause. */
+public final class FromClauses {
+    /** A translated item: its ranges, and the columns that a star gives. */
+    public record Item(Sql sql, List<Range> ranges, List<Output> columns) {
+        static Item of(Sql sql, Range range) {
+            return new Item(sql, List.of(range), range.columns());
+        }
+    }
+
+    private static final Pattern PICKING = Pattern.compile("(?i)limit|offset|fetch|distinct");
+
+    private final Context context;
+    private final Typing typing;
+    private final Scope outer;
+    private final Scope scope;
+    private int unnamed;
+    private int rowKeys;
+
+    /** The items that are queries, each with a form into which no filter is pushed. */
+    private final IdentityHashMap<Sql, Sql> closed = new IdentityHashMap<>(4);
+
+    /** The items' names go into {@code scope}. Only lateral items see it; the others see {@code outer}. */
+    public FromClauses(Context context, Scope outer, Scope scope) {
+        this.context = context;
+        this.outer = outer;
+        this.scope = scope;
+        typing = context.typing();
+    }
+
+    public List<Sql> addAll(List<From> items) {
+        List<Sql> translated = new ArrayList<>();
+        for (From written : items) {
+            Correlations.RowKey key = rowKey();
+            Item item = forEachRow(item(written, scope), scope, key);
+            scope.add(item.ranges(), item.columns());
+            translated.addAll(key.item());
+            translated.add(item.sql());
+        }
+        return translated;
+    }
+
+    /** The same items, for a volatile filter. */
+    Sql closedToFilters(Sql items) {
+        Sql other = closed.get(items);
+        return other != null
+                ? other
+                : switch (items) {
+                    case Sql.Sequence sequence ->
+                        new Sql.Sequence(sequence.parts().stream()
+                                .map(this::closedToFilters)
+                                .toList());
+                    default -> items;
+                };
+    }
+
+    private Item closable(Item item, boolean lateral) {
+        Sql query = Barriers.againstFilters(Sql.of("SELECT * FROM $1", item.sql()));
+        closed.put(item.sql(), Sql.of("$1($2) AS $3", lateral ? "LATERAL " : "", query, nameOf(item)));
+        return item;
+    }
+
+    private static Sql nameOf(Item item) {
+        return Sql.name(item.ranges().getFirst().name());
+    }
+
+    Correlations.RowKey rowKey() {
+        return new Correlations.RowKey("@row" + rowKeys++);
+    }
+
+    /** A lateral item is a subquery, as in {@link Correlations#forEachRow}. The key must come before it. */
+    private static Item forEachRow(Item item, Scope before, Correlations.RowKey key) {
+        return item.ranges().size() == 1
+                        && Barriers.varies(item.sql())
+                        && Correlations.reads(item.sql(), before.ranges())
+                ? filtered(item, Sql.of("$1 IS NOT NULL", key.column()))
+                : item;
+    }
+
+    private static Item filtered(Item item, Sql test) {
+        Sql sql = Sql.of("LATERAL (SELECT * FROM $1 WHERE $2) AS $3", item.sql(), test, nameOf(item));
+        return new Item(sql, item.ranges(), item.columns());
+    }
+
+    /** The range for a query's rows. DuckDB is asked for the columns of one that has a star left in it. */
+    public static Range rangeOf(Context context, Scope scope, String name, List<String> aliases, QueryRows rows) {
+        return rows.isOpen()
+                ? described(context, scope, name, aliases, Sql.of("($1)", rows.sql(context.typing())))
+                : Range.of(name, renamed(name, rows.fields(), aliases), Knowledge.EXACT);
+    }
+
+    /** For a construct that needs to know the columns of a query that DuckDB could not describe. */
+    public static SqlException unknownColumns(Context context, Scope scope, Sql query, String construct) {
+        // If the query is at fault, this gives the better error.
+        context.typing()
+                .environment()
+                .texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
+        return new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        construct + " needs a source whose columns are known before it runs")
+                .withHint(Translator.OTHER_DIALECT);
+    }
+
+    static Range described(Context context, Scope scope, String name, List<String> aliases, Sql item) {
+        return context.describe(scope.standalone(Sql.of("SELECT * FROM $1", item)))
+                .map(fields -> Range.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
+                .orElseGet(() -> Range.of(
+                        name,
+                        aliases.stream()
+                                .map(alias -> new SqlType.Field(alias, SqlType.OPAQUE))
+                                .toList(),
+                        Knowledge.NONE));
+    }
+
+    static List<SqlType.Field> renamed(String range, List<SqlType.Field> fields, List<String> aliases) {
+        if (aliases.size() > fields.size()) {
+            throw new SqlException(
+                    SqlState.INVALID_COLUMN_REFERENCE,
+                    "table \"%s\" has %d columns available but %d columns specified"
+                            .formatted(range, fields.size(), aliases.size()));
+        }
+        List<SqlType.Field> renamed = new ArrayList<>(fields);
+        for (int i = 0; i < aliases.size(); i++) {
+            renamed.set(
+                    i,
+                    new SqlType.Field(
+                            aliases.get(i), fields.get(i).type(), fields.get(i).origin()));
+        }
+        return renamed;
+    }
+
+    private Item item(From written, Scope lateral) {
+        return switch (written) {
+            case From.Table table -> context.at(table.at(), () -> table(table));
+            case From.Derived derived ->
+                derived(
+                        Queries.joinable(
+                                Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer),
+                                derived.query()),
+                        derived.alias(),
+                        derived.lateral());
+            case From.Functions functions -> {
+                if (!functions.calls().stream()
+                        .allMatch(each -> each instanceof Expression.Call call
+                                && Calls.builtInName(call).isPresent())) {
+                    context.stages().noteRead();
+                }
+                yield new TableFunctions(context, lateral).item(functions);
+            }
+            case From.Join join -> context.at(join.at(), () -> join(join, lateral));
+            case From.Named named -> {
+                Item join = item(named.join(), lateral);
+                context.reads().useAll(join.columns());
+                QueryRows rows = new QueryRows(
+                        join.columns(),
+                        values -> Sql.of("SELECT $1 FROM $2", QueryRows.selectList(join.columns(), values), join.sql()));
+                boolean known = join.ranges().stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
+                yield derived(
+                        known ? rows : QueryRows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
+            }
+            case From.File file -> {
+                Range range = described(
+                        context, outer, nameOf(file.alias()), file.alias().columns(), context.copy(file.span()));
+                yield Item.of(Sql.of("$1$2", context.copy(file.span()), range.alias()), range);
+            }
+        };
+    }
+
+    private String nameOf(From.Alias alias) {
+        return alias.name().isEmpty() ? "unnamed_subquery" + (unnamed++ == 0 ? "" : unnamed) : alias.name();
+    }
+
+    private Item derived(QueryRows rows, From.Alias alias, boolean lateral) {
+        QueryRows settled = rows.settled(typing);
+        Range range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
+        return closable(
+                Item.of(Sql.of("$1($2)$3", lateral ? "LATERAL " : "", settled.sql(typing), range.alias()), range),
+                lateral);
+    }
+
+    public Item table(From.Table table) {
+        String name = table.alias().name().isEmpty()
+                ? table.name().getLast()
+                : table.alias().name();
+        List<String> aliases = table.alias().columns();
+        Optional<Scope.CommonTable> common =
+                table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
+        Expression.Opaque at = table.version();
+        Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
+        Sql source;
+        Range range;
+        boolean isQuery = common.isPresent();
+        if (common.isPresent()) {
+            source = commonTable(table.name().getFirst(), common.get());
+            List<SqlType.Field> columns = new ArrayList<>(common.get().columns());
+            while (common.get().knowledge() == Knowledge.NONE && columns.size() < aliases.size()) {
+                columns.add(new SqlType.Field("", SqlType.OPAQUE));
+            }
+            range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
+        } else if (at != null) {
+            source = Sql.join(".", table.name().stream().map(Sql::name).toList());
+            range = TimeTravelTables.declared(
+                    context,
+                    table,
+                    version,
+                    described(context, new Scope(null), name, aliases, Sql.of("$1$2", source, version)));
+        } else {
+            Environment.Relation relation = typing.environment()
+                    .relation(context.reads().resolve(table.name()))
+                    .orElseThrow(() -> new SqlException(
+                            SqlState.UNDEFINED_TABLE,
+                            "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
+            if (!context.reads().traces()) {
+                typing.environment().requirePopulated(table.name());
+            }
+            source = relation.sql();
+            context.stages().noteRead();
+            List<Output> hidden = new ArrayList<>(Range.references(name, relation.hidden()));
+            Optional<Relation> known =
+                    typing.environment().table(context.reads().resolve(table.name()));
+            known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
+            range = new Range(
+                            name,
+                            Range.references(
+                                    name,
+                                    renamed(
+                                            name,
+                                            known.map(found -> ViewCollations.of(context, found, relation.columns()))
+                                                    .orElse(relation.columns()),
+                                            aliases)),
+                            hidden,
+                            relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
+                    .unfiltered(known.map(typing.environment()::widenedTypes).orElse(Set.of()));
+            context.reads().table(table, range);
+            if (known.isPresent()) {
+                scope.dependents().table(known.get(), range);
+                Optional<String> view =
+                        known.get().kind() == Relation.Kind.VIEW ? known.get().viewSql() : Optional.empty();
+                isQuery = view.isPresent();
+                if (view.filter(FromClauses::picksRows).isPresent()) {
+                    source = Sql.of("($1)", Barriers.againstJoins(Sql.of("FROM $1", source)));
+                }
+            }
+        }
+        Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
+        Sql sql = Sql.of("$1$2$3$4", source, alias, version, sample(table.sample()));
+        Item item = Item.of(new Sql.Located(table.at(), sql), range);
+        return isQuery ? closable(item, false) : item;
+    }
+
+    private Sql commonTable(String name, Scope.CommonTable table) {
+        Sql inline = table.inline();
+        return inline == null || scope.hidesNamesOf(name) || (table.recursive() && !scope.isSubqueryUnder(name))
+                ? Sql.name(name)
+                : Sql.of(
+                        "(FROM ($1)$2)",
+                        inline,
+                        Range.of(name, table.columns(), table.knowledge()).alias());
+    }
+
+    /** Whether the query has LIMIT, OFFSET or DISTINCT ON outside all parentheses. */
+    private static boolean picksRows(String query) {
+        if (!PICKING.matcher(query).find()) {
+            return false;
+        }
+        TokenCursor in = new TokenCursor(Lexer.statements(query).getFirst());
+        while (!in.atEnd()
+                && !in.atWord(Set.of("limit", "offset", "fetch"))
+                && !(in.at("distinct") && in.peek(1).is("on"))) {
+            in.skip();
+        }
+        return !in.atEnd();
+    }
+
+    /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */
+    private Sql sample(Span span) {
+        List<Token> tokens = context.source().tokens().subList(span.from(), span.to());
+        if (tokens.size() < 5
+                || !tokens.get(4).is(")")
+                || !tokens.get(1).isName()
+                || tokens.get(1).is("reservoir")) {
+            return context.clause(span);
+        }
+        int close = span.from() + 4;
+        return Sql.of(
+                "$1 PERCENT$2", context.clause(new Span(span.from(), close)), context.copy(new Span(close, span.to())));
+    }
+
+    private Item join(From.Join join, Scope lateral) {
+        Item left = item(join.left(), lateral);
+        Scope before = new Scope(lateral).add(left.ranges(), left.columns());
+        Correlations.RowKey key = rowKey();
+        Item right = forEachRow(item(join.right(), before), before, key);
+        List<Range> ranges =
+                Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
+        List<Output> columns =
+                Stream.concat(left.columns().stream(), right.columns().stream()).toList();
+        Sql rightSql = join.right() instanceof From.Join ? Sql.of("($1)", right.sql()) : right.sql();
+        // DuckDB would join on the hidden columns of system relations too.
+        boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
+        boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
+        Sql on = join.on() == null
+                ? null
+                : new Expressions(
+                                context, new Scope(lateral).add(ranges, columns).withRowKey(key::column))
+                        .test("ON", join.on());
+        Sql leftSql = Sql.join(
+                " CROSS JOIN ",
+                Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
+        if (on != null && movesIntoLateral(join, on, left, right)) {
+            Sql matching =
+                    nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
+            return new Item(Sql.of("$1 $2 JOIN $3 ON true", leftSql, join.kind(), matching), ranges, columns);
+        }
+        boolean full = join.kind().equals("FULL");
+        Sql joined = Sql.of(
+                "$1 $2$3 JOIN $4",
+                nullable(leftSql, left, full || join.kind().equals("RIGHT")),
+                join.natural() && !spelledOut ? "NATURAL " : "",
+                join.kind(),
+                nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
+        if (on != null) {
+            return new Item(
+                    Sql.of("$1 ON $2", joined, on),
+                    leftOnly ? left.ranges() : ranges,
+                    leftOnly ? left.columns() : columns);
+        }
+        List<String> shared = !join.natural()
+                ? join.using()
+                : left.columns().stream()
+                        .map(Output::name)
+                        .filter(name -> right.columns().stream()
+                                .anyMatch(column -> column.name().equals(name)))
+                        .toList();
+        if (spelledOut) {
+            context.reads().natural(join, shared);
+        }
+        Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
+                ? Sql.raw(spelledOut ? " ON true" : "")
+                : using(shared, left, right, join.kind().startsWith("ASOF") ? ">=" : "=");
+        if (leftOnly) {
+            return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
+        }
+        List<Output> merged = new ArrayList<>();
+        Scope sides = new Scope(null).add(List.of(), columns);
+        for (String name : shared) {
+            Value value = merge(join.kind(), name, left, right);
+            merged.add(new Output(name, value, sides.originOf(value)));
+        }
+        columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
+        return new Item(Sql.of("$1$2", joined, using), ranges, merged);
+    }
+
+    private Sql nullable(Sql sql, Item side, boolean mayLack) {
+        if (!mayLack) {
+            return sql;
+        }
+        NullableSide nullable = new NullableSide(sql, side.ranges());
+        scope.mayLack(nullable);
+        return nullable.sql();
+    }
+
+    /** As the condition of a lateral join DuckDB takes no subquery, and for a left one only comparisons of its sides. */
+    private static boolean movesIntoLateral(From.Join join, Sql on, Item left, Item right) {
+        return (join.kind().equals("LEFT") || join.kind().isEmpty())
+                && right.ranges().size() == 1
+                && Correlations.reads(right.sql(), left.ranges())
+                && (join.kind().isEmpty()
+                        ? on.text().contains("SELECT ")
+                        : !on.text().equals("true"));
+    }
+
+    /** Where DuckDB's own equality would not do, the comparisons are written out. */
+    private Sql using(List<String> names, Item left, Item right, String lastSymbol) {
+        List<List<Value>> pairs = names.stream()
+                .map(name -> List.of(side(left, name, "left"), side(right, name, "right")))
+                .toList();
+        boolean known = Stream.concat(left.ranges().stream(), right.ranges().stream())
+                .allMatch(range -> range.knowledge() != Knowledge.NONE);
+        return known
+                        && pairs.stream()
+                                .anyMatch(pair -> pair.stream()
+                                        .anyMatch(side -> FloatFilters.isFloat(side.type())
+                                                || side.type().is(BaseType.BYTEA)
+                                                || typing.needsEqualityKey(side)))
+                ? Sql.of(
+                        " ON $1",
+                        Predicates.junction(
+                                "AND",
+                                IntStream.range(0, pairs.size())
+                                        .mapToObj(i ->
+                                                typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
+                                        .toList()))
+                : Sql.of(" USING ($1)", names.stream().map(Sql::name).toList());
+    }
+
+    private Value merge(String kind, String name, Item left, Item right) {
+        List<Value> sides = typing.unify(
+                List.of(
+                        context.reads().use(side(left, name, "left")),
+                        context.reads().use(side(right, name, "right"))),
+                "JOIN/USING");
+        return switch (kind) {
+            case "RIGHT" -> sides.getLast();
+            case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", sides);
+            default -> sides.getFirst();
+        };
+    }
+
+    private static Value side(Item item, String name, String which) {
+        Scope own = new Scope(null).add(item.ranges(), item.columns());
+        return own.column(name)
+                .or(() -> own.mayHaveOtherColumns()
+                        ? Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE))
+                        : Optional.empty())
+                .orElseThrow(() -> new SqlException(
+                        SqlState.UNDEFINED_COLUMN,
+                        "column \"%s\" specified in USING clause does not exist in %s table".formatted(name, which)));
+    }
+}

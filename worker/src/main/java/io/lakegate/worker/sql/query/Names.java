@@ -1,0 +1,183 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a name refers to, and what name PostgreSQL gives a column that has no alias. */
+final class Names {
+    private static final String NAMELESS = "?column?";
+
+    /** DuckLake's hidden columns. DuckDB is asked for one last of all, so that none hides an outer query's column. */
+    private static final Set<String> VIRTUAL = Set.of("filename", "file_row_number", "file_index", "snapshot_id");
+
+    private Names() {}
+
+    static Value resolve(Scope scope, List<String> parts) {
+        // The range's name may come after a schema's and a database's.
+        for (int column = Math.min(parts.size() - 1, 3); column >= 1; column--) {
+            Optional<Range> range = scope.range(parts.get(column - 1));
+            if (range.isPresent()) {
+                String name = parts.get(column);
+                String qualified = parts.get(column - 1) + "." + name;
+                Value value = Scope.column(range.get(), name)
+                        .or(() -> Optional.of(name)
+                                .filter(VIRTUAL::contains)
+                                .map(_ -> Value.of(
+                                        virtualType(name),
+                                        "$1.$2",
+                                        Sql.name(range.get().name()),
+                                        Sql.name(name))))
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.UNDEFINED_COLUMN, "column %s does not exist".formatted(qualified)));
+                return fields(value, parts.subList(column + 1, parts.size()));
+            }
+        }
+        String first = parts.getFirst();
+        Optional<Value> value = scope.column(first)
+                .filter(found -> parts.size() == 1
+                        || found.type().isOpaque()
+                        || !found.type().fields().isEmpty())
+                .or(() -> scope.range(first).map(range -> wholeRow(scope, range)));
+        if (value.isPresent()) {
+            return fields(value.get(), parts.subList(1, parts.size()));
+        }
+        if (scope.mayHaveOtherColumns() || (parts.size() == 1 && VIRTUAL.contains(first))) {
+            return Value.of(
+                    Sql.join(".", parts.stream().map(Sql::name).toList()),
+                    scope.mayHaveOtherColumns() ? SqlType.OPAQUE : virtualType(first));
+        }
+        throw parts.size() == 1
+                ? new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(first))
+                : missingRange(parts.get(parts.size() - 2));
+    }
+
+    /** Whether the name starts with that of a known column, or of a range. */
+    static boolean isColumn(Scope scope, List<String> parts) {
+        return scope.column(parts.getFirst()).isPresent()
+                || (parts.size() > 1 && scope.range(parts.getFirst()).isPresent());
+    }
+
+    private static SqlType virtualType(String name) {
+        return name.equals("filename") ? SqlType.TEXT : SqlType.INT8;
+    }
+
+    static SqlException missingRange(String name) {
+        return new SqlException(SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"%s\"".formatted(name));
+    }
+
+    static Value wholeRow(Scope scope, Range range) {
+        if (range.knowledge() == Range.Knowledge.NONE) {
+            return Value.of(Sql.name(range.name()), SqlType.OPAQUE);
+        }
+        Value row = record(range.columns());
+        return scope.presence(range)
+                .map(marker -> Value.of(row.type(), "CASE WHEN $1 IS NOT NULL THEN $2 END", marker, row))
+                .orElse(row);
+    }
+
+    static Value anonymousRecord(List<Value> values) {
+        List<Output> fields = new ArrayList<>();
+        values.forEach(value -> fields.add(new Output("f" + (fields.size() + 1), value)));
+        return record(fields);
+    }
+
+    static Value record(List<Output> fields) {
+        List<Sql> names = Range.engineNames(fields.stream().map(Output::name).toList());
+        List<Sql> entries = new ArrayList<>();
+        for (int i = 0; i < fields.size(); i++) {
+            entries.add(Sql.of("$1 := $2", names.get(i), fields.get(i).value()));
+        }
+        boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
+        SqlType type = opaque
+                ? SqlType.OPAQUE
+                : SqlType.record(fields.stream()
+                        .map(field ->
+                                new SqlType.Field(field.name(), field.value().type()))
+                        .toList());
+        return Value.of(type, "struct_pack($1)", entries);
+    }
+
+    static Value fields(Value record, List<String> path) {
+        Value value = record;
+        for (String name : path) {
+            SqlType type = value.type();
+            if (!type.isOpaque() && !type.is(BaseType.RECORD)) {
+                throw new SqlException(
+                        SqlState.WRONG_OBJECT_TYPE,
+                        "column notation .%s applied to type %s, which is not a composite type"
+                                .formatted(name, type.sqlName()));
+            }
+            SqlType field = type.isOpaque()
+                    ? type.member(name)
+                    : type.fields().stream()
+                            .filter(candidate -> candidate.name().equals(name))
+                            .map(SqlType.Field::type)
+                            .findFirst()
+                            .orElseThrow(() -> new SqlException(
+                                    SqlState.UNDEFINED_COLUMN,
+                                    "could not identify column \"%s\" in record data type".formatted(name)));
+            value = Value.of(field, "($1).$2", value, Sql.name(name));
+        }
+        return value;
+    }
+
+    static String of(Query.Item item) {
+        return item.alias() != null
+                ? item.alias()
+                : strong(item.value()).or(() -> weak(item.value())).orElse(NAMELESS);
+    }
+
+    private static Optional<String> strong(Expression expression) {
+        return switch (expression) {
+            case Expression.Name name -> Optional.of(name.parts().getLast());
+            case Expression.Field field -> Optional.of(field.name());
+            case Expression.Call call -> Optional.of(call.name().getLast());
+            case Expression.Keyword keyword -> Optional.of(keyword.word());
+            case Expression.Subscript subscript -> strong(subscript.operand());
+            case Expression.Slice slice -> strong(slice.operand());
+            case Expression.Enclosed enclosed -> strong(enclosed.part());
+            case Expression.Cast cast -> strong(cast.operand());
+            case Expression.Collate collate -> strong(collate.operand());
+            case Expression.Case choice ->
+                Optional.ofNullable(choice.otherwise()).flatMap(Names::strong);
+            case Expression.ArrayOf _, Expression.ArrayQuery _ -> Optional.of("array");
+            case Expression.Row _ -> Optional.of("row");
+            case Expression.Exists _ -> Optional.of("exists");
+            case Expression.Subquery subquery -> firstColumn(subquery.query().body());
+            default -> Optional.empty();
+        };
+    }
+
+    /** A name that any other inside the expression goes before. */
+    private static Optional<String> weak(Expression expression) {
+        return switch (expression) {
+            case Expression.Cast cast -> Optional.of(cast.type().name());
+            case Expression.Case _ -> Optional.of("case");
+            case Expression.Subscript subscript -> weak(subscript.operand());
+            case Expression.Slice slice -> weak(slice.operand());
+            case Expression.Enclosed enclosed -> weak(enclosed.part());
+            case Expression.Collate collate -> weak(collate.operand());
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<String> firstColumn(Query.Body body) {
+        return switch (body) {
+            case Query.Select select -> select.items().stream().findFirst().map(Names::of);
+            case Query.SetOperation operation -> firstColumn(operation.left());
+            case Query.Nested nested -> firstColumn(nested.query().body());
+            case Query.Values _ -> Optional.of("column1");
+            case Query.Report _, Query.Pivot _, Query.Unpivot _ -> Optional.empty();
+        };
+    }
+}

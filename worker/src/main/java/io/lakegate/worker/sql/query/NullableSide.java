@@ -1,0 +1,38 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A side of an outer join. Where it has no row, a whole row of it is NULL, which is not a row of NULLs. A constant that
+ * is joined to the side tells them apart, and it is added only once an expression has asked for it.
+ */
+public final class NullableSide {
+    /** The name of a range's hidden column that has the marker, once that has passed through a subquery. */
+    public static final String MARKER = "@present";
+
+    private final Sql side;
+    private final List<Range> ranges;
+    private final List<Sql> parts = new ArrayList<>();
+
+    NullableSide(Sql side, List<Range> ranges) {
+        this.side = side;
+        this.ranges = ranges;
+        parts.add(side);
+    }
+
+    List<Range> ranges() {
+        return ranges;
+    }
+
+    Sql sql() {
+        return new Sql.Sequence(parts);
+    }
+
+    Sql marker() {
+        Sql name = Sql.name("@%d %s".formatted(ranges.size(), ranges.getFirst().name()));
+        parts.set(0, Sql.of("($1 CROSS JOIN (SELECT true AS $2) AS $2)", side, name));
+        return Sql.of("$1.$1", name);
+    }
+}

@@ -1,0 +1,20 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.message.Column;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+
+/** A column of a query or range. One with an empty name is a star that only DuckDB can expand. */
+public record Output(String name, Value value, Column.Origin origin) {
+    public Output(String name, Value value) {
+        this(name, value, Column.Origin.NONE);
+    }
+
+    boolean isStar() {
+        return name.isEmpty();
+    }
+
+    SqlType.Field field() {
+        return new SqlType.Field(name, value.type(), origin);
+    }
+}

@@ -1,0 +1,370 @@
+package io.lakegate.worker.sql.query;
+
+import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.dml.Writes;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.Range.Knowledge;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Whole queries: WITH, VALUES, and set operations. */
+public final class Queries {
+    private static final int LONGEST_INLINE = 20_000;
+
+    private final Context context;
+    private final Typing typing;
+    private final Scope scope;
+    private final boolean topLevel;
+
+    /** Of the set operations so far, by their SQL, so that one that encloses them can take in their sides. */
+    private final IdentityHashMap<Sql, Tally> tallies = new IdentityHashMap<>(2);
+
+    public Queries(Context context, @Nullable Scope outer) {
+        this.context = context;
+        typing = context.typing();
+        scope = new Scope(outer);
+        topLevel = outer == null && context.stages().use() != Stages.Use.NONE;
+    }
+
+    public static QueryRows translate(Context context, Query query, @Nullable Scope outer) {
+        return new Queries(context, outer).query(query);
+    }
+
+    /** The query's rows, for where a join may read them. */
+    static QueryRows joinable(QueryRows rows, Query query) {
+        boolean picks = !query.limit().equals(Query.Limit.NONE)
+                || (query.body() instanceof Query.Select select
+                        && !select.distinctOn().isEmpty());
+        return picks ? rows.around(Barriers::againstJoins) : rows;
+    }
+
+    /** Where the common tables are defined. */
+    public Scope scope() {
+        return scope;
+    }
+
+    private QueryRows query(Query query) {
+        RowLocks.requireLockable(context, query);
+        Sql with = with(query.with());
+        boolean bare = query.endsWithBody();
+        QueryRows rows;
+        if (query.body() instanceof Query.Select select) {
+            rows = new Selects(context, scope).select(select, query);
+        } else if (query.body() instanceof Query.Pivot pivot) {
+            rows = new Selects(context, scope)
+                    .over(context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot)), query);
+        } else if (query.body() instanceof Query.Unpivot unpivot) {
+            rows = new Selects(context, scope)
+                    .over(
+                            context.at(
+                                    unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot)),
+                            query);
+        } else if (bare && (query.with().tables().isEmpty() || !(query.body() instanceof Query.Nested))) {
+            rows = body(query.body());
+        } else {
+            rows = new Selects(context, scope).over(body(query.body()), query);
+        }
+        return rows.around(sql -> Sql.of("$1$2", with, sql));
+    }
+
+    private QueryRows body(Query.Body body) {
+        return switch (body) {
+            case Query.Select _, Query.Pivot _, Query.Unpivot _ -> translate(context, Query.of(body), scope);
+            case Query.Nested(Query inner)
+            when inner.isOnlyBody() && inner.body() instanceof Query.SetOperation operation -> setOperation(operation);
+            case Query.Nested nested -> joinable(translate(context, nested.query(), scope), nested.query());
+            case Query.Values values -> values(values.rows());
+            case Query.Report(Span words, Query subject) ->
+                QueryRows.unknown(
+                        subject == null
+                                ? context.copy(words)
+                                : Sql.of(
+                                        "$1 $2",
+                                        context.copy(words),
+                                        translate(context, subject, scope).sql(typing)));
+
+            case Query.SetOperation operation -> setOperation(operation);
+        };
+    }
+
+    private QueryRows values(List<List<Expression>> written) {
+        Expressions expressions = new Expressions(context, scope);
+        List<List<Value>> rows = new ArrayList<>();
+        for (List<Expression> row : written) {
+            if (row.size() != written.getFirst().size()) {
+                throw context.error(
+                        SqlState.SYNTAX_ERROR,
+                        "VALUES lists must all be the same length",
+                        row.getFirst().at());
+            }
+            rows.add(new ArrayList<>(expressions.values(row)));
+        }
+        List<SqlType.Field> fields = new ArrayList<>();
+        for (SqlType type : unifyColumns(rows, "VALUES")) {
+            fields.add(new SqlType.Field("column" + (fields.size() + 1), type));
+        }
+        Sql list = Sql.join(", ", rows.stream().map(row -> Sql.of("($1)", row)).toList());
+        return QueryRows.of(
+                Sql.of(
+                        "SELECT * FROM (VALUES $1)$2",
+                        list,
+                        Range.of("_values", fields, Knowledge.EXACT).alias()),
+                fields);
+    }
+
+    /** Converts each column of the rows to its common type, in place. */
+    private List<SqlType> unifyColumns(List<List<Value>> rows, String construct) {
+        List<SqlType> types = new ArrayList<>();
+        for (int i = 0; i < rows.getFirst().size(); i++) {
+            int column = i;
+            List<Value> alike =
+                    typing.unify(rows.stream().map(row -> row.get(column)).toList(), construct);
+            for (int row = 0; row < rows.size(); row++) {
+                rows.get(row).set(column, alike.get(row));
+            }
+            types.add(alike.getFirst().type());
+        }
+        return types;
+    }
+
+    /** A long chain of UNIONs is one list, so that its length is not also its depth. */
+    private QueryRows setOperation(Query.SetOperation last) {
+        List<Query.SetOperation> chain = new ArrayList<>(List.of(last));
+        while (chain.getLast().left() instanceof Query.SetOperation earlier
+                && earlier.operator().equals("INTERSECT") == last.operator().equals("INTERSECT")) {
+            chain.add(earlier);
+        }
+        List<QueryRows> branches = new ArrayList<>(List.of(body(chain.getLast().left())));
+        chain.reversed().forEach(operation -> branches.add(body(operation.right())));
+        boolean known =
+                branches.stream().noneMatch(QueryRows::isOpen) && chain.stream().noneMatch(Query.SetOperation::byName);
+        List<List<Value>> lists = new ArrayList<>();
+        for (QueryRows branch : branches) {
+            lists.add(new ArrayList<>(
+                    known ? branch.values() : branch.settled(typing).values()));
+            if (known) {
+                requireSameWidth(last, branches.getFirst(), branch);
+            }
+        }
+        List<SqlType> types = known ? context.at(last.at(), () -> unifyColumns(lists, last.operator())) : List.of();
+        List<SqlType.Field> fields = known ? retyped(branches.getFirst().fields(), types) : List.of();
+        List<String> operators = chain.reversed().stream().map(Queries::words).toList();
+        List<Sql> bare = IntStream.range(0, branches.size())
+                .mapToObj(i -> branches.get(i).sql(lists.get(i)))
+                .toList();
+        List<Sql> sides = bare.stream().map(side -> Sql.of("($1)", side)).toList();
+        if (!known || lists.getFirst().stream().noneMatch(typing::needsEqualityKey)) {
+            Sql sql = chained(sides.getFirst(), operators, i -> sides.get(i + 1));
+            return known ? QueryRows.of(sql, fields) : QueryRows.unknown(sql);
+        }
+        int keyed = operators.size();
+        while (keyed > 0 && operators.get(keyed - 1).equals("UNION ALL")) {
+            keyed--;
+        }
+        Sql first = sides.getFirst();
+        Tally tally = tallies.getOrDefault(bare.getFirst(), Tally.of(first));
+        for (int i = 1; i < sides.size(); i++) {
+            tally = tally.then(operators.get(i - 1), tallies.getOrDefault(bare.get(i), Tally.of(sides.get(i))));
+            first = i == keyed ? tally.sql(typing, fields) : first;
+        }
+        Sql sql =
+                chained(first, operators.subList(keyed, operators.size()), sides.subList(keyed + 1, sides.size())::get);
+        tallies.put(sql, tally);
+        return QueryRows.of(sql, fields);
+    }
+
+    /** Each operator is followed by the side that has its index. */
+    private static Sql chained(Sql first, List<String> operators, IntFunction<Sql> side) {
+        List<Sql> parts = new ArrayList<>(List.of(first));
+        for (int i = 0; i < operators.size(); i++) {
+            parts.add(Sql.of("$1 $2", operators.get(i), side.apply(i)));
+        }
+        return Sql.join(" ", parts);
+    }
+
+    private static String words(Query.SetOperation operation) {
+        return operation.operator() + (operation.all() ? " ALL" : "") + (operation.byName() ? " BY NAME" : "");
+    }
+
+    private void requireSameWidth(Query.SetOperation operation, QueryRows first, QueryRows other) {
+        if (first.outputs().size() != other.outputs().size()) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR,
+                    "each %s query must have the same number of columns".formatted(operation.operator()),
+                    operation.at());
+        }
+    }
+
+    private static List<SqlType.Field> retyped(List<SqlType.Field> fields, List<SqlType> types) {
+        List<SqlType.Field> retyped = new ArrayList<>();
+        for (int i = 0; i < fields.size(); i++) {
+            retyped.add(new SqlType.Field(fields.get(i).name(), types.get(i)));
+        }
+        return retyped;
+    }
+
+    /**
+     * Defines the common tables, and gives the clause with a space after it. If one of them writes, they all become
+     * stages instead, so that each is evaluated once.
+     */
+    public Sql with(Query.With with) {
+        boolean writes = with.tables().stream().anyMatch(table -> !(table.body() instanceof Query));
+        if (writes && !topLevel) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "WITH clause containing a data-modifying statement must be at the top level");
+        }
+        if (writes) {
+            context.stages().share();
+        }
+        List<Sql> tables = new ArrayList<>();
+        for (Query.CommonTable table : with.tables()) {
+            QueryRows rows = with.recursive()
+                            && table.body() instanceof Query query
+                            && query.body() instanceof Query.SetOperation union
+                            && query.isOnlyBody()
+                    ? recursion(table, union)
+                    : Writes.translate(context, table.body(), scope).settled(typing);
+            if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
+                continue;
+            }
+            Sql body = (table.body() instanceof Query query ? joinable(rows, query) : rows).sql(typing);
+            boolean varies = Barriers.varies(body);
+            Range range = define(table, rows);
+            List<Sql> names =
+                    Range.engineNames(range.columns().stream().map(Output::name).toList());
+            tables.add(Sql.of(
+                    "$1$2 AS$3 ($4)",
+                    Sql.name(table.name()),
+                    names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
+                    varies ? " MATERIALIZED" : context.clause(table.hint()),
+                    body));
+            if (!varies && needsInlining(body)) {
+                Sql whole = Sql.of("WITH RECURSIVE $1 FROM $2", tables.getLast(), Sql.name(table.name()));
+                redefine(table.name(), with.recursive() ? whole : body, with.recursive());
+            }
+            scope.written(table.name(), Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
+            if (writes) {
+                Sql query = Sql.of(
+                        "WITH $1$2 SELECT * FROM $3",
+                        with.recursive() ? "RECURSIVE " : "",
+                        tables.removeLast(),
+                        Sql.name(table.name()));
+                context.stages().add(new Stage(table.name(), query, List.of(), null));
+            }
+        }
+        return tables.isEmpty() ? Sql.empty() : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
+    }
+
+    /**
+     * In a subquery, DuckDB mixes up the outer columns of a common table that reads some, or that has subqueries of its
+     * own (duckdb/duckdb#24683).
+     */
+    private boolean needsInlining(Sql body) {
+        List<Range> outer = scope.visibleRanges();
+        return !outer.isEmpty()
+                && body.isShorterThan(LONGEST_INLINE)
+                && (Correlations.reads(body, outer) || body.text().contains("(SELECT "));
+    }
+
+    private void redefine(String name, Sql inline, boolean recursive) {
+        Scope.CommonTable table = scope.commonTable(name).orElseThrow();
+        scope.define(name, new Scope.CommonTable(table.columns(), table.knowledge(), inline, recursive));
+    }
+
+    private Range define(Query.CommonTable table, QueryRows rows) {
+        Range range =
+                context.at(table.at(), () -> FromClauses.rangeOf(context, scope, table.name(), table.columns(), rows));
+        scope.define(
+                table.name(),
+                new Scope.CommonTable(
+                        range.columns().stream().map(Output::field).toList(), range.knowledge(), null, false));
+        return range;
+    }
+
+    /** The first branch fixes the types. A numeric takes the widest scale, because later rounds may need more digits. */
+    private QueryRows recursion(Query.CommonTable table, Query.SetOperation union) {
+        QueryRows start = body(union.left()).settled(typing);
+        List<Value> widened = start.values().stream()
+                .map(value -> value.type().is(BaseType.NUMERIC) ? value.castTo(SqlType.NUMERIC) : value)
+                .toList();
+        List<SqlType.Field> fields = retyped(
+                start.fields(),
+                widened.stream().map(value -> value.type().withoutModifier()).toList());
+        Sql first = start.sql(widened);
+        define(table, start.isOpen() ? QueryRows.unknown(first) : QueryRows.of(first, fields));
+        QueryRows step = body(union.right());
+        List<Value> values = new ArrayList<>(step.values());
+        if (!start.isOpen() && !step.isOpen()) {
+            requireSameWidth(union, start, step);
+            for (int i = 0; i < values.size(); i++) {
+                SqlType.Field field = fields.get(i);
+                SqlType later = values.get(i).type();
+                values.set(
+                        i,
+                        typing.tryConvert(values.get(i), field.type(), IMPLICIT)
+                                .orElseThrow(() -> new SqlException(
+                                        SqlState.DATATYPE_MISMATCH,
+                                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
+                                                .formatted(
+                                                        table.name(),
+                                                        field.name(),
+                                                        field.type().sqlName(),
+                                                        later.sqlName()))));
+            }
+        }
+        Sql next = step.sql(values);
+        if (words(union).equals("UNION") && !start.isOpen() && widened.stream().anyMatch(typing::needsEqualityKey)) {
+            first = unseen(first, fields, null);
+            next = unseen(next, fields, table.name());
+        }
+        Sql sql = Sql.of("($1) $2 ($3)", first, words(union), next);
+        return start.isOpen() ? QueryRows.unknown(sql) : QueryRows.of(sql, fields);
+    }
+
+    /** One row of each kind, unless the recursive table has one already. DuckDB would tell some equal rows apart. */
+    private Sql unseen(Sql query, List<SqlType.Field> fields, @Nullable String table) {
+        Range fresh = Range.of("_new", fields, Knowledge.EXACT);
+        Range old = Range.of("_old", fields, Knowledge.EXACT);
+        List<Value> keys = keysOf(fresh);
+        List<Value> oldKeys = keysOf(old);
+        List<Sql> same = IntStream.range(0, keys.size())
+                .mapToObj(i -> Sql.of("($1) IS NOT DISTINCT FROM ($2)", keys.get(i), oldKeys.get(i)))
+                .toList();
+        return Sql.of(
+                "SELECT DISTINCT ON ($1) _new.* FROM ($2)$3$4",
+                keys,
+                query,
+                fresh.alias(),
+                table == null
+                        ? Sql.empty()
+                        : Sql.of(
+                                " LEFT JOIN (SELECT *, true AS \"@seen\" FROM recurring.$1)$2 ON $3 WHERE _old.\"@seen\" IS NULL",
+                                Sql.name(table),
+                                old.alias(),
+                                Sql.join(" AND ", same)));
+    }
+
+    private List<Value> keysOf(Range range) {
+        return range.columns().stream()
+                .map(Output::value)
+                .map(typing::equalityKey)
+                .toList();
+    }
+}

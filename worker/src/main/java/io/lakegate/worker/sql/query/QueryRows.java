@@ -1,0 +1,97 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/**
+ * A translated query whose select list is still open to change, because what uses a query decides the last casts:
+ * INSERT its columns' types, UNION the common types, and the client the forms that it is shown.
+ *
+ * @param query gives the SQL, with these values, which are made from the outputs', as the select list
+ */
+public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) {
+    private static final String INNER = "_query";
+
+    /** A finished query with these columns. Other values are computed in a query round it. */
+    static QueryRows of(Sql finished, List<SqlType.Field> fields) {
+        Range range = Range.of(INNER, fields, Range.Knowledge.EXACT);
+        List<Value> plain = range.columns().stream().map(Output::value).toList();
+        return new QueryRows(
+                range.columns(),
+                values -> sameSql(values, plain)
+                        ? finished
+                        : Sql.of(
+                                "SELECT $1 FROM ($2)$3", selectList(range.columns(), values), finished, range.alias()));
+    }
+
+    /** A finished query whose columns only DuckDB knows. */
+    public static QueryRows unknown(Sql finished) {
+        return new QueryRows(List.of(new Output("", Value.of(Sql.raw("*"), SqlType.OPAQUE))), _ -> finished);
+    }
+
+    public static Sql selectList(List<Output> outputs, List<Value> values) {
+        List<Sql> names = Range.engineNames(outputs.stream()
+                .map(output -> output.isStar() ? "*" : output.name())
+                .toList());
+        List<Sql> items = new ArrayList<>();
+        for (int i = 0; i < values.size(); i++) {
+            items.add(outputs.get(i).isStar() ? values.get(i).sql() : Sql.of("$1 AS $2", values.get(i), names.get(i)));
+        }
+        // DuckDB wants at least one column.
+        return items.isEmpty() ? Sql.raw("NULL") : Sql.join(", ", items);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Comparing whole trees would be slow, and a miss costs only a subquery.
+    static boolean sameSql(List<Value> some, List<Value> others) {
+        boolean same = some.size() == others.size();
+        for (int i = 0; same && i < some.size(); i++) {
+            same = some.get(i).sql() == others.get(i).sql();
+        }
+        return same;
+    }
+
+    /** Whether it has a star that could not be expanded, so that the outputs do not tell its columns. */
+    public boolean isOpen() {
+        return outputs.stream().anyMatch(Output::isStar);
+    }
+
+    public List<Value> values() {
+        return outputs.stream().map(Output::value).toList();
+    }
+
+    public List<SqlType.Field> fields() {
+        return outputs.stream().map(Output::field).toList();
+    }
+
+    public Sql sql(List<Value> values) {
+        return query.apply(values);
+    }
+
+    public Sql sql(Typing typing) {
+        return sql(settled(typing).values());
+    }
+
+    /** With text for the columns that are still untyped. */
+    public QueryRows settled(Typing typing) {
+        return new QueryRows(
+                outputs.stream()
+                        .map(output -> new Output(output.name(), typing.settled(output.value()), output.origin()))
+                        .toList(),
+                query);
+    }
+
+    /** With the select list fixed, as DISTINCT needs. */
+    QueryRows sealed(Typing typing) {
+        return isOpen() ? unknown(sql(typing)) : of(sql(typing), settled(typing).fields());
+    }
+
+    QueryRows around(UnaryOperator<Sql> wrap) {
+        return new QueryRows(outputs, query.andThen(wrap));
+    }
+}

@@ -1,0 +1,97 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * ANY or ALL between a row of several fields and a query. DuckDB's own gives NULL as soon as any field is NULL, also
+ * where another field decides (duckdb/duckdb#22683), and fails inside on an order of rows (duckdb/duckdb#22894).
+ *
+ * <p>ALL is NOT ANY with the opposite comparison, so each form looks for a row that makes {@code symbol} true.
+ *
+ * @param left in the forms that DuckDB compares, as the query's columns are
+ */
+record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql query) {
+    private static final List<String> SYMBOLS = List.of("=", "<", ">", "<>", ">=", "<=");
+
+    static RowQuantifiers of(List<Value> left, String symbol, boolean all, Sql query) {
+        return new RowQuantifiers(left, all ? SYMBOLS.get((SYMBOLS.indexOf(symbol) + 3) % 6) : symbol, all, query);
+    }
+
+    /**
+     * The row moves into a subquery, so it must hold no aggregate or window function. Where the query is the same for
+     * every row, equal rows are found by hashing, and only those with a NULL are compared with all the others.
+     */
+    Value joined(boolean correlated) {
+        Sql row = Sql.of("(SELECT $1) AS _left($2)", left, fields(i -> "_l" + i));
+        Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, fields(i -> "_r" + i));
+        // Rows meet in one of three ways: 0 by their values, 1 if the right one has a NULL, and 2 if the left one has.
+        Sql pairs = correlated || !symbol.equals("=")
+                ? Sql.of("$1, $2", row, rows)
+                : Sql.of(
+                        "(SELECT *, unnest([CASE WHEN $3 THEN 2 ELSE 0 END, 1]) AS _lway FROM $1)"
+                                + " JOIN (SELECT *, unnest([CASE WHEN $4 THEN 1 ELSE 0 END, 2]) AS _rway FROM $2)"
+                                + " ON _lway = _rway AND $5",
+                        row,
+                        rows,
+                        Sql.join(" OR ", fields(i -> "_l" + i + " IS NULL")),
+                        Sql.join(" OR ", fields(i -> "_r" + i + " IS NULL")),
+                        Sql.join(
+                                " AND ",
+                                fields(i ->
+                                        "CASE WHEN _lway = 0 THEN _l%1$d END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r%1$d END"
+                                                .formatted(i))));
+        return result(Sql.of(
+                "(SELECT CASE WHEN bool_or($1) THEN true WHEN count(*) = count($1) THEN false END FROM $2)",
+                comparison(i -> "_l" + i, i -> "_r" + i),
+                pairs));
+    }
+
+    /** The row stays where it is, and meets a list of the query's rows. */
+    Value listed() {
+        Sql rows = Sql.of(
+                "(SELECT coalesce(list(DISTINCT row($1)), []) FROM ($2) AS _right($1))", fields(i -> "_r" + i), query);
+        Sql tests = Sql.of(
+                "list_transform([row($1, $2)], lambda _left: list_transform(_left[$3], lambda _right: $4))",
+                left,
+                rows,
+                left.size() + 1,
+                comparison(i -> "_left[" + i + "]", i -> "_right[" + i + "]"));
+        return result(Sql.of(
+                "list_transform($1, lambda _tests: CASE WHEN list_contains(_tests, true) THEN true"
+                        + " WHEN len(_tests) = list_count(_tests) THEN false END)[1]",
+                tests));
+    }
+
+    private Value result(Sql any) {
+        return Value.of(SqlType.BOOL, negated ? "(NOT $1)" : "$1", any);
+    }
+
+    private List<String> fields(IntFunction<String> name) {
+        return IntStream.rangeClosed(1, left.size()).mapToObj(name).toList();
+    }
+
+    private Sql comparison(IntFunction<String> one, IntFunction<String> other) {
+        if (left.size() == 1 || symbol.equals("=") || symbol.equals("<>")) {
+            return Sql.of(
+                    "($1)",
+                    Sql.join(
+                            symbol.equals("=") ? " AND " : " OR ",
+                            fields(i -> one.apply(i) + symbol + other.apply(i))));
+        }
+        // The first fields that are not equal decide.
+        int last = left.size();
+        List<String> cases = fields(i ->
+                "WHEN (%1$s = %2$s) IS NOT TRUE THEN %1$s %3$s %2$s".formatted(one.apply(i), other.apply(i), symbol));
+        return Sql.of(
+                "CASE $1 ELSE $2 $3 $4 END",
+                Sql.join(" ", cases.subList(0, last - 1)),
+                one.apply(last),
+                symbol,
+                other.apply(last));
+    }
+}

@@ -1,0 +1,145 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.message.Column;
+import io.lakegate.worker.sql.deparse.RowExpressions;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** A select list with its stars expanded. Its values are translated on demand, because GROUP BY must come first. */
+public final class SelectList {
+    private record Entry(
+            String name, Supplier<Value> value, Function<Value, Column.Origin> origin, boolean hasSubquery) {
+        Entry(String name, Supplier<Value> value) {
+            this(name, value, _ -> Column.Origin.NONE, false);
+        }
+
+        Output output(Value translated) {
+            return new Output(name, translated, origin.apply(translated));
+        }
+    }
+
+    private final Context context;
+    private final Expressions expressions;
+
+    private final List<Entry> entries = new ArrayList<>();
+    private final Map<Integer, Value> pinned = new HashMap<>();
+
+    public SelectList(Context context, Expressions expressions, List<Query.Item> items) {
+        this.context = context;
+        this.expressions = expressions;
+
+        items.forEach(this::add);
+    }
+
+    /** The number of the output that a key of ORDER BY or GROUP BY names. */
+    static OptionalInt position(Expression key) {
+        return key instanceof Expression.Literal literal
+                        && literal.kind() == Expression.LiteralKind.NUMBER
+                        && literal.value().matches("-?\\d{1,9}")
+                ? OptionalInt.of(Integer.parseInt(literal.value()))
+                : OptionalInt.empty();
+    }
+
+    private void add(Query.Item item) {
+        Expression written = item.value();
+        if (written instanceof Expression.Star star) {
+            expressions
+                    .stars()
+                    .expand(star)
+                    .orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
+                    .forEach(this::add);
+        } else if (written instanceof Expression.Field field && field.name().equals("*")) {
+            Value record = expressions.value(field.operand());
+            if (record.type().fields().isEmpty()) {
+                add(new Output("", Value.of(SqlType.OPAQUE, "unnest($1)", record)));
+            }
+            record.type()
+                    .fields()
+                    .forEach(each -> add(new Output(each.name(), Names.fields(record, List.of(each.name())))));
+        } else if (Stars.repeats(written) && expressions.scope().knowsAllColumns()) {
+            expressions.stars().items(item).forEach(this::addValue);
+        } else if (Stars.repeats(written)) {
+            Sql alias = item.alias() == null ? Sql.empty() : Sql.of(" AS $1", Sql.name(item.alias()));
+            entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(written), alias)));
+        } else {
+            addValue(item);
+        }
+    }
+
+    private void addValue(Query.Item item) {
+        boolean hasSubquery = RowExpressions.nodes(item.value()).stream().anyMatch(Expressions::isSubquery);
+        entries.add(new Entry(
+                Names.of(item),
+                () -> expressions.value(item.value()),
+                value -> origin(item.value(), value),
+                hasSubquery));
+    }
+
+    private void add(Output output) {
+        entries.add(new Entry(
+                output.name(), () -> expressions.scope().afterGrouping(output.value()), _ -> output.origin(), false));
+    }
+
+    /** As in PostgreSQL, a cast to the column's own type does not hide the column. */
+    private Column.Origin origin(Expression written, Value value) {
+        Expression bare = written instanceof Expression.Cast cast ? cast.operand() : written;
+        if (!(bare instanceof Expression.Name name) || context.variables().has(name)) {
+            return Column.Origin.NONE;
+        }
+        Value column = Names.resolve(expressions.scope(), name.parts());
+        return column.type().onWire().equals(value.type().onWire())
+                ? expressions.scope().originOf(column)
+                : Column.Origin.NONE;
+    }
+
+    int size() {
+        return entries.size();
+    }
+
+    boolean isOpen() {
+        return indexOf("") >= 0;
+    }
+
+    int indexOf(String name) {
+        return entries.stream().map(Entry::name).toList().indexOf(name);
+    }
+
+    Value value(int index) {
+        return pinned.containsKey(index) ? expressions.scope().afterGrouping(pinned.get(index)) : original(index);
+    }
+
+    Value original(int index) {
+        return entries.get(index).value().get();
+    }
+
+    /** If so, translating it twice would double the work with each level of nesting. */
+    boolean hasSubquery(int index) {
+        return entries.get(index).hasSubquery();
+    }
+
+    /** Has an output be exactly this key of GROUP BY. */
+    void pin(int index, Value key) {
+        pinned.put(index, key);
+    }
+
+    boolean isPinned(int index) {
+        return pinned.containsKey(index);
+    }
+
+    public List<Output> outputs() {
+        return IntStream.range(0, size())
+                .mapToObj(i -> entries.get(i).output(value(i)))
+                .toList();
+    }
+}

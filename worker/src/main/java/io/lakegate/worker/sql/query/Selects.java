@@ -1,0 +1,467 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.deparse.RowExpressions;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.remedy.FloatFilters;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Span;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One SELECT, with the ORDER BY and LIMIT that follow it. */
+final class Selects {
+    private final Context context;
+    private final Typing typing;
+    private final Scope outer;
+    private final Scope scope;
+    private final FromClauses fromClauses;
+
+    /** A key of ORDER BY or DISTINCT ON: a value, which may be the output with this index. */
+    private record Key(Value value, int output, String direction) {}
+
+    Selects(Context context, Scope outer) {
+        this.context = context;
+        this.outer = outer;
+        typing = context.typing();
+        scope = new Scope(outer);
+        fromClauses = new FromClauses(context, outer, scope);
+    }
+
+    /** ORDER BY and LIMIT over a query that is no plain SELECT. */
+    QueryRows over(QueryRows rows, Query query) {
+        QueryRows inner = rows.settled(typing);
+        Range range = FromClauses.rangeOf(context, outer, "_rows", List.of(), inner);
+        return over(FromClauses.Item.of(Sql.of("($1)$2", inner.sql(typing), range.alias()), range), query);
+    }
+
+    QueryRows over(FromClauses.Item item, Query query) {
+        scope.add(item.ranges(), item.columns());
+        Query.Item star = new Query.Item(new Expression.Star(List.of(), Expression.Modifiers.NONE, 0), null);
+        Query.Select all = new Query.Select(
+                false,
+                List.of(),
+                List.of(star),
+                Span.NONE,
+                List.of(),
+                null,
+                List.of(),
+                null,
+                List.of(),
+                null,
+                Span.NONE);
+        return finish(all, Sql.of(" FROM $1", item.sql()), query);
+    }
+
+    QueryRows select(Query.Select select, Query query) {
+        return finish(select, from(select), query);
+    }
+
+    /** Fills the {@link #scope}. */
+    Sql from(Query.Select select) {
+        return Sql.clause("FROM", fromClauses.addAll(select.from()));
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    QueryRows finish(Query.Select select, Sql from, Query query) {
+        Map<String, Expression.Window> windows = new HashMap<>();
+        select.windows().forEach(named -> windows.put(named.name(), Windows.extended(named.window(), windows)));
+        Expressions expressions = new Expressions(context, scope, windows);
+        SelectList list = new SelectList(context, expressions, select.items());
+        Correlations.RowKey rowKey = fromClauses.rowKey();
+        // A star that is left to DuckDB would show it.
+        if (!list.isOpen()) {
+            scope.withRowKey(rowKey::column);
+        }
+        Sql where = expressions.condition("WHERE", select.where());
+        List<Sql> groupKeys = new Groupings(context, expressions, list, select).keys();
+        List<Output> outputs = list.outputs();
+        outputs.forEach(output -> scope.dependents().mention(output.value(), false));
+        boolean keysVary = groupKeys.stream().anyMatch(Barriers::varies);
+        Sql having = having(select.having(), expressions, keysVary);
+        List<Query.Sort> sorts = query.order().stream()
+                .flatMap(sort ->
+                        each(sort.key(), list, expressions).stream().map(key -> new Query.Sort(key, sort.direction())))
+                .toList();
+        List<Key> order = sortKeys(sorts, outputs, expressions);
+        if (!select.distinct() && wouldDrawTwice(order, outputs)) {
+            return sortedAfterwards(select, query, order);
+        }
+        List<Key> distinctKeys = distinctKeys(select, list, outputs, expressions);
+        boolean early = picksBeforeExpanding(select, order, distinctKeys);
+        List<Key> distinctOn = early ? List.of() : distinctKeys;
+        Sql qualify = early
+                ? Sql.of(
+                        " QUALIFY row_number() OVER (PARTITION BY $1 ORDER BY $2) = 1",
+                        inWindow(distinctKeys),
+                        inWindow(order))
+                : qualify(select.qualify(), outputs, windows);
+        boolean skipsLate = query.limit().offset() != null
+                && !select.distinct()
+                && outputs.stream().map(Output::value).anyMatch(SideEffects::hasEffect);
+        Sql limit = limit(query.limit(), skipsLate);
+        Sql lastRank = lastRank(query.limit(), order);
+        if (!select.into().isEmpty()) {
+            throw context.source()
+                    .error(
+                            SqlState.SYNTAX_ERROR,
+                            "SELECT ... INTO is not allowed here",
+                            context.source().tokens().get(select.into().from()));
+        }
+        groupKeys.addAll(scope.dependents().used());
+        if (!rowKey.item().isEmpty()
+                && !groupKeys.isEmpty()
+                && select.groupBy().stream().allMatch(Selects::isPlainKey)) {
+            groupKeys.add(rowKey.column());
+        }
+        if (totalsInSubquery(select)) {
+            having = Sql.of(
+                    "$1 (count(*) >= 0 OR true)", select.having() == null ? " HAVING" : Sql.of("$1 AND", having));
+        }
+        Sql groupBy = Sql.clause("GROUP BY", groupKeys);
+        Sql sources = Sql.join(
+                ", ",
+                Stream.concat(
+                                Stream.of(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from),
+                                rowKey.item().stream())
+                        .toList());
+        Sql middle = Sql.of("$1$2$3$4$5$6", sources, where, groupBy, having, qualify, context.clause(select.sample()));
+
+        QueryRows rows = new QueryRows(outputs, values -> {
+            Function<Key, Sql> render = key -> keySql(key, values);
+            Sql distinct = distinctOn.isEmpty()
+                    ? Sql.raw(select.distinct() && !early ? "DISTINCT " : "")
+                    : Sql.of(
+                            "DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
+            Sql head = Sql.of("SELECT $1$2", distinct, QueryRows.selectList(outputs, values));
+            Sql tail = Sql.of(
+                    "$1$2",
+                    middle,
+                    Sql.clause("ORDER BY", order.stream().map(render).toList()));
+            Sql picked = Sql.of(
+                    "$1$2",
+                    lastRank == null ? Sql.of("$1$2", head, tail) : withTies(head, tail, order, values, lastRank),
+                    limit);
+            return keysVary ? Barriers.againstFilters(picked) : picked;
+        });
+        boolean plainDistinct = select.distinct() && select.distinctOn().isEmpty();
+        order.forEach(key -> requireComparable(key.value()));
+        if (plainDistinct && !rows.isOpen()) {
+            rows.values().forEach(Selects::requireComparable);
+            for (int i = 0; i < order.size(); i++) {
+                if (order.get(i).output() < 0 && !(sorts.get(i).key() instanceof Expression.All)) {
+                    throw context.error(
+                            SqlState.INVALID_COLUMN_REFERENCE,
+                            "for SELECT DISTINCT, ORDER BY expressions must appear in select list",
+                            sorts.get(i).key().at());
+                }
+            }
+        }
+        return plainDistinct
+                ? rows.sealed(typing)
+                : withEffects(rows, select, order, skipsLate ? query.limit().offset() : null);
+    }
+
+    /** The rows that OFFSET skips have their effects too, which DuckDB would leave out (duckdb/duckdb#24240). */
+    private QueryRows withEffects(QueryRows rows, Query.Select select, List<Key> order, @Nullable Expression offset) {
+        QueryRows kept = SideEffects.kept(rows, select, order.stream().map(Key::output).toList());
+        if (offset == null) {
+            return kept;
+        }
+        Sql skipped = count(offset, "OFFSET");
+        return kept.around(query -> Sql.of("SELECT * FROM ($1) OFFSET $2", query, skipped));
+    }
+
+    private List<Key> sortKeys(List<Query.Sort> sorts, List<Output> outputs, Expressions expressions) {
+        return sorts.stream()
+                .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
+                .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
+                .map(key -> key.direction().contains("DESC")
+                        ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
+                        : key)
+                .toList();
+    }
+
+    /** Whether the keys are all outputs, and a volatile one is sorted in another form than it is shown in. */
+    private boolean wouldDrawTwice(List<Key> order, List<Output> outputs) {
+        return order.stream().allMatch(key -> key.output() >= 0)
+                && order.stream()
+                        .filter(key -> key.value().sql().isVolatile())
+                        .anyMatch(key -> !QueryRows.sameSql(
+                                List.of(key.value()),
+                                List.of(typing.shown(
+                                        typing.settled(outputs.get(key.output()).value())))));
+    }
+
+    private QueryRows sortedAfterwards(Query.Select select, Query query, List<Key> order) {
+        List<Query.Sort> positions = order.stream()
+                .map(key -> new Query.Sort(
+                        new Expression.Literal(Expression.LiteralKind.NUMBER, "" + (key.output() + 1), 0),
+                        key.direction()))
+                .toList();
+        return new Selects(context, outer)
+                .over(
+                        new Selects(context, outer).select(select, Query.of(select)),
+                        new Query(Query.With.NONE, select, positions, query.limit(), Span.NONE));
+    }
+
+    /** Those of DISTINCT ON. A plain DISTINCT has them too if DuckDB would tell equal values of a column apart. */
+    private List<Key> distinctKeys(
+            Query.Select select, SelectList list, List<Output> outputs, Expressions expressions) {
+        Stream<Key> keys = select.distinctOn().stream()
+                .flatMap(key -> each(key, list, expressions).stream())
+                .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"));
+        if (select.distinct()
+                && select.distinctOn().isEmpty()
+                && !list.isOpen()
+                && outputs.stream().map(Output::value).anyMatch(typing::needsEqualityKey)) {
+            keys = IntStream.range(0, outputs.size())
+                    .mapToObj(i -> new Key(outputs.get(i).value(), i, ""));
+        }
+        return keys.map(key -> new Key(typing.equalityKey(key.value()), key.output(), ""))
+                .toList();
+    }
+
+    /** With ORDER BY, PostgreSQL calls the functions that return sets after DISTINCT ON, unless a key has one. */
+    private static boolean picksBeforeExpanding(Query.Select select, List<Key> order, List<Key> distinctOn) {
+        return !select.distinctOn().isEmpty()
+                && select.qualify() == null
+                && !order.isEmpty()
+                && select.items().stream()
+                        .flatMap(item -> RowExpressions.nodes(item.value()).stream())
+                        .anyMatch(Calls::returnsSet)
+                && Stream.concat(order.stream(), distinctOn.stream())
+                        .noneMatch(key -> key.value().sql().text().contains("unnest("));
+    }
+
+    private static List<Sql> inWindow(List<Key> keys) {
+        return keys.stream()
+                .map(key -> Sql.of("$1$2", key.value(), key.direction()))
+                .toList();
+    }
+
+    /** The keys that ALL or COLUMNS stands for, so that each gets its type's order. */
+    private static List<Expression> each(Expression key, SelectList list, Expressions expressions) {
+        return key instanceof Expression.All && !list.isOpen()
+                ? IntStream.rangeClosed(1, list.size())
+                        .<Expression>mapToObj(position ->
+                                new Expression.Literal(Expression.LiteralKind.NUMBER, "" + position, key.at()))
+                        .toList()
+                : expressions.stars().repeated(key);
+    }
+
+    /** By position where that is the same, so that a volatile expression is computed once. */
+    private static Sql keySql(Key key, List<Value> values) {
+        return Sql.of(
+                "$1$2",
+                isOutput(key, values) ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()),
+                key.direction());
+    }
+
+    /** DuckDB would take a bare constant for a position, or refuse it. */
+    static Sql notPosition(Value value) {
+        return value.constant() == null ? value.sql() : Sql.of("coalesce($1, NULL)", value);
+    }
+
+    /**
+     * Whether it gives a row even if it finds none. In a correlated subquery DuckDB leaves that row out, unless one of the
+     * aggregates is a count. So it is given a count, which its optimizer then drops.
+     */
+    private boolean totalsInSubquery(Query.Select select) {
+        return scope.isInSubquery()
+                && select.groupBy().stream().noneMatch(key -> isPlainKey(key) || key instanceof Expression.All)
+                && (scope.aggregatesInSubquery()
+                        || select.having() != null
+                        || !select.groupBy().isEmpty());
+    }
+
+    private static boolean isPlainKey(Expression key) {
+        return !(key instanceof Expression.GroupingSet || key instanceof Expression.All)
+                && !(key instanceof Expression.Row row && row.fields().isEmpty());
+    }
+
+    /** A test that has an aggregate in it is not moved before the grouping, where it would be evaluated for each row. */
+    private static Sql having(@Nullable Expression written, Expressions expressions, boolean keysVary) {
+        Sql having = expressions.condition("HAVING", written);
+        return written != null && (keysVary || Barriers.varies(having)) ? Sql.of("$1 OR count(*) < 0", having) : having;
+    }
+
+    /** DuckDB has no WITH TIES. The rows are ranked last, after any DISTINCT, window or function that returns a set. */
+    private static Sql withTies(Sql head, Sql tail, List<Key> order, List<Value> values, Sql lastRank) {
+        List<Sql> added = new ArrayList<>();
+        List<Sql> names = new ArrayList<>();
+        List<Sql> keys = new ArrayList<>();
+        for (Key key : order) {
+            Sql column = Sql.raw("#" + (key.output() + 1));
+            if (!isOutput(key, values)) {
+                column = Sql.name("@key" + keys.size());
+                names.add(column);
+                added.add(Sql.of(", $1 AS $2", key.value(), column));
+            }
+            keys.add(Sql.of("$1$2", column, key.direction()));
+        }
+        return Sql.of(
+                "SELECT *$1 FROM ($2$3$4) QUALIFY rank() OVER (ORDER BY $5) <= $6 ORDER BY $5",
+                names.isEmpty() ? "" : Sql.of(" EXCLUDE ($1)", names),
+                head,
+                Sql.join("", added),
+                tail,
+                keys,
+                lastRank);
+    }
+
+    private static boolean isOutput(Key key, List<Value> values) {
+        return key.output() >= 0 && QueryRows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
+    }
+
+    private Key key(Expression key, String direction, List<Output> outputs, Expressions expressions, String clause) {
+        boolean open = outputs.stream().anyMatch(Output::isStar);
+        OptionalInt position = position(context, key, clause);
+        if (position.isPresent() && open) {
+            return new Key(Value.of(Sql.raw("" + position.getAsInt()), SqlType.OPAQUE), -1, direction);
+        }
+        int index = position.isPresent()
+                ? checked(context, position.getAsInt(), outputs.size(), key, clause)
+                : named(key, outputs);
+        Value value = index >= 0 ? outputs.get(index).value() : typing.settled(expressions.value(key));
+        if (index < 0) {
+            String text = Barriers.asWritten(value.sql());
+            index = IntStream.range(0, outputs.size())
+                    .filter(i ->
+                            Barriers.asWritten(outputs.get(i).value().sql()).equals(text))
+                    .findFirst()
+                    .orElse(-1);
+        }
+        // A cast or a collation may leave the SQL as it is, and yet change the order.
+        boolean same = index >= 0
+                && outputs.get(index).value().type().name().equals(value.type().name())
+                && !(value.type().detail() instanceof SqlType.Detail.Collated);
+        return new Key(same ? outputs.get(index).value() : value, open ? -1 : index, direction);
+    }
+
+    static OptionalInt position(Context context, Expression key, String clause) {
+        OptionalInt position = SelectList.position(key);
+        if (position.isEmpty()
+                && key instanceof Expression.Literal literal
+                && literal.kind() != Expression.LiteralKind.BOOLEAN) {
+            throw context.error(SqlState.SYNTAX_ERROR, "non-integer constant in " + clause, key.at());
+        }
+        return position;
+    }
+
+    static void requireComparable(Value key) {
+        if (key.type().base() == BaseType.JSON) {
+            throw new SqlException(SqlState.UNDEFINED_FUNCTION, "could not identify an equality operator for type json")
+                    .withHint("Cast it to jsonb.");
+        }
+    }
+
+    static int checked(Context context, int position, int count, Expression key, String clause) {
+        if (position < 1 || position > count) {
+            throw context.error(
+                    SqlState.INVALID_COLUMN_REFERENCE,
+                    "%s position %d is not in select list".formatted(clause, position),
+                    key.at());
+        }
+        return position - 1;
+    }
+
+    private int named(Expression key, List<Output> outputs) {
+        if (!(key instanceof Expression.Name name) || name.parts().size() != 1) {
+            return -1;
+        }
+        int[] found = IntStream.range(0, outputs.size())
+                .filter(i -> outputs.get(i).name().equals(name.parts().getFirst()))
+                .toArray();
+        if (found.length > 1
+                && IntStream.of(found)
+                                .mapToObj(i -> outputs.get(i).value().sql().text())
+                                .distinct()
+                                .count()
+                        > 1) {
+            throw context.error(
+                    SqlState.AMBIGUOUS_COLUMN,
+                    "ORDER BY \"%s\" is ambiguous".formatted(name.parts().getFirst()),
+                    key.at());
+        }
+        return found.length == 0 ? -1 : found[0];
+    }
+
+    /** DuckDB's QUALIFY also sees the outputs' names. */
+    private Sql qualify(@Nullable Expression written, List<Output> outputs, Map<String, Expression.Window> windows) {
+        if (written == null) {
+            return Sql.empty();
+        }
+        List<Output> aliases = outputs.stream()
+                .filter(output -> scope.columns().stream()
+                        .noneMatch(column -> column.name().equals(output.name())))
+                .toList();
+        return new Expressions(context, new Scope(scope).add(List.of(), aliases), windows)
+                .condition("QUALIFY", written);
+    }
+
+    /** Null without WITH TIES. */
+    private @Nullable Sql lastRank(Query.Limit limit, List<Key> order) {
+        if (!limit.withTies() || limit.count() == null) {
+            return null;
+        }
+        if (order.isEmpty()) {
+            throw context.error(
+                    SqlState.SYNTAX_ERROR,
+                    "WITH TIES cannot be specified without ORDER BY clause",
+                    limit.count().at());
+        }
+        Sql skipped = limit.offset() == null ? Sql.raw("0") : count(limit.offset(), "OFFSET");
+        return Sql.of("$1 + $2", count(limit.count(), "LIMIT"), skipped);
+    }
+
+    /** @param skipsLate whether the rows of OFFSET are still to be given */
+    private Sql limit(Query.Limit limit, boolean skipsLate) {
+        if (skipsLate && limit.offset() != null) {
+            return limit.count() == null || limit.withTies()
+                    ? Sql.empty()
+                    : Sql.of(
+                            " LIMIT CAST($1 AS BIGINT) + coalesce($2, 0)",
+                            count(limit.count(), "LIMIT"),
+                            count(limit.offset(), "OFFSET"));
+        }
+        return Sql.of(
+                "$1$2",
+                limit.count() == null || limit.withTies()
+                        ? Sql.empty()
+                        : Sql.of(" LIMIT $1", count(limit.count(), "LIMIT")),
+                limit.offset() == null ? Sql.empty() : Sql.of(" OFFSET $1", count(limit.offset(), "OFFSET")));
+    }
+
+    private Sql count(Expression written, String clause) {
+        Value count = new Expressions(context, outer).as(SqlType.INT8, written, clause);
+        if (count.constantInteger().orElse(0) < 0) {
+            throw context.error(
+                    clause.equals("LIMIT")
+                            ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE
+                            : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
+                    clause + " must not be negative",
+                    written.at());
+        }
+        return count.constantInteger().isPresent()
+                ? Sql.raw("" + count.constantInteger().getAsLong())
+                : count.sql();
+    }
+}

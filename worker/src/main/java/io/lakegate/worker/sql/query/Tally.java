@@ -1,0 +1,59 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Set operations on rows that are equal, though DuckDB would tell them apart. How many of a kind each side has decides how
+ * many are kept. A whole tree of operations is one query, because DuckDB's planning doubles with each window that is
+ * inside another.
+ *
+ * @param kept that number, given the index that the first of these sides has
+ */
+record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
+    static Tally of(Sql side) {
+        return new Tally(List.of(side), i -> Sql.of("count(*) FILTER (WHERE \"@side\" = $1) OVER _equal", i), true);
+    }
+
+    Tally then(String operator, Tally right) {
+        boolean unions = onlyUnions && right.onlyUnions && operator.startsWith("UNION");
+        int width = sides.size();
+        IntFunction<Sql> left = kept;
+        String template = switch (operator) {
+            case "UNION" -> "least($1 + $2, 1)";
+            case "UNION ALL" -> "($1 + $2)";
+            case "INTERSECT" -> "least($1, $2, 1)";
+            case "INTERSECT ALL" -> "least($1, $2)";
+            case "EXCEPT" -> "least($1, CAST($2 = 0 AS INTEGER))";
+            case "EXCEPT ALL" -> "greatest($1 - $2, 0)";
+            default -> throw new IllegalArgumentException(operator);
+        };
+        return new Tally(
+                Stream.concat(sides.stream(), right.sides.stream()).toList(),
+                i -> Sql.of(template, left.apply(i), right.kept.apply(i + width)),
+                unions);
+    }
+
+    /** The last operator must not be UNION ALL, which keeps each row as it is written. */
+    Sql sql(Typing typing, List<SqlType.Field> fields) {
+        List<Output> columns = Range.references("_both", fields);
+        List<Value> values = columns.stream().map(Output::value).toList();
+        List<Sql> numbered = IntStream.range(0, sides.size())
+                .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", i, sides.get(i)))
+                .toList();
+        return Sql.of(
+                "(SELECT $1 FROM ($2) AS _both(\"@side\", $3) WINDOW _equal AS (PARTITION BY $4)"
+                        + " QUALIFY row_number() OVER (_equal ORDER BY \"@side\") <= $5)",
+                QueryRows.selectList(columns, values),
+                Sql.join(" UNION ALL ", numbered),
+                Range.engineNames(fields.stream().map(SqlType.Field::name).toList()),
+                values.stream().map(typing::equalityKey).toList(),
+                onlyUnions ? 1 : kept.apply(0));
+    }
+}

@@ -1,0 +1,48 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** A table with an AT clause. DuckDB knows its columns, but not what they were declared as, such as jsonb or an enum. */
+final class TimeTravelTables {
+    private TimeTravelTables() {}
+
+    /** @param described the table's range, as DuckDB describes it with the clause */
+    static Range declared(Context context, From.Table table, Sql clause, Range described) {
+        Environment environment = context.typing().environment();
+        String text = context.withNulls(clause);
+        Optional<Relation> present = environment.table(table.name());
+        List<Attribute> columns = Optional.of(text.indexOf("=>"))
+                .filter(arrow -> arrow > 0 && described.knowledge() == Range.Knowledge.DESCRIBED)
+                .map(arrow -> text.substring(arrow + 2, text.lastIndexOf(')')))
+                .map(point -> environment
+                        .texts("SELECT coalesce(CAST(" + point + " AS VARCHAR), '')")
+                        .getFirst())
+                // A parameter has no value yet, so the present stands in, as it does for DuckDB's description.
+                .flatMap(value -> value.isEmpty() ? present : environment.tableAt(table.name(), value))
+                .map(Relation::columns)
+                .orElse(List.of());
+        List<SqlType.Field> fields =
+                new ArrayList<>(described.columns().stream().map(Output::field).toList());
+        for (int i = 0; i < fields.size() && fields.size() == columns.size(); i++) {
+            SqlType type = columns.get(i).type();
+            if (!type.isOpaque()
+                    && type.engineName().equals(fields.get(i).type().engineName())) {
+                fields.set(i, new SqlType.Field(fields.get(i).name(), type));
+            }
+        }
+        return Range.of(described.name(), fields, described.knowledge())
+                // The table of that time may be gone, and with it what is known of its older types.
+                .unfiltered(Set.of(BaseType.NUMERIC))
+                .unfiltered(present.map(environment::widenedTypes).orElse(Set.of()));
+    }
+}

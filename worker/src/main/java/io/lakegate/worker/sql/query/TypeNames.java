@@ -1,0 +1,123 @@
+package io.lakegate.worker.sql.query;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.TypeName;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
+import java.util.Optional;
+
+/** The type that a written name means. */
+public final class TypeNames {
+    private static final int LONGEST_STRING = 10_485_760;
+    private static final int MAX_PRECISION = 6;
+
+    /** The bits of an interval's modifier that stand for each field, from year to second. */
+    private static final List<String> FIELDS = List.of("year", "month", "day", "hour", "minute", "second");
+
+    private static final int[] FIELD_BITS = {1 << 2, 1 << 1, 1 << 3, 1 << 10, 1 << 11, 1 << 12};
+    private static final int ALL_FIELDS = 0x7fff;
+    private static final int ANY_PRECISION = 0xffff;
+
+    private TypeNames() {}
+
+    /** Empty if it is not one of PostgreSQL's, and so perhaps DuckDB's. */
+    public static Optional<SqlType> resolve(TypeName written) {
+        String name = written.name();
+        Optional<SqlType> type = written.simple() ? SqlType.named(name) : Optional.empty();
+        if (type.isEmpty() && written.simple() && Conversions.isBuiltIn(name)) {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "type %s is not supported".formatted(name));
+        }
+        return type.map(found -> found.withModifier(modifier(found, written))
+                .withDimensions(Math.max(found.dimensions(), written.dimensions())));
+    }
+
+    /** The enum type or domain of that name. */
+    static Optional<Relation> own(Context context, TypeName written) {
+        if (!written.simple() || !written.modifiers().isEmpty() || Conversions.isBuiltIn(written.name())) {
+            return Optional.empty();
+        }
+        TokenCursor in = new TokenCursor(context.source());
+        in.moveTo(written.span().from());
+        Optional<Relation> found = in.peek().isName()
+                ? context.typing().environment().catalog().type(in.qualifiedName())
+                : Optional.empty();
+        if (written.dimensions() > 0
+                && found.filter(type -> type.userType().domain()).isPresent()) {
+            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "an array of a domain is not supported", written.at());
+        }
+        return found;
+    }
+
+    /** With the lake's own types. A domain stands for its base. */
+    public static Optional<SqlType> resolve(Context context, TypeName written) {
+        return context.at(written.at(), () -> resolve(written))
+                .or(() -> own(context, written)
+                        .map(type -> type.userType().domain()
+                                ? type.columns().getFirst().type()
+                                : type.asEnum().withDimensions(written.dimensions())));
+    }
+
+    /** The domain of that name. */
+    public static Optional<Relation> domain(Context context, TypeName written) {
+        return own(context, written).filter(type -> type.userType().domain());
+    }
+
+    private static int modifier(SqlType type, TypeName written) {
+        List<Integer> given = written.modifiers();
+        if (given.isEmpty() && written.fields().isEmpty()) {
+            return PgType.NO_MODIFIER;
+        }
+        return switch (type.base()) {
+            case VARCHAR, BPCHAR ->
+                within(given.getFirst(), 1, LONGEST_STRING, "length for type " + type.sqlName()) + 4;
+            case BIT, VARBIT -> within(given.getFirst(), 1, LONGEST_STRING, "length for type bit");
+            case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> precision(given);
+            case INTERVAL -> fields(written.fields()) << 16 | (given.isEmpty() ? ANY_PRECISION : precision(given));
+            case NUMERIC -> {
+                int precision = within(given.getFirst(), 1, 1000, "NUMERIC precision");
+                int scale = given.size() > 1 ? given.get(1) : 0;
+                if (scale < 0 || scale > Math.min(precision, SqlType.MAX_DIGITS)) {
+                    throw new SqlException(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "NUMERIC scale %d must be between 0 and the precision, and at most %d"
+                                    .formatted(scale, SqlType.MAX_DIGITS));
+                }
+                yield PgType.numeric(precision, scale).modifier();
+            }
+            default ->
+                throw new SqlException(
+                        SqlState.SYNTAX_ERROR,
+                        "type modifier is not allowed for type \"%s\"".formatted(written.name()));
+        };
+    }
+
+    private static int precision(List<Integer> given) {
+        return Math.min(within(given.getFirst(), 0, Integer.MAX_VALUE, "precision"), MAX_PRECISION);
+    }
+
+    private static int fields(String words) {
+        if (words.isEmpty()) {
+            return ALL_FIELDS;
+        }
+        List<String> ends = List.of(words.split(" to ", -1));
+        int bits = 0;
+        for (int i = FIELDS.indexOf(ends.getFirst()); i <= FIELDS.indexOf(ends.getLast()); i++) {
+            bits |= FIELD_BITS[i];
+        }
+        return bits;
+    }
+
+    private static int within(int value, int least, int most, String what) {
+        if (value < least || value > most) {
+            throw new SqlException(
+                    SqlState.INVALID_PARAMETER_VALUE,
+                    "%s %d must be between %d and %d".formatted(what, value, least, most));
+        }
+        return value;
+    }
+}

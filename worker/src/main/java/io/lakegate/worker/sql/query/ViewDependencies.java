@@ -1,0 +1,203 @@
+package io.lakegate.worker.sql.query;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Keywords;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * What a stored query reads, gathered while it is translated.
+ *
+ * <p>PostgreSQL stores a view with its names resolved. Here the text is stored, so the edits are gathered too that make
+ * the text mean the same later: stars and natural joins are spelled out, and a column among several tables gets its table's name.
+ */
+public final class ViewDependencies {
+    /** For a query that runs now and is not stored. */
+    public static final ViewDependencies UNTRACED = new ViewDependencies(false, UnaryOperator.identity());
+
+    /** One mention of a relation. */
+    public record Use(From.Table written, List<String> name, Range range) {}
+
+    public record Column(Use use, int index) {}
+
+    private final boolean traces;
+    private final UnaryOperator<List<String>> meaning;
+    private final List<Use> uses = new ArrayList<>();
+    private final IdentityHashMap<Value, Column> columns = new IdentityHashMap<>();
+    private final List<Column> used = new ArrayList<>();
+    private final Map<Expression.Name, String> qualified = new HashMap<>();
+    private final Map<Expression.Star, String> stars = new HashMap<>();
+
+    private final SortedMap<Integer, List<String>> naturals = new TreeMap<>();
+
+    private boolean shapedByData;
+
+    private ViewDependencies(boolean traces, UnaryOperator<List<String>> meaning) {
+        this.traces = traces;
+        this.meaning = meaning;
+    }
+
+    /** @param meaning gives the relation's name for a name as written */
+    public static ViewDependencies tracing(UnaryOperator<List<String>> meaning) {
+        return new ViewDependencies(true, meaning);
+    }
+
+    /** Bare names mean what they did when the query was stored, whatever the search path is now. */
+    public static UnaryOperator<List<String>> among(List<Declarations.Name> known) {
+        return name -> known.stream()
+                .filter(relation -> name.equals(List.of(relation.name())))
+                .map(relation -> List.of(relation.schema(), relation.name()))
+                .findFirst()
+                .orElse(name);
+    }
+
+    boolean traces() {
+        return traces;
+    }
+
+    void noteShapedByData() {
+        if (traces) {
+            shapedByData = true;
+        }
+    }
+
+    /** Whether it has a PIVOT whose columns come from the data. */
+    public boolean isShapedByData() {
+        return shapedByData;
+    }
+
+    List<String> resolve(List<String> name) {
+        return meaning.apply(name);
+    }
+
+    void table(From.Table written, Range range) {
+        if (traces) {
+            Use use = new Use(written, resolve(written.name()), range);
+            uses.add(use);
+            for (int i = 0; i < range.columns().size(); i++) {
+                columns.put(range.columns().get(i).value(), new Column(use, i));
+            }
+        }
+    }
+
+    void natural(From.Join join, List<String> shared) {
+        if (traces && !shared.isEmpty()) {
+            naturals.put(join.at(), shared);
+        }
+    }
+
+    Value use(Value value) {
+        if (traces && columns.containsKey(value)) {
+            used.add(columns.get(value));
+        }
+        return value;
+    }
+
+    void useAll(List<Output> outputs) {
+        outputs.forEach(output -> use(output.value()));
+    }
+
+    Value name(Expression.Name name, Scope scope, Value value) {
+        Column column = traces ? columns.get(value) : null;
+        if (column != null) {
+            Range range = column.use().range();
+            if (name.parts().size() != 2
+                    && scope.range(range.name()).filter(range::equals).isPresent()) {
+                qualified.put(
+                        name, QueryText.qualified(range.name(), name.parts().getLast()));
+            }
+        } else if (traces
+                && scope.range(name.parts().getLast()).isPresent()
+                && !value.type().fields().isEmpty()) {
+            useAll(scope.range(name.parts().getLast()).orElseThrow().columns());
+        }
+        return use(value);
+    }
+
+    List<Output> star(Expression.Star star, Scope scope, List<Output> outputs) {
+        if (!traces) {
+            return outputs;
+        }
+        useAll(outputs);
+        spell(
+                star,
+                scope,
+                outputs.stream()
+                        .map(output -> star.qualifier().isEmpty()
+                                ? spelled(output, scope)
+                                : QueryText.qualified(star.qualifier().getLast(), output.name())));
+        return outputs;
+    }
+
+    void spell(Expression.Star star, Scope scope, Stream<String> items) {
+        if (traces && scope.ranges().stream().allMatch(ViewDependencies::canBeNamed)) {
+            stars.put(star, items.collect(joining(", ")));
+        }
+    }
+
+    private static boolean canBeNamed(Range range) {
+        return range.knowledge() == Range.Knowledge.EXACT
+                && !range.name().startsWith("unnamed_subquery")
+                && !range.name().equals("_rows")
+                && range.columns().stream().map(Output::name).distinct().count()
+                        == range.columns().size();
+    }
+
+    /** A column that a join has merged belongs to no range. */
+    static String spelled(Output output, Scope scope) {
+        return scope.ranges().stream()
+                .filter(range -> range.columns().contains(output))
+                .map(range -> QueryText.qualified(range.name(), output.name()))
+                .findFirst()
+                .orElse(Keywords.quoteIfNeeded(output.name()));
+    }
+
+    public List<Use> uses() {
+        return uses;
+    }
+
+    public List<Column> used() {
+        return used;
+    }
+
+    /** The query's text, so edited that later columns and another search path leave its meaning alone. */
+    public QueryText pinned(Source source, Catalog catalog) {
+        QueryText text = new QueryText(source);
+        stars.forEach(text::expand);
+        naturals.forEach(text::joinUsing);
+        qualified.forEach((name, replacement) -> {
+            if (uses.size() > 1 || name.parts().size() > 2) {
+                text.replace(name, replacement);
+            }
+        });
+        for (Use use : uses) {
+            boolean hasNamesake = use.name().size() == 1
+                    && uses.stream()
+                            .map(Use::name)
+                            .anyMatch(other -> other.size() > 1
+                                    && other.getLast().equals(use.name().getLast()));
+            catalog.relation(use.name())
+                    .filter(_ -> hasNamesake)
+                    .ifPresent(found -> text.retarget(
+                            use.written(),
+                            found.schema(),
+                            found.name(),
+                            use.written().alias().columns()));
+        }
+        return text;
+    }
+}

@@ -1,0 +1,2 @@
+/** Translates queries and expressions. */
+package io.lakegate.worker.sql.query;

@@ -1,0 +1,162 @@
+package io.lakegate.worker.sql.rules;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * Has an operand evaluated once, however often a rule writes it or DuckDB copies it. Otherwise each copy of a volatile
+ * operand would have its own value and effect, and nested rules would multiply a statement's size.
+ *
+ * <p>The operands become the argument of a lambda: {@code list_transform([row(x, y)], lambda _once: ...)[1]}. That hides
+ * them from DuckDB's optimizer, so short ones stay where they are, and filters on columns still prune files. When one
+ * moves, all do, because a lambda's body can hold no subquery, no {@code unnest} and no column of an outer query.
+ */
+public final class EvaluateOnce {
+    /** A column is shorter than this. */
+    private static final int SHORT = 200;
+
+    /** How many characters of copies cost less than a lambda does. */
+    public static final int SPARE = 2000;
+
+    private final IdentityHashMap<Sql, Operand> operands = new IdentityHashMap<>();
+    private final List<Operand> used = new ArrayList<>();
+
+    private static final class Operand {
+        private final Value value;
+        private long uses;
+        private boolean exact;
+
+        Operand(Value value) {
+            this.value = value;
+        }
+
+        /** If both forms of a numeric are needed, its decimal is made from its text. */
+        Sql carrier() {
+            return exact ? value.exactText() : value.sql();
+        }
+    }
+
+    private EvaluateOnce(List<Value> values) {
+        for (Value value : values) {
+            if (value.constant() == null && value.parameter().isEmpty()) {
+                Operand operand = new Operand(value);
+                operands.put(value.sql(), operand);
+                if (value.exact() != null) {
+                    operands.put(value.exact(), operand);
+                }
+            }
+        }
+    }
+
+    /** The result, which was made from these operands. They must be ones that it evaluates for each of its rows. */
+    public static Value of(List<Value> operands, Value result) {
+        if (operands.stream().noneMatch(EvaluateOnce::matters)) {
+            return result;
+        }
+        Sql exact = result.exact();
+        return new Value(
+                new EvaluateOnce(operands).bound(result.sql()),
+                result.type(),
+                exact == null ? null : new EvaluateOnce(operands).bound(exact),
+                result.constant());
+    }
+
+    /**
+     * For a rule that gives its one argument to several aggregates. If that would be wrong or would multiply a subquery,
+     * the argument's values are gathered in a list, over which the aggregates then run.
+     */
+    public static Value aggregated(Invocation call, Rule rule) {
+        Value argument = call.argument(0);
+        Sql sql = argument.sql();
+        if (!sql.isVolatile() && (sql.isShorterThan(SPARE) || !sql.text().contains("SELECT "))) {
+            return rule.apply(call);
+        }
+        List<Value> each = List.of(Value.of(Sql.raw("_v"), argument.type()));
+        Value result =
+                rule.apply(new Invocation(call.name(), each, call.result(), false, Aggregation.OF_LIST, call.typing()));
+        UnaryOperator<Sql> gathered =
+                form -> Sql.of("list_transform([$1], lambda _l: $2)[1]", call.aggregate("list", sql), form);
+        Sql exact = result.exact();
+        return new Value(
+                gathered.apply(result.sql()), result.type(), exact == null ? null : gathered.apply(exact), null);
+    }
+
+    /** Whether it could be worth evaluating once. */
+    public static boolean matters(Value value) {
+        Sql exact = value.exact();
+        return value.constant() == null
+                && (value.sql().isVolatile() || value.sql().size() > SHORT || (exact != null && exact.size() > SHORT));
+    }
+
+    private Sql bound(Sql form) {
+        long rest = count(form, 1);
+        long copies = 0;
+        boolean repeatsVolatile = false;
+        for (Operand operand : used) {
+            Sql carrier = operand.carrier();
+            copies += carrier.size() > SHORT ? (operand.uses - 1) * carrier.size() : 0;
+            repeatsVolatile |= operand.uses > 1 && carrier.isVolatile();
+        }
+        // DuckDB copies a lambda's body, so a long body is worse than a few copies.
+        if (!repeatsVolatile && copies <= Math.max(SPARE, rest)) {
+            return form;
+        }
+        Sql body = replaced(form);
+        List<Sql> carriers = used.stream().map(Operand::carrier).toList();
+        return body.text().contains("SELECT ")
+                ? form
+                : Sql.of(
+                        "list_transform([$1], lambda _once: $2)[1]",
+                        carriers.size() == 1 ? carriers.getFirst() : Sql.of("row($1)", carriers),
+                        body);
+    }
+
+    /** Counts the uses of the operands, and gives the size of what is left. */
+    @SuppressWarnings("ReferenceEquality") // An operand is known by its very piece.
+    private long count(Sql sql, long times) {
+        Operand operand = operands.get(sql);
+        if (operand != null) {
+            if (operand.uses == 0) {
+                used.add(operand);
+            }
+            operand.uses += times;
+            operand.exact |= sql != operand.value.sql();
+            return 0;
+        }
+        return switch (sql) {
+            case Sql.Located located -> count(located.sql(), times);
+            case Sql.Copied copied -> count(copied.sql(), times * copied.times());
+            case Sql.Sequence sequence -> {
+                long rest = 0;
+                for (Sql part : sequence.parts()) {
+                    rest += count(part, times);
+                }
+                yield rest;
+            }
+            case Sql.Text _, Sql.Parameter _ -> sql.size();
+        };
+    }
+
+    @SuppressWarnings("ReferenceEquality") // An operand is known by its very piece.
+    private Sql replaced(Sql sql) {
+        Operand operand = operands.get(sql);
+        if (operand != null) {
+            Sql name = used.size() == 1 ? Sql.raw("_once") : Sql.of("_once[$1]", used.indexOf(operand) + 1);
+            return operand.exact && sql == operand.value.sql()
+                    ? Value.of(name, operand.value.type())
+                            .castTo(operand.value.type())
+                            .sql()
+                    : name;
+        }
+        return switch (sql) {
+            case Sql.Located located -> new Sql.Located(located.at(), replaced(located.sql()));
+            case Sql.Copied copied -> new Sql.Copied(replaced(copied.sql()), copied.times());
+            case Sql.Sequence sequence ->
+                new Sql.Sequence(sequence.parts().stream().map(this::replaced).toList());
+            case Sql.Text _, Sql.Parameter _ -> sql;
+        };
+    }
+}

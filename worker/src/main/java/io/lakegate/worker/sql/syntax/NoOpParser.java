@@ -1,0 +1,344 @@
+package io.lakegate.worker.sql.syntax;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.syntax.Definition.Action;
+import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.Definition.NoOpNotice;
+import io.lakegate.worker.sql.syntax.Definition.Subject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads the statements, clauses and actions that have no meaning in a lake, and says what each leaves undone. */
+final class NoOpParser {
+    private static final String ROLES =
+            "a user's role in the tenant, from the server's configuration, decides all access";
+    private static final String FILES = "a lake keeps its tables in Parquet files";
+    static final NoOpNotice OWNER = NoOpNotice.noEffect("OWNER TO", ROLES);
+    private static final NoOpNotice TABLESPACE = NoOpNotice.noEffect("TABLESPACE", FILES);
+    private static final NoOpNotice CLUSTER = NoOpNotice.noEffect("CLUSTER", "use ALTER TABLE ... SET SORTED BY");
+    private static final Set<String> FLAGS = Set.of("full", "freeze", "verbose", "analyze", "analyse");
+    private static final Set<String> UNLISTED_OBJECTS = Set.of(
+            "function",
+            "procedure",
+            "routine",
+            "type",
+            "domain",
+            "language",
+            "tablespace",
+            "parameter",
+            "foreign",
+            "large");
+
+    private final TokenCursor in;
+
+    NoOpParser(TokenCursor in) {
+        this.in = in;
+    }
+
+    Optional<Definition> statement() {
+        if (in.accept("vacuum")) {
+            return upkeep(NoOpNotice.noEffect("VACUUM", "CHECKPOINT merges files and frees space"));
+        }
+        if (in.acceptWord(Set.of("analyze", "analyse"))) {
+            return upkeep(NoOpNotice.noEffect("ANALYZE", "every write keeps the statistics current"));
+        }
+        if (in.accept("reindex")) {
+            return reindex();
+        }
+        if (in.accept("cluster")) {
+            return cluster();
+        }
+        if (in.accept("alter", "default", "privileges")) {
+            return defaultPrivileges();
+        }
+        if (in.at("create", "policy") || in.at("alter", "policy")) {
+            throw rowSecurity();
+        }
+        return in.at("grant") || in.at("revoke") ? privileges() : owner();
+    }
+
+    private static Optional<Definition> inert(NoOpNotice remark, List<Subject> subjects) {
+        return Optional.of(new Definition.NoOp(remark, subjects));
+    }
+
+    private Subject subject(String object) {
+        int at = in.peek().start();
+        Name name = new Name(in.qualifiedName(), at);
+        return new Subject(object, name, in.at("(") ? in.nameList() : List.of());
+    }
+
+    private List<Subject> subjects(String object) {
+        return in.separated(",", () -> subject(object));
+    }
+
+    private void flags() {
+        while (in.at("(") || in.atWord(FLAGS)) {
+            in.skip();
+        }
+    }
+
+    private Optional<Definition> upkeep(NoOpNotice remark) {
+        flags();
+        return inert(remark, in.atEnd() ? List.of() : subjects("relation"));
+    }
+
+    private Optional<Definition> reindex() {
+        flags();
+        if (!in.acceptWord(Set.of("index", "table", "schema", "database", "system"))) {
+            throw in.syntaxError();
+        }
+        String object = switch (in.previous().value()) {
+            case "index", "table" -> "relation";
+            case "schema" -> "schema";
+            default -> "database";
+        };
+        in.accept("concurrently");
+        return inert(NoOpNotice.noEffect("REINDEX", "indexes are recorded, not built"), List.of(subject(object)));
+    }
+
+    private Optional<Definition> cluster() {
+        flags();
+        List<Subject> subjects = in.atEnd() ? List.of() : List.of(subject("relation"));
+        if (in.accept("on")) {
+            subjects = List.of(subject("relation"));
+        } else if (in.accept("using")) {
+            in.name();
+        }
+        return inert(CLUSTER, subjects);
+    }
+
+    private Optional<Definition> owner() {
+        int start = in.index();
+        int end = in.source().tokens().size() - 1;
+        if (in.accept("alter") && in.acceptWord(Set.of("schema", "database", "sequence", "index"))) {
+            String object = in.previous().is("schema") || in.previous().is("database")
+                    ? in.previous().value()
+                    : "relation";
+            boolean lenient = in.accept("if", "exists");
+            Subject subject = subject(object);
+            if (in.accept("owner", "to") && in.index() == end - 1) {
+                in.name();
+                return inert(OWNER, lenient ? List.of() : List.of(subject));
+            }
+        }
+        in.moveTo(start);
+        return Optional.empty();
+    }
+
+    private Optional<Definition> defaultPrivileges() {
+        List<Subject> schemas = new ArrayList<>();
+        while (!in.at("grant") && !in.at("revoke")) {
+            if (in.accept("in", "schema")) {
+                schemas.addAll(subjects("schema"));
+            } else {
+                in.expect("for");
+                in.next();
+                in.separated(",", in::name);
+            }
+        }
+        boolean grants = in.next().is("grant");
+        in.skipTo(Set.of("to", "from"));
+        return grantees(grants, schemas);
+    }
+
+    private Optional<Definition> privileges() {
+        boolean grants = in.next().is("grant");
+        List<String> columns = new ArrayList<>();
+        int start = in.index();
+        boolean allPrivileges = in.at("all");
+        while (!in.accept("on")) {
+            if (in.at("to") || in.at("from")) {
+                if (allPrivileges || in.index() == start) {
+                    throw in.syntaxError();
+                }
+                grantees(grants, List.of());
+                throw refusal("membership of roles")
+                        .withHint("Users and their roles are in the server's configuration.");
+            } else if (in.at("(")) {
+                columns.addAll(in.nameList());
+            } else {
+                in.next();
+            }
+        }
+        boolean hasKind =
+                in.peek(1).isName() && !in.peek(1).is("to") && !in.peek(1).is("from");
+        if (hasKind && in.atWord(UNLISTED_OBJECTS)) {
+            in.skipTo(Set.of("to", "from"));
+            return grantees(grants, List.of());
+        }
+        if (in.accept("all")) {
+            in.next();
+            in.expect("in");
+        }
+        String kind = hasKind ? in.next().value() : "table";
+        return grantees(
+                grants,
+                switch (kind) {
+                    case "schema", "database" -> subjects(kind);
+                    case "table", "sequence" ->
+                        subjects("relation").stream()
+                                .map(relation -> new Subject("relation", relation.name(), columns))
+                                .toList();
+                    default -> throw in.source().syntaxError(in.previous());
+                });
+    }
+
+    /** A session knows no user but its own, so any name passes. */
+    private Optional<Definition> grantees(boolean grants, List<Subject> subjects) {
+        in.expect(grants ? "to" : "from");
+        in.separated(",", () -> {
+            in.accept("group");
+            return in.name();
+        });
+        in.accept("with", "grant", "option");
+        if (in.accept("granted", "by")) {
+            in.name();
+        }
+        in.acceptWord(Set.of("cascade", "restrict"));
+        return inert(
+                grants
+                        ? NoOpNotice.noEffect("GRANT", ROLES)
+                        : new NoOpNotice(SqlState.PRIVILEGE_NOT_REVOKED, "no privileges were revoked: " + ROLES),
+                subjects);
+    }
+
+    /** The clauses that follow a new relation's columns. */
+    Definition.Options options() {
+        List<NoOpNotice> remarks = new ArrayList<>();
+        OnCommit onCommit = null;
+        List<Span> layout = new ArrayList<>(DefinitionParser.layout(in));
+        if (in.accept("using")) {
+            accessMethod();
+        }
+        if (!in.accept("without", "oids") && in.accept("with")) {
+            remarks.add(parameters());
+        }
+        if (in.accept("on", "commit")) {
+            onCommit = in.accept("drop") ? OnCommit.DROP : in.accept("delete", "rows") ? OnCommit.DELETE_ROWS : null;
+            if (onCommit == null) {
+                in.expect("preserve", "rows");
+                onCommit = OnCommit.PRESERVE_ROWS;
+            }
+        }
+        if (in.accept("tablespace")) {
+            in.name();
+            remarks.add(TABLESPACE);
+        }
+        layout.addAll(DefinitionParser.layout(in));
+        return new Definition.Options(onCommit, remarks, layout);
+    }
+
+    private void accessMethod() {
+        String name = in.name();
+        if (!name.equals("heap")) {
+            throw new SqlException(SqlState.UNDEFINED_OBJECT, "access method \"%s\" does not exist".formatted(name));
+        }
+    }
+
+    private NoOpNotice parameters() {
+        in.expect("(");
+        List<String> names = in.separated(",", () -> {
+            String name = String.join(".", in.qualifiedName());
+            if (name.equals("check_option") || name.equals("security_barrier")) {
+                throw refusal("the option " + name);
+            }
+            if (in.accept("=")) {
+                in.accept("-");
+                in.next();
+            }
+            return name;
+        });
+        in.expect(")");
+        return NoOpNotice.noEffect("the parameter " + String.join(", ", names), FILES);
+    }
+
+    /** An action of ALTER TABLE. */
+    Optional<Action> action() {
+        if (in.at("enable", "row") || in.at("force", "row")) {
+            throw rowSecurity();
+        }
+        if (in.accept("set", "access", "method")) {
+            accessMethod();
+            return Optional.of(new Action.NoOp(null, List.of()));
+        }
+        if (in.accept("disable", "row", "level", "security")
+                || in.accept("no", "force", "row", "level", "security")
+                || in.accept("set", "without", "oids")
+                || in.accept("set", "without", "cluster")) {
+            return Optional.of(new Action.NoOp(null, List.of()));
+        }
+        return remark().map(remark -> new Action.NoOp(remark, List.of()));
+    }
+
+    private Optional<NoOpNotice> remark() {
+        if (in.accept("owner", "to")) {
+            return named(OWNER);
+        }
+        if (in.accept("set", "tablespace")) {
+            return named(TABLESPACE);
+        }
+        if (in.accept("cluster", "on")) {
+            return named(CLUSTER);
+        }
+        if (in.accept("replica", "identity")) {
+            in.accept("using", "index");
+            return named(NoOpNotice.noEffect("REPLICA IDENTITY", "a lake has no logical replication"));
+        }
+        if (in.acceptWord(Set.of("enable", "disable"))) {
+            return Optional.of(trigger());
+        }
+        if (in.at("set", "(") || in.at("reset", "(")) {
+            in.next();
+            return Optional.of(parameters());
+        }
+        return Optional.empty();
+    }
+
+    private Optional<NoOpNotice> named(NoOpNotice remark) {
+        in.name();
+        return Optional.of(remark);
+    }
+
+    private NoOpNotice trigger() {
+        String verb = in.previous().value().toUpperCase(Locale.ROOT);
+        in.acceptWord(Set.of("replica", "always"));
+        if (!in.acceptWord(Set.of("trigger", "rule"))) {
+            throw in.syntaxError();
+        }
+        String object = in.previous().value();
+        if (!in.acceptWord(Set.of("all", "user"))) {
+            throw new SqlException(SqlState.UNDEFINED_OBJECT, "%s \"%s\" does not exist".formatted(object, in.name()));
+        }
+        return NoOpNotice.noEffect(verb + " TRIGGER", "a lake has no triggers");
+    }
+
+    /** What follows ALTER COLUMN and its name. */
+    Optional<Action> columnAction(String column) {
+        NoOpNotice remark;
+        if (in.at("set", "(") || in.at("reset", "(")) {
+            in.next();
+            remark = parameters();
+        } else if (in.accept("set", "statistics") || in.accept("set", "storage") || in.accept("set", "compression")) {
+            remark = NoOpNotice.noEffect("SET " + in.previous().value().toUpperCase(Locale.ROOT), FILES);
+            in.accept("-");
+            in.next();
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of(new Action.NoOp(remark, List.of(column)));
+    }
+
+    private SqlException rowSecurity() {
+        return refusal("row-level security").withDetail("Every user of a tenant can read all of its rows.");
+    }
+
+    private SqlException refusal(String what) {
+        return in.source().error(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported", in.peek());
+    }
+}

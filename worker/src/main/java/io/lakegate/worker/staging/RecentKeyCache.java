@@ -1,0 +1,164 @@
+package io.lakegate.worker.staging;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.sql.change.Key;
+import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The highest values of keys that are one integer column, so that rows with growing keys need no query.
+ *
+ * <p>It can only show that a key is free, and leaves the rest to {@link KeyChecks}. So it may hold values that were
+ * never written, but must lack none: its owner shows it every inserted row, and clears it after any other change.
+ */
+public final class RecentKeyCache {
+    private static final int MAX_VALUES = 8192;
+    private static final int MAX_READ = 1024;
+    private static final int MAX_SHARED_KEYS = 32;
+    private static final long NO_SNAPSHOT = -1;
+    private static final Set<DuckType.Id> INTEGERS =
+            Set.of(DuckType.Id.SMALLINT, DuckType.Id.INTEGER, DuckType.Id.BIGINT);
+
+    private record Name(long table, String key) {}
+
+    private static final class Top {
+        final TreeSet<Long> values = new TreeSet<>();
+
+        /** Nothing is known up to and including this value. */
+        long forgotten = Long.MIN_VALUE;
+
+        /** The table's values above this one have been read. */
+        long read = Long.MAX_VALUE;
+
+        void forget(long upTo) {
+            forgotten = Math.max(forgotten, upTo);
+            values.headSet(forgotten, true).clear();
+        }
+
+        /** Whether the value is surely new, if the table has been read down to it. */
+        boolean add(long value) {
+            return value > forgotten && values.add(value);
+        }
+
+        void trim() {
+            while (values.size() > MAX_VALUES) {
+                forgotten = requireNonNull(values.pollFirst());
+            }
+        }
+    }
+
+    private final Map<Name, Top> tops = new HashMap<>();
+    private long snapshot = NO_SNAPSHOT;
+
+    public void clear() {
+        tops.clear();
+        snapshot = NO_SNAPSHOT;
+    }
+
+    /** Before a shared commit that starts from this snapshot. */
+    public void startAt(long newest) {
+        if (newest != snapshot || tops.size() > MAX_SHARED_KEYS) {
+            tops.clear();
+        }
+        snapshot = newest;
+    }
+
+    /** After a shared commit of some rows. If the next starts just one snapshot later, nobody else has committed. */
+    public void committed() {
+        snapshot++;
+    }
+
+    /** For rows that are inserted without being shown. */
+    public void forget(Target target) {
+        tops.keySet().removeIf(name -> name.table() == target.table().oid());
+    }
+
+    /** Notes the keys of rows that are to be inserted, and returns those of the table's keys that they may break. */
+    public List<Key> add(Connection connection, Target target, RowBuffer rows) {
+        List<Key> doubtful = new ArrayList<>();
+        for (Key key : target.keys()) {
+            int column = IntStream.range(0, rows.columns().size())
+                    .filter(i -> rows.columns().get(i).name().equals(key.column())
+                            && INTEGERS.contains(rows.columns().get(i).type().id()))
+                    .findFirst()
+                    .orElse(-1);
+            if (column < 0 || !addsOnlyNew(connection, target, key, rows, column)) {
+                doubtful.add(key);
+            }
+        }
+        return doubtful;
+    }
+
+    private boolean addsOnlyNew(Connection connection, Target target, Key key, RowBuffer rows, int column) {
+        Top top = tops.computeIfAbsent(new Name(target.table().oid(), key.name()), _ -> new Top());
+        if (rows.hasSpilled()) {
+            top.forget(Long.MAX_VALUE);
+            return false;
+        }
+        long[] values = valuesOf(rows, column);
+        if (values.length > MAX_VALUES) {
+            top.forget(LongStream.of(values).max().orElseThrow());
+            return false;
+        }
+        long least = LongStream.of(values).min().orElse(Long.MAX_VALUE);
+        if (least > top.forgotten && least <= top.read) {
+            read(connection, target, key, least, top);
+        }
+        boolean allNew = values.length == rows.size() || !key.nullsEqual();
+        for (long value : values) {
+            allNew &= top.add(value);
+        }
+        top.trim();
+        return allNew;
+    }
+
+    /** Without the NULLs. */
+    private static long[] valuesOf(RowBuffer rows, int column) {
+        DuckType.Id type = rows.columns().get(column).type().id();
+        LongStream.Builder values = LongStream.builder();
+        rows.forEachInMemory(chunk -> {
+            Vector vector = chunk.column(column);
+            for (int row = 0; row < chunk.size(); row++) {
+                if (!vector.isNull(row)) {
+                    values.add(
+                            switch (type) {
+                                case SMALLINT -> vector.getShort(row);
+                                case INTEGER -> vector.getInt(row);
+                                default -> vector.getLong(row);
+                            });
+                }
+            }
+        });
+        return values.build().toArray();
+    }
+
+    private static void read(Connection connection, Target target, Key key, long least, Top top) {
+        Sql query = Sql.of(
+                "SELECT CAST($1.$2 AS VARCHAR) FROM $3 AS $1 WHERE $1.$2 >= $4 LIMIT $5",
+                Target.ROW,
+                Sql.name(requireNonNull(key.column())),
+                target.sql(),
+                least,
+                MAX_READ);
+        List<List<@Nullable String>> found = connection.quickRows(query.text());
+        if (found.size() == MAX_READ) {
+            top.forget(least);
+        } else {
+            found.forEach(row -> top.values.add(Long.valueOf(requireNonNull(row.getFirst()))));
+            top.read = least - 1;
+        }
+    }
+}

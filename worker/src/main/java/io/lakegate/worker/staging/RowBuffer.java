@@ -1,0 +1,230 @@
+package io.lakegate.worker.staging;
+
+import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
+import static java.util.stream.Collectors.joining;
+
+import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.KeptChunk;
+import io.lakegate.worker.engine.TableFunction;
+import io.lakegate.worker.engine.WritableChunk;
+import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.lake.SpoolDirectory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Rows in order: in memory while they are few, and else mostly in Parquet files. One thread at a time changes them. */
+public final class RowBuffer implements AutoCloseable {
+    private static final long MEMORY_BYTES = 64L << 20;
+    private static final long WORTH_A_FILE = 1L << 20;
+    private static final Logger LOG = LoggerFactory.getLogger(RowBuffer.class);
+
+    /** Parquet would change or refuse some values of these types, so they are spilled as text. */
+    private static final Map<DuckType.Id, String> AS_TEXT = Map.of(
+            DuckType.Id.INTERVAL, "INTERVAL",
+            DuckType.Id.TIME_TZ, "TIMETZ",
+            DuckType.Id.HUGEINT, "HUGEINT",
+            DuckType.Id.UHUGEINT, "UHUGEINT",
+            DuckType.Id.BIT, "BIT");
+
+    private final String name;
+    private final List<DuckType.Field> columns;
+    private final List<DuckType> types;
+    private final Database database;
+    private final Path spool;
+    private final SpoolDirectory.Claim space;
+    private final BufferMemory shared;
+    private final Runnable forget;
+    private final List<KeptChunk> chunks = new ArrayList<>();
+    private final List<Path> files = new ArrayList<>();
+    private long size;
+    private long bytes;
+    private int users = 1;
+
+    RowBuffer(
+            String name,
+            List<DuckType.Field> columns,
+            Database database,
+            SpoolDirectory spool,
+            BufferMemory shared,
+            Runnable forget) {
+        this.name = name;
+        this.columns = columns;
+        this.database = database;
+        this.spool = spool.path();
+        this.shared = shared;
+        space = spool.claim();
+        this.forget = forget;
+        types = columns.stream().map(DuckType.Field::type).toList();
+    }
+
+    public List<DuckType.Field> columns() {
+        return columns;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    /** The memory that they take now. */
+    public long bytes() {
+        return bytes;
+    }
+
+    public boolean hasSpilled() {
+        return !files.isEmpty();
+    }
+
+    /** Copies rows that have the types of {@link #columns}. */
+    public void add(Chunk rows) {
+        copy(rows);
+        if (bytes >= MEMORY_BYTES || (bytes >= WORTH_A_FILE && shared.isScarce())) {
+            spill();
+        }
+        shared.requireRoom();
+    }
+
+    private void copy(Chunk rows) {
+        for (int from = 0; from < rows.size(); ) {
+            if (chunks.isEmpty() || chunks.getLast().size() == WritableChunk.CAPACITY) {
+                chunks.add(new KeptChunk(types));
+                count(chunks.getLast().bytes());
+            }
+            long before = chunks.getLast().bytes();
+            from += chunks.getLast().add(rows, from);
+            count(chunks.getLast().bytes() - before);
+        }
+        size += rows.size();
+    }
+
+    private void count(long more) {
+        bytes += more;
+        shared.add(more);
+    }
+
+    /** Copies the first rows of the chunk, and empties it. */
+    public void add(WritableChunk chunk, int rows) {
+        chunk.drain(rows, this::add);
+    }
+
+    /** Adds a chunk of this many rows. See {@link KeptChunk#write}. */
+    public void write(int count, ObjIntConsumer<WritableVector> writer) {
+        chunks.add(new KeptChunk(types));
+        chunks.getLast().write(count, writer);
+        count(chunks.getLast().bytes());
+        size += count;
+        shared.requireRoom();
+    }
+
+    public void forEachInMemory(Consumer<Chunk> reader) {
+        chunks.forEach(chunk -> reader.accept(chunk.rows()));
+    }
+
+    /** The others have the same columns, and have not spilled. Scarce memory does not make these spill either. */
+    public void addAll(RowBuffer others) {
+        others.forEachInMemory(this::copy);
+        if (bytes >= MEMORY_BYTES) {
+            spill();
+        }
+    }
+
+    /** Moves those that are in memory to a file. No statement may be reading them. */
+    public void spill() {
+        if (chunks.isEmpty()) {
+            return;
+        }
+        Path file = spool.resolve("held-%s-%d.parquet".formatted(name, files.size()));
+        try (Connection connection = database.connect()) {
+            connection.execute("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)"
+                    .formatted(selectList(_ -> "VARCHAR"), memory(), literal(file.toString())));
+            space.add(file.toFile().length());
+        } catch (RuntimeException e) {
+            remove(file);
+            throw e;
+        }
+        files.add(file);
+        freeMemory();
+    }
+
+    private String selectList(UnaryOperator<String> castFor) {
+        List<String> items = new ArrayList<>();
+        for (DuckType.Field column : columns) {
+            String lists = "";
+            DuckType type = column.type();
+            for (; type instanceof DuckType.ListOf list; type = list.element()) {
+                lists += "[]";
+            }
+            String fragile = AS_TEXT.get(type.id());
+            String quoted = identifier(column.name());
+            items.add(
+                    fragile == null
+                            ? quoted
+                            : "CAST(%1$s AS %2$s) AS %1$s".formatted(quoted, castFor.apply(fragile) + lists));
+        }
+        return String.join(", ", items);
+    }
+
+    private String memory() {
+        return "system.main.%s('%s')".formatted(RowBuffers.FUNCTION, name);
+    }
+
+    /** A query that gives them, until more are added. */
+    public String query() {
+        if (files.isEmpty()) {
+            return "SELECT * FROM " + memory();
+        }
+        return "SELECT %s FROM system.main.read_parquet([%s], hive_partitioning = false) UNION ALL SELECT * FROM %s"
+                .formatted(
+                        selectList(type -> type),
+                        files.stream().map(file -> literal(file.toString())).collect(joining(", ")),
+                        memory());
+    }
+
+    TableFunction.Table inMemory() {
+        return new TableFunction.Table(
+                columns, (long) chunks.size() * WritableChunk.CAPACITY, _ -> List.copyOf(chunks));
+    }
+
+    /** Keeps them for one more {@link #close}. */
+    public RowBuffer share() {
+        users++;
+        return this;
+    }
+
+    private void freeMemory() {
+        chunks.forEach(KeptChunk::close);
+        chunks.clear();
+        count(-bytes);
+    }
+
+    @Override
+    public void close() {
+        if (--users == 0) {
+            forget.run();
+            freeMemory();
+            files.forEach(RowBuffer::remove);
+            space.close();
+        }
+    }
+
+    /** It may follow a commit, which must not then look like a failure. */
+    private static void remove(Path file) {
+        try {
+            Files.deleteIfExists(file);
+        } catch (IOException e) {
+            LOG.warn("cannot remove a temporary file: {}", e.toString());
+        }
+    }
+}

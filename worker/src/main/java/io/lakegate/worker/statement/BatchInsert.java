@@ -1,0 +1,127 @@
+package io.lakegate.worker.statement;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.copy.CopyChecks;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.command.RowInsert;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a prepared INSERT of one row for many sets of values at once. */
+public final class BatchInsert {
+    private static final Logger LOG = LoggerFactory.getLogger(BatchInsert.class);
+    private static final Set<BaseType> NUMBERS =
+            Set.of(BaseType.NUMERIC, BaseType.INT2, BaseType.INT4, BaseType.INT8, BaseType.FLOAT4, BaseType.FLOAT8);
+
+    private static final StatementKind INSERT = new StatementKind("INSERT", StatementKind.Effect.CHANGES_ROWS, false);
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final RowInsert insert;
+    private final Plan single;
+    private boolean refused;
+
+    private BatchInsert(SessionEngine engine, Transaction transaction, RowInsert insert, Plan single) {
+        this.engine = engine;
+        this.transaction = transaction;
+        this.insert = insert;
+        this.single = single;
+    }
+
+    /** Empty unless the command, which has this plan, is such an INSERT. */
+    public static Optional<BatchInsert> of(SessionEngine engine, Transaction transaction, Command command, Plan plan) {
+        List<PgType> types = plan.parameterTypes();
+        if (!(command instanceof Command.Engine sql)
+                || !sql.kind().name().equals("INSERT")
+                || !engine.settings().rewritesSql()
+                || types.isEmpty()
+                || types.stream().anyMatch(type -> type.array() || type.base().isVector())) {
+            return Optional.empty();
+        }
+        try {
+            return RowInsert.of(sql.source()).map(insert -> new BatchInsert(engine, transaction, insert, plan));
+        } catch (SqlException e) {
+            LOG.debug("An INSERT in DuckDB's own syntax runs row by row", e);
+            return Optional.empty();
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A plan is itself and no other.
+    public boolean isFor(Plan plan) {
+        return plan == single && !refused && engine.settings().rewritesSql();
+    }
+
+    /** Empty if these values cannot run together, and then nothing has been done. */
+    public Optional<Outcome> run(List<Parameters> batch, List<Format> formats) {
+        if (single instanceof RepeatablePlan repeatable
+                && repeatable.plan() instanceof EngineStatement statement
+                && statement.runGiven(batch)) {
+            return Optional.of(new Outcome.Done(INSERT.tag(batch.size()), batch.size()));
+        }
+        if (refused) {
+            return Optional.empty();
+        }
+        transaction.prepareToBind(INSERT);
+        List<Attribute> targets = targets();
+        if (targets.size() < insert.cells().size()) {
+            return Optional.empty();
+        }
+        return Parameters.asLists(batch, number -> goesIntoNumbers(number, targets))
+                .flatMap(lists -> describe(targets).map(whole -> {
+                    try (Plan plan = new RepeatablePlan(engine, transaction.redoLog(), whole)) {
+                        return plan.run(lists, formats);
+                    }
+                }));
+    }
+
+    private List<Attribute> targets() {
+        Optional<Relation> table = transaction.environment().catalog().relation(insert.table());
+        return table.map(found -> CopyChecks.columns(found, insert.columns())).orElse(List.of());
+    }
+
+    private boolean goesIntoNumbers(int parameter, List<Attribute> targets) {
+        List<Integer> cells = insert.cellsThatAreOnly(parameter);
+        return !cells.isEmpty()
+                && cells.stream()
+                        .allMatch(cell ->
+                                NUMBERS.contains(targets.get(cell).type().base()));
+    }
+
+    private Optional<EngineStatement> describe(List<Attribute> targets) {
+        List<PgType> types = single.parameterTypes();
+        String text = insert.overArrays(targets.stream().map(Attribute::name).toList(), types.size());
+        try {
+            EngineStatement whole = EngineStatement.describe(
+                    engine,
+                    transaction,
+                    Commands.engine(Lexer.statements(text).getFirst()),
+                    types.stream().map(type -> type.arrayOf().oid()).toList());
+            if (whole.columns().equals(single.columns())) {
+                return Optional.of(whole);
+            }
+            whole.close();
+        } catch (SqlException e) {
+            if (e.state() == SqlState.QUERY_CANCELED) {
+                throw e;
+            }
+            LOG.debug("A batch runs row by row", e);
+        }
+        refused = true;
+        return Optional.empty();
+    }
+}

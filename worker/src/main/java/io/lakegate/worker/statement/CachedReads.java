@@ -1,0 +1,163 @@
+package io.lakegate.worker.statement;
+
+import io.lakegate.protocol.WireBuffer;
+import io.lakegate.protocol.message.BackendMessages;
+import io.lakegate.protocol.message.FrontendMessage.Bind;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.input.Present;
+import io.lakegate.worker.cache.Determinism;
+import io.lakegate.worker.cache.ResultCache;
+import io.lakegate.worker.cache.ResultCache.Answer;
+import io.lakegate.worker.cache.ResultCache.Key;
+import io.lakegate.worker.catalog.SharedCatalog.Moment;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.EncodedRows;
+import io.lakegate.worker.result.ResultRows;
+import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** A session's use of the {@link ResultCache}, for queries whose client takes all the rows at once. */
+public record CachedReads(SessionEngine engine, Transaction transaction) {
+    private static final Set<String> IDLE_SETTINGS = Set.of(
+            "application_name", "statement_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout");
+
+    /** A constant or parameter with one of these may have been read as a time before the query runs. */
+    private static final Pattern RELATIVE_TIME =
+            Pattern.compile("(?i)(?<![a-z])(now|today|tomorrow|yesterday)(?![a-z])");
+
+    private static final int LONGEST_REQUEST = 256 * 1024;
+
+    public Outcome run(Plan plan, Bind bind, Parameters parameters, List<Format> formats) {
+        Supplier<Outcome> plainly = () -> plan.run(parameters, formats);
+        if (!(plan instanceof RepeatablePlan outer
+                && outer.plan() instanceof EngineStatement query
+                && mayKeep(query, bind))) {
+            return plainly.get();
+        }
+        transaction.prepareToRun(StatementKind.SELECT);
+        ResultCache cache = engine.shared().results();
+        ByteBuffer request = request(query, bind, formats);
+        boolean isFixed = transaction.hasStarted();
+        Moment moment =
+                isFixed ? engine.catalog().fixed() : engine.shared().catalog().lately();
+        Key key = new Key(moment.snapshot(), isFixed, request);
+        if (!isFixed) {
+            // A query that nobody has asked lately is spared the look at the catalog.
+            if (!cache.isFirstSince(engine.shared().commitLock().count()) && cache.claim(key)) {
+                return runAndKeep(key, moment, query, plainly);
+            }
+            moment = engine.shared().catalog().now();
+            key = new Key(moment.snapshot(), false, request);
+        }
+        Answer found =
+                cache.find(key, () -> engine.connection().checkInterrupt()).orElse(null);
+        if (found == null) {
+            return runAndKeep(key, moment, query, plainly);
+        }
+        if (found.rows() < 0) {
+            return plainly.get();
+        }
+        query.answered();
+        transaction.ran(found.sql());
+        return new Outcome.Rows(new EncodedRows(found), StatementKind.SELECT::tag);
+    }
+
+    private boolean mayKeep(EngineStatement query, Bind bind) {
+        return query.kind().equals(StatementKind.SELECT)
+                && engine.settings().isOn(Settings.RESULT_CACHE)
+                && query.source().tokens().stream().anyMatch(token -> token.is("from") || token.is("table"))
+                && isShort(query, bind)
+                && seesOnlyTheLake(query)
+                && !mayHaveReadTheClock(query, bind)
+                && engine.shared().results().withoutLake().fixes(query.engineText());
+    }
+
+    private static boolean isShort(EngineStatement query, Bind bind) {
+        long values = bind.values().stream()
+                .mapToLong(value -> value == null ? 0 : value.length)
+                .sum();
+        return query.source().end() - query.source().start() + values < LONGEST_REQUEST;
+    }
+
+    /** The catalog lists Delta tables, which come and go without a snapshot. */
+    private boolean seesOnlyTheLake(EngineStatement query) {
+        return !transaction.hasWritten()
+                && !engine.hasTemporaryObjects()
+                && !engine.hasPrivateState()
+                && engine.snapshot().isEmpty()
+                && !(query.readsCatalog() && engine.shared().lake().deltaPath().isPresent());
+    }
+
+    /** A timetz without an offset takes today's. */
+    private static boolean mayHaveReadTheClock(EngineStatement query, Bind bind) {
+        return query.source().tokens().stream()
+                        .anyMatch(token -> token.kind() == Token.Kind.STRING && isRelative(token.value()))
+                || bind.values().stream()
+                        .anyMatch(value -> value != null && isRelative(new String(value, StandardCharsets.ISO_8859_1)))
+                || query.parameterTypes().stream().anyMatch(type -> type.base() == BaseType.TIMETZ);
+    }
+
+    private static boolean isRelative(String text) {
+        return RELATIVE_TIME.matcher(text).find();
+    }
+
+    private ByteBuffer request(EngineStatement query, Bind bind, List<Format> formats) {
+        Source source = query.source();
+        WireBuffer out = new WireBuffer()
+                .putCString(source.text().substring(source.start(), source.end()))
+                .putCString(query.engineText());
+        BackendMessages.parameterDescription(out, query.parameterTypes());
+        BackendMessages.rowDescription(out, query.columns().orElseThrow(), formats);
+        out.putCString(bind.parameterFormats().toString()).putCString(transaction.role());
+        for (byte[] value : bind.values()) {
+            out.putInt(value == null ? -1 : value.length).putBytes(value == null ? new byte[0] : value);
+        }
+        new TreeMap<>(engine.settings().mark().current()).forEach((name, value) -> {
+            if (!IDLE_SETTINGS.contains(name)) {
+                out.putCString(name).putCString(value);
+            }
+        });
+        return ByteBuffer.wrap(Arrays.copyOf(out.array(), out.size()));
+    }
+
+    /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
+    private Outcome runAndKeep(Key key, Moment moment, EngineStatement query, Supplier<Outcome> plainly) {
+        ResultCache cache = engine.shared().results();
+        Optional<Answer> verdict = Optional.empty();
+        try {
+            Determinism judge = cache.at(moment.snapshot(), moment.schemas());
+            if (!judge.fixes(query.engineText())) {
+                verdict = Optional.of(Answer.NOT_KEPT);
+            } else {
+                long clockUses = Present.uses();
+                Outcome.Rows rows = (Outcome.Rows) plainly.get();
+                EncodedRows taken = EncodedRows.take((ResultRows) rows.source(), query.engineText());
+                if (!taken.hasFailed() && (!taken.isWhole() || !judge.fixes(query.engineText()))) {
+                    verdict = Optional.of(Answer.NOT_KEPT);
+                } else if (!taken.hasFailed()
+                        && clockUses == Present.uses()
+                        && engine.catalog().hasUsed(moment.schemas())) {
+                    verdict = Optional.of(taken.answer());
+                }
+                return new Outcome.Rows(taken, rows.tag());
+            }
+        } finally {
+            cache.ran(key, verdict);
+        }
+        return plainly.get();
+    }
+}

@@ -1,0 +1,209 @@
+package io.lakegate.worker.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.load.ConstantRows;
+import io.lakegate.worker.load.EngineForms;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.schema.Lazy;
+import io.lakegate.worker.staging.KeyChecks;
+import io.lakegate.worker.staging.RowBuffer;
+import io.lakegate.worker.staging.StagedRows;
+import io.lakegate.worker.transaction.LakeRewrites;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one translation's stages, and hands its changes to the transaction. */
+final class StagedWrite implements AutoCloseable {
+    /** Gives the client's rows, which must no longer need the connection when it returns. */
+    interface Reader {
+        void read(Result rows, MappedSql sql);
+    }
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final StatementText text;
+    private final LakeRewrites rewrites;
+    private final Staging staging;
+    private final Optional<ConstantRows> given;
+
+    /** The first stage of a plain insert. It reads no table, so its plan stays good. */
+    private @Nullable Query kept;
+
+    private record Query(Prepared prepared, StatementText.Rendered rendered) {}
+
+    StagedWrite(
+            SessionEngine engine, Transaction transaction, StatementText text, LakeRewrites rewrites, Staging staging) {
+        this.engine = engine;
+        this.transaction = transaction;
+        this.text = text;
+        this.rewrites = rewrites;
+        this.staging = staging;
+        given = ConstantRows.of(
+                staging.stages().getFirst(),
+                staging.changes().getFirst().target().table().columns(),
+                staging.cells());
+    }
+
+    /** Whether its rows can be held back, and so need no transaction of DuckDB's yet. */
+    boolean isPlain() {
+        return staging.plain() && !staging.changes().getFirst().target().isTemporary();
+    }
+
+    /** Returns the number of rows that the statement itself changed. */
+    long run(StatementKind kind, Parameters parameters, @Nullable Reader reader) {
+        if (staging.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
+            transaction.requireLakeWritable(kind);
+        }
+        Map<String, RowBuffer> held = new LinkedHashMap<>();
+        try {
+            given(List.of(parameters))
+                    .ifPresent(rows -> held.put(staging.stages().getFirst().name(), rows));
+            for (Stage stage :
+                    staging.stages().subList(held.size(), staging.stages().size())) {
+                Query query = held.isEmpty() && kept != null ? kept : prepare(stage.query(), held);
+                kept = held.isEmpty() && isPlain() ? query : kept;
+                execute(query, parameters, result -> hold(stage, result, held));
+            }
+            if (reader != null) {
+                Query query = prepare(staging.result(), held);
+                execute(
+                        query,
+                        parameters,
+                        result -> reader.read(result, query.rendered().sql()));
+            }
+            long count = 0;
+            for (RowChange change : staging.changes()) {
+                RowBuffer rows = requireNonNull(held.get(change.stage()));
+                transaction.writeBuffer().add(new StagedRows(change, rows), isPlain());
+                count = rows.size();
+            }
+            return count;
+        } finally {
+            held.values().forEach(RowBuffer::close);
+        }
+    }
+
+    /** Runs a plain insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
+    boolean runGiven(StatementKind kind, List<Parameters> batch) {
+        transaction.requireLakeWritable(kind);
+        try (RowBuffer rows = given(batch).orElse(null)) {
+            if (rows != null) {
+                transaction.writeBuffer().add(new StagedRows(staging.changes().getFirst(), rows), true);
+            }
+            return rows != null;
+        }
+    }
+
+    private Optional<RowBuffer> given(List<Parameters> batch) {
+        engine.connection().checkInterrupt();
+        return given.flatMap(rows -> rows.hold(
+                engine.shared().buffers(),
+                batch,
+                new ConstantRows.Defaults(transaction.sequences(), new Lazy<>(this::transactionStart))));
+    }
+
+    private Datum.Timestamp transactionStart() {
+        if (!transaction.hasStarted()) {
+            return EngineForms.readTimestamp(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+        }
+        String micros = engine.claim()
+                .quickRows("SELECT epoch_us(now())::VARCHAR")
+                .getFirst()
+                .getFirst();
+        return EngineForms.readTimestamp(Long.parseLong(requireNonNull(micros)));
+    }
+
+    private Query prepare(Sql query, Map<String, RowBuffer> held) {
+        Map<String, Sql> tables = new LinkedHashMap<>();
+        held.forEach((name, rows) -> tables.put(name, Sql.raw(rows.query())));
+        StatementText.Rendered rendered = text.render(Staging.within(tables, query));
+        MappedSql sql = rewrites.apply(rendered.sql());
+        try {
+            return new Query(engine.claim().prepare(sql.text()), new StatementText.Rendered(sql, rendered.numbers()));
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e, sql);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // It is the one that is kept, or not.
+    private void execute(Query query, Parameters parameters, Consumer<Result> use) {
+        try {
+            parameters.bindTo(query.prepared(), query.rendered().numbers());
+            try (Result result = query.prepared().start()) {
+                use.accept(result);
+            }
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e, query.rendered().sql());
+        } finally {
+            if (query != kept) {
+                query.prepared().close();
+            }
+        }
+    }
+
+    private void hold(Stage stage, Result result, Map<String, RowBuffer> held) {
+        RowBuffer rows = engine.shared().buffers().create(result.columns());
+        held.put(stage.name(), rows);
+        for (Chunk next = result.next(); next != null; next = result.next()) {
+            try (Chunk chunk = next) {
+                long before = rows.size();
+                rows.add(chunk);
+                Vector faults = stage.faults().isEmpty()
+                        ? null
+                        : chunk.column(rows.columns().size() - 1);
+                for (int row = 0; faults != null && row < chunk.size(); row++) {
+                    if (!faults.isNull(row)) {
+                        throw refusal(stage, rows, before + row, stage.faults().get(faults.getInt(row)));
+                    }
+                }
+            }
+        }
+    }
+
+    /** PostgreSQL goes row by row, so a taken key in an earlier row is what it would report. */
+    private SqlException refusal(Stage stage, RowBuffer rows, long row, Fault fault) {
+        Target target = requireNonNull(stage.target());
+        return staging.changes().stream()
+                .filter(change -> change.stage().equals(stage.name()) && change.onlyInserts())
+                .flatMap(change -> transaction.writeBuffer().firstViolation(new StagedRows(change, rows)).stream())
+                .filter(violation -> violation.row() < row)
+                .map(KeyChecks.Violation::error)
+                .findFirst()
+                .orElseGet(() -> fault.error()
+                        .apply(new KeyChecks(engine.claim(), target, rows.query(), false)
+                                .text(target.rowText().get(), row)));
+    }
+
+    @Override
+    public void close() {
+        if (kept != null) {
+            kept.prepared().close();
+            kept = null;
+        }
+    }
+}

@@ -1,0 +1,234 @@
+package io.lakegate.worker.statement;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.translate.Translation;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement's text for DuckDB, and the types on both sides of it. A parameter has the type that the client declared,
+ * else the one that PostgreSQL would infer, else DuckDB's, else text.
+ */
+final class StatementText {
+    /** @param numbers the client's numbers of DuckDB's parameters */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Rendered(MappedSql sql, int[] numbers) {}
+
+    private final Source source;
+    private final int count;
+    private final String prefix;
+
+    /** The types that DuckDB must be told of, by number. */
+    private final Map<Integer, SqlType> imposed = new HashMap<>();
+
+    /** The declared OIDs that only the catalog can explain, by number. */
+    private final Map<Integer, Integer> ownTypes = new HashMap<>();
+
+    private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
+    private int[] numbers = {};
+    private @Nullable Staging staging;
+    private boolean untouched;
+    private List<PgType> parameterTypes = List.of();
+
+    /** The prefix is empty, or DuckDB's EXPLAIN with its options. */
+    StatementText(String prefix, Source source, int highestParameter, List<Integer> declaredOids) {
+        this.prefix = prefix;
+        this.source = source;
+        count = Math.max(highestParameter, declaredOids.size());
+        for (int i = 0; i < declaredOids.size(); i++) {
+            int oid = declaredOids.get(i);
+            if (oid != 0 && oid != BaseType.UNKNOWN.oid()) {
+                int number = i + 1;
+                PgType.withOid(oid)
+                        .ifPresentOrElse(
+                                type -> imposed.put(number, SqlType.of(type)), () -> ownTypes.put(number, oid));
+            }
+        }
+    }
+
+    private static SqlType ownType(Catalog catalog, int oid) {
+        return catalog.type(oid)
+                .map(type -> type.userType().domain()
+                        ? type.columns().getFirst().type().plain()
+                        : type.asEnum())
+                .or(() -> catalog.type(oid - 1L)
+                        .filter(type -> !type.userType().domain())
+                        .map(type -> type.asEnum().array()))
+                .orElseThrow(() -> new SqlException(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "parameters of the type with OID %s are not supported"
+                                .formatted(Integer.toUnsignedString(oid))));
+    }
+
+    /** With no destination, the statement is left in DuckDB's dialect. */
+    void translate(
+            Environment environment,
+            Optional<Translator.Destination> destination,
+            Stages.Use stages,
+            String alias,
+            UnaryOperator<String> evaluator) {
+        ownTypes.forEach((number, oid) -> imposed.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
+        Translator translator = new Translator(source, imposed, environment, stages);
+        translation = destination
+                .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
+                .or(() -> translator.defineAsDuckDb(alias, evaluator))
+                .orElseGet(translator::untouched);
+        if (!prefix.isEmpty()) {
+            translation = new Translation(
+                    Sql.of("$1 $2", prefix, translation.sql()), Optional.empty(), translation.parameters(), script());
+        }
+        imposed.putAll(translation.parameters());
+        staging = translator.staging().orElse(null);
+        untouched = translator.isUntouched();
+        numbers = numbersIn(translation.sql());
+    }
+
+    private int[] numbersIn(Sql sql) {
+        SortedSet<Integer> used = new TreeSet<>();
+        if (count > 0) {
+            sql.render(source.text(), number -> Boolean.toString(used.add(number)));
+        }
+        return used.stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    Optional<Staging> staging() {
+        return Optional.ofNullable(staging);
+    }
+
+    boolean isUntouched() {
+        return untouched;
+    }
+
+    Source source() {
+        return source;
+    }
+
+    /** Whether it can be described without asking DuckDB. */
+    boolean knowsAllTypes() {
+        return knowsColumns() && IntStream.of(numbers).allMatch(imposed::containsKey);
+    }
+
+    boolean takesArrays() {
+        return imposed.values().stream().anyMatch(SqlType::isArray);
+    }
+
+    /** For one of a staged write's queries. */
+    Rendered render(Sql sql) {
+        int[] used = numbersIn(sql);
+        return new Rendered(withCasts(sql, used), used);
+    }
+
+    /** The client's numbers of DuckDB's parameters. PostgreSQL allows gaps between them, and DuckDB does not. */
+    int[] numbers() {
+        return numbers;
+    }
+
+    Script script() {
+        return translation.script();
+    }
+
+    List<PgType> parameterTypes() {
+        return parameterTypes;
+    }
+
+    /** Takes DuckDB's inferences for the types that are still open. True if it must be told of more types now. */
+    boolean settle(List<DuckType> inferred) {
+        int before = imposed.size();
+        Map<Integer, PgType> types = new HashMap<>();
+        for (int i = 0; i < inferred.size(); i++) {
+            if (inferred.get(i).id() == DuckType.Id.INVALID) {
+                imposed.putIfAbsent(numbers[i], SqlType.TEXT);
+            } else {
+                // A parameter has no modifier: one compared with a numeric(4,2) column is not rounded to that.
+                PgType type = ColumnTypes.of(inferred.get(i));
+                types.put(numbers[i], new PgType(type.base(), type.array(), PgType.NO_MODIFIER));
+            }
+        }
+        imposed.forEach((number, type) -> types.put(number, type.onWire()));
+        parameterTypes = IntStream.rangeClosed(1, count)
+                .mapToObj(number -> Optional.ofNullable(types.get(number))
+                        .orElseThrow(() -> new SqlException(
+                                SqlState.INDETERMINATE_DATATYPE,
+                                "could not determine data type of parameter $" + number)))
+                .toList();
+        return imposed.size() > before;
+    }
+
+    MappedSql withCasts() {
+        return withCasts(translation.sql(), numbers);
+    }
+
+    private MappedSql withCasts(Sql sql, int[] used) {
+        return sql.render(source.text(), number -> {
+            String name = "$" + (Arrays.binarySearch(used, number) + 1);
+            return Optional.ofNullable(imposed.get(number))
+                    .flatMap(type -> Parameters.engineType(type.element().onWire())
+                            .map(held -> held + "[]".repeat(type.dimensions())))
+                    .map(type -> "CAST(" + name + " AS " + type + ")")
+                    .orElse(name);
+        });
+    }
+
+    /** The statement with a NULL of the right type for each parameter. It is for describing, and never runs. */
+    MappedSql withNulls() {
+        return translation
+                .sql()
+                .render(
+                        source.text(),
+                        number -> "CAST(NULL AS "
+                                + SqlType.of(parameterTypes.get(number - 1)).engineName() + ")");
+    }
+
+    /** Whether the columns' types are known without DuckDB's word. */
+    boolean knowsColumns() {
+        return translation
+                .columns()
+                .filter(columns ->
+                        columns.stream().noneMatch(column -> column.type().isOpaque()))
+                .isPresent();
+    }
+
+    /** The columns as the client sees them, given DuckDB's. */
+    List<Column> columns(List<DuckType.Field> engine) {
+        List<SqlType.Field> known = translation.columns().orElse(null);
+        if (known == null || (known.size() != engine.size() && !knowsColumns())) {
+            return engine.stream()
+                    .map(field -> new Column(field.name(), ColumnTypes.of(field.type())))
+                    .toList();
+        }
+        List<Column> columns = new ArrayList<>();
+        for (SqlType.Field field : known) {
+            PgType type = field.type().isOpaque()
+                    ? ColumnTypes.of(engine.get(columns.size()).type())
+                    : field.type().onWire();
+            columns.add(new Column(field.name(), type, field.origin()));
+        }
+        return columns;
+    }
+}

@@ -1,0 +1,117 @@
+package io.lakegate.worker.transaction;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.link.Topic;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.rules.Backend;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Lets functions reach the session. Several of DuckDB's threads may call at once. */
+final class EngineBackend implements Backend {
+    private static final AtomicLong LAST_TRANSACTION = new AtomicLong();
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final SessionSequences sequences;
+    private final SessionLocks locks;
+    private long transactionId;
+
+    EngineBackend(SessionEngine engine, Transaction transaction) {
+        this.engine = engine;
+        this.transaction = transaction;
+        sequences = new SessionSequences(engine, transaction);
+        locks = new SessionLocks(engine, transaction);
+    }
+
+    @Override
+    public SessionSequences sequences() {
+        return sequences;
+    }
+
+    @Override
+    public SessionLocks locks() {
+        return locks;
+    }
+
+    @Override
+    public int pid() {
+        return engine.pid();
+    }
+
+    @Override
+    public synchronized String setting(String name) {
+        return engine.settings().show(engine.settings().definition(name));
+    }
+
+    @Override
+    public synchronized void set(String name, @Nullable String value, boolean local) {
+        Settings settings = engine.settings();
+        Map<String, String> modes = settings.modes();
+        if (value == null) {
+            settings.set(name, List.of(), local);
+        } else {
+            settings.set(name, value, local);
+        }
+        modes.forEach((mode, before) -> {
+            boolean tightens = mode.equals("transaction_read_only") && settings.isOn(mode);
+            if (!tightens && !before.equals(settings.get(mode))) {
+                settings.set(mode, before, true);
+                throw new SqlException(SqlState.ACTIVE_SQL_TRANSACTION, mode + " must be set before any query");
+            }
+        });
+    }
+
+    /** The clock keeps the numbers growing from one worker to the next. */
+    @Override
+    public synchronized long transactionId() {
+        if (transactionId == 0) {
+            long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+            transactionId = LAST_TRANSACTION.updateAndGet(last -> Math.max(last + 1, now));
+            transaction.atEnd(this::forgetTransaction);
+        }
+        return transactionId;
+    }
+
+    private synchronized void forgetTransaction() {
+        transactionId = 0;
+    }
+
+    @Override
+    public void checkInterrupt() {
+        try {
+            engine.connection().checkInterrupt();
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e);
+        }
+    }
+
+    @Override
+    public boolean signal(int pid, boolean terminates) {
+        List<List<String>> answer = engine.shared()
+                .catalog()
+                .activity()
+                .gateway()
+                .ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
+        if (answer.contains(List.of(Topic.DENIED))) {
+            throw new SqlException(
+                            SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to signal another user's session")
+                    .withHint("It needs admin: true in the user's configuration.");
+        }
+        if (!answer.contains(List.of(Topic.DONE))) {
+            engine.warn(
+                    new SqlException(SqlState.WARNING, "PID %d is not a PostgreSQL backend process".formatted(pid)));
+            return false;
+        }
+        // An order for this session has come down the same link ahead of the answer.
+        checkInterrupt();
+        return true;
+    }
+}

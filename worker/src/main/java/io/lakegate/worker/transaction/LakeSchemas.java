@@ -1,0 +1,70 @@
+package io.lakegate.worker.transaction;
+
+import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.config.SqlText.literal;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Gives DuckDB a search path. PostgreSQL skips a schema that does not exist and DuckDB refuses it, so the lake's schemas
+ * must be known. The last list that any session saw serves as a first guess, which keeps a query out of most logins.
+ */
+public final class LakeSchemas {
+    private static final String OWN_SCHEMA = "$user";
+    private static final Set<String> ALWAYS_SEARCHED = Set.of("pg_catalog", "pg_temp", "information_schema", "");
+
+    private final String alias;
+    private volatile Set<String> lastSeen = Set.of();
+
+    LakeSchemas(String alias) {
+        this.alias = alias;
+    }
+
+    /** Returns false if a schema is missing that the client is likely to be waiting for. */
+    boolean apply(Connection connection, List<String> path, String user, boolean schemasChanged) {
+        if (!schemasChanged && !lastSeen.isEmpty() && complete(path, lastSeen)) {
+            try {
+                set(connection, path, user, lastSeen);
+                return true;
+            } catch (EngineException e) {
+                if (!e.type().equals("Catalog")) {
+                    throw e;
+                }
+            }
+        }
+        Set<String> existing =
+                connection.rows("SELECT schema_name FROM duckdb_schemas() WHERE database_name = $1", alias).stream()
+                        .map(List::getFirst)
+                        .collect(Collectors.toSet());
+        lastSeen = existing;
+        set(connection, path, user, existing);
+        return complete(path, existing);
+    }
+
+    private static boolean complete(List<String> path, Set<String> existing) {
+        return path.stream()
+                .allMatch(name -> existing.contains(name)
+                        || ALWAYS_SEARCHED.contains(name)
+                        || name.equals(OWN_SCHEMA)
+                        || name.equals("public"));
+    }
+
+    static List<String> searched(List<String> path, String user) {
+        return Stream.concat(path.stream().map(name -> name.equals(OWN_SCHEMA) ? user : name), Stream.of("main"))
+                .distinct()
+                .toList();
+    }
+
+    private void set(Connection connection, List<String> path, String user, Set<String> existing) {
+        String entries = searched(path, user).stream()
+                .filter(name -> existing.contains(name) || name.equals("main"))
+                .map(name -> identifier(alias) + "." + identifier(name))
+                .collect(Collectors.joining(","));
+        connection.execute("SET search_path = " + literal(entries));
+    }
+}

@@ -1,0 +1,99 @@
+package io.lakegate.worker.transaction;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.commit.ConcurrentCommits;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Postponed;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets a block rename a table while another transaction changes a view that reads it.
+ *
+ * <p>A view follows a rename by being made again, and two transactions that do so conflict. dbt's threads do just that
+ * when a view joins two of their models. So the views wait for the commit. If another transaction has changed one of
+ * them by then, they follow in a second commit, and no other commit comes between the two.
+ */
+final class PostponedViews {
+    private static final Logger LOG = LoggerFactory.getLogger(PostponedViews.class);
+    private static final StatementKind KIND =
+            new StatementKind("ALTER VIEW", StatementKind.Effect.CHANGES_SCHEMA, false);
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private @Nullable Postponed waiting;
+
+    PostponedViews(SessionEngine engine, Transaction transaction) {
+        this.engine = engine;
+        this.transaction = transaction;
+    }
+
+    /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
+    boolean accept(Postponed work) {
+        boolean accepts = waiting == null
+                && transaction.redoLog().isRecording()
+                && !engine.shared().lake().admitsOneWriter();
+        if (accepts) {
+            waiting = work;
+            transaction.whenUndone(() -> waiting = null);
+        }
+        return accepts;
+    }
+
+    void settleBefore(Source statement) {
+        if (waiting != null && !waiting.unaffected().test(statement)) {
+            settle();
+        }
+    }
+
+    /** The journal is not told, since a rename that it repeats does this at once. */
+    void settle() {
+        Postponed work = waiting;
+        waiting = null;
+        if (work != null) {
+            run(work, engine.claim());
+        }
+    }
+
+    private static void run(Postponed work, Connection connection) {
+        work.work().accept(statement -> connection.execute(statement.text()));
+    }
+
+    void around(Runnable commit) {
+        Postponed work = waiting;
+        if (work == null) {
+            commit.run();
+            return;
+        }
+        waiting = null;
+        SharedLake shared = engine.shared();
+        Connection connection = engine.claim();
+        long snapshot = ConcurrentCommits.snapshotOf(connection, shared.lake().alias());
+        shared.commitLock().exclusively(connection, () -> {
+            ConcurrentCommits others = new ConcurrentCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
+            if (work.views().stream().noneMatch(others::changed)) {
+                run(work, connection);
+                commit.run();
+            } else {
+                commit.run();
+                runAfterwards(work);
+            }
+            return true;
+        });
+    }
+
+    /** The client's commit has happened, so no error may say otherwise. */
+    private void runAfterwards(Postponed work) {
+        try {
+            run(work, transaction.prepareToRun(KIND));
+            transaction.commit();
+        } catch (EngineException | SqlException e) {
+            transaction.rollback();
+            LOG.warn("Cannot point the views at a renamed table. They read it by its old name", e);
+        }
+    }
+}

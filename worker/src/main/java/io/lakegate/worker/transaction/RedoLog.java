@@ -1,0 +1,221 @@
+package io.lakegate.worker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.schema.Lazy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to do a block's writes again. DuckDB has no savepoints, so going back to one means starting over.
+ *
+ * <p>A write is entered once it has succeeded; one that reaches DuckDB and is not entered counts as unrepeatable. A redo
+ * runs on the session's thread, in a new transaction of DuckDB's, under the settings that the write had. What it tells
+ * the journal meanwhile is ignored.
+ */
+public final class RedoLog {
+    private static final Pattern HARMLESS = Pattern.compile("(?i)[\\s(]*(?:SELECT|FROM|SET|VALUES)\\b");
+
+    /** These write through an appender or a function, so that no statement's first word tells of it. */
+    private static final Set<String> WRITE_UNSEEN = Set.of("COPY", "COPY FROM", "SELECT");
+
+    /** In characters of SQL. It bounds the memory of a long block that may never want a savepoint. */
+    private static final long MAX_WEIGHT = 32_000_000;
+
+    private static final long STATEMENT_WEIGHT = 500;
+
+    private record Entry(
+            String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
+
+    private final SessionEngine engine;
+    private final BooleanSupplier inBlock;
+    private final List<Entry> entries = new ArrayList<>();
+
+    private final UnrepeatableTables doubtful = new UnrepeatableTables();
+
+    /** What DuckDB has run of the write that is under way. */
+    private final List<String> steps = new ArrayList<>();
+
+    private @Nullable String writing;
+    private @Nullable String unentered;
+    private long weight;
+    private boolean redoing;
+
+    RedoLog(SessionEngine engine, BooleanSupplier inBlock) {
+        this.engine = engine;
+        this.inBlock = inBlock;
+    }
+
+    /** False outside a block and during a redo, when nothing need be kept for the journal. */
+    public boolean isRecording() {
+        return !redoing && inBlock.getAsBoolean();
+    }
+
+    boolean isRedoing() {
+        return redoing;
+    }
+
+    /** A write that {@code redo} repeats exactly, or else throws. */
+    public void exact(String what, Runnable redo) {
+        enter(what, redo);
+    }
+
+    /** The statement that has just run, if it wrote and has not been entered. Its tables are compared after a redo. */
+    public void rerun(Runnable redo) {
+        if (unentered == null || !isRecording()) {
+            return;
+        }
+        weight +=
+                steps.stream().mapToLong(sql -> sql.length() + STATEMENT_WEIGHT).sum();
+        if (weight > MAX_WEIGHT) {
+            unrepeatable("more statements than are kept");
+        } else {
+            steps.forEach(doubtful::follow);
+            enter(unentered, redo);
+        }
+    }
+
+    /** A write that cannot be repeated. */
+    public void unrepeatable(String what) {
+        enter(what, null);
+    }
+
+    private void enter(String what, @Nullable Runnable redo) {
+        if (isRecording()) {
+            entries.add(new Entry(what, engine.settings().mark(), redo, weight));
+            writing = null;
+            unentered = null;
+            steps.clear();
+        }
+    }
+
+    void aboutToWrite(StatementKind kind) {
+        if (!redoing) {
+            writing = kind.name();
+            if (WRITE_UNSEEN.contains(writing)) {
+                unentered = writing;
+            }
+        }
+    }
+
+    /** Told of each statement that DuckDB has run. */
+    void ran(String sql) {
+        if (writing != null) {
+            if (!HARMLESS.matcher(sql).lookingAt()) {
+                unentered = writing;
+                steps.add(sql);
+            }
+        }
+    }
+
+    /** Whether it succeeded or not. Outside a block too, because a BEGIN may still make one of the transaction. */
+    void statementEnded() {
+        if (unentered != null
+                && (entries.isEmpty() || isRecording() || entries.getLast().redo() != null)) {
+            entries.add(new Entry(unentered, engine.settings().mark(), null, weight));
+        }
+        writing = null;
+        unentered = null;
+        steps.clear();
+    }
+
+    /** The place that {@link #rewind} can go back to. */
+    int mark() {
+        statementEnded();
+        Lazy<Set<String>> macros = new Lazy<>(engine.shared().snapshots()::macros);
+        for (String table : doubtful.names(
+                name -> engine.catalog().hasDefined(name) || macros.get().contains(name), this::defaults)) {
+            String what = "a statement that filled " + table;
+            try {
+                List<?> before = fingerprint(table);
+                enter(what, () -> {
+                    if (!fingerprint(table).equals(before)) {
+                        throw lost("Running %s again gave other rows.".formatted(what));
+                    }
+                });
+            } catch (EngineException e) {
+                if (!e.type().equals("Catalog")) {
+                    throw e;
+                }
+                // It is gone, in a way that could not be followed.
+                enter(what, null);
+            }
+        }
+        doubtful.clear();
+        return entries.size();
+    }
+
+    private List<String> defaults(String table) {
+        try {
+            return engine.claim().rows("DESCRIBE " + table).stream()
+                    .flatMap(column -> Stream.ofNullable(column.get(4)))
+                    .toList();
+        } catch (EngineException e) {
+            if (!e.type().equals("Catalog")) {
+                throw e;
+            }
+            return List.of();
+        }
+    }
+
+    private List<?> fingerprint(String table) {
+        return engine.claim()
+                .rows("SELECT count(*)::VARCHAR, sum(hash(_lakegate_row))::VARCHAR FROM %s AS _lakegate_row"
+                        .formatted(table));
+    }
+
+    /** Forgets the writes after the mark, and returns whether there were any. */
+    boolean rewind(int mark) {
+        statementEnded();
+        doubtful.clear();
+        boolean any = entries.size() > mark;
+        entries.subList(mark, entries.size()).clear();
+        weight = entries.isEmpty() ? 0 : entries.getLast().weightSoFar();
+        return any;
+    }
+
+    boolean isEmpty() {
+        return entries.isEmpty();
+    }
+
+    void requireRepeatable() {
+        for (Entry entry : entries) {
+            if (entry.redo() == null) {
+                throw lost("Before the savepoint it ran %s, which cannot be repeated.".formatted(entry.what()));
+            }
+        }
+    }
+
+    void redo() {
+        Settings settings = engine.settings();
+        Settings.Mark now = settings.mark();
+        redoing = true;
+        try {
+            for (Entry entry : entries) {
+                settings.revert(entry.settings());
+                requireNonNull(entry.redo()).run();
+            }
+        } finally {
+            redoing = false;
+            settings.revert(now);
+        }
+    }
+
+    static SqlException lost(String why) {
+        return new SqlException(
+                        SqlState.SERIALIZATION_FAILURE,
+                        "could not serialize access: the state at the savepoint cannot be rebuilt")
+                .withDetail(why)
+                .withHint("Roll the transaction back and run it again.");
+    }
+}

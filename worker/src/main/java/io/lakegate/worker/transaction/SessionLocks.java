@@ -1,0 +1,155 @@
+package io.lakegate.worker.transaction;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.sql.rules.AdvisoryLock;
+import io.lakegate.worker.sql.rules.LockState;
+import io.lakegate.worker.statement.LockingPlan;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Counts a session's advisory locks. Under a {@link LockingPlan}, it waits for them outside DuckDB. */
+public final class SessionLocks implements LockState {
+    private record Request(AdvisoryLock lock, boolean forTransaction) {}
+
+    /** What the lock functions of one statement did. */
+    public record Report(boolean tookAny, List<SqlException> warnings) {}
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+    private final AdvisoryLocks table;
+    private final Map<AdvisoryLock, Integer> ofSession = new HashMap<>();
+    private final Set<AdvisoryLock> ofTransaction = new HashSet<>();
+    private final Deque<Request> postponed = new ArrayDeque<>();
+    private final List<SqlException> warnings = new ArrayList<>();
+    private boolean postpones;
+    private boolean tookAny;
+
+    SessionLocks(SessionEngine engine, Transaction transaction) {
+        this.engine = engine;
+        this.transaction = transaction;
+        table = engine.shared().advisoryLocks();
+    }
+
+    @Override
+    public synchronized void lock(AdvisoryLock lock, boolean forTransaction) {
+        if (!postponed.isEmpty() || !tryLock(lock, forTransaction)) {
+            postponed.add(new Request(lock, forTransaction));
+        }
+        if (!postpones) {
+            awaitPostponed();
+        }
+    }
+
+    @Override
+    public synchronized boolean tryLock(AdvisoryLock lock, boolean forTransaction) {
+        awaitPostponed();
+        try {
+            if (!table.tryTake(engine.pid(), lock)) {
+                return false;
+            }
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e);
+        }
+        took(new Request(lock, forTransaction));
+        return true;
+    }
+
+    public synchronized void awaitPostponed() {
+        try {
+            while (!postponed.isEmpty()) {
+                table.take(
+                        engine.pid(),
+                        postponed.getFirst().lock(),
+                        new AdvisoryLocks.Patience(
+                                engine.settings().millis("lock_timeout"),
+                                engine.settings().millis("deadlock_timeout"),
+                                transaction.holdsTurn(),
+                                engine.connection()::checkInterrupt));
+                took(postponed.removeFirst());
+            }
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e);
+        } finally {
+            postponed.clear();
+        }
+    }
+
+    private void took(Request request) {
+        tookAny = true;
+        if (!request.forTransaction()) {
+            ofSession.merge(request.lock(), 1, Integer::sum);
+        } else if (ofTransaction.add(request.lock())) {
+            transaction.releaseAtEnd(() -> endOfTransaction(request.lock()));
+        }
+    }
+
+    private synchronized void endOfTransaction(AdvisoryLock lock) {
+        ofTransaction.remove(lock);
+        releaseUnheld(List.of(lock));
+    }
+
+    @Override
+    public synchronized boolean unlock(AdvisoryLock lock) {
+        awaitPostponed();
+        if (!ofSession.containsKey(lock)) {
+            warnings.add(new SqlException(SqlState.WARNING, "you don't own a lock of type " + lock.mode()));
+            return false;
+        }
+        ofSession.computeIfPresent(lock, (_, count) -> count == 1 ? null : count - 1);
+        releaseUnheld(List.of(lock));
+        return true;
+    }
+
+    @Override
+    public synchronized void unlockAll() {
+        awaitPostponed();
+        List<AdvisoryLock> all = List.copyOf(ofSession.keySet());
+        ofSession.clear();
+        releaseUnheld(all);
+    }
+
+    @Override
+    public List<Integer> blockers(int pid) {
+        return table.blockers(pid);
+    }
+
+    private void releaseUnheld(Collection<AdvisoryLock> locks) {
+        List<AdvisoryLock> unheld = locks.stream()
+                .filter(lock -> !ofSession.containsKey(lock) && !ofTransaction.contains(lock))
+                .toList();
+        if (!unheld.isEmpty()) {
+            table.release(engine.pid(), unheld);
+        }
+    }
+
+    public synchronized boolean holdsForSession() {
+        return !ofSession.isEmpty();
+    }
+
+    public synchronized boolean hasPostponed() {
+        return !postponed.isEmpty();
+    }
+
+    public synchronized void statementBegins(boolean mayPostpone) {
+        postpones = mayPostpone;
+        tookAny = false;
+        warnings.clear();
+    }
+
+    public synchronized Report statementEnded() {
+        postpones = false;
+        postponed.clear();
+        return new Report(tookAny, List.copyOf(warnings));
+    }
+}

@@ -1,0 +1,155 @@
+package io.lakegate.worker.transaction;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.sequence.Progression;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.declared.Sequence.Position;
+import io.lakegate.worker.sql.rules.SequenceState;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A session's use of the lake's sequences, and the counts of its temporary ones. */
+public final class SessionSequences implements SequenceState {
+    private static final StatementKind NEXTVAL =
+            new StatementKind("nextval()", StatementKind.Effect.CHANGES_ROWS, true);
+    private static final StatementKind SETVAL = new StatementKind("setval()", StatementKind.Effect.CHANGES_ROWS, true);
+
+    private final SessionEngine engine;
+    private final Transaction transaction;
+
+    /** By series. */
+    private final Map<UUID, Position> temporary = new HashMap<>();
+
+    /** By sequence, because RESTART leaves currval as it is. */
+    private final Map<UUID, Long> current = new HashMap<>();
+
+    private @Nullable UUID lastUsed;
+    private boolean changed;
+
+    SessionSequences(SessionEngine engine, Transaction transaction) {
+        this.engine = engine;
+        this.transaction = transaction;
+    }
+
+    @Override
+    public synchronized long next(Relation relation) {
+        Sequence sequence = Sequences.definition(relation);
+        long value;
+        if (relation.origin() == Relation.Origin.TEMPORARY) {
+            value = Progression.after(position(relation), sequence.options(), relation.name());
+            temporary.put(sequence.series().id(), new Position(value, true));
+        } else {
+            transaction.requireLakeWritable(NEXTVAL);
+            value = inCatalog(() -> engine.shared().counters().next(sequence, relation.name()));
+            engine.shared().uploads().awaitReservations(engine.connection());
+        }
+        current.put(sequence.id(), value);
+        lastUsed = sequence.id();
+        changed = true;
+        return value;
+    }
+
+    @Override
+    public synchronized long current(Relation relation) {
+        return Optional.ofNullable(current.get(Sequences.definition(relation).id()))
+                .orElseThrow(() -> undefined("currval of sequence \"%s\"".formatted(relation.name())));
+    }
+
+    @Override
+    public synchronized long last() {
+        return Optional.ofNullable(lastUsed)
+                .flatMap(id -> Sequences.of(engine.catalog().last()).withId(id.toString()))
+                .map(this::current)
+                .orElseThrow(() -> undefined("lastval"));
+    }
+
+    private static SqlException undefined(String what) {
+        return new SqlException(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, what + " is not yet defined in this session");
+    }
+
+    @Override
+    public synchronized void set(Relation relation, Position position) {
+        Sequence sequence = Sequences.definition(relation);
+        boolean isTemporary = relation.origin() == Relation.Origin.TEMPORARY;
+        if (!isTemporary) {
+            transaction.requireLakeWritable(SETVAL);
+        }
+        Sequence.Options options = sequence.options();
+        if (position.value() < options.minimum() || position.value() > options.maximum()) {
+            throw new SqlException(
+                    SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
+                    "setval: value %d is out of bounds for sequence \"%s\" (%d..%d)"
+                            .formatted(position.value(), relation.name(), options.minimum(), options.maximum()));
+        }
+        if (isTemporary) {
+            temporary.put(sequence.series().id(), position);
+        } else {
+            try {
+                engine.shared().counters().set(sequence, position);
+            } catch (EngineException e) {
+                throw EngineErrors.translate(e);
+            }
+            engine.shared().uploads().awaitReservations(engine.connection());
+        }
+        if (position.called()) {
+            current.put(sequence.id(), position.value());
+            changed = true;
+        }
+    }
+
+    @Override
+    public synchronized Position position(Relation relation) {
+        Sequence sequence = Sequences.definition(relation);
+        return relation.origin() == Relation.Origin.TEMPORARY
+                ? temporary.getOrDefault(
+                        sequence.series().id(), new Position(sequence.series().first(), false))
+                : inCatalog(() -> engine.shared().counters().position(sequence));
+    }
+
+    private static <T> T inCatalog(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (EngineException e) {
+            throw EngineErrors.translate(e);
+        }
+    }
+
+    /** DISCARD SEQUENCES. */
+    public synchronized void discard() {
+        current.clear();
+        lastUsed = null;
+        changed = true;
+    }
+
+    /** Gives what currval and lastval go by, for {@link #restore} on another worker. */
+    public synchronized void takeIfChanged(Consumer<List<String>> keeper) {
+        if (changed) {
+            changed = false;
+            List<String> fields = new ArrayList<>(List.of(Objects.toString(lastUsed, "")));
+            current.forEach((id, value) -> fields.addAll(List.of(id.toString(), value.toString())));
+            keeper.accept(fields);
+        }
+    }
+
+    public synchronized void restore(List<String> fields) {
+        lastUsed = fields.getFirst().isEmpty() ? null : UUID.fromString(fields.getFirst());
+        for (int i = 1; i < fields.size(); i += 2) {
+            current.put(UUID.fromString(fields.get(i)), Long.valueOf(fields.get(i + 1)));
+        }
+    }
+}

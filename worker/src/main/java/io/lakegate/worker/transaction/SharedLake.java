@@ -1,0 +1,113 @@
+package io.lakegate.worker.transaction;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.access.WorkerSurroundings;
+import io.lakegate.worker.cache.ResultCache;
+import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.commit.Authors;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.GroupCommit;
+import io.lakegate.worker.commit.SchemaBarrier;
+import io.lakegate.worker.commit.UpdateQueues;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.history.DeletionTimes;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.GatewayLine;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Uploads;
+import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.LakeLocks;
+import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.sequence.Counters;
+import io.lakegate.worker.sql.gate.SandboxRules;
+import io.lakegate.worker.staging.RecentKeyCache;
+import io.lakegate.worker.staging.RowBuffers;
+import io.lakegate.worker.upkeep.Checkpoint;
+import io.lakegate.worker.upkeep.Maintenance;
+import io.lakegate.worker.upkeep.OpeningRepairs;
+import io.lakegate.worker.upkeep.SmallFiles;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * What all the sessions of a worker have in common.
+ *
+ * @param keys for shared commits, under the commit lock
+ * @param adopting the folders of the Delta tables that open transactions have adopted
+ */
+public record SharedLake(
+        Lake lake,
+        LakeLocks locks,
+        AdvisoryLocks advisoryLocks,
+        Counters counters,
+        CommitLock commitLock,
+        Uploads uploads,
+        GroupCommit commits,
+        RecentKeyCache keys,
+        RowBuffers buffers,
+        Turn writing,
+        UpdateQueues updates,
+        SchemaBarrier barrier,
+        Checkpoint checkpoint,
+        SmallFiles smallFiles,
+        OpeningRepairs repairs,
+        LakeSchemas schemas,
+        Snapshots snapshots,
+        SandboxRules screen,
+        SharedCatalog catalog,
+        ResultCache results,
+        Authors authors,
+        JavaFunctions functions,
+        Set<String> adopting) {
+    public static SharedLake of(Lake lake, GatewayLine gateway) {
+        LakeLocks locks = new LakeLocks(lake);
+        AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
+        CommitLock commitLock = new CommitLock(locks, lake.commits());
+        SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
+        Snapshots snapshots = new Snapshots(lake);
+        SandboxRules screen = new SandboxRules(new WorkerSurroundings(lake));
+        Turn writing = new Turn();
+        Uploads uploads = new Uploads(lake, gateway);
+        Checkpoint checkpoint = new Checkpoint(lake, barrier, commitLock);
+        try (Connection connection = lake.database().connect()) {
+            DeletionTimes.register(connection, snapshots, JavaFunctions::describe);
+        }
+        return new SharedLake(
+                lake,
+                locks,
+                advisoryLocks,
+                new Counters(lake, uploads),
+                commitLock,
+                uploads,
+                new GroupCommit(),
+                new RecentKeyCache(),
+                new RowBuffers(lake.database(), lake.spoolDirectory(), lake.heldLimit(), JavaFunctions::describe),
+                writing,
+                new UpdateQueues(),
+                barrier,
+                checkpoint,
+                new SmallFiles(lake, commitLock, writing, checkpoint),
+                new OpeningRepairs(lake, commitLock, checkpoint.deletes()),
+                new LakeSchemas(lake.alias()),
+                snapshots,
+                screen,
+                new SharedCatalog(lake, gateway, snapshots, advisoryLocks, screen),
+                new ResultCache(lake.database(), snapshots),
+                new Authors(lake.alias()),
+                new JavaFunctions(lake.database()),
+                ConcurrentHashMap.newKeySet());
+    }
+
+    public Maintenance maintenance(Connection connection) {
+        return new Maintenance(connection, lake, commitLock);
+    }
+
+    /** Gives a warning for the client, if there is one. */
+    public Optional<SqlException> runCheckpoint(Connection connection, String author) {
+        Optional<SqlException> warning = checkpoint.run(connection, author);
+        counters.prune(snapshots);
+        return warning;
+    }
+}

@@ -1,0 +1,2 @@
+/** One session's transaction, and its connection to DuckDB. */
+package io.lakegate.worker.transaction;
