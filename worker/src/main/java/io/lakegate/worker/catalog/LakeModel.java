@@ -59,7 +59,12 @@ final class LakeModel {
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
-    LakeModel(Lake lake, LakeRows rows, RecordHistory history, Lazy<UnsafeDefinitions> hazards, @Nullable LakeModel other) {
+    LakeModel(
+            Lake lake,
+            LakeRows rows,
+            RecordHistory history,
+            Lazy<UnsafeDefinitions> hazards,
+            @Nullable LakeModel other) {
         this.hazards = hazards;
         this.history = history;
         this.lake = lake;

@@ -52,7 +52,7 @@ public final class RelationNames {
                         // Looking for a bare name along the search path would begin a transaction in the lake.
                         Sql.of(
                                 "system.main.$1($2)",
-                                SystemScan.FUNCTION,
+                                Sql.of(SystemScan.FUNCTION),
                                 Sql.literal(relation.schema() + "." + relation.name())),
                         columns,
                         relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
@@ -107,8 +107,8 @@ public final class RelationNames {
             items.add(Sql.of("$1 AS $2", converted, name));
         }
         // As plain text, since its positions are not in the client's statement.
-        return Sql.raw(
-                Sql.of("(SELECT $1 FROM ($2) AS _view)", items, view.sql()).text());
+        return Sql.unchecked(Sql.of("(SELECT $1 FROM ($2) AS _view)", Sql.list(items), view.sql())
+                .text());
     }
 
     private static List<SqlType.Field> fields(List<Attribute> columns) {

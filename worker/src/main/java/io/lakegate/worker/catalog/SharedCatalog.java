@@ -25,7 +25,8 @@ public final class SharedCatalog {
     private final Activity activity;
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(Lake lake, GatewayLine gateway, Snapshots snapshots, AdvisoryLocks locks, SandboxRules screen) {
+    public SharedCatalog(
+            Lake lake, GatewayLine gateway, Snapshots snapshots, AdvisoryLocks locks, SandboxRules screen) {
         this.lake = lake;
         this.locks = locks;
         activity = new Activity(gateway);

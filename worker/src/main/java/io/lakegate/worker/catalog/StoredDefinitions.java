@@ -63,7 +63,8 @@ final class StoredDefinitions {
                 .toList();
     }
 
-    private Stream<UnsafeDefinitions.Stored> examine(UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
+    private Stream<UnsafeDefinitions.Stored> examine(
+            UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
         if (kind != UnsafeDefinitions.Kind.RECORD) {
             return Stream.of(examined(kind, name, sql, isCurrent));
         }
@@ -71,7 +72,8 @@ final class StoredDefinitions {
         String subject = name.substring(name.indexOf('.') + 1);
         Stream<UnsafeDefinitions.Stored> declared = record.fault() != null && name.contains(".")
                 ? Stream.of(new UnsafeDefinitions.Stored(kind, subject, isCurrent, Mentions.NONE, record.fault()))
-                : declaredSql(record).map(text -> examined(UnsafeDefinitions.Kind.DECLARATION, subject, text, isCurrent));
+                : declaredSql(record)
+                        .map(text -> examined(UnsafeDefinitions.Kind.DECLARATION, subject, text, isCurrent));
         return Stream.concat(Stream.of(examined(UnsafeDefinitions.Kind.VIEW, name, sql, isCurrent)), declared);
     }
 
@@ -90,9 +92,11 @@ final class StoredDefinitions {
 
     private UnsafeDefinitions.Stored examined(UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
         try {
-            Mentions mentions = kind == UnsafeDefinitions.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
-            String fault =
-                    kind == UnsafeDefinitions.Kind.MACRO ? UnsafeDefinitions.faultOfMacroName(name).orElse(null) : null;
+            Mentions mentions =
+                    kind == UnsafeDefinitions.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
+            String fault = kind == UnsafeDefinitions.Kind.MACRO
+                    ? UnsafeDefinitions.faultOfMacroName(name).orElse(null)
+                    : null;
             return new UnsafeDefinitions.Stored(kind, name, isCurrent, mentions, fault);
         } catch (SqlException e) {
             return new UnsafeDefinitions.Stored(kind, name, isCurrent, Mentions.NONE, e.getMessage());

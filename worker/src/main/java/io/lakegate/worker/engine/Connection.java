@@ -1,5 +1,6 @@
 package io.lakegate.worker.engine;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -99,6 +100,22 @@ public final class Connection implements AutoCloseable {
     /** The transaction for which this thread is in {@link #binding}. */
     static @Nullable OpenTransaction bindingIn() {
         return BINDING_IN.isBound() ? BINDING_IN.get() : null;
+    }
+
+    public Prepared prepare(Sql sql) {
+        return prepare(sql.text());
+    }
+
+    public void execute(Sql sql) {
+        execute(sql.text());
+    }
+
+    public List<List<@Nullable String>> rows(Sql sql, String... parameters) {
+        return rows(sql.text(), parameters);
+    }
+
+    public List<List<@Nullable String>> quickRows(Sql sql) {
+        return quickRows(sql.text());
     }
 
     /** Parses and binds one statement, and runs nothing. */

@@ -61,7 +61,8 @@ public final class ProcedurePlan implements Plan {
             "map_by_name",
             new Procedure(
                     List.of(new Formal("mapping", BaseType.INT4, null)),
-                    (context, values) -> context.repair(repairs -> repairs.mapByName(Long.parseLong(values.getFirst())))));
+                    (context, values) ->
+                            context.repair(repairs -> repairs.mapByName(Long.parseLong(values.getFirst())))));
 
     private final ProcedureContext context;
     private final String name;

@@ -270,7 +270,10 @@ public final class Interpreter {
             throw new SqlException(SqlState.NO_DATA_FOUND, "query returned no rows");
         }
         if (takesRow) {
-            assign(run.targets(), first.isEmpty() ? EmbeddedSql.Row.ofNulls(result.columns()) : first.getFirst(), scope);
+            assign(
+                    run.targets(),
+                    first.isEmpty() ? EmbeddedSql.Row.ofNulls(result.columns()) : first.getFirst(),
+                    scope);
         }
     }
 }

@@ -45,7 +45,8 @@ final class Handover {
                 case SETTINGS -> engine.settings().restore(item.fields());
                 case SEQUENCES -> transaction.sequences().restore(item.fields());
                 default ->
-                    statements.add(item.key().substring(STATEMENT.length()), () -> ResumedStatement.restore(item.fields()));
+                    statements.add(
+                            item.key().substring(STATEMENT.length()), () -> ResumedStatement.restore(item.fields()));
             }
         }
         statements.takeChanged(_ -> {});

@@ -86,8 +86,7 @@ public final class Planner {
         if (sources.size() > 1) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
         }
-        return plan(
-                sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, mode);
+        return plan(sources.isEmpty() ? new Command.Empty() : Commands.parse(sources.getFirst()), parameterOids, mode);
     }
 
     void checkSyntax(List<Source> statements) {

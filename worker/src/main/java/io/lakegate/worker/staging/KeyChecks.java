@@ -50,8 +50,8 @@ public final class KeyChecks {
                     "SELECT \"@row\" FROM $1 JOIN (SELECT $2 FROM ($3) AS $4 WHERE $5) AS _old ON $6",
                     fresh(key),
                     key.selectList(),
-                    Sql.raw(query),
-                    Target.ROW,
+                    Sql.unchecked(query),
+                    Sql.of(Target.ROW),
                     key.applies(),
                     key.equal("_new", "_old"))));
             if (several) {
@@ -77,12 +77,13 @@ public final class KeyChecks {
     }
 
     private Sql fresh(Key key) {
-        Sql kept = mixed ? Sql.of(" AND $1 <> $2", RowChange.ACTION, RowChange.Action.DELETE.sql()) : Sql.empty();
+        Sql kept =
+                mixed ? Sql.of(" AND $1 <> $2", Sql.of(RowChange.ACTION), RowChange.Action.DELETE.sql()) : Sql.empty();
         return Sql.of(
                 "(SELECT \"@row\", $1 FROM $2 AS $3 WHERE $4$5) AS _new",
                 key.selectList(),
-                Sql.raw(rows),
-                Target.ROW,
+                Sql.unchecked(rows),
+                Sql.of(Target.ROW),
                 key.applies(),
                 kept);
     }
@@ -90,13 +91,14 @@ public final class KeyChecks {
     private Sql inTable(Key key, boolean butReplaced) {
         String join = "SELECT \"@row\" FROM $1 JOIN (SELECT $2$3 FROM $4 AS $5 WHERE $6) AS _old ON $7$8";
         Sql located = butReplaced
-                ? Sql.of(", $1", Locator.of(target.table(), Sql.raw(Target.ROW)).selectList())
+                ? Sql.of(", $1", Locator.of(target.table(), Sql.of(Target.ROW)).selectList())
                 : Sql.empty();
         Sql replaced = butReplaced
                 ? Sql.of(
                         " ANTI JOIN (SELECT $1 FROM $2) AS _gone USING ($1)",
-                        Locator.of(target.table(), Sql.raw(Target.ROW)).identity(),
-                        Sql.raw(rows))
+                        Sql.unchecked(
+                                Locator.of(target.table(), Sql.of(Target.ROW)).identity()),
+                        Sql.unchecked(rows))
                 : Sql.empty();
         return Sql.of(
                 join,
@@ -104,7 +106,7 @@ public final class KeyChecks {
                 key.selectList(),
                 located,
                 target.sql(),
-                Target.ROW,
+                Sql.of(Target.ROW),
                 key.applies(),
                 key.equal("_new", "_old"),
                 replaced);
@@ -123,8 +125,12 @@ public final class KeyChecks {
 
     /** A text that is computed from one of the rows. */
     public String text(Sql text, long row) {
-        return requireNonNull(
-                cell(Sql.of("SELECT $1 FROM $2 AS $3 WHERE \"@row\" = $4", text, Sql.raw(rows), Target.ROW, row)));
+        return requireNonNull(cell(Sql.of(
+                "SELECT $1 FROM $2 AS $3 WHERE \"@row\" = $4",
+                text,
+                Sql.unchecked(rows),
+                Sql.of(Target.ROW),
+                Sql.number(row))));
     }
 
     private @Nullable String cell(Sql query) {

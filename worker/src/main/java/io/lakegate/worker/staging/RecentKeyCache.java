@@ -148,11 +148,11 @@ public final class RecentKeyCache {
     private static void read(Connection connection, Target target, Key key, long least, Top top) {
         Sql query = Sql.of(
                 "SELECT CAST($1.$2 AS VARCHAR) FROM $3 AS $1 WHERE $1.$2 >= $4 LIMIT $5",
-                Target.ROW,
+                Sql.of(Target.ROW),
                 Sql.name(requireNonNull(key.column())),
                 target.sql(),
-                least,
-                MAX_READ);
+                Sql.number(least),
+                Sql.number(MAX_READ));
         List<List<@Nullable String>> found = connection.quickRows(query.text());
         if (found.size() == MAX_READ) {
             top.forget(least);

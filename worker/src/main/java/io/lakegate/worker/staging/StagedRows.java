@@ -23,13 +23,15 @@ public record StagedRows(RowChange change, RowBuffer rows) {
             return;
         }
         Target target = change.target();
-        Locator locator = Locator.of(target.table(), Sql.raw(Target.ROW));
+        Locator locator = Locator.of(target.table(), Sql.of(Target.ROW));
         for (RowChange.Action action : change.actions()) {
-            Sql read = Sql.of("($1) WHERE $2 = $3", Sql.raw(rows.query()), RowChange.ACTION, action.sql());
+            Sql read =
+                    Sql.of("($1) WHERE $2 = $3", Sql.unchecked(rows.query()), Sql.of(RowChange.ACTION), action.sql());
             Sql chosen = rebuilt && action != RowChange.Action.INSERT
                     ? Sql.of(
                             "($1)",
-                            locator.relocated(Sql.of("FROM $1", read), Sql.of("$1 AS $2", target.sql(), Target.ROW)))
+                            locator.relocated(
+                                    Sql.of("FROM $1", read), Sql.of("$1 AS $2", target.sql(), Sql.of(Target.ROW))))
                     : read;
             long expected = change.actions().size() == 1
                     ? rows.size()
@@ -48,8 +50,8 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                                     Sql.of(
                                             "DELETE FROM $1 AS $2 USING (SELECT DISTINCT $3 FROM $4) AS _held WHERE $5",
                                             target.sql(),
-                                            Target.ROW,
-                                            Locator.NAMES,
+                                            Sql.of(Target.ROW),
+                                            Sql.of(Locator.NAMES),
                                             chosen,
                                             locator.matches("_held")));
                         case UPDATE ->
@@ -58,10 +60,10 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                                     Sql.of(
                                             "UPDATE $1 AS $2 SET $3 FROM (SELECT * FROM $4) AS _held WHERE $5",
                                             target.sql(),
-                                            Target.ROW,
-                                            change.assigned().stream()
+                                            Sql.of(Target.ROW),
+                                            Sql.list(change.assigned().stream()
                                                     .map(name -> Sql.of("$1 = _held.$1", Sql.name(name)))
-                                                    .toList(),
+                                                    .toList()),
                                             chosen,
                                             locator.matches("_held")));
                     };
@@ -79,7 +81,11 @@ public record StagedRows(RowChange change, RowBuffer rows) {
     public static long insert(Connection connection, Target target, String rows) {
         return run(
                 connection,
-                Sql.of("INSERT INTO $1 ($2) SELECT $2 FROM ($3)", target.sql(), target.columns(), Sql.raw(rows)));
+                Sql.of(
+                        "INSERT INTO $1 ($2) SELECT $2 FROM ($3)",
+                        target.sql(),
+                        Sql.list(target.columns()),
+                        Sql.unchecked(rows)));
     }
 
     private static long run(Connection connection, Sql statement) {

@@ -109,8 +109,7 @@ public final class EngineStatement implements Plan {
             Command.Engine command,
             List<Integer> declaredOids,
             DescribeMode mode) {
-        return described(
-                new EngineStatement(engine, transaction, command, declaredOids, Destination.CLIENT, ""), mode);
+        return described(new EngineStatement(engine, transaction, command, declaredOids, Destination.CLIENT, ""), mode);
     }
 
     public static EngineStatement describe(
@@ -119,7 +118,8 @@ public final class EngineStatement implements Plan {
             Command.Engine command,
             List<Integer> declaredOids,
             Destination destination) {
-        return described(new EngineStatement(engine, transaction, command, declaredOids, destination, ""), DescribeMode.NO);
+        return described(
+                new EngineStatement(engine, transaction, command, declaredOids, destination, ""), DescribeMode.NO);
     }
 
     /** The command's statement after DuckDB's EXPLAIN, whose options the prefix has. */
@@ -162,7 +162,9 @@ public final class EngineStatement implements Plan {
     }
 
     private void describeMaintenance() {
-        engine.shared().maintenance(transaction.prepareToBind(kind)).describe(text.source(), () -> describe(DescribeMode.NO));
+        engine.shared()
+                .maintenance(transaction.prepareToBind(kind))
+                .describe(text.source(), () -> describe(DescribeMode.NO));
     }
 
     private void describe(DescribeMode mode) {
@@ -173,8 +175,9 @@ public final class EngineStatement implements Plan {
         queueToUpdate();
         // An insert outside a block may turn out to need no transaction of DuckDB's.
         boolean light = kind.name().equals("INSERT") && transaction.status() == TransactionStatus.IDLE;
-        Connection connection =
-                needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(light ? StatementKind.SELECT : kind);
+        Connection connection = needsNoLake()
+                ? engine.claimForConstants()
+                : transaction.prepareToBind(light ? StatementKind.SELECT : kind);
         translate();
         if (staged != null && !explains && text.knowsAllTypes()) {
             text.settle(List.of());

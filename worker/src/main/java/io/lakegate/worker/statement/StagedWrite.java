@@ -140,7 +140,7 @@ final class StagedWrite implements AutoCloseable {
 
     private Query prepare(Sql query, Map<String, RowBuffer> held) {
         Map<String, Sql> tables = new LinkedHashMap<>();
-        held.forEach((name, rows) -> tables.put(name, Sql.raw(rows.query())));
+        held.forEach((name, rows) -> tables.put(name, Sql.unchecked(rows.query())));
         StatementText.Rendered rendered = text.render(Staging.within(tables, query));
         MappedSql sql = rewrites.apply(rendered.sql());
         try {

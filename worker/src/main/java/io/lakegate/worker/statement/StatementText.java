@@ -101,7 +101,10 @@ final class StatementText {
                 .orElseGet(translator::untouched);
         if (!prefix.isEmpty()) {
             translation = new Translation(
-                    Sql.of("$1 $2", prefix, translation.sql()), Optional.empty(), translation.parameters(), script());
+                    Sql.of("$1 $2", Sql.unchecked(prefix), translation.sql()),
+                    Optional.empty(),
+                    translation.parameters(),
+                    script());
         }
         imposed.putAll(translation.parameters());
         staging = translator.staging().orElse(null);

@@ -66,7 +66,8 @@ public final class EngineEnvironment implements Environment {
     }
 
     /** It also brings the catalog that the statement's functions will see up to date. */
-    @SuppressWarnings("ReferenceEquality") public // Each state of the schemas is one object.
+    @SuppressWarnings("ReferenceEquality")
+    public // Each state of the schemas is one object.
     boolean hasChanged(Basis earlier) {
         return earlier.schemas() != null && current().schemas() != earlier.schemas();
     }
@@ -100,7 +101,7 @@ public final class EngineEnvironment implements Environment {
     public Sql snapshot() {
         OptionalLong pinned = engine.snapshot();
         return pinned.isPresent()
-                ? Sql.of("$1", pinned.getAsLong())
+                ? Sql.of("$1", Sql.number(pinned.getAsLong()))
                 : Sql.of(
                         "(SELECT id FROM system.main.ducklake_current_snapshot($1))",
                         Sql.literal(engine.shared().lake().alias()));

@@ -65,7 +65,8 @@ public final class LakeRewrites {
                 || !LakeFunctions.calls(source, Set.of("ducklake_cleanup_old_files"))
                         .isEmpty()) {
             Lake lake = engine.shared().lake();
-            new Ownership(transaction.prepareToRun(kind), lake.alias(), lake.upkeepPlan()).requireMayDelete(deletesOrphans);
+            new Ownership(transaction.prepareToRun(kind), lake.alias(), lake.upkeepPlan())
+                    .requireMayDelete(deletesOrphans);
         }
     }
 

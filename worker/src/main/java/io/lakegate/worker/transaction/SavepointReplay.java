@@ -93,7 +93,8 @@ public final class SavepointReplay {
     }
 
     private long snapshot() {
-        return ConcurrentCommits.snapshotOf(engine.claim(), engine.shared().lake().alias());
+        return ConcurrentCommits.snapshotOf(
+                engine.claim(), engine.shared().lake().alias());
     }
 
     void whenUndone(Runnable action) {

@@ -207,7 +207,8 @@ public final class WriteBuffer {
         }
         Loads rules = new Loads(transaction.environment(), table);
         for (Sql check : rules.validations()) {
-            try (Prepared statement = transaction.prepareToRun(StatementKind.SELECT).prepare(check.text());
+            try (Prepared statement =
+                            transaction.prepareToRun(StatementKind.SELECT).prepare(check.text());
                     Result result = statement.start()) {
                 result.count();
             }
@@ -297,8 +298,8 @@ public final class WriteBuffer {
     private void attemptShared(boolean holdsTurn) {
         SharedLake shared = engine.shared();
         Connection connection = engine.claim();
-        GroupCommit.Member member = new GroupCommit.Member(
-                engine.user(), heldBack, unchecked ? GroupCommit.Member.UNCHECKED : checkedAt);
+        GroupCommit.Member member =
+                new GroupCommit.Member(engine.user(), heldBack, unchecked ? GroupCommit.Member.UNCHECKED : checkedAt);
         Consumer<List<GroupCommit.Member>> write = group -> {
             if (shared.lake().hasCatalogServer()) {
                 // Another worker can use the commit lock meanwhile.

@@ -56,7 +56,8 @@ record BoundsRepair(Metadata metadata, CommitLock commitLock) {
     private void repair(List<FileBound> files, String tables) {
         if (!files.isEmpty()) {
             String which = among("data_file_id", files.stream().map(file -> file.file() + ", " + file.column()));
-            metadata.change(commitLock, "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE " + which);
+            metadata.change(
+                    commitLock, "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE " + which);
         }
         metadata.change(commitLock, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
         List<TableBound> columns = new BoundsAudit(metadata).ofTables(tables);

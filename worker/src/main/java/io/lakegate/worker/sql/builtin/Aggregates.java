@@ -40,7 +40,8 @@ final class Aggregates {
                 call -> EvaluateOnce.aggregated(call, each -> each.call("/", numericSum(each), count(each))));
         rules.add("sum(interval)", call -> EvaluateOnce.aggregated(call, Aggregates::intervalSum));
         rules.add(
-                "avg(interval)", call -> EvaluateOnce.aggregated(call, each -> each.call("/", intervalSum(each), count(each))));
+                "avg(interval)",
+                call -> EvaluateOnce.aggregated(call, each -> each.call("/", intervalSum(each), count(each))));
         rules.add(
                 "array_agg(*)",
                 call -> Value.of(
@@ -74,7 +75,7 @@ final class Aggregates {
     /** In a frame that ends before it starts, DuckDB counts fewer than no rows (duckdb/duckdb#23637). */
     private static Value countRows(Invocation call) {
         boolean windowed = !call.aggregation().over().equals(Sql.empty());
-        return Value.of(call.result(), windowed ? "greatest($1, 0)" : "$1", call.aggregate("count", "*"));
+        return Value.of(call.result(), windowed ? "greatest($1, 0)" : "$1", call.aggregate("count", Sql.of("*")));
     }
 
     static Value count(Invocation call) {

@@ -41,7 +41,7 @@ final class Comparisons {
         return call.returning(Sql.join(
                 " + ",
                 call.arguments().stream()
-                        .map(argument -> Sql.of("CAST($1 $2 AS INTEGER)", argument, test))
+                        .map(argument -> Sql.of("CAST($1 $2 AS INTEGER)", argument, Sql.unchecked(test)))
                         .toList()));
     }
 }

@@ -49,17 +49,19 @@ final class Statistics {
                 .forEach((name, function) -> rules.add(name + "(*)", call -> spread(call, function, spread)));
         for (String name :
                 List.of("covar_pop", "covar_samp", "regr_avgx", "regr_avgy", "regr_sxx", "regr_sxy", "regr_syy")) {
-            rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.arguments())));
+            rules.add(name + "(*)", call -> call.returning(call.aggregate(name, Sql.list(call.arguments()))));
         }
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
         rules.add(
                 "regr_count(*)",
-                call -> call.returning(Sql.of("coalesce($1, 0)", call.aggregate("regr_count", call.arguments()))));
+                call -> call.returning(
+                        Sql.of("coalesce($1, 0)", call.aggregate("regr_count", Sql.list(call.arguments())))));
         // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.
         for (String name : List.of("corr", "regr_slope", "regr_intercept", "regr_r2")) {
             rules.add(name + "(*)", call -> {
-                Value value = Value.of(call.aggregate(name, call.arguments()), FLOAT8);
-                return EvaluateOnce.of(List.of(value), call.returning(Sql.of("nullif($1, CAST('nan' AS DOUBLE))", value)));
+                Value value = Value.of(call.aggregate(name, Sql.list(call.arguments())), FLOAT8);
+                return EvaluateOnce.of(
+                        List.of(value), call.returning(Sql.of("nullif($1, CAST('nan' AS DOUBLE))", value)));
             });
         }
         rules.add("percentile_cont(*)", call -> percentile(call, true));
@@ -143,10 +145,10 @@ final class Statistics {
         Sql sorted = Sql.of(
                 "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), '$2')",
                 all,
-                clauses.order().getFirst().direction().contains("DESC") ? "DESC" : "ASC");
+                Sql.of(clauses.order().getFirst().direction().contains("DESC") ? "DESC" : "ASC"));
         SqlType type = interpolated ? call.result().element() : value.type().withoutModifier();
         boolean several = call.argument(0).type().isArray();
-        Sql one = at(call, several ? Sql.raw("_f") : call.argument(0).sql(), type, interpolated);
+        Sql one = at(call, several ? Sql.of("_f") : call.argument(0).sql(), type, interpolated);
         // The list is named by a lambda, so that it is sorted once.
         return Value.of(
                 several ? type.array() : type,

@@ -35,13 +35,13 @@ final class WindowFunctions {
                 call -> call.returning(Sql.of(
                         "CAST($1 AS DOUBLE) / greatest($2, 1)",
                         countBefore(call, false),
-                        count(call, Sql.raw("1"), false))));
+                        count(call, Sql.of("1"), false))));
         rules.add(
                 "cume_dist(any)",
                 call -> call.returning(Sql.of(
                         "CAST($1 + 1 AS DOUBLE) / ($2 + 1)",
                         countBefore(call, true),
-                        count(call, Sql.raw("1"), false))));
+                        count(call, Sql.of("1"), false))));
     }
 
     private static Sql windowed(Invocation call, List<Value> arguments) {
@@ -56,7 +56,7 @@ final class WindowFunctions {
         List<Value> keys = call.aggregation().order().stream()
                 .map(key -> call.typing().equalityKey(key.value()))
                 .toList();
-        Sql earlier = Sql.of("CASE WHEN $1 THEN row($2) END", sortsBefore(call, false), keys);
+        Sql earlier = Sql.of("CASE WHEN $1 THEN row($2) END", sortsBefore(call, false), Sql.list(keys));
         return call.returning(Sql.of("$1 + 1", count(call, earlier, true)));
     }
 
@@ -78,7 +78,7 @@ final class WindowFunctions {
                     SqlState.UNDEFINED_FUNCTION,
                     "%s needs one argument for each key of WITHIN GROUP".formatted(call.name()));
         }
-        Sql rest = Sql.raw(Boolean.toString(orEqual));
+        Sql rest = Sql.bool(orEqual);
         for (int i = keys.size() - 1; i >= 0; i--) {
             Value key = keys.get(i).value();
             Value given = call.argument(i).constantText().map(Value::untyped).orElse(call.argument(i));
@@ -93,8 +93,8 @@ final class WindowFunctions {
                     pair.getFirst(),
                     pair.getLast(),
                     rest,
-                    nullsFirst,
-                    descending ? ">" : "<");
+                    Sql.bool(nullsFirst),
+                    Sql.of(descending ? ">" : "<"));
         }
         return rest;
     }

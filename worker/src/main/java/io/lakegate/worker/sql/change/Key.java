@@ -27,13 +27,14 @@ public record Key(
         return Sql.join(
                 ", ",
                 IntStream.range(0, parts.size())
-                        .mapToObj(i -> Sql.of("$1 AS _k$2", parts.get(i), i))
+                        .mapToObj(i -> Sql.of("$1 AS _k$2", parts.get(i), Sql.number(i)))
                         .toList());
     }
 
     public Sql names() {
-        return Sql.join(
-                ", ", IntStream.range(0, parts.size()).mapToObj(i -> "_k" + i).toList());
+        return Sql.list(IntStream.range(0, parts.size())
+                .mapToObj(i -> Sql.word("_k" + i))
+                .toList());
     }
 
     /** For two ranges that each have {@link #selectList}. */
@@ -41,8 +42,12 @@ public record Key(
         return Sql.join(
                 " AND ",
                 IntStream.range(0, parts.size())
-                        .mapToObj(i ->
-                                Sql.of("$1._k$3 $4 $2._k$3", left, right, i, nullsEqual ? "IS NOT DISTINCT FROM" : "="))
+                        .mapToObj(i -> Sql.of(
+                                "$1._k$3 $4 $2._k$3",
+                                Sql.unchecked(left),
+                                Sql.unchecked(right),
+                                Sql.number(i),
+                                Sql.of(nullsEqual ? "IS NOT DISTINCT FROM" : "=")))
                         .toList());
     }
 }

@@ -39,14 +39,15 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
         List<Sql> values = new ArrayList<>(hasFile ? List.of() : List.of(Sql.of("$1.rowid", range)));
         table.columns().forEach(column -> values.add(Sql.of("$1.$2", range, Sql.name(column.name()))));
         return new Locator(
-                hasFile ? Sql.of("$1.filename", range) : Sql.raw("''"),
-                Sql.of("$1.$2", range, position),
-                Sql.of("hash($1)", values),
+                hasFile ? Sql.of("$1.filename", range) : Sql.of("''"),
+                Sql.of("$1.$2", range, Sql.unchecked(position)),
+                Sql.of("hash($1)", Sql.list(values)),
                 hasFile);
     }
 
     public Sql selectList() {
-        return Sql.of("$1 AS $2, $3 AS $4, $5 AS $6", file, FILE, position, POSITION, hash, HASH);
+        return Sql.of(
+                "$1 AS $2, $3 AS $4, $5 AS $6", file, Sql.of(FILE), position, Sql.of(POSITION), hash, Sql.of(HASH));
     }
 
     /** Those of {@link #NAMES} that tell rows apart within a transaction. */
@@ -57,7 +58,12 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
     /** Whether this is the row that a range with {@link #selectList} has read. */
     public Sql matches(String range) {
         return Sql.of(
-                "$1 = $2.$3 AND $4 = $2.$5", position, range, POSITION, hasFile ? file : hash, hasFile ? FILE : HASH);
+                "$1 = $2.$3 AND $4 = $2.$5",
+                position,
+                Sql.unchecked(range),
+                Sql.of(POSITION),
+                hasFile ? file : hash,
+                hasFile ? Sql.of(FILE) : Sql.of(HASH));
     }
 
     /**
@@ -80,6 +86,6 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
                   LEFT JOIN (SELECT DISTINCT $4, $5, true AS _kept FROM _read) USING ($4, $5)
                   WHERE _all.$6 IN (SELECT $6 FROM _read)) AS _now
                 ON _before.$6 = _now.$6 AND _before."@twin" = _now."@twin"
-                """, rows, selectList(), table, FILE, POSITION, HASH);
+                """, rows, selectList(), table, Sql.of(FILE), Sql.of(POSITION), Sql.of(HASH));
     }
 }

@@ -20,7 +20,8 @@ public record Staging(List<Stage> stages, List<RowChange> changes, Sql result, b
         List<Sql> common = new ArrayList<>();
         tables.forEach((name, rows) -> common.add(Sql.of("$1 AS NOT MATERIALIZED ($2)", Sql.name(name), rows)));
         return Sql.of(
-                "SELECT * FROM ($1)", common.isEmpty() ? query : Sql.of("WITH $1 SELECT * FROM ($2)", common, query));
+                "SELECT * FROM ($1)",
+                common.isEmpty() ? query : Sql.of("WITH $1 SELECT * FROM ($2)", Sql.list(common), query));
     }
 
     /** All of it as one query that changes nothing, to describe or explain. */

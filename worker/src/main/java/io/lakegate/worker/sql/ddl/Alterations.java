@@ -236,7 +236,7 @@ final class Alterations {
                     "UPDATE $1 SET $2 = $3",
                     place.sql(),
                     Sql.name(column.name()),
-                    stored.sql().text());
+                    Sql.unchecked(stored.sql().text()));
         }
         if (column.notNull()) {
             ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));
@@ -246,7 +246,8 @@ final class Alterations {
     private void requireNoNulls(Attribute column) {
         if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place.sql(), Sql.name(column.name())))) {
             throw new SqlException(
-                    SqlState.NOT_NULL_VIOLATION, DdlContext.columnOf(relation, column.name()) + " contains null values");
+                    SqlState.NOT_NULL_VIOLATION,
+                    DdlContext.columnOf(relation, column.name()) + " contains null values");
         }
         TableRewrites.requireNoWriters(ddl, relation);
     }
@@ -295,7 +296,7 @@ final class Alterations {
                 Sql.name(column.name()),
                 fallback.flatMap(ColumnDefinitions.Default::literal)
                         .map(value -> Sql.of("SET DEFAULT $1", value))
-                        .orElse(Sql.raw("DROP DEFAULT"))));
+                        .orElse(Sql.of("DROP DEFAULT"))));
     }
 
     /** DuckLake sets NOT NULL only if its statistics prove it. Otherwise the record has it, and Lakegate enforces it. */

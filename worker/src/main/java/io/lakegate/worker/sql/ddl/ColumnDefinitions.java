@@ -73,7 +73,9 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         Type type = type(written);
         return type.type().isOpaque() && !table.isTemporary()
                 ? new Type(
-                        type.type(), Sql.raw(ParquetValues.exactTypes(type.sql().text())), type.domain())
+                        type.type(),
+                        Sql.unchecked(ParquetValues.exactTypes(type.sql().text())),
+                        type.domain())
                 : type;
     }
 
@@ -89,7 +91,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         long domain = TypeNames.domain(context, written)
                 .map(found -> found.userType().oid())
                 .orElse(0L);
-        return type.map(known -> new Type(known, Sql.raw(known.engineName()), domain))
+        return type.map(known -> new Type(known, Sql.unchecked(known.engineName()), domain))
                 .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span()), 0));
     }
 

@@ -270,7 +270,6 @@ final class Constraints {
     }
 
     void keep() {
-        ddl.steps()
-                .keep(ddl.place(table).record(), ddl.declarations(table).withConstraints(list));
+        ddl.steps().keep(ddl.place(table).record(), ddl.declarations(table).withConstraints(list));
     }
 }

@@ -28,8 +28,8 @@ final class CreateTableLike {
     }
 
     static void create(DdlContext ddl, Definition.CreateLike create) {
-        CreateTableLike likes =
-                new CreateTableLike(ddl, ddl.placeFor(create.head(), create.head().temporary()));
+        CreateTableLike likes = new CreateTableLike(
+                ddl, ddl.placeFor(create.head(), create.head().temporary()));
         Source source = ddl.context().source();
         StringBuilder text = new StringBuilder();
         int copied = source.start();

@@ -50,10 +50,10 @@ final class Creations {
         for (Definition.Column written : create.columns()) {
             ColumnDefinitions.Column column = definitions.column(written, place);
             boolean notNull = written.notNull() || key.contains(written.name().last());
-            elements.add(Sql.of("$1$2", column.sql(), notNull ? " NOT NULL" : ""));
+            elements.add(Sql.of("$1$2", column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
             declared = declared.with(written.name().last(), column.declared());
         }
-        steps.add("$1 ($2)", head(create.head(), place, "TABLE"), elements);
+        steps.add("$1 ($2)", head(create.head(), place, "TABLE"), Sql.list(elements));
         steps.keep(place.record(), declared);
         Partitions.created(ddl, place, create.head().options().layout());
         new OwnedSequences(ddl).created(place, create.columns());
@@ -62,7 +62,7 @@ final class Creations {
     }
 
     private static Sql head(Head head, QualifiedName place, String object) {
-        return Sql.of("CREATE $1$2", head.orReplace() ? "OR REPLACE " : "", place.created(object));
+        return Sql.of("CREATE $1$2", Sql.of(head.orReplace() ? "OR REPLACE " : ""), place.created(object));
     }
 
     private static Declarations traits(Head head, QualifiedName place) {
@@ -152,7 +152,8 @@ final class Creations {
                     && !names.equals(
                             stored.rows().outputs().stream().map(Output::name).toList());
             declared = declared.withQuery(
-                    renames ? QueryText.renamed(text, place.name(), names) : text, DdlContext.names(stored.relations()));
+                    renames ? QueryText.renamed(text, place.name(), names) : text,
+                    DdlContext.names(stored.relations()));
             declared = view ? declared : declared.materialized(create.withData());
         }
         Sql query = stored.rows().sql(values);
@@ -169,7 +170,7 @@ final class Creations {
         steps.add(
                 "$1$2 AS $3",
                 head(head, place, view ? "VIEW" : "TABLE"),
-                list.isEmpty() ? "" : Sql.of(" ($1)", list),
+                list.isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.list(list)),
                 query);
         replaced.ifPresent(old -> Views.comment(ddl, old, place));
         steps.keep(place.record(), declared);

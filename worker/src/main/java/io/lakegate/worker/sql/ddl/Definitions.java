@@ -122,7 +122,7 @@ public final class Definitions {
         }
         DdlContext.requireNoTwin(
                 name, catalog.namespaces().stream().map(Namespace::name).toList());
-        steps.add("CREATE SCHEMA $1$2", create.ifNotExists() ? "IF NOT EXISTS " : "", schema(name));
+        steps.add("CREATE SCHEMA $1$2", Sql.of(create.ifNotExists() ? "IF NOT EXISTS " : ""), schema(name));
     }
 
     private void dropSchemas(Definition.Drop drop) {
@@ -142,7 +142,7 @@ public final class Definitions {
         for (Namespace schema : schemas) {
             // DuckDB needs its default schema. Once that is empty it is no longer listed.
             if (!schema.name().equals("main")) {
-                steps.add("DROP SCHEMA $1$2", schema(schema.name()), drop.cascade() ? " CASCADE" : "");
+                steps.add("DROP SCHEMA $1$2", schema(schema.name()), Sql.of(drop.cascade() ? " CASCADE" : ""));
             }
             steps.keep(schemaRecord(schema.name()), Declarations.NONE);
         }
@@ -181,7 +181,7 @@ public final class Definitions {
 
     private void comment(Definition.Comment comment) {
         String text = comment.text();
-        Sql literal = text == null ? Sql.raw("NULL") : Sql.literal(text);
+        Sql literal = text == null ? Sql.of("NULL") : Sql.literal(text);
         List<String> parts = comment.name().parts();
         switch (comment.object()) {
             case "schema" ->
@@ -209,7 +209,7 @@ public final class Definitions {
                 Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), comment.object());
                 steps.add(
                         "COMMENT ON $1 $2 IS $3",
-                        DdlContext.engineKind(relation),
+                        Sql.unchecked(DdlContext.engineKind(relation)),
                         ddl.place(relation).sql(),
                         literal);
             }

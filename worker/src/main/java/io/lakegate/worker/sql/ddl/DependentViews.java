@@ -137,7 +137,8 @@ final class DependentViews {
         }
     }
 
-    private void follow(Relation view, Relation relation, QualifiedName to, Function<ViewDependencies.Use, List<String>> aliases) {
+    private void follow(
+            Relation view, Relation relation, QualifiedName to, Function<ViewDependencies.Use, List<String>> aliases) {
         StoredQuery query = traced(view, relation).orElse(null);
         if (query == null) {
             ddl.steps()

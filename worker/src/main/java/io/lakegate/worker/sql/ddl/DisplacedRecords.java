@@ -32,7 +32,8 @@ final class DisplacedRecords {
     }
 
     /** Two tables may have swapped names. */
-    private static void move(DdlContext ddl, Map<Relation, QualifiedName> displaced, Predicate<QualifiedName> mayWrite) {
+    private static void move(
+            DdlContext ddl, Map<Relation, QualifiedName> displaced, Predicate<QualifiedName> mayWrite) {
         displaced.values().stream()
                 .filter(mayWrite)
                 .forEach(former -> ddl.steps().keep(former, Declarations.NONE));

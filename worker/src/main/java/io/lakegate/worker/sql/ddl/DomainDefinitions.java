@@ -44,8 +44,7 @@ record DomainDefinitions(DdlContext ddl) {
                         base.type(),
                         Declarations.NONE.with(VALUE, column).withUserType(TypeDefinitions.newType(true)));
         value.constraints()
-                .forEach(
-                        check -> ddl.then(place, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
+                .forEach(check -> ddl.then(place, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
     }
 
     private @Nullable String text(Definition.@Nullable Default fallback, SqlType type, QualifiedName place) {
@@ -59,8 +58,7 @@ record DomainDefinitions(DdlContext ddl) {
         Declarations declared = domain.declared();
         Declarations.Column value = declared.column(VALUE);
         switch (statement) {
-            case TypeStatement.AddCheck add ->
-                ddl.then(next -> new DomainDefinitions(next).add(domain, add.check()));
+            case TypeStatement.AddCheck add -> ddl.then(next -> new DomainDefinitions(next).add(domain, add.check()));
             case TypeStatement.DropCheck drop -> drop(domain, drop);
             case TypeStatement.SetDefault set -> {
                 String text = text(set.fallback(), domain.columns().getFirst().type(), ddl.place(domain));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -96,7 +97,7 @@ final class Drops {
         for (Relation relation : doomed.values()) {
             steps.add(
                     "DROP $1 $2",
-                    DdlContext.engineKind(relation),
+                    Sql.unchecked(DdlContext.engineKind(relation)),
                     ddl.place(relation).sql());
             steps.keep(ddl.place(relation).record(), Declarations.NONE);
         }

@@ -112,7 +112,7 @@ public final class DuckDbDefinitions {
     }
 
     private Sql exactTypes(Span definitions) {
-        return Sql.raw(ParquetValues.exactTypes(context.copy(definitions).text()));
+        return Sql.unchecked(ParquetValues.exactTypes(context.copy(definitions).text()));
     }
 
     private boolean alter(Relation table) {
@@ -188,10 +188,10 @@ public final class DuckDbDefinitions {
                 .orElseGet(() -> layout.column(DdlContext.column(table, written).name()));
         String type = exactTypes(typeWords).text();
         Sql value = Sql.of(
-                "CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), Sql.raw(type));
+                "CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), Sql.unchecked(type));
         TableRewrites.Replacement replacement = new TableRewrites.Replacement(
                 type,
-                column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
+                column.defaultSql() == null ? null : Sql.unchecked(column.defaultSql()),
                 Value.of(value, SqlType.OPAQUE));
         QualifiedName place = stage.place(table);
         TableRewrites.copy(stage, table, place, Map.of(column.name(), replacement), layout);

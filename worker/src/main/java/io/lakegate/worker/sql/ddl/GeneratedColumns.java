@@ -34,8 +34,8 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
     }
 
     private void declare(String name, ConstraintSyntax.Written written, List<Definition.Column> beside) {
-        RowExpressions.Checked checked = new RowExpressions(ddl.context(), ddl.evaluator(), table)
-                .check(written, RowExpressions.Use.GENERATED);
+        RowExpressions.Checked checked =
+                new RowExpressions(ddl.context(), ddl.evaluator(), table).check(written, RowExpressions.Use.GENERATED);
         for (String read : checked.columns()) {
             if (DdlContext.column(table, read).generated()
                     || beside.stream()

@@ -48,7 +48,8 @@ record OwnedSequences(DdlContext ddl) {
                     "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, place.name()));
         }
         ddl.then(
-                place, (next, table) -> new OwnedSequences(next).attach(table, DdlContext.column(table, name), generated));
+                place,
+                (next, table) -> new OwnedSequences(next).attach(table, DdlContext.column(table, name), generated));
     }
 
     void attach(Relation table, Attribute column, Generated generated) {
@@ -88,8 +89,7 @@ record OwnedSequences(DdlContext ddl) {
 
     static void redeclare(DdlContext ddl, Relation table, String column, UnaryOperator<Declarations.Column> change) {
         Declarations declared = ddl.declarations(table);
-        ddl.steps()
-                .keep(ddl.place(table).record(), declared.with(column, change.apply(declared.column(column))));
+        ddl.steps().keep(ddl.place(table).record(), declared.with(column, change.apply(declared.column(column))));
     }
 
     private QualifiedName beside(Relation table, Definition.Name name) {
@@ -163,8 +163,7 @@ record OwnedSequences(DdlContext ddl) {
     /** TRUNCATE ... RESTART IDENTITY. */
     void restart(Relation table) {
         for (Relation owned : of(ddl.place(table))) {
-            new SequenceDefinitions(ddl)
-                    .keep(owned, Sequences.definition(owned).restarted());
+            new SequenceDefinitions(ddl).keep(owned, Sequences.definition(owned).restarted());
         }
     }
 }

@@ -49,12 +49,10 @@ final class Partitions {
         requireTextualKeys(table, action);
         if (place.isTemporary() || isRightInPlace(ddl, table, action)) {
             if (!bucketed(action).isEmpty()) {
-                ddl.layout(table)
-                        .columns()
-                        .forEach(column -> requireHashable(action, column.name(), column.type()));
+                ddl.layout(table).columns().forEach(column -> requireHashable(action, column.name(), column.type()));
                 TableRewrites.requireNoWriters(ddl, table);
             }
-            ddl.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.raw(action));
+            ddl.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.unchecked(action));
         } else {
             copy(ddl, table, List.of(action));
         }

@@ -29,7 +29,9 @@ record QualifiedName(String alias, String schema, String name) {
 
     /** What follows CREATE. */
     Sql created(String object) {
-        return isTemporary() ? Sql.of("TEMP $1 $2", object, Sql.name(name)) : Sql.of("$1 $2", object, sql());
+        return isTemporary()
+                ? Sql.of("TEMP $1 $2", Sql.unchecked(object), Sql.name(name))
+                : Sql.of("$1 $2", Sql.unchecked(object), sql());
     }
 
     /** The view that keeps its declarations. */

@@ -64,7 +64,7 @@ record SequenceDefinitions(DdlContext ddl) {
         if (ddl.occupant(place).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_TABLE, taken(place));
         }
-        ddl.steps().add("CREATE $1 AS $2", place.created("VIEW"), COLUMNS);
+        ddl.steps().add("CREATE $1 AS $2", place.created("VIEW"), Sql.of(COLUMNS));
         if (comment != null) {
             comment(place, comment);
         }
@@ -159,7 +159,7 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     private void comment(QualifiedName place, @Nullable String text) {
-        ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), text == null ? "NULL" : Sql.literal(text));
+        ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), text == null ? Sql.of("NULL") : Sql.literal(text));
     }
 
     /** RENAME TO or SET SCHEMA. */

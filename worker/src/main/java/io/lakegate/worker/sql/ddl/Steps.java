@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.translate.Translation;
@@ -15,14 +16,14 @@ import java.util.function.Supplier;
 
 /** The statements and notices that a definition comes to. Only the first statement may have parameters. */
 public final class Steps {
-    private static final Sql NOTHING = Sql.raw("SELECT 0::BIGINT");
+    private static final Sql NOTHING = Sql.of("SELECT 0::BIGINT");
 
     private final List<Sql> statements = new ArrayList<>();
     private final List<SqlException> notices = new ArrayList<>();
     private final List<Supplier<Script>> stages = new ArrayList<>();
     private boolean counts = true;
 
-    void add(String template, Object... fillings) {
+    void add(String template, Fragment... fillings) {
         statements.add(Sql.of(template, fillings));
     }
 
@@ -69,7 +70,7 @@ public final class Steps {
         if (!record.isTemporary()) {
             add("CREATE SCHEMA IF NOT EXISTS $1.$2", Sql.name(record.alias()), Sql.name(record.schema()));
         }
-        add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), Sql.raw(declarations.toSql()));
+        add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), Sql.unchecked(declarations.toSql()));
     }
 
     public Translation translation(Map<Integer, SqlType> parameters) {

@@ -31,8 +31,8 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
         QueryRows rows = Translator.parse(source)
                 .filter(Query.class::isInstance)
                 .map(query -> Writes.translate(context, query, null).settled(context.typing()))
-                .orElseGet(() ->
-                        QueryRows.unknown(context.copy(new Span(0, source.tokens().size() - 1))));
+                .orElseGet(() -> QueryRows.unknown(
+                        context.copy(new Span(0, source.tokens().size() - 1))));
         return new StoredQuery(source, rows, context.reads(), ddl);
     }
 
@@ -121,6 +121,6 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
         }
         // As plain text, since its positions are not in the client's statement.
         Sql query = rows.sql(values(relation.kind().isStored()));
-        return Sql.raw((relation.kind().isStored() ? forParquet(query) : query).text());
+        return Sql.unchecked((relation.kind().isStored() ? forParquet(query) : query).text());
     }
 }

@@ -31,7 +31,8 @@ final class TableRewrites {
         copy(ddl, table, to, replaced, ddl.layout(table));
     }
 
-    static void copy(DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced, Layout layout) {
+    static void copy(
+            DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced, Layout layout) {
         Steps steps = ddl.steps();
         QualifiedName from = ddl.place(table);
         requireUnchanged(ddl, table);
@@ -51,7 +52,8 @@ final class TableRewrites {
         List<Sql> gaps = new ArrayList<>();
         for (Layout.Column column : layout.columns()) {
             // A column keeps its number, so one that was dropped is made and dropped again.
-            while (definitions.size() + 1 < DdlContext.column(table, column.name()).number()) {
+            while (definitions.size() + 1
+                    < DdlContext.column(table, column.name()).number()) {
                 gaps.add(Sql.name(ASIDE + definitions.size()));
                 definitions.add(Sql.of("$1 BOOLEAN", gaps.getLast()));
             }
@@ -59,15 +61,15 @@ final class TableRewrites {
                     column.name(),
                     new Replacement(
                             column.type(),
-                            column.defaultSql() == null ? null : Sql.raw(column.defaultSql()),
+                            column.defaultSql() == null ? null : Sql.unchecked(column.defaultSql()),
                             Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
             layout.clauses().forEach(clause -> Partitions.requireHashable(clause, column.name(), replacement.type()));
             definitions.add(Sql.of(
                     "$1 $2$3$4",
                     Sql.name(column.name()),
-                    replacement.type(),
-                    replacement.fallback() == null ? "" : Sql.of(" DEFAULT $1", replacement.fallback()),
-                    DdlContext.column(table, column.name()).notNull() ? " NOT NULL" : ""));
+                    Sql.unchecked(replacement.type()),
+                    replacement.fallback() == null ? Sql.empty() : Sql.of(" DEFAULT $1", replacement.fallback()),
+                    Sql.of(DdlContext.column(table, column.name()).notNull() ? " NOT NULL" : "")));
             Value value = replacement.value();
             values.add(
                     replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()
@@ -75,14 +77,19 @@ final class TableRewrites {
                                     ddl.context().typing(), value.sql(), ddl.spelledOut(replacement.type()))
                             : value.sql());
         }
-        steps.add("CREATE $1 ($2)", made.created("TABLE"), definitions);
+        steps.add("CREATE $1 ($2)", made.created("TABLE"), Sql.list(definitions));
         for (Sql gap : gaps) {
             steps.add("ALTER TABLE $1 DROP COLUMN $2", made.sql(), gap);
         }
         for (String clause : layout.clauses()) {
-            steps.add("ALTER TABLE $1 $2", made.sql(), clause);
+            steps.add("ALTER TABLE $1 $2", made.sql(), Sql.unchecked(clause));
         }
-        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made.sql(), values, from.sql(), Sql.name(table.name()));
+        steps.add(
+                "INSERT INTO $1 SELECT $2 FROM $3 AS $4",
+                made.sql(),
+                Sql.list(values),
+                from.sql(),
+                Sql.name(table.name()));
         steps.add("DROP TABLE $1", from.sql());
         if (!made.equals(to)) {
             steps.add("ALTER TABLE $1 RENAME TO $2", made.sql(), Sql.name(to.name()));
@@ -178,9 +185,8 @@ final class TableRewrites {
     static void requireNoWriters(DdlContext ddl, Relation table) {
         requireUnchanged(ddl, table);
         if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
-            Sql comment = table.comment() == null ? Sql.raw("NULL") : Sql.literal(table.comment());
-            ddl.steps()
-                    .add("COMMENT ON TABLE $1 IS $2", ddl.place(table).sql(), comment);
+            Sql comment = table.comment() == null ? Sql.of("NULL") : Sql.literal(table.comment());
+            ddl.steps().add("COMMENT ON TABLE $1 IS $2", ddl.place(table).sql(), comment);
         }
     }
 }

@@ -76,7 +76,8 @@ final class TypeChanges {
         new GeneratedColumns(ddl, table).requireRetypable(column);
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
-        replacements.put(column.name(), new TableRewrites.Replacement(target.sql().text(), fallback, value));
+        replacements.put(
+                column.name(), new TableRewrites.Replacement(target.sql().text(), fallback, value));
         declared = declared.with(
                 column.name(),
                 declared.column(column.name())
@@ -105,8 +106,8 @@ final class TypeChanges {
         for (Relation view : new DependentViews(ddl).ofColumn(table, column)) {
             throw new SqlException(
                             SqlState.FEATURE_NOT_SUPPORTED, "cannot alter type of a column used by a view or rule")
-                    .withDetail("rule _RETURN on %s depends on column \"%s\""
-                            .formatted(ddl.describe(view), column.name()));
+                    .withDetail(
+                            "rule _RETURN on %s depends on column \"%s\"".formatted(ddl.describe(view), column.name()));
         }
     }
 
@@ -128,8 +129,7 @@ final class TypeChanges {
         }
         return new ColumnDefinitions(
                         new Context(
-                                Lexer.statements(text).getFirst(),
-                                ddl.context().typing()),
+                                Lexer.statements(text).getFirst(), ddl.context().typing()),
                         ddl.evaluator())
                 .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
                 .map(ColumnDefinitions.Default::sql)

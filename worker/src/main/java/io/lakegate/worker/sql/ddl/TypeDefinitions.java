@@ -33,8 +33,7 @@ record TypeDefinitions(DdlContext ddl) {
                         SqlType.TEXT,
                         Declarations.NONE.withUserType(newType(false).withLabels(labels)));
             }
-            case TypeStatement.CreateDomain create ->
-                new DomainDefinitions(ddl).create(place(name), create.value());
+            case TypeStatement.CreateDomain create -> new DomainDefinitions(ddl).create(place(name), create.value());
             default -> alter(existing(name, definition.object(), false).orElseThrow(), definition.statement());
         }
     }
@@ -59,7 +58,7 @@ record TypeDefinitions(DdlContext ddl) {
                 .add(
                         "CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false",
                         place.created("VIEW"),
-                        held.engineName(),
+                        held,
                         Sql.name(UserType.VALUE));
         ddl.steps().keep(place.record(), declared);
     }

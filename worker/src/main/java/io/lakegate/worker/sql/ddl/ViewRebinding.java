@@ -123,7 +123,8 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
     private void follow(DdlContext ddl, Relation view) {
         List<String> before = List.of(from.schema(), from.name());
         List<String> after = List.of(to.schema(), to.name());
-        UnaryOperator<List<String>> known = ViewDependencies.among(view.declared().uses());
+        UnaryOperator<List<String>> known =
+                ViewDependencies.among(view.declared().uses());
         StoredQuery query = StoredQuery.of(
                 ddl, Lexer.statements(view.viewSql().orElseThrow()).getFirst(), written -> {
                     List<String> name = known.apply(written);
@@ -141,11 +142,6 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
                         to.name(),
                         use.written().alias().columns()));
         Views.redefine(
-                ddl,
-                view,
-                ddl.place(view),
-                text.text(),
-                DdlContext.names(query.relations()),
-                Views.columnNames(view));
+                ddl, view, ddl.place(view), text.text(), DdlContext.names(query.relations()), Views.columnNames(view));
     }
 }

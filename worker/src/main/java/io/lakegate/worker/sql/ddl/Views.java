@@ -37,13 +37,13 @@ public final class Views {
         boolean foreign = declared.query() == null;
         if (view.kind() == Relation.Kind.VIEW) {
             Sql query = foreign
-                    ? Sql.raw(text)
+                    ? Sql.unchecked(text)
                     : StoredQuery.of(ddl, text, uses).sqlFor(view);
             ddl.steps()
                     .add(
                             "CREATE OR REPLACE $1 ($2) AS $3",
                             place.created("VIEW"),
-                            names.stream().map(Sql::name).toList(),
+                            Sql.list(names.stream().map(Sql::name).toList()),
                             query);
             comment(ddl, view, place);
         }
@@ -159,8 +159,7 @@ public final class Views {
             StoredQuery query = StoredQuery.of(ddl, view);
             query.requirePopulated();
             ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", place.sql(), query.sqlFor(view));
-            ddl.then(
-                    place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
+            ddl.then(place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
         // Two refreshes meet at the record, even if neither has a row to delete.
         ddl.steps().keep(place.record(), view.declared().materialized(refresh.withData()));

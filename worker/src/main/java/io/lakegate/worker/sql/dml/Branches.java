@@ -45,7 +45,8 @@ final class Branches {
     Branches(WriteTarget written, CarriedColumns others) {
         this.written = written;
         this.others = others;
-        old = new CarriedColumns("@old", List.of(written.range()), written.range().columns());
+        old = new CarriedColumns(
+                "@old", List.of(written.range()), written.range().columns());
     }
 
     Locator locator() {
@@ -67,7 +68,7 @@ final class Branches {
     void add(Sql test, RowChange.Action action, List<WriteTarget.Setting> settings) {
         Map<String, Sql> values = new LinkedHashMap<>();
         settings.forEach(setting -> values.put(setting.column().name(), setting.value()));
-        tests.add(Sql.of("WHEN $1 THEN $2", test, branches.size()));
+        tests.add(Sql.of("WHEN $1 THEN $2", test, Sql.number(branches.size())));
         branches.add(new Branch(action, values));
     }
 
@@ -80,7 +81,7 @@ final class Branches {
         return Sql.of(
                 "SELECT CAST(CASE $1 END AS INTEGER) AS $2, $3$4$5$6 FROM $7",
                 Sql.join(" ", tests),
-                BRANCH,
+                Sql.of(BRANCH),
                 locator().selectList(),
                 old.selectList(),
                 others.selectList(),
@@ -109,14 +110,18 @@ final class Branches {
         if (actions.contains(RowChange.Action.UPDATE)) {
             assigned.addAll(written.table().declared().generations().keySet());
         }
-        Sql repeated = repeat == null ? Sql.raw("false") : repeat.test();
+        Sql repeated = repeat == null ? Sql.of("false") : repeat.test();
         Sql rows = Sql.of(
                 "$1SELECT CAST([$2] AS VARCHAR[])[$3 + 1] AS $4, $5 FROM ($6) AS $7 WHERE $3 IS NOT NULL OR \"@repeated\"$8",
                 written.with(),
-                names,
-                BRANCH,
-                RowChange.ACTION,
-                Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, values(), returnsOthers ? others.passedOn() : ""),
+                Sql.list(names),
+                Sql.of(BRANCH),
+                Sql.of(RowChange.ACTION),
+                Sql.of(
+                        "$1, \"@repeated\", $2$3",
+                        Sql.of(Locator.NAMES),
+                        Sql.list(values()),
+                        returnsOthers ? others.passedOn() : Sql.empty()),
                 Sql.of("SELECT *, $1 AS \"@repeated\" FROM ($2)", repeated, found),
                 Sql.join(
                         ", ",
@@ -125,14 +130,18 @@ final class Branches {
                 order);
         List<Fault> faults = new ArrayList<>();
         if (repeat != null) {
-            faults.add(new Fault(Sql.raw("\"@repeated\""), _ -> repeat.error().get()));
+            faults.add(new Fault(Sql.of("\"@repeated\""), _ -> repeat.error().get()));
         }
         boolean inserts = actions.contains(RowChange.Action.INSERT);
         if (inserts || actions.contains(RowChange.Action.UPDATE)) {
             written.rules()
                     .faults()
                     .forEach(fault -> faults.add(new Fault(
-                            Sql.of("$1 <> $2 AND $3", RowChange.ACTION, RowChange.Action.DELETE.sql(), fault.test()),
+                            Sql.of(
+                                    "$1 <> $2 AND $3",
+                                    Sql.of(RowChange.ACTION),
+                                    RowChange.Action.DELETE.sql(),
+                                    fault.test()),
                             fault.error())));
         }
         Target target = written.rules().target(column -> inserts || assigned.contains(column));
@@ -150,7 +159,10 @@ final class Branches {
                 Sql value = branches.get(i).values().get(column.name());
                 if (value != null) {
                     cases.add(Sql.of(
-                            "WHEN $1 = $2 THEN $3", BRANCH, i, written.rules().held(value, column)));
+                            "WHEN $1 = $2 THEN $3",
+                            Sql.of(BRANCH),
+                            Sql.number(i),
+                            written.rules().held(value, column)));
                 }
             }
             Sql kept = before.get(values.size()).value().sql();

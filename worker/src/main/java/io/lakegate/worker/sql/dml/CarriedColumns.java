@@ -54,7 +54,7 @@ final class CarriedColumns {
     /** For the subquery, each after a comma. */
     Sql selectList() {
         List<Sql> items = new ArrayList<>();
-        names.forEach((sql, name) -> items.add(Sql.of(", $1 AS $2", Sql.raw(sql), name)));
+        names.forEach((sql, name) -> items.add(Sql.of(", $1 AS $2", Sql.unchecked(sql), name)));
         return new Sql.Sequence(items);
     }
 

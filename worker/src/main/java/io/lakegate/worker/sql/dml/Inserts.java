@@ -111,12 +111,12 @@ record Inserts(WriteTarget written) {
     static Sql select(TableRules rules, List<Attribute> given, List<Sql> values) {
         return Sql.of(
                 "SELECT $1",
-                whole(rules, given, values).stream()
+                Sql.list(whole(rules, given, values).stream()
                         .map(set -> Sql.of(
                                 "$1 AS $2",
                                 rules.held(set.value(), set.column()),
                                 Sql.name(set.column().name())))
-                        .toList());
+                        .toList()));
     }
 
     private List<Sql> cells(
@@ -168,9 +168,9 @@ record Inserts(WriteTarget written) {
                     cells.set(i, written.rules().held(cells.get(i), columns.get(i)));
                 }
             }
-            lists.add(Sql.of("($1)", cells));
+            lists.add(Sql.of("($1)", Sql.list(cells)));
         }
-        return over(Sql.of("VALUES $1", lists), columns, (value, _) -> value);
+        return over(Sql.of("VALUES $1", Sql.list(lists)), columns, (value, _) -> value);
     }
 
     private Sql queryRows(Statement.Insert insert, Query source) {
@@ -190,7 +190,7 @@ record Inserts(WriteTarget written) {
             Sql query = Sql.of(
                     "($1) UNION ALL (SELECT $2 LIMIT 0)",
                     rows.sql(context.typing()),
-                    Collections.nCopies(count, "NULL"));
+                    Sql.list(Collections.nCopies(count, Value.NULL)));
             return over(
                     query,
                     columns,
@@ -232,14 +232,22 @@ record Inserts(WriteTarget written) {
         List<Sql> names =
                 columns.stream().map(column -> Sql.name(column.name())).toList();
         List<Sql> values = new ArrayList<>();
-        columns.forEach(column -> values.add(finish.apply(Sql.of("$1.$2", GIVEN, Sql.name(column.name())), column)));
-        return inOrder(select(written.rules(), columns, values), Sql.of("($1) AS $2($3)", query, GIVEN, names), GIVEN);
+        columns.forEach(column ->
+                values.add(finish.apply(Sql.of("$1.$2", Sql.of(GIVEN), Sql.name(column.name())), column)));
+        return inOrder(
+                select(written.rules(), columns, values),
+                Sql.of("($1) AS $2($3)", query, Sql.of(GIVEN), Sql.list(names)),
+                GIVEN);
     }
 
     /** Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order. */
     static Sql inOrder(Sql select, Sql from, String range) {
         return select.text().contains(JavaCall.VOLATILE_FUNCTION)
-                ? Sql.of("$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3", select, from, range)
+                ? Sql.of(
+                        "$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3",
+                        select,
+                        from,
+                        Sql.unchecked(range))
                 : Sql.of("$1 FROM $2", select, from);
     }
 

@@ -50,7 +50,7 @@ public final class Loads {
         List<Attribute> given = values.keySet().stream()
                 .map(name -> DdlContext.column(rules.table(), name))
                 .toList();
-        return Inserts.inOrder(Inserts.select(rules, given, List.copyOf(values.values())), Sql.raw(rows), rows);
+        return Inserts.inOrder(Inserts.select(rules, given, List.copyOf(values.values())), Sql.unchecked(rows), rows);
     }
 
     /** A value of a type that only DuckDB knows, as the column takes it. */

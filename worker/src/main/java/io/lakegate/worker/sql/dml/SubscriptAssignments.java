@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.json.Subscripts;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Raise;
@@ -65,7 +66,7 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
                 element,
                 Raise.error(SqlState.NULL_VALUE_NOT_ALLOWED, "array subscript in assignment must not be null"),
                 Raise.error(SqlState.FEATURE_NOT_SUPPORTED, "an array that does not start at 1 is not supported"),
-                MAX_LENGTH,
+                Sql.number(MAX_LENGTH),
                 Raise.error(SqlState.PROGRAM_LIMIT_EXCEEDED, "array size exceeds the maximum allowed"));
     }
 }

@@ -59,7 +59,7 @@ public record TableRules(Context context, Relation table) {
     }
 
     Sql sql() {
-        return Sql.raw(context.typing()
+        return Sql.unchecked(context.typing()
                 .environment()
                 .relation(List.of(table.schema(), table.name()))
                 .orElseThrow()
@@ -95,7 +95,7 @@ public record TableRules(Context context, Relation table) {
         }
         // A plain DuckDB may have given these nanoseconds.
         boolean finer = type.base() == BaseType.TIMESTAMP || type.base() == BaseType.TIME;
-        return finer ? value : Sql.of("CAST($1 AS $2)", value, type.engineName());
+        return finer ? value : Sql.of("CAST($1 AS $2)", value, type);
     }
 
     boolean hasDefault(Attribute column) {
@@ -103,8 +103,7 @@ public record TableRules(Context context, Relation table) {
     }
 
     /** The column's own, or else its domain's. */
-    public @Nullable
-    String defaultText(Attribute column) {
+    public @Nullable String defaultText(Attribute column) {
         return column.defaultText() != null
                 ? column.defaultText()
                 : DomainRules.of(context, column)
@@ -125,7 +124,9 @@ public record TableRules(Context context, Relation table) {
                 .forEach((name, generation) -> table.column(name)
                         .ifPresent(column ->
                                 values.add(Sql.of("$1 AS $2", generated(column, generation), Sql.name(name)))));
-        return values.isEmpty() ? rows : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", values, rows, Target.ROW);
+        return values.isEmpty()
+                ? rows
+                : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(values), rows, Sql.of(Target.ROW));
     }
 
     /** Whether each row that is written needs a query, to compute a column or to check one against its domain. */
@@ -158,9 +159,9 @@ public record TableRules(Context context, Relation table) {
         Value value = new Expressions(own, scope).value(expression);
         Sql exact = value.exact();
         return new Value(
-                Sql.raw(value.sql().text()),
+                Sql.unchecked(value.sql().text()),
                 value.type(),
-                exact == null ? null : Sql.raw(exact.text()),
+                exact == null ? null : Sql.unchecked(exact.text()),
                 value.constant());
     }
 
@@ -219,7 +220,7 @@ public record TableRules(Context context, Relation table) {
         List<Value> values =
                 key.expressions().stream().map(text -> value(text, row)).toList();
         List<Sql> applies =
-                new ArrayList<>(List.of(key.condition() == null ? Sql.raw("true") : condition(key.condition(), row)));
+                new ArrayList<>(List.of(key.condition() == null ? Sql.of("true") : condition(key.condition(), row)));
         if (!key.nullsNotDistinct()) {
             values.forEach(value -> applies.add(Sql.of("$1 IS NOT NULL", value)));
         }
@@ -249,7 +250,7 @@ public record TableRules(Context context, Relation table) {
                     : context.typing().call("concat", List.of(value)).sql();
             texts.add(Sql.of("CASE WHEN $1 IS NULL THEN 'null' $2 ELSE $3 END", value, Sql.of(clip, text), text));
         }
-        return Sql.of("concat_ws(', ', $1)", texts);
+        return Sql.of("concat_ws(', ', $1)", Sql.list(texts));
     }
 
     Range row() {
@@ -314,9 +315,13 @@ public record TableRules(Context context, Relation table) {
             return new Stage(name, rows, faults, target);
         }
         List<Sql> tests = new ArrayList<>();
-        faults.forEach(fault -> tests.add(Sql.of("WHEN $1 THEN $2", fault.test(), tests.size())));
+        faults.forEach(fault -> tests.add(Sql.of("WHEN $1 THEN $2", fault.test(), Sql.number(tests.size()))));
         Sql query = Sql.of(
-                "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4", Sql.join(" ", tests), Stage.FAULT, rows, Target.ROW);
+                "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4",
+                Sql.join(" ", tests),
+                Sql.of(Stage.FAULT),
+                rows,
+                Sql.of(Target.ROW));
         return new Stage(name, query, faults, target);
     }
 }

@@ -95,8 +95,8 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         .map(Sql::text)
                         .collect(Collectors.toSet())))
                 .filter(key -> key.condition() == null
-                        || implied.contains(rules.condition(key.condition(), target.range())
-                                .text()))
+                        || implied.contains(
+                                rules.condition(key.condition(), target.range()).text()))
                 .sorted(Comparator.comparing(key -> key.condition() != null))
                 .toList();
         if (found.isEmpty()) {
@@ -109,7 +109,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
 
     private Sql numbered(String alias) {
         return Sql.of(
-                "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3", NUMBER, Sql.name(proposed.stage()), alias);
+                "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3",
+                Sql.of(NUMBER),
+                Sql.name(proposed.stage()),
+                Sql.unchecked(alias));
     }
 
     private RowChange doNothing(List<Constraint> arbiters) {
@@ -124,12 +127,12 @@ record Upserts(WriteTarget target, RowChange proposed) {
             free.add(Sql.of(
                     "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new"
                             + " JOIN (SELECT $2 FROM $5 AS $6 WHERE $4) AS _old ON $7)",
-                    NUMBER,
+                    Sql.of(NUMBER),
                     key.selectList(),
                     numbered(Target.ROW),
                     key.applies(),
                     rules.sql(),
-                    Target.ROW,
+                    Sql.of(Target.ROW),
                     key.equal("_new", "_old")));
         }
         Sql candidates = Sql.of("$1 WHERE $2", numbered(Target.ROW), Sql.join(" AND ", free));
@@ -139,11 +142,12 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         "$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)",
                         candidates,
                         only.applies(),
-                        NUMBER,
-                        only.parts())
-                : Sql.of("$1 WHERE $2 IN ($3)", numbered(Target.ROW), NUMBER, firstComers(keys, candidates));
+                        Sql.of(NUMBER),
+                        Sql.list(only.parts()))
+                : Sql.of("$1 WHERE $2 IN ($3)", numbered(Target.ROW), Sql.of(NUMBER), firstComers(keys, candidates));
         String name = target.context().stages().nextName();
-        Sql rows = Sql.of("SELECT $1 FROM $2 ORDER BY $3", proposed.target().columns(), taken, NUMBER);
+        Sql rows = Sql.of(
+                "SELECT $1 FROM $2 ORDER BY $3", Sql.list(proposed.target().columns()), taken, Sql.of(NUMBER));
         target.context().stages().add(new Stage(name, rows, List.of(), null));
         Set<String> settled = arbiters.stream().map(Constraint::name).collect(Collectors.toSet());
         return new RowChange(proposed.target(), name, proposed.actions(), List.of(), settled);
@@ -162,16 +166,17 @@ record Upserts(WriteTarget target, RowChange proposed) {
             groups.add(Sql.of(
                     "CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4",
                     key.applies(),
-                    NUMBER,
-                    key.parts(),
-                    i));
-            first.add(Sql.of("_n = min(_n) OVER (PARTITION BY _g$1)", i));
-            met.add(Sql.of("bool_or(_won) OVER (PARTITION BY _g$1)", i));
+                    Sql.of(NUMBER),
+                    Sql.list(key.parts()),
+                    Sql.number(i)));
+            first.add(Sql.of("_n = min(_n) OVER (PARTITION BY _g$1)", Sql.number(i)));
+            met.add(Sql.of("bool_or(_won) OVER (PARTITION BY _g$1)", Sql.number(i)));
         }
-        return Sql.of("""
+        return Sql.of(
+                """
                 WITH RECURSIVE _rounds AS (SELECT $1 AS _n, $2, false AS _won FROM $3 UNION ALL \
                 SELECT * FROM (SELECT * REPLACE ($4 AS _won) FROM _rounds WHERE NOT _won) QUALIFY _won OR NOT ($5)) \
-                SELECT _n FROM _rounds WHERE _won""", NUMBER, groups, candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
+                SELECT _n FROM _rounds WHERE _won""", Sql.of(NUMBER), Sql.list(groups), candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
     }
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
@@ -189,7 +194,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
             on.add(Sql.of(
                     "$1 $2 $3",
                     ours.parts().get(i),
-                    ours.nullsEqual() ? "IS NOT DISTINCT FROM" : "=",
+                    Sql.of(ours.nullsEqual() ? "IS NOT DISTINCT FROM" : "="),
                     theirs.parts().get(i)));
         }
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
@@ -203,19 +208,19 @@ record Upserts(WriteTarget target, RowChange proposed) {
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
         List<WriteTarget.Setting> settings = target.settings(conflict.assignments(), branches.scope(true));
         Sql wanted = conflict.where() == null
-                ? Sql.raw("true")
+                ? Sql.of("true")
                 : new Expressions(target.context(), scope)
                         .as(SqlType.BOOL, conflict.where(), "WHERE")
                         .sql();
         branches.add(wanted, RowChange.Action.UPDATE, settings);
         Sql found = branches.found(
-                Sql.of(", $1, $2 AS _applies, $3", NUMBER, ours.applies(), ours.selectList()),
+                Sql.of(", $1, $2 AS _applies, $3", Sql.of(NUMBER), ours.applies(), ours.selectList()),
                 Sql.of("$1 LEFT JOIN $2 ON $3", numbered(EXCLUDED), target.sql(), Sql.join(" AND ", on)));
         Branches.Repeat repeat = new Branches.Repeat(
                 Sql.of(
                         "_applies AND $1 > min(CASE WHEN $2 IS NOT NULL THEN $1 END) OVER (PARTITION BY _applies, $3)",
-                        NUMBER,
-                        Branches.BRANCH,
+                        Sql.of(NUMBER),
+                        Sql.of(Branches.BRANCH),
                         ours.names()),
                 () -> new SqlException(
                                 SqlState.CARDINALITY_VIOLATION,
@@ -228,6 +233,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 && arbiter.columns().stream()
                         .noneMatch(target.table().declared().generations()::containsKey);
         return branches.stage(
-                found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
+                found,
+                repeat,
+                Sql.of(" ORDER BY $1", Sql.of(NUMBER)),
+                false,
+                keepsKey ? Set.of(arbiter.name()) : Set.of());
     }
 }

@@ -65,7 +65,8 @@ public final class Validations {
     }
 
     private static Sql any(TableRules rules, Sql test, SqlState state, String message) {
-        return failIfAny(Sql.of("SELECT 1 FROM $1 AS $2 WHERE $3", rules.sql(), Target.ROW, test), state, message);
+        return failIfAny(
+                Sql.of("SELECT 1 FROM $1 AS $2 WHERE $3", rules.sql(), Sql.of(Target.ROW), test), state, message);
     }
 
     private static Sql duplicates(TableRules rules, Constraint constraint, String message) {
@@ -74,7 +75,7 @@ public final class Validations {
                 "SELECT 1 FROM (SELECT $1 FROM $2 AS $3 WHERE $4) GROUP BY $5 HAVING count(*) > 1",
                 key.selectList(),
                 rules.sql(),
-                Target.ROW,
+                Sql.of(Target.ROW),
                 key.applies(),
                 key.names());
         return failIfAny(rows, SqlState.UNIQUE_VIOLATION, message.formatted(constraint.name()));

@@ -90,7 +90,7 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
 
     /** Its positions are not in the client's statement. */
     private static Value unplaced(Value value) {
-        return Value.of(Sql.raw(value.sql().text()), value.type());
+        return Value.of(Sql.unchecked(value.sql().text()), value.type());
     }
 
     private static List<Output> named(List<String> names, List<Value> values) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
 public final class Writes {
-    private static final Sql ALWAYS = Sql.raw("true");
+    private static final Sql ALWAYS = Sql.of("true");
     private static final Pattern COMMON_TABLE = Pattern.compile("(?i)\\) AS( NOT)?( MATERIALIZED)? \\(");
 
     private final Context context;
@@ -65,9 +65,9 @@ public final class Writes {
         Sql direct = Sql.of(
                 "UPDATE $1 SET $2$3$4",
                 target.sql(),
-                settings.stream()
+                Sql.list(settings.stream()
                         .map(set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value()))
-                        .toList(),
+                        .toList()),
                 Sql.clause("FROM", from),
                 where);
         Set<String> assigned = settings.stream().map(set -> set.column().name()).collect(Collectors.toSet());
@@ -95,7 +95,7 @@ public final class Writes {
         Sql direct = Sql.of(
                 "DELETE FROM $1$2",
                 target.sql(),
-                using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", using, where));
+                using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where));
         if (delete.returning().isEmpty() && !context.stages().takes(direct)) {
             return target.direct(direct);
         }
@@ -106,11 +106,18 @@ public final class Writes {
     }
 
     /** Of a row's several partners, any one counts. */
-    private QueryRows staged(Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, CarriedColumns others) {
+    private QueryRows staged(
+            Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, CarriedColumns others) {
         Sql found = branches.found(
                 Sql.empty(),
-                Sql.of("$1$2$3", target.sql(), partners.isEmpty() ? "" : Sql.of(", $1", partners), where));
-        Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);
+                Sql.of(
+                        "$1$2$3",
+                        target.sql(),
+                        partners.isEmpty() ? Sql.empty() : Sql.of(", $1", Sql.list(partners)),
+                        where));
+        Sql once = partners.isEmpty()
+                ? found
+                : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Sql.of(Locator.NAMES), found);
         return target.returning(
                 branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
     }
@@ -145,9 +152,9 @@ public final class Writes {
                 exhausted.add(when.match());
             }
             Sql match = switch (when.match()) {
-                case BOTH -> Sql.of("$1 IS NOT NULL$2", position, bySource ? " AND _source.present" : "");
+                case BOTH -> Sql.of("$1 IS NOT NULL$2", position, Sql.of(bySource ? " AND _source.present" : ""));
                 case NO_TARGET -> Sql.of("$1 IS NULL", position);
-                case NO_SOURCE -> Sql.raw("_source.present IS NULL");
+                case NO_SOURCE -> Sql.of("_source.present IS NULL");
             };
             Expressions visible =
                     when.match() == Statement.Match.NO_TARGET ? new Expressions(context, sourceOnly) : expressions;
@@ -164,13 +171,13 @@ public final class Writes {
         }
         Sql joined = bySource
                 ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
-                : Sql.of("$1 $2 JOIN", source, matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER");
+                : Sql.of("$1 $2 JOIN", source, Sql.of(matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER"));
         Branches.Repeat repeat = new Branches.Repeat(
                 Sql.of(
                         "$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1",
-                        Locator.POSITION,
-                        Branches.BRANCH,
-                        Locator.NAMES),
+                        Sql.of(Locator.POSITION),
+                        Sql.of(Branches.BRANCH),
+                        Sql.of(Locator.NAMES)),
                 () -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
                         .withHint("Ensure that not more than one source row matches any one target row."));
         boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));

@@ -1,18 +1,19 @@
 package io.lakegate.worker.sql.fragment;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 
 /** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
-public sealed interface Sql {
+public sealed interface Sql extends Fragment {
     /** DuckDB copies what follows one of these in a template: the arguments of a macro, or the body of a lambda. */
     List<String> COPYING = List.of("lambda ", "nullif(", "split_part(", "array_to_string(");
 
@@ -23,6 +24,7 @@ public sealed interface Sql {
     boolean isVolatile();
 
     record Text(String text) implements Sql {
+        private static final Pattern WORDS = Pattern.compile("[\\w ]*|(?!.*(?:--|/\\*))[-+*/%<>=!~^&|#@]+");
         private static final Set<String> VOLATILE =
                 Set.of("random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", JavaCall.VOLATILE_FUNCTION);
 
@@ -60,28 +62,28 @@ public sealed interface Sql {
     }
 
     /** Stands for what the client wrote at this index. */
-    record Located(int at, Sql sql) implements Sql {
+    record Located(int at, Sql inner) implements Sql {
         @Override
         public long size() {
-            return sql.size();
+            return inner.size();
         }
 
         @Override
         public boolean isVolatile() {
-            return sql.isVolatile();
+            return inner.isVolatile();
         }
     }
 
     /** Is written once, and DuckDB then has it this many times. */
-    record Copied(Sql sql, int times) implements Sql {
+    record Copied(Sql inner, int times) implements Sql {
         @Override
         public long size() {
-            return sql.size() * times;
+            return inner.size() * times;
         }
 
         @Override
         public boolean isVolatile() {
-            return sql.isVolatile();
+            return inner.isVolatile();
         }
     }
 
@@ -98,12 +100,30 @@ public sealed interface Sql {
         }
     }
 
+    @Override
+    default Sql sql() {
+        return this;
+    }
+
     static Sql empty() {
         return new Text("");
     }
 
-    /** Our own text, never a user's. */
-    static Sql raw(String text) {
+    /** TEMPORARY: a String that has not been given a type yet. Each call must go. */
+    static Sql unchecked(String text) {
+        return new Text(text);
+    }
+
+    /** Text that is DuckDB's SQL already, such as a view's definition in the catalog. Never a value or a name. */
+    static Sql verbatim(String text) {
+        return new Text(text);
+    }
+
+    /** Keywords, an operator, or a name that needs no quotes. Anything that could end or quote something is refused. */
+    static Sql word(String text) {
+        if (!Text.WORDS.matcher(text).matches()) {
+            throw new IllegalArgumentException("not a keyword or an operator: " + text);
+        }
         return new Text(text);
     }
 
@@ -111,12 +131,31 @@ public sealed interface Sql {
         return new Text(SqlText.identifier(identifier));
     }
 
+    static Sql name(List<String> parts) {
+        return join(".", parts.stream().map(Sql::name).toList());
+    }
+
     static Sql literal(String text) {
         return new Text(SqlText.literal(text));
     }
 
-    /** Fills $1 to $9 in our own template. A filling is Sql, a Value, a list of those, a number or our own text. */
-    static Sql of(String template, Object... fillings) {
+    static Sql number(long number) {
+        return new Text(Long.toString(number));
+    }
+
+    static Sql bool(boolean value) {
+        return new Text(Boolean.toString(value));
+    }
+
+    static Sql list(List<? extends Fragment> items) {
+        return join(", ", items);
+    }
+
+    /** Fills $1 to $9 of a template. Error Prone refuses a template that is not a constant. */
+    static Sql of(@CompileTimeConstant String template, Fragment... fillings) {
+        if (fillings.length == 0) {
+            return new Text(template);
+        }
         List<Sql> parts = new ArrayList<>();
         int copied = 0;
         int copying = copyingFrom(template);
@@ -124,7 +163,7 @@ public sealed interface Sql {
             int number = at + 1 < template.length() ? template.charAt(at + 1) - '0' : 0;
             if (number >= 1 && number <= 9) {
                 parts.add(new Text(template.substring(copied, at)));
-                Sql filling = from(fillings[number - 1]);
+                Sql filling = fillings[number - 1].sql();
                 parts.add(at > copying ? new Copied(filling, 2) : filling);
                 copied = at + 2;
             }
@@ -142,30 +181,21 @@ public sealed interface Sql {
         return first;
     }
 
-    static Sql join(String separator, List<?> items) {
+    static Sql join(@CompileTimeConstant String separator, List<? extends Fragment> items) {
         List<Sql> parts = new ArrayList<>(2 * items.size());
         Sql between = new Text(separator);
-        for (Object item : items) {
+        for (Fragment item : items) {
             if (!parts.isEmpty()) {
                 parts.add(between);
             }
-            parts.add(from(item));
+            parts.add(item.sql());
         }
         return new Sequence(parts);
     }
 
     /** The keywords and then the items with commas, or nothing if there are no items. */
-    static Sql clause(String keywords, List<?> items) {
-        return items.isEmpty() ? empty() : of(" $1 $2", keywords, items);
-    }
-
-    private static Sql from(Object filling) {
-        return switch (filling) {
-            case Sql sql -> sql;
-            case Value value -> value.sql();
-            case List<?> items -> join(", ", items);
-            default -> new Text(filling.toString());
-        };
+    static Sql clause(@CompileTimeConstant String keywords, List<? extends Fragment> items) {
+        return items.isEmpty() ? empty() : of(" $1 $2", of(keywords), list(items));
     }
 
     default boolean isShorterThan(int limit) {
@@ -192,8 +222,8 @@ public sealed interface Sql {
         switch (sql) {
             case Text text -> out.add(text.text(), at);
             case Parameter parameter -> out.add(parameters.apply(parameter.number()), at);
-            case Located located -> write(located.sql(), located.at(), out, parameters);
-            case Copied copied -> write(copied.sql(), at, out, parameters);
+            case Located located -> write(located.inner(), located.at(), out, parameters);
+            case Copied copied -> write(copied.inner(), at, out, parameters);
             case Sequence sequence -> sequence.parts().forEach(part -> write(part, at, out, parameters));
         }
     }

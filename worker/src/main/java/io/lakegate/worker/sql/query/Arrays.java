@@ -5,6 +5,7 @@ import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Typing;
@@ -58,7 +59,7 @@ final class Arrays {
         boolean untyped = elements.stream().allMatch(element -> element.type().isUntyped());
         if (untyped
                 && elements.stream().allMatch(element -> element.constantText().isEmpty())) {
-            return Value.of(SqlType.OPAQUE, "[$1]", elements);
+            return Value.of(SqlType.OPAQUE, "[$1]", Sql.list(elements));
         }
         Value array = of(elements);
         SqlType type = array.type();
@@ -68,9 +69,10 @@ final class Arrays {
     private Value of(List<Value> elements) {
         List<Value> alike = typing.unify(elements, "ARRAY");
         Sql exact = alike.stream().anyMatch(Value::needsText)
-                ? Sql.of("[$1]", alike.stream().map(Value::exactText).toList())
+                ? Sql.of("[$1]", Sql.list(alike.stream().map(Value::exactText).toList()))
                 : null;
-        return new Value(Sql.of("[$1]", alike), alike.getFirst().type().array(), exact, null);
+        return new Value(
+                Sql.of("[$1]", Sql.list(alike)), alike.getFirst().type().array(), exact, null);
     }
 
     Value ofQuery(Query query) {
@@ -163,8 +165,9 @@ final class Arrays {
         }
         String name = "_s" + steps.size();
         Value inner = slice(
-                Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1)), steps.subList(1, steps.size()));
-        return Value.of(type, "list_transform($1, lambda $2: $3)", rows, name, inner);
+                Value.of(Sql.unchecked(name), type.withDimensions(type.dimensions() - 1)),
+                steps.subList(1, steps.size()));
+        return Value.of(type, "list_transform($1, lambda $2: $3)", rows, Sql.unchecked(name), inner);
     }
 
     private Value index(Value array, @Nullable Expression index, int omitted) {
@@ -180,7 +183,8 @@ final class Arrays {
         List<Value> operands = step instanceof Expression.Slice slice
                 ? List.of(value, bound(slice.lower(), 1), bound(slice.upper(), -1))
                 : List.of(value, expressions.value(((Expression.Subscript) step).index()));
-        Function<List<?>, Sql> form = parts -> Sql.of(parts.size() == 2 ? "($1)[$2]" : "($1)[$2:$3]", parts.toArray());
+        Function<List<? extends Fragment>, Sql> form =
+                parts -> Sql.of(parts.size() == 2 ? "($1)[$2]" : "($1)[$2:$3]", parts.toArray(Fragment[]::new));
         SqlType type = value.type();
         return Value.of(
                 form.apply(operands),

@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
@@ -135,7 +136,7 @@ final class Calls {
         Sql windowed = Sql.of(
                 "SELECT $1($2) OVER ()",
                 Sql.name(call.name().getLast()),
-                Collections.nCopies(call.arguments().size(), "1"));
+                Sql.list(Collections.nCopies(call.arguments().size(), Sql.number(1))));
         return call.name().equals(List.of("grouping"))
                 || context.describe(windowed).isPresent();
     }
@@ -238,10 +239,10 @@ final class Calls {
             return Value.of(
                     SqlType.INT4,
                     "CAST(coalesce(GROUPING($1), $2) AS INTEGER)",
-                    arguments.stream()
+                    Sql.list(arguments.stream()
                             .map(key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key)
-                            .toList(),
-                    (1L << arguments.size()) - 1);
+                            .toList()),
+                    Sql.number((1L << arguments.size()) - 1));
         }
         if (name.equals("nullif")) {
             if (arguments.size() != 2) {
@@ -256,9 +257,13 @@ final class Calls {
         if (!name.equals("coalesce") && arguments.stream().anyMatch(typing::needsSortKey)) {
             List<Value> alike = typing.unify(arguments, name.toUpperCase(Locale.ROOT));
             List<Sql> keyed = alike.stream().map(typing::keyed).toList();
-            return Value.of(alike.getFirst().type(), "$1($2)[2]", name, keyed);
+            return Value.of(alike.getFirst().type(), "$1($2)[2]", Sql.unchecked(name), Sql.list(keyed));
         }
-        Value value = oneOf(typing, arguments, name.toUpperCase(Locale.ROOT), forms -> Sql.of("$1($2)", name, forms));
+        Value value = oneOf(
+                typing,
+                arguments,
+                name.toUpperCase(Locale.ROOT),
+                forms -> Sql.of("$1($2)", Sql.unchecked(name), Sql.list(forms)));
         return name.equals("coalesce") ? value : value.withoutExact();
     }
 
@@ -314,7 +319,7 @@ final class Calls {
         String name = String.join(
                 ".", call.name().stream().map(Keywords::quoteIfNeeded).toList());
         if (call.aggregation().star()) {
-            return Value.of(aggregation.call(name, List.of("*")), SqlType.OPAQUE);
+            return Value.of(aggregation.call(name, List.of(Sql.of("*"))), SqlType.OPAQUE);
         }
         List<Value> arguments = expressions.values(call.values());
         if (call.arguments().stream().allMatch(argument -> argument.name().isEmpty())) {
@@ -325,14 +330,11 @@ final class Calls {
                 typing.typeOf(arguments, standIns -> aggregation.bare().call(name, named(call, standIns))));
     }
 
-    private static List<Sql> named(Call call, List<?> arguments) {
+    private static List<Sql> named(Call call, List<? extends Fragment> arguments) {
         List<Sql> named = new ArrayList<>();
         for (Argument argument : call.arguments()) {
-            Object value = arguments.get(named.size());
-            named.add(
-                    argument.name().isEmpty()
-                            ? Sql.of("$1", value)
-                            : Sql.of("$1 := $2", Sql.name(argument.name()), value));
+            Fragment value = arguments.get(named.size());
+            named.add(argument.name().isEmpty() ? value.sql() : Sql.of("$1 := $2", Sql.name(argument.name()), value));
         }
         return named;
     }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -41,13 +42,13 @@ public record Context(Source source, Typing typing, ViewDependencies reads, Stag
         for (int i = span.from(); i < span.to(); i++) {
             Token token = tokens.get(i);
             if (i > span.from() && tokens.get(i - 1).end() < token.start()) {
-                parts.add(Sql.raw(" "));
+                parts.add(Sql.of(" "));
             }
             Sql sql = switch (token.kind()) {
                 case STRING -> Sql.literal(token.value());
                 case QUOTED_NAME -> Sql.name(token.value());
                 case PARAMETER -> new Sql.Parameter(Integer.parseInt(token.value()));
-                default -> Sql.raw(source.textOf(token));
+                default -> Sql.unchecked(source.textOf(token));
             };
             parts.add(new Sql.Located(token.start(), sql));
         }
@@ -55,8 +56,8 @@ public record Context(Source source, Typing typing, ViewDependencies reads, Stag
     }
 
     /** The copy, with these translations in the places of the parts. */
-    Sql copy(Span span, List<Span> parts, List<?> translations) {
-        List<Object> pieces = new ArrayList<>();
+    Sql copy(Span span, List<Span> parts, List<? extends Fragment> translations) {
+        List<Fragment> pieces = new ArrayList<>();
         int copied = span.from();
         for (int i = 0; i < parts.size(); i++) {
             pieces.add(copy(new Span(copied, parts.get(i).from())));

@@ -31,8 +31,8 @@ public final class Correlations {
         return sought.contains(sql)
                 || (seen.add(sql)
                         && switch (sql) {
-                            case Sql.Located located -> holds(located.sql(), sought, seen);
-                            case Sql.Copied copied -> holds(copied.sql(), sought, seen);
+                            case Sql.Located located -> holds(located.inner(), sought, seen);
+                            case Sql.Copied copied -> holds(copied.inner(), sought, seen);
                             case Sql.Sequence sequence ->
                                 sequence.parts().stream().anyMatch(part -> holds(part, sought, seen));
                             case Sql.Text _, Sql.Parameter _ -> false;

@@ -70,7 +70,7 @@ public record DomainRules(Context context, Relation domain) {
                 || (!base().notNull() && domain.declared().constraints().isEmpty())) {
             return checking(value);
         }
-        Value named = checking(Value.of(Sql.raw("_value"), value.type()));
+        Value named = checking(Value.of(Sql.of("_value"), value.type()));
         return Value.of(value.type(), "list_transform([$1], lambda _value: $2)[1]", value, named);
     }
 

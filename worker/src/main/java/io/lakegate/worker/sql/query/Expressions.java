@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Collations;
@@ -214,7 +215,7 @@ public final class Expressions {
 
     /** The clause with its keyword after a space, or nothing. */
     public Sql condition(String keyword, @Nullable Expression condition) {
-        return condition == null ? Sql.empty() : Sql.of(" $1 $2", keyword, test(keyword, condition));
+        return condition == null ? Sql.empty() : Sql.of(" $1 $2", Sql.unchecked(keyword), test(keyword, condition));
     }
 
     Sql test(String keyword, Expression condition) {
@@ -292,7 +293,7 @@ public final class Expressions {
             case Expression.Opaque opaque -> opaque(opaque);
             case Expression.ListOf list -> arrays.list(list);
             case Expression.Columns columns -> stars.current(columns);
-            case Expression.All _ -> Value.of(Sql.raw("ALL"), SqlType.OPAQUE);
+            case Expression.All _ -> Value.of(Sql.of("ALL"), SqlType.OPAQUE);
             case Expression.Lambda _ ->
                 throw new SqlException(SqlState.SYNTAX_ERROR, "this function takes no lambda here");
             case Expression.Default _ ->
@@ -322,7 +323,7 @@ public final class Expressions {
                 opaque, opaque.parts().stream().map(part -> value(part.value())).toList());
     }
 
-    private Sql splice(Expression.Opaque opaque, List<?> parts) {
+    private Sql splice(Expression.Opaque opaque, List<? extends Fragment> parts) {
         return context.copy(
                 opaque.span(),
                 opaque.parts().stream().map(Expression.Part::span).toList(),
@@ -415,7 +416,7 @@ public final class Expressions {
                     typing.environment().relation(table).orElseThrow().columns()));
         }
         if (type.isEmpty() || cast.lenient()) {
-            Sql written = type.map(known -> Sql.raw(known.engineName()))
+            Sql written = type.map(known -> Sql.unchecked(known.engineName()))
                     .orElseGet(() -> context.copy(cast.type().span()));
             SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
                             .map(fields -> fields.getFirst().type()))

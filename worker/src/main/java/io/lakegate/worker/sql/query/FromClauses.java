@@ -85,7 +85,7 @@ public final class FromClauses {
 
     private Item closable(Item item, boolean lateral) {
         Sql query = Barriers.againstFilters(Sql.of("SELECT * FROM $1", item.sql()));
-        closed.put(item.sql(), Sql.of("$1($2) AS $3", lateral ? "LATERAL " : "", query, nameOf(item)));
+        closed.put(item.sql(), Sql.of("$1($2) AS $3", Sql.of(lateral ? "LATERAL " : ""), query, nameOf(item)));
         return item;
     }
 
@@ -182,7 +182,8 @@ public final class FromClauses {
                 context.reads().useAll(join.columns());
                 QueryRows rows = new QueryRows(
                         join.columns(),
-                        values -> Sql.of("SELECT $1 FROM $2", QueryRows.selectList(join.columns(), values), join.sql()));
+                        values ->
+                                Sql.of("SELECT $1 FROM $2", QueryRows.selectList(join.columns(), values), join.sql()));
                 boolean known = join.ranges().stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
                 yield derived(
                         known ? rows : QueryRows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
@@ -203,7 +204,9 @@ public final class FromClauses {
         QueryRows settled = rows.settled(typing);
         Range range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
         return closable(
-                Item.of(Sql.of("$1($2)$3", lateral ? "LATERAL " : "", settled.sql(typing), range.alias()), range),
+                Item.of(
+                        Sql.of("$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), range.alias()),
+                        range),
                 lateral);
     }
 
@@ -339,14 +342,15 @@ public final class FromClauses {
         if (on != null && movesIntoLateral(join, on, left, right)) {
             Sql matching =
                     nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
-            return new Item(Sql.of("$1 $2 JOIN $3 ON true", leftSql, join.kind(), matching), ranges, columns);
+            return new Item(
+                    Sql.of("$1 $2 JOIN $3 ON true", leftSql, Sql.unchecked(join.kind()), matching), ranges, columns);
         }
         boolean full = join.kind().equals("FULL");
         Sql joined = Sql.of(
                 "$1 $2$3 JOIN $4",
                 nullable(leftSql, left, full || join.kind().equals("RIGHT")),
-                join.natural() && !spelledOut ? "NATURAL " : "",
-                join.kind(),
+                Sql.of(join.natural() && !spelledOut ? "NATURAL " : ""),
+                Sql.unchecked(join.kind()),
                 nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
         if (on != null) {
             return new Item(
@@ -365,7 +369,7 @@ public final class FromClauses {
             context.reads().natural(join, shared);
         }
         Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
-                ? Sql.raw(spelledOut ? " ON true" : "")
+                ? Sql.unchecked(spelledOut ? " ON true" : "")
                 : using(shared, left, right, join.kind().startsWith("ASOF") ? ">=" : "=");
         if (leftOnly) {
             return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
@@ -420,7 +424,7 @@ public final class FromClauses {
                                         .mapToObj(i ->
                                                 typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
                                         .toList()))
-                : Sql.of(" USING ($1)", names.stream().map(Sql::name).toList());
+                : Sql.of(" USING ($1)", Sql.list(names.stream().map(Sql::name).toList()));
     }
 
     private Value merge(String kind, String name, Item left, Item right) {
@@ -431,7 +435,7 @@ public final class FromClauses {
                 "JOIN/USING");
         return switch (kind) {
             case "RIGHT" -> sides.getLast();
-            case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", sides);
+            case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", Sql.list(sides));
             default -> sides.getFirst();
         };
     }

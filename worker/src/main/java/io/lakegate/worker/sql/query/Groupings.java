@@ -117,16 +117,16 @@ final class Groupings {
     private Supplier<Sql> key(Expression key) {
         if (key instanceof Expression.GroupingSet set) {
             List<Supplier<Sql>> members = set.members().stream().map(this::key).toList();
-            return () -> Sql.of("$1 ($2)", set.words(), all(members));
+            return () -> Sql.of("$1 ($2)", Sql.unchecked(set.words()), Sql.list(all(members)));
         }
         if (key instanceof Expression.Row row) {
             List<Supplier<Sql>> fields = row.fields().stream().map(this::key).toList();
-            return () -> Sql.of("($1)", all(fields));
+            return () -> Sql.of("($1)", Sql.list(all(fields)));
         }
 
         OptionalInt position = Selects.position(context, key, "GROUP BY");
         if (position.isPresent() && list.isOpen()) {
-            return () -> Sql.raw("" + position.getAsInt());
+            return () -> Sql.number(position.getAsInt());
         }
         int index =
                 position.isPresent() ? Selects.checked(context, position.getAsInt(), list.size(), key, "GROUP BY") : -1;
@@ -165,7 +165,7 @@ final class Groupings {
             return index >= 0 && list.isPinned(index) ? list.value(index) : value;
         }
         if (value.constant() != null || grouped.computeIfAbsent(text, _ -> index) != index) {
-            list.pin(index, Value.of(value.type(), "coalesce($1$2)", value, ", NULL".repeat(index + 2)));
+            list.pin(index, Value.of(value.type(), "coalesce($1$2)", value, Sql.unchecked(", NULL".repeat(index + 2))));
             return list.value(index);
         }
         return value;

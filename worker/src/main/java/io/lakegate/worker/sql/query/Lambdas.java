@@ -34,7 +34,7 @@ record Lambdas(Context context, Expressions expressions) {
         }
         SqlType element = list.type().isArray()
                 ? list.type().withDimensions(list.type().dimensions() - 1)
-                : typing.typeOf(List.of(list), standIns -> Sql.of("($1)[1]", standIns));
+                : typing.typeOf(List.of(list), standIns -> Sql.of("($1)[1]", Sql.list(standIns)));
         if (reduces) {
             return reduce(list, element, lambda, expressions.values(arguments.subList(2, arguments.size())));
         }
@@ -67,7 +67,7 @@ record Lambdas(Context context, Expressions expressions) {
         Value body = inside(lambda, List.of(type, type, SqlType.INT8)).as(type, lambda.body(), "list_reduce");
         List<Sql> arguments = new ArrayList<>(List.of(held(list, type.array()), sql(lambda, held(body, type))));
         alike.stream().skip(1).forEach(value -> arguments.add(held(value, type)));
-        return Value.of(type, "list_reduce($1)", arguments);
+        return Value.of(type, "list_reduce($1)", Sql.list(arguments));
     }
 
     private static Sql held(Value value, SqlType type) {
@@ -100,7 +100,7 @@ record Lambdas(Context context, Expressions expressions) {
     private static Sql sql(Expression.Lambda lambda, Sql body) {
         return Sql.of(
                 "lambda $1: $2",
-                lambda.parameters().stream().map(Lambdas::parameter).toList(),
+                Sql.list(lambda.parameters().stream().map(Lambdas::parameter).toList()),
                 body);
     }
 

@@ -104,7 +104,7 @@ final class Names {
                         .map(field ->
                                 new SqlType.Field(field.name(), field.value().type()))
                         .toList());
-        return Value.of(type, "struct_pack($1)", entries);
+        return Value.of(type, "struct_pack($1)", Sql.list(entries));
     }
 
     static Value fields(Value record, List<String> path) {

@@ -68,7 +68,7 @@ final class Pivots {
         List<Value> results =
                 aggregates.stream().map(item -> value(item.value())).toList();
         List<Value> used = new ArrayList<>(results);
-        List<Cell> cells = List.of(new Cell(List.of(), List.of(Value.of(Sql.raw("true"), SqlType.BOOL))));
+        List<Cell> cells = List.of(new Cell(List.of(), List.of(Value.of(Sql.of("true"), SqlType.BOOL))));
         for (Query.Axis axis : pivot.axes()) {
             List<Value> keys = axis.keys().stream().map(this::value).toList();
             used.addAll(keys);
@@ -90,8 +90,9 @@ final class Pivots {
         List<Output> outputs = new ArrayList<>(passed(groups));
         List<Sql> outerKeys = new ArrayList<>(
                 outputs.stream().map(group -> group.value().sql()).toList());
-        List<Integer> innerKeys = IntStream.rangeClosed(1, inner.size()).boxed().toList();
-        List<Sql> none = new ArrayList<>(List.of(Sql.raw("count(*)")));
+        List<Sql> innerKeys =
+                IntStream.rangeClosed(1, inner.size()).mapToObj(Sql::number).toList();
+        List<Sql> none = new ArrayList<>(List.of(Sql.of("count(*)")));
         List<Function<Sql, Value>> pickers =
                 results.stream().map(result -> picker(result, none, outerKeys)).toList();
         for (Cell cell : cells) {
@@ -105,10 +106,10 @@ final class Pivots {
         }
         Sql rest = Sql.of(
                 "(SELECT $1 FROM $2 WHERE false) AS _none $3 JOIN (SELECT $4 FROM $2$5) AS _inner ON true$6",
-                none,
+                Sql.list(none),
                 from,
-                groups.isEmpty() ? "LEFT" : "INNER",
-                inner,
+                Sql.of(groups.isEmpty() ? "LEFT" : "INNER"),
+                Sql.list(inner),
                 Sql.clause("GROUP BY", innerKeys),
                 Sql.clause("GROUP BY", outerKeys));
         return item(outputs, rest);
@@ -143,7 +144,7 @@ final class Pivots {
         QueryRows rows = query == null
                 ? new QueryRows(
                         List.of(new Output("key", written.getFirst())),
-                        values -> Sql.of("SELECT DISTINCT $1 FROM $2 ORDER BY 1", values, from))
+                        values -> Sql.of("SELECT DISTINCT $1 FROM $2 ORDER BY 1", Sql.list(values), from))
                 : expressions.subquery(query).settled(typing);
         if (rows.outputs().size() != 1) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
@@ -204,8 +205,8 @@ final class Pivots {
             throw new SqlException(
                     SqlState.FEATURE_NOT_SUPPORTED, "a PIVOT beside a WITH clause that writes must list its values");
         }
-        Sql whole = scope.standalone(
-                Sql.of("SELECT v FROM ($1) AS _values(v) WHERE v IS NOT NULL LIMIT $2", query, MAX_COLUMNS + 1));
+        Sql whole = scope.standalone(Sql.of(
+                "SELECT v FROM ($1) AS _values(v) WHERE v IS NOT NULL LIMIT $2", query, Sql.number(MAX_COLUMNS + 1)));
         return typing.environment()
                 .texts(whole.render("", _ -> {
                             throw new SqlException(
@@ -238,19 +239,22 @@ final class Pivots {
         }
         List<Output> outputs = new ArrayList<>(
                 passed(unused(entries.stream().flatMap(List::stream).toList())));
-        outputs.add(new Output(unpivot.name(), passed(Value.of(SqlType.TEXT, "unnest([$1])", labels))));
-        List<Sql> present = new ArrayList<>(List.of(Sql.raw("true")));
+        outputs.add(new Output(unpivot.name(), passed(Value.of(SqlType.TEXT, "unnest([$1])", Sql.list(labels)))));
+        List<Sql> present = new ArrayList<>(List.of(Sql.of("true")));
         for (int i = 0; i < unpivot.values().size(); i++) {
             int column = i;
             List<Value> alike = typing.unify(
                     entries.stream().map(entry -> entry.get(column)).toList(), "UNPIVOT");
             outputs.add(new Output(
-                    unpivot.values().get(i), passed(Value.of(alike.getFirst().type(), "unnest([$1])", alike))));
+                    unpivot.values().get(i),
+                    passed(Value.of(alike.getFirst().type(), "unnest([$1])", Sql.list(alike)))));
             if (!unpivot.keepsNulls()) {
                 present.add(Sql.of("$1 IS NOT NULL", outputs.getLast().value()));
             }
         }
-        return item(outputs, Sql.of("(SELECT $1 FROM $2) AS _inner WHERE $3", inner, from, Sql.join(" AND ", present)));
+        return item(
+                outputs,
+                Sql.of("(SELECT $1 FROM $2) AS _inner WHERE $3", Sql.list(inner), from, Sql.join(" AND ", present)));
     }
 
     private List<List<Value>> entries(Expression written) {

@@ -70,7 +70,8 @@ final class Predicates {
             return expressions.values(constructor.fields());
         }
         if (row instanceof Expression.Subquery subquery) {
-            QueryRows rows = expressions.subquery(subquery.query()).settled(typing).sealed(typing);
+            QueryRows rows =
+                    expressions.subquery(subquery.query()).settled(typing).sealed(typing);
             Value record = Names.anonymousRecord(rows.values());
             return fieldsOf(expressions.operand(Value.of(record.type(), "($1)", rows.sql(List.of(record)))));
         }
@@ -109,7 +110,8 @@ final class Predicates {
     Value test(Expression.Is test) {
         String words = (test.negated() ? "IS NOT " : "IS ") + (test.test().equals("UNKNOWN") ? "NULL" : test.test());
         if (!test.test().equals("NULL")) {
-            return Value.of(SqlType.BOOL, "($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), words);
+            return Value.of(
+                    SqlType.BOOL, "($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), Sql.unchecked(words));
         }
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
@@ -117,7 +119,7 @@ final class Predicates {
         Value all = junction(
                 "AND",
                 parts.stream()
-                        .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, words))
+                        .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, Sql.unchecked(words)))
                         .toList());
         return parts.size() > 1 ? allNull(test, all) : all;
     }
@@ -134,7 +136,7 @@ final class Predicates {
                     SqlType.BOOL,
                     "$1 IS $2DISTINCT FROM $3",
                     pair.getFirst(),
-                    test.negated() ? "NOT " : "",
+                    Sql.of(test.negated() ? "NOT " : ""),
                     pair.getLast());
             tests.add(
                     mayJoin(test)
@@ -275,7 +277,10 @@ final class Predicates {
                         .allMatch(each ->
                                 each.constant() != null || each.parameter().isPresent());
         Value test = Value.of(
-                SqlType.BOOL, "($1 IN ($2))", new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()), candidates);
+                SqlType.BOOL,
+                "($1 IN ($2))",
+                new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()),
+                Sql.list(candidates));
         return joined && candidates.size() > LONG_LIST ? byRange(sought, candidates, test) : test;
     }
 
@@ -290,7 +295,7 @@ final class Predicates {
                         SqlType.BOOL,
                         "($1 >= list_min([$2]) AND $1 <= list_max([$2]) AND $3)",
                         sought,
-                        candidates,
+                        Sql.list(candidates),
                         opaqueToFilters(test))
                 : opaqueToFilters(test);
     }
@@ -355,7 +360,7 @@ final class Predicates {
         for (int i = 1; i < array.type().dimensions(); i++) {
             flat = Sql.of("flatten($1)", flat);
         }
-        Value each = Value.of(Sql.raw("_each"), array.type().element());
+        Value each = Value.of(Sql.of("_each"), array.type().element());
         if (test.symbol().equals(test.all() ? "<>" : "=")
                 && comparable("=", each).equals(each)
                 && left.type().scale() <= each.type().scale()) {
@@ -365,12 +370,12 @@ final class Predicates {
                     "($3(list_contains($2, $1) AND len($2) > 0 OR (len($2) > list_count($2) AND NULL)))",
                     sought,
                     flat,
-                    test.all() ? "NOT " : "");
+                    Sql.of(test.all() ? "NOT " : ""));
         }
         // A lambda's body can hold no subquery and no column of an outer query, so the operand is handed in.
         boolean plain = left.constant() != null || left.parameter().isPresent();
         Value tested =
-                typing.call(test.symbol(), List.of(plain ? left : Value.of(Sql.raw("_pair[1]"), left.type()), each));
+                typing.call(test.symbol(), List.of(plain ? left : Value.of(Sql.of("_pair[1]"), left.type()), each));
         Sql results = plain
                 ? Sql.of("list_transform($1, lambda _each: $2)", flat, tested)
                 : Sql.of(
@@ -382,8 +387,8 @@ final class Predicates {
                 SqlType.BOOL,
                 "($2(list_contains($1, $3) OR (len($1) > list_count($1) AND NULL)))",
                 results,
-                test.all() ? "NOT " : "",
-                !test.all());
+                Sql.of(test.all() ? "NOT " : ""),
+                Sql.bool(!test.all()));
     }
 
     Value overQuery(Expression.Quantified test, QueryRows rows) {
@@ -423,6 +428,12 @@ final class Predicates {
                         : quantifier.listed();
             }
         }
-        return Value.of(SqlType.BOOL, "(($1) $2 $3 ($4))", left, test.symbol(), test.all() ? "ALL" : "ANY", query);
+        return Value.of(
+                SqlType.BOOL,
+                "(($1) $2 $3 ($4))",
+                Sql.list(left),
+                Sql.unchecked(test.symbol()),
+                Sql.of(test.all() ? "ALL" : "ANY"),
+                query);
     }
 }

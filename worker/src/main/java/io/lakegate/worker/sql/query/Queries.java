@@ -119,7 +119,8 @@ public final class Queries {
         for (SqlType type : unifyColumns(rows, "VALUES")) {
             fields.add(new SqlType.Field("column" + (fields.size() + 1), type));
         }
-        Sql list = Sql.join(", ", rows.stream().map(row -> Sql.of("($1)", row)).toList());
+        Sql list = Sql.join(
+                ", ", rows.stream().map(row -> Sql.of("($1)", Sql.list(row))).toList());
         return QueryRows.of(
                 Sql.of(
                         "SELECT * FROM (VALUES $1)$2",
@@ -193,7 +194,7 @@ public final class Queries {
     private static Sql chained(Sql first, List<String> operators, IntFunction<Sql> side) {
         List<Sql> parts = new ArrayList<>(List.of(first));
         for (int i = 0; i < operators.size(); i++) {
-            parts.add(Sql.of("$1 $2", operators.get(i), side.apply(i)));
+            parts.add(Sql.of("$1 $2", Sql.unchecked(operators.get(i)), side.apply(i)));
         }
         return Sql.join(" ", parts);
     }
@@ -252,24 +253,27 @@ public final class Queries {
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
                     Sql.name(table.name()),
-                    names.isEmpty() ? Sql.empty() : Sql.of("($1)", names),
-                    varies ? " MATERIALIZED" : context.clause(table.hint()),
+                    names.isEmpty() ? Sql.empty() : Sql.of("($1)", Sql.list(names)),
+                    varies ? Sql.of(" MATERIALIZED") : context.clause(table.hint()),
                     body));
             if (!varies && needsInlining(body)) {
                 Sql whole = Sql.of("WITH RECURSIVE $1 FROM $2", tables.getLast(), Sql.name(table.name()));
                 redefine(table.name(), with.recursive() ? whole : body, with.recursive());
             }
-            scope.written(table.name(), Sql.of("WITH $1$2", with.recursive() ? "RECURSIVE " : "", tables.getLast()));
+            scope.written(
+                    table.name(), Sql.of("WITH $1$2", Sql.of(with.recursive() ? "RECURSIVE " : ""), tables.getLast()));
             if (writes) {
                 Sql query = Sql.of(
                         "WITH $1$2 SELECT * FROM $3",
-                        with.recursive() ? "RECURSIVE " : "",
+                        Sql.of(with.recursive() ? "RECURSIVE " : ""),
                         tables.removeLast(),
                         Sql.name(table.name()));
                 context.stages().add(new Stage(table.name(), query, List.of(), null));
             }
         }
-        return tables.isEmpty() ? Sql.empty() : Sql.of("WITH $1$2 ", with.recursive() ? "RECURSIVE " : "", tables);
+        return tables.isEmpty()
+                ? Sql.empty()
+                : Sql.of("WITH $1$2 ", Sql.of(with.recursive() ? "RECURSIVE " : ""), Sql.list(tables));
     }
 
     /**
@@ -334,7 +338,7 @@ public final class Queries {
             first = unseen(first, fields, null);
             next = unseen(next, fields, table.name());
         }
-        Sql sql = Sql.of("($1) $2 ($3)", first, words(union), next);
+        Sql sql = Sql.of("($1) $2 ($3)", first, Sql.unchecked(words(union)), next);
         return start.isOpen() ? QueryRows.unknown(sql) : QueryRows.of(sql, fields);
     }
 
@@ -349,7 +353,7 @@ public final class Queries {
                 .toList();
         return Sql.of(
                 "SELECT DISTINCT ON ($1) _new.* FROM ($2)$3$4",
-                keys,
+                Sql.list(keys),
                 query,
                 fresh.alias(),
                 table == null

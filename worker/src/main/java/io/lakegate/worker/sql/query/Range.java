@@ -71,6 +71,6 @@ public record Range(String name, List<Output> columns, List<Output> hidden, Know
     /** What follows the item in DuckDB's FROM clause, so that it has this name and these columns. */
     Sql alias() {
         List<Sql> names = engineNames(columns.stream().map(Output::name).toList());
-        return Sql.of(names.isEmpty() ? " AS $1" : " AS $1($2)", Sql.name(name), names);
+        return Sql.of(names.isEmpty() ? " AS $1" : " AS $1($2)", Sql.name(name), Sql.list(names));
     }
 }

@@ -27,8 +27,8 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
      * every row, equal rows are found by hashing, and only those with a NULL are compared with all the others.
      */
     Value joined(boolean correlated) {
-        Sql row = Sql.of("(SELECT $1) AS _left($2)", left, fields(i -> "_l" + i));
-        Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, fields(i -> "_r" + i));
+        Sql row = Sql.of("(SELECT $1) AS _left($2)", Sql.list(left), Sql.list(fields(i -> "_l" + i)));
+        Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, Sql.list(fields(i -> "_r" + i)));
         // Rows meet in one of three ways: 0 by their values, 1 if the right one has a NULL, and 2 if the left one has.
         Sql pairs = correlated || !symbol.equals("=")
                 ? Sql.of("$1, $2", row, rows)
@@ -54,12 +54,14 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
     /** The row stays where it is, and meets a list of the query's rows. */
     Value listed() {
         Sql rows = Sql.of(
-                "(SELECT coalesce(list(DISTINCT row($1)), []) FROM ($2) AS _right($1))", fields(i -> "_r" + i), query);
+                "(SELECT coalesce(list(DISTINCT row($1)), []) FROM ($2) AS _right($1))",
+                Sql.list(fields(i -> "_r" + i)),
+                query);
         Sql tests = Sql.of(
                 "list_transform([row($1, $2)], lambda _left: list_transform(_left[$3], lambda _right: $4))",
-                left,
+                Sql.list(left),
                 rows,
-                left.size() + 1,
+                Sql.number(left.size() + 1),
                 comparison(i -> "_left[" + i + "]", i -> "_right[" + i + "]"));
         return result(Sql.of(
                 "list_transform($1, lambda _tests: CASE WHEN list_contains(_tests, true) THEN true"
@@ -71,8 +73,11 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
         return Value.of(SqlType.BOOL, negated ? "(NOT $1)" : "$1", any);
     }
 
-    private List<String> fields(IntFunction<String> name) {
-        return IntStream.rangeClosed(1, left.size()).mapToObj(name).toList();
+    private List<Sql> fields(IntFunction<String> name) {
+        return IntStream.rangeClosed(1, left.size())
+                .mapToObj(name)
+                .map(Sql::unchecked)
+                .toList();
     }
 
     private Sql comparison(IntFunction<String> one, IntFunction<String> other) {
@@ -85,13 +90,13 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
         }
         // The first fields that are not equal decide.
         int last = left.size();
-        List<String> cases = fields(i ->
+        List<Sql> cases = fields(i ->
                 "WHEN (%1$s = %2$s) IS NOT TRUE THEN %1$s %3$s %2$s".formatted(one.apply(i), other.apply(i), symbol));
         return Sql.of(
                 "CASE $1 ELSE $2 $3 $4 END",
                 Sql.join(" ", cases.subList(0, last - 1)),
-                one.apply(last),
-                symbol,
-                other.apply(last));
+                Sql.unchecked(one.apply(last)),
+                Sql.unchecked(symbol),
+                Sql.unchecked(other.apply(last)));
     }
 }

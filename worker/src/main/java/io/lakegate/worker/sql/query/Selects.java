@@ -110,8 +110,8 @@ final class Selects {
         Sql qualify = early
                 ? Sql.of(
                         " QUALIFY row_number() OVER (PARTITION BY $1 ORDER BY $2) = 1",
-                        inWindow(distinctKeys),
-                        inWindow(order))
+                        Sql.list(inWindow(distinctKeys)),
+                        Sql.list(inWindow(order)))
                 : qualify(select.qualify(), outputs, windows);
         boolean skipsLate = query.limit().offset() != null
                 && !select.distinct()
@@ -133,7 +133,8 @@ final class Selects {
         }
         if (totalsInSubquery(select)) {
             having = Sql.of(
-                    "$1 (count(*) >= 0 OR true)", select.having() == null ? " HAVING" : Sql.of("$1 AND", having));
+                    "$1 (count(*) >= 0 OR true)",
+                    select.having() == null ? Sql.of(" HAVING") : Sql.of("$1 AND", having));
         }
         Sql groupBy = Sql.clause("GROUP BY", groupKeys);
         Sql sources = Sql.join(
@@ -147,9 +148,10 @@ final class Selects {
         QueryRows rows = new QueryRows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
             Sql distinct = distinctOn.isEmpty()
-                    ? Sql.raw(select.distinct() && !early ? "DISTINCT " : "")
+                    ? Sql.unchecked(select.distinct() && !early ? "DISTINCT " : "")
                     : Sql.of(
-                            "DISTINCT ON ($1) ", distinctOn.stream().map(render).toList());
+                            "DISTINCT ON ($1) ",
+                            Sql.list(distinctOn.stream().map(render).toList()));
             Sql head = Sql.of("SELECT $1$2", distinct, QueryRows.selectList(outputs, values));
             Sql tail = Sql.of(
                     "$1$2",
@@ -181,7 +183,8 @@ final class Selects {
 
     /** The rows that OFFSET skips have their effects too, which DuckDB would leave out (duckdb/duckdb#24240). */
     private QueryRows withEffects(QueryRows rows, Query.Select select, List<Key> order, @Nullable Expression offset) {
-        QueryRows kept = SideEffects.kept(rows, select, order.stream().map(Key::output).toList());
+        QueryRows kept =
+                SideEffects.kept(rows, select, order.stream().map(Key::output).toList());
         if (offset == null) {
             return kept;
         }
@@ -253,7 +256,7 @@ final class Selects {
 
     private static List<Sql> inWindow(List<Key> keys) {
         return keys.stream()
-                .map(key -> Sql.of("$1$2", key.value(), key.direction()))
+                .map(key -> Sql.of("$1$2", key.value(), Sql.unchecked(key.direction())))
                 .toList();
     }
 
@@ -271,8 +274,8 @@ final class Selects {
     private static Sql keySql(Key key, List<Value> values) {
         return Sql.of(
                 "$1$2",
-                isOutput(key, values) ? Sql.raw("" + (key.output() + 1)) : notPosition(key.value()),
-                key.direction());
+                isOutput(key, values) ? Sql.number((key.output() + 1)) : notPosition(key.value()),
+                Sql.unchecked(key.direction()));
     }
 
     /** DuckDB would take a bare constant for a position, or refuse it. */
@@ -309,21 +312,21 @@ final class Selects {
         List<Sql> names = new ArrayList<>();
         List<Sql> keys = new ArrayList<>();
         for (Key key : order) {
-            Sql column = Sql.raw("#" + (key.output() + 1));
+            Sql column = Sql.unchecked("#" + (key.output() + 1));
             if (!isOutput(key, values)) {
                 column = Sql.name("@key" + keys.size());
                 names.add(column);
                 added.add(Sql.of(", $1 AS $2", key.value(), column));
             }
-            keys.add(Sql.of("$1$2", column, key.direction()));
+            keys.add(Sql.of("$1$2", column, Sql.unchecked(key.direction())));
         }
         return Sql.of(
                 "SELECT *$1 FROM ($2$3$4) QUALIFY rank() OVER (ORDER BY $5) <= $6 ORDER BY $5",
-                names.isEmpty() ? "" : Sql.of(" EXCLUDE ($1)", names),
+                names.isEmpty() ? Sql.empty() : Sql.of(" EXCLUDE ($1)", Sql.list(names)),
                 head,
                 Sql.join("", added),
                 tail,
-                keys,
+                Sql.list(keys),
                 lastRank);
     }
 
@@ -335,7 +338,7 @@ final class Selects {
         boolean open = outputs.stream().anyMatch(Output::isStar);
         OptionalInt position = position(context, key, clause);
         if (position.isPresent() && open) {
-            return new Key(Value.of(Sql.raw("" + position.getAsInt()), SqlType.OPAQUE), -1, direction);
+            return new Key(Value.of(Sql.number(position.getAsInt()), SqlType.OPAQUE), -1, direction);
         }
         int index = position.isPresent()
                 ? checked(context, position.getAsInt(), outputs.size(), key, clause)
@@ -428,7 +431,7 @@ final class Selects {
                     "WITH TIES cannot be specified without ORDER BY clause",
                     limit.count().at());
         }
-        Sql skipped = limit.offset() == null ? Sql.raw("0") : count(limit.offset(), "OFFSET");
+        Sql skipped = limit.offset() == null ? Sql.of("0") : count(limit.offset(), "OFFSET");
         return Sql.of("$1 + $2", count(limit.count(), "LIMIT"), skipped);
     }
 
@@ -461,7 +464,7 @@ final class Selects {
                     written.at());
         }
         return count.constantInteger().isPresent()
-                ? Sql.raw("" + count.constantInteger().getAsLong())
+                ? Sql.number(count.constantInteger().getAsLong())
                 : count.sql();
     }
 }

@@ -43,10 +43,11 @@ final class SideEffects {
                         && !keys.contains(i)
                         && readsNoRow(select.items(), i, rows.outputs().size()))
                 .toList();
-        List<String> columns = effects.stream().map(i -> "#" + (i + 1)).toList();
+        List<Sql> columns =
+                effects.stream().map(i -> Sql.of("#$1", Sql.number(i + 1L))).toList();
         // The condition is always true, which DuckDB cannot tell without the columns.
         return (late.isEmpty() ? rows : afterSorting(rows, late))
-                .around(query -> Sql.of("SELECT * FROM ($1) WHERE hash($2) + random() >= 0", query, columns));
+                .around(query -> Sql.of("SELECT * FROM ($1) WHERE hash($2) + random() >= 0", query, Sql.list(columns)));
     }
 
     static boolean hasEffect(Value value) {
@@ -62,7 +63,7 @@ final class SideEffects {
                 if (late.contains(i)) {
                     inner.set(i, Value.NULL);
                 } else {
-                    outer.set(i, Value.of(values.get(i).type(), "#$1", i + 1));
+                    outer.set(i, Value.of(values.get(i).type(), "#$1", Sql.number(i + 1)));
                 }
             }
             // Numbering the rows keeps them on one thread.

@@ -100,7 +100,8 @@ final class Stars {
                             star,
                             scope,
                             kept.stream()
-                                    .map(i -> computed.getOrDefault(i, ViewDependencies.spelled(columns.get(i), scope)) + " AS "
+                                    .map(i -> computed.getOrDefault(i, ViewDependencies.spelled(columns.get(i), scope))
+                                            + " AS "
                                             + Keywords.quoteIfNeeded(
                                                     outputs.get(i).name())));
         }
@@ -208,7 +209,7 @@ final class Stars {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COLUMNS is not supported here")
                     .withHint(Translator.OTHER_DIALECT);
         }
-        return Value.of(SqlType.OPAQUE, "$1COLUMNS($2)", columns.unpacked() ? "*" : "", selector(columns));
+        return Value.of(SqlType.OPAQUE, "$1COLUMNS($2)", Sql.of(columns.unpacked() ? "*" : ""), selector(columns));
     }
 
     private List<Output> selected(Expression.Columns columns) {
@@ -228,7 +229,7 @@ final class Stars {
         List<Sql> row =
                 engineNames().stream().map(name -> Sql.of("1 AS $1", name)).toList();
         return context
-                .describe(Sql.of("SELECT COLUMNS($1)$2 FROM (SELECT $3)", selector(columns), alias, row))
+                .describe(Sql.of("SELECT COLUMNS($1)$2 FROM (SELECT $3)", selector(columns), alias, Sql.list(row)))
                 .orElseThrow(() -> noMatch(columns))
                 .stream()
                 .map(SqlType.Field::name)

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Value;
@@ -37,13 +38,13 @@ final class SystemColumns {
     private List<Output> all() {
         List<Output> columns = new ArrayList<>();
         // Offsets start at 1, because clients use 0 as a bound that no row has.
-        number().ifPresent(number -> columns.add(
-                column("ctid", BaseType.TID, "((($1 // $2) << 16) + $1 % $2 + 1)", number, Layout.ROWS_PER_PAGE)));
+        number().ifPresent(number -> columns.add(column(
+                "ctid", BaseType.TID, "((($1 // $2) << 16) + $1 % $2 + 1)", number, Sql.number(Layout.ROWS_PER_PAGE))));
         // The row may be the missing side of an outer join.
         hidden("rowid").or(() -> ofLake("file_row_number")).ifPresent(present -> {
             String ifPresent = "(CASE WHEN $1 IS NOT NULL THEN CAST($2 AS BIGINT) END)";
-            columns.add(column("tableoid", BaseType.OID, ifPresent, present, table.oid()));
-            columns.add(column("xmax", BaseType.XID, ifPresent, present, 0));
+            columns.add(column("tableoid", BaseType.OID, ifPresent, present, Sql.number(table.oid())));
+            columns.add(column("xmax", BaseType.XID, ifPresent, present, Sql.number(0)));
             ofLake("snapshot_id")
                     .ifPresent(snapshot -> columns.add(
                             column("xmin", BaseType.XID, ifPresent, present, Sql.of("coalesce($1, 0)", snapshot))));
@@ -54,8 +55,9 @@ final class SystemColumns {
     private Optional<Sql> number() {
         Optional<Sql> rowid = hidden("rowid");
         Optional<Sql> place = table.origin() == Relation.Origin.TEMPORARY ? rowid : placeInFiles();
-        return place.map(any -> Sql.of("($2 + $1 % $2)", any, RANGE))
-                .map(beyond -> rowid.map(id -> Sql.of("(CASE WHEN $1 < $2 THEN $1 ELSE $3 END)", id, RANGE, beyond))
+        return place.map(any -> Sql.of("($2 + $1 % $2)", any, Sql.number(RANGE)))
+                .map(beyond -> rowid.map(
+                                id -> Sql.of("(CASE WHEN $1 < $2 THEN $1 ELSE $3 END)", id, Sql.number(RANGE), beyond))
                         .orElse(beyond));
     }
 
@@ -75,10 +77,10 @@ final class SystemColumns {
         return table.columns().stream()
                         .anyMatch(column -> Lexer.fold(column.name()).equals(name))
                 ? Optional.empty()
-                : Optional.of(Sql.of("$1.$2", range, name));
+                : Optional.of(Sql.of("$1.$2", range, Sql.unchecked(name)));
     }
 
-    private static Output column(String name, BaseType type, String template, Object... fillings) {
+    private static Output column(String name, BaseType type, String template, Fragment... fillings) {
         return new Output(name, Value.of(SqlType.of(type), template, fillings));
     }
 }

@@ -64,7 +64,8 @@ public final class TableFunctions {
         List<Output> columns = new ArrayList<>();
         for (int i = 0; i < calls.size(); i++) {
             Called result = results.get(i);
-            Value row = Value.of(result.value().type(), calls.size() == 1 ? "$1" : "$1[$2]", element, i + 1);
+            Value row =
+                    Value.of(result.value().type(), calls.size() == 1 ? "$1" : "$1[$2]", element, Sql.number(i + 1));
             if (row.type().is(BaseType.RECORD)) {
                 row.type()
                         .fields()
@@ -96,7 +97,7 @@ public final class TableFunctions {
                         ? column.value().castTo(column.value().type())
                         : column.value())
                 .toList();
-        Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", values, rows, range.alias());
+        Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", Sql.list(values), rows, range.alias());
         // The name of a function that returns one plain column also stands for that column.
         boolean plain =
                 columns.size() == 1 && !results.getFirst().value().type().is(BaseType.RECORD);
@@ -122,7 +123,7 @@ public final class TableFunctions {
                             : Value.of(
                                     value.type(),
                                     "CAST(NULL AS $1)",
-                                    value.type().standIn().orElse("VARCHAR")))
+                                    Sql.unchecked(value.type().standIn().orElse("VARCHAR"))))
                     .toList();
             range = FromClauses.described(
                     context,
@@ -232,7 +233,7 @@ public final class TableFunctions {
         SqlType json = SqlType.of(function.startsWith("jsonb") ? BaseType.JSONB : BaseType.JSON);
         Value document = expressions.as(json, call.values().getFirst(), function);
         boolean several = function.endsWith("set");
-        Value object = several ? Value.of(Sql.raw("_object"), json) : document;
+        Value object = several ? Value.of(Sql.of("_object"), json) : document;
         List<Output> fields = new ArrayList<>();
         for (int i = 0; i < alias.columns().size(); i++) {
             TypeName written = alias.types().get(i);
@@ -264,7 +265,7 @@ public final class TableFunctions {
                     .map(bound -> expressions.as(SqlType.INT8, bound, "generate_series"))
                     .toList();
             if (bounds.size() == 2 || bounds.getLast().constantInteger().orElse(0) != 0) {
-                return Optional.of(Sql.of("generate_series($1)", bounds));
+                return Optional.of(Sql.of("generate_series($1)", Sql.list(bounds)));
             }
         }
         return Optional.empty();
@@ -274,6 +275,6 @@ public final class TableFunctions {
         List<Sql> lists = results.stream()
                 .map(result -> result.returnsSet() ? result.value().sql() : Sql.of("[$1]", result.value()))
                 .toList();
-        return Sql.of(lists.size() == 1 ? "unnest($1)" : "unnest(list_zip($1))", lists);
+        return Sql.of(lists.size() == 1 ? "unnest($1)" : "unnest(list_zip($1))", Sql.list(lists));
     }
 }

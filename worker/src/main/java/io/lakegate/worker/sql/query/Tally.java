@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  */
 record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
     static Tally of(Sql side) {
-        return new Tally(List.of(side), i -> Sql.of("count(*) FILTER (WHERE \"@side\" = $1) OVER _equal", i), true);
+        return new Tally(
+                List.of(side), i -> Sql.of("count(*) FILTER (WHERE \"@side\" = $1) OVER _equal", Sql.number(i)), true);
     }
 
     Tally then(String operator, Tally right) {
@@ -45,15 +46,16 @@ record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
         List<Output> columns = Range.references("_both", fields);
         List<Value> values = columns.stream().map(Output::value).toList();
         List<Sql> numbered = IntStream.range(0, sides.size())
-                .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", i, sides.get(i)))
+                .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", Sql.number(i), sides.get(i)))
                 .toList();
         return Sql.of(
                 "(SELECT $1 FROM ($2) AS _both(\"@side\", $3) WINDOW _equal AS (PARTITION BY $4)"
                         + " QUALIFY row_number() OVER (_equal ORDER BY \"@side\") <= $5)",
                 QueryRows.selectList(columns, values),
                 Sql.join(" UNION ALL ", numbered),
-                Range.engineNames(fields.stream().map(SqlType.Field::name).toList()),
-                values.stream().map(typing::equalityKey).toList(),
-                onlyUnions ? 1 : kept.apply(0));
+                Sql.list(Range.engineNames(
+                        fields.stream().map(SqlType.Field::name).toList())),
+                Sql.list(values.stream().map(typing::equalityKey).toList()),
+                onlyUnions ? Sql.number(1) : kept.apply(0));
     }
 }

@@ -41,14 +41,14 @@ final class TruncationBounds {
                         && (OF_CALENDAR.contains(unit) || (local && OF_CLOCK.contains(unit)))
                         && !bound.sql().isVolatile()
                         && bound.sql().isShorterThan(EvaluateOnce.SPARE)) {
-                    Sql truncated = Sql.of("date_trunc('$1', $2)", unit, column);
+                    Sql truncated = Sql.of("date_trunc('$1', $2)", Sql.unchecked(unit), column);
                     String comparison = side == 0 ? "$2 $3 $4" : "$4 $3 $2";
                     return Value.of(
                             SqlType.BOOL,
                             "($1 AND (" + comparison + " OR NOT isfinite($4)))",
                             test,
                             truncated,
-                            written.symbol(),
+                            Sql.unchecked(written.symbol()),
                             bound);
                 }
             }

@@ -55,7 +55,8 @@ public final class Variables {
             Source source, Environment environment, Function<List<String>, Optional<Held>> lookup) {
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
-        Context context = new Context(source, typing, ViewDependencies.UNTRACED, new Stages(Stages.Use.NEEDED), variables);
+        Context context =
+                new Context(source, typing, ViewDependencies.UNTRACED, new Stages(Stages.Use.NEEDED), variables);
         Translator.parse(source).ifPresent(statement -> Writes.translate(context, statement, null));
         StringBuilder text = new StringBuilder();
         int copied = source.start();

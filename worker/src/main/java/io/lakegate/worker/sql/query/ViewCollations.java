@@ -31,7 +31,9 @@ final class ViewCollations {
         }
         Source source = Lexer.statements(view.viewSql().orElseThrow()).getFirst();
         Context inner = new Context(
-                source, context.typing(), ViewDependencies.tracing(ViewDependencies.among(DdlContext.names(catalog.dependencies(view)))));
+                source,
+                context.typing(),
+                ViewDependencies.tracing(ViewDependencies.among(DdlContext.names(catalog.dependencies(view)))));
         List<SqlType.Field> collated = new ArrayList<>(columns);
         List<SqlType.Field> fields = fields(inner, source);
         for (int i = 0; fields.size() == columns.size() && i < fields.size(); i++) {

@@ -64,7 +64,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 Sql.clause(
                         "ORDER BY",
                         order.stream()
-                                .map(key -> Sql.of("$1$2", asLength(key.value()), key.direction()))
+                                .map(key -> Sql.of("$1$2", asLength(key.value()), Sql.unchecked(key.direction())))
                                 .toList()),
                 frame == null ? Sql.empty() : extent(frame, order));
     }
@@ -90,14 +90,14 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         if (keys.size() > 1) {
             // DuckDB takes (a, a) for the same keys as (a, b), also if only a join makes two columns equal
             // (duckdb/duckdb#24685). A constant that depends on the keys keeps them apart.
-            keys.add(Sql.raw(Integer.toString(
+            keys.add(Sql.unchecked(Integer.toString(
                     keys.stream().map(Sql::text).collect(Collectors.toSet()).hashCode())));
         } else if (keys.isEmpty()
                 && window.order().isEmpty()
                 && frame != null
                 && (hasOffset(frame) || !isUnbounded(frame.start()))) {
             // Without keys, first_value pays no heed to the frame (duckdb/duckdb#24497).
-            keys.add(Sql.raw("0"));
+            keys.add(Sql.of("0"));
         }
         return keys;
     }
@@ -112,11 +112,11 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 && frame.exclusion().isEmpty()
                 && frame.start().words().equals("unbounded preceding")
                 && frame.end().words().equals("unbounded following")) {
-            return Sql.of(" ROWS BETWEEN UNBOUNDED PRECEDING AND $1 FOLLOWING", FARTHEST);
+            return Sql.of(" ROWS BETWEEN UNBOUNDED PRECEDING AND $1 FOLLOWING", Sql.number(FARTHEST));
         }
         return Sql.of(
                 " $1 BETWEEN $2 AND $3$4",
-                frame.unit(),
+                Sql.unchecked(frame.unit()),
                 bound(frame, frame.start(), "starting", order),
                 bound(frame, frame.end(), "ending", order),
                 context.clause(frame.exclusion()));
@@ -125,10 +125,11 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
     private Sql bound(Expression.Frame frame, Expression.Bound bound, String side, List<Aggregation.Key> order) {
         Expression offset = bound.offset();
         if (offset == null) {
-            return Sql.raw(bound.words());
+            return Sql.unchecked(bound.words());
         }
         if (!frame.unit().equals("range") || order.isEmpty()) {
-            return Sql.of("$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), bound.words());
+            return Sql.of(
+                    "$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), Sql.unchecked(bound.words()));
         }
         Value distance = expressions.value(offset);
         if (distance.isNull()) {
@@ -140,14 +141,14 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 ? context.typing()
                         .convert(distance, number ? key : SqlType.of(BaseType.INTERVAL), Conversions.Context.IMPLICIT)
                 : distance;
-        return Sql.of("$1 $2", key.is(BaseType.INTERVAL) ? asLength(typed) : typed, bound.words());
+        return Sql.of("$1 $2", key.is(BaseType.INTERVAL) ? asLength(typed) : typed, Sql.unchecked(bound.words()));
     }
 
     /** DuckDB takes NULL and a negative number too, and overflows on a huge one (duckdb/duckdb#24307). */
     private static Sql count(Value offset, String side) {
         long constant = offset.constantInteger().orElse(-1);
         if (constant >= 0) {
-            return Sql.raw(Long.toString(Math.min(constant, FARTHEST)));
+            return Sql.number(Math.min(constant, FARTHEST));
         }
         String complaint = "frame " + side + " offset must not be ";
         return Sql.of(
@@ -155,6 +156,6 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 offset,
                 Raise.error(SqlState.NULL_VALUE_NOT_ALLOWED, complaint + "null"),
                 Raise.error(SqlState.INVALID_PRECEDING_OR_FOLLOWING_SIZE, complaint + "negative"),
-                FARTHEST);
+                Sql.number(FARTHEST));
     }
 }

@@ -77,11 +77,12 @@ public final class ParquetValues {
 
     /** What to select from the query for that. Empty if its columns need nothing. */
     public static Optional<Sql> selectList(Typing typing, String query, boolean inLake) {
-        ParquetValues values = new ParquetValues(typing, inLake, value -> Sql.of("CAST($1 AS $2)", value, EXACT));
+        ParquetValues values =
+                new ParquetValues(typing, inLake, value -> Sql.of("CAST($1 AS $2)", value, Sql.of(EXACT)));
         List<Sql> items = new ArrayList<>();
         boolean changes = false;
         for (Layout.Column column : typing.environment().engineColumns(query)) {
-            Sql plain = Sql.raw("#" + (items.size() + 1));
+            Sql plain = Sql.unchecked("#" + (items.size() + 1));
             Sql checked = values.checked(plain, column.type());
             changes |= !checked.equals(plain);
             items.add(Sql.of("$1 AS $2", checked, Sql.name(column.name())));
@@ -100,8 +101,8 @@ public final class ParquetValues {
         return Sql.of(
                 "list_transform([CAST($1 AS $2)], lambda _stored: $3)[1]",
                 value,
-                Sql.raw(type),
-                values.checked(Sql.raw("_stored"), type));
+                Sql.unchecked(type),
+                values.checked(Sql.of("_stored"), type));
     }
 
     private Sql checked(Sql value, String type) {
@@ -130,7 +131,7 @@ public final class ParquetValues {
             return map -> {
                 List<Sql> parts = List.of(Sql.of("map_keys($1)", map), Sql.of("map_values($1)", map));
                 List<Sql> checked = List.of(keys.apply(parts.getFirst()), values.apply(parts.getLast()));
-                return checked.equals(parts) ? map : Sql.of("map($1)", checked);
+                return checked.equals(parts) ? map : Sql.of("map($1)", Sql.list(checked));
             };
         }
         String name = in.at("time", "with") ? "timetz" : in.peek().value();
@@ -165,18 +166,20 @@ public final class ParquetValues {
             List<Sql> fields = new ArrayList<>();
             boolean changes = false;
             for (int i = 0; i < names.size(); i++) {
-                Sql field = Sql.of("struct_extract_at($1, $2)", struct, i + 1);
+                Sql field = Sql.of("struct_extract_at($1, $2)", struct, Sql.number(i + 1));
                 Sql checked = checks.get(i).apply(field);
                 changes |= !checked.equals(field);
                 fields.add(names.get(i).isEmpty() ? checked : Sql.of("$1 := $2", Sql.name(names.get(i)), checked));
             }
             String maker = names.getFirst().isEmpty() ? "row" : "struct_pack";
-            return changes ? Sql.of("CASE WHEN $1 IS NOT NULL THEN $2($3) END", struct, maker, fields) : struct;
+            return changes
+                    ? Sql.of("CASE WHEN $1 IS NOT NULL THEN $2($3) END", struct, Sql.unchecked(maker), Sql.list(fields))
+                    : struct;
         };
     }
 
     private UnaryOperator<Sql> ofEach(UnaryOperator<Sql> element) {
-        Sql each = Sql.raw("_part" + lambdas++);
+        Sql each = Sql.unchecked("_part" + lambdas++);
         return list -> {
             Sql checked = element.apply(each);
             return checked.equals(each) ? list : Sql.of("list_transform($1, lambda $2: $3)", list, each, checked);

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 
@@ -12,12 +13,12 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
     public static final Aggregation NONE = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.empty());
 
     /** Over the elements _v of the list _l, in place of rows. */
-    static final Aggregation OF_LIST = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.raw(" _l"));
+    static final Aggregation OF_LIST = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.of(" _l"));
 
     /** The direction is empty, or has DESC or a NULLS clause after a space. */
     public record Key(Value value, String direction) {
         public Sql sql() {
-            return Sql.of("$1$2", value, direction);
+            return Sql.of("$1$2", value, Sql.unchecked(direction));
         }
     }
 
@@ -28,13 +29,16 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
     /** With no clause that names a column. */
     public Aggregation bare() {
         return new Aggregation(
-                false, List.of(), Sql.empty(), Sql.empty(), Sql.raw(over.equals(Sql.empty()) ? "" : " OVER ()"));
+                false, List.of(), Sql.empty(), Sql.empty(), Sql.unchecked(over.equals(Sql.empty()) ? "" : " OVER ()"));
     }
 
     /** A call of one of DuckDB's aggregates with these clauses. */
-    public Sql call(String function, List<?> arguments) {
+    public Sql call(String function, List<? extends Fragment> arguments) {
         if (equals(OF_LIST)) {
-            return Sql.of("list_aggregate(list_transform(_l, lambda _v: $1), '$2')", arguments, function);
+            return Sql.of(
+                    "list_aggregate(list_transform(_l, lambda _v: $1), '$2')",
+                    Sql.list(arguments),
+                    Sql.unchecked(function));
         }
         // PostgreSQL finds the distinct values by sorting them, and people rely on the order that this gives.
         boolean sortsItself = distinct
@@ -47,6 +51,13 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
                         ? arguments.subList(0, 1)
                         : order.stream().map(Key::sql).toList());
         return Sql.of(
-                "$1($2$3$4$5)$6$7", function, distinct ? "DISTINCT " : "", arguments, sorted, nulls, filter, over);
+                "$1($2$3$4$5)$6$7",
+                Sql.unchecked(function),
+                Sql.of(distinct ? "DISTINCT " : ""),
+                Sql.list(arguments),
+                sorted,
+                nulls,
+                filter,
+                over);
     }
 }

@@ -101,9 +101,7 @@ final class Casts {
         Datum datum = TextInput.parse(
                 type.onWire(), bytes, 0, bytes.length, typing.environment().style());
         boolean empty = datum instanceof Datum.Array array && array.elements().isEmpty();
-        return empty
-                ? new Value(Sql.of("CAST([] AS $1)", type.engineName()), type, null, datum)
-                : Constants.of(datum, type);
+        return empty ? new Value(Sql.of("CAST([] AS $1)", type), type, null, datum) : Constants.of(datum, type);
     }
 
     private Value change(Value value, SqlType wanted) {
@@ -198,11 +196,12 @@ final class Casts {
             return operation.apply(value);
         }
         String name = "_c" + type.dimensions();
-        Value before = Value.of(Sql.raw(name), type.withDimensions(type.dimensions() - 1));
+        Value before = Value.of(Sql.unchecked(name), type.withDimensions(type.dimensions() - 1));
         Value after = eachElement(before, operation);
         return after.sql().equals(before.sql())
                 ? value.as(after.type().array())
-                : Value.of(after.type().array(), "list_transform($1, lambda $2: $3)", value, name, after);
+                : Value.of(
+                        after.type().array(), "list_transform($1, lambda $2: $3)", value, Sql.unchecked(name), after);
     }
 
     /** Gives values of one type the same modifier and scale, as the branches of CASE or UNION need. */

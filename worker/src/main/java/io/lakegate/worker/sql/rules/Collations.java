@@ -53,11 +53,11 @@ public final class Collations {
         if (name.equals(BYTES)) {
             return Value.of(SqlType.TEXT, "($1 COLLATE c)", text);
         }
-        Sql key = Sql.raw("_text");
+        Sql key = Sql.of("_text");
         List<String> steps = List.of(Lexer.fold(name).split("\\.", -1));
         for (String step : steps) {
             key = FOLDINGS.containsKey(step)
-                    ? Sql.of("$1($2)", FOLDINGS.get(step), key)
+                    ? Sql.of("$1($2)", Sql.unchecked(FOLDINGS.get(step)), key)
                     : Sql.of("icu_sort_key($1, $2) || '00' || hex(_text)", key, Sql.literal(step));
         }
         return Value.of(SqlType.of(BaseType.BYTEA), "list_transform([$1], lambda _text: encode($2))[1]", text, key);

@@ -33,10 +33,10 @@ public final class Constants {
     public static Value of(Datum datum, SqlType type) {
         return switch (datum) {
             case Datum.Null _ -> new Value(Value.NULL.castTo(type).sql(), type, null, datum);
-            case Datum.Bool bool -> new Value(Sql.raw(Boolean.toString(bool.value())), type, null, datum);
+            case Datum.Bool bool -> new Value(Sql.bool(bool.value()), type, null, datum);
             case Datum.Int(long value) when type.is(BaseType.NUMERIC) -> numeric(BigDecimal.valueOf(value), type);
             case Datum.Int(long value)
-            when type.is(BaseType.INT4) && value >= 0 -> new Value(Sql.raw(Long.toString(value)), type, null, datum);
+            when type.is(BaseType.INT4) && value >= 0 -> new Value(Sql.number(value), type, null, datum);
             case Datum.Int(long value) -> typed(Long.toString(value), type, datum);
             case Datum.Real(double value)
             when type.is(BaseType.NUMERIC) -> Value.ofExact(Sql.literal(Double.toString(value)));
@@ -47,7 +47,11 @@ public final class Constants {
                         ? new Value(Sql.literal(value), type, null, datum)
                         : typed(value, type, datum);
             case Datum.Bytes bytes ->
-                new Value(Sql.of("from_hex('$1')", HexFormat.of().formatHex(bytes.array())), type, null, datum);
+                new Value(
+                        Sql.of("from_hex('$1')", Sql.unchecked(HexFormat.of().formatHex(bytes.array()))),
+                        type,
+                        null,
+                        datum);
             case Datum.Date date -> date(date, type);
             case Datum.Time time -> typed(time(time.micros()), type, datum);
             case Datum.TimeWithZone(long micros, int offset) ->
@@ -61,7 +65,7 @@ public final class Constants {
     }
 
     private static Value typed(String text, SqlType type, Datum datum) {
-        return new Value(Sql.of("CAST($1 AS $2)", Sql.literal(text), type.engineName()), type, null, datum);
+        return new Value(Sql.of("CAST($1 AS $2)", Sql.literal(text), type), type, null, datum);
     }
 
     private static Value numeric(BigDecimal value, SqlType type) {
@@ -74,7 +78,7 @@ public final class Constants {
         }
         SqlType own = SqlType.numeric(plain.scale(), false);
         return new Value(
-                Sql.of("CAST($1 AS DECIMAL($2,$3))", text, digits, plain.scale()),
+                Sql.of("CAST($1 AS DECIMAL($2,$3))", text, Sql.number(digits), Sql.number(plain.scale())),
                 new SqlType(BaseType.NUMERIC, 0, type.modifier(), own.detail()),
                 null,
                 datum);
@@ -83,12 +87,13 @@ public final class Constants {
     private static Value date(Datum.Date date, SqlType type) {
         if (date.days() == Integer.MAX_VALUE || date.days() == Integer.MIN_VALUE) {
             // As a bare cast, DuckDB would look for the day after it, and fail (duckdb/duckdb#24669).
-            return new Value(Sql.of("coalesce(DATE '$1infinity', NULL)", date.days() > 0 ? "" : "-"), type, null, date);
+            return new Value(
+                    Sql.of("coalesce(DATE '$1infinity', NULL)", Sql.of(date.days() > 0 ? "" : "-")), type, null, date);
         }
         LocalDate day = EPOCH.toLocalDate().plusDays(date.days());
         return isEveryday(day)
                 ? typed(day.toString(), type, date)
-                : new Value(Sql.of("make_date($1)", date.days() + EPOCH_DAYS), type, null, date);
+                : new Value(Sql.of("make_date($1)", Sql.number(date.days() + EPOCH_DAYS)), type, null, date);
     }
 
     private static Value timestamp(Datum.Timestamp timestamp, SqlType type) {
@@ -102,7 +107,11 @@ public final class Constants {
             return typed(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(moment) + (zoned ? "+00" : ""), type, timestamp);
         }
         String make = zoned ? "make_timestamptz" : "make_timestamp";
-        return new Value(Sql.of("$1($2 + $3)", make, micros, EPOCH_DAYS * DAY_MICROS), type, null, timestamp);
+        return new Value(
+                Sql.of("$1($2 + $3)", Sql.unchecked(make), Sql.number(micros), Sql.number(EPOCH_DAYS * DAY_MICROS)),
+                type,
+                null,
+                timestamp);
     }
 
     private static boolean isEveryday(LocalDate day) {
@@ -127,8 +136,9 @@ public final class Constants {
                         .toList()
                 : elements;
         Sql exact = whole.base() == BaseType.NUMERIC && !elements.isEmpty()
-                ? Sql.of("[$1]", elements.stream().map(Value::exactText).toList())
+                ? Sql.of(
+                        "[$1]", Sql.list(elements.stream().map(Value::exactText).toList()))
                 : null;
-        return new Value(Sql.of("CAST([$1] AS $2)", alike, whole.engineName()), whole, exact, array);
+        return new Value(Sql.of("CAST([$1] AS $2)", Sql.list(alike), whole), whole, exact, array);
     }
 }

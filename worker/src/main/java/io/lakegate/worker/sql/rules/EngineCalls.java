@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
@@ -33,13 +34,13 @@ final class EngineCalls {
     }
 
     /** The name is an operator, or a function's name that is safe in SQL as it is. */
-    static Sql sql(String name, List<?> arguments, Aggregation aggregation) {
+    static Sql sql(String name, List<? extends Fragment> arguments, Aggregation aggregation) {
         if (!isOperator(name)) {
             return aggregation.call(name, arguments);
         }
         return arguments.size() == 1
-                ? Sql.of("($1 $2)", name, arguments.getFirst())
-                : Sql.of("($1 $2 $3)", arguments.getFirst(), name, arguments.getLast());
+                ? Sql.of("($1 $2)", Sql.unchecked(name), arguments.getFirst())
+                : Sql.of("($1 $2 $3)", arguments.getFirst(), Sql.unchecked(name), arguments.getLast());
     }
 
     /** DuckDB is asked for the result's type, so that what uses the result can keep PostgreSQL's rules. */
@@ -63,7 +64,7 @@ final class EngineCalls {
     /** A query whose column has the type that the form gives these operands. Empty if one of their types is not known. */
     static Optional<String> probe(List<Value> operands, Function<List<Sql>, Sql> form) {
         List<Sql> standIns = new ArrayList<>();
-        List<Sql> columns = new ArrayList<>(List.of(Sql.raw("1")));
+        List<Sql> columns = new ArrayList<>(List.of(Sql.of("1")));
         for (Value operand : operands) {
             Optional<String> type = operand.type().standIn();
             if (operand.constant() != null) {
@@ -72,11 +73,11 @@ final class EngineCalls {
                 return Optional.empty();
             } else {
                 // A column, because DuckDB does not work out the type of a call on a constant NULL.
-                standIns.add(Sql.raw("a" + columns.size()));
-                columns.add(Sql.of("CAST(NULL AS $1) AS a$2", type.get(), columns.size()));
+                standIns.add(Sql.unchecked("a" + columns.size()));
+                columns.add(Sql.of("CAST(NULL AS $1) AS a$2", Sql.unchecked(type.get()), Sql.number(columns.size())));
             }
         }
-        return Optional.of(Sql.of("SELECT $1 FROM (SELECT $2)", form.apply(standIns), columns)
+        return Optional.of(Sql.of("SELECT $1 FROM (SELECT $2)", form.apply(standIns), Sql.list(columns))
                 .text());
     }
 }

@@ -74,7 +74,7 @@ public final class EvaluateOnce {
         if (!sql.isVolatile() && (sql.isShorterThan(SPARE) || !sql.text().contains("SELECT "))) {
             return rule.apply(call);
         }
-        List<Value> each = List.of(Value.of(Sql.raw("_v"), argument.type()));
+        List<Value> each = List.of(Value.of(Sql.of("_v"), argument.type()));
         Value result =
                 rule.apply(new Invocation(call.name(), each, call.result(), false, Aggregation.OF_LIST, call.typing()));
         UnaryOperator<Sql> gathered =
@@ -110,7 +110,7 @@ public final class EvaluateOnce {
                 ? form
                 : Sql.of(
                         "list_transform([$1], lambda _once: $2)[1]",
-                        carriers.size() == 1 ? carriers.getFirst() : Sql.of("row($1)", carriers),
+                        carriers.size() == 1 ? carriers.getFirst() : Sql.of("row($1)", Sql.list(carriers)),
                         body);
     }
 
@@ -127,8 +127,8 @@ public final class EvaluateOnce {
             return 0;
         }
         return switch (sql) {
-            case Sql.Located located -> count(located.sql(), times);
-            case Sql.Copied copied -> count(copied.sql(), times * copied.times());
+            case Sql.Located located -> count(located.inner(), times);
+            case Sql.Copied copied -> count(copied.inner(), times * copied.times());
             case Sql.Sequence sequence -> {
                 long rest = 0;
                 for (Sql part : sequence.parts()) {
@@ -144,7 +144,7 @@ public final class EvaluateOnce {
     private Sql replaced(Sql sql) {
         Operand operand = operands.get(sql);
         if (operand != null) {
-            Sql name = used.size() == 1 ? Sql.raw("_once") : Sql.of("_once[$1]", used.indexOf(operand) + 1);
+            Sql name = used.size() == 1 ? Sql.of("_once") : Sql.of("_once[$1]", Sql.number(used.indexOf(operand) + 1));
             return operand.exact && sql == operand.value.sql()
                     ? Value.of(name, operand.value.type())
                             .castTo(operand.value.type())
@@ -152,8 +152,8 @@ public final class EvaluateOnce {
                     : name;
         }
         return switch (sql) {
-            case Sql.Located located -> new Sql.Located(located.at(), replaced(located.sql()));
-            case Sql.Copied copied -> new Sql.Copied(replaced(copied.sql()), copied.times());
+            case Sql.Located located -> new Sql.Located(located.at(), replaced(located.inner()));
+            case Sql.Copied copied -> new Sql.Copied(replaced(copied.inner()), copied.times());
             case Sql.Sequence sequence ->
                 new Sql.Sequence(sequence.parts().stream().map(this::replaced).toList());
             case Sql.Text _, Sql.Parameter _ -> sql;

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.SqlType;
@@ -25,7 +26,7 @@ public record Invocation(
 
     /** The result, from a template whose $1 to $9 are the arguments. It is cast to the result's type. */
     public Value sql(String template) {
-        return returning(Sql.of(template, arguments.toArray()));
+        return returning(Sql.of(template, arguments.toArray(Fragment[]::new)));
     }
 
     /** The result, cast to its type. */
@@ -38,7 +39,7 @@ public record Invocation(
     }
 
     /** A call of one of DuckDB's aggregates, with this call's DISTINCT, ORDER BY, FILTER and OVER. */
-    public Sql aggregate(String function, Object... operands) {
+    public Sql aggregate(String function, Fragment... operands) {
         return aggregation.call(function, List.of(operands));
     }
 

@@ -51,7 +51,10 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
         boolean record = result.base() == BaseType.RECORD;
         int dimensions = result.dimensions() + (record ? 1 : 0);
         Carrier carrier = dimensions > 1 ? Carrier.VARCHAR : carrierOf(result.base());
-        Sql raw = Sql.of("$1($2)", isVolatile ? VOLATILE_FUNCTION : carrier.function(dimensions), passed);
+        Sql raw = Sql.of(
+                "$1($2)",
+                isVolatile ? Sql.of(VOLATILE_FUNCTION) : Sql.unchecked(carrier.function(dimensions)),
+                Sql.list(passed));
         if (record) {
             return Value.of(
                     result,
@@ -72,12 +75,9 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
         List<Sql> fields = new ArrayList<>();
         for (SqlType.Field field : record.fields()) {
             fields.add(Sql.of(
-                    "$1 := CAST(_r[$2] AS $3)",
-                    Sql.name(field.name()),
-                    fields.size() + 1,
-                    field.type().engineName()));
+                    "$1 := CAST(_r[$2] AS $3)", Sql.name(field.name()), Sql.number(fields.size() + 1), field.type()));
         }
-        return Sql.of("struct_pack($1)", fields);
+        return Sql.of("struct_pack($1)", Sql.list(fields));
     }
 
     private static Carrier carrierOf(BaseType type) {

@@ -14,7 +14,7 @@ public final class LongLists {
         return Sql.of(
                 "CASE WHEN $1 > $2 THEN $3 ELSE $4 END",
                 elements,
-                MOST_ELEMENTS,
+                Sql.number(MOST_ELEMENTS),
                 Raise.error(
                         SqlState.PROGRAM_LIMIT_EXCEEDED,
                         "%s can have at most %d values".formatted(what, MOST_ELEMENTS)),

@@ -32,7 +32,7 @@ record SortKeys(Typing typing, RuleBook rules) {
         if (type.isArray()) {
             Value key = of(
                     Value.of(
-                            Sql.raw("_item"),
+                            Sql.of("_item"),
                             type.withDimensions(type.dimensions() - 1).withoutModifier()),
                     forOrder);
             return Value.of(key.type().array(), "list_transform($1, lambda _item: $2)", value, key);
@@ -40,13 +40,14 @@ record SortKeys(Typing typing, RuleBook rules) {
         if (type.is(BaseType.RECORD)) {
             List<Value> keys = new ArrayList<>();
             type.fields()
-                    .forEach(field -> keys.add(
-                            of(Value.of(field.type(), "struct_extract_at(_row, $1)", keys.size() + 1), forOrder)));
+                    .forEach(field -> keys.add(of(
+                            Value.of(field.type(), "struct_extract_at(_row, $1)", Sql.number(keys.size() + 1)),
+                            forOrder)));
             return Value.of(
                     SqlType.OPAQUE,
                     "list_transform([$1], lambda _row: CASE WHEN _row IS NOT NULL THEN row($2) END)[1]",
                     value,
-                    keys);
+                    Sql.list(keys));
         }
         Value unpadded =
                 type.is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, Conversions.Context.IMPLICIT) : value;

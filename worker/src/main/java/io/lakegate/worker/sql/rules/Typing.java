@@ -111,7 +111,7 @@ public final class Typing {
         return Sql.of(
                 "list_transform([$1], lambda _keyed: CASE WHEN _keyed IS NOT NULL THEN row($2, _keyed) END)[1]",
                 value,
-                sortKey(Value.of(Sql.raw("_keyed"), value.type())));
+                sortKey(Value.of(Sql.of("_keyed"), value.type())));
     }
 
     /** The member of a JSON object that has this column's name, as a value of its type. */

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.Optional;
@@ -22,20 +23,20 @@ public record Value(
         Sql sql,
         SqlType type,
         @Nullable Sql exact,
-        @Nullable Datum constant) {
-    public static final Value NULL = new Value(Sql.raw("NULL"), SqlType.UNTYPED, null, Datum.NULL);
+        @Nullable Datum constant) implements Fragment {
+    public static final Value NULL = new Value(Sql.of("NULL"), SqlType.UNTYPED, null, Datum.NULL);
 
     public static Value of(Sql sql, SqlType type) {
         return new Value(sql, type, null, null);
     }
 
-    public static Value of(SqlType type, String template, Object... fillings) {
+    public static Value of(SqlType type, String template, Fragment... fillings) {
         return of(Sql.of(template, fillings), type);
     }
 
     /** A numeric from SQL that gives its text. */
     public static Value ofExact(Sql text) {
-        return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC.engineName()), SqlType.NUMERIC, text, null);
+        return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC), SqlType.NUMERIC, text, null);
     }
 
     public static Value untyped(String text) {
@@ -57,7 +58,7 @@ public record Value(
     }
 
     public Value castTo(SqlType other) {
-        return of(other, "CAST($1 AS $2)", sql, other.engineName());
+        return of(other, "CAST($1 AS $2)", sql, other);
     }
 
     /** Whether a numeric's decimal would print otherwise than PostgreSQL prints it. */
@@ -72,8 +73,8 @@ public record Value(
         }
         if (type.isArray()) {
             String each = "_e" + type.dimensions();
-            Value element = of(Sql.raw(each), type.withDimensions(type.dimensions() - 1));
-            return Sql.of("list_transform($1, lambda $2: $3)", sql, each, element.exactText());
+            Value element = of(Sql.unchecked(each), type.withDimensions(type.dimensions() - 1));
+            return Sql.of("list_transform($1, lambda $2: $3)", sql, Sql.unchecked(each), element.exactText());
         }
         // DuckDB leaves out the zero before the point if a decimal's type has no room for a digit there.
         Sql text = type.scale() == SqlType.MAX_DIGITS
@@ -86,7 +87,7 @@ public record Value(
     public OptionalInt parameter() {
         Sql inner = sql;
         while (inner instanceof Sql.Located located) {
-            inner = located.sql();
+            inner = located.inner();
         }
         return inner instanceof Sql.Parameter parameter ? OptionalInt.of(parameter.number()) : OptionalInt.empty();
     }

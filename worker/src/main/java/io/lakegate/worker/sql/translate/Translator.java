@@ -64,7 +64,10 @@ public final class Translator {
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, Stages.Use stages) {
         parameters = new HashMap<>(declared);
         context = new Context(
-                source, new Typing(BuiltInRules.RULES, environment, parameters), ViewDependencies.UNTRACED, new Stages(stages));
+                source,
+                new Typing(BuiltInRules.RULES, environment, parameters),
+                ViewDependencies.UNTRACED,
+                new Stages(stages));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */

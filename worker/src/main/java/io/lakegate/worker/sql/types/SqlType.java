@@ -6,6 +6,8 @@ import io.lakegate.config.SqlText;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.fragment.Fragment;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +21,7 @@ import java.util.stream.Collectors;
  * @param dimensions zero unless it is an array. PostgreSQL has one type for any number, and DuckDB one for each
  * @param modifier PostgreSQL's typmod
  */
-public record SqlType(BaseType base, int dimensions, int modifier, Detail detail) {
+public record SqlType(BaseType base, int dimensions, int modifier, Detail detail) implements Fragment {
     /** DuckDB's decimals have 38 digits. A numeric that declares no scale has this many of them after the point. */
     public static final int WIDE_SCALE = 18;
 
@@ -251,6 +253,11 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             default -> base.name();
         };
         return scalar + "[]".repeat(dimensions + (base.isVector() ? 1 : 0));
+    }
+
+    @Override
+    public Sql sql() {
+        return Sql.verbatim(engineName());
     }
 
     private int precision() {

@@ -32,7 +32,7 @@ public final class ArrayRules {
                 call -> call.returning(Sql.of(
                         "CASE WHEN len($1) > 0 THEN $2 END",
                         flat(call.argument(0)),
-                        call.argument(0).type().dimensions())));
+                        Sql.number(call.argument(0).type().dimensions()))));
         rules.add(
                 "array_dims(anyarray)",
                 call -> call.returning(Sql.join(
@@ -99,7 +99,7 @@ public final class ArrayRules {
                         call.argument(0).type().withoutModifier(),
                         "list_filter($1, lambda _a: $2 IS DISTINCT FROM $3)",
                         oneDimension(call),
-                        elementKey(call, Sql.raw("_a")),
+                        elementKey(call, Sql.of("_a")),
                         key(call, call.argument(1))));
         rules.add(
                 "array_replace(*)",
@@ -139,14 +139,14 @@ public final class ArrayRules {
     private static List<Sql> lengths(Value array) {
         List<Sql> lengths = new ArrayList<>();
         for (int i = 0; i < array.type().dimensions(); i++) {
-            lengths.add(Sql.of("nullif(len(($1)$2), 0)", array, "[1]".repeat(i)));
+            lengths.add(Sql.of("nullif(len(($1)$2), 0)", array, Sql.unchecked("[1]".repeat(i))));
         }
         return lengths;
     }
 
     /** Of the dimension that the second argument names. */
     private static Sql length(Invocation call) {
-        return Sql.of("([$1])[greatest($2, 0)]", lengths(call.argument(0)), call.argument(1));
+        return Sql.of("([$1])[greatest($2, 0)]", Sql.list(lengths(call.argument(0))), call.argument(1));
     }
 
     private static Value oneDimension(Invocation call) {
@@ -200,7 +200,7 @@ public final class ArrayRules {
                     call.argument(2),
                     elementKey(call, value));
         }
-        Sql each = Sql.raw("_a" + dimensions);
+        Sql each = Sql.unchecked("_a" + dimensions);
         return Sql.of("list_transform($1, lambda $2: $3)", value, each, replaced(call, each, dimensions - 1));
     }
 

@@ -29,7 +29,7 @@ final class CompositeText {
                     .toList();
             return record.of(
                     SqlType.TEXT,
-                    Value.of(SqlType.TEXT.array(), "CASE WHEN $1 IS NOT NULL THEN [$2] END", whole, fields));
+                    Value.of(SqlType.TEXT.array(), "CASE WHEN $1 IS NOT NULL THEN [$2] END", whole, Sql.list(fields)));
         });
         rules.add("array_to_string(*)", CompositeText::joined);
     }
@@ -55,7 +55,7 @@ final class CompositeText {
         if (value.needsText()) {
             return Value.of(value.exactText(), result);
         }
-        Sql each = Sql.raw("_t" + type.dimensions());
+        Sql each = Sql.unchecked("_t" + type.dimensions());
         Value element = Value.of(each, type.withDimensions(type.dimensions() - 1));
         return Value.of(result, "list_transform($1, lambda $2: $3)", value, each, texts(call, element));
     }

@@ -83,7 +83,7 @@ final class Builders {
         if (clauses.distinct() && values.size() == 1 && call.typing().needsSortKey(values.getFirst())) {
             return function.of(result(call), describe(values), Value.of(call.list(values.getFirst()), SqlType.OPAQUE));
         }
-        Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", operands);
+        Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", Sql.list(operands));
         if (clauses.distinct() && clauses.order().isEmpty()) {
             // PostgreSQL sorts to find what is distinct, and queries rely on the order.
             List<Aggregation.Key> order = List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), ""));

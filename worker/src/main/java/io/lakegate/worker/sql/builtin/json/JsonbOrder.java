@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.JsonValue;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
@@ -30,7 +31,7 @@ final class JsonbOrder {
                         SqlType.BOOL,
                         "($1 $2 $3)",
                         key.of(KEY, call.argument(0)),
-                        symbol,
+                        Sql.unchecked(symbol),
                         key.of(KEY, call.argument(1)))));
         rules.add("order(jsonb)", call -> key.of(KEY, call.argument(0)));
         rules.java(

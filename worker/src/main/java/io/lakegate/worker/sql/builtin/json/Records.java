@@ -71,7 +71,7 @@ final class Records {
                     base,
                     Sql.literal(field.name())));
         }
-        return Value.of(base.type(), "struct_pack($1)", fields);
+        return Value.of(base.type(), "struct_pack($1)", Sql.list(fields));
     }
 
     private static Value column(Flavour flavour, Invocation call, JavaCall text) {
@@ -84,7 +84,7 @@ final class Records {
                     flavour, known.get(), call.argument(1).constantText().orElseThrow(), document, true);
             return call.cast(literal == null ? Value.NULL : Value.untyped(literal), type);
         }
-        Value asDocument = Value.of(Sql.raw(Boolean.toString(document)), SqlType.BOOL);
+        Value asDocument = Value.of(Sql.bool(document), SqlType.BOOL);
         Value dimensions = Constants.integer(type.dimensions());
         return call.cast(text.of(SqlType.TEXT, call.argument(0), call.argument(1), asDocument, dimensions), type);
     }

@@ -99,7 +99,10 @@ final class FloatRules {
         rules.add(
                 names,
                 call -> call.returning(Sql.of(
-                        "CASE WHEN " + refused + " THEN $2 ELSE $3($1) END", call.argument(0), failure, function)));
+                        "CASE WHEN " + refused + " THEN $2 ELSE $3($1) END",
+                        call.argument(0),
+                        failure,
+                        Sql.unchecked(function))));
     }
 
     private static double power(Arguments a) {

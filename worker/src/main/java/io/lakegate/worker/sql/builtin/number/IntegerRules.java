@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.number;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.LongLists;
@@ -43,7 +44,7 @@ final class IntegerRules {
         rules.java("<<(int8,int4)", a -> a.integer(0) << a.int4(1));
         rules.sql(">>(int2,int4) >>(int4,int4)", "$1 >> ($2 & 31)");
         rules.sql(">>(int8,int4)", "$1 >> ($2 & 63)");
-        rules.add("generate_series(int4,int4) generate_series(int8,int8)", call -> series(call, Sql.raw("1")));
+        rules.add("generate_series(int4,int4) generate_series(int8,int8)", call -> series(call, Sql.of("1")));
         rules.add(
                 "generate_series(int4,int4,int4) generate_series(int8,int8,int8)",
                 call -> series(
@@ -56,7 +57,7 @@ final class IntegerRules {
 
     /** In a FROM clause it is DuckDB's table function instead. */
     private static Value series(Invocation call, Sql step) {
-        Object[] bounds = {call.argument(0), call.argument(1), step};
+        Fragment[] bounds = {call.argument(0), call.argument(1), step};
         return call.returning(LongLists.checked(
                 "a series outside a FROM clause",
                 Sql.of("(CAST($2 AS HUGEINT) - $1) / $3", bounds),
@@ -65,12 +66,16 @@ final class IntegerRules {
 
     /** Each operand is cast only if it needs it, so that a long sum nests no deeper than it was written. */
     static Value arithmetic(Invocation call, String symbol) {
-        return Value.of(call.result(), "($1 $2 $3)", widened(call, 0), symbol, widened(call, 1));
+        return Value.of(call.result(), "($1 $2 $3)", widened(call, 0), Sql.unchecked(symbol), widened(call, 1));
     }
 
     static Value division(Invocation call, String symbol) {
         return Value.of(
-                call.result(), "($1 $2 $3)", widened(call, 0), symbol, divisor(call.argument(0), widened(call, 1)));
+                call.result(),
+                "($1 $2 $3)",
+                widened(call, 0),
+                Sql.unchecked(symbol),
+                divisor(call.argument(0), widened(call, 1)));
     }
 
     /** DuckDB gives NULL or infinity for a zero divisor. PostgreSQL fails, unless the dividend is NULL. */

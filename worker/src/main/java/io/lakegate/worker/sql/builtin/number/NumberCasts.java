@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.FloatText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -23,7 +24,11 @@ final class NumberCasts {
         Map.of("int2", 5, "int4", 10, "int8", 19).forEach((type, digits) -> {
             rules.add(
                     "cast(" + type + ",numeric)",
-                    call -> Value.of(SqlType.numeric(0, false), "CAST($1 AS DECIMAL($2,0))", call.argument(0), digits));
+                    call -> Value.of(
+                            SqlType.numeric(0, false),
+                            "CAST($1 AS DECIMAL($2,0))",
+                            call.argument(0),
+                            Sql.number(digits)));
             rules.add(
                     "cast(numeric," + type + ")",
                     call -> call.call("round", call.argument(0)).castTo(call.result()));

@@ -79,7 +79,7 @@ final class NumericRules {
                 call.arguments().stream().anyMatch(value -> value.type().scaleVaries());
         boolean needsText = call.arguments().stream().anyMatch(Value::needsText);
         return new Value(
-                Sql.of(template, call.arguments().toArray()),
+                Sql.of(template, call.arguments().toArray(Value[]::new)),
                 SqlType.numeric(scale, varies),
                 needsText ? exact.apply(call).exact() : null,
                 null);
@@ -100,8 +100,9 @@ final class NumericRules {
             if (value.exact() != null || digits.getAsLong() < 0) {
                 return exact.of(type, call.arguments()).withoutExact();
             }
-            Sql rounded =
-                    type.scale() >= value.type().scale() ? value.sql() : Sql.of("$1($2)", function, call.arguments());
+            Sql rounded = type.scale() >= value.type().scale()
+                    ? value.sql()
+                    : Sql.of("$1($2)", Sql.unchecked(function), Sql.list(call.arguments()));
             return Value.of(rounded, type).castTo(type);
         };
     }

@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
@@ -119,8 +120,8 @@ final class ReferenceCasts {
                         call.result(),
                         "CASE WHEN $1 NOT BETWEEN 0 AND $2 THEN $3 ELSE $1 END",
                         number,
-                        MAX_OID,
+                        Sql.number(MAX_OID),
                         Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "OID out of range"))
-                : Value.of(call.result(), "(CAST($1 AS BIGINT) & $2)", number, MAX_OID);
+                : Value.of(call.result(), "(CAST($1 AS BIGINT) & $2)", number, Sql.number(MAX_OID));
     }
 }

@@ -18,7 +18,9 @@ final class Concatenation {
                 "||(text,text) ||(text,anynonarray) ||(anynonarray,text)"
                         + " textcat(text,text) textanycat(text,anynonarray) anytextcat(anynonarray,text)",
                 Concatenation::joined);
-        rules.add("concat(*) concat_ws(*)", call -> call.returning(Sql.of("$1($2)", call.name(), printed(call))));
+        rules.add(
+                "concat(*) concat_ws(*)",
+                call -> call.returning(Sql.of("$1($2)", Sql.unchecked(call.name()), Sql.list(printed(call)))));
         JavaCall format = rules.define(new JavaCall(
                 "format", arguments -> arguments.isNull(0) ? null : new Format(arguments).run(), false, false));
         rules.add("format(*)", call -> format.of(call.result(), printed(call)));

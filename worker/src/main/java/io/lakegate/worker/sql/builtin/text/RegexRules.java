@@ -110,7 +110,7 @@ final class RegexRules {
                                 "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END",
                                 text,
                                 Sql.literal(re2),
-                                Math.min(regex.groups(), 1)))))
+                                Sql.number(Math.min(regex.groups(), 1))))))
                 .orElseGet(() -> java.apply(call));
     }
 

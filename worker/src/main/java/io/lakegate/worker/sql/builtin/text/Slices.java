@@ -50,7 +50,8 @@ final class Slices {
                 Value fill = call.arguments().size() > 2 ? call.argument(2) : Constants.text(" ");
                 return isSmall(call.argument(1))
                                 && !fill.constantText().orElse("").isEmpty()
-                        ? call.returning(Sql.of("$1($2, $3, $4)", name, call.argument(0), call.argument(1), fill))
+                        ? call.returning(
+                                Sql.of("$1($2, $3, $4)", Sql.unchecked(name), call.argument(0), call.argument(1), fill))
                         : pad.of(call.result(), call.argument(0), call.argument(1), fill);
             });
         }

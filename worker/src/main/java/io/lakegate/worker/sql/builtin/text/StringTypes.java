@@ -63,7 +63,7 @@ final class StringTypes {
         if (constant.isPresent()) {
             return Constants.text(fit(constant.get(), limit, pads, explicit)).as(type);
         }
-        Sql cut = Sql.of(pads ? "rpad($1, $2, ' ')" : "left($1, $2)", text, limit);
+        Sql cut = Sql.of(pads ? "rpad($1, $2, ' ')" : "left($1, $2)", text, Sql.number(limit));
         if (explicit) {
             return Value.of(cut, type);
         }
@@ -75,7 +75,7 @@ final class StringTypes {
                 type,
                 "(CASE WHEN length($1) > $2 AND length(rtrim($1, ' ')) > $2 THEN $3 ELSE $4 END)",
                 text,
-                limit,
+                Sql.number(limit),
                 Raise.error(SqlState.STRING_DATA_RIGHT_TRUNCATION, tooLong(limit, pads)),
                 cut);
     }
@@ -114,7 +114,12 @@ final class StringTypes {
         }
         Value clipped = clip.apply(call);
         return Operands.repeatable(List.of(text))
-                ? Value.of(call.result(), "(CASE WHEN strlen($1) > $2 THEN $3 ELSE $1 END)", text, NAME_BYTES, clipped)
+                ? Value.of(
+                        call.result(),
+                        "(CASE WHEN strlen($1) > $2 THEN $3 ELSE $1 END)",
+                        text,
+                        Sql.number(NAME_BYTES),
+                        clipped)
                 : clipped;
     }
 

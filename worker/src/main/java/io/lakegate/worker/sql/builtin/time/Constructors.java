@@ -38,7 +38,7 @@ final class Constructors {
                                 + " WHEN isinf($1) THEN CAST(if($1 > 0, 'infinity', '-infinity') AS TIMESTAMPTZ)"
                                 + " WHEN $1 IS NOT NULL THEN $3 END",
                         call.argument(0),
-                        Moments.EPOCH_SECONDS,
+                        Sql.number(Moments.EPOCH_SECONDS),
                         Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range"))));
     }
 

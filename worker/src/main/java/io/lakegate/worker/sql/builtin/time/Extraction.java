@@ -73,7 +73,7 @@ final class Extraction {
                             ? "$1 // 1000000 * (1e6 / 1e$2) + $1 % 1000000 / 1e$2"
                             : "CAST($1 AS DOUBLE) / 1e$2",
                     scaled.units(),
-                    scaled.scale());
+                    Sql.number(scaled.scale()));
             String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";
             return call.returning(unbounded ? Sql.of(orInfinite, real, value) : real);
         }
@@ -93,7 +93,7 @@ final class Extraction {
                         result,
                         "(CAST($1 AS DECIMAL(19,0)) * $2)",
                         units,
-                        BigDecimal.valueOf(1, scaled.scale()).toPlainString());
+                        Sql.unchecked(BigDecimal.valueOf(1, scaled.scale()).toPlainString()));
     }
 
     private static @Nullable Scaled inEngine(Field field, Value value) {
@@ -108,7 +108,7 @@ final class Extraction {
             case MILLISECOND -> new Scaled(Sql.of("microsecond($1)", local), 3);
             case SECOND -> new Scaled(Sql.of("microsecond($1)", local), 6);
             case MINUTE, HOUR, DAY, WEEK, MONTH, QUARTER, DOW, ISODOW, DOY ->
-                new Scaled(Sql.of("datepart('$1', $2)", field.engineName(), local), 0);
+                new Scaled(Sql.of("datepart($1, $2)", Sql.literal(field.name()), local), 0);
             case YEAR ->
                 new Scaled(Sql.of(span ? "year($1)" : "(year($1) - CAST($1 < DATE '0001-01-01' AS BIGINT))", local), 0);
             case EPOCH ->

@@ -77,9 +77,10 @@ final class TimeArithmetic {
         }
         String onCalendar = "CAST(CAST($1 AS TIMESTAMP) + $2($3) AS TIMESTAMPTZ)";
         Sql sum = call.argument(0).sql();
-        sum = months == 0 ? sum : Sql.of(onCalendar, sum, "to_months", months);
-        sum = days == 0 ? sum : Sql.of(onCalendar, sum, "to_days", days);
-        return Value.of(micros == 0 ? sum : Sql.of("($1 + to_microseconds($2))", sum, micros), call.result());
+        sum = months == 0 ? sum : Sql.of(onCalendar, sum, Sql.of("to_months"), Sql.number(months));
+        sum = days == 0 ? sum : Sql.of(onCalendar, sum, Sql.of("to_days"), Sql.number(days));
+        return Value.of(
+                micros == 0 ? sum : Sql.of("($1 + to_microseconds($2))", sum, Sql.number(micros)), call.result());
     }
 
     private static Datum.Timestamp plus(long start, Datum.Interval step, ZoneId zone) {
@@ -105,7 +106,7 @@ final class TimeArithmetic {
                 && ((months == 0 && days == 0)
                         ? micros != 0
                         : (calendarAgrees && months >= 0 && days >= 0 && micros >= 0));
-        Object[] bounds = call.arguments().toArray();
+        Value[] bounds = call.arguments().toArray(Value[]::new);
         return agrees
                 ? call.returning(LongLists.checked(
                         "a series of timestamps",

@@ -34,7 +34,8 @@ final class TimeCasts {
         // In a comparison with a bare cast, DuckDB would look for the day after infinity (duckdb/duckdb#24669).
         rules.add("cast(timestamp,date) cast(timestamptz,date)", call -> {
             Value date = call.argument(0).castTo(call.result());
-            return date.sql().isShorterThan(EvaluateOnce.SPARE) && date.sql().text().contains("infinity")
+            return date.sql().isShorterThan(EvaluateOnce.SPARE)
+                            && date.sql().text().contains("infinity")
                     ? Barriers.hidden(date)
                     : date;
         });

@@ -46,7 +46,7 @@ final class TimeComparisons {
                     case "<=", ">" -> floor;
                     default -> "$3";
                 };
-        return Value.of(SqlType.BOOL, "($1 $2 " + bound + ")", date, symbol, moment);
+        return Value.of(SqlType.BOOL, "($1 $2 " + bound + ")", date, Sql.unchecked(symbol), moment);
     }
 
     /** Only a guess is needed, because both forms of a comparison give the same answer. */
@@ -69,6 +69,6 @@ final class TimeComparisons {
         return call.returning(Sql.of(
                 "CASE WHEN $1 > $3 THEN $1 < $4 OR $2 < $4 WHEN $1 < $3 THEN $3 < $2 OR $4 < $2"
                         + " WHEN $2 IS NOT NULL AND $4 IS NOT NULL THEN true END",
-                bounds.toArray()));
+                bounds.toArray(Value[]::new)));
     }
 }

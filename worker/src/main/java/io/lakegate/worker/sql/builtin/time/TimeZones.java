@@ -65,7 +65,7 @@ final class TimeZones {
         ZoneId zone = zone(constant);
         return call.returning(
                 zone.normalized() instanceof ZoneOffset offset
-                        ? Sql.of(byOffset, call.argument(1), offset.getTotalSeconds())
+                        ? Sql.of(byOffset, call.argument(1), Sql.number(offset.getTotalSeconds()))
                         : Sql.of("timezone($1, $2)", Sql.literal(zone.getId()), call.argument(1)));
     }
 

@@ -51,7 +51,8 @@ final class Truncation {
         }
         // DuckDB would rewrite a comparison with it, wrongly for NULL and infinity (duckdb/duckdb#24368,
         // duckdb/duckdb#24409).
-        return call.returning(Sql.of("date_trunc('$1', $2)", unit.engineName(), Barriers.hidden(call.argument(1))));
+        return call.returning(
+                Sql.of("date_trunc($1, $2)", Sql.literal(unit.name()), Barriers.hidden(call.argument(1))));
     }
 
     private static Field unit(String word, BaseType type) {
