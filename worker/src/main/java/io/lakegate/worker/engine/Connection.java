@@ -1,5 +1,7 @@
 package io.lakegate.worker.engine;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.util.List;
@@ -108,6 +110,29 @@ public final class Connection implements AutoCloseable {
 
     public void execute(Sql sql) {
         execute(sql.text());
+    }
+
+    public void execute(@CompileTimeConstant String template, Fragment... fillings) {
+        execute(Sql.of(template, fillings));
+    }
+
+    public Rows query(@CompileTimeConstant String template, Fragment... fillings) {
+        return query(Sql.of(template, fillings));
+    }
+
+    /** Runs a query of our own whose result is small. */
+    public Rows query(Sql query) {
+        String sql = query.text();
+        return outlastingShortage(sql, () -> preparedRows(sql));
+    }
+
+    /**
+     * The same in one call, so that a scan of the lake is planned once and not twice. It is for quick queries: an
+     * interrupt that comes just as this one starts takes effect only at its end.
+     */
+    public Rows quickQuery(Sql query) {
+        String sql = query.text();
+        return outlastingShortage(sql, () -> unpreparedRows(sql));
     }
 
     public List<List<@Nullable String>> rows(Sql sql, String... parameters) {
@@ -294,7 +319,7 @@ public final class Connection implements AutoCloseable {
 
     /** Runs a query of our own whose columns are all VARCHAR and whose result is small. Parameters are text. */
     public List<List<@Nullable String>> rows(String sql, String... parameters) {
-        return outlastingShortage(sql, () -> preparedRows(sql, parameters));
+        return outlastingShortage(sql, () -> preparedRows(sql, parameters)).map(Row::values);
     }
 
     /** Another's query may have all the memory for a moment. Outside a transaction, ours can simply be asked again. */
@@ -314,13 +339,13 @@ public final class Connection implements AutoCloseable {
         }
     }
 
-    private List<List<@Nullable String>> preparedRows(String sql, String... parameters) {
+    private Rows preparedRows(String sql, String... parameters) {
         try (Prepared prepared = prepare(sql)) {
             for (int i = 0; i < parameters.length; i++) {
                 prepared.bindText(i + 1, parameters[i]);
             }
             try (Result result = prepared.start()) {
-                return result.textRows();
+                return new Rows(result);
             }
         }
     }
@@ -330,10 +355,10 @@ public final class Connection implements AutoCloseable {
      * interrupt that comes just as this one starts takes effect only at its end.
      */
     public List<List<@Nullable String>> quickRows(String sql) {
-        return outlastingShortage(sql, () -> unpreparedRows(sql));
+        return outlastingShortage(sql, () -> unpreparedRows(sql)).map(Row::values);
     }
 
-    private List<List<@Nullable String>> unpreparedRows(String sql) {
+    private Rows unpreparedRows(String sql) {
         checkInterrupt();
         guard.accept(sql);
         countStatement();
@@ -342,7 +367,7 @@ public final class Connection implements AutoCloseable {
             long text = scratch.string(sql);
             result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
-            return result.textRows();
+            return new Rows(result);
         }
     }
 

@@ -113,31 +113,6 @@ public final class Result implements AutoCloseable {
         }
     }
 
-    List<List<@Nullable String>> textRows() {
-        List<DuckType.Field> columns = columns();
-        if (!columns.stream().allMatch(column -> column.type().id() == DuckType.Id.VARCHAR)) {
-            throw new IllegalArgumentException("cast every column to VARCHAR: " + columns);
-        }
-        List<List<@Nullable String>> rows = new ArrayList<>();
-        while (true) {
-            try (Chunk chunk = next()) {
-                if (chunk == null) {
-                    return rows;
-                }
-                int first = rows.size();
-                for (int row = 0; row < chunk.size(); row++) {
-                    rows.add(new ArrayList<>(columns.size()));
-                }
-                for (int column = 0; column < columns.size(); column++) {
-                    Vector values = chunk.column(column);
-                    for (int row = 0; row < chunk.size(); row++) {
-                        rows.get(first + row).add(values.isNull(row) ? null : values.getString(row));
-                    }
-                }
-            }
-        }
-    }
-
     @Override
     public void close() {
         if (arena.scope().isAlive()) {

@@ -252,6 +252,10 @@ public final class Lake implements AutoCloseable {
         return "__ducklake_metadata_" + alias();
     }
 
+    public Metadata metadata() {
+        return Metadata.of(database, alias(), plan.upkeep().metadataSchema());
+    }
+
     public Database database() {
         return database;
     }
