@@ -14,7 +14,7 @@ import io.lakegate.gateway.login.Logins;
 import io.lakegate.gateway.net.Transport;
 import io.lakegate.gateway.operate.Operations;
 import io.lakegate.gateway.relay.Sessions;
-import io.lakegate.gateway.sandbox.WallReport;
+import io.lakegate.gateway.sandbox.SandboxReport;
 import io.lakegate.gateway.secret.PrivateFiles;
 import io.lakegate.gateway.tenant.Tenant;
 import io.lakegate.gateway.tenant.TenantHook;
@@ -117,7 +117,7 @@ public final class Gateway implements AutoCloseable {
         tenants.start();
         announce.accept(new BoundPorts(port(clients), port(admin)));
         // Linking the first native call takes a tenth of a second, which no client need wait for.
-        Thread.ofPlatform().name("wall-report").daemon().start(() -> WallReport.log(config));
+        Thread.ofPlatform().name("sandbox-report").daemon().start(() -> SandboxReport.log(config));
         phase = Phase.READY;
         clients.config().setAutoRead(true);
     }

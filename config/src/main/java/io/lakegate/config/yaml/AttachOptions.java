@@ -21,20 +21,20 @@ final class AttachOptions {
 
     private AttachOptions() {}
 
-    static Map<String, String> read(Section block) {
+    static Map<String, String> read(Section section) {
         Map<String, String> options = new LinkedHashMap<>();
-        for (String key : block.keys()) {
-            String name = SecretReader.optionName(block, key).toUpperCase(Locale.ROOT);
+        for (String key : section.keys()) {
+            String name = SecretReader.optionName(section, key).toUpperCase(Locale.ROOT);
             if (REMEDIES.containsKey(name)) {
-                throw block.error(key, "Lakegate sets this option itself; " + REMEDIES.get(name));
+                throw section.error(key, "Lakegate sets this option itself; " + REMEDIES.get(name));
             }
             if (name.equals("WRITE_DELETION_VECTORS")
-                    && !block.text(key).orElseThrow().equalsIgnoreCase("false")) {
-                throw block.error(
+                    && !section.text(key).orElseThrow().equalsIgnoreCase("false")) {
+                throw section.error(
                         key, "with deletion vectors, this DuckLake loses the deletes of older snapshots; remove it");
             }
-            if (options.put(name, block.text(key).orElseThrow()) != null) {
-                throw block.error(key, "given twice, in different letter case");
+            if (options.put(name, section.text(key).orElseThrow()) != null) {
+                throw section.error(key, "given twice, in different letter case");
             }
         }
         return Collections.unmodifiableMap(options);

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a tenant's {@code catalog} block. */
+/** Reads a tenant's {@code catalog} section. */
 final class CatalogReader {
     private static final List<String> TYPES = List.of("duckdb", "sqlite", "postgres", "motherduck");
     private static final List<String> LOGIN_KEYS = List.of("host", "port", "database", "user", "password", "sslmode");
@@ -52,23 +52,23 @@ final class CatalogReader {
         return type.equalsIgnoreCase("mysql") || type.equalsIgnoreCase("mariadb");
     }
 
-    static String type(Section block) {
-        if (block.text("type").filter(CatalogReader::isMySql).isPresent()) {
-            throw block.error(
+    static String type(Section section) {
+        if (section.text("type").filter(CatalogReader::isMySql).isPresent()) {
+            throw section.error(
                     "type",
                     "MySQL cannot hold a catalog: DuckDB's connector cannot run the UPDATE statements that DuckLake"
                             + " commits with, so a table's second write fails; use postgres, sqlite or duckdb");
         }
-        if (!block.has("type")) {
-            block.withKeys(TYPES.stream()
+        if (!section.has("type")) {
+            section.withKeys(TYPES.stream()
                     .flatMap(type -> keys(type).stream())
                     .distinct()
                     .toList());
-            if (block.has("dsn") || LOGIN_KEYS.stream().anyMatch(block::has)) {
-                throw block.error("type", "this key is required; for a PostgreSQL catalog it is \"postgres\"");
+            if (section.has("dsn") || LOGIN_KEYS.stream().anyMatch(section::has)) {
+                throw section.error("type", "this key is required; for a PostgreSQL catalog it is \"postgres\"");
             }
         }
-        return block.value("type", Values.oneOf(TYPES.toArray(String[]::new))).orElse("duckdb");
+        return section.value("type", Values.oneOf(TYPES.toArray(String[]::new))).orElse("duckdb");
     }
 
     static List<String> keys(String type) {
@@ -84,73 +84,77 @@ final class CatalogReader {
     }
 
     static Catalog read(Section written, Section connections, Path defaultFile) {
-        Section block = written.withConnection(connections);
-        String type = type(block);
-        block.withKeys(keys(type));
+        Section section = written.withConnection(connections);
+        String type = type(section);
+        section.withKeys(keys(type));
         return switch (type) {
             case "duckdb" ->
                 new Catalog.DuckDb(
-                        block.path("path").orElse(defaultFile),
-                        block.has("sync")
+                        section.path("path").orElse(defaultFile),
+                        section.has("sync")
                                 ? StorageReader.sync(
-                                        block.section("sync").withConnection(connections),
-                                        block.path("path").orElse(defaultFile))
+                                        section.section("sync").withConnection(connections),
+                                        section.path("path").orElse(defaultFile))
                                 : null);
             case "sqlite" ->
-                new Catalog.Sqlite(block.path("path").orElse(defaultFile.resolveSibling("catalog.sqlite")));
-            case "motherduck" -> motherDuck(block);
+                new Catalog.Sqlite(section.path("path").orElse(defaultFile.resolveSibling("catalog.sqlite")));
+            case "motherduck" -> motherDuck(section);
             default -> {
-                Catalog.Postgres primary = postgres(block, null, null);
-                yield block.has("replica")
-                        ? postgres(block, null, replica(block.section("replica").withConnection(connections), primary))
+                Catalog.Postgres primary = postgres(section, null, null);
+                yield section.has("replica")
+                        ? postgres(
+                                section,
+                                null,
+                                replica(section.section("replica").withConnection(connections), primary))
                         : primary;
             }
         };
     }
 
-    private static Catalog motherDuck(Section block) {
+    private static Catalog motherDuck(Section section) {
         return new Catalog.MotherDuck(
-                block.value("database", Values.matching("[\\w-]+", "a name of letters, digits, _ and -"))
-                        .orElseThrow(() -> block.missing("database")),
-                block.secret("token").orElseThrow(() -> block.missing("token")),
-                block.value("region", Values.matching("[a-z0-9-]+", "a region, such as eu-central-1"))
+                section.value("database", Values.matching("[\\w-]+", "a name of letters, digits, _ and -"))
+                        .orElseThrow(() -> section.missing("database")),
+                section.secret("token").orElseThrow(() -> section.missing("token")),
+                section.value("region", Values.matching("[a-z0-9-]+", "a region, such as eu-central-1"))
                         .orElse(null));
     }
 
-    private static Catalog.Postgres replica(Section block, Catalog.Postgres primary) {
-        block.value("type", Values.oneOf("postgres"));
-        block.withKeys(
+    private static Catalog.Postgres replica(Section section, Catalog.Postgres primary) {
+        section.value("type", Values.oneOf("postgres"));
+        section.withKeys(
                 keys("postgres").stream().filter(key -> !key.equals("replica")).toList());
-        if (block.keys().isEmpty()) {
-            throw block.missing("host");
+        if (section.keys().isEmpty()) {
+            throw section.missing("host");
         }
-        return postgres(block, primary, null);
+        return postgres(section, primary, null);
     }
 
     /** A replica takes from its primary whatever it does not give itself. */
     private static Catalog.Postgres postgres(
-            Section block, Catalog.@Nullable Postgres primary, Catalog.@Nullable Postgres replica) {
+            Section section, Catalog.@Nullable Postgres primary, Catalog.@Nullable Postgres replica) {
         Map<String, String> keywords =
-                block.value("dsn", text -> supported(Dsn.keywords(text))).orElseGet(LinkedHashMap::new);
+                section.value("dsn", text -> supported(Dsn.keywords(text))).orElseGet(LinkedHashMap::new);
         for (String key : LOGIN_KEYS) {
             String keyword = key.equals("database") ? "dbname" : key;
-            if (block.has(key) && keywords.containsKey(keyword)) {
-                throw block.error(key, "the dsn gives this too; keep one of them");
+            if (section.has(key) && keywords.containsKey(keyword)) {
+                throw section.error(key, "the dsn gives this too; keep one of them");
             }
-            block.value(key, text -> checked(keyword, text)).ifPresent(value -> keywords.put(keyword, value));
+            section.value(key, text -> checked(keyword, text)).ifPresent(value -> keywords.put(keyword, value));
         }
-        for (String key : block.section("secret_parameters").keys()) {
+        for (String key : section.section("secret_parameters").keys()) {
             if (key.matches("(?i)host|hostaddr|port|dbname|database|user|username|password|uri|sslmode|sslrootcert")) {
-                throw block.section("secret_parameters")
+                throw section.section("secret_parameters")
                         .error(key, "the gateway needs this too, so give it in the catalog block or its dsn");
             }
         }
-        SecretOptions secret = SecretReader.read(block, keywords.isEmpty());
+        SecretOptions secret = SecretReader.read(section, keywords.isEmpty());
         Path stored = secret.stored();
         if (stored != null) {
-            block.value("secret_name", _ -> supported(StoredLogin.read(stored))).ifPresent(keywords::putAll);
+            section.value("secret_name", _ -> supported(StoredLogin.read(stored)))
+                    .ifPresent(keywords::putAll);
         }
-        Secret password = block.secret("password")
+        Secret password = section.secret("password")
                 .or(() -> Optional.ofNullable(keywords.get("password")).map(Secret::new))
                 .orElse(primary == null ? null : primary.password());
         keywords.remove("password");
@@ -166,7 +170,7 @@ final class CatalogReader {
         String user = Objects.requireNonNullElse(keywords.remove("user"), System.getProperty("user.name"));
         String database = keywords.remove("dbname");
         if (database == null) {
-            throw block.missing("database");
+            throw section.missing("database");
         }
         keywords.putIfAbsent("connect_timeout", "10");
         keywords.putIfAbsent("application_name", "lakegate");
@@ -181,10 +185,10 @@ final class CatalogReader {
                 database,
                 user,
                 password,
-                block.text("schema").orElse(primary == null ? "public" : primary.schema()),
+                section.text("schema").orElse(primary == null ? "public" : primary.schema()),
                 Collections.unmodifiableMap(keywords),
-                block.value("via_pgbouncer", Values::flag).orElse(false),
-                block.value("disable_thread_local_cache", Values::flag)
+                section.value("via_pgbouncer", Values::flag).orElse(false),
+                section.value("disable_thread_local_cache", Values::flag)
                         .orElse(primary == null || primary.disableThreadLocalCache()),
                 secret,
                 replica);

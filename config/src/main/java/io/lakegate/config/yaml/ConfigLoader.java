@@ -40,8 +40,8 @@ public final class ConfigLoader {
             if (tenants.isEmpty()) {
                 throw root.error("tenants", "at least one is required, such as \"tenants: {lake: {}}\"");
             }
-            Section block = root.section("users");
-            Map<String, Config.User> users = block.each(name -> user(block, name, List.copyOf(tenants.keySet())));
+            Section section = root.section("users");
+            Map<String, Config.User> users = section.each(name -> user(section, name, List.copyOf(tenants.keySet())));
             if (users.isEmpty()) {
                 throw root.error("users", "at least one is required, with a password and its tenants");
             }
@@ -97,24 +97,24 @@ public final class ConfigLoader {
                 tenants);
     }
 
-    private static int port(Section block, @Nullable Integer given, int usual) {
-        int inFile = block.value("port", PORT).orElse(usual);
+    private static int port(Section section, @Nullable Integer given, int usual) {
+        int inFile = section.value("port", PORT).orElse(usual);
         if (given != null && (given < 0 || given > 65_535)) {
             throw new ConfigException("the port %d on the command line is not from 0 to 65535".formatted(given));
         }
         return given == null ? inFile : given;
     }
 
-    private static Config.Tls tls(Section block, String host) {
-        block.withKeys("mode", "cert", "key");
-        if (block.has("cert") != block.has("key")) {
-            throw block.error(block.has("cert") ? "key" : "cert", "tls.cert and tls.key are needed together");
+    private static Config.Tls tls(Section section, String host) {
+        section.withKeys("mode", "cert", "key");
+        if (section.has("cert") != section.has("key")) {
+            throw section.error(section.has("cert") ? "key" : "cert", "tls.cert and tls.key are needed together");
         }
         return new Config.Tls(
-                block.value("mode", Values.oneOf(Config.Tls.Mode.class))
+                section.value("mode", Values.oneOf(Config.Tls.Mode.class))
                         .orElse(isLoopback(host) ? Config.Tls.Mode.PREFER : Config.Tls.Mode.REQUIRE),
-                block.path("cert").orElse(null),
-                block.path("key").orElse(null));
+                section.path("cert").orElse(null),
+                section.path("key").orElse(null));
     }
 
     private static boolean isLoopback(String host) {
@@ -125,33 +125,33 @@ public final class ConfigLoader {
         }
     }
 
-    private static Config.Limits limits(Section block) {
-        block.withKeys(
+    private static Config.Limits limits(Section section) {
+        section.withKeys(
                 "max_connections", "login_timeout", "queue_timeout", "max_message_size", "drain_timeout", "park_after");
         return new Config.Limits(
-                block.value("max_connections", Values.atLeast(1)).orElse(10_000),
-                block.value("login_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(30)),
-                block.value("queue_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(60)),
-                block.value("max_message_size", Values.size("1kB", "1GB"))
+                section.value("max_connections", Values.atLeast(1)).orElse(10_000),
+                section.value("login_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(30)),
+                section.value("queue_timeout", Values::positiveDuration).orElse(Duration.ofSeconds(60)),
+                section.value("max_message_size", Values.size("1kB", "1GB"))
                         .orElse(64L << 20)
                         .intValue(),
-                block.value("drain_timeout", Values::duration).orElse(Duration.ofSeconds(30)),
-                block.value("park_after", Values::positiveDuration).orElse(Duration.ofSeconds(30)));
+                section.value("drain_timeout", Values::duration).orElse(Duration.ofSeconds(30)),
+                section.value("park_after", Values::positiveDuration).orElse(Duration.ofSeconds(30)));
     }
 
-    private static Config.Log log(Section block) {
-        block.withKeys("format", "slow_query");
+    private static Config.Log log(Section section) {
+        section.withKeys("format", "slow_query");
         return new Config.Log(
-                block.value("format", Values.oneOf(Config.LogFormat.class)).orElse(Config.LogFormat.TEXT),
-                block.value("slow_query", Values::duration).orElse(Duration.ofSeconds(10)));
+                section.value("format", Values.oneOf(Config.LogFormat.class)).orElse(Config.LogFormat.TEXT),
+                section.value("slow_query", Values::duration).orElse(Duration.ofSeconds(10)));
     }
 
     private static Config.User user(Section users, String name, List<String> tenants) {
         if (name.isEmpty() || name.indexOf('\0') >= 0) {
             throw users.error(name, "a user's name cannot be empty or hold a zero character");
         }
-        Section block = users.section(name).withKeys("password", "tenants", "admin", "max_connections");
-        Section grants = block.section("tenants");
+        Section section = users.section(name).withKeys("password", "tenants", "admin", "max_connections");
+        Section grants = section.section("tenants");
         Map<String, Role> roles = grants.each(tenant -> {
             if (!tenants.contains(tenant)) {
                 throw grants.error(
@@ -161,9 +161,9 @@ public final class ConfigLoader {
         });
         return new Config.User(
                 name,
-                block.value("password", Secret::new).orElseThrow(() -> block.missing("password")),
+                section.value("password", Secret::new).orElseThrow(() -> section.missing("password")),
                 roles,
-                block.value("admin", Values::flag).orElse(false),
-                block.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE));
+                section.value("admin", Values::flag).orElse(false),
+                section.value("max_connections", Values.atLeast(1)).orElse(Integer.MAX_VALUE));
     }
 }

@@ -39,7 +39,7 @@ final class Overlaps {
     }
 
     /** Gives their names. Each must name its path, since tenants whose data lies side by side get the same default. */
-    static Set<String> sharersOfDelta(Collection<TenantConfig> tenants, Function<String, Section> deltaBlocks) {
+    static Set<String> sharersOfDelta(Collection<TenantConfig> tenants, Function<String, Section> deltaSections) {
         Map<String, Place> deltas = new LinkedHashMap<>();
         for (TenantConfig tenant : tenants) {
             if (tenant.delta() != null) {
@@ -48,13 +48,13 @@ final class Overlaps {
         }
         Set<String> sharers = new HashSet<>();
         deltas.forEach((name, own) -> {
-            Section block = deltaBlocks.apply(name);
+            Section section = deltaSections.apply(name);
             deltas.forEach((other, theirs) -> {
                 if (other.equals(name) || !own.address().overlaps(theirs.address())) {
                     return;
                 }
                 sharers.add(name);
-                if (!block.has("path") && !block.has("connection")) {
+                if (!section.has("path") && !section.has("connection")) {
                     throw new ConfigException(
                             ("%s: by default this is %s, where the tenant \"%s\" has Delta tables too; set this key to"
                                             + " a folder of its own or, to share them, name the path for each tenant")
@@ -65,8 +65,9 @@ final class Overlaps {
         return sharers;
     }
 
-    private static Place place(TenantConfig tenant, String block, Storage storage) {
-        return new Place("tenants.%s.%s.path".formatted(tenant.name(), block), storage.dataPath(), Address.of(storage));
+    private static Place place(TenantConfig tenant, String section, Storage storage) {
+        return new Place(
+                "tenants.%s.%s.path".formatted(tenant.name(), section), storage.dataPath(), Address.of(storage));
     }
 
     private void addCatalog(TenantConfig tenant) {
@@ -98,9 +99,9 @@ final class Overlaps {
     }
 
     private void check(TenantConfig tenant) {
-        tenant.places().forEach((block, storage) -> {
-            if (!block.equals("storage")) {
-                requireOutside(place(tenant, block, storage));
+        tenant.places().forEach((section, storage) -> {
+            if (!section.equals("storage")) {
+                requireOutside(place(tenant, section, storage));
             }
         });
         String ownKey = place(tenant, "storage", tenant.storage()).key();
@@ -130,11 +131,11 @@ final class Overlaps {
     /** A tenant may read its own lake's files in any case, so that data path can be excused. */
     private void requireNoDataPathIn(Place place, String excusedKey) {
         String start = place.address().text();
-        for (Place held : dataPaths.subMap(start, start + Character.MAX_VALUE).values()) {
-            if (!held.key().equals(excusedKey)) {
+        for (Place inner : dataPaths.subMap(start, start + Character.MAX_VALUE).values()) {
+            if (!inner.key().equals(excusedKey)) {
                 throw new ConfigException(
                         "%s: %s holds the data path %s (%s), which SQL could then reach; name a folder beside it"
-                                .formatted(place.key(), place.shown(), held.shown(), held.key()));
+                                .formatted(place.key(), place.shown(), inner.shown(), inner.key()));
             }
         }
     }

@@ -16,12 +16,13 @@ final class SecretReader {
 
     private SecretReader() {}
 
-    /** With {@code alone}, the block gives no login, so a name is that of a secret that DuckDB has stored. */
-    static SecretOptions read(Section block, boolean alone) {
-        String name = block.value("secret_name", Values.matching("[\\w-]{1,200}", "a name of letters, digits, _ and -"))
+    /** With {@code alone}, the section gives no login, so a name is that of a secret that DuckDB has stored. */
+    static SecretOptions read(Section section, boolean alone) {
+        String name = section.value(
+                        "secret_name", Values.matching("[\\w-]{1,200}", "a name of letters, digits, _ and -"))
                 .map(text -> text.toLowerCase(Locale.ROOT))
                 .orElse(null);
-        Section given = block.section("secret_parameters");
+        Section given = section.section("secret_parameters");
         Map<String, Secret> parameters = new LinkedHashMap<>();
         for (String key : given.keys()) {
             String parameter = optionName(given, key).toLowerCase(Locale.ROOT);
@@ -34,16 +35,16 @@ final class SecretReader {
         }
         return new SecretOptions(
                 name,
-                name != null && alone ? storedFile(block, name) : null,
-                block.text("scope").orElse(null),
+                name != null && alone ? storedFile(section, name) : null,
+                section.text("scope").orElse(null),
                 Collections.unmodifiableMap(parameters));
     }
 
-    private static Path storedFile(Section block, String name) {
-        String home = block.source().environment().getOrDefault("HOME", System.getProperty("user.home"));
+    private static Path storedFile(Section section, String name) {
+        String home = section.source().environment().getOrDefault("HOME", System.getProperty("user.home"));
         Path file = Path.of(home, ".duckdb", "stored_secrets", name + ".duckdb_secret");
         if (!Files.isReadable(file)) {
-            throw block.error(
+            throw section.error(
                     "secret_name",
                     "cannot read the stored DuckDB secret %s; make it with CREATE PERSISTENT SECRET, or give the login here"
                             .formatted(file));
@@ -52,9 +53,9 @@ final class SecretReader {
     }
 
     /** A name that goes into a statement as it is. */
-    static String optionName(Section block, String key) {
+    static String optionName(Section section, String key) {
         if (!key.matches("[A-Za-z]\\w*")) {
-            throw block.error(key.replaceFirst("(?s)(\\W).+", "$1..."), "a name here is letters, digits and _");
+            throw section.error(key.replaceFirst("(?s)(\\W).+", "$1..."), "a name here is letters, digits and _");
         }
         return key;
     }

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** One block of keys. Every error that comes from it starts with the path of the key at fault. */
+/** One section of keys. Every error that comes from it starts with the path of the key at fault. */
 final class Section {
     private final String path;
     private final Map<String, Node> entries;
@@ -64,12 +64,12 @@ final class Section {
         return entries.containsKey(key);
     }
 
-    /** A block that is absent reads as an empty one. */
+    /** A section that is absent reads as an empty one. */
     Section section(String key) {
         return new Section(pathOf(key), entries.getOrDefault(key, new Node.Empty()), source);
     }
 
-    /** The blocks of a list. One that is absent reads as an empty one. */
+    /** The sections of a list. One that is absent reads as an empty one. */
     List<Section> list(String key) {
         return switch (entries.get(key)) {
             case null -> List.of();
@@ -83,7 +83,7 @@ final class Section {
         };
     }
 
-    /** This block, with the keys of the connection that it names wherever it gives none of its own. */
+    /** This section, with the keys of the connection that it names wherever it gives none of its own. */
     Section withConnection(Section connections) {
         Optional<String> name = text("connection");
         if (name.isEmpty()) {
@@ -131,7 +131,7 @@ final class Section {
         });
     }
 
-    /** Reads a block whose keys are names that the operator chose. */
+    /** Reads a section whose keys are names that the operator chose. */
     <T> Map<String, T> each(Function<String, T> reader) {
         Map<String, T> values = new LinkedHashMap<>();
         entries.keySet().forEach(name -> values.put(name, reader.apply(name)));

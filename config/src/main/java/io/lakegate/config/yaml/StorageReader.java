@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a storage block, wherever one stands: for the data, Delta, {@code files} or {@code catalog.sync}. */
+/** Reads a storage section, wherever one stands: for the data, Delta, {@code files} or {@code catalog.sync}. */
 final class StorageReader {
     /** The keys that say where a place is, and not how to get in. */
     private static final Set<String> PLACE_KEYS =
@@ -23,9 +23,9 @@ final class StorageReader {
     private StorageReader() {}
 
     /** Without the key, the path's scheme tells. */
-    static String type(Section block) {
-        return block.value("type", Values.oneOf("local", "s3", "r2", "gcs", "azure"))
-                .or(() -> block.value("path", StoreUrl::type))
+    static String type(Section section) {
+        return section.value("type", Values.oneOf("local", "s3", "r2", "gcs", "azure"))
+                .or(() -> section.value("path", StoreUrl::type))
                 .orElse("local");
     }
 
@@ -42,44 +42,45 @@ final class StorageReader {
         return List.of(("type connection path" + own).split(" "));
     }
 
-    static Storage read(Section block, Storage.@Nullable Local usual, String... furtherKeys) {
-        String type = type(block);
-        block.withKeys(
+    static Storage read(Section section, Storage.@Nullable Local usual, String... furtherKeys) {
+        String type = type(section);
+        section.withKeys(
                 Stream.concat(keys(type).stream(), Stream.of(furtherKeys)).toList());
         if (type.equals("local")) {
-            return block.path("path")
+            return section.path("path")
                     .map(Storage.Local::new)
                     .or(() -> Optional.ofNullable(usual))
-                    .orElseThrow(() -> block.missing("path"));
+                    .orElseThrow(() -> section.missing("path"));
         }
-        String url = block.value("path", text -> StoreUrl.folder(text, type)).orElseThrow(() -> block.missing("path"));
-        SecretOptions secret = SecretReader.read(block, PLACE_KEYS.containsAll(block.keys()));
+        String url =
+                section.value("path", text -> StoreUrl.folder(text, type)).orElseThrow(() -> section.missing("path"));
+        SecretOptions secret = SecretReader.read(section, PLACE_KEYS.containsAll(section.keys()));
         if (secret.scope() != null && !url.startsWith(secret.scope())) {
-            throw block.error(
+            throw section.error(
                     "scope", "the path %s does not start with it, so its login would go unused".formatted(url));
         }
-        return type.equals("azure") ? azure(block, url, secret) : s3(block, type, url, secret);
+        return type.equals("azure") ? azure(section, url, secret) : s3(section, type, url, secret);
     }
 
-    /** The block's path, with the way in that the other place has. */
-    static Storage beside(Storage other, Section block) {
-        String type = block.value("path", StoreUrl::type).orElseThrow();
+    /** The section's path, with the way in that the other place has. */
+    static Storage beside(Storage other, Section section) {
+        String type = section.value("path", StoreUrl::type).orElseThrow();
         if (type.equals("local")) {
-            return new Storage.Local(block.path("path").orElseThrow());
+            return new Storage.Local(section.path("path").orElseThrow());
         }
         if (!(other instanceof Storage.Remote remote
                 && StoreUrl.type(remote.url()).equals(type))) {
-            throw block.error("connection", "this key is required, as the tenant's storage is not of type " + type);
+            throw section.error("connection", "this key is required, as the tenant's storage is not of type " + type);
         }
         return remote.at(
-                block.value("path", text -> StoreUrl.folder(text, type)).orElseThrow());
+                section.value("path", text -> StoreUrl.folder(text, type)).orElseThrow());
     }
 
     /** A path that ends in a slash, or names only a bucket, is the folder of an object named as the file is. */
-    static Catalog.Sync sync(Section block, Path file) {
-        Storage place = read(block, null, "wait");
-        boolean waits = block.value("wait", Values::flag).orElse(true);
-        boolean isFolder = block.text("path").orElseThrow().endsWith("/");
+    static Catalog.Sync sync(Section section, Path file) {
+        Storage place = read(section, null, "wait");
+        boolean waits = section.value("wait", Values::flag).orElse(true);
+        boolean isFolder = section.text("path").orElseThrow().endsWith("/");
         String path = place.dataPath();
         int cut = path.lastIndexOf('/', path.length() - 2) + 1;
         if (isFolder
@@ -93,69 +94,69 @@ final class StorageReader {
                 waits);
     }
 
-    private static Storage s3(Section block, String type, String url, SecretOptions secret) {
-        Optional<String> written = block.value("endpoint", StorageReader::endpoint);
+    private static Storage s3(Section section, String type, String url, SecretOptions secret) {
+        Optional<String> written = section.value("endpoint", StorageReader::endpoint);
         Optional<Boolean> schemeSsl =
                 written.filter(text -> text.contains("://")).map(text -> text.startsWith("https"));
-        Optional<Boolean> ssl = block.value("use_ssl", Values::flag);
+        Optional<Boolean> ssl = section.value("use_ssl", Values::flag);
         if (ssl.isPresent() && schemeSsl.isPresent() && !ssl.equals(schemeSsl)) {
-            throw block.error("use_ssl", "the endpoint's scheme says the opposite; keep one of them");
+            throw section.error("use_ssl", "the endpoint's scheme says the opposite; keep one of them");
         }
-        if (type.equals("r2") && secret.stored() == null && written.isEmpty() && !block.has("account_id")) {
-            throw block.error("account_id", "this key is required, unless an endpoint is given");
+        if (type.equals("r2") && secret.stored() == null && written.isEmpty() && !section.has("account_id")) {
+            throw section.error("account_id", "this key is required, unless an endpoint is given");
         }
         return new Storage.S3(
                 Storage.S3.Service.valueOf(type.toUpperCase(Locale.ROOT)),
                 url,
-                login(block, type, secret),
-                block.text("region").orElse(null),
+                login(section, type, secret),
+                section.text("region").orElse(null),
                 written.map(text -> text.replaceFirst("^\\w+://", "")).orElse(null),
                 ssl.or(() -> schemeSsl).orElse(true),
                 // A store of one's own seldom has a DNS name for each bucket.
-                block.value("url_style", Values.oneOf("path", "vhost"))
+                section.value("url_style", Values.oneOf("path", "vhost"))
                         .orElse(type.equals("s3") && written.isEmpty() ? "vhost" : "path"),
-                block.text("account_id").orElse(null),
-                proxy(block),
+                section.text("account_id").orElse(null),
+                proxy(section),
                 secret);
     }
 
-    private static Storage.S3.Login login(Section block, String type, SecretOptions secret) {
-        boolean hasKey = block.has("key_id") || block.has("secret") || block.has("session_token");
+    private static Storage.S3.Login login(Section section, String type, SecretOptions secret) {
+        boolean hasKey = section.has("key_id") || section.has("secret") || section.has("session_token");
         boolean isElsewhere = secret.stored() != null
                 || secret.parameters().containsKey("key_id")
                 || secret.parameters().containsKey("bearer_token");
-        String provider = block.value("provider", Values.oneOf("config", "credential_chain"))
+        String provider = section.value("provider", Values.oneOf("config", "credential_chain"))
                 .orElse(hasKey || isElsewhere || !type.equals("s3") ? "config" : "credential_chain");
         if (provider.equals("credential_chain")) {
             refuse(
-                    block,
+                    section,
                     "the provider is credential_chain, which finds the login itself",
                     "key_id",
                     "secret",
                     "session_token");
             return new Storage.S3.Chain(
-                    block.text("chain").orElse(null), block.text("profile").orElse(null));
+                    section.text("chain").orElse(null), section.text("profile").orElse(null));
         }
-        refuse(block, "this is only for the provider credential_chain", "chain", "profile");
-        if (!hasKey && (isElsewhere || block.has("provider"))) {
+        refuse(section, "this is only for the provider credential_chain", "chain", "profile");
+        if (!hasKey && (isElsewhere || section.has("provider"))) {
             return new Storage.S3.NoKeys();
         }
         return new Storage.S3.Keys(
-                block.secret("key_id").orElseThrow(() -> block.missing("key_id")),
-                block.secret("secret").orElseThrow(() -> block.missing("secret")),
-                block.anyText("session_token")
+                section.secret("key_id").orElseThrow(() -> section.missing("key_id")),
+                section.secret("secret").orElseThrow(() -> section.missing("secret")),
+                section.anyText("session_token")
                         .filter(token -> !token.isEmpty())
-                        .flatMap(_ -> block.secret("session_token"))
+                        .flatMap(_ -> section.secret("session_token"))
                         .orElse(null));
     }
 
-    private static Storage azure(Section block, String url, SecretOptions secret) {
-        String account = block.value("account", Values.matching("[a-z0-9]+", "an account name, in lower case"))
+    private static Storage azure(Section section, String url, SecretOptions secret) {
+        String account = section.value("account", Values.matching("[a-z0-9]+", "an account name, in lower case"))
                 .orElse(null);
-        Secret connectionString = block.secret("connection_string").orElse(null);
+        Secret connectionString = section.secret("connection_string").orElse(null);
         if (connectionString != null) {
             refuse(
-                    block,
+                    section,
                     "the connection_string gives the login; keep one of them",
                     "account",
                     "shared_key",
@@ -163,31 +164,32 @@ final class StorageReader {
                     "chain",
                     "endpoint");
         } else if (account == null && secret.stored() == null) {
-            throw block.error("account", "give this with shared_key or provider, or else give connection_string");
-        } else if (block.has("shared_key")) {
-            refuse(block, "the shared_key is the login; keep one of them", "provider", "chain");
-            Secret key = block.secret("shared_key").orElseThrow();
-            String address = block.value("endpoint", Values.matching("https?://[^;@\\s]+", "the URL of a blob service"))
+            throw section.error("account", "give this with shared_key or provider, or else give connection_string");
+        } else if (section.has("shared_key")) {
+            refuse(section, "the shared_key is the login; keep one of them", "provider", "chain");
+            Secret key = section.secret("shared_key").orElseThrow();
+            String address = section.value(
+                            "endpoint", Values.matching("https?://[^;@\\s]+", "the URL of a blob service"))
                     .map(endpoint -> "BlobEndpoint=" + endpoint)
                     .orElse("EndpointSuffix=core.windows.net");
             connectionString = new Secret(() -> "DefaultEndpointsProtocol=https;AccountName=%s;AccountKey=%s;%s"
                     .formatted(account, key.reveal(), address));
         } else {
-            refuse(block, "this is only for shared_key; with a provider, use secret_parameters", "endpoint");
+            refuse(section, "this is only for shared_key; with a provider, use secret_parameters", "endpoint");
         }
-        String provider = block.value(
+        String provider = section.value(
                         "provider",
                         Values.oneOf(
                                 "config", "credential_chain", "managed_identity", "service_principal", "access_token"))
                 .orElse(connectionString == null ? "credential_chain" : "config");
         return new Storage.Azure(
-                url, connectionString, account, provider, block.text("chain").orElse(null), proxy(block), secret);
+                url, connectionString, account, provider, section.text("chain").orElse(null), proxy(section), secret);
     }
 
-    private static void refuse(Section block, String reason, String... keys) {
+    private static void refuse(Section section, String reason, String... keys) {
         for (String key : keys) {
-            if (block.has(key)) {
-                throw block.error(key, reason);
+            if (section.has(key)) {
+                throw section.error(key, reason);
             }
         }
     }
@@ -201,8 +203,8 @@ final class StorageReader {
                 .replaceFirst("/+$", "");
     }
 
-    private static @Nullable Secret proxy(Section block) {
-        return block.value("http_proxy", text -> new Secret(Proxy.parse(text).url()))
+    private static @Nullable Secret proxy(Section section) {
+        return section.value("http_proxy", text -> new Secret(Proxy.parse(text).url()))
                 .orElse(null);
     }
 }

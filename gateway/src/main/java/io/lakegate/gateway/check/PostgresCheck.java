@@ -26,18 +26,18 @@ final class PostgresCheck {
 
     private PostgresCheck() {}
 
-    static Optional<Fault> fault(Catalog.Postgres server, String block, boolean writes) {
+    static Optional<Fault> fault(Catalog.Postgres server, String section, boolean writes) {
         try (PostgresCatalog catalog = PostgresCatalog.connect(server)) {
-            return accessFault(catalog.connection(), server, block, writes);
+            return accessFault(catalog.connection(), server, section, writes);
         } catch (SQLException e) {
             Fault fault = loginFault(server, e);
             String key = server.secret().stored() == null ? fault.key() : "secret_name";
-            return Optional.of(new Fault(block + "." + key, fault.reason()));
+            return Optional.of(new Fault(section + "." + key, fault.reason()));
         }
     }
 
     private static Optional<Fault> accessFault(
-            Connection connection, Catalog.Postgres server, String block, boolean writes) throws SQLException {
+            Connection connection, Catalog.Postgres server, String section, boolean writes) throws SQLException {
         try (PreparedStatement query = connection.prepareStatement(OBSTACLES)) {
             query.setString(1, server.schema());
             query.setBoolean(2, writes);
@@ -45,14 +45,14 @@ final class PostgresCheck {
                 row.next();
                 String user = "no %s access: the user \"%s\"".formatted(writes ? "write" : "read", server.user());
                 if (writes && row.getBoolean(1)) {
-                    return Optional.of(new Fault(block + ".host", "no write access: the server is read-only"));
+                    return Optional.of(new Fault(section + ".host", "no write access: the server is read-only"));
                 }
                 if (row.getString(3) != null) {
-                    return Optional.of(new Fault(block + ".user", user + " lacks privileges on " + row.getString(3)));
+                    return Optional.of(new Fault(section + ".user", user + " lacks privileges on " + row.getString(3)));
                 }
                 return writes && !row.getBoolean(2)
                         ? Optional.of(new Fault(
-                                block + ".user",
+                                section + ".user",
                                 "%s may not create tables in the schema \"%s\"".formatted(user, server.schema())))
                         : Optional.empty();
             }

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Finds the key to blame in the failure of a probe. DuckDB passes on a store's error code only as text. */
-record StoreDiagnosis(String block, Storage.Remote store) {
+record StoreDiagnosis(String section, Storage.Remote store) {
     private static final Pattern STATUS = Pattern.compile("HTTP (\\d{3})");
 
     /** The step is secret, list, write, read or delete. */
@@ -72,7 +72,7 @@ record StoreDiagnosis(String block, Storage.Remote store) {
 
     private Fault fault(String key, String reason) {
         boolean isStored = store.secret().stored() != null && !key.equals("path");
-        return new Fault(block + "." + (isStored ? "secret_name" : key), reason);
+        return new Fault(section + "." + (isStored ? "secret_name" : key), reason);
     }
 
     private static boolean mentions(String text, String... words) {

@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** Tries every place and server that a tenant names. It does not open the lake, so a gateway may be serving it. */
 public final class TenantCheck {
-    /** A folder, with the key of its block. */
+    /** A folder, with the key of its section. */
     record Place(String key, Storage storage, boolean writes) {}
 
     private TenantCheck() {}

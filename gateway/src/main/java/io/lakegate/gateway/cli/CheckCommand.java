@@ -63,20 +63,20 @@ final class CheckCommand implements Callable<Integer> {
     private record Verdict(String tenant, boolean sound, String text) {}
 
     private static Verdict verdict(Tenant tenant) {
-        String block = "tenants." + tenant.name() + ".";
+        String section = "tenants." + tenant.name() + ".";
         try {
             List<Fault> faults = TenantCheck.faults(tenant.config());
             if (faults.isEmpty()) {
                 return new Verdict(tenant.name(), true, tenant.check().join());
             }
             String text = faults.stream()
-                    .map(fault -> block + fault.key() + ": " + fault.reason())
+                    .map(fault -> section + fault.key() + ": " + fault.reason())
                     .collect(Collectors.joining(" | "));
             return new Verdict(tenant.name(), false, text.replaceAll("\\s*\\R\\s*", " "));
         } catch (CompletionException | SqlException | IOException | InterruptedException e) {
             String text = Faults.describe(e);
             boolean hasMoved = text.contains("does not match existing data path");
-            return new Verdict(tenant.name(), false, (hasMoved ? block + "storage.path: " : "") + text);
+            return new Verdict(tenant.name(), false, (hasMoved ? section + "storage.path: " : "") + text);
         }
     }
 }

@@ -31,10 +31,10 @@ final class ConnectionLimits {
         count(who, 1);
     }
 
-    private static void require(int count, int limit, String message, String block) {
+    private static void require(int count, int limit, String message, String section) {
         if (count >= limit) {
             throw new SqlException(SqlState.TOO_MANY_CONNECTIONS, message)
-                    .withHint("The limit is %d. Raise %s.max_connections for more.".formatted(limit, block));
+                    .withHint("The limit is %d. Raise %s.max_connections for more.".formatted(limit, section));
         }
     }
 

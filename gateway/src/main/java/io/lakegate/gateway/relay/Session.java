@@ -61,13 +61,13 @@ final class Session implements LogSubject {
     private final Backlog backlog = new Backlog();
     private final Pipeline pipeline = new Pipeline();
     private final PortableState portableState = new PortableState();
-    private final Turn turn;
+    private final RunQueueEntry turn;
     private final IdleClock idleClock;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
     private final SessionStats stats;
     private Overrun overrun = Overrun.NONE;
-    private boolean held;
+    private boolean awaitsResume;
     private @Nullable WorkerAttachment attachment;
     private @Nullable SqlException violation;
     private long idleLimitMillis;
@@ -85,7 +85,7 @@ final class Session implements LogSubject {
         this.admission = admission;
         this.client = client;
         this.tenantSessions = tenantSessions;
-        turn = new Turn(this, tenantSessions.queue());
+        turn = new RunQueueEntry(this, tenantSessions.queue());
         idleClock = new IdleClock(client.eventLoop());
         stats = new SessionStats(pid, admission, tenantSessions);
     }
@@ -158,7 +158,9 @@ final class Session implements LogSubject {
                 answerSync();
             }
         } else {
-            held |= activity.state() == SessionState.IDLE && tenantSessions.paused().get() && NEEDS_NO_WORKER.indexOf(kind) < 0;
+            awaitsResume |= activity.state() == SessionState.IDLE
+                    && tenantSessions.paused().get()
+                    && NEEDS_NO_WORKER.indexOf(kind) < 0;
             activity.clientSent(kind);
             backlog.add(frame.content(), wasIdle);
             passOn();
@@ -178,8 +180,8 @@ final class Session implements LogSubject {
     }
 
     private void passOn() {
-        held &= tenantSessions.paused().get();
-        if (held) {
+        awaitsResume &= tenantSessions.paused().get();
+        if (awaitsResume) {
             matchPace();
             return;
         }
@@ -205,7 +207,7 @@ final class Session implements LogSubject {
 
     /** Fails the statement that waits for a worker or for its turn. */
     void refuseStatement(SqlException error) {
-        held = false;
+        awaitsResume = false;
         turn.giveUp();
         Channel worker = worker();
         if (worker != null) {
@@ -357,12 +359,12 @@ final class Session implements LogSubject {
     }
 
     private void giveUpOverrun() {
-        end(Losses.ofStuckSession(portableState.ties()));
+        end(WorkerLossErrors.ofStuckSession(portableState.ties()));
     }
 
     void workerLeft(boolean leftUnread) {
         if (overrun != Overrun.NONE && violation == null) {
-            end(Losses.ofSession(false, portableState.ties()));
+            end(WorkerLossErrors.ofSession(false, portableState.ties()));
             return;
         }
         leaveWorker(false);
@@ -371,14 +373,14 @@ final class Session implements LogSubject {
         } else if (explained || (terminateSent && !activity.owesAnswers())) {
             end(null);
         } else if (!started || !portableState.ties().isEmpty()) {
-            end(Losses.ofSession(activity.mayHaveCommitted(), portableState.ties()));
+            end(WorkerLossErrors.ofSession(activity.mayHaveCommitted(), portableState.ties()));
         } else if (activity.state() != SessionState.ACTIVE || backlog.putBack(leftUnread)) {
             advance();
         } else if (activity.isInOneCycle() && !terminateSent) {
-            answerWith(Losses.ofStatement(activity.mayHaveCommitted()));
+            answerWith(WorkerLossErrors.ofStatement(activity.mayHaveCommitted()));
         } else {
             // The rest of a pipeline may rely on a BEGIN that was lost.
-            end(Losses.ofSession(activity.mayHaveCommitted(), ""));
+            end(WorkerLossErrors.ofSession(activity.mayHaveCommitted(), ""));
         }
     }
 
@@ -434,13 +436,13 @@ final class Session implements LogSubject {
             return;
         }
         boolean isIdle = activity.state() == SessionState.IDLE;
-        if (draining && (isIdle || held || !started)) {
+        if (draining && (isIdle || awaitsResume || !started)) {
             shutDown();
             return;
         }
         boolean isFree = portableState.ties().isEmpty() && overrun == Overrun.NONE;
         boolean canLeave = isIdle && isFree;
-        if (attachment != null && (attachment.offer(canLeave) || (held && isFree))) {
+        if (attachment != null && (attachment.offer(canLeave) || (awaitsResume && isFree))) {
             leaveWorker(false);
         }
         if (attachment != null && canLeave) {
@@ -454,7 +456,7 @@ final class Session implements LogSubject {
         } else {
             idleClock.woke();
         }
-        if (held) {
+        if (awaitsResume) {
             stats.moveTo(SessionState.WAITING);
         } else if (attachment == null) {
             stats.moveTo(isIdle ? SessionState.PARKED : activity.state());

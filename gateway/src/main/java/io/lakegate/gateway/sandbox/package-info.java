@@ -1,2 +1,2 @@
-/** Works out what each tenant's workers may reach, and tells the operator where that wall is weak. */
+/** Works out what each tenant's workers may reach, and tells the operator where that sandbox is weak. */
 package io.lakegate.gateway.sandbox;

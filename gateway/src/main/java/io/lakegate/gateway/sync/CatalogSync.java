@@ -54,7 +54,7 @@ public final class CatalogSync implements TenantHook {
     private final Path companion;
     private final Counter uploads;
     private final Counter failures;
-    private final Rounds rounds = new Rounds();
+    private final UploadRounds rounds = new UploadRounds();
     private final CountDownLatch stopRenewing = new CountDownLatch(1);
     private volatile @Nullable Link link;
     private volatile @Nullable Thread uploader;
@@ -88,11 +88,11 @@ public final class CatalogSync implements TenantHook {
     @Override
     public void beforeCheck(Consumer<SqlException> notices) {
         try {
-            Link held = acquire();
+            Link current = acquire();
             if (Files.notExists(file)) {
-                held.transfers().reconcile();
+                current.transfers().reconcile();
             }
-            checkedUnder = held.lease().acquisitions();
+            checkedUnder = current.lease().acquisitions();
         } catch (IOException e) {
             throw refusal(e);
         }
@@ -110,10 +110,10 @@ public final class CatalogSync implements TenantHook {
     @Override
     public void restored() {
         try {
-            Link held = Objects.requireNonNull(link);
+            Link current = Objects.requireNonNull(link);
             // The restored file is older on purpose, and must not be taken for one that has fallen behind.
-            held.local().rebase(held.local().base(), LocalCatalog.Stamp.ABSENT);
-            upload(held, this::copyInWorker);
+            current.local().rebase(current.local().base(), LocalCatalog.Stamp.ABSENT);
+            upload(current, this::copyInWorker);
         } catch (IOException e) {
             throw refusal(e);
         }
@@ -143,15 +143,15 @@ public final class CatalogSync implements TenantHook {
     }
 
     private Link connect() throws IOException {
-        Shelf shelf = Shelf.at(target.folder());
+        SyncFolder remote = SyncFolder.at(target.folder());
         LocalCatalog local = new LocalCatalog(file);
         String holder = "process %d with the data folder %s%s"
                 .formatted(
                         ProcessHandle.current().pid(),
                         tenant.dataFolder(),
                         System.getenv("HOSTNAME") == null ? "" : " on " + System.getenv("HOSTNAME"));
-        Lease lease = new Lease(shelf, Transfers.folderOf(target.name()), local.disk(), holder);
-        Link made = new Link(local, lease, new Transfers(tenant.name(), local, shelf, lease, target.name()));
+        Lease lease = new Lease(remote, Transfers.folderOf(target.name()), local.disk(), holder);
+        Link made = new Link(local, lease, new Transfers(tenant.name(), local, remote, lease, target.name()));
         link = made;
         Rest rest = pause -> !stopRenewing.await(pause.toNanos(), TimeUnit.NANOSECONDS);
         repeat("renew", rest, () -> renew(lease));
@@ -188,9 +188,9 @@ public final class CatalogSync implements TenantHook {
         }
     }
 
-    private void upload(Link held, Consumer<Path> workerCopy) throws IOException {
+    private void upload(Link current, Consumer<Path> workerCopy) throws IOException {
         Instant began = Instant.now();
-        if (held.transfers().upload(workerCopy, note())) {
+        if (current.transfers().upload(workerCopy, note())) {
             uploads.increment();
         }
         uploadedUntil = began;
@@ -237,9 +237,9 @@ public final class CatalogSync implements TenantHook {
             if (running != null) {
                 running.join();
             }
-            Link held = link;
-            if (held != null && serving) {
-                upload(held, this::copyInWorker);
+            Link current = link;
+            if (current != null && serving) {
+                upload(current, this::copyInWorker);
             }
         } catch (IOException | SqlException | ConfigException e) {
             warn(e);
@@ -250,17 +250,17 @@ public final class CatalogSync implements TenantHook {
 
     @Override
     public void stopped() {
-        Link held = link;
-        if (held == null) {
+        Link current = link;
+        if (current == null) {
             return;
         }
-        try (LocalCatalog _ = held.local()) {
+        try (LocalCatalog _ = current.local()) {
             if (serving) {
-                upload(held, _ -> {
+                upload(current, _ -> {
                     throw new SqlException(SqlState.ADMIN_SHUTDOWN, "the worker did not close the catalog");
                 });
                 serving = false;
-                held.lease().release(note());
+                current.lease().release(note());
             }
         } catch (IOException | SqlException | ConfigException e) {
             // The lease is left to run out, which gives this gateway a head start to come back and upload.

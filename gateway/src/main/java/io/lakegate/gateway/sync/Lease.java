@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  * The right to serve a synced catalog, and the word on which copy is current.
  *
  * <p>Both are in one record, so that only the holder can make a copy current. Records are numbered, the highest counts,
- * and each change creates the next one if it is absent: the one conditional write that every kind of shelf has. Old
+ * and each change creates the next one if it is absent: the one conditional write that every kind of sync folder has. Old
  * records are deleted, so a holder that has slept can create a number again; it then sees a higher one in the listing.
  */
 final class Lease {
@@ -46,7 +46,7 @@ final class Lease {
     private record Entry(
             long number, String disk, String process, String holder, Instant expires, Copy copy, String note) {}
 
-    private final Shelf shelf;
+    private final SyncFolder remote;
     private final String folder;
     private final String disk;
     private final String holder;
@@ -55,8 +55,8 @@ final class Lease {
     private final AtomicLong acquisitions = new AtomicLong();
     private volatile Instant heldUntil = Instant.EPOCH;
 
-    Lease(Shelf shelf, String folder, String disk, String holder) {
-        this.shelf = shelf;
+    Lease(SyncFolder remote, String folder, String disk, String holder) {
+        this.remote = remote;
         this.folder = folder;
         this.disk = disk;
         this.holder = holder;
@@ -94,8 +94,8 @@ final class Lease {
     }
 
     private void requireConditionalWrites() throws IOException {
-        if (shelf.create(folder + "probe", "first") && shelf.create(folder + "probe", "second")) {
-            shelf.delete(folder + "probe");
+        if (remote.create(folder + "probe", "first") && remote.create(folder + "probe", "second")) {
+            remote.delete(folder + "probe");
             throw new IOException("the store ignores conditional writes (If-None-Match), which the lease depends on");
         }
     }
@@ -134,8 +134,8 @@ final class Lease {
         Map<String, Object> fields = new HashMap<>(Map.of("disk", disk, "process", process, "holder", holder));
         fields.putAll(Map.of("expires", next.expires().toEpochMilli(), "note", note));
         copy.addTo(fields);
-        boolean created = shelf.create(folder + name(next.number()), StoredFields.write(fields));
-        List<String> names = shelf.list(folder);
+        boolean created = remote.create(folder + name(next.number()), StoredFields.write(fields));
+        List<String> names = remote.list(folder);
         // Reading it back narrows the race on a store whose conditional write is not atomic.
         last = newest(names);
         if (!created || last.number() != next.number() || !last.process().equals(process)) {
@@ -153,7 +153,7 @@ final class Lease {
         for (String name : names) {
             boolean isOldRecord = numberIn(name, RECORD) < last.number() - 1;
             if (isOldRecord || numberIn(name, COPY) < last.copy().generation() - 1) {
-                shelf.delete(folder + name);
+                remote.delete(folder + name);
             }
         }
     }
@@ -164,7 +164,7 @@ final class Lease {
     }
 
     private Entry newest() throws IOException {
-        return newest(shelf.list(folder));
+        return newest(remote.list(folder));
     }
 
     private Entry newest(List<String> names) throws IOException {
@@ -177,7 +177,7 @@ final class Lease {
             return new Entry(0, "", "", "", Instant.EPOCH, Copy.NONE, "");
         }
         try {
-            StoredFields fields = StoredFields.read(shelf.read(folder + name(number)), folder + name(number));
+            StoredFields fields = StoredFields.read(remote.read(folder + name(number)), folder + name(number));
             return new Entry(
                     number,
                     fields.text("disk"),

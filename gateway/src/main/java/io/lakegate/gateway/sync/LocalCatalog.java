@@ -83,7 +83,7 @@ final class LocalCatalog implements AutoCloseable {
                 "modified",
                 baseStamp.modified()));
         base.addTo(fields);
-        FolderShelf.replace(Files.writeString(beside(".sync.new"), StoredFields.write(fields)), beside(".sync"));
+        DiskSyncFolder.replace(Files.writeString(beside(".sync.new"), StoredFields.write(fields)), beside(".sync"));
     }
 
     Path file() {
@@ -169,7 +169,7 @@ final class LocalCatalog implements AutoCloseable {
         for (String log : LOGS) {
             Files.deleteIfExists(beside(log));
         }
-        FolderShelf.replace(download, file);
+        DiskSyncFolder.replace(download, file);
         rebase(copy, stamp());
     }
 

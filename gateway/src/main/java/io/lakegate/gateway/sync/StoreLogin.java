@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A storage block in OpenDAL's words. */
+/** A storage section in OpenDAL's words. */
 record StoreLogin(String service, Map<String, String> settings) {
     static StoreLogin of(Storage.Remote folder) throws IOException {
         refuseIf(folder.httpProxy() != null, "http_proxy; set HTTPS_PROXY in the gateway's environment");

@@ -11,20 +11,20 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves a catalog between the disk and the shelf, never an older one over a newer. The caller holds the lease. */
+/** Moves a catalog between the disk and the sync folder, never an older one over a newer. The caller holds the lease. */
 final class Transfers {
     private static final Logger LOG = LoggerFactory.getLogger(Transfers.class);
 
     private final String tenant;
     private final LocalCatalog local;
-    private final Shelf shelf;
+    private final SyncFolder syncFolder;
     private final Lease lease;
     private final String name;
 
-    Transfers(String tenant, LocalCatalog local, Shelf shelf, Lease lease, String name) {
+    Transfers(String tenant, LocalCatalog local, SyncFolder syncFolder, Lease lease, String name) {
         this.tenant = tenant;
         this.local = local;
-        this.shelf = shelf;
+        this.syncFolder = syncFolder;
         this.lease = lease;
         this.name = name;
     }
@@ -73,15 +73,15 @@ final class Transfers {
 
     /** A catalog that was put in the store by other means. */
     private Copy plainObject(Path download) throws IOException {
-        if (!shelf.exists(name)) {
+        if (!syncFolder.exists(name)) {
             return Copy.NONE;
         }
-        if (shelf.exists(name + ".wal")) {
+        if (syncFolder.exists(name + ".wal")) {
             throw new IOException(
                     "the store has a write-ahead log beside %s; open the two in DuckDB once,".formatted(name)
                             + " and store only the file that results");
         }
-        shelf.download(name, download);
+        syncFolder.download(name, download);
         return new Copy("", 0, Copy.sha256(download));
     }
 
@@ -104,7 +104,7 @@ final class Transfers {
     private void download(Copy remote, Path download) throws IOException {
         if (Files.notExists(download)) {
             String object = folderOf(name) + remote.objectName();
-            shelf.download(object, download);
+            syncFolder.download(object, download);
             if (!Copy.sha256(download).equals(remote.sha256())) {
                 throw new IOException("the store's copy %s is damaged: its checksum differs".formatted(object));
             }
@@ -165,12 +165,12 @@ final class Transfers {
                 latest.lineage().isEmpty() ? UUID.randomUUID().toString() : latest.lineage(),
                 latest.generation() + 1,
                 Copy.sha256(draft));
-        shelf.upload(draft, folderOf(name) + copy.objectName());
+        syncFolder.upload(draft, folderOf(name) + copy.objectName());
         local.aboutToPublish(copy);
         lease.publish(copy, note);
         // If the next step fails, the changes are still counted as waiting, and go up again.
         local.rebase(copy, Stamp.ABSENT);
-        shelf.upload(draft, name);
+        syncFolder.upload(draft, name);
         local.rebase(copy, stamp);
     }
 }

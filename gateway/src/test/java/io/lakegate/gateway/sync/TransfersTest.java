@@ -56,11 +56,11 @@ class TransfersTest {
     }
 
     private Run connect(String disk) throws IOException {
-        Shelf shelf = new FolderShelf(root.resolve("shelf"));
+        SyncFolder remote = new DiskSyncFolder(root.resolve("shelf"));
         LocalCatalog local = new LocalCatalog(root.resolve(disk).resolve("c.db"));
         opened.add(local);
-        Lease lease = new Lease(shelf, Transfers.folderOf("c.db"), local.disk(), "gateway " + disk);
-        return new Run(local, lease, new Transfers("t", local, shelf, lease, "c.db"));
+        Lease lease = new Lease(remote, Transfers.folderOf("c.db"), local.disk(), "gateway " + disk);
+        return new Run(local, lease, new Transfers("t", local, remote, lease, "c.db"));
     }
 
     private Run start(String disk) throws IOException {

@@ -33,7 +33,8 @@ class ArchitectureTest {
             .importPackages("io.lakegate");
 
     /** The worker's packages. Each uses only those in the rows below its own. */
-    private static final List<List<String>> LAYERS = """
+    private static final List<List<String>> LAYERS =
+            """
             control
             job
             demo
@@ -172,7 +173,9 @@ class ArchitectureTest {
         List<String> listed = page.substring(page.indexOf("| Package of the worker |"))
                 .lines()
                 .takeWhile(line -> line.startsWith("|"))
-                .flatMap(line -> Pattern.compile("`([a-z.]+)`").matcher(line.split("\\|")[1]).results())
+                .flatMap(line -> Pattern.compile("`([a-z.]+)`")
+                        .matcher(line.split("\\|")[1])
+                        .results())
                 .map(name -> name.group(1))
                 .toList();
         assertThat(listed).isEqualTo(LAYERS.stream().flatMap(List::stream).toList());
@@ -191,7 +194,13 @@ class ArchitectureTest {
 
     /** Each pattern but the first takes a package together with all those inside it. */
     @ParameterizedTest
-    @ValueSource(strings = {"io.lakegate.(**)", "io.lakegate.(*).(*)..", "io.lakegate.(*).(*).(*)..", "io.lakegate.worker.sql.builtin.(*).."})
+    @ValueSource(
+            strings = {
+                "io.lakegate.(**)",
+                "io.lakegate.(*).(*)..",
+                "io.lakegate.(*).(*).(*)..",
+                "io.lakegate.worker.sql.builtin.(*).."
+            })
     void packagesFormNoCycle(String packages) {
         slices().matching(packages).should().beFreeOfCycles().check(PRODUCT);
     }

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Lets commits wait for the next upload that begins. All that came while one was under way share the next. */
-final class Rounds {
+final class UploadRounds {
     private CompletableFuture<String> next = new CompletableFuture<>();
     private boolean isWanted;
     private boolean isClosed;

@@ -9,13 +9,13 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One session's dealings with its tenant's {@link RunQueue}, on the session's event loop. */
-final class Turn {
+final class RunQueueEntry {
     private final Session session;
     private final RunQueue queue;
     private RunQueue.@Nullable Ticket ticket;
     private List<Future<?>> timers = List.of();
 
-    Turn(Session session, RunQueue queue) {
+    RunQueueEntry(Session session, RunQueue queue) {
         this.session = session;
         this.queue = queue;
     }

@@ -16,11 +16,11 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Says at start how much of the wall this kernel and this configuration leave standing. */
-public final class WallReport {
-    private static final Logger LOG = LoggerFactory.getLogger(WallReport.class);
+/** Says at start how much of the sandbox this kernel and this configuration leave standing. */
+public final class SandboxReport {
+    private static final Logger LOG = LoggerFactory.getLogger(SandboxReport.class);
 
-    private WallReport() {}
+    private SandboxReport() {}
 
     public static void log(Config config) {
         int abi = Landlock.ofThisKernel().abi();
@@ -76,15 +76,15 @@ public final class WallReport {
         for (Reach.Grant grant : reach.grants()) {
             String folder = new Storage.Local(grant.path()).dataPath();
             owners.subMap(folder, folder + Character.MAX_VALUE).entrySet().stream()
-                    .filter(held -> grant.access() != Reach.Access.CONNECT
-                            && !held.getValue().equals(tenant.name()))
+                    .filter(other -> grant.access() != Reach.Access.CONNECT
+                            && !other.getValue().equals(tenant.name()))
                     .findFirst()
-                    .ifPresent(held -> LOG.warn(
+                    .ifPresent(other -> LOG.warn(
                             "tenant {}: its workers need {}, so the operating system's wall does not keep them from {}."
                                     + " Give each catalog file a folder of its own.",
                             tenant.name(),
                             grant.path(),
-                            Path.of(held.getKey())));
+                            Path.of(other.getKey())));
         }
     }
 }

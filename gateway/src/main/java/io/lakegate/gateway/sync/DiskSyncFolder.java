@@ -9,8 +9,8 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A shelf on a mounted disk. OpenDAL's would show a lease before it is written in full; a hard link does not. */
-record FolderShelf(Path root) implements Shelf {
+/** A sync folder on a mounted disk. OpenDAL's would show a lease before it is written in full; a hard link does not. */
+record DiskSyncFolder(Path root) implements SyncFolder {
     @Override
     public boolean create(String name, String text) throws IOException {
         Path draft = draftOf(name);

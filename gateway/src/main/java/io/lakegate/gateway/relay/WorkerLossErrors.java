@@ -4,12 +4,12 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 
 /** What a client is told when its worker has died, or cannot go on with its session. */
-final class Losses {
+final class WorkerLossErrors {
     private static final String UNKNOWN = "A commit was under way, and may have taken effect.";
     private static final String ROLLED_BACK = "Uncommitted work is rolled back, and no commit was under way.";
     private static final String CHECK = "Check the outcome of the last statement before repeating it.";
 
-    private Losses() {}
+    private WorkerLossErrors() {}
 
     /** For a session that goes on. */
     static SqlException ofStatement(boolean mayHaveCommitted) {

@@ -20,8 +20,8 @@ import org.apache.opendal.OpenDALException;
 import org.apache.opendal.Operator;
 import org.apache.opendal.WriteOptions;
 
-/** A shelf in an object store, through OpenDAL. */
-final class StoreShelf implements Shelf {
+/** A sync folder in an object store, through OpenDAL. */
+final class StoreSyncFolder implements SyncFolder {
     private static final int PART_BYTES = 8 << 20;
     private static final Duration REQUEST_TIME_LIMIT = Duration.ofSeconds(8);
     private static final Duration PART_TIME_LIMIT = Duration.ofSeconds(60);
@@ -34,7 +34,7 @@ final class StoreShelf implements Shelf {
     private StoreLogin login;
     private Operator operator;
 
-    StoreShelf(Storage.Remote folder) throws IOException {
+    StoreSyncFolder(Storage.Remote folder) throws IOException {
         this.folder = folder;
         this.login = StoreLogin.of(folder);
         this.operator = open(login);

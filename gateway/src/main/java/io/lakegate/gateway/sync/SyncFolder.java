@@ -6,11 +6,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The folder that a catalog is synced to. Each object appears whole or not at all. */
-interface Shelf {
-    static Shelf at(Storage folder) throws IOException {
+interface SyncFolder {
+    static SyncFolder at(Storage folder) throws IOException {
         return switch (folder) {
-            case Storage.Local local -> new FolderShelf(local.path());
-            case Storage.Remote remote -> new StoreShelf(remote);
+            case Storage.Local local -> new DiskSyncFolder(local.path());
+            case Storage.Remote remote -> new StoreSyncFolder(remote);
         };
     }
 
