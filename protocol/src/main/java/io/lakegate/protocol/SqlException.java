@@ -82,6 +82,19 @@ public final class SqlException extends RuntimeException {
         return with(Field.POSITION, Integer.toString(text.codePointCount(0, Math.min(index, text.length())) + 1));
     }
 
+    public static SqlException unsupported(String what) {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported");
+    }
+
+    public static SqlException invalidParameter(String message) {
+        return new SqlException(SqlState.INVALID_PARAMETER_VALUE, message);
+    }
+
+    /** @param kind of object, such as "schema" */
+    public static SqlException missing(SqlState state, String kind, String name) {
+        return new SqlException(state, "%s \"%s\" does not exist".formatted(kind, name));
+    }
+
     /** For a statement that asked for more of Java's heap than there is. */
     public static SqlException outOfMemory(OutOfMemoryError cause) {
         return new SqlException(SqlState.OUT_OF_MEMORY, "out of memory", cause)

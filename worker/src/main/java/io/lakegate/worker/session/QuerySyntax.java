@@ -9,7 +9,7 @@ import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.syntax.Parsing;
 import java.util.List;
 
 /** PostgreSQL parses all the statements of a Query before it runs the first, so a syntax error leaves nothing done. */
@@ -63,7 +63,7 @@ record QuerySyntax(StatementGate gate) {
             Source source = sql.source();
             StatementGate.checkKind(source);
             if (parses) {
-                Translator.checkSyntax(source.slice(
+                Parsing.checkSyntax(source.slice(
                         StatementHead.of(source).start(), source.tokens().size() - 1));
             }
         }

@@ -61,7 +61,7 @@ final class Alterations {
                 .sorted(Comparator.comparing(Action::pass))
                 .toList()) {
             if (action instanceof Action.NoOp inert) {
-                inert.columns().forEach(column -> ddl.then(place, (_, current) -> DdlContext.column(current, column)));
+                inert.columns().forEach(column -> ddl.then(place, (_, current) -> current.requireColumn(column)));
                 Optional.ofNullable(inert.remark()).ifPresent(ddl.steps()::notice);
             } else if (!(action instanceof Action.SetType)) {
                 ddl.then(place, (next, current) -> new Alterations(next, next.columns(), current).alter(action));
@@ -140,7 +140,7 @@ final class Alterations {
 
     private boolean isFree(String name, boolean lenient) {
         if (relation.column(name).isPresent()) {
-            steps.skip(lenient, SqlState.DUPLICATE_COLUMN, DdlContext.columnOf(relation, name) + " already exists");
+            steps.skip(lenient, SqlState.DUPLICATE_COLUMN, relation.describeColumn(name) + " already exists");
             return false;
         }
         DdlContext.requireNoTwin(
@@ -197,7 +197,7 @@ final class Alterations {
         if (constant.isEmpty()) {
             ddl.then(
                     place,
-                    (next, table) -> new Alterations(next, next.columns(), table).fill(DdlContext.column(table, name)));
+                    (next, table) -> new Alterations(next, next.columns(), table).fill(table.requireColumn(name)));
         }
         if (type.domain() != 0) {
             ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireInDomain(name));
@@ -206,7 +206,7 @@ final class Alterations {
     }
 
     void requireInDomain(String name) {
-        Attribute column = DdlContext.column(relation, name);
+        Attribute column = relation.requireColumn(name);
         DomainRules.of(ddl.context(), column).ifPresent(domain -> {
             for (Fault fault : domain.faults(Value.of(Sql.name(name), column.type()))) {
                 if (ddl.finds(Sql.of("FROM $1 WHERE $2", place.sql(), fault.test()))) {
@@ -246,8 +246,7 @@ final class Alterations {
     private void requireNoNulls(Attribute column) {
         if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place.sql(), Sql.name(column.name())))) {
             throw new SqlException(
-                    SqlState.NOT_NULL_VIOLATION,
-                    DdlContext.columnOf(relation, column.name()) + " contains null values");
+                    SqlState.NOT_NULL_VIOLATION, relation.describeColumn(column.name()) + " contains null values");
         }
         TableRewrites.requireNoWriters(ddl, relation);
     }
@@ -257,13 +256,13 @@ final class Alterations {
             steps.skip(
                     drop.ifExists(),
                     SqlState.UNDEFINED_COLUMN,
-                    DdlContext.columnOf(relation, drop.column()) + " does not exist");
+                    relation.describeColumn(drop.column()) + " does not exist");
             return;
         }
         if (relation.columns().size() == 1) {
             throw unsupported("a table with no columns");
         }
-        Attribute column = DdlContext.column(relation, drop.column());
+        Attribute column = relation.requireColumn(drop.column());
         String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), ddl.describe(relation));
         Drops drops = new Drops(ddl);
         drops.dependents().ofColumn(relation, column).forEach(view -> drops.dependent(view, subject));
@@ -282,10 +281,10 @@ final class Alterations {
     }
 
     private void setDefault(Action.SetDefault set) {
-        Attribute column = DdlContext.column(relation, set.column());
+        Attribute column = relation.requireColumn(set.column());
         if (column.generated()) {
             throw new SqlException(
-                    SqlState.SYNTAX_ERROR, DdlContext.columnOf(relation, column.name()) + " is a generated column");
+                    SqlState.SYNTAX_ERROR, relation.describeColumn(column.name()) + " is a generated column");
         }
         Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(set.fallback())
                 .flatMap(given -> definitions.fallback(given, new SqlType.Field(column.name(), column.type()), place));
@@ -301,7 +300,7 @@ final class Alterations {
 
     /** DuckLake sets NOT NULL only if its statistics prove it. Otherwise the record has it, and Lakegate enforces it. */
     private void setNotNull(Action.SetNotNull set) {
-        Attribute column = DdlContext.column(relation, set.column());
+        Attribute column = relation.requireColumn(set.column());
         if (!set.notNull()) {
             ConstraintChanges.requireOutsidePrimaryKey(relation, set.column());
         }

@@ -7,7 +7,6 @@ import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.deparse.ConstantPrinter;
 import io.lakegate.worker.sql.deparse.ExpressionPrinter;
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -178,7 +177,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
 
     /** A sequence's name and DuckDB's own syntax are kept as written. */
     private String printed(Definition.Default written) {
-        boolean printable = RowExpressions.nodes(written.value()).stream().noneMatch(node -> switch (node) {
+        boolean printable = written.value().nodes().stream().noneMatch(node -> switch (node) {
             case Expression.Opaque _, Expression.Star _, Expression.Parameter _, Expression.Name _ -> true;
             case Expression.ListOf _, Expression.Lambda _, Expression.Columns _ -> true;
             case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;

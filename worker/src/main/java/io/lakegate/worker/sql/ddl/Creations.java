@@ -16,7 +16,7 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Keywords;
-import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.syntax.Parsing;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -120,7 +120,7 @@ final class Creations {
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
-        Translator.requireQuery(create.query());
+        Parsing.requireQuery(create.query());
         StoredQuery stored = StoredQuery.of(ddl, create.query(), UnaryOperator.identity());
         boolean view = create.object().equals("view");
         if (view && stored.reads().isShapedByData()) {
@@ -153,7 +153,7 @@ final class Creations {
                             stored.rows().outputs().stream().map(Output::name).toList());
             declared = declared.withQuery(
                     renames ? QueryText.renamed(text, place.name(), names) : text,
-                    DdlContext.names(stored.relations()));
+                    Relation.namesOf(stored.relations()));
             declared = view ? declared : declared.materialized(create.withData());
         }
         Sql query = stored.rows().sql(values);

@@ -10,7 +10,6 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.QueryText;
-import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -212,16 +211,6 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         return relation;
     }
 
-    public static Attribute column(Relation relation, String name) {
-        return relation.column(name)
-                .orElseThrow(() ->
-                        new SqlException(SqlState.UNDEFINED_COLUMN, columnOf(relation, name) + " does not exist"));
-    }
-
-    public static String columnOf(Relation relation, String name) {
-        return "column \"%s\" of relation \"%s\"".formatted(name, relation.name());
-    }
-
     /** As messages call it, with its schema if the search path would not find it. */
     String describe(Relation relation) {
         return relation.kind().noun() + " "
@@ -249,11 +238,5 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     /** All that must be remembered of a relation as it is now. What a plain DuckDB has outdated is gone from it. */
     Declarations declarations(Relation relation) {
         return relation.declared().retaining(column -> relation.column(column).isPresent());
-    }
-
-    public static List<Declarations.Name> names(List<Relation> relations) {
-        return relations.stream()
-                .map(used -> new Declarations.Name(used.schema(), used.name()))
-                .toList();
     }
 }

@@ -75,7 +75,7 @@ public final class Definitions {
         Name name = subject.name();
         if (subject.object().equals("relation")) {
             Relation relation = catalog.relation(name.parts()).orElseGet(() -> ddl.existing(name));
-            subject.columns().forEach(column -> DdlContext.column(relation, column));
+            subject.columns().forEach(column -> relation.requireColumn(column));
         } else if (subject.object().equals("schema")
                 && catalog.namespace(name.last()).isEmpty()) {
             throw new SqlException(SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name.last()));
@@ -194,7 +194,7 @@ public final class Definitions {
                 }
                 Relation relation = ddl.existing(new Name(
                         parts.subList(0, parts.size() - 1), comment.name().at()));
-                Attribute column = DdlContext.column(relation, parts.getLast());
+                Attribute column = relation.requireColumn(parts.getLast());
                 QualifiedName place = ddl.place(relation);
                 if (relation.kind().isStored()) {
                     steps.add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), literal);

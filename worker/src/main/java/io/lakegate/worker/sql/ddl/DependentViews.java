@@ -154,7 +154,7 @@ final class DependentViews {
                 .map(read -> read.oid() == relation.oid() ? to : ddl.place(read))
                 .map(place -> new Declarations.Name(place.schema(), place.name()))
                 .toList();
-        List<String> names = Views.columnNames(view);
+        List<String> names = view.columnNames();
         ddl.then(next -> Views.redefine(next, view, next.place(view), text.text(), uses, names));
     }
 }

@@ -185,7 +185,7 @@ public final class DuckDbDefinitions {
         Layout.Column column = layout.columns().stream()
                 .filter(each -> Lexer.fold(each.name()).equals(Lexer.fold(written)))
                 .findFirst()
-                .orElseGet(() -> layout.column(DdlContext.column(table, written).name()));
+                .orElseGet(() -> layout.column(table.requireColumn(written).name()));
         String type = exactTypes(typeWords).text();
         Sql value = Sql.of(
                 "CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), Sql.unchecked(type));

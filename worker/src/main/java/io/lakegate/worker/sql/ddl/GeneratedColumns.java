@@ -37,7 +37,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
         RowExpressions.Checked checked =
                 new RowExpressions(ddl.context(), ddl.evaluator(), table).check(written, RowExpressions.Use.GENERATED);
         for (String read : checked.columns()) {
-            if (DdlContext.column(table, read).generated()
+            if (table.requireColumn(read).generated()
                     || beside.stream()
                             .anyMatch(other -> other.generation() != null
                                     && other.name().last().equals(read))) {
@@ -48,7 +48,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
             }
         }
         Generation generation = new Generation(checked.text(), checked.shown(), checked.columns());
-        new TableRules(ddl.context(), table).generated(DdlContext.column(table, name), generation);
+        new TableRules(ddl.context(), table).generated(table.requireColumn(name), generation);
         Declarations declared = ddl.declarations(table);
         ddl.steps()
                 .keep(

@@ -27,13 +27,13 @@ public record Identities(DdlContext ddl, Relation table) {
                 .identityOf(table, column.name())
                 .orElseThrow(() -> new SqlException(
                                 SqlState.UNDEFINED_OBJECT,
-                                "the sequence of %s is missing".formatted(DdlContext.columnOf(table, column.name())))
+                                "the sequence of %s is missing".formatted(table.describeColumn(column.name())))
                         .withHint("Use ALTER COLUMN ... DROP IDENTITY, and then add the identity again."));
     }
 
     void change(Action.ChangeIdentity action) {
-        Attribute column = DdlContext.column(table, action.column());
-        String described = DdlContext.columnOf(table, column.name());
+        Attribute column = table.requireColumn(action.column());
+        String described = table.describeColumn(column.name());
         if (action.change() instanceof IdentityChange.Add add) {
             new SequenceOptions(ddl.context(), add.generated().options(), column.type()).over(null);
             require(column.notNull(), described + " must be declared NOT NULL before identity can be added");
@@ -87,8 +87,8 @@ public record Identities(DdlContext ddl, Relation table) {
     }
 
     private void requireNone(String column) {
-        if (DdlContext.column(table, column).identity() != Identity.NONE) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, DdlContext.columnOf(table, column) + " is an identity column")
+        if (table.requireColumn(column).identity() != Identity.NONE) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, table.describeColumn(column) + " is an identity column")
                     .withHint("Use ALTER TABLE ... ALTER COLUMN ... DROP IDENTITY first.");
         }
     }

@@ -47,9 +47,7 @@ record OwnedSequences(DdlContext ddl) {
                     SqlState.SYNTAX_ERROR,
                     "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, place.name()));
         }
-        ddl.then(
-                place,
-                (next, table) -> new OwnedSequences(next).attach(table, DdlContext.column(table, name), generated));
+        ddl.then(place, (next, table) -> new OwnedSequences(next).attach(table, table.requireColumn(name), generated));
     }
 
     void attach(Relation table, Attribute column, Generated generated) {

@@ -150,7 +150,7 @@ record SequenceDefinitions(DdlContext ddl) {
                     "sequence must be in same schema as table it is linked to");
         }
         return Optional.of(
-                new Owner(table.name(), DdlContext.column(table, name.last()).name(), false));
+                new Owner(table.name(), table.requireColumn(name.last()).name(), false));
     }
 
     void comment(Definition.Comment comment) {

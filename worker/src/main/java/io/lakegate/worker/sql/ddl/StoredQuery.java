@@ -4,22 +4,20 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Output;
+import io.lakegate.worker.sql.query.Queries;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.translate.Translator;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -28,9 +26,8 @@ import java.util.function.UnaryOperator;
 public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads, DdlContext ddl) {
     static StoredQuery of(DdlContext ddl, Source source, UnaryOperator<List<String>> meaning) {
         Context context = new Context(source, ddl.context().typing(), ViewDependencies.tracing(meaning));
-        QueryRows rows = Translator.parse(source)
-                .filter(Query.class::isInstance)
-                .map(query -> Writes.translate(context, query, null).settled(context.typing()))
+        QueryRows rows = Parsing.storedQuery(source)
+                .map(query -> Queries.translate(context, query, null).settled(context.typing()))
                 .orElseGet(() -> QueryRows.unknown(
                         context.copy(new Span(0, source.tokens().size() - 1))));
         return new StoredQuery(source, rows, context.reads(), ddl);
@@ -44,7 +41,7 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
         return of(
                 ddl,
                 view.viewSql().orElseThrow(),
-                DdlContext.names(ddl.catalog().dependencies(view)));
+                Relation.namesOf(ddl.catalog().dependencies(view)));
     }
 
     /** The lake's alias may stand for the database. */
@@ -84,7 +81,7 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
     /** @param persisted whether the values go into the lake's files */
     List<Value> values(boolean persisted) {
         return rows.values().stream()
-                .map(StoredQuery::stored)
+                .map(Value::stored)
                 .map(value -> persisted ? ddl.context().typing().persisted(value) : value)
                 .toList();
     }
@@ -99,20 +96,11 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
                 : query;
     }
 
-    /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
-    public static Value stored(Value value) {
-        Value storable = Translator.storable(value);
-        SqlType type = storable.type();
-        return type.isOpaque() || type.base() == BaseType.RECORD || type.scale() > SqlType.MAX_DIGITS
-                ? storable
-                : storable.castTo(type);
-    }
-
     /** The query of a relation that exists, which must still give that relation's columns. */
     Sql sqlFor(Relation relation) {
         List<String> names = rows.outputs().stream().map(Output::name).toList();
         if ((!rows.isOpen() && names.size() != relation.columns().size())
-                || (reads.isShapedByData() && !names.equals(Views.columnNames(relation)))) {
+                || (reads.isShapedByData() && !names.equals(relation.columnNames()))) {
             throw new SqlException(
                             SqlState.FEATURE_NOT_SUPPORTED,
                             "the query of %s \"%s\" no longer gives its columns"

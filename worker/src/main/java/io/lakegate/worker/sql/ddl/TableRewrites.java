@@ -52,8 +52,7 @@ final class TableRewrites {
         List<Sql> gaps = new ArrayList<>();
         for (Layout.Column column : layout.columns()) {
             // A column keeps its number, so one that was dropped is made and dropped again.
-            while (definitions.size() + 1
-                    < DdlContext.column(table, column.name()).number()) {
+            while (definitions.size() + 1 < table.requireColumn(column.name()).number()) {
                 gaps.add(Sql.name(ASIDE + definitions.size()));
                 definitions.add(Sql.of("$1 BOOLEAN", gaps.getLast()));
             }
@@ -69,7 +68,7 @@ final class TableRewrites {
                     Sql.name(column.name()),
                     Sql.unchecked(replacement.type()),
                     replacement.fallback() == null ? Sql.empty() : Sql.of(" DEFAULT $1", replacement.fallback()),
-                    Sql.of(DdlContext.column(table, column.name()).notNull() ? " NOT NULL" : "")));
+                    Sql.of(table.requireColumn(column.name()).notNull() ? " NOT NULL" : "")));
             Value value = replacement.value();
             values.add(
                     replaced.containsKey(column.name()) && value.type().isOpaque() && !to.isTemporary()

@@ -68,7 +68,7 @@ final class TypeChanges {
     }
 
     private void plan(Action.SetType set) {
-        Attribute column = DdlContext.column(table, set.column());
+        Attribute column = table.requireColumn(set.column());
         ColumnDefinitions.Type target = definitions.type(set.type(), place);
         SqlType to = target.type();
         Value value = converted(set, column, target);

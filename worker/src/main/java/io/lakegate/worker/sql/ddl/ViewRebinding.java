@@ -15,7 +15,7 @@ import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Action;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
 import io.lakegate.worker.sql.syntax.Keywords;
-import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.types.Signature;
 import java.util.HashSet;
 import java.util.List;
@@ -71,7 +71,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
             return true;
         }
         Optional<Definition> definition = statement.tokens().getFirst().is("alter")
-                ? Translator.tolerating(() -> DefinitionParser.parse(statement))
+                ? Parsing.tolerating(() -> DefinitionParser.parse(statement))
                 : Optional.empty();
         if (!(definition.orElse(null) instanceof Definition.Alter alter)
                 || !alter.actions().equals(List.of(new Action.Rename(from.name())))) {
@@ -142,6 +142,6 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
                         to.name(),
                         use.written().alias().columns()));
         Views.redefine(
-                ddl, view, ddl.place(view), text.text(), DdlContext.names(query.relations()), Views.columnNames(view));
+                ddl, view, ddl.place(view), text.text(), Relation.namesOf(query.relations()), view.columnNames());
     }
 }

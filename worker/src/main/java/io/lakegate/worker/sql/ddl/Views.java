@@ -21,10 +21,6 @@ import java.util.stream.IntStream;
 public final class Views {
     private Views() {}
 
-    public static List<String> columnNames(Relation relation) {
-        return relation.columns().stream().map(Attribute::name).toList();
-    }
-
     /** Gives it another text with the same meaning. A materialized view keeps its rows, and a plain DuckDB's view its dialect. */
     static void redefine(
             DdlContext ddl,
@@ -47,7 +43,7 @@ public final class Views {
                             query);
             comment(ddl, view, place);
         }
-        declared = declared.renaming(renames(columnNames(view), names));
+        declared = declared.renaming(renames(view.columnNames(), names));
         ddl.steps().keep(place.record(), foreign ? declared : declared.withQuery(text, uses));
     }
 
@@ -81,11 +77,11 @@ public final class Views {
             text = qualified.text();
         }
         ddl.steps().add("DROP VIEW $1", ddl.place(view).sql());
-        redefine(ddl, view, to, text, DdlContext.names(uses), columnNames(view));
+        redefine(ddl, view, to, text, Relation.namesOf(uses), view.columnNames());
     }
 
     static void renameColumn(DdlContext ddl, Relation view, String from, String to) {
-        List<String> names = columnNames(view).stream()
+        List<String> names = view.columnNames().stream()
                 .map(name -> name.equals(from) ? to : name)
                 .toList();
         String text = view.viewSql().orElseThrow();
@@ -102,7 +98,7 @@ public final class Views {
                 view,
                 ddl.place(view),
                 QueryText.renamed(text, view.name(), names),
-                DdlContext.names(ddl.catalog().dependencies(view)),
+                Relation.namesOf(ddl.catalog().dependencies(view)),
                 names);
     }
 

@@ -20,14 +20,10 @@ import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Checks the expressions of a table's constraints and indexes, and gives the texts of them that are kept. */
 public final class RowExpressions {
@@ -79,7 +75,7 @@ public final class RowExpressions {
 
     public Checked check(Written written, Use use) {
         Expression whole = written.value();
-        List<Expression> nodes = nodes(whole);
+        List<Expression> nodes = whole.nodes();
         nodes.forEach(node -> admit(node, use));
         SqlType type = use.clause.isEmpty()
                 ? context.typing().settled(expressions.value(whole)).type()
@@ -185,47 +181,6 @@ public final class RowExpressions {
     }
 
     static boolean readsRow(Expression expression) {
-        return nodes(expression).stream().anyMatch(Expression.Name.class::isInstance);
-    }
-
-    /** BETWEEN has its operand twice, so a node is visited only once. */
-    public static List<Expression> nodes(Expression whole) {
-        List<Expression> nodes = new ArrayList<>(List.of(whole));
-        Set<Expression> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (int i = 0; i < nodes.size(); i++) {
-            children(nodes.get(i)).filter(seen::add).forEach(nodes::add);
-        }
-        return nodes;
-    }
-
-    private static Stream<Expression> children(Expression node) {
-        return switch (node) {
-            case Expression.Operator operator -> operator.operands().stream();
-            case Expression.Junction junction -> junction.operands().stream();
-            case Expression.Not not -> Stream.of(not.operand());
-            case Expression.Is test -> Stream.of(test.operand());
-            case Expression.Distinct test -> Stream.of(test.left(), test.right());
-            case Expression.InList test -> Stream.concat(Stream.of(test.operand()), test.values().stream());
-            case Expression.Quantified test -> Stream.of(test.left(), test.right());
-            case Expression.Case choice ->
-                Stream.concat(
-                        Stream.concat(Stream.ofNullable(choice.operand()), Stream.ofNullable(choice.otherwise())),
-                        choice.branches().stream().flatMap(branch -> Stream.of(branch.condition(), branch.result())));
-            case Expression.Cast cast -> Stream.of(cast.operand());
-            case Expression.Collate collate -> Stream.of(collate.operand());
-            case Expression.ArrayOf array -> array.elements().stream();
-            case Expression.Row row -> row.fields().stream();
-            case Expression.Subscript part -> Stream.of(part.operand(), part.index());
-            case Expression.Slice part ->
-                Stream.concat(
-                        Stream.of(part.operand()),
-                        Stream.concat(Stream.ofNullable(part.lower()), Stream.ofNullable(part.upper())));
-            case Expression.Enclosed enclosed -> Stream.of(enclosed.part());
-            case Expression.Field field -> Stream.of(field.operand());
-            case Expression.Call call -> call.values().stream();
-            case Expression.ListOf list -> list.elements().stream();
-            case Expression.Opaque opaque -> opaque.parts().stream().map(Expression.Part::value);
-            default -> Stream.empty();
-        };
+        return expression.nodes().stream().anyMatch(Expression.Name.class::isInstance);
     }
 }

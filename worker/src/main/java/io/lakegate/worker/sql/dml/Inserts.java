@@ -8,7 +8,6 @@ import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Target;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.GeneratedColumns;
-import io.lakegate.worker.sql.ddl.Views;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -218,7 +217,7 @@ record Inserts(WriteTarget written) {
                     rows.sql(written.context().typing()),
                     "INSERT BY NAME");
         }
-        List<String> own = Views.columnNames(written.named());
+        List<String> own = written.named().columnNames();
         return range.columns().stream()
                 .map(column -> own.stream()
                         .filter(column.name()::equalsIgnoreCase)

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.dml;
 
 import io.lakegate.worker.sql.builtin.BuiltInRules;
-import io.lakegate.worker.sql.ddl.DdlContext;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.Context;
@@ -48,14 +47,14 @@ public final class Loads {
      */
     public Sql wholeRows(Map<String, Sql> values, String rows) {
         List<Attribute> given = values.keySet().stream()
-                .map(name -> DdlContext.column(rules.table(), name))
+                .map(name -> rules.table().requireColumn(name))
                 .toList();
         return Inserts.inOrder(Inserts.select(rules, given, List.copyOf(values.values())), Sql.unchecked(rows), rows);
     }
 
     /** A value of a type that only DuckDB knows, as the column takes it. */
     public Sql stored(Sql value, String column) {
-        return rules.stored(Value.of(value, SqlType.OPAQUE), DdlContext.column(rules.table(), column))
+        return rules.stored(Value.of(value, SqlType.OPAQUE), rules.table().requireColumn(column))
                 .sql();
     }
 

@@ -11,7 +11,6 @@ import io.lakegate.worker.sql.change.Fault;
 import io.lakegate.worker.sql.change.Key;
 import io.lakegate.worker.sql.change.Stage;
 import io.lakegate.worker.sql.change.Target;
-import io.lakegate.worker.sql.ddl.DdlContext;
 import io.lakegate.worker.sql.ddl.Identities;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Generation;
@@ -35,8 +34,8 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.Parser;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -153,7 +152,7 @@ public record TableRules(Context context, Relation table) {
     private Value value(String text, Scope scope) {
         Source source = Lexer.statements(text).getFirst();
         Context own = new Context(source, context.typing());
-        Expression expression = Translator.tolerating(() -> Optional.of(parse(source)))
+        Expression expression = Parsing.tolerating(() -> Optional.of(parse(source)))
                 .orElseGet(
                         () -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), List.of(), 0));
         Value value = new Expressions(own, scope).value(expression);
@@ -283,8 +282,8 @@ public record TableRules(Context context, Relation table) {
         }
         for (Attribute column : table.columns()) {
             if (column.notNull()) {
-                String message = "null value in %s violates not-null constraint"
-                        .formatted(DdlContext.columnOf(table, column.name()));
+                String message =
+                        "null value in %s violates not-null constraint".formatted(table.describeColumn(column.name()));
                 faults.add(new Fault(
                         Sql.of("$1.$2 IS NULL", Sql.name(Target.ROW), Sql.name(column.name())),
                         row -> error(SqlState.NOT_NULL_VIOLATION, message, row)

@@ -2,9 +2,6 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.ddl.DdlContext;
-import io.lakegate.worker.sql.ddl.StoredQuery;
-import io.lakegate.worker.sql.ddl.Views;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -57,7 +54,7 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
     /** The table's column that the view's shows. */
     Attribute column(String name) {
         return shape.columns()
-                .get(view.columns().indexOf(DdlContext.column(view, name)))
+                .get(view.columns().indexOf(view.requireColumn(name)))
                 .orElseThrow(() -> new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED,
                                 "cannot change column \"%s\" of view \"%s\"".formatted(name, view.name()))
@@ -82,10 +79,10 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
                     .map(item -> unplaced(
                             item instanceof Expression.Name
                                     ? expressions.value(item)
-                                    : StoredQuery.stored(typing.settled(expressions.value(item)))))
+                                    : typing.settled(expressions.value(item)).stored()))
                     .toList();
         }
-        return new Seen(named(Views.columnNames(view), values), conditions);
+        return new Seen(named(view.columnNames(), values), conditions);
     }
 
     /** Its positions are not in the client's statement. */

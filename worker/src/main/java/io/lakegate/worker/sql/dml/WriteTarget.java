@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.dml;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.ddl.DdlContext;
 import io.lakegate.worker.sql.ddl.GeneratedColumns;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -157,7 +156,7 @@ final class WriteTarget {
 
     Attribute column(Expression.Name written) {
         String name = written.parts().getFirst();
-        return context.at(written.at(), () -> view == null ? DdlContext.column(table(), name) : view.column(name));
+        return context.at(written.at(), () -> view == null ? table().requireColumn(name) : view.column(name));
     }
 
     Sql assigned(Expression written, Attribute column, Expressions source) {

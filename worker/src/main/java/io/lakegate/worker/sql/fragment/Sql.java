@@ -7,10 +7,14 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.JavaCall;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
 public sealed interface Sql extends Fragment {
@@ -24,7 +28,7 @@ public sealed interface Sql extends Fragment {
     boolean isVolatile();
 
     record Text(String text) implements Sql {
-        private static final Pattern WORDS = Pattern.compile("[\\w ]*|(?!.*(?:--|/\\*))[-+*/%<>=!~^&|#@]+");
+        private static final Pattern WORDS = Pattern.compile("[\\w ]*|(?!.*(?:--|/\\*))[-+*/%<>=!~^&|#@`?]+");
         private static final Set<String> VOLATILE =
                 Set.of("random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", JavaCall.VOLATILE_FUNCTION);
 
@@ -132,11 +136,15 @@ public sealed interface Sql extends Fragment {
     }
 
     static Sql name(List<String> parts) {
-        return join(".", parts.stream().map(Sql::name).toList());
+        return join(".", parts, Sql::name);
     }
 
     static Sql literal(String text) {
         return new Text(SqlText.literal(text));
+    }
+
+    static Sql literalOrNull(@Nullable String text) {
+        return text == null ? of("NULL") : literal(text);
     }
 
     static Sql number(long number) {
@@ -149,6 +157,20 @@ public sealed interface Sql extends Fragment {
 
     static Sql list(List<? extends Fragment> items) {
         return join(", ", items);
+    }
+
+    static <T> Sql list(Collection<T> items, Function<? super T, ? extends Fragment> form) {
+        return join(", ", items, form);
+    }
+
+    /** Names with commas between them. */
+    static Sql names(Collection<String> identifiers) {
+        return list(identifiers, Sql::name);
+    }
+
+    /** The pieces with nothing between them. */
+    static Sql concat(Fragment... pieces) {
+        return new Sequence(Stream.of(pieces).map(Fragment::sql).toList());
     }
 
     /** Fills $1 to $9 of a template. Error Prone refuses a template that is not a constant. */
@@ -182,13 +204,18 @@ public sealed interface Sql extends Fragment {
     }
 
     static Sql join(@CompileTimeConstant String separator, List<? extends Fragment> items) {
+        return join(separator, items, Fragment::sql);
+    }
+
+    static <T> Sql join(
+            @CompileTimeConstant String separator, Collection<T> items, Function<? super T, ? extends Fragment> form) {
         List<Sql> parts = new ArrayList<>(2 * items.size());
         Sql between = new Text(separator);
-        for (Fragment item : items) {
+        for (T item : items) {
             if (!parts.isEmpty()) {
                 parts.add(between);
             }
-            parts.add(item.sql());
+            parts.add(form.apply(item).sql());
         }
         return new Sequence(parts);
     }
@@ -202,20 +229,47 @@ public sealed interface Sql extends Fragment {
         return size() < limit;
     }
 
-    /** The text, for comparing two pieces. */
+    /** The same text as one piece, which points nowhere in the client's statement. */
+    default Sql detached() {
+        return new Text(text());
+    }
+
+    /** Only a piece that comes from a client's statement is limited in size. */
     default String text() {
-        return render("", number -> "$" + number).text();
+        if (this instanceof Text(String whole)) {
+            return whole;
+        }
+        StringBuilder out = new StringBuilder();
+        append(this, out);
+        return out.toString();
+    }
+
+    private void append(Sql part, StringBuilder out) {
+        switch (part) {
+            case Text text -> out.append(text.text());
+            case Parameter parameter -> out.append('$').append(parameter.number());
+            case Located located -> {
+                requireBindable(0);
+                append(located.inner(), out);
+            }
+            case Copied copied -> append(copied.inner(), out);
+            case Sequence sequence -> sequence.parts().forEach(each -> append(each, out));
+        }
     }
 
     default MappedSql render(String clientText, IntFunction<String> parameters) {
-        // What Once cannot reach may still multiply, such as a grouping key that is a subquery with a grouping key.
-        if (size() > (16 << 20) + 16L * clientText.length()) {
-            throw new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement is too large once rewritten for DuckDB")
-                    .withHint("Move deeply nested expressions into a subquery or WITH clause.");
-        }
+        requireBindable(clientText.length());
         MappedSql.Builder out = new MappedSql.Builder(clientText);
         write(this, -1, out, parameters);
         return out.build();
+    }
+
+    /** What is not evaluated once may still multiply, such as a grouping key that is a subquery with a grouping key. */
+    private void requireBindable(int clientLength) {
+        if (size() > (16 << 20) + 16L * clientLength) {
+            throw new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement is too large once rewritten for DuckDB")
+                    .withHint("Move deeply nested expressions into a subquery or WITH clause.");
+        }
     }
 
     private static void write(Sql sql, int at, MappedSql.Builder out, IntFunction<String> parameters) {

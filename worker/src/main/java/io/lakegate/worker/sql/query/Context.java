@@ -25,7 +25,7 @@ public record Context(Source source, Typing typing, ViewDependencies reads, Stag
     }
 
     public Context(Source source, Typing typing, ViewDependencies reads) {
-        this(source, typing, reads, new Stages(Stages.Use.NONE));
+        this(source, typing, reads, Stages.none());
     }
 
     public Context(Source source, Typing typing) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.worker.sql.ddl.Views;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
@@ -44,7 +43,7 @@ final class DependentColumns {
     }
 
     private static boolean hasKeyAmong(Table table, Set<String> keys) {
-        List<String> names = Views.columnNames(table.relation());
+        List<String> names = table.relation().columnNames();
         return table.relation().constraints().stream()
                 .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
                 .anyMatch(key -> key.parts().stream()
@@ -68,7 +67,8 @@ final class DependentColumns {
                 .filter(table -> table.range().name().equals(range.name()))
                 .flatMap(table -> table.relation().constraints().stream()
                         .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
-                        .map(key -> Views.columnNames(table.relation())
+                        .map(key -> table.relation()
+                                .columnNames()
                                 .indexOf(key.parts().getFirst().column())))
                 .findFirst()
                 .map(index -> range.columns().get(index).value().sql());

@@ -7,7 +7,6 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.Fault;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.UserType;
-import io.lakegate.worker.sql.dml.TableRules;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Raise;
@@ -39,7 +38,8 @@ public record DomainRules(Context context, Relation domain) {
     public Sql breaks(Constraint check, Value value) {
         Range row =
                 new Range(domain.name(), List.of(new Output(UserType.VALUE, value)), List.of(), Range.Knowledge.EXACT);
-        return Sql.of("NOT $1", new TableRules(context, domain).condition(requireNonNull(check.condition()), row));
+        return Sql.of(
+                "NOT $1", new StoredExpressions(context.typing()).condition(requireNonNull(check.condition()), row));
     }
 
     public List<Fault> faults(Value value) {
@@ -65,7 +65,7 @@ public record DomainRules(Context context, Relation domain) {
 
     /** The same value, which fails the statement if it does not belong to the domain. */
     Value checked(Value value) {
-        // A check is translated to mere text, in which Once cannot find the value.
+        // A check is translated to mere text, in which EvaluateOnce cannot find the value.
         if (!EvaluateOnce.matters(value)
                 || (!base().notNull() && domain.declared().constraints().isEmpty())) {
             return checking(value);

@@ -16,8 +16,8 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -127,7 +127,7 @@ public final class FromClauses {
         return new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED,
                         construct + " needs a source whose columns are known before it runs")
-                .withHint(Translator.OTHER_DIALECT);
+                .withHint(Parsing.OTHER_DIALECT);
     }
 
     static Range described(Context context, Scope scope, String name, List<String> aliases, Sql item) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -52,7 +51,7 @@ final class Groupings {
         }
         List<Expression> keys = new ArrayList<>();
         for (Query.Item item : select.items()) {
-            List<Expression> nodes = RowExpressions.nodes(item.value());
+            List<Expression> nodes = item.value().nodes();
             if (nodes.stream().anyMatch(Groupings::isUnclear)) {
                 return select.groupBy();
             }

@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
@@ -160,7 +159,7 @@ final class Predicates {
     }
 
     private static List<List<String>> names(Expression whole) {
-        return RowExpressions.nodes(whole).stream()
+        return whole.nodes().stream()
                 .flatMap(node -> node instanceof Expression.Name name ? Stream.of(name.parts()) : Stream.empty())
                 .toList();
     }

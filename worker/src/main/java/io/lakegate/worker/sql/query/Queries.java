@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.Stage;
-import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Range.Knowledge;
 import io.lakegate.worker.sql.remedy.Barriers;
@@ -241,7 +240,7 @@ public final class Queries {
                             && query.body() instanceof Query.SetOperation union
                             && query.isOnlyBody()
                     ? recursion(table, union)
-                    : Writes.translate(context, table.body(), scope).settled(typing);
+                    : context.stages().translate(context, table.body(), scope).settled(typing);
             if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
                 continue;
             }

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.message.Column;
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -78,7 +77,7 @@ public final class SelectList {
     }
 
     private void addValue(Query.Item item) {
-        boolean hasSubquery = RowExpressions.nodes(item.value()).stream().anyMatch(Expressions::isSubquery);
+        boolean hasSubquery = item.value().nodes().stream().anyMatch(Expressions::isSubquery);
         entries.add(new Entry(
                 Names.of(item),
                 () -> expressions.value(item.value()),

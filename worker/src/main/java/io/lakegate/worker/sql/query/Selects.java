@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
@@ -248,7 +247,7 @@ final class Selects {
                 && select.qualify() == null
                 && !order.isEmpty()
                 && select.items().stream()
-                        .flatMap(item -> RowExpressions.nodes(item.value()).stream())
+                        .flatMap(item -> item.value().nodes().stream())
                         .anyMatch(Calls::returnsSet)
                 && Stream.concat(order.stream(), distinctOn.stream())
                         .noneMatch(key -> key.value().sql().text().contains("unnest("));

@@ -5,9 +5,12 @@ import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.Stage;
 import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.syntax.Query;
+import io.lakegate.worker.sql.syntax.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the stages and changes of a statement while it is translated. */
 public final class Stages {
@@ -23,7 +26,14 @@ public final class Stages {
         REPEATABLE
     }
 
+    /** Translates a write in a WITH clause. The translators of writes are built on those of queries. */
+    @FunctionalInterface
+    public interface Writer {
+        QueryRows translate(Context context, Statement write, @Nullable Scope outer);
+    }
+
     private final Use use;
+    private final Writer writer;
     private final List<Stage> stages = new ArrayList<>();
     private final List<RowChange> changes = new ArrayList<>();
     private boolean shared;
@@ -31,8 +41,22 @@ public final class Stages {
     private List<Cell> cells = List.of();
     private int reads;
 
-    public Stages(Use use) {
+    public Stages(Use use, Writer writer) {
         this.use = use;
+        this.writer = writer;
+    }
+
+    /** For a query that is part of another statement, and so has no write in it. */
+    static Stages none() {
+        return new Stages(Use.NONE, (_, write, _) -> {
+            throw new IllegalStateException("a write is not at the top level: " + write);
+        });
+    }
+
+    QueryRows translate(Context context, Statement statement, Scope outer) {
+        return statement instanceof Query query
+                ? Queries.translate(context, query, outer)
+                : writer.translate(context, statement, outer);
     }
 
     public Use use() {

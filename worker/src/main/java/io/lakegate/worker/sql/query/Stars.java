@@ -2,14 +2,13 @@ package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -133,7 +132,7 @@ final class Stars {
     }
 
     private static List<Expression.Columns> repeating(Expression expression) {
-        return RowExpressions.nodes(expression).stream()
+        return expression.nodes().stream()
                 .flatMap(node -> node instanceof Expression.Columns columns && !columns.unpacked()
                         ? Stream.of(columns)
                         : Stream.empty())
@@ -207,7 +206,7 @@ final class Stars {
         }
         if (scope.knowsAllColumns()) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COLUMNS is not supported here")
-                    .withHint(Translator.OTHER_DIALECT);
+                    .withHint(Parsing.OTHER_DIALECT);
         }
         return Value.of(SqlType.OPAQUE, "$1COLUMNS($2)", Sql.of(columns.unpacked() ? "*" : ""), selector(columns));
     }

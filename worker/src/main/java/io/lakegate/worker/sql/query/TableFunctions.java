@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.GuardedArgument;
 import io.lakegate.worker.sql.rules.Typing;
@@ -180,7 +179,7 @@ public final class TableFunctions {
 
     /** DuckDB takes a name that is no column for a string, also inside the check that the gate has put round it. */
     private boolean isComputed(Expression argument) {
-        return RowExpressions.nodes(argument).stream().anyMatch(node -> switch (node) {
+        return argument.nodes().stream().anyMatch(node -> switch (node) {
             case Expression.Literal _, Expression.Parameter _, Expression.ListOf _, Expression.Opaque _ -> false;
             case Call call -> !call.name().getLast().startsWith(GuardedArgument.CHECK);
             case Expression.Name name ->

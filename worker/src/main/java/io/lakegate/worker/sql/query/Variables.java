@@ -10,7 +10,7 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
-import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashMap;
@@ -53,11 +53,12 @@ public final class Variables {
     /** The statement with a literal for each variable. As in PostgreSQL, a definition has none. */
     public static String replace(
             Source source, Environment environment, Function<List<String>, Optional<Held>> lookup) {
+
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
-        Context context =
-                new Context(source, typing, ViewDependencies.UNTRACED, new Stages(Stages.Use.NEEDED), variables);
-        Translator.parse(source).ifPresent(statement -> Writes.translate(context, statement, null));
+        Context context = new Context(
+                source, typing, ViewDependencies.UNTRACED, new Stages(Stages.Use.NEEDED, Writes::translate), variables);
+        Parsing.stored(source).ifPresent(statement -> Writes.translate(context, statement, null));
         StringBuilder text = new StringBuilder();
         int copied = source.start();
         for (int i = 0; i < source.tokens().size() - 1; i++) {

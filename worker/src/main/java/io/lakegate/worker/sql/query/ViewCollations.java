@@ -1,8 +1,6 @@
 package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.sql.ddl.DdlContext;
-import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -10,7 +8,7 @@ import io.lakegate.worker.sql.rules.Collations;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -33,7 +31,7 @@ final class ViewCollations {
         Context inner = new Context(
                 source,
                 context.typing(),
-                ViewDependencies.tracing(ViewDependencies.among(DdlContext.names(environment.dependencies(view)))));
+                ViewDependencies.tracing(ViewDependencies.among(Relation.namesOf(environment.dependencies(view)))));
         List<SqlType.Field> collated = new ArrayList<>(columns);
         List<SqlType.Field> fields = fields(inner, source);
         for (int i = 0; fields.size() == columns.size() && i < fields.size(); i++) {
@@ -50,8 +48,8 @@ final class ViewCollations {
     /** None if the query does not translate here, as when it is in DuckDB's dialect. DuckDB may still run the view. */
     private static List<SqlType.Field> fields(Context context, Source source) {
         try {
-            return Translator.parse(source)
-                    .map(query -> Writes.translate(context, query, null).fields())
+            return Parsing.storedQuery(source)
+                    .map(query -> Queries.translate(context, query, null).fields())
                     .orElse(List.of());
         } catch (SqlException e) {
             context.typing().environment().checkInterrupt();

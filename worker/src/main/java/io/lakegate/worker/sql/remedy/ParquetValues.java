@@ -1,8 +1,9 @@
 package io.lakegate.worker.sql.remedy;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.load.ParquetLimits;
+import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -26,6 +27,8 @@ import java.util.function.UnaryOperator;
  * Types here are text, as DuckDB prints them.
  */
 public final class ParquetValues {
+    private static final long MAX_MILLISECONDS = 0xffff_ffffL;
+
     private static final String EXACT = "DECIMAL(38,0)";
     private static final Set<String> HUGE = Set.of("hugeint", "uhugeint", "int128", "uint128");
     private static final Set<String> AFTER_TYPE = Set.of("not", "null", "default", "using", "array");
@@ -54,7 +57,7 @@ public final class ParquetValues {
             }
             String name = Lexer.fold(token.value());
             if (name.equals("time_ns")) {
-                throw ParquetLimits.unwritableTime();
+                throw unwritableTime();
             }
             if (HUGE.contains(name)) {
                 text.append(sql, copied, token.start()).append(EXACT);
@@ -92,7 +95,7 @@ public final class ParquetValues {
 
     /** A value for a column that exists, and so keeps its type. */
     public static Sql ofColumn(Typing typing, Sql value, String type) {
-        SqlException error = ParquetLimits.inexactInteger();
+        SqlException error = inexactInteger();
         Sql inexact = Raise.error(error.state(), error.getMessage());
         ParquetValues values = new ParquetValues(
                 typing,
@@ -139,7 +142,7 @@ public final class ParquetValues {
             in.skip();
         }
         if (inLake && name.equals("time_ns")) {
-            throw ParquetLimits.unwritableTime();
+            throw unwritableTime();
         }
         return switch (name) {
             case "hugeint", "uhugeint" -> hugeInteger;
@@ -188,5 +191,50 @@ public final class ParquetValues {
 
     private Sql persisted(Sql value, BaseType type) {
         return typing.persisted(Value.of(value, SqlType.of(type))).sql();
+    }
+
+    public static SqlException inexactInteger() {
+        return new SqlException(
+                SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
+                "a hugeint column of a lake table holds only integers below 2^53: change its type to numeric(38,0)");
+    }
+
+    public static SqlException unwritableTime() {
+        return new SqlException(
+                SqlState.FEATURE_NOT_SUPPORTED, "a lake table cannot hold a time_ns: use time or timestamp_ns");
+    }
+
+    public static Datum require(Datum value) {
+        Optional<SqlException> loss = loss(value);
+        if (loss.isPresent()) {
+            throw loss.get();
+        }
+        return value;
+    }
+
+    /** The advice is in the message, because a hint does not come through DuckDB. */
+    public static Optional<SqlException> loss(Datum value) {
+        return switch (value) {
+            case Datum.Interval span
+            when span.months() < 0 || span.days() < 0 || span.micros() < 0 ->
+                interval("a negative part: store extract(epoch FROM ...) in a numeric column");
+            case Datum.Interval span
+            when span.micros() % 1000 != 0 -> interval("a fraction of a millisecond: cast it to interval(3)");
+            case Datum.Interval span
+            when span.micros() / 1000 > MAX_MILLISECONDS ->
+                interval("a time part beyond 1193:02:47.295: apply justify_hours to it");
+            case Datum.TimeWithZone time
+            when time.offsetSeconds() != 0 ->
+                Optional.of(
+                        new SqlException(
+                                SqlState.INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
+                                "a lake table cannot hold the offset of a time with time zone: apply AT TIME ZONE 'UTC' to it"));
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<SqlException> interval(String problem) {
+        return Optional.of(new SqlException(
+                SqlState.INTERVAL_FIELD_OVERFLOW, "a lake table cannot hold an interval with " + problem));
     }
 }

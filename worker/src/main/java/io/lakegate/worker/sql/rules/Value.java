@@ -61,6 +61,22 @@ public record Value(
         return of(other, "CAST($1 AS $2)", sql, other);
     }
 
+    /** The type of a bare numeric column is what tells its trailing zeros for padding when it is read again. */
+    public Value storable() {
+        return type.base() == BaseType.NUMERIC && type.scaleVaries() && type.scale() <= SqlType.WIDE_SCALE
+                ? castTo(SqlType.NUMERIC.withDimensions(type.dimensions()))
+                : this;
+    }
+
+    /** DuckDB may compute a value in a narrower or wider type than the one that a column of its type has. */
+    public Value stored() {
+        Value storable = storable();
+        SqlType own = storable.type();
+        return own.isOpaque() || own.base() == BaseType.RECORD || own.scale() > SqlType.MAX_DIGITS
+                ? storable
+                : storable.castTo(own);
+    }
+
     /** Whether a numeric's decimal would print otherwise than PostgreSQL prints it. */
     public boolean needsText() {
         return type.base() == BaseType.NUMERIC && (exact != null || (type.scaleVaries() && type.scale() > 0));

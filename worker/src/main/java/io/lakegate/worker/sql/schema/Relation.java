@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Constraint;
@@ -152,6 +154,28 @@ public record Relation(
         return columns().stream()
                 .filter(column -> column.name().equals(columnName))
                 .findFirst();
+    }
+
+    public Attribute requireColumn(String columnName) {
+        return column(columnName)
+                .orElseThrow(() ->
+                        new SqlException(SqlState.UNDEFINED_COLUMN, describeColumn(columnName) + " does not exist"));
+    }
+
+    /** As messages call it. */
+    public String describeColumn(String columnName) {
+        return "column \"%s\" of relation \"%s\"".formatted(columnName, name);
+    }
+
+    public List<String> columnNames() {
+        return columns().stream().map(Attribute::name).toList();
+    }
+
+    /** As a view's record lists them. */
+    public static List<Declarations.Name> namesOf(List<Relation> relations) {
+        return relations.stream()
+                .map(used -> new Declarations.Name(used.schema(), used.name()))
+                .toList();
     }
 
     public Optional<String> viewSql() {

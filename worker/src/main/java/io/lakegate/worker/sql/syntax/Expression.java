@@ -1,7 +1,11 @@
 package io.lakegate.worker.sql.syntax;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An expression. Like PostgreSQL's, the parser turns special syntax such as EXTRACT or LIKE into calls and operators. */
@@ -176,4 +180,45 @@ public sealed interface Expression {
 
     /** An expression inside DuckDB's syntax. */
     record Part(Expression value, Span span) {}
+
+    /** It and all that is inside it, except in subqueries. BETWEEN has its operand twice, but that is listed once. */
+    default List<Expression> nodes() {
+        List<Expression> nodes = new ArrayList<>(List.of(this));
+        Set<Expression> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (int i = 0; i < nodes.size(); i++) {
+            children(nodes.get(i)).filter(seen::add).forEach(nodes::add);
+        }
+        return nodes;
+    }
+
+    private static Stream<Expression> children(Expression node) {
+        return switch (node) {
+            case Operator operator -> operator.operands().stream();
+            case Junction junction -> junction.operands().stream();
+            case Not not -> Stream.of(not.operand());
+            case Is test -> Stream.of(test.operand());
+            case Distinct test -> Stream.of(test.left(), test.right());
+            case InList test -> Stream.concat(Stream.of(test.operand()), test.values().stream());
+            case Quantified test -> Stream.of(test.left(), test.right());
+            case Case choice ->
+                Stream.concat(
+                        Stream.concat(Stream.ofNullable(choice.operand()), Stream.ofNullable(choice.otherwise())),
+                        choice.branches().stream().flatMap(branch -> Stream.of(branch.condition(), branch.result())));
+            case Cast cast -> Stream.of(cast.operand());
+            case Collate collate -> Stream.of(collate.operand());
+            case ArrayOf array -> array.elements().stream();
+            case Row row -> row.fields().stream();
+            case Subscript part -> Stream.of(part.operand(), part.index());
+            case Slice part ->
+                Stream.concat(
+                        Stream.of(part.operand()),
+                        Stream.concat(Stream.ofNullable(part.lower()), Stream.ofNullable(part.upper())));
+            case Enclosed enclosed -> Stream.of(enclosed.part());
+            case Field field -> Stream.of(field.operand());
+            case Call call -> call.values().stream();
+            case ListOf list -> list.elements().stream();
+            case Opaque opaque -> opaque.parts().stream().map(Part::value);
+            default -> Stream.empty();
+        };
+    }
 }

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.command.StatementHead;
@@ -23,10 +22,10 @@ import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Parser;
+import io.lakegate.worker.sql.syntax.Parsing;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.syntax.Statement;
@@ -35,14 +34,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
 public final class Translator {
-    public static final String OTHER_DIALECT =
-            "To have DuckDB read the statement as its own SQL, SET lakegate.dialect = duckdb.";
 
     /** Where a query's rows go. */
     public enum Destination {
@@ -67,14 +63,14 @@ public final class Translator {
                 source,
                 new Typing(BuiltInRules.RULES, environment, parameters),
                 ViewDependencies.UNTRACED,
-                new Stages(stages));
+                new Stages(stages, Writes::translate));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
     public Translation translate(Destination destination) {
-        return reading(() -> Parser.parse(context.source()))
+        return Parsing.reading(() -> Parser.parse(context.source()))
                 .map(statement -> translate(statement, destination))
-                .orElseGet(() -> reading(() -> Parser.soleExpression(context.source()))
+                .orElseGet(() -> Parsing.reading(() -> Parser.soleExpression(context.source()))
                         .map(this::around)
                         .orElseGet(this::untouched));
     }
@@ -98,7 +94,7 @@ public final class Translator {
      */
     public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
         context.typing().environment().settleBefore(context.source());
-        return reading(() -> DefinitionParser.parse(context.source()))
+        return Parsing.reading(() -> DefinitionParser.parse(context.source()))
                 .map(definition -> new Definitions(DdlContext.of(context, alias, evaluator))
                         .translate(definition)
                         .translation(parameters));
@@ -113,52 +109,6 @@ public final class Translator {
         return new DuckDbDefinitions(ddl).translate()
                 ? Optional.of(ddl.steps().translation(parameters))
                 : Optional.empty();
-    }
-
-    /** Reads the statement, and looks at no name in it. */
-    public static void checkSyntax(Source source) {
-        Definition definition = reading(() -> DefinitionParser.parse(source)).orElse(null);
-        switch (definition) {
-            case Definition.CreateFromQuery create -> requireQuery(create.query());
-            case Definition.CreateRecursiveView create -> requireQuery(create.query());
-            case null ->
-                reading(() -> Parser.parse(source).isPresent()
-                        || Parser.soleExpression(source).isPresent());
-            default -> {}
-        }
-    }
-
-    public static void requireQuery(Source source) {
-        if (reading(() -> Parser.parse(source)).filter(Query.class::isInstance).isEmpty()) {
-            throw source.syntaxError(source.tokens().getFirst());
-        }
-    }
-
-    /** What the parser cannot read is never passed on, since all of it would then have DuckDB's meaning. */
-    static <T> T reading(Supplier<T> parser) {
-        try {
-            return parser.get();
-        } catch (SqlException e) {
-            throw e.state() == SqlState.SYNTAX_ERROR && !e.fields().containsKey(SqlException.Field.HINT)
-                    ? e.withHint(OTHER_DIALECT)
-                    : e;
-        }
-    }
-
-    /** For stored text, which a plain DuckDB may have written. Empty if it is no query or write that the parser knows. */
-    public static Optional<Statement> parse(Source source) {
-        return tolerating(() -> Parser.parse(source));
-    }
-
-    public static <T> Optional<T> tolerating(Supplier<Optional<T>> parser) {
-        try {
-            return parser.get();
-        } catch (SqlException e) {
-            if (e.state() != SqlState.SYNTAX_ERROR) {
-                throw e;
-            }
-            return Optional.empty();
-        }
     }
 
     /** Present if the translation is of a staged write. Its SQL then only stands for that, and changes nothing. */
@@ -193,16 +143,8 @@ public final class Translator {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a result with no columns is not supported");
         }
         List<Value> values = rows.values().stream()
-                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : storable(value))
+                .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.storable())
                 .toList();
         return new Translation(staged(rows.sql(values)), Optional.of(rows.fields()), parameters);
-    }
-
-    /** The type of a bare numeric column is what tells its trailing zeros for padding when it is read again. */
-    public static Value storable(Value value) {
-        SqlType type = value.type();
-        return type.base() == BaseType.NUMERIC && type.scaleVaries() && type.scale() <= SqlType.WIDE_SCALE
-                ? value.castTo(SqlType.NUMERIC.withDimensions(type.dimensions()))
-                : value;
     }
 }

@@ -10,8 +10,8 @@ import io.lakegate.protocol.value.input.Zones;
 import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.protocol.value.output.Digits;
 import io.lakegate.protocol.value.output.IntervalText;
-import io.lakegate.worker.load.ParquetLimits;
 import io.lakegate.worker.sql.remedy.Barriers;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -59,10 +59,10 @@ final class TimeCasts {
                 "CASE WHEN $1 < DATE '0001-01-01' AND isfinite($1)"
                         + " THEN replace(CAST($1 AS VARCHAR), ' (BC)', '') || ' BC' ELSE CAST($1 AS VARCHAR) END");
         rules.java("cast(timestamptz,text) cast(timetz,text) cast(interval,text)", a -> text(a.get(0), a.style()));
-        JavaCall persist = rules.define("persist_time", a -> ParquetLimits.require(a.get(0)));
+        JavaCall persist = rules.define("persist_time", a -> ParquetValues.require(a.get(0)));
         rules.add("persist(interval) persist(timetz)", call -> {
             Datum constant = call.argument(0).constant();
-            return constant != null && ParquetLimits.loss(constant).isEmpty() ? call.argument(0) : persist.apply(call);
+            return constant != null && ParquetValues.loss(constant).isEmpty() ? call.argument(0) : persist.apply(call);
         });
         JavaCall fit = rules.define("fit_time", a -> fit(a.get(0), a.int4(1)));
         rules.add("fit(time) fit(timetz) fit(timestamp) fit(timestamptz) fit(interval)", call -> {
