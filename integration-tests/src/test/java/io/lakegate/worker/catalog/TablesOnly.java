@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -90,7 +91,7 @@ public final class TablesOnly implements Environment {
     public Optional<Relation> relation(List<String> name) {
         return table(name)
                 .map(found -> found.origin() == Origin.SYSTEM
-                        ? RelationNames.system(found, this)
+                        ? SystemCatalog.reference(found, this)
                         : RelationNames.stored(found, "lake"));
     }
 

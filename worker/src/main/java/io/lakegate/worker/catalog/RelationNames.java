@@ -2,27 +2,14 @@ package io.lakegate.worker.catalog;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.catalog.system.SystemCatalog;
-import io.lakegate.worker.catalog.system.SystemScan;
-import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Typing;
-import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.translate.Translation;
-import io.lakegate.worker.sql.translate.Translator;
-import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** How a translated statement names the relations of the catalog. */
@@ -40,23 +27,6 @@ public final class RelationNames {
                 ? Sql.of("temp.main.$1", Sql.name(relation.name()))
                 : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(relation.schema()), Sql.name(relation.name()));
         return new Environment.Relation(sql, relation.fields(), ROW_ID, false);
-    }
-
-    public static Environment.Relation system(Relation relation, Environment environment) {
-        List<SqlType.Field> columns = relation.fields();
-        return SystemCatalog.SOURCES
-                .viewOf(relation)
-                .map(query ->
-                        new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
-                .orElseGet(() -> new Environment.Relation(
-                        // Looking for a bare name along the search path would begin a transaction in the lake.
-                        Sql.of(
-                                "system.main.$1($2)",
-                                Sql.of(SystemScan.FUNCTION),
-                                Sql.literal(relation.schema() + "." + relation.name())),
-                        columns,
-                        relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
-                        false));
     }
 
     /** Looks through views. A plain DuckDB can make those a circle, so the OIDs that were seen are kept. */
@@ -88,32 +58,4 @@ public final class RelationNames {
                         .anyMatch(relation -> relation.origin() != Relation.Origin.DELTA);
     }
 
-    private static Sql expanded(String query, List<SqlType.Field> columns, Environment environment) {
-        Translation view = new Translator(Lexer.statements(query).getFirst(), Map.of(), environment)
-                .translate(Translator.Destination.STORAGE);
-        Map<String, SqlType> given = new HashMap<>();
-        view.columns()
-                .orElseThrow(() -> new IllegalStateException("a system view has unknown columns: " + query))
-                .forEach(field -> given.put(field.name(), field.type()));
-        Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
-        List<Sql> items = new ArrayList<>();
-        for (SqlType.Field column : columns) {
-            Sql name = Sql.name(column.name());
-            SqlType type = given.get(column.name());
-            Value value = type == null ? Value.NULL : Value.of(type, "_view.$1", name);
-            Value converted = type == null || type.isOpaque()
-                    ? value.castTo(column.type())
-                    : typing.convert(value, column.type().withoutModifier(), Conversions.Context.EXPLICIT);
-            items.add(Sql.of("$1 AS $2", converted, name));
-        }
-        // As plain text, since its positions are not in the client's statement.
-        return Sql.unchecked(Sql.of("(SELECT $1 FROM ($2) AS _view)", Sql.list(items), view.sql())
-                .text());
-    }
-
-    private static List<SqlType.Field> fields(List<Attribute> columns) {
-        return columns.stream()
-                .map(column -> new SqlType.Field(column.name(), column.type()))
-                .toList();
-    }
 }

@@ -1,8 +1,6 @@
 package io.lakegate.worker.catalog;
 
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.catalog.system.LockRows;
-import io.lakegate.worker.catalog.system.SessionRows;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
@@ -62,7 +60,7 @@ public final class SessionCatalog {
         this.role = role;
         this.enginePath = enginePath;
         ownSources = new Lazy<>(() -> {
-            SystemSources sources = LockRows.addTo(SessionRows.of(settings), shared.locks());
+            SystemSources sources = new SystemSources();
             listings.accept(sources);
             return sources;
         });

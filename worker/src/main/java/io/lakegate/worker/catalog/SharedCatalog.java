@@ -1,43 +1,33 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.catalog.system.Activity;
-import io.lakegate.worker.catalog.system.SystemScan;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.functions.ArgumentChecks;
-import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
-import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.schema.Schemas;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the catalogs of a worker's sessions have in common. */
 public final class SharedCatalog {
     private final Lake lake;
-    private final AdvisoryLocks locks;
+    
     private final LakeModels models;
     private final DeltaModel delta;
-    private final Activity activity;
+    
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
     public SharedCatalog(
-            Lake lake, GatewayLine gateway, Snapshots snapshots, AdvisoryLocks locks, SandboxRules screen) {
+            Lake lake, Snapshots snapshots, SandboxRules screen) {
         this.lake = lake;
-        this.locks = locks;
-        activity = new Activity(gateway);
+        
         models = new LakeModels(lake, snapshots, new StoredDefinitions(snapshots, screen, lake.alias()));
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {
-            TableFunction.register(
-                    connection,
-                    SystemScan.FUNCTION,
-                    (id, relation) -> SystemScan.bind(relation, sessions.get(id)),
-                    JavaFunctions::describe);
+            
             ArgumentChecks.register(connection, screen, this::check);
         }
     }
@@ -83,17 +73,16 @@ public final class SharedCatalog {
         return new Moment(seen.snapshot(), seen.model().schemas(delta.namespaces()));
     }
 
-    public Activity activity() {
-        return activity;
+    /** Null for a connection of Lakegate's own. */
+    public @Nullable SessionCatalog session(long connection) {
+        return sessions.get(connection);
     }
 
     Lake lake() {
         return lake;
     }
 
-    AdvisoryLocks locks() {
-        return locks;
-    }
+    
 
     LakeModels models() {
         return models;

@@ -1,6 +1,6 @@
 /**
- * Builds the catalog that statements see from the lake's metadata, the session's own objects and the Delta tables,
- * and serves it to DuckDB as pg_catalog and information_schema.
+ * The model of the schemas that statements see. It is built from the lake's metadata and the Delta tables, with the
+ * session's temporary objects and uncommitted DDL laid over them.
  */
 @NullMarked
 package io.lakegate.worker.catalog;

@@ -85,12 +85,11 @@ final class Session implements AutoCloseable {
         autocommit = new Autocommit(engine, transaction, portals);
         engine.listWith(sources -> {
             new Listings(statements, portals).addTo(sources);
-            shared.catalog().activity().addTo(sources, open.pid());
+            shared.system().addSession(sources, settings, open.pid());
         });
         planner = new Planner(engine, transaction, client, statements, portals, open.role());
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
-        activity = shared.catalog()
-                .activity()
+        activity = shared.system().activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
         bystander = new OutOfMemoryRetry(engine, transaction, activity);
         statements.makeMovable(statement -> ResumedStatement.wake(statement, planner));

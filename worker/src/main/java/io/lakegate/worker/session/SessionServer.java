@@ -79,7 +79,7 @@ public final class SessionServer implements AutoCloseable {
                 shared.results().hits(),
                 shared.results().misses(),
                 Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongLeftBehind),
-                shared.catalog().activity().running());
+                shared.system().activity().running());
     }
 
     /** Stops the session's running statement, if it has one. */

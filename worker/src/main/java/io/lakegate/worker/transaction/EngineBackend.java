@@ -96,8 +96,7 @@ final class EngineBackend implements Backend {
     @Override
     public boolean signal(int pid, boolean terminates) {
         List<List<String>> answer = engine.shared()
-                .catalog()
-                .activity()
+                .system().activity()
                 .gateway()
                 .ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
         if (answer.contains(List.of(Topic.DENIED))) {

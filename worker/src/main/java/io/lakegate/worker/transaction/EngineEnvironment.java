@@ -7,6 +7,7 @@ import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.catalog.RelationNames;
 import io.lakegate.worker.catalog.StoredTypes;
+import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.errors.EngineErrors;
@@ -169,7 +170,7 @@ public final class EngineEnvironment implements Environment {
                 switch (found.origin()) {
                     case SYSTEM -> {
                         catalog();
-                        yield RelationNames.system(found, this);
+                        yield SystemCatalog.reference(found, this);
                     }
                     // A transaction keeps its own snapshot of a Delta table.
                     case DELTA -> described(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.access.WorkerSurroundings;
 import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.commit.Authors;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.GroupCommit;
@@ -57,6 +58,7 @@ public record SharedLake(
         Snapshots snapshots,
         SandboxRules screen,
         SharedCatalog catalog,
+        SystemCatalog system,
         ResultCache results,
         Authors authors,
         JavaFunctions functions,
@@ -74,6 +76,7 @@ public record SharedLake(
         try (Connection connection = lake.database().connect()) {
             DeletionTimes.register(connection, snapshots, JavaFunctions::describe);
         }
+        SharedCatalog catalog = new SharedCatalog(lake, snapshots, screen);
         return new SharedLake(
                 lake,
                 locks,
@@ -93,7 +96,8 @@ public record SharedLake(
                 new LakeSchemas(lake.alias()),
                 snapshots,
                 screen,
-                new SharedCatalog(lake, gateway, snapshots, advisoryLocks, screen),
+                catalog,
+ new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
                 new ResultCache(lake.database(), snapshots),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),

@@ -32,7 +32,7 @@ public final class Activity {
     private final GatewayLine gateway;
     private volatile Instant lastShortage = Instant.MIN;
 
-    public Activity(GatewayLine gateway) {
+    Activity(GatewayLine gateway) {
         this.gateway = gateway;
     }
 
@@ -148,7 +148,7 @@ public final class Activity {
     }
 
     /** The relations that tell the session with this process ID of its user's work. */
-    public void addTo(SystemSources sources, int pid) {
+    void addTo(SystemSources sources, int pid) {
         sources.rows("pg_stat_activity", COLUMNS, SystemSources.Lifetime.STATEMENT, catalog -> rows(catalog, pid));
         RecentQueries.addTo(sources, gateway, pid);
     }

@@ -7,10 +7,10 @@ import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.SystemSources;
 
 /** pg_locks, which shows the advisory locks of this worker's sessions. */
-public final class LockRows {
+final class LockRows {
     private LockRows() {}
 
-    public static SystemSources addTo(SystemSources sources, AdvisoryLocks locks) {
+    static void addTo(SystemSources sources, AdvisoryLocks locks) {
         RowList.source(
                 sources,
                 "pg_locks",
@@ -28,6 +28,6 @@ public final class LockRows {
                                 claim.lock().mode(),
                                 claim.granted(),
                                 false)));
-        return sources;
+        
     }
 }

@@ -11,15 +11,14 @@ import java.util.List;
 import java.util.Set;
 
 /** The system relations that tell of the session: its database, its user and its settings. */
-public final class SessionRows {
+final class SessionRows {
     private static final int UTF8 = 6;
     private static final Set<String> UNLISTED =
             Set.of("is_superuser", "session_authorization", "role", "ssl_renegotiation_limit", "default_with_oids");
 
     private SessionRows() {}
 
-    public static SystemSources of(Settings settings) {
-        SystemSources sources = new SystemSources();
+    static void addTo(SystemSources sources, Settings settings) {
         RowList.source(
                 sources,
                 "pg_database",
@@ -57,7 +56,7 @@ public final class SessionRows {
                 (_, out) -> Setting.all().stream()
                         .filter(setting -> !UNLISTED.contains(setting.name()))
                         .forEach(setting -> setting(settings, setting, out)));
-        return sources;
+        
     }
 
     private static void roles(Catalog catalog, RowList out) {

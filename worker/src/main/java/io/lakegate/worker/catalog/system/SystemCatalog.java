@@ -1,11 +1,35 @@
 package io.lakegate.worker.catalog.system;
 
+import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.engine.TableFunction;
+import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.lake.GatewayLine;
+import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.builtin.system.FixedRows;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.SystemSources;
+import io.lakegate.worker.sql.translate.Translation;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.types.Conversions;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
-/** The one list of all that fills a system relation. */
+/** The one list of all that fills a system relation, and the way in which a statement reads one. */
 public final class SystemCatalog {
-    public static final SystemSources SOURCES = new SystemSources();
+    static final SystemSources SOURCES = new SystemSources();
 
     static {
         FixedRows.addTo(SOURCES);
@@ -15,5 +39,76 @@ public final class SystemCatalog {
         SystemViews.addTo(SOURCES);
     }
 
-    private SystemCatalog() {}
+    private final Activity activity;
+    private final AdvisoryLocks locks;
+
+    public SystemCatalog(Database database, SharedCatalog catalog, GatewayLine gateway, AdvisoryLocks locks) {
+        this.locks = locks;
+        activity = new Activity(gateway);
+        try (Connection connection = database.connect()) {
+            TableFunction.register(
+                    connection,
+                    SystemScan.FUNCTION,
+                    (id, relation) -> SystemScan.bind(relation, catalog.session(id)),
+                    JavaFunctions::describe);
+        }
+    }
+
+    public Activity activity() {
+        return activity;
+    }
+
+    /** Adds the relations whose rows depend on the session that reads them. */
+    public void addSession(SystemSources sources, Settings settings, int pid) {
+        SessionRows.addTo(sources, settings);
+        LockRows.addTo(sources, locks);
+        activity.addTo(sources, pid);
+    }
+
+    /** How a translated statement names a system relation. */
+    public static Environment.Relation reference(Relation relation, Environment environment) {
+        List<SqlType.Field> columns = relation.fields();
+        return SOURCES
+                .viewOf(relation)
+                .map(query ->
+                        new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
+                .orElseGet(() -> new Environment.Relation(
+                        // Looking for a bare name along the search path would begin a transaction in the lake.
+                        Sql.of(
+                                "system.main.$1($2)",
+                                Sql.of(SystemScan.FUNCTION),
+                                Sql.literal(relation.schema() + "." + relation.name())),
+                        columns,
+                        relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
+                        false));
+    }
+
+    private static Sql expanded(String query, List<SqlType.Field> columns, Environment environment) {
+        Translation view = new Translator(Lexer.statements(query).getFirst(), Map.of(), environment)
+                .translate(Translator.Destination.STORAGE);
+        Map<String, SqlType> given = new HashMap<>();
+        view.columns()
+                .orElseThrow(() -> new IllegalStateException("a system view has unknown columns: " + query))
+                .forEach(field -> given.put(field.name(), field.type()));
+        Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
+        List<Sql> items = new ArrayList<>();
+        for (SqlType.Field column : columns) {
+            Sql name = Sql.name(column.name());
+            SqlType type = given.get(column.name());
+            Value value = type == null ? Value.NULL : Value.of(type, "_view.$1", name);
+            Value converted = type == null || type.isOpaque()
+                    ? value.castTo(column.type())
+                    : typing.convert(value, column.type().withoutModifier(), Conversions.Context.EXPLICIT);
+            items.add(Sql.of("$1 AS $2", converted, name));
+        }
+        // As plain text, since its positions are not in the client's statement.
+        return Sql.unchecked(Sql.of("(SELECT $1 FROM ($2) AS _view)", Sql.list(items), view.sql())
+                .text());
+    }
+
+    private static List<SqlType.Field> fields(List<Attribute> columns) {
+        return columns.stream()
+                .map(column -> new SqlType.Field(column.name(), column.type()))
+                .toList();
+    }
 }

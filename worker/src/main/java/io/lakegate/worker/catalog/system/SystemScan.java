@@ -21,22 +21,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table function through which DuckDB reads a system relation. */
-public final class SystemScan {
+final class SystemScan {
     /** Views in lakes hold this name. */
-    public static final String FUNCTION = "pg_lakegate_rows";
+    static final String FUNCTION = "pg_lakegate_rows";
 
     private static final int TABLEOID = -6;
     private static final int XMIN = -2;
     private static final long FROZEN_TRANSACTION = 2;
 
-    public static final List<Attribute> HIDDEN = List.of(
+    static final List<Attribute> HIDDEN = List.of(
             Attribute.of(TABLEOID, "tableoid", SqlType.of(BaseType.OID), true),
             Attribute.of(XMIN, "xmin", SqlType.of(BaseType.XID), true));
 
     private SystemScan() {}
 
     /** @param session null on a connection of Lakegate's own, which may bind the function and not run it */
-    public static TableFunction.Table bind(String name, @Nullable SessionCatalog session) {
+    static TableFunction.Table bind(String name, @Nullable SessionCatalog session) {
         int dot = name.indexOf('.');
         Relation relation = SystemRelations.SCHEMAS
                 .namespace(name.substring(0, Math.max(dot, 0)))
