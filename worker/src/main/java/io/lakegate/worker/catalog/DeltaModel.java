@@ -66,7 +66,7 @@ final class DeltaModel {
     }
 
     private Supplier<Relation.Content> content(String name) {
-        return new Lazy<>(() -> Contents.of(
+        return new Lazy<>(() -> RelationContents.of(
                 LakeModel.described(lake, DELTA_CATALOG + ".main." + identifier(name)), null, Declarations.NONE));
     }
 

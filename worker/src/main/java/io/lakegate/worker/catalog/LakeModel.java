@@ -4,8 +4,8 @@ import static io.lakegate.config.SqlText.identifier;
 import static java.util.Comparator.comparingLong;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.catalog.LakeRows.Entry;
 import io.lakegate.worker.catalog.LakeRows.Kind;
-import io.lakegate.worker.catalog.LakeRows.Row;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
@@ -40,22 +40,22 @@ final class LakeModel {
     private static final Logger LOG = LoggerFactory.getLogger(LakeModel.class);
 
     /** A relation, and all that it was made from. */
-    private record Built(List<Row> rows, @Nullable Row record, Relation relation, Lazy<Set<BaseType>> widened) {}
+    private record Built(List<Entry> rows, @Nullable Entry record, Relation relation, Lazy<Set<BaseType>> widened) {}
 
     private record Combined(List<Namespace> delta, Schemas schemas) {}
 
     private final Lake lake;
     private final LakeRows rows;
-    private final Map<String, Row> records = new HashMap<>();
+    private final Map<String, Entry> records = new HashMap<>();
     private final Map<Long, Built> built = new HashMap<>();
     private final Map<Long, Namespace> namespaces = new TreeMap<>();
     private final RecordHistory history;
     private final Lazy<UnsafeDefinitions> hazards;
 
     /** For each record that fits no relation by its name, the id of the renamed table that it belongs to. */
-    private final Map<Row, Optional<Long>> strays = new HashMap<>();
+    private final Map<Entry, Optional<Long>> strays = new HashMap<>();
 
-    private final Map<Long, Row> displaced = new HashMap<>();
+    private final Map<Long, Entry> displaced = new HashMap<>();
     private volatile @Nullable Combined combined;
 
     /** Tables that have not changed since the other model are taken from it. */
@@ -69,10 +69,10 @@ final class LakeModel {
         this.history = history;
         this.lake = lake;
         this.rows = rows;
-        Map<Long, Row> heads = new HashMap<>();
+        Map<Long, Entry> heads = new HashMap<>();
         rows.objects().forEach((id, parts) -> head(parts).ifPresent(head -> heads.put(id, head)));
-        for (Row head : heads.values()) {
-            Row schema = heads.get(head.parent());
+        for (Entry head : heads.values()) {
+            Entry schema = heads.get(head.parent());
             if (head.kind() == Kind.VIEW && schema != null && schema.name().equals(Declarations.SCHEMA)) {
                 records.put(head.name(), head);
             }
@@ -93,12 +93,12 @@ final class LakeModel {
         });
     }
 
-    private void findDisplaced(Collection<Row> heads, Map<Row, Optional<Long>> known) {
-        Map<String, Row> unclaimed = new HashMap<>(records);
+    private void findDisplaced(Collection<Entry> heads, Map<Entry, Optional<Long>> known) {
+        Map<String, Entry> unclaimed = new HashMap<>(records);
         Map<Long, String> schemas = new HashMap<>();
         namespaces.forEach((id, namespace) -> schemas.put(id, namespace.name()));
         schemas.values().forEach(schema -> unclaimed.remove(Declarations.viewName(schema)));
-        for (Row head : heads) {
+        for (Entry head : heads) {
             String schema = head.kind() == Kind.SCHEMA ? null : schemas.get(head.parent());
             if (schema != null) {
                 unclaimed.computeIfPresent(
@@ -113,7 +113,7 @@ final class LakeModel {
                         .toList(),
                 schemas));
         strays.forEach((record, table) ->
-                table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Row::born)))));
+                table.ifPresent(id -> displaced.merge(id, record, BinaryOperator.maxBy(comparingLong(Entry::born)))));
     }
 
     UnsafeDefinitions unsafe() {
@@ -151,12 +151,12 @@ final class LakeModel {
                 .orElse(Declarations.NONE);
     }
 
-    private static Declarations parsed(@Nullable Row record) {
+    private static Declarations parsed(@Nullable Entry record) {
         return record == null ? Declarations.NONE : Declarations.parse(record.text());
     }
 
-    private static Optional<Row> head(List<Row> parts) {
-        for (Row row : parts) {
+    private static Optional<Entry> head(List<Entry> parts) {
+        for (Entry row : parts) {
             if (row.kind() != Kind.COLUMN && row.kind() != Kind.COMMENT) {
                 return Optional.of(row);
             }
@@ -164,12 +164,12 @@ final class LakeModel {
         return Optional.empty();
     }
 
-    private @Nullable Row recordFor(Row head, String name) {
-        Row record = records.get(name);
+    private @Nullable Entry recordFor(Entry head, String name) {
+        Entry record = records.get(name);
         return record == null || record.born() < head.born() ? null : record;
     }
 
-    private Namespace namespace(long id, Row head) {
+    private Namespace namespace(long id, Entry head) {
         String comment =
                 parsed(recordFor(head, Declarations.viewName(head.name()))).comment();
         boolean isPublic = head.name().equals("public");
@@ -181,10 +181,10 @@ final class LakeModel {
     }
 
     @SuppressWarnings("ReferenceEquality") // Unchanged rows are shared between versions.
-    private Built build(long id, Row head, Namespace namespace, @Nullable Built before) {
-        List<Row> parts = rows.objects().getOrDefault(id, List.of());
-        Row own = recordFor(head, Declarations.viewName(namespace.name(), head.name()));
-        Row record = own != null ? own : displaced.get(id);
+    private Built build(long id, Entry head, Namespace namespace, @Nullable Built before) {
+        List<Entry> parts = rows.objects().getOrDefault(id, List.of());
+        Entry own = recordFor(head, Declarations.viewName(namespace.name(), head.name()));
+        Entry record = own != null ? own : displaced.get(id);
         boolean isView = head.kind() == Kind.VIEW;
         // A view's columns follow those of what it reads, so they are found again.
         if (!isView && before != null && before.rows() == parts && before.record() == record) {
@@ -213,10 +213,10 @@ final class LakeModel {
         return new Built(parts, record, relation, widened(id, head, parts));
     }
 
-    private Lazy<Set<BaseType>> widened(long table, Row head, List<Row> parts) {
+    private Lazy<Set<BaseType>> widened(long table, Entry head, List<Entry> parts) {
         List<Long> births = parts.stream()
                 .filter(row -> row.kind() == Kind.COLUMN)
-                .map(Row::born)
+                .map(Entry::born)
                 .toList();
         boolean hasChanged = births.stream().anyMatch(born -> born != head.born());
         long version = births.stream().reduce(head.born(), Math::max);
@@ -236,8 +236,8 @@ final class LakeModel {
         return found == null ? Set.of() : found.widened().get();
     }
 
-    private static @Nullable String comment(List<Row> parts, long part) {
-        for (Row row : parts) {
+    private static @Nullable String comment(List<Entry> parts, long part) {
+        for (Entry row : parts) {
             if (row.kind() == Kind.COMMENT && row.part() == part && !row.text().isEmpty()) {
                 return row.text();
             }
@@ -246,7 +246,8 @@ final class LakeModel {
     }
 
     /** Static, so that a relation that is taken into later models does not hold on to this one. */
-    private static Lazy<Relation.Content> table(RecordHistory history, long id, List<Row> parts, @Nullable Row record) {
+    private static Lazy<Relation.Content> table(
+            RecordHistory history, long id, List<Entry> parts, @Nullable Entry record) {
         return new Lazy<>(() -> table(
                 parts,
                 record == null
@@ -259,21 +260,21 @@ final class LakeModel {
                                         .toList())));
     }
 
-    private static Relation.Content table(List<Row> parts, Declarations declared) {
-        Map<Long, List<Row>> byParent = new HashMap<>();
+    private static Relation.Content table(List<Entry> parts, Declarations declared) {
+        Map<Long, List<Entry>> byParent = new HashMap<>();
         parts.stream()
                 .filter(row -> row.kind() == Kind.COLUMN)
-                .sorted(comparingLong(Row::place))
+                .sorted(comparingLong(Entry::place))
                 .forEach(row -> byParent.computeIfAbsent(row.parent(), _ -> new ArrayList<>())
                         .add(row));
-        List<Row> comments =
+        List<Entry> comments =
                 parts.stream().filter(row -> row.kind() == Kind.COMMENT).toList();
-        List<Row> nested = parts.stream()
+        List<Entry> nested = parts.stream()
                 .filter(row -> row.kind() == Kind.COLUMN && row.parent() != 0)
                 .toList();
         List<StoredColumn> columns = new ArrayList<>();
         int number = 0;
-        for (Row row : byParent.getOrDefault(0L, List.of())) {
+        for (Entry row : byParent.getOrDefault(0L, List.of())) {
             // Ids are not used again, so a dropped column leaves a gap, as in PostgreSQL. Nested columns have ids too.
             long before =
                     nested.stream().filter(inner -> inner.part() < row.part()).count();
@@ -286,10 +287,10 @@ final class LakeModel {
                     row.defaultSql().isEmpty() ? null : row.defaultSql(),
                     comment(comments, row.part())));
         }
-        return Contents.of(columns, null, declared);
+        return RelationContents.of(columns, null, declared);
     }
 
-    private static DuckType typeOf(Row column, Map<Long, List<Row>> byParent) {
+    private static DuckType typeOf(Entry column, Map<Long, List<Entry>> byParent) {
         return StoredTypes.ofLake(
                 column.text(),
                 byParent.getOrDefault(column.part(), List.of()).stream()
@@ -298,12 +299,17 @@ final class LakeModel {
     }
 
     private static Lazy<Relation.Content> view(
-            Lake lake, Lazy<UnsafeDefinitions> hazards, long snapshot, String schema, Row head, @Nullable Row record) {
+            Lake lake,
+            Lazy<UnsafeDefinitions> hazards,
+            long snapshot,
+            String schema,
+            Entry head,
+            @Nullable Entry record) {
         return new Lazy<>(() -> {
             String alias = identifier(lake.alias());
             String name = alias + "." + identifier(schema) + "." + identifier(head.name());
             // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
-            return Contents.ofView(
+            return RelationContents.ofView(
                     () -> {
                         if (hazards.get().forbidBinding(Lexer.fold(head.name()))) {
                             return List.of();

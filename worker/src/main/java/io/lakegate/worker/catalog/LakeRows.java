@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param objects by the id of a schema, table or view. The list of one that has not changed stays the same object
  */
-record LakeRows(long snapshot, Map<Long, List<Row>> objects) {
+record LakeRows(long snapshot, Map<Long, List<Entry>> objects) {
     static final LakeRows NONE = new LakeRows(-1, Map.of());
 
     /** The rows that just one of two snapshots has, and a row of the kind BASE unless the first has expired. */
@@ -58,7 +58,7 @@ record LakeRows(long snapshot, Map<Long, List<Row>> objects) {
      * @param text a view's query, a column's type or a comment
      * @param born the snapshot that began it
      */
-    record Row(
+    record Entry(
             Kind kind,
             long part,
             long parent,
@@ -83,10 +83,10 @@ record LakeRows(long snapshot, Map<Long, List<Row>> objects) {
                 && difference.stream().noneMatch(cells -> cells.getFirst().equals("BASE"))) {
             return NONE.at(target, snapshots);
         }
-        Map<Long, List<Row>> changed = new HashMap<>();
+        Map<Long, List<Entry>> changed = new HashMap<>();
         for (List<String> cells : difference) {
             if (!cells.getFirst().equals("BASE")) {
-                List<Row> rows = changed.computeIfAbsent(
+                List<Entry> rows = changed.computeIfAbsent(
                         Long.valueOf(cells.get(1)), id -> new ArrayList<>(objects.getOrDefault(id, List.of())));
                 if (Boolean.parseBoolean(cells.getLast())) {
                     rows.add(row(cells));
@@ -95,14 +95,14 @@ record LakeRows(long snapshot, Map<Long, List<Row>> objects) {
                 }
             }
         }
-        Map<Long, List<Row>> all = new HashMap<>(objects);
+        Map<Long, List<Entry>> all = new HashMap<>(objects);
         all.putAll(changed);
         all.values().removeIf(List::isEmpty);
         return new LakeRows(target, all);
     }
 
-    private static Row row(List<String> cells) {
-        return new Row(
+    private static Entry row(List<String> cells) {
+        return new Entry(
                 Kind.valueOf(cells.get(0)),
                 Long.parseLong(cells.get(2)),
                 Long.parseLong(cells.get(3)),

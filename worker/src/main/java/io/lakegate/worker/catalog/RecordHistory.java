@@ -1,7 +1,7 @@
 package io.lakegate.worker.catalog;
 
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.catalog.LakeRows.Row;
+import io.lakegate.worker.catalog.LakeRows.Entry;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.rows.ColumnTypes;
@@ -34,20 +34,20 @@ record RecordHistory(Snapshots snapshots) {
      *
      * @param schemas names by id
      */
-    Map<Row, Optional<Long>> subjects(List<Row> records, Map<Long, String> schemas) {
-        Map<Row, Optional<Long>> subjects = new HashMap<>();
+    Map<Entry, Optional<Long>> subjects(List<Entry> records, Map<Long, String> schemas) {
+        Map<Entry, Optional<Long>> subjects = new HashMap<>();
         if (records.isEmpty()) {
             return subjects;
         }
-        Map<String, Row> byName = new HashMap<>();
-        for (Row record : records) {
+        Map<String, Entry> byName = new HashMap<>();
+        for (Entry record : records) {
             byName.put(record.name(), record);
             subjects.put(record, Optional.empty());
         }
-        long oldest = records.stream().mapToLong(Row::born).min().orElseThrow();
+        long oldest = records.stream().mapToLong(Entry::born).min().orElseThrow();
         for (List<String> cells : snapshots.ask(FORMER_TABLES.formatted(oldest))) {
             String schema = schemas.get(Long.valueOf(cells.get(0)));
-            Row record = schema == null ? null : byName.get(Declarations.viewName(schema, cells.get(1)));
+            Entry record = schema == null ? null : byName.get(Declarations.viewName(schema, cells.get(1)));
             if (record != null
                     && Long.parseLong(cells.get(3)) <= record.born()
                     && record.born() < Long.parseLong(cells.get(4))) {
@@ -58,13 +58,13 @@ record RecordHistory(Snapshots snapshots) {
     }
 
     /** What the record says of the table's present columns. */
-    Declarations follow(long table, Row record, List<Row> columns) {
+    Declarations follow(long table, Entry record, List<Entry> columns) {
         Declarations declared = Declarations.parse(record.text());
         if (columns.stream().allMatch(column -> column.born() <= record.born())) {
             return declared;
         }
-        Map<Long, List<String>> present =
-                formerColumns(table, columns.stream().mapToLong(Row::born).max().orElseThrow());
+        Map<Long, List<String>> present = formerColumns(
+                table, columns.stream().mapToLong(Entry::born).max().orElseThrow());
         Map<String, String> newNames = new HashMap<>();
         for (Map.Entry<Long, List<String>> former :
                 formerColumns(table, record.born()).entrySet()) {

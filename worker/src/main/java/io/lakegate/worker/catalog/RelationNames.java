@@ -54,8 +54,7 @@ public final class RelationNames {
                         .toList();
         return name.size() < 3
                 && places.stream()
-                        .flatMap(schema -> Overlay.find(schema.relations(), name.getLast()).stream())
+                        .flatMap(schema -> SchemaOverlay.find(schema.relations(), name.getLast()).stream())
                         .anyMatch(relation -> relation.origin() != Relation.Origin.DELTA);
     }
-
 }

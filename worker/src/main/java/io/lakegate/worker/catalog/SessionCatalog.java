@@ -34,7 +34,7 @@ public final class SessionCatalog {
     private final Lazy<SystemSources> ownSources;
 
     /** The transaction's DDL in the lake. It is followed only if a later statement of the transaction needs it. */
-    private final List<Definition> unfollowed = new ArrayList<>();
+    private final List<ExecutedDdl> unfollowed = new ArrayList<>();
 
     private @Nullable UncommittedModel uncommitted;
     private @Nullable LakeModel model;
@@ -70,12 +70,12 @@ public final class SessionCatalog {
     }
 
     private void ran(String sql) {
-        if (Definition.mayBeIn(sql)) {
-            Contents.statements(sql).stream()
-                    .flatMap(source -> Definition.of(source, enginePath.get()).stream())
-                    .forEach(definition -> {
-                        if (!temporary.accept(definition)) {
-                            unfollowed.add(definition);
+        if (ExecutedDdl.mayBeIn(sql)) {
+            RelationContents.statements(sql).stream()
+                    .flatMap(source -> ExecutedDdl.of(source, enginePath.get()).stream())
+                    .forEach(ddl -> {
+                        if (!temporary.accept(ddl)) {
+                            unfollowed.add(ddl);
                             temporary.lakeChanged();
                         }
                         schemas = null;

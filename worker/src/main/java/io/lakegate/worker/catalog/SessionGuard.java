@@ -25,7 +25,7 @@ final class SessionGuard {
     }
 
     void check(String sql) {
-        boolean defines = Definition.mayBeIn(sql);
+        boolean defines = ExecutedDdl.mayBeIn(sql);
         if (!defines && unsafe.isEmpty() && !SandboxRules.mayReadSettings(sql)) {
             return;
         }

@@ -14,20 +14,19 @@ import org.jspecify.annotations.Nullable;
 /** What the catalogs of a worker's sessions have in common. */
 public final class SharedCatalog {
     private final Lake lake;
-    
+
     private final LakeModels models;
     private final DeltaModel delta;
-    
+
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(
-            Lake lake, Snapshots snapshots, SandboxRules screen) {
+    public SharedCatalog(Lake lake, Snapshots snapshots, SandboxRules screen) {
         this.lake = lake;
-        
+
         models = new LakeModels(lake, snapshots, new StoredDefinitions(snapshots, screen, lake.alias()));
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {
-            
+
             ArgumentChecks.register(connection, screen, this::check);
         }
     }
@@ -81,8 +80,6 @@ public final class SharedCatalog {
     Lake lake() {
         return lake;
     }
-
-    
 
     LakeModels models() {
         return models;

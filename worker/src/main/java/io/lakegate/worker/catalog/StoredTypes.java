@@ -127,9 +127,9 @@ public final class StoredTypes {
     }
 
     /** For the types that the columns of system relations have. */
-    public static DuckType heldAs(SqlType type) {
+    public static DuckType engineType(SqlType type) {
         if (type.isArray()) {
-            return new DuckType.ListOf(heldAs(type.element()));
+            return new DuckType.ListOf(engineType(type.element()));
         }
         DuckType scalar = switch (type.base().heldAs()) {
             case BOOL -> DuckType.of(Id.BOOLEAN);

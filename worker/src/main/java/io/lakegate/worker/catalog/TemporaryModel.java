@@ -17,46 +17,44 @@ final class TemporaryModel {
     private static final Set<List<String>> EXPLICIT =
             Set.of(List.of("temp"), List.of("pg_temp"), List.of("temp", "main"));
 
-    private record State(Overlay overlay, Map<String, Declarations> records) {}
+    private record State(SchemaOverlay overlay, Map<String, Declarations> records) {}
 
-    private State state = new State(Overlay.temporary(), new HashMap<>());
+    private State state = new State(SchemaOverlay.temporary(), new HashMap<>());
     private @Nullable State beforeTransaction;
 
     /** Returns false if the statement is about something in the lake. */
-    boolean accept(Definition definition) {
-        if (!concerns(definition)) {
+    boolean accept(ExecutedDdl ddl) {
+        if (!concerns(ddl)) {
             return false;
         }
         if (beforeTransaction == null) {
             beforeTransaction = new State(state.overlay().copy(), new HashMap<>(state.records()));
         }
-        String name = definition.name();
+        String name = ddl.name();
         if (name.startsWith(Declarations.TEMPORARY_PREFIX)) {
             String subject = name.substring(Declarations.TEMPORARY_PREFIX.length());
-            String sql = definition.viewSql();
+            String sql = ddl.viewSql();
             state.records().compute(subject, (_, _) -> sql == null ? null : Declarations.parse(sql));
             state.overlay().reexamine(subject);
         } else {
-            state.overlay().apply(definition);
+            state.overlay().apply(ddl);
             state.overlay().reexamineViews();
         }
         return true;
     }
 
     /** DuckDB looks among the temporary objects first, also for the schema main. */
-    private boolean concerns(Definition definition) {
-        List<String> qualifiers =
-                definition.qualifiers().stream().map(Lexer::fold).toList();
-        if (definition.head().object().equals("schema")) {
+    private boolean concerns(ExecutedDdl ddl) {
+        List<String> qualifiers = ddl.qualifiers().stream().map(Lexer::fold).toList();
+        if (ddl.head().object().equals("schema")) {
             return false;
         }
-        if (definition.head().temporary() || EXPLICIT.contains(qualifiers)) {
+        if (ddl.head().temporary() || EXPLICIT.contains(qualifiers)) {
             return true;
         }
-        return !definition.is("create")
+        return !ddl.is("create")
                 && (qualifiers.isEmpty() || qualifiers.equals(List.of("main")))
-                && (state.overlay().has(definition.name())
-                        || definition.name().startsWith(Declarations.TEMPORARY_PREFIX));
+                && (state.overlay().has(ddl.name()) || ddl.name().startsWith(Declarations.TEMPORARY_PREFIX));
     }
 
     /** The tables that do not keep their rows past a commit. */

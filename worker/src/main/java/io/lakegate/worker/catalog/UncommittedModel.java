@@ -22,7 +22,7 @@ final class UncommittedModel {
     /** These two are by name in lower case. */
     private final Map<String, Namespace> schemas = new LinkedHashMap<>();
 
-    private final Map<String, Overlay> overlays = new HashMap<>();
+    private final Map<String, SchemaOverlay> overlays = new HashMap<>();
     private final Map<String, Declarations> records = new HashMap<>();
 
     UncommittedModel(String alias, LakeModel base, List<Namespace> committed) {
@@ -31,33 +31,33 @@ final class UncommittedModel {
         committed.forEach(namespace -> schemas.put(Lexer.fold(namespace.name()), namespace));
     }
 
-    void apply(Definition definition) {
-        List<String> qualifiers = definition.qualifiers();
-        if (definition.head().object().equals("schema")) {
-            applyToSchema(definition);
+    void apply(ExecutedDdl ddl) {
+        List<String> qualifiers = ddl.qualifiers();
+        if (ddl.head().object().equals("schema")) {
+            applyToSchema(ddl);
         } else if (!qualifiers.isEmpty() && qualifiers.getLast().equals(Declarations.SCHEMA)) {
-            record(definition);
+            record(ddl);
         } else {
-            schemaOf(definition).ifPresent(schema -> overlay(schema).apply(definition));
+            schemaOf(ddl).ifPresent(schema -> overlay(schema).apply(ddl));
         }
     }
 
-    private void applyToSchema(Definition definition) {
-        String name = definition.name();
+    private void applyToSchema(ExecutedDdl ddl) {
+        String name = ddl.name();
         String key = Lexer.fold(name);
-        if (definition.is("drop") || definition.replaces()) {
+        if (ddl.is("drop") || ddl.replaces()) {
             schemas.remove(key);
             overlays.remove(key);
         }
-        if (definition.is("create") && !name.equals(Declarations.SCHEMA)) {
-            long oid = name.equals("public") ? Oids.PUBLIC : Draft.newOid();
+        if (ddl.is("create") && !name.equals(Declarations.SCHEMA)) {
+            long oid = name.equals("public") ? Oids.PUBLIC : SessionRelation.newOid();
             schemas.putIfAbsent(key, new Namespace(oid, name, null, Map.of()));
         }
     }
 
-    private void record(Definition definition) {
-        String name = definition.name();
-        String sql = definition.viewSql();
+    private void record(ExecutedDdl ddl) {
+        String name = ddl.name();
+        String sql = ddl.viewSql();
         Declarations declared = sql == null ? Declarations.NONE : Declarations.parse(sql);
         records.put(name, declared);
         for (Namespace schema : schemas.values()) {
@@ -69,28 +69,28 @@ final class UncommittedModel {
     }
 
     /** As DuckDB finds it. A single qualifier that is no schema's name is the lake's. */
-    private Optional<Namespace> schemaOf(Definition definition) {
-        List<String> qualifiers = definition.qualifiers();
+    private Optional<Namespace> schemaOf(ExecutedDdl ddl) {
+        List<String> qualifiers = ddl.qualifiers();
         Namespace named = qualifiers.isEmpty() ? null : schemas.get(Lexer.fold(qualifiers.getLast()));
         if (named != null || (!qualifiers.isEmpty() && !qualifiers.getLast().equalsIgnoreCase(alias))) {
             return Optional.ofNullable(named);
         }
-        return definition.path().stream()
+        return ddl.path().stream()
                 .flatMap(name -> Optional.ofNullable(schemas.get(Lexer.fold(name))).stream())
                 .filter(schema ->
                         SystemRelations.SCHEMAS.namespace(schema.name()).isEmpty())
-                .filter(schema -> definition.is("create") || overlay(schema).has(definition.name()))
+                .filter(schema -> ddl.is("create") || overlay(schema).has(ddl.name()))
                 .findFirst();
     }
 
-    private Overlay overlay(Namespace schema) {
-        return overlays.computeIfAbsent(Lexer.fold(schema.name()), _ -> new Overlay(schema));
+    private SchemaOverlay overlay(Namespace schema) {
+        return overlays.computeIfAbsent(Lexer.fold(schema.name()), _ -> new SchemaOverlay(schema));
     }
 
     List<Namespace> namespaces(Connection connection) {
         List<Namespace> all = new ArrayList<>();
         schemas.forEach((key, schema) -> {
-            Overlay overlay = overlays.get(key);
+            SchemaOverlay overlay = overlays.get(key);
             Namespace now = overlay == null
                     ? schema
                     : overlay.namespace(

@@ -33,18 +33,18 @@ public final class Appender implements AutoCloseable {
     /** {@code sql} finds the rows under the name {@code table}, with these columns. */
     public Appender(Connection connection, String sql, String table, List<DuckType.Field> columns) {
         this.connection = connection;
-        try (Scratch scratch = new Scratch()) {
-            long slot = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long slot = memory.slot(0);
             long state =
                     TypeHandles.with(columns.stream().map(DuckType.Field::type).toList(), types -> {
                         try {
                             return (int) CREATE.invokeExact(
                                     connection.handle(),
-                                    scratch.string(sql),
+                                    memory.string(sql),
                                     (long) types.length,
-                                    scratch.array(types),
-                                    scratch.string(table),
-                                    TypeHandles.names(columns, scratch),
+                                    memory.array(types),
+                                    memory.string(table),
+                                    TypeHandles.names(columns, memory),
                                     slot);
                         } catch (Throwable t) {
                             throw new IllegalStateException("a call into DuckDB failed", t);

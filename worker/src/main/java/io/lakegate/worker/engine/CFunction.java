@@ -69,8 +69,8 @@ final class CFunction {
 
     /** For the functions that take the address of the handle that they free. */
     void destroy(long handle) {
-        try (Scratch scratch = new Scratch()) {
-            call(scratch.slot(handle));
+        try (CallMemory memory = new CallMemory()) {
+            call(memory.slot(handle));
         }
     }
 }

@@ -78,8 +78,8 @@ public final class Connection implements AutoCloseable {
     }
 
     static long idOf(CFunction contextOf, long owner) {
-        try (Scratch scratch = new Scratch()) {
-            long slot = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long slot = memory.slot(0);
             contextOf.call(owner, slot);
             long id = CONTEXT_ID.call(Memory.pointerAt(slot));
             DESTROY_CONTEXT.call(slot);
@@ -238,9 +238,9 @@ public final class Connection implements AutoCloseable {
         countStatement();
         followTransaction(sql);
         shield(true);
-        try (Scratch scratch = new Scratch();
+        try (CallMemory memory = new CallMemory();
                 Result result = new Result(this)) {
-            long text = scratch.string(sql);
+            long text = memory.string(sql);
             result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
         } catch (EngineException e) {
@@ -305,8 +305,8 @@ public final class Connection implements AutoCloseable {
     }
 
     static void rollBack(long handle) {
-        try (Scratch scratch = new Scratch()) {
-            Result.discard(result -> QUERY.call(handle, scratch.string("ROLLBACK"), result));
+        try (CallMemory memory = new CallMemory()) {
+            Result.discard(result -> QUERY.call(handle, memory.string("ROLLBACK"), result));
         }
     }
 
@@ -362,9 +362,9 @@ public final class Connection implements AutoCloseable {
         checkInterrupt();
         guard.accept(sql);
         countStatement();
-        try (Scratch scratch = new Scratch();
+        try (CallMemory memory = new CallMemory();
                 Result result = new Result(this)) {
-            long text = scratch.string(sql);
+            long text = memory.string(sql);
             result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
             ran(sql);
             return new Rows(result);
@@ -373,11 +373,11 @@ public final class Connection implements AutoCloseable {
 
     /** DuckDB holds an unfinished result's buffers and snapshot until the next statement. This frees them now. */
     public void abandonResult() {
-        try (Scratch scratch = new Scratch();
+        try (CallMemory memory = new CallMemory();
                 Result result = new Result(this)) {
             countStatement();
             // Even in a transaction that has failed, where this is refused, the old result is cleared first.
-            QUERY.call(handle, scratch.string("SELECT 1"), result.address());
+            QUERY.call(handle, memory.string("SELECT 1"), result.address());
         }
     }
 
@@ -420,9 +420,9 @@ public final class Connection implements AutoCloseable {
         }
         inTransaction.remove(this);
         // DuckDB would do it in a destructor, where an error from a catalog that has gone aborts the process.
-        try (Scratch scratch = new Scratch();
+        try (CallMemory memory = new CallMemory();
                 Result result = new Result(this)) {
-            QUERY.call(handle, scratch.string("ROLLBACK"), result.address());
+            QUERY.call(handle, memory.string("ROLLBACK"), result.address());
         }
         DISCONNECT.destroy(handle);
         transactionEnded();

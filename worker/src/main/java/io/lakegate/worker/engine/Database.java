@@ -26,18 +26,18 @@ public final class Database implements AutoCloseable {
 
     /** Opens an instance with these DuckDB settings. */
     public static Database open(Map<String, String> settings) {
-        try (Scratch scratch = new Scratch()) {
-            long configSlot = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long configSlot = memory.slot(0);
             CREATE_CONFIG.call(configSlot);
             try {
                 long config = Memory.pointerAt(configSlot);
                 settings.forEach((name, value) -> {
-                    if (!CFunction.succeeded(SET_CONFIG.call(config, scratch.string(name), scratch.string(value)))) {
+                    if (!CFunction.succeeded(SET_CONFIG.call(config, memory.string(name), memory.string(value)))) {
                         throw new IllegalArgumentException("DuckDB refuses the setting %s = %s".formatted(name, value));
                     }
                 });
-                long database = scratch.slot(0);
-                long error = scratch.slot(0);
+                long database = memory.slot(0);
+                long error = memory.slot(0);
                 if (!CFunction.succeeded(OPEN.call(0, database, config, error, 0, 0))) {
                     throw EngineException.of(Memory.takeString(Memory.pointerAt(error)));
                 }
@@ -61,8 +61,8 @@ public final class Database implements AutoCloseable {
         if (closed.get()) {
             throw EngineException.fatal("the database is closed");
         }
-        try (Scratch scratch = new Scratch()) {
-            long connection = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long connection = memory.slot(0);
             if (!CFunction.succeeded(CONNECT.call(handle, connection))) {
                 throw new IllegalStateException("DuckDB refuses a new connection");
             }

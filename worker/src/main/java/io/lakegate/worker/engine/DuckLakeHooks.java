@@ -194,8 +194,8 @@ public final class DuckLakeHooks {
         SegmentAllocator arena = Arena.ofAuto();
         MemorySegment sql = (MemorySegment) CALL_WRITE.invokeExact(writeChanges.original(), arena, changes, commit);
         String more = afterChanges.apply(new String(bytesOf(sql.address()).toArray(JAVA_BYTE), UTF_8));
-        try (Scratch scratch = new Scratch()) {
-            append.call(sql.address(), scratch.string(more), more.getBytes(UTF_8).length);
+        try (CallMemory memory = new CallMemory()) {
+            append.call(sql.address(), memory.string(more), more.getBytes(UTF_8).length);
         }
         return sql;
     }
@@ -246,8 +246,8 @@ public final class DuckLakeHooks {
         String text = change.apply(new String(bytesOf(string.address()).toArray(JAVA_BYTE), UTF_8));
         int length = text.getBytes(UTF_8).length;
         string.set(JAVA_LONG, Long.BYTES, 0);
-        try (Scratch scratch = new Scratch()) {
-            append.call(string.address(), scratch.string(text + " ".repeat(16)), length + 16);
+        try (CallMemory memory = new CallMemory()) {
+            append.call(string.address(), memory.string(text + " ".repeat(16)), length + 16);
         }
         Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(string.address()) + length, (byte) 0);
         string.set(JAVA_LONG, Long.BYTES, length);

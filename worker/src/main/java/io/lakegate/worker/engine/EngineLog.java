@@ -33,9 +33,9 @@ public final class EngineLog {
     public static synchronized void listen(Database database, String type, Listener listener) {
         LISTENERS.add(listener);
         long storage = CREATE.call(0);
-        try (Scratch scratch = new Scratch();
+        try (CallMemory memory = new CallMemory();
                 Connection connection = database.connect()) {
-            SET_NAME.call(storage, scratch.string("lakegate"));
+            SET_NAME.call(storage, memory.string("lakegate"));
             SET_DATA.call(storage, LISTENERS.size(), 0);
             SET_WRITER.call(storage, upcall());
             if (!CFunction.succeeded(REGISTER.call(database.handle(), storage))) {

@@ -47,13 +47,13 @@ final class LinkedCall {
 
     /** Throws unless DuckDB has loaded the extension, and that calls a function of this mangled name. */
     static LinkedCall of(Path extension, String name) {
-        try (Scratch scratch = new Scratch()) {
-            long library = OPEN.call(scratch.string(extension.toString()), RTLD_LAZY | RTLD_NOLOAD);
-            long linkMap = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long library = OPEN.call(memory.string(extension.toString()), RTLD_LAZY | RTLD_NOLOAD);
+            long linkMap = memory.slot(0);
             if (library == 0 || (int) INFO.call(library, RTLD_DI_LINKMAP, linkMap) != 0) {
                 throw new IllegalStateException(extension + " is not loaded");
             }
-            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), SYMBOL.call(library, scratch.string(name)));
+            return new LinkedCall(slotOf(Memory.pointerAt(linkMap), name), SYMBOL.call(library, memory.string(name)));
         }
     }
 

@@ -41,8 +41,8 @@ public final class Prepared implements AutoCloseable {
     }
 
     static Prepared of(Connection connection, String sql) {
-        try (Scratch scratch = new Scratch()) {
-            long text = scratch.string(sql);
+        try (CallMemory memory = new CallMemory()) {
+            long text = memory.string(sql);
             return made(connection, sql, slot -> PREPARE.call(connection.handle(), text, slot));
         }
     }
@@ -52,8 +52,8 @@ public final class Prepared implements AutoCloseable {
         String mentioned = IntStream.rangeClosed(1, parameters)
                 .mapToObj(number -> ", $" + number)
                 .collect(joining());
-        try (Scratch scratch = new Scratch()) {
-            long text = scratch.string("WITH \"@unused\" AS (SELECT 0%s) FROM system.main.query($%d)"
+        try (CallMemory memory = new CallMemory()) {
+            long text = memory.string("WITH \"@unused\" AS (SELECT 0%s) FROM system.main.query($%d)"
                     .formatted(mentioned, parameters + 1));
             Prepared prepared = made(connection, query, slot -> PREPARE.call(connection.handle(), text, slot));
             prepared.bindText(parameters + 1, query);
@@ -62,9 +62,9 @@ public final class Prepared implements AutoCloseable {
     }
 
     static Prepared expanding(Connection connection, String sql) {
-        try (Scratch scratch = new Scratch()) {
-            long slot = scratch.slot(0);
-            long count = EXTRACT.call(connection.handle(), scratch.string(sql), slot);
+        try (CallMemory memory = new CallMemory()) {
+            long slot = memory.slot(0);
+            long count = EXTRACT.call(connection.handle(), memory.string(sql), slot);
             long statements = Memory.pointerAt(slot);
             try {
                 if (count == 0) {
@@ -88,8 +88,8 @@ public final class Prepared implements AutoCloseable {
     }
 
     private static Prepared made(Connection connection, String sql, LongUnaryOperator prepareInto) {
-        try (Scratch scratch = new Scratch()) {
-            long slot = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long slot = memory.slot(0);
             long state = connection.binding(sql, () -> prepareInto.applyAsLong(slot));
             long handle = Memory.pointerAt(slot);
             if (!CFunction.succeeded(state)) {
@@ -132,9 +132,9 @@ public final class Prepared implements AutoCloseable {
     }
 
     void bindText(int number, String text) {
-        try (Scratch scratch = new Scratch()) {
+        try (CallMemory memory = new CallMemory()) {
             long length = text.getBytes(UTF_8).length;
-            if (!CFunction.succeeded(BIND_TEXT.call(handle, number, scratch.string(text), length, 0, 0))) {
+            if (!CFunction.succeeded(BIND_TEXT.call(handle, number, memory.string(text), length, 0, 0))) {
                 throw new IllegalArgumentException("the statement has no parameter $" + number);
             }
         }
@@ -149,8 +149,8 @@ public final class Prepared implements AutoCloseable {
     public Result start(Consumer<? super EngineException> planningFailed) {
         connection.checkInterrupt();
         connection.countStatement();
-        try (Scratch scratch = new Scratch()) {
-            long slot = scratch.slot(0);
+        try (CallMemory memory = new CallMemory()) {
+            long slot = memory.slot(0);
             Result result = new Result(connection);
             try {
                 long state = connection.binding(sql, () -> PENDING.call(handle, slot));

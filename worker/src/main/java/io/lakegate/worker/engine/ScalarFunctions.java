@@ -69,8 +69,8 @@ public final class ScalarFunctions {
             Connection connection, Definition definition, CFunction takes, DuckType argument) {
         DEFINED.add(definition);
         long function = CREATE.call(0);
-        try (Scratch scratch = new Scratch()) {
-            SET_NAME.call(function, scratch.string(definition.name()));
+        try (CallMemory memory = new CallMemory()) {
+            SET_NAME.call(function, memory.string(definition.name()));
             TypeHandles.with(List.of(argument), types -> takes.call(function, types[0]));
             TypeHandles.with(List.of(definition.result()), types -> SET_RESULT.call(function, types[0]));
             SEE_NULLS.call(function);
@@ -128,8 +128,8 @@ public final class ScalarFunctions {
                     .body()
                     .run(new Batch(BIND_DATA.call(info), (int) ROW_COUNT.call(input), types, arguments, result));
         } catch (Throwable failure) {
-            try (Scratch scratch = new Scratch()) {
-                SET_ERROR.call(info, scratch.string(definition.describe().apply(failure)));
+            try (CallMemory memory = new CallMemory()) {
+                SET_ERROR.call(info, memory.string(definition.describe().apply(failure)));
             }
         }
         return 0;

@@ -59,7 +59,7 @@ public final class TableFunction {
     private static final long RELEASE = upcall("release");
 
     /** Some rows, at least one. */
-    public sealed interface Slice permits Vectors, KeptChunk {
+    public sealed interface Slice permits Vectors, OwnedChunk {
         int size();
 
         /** Fills a chunk of DuckDB's with the columns that were asked for. */
@@ -67,7 +67,7 @@ public final class TableFunction {
     }
 
     /** It has a vector for each column that was asked for, and no other. */
-    public record Vectors(int size, List<KeptVector> columns) implements Slice {
+    public record Vectors(int size, List<OwnedVector> columns) implements Slice {
         @Override
         public void copyTo(List<Integer> wanted, long chunk) {
             for (int i = 0; i < columns.size(); i++) {
@@ -94,8 +94,8 @@ public final class TableFunction {
     public static void register(
             Connection connection, String name, Binder binder, Function<Throwable, String> describe) {
         long function = CREATE.call(0);
-        try (Scratch scratch = new Scratch()) {
-            SET_NAME.call(function, scratch.string(name));
+        try (CallMemory memory = new CallMemory()) {
+            SET_NAME.call(function, memory.string(name));
             TypeHandles.with(
                     List.of(DuckType.of(DuckType.Id.VARCHAR)), types -> ADD_PARAMETER.call(function, types[0]));
             SET_INFO.call(function, hold(new Definition(binder, describe)), RELEASE);
@@ -145,11 +145,11 @@ public final class TableFunction {
             String argument = IS_NULL.callByte(value) == 0 ? Memory.takeString(TEXT_OF.call(value)) : "";
             DESTROY_VALUE.destroy(value);
             Table table = definition.binder().bind(Connection.idOf(BIND_CONTEXT, info), argument);
-            try (Scratch scratch = new Scratch()) {
+            try (CallMemory memory = new CallMemory()) {
                 for (DuckType.Field column : table.columns()) {
                     TypeHandles.with(
                             List.of(column.type()),
-                            types -> ADD_COLUMN.call(info, scratch.string(column.name()), types[0]));
+                            types -> ADD_COLUMN.call(info, memory.string(column.name()), types[0]));
                 }
             }
             SET_CARDINALITY.call(info, table.estimate(), 0);
@@ -184,8 +184,8 @@ public final class TableFunction {
         try {
             work.run();
         } catch (Throwable failure) {
-            try (Scratch scratch = new Scratch()) {
-                setError.call(info, scratch.string(definition.describe().apply(failure)));
+            try (CallMemory memory = new CallMemory()) {
+                setError.call(info, memory.string(definition.describe().apply(failure)));
             }
         }
         return 0;

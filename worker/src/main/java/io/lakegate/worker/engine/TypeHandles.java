@@ -40,8 +40,8 @@ final class TypeHandles {
                 with(List.of(key, value), handles -> MAP.call(handles[0], handles[1]));
             case DuckType.Struct(List<DuckType.Field> fields) ->
                 with(fields.stream().map(DuckType.Field::type).toList(), handles -> {
-                    try (Scratch scratch = new Scratch()) {
-                        return STRUCT.call(scratch.array(handles), names(fields, scratch), handles.length);
+                    try (CallMemory memory = new CallMemory()) {
+                        return STRUCT.call(memory.array(handles), names(fields, memory), handles.length);
                     }
                 });
             case DuckType.ArrayOf _, DuckType.Enumeration _, DuckType.Union _ ->
@@ -51,15 +51,15 @@ final class TypeHandles {
 
     private static long withAlias(long type, String alias) {
         if (!alias.isEmpty()) {
-            try (Scratch scratch = new Scratch()) {
-                SET_ALIAS.call(type, scratch.string(alias));
+            try (CallMemory memory = new CallMemory()) {
+                SET_ALIAS.call(type, memory.string(alias));
             }
         }
         return type;
     }
 
-    static long names(List<DuckType.Field> fields, Scratch scratch) {
-        return scratch.array(
-                fields.stream().mapToLong(field -> scratch.string(field.name())).toArray());
+    static long names(List<DuckType.Field> fields, CallMemory memory) {
+        return memory.array(
+                fields.stream().mapToLong(field -> memory.string(field.name())).toArray());
     }
 }

@@ -126,15 +126,15 @@ public final class Value implements AutoCloseable {
     }
 
     private static Value ofBytes(CFunction create, byte[] bytes) {
-        try (Scratch scratch = new Scratch()) {
-            return new Value(create.call(scratch.bytes(bytes), bytes.length));
+        try (CallMemory memory = new CallMemory()) {
+            return new Value(create.call(memory.bytes(bytes), bytes.length));
         }
     }
 
     /** Copies the elements, which the caller still closes. */
     public static Value ofList(DuckType elementType, List<Value> elements) {
-        try (Scratch scratch = new Scratch()) {
-            long values = scratch.array(
+        try (CallMemory memory = new CallMemory()) {
+            long values = memory.array(
                     elements.stream().mapToLong(element -> element.handle).toArray());
             return new Value(
                     TypeHandles.with(List.of(elementType), types -> LIST.call(types[0], values, elements.size())));

@@ -19,8 +19,8 @@ public final class WritableChunk implements AutoCloseable {
 
     public WritableChunk(List<DuckType> types) {
         columns = types.stream().map(type -> new WritableVector(type, strings)).toList();
-        try (Scratch scratch = new Scratch()) {
-            handle = TypeHandles.with(types, handles -> CREATE.call(scratch.array(handles), handles.length));
+        try (CallMemory memory = new CallMemory()) {
+            handle = TypeHandles.with(types, handles -> CREATE.call(memory.array(handles), handles.length));
         }
         if (handle == 0) {
             throw new IllegalArgumentException("DuckDB refuses a chunk of the types " + types);

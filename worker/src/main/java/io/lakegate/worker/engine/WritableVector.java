@@ -151,8 +151,8 @@ public final class WritableVector {
                     littleEndian(bytes, from + 4, to));
         } else if (strings == null) {
             aboutToAllocate(length);
-            try (Scratch scratch = new Scratch()) {
-                long text = scratch.bytes(Arrays.copyOfRange(bytes, from, to));
+            try (CallMemory memory = new CallMemory()) {
+                long text = memory.bytes(Arrays.copyOfRange(bytes, from, to));
                 ASSIGN_STRING.call(handle, Objects.checkIndex(row, capacity), text, length, 0, 0);
             }
         } else {

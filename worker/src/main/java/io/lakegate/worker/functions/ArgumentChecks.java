@@ -43,13 +43,14 @@ public final class ArgumentChecks {
             throw mismatch();
         }
         for (int row = 0; row < batch.size(); row++) {
-            String key =
-                    text(Cells.read(batch.types().getFirst(), batch.arguments().getFirst(), row));
+            String key = text(VectorValues.read(
+                    batch.types().getFirst(), batch.arguments().getFirst(), row));
             GuardedArgument.Meaning meaning = Stream.of(GuardedArgument.Meaning.values())
                     .filter(candidate -> candidate.name().equalsIgnoreCase(key))
                     .findFirst()
                     .orElseThrow(ArgumentChecks::mismatch);
-            Datum given = Cells.read(batch.types().getLast(), batch.arguments().getLast(), row);
+            Datum given =
+                    VectorValues.read(batch.types().getLast(), batch.arguments().getLast(), row);
             if (given instanceof Datum.Null) {
                 batch.result().setNull(row);
                 continue;
@@ -59,7 +60,7 @@ public final class ArgumentChecks {
                     ? array.elements().stream().map(ArgumentChecks::text).toList()
                     : List.of(text(given));
             values.forEach(value -> guard.accept(batch.connection(), screen.checkValue(meaning, value)));
-            Cells.write(isList ? values : values.getFirst(), result, batch.result(), row);
+            VectorValues.write(isList ? values : values.getFirst(), result, batch.result(), row);
         }
     }
 

@@ -96,11 +96,11 @@ public final class JavaFunctions {
             session.backend().checkInterrupt();
             boolean anyNull = false;
             for (int i = 0; i < values.length; i++) {
-                values[i] =
-                        Cells.read(batch.types().get(i + 1), batch.arguments().get(i + 1), row);
+                values[i] = VectorValues.read(
+                        batch.types().get(i + 1), batch.arguments().get(i + 1), row);
                 anyNull |= values[i] instanceof Datum.Null;
             }
-            Cells.write(
+            VectorValues.write(
                     anyNull && call.strict() ? null : call.function().apply(arguments),
                     resultType,
                     batch.result(),

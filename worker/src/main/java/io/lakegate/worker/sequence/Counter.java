@@ -30,12 +30,12 @@ final class Counter {
     /** A block takes no more than this part of the values that are left. */
     private static final int SHARE_OF_REST = 16;
 
-    private record Block(Mark mark, Options options) {}
+    private record Block(Reservation reservation, Options options) {}
 
-    private final Ledger ledger;
+    private final ReservationStore store;
     private final boolean shared;
     private final UUID id;
-    private final Mark unused;
+    private final Reservation unused;
     private @Nullable Block block;
     private long last;
     private long left;
@@ -44,11 +44,11 @@ final class Counter {
     private long confirmedAt;
     private long usedAt;
 
-    Counter(Ledger ledger, boolean shared, Series series) {
-        this.ledger = ledger;
+    Counter(ReservationStore store, boolean shared, Series series) {
+        this.store = store;
         this.shared = shared;
         id = series.id();
-        unused = new Mark(series.first(), false, 0, 0, Mark.NOBODY, 0);
+        unused = new Reservation(series.first(), false, 0, 0, Reservation.NOBODY, 0);
     }
 
     synchronized long next(Options options, String name) {
@@ -64,7 +64,7 @@ final class Counter {
 
     private boolean isGood(Block held) {
         if (shared && usedAt - confirmedAt >= LEASE.toNanos()) {
-            if (ledger.read(id).orElse(unused).setAt() != held.mark().setAt()) {
+            if (store.read(id).orElse(unused).setAt() != held.reservation().setAt()) {
                 return false;
             }
             confirmedAt = usedAt;
@@ -78,16 +78,17 @@ final class Counter {
         long[] first = new long[1];
         // If the outcome is unknown, so is whose the rest of the old block is.
         left = 0;
-        Mark mark = ledger.change(id, unused, found -> {
+        Reservation reservation = store.change(id, unused, found -> {
             first[0] = Progression.after(position(found, before), options, name);
             long steps = Math.min(more, Long.divideUnsigned(Progression.stepsLeft(first[0], options), SHARE_OF_REST));
-            boolean alone = found.holder().equals(Mark.NOBODY) || found.holder().equals(WORKER);
-            String holder = steps == 0 ? found.holder() : alone ? WORKER : Mark.SEVERAL;
+            boolean alone =
+                    found.holder().equals(Reservation.NOBODY) || found.holder().equals(WORKER);
+            String holder = steps == 0 ? found.holder() : alone ? WORKER : Reservation.SEVERAL;
             return found.movedTo(new Position(first[0] + steps * options.increment(), true), holder);
         });
-        block = new Block(mark, options);
+        block = new Block(reservation, options);
         last = first[0];
-        left = (mark.value() - last) / options.increment();
+        left = (reservation.value() - last) / options.increment();
         confirmedAt = usedAt;
         reservedAt = System.nanoTime();
     }
@@ -105,25 +106,30 @@ final class Counter {
     }
 
     /** The rest of our own block is still free, if the mark is as we left it. */
-    private Position position(Mark found, @Nullable Block held) {
-        return held != null && found.equals(held.mark()) ? new Position(last, true) : found.position();
+    private Position position(Reservation found, @Nullable Block held) {
+        return held != null && found.equals(held.reservation()) ? new Position(last, true) : found.position();
     }
 
     synchronized Position position() {
         return !shared && block != null
                 ? new Position(last, true)
-                : position(ledger.read(id).orElse(unused), block);
+                : position(store.read(id).orElse(unused), block);
     }
 
     /** If another worker may have a block, the result is passed to {@link #leasesEnded} once a lease has gone by. */
-    synchronized @Nullable Mark set(Position position) {
+    synchronized @Nullable Reservation set(Position position) {
         block = null;
-        Mark mark = ledger.change(id, unused, found -> found.setTo(position));
-        return shared && !mark.holder().equals(Mark.NOBODY) && !mark.holder().equals(WORKER) ? mark : null;
+        Reservation reservation = store.change(id, unused, found -> found.setTo(position));
+        return shared
+                        && !reservation.holder().equals(Reservation.NOBODY)
+                        && !reservation.holder().equals(WORKER)
+                ? reservation
+                : null;
     }
 
-    synchronized void leasesEnded(Mark set) {
-        ledger.change(id, unused, found -> found.equals(set) ? found.movedTo(found.position(), Mark.NOBODY) : found);
+    synchronized void leasesEnded(Reservation set) {
+        store.change(
+                id, unused, found -> found.equals(set) ? found.movedTo(found.position(), Reservation.NOBODY) : found);
     }
 
     /** A worker that is alone keeps a small block, and so spares a slow client the writes. */
@@ -137,9 +143,9 @@ final class Counter {
         Block held = block;
         block = null;
         if (held != null && left > 0) {
-            ledger.change(id, unused, found -> {
-                String holder = found.holder().equals(WORKER) ? Mark.NOBODY : found.holder();
-                return found.equals(held.mark()) ? found.movedTo(new Position(last, true), holder) : found;
+            store.change(id, unused, found -> {
+                String holder = found.holder().equals(WORKER) ? Reservation.NOBODY : found.holder();
+                return found.equals(held.reservation()) ? found.movedTo(new Position(last, true), holder) : found;
             });
         }
     }

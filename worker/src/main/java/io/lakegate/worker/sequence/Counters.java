@@ -34,7 +34,7 @@ public final class Counters implements AutoCloseable {
             SELECT DISTINCT unnest(regexp_extract_all(sql, '[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}'))
             FROM {catalog}.ducklake_view""";
 
-    private final Ledger ledger;
+    private final ReservationStore store;
     private final boolean shared;
     private final Map<UUID, Counter> counters = new ConcurrentHashMap<>();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
@@ -43,11 +43,11 @@ public final class Counters implements AutoCloseable {
     public Counters(Lake lake, Uploads uploads) {
         shared = !lake.isOnlyProcess() && !lake.admitsOneWriter();
         if (lake.hasCatalogServer()) {
-            ledger = new ServerLedger(lake);
+            store = new ServerReservations(lake);
         } else if (lake.admitsOneWriter()) {
-            ledger = new FileLedger(lake.sqliteFile(), new AttachedLedger(lake, uploads));
+            store = new FileReservations(lake.sqliteFile(), new AttachedReservations(lake, uploads));
         } else {
-            ledger = new AttachedLedger(lake, uploads);
+            store = new AttachedReservations(lake, uploads);
         }
         long interval = Counter.IDLE.toMillis();
         Future<?> _ = timer.scheduleWithFixedDelay(
@@ -61,7 +61,7 @@ public final class Counters implements AutoCloseable {
         Counter known = counters.get(sequence.series().id());
         return known != null
                 ? known
-                : counters.computeIfAbsent(sequence.series().id(), _ -> new Counter(ledger, shared, sequence.series()));
+                : counters.computeIfAbsent(sequence.series().id(), _ -> new Counter(store, shared, sequence.series()));
     }
 
     public long next(Sequence sequence, String name) {
@@ -75,7 +75,7 @@ public final class Counters implements AutoCloseable {
 
     /** When it returns, no worker goes on from the old position. */
     public void set(Sequence sequence, Position position) {
-        Mark contested = of(sequence).set(position);
+        Reservation contested = of(sequence).set(position);
         if (contested != null) {
             long end = System.nanoTime() + Counter.LEASE.toNanos();
             while (end - System.nanoTime() > 0) {
@@ -88,7 +88,7 @@ public final class Counters implements AutoCloseable {
     /** Deletes the marks of series that no snapshot has any more. */
     public void prune(Snapshots snapshots) {
         long before = Instant.now().minus(UNCOMMITTED_FOR).getEpochSecond();
-        List<UUID> old = ledger.all().entrySet().stream()
+        List<UUID> old = store.all().entrySet().stream()
                 .filter(entry -> entry.getValue().changed() < before)
                 .map(Map.Entry::getKey)
                 .toList();
@@ -99,7 +99,7 @@ public final class Counters implements AutoCloseable {
                         .collect(Collectors.toSet());
         List<UUID> gone = old.stream().filter(series -> !kept.contains(series)).toList();
         if (!gone.isEmpty()) {
-            ledger.forget(gone);
+            store.forget(gone);
             gone.forEach(counters::remove);
         }
     }
@@ -118,6 +118,6 @@ public final class Counters implements AutoCloseable {
     public void close() {
         timer.close();
         counters.values().forEach(counter -> tidy(counter::giveBack));
-        tidy(ledger::close);
+        tidy(store::close);
     }
 }

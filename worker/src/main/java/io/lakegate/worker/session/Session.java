@@ -89,7 +89,8 @@ final class Session implements AutoCloseable {
         });
         planner = new Planner(engine, transaction, client, statements, portals, open.role());
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
-        activity = shared.system().activity()
+        activity = shared.system()
+                .activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
         bystander = new OutOfMemoryRetry(engine, transaction, activity);
         statements.makeMovable(statement -> ResumedStatement.wake(statement, planner));

@@ -8,7 +8,7 @@ import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.KeptChunk;
+import io.lakegate.worker.engine.OwnedChunk;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
@@ -47,7 +47,7 @@ public final class RowBuffer implements AutoCloseable {
     private final SpoolDirectory.Claim space;
     private final BufferMemory shared;
     private final Runnable forget;
-    private final List<KeptChunk> chunks = new ArrayList<>();
+    private final List<OwnedChunk> chunks = new ArrayList<>();
     private final List<Path> files = new ArrayList<>();
     private long size;
     private long bytes;
@@ -99,7 +99,7 @@ public final class RowBuffer implements AutoCloseable {
     private void copy(Chunk rows) {
         for (int from = 0; from < rows.size(); ) {
             if (chunks.isEmpty() || chunks.getLast().size() == WritableChunk.CAPACITY) {
-                chunks.add(new KeptChunk(types));
+                chunks.add(new OwnedChunk(types));
                 count(chunks.getLast().bytes());
             }
             long before = chunks.getLast().bytes();
@@ -119,9 +119,9 @@ public final class RowBuffer implements AutoCloseable {
         chunk.drain(rows, this::add);
     }
 
-    /** Adds a chunk of this many rows. See {@link KeptChunk#write}. */
+    /** Adds a chunk of this many rows. See {@link OwnedChunk#write}. */
     public void write(int count, ObjIntConsumer<WritableVector> writer) {
-        chunks.add(new KeptChunk(types));
+        chunks.add(new OwnedChunk(types));
         chunks.getLast().write(count, writer);
         count(chunks.getLast().bytes());
         size += count;
@@ -204,7 +204,7 @@ public final class RowBuffer implements AutoCloseable {
     }
 
     private void freeMemory() {
-        chunks.forEach(KeptChunk::close);
+        chunks.forEach(OwnedChunk::close);
         chunks.clear();
         count(-bytes);
     }

@@ -5,7 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.KeptChunk;
+import io.lakegate.worker.engine.OwnedChunk;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.lake.SpoolDirectory;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class RowBuffers {
 
     public RowBuffer create(List<DuckType.Field> columns) {
         for (DuckType.Field column : columns) {
-            if (!KeptChunk.holds(column.type())) {
+            if (!OwnedChunk.holds(column.type())) {
                 throw new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED,
                                 "this statement is not supported with column \"%s\"".formatted(column.name()))

@@ -96,7 +96,8 @@ final class EngineBackend implements Backend {
     @Override
     public boolean signal(int pid, boolean terminates) {
         List<List<String>> answer = engine.shared()
-                .system().activity()
+                .system()
+                .activity()
                 .gateway()
                 .ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
         if (answer.contains(List.of(Topic.DENIED))) {

@@ -97,7 +97,7 @@ public record SharedLake(
                 snapshots,
                 screen,
                 catalog,
- new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
+                new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
                 new ResultCache(lake.database(), snapshots),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),

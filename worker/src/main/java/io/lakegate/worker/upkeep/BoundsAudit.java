@@ -59,7 +59,7 @@ final class BoundsAudit {
               OR has_nan AND starts_with(type, 'float') AND (max_value IS NOT NULL OR NOT contains_nan::BOOLEAN)
                 AND (is_one_group AND max_value IN ('inf', '-inf') AND NOT contains_nan::BOOLEAN) IS NOT TRUE""";
 
-    private final Metadata metadata;
+    private final LakeConnection metadata;
 
     /** A column's bounds in a whole table. Those that are not wrong cannot be shown to be right, or to stay so. */
     record TableBound(long table, long column, boolean isWrong) {}
@@ -67,7 +67,7 @@ final class BoundsAudit {
     /** A column's bounds in one file. Those that are not wrong are of a file whose footer cannot be read. */
     record FileBound(long table, long column, long file, boolean isWrong) {}
 
-    BoundsAudit(Metadata metadata) {
+    BoundsAudit(LakeConnection metadata) {
         this.metadata = metadata;
     }
 

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the bounds that are wrong or in doubt out of the catalog, which can only make a query read more files. */
-record BoundsRepair(Metadata metadata, CommitLock commitLock) {
+record BoundsRepair(LakeConnection metadata, CommitLock commitLock) {
     private static final Logger LOG = LoggerFactory.getLogger(BoundsRepair.class);
 
     /** The file was written while the column was a real. */

@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>DuckLake's own goes by age alone. It deletes files under a reader or an uncommitted write that is older than
  * {@code delete_older_than}, and expires the snapshots that an open transaction's commit must check for conflicts.
- * Here both stop at the {@link Horizon}. Only flushing and expiry drop cached schemas, so only they hold up DDL.
+ * Here both stop at the {@link RetentionHorizon}. Only flushing and expiry drop cached schemas, so only they hold up DDL.
  */
 public final class Checkpoint {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
@@ -73,7 +73,7 @@ public final class Checkpoint {
     public Optional<SqlException> run(Connection connection, String author) {
         running.take(connection);
         try {
-            return new Run(new Metadata(connection, alias, plan.metadataSchema()), author).all();
+            return new Run(new LakeConnection(connection, alias, plan.metadataSchema()), author).all();
         } finally {
             running.release();
         }
@@ -90,20 +90,20 @@ public final class Checkpoint {
     }
 
     private final class Run {
-        private final Metadata metadata;
+        private final LakeConnection metadata;
         private final Connection connection;
         private final Maintenance maintenance;
-        private final Horizon horizon;
+        private final RetentionHorizon horizon;
         private final String author;
         private final List<RuntimeException> failures = new ArrayList<>();
         private @Nullable SqlException warning;
 
-        Run(Metadata metadata, String author) {
+        Run(LakeConnection metadata, String author) {
             this.author = author;
             this.metadata = metadata;
             this.connection = metadata.connection();
             this.maintenance = new Maintenance(metadata, commitLock);
-            this.horizon = new Horizon(metadata, plan, open);
+            this.horizon = new RetentionHorizon(metadata, plan, open);
         }
 
         Optional<SqlException> all() {
@@ -135,12 +135,12 @@ public final class Checkpoint {
 
         /** Commits wait for a flush, so each table has its own. */
         private void flush() {
-            for (Flush table : Flush.due(metadata)) {
+            for (InlinedTable table : InlinedTable.due(metadata)) {
                 step("flush " + table.table(), () -> flush(table));
             }
         }
 
-        private void flush(Flush table) {
+        private void flush(InlinedTable table) {
             try {
                 barrier.maintain(connection, () -> {
                     maintenance.flush(
@@ -169,8 +169,8 @@ public final class Checkpoint {
             Optional<Instant> limit = metadata.value(
                             """
                             SELECT epoch_us(min(snapshot_time::TIMESTAMPTZ)) FROM %1$s WHERE snapshot_id >=
-                              (SELECT max(snapshot_id) FROM %1$s WHERE snapshot_time::TIMESTAMPTZ < %2$s)""".formatted(metadata.table("snapshot"), Metadata.timestamp(horizon.find())))
-                    .map(needed -> Horizon.earlier(Metadata.instant(needed), tooOld.get()));
+                              (SELECT max(snapshot_id) FROM %1$s WHERE snapshot_time::TIMESTAMPTZ < %2$s)""".formatted(metadata.table("snapshot"), LakeConnection.timestamp(horizon.find())))
+                    .map(needed -> RetentionHorizon.earlier(LakeConnection.instant(needed), tooOld.get()));
             if (limit.isPresent() && hasSnapshotBefore(limit.get())) {
                 barrier.maintain(connection, () -> call("expire_snapshots", olderThan(limit.get())));
             }
@@ -223,9 +223,9 @@ public final class Checkpoint {
             boolean allLocal = !metadata.isInPostgres() && !metadata.dataPath().contains("://");
             Instant unwritten = unused.minus(allLocal ? FILE_TIME_PRECISION : REMOTE_ORPHAN_MARGIN);
             maintenance.spareNamedFiles();
-            long replaced = call("cleanup_old_files", olderThan(Horizon.earlier(oldEnough, unused)));
+            long replaced = call("cleanup_old_files", olderThan(RetentionHorizon.earlier(oldEnough, unused)));
             long orphans = mayDelete(true)
-                    ? call("delete_orphaned_files", olderThan(Horizon.earlier(oldEnough, unwritten)))
+                    ? call("delete_orphaned_files", olderThan(RetentionHorizon.earlier(oldEnough, unwritten)))
                     : 0;
             if (replaced + orphans > 0) {
                 LOG.info("CHECKPOINT deleted {} replaced files and {} orphans", replaced, orphans);
@@ -237,7 +237,7 @@ public final class Checkpoint {
         }
 
         private String olderThan(Instant limit) {
-            return ", older_than => " + Metadata.timestamp(limit);
+            return ", older_than => " + LakeConnection.timestamp(limit);
         }
 
         /** Calls one of DuckLake's functions in a transaction of its own, and gives the number of rows it reported. */

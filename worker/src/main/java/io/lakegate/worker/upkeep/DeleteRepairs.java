@@ -93,7 +93,7 @@ public final class DeleteRepairs {
         }
         running.incrementAndGet();
         try (Connection connection = lake.database().connect()) {
-            restamp(Metadata.of(lake, connection), "= " + (snapshot + 1));
+            restamp(LakeConnection.of(lake, connection), "= " + (snapshot + 1));
         } catch (EngineException | SqlException e) {
             LOG.warn("Until the next CHECKPOINT, some snapshots may lack rows that were deleted later", e);
         } finally {
@@ -102,13 +102,13 @@ public final class DeleteRepairs {
     }
 
     /** For CHECKPOINT. It also finds the stamps of a plain DuckDB, of an earlier release, and of a worker that died. */
-    void all(Metadata metadata) {
+    void all(LakeConnection metadata) {
         joinOverlapping(metadata);
         restamp(metadata, "> (SELECT min(snapshot_id) FROM {snapshot})");
     }
 
     /** Those that last longest come last. */
-    private static List<Stored> find(Metadata metadata, String ids) {
+    private static List<Stored> find(LakeConnection metadata, String ids) {
         return metadata
                 .value(metadata.withTables("SELECT string_agg(delete_file_id, ',') FROM (%s)".formatted(ids)))
                 .map(found -> metadata.rows(
@@ -126,7 +126,7 @@ public final class DeleteRepairs {
                 .toList();
     }
 
-    void joinOverlapping(Metadata metadata) {
+    void joinOverlapping(LakeConnection metadata) {
         for (List<Stored> files : find(metadata, OVERLAPPING).stream()
                 .collect(groupingBy(Stored::dataFile))
                 .values()) {
@@ -150,7 +150,7 @@ public final class DeleteRepairs {
         }
     }
 
-    private void restamp(Metadata metadata, String newestStamp) {
+    private void restamp(LakeConnection metadata, String newestStamp) {
         for (Stored stored : find(metadata, STAMPED + newestStamp)) {
             reading(metadata, stored, () -> {
                 String rows = stored.file().rows();
@@ -174,7 +174,7 @@ public final class DeleteRepairs {
         }
     }
 
-    private static void reading(Metadata metadata, Stored stored, Runnable work) {
+    private static void reading(LakeConnection metadata, Stored stored, Runnable work) {
         try {
             work.run();
         } catch (EngineException e) {
@@ -184,7 +184,7 @@ public final class DeleteRepairs {
     }
 
     /** Puts one file of these rows in the place of the old ones, unless a later delete has replaced one meanwhile. */
-    private void replace(Metadata metadata, List<Stored> old, String rows) {
+    private void replace(LakeConnection metadata, List<Stored> old, String rows) {
         Connection connection = metadata.connection();
         String table = metadata.table("delete_file");
         Stored kept = old.getLast();
@@ -214,7 +214,7 @@ public final class DeleteRepairs {
         }
     }
 
-    private String scheduling(Metadata metadata, Stored stored) {
+    private String scheduling(LakeConnection metadata, Stored stored) {
         String path = stored.file().path();
         boolean isRelative = path.startsWith(lake.dataPath());
         return "INSERT INTO %s VALUES (%s, %s, %s, now())"
@@ -226,7 +226,7 @@ public final class DeleteRepairs {
     }
 
     /** Gives what the catalog must say of the new file, as assignments. */
-    private static String write(Metadata metadata, DeleteFile file, String rows) {
+    private static String write(LakeConnection metadata, DeleteFile file, String rows) {
         List<String> stamps = metadata.rows("SELECT min(%s), max(%1$s) FROM (%s)".formatted(STAMP, rows))
                 .getFirst();
         try (Prepared prepared = metadata.connection().prepare(file.writing(rows + " ORDER BY pos"));

@@ -20,18 +20,18 @@ public final class Doctor {
     private static final long SMALL_FILE_BYTES = 8L << 20;
     private static final double HEAVY_DELETES = 0.3;
 
-    private final Metadata metadata;
-    private final Horizon horizon;
+    private final LakeConnection metadata;
+    private final RetentionHorizon horizon;
     private final List<String> findings = new ArrayList<>();
 
-    private Doctor(Metadata metadata, UpkeepPlan plan, OpenTransactions open) {
+    private Doctor(LakeConnection metadata, UpkeepPlan plan, OpenTransactions open) {
         this.metadata = metadata;
-        this.horizon = new Horizon(metadata, plan, open);
+        this.horizon = new RetentionHorizon(metadata, plan, open);
     }
 
     /** A paragraph for each fault: what is wrong, then its remedy. The connection is of no use afterwards. */
     public static List<String> examine(Connection connection, String alias, UpkeepPlan plan, OpenTransactions open) {
-        Doctor doctor = new Doctor(new Metadata(connection, alias, plan.metadataSchema()), plan, open);
+        Doctor doctor = new Doctor(new LakeConnection(connection, alias, plan.metadataSchema()), plan, open);
         Optional<String> doubt = new Ownership(connection, alias, plan).doubtAboutOrphans();
         doubt.ifPresent(doctor.findings::add);
         if (new DataPath(connection, plan.owner().dataPath()).otherSpelling().isPresent()) {
@@ -59,7 +59,7 @@ public final class Doctor {
         String dataPath = literal(metadata.dataPath());
         keep("tables", metadata.tablesWithFolders());
         keep("files", namedFiles());
-        keep("written_before", "SELECT %s AS moment".formatted(Metadata.timestamp(horizon.oldestStart())));
+        keep("written_before", "SELECT %s AS moment".formatted(LakeConnection.timestamp(horizon.oldestStart())));
         keep("stored", new DataPath(metadata.connection(), metadata.dataPath()).inventory());
         // Files that were added by reference may lie anywhere.
         String outside = "SELECT DISTINCT path, name FROM temp.files JOIN temp.tables USING (table_id)"
@@ -190,14 +190,14 @@ public final class Doctor {
                       WHERE last_modified <= (FROM temp.written_before)
                       QUALIFY row_number() OVER (PARTITION BY s.path ORDER BY t.is_live DESC) = 1)
                 GROUP BY name ORDER BY name""".formatted(someOf("path"), metadata.lake()))) {
-            Instant afterNewest = Metadata.instant(row.get(4)).plusSeconds(1);
+            Instant afterNewest = LakeConnection.instant(row.get(4)).plusSeconds(1);
             report(
                     "orphan files in %s: %s (%s), which the catalog does not know.%n%s"
                             .formatted(row.get(0), row.get(1), row.get(2), row.get(3)),
                     "move away any that you want to keep. A write's files look like this until it commits, so once"
                             + " the writes that are open now have ended, delete the lake's orphans up to these:",
                     "CALL ducklake_delete_orphaned_files(%s, older_than => %s);"
-                            .formatted(metadata.lake(), Metadata.timestamp(afterNewest)));
+                            .formatted(metadata.lake(), LakeConnection.timestamp(afterNewest)));
         }
     }
 

@@ -10,7 +10,7 @@ import java.util.List;
 final class LostDefaults {
     private LostDefaults() {}
 
-    static void restore(Metadata metadata, CommitLock commitLock, String tables) {
+    static void restore(LakeConnection metadata, CommitLock commitLock, String tables) {
         String columns = "(FROM {column} WHERE " + tables + ")";
         for (List<String> row : metadata.rows(metadata.withTables(WidenedColumns.LOST_DEFAULTS.formatted(columns)))) {
             String update =

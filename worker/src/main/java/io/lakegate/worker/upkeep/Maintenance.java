@@ -31,15 +31,15 @@ public final class Maintenance {
               SELECT if(path_is_relative::BOOLEAN, folder, '') || path AS path FROM %s JOIN (%s) USING (table_id)) f
             ON f.path = if(s.path_is_relative::BOOLEAN, %s, '') || s.path""";
 
-    private final Metadata metadata;
+    private final LakeConnection metadata;
     private final Connection connection;
     private final CommitLock commitLock;
 
     public Maintenance(Connection connection, Lake lake, CommitLock commitLock) {
-        this(new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema()), commitLock);
+        this(new LakeConnection(connection, lake.alias(), lake.upkeepPlan().metadataSchema()), commitLock);
     }
 
-    Maintenance(Metadata metadata, CommitLock commitLock) {
+    Maintenance(LakeConnection metadata, CommitLock commitLock) {
         this.metadata = metadata;
         this.connection = metadata.connection();
         this.commitLock = commitLock;
@@ -63,7 +63,7 @@ public final class Maintenance {
         DeletionVectors vectors = new DeletionVectors(connection, metadata.alias());
         Runnable checked = setsOption ? () -> vectors.refuseIn(work) : work;
         if (calls(statement, FLUSH)) {
-            flush(Flush.due(metadata), checked, commit);
+            flush(InlinedTable.due(metadata), checked, commit);
         } else {
             transact(checked, commit);
         }
@@ -80,18 +80,18 @@ public final class Maintenance {
      * A flush locks rows of the catalog as it goes, which a commit may need. So it takes the commit lock first, or each
      * would wait for the other.
      */
-    void flush(List<Flush> tables, Runnable work, Runnable commit) {
+    void flush(List<InlinedTable> tables, Runnable work, Runnable commit) {
         alone(() -> {
-            tables.forEach(Flush::prepare);
+            tables.forEach(InlinedTable::prepare);
             transact(
                     () -> {
                         List<Runnable> checks =
-                                tables.stream().map(Flush::check).toList();
+                                tables.stream().map(InlinedTable::check).toList();
                         work.run();
                         checks.forEach(Runnable::run);
                     },
                     commit);
-            tables.forEach(Flush::finish);
+            tables.forEach(InlinedTable::finish);
         });
     }
 

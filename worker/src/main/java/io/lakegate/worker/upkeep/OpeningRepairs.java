@@ -47,7 +47,7 @@ public final class OpeningRepairs {
             return;
         }
         try (Connection connection = lake.database().connect()) {
-            Metadata metadata = Metadata.of(lake, connection);
+            LakeConnection metadata = LakeConnection.of(lake, connection);
             sinceLastCheck(metadata, BOUNDS, (tables, checked) -> {
                 LostDefaults.restore(metadata, commitLock, tables);
                 return new BoundsRepair(metadata, commitLock).since(checked, tables, lake.isOnlyProcess());
@@ -66,7 +66,7 @@ public final class OpeningRepairs {
     }
 
     /** The repair is given a condition on the tables that have changed, and says whether it has left nothing undone. */
-    private void sinceLastCheck(Metadata metadata, String key, BiPredicate<String, String> repair) {
+    private void sinceLastCheck(LakeConnection metadata, String key, BiPredicate<String, String> repair) {
         List<String> found =
                 metadata.rows(metadata.withTables(CHANGES.formatted(key))).getFirst();
         if (!found.getLast().isEmpty() && repair.test("table_id IN (" + found.getLast() + ")", found.getFirst())) {
@@ -81,7 +81,7 @@ public final class OpeningRepairs {
 
     /** On demand, for every table. It reads every file's footer. */
     public void all(Connection connection) {
-        Metadata metadata = Metadata.of(lake, connection);
+        LakeConnection metadata = LakeConnection.of(lake, connection);
         new BoundsRepair(metadata, commitLock).all();
         StaleFiles stale = new StaleFiles(metadata);
         stale.find("true").forEach(table -> stale.rewrite(table, commitLock));

@@ -35,12 +35,12 @@ public final class Ownership {
     /** Among a mark's strays, it stands for those that are not named. */
     private static final String MORE = "...";
 
-    private final Metadata metadata;
+    private final LakeConnection metadata;
     private final UpkeepPlan.Owner owner;
     private final DataPath path;
 
     public Ownership(Connection connection, String alias, UpkeepPlan plan) {
-        metadata = new Metadata(connection, alias, plan.metadataSchema());
+        metadata = new LakeConnection(connection, alias, plan.metadataSchema());
         owner = plan.owner();
         path = new DataPath(connection, owner.dataPath());
     }
@@ -72,7 +72,7 @@ public final class Ownership {
     /** For a worker that is about to serve. Throws if the path is another lake's. */
     public void open() {
         try {
-            KeptLinks.putBack(metadata, path);
+            LeftoverLinks.putBack(metadata, path);
             if (!metadata.isReadOnly()) {
                 doubt(mark()).ifPresent(doubt -> LOG.warn("{}", withRemedy(doubt)));
             }
@@ -139,8 +139,8 @@ public final class Ownership {
                 ? Optional.of("no files are deleted, because the lake is attached read-only")
                 : doubt(mark()).map(this::withRemedy);
         if (obstacle.isEmpty() && orphans) {
-            KeptLinks.putBack(metadata, path);
-            obstacle = Orphans.doubt(metadata, path).map(doubt -> "no orphans are deleted, because " + doubt);
+            LeftoverLinks.putBack(metadata, path);
+            obstacle = OrphanCheck.doubt(metadata, path).map(doubt -> "no orphans are deleted, because " + doubt);
         }
         if (obstacle.isPresent()) {
             throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, obstacle.get());
@@ -151,7 +151,7 @@ public final class Ownership {
     Optional<String> doubtAboutOrphans() {
         return doubt(path.marks())
                 .map(this::withRemedy)
-                .or(() -> Orphans.doubt(metadata, path).map(doubt -> "no orphans are deleted, because " + doubt));
+                .or(() -> OrphanCheck.doubt(metadata, path).map(doubt -> "no orphans are deleted, because " + doubt));
     }
 
     /** Makes this catalog's mark, or brings it up to date, and gives all the marks as they are afterwards. */

@@ -11,10 +11,10 @@ import java.util.stream.Stream;
 
 /** The doctor's remedies that edit the catalog, which no client's SQL may. Each commits by itself. */
 public final class Repairs {
-    private final Metadata metadata;
+    private final LakeConnection metadata;
 
     public Repairs(Connection connection, String alias, UpkeepPlan plan) {
-        metadata = new Metadata(connection, alias, plan.metadataSchema());
+        metadata = new LakeConnection(connection, alias, plan.metadataSchema());
     }
 
     /** Takes files out of every snapshot. The ids are separated by commas. */

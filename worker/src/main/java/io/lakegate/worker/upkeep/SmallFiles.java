@@ -38,7 +38,7 @@ public final class SmallFiles implements AutoCloseable {
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
     /** With this many files, a table's readers lose more than an overtaken transaction does. */
-    private static final int URGENT_FILES = 16 * Tier.FILES_WORTH_A_MERGE;
+    private static final int URGENT_FILES = 16 * SizeTier.FILES_WORTH_A_MERGE;
 
     /**
      * A table to look at.
@@ -65,7 +65,7 @@ public final class SmallFiles implements AutoCloseable {
     private final CommitLock commitLock;
     private final Turn writing;
     private final Checkpoint checkpoint;
-    private final Writers writers = new Writers();
+    private final OpenWriters writers = new OpenWriters();
     private final Map<Long, Pending> pending = new HashMap<>();
     private final Instant started = Instant.now();
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(
@@ -98,8 +98,8 @@ public final class SmallFiles implements AutoCloseable {
         seenCommits = commits;
         try (Connection connection = lake.database().connect()) {
             running = connection;
-            Metadata metadata =
-                    new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
+            LakeConnection metadata = new LakeConnection(
+                    connection, lake.alias(), lake.upkeepPlan().metadataSchema());
             if (!thread.isShutdown() && !metadata.isReadOnly()) {
                 findTouchedTables(metadata);
                 mergeReadyTables(metadata);
@@ -112,13 +112,13 @@ public final class SmallFiles implements AutoCloseable {
         }
     }
 
-    private void findTouchedTables(Metadata metadata) {
+    private void findTouchedTables(LakeConnection metadata) {
         long previousLook = lastLook;
         lastLook = System.nanoTime();
         if (seenSnapshot < 0) {
             seenSnapshot = Long.parseLong(
                     metadata.value("SELECT max(snapshot_id) FROM %s WHERE snapshot_time::TIMESTAMPTZ < %s"
-                                    .formatted(metadata.table("snapshot"), Metadata.timestamp(started)))
+                                    .formatted(metadata.table("snapshot"), LakeConnection.timestamp(started)))
                             .orElse("0"));
         }
         for (List<String> row :
@@ -138,13 +138,13 @@ public final class SmallFiles implements AutoCloseable {
         return ready;
     }
 
-    private void mergeReadyTables(Metadata metadata) {
+    private void mergeReadyTables(LakeConnection metadata) {
         Map<Long, Pending> ready = ready();
         if (ready.isEmpty()) {
             return;
         }
         Set<Long> failed = new HashSet<>();
-        for (Tier tier : Tier.due(metadata, ready.keySet())) {
+        for (SizeTier tier : SizeTier.due(metadata, ready.keySet())) {
             Pending table = ready.get(tier.tableId());
             if (table != null && !failed.contains(tier.tableId()) && !attempt(metadata, tier, table)) {
                 failed.add(tier.tableId());
@@ -154,7 +154,7 @@ public final class SmallFiles implements AutoCloseable {
         pending.keySet().removeIf(id -> ready.containsKey(id) && !failed.contains(id));
     }
 
-    private boolean attempt(Metadata metadata, Tier tier, Pending table) {
+    private boolean attempt(LakeConnection metadata, SizeTier tier, Pending table) {
         Connection connection = metadata.connection();
         try {
             return checkpoint.excluding(connection, () -> {
@@ -174,7 +174,7 @@ public final class SmallFiles implements AutoCloseable {
         }
     }
 
-    private boolean merge(Metadata metadata, Tier tier, long overtaken) {
+    private boolean merge(LakeConnection metadata, SizeTier tier, long overtaken) {
         Connection connection = metadata.connection();
         connection.execute("BEGIN");
         try {

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * writes their rows again for the others. It does the same for files that cannot be merged, because a sort key has
  * another position in them. A table of inlined rows counts as a file of its name.
  */
-record StaleFiles(Metadata metadata) {
+record StaleFiles(LakeConnection metadata) {
     private static final Logger LOG = LoggerFactory.getLogger(StaleFiles.class);
 
     private static final long REWRITTEN_ON_OPENING = 256L << 20;

@@ -28,6 +28,5 @@ final class LockRows {
                                 claim.lock().mode(),
                                 claim.granted(),
                                 false)));
-        
     }
 }

@@ -3,7 +3,7 @@ package io.lakegate.worker.catalog.system;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.FIXED;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
-import io.lakegate.worker.catalog.Contents;
+import io.lakegate.worker.catalog.RelationContents;
 import io.lakegate.worker.catalog.SystemRelations;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.lex.Token;
@@ -258,7 +258,7 @@ final class RelationRows {
     /** The names in a query, and a star if it selects one. */
     private static Set<String> words(String query) {
         Set<String> words = new HashSet<>();
-        Contents.statements(query).forEach(source -> {
+        RelationContents.statements(query).forEach(source -> {
             boolean startsItem = false;
             for (Token token : source.tokens()) {
                 if (token.isName() || (startsItem && token.is("*"))) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.KeptVector;
+import io.lakegate.worker.engine.OwnedVector;
 import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -33,7 +33,7 @@ final class RowSet {
 
     private final List<String> names;
     private final List<@Nullable Object[]> rows;
-    private final Map<String, List<KeptVector>> vectors = new ConcurrentHashMap<>();
+    private final Map<String, List<OwnedVector>> vectors = new ConcurrentHashMap<>();
 
     RowSet(List<String> names, List<@Nullable Object[]> rows) {
         this.names = names;
@@ -46,12 +46,12 @@ final class RowSet {
         if (rows.isEmpty()) {
             return List.of();
         }
-        List<List<KeptVector>> byColumn = new ArrayList<>();
+        List<List<OwnedVector>> byColumn = new ArrayList<>();
         for (Attribute column : columns) {
-            List<KeptVector> kept = vectors.get(column.name());
+            List<OwnedVector> kept = vectors.get(column.name());
             if (kept == null) {
                 int index = names.indexOf(column.name());
-                kept = vectors(StoredTypes.heldAs(column.type()), index, absent.apply(column), catalog);
+                kept = vectors(StoredTypes.engineType(column.type()), index, absent.apply(column), catalog);
                 if (index < 0 || !(rows.getFirst()[index] instanceof Live)) {
                     vectors.put(column.name(), kept);
                 }
@@ -60,21 +60,21 @@ final class RowSet {
         }
         List<TableFunction.Slice> slices = new ArrayList<>();
         for (int first = 0; first < rows.size(); first += CAPACITY) {
-            List<KeptVector> slice = new ArrayList<>(columns.size());
+            List<OwnedVector> slice = new ArrayList<>(columns.size());
             byColumn.forEach(kept -> slice.add(kept.get(slices.size())));
             slices.add(new TableFunction.Vectors(Math.min(CAPACITY, rows.size() - first), slice));
         }
         return slices;
     }
 
-    private List<KeptVector> vectors(DuckType type, int index, @Nullable Object absent, Catalog catalog) {
-        List<KeptVector> kept = new ArrayList<>();
+    private List<OwnedVector> vectors(DuckType type, int index, @Nullable Object absent, Catalog catalog) {
+        List<OwnedVector> kept = new ArrayList<>();
         for (int first = 0; first < rows.size(); first += CAPACITY) {
             List<@Nullable Object[]> part = rows.subList(first, Math.min(first + CAPACITY, rows.size()));
             kept.add(
                     index < 0 && first > 0
                             ? kept.getFirst()
-                            : new KeptVector(type, vector -> {
+                            : new OwnedVector(type, vector -> {
                                 for (int row = 0; row < part.size(); row++) {
                                     Object cell = switch (index < 0 ? null : part.get(row)[index]) {
                                         case null -> absent;

@@ -56,7 +56,6 @@ final class SessionRows {
                 (_, out) -> Setting.all().stream()
                         .filter(setting -> !UNLISTED.contains(setting.name()))
                         .forEach(setting -> setting(settings, setting, out)));
-        
     }
 
     private static void roles(Catalog catalog, RowList out) {

@@ -68,8 +68,7 @@ public final class SystemCatalog {
     /** How a translated statement names a system relation. */
     public static Environment.Relation reference(Relation relation, Environment environment) {
         List<SqlType.Field> columns = relation.fields();
-        return SOURCES
-                .viewOf(relation)
+        return SOURCES.viewOf(relation)
                 .map(query ->
                         new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
                 .orElseGet(() -> new Environment.Relation(

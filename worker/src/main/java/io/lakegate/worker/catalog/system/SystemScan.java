@@ -50,7 +50,7 @@ final class SystemScan {
         }
         return new TableFunction.Table(
                 columns.stream()
-                        .map(column -> new DuckType.Field(column.name(), StoredTypes.heldAs(column.type())))
+                        .map(column -> new DuckType.Field(column.name(), StoredTypes.engineType(column.type())))
                         .toList(),
                 session == null ? 1 : estimate(relation, session),
                 wanted -> {
@@ -97,7 +97,7 @@ final class SystemScan {
         if (!column.notNull()) {
             return null;
         }
-        return switch (StoredTypes.heldAs(column.type()).id()) {
+        return switch (StoredTypes.engineType(column.type()).id()) {
             case VARCHAR, LIST -> "";
             case BOOLEAN -> false;
             default -> 0;

@@ -13,7 +13,7 @@ import java.util.UUID;
  * The SQL of the catalog's table of marks, as DuckDB and PostgreSQL both read it. The table stands beside DuckLake's
  * own, so that whatever copies the catalog copies it too, and a change to it makes no snapshot.
  */
-record MarkTable(String qualifier) {
+record ReservationTable(String qualifier) {
     /** The name carries the version. */
     static final String NAME = "lakegate_sequences_v1";
 
@@ -37,12 +37,13 @@ record MarkTable(String qualifier) {
         return "%s WHERE series = '%s'".formatted(selectAll(), series);
     }
 
-    String insert(UUID series, Mark mark) {
-        return "INSERT INTO %s (%s) VALUES ('%s', %s)".formatted(name(), COLUMNS, series, literals(mark.cells()));
+    String insert(UUID series, Reservation reservation) {
+        return "INSERT INTO %s (%s) VALUES ('%s', %s)"
+                .formatted(name(), COLUMNS, series, literals(reservation.cells()));
     }
 
-    String upsert(UUID series, Mark mark) {
-        return insert(series, mark) + """
+    String upsert(UUID series, Reservation reservation) {
+        return insert(series, reservation) + """
                  ON CONFLICT (series) DO UPDATE SET last_value = excluded.last_value, is_called = excluded.is_called,
                     revision = excluded.revision, set_at = excluded.set_at, holder = excluded.holder,
                     changed = excluded.changed""";
@@ -56,8 +57,9 @@ record MarkTable(String qualifier) {
         return values.stream().map(value -> SqlText.literal(value.toString())).collect(joining(", "));
     }
 
-    static Map<UUID, Mark> marks(List<List<String>> rows) {
+    static Map<UUID, Reservation> marks(List<List<String>> rows) {
         return rows.stream()
-                .collect(toMap(row -> UUID.fromString(row.getFirst()), row -> Mark.of(row.subList(1, row.size()))));
+                .collect(toMap(
+                        row -> UUID.fromString(row.getFirst()), row -> Reservation.of(row.subList(1, row.size()))));
     }
 }

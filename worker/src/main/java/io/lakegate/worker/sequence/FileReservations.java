@@ -27,37 +27,37 @@ import tools.jackson.databind.json.JsonMapper;
  * Marks in a file beside a SQLite catalog. A write to the catalog itself would break every open transaction, so that
  * gets a copy only when the worker ends, for those who then move the catalog by itself.
  */
-final class FileLedger implements Ledger {
+final class FileReservations implements ReservationStore {
     private static final int VERSION = 1;
 
-    record Contents(int version, Map<UUID, Mark> marks) {}
+    record Contents(int version, Map<UUID, Reservation> marks) {}
 
     private final Path file;
-    private final AttachedLedger catalog;
-    private @Nullable Map<UUID, Mark> marks;
+    private final AttachedReservations catalog;
+    private @Nullable Map<UUID, Reservation> marks;
 
-    FileLedger(Path catalogFile, AttachedLedger catalog) {
+    FileReservations(Path catalogFile, AttachedReservations catalog) {
         file = Path.of(catalogFile + Catalog.Sqlite.SEQUENCES);
         this.catalog = catalog;
     }
 
     @Override
-    public Optional<Mark> read(UUID series) {
+    public Optional<Reservation> read(UUID series) {
         return Optional.ofNullable(all().get(series));
     }
 
     @Override
-    public synchronized Map<UUID, Mark> all() {
+    public synchronized Map<UUID, Reservation> all() {
         if (marks == null) {
-            Map<UUID, Mark> found = new HashMap<>(catalog.all());
-            inFile().forEach((series, mark) ->
-                    found.merge(series, mark, (one, other) -> one.revision() > other.revision() ? one : other));
+            Map<UUID, Reservation> found = new HashMap<>(catalog.all());
+            inFile().forEach((series, reservation) ->
+                    found.merge(series, reservation, (one, other) -> one.revision() > other.revision() ? one : other));
             marks = found;
         }
         return marks;
     }
 
-    private Map<UUID, Mark> inFile() {
+    private Map<UUID, Reservation> inFile() {
         if (Files.notExists(file)) {
             return Map.of();
         }
@@ -76,22 +76,22 @@ final class FileLedger implements Ledger {
     }
 
     @Override
-    public synchronized Mark change(UUID series, Mark absent, UnaryOperator<Mark> change) {
-        Map<UUID, Mark> changed = new HashMap<>(all());
-        Mark mark = change.apply(changed.getOrDefault(series, absent));
-        changed.put(series, mark);
+    public synchronized Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change) {
+        Map<UUID, Reservation> changed = new HashMap<>(all());
+        Reservation reservation = change.apply(changed.getOrDefault(series, absent));
+        changed.put(series, reservation);
         write(changed);
-        return mark;
+        return reservation;
     }
 
     @Override
     public synchronized void forget(Collection<UUID> series) {
-        Map<UUID, Mark> changed = new HashMap<>(all());
+        Map<UUID, Reservation> changed = new HashMap<>(all());
         series.forEach(changed::remove);
         write(changed);
     }
 
-    private void write(Map<UUID, Mark> changed) {
+    private void write(Map<UUID, Reservation> changed) {
         Path draft = Path.of(file + ".new");
         byte[] bytes = JsonMapper.shared().writeValueAsBytes(new Contents(VERSION, changed));
         try (FileChannel folder = FileChannel.open(file.toAbsolutePath().resolveSibling(""))) {

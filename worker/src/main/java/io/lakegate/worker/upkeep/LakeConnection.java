@@ -20,11 +20,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads a lake's settings and the tables of its catalog. */
-record Metadata(Connection connection, String alias, String schema) {
-    private static final Logger LOG = LoggerFactory.getLogger(Metadata.class);
+record LakeConnection(Connection connection, String alias, String schema) {
+    private static final Logger LOG = LoggerFactory.getLogger(LakeConnection.class);
 
-    static Metadata of(Lake lake, Connection connection) {
-        return new Metadata(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
+    static LakeConnection of(Lake lake, Connection connection) {
+        return new LakeConnection(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
     }
 
     /** The name under which DuckLake has attached the catalog. */

@@ -13,7 +13,7 @@ import java.util.List;
  * @param level 0 for the smallest files. The bound of each level is eight times that of the one before
  * @param tableFiles how many files the table has to merge, in all its tiers
  */
-record Tier(long tableId, String schema, String table, int level, long tableFiles) {
+record SizeTier(long tableId, String schema, String table, int level, long tableFiles) {
     /** A table with fewer files to merge is left as it was written. */
     static final int FILES_WORTH_A_MERGE = 64;
 
@@ -49,7 +49,7 @@ record Tier(long tableId, String schema, String table, int level, long tableFile
             ORDER BY table_id, level""";
 
     /** The tiers of these tables that should be merged now. */
-    static List<Tier> due(Metadata metadata, Collection<Long> tableIds) {
+    static List<SizeTier> due(LakeConnection metadata, Collection<Long> tableIds) {
         String query = DUE.formatted(
                 tableIds.stream().map(String::valueOf).collect(joining(", ")),
                 bound(0),
@@ -58,7 +58,7 @@ record Tier(long tableId, String schema, String table, int level, long tableFile
                 GROWTH,
                 FILES_WORTH_A_MERGE);
         return metadata.rows(metadata.withTables(query)).stream()
-                .map(row -> new Tier(
+                .map(row -> new SizeTier(
                         Long.parseLong(row.get(0)),
                         row.get(1),
                         row.get(2),
@@ -72,7 +72,7 @@ record Tier(long tableId, String schema, String table, int level, long tableFile
     }
 
     /** The call that merges it. */
-    String merging(Metadata metadata) {
+    String merging(LakeConnection metadata) {
         return "FROM ducklake_merge_adjacent_files(%s, %s, schema => %s, min_file_size => %d, max_file_size => %d)"
                 .formatted(
                         metadata.lake(),

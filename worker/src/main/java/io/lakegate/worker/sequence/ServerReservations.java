@@ -15,31 +15,31 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** Marks in a PostgreSQL catalog, which many workers change. */
-final class ServerLedger implements Ledger {
+final class ServerReservations implements ReservationStore {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Lake lake;
-    private final MarkTable table;
+    private final ReservationTable table;
     private volatile boolean exists;
 
-    ServerLedger(Lake lake) {
+    ServerReservations(Lake lake) {
         this.lake = lake;
-        table = new MarkTable(identifier(lake.upkeepPlan().metadataSchema()));
+        table = new ReservationTable(identifier(lake.upkeepPlan().metadataSchema()));
     }
 
     @Override
-    public Optional<Mark> read(UUID series) {
+    public Optional<Reservation> read(UUID series) {
         return Optional.ofNullable(ask(table.select(series)).get(series));
     }
 
     @Override
-    public Map<UUID, Mark> all() {
+    public Map<UUID, Reservation> all() {
         return ask(table.selectAll());
     }
 
-    private Map<UUID, Mark> ask(String query) {
+    private Map<UUID, Reservation> ask(String query) {
         try (ServerTransaction server = ServerTransaction.begin(lake)) {
-            return existsIn(server) ? MarkTable.marks(server.ask(query)) : Map.of();
+            return existsIn(server) ? ReservationTable.marks(server.ask(query)) : Map.of();
         }
     }
 
@@ -52,9 +52,9 @@ final class ServerLedger implements Ledger {
     }
 
     @Override
-    public Mark change(UUID series, Mark absent, UnaryOperator<Mark> change) {
+    public Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change) {
         if (!exists) {
-            try (ServerTransaction server = holding(MarkTable.NAME)) {
+            try (ServerTransaction server = holding(ReservationTable.NAME)) {
                 if (!existsIn(server)) {
                     server.run(table.create());
                     server.commit();
@@ -62,11 +62,11 @@ final class ServerLedger implements Ledger {
             }
         }
         try (ServerTransaction server = holding("series " + series)) {
-            Mark mark = change.apply(
-                    MarkTable.marks(server.ask(table.select(series))).getOrDefault(series, absent));
-            server.run(table.upsert(series, mark));
+            Reservation reservation = change.apply(
+                    ReservationTable.marks(server.ask(table.select(series))).getOrDefault(series, absent));
+            server.run(table.upsert(series, reservation));
             server.commit();
-            return mark;
+            return reservation;
         }
     }
 

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 
 /** Native memory for the arguments of one call. Each method returns an address. */
-final class Scratch implements AutoCloseable {
+final class CallMemory implements AutoCloseable {
     private final Arena arena = Arena.ofConfined();
 
     long string(String text) {

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * <p>A transaction that outlasts a short wait moves the horizon to a day before its start, which is taken to be longer
  * than any compaction. The store's copy of a synced catalog counts as a transaction that began when it was made.
  */
-final class Horizon {
+final class RetentionHorizon {
     private static final Duration LONGEST_WRITE = Duration.ofDays(1);
     private static final Duration PATIENCE = Duration.ofSeconds(3);
     private static final Duration LOOK_INTERVAL = Duration.ofMillis(100);
@@ -41,12 +41,12 @@ final class Horizon {
             LEFT JOIN pg_catalog.pg_stat_activity a ON a.pid = l.pid
             WHERE l.pid <> pg_backend_pid() AND l.mode <> 'ShareUpdateExclusiveLock'""";
 
-    private final Metadata metadata;
+    private final LakeConnection metadata;
     private final UpkeepPlan plan;
     private final OpenTransactions local;
     private final boolean inPostgres;
 
-    Horizon(Metadata metadata, UpkeepPlan plan, OpenTransactions local) {
+    RetentionHorizon(LakeConnection metadata, UpkeepPlan plan, OpenTransactions local) {
         this.metadata = metadata;
         this.plan = plan;
         this.local = local;
@@ -78,7 +78,7 @@ final class Horizon {
         Instant now = Instant.now();
         return open().values().stream()
                 .filter(start -> !start.equals(Instant.MAX))
-                .reduce(now, Horizon::earlier);
+                .reduce(now, RetentionHorizon::earlier);
     }
 
     private static Instant oldest(Map<Object, Instant> open, Instant now) {
@@ -92,14 +92,14 @@ final class Horizon {
         Map<Object, Instant> open = local.starts();
         if (inPostgres) {
             for (List<String> row : askServer(SERVER_TRANSACTIONS.formatted(literal(metadata.schema())))) {
-                open.put(row.getFirst(), row.getLast().isEmpty() ? Instant.MAX : Metadata.instant(row.getLast()));
+                open.put(row.getFirst(), row.getLast().isEmpty() ? Instant.MAX : LakeConnection.instant(row.getLast()));
             }
         }
         return open;
     }
 
     private Instant serverClock() {
-        return Metadata.instant(askServer("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8 AS micros")
+        return LakeConnection.instant(askServer("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8 AS micros")
                 .getFirst()
                 .getFirst());
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path the schemas that DuckDB searched then
  */
-record Definition(Source source, StatementHead head, List<String> path) {
+record ExecutedDdl(Source source, StatementHead head, List<String> path) {
     private static final List<String> VERBS = List.of("create", "alter", "drop", "comment", "explain");
     private static final Set<String> OBJECTS = Set.of("schema", "table", "view", "column");
 
@@ -28,13 +28,13 @@ record Definition(Source source, StatementHead head, List<String> path) {
         return false;
     }
 
-    static Optional<Definition> of(Source source, List<String> path) {
+    static Optional<ExecutedDdl> of(Source source, List<String> path) {
         StatementHead head = StatementHead.of(source);
         boolean ran = source.tokens().subList(0, head.start()).stream()
                         .anyMatch(token -> token.is("analyze") || token.is("analyse"))
                 || head.start() == 0;
         return ran && OBJECTS.contains(head.object()) && !head.target().isEmpty()
-                ? Optional.of(new Definition(source, head, path))
+                ? Optional.of(new ExecutedDdl(source, head, path))
                 : Optional.empty();
     }
 

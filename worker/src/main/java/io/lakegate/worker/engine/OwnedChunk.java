@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.ObjIntConsumer;
 
 /** A copy of up to a chunk's worth of rows. It belongs to no connection or transaction, and any thread may read it. */
-public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
+public final class OwnedChunk implements TableFunction.Slice, AutoCloseable {
     private static final CFunction CREATE = new CFunction("duckdb_create_data_chunk");
     private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_data_chunk");
@@ -15,10 +15,10 @@ public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
     private int size;
     private long bytes;
 
-    public KeptChunk(List<DuckType> types) {
+    public OwnedChunk(List<DuckType> types) {
         this.types = types;
-        try (Scratch scratch = new Scratch()) {
-            handle = TypeHandles.with(types, handles -> CREATE.call(scratch.array(handles), handles.length));
+        try (CallMemory memory = new CallMemory()) {
+            handle = TypeHandles.with(types, handles -> CREATE.call(memory.array(handles), handles.length));
         }
         bytes = (long) CELL_BYTES * WritableChunk.CAPACITY * types.size();
     }
@@ -54,7 +54,7 @@ public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
     public int add(Chunk rows, int from) {
         int count = Math.min(rows.size() - from, WritableChunk.CAPACITY - size);
         for (int i = 0; i < types.size(); i++) {
-            KeptVector.copy(rows.vector(i), from, count, VECTOR.call(handle, i), size);
+            OwnedVector.copy(rows.vector(i), from, count, VECTOR.call(handle, i), size);
             bytes += outsideBytes(types.get(i), rows.column(i), from, from + count);
         }
         size += count;
@@ -99,7 +99,7 @@ public final class KeptChunk implements TableFunction.Slice, AutoCloseable {
         }
         for (int i = 0; i < columns.size(); i++) {
             UncountedVectors.uncount(VECTOR.call(chunk, i), types.get(columns.get(i)));
-            KeptVector.copy(VECTOR.call(handle, columns.get(i)), 0, size, VECTOR.call(chunk, i), 0);
+            OwnedVector.copy(VECTOR.call(handle, columns.get(i)), 0, size, VECTOR.call(chunk, i), 0);
         }
     }
 

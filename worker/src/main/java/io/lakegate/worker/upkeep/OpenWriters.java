@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
  * A client that is alone on its table must never see that, so a merge commits in a gap. A steady stream of transactions
  * has none, and then new ones are held back for a moment to make one.
  */
-final class Writers {
+final class OpenWriters {
     private static final Duration PATIENCE = Duration.ofMillis(300);
     private static final Duration LONGEST_DRAIN = Duration.ofMillis(200);
 

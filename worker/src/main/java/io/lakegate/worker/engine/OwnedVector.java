@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A chunk's worth of one column, written once and then copied whole by any number of scans. */
-public final class KeptVector {
+public final class OwnedVector {
     private static final CFunction CREATE = new CFunction("duckdb_create_vector");
     private static final CFunction DESTROY = new CFunction("duckdb_destroy_vector");
 
@@ -20,7 +20,7 @@ public final class KeptVector {
     private final DuckType type;
     private final long handle;
 
-    public KeptVector(DuckType type, Consumer<WritableVector> fill) {
+    public OwnedVector(DuckType type, Consumer<WritableVector> fill) {
         long vector = TypeHandles.with(List.of(type), types -> CREATE.call(types[0], WritableChunk.CAPACITY));
         this.type = type;
         handle = vector;

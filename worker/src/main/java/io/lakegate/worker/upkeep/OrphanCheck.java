@@ -12,13 +12,13 @@ import java.util.stream.Stream;
  * DuckLake takes every Parquet file under the data path for an orphan unless the catalog has the very same text for its
  * path (duckdb/ducklake#1105). This looks for signs that some of them are in use.
  */
-final class Orphans {
+final class OrphanCheck {
     /** Below the data path, a lake's own file is at most in a schema's, a table's and its partitions' folders. */
     private static final String OWN_DEPTH = "([^/]*/){0,2}([^/]*=[^/]*/)*[^/]*";
 
-    private Orphans() {}
+    private OrphanCheck() {}
 
-    static Optional<String> doubt(Metadata metadata, DataPath path) {
+    static Optional<String> doubt(LakeConnection metadata, DataPath path) {
         Optional<String> spelling = path.otherSpelling();
         if (spelling.isPresent()) {
             return spelling.map(

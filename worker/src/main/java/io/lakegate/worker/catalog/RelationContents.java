@@ -20,11 +20,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Joins what DuckDB has of a relation with what its client declared. */
-public final class Contents {
+public final class RelationContents {
     private static final Set<String> AFTER_FROM =
             Set.of("select", "where", "group", "having", "window", "qualify", "order", "limit");
 
-    private Contents() {}
+    private RelationContents() {}
 
     static Relation.Content of(List<StoredColumn> stored, @Nullable String viewSql, Declarations recorded) {
         Declarations declared = viewSql == null ? withoutDropped(recorded, stored) : recorded;

@@ -11,13 +11,13 @@ import java.util.List;
  * @param holder the worker that may have a block, {@link #NOBODY} or {@link #SEVERAL}
  * @param changed in seconds since 1970
  */
-record Mark(long value, boolean called, long revision, long setAt, String holder, long changed) {
+record Reservation(long value, boolean called, long revision, long setAt, String holder, long changed) {
     static final String NOBODY = "";
     static final String SEVERAL = "*";
 
     /** In the order of the table's columns, after the series. */
-    static Mark of(List<String> cells) {
-        return new Mark(
+    static Reservation of(List<String> cells) {
+        return new Reservation(
                 Long.parseLong(cells.get(0)),
                 cells.get(1).equals("1"),
                 Long.parseLong(cells.get(2)),
@@ -34,12 +34,12 @@ record Mark(long value, boolean called, long revision, long setAt, String holder
         return new Position(value, called);
     }
 
-    Mark movedTo(Position position, String newHolder) {
-        return new Mark(
+    Reservation movedTo(Position position, String newHolder) {
+        return new Reservation(
                 position.value(), position.called(), revision + 1, setAt, newHolder, System.currentTimeMillis() / 1000);
     }
 
-    Mark setTo(Position position) {
-        return new Mark(value, called, revision, revision + 1, holder, changed).movedTo(position, holder);
+    Reservation setTo(Position position) {
+        return new Reservation(value, called, revision, revision + 1, holder, changed).movedTo(position, holder);
     }
 }

@@ -16,7 +16,8 @@ import java.util.Optional;
  * @param inlined the catalog's tables that hold its rows, the newest last
  * @param hasDeletes whether deletes from its files are inlined
  */
-record Flush(Metadata metadata, long id, String schema, String table, List<String> inlined, boolean hasDeletes) {
+record InlinedTable(
+        LakeConnection metadata, long id, String schema, String table, List<String> inlined, boolean hasDeletes) {
     private static final String TABLES = """
             SELECT table_id, schema_name, t.table_name, string_agg(i.table_name, ',' ORDER BY i.schema_version) AS inlined
             FROM {table} t JOIN {schema} s USING (schema_id) LEFT JOIN {inlined_data_tables} i USING (table_id)
@@ -37,21 +38,22 @@ record Flush(Metadata metadata, long id, String schema, String table, List<Strin
               || string_agg(DISTINCT begin_snapshot, ',') || ')' FROM (%s)""";
 
     /** The tables that have something inlined. */
-    static List<Flush> due(Metadata metadata) {
-        List<Flush> due = new ArrayList<>();
+    static List<InlinedTable> due(LakeConnection metadata) {
+        List<InlinedTable> due = new ArrayList<>();
         for (List<String> row : metadata.rows(metadata.withTables(TABLES))) {
             List<String> inlined =
                     row.get(3).isEmpty() ? List.of() : List.of(row.get(3).split(","));
             boolean hasDeletes = hasRows(metadata, "ducklake_inlined_delete_" + row.get(0));
             if (hasDeletes || inlined.size() > 1 || inlined.stream().anyMatch(name -> hasRows(metadata, name))) {
-                due.add(new Flush(metadata, Long.parseLong(row.get(0)), row.get(1), row.get(2), inlined, hasDeletes));
+                due.add(new InlinedTable(
+                        metadata, Long.parseLong(row.get(0)), row.get(1), row.get(2), inlined, hasDeletes));
             }
         }
         return due;
     }
 
     /** No list names the tables of inlined deletes. */
-    private static boolean hasRows(Metadata metadata, String name) {
+    private static boolean hasRows(LakeConnection metadata, String name) {
         try {
             return metadata.value("SELECT 1 FROM %s LIMIT 1".formatted(metadata.tableNamed(name)))
                     .isPresent();

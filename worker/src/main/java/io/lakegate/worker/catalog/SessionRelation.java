@@ -24,24 +24,25 @@ import org.jspecify.annotations.Nullable;
  * @param comments by a column's name in lower case, and the relation's own under the empty name
  * @param changes see {@link Relation#changes}
  */
-record Draft(long oid, String name, @Nullable String viewSql, Map<String, String> comments, List<String> changes) {
+record SessionRelation(
+        long oid, String name, @Nullable String viewSql, Map<String, String> comments, List<String> changes) {
     private static final AtomicLong NUMBERS = new AtomicLong();
 
     static long newOid() {
         return Oids.ofSession(NUMBERS.getAndIncrement());
     }
 
-    static Draft created(Definition create) {
-        return new Draft(newOid(), create.name(), create.viewSql(), Map.of(), List.of());
+    static SessionRelation created(ExecutedDdl create) {
+        return new SessionRelation(newOid(), create.name(), create.viewSql(), Map.of(), List.of());
     }
 
-    static Draft of(Relation committed) {
+    static SessionRelation of(Relation committed) {
         Map<String, String> comments = new HashMap<>();
         put(comments, "", committed.comment());
         if (committed.kind().isStored()) {
             committed.columns().forEach(column -> put(comments, column.name(), column.comment()));
         }
-        return new Draft(
+        return new SessionRelation(
                 committed.oid(),
                 committed.name(),
                 committed.kind().isStored() ? null : committed.content().get().viewSql(),
@@ -50,7 +51,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
     }
 
     /** After ALTER or COMMENT. */
-    Draft after(Definition change) {
+    SessionRelation after(ExecutedDdl change) {
         Map<String, String> changed = new HashMap<>(comments);
         TokenCursor in = change.rest();
         List<String> longer = new ArrayList<>(changes);
@@ -70,7 +71,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
             in.accept("if", "exists");
             put(changed, in.peek().value(), null);
         }
-        return new Draft(oid, newName, viewSql, changed, longer);
+        return new SessionRelation(oid, newName, viewSql, changed, longer);
     }
 
     private static void put(Map<String, String> comments, String column, @Nullable String comment) {
@@ -79,7 +80,7 @@ record Draft(long oid, String name, @Nullable String viewSql, Map<String, String
 
     /** @param engineName how DuckDB names it */
     Relation toRelation(Connection connection, String engineName, Namespace namespace, Declarations declared) {
-        Relation.Content content = Contents.of(columns(connection, engineName), viewSql, declared);
+        Relation.Content content = RelationContents.of(columns(connection, engineName), viewSql, declared);
         return new Relation(
                 oid,
                 namespace.oid(),

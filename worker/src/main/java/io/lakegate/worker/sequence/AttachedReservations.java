@@ -15,32 +15,32 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** Marks in a catalog that DuckDB's own SQL reads and writes. */
-final class AttachedLedger implements Ledger {
+final class AttachedReservations implements ReservationStore {
     /** Only a hosted catalog has other writers, with which a change may conflict. */
     private static final int ATTEMPTS = 20;
 
     private final Lake lake;
     private final Uploads uploads;
-    private final MarkTable table;
+    private final ReservationTable table;
     private boolean created;
 
-    AttachedLedger(Lake lake, Uploads uploads) {
+    AttachedReservations(Lake lake, Uploads uploads) {
         this.uploads = uploads;
         this.lake = lake;
-        table = new MarkTable(identifier(lake.metadataDatabase()) + ".main");
+        table = new ReservationTable(identifier(lake.metadataDatabase()) + ".main");
     }
 
     @Override
-    public Optional<Mark> read(UUID series) {
+    public Optional<Reservation> read(UUID series) {
         return Optional.ofNullable(ask(table.select(series)).get(series));
     }
 
     @Override
-    public Map<UUID, Mark> all() {
+    public Map<UUID, Reservation> all() {
         return ask(table.selectAll());
     }
 
-    private Map<UUID, Mark> ask(String query) {
+    private Map<UUID, Reservation> ask(String query) {
         try (Connection connection = lake.database().connect()) {
             return ask(connection, query);
         } catch (EngineException e) {
@@ -52,13 +52,13 @@ final class AttachedLedger implements Ledger {
         }
     }
 
-    private static Map<UUID, Mark> ask(Connection connection, String query) {
+    private static Map<UUID, Reservation> ask(Connection connection, String query) {
         List<List<String>> rows = connection.rows("SELECT COLUMNS(*)::VARCHAR FROM (" + query + ")").stream()
                 .map(row -> row.stream()
                         .map(cell -> Objects.requireNonNullElse(cell, ""))
                         .toList())
                 .toList();
-        return MarkTable.marks(rows);
+        return ReservationTable.marks(rows);
     }
 
     private synchronized Connection toWrite() {
@@ -72,14 +72,15 @@ final class AttachedLedger implements Ledger {
     }
 
     @Override
-    public Mark change(UUID series, Mark absent, UnaryOperator<Mark> change) {
+    public Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change) {
         for (int attempt = 1; ; attempt++) {
             try (Connection connection = toWrite()) {
                 connection.execute("BEGIN");
-                Mark mark = change.apply(ask(connection, table.select(series)).getOrDefault(series, absent));
-                connection.execute(table.upsert(series, mark) + "; COMMIT");
+                Reservation reservation =
+                        change.apply(ask(connection, table.select(series)).getOrDefault(series, absent));
+                connection.execute(table.upsert(series, reservation) + "; COMMIT");
                 uploads.noteReservation();
-                return mark;
+                return reservation;
             } catch (EngineException e) {
                 if (attempt == ATTEMPTS || !e.type().equals("TransactionContext")) {
                     throw e;
@@ -95,10 +96,10 @@ final class AttachedLedger implements Ledger {
         }
     }
 
-    void replaceAll(Map<UUID, Mark> marks) {
+    void replaceAll(Map<UUID, Reservation> marks) {
         try (Connection connection = toWrite()) {
             connection.execute("BEGIN; DELETE FROM " + table.name());
-            marks.forEach((series, mark) -> connection.execute(table.insert(series, mark)));
+            marks.forEach((series, reservation) -> connection.execute(table.insert(series, reservation)));
             connection.execute("COMMIT");
         }
     }

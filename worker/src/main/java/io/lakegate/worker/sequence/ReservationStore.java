@@ -7,8 +7,8 @@ import java.util.UUID;
 import java.util.function.UnaryOperator;
 
 /** Where marks are kept. */
-interface Ledger {
-    Optional<Mark> read(UUID series);
+interface ReservationStore {
+    Optional<Reservation> read(UUID series);
 
     /**
      * Changes a mark in one step, durably. A worker makes one such call for a series at a time.
@@ -16,9 +16,9 @@ interface Ledger {
      * @param absent stands for a mark that has never been written
      * @param change may be called again, and its last result counts
      */
-    Mark change(UUID series, Mark absent, UnaryOperator<Mark> change);
+    Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change);
 
-    Map<UUID, Mark> all();
+    Map<UUID, Reservation> all();
 
     void forget(Collection<UUID> series);
 

@@ -23,29 +23,29 @@ import org.jspecify.annotations.Nullable;
  * One schema with a session's DDL laid over it. DuckDB's own listings take seconds in a large lake, so the statements
  * are followed instead, and DuckDB is asked only about the relations that they name.
  */
-final class Overlay {
+final class SchemaOverlay {
     private final Namespace base;
 
     /** By name in lower case, since DuckDB matches names in any case. */
-    private final Map<String, Draft> drafts;
+    private final Map<String, SessionRelation> drafts;
 
     private final Map<String, Relation> relations;
     private final Set<String> unexamined;
     private @Nullable Namespace result;
 
-    Overlay(Namespace base) {
+    SchemaOverlay(Namespace base) {
         this.base = base;
         drafts = new HashMap<>();
         relations = new HashMap<>(base.relations());
         unexamined = new HashSet<>();
     }
 
-    static Overlay temporary() {
-        return new Overlay(new Namespace(Oids.TEMPORARY_SCHEMA, Catalog.TEMPORARY_SCHEMA, null, Map.of()));
+    static SchemaOverlay temporary() {
+        return new SchemaOverlay(new Namespace(Oids.TEMPORARY_SCHEMA, Catalog.TEMPORARY_SCHEMA, null, Map.of()));
     }
 
-    Overlay copy() {
-        Overlay copy = new Overlay(base);
+    SchemaOverlay copy() {
+        SchemaOverlay copy = new SchemaOverlay(base);
         copy.drafts.putAll(drafts);
         copy.relations.clear();
         copy.relations.putAll(relations);
@@ -68,18 +68,18 @@ final class Overlay {
                         .findFirst());
     }
 
-    void apply(Definition definition) {
-        if (definition.is("create")) {
-            if (definition.replaces() || !has(definition.name())) {
-                remove(definition.name());
-                add(Draft.created(definition));
+    void apply(ExecutedDdl ddl) {
+        if (ddl.is("create")) {
+            if (ddl.replaces() || !has(ddl.name())) {
+                remove(ddl.name());
+                add(SessionRelation.created(ddl));
             }
-        } else if (definition.is("drop")) {
-            remove(definition.name());
+        } else if (ddl.is("drop")) {
+            remove(ddl.name());
         } else {
-            draft(definition.name()).ifPresent(draft -> {
+            draft(ddl.name()).ifPresent(draft -> {
                 remove(draft.name());
-                add(draft.after(definition));
+                add(draft.after(ddl));
             });
         }
     }
@@ -97,12 +97,12 @@ final class Overlay {
                 .forEach(this::add);
     }
 
-    private Optional<Draft> draft(String name) {
+    private Optional<SessionRelation> draft(String name) {
         return Optional.ofNullable(drafts.get(Lexer.fold(name)))
-                .or(() -> find(relations, name).map(Draft::of));
+                .or(() -> find(relations, name).map(SessionRelation::of));
     }
 
-    private void add(Draft draft) {
+    private void add(SessionRelation draft) {
         drafts.put(Lexer.fold(draft.name()), draft);
         unexamined.add(Lexer.fold(draft.name()));
         result = null;
@@ -122,7 +122,7 @@ final class Overlay {
     Namespace namespace(Connection connection, String engineSchema, Function<String, Declarations> declarations) {
         if (result == null) {
             for (String key : List.copyOf(unexamined)) {
-                Draft draft = Objects.requireNonNull(drafts.get(key));
+                SessionRelation draft = Objects.requireNonNull(drafts.get(key));
                 String engineName = engineSchema + "." + identifier(draft.name());
                 relations.put(
                         draft.name(), draft.toRelation(connection, engineName, base, declarations.apply(draft.name())));

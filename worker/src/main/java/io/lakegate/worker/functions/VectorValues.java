@@ -22,11 +22,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Single values, between DuckDB's vectors and Java. */
-final class Cells {
+final class VectorValues {
     private static final int MAX_WHOLE_DIGITS = 131_072;
     private static final int MAX_SCALE = 16_383;
 
-    private Cells() {}
+    private VectorValues() {}
 
     static Datum read(DuckType type, Vector vector, int row) {
         if (type.id() == DuckType.Id.SQLNULL || vector.isNull(row)) {

@@ -18,14 +18,14 @@ import org.slf4j.LoggerFactory;
  * An earlier release gave a commit's files a second name, {@code .kept-NAME}, and put the first back if DuckLake had
  * deleted it. A worker that was killed in between has left the catalog naming a file that has only its second name.
  */
-final class KeptLinks {
-    private static final Logger LOG = LoggerFactory.getLogger(KeptLinks.class);
+final class LeftoverLinks {
+    private static final Logger LOG = LoggerFactory.getLogger(LeftoverLinks.class);
     private static final String PREFIX = ".kept-";
 
-    private KeptLinks() {}
+    private LeftoverLinks() {}
 
     /** The second name stays, for a worker of that release may still be at work. It is then an orphan like any other. */
-    static void putBack(Metadata metadata, DataPath path) {
+    static void putBack(LakeConnection metadata, DataPath path) {
         if (!path.isLocal()) {
             return;
         }
@@ -47,7 +47,7 @@ final class KeptLinks {
         }
     }
 
-    private static boolean isNamed(Metadata metadata, String name) {
+    private static boolean isNamed(LakeConnection metadata, String name) {
         String files = metadata.withTables("SELECT path FROM {data_file} UNION ALL SELECT path FROM {delete_file}");
         return metadata.value("FROM (%s) WHERE ends_with(path, %s) LIMIT 1".formatted(files, literal(name)))
                 .isPresent();
