@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Content;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Relation.Origin;
@@ -101,7 +102,7 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
-    public Optional<List<SqlType.Field>> describe(String query) {
+    public Optional<List<SqlType.Field>> describe(Sql query) {
         return Optional.empty();
     }
 
@@ -114,7 +115,7 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
-    public List<String> texts(String query) {
+    public List<String> texts(Sql query) {
         throw new UnsupportedOperationException();
     }
 
@@ -146,7 +147,7 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
-    public List<Layout.Column> engineColumns(String query) {
+    public List<Layout.Column> engineColumns(Sql query) {
         return List.of();
     }
 

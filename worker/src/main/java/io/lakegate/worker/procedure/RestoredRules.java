@@ -189,7 +189,8 @@ final class RestoredRules {
                 Effect.CHANGES_SCHEMA,
                 declared.isEmpty()
                         ? "DROP VIEW IF EXISTS " + record
-                        : "CREATE OR REPLACE VIEW %s AS %s".formatted(record, declared.toSql()));
+                        : "CREATE OR REPLACE VIEW %s AS %s"
+                                .formatted(record, declared.toSql().text()));
     }
 
     private SqlException refusal(String reason) {

@@ -96,8 +96,10 @@ final class StatementText {
         ownTypes.forEach((number, oid) -> imposed.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
         Translator translator = new Translator(source, imposed, environment, stages);
         translation = destination
-                .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
-                .or(() -> translator.defineAsDuckDb(alias, evaluator))
+                .map(to -> translator
+                        .define(alias, constant -> evaluator.apply(constant.text()))
+                        .orElseGet(() -> translator.translate(to)))
+                .or(() -> translator.defineAsDuckDb(alias, constant -> evaluator.apply(constant.text())))
                 .orElseGet(translator::untouched);
         if (!prefix.isEmpty()) {
             translation = new Translation(

@@ -22,6 +22,7 @@ import io.lakegate.worker.sql.rules.Postponed;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
@@ -185,9 +186,7 @@ public final class EngineEnvironment implements Environment {
     /** A column keeps its declared type if DuckDB holds it as that. */
     private Relation described(Sql sql, List<SqlType.Field> declared) {
         try {
-            List<SqlType.Field> columns = columnsOf(
-                            Sql.of("SELECT * FROM $1 LIMIT 0", sql).text())
-                    .stream()
+            List<SqlType.Field> columns = columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", sql)).stream()
                     .map(held -> declared.stream()
                             .filter(column -> column.name().equals(held.name()) && isHeldAs(column.type(), held.type()))
                             .findFirst()
@@ -204,7 +203,7 @@ public final class EngineEnvironment implements Environment {
     }
 
     @Override
-    public Optional<List<SqlType.Field>> describe(String query) {
+    public Optional<List<SqlType.Field>> describe(Sql query) {
         try {
             return Optional.of(columnsOf(query));
         } catch (EngineException e) {
@@ -216,7 +215,7 @@ public final class EngineEnvironment implements Environment {
     }
 
     @Override
-    public List<String> texts(String query) {
+    public List<String> texts(Sql query) {
         try {
             return engine.connection().rows(bindable(query)).stream()
                     .map(row -> Objects.requireNonNull(row.getFirst()))
@@ -227,7 +226,7 @@ public final class EngineEnvironment implements Environment {
     }
 
     @Override
-    public List<Layout.Column> engineColumns(String query) {
+    public List<Layout.Column> engineColumns(Sql query) {
         try {
             return engine.connection().rows("DESCRIBE SELECT * FROM (" + bindable(query) + ")").stream()
                     .map(row -> new Layout.Column(String.valueOf(row.get(0)), String.valueOf(row.get(1)), false, null))
@@ -240,7 +239,8 @@ public final class EngineEnvironment implements Environment {
         }
     }
 
-    private String bindable(String query) {
+    private String bindable(Sql sql) {
+        String query = sql.text();
         basis = new Basis(basis.schemas(), true, basis.readsCatalog());
         LakeRewrites rewrites =
                 new LakeRewrites(engine, transaction, Lexer.statements(query).getFirst());
@@ -249,7 +249,7 @@ public final class EngineEnvironment implements Environment {
                 .text();
     }
 
-    private List<SqlType.Field> columnsOf(String query) {
+    private List<SqlType.Field> columnsOf(Sql query) {
         try (Prepared prepared = engine.connection().prepare(bindable(query))) {
             return prepared.columns().stream()
                     .map(column -> new SqlType.Field(column.name(), StoredTypes.typeOf(column.type())))

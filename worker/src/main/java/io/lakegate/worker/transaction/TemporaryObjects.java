@@ -4,6 +4,7 @@ import io.lakegate.config.SqlText;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.translate.Translation;
@@ -11,7 +12,6 @@ import io.lakegate.worker.sql.translate.Translator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** DISCARD TEMP, and ON COMMIT. */
@@ -52,7 +52,7 @@ public final class TemporaryObjects {
                 Source drop = Lexer.statements("DROP TABLE pg_temp.%s CASCADE".formatted(SqlText.identifier(name)))
                         .getFirst();
                 Translation steps = new Translator(drop, Map.of(), environment)
-                        .define(engine.shared().lake().alias(), UnaryOperator.identity())
+                        .define(engine.shared().lake().alias(), Sql::text)
                         .orElseThrow();
                 connection.execute(steps.sql().text());
                 steps.script().run(step -> connection.execute(step.text()));

@@ -96,7 +96,7 @@ final class Aggregates {
         Sql micros = Sql.of(
                 "(datepart('hour', $1) * 3600000000 + datepart('minute', $1) * 60000000 + datepart('microsecond', $1))",
                 value);
-        String distinct = "list_reduce(list_filter($1, lambda _i: _i IS NOT NULL), lambda _s, _i: _s + _i)";
+        final String distinct = "list_reduce(list_filter($1, lambda _i: _i IS NOT NULL), lambda _s, _i: _s + _i)";
         return call.returning(
                 call.aggregation().distinct()
                         ? Sql.of(
@@ -122,6 +122,6 @@ final class Aggregates {
         Sql pairs = Sql.of(
                 "list_filter($1, lambda _p: _p[2] IS NOT NULL)",
                 clauses.call("list", List.of(Sql.of("[$1, $2]", separator, value))));
-        return call.returning(Sql.of("list_aggregate(flatten($1)[2:], 'string_agg', '')", pairs));
+        return call.returning("list_aggregate(flatten($1)[2:], 'string_agg', '')", pairs);
     }
 }

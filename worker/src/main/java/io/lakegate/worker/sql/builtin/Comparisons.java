@@ -39,9 +39,6 @@ final class Comparisons {
 
     private static Value count(Invocation call, String test) {
         return call.returning(Sql.join(
-                " + ",
-                call.arguments().stream()
-                        .map(argument -> Sql.of("CAST($1 $2 AS INTEGER)", argument, Sql.unchecked(test)))
-                        .toList()));
+                " + ", call.arguments(), argument -> Sql.of("CAST($1 $2 AS INTEGER)", argument, Sql.word(test))));
     }
 }

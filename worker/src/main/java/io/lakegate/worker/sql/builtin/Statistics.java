@@ -54,14 +54,12 @@ final class Statistics {
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
         rules.add(
                 "regr_count(*)",
-                call -> call.returning(
-                        Sql.of("coalesce($1, 0)", call.aggregate("regr_count", Sql.list(call.arguments())))));
+                call -> call.returning("coalesce($1, 0)", call.aggregate("regr_count", Sql.list(call.arguments()))));
         // Where nothing varies, DuckDB gives NaN and PostgreSQL NULL.
         for (String name : List.of("corr", "regr_slope", "regr_intercept", "regr_r2")) {
             rules.add(name + "(*)", call -> {
                 Value value = Value.of(call.aggregate(name, Sql.list(call.arguments())), FLOAT8);
-                return EvaluateOnce.of(
-                        List.of(value), call.returning(Sql.of("nullif($1, CAST('nan' AS DOUBLE))", value)));
+                return EvaluateOnce.of(List.of(value), call.returning("nullif($1, CAST('nan' AS DOUBLE))", value));
             });
         }
         rules.add("percentile_cont(*)", call -> percentile(call, true));
@@ -143,9 +141,9 @@ final class Statistics {
         Sql all = new Aggregation(false, List.of(), Sql.empty(), clauses.filter(), clauses.over())
                 .call("list", List.of(keyed ? call.typing().keyed(value) : value));
         Sql sorted = Sql.of(
-                "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), '$2')",
+                "list_sort(list_filter($1, lambda _v: _v IS NOT NULL), $2)",
                 all,
-                Sql.of(clauses.order().getFirst().direction().contains("DESC") ? "DESC" : "ASC"));
+                Sql.literal(clauses.order().getFirst().direction().descending() ? "DESC" : "ASC"));
         SqlType type = interpolated ? call.result().element() : value.type().withoutModifier();
         boolean several = call.argument(0).type().isArray();
         Sql one = at(call, several ? Sql.of("_f") : call.argument(0).sql(), type, interpolated);

@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Direction;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,20 +29,18 @@ final class WindowFunctions {
             return Value.of(
                     windowed(call, arguments), arguments.getFirst().type().withoutModifier());
         });
-        rules.add("rank(any)", call -> call.returning(Sql.of("$1 + 1", countBefore(call, false))));
+        rules.add("rank(any)", call -> call.returning("$1 + 1", countBefore(call, false)));
         rules.add("dense_rank(any)", WindowFunctions::denseRank);
         rules.add(
                 "percent_rank(any)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "CAST($1 AS DOUBLE) / greatest($2, 1)",
                         countBefore(call, false),
-                        count(call, Sql.of("1"), false))));
+                        count(call, Sql.of("1"), false)));
         rules.add(
                 "cume_dist(any)",
-                call -> call.returning(Sql.of(
-                        "CAST($1 + 1 AS DOUBLE) / ($2 + 1)",
-                        countBefore(call, true),
-                        count(call, Sql.of("1"), false))));
+                call -> call.returning(
+                        "CAST($1 + 1 AS DOUBLE) / ($2 + 1)", countBefore(call, true), count(call, Sql.of("1"), false)));
     }
 
     private static Sql windowed(Invocation call, List<Value> arguments) {
@@ -57,7 +56,7 @@ final class WindowFunctions {
                 .map(key -> call.typing().equalityKey(key.value()))
                 .toList();
         Sql earlier = Sql.of("CASE WHEN $1 THEN row($2) END", sortsBefore(call, false), Sql.list(keys));
-        return call.returning(Sql.of("$1 + 1", count(call, earlier, true)));
+        return call.returning("$1 + 1", count(call, earlier, true));
     }
 
     private static Sql countBefore(Invocation call, boolean orEqual) {
@@ -85,16 +84,14 @@ final class WindowFunctions {
             List<Value> pair = call.typing().operands("<", List.of(key, given)).stream()
                     .map(call.typing()::sortKey)
                     .toList();
-            String direction = keys.get(i).direction();
-            boolean descending = direction.contains("DESC");
-            boolean nullsFirst = direction.contains("FIRST") || (descending && !direction.contains("LAST"));
+            Direction direction = keys.get(i).direction();
             rest = Sql.of(
                     "CASE WHEN $1 IS NOT DISTINCT FROM $2 THEN $3 WHEN $1 IS NULL THEN $4 WHEN $2 IS NULL THEN NOT $4 ELSE $1 $5 $2 END",
                     pair.getFirst(),
                     pair.getLast(),
                     rest,
-                    Sql.bool(nullsFirst),
-                    Sql.of(descending ? ">" : "<"));
+                    Sql.bool(direction.nullsFirst()),
+                    Sql.of(direction.descending() ? ">" : "<"));
         }
         return rest;
     }

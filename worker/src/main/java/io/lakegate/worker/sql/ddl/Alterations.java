@@ -109,7 +109,7 @@ final class Alterations {
 
     private void changeLayout(Sql action) {
         if (Partitions.isAction(action.text())) {
-            Partitions.alter(ddl, relation, action.text());
+            Partitions.alter(ddl, relation, action.detached());
             steps.keep(place.record(), declared);
         } else {
             change(action);
@@ -177,7 +177,7 @@ final class Alterations {
                 .flatMap(given -> definitions.fallback(given, new SqlType.Field(name, type.type()), place));
         Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
                 .map(ColumnDefinitions.Default::sql)
-                .map(value -> Sql.literal(ddl.evaluator().apply(value.text())));
+                .map(value -> Sql.literal(ddl.evaluator().apply(value)));
         Optional<Sql> constant =
                 fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
         declared = declared.with(
@@ -236,7 +236,7 @@ final class Alterations {
                     "UPDATE $1 SET $2 = $3",
                     place.sql(),
                     Sql.name(column.name()),
-                    Sql.unchecked(stored.sql().text()));
+                    stored.sql().detached());
         }
         if (column.notNull()) {
             ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));

@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param evaluator gives the text of a constant of DuckDB's that is not NULL
  */
-record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
+record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     /** The SQL has all but NOT NULL. */
     record Column(Sql sql, Declarations.Column declared) {}
 
@@ -71,10 +71,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
     Type type(TypeName written, QualifiedName table) {
         Type type = type(written);
         return type.type().isOpaque() && !table.isTemporary()
-                ? new Type(
-                        type.type(),
-                        Sql.unchecked(ParquetValues.exactTypes(type.sql().text())),
-                        type.domain())
+                ? new Type(type.type(), ParquetValues.exactTypes(type.sql()), type.domain())
                 : type;
     }
 
@@ -90,7 +87,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
         long domain = TypeNames.domain(context, written)
                 .map(found -> found.userType().oid())
                 .orElse(0L);
-        return type.map(known -> new Type(known, Sql.unchecked(known.engineName()), domain))
+        return type.map(known -> new Type(known, known.sql(), domain))
                 .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span()), 0));
     }
 
@@ -127,7 +124,7 @@ record ColumnDefinitions(Context context, UnaryOperator<String> evaluator) {
                     new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
-        String constant = evaluator.apply(value.sql().text());
+        String constant = evaluator.apply(value.sql());
         boolean plain = !constant.equals("NULL");
         Sql sql = Sql.of(plain ? "$1" : "CAST($1 AS VARCHAR)", Sql.literal(constant));
         return Optional.of(new Default(sql, plain, shownConstant(written, column.type(), constant)));

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -50,7 +51,7 @@ final class Creations {
         for (Definition.Column written : create.columns()) {
             ColumnDefinitions.Column column = definitions.column(written, place);
             boolean notNull = written.notNull() || key.contains(written.name().last());
-            elements.add(Sql.of("$1$2", column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
+            elements.add(Sql.concat(column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
             declared = declared.with(written.name().last(), column.declared());
         }
         steps.add("$1 ($2)", head(create.head(), place, "TABLE"), Sql.list(elements));
@@ -61,7 +62,7 @@ final class Creations {
         Constraints.create(ddl, place, create.constraints());
     }
 
-    private static Sql head(Head head, QualifiedName place, String object) {
+    private static Sql head(Head head, QualifiedName place, @CompileTimeConstant String object) {
         return Sql.of("CREATE $1$2", Sql.of(head.orReplace() ? "OR REPLACE " : ""), place.created(object));
     }
 

@@ -24,12 +24,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 
 /** Finds what a definition names, or where it goes, and fails as PostgreSQL does. */
-public record DdlContext(Context context, Catalog catalog, String alias, Steps steps, UnaryOperator<String> evaluator) {
+public record DdlContext(Context context, Catalog catalog, String alias, Steps steps, Function<Sql, String> evaluator) {
     /** For a new stage, which sees the catalog as it is now. */
-    public static DdlContext of(Context context, String alias, UnaryOperator<String> evaluator) {
+    public static DdlContext of(Context context, String alias, Function<Sql, String> evaluator) {
         return new DdlContext(context, context.typing().environment().catalog(), alias, new Steps(), evaluator);
     }
 
@@ -69,12 +69,12 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
     boolean finds(Sql query) {
-        return evaluator.apply("EXISTS (" + query.text() + ")").equals("true");
+        return evaluator.apply(Sql.of("EXISTS ($1)", query)).equals("true");
     }
 
     /** A type of DuckDB's, as a {@link Layout} has it. */
-    String spelledOut(String type) {
-        return evaluator.apply("typeof(CAST(NULL AS " + type + "))");
+    String spelledOut(Sql type) {
+        return evaluator.apply(Sql.of("typeof(CAST(NULL AS $1))", type));
     }
 
     QualifiedName place(Relation relation) {
@@ -220,8 +220,8 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     }
 
     /** What DuckDB takes it for. */
-    static String engineKind(Relation relation) {
-        return relation.kind().isStored() ? "TABLE" : "VIEW";
+    static Sql engineKind(Relation relation) {
+        return Sql.of(relation.kind().isStored() ? "TABLE" : "VIEW");
     }
 
     Layout layout(Relation table) {

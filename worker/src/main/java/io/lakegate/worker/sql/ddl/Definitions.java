@@ -181,7 +181,7 @@ public final class Definitions {
 
     private void comment(Definition.Comment comment) {
         String text = comment.text();
-        Sql literal = text == null ? Sql.of("NULL") : Sql.literal(text);
+        Sql literal = Sql.literalOrNull(text);
         List<String> parts = comment.name().parts();
         switch (comment.object()) {
             case "schema" ->
@@ -209,7 +209,7 @@ public final class Definitions {
                 Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), comment.object());
                 steps.add(
                         "COMMENT ON $1 $2 IS $3",
-                        Sql.unchecked(DdlContext.engineKind(relation)),
+                        DdlContext.engineKind(relation),
                         ddl.place(relation).sql(),
                         literal);
             }

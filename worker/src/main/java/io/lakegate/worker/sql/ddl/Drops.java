@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -97,7 +96,7 @@ final class Drops {
         for (Relation relation : doomed.values()) {
             steps.add(
                     "DROP $1 $2",
-                    Sql.unchecked(DdlContext.engineKind(relation)),
+                    DdlContext.engineKind(relation),
                     ddl.place(relation).sql());
             steps.keep(ddl.place(relation).record(), Declarations.NONE);
         }

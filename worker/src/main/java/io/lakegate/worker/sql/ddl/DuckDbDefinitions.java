@@ -112,7 +112,7 @@ public final class DuckDbDefinitions {
     }
 
     private Sql exactTypes(Span definitions) {
-        return Sql.unchecked(ParquetValues.exactTypes(context.copy(definitions).text()));
+        return ParquetValues.exactTypes(context.copy(definitions));
     }
 
     private boolean alter(Relation table) {
@@ -186,13 +186,10 @@ public final class DuckDbDefinitions {
                 .filter(each -> Lexer.fold(each.name()).equals(Lexer.fold(written)))
                 .findFirst()
                 .orElseGet(() -> layout.column(table.requireColumn(written).name()));
-        String type = exactTypes(typeWords).text();
-        Sql value = Sql.of(
-                "CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), Sql.unchecked(type));
-        TableRewrites.Replacement replacement = new TableRewrites.Replacement(
-                type,
-                column.defaultSql() == null ? null : Sql.unchecked(column.defaultSql()),
-                Value.of(value, SqlType.OPAQUE));
+        Sql type = exactTypes(typeWords);
+        Sql value = Sql.of("CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), type);
+        TableRewrites.Replacement replacement =
+                new TableRewrites.Replacement(type, column.fallback(), Value.of(value, SqlType.OPAQUE));
         QualifiedName place = stage.place(table);
         TableRewrites.copy(stage, table, place, Map.of(column.name(), replacement), layout);
         Declarations declared = stage.declarations(table);

@@ -44,7 +44,8 @@ final class Partitions {
     }
 
     /** For a later stage. The record is left to the caller. */
-    static void alter(DdlContext ddl, Relation table, String action) {
+    static void alter(DdlContext ddl, Relation table, Sql change) {
+        String action = change.text();
         QualifiedName place = ddl.place(table);
         requireTextualKeys(table, action);
         if (place.isTemporary() || isRightInPlace(ddl, table, action)) {
@@ -52,7 +53,7 @@ final class Partitions {
                 ddl.layout(table).columns().forEach(column -> requireHashable(action, column.name(), column.type()));
                 TableRewrites.requireNoWriters(ddl, table);
             }
-            ddl.steps().add("ALTER TABLE $1 $2", place.sql(), Sql.unchecked(action));
+            ddl.steps().add("ALTER TABLE $1 $2", place.sql(), change);
         } else {
             copy(ddl, table, List.of(action));
         }
@@ -66,15 +67,16 @@ final class Partitions {
         if (place.isTemporary()) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a temporary table cannot be partitioned or sorted");
         }
-        List<String> actions = clauses.stream()
-                .map(clause -> "SET " + ddl.context().copy(clause).text())
+        List<Sql> changes = clauses.stream()
+                .map(clause -> Sql.of("SET $1", ddl.context().copy(clause)).detached())
                 .toList();
+        List<String> actions = changes.stream().map(Sql::text).toList();
         ddl.then(place, (next, table) -> {
             if (hasRows(next, table)) {
                 actions.forEach(action -> requireTextualKeys(table, action));
                 copy(next, table, actions);
             } else {
-                actions.forEach(action -> alter(next, table, action));
+                changes.forEach(change -> alter(next, table, change));
             }
         });
     }

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.QueryText;
@@ -28,10 +29,10 @@ record QualifiedName(String alias, String schema, String name) {
     }
 
     /** What follows CREATE. */
-    Sql created(String object) {
+    Sql created(@CompileTimeConstant String object) {
         return isTemporary()
-                ? Sql.of("TEMP $1 $2", Sql.unchecked(object), Sql.name(name))
-                : Sql.of("$1 $2", Sql.unchecked(object), sql());
+                ? Sql.of("TEMP $1 $2", Sql.of(object), Sql.name(name))
+                : Sql.of("$1 $2", Sql.of(object), sql());
     }
 
     /** The view that keeps its declarations. */

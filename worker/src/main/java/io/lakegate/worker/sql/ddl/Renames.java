@@ -60,11 +60,7 @@ public final class Renames {
         QualifiedName from = ddl.place(relation);
         steps.keep(from.record(), Declarations.NONE);
         if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
-            steps.add(
-                    "ALTER $1 $2 RENAME TO $3",
-                    Sql.unchecked(DdlContext.engineKind(relation)),
-                    from.sql(),
-                    Sql.name(to.name()));
+            steps.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from.sql(), Sql.name(to.name()));
             steps.keep(to.record(), ddl.declarations(relation));
         } else if (relation.kind().isStored()) {
             TableRewrites.copy(ddl, relation, to, Map.of());

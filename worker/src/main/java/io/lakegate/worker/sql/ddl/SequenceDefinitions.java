@@ -159,7 +159,7 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     private void comment(QualifiedName place, @Nullable String text) {
-        ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), text == null ? Sql.of("NULL") : Sql.literal(text));
+        ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), Sql.literalOrNull(text));
     }
 
     /** RENAME TO or SET SCHEMA. */

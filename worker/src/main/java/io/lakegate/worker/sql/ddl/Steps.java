@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -23,7 +24,7 @@ public final class Steps {
     private final List<Supplier<Script>> stages = new ArrayList<>();
     private boolean counts = true;
 
-    void add(String template, Fragment... fillings) {
+    void add(@CompileTimeConstant String template, Fragment... fillings) {
         statements.add(Sql.of(template, fillings));
     }
 
@@ -70,7 +71,7 @@ public final class Steps {
         if (!record.isTemporary()) {
             add("CREATE SCHEMA IF NOT EXISTS $1.$2", Sql.name(record.alias()), Sql.name(record.schema()));
         }
-        add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), Sql.unchecked(declarations.toSql()));
+        add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), declarations.toSql());
     }
 
     public Translation translation(Map<Integer, SqlType> parameters) {

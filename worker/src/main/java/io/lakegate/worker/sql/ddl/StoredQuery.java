@@ -109,6 +109,6 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
         }
         // As plain text, since its positions are not in the client's statement.
         Sql query = rows.sql(values(relation.kind().isStored()));
-        return Sql.unchecked((relation.kind().isStored() ? forParquet(query) : query).text());
+        return (relation.kind().isStored() ? forParquet(query) : query).detached();
     }
 }

@@ -22,7 +22,7 @@ final class TableRewrites {
     private static final String ASIDE = "_lakegate_copy_";
 
     /** A column's new type and default, and its value in terms of the old row. */
-    record Replacement(String type, @Nullable Sql fallback, Value value) {}
+    record Replacement(Sql type, @Nullable Sql fallback, Value value) {}
 
     private TableRewrites() {}
 
@@ -59,14 +59,14 @@ final class TableRewrites {
             Replacement replacement = replaced.getOrDefault(
                     column.name(),
                     new Replacement(
-                            column.type(),
-                            column.defaultSql() == null ? null : Sql.unchecked(column.defaultSql()),
-                            Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
-            layout.clauses().forEach(clause -> Partitions.requireHashable(clause, column.name(), replacement.type()));
+                            column.typeSql(), column.fallback(), Value.of(Sql.name(column.name()), SqlType.OPAQUE)));
+            layout.clauses()
+                    .forEach(clause -> Partitions.requireHashable(
+                            clause, column.name(), replacement.type().text()));
             definitions.add(Sql.of(
                     "$1 $2$3$4",
                     Sql.name(column.name()),
-                    Sql.unchecked(replacement.type()),
+                    replacement.type(),
                     replacement.fallback() == null ? Sql.empty() : Sql.of(" DEFAULT $1", replacement.fallback()),
                     Sql.of(table.requireColumn(column.name()).notNull() ? " NOT NULL" : "")));
             Value value = replacement.value();
@@ -81,7 +81,7 @@ final class TableRewrites {
             steps.add("ALTER TABLE $1 DROP COLUMN $2", made.sql(), gap);
         }
         for (String clause : layout.clauses()) {
-            steps.add("ALTER TABLE $1 $2", made.sql(), Sql.unchecked(clause));
+            steps.add("ALTER TABLE $1 $2", made.sql(), Sql.verbatim(clause));
         }
         steps.add(
                 "INSERT INTO $1 SELECT $2 FROM $3 AS $4",
@@ -184,7 +184,7 @@ final class TableRewrites {
     static void requireNoWriters(DdlContext ddl, Relation table) {
         requireUnchanged(ddl, table);
         if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
-            Sql comment = table.comment() == null ? Sql.of("NULL") : Sql.literal(table.comment());
+            Sql comment = Sql.literalOrNull(table.comment());
             ddl.steps().add("COMMENT ON TABLE $1 IS $2", ddl.place(table).sql(), comment);
         }
     }

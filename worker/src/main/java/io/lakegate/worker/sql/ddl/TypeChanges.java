@@ -76,8 +76,7 @@ final class TypeChanges {
         new GeneratedColumns(ddl, table).requireRetypable(column);
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
-        replacements.put(
-                column.name(), new TableRewrites.Replacement(target.sql().text(), fallback, value));
+        replacements.put(column.name(), new TableRewrites.Replacement(target.sql(), fallback, value));
         declared = declared.with(
                 column.name(),
                 declared.column(column.name())
@@ -85,11 +84,7 @@ final class TypeChanges {
                         .withDomain(target.domain())
                         .withDefault(column.generated() ? null : column.defaultText()));
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
-        if (plain
-                && ddl.layout(table)
-                        .column(column.name())
-                        .type()
-                        .equals(ddl.spelledOut(target.sql().text()))) {
+        if (plain && ddl.layout(table).column(column.name()).type().equals(ddl.spelledOut(target.sql()))) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
@@ -151,7 +146,7 @@ final class TypeChanges {
         String sql = value.sql().text();
         return sql.contains("error(")
                 || sql.contains("lakegate_")
-                || ddl.evaluator().apply("TRY(" + sql + ") IS NULL").equals("true");
+                || ddl.evaluator().apply(Sql.of("TRY($1) IS NULL", value)).equals("true");
     }
 
     private boolean isAssignable(Value value, SqlType to) {

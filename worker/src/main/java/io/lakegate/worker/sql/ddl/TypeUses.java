@@ -98,7 +98,7 @@ record TypeUses(DdlContext ddl, Relation type) {
     }
 
     private static Sql relabelled(Sql value, int dimensions, String from, String to) {
-        Sql element = Sql.unchecked("_label" + dimensions);
+        Sql element = Sql.of("_label$1", Sql.number(dimensions));
         return dimensions == 0
                 ? Sql.of("CASE $1 WHEN $2 THEN $3 ELSE $1 END", value, Sql.literal(from), Sql.literal(to))
                 : Sql.of(

@@ -33,14 +33,9 @@ public final class Views {
         boolean foreign = declared.query() == null;
         if (view.kind() == Relation.Kind.VIEW) {
             Sql query = foreign
-                    ? Sql.unchecked(text)
+                    ? Sql.verbatim(text)
                     : StoredQuery.of(ddl, text, uses).sqlFor(view);
-            ddl.steps()
-                    .add(
-                            "CREATE OR REPLACE $1 ($2) AS $3",
-                            place.created("VIEW"),
-                            Sql.list(names.stream().map(Sql::name).toList()),
-                            query);
+            ddl.steps().add("CREATE OR REPLACE $1 ($2) AS $3", place.created("VIEW"), Sql.names(names), query);
             comment(ddl, view, place);
         }
         declared = declared.renaming(renames(view.columnNames(), names));

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -173,7 +174,7 @@ public record Declarations(
     }
 
     /** The query of the view that keeps this record. */
-    public String toSql() {
+    public Sql toSql() {
         if (fault != null) {
             throw refusal("this relation", fault);
         }

@@ -1,11 +1,11 @@
 package io.lakegate.worker.sql.declared;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.declared.Declarations.Column;
 import io.lakegate.worker.sql.declared.Declarations.Name;
 import io.lakegate.worker.sql.declared.Declarations.Traits;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -114,7 +114,7 @@ final class RecordFormat {
         return object.has(key) ? object.path(key).asString() : null;
     }
 
-    static String toSql(Declarations declared) {
+    static Sql toSql(Declarations declared) {
         ObjectNode root = JsonMapper.shared().createObjectNode().put("version", VERSION);
         ArrayNode list = root.putArray("columns");
         declared.columns().forEach((name, column) -> {
@@ -154,6 +154,6 @@ final class RecordFormat {
         Optional.ofNullable(declared.userType()).ifPresent(type -> root.set("userType", PARTS.valueToTree(type)));
         String json = REPLACED.matcher(root.toString())
                 .replaceAll(found -> found.group().equals(".") ? "\\\\u002e" : "\\\\u007b");
-        return "SELECT " + SqlText.literal(json) + " AS declarations";
+        return Sql.of("SELECT $1 AS declarations", Sql.literal(json));
     }
 }

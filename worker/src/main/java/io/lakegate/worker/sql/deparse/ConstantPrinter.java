@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.deparse;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -11,16 +12,16 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 
 /** Prints the literals of one expression as PostgreSQL prints constants. */
 public final class ConstantPrinter {
     private final Typing typing;
-    private final UnaryOperator<String> evaluator;
+    private final Function<Sql, String> evaluator;
     private final Map<Integer, String> fixed = new HashMap<>();
 
     /** @param evaluator gives the text of a constant of DuckDB's */
-    public ConstantPrinter(Typing typing, UnaryOperator<String> evaluator) {
+    public ConstantPrinter(Typing typing, Function<Sql, String> evaluator) {
         this.typing = typing;
         this.evaluator = evaluator;
     }
@@ -63,6 +64,6 @@ public final class ConstantPrinter {
 
     private String evaluated(Expression.Literal literal, SqlType type) {
         Value value = typing.convert(Value.untyped(literal.value()), type, Conversions.Context.EXPLICIT);
-        return evaluator.apply(value.sql().text());
+        return evaluator.apply(value.sql());
     }
 }

@@ -4,6 +4,7 @@ import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -23,7 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 
 /** Checks the expressions of a table's constraints and indexes, and gives the texts of them that are kept. */
 public final class RowExpressions {
@@ -49,11 +50,11 @@ public final class RowExpressions {
     public record Checked(String text, Constraint.Shown shown, List<String> columns, SqlType type, boolean isCall) {}
 
     private final Context context;
-    private final UnaryOperator<String> evaluator;
+    private final Function<Sql, String> evaluator;
     private final Relation table;
     private final Expressions expressions;
 
-    public RowExpressions(Context context, UnaryOperator<String> evaluator, Relation table) {
+    public RowExpressions(Context context, Function<Sql, String> evaluator, Relation table) {
         this.context = context;
         this.evaluator = evaluator;
         this.table = table;

@@ -30,7 +30,8 @@ public final class Loads {
 
     /** What to select from a query of DuckDB's whose rows go to a Parquet file. */
     public static Optional<String> forParquet(Environment environment, String query) {
-        return ParquetValues.selectList(new Typing(BuiltInRules.RULES, environment, new HashMap<>()), query, false)
+        return ParquetValues.selectList(
+                        new Typing(BuiltInRules.RULES, environment, new HashMap<>()), Sql.verbatim(query), false)
                 .map(Sql::text);
     }
 

@@ -77,8 +77,7 @@ public record TableRules(Context context, Relation table) {
         }
         if (column.limited()) {
             String type = typing.environment()
-                    .engineColumns(Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql())
-                            .text())
+                    .engineColumns(Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql()))
                     .getFirst()
                     .type();
             return Value.of(ParquetValues.ofColumn(typing, assigned.sql(), type), assigned.type());

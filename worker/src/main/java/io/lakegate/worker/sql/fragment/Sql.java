@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.JavaCall;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -28,6 +29,8 @@ public sealed interface Sql extends Fragment {
     boolean isVolatile();
 
     record Text(String text) implements Sql {
+        private static final Pattern FUNCTION =
+                Pattern.compile("(?:\\w++|(?:\"[^\"]*+\")++)(?:\\.(?:\\w++|(?:\"[^\"]*+\")++))*+");
         private static final Pattern WORDS = Pattern.compile("[\\w ]*|(?!.*(?:--|/\\*))[-+*/%<>=!~^&|#@`?]+");
         private static final Set<String> VOLATILE =
                 Set.of("random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", JavaCall.VOLATILE_FUNCTION);
@@ -131,6 +134,14 @@ public sealed interface Sql extends Fragment {
         return new Text(text);
     }
 
+    /** A function's name, whose parts have quotes already where they need them. Anything else is refused. */
+    static Sql function(String spelled) {
+        if (!Text.FUNCTION.matcher(spelled).matches()) {
+            throw new IllegalArgumentException("not the name of a function: " + spelled);
+        }
+        return new Text(spelled);
+    }
+
     static Sql name(String identifier) {
         return new Text(SqlText.identifier(identifier));
     }
@@ -149,6 +160,10 @@ public sealed interface Sql extends Fragment {
 
     static Sql number(long number) {
         return new Text(Long.toString(number));
+    }
+
+    static Sql number(BigDecimal number) {
+        return new Text(number.toPlainString());
     }
 
     static Sql bool(boolean value) {
@@ -232,6 +247,11 @@ public sealed interface Sql extends Fragment {
     /** The same text as one piece, which points nowhere in the client's statement. */
     default Sql detached() {
         return new Text(text());
+    }
+
+    /** The same as one piece, with these in the places of the client's parameters. */
+    default Sql withParameters(IntFunction<Sql> replacement) {
+        return new Text(render("", number -> replacement.apply(number).text()).text());
     }
 
     /** Only a piece that comes from a client's statement is limited in size. */

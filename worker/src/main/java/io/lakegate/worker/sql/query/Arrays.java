@@ -68,9 +68,8 @@ final class Arrays {
 
     private Value of(List<Value> elements) {
         List<Value> alike = typing.unify(elements, "ARRAY");
-        Sql exact = alike.stream().anyMatch(Value::needsText)
-                ? Sql.of("[$1]", Sql.list(alike.stream().map(Value::exactText).toList()))
-                : null;
+        Sql exact =
+                alike.stream().anyMatch(Value::needsText) ? Sql.of("[$1]", Sql.list(alike, Value::exactText)) : null;
         return new Value(
                 Sql.of("[$1]", Sql.list(alike)), alike.getFirst().type().array(), exact, null);
     }
@@ -163,11 +162,9 @@ final class Arrays {
         if (steps.size() == 1) {
             return rows;
         }
-        String name = "_s" + steps.size();
-        Value inner = slice(
-                Value.of(Sql.unchecked(name), type.withDimensions(type.dimensions() - 1)),
-                steps.subList(1, steps.size()));
-        return Value.of(type, "list_transform($1, lambda $2: $3)", rows, Sql.unchecked(name), inner);
+        Value row = array.element("_s");
+        return Value.of(
+                type, "list_transform($1, lambda $2: $3)", rows, row, slice(row, steps.subList(1, steps.size())));
     }
 
     private Value index(Value array, @Nullable Expression index, int omitted) {

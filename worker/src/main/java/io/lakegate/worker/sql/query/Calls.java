@@ -239,9 +239,7 @@ final class Calls {
             return Value.of(
                     SqlType.INT4,
                     "CAST(coalesce(GROUPING($1), $2) AS INTEGER)",
-                    Sql.list(arguments.stream()
-                            .map(key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key)
-                            .toList()),
+                    Sql.list(arguments, key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key),
                     Sql.number((1L << arguments.size()) - 1));
         }
         if (name.equals("nullif")) {
@@ -249,7 +247,7 @@ final class Calls {
                 throw new SqlException(SqlState.SYNTAX_ERROR, "NULLIF takes two arguments");
             }
             Value first = typing.operands("=", arguments).getFirst();
-            String template = "CASE WHEN $1 THEN NULL ELSE $2 END";
+            final String template = "CASE WHEN $1 THEN NULL ELSE $2 END";
             Value equal = typing.call("=", arguments);
             Sql exact = first.exact() == null ? null : Sql.of(template, equal, first.exact());
             return new Value(Sql.of(template, equal, first), first.type(), exact, null);
@@ -257,13 +255,13 @@ final class Calls {
         if (!name.equals("coalesce") && arguments.stream().anyMatch(typing::needsSortKey)) {
             List<Value> alike = typing.unify(arguments, name.toUpperCase(Locale.ROOT));
             List<Sql> keyed = alike.stream().map(typing::keyed).toList();
-            return Value.of(alike.getFirst().type(), "$1($2)[2]", Sql.unchecked(name), Sql.list(keyed));
+            return Value.of(alike.getFirst().type(), "$1($2)[2]", Sql.word(name), Sql.list(keyed));
         }
         Value value = oneOf(
                 typing,
                 arguments,
                 name.toUpperCase(Locale.ROOT),
-                forms -> Sql.of("$1($2)", Sql.unchecked(name), Sql.list(forms)));
+                forms -> Sql.of("$1($2)", Sql.word(name), Sql.list(forms)));
         return name.equals("coalesce") ? value : value.withoutExact();
     }
 

@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.rules.Typing;
+import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ public record Context(Source source, Typing typing, ViewDependencies reads, Stag
                 case STRING -> Sql.literal(token.value());
                 case QUOTED_NAME -> Sql.name(token.value());
                 case PARAMETER -> new Sql.Parameter(Integer.parseInt(token.value()));
-                default -> Sql.unchecked(source.textOf(token));
+                default -> Sql.verbatim(source.textOf(token));
             };
             parts.add(new Sql.Located(token.start(), sql));
         }
@@ -78,12 +79,11 @@ public record Context(Source source, Typing typing, ViewDependencies reads, Stag
     }
 
     /** The query with a NULL for each parameter, which DuckDB can describe. */
-    public String withNulls(Sql query) {
-        return query.render("", number -> {
-                    SqlType type = typing.parameter(number).type();
-                    return type.isUntyped() ? "NULL" : "CAST(NULL AS " + type.engineName() + ")";
-                })
-                .text();
+    public Sql withNulls(Sql query) {
+        return query.withParameters(number -> {
+            SqlType type = typing.parameter(number).type();
+            return type.isUntyped() ? Value.NULL.sql() : Value.NULL.castTo(type).sql();
+        });
     }
 
     public SqlException error(SqlState state, String message, int at) {

@@ -215,7 +215,7 @@ public final class Expressions {
 
     /** The clause with its keyword after a space, or nothing. */
     public Sql condition(String keyword, @Nullable Expression condition) {
-        return condition == null ? Sql.empty() : Sql.of(" $1 $2", Sql.unchecked(keyword), test(keyword, condition));
+        return condition == null ? Sql.empty() : Sql.of(" $1 $2", Sql.word(keyword), test(keyword, condition));
     }
 
     Sql test(String keyword, Expression condition) {
@@ -416,7 +416,7 @@ public final class Expressions {
                     typing.environment().relation(table).orElseThrow().columns()));
         }
         if (type.isEmpty() || cast.lenient()) {
-            Sql written = type.map(known -> Sql.unchecked(known.engineName()))
+            Sql written = type.map(SqlType::sql)
                     .orElseGet(() -> context.copy(cast.type().span()));
             SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
                             .map(fields -> fields.getFirst().type()))

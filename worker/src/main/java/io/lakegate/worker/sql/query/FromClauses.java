@@ -191,7 +191,7 @@ public final class FromClauses {
             case From.File file -> {
                 Range range = described(
                         context, outer, nameOf(file.alias()), file.alias().columns(), context.copy(file.span()));
-                yield Item.of(Sql.of("$1$2", context.copy(file.span()), range.alias()), range);
+                yield Item.of(Sql.concat(context.copy(file.span()), range.alias()), range);
             }
         };
     }
@@ -230,12 +230,12 @@ public final class FromClauses {
             }
             range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
         } else if (at != null) {
-            source = Sql.join(".", table.name().stream().map(Sql::name).toList());
+            source = Sql.name(table.name());
             range = TimeTravelTables.declared(
                     context,
                     table,
                     version,
-                    described(context, new Scope(null), name, aliases, Sql.of("$1$2", source, version)));
+                    described(context, new Scope(null), name, aliases, Sql.concat(source, version)));
         } else {
             Environment.Relation relation = typing.environment()
                     .relation(context.reads().resolve(table.name()))
@@ -275,7 +275,7 @@ public final class FromClauses {
             }
         }
         Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
-        Sql sql = Sql.of("$1$2$3$4", source, alias, version, sample(table.sample()));
+        Sql sql = Sql.concat(source, alias, version, sample(table.sample()));
         Item item = Item.of(new Sql.Located(table.at(), sql), range);
         return isQuery ? closable(item, false) : item;
     }
@@ -342,15 +342,14 @@ public final class FromClauses {
         if (on != null && movesIntoLateral(join, on, left, right)) {
             Sql matching =
                     nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
-            return new Item(
-                    Sql.of("$1 $2 JOIN $3 ON true", leftSql, Sql.unchecked(join.kind()), matching), ranges, columns);
+            return new Item(Sql.of("$1 $2 JOIN $3 ON true", leftSql, Sql.word(join.kind()), matching), ranges, columns);
         }
         boolean full = join.kind().equals("FULL");
         Sql joined = Sql.of(
                 "$1 $2$3 JOIN $4",
                 nullable(leftSql, left, full || join.kind().equals("RIGHT")),
                 Sql.of(join.natural() && !spelledOut ? "NATURAL " : ""),
-                Sql.unchecked(join.kind()),
+                Sql.word(join.kind()),
                 nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
         if (on != null) {
             return new Item(
@@ -369,10 +368,10 @@ public final class FromClauses {
             context.reads().natural(join, shared);
         }
         Sql using = shared.isEmpty() || (join.natural() && !spelledOut)
-                ? Sql.unchecked(spelledOut ? " ON true" : "")
+                ? Sql.of(spelledOut ? " ON true" : "")
                 : using(shared, left, right, join.kind().startsWith("ASOF") ? ">=" : "=");
         if (leftOnly) {
-            return new Item(Sql.of("$1$2", joined, using), left.ranges(), left.columns());
+            return new Item(Sql.concat(joined, using), left.ranges(), left.columns());
         }
         List<Output> merged = new ArrayList<>();
         Scope sides = new Scope(null).add(List.of(), columns);
@@ -381,7 +380,7 @@ public final class FromClauses {
             merged.add(new Output(name, value, sides.originOf(value)));
         }
         columns.stream().filter(column -> !shared.contains(column.name())).forEach(merged::add);
-        return new Item(Sql.of("$1$2", joined, using), ranges, merged);
+        return new Item(Sql.concat(joined, using), ranges, merged);
     }
 
     private Sql nullable(Sql sql, Item side, boolean mayLack) {
@@ -424,7 +423,7 @@ public final class FromClauses {
                                         .mapToObj(i ->
                                                 typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
                                         .toList()))
-                : Sql.of(" USING ($1)", Sql.list(names.stream().map(Sql::name).toList()));
+                : Sql.of(" USING ($1)", Sql.names(names));
     }
 
     private Value merge(String kind, String name, Item left, Item right) {

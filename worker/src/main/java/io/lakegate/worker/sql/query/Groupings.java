@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -116,7 +117,7 @@ final class Groupings {
     private Supplier<Sql> key(Expression key) {
         if (key instanceof Expression.GroupingSet set) {
             List<Supplier<Sql>> members = set.members().stream().map(this::key).toList();
-            return () -> Sql.of("$1 ($2)", Sql.unchecked(set.words()), Sql.list(all(members)));
+            return () -> Sql.of("$1 ($2)", Sql.word(set.words()), Sql.list(all(members)));
         }
         if (key instanceof Expression.Row row) {
             List<Supplier<Sql>> fields = row.fields().stream().map(this::key).toList();
@@ -164,7 +165,13 @@ final class Groupings {
             return index >= 0 && list.isPinned(index) ? list.value(index) : value;
         }
         if (value.constant() != null || grouped.computeIfAbsent(text, _ -> index) != index) {
-            list.pin(index, Value.of(value.type(), "coalesce($1$2)", value, Sql.unchecked(", NULL".repeat(index + 2))));
+            list.pin(
+                    index,
+                    Value.of(
+                            value.type(),
+                            "coalesce($1, $2)",
+                            value,
+                            Sql.list(Collections.nCopies(index + 2, Value.NULL))));
             return list.value(index);
         }
         return value;

@@ -47,7 +47,7 @@ record Lambdas(Context context, Expressions expressions) {
                     sql(lambda, inside.as(SqlType.BOOL, lambda.body(), name).sql()));
         }
         Value body = typing.settled(inside.value(lambda.body()));
-        String template = "list_transform($1, $2)";
+        final String template = "list_transform($1, $2)";
         return new Value(
                 Sql.of(template, list, sql(lambda, body.sql())),
                 body.type().array(),
@@ -98,10 +98,7 @@ record Lambdas(Context context, Expressions expressions) {
     }
 
     private static Sql sql(Expression.Lambda lambda, Sql body) {
-        return Sql.of(
-                "lambda $1: $2",
-                Sql.list(lambda.parameters().stream().map(Lambdas::parameter).toList()),
-                body);
+        return Sql.of("lambda $1: $2", Sql.list(lambda.parameters(), Lambdas::parameter), body);
     }
 
     /** Under its own name it could hide a range, or a parameter of a rule's lambda. */

@@ -52,9 +52,7 @@ final class Names {
             return fields(value.get(), parts.subList(1, parts.size()));
         }
         if (scope.mayHaveOtherColumns() || (parts.size() == 1 && VIRTUAL.contains(first))) {
-            return Value.of(
-                    Sql.join(".", parts.stream().map(Sql::name).toList()),
-                    scope.mayHaveOtherColumns() ? SqlType.OPAQUE : virtualType(first));
+            return Value.of(Sql.name(parts), scope.mayHaveOtherColumns() ? SqlType.OPAQUE : virtualType(first));
         }
         throw parts.size() == 1
                 ? new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(first))

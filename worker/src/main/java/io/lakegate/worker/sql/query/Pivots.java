@@ -124,7 +124,7 @@ final class Pivots {
             none.add(inner.getLast());
             outerKeys.add(Sql.of("_none.$1", names.getLast()));
         }
-        String template = "CASE WHEN bool_or($1) THEN first(_inner.$2) FILTER (WHERE $1) ELSE _none.$2 END";
+        final String template = "CASE WHEN bool_or($1) THEN first(_inner.$2) FILTER (WHERE $1) ELSE _none.$2 END";
         return test -> new Value(
                 Sql.of(template, test, names.getFirst()),
                 result.type(),
@@ -207,14 +207,10 @@ final class Pivots {
         }
         Sql whole = scope.standalone(Sql.of(
                 "SELECT v FROM ($1) AS _values(v) WHERE v IS NOT NULL LIMIT $2", query, Sql.number(MAX_COLUMNS + 1)));
-        return typing.environment()
-                .texts(whole.render("", _ -> {
-                            throw new SqlException(
-                                            SqlState.FEATURE_NOT_SUPPORTED,
-                                            "a PIVOT with parameters must list its values")
-                                    .withHint("Write ON key IN (value, ...).");
-                        })
-                        .text());
+        return typing.environment().texts(whole.withParameters(_ -> {
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a PIVOT with parameters must list its values")
+                    .withHint("Write ON key IN (value, ...).");
+        }));
     }
 
     FromClauses.Item unpivot(Query.Unpivot unpivot) {

@@ -41,7 +41,7 @@ final class Predicates {
     }
 
     static Value junction(String word, List<Value> tests) {
-        return Value.of(SqlType.BOOL, "($1)", Sql.join(" " + word + " ", tests));
+        return Value.of(SqlType.BOOL, "($1)", Sql.join(word.equals("AND") ? " AND " : " OR ", tests));
     }
 
     static List<Value> fieldsOf(Value record) {
@@ -110,7 +110,7 @@ final class Predicates {
         String words = (test.negated() ? "IS NOT " : "IS ") + (test.test().equals("UNKNOWN") ? "NULL" : test.test());
         if (!test.test().equals("NULL")) {
             return Value.of(
-                    SqlType.BOOL, "($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), Sql.unchecked(words));
+                    SqlType.BOOL, "($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), Sql.word(words));
         }
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
@@ -118,7 +118,7 @@ final class Predicates {
         Value all = junction(
                 "AND",
                 parts.stream()
-                        .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, Sql.unchecked(words)))
+                        .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, Sql.word(words)))
                         .toList());
         return parts.size() > 1 ? allNull(test, all) : all;
     }
@@ -431,7 +431,7 @@ final class Predicates {
                 SqlType.BOOL,
                 "(($1) $2 $3 ($4))",
                 Sql.list(left),
-                Sql.unchecked(test.symbol()),
+                Sql.word(test.symbol()),
                 Sql.of(test.all() ? "ALL" : "ANY"),
                 query);
     }

@@ -79,7 +79,7 @@ public final class Queries {
         } else {
             rows = new Selects(context, scope).over(body(query.body()), query);
         }
-        return rows.around(sql -> Sql.of("$1$2", with, sql));
+        return rows.around(sql -> Sql.concat(with, sql));
     }
 
     private QueryRows body(Query.Body body) {
@@ -118,8 +118,7 @@ public final class Queries {
         for (SqlType type : unifyColumns(rows, "VALUES")) {
             fields.add(new SqlType.Field("column" + (fields.size() + 1), type));
         }
-        Sql list = Sql.join(
-                ", ", rows.stream().map(row -> Sql.of("($1)", Sql.list(row))).toList());
+        Sql list = Sql.list(rows, row -> Sql.of("($1)", Sql.list(row)));
         return QueryRows.of(
                 Sql.of(
                         "SELECT * FROM (VALUES $1)$2",
@@ -193,7 +192,7 @@ public final class Queries {
     private static Sql chained(Sql first, List<String> operators, IntFunction<Sql> side) {
         List<Sql> parts = new ArrayList<>(List.of(first));
         for (int i = 0; i < operators.size(); i++) {
-            parts.add(Sql.of("$1 $2", Sql.unchecked(operators.get(i)), side.apply(i)));
+            parts.add(Sql.of("$1 $2", Sql.word(operators.get(i)), side.apply(i)));
         }
         return Sql.join(" ", parts);
     }
@@ -337,7 +336,7 @@ public final class Queries {
             first = unseen(first, fields, null);
             next = unseen(next, fields, table.name());
         }
-        Sql sql = Sql.of("($1) $2 ($3)", first, Sql.unchecked(words(union)), next);
+        Sql sql = Sql.of("($1) $2 ($3)", first, Sql.word(words(union)), next);
         return start.isOpen() ? QueryRows.unknown(sql) : QueryRows.of(sql, fields);
     }
 

@@ -44,7 +44,7 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
             items.add(outputs.get(i).isStar() ? values.get(i).sql() : Sql.of("$1 AS $2", values.get(i), names.get(i)));
         }
         // DuckDB wants at least one column.
-        return items.isEmpty() ? Sql.of("NULL") : Sql.join(", ", items);
+        return items.isEmpty() ? Sql.of("NULL") : Sql.list(items);
     }
 
     @SuppressWarnings("ReferenceEquality") // Comparing whole trees would be slow, and a miss costs only a subquery.

@@ -1,10 +1,11 @@
 package io.lakegate.worker.sql.query;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -27,8 +28,8 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
      * every row, equal rows are found by hashing, and only those with a NULL are compared with all the others.
      */
     Value joined(boolean correlated) {
-        Sql row = Sql.of("(SELECT $1) AS _left($2)", Sql.list(left), Sql.list(fields(i -> "_l" + i)));
-        Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, Sql.list(fields(i -> "_r" + i)));
+        Sql row = Sql.of("(SELECT $1) AS _left($2)", Sql.list(left), Sql.list(fields("_l$1")));
+        Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, Sql.list(fields("_r$1")));
         // Rows meet in one of three ways: 0 by their values, 1 if the right one has a NULL, and 2 if the left one has.
         Sql pairs = correlated || !symbol.equals("=")
                 ? Sql.of("$1, $2", row, rows)
@@ -38,16 +39,15 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
                                 + " ON _lway = _rway AND $5",
                         row,
                         rows,
-                        Sql.join(" OR ", fields(i -> "_l" + i + " IS NULL")),
-                        Sql.join(" OR ", fields(i -> "_r" + i + " IS NULL")),
+                        Sql.join(" OR ", fields("_l$1 IS NULL")),
+                        Sql.join(" OR ", fields("_r$1 IS NULL")),
                         Sql.join(
                                 " AND ",
-                                fields(i ->
-                                        "CASE WHEN _lway = 0 THEN _l%1$d END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r%1$d END"
-                                                .formatted(i))));
+                                fields(
+                                        "CASE WHEN _lway = 0 THEN _l$1 END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r$1 END")));
         return result(Sql.of(
                 "(SELECT CASE WHEN bool_or($1) THEN true WHEN count(*) = count($1) THEN false END FROM $2)",
-                comparison(i -> "_l" + i, i -> "_r" + i),
+                comparison(fields("_l$1"), fields("_r$1")),
                 pairs));
     }
 
@@ -55,14 +55,14 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
     Value listed() {
         Sql rows = Sql.of(
                 "(SELECT coalesce(list(DISTINCT row($1)), []) FROM ($2) AS _right($1))",
-                Sql.list(fields(i -> "_r" + i)),
+                Sql.list(fields("_r$1")),
                 query);
         Sql tests = Sql.of(
                 "list_transform([row($1, $2)], lambda _left: list_transform(_left[$3], lambda _right: $4))",
                 Sql.list(left),
                 rows,
                 Sql.number(left.size() + 1),
-                comparison(i -> "_left[" + i + "]", i -> "_right[" + i + "]"));
+                comparison(fields("_left[$1]"), fields("_right[$1]")));
         return result(Sql.of(
                 "list_transform($1, lambda _tests: CASE WHEN list_contains(_tests, true) THEN true"
                         + " WHEN len(_tests) = list_count(_tests) THEN false END)[1]",
@@ -73,30 +73,24 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
         return Value.of(SqlType.BOOL, negated ? "(NOT $1)" : "$1", any);
     }
 
-    private List<Sql> fields(IntFunction<String> name) {
+    /** The template for each field, with the field's number as $1. */
+    private List<Sql> fields(@CompileTimeConstant String template) {
         return IntStream.rangeClosed(1, left.size())
-                .mapToObj(name)
-                .map(Sql::unchecked)
+                .mapToObj(i -> Sql.of(template, Sql.number(i)))
                 .toList();
     }
 
-    private Sql comparison(IntFunction<String> one, IntFunction<String> other) {
-        if (left.size() == 1 || symbol.equals("=") || symbol.equals("<>")) {
-            return Sql.of(
-                    "($1)",
-                    Sql.join(
-                            symbol.equals("=") ? " AND " : " OR ",
-                            fields(i -> one.apply(i) + symbol + other.apply(i))));
+    private Sql comparison(List<Sql> one, List<Sql> other) {
+        List<Sql> tests = new ArrayList<>();
+        List<Sql> cases = new ArrayList<>();
+        for (int i = 0; i < one.size(); i++) {
+            tests.add(Sql.of("$1 $2 $3", one.get(i), Sql.word(symbol), other.get(i)));
+            cases.add(Sql.of("WHEN ($1 = $2) IS NOT TRUE THEN $3", one.get(i), other.get(i), tests.getLast()));
+        }
+        if (one.size() == 1 || symbol.equals("=") || symbol.equals("<>")) {
+            return Sql.of("($1)", Sql.join(symbol.equals("=") ? " AND " : " OR ", tests));
         }
         // The first fields that are not equal decide.
-        int last = left.size();
-        List<Sql> cases = fields(i ->
-                "WHEN (%1$s = %2$s) IS NOT TRUE THEN %1$s %3$s %2$s".formatted(one.apply(i), other.apply(i), symbol));
-        return Sql.of(
-                "CASE $1 ELSE $2 $3 $4 END",
-                Sql.join(" ", cases.subList(0, last - 1)),
-                Sql.unchecked(one.apply(last)),
-                Sql.unchecked(symbol),
-                Sql.unchecked(other.apply(last)));
+        return Sql.of("CASE $1 ELSE $2 END", Sql.join(" ", cases.subList(0, one.size() - 1)), tests.getLast());
     }
 }

@@ -3,11 +3,13 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
@@ -31,7 +33,12 @@ final class Selects {
     private final FromClauses fromClauses;
 
     /** A key of ORDER BY or DISTINCT ON: a value, which may be the output with this index. */
-    private record Key(Value value, int output, String direction) {}
+    private record Key(Value value, int output, Direction direction) implements Fragment {
+        @Override
+        public Sql sql() {
+            return Sql.concat(value, direction);
+        }
+    }
 
     Selects(Context context, Scope outer) {
         this.context = context;
@@ -109,8 +116,8 @@ final class Selects {
         Sql qualify = early
                 ? Sql.of(
                         " QUALIFY row_number() OVER (PARTITION BY $1 ORDER BY $2) = 1",
-                        Sql.list(inWindow(distinctKeys)),
-                        Sql.list(inWindow(order)))
+                        Sql.list(distinctKeys),
+                        Sql.list(order))
                 : qualify(select.qualify(), outputs, windows);
         boolean skipsLate = query.limit().offset() != null
                 && !select.distinct()
@@ -136,30 +143,22 @@ final class Selects {
                     select.having() == null ? Sql.of(" HAVING") : Sql.of("$1 AND", having));
         }
         Sql groupBy = Sql.clause("GROUP BY", groupKeys);
-        Sql sources = Sql.join(
-                ", ",
-                Stream.concat(
-                                Stream.of(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from),
-                                rowKey.item().stream())
-                        .toList());
-        Sql middle = Sql.of("$1$2$3$4$5$6", sources, where, groupBy, having, qualify, context.clause(select.sample()));
+        Sql sources = Sql.list(Stream.concat(
+                        Stream.of(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from),
+                        rowKey.item().stream())
+                .toList());
+        Sql middle = Sql.concat(sources, where, groupBy, having, qualify, context.clause(select.sample()));
 
         QueryRows rows = new QueryRows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
             Sql distinct = distinctOn.isEmpty()
-                    ? Sql.unchecked(select.distinct() && !early ? "DISTINCT " : "")
-                    : Sql.of(
-                            "DISTINCT ON ($1) ",
-                            Sql.list(distinctOn.stream().map(render).toList()));
+                    ? Sql.of(select.distinct() && !early ? "DISTINCT " : "")
+                    : Sql.of("DISTINCT ON ($1) ", Sql.list(distinctOn, render));
             Sql head = Sql.of("SELECT $1$2", distinct, QueryRows.selectList(outputs, values));
-            Sql tail = Sql.of(
-                    "$1$2",
-                    middle,
-                    Sql.clause("ORDER BY", order.stream().map(render).toList()));
-            Sql picked = Sql.of(
-                    "$1$2",
-                    lastRank == null ? Sql.of("$1$2", head, tail) : withTies(head, tail, order, values, lastRank),
-                    limit);
+            Sql tail = Sql.concat(
+                    middle, Sql.clause("ORDER BY", order.stream().map(render).toList()));
+            Sql picked = Sql.concat(
+                    lastRank == null ? Sql.concat(head, tail) : withTies(head, tail, order, values, lastRank), limit);
             return keysVary ? Barriers.againstFilters(picked) : picked;
         });
         boolean plainDistinct = select.distinct() && select.distinctOn().isEmpty();
@@ -195,7 +194,7 @@ final class Selects {
         return sorts.stream()
                 .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
                 .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
-                .map(key -> key.direction().contains("DESC")
+                .map(key -> key.direction().descending()
                         ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
                         : key)
                 .toList();
@@ -229,15 +228,15 @@ final class Selects {
             Query.Select select, SelectList list, List<Output> outputs, Expressions expressions) {
         Stream<Key> keys = select.distinctOn().stream()
                 .flatMap(key -> each(key, list, expressions).stream())
-                .map(key -> key(key, "", outputs, expressions, "DISTINCT ON"));
+                .map(key -> key(key, Direction.DEFAULT, outputs, expressions, "DISTINCT ON"));
         if (select.distinct()
                 && select.distinctOn().isEmpty()
                 && !list.isOpen()
                 && outputs.stream().map(Output::value).anyMatch(typing::needsEqualityKey)) {
             keys = IntStream.range(0, outputs.size())
-                    .mapToObj(i -> new Key(outputs.get(i).value(), i, ""));
+                    .mapToObj(i -> new Key(outputs.get(i).value(), i, Direction.DEFAULT));
         }
-        return keys.map(key -> new Key(typing.equalityKey(key.value()), key.output(), ""))
+        return keys.map(key -> new Key(typing.equalityKey(key.value()), key.output(), Direction.DEFAULT))
                 .toList();
     }
 
@@ -253,12 +252,6 @@ final class Selects {
                         .noneMatch(key -> key.value().sql().text().contains("unnest("));
     }
 
-    private static List<Sql> inWindow(List<Key> keys) {
-        return keys.stream()
-                .map(key -> Sql.of("$1$2", key.value(), Sql.unchecked(key.direction())))
-                .toList();
-    }
-
     /** The keys that ALL or COLUMNS stands for, so that each gets its type's order. */
     private static List<Expression> each(Expression key, SelectList list, Expressions expressions) {
         return key instanceof Expression.All && !list.isOpen()
@@ -271,10 +264,8 @@ final class Selects {
 
     /** By position where that is the same, so that a volatile expression is computed once. */
     private static Sql keySql(Key key, List<Value> values) {
-        return Sql.of(
-                "$1$2",
-                isOutput(key, values) ? Sql.number((key.output() + 1)) : notPosition(key.value()),
-                Sql.unchecked(key.direction()));
+        return Sql.concat(
+                isOutput(key, values) ? Sql.number(key.output() + 1) : notPosition(key.value()), key.direction());
     }
 
     /** DuckDB would take a bare constant for a position, or refuse it. */
@@ -311,13 +302,13 @@ final class Selects {
         List<Sql> names = new ArrayList<>();
         List<Sql> keys = new ArrayList<>();
         for (Key key : order) {
-            Sql column = Sql.unchecked("#" + (key.output() + 1));
+            Sql column = Sql.of("#$1", Sql.number(key.output() + 1));
             if (!isOutput(key, values)) {
                 column = Sql.name("@key" + keys.size());
                 names.add(column);
                 added.add(Sql.of(", $1 AS $2", key.value(), column));
             }
-            keys.add(Sql.of("$1$2", column, Sql.unchecked(key.direction())));
+            keys.add(Sql.concat(column, key.direction()));
         }
         return Sql.of(
                 "SELECT *$1 FROM ($2$3$4) QUALIFY rank() OVER (ORDER BY $5) <= $6 ORDER BY $5",
@@ -333,7 +324,7 @@ final class Selects {
         return key.output() >= 0 && QueryRows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
     }
 
-    private Key key(Expression key, String direction, List<Output> outputs, Expressions expressions, String clause) {
+    private Key key(Expression key, Direction direction, List<Output> outputs, Expressions expressions, String clause) {
         boolean open = outputs.stream().anyMatch(Output::isStar);
         OptionalInt position = position(context, key, clause);
         if (position.isPresent() && open) {
@@ -444,8 +435,7 @@ final class Selects {
                             count(limit.count(), "LIMIT"),
                             count(limit.offset(), "OFFSET"));
         }
-        return Sql.of(
-                "$1$2",
+        return Sql.concat(
                 limit.count() == null || limit.withTies()
                         ? Sql.empty()
                         : Sql.of(" LIMIT $1", count(limit.count(), "LIMIT")),

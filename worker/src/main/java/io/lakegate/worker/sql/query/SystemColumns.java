@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.query;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -42,7 +43,7 @@ final class SystemColumns {
                 "ctid", BaseType.TID, "((($1 // $2) << 16) + $1 % $2 + 1)", number, Sql.number(Layout.ROWS_PER_PAGE))));
         // The row may be the missing side of an outer join.
         hidden("rowid").or(() -> ofLake("file_row_number")).ifPresent(present -> {
-            String ifPresent = "(CASE WHEN $1 IS NOT NULL THEN CAST($2 AS BIGINT) END)";
+            final String ifPresent = "(CASE WHEN $1 IS NOT NULL THEN CAST($2 AS BIGINT) END)";
             columns.add(column("tableoid", BaseType.OID, ifPresent, present, Sql.number(table.oid())));
             columns.add(column("xmax", BaseType.XID, ifPresent, present, Sql.number(0)));
             ofLake("snapshot_id")
@@ -77,10 +78,11 @@ final class SystemColumns {
         return table.columns().stream()
                         .anyMatch(column -> Lexer.fold(column.name()).equals(name))
                 ? Optional.empty()
-                : Optional.of(Sql.of("$1.$2", range, Sql.unchecked(name)));
+                : Optional.of(Sql.of("$1.$2", range, Sql.word(name)));
     }
 
-    private static Output column(String name, BaseType type, String template, Fragment... fillings) {
+    private static Output column(
+            String name, BaseType type, @CompileTimeConstant String template, Fragment... fillings) {
         return new Output(name, Value.of(SqlType.of(type), template, fillings));
     }
 }

@@ -122,7 +122,7 @@ public final class TableFunctions {
                             : Value.of(
                                     value.type(),
                                     "CAST(NULL AS $1)",
-                                    Sql.unchecked(value.type().standIn().orElse("VARCHAR"))))
+                                    value.type().standIn().orElse(SqlType.TEXT.sql())))
                     .toList();
             range = FromClauses.described(
                     context,
@@ -132,10 +132,7 @@ public final class TableFunctions {
                     context.copy(item.span(), spans, nulls));
         }
         return FromClauses.Item.of(
-                Sql.of(
-                        "$1$2",
-                        sql,
-                        item.alias().columns().isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias()),
+                Sql.concat(sql, item.alias().columns().isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias()),
                 range);
     }
 

@@ -26,19 +26,23 @@ record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
         boolean unions = onlyUnions && right.onlyUnions && operator.startsWith("UNION");
         int width = sides.size();
         IntFunction<Sql> left = kept;
-        String template = switch (operator) {
-            case "UNION" -> "least($1 + $2, 1)";
-            case "UNION ALL" -> "($1 + $2)";
-            case "INTERSECT" -> "least($1, $2, 1)";
-            case "INTERSECT ALL" -> "least($1, $2)";
-            case "EXCEPT" -> "least($1, CAST($2 = 0 AS INTEGER))";
-            case "EXCEPT ALL" -> "greatest($1 - $2, 0)";
-            default -> throw new IllegalArgumentException(operator);
-        };
+
         return new Tally(
                 Stream.concat(sides.stream(), right.sides.stream()).toList(),
-                i -> Sql.of(template, left.apply(i), right.kept.apply(i + width)),
+                i -> combined(operator, left.apply(i), right.kept.apply(i + width)),
                 unions);
+    }
+
+    private static Sql combined(String operator, Sql left, Sql right) {
+        return switch (operator) {
+            case "UNION" -> Sql.of("least($1 + $2, 1)", left, right);
+            case "UNION ALL" -> Sql.of("($1 + $2)", left, right);
+            case "INTERSECT" -> Sql.of("least($1, $2, 1)", left, right);
+            case "INTERSECT ALL" -> Sql.of("least($1, $2)", left, right);
+            case "EXCEPT" -> Sql.of("least($1, CAST($2 = 0 AS INTEGER))", left, right);
+            case "EXCEPT ALL" -> Sql.of("greatest($1 - $2, 0)", left, right);
+            default -> throw new IllegalArgumentException(operator);
+        };
     }
 
     /** The last operator must not be UNION ALL, which keeps each row as it is written. */
@@ -55,7 +59,7 @@ record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
                 Sql.join(" UNION ALL ", numbered),
                 Sql.list(Range.engineNames(
                         fields.stream().map(SqlType.Field::name).toList())),
-                Sql.list(values.stream().map(typing::equalityKey).toList()),
+                Sql.list(values, typing::equalityKey),
                 onlyUnions ? Sql.number(1) : kept.apply(0));
     }
 }

@@ -19,13 +19,13 @@ final class TimeTravelTables {
     /** @param described the table's range, as DuckDB describes it with the clause */
     static Range declared(Context context, From.Table table, Sql clause, Range described) {
         Environment environment = context.typing().environment();
-        String text = context.withNulls(clause);
+        String text = context.withNulls(clause).text();
         Optional<Relation> present = environment.table(table.name());
         List<Attribute> columns = Optional.of(text.indexOf("=>"))
                 .filter(arrow -> arrow > 0 && described.knowledge() == Range.Knowledge.DESCRIBED)
-                .map(arrow -> text.substring(arrow + 2, text.lastIndexOf(')')))
+                .map(arrow -> Sql.verbatim(text.substring(arrow + 2, text.lastIndexOf(')'))))
                 .map(point -> environment
-                        .texts("SELECT coalesce(CAST(" + point + " AS VARCHAR), '')")
+                        .texts(Sql.of("SELECT coalesce(CAST($1 AS VARCHAR), '')", point))
                         .getFirst())
                 // A parameter has no value yet, so the present stands in, as it does for DuckDB's description.
                 .flatMap(value -> value.isEmpty() ? present : environment.tableAt(table.name(), value))

@@ -41,14 +41,15 @@ final class TruncationBounds {
                         && (OF_CALENDAR.contains(unit) || (local && OF_CLOCK.contains(unit)))
                         && !bound.sql().isVolatile()
                         && bound.sql().isShorterThan(EvaluateOnce.SPARE)) {
-                    Sql truncated = Sql.of("date_trunc('$1', $2)", Sql.unchecked(unit), column);
-                    String comparison = side == 0 ? "$2 $3 $4" : "$4 $3 $2";
+                    Sql truncated = Sql.of("date_trunc($1, $2)", Sql.literal(unit), column);
                     return Value.of(
                             SqlType.BOOL,
-                            "($1 AND (" + comparison + " OR NOT isfinite($4)))",
+                            side == 0
+                                    ? "($1 AND ($2 $3 $4 OR NOT isfinite($4)))"
+                                    : "($1 AND ($4 $3 $2 OR NOT isfinite($4)))",
                             test,
                             truncated,
-                            Sql.unchecked(written.symbol()),
+                            Sql.word(written.symbol()),
                             bound);
                 }
             }

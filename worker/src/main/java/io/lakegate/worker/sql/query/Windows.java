@@ -64,7 +64,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 Sql.clause(
                         "ORDER BY",
                         order.stream()
-                                .map(key -> Sql.of("$1$2", asLength(key.value()), Sql.unchecked(key.direction())))
+                                .map(key -> Sql.concat(asLength(key.value()), key.direction()))
                                 .toList()),
                 frame == null ? Sql.empty() : extent(frame, order));
     }
@@ -90,8 +90,8 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         if (keys.size() > 1) {
             // DuckDB takes (a, a) for the same keys as (a, b), also if only a join makes two columns equal
             // (duckdb/duckdb#24685). A constant that depends on the keys keeps them apart.
-            keys.add(Sql.unchecked(Integer.toString(
-                    keys.stream().map(Sql::text).collect(Collectors.toSet()).hashCode())));
+            keys.add(Sql.number(
+                    keys.stream().map(Sql::text).collect(Collectors.toSet()).hashCode()));
         } else if (keys.isEmpty()
                 && window.order().isEmpty()
                 && frame != null
@@ -116,7 +116,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         }
         return Sql.of(
                 " $1 BETWEEN $2 AND $3$4",
-                Sql.unchecked(frame.unit()),
+                Sql.word(frame.unit()),
                 bound(frame, frame.start(), "starting", order),
                 bound(frame, frame.end(), "ending", order),
                 context.clause(frame.exclusion()));
@@ -125,11 +125,10 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
     private Sql bound(Expression.Frame frame, Expression.Bound bound, String side, List<Aggregation.Key> order) {
         Expression offset = bound.offset();
         if (offset == null) {
-            return Sql.unchecked(bound.words());
+            return Sql.word(bound.words());
         }
         if (!frame.unit().equals("range") || order.isEmpty()) {
-            return Sql.of(
-                    "$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), Sql.unchecked(bound.words()));
+            return Sql.of("$1 $2", count(expressions.as(SqlType.INT8, offset, "ROWS"), side), Sql.word(bound.words()));
         }
         Value distance = expressions.value(offset);
         if (distance.isNull()) {
@@ -141,7 +140,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 ? context.typing()
                         .convert(distance, number ? key : SqlType.of(BaseType.INTERVAL), Conversions.Context.IMPLICIT)
                 : distance;
-        return Sql.of("$1 $2", key.is(BaseType.INTERVAL) ? asLength(typed) : typed, Sql.unchecked(bound.words()));
+        return Sql.of("$1 $2", key.is(BaseType.INTERVAL) ? asLength(typed) : typed, Sql.word(bound.words()));
     }
 
     /** DuckDB takes NULL and a negative number too, and overflows on a huge one (duckdb/duckdb#24307). */

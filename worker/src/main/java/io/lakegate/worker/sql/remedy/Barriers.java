@@ -25,8 +25,7 @@ public final class Barriers {
      * aggregates, windows or filters once (duckdb/duckdb#23367).
      */
     public static Value apart(Value value, String name) {
-        return Value.of(
-                value.type(), "struct_extract_at(struct_pack(\"@draw $2\" := $1), 1)", value, Sql.unchecked(name));
+        return Value.of(value.type(), "struct_extract_at(struct_pack($2 := $1), 1)", value, Sql.name("@draw " + name));
     }
 
     /** The text without the names of {@link #apart}. */

@@ -39,7 +39,7 @@ public final class FloatFilters {
     }
 
     public static Value compare(Value left, String symbol, Value right) {
-        Sql test = Sql.of("$1 $2 $3", unprunable(left), Sql.unchecked(symbol), unprunable(right));
+        Sql test = Sql.of("$1 $2 $3", unprunable(left), Sql.word(symbol), unprunable(right));
         if (mayBeColumn(left) && isFixed(right)) {
             test = withRange(test, left, symbol, right, "<");
         } else if (isFixed(left) && mayBeColumn(right)) {

@@ -45,7 +45,8 @@ public final class ParquetValues {
     }
 
     /** A type, or definitions of new columns, with a decimal for each 128-bit integer. */
-    public static String exactTypes(String sql) {
+    public static Sql exactTypes(Sql written) {
+        String sql = written.text();
         Source source = Lexer.statements(sql).getFirst();
         StringBuilder text = new StringBuilder();
         int copied = 0;
@@ -64,7 +65,7 @@ public final class ParquetValues {
                 copied = token.end();
             }
         }
-        return text.append(sql, copied, sql.length()).toString();
+        return Sql.verbatim(text.append(sql, copied, sql.length()).toString());
     }
 
     /**
@@ -72,25 +73,25 @@ public final class ParquetValues {
      *
      * @param described the same query with no parameters
      */
-    public static Sql ofQuery(Typing typing, Sql query, String described) {
+    public static Sql ofQuery(Typing typing, Sql query, Sql described) {
         return selectList(typing, described, true)
                 .map(items -> Sql.of("SELECT $1 FROM ($2)", items, query))
                 .orElse(query);
     }
 
     /** What to select from the query for that. Empty if its columns need nothing. */
-    public static Optional<Sql> selectList(Typing typing, String query, boolean inLake) {
+    public static Optional<Sql> selectList(Typing typing, Sql query, boolean inLake) {
         ParquetValues values =
                 new ParquetValues(typing, inLake, value -> Sql.of("CAST($1 AS $2)", value, Sql.of(EXACT)));
         List<Sql> items = new ArrayList<>();
         boolean changes = false;
         for (Layout.Column column : typing.environment().engineColumns(query)) {
-            Sql plain = Sql.unchecked("#" + (items.size() + 1));
+            Sql plain = Sql.of("#$1", Sql.number(items.size() + 1));
             Sql checked = values.checked(plain, column.type());
             changes |= !checked.equals(plain);
             items.add(Sql.of("$1 AS $2", checked, Sql.name(column.name())));
         }
-        return changes ? Optional.of(Sql.join(", ", items)) : Optional.empty();
+        return changes ? Optional.of(Sql.list(items)) : Optional.empty();
     }
 
     /** A value for a column that exists, and so keeps its type. */
@@ -104,7 +105,7 @@ public final class ParquetValues {
         return Sql.of(
                 "list_transform([CAST($1 AS $2)], lambda _stored: $3)[1]",
                 value,
-                Sql.unchecked(type),
+                Sql.verbatim(type),
                 values.checked(Sql.of("_stored"), type));
     }
 
@@ -174,15 +175,15 @@ public final class ParquetValues {
                 changes |= !checked.equals(field);
                 fields.add(names.get(i).isEmpty() ? checked : Sql.of("$1 := $2", Sql.name(names.get(i)), checked));
             }
-            String maker = names.getFirst().isEmpty() ? "row" : "struct_pack";
+            Sql maker = Sql.of(names.getFirst().isEmpty() ? "row" : "struct_pack");
             return changes
-                    ? Sql.of("CASE WHEN $1 IS NOT NULL THEN $2($3) END", struct, Sql.unchecked(maker), Sql.list(fields))
+                    ? Sql.of("CASE WHEN $1 IS NOT NULL THEN $2($3) END", struct, maker, Sql.list(fields))
                     : struct;
         };
     }
 
     private UnaryOperator<Sql> ofEach(UnaryOperator<Sql> element) {
-        Sql each = Sql.unchecked("_part" + lambdas++);
+        Sql each = Sql.of("_part$1", Sql.number(lambdas++));
         return list -> {
             Sql checked = element.apply(each);
             return checked.equals(each) ? list : Sql.of("list_transform($1, lambda $2: $3)", list, each, checked);

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.syntax.Direction;
 import java.util.List;
 
 /**
@@ -15,10 +16,10 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
     /** Over the elements _v of the list _l, in place of rows. */
     static final Aggregation OF_LIST = new Aggregation(false, List.of(), Sql.empty(), Sql.empty(), Sql.of(" _l"));
 
-    /** The direction is empty, or has DESC or a NULLS clause after a space. */
-    public record Key(Value value, String direction) {
+    public record Key(Value value, Direction direction) implements Fragment {
+        @Override
         public Sql sql() {
-            return Sql.of("$1$2", value, Sql.unchecked(direction));
+            return Sql.concat(value, direction);
         }
     }
 
@@ -29,30 +30,26 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
     /** With no clause that names a column. */
     public Aggregation bare() {
         return new Aggregation(
-                false, List.of(), Sql.empty(), Sql.empty(), Sql.unchecked(over.equals(Sql.empty()) ? "" : " OVER ()"));
+                false, List.of(), Sql.empty(), Sql.empty(), Sql.of(over.equals(Sql.empty()) ? "" : " OVER ()"));
     }
 
     /** A call of one of DuckDB's aggregates with these clauses. */
     public Sql call(String function, List<? extends Fragment> arguments) {
         if (equals(OF_LIST)) {
             return Sql.of(
-                    "list_aggregate(list_transform(_l, lambda _v: $1), '$2')",
+                    "list_aggregate(list_transform(_l, lambda _v: $1), $2)",
                     Sql.list(arguments),
-                    Sql.unchecked(function));
+                    Sql.literal(function));
         }
         // PostgreSQL finds the distinct values by sorting them, and people rely on the order that this gives.
         boolean sortsItself = distinct
                 && order.isEmpty()
                 && !(arguments.getFirst() instanceof Value first && first.constant() != null)
                 && (function.equals("list") || function.equals("string_agg"));
-        Sql sorted = Sql.clause(
-                "ORDER BY",
-                sortsItself
-                        ? arguments.subList(0, 1)
-                        : order.stream().map(Key::sql).toList());
+        Sql sorted = Sql.clause("ORDER BY", sortsItself ? arguments.subList(0, 1) : order);
         return Sql.of(
                 "$1($2$3$4$5)$6$7",
-                Sql.unchecked(function),
+                Sql.function(function),
                 Sql.of(distinct ? "DISTINCT " : ""),
                 Sql.list(arguments),
                 sorted,

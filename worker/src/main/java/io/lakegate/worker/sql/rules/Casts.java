@@ -195,13 +195,11 @@ final class Casts {
         if (!type.isArray()) {
             return operation.apply(value);
         }
-        String name = "_c" + type.dimensions();
-        Value before = Value.of(Sql.unchecked(name), type.withDimensions(type.dimensions() - 1));
+        Value before = value.element("_c");
         Value after = eachElement(before, operation);
         return after.sql().equals(before.sql())
                 ? value.as(after.type().array())
-                : Value.of(
-                        after.type().array(), "list_transform($1, lambda $2: $3)", value, Sql.unchecked(name), after);
+                : Value.of(after.type().array(), "list_transform($1, lambda $2: $3)", value, before, after);
     }
 
     /** Gives values of one type the same modifier and scale, as the branches of CASE or UNION need. */

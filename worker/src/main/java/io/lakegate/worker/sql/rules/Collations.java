@@ -57,7 +57,7 @@ public final class Collations {
         List<String> steps = List.of(Lexer.fold(name).split("\\.", -1));
         for (String step : steps) {
             key = FOLDINGS.containsKey(step)
-                    ? Sql.of("$1($2)", Sql.unchecked(FOLDINGS.get(step)), key)
+                    ? Sql.of("$1($2)", Sql.word(FOLDINGS.get(step)), key)
                     : Sql.of("icu_sort_key($1, $2) || '00' || hex(_text)", key, Sql.literal(step));
         }
         return Value.of(SqlType.of(BaseType.BYTEA), "list_transform([$1], lambda _text: encode($2))[1]", text, key);

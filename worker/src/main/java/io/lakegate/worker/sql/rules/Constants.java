@@ -48,7 +48,7 @@ public final class Constants {
                         : typed(value, type, datum);
             case Datum.Bytes bytes ->
                 new Value(
-                        Sql.of("from_hex('$1')", Sql.unchecked(HexFormat.of().formatHex(bytes.array()))),
+                        Sql.of("from_hex($1)", Sql.literal(HexFormat.of().formatHex(bytes.array()))),
                         type,
                         null,
                         datum);
@@ -88,7 +88,10 @@ public final class Constants {
         if (date.days() == Integer.MAX_VALUE || date.days() == Integer.MIN_VALUE) {
             // As a bare cast, DuckDB would look for the day after it, and fail (duckdb/duckdb#24669).
             return new Value(
-                    Sql.of("coalesce(DATE '$1infinity', NULL)", Sql.of(date.days() > 0 ? "" : "-")), type, null, date);
+                    Sql.of("coalesce(DATE $1, NULL)", Sql.literal(date.days() > 0 ? "infinity" : "-infinity")),
+                    type,
+                    null,
+                    date);
         }
         LocalDate day = EPOCH.toLocalDate().plusDays(date.days());
         return isEveryday(day)
@@ -106,9 +109,9 @@ public final class Constants {
         if (isEveryday(moment.toLocalDate())) {
             return typed(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(moment) + (zoned ? "+00" : ""), type, timestamp);
         }
-        String make = zoned ? "make_timestamptz" : "make_timestamp";
+        Sql make = Sql.of(zoned ? "make_timestamptz" : "make_timestamp");
         return new Value(
-                Sql.of("$1($2 + $3)", Sql.unchecked(make), Sql.number(micros), Sql.number(EPOCH_DAYS * DAY_MICROS)),
+                Sql.of("$1($2 + $3)", make, Sql.number(micros), Sql.number(EPOCH_DAYS * DAY_MICROS)),
                 type,
                 null,
                 timestamp);
@@ -136,8 +139,7 @@ public final class Constants {
                         .toList()
                 : elements;
         Sql exact = whole.base() == BaseType.NUMERIC && !elements.isEmpty()
-                ? Sql.of(
-                        "[$1]", Sql.list(elements.stream().map(Value::exactText).toList()))
+                ? Sql.of("[$1]", Sql.list(elements, Value::exactText))
                 : null;
         return new Value(Sql.of("CAST([$1] AS $2)", Sql.list(alike), whole), whole, exact, array);
     }

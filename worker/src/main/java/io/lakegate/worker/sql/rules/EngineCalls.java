@@ -39,8 +39,8 @@ final class EngineCalls {
             return aggregation.call(name, arguments);
         }
         return arguments.size() == 1
-                ? Sql.of("($1 $2)", Sql.unchecked(name), arguments.getFirst())
-                : Sql.of("($1 $2 $3)", arguments.getFirst(), Sql.unchecked(name), arguments.getLast());
+                ? Sql.of("($1 $2)", Sql.word(name), arguments.getFirst())
+                : Sql.of("($1 $2 $3)", arguments.getFirst(), Sql.word(name), arguments.getLast());
     }
 
     /** DuckDB is asked for the result's type, so that what uses the result can keep PostgreSQL's rules. */
@@ -62,22 +62,21 @@ final class EngineCalls {
     }
 
     /** A query whose column has the type that the form gives these operands. Empty if one of their types is not known. */
-    static Optional<String> probe(List<Value> operands, Function<List<Sql>, Sql> form) {
+    static Optional<Sql> probe(List<Value> operands, Function<List<Sql>, Sql> form) {
         List<Sql> standIns = new ArrayList<>();
         List<Sql> columns = new ArrayList<>(List.of(Sql.of("1")));
         for (Value operand : operands) {
-            Optional<String> type = operand.type().standIn();
+            Optional<Sql> type = operand.type().standIn();
             if (operand.constant() != null) {
                 standIns.add(operand.sql());
             } else if (type.isEmpty()) {
                 return Optional.empty();
             } else {
                 // A column, because DuckDB does not work out the type of a call on a constant NULL.
-                standIns.add(Sql.unchecked("a" + columns.size()));
-                columns.add(Sql.of("CAST(NULL AS $1) AS a$2", Sql.unchecked(type.get()), Sql.number(columns.size())));
+                standIns.add(Sql.of("a$1", Sql.number(columns.size())));
+                columns.add(Sql.of("CAST(NULL AS $1) AS a$2", type.get(), Sql.number(columns.size())));
             }
         }
-        return Optional.of(Sql.of("SELECT $1 FROM (SELECT $2)", form.apply(standIns), Sql.list(columns))
-                .text());
+        return Optional.of(Sql.of("SELECT $1 FROM (SELECT $2)", form.apply(standIns), Sql.list(columns)));
     }
 }

@@ -26,13 +26,13 @@ public interface Environment {
     Optional<Relation> relation(List<String> name);
 
     /** The columns that DuckDB would give this query, which does not run. Empty if DuckDB cannot bind it. */
-    Optional<List<SqlType.Field>> describe(String query);
+    Optional<List<SqlType.Field>> describe(Sql query);
 
     /** The same with DuckDB's own types. None if DuckDB cannot bind it. */
-    List<Layout.Column> engineColumns(String query);
+    List<Layout.Column> engineColumns(Sql query);
 
     /** Runs a query of one text column that has no NULL, for a statement whose columns depend on the data. */
-    List<String> texts(String query);
+    List<String> texts(Sql query);
 
     /**
      * While translating, this makes the statement depend on the schema. A Java function gets the catalog of the statement

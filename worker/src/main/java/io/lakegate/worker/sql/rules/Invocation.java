@@ -1,10 +1,13 @@
 package io.lakegate.worker.sql.rules;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A call that has been resolved, as its rule sees it.
@@ -24,9 +27,15 @@ public record Invocation(
         return arguments.get(index);
     }
 
-    /** The result, from a template whose $1 to $9 are the arguments. It is cast to the result's type. */
-    public Value sql(String template) {
-        return returning(Sql.of(template, arguments.toArray(Fragment[]::new)));
+    /** The result, from a template whose $1 to $9 are the arguments and then the further fragments. */
+    public Value sql(@CompileTimeConstant String template, Fragment... further) {
+        return returning(
+                template, Stream.concat(arguments.stream(), Stream.of(further)).toArray(Fragment[]::new));
+    }
+
+    /** The result, from a template with other fillings. */
+    public Value returning(@CompileTimeConstant String template, Fragment... fillings) {
+        return returning(Sql.of(template, fillings));
     }
 
     /** The result, cast to its type. */
@@ -49,8 +58,8 @@ public record Invocation(
             return aggregate("list", value);
         }
         Value pair = Value.of(typing.keyed(value), SqlType.OPAQUE);
-        String direction = aggregation.order().isEmpty()
-                ? ""
+        Direction direction = aggregation.order().isEmpty()
+                ? Direction.DEFAULT
                 : aggregation.order().getFirst().direction();
         return Sql.of(
                 "list_transform([$1], lambda _all: list_transform(list_filter(_all, lambda _p, _i: _i = 1 OR _p[1] IS DISTINCT FROM _all[_i - 1][1]), lambda _p: _p[2]))[1]",

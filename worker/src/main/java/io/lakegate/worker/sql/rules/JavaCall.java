@@ -53,7 +53,7 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
         Carrier carrier = dimensions > 1 ? Carrier.VARCHAR : carrierOf(result.base());
         Sql raw = Sql.of(
                 "$1($2)",
-                isVolatile ? Sql.of(VOLATILE_FUNCTION) : Sql.unchecked(carrier.function(dimensions)),
+                isVolatile ? Sql.of(VOLATILE_FUNCTION) : Sql.word(carrier.function(dimensions)),
                 Sql.list(passed));
         if (record) {
             return Value.of(

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
+import io.lakegate.worker.sql.fragment.Fragment;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -30,9 +32,9 @@ public final class RuleBook {
         }
     }
 
-    /** A rule that fills $1 to $9 of a template with the arguments. */
-    public void sql(String names, String template) {
-        add(names, call -> call.sql(template));
+    /** A rule that fills $1 to $9 of a template with the arguments, and then with the further fragments. */
+    public void sql(String names, @CompileTimeConstant String template, Fragment... further) {
+        add(names, call -> call.sql(template, further));
     }
 
     /** A function in Java, for what DuckDB's SQL cannot say exactly. It gives NULL if any argument is NULL. */

@@ -152,7 +152,7 @@ public final class Typing {
     public SqlType typeOf(List<Value> operands, Function<List<Sql>, Sql> form) {
         return EngineCalls.probe(operands, form)
                 .map(probe -> probed.computeIfAbsent(
-                        probe,
+                        probe.text(),
                         _ -> environment
                                 .describe(probe)
                                 .filter(fields -> fields.size() == 1)

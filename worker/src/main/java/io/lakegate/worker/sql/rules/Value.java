@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Fragment;
@@ -30,7 +31,7 @@ public record Value(
         return new Value(sql, type, null, null);
     }
 
-    public static Value of(SqlType type, String template, Fragment... fillings) {
+    public static Value of(SqlType type, @CompileTimeConstant String template, Fragment... fillings) {
         return of(Sql.of(template, fillings), type);
     }
 
@@ -51,6 +52,12 @@ public record Value(
     public Value at(int index) {
         return new Value(
                 new Sql.Located(index, sql), type, exact == null ? null : new Sql.Located(index, exact), constant);
+    }
+
+    /** An element of this array, as the parameter of a lambda. The dimension keeps those of nested lambdas apart. */
+    public Value element(@CompileTimeConstant String prefix) {
+        return of(
+                Sql.concat(Sql.of(prefix), Sql.number(type.dimensions())), type.withDimensions(type.dimensions() - 1));
     }
 
     public Value withoutExact() {
@@ -88,9 +95,8 @@ public record Value(
             return exact;
         }
         if (type.isArray()) {
-            String each = "_e" + type.dimensions();
-            Value element = of(Sql.unchecked(each), type.withDimensions(type.dimensions() - 1));
-            return Sql.of("list_transform($1, lambda $2: $3)", sql, Sql.unchecked(each), element.exactText());
+            Value element = element("_e");
+            return Sql.of("list_transform($1, lambda $2: $3)", sql, element, element.exactText());
         }
         // DuckDB leaves out the zero before the point if a decimal's type has no room for a digit there.
         Sql text = type.scale() == SqlType.MAX_DIGITS

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.schema;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,15 @@ public record Layout(List<Column> columns, List<String> clauses, Supplier<List<S
             String name,
             String type,
             boolean notNull,
-            @Nullable String defaultSql) {}
+            @Nullable String defaultSql) {
+        public Sql typeSql() {
+            return Sql.verbatim(type);
+        }
+
+        public @Nullable Sql fallback() {
+            return defaultSql == null ? null : Sql.verbatim(defaultSql);
+        }
+    }
 
     public Column column(String name) {
         return columns.stream()

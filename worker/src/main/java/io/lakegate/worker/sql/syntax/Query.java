@@ -25,8 +25,7 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
     /** The hint is MATERIALIZED or NOT MATERIALIZED. */
     public record CommonTable(String name, List<String> columns, Span hint, Statement body, int at) {}
 
-    /** The direction has the words ASC or DESC, and NULLS FIRST or LAST, that were given. */
-    public record Sort(Expression key, String direction) {}
+    public record Sort(Expression key, Direction direction) {}
 
     public record Limit(
             @Nullable Expression count, @Nullable Expression offset, boolean withTies) {

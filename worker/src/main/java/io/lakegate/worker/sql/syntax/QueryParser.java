@@ -304,9 +304,11 @@ final class QueryParser {
     private Query.Sort sort() {
         Expression key = in.at("all") ? all() : expressions.expression();
         boolean ascending = in.accept("asc") || in.accept("using", "<");
-        String direction = !ascending && (in.accept("desc") || in.accept("using", ">")) ? " DESC" : "";
-        String nulls = in.accept("nulls", "first") ? " NULLS FIRST" : in.accept("nulls", "last") ? " NULLS LAST" : "";
-        return new Query.Sort(key, direction + nulls);
+        boolean descending = !ascending && (in.accept("desc") || in.accept("using", ">"));
+        Direction.Nulls nulls = in.accept("nulls", "first")
+                ? Direction.Nulls.FIRST
+                : in.accept("nulls", "last") ? Direction.Nulls.LAST : Direction.Nulls.DEFAULT;
+        return new Query.Sort(key, new Direction(descending, nulls));
     }
 
     private Query.Limit limit() {

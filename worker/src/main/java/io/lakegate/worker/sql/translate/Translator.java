@@ -34,7 +34,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
@@ -92,7 +92,7 @@ public final class Translator {
      * @param alias DuckDB's name for the lake
      * @param evaluator gives the text of a constant expression of DuckDB's
      */
-    public Optional<Translation> define(String alias, UnaryOperator<String> evaluator) {
+    public Optional<Translation> define(String alias, Function<Sql, String> evaluator) {
         context.typing().environment().settleBefore(context.source());
         return Parsing.reading(() -> DefinitionParser.parse(context.source()))
                 .map(definition -> new Definitions(DdlContext.of(context, alias, evaluator))
@@ -101,7 +101,7 @@ public final class Translator {
     }
 
     /** The same for a statement in DuckDB's dialect. Empty if DuckDB may have it as it is. */
-    public Optional<Translation> defineAsDuckDb(String alias, UnaryOperator<String> evaluator) {
+    public Optional<Translation> defineAsDuckDb(String alias, Function<Sql, String> evaluator) {
         if (!DuckDbDefinitions.concerns(StatementHead.of(context.source()))) {
             return Optional.empty();
         }

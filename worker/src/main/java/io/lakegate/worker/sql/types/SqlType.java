@@ -158,10 +158,10 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     }
 
     /** A type of DuckDB's that behaves as this one does. Empty if none is known. */
-    public Optional<String> standIn() {
+    public Optional<Sql> standIn() {
         return detail instanceof Detail.Opaque opaque
-                ? Optional.of(opaque.name()).filter(name -> !name.isEmpty())
-                : Optional.of(engineName()).filter(_ -> !isUntyped());
+                ? Optional.of(opaque.name()).filter(name -> !name.isEmpty()).map(Sql::verbatim)
+                : Optional.of(sql()).filter(_ -> !isUntyped());
     }
 
     /** The type of a struct's member, which DuckDB finds in any letter case. */
@@ -184,7 +184,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
 
     public SqlType array() {
         return isOpaque()
-                ? standIn().map(name -> opaque(name + "[]", List.of())).orElse(OPAQUE)
+                ? standIn().map(name -> opaque(name.text() + "[]", List.of())).orElse(OPAQUE)
                 : withDimensions(dimensions + 1);
     }
 

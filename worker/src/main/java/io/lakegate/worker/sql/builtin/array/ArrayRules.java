@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.array;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -24,33 +25,30 @@ public final class ArrayRules {
     }
 
     private static void shape(RuleBook rules) {
-        rules.add("cardinality(anyarray)", call -> call.returning(Sql.of("len($1)", flat(call.argument(0)))));
+        rules.add("cardinality(anyarray)", call -> call.returning("len($1)", flat(call.argument(0))));
         rules.add("array_length(anyarray,int4) array_upper(anyarray,int4)", call -> call.returning(length(call)));
-        rules.add("array_lower(anyarray,int4)", call -> call.returning(Sql.of("sign($1)", length(call))));
+        rules.add("array_lower(anyarray,int4)", call -> call.returning("sign($1)", length(call)));
         rules.add(
                 "array_ndims(anyarray)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "CASE WHEN len($1) > 0 THEN $2 END",
                         flat(call.argument(0)),
-                        Sql.number(call.argument(0).type().dimensions()))));
+                        Sql.number(call.argument(0).type().dimensions())));
         rules.add(
                 "array_dims(anyarray)",
-                call -> call.returning(Sql.join(
-                        " || ",
-                        lengths(call.argument(0)).stream()
-                                .map(length -> Sql.of("'[1:' || $1 || ']'", length))
-                                .toList())));
+                call -> call.returning(
+                        Sql.join(" || ", lengths(call.argument(0)), length -> Sql.of("'[1:' || $1 || ']'", length))));
         rules.add(
                 "unnest(anyarray)",
                 call -> Value.of(flat(call.argument(0)), call.argument(0).type().element()));
         rules.add(
                 "generate_subscripts(*)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         call.arguments().size() == 2
                                 ? "generate_series(1, $1)"
                                 : "CASE WHEN $2 THEN generate_series($1, 1, -1) ELSE generate_series(1, $1) END",
                         length(call),
-                        call.arguments().getLast())));
+                        call.arguments().getLast()));
     }
 
     private static void searching(RuleBook rules) {
@@ -58,31 +56,31 @@ public final class ArrayRules {
         rules.add("<@(anyarray,anyarray)", call -> contains(call, call.argument(1), call.argument(0)));
         rules.add(
                 "&&(anyarray,anyarray)",
-                call -> call.returning(Sql.of(
-                        "list_has_any($1, $2)", flat(key(call, call.argument(0))), flat(key(call, call.argument(1))))));
+                call -> call.returning(
+                        "list_has_any($1, $2)", flat(key(call, call.argument(0))), flat(key(call, call.argument(1)))));
         rules.add(
                 "array_position(anycompatiblearray,anycompatible)",
                 call -> call.returning(
-                        Sql.of("list_position($1, $2)", key(call, oneDimension(call)), key(call, call.argument(1)))));
+                        "list_position($1, $2)", key(call, oneDimension(call)), key(call, call.argument(1))));
         rules.add(
                 "array_position(anycompatiblearray,anycompatible,int4)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "list_position(($1)[greatest($3, 1):], $2) + greatest($3, 1) - 1",
                         key(call, oneDimension(call)),
                         key(call, call.argument(1)),
-                        call.argument(2))));
+                        call.argument(2)));
         rules.add(
                 "array_positions(*)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "list_filter(list_transform($1, lambda _a, _n: CASE WHEN _a IS NOT DISTINCT FROM $2 THEN _n END), lambda _n: _n > 0)",
                         key(call, oneDimension(call)),
-                        key(call, call.argument(1)))));
+                        key(call, call.argument(1))));
         rules.add(
                 "width_bucket(anycompatible,anycompatiblearray)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "CASE WHEN $1 IS NOT NULL THEN len(list_filter($2, lambda _a: _a <= $1)) END",
                         call.typing().sortKey(call.argument(0)),
-                        call.typing().sortKey(call.argument(1)))));
+                        call.typing().sortKey(call.argument(1))));
     }
 
     private static void building(RuleBook rules) {
@@ -138,8 +136,10 @@ public final class ArrayRules {
 
     private static List<Sql> lengths(Value array) {
         List<Sql> lengths = new ArrayList<>();
+        Sql first = Sql.of("($1)", array);
         for (int i = 0; i < array.type().dimensions(); i++) {
-            lengths.add(Sql.of("nullif(len(($1)$2), 0)", array, Sql.unchecked("[1]".repeat(i))));
+            lengths.add(Sql.of("nullif(len($1), 0)", first));
+            first = Sql.of("$1[1]", first);
         }
         return lengths;
     }
@@ -159,14 +159,14 @@ public final class ArrayRules {
 
     /** DuckDB passes over a NULL that is sought. To PostgreSQL it is in no array. */
     private static Value contains(Invocation call, Value whole, Value part) {
-        return call.returning(Sql.of(
+        return call.returning(
                 "CASE WHEN $1 IS NOT NULL THEN list_has_all($1, $2) AND list_count($2) = len($2) END",
                 flat(key(call, whole)),
-                flat(key(call, part))));
+                flat(key(call, part)));
     }
 
     /** An array and an element, whose numerics must have one scale. */
-    private static Value alike(Invocation call, String template, Value array, Value element) {
+    private static Value alike(Invocation call, @CompileTimeConstant String template, Value array, Value element) {
         List<Value> both =
                 call.typing().unify(List.of(array, Value.of(element.type().array(), "[$1]", element)), call.name());
         SqlType type = both.getFirst().type().withoutModifier();
@@ -200,7 +200,7 @@ public final class ArrayRules {
                     call.argument(2),
                     elementKey(call, value));
         }
-        Sql each = Sql.unchecked("_a" + dimensions);
+        Sql each = Sql.of("_a$1", Sql.number(dimensions));
         return Sql.of("list_transform($1, lambda $2: $3)", value, each, replaced(call, each, dimensions - 1));
     }
 

@@ -39,11 +39,11 @@ final class CompositeText {
         Sql members = call.arguments().size() == 2
                 ? texts
                 : Sql.of("list_transform($1, lambda _t: coalesce(_t, $2))", texts, call.argument(2));
-        return call.returning(Sql.of(
+        return call.returning(
                 "list_reduce(list_filter($1, lambda _t: _t IS NOT NULL) || CASE WHEN list_count($1) = 0 THEN [''] ELSE [] END,"
                         + " lambda _s, _t: _s || $2 || _t) || CASE WHEN $2 IS NOT NULL THEN '' END",
                 members,
-                call.argument(1)));
+                call.argument(1));
     }
 
     private static Value texts(Invocation call, Value value) {
@@ -55,9 +55,8 @@ final class CompositeText {
         if (value.needsText()) {
             return Value.of(value.exactText(), result);
         }
-        Sql each = Sql.unchecked("_t" + type.dimensions());
-        Value element = Value.of(each, type.withDimensions(type.dimensions() - 1));
-        return Value.of(result, "list_transform($1, lambda $2: $3)", value, each, texts(call, element));
+        Value element = value.element("_t");
+        return Value.of(result, "list_transform($1, lambda $2: $3)", value, element, texts(call, element));
     }
 
     /** A value as it is sent to a client, which for two types is not what a cast to text gives. */

@@ -15,6 +15,7 @@ import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Direction;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -86,7 +87,8 @@ final class Builders {
         Sql row = operands.size() == 1 ? operands.getFirst() : Sql.of("row($1)", Sql.list(operands));
         if (clauses.distinct() && clauses.order().isEmpty()) {
             // PostgreSQL sorts to find what is distinct, and queries rely on the order.
-            List<Aggregation.Key> order = List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), ""));
+            List<Aggregation.Key> order =
+                    List.of(new Aggregation.Key(Value.of(row, SqlType.OPAQUE), Direction.DEFAULT));
             clauses = clauses.orderedBy(order);
         }
         return function.of(

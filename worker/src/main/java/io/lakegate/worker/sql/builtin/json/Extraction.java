@@ -47,12 +47,12 @@ final class Extraction {
         return call.argument(1)
                 .constantText()
                 .filter(key -> key.matches("[\\w .-]+") && document.sql().isShorterThan(COLUMN_LENGTH))
-                .map(key -> call.returning(Sql.of(
+                .map(key -> call.returning(
                         "CASE WHEN json_type($1, $2) IN ('DOUBLE', 'ARRAY', 'OBJECT') THEN $3"
                                 + " ELSE json_extract_string($1, $2) END",
                         document,
                         Sql.literal("$.\"" + key + "\""),
-                        general)))
+                        general))
                 .orElse(general);
     }
 

@@ -31,7 +31,7 @@ final class JsonbOrder {
                         SqlType.BOOL,
                         "($1 $2 $3)",
                         key.of(KEY, call.argument(0)),
-                        Sql.unchecked(symbol),
+                        Sql.word(symbol),
                         key.of(KEY, call.argument(1)))));
         rules.add("order(jsonb)", call -> key.of(KEY, call.argument(0)));
         rules.java(

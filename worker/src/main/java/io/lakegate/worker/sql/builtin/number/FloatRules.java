@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.number;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -33,7 +34,7 @@ final class FloatRules {
         for (String name : List.of(
                 "ceil", "ceiling", "floor", "trunc", "sign", "degrees", "radians", "sin", "cos", "tan", "atan", "sinh",
                 "cosh", "tanh", "asinh")) {
-            rules.sql(name + "(float8)", name + "($1)");
+            rules.sql(name + "(float8)", "$2($1)", Sql.word(name));
         }
         rules.sql("cbrt(float8) ||/(float8)", "cbrt($1)");
         rules.sql("cot(float8)", "1 / tan($1)");
@@ -94,15 +95,10 @@ final class FloatRules {
         return new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "input is out of range");
     }
 
-    private static void guarded(RuleBook rules, String names, String function, String refused, SqlException error) {
+    private static void guarded(
+            RuleBook rules, String names, String function, @CompileTimeConstant String refused, SqlException error) {
         Sql failure = Raise.error(error.state(), error.getMessage());
-        rules.add(
-                names,
-                call -> call.returning(Sql.of(
-                        "CASE WHEN " + refused + " THEN $2 ELSE $3($1) END",
-                        call.argument(0),
-                        failure,
-                        Sql.unchecked(function))));
+        rules.sql(names, "CASE WHEN " + refused + " THEN $2 ELSE $3($1) END", failure, Sql.word(function));
     }
 
     private static double power(Arguments a) {

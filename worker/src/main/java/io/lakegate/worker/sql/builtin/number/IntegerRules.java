@@ -66,7 +66,7 @@ final class IntegerRules {
 
     /** Each operand is cast only if it needs it, so that a long sum nests no deeper than it was written. */
     static Value arithmetic(Invocation call, String symbol) {
-        return Value.of(call.result(), "($1 $2 $3)", widened(call, 0), Sql.unchecked(symbol), widened(call, 1));
+        return Value.of(call.result(), "($1 $2 $3)", widened(call, 0), Sql.word(symbol), widened(call, 1));
     }
 
     static Value division(Invocation call, String symbol) {
@@ -74,7 +74,7 @@ final class IntegerRules {
                 call.result(),
                 "($1 $2 $3)",
                 widened(call, 0),
-                Sql.unchecked(symbol),
+                Sql.word(symbol),
                 divisor(call.argument(0), widened(call, 1)));
     }
 

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.number;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -57,7 +58,8 @@ final class NumericRules {
     }
 
     /** For an operation whose result has the largest scale of its operands. */
-    private static void either(RuleBook rules, String names, String template, JavaFunction function) {
+    private static void either(
+            RuleBook rules, String names, @CompileTimeConstant String template, JavaFunction function) {
         JavaCall exact = rules.define(names.split(" ", -1)[0], function);
         rules.add(names, call -> {
             int scale = call.arguments().stream()
@@ -74,7 +76,7 @@ final class NumericRules {
         return scale > SqlType.WIDE_SCALE ? multiply.apply(call) : inDuckDb(call, "($1 * $2)", scale, multiply);
     }
 
-    private static Value inDuckDb(Invocation call, String template, int scale, JavaCall exact) {
+    private static Value inDuckDb(Invocation call, @CompileTimeConstant String template, int scale, JavaCall exact) {
         boolean varies =
                 call.arguments().stream().anyMatch(value -> value.type().scaleVaries());
         boolean needsText = call.arguments().stream().anyMatch(Value::needsText);
@@ -102,7 +104,7 @@ final class NumericRules {
             }
             Sql rounded = type.scale() >= value.type().scale()
                     ? value.sql()
-                    : Sql.of("$1($2)", Sql.unchecked(function), Sql.list(call.arguments()));
+                    : Sql.of("$1($2)", Sql.word(function), Sql.list(call.arguments()));
             return Value.of(rounded, type).castTo(type);
         };
     }

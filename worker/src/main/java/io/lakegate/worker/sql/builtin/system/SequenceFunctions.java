@@ -64,10 +64,10 @@ public final class SequenceFunctions {
         // An expression in the catalog is held as it is printed, except that a sequence's name is always qualified.
         rules.add(
                 "pg_get_expr(*)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "CASE WHEN $1 IS NOT NULL THEN $2 END",
                         call.argument(1),
-                        shown.of(SqlType.TEXT, SystemRules.withCatalog(call).argument(0)))));
+                        shown.of(SqlType.TEXT, SystemRules.withCatalog(call).argument(0))));
     }
 
     private static JavaCall eachTime(String name, JavaFunction function) {

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -27,7 +28,8 @@ final class BitRules {
         for (String symbol : List.of("<", "<=", ">", ">=")) {
             rules.sql(
                     symbol + "(bit,bit) " + symbol + "(varbit,varbit)",
-                    "CAST($1 AS VARCHAR) " + symbol + " CAST($2 AS VARCHAR)");
+                    "CAST($1 AS VARCHAR) $3 CAST($2 AS VARCHAR)",
+                    Sql.word(symbol));
         }
         rules.add("order(bit) order(varbit)", call -> call.argument(0).castTo(SqlType.TEXT));
         rules.java("&(bit,bit)", arguments -> combined(arguments, "AND", (left, right) -> left & right));

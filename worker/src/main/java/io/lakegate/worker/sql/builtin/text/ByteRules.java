@@ -46,9 +46,9 @@ final class ByteRules {
                         characters.of(SqlType.TEXT, call.argument(1))));
         rules.add("string_agg(bytea,bytea)", call -> {
             Sql pairs = call.aggregate("list", Sql.of("[hex($2), hex($1)]", call.argument(0), call.argument(1)));
-            return call.returning(Sql.of(
+            return call.returning(
                     "from_hex(list_aggregate(flatten(list_filter($1, lambda _p: _p[2] IS NOT NULL))[2:], 'string_agg', ''))",
-                    pairs));
+                    pairs);
         });
         for (String bits : List.of("224", "256", "384", "512")) {
             rules.java("sha" + bits + "(bytea)", arguments -> digest("SHA-" + bits, arguments.bytes(0)));

@@ -20,7 +20,7 @@ final class Concatenation {
                 Concatenation::joined);
         rules.add(
                 "concat(*) concat_ws(*)",
-                call -> call.returning(Sql.of("$1($2)", Sql.unchecked(call.name()), Sql.list(printed(call)))));
+                call -> call.returning("$1($2)", Sql.word(call.name()), Sql.list(printed(call))));
         JavaCall format = rules.define(new JavaCall(
                 "format", arguments -> arguments.isNull(0) ? null : new Format(arguments).run(), false, false));
         rules.add("format(*)", call -> format.of(call.result(), printed(call)));
@@ -32,7 +32,7 @@ final class Concatenation {
         Value right = call.cast(call.argument(1), SqlType.TEXT);
         return left.constantText()
                 .flatMap(first -> right.constantText().map(second -> Constants.text(first + second)))
-                .orElseGet(() -> call.returning(Sql.of("$1 || $2", left, right)));
+                .orElseGet(() -> call.returning("$1 || $2", left, right));
     }
 
     private static List<Value> printed(Invocation call) {

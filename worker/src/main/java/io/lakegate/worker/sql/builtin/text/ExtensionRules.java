@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -39,7 +40,9 @@ final class ExtensionRules {
         rules.sql("uuid_generate_v4()", "gen_random_uuid()");
         rules.sql("uuid_nil()", "CAST('00000000-0000-0000-0000-000000000000' AS UUID)");
         NAMESPACES.forEach((name, digit) -> rules.sql(
-                "uuid_ns_" + name + "()", "CAST('6ba7b81%d-9dad-11d1-80b4-00c04fd430c8' AS UUID)".formatted(digit)));
+                "uuid_ns_" + name + "()",
+                "CAST($1 AS UUID)",
+                Sql.literal("6ba7b81%d-9dad-11d1-80b4-00c04fd430c8".formatted(digit))));
         Map.of(3, "MD5", 5, "SHA-1").forEach((version, hash) -> {
             JavaCall named = rules.define("uuid_v" + version, arguments -> namedUuid(arguments, version, hash));
             rules.add(

@@ -46,7 +46,7 @@ final class LikeRules {
             return call.call(operator.equals("ILIKE") ? "~*" : "~", text, Constants.text(asRegex(constant)));
         }
         if (!constant.contains("\\")) {
-            return Value.of(SqlType.BOOL, "($1 $2 $3)", text, Sql.unchecked(operator), pattern);
+            return Value.of(SqlType.BOOL, "($1 $2 $3)", text, Sql.word(operator), pattern);
         }
         if (pattern.constantText().isPresent() && endsInEscape(constant)) {
             // PostgreSQL notices only when a match gets that far, and has text left.
@@ -54,11 +54,11 @@ final class LikeRules {
                     SqlType.BOOL,
                     "(CASE $1 $2 $3 ESCAPE '\\' WHEN true THEN $4 WHEN false THEN false END)",
                     text,
-                    Sql.unchecked(operator),
+                    Sql.word(operator),
                     Sql.literal(constant.substring(0, constant.length() - 1) + "_%"),
                     Raise.error(SqlState.INVALID_ESCAPE_SEQUENCE, "LIKE pattern must not end with escape character"));
         }
-        Sql escaped = Sql.of("$1 $2 $3 ESCAPE '\\'", text, Sql.unchecked(operator), pattern);
+        Sql escaped = Sql.of("$1 $2 $3 ESCAPE '\\'", text, Sql.word(operator), pattern);
         String prefix = prefix(constant);
         // DuckDB prunes by a prefix, but does not look for one in a pattern that has an escape.
         return prefix.isEmpty() || operator.equals("ILIKE") || !Operands.repeatable(List.of(text))

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.syntax.Keywords;
@@ -27,7 +26,7 @@ final class Quotes {
         rules.add("quote_literal(*)", call -> literal.of(SqlType.TEXT, call.cast(call.argument(0), SqlType.TEXT)));
         rules.add(
                 "quote_nullable(*)",
-                call -> call.returning(Sql.of("coalesce($1, 'NULL')", call.call("quote_literal", call.argument(0)))));
+                call -> call.returning("coalesce($1, 'NULL')", call.call("quote_literal", call.argument(0))));
         rules.java("parse_ident(text,bool)", arguments -> names(arguments.text(0), arguments.bool(1)));
         rules.java("unistr(text)", arguments -> unescaped(arguments.text(0)));
     }

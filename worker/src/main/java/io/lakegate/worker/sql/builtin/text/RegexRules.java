@@ -81,11 +81,11 @@ final class RegexRules {
                         .filter(replacement -> onlyNamesGroups(replacement, regex.groups()))
                         .isPresent())
                 .flatMap(Regex::forExtracting)
-                .map(re2 -> call.returning(Sql.of(
+                .map(re2 -> call.returning(
                         isGlobal(flags) ? "regexp_replace($1, $2, $3, 'g')" : "regexp_replace($1, $2, $3)",
                         call.argument(0),
                         Sql.literal(re2),
-                        call.argument(2))))
+                        call.argument(2)))
                 .orElseGet(() -> java.of(call.result(), call.argument(0), call.argument(1), call.argument(2), flags));
     }
 
@@ -106,11 +106,11 @@ final class RegexRules {
         return constant(call, Constants.text(""))
                 .filter(_ -> Operands.repeatable(List.of(text)))
                 .flatMap(regex -> regex.forExtracting()
-                        .map(re2 -> call.returning(Sql.of(
+                        .map(re2 -> call.returning(
                                 "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2, $3) END",
                                 text,
                                 Sql.literal(re2),
-                                Sql.number(Math.min(regex.groups(), 1))))))
+                                Sql.number(Math.min(regex.groups(), 1)))))
                 .orElseGet(() -> java.apply(call));
     }
 

@@ -50,8 +50,7 @@ final class Slices {
                 Value fill = call.arguments().size() > 2 ? call.argument(2) : Constants.text(" ");
                 return isSmall(call.argument(1))
                                 && !fill.constantText().orElse("").isEmpty()
-                        ? call.returning(
-                                Sql.of("$1($2, $3, $4)", Sql.unchecked(name), call.argument(0), call.argument(1), fill))
+                        ? call.returning("$1($2, $3, $4)", Sql.word(name), call.argument(0), call.argument(1), fill)
                         : pad.of(call.result(), call.argument(0), call.argument(1), fill);
             });
         }
@@ -74,14 +73,14 @@ final class Slices {
         if (!bounded) {
             return call.sql("substr($1, CASE WHEN $2 < 1 THEN 1 ELSE $2 END)");
         }
-        return call.returning(Sql.of(
+        return call.returning(
                 "CASE WHEN $1 IS NULL OR $2 IS NULL THEN NULL WHEN $3 < 0 THEN $4"
                         + " WHEN $2 < 1 AND $3 >= 0 THEN left($1, greatest(CAST($2 AS BIGINT) + $3 - 1, 0))"
                         + " ELSE substr($1, $2, $3) END",
                 call.argument(0),
                 call.argument(1),
                 call.argument(2),
-                Raise.error(SqlState.SUBSTRING_ERROR, NEGATIVE)));
+                Raise.error(SqlState.SUBSTRING_ERROR, NEGATIVE));
     }
 
     /** The start is the second argument, and the length the third if there is one. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.builtin.text;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
@@ -30,9 +31,9 @@ final class StringRules {
         rules.sql("upper(text)", UPPER);
         rules.java("initcap(text)", arguments -> capitalised(arguments.text(0)));
         for (String side : List.of("ltrim", "rtrim", "btrim")) {
-            String function = side.equals("btrim") ? "trim" : side;
-            rules.sql(side + "(text)", function + "($1, ' ')");
-            rules.sql(side + "(text,text)", function + "($1, $2)");
+            Sql function = Sql.word(side.equals("btrim") ? "trim" : side);
+            rules.sql(side + "(text)", "$2($1, ' ')", function);
+            rules.sql(side + "(text,text)", "$3($1, $2)", function);
         }
         rules.sql("replace(text,text,text)", "replace($1, $2, $3)");
         rules.sql("translate(text,text,text)", "translate($1, $2, $3)");

@@ -32,14 +32,14 @@ final class Constructors {
         // DuckDB's own to_timestamp refuses infinity. PostgreSQL rounds after it has moved to its own epoch.
         rules.add(
                 "to_timestamp(float8)",
-                call -> call.returning(Sql.of(
+                call -> call.returning(
                         "CASE WHEN $1 >= -210866803200 AND $1 < 9223372036854"
                                 + " THEN make_timestamptz(CAST(($1 - $2) * 1e6 AS BIGINT) + CAST($2 AS BIGINT) * 1000000)"
                                 + " WHEN isinf($1) THEN CAST(if($1 > 0, 'infinity', '-infinity') AS TIMESTAMPTZ)"
                                 + " WHEN $1 IS NOT NULL THEN $3 END",
                         call.argument(0),
                         Sql.number(Moments.EPOCH_SECONDS),
-                        Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range"))));
+                        Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range")));
     }
 
     private static LocalDate day(Arguments a) {

@@ -74,7 +74,7 @@ final class Extraction {
                             : "CAST($1 AS DOUBLE) / 1e$2",
                     scaled.units(),
                     Sql.number(scaled.scale()));
-            String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";
+            final String orInfinite = "coalesce($1, CAST(CAST($2 AS VARCHAR) AS DOUBLE))";
             return call.returning(unbounded ? Sql.of(orInfinite, real, value) : real);
         }
         Sql units = unbounded
@@ -93,7 +93,7 @@ final class Extraction {
                         result,
                         "(CAST($1 AS DECIMAL(19,0)) * $2)",
                         units,
-                        Sql.unchecked(BigDecimal.valueOf(1, scaled.scale()).toPlainString()));
+                        Sql.number(BigDecimal.valueOf(1, scaled.scale())));
     }
 
     private static @Nullable Scaled inEngine(Field field, Value value) {

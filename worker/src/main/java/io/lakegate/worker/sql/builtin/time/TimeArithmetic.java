@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.time;
 
 import static io.lakegate.protocol.value.input.Calendar.DAY;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
@@ -61,13 +62,13 @@ final class TimeArithmetic {
         rules.add("generate_series(timestamptz,timestamptz,interval)", call -> series(call, zoned, false));
     }
 
-    private static Value difference(Invocation call, String template, String what) {
-        return call.returning(Sql.of(
+    private static Value difference(Invocation call, @CompileTimeConstant String template, String what) {
+        return call.returning(
                 "CASE WHEN CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0 THEN $3 ELSE " + template
                         + " END",
                 call.argument(0),
                 call.argument(1),
-                Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what)));
+                Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what));
     }
 
     /** Months, days and time are added in turn. DuckDB's order, and its choice in a repeated hour, depend on the sign. */
@@ -75,7 +76,7 @@ final class TimeArithmetic {
         if (!(call.argument(1).constant() instanceof Datum.Interval(int months, int days, long micros))) {
             return general.apply(call);
         }
-        String onCalendar = "CAST(CAST($1 AS TIMESTAMP) + $2($3) AS TIMESTAMPTZ)";
+        final String onCalendar = "CAST(CAST($1 AS TIMESTAMP) + $2($3) AS TIMESTAMPTZ)";
         Sql sum = call.argument(0).sql();
         sum = months == 0 ? sum : Sql.of(onCalendar, sum, Sql.of("to_months"), Sql.number(months));
         sum = days == 0 ? sum : Sql.of(onCalendar, sum, Sql.of("to_days"), Sql.number(days));

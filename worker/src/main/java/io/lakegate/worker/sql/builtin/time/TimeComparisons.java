@@ -18,7 +18,7 @@ final class TimeComparisons {
     static void addTo(RuleBook rules) {
         for (String symbol : List.of("=", "<>", "<", "<=", ">", ">=")) {
             // DuckDB does not carry between parts of unlike sign: to it, '1 day -1 hour' is more than '23 hours'.
-            rules.sql(symbol + "(interval,interval)", "epoch_us($1) " + symbol + " epoch_us($2)");
+            rules.sql(symbol + "(interval,interval)", "epoch_us($1) $3 epoch_us($2)", Sql.word(symbol));
             String mirrored = symbol.startsWith("<") && !symbol.equals("<>")
                     ? symbol.replace('<', '>')
                     : symbol.startsWith(">") ? symbol.replace('>', '<') : symbol;
@@ -37,16 +37,14 @@ final class TimeComparisons {
 
     /** DuckDB would cast a date column to a timestamp, and then prune nothing. So the bound is made a date instead. */
     private static Value compare(Value date, String symbol, Value moment) {
-        String floor = "CAST($3 AS DATE)";
-        String ceiling = "(CAST($3 - to_microseconds(1) AS DATE) + 1)";
-        String bound = !isColumn(date) || isColumn(moment)
-                ? "$3"
+        Sql bound = !isColumn(date) || isColumn(moment)
+                ? moment.sql()
                 : switch (symbol) {
-                    case "<", ">=" -> ceiling;
-                    case "<=", ">" -> floor;
-                    default -> "$3";
+                    case "<", ">=" -> Sql.of("(CAST($1 - to_microseconds(1) AS DATE) + 1)", moment);
+                    case "<=", ">" -> Sql.of("CAST($1 AS DATE)", moment);
+                    default -> moment.sql();
                 };
-        return Value.of(SqlType.BOOL, "($1 $2 " + bound + ")", date, Sql.unchecked(symbol), moment);
+        return Value.of(SqlType.BOOL, "($1 $2 $3)", date, Sql.word(symbol), bound);
     }
 
     /** Only a guess is needed, because both forms of a comparison give the same answer. */
@@ -66,9 +64,9 @@ final class TimeComparisons {
             bounds.add(Sql.of("least($1, $2)", one, other));
             bounds.add(Sql.of("CASE WHEN $1 > $2 THEN $1 WHEN $1 <= $2 THEN $2 END", one, other));
         }
-        return call.returning(Sql.of(
+        return call.returning(
                 "CASE WHEN $1 > $3 THEN $1 < $4 OR $2 < $4 WHEN $1 < $3 THEN $3 < $2 OR $4 < $2"
                         + " WHEN $2 IS NOT NULL AND $4 IS NOT NULL THEN true END",
-                bounds.toArray(Value[]::new)));
+                bounds.toArray(Value[]::new));
     }
 }

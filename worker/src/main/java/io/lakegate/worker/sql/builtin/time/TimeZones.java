@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.builtin.time;
 import static io.lakegate.protocol.value.input.Calendar.DAY;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
@@ -57,7 +58,7 @@ final class TimeZones {
     }
 
     /** DuckDB is given only regions: it reads abbreviations and offsets in its own way. */
-    private static Value convert(Invocation call, JavaCall general, String byOffset) {
+    private static Value convert(Invocation call, JavaCall general, @CompileTimeConstant String byOffset) {
         Datum constant = call.argument(0).constant();
         if (constant == null || call.argument(0).isNull()) {
             return general.apply(call);

@@ -46,13 +46,14 @@ final class Truncation {
         }
         if (unit.isOfClock() && call.result().is(BaseType.TIMESTAMPTZ)) {
             // DuckDB's own would move the first of a repeated hour to the second.
-            return call.sql("CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2)"
-                    + " - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % " + unit.micros() + ") ELSE $2 END");
+            return call.sql(
+                    "CASE WHEN isfinite($2) THEN make_timestamptz(epoch_us($2)"
+                            + " - epoch_us(CAST(CAST($2 AS TIMESTAMP) AS TIME)) % $3) ELSE $2 END",
+                    Sql.number(unit.micros()));
         }
         // DuckDB would rewrite a comparison with it, wrongly for NULL and infinity (duckdb/duckdb#24368,
         // duckdb/duckdb#24409).
-        return call.returning(
-                Sql.of("date_trunc($1, $2)", Sql.literal(unit.name()), Barriers.hidden(call.argument(1))));
+        return call.returning("date_trunc($1, $2)", Sql.literal(unit.name()), Barriers.hidden(call.argument(1)));
     }
 
     private static Field unit(String word, BaseType type) {
