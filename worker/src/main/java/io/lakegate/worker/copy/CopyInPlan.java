@@ -31,7 +31,7 @@ import java.util.function.Function;
 /** COPY FROM STDIN. Rows reach the table in the session's transaction, so after an error none are left. */
 public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)
         implements Plan {
-    private static final StatementKind KIND = new StatementKind("COPY FROM", StatementKind.Effect.CHANGES_ROWS, false);
+    private static final StatementKind KIND = StatementKind.COPY_FROM;
     private static final long SMALL_BYTES = 8 << 20;
     private static final long KEPT_IN_MEMORY_BYTES = 1 << 20;
 

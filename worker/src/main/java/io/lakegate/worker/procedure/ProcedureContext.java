@@ -104,6 +104,6 @@ record ProcedureContext(SessionEngine engine, Transaction transaction, ClientLin
     }
 
     private StatementKind kind(Effect effect) {
-        return new StatementKind(procedure, effect, false);
+        return StatementKind.ofProcedure(procedure, effect);
     }
 }

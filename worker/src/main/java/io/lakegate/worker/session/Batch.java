@@ -11,6 +11,7 @@ import io.lakegate.worker.errors.RowErrors;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.statement.BatchInsert;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -90,7 +91,7 @@ final class Batch {
     private boolean begin(Statement statement) {
         keptFrom = client.out().size();
         boolean hasFollower = statement.command() instanceof Command.Engine sql
-                && sql.kind().name().equals("INSERT")
+                && sql.kind() == StatementKind.INSERT
                 && "BP".indexOf(client.peek()) >= 0;
         if (hasFollower && (insert == null || !insert.isFor(statement.plan()))) {
             insert = BatchInsert.of(engine, transaction, statement.command(), statement.plan())

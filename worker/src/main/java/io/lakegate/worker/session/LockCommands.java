@@ -76,11 +76,11 @@ record LockCommands(InternalQueries queries, TransactionCommands block, Notices 
     Plan withRowLocks(Command.Engine command, Plan plan) {
         return LockSyntax.rowLock(command.source())
                 .filter(_ -> command.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA)
-                .<Plan>map(clause -> new Unlocked(this, clause, plan))
+                .<Plan>map(kind -> new Unlocked(this, kind, plan))
                 .orElse(plan);
     }
 
-    private record Unlocked(LockCommands locks, String clause, Plan plan) implements Plan {
+    private record Unlocked(LockCommands locks, StatementKind kind, Plan plan) implements Plan {
         @Override
         public List<PgType> parameterTypes() {
             return plan.parameterTypes();
@@ -93,9 +93,8 @@ record LockCommands(InternalQueries queries, TransactionCommands block, Notices 
 
         @Override
         public Outcome run(Parameters parameters, List<Format> formats) {
-            locks.queries()
-                    .transaction()
-                    .requireLakeWritable(new StatementKind("SELECT " + clause, StatementKind.Effect.READS, true));
+            locks.queries().transaction().requireLakeWritable(kind);
+            String clause = kind.command().substring("SELECT ".length());
             locks.notices().tell(clause + " locks no rows, so none are waited for or skipped", INSTEAD);
             return plan.run(parameters, formats);
         }

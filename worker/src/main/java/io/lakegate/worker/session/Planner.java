@@ -14,6 +14,7 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -107,9 +108,9 @@ public final class Planner {
         }
         Plan plan = switch (admitted) {
             case Command.Engine sql
-            when sql.kind().name().equals("CHECKPOINT") -> new CheckpointPlan(engine, transaction, sql);
+            when sql.kind() == StatementKind.CHECKPOINT -> new CheckpointPlan(engine, transaction, sql);
             case Command.Engine sql
-            when sql.kind().name().equals("EXPLAIN") && settings.rewritesSql() ->
+            when sql.kind().isExplain() && settings.rewritesSql() ->
                 repeatable(new ExplainPlan(engine, transaction, sql, parameterOids));
             case Command.Engine sql ->
                 locks.withRowLocks(
@@ -158,9 +159,9 @@ public final class Planner {
     }
 
     private static boolean leavesPrivateState(Command.Engine sql) {
-        return switch (sql.kind().name()) {
-            case "SET", "USE" -> true;
-            case "CREATE MACRO", "CREATE FUNCTION", "CREATE TYPE" ->
+        return switch (sql.kind()) {
+            case SET -> true;
+            case CREATE_MACRO, CREATE_FUNCTION, CREATE_TYPE ->
                 StatementHead.of(sql.source()).temporary();
             default -> sql.source().tokens().stream().anyMatch(token -> token.is("setseed"));
         };

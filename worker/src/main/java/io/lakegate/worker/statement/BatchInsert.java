@@ -28,7 +28,7 @@ public final class BatchInsert {
     private static final Set<BaseType> NUMBERS =
             Set.of(BaseType.NUMERIC, BaseType.INT2, BaseType.INT4, BaseType.INT8, BaseType.FLOAT4, BaseType.FLOAT8);
 
-    private static final StatementKind INSERT = new StatementKind("INSERT", StatementKind.Effect.CHANGES_ROWS, false);
+    private static final StatementKind INSERT = StatementKind.INSERT;
 
     private final SessionEngine engine;
     private final Transaction transaction;
@@ -47,7 +47,7 @@ public final class BatchInsert {
     public static Optional<BatchInsert> of(SessionEngine engine, Transaction transaction, Command command, Plan plan) {
         List<PgType> types = plan.parameterTypes();
         if (!(command instanceof Command.Engine sql)
-                || !sql.kind().name().equals("INSERT")
+                || sql.kind() != StatementKind.INSERT
                 || !engine.settings().rewritesSql()
                 || types.isEmpty()
                 || types.stream().anyMatch(type -> type.array() || type.base().isVector())) {

@@ -77,7 +77,7 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
     }
 
     private boolean mayKeep(EngineStatement query, Bind bind) {
-        return query.kind().equals(StatementKind.SELECT)
+        return query.kind() == StatementKind.SELECT
                 && engine.settings().isOn(Settings.RESULT_CACHE)
                 && query.source().tokens().stream().anyMatch(token -> token.is("from") || token.is("table"))
                 && isShort(query, bind)

@@ -55,6 +55,7 @@ public final class EngineStatement implements Plan {
     private final StatementText text;
     private final Destination destination;
     private final boolean deferred;
+    private final boolean returnsRows;
     private final boolean mentionsDelta;
     private final boolean expands;
     private final boolean explains;
@@ -82,6 +83,7 @@ public final class EngineStatement implements Plan {
         this.engine = engine;
         this.transaction = transaction;
         kind = command.kind();
+        returnsRows = command.returnsRows();
         explains = !prefix.isEmpty();
         int highest = new Placeholders(command.source()).highest();
         text = new StatementText(prefix, command.source(), highest, declaredOids);
@@ -91,7 +93,7 @@ public final class EngineStatement implements Plan {
         mentionsDelta = tokens.stream()
                 .anyMatch(token -> token.isName() && token.value().equals("delta"));
         expands = tokens.stream().noneMatch(token -> token.is(";"))
-                && (kind.name().equals("ALTER TABLE") || tokens.stream().anyMatch(token -> token.is("pivot")));
+                && (kind == StatementKind.ALTER_TABLE || tokens.stream().anyMatch(token -> token.is("pivot")));
         isConstant = SandboxRules.namesNothing(command.source());
         rewrites = new LakeRewrites(engine, transaction, command.source());
         sql = text.withCasts();
@@ -150,7 +152,8 @@ public final class EngineStatement implements Plan {
     private static EngineStatement described(EngineStatement statement, DescribeMode mode) {
         try {
             if (statement.kind.effect() == Effect.MAINTAINS) {
-                statement.describeMaintenance();
+                var upkeep = statement.engine.shared().maintenance(statement.transaction.prepareToBind(statement.kind));
+                upkeep.describe(statement.source(), () -> statement.describe(DescribeMode.NO));
             } else {
                 statement.describe(mode);
             }
@@ -161,12 +164,6 @@ public final class EngineStatement implements Plan {
         }
     }
 
-    private void describeMaintenance() {
-        engine.shared()
-                .maintenance(transaction.prepareToBind(kind))
-                .describe(text.source(), () -> describe(DescribeMode.NO));
-    }
-
     private void describe(DescribeMode mode) {
         if (deferred) {
             text.settle(List.of());
@@ -174,7 +171,7 @@ public final class EngineStatement implements Plan {
         }
         queueToUpdate();
         // An insert outside a block may turn out to need no transaction of DuckDB's.
-        boolean light = kind.name().equals("INSERT") && transaction.status() == TransactionStatus.IDLE;
+        boolean light = kind == StatementKind.INSERT && transaction.status() == TransactionStatus.IDLE;
         Connection connection = needsNoLake()
                 ? engine.claimForConstants()
                 : transaction.prepareToBind(light ? StatementKind.SELECT : kind);
@@ -210,14 +207,14 @@ public final class EngineStatement implements Plan {
 
     private boolean needsNoLake() {
         return isConstant
-                && kind.equals(StatementKind.SELECT)
+                && kind == StatementKind.SELECT
                 && transaction.isUntouched()
                 && engine.snapshot().isEmpty();
     }
 
     /** An array's dimensions are checked against the plan. */
     private boolean mayPlanLater() {
-        return kind.equals(StatementKind.SELECT)
+        return kind == StatementKind.SELECT
                 && basis.schemas() != null
                 && !basis.readsCatalog()
                 && !expands
@@ -239,7 +236,7 @@ public final class EngineStatement implements Plan {
             return false;
         }
         UnsafeDefinitions unsafe = engine.catalog().watch(transaction.hasStarted());
-        if (!kind.name().startsWith("DROP ")) {
+        if (!kind.drops()) {
             unsafe.requireNoImpostor();
         }
         // The translation of a write takes in its table's defaults.
@@ -293,7 +290,7 @@ public final class EngineStatement implements Plan {
             return null;
         }
         queueToUpdate();
-        if (kind.name().equals("INSERT")) {
+        if (kind == StatementKind.INSERT) {
             transaction.prepareToBuffer(kind);
             translateIfOutdated(false);
             if (staged != null && staged.isPlain()) {
@@ -356,7 +353,6 @@ public final class EngineStatement implements Plan {
         return basis.readsCatalog();
     }
 
-    /** As it was last translated. */
     public String engineText() {
         return sql.text();
     }
@@ -368,18 +364,18 @@ public final class EngineStatement implements Plan {
 
     @Override
     public Optional<List<Column>> columns() {
-        return kind.returnsRows() ? Optional.of(columns) : Optional.empty();
+        return returnsRows ? Optional.of(columns) : Optional.empty();
     }
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        if (kind.name().equals("VACUUM")) {
-            transaction.requireNoBlock(kind.name());
+        if (kind == StatementKind.VACUUM) {
+            transaction.requireNoBlock(kind.command());
         }
         if (kind.effect() == Effect.CHANGES_SCHEMA && engine.settings().isOn("transaction_read_only")) {
             throw transaction.refusal(kind);
         }
-        if (kind.returnsRows()) {
+        if (returnsRows) {
             BiFunction<List<DuckType>, List<PgType>, RowEncoder> encoder = (stored, shown) -> RowEncoder.dataRows(
                     stored, shown, formats, engine.settings().style());
             if (kind.effect() == Effect.MAINTAINS) {
@@ -407,7 +403,7 @@ public final class EngineStatement implements Plan {
         boolean quiet = !notices.isEmpty()
                 && List.of("warning", "error").contains(engine.settings().get("client_min_messages"));
         return new Outcome.Done(
-                script.counts() ? kind.tag(count) : kind.name(),
+                script.counts() ? kind.tag(count) : kind.command(),
                 count,
                 notices.stream()
                         .filter(notice -> !quiet || notice.state().isWarning())
@@ -418,15 +414,12 @@ public final class EngineStatement implements Plan {
     boolean runGiven(List<Parameters> batch) {
         transaction.prepareToBuffer(kind);
         translateIfOutdated(false);
-        return staged != null && staged.isPlain() && !kind.returnsRows() && staged.runGiven(kind, batch);
+        return staged != null && staged.isPlain() && !returnsRows && staged.runGiven(kind, batch);
     }
 
     /** After EXPLAIN ANALYZE, which for a staged write has only run its queries. */
     void finishExplained(Parameters parameters) {
-        StagedWrite write = staged;
-        if (write != null) {
-            runStaged(write, parameters, null);
-        }
+        Optional.ofNullable(staged).ifPresent(write -> runStaged(write, parameters, null));
         finishScript();
     }
 
@@ -600,8 +593,6 @@ public final class EngineStatement implements Plan {
     }
 
     private void releaseStaged() {
-        if (staged != null) {
-            staged.close();
-        }
+        Optional.ofNullable(staged).ifPresent(StagedWrite::close);
     }
 }

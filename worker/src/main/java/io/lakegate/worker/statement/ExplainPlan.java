@@ -27,8 +27,7 @@ public final class ExplainPlan implements Plan {
             SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
         this.engine = engine;
         options = ExplainOptions.parse(command.source());
-        StatementKind kind =
-                options.analyze() ? command.kind() : new StatementKind("EXPLAIN", StatementKind.Effect.READS, true);
+        StatementKind kind = options.analyze() ? command.kind() : StatementKind.EXPLAIN;
         statement = EngineStatement.explain(
                 engine,
                 transaction,

@@ -20,8 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 final class PostponedViews {
     private static final Logger LOG = LoggerFactory.getLogger(PostponedViews.class);
-    private static final StatementKind KIND =
-            new StatementKind("ALTER VIEW", StatementKind.Effect.CHANGES_SCHEMA, false);
+    private static final StatementKind KIND = StatementKind.ALTER_VIEW;
 
     private final SessionEngine engine;
     private final Transaction transaction;

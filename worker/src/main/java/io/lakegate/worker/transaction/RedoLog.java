@@ -101,7 +101,7 @@ public final class RedoLog {
 
     void aboutToWrite(StatementKind kind) {
         if (!redoing) {
-            writing = kind.name();
+            writing = kind.command();
             if (WRITE_UNSEEN.contains(writing)) {
                 unentered = writing;
             }

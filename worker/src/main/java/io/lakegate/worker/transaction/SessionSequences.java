@@ -24,9 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's use of the lake's sequences, and the counts of its temporary ones. */
 public final class SessionSequences implements SequenceState {
-    private static final StatementKind NEXTVAL =
-            new StatementKind("nextval()", StatementKind.Effect.CHANGES_ROWS, true);
-    private static final StatementKind SETVAL = new StatementKind("setval()", StatementKind.Effect.CHANGES_ROWS, true);
+    private static final StatementKind NEXTVAL = StatementKind.NEXTVAL;
+    private static final StatementKind SETVAL = StatementKind.SETVAL;
 
     private final SessionEngine engine;
     private final Transaction transaction;

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** DISCARD TEMP, and ON COMMIT. */
 public final class TemporaryObjects {
-    private static final StatementKind KIND =
-            new StatementKind("DISCARD TEMP", StatementKind.Effect.CHANGES_ROWS, false);
+    private static final StatementKind KIND = StatementKind.DISCARD_TEMP;
     private static final String LISTING = """
             SELECT 'VIEW', view_name FROM duckdb_views() WHERE database_name = 'temp' AND NOT internal
             UNION ALL SELECT 'TABLE', table_name FROM duckdb_tables() WHERE database_name = 'temp'

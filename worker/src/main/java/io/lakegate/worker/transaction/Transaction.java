@@ -203,7 +203,7 @@ public final class Transaction {
 
     /** The connection, ready to bind a statement of this kind. */
     public Connection prepareToBind(StatementKind kind) {
-        if (!kind.name().equals("CHECKPOINT")) {
+        if (kind != StatementKind.CHECKPOINT) {
             engine.shared().checkpoint().openTransactions().began(this);
         }
         if (kind.effect() != Effect.READS) {
@@ -212,9 +212,9 @@ public final class Transaction {
         Connection connection = engine.claim();
         takeTurnToWrite(kind, connection);
         if (kind.effect() == Effect.MAINTAINS) {
-            requireOwner(kind.name());
+            requireOwner(kind.command());
             requireLakeWritable(kind);
-            requireNoBlock(kind.name());
+            requireNoBlock(kind.command());
         } else if (!open && (status == TransactionStatus.IN_TRANSACTION || kind.effect() != Effect.READS)) {
             // A read-only transaction of DuckDB's may still write temporary tables, as one of PostgreSQL's may.
             openedReadOnly = isReadOnly() && !replay.hasWritablePoint();
@@ -297,7 +297,7 @@ public final class Transaction {
             behindBarrier = true;
             ranDdl = true;
         }
-        if (kind.name().endsWith(" SCHEMA")) {
+        if (kind.definesSchema()) {
             changesSchemas();
         }
         redoLog.aboutToWrite(kind);
@@ -352,7 +352,7 @@ public final class Transaction {
         }
         replay.aboutToWrite();
         engine.snapshot().ifPresent(snapshot -> {
-            throw SnapshotPin.writeRefusal(kind.name(), snapshot);
+            throw SnapshotPin.writeRefusal(kind.command(), snapshot);
         });
     }
 
@@ -395,10 +395,10 @@ public final class Transaction {
     /** Why this transaction may not run a statement of this kind. */
     public SqlException refusal(StatementKind kind) {
         if (role.equals("read") || !isReadOnly()) {
-            return denied(kind.name());
+            return denied(kind.command());
         }
         return new SqlException(
-                SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + kind.name() + " in a read-only transaction");
+                SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + kind.command() + " in a read-only transaction");
     }
 
     public void begin() {

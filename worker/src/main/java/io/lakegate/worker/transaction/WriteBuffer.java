@@ -44,7 +44,7 @@ import java.util.stream.Stream;
  * their keys may have to be compared with a rival's, or a savepoint may have them written again.
  */
 public final class WriteBuffer {
-    private static final StatementKind KIND = new StatementKind("INSERT", StatementKind.Effect.CHANGES_ROWS, false);
+    private static final StatementKind KIND = StatementKind.INSERT;
     private static final long HELD_BACK_BYTES = 16L << 20;
     private static final long KEPT_BYTES = 64L << 20;
 

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.plpgsql.Step;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** A statement, sorted by who carries it out. */
 public sealed interface Command {
     /** A statement for DuckDB. */
-    record Engine(Source source, StatementKind kind) implements Command {}
+    record Engine(Source source, StatementKind kind) implements Command {
+        public boolean returnsRows() {
+            return switch (kind) {
+                case SELECT, WRITING_SELECT, MAINTENANCE -> true;
+                case INSERT, UPDATE, DELETE, MERGE -> new TokenCursor(source).skipTo(java.util.Set.of("returning"));
+                default -> kind.isExplain();
+            };
+        }
+    }
 
     record CopyIn(CopyTable table, CopyOptions options) implements Command {}
 

@@ -76,7 +76,7 @@ final class CopySyntax {
         in.skip();
         Source source = in.source().slice(open + 1, in.index() - 1);
         Command.Engine query = Commands.engine(source);
-        if (!query.kind().returnsRows()) {
+        if (!query.returnsRows()) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");
         }
         return query;

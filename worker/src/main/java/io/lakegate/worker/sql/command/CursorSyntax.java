@@ -30,7 +30,7 @@ final class CursorSyntax {
         }
         boolean hold = !in.accept("without", "hold") && in.accept("with", "hold");
         in.expect("for");
-        if (!in.at("(") && !in.at("with") && !in.atWord(StatementKind.QUERIES)) {
+        if (!in.at("(") && !in.at("with") && !in.atWord(KindSyntax.QUERIES)) {
             throw in.syntaxError();
         }
         requireNotBoth(options, "scroll", "no scroll");

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.command;
 
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.List;
@@ -39,12 +40,12 @@ public final class LockSyntax {
     }
 
     /** The first locking clause anywhere in the statement, such as FOR UPDATE. */
-    public static Optional<String> rowLock(Source source) {
+    public static Optional<StatementKind> rowLock(Source source) {
         TokenCursor in = new TokenCursor(source);
         while (!in.atEnd()) {
             Optional<String> mode = in.next().is("for") ? accept(in, ROW_MODES) : Optional.empty();
             if (mode.isPresent()) {
-                return Optional.of("FOR " + mode.get());
+                return StatementKind.named("select for " + Lexer.fold(mode.get()));
             }
         }
         return Optional.empty();

@@ -21,7 +21,7 @@ final class PreparedSyntax {
         String name = in.name();
         List<Argument> types = arguments(in);
         in.expect("as");
-        if (!in.at("(") && !in.atWord(PREPARABLE) && !in.atWord(StatementKind.QUERIES)) {
+        if (!in.at("(") && !in.atWord(PREPARABLE) && !in.atWord(KindSyntax.QUERIES)) {
             throw in.syntaxError();
         }
         int start = in.index();
@@ -33,7 +33,7 @@ final class PreparedSyntax {
     static Optional<Command> execute(Source source) {
         TokenCursor in = new TokenCursor(source);
         if (in.accept("explain")) {
-            StatementKind.skipExplainOptions(in);
+            KindSyntax.skipExplainOptions(in);
         }
         boolean creates = in.at("create") && in.skipTo(Set.of("as")) && in.accept("as");
         if (!in.accept("execute")) {

@@ -22,11 +22,11 @@ public record StatementHead(
     public static StatementHead of(Source source) {
         TokenCursor in = new TokenCursor(source);
         if (in.accept("explain")) {
-            StatementKind.skipExplainOptions(in);
+            KindSyntax.skipExplainOptions(in);
         }
         int start = in.index();
         if (in.accept("with")) {
-            StatementKind.skipCommonTables(in);
+            KindSyntax.skipCommonTables(in);
         }
         int verbIndex = in.index();
         String verb = word(in);
@@ -44,7 +44,7 @@ public record StatementHead(
             }
             case "create", "alter", "drop", "comment" -> {
                 in.accept("on");
-                while (in.acceptWord(StatementKind.MODIFIERS)) {
+                while (in.acceptWord(KindSyntax.MODIFIERS)) {
                     temporary |= in.previous().is("temp") || in.previous().is("temporary");
                 }
                 in.accept("materialized");
@@ -58,7 +58,7 @@ public record StatementHead(
 
     /** Whether the statement is a query, rather than one that holds a query. */
     public boolean isQuery() {
-        return verb.isEmpty() || StatementKind.QUERIES.contains(verb);
+        return verb.isEmpty() || KindSyntax.QUERIES.contains(verb);
     }
 
     /** The parts of a qualified name, or none if no name comes next. DuckDB takes a string for a name too. */

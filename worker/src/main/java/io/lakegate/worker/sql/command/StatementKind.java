@@ -1,50 +1,93 @@
 package io.lakegate.worker.sql.command;
 
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.lex.TokenCursor;
-import io.lakegate.worker.sql.syntax.SelectInto;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/**
- * What a statement for DuckDB does, as far as its keywords tell.
- *
- * @param name PostgreSQL's name for it, such as INSERT or CREATE TABLE AS
- */
-public record StatementKind(String name, Effect effect, boolean returnsRows) {
-    public static final StatementKind SELECT = new StatementKind("SELECT", Effect.READS, true);
-
-    private static final StatementKind MAINTENANCE = new StatementKind("maintenance", Effect.MAINTAINS, true);
-
-    static final Set<String> QUERIES = Set.of(
-            "select",
-            "values",
-            "table",
-            "from",
-            "describe",
-            "desc",
-            "summarize",
-            "show",
-            "pivot",
-            "unpivot",
-            "pivot_wider",
-            "pivot_longer");
-    private static final Set<String> AFTER_WITH = Set.of(
-            "select",
-            "values",
-            "table",
-            "from",
-            "pivot",
-            "unpivot",
-            "pivot_wider",
-            "pivot_longer",
-            "insert",
-            "update",
-            "delete",
-            "merge");
-    static final Set<String> MODIFIERS = Set.of(
-            "or", "replace", "global", "local", "temp", "temporary", "unlogged", "unique", "recursive", "persistent");
+/** The kind of a statement that reaches DuckDB. Messages call it by its {@link #command}, and never by its name. */
+public enum StatementKind {
+    SELECT(Effect.READS),
+    SELECT_FOR_UPDATE(Effect.READS),
+    SELECT_FOR_NO_KEY_UPDATE(Effect.READS),
+    SELECT_FOR_SHARE(Effect.READS),
+    SELECT_FOR_KEY_SHARE(Effect.READS),
+    EXPLAIN(Effect.READS),
+    VACUUM(Effect.READS),
+    ANALYZE(Effect.READS),
+    REINDEX(Effect.READS),
+    CLUSTER(Effect.READS),
+    GRANT(Effect.READS),
+    REVOKE(Effect.READS),
+    SET(Effect.READS),
+    RESET(Effect.READS),
+    INSERT(Effect.CHANGES_ROWS),
+    UPDATE(Effect.CHANGES_ROWS),
+    DELETE(Effect.CHANGES_ROWS),
+    MERGE(Effect.CHANGES_ROWS),
+    TRUNCATE_TABLE(Effect.CHANGES_ROWS),
+    COPY(Effect.CHANGES_ROWS),
+    COPY_FROM(Effect.CHANGES_ROWS),
+    DISCARD_TEMP(Effect.CHANGES_ROWS),
+    /** A query with a write in its WITH clause, or a call of a function that may change the lake. */
+    WRITING_SELECT(Effect.CHANGES_ROWS, "SELECT"),
+    EXPLAIN_WRITE(Effect.CHANGES_ROWS, "EXPLAIN"),
+    NEXTVAL(Effect.CHANGES_ROWS, "nextval()"),
+    SETVAL(Effect.CHANGES_ROWS, "setval()"),
+    CREATE_TABLE,
+    ALTER_TABLE,
+    DROP_TABLE,
+    CREATE_VIEW,
+    ALTER_VIEW,
+    DROP_VIEW,
+    CREATE_MATERIALIZED_VIEW,
+    ALTER_MATERIALIZED_VIEW,
+    DROP_MATERIALIZED_VIEW,
+    CREATE_INDEX,
+    ALTER_INDEX,
+    DROP_INDEX,
+    CREATE_SEQUENCE,
+    ALTER_SEQUENCE,
+    DROP_SEQUENCE,
+    CREATE_SCHEMA,
+    ALTER_SCHEMA,
+    DROP_SCHEMA,
+    CREATE_TYPE,
+    ALTER_TYPE,
+    DROP_TYPE,
+    CREATE_DOMAIN,
+    ALTER_DOMAIN,
+    DROP_DOMAIN,
+    CREATE_FUNCTION,
+    ALTER_FUNCTION,
+    DROP_FUNCTION,
+    CREATE_DATABASE,
+    ALTER_DATABASE,
+    DROP_DATABASE,
+    CREATE_POLICY,
+    ALTER_POLICY,
+    DROP_POLICY,
+    CREATE_TABLE_AS,
+    CREATE_MACRO,
+    DROP_MACRO,
+    REFRESH_MATERIALIZED_VIEW,
+    ALTER_DEFAULT_PRIVILEGES,
+    COMMENT,
+    /** TRUNCATE with RESTART IDENTITY, which alters sequences. */
+    TRUNCATE_RESTART(Effect.CHANGES_SCHEMA, "TRUNCATE TABLE"),
+    EXPLAIN_DEFINITION(Effect.CHANGES_SCHEMA, "EXPLAIN"),
+    CHECKPOINT(Effect.MAINTAINS),
+    /** A call of one of DuckLake's functions for upkeep. */
+    MAINTENANCE(Effect.MAINTAINS, "maintenance"),
+    RESTORE_TABLE(Effect.CHANGES_ROWS, "lakegate.restore_table"),
+    RESTORE_TABLE_DEFINITION(Effect.CHANGES_SCHEMA, "lakegate.restore_table"),
+    IMPORT_DELTA(Effect.CHANGES_ROWS, "lakegate.import_delta"),
+    IMPORT_DELTA_DEFINITION(Effect.CHANGES_SCHEMA, "lakegate.import_delta"),
+    /** The gate refuses these two. */
+    OTHER(Effect.CHANGES_ROWS),
+    OTHER_DEFINITION;
 
     public enum Effect {
         READS,
@@ -54,124 +97,81 @@ public record StatementKind(String name, Effect effect, boolean returnsRows) {
         MAINTAINS
     }
 
+    private static final Map<String, StatementKind> BY_WORDS = Stream.of(values())
+            .filter(kind -> kind.command.equals(kind.name().replace('_', ' ')))
+            .collect(Collectors.toMap(kind -> kind.command.toLowerCase(Locale.ROOT), kind -> kind));
+
+    private final Effect effect;
+    private final String command;
+
+    StatementKind() {
+        this(Effect.CHANGES_SCHEMA);
+    }
+
+    StatementKind(Effect effect) {
+        this.effect = effect;
+        command = name().replace('_', ' ');
+    }
+
+    StatementKind(Effect effect, String command) {
+        this.effect = effect;
+        this.command = command;
+    }
+
+    public static StatementKind of(Source source) {
+        return KindSyntax.of(source);
+    }
+
+    /** The kind of a step of this procedure. */
+    public static StatementKind ofProcedure(String procedure, Effect effect) {
+        return Stream.of(values())
+                .filter(kind -> kind.command.equals(procedure) && kind.effect == effect)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** By its keywords, in lower case. */
+    static Optional<StatementKind> named(String words) {
+        return Optional.ofNullable(BY_WORDS.get(words));
+    }
+
+    public Effect effect() {
+        return effect;
+    }
+
+    /** PostgreSQL's name for it, such as CREATE TABLE AS. */
+    public String command() {
+        return command;
+    }
+
     /** The tag of CommandComplete. */
     public String tag(long rows) {
-        return switch (name) {
-            case "INSERT" -> "INSERT 0 " + rows;
-            case "CREATE TABLE AS", "CREATE MATERIALIZED VIEW", "maintenance" -> "SELECT " + rows;
-            case "SELECT", "UPDATE", "DELETE", "MERGE", "COPY" -> name + " " + rows;
-            default -> name;
+        return switch (this) {
+            case INSERT -> "INSERT 0 " + rows;
+            case CREATE_TABLE_AS, CREATE_MATERIALIZED_VIEW, MAINTENANCE -> "SELECT " + rows;
+            case SELECT, WRITING_SELECT, UPDATE, DELETE, MERGE, COPY -> command + " " + rows;
+            default -> command;
         };
     }
 
-    static StatementKind of(Source source) {
-        StatementKind kind = read(new TokenCursor(source));
-        if (!kind.name().equals("SELECT") || !LakeFunctions.changeLake(source)) {
-            return kind;
-        }
-        boolean maintains =
-                !LakeFunctions.calls(source, LakeFunctions.MAINTENANCE).isEmpty();
-        return maintains ? MAINTENANCE : new StatementKind("SELECT", Effect.CHANGES_ROWS, true);
-    }
-
-    private static StatementKind read(TokenCursor in) {
-        if (in.accept("with")) {
-            skipCommonTables(in);
-            if ((in.at("(") || in.atWord(QUERIES)) && writesBefore(in)) {
-                return new StatementKind("SELECT", Effect.CHANGES_ROWS, true);
-            }
-        }
-        if (in.at("(") || in.atWord(QUERIES) || in.atEnd()) {
-            return SelectInto.find(in) ? new StatementKind("CREATE TABLE AS", Effect.CHANGES_SCHEMA, false) : SELECT;
-        }
-        String verb = in.expect(Token.Kind.WORD).value();
-        String name = verb.toUpperCase(Locale.ROOT);
-        return switch (verb) {
-            case "insert", "update", "delete", "merge" ->
-                new StatementKind(name, Effect.CHANGES_ROWS, in.skipTo(Set.of("returning")));
-            case "truncate" ->
-                new StatementKind(
-                        "TRUNCATE TABLE",
-                        in.skipTo(Set.of("restart")) ? Effect.CHANGES_SCHEMA : Effect.CHANGES_ROWS,
-                        false);
-            case "refresh" -> new StatementKind("REFRESH MATERIALIZED VIEW", Effect.CHANGES_SCHEMA, false);
-            case "vacuum", "reindex", "cluster", "grant", "revoke" -> new StatementKind(name, Effect.READS, false);
-            case "analyze", "analyse" -> new StatementKind("ANALYZE", Effect.READS, false);
-            case "create", "alter", "drop" -> new StatementKind(definition(name, in), Effect.CHANGES_SCHEMA, false);
-            case "comment" -> new StatementKind(name, Effect.CHANGES_SCHEMA, false);
-            case "explain" -> new StatementKind(name, explained(in), true);
-            case "checkpoint", "force" -> new StatementKind("CHECKPOINT", Effect.MAINTAINS, false);
-            case "set", "reset" -> new StatementKind(name, Effect.READS, false);
-            case "call", "pragma" -> new StatementKind("SELECT", Effect.CHANGES_ROWS, true);
-            default -> new StatementKind(name, Effect.CHANGES_ROWS, false);
-        };
-    }
-
-    /** Whether a common table before the cursor is a write. */
-    private static boolean writesBefore(TokenCursor in) {
-        TokenCursor common = new TokenCursor(in.source());
-        while (common.index() < in.index()) {
-            int next = common.index();
-            if (common.at("(")
-                    && next > 0
-                    && (common.previous().is("as") || common.previous().is("materialized"))) {
-                common.skip();
-                Source body = in.source().slice(next + 1, common.index() - 1);
-                if (Set.of("insert", "update", "delete", "merge")
-                        .contains(StatementHead.of(body).verb())) {
-                    return true;
-                }
-            } else {
-                common.skip();
-            }
-        }
-        return false;
-    }
-
-    /** The main verb follows the parenthesis that closes a common table; a table may itself be named like a verb. */
-    static void skipCommonTables(TokenCursor in) {
-        while (!in.atEnd() && !(in.previous().is(")") && (in.atWord(AFTER_WITH) || in.at("(")))) {
-            in.skip();
-        }
-    }
-
-    private static String definition(String verb, TokenCursor in) {
-        if (in.at("default", "privileges")) {
-            return verb + " DEFAULT PRIVILEGES";
-        }
-        while (in.atWord(MODIFIERS)) {
-            in.next();
-        }
-        String object = in.accept("materialized", "view")
-                ? "MATERIALIZED VIEW"
-                : in.expect(Token.Kind.WORD).value().toUpperCase(Locale.ROOT);
-        String name = verb + " " + object;
-        return name.equals("CREATE TABLE") && in.skipTo(Set.of("as")) ? "CREATE TABLE AS" : name;
-    }
-
-    static void skipExplainOptions(TokenCursor in) {
-        if (in.at("(")
-                && !AFTER_WITH.contains(in.peek(1).value())
-                && !in.peek(1).is("with")) {
-            in.skip();
-        }
-        in.acceptWord(Set.of("analyze", "analyse"));
-        in.accept("verbose");
-    }
-
-    /** With ANALYZE, the statement runs. */
-    private static Effect explained(TokenCursor in) {
-        int options = in.index();
-        skipExplainOptions(in);
-        boolean runs = in.source().tokens().subList(options, in.index()).stream()
-                .anyMatch(token -> token.value().equalsIgnoreCase("analyze") || token.is("analyse"));
-        if (in.at("explain")) {
-            throw in.syntaxError();
-        }
-        return runs ? read(in).effect() : Effect.READS;
+    public boolean writes() {
+        return effect == Effect.CHANGES_ROWS || effect == Effect.CHANGES_SCHEMA;
     }
 
     public boolean changesExistingRows() {
-        return name.equals("UPDATE") || name.equals("DELETE") || name.equals("MERGE");
+        return this == UPDATE || this == DELETE || this == MERGE;
+    }
+
+    public boolean isExplain() {
+        return this == EXPLAIN || this == EXPLAIN_WRITE || this == EXPLAIN_DEFINITION;
+    }
+
+    public boolean drops() {
+        return command.startsWith("DROP ");
+    }
+
+    /** Whether it creates, alters or drops a schema itself. */
+    public boolean definesSchema() {
+        return this == CREATE_SCHEMA || this == ALTER_SCHEMA || this == DROP_SCHEMA;
     }
 }

@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
@@ -72,7 +73,7 @@ public final class StatementGate {
         boolean same = source.tokens().size() == command.source().tokens().size();
         boolean standsAlone = mayStandAlone
                 && head.start() == 0
-                && ((head.isQuery() && !command.kind().name().equals("CREATE TABLE AS"))
+                && ((head.isQuery() && command.kind() != StatementKind.CREATE_TABLE_AS)
                         || head.verb().equals("call"));
         check(same ? uses : Uses.in(source), standsAlone);
         return same ? command : new Command.Engine(source, command.kind());

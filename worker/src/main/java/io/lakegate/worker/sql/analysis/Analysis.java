@@ -1,0 +1,62 @@
+package io.lakegate.worker.sql.analysis;
+
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.types.Volatility;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a statement reads, writes, calls and locks.
+ *
+ * @param reads each relation with the columns that are read of it. A view comes with the relations under it
+ * @param volatility that of its least stable function, operator or cast
+ * @param engineCalls the functions that are left for DuckDB to find, in lower case. Any of them may be a macro
+ * @param rowLock its first locking clause, such as {@link StatementKind#SELECT_FOR_UPDATE}
+ * @param complete false if DuckDB resolves a part of it. Then names may lack their schemas and columns, and views and
+ *     macros may read and call more than is listed
+ */
+public record Analysis(
+        StatementKind kind,
+        Map<RelationName, Set<String>> reads,
+        List<Write> writes,
+        Volatility volatility,
+        Set<String> engineCalls,
+        Optional<StatementKind> rowLock,
+        Set<Trait> traits,
+        boolean complete) {
+
+    public enum Trait {
+        /** It has a FROM clause, so the order or the choice of its rows may differ from run to run. */
+        SCANS,
+        /** It reads what neither a snapshot nor the settings fix, such as the clock, a file or the server's state. */
+        READS_OUTSIDE_SNAPSHOT,
+        /** It takes or releases advisory locks. */
+        ADVISORY_LOCKS
+    }
+
+    /** For rows that the worker has computed and writes itself. */
+    public static Analysis ofWrite(StatementKind kind, RelationName table, Write.Mode mode) {
+        Findings findings = new Findings();
+        findings.write(new Write(table, mode));
+        return findings.analysis(kind);
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    /** The table whose rows it updates or deletes. */
+    public Optional<RelationName> changedTable() {
+        return writes.stream()
+                .filter(write -> write.mode() == Write.Mode.CHANGE)
+                .map(Write::relation)
+                .findFirst();
+    }
+
+    /** For the queries of a staged write, whose rows are written later. */
+    public Analysis withoutWrites() {
+        return new Analysis(StatementKind.SELECT, reads, List.of(), volatility, engineCalls, rowLock, traits, complete);
+    }
+}

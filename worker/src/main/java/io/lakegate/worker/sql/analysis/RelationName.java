@@ -1,0 +1,53 @@
+package io.lakegate.worker.sql.analysis;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.schema.Relation;
+import java.util.List;
+
+/**
+ * A relation that a statement uses.
+ *
+ * @param schema empty if the name has not been resolved and does not say, so that it may be in any schema
+ */
+public record RelationName(String schema, String name) {
+    /** Stands for a table that the statement names only as it runs. */
+    public static final RelationName ANY = new RelationName("", "");
+
+    public static RelationName of(Relation relation) {
+        return new RelationName(relation.schema(), relation.name());
+    }
+
+    /** For a name of one to three parts in DuckDB's SQL, where the lake has this alias. */
+    public static RelationName of(List<String> parts, String alias) {
+        if (parts.size() == 1 || (parts.size() == 2 && parts.getFirst().equalsIgnoreCase(alias))) {
+            return new RelationName("", parts.getLast());
+        }
+        if (parts.size() == 2 || parts.getFirst().equalsIgnoreCase(alias)) {
+            return new RelationName(parts.get(parts.size() - 2), parts.getLast());
+        }
+        // DuckDB's other databases, such as temp and delta, each appear as a schema.
+        String database = parts.getFirst();
+        return new RelationName(
+                database.equalsIgnoreCase("temp") ? Catalog.TEMPORARY_SCHEMA : database, parts.getLast());
+    }
+
+    public boolean isTemporary() {
+        return schema.equals(Catalog.TEMPORARY_SCHEMA);
+    }
+
+    /** Whether DuckDB, which ignores letter case, may take the two for the same relation. */
+    public boolean mayBe(RelationName other) {
+        return equals(ANY)
+                || (name.equalsIgnoreCase(other.name)
+                        && (schema.isEmpty() || other.schema.isEmpty() || schema.equalsIgnoreCase(other.schema)));
+    }
+
+    /** As DuckDB finds it, where the lake has this alias. */
+    public Sql sql(String alias) {
+        if (isTemporary()) {
+            return Sql.of("temp.main.$1", Sql.name(name));
+        }
+        return schema.isEmpty() ? Sql.name(name) : Sql.name(List.of(alias, schema, name));
+    }
+}
