@@ -8,6 +8,14 @@ public enum Role {
     WRITE,
     OWNER;
 
+    public static Role withKey(String key) {
+        return valueOf(key.toUpperCase(Locale.ROOT));
+    }
+
+    public boolean includes(Role other) {
+        return compareTo(other) >= 0;
+    }
+
     /** The role as the configuration spells it. */
     public String key() {
         return name().toLowerCase(Locale.ROOT);

@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -64,7 +65,7 @@ public final class TablesOnly implements Environment {
         }
         List<Namespace> namespaces = new ArrayList<>(SystemRelations.SCHEMAS.namespaces());
         namespaces.add(new Namespace(Oids.PUBLIC, "public", null, tables));
-        catalog = new Catalog("lake", "lake", "owner", List.of("public"), new Schemas(namespaces), Map::of, true);
+        catalog = new Catalog("lake", "lake", Role.OWNER, List.of("public"), new Schemas(namespaces), Map::of, true);
     }
 
     private List<Attribute> columns(String definitions) {

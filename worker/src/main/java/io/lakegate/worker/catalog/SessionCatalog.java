@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog;
 
+import io.lakegate.config.Role;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.settings.Settings;
@@ -27,7 +28,7 @@ public final class SessionCatalog {
     private final SharedCatalog shared;
     private final Connection connection;
     private final Settings settings;
-    private final String role;
+    private final Role role;
     private final Supplier<List<String>> enginePath;
     private final TemporaryModel temporary = new TemporaryModel();
     private final SessionGuard guard = new SessionGuard();
@@ -52,7 +53,7 @@ public final class SessionCatalog {
             SharedCatalog shared,
             Connection connection,
             Settings settings,
-            String role,
+            Role role,
             Supplier<List<String>> enginePath) {
         this.shared = shared;
         this.connection = connection;

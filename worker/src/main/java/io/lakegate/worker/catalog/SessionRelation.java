@@ -3,6 +3,7 @@ package io.lakegate.worker.catalog;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -98,7 +99,7 @@ record SessionRelation(
             described = StoredColumn.described(connection, engineName);
         } catch (EngineException e) {
             // A view may have lost what it reads.
-            if (viewSql != null && (e.type().equals("Catalog") || e.type().equals("Binder"))) {
+            if (viewSql != null && e.is(ErrorKind.CATALOG, ErrorKind.BINDER)) {
                 return List.of();
             }
             throw e;

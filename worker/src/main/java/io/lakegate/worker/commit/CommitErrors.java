@@ -3,6 +3,7 @@ package io.lakegate.worker.commit;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.errors.EngineErrors;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -12,8 +13,6 @@ import java.util.regex.Pattern;
  * gets one only if it is known to come before the catalog commits.
  */
 public final class CommitErrors {
-    /** DuckDB has given up at some point of the commit. */
-    private static final Set<String> STOPPED = Set.of("FATAL", "INTERNAL");
 
     /** What DuckDB and DuckLake put before the cause. */
     private static final Pattern HEADING =
@@ -52,7 +51,7 @@ public final class CommitErrors {
         boolean refused = EARLY.matcher(cause).lookingAt()
                 || (lost && !cause.contains(TIDYING))
                 || (NO_ROOM.contains(translated.state()) && !LATE.matcher(cause).find());
-        if (!refused || STOPPED.contains(error.type())) {
+        if (!refused || error.is(ErrorKind.FATAL, ErrorKind.INTERNAL)) {
             return CommitLock.unknownOutcome(translated.getMessage(), error);
         }
         return lost && translated.state() != SqlState.SERIALIZATION_FAILURE

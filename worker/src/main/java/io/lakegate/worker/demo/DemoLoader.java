@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.config.Folders;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.transaction.SharedLake;
@@ -159,7 +160,7 @@ public final class DemoLoader {
         try {
             return !column(match).isEmpty();
         } catch (EngineException e) {
-            if (e.type().equals("Catalog")) {
+            if (e.is(ErrorKind.CATALOG)) {
                 return false;
             }
             throw e;

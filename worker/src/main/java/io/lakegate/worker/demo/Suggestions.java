@@ -4,6 +4,7 @@ import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +57,7 @@ record Suggestions(Connection connection, String alias, String schema) {
         try (var _ = connection.prepare(query)) {
             return Optional.of(query);
         } catch (EngineException e) {
-            if (e.type().equals("Catalog") || e.type().equals("Binder")) {
+            if (e.is(ErrorKind.CATALOG, ErrorKind.BINDER)) {
                 return Optional.empty();
             }
             throw e;

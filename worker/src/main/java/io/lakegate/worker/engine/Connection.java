@@ -245,8 +245,8 @@ public final class Connection implements AutoCloseable {
             ran(sql);
         } catch (EngineException e) {
             Invalidation.follow(e, BOUNDARIES.contains(sql));
-            owesRollback |= e.isOutOfMemory() && BOUNDARIES.contains(sql);
-            if (!sql.equals("COMMIT") || !e.isOutOfMemory() || !hadEnded()) {
+            owesRollback |= e.is(ErrorKind.OUT_OF_MEMORY) && BOUNDARIES.contains(sql);
+            if (!sql.equals("COMMIT") || !e.is(ErrorKind.OUT_OF_MEMORY) || !hadEnded()) {
                 throw e;
             }
         } finally {
@@ -277,7 +277,7 @@ public final class Connection implements AutoCloseable {
             try {
                 return !finishRollback();
             } catch (EngineException e) {
-                if (!e.isOutOfMemory()) {
+                if (!e.is(ErrorKind.OUT_OF_MEMORY)) {
                     break;
                 }
                 LockSupport.parkNanos(SHORTAGE_WAIT.toNanos());
@@ -295,7 +295,7 @@ public final class Connection implements AutoCloseable {
         try {
             rollBack(handle);
         } catch (EngineException e) {
-            if (!e.type().equals("TransactionContext")) {
+            if (!e.is(ErrorKind.TRANSACTION_CONTEXT)) {
                 throw e;
             }
             wasOpen = false;
@@ -328,10 +328,7 @@ public final class Connection implements AutoCloseable {
             try {
                 return query.get();
             } catch (EngineException e) {
-                if (begun
-                        || attempt == QUERY_ATTEMPTS
-                        || !READS.matcher(sql).lookingAt()
-                        || !EngineException.tellsOfShortage(e.getMessage())) {
+                if (begun || attempt == QUERY_ATTEMPTS || !READS.matcher(sql).lookingAt() || !e.has(Symptom.SHORTAGE)) {
                     throw e;
                 }
                 LockSupport.parkNanos(SHORTAGE_WAIT.toNanos());

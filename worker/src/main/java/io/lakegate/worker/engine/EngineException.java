@@ -1,30 +1,30 @@
 package io.lakegate.worker.engine;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
 
-/** An error from DuckDB. Its type comes from the engine, never from text that a user could have written. */
+/** An error from DuckDB, classified by its {@link ErrorKind} and its {@link Symptom}s. */
 public final class EngineException extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final JsonFactory JSON = new JsonFactory();
     private static final String TYPE_END = " Error: ";
-    private static final Pattern NO_ROOM = Pattern.compile("(?:failed to allocate data|could not allocate block"
-            + "|failed to pin block|failed to offload data block) of size");
 
     private final String type;
+    private final ErrorKind kind;
     private final String message;
     private final transient Map<String, String> facts;
 
     private EngineException(String type, String message, Map<String, String> facts) {
         super(message);
         this.type = type;
+        this.kind = ErrorKind.named(type);
         this.message = message;
         this.facts = facts;
     }
@@ -71,18 +71,40 @@ public final class EngineException extends RuntimeException {
         }
     }
 
-    /** DuckDB's name for the kind of error, such as Binder, Catalog or Out of Range. */
-    public String type() {
-        return type;
+    public ErrorKind kind() {
+        return kind;
     }
 
-    /** Whether memory or spill space ran out. DuckLake passes on such an error's message, but not its type. */
-    public static boolean tellsOfShortage(String message) {
-        return NO_ROOM.matcher(message).find();
+    public boolean is(ErrorKind... anyOf) {
+        return List.of(anyOf).contains(kind);
     }
 
-    boolean isOutOfMemory() {
-        return type.equals("Out of Memory");
+    public boolean has(Symptom symptom) {
+        return wordsOf(symptom).isPresent();
+    }
+
+    /** The part of the message that shows the symptom. */
+    public Optional<String> wordsOf(Symptom symptom) {
+        return symptom.wordsIn(kind, message);
+    }
+
+    /** Whether SQL of our own has failed on purpose, in a way that puts this marker in the message. */
+    public boolean hasMarker(String marker) {
+        return message.contains(marker);
+    }
+
+    /** Whether the message may tell of the disk, the memory or the catalog, and not just quote a user's value. */
+    public boolean mayBeOutage() {
+        return switch (kind) {
+            // A commit's error has lost its first type.
+            case IO, INVALID, UNKNOWN, TRANSACTION_CONTEXT, FATAL, CONNECTION -> true;
+            default -> has(Symptom.CATALOG_QUERY_FAILED);
+        };
+    }
+
+    /** What DuckDB puts before the message, such as "Binder Error". It quotes no value. */
+    public String heading() {
+        return type + " Error";
     }
 
     @Override

@@ -74,7 +74,7 @@ public final class Invalidation {
         if (current == null || !current.isInvalid()) {
             return;
         }
-        if (error.type().equals("FATAL") || (error.type().equals("INTERNAL") && endsTransaction)) {
+        if (error.is(ErrorKind.FATAL) || (error.is(ErrorKind.INTERNAL) && endsTransaction)) {
             current.referTo(current.instance);
         }
     }

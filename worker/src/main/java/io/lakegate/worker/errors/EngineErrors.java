@@ -1,16 +1,32 @@
 package io.lakegate.worker.errors;
 
+import static io.lakegate.worker.engine.ErrorKind.BINDER;
+import static io.lakegate.worker.engine.ErrorKind.CATALOG;
+import static io.lakegate.worker.engine.ErrorKind.CONSTRAINT;
+import static io.lakegate.worker.engine.ErrorKind.CONVERSION;
+import static io.lakegate.worker.engine.ErrorKind.DIVIDE_BY_ZERO;
+import static io.lakegate.worker.engine.ErrorKind.INTERNAL;
+import static io.lakegate.worker.engine.ErrorKind.INTERRUPT;
+import static io.lakegate.worker.engine.ErrorKind.INVALID_INPUT;
+import static io.lakegate.worker.engine.ErrorKind.NOT_IMPLEMENTED;
+import static io.lakegate.worker.engine.ErrorKind.OUT_OF_RANGE;
+import static io.lakegate.worker.engine.ErrorKind.PARSER;
+import static io.lakegate.worker.engine.ErrorKind.SERIALIZATION;
+import static io.lakegate.worker.engine.ErrorKind.TRANSACTION_CONTEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.rules.Raise;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,226 +39,203 @@ import org.jspecify.annotations.Nullable;
 public final class EngineErrors {
     /** The wording may use the pattern's groups. Without one, DuckDB's message stays. */
     private record Rule(
-            String type,
+            ErrorKind kind,
             Pattern start,
             SqlState state,
             @Nullable String wording) {}
 
-    private static final String NO_SNAPSHOT = "No snapshot found at ";
-
     private static final List<Rule> RULES = List.of(
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Table with name (.*?) does not exist at ([^!\\n]*)!",
                     SqlState.UNDEFINED_TABLE,
                     "relation \"$1\" does not exist at $2"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Table with name \"(.*?)\" does not exist because",
                     SqlState.UNDEFINED_TABLE,
                     "relation \"$1\" does not exist"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "(?:Table|View) with name (.*?) does not exist",
                     SqlState.UNDEFINED_TABLE,
                     "relation \"$1\" does not exist"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "[\\w ]*(?:Function|Macro) with name (.*?) does not exist",
                     SqlState.UNDEFINED_FUNCTION,
                     "function $1 does not exist"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Type with name (.*?) does not exist",
                     SqlState.UNDEFINED_OBJECT,
                     "type \"$1\" does not exist"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Schema with name (.*?) does not exist",
                     SqlState.INVALID_SCHEMA_NAME,
                     "schema \"$1\" does not exist"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "(?:Table|View) with name \"(.*?)\" already exists",
                     SqlState.DUPLICATE_TABLE,
                     "relation \"$1\" already exists"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Schema with name \"(.*?)\" already exists",
                     SqlState.DUPLICATE_SCHEMA,
                     "schema \"$1\" already exists"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Column with name (.*?) already exists",
                     SqlState.DUPLICATE_COLUMN,
                     "column \"$1\" already exists"),
-            rule("Catalog", "Existing object (.*?) is of type \\w+, trying", SqlState.WRONG_OBJECT_TYPE),
+            rule(CATALOG, "Existing object (.*?) is of type \\w+, trying", SqlState.WRONG_OBJECT_TYPE),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Cannot drop .* because there are entries that depend",
                     SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Cannot SET NOT NULL on column (.*?) - the column has NULL",
                     SqlState.NOT_NULL_VIOLATION,
                     "column \"$1\" contains null values"),
             rule(
-                    "Catalog",
+                    CATALOG,
                     "Cannot SET NOT NULL on table",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "SET NOT NULL is supported only for a column with committed values and no uncommitted changes"),
-            rule("Catalog", "Cannot change type of column", SqlState.FEATURE_NOT_SUPPORTED),
-            rule("Catalog", ".*already exists", SqlState.DUPLICATE_OBJECT),
-            rule("Catalog", "", SqlState.UNDEFINED_OBJECT),
+            rule(CATALOG, "Cannot change type of column", SqlState.FEATURE_NOT_SUPPORTED),
+            rule(CATALOG, ".*already exists", SqlState.DUPLICATE_OBJECT),
             rule(
-                    "Binder",
+                    BINDER,
                     "Referenced column \"(.*?)\" (?:was )?not found",
                     SqlState.UNDEFINED_COLUMN,
                     "column \"$1\" does not exist"),
             rule(
-                    "Binder",
+                    BINDER,
                     "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"",
                     SqlState.UNDEFINED_COLUMN,
                     "column \"$1\" does not exist"),
             rule(
-                    "Binder",
+                    BINDER,
                     "Referenced update column (.*?) not found",
                     SqlState.UNDEFINED_COLUMN,
                     "column \"$1\" does not exist"),
             rule(
-                    "Binder",
+                    BINDER,
                     "Referenced table \"(.*?)\" not found",
                     SqlState.UNDEFINED_TABLE,
                     "missing FROM-clause entry for table \"$1\""),
-            rule("Binder", "Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
-            rule("Binder", "Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
+            rule(BINDER, "Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
+            rule(BINDER, "Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
             rule(
-                    "Binder",
+                    BINDER,
                     "Ambiguous reference to column name \"(.*?)\"",
                     SqlState.AMBIGUOUS_COLUMN,
                     "column reference \"$1\" is ambiguous"),
-            rule("Binder", "No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
+            rule(BINDER, "No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
             rule(
-                    "Binder",
+                    BINDER,
                     "column \"?(.*?)\"? must appear in the GROUP BY",
                     SqlState.GROUPING_ERROR,
                     "column \"$1\" must appear in the GROUP BY clause or be used in an aggregate function"),
             rule(
-                    "Binder",
+                    BINDER,
                     "([\\w ]+?)(?: clause)? cannot contain aggregates",
                     SqlState.GROUPING_ERROR,
                     "aggregate functions are not allowed in $1"),
             rule(
-                    "Binder",
+                    BINDER,
                     "DEFAULT value cannot contain subqueries",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "cannot use subquery in DEFAULT expression"),
             rule(
-                    "Binder",
+                    BINDER,
                     "Can only (?:update|delete from) base table|Can only merge into base",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "changing rows through a view is not supported"),
             rule(
-                    "Serialization",
+                    SERIALIZATION,
                     "Cannot copy BoundSubqueryExpression",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "a subquery is not supported here: compute it in FROM or WITH"),
-            rule("Binder", "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
-            rule("Binder", "aggregate function calls cannot", SqlState.GROUPING_ERROR),
+            rule(BINDER, "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
+            rule(BINDER, "aggregate function calls cannot", SqlState.GROUPING_ERROR),
             rule(
-                    "Binder",
+                    BINDER,
                     "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must",
                     SqlState.SYNTAX_ERROR),
-            rule("Binder", "(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
-            rule("Binder", "Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH),
-            rule("Binder", "", SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION),
-            rule("Parser", ".* not (?:yet )?supported", SqlState.FEATURE_NOT_SUPPORTED),
-            rule("Parser", "Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX),
-            rule("Parser", "", SqlState.SYNTAX_ERROR),
-            rule("Syntax", "", SqlState.SYNTAX_ERROR),
+            rule(BINDER, "(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
+            rule(BINDER, "Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH),
+            rule(PARSER, ".* not (?:yet )?supported", SqlState.FEATURE_NOT_SUPPORTED),
+            rule(PARSER, "Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX),
             rule(
-                    "Conversion",
+                    CONVERSION,
                     "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range"
                             + "|Date and time not in timestamp range",
                     SqlState.DATETIME_FIELD_OVERFLOW),
             rule(
-                    "Conversion",
+                    CONVERSION,
                     "invalid (?:date|time|timestamp) field format|Could not convert string .* to INTERVAL$",
                     SqlState.INVALID_DATETIME_FORMAT),
             rule(
-                    "Conversion",
+                    CONVERSION,
                     "Type \\w+ with value|Could not cast value|Casting value|Failed to cast decimal|Overflow",
                     SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
-            rule("Conversion", "Unimplemented type for cast", SqlState.CANNOT_COERCE),
-            rule("Conversion", "", SqlState.INVALID_TEXT_REPRESENTATION),
-            rule("Out of Range", "(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW),
-            rule("Out of Range", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
-            rule("Decimal", "", SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
-            rule("Divide by Zero", "", SqlState.DIVISION_BY_ZERO, "division by zero"),
-            rule("Mismatch Type", "", SqlState.DATATYPE_MISMATCH),
-            rule("Invalid type", "", SqlState.DATATYPE_MISMATCH),
+            rule(CONVERSION, "Unimplemented type for cast", SqlState.CANNOT_COERCE),
+            rule(OUT_OF_RANGE, "(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW),
+            rule(DIVIDE_BY_ZERO, "", SqlState.DIVISION_BY_ZERO, "division by zero"),
             rule(
-                    "Constraint",
+                    CONSTRAINT,
                     "NOT NULL constraint failed: (.*)\\.(.*)",
                     SqlState.NOT_NULL_VIOLATION,
                     "null value in column \"$2\" of relation \"$1\" violates not-null constraint"),
-            rule("Constraint", "PRIMARY KEY or UNIQUE|Duplicate key", SqlState.UNIQUE_VIOLATION),
-            rule("Constraint", "CHECK constraint", SqlState.CHECK_VIOLATION),
-            rule("Constraint", "Violates foreign key", SqlState.FOREIGN_KEY_VIOLATION),
-            rule("Constraint", "", SqlState.INTEGRITY_CONSTRAINT_VIOLATION),
+            rule(CONSTRAINT, "PRIMARY KEY or UNIQUE|Duplicate key", SqlState.UNIQUE_VIOLATION),
+            rule(CONSTRAINT, "CHECK constraint", SqlState.CHECK_VIOLATION),
+            rule(CONSTRAINT, "Violates foreign key", SqlState.FOREIGN_KEY_VIOLATION),
             rule(
-                    "Invalid Input",
+                    INVALID_INPUT,
                     "More than one row returned by a subquery",
                     SqlState.CARDINALITY_VIOLATION,
                     "more than one row returned by a subquery used as an expression"),
             rule(
-                    "INTERNAL",
+                    INTERNAL,
                     "(?s)Calling GetValueInternal on a value that is NULL.*",
                     SqlState.NULL_VALUE_NOT_ALLOWED,
                     "a snapshot, or an argument of a table function, cannot be NULL"),
             rule(
-                    "Invalid Input",
+                    INVALID_INPUT,
                     "Failed to convert DuckDB type to DuckLake - unsupported type (.*)",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "a lake cannot store the type $1"),
             rule(
-                    "Not implemented",
+                    NOT_IMPLEMENTED,
                     "We cannot add a column with a non-literal default",
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "ALTER TABLE with a default that is not a constant is not supported"),
-            rule("Invalid Input", "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
-            rule("Invalid Input", "", SqlState.INVALID_PARAMETER_VALUE),
+            rule(INVALID_INPUT, "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
             rule(
-                    "TransactionContext",
+                    TRANSACTION_CONTEXT,
                     "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)",
                     SqlState.SERIALIZATION_FAILURE,
                     "could not serialize access: $1"),
             rule(
-                    "TransactionContext",
+                    TRANSACTION_CONTEXT,
                     "(?s)Failed to commit.*database is locked",
                     SqlState.SERIALIZATION_FAILURE,
                     "could not serialize access: another transaction has written to the SQLite catalog"),
-            rule("TransactionContext", "Failed to commit", SqlState.SYSTEM_ERROR),
-            rule("TransactionContext", "", SqlState.INVALID_TRANSACTION_STATE),
-            rule("Dependency", "", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
-            rule("INTERRUPT", "", SqlState.QUERY_CANCELED, "canceling statement due to user request"),
-            rule("Not implemented", "", SqlState.FEATURE_NOT_SUPPORTED),
-            rule("Missing Extension", "", SqlState.FEATURE_NOT_SUPPORTED),
-            rule("Extension Autoloading", "", SqlState.FEATURE_NOT_SUPPORTED),
-            rule("Permission", "", SqlState.INSUFFICIENT_PRIVILEGE),
-            rule("Out of Memory", "", SqlState.OUT_OF_MEMORY),
-            rule("IO", "", SqlState.IO_ERROR),
-            rule("HTTP", "", SqlState.IO_ERROR),
-            rule("Connection", "", SqlState.IO_ERROR));
+            rule(TRANSACTION_CONTEXT, "Failed to commit", SqlState.SYSTEM_ERROR),
+            rule(INTERRUPT, "", SqlState.QUERY_CANCELED, "canceling statement due to user request"));
 
     private EngineErrors() {}
 
-    private static Rule rule(String type, String start, SqlState state) {
-        return new Rule(type, Pattern.compile(start), state, null);
+    private static Rule rule(ErrorKind kind, String start, SqlState state) {
+        return new Rule(kind, Pattern.compile(start), state, null);
     }
 
-    private static Rule rule(String type, String start, SqlState state, String wording) {
-        return new Rule(type, Pattern.compile(start), state, wording);
+    private static Rule rule(ErrorKind kind, String start, SqlState state, String wording) {
+        return new Rule(kind, Pattern.compile(start), state, wording);
     }
 
     /** Whether the worker's memory or spill space was used up. Nothing has then been committed. */
@@ -253,25 +246,22 @@ public final class EngineErrors {
 
     /** For a statement of our own, in which no position would mean anything to the client. */
     public static SqlException translate(EngineException error) {
-        String text = error.getMessage();
-        Optional<SqlException> raised = Raise.decode(text)
+        Optional<SqlException> raised = Raise.decode(error.getMessage())
                 .or(() -> EngineWording.of(error))
                 .or(() -> Outages.of(error))
-                .or(() -> RoundedFilters.explain(error));
+                .or(() -> RoundedFilters.explain(error))
+                .or(() -> error.wordsOf(Symptom.NO_SNAPSHOT).map(Snapshots::missing));
         if (raised.isPresent()) {
             return raised.get();
         }
-        if (error.type().equals("Invalid Input") && text.startsWith(NO_SNAPSHOT)) {
-            return Snapshots.missing(text.substring(NO_SNAPSHOT.length()));
-        }
-        if (error.type().equals("Invalid Input") && text.startsWith("Unknown name map id")) {
+        if (error.has(Symptom.NO_COLUMN_MAPPING)) {
             return inDuckDbWords(SqlState.DATA_CORRUPTED, error)
                     .withHint("The catalog has lost the column mapping of a data file."
                             + " Run \"lakegate doctor\" for this tenant: it names the table and the remedy.");
         }
         for (Rule rule : RULES) {
             Matcher start = rule.start().matcher(error.getMessage());
-            if (rule.type().equals(error.type()) && start.lookingAt()) {
+            if (error.is(rule.kind()) && start.lookingAt()) {
                 if (rule.wording() == null) {
                     return inDuckDbWords(rule.state(), error);
                 }
@@ -280,7 +270,43 @@ public final class EngineErrors {
                 return new SqlException(rule.state(), message.toString(), error);
             }
         }
-        return inDuckDbWords(SqlState.INTERNAL_ERROR, error);
+        return inDuckDbWords(stateOf(error.kind()), error);
+    }
+
+    /** For an error that no rule matches. */
+    private static SqlState stateOf(ErrorKind kind) {
+        return switch (kind) {
+            case CATALOG -> SqlState.UNDEFINED_OBJECT;
+            case BINDER -> SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION;
+            case PARSER, SYNTAX -> SqlState.SYNTAX_ERROR;
+            case CONVERSION -> SqlState.INVALID_TEXT_REPRESENTATION;
+            case OUT_OF_RANGE, DECIMAL -> SqlState.NUMERIC_VALUE_OUT_OF_RANGE;
+            case MISMATCH_TYPE, INVALID_TYPE -> SqlState.DATATYPE_MISMATCH;
+            case CONSTRAINT -> SqlState.INTEGRITY_CONSTRAINT_VIOLATION;
+            case INVALID_INPUT -> SqlState.INVALID_PARAMETER_VALUE;
+            case TRANSACTION_CONTEXT -> SqlState.INVALID_TRANSACTION_STATE;
+            case DEPENDENCY -> SqlState.DEPENDENT_OBJECTS_STILL_EXIST;
+            case NOT_IMPLEMENTED, MISSING_EXTENSION, EXTENSION_AUTOLOADING -> SqlState.FEATURE_NOT_SUPPORTED;
+            case PERMISSION -> SqlState.INSUFFICIENT_PRIVILEGE;
+            case OUT_OF_MEMORY -> SqlState.OUT_OF_MEMORY;
+            case IO, HTTP, CONNECTION -> SqlState.IO_ERROR;
+            case FATAL, INTERNAL, INVALID, SERIALIZATION, UNKNOWN, OTHER, DIVIDE_BY_ZERO, INTERRUPT ->
+                SqlState.INTERNAL_ERROR;
+        };
+    }
+
+    /** The error as the client would get it. It must be an SqlException or an EngineException. */
+    public static SqlException asSqlException(RuntimeException error) {
+        return error instanceof EngineException raw ? translate(raw) : (SqlException) error;
+    }
+
+    /** Runs work of our own, and translates an error of DuckDB's. */
+    public static <T> T translating(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (EngineException e) {
+            throw translate(e);
+        }
     }
 
     public static SqlException translate(EngineException error, MappedSql sql) {
@@ -292,12 +318,7 @@ public final class EngineErrors {
     }
 
     public static boolean isWriteRefusal(EngineException error) {
-        return switch (error.type()) {
-            case "TransactionContext" -> error.getMessage().startsWith("Cannot write to database");
-            // The lake of a replica's worker is attached read-only.
-            case "Invalid Input" -> error.getMessage().startsWith("Cannot execute statement of type");
-            default -> false;
-        };
+        return error.has(Symptom.READ_ONLY_TRANSACTION) || error.has(Symptom.READ_ONLY_LAKE);
     }
 
     private static SqlException inDuckDbWords(SqlState state, EngineException error) {
@@ -308,7 +329,7 @@ public final class EngineErrors {
 
     /** DuckDB's parser counts characters, and its binder counts bytes. */
     private static int index(String text, int position, EngineException error) {
-        if (error.type().equals("Parser")) {
+        if (error.is(ErrorKind.PARSER)) {
             return text.offsetByCodePoints(0, Math.min(position, text.codePointCount(0, text.length())));
         }
         byte[] bytes = text.getBytes(UTF_8);

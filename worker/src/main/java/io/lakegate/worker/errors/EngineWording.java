@@ -3,6 +3,7 @@ package io.lakegate.worker.errors;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +33,7 @@ final class EngineWording {
     private EngineWording() {}
 
     static Optional<SqlException> of(EngineException error) {
-        if (!error.type().equals("Conversion") && !error.type().equals("Out of Range")) {
+        if (!error.is(ErrorKind.CONVERSION, ErrorKind.OUT_OF_RANGE)) {
             return Optional.empty();
         }
         String text = plain(error.getMessage());

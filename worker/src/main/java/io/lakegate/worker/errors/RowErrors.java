@@ -1,7 +1,6 @@
 package io.lakegate.worker.errors;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.engine.EngineException;
 import java.util.Set;
 
 /** Tells the errors that one row of many can cause from those of the whole statement. */
@@ -13,8 +12,7 @@ public final class RowErrors {
 
     /** Returns the failure, an SqlException or an EngineException, if a row may be its cause. Otherwise throws it. */
     public static SqlException require(RuntimeException failure) {
-        SqlException error =
-                failure instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) failure;
+        SqlException error = EngineErrors.asSqlException(failure);
         if (!CLASSES.contains(error.state().code().substring(0, 2))) {
             throw error;
         }

@@ -11,6 +11,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.remedy.DeleteFile;
@@ -145,7 +146,7 @@ public final class DeletionTimes {
                     SELECT row_id::VARCHAR, begin_snapshot::VARCHAR FROM {catalog}.ducklake_inlined_delete_%s
                     WHERE file_id = %s AND row_id %s""".formatted(table, file, range));
         } catch (EngineException e) {
-            if (e.type().equals("Catalog")) {
+            if (e.is(ErrorKind.CATALOG)) {
                 return List.of();
             }
             throw e;

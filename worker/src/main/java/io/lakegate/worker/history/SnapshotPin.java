@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -92,7 +93,7 @@ public final class SnapshotPin {
         try {
             connection.prepare(source.text()).close();
         } catch (EngineException e) {
-            if (e.type().equals("Parser")) {
+            if (e.is(ErrorKind.PARSER)) {
                 throw e;
             }
         }

@@ -12,6 +12,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.InlinedDeleteHook;
 import io.lakegate.worker.engine.ProcessEnvironment;
 import io.lakegate.worker.remedy.BucketHashes;
@@ -213,7 +214,7 @@ public final class Lake implements AutoCloseable {
             connection.execute(plan.hasCatalogFile() ? "SELECT 1 FROM " + metadata + " LIMIT 1" : "SELECT 1");
         } catch (EngineException e) {
             // Sessions that use up the memory limit fail by themselves, and the rest can go on.
-            if (!e.type().equals("Out of Memory")) {
+            if (!e.is(ErrorKind.OUT_OF_MEMORY)) {
                 throw e;
             }
         }

@@ -61,7 +61,7 @@ public final class Secrets {
         Matcher name = NAME.matcher(statement);
         Matcher reason = HARMLESS.matcher(failure.getMessage());
         String why = !reason.lookingAt()
-                ? failure.type() + " Error"
+                ? failure.heading()
                 : reason.group().startsWith("Secret")
                         ? "the credential chain found no login; see provider, chain and profile"
                         : reason.group() + " in secret_parameters";

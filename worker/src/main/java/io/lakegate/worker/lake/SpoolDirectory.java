@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -80,7 +81,7 @@ public final class SpoolDirectory {
             } catch (EngineException e) {
                 // Giving space back must work even when DuckDB no longer does.
                 if (bytes > 0) {
-                    throw e.type().equals("Out of Memory") ? exceeded() : e;
+                    throw e.is(ErrorKind.OUT_OF_MEMORY) ? exceeded() : e;
                 }
             }
         }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.lake.Lake;
 import java.util.List;
 import java.util.Objects;
@@ -54,7 +55,7 @@ public final class ServerTransaction implements AutoCloseable {
             try {
                 return begin(lake, WAIT.formatted(key(lake, name)));
             } catch (EngineException e) {
-                if (!e.getMessage().contains("due to lock timeout")) {
+                if (!e.has(Symptom.LOCK_TIMEOUT)) {
                     throw e;
                 }
             }

@@ -9,6 +9,7 @@ import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.transaction.SharedLake;
@@ -131,7 +132,7 @@ record ImportDelta(ProcedureContext context, String source) {
                             files.stream().map(SqlText::literal).collect(joining(", ")),
                             literal(schema)));
         } catch (EngineException e) {
-            if (!e.type().equals("Invalid Input")) {
+            if (!e.is(ErrorKind.INVALID_INPUT)) {
                 throw e;
             }
             throw refusal("the lake cannot read its files as they are").withDetail(e.getMessage());

@@ -100,7 +100,7 @@ public final class CommitChecks {
         }
 
         boolean caused(EngineException error) {
-            return error.getMessage().contains("LAKEGATE_" + this + "_");
+            return error.hasMarker("LAKEGATE_" + this + "_");
         }
     }
 
@@ -160,7 +160,7 @@ public final class CommitChecks {
             }
         } catch (EngineException e) {
             // In DuckLake's words for an error that comes before the catalog commits.
-            throw EngineException.of(e.type() + " Error: Failed to read the catalog: " + e.getMessage());
+            throw EngineException.of(e.heading() + ": Failed to read the catalog: " + e.getMessage());
         }
     }
 

@@ -6,6 +6,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.RetryHooks;
+import io.lakegate.worker.engine.Symptom;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -62,8 +63,7 @@ public final class MemoryShortage {
     }
 
     private static boolean isPassing(String message) {
-        return EngineException.tellsOfShortage(message)
-                && !TOO_LATE.matcher(message).find();
+        return Symptom.SHORTAGE.isIn(message) && !TOO_LATE.matcher(message).find();
     }
 
     /** Waits after the attempt with this number, from one. False if that was the last. */

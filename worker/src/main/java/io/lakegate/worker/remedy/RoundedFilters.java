@@ -68,7 +68,7 @@ public final class RoundedFilters {
 
     public static Optional<SqlException> explain(EngineException error) {
         return Optional.of(error)
-                .filter(_ -> error.getMessage().contains("DuckLake: unrecognized configuration parameter \"" + MARK))
+                .filter(_ -> error.hasMarker("DuckLake: unrecognized configuration parameter \"" + MARK))
                 .map(_ -> new SqlException(
                                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                                 "DuckDB would round a filter on a column whose type is wider than in its older files",

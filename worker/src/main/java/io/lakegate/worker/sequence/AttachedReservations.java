@@ -4,6 +4,7 @@ import static io.lakegate.config.SqlText.identifier;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Uploads;
 import java.util.Collection;
@@ -45,7 +46,7 @@ final class AttachedReservations implements ReservationStore {
             return ask(connection, query);
         } catch (EngineException e) {
             // The first reservation makes the table.
-            if (e.type().equals("Catalog")) {
+            if (e.is(ErrorKind.CATALOG)) {
                 return Map.of();
             }
             throw e;
@@ -82,7 +83,7 @@ final class AttachedReservations implements ReservationStore {
                 uploads.noteReservation();
                 return reservation;
             } catch (EngineException e) {
-                if (attempt == ATTEMPTS || !e.type().equals("TransactionContext")) {
+                if (attempt == ATTEMPTS || !e.is(ErrorKind.TRANSACTION_CONTEXT)) {
                     throw e;
                 }
             }

@@ -2,6 +2,7 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.copy.CopyInPlan;
 import io.lakegate.worker.copy.CopyOutPlan;
 import io.lakegate.worker.copy.ExportPlan;
@@ -54,10 +55,10 @@ public final class Planner {
             ClientLink client,
             Namespace<Statement> statements,
             Portals portals,
-            String role) {
+            Permissions permissions) {
         gate = new StatementGate(
                 engine.shared().screen(),
-                role,
+                permissions::requireMayCall,
                 engine.shared().lake().deltaPath().isPresent(),
                 transaction::isInLake);
         this.engine = engine;

@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireReader;
@@ -15,6 +16,7 @@ import io.lakegate.protocol.message.FrontendMessage.Target;
 import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.catalog.system.Activity;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
@@ -80,14 +82,15 @@ final class Session implements AutoCloseable {
         this.open = open;
         this.client = client;
         settings = new Settings(open.user(), open.resumption() == null ? open.settings() : Map.of());
-        engine = new SessionEngine(shared, settings, open.pid(), open.role());
-        transaction = new Transaction(engine, open.role(), portals::endTransaction);
+        Permissions permissions = new Permissions(Role.withKey(open.role()), settings);
+        engine = new SessionEngine(shared, settings, open.pid(), permissions.role());
+        transaction = new Transaction(engine, permissions, portals::endTransaction);
         autocommit = new Autocommit(engine, transaction, portals);
         engine.listWith(sources -> {
             new Listings(statements, portals).addTo(sources);
             shared.system().addSession(sources, settings, open.pid());
         });
-        planner = new Planner(engine, transaction, client, statements, portals, open.role());
+        planner = new Planner(engine, transaction, client, statements, portals, permissions);
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
         activity = shared.system()
                 .activity()

@@ -122,7 +122,8 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
                 .putCString(query.engineText());
         BackendMessages.parameterDescription(out, query.parameterTypes());
         BackendMessages.rowDescription(out, query.columns().orElseThrow(), formats);
-        out.putCString(bind.parameterFormats().toString()).putCString(transaction.role());
+        out.putCString(bind.parameterFormats().toString())
+                .putCString(transaction.permissions().role().key());
         for (byte[] value : bind.values()) {
             out.putInt(value == null ? -1 : value.length).putBytes(value == null ? new byte[0] : value);
         }

@@ -9,6 +9,7 @@ import io.lakegate.worker.catalog.RelationNames;
 import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.functions.JavaFunctions;
@@ -37,7 +38,8 @@ import org.jspecify.annotations.Nullable;
 /** Answers the translator's questions from the catalog, and otherwise by having DuckDB bind small queries. */
 public final class EngineEnvironment implements Environment {
     /** Before anything runs, these mean only that it does not take the query. */
-    private static final Set<String> REFUSALS = Set.of("Binder", "Catalog", "Parser", "Invalid Input");
+    private static final Set<ErrorKind> REFUSALS =
+            Set.of(ErrorKind.BINDER, ErrorKind.CATALOG, ErrorKind.PARSER, ErrorKind.INVALID_INPUT);
 
     /**
      * What a translation rests on.
@@ -207,7 +209,7 @@ public final class EngineEnvironment implements Environment {
         try {
             return Optional.of(columnsOf(query));
         } catch (EngineException e) {
-            if (REFUSALS.contains(e.type())) {
+            if (REFUSALS.contains(e.kind())) {
                 return Optional.empty();
             }
             throw e;
@@ -232,7 +234,7 @@ public final class EngineEnvironment implements Environment {
                     .map(row -> new Layout.Column(String.valueOf(row.get(0)), String.valueOf(row.get(1)), false, null))
                     .toList();
         } catch (EngineException e) {
-            if (REFUSALS.contains(e.type())) {
+            if (REFUSALS.contains(e.kind())) {
                 return List.of();
             }
             throw e;
@@ -306,7 +308,7 @@ public final class EngineEnvironment implements Environment {
             transaction.uncommitted().add(Lexer.statements(statement.text()).getFirst());
             return true;
         } catch (EngineException e) {
-            if (e.type().equals("Catalog")) {
+            if (e.is(ErrorKind.CATALOG)) {
                 return false;
             }
             throw e;

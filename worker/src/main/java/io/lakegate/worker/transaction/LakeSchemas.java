@@ -5,6 +5,7 @@ import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,7 +33,7 @@ public final class LakeSchemas {
                 set(connection, path, user, lastSeen);
                 return true;
             } catch (EngineException e) {
-                if (!e.type().equals("Catalog")) {
+                if (!e.is(ErrorKind.CATALOG)) {
                     throw e;
                 }
             }

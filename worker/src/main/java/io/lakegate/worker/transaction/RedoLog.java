@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.schema.Lazy;
@@ -144,7 +145,7 @@ public final class RedoLog {
                     }
                 });
             } catch (EngineException e) {
-                if (!e.type().equals("Catalog")) {
+                if (!e.is(ErrorKind.CATALOG)) {
                     throw e;
                 }
                 // It is gone, in a way that could not be followed.
@@ -161,7 +162,7 @@ public final class RedoLog {
                     .flatMap(column -> Stream.ofNullable(column.get(4)))
                     .toList();
         } catch (EngineException e) {
-            if (!e.type().equals("Catalog")) {
+            if (!e.is(ErrorKind.CATALOG)) {
                 throw e;
             }
             return List.of();

@@ -2,6 +2,7 @@ package io.lakegate.worker.transaction;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakegate.config.Role;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.SessionEvent.Progress;
@@ -33,7 +34,7 @@ public final class SessionEngine implements AutoCloseable {
     private final Settings settings;
     private final Queue<SqlException> warnings = new ConcurrentLinkedQueue<>();
     private final int pid;
-    private final String role;
+    private final Role role;
     private volatile SessionCatalog catalog;
     private volatile Connection connection;
     private volatile @Nullable Connection aside;
@@ -54,7 +55,7 @@ public final class SessionEngine implements AutoCloseable {
     private boolean schemasChanged;
     private int generation;
 
-    public SessionEngine(SharedLake shared, Settings settings, int pid, String role) {
+    public SessionEngine(SharedLake shared, Settings settings, int pid, Role role) {
         this.role = role;
         this.pid = pid;
         this.shared = shared;

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.commit.CommitErrors;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
@@ -39,7 +40,7 @@ public final class Transaction {
 
     private final SessionEngine engine;
     private final Settings settings;
-    private final String role;
+    private final Permissions permissions;
     private final Consumer<Boolean> endPortals;
     private final EngineEnvironment environment;
     private final EngineBackend backend;
@@ -65,10 +66,10 @@ public final class Transaction {
     private boolean ranDdl;
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
-    public Transaction(SessionEngine engine, String role, Consumer<Boolean> endPortals) {
+    public Transaction(SessionEngine engine, Permissions permissions, Consumer<Boolean> endPortals) {
         this.engine = engine;
         this.settings = engine.settings();
-        this.role = role;
+        this.permissions = permissions;
         this.endPortals = endPortals;
         environment = new EngineEnvironment(engine, this);
         backend = new EngineBackend(engine, this);
@@ -169,8 +170,8 @@ public final class Transaction {
         return wrote || writeBuffer.hasRows();
     }
 
-    public String role() {
-        return role;
+    public Permissions permissions() {
+        return permissions;
     }
 
     public UncommittedTables uncommitted() {
@@ -357,15 +358,11 @@ public final class Transaction {
     }
 
     public void requireOwner(String action) {
-        if (!role.equals("owner")) {
-            throw denied(action).withHint("It needs the role owner.");
-        }
+        permissions.requireOwner(action);
     }
 
     public void requireWriter(String action) {
-        if (role.equals("read")) {
-            throw denied(action).withHint("It needs the role write.");
-        }
+        permissions.requireWriter(action);
     }
 
     /** Runs once this transaction has committed or rolled back. */
@@ -383,22 +380,13 @@ public final class Transaction {
         replay.whenUndone(action);
     }
 
-    private SqlException denied(String action) {
-        return new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + action)
-                .withDetail("Your role in this tenant is " + role + ".");
-    }
-
     boolean isReadOnly() {
-        return role.equals("read") || settings.isOn("transaction_read_only");
+        return permissions.isReadOnly();
     }
 
     /** Why this transaction may not run a statement of this kind. */
     public SqlException refusal(StatementKind kind) {
-        if (role.equals("read") || !isReadOnly()) {
-            return denied(kind.command());
-        }
-        return new SqlException(
-                SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + kind.command() + " in a read-only transaction");
+        return permissions.refusal(kind);
     }
 
     public void begin() {

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
 import java.time.Instant;
@@ -77,7 +78,7 @@ public final class Doctor {
         } catch (EngineException e) {
             metadata.connection().checkInterrupt();
             // Only a file that is certainly gone may get the remedy that gives up its rows.
-            if (!e.type().equals("HTTP") || !e.getMessage().contains("HTTP 404")) {
+            if (!e.has(Symptom.OBJECT_NOT_FOUND)) {
                 metadata.connection().execute("INSERT INTO temp.stored VALUES (%s, 0, NULL)".formatted(literal(path)));
                 String fault = "unreadable file in %s, outside the data path: %s%n  - %s";
                 report(

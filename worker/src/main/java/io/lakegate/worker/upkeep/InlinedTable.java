@@ -6,6 +6,7 @@ import static io.lakegate.config.SqlText.literal;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +59,7 @@ record InlinedTable(
             return metadata.value("SELECT 1 FROM %s LIMIT 1".formatted(metadata.tableNamed(name)))
                     .isPresent();
         } catch (EngineException e) {
-            if (e.type().equals("Catalog")) {
+            if (e.is(ErrorKind.CATALOG)) {
                 return false;
             }
             throw e;

@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.remedy.DeletionVectors;
@@ -14,16 +15,12 @@ import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /** Gives each call of DuckLake's maintenance functions a transaction of its own, on a connection that has none. */
 public final class Maintenance {
     private static final Set<String> FLUSH = Set.of("ducklake_flush_inlined_data");
     private static final Set<String> CLEAN_UP = Set.of("ducklake_cleanup_old_files");
     private static final Set<String> SET_OPTION = Set.of("ducklake_set_option", "set_option");
-
-    private static final Pattern LOST =
-            Pattern.compile("Transaction conflict - |could not serialize access|deadlock detected");
 
     /** DuckLake deletes a file when one table has done with it, though it has been added again (duckdb/ducklake#1354). */
     private static final String STILL_NAMED = """
@@ -128,6 +125,6 @@ public final class Maintenance {
     /** Whether upkeep has failed only because another transaction changed the same table. */
     static boolean gaveWay(Throwable failure) {
         return (failure instanceof SqlException error && error.state() == SqlState.SERIALIZATION_FAILURE)
-                || LOST.matcher(String.valueOf(failure.getMessage())).find();
+                || Symptom.CONFLICT.isIn(String.valueOf(failure.getMessage()));
     }
 }

@@ -14,6 +14,7 @@ import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.ErrorKind;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
@@ -169,7 +170,7 @@ class CopyLoaderTest {
 
         assertThatThrownBy(() -> load("text", ("0\n" + "1\n".repeat(250_000)).getBytes(UTF_8), 8192))
                 .isInstanceOfSatisfying(
-                        EngineException.class, error -> assertThat(error.type()).isEqualTo("Constraint"))
+                        EngineException.class, error -> assertThat(error.kind()).isEqualTo(ErrorKind.CONSTRAINT))
                 .hasMessageStartingWith("CHECK");
     }
 

@@ -7,13 +7,13 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.CopyTable;
-import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Admits a client's commands, before anything of them is translated or bound: binding alone opens files. */
@@ -21,14 +21,18 @@ public final class StatementGate {
     private static final Set<String> STORED_OBJECTS = Set.of("macro", "function");
 
     private final SandboxRules screen;
-    private final String role;
+    private final Consumer<String> requireMayCall;
     private final boolean hasDelta;
     private final Predicate<List<String>> isInLake;
 
-    /** @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas */
-    public StatementGate(SandboxRules screen, String role, boolean hasDelta, Predicate<List<String>> isInLake) {
+    /**
+     * @param requireMayCall throws if the session's role may not call the privileged function of this name
+     * @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas
+     */
+    public StatementGate(
+            SandboxRules screen, Consumer<String> requireMayCall, boolean hasDelta, Predicate<List<String>> isInLake) {
         this.screen = screen;
-        this.role = role;
+        this.requireMayCall = requireMayCall;
         this.hasDelta = hasDelta;
         this.isInLake = isInLake;
     }
@@ -93,11 +97,7 @@ public final class StatementGate {
     }
 
     private void checkUpkeep(String function, boolean standsAlone) {
-        String needed = LakeFunctions.COMMIT_MESSAGE.contains(function) ? "write" : "owner";
-        if (!role.equals("owner") && !role.equals(needed)) {
-            throw denied("function " + function)
-                    .withDetail("It needs the role %s, and your role in this tenant is %s.".formatted(needed, role));
-        }
+        requireMayCall.accept(function);
         if (!standsAlone) {
             throw denied("function %s as part of another statement".formatted(function))
                     .withHint("Run it by itself, with CALL or SELECT.");

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.schema;
 
+import io.lakegate.config.Role;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ import java.util.function.Supplier;
 public record Catalog(
         String database,
         String user,
-        String role,
+        Role role,
         List<String> path,
         Schemas schemas,
         Supplier<Map<Long, Size>> sizes,

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.system;
 
+import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -49,7 +50,7 @@ final class Privileges {
         }
 
         boolean writes() {
-            return isUser() && !catalog.role().equals("read");
+            return isUser() && catalog.role().includes(Role.WRITE);
         }
 
         Optional<String> name() {
@@ -142,8 +143,7 @@ final class Privileges {
                             SqlState.INVALID_PARAMETER_VALUE,
                             "unrecognized privilege type: \"%s\"".formatted(written.strip()));
                 }
-                boolean enough = asked.equals(privilege)
-                        || (role == Oids.USER && catalog.role().equals("owner"));
+                boolean enough = asked.equals(privilege) || (role == Oids.USER && catalog.role() == Role.OWNER);
                 held |= role == Oids.BOOTSTRAP_ROLE
                         || (enough && test.isPresent() && test.get().test(privilege));
             }
