@@ -24,10 +24,10 @@ import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.staging.RowBuffer;
-import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.DescribeMode;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.statement.RepeatablePlan;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
@@ -132,14 +132,11 @@ record CheckedCopy(SessionEngine engine, Transaction transaction, CopyTable name
         Settings settings = engine.settings();
         Settings.Mark before = settings.mark();
         settings.set(Settings.DIALECT, List.of("postgres"), true);
-        try (Plan plan = new RepeatablePlan(
-                engine,
-                transaction.redoLog(),
-                EngineStatement.describe(
-                        engine,
-                        transaction,
+        try (Plan plan = new EnginePlanner(engine, transaction)
+                .plan(
                         Commands.engine(Lexer.statements(insertion(query)).getFirst()),
-                        List.of()))) {
+                        List.of(),
+                        DescribeMode.RUNS_LATER)) {
             return use.apply(plan);
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);

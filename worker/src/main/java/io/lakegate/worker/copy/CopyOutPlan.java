@@ -10,9 +10,11 @@ import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
-import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.RowPlan;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
@@ -29,8 +31,8 @@ public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientL
     public Outcome run(Parameters parameters, List<Format> formats) {
         new Placeholders(copy.query().source()).requireNone();
         CopyOptions options = copy.options();
-        try (EngineStatement query = EngineStatement.describe(
-                engine, transaction, CopyChecks.exported(transaction, copy.query(), copy.table()), List.of())) {
+        try (RowPlan query = new EnginePlanner(engine, transaction)
+                .rows(CopyChecks.exported(transaction, copy.query(), copy.table()), Translator.Destination.CLIENT)) {
             CopyChecks.requireExportable(transaction, copy.table(), options.forceQuote());
             List<String> names =
                     query.columns().orElseThrow().stream().map(Column::name).toList();

@@ -20,10 +20,12 @@ import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.dml.Loads;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.translate.Translator.Destination;
-import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.RowPlan;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.io.BufferedOutputStream;
@@ -52,12 +54,8 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
         String path = new FileAccess(engine.shared().lake()).writable(copy.path());
         Destination destination =
                 copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
-        try (EngineStatement query = EngineStatement.describe(
-                engine,
-                transaction,
-                CopyChecks.exported(transaction, copy.query(), copy.table()),
-                List.of(),
-                destination)) {
+        try (RowPlan query = new EnginePlanner(engine, transaction)
+                .rows(CopyChecks.exported(transaction, copy.query(), copy.table()), destination)) {
             CopyChecks.requireExportable(transaction, copy.table(), List.of());
             if (FileAccess.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));
@@ -72,16 +70,17 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
         }
     }
 
-    private long write(EngineStatement query, String options, String path) {
-        String to = ") TO %s (%s)".formatted(literal(path), options);
+    private long write(RowPlan query, String options, String path) {
+        Sql to = Sql.of("TO $1 ($2)", Sql.literal(path), Sql.unchecked(options));
         return Optional.of(query.engineText())
                 .filter(_ -> options.startsWith("FORMAT parquet"))
                 .flatMap(text -> Loads.forParquet(transaction.environment(), text))
-                .map(columns -> query.runWithin("COPY (SELECT " + columns + " FROM (", ")" + to))
-                .orElseGet(() -> query.runWithin("COPY (", to));
+                .map(columns -> query.runWithin(
+                        rows -> Sql.of("COPY (SELECT $1 FROM ($2)) $3", Sql.unchecked(columns), rows, to)))
+                .orElseGet(() -> query.runWithin(rows -> Sql.of("COPY ($1) $2", rows, to)));
     }
 
-    private long encode(EngineStatement query, CopyOptions options, String path) throws IOException {
+    private long encode(RowPlan query, CopyOptions options, String path) throws IOException {
         List<String> names =
                 query.columns().orElseThrow().stream().map(Column::name).toList();
         Path folder = Files.createTempDirectory(

@@ -2,6 +2,7 @@ package io.lakegate.worker.explain;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -95,8 +96,8 @@ public record ExplainOptions(
         }
     }
 
-    /** The words that make DuckDB give what {@link PlanNode} reads. */
-    public String enginePrefix() {
-        return analyze ? "EXPLAIN (ANALYZE, FORMAT json)" : "EXPLAIN (FORMAT json)";
+    /** The statement that makes DuckDB give what {@link PlanNode} reads. */
+    public Sql around(Sql explained) {
+        return Sql.of(analyze ? "EXPLAIN (ANALYZE, FORMAT json) $1" : "EXPLAIN (FORMAT json) $1", explained);
     }
 }

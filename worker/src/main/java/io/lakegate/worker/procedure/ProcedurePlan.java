@@ -12,13 +12,12 @@ import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
-import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.QueryPlan;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
@@ -67,7 +66,7 @@ public final class ProcedurePlan implements Plan {
     private final ProcedureContext context;
     private final String name;
     private final Procedure procedure;
-    private final EngineStatement arguments;
+    private final QueryPlan arguments;
 
     public ProcedurePlan(
             SessionEngine engine,
@@ -88,11 +87,7 @@ public final class ProcedurePlan implements Plan {
         String query = procedure.formals().stream()
                 .map(formal -> column(formal, given.get(formal)) + ", ")
                 .collect(joining("", "SELECT ", "'call'"));
-        arguments = EngineStatement.describe(
-                engine,
-                transaction,
-                new Command.Engine(Lexer.statements(query).getFirst(), StatementKind.SELECT),
-                oids);
+        arguments = new EnginePlanner(engine, transaction).query(query, oids);
     }
 
     private Map<Formal, Argument> match(List<Argument> list) {

@@ -1,5 +1,7 @@
 package io.lakegate.worker.result;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.link.FrameReader;
@@ -10,6 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Encoded rows that wait for the client: in memory while they are few, else in a file that has no name. */
@@ -23,6 +26,22 @@ public final class RowSpool implements RowSource {
     public RowSpool(SpoolDirectory directory) {
         space = directory.claim();
         this.directory = directory;
+    }
+
+    /** Rows whose columns are all text, which is the same in both formats. */
+    public static RowSpool ofTexts(SpoolDirectory directory, List<List<String>> rows) {
+        RowSpool spool = new RowSpool(directory);
+        WireBuffer out = spool.pending;
+        for (List<String> row : rows) {
+            int message = out.beginMessage('D');
+            out.putShort(row.size());
+            for (String value : row) {
+                byte[] bytes = value.getBytes(UTF_8);
+                out.putInt(bytes.length).putBytes(bytes);
+            }
+            out.endMessage(message);
+        }
+        return spool;
     }
 
     /** Where whole row messages go, all before the first is sent. */

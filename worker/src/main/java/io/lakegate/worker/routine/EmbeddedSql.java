@@ -21,7 +21,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.plpgsql.Step;
 import io.lakegate.worker.sql.query.Variables.Held;
-import io.lakegate.worker.statement.EngineStatement;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.InternalQueries;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
@@ -135,7 +135,8 @@ public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries q
                                 token.isName() && scope.find(token.value()).isPresent());
         // Finding the variables binds parts of the statement, so the gate comes first.
         return mayUseAny && gate.admit(command) instanceof Command.Engine admitted
-                ? parse(EngineStatement.withVariables(queries.engine(), queries.transaction(), admitted, scope::value))
+                ? parse(new EnginePlanner(queries.engine(), queries.transaction())
+                        .withVariables(admitted, scope::value))
                 : command;
     }
 

@@ -75,7 +75,8 @@ record LockCommands(InternalQueries queries, TransactionCommands block, Notices 
     /** The plan as it is, unless its statement has FOR UPDATE or the like. */
     Plan withRowLocks(Command.Engine command, Plan plan) {
         return LockSyntax.rowLock(command.source())
-                .filter(_ -> command.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA)
+                .filter(_ -> command.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA
+                        && !command.kind().isExplain())
                 .<Plan>map(kind -> new Unlocked(this, kind, plan))
                 .orElse(plan);
     }

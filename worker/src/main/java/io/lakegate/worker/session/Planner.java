@@ -15,19 +15,15 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.StatementHead;
-import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.statement.CheckpointPlan;
 import io.lakegate.worker.statement.DescribeMode;
-import io.lakegate.worker.statement.EngineStatement;
-import io.lakegate.worker.statement.ExplainPlan;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.InternalQueries;
 import io.lakegate.worker.statement.LockingPlan;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.statement.RepeatablePlan;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.TemporaryObjects;
 import io.lakegate.worker.transaction.Transaction;
@@ -96,7 +92,7 @@ public final class Planner {
     }
 
     public Statement plan(Command command, List<Integer> parameterOids) {
-        return plan(command, parameterOids, DescribeMode.NO);
+        return plan(command, parameterOids, DescribeMode.RUNS_LATER);
     }
 
     Statement plan(Command command, List<Integer> parameterOids, DescribeMode mode) {
@@ -108,20 +104,15 @@ public final class Planner {
             engine.notePrivateState();
         }
         Plan plan = switch (admitted) {
-            case Command.Engine sql
-            when sql.kind() == StatementKind.CHECKPOINT -> new CheckpointPlan(engine, transaction, sql);
-            case Command.Engine sql
-            when sql.kind().isExplain() && settings.rewritesSql() ->
-                repeatable(new ExplainPlan(engine, transaction, sql, parameterOids));
             case Command.Engine sql ->
-                locks.withRowLocks(
-                        sql, repeatable(EngineStatement.describe(engine, transaction, sql, parameterOids, mode)));
+                locks.withRowLocks(sql, new EnginePlanner(engine, transaction).plan(sql, parameterOids, mode));
             case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);
             case Command.CopyToFile copy -> new ExportPlan(engine, transaction, copy);
             case Command.Call call -> new ProcedurePlan(engine, transaction, client, call, parameterOids);
-            case Command.Show show -> new ShowPlan(engine, show.name());
+            case Command.Show show ->
+                new ShowPlan(settings, engine.shared().lake().spoolDirectory(), show.name());
             case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
             case Command.Begin begin -> tagged(() -> block.begin(begin));
             case Command.Commit commit -> tagged(() -> block.end(true, commit.chain()));
@@ -166,10 +157,6 @@ public final class Planner {
                 StatementHead.of(sql.source()).temporary();
             default -> sql.source().tokens().stream().anyMatch(token -> token.is("setseed"));
         };
-    }
-
-    private Plan repeatable(Plan plan) {
-        return new RepeatablePlan(engine, transaction.redoLog(), plan);
     }
 
     private static Plan tagged(Supplier<String> action) {

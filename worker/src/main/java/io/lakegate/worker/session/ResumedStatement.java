@@ -61,7 +61,7 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
             return statement;
         }
         Statement woken = planner.planOne(
-                dormant.sql, dormant.parameterTypes.stream().map(PgType::oid).toList(), DescribeMode.NO);
+                dormant.sql, dormant.parameterTypes.stream().map(PgType::oid).toList(), DescribeMode.RUNS_LATER);
         if (!columnOids(woken).equals(dormant.columnOids)) {
             woken.plan().close();
             throw DescribedTypes.changed();

@@ -297,7 +297,7 @@ final class Session implements AutoCloseable {
                 new Placeholders(sources.get(i)).requireNone();
             }
             Statement statement =
-                    bystander.plan(() -> planner.plan(command, List.of(), new DescribeMode.Yes(client.retraction())));
+                    bystander.plan(() -> planner.plan(command, List.of(), new DescribeMode(client.retraction())));
             List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
             Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
@@ -320,11 +320,11 @@ final class Session implements AutoCloseable {
         beginStatement();
         Runnable retract = client.retraction();
         DescribeMode mode = parse.name().isEmpty() && client.runsUnnamedNext()
-                ? new DescribeMode.Yes(() -> {
+                ? new DescribeMode(() -> {
                     retract.run();
                     statements.close("");
                 })
-                : DescribeMode.NO;
+                : DescribeMode.RUNS_LATER;
         statements.add(
                 parse.name(),
                 () -> bystander

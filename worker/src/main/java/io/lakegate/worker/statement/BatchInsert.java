@@ -68,9 +68,7 @@ public final class BatchInsert {
 
     /** Empty if these values cannot run together, and then nothing has been done. */
     public Optional<Outcome> run(List<Parameters> batch, List<Format> formats) {
-        if (single instanceof RepeatablePlan repeatable
-                && repeatable.plan() instanceof EngineStatement statement
-                && statement.runGiven(batch)) {
+        if (single instanceof WritePlan write && write.runGiven(batch)) {
             return Optional.of(new Outcome.Done(INSERT.tag(batch.size()), batch.size()));
         }
         if (refused) {
@@ -83,8 +81,8 @@ public final class BatchInsert {
         }
         return Parameters.asLists(batch, number -> goesIntoNumbers(number, targets))
                 .flatMap(lists -> describe(targets).map(whole -> {
-                    try (Plan plan = new RepeatablePlan(engine, transaction.redoLog(), whole)) {
-                        return plan.run(lists, formats);
+                    try (whole) {
+                        return whole.run(lists, formats);
                     }
                 }));
     }
@@ -102,15 +100,15 @@ public final class BatchInsert {
                                 NUMBERS.contains(targets.get(cell).type().base()));
     }
 
-    private Optional<EngineStatement> describe(List<Attribute> targets) {
+    private Optional<Plan> describe(List<Attribute> targets) {
         List<PgType> types = single.parameterTypes();
         String text = insert.overArrays(targets.stream().map(Attribute::name).toList(), types.size());
         try {
-            EngineStatement whole = EngineStatement.describe(
-                    engine,
-                    transaction,
-                    Commands.engine(Lexer.statements(text).getFirst()),
-                    types.stream().map(type -> type.arrayOf().oid()).toList());
+            Plan whole = new EnginePlanner(engine, transaction)
+                    .plan(
+                            Commands.engine(Lexer.statements(text).getFirst()),
+                            types.stream().map(type -> type.arrayOf().oid()).toList(),
+                            DescribeMode.RUNS_LATER);
             if (whole.columns().equals(single.columns())) {
                 return Optional.of(whole);
             }

@@ -43,9 +43,7 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
 
     public Outcome run(Plan plan, Bind bind, Parameters parameters, List<Format> formats) {
         Supplier<Outcome> plainly = () -> plan.run(parameters, formats);
-        if (!(plan instanceof RepeatablePlan outer
-                && outer.plan() instanceof EngineStatement query
-                && mayKeep(query, bind))) {
+        if (!(plan instanceof QueryPlan query && mayKeep(query, bind))) {
             return plainly.get();
         }
         transaction.prepareToRun(StatementKind.SELECT);
@@ -76,35 +74,40 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
         return new Outcome.Rows(new EncodedRows(found), StatementKind.SELECT::tag);
     }
 
-    private boolean mayKeep(EngineStatement query, Bind bind) {
-        return query.kind() == StatementKind.SELECT
+    private boolean mayKeep(QueryPlan query, Bind bind) {
+        return query.statement.kind() == StatementKind.SELECT
                 && engine.settings().isOn(Settings.RESULT_CACHE)
-                && query.source().tokens().stream().anyMatch(token -> token.is("from") || token.is("table"))
+                && query.statement.text().source().tokens().stream()
+                        .anyMatch(token -> token.is("from") || token.is("table"))
                 && isShort(query, bind)
                 && seesOnlyTheLake(query)
                 && !mayHaveReadTheClock(query, bind)
                 && engine.shared().results().withoutLake().fixes(query.engineText());
     }
 
-    private static boolean isShort(EngineStatement query, Bind bind) {
+    private static boolean isShort(QueryPlan query, Bind bind) {
         long values = bind.values().stream()
                 .mapToLong(value -> value == null ? 0 : value.length)
                 .sum();
-        return query.source().end() - query.source().start() + values < LONGEST_REQUEST;
+        return query.statement.text().source().end()
+                        - query.statement.text().source().start()
+                        + values
+                < LONGEST_REQUEST;
     }
 
     /** The catalog lists Delta tables, which come and go without a snapshot. */
-    private boolean seesOnlyTheLake(EngineStatement query) {
+    private boolean seesOnlyTheLake(QueryPlan query) {
         return !transaction.hasWritten()
                 && !engine.hasTemporaryObjects()
                 && !engine.hasPrivateState()
                 && engine.snapshot().isEmpty()
-                && !(query.readsCatalog() && engine.shared().lake().deltaPath().isPresent());
+                && !(query.statement.basis().readsCatalog()
+                        && engine.shared().lake().deltaPath().isPresent());
     }
 
     /** A timetz without an offset takes today's. */
-    private static boolean mayHaveReadTheClock(EngineStatement query, Bind bind) {
-        return query.source().tokens().stream()
+    private static boolean mayHaveReadTheClock(QueryPlan query, Bind bind) {
+        return query.statement.text().source().tokens().stream()
                         .anyMatch(token -> token.kind() == Token.Kind.STRING && isRelative(token.value()))
                 || bind.values().stream()
                         .anyMatch(value -> value != null && isRelative(new String(value, StandardCharsets.ISO_8859_1)))
@@ -115,8 +118,8 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
         return RELATIVE_TIME.matcher(text).find();
     }
 
-    private ByteBuffer request(EngineStatement query, Bind bind, List<Format> formats) {
-        Source source = query.source();
+    private ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
+        Source source = query.statement.text().source();
         WireBuffer out = new WireBuffer()
                 .putCString(source.text().substring(source.start(), source.end()))
                 .putCString(query.engineText());
@@ -136,7 +139,7 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
     }
 
     /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
-    private Outcome runAndKeep(Key key, Moment moment, EngineStatement query, Supplier<Outcome> plainly) {
+    private Outcome runAndKeep(Key key, Moment moment, QueryPlan query, Supplier<Outcome> plainly) {
         ResultCache cache = engine.shared().results();
         Optional<Answer> verdict = Optional.empty();
         try {

@@ -1,44 +1,49 @@
 package io.lakegate.worker.statement;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.explain.ExplainOptions;
 import io.lakegate.worker.explain.PlanReport;
+import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSpool;
-import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.change.Staging;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
 
-/** EXPLAIN. Its one column is the same in both formats. */
-public final class ExplainPlan implements Plan {
-    private final SessionEngine engine;
-    private final ExplainOptions options;
-    private final EngineStatement statement;
-
-    public ExplainPlan(
-            SessionEngine engine, Transaction transaction, Command.Engine command, List<Integer> declaredOids) {
-        this.engine = engine;
-        options = ExplainOptions.parse(command.source());
-        StatementKind kind = options.analyze() ? command.kind() : StatementKind.EXPLAIN;
-        statement = EngineStatement.explain(
-                engine,
-                transaction,
-                new Command.Engine(options.statement(), kind),
-                declaredOids,
-                options.enginePrefix());
+/** EXPLAIN, which is DuckDB's of the statement's first step. Its one column is the same in both formats. */
+record ExplainPlan(
+        SessionEngine engine,
+        Transaction transaction,
+        SpoolDirectory spools,
+        ExplainOptions options,
+        BoundStatement statement)
+        implements Plan {
+    void describe() {
+        StatementKind kind = statement.kind();
+        if (kind.effect() == StatementKind.Effect.CHANGES_SCHEMA
+                && !statement.text().hasPlaceholders()) {
+            statement.describeUnbound();
+            return;
+        }
+        Connection connection = transaction.prepareToBind(kind);
+        statement.translate();
+        statement.describe(connection);
+        statement.unbind();
     }
 
     @Override
     public List<PgType> parameterTypes() {
-        return statement.parameterTypes();
+        return statement.text().parameterTypes();
     }
 
     @Override
@@ -50,21 +55,46 @@ public final class ExplainPlan implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
+        return statement.runRepeatably(() -> {
+            List<String> lines = report(parameters);
+            return new Outcome.Rows(
+                    RowSpool.ofTexts(spools, lines.stream().map(List::of).toList()), _ -> "EXPLAIN");
+        });
+    }
+
+    /** As in PostgreSQL, a definition that has nothing to do has no plan. */
+    private List<String> report(Parameters parameters) {
         long start = System.nanoTime();
-        String plan = statement.textRow(parameters).getLast().orElseThrow();
+        transaction.prepareToRun(statement.kind());
+        statement.translate();
+        Script script = statement.text().script();
+        if (script.statements().isEmpty()) {
+            return List.of();
+        }
+        String plan;
+        try {
+            plan = statement
+                    .runStep(options.around(script.statements().getFirst()), parameters, QueryPlan::firstRow)
+                    .getLast()
+                    .orElseThrow();
+        } finally {
+            engine.connection().abandonResult();
+        }
         if (options.analyze()) {
-            statement.finishExplained(parameters);
+            statement.text().staging().ifPresent(staging -> write(staging, parameters));
+            statement.checkStoredRows();
+            script.withoutFirst().run(step -> statement.runStep(step, parameters, Result::count));
         }
-        List<String> lines = PlanReport.rows(plan, options, (System.nanoTime() - start) / 1e6);
-        RowSpool rows = new RowSpool(engine.shared().lake().spoolDirectory());
-        for (String line : lines) {
-            byte[] bytes = line.getBytes(UTF_8);
-            int message = rows.out().beginMessage('D');
-            rows.out().putShort(1);
-            rows.out().putInt(bytes.length).putBytes(bytes);
-            rows.out().endMessage(message);
+        return PlanReport.rows(plan, options, (System.nanoTime() - start) / 1e6);
+    }
+
+    /** Of a staged write, DuckDB has only run the queries. */
+    private void write(Staging staging, Parameters parameters) {
+        try (var write = new StagedWrite(engine, transaction, statement.text(), statement.rewrites(), staging)) {
+            write.run(statement.kind(), parameters, null);
+        } catch (EngineException e) {
+            throw statement.explain(e);
         }
-        return new Outcome.Rows(rows, _ -> "EXPLAIN");
     }
 
     @Override

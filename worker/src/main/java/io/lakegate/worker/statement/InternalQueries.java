@@ -4,9 +4,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
@@ -27,9 +24,9 @@ public record InternalQueries(SessionEngine engine, Transaction transaction) {
         return with(sql, query -> query.textRow(Parameters.NONE));
     }
 
-    private <T> T with(String sql, Function<EngineStatement, T> use) {
-        Command.Engine command = new Command.Engine(Lexer.statements(sql).getFirst(), StatementKind.SELECT);
-        try (EngineStatement query = EngineStatement.describe(engine, transaction, command, List.of())) {
+    private <T> T with(String sql, Function<QueryPlan, T> use) {
+
+        try (QueryPlan query = new EnginePlanner(engine, transaction).query(sql, List.of())) {
             return use.apply(query);
         } catch (SqlException e) {
             throw withoutPosition(e);

@@ -9,6 +9,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -36,13 +37,13 @@ import org.jspecify.annotations.Nullable;
  * else the one that PostgreSQL would infer, else DuckDB's, else text.
  */
 final class StatementText {
-    /** @param numbers the client's numbers of DuckDB's parameters */
+    /** @param numbers the client's numbers of DuckDB's parameters. PostgreSQL allows gaps in them, and DuckDB does not */
     @SuppressWarnings("ArrayRecordComponent")
     record Rendered(MappedSql sql, int[] numbers) {}
 
     private final Source source;
     private final int count;
-    private final String prefix;
+    private final boolean hasPlaceholders;
 
     /** The types that DuckDB must be told of, by number. */
     private final Map<Integer, SqlType> imposed = new HashMap<>();
@@ -51,16 +52,16 @@ final class StatementText {
     private final Map<Integer, Integer> ownTypes = new HashMap<>();
 
     private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
-    private int[] numbers = {};
+    private @Nullable Rendered rendered;
     private @Nullable Staging staging;
     private boolean untouched;
     private List<PgType> parameterTypes = List.of();
 
-    /** The prefix is empty, or DuckDB's EXPLAIN with its options. */
-    StatementText(String prefix, Source source, int highestParameter, List<Integer> declaredOids) {
-        this.prefix = prefix;
+    StatementText(Source source, List<Integer> declaredOids) {
         this.source = source;
-        count = Math.max(highestParameter, declaredOids.size());
+        int highest = new Placeholders(source).highest();
+        hasPlaceholders = highest > 0;
+        count = Math.max(highest, declaredOids.size());
         for (int i = 0; i < declaredOids.size(); i++) {
             int oid = declaredOids.get(i);
             if (oid != 0 && oid != BaseType.UNKNOWN.oid()) {
@@ -101,17 +102,10 @@ final class StatementText {
                         .orElseGet(() -> translator.translate(to)))
                 .or(() -> translator.defineAsDuckDb(alias, constant -> evaluator.apply(constant.text())))
                 .orElseGet(translator::untouched);
-        if (!prefix.isEmpty()) {
-            translation = new Translation(
-                    Sql.of("$1 $2", Sql.unchecked(prefix), translation.sql()),
-                    Optional.empty(),
-                    translation.parameters(),
-                    script());
-        }
         imposed.putAll(translation.parameters());
         staging = translator.staging().orElse(null);
         untouched = translator.isUntouched();
-        numbers = numbersIn(translation.sql());
+        rendered = null;
     }
 
     private int[] numbersIn(Sql sql) {
@@ -136,22 +130,29 @@ final class StatementText {
 
     /** Whether it can be described without asking DuckDB. */
     boolean knowsAllTypes() {
-        return knowsColumns() && IntStream.of(numbers).allMatch(imposed::containsKey);
+        return knowsColumns() && IntStream.of(rendered().numbers()).allMatch(imposed::containsKey);
     }
 
     boolean takesArrays() {
         return imposed.values().stream().anyMatch(SqlType::isArray);
     }
 
-    /** For one of a staged write's queries. */
+    /** For a step of its script, or one of a staged write's queries. */
     Rendered render(Sql sql) {
         int[] used = numbersIn(sql);
         return new Rendered(withCasts(sql, used), used);
     }
 
-    /** The client's numbers of DuckDB's parameters. PostgreSQL allows gaps between them, and DuckDB does not. */
-    int[] numbers() {
-        return numbers;
+    /** The translation's first statement. */
+    Rendered rendered() {
+        if (rendered == null) {
+            rendered = render(translation.sql());
+        }
+        return rendered;
+    }
+
+    boolean hasPlaceholders() {
+        return hasPlaceholders;
     }
 
     Script script() {
@@ -168,11 +169,11 @@ final class StatementText {
         Map<Integer, PgType> types = new HashMap<>();
         for (int i = 0; i < inferred.size(); i++) {
             if (inferred.get(i).id() == DuckType.Id.INVALID) {
-                imposed.putIfAbsent(numbers[i], SqlType.TEXT);
+                imposed.putIfAbsent(rendered().numbers()[i], SqlType.TEXT);
             } else {
                 // A parameter has no modifier: one compared with a numeric(4,2) column is not rounded to that.
                 PgType type = ColumnTypes.of(inferred.get(i));
-                types.put(numbers[i], new PgType(type.base(), type.array(), PgType.NO_MODIFIER));
+                types.put(rendered().numbers()[i], new PgType(type.base(), type.array(), PgType.NO_MODIFIER));
             }
         }
         imposed.forEach((number, type) -> types.put(number, type.onWire()));
@@ -183,10 +184,6 @@ final class StatementText {
                                 "could not determine data type of parameter $" + number)))
                 .toList();
         return imposed.size() > before;
-    }
-
-    MappedSql withCasts() {
-        return withCasts(translation.sql(), numbers);
     }
 
     private MappedSql withCasts(Sql sql, int[] used) {

@@ -53,7 +53,6 @@ public final class TemporaryObjects {
                 Translation steps = new Translator(drop, Map.of(), environment)
                         .define(engine.shared().lake().alias(), Sql::text)
                         .orElseThrow();
-                connection.execute(steps.sql().text());
                 steps.script().run(step -> connection.execute(step.text()));
             });
         } finally {

@@ -8,18 +8,24 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * What else a definition needs, in the same transaction.
+ * The statements of DuckDB's that one of the client's comes to. They run in order, in one transaction.
  *
- * @param after statements with no parameters
+ * @param statements none if there is nothing to do. Only the first may have parameters
  * @param counts false if CREATE TABLE AS runs no query, so that its tag has no count
  * @param stages each is translated only once all before it has run, and so sees the catalog as that left it
  */
-public record Script(List<Sql> after, List<SqlException> notices, boolean counts, List<Supplier<Script>> stages) {
-    public static final Script NONE = new Script(List.of(), List.of(), true, List.of());
+public record Script(List<Sql> statements, List<SqlException> notices, boolean counts, List<Supplier<Script>> stages) {
+    public static Script of(Sql statement) {
+        return new Script(List.of(statement), List.of(), true, List.of());
+    }
+
+    public Script withoutFirst() {
+        return new Script(statements.subList(1, statements.size()), notices, counts, stages);
+    }
 
     /** Gives each statement of this script and of its stages to the engine, and returns all their notices. */
     public List<SqlException> run(Consumer<Sql> engine) {
-        after.forEach(engine);
+        statements.forEach(engine);
         List<SqlException> all = new ArrayList<>(notices);
         stages.forEach(stage -> all.addAll(stage.get().run(engine)));
         return all;

@@ -17,8 +17,6 @@ import java.util.function.Supplier;
 
 /** The statements and notices that a definition comes to. Only the first statement may have parameters. */
 public final class Steps {
-    private static final Sql NOTHING = Sql.of("SELECT 0::BIGINT");
-
     private final List<Sql> statements = new ArrayList<>();
     private final List<SqlException> notices = new ArrayList<>();
     private final List<Supplier<Script>> stages = new ArrayList<>();
@@ -75,9 +73,7 @@ public final class Steps {
     }
 
     public Translation translation(Map<Integer, SqlType> parameters) {
-        Script script =
-                new Script(statements.stream().skip(1).toList(), notices, counts && !statements.isEmpty(), stages);
         return new Translation(
-                statements.isEmpty() ? NOTHING : statements.getFirst(), Optional.empty(), parameters, script);
+                new Script(statements, notices, counts && !statements.isEmpty(), stages), Optional.empty(), parameters);
     }
 }

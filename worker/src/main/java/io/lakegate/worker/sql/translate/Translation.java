@@ -13,10 +13,14 @@ import java.util.Optional;
  * @param columns those of its query. Empty if only DuckDB can tell
  * @param parameters the declared and the inferred types, by number. DuckDB must infer any that are missing
  */
-public record Translation(
-        Sql sql, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters, Script script) {
+public record Translation(Script script, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters) {
 
     public Translation(Sql sql, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters) {
-        this(sql, columns, parameters, Script.NONE);
+        this(Script.of(sql), columns, parameters);
+    }
+
+    /** The first statement, which for a query or a write is the only one. */
+    public Sql sql() {
+        return script.statements().getFirst();
     }
 }

@@ -1,0 +1,95 @@
+package io.lakegate.worker.statement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ResultRows;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
+public final class QueryPlan extends RowPlan {
+    /** Until the first answer, a query that was described without being planned may still have to unsay that. */
+    private DescribeMode unplanned = DescribeMode.RUNS_LATER;
+
+    QueryPlan(SessionEngine engine, Transaction transaction, BoundStatement statement) {
+        super(engine, transaction, statement);
+    }
+
+    @Override
+    void describe(DescribeMode mode) {
+        Connection connection =
+                needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(statement.kind());
+        statement.translate();
+        if (mode.runsNext() && mayPlanLater()) {
+            statement.describeUnbound();
+            statement.bindUnplanned(connection);
+            unplanned = mode;
+        } else {
+            statement.describe(connection);
+        }
+    }
+
+    private boolean needsNoLake() {
+        return statement.namesNothing()
+                && statement.kind() == StatementKind.SELECT
+                && transaction.isUntouched()
+                && engine.snapshot().isEmpty();
+    }
+
+    /** A query that takes an array is planned at once, because the array's dimensions are checked against the plan. */
+    private boolean mayPlanLater() {
+        return statement.kind() == StatementKind.SELECT
+                && statement.basis().schemas() != null
+                && !statement.basis().readsCatalog()
+                && statement.bindsAtEachRun()
+                && statement.text().knowsAllTypes()
+                && !statement.text().takesArrays();
+    }
+
+    /** From its first answer on, even one from the cache, there is nothing to retract. */
+    void answered() {
+        unplanned = DescribeMode.RUNS_LATER;
+    }
+
+    @Override
+    public ResultRows stream(Parameters parameters, Encoding encoding) {
+        return start(parameters, (result, sql) -> rowsOf(result, sql, encoding));
+    }
+
+    /** Runs a query of one row whose columns are text. */
+    public List<Optional<String>> textRow(Parameters parameters) {
+        try (Result result = start(parameters, (started, _) -> started)) {
+            return firstRow(result);
+        } finally {
+            engine.connection().abandonResult();
+        }
+    }
+
+    static List<Optional<String>> firstRow(Result result) {
+        try (Chunk chunk = requireNonNull(result.next())) {
+            return IntStream.range(0, result.columns().size())
+                    .mapToObj(chunk::column)
+                    .map(values -> values.isNull(0) ? Optional.<String>empty() : Optional.of(values.getString(0)))
+                    .toList();
+        }
+    }
+
+    private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
+        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRun(statement.kind());
+        try {
+            return statement.start(connection, parameters, unplanned::planningFailed, reader);
+        } finally {
+            answered();
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package io.lakegate.worker.statement;
+
+import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.ResultRows;
+import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that changes rows. If its table has rules, or its rows can be buffered, it runs as a {@link StagedWrite}.
+ * Otherwise DuckDB runs it whole.
+ */
+final class WritePlan extends RowPlan {
+    private final StatementKind kind;
+    private @Nullable StagedWrite staged;
+    private @Nullable Staging stagedFor;
+
+    WritePlan(SessionEngine engine, Transaction transaction, BoundStatement statement) {
+        super(engine, transaction, statement);
+        kind = statement.kind();
+    }
+
+    @Override
+    void describe(DescribeMode mode) {
+        queueToUpdate();
+        // An insert outside a block may turn out to need no transaction of DuckDB's.
+        boolean mayBuffer = kind == StatementKind.INSERT && transaction.status() == TransactionStatus.IDLE;
+        Connection connection = transaction.prepareToBind(mayBuffer ? StatementKind.SELECT : kind);
+        statement.translate();
+        if (statement.text().staging().isPresent() && statement.text().knowsAllTypes()) {
+            statement.describeUnbound();
+        } else {
+            statement.describe(connection);
+        }
+    }
+
+    private void queueToUpdate() {
+        if (kind.changesExistingRows() && !transaction.hasStarted()) {
+            transaction.queueToUpdate(
+                    String.join(".", StatementHead.of(statement.text().source()).target()));
+        }
+    }
+
+    @Override
+    public Outcome run(Parameters parameters, List<Format> formats) {
+        return statement.runRepeatably(() -> {
+            if (statement.returnsRows()) {
+                return super.run(parameters, formats);
+            }
+            long count = count(parameters);
+            return new Outcome.Done(kind.tag(count), count);
+        });
+    }
+
+    private long count(Parameters parameters) {
+        StagedWrite write = prepareToRun();
+        if (write != null) {
+            return runStaged(write, parameters, null);
+        }
+        long count = start(parameters, (started, _) -> {
+            try (Result result = started) {
+                return result.count();
+            }
+        });
+        statement.checkStoredRows();
+        return count;
+    }
+
+    @Override
+    public ResultRows stream(Parameters parameters, Encoding encoding) {
+        StagedWrite write = prepareToRun();
+        if (write == null) {
+            return start(parameters, (result, sql) -> rowsOf(result, sql, encoding))
+                    .whole(statement::checkStoredRows);
+        }
+        List<ResultRows> rows = new ArrayList<>();
+        try {
+            runStaged(
+                    write,
+                    parameters,
+                    (result, sql) -> rows.add(rowsOf(result, sql, encoding).whole(() -> {})));
+            return rows.getFirst();
+        } catch (RuntimeException e) {
+            rows.forEach(ResultRows::close);
+            throw e;
+        }
+    }
+
+    /** Runs an INSERT that gives no rows for a whole batch, if it only stores its values. Otherwise it does nothing. */
+    boolean runGiven(List<Parameters> batch) {
+        StagedWrite write = prepareToBuffer();
+        return write != null && !statement.returnsRows() && write.runGiven(kind, batch);
+    }
+
+    /** Null unless the insert, as its table is now, has rows that can be buffered. */
+    private @Nullable StagedWrite prepareToBuffer() {
+        transaction.prepareToBuffer(kind);
+        StagedWrite write = stagedWrite(statement.isOutdated());
+        return write != null && write.isPlain() ? write : null;
+    }
+
+    /** Null unless the statement, as the tables are now, is a staged write. */
+    private @Nullable StagedWrite prepareToRun() {
+        queueToUpdate();
+        StagedWrite buffered = kind == StatementKind.INSERT ? prepareToBuffer() : null;
+        if (buffered != null) {
+            return buffered;
+        }
+        transaction.prepareToRun(kind);
+        return stagedWrite(statement.isOutdated()
+                || (statement.basis().askedEngine()
+                        && statement.text().staging().isPresent()));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each translation has its own.
+    private @Nullable StagedWrite stagedWrite(boolean translateAgain) {
+        if (translateAgain) {
+            statement.unbind();
+            statement.translate();
+        }
+        Staging staging = statement.text().staging().orElse(null);
+        if (staging != stagedFor) {
+            closeStaged();
+            stagedFor = staging;
+            staged = staging == null
+                    ? null
+                    : new StagedWrite(engine, transaction, statement.text(), statement.rewrites(), staging);
+        }
+        return staged;
+    }
+
+    private long runStaged(StagedWrite write, Parameters parameters, StagedWrite.@Nullable Reader reader) {
+        try {
+            return write.run(kind, parameters, reader);
+        } catch (EngineException e) {
+            throw statement.explain(e);
+        } finally {
+            if (statement.isClosed()) {
+                closeStaged();
+            }
+        }
+    }
+
+    private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
+        return statement.start(transaction.prepareToRun(kind), parameters, _ -> {}, (result, sql) -> {
+            statement.rewrites().ran();
+            return reader.apply(result, sql);
+        });
+    }
+
+    private void closeStaged() {
+        if (staged != null) {
+            staged.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        closeStaged();
+    }
+}
