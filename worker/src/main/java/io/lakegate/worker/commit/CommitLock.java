@@ -62,6 +62,11 @@ public final class CommitLock {
         });
     }
 
+    /** For a transaction that has written files. It needs no lock. */
+    public void rollBack(Connection connection) {
+        durable.rollBack(connection);
+    }
+
     /** Nothing may repeat a transaction that has ended in this. */
     public static SqlException unknownOutcome(String reason, Throwable cause) {
         return new SqlException(

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 /** Tries a statement again that may have failed because another has used up the memory: see {@link MemoryShortage}. */
 record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, Activity.Entry activity) {
     Statement plan(Supplier<Statement> planning) {
-        return run(planning, transaction.replay().canStartOver(), () -> {});
+        return run(planning, transaction.canStartOver(), () -> {});
     }
 
     /** The work sends the client nothing. */
@@ -22,7 +22,7 @@ record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, Activity.
         boolean repeatable = !portal.hasStarted()
                 && statement.command() instanceof Command.Engine
                 && !statement.commitsByItself()
-                && transaction.replay().canStartOver();
+                && transaction.canStartOver();
         run(
                 () -> {
                     work.run();
@@ -37,7 +37,7 @@ record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, Activity.
             try {
                 if (attempt > 1) {
                     forget.run();
-                    transaction.replay().startOver();
+                    transaction.startOver();
                 }
                 return work.get();
             } catch (SqlException | EngineException e) {

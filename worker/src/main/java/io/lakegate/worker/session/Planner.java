@@ -2,7 +2,6 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.copy.CopyInPlan;
 import io.lakegate.worker.copy.CopyOutPlan;
 import io.lakegate.worker.copy.ExportPlan;
@@ -25,13 +24,13 @@ import io.lakegate.worker.statement.LockingPlan;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.TemporaryObjects;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Gives each command its plan, and carries out those that concern only the session. */
 public final class Planner {
+    private final SessionParts parts;
     private final SessionEngine engine;
     private final Settings settings;
     private final Transaction transaction;
@@ -45,21 +44,18 @@ public final class Planner {
     private final LockCommands locks;
     private final Notices notices;
 
-    Planner(
-            SessionEngine engine,
-            Transaction transaction,
-            ClientLink client,
-            Namespace<Statement> statements,
-            Portals portals,
-            Permissions permissions) {
+    Planner(SessionParts parts, ClientLink client, Namespace<Statement> statements, Portals portals) {
+        this.parts = parts;
+        engine = parts.engine;
+        transaction = parts.transaction;
         gate = new StatementGate(
                 engine.shared().screen(),
-                permissions::requireMayCall,
+                parts.permissions::requireMayCall,
                 engine.shared().lake().deltaPath().isPresent(),
-                transaction::isInLake);
-        this.engine = engine;
+                parts.environment::isInLake);
+
         this.settings = engine.settings();
-        this.transaction = transaction;
+
         this.client = client;
         this.statements = statements;
         this.portals = portals;
@@ -238,7 +234,7 @@ public final class Planner {
                     engine.reconnect();
                 }
             }
-            case TEMP -> TemporaryObjects.drop(transaction);
+            case TEMP -> parts.temporaryObjects.drop();
             // Plans are checked against the schema whenever they run.
             case PLANS -> {}
             case SEQUENCES -> transaction.sequences().discard();

@@ -30,6 +30,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.Transaction;
 import java.nio.channels.SocketChannel;
@@ -52,6 +53,7 @@ final class Session implements AutoCloseable {
     private final SessionOpen open;
     private final ClientLink client;
     private final Settings settings;
+    private final SessionParts parts;
     private final SessionEngine engine;
     private final Transaction transaction;
     private final Planner planner;
@@ -83,14 +85,16 @@ final class Session implements AutoCloseable {
         this.client = client;
         settings = new Settings(open.user(), open.resumption() == null ? open.settings() : Map.of());
         Permissions permissions = new Permissions(Role.withKey(open.role()), settings);
-        engine = new SessionEngine(shared, settings, open.pid(), permissions.role());
-        transaction = new Transaction(engine, permissions, portals::endTransaction);
+        parts = new SessionParts(
+                shared, permissions, new SessionReports(open.pid(), this::announceStatement), portals::endTransaction);
+        engine = parts.engine;
+        transaction = parts.transaction;
         autocommit = new Autocommit(engine, transaction, portals);
         engine.listWith(sources -> {
             new Listings(statements, portals).addTo(sources);
             shared.system().addSession(sources, settings, open.pid());
         });
-        planner = new Planner(engine, transaction, client, statements, portals, permissions);
+        planner = new Planner(parts, client, statements, portals);
         batch = new Batch(engine, client, transaction, this::started, this::stopped);
         activity = shared.system()
                 .activity()
@@ -101,12 +105,13 @@ final class Session implements AutoCloseable {
         interrupts = new Interrupts(engine, client, activity::query, handover, channel, timer);
         lost = new LostTransaction(transaction);
         client.beforeSending(handover::report);
-        engine.announceTo(progress -> {
-            if (progress == SessionEvent.Progress.COMMITTING) {
-                client.beginCommit();
-            }
-            announce(progress);
-        });
+    }
+
+    private void announceStatement(SessionEvent.Progress progress) {
+        if (progress == SessionEvent.Progress.COMMITTING) {
+            client.beginCommit();
+        }
+        announce(progress);
     }
 
     Interrupts interrupts() {
@@ -213,7 +218,7 @@ final class Session implements AutoCloseable {
         finished(error.state(), 0);
         hasCommitted = false;
         interrupts.clear();
-        engine.takeWarnings(_ -> {});
+        parts.reports.takeWarnings(_ -> {});
         planner.savepoints().fail();
         return false;
     }
@@ -432,7 +437,7 @@ final class Session implements AutoCloseable {
 
     private void stopped(Portal.Stop stop) {
         awaitUpload();
-        engine.takeWarnings(warning -> client.report(Severity.WARNING, warning));
+        parts.reports.takeWarnings(warning -> client.report(Severity.WARNING, warning));
         switch (stop) {
             case Portal.Stop.Completed completed -> {
                 BackendMessages.commandComplete(client.out(), completed.tag());

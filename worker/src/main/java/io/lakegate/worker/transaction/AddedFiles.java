@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -37,7 +39,7 @@ public final class AddedFiles {
     private record Key(String column, String buckets) {}
 
     private final SessionEngine engine;
-    private final Transaction transaction;
+    private final Supplier<Environment> environment;
 
     /** Bare names in lower case. */
     private final Set<String> tables = new HashSet<>();
@@ -46,9 +48,9 @@ public final class AddedFiles {
     private boolean defined;
     private Runnable release = () -> {};
 
-    AddedFiles(SessionEngine engine, Transaction transaction) {
+    public AddedFiles(SessionEngine engine, Supplier<Environment> environment) {
         this.engine = engine;
-        this.transaction = transaction;
+        this.environment = environment;
     }
 
     /** Takes note of each statement that DuckDB has run in the transaction. */
@@ -135,7 +137,7 @@ public final class AddedFiles {
                     .filter(argument -> argument.name().equals("schema"))
                     .findFirst()
                     .flatMap(AddedFiles::constant);
-            for (Relation table : transaction.environment().catalog().relations()) {
+            for (Relation table : environment.get().catalog().relations()) {
                 if (table.kind() == Relation.Kind.TABLE
                         && table.origin() == Relation.Origin.LAKE
                         && name.map(table.name()::equalsIgnoreCase).orElse(true)
@@ -171,7 +173,7 @@ public final class AddedFiles {
                         identifier(engine.shared().lake().alias()),
                         identifier(table.schema()),
                         identifier(table.name()));
-        Layout layout = transaction.environment().layout(table.oid());
+        Layout layout = environment.get().layout(table.oid());
         layout.clauses().forEach(clause -> checkBuckets(table, name, keys(clause)));
         for (Layout.Column column : layout.columns()) {
             // The files' statistics leave only those to read that may have a NULL.

@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.Topic;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
 import java.time.Instant;
@@ -15,20 +16,30 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Lets functions reach the session. Several of DuckDB's threads may call at once. */
-final class EngineBackend implements Backend {
+public final class EngineBackend implements Backend {
     private static final AtomicLong LAST_TRANSACTION = new AtomicLong();
 
     private final SessionEngine engine;
-    private final Transaction transaction;
+    private final SessionReports reports;
+    private final EndActions endActions;
     private final SessionSequences sequences;
     private final SessionLocks locks;
+    private final GatewayLine gateway;
     private long transactionId;
 
-    EngineBackend(SessionEngine engine, Transaction transaction) {
+    public EngineBackend(
+            SessionEngine engine,
+            SessionReports reports,
+            EndActions endActions,
+            SessionSequences sequences,
+            SessionLocks locks,
+            GatewayLine gateway) {
         this.engine = engine;
-        this.transaction = transaction;
-        sequences = new SessionSequences(engine, transaction);
-        locks = new SessionLocks(engine, transaction);
+        this.reports = reports;
+        this.endActions = endActions;
+        this.sequences = sequences;
+        this.locks = locks;
+        this.gateway = gateway;
     }
 
     @Override
@@ -43,7 +54,7 @@ final class EngineBackend implements Backend {
 
     @Override
     public int pid() {
-        return engine.pid();
+        return reports.pid();
     }
 
     @Override
@@ -75,7 +86,7 @@ final class EngineBackend implements Backend {
         if (transactionId == 0) {
             long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
             transactionId = LAST_TRANSACTION.updateAndGet(last -> Math.max(last + 1, now));
-            transaction.atEnd(this::forgetTransaction);
+            endActions.atEnd(this::forgetTransaction);
         }
         return transactionId;
     }
@@ -95,18 +106,14 @@ final class EngineBackend implements Backend {
 
     @Override
     public boolean signal(int pid, boolean terminates) {
-        List<List<String>> answer = engine.shared()
-                .system()
-                .activity()
-                .gateway()
-                .ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
+        List<List<String>> answer = gateway.ask(pid(), terminates ? Topic.TERMINATE : Topic.CANCEL, pid);
         if (answer.contains(List.of(Topic.DENIED))) {
             throw new SqlException(
                             SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to signal another user's session")
                     .withHint("It needs admin: true in the user's configuration.");
         }
         if (!answer.contains(List.of(Topic.DONE))) {
-            engine.warn(
+            reports.warn(
                     new SqlException(SqlState.WARNING, "PID %d is not a PostgreSQL backend process".formatted(pid)));
             return false;
         }

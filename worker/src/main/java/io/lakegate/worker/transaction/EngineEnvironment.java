@@ -13,6 +13,8 @@ import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -53,11 +55,25 @@ public final class EngineEnvironment implements Environment {
 
     private final SessionEngine engine;
     private final Transaction transaction;
+    private final PostponedViews postponed;
+    private final Backend backend;
+    private final Lake lake;
+    private final Snapshots snapshots;
     private Basis basis = Basis.NONE;
 
-    EngineEnvironment(SessionEngine engine, Transaction transaction) {
+    public EngineEnvironment(
+            SessionEngine engine,
+            Transaction transaction,
+            PostponedViews postponed,
+            Backend backend,
+            Lake lake,
+            Snapshots snapshots) {
         this.engine = engine;
         this.transaction = transaction;
+        this.postponed = postponed;
+        this.backend = backend;
+        this.lake = lake;
+        this.snapshots = snapshots;
     }
 
     public void startTranslation() {
@@ -70,10 +86,17 @@ public final class EngineEnvironment implements Environment {
     }
 
     /** It also brings the catalog that the statement's functions will see up to date. */
-    @SuppressWarnings("ReferenceEquality")
-    public // Each state of the schemas is one object.
-    boolean hasChanged(Basis earlier) {
+    @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
+    public boolean hasChanged(Basis earlier) {
         return earlier.schemas() != null && current().schemas() != earlier.schemas();
+    }
+
+    /** Whether the first of a name's qualifiers is the lake or, if it is alone, a schema of the lake. */
+    public boolean isInLake(List<String> qualifiers) {
+        engine.spoolRows();
+        return qualifiers.getFirst().equalsIgnoreCase(lake.alias())
+                || (qualifiers.size() == 1
+                        && catalog().schemas().namespace(qualifiers.getFirst()).isPresent());
     }
 
     private Catalog current() {
@@ -93,7 +116,7 @@ public final class EngineEnvironment implements Environment {
 
     @Override
     public Backend backend() {
-        return transaction.backend();
+        return backend;
     }
 
     @Override
@@ -105,15 +128,13 @@ public final class EngineEnvironment implements Environment {
     public Sql snapshot() {
         OptionalLong pinned = engine.snapshot();
         return pinned.isPresent()
-                ? Sql.of("$1", Sql.number(pinned.getAsLong()))
-                : Sql.of(
-                        "(SELECT id FROM system.main.ducklake_current_snapshot($1))",
-                        Sql.literal(engine.shared().lake().alias()));
+                ? Sql.number(pinned.getAsLong())
+                : Sql.of("(SELECT id FROM system.main.ducklake_current_snapshot($1))", Sql.literal(lake.alias()));
     }
 
     @Override
     public boolean enforcesKeys() {
-        return engine.shared().lake().enforcesKeys();
+        return lake.enforcesKeys();
     }
 
     @Override
@@ -124,9 +145,7 @@ public final class EngineEnvironment implements Environment {
     @Override
     public Optional<io.lakegate.worker.sql.schema.Relation> tableAt(List<String> name, String point) {
         try {
-            return engine.catalog()
-                    .at(engine.shared().snapshots().resolve(point, style()))
-                    .relation(local(name));
+            return engine.catalog().at(snapshots.resolve(point, style())).relation(local(name));
         } catch (SqlException noSuchSnapshot) {
             // DuckLake has the last word on that.
             return Optional.empty();
@@ -146,7 +165,7 @@ public final class EngineEnvironment implements Environment {
 
     /** Without DuckDB's own names for the lake and the temporary schema. */
     private List<String> local(List<String> name) {
-        if (name.size() == 3 && name.getFirst().equals(engine.shared().lake().alias())) {
+        if (name.size() == 3 && name.getFirst().equals(lake.alias())) {
             return name.subList(1, 3);
         }
         return name.size() == 3 && name.subList(0, 2).equals(List.of("temp", "main"))
@@ -157,7 +176,7 @@ public final class EngineEnvironment implements Environment {
     @Override
     public Optional<Relation> relation(List<String> name) {
         Catalog catalog = consulted();
-        String alias = engine.shared().lake().alias();
+        String alias = lake.alias();
         List<String> local = local(name);
         var found = catalog.relation(local).orElse(null);
         if (found == null) {
@@ -185,14 +204,15 @@ public final class EngineEnvironment implements Environment {
                 });
     }
 
-    /** A column keeps its declared type if DuckDB holds it as that. */
+    /** A column keeps its declared type if DuckDB stores it as that. */
     private Relation described(Sql sql, List<SqlType.Field> declared) {
         try {
             List<SqlType.Field> columns = columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", sql)).stream()
-                    .map(held -> declared.stream()
-                            .filter(column -> column.name().equals(held.name()) && isHeldAs(column.type(), held.type()))
+                    .map(actual -> declared.stream()
+                            .filter(column ->
+                                    column.name().equals(actual.name()) && isStoredAs(column.type(), actual.type()))
                             .findFirst()
-                            .orElse(held))
+                            .orElse(actual))
                     .toList();
             return new Relation(sql, columns, List.of(new SqlType.Field("rowid", SqlType.INT8)), false);
         } catch (EngineException e) {
@@ -200,8 +220,10 @@ public final class EngineEnvironment implements Environment {
         }
     }
 
-    private static boolean isHeldAs(SqlType declared, SqlType held) {
-        return !declared.isOpaque() && !held.isOpaque() && declared.engineName().equals(held.engineName());
+    private static boolean isStoredAs(SqlType declared, SqlType actual) {
+        return !declared.isOpaque()
+                && !actual.isOpaque()
+                && declared.engineName().equals(actual.engineName());
     }
 
     @Override
@@ -261,8 +283,7 @@ public final class EngineEnvironment implements Environment {
 
     @Override
     public Layout layout(long table) {
-        return Layouts.of(
-                catalog().relation(table).orElseThrow(), engine.shared().lake(), engine.connection());
+        return Layouts.of(catalog().relation(table).orElseThrow(), lake, engine.connection());
     }
 
     @Override
@@ -283,12 +304,12 @@ public final class EngineEnvironment implements Environment {
 
     @Override
     public boolean postpone(Postponed work) {
-        return transaction.postponed().accept(work);
+        return postponed.accept(work);
     }
 
     @Override
     public void settleBefore(Source statement) {
-        transaction.postponed().settleBefore(statement);
+        postponed.settleBefore(statement);
     }
 
     @Override

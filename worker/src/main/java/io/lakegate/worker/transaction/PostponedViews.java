@@ -1,9 +1,11 @@
 package io.lakegate.worker.transaction;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Postponed;
@@ -18,27 +20,39 @@ import org.slf4j.LoggerFactory;
  * when a view joins two of their models. So the views wait for the commit. If another transaction has changed one of
  * them by then, they follow in a second commit, and no other commit comes between the two.
  */
-final class PostponedViews {
+public final class PostponedViews {
     private static final Logger LOG = LoggerFactory.getLogger(PostponedViews.class);
     private static final StatementKind KIND = StatementKind.ALTER_VIEW;
 
     private final SessionEngine engine;
-    private final Transaction transaction;
+    private final RedoLog redoLog;
+    private final TransactionLocks locks;
+    private final EndActions endActions;
+    private final CommitLock commitLock;
+    private final Snapshots snapshots;
     private @Nullable Postponed waiting;
 
-    PostponedViews(SessionEngine engine, Transaction transaction) {
+    public PostponedViews(
+            SessionEngine engine,
+            RedoLog redoLog,
+            TransactionLocks locks,
+            EndActions endActions,
+            CommitLock commitLock,
+            Snapshots snapshots) {
         this.engine = engine;
-        this.transaction = transaction;
+        this.redoLog = redoLog;
+        this.locks = locks;
+        this.endActions = endActions;
+        this.commitLock = commitLock;
+        this.snapshots = snapshots;
     }
 
     /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
     boolean accept(Postponed work) {
-        boolean accepts = waiting == null
-                && transaction.redoLog().isRecording()
-                && !engine.shared().lake().admitsOneWriter();
+        boolean accepts = waiting == null && redoLog.isRecording() && !locks.writersTakeTurns();
         if (accepts) {
             waiting = work;
-            transaction.whenUndone(() -> waiting = null);
+            endActions.whenUndone(() -> waiting = null);
         }
         return accepts;
     }
@@ -49,7 +63,7 @@ final class PostponedViews {
         }
     }
 
-    /** The journal is not told, since a rename that it repeats does this at once. */
+    /** The redo log is not told, since a rename that it repeats does this at once. */
     void settle() {
         Postponed work = waiting;
         waiting = null;
@@ -59,34 +73,34 @@ final class PostponedViews {
     }
 
     private static void run(Postponed work, Connection connection) {
-        work.work().accept(statement -> connection.execute(statement.text()));
+        work.work().accept(connection::execute);
     }
 
-    void around(Runnable commit) {
+    void around(Runnable commit, Transaction transaction) {
         Postponed work = waiting;
         if (work == null) {
             commit.run();
             return;
         }
         waiting = null;
-        SharedLake shared = engine.shared();
+
         Connection connection = engine.claim();
-        long snapshot = ConcurrentCommits.snapshotOf(connection, shared.lake().alias());
-        shared.commitLock().exclusively(connection, () -> {
-            ConcurrentCommits others = new ConcurrentCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
+        long snapshot = engine.transactionSnapshot();
+        commitLock.exclusively(connection, () -> {
+            ConcurrentCommits others = new ConcurrentCommits(snapshots, snapshot, Long.MAX_VALUE);
             if (work.views().stream().noneMatch(others::changed)) {
                 run(work, connection);
                 commit.run();
             } else {
                 commit.run();
-                runAfterwards(work);
+                runAfterwards(work, transaction);
             }
             return true;
         });
     }
 
     /** The client's commit has happened, so no error may say otherwise. */
-    private void runAfterwards(Postponed work) {
+    private static void runAfterwards(Postponed work, Transaction transaction) {
         try {
             run(work, transaction.prepareToRun(KIND));
             transaction.commit();

@@ -52,7 +52,7 @@ public final class RedoLog {
     private long weight;
     private boolean redoing;
 
-    RedoLog(SessionEngine engine, BooleanSupplier inBlock) {
+    public RedoLog(SessionEngine engine, BooleanSupplier inBlock) {
         this.engine = engine;
         this.inBlock = inBlock;
     }

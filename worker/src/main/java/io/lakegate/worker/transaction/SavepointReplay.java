@@ -4,25 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.settings.Settings;
-import java.util.ArrayList;
-import java.util.List;
+import io.lakegate.worker.sql.fragment.Sql;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a block back to an earlier point.
+ * Takes a transaction block back to an earlier point.
  *
  * <p>That is free while DuckDB's transaction is valid and has written nothing since. Otherwise a new one begins and the
- * journal is redone. The new one cannot have the old snapshot, so what others have committed in between is compared
+ * redo log is replayed. The new one cannot have the old snapshot, so what others have committed in between is compared
  * with what the block has used.
  */
 public final class SavepointReplay {
@@ -31,7 +30,7 @@ public final class SavepointReplay {
     /** Temporary macros hide DuckDB's functions, in views too. The CASE keeps a plan from folding the call away. */
     private static final String KEEP_TIME = """
             CREATE TEMP MACRO now() AS
-                CASE WHEN system.main.now() IS NOT NULL THEN system.main.make_timestamptz(%d) END;
+                CASE WHEN system.main.now() IS NOT NULL THEN system.main.make_timestamptz($1) END;
             CREATE TEMP MACRO get_current_timestamp() AS temp.main.now()""";
 
     private static final String FREE_TIME =
@@ -39,15 +38,15 @@ public final class SavepointReplay {
 
     public record Point(int writes, long statements, int undos, Settings.Mark settings) {}
 
-    private record Undo(Runnable action, boolean alsoAtCommit) {}
-
     private record Start(long snapshot, long micros) {}
 
     private final SessionEngine engine;
-    private final Transaction transaction;
+    private final TransactionState state;
+    private final EngineTransaction engineTransaction;
+    private final EndActions endActions;
     private final RedoLog redoLog;
     private final ReadWriteSet readWriteSet;
-    private final List<Undo> undos = new ArrayList<>();
+    private final Snapshots snapshots;
     private boolean marked;
     private boolean markedWritable;
     private @Nullable Start start;
@@ -57,22 +56,34 @@ public final class SavepointReplay {
     /** What a block that must stay on its first snapshot can see by now, and must not use. */
     private @Nullable ConcurrentCommits overtaken;
 
-    SavepointReplay(SessionEngine engine, Transaction transaction, RedoLog redoLog, ReadWriteSet readWriteSet) {
+    public SavepointReplay(
+            SessionEngine engine,
+            TransactionState state,
+            EngineTransaction engineTransaction,
+            EndActions endActions,
+            TransactionEffects effects,
+            Snapshots snapshots) {
         this.engine = engine;
-        this.transaction = transaction;
-        this.redoLog = redoLog;
-        this.readWriteSet = readWriteSet;
+        this.state = state;
+        this.engineTransaction = engineTransaction;
+        this.endActions = endActions;
+        this.snapshots = snapshots;
+        redoLog = effects.redoLog();
+        readWriteSet = effects.readWriteSet();
     }
 
-    Point mark() {
+    Point mark(boolean isWritable) {
         marked = true;
-        markedWritable |= !transaction.isReadOnly();
-        if (transaction.hasStarted()) {
+        markedWritable |= isWritable;
+        if (state.hasStarted()) {
             noteStart();
         }
         int writes = redoLog.mark();
         return new Point(
-                writes, readWriteSet.mark(), undos.size(), engine.settings().mark());
+                writes,
+                readWriteSet.mark(),
+                endActions.mark(),
+                engine.settings().mark());
     }
 
     /** Whether going back could make a read-only transaction writable again. */
@@ -83,43 +94,25 @@ public final class SavepointReplay {
     /** These cannot be asked once an error has invalidated the transaction. */
     void noteStart() {
         if (marked && start == null) {
-            Connection connection = engine.claim();
-            String micros = connection
-                    .rows("SELECT epoch_us(now())::VARCHAR")
-                    .getFirst()
-                    .getFirst();
-            start = new Start(snapshot(), Long.parseLong(requireNonNull(micros)));
+            long micros =
+                    engine.claim().query("SELECT epoch_us(now())").number().orElseThrow();
+            start = new Start(engine.transactionSnapshot(), micros);
         }
     }
 
-    private long snapshot() {
-        return ConcurrentCommits.snapshotOf(
-                engine.claim(), engine.shared().lake().alias());
-    }
-
-    void whenUndone(Runnable action) {
-        undos.add(new Undo(action, false));
-    }
-
-    void releaseAtEnd(Runnable action) {
-        undos.add(new Undo(action, true));
+    boolean isReadCommitted() {
+        return engine.settings().get("transaction_isolation").startsWith("read ");
     }
 
     /** Reverts all that is not DuckDB's. */
     void revertSession(Point point) {
-        undo(point.undos());
+        endActions.rewind(point.undos());
         engine.settings().revert(point.settings());
-    }
-
-    private void undo(int kept) {
-        while (undos.size() > kept) {
-            undos.removeLast().action().run();
-        }
     }
 
     void rewind(Point point, boolean mayBeInvalid) {
         revertSession(point);
-        mustRebuild |= redoLog.rewind(point.writes()) || (mayBeInvalid && !isEngineValid());
+        mustRebuild |= redoLog.rewind(point.writes()) || (mayBeInvalid && !engineTransaction.isValid());
         readWriteSet.rewind(point.statements());
         if (mustRebuild) {
             rebuild();
@@ -132,78 +125,50 @@ public final class SavepointReplay {
 
     /** Moves a READ COMMITTED block that has written nothing to the newest snapshot. */
     void catchUp() {
-        String alias = engine.shared().lake().alias();
-        if (redoLog.isEmpty()
-                && engine.settings().get("transaction_isolation").startsWith("read ")
-                && snapshot() != engine.aside(other -> ConcurrentCommits.snapshotOf(other, alias))) {
+        if (redoLog.isEmpty() && isReadCommitted() && engine.transactionSnapshot() != engine.newestSnapshot()) {
             marked = true;
             noteStart();
             rebuild();
         }
     }
 
-    /** Whether {@link #startOver} would lose nothing. */
-    public boolean canStartOver() {
-        return !transaction.hasWritten()
-                && redoLog.isEmpty()
-                && transaction.status() != TransactionStatus.FAILED
-                && (!transaction.hasStarted()
-                        || engine.settings().get("transaction_isolation").startsWith("read "));
-    }
-
-    /** Takes back a statement that has failed, if {@link #canStartOver} was true before it. */
-    public void startOver() {
-        transaction.writeBuffer().discard();
-        if (transaction.hasStarted()) {
-            redoLog.rewind(0);
-            transaction.restart();
-        }
-    }
-
-    /** See {@link Transaction#revive}. */
+    /**
+     * Lets a write of many rows that has failed go on, to find out at which row. If DuckDB's transaction had to be
+     * replaced for that, this returns true; earlier writes may then be missing, and the write must end in an error.
+     */
     boolean revive() {
-        if (isEngineValid()) {
+        if (engineTransaction.isValid()) {
             return false;
         }
         mustRebuild = true;
-        transaction.restart();
+        engineTransaction.restart();
         try {
             redoLog.requireRepeatable();
             redo();
         } catch (SqlException e) {
             LOG.debug("A failed row is looked for without the transaction's earlier writes", e);
-            transaction.restart();
+            engineTransaction.restart();
         }
         return true;
-    }
-
-    private boolean isEngineValid() {
-        try {
-            engine.claim().execute("SELECT 1");
-            return true;
-        } catch (EngineException | SqlException e) {
-            return false;
-        }
     }
 
     private void rebuild() {
         redoLog.requireRepeatable();
         engine.settings().pinSnapshot("");
-        Connection connection = transaction.restart();
+        Connection connection = engineTransaction.restart();
         Start first = start;
         if (first == null) {
             noteStart();
             return;
         }
         keepsTime = true;
-        connection.execute(KEEP_TIME.formatted(first.micros()));
-        String isolation = engine.settings().get("transaction_isolation");
-        boolean keepsSnapshot = !isolation.startsWith("read ");
-        long present = snapshot();
+        connection.execute(KEEP_TIME, Sql.number(first.micros()));
+        boolean keepsSnapshot = !isReadCommitted();
+        long present = engine.transactionSnapshot();
         if (keepsSnapshot || !redoLog.isEmpty()) {
-            ConcurrentCommits others = new ConcurrentCommits(engine.shared().snapshots(), first.snapshot(), present);
+            ConcurrentCommits others = new ConcurrentCommits(snapshots, first.snapshot(), present);
             if (!others.changedNothing()) {
-                others.followViews(connection, transaction.ranDdl());
+                others.followViews(connection, engine.ranDdl());
                 overtaken = keepsSnapshot ? others : null;
                 if (!redoLog.isEmpty()) {
                     others.changedUnder(readWriteSet).ifPresent(name -> {
@@ -222,7 +187,7 @@ public final class SavepointReplay {
         try {
             redoLog.redo();
         } catch (EngineException | SqlException e) {
-            SqlException error = e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e;
+            SqlException error = EngineErrors.asSqlException(e);
             throw error.state() == SqlState.QUERY_CANCELED || error.state() == SqlState.SERIALIZATION_FAILURE
                     ? error
                     : RedoLog.lost("Repeating an earlier write failed: " + error.getMessage());
@@ -244,10 +209,7 @@ public final class SavepointReplay {
         }
     }
 
-    void ended(boolean committed) {
-        undos.removeIf(undo -> committed && !undo.alsoAtCommit());
-        undo(0);
-        redoLog.rewind(0);
+    void ended() {
         marked = false;
         markedWritable = false;
         mustRebuild = false;

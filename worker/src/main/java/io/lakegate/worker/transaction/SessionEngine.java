@@ -3,22 +3,26 @@ package io.lakegate.worker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.Role;
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.SessionCatalog;
+import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.functions.JavaFunctions;
+import io.lakegate.worker.history.SnapshotPin;
+import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +36,12 @@ import org.jspecify.annotations.Nullable;
 public final class SessionEngine implements AutoCloseable {
     private final SharedLake shared;
     private final Settings settings;
-    private final Queue<SqlException> warnings = new ConcurrentLinkedQueue<>();
-    private final int pid;
+    private final SessionReports reports;
+    private final Lake lake;
+    private final SharedCatalog sharedCatalog;
+    private final Snapshots snapshots;
+    private final LakeSchemas schemas;
+    private final JavaFunctions functions;
     private final Role role;
     private volatile SessionCatalog catalog;
     private volatile Connection connection;
@@ -43,7 +51,7 @@ public final class SessionEngine implements AutoCloseable {
     private @Nullable ValueStyle style;
     private Consumer<SystemSources> listings = _ -> {};
     private Consumer<String> observer = _ -> {};
-    private Consumer<Progress> progress = _ -> {};
+    private boolean ranDdl;
     private boolean privateState;
     private String dialect = "";
     private boolean configured;
@@ -55,14 +63,19 @@ public final class SessionEngine implements AutoCloseable {
     private boolean schemasChanged;
     private int generation;
 
-    public SessionEngine(SharedLake shared, Settings settings, int pid, Role role) {
+    public SessionEngine(SharedLake shared, Settings settings, SessionReports reports, Role role) {
         this.role = role;
-        this.pid = pid;
+        this.reports = reports;
+        lake = shared.lake();
+        sharedCatalog = shared.catalog();
+        snapshots = shared.snapshots();
+        schemas = shared.schemas();
+        functions = shared.functions();
         this.shared = shared;
         this.settings = settings;
-        settings.findSnapshotsWith(point -> Long.toString(shared.snapshots().resolve(point, settings.style())));
-        connection = shared.lake().database().connect();
-        catalog = new SessionCatalog(shared.catalog(), connection, settings, role, this::searchedSchemas);
+        settings.findSnapshotsWith(point -> Long.toString(snapshots.resolve(point, settings.style())));
+        connection = lake.database().connect();
+        catalog = new SessionCatalog(sharedCatalog, connection, settings, role, this::searchedSchemas);
     }
 
     public SessionCatalog catalog() {
@@ -73,9 +86,23 @@ public final class SessionEngine implements AutoCloseable {
         return shared;
     }
 
+    // TEMPORARY from here
     public int pid() {
-        return pid;
+        return reports.pid();
     }
+
+    public void announce(Progress event) {
+        reports.announce(event);
+    }
+
+    public void warn(SqlException warning) {
+        reports.warn(warning);
+    }
+
+    EngineEnvironment environment() {
+        return (EngineEnvironment) requireNonNull(environment);
+    }
+    // TEMPORARY to here
 
     public Settings settings() {
         return settings;
@@ -87,7 +114,24 @@ public final class SessionEngine implements AutoCloseable {
         return id.isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(id));
     }
 
-    String user() {
+    /** Empty unless lakegate.snapshot is set. It serves one statement, on a connection that has been claimed. */
+    public Optional<SnapshotPin> pin() {
+        OptionalLong pinned = snapshot();
+        return pinned.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new SnapshotPin(snapshots, pinned.getAsLong(), connection, ranDdl, searchedSchemas()));
+    }
+
+    /** The snapshot that DuckDB's open transaction reads. */
+    long transactionSnapshot() {
+        return ConcurrentCommits.snapshotOf(claim(), lake.alias());
+    }
+
+    long newestSnapshot() {
+        return aside(other -> ConcurrentCommits.snapshotOf(other, lake.alias()));
+    }
+
+    public String user() {
         return settings.get("session_authorization");
     }
 
@@ -107,9 +151,9 @@ public final class SessionEngine implements AutoCloseable {
     }
 
     /** Lets Java functions that this connection runs see the session. */
-    void serve(Environment session) {
+    public void serve(Environment session) {
         environment = session;
-        shared.functions().attach(connection, session);
+        functions.attach(connection, session);
     }
 
     /** Frees the connection of the result that is streaming, if any. */
@@ -125,24 +169,13 @@ public final class SessionEngine implements AutoCloseable {
         catalog.listWith(sources);
     }
 
-    public void announceTo(Consumer<Progress> gateway) {
-        progress = gateway;
+    /** Whether the session may have temporary objects. */
+    public boolean ranDdl() {
+        return ranDdl;
     }
 
-    /** For the session's own thread. */
-    public void announce(Progress event) {
-        progress.accept(event);
-    }
-
-    /** Any thread may call it. */
-    public void warn(SqlException warning) {
-        warnings.add(warning);
-    }
-
-    public void takeWarnings(Consumer<SqlException> client) {
-        while (!warnings.isEmpty()) {
-            client.accept(warnings.remove());
-        }
+    void noteDdl() {
+        ranDdl = true;
     }
 
     public boolean hasTemporaryObjects() {
@@ -172,7 +205,7 @@ public final class SessionEngine implements AutoCloseable {
             showsProgress = true;
         }
         if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
-            pathComplete = shared.schemas().apply(connection, settings.searchPath(), user(), schemasChanged);
+            pathComplete = schemas.apply(connection, settings.searchPath(), user(), schemasChanged);
             path = settings.get("search_path");
             schemasChanged = false;
             generation++;
@@ -190,8 +223,7 @@ public final class SessionEngine implements AutoCloseable {
             configured = true;
         }
         if (!zone.equals(settings.get("TimeZone"))) {
-            connection.execute(
-                    "SET TimeZone = " + SqlText.literal(settings.zone().engineName()));
+            connection.execute("SET TimeZone = $1", Sql.literal(settings.zone().engineName()));
             zone = settings.get("TimeZone");
             generation++;
         }
@@ -209,7 +241,7 @@ public final class SessionEngine implements AutoCloseable {
 
     /** Does work outside the session's transaction, where an interrupt still reaches it. */
     public <T> T aside(Function<Connection, T> work) {
-        try (Connection other = shared.lake().database().connect()) {
+        try (Connection other = lake.database().connect()) {
             aside = other;
             connection.checkInterrupt();
             return work.apply(other);
@@ -235,10 +267,10 @@ public final class SessionEngine implements AutoCloseable {
     /** Starts over, without the temporary objects and variables of the connection so far. */
     public void reconnect() {
         Connection old = connection;
-        connection = shared.lake().database().connect();
-        shared.functions().detach(old);
+        connection = lake.database().connect();
+        functions.detach(old);
         catalog.close();
-        catalog = new SessionCatalog(shared.catalog(), connection, settings, role, this::searchedSchemas);
+        catalog = new SessionCatalog(sharedCatalog, connection, settings, role, this::searchedSchemas);
         listWith(listings);
         afterEach(observer);
         old.close();
@@ -252,7 +284,7 @@ public final class SessionEngine implements AutoCloseable {
 
     @Override
     public void close() {
-        shared.functions().detach(connection);
+        functions.detach(connection);
         catalog.close();
         connection.close();
     }

@@ -7,7 +7,6 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import io.lakegate.worker.sql.rules.LockState;
-import io.lakegate.worker.statement.LockingPlan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Counts a session's advisory locks. Under a {@link LockingPlan}, it waits for them outside DuckDB. */
+/** Counts a session's advisory locks. A statement that may postpone its waits has them take place outside DuckDB. */
 public final class SessionLocks implements LockState {
     private record Request(AdvisoryLock lock, boolean forTransaction) {}
 
@@ -26,7 +25,9 @@ public final class SessionLocks implements LockState {
     public record Report(boolean tookAny, List<SqlException> warnings) {}
 
     private final SessionEngine engine;
-    private final Transaction transaction;
+    private final int pid;
+    private final TransactionLocks transactionLocks;
+    private final EndActions endActions;
     private final AdvisoryLocks table;
     private final Map<AdvisoryLock, Integer> ofSession = new HashMap<>();
     private final Set<AdvisoryLock> ofTransaction = new HashSet<>();
@@ -35,10 +36,17 @@ public final class SessionLocks implements LockState {
     private boolean postpones;
     private boolean tookAny;
 
-    SessionLocks(SessionEngine engine, Transaction transaction) {
+    public SessionLocks(
+            SessionEngine engine,
+            int pid,
+            TransactionLocks transactionLocks,
+            EndActions endActions,
+            AdvisoryLocks table) {
         this.engine = engine;
-        this.transaction = transaction;
-        table = engine.shared().advisoryLocks();
+        this.pid = pid;
+        this.transactionLocks = transactionLocks;
+        this.endActions = endActions;
+        this.table = table;
     }
 
     @Override
@@ -54,12 +62,8 @@ public final class SessionLocks implements LockState {
     @Override
     public synchronized boolean tryLock(AdvisoryLock lock, boolean forTransaction) {
         awaitPostponed();
-        try {
-            if (!table.tryTake(engine.pid(), lock)) {
-                return false;
-            }
-        } catch (EngineException e) {
-            throw EngineErrors.translate(e);
+        if (!EngineErrors.translating(() -> table.tryTake(pid, lock))) {
+            return false;
         }
         took(new Request(lock, forTransaction));
         return true;
@@ -69,12 +73,12 @@ public final class SessionLocks implements LockState {
         try {
             while (!postponed.isEmpty()) {
                 table.take(
-                        engine.pid(),
+                        pid,
                         postponed.getFirst().lock(),
                         new AdvisoryLocks.Patience(
                                 engine.settings().millis("lock_timeout"),
                                 engine.settings().millis("deadlock_timeout"),
-                                transaction.holdsTurn(),
+                                transactionLocks.holdsTurn(),
                                 engine.connection()::checkInterrupt));
                 took(postponed.removeFirst());
             }
@@ -90,7 +94,7 @@ public final class SessionLocks implements LockState {
         if (!request.forTransaction()) {
             ofSession.merge(request.lock(), 1, Integer::sum);
         } else if (ofTransaction.add(request.lock())) {
-            transaction.releaseAtEnd(() -> endOfTransaction(request.lock()));
+            endActions.releaseAtEnd(() -> endOfTransaction(request.lock()));
         }
     }
 
@@ -120,8 +124,8 @@ public final class SessionLocks implements LockState {
     }
 
     @Override
-    public List<Integer> blockers(int pid) {
-        return table.blockers(pid);
+    public List<Integer> blockers(int waiter) {
+        return table.blockers(waiter);
     }
 
     private void releaseUnheld(Collection<AdvisoryLock> locks) {
@@ -129,7 +133,7 @@ public final class SessionLocks implements LockState {
                 .filter(lock -> !ofSession.containsKey(lock) && !ofTransaction.contains(lock))
                 .toList();
         if (!unheld.isEmpty()) {
-            table.release(engine.pid(), unheld);
+            table.release(pid, unheld);
         }
     }
 

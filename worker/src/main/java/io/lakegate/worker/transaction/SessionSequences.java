@@ -4,6 +4,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.lake.Uploads;
+import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sequence.Progression;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.Sequence;
@@ -19,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A session's use of the lake's sequences, and the counts of its temporary ones. */
@@ -29,6 +30,8 @@ public final class SessionSequences implements SequenceState {
 
     private final SessionEngine engine;
     private final Transaction transaction;
+    private final Counters counters;
+    private final Uploads uploads;
 
     /** By series. */
     private final Map<UUID, Position> temporary = new HashMap<>();
@@ -39,7 +42,9 @@ public final class SessionSequences implements SequenceState {
     private @Nullable UUID lastUsed;
     private boolean changed;
 
-    SessionSequences(SessionEngine engine, Transaction transaction) {
+    public SessionSequences(SessionEngine engine, Transaction transaction, Counters counters, Uploads uploads) {
+        this.counters = counters;
+        this.uploads = uploads;
         this.engine = engine;
         this.transaction = transaction;
     }
@@ -53,8 +58,8 @@ public final class SessionSequences implements SequenceState {
             temporary.put(sequence.series().id(), new Position(value, true));
         } else {
             transaction.requireLakeWritable(NEXTVAL);
-            value = inCatalog(() -> engine.shared().counters().next(sequence, relation.name()));
-            engine.shared().uploads().awaitReservations(engine.connection());
+            value = EngineErrors.translating(() -> counters.next(sequence, relation.name()));
+            uploads.awaitReservations(engine.connection());
         }
         current.put(sequence.id(), value);
         lastUsed = sequence.id();
@@ -99,11 +104,11 @@ public final class SessionSequences implements SequenceState {
             temporary.put(sequence.series().id(), position);
         } else {
             try {
-                engine.shared().counters().set(sequence, position);
+                counters.set(sequence, position);
             } catch (EngineException e) {
                 throw EngineErrors.translate(e);
             }
-            engine.shared().uploads().awaitReservations(engine.connection());
+            uploads.awaitReservations(engine.connection());
         }
         if (position.called()) {
             current.put(sequence.id(), position.value());
@@ -117,15 +122,7 @@ public final class SessionSequences implements SequenceState {
         return relation.origin() == Relation.Origin.TEMPORARY
                 ? temporary.getOrDefault(
                         sequence.series().id(), new Position(sequence.series().first(), false))
-                : inCatalog(() -> engine.shared().counters().position(sequence));
-    }
-
-    private static <T> T inCatalog(Supplier<T> work) {
-        try {
-            return work.get();
-        } catch (EngineException e) {
-            throw EngineErrors.translate(e);
-        }
+                : EngineErrors.translating(() -> counters.position(sequence));
     }
 
     /** DISCARD SEQUENCES. */

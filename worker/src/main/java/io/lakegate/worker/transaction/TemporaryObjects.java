@@ -1,60 +1,64 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.translate.Translation;
 import io.lakegate.worker.sql.translate.Translator;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** DISCARD TEMP, and ON COMMIT. */
-public final class TemporaryObjects {
+/** Carries out DISCARD TEMP, and the ON COMMIT clauses of temporary tables. */
+public record TemporaryObjects(SessionEngine engine, Transaction transaction, Environment environment, String alias) {
+    private static final Logger LOG = LoggerFactory.getLogger(TemporaryObjects.class);
     private static final StatementKind KIND = StatementKind.DISCARD_TEMP;
     private static final String LISTING = """
             SELECT 'VIEW', view_name FROM duckdb_views() WHERE database_name = 'temp' AND NOT internal
             UNION ALL SELECT 'TABLE', table_name FROM duckdb_tables() WHERE database_name = 'temp'
             """;
 
-    private TemporaryObjects() {}
-
-    public static void drop(Transaction transaction) {
-        if (!transaction.ranDdl()) {
+    public void drop() {
+        if (!engine.ranDdl()) {
             return;
         }
         Connection connection = transaction.prepareToRun(KIND);
-        for (List<@Nullable String> object : connection.rows(LISTING)) {
-            String name = SqlText.identifier(Objects.requireNonNull(object.get(1)));
-            connection.execute("DROP " + object.get(0) + " temp.main." + name);
+        for (Row object : connection.query(LISTING)) {
+            connection.execute("DROP $1 temp.main.$2", Sql.word(object.text(0)), Sql.name(object.text(1)));
         }
     }
 
     /** Each statement commits by itself, and touches nothing in the lake. */
-    static void afterCommit(SessionEngine engine, EngineEnvironment environment) {
+    public void afterCommit() {
         Map<String, OnCommit> tables = engine.catalog().transientTables();
         if (tables.isEmpty()) {
             return;
         }
-        Connection connection = engine.claim();
         try {
+            Connection connection = engine.claim();
             tables.forEach((name, action) -> {
                 if (action == OnCommit.DELETE_ROWS) {
-                    connection.execute("TRUNCATE temp.main." + SqlText.identifier(name));
+                    connection.execute("TRUNCATE temp.main.$1", Sql.name(name));
                     return;
                 }
-                Source drop = Lexer.statements("DROP TABLE pg_temp.%s CASCADE".formatted(SqlText.identifier(name)))
+                Source drop = Lexer.statements(Sql.of("DROP TABLE pg_temp.$1 CASCADE", Sql.name(name))
+                                .text())
                         .getFirst();
                 Translation steps = new Translator(drop, Map.of(), environment)
-                        .define(engine.shared().lake().alias(), Sql::text)
+                        .define(alias, Sql::text)
                         .orElseThrow();
                 steps.script().run(step -> connection.execute(step.text()));
             });
+        } catch (EngineException | SqlException e) {
+            // An error would tell the client that its commit had not happened.
+            LOG.warn("Cannot empty or drop a session's temporary tables after its commit", e);
         } finally {
             engine.catalog().transactionEnded(true);
         }

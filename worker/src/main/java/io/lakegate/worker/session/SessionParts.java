@@ -1,0 +1,104 @@
+package io.lakegate.worker.session;
+
+import io.lakegate.worker.access.Permissions;
+import io.lakegate.worker.commit.Conflicts;
+import io.lakegate.worker.commit.ReadWriteSet;
+import io.lakegate.worker.history.UncommittedTables;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.Environment;
+import io.lakegate.worker.transaction.AddedFiles;
+import io.lakegate.worker.transaction.EndActions;
+import io.lakegate.worker.transaction.EngineBackend;
+import io.lakegate.worker.transaction.EngineEnvironment;
+import io.lakegate.worker.transaction.EngineTransaction;
+import io.lakegate.worker.transaction.PostponedViews;
+import io.lakegate.worker.transaction.RedoLog;
+import io.lakegate.worker.transaction.SavepointReplay;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionLocks;
+import io.lakegate.worker.transaction.SessionReports;
+import io.lakegate.worker.transaction.SessionSequences;
+import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.transaction.TemporaryObjects;
+import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.transaction.TransactionEffects;
+import io.lakegate.worker.transaction.TransactionLocks;
+import io.lakegate.worker.transaction.TransactionState;
+import java.util.function.Consumer;
+
+/** Builds the parts of one session, and gives each of them what it uses. Only the session's wiring takes this. */
+final class SessionParts {
+    final SharedLake shared;
+    final Permissions permissions;
+    final SessionReports reports;
+    final SessionEngine engine;
+    final Transaction transaction;
+    final SessionLocks locks;
+    final SessionSequences sequences;
+    final EngineEnvironment environment;
+    final TemporaryObjects temporaryObjects;
+
+    /** @param endPortals runs before each end of a transaction, and is told whether that is a commit */
+    SessionParts(SharedLake shared, Permissions permissions, SessionReports reports, Consumer<Boolean> endPortals) {
+        this.shared = shared;
+        this.permissions = permissions;
+        this.reports = reports;
+        Lake lake = shared.lake();
+        engine = new SessionEngine(shared, permissions.settings(), reports, permissions.role());
+
+        TransactionState state = new TransactionState();
+        EndActions endActions = new EndActions();
+        ReadWriteSet readWriteSet = new ReadWriteSet(lake.alias());
+        TransactionEffects effects = new TransactionEffects(
+                new RedoLog(engine, state::isInBlock),
+                readWriteSet,
+                new Conflicts(shared, readWriteSet),
+                new UncommittedTables(shared.snapshots()),
+                new AddedFiles(engine, this::environment));
+        TransactionLocks transactionLocks = new TransactionLocks(
+                engine,
+                reports,
+                shared.advisoryLocks(),
+                shared.updates(),
+                lake.admitsOneWriter() ? shared.writing() : null);
+        EngineTransaction engineTransaction = new EngineTransaction(
+                engine, state, effects, shared.authors(), shared.barrier(), shared.commitLock(), shared.catalog());
+        SavepointReplay replay =
+                new SavepointReplay(engine, state, engineTransaction, endActions, effects, shared.snapshots());
+        PostponedViews postponed = new PostponedViews(
+                engine, effects.redoLog(), transactionLocks, endActions, shared.commitLock(), shared.snapshots());
+        transaction = new Transaction(
+                engine,
+                reports,
+                permissions,
+                state,
+                endActions,
+                effects,
+                transactionLocks,
+                engineTransaction,
+                replay,
+                postponed,
+                shared.checkpoint().openTransactions(),
+                shared.smallFiles(),
+                endPortals);
+
+        locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks());
+        sequences = new SessionSequences(engine, transaction, shared.counters(), shared.uploads());
+        Backend backend = new EngineBackend(
+                engine,
+                reports,
+                endActions,
+                sequences,
+                locks,
+                shared.system().activity().gateway());
+        environment = new EngineEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots());
+        engine.serve(environment);
+        temporaryObjects = new TemporaryObjects(engine, transaction, environment, lake.alias());
+        transaction.afterEachCommit(temporaryObjects::afterCommit);
+    }
+
+    private Environment environment() {
+        return environment;
+    }
+}

@@ -1,0 +1,78 @@
+package io.lakegate.worker.transaction;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lakegate.protocol.link.SessionEvent;
+import io.lakegate.worker.commit.UpdateQueues;
+import io.lakegate.worker.lock.AdvisoryLocks;
+import io.lakegate.worker.lock.Turn;
+import org.jspecify.annotations.Nullable;
+
+/** What a transaction waits for before it starts to write, and holds until it ends. */
+public final class TransactionLocks {
+    private final SessionEngine engine;
+    private final SessionReports reports;
+    private final AdvisoryLocks advisoryLocks;
+    private final UpdateQueues updates;
+    /** SQLite cannot commit a transaction that another commit has overtaken, so on it whole transactions take turns. */
+    private final @Nullable Turn onlyWriter;
+
+    private boolean holdsTurn;
+    private UpdateQueues.@Nullable Place place;
+
+    /** @param onlyWriter null if the catalog admits many writers */
+    public TransactionLocks(
+            SessionEngine engine,
+            SessionReports reports,
+            AdvisoryLocks advisoryLocks,
+            UpdateQueues updates,
+            @Nullable Turn onlyWriter) {
+        this.engine = engine;
+        this.reports = reports;
+        this.advisoryLocks = advisoryLocks;
+        this.updates = updates;
+        this.onlyWriter = onlyWriter;
+    }
+
+    void takeTurnToWrite() {
+        Turn turn = onlyWriter;
+        if (turn != null && !holdsTurn) {
+            reports.announce(SessionEvent.Progress.WAITING);
+            advisoryLocks.awaitTurn(reports.pid(), () -> turn.take(engine.connection()));
+            holdsTurn = true;
+        }
+    }
+
+    boolean holdsTurn() {
+        return holdsTurn;
+    }
+
+    boolean writersTakeTurns() {
+        return onlyWriter != null;
+    }
+
+    void queueToUpdate(String table) {
+        if (place == null && onlyWriter == null) {
+            place = updates.join(table);
+            place.await(engine.connection(), () -> reports.announce(SessionEvent.Progress.WAITING));
+        }
+    }
+
+    /** A transaction that stalls loses its place in the queue. */
+    void noteProgress() {
+        if (place != null) {
+            place.progress();
+        }
+    }
+
+    void release() {
+        if (place != null) {
+            place.leave();
+            place = null;
+        }
+        if (holdsTurn) {
+            holdsTurn = false;
+            requireNonNull(onlyWriter).release();
+        }
+    }
+}
