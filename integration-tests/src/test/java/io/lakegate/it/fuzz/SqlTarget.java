@@ -9,7 +9,7 @@ import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.translate.Translator;
 import java.util.Map;
 
@@ -35,7 +35,7 @@ public final class SqlTarget {
             Source source = engine.source();
             Verdict.on(() -> SandboxRules.checkTranslated(source));
             new Placeholders(source).highest();
-            Translator translator = new Translator(source, Map.of(), session, Stages.Use.VALUES);
+            Translator translator = new Translator(source, Map.of(), session, ChangePlanner.Mode.VALUES);
             translator
                     .define("lake", _ -> "1")
                     .orElseGet(() -> translator.translate(Translator.Destination.CLIENT))

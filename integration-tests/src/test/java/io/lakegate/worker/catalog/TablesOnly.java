@@ -17,7 +17,6 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
-import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Content;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Relation.Origin;

@@ -67,10 +67,10 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
                     copy.options(),
                     engine.settings().style(),
                     buffering)) {
-                checked.ifPresent(found -> found.describe(loader, loader.held().orElseThrow()));
+                checked.ifPresent(found -> found.describe(loader, loader.buffered().orElseThrow()));
                 feed.accept(loader);
                 long count = loader.finish();
-                RowBuffer rows = loader.held().orElse(null);
+                RowBuffer rows = loader.buffered().orElse(null);
                 if (rows == null) {
                     return count;
                 }

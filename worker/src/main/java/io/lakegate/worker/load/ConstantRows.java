@@ -7,8 +7,8 @@ import io.lakegate.protocol.value.input.NumericInput;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
-import io.lakegate.worker.sql.change.Cell;
-import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.change.InsertValue;
+import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.rules.SequenceState;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -31,14 +31,14 @@ public final class ConstantRows {
     /** Where the session's computed values come from. Each is asked for only when its row is sure to be made. */
     public record Defaults(SequenceState sequences, Supplier<Datum.Timestamp> now) {}
 
-    private record Column(Cell cell, SqlType type, DuckType held, boolean notNull) {
+    private record Column(InsertValue cell, SqlType type, DuckType held, boolean notNull) {
         Datum valueIn(Parameters row, Defaults defaults) {
             return switch (cell) {
-                case Cell.Parameter(int number) -> row.value(number);
-                case Cell.Constant(Datum value) -> value;
-                case Cell.Next(Relation sequence) ->
+                case InsertValue.Parameter(int number) -> row.value(number);
+                case InsertValue.Constant(Datum value) -> value;
+                case InsertValue.Next(Relation sequence) ->
                     new Datum.Int(defaults.sequences().next(sequence));
-                case Cell.Now _ -> defaults.now().get();
+                case InsertValue.Now _ -> defaults.now().get();
             };
         }
     }
@@ -49,7 +49,7 @@ public final class ConstantRows {
     private ConstantRows() {}
 
     /** Empty unless there is a cell for each column of the table, and each has a simple type. */
-    public static Optional<ConstantRows> of(Stage stage, List<Attribute> table, List<Cell> cells) {
+    public static Optional<ConstantRows> of(Subplan subplan, List<Attribute> table, List<InsertValue> cells) {
         ConstantRows rows = new ConstantRows();
         for (int i = 0; i < cells.size(); i++) {
             Attribute column = table.get(i);
@@ -60,9 +60,9 @@ public final class ConstantRows {
             rows.add(column.name(), new Column(cells.get(i), column.type(), held.get(), column.notNull()));
         }
         // With the query's columns, the rows of both ways are kept together and in order.
-        if (!stage.faults().isEmpty()) {
+        if (!subplan.checks().isEmpty()) {
             DuckType index = DuckType.of(DuckType.Id.INTEGER);
-            rows.add(Stage.FAULT_NAME, new Column(new Cell.Constant(Datum.NULL), SqlType.INT4, index, false));
+            rows.add(Subplan.FAULT_NAME, new Column(new InsertValue.Constant(Datum.NULL), SqlType.INT4, index, false));
         }
         return cells.isEmpty() ? Optional.empty() : Optional.of(rows);
     }
@@ -93,9 +93,9 @@ public final class ConstantRows {
     }
 
     /** A row for each set of parameters. Empty if any of the values needs the query. */
-    public Optional<RowBuffer> hold(RowBuffers buffers, List<Parameters> batch, Defaults defaults) {
+    public Optional<RowBuffer> buffer(RowBuffers buffers, List<Parameters> batch, Defaults defaults) {
         for (Column column : columns) {
-            boolean computed = column.cell() instanceof Cell.Next || column.cell() instanceof Cell.Now;
+            boolean computed = column.cell() instanceof InsertValue.Next || column.cell() instanceof InsertValue.Now;
             for (Parameters row : batch) {
                 if (!computed && !fits(column, column.valueIn(row, defaults))) {
                     return Optional.empty();

@@ -122,8 +122,8 @@ public final class CopyLoader implements AutoCloseable {
     }
 
     /** All the rows, if none has reached the table. They close with this. */
-    public Optional<RowBuffer> held() {
-        return batches.held();
+    public Optional<RowBuffer> buffered() {
+        return batches.buffered();
     }
 
     /** No row ends on a later line. */

@@ -58,7 +58,7 @@ final class RowBatches implements AutoCloseable {
     }
 
     /** All the rows, if none has reached the table. */
-    Optional<RowBuffer> held() {
+    Optional<RowBuffer> buffered() {
         return Optional.ofNullable(buffer);
     }
 
@@ -142,6 +142,6 @@ final class RowBatches implements AutoCloseable {
         filling.close();
         spare.close();
         chunk.close();
-        held().ifPresent(RowBuffer::close);
+        buffered().ifPresent(RowBuffer::close);
     }
 }

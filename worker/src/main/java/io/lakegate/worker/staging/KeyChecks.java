@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.sql.change.Key;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ public final class KeyChecks {
     public record Violation(long row, SqlException error) {}
 
     private final Connection connection;
-    private final Target target;
+    private final ChangedTable target;
     private final String rows;
     private final boolean mixed;
 
@@ -29,7 +29,7 @@ public final class KeyChecks {
      * @param rows a query with the table's columns
      * @param mixed whether they are not all inserted, and so have an action and a locator too
      */
-    public KeyChecks(Connection connection, Target target, String rows, boolean mixed) {
+    public KeyChecks(Connection connection, ChangedTable target, String rows, boolean mixed) {
         this.connection = connection;
         this.target = target;
         this.rows = "(SELECT *, row_number() OVER () - 1 AS \"@row\" FROM (%s))".formatted(rows);
@@ -42,16 +42,16 @@ public final class KeyChecks {
      * @param earlier queries for rows that are on their way to the table
      * @param several false if there is only one row
      */
-    public Optional<Violation> first(List<Key> keys, List<String> earlier, boolean several) {
+    public Optional<Violation> first(List<UniqueKey> keys, List<String> earlier, boolean several) {
         Violation first = null;
-        for (Key key : keys) {
+        for (UniqueKey key : keys) {
             List<Sql> searches = new ArrayList<>(List.of(inTable(key, mixed)));
             earlier.forEach(query -> searches.add(Sql.of(
                     "SELECT \"@row\" FROM $1 JOIN (SELECT $2 FROM ($3) AS $4 WHERE $5) AS _old ON $6",
                     fresh(key),
                     key.selectList(),
                     Sql.unchecked(query),
-                    Sql.of(Target.ROW),
+                    Sql.of(ChangedTable.ROW),
                     key.applies(),
                     key.equal("_new", "_old"))));
             if (several) {
@@ -76,28 +76,28 @@ public final class KeyChecks {
                 .anyMatch(key -> cell(Sql.of("SELECT min(\"@row\")::VARCHAR FROM ($1)", inTable(key, false))) != null);
     }
 
-    private Sql fresh(Key key) {
+    private Sql fresh(UniqueKey key) {
         Sql kept =
                 mixed ? Sql.of(" AND $1 <> $2", Sql.of(RowChange.ACTION), RowChange.Action.DELETE.sql()) : Sql.empty();
         return Sql.of(
                 "(SELECT \"@row\", $1 FROM $2 AS $3 WHERE $4$5) AS _new",
                 key.selectList(),
                 Sql.unchecked(rows),
-                Sql.of(Target.ROW),
+                Sql.of(ChangedTable.ROW),
                 key.applies(),
                 kept);
     }
 
-    private Sql inTable(Key key, boolean butReplaced) {
+    private Sql inTable(UniqueKey key, boolean butReplaced) {
         String join = "SELECT \"@row\" FROM $1 JOIN (SELECT $2$3 FROM $4 AS $5 WHERE $6) AS _old ON $7$8";
         Sql located = butReplaced
-                ? Sql.of(", $1", Locator.of(target.table(), Sql.of(Target.ROW)).selectList())
+                ? Sql.of(", $1", Locator.of(target.table(), Sql.of(ChangedTable.ROW)).selectList())
                 : Sql.empty();
         Sql replaced = butReplaced
                 ? Sql.of(
                         " ANTI JOIN (SELECT $1 FROM $2) AS _gone USING ($1)",
                         Sql.unchecked(
-                                Locator.of(target.table(), Sql.of(Target.ROW)).identity()),
+                                Locator.of(target.table(), Sql.of(ChangedTable.ROW)).identity()),
                         Sql.unchecked(rows))
                 : Sql.empty();
         return Sql.of(
@@ -106,13 +106,13 @@ public final class KeyChecks {
                 key.selectList(),
                 located,
                 target.sql(),
-                Sql.of(Target.ROW),
+                Sql.of(ChangedTable.ROW),
                 key.applies(),
                 key.equal("_new", "_old"),
                 replaced);
     }
 
-    private SqlException error(Key key, long row) {
+    private SqlException error(UniqueKey key, long row) {
         return new SqlException(
                         SqlState.UNIQUE_VIOLATION,
                         "duplicate key value violates unique constraint \"%s\"".formatted(key.name()))
@@ -129,7 +129,7 @@ public final class KeyChecks {
                 "SELECT $1 FROM $2 AS $3 WHERE \"@row\" = $4",
                 text,
                 Sql.unchecked(rows),
-                Sql.of(Target.ROW),
+                Sql.of(ChangedTable.ROW),
                 Sql.number(row))));
     }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Vector;
-import io.lakegate.worker.sql.change.Key;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,14 +82,14 @@ public final class RecentKeyCache {
     }
 
     /** For rows that are inserted without being shown. */
-    public void forget(Target target) {
+    public void forget(ChangedTable target) {
         tops.keySet().removeIf(name -> name.table() == target.table().oid());
     }
 
     /** Notes the keys of rows that are to be inserted, and returns those of the table's keys that they may break. */
-    public List<Key> add(Connection connection, Target target, RowBuffer rows) {
-        List<Key> doubtful = new ArrayList<>();
-        for (Key key : target.keys()) {
+    public List<UniqueKey> add(Connection connection, ChangedTable target, RowBuffer rows) {
+        List<UniqueKey> doubtful = new ArrayList<>();
+        for (UniqueKey key : target.keys()) {
             int column = IntStream.range(0, rows.columns().size())
                     .filter(i -> rows.columns().get(i).name().equals(key.column())
                             && INTEGERS.contains(rows.columns().get(i).type().id()))
@@ -102,7 +102,7 @@ public final class RecentKeyCache {
         return doubtful;
     }
 
-    private boolean addsOnlyNew(Connection connection, Target target, Key key, RowBuffer rows, int column) {
+    private boolean addsOnlyNew(Connection connection, ChangedTable target, UniqueKey key, RowBuffer rows, int column) {
         Top top = tops.computeIfAbsent(new Name(target.table().oid(), key.name()), _ -> new Top());
         if (rows.hasSpilled()) {
             top.forget(Long.MAX_VALUE);
@@ -145,10 +145,10 @@ public final class RecentKeyCache {
         return values.build().toArray();
     }
 
-    private static void read(Connection connection, Target target, Key key, long least, Top top) {
+    private static void read(Connection connection, ChangedTable target, UniqueKey key, long least, Top top) {
         Sql query = Sql.of(
                 "SELECT CAST($1.$2 AS VARCHAR) FROM $3 AS $1 WHERE $1.$2 >= $4 LIMIT $5",
-                Sql.of(Target.ROW),
+                Sql.of(ChangedTable.ROW),
                 Sql.name(requireNonNull(key.column())),
                 target.sql(),
                 Sql.number(least),

@@ -5,9 +5,9 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Target;
 import io.lakegate.worker.sql.fragment.Sql;
 
 /** A change with its rows. */
@@ -22,8 +22,8 @@ public record StagedRows(RowChange change, RowBuffer rows) {
             insert(connection, change.target(), rows.query());
             return;
         }
-        Target target = change.target();
-        Locator locator = Locator.of(target.table(), Sql.of(Target.ROW));
+        ChangedTable target = change.target();
+        Locator locator = Locator.of(target.table(), Sql.of(ChangedTable.ROW));
         for (RowChange.Action action : change.actions()) {
             Sql read =
                     Sql.of("($1) WHERE $2 = $3", Sql.unchecked(rows.query()), Sql.of(RowChange.ACTION), action.sql());
@@ -31,7 +31,7 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                     ? Sql.of(
                             "($1)",
                             locator.relocated(
-                                    Sql.of("FROM $1", read), Sql.of("$1 AS $2", target.sql(), Sql.of(Target.ROW))))
+                                    Sql.of("FROM $1", read), Sql.of("$1 AS $2", target.sql(), Sql.of(ChangedTable.ROW))))
                     : read;
             long expected = change.actions().size() == 1
                     ? rows.size()
@@ -50,7 +50,7 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                                     Sql.of(
                                             "DELETE FROM $1 AS $2 USING (SELECT DISTINCT $3 FROM $4) AS _held WHERE $5",
                                             target.sql(),
-                                            Sql.of(Target.ROW),
+                                            Sql.of(ChangedTable.ROW),
                                             Sql.of(Locator.NAMES),
                                             chosen,
                                             locator.matches("_held")));
@@ -60,7 +60,7 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                                     Sql.of(
                                             "UPDATE $1 AS $2 SET $3 FROM (SELECT * FROM $4) AS _held WHERE $5",
                                             target.sql(),
-                                            Sql.of(Target.ROW),
+                                            Sql.of(ChangedTable.ROW),
                                             Sql.list(change.assigned().stream()
                                                     .map(name -> Sql.of("$1 = _held.$1", Sql.name(name)))
                                                     .toList()),
@@ -78,7 +78,7 @@ public record StagedRows(RowChange change, RowBuffer rows) {
         }
     }
 
-    public static long insert(Connection connection, Target target, String rows) {
+    public static long insert(Connection connection, ChangedTable target, String rows) {
         return run(
                 connection,
                 Sql.of(

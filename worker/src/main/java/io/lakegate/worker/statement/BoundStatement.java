@@ -24,7 +24,7 @@ import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.transaction.EngineEnvironment;
 import io.lakegate.worker.transaction.LakeRewrites;
@@ -50,14 +50,14 @@ final class BoundStatement implements AutoCloseable {
     private final StatementKind kind;
     private final StatementText text;
     private final Translator.Destination destination;
-    private final Supplier<Stages.Use> wantedStages;
+    private final Supplier<ChangePlanner.Mode> wantedStages;
     private final LakeRewrites rewrites;
     private final boolean returnsRows;
     private final boolean mentionsDelta;
     private final boolean expands;
     private final boolean namesNothing;
     private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
-    private Stages.Use stages = Stages.Use.NONE;
+    private ChangePlanner.Mode stages = ChangePlanner.Mode.NONE;
     private int generation;
     private List<Column> columns = List.of();
     private @Nullable Binding binding;
@@ -72,7 +72,7 @@ final class BoundStatement implements AutoCloseable {
             Command.Engine command,
             List<Integer> declaredOids,
             Translator.Destination destination,
-            Supplier<Stages.Use> wantedStages) {
+            Supplier<ChangePlanner.Mode> wantedStages) {
         this.engine = engine;
         this.transaction = transaction;
         this.lake = lake;

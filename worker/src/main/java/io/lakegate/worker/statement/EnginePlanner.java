@@ -4,7 +4,7 @@ import io.lakegate.worker.explain.ExplainOptions;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Variables;
 import io.lakegate.worker.sql.translate.Translator.Destination;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -28,7 +28,7 @@ public record EnginePlanner(SessionEngine engine, Transaction transaction) {
         if (command.returnsRows() || kind == StatementKind.INSERT || kind.changesExistingRows()) {
             return rows(command, declaredOids, Destination.CLIENT, mode);
         }
-        BoundStatement statement = bind(command, declaredOids, Destination.CLIENT, () -> Stages.Use.NONE);
+        BoundStatement statement = bind(command, declaredOids, Destination.CLIENT, () -> ChangePlanner.Mode.NONE);
         return described(new DefinitionPlan(transaction, engine.settings(), statement), DefinitionPlan::describe);
     }
 
@@ -41,21 +41,21 @@ public record EnginePlanner(SessionEngine engine, Transaction transaction) {
             Command.Engine command, List<Integer> declaredOids, Destination destination, DescribeMode mode) {
         RowPlan plan = switch (command.kind().effect()) {
             case READS ->
-                new QueryPlan(engine, transaction, bind(command, declaredOids, destination, () -> Stages.Use.NONE));
+                new QueryPlan(engine, transaction, bind(command, declaredOids, destination, () -> ChangePlanner.Mode.NONE));
             case CHANGES_ROWS, CHANGES_SCHEMA ->
                 new WritePlan(engine, transaction, bind(command, declaredOids, destination, this::stagesOfWrites));
             case MAINTAINS ->
                 new MaintenancePlan(
                         engine,
                         transaction,
-                        bind(command, declaredOids, destination, () -> Stages.Use.NONE),
+                        bind(command, declaredOids, destination, () -> ChangePlanner.Mode.NONE),
                         engine.shared()::maintenance);
         };
         return described(plan, _ -> plan.describe(mode));
     }
 
-    private Stages.Use stagesOfWrites() {
-        return transaction.redoLog().isRecording() ? Stages.Use.REPEATABLE : Stages.Use.VALUES;
+    private ChangePlanner.Mode stagesOfWrites() {
+        return transaction.redoLog().isRecording() ? ChangePlanner.Mode.REPEATABLE : ChangePlanner.Mode.VALUES;
     }
 
     /** For a query in the session's dialect that a command has put together. */
@@ -71,7 +71,7 @@ public record EnginePlanner(SessionEngine engine, Transaction transaction) {
                 new Command.Engine(options.statement(), kind),
                 declaredOids,
                 Destination.STORAGE,
-                () -> Stages.Use.NEEDED);
+                () -> ChangePlanner.Mode.NEEDED);
         return described(
                 new ExplainPlan(engine, transaction, engine.shared().lake().spoolDirectory(), options, statement),
                 ExplainPlan::describe);
@@ -80,12 +80,12 @@ public record EnginePlanner(SessionEngine engine, Transaction transaction) {
     /** The command's text, with a literal in place of each variable of a routine. */
     public String withVariables(Command.Engine command, Function<List<String>, Optional<Variables.Held>> lookup) {
         transaction.prepareToBind(StatementKind.SELECT);
-        BoundStatement statement = bind(command, List.of(), Destination.CLIENT, () -> Stages.Use.NONE);
+        BoundStatement statement = bind(command, List.of(), Destination.CLIENT, () -> ChangePlanner.Mode.NONE);
         return Variables.replace(command.source(), statement.startTranslation(), lookup);
     }
 
     private BoundStatement bind(
-            Command.Engine command, List<Integer> declaredOids, Destination destination, Supplier<Stages.Use> stages) {
+            Command.Engine command, List<Integer> declaredOids, Destination destination, Supplier<ChangePlanner.Mode> stages) {
         return new BoundStatement(
                 engine, transaction, engine.shared().lake(), command, declaredOids, destination, stages);
     }

@@ -12,7 +12,7 @@ import io.lakegate.worker.explain.PlanReport;
 import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSpool;
-import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -89,7 +89,7 @@ record ExplainPlan(
     }
 
     /** Of a staged write, DuckDB has only run the queries. */
-    private void write(Staging staging, Parameters parameters) {
+    private void write(ChangePlan staging, Parameters parameters) {
         try (var write = new StagedWrite(engine, transaction, statement.text(), statement.rewrites(), staging)) {
             write.run(statement.kind(), parameters, null);
         } catch (EngineException e) {

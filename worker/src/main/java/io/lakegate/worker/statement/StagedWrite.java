@@ -13,11 +13,11 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.ConstantRows;
 import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.ChangePlan;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Stage;
-import io.lakegate.worker.sql.change.Staging;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.RowCheck;
+import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -48,7 +48,7 @@ final class StagedWrite implements AutoCloseable {
     private final Transaction transaction;
     private final StatementText text;
     private final LakeRewrites rewrites;
-    private final Staging staging;
+    private final ChangePlan staging;
     private final Optional<ConstantRows> given;
 
     /** The first stage of a plain insert. It reads no table, so its plan stays good. */
@@ -57,16 +57,16 @@ final class StagedWrite implements AutoCloseable {
     private record Query(Prepared prepared, StatementText.Rendered rendered) {}
 
     StagedWrite(
-            SessionEngine engine, Transaction transaction, StatementText text, LakeRewrites rewrites, Staging staging) {
+            SessionEngine engine, Transaction transaction, StatementText text, LakeRewrites rewrites, ChangePlan staging) {
         this.engine = engine;
         this.transaction = transaction;
         this.text = text;
         this.rewrites = rewrites;
         this.staging = staging;
         given = ConstantRows.of(
-                staging.stages().getFirst(),
+                staging.subplans().getFirst(),
                 staging.changes().getFirst().target().table().columns(),
-                staging.cells());
+                staging.values());
     }
 
     /** Whether its rows can be held back, and so need no transaction of DuckDB's yet. */
@@ -82,12 +82,12 @@ final class StagedWrite implements AutoCloseable {
         Map<String, RowBuffer> held = new LinkedHashMap<>();
         try {
             given(List.of(parameters))
-                    .ifPresent(rows -> held.put(staging.stages().getFirst().name(), rows));
-            for (Stage stage :
-                    staging.stages().subList(held.size(), staging.stages().size())) {
-                Query query = held.isEmpty() && kept != null ? kept : prepare(stage.query(), held);
+                    .ifPresent(rows -> held.put(staging.subplans().getFirst().name(), rows));
+            for (Subplan subplan :
+                    staging.subplans().subList(held.size(), staging.subplans().size())) {
+                Query query = held.isEmpty() && kept != null ? kept : prepare(subplan.query(), held);
                 kept = held.isEmpty() && isPlain() ? query : kept;
-                execute(query, parameters, result -> hold(stage, result, held));
+                execute(query, parameters, result -> hold(subplan, result, held));
             }
             if (reader != null) {
                 Query query = prepare(staging.result(), held);
@@ -98,7 +98,7 @@ final class StagedWrite implements AutoCloseable {
             }
             long count = 0;
             for (RowChange change : staging.changes()) {
-                RowBuffer rows = requireNonNull(held.get(change.stage()));
+                RowBuffer rows = requireNonNull(held.get(change.subplan()));
                 transaction.writeBuffer().add(new StagedRows(change, rows), isPlain());
                 count = rows.size();
             }
@@ -121,7 +121,7 @@ final class StagedWrite implements AutoCloseable {
 
     private Optional<RowBuffer> given(List<Parameters> batch) {
         engine.connection().checkInterrupt();
-        return given.flatMap(rows -> rows.hold(
+        return given.flatMap(rows -> rows.buffer(
                 engine.shared().buffers(),
                 batch,
                 new ConstantRows.Defaults(transaction.sequences(), new Lazy<>(this::transactionStart))));
@@ -141,7 +141,7 @@ final class StagedWrite implements AutoCloseable {
     private Query prepare(Sql query, Map<String, RowBuffer> held) {
         Map<String, Sql> tables = new LinkedHashMap<>();
         held.forEach((name, rows) -> tables.put(name, Sql.unchecked(rows.query())));
-        StatementText.Rendered rendered = text.render(Staging.within(tables, query));
+        StatementText.Rendered rendered = text.render(ChangePlan.within(tables, query));
         MappedSql sql = rewrites.apply(rendered.sql());
         try {
             return new Query(engine.claim().prepare(sql.text()), new StatementText.Rendered(sql, rendered.numbers()));
@@ -166,19 +166,19 @@ final class StagedWrite implements AutoCloseable {
         }
     }
 
-    private void hold(Stage stage, Result result, Map<String, RowBuffer> held) {
+    private void hold(Subplan subplan, Result result, Map<String, RowBuffer> held) {
         RowBuffer rows = engine.shared().buffers().create(result.columns());
-        held.put(stage.name(), rows);
+        held.put(subplan.name(), rows);
         for (Chunk next = result.next(); next != null; next = result.next()) {
             try (Chunk chunk = next) {
                 long before = rows.size();
                 rows.add(chunk);
-                Vector faults = stage.faults().isEmpty()
+                Vector faults = subplan.checks().isEmpty()
                         ? null
                         : chunk.column(rows.columns().size() - 1);
                 for (int row = 0; faults != null && row < chunk.size(); row++) {
                     if (!faults.isNull(row)) {
-                        throw refusal(stage, rows, before + row, stage.faults().get(faults.getInt(row)));
+                        throw refusal(subplan, rows, before + row, subplan.checks().get(faults.getInt(row)));
                     }
                 }
             }
@@ -186,15 +186,15 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** PostgreSQL goes row by row, so a taken key in an earlier row is what it would report. */
-    private SqlException refusal(Stage stage, RowBuffer rows, long row, Fault fault) {
-        Target target = requireNonNull(stage.target());
+    private SqlException refusal(Subplan subplan, RowBuffer rows, long row, RowCheck check) {
+        ChangedTable target = requireNonNull(subplan.target());
         return staging.changes().stream()
-                .filter(change -> change.stage().equals(stage.name()) && change.onlyInserts())
+                .filter(change -> change.subplan().equals(subplan.name()) && change.onlyInserts())
                 .flatMap(change -> transaction.writeBuffer().firstViolation(new StagedRows(change, rows)).stream())
                 .filter(violation -> violation.row() < row)
                 .map(KeyChecks.Violation::error)
                 .findFirst()
-                .orElseGet(() -> fault.error()
+                .orElseGet(() -> check.error()
                         .apply(new KeyChecks(engine.claim(), target, rows.query(), false)
                                 .text(target.rowText().get(), row)));
     }

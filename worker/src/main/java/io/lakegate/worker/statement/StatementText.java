@@ -8,13 +8,13 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.ColumnTypes;
-import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.query.Stages;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.translate.Translation;
@@ -53,7 +53,7 @@ final class StatementText {
 
     private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
     private @Nullable Rendered rendered;
-    private @Nullable Staging staging;
+    private @Nullable ChangePlan staging;
     private boolean untouched;
     private List<PgType> parameterTypes = List.of();
 
@@ -91,7 +91,7 @@ final class StatementText {
     void translate(
             Environment environment,
             Optional<Translator.Destination> destination,
-            Stages.Use stages,
+            ChangePlanner.Mode stages,
             String alias,
             UnaryOperator<String> evaluator) {
         ownTypes.forEach((number, oid) -> imposed.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
@@ -116,7 +116,7 @@ final class StatementText {
         return used.stream().mapToInt(Integer::intValue).toArray();
     }
 
-    Optional<Staging> staging() {
+    Optional<ChangePlan> staging() {
         return Optional.ofNullable(staging);
     }
 

@@ -7,7 +7,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
-import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class WritePlan extends RowPlan {
     private final StatementKind kind;
     private @Nullable StagedWrite staged;
-    private @Nullable Staging stagedFor;
+    private @Nullable ChangePlan stagedFor;
 
     WritePlan(SessionEngine engine, Transaction transaction, BoundStatement statement) {
         super(engine, transaction, statement);
@@ -130,7 +130,7 @@ final class WritePlan extends RowPlan {
             statement.unbind();
             statement.translate();
         }
-        Staging staging = statement.text().staging().orElse(null);
+        ChangePlan staging = statement.text().staging().orElse(null);
         if (staging != stagedFor) {
             closeStaged();
             stagedFor = staging;

@@ -25,7 +25,6 @@ import io.lakegate.worker.sql.rules.Postponed;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
-import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;

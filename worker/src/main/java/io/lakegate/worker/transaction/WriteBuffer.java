@@ -12,9 +12,9 @@ import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.remedy.MemoryShortage;
-import io.lakegate.worker.sql.change.Key;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
@@ -82,7 +82,7 @@ public final class WriteBuffer {
         return firstViolation(staged, staged.change().uncheckedKeys());
     }
 
-    private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<Key> keys) {
+    private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<UniqueKey> keys) {
         return staged.rows().size() == 0 || keys.isEmpty()
                 ? Optional.empty()
                 : staged.keyChecks(engine.claim())
@@ -94,7 +94,7 @@ public final class WriteBuffer {
                                 staged.rows().size() > 1);
     }
 
-    private void requireNoViolation(StagedRows staged, List<Key> keys) {
+    private void requireNoViolation(StagedRows staged, List<UniqueKey> keys) {
         firstViolation(staged, keys).ifPresent(violation -> {
             throw violation.error();
         });
@@ -129,8 +129,8 @@ public final class WriteBuffer {
         }
     }
 
-    private List<Key> doubtfulKeys(StagedRows staged) {
-        Target target = staged.change().target();
+    private List<UniqueKey> doubtfulKeys(StagedRows staged) {
+        ChangedTable target = staged.change().target();
         if (checkedAt == GroupCommit.Member.UNCHECKED && !target.keys().isEmpty()) {
             checkedAt = ConcurrentCommits.snapshotOf(
                     engine.claim(), engine.shared().lake().alias());
@@ -173,7 +173,7 @@ public final class WriteBuffer {
     private void write(StagedRows staged) {
         known.clear();
         apply(staged, false);
-        Target target = staged.change().target();
+        ChangedTable target = staged.change().target();
         if (transaction.redoLog().isRecording()
                 || (!target.isTemporary() && !target.keys().isEmpty())) {
             if (keptBytes + staged.rows().bytes() > KEPT_BYTES
@@ -191,7 +191,7 @@ public final class WriteBuffer {
     }
 
     private void apply(StagedRows staged, boolean rebuilt) {
-        Target target = staged.change().target();
+        ChangedTable target = staged.change().target();
         staged.apply(transaction.prepareToWrite(KIND), rebuilt);
         if (!target.isTemporary()) {
             transaction.uncommitted().add(target.table().name());

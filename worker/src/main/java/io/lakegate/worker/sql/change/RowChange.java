@@ -12,7 +12,7 @@ import java.util.Set;
  * @param assigned the columns that an update sets
  * @param settled the keys that ON CONFLICT has already looked for in the table
  */
-public record RowChange(Target target, String stage, Set<Action> actions, List<String> assigned, Set<String> settled) {
+public record RowChange(ChangedTable target, String subplan, Set<Action> actions, List<String> assigned, Set<String> settled) {
     public static final String ACTION = "\"@action\"";
 
     /** In the order in which they are applied. */
@@ -31,7 +31,7 @@ public record RowChange(Target target, String stage, Set<Action> actions, List<S
     }
 
     /** The keys that no part of the statement itself has checked. */
-    public List<Key> uncheckedKeys() {
+    public List<UniqueKey> uncheckedKeys() {
         return target.keys().stream()
                 .filter(key -> !settled.contains(key.name()))
                 .toList();

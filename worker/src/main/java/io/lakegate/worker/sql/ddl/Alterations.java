@@ -2,10 +2,10 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
-import io.lakegate.worker.sql.dml.TableRules;
+import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.DomainRules;
@@ -208,16 +208,16 @@ final class Alterations {
     void requireInDomain(String name) {
         Attribute column = relation.requireColumn(name);
         DomainRules.of(ddl.context(), column).ifPresent(domain -> {
-            for (Fault fault : domain.faults(Value.of(Sql.name(name), column.type()))) {
-                if (ddl.finds(Sql.of("FROM $1 WHERE $2", place.sql(), fault.test()))) {
-                    throw fault.error().apply("");
+            for (RowCheck check : domain.checks(Value.of(Sql.name(name), column.type()))) {
+                if (ddl.finds(Sql.of("FROM $1 WHERE $2", place.sql(), check.violated()))) {
+                    throw check.error().apply("");
                 }
             }
         });
     }
 
     private void fill(Attribute column) {
-        String text = new TableRules(ddl.context(), relation).defaultText(column);
+        String text = new RuleTranslator(ddl.context(), relation).defaultText(column);
         if (text == null && column.identity() == Identity.NONE) {
             if (column.notNull()) {
                 requireNoNulls(column);
@@ -231,7 +231,7 @@ final class Alterations {
         if (column.generated()) {
             new GeneratedColumns(ddl, relation).fill(column);
         } else {
-            Value stored = new TableRules(ddl.context(), relation).fallback(column);
+            Value stored = new RuleTranslator(ddl.context(), relation).defaultValue(column);
             steps.add(
                     "UPDATE $1 SET $2 = $3",
                     place.sql(),

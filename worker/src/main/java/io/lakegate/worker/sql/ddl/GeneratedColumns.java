@@ -2,11 +2,11 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.deparse.RowExpressions;
-import io.lakegate.worker.sql.dml.TableRules;
+import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -48,7 +48,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
             }
         }
         Generation generation = new Generation(checked.text(), checked.shown(), checked.columns());
-        new TableRules(ddl.context(), table).generated(table.requireColumn(name), generation);
+        new RuleTranslator(ddl.context(), table).generated(table.requireColumn(name), generation);
         Declarations declared = ddl.declarations(table);
         ddl.steps()
                 .keep(
@@ -58,7 +58,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
 
     /** Computes the column for the rows that are there. */
     void fill(Attribute column) {
-        Sql value = new TableRules(ddl.context(), table)
+        Sql value = new RuleTranslator(ddl.context(), table)
                 .generated(
                         column,
                         Objects.requireNonNull(
@@ -67,7 +67,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
                 .add(
                         "UPDATE $1 AS $2 SET $3 = $4",
                         ddl.place(table).sql(),
-                        Sql.name(Target.ROW),
+                        Sql.name(ChangedTable.ROW),
                         Sql.name(column.name()),
                         value);
     }

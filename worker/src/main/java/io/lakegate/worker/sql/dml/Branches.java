@@ -1,10 +1,10 @@
 package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Correlations;
 import io.lakegate.worker.sql.query.Output;
@@ -65,7 +65,7 @@ final class Branches {
     }
 
     /** The test reads the joined row. */
-    void add(Sql test, RowChange.Action action, List<WriteTarget.Setting> settings) {
+    void add(Sql test, RowChange.Action action, List<WriteTarget.ColumnValue> settings) {
         Map<String, Sql> values = new LinkedHashMap<>();
         settings.forEach(setting -> values.put(setting.column().name(), setting.value()));
         tests.add(Sql.of("WHEN $1 THEN $2", test, Sql.number(branches.size())));
@@ -128,25 +128,25 @@ final class Branches {
                         Stream.concat(Stream.of(Sql.name(FOUND)), rowKey.item().stream())
                                 .toList()),
                 order);
-        List<Fault> faults = new ArrayList<>();
+        List<RowCheck> faults = new ArrayList<>();
         if (repeat != null) {
-            faults.add(new Fault(Sql.of("\"@repeated\""), _ -> repeat.error().get()));
+            faults.add(new RowCheck(Sql.of("\"@repeated\""), _ -> repeat.error().get()));
         }
         boolean inserts = actions.contains(RowChange.Action.INSERT);
         if (inserts || actions.contains(RowChange.Action.UPDATE)) {
             written.rules()
                     .faults()
-                    .forEach(fault -> faults.add(new Fault(
+                    .forEach(check -> faults.add(new RowCheck(
                             Sql.of(
                                     "$1 <> $2 AND $3",
                                     Sql.of(RowChange.ACTION),
                                     RowChange.Action.DELETE.sql(),
-                                    fault.test()),
-                            fault.error())));
+                                    check.violated()),
+                            check.error())));
         }
-        Target target = written.rules().target(column -> inserts || assigned.contains(column));
-        String name = written.context().stages().nextName();
-        written.context().stages().add(TableRules.checked(name, written.rules().generating(rows), faults, target));
+        ChangedTable target = written.rules().target(column -> inserts || assigned.contains(column));
+        String name = written.context().changes().nextName();
+        written.context().changes().add(RuleTranslator.checked(name, written.rules().generating(rows), faults, target));
         return new RowChange(target, name, actions, List.copyOf(assigned), settled);
     }
 
@@ -162,7 +162,7 @@ final class Branches {
                             "WHEN $1 = $2 THEN $3",
                             Sql.of(BRANCH),
                             Sql.number(i),
-                            written.rules().held(value, column)));
+                            written.rules().inColumnType(value, column)));
                 }
             }
             Sql kept = before.get(values.size()).value().sql();

@@ -2,14 +2,15 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.change.Cell;
-import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.GeneratedColumns;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.FromClauses;
@@ -17,7 +18,6 @@ import io.lakegate.worker.sql.query.Queries;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.Range;
 import io.lakegate.worker.sql.query.Scope;
-import io.lakegate.worker.sql.query.Stages;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -40,7 +40,7 @@ record Inserts(WriteTarget written) {
 
     QueryRows insert(Statement.Insert insert) {
         Context context = written.context();
-        TableRules rules = written.rules();
+        RuleTranslator rules = written.rules();
         Query source = insert.source();
         List<List<Expression>> values = source == null
                 ? List.of(List.of())
@@ -50,7 +50,7 @@ record Inserts(WriteTarget written) {
 
         Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
         Sql direct = Sql.of("INSERT INTO $1 $2", rules.sql(), rows);
-        boolean readsNothing = context.stages().readsNothing()
+        boolean readsNothing = context.changes().readsNothing()
                 && written.table().columns().stream()
                         .noneMatch(column -> column.type().isOpaque());
         // Without parameters, a query that reads no table makes its rows itself, and they are likely to be many.
@@ -58,33 +58,33 @@ record Inserts(WriteTarget written) {
         if (insert.conflict() == null
                 && insert.returning().isEmpty()
                 && !rules.constrains(_ -> true)
-                && !context.stages().takes(direct)
-                && (!readsNothing || !few || context.stages().use() == Stages.Use.NEEDED)) {
+                && !context.changes().takes(direct)
+                && (!readsNothing || !few || context.changes().mode() == ChangePlanner.Mode.NEEDED)) {
             return written.direct(direct);
         }
-        Target target = rules.target(_ -> true);
-        List<Fault> faults = rules.faults();
-        String name = context.stages().nextName();
-        context.stages()
-                .add(TableRules.checked(name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
+        ChangedTable target = rules.target(_ -> true);
+        List<RowCheck> faults = rules.faults();
+        String name = context.changes().nextName();
+        context.changes()
+                .add(RuleTranslator.checked(name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
         RowChange change = new RowChange(target, name, Set.of(RowChange.Action.INSERT), List.of(), Set.of());
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
         } else if (readsNothing) {
-            context.stages().onlyValues(values.size() == 1 ? given(insert, values.getFirst()) : List.of());
+            context.changes().onlyValues(values.size() == 1 ? given(insert, values.getFirst()) : List.of());
         }
         return written.returning(change, insert.returning(), CarriedColumns.NONE);
     }
 
-    private List<Cell> given(Statement.Insert insert, List<Expression> row) {
+    private List<InsertValue> given(Statement.Insert insert, List<Expression> row) {
         return row.isEmpty()
                 ? List.of()
-                : new ConstantCells(written)
+                : new InsertValues(written)
                         .of(columns(insert.columns(), row.size(), row.getLast().at()), row);
     }
 
     /** A value for every column of the table. */
-    List<WriteTarget.Setting> row(
+    List<WriteTarget.ColumnValue> row(
             List<Expression.Name> named, Statement.Overriding overriding, List<Expression> cells, Scope scope) {
         List<Attribute> columns = cells.isEmpty()
                 ? List.of()
@@ -93,27 +93,27 @@ record Inserts(WriteTarget written) {
         return whole(written.rules(), columns, values);
     }
 
-    private static List<WriteTarget.Setting> whole(TableRules rules, List<Attribute> given, List<Sql> values) {
+    private static List<WriteTarget.ColumnValue> whole(RuleTranslator rules, List<Attribute> given, List<Sql> values) {
         Map<String, Sql> byName = new HashMap<>();
         for (int i = 0; i < given.size(); i++) {
             byName.put(given.get(i).name(), values.get(i));
         }
         return rules.table().columns().stream()
-                .map(column -> new WriteTarget.Setting(
+                .map(column -> new WriteTarget.ColumnValue(
                         column,
                         byName.computeIfAbsent(
-                                column.name(), _ -> rules.fallback(column).sql())))
+                                column.name(), _ -> rules.defaultValue(column).sql())))
                 .toList();
     }
 
     /** A select list with the table's columns. */
-    static Sql select(TableRules rules, List<Attribute> given, List<Sql> values) {
+    static Sql select(RuleTranslator rules, List<Attribute> given, List<Sql> values) {
         return Sql.of(
                 "SELECT $1",
                 Sql.list(whole(rules, given, values).stream()
                         .map(set -> Sql.of(
                                 "$1 AS $2",
-                                rules.held(set.value(), set.column()),
+                                rules.inColumnType(set.value(), set.column()),
                                 Sql.name(set.column().name())))
                         .toList()));
     }
@@ -138,7 +138,7 @@ record Inserts(WriteTarget written) {
                     .withHint("Use OVERRIDING SYSTEM VALUE to override.");
         }
         return column.identity() != Identity.NONE && overriding == Statement.Overriding.USER_VALUE
-                ? written.rules().fallback(column).sql()
+                ? written.rules().defaultValue(column).sql()
                 : value;
     }
 
@@ -164,7 +164,7 @@ record Inserts(WriteTarget written) {
             for (int i = 0; i < cells.size(); i++) {
                 // DuckDB's common type for unlike decimals may give up digits.
                 if (columns.get(i).type().isOpaque() || columns.get(i).type().base() == BaseType.NUMERIC) {
-                    cells.set(i, written.rules().held(cells.get(i), columns.get(i)));
+                    cells.set(i, written.rules().inColumnType(cells.get(i), columns.get(i)));
                 }
             }
             lists.add(Sql.of("($1)", Sql.list(cells)));
@@ -174,7 +174,7 @@ record Inserts(WriteTarget written) {
 
     private Sql queryRows(Statement.Insert insert, Query source) {
         Context context = written.context();
-        TableRules rules = written.rules();
+        RuleTranslator rules = written.rules();
         QueryRows rows = Queries.translate(context, source, written.outer());
         List<Expression.Name> named =
                 insert.byName() ? outputNames(rows, insert.target().at()) : insert.columns();

@@ -19,13 +19,13 @@ import java.util.Optional;
 /** A table's rules, for rows that reach it by other ways than a translated statement. */
 public final class Loads {
     private final Context context;
-    private final TableRules rules;
+    private final RuleTranslator rules;
 
     public Loads(Environment environment, Relation table) {
         WriteTarget.requireTable(table);
         context = new Context(
                 Lexer.statements("COPY").getFirst(), new Typing(BuiltInRules.RULES, environment, new HashMap<>()));
-        rules = new TableRules(context, table);
+        rules = new RuleTranslator(context, table);
     }
 
     /** What to select from a query of DuckDB's whose rows go to a Parquet file. */

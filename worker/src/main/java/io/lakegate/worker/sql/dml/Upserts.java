@@ -2,10 +2,10 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.change.Key;
+import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Stage;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.Subplan;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -89,7 +89,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
         Set<String> implied = given.stream()
                 .map(test -> expressions.as(SqlType.BOOL, test, "WHERE").sql().text())
                 .collect(Collectors.toSet());
-        TableRules rules = target.rules();
+        RuleTranslator rules = target.rules();
         List<Constraint> found = rules.keys().stream()
                 .filter(key -> parts.equals(rules.key(key, target.range()).parts().stream()
                         .map(Sql::text)
@@ -111,7 +111,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
         return Sql.of(
                 "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3",
                 Sql.of(NUMBER),
-                Sql.name(proposed.stage()),
+                Sql.name(proposed.subplan()),
                 Sql.unchecked(alias));
     }
 
@@ -119,24 +119,24 @@ record Upserts(WriteTarget target, RowChange proposed) {
         if (arbiters.isEmpty()) {
             return proposed;
         }
-        TableRules rules = target.rules();
-        List<Key> keys =
+        RuleTranslator rules = target.rules();
+        List<UniqueKey> keys =
                 arbiters.stream().map(key -> rules.key(key, rules.row())).toList();
         List<Sql> free = new ArrayList<>();
-        for (Key key : keys) {
+        for (UniqueKey key : keys) {
             free.add(Sql.of(
                     "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new"
                             + " JOIN (SELECT $2 FROM $5 AS $6 WHERE $4) AS _old ON $7)",
                     Sql.of(NUMBER),
                     key.selectList(),
-                    numbered(Target.ROW),
+                    numbered(ChangedTable.ROW),
                     key.applies(),
                     rules.sql(),
-                    Sql.of(Target.ROW),
+                    Sql.of(ChangedTable.ROW),
                     key.equal("_new", "_old")));
         }
-        Sql candidates = Sql.of("$1 WHERE $2", numbered(Target.ROW), Sql.join(" AND ", free));
-        Key only = keys.getFirst();
+        Sql candidates = Sql.of("$1 WHERE $2", numbered(ChangedTable.ROW), Sql.join(" AND ", free));
+        UniqueKey only = keys.getFirst();
         Sql taken = keys.size() == 1
                 ? Sql.of(
                         "$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)",
@@ -144,11 +144,11 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         only.applies(),
                         Sql.of(NUMBER),
                         Sql.list(only.parts()))
-                : Sql.of("$1 WHERE $2 IN ($3)", numbered(Target.ROW), Sql.of(NUMBER), firstComers(keys, candidates));
-        String name = target.context().stages().nextName();
+                : Sql.of("$1 WHERE $2 IN ($3)", numbered(ChangedTable.ROW), Sql.of(NUMBER), firstComers(keys, candidates));
+        String name = target.context().changes().nextName();
         Sql rows = Sql.of(
                 "SELECT $1 FROM $2 ORDER BY $3", Sql.list(proposed.target().columns()), taken, Sql.of(NUMBER));
-        target.context().stages().add(new Stage(name, rows, List.of(), null));
+        target.context().changes().add(new Subplan(name, rows, List.of(), null));
         Set<String> settled = arbiters.stream().map(Constraint::name).collect(Collectors.toSet());
         return new RowChange(proposed.target(), name, proposed.actions(), List.of(), settled);
     }
@@ -157,11 +157,11 @@ record Upserts(WriteTarget target, RowChange proposed) {
      * A row that is skipped for one key does not take the place of a later one in another. So each round takes the rows
      * that are first in all their keys, and drops those that meet them.
      */
-    private static Sql firstComers(List<Key> keys, Sql candidates) {
+    private static Sql firstComers(List<UniqueKey> keys, Sql candidates) {
         List<Sql> groups = new ArrayList<>();
         List<Sql> first = new ArrayList<>();
         List<Sql> met = new ArrayList<>();
-        for (Key key : keys) {
+        for (UniqueKey key : keys) {
             int i = groups.size();
             groups.add(Sql.of(
                     "CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4",
@@ -180,14 +180,14 @@ record Upserts(WriteTarget target, RowChange proposed) {
     }
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
-        TableRules rules = target.rules();
+        RuleTranslator rules = target.rules();
         Range excluded = rules.range(EXCLUDED, EXCLUDED);
         Range visible = target.visible(excluded);
         // A view may not show all the columns that are inserted.
         Range whole = rules.range(PROPOSED, EXCLUDED);
         Scope scope = target.scope().add(List.of(visible, whole), visible.columns());
-        Key theirs = rules.key(arbiter, target.range());
-        Key ours = rules.key(arbiter, excluded);
+        UniqueKey theirs = rules.key(arbiter, target.range());
+        UniqueKey ours = rules.key(arbiter, excluded);
         List<Sql> on =
                 new ArrayList<>(arbiter.condition() == null ? List.of() : List.of(theirs.applies(), ours.applies()));
         for (int i = 0; i < ours.parts().size(); i++) {
@@ -200,13 +200,13 @@ record Upserts(WriteTarget target, RowChange proposed) {
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
         List<Output> values =
                 branches.scope(false).range(PROPOSED).orElseThrow().columns();
-        List<WriteTarget.Setting> inserted = new ArrayList<>();
+        List<WriteTarget.ColumnValue> inserted = new ArrayList<>();
         target.table()
                 .columns()
-                .forEach(column -> inserted.add(new WriteTarget.Setting(
+                .forEach(column -> inserted.add(new WriteTarget.ColumnValue(
                         column, values.get(inserted.size()).value().sql())));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
-        List<WriteTarget.Setting> settings = target.settings(conflict.assignments(), branches.scope(true));
+        List<WriteTarget.ColumnValue> settings = target.assignments(conflict.assignments(), branches.scope(true));
         Sql wanted = conflict.where() == null
                 ? Sql.of("true")
                 : new Expressions(target.context(), scope)

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.sql.change.Fault;
-import io.lakegate.worker.sql.change.Key;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.RowCheck;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -26,7 +26,7 @@ public final class Validations {
 
     /** For a constraint that is being added. */
     public static Sql of(Context context, Relation table, Constraint constraint) {
-        TableRules rules = new TableRules(context, table);
+        RuleTranslator rules = new RuleTranslator(context, table);
         return constraint.kind() == Constraint.Kind.CHECK
                 ? any(
                         rules,
@@ -39,12 +39,12 @@ public final class Validations {
 
     /** After a write that only DuckDB understands, and whose rows are therefore not known. */
     static List<Sql> afterWrite(Context context, Relation table) {
-        TableRules rules = new TableRules(context, table);
+        RuleTranslator rules = new RuleTranslator(context, table);
         List<Sql> statements = new ArrayList<>();
         if (rules.constrains(_ -> true)) {
-            for (Fault fault : rules.faults()) {
-                SqlException error = fault.error().apply("");
-                statements.add(any(rules, fault.test(), error.state(), error.getMessage()));
+            for (RowCheck check : rules.faults()) {
+                SqlException error = check.error().apply("");
+                statements.add(any(rules, check.violated(), error.state(), error.getMessage()));
             }
         }
         for (Attribute column : table.columns()) {
@@ -64,18 +64,18 @@ public final class Validations {
         return statements;
     }
 
-    private static Sql any(TableRules rules, Sql test, SqlState state, String message) {
+    private static Sql any(RuleTranslator rules, Sql test, SqlState state, String message) {
         return failIfAny(
-                Sql.of("SELECT 1 FROM $1 AS $2 WHERE $3", rules.sql(), Sql.of(Target.ROW), test), state, message);
+                Sql.of("SELECT 1 FROM $1 AS $2 WHERE $3", rules.sql(), Sql.of(ChangedTable.ROW), test), state, message);
     }
 
-    private static Sql duplicates(TableRules rules, Constraint constraint, String message) {
-        Key key = rules.key(constraint, rules.row());
+    private static Sql duplicates(RuleTranslator rules, Constraint constraint, String message) {
+        UniqueKey key = rules.key(constraint, rules.row());
         Sql rows = Sql.of(
                 "SELECT 1 FROM (SELECT $1 FROM $2 AS $3 WHERE $4) GROUP BY $5 HAVING count(*) > 1",
                 key.selectList(),
                 rules.sql(),
-                Sql.of(Target.ROW),
+                Sql.of(ChangedTable.ROW),
                 key.applies(),
                 key.names());
         return failIfAny(rows, SqlState.UNIQUE_VIOLATION, message.formatted(constraint.name()));

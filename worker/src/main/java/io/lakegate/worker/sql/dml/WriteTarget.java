@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 /** The table that a statement writes, and the names that the statement's expressions can see. */
 final class WriteTarget {
     /** The new value of a column. It is translated where its row has been found. */
-    record Setting(Attribute column, Sql value) {}
+    record ColumnValue(Attribute column, Sql value) {}
 
     private final Context context;
-    private final TableRules rules;
+    private final RuleTranslator rules;
     private final FromClauses.Item item;
     private final Sql with;
     private final Scope outer;
@@ -55,7 +55,7 @@ final class WriteTarget {
         if (view != null) {
             found = Optional.of(view.shape().table());
             // Only a staged write tells the transaction which table it changes.
-            context.stages().share();
+            context.changes().share();
         }
         found.ifPresent(WriteTarget::requireTable);
         From.Table table = view == null ? name : view.table(name);
@@ -63,7 +63,7 @@ final class WriteTarget {
         visibleName = name.alias().name().isEmpty()
                 ? name.name().getLast()
                 : name.alias().name();
-        rules = new TableRules(
+        rules = new RuleTranslator(
                 context,
                 found.orElseThrow(() -> new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
@@ -87,7 +87,7 @@ final class WriteTarget {
         return context;
     }
 
-    TableRules rules() {
+    RuleTranslator rules() {
         return rules;
     }
 
@@ -161,14 +161,14 @@ final class WriteTarget {
 
     Sql assigned(Expression written, Attribute column, Expressions source) {
         return written instanceof Expression.Default
-                ? rules.fallback(column).sql()
+                ? rules.defaultValue(column).sql()
                 : context.at(written.at(), () -> rules.stored(source.value(written), column))
                         .sql();
     }
 
-    List<Setting> settings(List<Statement.Assignment> assignments, Scope scope) {
+    List<ColumnValue> assignments(List<Statement.Assignment> assignments, Scope scope) {
         Expressions source = new Expressions(context, scope);
-        Map<String, Setting> settings = new LinkedHashMap<>();
+        Map<String, ColumnValue> settings = new LinkedHashMap<>();
         Map<String, Value> inParts = new HashMap<>();
         for (Statement.Assignment assignment : assignments) {
             if (!assignment.subscripts().isEmpty()) {
@@ -180,7 +180,7 @@ final class WriteTarget {
             List<Sql> values = values(assignment.value(), columns, source);
             for (int i = 0; i < columns.size(); i++) {
                 Attribute column = columns.get(i);
-                if (settings.put(column.name(), new Setting(column, values.get(i))) != null) {
+                if (settings.put(column.name(), new ColumnValue(column, values.get(i))) != null) {
                     throw assignedTwice(column);
                 }
             }
@@ -193,7 +193,7 @@ final class WriteTarget {
             Statement.Assignment assignment,
             Expressions source,
             Map<String, Value> inParts,
-            Map<String, Setting> settings) {
+            Map<String, ColumnValue> settings) {
         Expression.Name name = assignment.columns().getFirst();
         Attribute column = column(name);
         if (settings.containsKey(column.name()) && !inParts.containsKey(column.name())) {
@@ -209,7 +209,7 @@ final class WriteTarget {
                         .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
         inParts.put(column.name(), after);
         settings.put(
-                column.name(), new Setting(column, rules.stored(after, column).sql()));
+                column.name(), new ColumnValue(column, rules.stored(after, column).sql()));
     }
 
     private static SqlException assignedTwice(Attribute column) {
@@ -256,13 +256,13 @@ final class WriteTarget {
 
     /** Adds the change, and gives RETURNING over its rows. Other ranges are there if they were carried along. */
     QueryRows returning(RowChange change, List<Query.Item> items, CarriedColumns others) {
-        context.stages().add(change);
-        Range row = visible(rules.range(range().name(), change.stage()));
-        Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.stage());
+        context.changes().add(change);
+        Range row = visible(rules.range(range().name(), change.subplan()));
+        Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.subplan());
         List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
         return new QueryRows(
                 outputs,
                 values -> Sql.of(
-                        "$1SELECT $2 FROM $3", with, QueryRows.selectList(outputs, values), Sql.name(change.stage())));
+                        "$1SELECT $2 FROM $3", with, QueryRows.selectList(outputs, values), Sql.name(change.subplan())));
     }
 }

@@ -61,7 +61,7 @@ public final class Writes {
     private QueryRows update(Statement.Update update) {
         List<Sql> from = new FromClauses(context, target.outer(), scope).addAll(update.from());
         Sql where = target.where(expressions, update.where());
-        List<WriteTarget.Setting> settings = target.settings(update.assignments(), scope);
+        List<WriteTarget.ColumnValue> settings = target.assignments(update.assignments(), scope);
         Sql direct = Sql.of(
                 "UPDATE $1 SET $2$3$4",
                 target.sql(),
@@ -74,12 +74,12 @@ public final class Writes {
         if (update.returning().isEmpty()
                 && !target.rules().constrains(assigned::contains)
                 && !hasCommonTable(direct)
-                && !context.stages().takes(direct)) {
+                && !context.changes().takes(direct)) {
             return target.direct(direct);
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
         Branches branches = new Branches(target, others);
-        branches.add(ALWAYS, RowChange.Action.UPDATE, target.settings(update.assignments(), branches.scope(true)));
+        branches.add(ALWAYS, RowChange.Action.UPDATE, target.assignments(update.assignments(), branches.scope(true)));
         return staged(branches, from, where, update.returning(), others);
     }
 
@@ -96,7 +96,7 @@ public final class Writes {
                 "DELETE FROM $1$2",
                 target.sql(),
                 using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where));
-        if (delete.returning().isEmpty() && !context.stages().takes(direct)) {
+        if (delete.returning().isEmpty() && !context.changes().takes(direct)) {
             return target.direct(direct);
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
@@ -194,7 +194,7 @@ public final class Writes {
             case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, List.of());
             case MergeAction.Change change ->
                 branches.add(
-                        test, RowChange.Action.UPDATE, target.settings(change.assignments(), branches.scope(true)));
+                        test, RowChange.Action.UPDATE, target.assignments(change.assignments(), branches.scope(true)));
             case MergeAction.Add add ->
                 branches.add(
                         test,

@@ -312,7 +312,7 @@ final class Calls {
     }
 
     private Value byDuckDb(Call call, Aggregation aggregation) {
-        context.stages().noteRead();
+        context.changes().noteRead();
         // IF and its like are syntax to DuckDB, which quotes would turn into names.
         String name = String.join(
                 ".", call.name().stream().map(Keywords::quoteIfNeeded).toList());

@@ -20,13 +20,13 @@ import java.util.function.Supplier;
  *
  * @param reads gathers what it reads, if it is a query to be stored
  */
-public record Context(Source source, Typing typing, ViewDependencies reads, Stages stages, Variables variables) {
-    public Context(Source source, Typing typing, ViewDependencies reads, Stages stages) {
+public record Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner changes, Variables variables) {
+    public Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner stages) {
         this(source, typing, reads, stages, Variables.NONE);
     }
 
     public Context(Source source, Typing typing, ViewDependencies reads) {
-        this(source, typing, reads, Stages.none());
+        this(source, typing, reads, ChangePlanner.none());
     }
 
     public Context(Source source, Typing typing) {
@@ -36,7 +36,7 @@ public record Context(Source source, Typing typing, ViewDependencies reads, Stag
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
     public Sql copy(Span span) {
         if (!span.isEmpty()) {
-            stages.noteRead();
+            changes.noteRead();
         }
         List<Sql> parts = new ArrayList<>();
         List<Token> tokens = source.tokens();

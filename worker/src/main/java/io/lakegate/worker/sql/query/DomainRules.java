@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.change.Fault;
+import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.UserType;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -42,10 +42,10 @@ public record DomainRules(Context context, Relation domain) {
                 "NOT $1", new StoredExpressions(context.typing()).condition(requireNonNull(check.condition()), row));
     }
 
-    public List<Fault> faults(Value value) {
-        List<Fault> faults = new ArrayList<>();
+    public List<RowCheck> checks(Value value) {
+        List<RowCheck> faults = new ArrayList<>();
         if (base().notNull()) {
-            faults.add(new Fault(
+            faults.add(new RowCheck(
                     Sql.of("$1 IS NULL", value),
                     _ -> new SqlException(
                             SqlState.NOT_NULL_VIOLATION,
@@ -53,7 +53,7 @@ public record DomainRules(Context context, Relation domain) {
         }
         domain.declared().constraints().stream()
                 .sorted(Comparator.comparing(Constraint::name))
-                .forEach(check -> faults.add(new Fault(
+                .forEach(check -> faults.add(new RowCheck(
                         breaks(check, value),
                         _ -> new SqlException(
                                         SqlState.CHECK_VIOLATION,
@@ -76,10 +76,10 @@ public record DomainRules(Context context, Relation domain) {
 
     private Value checking(Value value) {
         List<Sql> tests = new ArrayList<>();
-        for (Fault fault : faults(value)) {
+        for (RowCheck fault : checks(value)) {
             SqlException error = fault.error().apply("");
             tests.add(Sql.of(
-                    "WHEN $1 THEN $2", fault.test(), Raise.error(error.state(), String.valueOf(error.getMessage()))));
+                    "WHEN $1 THEN $2", fault.violated(), Raise.error(error.state(), String.valueOf(error.getMessage()))));
         }
         return tests.isEmpty() ? value : Value.of(value.type(), "CASE $1 ELSE $2 END", Sql.join(" ", tests), value);
     }

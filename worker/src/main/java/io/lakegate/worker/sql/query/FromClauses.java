@@ -172,7 +172,7 @@ public final class FromClauses {
                 if (!functions.calls().stream()
                         .allMatch(each -> each instanceof Expression.Call call
                                 && Calls.builtInName(call).isPresent())) {
-                    context.stages().noteRead();
+                    context.changes().noteRead();
                 }
                 yield new TableFunctions(context, lateral).item(functions);
             }
@@ -246,7 +246,7 @@ public final class FromClauses {
                 typing.environment().requirePopulated(table.name());
             }
             source = relation.sql();
-            context.stages().noteRead();
+            context.changes().noteRead();
             List<Output> hidden = new ArrayList<>(Range.references(name, relation.hidden()));
             Optional<Relation> known =
                     typing.environment().table(context.reads().resolve(table.name()));

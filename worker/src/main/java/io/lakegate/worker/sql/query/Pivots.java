@@ -201,7 +201,7 @@ final class Pivots {
     }
 
     private List<String> texts(Sql query) {
-        if (context.stages().isShared()) {
+        if (context.changes().isShared()) {
             throw new SqlException(
                     SqlState.FEATURE_NOT_SUPPORTED, "a PIVOT beside a WITH clause that writes must list its values");
         }

@@ -5,7 +5,7 @@ import static io.lakegate.worker.sql.types.Conversions.Context.IMPLICIT;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.change.Stage;
+import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Range.Knowledge;
 import io.lakegate.worker.sql.remedy.Barriers;
@@ -38,7 +38,7 @@ public final class Queries {
         this.context = context;
         typing = context.typing();
         scope = new Scope(outer);
-        topLevel = outer == null && context.stages().use() != Stages.Use.NONE;
+        topLevel = outer == null && context.changes().mode() != ChangePlanner.Mode.NONE;
     }
 
     public static QueryRows translate(Context context, Query query, @Nullable Scope outer) {
@@ -230,7 +230,7 @@ public final class Queries {
                     "WITH clause containing a data-modifying statement must be at the top level");
         }
         if (writes) {
-            context.stages().share();
+            context.changes().share();
         }
         List<Sql> tables = new ArrayList<>();
         for (Query.CommonTable table : with.tables()) {
@@ -239,7 +239,7 @@ public final class Queries {
                             && query.body() instanceof Query.SetOperation union
                             && query.isOnlyBody()
                     ? recursion(table, union)
-                    : context.stages().translate(context, table.body(), scope).settled(typing);
+                    : context.changes().translate(context, table.body(), scope).settled(typing);
             if (rows.outputs().isEmpty() && !(table.body() instanceof Query)) {
                 continue;
             }
@@ -266,7 +266,7 @@ public final class Queries {
                         Sql.of(with.recursive() ? "RECURSIVE " : ""),
                         tables.removeLast(),
                         Sql.name(table.name()));
-                context.stages().add(new Stage(table.name(), query, List.of(), null));
+                context.changes().add(new Subplan(table.name(), query, List.of(), null));
             }
         }
         return tables.isEmpty()

@@ -3,7 +3,7 @@ package io.lakegate.worker.sql.translate;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
-import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.ddl.DdlContext;
 import io.lakegate.worker.sql.ddl.Definitions;
@@ -12,11 +12,11 @@ import io.lakegate.worker.sql.ddl.Renames;
 import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.Scope;
-import io.lakegate.worker.sql.query.Stages;
 import io.lakegate.worker.sql.query.TableFunctions;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Environment;
@@ -50,20 +50,20 @@ public final class Translator {
 
     private final Map<Integer, SqlType> parameters;
     private final Context context;
-    private @Nullable Staging staging;
+    private @Nullable ChangePlan staging;
     private boolean untouched;
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment) {
-        this(source, declared, environment, Stages.Use.NONE);
+        this(source, declared, environment, ChangePlanner.Mode.NONE);
     }
 
-    public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, Stages.Use stages) {
+    public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, ChangePlanner.Mode stages) {
         parameters = new HashMap<>(declared);
         context = new Context(
                 source,
                 new Typing(BuiltInRules.RULES, environment, parameters),
                 ViewDependencies.UNTRACED,
-                new Stages(stages, Writes::translate));
+                new ChangePlanner(stages, Writes::translate));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
@@ -112,7 +112,7 @@ public final class Translator {
     }
 
     /** Present if the translation is of a staged write. Its SQL then only stands for that, and changes nothing. */
-    public Optional<Staging> staging() {
+    public Optional<ChangePlan> staging() {
         return Optional.ofNullable(staging);
     }
 
@@ -122,7 +122,7 @@ public final class Translator {
     }
 
     private Sql staged(Sql result) {
-        staging = context.stages().staging(result).orElse(null);
+        staging = context.changes().plan(result).orElse(null);
         return staging == null ? result : staging.asQuery();
     }
 

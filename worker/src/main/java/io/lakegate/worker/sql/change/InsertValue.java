@@ -4,14 +4,14 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.schema.Relation;
 
 /** An inserted value that needs no query. */
-public sealed interface Cell {
-    record Parameter(int number) implements Cell {}
+public sealed interface InsertValue {
+    record Parameter(int number) implements InsertValue {}
 
-    record Constant(Datum value) implements Cell {}
+    record Constant(Datum value) implements InsertValue {}
 
     /** The sequence's next value, which is sure to fit the column. */
-    record Next(Relation sequence) implements Cell {}
+    record Next(Relation sequence) implements InsertValue {}
 
     /** The start of the transaction. */
-    record Now() implements Cell {}
+    record Now() implements InsertValue {}
 }

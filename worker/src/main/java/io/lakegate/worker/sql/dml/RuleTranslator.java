@@ -7,10 +7,10 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.sql.change.Fault;
-import io.lakegate.worker.sql.change.Key;
-import io.lakegate.worker.sql.change.Stage;
-import io.lakegate.worker.sql.change.Target;
+import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.RowCheck;
+import io.lakegate.worker.sql.change.Subplan;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.ddl.Identities;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Generation;
@@ -46,7 +46,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a table declares of its rows, in DuckDB's SQL: defaults, NOT NULL, checks and keys. */
-public record TableRules(Context context, Relation table) {
+public record RuleTranslator(Context context, Relation table) {
     /** The table's columns, of a row that DuckDB knows by this name. */
     Range range(String visibleName, String engineName) {
         return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT)
@@ -86,7 +86,7 @@ public record TableRules(Context context, Relation table) {
     }
 
     /** In the very type of the column, so that keys and checks see what will be stored. */
-    Sql held(Sql value, Attribute column) {
+    Sql inColumnType(Sql value, Attribute column) {
         SqlType type = column.type();
         if (type.isOpaque()) {
             return Sql.of("cast_to_type($1, (SELECT $2 FROM $3 LIMIT 0))", value, Sql.name(column.name()), sql());
@@ -109,9 +109,9 @@ public record TableRules(Context context, Relation table) {
                         .orElse(null);
     }
 
-    /** A generated column's value, for the row {@link Target#ROW}. */
+    /** A generated column's value, for the row {@link ChangedTable#ROW}. */
     public Sql generated(Attribute column, Generation generation) {
-        return held(stored(value(generation.expression(), row()), column).sql(), column);
+        return inColumnType(stored(value(generation.expression(), row()), column).sql(), column);
     }
 
     /** The rows of a query that has the table's columns, with the generated ones computed. */
@@ -124,7 +124,7 @@ public record TableRules(Context context, Relation table) {
                                 values.add(Sql.of("$1 AS $2", generated(column, generation), Sql.name(name)))));
         return values.isEmpty()
                 ? rows
-                : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(values), rows, Sql.of(Target.ROW));
+                : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(values), rows, Sql.of(ChangedTable.ROW));
     }
 
     /** Whether each row that is written needs a query, to compute a column or to check one against its domain. */
@@ -132,7 +132,7 @@ public record TableRules(Context context, Relation table) {
         return table.columns().stream().anyMatch(column -> column.generated() || column.domain() != 0);
     }
 
-    public Value fallback(Attribute column) {
+    public Value defaultValue(Attribute column) {
         if (column.identity() != Identity.NONE) {
             return Identities.next(context, table, column);
         }
@@ -214,7 +214,7 @@ public record TableRules(Context context, Relation table) {
                 || table.columns().stream().anyMatch(column -> written.test(column.name()) && declaresNotNull(column));
     }
 
-    Key key(Constraint key, Range row) {
+    UniqueKey key(Constraint key, Range row) {
         List<Value> values =
                 key.expressions().stream().map(text -> value(text, row)).toList();
         List<Sql> applies =
@@ -227,7 +227,7 @@ public record TableRules(Context context, Relation table) {
                         ? Keywords.quoteIfNeeded(requireNonNull(part.column()))
                         : part.computed().shown().text(true, Keywords::quoteIfNeeded))
                 .collect(joining(", "));
-        return new Key(
+        return new UniqueKey(
                 key.name(),
                 values.stream()
                         .map(value -> FloatFilters.unprunable(context.typing().sortKey(value))
@@ -252,17 +252,17 @@ public record TableRules(Context context, Relation table) {
     }
 
     Range row() {
-        return range(table.name(), Target.ROW);
+        return range(table.name(), ChangedTable.ROW);
     }
 
     /** With the keys that a write of these columns can break. */
-    Target target(Predicate<String> written) {
+    ChangedTable target(Predicate<String> written) {
         Range row = row();
-        List<Key> keys = enforcedKeys().stream()
+        List<UniqueKey> keys = enforcedKeys().stream()
                 .filter(key -> key.columns().isEmpty() || key.columns().stream().anyMatch(written))
                 .map(key -> key(key, row))
                 .toList();
-        return new Target(
+        return new ChangedTable(
                 table,
                 sql(),
                 keys,
@@ -272,19 +272,19 @@ public record TableRules(Context context, Relation table) {
     }
 
     /** In the order in which PostgreSQL looks for them. */
-    List<Fault> faults() {
-        List<Fault> faults = new ArrayList<>();
+    List<RowCheck> faults() {
+        List<RowCheck> faults = new ArrayList<>();
         for (Attribute column : table.columns()) {
             DomainRules.of(context, column)
-                    .ifPresent(domain -> faults.addAll(domain.faults(
-                            Value.of(column.type(), "$1.$2", Sql.name(Target.ROW), Sql.name(column.name())))));
+                    .ifPresent(domain -> faults.addAll(domain.checks(
+                            Value.of(column.type(), "$1.$2", Sql.name(ChangedTable.ROW), Sql.name(column.name())))));
         }
         for (Attribute column : table.columns()) {
             if (column.notNull()) {
                 String message =
                         "null value in %s violates not-null constraint".formatted(table.describeColumn(column.name()));
-                faults.add(new Fault(
-                        Sql.of("$1.$2 IS NULL", Sql.name(Target.ROW), Sql.name(column.name())),
+                faults.add(new RowCheck(
+                        Sql.of("$1.$2 IS NULL", Sql.name(ChangedTable.ROW), Sql.name(column.name())),
                         row -> error(SqlState.NOT_NULL_VIOLATION, message, row)
                                 .with(SqlException.Field.COLUMN, column.name())));
             }
@@ -292,7 +292,7 @@ public record TableRules(Context context, Relation table) {
         for (Constraint check : checks()) {
             String message = "new row for relation \"%s\" violates check constraint \"%s\""
                     .formatted(table.name(), check.name());
-            faults.add(new Fault(
+            faults.add(new RowCheck(
                     Sql.of("NOT $1", condition(requireNonNull(check.condition()), row())),
                     row -> error(SqlState.CHECK_VIOLATION, message, row)
                             .with(SqlException.Field.CONSTRAINT, check.name())));
@@ -308,18 +308,18 @@ public record TableRules(Context context, Relation table) {
     }
 
     /** The rows of a query that has the table's columns, each with the first of the faults that it has. */
-    static Stage checked(String name, Sql rows, List<Fault> faults, Target target) {
+    static Subplan checked(String name, Sql rows, List<RowCheck> faults, ChangedTable target) {
         if (faults.isEmpty()) {
-            return new Stage(name, rows, faults, target);
+            return new Subplan(name, rows, faults, target);
         }
         List<Sql> tests = new ArrayList<>();
-        faults.forEach(fault -> tests.add(Sql.of("WHEN $1 THEN $2", fault.test(), Sql.number(tests.size()))));
+        faults.forEach(fault -> tests.add(Sql.of("WHEN $1 THEN $2", fault.violated(), Sql.number(tests.size()))));
         Sql query = Sql.of(
                 "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4",
                 Sql.join(" ", tests),
-                Sql.of(Stage.FAULT),
+                Sql.of(Subplan.FAULT),
                 rows,
-                Sql.of(Target.ROW));
-        return new Stage(name, query, faults, target);
+                Sql.of(ChangedTable.ROW));
+        return new Subplan(name, query, faults, target);
     }
 }

@@ -3,7 +3,7 @@ package io.lakegate.worker.sql.dml;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
-import io.lakegate.worker.sql.change.Cell;
+import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.query.Expressions;
@@ -19,16 +19,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** Recognizes an inserted row that is made of parameters, constants and the usual defaults. It has been translated already. */
-record ConstantCells(WriteTarget target) {
+record InsertValues(WriteTarget target) {
     /** One for each of the table's columns, or none if DuckDB must compute or check any. */
-    List<Cell> of(List<Attribute> named, List<Expression> row) {
+    List<InsertValue> of(List<Attribute> named, List<Expression> row) {
         if (!target.rules().checks().isEmpty() || target.rules().computes()) {
             return List.of();
         }
-        List<Cell> cells = new ArrayList<>();
+        List<InsertValue> cells = new ArrayList<>();
         for (Attribute column : target.table().columns()) {
             int index = named.indexOf(column);
-            Optional<Cell> cell = index < 0 || row.get(index) instanceof Expression.Default
+            Optional<InsertValue> cell = index < 0 || row.get(index) instanceof Expression.Default
                     ? fallback(column)
                     : given(row.get(index), column);
             if (cell.isEmpty()) {
@@ -39,14 +39,14 @@ record ConstantCells(WriteTarget target) {
         return cells;
     }
 
-    private Optional<Cell> fallback(Attribute column) {
-        Value value = target.rules().fallback(column);
+    private Optional<InsertValue> fallback(Attribute column) {
+        Value value = target.rules().defaultValue(column);
         if (value.constant() != null) {
             return constant(value, column);
         }
         Typing typing = target.context().typing();
         if (column.type().is(BaseType.TIMESTAMPTZ) && isStored(typing.call("now", List.of()), value, column)) {
-            return Optional.of(new Cell.Now());
+            return Optional.of(new InsertValue.Now());
         }
         if (!column.type().isInteger() || !value.sql().isVolatile()) {
             return Optional.empty();
@@ -58,7 +58,7 @@ record ConstantCells(WriteTarget target) {
                         .filter(owned -> isStored(SequenceFunctions.next(owned), value, column))
                         .findFirst();
         return sequence.filter(found -> staysWithin(Sequences.definition(found).options(), column.type()))
-                .map(Cell.Next::new);
+                .map(InsertValue.Next::new);
     }
 
     private static boolean staysWithin(Sequence.Options options, SqlType integer) {
@@ -74,7 +74,7 @@ record ConstantCells(WriteTarget target) {
                 .equals(stored.sql().text());
     }
 
-    private Optional<Cell> given(Expression cell, Attribute column) {
+    private Optional<InsertValue> given(Expression cell, Attribute column) {
         Expression bare = cell instanceof Expression.Cast cast ? cast.operand() : cell;
         if (column.identity() != Identity.NONE
                 || column.limited()
@@ -86,14 +86,14 @@ record ConstantCells(WriteTarget target) {
             return constant(target.rules().stored(value, column), column);
         }
         return keepsItsValue(value.type(), column.type())
-                ? Optional.of(new Cell.Parameter(value.parameter().getAsInt()))
+                ? Optional.of(new InsertValue.Parameter(value.parameter().getAsInt()))
                 : Optional.empty();
     }
 
-    private static Optional<Cell> constant(Value stored, Attribute column) {
+    private static Optional<InsertValue> constant(Value stored, Attribute column) {
         Datum value = stored.constant();
         return value != null && (stored.isNull() || keepsItsValue(stored.type(), column.type()))
-                ? Optional.of(new Cell.Constant(value))
+                ? Optional.of(new InsertValue.Constant(value))
                 : Optional.empty();
     }
 

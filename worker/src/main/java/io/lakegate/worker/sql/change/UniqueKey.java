@@ -7,14 +7,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key that is enforced. Its SQL reads a row named {@link Target#ROW}.
+ * A key that is enforced. Its SQL reads a row named {@link ChangedTable#ROW}.
  *
  * @param applies whether the row takes part, which one with a NULL part or outside a partial index does not
  * @param column null unless the key is that one column
  * @param label its parts as a message shows them
  * @param text gives SQL for the row's values in a message
  */
-public record Key(
+public record UniqueKey(
         String name,
         List<Sql> parts,
         Sql applies,

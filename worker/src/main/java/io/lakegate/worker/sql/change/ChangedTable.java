@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * @param keys those that are enforced and that the statement may break
  * @param rowText gives SQL for a row's values in a message
  */
-public record Target(Relation table, Sql sql, List<Key> keys, Supplier<Sql> rowText) {
+public record ChangedTable(Relation table, Sql sql, List<UniqueKey> keys, Supplier<Sql> rowText) {
     /** What SQL about one row calls it. It has the table's columns by name. */
     public static final String ROW = "_row";
 

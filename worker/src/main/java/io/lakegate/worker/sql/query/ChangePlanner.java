@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.worker.sql.change.Cell;
+import io.lakegate.worker.sql.change.ChangePlan;
+import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.Stage;
-import io.lakegate.worker.sql.change.Staging;
+import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Statement;
@@ -13,9 +13,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the stages and changes of a statement while it is translated. */
-public final class Stages {
+public final class ChangePlanner {
     /** When a write that DuckLake could do by itself is staged all the same. */
-    public enum Use {
+    public enum Mode {
         /** The statement is part of another, and may not write. */
         NONE,
         /** Never: it is being explained. */
@@ -32,23 +32,23 @@ public final class Stages {
         QueryRows translate(Context context, Statement write, @Nullable Scope outer);
     }
 
-    private final Use use;
+    private final Mode mode;
     private final Writer writer;
-    private final List<Stage> stages = new ArrayList<>();
+    private final List<Subplan> stages = new ArrayList<>();
     private final List<RowChange> changes = new ArrayList<>();
     private boolean shared;
     private boolean plain;
-    private List<Cell> cells = List.of();
+    private List<InsertValue> cells = List.of();
     private int reads;
 
-    public Stages(Use use, Writer writer) {
-        this.use = use;
+    public ChangePlanner(Mode use, Writer writer) {
+        this.mode = use;
         this.writer = writer;
     }
 
     /** For a query that is part of another statement, and so has no write in it. */
-    static Stages none() {
-        return new Stages(Use.NONE, (_, write, _) -> {
+    static ChangePlanner none() {
+        return new ChangePlanner(Mode.NONE, (_, write, _) -> {
             throw new IllegalStateException("a write is not at the top level: " + write);
         });
     }
@@ -59,8 +59,8 @@ public final class Stages {
                 : writer.translate(context, statement, outer);
     }
 
-    public Use use() {
-        return use;
+    public Mode mode() {
+        return mode;
     }
 
     /** Has every write staged: those in a WITH clause may not see one another. */
@@ -74,15 +74,15 @@ public final class Stages {
 
     /** Whether a statement with this SQL is staged whatever it writes. */
     public boolean takes(Sql direct) {
-        return shared || (use == Use.REPEATABLE && direct.isVolatile());
+        return shared || (mode == Mode.REPEATABLE && direct.isVolatile());
     }
 
     public String nextName() {
         return "@" + stages.size();
     }
 
-    public void add(Stage stage) {
-        stages.add(stage);
+    public void add(Subplan subplan) {
+        stages.add(subplan);
     }
 
     public void add(RowChange change) {
@@ -99,12 +99,12 @@ public final class Stages {
         return reads <= 1;
     }
 
-    public void onlyValues(List<Cell> given) {
+    public void onlyValues(List<InsertValue> given) {
         cells = shared ? List.of() : given;
         plain = !shared;
     }
 
-    public Optional<Staging> staging(Sql result) {
-        return changes.isEmpty() ? Optional.empty() : Optional.of(new Staging(stages, changes, result, plain, cells));
+    public Optional<ChangePlan> plan(Sql result) {
+        return changes.isEmpty() ? Optional.empty() : Optional.of(new ChangePlan(stages, changes, result, plain, cells));
     }
 }

@@ -14,7 +14,7 @@ import java.util.Map;
  * @param plain whether it only inserts values, and so reads no table
  * @param cells none, unless it is plain and its one row is just these values, which need only fit their columns
  */
-public record Staging(List<Stage> stages, List<RowChange> changes, Sql result, boolean plain, List<Cell> cells) {
+public record ChangePlan(List<Subplan> subplans, List<RowChange> changes, Sql result, boolean plain, List<InsertValue> values) {
     /** A query with these common tables round it. */
     public static Sql within(Map<String, Sql> tables, Sql query) {
         List<Sql> common = new ArrayList<>();
@@ -27,7 +27,7 @@ public record Staging(List<Stage> stages, List<RowChange> changes, Sql result, b
     /** All of it as one query that changes nothing, to describe or explain. */
     public Sql asQuery() {
         Map<String, Sql> tables = new LinkedHashMap<>();
-        stages.forEach(stage -> tables.put(stage.name(), stage.query()));
+        subplans.forEach(subplan -> tables.put(subplan.name(), subplan.query()));
         return within(tables, result);
     }
 }

@@ -7,7 +7,7 @@ import java.util.function.Function;
 /**
  * A way in which one row can be refused.
  *
- * @param test true for a row named {@link Target#ROW} that is refused
+ * @param test true for a row named {@link ChangedTable#ROW} that is refused
  * @param error makes the error from the row's text
  */
-public record Fault(Sql test, Function<String, SqlException> error) {}
+public record RowCheck(Sql violated, Function<String, SqlException> error) {}

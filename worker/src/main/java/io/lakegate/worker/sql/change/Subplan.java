@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
  * @param faults if there are any, the last column is {@link #FAULT}: NULL, or the index of the one that the row has
  * @param target the table that the faults are of
  */
-public record Stage(
+public record Subplan(
         String name,
         Sql query,
-        List<Fault> faults,
-        @Nullable Target target) {
+        List<RowCheck> checks,
+        @Nullable ChangedTable target) {
     public static final String FAULT_NAME = "@fault";
     public static final String FAULT = '"' + FAULT_NAME + '"';
 }
