@@ -67,7 +67,8 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
                     copy.options(),
                     engine.settings().style(),
                     buffering)) {
-                checked.ifPresent(found -> found.describe(loader, loader.buffered().orElseThrow()));
+                checked.ifPresent(
+                        found -> found.describe(loader, loader.buffered().orElseThrow()));
                 feed.accept(loader);
                 long count = loader.finish();
                 RowBuffer rows = loader.buffered().orElse(null);

@@ -91,13 +91,15 @@ public final class KeyChecks {
     private Sql inTable(UniqueKey key, boolean butReplaced) {
         String join = "SELECT \"@row\" FROM $1 JOIN (SELECT $2$3 FROM $4 AS $5 WHERE $6) AS _old ON $7$8";
         Sql located = butReplaced
-                ? Sql.of(", $1", Locator.of(target.table(), Sql.of(ChangedTable.ROW)).selectList())
+                ? Sql.of(
+                        ", $1",
+                        Locator.of(target.table(), Sql.of(ChangedTable.ROW)).selectList())
                 : Sql.empty();
         Sql replaced = butReplaced
                 ? Sql.of(
                         " ANTI JOIN (SELECT $1 FROM $2) AS _gone USING ($1)",
-                        Sql.unchecked(
-                                Locator.of(target.table(), Sql.of(ChangedTable.ROW)).identity()),
+                        Sql.unchecked(Locator.of(target.table(), Sql.of(ChangedTable.ROW))
+                                .identity()),
                         Sql.unchecked(rows))
                 : Sql.empty();
         return Sql.of(

@@ -31,7 +31,8 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                     ? Sql.of(
                             "($1)",
                             locator.relocated(
-                                    Sql.of("FROM $1", read), Sql.of("$1 AS $2", target.sql(), Sql.of(ChangedTable.ROW))))
+                                    Sql.of("FROM $1", read),
+                                    Sql.of("$1 AS $2", target.sql(), Sql.of(ChangedTable.ROW))))
                     : read;
             long expected = change.actions().size() == 1
                     ? rows.size()

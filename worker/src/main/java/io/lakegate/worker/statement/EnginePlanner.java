@@ -41,7 +41,8 @@ public record EnginePlanner(SessionEngine engine, Transaction transaction) {
             Command.Engine command, List<Integer> declaredOids, Destination destination, DescribeMode mode) {
         RowPlan plan = switch (command.kind().effect()) {
             case READS ->
-                new QueryPlan(engine, transaction, bind(command, declaredOids, destination, () -> ChangePlanner.Mode.NONE));
+                new QueryPlan(
+                        engine, transaction, bind(command, declaredOids, destination, () -> ChangePlanner.Mode.NONE));
             case CHANGES_ROWS, CHANGES_SCHEMA ->
                 new WritePlan(engine, transaction, bind(command, declaredOids, destination, this::stagesOfWrites));
             case MAINTAINS ->
@@ -85,7 +86,10 @@ public record EnginePlanner(SessionEngine engine, Transaction transaction) {
     }
 
     private BoundStatement bind(
-            Command.Engine command, List<Integer> declaredOids, Destination destination, Supplier<ChangePlanner.Mode> stages) {
+            Command.Engine command,
+            List<Integer> declaredOids,
+            Destination destination,
+            Supplier<ChangePlanner.Mode> stages) {
         return new BoundStatement(
                 engine, transaction, engine.shared().lake(), command, declaredOids, destination, stages);
     }

@@ -57,7 +57,11 @@ final class StagedWrite implements AutoCloseable {
     private record Query(Prepared prepared, StatementText.Rendered rendered) {}
 
     StagedWrite(
-            SessionEngine engine, Transaction transaction, StatementText text, LakeRewrites rewrites, ChangePlan staging) {
+            SessionEngine engine,
+            Transaction transaction,
+            StatementText text,
+            LakeRewrites rewrites,
+            ChangePlan staging) {
         this.engine = engine;
         this.transaction = transaction;
         this.text = text;
@@ -178,7 +182,8 @@ final class StagedWrite implements AutoCloseable {
                         : chunk.column(rows.columns().size() - 1);
                 for (int row = 0; faults != null && row < chunk.size(); row++) {
                     if (!faults.isNull(row)) {
-                        throw refusal(subplan, rows, before + row, subplan.checks().get(faults.getInt(row)));
+                        throw refusal(
+                                subplan, rows, before + row, subplan.checks().get(faults.getInt(row)));
                     }
                 }
             }

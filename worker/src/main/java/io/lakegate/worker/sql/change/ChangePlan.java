@@ -12,9 +12,10 @@ import java.util.Map;
  *
  * @param result the query for the client's rows
  * @param plain whether it only inserts values, and so reads no table
- * @param cells none, unless it is plain and its one row is just these values, which need only fit their columns
+ * @param values none, unless it is plain and its one row is just these values, which need only fit their columns
  */
-public record ChangePlan(List<Subplan> subplans, List<RowChange> changes, Sql result, boolean plain, List<InsertValue> values) {
+public record ChangePlan(
+        List<Subplan> subplans, List<RowChange> changes, Sql result, boolean plain, List<InsertValue> values) {
     /** A query with these common tables round it. */
     public static Sql within(Map<String, Sql> tables, Sql query) {
         List<Sql> common = new ArrayList<>();

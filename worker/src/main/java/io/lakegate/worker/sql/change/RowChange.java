@@ -7,12 +7,13 @@ import java.util.Set;
 /**
  * What a statement does to one table.
  *
- * @param stage the one that has the rows, with the table's columns. Unless they are all inserted, they also have
+ * @param subplan the one that has the rows, with the table's columns. Unless they are all inserted, they also have
  *     {@link #ACTION} and a {@link Locator}'s columns
  * @param assigned the columns that an update sets
  * @param settled the keys that ON CONFLICT has already looked for in the table
  */
-public record RowChange(ChangedTable target, String subplan, Set<Action> actions, List<String> assigned, Set<String> settled) {
+public record RowChange(
+        ChangedTable target, String subplan, Set<Action> actions, List<String> assigned, Set<String> settled) {
     public static final String ACTION = "\"@action\"";
 
     /** In the order in which they are applied. */

@@ -7,7 +7,7 @@ import java.util.function.Function;
 /**
  * A way in which one row can be refused.
  *
- * @param test true for a row named {@link ChangedTable#ROW} that is refused
+ * @param violated true for a row named {@link ChangedTable#ROW} that is refused
  * @param error makes the error from the row's text
  */
 public record RowCheck(Sql violated, Function<String, SqlException> error) {}

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A query whose rows are held, and which later stages read by its name.
  *
- * @param faults if there are any, the last column is {@link #FAULT}: NULL, or the index of the one that the row has
+ * @param checks if there are any, the last column is {@link #FAULT}: NULL, or the index of the one that the row has
  * @param target the table that the faults are of
  */
 public record Subplan(

@@ -88,9 +88,4 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
                             "Column \"%s\" is used by generated column \"%s\".".formatted(column.name(), reader.get()));
         }
     }
-
-    public static SqlException refusal(String message, Attribute column) {
-        return new SqlException(SqlState.GENERATED_ALWAYS, message.formatted(column.name()))
-                .withDetail("Column \"%s\" is a generated column.".formatted(column.name()));
-    }
 }

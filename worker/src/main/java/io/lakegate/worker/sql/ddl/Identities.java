@@ -2,12 +2,8 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.declared.Identity;
-import io.lakegate.worker.sql.query.Context;
-import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
-import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Definition.Action;
@@ -16,20 +12,6 @@ import java.util.List;
 
 /** Identity columns: their values, and what ALTER TABLE does to them. */
 public record Identities(DdlContext ddl, Relation table) {
-    /** The next value of the column's sequence, in the column's type, under any search path. */
-    public static Value next(Context context, Relation table, Attribute column) {
-        Relation sequence = sequence(context.typing().environment().catalog(), table, column);
-        return SequenceFunctions.next(sequence).castTo(column.type());
-    }
-
-    private static Relation sequence(Catalog catalog, Relation table, Attribute column) {
-        return Sequences.of(catalog)
-                .identityOf(table, column.name())
-                .orElseThrow(() -> new SqlException(
-                                SqlState.UNDEFINED_OBJECT,
-                                "the sequence of %s is missing".formatted(table.describeColumn(column.name())))
-                        .withHint("Use ALTER COLUMN ... DROP IDENTITY, and then add the identity again."));
-    }
 
     void change(Action.ChangeIdentity action) {
         Attribute column = table.requireColumn(action.column());
@@ -47,7 +29,7 @@ public record Identities(DdlContext ddl, Relation table) {
         } else if (action.change() instanceof IdentityChange.Alter alter) {
             new SequenceDefinitions(ddl)
                     .alter(
-                            sequence(ddl.catalog(), table, column),
+                            Sequences.of(ddl.catalog()).requireIdentityOf(table, column.name()),
                             new SequenceOptions(ddl.context(), alter.options(), column.type()));
             if (alter.identity() != Identity.NONE) {
                 OwnedSequences.redeclare(ddl, table, column.name(), was -> was.withIdentity(alter.identity()));

@@ -146,7 +146,9 @@ final class Branches {
         }
         ChangedTable target = written.rules().target(column -> inserts || assigned.contains(column));
         String name = written.context().changes().nextName();
-        written.context().changes().add(RuleTranslator.checked(name, written.rules().generating(rows), faults, target));
+        written.context()
+                .changes()
+                .add(RuleTranslator.checked(name, written.rules().generating(rows), faults, target));
         return new RowChange(target, name, actions, List.copyOf(assigned), settled);
     }
 

@@ -7,7 +7,6 @@ import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.command.Placeholders;
-import io.lakegate.worker.sql.ddl.GeneratedColumns;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.ChangePlanner;
@@ -66,7 +65,8 @@ record Inserts(WriteTarget written) {
         List<RowCheck> faults = rules.faults();
         String name = context.changes().nextName();
         context.changes()
-                .add(RuleTranslator.checked(name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
+                .add(RuleTranslator.checked(
+                        name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
         RowChange change = new RowChange(target, name, Set.of(RowChange.Action.INSERT), List.of(), Set.of());
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
@@ -131,10 +131,10 @@ record Inserts(WriteTarget written) {
 
     private Sql overridden(Sql value, Attribute column, Statement.Overriding overriding) {
         if (column.generated()) {
-            throw GeneratedColumns.refusal("cannot insert a non-DEFAULT value into column \"%s\"", column);
+            throw WriteTarget.generatedAlways("cannot insert a non-DEFAULT value into column \"%s\"", column);
         }
         if (column.identity() == Identity.ALWAYS && overriding == Statement.Overriding.NOTHING) {
-            throw WriteTarget.generated("cannot insert a non-DEFAULT value into column \"%s\"", column)
+            throw WriteTarget.generatedAlways("cannot insert a non-DEFAULT value into column \"%s\"", column)
                     .withHint("Use OVERRIDING SYSTEM VALUE to override.");
         }
         return column.identity() != Identity.NONE && overriding == Statement.Overriding.USER_VALUE

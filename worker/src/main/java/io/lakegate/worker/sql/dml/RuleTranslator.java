@@ -7,41 +7,33 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.change.UniqueKey;
-import io.lakegate.worker.sql.ddl.Identities;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.DomainRules;
-import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.Range;
 import io.lakegate.worker.sql.query.Scope;
+import io.lakegate.worker.sql.query.StoredExpressions;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Keywords;
-import io.lakegate.worker.sql.syntax.Parser;
-import io.lakegate.worker.sql.syntax.Parsing;
-import io.lakegate.worker.sql.syntax.Span;
-import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +43,10 @@ public record RuleTranslator(Context context, Relation table) {
     Range range(String visibleName, String engineName) {
         return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT)
                 .unfiltered(context.typing().environment().widenedTypes(table));
+    }
+
+    StoredExpressions expressions() {
+        return new StoredExpressions(context.typing());
     }
 
     static SqlType.Field field(Attribute column) {
@@ -111,7 +107,10 @@ public record RuleTranslator(Context context, Relation table) {
 
     /** A generated column's value, for the row {@link ChangedTable#ROW}. */
     public Sql generated(Attribute column, Generation generation) {
-        return inColumnType(stored(value(generation.expression(), row()), column).sql(), column);
+        return inColumnType(
+                stored(expressions().value(generation.expression(), row()), column)
+                        .sql(),
+                column);
     }
 
     /** The rows of a query that has the table's columns, with the generated ones computed. */
@@ -134,7 +133,9 @@ public record RuleTranslator(Context context, Relation table) {
 
     public Value defaultValue(Attribute column) {
         if (column.identity() != Identity.NONE) {
-            return Identities.next(context, table, column);
+            Sequences sequences = Sequences.of(context.typing().environment().catalog());
+            return SequenceFunctions.next(sequences.requireIdentityOf(table, column.name()))
+                    .castTo(column.type());
         }
         String text = column.generated() ? null : defaultText(column);
         // The type's name, after a label, need not be on this session's search path.
@@ -144,40 +145,7 @@ public record RuleTranslator(Context context, Relation table) {
                 && text.endsWith("'::" + column.type().sqlName())) {
             text = text.substring(0, text.length() - column.type().sqlName().length() - "::".length());
         }
-        return stored(text == null ? Value.NULL : value(text, new Scope(null)), column);
-    }
-
-    /** It has no place in the client's text. What the parser does not know, a plain DuckDB has declared. */
-    private Value value(String text, Scope scope) {
-        Source source = Lexer.statements(text).getFirst();
-        Context own = new Context(source, context.typing());
-        Expression expression = Parsing.tolerating(() -> Optional.of(parse(source)))
-                .orElseGet(
-                        () -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), List.of(), 0));
-        Value value = new Expressions(own, scope).value(expression);
-        Sql exact = value.exact();
-        return new Value(
-                Sql.unchecked(value.sql().text()),
-                value.type(),
-                exact == null ? null : Sql.unchecked(exact.text()),
-                value.constant());
-    }
-
-    private static Expression parse(Source source) {
-        TokenCursor in = new TokenCursor(source);
-        Expression expression = new Parser(in).expression();
-        in.expectEnd();
-        return expression;
-    }
-
-    private Value value(String text, Range row) {
-        return context.typing().settled(value(text, new Scope(null).add(List.of(row), row.columns())));
-    }
-
-    public Sql condition(String text, Range row) {
-        return context.typing()
-                .convert(value(text, row), SqlType.BOOL, Conversions.Context.EXPLICIT)
-                .sql();
+        return stored(text == null ? Value.NULL : expressions().value(text, new Scope(null)), column);
     }
 
     List<Constraint> checks() {
@@ -215,10 +183,11 @@ public record RuleTranslator(Context context, Relation table) {
     }
 
     UniqueKey key(Constraint key, Range row) {
-        List<Value> values =
-                key.expressions().stream().map(text -> value(text, row)).toList();
-        List<Sql> applies =
-                new ArrayList<>(List.of(key.condition() == null ? Sql.of("true") : condition(key.condition(), row)));
+        List<Value> values = key.expressions().stream()
+                .map(text -> expressions().value(text, row))
+                .toList();
+        List<Sql> applies = new ArrayList<>(
+                List.of(key.condition() == null ? Sql.of("true") : expressions().condition(key.condition(), row)));
         if (!key.nullsNotDistinct()) {
             values.forEach(value -> applies.add(Sql.of("$1 IS NOT NULL", value)));
         }
@@ -293,7 +262,7 @@ public record RuleTranslator(Context context, Relation table) {
             String message = "new row for relation \"%s\" violates check constraint \"%s\""
                     .formatted(table.name(), check.name());
             faults.add(new RowCheck(
-                    Sql.of("NOT $1", condition(requireNonNull(check.condition()), row())),
+                    Sql.of("NOT $1", expressions().condition(requireNonNull(check.condition()), row())),
                     row -> error(SqlState.CHECK_VIOLATION, message, row)
                             .with(SqlException.Field.CONSTRAINT, check.name())));
         }

@@ -95,8 +95,9 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         .map(Sql::text)
                         .collect(Collectors.toSet())))
                 .filter(key -> key.condition() == null
-                        || implied.contains(
-                                rules.condition(key.condition(), target.range()).text()))
+                        || implied.contains(rules.expressions()
+                                .condition(key.condition(), target.range())
+                                .text()))
                 .sorted(Comparator.comparing(key -> key.condition() != null))
                 .toList();
         if (found.isEmpty()) {
@@ -144,7 +145,11 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         only.applies(),
                         Sql.of(NUMBER),
                         Sql.list(only.parts()))
-                : Sql.of("$1 WHERE $2 IN ($3)", numbered(ChangedTable.ROW), Sql.of(NUMBER), firstComers(keys, candidates));
+                : Sql.of(
+                        "$1 WHERE $2 IN ($3)",
+                        numbered(ChangedTable.ROW),
+                        Sql.of(NUMBER),
+                        firstComers(keys, candidates));
         String name = target.context().changes().nextName();
         Sql rows = Sql.of(
                 "SELECT $1 FROM $2 ORDER BY $3", Sql.list(proposed.target().columns()), taken, Sql.of(NUMBER));

@@ -30,7 +30,9 @@ public final class Validations {
         return constraint.kind() == Constraint.Kind.CHECK
                 ? any(
                         rules,
-                        Sql.of("NOT $1", rules.condition(requireNonNull(constraint.condition()), rules.row())),
+                        Sql.of(
+                                "NOT $1",
+                                rules.expressions().condition(requireNonNull(constraint.condition()), rules.row())),
                         SqlState.CHECK_VIOLATION,
                         "check constraint \"%s\" of relation \"%s\" is violated by some row"
                                 .formatted(constraint.name(), table.name()))

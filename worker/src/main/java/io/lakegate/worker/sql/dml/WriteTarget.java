@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.dml;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.ddl.GeneratedColumns;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -209,7 +208,8 @@ final class WriteTarget {
                         .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
         inParts.put(column.name(), after);
         settings.put(
-                column.name(), new ColumnValue(column, rules.stored(after, column).sql()));
+                column.name(),
+                new ColumnValue(column, rules.stored(after, column).sql()));
     }
 
     private static SqlException assignedTwice(Attribute column) {
@@ -232,8 +232,7 @@ final class WriteTarget {
             int i = values.size();
             if ((column.identity() == Identity.ALWAYS || column.generated())
                     && (cells.isEmpty() || !(cells.get(i) instanceof Expression.Default))) {
-                String message = "column \"%s\" can only be updated to DEFAULT";
-                throw column.generated() ? GeneratedColumns.refusal(message, column) : generated(message, column);
+                throw generatedAlways("column \"%s\" can only be updated to DEFAULT", column);
             }
             values.add(
                     cells.isEmpty()
@@ -243,10 +242,11 @@ final class WriteTarget {
         return values;
     }
 
-    static SqlException generated(String message, Attribute column) {
+    /** The error for a value that is given to a column which always computes its own. */
+    static SqlException generatedAlways(String message, Attribute column) {
+        String kind = column.generated() ? "a generated column" : "an identity column defined as GENERATED ALWAYS";
         return new SqlException(SqlState.GENERATED_ALWAYS, message.formatted(column.name()))
-                .withDetail(
-                        "Column \"%s\" is an identity column defined as GENERATED ALWAYS.".formatted(column.name()));
+                .withDetail("Column \"%s\" is %s.".formatted(column.name(), kind));
     }
 
     /** A statement that DuckDB runs as it is. */
@@ -263,6 +263,9 @@ final class WriteTarget {
         return new QueryRows(
                 outputs,
                 values -> Sql.of(
-                        "$1SELECT $2 FROM $3", with, QueryRows.selectList(outputs, values), Sql.name(change.subplan())));
+                        "$1SELECT $2 FROM $3",
+                        with,
+                        QueryRows.selectList(outputs, values),
+                        Sql.name(change.subplan())));
     }
 }

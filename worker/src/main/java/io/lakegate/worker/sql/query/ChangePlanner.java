@@ -105,6 +105,8 @@ public final class ChangePlanner {
     }
 
     public Optional<ChangePlan> plan(Sql result) {
-        return changes.isEmpty() ? Optional.empty() : Optional.of(new ChangePlan(stages, changes, result, plain, cells));
+        return changes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ChangePlan(stages, changes, result, plain, cells));
     }
 }

@@ -20,7 +20,8 @@ import java.util.function.Supplier;
  *
  * @param reads gathers what it reads, if it is a query to be stored
  */
-public record Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner changes, Variables variables) {
+public record Context(
+        Source source, Typing typing, ViewDependencies reads, ChangePlanner changes, Variables variables) {
     public Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner stages) {
         this(source, typing, reads, stages, Variables.NONE);
     }

@@ -79,7 +79,9 @@ public record DomainRules(Context context, Relation domain) {
         for (RowCheck fault : checks(value)) {
             SqlException error = fault.error().apply("");
             tests.add(Sql.of(
-                    "WHEN $1 THEN $2", fault.violated(), Raise.error(error.state(), String.valueOf(error.getMessage()))));
+                    "WHEN $1 THEN $2",
+                    fault.violated(),
+                    Raise.error(error.state(), String.valueOf(error.getMessage()))));
         }
         return tests.isEmpty() ? value : Value.of(value.type(), "CASE $1 ELSE $2 END", Sql.join(" ", tests), value);
     }

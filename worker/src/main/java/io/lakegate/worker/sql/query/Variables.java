@@ -57,7 +57,11 @@ public final class Variables {
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
         Context context = new Context(
-                source, typing, ViewDependencies.UNTRACED, new ChangePlanner(ChangePlanner.Mode.NEEDED, Writes::translate), variables);
+                source,
+                typing,
+                ViewDependencies.UNTRACED,
+                new ChangePlanner(ChangePlanner.Mode.NEEDED, Writes::translate),
+                variables);
         Parsing.stored(source).ifPresent(statement -> Writes.translate(context, statement, null));
         StringBuilder text = new StringBuilder();
         int copied = source.start();

@@ -81,6 +81,14 @@ public final class Sequences {
                 .findFirst();
     }
 
+    public Relation requireIdentityOf(Relation table, String column) {
+        return identityOf(table, column)
+                .orElseThrow(() -> new SqlException(
+                                SqlState.UNDEFINED_OBJECT,
+                                "the sequence of %s is missing".formatted(table.describeColumn(column)))
+                        .withHint("Use ALTER COLUMN ... DROP IDENTITY, and then add the identity again."));
+    }
+
     /** An identity column that a plain DuckDB has renamed is the one that no sequence names. */
     public Optional<Attribute> owningColumn(Relation table, Relation sequence) {
         Optional<Attribute> named = table.column(columnName(sequence));

@@ -57,7 +57,8 @@ public final class Translator {
         this(source, declared, environment, ChangePlanner.Mode.NONE);
     }
 
-    public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, ChangePlanner.Mode stages) {
+    public Translator(
+            Source source, Map<Integer, SqlType> declared, Environment environment, ChangePlanner.Mode stages) {
         parameters = new HashMap<>(declared);
         context = new Context(
                 source,
