@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -99,7 +100,7 @@ final class RestoredRules {
                 .forEach(fallback -> needed.addAll(SequenceNames.usedBy(then, fallback)));
         Map<String, String> names = new HashMap<>();
         for (Relation old : needed) {
-            names.put(SequenceNames.stored(old.schema(), old.name()), restoreSequence(old, owned.contains(old)));
+            names.put(Keywords.qualified(old.schema(), old.name()), restoreSequence(old, owned.contains(old)));
         }
         return names;
     }
@@ -112,7 +113,7 @@ final class RestoredRules {
                         || Sequences.of(now)
                                 .ownedBy(table.schema(), table.name())
                                 .contains(present))) {
-            return SequenceNames.stored(present.schema(), present.name());
+            return Keywords.qualified(present.schema(), present.name());
         }
         String name = freeName(old.schema(), old.name());
         if (present != null) {
@@ -123,7 +124,7 @@ final class RestoredRules {
             sequence = new Sequence(id, sequence.options(), Sequence.Series.from(id, next), sequence.owner());
         }
         createAgain(old, name, old.declared().withSequence(isOwned ? sequence : sequence.ownedBy(null)));
-        return SequenceNames.stored(old.schema(), name);
+        return Keywords.qualified(old.schema(), name);
     }
 
     /** A table that was renamed still has the old names and OIDs of its constraints. */

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.builtin;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.builtin.number.NumericMath;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
@@ -111,8 +110,8 @@ final class Statistics {
                 Aggregates.count(call),
                 Aggregates.numericSum(call),
                 squares,
-                Constants.of(new Datum.Bool(function.endsWith("samp")), SqlType.BOOL),
-                Constants.of(new Datum.Bool(function.startsWith("stddev")), SqlType.BOOL));
+                Constants.bool(function.endsWith("samp")),
+                Constants.bool(function.startsWith("stddev")));
     }
 
     /** From the count, the sum, the sum of squares, whether it is of a sample, and whether its root is wanted. */

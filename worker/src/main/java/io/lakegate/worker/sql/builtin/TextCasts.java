@@ -1,12 +1,8 @@
 package io.lakegate.worker.sql.builtin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -18,11 +14,8 @@ final class TextCasts {
     private TextCasts() {}
 
     static void addTo(RuleBook rules) {
-        JavaCall input = rules.define("input", arguments -> {
-            byte[] text = arguments.text(0).getBytes(UTF_8);
-            PgType type = PgType.withOid(arguments.int4(1)).orElseThrow();
-            return TextInput.parse(type, text, 0, text.length, arguments.style());
-        });
+        JavaCall input = rules.define(
+                "input", a -> Constants.read(PgType.withOid(a.int4(1)).orElseThrow(), a.text(0), a.style()));
         rules.add("cast(text,*)", call -> read(call, input));
         rules.add("cast(*,text)", call -> {
             Value value = call.argument(0);
@@ -31,10 +24,8 @@ final class TextCasts {
                     || value.type().is(BaseType.UUID)
                     || value.type().is(BaseType.OID);
             if (!same) {
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "a cast from %s to text is not supported"
-                                .formatted(value.type().sqlName()));
+                throw SqlException.unsupported(
+                        "a cast from %s to text".formatted(value.type().sqlName()));
             }
             return value.castTo(call.result());
         });

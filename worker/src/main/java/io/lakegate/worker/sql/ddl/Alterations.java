@@ -34,9 +34,9 @@ final class Alterations {
     private final QualifiedName place;
     private Declarations declared;
 
-    Alterations(DdlContext ddl, ColumnDefinitions definitions, Relation relation) {
+    Alterations(DdlContext ddl, Relation relation) {
         this.ddl = ddl;
-        this.definitions = definitions;
+        definitions = ddl.columns();
         this.relation = relation;
         steps = ddl.steps();
         place = ddl.place(relation);
@@ -64,7 +64,7 @@ final class Alterations {
                 inert.columns().forEach(column -> ddl.then(place, (_, current) -> current.requireColumn(column)));
                 Optional.ofNullable(inert.remark()).ifPresent(ddl.steps()::notice);
             } else if (!(action instanceof Action.SetType)) {
-                ddl.then(place, (next, current) -> new Alterations(next, next.columns(), current).alter(action));
+                ddl.then(place, (next, current) -> new Alterations(next, current).alter(action));
             } else if (action.equals(types.getFirst())) {
                 ddl.then(place, (next, current) -> new TypeChanges(next, current).apply(types));
             }
@@ -73,7 +73,7 @@ final class Alterations {
 
     void alter(Action action) {
         if (action instanceof Action.SetDefault && relation.kind() == Relation.Kind.VIEW) {
-            throw unsupported("a default for a view's column");
+            throw SqlException.unsupported("a default for a view's column");
         }
         boolean moves = action instanceof Action.Rename || action instanceof Action.SetSchema;
         boolean movesOrNames = moves || action instanceof Action.RenameColumn;
@@ -103,7 +103,7 @@ final class Alterations {
         if (TableRewrites.touchesNewNested(relation, action.text())) {
             TableRewrites.copy(ddl, relation, place, Map.of());
         }
-        steps.add("ALTER TABLE $1 $2", place.sql(), action);
+        steps.add("ALTER TABLE $1 $2", place, action);
         steps.keep(place.record(), declared);
     }
 
@@ -143,15 +143,13 @@ final class Alterations {
             steps.skip(lenient, SqlState.DUPLICATE_COLUMN, relation.describeColumn(name) + " already exists");
             return false;
         }
-        DdlContext.requireNoTwin(
-                name, relation.columns().stream().map(Attribute::name).toList());
+        DdlContext.requireNoTwin(name, relation.columnNames());
         return true;
     }
 
     private void renameColumn(Action.RenameColumn rename) {
         Attribute column = relation.column(rename.column())
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(rename.column())));
+                .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", rename.column()));
         String from = column.name();
         if (from.equals(rename.to()) || !Lexer.fold(from).equals(Lexer.fold(rename.to()))) {
             isFree(rename.to(), false);
@@ -173,8 +171,8 @@ final class Alterations {
             return;
         }
         ColumnDefinitions.Type type = definitions.type(written.type(), place);
-        Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(written.fallback())
-                .flatMap(given -> definitions.fallback(given, new SqlType.Field(name, type.type()), place));
+        Optional<ColumnDefinitions.Default> fallback =
+                definitions.fallback(written.fallback(), new SqlType.Field(name, type.type()), place);
         Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
                 .map(ColumnDefinitions.Default::sql)
                 .map(value -> Sql.literal(ddl.evaluator().apply(value)));
@@ -195,12 +193,10 @@ final class Alterations {
         new OwnedSequences(ddl).added(place, written);
         GeneratedColumns.declareLater(ddl, place, List.of(written));
         if (constant.isEmpty()) {
-            ddl.then(
-                    place,
-                    (next, table) -> new Alterations(next, next.columns(), table).fill(table.requireColumn(name)));
+            ddl.then(place, (next, table) -> new Alterations(next, table).fill(table.requireColumn(name)));
         }
         if (type.domain() != 0) {
-            ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireInDomain(name));
+            ddl.then(place, (next, table) -> new Alterations(next, table).requireInDomain(name));
         }
         ConstraintChanges.addLater(ddl, place, written.constraints());
     }
@@ -209,7 +205,7 @@ final class Alterations {
         Attribute column = relation.requireColumn(name);
         DomainRules.of(ddl.context(), column).ifPresent(domain -> {
             for (RowCheck check : domain.checks(Value.of(Sql.name(name), column.type()))) {
-                if (ddl.finds(Sql.of("FROM $1 WHERE $2", place.sql(), check.violated()))) {
+                if (ddl.finds(Sql.of("FROM $1 WHERE $2", place, check.violated()))) {
                     throw check.error().apply("");
                 }
             }
@@ -225,7 +221,7 @@ final class Alterations {
             return;
         }
         TableRewrites.requireNoWriters(ddl, relation);
-        if (!ddl.finds(Sql.of("FROM $1", place.sql()))) {
+        if (!ddl.finds(Sql.of("FROM $1", place))) {
             return;
         }
         if (column.generated()) {
@@ -234,17 +230,17 @@ final class Alterations {
             Value stored = new RuleTranslator(ddl.context(), relation).defaultValue(column);
             steps.add(
                     "UPDATE $1 SET $2 = $3",
-                    place.sql(),
+                    place,
                     Sql.name(column.name()),
                     stored.sql().detached());
         }
         if (column.notNull()) {
-            ddl.then(place, (next, table) -> new Alterations(next, next.columns(), table).requireNoNulls(column));
+            ddl.then(place, (next, table) -> new Alterations(next, table).requireNoNulls(column));
         }
     }
 
     private void requireNoNulls(Attribute column) {
-        if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place.sql(), Sql.name(column.name())))) {
+        if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place, Sql.name(column.name())))) {
             throw new SqlException(
                     SqlState.NOT_NULL_VIOLATION, relation.describeColumn(column.name()) + " contains null values");
         }
@@ -260,17 +256,15 @@ final class Alterations {
             return;
         }
         if (relation.columns().size() == 1) {
-            throw unsupported("a table with no columns");
+            throw SqlException.unsupported("a table with no columns");
         }
         Attribute column = relation.requireColumn(drop.column());
         String subject = "column %s of %s".formatted(Keywords.quoteIfNeeded(column.name()), ddl.describe(relation));
         Drops drops = new Drops(ddl);
         drops.dependents().ofColumn(relation, column).forEach(view -> drops.dependent(view, subject));
-        new GeneratedColumns(ddl, relation).readers(column.name()).forEach(reader -> {
-            String name = Keywords.quoteIfNeeded(reader);
-            drops.part("column %s of %s".formatted(name, ddl.describe(relation)), subject);
-            ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE".formatted(place.written(), name));
-        });
+        new GeneratedColumns(ddl, relation)
+                .readers(column.name())
+                .forEach(reader -> drops.column(relation, reader, subject));
         drops.carryOut(List.of(subject), drop.cascade());
         ConstraintChanges.beforeDropOf(ddl, relation, drop.column(), drop.cascade());
         declared = declared.dropping(drop.column());
@@ -286,8 +280,8 @@ final class Alterations {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR, relation.describeColumn(column.name()) + " is a generated column");
         }
-        Optional<ColumnDefinitions.Default> fallback = Optional.ofNullable(set.fallback())
-                .flatMap(given -> definitions.fallback(given, new SqlType.Field(column.name(), column.type()), place));
+        Optional<ColumnDefinitions.Default> fallback =
+                definitions.fallback(set.fallback(), new SqlType.Field(column.name(), column.type()), place);
         String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);
         declared = declared.with(column.name(), declared.column(column.name()).withDefault(text));
         change(Sql.of(
@@ -307,23 +301,19 @@ final class Alterations {
         if (column.notNull() == set.notNull()) {
             return;
         }
-        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", place.sql(), Sql.name(column.name()));
+        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", place, Sql.name(column.name()));
         boolean onlyRecorded = false;
         if (set.notNull()) {
             requireNoNulls(column);
             onlyRecorded = place.isTemporary()
                     || TableRewrites.touchesNewNested(
                             relation, Sql.name(column.name()).text())
-                    || !ddl.context().typing().environment().attempt(Sql.of("$1 SET NOT NULL", alter));
+                    || !ddl.environment().attempt(Sql.of("$1 SET NOT NULL", alter));
         } else if (ddl.layout(relation).column(column.name()).notNull()) {
             steps.add("$1 DROP NOT NULL", alter);
         }
-        steps.keep(
-                place.record(),
+        ddl.keep(
+                relation,
                 declared.with(column.name(), declared.column(column.name()).withNotNull(onlyRecorded)));
-    }
-
-    private static SqlException unsupported(String what) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported");
     }
 }

@@ -57,8 +57,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     Column column(Definition.Column written, QualifiedName table) {
         String name = written.name().last();
         Type type = type(written.type(), table);
-        Optional<Default> fallback = Optional.ofNullable(written.fallback())
-                .flatMap(given -> fallback(given, new SqlType.Field(name, type.type()), table));
+        Optional<Default> fallback = fallback(written.fallback(), new SqlType.Field(name, type.type()), table);
         List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
         fallback.map(Default::sql).ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value)));
         return new Column(
@@ -92,7 +91,10 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     }
 
     /** Empty for NULL, which is no default. */
-    Optional<Default> fallback(Definition.Default written, SqlType.Field column, QualifiedName table) {
+    Optional<Default> fallback(Definition.@Nullable Default written, SqlType.Field column, QualifiedName table) {
+        if (written == null) {
+            return Optional.empty();
+        }
         Expression expression = written.value();
         Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
         Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned);
@@ -132,14 +134,17 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
 
     /** A default that is kept as text. */
     static Definition.Default parsed(String text) {
-        return new Definition.Default(
-                new Parser(new TokenCursor(Lexer.statements(text).getFirst())).expression(), text);
+        return new Definition.Default(new Parser(TokenCursor.of(text)).expression(), text);
     }
 
     /** The value that a default gives, before it is assigned to its column. */
     Value valueOf(String text) {
-        return new ColumnDefinitions(new Context(Lexer.statements(text).getFirst(), context.typing()), evaluator)
-                .value(parsed(text).value());
+        return over(text).value(parsed(text).value());
+    }
+
+    /** For a default that is kept as text, and so has no place in the client's statement. */
+    ColumnDefinitions over(String text) {
+        return new ColumnDefinitions(new Context(Lexer.statement(text), context.typing()), evaluator);
     }
 
     private Value value(Expression expression) {

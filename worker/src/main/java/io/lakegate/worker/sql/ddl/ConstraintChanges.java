@@ -61,8 +61,7 @@ final class ConstraintChanges {
         for (String column : added.keyColumns()) {
             ddl.then(
                     place,
-                    (next, current) ->
-                            new Alterations(next, next.columns(), current).alter(new Action.SetNotNull(column, true)));
+                    (next, current) -> new Alterations(next, current).alter(new Action.SetNotNull(column, true)));
         }
         ddl.then(place, (next, current) -> {
             List<Constraint> kept = new ArrayList<>(current.constraints());
@@ -76,8 +75,7 @@ final class ConstraintChanges {
         ConstraintList all = ddl.catalog().constraints();
         ConstraintList.Entry entry = all.index(table.schema(), name)
                 .flatMap(index -> all.entry(index.oid()))
-                .orElseThrow(() ->
-                        new SqlException(SqlState.UNDEFINED_OBJECT, "index \"%s\" does not exist".formatted(name)));
+                .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_OBJECT, "index", name));
         Constraint index = entry.constraint();
         if (index.kind().isConstraint() || entry.table().oid() != table.oid()) {
             throw new SqlException(
@@ -112,7 +110,7 @@ final class ConstraintChanges {
         }
         ForeignKeys foreign = new ForeignKeys(ddl);
         foreign.release(
-                "constraint %s on table %s".formatted(drop.name(), foreign.shown(table)),
+                "constraint %s on table %s".formatted(drop.name(), ddl.catalog().nameOf(table)),
                 List.of(found.get()),
                 _ -> false,
                 drop.cascade());
@@ -162,7 +160,7 @@ final class ConstraintChanges {
         Predicate<Constraint> mentions = constraint -> constraint.columns().contains(column);
         ForeignKeys foreign = new ForeignKeys(ddl);
         foreign.release(
-                "column %s of table %s".formatted(column, foreign.shown(table)),
+                "column %s of table %s".formatted(column, ddl.catalog().nameOf(table)),
                 table.constraints().stream().filter(mentions).toList(),
                 referrer -> referrer.table().oid() == table.oid() && mentions.test(referrer.constraint()),
                 cascade);

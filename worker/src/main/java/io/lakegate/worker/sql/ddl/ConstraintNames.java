@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** The names that PostgreSQL makes up for constraints and indexes. */
+/** The names that PostgreSQL makes up for constraints, indexes and sequences. */
 final class ConstraintNames {
     private static final int LONGEST = 63;
 
@@ -30,7 +30,7 @@ final class ConstraintNames {
         };
     }
 
-    private static String choose(String table, List<String> columns, String suffix, Predicate<String> taken) {
+    static String choose(String table, List<String> columns, String suffix, Predicate<String> taken) {
         String middle = String.join("_", columns);
         return firstFree(number -> joined(table, middle, suffix + number), taken);
     }

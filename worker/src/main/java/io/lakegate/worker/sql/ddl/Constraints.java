@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,13 @@ final class Constraints {
                         ? key.columns().stream()
                         : Stream.of())
                 .toList();
+    }
+
+    /** Changes the table's constraints, and writes its record. */
+    static void change(DdlContext ddl, Relation table, Consumer<Constraints> change) {
+        Constraints constraints = new Constraints(ddl, table);
+        change.accept(constraints);
+        constraints.keep();
     }
 
     /** Adds a stage for the constraints of CREATE TABLE. */
@@ -270,6 +278,6 @@ final class Constraints {
     }
 
     void keep() {
-        ddl.steps().keep(ddl.place(table).record(), ddl.declarations(table).withConstraints(list));
+        ddl.keep(table, ddl.declarations(table).withConstraints(list));
     }
 }

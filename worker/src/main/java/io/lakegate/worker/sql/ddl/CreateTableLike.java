@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.TypeText;
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -87,9 +86,7 @@ final class CreateTableLike {
             text += " DEFAULT " + column.defaultText();
         }
         if (column.comment() != null && including.contains("comments")) {
-            Sql comment = Sql.literal(column.comment());
-            later.add(next ->
-                    next.steps().add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), comment));
+            later.add(next -> next.commentOnColumn(place, column.name(), column.comment()));
         }
         return text;
     }

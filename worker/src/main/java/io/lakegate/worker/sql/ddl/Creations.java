@@ -38,7 +38,7 @@ final class Creations {
         steps = ddl.steps();
     }
 
-    void table(Definition.CreateTable create, ColumnDefinitions definitions) {
+    void table(Definition.CreateTable create) {
         QualifiedName place = ddl.placeFor(create.head(), create.head().temporary());
         if (!mayCreate(create.head(), place, "table")) {
             return;
@@ -49,7 +49,7 @@ final class Creations {
         List<Sql> elements = new ArrayList<>();
         Declarations declared = traits(create.head(), place);
         for (Definition.Column written : create.columns()) {
-            ColumnDefinitions.Column column = definitions.column(written, place);
+            ColumnDefinitions.Column column = ddl.columns().column(written, place);
             boolean notNull = written.notNull() || key.contains(written.name().last());
             elements.add(Sql.concat(column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
             declared = declared.with(written.name().last(), column.declared());
@@ -115,9 +115,8 @@ final class Creations {
     void recursiveView(Definition.CreateRecursiveView create) {
         String name = Keywords.quoteIfNeeded(create.head().name().last());
         String query = "WITH RECURSIVE %1$s%2$s AS (%3$s) SELECT * FROM %1$s"
-                .formatted(name, QueryText.list(create.columns()), new QueryText(create.query()).text());
-        fromQuery(new Definition.CreateFromQuery(
-                create.head(), "view", List.of(), Lexer.statements(query).getFirst(), true));
+                .formatted(name, Keywords.list(create.columns()), new QueryText(create.query()).text());
+        fromQuery(new Definition.CreateFromQuery(create.head(), "view", List.of(), Lexer.statement(query), true));
     }
 
     void fromQuery(Definition.CreateFromQuery create) {
@@ -173,7 +172,7 @@ final class Creations {
                 head(head, place, view ? "VIEW" : "TABLE"),
                 list.isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.list(list)),
                 query);
-        replaced.ifPresent(old -> Views.comment(ddl, old, place));
+        replaced.ifPresent(old -> ddl.copyComment(old, place));
         steps.keep(place.record(), declared);
         Partitions.created(ddl, place, head.options().layout());
     }
@@ -204,7 +203,7 @@ final class Creations {
 
     private static List<String> names(Definition.CreateFromQuery create, QueryRows rows) {
         if (rows.outputs().isEmpty()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a relation with no columns is not supported");
+            throw SqlException.unsupported("a relation with no columns");
         }
         if (create.columns().size() > rows.outputs().size()) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "too many column names were specified");

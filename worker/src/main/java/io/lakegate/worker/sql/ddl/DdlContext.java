@@ -1,7 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -9,28 +7,35 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.Context;
-import io.lakegate.worker.sql.query.QueryText;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import io.lakegate.worker.sql.syntax.DefinitionParser;
-import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what a definition names, or where it goes, and fails as PostgreSQL does. */
 public record DdlContext(Context context, Catalog catalog, String alias, Steps steps, Function<Sql, String> evaluator) {
     /** For a new stage, which sees the catalog as it is now. */
     public static DdlContext of(Context context, String alias, Function<Sql, String> evaluator) {
         return new DdlContext(context, context.typing().environment().catalog(), alias, new Steps(), evaluator);
+    }
+
+    Environment environment() {
+        return context.typing().environment();
     }
 
     ColumnDefinitions columns() {
@@ -49,7 +54,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** Adds a definition in PostgreSQL's SQL as a stage. */
     void thenDefine(String definition) {
-        Source source = Lexer.statements(definition).getFirst();
+        Source source = Lexer.statement(definition);
         then(
                 source,
                 next -> new Definitions(next)
@@ -167,10 +172,8 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
             if (other.equalsIgnoreCase(name)
                     && !other.equals(name)
                     && Lexer.fold(other).equals(Lexer.fold(name))) {
-                throw new SqlException(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "the names \"%s\" and \"%s\" differ only in letter case, which is not supported"
-                                .formatted(name, other));
+                throw SqlException.unsupported(
+                        "the names \"%s\" and \"%s\" differ only in letter case, which".formatted(name, other));
             }
         }
     }
@@ -193,7 +196,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         if (found.isEmpty()) {
             String shown = noun.equals("relation") && !ifExists ? name.written() : name.last();
             steps.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
-        } else if (found.get().origin() == Relation.Origin.SYSTEM || found.get().origin() == Relation.Origin.DELTA) {
+        } else if (!found.get().origin().isWritable()) {
             throw new SqlException(
                     SqlState.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is read-only".formatted(name.last()));
         }
@@ -213,10 +216,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** As messages call it, with its schema if the search path would not find it. */
     String describe(Relation relation) {
-        return relation.kind().noun() + " "
-                + (catalog.isVisible(relation)
-                        ? Keywords.quoteIfNeeded(relation.name())
-                        : QueryText.qualified(relation.schema(), relation.name()));
+        return relation.kind().noun() + " " + catalog.nameOf(relation);
     }
 
     /** What DuckDB takes it for. */
@@ -225,18 +225,51 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     }
 
     Layout layout(Relation table) {
-        return context.typing().environment().layout(table.oid());
+        return environment().layout(table.oid());
     }
 
-    /** False for what goes wherever its table goes: an index, or a sequence that a column owns. */
-    static boolean standsAlone(Relation relation) {
-        return relation.kind() == Relation.Kind.SEQUENCE
-                ? requireNonNull(relation.declared().sequence()).owner() == null
-                : relation.kind() != Relation.Kind.INDEX;
+    /** Oldest first, and without what goes wherever its table goes: indexes, and sequences that columns own. */
+    static List<Relation> standalone(Namespace schema) {
+        return schema.relations().values().stream()
+                .filter(relation -> relation.kind() == Relation.Kind.SEQUENCE
+                        ? Sequences.definition(relation).owner() == null
+                        : relation.kind() != Relation.Kind.INDEX)
+                .sorted(Comparator.comparingLong(Relation::oid))
+                .toList();
     }
 
     /** All that must be remembered of a relation as it is now. What a plain DuckDB has outdated is gone from it. */
     Declarations declarations(Relation relation) {
         return relation.declared().retaining(column -> relation.column(column).isPresent());
+    }
+
+    /** Writes the relation's record. */
+    void keep(Relation relation, Declarations declared) {
+        steps.keep(place(relation).record(), declared);
+    }
+
+    void redeclare(Relation table, String column, UnaryOperator<Declarations.Column> change) {
+        keep(table, declarations(table).changing(column, change));
+    }
+
+    /** Drops the relation and its record, whatever depends on it. */
+    void drop(Relation relation) {
+        steps.add("DROP $1 $2", engineKind(relation), place(relation));
+        keep(relation, Declarations.NONE);
+    }
+
+    void comment(Relation relation, QualifiedName name, @Nullable String text) {
+        steps.add("COMMENT ON $1 $2 IS $3", engineKind(relation), name, Sql.literalOrNull(text));
+    }
+
+    /** DuckDB does not carry a comment over to what replaces a relation. */
+    void copyComment(Relation relation, QualifiedName to) {
+        if (relation.comment() != null) {
+            comment(relation, to, relation.comment());
+        }
+    }
+
+    void commentOnColumn(QualifiedName table, String column, @Nullable String text) {
+        steps.add("COMMENT ON COLUMN $1.$2 IS $3", table, Sql.name(column), Sql.literalOrNull(text));
     }
 }

@@ -11,7 +11,6 @@ import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,13 +23,11 @@ public final class Definitions {
     private final Steps steps;
     private final Catalog catalog;
     private final DdlContext ddl;
-    private final ColumnDefinitions columns;
 
     public Definitions(DdlContext ddl) {
         this.ddl = ddl;
         steps = ddl.steps();
         catalog = ddl.catalog();
-        columns = ddl.columns();
     }
 
     public Steps translate(Definition definition) {
@@ -40,7 +37,7 @@ public final class Definitions {
 
     private void add(Definition definition) {
         switch (definition) {
-            case Definition.CreateTable create -> new Creations(ddl).table(create, columns);
+            case Definition.CreateTable create -> new Creations(ddl).table(create);
             case Definition.CreateFromQuery create -> new Creations(ddl).fromQuery(create);
             case Definition.CreateSchema create -> createSchema(create);
             case Definition.Drop drop when drop.object().equals("schema") -> dropSchemas(drop);
@@ -54,8 +51,6 @@ public final class Definitions {
             case Definition.OfIndex index -> new Indexes(ddl).translate(index.statement());
             case Definition.CreateSequence create -> new SequenceDefinitions(ddl).create(create);
             case Definition.AlterSequence alter -> new SequenceDefinitions(ddl).alter(alter);
-            case Definition.Comment comment
-            when comment.object().equals("sequence") -> new SequenceDefinitions(ddl).comment(comment);
             case Definition.Comment comment -> comment(comment);
             case Definition.Truncate truncate -> truncate(truncate);
             case Definition.CreateRecursiveView create -> new Creations(ddl).recursiveView(create);
@@ -78,10 +73,9 @@ public final class Definitions {
             subject.columns().forEach(column -> relation.requireColumn(column));
         } else if (subject.object().equals("schema")
                 && catalog.namespace(name.last()).isEmpty()) {
-            throw new SqlException(SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name.last()));
+            throw SqlException.missing(SqlState.INVALID_SCHEMA_NAME, "schema", name.last());
         } else if (subject.object().equals("database") && !name.last().equals(catalog.database())) {
-            throw new SqlException(
-                    SqlState.INVALID_CATALOG_NAME, "database \"%s\" does not exist".formatted(name.last()));
+            throw SqlException.missing(SqlState.INVALID_CATALOG_NAME, "database", name.last());
         }
     }
 
@@ -103,7 +97,7 @@ public final class Definitions {
     private void createSchema(Definition.CreateSchema create) {
         Name owner = create.owner();
         if (owner != null && !OWN_ROLE.contains(owner.last()) && !owner.last().equals(catalog.user())) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a schema for another role is not supported");
+            throw SqlException.unsupported("a schema for another role");
         }
         String name = create.name().equals(owner) ? catalog.user() : schemaName(create.name());
         if (name.startsWith("pg_") || Lexer.fold(name).equals(Declarations.SCHEMA)) {
@@ -133,10 +127,7 @@ public final class Definitions {
                 .toList();
         Drops drops = new Drops(ddl);
         for (Namespace schema : schemas) {
-            schema.relations().values().stream()
-                    .filter(DdlContext::standsAlone)
-                    .sorted(Comparator.comparingLong(Relation::oid))
-                    .forEach(relation -> drops.dependent(relation, "schema " + schema.name()));
+            DdlContext.standalone(schema).forEach(relation -> drops.dependent(relation, "schema " + schema.name()));
         }
         drops.carryOut(schemas.stream().map(schema -> "schema " + schema.name()).toList(), drop.cascade());
         for (Namespace schema : schemas) {
@@ -159,11 +150,8 @@ public final class Definitions {
         List<Relation> relations = drop.names().stream()
                 .flatMap(name -> ddl.existing(name, drop.object(), drop.ifExists()).stream())
                 .map(relation -> DdlContext.requireKind(relation, drop.object()))
-                .distinct()
                 .toList();
-        Drops drops = new Drops(ddl);
-        drops.named(relations);
-        drops.carryOut(relations.stream().map(ddl::describe).toList(), drop.cascade());
+        Drops.drop(ddl, relations, drop.cascade());
     }
 
     private void truncate(Definition.Truncate truncate) {
@@ -172,7 +160,7 @@ public final class Definitions {
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
-            steps.add("TRUNCATE $1", ddl.place(table).sql());
+            steps.add("TRUNCATE $1", ddl.place(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);
             }
@@ -181,37 +169,27 @@ public final class Definitions {
 
     private void comment(Definition.Comment comment) {
         String text = comment.text();
-        Sql literal = Sql.literalOrNull(text);
-        List<String> parts = comment.name().parts();
+        Name name = comment.name();
         switch (comment.object()) {
             case "schema" ->
                 namespace(schemaName(comment.name()), false)
                         .ifPresent(schema -> steps.keep(
                                 schemaRecord(schema.name()), new Declarations(Map.of(), null, List.of(), text)));
             case "column" -> {
-                if (parts.size() == 1) {
+                if (name.parts().size() == 1) {
                     throw new SqlException(SqlState.SYNTAX_ERROR, "column name must be qualified");
                 }
-                Relation relation = ddl.existing(new Name(
-                        parts.subList(0, parts.size() - 1), comment.name().at()));
-                Attribute column = relation.requireColumn(parts.getLast());
-                QualifiedName place = ddl.place(relation);
+                Relation relation = ddl.existing(name.parent());
+                Attribute column = relation.requireColumn(name.last());
                 if (relation.kind().isStored()) {
-                    steps.add("COMMENT ON COLUMN $1.$2 IS $3", place.sql(), Sql.name(column.name()), literal);
+                    ddl.commentOnColumn(ddl.place(relation), column.name(), text);
                 } else {
-                    steps.keep(
-                            place.record(),
-                            ddl.declarations(relation)
-                                    .with(column.name(), Declarations.Column.of(column.type(), null, text)));
+                    ddl.redeclare(relation, column.name(), _ -> Declarations.Column.of(column.type(), null, text));
                 }
             }
             default -> {
                 Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), comment.object());
-                steps.add(
-                        "COMMENT ON $1 $2 IS $3",
-                        DdlContext.engineKind(relation),
-                        ddl.place(relation).sql(),
-                        literal);
+                ddl.comment(relation, ddl.place(relation), text);
             }
         }
     }

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.QueryText;
@@ -27,9 +26,7 @@ final class DependentViews {
     DependentViews(DdlContext ddl) {
         this.ddl = ddl;
         for (Relation view : ddl.catalog().relations()) {
-            if (view.kind().hasQuery()
-                    && view.origin() != Relation.Origin.SYSTEM
-                    && view.origin() != Relation.Origin.DELTA) {
+            if (view.kind().hasQuery() && view.origin().isWritable()) {
                 ddl.catalog().dependencies(view).stream()
                         .filter(read -> !view.declared().uses().isEmpty() || !definesCommonTable(view, read.name()))
                         .forEach(read -> readers.computeIfAbsent(read.oid(), _ -> new ArrayList<>())
@@ -57,7 +54,7 @@ final class DependentViews {
     }
 
     private static TokenCursor words(Relation view) {
-        return new TokenCursor(Lexer.statements(view.viewSql().orElseThrow()).getFirst());
+        return TokenCursor.of(view.viewSql().orElseThrow());
     }
 
     List<Relation> of(Relation relation) {

@@ -17,7 +17,6 @@ import io.lakegate.worker.sql.syntax.TypeStatement;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,7 @@ record DomainDefinitions(DdlContext ddl) {
                             .formatted(value.type().name()));
         }
         if (base.domain() != 0) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a domain over a domain is not supported");
+            throw SqlException.unsupported("a domain over a domain");
         }
         Declarations.Column column = Declarations.Column.NONE
                 .withType(base.type())
@@ -48,8 +47,8 @@ record DomainDefinitions(DdlContext ddl) {
     }
 
     private @Nullable String text(Definition.@Nullable Default fallback, SqlType type, QualifiedName place) {
-        return Optional.ofNullable(fallback)
-                .flatMap(given -> ddl.columns().fallback(given, new SqlType.Field(VALUE, type), place))
+        return ddl.columns()
+                .fallback(fallback, new SqlType.Field(VALUE, type), place)
                 .map(ColumnDefinitions.Default::text)
                 .orElse(null);
     }
@@ -62,10 +61,10 @@ record DomainDefinitions(DdlContext ddl) {
             case TypeStatement.DropCheck drop -> drop(domain, drop);
             case TypeStatement.SetDefault set -> {
                 String text = text(set.fallback(), domain.columns().getFirst().type(), ddl.place(domain));
-                keep(domain, declared.with(VALUE, value.withDefault(text)));
+                ddl.keep(domain, declared.with(VALUE, value.withDefault(text)));
             }
             case TypeStatement.SetNotNull set -> {
-                keep(domain, declared.with(VALUE, value.withNotNull(set.notNull())));
+                ddl.keep(domain, declared.with(VALUE, value.withNotNull(set.notNull())));
                 if (set.notNull()) {
                     ddl.then(next -> new DomainDefinitions(next)
                             .requireNone(
@@ -77,10 +76,6 @@ record DomainDefinitions(DdlContext ddl) {
             }
             default -> throw new IllegalStateException("not particular to a domain: " + statement);
         }
-    }
-
-    private void keep(Relation domain, Declarations declared) {
-        ddl.steps().keep(ddl.place(domain).record(), declared);
     }
 
     private void add(Relation domain, ConstraintSyntax written) {
@@ -96,8 +91,8 @@ record DomainDefinitions(DdlContext ddl) {
                     SqlState.DUPLICATE_OBJECT,
                     "constraint \"%s\" for domain \"%s\" already exists".formatted(name, domain.name()));
         }
-        for (int number = 0; name == null || taken.contains(name); number++) {
-            name = domain.name() + "_check" + (number == 0 ? "" : Integer.toString(number));
+        if (name == null) {
+            name = ConstraintNames.firstFree(number -> domain.name() + "_check" + number, taken::contains);
         }
         Constraint check = new Constraints(ddl, domain).define(written).identified(Oids.anyDeclared(), name);
         checks.add(check);
@@ -108,13 +103,13 @@ record DomainDefinitions(DdlContext ddl) {
                     SqlState.CHECK_VIOLATION,
                     "values that violate the new constraint");
         }
-        keep(domain, domain.declared().withConstraints(checks));
+        ddl.keep(domain, domain.declared().withConstraints(checks));
     }
 
     private void drop(Relation domain, TypeStatement.DropCheck drop) {
         List<Constraint> checks = new ArrayList<>(domain.declared().constraints());
         if (checks.removeIf(check -> check.name().equals(drop.name()))) {
-            keep(domain, domain.declared().withConstraints(checks));
+            ddl.keep(domain, domain.declared().withConstraints(checks));
         } else {
             String message = "constraint \"%s\" of domain \"%s\" does not exist".formatted(drop.name(), domain.name());
             ddl.steps().skip(drop.ifExists(), SqlState.UNDEFINED_OBJECT, message);
@@ -125,7 +120,7 @@ record DomainDefinitions(DdlContext ddl) {
         for (TypeUses.Use use : new TypeUses(ddl, domain).all()) {
             Relation table = use.relation();
             Value held = Value.of(Sql.name(use.column().name()), use.column().type());
-            if (ddl.finds(Sql.of("FROM $1 WHERE $2", ddl.place(table).sql(), isBad.apply(held)))) {
+            if (ddl.finds(Sql.of("FROM $1 WHERE $2", ddl.place(table), isBad.apply(held)))) {
                 throw new SqlException(
                         state,
                         "column \"%s\" of table \"%s\" contains %s"
@@ -135,7 +130,7 @@ record DomainDefinitions(DdlContext ddl) {
         new TypeUses(ddl, domain)
                 .all().stream().map(TypeUses.Use::relation).distinct().forEach(table -> {
                     TableRewrites.requireNoWriters(ddl, table);
-                    ddl.steps().keep(ddl.place(table).record(), ddl.declarations(table));
+                    ddl.keep(table, ddl.declarations(table));
                 });
     }
 }

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers all that goes with what is dropped, and refuses unless the statement says CASCADE. */
 final class Drops {
@@ -30,10 +31,38 @@ final class Drops {
         dependents = new DependentViews(ddl);
     }
 
-    /** Those that the statement names. */
-    void named(List<Relation> relations) {
-        relations.forEach(relation -> doomed.put(relation.oid(), relation));
-        relations.forEach(this::readersOf);
+    /** Drops those that a statement names. */
+    static void drop(DdlContext ddl, List<Relation> named, boolean cascade) {
+        List<Relation> relations = named.stream().distinct().toList();
+        Drops drops = new Drops(ddl);
+        relations.forEach(relation -> drops.doomed.put(relation.oid(), relation));
+        relations.forEach(drops::readersOf);
+        drops.carryOut(relations.stream().map(ddl::describe).toList(), cascade);
+    }
+
+    /** @param subject what cannot be dropped, or null for several objects */
+    static SqlException refusal(@Nullable String subject, String dependents) {
+        String message = subject == null
+                ? "cannot drop desired object(s) because other objects depend on them"
+                : "cannot drop %s because other objects depend on it".formatted(subject);
+        return new SqlException(SqlState.DEPENDENT_OBJECTS_STILL_EXIST, message)
+                .withDetail(dependents)
+                .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+    }
+
+    static SqlException requiredBy(String subject, String owner) {
+        return new SqlException(
+                        SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
+                        "cannot drop %s because %s requires it".formatted(subject, owner))
+                .withHint("You can drop %s instead.".formatted(owner));
+    }
+
+    /** A column that goes with what is dropped. */
+    void column(Relation table, String column, String on) {
+        String name = Keywords.quoteIfNeeded(column);
+        note("column %s of %s".formatted(name, ddl.describe(table)), on);
+        ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE"
+                .formatted(ddl.place(table).written(), name));
     }
 
     private void readersOf(Relation relation) {
@@ -44,8 +73,7 @@ final class Drops {
         }
     }
 
-    /** Something less than a relation, which the caller drops. */
-    void part(String described, String on) {
+    private void note(String described, String on) {
         reasons.add(described + " depends on " + on);
         cascades.add("drop cascades to " + described);
     }
@@ -53,8 +81,7 @@ final class Drops {
     /** @param on what it depends on, as messages call that */
     void dependent(Relation relation, String on) {
         if (doomed.putIfAbsent(relation.oid(), relation) == null) {
-            reasons.add(ddl.describe(relation) + " depends on " + on);
-            cascades.add("drop cascades to " + ddl.describe(relation));
+            note(ddl.describe(relation), on);
             readersOf(relation);
         }
     }
@@ -75,13 +102,7 @@ final class Drops {
             new TypeUses(ddl, types.remove()).drop(this, doomed.values());
         }
         if (!reasons.isEmpty() && !cascade) {
-            throw new SqlException(
-                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                            subjects.size() == 1
-                                    ? "cannot drop %s because other objects depend on it".formatted(subjects.getFirst())
-                                    : "cannot drop desired object(s) because other objects depend on them")
-                    .withDetail(listed(reasons))
-                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+            throw refusal(subjects.size() == 1 ? subjects.getFirst() : null, listed(reasons));
         }
         new ForeignKeys(ddl).release(doomed.values(), cascade);
         new SequenceDrops(ddl).along(doomed.values(), cascade);
@@ -93,13 +114,7 @@ final class Drops {
                             "drop cascades to %d other objects".formatted(cascades.size()))
                     .withDetail(listed(cascades)));
         }
-        for (Relation relation : doomed.values()) {
-            steps.add(
-                    "DROP $1 $2",
-                    DdlContext.engineKind(relation),
-                    ddl.place(relation).sql());
-            steps.keep(ddl.place(relation).record(), Declarations.NONE);
-        }
+        doomed.values().forEach(ddl::drop);
     }
 
     private static String listed(List<String> lines) {

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.worker.sql.command.StatementHead;
-import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -124,8 +123,7 @@ public final class DuckDbDefinitions {
         if (Partitions.isAction(context.copy(action).text())) {
             ddl.then(
                     place,
-                    (next, current) ->
-                            new Alterations(next, next.columns(), current).alter(new Definition.Action.Other(action)));
+                    (next, current) -> new Alterations(next, current).alter(new Definition.Action.Other(action)));
             return true;
         }
         boolean adds = in.at("add");
@@ -140,7 +138,7 @@ public final class DuckDbDefinitions {
             return false;
         }
         ddl.then(place, (next, current) -> {
-            next.steps().add("ALTER TABLE $1 $2", place.sql(), words);
+            next.steps().add("ALTER TABLE $1 $2", place, words);
             TableRewrites.afterAdding(next, place, words.text());
             if (adds) {
                 TableRewrites.renewInlinedRows(next, place);
@@ -192,15 +190,8 @@ public final class DuckDbDefinitions {
                 new TableRewrites.Replacement(type, column.fallback(), Value.of(value, SqlType.OPAQUE));
         QualifiedName place = stage.place(table);
         TableRewrites.copy(stage, table, place, Map.of(column.name(), replacement), layout);
-        Declarations declared = stage.declarations(table);
-        stage.steps()
-                .keep(
-                        place.record(),
-                        declared.with(
-                                column.name(),
-                                declared.column(column.name())
-                                        .withType(SqlType.OPAQUE)
-                                        .withDomain(0)));
+        stage.redeclare(
+                table, column.name(), was -> was.withType(SqlType.OPAQUE).withDomain(0));
         stage.then(place, (next, changed) -> new Constraints(next, changed).retyped(column.name()));
     }
 }

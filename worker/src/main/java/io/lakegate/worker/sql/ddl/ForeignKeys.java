@@ -8,7 +8,6 @@ import io.lakegate.worker.sql.schema.ConstraintList;
 import io.lakegate.worker.sql.schema.ConstraintList.Entry;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax;
-import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -156,7 +155,7 @@ final class ForeignKeys {
         Set<Long> oids = tables.stream().map(Relation::oid).collect(Collectors.toSet());
         for (Relation table : tables) {
             release(
-                    table.kind().noun() + " " + shown(table),
+                    table.kind().noun() + " " + ddl.catalog().nameOf(table),
                     table.constraints(),
                     referrer -> oids.contains(referrer.table().oid()),
                     cascade);
@@ -173,17 +172,15 @@ final class ForeignKeys {
         List<String> referrers = dropped.stream()
                 .flatMap(key -> all.referrers(key).stream())
                 .filter(goesAnyway.negate())
-                .map(entry ->
-                        "constraint %s on table %s".formatted(entry.constraint().name(), shown(entry.table())))
+                .map(entry -> "constraint %s on table %s"
+                        .formatted(entry.constraint().name(), ddl.catalog().nameOf(entry.table())))
                 .toList();
         if (!referrers.isEmpty() && !cascade) {
-            throw new SqlException(
-                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                            "cannot drop %s because other objects depend on it".formatted(object))
-                    .withDetail(referrers.stream()
+            throw Drops.refusal(
+                    object,
+                    referrers.stream()
                             .map(referrer -> referrer + " depends on " + object)
-                            .collect(Collectors.joining("\n")))
-                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+                            .collect(Collectors.joining("\n")));
         }
         referrers.forEach(
                 referrer -> ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to " + referrer));
@@ -220,10 +217,5 @@ final class ForeignKeys {
                 .notice(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "truncate cascades to table \"%s\"".formatted(referring.name()));
-    }
-
-    String shown(Relation table) {
-        String name = Keywords.quoteIfNeeded(table.name());
-        return ddl.catalog().isVisible(table) ? name : Keywords.quoteIfNeeded(table.schema()) + "." + name;
     }
 }

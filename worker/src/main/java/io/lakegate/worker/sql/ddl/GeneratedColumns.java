@@ -3,15 +3,14 @@ package io.lakegate.worker.sql.ddl;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.ChangedTable;
-import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.ConstraintSyntax;
 import io.lakegate.worker.sql.syntax.Definition;
+import io.lakegate.worker.sql.syntax.Expression;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +22,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
     /** An expression can be checked only once the table has its columns. */
     static void declareLater(DdlContext ddl, QualifiedName place, List<Definition.Column> columns) {
         for (Definition.Column column : columns) {
-            ConstraintSyntax.Written expression = column.generation();
+            Expression.Part expression = column.generation();
             if (expression != null) {
                 ddl.then(
                         place,
@@ -33,7 +32,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
         }
     }
 
-    private void declare(String name, ConstraintSyntax.Written written, List<Definition.Column> beside) {
+    private void declare(String name, Expression.Part written, List<Definition.Column> beside) {
         RowExpressions.Checked checked =
                 new RowExpressions(ddl.context(), ddl.evaluator(), table).check(written, RowExpressions.Use.GENERATED);
         for (String read : checked.columns()) {
@@ -49,11 +48,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
         }
         Generation generation = new Generation(checked.text(), checked.shown(), checked.columns());
         new RuleTranslator(ddl.context(), table).generated(table.requireColumn(name), generation);
-        Declarations declared = ddl.declarations(table);
-        ddl.steps()
-                .keep(
-                        ddl.place(table).record(),
-                        declared.with(name, declared.column(name).withGeneration(generation)));
+        ddl.redeclare(table, name, column -> column.withGeneration(generation));
     }
 
     /** Computes the column for the rows that are there. */
@@ -66,7 +61,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
         ddl.steps()
                 .add(
                         "UPDATE $1 AS $2 SET $3 = $4",
-                        ddl.place(table).sql(),
+                        ddl.place(table),
                         Sql.name(ChangedTable.ROW),
                         Sql.name(column.name()),
                         value);

@@ -32,13 +32,13 @@ public record Identities(DdlContext ddl, Relation table) {
                             Sequences.of(ddl.catalog()).requireIdentityOf(table, column.name()),
                             new SequenceOptions(ddl.context(), alter.options(), column.type()));
             if (alter.identity() != Identity.NONE) {
-                OwnedSequences.redeclare(ddl, table, column.name(), was -> was.withIdentity(alter.identity()));
+                ddl.redeclare(table, column.name(), was -> was.withIdentity(alter.identity()));
             }
         } else {
             List<Relation> owned = Sequences.of(ddl.catalog()).identityOf(table, column.name()).stream()
                     .toList();
             new SequenceDrops(ddl).drop(owned, table, column.name(), false);
-            OwnedSequences.redeclare(ddl, table, column.name(), was -> was.withIdentity(Identity.NONE));
+            ddl.redeclare(table, column.name(), was -> was.withIdentity(Identity.NONE));
         }
     }
 

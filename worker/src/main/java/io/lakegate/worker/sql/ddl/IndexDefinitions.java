@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a table's keys and indexes from what was written. They have no name and no OID yet. */
-final class IndexDefinitions {
+record IndexDefinitions(Context context, Relation table, RowExpressions expressions) {
     private static final int MOST_COLUMNS = 32;
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
     private static final Set<BaseType> COLLATED =
@@ -40,16 +40,6 @@ final class IndexDefinitions {
             "gist", Set.of("fillfactor", "buffering"),
             "gin", Set.of("fastupdate", "gin_pending_list_limit"),
             "brin", Set.of("pages_per_range", "autosummarize"));
-
-    private final Context context;
-    private final Relation table;
-    private final RowExpressions expressions;
-
-    IndexDefinitions(Context context, Relation table, RowExpressions expressions) {
-        this.context = context;
-        this.table = table;
-        this.expressions = expressions;
-    }
 
     Constraint key(ConstraintSyntax.Key key, Status status) {
         Set<String> seen = new HashSet<>();
@@ -72,7 +62,7 @@ final class IndexDefinitions {
     Constraint index(IndexStatement.Create create) {
         String method = create.method();
         if (OperatorClasses.method(method).isEmpty()) {
-            throw new SqlException(SqlState.UNDEFINED_OBJECT, "access method \"%s\" does not exist".formatted(method));
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "access method", method);
         }
         List<String> included = create.clauses().included();
         requireOf(method, create.unique(), Set.of("btree"), "unique indexes");
@@ -120,8 +110,7 @@ final class IndexDefinitions {
         for (String option : options) {
             String name = option.substring(0, option.indexOf('='));
             if (!OPTIONS.getOrDefault(method, Set.of("fillfactor")).contains(name)) {
-                throw new SqlException(
-                        SqlState.INVALID_PARAMETER_VALUE, "unrecognized parameter \"%s\"".formatted(name));
+                throw SqlException.invalidParameter("unrecognized parameter \"%s\"".formatted(name));
             }
         }
     }
@@ -133,9 +122,7 @@ final class IndexDefinitions {
         columns.addAll(checked.columns());
         String collation = element.collation();
         if (collation != null && !COLLATIONS.contains(collation)) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "collation \"%s\" in an index is not supported".formatted(collation));
+            throw SqlException.unsupported("collation \"%s\" in an index".formatted(collation));
         }
         if (collation != null && !COLLATED.contains(checked.type().base())) {
             throw new SqlException(

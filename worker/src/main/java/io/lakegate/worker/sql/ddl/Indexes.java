@@ -16,12 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Statements about indexes. An index is only a part of its table's record: nothing is built. */
-final class Indexes {
-    private final DdlContext ddl;
-
-    Indexes(DdlContext ddl) {
-        this.ddl = ddl;
-    }
+record Indexes(DdlContext ddl) {
 
     void translate(IndexStatement statement) {
         switch (statement) {
@@ -81,22 +76,16 @@ final class Indexes {
         Constraint index = entry.constraint();
         ForeignKeys foreign = new ForeignKeys(ddl);
         if (index.kind().isConstraint()) {
-            String owner = "constraint %s on table %s".formatted(index.name(), foreign.shown(entry.table()));
-            throw new SqlException(
-                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                            "cannot drop index %s because %s requires it".formatted(index.name(), owner))
-                    .withHint("You can drop %s instead.".formatted(owner));
+            String owner = "constraint %s on table %s"
+                    .formatted(index.name(), ddl.catalog().nameOf(entry.table()));
+            throw Drops.requiredBy("index " + index.name(), owner);
         }
         foreign.release("index " + index.name(), List.of(index), _ -> false, cascade);
-        Constraints constraints = new Constraints(ddl, entry.table());
-        constraints.remove(index);
-        constraints.keep();
+        Constraints.change(ddl, entry.table(), constraints -> constraints.remove(index));
     }
 
     private void rename(Entry entry, String name) {
-        Constraints constraints = new Constraints(ddl, entry.table());
-        constraints.rename(entry.constraint(), name);
-        constraints.keep();
+        Constraints.change(ddl, entry.table(), constraints -> constraints.rename(entry.constraint(), name));
     }
 
     private void options(Entry entry, IndexStatement.Options change) {
@@ -120,9 +109,7 @@ final class Indexes {
     }
 
     private void replace(Relation table, Constraint changed) {
-        Constraints constraints = new Constraints(ddl, table);
-        constraints.replace(changed);
-        constraints.keep();
+        Constraints.change(ddl, table, constraints -> constraints.replace(changed));
     }
 
     private Optional<Entry> existing(Name name, String noun, boolean ifExists) {

@@ -1,11 +1,8 @@
 package io.lakegate.worker.sql.ddl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
-import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Owner;
@@ -17,11 +14,9 @@ import io.lakegate.worker.sql.syntax.SequenceSyntax.Generated;
 import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 
 /** Gives columns their sequences, and keeps those with their table. */
 record OwnedSequences(DdlContext ddl) {
-    private static final int NAME_BYTES = 63;
 
     /** For a new table. A plain DuckDB, or OR REPLACE, may have dropped one of its name and left the sequences. */
     void created(QualifiedName table, List<Definition.Column> columns) {
@@ -58,8 +53,7 @@ record OwnedSequences(DdlContext ddl) {
         Identity identity = generated.identity();
         new SequenceDefinitions(ddl)
                 .create(place, given, new Owner(table.name(), column.name(), identity != Identity.NONE));
-        redeclare(
-                ddl,
+        ddl.redeclare(
                 table,
                 column.name(),
                 was -> identity == Identity.NONE
@@ -80,14 +74,9 @@ record OwnedSequences(DdlContext ddl) {
                                         options,
                                         options.start(),
                                         new Owner(table.name(), column.name(), true));
-                        redeclare(next, table, column.name(), was -> was.withIdentity(column.identity()));
+                        next.redeclare(table, column.name(), was -> was.withIdentity(column.identity()));
                     }));
         }
-    }
-
-    static void redeclare(DdlContext ddl, Relation table, String column, UnaryOperator<Declarations.Column> change) {
-        Declarations declared = ddl.declarations(table);
-        ddl.steps().keep(ddl.place(table).record(), declared.with(column, change.apply(declared.column(column))));
     }
 
     private QualifiedName beside(Relation table, Definition.Name name) {
@@ -104,32 +93,13 @@ record OwnedSequences(DdlContext ddl) {
         return ddl.place(table).named(name.last());
     }
 
-    /** As PostgreSQL names it: the longer part is cut first, and a number is added if the name is taken. */
     private QualifiedName freePlace(Relation table, String column) {
-        for (int number = 0; ; number++) {
-            String label = "_seq" + (number == 0 ? "" : number);
-            String first = table.name();
-            String second = column;
-            while (bytes(first + "_" + second + label) > NAME_BYTES) {
-                if (bytes(first) > bytes(second)) {
-                    first = shortened(first);
-                } else {
-                    second = shortened(second);
-                }
-            }
-            QualifiedName place = ddl.place(table).named(first + "_" + second + label);
-            if (ddl.occupant(place).isEmpty()) {
-                return place;
-            }
-        }
-    }
-
-    private static int bytes(String text) {
-        return text.getBytes(UTF_8).length;
-    }
-
-    private static String shortened(String text) {
-        return text.substring(0, text.offsetByCodePoints(text.length(), -1));
+        QualifiedName place = ddl.place(table);
+        return place.named(ConstraintNames.choose(
+                table.name(),
+                List.of(column),
+                "seq",
+                name -> ddl.occupant(place.named(name)).isPresent()));
     }
 
     private List<Relation> of(QualifiedName table) {

@@ -53,7 +53,7 @@ final class Partitions {
                 ddl.layout(table).columns().forEach(column -> requireHashable(action, column.name(), column.type()));
                 TableRewrites.requireNoWriters(ddl, table);
             }
-            ddl.steps().add("ALTER TABLE $1 $2", place.sql(), change);
+            ddl.steps().add("ALTER TABLE $1 $2", place, change);
         } else {
             copy(ddl, table, List.of(action));
         }
@@ -87,7 +87,7 @@ final class Partitions {
                 return false;
             }
             if (isReset(action)) {
-                return ddl.context().typing().environment().isAutocommit()
+                return ddl.environment().isAutocommit()
                         || ddl.layout(table).clauses().stream()
                                 .noneMatch(clause -> kind(clause).equals(PARTITIONED));
             }
@@ -102,8 +102,7 @@ final class Partitions {
     /** Adds a stage, to follow the statement that drops this column. */
     static void afterDrop(DdlContext ddl, Relation table, String column) {
         QualifiedName place = ddl.place(table);
-        List<String> later = table.columns().stream()
-                .map(Attribute::name)
+        List<String> later = table.columnNames().stream()
                 .dropWhile(name -> !name.equalsIgnoreCase(column))
                 .toList();
         if (!place.isTemporary()
@@ -130,7 +129,7 @@ final class Partitions {
     }
 
     private static boolean hasRows(DdlContext ddl, Relation table) {
-        return ddl.finds(Sql.of("FROM $1", ddl.place(table).sql()));
+        return ddl.finds(Sql.of("FROM $1", ddl.place(table)));
     }
 
     /** DuckDB takes the bytes of a partition's value for UTF-8, and fails the write if they are not. */
@@ -189,6 +188,6 @@ final class Partitions {
     }
 
     private static TokenCursor words(String action) {
-        return new TokenCursor(Lexer.statements(action).getFirst());
+        return TokenCursor.of(action);
     }
 }

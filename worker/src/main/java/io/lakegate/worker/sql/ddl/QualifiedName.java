@@ -2,12 +2,13 @@ package io.lakegate.worker.sql.ddl;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.schema.Catalog;
+import io.lakegate.worker.sql.syntax.Keywords;
 
 /** Where a table or view is, or is to be. */
-record QualifiedName(String alias, String schema, String name) {
+record QualifiedName(String alias, String schema, String name) implements Fragment {
     boolean isTemporary() {
         return schema.equals(Catalog.TEMPORARY_SCHEMA);
     }
@@ -17,7 +18,8 @@ record QualifiedName(String alias, String schema, String name) {
     }
 
     /** Always three parts, because DuckDB cannot tell a schema from a database of the same name. */
-    Sql sql() {
+    @Override
+    public Sql sql() {
         return isTemporary()
                 ? Sql.of("temp.main.$1", Sql.name(name))
                 : Sql.of("$1.$2.$3", Sql.name(alias), Sql.name(schema), Sql.name(name));
@@ -25,7 +27,7 @@ record QualifiedName(String alias, String schema, String name) {
 
     /** Its name in PostgreSQL's SQL. */
     String written() {
-        return QueryText.qualified(isTemporary() ? "pg_temp" : schema, name);
+        return Keywords.qualified(isTemporary() ? "pg_temp" : schema, name);
     }
 
     /** What follows CREATE. */

@@ -13,7 +13,6 @@ import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Keywords;
-import java.util.Comparator;
 import java.util.Map;
 
 /** RENAME TO and SET SCHEMA. The views that read a relation follow it. */
@@ -37,7 +36,7 @@ public final class Renames {
         }
         ddl.requireOwn(ddl.catalog()
                 .namespace(schema)
-                .orElseThrow(() -> new SqlException(SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(schema))));
+                .orElseThrow(() -> SqlException.missing(SqlState.INVALID_SCHEMA_NAME, "schema", schema)));
         if (schema.equals(relation.schema())) {
             return;
         }
@@ -60,7 +59,7 @@ public final class Renames {
         QualifiedName from = ddl.place(relation);
         steps.keep(from.record(), Declarations.NONE);
         if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
-            steps.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from.sql(), Sql.name(to.name()));
+            steps.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from, Sql.name(to.name()));
             steps.keep(to.record(), ddl.declarations(relation));
         } else if (relation.kind().isStored()) {
             TableRewrites.copy(ddl, relation, to, Map.of());
@@ -89,9 +88,7 @@ public final class Renames {
         if (schema.comment() != null) {
             ddl.thenDefine("COMMENT ON SCHEMA %s IS %s".formatted(to, SqlText.literal(schema.comment())));
         }
-        schema.relations().values().stream()
-                .filter(DdlContext::standsAlone)
-                .sorted(Comparator.comparingLong(Relation::oid))
+        DdlContext.standalone(schema)
                 .forEach(relation -> ddl.thenDefine("ALTER %s %s SET SCHEMA %s"
                         .formatted(relation.kind().noun(), ddl.place(relation).written(), to)));
         ddl.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));

@@ -15,6 +15,7 @@ import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Definition;
 import io.lakegate.worker.sql.syntax.Definition.Name;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.syntax.SequenceSyntax.Word;
 import java.util.List;
 import java.util.Optional;
@@ -57,17 +58,15 @@ record SequenceDefinitions(DdlContext ddl) {
 
     void create(QualifiedName place, Options options, long first, @Nullable Owner owner) {
         UUID id = SequenceIds.next(place.sql().text());
-        put(place, new Sequence(id, options, Series.from(id, first), owner), null);
+        put(place, new Sequence(id, options, Series.from(id, first), owner));
     }
 
-    private void put(QualifiedName place, Sequence sequence, @Nullable String comment) {
+    private void put(QualifiedName place, Sequence sequence) {
         if (ddl.occupant(place).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_TABLE, taken(place));
         }
         ddl.steps().add("CREATE $1 AS $2", place.created("VIEW"), Sql.of(COLUMNS));
-        if (comment != null) {
-            comment(place, comment);
-        }
+
         ddl.steps().keep(place.record(), NOT_NULL.withSequence(sequence));
     }
 
@@ -94,13 +93,8 @@ record SequenceDefinitions(DdlContext ddl) {
                 .map(first -> Series.from(before.id(), first))
                 .orElse(before.series());
         if (series.equals(before.series()) && !options.equals(before.options())) {
-            long reached = ddl.context()
-                    .typing()
-                    .environment()
-                    .backend()
-                    .sequences()
-                    .position(relation)
-                    .value();
+            long reached =
+                    ddl.environment().backend().sequences().position(relation).value();
             SequenceOptions.requireWithin(Word.RESTART, reached, options);
         }
         Owner owner = before.owner();
@@ -127,7 +121,7 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     void keep(Relation relation, Sequence changed) {
-        ddl.steps().keep(ddl.place(relation).record(), NOT_NULL.withSequence(changed));
+        ddl.keep(relation, NOT_NULL.withSequence(changed));
     }
 
     private Optional<Owner> owner(Name name, QualifiedName sequence) {
@@ -139,7 +133,7 @@ record SequenceDefinitions(DdlContext ddl) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "invalid OWNED BY option")
                     .withHint("Specify OWNED BY table.column or OWNED BY NONE.");
         }
-        Relation table = ddl.existing(new Name(parts.subList(0, parts.size() - 1), name.at()));
+        Relation table = ddl.existing(name.parent());
         if (table.kind() != Relation.Kind.TABLE) {
             throw new SqlException(
                     SqlState.WRONG_OBJECT_TYPE, "sequence cannot be owned by relation \"%s\"".formatted(table.name()));
@@ -153,15 +147,6 @@ record SequenceDefinitions(DdlContext ddl) {
                 new Owner(table.name(), table.requireColumn(name.last()).name(), false));
     }
 
-    void comment(Definition.Comment comment) {
-        Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), "sequence");
-        comment(ddl.place(relation), comment.text());
-    }
-
-    private void comment(QualifiedName place, @Nullable String text) {
-        ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), Sql.literalOrNull(text));
-    }
-
     /** RENAME TO or SET SCHEMA. */
     void move(Relation relation, QualifiedName to) {
         Sequence sequence = Sequences.definition(relation);
@@ -172,17 +157,13 @@ record SequenceDefinitions(DdlContext ddl) {
     }
 
     void move(Relation relation, QualifiedName to, Sequence sequence) {
-        put(to, sequence, relation.comment());
-        remove(relation);
-        String before = SequenceNames.stored(relation.schema(), relation.name());
-        String after = SequenceNames.stored(to.schema(), to.name());
+        put(to, sequence);
+        ddl.copyComment(relation, to);
+        ddl.drop(relation);
+        String before = Keywords.qualified(relation.schema(), relation.name());
+        String after = Keywords.qualified(to.schema(), to.name());
         ddl.then(next -> new SequenceDefinitions(next)
                 .changeDefaults(text -> SequenceNames.replaced(text, name -> name.equals(before) ? after : name)));
-    }
-
-    void remove(Relation relation) {
-        ddl.steps().add("DROP VIEW $1", ddl.place(relation).sql());
-        ddl.steps().keep(ddl.place(relation).record(), Declarations.NONE);
     }
 
     private void changeDefaults(UnaryOperator<String> change) {
@@ -192,12 +173,11 @@ record SequenceDefinitions(DdlContext ddl) {
             for (Attribute column : table.columns()) {
                 String text = before.column(column.name()).defaultText();
                 if (text != null) {
-                    after = after.with(
-                            column.name(), after.column(column.name()).withDefault(change.apply(text)));
+                    after = after.changing(column.name(), was -> was.withDefault(change.apply(text)));
                 }
             }
             if (!after.equals(before)) {
-                ddl.steps().keep(ddl.place(table).record(), after);
+                ddl.keep(table, after);
             }
         }
     }
@@ -206,8 +186,7 @@ record SequenceDefinitions(DdlContext ddl) {
     List<Relation> tables() {
         return ddl.catalog().relations().stream()
                 .filter(relation -> relation.kind() == Relation.Kind.TABLE
-                        && (relation.origin() == Relation.Origin.LAKE
-                                || relation.origin() == Relation.Origin.TEMPORARY))
+                        && relation.origin().isWritable())
                 .toList();
     }
 }

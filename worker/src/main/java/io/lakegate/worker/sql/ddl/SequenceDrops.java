@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.ddl;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.declared.Sequence;
@@ -20,6 +19,10 @@ import java.util.stream.Stream;
 /** What a drop means for sequences: those that are owned go too, and the defaults that use one stand in its way. */
 record SequenceDrops(DdlContext ddl) {
     private record Use(Relation table, String column, Relation sequence) {
+        String dependency() {
+            return described() + " depends on sequence " + sequence.name();
+        }
+
         String described() {
             return "default value for column %s of table %s".formatted(column, table.name());
         }
@@ -44,7 +47,7 @@ record SequenceDrops(DdlContext ddl) {
                     (table, _) -> oids.contains(table.oid()),
                     first.kind().noun() + " " + first.name(),
                     cascade);
-            owned.forEach(new SequenceDefinitions(ddl)::remove);
+            owned.forEach(ddl::drop);
         }
     }
 
@@ -54,7 +57,7 @@ record SequenceDrops(DdlContext ddl) {
         for (Relation sequence : sequences) {
             if (uses(List.of(sequence)).stream()
                     .allMatch(use -> ddl.place(use.table()).equals(former))) {
-                definitions.remove(sequence);
+                ddl.drop(sequence);
             } else {
                 definitions.keep(sequence, Sequences.definition(sequence).ownedBy(null));
             }
@@ -73,7 +76,7 @@ record SequenceDrops(DdlContext ddl) {
                     (user, name) -> user.oid() == table.oid() && name.equals(column),
                     "column %s of table %s".formatted(column, table.name()),
                     cascade);
-            owned.forEach(new SequenceDefinitions(ddl)::remove);
+            owned.forEach(ddl::drop);
         }
     }
 
@@ -85,11 +88,8 @@ record SequenceDrops(DdlContext ddl) {
                         .relation(List.of(sequence.schema(), owner.table()))
                         .filter(table -> !dropped.contains(table.oid()))
                         .isPresent()) {
-            String column = "column %s of table %s".formatted(owner.column(), owner.table());
-            throw new SqlException(
-                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                            "cannot drop sequence %s because %s requires it".formatted(sequence.name(), column))
-                    .withHint("You can drop %s instead.".formatted(column));
+            throw Drops.requiredBy(
+                    "sequence " + sequence.name(), "column %s of table %s".formatted(owner.column(), owner.table()));
         }
     }
 
@@ -99,20 +99,13 @@ record SequenceDrops(DdlContext ddl) {
                 .filter(use -> !goes.test(use.table(), use.column()))
                 .toList();
         if (!uses.isEmpty() && !cascade) {
-            throw new SqlException(
-                            SqlState.DEPENDENT_OBJECTS_STILL_EXIST,
-                            "cannot drop %s because other objects depend on it".formatted(what))
-                    .withDetail(uses.stream()
-                            .map(use -> "%s depends on sequence %s"
-                                    .formatted(use.described(), use.sequence().name()))
-                            .collect(joining("\n")))
-                    .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
+            throw Drops.refusal(what, uses.stream().map(Use::dependency).collect(joining("\n")));
         }
         for (Use use : uses) {
             ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to " + use.described());
             ddl.then(
                     ddl.place(use.table()),
-                    (next, table) -> OwnedSequences.redeclare(next, table, use.column(), was -> was.withDefault(null)));
+                    (next, table) -> next.redeclare(table, use.column(), was -> was.withDefault(null)));
         }
     }
 

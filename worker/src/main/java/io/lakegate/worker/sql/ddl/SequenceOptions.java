@@ -38,7 +38,7 @@ final class SequenceOptions {
         SqlType type = type().orElse(before == null ? SqlType.INT8 : before.sqlType());
         long increment = amount(Word.INCREMENT).orElse(before == null ? 1 : before.increment());
         if (increment == 0) {
-            throw invalid("INCREMENT must not be zero");
+            throw SqlException.invalidParameter("INCREMENT must not be zero");
         }
         long top = greatest(type);
         long maximum = increment > 0 ? top : -1;
@@ -55,7 +55,8 @@ final class SequenceOptions {
         maximum = limit(Word.MAXVALUE, maximum, type);
         minimum = limit(Word.MINVALUE, minimum, type);
         if (minimum >= maximum) {
-            throw invalid("MINVALUE (%d) must be less than MAXVALUE (%d)".formatted(minimum, maximum));
+            throw SqlException.invalidParameter(
+                    "MINVALUE (%d) must be less than MAXVALUE (%d)".formatted(minimum, maximum));
         }
         Options options = new Options(
                 type.name(),
@@ -67,7 +68,7 @@ final class SequenceOptions {
                 given.get(Word.CYCLE) instanceof Option.Flag flag ? flag.on() : before != null && before.cycle());
         requireWithin(Word.START, options.start(), options);
         if (options.cache() <= 0) {
-            throw invalid("CACHE (%d) must be greater than zero".formatted(options.cache()));
+            throw SqlException.invalidParameter("CACHE (%d) must be greater than zero".formatted(options.cache()));
         }
         return options;
     }
@@ -85,10 +86,11 @@ final class SequenceOptions {
 
     static long requireWithin(Word word, long value, Options options) {
         if (value < options.minimum()) {
-            throw invalid("%s value (%d) cannot be less than MINVALUE (%d)".formatted(word, value, options.minimum()));
+            throw SqlException.invalidParameter(
+                    "%s value (%d) cannot be less than MINVALUE (%d)".formatted(word, value, options.minimum()));
         }
         if (value > options.maximum()) {
-            throw invalid(
+            throw SqlException.invalidParameter(
                     "%s value (%d) cannot be greater than MAXVALUE (%d)".formatted(word, value, options.maximum()));
         }
         return value;
@@ -104,7 +106,7 @@ final class SequenceOptions {
                         .orElse(SqlType.OPAQUE)
                 : columnType;
         if (type != null && !type.isInteger()) {
-            throw invalid((columnType == null ? "sequence" : "identity column")
+            throw SqlException.invalidParameter((columnType == null ? "sequence" : "identity column")
                     + " type must be smallint, integer, or bigint");
         }
         return Optional.ofNullable(type);
@@ -117,7 +119,8 @@ final class SequenceOptions {
     private long limit(Word word, long otherwise, SqlType type) {
         long limit = amount(word).orElse(otherwise);
         if (limit > greatest(type) || limit < -greatest(type) - 1) {
-            throw invalid("%s (%d) is out of range for sequence data type %s".formatted(word, limit, type.sqlName()));
+            throw SqlException.invalidParameter(
+                    "%s (%d) is out of range for sequence data type %s".formatted(word, limit, type.sqlName()));
         }
         return limit;
     }
@@ -137,9 +140,5 @@ final class SequenceOptions {
                             "invalid input syntax for type bigint: \"%s\"".formatted(digits),
                             e);
         }
-    }
-
-    private static SqlException invalid(String message) {
-        return new SqlException(SqlState.INVALID_PARAMETER_VALUE, message);
     }
 }

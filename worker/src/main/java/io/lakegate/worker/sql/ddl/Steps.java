@@ -63,7 +63,7 @@ public final class Steps {
     /** With nothing to keep, it still drops the record of an earlier object of this name, which DuckDB may have left. */
     void keep(QualifiedName record, Declarations declarations) {
         if (declarations.isEmpty()) {
-            add("DROP VIEW IF EXISTS $1", record.sql());
+            add("DROP VIEW IF EXISTS $1", record);
             return;
         }
         if (!record.isTemporary()) {

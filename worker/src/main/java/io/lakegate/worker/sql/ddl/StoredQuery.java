@@ -28,13 +28,12 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
         Context context = new Context(source, ddl.context().typing(), ViewDependencies.tracing(meaning));
         QueryRows rows = Parsing.storedQuery(source)
                 .map(query -> Queries.translate(context, query, null).settled(context.typing()))
-                .orElseGet(() -> QueryRows.unknown(
-                        context.copy(new Span(0, source.tokens().size() - 1))));
+                .orElseGet(() -> QueryRows.unknown(context.copy(Span.of(source))));
         return new StoredQuery(source, rows, context.reads(), ddl);
     }
 
     static StoredQuery of(DdlContext ddl, String text, List<Declarations.Name> known) {
-        return of(ddl, Lexer.statements(text).getFirst(), ViewDependencies.among(known));
+        return of(ddl, Lexer.statement(text), ViewDependencies.among(known));
     }
 
     static StoredQuery of(DdlContext ddl, Relation view) {
@@ -75,7 +74,7 @@ public record StoredQuery(Source source, QueryRows rows, ViewDependencies reads,
     }
 
     void requirePopulated() {
-        reads.uses().forEach(use -> ddl.context().typing().environment().requirePopulated(use.name()));
+        reads.uses().forEach(use -> ddl.environment().requirePopulated(use.name()));
     }
 
     /** @param persisted whether the values go into the lake's files */

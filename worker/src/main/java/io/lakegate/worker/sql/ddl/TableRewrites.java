@@ -5,7 +5,6 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
@@ -41,7 +40,7 @@ final class TableRewrites {
             QualifiedName aside = from.named(ASIDE + from.name());
             // The old one steps aside if it can, because a table's folder keeps the name that it was created with.
             if (Renames.isSafeToRename(table)) {
-                steps.add("ALTER TABLE $1 RENAME TO $2", from.sql(), Sql.name(aside.name()));
+                steps.add("ALTER TABLE $1 RENAME TO $2", from, Sql.name(aside.name()));
                 from = aside;
             } else {
                 made = aside;
@@ -78,22 +77,20 @@ final class TableRewrites {
         }
         steps.add("CREATE $1 ($2)", made.created("TABLE"), Sql.list(definitions));
         for (Sql gap : gaps) {
-            steps.add("ALTER TABLE $1 DROP COLUMN $2", made.sql(), gap);
+            steps.add("ALTER TABLE $1 DROP COLUMN $2", made, gap);
         }
         for (String clause : layout.clauses()) {
-            steps.add("ALTER TABLE $1 $2", made.sql(), Sql.verbatim(clause));
+            steps.add("ALTER TABLE $1 $2", made, Sql.verbatim(clause));
         }
-        steps.add(
-                "INSERT INTO $1 SELECT $2 FROM $3 AS $4",
-                made.sql(),
-                Sql.list(values),
-                from.sql(),
-                Sql.name(table.name()));
-        steps.add("DROP TABLE $1", from.sql());
+        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made, Sql.list(values), from, Sql.name(table.name()));
+        steps.add("DROP TABLE $1", from);
         if (!made.equals(to)) {
-            steps.add("ALTER TABLE $1 RENAME TO $2", made.sql(), Sql.name(to.name()));
+            steps.add("ALTER TABLE $1 RENAME TO $2", made, Sql.name(to.name()));
         }
-        comments(steps, table, to);
+        ddl.copyComment(table, to);
+        table.columns().stream()
+                .filter(column -> column.comment() != null)
+                .forEach(column -> ddl.commentOnColumn(to, column.name(), column.comment()));
     }
 
     /** Adds a stage that copies the table which is then in this place, as it is. */
@@ -109,7 +106,7 @@ final class TableRewrites {
      * DuckLake would invalidate the database at its next inlined insert.
      */
     static void renewInlinedRows(DdlContext ddl, QualifiedName place) {
-        if (place.isTemporary() || ddl.context().typing().environment().isAutocommit()) {
+        if (place.isTemporary() || ddl.environment().isAutocommit()) {
             return;
         }
         ddl.then(place, (next, table) -> {
@@ -117,7 +114,7 @@ final class TableRewrites {
             if ((added.isArray() || added.isOpaque())
                     && next.finds(Sql.of(
                             "FROM $1 WHERE CAST(filename AS VARCHAR) = '__ducklake_inlined_transaction_local_data'",
-                            place.sql()))) {
+                            place))) {
                 copyLater(next, place);
             }
         });
@@ -125,7 +122,7 @@ final class TableRewrites {
 
     /** Older rows stand for a struct's new field by its default, which DuckLake forgets when the field is renamed. */
     static void afterAdding(DdlContext ddl, QualifiedName place, String action) {
-        TokenCursor in = new TokenCursor(Lexer.statements(action).getFirst());
+        TokenCursor in = TokenCursor.of(action);
         if (in.accept("add") && words(action).contains("default") && !place.isTemporary()) {
             in.accept("column");
             in.accept("if", "not", "exists");
@@ -153,30 +150,15 @@ final class TableRewrites {
 
     /** In lower case. */
     static Set<String> words(String sql) {
-        return Lexer.statements(sql).getFirst().tokens().stream()
+        return Lexer.statement(sql).tokens().stream()
                 .map(token -> Lexer.fold(token.value()))
                 .collect(Collectors.toSet());
-    }
-
-    private static void comments(Steps steps, Relation table, QualifiedName to) {
-        if (table.comment() != null) {
-            steps.add("COMMENT ON TABLE $1 IS $2", to.sql(), Sql.literal(table.comment()));
-        }
-        for (Attribute column : table.columns()) {
-            if (column.comment() != null) {
-                steps.add(
-                        "COMMENT ON COLUMN $1.$2 IS $3",
-                        to.sql(),
-                        Sql.name(column.name()),
-                        Sql.literal(column.comment()));
-            }
-        }
     }
 
     /** Rows that another transaction commits after this one's snapshot would be left behind, or go unchecked. */
     private static void requireUnchanged(DdlContext ddl, Relation table) {
         if (!Oids.isOfSession(table.oid())) {
-            ddl.context().typing().environment().requireUnchanged(table.oid());
+            ddl.environment().requireUnchanged(table.oid());
         }
     }
 
@@ -184,8 +166,7 @@ final class TableRewrites {
     static void requireNoWriters(DdlContext ddl, Relation table) {
         requireUnchanged(ddl, table);
         if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
-            Sql comment = Sql.literalOrNull(table.comment());
-            ddl.steps().add("COMMENT ON TABLE $1 IS $2", ddl.place(table).sql(), comment);
+            ddl.comment(table, ddl.place(table), table.comment());
         }
     }
 }

@@ -5,10 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.TypeText;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
-import io.lakegate.worker.sql.query.Range;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -60,9 +57,7 @@ final class TypeChanges {
         ddl.steps().keep(place.record(), declared);
         for (Action.SetType set : actions) {
             new Identities(ddl, table).follow(set);
-            ddl.then(
-                    place,
-                    (next, changed) -> new Alterations(next, next.columns(), changed).requireInDomain(set.column()));
+            ddl.then(place, (next, changed) -> new Alterations(next, changed).requireInDomain(set.column()));
             ddl.then(place, (next, changed) -> new Constraints(next, changed).retyped(set.column()));
         }
     }
@@ -77,10 +72,9 @@ final class TypeChanges {
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
         replacements.put(column.name(), new TableRewrites.Replacement(target.sql(), fallback, value));
-        declared = declared.with(
+        declared = declared.changing(
                 column.name(),
-                declared.column(column.name())
-                        .withType(to)
+                was -> was.withType(to)
                         .withDomain(target.domain())
                         .withDefault(column.generated() ? null : column.defaultText()));
         boolean plain = onlyCasts(set, to) && !place.isTemporary();
@@ -88,7 +82,7 @@ final class TypeChanges {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
-                    place.sql(),
+                    place,
                     name,
                     value,
                     target.sql()));
@@ -122,10 +116,8 @@ final class TypeChanges {
         if (mayFail(given, new SqlType.Field(column.name(), to))) {
             return null;
         }
-        return new ColumnDefinitions(
-                        new Context(
-                                Lexer.statements(text).getFirst(), ddl.context().typing()),
-                        ddl.evaluator())
+        return definitions
+                .over(text)
                 .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
                 .map(ColumnDefinitions.Default::sql)
                 .orElse(null);
@@ -157,15 +149,11 @@ final class TypeChanges {
     }
 
     private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type target) {
-        List<SqlType.Field> fields = table.columns().stream()
-                .map(each -> new SqlType.Field(each.name(), each.type()))
-                .toList();
-        Range range = Range.of(table.name(), fields, Range.Knowledge.EXACT);
+
         Expression written = set.using() == null
                 ? new Expression.Name(List.of(set.column()), set.type().at())
                 : set.using();
-        Value value =
-                new Expressions(ddl.context(), new Scope(null).add(List.of(range), range.columns())).value(written);
+        Value value = new Expressions(ddl.context(), Scope.of(table)).value(written);
         SqlType to = target.type();
         if (to.isOpaque()) {
             return Value.of(to, "CAST($1 AS $2)", value, target.sql());

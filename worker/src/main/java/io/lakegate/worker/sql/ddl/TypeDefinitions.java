@@ -45,7 +45,7 @@ record TypeDefinitions(DdlContext ddl) {
     private QualifiedName place(Name name) {
         QualifiedName place = ddl.placeFor(Definition.Head.of(name), false);
         if (place.isTemporary()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a temporary type is not supported");
+            throw SqlException.unsupported("a temporary type");
         }
         return place;
     }
@@ -80,11 +80,8 @@ record TypeDefinitions(DdlContext ddl) {
     void drop(Definition.Drop drop) {
         List<Relation> types = drop.names().stream()
                 .flatMap(name -> existing(name, drop.object(), drop.ifExists()).stream())
-                .distinct()
                 .toList();
-        Drops drops = new Drops(ddl);
-        drops.named(types);
-        drops.carryOut(types.stream().map(ddl::describe).toList(), drop.cascade());
+        Drops.drop(ddl, types, drop.cascade());
     }
 
     private void alter(Relation type, TypeStatement statement) {
@@ -133,16 +130,12 @@ record TypeDefinitions(DdlContext ddl) {
     }
 
     private void keep(Relation type, List<String> labels) {
-        ddl.steps()
-                .keep(
-                        ddl.place(type).record(),
-                        type.declared().withUserType(type.userType().withLabels(labels)));
+        ddl.keep(type, type.declared().withUserType(type.userType().withLabels(labels)));
     }
 
     private static int indexOf(List<String> labels, String label) {
         if (!labels.contains(label)) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "\"%s\" is not an existing enum label".formatted(label));
+            throw SqlException.invalidParameter("\"%s\" is not an existing enum label".formatted(label));
         }
         return labels.indexOf(label);
     }
@@ -163,10 +156,8 @@ record TypeDefinitions(DdlContext ddl) {
     }
 
     private void move(Relation type, QualifiedName to) {
-        QualifiedName from = ddl.place(type);
         put(to, type.columns().getFirst().type(), type.declared());
-        ddl.steps().add("DROP VIEW $1", from.sql());
-        ddl.steps().keep(from.record(), Declarations.NONE);
+        ddl.drop(type);
         ddl.then(to, (next, moved) -> new TypeUses(next, moved).followMove(type));
     }
 }

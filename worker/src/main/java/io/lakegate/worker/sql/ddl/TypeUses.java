@@ -10,7 +10,6 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.Collection;
 import java.util.List;
@@ -30,8 +29,7 @@ record TypeUses(DdlContext ddl, Relation type) {
 
     private Stream<Relation> own() {
         return Stream.concat(ddl.catalog().relations().stream(), ddl.catalog().schemas().types().stream())
-                .filter(relation ->
-                        relation.origin() == Relation.Origin.LAKE || relation.origin() == Relation.Origin.TEMPORARY);
+                .filter(relation -> relation.origin().isWritable());
     }
 
     /** The record is asked first, so that no view is bound for nothing. */
@@ -54,10 +52,7 @@ record TypeUses(DdlContext ddl, Relation type) {
             if (relation.kind() != Relation.Kind.TABLE) {
                 drops.dependent(relation, ddl.describe(type));
             } else if (!doomed.contains(relation)) {
-                String name = Keywords.quoteIfNeeded(use.column().name());
-                drops.part("column %s of %s".formatted(name, ddl.describe(relation)), ddl.describe(type));
-                ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE"
-                        .formatted(ddl.place(relation).written(), name));
+                drops.column(relation, use.column().name(), ddl.describe(type));
             }
         }
     }
@@ -119,7 +114,7 @@ record TypeUses(DdlContext ddl, Relation type) {
                         column.name(),
                         old.withType(renamed).withDefault(text == null ? null : changeDefault.apply(text)));
             }
-            ddl.steps().keep(ddl.place(relation).record(), declared);
+            ddl.keep(relation, declared);
         }
     }
 
@@ -127,7 +122,7 @@ record TypeUses(DdlContext ddl, Relation type) {
     private void requireUnmentioned(Stream<Relation> relations, Predicate<Token> mention) {
         relations.forEach(relation -> {
             boolean mentions = expressions(relation.declared()).anyMatch(text -> {
-                List<Token> tokens = Lexer.statements(text).getFirst().tokens();
+                List<Token> tokens = Lexer.statement(text).tokens();
                 return IntStream.range(1, tokens.size())
                         .anyMatch(i -> mention.test(tokens.get(i))
                                 && (!tokens.get(i).isName()

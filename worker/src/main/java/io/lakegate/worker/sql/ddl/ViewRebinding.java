@@ -49,9 +49,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         ViewRebinding following = new ViewRebinding(new Declarations.Name(from.schema(), from.name()), to);
         Source source = ddl.context().source();
         return from.schema().equals(to.schema())
-                && ddl.context()
-                        .typing()
-                        .environment()
+                && ddl.environment()
                         .postpone(new Postponed(
                                 views.stream()
                                         .map(view -> Oids.lakeId(view.oid()))
@@ -125,22 +123,14 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         List<String> after = List.of(to.schema(), to.name());
         UnaryOperator<List<String>> known =
                 ViewDependencies.among(view.declared().uses());
-        StoredQuery query = StoredQuery.of(
-                ddl, Lexer.statements(view.viewSql().orElseThrow()).getFirst(), written -> {
-                    List<String> name = known.apply(written);
-                    return name.subList(Math.max(0, name.size() - 2), name.size())
-                                    .equals(before)
-                            ? after
-                            : name;
-                });
+        StoredQuery query = StoredQuery.of(ddl, Lexer.statement(view.viewSql().orElseThrow()), written -> {
+            List<String> name = known.apply(written);
+            return name.subList(Math.max(0, name.size() - 2), name.size()).equals(before) ? after : name;
+        });
         QueryText text = query.pinned();
         query.reads().uses().stream()
                 .filter(use -> use.name().equals(after))
-                .forEach(use -> text.retarget(
-                        use.written(),
-                        to.schema(),
-                        to.name(),
-                        use.written().alias().columns()));
+                .forEach(use -> text.retarget(use.written(), to.schema(), to.name()));
         Views.redefine(
                 ddl, view, ddl.place(view), text.text(), Relation.namesOf(query.relations()), view.columnNames());
     }

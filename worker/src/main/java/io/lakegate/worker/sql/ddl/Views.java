@@ -36,7 +36,7 @@ public final class Views {
                     ? Sql.verbatim(text)
                     : StoredQuery.of(ddl, text, uses).sqlFor(view);
             ddl.steps().add("CREATE OR REPLACE $1 ($2) AS $3", place.created("VIEW"), Sql.names(names), query);
-            comment(ddl, view, place);
+            ddl.copyComment(view, place);
         }
         declared = declared.renaming(renames(view.columnNames(), names));
         ddl.steps().keep(place.record(), foreign ? declared : declared.withQuery(text, uses));
@@ -44,13 +44,6 @@ public final class Views {
 
     private static Map<String, String> renames(List<String> from, List<String> to) {
         return IntStream.range(0, from.size()).boxed().collect(Collectors.toMap(from::get, to::get));
-    }
-
-    /** DuckDB forgets the comment of a view that is replaced. */
-    static void comment(DdlContext ddl, Relation view, QualifiedName place) {
-        if (view.comment() != null) {
-            ddl.steps().add("COMMENT ON VIEW $1 IS $2", place.sql(), Sql.literal(view.comment()));
-        }
     }
 
     /** Makes the view again in another place. */
@@ -64,14 +57,10 @@ public final class Views {
             query.reads()
                     .uses()
                     .forEach(use -> query.relation(use)
-                            .ifPresent(read -> qualified.retarget(
-                                    use.written(),
-                                    read.schema(),
-                                    read.name(),
-                                    use.written().alias().columns())));
+                            .ifPresent(read -> qualified.retarget(use.written(), read.schema(), read.name())));
             text = qualified.text();
         }
-        ddl.steps().add("DROP VIEW $1", ddl.place(view).sql());
+        ddl.steps().add("DROP VIEW $1", ddl.place(view));
         redefine(ddl, view, to, text, Relation.namesOf(uses), view.columnNames());
     }
 
@@ -81,12 +70,7 @@ public final class Views {
                 .toList();
         String text = view.viewSql().orElseThrow();
         if (view.kind().isStored()) {
-            ddl.steps()
-                    .add(
-                            "ALTER TABLE $1 RENAME COLUMN $2 TO $3",
-                            ddl.place(view).sql(),
-                            Sql.name(from),
-                            Sql.name(to));
+            ddl.steps().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.place(view), Sql.name(from), Sql.name(to));
         }
         redefine(
                 ddl,
@@ -145,11 +129,11 @@ public final class Views {
             requireConcurrent(view, refresh);
         }
         QualifiedName place = ddl.place(view);
-        ddl.steps().add("TRUNCATE $1", place.sql());
+        ddl.steps().add("TRUNCATE $1", place);
         if (refresh.withData()) {
             StoredQuery query = StoredQuery.of(ddl, view);
             query.requirePopulated();
-            ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", place.sql(), query.sqlFor(view));
+            ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", place, query.sqlFor(view));
             ddl.then(place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
         // Two refreshes meet at the record, even if neither has a row to delete.

@@ -74,7 +74,7 @@ record ColumnRenaming(Map<String, String> names) {
 
     /** A name in quotes is a column's, unless its neighbours make it a type's, a collation's or a function's. */
     static String respelled(String expression, UnaryOperator<String> spelling) {
-        List<Token> tokens = Lexer.statements(expression).getFirst().tokens();
+        List<Token> tokens = Lexer.statement(expression).tokens();
         StringBuilder text = new StringBuilder();
         int copied = 0;
         for (int i = 0; i < tokens.size(); i++) {

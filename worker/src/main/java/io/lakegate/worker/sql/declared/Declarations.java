@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -207,6 +208,10 @@ public record Declarations(
         changed.put(name, column);
         changed.values().remove(Column.NONE);
         return withColumns(changed);
+    }
+
+    public Declarations changing(String name, UnaryOperator<Column> change) {
+        return with(name, change.apply(column(name)));
     }
 
     /** With columns under new names, in the constraints too. */

@@ -24,16 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Prints an expression over one row as PostgreSQL's catalog does, with the casts that it would add. Columns are always
  * in quotes. The expression must have passed {@link RowExpressions}, which admits only what is printed here.
  */
-public final class ExpressionPrinter {
-    private final Context context;
-    private final Expressions expressions;
-    private final ConstantPrinter constants;
-
-    public ExpressionPrinter(Context context, Expressions expressions, ConstantPrinter constants) {
-        this.context = context;
-        this.expressions = expressions;
-        this.constants = constants;
-    }
+public record ExpressionPrinter(Context context, Expressions expressions, ConstantPrinter constants) {
 
     SqlType typeOf(Expression expression) {
         return expressions.value(expression).type();

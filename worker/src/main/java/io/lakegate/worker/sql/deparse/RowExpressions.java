@@ -11,10 +11,8 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
-import io.lakegate.worker.sql.query.Range;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.ConstraintSyntax.Written;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.syntax.Span;
@@ -58,23 +56,19 @@ public final class RowExpressions {
         this.context = context;
         this.evaluator = evaluator;
         this.table = table;
-        List<SqlType.Field> fields = table.columns().stream()
-                .map(column -> new SqlType.Field(column.name(), column.type()))
-                .toList();
-        Range range = Range.of(table.name(), fields, Range.Knowledge.EXACT);
-        expressions = new Expressions(context, new Scope(null).add(List.of(range), range.columns()));
+
+        expressions = new Expressions(context, Scope.of(table));
     }
 
     /** For a text that was kept, after a column's type has changed. */
     public Checked recheck(String text, Use use) {
-        Source source = Lexer.statements(text).getFirst();
-        Written written = new Written(
-                new Parser(new TokenCursor(source)).expression(),
-                new Span(0, source.tokens().size() - 1));
+        Source source = Lexer.statement(text);
+        Expression.Part written =
+                new Expression.Part(new Parser(new TokenCursor(source)).expression(), Span.of(source));
         return new RowExpressions(new Context(source, context.typing()), evaluator, table).check(written, use);
     }
 
-    public Checked check(Written written, Use use) {
+    public Checked check(Expression.Part written, Use use) {
         Expression whole = written.value();
         List<Expression> nodes = whole.nodes();
         nodes.forEach(node -> admit(node, use));

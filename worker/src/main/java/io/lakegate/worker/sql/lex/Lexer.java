@@ -67,6 +67,11 @@ public final class Lexer {
         }
     }
 
+    /** For a text that is known to be one statement or expression. */
+    public static Source statement(String text) {
+        return statements(text).getFirst();
+    }
+
     private SqlException tooComplex(String fault, Token token) {
         return new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement " + fault).at(text, token.start());
     }

@@ -8,12 +8,7 @@ import io.lakegate.worker.sql.lex.Token.Kind;
 import java.util.HexFormat;
 
 /** Reads the quoted tokens: every form of string, and quoted names. */
-final class Quoting {
-    private final String text;
-
-    Quoting(String text) {
-        this.text = text;
-    }
+record Quoting(String text) {
 
     /** A token that begins at {@code start}, with its opening quote at {@code quote}, after any prefix. */
     Token name(int start, int quote) {

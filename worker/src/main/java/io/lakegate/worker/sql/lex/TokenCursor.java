@@ -1,11 +1,15 @@
 package io.lakegate.worker.sql.lex;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A parser's place in a statement. It never moves past the END token. */
 public final class TokenCursor {
@@ -16,6 +20,11 @@ public final class TokenCursor {
     public TokenCursor(Source source) {
         this.source = source;
         tokens = source.tokens();
+    }
+
+    /** Over the first statement of a text. */
+    public static TokenCursor of(String text) {
+        return new TokenCursor(Lexer.statement(text));
     }
 
     public Source source() {
@@ -94,6 +103,18 @@ public final class TokenCursor {
         return next();
     }
 
+    /** Returns which of the words it was. */
+    public String expectWord(Set<String> words) {
+        if (!atWord(words)) {
+            throw syntaxError();
+        }
+        return next().value();
+    }
+
+    public String string() {
+        return expect(Kind.STRING).value();
+    }
+
     public void expectEnd() {
         if (!atEnd()) {
             throw syntaxError();
@@ -113,10 +134,20 @@ public final class TokenCursor {
 
     /** Names between parentheses. */
     public List<String> nameList() {
+        return enclosed(this::name);
+    }
+
+    /** The same, or none if no parenthesis comes next. */
+    public List<String> optionalNameList() {
+        return at("(") ? nameList() : List.of();
+    }
+
+    /** One item or more between parentheses, with commas between them. */
+    public <T> List<T> enclosed(Supplier<T> item) {
         expect("(");
-        List<String> names = separated(",", this::name);
+        List<T> items = separated(",", item);
         expect(")");
-        return names;
+        return items;
     }
 
     public <T> List<T> separated(String separator, Supplier<T> item) {
@@ -145,5 +176,21 @@ public final class TokenCursor {
 
     public SqlException syntaxError() {
         return source.syntaxError(peek());
+    }
+
+    /** An error that points at the next token. */
+    public SqlException error(SqlState state, String message) {
+        return source.error(state, message, peek());
+    }
+
+    public SqlException unsupported(String what) {
+        return SqlException.unsupported(what).at(source.text(), peek().start());
+    }
+
+    /** The next words, for a message. */
+    public String words(int count) {
+        return IntStream.range(0, count)
+                .mapToObj(ahead -> peek(ahead).value().toUpperCase(Locale.ROOT))
+                .collect(Collectors.joining(" "));
     }
 }

@@ -95,7 +95,7 @@ public final class PlpgsqlParser {
     }
 
     private String condition() {
-        return in.accept("sqlstate") ? in.expect(Kind.STRING).value() : in.name();
+        return in.accept("sqlstate") ? in.string() : in.name();
     }
 
     private Step.Declaration declaration() {

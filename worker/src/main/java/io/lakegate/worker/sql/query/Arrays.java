@@ -79,10 +79,7 @@ final class Arrays {
                         ? expressions.subquery(query)
                         : Correlations.ordered(context, query, expressions.scope()))
                 .settled(typing);
-        if (!rows.isOpen() && rows.outputs().size() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
-        }
-        return Value.of(rows.outputs().getFirst().value().type().array(), "ARRAY($1)", rows.sql(typing));
+        return Value.of(rows.onlyType().array(), "ARRAY($1)", rows.sql(typing));
     }
 
     /** A run of subscripts and slices. If any is a slice, PostgreSQL takes each subscript n as 1:n. */

@@ -5,7 +5,6 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
-import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
@@ -46,11 +45,11 @@ final class ExistsTests {
         Expression.Quantified differs =
                 new Expression.Quantified("<>", false, link.outer(), new Expression.Subquery(Query.of(others), at), at);
         Value any = context.at(at, () -> new Predicates(context, expressions).overQuery(differs, rows));
-        return Value.of(SqlType.BOOL, "coalesce($1, false)", any);
+        return Value.test("coalesce($1, false)", any);
     }
 
     private static Value plain(Context context, QueryRows rows) {
-        return Value.of(SqlType.BOOL, "EXISTS ($1)", rows.sql(context.typing()));
+        return Value.test("EXISTS ($1)", rows.sql(context.typing()));
     }
 
     private static QueryRows forEachRow(QueryRows rows, Expressions expressions) {
@@ -107,19 +106,9 @@ final class ExistsTests {
     private static Query.Select narrowed(Query.Select select, List<Expression> tests, Link link) {
         List<Expression> rest =
                 tests.stream().filter(test -> !test.equals(link.test())).toList();
-        return new Query.Select(
-                false,
-                List.of(),
-                List.of(new Query.Item(link.own(), null)),
-                Span.NONE,
-                select.from(),
-                rest.size() == 1
-                        ? rest.getFirst()
-                        : new Expression.Junction("AND", rest, link.test().at()),
-                List.of(),
-                null,
-                select.windows(),
-                null,
-                Span.NONE);
+        Expression where = rest.size() == 1
+                ? rest.getFirst()
+                : new Expression.Junction("AND", rest, link.test().at());
+        return Query.Select.of(List.of(new Query.Item(link.own(), null)), select.from(), where, select.windows());
     }
 }

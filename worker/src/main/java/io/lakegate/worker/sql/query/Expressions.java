@@ -6,7 +6,6 @@ import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
@@ -273,7 +272,7 @@ public final class Expressions {
                         .toList();
                 yield predicates.junction(junction, tests);
             }
-            case Expression.Not not -> Value.of(SqlType.BOOL, "(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
+            case Expression.Not not -> Value.test("(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
             case Expression.Is test -> predicates.test(test);
             case Expression.Distinct test -> predicates.distinct(test);
             case Expression.InList test -> predicates.inList(test);
@@ -307,7 +306,7 @@ public final class Expressions {
         return switch (literal.kind()) {
             case NULL -> Value.NULL;
             case STRING -> Value.untyped(text);
-            case BOOLEAN -> Constants.of(new Datum.Bool(text.equals("true")), SqlType.BOOL);
+            case BOOLEAN -> Constants.bool(text.equals("true"));
             case BITS -> typing.convert(Value.untyped(text), SqlType.of(BaseType.BIT), EXPLICIT);
             case NUMBER -> {
                 boolean whole = text.length() <= 20 && text.chars().noneMatch(c -> c == '.' || c == 'e' || c == 'E');
@@ -375,10 +374,7 @@ public final class Expressions {
 
     private Value scalar(QueryRows rows) {
         QueryRows settled = rows.settled(typing);
-        if (!settled.isOpen() && settled.outputs().size() != 1) {
-            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
-        }
-        return Value.of(settled.outputs().getFirst().value().type(), "($1)", settled.sql(typing));
+        return Value.of(settled.onlyType(), "($1)", settled.sql(typing));
     }
 
     private Value choice(Expression.Case choice) {

@@ -4,7 +4,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Range.Knowledge;
@@ -211,9 +210,7 @@ public final class FromClauses {
     }
 
     public Item table(From.Table table) {
-        String name = table.alias().name().isEmpty()
-                ? table.name().getLast()
-                : table.alias().name();
+        String name = table.rangeName();
         List<String> aliases = table.alias().columns();
         Optional<Scope.CommonTable> common =
                 table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
@@ -239,9 +236,8 @@ public final class FromClauses {
         } else {
             Environment.Relation relation = typing.environment()
                     .relation(context.reads().resolve(table.name()))
-                    .orElseThrow(() -> new SqlException(
-                            SqlState.UNDEFINED_TABLE,
-                            "relation \"%s\" does not exist".formatted(String.join(".", table.name()))));
+                    .orElseThrow(() ->
+                            SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", table.name())));
             if (!context.reads().traces()) {
                 typing.environment().requirePopulated(table.name());
             }
@@ -295,7 +291,7 @@ public final class FromClauses {
         if (!PICKING.matcher(query).find()) {
             return false;
         }
-        TokenCursor in = new TokenCursor(Lexer.statements(query).getFirst());
+        TokenCursor in = TokenCursor.of(query);
         while (!in.atEnd()
                 && !in.atWord(Set.of("limit", "offset", "fetch"))
                 && !(in.at("distinct") && in.peek(1).is("on"))) {

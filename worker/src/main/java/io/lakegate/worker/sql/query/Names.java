@@ -55,7 +55,7 @@ final class Names {
             return Value.of(Sql.name(parts), scope.mayHaveOtherColumns() ? SqlType.OPAQUE : virtualType(first));
         }
         throw parts.size() == 1
-                ? new SqlException(SqlState.UNDEFINED_COLUMN, "column \"%s\" does not exist".formatted(first))
+                ? SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", first)
                 : missingRange(parts.get(parts.size() - 2));
     }
 

@@ -193,7 +193,7 @@ final class Pivots {
     }
 
     private Value matches(Value key, Value value) {
-        return value.isNull() ? Value.of(SqlType.BOOL, "($1 IS NULL)", key) : typing.call("=", List.of(key, value));
+        return value.isNull() ? Value.test("($1 IS NULL)", key) : typing.call("=", List.of(key, value));
     }
 
     private Value text(Value value) {

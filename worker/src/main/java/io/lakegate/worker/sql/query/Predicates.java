@@ -41,7 +41,7 @@ final class Predicates {
     }
 
     static Value junction(String word, List<Value> tests) {
-        return Value.of(SqlType.BOOL, "($1)", Sql.join(word.equals("AND") ? " AND " : " OR ", tests));
+        return Value.test("($1)", Sql.join(word.equals("AND") ? " AND " : " OR ", tests));
     }
 
     static List<Value> fieldsOf(Value record) {
@@ -90,12 +90,8 @@ final class Predicates {
         Value rest = typing.call(symbol, List.of(left.getLast(), right.getLast()));
         for (int i = left.size() - 2; i >= 0; i--) {
             List<Value> pair = List.of(left.get(i), right.get(i));
-            rest = Value.of(
-                    SqlType.BOOL,
-                    "($1 OR ($2 AND $3))",
-                    typing.call(symbol.substring(0, 1), pair),
-                    typing.call("=", pair),
-                    rest);
+            rest = Value.test(
+                    "($1 OR ($2 AND $3))", typing.call(symbol.substring(0, 1), pair), typing.call("=", pair), rest);
         }
         return rest;
     }
@@ -109,8 +105,7 @@ final class Predicates {
     Value test(Expression.Is test) {
         String words = (test.negated() ? "IS NOT " : "IS ") + (test.test().equals("UNKNOWN") ? "NULL" : test.test());
         if (!test.test().equals("NULL")) {
-            return Value.of(
-                    SqlType.BOOL, "($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), Sql.word(words));
+            return Value.test("($1 $2)", expressions.as(SqlType.BOOL, test.operand(), words), Sql.word(words));
         }
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
@@ -118,7 +113,7 @@ final class Predicates {
         Value all = junction(
                 "AND",
                 parts.stream()
-                        .map(part -> Value.of(SqlType.BOOL, "$1 $2", part, Sql.word(words)))
+                        .map(part -> Value.test("$1 $2", part, Sql.word(words)))
                         .toList());
         return parts.size() > 1 ? allNull(test, all) : all;
     }
@@ -131,12 +126,8 @@ final class Predicates {
         List<Value> tests = new ArrayList<>();
         for (int i = 0; i < left.size(); i++) {
             List<Value> pair = compared("=", left.get(i), right.get(i));
-            Value each = Value.of(
-                    SqlType.BOOL,
-                    "$1 IS $2DISTINCT FROM $3",
-                    pair.getFirst(),
-                    Sql.of(test.negated() ? "NOT " : ""),
-                    pair.getLast());
+            Value each = Value.test(
+                    "$1 IS $2DISTINCT FROM $3", pair.getFirst(), Sql.of(test.negated() ? "NOT " : ""), pair.getLast());
             tests.add(
                     mayJoin(test)
                             ? each
@@ -241,7 +232,7 @@ final class Predicates {
 
     /** From a filter that is an OR of ANDs, DuckDB derives one for each column, in time that grows with the square. */
     private static Value opaqueToFilters(Value test) {
-        return Value.of(SqlType.BOOL, "($1 = true)", test);
+        return Value.test("($1 = true)", test);
     }
 
     private Value among(Value sought, List<Value> candidates) {
@@ -275,11 +266,8 @@ final class Predicates {
                 && candidates.stream()
                         .allMatch(each ->
                                 each.constant() != null || each.parameter().isPresent());
-        Value test = Value.of(
-                SqlType.BOOL,
-                "($1 IN ($2))",
-                new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()),
-                Sql.list(candidates));
+        Value test = Value.test(
+                "($1 IN ($2))", new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()), Sql.list(candidates));
         return joined && candidates.size() > LONG_LIST ? byRange(sought, candidates, test) : test;
     }
 
@@ -290,8 +278,7 @@ final class Predicates {
                         && !sought.sql().text().contains(" COLLATE ")
                         && candidates.stream().allMatch(each -> each.constant() != null && !each.isNull());
         return bounded
-                ? Value.of(
-                        SqlType.BOOL,
+                ? Value.test(
                         "($1 >= list_min([$2]) AND $1 <= list_max([$2]) AND $3)",
                         sought,
                         Sql.list(candidates),
@@ -325,9 +312,9 @@ final class Predicates {
         if (elements.isEmpty()) {
             return overArray(test, left, array);
         }
-        // Written out, the test can prune files.
+        // Expression.Part out, the test can prune files.
         if (test.symbol().equals(test.all() ? "<>" : "=")) {
-            return Value.of(SqlType.BOOL, test.all() ? "(NOT $1)" : "$1", among(left, elements));
+            return Value.test(test.all() ? "(NOT $1)" : "$1", among(left, elements));
         }
         return junction(
                 test.all() ? "AND" : "OR",
@@ -355,17 +342,13 @@ final class Predicates {
     }
 
     private Value overArray(Expression.Quantified test, Value left, Value array) {
-        Sql flat = array.sql();
-        for (int i = 1; i < array.type().dimensions(); i++) {
-            flat = Sql.of("flatten($1)", flat);
-        }
+        Sql flat = array.flat();
         Value each = Value.of(Sql.of("_each"), array.type().element());
         if (test.symbol().equals(test.all() ? "<>" : "=")
                 && comparable("=", each).equals(each)
                 && left.type().scale() <= each.type().scale()) {
             Value sought = compared("=", left, each).getFirst();
-            return Value.of(
-                    SqlType.BOOL,
+            return Value.test(
                     "($3(list_contains($2, $1) AND len($2) > 0 OR (len($2) > list_count($2) AND NULL)))",
                     sought,
                     flat,
@@ -382,8 +365,7 @@ final class Predicates {
                         flat,
                         tested,
                         left);
-        return Value.of(
-                SqlType.BOOL,
+        return Value.test(
                 "($2(list_contains($1, $3) OR (len($1) > list_count($1) AND NULL)))",
                 results,
                 Sql.of(test.all() ? "NOT " : ""),
@@ -427,8 +409,7 @@ final class Predicates {
                         : quantifier.listed();
             }
         }
-        return Value.of(
-                SqlType.BOOL,
+        return Value.test(
                 "(($1) $2 $3 ($4))",
                 Sql.list(left),
                 Sql.word(test.symbol()),

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.query;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -84,6 +86,14 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
                         .map(output -> new Output(output.name(), typing.settled(output.value()), output.origin()))
                         .toList(),
                 query);
+    }
+
+    /** The type of a subquery that stands for one value, or for an array of them. */
+    SqlType onlyType() {
+        if (!isOpen() && outputs.size() != 1) {
+            throw new SqlException(SqlState.SYNTAX_ERROR, "subquery must return only one column");
+        }
+        return outputs.getFirst().value().type();
     }
 
     /** With the select list fixed, as DISTINCT needs. */

@@ -53,22 +53,16 @@ public final class QueryText {
         source.tokens().forEach(token -> tokenAt.put(token.start(), tokenAt.size()));
     }
 
-    public static String qualified(String first, String second) {
-        return Keywords.quoteIfNeeded(first) + "." + Keywords.quoteIfNeeded(second);
-    }
-
-    public static String list(List<String> names) {
-        return names.stream().map(Keywords::quoteIfNeeded).collect(joining(", ", "(", ")"));
-    }
-
     /** A query that gives the same rows under these names. */
     public static String renamed(String query, String range, List<String> names) {
         return "SELECT %s FROM (%s) %s%s"
                 .formatted(
-                        names.stream().map(name -> qualified(range, name)).collect(joining(", ")),
+                        names.stream()
+                                .map(name -> Keywords.qualified(range, name))
+                                .collect(joining(", ")),
                         query,
                         Keywords.quoteIfNeeded(range),
-                        list(names));
+                        Keywords.list(names));
     }
 
     /** After a name of so many parts that starts at this index of the text. */
@@ -108,7 +102,11 @@ public final class QueryText {
         do {
             in.skip();
         } while (!in.atEnd() && !in.at(",") && !in.at(")") && (in.previous().is(".") || !in.atWord(AFTER_ITEM)));
-        edits.put(in.previous().end(), new Edit(in.previous().end(), " USING " + list(columns) + " "));
+        edits.put(in.previous().end(), new Edit(in.previous().end(), " USING " + Keywords.list(columns) + " "));
+    }
+
+    public void retarget(From.Table table, String schema, String name) {
+        retarget(table, schema, name, table.alias().columns());
     }
 
     /** Names another relation, which the rest of the query knows by the old name and by these columns. */
@@ -123,11 +121,11 @@ public final class QueryText {
         if (!table.alias().columns().isEmpty()) {
             in.skip();
         }
-        String range = alias.isEmpty() ? table.name().getLast() : alias;
+        String range = table.rangeName();
         String tail = range.equals(name) && columns.isEmpty()
                 ? ""
-                : " " + Keywords.quoteIfNeeded(range) + (columns.isEmpty() ? "" : list(columns));
-        edits.put(table.at(), new Edit(in.previous().end(), qualified(schema, name) + tail));
+                : " " + Keywords.quoteIfNeeded(range) + (columns.isEmpty() ? "" : Keywords.list(columns));
+        edits.put(table.at(), new Edit(in.previous().end(), Keywords.qualified(schema, name) + tail));
     }
 
     public String text() {

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.query;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -70,7 +69,7 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
     }
 
     private Value result(Sql any) {
-        return Value.of(SqlType.BOOL, negated ? "(NOT $1)" : "$1", any);
+        return Value.test(negated ? "(NOT $1)" : "$1", any);
     }
 
     /** The template for each field, with the field's number as $1. */

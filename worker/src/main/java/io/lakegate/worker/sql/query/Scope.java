@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.Range.Knowledge;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,6 +45,15 @@ public final class Scope {
 
     public Scope(@Nullable Scope outer) {
         this.outer = outer;
+    }
+
+    /** That of an expression over one row. */
+    public static Scope of(Range row) {
+        return new Scope(null).add(List.of(row), row.columns());
+    }
+
+    public static Scope of(Relation table) {
+        return of(Range.of(table.name(), table.fields(), Knowledge.EXACT));
     }
 
     /** The columns are those that a star gives, which after a join with USING are not simply the ranges'. */

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -39,15 +38,6 @@ public final class SelectList {
         this.expressions = expressions;
 
         items.forEach(this::add);
-    }
-
-    /** The number of the output that a key of ORDER BY or GROUP BY names. */
-    static OptionalInt position(Expression key) {
-        return key instanceof Expression.Literal literal
-                        && literal.kind() == Expression.LiteralKind.NUMBER
-                        && literal.value().matches("-?\\d{1,9}")
-                ? OptionalInt.of(Integer.parseInt(literal.value()))
-                : OptionalInt.empty();
     }
 
     private void add(Query.Item item) {

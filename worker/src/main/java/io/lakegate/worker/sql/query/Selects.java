@@ -58,19 +58,8 @@ final class Selects {
     QueryRows over(FromClauses.Item item, Query query) {
         scope.add(item.ranges(), item.columns());
         Query.Item star = new Query.Item(new Expression.Star(List.of(), Expression.Modifiers.NONE, 0), null);
-        Query.Select all = new Query.Select(
-                false,
-                List.of(),
-                List.of(star),
-                Span.NONE,
-                List.of(),
-                null,
-                List.of(),
-                null,
-                List.of(),
-                null,
-                Span.NONE);
-        return finish(all, Sql.of(" FROM $1", item.sql()), query);
+        return finish(
+                Query.Select.of(List.of(star), List.of(), null, List.of()), Sql.of(" FROM $1", item.sql()), query);
     }
 
     QueryRows select(Query.Select select, Query query) {
@@ -349,14 +338,15 @@ final class Selects {
         return new Key(same ? outputs.get(index).value() : value, open ? -1 : index, direction);
     }
 
+    /** The number of the output that a key of ORDER BY or GROUP BY names. */
     static OptionalInt position(Context context, Expression key, String clause) {
-        OptionalInt position = SelectList.position(key);
-        if (position.isEmpty()
-                && key instanceof Expression.Literal literal
-                && literal.kind() != Expression.LiteralKind.BOOLEAN) {
+        if (!(key instanceof Expression.Literal literal) || literal.kind() == Expression.LiteralKind.BOOLEAN) {
+            return OptionalInt.empty();
+        }
+        if (literal.kind() != Expression.LiteralKind.NUMBER || !literal.value().matches("-?\\d{1,9}")) {
             throw context.error(SqlState.SYNTAX_ERROR, "non-integer constant in " + clause, key.at());
         }
-        return position;
+        return OptionalInt.of(Integer.parseInt(literal.value()));
     }
 
     static void requireComparable(Value key) {

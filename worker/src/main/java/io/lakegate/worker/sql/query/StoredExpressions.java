@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -19,29 +18,20 @@ import java.util.Optional;
 public record StoredExpressions(Typing typing) {
     /** It has no place in the client's text. What the parser does not know, a plain DuckDB has declared. */
     public Value value(String text, Scope scope) {
-        Source source = Lexer.statements(text).getFirst();
-        Expression expression = Parsing.tolerating(() -> Optional.of(parse(source)))
-                .orElseGet(
-                        () -> new Expression.Opaque(new Span(0, source.tokens().size() - 1), List.of(), 0));
-        Value value = new Expressions(new Context(source, typing), scope).value(expression);
-        Sql exact = value.exact();
-        return new Value(
-                value.sql().detached(), value.type(), exact == null ? null : exact.detached(), value.constant());
+        Source source = Lexer.statement(text);
+        Expression expression = Parsing.tolerating(() -> Optional.of(Parser.expression(source)))
+                .orElseGet(() -> new Expression.Opaque(Span.of(source), List.of(), 0));
+        return new Expressions(new Context(source, typing), scope)
+                .value(expression)
+                .map(Sql::detached);
     }
 
     public Value value(String text, Range row) {
-        return typing.settled(value(text, new Scope(null).add(List.of(row), row.columns())));
+        return typing.settled(value(text, Scope.of(row)));
     }
 
     public Sql condition(String text, Range row) {
         return typing.convert(value(text, row), SqlType.BOOL, Conversions.Context.EXPLICIT)
                 .sql();
-    }
-
-    private static Expression parse(Source source) {
-        TokenCursor in = new TokenCursor(source);
-        Expression expression = new Parser(in).expression();
-        in.expectEnd();
-        return expression;
     }
 }

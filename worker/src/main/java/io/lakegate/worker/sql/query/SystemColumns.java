@@ -32,7 +32,7 @@ final class SystemColumns {
 
     /** One is left out if the table's own columns hide what it is made from. */
     static List<Output> of(Relation table, String range) {
-        boolean own = table.origin() == Relation.Origin.LAKE || table.origin() == Relation.Origin.TEMPORARY;
+        boolean own = table.origin().isWritable();
         return own && table.kind().isStored() ? new SystemColumns(table, range).all() : List.of();
     }
 

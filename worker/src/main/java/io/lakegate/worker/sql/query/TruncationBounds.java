@@ -6,7 +6,6 @@ import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -42,8 +41,7 @@ final class TruncationBounds {
                         && !bound.sql().isVolatile()
                         && bound.sql().isShorterThan(EvaluateOnce.SPARE)) {
                     Sql truncated = Sql.of("date_trunc($1, $2)", Sql.literal(unit), column);
-                    return Value.of(
-                            SqlType.BOOL,
+                    return Value.test(
                             side == 0
                                     ? "($1 AND ($2 $3 $4 OR NOT isfinite($4)))"
                                     : "($1 AND ($4 $3 $2 OR NOT isfinite($4)))",

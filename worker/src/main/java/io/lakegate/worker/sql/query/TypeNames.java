@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.builtin.system.TypeText;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.TypeName;
@@ -16,13 +17,6 @@ public final class TypeNames {
     private static final int LONGEST_STRING = 10_485_760;
     private static final int MAX_PRECISION = 6;
 
-    /** The bits of an interval's modifier that stand for each field, from year to second. */
-    private static final List<String> FIELDS = List.of("year", "month", "day", "hour", "minute", "second");
-
-    private static final int[] FIELD_BITS = {1 << 2, 1 << 1, 1 << 3, 1 << 10, 1 << 11, 1 << 12};
-    private static final int ALL_FIELDS = 0x7fff;
-    private static final int ANY_PRECISION = 0xffff;
-
     private TypeNames() {}
 
     /** Empty if it is not one of PostgreSQL's, and so perhaps DuckDB's. */
@@ -30,7 +24,7 @@ public final class TypeNames {
         String name = written.name();
         Optional<SqlType> type = written.simple() ? SqlType.named(name) : Optional.empty();
         if (type.isEmpty() && written.simple() && Conversions.isBuiltIn(name)) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "type %s is not supported".formatted(name));
+            throw SqlException.unsupported("type %s".formatted(name));
         }
         return type.map(found -> found.withModifier(modifier(found, written))
                 .withDimensions(Math.max(found.dimensions(), written.dimensions())));
@@ -77,7 +71,7 @@ public final class TypeNames {
                 within(given.getFirst(), 1, LONGEST_STRING, "length for type " + type.sqlName()) + 4;
             case BIT, VARBIT -> within(given.getFirst(), 1, LONGEST_STRING, "length for type bit");
             case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> precision(given);
-            case INTERVAL -> fields(written.fields()) << 16 | (given.isEmpty() ? ANY_PRECISION : precision(given));
+            case INTERVAL -> TypeText.intervalModifier(written.fields(), given.isEmpty() ? -1 : precision(given));
             case NUMERIC -> {
                 int precision = within(given.getFirst(), 1, 1000, "NUMERIC precision");
                 int scale = given.size() > 1 ? given.get(1) : 0;
@@ -100,23 +94,9 @@ public final class TypeNames {
         return Math.min(within(given.getFirst(), 0, Integer.MAX_VALUE, "precision"), MAX_PRECISION);
     }
 
-    private static int fields(String words) {
-        if (words.isEmpty()) {
-            return ALL_FIELDS;
-        }
-        List<String> ends = List.of(words.split(" to ", -1));
-        int bits = 0;
-        for (int i = FIELDS.indexOf(ends.getFirst()); i <= FIELDS.indexOf(ends.getLast()); i++) {
-            bits |= FIELD_BITS[i];
-        }
-        return bits;
-    }
-
     private static int within(int value, int least, int most, String what) {
         if (value < least || value > most) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE,
-                    "%s %d must be between %d and %d".formatted(what, value, least, most));
+            throw SqlException.invalidParameter("%s %d must be between %d and %d".formatted(what, value, least, most));
         }
         return value;
     }

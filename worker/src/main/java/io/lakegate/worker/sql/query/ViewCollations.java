@@ -27,7 +27,7 @@ final class ViewCollations {
         if (!collates(environment, view, new HashSet<>())) {
             return columns;
         }
-        Source source = Lexer.statements(view.viewSql().orElseThrow()).getFirst();
+        Source source = Lexer.statement(view.viewSql().orElseThrow());
         Context inner = new Context(
                 source,
                 context.typing(),

@@ -118,7 +118,7 @@ public final class ViewDependencies {
             if (name.parts().size() != 2
                     && scope.range(range.name()).filter(range::equals).isPresent()) {
                 qualified.put(
-                        name, QueryText.qualified(range.name(), name.parts().getLast()));
+                        name, Keywords.qualified(range.name(), name.parts().getLast()));
             }
         } else if (traces
                 && scope.range(name.parts().getLast()).isPresent()
@@ -139,7 +139,7 @@ public final class ViewDependencies {
                 outputs.stream()
                         .map(output -> star.qualifier().isEmpty()
                                 ? spelled(output, scope)
-                                : QueryText.qualified(star.qualifier().getLast(), output.name())));
+                                : Keywords.qualified(star.qualifier().getLast(), output.name())));
         return outputs;
     }
 
@@ -161,7 +161,7 @@ public final class ViewDependencies {
     static String spelled(Output output, Scope scope) {
         return scope.ranges().stream()
                 .filter(range -> range.columns().contains(output))
-                .map(range -> QueryText.qualified(range.name(), output.name()))
+                .map(range -> Keywords.qualified(range.name(), output.name()))
                 .findFirst()
                 .orElse(Keywords.quoteIfNeeded(output.name()));
     }
@@ -192,11 +192,7 @@ public final class ViewDependencies {
                                     && other.getLast().equals(use.name().getLast()));
             catalog.relation(use.name())
                     .filter(_ -> hasNamesake)
-                    .ifPresent(found -> text.retarget(
-                            use.written(),
-                            found.schema(),
-                            found.name(),
-                            use.written().alias().columns()));
+                    .ifPresent(found -> text.retarget(use.written(), found.schema(), found.name()));
         }
         return text;
     }

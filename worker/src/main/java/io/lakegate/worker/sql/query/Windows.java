@@ -29,7 +29,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         }
         Window base = named.get(window.base());
         if (base == null) {
-            throw new SqlException(SqlState.UNDEFINED_OBJECT, "window \"%s\" does not exist".formatted(window.base()));
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "window", window.base());
         }
         boolean adds = !window.order().isEmpty() || window.frame() != null;
         if (!window.partition().isEmpty()
@@ -82,9 +82,7 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
         List<Sql> keys = new ArrayList<>(partition.stream().map(Value::sql).toList());
         // DuckDB would evaluate it once to share the rows out, and again to sort them.
         if (keys.stream().anyMatch(Barriers::varies)) {
-            throw new SqlException(
-                            SqlState.FEATURE_NOT_SUPPORTED, "PARTITION BY a volatile expression is not supported")
-                    .withHint("Compute it in a subquery.");
+            throw SqlException.unsupported("PARTITION BY a volatile expression").withHint("Compute it in a subquery.");
         }
         Expression.Frame frame = window.frame();
         if (keys.size() > 1) {

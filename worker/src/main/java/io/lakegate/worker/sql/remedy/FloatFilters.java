@@ -45,7 +45,7 @@ public final class FloatFilters {
         } else if (isFixed(left) && mayBeColumn(right)) {
             test = withRange(test, right, symbol, left, ">");
         }
-        return Value.of(SqlType.BOOL, "($1)", test);
+        return Value.test("($1)", test);
     }
 
     /** @param less the symbol which says that the column is the lesser */

@@ -47,7 +47,7 @@ public final class ParquetValues {
     /** A type, or definitions of new columns, with a decimal for each 128-bit integer. */
     public static Sql exactTypes(Sql written) {
         String sql = written.text();
-        Source source = Lexer.statements(sql).getFirst();
+        Source source = Lexer.statement(sql);
         StringBuilder text = new StringBuilder();
         int copied = 0;
         for (TokenCursor in = new TokenCursor(source); !in.atEnd(); ) {
@@ -110,7 +110,7 @@ public final class ParquetValues {
     }
 
     private Sql checked(Sql value, String type) {
-        return check(new TokenCursor(Lexer.statements(type).getFirst())).apply(value);
+        return check(TokenCursor.of(type)).apply(value);
     }
 
     /** Reads a type. The result gives back its very argument if there is nothing to check. */

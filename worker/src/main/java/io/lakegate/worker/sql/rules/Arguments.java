@@ -4,7 +4,9 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.schema.Catalog;
 import java.math.BigDecimal;
+import java.time.ZoneId;
 import java.util.List;
 
 /**
@@ -67,6 +69,14 @@ public record Arguments(List<Datum> values, Environment environment) {
                 yield new BigDecimal(text(index));
             }
         };
+    }
+
+    public Catalog catalog() {
+        return environment.catalog();
+    }
+
+    public ZoneId zone() {
+        return style().zone();
     }
 
     public ValueStyle style() {

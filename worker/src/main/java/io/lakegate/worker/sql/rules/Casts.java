@@ -1,11 +1,8 @@
 package io.lakegate.worker.sql.rules;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.Conversions.Context;
@@ -18,16 +15,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a value from one type to another: a literal by reading it, a parameter by inference, and the rest by rule. */
-final class Casts {
-    private final Typing typing;
-    private final RuleBook rules;
-    private final Map<Integer, SqlType> parameters;
-
-    Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
-        this.typing = typing;
-        this.rules = rules;
-        this.parameters = parameters;
-    }
+record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
 
     Value parameter(int number) {
         Value value = Value.of(new Sql.Parameter(number), parameters.getOrDefault(number, SqlType.UNTYPED));
@@ -97,9 +85,7 @@ final class Casts {
     }
 
     private Value read(String text, SqlType type) {
-        byte[] bytes = text.getBytes(UTF_8);
-        Datum datum = TextInput.parse(
-                type.onWire(), bytes, 0, bytes.length, typing.environment().style());
+        Datum datum = Constants.read(type.onWire(), text, typing.environment().style());
         boolean empty = datum instanceof Datum.Array array && array.elements().isEmpty();
         return empty ? new Value(Sql.of("CAST([] AS $1)", type), type, null, datum) : Constants.of(datum, type);
     }
@@ -174,7 +160,7 @@ final class Casts {
         if (value.type().isArray()) {
             return eachElement(value, element -> fit(element, target.element(), context));
         }
-        Value explicit = Constants.of(new Datum.Bool(context == Context.EXPLICIT), SqlType.BOOL);
+        Value explicit = Constants.bool(context == Context.EXPLICIT);
         return rules.find("fit(" + target.name() + ")")
                 .map(rule -> apply(rule, target, value, explicit))
                 .orElseGet(() -> value.castTo(target));

@@ -1,10 +1,14 @@
 package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -28,6 +32,16 @@ public final class Constants {
 
     public static Value text(String value) {
         return of(new Datum.Text(value), SqlType.TEXT);
+    }
+
+    public static Value bool(boolean value) {
+        return of(new Datum.Bool(value), SqlType.BOOL);
+    }
+
+    /** Reads a text by the rules of a literal of this type. */
+    public static Datum read(PgType type, String text, ValueStyle style) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        return TextInput.parse(type, bytes, 0, bytes.length, style);
     }
 
     public static Value of(Datum datum, SqlType type) {

@@ -53,15 +53,9 @@ public final class EvaluateOnce {
 
     /** The result, which was made from these operands. They must be ones that it evaluates for each of its rows. */
     public static Value of(List<Value> operands, Value result) {
-        if (operands.stream().noneMatch(EvaluateOnce::matters)) {
-            return result;
-        }
-        Sql exact = result.exact();
-        return new Value(
-                new EvaluateOnce(operands).bound(result.sql()),
-                result.type(),
-                exact == null ? null : new EvaluateOnce(operands).bound(exact),
-                result.constant());
+        return operands.stream().noneMatch(EvaluateOnce::matters)
+                ? result
+                : result.map(form -> new EvaluateOnce(operands).bound(form));
     }
 
     /**

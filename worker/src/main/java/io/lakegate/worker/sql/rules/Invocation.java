@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.rules;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Direction;
@@ -75,5 +76,19 @@ public record Invocation(
 
     public Value cast(Value value, SqlType target) {
         return typing.convert(value, target, Context.EXPLICIT);
+    }
+
+    /** The value as its type prints it. That differs from a cast to text for a boolean and a char(n). */
+    public Value printed(Value value) {
+        if (value.type().is(BaseType.BOOL)) {
+            return Value.of(SqlType.TEXT, "left(CAST($1 AS VARCHAR), 1)", value);
+        }
+        return value.type().is(BaseType.BPCHAR) ? value.as(SqlType.TEXT) : cast(value, SqlType.TEXT);
+    }
+
+    /** Makes the statement depend on the catalog, so that it is planned again when that changes. */
+    public Invocation withCatalog() {
+        typing.environment().catalog();
+        return this;
     }
 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * The rules, each under the name of what it translates.
@@ -40,6 +41,26 @@ public final class RuleBook {
     /** A function in Java, for what DuckDB's SQL cannot say exactly. It gives NULL if any argument is NULL. */
     public void java(String names, JavaFunction function) {
         add(names, define(names.split(" ", -1)[0], function)::apply);
+    }
+
+    /** The same for one that must run for every row and every execution. */
+    public void eachTime(String name, JavaFunction function) {
+        add(name + "(*)", define(new JavaCall(name, function, true, true))::apply);
+    }
+
+    /** The same for one whose answer follows from the catalog. */
+    public void ofCatalog(String names, JavaFunction function) {
+        ofCatalog(names, new JavaCall(names.substring(0, names.indexOf('(')), function, true, false));
+    }
+
+    public void ofCatalog(String names, JavaCall function) {
+        define(function);
+        add(names, call -> function.apply(call.withCatalog()));
+    }
+
+    /** A function of the catalog that gives NULL where it finds nothing. */
+    public void lookup(String names, Function<Arguments, Optional<?>> function) {
+        ofCatalog(names, arguments -> function.apply(arguments).orElse(null));
     }
 
     /**

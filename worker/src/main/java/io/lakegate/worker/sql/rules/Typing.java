@@ -281,7 +281,7 @@ public final class Typing {
     }
 
     private static SqlException unsupported(String name, List<Value> arguments) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, describe(name, arguments) + " is not supported");
+        return SqlException.unsupported(describe(name, arguments));
     }
 
     private static String describe(String name, List<Value> arguments) {

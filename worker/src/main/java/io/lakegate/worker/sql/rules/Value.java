@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,10 @@ public record Value(
         return of(Sql.of(template, fillings), type);
     }
 
+    public static Value test(@CompileTimeConstant String template, Fragment... fillings) {
+        return of(SqlType.BOOL, template, fillings);
+    }
+
     /** A numeric from SQL that gives its text. */
     public static Value ofExact(Sql text) {
         return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC), SqlType.NUMERIC, text, null);
@@ -50,8 +55,21 @@ public record Value(
     }
 
     public Value at(int index) {
-        return new Value(
-                new Sql.Located(index, sql), type, exact == null ? null : new Sql.Located(index, exact), constant);
+        return map(form -> new Sql.Located(index, form));
+    }
+
+    /** With the same change to each of its forms. */
+    public Value map(UnaryOperator<Sql> change) {
+        return new Value(change.apply(sql), type, exact == null ? null : change.apply(exact), constant);
+    }
+
+    /** An array's elements in storage order. */
+    public Sql flat() {
+        Sql flat = sql;
+        for (int i = 1; i < type.dimensions(); i++) {
+            flat = Sql.of("flatten($1)", flat);
+        }
+        return flat;
     }
 
     /** An element of this array, as the parameter of a lambda. The dimension keeps those of nested lambdas apart. */

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.schema;
 
 import io.lakegate.config.Role;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +108,13 @@ public record Catalog(
         return (relation.kind() == Relation.Kind.TYPE ? type(name) : relation(name))
                 .filter(found -> found.oid() == relation.oid())
                 .isPresent();
+    }
+
+    /** As PostgreSQL prints it: with its schema, unless the search path finds it. */
+    public String nameOf(Relation relation) {
+        return isVisible(relation)
+                ? Keywords.quoteIfNeeded(relation.name())
+                : Keywords.qualified(relation.schema(), relation.name());
     }
 
     /** The relations that a view reads. */

@@ -89,7 +89,12 @@ public record Relation(
         SYSTEM,
         LAKE,
         TEMPORARY,
-        DELTA
+        DELTA;
+
+        /** Whether clients can create and change such relations. */
+        public boolean isWritable() {
+            return this == LAKE || this == TEMPORARY;
+        }
     }
 
     /**

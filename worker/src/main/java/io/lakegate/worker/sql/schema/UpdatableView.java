@@ -29,7 +29,7 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
 
     /** A table counts as a view with no layers. */
     public static Optional<UpdatableView> of(Relation relation, Catalog catalog) {
-        if (relation.origin() == Relation.Origin.SYSTEM || relation.origin() == Relation.Origin.DELTA) {
+        if (!relation.origin().isWritable()) {
             return Optional.empty();
         }
         if (relation.kind() == Relation.Kind.TABLE) {
@@ -42,7 +42,7 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
         if (relation.kind() != Relation.Kind.VIEW || relation.declared().query() == null) {
             return Optional.empty();
         }
-        Source source = Lexer.statements(relation.viewSql().orElseThrow()).getFirst();
+        Source source = Lexer.statement(relation.viewSql().orElseThrow());
         return parsed(source)
                 .filter(_ -> !multipliesRows(source))
                 .flatMap(query -> of(query, source, catalog.dependencies(relation), catalog))
@@ -85,19 +85,13 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
         if (!(query.body() instanceof Query.Select select) || !keepsRows(query, select)) {
             return Optional.empty();
         }
-        List<Declarations.Name> known = uses.stream()
-                .map(used -> new Declarations.Name(used.schema(), used.name()))
-                .toList();
+        List<Declarations.Name> known = Relation.namesOf(uses);
         return switch (select.from().getFirst()) {
             case From.Table table
             when table.version() == null && table.sample().isEmpty() ->
                 meant(table.name(), uses, catalog).flatMap(input -> {
-                    String range = table.alias().name().isEmpty()
-                            ? table.name().getLast()
-                            : table.alias().name();
-                    List<String> names =
-                            input.columns().stream().map(Attribute::name).toList();
-                    Layer layer = new Layer(source, known, select, range, renamed(names, table.alias()));
+                    String range = table.rangeName();
+                    Layer layer = new Layer(source, known, select, range, renamed(input.columnNames(), table.alias()));
                     return of(input, catalog).flatMap(inner -> inner.under(layer));
                 });
             // A view's own names for its columns are kept as a query round the one that was written.

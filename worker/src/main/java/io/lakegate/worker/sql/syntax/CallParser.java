@@ -16,23 +16,11 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Reads a call from its opening parenthesis on, with the SQL standard's special forms, and windows. */
-final class CallParser {
+record CallParser(TokenCursor in, ExpressionParser expressions, QueryParser queries, DuckDbOperandParser duckDb) {
     private static final Set<String> SPECIAL =
             Set.of("extract", "position", "substring", "overlay", "trim", "normalize");
     private static final Pattern TAKES_LAMBDA = Pattern.compile("(list_|array_)?(transform|apply|filter|reduce)");
     private static final Set<String> FRAME_UNITS = Set.of("rows", "range", "groups");
-
-    private final TokenCursor in;
-    private final ExpressionParser expressions;
-    private final QueryParser queries;
-    private final DuckDbOperandParser duckDb;
-
-    CallParser(TokenCursor in, ExpressionParser expressions, QueryParser queries, DuckDbOperandParser duckDb) {
-        this.duckDb = duckDb;
-        this.in = in;
-        this.expressions = expressions;
-        this.queries = queries;
-    }
 
     Expression call(List<String> name, Token first) {
         in.expect("(");
@@ -191,10 +179,7 @@ final class CallParser {
             return new Bound(null, "current row");
         }
         Expression offset = in.accept("unbounded") ? null : expressions.restricted();
-        if (!in.acceptWord(Set.of("preceding", "following"))) {
-            throw in.syntaxError();
-        }
         return new Bound(
-                offset, (offset == null ? "unbounded " : "") + in.previous().value());
+                offset, (offset == null ? "unbounded " : "") + in.expectWord(Set.of("preceding", "following")));
     }
 }

@@ -1,9 +1,5 @@
 package io.lakegate.worker.sql.syntax;
 
-import static java.util.stream.Collectors.joining;
-
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Action;
@@ -11,29 +7,19 @@ import io.lakegate.worker.sql.syntax.Definition.Name;
 import io.lakegate.worker.sql.syntax.SequenceSyntax.Generated;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Reads a table's columns and constraints, and the actions of ALTER TABLE. */
-final class ColumnParser {
+record ColumnParser(TokenCursor in) {
 
     /** Text sorts by its bytes, as under these. */
     private static final Set<String> COLLATIONS = Set.of("C", "POSIX", "default", "ucs_basic");
 
     private static final Set<String> LACKING_ACTIONS = Set.of("inherit", "attach", "detach", "no", "of", "not");
 
-    private final TokenCursor in;
-
-    ColumnParser(TokenCursor in) {
-        this.in = in;
-    }
-
     Name name() {
-        if (!Keywords.namesColumn(in.peek())) {
-            throw in.syntaxError();
-        }
+        Keywords.requireColumnName(in);
         return new Name(List.of(in.name()), in.previous().start());
     }
 
@@ -48,7 +34,7 @@ final class ColumnParser {
         Generated generated = serial.isPresent() ? new Generated(Identity.NONE, List.of()) : null;
         boolean notNull = false;
         boolean nullable = false;
-        ConstraintSyntax.Written generation = null;
+        Expression.Part generation = null;
         Definition.Default fallback = null;
         List<ConstraintSyntax> constraints = new ArrayList<>();
         while (!atElementEnd()) {
@@ -59,11 +45,10 @@ final class ColumnParser {
             } else if (in.at("collate")) {
                 collation();
             } else if (generation == null && in.accept("generated", "always", "as", "(")) {
-                int start = in.index();
-                generation = new ConstraintSyntax.Written(new Parser(in).expression(), new Span(start, in.index()));
+                generation = new Parser(in).part();
                 in.expect(")");
                 if (!in.accept("stored")) {
-                    throw unsupported("a generated column that is not STORED");
+                    throw in.unsupported("a generated column that is not STORED");
                 }
             } else if (in.at("generated")) {
                 Generated identity = new SequenceParser(in).generated();
@@ -82,7 +67,7 @@ final class ColumnParser {
         }
         if (generation != null && (fallback != null || generated != null)) {
 
-            throw unsupported("a default or an identity for a generated column");
+            throw in.unsupported("a default or an identity for a generated column");
         }
         return new Definition.Column(
                 name, type, notNull || generated != null, fallback, constraints, generated, generation);
@@ -99,7 +84,7 @@ final class ColumnParser {
         if (in.accept("collate")) {
             String name = in.qualifiedName().getLast();
             if (!COLLATIONS.contains(name)) {
-                throw unsupported("collation \"%s\" on a column".formatted(name));
+                throw in.unsupported("collation \"%s\" on a column".formatted(name));
             }
         }
     }
@@ -125,7 +110,7 @@ final class ColumnParser {
         }
         int start = in.index();
         if (in.atWord(LACKING_ACTIONS)) {
-            throw unsupported("the action " + words(2));
+            throw in.unsupported("the action " + in.words(2));
         }
         if (in.accept("rename", "to")) {
             return new Action.Rename(name().last());
@@ -133,10 +118,7 @@ final class ColumnParser {
         if (in.at("set") || in.at("reset")) {
             return new Action.Other(rest());
         }
-        if (!in.acceptWord(Set.of("rename", "add", "drop", "alter"))) {
-            throw in.syntaxError();
-        }
-        String verb = in.previous().value();
+        String verb = in.expectWord(Set.of("rename", "add", "drop", "alter"));
         in.accept("column");
         boolean lenient = in.accept("if", "not", "exists") || in.accept("if", "exists");
         if (in.peek(1).is(".")) {
@@ -146,7 +128,7 @@ final class ColumnParser {
         }
         return switch (verb) {
             case "add" -> new Action.AddColumn(column(), lenient);
-            case "drop" -> new Action.DropColumn(name().last(), lenient, cascade());
+            case "drop" -> new Action.DropColumn(name().last(), lenient, DefinitionParser.cascade(in));
             case "alter" -> change(name().last());
             default -> {
                 String column = name().last();
@@ -181,12 +163,8 @@ final class ColumnParser {
             return new Action.SetNotNull(column, sets);
         }
         throw in.atWord(Set.of("set", "reset", "add", "drop", "restart"))
-                ? unsupported("ALTER COLUMN ... " + words(2))
+                ? in.unsupported("ALTER COLUMN ... " + in.words(2))
                 : in.syntaxError();
-    }
-
-    boolean cascade() {
-        return !in.accept("restrict") && in.accept("cascade");
     }
 
     /** Passes all that is left. */
@@ -194,16 +172,5 @@ final class ColumnParser {
         Span rest = new Span(in.index(), in.source().tokens().size() - 1);
         in.moveTo(rest.to());
         return rest;
-    }
-
-    /** The next words, for a message. */
-    String words(int count) {
-        return IntStream.range(0, count)
-                .mapToObj(ahead -> in.peek(ahead).value().toUpperCase(Locale.ROOT))
-                .collect(joining(" "));
-    }
-
-    SqlException unsupported(String what) {
-        return in.source().error(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported", in.peek());
     }
 }

@@ -8,7 +8,6 @@ import io.lakegate.worker.sql.syntax.ConstraintSyntax.Change;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.IndexClauses;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.Marks;
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.Rules;
-import io.lakegate.worker.sql.syntax.ConstraintSyntax.Written;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.HashSet;
 import java.util.List;
@@ -18,16 +17,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the constraints of columns and tables, and what ALTER TABLE does to them. */
-final class ConstraintParser {
+record ConstraintParser(TokenCursor in) {
     private static final Set<String> OF_COLUMN = Set.of("primary", "unique", "check", "references");
     private static final Set<String> OF_TABLE = Set.of("constraint", "primary", "unique", "check", "foreign");
     private static final List<String> ACTIONS = List.of("no action", "restrict", "cascade", "set null", "set default");
-
-    private final TokenCursor in;
-
-    ConstraintParser(TokenCursor in) {
-        this.in = in;
-    }
 
     /** A column may be named exclude. */
     boolean atTableConstraint() {
@@ -52,10 +45,10 @@ final class ConstraintParser {
         int at = in.peek().start();
         String name = in.accept("constraint") ? in.name() : null;
         if (in.at("exclude")) {
-            throw unsupported("EXCLUDE constraints are not supported");
+            throw refusal("EXCLUDE constraints are not supported");
         }
         if (in.accept("check", "(")) {
-            Written condition = written();
+            Expression.Part condition = new Parser(in).part();
             in.expect(")");
             return new ConstraintSyntax.Check(name, condition, marks("CHECK"), at);
         }
@@ -67,8 +60,8 @@ final class ConstraintParser {
         }
         List<String> columns = column == null ? in.nameList() : List.of(column);
         in.expect("references");
-        Name table = name();
-        List<String> referenced = in.at("(") ? in.nameList() : List.of();
+        Name table = Name.read(in);
+        List<String> referenced = in.optionalNameList();
         return new ConstraintSyntax.Foreign(name, columns, table, referenced, rules(), marks("FOREIGN KEY"), at);
     }
 
@@ -98,26 +91,22 @@ final class ConstraintParser {
 
     /** Storage parameters after this word, each as name=value. */
     List<String> options(String word) {
-        if (!in.accept(word, "(")) {
-            return List.of();
-        }
-        List<String> options = in.separated(
-                ",", () -> in.name() + "=" + (in.accept("=") ? in.next().value() : "true"));
-        in.expect(")");
-        return options;
+        return in.at(word, "(") && in.accept(word)
+                ? in.enclosed(
+                        () -> in.name() + "=" + (in.accept("=") ? in.next().value() : "true"))
+                : List.of();
     }
 
     void tablespace() {
         if (in.accept("tablespace") && !in.name().equals("pg_default")) {
-            throw new SqlException(
-                    SqlState.UNDEFINED_OBJECT,
-                    "tablespace \"%s\" does not exist".formatted(in.previous().value()));
+            throw SqlException.missing(
+                    SqlState.UNDEFINED_OBJECT, "tablespace", in.previous().value());
         }
     }
 
     private Rules rules() {
         if (in.at("match", "partial")) {
-            throw unsupported("MATCH PARTIAL not yet implemented");
+            throw refusal("MATCH PARTIAL not yet implemented");
         }
         boolean matchFull = !in.accept("match", "simple") && in.accept("match", "full");
         String onUpdate = in.accept("on", "update") ? action() : null;
@@ -158,7 +147,7 @@ final class ConstraintParser {
         refuseIf(isKey && marks.notValid(), kind, "NOT VALID");
         refuseIf(!isCheck && marks.noInherit(), kind, "NO INHERIT");
         if (isKey && deferred) {
-            throw unsupported("a %s constraint that is INITIALLY DEFERRED is not supported".formatted(kind))
+            throw in.unsupported("a %s constraint that is INITIALLY DEFERRED".formatted(kind))
                     .withHint("Keys are checked at the end of each statement. Leave out INITIALLY DEFERRED.");
         }
         return marks;
@@ -181,7 +170,7 @@ final class ConstraintParser {
 
     private void refuseIf(boolean marked, String kind, String mark) {
         if (marked) {
-            throw unsupported("%s constraints cannot be marked %s".formatted(kind, mark));
+            throw refusal("%s constraints cannot be marked %s".formatted(kind, mark));
         }
     }
 
@@ -194,7 +183,7 @@ final class ConstraintParser {
         in.moveTo(start);
         if (in.accept("drop", "constraint")) {
             boolean ifExists = in.accept("if", "exists");
-            return Optional.of(new Change.Drop(in.name(), ifExists, cascade()));
+            return Optional.of(new Change.Drop(in.name(), ifExists, DefinitionParser.cascade(in)));
         }
         if (in.accept("rename", "constraint")) {
             String name = in.name();
@@ -207,22 +196,7 @@ final class ConstraintParser {
         return in.accept("validate", "constraint") ? Optional.of(new Change.Validate(in.name())) : Optional.empty();
     }
 
-    boolean cascade() {
-        return !in.accept("restrict") && in.accept("cascade");
-    }
-
-    Written written() {
-        int start = in.index();
-        Expression value = new Parser(in).expression();
-        return new Written(value, new Span(start, in.index()));
-    }
-
-    Name name() {
-        int at = in.peek().start();
-        return new Name(in.qualifiedName(), at);
-    }
-
-    SqlException unsupported(String message) {
-        return in.source().error(SqlState.FEATURE_NOT_SUPPORTED, message, in.peek());
+    SqlException refusal(String message) {
+        return in.error(SqlState.FEATURE_NOT_SUPPORTED, message);
     }
 }

@@ -12,9 +12,6 @@ public sealed interface ConstraintSyntax {
 
     int at();
 
-    /** An expression, and its tokens. */
-    record Written(Expression value, Span span) {}
-
     /** The words that may follow a constraint. */
     record Marks(boolean deferrable, boolean deferred, boolean notValid, boolean noInherit) {}
 
@@ -32,7 +29,7 @@ public sealed interface ConstraintSyntax {
     /** @param options each as name=value */
     record IndexClauses(List<String> included, boolean nullsNotDistinct, List<String> options) {}
 
-    record Check(@Nullable String name, Written condition, Marks marks, int at) implements ConstraintSyntax {}
+    record Check(@Nullable String name, Expression.Part condition, Marks marks, int at) implements ConstraintSyntax {}
 
     /** @param referenced none for the primary key */
     record Foreign(

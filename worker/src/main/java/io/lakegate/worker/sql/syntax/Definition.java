@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.syntax;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,16 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Definition {
     /** A name as written, and where. */
     record Name(List<String> parts, int at) {
+        static Name read(TokenCursor in) {
+            int at = in.peek().start();
+            return new Name(in.qualifiedName(), at);
+        }
+
+        /** The name of what this one is a part of, such as a column's table. */
+        public Name parent() {
+            return new Name(parts.subList(0, parts.size() - 1), at);
+        }
+
         public String last() {
             return parts.getLast();
         }
@@ -47,7 +58,7 @@ public sealed interface Definition {
             @Nullable Default fallback,
             List<ConstraintSyntax> constraints,
             SequenceSyntax.@Nullable Generated generated,
-            ConstraintSyntax.@Nullable Written generation) {}
+            Expression.@Nullable Part generation) {}
 
     record Default(Expression value, String text) {}
 

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.syntax;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Head;
 import io.lakegate.worker.sql.syntax.Definition.Name;
@@ -12,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads statements about tables, views and schemas, and refuses the clauses of theirs that Lakegate lacks. */
 public final class DefinitionParser {
@@ -81,9 +81,10 @@ public final class DefinitionParser {
         }
         if (in.accept("comment", "on")) {
             if (in.atWord(Set.of("database", "extension", "role", "tablespace", "trigger", "policy"))) {
-                throw columns.unsupported("COMMENT ON " + columns.words(1));
+                throw in.unsupported("COMMENT ON " + in.words(1));
             }
-            return (in.accept("column") ? Optional.of("column") : object()).map(this::comment);
+            return (in.accept("column") ? Optional.of("column") : object())
+                    .map(object -> new Definition.Comment(object, name(), commentText(in)));
         }
         return in.accept("truncate") ? Optional.of(truncate()) : Optional.empty();
     }
@@ -98,12 +99,8 @@ public final class DefinitionParser {
     }
 
     private Name name() {
-        int at = in.peek().start();
-        List<String> parts = new ArrayList<>(List.of(columns.name().last()));
-        while (in.accept(".")) {
-            parts.add(in.name());
-        }
-        return new Name(parts, at);
+        Keywords.requireColumnName(in);
+        return Name.read(in);
     }
 
     /** The lake has no inheritance, so ONLY and the star say nothing. */
@@ -121,7 +118,7 @@ public final class DefinitionParser {
                 ? new Name(List.of(in.name()), in.previous().start())
                 : null;
         if (in.at("create") || in.at("grant")) {
-            throw columns.unsupported("CREATE SCHEMA with statements inside it");
+            throw in.unsupported("CREATE SCHEMA with statements inside it");
         }
         return new Definition.CreateSchema(name == null ? requireNonNull(owner) : name, ifNotExists, owner);
     }
@@ -160,7 +157,7 @@ public final class DefinitionParser {
         List<Definition.Column> list = new ArrayList<>();
         List<ConstraintSyntax> constraints = new ArrayList<>();
         if (in.at(")")) {
-            throw columns.unsupported("a table with no columns");
+            throw in.unsupported("a table with no columns");
         }
         do {
             if (in.at("like")) {
@@ -188,10 +185,7 @@ public final class DefinitionParser {
         Set<String> including = new HashSet<>();
         while (in.acceptWord(Set.of("including", "excluding"))) {
             boolean includes = in.previous().is("including");
-            if (!in.at("all") && !in.atWord(LIKE_OPTIONS)) {
-                throw in.syntaxError();
-            }
-            Set<String> options = in.accept("all") ? LIKE_OPTIONS : Set.of(in.name());
+            Set<String> options = in.accept("all") ? LIKE_OPTIONS : Set.of(in.expectWord(LIKE_OPTIONS));
             boolean _ = includes ? including.addAll(options) : including.removeAll(options);
         }
         return new Definition.Like(table, including, new Span(start, in.index()));
@@ -199,13 +193,13 @@ public final class DefinitionParser {
 
     private void refuseClauses() {
         if (in.atWord(TABLE_CLAUSES)) {
-            throw columns.unsupported("the clause " + columns.words(1));
+            throw in.unsupported("the clause " + in.words(1));
         }
     }
 
     private Definition.CreateFromQuery fromQuery(Head bare, String object) {
         boolean view = object.equals("view");
-        List<String> names = in.at("(") ? in.nameList() : List.of();
+        List<String> names = in.optionalNameList();
         Head head = bare.with(new NoOpParser(in).options());
         in.expect("as");
         int start = in.index();
@@ -217,7 +211,7 @@ public final class DefinitionParser {
                 end = at;
                 withData = in.index() == at + 2;
             } else if (view && (in.at("with", "check") || in.peek(2).is("check"))) {
-                throw columns.unsupported("WITH CHECK OPTION");
+                throw in.unsupported("WITH CHECK OPTION");
             } else {
                 in.moveTo(at + 1);
             }
@@ -230,7 +224,7 @@ public final class DefinitionParser {
 
     private Definition drop(String object) {
         boolean ifExists = in.accept("if", "exists");
-        return new Definition.Drop(object, in.separated(",", this::name), ifExists, columns.cascade());
+        return new Definition.Drop(object, in.separated(",", this::name), ifExists, cascade(in));
     }
 
     private Definition alter(String object) {
@@ -250,17 +244,21 @@ public final class DefinitionParser {
         return new Definition.Alter(object, name, ifExists, actions);
     }
 
-    private Definition comment(String object) {
-        Name name = name();
+    /** An empty comment is none. */
+    static @Nullable String commentText(TokenCursor in) {
         in.expect("is");
-        String text = in.accept("null") ? "" : in.expect(Token.Kind.STRING).value();
-        return new Definition.Comment(object, name, text.isEmpty() ? null : text);
+        String text = in.accept("null") ? "" : in.string();
+        return text.isEmpty() ? null : text;
+    }
+
+    static boolean cascade(TokenCursor in) {
+        return !in.accept("restrict") && in.accept("cascade");
     }
 
     private Definition truncate() {
         in.accept("table");
         List<Name> names = in.separated(",", this::table);
         boolean restart = !in.accept("continue", "identity") && in.accept("restart", "identity");
-        return new Definition.Truncate(names, restart, columns.cascade());
+        return new Definition.Truncate(names, restart, cascade(in));
     }
 }

@@ -211,11 +211,6 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
     }
 
     private <T> List<T> oneOrList(Supplier<T> item) {
-        if (!in.accept("(")) {
-            return List.of(item.get());
-        }
-        List<T> items = expressions.commaList(item);
-        in.expect(")");
-        return items;
+        return in.at("(") ? expressions.enclosedList(item) : List.of(item.get());
     }
 }

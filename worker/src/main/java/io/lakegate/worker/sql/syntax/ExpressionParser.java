@@ -74,7 +74,15 @@ final class ExpressionParser {
         return items;
     }
 
-    /** The same with one comparison allowed, as in the key of a PIVOT. */
+    /** The same between parentheses. */
+    <T> List<T> enclosedList(Supplier<T> item) {
+        in.expect("(");
+        List<T> items = commaList(item);
+        in.expect(")");
+        return items;
+    }
+
+    /** An expression with one comparison allowed, as in the key of a PIVOT. */
     Expression beforeIn() {
         Expression left = restricted();
         int at = in.peek().start();
@@ -101,18 +109,32 @@ final class ExpressionParser {
         return list;
     }
 
+    /** One expression or more between parentheses. */
+    List<Expression> row() {
+        in.expect("(");
+        if (in.at(")")) {
+            throw in.syntaxError();
+        }
+        return listUntil(")");
+    }
+
     void descend() {
         if (++depth > DEEPEST) {
-            throw in.source()
-                    .error(
-                            SqlState.STATEMENT_TOO_COMPLEX,
-                            "statement is nested more than %d levels deep".formatted(DEEPEST),
-                            in.peek());
+            throw in.error(
+                    SqlState.STATEMENT_TOO_COMPLEX, "statement is nested more than %d levels deep".formatted(DEEPEST));
         }
     }
 
-    void ascend() {
+    void ascend(int levels) {
+        depth -= levels;
+    }
+
+    /** Reads something one level deeper. */
+    <T> T nested(Supplier<T> item) {
+        descend();
+        T read = item.get();
         depth--;
+        return read;
     }
 
     private Expression above(int floor) {
@@ -315,11 +337,7 @@ final class ExpressionParser {
             // DuckDB's IN with a list.
             return new Expression.Quantified("=", false, left, operands.operand(), at);
         }
-        in.expect("(");
-        if (in.at(")")) {
-            throw in.syntaxError();
-        }
-        return new Expression.InList(left, listUntil(")"), at);
+        return new Expression.InList(left, row(), at);
     }
 
     private static Expression negate(Expression test, boolean negated) {

@@ -7,7 +7,12 @@ import org.jspecify.annotations.Nullable;
 public sealed interface From {
     /** The version is DuckLake's AT clause. */
     record Table(List<String> name, Alias alias, Expression.@Nullable Opaque version, Span sample, int at)
-            implements From {}
+            implements From {
+        /** What the rest of the query calls it. */
+        public String rangeName() {
+            return alias.name().isEmpty() ? name.getLast() : alias.name();
+        }
+    }
 
     record Derived(Query query, boolean lateral, Alias alias) implements From {}
 

@@ -11,20 +11,10 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Reads FROM clauses. */
-final class FromParser {
+record FromParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
     private static final Set<String> JOIN_WORDS =
             Set.of("natural", "cross", "inner", "left", "right", "full", "outer", "asof", "positional", "semi", "anti");
     private static final Set<String> AFTER_ALIAS = Set.of("where", "on", "group", "order", "limit", "join");
-
-    private final TokenCursor in;
-    private final ExpressionParser expressions;
-    private final QueryParser queries;
-
-    FromParser(TokenCursor in, ExpressionParser expressions, QueryParser queries) {
-        this.in = in;
-        this.expressions = expressions;
-        this.queries = queries;
-    }
 
     List<From> list() {
         return expressions.commaList(this::item);
@@ -36,7 +26,7 @@ final class FromParser {
         while (atJoin()) {
             left = join(left);
         }
-        expressions.ascend();
+        expressions.ascend(1);
         return left;
     }
 
@@ -86,9 +76,7 @@ final class FromParser {
             expressions.descend();
             source = new From.Derived(Query.of(new PivotParser(in, queries).after(source)), false, alias());
         }
-        for (; levels > 0; levels--) {
-            expressions.ascend();
-        }
+        expressions.ascend(levels);
         return source;
     }
 
@@ -127,7 +115,7 @@ final class FromParser {
             return new From.File(new Span(start, in.index()), alias());
         }
         if (in.accept("values") && in.at("(")) {
-            return new From.Derived(Query.of(new Query.Values(in.separated(",", queries::row))), false, alias());
+            return new From.Derived(Query.of(new Query.Values(in.separated(",", expressions::row))), false, alias());
         }
         in.moveTo(start);
         if (in.accept("rows", "from", "(")) {
@@ -196,9 +184,7 @@ final class FromParser {
     }
 
     private List<String> name() {
-        if (!Keywords.namesColumn(in.peek())) {
-            throw in.syntaxError();
-        }
+        Keywords.requireColumnName(in);
         return in.qualifiedName();
     }
 

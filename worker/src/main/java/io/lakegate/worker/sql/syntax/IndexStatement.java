@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.worker.sql.syntax.ConstraintSyntax.IndexClauses;
-import io.lakegate.worker.sql.syntax.ConstraintSyntax.Written;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +15,11 @@ public sealed interface IndexStatement {
             String method,
             List<Element> elements,
             IndexClauses clauses,
-            @Nullable Written predicate)
+            Expression.@Nullable Part predicate)
             implements IndexStatement {}
 
     record Element(
-            Written written,
+            Expression.Part written,
             @Nullable String collation,
             @Nullable String operatorClass,
             boolean descending,

@@ -3,11 +3,14 @@ package io.lakegate.worker.sql.syntax;
 import io.lakegate.config.SqlText;
 import io.lakegate.worker.reference.ReferenceTable;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** PostgreSQL's keywords, by where they may serve as names. */
 public final class Keywords {
@@ -36,8 +39,23 @@ public final class Keywords {
                 : SqlText.identifier(name);
     }
 
+    public static String qualified(String first, String second) {
+        return quoteIfNeeded(first) + "." + quoteIfNeeded(second);
+    }
+
+    /** Names between parentheses. */
+    public static String list(List<String> names) {
+        return names.stream().map(Keywords::quoteIfNeeded).collect(Collectors.joining(", ", "(", ")"));
+    }
+
     static boolean namesColumn(Token token) {
         return token.isName() && category(token) != 'R' && category(token) != 'T';
+    }
+
+    static void requireColumnName(TokenCursor in) {
+        if (!namesColumn(in.peek())) {
+            throw in.syntaxError();
+        }
     }
 
     static boolean namesFunction(Token token) {

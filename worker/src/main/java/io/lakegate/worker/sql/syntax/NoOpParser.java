@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads the statements, clauses and actions that have no meaning in a lake, and says what each leaves undone. */
-final class NoOpParser {
+record NoOpParser(TokenCursor in) {
     private static final String ROLES =
             "a user's role in the tenant, from the server's configuration, decides all access";
     private static final String FILES = "a lake keeps its tables in Parquet files";
@@ -34,12 +34,6 @@ final class NoOpParser {
             "parameter",
             "foreign",
             "large");
-
-    private final TokenCursor in;
-
-    NoOpParser(TokenCursor in) {
-        this.in = in;
-    }
 
     Optional<Definition> statement() {
         if (in.accept("vacuum")) {
@@ -68,9 +62,7 @@ final class NoOpParser {
     }
 
     private Subject subject(String object) {
-        int at = in.peek().start();
-        Name name = new Name(in.qualifiedName(), at);
-        return new Subject(object, name, in.at("(") ? in.nameList() : List.of());
+        return new Subject(object, Name.read(in), in.optionalNameList());
     }
 
     private List<Subject> subjects(String object) {
@@ -90,10 +82,7 @@ final class NoOpParser {
 
     private Optional<Definition> reindex() {
         flags();
-        if (!in.acceptWord(Set.of("index", "table", "schema", "database", "system"))) {
-            throw in.syntaxError();
-        }
-        String object = switch (in.previous().value()) {
+        String object = switch (in.expectWord(Set.of("index", "table", "schema", "database", "system"))) {
             case "index", "table" -> "relation";
             case "schema" -> "schema";
             default -> "database";
@@ -158,7 +147,7 @@ final class NoOpParser {
                     throw in.syntaxError();
                 }
                 grantees(grants, List.of());
-                throw refusal("membership of roles")
+                throw in.unsupported("membership of roles")
                         .withHint("Users and their roles are in the server's configuration.");
             } else if (in.at("(")) {
                 columns.addAll(in.nameList());
@@ -237,16 +226,15 @@ final class NoOpParser {
     private void accessMethod() {
         String name = in.name();
         if (!name.equals("heap")) {
-            throw new SqlException(SqlState.UNDEFINED_OBJECT, "access method \"%s\" does not exist".formatted(name));
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "access method", name);
         }
     }
 
     private NoOpNotice parameters() {
-        in.expect("(");
-        List<String> names = in.separated(",", () -> {
+        List<String> names = in.enclosed(() -> {
             String name = String.join(".", in.qualifiedName());
             if (name.equals("check_option") || name.equals("security_barrier")) {
-                throw refusal("the option " + name);
+                throw in.unsupported("the option " + name);
             }
             if (in.accept("=")) {
                 in.accept("-");
@@ -254,7 +242,6 @@ final class NoOpParser {
             }
             return name;
         });
-        in.expect(")");
         return NoOpNotice.noEffect("the parameter " + String.join(", ", names), FILES);
     }
 
@@ -308,12 +295,9 @@ final class NoOpParser {
     private NoOpNotice trigger() {
         String verb = in.previous().value().toUpperCase(Locale.ROOT);
         in.acceptWord(Set.of("replica", "always"));
-        if (!in.acceptWord(Set.of("trigger", "rule"))) {
-            throw in.syntaxError();
-        }
-        String object = in.previous().value();
+        String object = in.expectWord(Set.of("trigger", "rule"));
         if (!in.acceptWord(Set.of("all", "user"))) {
-            throw new SqlException(SqlState.UNDEFINED_OBJECT, "%s \"%s\" does not exist".formatted(object, in.name()));
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, object, in.name());
         }
         return NoOpNotice.noEffect(verb + " TRIGGER", "a lake has no triggers");
     }
@@ -335,10 +319,6 @@ final class NoOpParser {
     }
 
     private SqlException rowSecurity() {
-        return refusal("row-level security").withDetail("Every user of a tenant can read all of its rows.");
-    }
-
-    private SqlException refusal(String what) {
-        return in.source().error(SqlState.FEATURE_NOT_SUPPORTED, what + " is not supported", in.peek());
+        return in.unsupported("row-level security").withDetail("Every user of a tenant can read all of its rows.");
     }
 }

@@ -73,9 +73,7 @@ final class OperandParser {
                             : new Expression.Field(operand, in.accept("*") ? "*" : in.name(), operand.at());
             };
         }
-        for (; levels > 0; levels--) {
-            expressions.ascend();
-        }
+        expressions.ascend(levels);
         return operand;
     }
 
@@ -125,11 +123,7 @@ final class OperandParser {
         if (query != null) {
             return new Expression.Subquery(query, at);
         }
-        in.expect("(");
-        if (in.at(")")) {
-            throw in.syntaxError();
-        }
-        List<Expression> fields = expressions.listUntil(")");
+        List<Expression> fields = expressions.row();
         if (fields.size() > 1) {
             return new Expression.Row(fields, at);
         }
@@ -236,10 +230,8 @@ final class OperandParser {
 
     private Expression array(int at) {
         in.expect("[");
-        expressions.descend();
-        Expression array = new Expression.ArrayOf(in.at("[") ? innerArrays(at) : expressions.listUntil("]"), at);
-        expressions.ascend();
-        return array;
+        return expressions.nested(
+                () -> new Expression.ArrayOf(in.at("[") ? innerArrays(at) : expressions.listUntil("]"), at));
     }
 
     private List<Expression> innerArrays(int at) {

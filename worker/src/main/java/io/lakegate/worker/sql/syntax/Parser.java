@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.syntax;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Statement.Assignment;
@@ -46,9 +45,21 @@ public final class Parser {
         return expressions.expression();
     }
 
+    Expression.Part part() {
+        return expressions.part();
+    }
+
     /** Reads an expression that ends before NOT NULL and its like, as a column's default does. */
     public Expression restrictedExpression() {
         return expressions.restricted();
+    }
+
+    /** A text that is one expression and nothing more. */
+    public static Expression expression(Source source) {
+        TokenCursor in = new TokenCursor(source);
+        Expression expression = new Parser(in).expression();
+        in.expectEnd();
+        return expression;
     }
 
     /** The call of DuckDB's CALL, or the value of its SET VARIABLE. Empty for any other statement. */
@@ -62,7 +73,7 @@ public final class Parser {
         } else if (!in.accept("call")) {
             return Optional.empty();
         }
-        Expression.Part part = new Parser(in).expressions.part();
+        Expression.Part part = new Parser(in).part();
         in.expectEnd();
         return Optional.of(part);
     }
@@ -100,7 +111,7 @@ public final class Parser {
         From.Table target = queries.from().target(false);
         boolean byName = !in.accept("by", "position") && in.accept("by", "name");
         List<Expression.Name> columns =
-                !byName && in.at("(") && !queries.atQueryInParentheses() ? columns() : List.of();
+                !byName && in.at("(") && !queries.atQueryInParentheses() ? in.enclosed(this::column) : List.of();
         Statement.Overriding overriding = overriding();
         Query source = in.accept("default", "values") ? null : queries.query(queries.with());
         Statement.Conflict conflict = in.at("on", "conflict") ? conflict() : null;
@@ -122,9 +133,8 @@ public final class Parser {
         String constraint = in.accept("on", "constraint") ? in.name() : null;
         List<Expression> parts = List.of();
         Expression predicate = null;
-        if (constraint == null && in.accept("(")) {
-            parts = in.separated(",", this::expression);
-            in.expect(")");
+        if (constraint == null && in.at("(")) {
+            parts = in.enclosed(this::expression);
             predicate = queries.clause("where");
         }
         in.expect("do");
@@ -177,19 +187,19 @@ public final class Parser {
             return new MergeAction.Change(assignments());
         }
         in.expect("insert");
-        List<Expression.Name> columns = in.at("(") ? columns() : List.of();
+        List<Expression.Name> columns = in.at("(") ? in.enclosed(this::column) : List.of();
         Statement.Overriding overriding = overriding();
         if (columns.isEmpty() && in.accept("default", "values")) {
             return new MergeAction.Add(columns, overriding, List.of());
         }
         in.expect("values");
-        return new MergeAction.Add(columns, overriding, queries.row());
+        return new MergeAction.Add(columns, overriding, expressions.row());
     }
 
     private List<Assignment> assignments() {
         in.expect("set");
         return expressions.commaList(() -> {
-            List<Expression.Name> columns = in.at("(") ? columns() : List.of(column());
+            List<Expression.Name> columns = in.at("(") ? in.enclosed(this::column) : List.of(column());
             List<Expression> subscripts = in.previous().is(")") ? List.of() : subscripts();
             in.expect("=");
             return new Assignment(columns, subscripts, expression());
@@ -203,19 +213,11 @@ public final class Parser {
                 subscripts.add(expression());
             }
             if (in.at(":")) {
-                throw in.source()
-                        .error(SqlState.FEATURE_NOT_SUPPORTED, "assigning to a slice is not supported", in.peek());
+                throw in.unsupported("assigning to a slice");
             }
             in.expect("]");
         }
         return subscripts;
-    }
-
-    private List<Expression.Name> columns() {
-        in.expect("(");
-        List<Expression.Name> columns = in.separated(",", this::column);
-        in.expect(")");
-        return columns;
     }
 
     private Expression.Name column() {

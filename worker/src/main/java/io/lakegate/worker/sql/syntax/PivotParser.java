@@ -49,7 +49,8 @@ record PivotParser(TokenCursor in, QueryParser queries) {
             in.expect("for");
             String name = DuckDbOperandParser.nameOrString(in);
             in.expect("in");
-            body = new Query.Unpivot(source, items(), name, values, keepsNulls, verb.start());
+            body = new Query.Unpivot(
+                    source, queries.expressions().enclosedList(queries::item), name, values, keepsNulls, verb.start());
         }
         in.expect(")");
         return body;
@@ -63,14 +64,7 @@ record PivotParser(TokenCursor in, QueryParser queries) {
         }
         return queries.atQueryInParentheses()
                 ? new Query.Axis(keys, List.of(), queries.inParentheses())
-                : new Query.Axis(keys, items(), null);
-    }
-
-    private List<Query.Item> items() {
-        in.expect("(");
-        List<Query.Item> items = list(queries::item);
-        in.expect(")");
-        return items;
+                : new Query.Axis(keys, queries.expressions().enclosedList(queries::item), null);
     }
 
     /** Where their columns must be told apart, DuckDB names the aggregates by their text. */

@@ -48,6 +48,13 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
             @Nullable Expression qualify,
             Span sample)
             implements Body {
+        /** One with no other clauses. */
+        public static Select of(
+                List<Item> items, List<From> from, @Nullable Expression where, List<NamedWindow> windows) {
+            return new Select(
+                    false, List.of(), items, Span.NONE, from, where, List.of(), null, windows, null, Span.NONE);
+        }
+
         public Select withWhere(Expression test) {
             return new Select(distinct, distinctOn, items, into, from, test, groupBy, having, windows, qualify, sample);
         }

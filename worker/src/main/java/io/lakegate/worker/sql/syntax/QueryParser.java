@@ -107,15 +107,13 @@ final class QueryParser {
     private Query.CommonTable commonTable() {
         int at = in.peek().start();
         String name = in.name();
-        List<String> columns = in.at("(") ? in.nameList() : List.of();
+        List<String> columns = in.optionalNameList();
         in.expect("as");
         int hintFrom = in.index();
         boolean _ = in.accept("not", "materialized") || in.accept("materialized");
         Span hint = new Span(hintFrom, in.index());
         in.expect("(");
-        expressions.descend();
-        Statement body = statement.get();
-        expressions.ascend();
+        Statement body = expressions.nested(statement);
         in.expect(")");
         return new Query.CommonTable(name, columns, hint, body, at);
     }
@@ -130,7 +128,7 @@ final class QueryParser {
         Span locking = locking();
         Query.Limit limit = limit();
         Span lockingAfter = locking();
-        expressions.ascend();
+        expressions.ascend(1);
         return new Query(with, body, order, limit, locking.isEmpty() ? lockingAfter : locking);
     }
 
@@ -155,7 +153,7 @@ final class QueryParser {
             return new Query.Nested(inParentheses());
         }
         if (in.accept("values")) {
-            return new Query.Values(expressions.commaList(this::row));
+            return new Query.Values(expressions.commaList(expressions::row));
         }
         if (in.atWord(PivotParser.STARTS)) {
             return new PivotParser(in, this).statement();
@@ -176,14 +174,6 @@ final class QueryParser {
         return new Query.Report(new Span(start, in.index()), null);
     }
 
-    List<Expression> row() {
-        in.expect("(");
-        if (in.at(")")) {
-            throw in.syntaxError();
-        }
-        return expressions.listUntil(")");
-    }
-
     /** Also TABLE t, and DuckDB's form with FROM first. */
     private Body select() {
         int at = in.peek().start();
@@ -194,7 +184,7 @@ final class QueryParser {
         if (sources.isEmpty() || in.at("select")) {
             in.expect("select");
             distinct = !in.accept("all") && in.accept("distinct");
-            distinctOn = distinct && in.accept("on") ? row() : List.of();
+            distinctOn = distinct && in.accept("on") ? expressions.row() : List.of();
             items = items();
         }
         Span into = into();
@@ -274,9 +264,7 @@ final class QueryParser {
         if (words.isEmpty()) {
             return expressions.expression();
         }
-        expressions.descend();
-        List<Expression> members = in.separated(",", this::grouping);
-        expressions.ascend();
+        List<Expression> members = expressions.nested(() -> in.separated(",", this::grouping));
         in.expect(")");
         return new Expression.GroupingSet(words, members, at);
     }

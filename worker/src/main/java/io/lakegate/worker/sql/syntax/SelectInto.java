@@ -45,9 +45,7 @@ public final class SelectInto {
         boolean temporary = modifier(in, Set.of("temp", "temporary"));
         boolean unlogged = modifier(in, Set.of("unlogged"));
         in.accept("table");
-        int at = in.peek().start();
-        Head head =
-                new Head(new Name(in.qualifiedName(), at), temporary, unlogged, false, false, Definition.Options.NONE);
+        Head head = new Head(Name.read(in), temporary, unlogged, false, false, Definition.Options.NONE);
         query.addAll(source.tokens().subList(in.index(), source.tokens().size()));
         return Optional.of(
                 new Definition.CreateFromQuery(head, "table", List.of(), new Source(source.text(), query), true));

@@ -63,11 +63,10 @@ record SequenceParser(TokenCursor in) {
         if (in.accept("cycle")) {
             return new Option.Flag(Word.CYCLE, !negated, at);
         }
-        if (!in.acceptWord(Set.of("minvalue", "maxvalue"))
-                && (negated || !in.acceptWord(Set.of("increment", "start", "restart", "cache")))) {
-            throw in.syntaxError();
-        }
-        Word word = Word.valueOf(in.previous().value().toUpperCase(Locale.ROOT));
+        Set<String> amounts = negated
+                ? Set.of("minvalue", "maxvalue")
+                : Set.of("minvalue", "maxvalue", "increment", "start", "restart", "cache");
+        Word word = Word.valueOf(in.expectWord(amounts).toUpperCase(Locale.ROOT));
         boolean linked = word == Word.INCREMENT
                 ? in.accept("by")
                 : (word == Word.START || word == Word.RESTART) && in.accept("with");

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.syntax;
 
 import io.lakegate.worker.sql.declared.UserType;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Definition.Name;
 import java.util.List;
@@ -32,37 +31,25 @@ final class UserTypeParser {
         String object = in.next().value();
         if (verb.equals("drop")) {
             boolean ifExists = in.accept("if", "exists");
-            return Optional.of(new Definition.Drop(object, in.separated(",", this::name), ifExists, columns.cascade()));
+            return Optional.of(new Definition.Drop(
+                    object, in.separated(",", () -> Name.read(in)), ifExists, DefinitionParser.cascade(in)));
         }
-        Name name = name();
+        Name name = Name.read(in);
         boolean domain = object.equals("domain");
         TypeStatement statement = switch (verb) {
             case "create" -> domain ? domain(name) : enumeration();
             case "alter" -> alteration(domain);
-            default -> {
-                in.expect("is");
-                String text = in.accept("null") ? "" : string();
-                yield new TypeStatement.Comment(text.isEmpty() ? null : text);
-            }
+            default -> new TypeStatement.Comment(DefinitionParser.commentText(in));
         };
         return Optional.of(new Definition.OfType(object, name, statement));
     }
 
-    private Name name() {
-        int at = in.peek().start();
-        return new Name(in.qualifiedName(), at);
-    }
-
-    private String string() {
-        return in.expect(Token.Kind.STRING).value();
-    }
-
     private TypeStatement enumeration() {
         if (!in.accept("as", "enum")) {
-            throw columns.unsupported("a type other than an enum or a domain");
+            throw in.unsupported("a type other than an enum or a domain");
         }
         in.expect("(");
-        List<String> labels = in.at(")") ? List.of() : in.separated(",", this::string);
+        List<String> labels = in.at(")") ? List.of() : in.separated(",", in::string);
         in.expect(")");
         return new TypeStatement.CreateEnum(labels);
     }
@@ -88,17 +75,17 @@ final class UserTypeParser {
 
     private TypeStatement ofEnum() {
         if (in.accept("rename", "value")) {
-            String label = string();
+            String label = in.string();
             in.expect("to");
-            return new TypeStatement.RenameLabel(label, string());
+            return new TypeStatement.RenameLabel(label, in.string());
         }
         if (!in.accept("add", "value")) {
-            throw columns.unsupported("ALTER TYPE ... " + columns.words(2));
+            throw in.unsupported("ALTER TYPE ... " + in.words(2));
         }
         boolean lenient = in.accept("if", "not", "exists");
-        String label = string();
+        String label = in.string();
         boolean before = in.at("before");
-        String neighbour = in.acceptWord(Set.of("before", "after")) ? string() : null;
+        String neighbour = in.acceptWord(Set.of("before", "after")) ? in.string() : null;
         return new TypeStatement.AddLabel(label, lenient, neighbour, before);
     }
 
@@ -109,7 +96,7 @@ final class UserTypeParser {
         if (in.accept("drop", "constraint")) {
             boolean lenient = in.accept("if", "exists");
             String name = in.name();
-            columns.cascade();
+            DefinitionParser.cascade(in);
             return new TypeStatement.DropCheck(name, lenient);
         }
         boolean sets = in.at("set");
@@ -119,6 +106,6 @@ final class UserTypeParser {
         if (in.accept("set", "not", "null") || in.accept("drop", "not", "null")) {
             return new TypeStatement.SetNotNull(sets);
         }
-        throw columns.unsupported("ALTER DOMAIN ... " + columns.words(2));
+        throw in.unsupported("ALTER DOMAIN ... " + in.words(2));
     }
 }

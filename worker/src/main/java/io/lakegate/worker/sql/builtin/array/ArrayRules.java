@@ -25,14 +25,16 @@ public final class ArrayRules {
     }
 
     private static void shape(RuleBook rules) {
-        rules.add("cardinality(anyarray)", call -> call.returning("len($1)", flat(call.argument(0))));
+        rules.add(
+                "cardinality(anyarray)",
+                call -> call.returning("len($1)", call.argument(0).flat()));
         rules.add("array_length(anyarray,int4) array_upper(anyarray,int4)", call -> call.returning(length(call)));
         rules.add("array_lower(anyarray,int4)", call -> call.returning("sign($1)", length(call)));
         rules.add(
                 "array_ndims(anyarray)",
                 call -> call.returning(
                         "CASE WHEN len($1) > 0 THEN $2 END",
-                        flat(call.argument(0)),
+                        call.argument(0).flat(),
                         Sql.number(call.argument(0).type().dimensions())));
         rules.add(
                 "array_dims(anyarray)",
@@ -40,7 +42,8 @@ public final class ArrayRules {
                         Sql.join(" || ", lengths(call.argument(0)), length -> Sql.of("'[1:' || $1 || ']'", length))));
         rules.add(
                 "unnest(anyarray)",
-                call -> Value.of(flat(call.argument(0)), call.argument(0).type().element()));
+                call -> Value.of(
+                        call.argument(0).flat(), call.argument(0).type().element()));
         rules.add(
                 "generate_subscripts(*)",
                 call -> call.returning(
@@ -57,7 +60,9 @@ public final class ArrayRules {
         rules.add(
                 "&&(anyarray,anyarray)",
                 call -> call.returning(
-                        "list_has_any($1, $2)", flat(key(call, call.argument(0))), flat(key(call, call.argument(1)))));
+                        "list_has_any($1, $2)",
+                        key(call, call.argument(0)).flat(),
+                        key(call, call.argument(1)).flat()));
         rules.add(
                 "array_position(anycompatiblearray,anycompatible)",
                 call -> call.returning(
@@ -125,15 +130,6 @@ public final class ArrayRules {
         return key(call, Value.of(element, call.argument(0).type().element().withoutModifier()));
     }
 
-    /** The elements in storage order. */
-    static Sql flat(Value array) {
-        Sql flat = array.sql();
-        for (int i = 1; i < array.type().dimensions(); i++) {
-            flat = Sql.of("flatten($1)", flat);
-        }
-        return flat;
-    }
-
     private static List<Sql> lengths(Value array) {
         List<Sql> lengths = new ArrayList<>();
         Sql first = Sql.of("($1)", array);
@@ -161,8 +157,8 @@ public final class ArrayRules {
     private static Value contains(Invocation call, Value whole, Value part) {
         return call.returning(
                 "CASE WHEN $1 IS NOT NULL THEN list_has_all($1, $2) AND list_count($2) = len($2) END",
-                flat(key(call, whole)),
-                flat(key(call, part)));
+                key(call, whole).flat(),
+                key(call, part).flat());
     }
 
     /** An array and an element, whose numerics must have one scale. */

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.builtin.array;
 
 import io.lakegate.protocol.WireBuffer;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.Quoting;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -25,7 +24,7 @@ final class CompositeText {
         rules.add("cast(record,text)", call -> {
             Value whole = call.argument(0);
             List<Value> fields = whole.type().fields().stream()
-                    .map(field -> text(call, Value.of(field.type(), "($1).$2", whole, Sql.name(field.name()))))
+                    .map(field -> call.printed(Value.of(field.type(), "($1).$2", whole, Sql.name(field.name()))))
                     .toList();
             return record.of(
                     SqlType.TEXT,
@@ -35,7 +34,7 @@ final class CompositeText {
     }
 
     private static Value joined(Invocation call) {
-        Sql texts = ArrayRules.flat(texts(call, call.argument(0)));
+        Sql texts = texts(call, call.argument(0)).flat();
         Sql members = call.arguments().size() == 2
                 ? texts
                 : Sql.of("list_transform($1, lambda _t: coalesce(_t, $2))", texts, call.argument(2));
@@ -49,7 +48,7 @@ final class CompositeText {
     private static Value texts(Invocation call, Value value) {
         SqlType type = value.type();
         if (!type.isArray()) {
-            return text(call, value);
+            return call.printed(value);
         }
         SqlType result = SqlType.TEXT.withDimensions(type.dimensions());
         if (value.needsText()) {
@@ -57,14 +56,6 @@ final class CompositeText {
         }
         Value element = value.element("_t");
         return Value.of(result, "list_transform($1, lambda $2: $3)", value, element, texts(call, element));
-    }
-
-    /** A value as it is sent to a client, which for two types is not what a cast to text gives. */
-    private static Value text(Invocation call, Value value) {
-        if (value.type().is(BaseType.BOOL)) {
-            return Value.of(SqlType.TEXT, "left(CAST($1 AS VARCHAR), 1)", value);
-        }
-        return value.type().is(BaseType.BPCHAR) ? value.as(SqlType.TEXT) : call.cast(value, SqlType.TEXT);
     }
 
     private static WireBuffer write(WireBuffer out, List<Datum> elements) {

@@ -145,13 +145,13 @@ final class Builders {
     private static String object(Flavour flavour, Arguments arguments) {
         List<Shape> shapes = shapes(arguments);
         if (shapes.size() % 2 != 0) {
-            throw Documents.invalid("argument list must have even number of elements");
+            throw SqlException.invalidParameter("argument list must have even number of elements");
         }
         StringJoiner out = new StringJoiner(", ", "{", "}");
         for (int i = 0; i < shapes.size(); i += 2) {
             if (arguments.isNull(i + 1)) {
                 String problem = flavour == Flavour.JSON ? " cannot be null" : ": key must not be null";
-                throw Documents.invalid("argument " + (i + 1) + problem);
+                throw SqlException.invalidParameter("argument " + (i + 1) + problem);
             }
             out.add(shapes.get(i).key(arguments.get(i + 1), arguments.style()) + " : "
                     + shapes.get(i + 1).json(arguments.get(i + 2), arguments.style()));
@@ -234,7 +234,7 @@ final class Builders {
         for (Datum row : arguments.array(1)) {
             List<Datum> pair = ((Datum.Array) row).elements();
             if (pair.getFirst() instanceof Datum.Null) {
-                throw Documents.invalid("field name must not be null");
+                throw SqlException.invalidParameter("field name must not be null");
             }
             out.add(shapes.getFirst().key(pair.getFirst(), arguments.style()) + " : "
                     + shapes.getLast().json(pair.getLast(), arguments.style()));

@@ -2,8 +2,6 @@ package io.lakegate.worker.sql.builtin.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
@@ -67,9 +65,5 @@ final class Documents {
 
     static String quoted(String text) {
         return new JsonValue.Text(text).toJsonb();
-    }
-
-    static SqlException invalid(String message) {
-        return new SqlException(SqlState.INVALID_PARAMETER_VALUE, message);
     }
 }

@@ -71,7 +71,7 @@ final class Edits {
             case JsonValue.Elements array ->
                 array.values()
                         .removeIf(element -> element instanceof JsonValue.Text text && keys.contains(text.value()));
-            default -> throw Documents.invalid("cannot delete from scalar");
+            default -> throw SqlException.invalidParameter("cannot delete from scalar");
         }
         return document.toJsonb();
     }
@@ -79,7 +79,7 @@ final class Edits {
     private static String withoutElement(Arguments arguments) {
         JsonValue document = Documents.argument(arguments, 0);
         if (!(document instanceof JsonValue.Elements array)) {
-            throw Documents.invalid(
+            throw SqlException.invalidParameter(
                     Kind.of(document).isScalar()
                             ? "cannot delete from scalar"
                             : "cannot delete from object using integer index");
@@ -102,7 +102,7 @@ final class Edits {
             return null;
         }
         if (arguments.isNull(4)) {
-            throw Documents.invalid(TREATMENTS);
+            throw SqlException.invalidParameter(TREATMENTS);
         }
         if (!arguments.isNull(2)) {
             return set(arguments, Documents.argument(arguments, 2));
@@ -113,7 +113,7 @@ final class Edits {
             case "return_target" -> Flavour.JSONB.held(arguments.text(0));
             case "raise_exception" ->
                 throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "JSON value must not be null");
-            default -> throw Documents.invalid(TREATMENTS);
+            default -> throw SqlException.invalidParameter(TREATMENTS);
         };
     }
 
@@ -124,7 +124,8 @@ final class Edits {
             throw new SqlException(SqlState.ARRAY_SUBSCRIPT_ERROR, "wrong number of array subscripts");
         }
         if (Kind.of(document).isScalar()) {
-            throw Documents.invalid("cannot %s path in scalar".formatted(change == Change.DELETE ? "delete" : "set"));
+            throw SqlException.invalidParameter(
+                    "cannot %s path in scalar".formatted(change == Change.DELETE ? "delete" : "set"));
         }
         boolean empty =
                 document.equals(new JsonValue.Elements(List.of())) || document.equals(new JsonValue.Members(Map.of()));
@@ -171,7 +172,7 @@ final class Edits {
             case CREATE -> members.put(key, value);
             case INSERT_BEFORE, INSERT_AFTER -> {
                 if (members.putIfAbsent(key, value) != null) {
-                    throw Documents.invalid("cannot replace existing key");
+                    throw SqlException.invalidParameter("cannot replace existing key");
                 }
             }
         }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.json;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.value.input.JsonInput;
 import io.lakegate.protocol.value.input.JsonValue;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -62,7 +63,7 @@ final class Inspection {
     private static int length(Arguments arguments) {
         Slice array = Slice.of(arguments.text(0));
         if (array.kind() != Kind.ARRAY) {
-            throw Documents.invalid(
+            throw SqlException.invalidParameter(
                     "cannot get array length of a " + (array.kind().isScalar() ? "scalar" : "non-array"));
         }
         return array.elements().size();
@@ -72,7 +73,7 @@ final class Inspection {
         Slice array = Slice.of(arguments.text(0));
         if (array.kind() != Kind.ARRAY) {
             boolean scalar = array.kind().isScalar();
-            throw Documents.invalid(
+            throw SqlException.invalidParameter(
                     flavour == Flavour.JSON
                             ? "cannot call %s on a %s".formatted(jsonFunction, scalar ? "scalar" : "non-array")
                             : "cannot extract elements from " + (scalar ? "a scalar" : "an object"));
@@ -83,7 +84,7 @@ final class Inspection {
     private static List<Slice.Member> members(Flavour flavour, Arguments arguments, String function) {
         Slice object = Slice.of(flavour.held(arguments.text(0)));
         if (object.kind() != Kind.OBJECT) {
-            throw Documents.invalid("cannot call %s on %s"
+            throw SqlException.invalidParameter("cannot call %s on %s"
                     .formatted(flavour.named(function), object.kind().isScalar() ? "a scalar" : "an array"));
         }
         return object.members();

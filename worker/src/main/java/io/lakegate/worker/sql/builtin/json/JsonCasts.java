@@ -50,7 +50,7 @@ final class JsonCasts {
         if (value.kind() != wanted) {
             String found =
                     value.kind() == Kind.NUMBER ? "numeric" : value.kind().word();
-            throw Documents.invalid("cannot cast jsonb %s to type %s".formatted(found, type));
+            throw SqlException.invalidParameter("cannot cast jsonb %s to type %s".formatted(found, type));
         }
         return value.normalised();
     }

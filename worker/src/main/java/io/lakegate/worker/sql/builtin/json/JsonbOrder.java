@@ -27,12 +27,8 @@ final class JsonbOrder {
         JavaCall key = rules.define("jsonb_key", arguments -> key(Documents.argument(arguments, 0)));
         OPERATORS.forEach((word, symbol) -> rules.add(
                 "jsonb_" + word + "(jsonb,jsonb) " + symbol + "(jsonb,jsonb)",
-                call -> Value.of(
-                        SqlType.BOOL,
-                        "($1 $2 $3)",
-                        key.of(KEY, call.argument(0)),
-                        Sql.word(symbol),
-                        key.of(KEY, call.argument(1)))));
+                call -> Value.test(
+                        "($1 $2 $3)", key.of(KEY, call.argument(0)), Sql.word(symbol), key.of(KEY, call.argument(1)))));
         rules.add("order(jsonb)", call -> key.of(KEY, call.argument(0)));
         rules.java(
                 "jsonb_cmp(jsonb,jsonb)",

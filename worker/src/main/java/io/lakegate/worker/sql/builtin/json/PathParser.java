@@ -216,7 +216,7 @@ final class PathParser {
 
     private Path.Step method(String name) {
         if (name.equalsIgnoreCase("datetime")) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "the jsonpath method .datetime() is not supported")
+            throw SqlException.unsupported("the jsonpath method .datetime()")
                     .withHint("Take the text with ->> and cast it.");
         }
         Path.Method method = Arrays.stream(Path.Method.values())

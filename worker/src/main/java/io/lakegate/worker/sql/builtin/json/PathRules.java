@@ -101,7 +101,7 @@ final class PathRules {
         JsonValue variables =
                 arguments.count() > 2 ? Documents.argument(arguments, 2) : new JsonValue.Members(Map.of());
         if (!(variables instanceof JsonValue.Members object)) {
-            throw Documents.invalid("\"vars\" argument is not an object");
+            throw SqlException.invalidParameter("\"vars\" argument is not an object");
         }
         return new PathEvaluation(whole.lax(), Documents.argument(arguments, 0), object.values());
     }

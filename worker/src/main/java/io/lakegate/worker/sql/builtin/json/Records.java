@@ -93,7 +93,7 @@ final class Records {
             Flavour flavour, String json, String key, boolean asDocument, boolean isArray) {
         Slice object = Slice.of(JsonInput.checked(json));
         if (object.kind() != Kind.OBJECT) {
-            throw Documents.invalid("cannot make a record of a JSON %s: it must be an object"
+            throw SqlException.invalidParameter("cannot make a record of a JSON %s: it must be an object"
                     .formatted(object.kind().word()));
         }
         Slice member = object.member(key);

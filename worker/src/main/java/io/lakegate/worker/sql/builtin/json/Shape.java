@@ -132,7 +132,7 @@ sealed interface Shape {
     /** The value as an object's key, with its quotes. */
     default String key(Datum value, ValueStyle style) {
         if (!(this instanceof Scalar scalar) || scalar == Scalar.JSON || scalar == Scalar.JSONB) {
-            throw Documents.invalid("key value must be scalar, not array, composite, or json");
+            throw SqlException.invalidParameter("key value must be scalar, not array, composite, or json");
         }
         return Documents.quoted(text(scalar, value, style));
     }

@@ -61,7 +61,7 @@ public final class Subscripts {
             case JsonValue.Elements(List<JsonValue> elements) -> {
                 int place = Edits.place(key, step - FIRST_STEP, elements.size());
                 if (place < 0 || place > elements.size() + MAX_PADDING) {
-                    throw Documents.invalid(
+                    throw SqlException.invalidParameter(
                             "path element at position %d is out of range: %s".formatted(step - FIRST_STEP + 1, key));
                 }
                 JsonValue element = changed(place < elements.size() ? elements.get(place) : null, arguments, step + 1);
@@ -70,7 +70,7 @@ public final class Subscripts {
                 }
                 elements.set(place, element);
             }
-            default -> throw Documents.invalid("cannot replace existing key");
+            default -> throw SqlException.invalidParameter("cannot replace existing key");
         }
         return container;
     }

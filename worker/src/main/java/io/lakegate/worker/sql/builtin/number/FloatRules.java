@@ -14,23 +14,11 @@ import java.util.function.DoubleUnaryOperator;
 
 /** Arithmetic and functions of real and double precision. */
 final class FloatRules {
-    private static final List<String> TYPES = List.of("float4", "float8");
 
     private FloatRules() {}
 
     static void addTo(RuleBook rules) {
-        for (String left : TYPES) {
-            for (String right : TYPES) {
-                String pair = "(" + left + "," + right + ")";
-                for (String symbol : List.of("+", "-", "*")) {
-                    rules.add(symbol + pair, call -> IntegerRules.arithmetic(call, symbol));
-                }
-                rules.add("/" + pair, call -> IntegerRules.division(call, "/"));
-            }
-            rules.sql("-(" + left + ")", "- $1");
-            rules.sql("+(" + left + ")", "$1");
-            rules.sql("@(" + left + ") abs(" + left + ")", "abs($1)");
-        }
+        IntegerRules.addArithmetic(rules, List.of("float4", "float8"), "/");
         for (String name : List.of(
                 "ceil", "ceiling", "floor", "trunc", "sign", "degrees", "radians", "sin", "cos", "tan", "atan", "sinh",
                 "cosh", "tanh", "asinh")) {
@@ -62,7 +50,7 @@ final class FloatRules {
     /** DuckDB's is positive at -1. */
     private static double inverseTanh(double value) {
         if (Math.abs(value) > 1) {
-            throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "input is out of range");
+            throw outOfRange();
         }
         double size = Math.abs(value);
         return Math.copySign(

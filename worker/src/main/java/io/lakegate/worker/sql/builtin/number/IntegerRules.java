@@ -13,28 +13,19 @@ import java.util.List;
 
 /** Integer arithmetic. DuckDB checks for overflow too, in the type of its operands, so they take the result's type. */
 final class IntegerRules {
-    static final List<String> TYPES = List.of("int2", "int4", "int8");
+    private static final List<String> TYPES = List.of("int2", "int4", "int8");
 
     private IntegerRules() {}
 
     static void addTo(RuleBook rules) {
+        addArithmetic(rules, TYPES, "//");
         for (String left : TYPES) {
-            for (String right : TYPES) {
-                String pair = "(" + left + "," + right + ")";
-                for (String symbol : List.of("+", "-", "*")) {
-                    rules.add(symbol + pair, call -> arithmetic(call, symbol));
-                }
-                rules.add("/" + pair, call -> division(call, "//"));
-            }
             String same = "(" + left + "," + left + ")";
             rules.add("%" + same + " mod" + same, call -> division(call, "%"));
             rules.sql("&" + same, "$1 & $2");
             rules.sql("|" + same, "$1 | $2");
             rules.sql("#" + same, "xor($1, $2)");
             rules.sql("~(" + left + ")", "~ $1");
-            rules.sql("-(" + left + ")", "- $1");
-            rules.sql("+(" + left + ")", "$1");
-            rules.sql("@(" + left + ") abs(" + left + ")", "abs($1)");
         }
         rules.sql("gcd(int4,int4) gcd(int8,int8)", "gcd($1, $2)");
         rules.sql("lcm(int4,int4) lcm(int8,int8)", "lcm($1, $2)");
@@ -55,6 +46,22 @@ final class IntegerRules {
                                 Raise.error(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero"))));
     }
 
+    /** What integers and floats have in common. */
+    static void addArithmetic(RuleBook rules, List<String> types, String division) {
+        for (String left : types) {
+            for (String right : types) {
+                String pair = "(" + left + "," + right + ")";
+                for (String symbol : List.of("+", "-", "*")) {
+                    rules.add(symbol + pair, call -> arithmetic(call, symbol));
+                }
+                rules.add("/" + pair, call -> division(call, division));
+            }
+            rules.sql("-(" + left + ")", "- $1");
+            rules.sql("+(" + left + ")", "$1");
+            rules.sql("@(" + left + ") abs(" + left + ")", "abs($1)");
+        }
+    }
+
     /** In a FROM clause it is DuckDB's table function instead. */
     private static Value series(Invocation call, Sql step) {
         Fragment[] bounds = {call.argument(0), call.argument(1), step};
@@ -65,11 +72,11 @@ final class IntegerRules {
     }
 
     /** Each operand is cast only if it needs it, so that a long sum nests no deeper than it was written. */
-    static Value arithmetic(Invocation call, String symbol) {
+    private static Value arithmetic(Invocation call, String symbol) {
         return Value.of(call.result(), "($1 $2 $3)", widened(call, 0), Sql.word(symbol), widened(call, 1));
     }
 
-    static Value division(Invocation call, String symbol) {
+    private static Value division(Invocation call, String symbol) {
         return Value.of(
                 call.result(),
                 "($1 $2 $3)",
@@ -79,7 +86,7 @@ final class IntegerRules {
     }
 
     /** DuckDB gives NULL or infinity for a zero divisor. PostgreSQL fails, unless the dividend is NULL. */
-    static Sql divisor(Value dividend, Value divisor) {
+    private static Sql divisor(Value dividend, Value divisor) {
         boolean neverZero = switch (divisor.constant()) {
             case Datum.Int number -> number.value() != 0;
             case Datum.Real number -> number.value() != 0;

@@ -139,7 +139,7 @@ public final class NumericMath {
 
     static List<BigDecimal> series(BigDecimal from, BigDecimal to, BigDecimal step) {
         if (step.signum() == 0) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero");
+            throw SqlException.invalidParameter("step size cannot equal zero");
         }
         if (quotient(to.subtract(from), step).compareTo(BigDecimal.valueOf(LONGEST_SERIES)) > 0) {
             throw new SqlException(

@@ -38,25 +38,22 @@ final class AccessLists {
     private record Grant(long grantor, long grantee, String privilege, boolean grantable) {}
 
     static void addTo(RuleBook rules) {
-        SystemRules.ofCatalog(rules, "acldefault(*)", AccessLists::initial);
-        SystemRules.ofCatalog(
-                rules,
+        rules.ofCatalog("acldefault(*)", AccessLists::initial);
+        rules.ofCatalog(
                 "aclexplode(*)",
                 arguments -> grants(arguments, arguments.array(0)).stream()
                         .map(grant -> List.of(grant.grantor(), grant.grantee(), grant.privilege(), grant.grantable()))
                         .toList());
-        SystemRules.ofCatalog(rules, "aclcontains(*) @>(_aclitem,aclitem)", arguments -> {
+        rules.ofCatalog("aclcontains(*) @>(_aclitem,aclitem)", arguments -> {
             List<Grant> held = grants(arguments, arguments.array(0));
             return grants(arguments, List.of(arguments.get(1))).stream()
                     .allMatch(grant -> held.contains(grant)
                             || held.contains(new Grant(grant.grantor(), grant.grantee(), grant.privilege(), true)));
         });
-        SystemRules.ofCatalog(rules, "makeaclitem(*)", arguments -> {
+        rules.ofCatalog("makeaclitem(*)", arguments -> {
             int privilege = PRIVILEGES.indexOf(arguments.text(2).toUpperCase(Locale.ROOT));
             if (privilege < 0) {
-                throw new SqlException(
-                        SqlState.INVALID_PARAMETER_VALUE,
-                        "unrecognized privilege type: \"%s\"".formatted(arguments.text(2)));
+                throw SqlException.invalidParameter("unrecognized privilege type: \"%s\"".formatted(arguments.text(2)));
             }
             return name(arguments, 0) + "=" + LETTERS.charAt(privilege) + (arguments.bool(3) ? "*/" : "/")
                     + name(arguments, 1);
@@ -91,14 +88,15 @@ final class AccessLists {
 
     private static String name(Arguments arguments, int index) {
         long role = arguments.integer(index);
-        return SystemRules.catalog(arguments)
+        return arguments
+                .catalog()
                 .roleName(role)
                 .map(name -> name.matches("\\w+") ? name : SqlText.identifier(name))
                 .orElse(role == 0 ? "" : Long.toString(role));
     }
 
     private static List<Grant> grants(Arguments arguments, List<Datum> items) {
-        Catalog catalog = SystemRules.catalog(arguments);
+        Catalog catalog = arguments.catalog();
         List<Grant> grants = new ArrayList<>();
         for (Datum item : items) {
             if (!(item instanceof Datum.Text(String text))) {

@@ -25,8 +25,8 @@ final class ConstraintText {
     private ConstraintText() {}
 
     static void addTo(RuleBook rules) {
-        SystemRules.ofCatalog(rules, "pg_get_constraintdef(*)", arguments -> {
-            Catalog catalog = SystemRules.catalog(arguments);
+        rules.ofCatalog("pg_get_constraintdef(*)", arguments -> {
+            Catalog catalog = arguments.catalog();
             boolean pretty = arguments.count() > 1 && arguments.bool(1);
             return catalog.constraints()
                     .constraint(arguments.integer(0))
@@ -41,43 +41,38 @@ final class ConstraintText {
                             .findFirst())
                     .orElse(null);
         });
-        SystemRules.ofCatalog(rules, "pg_get_indexdef(*)", arguments -> {
+        rules.ofCatalog("pg_get_indexdef(*)", arguments -> {
             int column = arguments.count() > 1 ? arguments.int4(1) : 0;
             boolean pretty = arguments.count() > 1 && arguments.bool(2);
             return index(arguments)
                     .map(entry -> column == 0
-                            ? index(SystemRules.catalog(arguments), entry, pretty)
+                            ? index(arguments.catalog(), entry, pretty)
                             : column(entry.constraint(), column, pretty))
                     .orElse(null);
         });
-        SystemRules.ofCatalog(
-                rules,
+        rules.ofCatalog(
                 "pg_get_expr(pg_node_tree,oid,bool)",
                 arguments -> SequenceNames.shown(
-                        SystemRules.catalog(arguments), arguments.bool(2) ? prettier(arguments) : arguments.text(0)));
-        SystemRules.ofCatalog(
-                rules,
+                        arguments.catalog(), arguments.bool(2) ? prettier(arguments) : arguments.text(0)));
+        rules.lookup(
                 "pg_index_column_has_property(*)",
                 arguments -> index(arguments)
                         .map(entry -> entry.constraint().parts())
                         .filter(parts -> arguments.int4(1) > 0 && arguments.int4(1) <= parts.size())
-                        .map(parts -> property(parts.get(arguments.int4(1) - 1).order(), arguments.text(2)))
-                        .orElse(null));
-        SystemRules.ofCatalog(
-                rules,
+                        .map(parts -> property(parts.get(arguments.int4(1) - 1).order(), arguments.text(2))));
+        rules.lookup(
                 "_pg_index_position(*)",
                 arguments -> index(arguments)
                         .flatMap(entry -> entry.table()
                                 .column(arguments.int4(1))
                                 .map(column -> entry.constraint().keyColumns().indexOf(column.name()) + 1))
-                        .filter(position -> position > 0)
-                        .orElse(null));
+                        .filter(position -> position > 0));
     }
 
     /** The catalog holds an expression in its plain form, and the pretty one is beside that in the table's record. */
     private static String prettier(Arguments arguments) {
         String plain = arguments.text(0);
-        return SystemRules.catalog(arguments).relation(arguments.integer(1)).stream()
+        return arguments.catalog().relation(arguments.integer(1)).stream()
                 .flatMap(table -> table.constraints().stream())
                 .flatMap(constraint -> Stream.of(
                         Stream.ofNullable(constraint.shown()).toList(),
@@ -98,7 +93,8 @@ final class ConstraintText {
     }
 
     private static Optional<Entry> index(Arguments arguments) {
-        return SystemRules.catalog(arguments)
+        return arguments
+                .catalog()
                 .constraints()
                 .entry(arguments.integer(0))
                 .filter(entry -> entry.constraint().index() != null);
@@ -117,7 +113,7 @@ final class ConstraintText {
     }
 
     private static String constraint(Catalog catalog, Constraint constraint, boolean pretty) {
-        String key = list(constraint.keyColumns());
+        String key = Keywords.list(constraint.keyColumns());
         String body = switch (constraint.kind()) {
             case PRIMARY_KEY -> "PRIMARY KEY " + key + included(constraint);
             case UNIQUE, UNIQUE_INDEX, INDEX -> "UNIQUE" + nulls(constraint) + " " + key + included(constraint);
@@ -137,12 +133,12 @@ final class ConstraintText {
     private static String reference(Catalog catalog, Constraint.Reference reference) {
         ConstraintList all = catalog.constraints();
         return " REFERENCES "
-                + ObjectNames.of(catalog, all.referenced(reference).table())
-                + list(all.referencedColumns(reference))
+                + catalog.nameOf(all.referenced(reference).table())
+                + Keywords.list(all.referencedColumns(reference))
                 + (reference.matchFull() ? " MATCH FULL" : "")
                 + (reference.onUpdate().equals("NO ACTION") ? "" : " ON UPDATE " + reference.onUpdate())
                 + (reference.onDelete().equals("NO ACTION") ? "" : " ON DELETE " + reference.onDelete())
-                + (reference.cleared().isEmpty() ? "" : " " + list(reference.cleared()));
+                + (reference.cleared().isEmpty() ? "" : " " + Keywords.list(reference.cleared()));
     }
 
     private static String index(Catalog catalog, Entry entry, boolean pretty) {
@@ -154,7 +150,7 @@ final class ConstraintText {
                         .formatted(
                                 constraint.kind().isKey() ? "UNIQUE " : "",
                                 quoteIfNeeded(constraint.name()),
-                                pretty ? ObjectNames.of(catalog, table) : ObjectNames.qualified(schema, table.name()),
+                                pretty ? catalog.nameOf(table) : Keywords.qualified(schema, table.name()),
                                 index.method())
                 + enclosed(constraint.parts().stream().map(part -> part(part, pretty) + order(part.order())))
                 + included(constraint)
@@ -204,11 +200,7 @@ final class ConstraintText {
     }
 
     private static String included(Constraint index) {
-        return index.included().isEmpty() ? "" : " INCLUDE " + list(index.included());
-    }
-
-    private static String list(List<String> names) {
-        return enclosed(names.stream().map(Keywords::quoteIfNeeded));
+        return index.included().isEmpty() ? "" : " INCLUDE " + Keywords.list(index.included());
     }
 
     private static String enclosed(Stream<String> items) {

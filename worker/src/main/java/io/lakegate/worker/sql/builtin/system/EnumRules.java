@@ -29,7 +29,7 @@ final class EnumRules {
         });
         JavaCall labels = rules.define(
                 "enum_labels",
-                arguments -> type(SystemRules.catalog(arguments), arguments.integer(0))
+                arguments -> type(arguments.catalog(), arguments.integer(0))
                         .userType()
                         .labels());
         rules.add("cast(anyenum,text)", call -> call.argument(0).as(SqlType.TEXT));
@@ -62,7 +62,7 @@ final class EnumRules {
     }
 
     private static Value oid(Invocation call, SqlType type) {
-        SystemRules.withCatalog(call);
+        call.withCatalog();
         return Constants.integer(type.element().onWire().oid());
     }
 
@@ -78,7 +78,7 @@ final class EnumRules {
     }
 
     private static int rank(Arguments arguments) {
-        return rank(SystemRules.catalog(arguments), arguments.integer(0), arguments.text(1));
+        return rank(arguments.catalog(), arguments.integer(0), arguments.text(1));
     }
 
     /** From one. */
@@ -88,7 +88,7 @@ final class EnumRules {
         if (index < 0) {
             throw new SqlException(
                     SqlState.INVALID_TEXT_REPRESENTATION,
-                    "invalid input value for enum %s: \"%s\"".formatted(TypeText.name(catalog, type), label));
+                    "invalid input value for enum %s: \"%s\"".formatted(catalog.nameOf(type), label));
         }
         return index + 1;
     }

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.builtin.system;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.LockState;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.util.List;
@@ -19,19 +18,16 @@ final class LockFunctions {
             String mode = shared ? "_shared" : "";
             for (boolean forTransaction : List.of(false, true)) {
                 String name = (forTransaction ? "advisory_xact_lock" : "advisory_lock") + mode;
-                add(rules, "pg_" + name, arguments -> {
+                rules.eachTime("pg_" + name, arguments -> {
                     locks(arguments).lock(named(arguments, shared), forTransaction);
                     return VOID;
                 });
-                add(
-                        rules,
+                rules.eachTime(
                         "pg_try_" + name,
                         arguments -> locks(arguments).tryLock(named(arguments, shared), forTransaction));
             }
-            add(
-                    rules,
-                    "pg_advisory_unlock" + mode,
-                    arguments -> locks(arguments).unlock(named(arguments, shared)));
+            rules.eachTime(
+                    "pg_advisory_unlock" + mode, arguments -> locks(arguments).unlock(named(arguments, shared)));
         }
         JavaCall blockers = rules.define(new JavaCall(
                 "pg_blocking_pids",
@@ -40,14 +36,10 @@ final class LockFunctions {
                 true));
         // A volatile function's result is text, and DuckDB reads a list as Java prints it.
         rules.add("pg_blocking_pids(int4)", blockers::apply);
-        add(rules, "pg_advisory_unlock_all", arguments -> {
+        rules.eachTime("pg_advisory_unlock_all", arguments -> {
             locks(arguments).unlockAll();
             return VOID;
         });
-    }
-
-    private static void add(RuleBook rules, String name, JavaFunction function) {
-        rules.add(name + "(*)", rules.define(new JavaCall(name, function, true, true))::apply);
     }
 
     private static LockState locks(Arguments arguments) {

@@ -15,6 +15,7 @@ import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.UpdatableView;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -49,42 +50,36 @@ final class ObjectFunctions {
     static void addTo(RuleBook rules) {
         definitions(rules);
         visibility(rules);
-        SystemRules.ofCatalog(rules, "obj_description(*)", ObjectFunctions::description);
-        SystemRules.ofCatalog(
-                rules,
+        rules.ofCatalog("obj_description(*)", ObjectFunctions::description);
+        rules.lookup(
                 "col_description(*)",
                 arguments -> relation(arguments)
                         .map(relation -> arguments.int4(1) == 0
                                 ? relation.comment()
                                 : relation.column(arguments.int4(1))
                                         .map(Attribute::comment)
-                                        .orElse(null))
-                        .orElse(null));
-        SystemRules.ofCatalog(
-                rules,
+                                        .orElse(null)));
+        rules.ofCatalog(
                 "pg_get_userbyid(*)",
-                arguments -> SystemRules.catalog(arguments)
+                arguments -> arguments
+                        .catalog()
                         .roleName(arguments.integer(0))
                         .orElseGet(() -> "unknown (OID=" + arguments.integer(0) + ")"));
-        SystemRules.ofCatalog(
-                rules,
+        rules.ofCatalog(
                 "pg_my_temp_schema()",
-                arguments -> SystemRules.catalog(arguments)
+                arguments -> arguments
+                        .catalog()
                         .namespace("pg_temp")
                         .map(Namespace::oid)
                         .orElse(0L));
-        SystemRules.ofCatalog(
-                rules,
+        rules.lookup(
                 "pg_relation_is_publishable(*)",
                 arguments -> relation(arguments)
                         .map(relation ->
-                                relation.kind() == Relation.Kind.TABLE && relation.origin() == Relation.Origin.LAKE)
-                        .orElse(null));
-        SystemRules.ofCatalog(
-                rules,
-                "pg_relation_is_updatable(*)",
-                arguments -> updatable(arguments).isPresent() ? EVERY_WRITE : 0);
-        SystemRules.ofCatalog(rules, "pg_column_is_updatable(*)", ObjectFunctions::isUpdatableColumn);
+                                relation.kind() == Relation.Kind.TABLE && relation.origin() == Relation.Origin.LAKE));
+        rules.ofCatalog(
+                "pg_relation_is_updatable(*)", arguments -> updatable(arguments).isPresent() ? EVERY_WRITE : 0);
+        rules.ofCatalog("pg_column_is_updatable(*)", ObjectFunctions::isUpdatableColumn);
         // A session sees no other's temporary schema, and no table has row security, partitions or counters.
         rules.sql("pg_is_other_temp_schema(oid) row_security_active(*)", "CASE WHEN $1 IS NOT NULL THEN false END");
         rules.sql("pg_partition_ancestors(regclass) pg_partition_tree(regclass)", "[]");
@@ -121,13 +116,10 @@ final class ObjectFunctions {
     }
 
     private static void definitions(RuleBook rules) {
-        SystemRules.ofCatalog(
-                rules,
+        rules.lookup(
                 "pg_get_viewdef(*)",
-                arguments -> relation(arguments)
-                        .flatMap(view -> ViewText.of(SystemRules.catalog(arguments), view))
-                        .orElse(null));
-        SystemRules.ofCatalog(rules, "pg_get_ruledef(*)", ObjectFunctions::rule);
+                arguments -> relation(arguments).flatMap(view -> ViewText.of(arguments.catalog(), view)));
+        rules.ofCatalog("pg_get_ruledef(*)", ObjectFunctions::rule);
         rules.java(
                 "pg_get_function_arguments(oid)",
                 arguments -> printed(arguments, ARGUMENTS).orElse(null));
@@ -157,14 +149,9 @@ final class ObjectFunctions {
     }
 
     private static void visibility(RuleBook rules) {
-        SystemRules.ofCatalog(
-                rules,
-                "pg_table_is_visible(*)",
-                arguments -> relation(arguments)
-                        .map(SystemRules.catalog(arguments)::isVisible)
-                        .orElse(null));
-        SystemRules.ofCatalog(rules, "pg_type_is_visible(*)", arguments -> {
-            Catalog catalog = SystemRules.catalog(arguments);
+        rules.lookup("pg_table_is_visible(*)", arguments -> relation(arguments).map(arguments.catalog()::isVisible));
+        rules.ofCatalog("pg_type_is_visible(*)", arguments -> {
+            Catalog catalog = arguments.catalog();
             return isVisible(BuiltIns.TYPES, arguments)
                     .or(() -> TypeText.relationOf(catalog, arguments.integer(0))
                             .or(() -> catalog.type(arguments.integer(0)))
@@ -172,10 +159,7 @@ final class ObjectFunctions {
                             .map(catalog::isVisible))
                     .orElse(null);
         });
-        SystemRules.ofCatalog(
-                rules,
-                "pg_function_is_visible(*)",
-                arguments -> isVisible(BuiltIns.FUNCTIONS, arguments).orElse(null));
+        rules.lookup("pg_function_is_visible(*)", arguments -> isVisible(BuiltIns.FUNCTIONS, arguments));
         rules.java("pg_operator_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATORS, arguments));
         rules.java("pg_collation_is_visible(oid)", arguments -> trueIfIn(BuiltIns.COLLATIONS, arguments));
         rules.java("pg_opclass_is_visible(oid)", arguments -> trueIfIn(BuiltIns.OPERATOR_CLASSES, arguments));
@@ -183,8 +167,7 @@ final class ObjectFunctions {
     }
 
     private static Optional<Boolean> isVisible(BuiltIns objects, Arguments arguments) {
-        return objects.withOid(arguments.integer(0))
-                .map(row -> BuiltIns.isVisible(SystemRules.catalog(arguments), row));
+        return objects.withOid(arguments.integer(0)).map(row -> BuiltIns.isVisible(arguments.catalog(), row));
     }
 
     private static @Nullable Boolean trueIfIn(BuiltIns objects, Arguments arguments) {
@@ -192,7 +175,7 @@ final class ObjectFunctions {
     }
 
     private static Optional<Relation> relation(Arguments arguments) {
-        return relation(SystemRules.catalog(arguments), arguments.get(0));
+        return relation(arguments.catalog(), arguments.get(0));
     }
 
     /** A name that means nothing is an error, and such an OID is not. */
@@ -203,7 +186,7 @@ final class ObjectFunctions {
     }
 
     private static Optional<UpdatableView> updatable(Arguments arguments) {
-        return relation(arguments).flatMap(relation -> UpdatableView.of(relation, SystemRules.catalog(arguments)));
+        return relation(arguments).flatMap(relation -> UpdatableView.of(relation, arguments.catalog()));
     }
 
     private static boolean isUpdatableColumn(Arguments arguments) {
@@ -223,14 +206,12 @@ final class ObjectFunctions {
     }
 
     private static @Nullable String rule(Arguments arguments) {
-        Catalog catalog = SystemRules.catalog(arguments);
+        Catalog catalog = arguments.catalog();
         boolean pretty = arguments.count() > 1 && arguments.bool(1);
         return catalog.relation(arguments.integer(0) - Oids.rule(0))
                 .flatMap(view -> ViewText.of(catalog, view)
                         .map(query -> "CREATE RULE \"_RETURN\" AS\n    ON SELECT TO "
-                                + (pretty
-                                        ? ObjectNames.of(catalog, view)
-                                        : ObjectNames.qualified(view.schema(), view.name()))
+                                + (pretty ? catalog.nameOf(view) : Keywords.qualified(view.schema(), view.name()))
                                 + " DO INSTEAD " + query))
                 .orElse(null);
     }
@@ -241,16 +222,19 @@ final class ObjectFunctions {
         return relation(arguments)
                 .filter(_ -> among.test("pg_class"))
                 .map(Relation::comment)
-                .or(() -> SystemRules.catalog(arguments)
+                .or(() -> arguments
+                        .catalog()
                         .namespace(arguments.integer(0))
                         .filter(_ -> among.test("pg_namespace"))
                         .map(Namespace::comment))
-                .or(() -> SystemRules.catalog(arguments)
+                .or(() -> arguments
+                        .catalog()
                         .constraints()
                         .constraint(arguments.integer(0))
                         .filter(_ -> among.test("pg_constraint"))
                         .map(entry -> entry.constraint().status().comment()))
-                .or(() -> SystemRules.catalog(arguments)
+                .or(() -> arguments
+                        .catalog()
                         .type(arguments.integer(0))
                         .filter(_ -> among.test("pg_type"))
                         .map(type -> type.declared().comment()))

@@ -3,12 +3,10 @@ package io.lakegate.worker.sql.builtin.system;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -63,7 +61,7 @@ final class ObjectNames {
         }
         return catalog.relation(name).orElseThrow(() -> {
             requireSchema(catalog, name);
-            return missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name));
+            return SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name));
         });
     }
 
@@ -73,37 +71,16 @@ final class ObjectNames {
         }
     }
 
-    static Attribute column(Relation relation, String name) {
-        return relation.column(name)
-                .orElseThrow(() -> new SqlException(
-                        SqlState.UNDEFINED_COLUMN,
-                        "column \"%s\" of relation \"%s\" does not exist".formatted(name, relation.name())));
-    }
-
     static Namespace namespace(Catalog catalog, String name) {
-        return catalog.namespace(name).orElseThrow(() -> missing(SqlState.INVALID_SCHEMA_NAME, "schema", name));
+        return catalog.namespace(name)
+                .orElseThrow(() -> SqlException.missing(SqlState.INVALID_SCHEMA_NAME, "schema", name));
     }
 
     static long role(Catalog catalog, String name) {
         return Stream.of(Oids.USER, Oids.BOOTSTRAP_ROLE, Oids.DATABASE_OWNER)
                 .filter(oid -> catalog.roleName(oid).equals(Optional.of(name)))
                 .findFirst()
-                .orElseThrow(() -> missing(SqlState.UNDEFINED_OBJECT, "role", name));
-    }
-
-    /** With its schema, unless the search path finds it. */
-    static String of(Catalog catalog, Relation relation) {
-        return catalog.isVisible(relation)
-                ? Keywords.quoteIfNeeded(relation.name())
-                : qualified(relation.schema(), relation.name());
-    }
-
-    static String qualified(String schema, String name) {
-        return Keywords.quoteIfNeeded(schema) + "." + Keywords.quoteIfNeeded(name);
-    }
-
-    static SqlException missing(SqlState state, String kind, String name) {
-        return new SqlException(state, "%s \"%s\" does not exist".formatted(kind, name));
+                .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_OBJECT, "role", name));
     }
 
     private static SqlException invalid() {

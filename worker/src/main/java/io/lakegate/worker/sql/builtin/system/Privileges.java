@@ -128,8 +128,8 @@ final class Privileges {
 
     private static void add(RuleBook rules, String name, Set<String> known, Kind kind) {
         int parts = name.equals("has_column_privilege") ? 2 : 1;
-        SystemRules.ofCatalog(rules, name + "(*)", arguments -> {
-            Catalog catalog = SystemRules.catalog(arguments);
+        rules.ofCatalog(name + "(*)", arguments -> {
+            Catalog catalog = arguments.catalog();
             int last = arguments.count() - 1;
             long role = last > parts ? role(catalog, arguments.get(0)) : Oids.USER;
             Optional<Predicate<String>> test =
@@ -139,8 +139,7 @@ final class Privileges {
                 String asked = written.strip().toUpperCase(Locale.ROOT);
                 String privilege = asked.replace(GRANTABLE, "");
                 if (!known.contains(privilege)) {
-                    throw new SqlException(
-                            SqlState.INVALID_PARAMETER_VALUE,
+                    throw SqlException.invalidParameter(
                             "unrecognized privilege type: \"%s\"".formatted(written.strip()));
                 }
                 boolean enough = asked.equals(privilege) || (role == Oids.USER && catalog.role() == Role.OWNER);
@@ -181,7 +180,7 @@ final class Privileges {
         Datum column = question.object().getLast();
         return relation(question).flatMap(relation -> {
             Optional<Attribute> found = column instanceof Datum.Text(String name)
-                    ? Optional.of(ObjectNames.column(relation, name))
+                    ? Optional.of(relation.requireColumn(name))
                     : relation.column((int) ((Datum.Int) column).value());
             boolean hidden = column instanceof Datum.Int number && number.value() < 0;
             return found.isPresent() || hidden ? Optional.of(onTable(question, relation)) : Optional.empty();
@@ -207,7 +206,7 @@ final class Privileges {
     /** Another database's name is an error, whether or not the gateway serves it. */
     static boolean isDatabase(Catalog catalog, Datum nameOrOid) {
         if (nameOrOid instanceof Datum.Text(String name) && !name.equals(catalog.database())) {
-            throw ObjectNames.missing(SqlState.INVALID_CATALOG_NAME, "database", name);
+            throw SqlException.missing(SqlState.INVALID_CATALOG_NAME, "database", name);
         }
         return !(nameOrOid instanceof Datum.Int oid) || oid.value() == Oids.DATABASE;
     }
@@ -232,7 +231,7 @@ final class Privileges {
 
     private static Optional<Predicate<String>> absent(Question question, String kind) {
         if (question.name().isPresent()) {
-            throw ObjectNames.missing(
+            throw SqlException.missing(
                     SqlState.UNDEFINED_OBJECT, kind, question.name().get());
         }
         return Optional.empty();

@@ -36,8 +36,7 @@ final class ReferenceCasts {
 
     static void addTo(RuleBook rules) {
         JavaCall read = rules.define(
-                "reference_in",
-                arguments -> References.read(SystemRules.catalog(arguments), type(arguments), arguments.text(0)));
+                "reference_in", arguments -> References.read(arguments.catalog(), type(arguments), arguments.text(0)));
         JavaCall find = rules.define("reference_find", ReferenceCasts::find);
         JavaCall write = rules.define("reference_out", ReferenceCasts::write);
         // The client's writer takes the number for the binary format, and the name for text.
@@ -84,7 +83,7 @@ final class ReferenceCasts {
     private static Value through(JavaCall function, Invocation call, SqlType reference, SqlType result) {
         return function.of(
                 result,
-                SystemRules.withCatalog(call).argument(0),
+                call.withCatalog().argument(0),
                 Constants.integer(reference.base().oid()));
     }
 
@@ -93,12 +92,12 @@ final class ReferenceCasts {
     }
 
     private static String write(Arguments arguments) {
-        return References.write(SystemRules.catalog(arguments), type(arguments), arguments.integer(0));
+        return References.write(arguments.catalog(), type(arguments), arguments.integer(0));
     }
 
     private static @Nullable Long find(Arguments arguments) {
         try {
-            return References.find(SystemRules.catalog(arguments), type(arguments), arguments.text(0));
+            return References.find(arguments.catalog(), type(arguments), arguments.text(0));
         } catch (SqlException e) {
             if (NOT_FOUND.contains(e.state())) {
                 return null;

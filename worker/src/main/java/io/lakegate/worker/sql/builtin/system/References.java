@@ -6,14 +6,13 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
+import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.syntax.Keywords;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,9 +28,7 @@ final class References {
     /** Takes a number, or a dash for none, as well as a name. */
     static long read(Catalog catalog, BaseType type, String text) {
         if (NUMBER.matcher(text).matches()) {
-            byte[] digits = text.getBytes(StandardCharsets.UTF_8);
-            return ((Datum.Int) TextInput.parse(PgType.of(BaseType.OID), digits, 0, digits.length, ValueStyle.DEFAULT))
-                    .value();
+            return ((Datum.Int) Constants.read(PgType.of(BaseType.OID), text, ValueStyle.DEFAULT)).value();
         }
         return text.equals("-") && !isOperator(type) ? 0 : find(catalog, type, text);
     }
@@ -45,7 +42,7 @@ final class References {
             case REGROLE -> ObjectNames.role(catalog, ObjectNames.single(text));
             case REGPROC, REGOPER -> only(type, text, routines(type).named(catalog, ObjectNames.split(text)));
             case REGPROCEDURE, REGOPERATOR -> withArguments(catalog, type, text);
-            default -> throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "text search is not supported");
+            default -> throw SqlException.unsupported("text search");
         };
     }
 
@@ -54,7 +51,7 @@ final class References {
             return isOperator(type) ? "0" : "-";
         }
         Optional<String> name = switch (type) {
-            case REGCLASS -> catalog.relation(oid).map(relation -> ObjectNames.of(catalog, relation));
+            case REGCLASS -> catalog.relation(oid).map(relation -> catalog.nameOf(relation));
             case REGTYPE -> TypeText.format(catalog, oid, null);
             case REGNAMESPACE -> catalog.namespace(oid).map(Namespace::name).map(Keywords::quoteIfNeeded);
             case REGROLE -> catalog.roleName(oid).map(Keywords::quoteIfNeeded);
@@ -119,7 +116,7 @@ final class References {
         if (found.isEmpty()) {
             throw isOperator(type)
                     ? new SqlException(SqlState.UNDEFINED_FUNCTION, "operator does not exist: " + text)
-                    : ObjectNames.missing(SqlState.UNDEFINED_FUNCTION, "function", text);
+                    : SqlException.missing(SqlState.UNDEFINED_FUNCTION, "function", text);
         }
         if (found.size() > 1) {
             throw new SqlException(

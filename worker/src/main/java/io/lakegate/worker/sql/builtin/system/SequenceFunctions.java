@@ -16,6 +16,7 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
+import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,7 @@ public final class SequenceFunctions {
             Position position = state(arguments).position(sequence(arguments));
             return position.called() ? position.value() : null;
         }));
-        SystemRules.ofCatalog(rules, "pg_sequence_parameters(oid)", arguments -> {
+        rules.ofCatalog("pg_sequence_parameters(oid)", arguments -> {
             Sequence.Options options = Sequences.definition(sequence(arguments)).options();
             return List.of(
                     options.start(),
@@ -58,16 +59,16 @@ public final class SequenceFunctions {
                     options.cache(),
                     options.sqlType().base().oid());
         });
-        SystemRules.ofCatalog(rules, "pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
-        JavaCall shown = rules.define(
-                "default_text", arguments -> SequenceNames.shown(SystemRules.catalog(arguments), arguments.text(0)));
+        rules.ofCatalog("pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
+        JavaCall shown =
+                rules.define("default_text", arguments -> SequenceNames.shown(arguments.catalog(), arguments.text(0)));
         // An expression in the catalog is held as it is printed, except that a sequence's name is always qualified.
         rules.add(
                 "pg_get_expr(*)",
                 call -> call.returning(
                         "CASE WHEN $1 IS NOT NULL THEN $2 END",
                         call.argument(1),
-                        shown.of(SqlType.TEXT, SystemRules.withCatalog(call).argument(0))));
+                        shown.of(SqlType.TEXT, call.withCatalog().argument(0))));
     }
 
     private static JavaCall eachTime(String name, JavaFunction function) {
@@ -108,7 +109,7 @@ public final class SequenceFunctions {
     }
 
     private static Relation sequence(Arguments arguments) {
-        Catalog catalog = SystemRules.catalog(arguments);
+        Catalog catalog = arguments.catalog();
         if (arguments.get(0) instanceof Datum.Text id) {
             return Sequences.of(catalog)
                     .withId(id.value())
@@ -121,12 +122,12 @@ public final class SequenceFunctions {
     }
 
     private static @Nullable String ofColumn(Arguments arguments) {
-        Catalog catalog = SystemRules.catalog(arguments);
+        Catalog catalog = arguments.catalog();
         Relation table = ObjectNames.relation(catalog, arguments.text(0));
-        String column = ObjectNames.column(table, arguments.text(1)).name();
+        String column = table.requireColumn(arguments.text(1)).name();
         Optional<Relation> owned =
                 Sequences.of(catalog).ownedBy(table, column).stream().findFirst();
-        return owned.map(sequence -> ObjectNames.qualified(sequence.schema(), sequence.name()))
+        return owned.map(sequence -> Keywords.qualified(sequence.schema(), sequence.name()))
                 .orElse(null);
     }
 }

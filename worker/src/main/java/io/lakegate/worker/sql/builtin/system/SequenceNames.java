@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,12 +23,8 @@ public final class SequenceNames {
 
     private SequenceNames() {}
 
-    public static String stored(String schema, String name) {
-        return ObjectNames.qualified(schema, name);
-    }
-
     public static String serialDefault(String schema, String name) {
-        return "nextval(%s)".formatted(constant(stored(schema, name)));
+        return "nextval(%s)".formatted(constant(Keywords.qualified(schema, name)));
     }
 
     /** A default as the client wrote it, made fit to store. */
@@ -35,7 +32,7 @@ public final class SequenceNames {
         return replaced(
                 expression,
                 name -> find(catalog, name)
-                        .map(found -> stored(found.schema(), found.name()))
+                        .map(found -> Keywords.qualified(found.schema(), found.name()))
                         .orElse(name));
     }
 
@@ -43,9 +40,7 @@ public final class SequenceNames {
     static String shown(Catalog catalog, String expression) {
         return replaced(
                 TypeText.shownLabel(catalog, expression),
-                name -> find(catalog, name)
-                        .map(found -> ObjectNames.of(catalog, found))
-                        .orElse(name));
+                name -> find(catalog, name).map(found -> catalog.nameOf(found)).orElse(name));
     }
 
     public static List<Relation> usedBy(Catalog catalog, String expression) {
@@ -81,7 +76,7 @@ public final class SequenceNames {
         if (FUNCTIONS.stream().noneMatch(Lexer.fold(expression)::contains)) {
             return mentions;
         }
-        TokenCursor in = new TokenCursor(Lexer.statements(expression).getFirst());
+        TokenCursor in = TokenCursor.of(expression);
         while (!in.atEnd()) {
             Token function = in.next();
             if (function.isName()

@@ -9,7 +9,6 @@ import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.JavaCall;
-import io.lakegate.worker.sql.rules.JavaFunction;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -36,32 +35,21 @@ final class SessionFunctions {
         rules.sql("getdatabaseencoding()", "'UTF8'");
         rules.java("pg_backend_pid()", arguments -> backend(arguments).pid());
         rules.java("pg_postmaster_start_time() pg_conf_load_time()", _ -> startTime());
-        SystemRules.ofCatalog(
-                rules,
-                "current_database()",
-                arguments -> SystemRules.catalog(arguments).database());
-        SystemRules.ofCatalog(
-                rules,
+        rules.ofCatalog("current_database()", arguments -> arguments.catalog().database());
+        rules.lookup(
                 "current_schema()",
-                arguments -> schemas(arguments, false).stream().findFirst().orElse(null));
-        SystemRules.ofCatalog(rules, "current_schemas(bool)", arguments -> schemas(arguments, arguments.bool(0)));
-        eachTime(rules, "current_setting", true, SessionFunctions::setting);
-        eachTime(rules, "set_config", false, SessionFunctions::set);
-        eachTime(
-                rules,
-                "pg_cancel_backend",
-                true,
-                arguments -> backend(arguments).signal((int) arguments.integer(0), false));
-        eachTime(
-                rules,
-                "pg_terminate_backend",
-                true,
-                arguments -> backend(arguments).signal((int) arguments.integer(0), true));
-        eachTime(rules, "txid_current", true, arguments -> backend(arguments).transactionId());
+                arguments -> schemas(arguments, false).stream().findFirst());
+        rules.ofCatalog("current_schemas(bool)", arguments -> schemas(arguments, arguments.bool(0)));
+        rules.eachTime("current_setting", SessionFunctions::setting);
+        rules.add("set_config(*)", rules.define(new JavaCall("set_config", SessionFunctions::set, false, true))::apply);
+        rules.eachTime("pg_cancel_backend", arguments -> backend(arguments).signal((int) arguments.integer(0), false));
+        rules.eachTime(
+                "pg_terminate_backend", arguments -> backend(arguments).signal((int) arguments.integer(0), true));
+        rules.eachTime("txid_current", arguments -> backend(arguments).transactionId());
         rules.add(
                 "pg_export_snapshot()",
                 call -> call.returning(call.typing().environment().snapshot()));
-        eachTime(rules, "pg_sleep", true, arguments -> sleep(backend(arguments), arguments.real(0)));
+        rules.eachTime("pg_sleep", arguments -> sleep(backend(arguments), arguments.real(0)));
         JavaCall sleep = rules.function("pg_sleep").orElseThrow();
         rules.add("pg_sleep_for(interval)", call -> sleep.of(call.result(), seconds(call)));
         JavaCall until = rules.define(new JavaCall(
@@ -75,10 +63,6 @@ final class SessionFunctions {
         rules.sql("pg_last_xact_replay_timestamp() pg_last_wal_receive_lsn() pg_last_wal_replay_lsn()", "NULL");
         // Tools fetch again what is younger than their last visit, and catalog rows keep no history to tell that by.
         rules.sql("age(xid)", "CASE WHEN $1 < 3 THEN 2147483647 WHEN $1 >= 3 THEN 0 END");
-    }
-
-    private static void eachTime(RuleBook rules, String name, boolean strict, JavaFunction function) {
-        rules.add(name + "(*)", rules.define(new JavaCall(name, function, strict, true))::apply);
     }
 
     private static Backend backend(Arguments arguments) {
@@ -100,7 +84,7 @@ final class SessionFunctions {
     }
 
     private static List<String> schemas(Arguments arguments, boolean withImplicit) {
-        return SystemRules.catalog(arguments).searched(withImplicit).stream()
+        return arguments.catalog().searched(withImplicit).stream()
                 .map(Namespace::name)
                 .toList();
     }

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.builtin.system;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -31,9 +30,7 @@ final class Sizes {
         eachTime(
                 rules,
                 "pg_database_size(*)",
-                arguments -> Privileges.isDatabase(SystemRules.catalog(arguments), arguments.get(0))
-                        ? ofLake(arguments)
-                        : null);
+                arguments -> Privileges.isDatabase(arguments.catalog(), arguments.get(0)) ? ofLake(arguments) : null);
         eachTime(
                 rules,
                 "pg_tablespace_size(*)",
@@ -41,34 +38,30 @@ final class Sizes {
                                 .contains(arguments.get(0))
                         ? ofLake(arguments)
                         : 0);
-        SystemRules.ofCatalog(
-                rules,
+        rules.lookup(
                 "pg_indexes_size(*)",
-                arguments -> SystemRules.catalog(arguments)
-                        .relation(arguments.integer(0))
-                        .map(_ -> 0)
-                        .orElse(null));
+                arguments -> arguments.catalog().relation(arguments.integer(0)).map(_ -> 0));
         rules.java("pg_size_pretty(int8) pg_size_pretty(numeric)", arguments -> pretty(arguments.numeric(0)));
         rules.java("pg_size_bytes(text)", arguments -> bytes(arguments.text(0)));
     }
 
     private static void eachTime(RuleBook rules, String names, JavaFunction function) {
-        SystemRules.ofCatalog(rules, names, new JavaCall(names.substring(0, names.indexOf('(')), function, true, true));
+        rules.ofCatalog(names, new JavaCall(names.substring(0, names.indexOf('(')), function, true, true));
     }
 
     private static @Nullable Long ofRelation(Arguments arguments) {
         String fork = arguments.count() > 1 ? arguments.text(1) : "main";
         if (!List.of("main", "fsm", "vm", "init").contains(fork)) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "invalid fork name");
+            throw SqlException.invalidParameter("invalid fork name");
         }
-        Catalog catalog = SystemRules.catalog(arguments);
+        Catalog catalog = arguments.catalog();
         return catalog.relation(arguments.integer(0))
                 .map(relation -> fork.equals("main") ? catalog.size(relation).bytes() : 0)
                 .orElse(null);
     }
 
     private static long ofLake(Arguments arguments) {
-        return SystemRules.catalog(arguments).sizes().get().values().stream()
+        return arguments.catalog().sizes().get().values().stream()
                 .mapToLong(Catalog.Size::bytes)
                 .sum();
     }
@@ -97,6 +90,6 @@ final class Sizes {
                 }
             }
         }
-        throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "invalid size: \"%s\"".formatted(text));
+        throw SqlException.invalidParameter("invalid size: \"%s\"".formatted(text));
     }
 }

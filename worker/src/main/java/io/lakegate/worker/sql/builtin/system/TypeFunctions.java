@@ -25,13 +25,11 @@ final class TypeFunctions {
 
     static void addTo(RuleBook rules) {
         rules.add("pg_typeof(any)", TypeFunctions::typeOf);
-        SystemRules.ofCatalog(
-                rules, "format_type(*)", new JavaCall("format_type", TypeFunctions::format, false, false));
-        SystemRules.ofCatalog(
-                rules,
+        rules.ofCatalog("format_type(*)", new JavaCall("format_type", TypeFunctions::format, false, false));
+        rules.ofCatalog(
                 "oidvectortypes(*)",
                 arguments -> arguments.array(0).stream()
-                        .map(type -> format(SystemRules.catalog(arguments), ((Datum.Int) type).value(), null))
+                        .map(type -> format(arguments.catalog(), ((Datum.Int) type).value(), null))
                         .collect(Collectors.joining(", ")));
         rules.java(
                 "pg_encoding_to_char(int4)",
@@ -89,10 +87,7 @@ final class TypeFunctions {
     private static @Nullable String format(Arguments arguments) {
         return arguments.isNull(0)
                 ? null
-                : format(
-                        SystemRules.catalog(arguments),
-                        arguments.integer(0),
-                        arguments.isNull(1) ? null : arguments.int4(1));
+                : format(arguments.catalog(), arguments.integer(0), arguments.isNull(1) ? null : arguments.int4(1));
     }
 
     private static String format(Catalog catalog, long type, @Nullable Integer modifier) {

@@ -17,6 +17,7 @@ import io.lakegate.worker.sql.syntax.TypeParser;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,20 +47,13 @@ public final class TypeText {
                     }
                     return BuiltIns.isVisible(catalog, type)
                             ? Keywords.quoteIfNeeded(type.name())
-                            : ObjectNames.qualified(BuiltIns.schemaOf(type), type.name());
+                            : Keywords.qualified(BuiltIns.schemaOf(type), type.name());
                 })
-                .or(() -> catalog.type(oid).map(type -> name(catalog, type)))
-                .or(() -> catalog.type(oid - 1).map(type -> name(catalog, type) + "[]"))
+                .or(() -> catalog.type(oid).map(type -> catalog.nameOf(type)))
+                .or(() -> catalog.type(oid - 1).map(type -> catalog.nameOf(type) + "[]"))
                 .or(() -> relationOf(catalog, oid)
-                        .map(relation -> ObjectNames.of(catalog, relation)
-                                + (oid == Oids.arrayType(relation.oid()) ? "[]" : "")));
-    }
-
-    /** Of an enum type or a domain. */
-    static String name(Catalog catalog, Relation type) {
-        return catalog.isVisible(type)
-                ? Keywords.quoteIfNeeded(type.name())
-                : ObjectNames.qualified(type.schema(), type.name());
+                        .map(relation ->
+                                catalog.nameOf(relation) + (oid == Oids.arrayType(relation.oid()) ? "[]" : "")));
     }
 
     /** If a stored expression ends in an enum's label, its type gets the name that this search path needs. */
@@ -69,7 +63,7 @@ public final class TypeText {
                 String stored = type.asEnum().sqlName() + brackets;
                 if (expression.endsWith("'::" + stored)) {
                     return expression.substring(0, expression.length() - stored.length())
-                            + name(catalog, type)
+                            + catalog.nameOf(type)
                             + brackets;
                 }
             }
@@ -104,6 +98,17 @@ public final class TypeText {
             case INTERVAL -> (name + " " + intervalFields(modifier)).strip() + intervalPrecision(modifier);
             default -> name + "(" + modifier + ")";
         };
+    }
+
+    /** The fields are such as "day to second", or empty. The precision is -1 if none is given. */
+    public static int intervalModifier(String fields, int precision) {
+        List<String> ends = List.of(fields.split(" to ", -1));
+        int bits = fields.isEmpty()
+                ? 0x7fff
+                : IntStream.rangeClosed(FIELDS.indexOf(ends.getFirst()), FIELDS.indexOf(ends.getLast()))
+                        .map(FIELD_BITS::get)
+                        .sum();
+        return bits << 16 | (precision & ANY_PRECISION);
     }
 
     /** Such as "day to second", or empty if the modifier allows every field. */
@@ -165,7 +170,7 @@ public final class TypeText {
         }
         if (oid == 0) {
             ObjectNames.requireSchema(catalog, name);
-            throw ObjectNames.missing(SqlState.UNDEFINED_OBJECT, "type", String.join(".", name) + (array ? "[]" : ""));
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "type", String.join(".", name) + (array ? "[]" : ""));
         }
         return oid;
     }

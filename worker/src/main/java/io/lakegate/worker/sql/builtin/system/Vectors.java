@@ -33,9 +33,7 @@ final class Vectors {
                 call -> Value.of(call.result(), "list_transform($1, lambda _i: _i - 1)", fromOne(call)));
         rules.add(
                 "array_dims[0]", call -> Value.of(call.result(), "('[0:' || (len($1) - 1) || ']')", call.argument(0)));
-        rules.add(
-                "_pg_expandarray(anyarray)",
-                call -> call.sql("list_transform($1, lambda _x, _n: struct_pack(x := _x, n := _n))"));
+        rules.sql("_pg_expandarray(anyarray)", "list_transform($1, lambda _x, _n: struct_pack(x := _x, n := _n))");
     }
 
     private static Value read(Invocation call) {

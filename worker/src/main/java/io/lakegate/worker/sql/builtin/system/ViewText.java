@@ -40,7 +40,7 @@ final class ViewText {
     /** None in a query that only DuckDB can read. */
     private static List<From.Table> mentions(String sql) {
         try {
-            return Parser.parse(Lexer.statements(sql).getFirst())
+            return Parser.parse(Lexer.statement(sql))
                     .map(TableMentions::unqualified)
                     .orElse(List.of());
         } catch (SqlException e) {

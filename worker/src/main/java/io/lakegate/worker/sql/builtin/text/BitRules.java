@@ -132,14 +132,14 @@ final class BitRules {
     static int newBit(Arguments arguments) {
         int bit = arguments.int4(2);
         if (bit != 0 && bit != 1) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "new bit must be 0 or 1");
+            throw SqlException.invalidParameter("new bit must be 0 or 1");
         }
         return bit;
     }
 
     private static String notEmpty(String bits) {
         if (bits.isEmpty()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "an empty bit string is not supported");
+            throw SqlException.unsupported("an empty bit string");
         }
         return bits;
     }

@@ -36,8 +36,6 @@ final class Concatenation {
     }
 
     private static List<Value> printed(Invocation call) {
-        return call.arguments().stream()
-                .map(argument -> Operands.printed(call, argument))
-                .toList();
+        return call.arguments().stream().map(call::printed).toList();
     }
 }

@@ -8,13 +8,12 @@ import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.protocol.value.output.ByteForms;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
-import io.lakegate.worker.sql.types.SqlType;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -115,14 +114,12 @@ final class Encodings {
     }
 
     private static byte[] literal(String text, Arguments arguments) {
-        byte[] bytes = text.getBytes(UTF_8);
-        PgType bytea = SqlType.of(BaseType.BYTEA).onWire();
-        return ((Datum.Bytes) TextInput.parse(bytea, bytes, 0, bytes.length, arguments.style())).array();
+        return ((Datum.Bytes) Constants.read(PgType.of(BaseType.BYTEA), text, arguments.style())).array();
     }
 
     private static byte[] base64(String text) {
         if (text.length() % 4 != 0) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "invalid base64 end sequence");
+            throw SqlException.invalidParameter("invalid base64 end sequence");
         }
         try {
             return Base64.getDecoder().decode(text);
@@ -133,7 +130,7 @@ final class Encodings {
     }
 
     private static SqlException unknownFormat(String format) {
-        return new SqlException(SqlState.INVALID_PARAMETER_VALUE, "unrecognized encoding: \"%s\"".formatted(format));
+        return SqlException.invalidParameter("unrecognized encoding: \"%s\"".formatted(format));
     }
 
     private static byte[] bytes(String text, String encoding) {
@@ -176,9 +173,7 @@ final class Encodings {
                 ? key.replaceFirst("^win(dows)?", "windows-").replaceFirst("^iso8859", "ISO-8859-")
                 : CHARACTER_SETS.get(key);
         if (name == null || !Charset.isSupported(name)) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE,
-                    "invalid or unsupported encoding name \"%s\"".formatted(encoding));
+            throw SqlException.invalidParameter("invalid or unsupported encoding name \"%s\"".formatted(encoding));
         }
         return Charset.forName(name);
     }

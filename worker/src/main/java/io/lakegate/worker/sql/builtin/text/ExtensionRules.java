@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.builtin.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
@@ -66,8 +65,7 @@ final class ExtensionRules {
         int[] from = arguments.text(0).codePoints().toArray();
         int[] to = arguments.text(1).codePoints().toArray();
         if (Math.min(from.length, to.length) > 0 && Math.max(from.length, to.length) > LONGEST_COMPARED) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE,
+            throw SqlException.invalidParameter(
                     "levenshtein argument exceeds maximum length of %d characters".formatted(LONGEST_COMPARED));
         }
         int[] costs = IntStream.rangeClosed(0, to.length)
@@ -104,8 +102,7 @@ final class ExtensionRules {
     private static String hash(String name) {
         String known = HASHES.get(name.toLowerCase(Locale.ROOT));
         if (known == null) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "Cannot use \"%s\": No such hash algorithm".formatted(name));
+            throw SqlException.invalidParameter("Cannot use \"%s\": No such hash algorithm".formatted(name));
         }
         return known;
     }

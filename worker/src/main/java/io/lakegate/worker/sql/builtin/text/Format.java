@@ -1,12 +1,10 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
-import io.lakegate.protocol.value.input.TextInput;
 import io.lakegate.worker.sql.rules.Arguments;
+import io.lakegate.worker.sql.rules.Constants;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +44,8 @@ final class Format {
         long width = accept('*') ? width(take(position())) : number();
         int type = peek();
         if ("sIL".indexOf(type) < 0) {
-            throw invalid("unrecognized format() type specifier \"%s\"".formatted(Character.toString(type)));
+            throw SqlException.invalidParameter(
+                    "unrecognized format() type specifier \"%s\"".formatted(Character.toString(type)));
         }
         at++;
         String text = converted(type, take(position));
@@ -69,8 +68,9 @@ final class Format {
     }
 
     private long width(@Nullable String value) {
-        byte[] text = (value == null ? "0" : value).getBytes(UTF_8);
-        return ((Datum.Int) TextInput.parse(SqlType.INT4.onWire(), text, 0, text.length, arguments.style())).value();
+        return value == null
+                ? 0
+                : ((Datum.Int) Constants.read(SqlType.INT4.onWire(), value, arguments.style())).value();
     }
 
     /** Zero if none is given. */
@@ -82,7 +82,7 @@ final class Format {
             return 0;
         }
         if (number == 0) {
-            throw invalid("format specifies argument 0, but arguments are numbered from 1");
+            throw SqlException.invalidParameter("format specifies argument 0, but arguments are numbered from 1");
         }
         return number;
     }
@@ -98,7 +98,7 @@ final class Format {
     private @Nullable String take(int position) {
         int index = position == 0 ? next : position;
         if (index >= arguments.count()) {
-            throw invalid("too few arguments for format()");
+            throw SqlException.invalidParameter("too few arguments for format()");
         }
         next = index + 1;
         return arguments.isNull(index) ? null : arguments.text(index);
@@ -112,12 +112,8 @@ final class Format {
 
     private int peek() {
         if (at == template.length()) {
-            throw invalid("unterminated format() type specifier");
+            throw SqlException.invalidParameter("unterminated format() type specifier");
         }
         return template.codePointAt(at);
-    }
-
-    private static SqlException invalid(String message) {
-        return new SqlException(SqlState.INVALID_PARAMETER_VALUE, message);
     }
 }

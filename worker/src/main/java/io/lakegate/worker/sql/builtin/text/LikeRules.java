@@ -9,7 +9,6 @@ import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Raise;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 
 /** LIKE and ILIKE. PostgreSQL's escape is a backslash unless another is named, and DuckDB has none by default. */
@@ -22,10 +21,8 @@ final class LikeRules {
     static void addTo(RuleBook rules) {
         rules.add("~~(*) textlike(*) like(text,text) like(name,text)", call -> like(call, "LIKE"));
         rules.add("~~*(*) texticlike(*)", call -> like(call, "ILIKE"));
-        rules.add(
-                "!~~(*) textnlike(*) notlike(text,text)",
-                call -> Value.of(SqlType.BOOL, "(NOT $1)", like(call, "LIKE")));
-        rules.add("!~~*(*) texticnlike(*)", call -> Value.of(SqlType.BOOL, "(NOT $1)", like(call, "ILIKE")));
+        rules.add("!~~(*) textnlike(*) notlike(text,text)", call -> Value.test("(NOT $1)", like(call, "LIKE")));
+        rules.add("!~~*(*) texticnlike(*)", call -> Value.test("(NOT $1)", like(call, "ILIKE")));
         JavaCall escape =
                 rules.define("like_escape(text,text)", arguments -> escaped(arguments.text(0), arguments.text(1)));
         rules.add(
@@ -46,12 +43,11 @@ final class LikeRules {
             return call.call(operator.equals("ILIKE") ? "~*" : "~", text, Constants.text(asRegex(constant)));
         }
         if (!constant.contains("\\")) {
-            return Value.of(SqlType.BOOL, "($1 $2 $3)", text, Sql.word(operator), pattern);
+            return Value.test("($1 $2 $3)", text, Sql.word(operator), pattern);
         }
         if (pattern.constantText().isPresent() && endsInEscape(constant)) {
             // PostgreSQL notices only when a match gets that far, and has text left.
-            return Value.of(
-                    SqlType.BOOL,
+            return Value.test(
                     "(CASE $1 $2 $3 ESCAPE '\\' WHEN true THEN $4 WHEN false THEN false END)",
                     text,
                     Sql.word(operator),
@@ -62,8 +58,8 @@ final class LikeRules {
         String prefix = prefix(constant);
         // DuckDB prunes by a prefix, but does not look for one in a pattern that has an escape.
         return prefix.isEmpty() || operator.equals("ILIKE") || !Operands.repeatable(List.of(text))
-                ? Value.of(SqlType.BOOL, "($1)", escaped)
-                : Value.of(SqlType.BOOL, "(prefix($1, $2) AND $3)", text, Sql.literal(prefix), escaped);
+                ? Value.test("($1)", escaped)
+                : Value.test("(prefix($1, $2) AND $3)", text, Sql.literal(prefix), escaped);
     }
 
     private static String asRegex(String pattern) {

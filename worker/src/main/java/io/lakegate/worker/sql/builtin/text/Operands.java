@@ -2,10 +2,7 @@ package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.rules.Invocation;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 
 /** What the family's rules ask of their operands. */
@@ -29,13 +26,5 @@ final class Operands {
                     "requested length too large: a function builds at most %d characters".formatted(MAX_CHARACTERS));
         }
         return (int) Math.max(length, 0);
-    }
-
-    /** The value as its type prints it. That differs from a cast to text for a boolean and a char(n). */
-    static Value printed(Invocation call, Value value) {
-        if (value.type().is(BaseType.BOOL)) {
-            return Value.of(SqlType.TEXT, "left(CAST($1 AS VARCHAR), 1)", value);
-        }
-        return value.type().is(BaseType.BPCHAR) ? value.as(SqlType.TEXT) : call.cast(value, SqlType.TEXT);
     }
 }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.syntax.Keywords;
@@ -41,7 +42,7 @@ final class Quotes {
         for (int at = 0; name.region(at, text.length()).lookingAt(); at = name.end() + 1) {
             names.add(
                     name.group(1) == null
-                            ? folded(name.group(2))
+                            ? Lexer.fold(name.group(2))
                             : name.group(1).replace("\"\"", "\""));
             if (!text.startsWith(".", name.end())) {
                 if (strict && name.end() < text.length()) {
@@ -50,15 +51,7 @@ final class Quotes {
                 return names;
             }
         }
-        throw new SqlException(
-                SqlState.INVALID_PARAMETER_VALUE, "string is not a valid identifier: \"%s\"".formatted(text));
-    }
-
-    /** Only ASCII letters fold. */
-    private static String folded(String name) {
-        StringBuilder out = new StringBuilder();
-        name.chars().forEach(letter -> out.append((char) (letter < 128 ? Character.toLowerCase(letter) : letter)));
-        return out.toString();
+        throw SqlException.invalidParameter("string is not a valid identifier: \"%s\"".formatted(text));
     }
 
     private static String unescaped(String text) {
@@ -72,8 +65,7 @@ final class Quotes {
             String digits = escape.group(2);
             long code = Long.parseLong(digits.substring(digits.length() % 2), 16);
             if (code == 0 || code > Character.MAX_CODE_POINT) {
-                throw new SqlException(
-                        SqlState.INVALID_PARAMETER_VALUE, "invalid Unicode code point: %04X".formatted(code));
+                throw SqlException.invalidParameter("invalid Unicode code point: %04X".formatted(code));
             }
             return Matcher.quoteReplacement(Character.toString((int) code));
         });

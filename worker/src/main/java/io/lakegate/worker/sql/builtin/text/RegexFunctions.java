@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.builtin.text;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.builtin.text.regex.Match;
 import io.lakegate.worker.sql.builtin.text.regex.Regex;
@@ -160,8 +159,7 @@ final class RegexFunctions {
     private static RegexFlags single(Arguments arguments, int index, String function) {
         RegexFlags flags = flags(arguments, index);
         if (flags.global()) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, function + "() does not support the \"global\" option");
+            throw SqlException.invalidParameter(function + "() does not support the \"global\" option");
         }
         return flags;
     }
@@ -176,7 +174,6 @@ final class RegexFunctions {
     }
 
     private static SqlException badParameter(String name, int value) {
-        return new SqlException(
-                SqlState.INVALID_PARAMETER_VALUE, "invalid value for parameter \"%s\": %d".formatted(name, value));
+        return SqlException.invalidParameter("invalid value for parameter \"%s\": %d".formatted(name, value));
     }
 }

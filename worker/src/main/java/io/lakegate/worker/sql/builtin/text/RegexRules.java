@@ -24,7 +24,7 @@ final class RegexRules {
             for (String symbol : List.of("~", "~*")) {
                 Rule rule = call -> test(call, Constants.text(symbol.equals("~") ? "" : "i"), test);
                 rules.add(symbol + types, rule);
-                rules.add("!" + symbol + types, call -> Value.of(SqlType.BOOL, "(NOT $1)", rule.apply(call)));
+                rules.add("!" + symbol + types, call -> Value.test("(NOT $1)", rule.apply(call)));
             }
         }
         rules.add("regexp_like(*) textregexeq(*)", call -> test(call, flags(call, 2), test));
@@ -69,7 +69,7 @@ final class RegexRules {
         return constant(call, flags)
                 .filter(_ -> !isGlobal(flags))
                 .flatMap(Regex::forTesting)
-                .map(re2 -> Value.of(SqlType.BOOL, "regexp_matches($1, $2)", call.argument(0), Sql.literal(re2)))
+                .map(re2 -> Value.test("regexp_matches($1, $2)", call.argument(0), Sql.literal(re2)))
                 .orElseGet(() -> java.of(SqlType.BOOL, call.argument(0), call.argument(1), flags));
     }
 

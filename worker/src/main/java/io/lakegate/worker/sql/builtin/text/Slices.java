@@ -73,13 +73,10 @@ final class Slices {
         if (!bounded) {
             return call.sql("substr($1, CASE WHEN $2 < 1 THEN 1 ELSE $2 END)");
         }
-        return call.returning(
+        return call.sql(
                 "CASE WHEN $1 IS NULL OR $2 IS NULL THEN NULL WHEN $3 < 0 THEN $4"
                         + " WHEN $2 < 1 AND $3 >= 0 THEN left($1, greatest(CAST($2 AS BIGINT) + $3 - 1, 0))"
                         + " ELSE substr($1, $2, $3) END",
-                call.argument(0),
-                call.argument(1),
-                call.argument(2),
                 Raise.error(SqlState.SUBSTRING_ERROR, NEGATIVE));
     }
 

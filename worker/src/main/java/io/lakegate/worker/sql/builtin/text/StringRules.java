@@ -83,7 +83,7 @@ final class StringRules {
     private static String part(Arguments arguments) {
         long field = arguments.integer(2);
         if (field == 0) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "field position must not be zero");
+            throw SqlException.invalidParameter("field position must not be zero");
         }
         List<String> parts = split(arguments.text(0), arguments.text(1));
         long index = field > 0 ? field - 1 : parts.size() + field;
@@ -128,7 +128,7 @@ final class StringRules {
 
     private static String character(int code) {
         if (code < 0) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "character number must be positive");
+            throw SqlException.invalidParameter("character number must be positive");
         }
         if (code == 0) {
             throw new SqlException(SqlState.PROGRAM_LIMIT_EXCEEDED, "null character not permitted");
@@ -144,7 +144,6 @@ final class StringRules {
         return Arrays.stream(Normalizer.Form.values())
                 .filter(form -> form.name().equalsIgnoreCase(arguments.text(1)))
                 .findFirst()
-                .orElseThrow(() -> new SqlException(
-                        SqlState.INVALID_PARAMETER_VALUE, "invalid normalization form: " + arguments.text(1)));
+                .orElseThrow(() -> SqlException.invalidParameter("invalid normalization form: " + arguments.text(1)));
     }
 }

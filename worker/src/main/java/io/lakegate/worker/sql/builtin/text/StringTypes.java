@@ -68,7 +68,7 @@ final class StringTypes {
             return Value.of(cut, type);
         }
         if (!Operands.repeatable(List.of(text))) {
-            Value padded = Constants.of(new Datum.Bool(pads), SqlType.BOOL);
+            Value padded = Constants.bool(pads);
             return java.of(type, text, Constants.integer(limit), padded, call.argument(1));
         }
         return Value.of(

@@ -26,20 +26,17 @@ final class Constructors {
         rules.java("make_timestamp(*)", a -> Moments.timestamp(local(a)));
         rules.java(
                 "make_timestamptz(*)",
-                a -> Moments.timestamp(Moments.toUtc(
-                        local(a), a.count() > 6 ? zone(a.text(6)) : a.style().zone())));
+                a -> Moments.timestamp(Moments.toUtc(local(a), a.count() > 6 ? zone(a.text(6)) : a.zone())));
         rules.add("make_interval(*)", TimeRules.folding(rules.define("make_interval", Constructors::interval)));
         // DuckDB's own to_timestamp refuses infinity. PostgreSQL rounds after it has moved to its own epoch.
-        rules.add(
+        rules.sql(
                 "to_timestamp(float8)",
-                call -> call.returning(
-                        "CASE WHEN $1 >= -210866803200 AND $1 < 9223372036854"
-                                + " THEN make_timestamptz(CAST(($1 - $2) * 1e6 AS BIGINT) + CAST($2 AS BIGINT) * 1000000)"
-                                + " WHEN isinf($1) THEN CAST(if($1 > 0, 'infinity', '-infinity') AS TIMESTAMPTZ)"
-                                + " WHEN $1 IS NOT NULL THEN $3 END",
-                        call.argument(0),
-                        Sql.number(Moments.EPOCH_SECONDS),
-                        Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range")));
+                "CASE WHEN $1 >= -210866803200 AND $1 < 9223372036854"
+                        + " THEN make_timestamptz(CAST(($1 - $2) * 1e6 AS BIGINT) + CAST($2 AS BIGINT) * 1000000)"
+                        + " WHEN isinf($1) THEN CAST(if($1 > 0, 'infinity', '-infinity') AS TIMESTAMPTZ)"
+                        + " WHEN $1 IS NOT NULL THEN $3 END",
+                Sql.number(Moments.EPOCH_SECONDS),
+                Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "timestamp out of range"));
     }
 
     private static LocalDate day(Arguments a) {
@@ -75,8 +72,7 @@ final class Constructors {
     /** Here, unlike in AT TIME ZONE, a bare offset is east of Greenwich when it is positive. */
     private static ZoneId zone(String name) {
         if (!name.isEmpty() && Character.isDigit(name.charAt(0))) {
-            throw new SqlException(
-                            SqlState.INVALID_PARAMETER_VALUE,
+            throw SqlException.invalidParameter(
                             "invalid input syntax for type numeric time zone: \"%s\"".formatted(name))
                     .withHint("Numeric time zones must have \"-\" or \"+\" as first character.");
         }

@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Constants;
@@ -41,14 +42,14 @@ final class Extraction {
 
     private static @Nullable Number field(Arguments a) {
         BaseType type = PgType.withOid(a.int4(2)).orElseThrow().base();
-        return FieldValues.of(a.text(0), a.get(1), type, a.style().zone());
+        return FieldValues.of(a.text(0), a.get(1), type, a.zone());
     }
 
     private static Value extract(Invocation call, Value value, JavaCall general) {
         Field field = call.argument(0).constantText().flatMap(Field::find).orElse(null);
         BaseType type = value.type().base();
         Datum constant = value.constant();
-        boolean infinite = (constant instanceof Datum.Timestamp(long micros) && Moments.isInfinite(micros))
+        boolean infinite = (constant instanceof Datum.Timestamp(long micros) && DateTimeText.isInfinite(micros))
                 || (constant instanceof Datum.Date(int days)
                         && (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE));
         Scaled scaled = field == null || infinite || !FieldValues.has(type, field) ? null : inEngine(field, value);

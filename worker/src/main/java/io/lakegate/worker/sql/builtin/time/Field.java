@@ -55,8 +55,7 @@ enum Field {
     }
 
     static SqlException unrecognized(String word, BaseType type) {
-        return new SqlException(
-                SqlState.INVALID_PARAMETER_VALUE,
+        return SqlException.invalidParameter(
                 "unit \"%s\" not recognized for type %s".formatted(word.toLowerCase(Locale.ROOT), type.sqlName()));
     }
 
@@ -93,9 +92,5 @@ enum Field {
             case HOUR -> Calendar.HOUR;
             default -> throw new IllegalStateException(this + " has no fixed length");
         };
-    }
-
-    String engineName() {
-        return name().toLowerCase(Locale.ROOT);
     }
 }

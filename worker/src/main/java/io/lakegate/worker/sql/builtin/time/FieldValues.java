@@ -7,6 +7,7 @@ import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.builtin.number.NumericMath;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -30,7 +31,7 @@ final class FieldValues {
             return ofInterval(field, span);
         }
         long micros = Moments.micros(value);
-        if (Moments.isInfinite(micros)) {
+        if (DateTimeText.isInfinite(micros)) {
             return field.grows() ? Double.valueOf(micros * Double.POSITIVE_INFINITY) : null;
         }
         int offset = value instanceof Datum.TimeWithZone time

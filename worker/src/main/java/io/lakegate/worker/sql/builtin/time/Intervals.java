@@ -6,6 +6,7 @@ import static io.lakegate.protocol.value.input.Calendar.SECOND;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -58,7 +59,7 @@ final class Intervals {
             return justified((long) span.months() * MONTH_DAYS + span.days(), span.micros(), true, 0);
         });
         rules.java("age(timestamp,timestamp)", a -> age(a, ZoneOffset.UTC));
-        rules.java("age(timestamptz,timestamptz)", a -> age(a, a.style().zone()));
+        rules.java("age(timestamptz,timestamptz)", a -> age(a, a.zone()));
         rules.add("age(timestamp) age(timestamptz)", call -> {
             Value today = call.cast(call.call("now"), Moments.DATE);
             return call.call("age", call.cast(today, call.argument(0).type().withoutModifier()), call.argument(0));
@@ -108,7 +109,7 @@ final class Intervals {
     private static Datum.Interval age(Arguments a, ZoneId zone) {
         long first = Moments.micros(a.get(0));
         long second = Moments.micros(a.get(1));
-        if (Moments.isInfinite(first) || Moments.isInfinite(second)) {
+        if (DateTimeText.isInfinite(first) || DateTimeText.isInfinite(second)) {
             throw Moments.outOfRange("timestamp");
         }
         LocalDateTime late = Moments.local(Moments.toLocal(Math.max(first, second), zone));

@@ -10,6 +10,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Calendar;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.Zones;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.types.SqlType;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -24,7 +25,6 @@ import java.util.function.Supplier;
 final class Moments {
     static final SqlType DATE = SqlType.of(BaseType.DATE);
     static final SqlType TIMESTAMP = SqlType.of(BaseType.TIMESTAMP);
-    static final SqlType INTERVAL = SqlType.of(BaseType.INTERVAL);
     static final long EPOCH_SECONDS = EPOCH_DAYS_AFTER_1970 * 86_400L;
 
     private Moments() {}
@@ -40,10 +40,6 @@ final class Moments {
             case Datum.Date date -> checked("timestamp", () -> Math.multiplyExact(date.days(), DAY));
             default -> throw new IllegalArgumentException("not a date or time");
         };
-    }
-
-    static boolean isInfinite(long micros) {
-        return micros == Long.MAX_VALUE || micros == Long.MIN_VALUE;
     }
 
     static LocalDateTime local(long micros) {
@@ -69,15 +65,15 @@ final class Moments {
     }
 
     static long toLocal(long utc, ZoneId zone) {
-        return isInfinite(utc) ? utc : utc + offset(utc, zone) * SECOND;
+        return DateTimeText.isInfinite(utc) ? utc : utc + offset(utc, zone) * SECOND;
     }
 
     static long toUtc(long local, ZoneId zone) {
-        return isInfinite(local) ? local : local - Zones.offsetAt(zone, local) * SECOND;
+        return DateTimeText.isInfinite(local) ? local : local - Zones.offsetAt(zone, local) * SECOND;
     }
 
     static Datum.Timestamp timestamp(long micros) {
-        if (!isInfinite(micros) && !Calendar.holdsTimestamp(micros)) {
+        if (!DateTimeText.isInfinite(micros) && !Calendar.holdsTimestamp(micros)) {
             throw outOfRange("timestamp");
         }
         return new Datum.Timestamp(micros);

@@ -37,9 +37,7 @@ final class TemplateInput {
                 a -> new TemplateInput(a.text(0), a.text(1)).read().date());
         rules.java(
                 "to_timestamp(text,text)",
-                a -> new TemplateInput(a.text(0), a.text(1))
-                        .read()
-                        .timestamp(a.style().zone()));
+                a -> new TemplateInput(a.text(0), a.text(1)).read().timestamp(a.zone()));
     }
 
     private ReadFields read() {

@@ -7,6 +7,7 @@ import static io.lakegate.protocol.value.input.Calendar.SECOND;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -50,14 +51,16 @@ final class TemplateOutput {
         rules.java("to_char(interval,text)", a -> new TemplateOutput((Datum.Interval) a.get(0)).print(a.text(1)));
         rules.java("to_char(timestamp,text)", a -> {
             long micros = Moments.micros(a.get(0));
-            return Moments.isInfinite(micros) ? null : new TemplateOutput(Moments.local(micros), null).print(a.text(1));
+            return DateTimeText.isInfinite(micros)
+                    ? null
+                    : new TemplateOutput(Moments.local(micros), null).print(a.text(1));
         });
         rules.java("to_char(timestamptz,text)", a -> {
             long micros = Moments.micros(a.get(0));
-            if (Moments.isInfinite(micros)) {
+            if (DateTimeText.isInfinite(micros)) {
                 return null;
             }
-            ZonedDateTime moment = Moments.instant(micros).atZone(a.style().zone());
+            ZonedDateTime moment = Moments.instant(micros).atZone(a.zone());
             return new TemplateOutput(moment.toLocalDateTime(), moment).print(a.text(1));
         });
     }

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.Invocation;
@@ -47,27 +48,20 @@ final class TimeArithmetic {
                 "-(timestamptz,timestamptz)",
                 call -> difference(call, "make_timestamp(epoch_us($1)) - make_timestamp(epoch_us($2))", "timestamps"));
         JavaCall zonedSum = rules.define(
-                "timestamptz_plus",
-                a -> plus(
-                        Moments.micros(a.get(0)),
-                        (Datum.Interval) a.get(1),
-                        a.style().zone()));
+                "timestamptz_plus", a -> plus(Moments.micros(a.get(0)), (Datum.Interval) a.get(1), a.zone()));
         rules.add("+(timestamptz,interval)", call -> zonedSum(call, zonedSum));
         rules.add(
                 "-(timestamptz,interval)", call -> call.call("+", call.argument(0), call.call("-", call.argument(1))));
         JavaCall plain = rules.define("timestamp_series", a -> series(a, ZoneOffset.UTC));
-        JavaCall zoned =
-                rules.define("timestamptz_series", a -> series(a, a.style().zone()));
+        JavaCall zoned = rules.define("timestamptz_series", a -> series(a, a.zone()));
         rules.add("generate_series(timestamp,timestamp,interval)", call -> series(call, plain, true));
         rules.add("generate_series(timestamptz,timestamptz,interval)", call -> series(call, zoned, false));
     }
 
     private static Value difference(Invocation call, @CompileTimeConstant String template, String what) {
-        return call.returning(
+        return call.sql(
                 "CASE WHEN CAST(isinf($1) AS TINYINT) + CAST(isinf($2) AS TINYINT) > 0 THEN $3 ELSE " + template
                         + " END",
-                call.argument(0),
-                call.argument(1),
                 Raise.error(SqlState.DATETIME_FIELD_OVERFLOW, "cannot subtract infinite " + what));
     }
 
@@ -85,7 +79,7 @@ final class TimeArithmetic {
     }
 
     private static Datum.Timestamp plus(long start, Datum.Interval step, ZoneId zone) {
-        if (Moments.isInfinite(start)) {
+        if (DateTimeText.isInfinite(start)) {
             return new Datum.Timestamp(start);
         }
         return Moments.checked("timestamp", () -> {
@@ -120,7 +114,7 @@ final class TimeArithmetic {
         Datum.Interval step = (Datum.Interval) a.get(2);
         int direction = (int) Math.signum((step.months() * 30.0 + step.days()) * DAY + (double) step.micros());
         if (direction == 0) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "step size cannot equal zero");
+            throw SqlException.invalidParameter("step size cannot equal zero");
         }
         long end = Moments.micros(a.get(1));
         List<Datum> series = new ArrayList<>();

@@ -42,7 +42,7 @@ final class TimeCasts {
         rules.sql("cast(time,interval)", "to_microseconds(epoch_us($1))");
         rules.sql("cast(interval,time)", "TIME '00:00:00' + $1");
         rules.java("cast(time,timetz)", a -> {
-            ZoneId zone = a.style().zone();
+            ZoneId zone = a.zone();
             long time = Moments.micros(a.get(0));
             return new Datum.TimeWithZone(
                     time, Zones.offsetAt(zone, Moments.of(Present.today(zone).atStartOfDay()) + time));
@@ -81,7 +81,7 @@ final class TimeCasts {
             case Datum.TimeWithZone(long micros, int offset) -> DateTimeText.timetz(out, 0, micros, offset);
             default -> {
                 long micros = Moments.micros(value);
-                long since1970 = Moments.isInfinite(micros) ? micros : micros + Moments.EPOCH_SECONDS * SECOND;
+                long since1970 = DateTimeText.isInfinite(micros) ? micros : micros + Moments.EPOCH_SECONDS * SECOND;
                 yield DateTimeText.timestamptz(out, 0, since1970, style.zone().getRules(), false);
             }
         };
@@ -117,6 +117,6 @@ final class TimeCasts {
     /** Halves go away from zero, which for a timestamp is the year 2000. */
     static long rounded(long micros, int precision) {
         long unit = Math.powExact(10L, FULL_PRECISION - precision);
-        return Moments.isInfinite(micros) ? micros : (micros + Long.signum(micros) * (unit / 2)) / unit * unit;
+        return DateTimeText.isInfinite(micros) ? micros : (micros + Long.signum(micros) * (unit / 2)) / unit * unit;
     }
 }

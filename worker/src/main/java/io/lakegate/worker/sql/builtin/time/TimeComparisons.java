@@ -44,7 +44,7 @@ final class TimeComparisons {
                     case "<=", ">" -> Sql.of("CAST($1 AS DATE)", moment);
                     default -> moment.sql();
                 };
-        return Value.of(SqlType.BOOL, "($1 $2 $3)", date, Sql.word(symbol), bound);
+        return Value.test("($1 $2 $3)", date, Sql.word(symbol), bound);
     }
 
     /** Only a guess is needed, because both forms of a comparison give the same answer. */
@@ -67,6 +67,6 @@ final class TimeComparisons {
         return call.returning(
                 "CASE WHEN $1 > $3 THEN $1 < $4 OR $2 < $4 WHEN $1 < $3 THEN $3 < $2 OR $4 < $2"
                         + " WHEN $2 IS NOT NULL AND $4 IS NOT NULL THEN true END",
-                bounds.toArray(Value[]::new));
+                bounds.toArray(Sql[]::new));
     }
 }

@@ -5,7 +5,6 @@ import static io.lakegate.protocol.value.input.Calendar.SECOND;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.Present;
 import io.lakegate.protocol.value.input.Zones;
@@ -75,8 +74,7 @@ final class TimeZones {
             return named(((Datum.Text) given).value());
         }
         if (span.months() != 0 || span.days() != 0) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "interval time zone must not include months or days");
+            throw SqlException.invalidParameter("interval time zone must not include months or days");
         }
         return fixed(span.micros() / SECOND);
     }
@@ -90,7 +88,7 @@ final class TimeZones {
         }
         Matcher posix = POSIX.matcher(lower);
         if (!posix.matches()) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "time zone \"%s\" not recognized".formatted(name));
+            throw SqlException.invalidParameter("time zone \"%s\" not recognized".formatted(name));
         }
         long seconds = 0;
         for (int group = 2; group <= 4; group++) {
@@ -115,8 +113,7 @@ final class TimeZones {
 
     private static ZoneOffset fixed(long seconds) {
         if (Math.abs(seconds) > ZoneOffset.MAX.getTotalSeconds()) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "a time zone more than 18 hours from UTC is not supported");
+            throw SqlException.unsupported("a time zone more than 18 hours from UTC");
         }
         return ZoneOffset.ofTotalSeconds((int) seconds);
     }

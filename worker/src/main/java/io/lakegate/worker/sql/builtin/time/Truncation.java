@@ -6,6 +6,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.protocol.value.output.DateTimeText;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Arguments;
@@ -25,9 +26,7 @@ final class Truncation {
 
     static void addTo(RuleBook rules) {
         JavaCall plain = rules.define("timestamp_trunc", a -> truncate(a, BaseType.TIMESTAMP, ZoneOffset.UTC));
-        JavaCall zoned = rules.define(
-                "timestamptz_trunc",
-                a -> truncate(a, BaseType.TIMESTAMPTZ, a.style().zone()));
+        JavaCall zoned = rules.define("timestamptz_trunc", a -> truncate(a, BaseType.TIMESTAMPTZ, a.zone()));
         rules.add("date_trunc(text,timestamp)", call -> truncate(call, plain));
         rules.add("date_trunc(text,timestamptz)", call -> truncate(call, zoned));
         rules.java(
@@ -69,7 +68,7 @@ final class Truncation {
 
     private static Datum truncate(Arguments a, BaseType type, ZoneId zone) {
         long utc = Moments.micros(a.get(1));
-        if (Moments.isInfinite(utc)) {
+        if (DateTimeText.isInfinite(utc)) {
             return a.get(1);
         }
         Field unit = unit(a.text(0), type);
@@ -114,10 +113,10 @@ final class Truncation {
         Datum.Interval stride = (Datum.Interval) a.get(0);
         long moment = Moments.micros(a.get(1));
         long origin = Moments.micros(a.get(2));
-        if (Moments.isInfinite(moment)) {
+        if (DateTimeText.isInfinite(moment)) {
             return a.get(1);
         }
-        if (Moments.isInfinite(origin)) {
+        if (DateTimeText.isInfinite(origin)) {
             throw Moments.outOfRange("origin");
         }
         if (stride.months() != 0) {

@@ -35,8 +35,7 @@ public record RegexFlags(
                             .formatted(letter));
         }
         if ("gicnmpwsxtq".indexOf(letter) < 0) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "invalid regular expression option: \"%c\"".formatted(letter));
+            throw SqlException.invalidParameter("invalid regular expression option: \"%c\"".formatted(letter));
         }
         return new RegexFlags(
                 global || letter == 'g',
