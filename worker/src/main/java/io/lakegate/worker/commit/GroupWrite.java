@@ -3,60 +3,59 @@ package io.lakegate.worker.commit;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.staging.KeyChecks;
 import io.lakegate.worker.staging.RecentKeyCache;
-import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.StagedRows;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Writes the rows of a shared commit, in a transaction on the newest snapshot. A member that does not fit is left out. */
+/** Writes the rows of a group commit, in a transaction on the newest snapshot. A member that does not fit is left out. */
 public final class GroupWrite implements AutoCloseable {
     /** One table's rows, with the member that each run of them is from. */
-    private record Merged(RowChange change, List<GroupCommit.Member> members, List<StagedRows> runs, RowBuffer rows) {}
+    private record Merged(StagedRows all, List<GroupCommit.Member> members, List<StagedRows> runs) {}
 
     private final Connection connection;
     private final RowBuffers buffers;
-    private final RecentKeyCache known;
+    private final RecentKeyCache recentKeys;
     private final List<GroupCommit.Member> group;
     private final List<Merged> merged = new ArrayList<>();
 
-    public GroupWrite(Connection connection, RowBuffers buffers, RecentKeyCache known, List<GroupCommit.Member> group) {
+    public GroupWrite(
+            Connection connection, RowBuffers buffers, RecentKeyCache recentKeys, List<GroupCommit.Member> group) {
         this.connection = connection;
         this.buffers = buffers;
-        this.known = known;
+        this.recentKeys = recentKeys;
         this.group = group;
     }
 
     public void write(long snapshot, Schemas newest) {
-        known.startAt(snapshot);
+        recentKeys.startAt(snapshot);
         for (GroupCommit.Member member : group) {
             member.inserts().stream()
-                    .map(staged -> staged.change().target().table())
+                    .map(staged -> staged.target().table())
                     .filter(table -> !isUnaltered(table, newest))
                     .forEach(table ->
                             member.refuse(conflict("Another transaction has altered or dropped \"%s\".", table)));
         }
         if (group.size() == 1 && group.getFirst().checkedAt() == snapshot) {
             merge();
-            merged.forEach(table -> known.forget(table.change().target()));
+            merged.forEach(table -> recentKeys.forget(table.all().target()));
         } else {
             do {
                 merge();
             } while (refuseOne());
         }
-        merged.forEach(table -> StagedRows.insert(
-                connection, table.change().target(), table.rows().query()));
+        merged.forEach(table -> table.all().apply(connection, false));
     }
 
     /** Says that the transaction has committed. */
     public void committed() {
         if (!merged.isEmpty()) {
-            known.committed();
+            recentKeys.committed();
         }
     }
 
@@ -84,43 +83,34 @@ public final class GroupWrite implements AutoCloseable {
         for (GroupCommit.Member member : group) {
             for (StagedRows staged : member.isRefused() ? List.<StagedRows>of() : member.inserts()) {
                 Merged into = merged.stream()
-                        .filter(table -> isOneTable(table.change(), staged.change())
-                                && table.rows().columns().equals(staged.rows().columns()))
+                        .filter(table -> table.all().canAppend(staged))
                         .findFirst()
                         .orElseGet(() -> start(staged));
                 into.members().add(member);
                 into.runs().add(staged);
-                into.rows().addAll(staged.rows());
+                into.all().rows().addAll(staged.rows());
             }
         }
     }
 
-    private static boolean isOneTable(RowChange one, RowChange other) {
-        return one.target().table().oid() == other.target().table().oid();
-    }
-
     private Merged start(StagedRows first) {
-        merged.add(new Merged(
-                first.change(),
-                new ArrayList<>(),
-                new ArrayList<>(),
-                buffers.create(first.rows().columns())));
+        StagedRows all =
+                new StagedRows(first.change(), buffers.create(first.rows().columns()));
+        merged.add(new Merged(all, new ArrayList<>(), new ArrayList<>()));
         return merged.getLast();
     }
 
     private boolean refuseOne() {
         for (int i = 0; i < merged.size(); i++) {
             Merged table = merged.get(i);
-            List<String> earlier = merged.subList(0, i).stream()
-                    .filter(other -> isOneTable(other.change(), table.change()))
-                    .map(other -> other.rows().query())
+            List<StagedRows> earlier = merged.subList(0, i).stream()
+                    .map(Merged::all)
+                    .filter(table.all()::hasSameTable)
                     .toList();
-            KeyChecks.Violation violation = new StagedRows(table.change(), table.rows())
-                    .keyChecks(connection)
-                    .first(
-                            known.add(connection, table.change().target(), table.rows()),
-                            earlier,
-                            table.rows().size() > 1)
+            List<UniqueKey> doubtful =
+                    recentKeys.add(connection, table.all().target(), table.all().rows());
+            KeyChecks.Violation violation = new KeyChecks(connection, table.all())
+                    .first(doubtful, earlier)
                     .orElse(null);
             if (violation != null) {
                 int run = 0;
@@ -136,7 +126,7 @@ public final class GroupWrite implements AutoCloseable {
 
     @Override
     public void close() {
-        merged.forEach(table -> table.rows().close());
+        merged.forEach(table -> table.all().rows().close());
         merged.clear();
     }
 }

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What PostgreSQL requires of the table and the columns that a COPY names. */
-public final class CopyChecks {
+final class CopyChecks {
     private CopyChecks() {}
 
     /** A view may be exported too, because a Delta table is one. */
@@ -24,15 +24,21 @@ public final class CopyChecks {
             if (relation.kind() != Relation.Kind.VIEW) {
                 requireTable(relation, "from");
             }
-            List<Attribute> exported = columns(relation, table.columns());
-            for (Attribute column : forceQuote.isEmpty() ? exported : columns(relation, forceQuote)) {
-                if (!exported.contains(column)) {
-                    throw new SqlException(
-                            SqlState.INVALID_COLUMN_REFERENCE,
-                            "FORCE_QUOTE column \"%s\" not referenced by COPY".formatted(column.name()));
-                }
-            }
+            forced("FORCE_QUOTE", forceQuote, relation, copied(relation, table.columns()));
         });
+    }
+
+    /** The columns that an option names, as the table spells them. */
+    static List<String> forced(String option, List<String> names, Relation relation, List<Attribute> copied) {
+        List<Attribute> columns = columns(relation, names);
+        for (Attribute column : columns) {
+            if (!copied.contains(column)) {
+                throw new SqlException(
+                        SqlState.INVALID_COLUMN_REFERENCE,
+                        "%s column \"%s\" not referenced by COPY".formatted(option, column.name()));
+            }
+        }
+        return columns.stream().map(Attribute::name).toList();
     }
 
     static void requireTable(Relation relation, String direction) {
@@ -44,45 +50,40 @@ public final class CopyChecks {
         }
     }
 
-    /** No names means all columns. DuckDB keeps the case of a name, and ignores it when matching. */
-    public static List<Attribute> columns(Relation relation, List<String> names) {
+    /** DuckDB keeps the case of a name, and ignores it when matching. */
+    private static List<Attribute> columns(Relation relation, List<String> names) {
         List<Attribute> columns = new ArrayList<>();
         for (String name : names) {
             Attribute column = relation.column(name)
                     .or(() -> relation.columns().stream()
                             .filter(candidate -> candidate.name().equalsIgnoreCase(name))
                             .findFirst())
-                    .orElseThrow(() -> new SqlException(
-                            SqlState.UNDEFINED_COLUMN,
-                            "column \"%s\" of relation \"%s\" does not exist".formatted(name, relation.name())));
+                    .orElseGet(() -> relation.requireColumn(name));
             if (columns.contains(column)) {
                 throw new SqlException(
                         SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(name));
             }
             columns.add(column);
         }
-        return names.isEmpty() ? relation.columns() : columns;
+        return columns;
     }
 
-    /** COPY leaves generated columns out. */
-    static CopyTable withoutGenerated(Transaction transaction, CopyTable named) {
-        Relation table =
-                transaction.environment().catalog().relation(named.name()).orElse(null);
-        if (table == null || table.declared().generations().isEmpty()) {
-            return named;
-        }
-        List<String> kept = new ArrayList<>();
-        for (Attribute column : columns(table, named.columns())) {
-            if (!column.generated()) {
-                kept.add(column.name());
-            } else if (!named.columns().isEmpty()) {
+    /** No names means all the columns but the generated ones. */
+    static List<Attribute> copied(Relation relation, List<String> names) {
+        List<Attribute> columns = columns(relation, names);
+        for (Attribute column : columns) {
+            if (column.generated()) {
                 throw new SqlException(
                                 SqlState.INVALID_COLUMN_REFERENCE,
                                 "column \"%s\" is a generated column".formatted(column.name()))
                         .withDetail("Generated columns cannot be used in COPY.");
             }
         }
-        return new CopyTable(named.name(), kept, named.condition());
+        return names.isEmpty()
+                ? relation.columns().stream()
+                        .filter(column -> !column.generated())
+                        .toList()
+                : columns;
     }
 
     /** The query of a COPY TO, which is the given one unless the table has generated columns. */
@@ -91,6 +92,16 @@ public final class CopyChecks {
             return query;
         }
         transaction.prepareToBind(query.kind());
-        return withoutGenerated(transaction, table).query();
+        return transaction
+                .environment()
+                .catalog()
+                .relation(table.name())
+                .filter(found -> !found.declared().generations().isEmpty())
+                .map(found -> copied(found, table.columns()).stream()
+                        .map(Attribute::name)
+                        .toList())
+                .map(columns -> new CopyTable(table.name(), columns, null))
+                .orElse(table)
+                .query();
     }
 }

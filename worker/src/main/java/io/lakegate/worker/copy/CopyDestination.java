@@ -1,71 +1,130 @@
 package io.lakegate.worker.copy;
 
-import static java.util.stream.Collectors.joining;
-
-import io.lakegate.config.SqlText;
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.catalog.RelationNames;
-import io.lakegate.worker.load.DeclaredColumn;
-import io.lakegate.worker.sql.builtin.BuiltInRules;
-import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.load.CopyTarget;
+import io.lakegate.worker.sql.change.FastPath;
+import io.lakegate.worker.sql.change.TableRule;
+import io.lakegate.worker.sql.command.CopyTable;
+import io.lakegate.worker.sql.dml.RuleTranslator;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.rules.Typing;
-import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
-import io.lakegate.worker.transaction.EngineEnvironment;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table of a COPY FROM.
+ * The table of a COPY FROM, with its rules.
  *
- * @param sql its name for DuckDB
- * @param declared by the name of a column
+ * @param loaded the columns that the data has, in the data's order
+ * @param condition the expression after WHERE
  */
 record CopyDestination(
-        String sql,
-        Map<String, DeclaredColumn> declared,
-        @Nullable Relation relation) {
-    /** A name that the catalog does not know is left for DuckDB to find, or to refuse. */
-    static CopyDestination find(SessionEngine engine, Transaction transaction, List<String> name) {
-        EngineEnvironment environment = transaction.environment();
-        engine.catalog().watch(transaction.hasStarted()).requireNoImpostor();
-        Relation table = environment.catalog().relation(name).orElse(null);
-        if (table == null || table.origin() == Relation.Origin.SYSTEM || table.origin() == Relation.Origin.DELTA) {
-            return new CopyDestination(name.stream().map(SqlText::identifier).collect(joining(".")), Map.of(), null);
+        RuleTranslator translator,
+        List<Attribute> loaded,
+        @Nullable Source condition) {
+    static CopyDestination find(Environment environment, Connection connection, CopyTable named) {
+        List<String> name = named.name();
+        Relation table = environment
+                .table(name)
+                .or(() -> inAnyCase(environment.catalog(), name))
+                .filter(found -> found.origin() == Relation.Origin.LAKE || found.origin() == Relation.Origin.TEMPORARY)
+                .orElse(null);
+        if (table == null) {
+            // DuckDB says why it cannot be written. A table that only DuckDB finds must not be, for its rules are
+            // unknown.
+            connection
+                    .prepare(Sql.of("INSERT INTO $1 DEFAULT VALUES", Sql.name(name)))
+                    .close();
+            throw new SqlException(
+                    SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(String.join(".", name)));
         }
         CopyChecks.requireTable(table, "to");
-        Map<String, DeclaredColumn> declared = new HashMap<>();
-        for (Attribute column : table.columns()) {
-            SqlType type = Declarations.Column.of(column.type(), null, null).type();
-            if (type != null && type.base() != BaseType.NUMERIC) {
-                // Reading a varchar has checked its length, with the line at hand for the error.
-                Value read = Value.of(
-                        Sql.name(column.name()), type.base() == BaseType.VARCHAR ? type : type.withoutModifier());
-                Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
-                Value stored = type.hasLabels()
-                        ? typing.convert(
-                                read.as(SqlType.TEXT.withDimensions(type.dimensions())),
-                                type,
-                                Conversions.Context.EXPLICIT)
-                        : typing.assign(read, new SqlType.Field(column.name(), type));
-                declared.put(
-                        column.name(),
-                        new DeclaredColumn(type.onWire(), stored.sql().text()));
-            }
-        }
         return new CopyDestination(
-                RelationNames.stored(table, engine.shared().lake().alias())
-                        .sql()
-                        .text(),
-                declared,
-                table);
+                RuleTranslator.of(environment, table), CopyChecks.copied(table, named.columns()), named.condition());
+    }
+
+    /** DuckDB keeps the case of a name, and ignores it when matching. */
+    private static Optional<Relation> inAnyCase(Catalog catalog, List<String> name) {
+        return catalog.relations().stream()
+                .filter(table -> table.name().equalsIgnoreCase(name.getLast()))
+                .filter(table -> name.size() == 1
+                        ? catalog.isVisible(table)
+                        : name.size() == 2 && table.schema().equalsIgnoreCase(name.getFirst()))
+                .findFirst();
+    }
+
+    Relation table() {
+        return translator.table();
+    }
+
+    List<String> loadedNames() {
+        return loaded.stream().map(Attribute::name).toList();
+    }
+
+    /** If not, the rows go through a {@link CheckedCopy}. */
+    boolean allows(FastPath path) {
+        return condition == null && translator.rules().allow(path, loadedNames()::contains);
+    }
+
+    /** The rules that a value can break by itself are applied as it is read, when its line is at hand for the error. */
+    CopyTarget target(Connection connection) {
+        List<DuckType.Field> fields;
+        try (Prepared select =
+                connection.prepare(Sql.of("SELECT $1 FROM $2", Sql.names(loadedNames()), translator.sql()))) {
+            fields = select.columns();
+        }
+        // A row that WHERE leaves out may have a NULL anywhere.
+        List<String> required = translator
+                .rules()
+                .ofKind(TableRule.NotNull.class)
+                .map(TableRule.NotNull::column)
+                .filter(column -> condition == null && (loaded.contains(column) || !isFilled(column)))
+                .map(Attribute::name)
+                .toList();
+        List<CopyTarget.Column> columns = new ArrayList<>();
+        loaded.forEach(column -> columns.add(column(column, CopyTarget.Column.of(fields.get(columns.size())))));
+        return new CopyTarget(translator.sql(), table().name(), columns, required);
+    }
+
+    private boolean isFilled(Attribute column) {
+        return has(new TableRule.Default(column))
+                || has(new TableRule.Generated(column))
+                || has(new TableRule.Domain(column));
+    }
+
+    private boolean has(TableRule rule) {
+        return translator.rules().all().contains(rule);
+    }
+
+    private CopyTarget.Column column(Attribute column, CopyTarget.Column plain) {
+        SqlType type = column.type();
+        boolean declared = has(new TableRule.DeclaredType(column));
+        // Reading a varchar has checked its length.
+        SqlType read = type.base() == BaseType.VARCHAR ? type : type.withoutModifier();
+        return new CopyTarget.Column(
+                plain.name(),
+                plain.type(),
+                declared ? type.onWire() : null,
+                has(new TableRule.ParquetLimit(column)),
+                declared ? translator.conformed(column, read) : plain.stored());
+    }
+
+    /** The same options, with columns spelled as the table spells them. */
+    CopyOptions resolve(CopyOptions options) {
+        return options.withForcedColumns(
+                CopyChecks.forced("FORCE_NOT_NULL", options.forceNotNull(), table(), loaded),
+                CopyChecks.forced("FORCE_NULL", options.forceNull(), table(), loaded));
     }
 }

@@ -8,23 +8,22 @@ import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.load.Buffering;
 import io.lakegate.worker.load.CopyLoader;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.staging.RowBuffer;
+import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -32,13 +31,15 @@ import java.util.function.Function;
 public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)
         implements Plan {
     private static final StatementKind KIND = StatementKind.COPY_FROM;
-    private static final long SMALL_BYTES = 8 << 20;
     private static final long KEPT_IN_MEMORY_BYTES = 1 << 20;
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         long count = load(engine, transaction, copy, loader -> {
-            BackendMessages.copyInResponse(client.out(), CopyOutPlan.wireFormat(copy.options()), loader.columnCount());
+            BackendMessages.copyInResponse(
+                    client.out(),
+                    CopyOutPlan.wireFormat(copy.options()),
+                    loader.target().loaded().size());
             client.flush();
             receive(loader);
         });
@@ -47,28 +48,23 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
 
     /** Returns the number of rows. */
     static long load(SessionEngine engine, Transaction transaction, Command.CopyIn copy, Consumer<CopyLoader> feed) {
-        return into(copy.table().name(), transaction, connection -> {
-            CopyDestination table =
-                    CopyDestination.find(engine, transaction, copy.table().name());
-            CopyTable named = CopyChecks.withoutGenerated(transaction, copy.table());
-            Optional<CheckedCopy> rules = CheckedCopy.of(engine, transaction, named, table);
-            Optional<CheckedCopy> checked = rules.filter(found -> !found.isNeedless());
+        List<String> name = copy.table().name();
+        return into(name, transaction, connection -> {
+            CopyDestination table = destination(engine, transaction, connection, copy.table());
+            CheckedCopy checked =
+                    table.allows(FastPath.STREAMED_COPY) ? null : new CheckedCopy(engine, transaction, table);
             boolean keeps = transaction.redoLog().isRecording();
-            Buffering buffering = new Buffering(
-                    checked.isPresent() || keeps ? engine.shared().buffers() : null,
-                    checked.isPresent() ? Long.MAX_VALUE : SMALL_BYTES,
-                    rules.map(CheckedCopy::required).orElse(null));
-            try (CopyLoader loader = CopyLoader.open(
+            RowBuffers buffers = checked != null || keeps ? engine.shared().buffers() : null;
+            try (CopyLoader loader = new CopyLoader(
                     connection,
-                    table.sql(),
-                    copy.table().bareName(),
-                    named.columns(),
-                    table.declared(),
-                    copy.options(),
+                    table.target(connection),
+                    table.resolve(copy.options()),
                     engine.settings().style(),
-                    buffering)) {
-                checked.ifPresent(
-                        found -> found.describe(loader, loader.buffered().orElseThrow()));
+                    buffers,
+                    checked != null)) {
+                if (checked != null) {
+                    checked.describe(loader);
+                }
                 feed.accept(loader);
                 long count = loader.finish();
                 RowBuffer rows = loader.buffered().orElse(null);
@@ -78,13 +74,22 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
                 if (keeps) {
                     keep(transaction, rows);
                 }
-                if (checked.isPresent()) {
-                    return checked.get().insert(loader, rows);
+                if (checked != null) {
+                    return checked.insert(loader);
                 }
-                insertRepeatably(transaction, copy.table().name(), loader.insertion(rows));
+                Sql insertion = loader.target().insertion(rows.query());
+                Runnable insert = () -> into(name, transaction, current -> current.count(insertion));
+                insert.run();
+                transaction.redoLog().exact("COPY", insert);
                 return count;
             }
         });
+    }
+
+    static CopyDestination destination(
+            SessionEngine engine, Transaction transaction, Connection connection, CopyTable named) {
+        engine.catalog().watch(transaction.hasStarted()).requireNoImpostor();
+        return CopyDestination.find(transaction.environment(), connection, named);
     }
 
     /** Until the transaction ends, so that going back to a savepoint can load them again. */
@@ -92,20 +97,6 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
         transaction.atEnd(rows.share()::close);
         if (rows.bytes() > KEPT_IN_MEMORY_BYTES) {
             rows.spill();
-        }
-    }
-
-    private static void insertRepeatably(Transaction transaction, List<String> table, String insertion) {
-        Runnable insert = () -> into(table, transaction, connection -> count(connection, insertion));
-        insert.run();
-        transaction.redoLog().exact("COPY", insert);
-    }
-
-    /** Runs a statement of our own that can be cancelled, and returns its count. */
-    static long count(Connection connection, String sql) {
-        try (Prepared statement = connection.prepare(sql);
-                Result result = statement.start()) {
-            return result.count();
         }
     }
 

@@ -1,26 +1,24 @@
 package io.lakegate.worker.copy;
 
-import static io.lakegate.config.SqlText.literal;
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.config.Folders;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.access.FileAccess;
-import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.lake.DiskErrors;
 import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.rows.RowEncoder;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
 import io.lakegate.worker.sql.command.Placeholders;
-import io.lakegate.worker.sql.dml.Loads;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.translate.Translator.Destination;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
@@ -37,6 +35,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 
@@ -61,7 +60,7 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
                 Files.createDirectories(Path.of(path).resolveSibling(""));
             }
             long count = switch (copy.format()) {
-                case FileFormat.OfDuckDb(String options) -> write(query, options, path);
+                case FileFormat.OfDuckDb format -> write(query, format, path);
                 case FileFormat.OfPostgres(CopyOptions options) -> encode(query, options, path);
             };
             return new Outcome.Done("COPY " + count, count);
@@ -70,14 +69,17 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
         }
     }
 
-    private long write(RowPlan query, String options, String path) {
-        Sql to = Sql.of("TO $1 ($2)", Sql.literal(path), Sql.unchecked(options));
-        return Optional.of(query.engineText())
-                .filter(_ -> options.startsWith("FORMAT parquet"))
-                .flatMap(text -> Loads.forParquet(transaction.environment(), text))
-                .map(columns -> query.runWithin(
-                        rows -> Sql.of("COPY (SELECT $1 FROM ($2)) $3", Sql.unchecked(columns), rows, to)))
-                .orElseGet(() -> query.runWithin(rows -> Sql.of("COPY ($1) $2", rows, to)));
+    private long write(RowPlan query, FileFormat.OfDuckDb format, String path) {
+        Typing typing = new Typing(BuiltInRules.RULES, transaction.environment(), new HashMap<>());
+        Optional<Sql> checked = format.parquet()
+                ? ParquetValues.selectList(typing, Sql.verbatim(query.engineText()), false)
+                : Optional.empty();
+        return query.runWithin(rows -> Sql.of(
+                "COPY ($1) TO $2 ($3)",
+                checked.map(columns -> Sql.of("SELECT $1 FROM ($2)", columns, rows))
+                        .orElse(rows),
+                Sql.literal(path),
+                format.options()));
     }
 
     private long encode(RowPlan query, CopyOptions options, String path) throws IOException {
@@ -97,12 +99,10 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
             long count = rows.encode(messages, Long.MAX_VALUE, () -> append(messages, folder, parts, space));
             rows.encoder().end(messages);
             append(messages, folder, parts, space);
-            String list = parts.stream().map(part -> literal(part.toString())).collect(joining(", "));
-            try (Prepared write = engine.connection()
-                    .prepare("COPY (SELECT content FROM read_blob([%s])) TO %s (FORMAT blob)"
-                            .formatted(list, literal(path)))) {
-                write.start().close();
-            }
+            Sql list = Sql.list(parts, part -> Sql.literal(part.toString()));
+            engine.connection()
+                    .count(Sql.of(
+                            "COPY (SELECT content FROM read_blob([$1])) TO $2 (FORMAT blob)", list, Sql.literal(path)));
             return count;
         } finally {
             Folders.delete(folder);

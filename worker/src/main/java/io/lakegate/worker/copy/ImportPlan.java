@@ -1,24 +1,20 @@
 package io.lakegate.worker.copy;
 
-import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.lakegate.config.Folders;
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.access.FileAccess;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.command.FileFormat;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -31,19 +27,18 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.zip.GZIPInputStream;
 
 /** COPY FROM a file. PostgreSQL's formats take the same way into the table as a client's data. */
 public record ImportPlan(SessionEngine engine, Transaction transaction, Command.CopyFromFile copy) implements Plan {
-    private static final String STAGING = "temp.main._lakegate_import";
+    private static final Sql STAGING = Sql.of("temp.main._lakegate_import");
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         String path = new FileAccess(engine.shared().lake()).readable(copy.path());
         try {
             long count = switch (copy.format()) {
-                case FileFormat.OfDuckDb(String options) -> byDuckDb(path, options);
+                case FileFormat.OfDuckDb format -> byDuckDb(path, format.options());
                 case FileFormat.OfPostgres(CopyOptions options) ->
                     FileAccess.isLocal(path) ? load(Path.of(path), options) : fetchAndLoad(path, options);
             };
@@ -55,27 +50,20 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
         }
     }
 
-    private long byDuckDb(String path, String options) {
-        String from = " FROM %s (%s)".formatted(literal(path), options);
+    private long byDuckDb(String path, Sql options) {
+        Sql from = Sql.of("FROM $1 ($2)", Sql.literal(path), options);
         return CopyInPlan.into(copy.table().name(), transaction, connection -> {
-            CopyDestination table =
-                    CopyDestination.find(engine, transaction, copy.table().name());
-            CopyTable named = CopyChecks.withoutGenerated(transaction, copy.table());
-            Optional<CheckedCopy> checked = CheckedCopy.of(engine, transaction, named, table)
-                    .filter(found -> !found.isNeedless()
-                            || !found.required().isEmpty()
-                            || !table.declared().isEmpty());
-            String columns = named.columns().stream().map(SqlText::identifier).collect(joining(", "));
-            if (checked.isEmpty()) {
-                return CopyInPlan.count(
-                        connection, "COPY " + table.sql() + (columns.isEmpty() ? "" : " (" + columns + ")") + from);
+            CopyDestination table = CopyInPlan.destination(engine, transaction, connection, copy.table());
+            Sql name = table.translator().sql();
+            Sql columns = Sql.names(table.loadedNames());
+            if (table.allows(FastPath.DIRECT_COPY)) {
+                return connection.count(Sql.of("COPY $1 ($2) $3", name, columns, from));
             }
             // By way of a table, so that DuckDB matches and converts the file's columns as it does for any other.
-            connection.execute("CREATE TEMP TABLE %s AS SELECT %s FROM %s LIMIT 0"
-                    .formatted(STAGING, columns.isEmpty() ? "*" : columns, table.sql()));
-            CopyInPlan.count(connection, "COPY " + STAGING + from);
-            long count = checked.get().insert("SELECT * FROM " + STAGING);
-            connection.execute("DROP TABLE " + STAGING);
+            connection.execute("CREATE TEMP TABLE $1 AS SELECT $2 FROM $3 LIMIT 0", STAGING, columns, name);
+            connection.count(Sql.of("COPY $1 $2", STAGING, from));
+            long count = new CheckedCopy(engine, transaction, table).insert(Sql.of("SELECT * FROM $1", STAGING));
+            connection.execute("DROP TABLE $1", STAGING);
             transaction.redoLog().unrepeatable("COPY from a file");
             return count;
         });
@@ -86,13 +74,12 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
                 engine.shared().lake().spoolDirectory().path(), "import");
         Path file = folder.resolve("data");
         try (SpoolDirectory.Claim space =
-                        engine.shared().lake().spoolDirectory().claim();
-                Prepared fetch = engine.claim()
-                        .prepare(
-                                "COPY (SELECT content FROM read_blob(%1$s) WHERE filename = %1$s) TO %2$s (FORMAT blob)"
-                                        .formatted(literal(url), literal(file.toString())));
-                Result result = fetch.start()) {
-            if (result.count() == 0) {
+                engine.shared().lake().spoolDirectory().claim()) {
+            Sql fetch = Sql.of(
+                    "COPY (SELECT content FROM read_blob($1) WHERE filename = $1) TO $2 (FORMAT blob)",
+                    Sql.literal(url),
+                    Sql.literal(file.toString()));
+            if (engine.claim().count(fetch) == 0) {
                 throw new NoSuchFileException(url);
             }
             space.add(Files.size(file));

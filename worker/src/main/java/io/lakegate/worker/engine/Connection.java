@@ -108,6 +108,14 @@ public final class Connection implements AutoCloseable {
         return prepare(sql.text());
     }
 
+    /** Runs a statement that can be cancelled, and returns its count of rows. */
+    public long count(Sql sql) {
+        try (Prepared statement = prepare(sql);
+                Result result = statement.start()) {
+            return result.count();
+        }
+    }
+
     public void execute(Sql sql) {
         execute(sql.text());
     }

@@ -17,8 +17,18 @@ import java.util.function.Function;
 
 /** Reads the values of one DuckDB type as clients send them, and writes them into a vector. */
 sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
-    static CellWriter of(DuckType type, ValueStyle style) {
-        return of(type, ScalarRules::of, style);
+    static CellWriter of(CopyTarget.Column column, ValueStyle style) {
+        PgType declared = column.declared();
+        if (column.inParquet()) {
+            return of(column.type(), ParquetLimits::rules, style);
+        }
+        return declared == null
+                ? of(column.type(), ScalarRules::of, style)
+                : of(
+                        column.type(),
+                        type -> new ScalarRules(
+                                declared.element(), ScalarRules.of(type).vectorType(), null),
+                        style);
     }
 
     private static CellWriter of(DuckType type, Function<DuckType, ScalarRules> rules, ValueStyle style) {
@@ -31,20 +41,6 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
             case DuckType.Scalar _, DuckType.Decimal _, DuckType.Enumeration _, DuckType.Union _ ->
                 new ScalarWriter(rules.apply(type), style);
         };
-    }
-
-    /** For a column that was declared with a type that DuckDB holds as another. */
-    static CellWriter of(DuckType type, PgType declared, ValueStyle style) {
-        if (type instanceof DuckType.ListOf list) {
-            return new ListWriter(of(list.element(), declared, style), ListWriter.ANY_LENGTH);
-        }
-        return new ScalarWriter(
-                new ScalarRules(declared.element(), ScalarRules.of(type).vectorType(), null), style);
-    }
-
-    /** For a table of the lake, whose files cannot hold every value. */
-    static CellWriter persisting(DuckType type, ValueStyle style) {
-        return of(type, ParquetLimits::rules, style);
     }
 
     /** The vector's type. Where it is not the column's, DuckDB casts on inserting. */

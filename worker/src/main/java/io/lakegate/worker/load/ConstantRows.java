@@ -24,16 +24,16 @@ import java.util.function.Supplier;
 /**
  * Makes the rows of an INSERT of parameters, constants and the usual defaults without a query.
  *
- * <p>It takes only values that are stored as they are. One that must be rounded, cut or refused is left to the stage's
+ * <p>It takes only values that are stored as they are. One that must be rounded, cut or refused is left to the subplan's
  * query, so that those rules and their errors are in one place.
  */
 public final class ConstantRows {
     /** Where the session's computed values come from. Each is asked for only when its row is sure to be made. */
     public record Defaults(SequenceState sequences, Supplier<Datum.Timestamp> now) {}
 
-    private record Column(InsertValue cell, SqlType type, DuckType held, boolean notNull) {
+    private record Column(InsertValue source, SqlType type, DuckType stored, boolean notNull) {
         Datum valueIn(Parameters row, Defaults defaults) {
-            return switch (cell) {
+            return switch (source) {
                 case InsertValue.Parameter(int number) -> row.value(number);
                 case InsertValue.Constant(Datum value) -> value;
                 case InsertValue.Next(Relation sequence) ->
@@ -48,31 +48,31 @@ public final class ConstantRows {
 
     private ConstantRows() {}
 
-    /** Empty unless there is a cell for each column of the table, and each has a simple type. */
-    public static Optional<ConstantRows> of(Subplan subplan, List<Attribute> table, List<InsertValue> cells) {
+    /** Empty unless there is a value for each column of the table, and each has a simple type. */
+    public static Optional<ConstantRows> of(Subplan subplan, List<Attribute> table, List<InsertValue> values) {
         ConstantRows rows = new ConstantRows();
-        for (int i = 0; i < cells.size(); i++) {
+        for (int i = 0; i < values.size(); i++) {
             Attribute column = table.get(i);
-            Optional<DuckType> held = heldAs(column.type());
-            if (held.isEmpty()) {
+            Optional<DuckType> stored = vectorType(column.type());
+            if (stored.isEmpty()) {
                 return Optional.empty();
             }
-            rows.add(column.name(), new Column(cells.get(i), column.type(), held.get(), column.notNull()));
+            rows.add(column.name(), new Column(values.get(i), column.type(), stored.get(), column.notNull()));
         }
         // With the query's columns, the rows of both ways are kept together and in order.
         if (!subplan.checks().isEmpty()) {
             DuckType index = DuckType.of(DuckType.Id.INTEGER);
-            rows.add(Subplan.FAULT_NAME, new Column(new InsertValue.Constant(Datum.NULL), SqlType.INT4, index, false));
+            rows.add(Subplan.VIOLATION, new Column(new InsertValue.Constant(Datum.NULL), SqlType.INT4, index, false));
         }
-        return cells.isEmpty() ? Optional.empty() : Optional.of(rows);
+        return values.isEmpty() ? Optional.empty() : Optional.of(rows);
     }
 
     private void add(String name, Column column) {
         columns.add(column);
-        fields.add(new DuckType.Field(name, column.held()));
+        fields.add(new DuckType.Field(name, column.stored()));
     }
 
-    private static Optional<DuckType> heldAs(SqlType type) {
+    private static Optional<DuckType> vectorType(SqlType type) {
         if (type.isArray()) {
             return Optional.empty();
         }
@@ -95,7 +95,8 @@ public final class ConstantRows {
     /** A row for each set of parameters. Empty if any of the values needs the query. */
     public Optional<RowBuffer> buffer(RowBuffers buffers, List<Parameters> batch, Defaults defaults) {
         for (Column column : columns) {
-            boolean computed = column.cell() instanceof InsertValue.Next || column.cell() instanceof InsertValue.Now;
+            boolean computed =
+                    column.source() instanceof InsertValue.Next || column.source() instanceof InsertValue.Now;
             for (Parameters row : batch) {
                 if (!computed && !fits(column, column.valueIn(row, defaults))) {
                     return Optional.empty();
@@ -125,8 +126,8 @@ public final class ConstantRows {
                 long min = -1L << (type.base().length() * Byte.SIZE - 1);
                 yield number >= min && number <= ~min;
             }
-            case Datum.Int(long number) -> fits(column.held(), BigDecimal.valueOf(number));
-            case Datum.Numeric(BigDecimal number) -> fits(column.held(), number);
+            case Datum.Int(long number) -> fits(column.stored(), BigDecimal.valueOf(number));
+            case Datum.Numeric(BigDecimal number) -> fits(column.stored(), number);
             case Datum.Real _ -> type.is(BaseType.FLOAT4) || type.is(BaseType.FLOAT8);
             case Datum.Text(String text) ->
                 (type.is(BaseType.TEXT) || type.is(BaseType.VARCHAR))
@@ -144,7 +145,7 @@ public final class ConstantRows {
 
     private static void write(Column column, List<Parameters> rows, Defaults defaults, WritableVector vector) {
         int scale = column.type().scale();
-        boolean decimal = column.held() instanceof DuckType.Decimal;
+        boolean decimal = column.stored() instanceof DuckType.Decimal;
         for (int row = 0; row < rows.size(); row++) {
             Datum value = column.valueIn(rows.get(row), defaults);
             switch (value) {

@@ -12,20 +12,25 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.staging.RowBuffer;
+import io.lakegate.worker.staging.RowBuffers;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the data of one COPY FROM into a table, in batches. The caller holds a transaction round it, and rolls back if
+ * Loads the data of one COPY FROM into a table, in batches. The caller has a transaction open, and rolls back if
  * anything is thrown. One thread opens, feeds and closes it, and leaves the connection alone until it has closed.
  */
 public final class CopyLoader implements AutoCloseable {
+    /** The last column of staged rows: the number of the line on which the row ends. */
+    public static final String LINE = "lakegate line";
+
+    private static final long SMALL_BYTES = 8 << 20;
     private static final int SHOWN_BYTES = 100;
     private static final int KEPT_LINES = 10_000;
     private static final int NO_FIELD = -1;
@@ -35,7 +40,6 @@ public final class CopyLoader implements AutoCloseable {
     private final RowReader reader;
     private final CellWriter[] writers;
     private final WritableVector[] vectors;
-    private final List<CopyTarget.Column> required;
     /** For each required column, its field in the data. */
     private final int[] requiredFields;
 
@@ -47,65 +51,39 @@ public final class CopyLoader implements AutoCloseable {
 
     private int field = NO_FIELD;
 
-    private CopyLoader(
-            Connection connection, CopyTarget target, CopyOptions options, ValueStyle style, Buffering buffering) {
+    /**
+     * @param buffers if given, the rows of a small COPY stay in a buffer for the caller to insert
+     * @param staged whether they stay there however many they are, each with its {@link #LINE}
+     */
+    public CopyLoader(
+            Connection connection,
+            CopyTarget target,
+            CopyOptions options,
+            ValueStyle style,
+            @Nullable RowBuffers buffers,
+            boolean staged) {
         this.target = target;
-        List<CopyTarget.Column> columns = target.loaded();
         binary = options.format() == CopyOptions.DataFormat.BINARY;
-        reader = RowReader.of(
-                options, columns.stream().map(CopyTarget.Column::name).toList());
-        boolean temporary = target.isTemporary();
-        writers = columns.stream()
-                .map(column -> {
-                    if (!temporary && ParquetLimits.concern(column.type())) {
-                        return CellWriter.persisting(column.type(), style);
-                    }
-                    return column.declared() == null
-                            ? CellWriter.of(column.type(), style)
-                            : CellWriter.of(column.type(), column.declared().type(), style);
-                })
+        reader = RowReader.of(options, target.names());
+        writers = target.loaded().stream()
+                .map(column -> CellWriter.of(column, style))
                 .toArray(CellWriter[]::new);
-        Set<String> named = buffering.required();
-        required = target.all().stream()
-                .filter(column -> named == null
-                        ? column.notNull() && (columns.contains(column) || !column.hasDefault())
-                        : named.contains(column.name()))
-                .toList();
-        requiredFields = required.stream().mapToInt(columns::indexOf).toArray();
+        requiredFields =
+                target.required().stream().mapToInt(target.names()::indexOf).toArray();
         List<DuckType.Field> fields = new ArrayList<>();
         for (int i = 0; i < writers.length; i++) {
-            fields.add(new DuckType.Field(columns.get(i).name(), writers[i].vectorType()));
+            fields.add(new DuckType.Field(target.loaded().get(i).name(), writers[i].vectorType()));
         }
-        numbersLines = buffering.limit() == Long.MAX_VALUE;
-        if (numbersLines) {
-            fields.add(new DuckType.Field(Buffering.LINE, DuckType.of(DuckType.Id.BIGINT)));
+        numbersLines = staged;
+        if (staged) {
+            fields.add(new DuckType.Field(LINE, DuckType.of(DuckType.Id.BIGINT)));
         }
-        batches = new RowBatches(connection, target, fields, buffering);
+        batches = new RowBatches(connection, target, fields, buffers, staged ? Long.MAX_VALUE : SMALL_BYTES);
         vectors = IntStream.range(0, fields.size()).mapToObj(batches::column).toArray(WritableVector[]::new);
     }
 
-    /**
-     * Looks the table up, and refuses one that cannot be loaded before any data is asked for.
-     *
-     * @param tableSql the table's name as SQL
-     * @param tableName its bare name, for messages
-     * @param columns those that the data has, or none for all; the others get their defaults
-     */
-    public static CopyLoader open(
-            Connection connection,
-            String tableSql,
-            String tableName,
-            List<String> columns,
-            Map<String, DeclaredColumn> declared,
-            CopyOptions options,
-            ValueStyle style,
-            Buffering buffering) {
-        CopyTarget target = CopyTarget.find(connection, tableSql, tableName, columns, declared);
-        return new CopyLoader(connection, target, target.resolve(options), style, buffering);
-    }
-
-    public int columnCount() {
-        return writers.length;
+    public CopyTarget target() {
+        return target;
     }
 
     /** Takes the next piece of the data, which may end anywhere. */
@@ -129,16 +107,6 @@ public final class CopyLoader implements AutoCloseable {
     /** No row ends on a later line. */
     public long lastLine() {
         return reader.line();
-    }
-
-    /** The loaded columns as they are stored, from those of held rows. */
-    public String selectList() {
-        return target.selectList();
-    }
-
-    /** The statement that moves held rows into the table as they are. */
-    public String insertion(RowBuffer rows) {
-        return target.insertion("(" + rows.query() + ")");
     }
 
     private void loadWholeRows() {
@@ -178,7 +146,7 @@ public final class CopyLoader implements AutoCloseable {
         }
         for (int i = 0; i < requiredFields.length; i++) {
             if (requiredFields[i] == NO_FIELD || reader.isNull(requiredFields[i])) {
-                throw nullViolation(required.get(i).name());
+                throw nullViolation(target.required().get(i));
             }
         }
         if (numbersLines) {

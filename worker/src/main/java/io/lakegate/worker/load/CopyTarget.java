@@ -1,137 +1,49 @@
 package io.lakegate.worker.load;
 
-import io.lakegate.config.SqlText;
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.copy.CopyOptions;
-import io.lakegate.worker.engine.Connection;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.Prepared;
-import java.util.ArrayList;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table that a COPY loads, and the statement that moves rows into it.
+ * The table that a COPY loads, and what its rules require of each value as it is read.
  *
  * @param name for messages
- * @param all the table's columns, in its order
  * @param loaded the columns that the data has, in the data's order
+ * @param required the names of the columns in which a NULL is refused, whether or not the data has them
  */
-record CopyTarget(String sql, String name, List<Column> all, List<Column> loaded) {
-    /** What an appender calls the rows that have been read. */
-    static final String ROWS = "lakegate_copied_rows";
-
-    record Column(
-            String name,
-            DuckType type,
-            boolean notNull,
-            boolean hasDefault,
-            @Nullable DeclaredColumn declared) {}
-
-    static CopyTarget find(
-            Connection connection,
-            String sql,
-            String name,
-            List<String> columns,
-            Map<String, DeclaredColumn> declared) {
-        List<DuckType.Field> fields;
-        try (Prepared select = connection.prepare("SELECT * FROM " + sql)) {
-            fields = select.columns();
+public record CopyTarget(Sql sql, String name, List<Column> loaded, List<String> required) {
+    /**
+     * @param declared the type whose input rules apply, if that says more than DuckDB's
+     * @param inParquet whether a value is refused if a Parquet file would change it
+     * @param stored what is stored, from the value that was read under the column's name
+     */
+    public record Column(
+            String name, DuckType type, @Nullable PgType declared, boolean inParquet, Sql stored) {
+        /** A column that has no rules but those of DuckDB's type. */
+        public static Column of(DuckType.Field field) {
+            Sql name = Sql.name(field.name());
+            // COPY TO prints a geometry as well-known binary in hex, and DuckDB's cast reads only well-known text.
+            Sql stored = field.type().id() == DuckType.Id.GEOMETRY
+                    ? Sql.of("if(starts_with($1, '0'), st_geomfromwkb(unhex($1)), $1::GEOMETRY)", name)
+                    : name;
+            return new Column(field.name(), field.type(), null, false, stored);
         }
-        List<List<@Nullable String>> described = connection.rows("DESCRIBE " + sql);
-        List<Column> all = new ArrayList<>();
-        for (int i = 0; i < fields.size(); i++) {
-            // DESCRIBE gives a name, a type, whether NULL is allowed, a key and a default.
-            List<@Nullable String> facts = described.get(i);
-            boolean hasDefault = facts.get(4) != null && !"NULL".equals(facts.get(4));
-            all.add(new Column(
-                    fields.get(i).name(),
-                    fields.get(i).type(),
-                    "NO".equals(facts.get(2)),
-                    hasDefault,
-                    declared.get(fields.get(i).name())));
-        }
-        CopyTarget whole = new CopyTarget(sql, name, all, all);
-        CopyTarget target = columns.isEmpty() ? whole : new CopyTarget(sql, name, all, whole.named(columns));
-        // Binding refuses a view now. The appender would only do so at its first flush.
-        connection.prepare("INSERT INTO " + sql + " DEFAULT VALUES").close();
-        return target;
     }
 
-    boolean isTemporary() {
-        return sql.startsWith("temp.") || sql.startsWith(SqlText.identifier("temp") + ".");
+    List<String> names() {
+        return loaded.stream().map(Column::name).toList();
     }
 
-    private List<Column> named(List<String> names) {
-        List<Column> columns = new ArrayList<>();
-        for (String wanted : names) {
-            // DuckDB keeps the case of a name, and ignores it when matching.
-            Column column = all.stream()
-                    .filter(candidate -> candidate.name().equals(wanted))
-                    .findFirst()
-                    .or(() -> all.stream()
-                            .filter(candidate -> candidate.name().equalsIgnoreCase(wanted))
-                            .findFirst())
-                    .orElseThrow(() -> new SqlException(
-                            SqlState.UNDEFINED_COLUMN,
-                            "column \"%s\" of relation \"%s\" does not exist".formatted(wanted, name)));
-            if (columns.contains(column)) {
-                throw new SqlException(
-                        SqlState.DUPLICATE_COLUMN, "column \"%s\" specified more than once".formatted(wanted));
-            }
-            columns.add(column);
-        }
-        return columns;
+    /** Moves the rows of a query, which are as they were read, into the table. */
+    public Sql insertion(Sql rows) {
+        return Sql.of("INSERT INTO $1 ($2) $3", sql, Sql.names(names()), stored(rows));
     }
 
-    /** The same options, with columns spelled as the table spells them. */
-    CopyOptions resolve(CopyOptions options) {
-        return options.withForcedColumns(
-                forced("FORCE_NOT_NULL", options.forceNotNull()), forced("FORCE_NULL", options.forceNull()));
-    }
-
-    private List<String> forced(String option, List<String> names) {
-        List<Column> columns = named(names);
-        for (Column column : columns) {
-            if (!loaded.contains(column)) {
-                throw new SqlException(
-                        SqlState.INVALID_COLUMN_REFERENCE,
-                        "%s column \"%s\" not referenced by COPY".formatted(option, column.name()));
-            }
-        }
-        return columns.stream().map(Column::name).toList();
-    }
-
-    /** Moves the rows of a table or a subquery into the table. */
-    String insertion(String rows) {
-        return "INSERT INTO %s (%s) SELECT %s FROM %s"
-                .formatted(
-                        sql,
-                        loaded.stream()
-                                .map(column -> SqlText.identifier(column.name()))
-                                .collect(Collectors.joining(", ")),
-                        selectList(),
-                        rows);
-    }
-
-    /** The loaded columns, as they are stored. */
-    String selectList() {
-        return loaded.stream()
-                .map(column -> source(column) + " AS " + SqlText.identifier(column.name()))
-                .collect(Collectors.joining(", "));
-    }
-
-    private static String source(Column column) {
-        if (column.declared() != null) {
-            return column.declared().sql();
-        }
-        String name = SqlText.identifier(column.name());
-        // COPY TO prints a geometry as well-known binary in hex, and DuckDB's cast reads only well-known text.
-        return column.type().id() == DuckType.Id.GEOMETRY
-                ? "if(starts_with(%1$s, '0'), st_geomfromwkb(unhex(%1$s)), %1$s::GEOMETRY)".formatted(name)
-                : name;
+    /** The loaded columns of those rows, as they are stored. */
+    public Sql stored(Sql rows) {
+        Sql values = Sql.list(loaded, column -> Sql.of("$1 AS $2", column.stored(), Sql.name(column.name())));
+        return Sql.of("SELECT $1 FROM ($2)", values, rows);
     }
 }

@@ -3,10 +3,9 @@ package io.lakegate.worker.load;
 import io.lakegate.worker.engine.Appender;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.RowBuffers;
 import java.util.List;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * thread while the next fills. Filling does not touch the connection, and only one flush runs at a time, in order.
  */
 final class RowBatches implements AutoCloseable {
+    /** What an appender calls the rows that have been read. */
+    private static final String ROWS = "lakegate_copied_rows";
+
     private static final int CHUNK_BYTES = 4 << 20;
     private static final int BATCH_BYTES = 64 << 20;
     private static final int BATCH_ROWS = Appender.AUTOMATIC_FLUSH_ROWS - WritableChunk.CAPACITY;
@@ -32,7 +34,7 @@ final class RowBatches implements AutoCloseable {
     private final int rowOverhead;
     private final WritableChunk chunk;
     private final CopyTarget target;
-    private final long holdLimit;
+    private final long bufferLimit;
     private @Nullable RowBuffer buffer;
     private Appender filling;
     private Appender spare;
@@ -44,16 +46,20 @@ final class RowBatches implements AutoCloseable {
     private long batchBytes;
     private long rows;
 
-    RowBatches(Connection connection, CopyTarget target, List<DuckType.Field> columns, Buffering buffering) {
+    RowBatches(
+            Connection connection,
+            CopyTarget target,
+            List<DuckType.Field> columns,
+            @Nullable RowBuffers buffers,
+            long bufferLimit) {
         this.target = target;
-        holdLimit = buffering.limit();
-        String insertion = target.insertion(CopyTarget.ROWS);
+        this.bufferLimit = bufferLimit;
+        String insertion = target.insertion(Sql.of("FROM " + ROWS)).text();
         this.connection = connection;
         rowOverhead = columns.size() * CELL_BYTES;
-        filling = new Appender(connection, insertion, CopyTarget.ROWS, columns);
-        spare = new Appender(connection, insertion, CopyTarget.ROWS, columns);
+        filling = new Appender(connection, insertion, ROWS, columns);
+        spare = new Appender(connection, insertion, ROWS, columns);
         chunk = new WritableChunk(columns.stream().map(DuckType.Field::type).toList());
-        RowBuffers buffers = buffering.buffers();
         buffer = buffers == null ? null : buffers.create(columns);
     }
 
@@ -101,21 +107,19 @@ final class RowBatches implements AutoCloseable {
             batchRows += chunkRows;
             batchBytes += chunkBytes;
         } else {
-            hold(buffer);
+            addTo(buffer);
         }
         rows += chunkRows;
         chunkRows = 0;
         chunkBytes = 0;
     }
 
-    private void hold(RowBuffer earlier) {
-        earlier.add(chunk, chunkRows);
-        if (earlier.bytes() > holdLimit) {
+    private void addTo(RowBuffer earlier) {
+        chunk.drain(chunkRows, earlier::add);
+        if (earlier.bytes() > bufferLimit) {
             buffer = null;
-            try (earlier;
-                    Prepared insertion = connection.prepare(target.insertion("(" + earlier.query() + ")"));
-                    Result result = insertion.start()) {
-                result.count();
+            try (earlier) {
+                connection.count(target.insertion(earlier.query()));
             }
         }
     }

@@ -4,7 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The memory of all the held rows in a worker, which neither DuckDB's limit nor Java's covers. */
+/** The memory of all the buffered rows in a worker, which neither DuckDB's limit nor Java's covers. */
 final class BufferMemory {
     private final AtomicLong used = new AtomicLong();
     private final long limit;

@@ -1,7 +1,5 @@
 package io.lakegate.worker.staging;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
@@ -10,61 +8,44 @@ import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** Looks for held rows whose keys are taken. Each search is a join, so DuckLake skips the files that cannot match. */
-public final class KeyChecks {
-    /** @param row its place among the held rows, from 0 */
+/**
+ * Looks for buffered rows whose keys are taken. Each search is a join, so DuckLake skips the files that cannot match.
+ *
+ * @param staged rows with the table's columns
+ */
+public record KeyChecks(Connection connection, StagedRows staged) {
+    private static final Sql NUMBER = Sql.name("@row");
+
+    /** @param row its place among the buffered rows, from 0 */
     public record Violation(long row, SqlException error) {}
-
-    private final Connection connection;
-    private final ChangedTable target;
-    private final String rows;
-    private final boolean mixed;
-
-    /**
-     * @param rows a query with the table's columns
-     * @param mixed whether they are not all inserted, and so have an action and a locator too
-     */
-    public KeyChecks(Connection connection, ChangedTable target, String rows, boolean mixed) {
-        this.connection = connection;
-        this.target = target;
-        this.rows = "(SELECT *, row_number() OVER () - 1 AS \"@row\" FROM (%s))".formatted(rows);
-        this.mixed = mixed;
-    }
 
     /**
      * The first row whose key the table has, or one of the earlier rows, or a row before it.
      *
-     * @param earlier queries for rows that are on their way to the table
-     * @param several false if there is only one row
+     * @param earlier rows that are on their way to the table
      */
-    public Optional<Violation> first(List<UniqueKey> keys, List<String> earlier, boolean several) {
+    public Optional<Violation> first(List<UniqueKey> keys, List<StagedRows> earlier) {
         Violation first = null;
         for (UniqueKey key : keys) {
-            List<Sql> searches = new ArrayList<>(List.of(inTable(key, mixed)));
-            earlier.forEach(query -> searches.add(Sql.of(
-                    "SELECT \"@row\" FROM $1 JOIN (SELECT $2 FROM ($3) AS $4 WHERE $5) AS _old ON $6",
-                    fresh(key),
-                    key.selectList(),
-                    Sql.unchecked(query),
-                    Sql.of(ChangedTable.ROW),
-                    key.applies(),
-                    key.equal("_new", "_old"))));
-            if (several) {
-                searches.add(Sql.of(
-                        "SELECT \"@row\" FROM $1 JOIN (SELECT $2, min(\"@row\") AS _first FROM $1 GROUP BY $2"
-                                + " HAVING count(*) > 1) AS _old ON $3 WHERE \"@row\" > _first",
-                        fresh(key),
+            List<Sql> searches = new ArrayList<>(List.of(inTable(key)));
+            earlier.forEach(rows ->
+                    searches.add(matching(key, key.of(Sql.of("($1)", rows.rows().query())), Sql.empty())));
+            if (staged.rows().size() > 1) {
+                Sql repeated = Sql.of(
+                        "SELECT $1, min($2) AS _first FROM ($3) GROUP BY $1 HAVING count(*) > 1",
                         key.names(),
-                        key.equal("_new", "_old")));
+                        NUMBER,
+                        newKeys(key));
+                searches.add(matching(key, repeated, Sql.of("WHERE $1 > _first", NUMBER)));
             }
-            String row = cell(Sql.of("SELECT min(\"@row\")::VARCHAR FROM ($1)", Sql.join(" UNION ALL ", searches)));
-            if (row != null && (first == null || Long.parseLong(row) < first.row())) {
-                first = new Violation(Long.parseLong(row), error(key, Long.parseLong(row)));
+            long row = firstRow(Sql.join(" UNION ALL ", searches)).orElse(Long.MAX_VALUE);
+            if (row < (first == null ? Long.MAX_VALUE : first.row())) {
+                first = new Violation(row, error(key, row));
             }
         }
         return Optional.ofNullable(first);
@@ -72,70 +53,77 @@ public final class KeyChecks {
 
     /** Whether the table has any of the rows' keys, in whatever row. */
     public boolean anyTaken() {
+        ChangedTable target = staged.target();
         return target.keys().stream()
-                .anyMatch(key -> cell(Sql.of("SELECT min(\"@row\")::VARCHAR FROM ($1)", inTable(key, false))) != null);
+                .anyMatch(key -> firstRow(matching(key, key.of(target.sql()), Sql.empty()))
+                        .isPresent());
     }
 
-    private Sql fresh(UniqueKey key) {
-        Sql kept =
-                mixed ? Sql.of(" AND $1 <> $2", Sql.of(RowChange.ACTION), RowChange.Action.DELETE.sql()) : Sql.empty();
-        return Sql.of(
-                "(SELECT \"@row\", $1 FROM $2 AS $3 WHERE $4$5) AS _new",
-                key.selectList(),
-                Sql.unchecked(rows),
-                Sql.of(ChangedTable.ROW),
-                key.applies(),
-                kept);
+    private Optional<Long> firstRow(Sql search) {
+        return connection.query("SELECT min($1) FROM ($2)", NUMBER, search).number();
     }
 
-    private Sql inTable(UniqueKey key, boolean butReplaced) {
-        String join = "SELECT \"@row\" FROM $1 JOIN (SELECT $2$3 FROM $4 AS $5 WHERE $6) AS _old ON $7$8";
-        Sql located = butReplaced
-                ? Sql.of(
-                        ", $1",
-                        Locator.of(target.table(), Sql.of(ChangedTable.ROW)).selectList())
-                : Sql.empty();
-        Sql replaced = butReplaced
-                ? Sql.of(
-                        " ANTI JOIN (SELECT $1 FROM $2) AS _gone USING ($1)",
-                        Sql.unchecked(Locator.of(target.table(), Sql.of(ChangedTable.ROW))
-                                .identity()),
-                        Sql.unchecked(rows))
-                : Sql.empty();
+    /** The numbers of the rows whose keys are among these others. */
+    private Sql matching(UniqueKey key, Sql others, Sql rest) {
         return Sql.of(
-                join,
-                fresh(key),
-                key.selectList(),
-                located,
-                target.sql(),
-                Sql.of(ChangedTable.ROW),
-                key.applies(),
-                key.equal("_new", "_old"),
-                replaced);
+                "SELECT $1 FROM ($2) AS _new JOIN ($3) AS _old ON $4 $5",
+                NUMBER,
+                newKeys(key),
+                others,
+                key.matches(),
+                rest);
+    }
+
+    private Sql newKeys(UniqueKey key) {
+        Sql keys = key.of(numbered(staged.rows()), NUMBER);
+        return staged.change().onlyInserts()
+                ? keys
+                : Sql.of("$1 AND $2 <> $3", keys, RowChange.ACTION, RowChange.Action.DELETE);
+    }
+
+    /** A row of the table that the statement updates or deletes gives up its key. */
+    private Sql inTable(UniqueKey key) {
+        ChangedTable target = staged.target();
+        if (staged.change().onlyInserts()) {
+            return matching(key, key.of(target.sql()), Sql.empty());
+        }
+        Locator locator = Locator.of(target.table(), ChangedTable.ROW);
+        return matching(
+                key,
+                key.of(target.sql(), locator.selectList()),
+                Sql.of(
+                        "ANTI JOIN (SELECT $1 FROM ($2)) AS _gone USING ($1)",
+                        locator.identity(),
+                        staged.rows().query()));
+    }
+
+    private static Sql numbered(RowBuffer rows) {
+        return Sql.of("(SELECT *, row_number() OVER () - 1 AS $1 FROM ($2))", NUMBER, rows.query());
     }
 
     private SqlException error(UniqueKey key, long row) {
+        Relation table = staged.target().table();
+        String values = text(connection, staged.rows(), row, key.text().get());
         return new SqlException(
                         SqlState.UNIQUE_VIOLATION,
                         "duplicate key value violates unique constraint \"%s\"".formatted(key.name()))
-                .withDetail("Key (%s)=(%s) already exists."
-                        .formatted(key.label(), text(key.text().get(), row)))
-                .with(SqlException.Field.SCHEMA, target.table().schema())
-                .with(SqlException.Field.TABLE, target.table().name())
+                .withDetail("Key (%s)=(%s) already exists.".formatted(key.label(), values))
+                .with(SqlException.Field.SCHEMA, table.schema())
+                .with(SqlException.Field.TABLE, table.name())
                 .with(SqlException.Field.CONSTRAINT, key.name());
     }
 
-    /** A text that is computed from one of the rows. */
-    public String text(Sql text, long row) {
-        return requireNonNull(cell(Sql.of(
-                "SELECT $1 FROM $2 AS $3 WHERE \"@row\" = $4",
-                text,
-                Sql.unchecked(rows),
-                Sql.of(ChangedTable.ROW),
-                Sql.number(row))));
-    }
-
-    private @Nullable String cell(Sql query) {
-        return connection.rows(query.text()).getFirst().getFirst();
+    /** Computes a text for a message from one of the rows. */
+    public static String text(Connection connection, RowBuffer rows, long row, Sql text) {
+        return connection
+                .query(
+                        "SELECT $1 FROM $2 AS $3 WHERE $4 = $5",
+                        text,
+                        numbered(rows),
+                        ChangedTable.ROW,
+                        NUMBER,
+                        Sql.number(row))
+                .text()
+                .orElseThrow();
     }
 }

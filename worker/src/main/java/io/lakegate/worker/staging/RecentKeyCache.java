@@ -16,7 +16,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The highest values of keys that are one integer column, so that rows with growing keys need no query.
@@ -34,7 +33,7 @@ public final class RecentKeyCache {
 
     private record Name(long table, String key) {}
 
-    private static final class Top {
+    private static final class Highest {
         final TreeSet<Long> values = new TreeSet<>();
 
         /** Nothing is known up to and including this value. */
@@ -60,30 +59,30 @@ public final class RecentKeyCache {
         }
     }
 
-    private final Map<Name, Top> tops = new HashMap<>();
+    private final Map<Name, Highest> byKey = new HashMap<>();
     private long snapshot = NO_SNAPSHOT;
 
     public void clear() {
-        tops.clear();
+        byKey.clear();
         snapshot = NO_SNAPSHOT;
     }
 
-    /** Before a shared commit that starts from this snapshot. */
+    /** Before a group commit that starts from this snapshot. */
     public void startAt(long newest) {
-        if (newest != snapshot || tops.size() > MAX_SHARED_KEYS) {
-            tops.clear();
+        if (newest != snapshot || byKey.size() > MAX_SHARED_KEYS) {
+            byKey.clear();
         }
         snapshot = newest;
     }
 
-    /** After a shared commit of some rows. If the next starts just one snapshot later, nobody else has committed. */
+    /** After a group commit of some rows. If the next starts just one snapshot later, nobody else has committed. */
     public void committed() {
         snapshot++;
     }
 
     /** For rows that are inserted without being shown. */
     public void forget(ChangedTable target) {
-        tops.keySet().removeIf(name -> name.table() == target.table().oid());
+        byKey.keySet().removeIf(name -> name.table() == target.table().oid());
     }
 
     /** Notes the keys of rows that are to be inserted, and returns those of the table's keys that they may break. */
@@ -103,25 +102,25 @@ public final class RecentKeyCache {
     }
 
     private boolean addsOnlyNew(Connection connection, ChangedTable target, UniqueKey key, RowBuffer rows, int column) {
-        Top top = tops.computeIfAbsent(new Name(target.table().oid(), key.name()), _ -> new Top());
+        Highest highest = byKey.computeIfAbsent(new Name(target.table().oid(), key.name()), _ -> new Highest());
         if (rows.hasSpilled()) {
-            top.forget(Long.MAX_VALUE);
+            highest.forget(Long.MAX_VALUE);
             return false;
         }
         long[] values = valuesOf(rows, column);
         if (values.length > MAX_VALUES) {
-            top.forget(LongStream.of(values).max().orElseThrow());
+            highest.forget(LongStream.of(values).max().orElseThrow());
             return false;
         }
         long least = LongStream.of(values).min().orElse(Long.MAX_VALUE);
-        if (least > top.forgotten && least <= top.read) {
-            read(connection, target, key, least, top);
+        if (least > highest.forgotten && least <= highest.read) {
+            read(connection, target, key, least, highest);
         }
         boolean allNew = values.length == rows.size() || !key.nullsEqual();
         for (long value : values) {
-            allNew &= top.add(value);
+            allNew &= highest.add(value);
         }
-        top.trim();
+        highest.trim();
         return allNew;
     }
 
@@ -145,20 +144,19 @@ public final class RecentKeyCache {
         return values.build().toArray();
     }
 
-    private static void read(Connection connection, ChangedTable target, UniqueKey key, long least, Top top) {
+    private static void read(Connection connection, ChangedTable target, UniqueKey key, long least, Highest highest) {
         Sql query = Sql.of(
-                "SELECT CAST($1.$2 AS VARCHAR) FROM $3 AS $1 WHERE $1.$2 >= $4 LIMIT $5",
-                Sql.of(ChangedTable.ROW),
+                "SELECT $1 FROM $2 WHERE $1 >= $3 LIMIT $4",
                 Sql.name(requireNonNull(key.column())),
                 target.sql(),
                 Sql.number(least),
                 Sql.number(MAX_READ));
-        List<List<@Nullable String>> found = connection.quickRows(query.text());
+        List<Long> found = connection.quickQuery(query).numbers();
         if (found.size() == MAX_READ) {
-            top.forget(least);
+            highest.forget(least);
         } else {
-            found.forEach(row -> top.values.add(Long.valueOf(requireNonNull(row.getFirst()))));
-            top.read = least - 1;
+            highest.values.addAll(found);
+            highest.read = least - 1;
         }
     }
 }

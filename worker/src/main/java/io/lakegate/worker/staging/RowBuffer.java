@@ -1,9 +1,5 @@
 package io.lakegate.worker.staging;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
@@ -13,6 +9,7 @@ import io.lakegate.worker.engine.TableFunction;
 import io.lakegate.worker.engine.WritableChunk;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.lake.SpoolDirectory;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
-import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -114,11 +110,6 @@ public final class RowBuffer implements AutoCloseable {
         shared.add(more);
     }
 
-    /** Copies the first rows of the chunk, and empties it. */
-    public void add(WritableChunk chunk, int rows) {
-        chunk.drain(rows, this::add);
-    }
-
     /** Adds a chunk of this many rows. See {@link OwnedChunk#write}. */
     public void write(int count, ObjIntConsumer<WritableVector> writer) {
         chunks.add(new OwnedChunk(types));
@@ -147,8 +138,11 @@ public final class RowBuffer implements AutoCloseable {
         }
         Path file = spool.resolve("held-%s-%d.parquet".formatted(name, files.size()));
         try (Connection connection = database.connect()) {
-            connection.execute("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)"
-                    .formatted(selectList(_ -> "VARCHAR"), memory(), literal(file.toString())));
+            connection.execute(
+                    "COPY (SELECT $1 FROM $2) TO $3 (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)",
+                    selectList(true),
+                    memory(),
+                    Sql.literal(file.toString()));
             space.add(file.toFile().length());
         } catch (RuntimeException e) {
             remove(file);
@@ -158,38 +152,36 @@ public final class RowBuffer implements AutoCloseable {
         freeMemory();
     }
 
-    private String selectList(UnaryOperator<String> castFor) {
-        List<String> items = new ArrayList<>();
-        for (DuckType.Field column : columns) {
-            String lists = "";
+    /** @param toText whether the fragile columns are cast to text, or back to their own types */
+    private Sql selectList(boolean toText) {
+        return Sql.list(columns, column -> {
+            Sql lists = Sql.empty();
             DuckType type = column.type();
             for (; type instanceof DuckType.ListOf list; type = list.element()) {
-                lists += "[]";
+                lists = Sql.of("$1[]", lists);
             }
             String fragile = AS_TEXT.get(type.id());
-            String quoted = identifier(column.name());
-            items.add(
-                    fragile == null
-                            ? quoted
-                            : "CAST(%1$s AS %2$s) AS %1$s".formatted(quoted, castFor.apply(fragile) + lists));
-        }
-        return String.join(", ", items);
+            Sql name = Sql.name(column.name());
+            return fragile == null
+                    ? name
+                    : Sql.of("CAST($1 AS $2$3) AS $1", name, Sql.word(toText ? "VARCHAR" : fragile), lists);
+        });
     }
 
-    private String memory() {
-        return "system.main.%s('%s')".formatted(RowBuffers.FUNCTION, name);
+    private Sql memory() {
+        return Sql.of("system.main.$1($2)", Sql.of(RowBuffers.FUNCTION), Sql.literal(name));
     }
 
     /** A query that gives them, until more are added. */
-    public String query() {
+    public Sql query() {
         if (files.isEmpty()) {
-            return "SELECT * FROM " + memory();
+            return Sql.of("SELECT * FROM $1", memory());
         }
-        return "SELECT %s FROM system.main.read_parquet([%s], hive_partitioning = false) UNION ALL SELECT * FROM %s"
-                .formatted(
-                        selectList(type -> type),
-                        files.stream().map(file -> literal(file.toString())).collect(joining(", ")),
-                        memory());
+        return Sql.of(
+                "SELECT $1 FROM system.main.read_parquet([$2], hive_partitioning = false) UNION ALL SELECT * FROM $3",
+                selectList(false),
+                Sql.list(files, file -> Sql.literal(file.toString())),
+                memory());
     }
 
     TableFunction.Table inMemory() {

@@ -3,8 +3,6 @@ package io.lakegate.worker.staging;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
@@ -12,87 +10,76 @@ import io.lakegate.worker.sql.fragment.Sql;
 
 /** A change with its rows. */
 public record StagedRows(RowChange change, RowBuffer rows) {
-    public KeyChecks keyChecks(Connection connection) {
-        return new KeyChecks(connection, change.target(), rows.query(), !change.onlyInserts());
+    private static final Sql CHOSEN = Sql.name("_chosen");
+
+    public ChangedTable target() {
+        return change.target();
+    }
+
+    public boolean hasSameTable(StagedRows other) {
+        return target().table().oid() == other.target().table().oid();
+    }
+
+    /** Whether the others' rows can be added to these. */
+    public boolean canAppend(StagedRows other) {
+        return hasSameTable(other) && rows.columns().equals(other.rows().columns());
     }
 
     /** @param rebuilt whether the rows were read by an earlier transaction of DuckDB's, whose files had other names */
     public void apply(Connection connection, boolean rebuilt) {
         if (change.onlyInserts()) {
-            insert(connection, change.target(), rows.query());
+            connection.count(insertion(rows.query()));
             return;
         }
-        ChangedTable target = change.target();
-        Locator locator = Locator.of(target.table(), Sql.of(ChangedTable.ROW));
         for (RowChange.Action action : change.actions()) {
-            Sql read =
-                    Sql.of("($1) WHERE $2 = $3", Sql.unchecked(rows.query()), Sql.of(RowChange.ACTION), action.sql());
-            Sql chosen = rebuilt && action != RowChange.Action.INSERT
-                    ? Sql.of(
-                            "($1)",
-                            locator.relocated(
-                                    Sql.of("FROM $1", read),
-                                    Sql.of("$1 AS $2", target.sql(), Sql.of(ChangedTable.ROW))))
-                    : read;
+            Sql chosen = Sql.of("SELECT * FROM ($1) WHERE $2 = $3", rows.query(), RowChange.ACTION, action);
             long expected = change.actions().size() == 1
                     ? rows.size()
-                    : run(connection, Sql.of("SELECT count(*) FROM $1", read));
-            long done = expected == 0
-                    ? 0
-                    : switch (action) {
-                        case INSERT ->
-                            insert(
-                                    connection,
-                                    target,
-                                    Sql.of("SELECT * FROM $1", chosen).text());
-                        case DELETE ->
-                            run(
-                                    connection,
-                                    Sql.of(
-                                            "DELETE FROM $1 AS $2 USING (SELECT DISTINCT $3 FROM $4) AS _held WHERE $5",
-                                            target.sql(),
-                                            Sql.of(ChangedTable.ROW),
-                                            Sql.of(Locator.NAMES),
-                                            chosen,
-                                            locator.matches("_held")));
-                        case UPDATE ->
-                            run(
-                                    connection,
-                                    Sql.of(
-                                            "UPDATE $1 AS $2 SET $3 FROM (SELECT * FROM $4) AS _held WHERE $5",
-                                            target.sql(),
-                                            Sql.of(ChangedTable.ROW),
-                                            Sql.list(change.assigned().stream()
-                                                    .map(name -> Sql.of("$1 = _held.$1", Sql.name(name)))
-                                                    .toList()),
-                                            chosen,
-                                            locator.matches("_held")));
-                    };
+                    : connection.count(Sql.of("SELECT count(*) FROM ($1)", chosen));
+            long done = expected == 0 ? 0 : connection.count(statement(action, chosen, rebuilt));
             if (done != expected) {
                 throw new SqlException(
                                 SqlState.FEATURE_NOT_SUPPORTED,
                                 "changing a row of \"%s\" twice in one statement is not supported"
-                                        .formatted(target.table().name()))
+                                        .formatted(target().table().name()))
                         .withDetail(
                                 "The statement chose %d rows, and then found %d of them.".formatted(expected, done));
             }
         }
     }
 
-    public static long insert(Connection connection, ChangedTable target, String rows) {
-        return run(
-                connection,
+    private Sql statement(RowChange.Action action, Sql chosen, boolean rebuilt) {
+        Locator locator = Locator.of(target().table(), ChangedTable.ROW);
+        Sql table = Sql.of("$1 AS $2", target().sql(), ChangedTable.ROW);
+        Sql located = rebuilt ? locator.relocated(chosen, table) : chosen;
+        return switch (action) {
+            case INSERT -> insertion(chosen);
+            case DELETE ->
                 Sql.of(
-                        "INSERT INTO $1 ($2) SELECT $2 FROM ($3)",
-                        target.sql(),
-                        Sql.list(target.columns()),
-                        Sql.unchecked(rows)));
+                        "DELETE FROM $1 USING (SELECT DISTINCT $2 FROM ($3)) AS $4 WHERE $5",
+                        table,
+                        Locator.NAMES,
+                        located,
+                        CHOSEN,
+                        locator.matches(CHOSEN));
+            case UPDATE -> {
+                Sql values = Sql.list(change.assigned(), name -> Sql.of("$1 = $2.$1", Sql.name(name), CHOSEN));
+                yield Sql.of(
+                        "UPDATE $1 SET $2 FROM ($3) AS $4 WHERE $5",
+                        table,
+                        values,
+                        located,
+                        CHOSEN,
+                        locator.matches(CHOSEN));
+            }
+        };
     }
 
-    private static long run(Connection connection, Sql statement) {
-        try (Prepared prepared = connection.prepare(statement.text());
-                Result result = prepared.start()) {
-            return result.count();
-        }
+    private Sql insertion(Sql query) {
+        return Sql.of(
+                "INSERT INTO $1 ($2) SELECT $2 FROM ($3)",
+                target().sql(),
+                Sql.names(target().table().columnNames()),
+                query);
     }
 }

@@ -5,7 +5,6 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.copy.CopyChecks;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
@@ -89,7 +88,10 @@ public final class BatchInsert {
 
     private List<Attribute> targets() {
         Optional<Relation> table = transaction.environment().catalog().relation(insert.table());
-        return table.map(found -> CopyChecks.columns(found, insert.columns())).orElse(List.of());
+        return table.map(found -> insert.columns().isEmpty()
+                        ? found.columns()
+                        : insert.columns().stream().map(found::requireColumn).toList())
+                .orElse(List.of());
     }
 
     private boolean goesIntoNumbers(int parameter, List<Attribute> targets) {

@@ -144,7 +144,7 @@ final class StagedWrite implements AutoCloseable {
 
     private Query prepare(Sql query, Map<String, RowBuffer> held) {
         Map<String, Sql> tables = new LinkedHashMap<>();
-        held.forEach((name, rows) -> tables.put(name, Sql.unchecked(rows.query())));
+        held.forEach((name, rows) -> tables.put(name, rows.query()));
         StatementText.Rendered rendered = text.render(ChangePlan.within(tables, query));
         MappedSql sql = rewrites.apply(rendered.sql());
         try {
@@ -200,8 +200,8 @@ final class StagedWrite implements AutoCloseable {
                 .map(KeyChecks.Violation::error)
                 .findFirst()
                 .orElseGet(() -> check.error()
-                        .apply(new KeyChecks(engine.claim(), target, rows.query(), false)
-                                .text(target.rowText().get(), row)));
+                        .apply(KeyChecks.text(
+                                engine.claim(), rows, row, target.rowText().get())));
     }
 
     @Override

@@ -8,18 +8,16 @@ import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.commit.GroupWrite;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.sql.change.ChangedTable;
-import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.dml.Loads;
-import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.dml.RuleTranslator;
+import io.lakegate.worker.sql.dml.Validations;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -34,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * A transaction's staged writes.
@@ -71,12 +68,6 @@ public final class WriteBuffer {
         return !heldBack.isEmpty();
     }
 
-    private Stream<StagedRows> heldBackFor(RowChange change) {
-        return heldBack.stream()
-                .filter(earlier -> earlier.change().target().table().oid()
-                        == change.target().table().oid());
-    }
-
     /** Checks keys against the transaction's view of the table. */
     public Optional<KeyChecks.Violation> firstViolation(StagedRows staged) {
         return firstViolation(staged, staged.change().uncheckedKeys());
@@ -85,13 +76,10 @@ public final class WriteBuffer {
     private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<UniqueKey> keys) {
         return staged.rows().size() == 0 || keys.isEmpty()
                 ? Optional.empty()
-                : staged.keyChecks(engine.claim())
+                : new KeyChecks(engine.claim(), staged)
                         .first(
                                 keys,
-                                heldBackFor(staged.change())
-                                        .map(earlier -> earlier.rows().query())
-                                        .toList(),
-                                staged.rows().size() > 1);
+                                heldBack.stream().filter(staged::hasSameTable).toList());
     }
 
     private void requireNoViolation(StagedRows staged, List<UniqueKey> keys) {
@@ -117,8 +105,8 @@ public final class WriteBuffer {
             write(staged);
             return;
         }
-        heldBackFor(staged.change())
-                .filter(earlier -> earlier.rows().columns().equals(staged.rows().columns()))
+        heldBack.stream()
+                .filter(staged::canAppend)
                 .findFirst()
                 .ifPresentOrElse(
                         earlier -> earlier.rows().addAll(staged.rows()),
@@ -130,7 +118,7 @@ public final class WriteBuffer {
     }
 
     private List<UniqueKey> doubtfulKeys(StagedRows staged) {
-        ChangedTable target = staged.change().target();
+        ChangedTable target = staged.target();
         if (checkedAt == GroupCommit.Member.UNCHECKED && !target.keys().isEmpty()) {
             checkedAt = ConcurrentCommits.snapshotOf(
                     engine.claim(), engine.shared().lake().alias());
@@ -173,7 +161,7 @@ public final class WriteBuffer {
     private void write(StagedRows staged) {
         known.clear();
         apply(staged, false);
-        ChangedTable target = staged.change().target();
+        ChangedTable target = staged.target();
         if (transaction.redoLog().isRecording()
                 || (!target.isTemporary() && !target.keys().isEmpty())) {
             if (keptBytes + staged.rows().bytes() > KEPT_BYTES
@@ -191,7 +179,7 @@ public final class WriteBuffer {
     }
 
     private void apply(StagedRows staged, boolean rebuilt) {
-        ChangedTable target = staged.change().target();
+        ChangedTable target = staged.target();
         staged.apply(transaction.prepareToWrite(KIND), rebuilt);
         if (!target.isTemporary()) {
             transaction.uncommitted().add(target.table().name());
@@ -205,15 +193,11 @@ public final class WriteBuffer {
                 || table.origin() == Relation.Origin.DELTA) {
             return;
         }
-        Loads rules = new Loads(transaction.environment(), table);
-        for (Sql check : rules.validations()) {
-            try (Prepared statement =
-                            transaction.prepareToRun(StatementKind.SELECT).prepare(check.text());
-                    Result result = statement.start()) {
-                result.count();
-            }
-        }
-        if (rules.hasKeys()) {
+        RuleTranslator rules = RuleTranslator.of(transaction.environment(), table);
+        new Validations(rules)
+                .afterWrite(false)
+                .forEach(check -> transaction.prepareToRun(StatementKind.SELECT).count(check));
+        if (rules.rules().ofKind(TableRule.Unique.class).findAny().isPresent()) {
             transaction.conflicts().guard(Oids.lakeId(table.oid()), table.name());
         }
     }
@@ -249,17 +233,15 @@ public final class WriteBuffer {
 
     public boolean hasKeys() {
         return written.stream()
-                .map(staged -> staged.change().target())
+                .map(staged -> staged.target())
                 .anyMatch(target -> !target.isTemporary() && !target.keys().isEmpty());
     }
 
     /** DuckLake sees no conflict between two inserts. The caller holds the commit lock. */
     public void requireKeysFree(ConcurrentCommits others) {
         for (StagedRows staged : written) {
-            Relation table = staged.change().target().table();
-            if (!staged.change().target().keys().isEmpty()
-                    && others.changed(Oids.lakeId(table.oid()))
-                    && isTaken(staged)) {
+            Relation table = staged.target().table();
+            if (!staged.target().keys().isEmpty() && others.changed(Oids.lakeId(table.oid())) && isTaken(staged)) {
                 throw Conflicts.concurrentUpdate(table.name());
             }
         }
@@ -267,13 +249,13 @@ public final class WriteBuffer {
 
     /** A table that has been altered meanwhile, here or there, counts as a conflict. */
     private boolean isTaken(StagedRows staged) {
-        Relation table = staged.change().target().table();
+        Relation table = staged.target().table();
         return engine.aside(other -> {
             engine.shared().functions().attach(other, transaction.environment());
             try {
                 other.execute("BEGIN");
                 return !GroupWrite.isUnaltered(table, engine.shared().catalog().seenBy(other))
-                        || staged.keyChecks(other).anyTaken();
+                        || new KeyChecks(other, staged).anyTaken();
             } finally {
                 engine.shared().functions().detach(other);
             }

@@ -15,6 +15,8 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
@@ -203,8 +205,12 @@ class CopyLoaderTest {
 
     private CopyLoader open(String format) {
         CopyOptions options = CopyOptions.of(List.of(new CopyOption("format", format, null)), true);
-        return CopyLoader.open(
-                connection, "temp.main.t", "t", List.of(), Map.of(), options, ValueStyle.DEFAULT, Buffering.NEVER);
+        try (Prepared select = connection.prepare("FROM t")) {
+            List<CopyTarget.Column> columns =
+                    select.columns().stream().map(CopyTarget.Column::of).toList();
+            CopyTarget target = new CopyTarget(Sql.of("temp.main.t"), "t", columns, List.of());
+            return new CopyLoader(connection, target, options, ValueStyle.DEFAULT, null, false);
+        }
     }
 
     private long load(String format, byte[] data, int piece) {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A write in steps. All stages and the result are read before anything is changed, so each expression is evaluated once
+ * A staged write. All subplans and the result are read before anything is changed, so each expression is evaluated once
  * and sees the tables as the statement found them. The last change is the statement's own, which its tag counts.
  *
  * @param result the query for the client's rows

@@ -18,10 +18,10 @@ import java.util.stream.Collectors;
  * @param hash of the row's values. It stands in for a hidden file, and finds the row when a transaction is rebuilt
  */
 public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
-    public static final String FILE = "\"@file\"";
-    public static final String POSITION = "\"@position\"";
-    public static final String HASH = "\"@hash\"";
-    public static final String NAMES = FILE + ", " + POSITION + ", " + HASH;
+    public static final Sql FILE = Sql.name("@file");
+    public static final Sql POSITION = Sql.name("@position");
+    public static final Sql HASH = Sql.name("@hash");
+    public static final Sql NAMES = Sql.list(List.of(FILE, POSITION, HASH));
 
     public static Locator of(Relation table, Sql range) {
         Set<String> names = table.columns().stream()
@@ -40,30 +40,24 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
         table.columns().forEach(column -> values.add(Sql.of("$1.$2", range, Sql.name(column.name()))));
         return new Locator(
                 hasFile ? Sql.of("$1.filename", range) : Sql.of("''"),
-                Sql.of("$1.$2", range, Sql.unchecked(position)),
+                Sql.of("$1.$2", range, Sql.word(position)),
                 Sql.of("hash($1)", Sql.list(values)),
                 hasFile);
     }
 
     public Sql selectList() {
-        return Sql.of(
-                "$1 AS $2, $3 AS $4, $5 AS $6", file, Sql.of(FILE), position, Sql.of(POSITION), hash, Sql.of(HASH));
+        return Sql.of("$1 AS $2, $3 AS $4, $5 AS $6", file, FILE, position, POSITION, hash, HASH);
     }
 
     /** Those of {@link #NAMES} that tell rows apart within a transaction. */
-    public String identity() {
-        return POSITION + ", " + (hasFile ? FILE : HASH);
+    public Sql identity() {
+        return Sql.of("$1, $2", POSITION, hasFile ? FILE : HASH);
     }
 
     /** Whether this is the row that a range with {@link #selectList} has read. */
-    public Sql matches(String range) {
+    public Sql matches(Sql range) {
         return Sql.of(
-                "$1 = $2.$3 AND $4 = $2.$5",
-                position,
-                Sql.unchecked(range),
-                Sql.of(POSITION),
-                hasFile ? file : hash,
-                hasFile ? Sql.of(FILE) : Sql.of(HASH));
+                "$1 = $2.$3 AND $4 = $2.$5", position, range, POSITION, hasFile ? file : hash, hasFile ? FILE : HASH);
     }
 
     /**
@@ -86,6 +80,6 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
                   LEFT JOIN (SELECT DISTINCT $4, $5, true AS _kept FROM _read) USING ($4, $5)
                   WHERE _all.$6 IN (SELECT $6 FROM _read)) AS _now
                 ON _before.$6 = _now.$6 AND _before."@twin" = _now."@twin"
-                """, rows, selectList(), table, Sql.of(FILE), Sql.of(POSITION), Sql.of(HASH));
+                """, rows, selectList(), table, FILE, POSITION, HASH);
     }
 }

@@ -5,7 +5,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import java.util.function.Function;
 
 /**
- * A way in which one row can be refused.
+ * A condition that refuses a single row.
  *
  * @param violated true for a row named {@link ChangedTable#ROW} that is refused
  * @param error makes the error from the row's text

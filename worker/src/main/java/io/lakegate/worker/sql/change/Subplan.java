@@ -5,16 +5,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query whose rows are held, and which later stages read by its name.
+ * A query whose rows are buffered, and which later subplans read by its name.
  *
- * @param checks if there are any, the last column is {@link #FAULT}: NULL, or the index of the one that the row has
- * @param target the table that the faults are of
+ * @param checks if there are any, the last column is {@link #VIOLATION}: NULL, or the index of the one that the row fails
+ * @param target the table that the checks are of
  */
 public record Subplan(
         String name,
         Sql query,
         List<RowCheck> checks,
         @Nullable ChangedTable target) {
-    public static final String FAULT_NAME = "@fault";
-    public static final String FAULT = '"' + FAULT_NAME + '"';
+    public static final String VIOLATION = "@violation";
 }

@@ -4,6 +4,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,30 +25,30 @@ public record UniqueKey(
         Supplier<Sql> text) {
     /** The parts under the names that {@link #names} gives. */
     public Sql selectList() {
-        return Sql.join(
-                ", ",
-                IntStream.range(0, parts.size())
-                        .mapToObj(i -> Sql.of("$1 AS _k$2", parts.get(i), Sql.number(i)))
-                        .toList());
+        return Sql.list(positions(), i -> Sql.of("$1 AS _k$2", parts.get(i), Sql.number(i)));
+    }
+
+    /** A query for the keys of those rows of a table or subquery that take part, after any other columns of theirs. */
+    public Sql of(Sql rows, Sql... others) {
+        Sql columns = Sql.list(
+                Stream.concat(Stream.of(others), Stream.of(selectList())).toList());
+        return Sql.of("SELECT $1 FROM $2 AS $3 WHERE $4", columns, rows, ChangedTable.ROW, applies);
     }
 
     public Sql names() {
-        return Sql.list(IntStream.range(0, parts.size())
-                .mapToObj(i -> Sql.word("_k" + i))
-                .toList());
+        return Sql.list(positions(), i -> Sql.of("_k$1", Sql.number(i)));
     }
 
-    /** For two ranges that each have {@link #selectList}. */
-    public Sql equal(String left, String right) {
-        return Sql.join(
-                " AND ",
-                IntStream.range(0, parts.size())
-                        .mapToObj(i -> Sql.of(
-                                "$1._k$3 $4 $2._k$3",
-                                Sql.unchecked(left),
-                                Sql.unchecked(right),
-                                Sql.number(i),
-                                Sql.of(nullsEqual ? "IS NOT DISTINCT FROM" : "=")))
-                        .toList());
+    /** Compares the ranges {@code _new} and {@code _old}, which both have {@link #selectList}. */
+    public Sql matches() {
+        return Sql.join(" AND ", positions(), i -> Sql.of("_new._k$1 $2 _old._k$1", Sql.number(i), equality()));
+    }
+
+    public Sql equality() {
+        return nullsEqual ? Sql.of("IS NOT DISTINCT FROM") : Sql.of("=");
+    }
+
+    private List<Integer> positions() {
+        return IntStream.range(0, parts.size()).boxed().toList();
     }
 }

@@ -1,2 +1,5 @@
-/** The plan of a write that DuckLake cannot do in one statement: queries whose rows are held, checked and then applied. */
+/**
+ * The rules of a table, the fast paths that they allow, and the plan of a staged write: queries whose rows are buffered,
+ * checked and then applied. It holds no logic of translation or of execution.
+ */
 package io.lakegate.worker.sql.change;

@@ -1,14 +1,12 @@
 package io.lakegate.worker.sql.command;
 
-import static io.lakegate.config.SqlText.literal;
-import static java.util.stream.Collectors.joining;
-
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOption;
 import io.lakegate.protocol.copy.CopyOptions;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,7 +17,7 @@ public sealed interface FileFormat {
     record OfPostgres(CopyOptions options) implements FileFormat {}
 
     /** Parquet or JSON, with the options as SQL. */
-    record OfDuckDb(String options) implements FileFormat {
+    record OfDuckDb(boolean parquet, Sql options) implements FileFormat {
         /** Those that name files are missing on purpose: they could lead out of the place. */
         private static final Set<String> OPTIONS = Set.of(
                 "compression",
@@ -38,20 +36,21 @@ public sealed interface FileFormat {
                 "dateformat",
                 "timestampformat");
 
-        private static String render(CopyOption option) {
+        private static Sql render(CopyOption option) {
             if (!OPTIONS.contains(option.name())) {
                 throw new SqlException(SqlState.SYNTAX_ERROR, "option \"%s\" not recognized".formatted(option.name()))
                         .withHint("Parquet and JSON take " + String.join(", ", new TreeSet<>(OPTIONS)) + ".");
             }
             List<String> columns = option.columns();
             String value = option.value();
+            Sql name = Sql.word(option.name());
             if (columns != null) {
-                return columns.stream().map(SqlText::identifier).collect(joining(", ", option.name() + " (", ")"));
+                return Sql.of("$1 ($2)", name, Sql.names(columns));
             }
             if (value == null) {
-                return option.name();
+                return name;
             }
-            return option.name() + " " + (value.matches("\\d+|true|false") ? value : literal(value));
+            return Sql.of("$1 $2", name, value.matches("\\d+|true|false") ? Sql.word(value) : Sql.literal(value));
         }
     }
 
@@ -66,9 +65,12 @@ public sealed interface FileFormat {
         if (!Set.of("parquet", "json", "jsonl", "ndjson").contains(format)) {
             return new OfPostgres(CopyOptions.of(options, from));
         }
-        return new OfDuckDb(options.stream()
+        boolean parquet = format.equals("parquet");
+        List<Sql> rendered = new ArrayList<>(List.of(parquet ? Sql.of("FORMAT parquet") : Sql.of("FORMAT json")));
+        options.stream()
                 .filter(option -> !option.name().equals("format"))
-                .map(option -> ", " + OfDuckDb.render(option))
-                .collect(joining("", format.equals("parquet") ? "FORMAT parquet" : "FORMAT json", "")));
+                .map(OfDuckDb::render)
+                .forEach(rendered::add);
+        return new OfDuckDb(parquet, Sql.list(rendered));
     }
 }

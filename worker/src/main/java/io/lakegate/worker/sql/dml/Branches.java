@@ -1,7 +1,5 @@
 package io.lakegate.worker.sql.dml;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.RowCheck;
@@ -18,7 +16,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * or value is evaluated once for a row, and only if its branch is reached.
  */
 final class Branches {
-    static final String BRANCH = "\"@branch\"";
+    static final Sql BRANCH = Sql.name("@branch");
     private static final String FOUND = "@found";
 
     private record Branch(RowChange.Action action, Map<String, Sql> values) {}
@@ -65,9 +62,9 @@ final class Branches {
     }
 
     /** The test reads the joined row. */
-    void add(Sql test, RowChange.Action action, List<WriteTarget.ColumnValue> settings) {
+    void add(Sql test, RowChange.Action action, List<WriteTarget.ColumnValue> assignments) {
         Map<String, Sql> values = new LinkedHashMap<>();
-        settings.forEach(setting -> values.put(setting.column().name(), setting.value()));
+        assignments.forEach(set -> values.put(set.column().name(), set.value()));
         tests.add(Sql.of("WHEN $1 THEN $2", test, Sql.number(branches.size())));
         branches.add(new Branch(action, values));
     }
@@ -81,7 +78,7 @@ final class Branches {
         return Sql.of(
                 "SELECT CAST(CASE $1 END AS INTEGER) AS $2, $3$4$5$6 FROM $7",
                 Sql.join(" ", tests),
-                Sql.of(BRANCH),
+                BRANCH,
                 locator().selectList(),
                 old.selectList(),
                 others.selectList(),
@@ -89,67 +86,39 @@ final class Branches {
                 from);
     }
 
-    /** A row that has this test true in the inner query is refused with the error. */
-    record Repeat(Sql test, Supplier<SqlException> error) {}
-
     /**
+     * @param repeat refuses a row of the inner query that affects a row of the table for a second time
      * @param order empty, or an ORDER BY clause over the inner query
      * @param returnsOthers whether RETURNING may name the other ranges
      */
-    RowChange stage(Sql found, @Nullable Repeat repeat, Sql order, boolean returnsOthers, Set<String> settled) {
+    RowChange stage(Sql found, @Nullable RowCheck repeat, Sql order, boolean returnsOthers, Set<String> settled) {
         Set<RowChange.Action> actions = EnumSet.noneOf(RowChange.Action.class);
         Set<String> assigned = new LinkedHashSet<>();
-        List<Sql> names = new ArrayList<>();
         for (Branch branch : branches) {
             actions.add(branch.action());
-            names.add(branch.action().sql());
             if (branch.action() == RowChange.Action.UPDATE) {
                 assigned.addAll(branch.values().keySet());
             }
         }
-        if (actions.contains(RowChange.Action.UPDATE)) {
-            assigned.addAll(written.table().declared().generations().keySet());
-        }
-        Sql repeated = repeat == null ? Sql.of("false") : repeat.test();
+        Sql repeated = repeat == null ? Sql.of("false") : repeat.violated();
         Sql rows = Sql.of(
                 "$1SELECT CAST([$2] AS VARCHAR[])[$3 + 1] AS $4, $5 FROM ($6) AS $7 WHERE $3 IS NOT NULL OR \"@repeated\"$8",
                 written.with(),
-                Sql.list(names),
-                Sql.of(BRANCH),
-                Sql.of(RowChange.ACTION),
+                Sql.list(branches, Branch::action),
+                BRANCH,
+                RowChange.ACTION,
                 Sql.of(
                         "$1, \"@repeated\", $2$3",
-                        Sql.of(Locator.NAMES),
+                        Locator.NAMES,
                         Sql.list(values()),
                         returnsOthers ? others.passedOn() : Sql.empty()),
                 Sql.of("SELECT *, $1 AS \"@repeated\" FROM ($2)", repeated, found),
-                Sql.join(
-                        ", ",
-                        Stream.concat(Stream.of(Sql.name(FOUND)), rowKey.item().stream())
-                                .toList()),
+                Sql.list(Stream.concat(Stream.of(Sql.name(FOUND)), rowKey.item().stream())
+                        .toList()),
                 order);
-        List<RowCheck> faults = new ArrayList<>();
-        if (repeat != null) {
-            faults.add(new RowCheck(Sql.of("\"@repeated\""), _ -> repeat.error().get()));
-        }
-        boolean inserts = actions.contains(RowChange.Action.INSERT);
-        if (inserts || actions.contains(RowChange.Action.UPDATE)) {
-            written.rules()
-                    .faults()
-                    .forEach(check -> faults.add(new RowCheck(
-                            Sql.of(
-                                    "$1 <> $2 AND $3",
-                                    Sql.of(RowChange.ACTION),
-                                    RowChange.Action.DELETE.sql(),
-                                    check.violated()),
-                            check.error())));
-        }
-        ChangedTable target = written.rules().target(column -> inserts || assigned.contains(column));
-        String name = written.context().changes().nextName();
-        written.context()
-                .changes()
-                .add(RuleTranslator.checked(name, written.rules().generating(rows), faults, target));
-        return new RowChange(target, name, actions, List.copyOf(assigned), settled);
+        List<RowCheck> checks =
+                repeat == null ? List.of() : List.of(new RowCheck(Sql.name("@repeated"), repeat.error()));
+        return written.rules().stage(rows, checks, actions, assigned, settled);
     }
 
     private List<Sql> values() {
@@ -162,7 +131,7 @@ final class Branches {
                 if (value != null) {
                     cases.add(Sql.of(
                             "WHEN $1 = $2 THEN $3",
-                            Sql.of(BRANCH),
+                            BRANCH,
                             Sql.number(i),
                             written.rules().inColumnType(value, column)));
                 }

@@ -7,7 +7,6 @@ import io.lakegate.worker.sql.query.Range;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,14 +25,14 @@ final class CarriedColumns {
     private final Map<String, Output> markers = new HashMap<>();
 
     /** By their SQL in the subquery. */
-    private final Map<String, Sql> names = new LinkedHashMap<>();
+    private final Map<Sql, Sql> names = new LinkedHashMap<>();
 
     CarriedColumns(String prefix, List<Range> ranges, List<Output> visible) {
         this.prefix = prefix;
         this.ranges = ranges;
         this.visible = visible;
         Stream.concat(ranges.stream().flatMap(range -> range.columns().stream()), visible.stream())
-                .forEach(column -> names.putIfAbsent(column.value().sql().text(), Sql.name(prefix + names.size())));
+                .forEach(column -> names.putIfAbsent(column.value().sql().detached(), Sql.name(prefix + names.size())));
     }
 
     /** The ranges of a scope that came after the table being written. */
@@ -45,7 +44,7 @@ final class CarriedColumns {
         for (Range range : others.ranges) {
             scope.presence(range).ifPresent(marker -> {
                 others.markers.put(range.name(), new Output(NullableSide.MARKER, Value.of(marker, SqlType.BOOL)));
-                others.names.putIfAbsent(marker.text(), Sql.name(others.prefix + others.names.size()));
+                others.names.putIfAbsent(marker.detached(), Sql.name(others.prefix + others.names.size()));
             });
         }
         return others;
@@ -53,15 +52,12 @@ final class CarriedColumns {
 
     /** For the subquery, each after a comma. */
     Sql selectList() {
-        List<Sql> items = new ArrayList<>();
-        names.forEach((sql, name) -> items.add(Sql.of(", $1 AS $2", Sql.unchecked(sql), name)));
-        return new Sql.Sequence(items);
+        return Sql.join("", names.entrySet(), item -> Sql.of(", $1 AS $2", item.getKey(), item.getValue()));
     }
 
     /** For a query round that, each after a comma. */
     Sql passedOn() {
-        return new Sql.Sequence(
-                names.values().stream().map(name -> Sql.of(", $1", name)).toList());
+        return Sql.join("", names.values(), name -> Sql.of(", $1", name));
     }
 
     Scope addTo(Scope scope, String subquery) {
@@ -87,7 +83,7 @@ final class CarriedColumns {
                                 column.value().type(),
                                 "$1.$2",
                                 Sql.name(subquery),
-                                names.getOrDefault(column.value().sql().text(), Sql.name(prefix)))))
+                                names.getOrDefault(column.value().sql().detached(), Sql.name(prefix)))))
                 .toList();
     }
 }

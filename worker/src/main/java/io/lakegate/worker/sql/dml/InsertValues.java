@@ -22,24 +22,21 @@ import java.util.Optional;
 record InsertValues(WriteTarget target) {
     /** One for each of the table's columns, or none if DuckDB must compute or check any. */
     List<InsertValue> of(List<Attribute> named, List<Expression> row) {
-        if (!target.rules().checks().isEmpty() || target.rules().computes()) {
-            return List.of();
-        }
-        List<InsertValue> cells = new ArrayList<>();
+        List<InsertValue> values = new ArrayList<>();
         for (Attribute column : target.table().columns()) {
             int index = named.indexOf(column);
-            Optional<InsertValue> cell = index < 0 || row.get(index) instanceof Expression.Default
-                    ? fallback(column)
+            Optional<InsertValue> value = index < 0 || row.get(index) instanceof Expression.Default
+                    ? defaultOf(column)
                     : given(row.get(index), column);
-            if (cell.isEmpty()) {
+            if (value.isEmpty()) {
                 return List.of();
             }
-            cells.add(cell.get());
+            values.add(value.get());
         }
-        return cells;
+        return values;
     }
 
-    private Optional<InsertValue> fallback(Attribute column) {
+    private Optional<InsertValue> defaultOf(Attribute column) {
         Value value = target.rules().defaultValue(column);
         if (value.constant() != null) {
             return constant(value, column);
@@ -74,14 +71,13 @@ record InsertValues(WriteTarget target) {
                 .equals(stored.sql().text());
     }
 
-    private Optional<InsertValue> given(Expression cell, Attribute column) {
-        Expression bare = cell instanceof Expression.Cast cast ? cast.operand() : cell;
+    private Optional<InsertValue> given(Expression written, Attribute column) {
+        Expression bare = written instanceof Expression.Cast cast ? cast.operand() : written;
         if (column.identity() != Identity.NONE
-                || column.limited()
                 || !(bare instanceof Expression.Parameter || bare instanceof Expression.Literal)) {
             return Optional.empty();
         }
-        Value value = new Expressions(target.context(), target.outer()).value(cell);
+        Value value = new Expressions(target.context(), target.outer()).value(written);
         if (value.parameter().isEmpty()) {
             return constant(target.rules().stored(value, column), column);
         }

@@ -2,10 +2,9 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
-import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -56,28 +55,23 @@ record Inserts(WriteTarget written) {
         boolean few = !values.isEmpty() || new Placeholders(context.source()).highest() > 0;
         if (insert.conflict() == null
                 && insert.returning().isEmpty()
-                && !rules.constrains(_ -> true)
+                && written.allows(FastPath.DIRECT_INSERT)
                 && !context.changes().takes(direct)
                 && (!readsNothing || !few || context.changes().mode() == ChangePlanner.Mode.NEEDED)) {
             return written.direct(direct);
         }
-        ChangedTable target = rules.target(_ -> true);
-        List<RowCheck> faults = rules.faults();
-        String name = context.changes().nextName();
-        context.changes()
-                .add(RuleTranslator.checked(
-                        name, rules.generating(Sql.of("$1$2", written.with(), rows)), faults, target));
-        RowChange change = new RowChange(target, name, Set.of(RowChange.Action.INSERT), List.of(), Set.of());
+        RowChange change = rules.stage(
+                Sql.concat(written.with(), rows), List.of(), Set.of(RowChange.Action.INSERT), Set.of(), Set.of());
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
-        } else if (readsNothing) {
+        } else if (readsNothing && written.allows(FastPath.DEFERRED_INSERT)) {
             context.changes().onlyValues(values.size() == 1 ? given(insert, values.getFirst()) : List.of());
         }
         return written.returning(change, insert.returning(), CarriedColumns.NONE);
     }
 
     private List<InsertValue> given(Statement.Insert insert, List<Expression> row) {
-        return row.isEmpty()
+        return row.isEmpty() || !written.allows(FastPath.CONSTANT_ROWS)
                 ? List.of()
                 : new InsertValues(written)
                         .of(columns(insert.columns(), row.size(), row.getLast().at()), row);
@@ -90,32 +84,32 @@ record Inserts(WriteTarget written) {
                 ? List.of()
                 : columns(named, cells.size(), cells.getLast().at());
         List<Sql> values = cells(columns, overriding, cells, new Expressions(written.context(), scope));
-        return whole(written.rules(), columns, values);
+        return whole(columns, values);
     }
 
-    private static List<WriteTarget.ColumnValue> whole(RuleTranslator rules, List<Attribute> given, List<Sql> values) {
+    private List<WriteTarget.ColumnValue> whole(List<Attribute> given, List<Sql> values) {
         Map<String, Sql> byName = new HashMap<>();
         for (int i = 0; i < given.size(); i++) {
             byName.put(given.get(i).name(), values.get(i));
         }
-        return rules.table().columns().stream()
+        return written.table().columns().stream()
                 .map(column -> new WriteTarget.ColumnValue(
                         column,
                         byName.computeIfAbsent(
-                                column.name(), _ -> rules.defaultValue(column).sql())))
+                                column.name(),
+                                _ -> written.rules().defaultValue(column).sql())))
                 .toList();
     }
 
     /** A select list with the table's columns. */
-    static Sql select(RuleTranslator rules, List<Attribute> given, List<Sql> values) {
-        return Sql.of(
-                "SELECT $1",
-                Sql.list(whole(rules, given, values).stream()
-                        .map(set -> Sql.of(
-                                "$1 AS $2",
-                                rules.inColumnType(set.value(), set.column()),
-                                Sql.name(set.column().name())))
-                        .toList()));
+    private Sql select(List<Attribute> given, List<Sql> values) {
+        Sql items = Sql.list(
+                whole(given, values),
+                set -> Sql.of(
+                        "$1 AS $2",
+                        written.rules().inColumnType(set.value(), set.column()),
+                        Sql.name(set.column().name())));
+        return Sql.of("SELECT $1", items);
     }
 
     private List<Sql> cells(
@@ -149,7 +143,7 @@ record Inserts(WriteTarget written) {
                 : columns(insert.columns(), first.size(), first.getLast().at());
         Expressions source = new Expressions(written.context(), written.outer());
         if (rows.size() == 1) {
-            return select(written.rules(), columns, cells(columns, insert.overriding(), first, source));
+            return select(columns, cells(columns, insert.overriding(), first, source));
         }
         List<Sql> lists = new ArrayList<>();
         for (List<Expression> row : rows) {
@@ -228,25 +222,20 @@ record Inserts(WriteTarget written) {
     }
 
     private Sql over(Sql query, List<Attribute> columns, BiFunction<Sql, Attribute, Sql> finish) {
-        List<Sql> names =
-                columns.stream().map(column -> Sql.name(column.name())).toList();
-        List<Sql> values = new ArrayList<>();
-        columns.forEach(column ->
-                values.add(finish.apply(Sql.of("$1.$2", Sql.of(GIVEN), Sql.name(column.name())), column)));
-        return inOrder(
-                select(written.rules(), columns, values),
-                Sql.of("($1) AS $2($3)", query, Sql.of(GIVEN), Sql.list(names)),
-                GIVEN);
-    }
-
-    /** Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order. */
-    static Sql inOrder(Sql select, Sql from, String range) {
+        Sql select = select(
+                columns,
+                columns.stream()
+                        .map(column -> finish.apply(Sql.name(List.of(GIVEN, column.name())), column))
+                        .toList());
+        Sql from =
+                Sql.of("($1) AS $2($3)", query, Sql.name(GIVEN), Sql.list(columns, column -> Sql.name(column.name())));
+        // Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order.
         return select.text().contains(JavaCall.VOLATILE_FUNCTION)
                 ? Sql.of(
                         "$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3",
                         select,
                         from,
-                        Sql.unchecked(range))
+                        Sql.name(GIVEN))
                 : Sql.of("$1 FROM $2", select, from);
     }
 

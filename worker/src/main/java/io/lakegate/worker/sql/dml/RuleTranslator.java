@@ -7,15 +7,21 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.change.ChangedTable;
+import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.RowChange.Action;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
+import io.lakegate.worker.sql.change.TableRule;
+import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.DomainRules;
 import io.lakegate.worker.sql.query.Output;
@@ -24,21 +30,34 @@ import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.StoredExpressions;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.remedy.ParquetValues;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Sequences;
 import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a table declares of its rows, in DuckDB's SQL: defaults, NOT NULL, checks and keys. */
-public record RuleTranslator(Context context, Relation table) {
+/** Applies a table's rules in DuckDB's SQL: to a value on its way into a column, and to the rows of a staged write. */
+public record RuleTranslator(Context context, Relation table, TableRules rules) {
+    public RuleTranslator(Context context, Relation table) {
+        this(context, table, TableRules.of(table, context.typing().environment().enforcesKeys()));
+    }
+
+    /** For rows that reach the table by another way than a translated statement. */
+    public static RuleTranslator of(Environment environment, Relation table) {
+        Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
+        return new RuleTranslator(new Context(Lexer.statements("COPY").getFirst(), typing), table);
+    }
+
     /** The table's columns, of a row that DuckDB knows by this name. */
     Range range(String visibleName, String engineName) {
         return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT)
@@ -49,17 +68,17 @@ public record RuleTranslator(Context context, Relation table) {
         return new StoredExpressions(context.typing());
     }
 
-    static SqlType.Field field(Attribute column) {
+    private static SqlType.Field field(Attribute column) {
         return new SqlType.Field(column.name(), column.type());
     }
 
-    Sql sql() {
-        return Sql.unchecked(context.typing()
+    public Sql sql() {
+        return context.typing()
                 .environment()
                 .relation(List.of(table.schema(), table.name()))
                 .orElseThrow()
                 .sql()
-                .text());
+                .detached();
     }
 
     /** A value on its way into a column. */
@@ -81,6 +100,18 @@ public record RuleTranslator(Context context, Relation table) {
         return typing.persisted(assigned);
     }
 
+    /** The column's value, which DuckDB takes for one of this other type, under the rules of its declared type. */
+    public Sql conformed(Attribute column, SqlType from) {
+        SqlType type = column.type();
+        Value value = Value.of(
+                Sql.name(column.name()), type.hasLabels() ? SqlType.TEXT.withDimensions(type.dimensions()) : from);
+        return type.hasLabels()
+                ? context.typing()
+                        .convert(value, type, Conversions.Context.EXPLICIT)
+                        .sql()
+                : context.typing().assign(value, field(column)).sql();
+    }
+
     /** In the very type of the column, so that keys and checks see what will be stored. */
     Sql inColumnType(Sql value, Attribute column) {
         SqlType type = column.type();
@@ -90,10 +121,6 @@ public record RuleTranslator(Context context, Relation table) {
         // A plain DuckDB may have given these nanoseconds.
         boolean finer = type.base() == BaseType.TIMESTAMP || type.base() == BaseType.TIME;
         return finer ? value : Sql.of("CAST($1 AS $2)", value, type);
-    }
-
-    boolean hasDefault(Attribute column) {
-        return column.identity() != Identity.NONE || defaultText(column) != null;
     }
 
     /** The column's own, or else its domain's. */
@@ -113,22 +140,9 @@ public record RuleTranslator(Context context, Relation table) {
                 column);
     }
 
-    /** The rows of a query that has the table's columns, with the generated ones computed. */
-    Sql generating(Sql rows) {
-        List<Sql> values = new ArrayList<>();
-        table.declared()
-                .generations()
-                .forEach((name, generation) -> table.column(name)
-                        .ifPresent(column ->
-                                values.add(Sql.of("$1 AS $2", generated(column, generation), Sql.name(name)))));
-        return values.isEmpty()
-                ? rows
-                : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(values), rows, Sql.of(ChangedTable.ROW));
-    }
-
-    /** Whether each row that is written needs a query, to compute a column or to check one against its domain. */
-    boolean computes() {
-        return table.columns().stream().anyMatch(column -> column.generated() || column.domain() != 0);
+    Sql generated(Attribute column) {
+        return generated(
+                column, requireNonNull(table.declared().column(column.name()).generation()));
     }
 
     public Value defaultValue(Attribute column) {
@@ -146,40 +160,6 @@ public record RuleTranslator(Context context, Relation table) {
             text = text.substring(0, text.length() - column.type().sqlName().length() - "::".length());
         }
         return stored(text == null ? Value.NULL : expressions().value(text, new Scope(null)), column);
-    }
-
-    List<Constraint> checks() {
-        return table.constraints().stream()
-                .filter(constraint -> constraint.kind() == Constraint.Kind.CHECK)
-                .sorted(Comparator.comparing(Constraint::name))
-                .toList();
-    }
-
-    List<Constraint> keys() {
-        return table.constraints().stream()
-                .filter(constraint -> constraint.kind().isKey())
-                .toList();
-    }
-
-    List<Constraint> enforcedKeys() {
-        return keys().isEmpty() || context.typing().environment().enforcesKeys() ? keys() : List.of();
-    }
-
-    /** Whether the record alone says that the column is NOT NULL, or may. */
-    boolean declaresNotNull(Attribute column) {
-        return table.declared().column(column.name()).notNull()
-                || keys().stream()
-                        .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
-                                && key.columns().contains(column.name()));
-    }
-
-    /** Whether DuckDB would let a row through that must be refused, if these columns are written. */
-    boolean constrains(Predicate<String> written) {
-        return !checks().isEmpty()
-                || computes()
-                || enforcedKeys().stream()
-                        .anyMatch(key -> key.columns().stream().anyMatch(written))
-                || table.columns().stream().anyMatch(column -> written.test(column.name()) && declaresNotNull(column));
     }
 
     UniqueKey key(Constraint key, Range row) {
@@ -206,67 +186,121 @@ public record RuleTranslator(Context context, Relation table) {
                 key.nullsNotDistinct(),
                 key.parts().size() == 1 ? key.parts().getFirst().column() : null,
                 label,
-                () -> text(values, ""));
+                () -> text(values, false));
     }
 
-    private Sql text(List<Value> values, String clip) {
+    Range row() {
+        return range(table.name(), ChangedTable.ROW_NAME);
+    }
+
+    /** The values as a message shows them. PostgreSQL clips those of a whole row, and not those of a key. */
+    private Sql text(List<Value> values, boolean clips) {
         List<Sql> texts = new ArrayList<>();
         for (Value value : values) {
-            Sql text = value.type().isOpaque()
-                    ? value.castTo(SqlType.TEXT).sql()
-                    : context.typing().call("concat", List.of(value)).sql();
-            texts.add(Sql.of("CASE WHEN $1 IS NULL THEN 'null' $2 ELSE $3 END", value, Sql.of(clip, text), text));
+            Value text = value.type().isOpaque()
+                    ? value.castTo(SqlType.TEXT)
+                    : context.typing().call("concat", List.of(value));
+            Sql clipped = clips ? Sql.of("WHEN length($1) > 64 THEN left($1, 64) || '...'", text) : Sql.empty();
+            texts.add(Sql.of("CASE WHEN $1 IS NULL THEN 'null' $2 ELSE $3 END", value, clipped, text));
         }
         return Sql.of("concat_ws(', ', $1)", Sql.list(texts));
     }
 
-    Range row() {
-        return range(table.name(), ChangedTable.ROW);
-    }
-
-    /** With the keys that a write of these columns can break. */
-    ChangedTable target(Predicate<String> written) {
-        Range row = row();
-        List<UniqueKey> keys = enforcedKeys().stream()
-                .filter(key -> key.columns().isEmpty() || key.columns().stream().anyMatch(written))
-                .map(key -> key(key, row))
-                .toList();
-        return new ChangedTable(
-                table,
-                sql(),
-                keys,
-                () -> text(
-                        row.columns().stream().map(Output::value).toList(),
-                        "WHEN length($1) > 64 THEN left($1, 64) || '...'"));
-    }
-
-    /** In the order in which PostgreSQL looks for them. */
-    List<RowCheck> faults() {
-        List<RowCheck> faults = new ArrayList<>();
-        for (Attribute column : table.columns()) {
-            DomainRules.of(context, column)
-                    .ifPresent(domain -> faults.addAll(domain.checks(
-                            Value.of(column.type(), "$1.$2", Sql.name(ChangedTable.ROW), Sql.name(column.name())))));
-        }
-        for (Attribute column : table.columns()) {
-            if (column.notNull()) {
-                String message =
-                        "null value in %s violates not-null constraint".formatted(table.describeColumn(column.name()));
-                faults.add(new RowCheck(
-                        Sql.of("$1.$2 IS NULL", Sql.name(ChangedTable.ROW), Sql.name(column.name())),
-                        row -> error(SqlState.NOT_NULL_VIOLATION, message, row)
-                                .with(SqlException.Field.COLUMN, column.name())));
+    /**
+     * Stages the rows of a query that has the table's columns. This is the general way of writing, which applies every rule:
+     * the rows get their generated columns and their checks here, and the change names the keys that they may break.
+     *
+     * @param first the statement's own checks, which come before the table's
+     * @param assigned the columns that an update sets
+     * @param settled the keys that the statement has already looked for in the table
+     */
+    RowChange stage(Sql rows, List<RowCheck> first, Set<Action> actions, Set<String> assigned, Set<String> settled) {
+        boolean inserts = actions.contains(Action.INSERT);
+        boolean updates = actions.contains(Action.UPDATE);
+        Set<String> changed = new LinkedHashSet<>(assigned);
+        List<Sql> computed = new ArrayList<>();
+        List<RowCheck> checks = new ArrayList<>(first);
+        List<Constraint> keys = new ArrayList<>();
+        for (TableRule rule : rules.all()) {
+            switch (rule) {
+                // Each value has been through stored() or defaultValue().
+                case TableRule.Default _, TableRule.DeclaredType _, TableRule.ParquetLimit _ -> {}
+                case TableRule.Generated(Attribute column) -> {
+                    computed.add(Sql.of("$1 AS $2", generated(column), Sql.name(column.name())));
+                    changed.addAll(updates ? List.of(column.name()) : List.of());
+                }
+                case TableRule.Domain domain -> checks.addAll(onNewRows(checks(domain), actions));
+                case TableRule.NotNull notNull -> checks.addAll(onNewRows(List.of(check(notNull)), actions));
+                case TableRule.Check check -> checks.addAll(onNewRows(List.of(check(check)), actions));
+                case TableRule.Unique(Constraint key) -> keys.add(key);
             }
         }
-        for (Constraint check : checks()) {
-            String message = "new row for relation \"%s\" violates check constraint \"%s\""
-                    .formatted(table.name(), check.name());
-            faults.add(new RowCheck(
-                    Sql.of("NOT $1", expressions().condition(requireNonNull(check.condition()), row())),
-                    row -> error(SqlState.CHECK_VIOLATION, message, row)
-                            .with(SqlException.Field.CONSTRAINT, check.name())));
+        keys.removeIf(key -> !inserts && key.columns().stream().noneMatch(changed::contains));
+        Range row = row();
+        ChangedTable target = new ChangedTable(
+                table,
+                sql(),
+                keys.stream().map(key -> key(key, row)).toList(),
+                () -> text(row.columns().stream().map(Output::value).toList(), true));
+        Sql whole = computed.isEmpty()
+                ? rows
+                : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(computed), rows, ChangedTable.ROW);
+        String name = context.changes().nextName();
+        context.changes().add(new Subplan(name, withViolation(whole, checks), checks, target));
+        return new RowChange(target, name, actions, List.copyOf(changed), settled);
+    }
+
+    /** A row that is being deleted passes any check. */
+    private static List<RowCheck> onNewRows(List<RowCheck> checks, Set<Action> actions) {
+        if (!actions.contains(Action.DELETE)) {
+            return checks;
         }
-        return faults;
+        return checks.stream()
+                .map(check -> new RowCheck(
+                        Sql.of("CASE WHEN $1 <> $2 THEN $3 END", RowChange.ACTION, Action.DELETE, check.violated()),
+                        check.error()))
+                .toList();
+    }
+
+    private static Sql withViolation(Sql rows, List<RowCheck> checks) {
+        List<Sql> tests = new ArrayList<>();
+        checks.forEach(check -> tests.add(Sql.of("WHEN $1 THEN $2", check.violated(), Sql.number(tests.size()))));
+        return checks.isEmpty()
+                ? rows
+                : Sql.of(
+                        "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4",
+                        Sql.join(" ", tests),
+                        Sql.name(Subplan.VIOLATION),
+                        rows,
+                        ChangedTable.ROW);
+    }
+
+    static Value valueOf(Attribute column) {
+        return Value.of(column.type(), "$1.$2", ChangedTable.ROW, Sql.name(column.name()));
+    }
+
+    List<RowCheck> checks(TableRule.Domain rule) {
+        return DomainRules.of(context, rule.column())
+                .map(domain -> domain.checks(valueOf(rule.column())))
+                .orElse(List.of());
+    }
+
+    RowCheck check(TableRule.NotNull rule) {
+        String name = rule.column().name();
+        String message = "null value in %s violates not-null constraint".formatted(table.describeColumn(name));
+        return new RowCheck(
+                Sql.of("$1 IS NULL", valueOf(rule.column())),
+                row -> error(SqlState.NOT_NULL_VIOLATION, message, row).with(SqlException.Field.COLUMN, name));
+    }
+
+    RowCheck check(TableRule.Check rule) {
+        String name = rule.constraint().name();
+        String message = "new row for relation \"%s\" violates check constraint \"%s\"".formatted(table.name(), name);
+        return new RowCheck(
+                Sql.of(
+                        "NOT $1",
+                        expressions().condition(requireNonNull(rule.constraint().condition()), row())),
+                row -> error(SqlState.CHECK_VIOLATION, message, row).with(SqlException.Field.CONSTRAINT, name));
     }
 
     private SqlException error(SqlState state, String message, String row) {
@@ -274,21 +308,5 @@ public record RuleTranslator(Context context, Relation table) {
                 .withDetail("Failing row contains (%s).".formatted(row))
                 .with(SqlException.Field.SCHEMA, table.schema())
                 .with(SqlException.Field.TABLE, table.name());
-    }
-
-    /** The rows of a query that has the table's columns, each with the first of the faults that it has. */
-    static Subplan checked(String name, Sql rows, List<RowCheck> faults, ChangedTable target) {
-        if (faults.isEmpty()) {
-            return new Subplan(name, rows, faults, target);
-        }
-        List<Sql> tests = new ArrayList<>();
-        faults.forEach(fault -> tests.add(Sql.of("WHEN $1 THEN $2", fault.violated(), Sql.number(tests.size()))));
-        Sql query = Sql.of(
-                "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4",
-                Sql.join(" ", tests),
-                Sql.of(Subplan.FAULT),
-                rows,
-                Sql.of(ChangedTable.ROW));
-        return new Subplan(name, query, faults, target);
     }
 }

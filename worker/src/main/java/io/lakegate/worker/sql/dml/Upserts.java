@@ -4,6 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
@@ -25,11 +26,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** ON CONFLICT, as a second stage over the rows that the INSERT proposes. */
+/** ON CONFLICT, as a second subplan over the rows that the INSERT proposes. */
 record Upserts(WriteTarget target, RowChange proposed) {
     private static final String EXCLUDED = "excluded";
     private static final String PROPOSED = "@proposed";
-    private static final String NUMBER = "\"@number\"";
+    private static final Sql NUMBER = Sql.name("@number");
 
     RowChange resolve(Statement.Conflict conflict) {
         List<Constraint> arbiters = arbiters(conflict);
@@ -38,7 +39,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
 
     private List<Constraint> arbiters(Statement.Conflict conflict) {
         Context context = target.context();
-        List<Constraint> keys = target.rules().keys();
+        List<Constraint> keys = keys();
         String name = conflict.constraint();
         if (name != null) {
             Constraint named = target.table().constraints().stream()
@@ -71,6 +72,13 @@ record Upserts(WriteTarget target, RowChange proposed) {
         return keys;
     }
 
+    /** They serve ON CONFLICT even where they are not enforced. */
+    private List<Constraint> keys() {
+        return target.table().constraints().stream()
+                .filter(constraint -> constraint.kind().isKey())
+                .toList();
+    }
+
     /** Two expressions are the same if their translations are. A partial index needs its predicate among those given. */
     private List<Constraint> inferred(Statement.Conflict conflict) {
         Typing typing = target.context().typing();
@@ -90,7 +98,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 .map(test -> expressions.as(SqlType.BOOL, test, "WHERE").sql().text())
                 .collect(Collectors.toSet());
         RuleTranslator rules = target.rules();
-        List<Constraint> found = rules.keys().stream()
+        List<Constraint> found = keys().stream()
                 .filter(key -> parts.equals(rules.key(key, target.range()).parts().stream()
                         .map(Sql::text)
                         .collect(Collectors.toSet())))
@@ -108,12 +116,9 @@ record Upserts(WriteTarget target, RowChange proposed) {
         return found;
     }
 
-    private Sql numbered(String alias) {
+    private Sql numbered(Sql alias) {
         return Sql.of(
-                "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3",
-                Sql.of(NUMBER),
-                Sql.name(proposed.subplan()),
-                Sql.unchecked(alias));
+                "(SELECT *, row_number() OVER () AS $1 FROM $2) AS $3", NUMBER, Sql.name(proposed.subplan()), alias);
     }
 
     private RowChange doNothing(List<Constraint> arbiters) {
@@ -123,36 +128,30 @@ record Upserts(WriteTarget target, RowChange proposed) {
         RuleTranslator rules = target.rules();
         List<UniqueKey> keys =
                 arbiters.stream().map(key -> rules.key(key, rules.row())).toList();
-        List<Sql> free = new ArrayList<>();
-        for (UniqueKey key : keys) {
-            free.add(Sql.of(
-                    "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new"
-                            + " JOIN (SELECT $2 FROM $5 AS $6 WHERE $4) AS _old ON $7)",
-                    Sql.of(NUMBER),
-                    key.selectList(),
-                    numbered(ChangedTable.ROW),
-                    key.applies(),
-                    rules.sql(),
-                    Sql.of(ChangedTable.ROW),
-                    key.equal("_new", "_old")));
-        }
-        Sql candidates = Sql.of("$1 WHERE $2", numbered(ChangedTable.ROW), Sql.join(" AND ", free));
+        Sql free = Sql.join(
+                " AND ",
+                keys,
+                key -> Sql.of(
+                        "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new JOIN ($5) AS _old ON $6)",
+                        NUMBER,
+                        key.selectList(),
+                        numbered(ChangedTable.ROW),
+                        key.applies(),
+                        key.of(rules.sql()),
+                        key.matches()));
+        Sql candidates = Sql.of("$1 WHERE $2", numbered(ChangedTable.ROW), free);
         UniqueKey only = keys.getFirst();
         Sql taken = keys.size() == 1
                 ? Sql.of(
                         "$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)",
                         candidates,
                         only.applies(),
-                        Sql.of(NUMBER),
+                        NUMBER,
                         Sql.list(only.parts()))
-                : Sql.of(
-                        "$1 WHERE $2 IN ($3)",
-                        numbered(ChangedTable.ROW),
-                        Sql.of(NUMBER),
-                        firstComers(keys, candidates));
+                : Sql.of("$1 WHERE $2 IN ($3)", numbered(ChangedTable.ROW), NUMBER, firstComers(keys, candidates));
         String name = target.context().changes().nextName();
-        Sql rows = Sql.of(
-                "SELECT $1 FROM $2 ORDER BY $3", Sql.list(proposed.target().columns()), taken, Sql.of(NUMBER));
+        Sql rows =
+                Sql.of("SELECT $1 FROM $2 ORDER BY $3", Sql.names(target.table().columnNames()), taken, NUMBER);
         target.context().changes().add(new Subplan(name, rows, List.of(), null));
         Set<String> settled = arbiters.stream().map(Constraint::name).collect(Collectors.toSet());
         return new RowChange(proposed.target(), name, proposed.actions(), List.of(), settled);
@@ -171,17 +170,16 @@ record Upserts(WriteTarget target, RowChange proposed) {
             groups.add(Sql.of(
                     "CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4",
                     key.applies(),
-                    Sql.of(NUMBER),
+                    NUMBER,
                     Sql.list(key.parts()),
                     Sql.number(i)));
             first.add(Sql.of("_n = min(_n) OVER (PARTITION BY _g$1)", Sql.number(i)));
             met.add(Sql.of("bool_or(_won) OVER (PARTITION BY _g$1)", Sql.number(i)));
         }
-        return Sql.of(
-                """
+        return Sql.of("""
                 WITH RECURSIVE _rounds AS (SELECT $1 AS _n, $2, false AS _won FROM $3 UNION ALL \
                 SELECT * FROM (SELECT * REPLACE ($4 AS _won) FROM _rounds WHERE NOT _won) QUALIFY _won OR NOT ($5)) \
-                SELECT _n FROM _rounds WHERE _won""", Sql.of(NUMBER), Sql.list(groups), candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
+                SELECT _n FROM _rounds WHERE _won""", NUMBER, Sql.list(groups), candidates, Sql.join(" AND ", first), Sql.join(" OR ", met));
     }
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
@@ -199,7 +197,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
             on.add(Sql.of(
                     "$1 $2 $3",
                     ours.parts().get(i),
-                    Sql.of(ours.nullsEqual() ? "IS NOT DISTINCT FROM" : "="),
+                    ours.equality(),
                     theirs.parts().get(i)));
         }
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
@@ -211,37 +209,33 @@ record Upserts(WriteTarget target, RowChange proposed) {
                 .forEach(column -> inserted.add(new WriteTarget.ColumnValue(
                         column, values.get(inserted.size()).value().sql())));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
-        List<WriteTarget.ColumnValue> settings = target.assignments(conflict.assignments(), branches.scope(true));
+        List<WriteTarget.ColumnValue> assignments = target.assignments(conflict.assignments(), branches.scope(true));
         Sql wanted = conflict.where() == null
                 ? Sql.of("true")
                 : new Expressions(target.context(), scope)
                         .as(SqlType.BOOL, conflict.where(), "WHERE")
                         .sql();
-        branches.add(wanted, RowChange.Action.UPDATE, settings);
+        branches.add(wanted, RowChange.Action.UPDATE, assignments);
         Sql found = branches.found(
-                Sql.of(", $1, $2 AS _applies, $3", Sql.of(NUMBER), ours.applies(), ours.selectList()),
-                Sql.of("$1 LEFT JOIN $2 ON $3", numbered(EXCLUDED), target.sql(), Sql.join(" AND ", on)));
-        Branches.Repeat repeat = new Branches.Repeat(
+                Sql.of(", $1, $2 AS _applies, $3", NUMBER, ours.applies(), ours.selectList()),
+                Sql.of("$1 LEFT JOIN $2 ON $3", numbered(Sql.name(EXCLUDED)), target.sql(), Sql.join(" AND ", on)));
+        RowCheck repeat = new RowCheck(
                 Sql.of(
                         "_applies AND $1 > min(CASE WHEN $2 IS NOT NULL THEN $1 END) OVER (PARTITION BY _applies, $3)",
-                        Sql.of(NUMBER),
-                        Sql.of(Branches.BRANCH),
+                        NUMBER,
+                        Branches.BRANCH,
                         ours.names()),
-                () -> new SqlException(
+                _ -> new SqlException(
                                 SqlState.CARDINALITY_VIOLATION,
                                 "ON CONFLICT DO UPDATE command cannot affect row a second time")
                         .withHint(
                                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
-        boolean keepsKey = settings.stream()
+        boolean keepsKey = assignments.stream()
                         .noneMatch(
                                 set -> arbiter.columns().contains(set.column().name()))
                 && arbiter.columns().stream()
                         .noneMatch(target.table().declared().generations()::containsKey);
         return branches.stage(
-                found,
-                repeat,
-                Sql.of(" ORDER BY $1", Sql.of(NUMBER)),
-                false,
-                keepsKey ? Set.of(arbiter.name()) : Set.of());
+                found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
     }
 }

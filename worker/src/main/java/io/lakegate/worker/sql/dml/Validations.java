@@ -1,12 +1,11 @@
 package io.lakegate.worker.sql.dml;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowCheck;
+import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -17,69 +16,91 @@ import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Statements that fail if the rows which a table already has break what it declares. */
-public final class Validations {
-    private Validations() {}
-
+/** Statements that fail if the rows which a table already has break its rules. */
+public record Validations(RuleTranslator translator) {
     /** For a constraint that is being added. */
     public static Sql of(Context context, Relation table, Constraint constraint) {
-        RuleTranslator rules = new RuleTranslator(context, table);
-        return constraint.kind() == Constraint.Kind.CHECK
-                ? any(
-                        rules,
-                        Sql.of(
-                                "NOT $1",
-                                rules.expressions().condition(requireNonNull(constraint.condition()), rules.row())),
-                        SqlState.CHECK_VIOLATION,
-                        "check constraint \"%s\" of relation \"%s\" is violated by some row"
-                                .formatted(constraint.name(), table.name()))
-                : duplicates(rules, constraint, "could not create unique index \"%s\"");
+        Validations rows = new Validations(new RuleTranslator(context, table));
+        if (constraint.kind() != Constraint.Kind.CHECK) {
+            return rows.duplicates(constraint, "could not create unique index \"%s\"");
+        }
+        return rows.any(
+                rows.translator().check(new TableRule.Check(constraint)).violated(),
+                SqlState.CHECK_VIOLATION,
+                "check constraint \"%s\" of relation \"%s\" is violated by some row"
+                        .formatted(constraint.name(), table.name()));
     }
 
-    /** After a write that only DuckDB understands, and whose rows are therefore not known. */
-    static List<Sql> afterWrite(Context context, Relation table) {
-        RuleTranslator rules = new RuleTranslator(context, table);
-        List<Sql> statements = new ArrayList<>();
-        if (rules.constrains(_ -> true)) {
-            for (RowCheck check : rules.faults()) {
-                SqlException error = check.error().apply("");
-                statements.add(any(rules, check.violated(), error.state(), error.getMessage()));
-            }
-        }
-        for (Attribute column : table.columns()) {
-            SqlType type = column.type();
-            if (type.modifier() != PgType.NO_MODIFIER && Conversions.isString(type.element())) {
-                Value stored = Value.of(Sql.name(column.name()), SqlType.TEXT.withDimensions(type.dimensions()));
-                statements.add(Sql.of("SELECT count($1) FROM $2", rules.stored(stored, column), rules.sql()));
-            } else if (column.limited() && table.origin() == Relation.Origin.LAKE) {
-                // A hugeint that has been rounded is still too large.
-                Value written = rules.stored(Value.of(Sql.name(column.name()), type), column);
-                statements.add(Sql.of("SELECT count($1) FROM $2 WHERE snapshot_id IS NULL", written, rules.sql()));
-            }
-        }
-        rules.enforcedKeys()
-                .forEach(key -> statements.add(
-                        duplicates(rules, key, "duplicate key value violates unique constraint \"%s\"")));
-        return statements;
+    /**
+     * After a write that only DuckDB understands, and whose rows are therefore not known.
+     *
+     * @param addedFiles whether the rows came in whole files, in which DuckDB checks nothing
+     */
+    public List<Sql> afterWrite(boolean addedFiles) {
+        // PostgreSQL looks at a row's keys last.
+        return translator.rules().all().stream()
+                .sorted(Comparator.comparing(TableRule.Unique.class::isInstance))
+                .flatMap(rule -> statements(rule, addedFiles))
+                .toList();
     }
 
-    private static Sql any(RuleTranslator rules, Sql test, SqlState state, String message) {
+    private Stream<Sql> statements(TableRule rule, boolean addedFiles) {
+        return switch (rule) {
+            // A stored NULL does not tell whether its column was left out.
+            case TableRule.Default _ -> Stream.empty();
+            case TableRule.Generated(Attribute column) ->
+                Stream.of(any(
+                        Sql.of("$1 IS DISTINCT FROM $2", RuleTranslator.valueOf(column), translator.generated(column)),
+                        SqlState.GENERATED_ALWAYS,
+                        "generated %s does not have the value of its expression in some row"
+                                .formatted(translator.table().describeColumn(column.name()))));
+            case TableRule.DeclaredType(Attribute column) -> declaredType(column);
+            case TableRule.ParquetLimit(Attribute column) -> parquetLimit(column);
+            case TableRule.Domain domain -> translator.checks(domain).stream().map(this::any);
+            case TableRule.NotNull notNull ->
+                notNull.inEngine() && !addedFiles ? Stream.empty() : Stream.of(any(translator.check(notNull)));
+            case TableRule.Check check -> Stream.of(any(translator.check(check)));
+            case TableRule.Unique(Constraint key) ->
+                Stream.of(duplicates(key, "duplicate key value violates unique constraint \"%s\""));
+        };
+    }
+
+    /** Only a length or an enum's labels can refuse a value that is stored already. */
+    private Stream<Sql> declaredType(Attribute column) {
+        SqlType type = column.type();
+        if (!type.hasLabels() && (type.modifier() == PgType.NO_MODIFIER || !Conversions.isString(type.element()))) {
+            return Stream.empty();
+        }
+        Sql value = translator.conformed(column, SqlType.TEXT.withDimensions(type.dimensions()));
+        return Stream.of(Sql.of("SELECT count($1) FROM $2", value, translator.sql()));
+    }
+
+    /** A hugeint that has been rounded is still too large. An interval that has been cut shows no sign of it. */
+    private Stream<Sql> parquetLimit(Attribute column) {
+        if (!column.limited()) {
+            return Stream.empty();
+        }
+        Value value = translator.stored(Value.of(Sql.name(column.name()), column.type()), column);
+        return Stream.of(Sql.of("SELECT count($1) FROM $2 WHERE snapshot_id IS NULL", value, translator.sql()));
+    }
+
+    private Sql any(RowCheck check) {
+        SqlException error = check.error().apply("");
+        return any(check.violated(), error.state(), error.getMessage());
+    }
+
+    private Sql any(Sql test, SqlState state, String message) {
         return failIfAny(
-                Sql.of("SELECT 1 FROM $1 AS $2 WHERE $3", rules.sql(), Sql.of(ChangedTable.ROW), test), state, message);
+                Sql.of("SELECT 1 FROM $1 AS $2 WHERE $3", translator.sql(), ChangedTable.ROW, test), state, message);
     }
 
-    private static Sql duplicates(RuleTranslator rules, Constraint constraint, String message) {
-        UniqueKey key = rules.key(constraint, rules.row());
-        Sql rows = Sql.of(
-                "SELECT 1 FROM (SELECT $1 FROM $2 AS $3 WHERE $4) GROUP BY $5 HAVING count(*) > 1",
-                key.selectList(),
-                rules.sql(),
-                Sql.of(ChangedTable.ROW),
-                key.applies(),
-                key.names());
+    private Sql duplicates(Constraint constraint, String message) {
+        UniqueKey key = translator.key(constraint, translator.row());
+        Sql rows = Sql.of("SELECT 1 FROM ($1) GROUP BY $2 HAVING count(*) > 1", key.of(translator.sql()), key.names());
         return failIfAny(rows, SqlState.UNIQUE_VIOLATION, message.formatted(constraint.name()));
     }
 

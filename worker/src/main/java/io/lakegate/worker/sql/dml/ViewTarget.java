@@ -87,7 +87,7 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
 
     /** Its positions are not in the client's statement. */
     private static Value unplaced(Value value) {
-        return Value.of(Sql.unchecked(value.sql().text()), value.type());
+        return Value.of(value.sql().detached(), value.type());
     }
 
     private static List<Output> named(List<String> names, List<Value> values) {

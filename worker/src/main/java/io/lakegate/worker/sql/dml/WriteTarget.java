@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -71,7 +72,7 @@ final class WriteTarget {
         outer = queries.scope();
     }
 
-    static void requireTable(Relation relation) {
+    private static void requireTable(Relation relation) {
         if (relation.origin() == Relation.Origin.SYSTEM || relation.origin() == Relation.Origin.DELTA) {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + relation.name());
         }
@@ -88,6 +89,10 @@ final class WriteTarget {
 
     RuleTranslator rules() {
         return rules;
+    }
+
+    boolean allows(FastPath path) {
+        return rules.rules().allow(path);
     }
 
     Relation table() {
@@ -167,11 +172,11 @@ final class WriteTarget {
 
     List<ColumnValue> assignments(List<Statement.Assignment> assignments, Scope scope) {
         Expressions source = new Expressions(context, scope);
-        Map<String, ColumnValue> settings = new LinkedHashMap<>();
+        Map<String, ColumnValue> newValues = new LinkedHashMap<>();
         Map<String, Value> inParts = new HashMap<>();
         for (Statement.Assignment assignment : assignments) {
             if (!assignment.subscripts().isEmpty()) {
-                assignPart(assignment, source, inParts, settings);
+                assignPart(assignment, source, inParts, newValues);
                 continue;
             }
             List<Attribute> columns =
@@ -179,12 +184,12 @@ final class WriteTarget {
             List<Sql> values = values(assignment.value(), columns, source);
             for (int i = 0; i < columns.size(); i++) {
                 Attribute column = columns.get(i);
-                if (settings.put(column.name(), new ColumnValue(column, values.get(i))) != null) {
+                if (newValues.put(column.name(), new ColumnValue(column, values.get(i))) != null) {
                     throw assignedTwice(column);
                 }
             }
         }
-        return List.copyOf(settings.values());
+        return List.copyOf(newValues.values());
     }
 
     /** Each assignment to a part of a column builds on those before it. */
@@ -192,10 +197,10 @@ final class WriteTarget {
             Statement.Assignment assignment,
             Expressions source,
             Map<String, Value> inParts,
-            Map<String, ColumnValue> settings) {
+            Map<String, ColumnValue> newValues) {
         Expression.Name name = assignment.columns().getFirst();
         Attribute column = column(name);
-        if (settings.containsKey(column.name()) && !inParts.containsKey(column.name())) {
+        if (newValues.containsKey(column.name()) && !inParts.containsKey(column.name())) {
             throw assignedTwice(column);
         }
         Value before = inParts.computeIfAbsent(
@@ -207,7 +212,7 @@ final class WriteTarget {
                 () -> new SubscriptAssignments(context.typing(), source)
                         .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
         inParts.put(column.name(), after);
-        settings.put(
+        newValues.put(
                 column.name(),
                 new ColumnValue(column, rules.stored(after, column).sql()));
     }

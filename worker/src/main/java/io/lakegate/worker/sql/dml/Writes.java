@@ -2,8 +2,10 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -61,18 +63,16 @@ public final class Writes {
     private QueryRows update(Statement.Update update) {
         List<Sql> from = new FromClauses(context, target.outer(), scope).addAll(update.from());
         Sql where = target.where(expressions, update.where());
-        List<WriteTarget.ColumnValue> settings = target.assignments(update.assignments(), scope);
+        List<WriteTarget.ColumnValue> values = target.assignments(update.assignments(), scope);
         Sql direct = Sql.of(
                 "UPDATE $1 SET $2$3$4",
                 target.sql(),
-                Sql.list(settings.stream()
-                        .map(set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value()))
-                        .toList()),
+                Sql.list(values, set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value())),
                 Sql.clause("FROM", from),
                 where);
-        Set<String> assigned = settings.stream().map(set -> set.column().name()).collect(Collectors.toSet());
+        Set<String> assigned = values.stream().map(set -> set.column().name()).collect(Collectors.toSet());
         if (update.returning().isEmpty()
-                && !target.rules().constrains(assigned::contains)
+                && target.rules().rules().allow(FastPath.DIRECT_UPDATE, assigned::contains)
                 && !hasCommonTable(direct)
                 && !context.changes().takes(direct)) {
             return target.direct(direct);
@@ -96,7 +96,9 @@ public final class Writes {
                 "DELETE FROM $1$2",
                 target.sql(),
                 using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where));
-        if (delete.returning().isEmpty() && !context.changes().takes(direct)) {
+        if (delete.returning().isEmpty()
+                && target.allows(FastPath.DIRECT_DELETE)
+                && !context.changes().takes(direct)) {
             return target.direct(direct);
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
@@ -115,9 +117,7 @@ public final class Writes {
                         target.sql(),
                         partners.isEmpty() ? Sql.empty() : Sql.of(", $1", Sql.list(partners)),
                         where));
-        Sql once = partners.isEmpty()
-                ? found
-                : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Sql.of(Locator.NAMES), found);
+        Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);
         return target.returning(
                 branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
     }
@@ -152,7 +152,8 @@ public final class Writes {
                 exhausted.add(when.match());
             }
             Sql match = switch (when.match()) {
-                case BOTH -> Sql.of("$1 IS NOT NULL$2", position, Sql.of(bySource ? " AND _source.present" : ""));
+                case BOTH ->
+                    Sql.of("$1 IS NOT NULL$2", position, bySource ? Sql.of(" AND _source.present") : Sql.empty());
                 case NO_TARGET -> Sql.of("$1 IS NULL", position);
                 case NO_SOURCE -> Sql.of("_source.present IS NULL");
             };
@@ -171,14 +172,15 @@ public final class Writes {
         }
         Sql joined = bySource
                 ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
-                : Sql.of("$1 $2 JOIN", source, Sql.of(matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER"));
-        Branches.Repeat repeat = new Branches.Repeat(
+                : Sql.of(
+                        "$1 $2 JOIN", source, Sql.word(matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER"));
+        RowCheck repeat = new RowCheck(
                 Sql.of(
                         "$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1",
-                        Sql.of(Locator.POSITION),
-                        Sql.of(Branches.BRANCH),
-                        Sql.of(Locator.NAMES)),
-                () -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
+                        Locator.POSITION,
+                        Branches.BRANCH,
+                        Locator.NAMES),
+                _ -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
                         .withHint("Ensure that not more than one source row matches any one target row."));
         boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
         Sql found = branches.found(Sql.empty(), Sql.of("$1 $2$3", joined, target.sql(), on));

@@ -1,0 +1,27 @@
+package io.lakegate.worker.sql.change;
+
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.schema.Attribute;
+
+/** Something that a table requires of the rows that are written to it. Every switch over these is exhaustive. */
+public sealed interface TableRule {
+    /** The column has a default or is an identity column. A domain's default belongs to {@link Domain}. */
+    record Default(Attribute column) implements TableRule {}
+
+    record Generated(Attribute column) implements TableRule {}
+
+    /** The column's type says more than DuckDB's does, such as a length or an enum's labels. */
+    record DeclaredType(Attribute column) implements TableRule {}
+
+    /** The column's type has values that a Parquet file would change. */
+    record ParquetLimit(Attribute column) implements TableRule {}
+
+    record Domain(Attribute column) implements TableRule {}
+
+    /** @param inEngine whether DuckDB is sure to know of it, and so refuses a NULL by itself */
+    record NotNull(Attribute column, boolean inEngine) implements TableRule {}
+
+    record Check(Constraint constraint) implements TableRule {}
+
+    record Unique(Constraint constraint) implements TableRule {}
+}

@@ -1,0 +1,121 @@
+package io.lakegate.worker.sql.change;
+
+import static io.lakegate.worker.sql.change.FastPath.CONSTANT_ROWS;
+import static io.lakegate.worker.sql.change.FastPath.DEFERRED_INSERT;
+import static io.lakegate.worker.sql.change.FastPath.DIRECT_DELETE;
+import static io.lakegate.worker.sql.change.FastPath.DIRECT_INSERT;
+import static io.lakegate.worker.sql.change.FastPath.DIRECT_UPDATE;
+import static io.lakegate.worker.sql.change.FastPath.STREAMED_COPY;
+
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.declared.Identity;
+import io.lakegate.worker.sql.schema.Attribute;
+import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The one list of what a table requires of its rows, and the one judge of which fast paths can honour it.
+ *
+ * @param all those that can refuse a row are in the order in which PostgreSQL tries them
+ */
+public record TableRules(List<TableRule> all) {
+    /** @param enforcesKeys false if the lake's keys are only recorded */
+    public static TableRules of(Relation table, boolean enforcesKeys) {
+        List<TableRule> rules = new ArrayList<>();
+        List<TableRule> notNulls = new ArrayList<>();
+        for (Attribute column : table.columns()) {
+            SqlType type = column.type();
+            if (column.generated()) {
+                rules.add(new TableRule.Generated(column));
+            } else if (column.defaultText() != null || column.identity() != Identity.NONE) {
+                rules.add(new TableRule.Default(column));
+            }
+            if (type.base() != BaseType.NUMERIC
+                    && Declarations.Column.NONE.withType(type).type() != null) {
+                rules.add(new TableRule.DeclaredType(column));
+            }
+            if (table.origin() != Relation.Origin.TEMPORARY
+                    && (column.limited() || type.base() == BaseType.INTERVAL || type.base() == BaseType.TIMETZ)) {
+                rules.add(new TableRule.ParquetLimit(column));
+            }
+            if (column.domain() != 0) {
+                rules.add(new TableRule.Domain(column));
+            }
+            if (column.notNull()) {
+                notNulls.add(new TableRule.NotNull(column, !isRecordedNotNull(table, column.name())));
+            }
+        }
+        rules.addAll(notNulls);
+        List<TableRule.Check> checks = new ArrayList<>();
+        for (Constraint constraint : table.constraints()) {
+            switch (constraint.kind()) {
+                case CHECK -> checks.add(new TableRule.Check(constraint));
+                case PRIMARY_KEY, UNIQUE, UNIQUE_INDEX -> {
+                    if (enforcesKeys) {
+                        rules.add(new TableRule.Unique(constraint));
+                    }
+                }
+                // These are only recorded.
+                case INDEX, FOREIGN_KEY -> {}
+            }
+        }
+        checks.sort(Comparator.comparing(check -> check.constraint().name()));
+        rules.addAll(checks);
+        return new TableRules(rules);
+    }
+
+    private static boolean isRecordedNotNull(Relation table, String column) {
+        return table.declared().column(column).notNull()
+                || table.constraints().stream()
+                        .anyMatch(key -> key.kind() == Constraint.Kind.PRIMARY_KEY
+                                && key.columns().contains(column));
+    }
+
+    /** For a write that gives every column a value. */
+    public boolean allow(FastPath path) {
+        return allow(path, _ -> true);
+    }
+
+    /** @param given whether the write has a value for the column of this name */
+    public boolean allow(FastPath path, Predicate<String> given) {
+        return all.stream().allMatch(rule -> honours(path, rule, given));
+    }
+
+    /** A path honours a rule only where it is named here, or where the write leaves nothing for the rule to do. */
+    private static boolean honours(FastPath path, TableRule rule, Predicate<String> given) {
+        boolean checksRows = path == DEFERRED_INSERT;
+        boolean addsNoValue = path == DIRECT_DELETE;
+        boolean translatesValues = checksRows || path == DIRECT_INSERT || path == DIRECT_UPDATE;
+        return switch (rule) {
+            case TableRule.Default(Attribute column) ->
+                addsNoValue || translatesValues || path == CONSTANT_ROWS || given.test(column.name());
+            case TableRule.DeclaredType _ ->
+                addsNoValue || translatesValues || path == CONSTANT_ROWS || path == STREAMED_COPY;
+            case TableRule.ParquetLimit _ -> addsNoValue || translatesValues || path == STREAMED_COPY;
+            case TableRule.NotNull(Attribute column, boolean inEngine) ->
+                addsNoValue
+                        || checksRows
+                        || path == CONSTANT_ROWS
+                        || path == STREAMED_COPY
+                        || (translatesValues && inEngine)
+                        || (path == DIRECT_UPDATE && !given.test(column.name()));
+            case TableRule.Generated _, TableRule.Domain _, TableRule.Check _ -> addsNoValue || checksRows;
+            case TableRule.Unique(Constraint key) ->
+                addsNoValue
+                        || checksRows
+                        || path == CONSTANT_ROWS
+                        || (path == DIRECT_UPDATE && key.columns().stream().noneMatch(given));
+        };
+    }
+
+    public <T extends TableRule> Stream<T> ofKind(Class<T> kind) {
+        return all.stream().filter(kind::isInstance).map(kind::cast);
+    }
+}
