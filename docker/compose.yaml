@@ -1,4 +1,4 @@
-# Lakegate with a PostgreSQL catalog, an S3 store and Prometheus. The three secrets go in docker/.env: see docs/docker.md.
+# Lakegate with a PostgreSQL catalog, an S3 store and Prometheus. The three secrets go in docker/.env: see docs/operations.md.
 name: lakegate
 
 services:

@@ -17,9 +17,10 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Runs the commands of docs/walkthrough.md in one shell, and looks for the output that the page shows. */
+/** Runs the commands of docs/first-steps.md#walk-through in one shell, and looks for the output that it shows. */
 class WalkthroughJob {
-    private final String page = Tools.read(Product.CHECKOUT.resolve("docs/walkthrough.md"));
+    private final String page =
+            Tools.read(Product.CHECKOUT.resolve("docs/first-steps.md")).split("## Walk-through", 2)[1];
 
     @Test
     @Timeout(value = 60, unit = TimeUnit.MINUTES)

@@ -7,6 +7,8 @@ import io.lakegate.it.harness.Endpoint;
 import io.lakegate.it.harness.Gateway;
 import io.lakegate.it.harness.Output;
 import io.lakegate.it.harness.Scratch;
+import io.lakegate.it.manual.Links;
+import io.lakegate.it.manual.Links.Link;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.AutoClose;
@@ -47,6 +49,14 @@ class ArchiveIT {
             assertThat(Files.getAttribute(gateway.dataDirectory(), "unix:uid")).isNotEqualTo(0);
             assertThat(gateway.log()).doesNotContain("installing", "ERROR");
         }
+    }
+
+    @Test
+    void everyLinkOfTheManualWorks() {
+        assertThat(Links.under(archive.home()))
+                .isNotEmpty()
+                .filteredOn(Link::isBroken)
+                .isEmpty();
     }
 
     @Test
