@@ -7,6 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.LakePlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -40,7 +41,7 @@ public record FileAccess(Lake lake) {
     /** The path in its normal form, if it may be read. */
     public String readable(String path) {
         String normal = normal(path);
-        if (lake.files().stream().noneMatch(place -> holds(normal(place.path()), normal)) || mayBePrivate(normal)) {
+        if (lake.files().stream().noneMatch(place -> contains(normal(place.path()), normal)) || mayBePrivate(normal)) {
             throw denied("read", path, lake.files().stream());
         }
         return normal;
@@ -57,7 +58,7 @@ public record FileAccess(Lake lake) {
                             SqlState.INSUFFICIENT_PRIVILEGE, "cannot add files by the path \"%s\"".formatted(pattern))
                     .withHint("Write the path without \"/./\" and \"//\".");
         }
-        if (!orAmongTables || tableFolders().noneMatch(tables -> holds(tables, normal(pattern)))) {
+        if (!orAmongTables || tableFolders().noneMatch(tables -> contains(tables, normal(pattern)))) {
             readable(pattern);
         }
     }
@@ -84,11 +85,15 @@ public record FileAccess(Lake lake) {
         Stream<String> scratch =
                 Stream.of(lake.spoolDirectory().path().resolve("../..").toString());
         try (Connection connection = lake.database().connect()) {
-            String query = "SELECT path FROM duckdb_databases() WHERE database_name = $1 AND path IS NOT NULL";
             return Stream.concat(
                     scratch,
-                    connection.rows(query, lake.alias()).stream()
-                            .map(row -> String.valueOf(row.getFirst()).replaceFirst("^(?:duckdb|sqlite):", ""))
+                    connection
+                            .query(
+                                    "SELECT path FROM duckdb_databases() WHERE database_name = $1",
+                                    Sql.literal(lake.alias()))
+                            .texts()
+                            .stream()
+                            .map(path -> path.replaceFirst("^(?:duckdb|sqlite):", ""))
                             .flatMap(file -> Stream.of(file, file + ".wal", file + "-wal", file + "-shm")));
         }
     }
@@ -97,15 +102,15 @@ public record FileAccess(Lake lake) {
     public String writable(String path) {
         String normal = normal(path);
         Optional<LakePlan.Place> nearest = lake.files().stream()
-                .filter(place -> holds(normal(place.path()), normal))
+                .filter(place -> contains(normal(place.path()), normal))
                 .max(Comparator.comparing(
                                 (LakePlan.Place place) -> normal(place.path()).length())
                         .thenComparing(place -> !place.writable()));
-        boolean holdsReadOnly =
-                lake.files().stream().anyMatch(place -> !place.writable() && holds(normal, normal(place.path())));
-        boolean touchesTables = tableFolders().anyMatch(tables -> holds(tables, normal) || holds(normal, tables));
+        boolean containsReadOnly =
+                lake.files().stream().anyMatch(place -> !place.writable() && contains(normal, normal(place.path())));
+        boolean touchesTables = tableFolders().anyMatch(tables -> contains(tables, normal) || contains(normal, tables));
         if (nearest.filter(LakePlan.Place::writable).isEmpty()
-                || holdsReadOnly
+                || containsReadOnly
                 || touchesTables
                 || mayBePrivate(normal)) {
             throw denied("write", path, lake.files().stream().filter(LakePlan.Place::writable));
@@ -113,7 +118,7 @@ public record FileAccess(Lake lake) {
         return normal;
     }
 
-    private static boolean holds(String folder, String path) {
+    private static boolean contains(String folder, String path) {
         return !folder.isEmpty() && (path + "/").startsWith(folder.endsWith("/") ? folder : folder + "/");
     }
 

@@ -1,10 +1,8 @@
 package io.lakegate.worker.access;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lakegate.config.SqlText;
-import io.lakegate.worker.engine.Connection;
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Lazy;
@@ -26,23 +24,19 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
         places = new FileAccess(lake);
     }
 
-    private Set<String> list(String condition) {
-        String query =
-                "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND ";
-        try (Connection connection = lake.database().connect()) {
-            return connection.rows(query + condition).stream()
-                    .map(row -> Lexer.fold(requireNonNull(row.getFirst())))
-                    .collect(Collectors.toUnmodifiableSet());
-        }
+    private Set<String> list(@CompileTimeConstant String condition) {
+        Sql query = Sql.of(
+                "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND $1",
+                Sql.of(condition));
+        return lake.metadata().query(query).texts().stream().map(Lexer::fold).collect(Collectors.toUnmodifiableSet());
     }
 
     private boolean askIfEncrypted() {
-        try (Connection connection = lake.database().connect()) {
-            return !connection
-                    .rows("SELECT value FROM ducklake_options(%s) WHERE option_name = 'encrypted' AND value = 'true'"
-                            .formatted(SqlText.literal(lake.alias())))
-                    .isEmpty();
-        }
+        return lake.metadata()
+                .query(
+                        "SELECT value FROM ducklake_options($1) WHERE option_name = 'encrypted' AND value = 'true'",
+                        Sql.literal(lake.alias()))
+                .exists();
     }
 
     @Override

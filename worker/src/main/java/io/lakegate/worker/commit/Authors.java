@@ -1,10 +1,9 @@
 package io.lakegate.worker.commit;
 
-import static io.lakegate.config.SqlText.literal;
-
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.GuardedArgument;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -25,8 +24,10 @@ public final class Authors {
     public void sign(Connection connection, String user) {
         // DuckLake would take our call for the message that the lake requires. The user's own call names the author.
         if (!isMessageRequired(connection)) {
-            connection.execute("CALL system.main.ducklake_set_commit_message(%s, %s, NULL)"
-                    .formatted(literal(alias), literal(user)));
+            connection.execute(
+                    "CALL system.main.ducklake_set_commit_message($1, $2, NULL)",
+                    Sql.literal(alias),
+                    Sql.literal(user));
         }
     }
 
@@ -37,9 +38,9 @@ public final class Authors {
     private boolean isMessageRequired(Connection connection) {
         Boolean required = messageRequired;
         if (required == null) {
-            required = !connection.rows("""
-                    SELECT value FROM ducklake_options(%s)
-                    WHERE option_name = 'require_commit_message' AND value = 'true'""".formatted(literal(alias))).isEmpty();
+            required = connection.query("""
+                    SELECT value FROM ducklake_options($1)
+                    WHERE option_name = 'require_commit_message' AND value = 'true'""", Sql.literal(alias)).exists();
             messageRequired = required;
         }
         return required;
@@ -63,7 +64,7 @@ public final class Authors {
             for (Argument argument : arguments.stream().skip(position).toList().reversed()) {
                 // The author's argument stays in the text, because it may hold a parameter.
                 String opening = argument.equals(author)
-                        ? "coalesce(" + literal(user) + ", "
+                        ? Sql.of("coalesce($1, ", Sql.literal(user)).text()
                         : GuardedArgument.opening(GuardedArgument.CHECK, GuardedArgument.Meaning.MESSAGE);
                 text.insert(argument.value().end(), " AS VARCHAR))")
                         .insert(argument.value().start(), opening + "CAST(");

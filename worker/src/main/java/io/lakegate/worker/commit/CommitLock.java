@@ -1,10 +1,10 @@
 package io.lakegate.worker.commit;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.DurableCommits;
-import io.lakegate.worker.lock.LakeLocks;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.ServerTransaction;
+import io.lakegate.worker.lock.Turn;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
@@ -15,14 +15,15 @@ import java.util.function.Supplier;
 public final class CommitLock {
     private static final ScopedValue<CommitLock> HELD = ScopedValue.newInstance();
 
-    private final LakeLocks locks;
+    private final Lake lake;
+    private final Turn inWorker = new Turn();
     private final DurableCommits durable;
     private final AtomicLong count = new AtomicLong();
     private final AtomicLong retries = new AtomicLong();
 
-    public CommitLock(LakeLocks locks, DurableCommits durable) {
-        this.durable = durable;
-        this.locks = locks;
+    public CommitLock(Lake lake) {
+        this.lake = lake;
+        durable = lake.commits();
     }
 
     /** How many commits this worker has made. */
@@ -50,9 +51,21 @@ public final class CommitLock {
             return work.get();
         }
         durable.prepare(waiter);
-        try (var _ = locks.take("commit", waiter)) {
+        // A worker's sessions queue among themselves, and only the first of them asks the catalog server.
+        inWorker.take(waiter);
+        try (var _ =
+                lake.hasCatalogServer() ? ServerTransaction.holding(lake, "commit", waiter::checkInterrupt) : null) {
             return ScopedValue.where(HELD, this).call(work::get);
+        } finally {
+            inWorker.release();
         }
+    }
+
+    public void runExclusively(Connection waiter, Runnable work) {
+        exclusively(waiter, () -> {
+            work.run();
+            return true;
+        });
     }
 
     public void commit(Connection connection) {
@@ -65,15 +78,5 @@ public final class CommitLock {
     /** For a transaction that has written files. It needs no lock. */
     public void rollBack(Connection connection) {
         durable.rollBack(connection);
-    }
-
-    /** Nothing may repeat a transaction that has ended in this. */
-    public static SqlException unknownOutcome(String reason, Throwable cause) {
-        return new SqlException(
-                        SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
-                        "the catalog did not confirm the commit, which may or may not have happened",
-                        cause)
-                .withDetail(reason)
-                .withHint("Check whether the changes are there before you repeat them.");
     }
 }

@@ -112,7 +112,7 @@ public final class GroupCommit {
             if (!group.getFirst().submitted) {
                 throw e;
             }
-            SqlException unknown = CommitLock.unknownOutcome(e.toString(), e);
+            SqlException unknown = CommitErrors.unconfirmed(e.toString(), e);
             group.stream().filter(member -> !member.isRefused()).forEach(member -> member.refuse(unknown));
         }
     }

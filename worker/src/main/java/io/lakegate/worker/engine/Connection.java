@@ -3,13 +3,11 @@ package io.lakegate.worker.engine;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
-import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -32,10 +30,8 @@ public final class Connection implements AutoCloseable {
     private static final CFunction DESTROY_CONTEXT = new CFunction("duckdb_destroy_client_context");
     private static final CFunction DISCONNECT = new CFunction("duckdb_disconnect");
 
-    private static final int ROLLBACK_ATTEMPTS = 600;
-    private static final int QUERY_ATTEMPTS = 40;
     private static final Pattern READS = Pattern.compile("\\s*(?:SELECT|WITH|FROM)\\b");
-    private static final Duration SHORTAGE_WAIT = Duration.ofMillis(50);
+
     private static final AtomicInteger ALL_RUNNING = new AtomicInteger();
     private static final Set<String> BOUNDARIES = Set.of("BEGIN", "BEGIN READ ONLY", "COMMIT", "ROLLBACK");
     private static final ScopedValue<OpenTransaction> BINDING_IN = ScopedValue.newInstance();
@@ -254,8 +250,11 @@ public final class Connection implements AutoCloseable {
         } catch (EngineException e) {
             Invalidation.follow(e, BOUNDARIES.contains(sql));
             owesRollback |= e.is(ErrorKind.OUT_OF_MEMORY) && BOUNDARIES.contains(sql);
-            if (!sql.equals("COMMIT") || !e.is(ErrorKind.OUT_OF_MEMORY) || !hadEnded()) {
-                throw e;
+            boolean isInDoubt = sql.equals("COMMIT") && e.is(ErrorKind.OUT_OF_MEMORY);
+            CommitOutcome outcome =
+                    isInDoubt ? CommitOutcome.ofOutOfMemory(this::finishRollback) : CommitOutcome.NOT_COMMITTED;
+            if (outcome != CommitOutcome.COMMITTED) {
+                throw outcome == CommitOutcome.UNKNOWN ? EngineException.fatal("the commit ran out of memory") : e;
             }
         } finally {
             shield(false);
@@ -266,7 +265,7 @@ public final class Connection implements AutoCloseable {
     }
 
     /** The same for what is part of the connection and not of its session, so that no guard or observer may see it. */
-    public void executeUnobserved(String sql) {
+    public void executeUnobserved(Sql sql) {
         Consumer<String> usualGuard = guard;
         Consumer<String> usualObserver = observer;
         guard = _ -> {};
@@ -277,21 +276,6 @@ public final class Connection implements AutoCloseable {
             guard = usualGuard;
             observer = usualObserver;
         }
-    }
-
-    /** DuckDB may run out of memory just before a COMMIT takes effect, or just after, with the same error. */
-    private boolean hadEnded() {
-        for (int attempt = 0; attempt < ROLLBACK_ATTEMPTS; attempt++) {
-            try {
-                return !finishRollback();
-            } catch (EngineException e) {
-                if (!e.is(ErrorKind.OUT_OF_MEMORY)) {
-                    break;
-                }
-                LockSupport.parkNanos(SHORTAGE_WAIT.toNanos());
-            }
-        }
-        throw EngineException.fatal("the commit ran out of memory");
     }
 
     /** With no memory left even ROLLBACK fails, and the transaction may stay open. True if it had. */
@@ -332,16 +316,12 @@ public final class Connection implements AutoCloseable {
 
     /** Another's query may have all the memory for a moment. Outside a transaction, ours can simply be asked again. */
     private <T> T outlastingShortage(String sql, Supplier<T> query) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return query.get();
-            } catch (EngineException e) {
-                if (begun || attempt == QUERY_ATTEMPTS || !READS.matcher(sql).lookingAt() || !e.has(Symptom.SHORTAGE)) {
-                    throw e;
-                }
-                LockSupport.parkNanos(SHORTAGE_WAIT.toNanos());
-            }
-        }
+        return MemoryWait.QUERY.retry(
+                _ -> query.get(),
+                e -> !begun
+                        && e instanceof EngineException error
+                        && error.has(Symptom.SHORTAGE)
+                        && READS.matcher(sql).lookingAt());
     }
 
     private Rows preparedRows(String sql, String... parameters) {

@@ -1,12 +1,11 @@
 package io.lakegate.worker.lake;
 
 import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.remedy.DeltaView;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -64,7 +63,7 @@ final class DeltaCatalog implements AutoCloseable {
 
     /** Takes over the connection. Views need one of their own: a transaction may write to one catalog only. */
     static DeltaCatalog watch(Connection connection, String root) {
-        connection.execute("ATTACH ':memory:' AS " + DELTA_CATALOG);
+        connection.execute("ATTACH ':memory:' AS $1", Sql.name(DELTA_CATALOG));
         DeltaCatalog catalog = new DeltaCatalog(connection, root);
         catalog.refresh();
         long interval = (catalog.isInStore() ? STORE_WATCH_INTERVAL : WATCH_INTERVAL).toMillis();
@@ -150,12 +149,15 @@ final class DeltaCatalog implements AutoCloseable {
             // An attachment remembers its table's columns, and would read a new table in its place by them.
             if (!(tables.get(name) instanceof Served served && served.origin().equals(origin))) {
                 connection.execute(
-                        "DETACH DATABASE IF EXISTS %1$s; ATTACH %2$s AS %1$s (TYPE delta, READ_ONLY, HIDDEN true)"
-                                .formatted(attachment(name), literal(log.location())));
+                        "DETACH DATABASE IF EXISTS $1; ATTACH $2 AS $1 (TYPE delta, READ_ONLY, HIDDEN true)",
+                        attachment(name),
+                        Sql.literal(log.location()));
             }
-            String table = "%1$s.main.%1$s".formatted(attachment(name));
-            connection.execute("CREATE OR REPLACE VIEW %s AS %s"
-                    .formatted(view(name), DeltaView.of(connection, table, log.location(), log.folder())));
+            Sql table = Sql.of("$1.main.$1", attachment(name));
+            connection.execute(
+                    "CREATE OR REPLACE VIEW $1 AS $2",
+                    view(name),
+                    DeltaView.of(connection, table, log.location(), log.folder()));
             return new Served(log, origin);
         } catch (IOException | UncheckedIOException | EngineException e) {
             drop(name);
@@ -172,8 +174,9 @@ final class DeltaCatalog implements AutoCloseable {
     }
 
     private void drop(String name) {
-        for (String statement :
-                List.of("DETACH DATABASE IF EXISTS " + attachment(name), "DROP VIEW IF EXISTS " + view(name))) {
+        for (Sql statement : List.of(
+                Sql.of("DETACH DATABASE IF EXISTS $1", attachment(name)),
+                Sql.of("DROP VIEW IF EXISTS $1", view(name)))) {
             try {
                 connection.execute(statement);
             } catch (EngineException e) {
@@ -182,12 +185,12 @@ final class DeltaCatalog implements AutoCloseable {
         }
     }
 
-    private static String view(String name) {
-        return DELTA_CATALOG + ".main." + identifier(name);
+    private static Sql view(String name) {
+        return Sql.name(List.of(DELTA_CATALOG, "main", name));
     }
 
-    private static String attachment(String name) {
-        return identifier("__delta_" + name);
+    private static Sql attachment(String name) {
+        return Sql.name("__delta_" + name);
     }
 
     @Override

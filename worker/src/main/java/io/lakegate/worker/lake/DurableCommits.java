@@ -4,35 +4,25 @@ import io.lakegate.config.Folders;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
-import io.lakegate.worker.engine.DuckLakeHooks;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.EngineLog;
-import io.lakegate.worker.remedy.CommitChecks;
-import io.lakegate.worker.remedy.MemoryShortage;
+import io.lakegate.worker.remedy.CommitGuard;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits so that every file which the catalog names is there, whatever fails. DuckLake falls short of that in two ways.
- *
- * <p>It syncs no file. DuckDB's log tells which have been written, though not by whom, so each counts as the file of
- * every transaction that had a statement running. They and their folders are synced before the commit.
- *
- * <p>And it deletes a transaction's files after any error from the commit, also when the catalog has committed and only
- * the answer was lost. So its means of deleting them is taken away while a commit runs. The files of a commit that did
- * fail are orphans, which CHECKPOINT removes once the catalog can tell.
+ * Commits so that every file which the catalog names is on the disk, since DuckLake syncs no file. DuckDB's log tells
+ * which have been written, though not by whom, so each counts as the file of every transaction that had a statement
+ * running. They and their folders are synced before the commit.
  */
 public final class DurableCommits {
     private static final String LOCAL_PATH = "{\"fs\":\"LocalFileSystem\",\"path\":\"";
@@ -40,35 +30,22 @@ public final class DurableCommits {
     private static final Pattern LAKE_FILE = Pattern.compile("ducklake-[^/]*\\.(?:parquet|puffin)");
     private static final int REMEMBERED_FOLDERS = 10_000;
     private static final long LARGE = 1 << 20;
-    private static final Duration COMMIT_WAIT = Duration.ofMillis(50);
-
-    /** The answer to a cancel comes after the rollback. */
-    private static final Duration ROLLBACK_WAIT = Duration.ofMillis(500);
 
     /** A copy of the catalog is made in a folder that is gone by the next commit. */
     private static final String COPY_FOLDER = "/__lakegate_copy_";
 
     private final Database database;
-    private final @Nullable DuckLakeHooks hooks;
-    private final @Nullable MemoryShortage shortage;
-    private final CommitChecks checks;
+    private final @Nullable CommitGuard guard;
     private final @Nullable Path root;
-    private final ReentrantLock turn = new ReentrantLock(true);
+
     private final Set<String> beingWritten = ConcurrentHashMap.newKeySet();
     private final Set<Path> syncedFolders = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable Path> folderOfNewLog = new AtomicReference<>();
 
-    /** @param hooks null on a system that does not support them */
-    DurableCommits(
-            Database database,
-            String dataPath,
-            @Nullable DuckLakeHooks hooks,
-            @Nullable MemoryShortage shortage,
-            CommitChecks checks) {
-        this.shortage = shortage;
-        this.checks = checks;
+    /** @param guard null on a system that does not support its hooks */
+    DurableCommits(Database database, String dataPath, @Nullable CommitGuard guard) {
         this.database = database;
-        this.hooks = hooks;
+        this.guard = guard;
         root = dataPath.contains("://") ? null : Path.of(dataPath);
         EngineLog.listen(database, "FileSystem", this::touched);
     }
@@ -114,7 +91,7 @@ public final class DurableCommits {
 
     /** For a transaction that has added files: no delete erases one, until what this returns is run. */
     public Runnable keepEmptiedFiles() {
-        return hooks == null ? () -> {} : hooks.keepEmptiedFiles();
+        return guard == null ? () -> {} : guard.keepEmptiedFiles();
     }
 
     /** The caller holds the commit lock. An {@link SqlException} from here means that nothing was committed. */
@@ -122,35 +99,19 @@ public final class DurableCommits {
         List<NewFile> files = connection.notes(NewFile.class);
         sync(files);
         syncFolders(files);
-        if (hooks == null || shortage == null) {
+        if (guard == null) {
             connection.execute("COMMIT");
         } else {
-            Runnable commit = () -> shortage.around(() -> connection.execute("COMMIT"));
-            checks.around(connection, () -> inTurn(COMMIT_WAIT, () -> hooks.keepingFiles(commit)), hooks::stopInlining);
+            guard.commit(connection);
         }
         syncNewLog();
     }
 
-    /** A rollback that met a commit could not delete its files either, so it waits a moment for that to end. */
     public void rollBack(Connection connection) {
-        inTurn(ROLLBACK_WAIT, () -> connection.execute("ROLLBACK"));
-    }
-
-    /** Work that goes ahead out of turn is as safe, but may leave orphans. */
-    private void inTurn(Duration patience, Runnable work) {
-        boolean hasTurn;
-        try {
-            hasTurn = turn.tryLock(patience.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            hasTurn = false;
-        }
-        try {
-            work.run();
-        } finally {
-            if (hasTurn) {
-                turn.unlock();
-            }
+        if (guard == null) {
+            connection.execute("ROLLBACK");
+        } else {
+            guard.rollBack(connection);
         }
     }
 

@@ -1,7 +1,6 @@
 package io.lakegate.worker.lake;
 
 import static io.lakegate.config.Installation.DUCKDB_VERSION;
-import static io.lakegate.config.SqlText.identifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.config.Folders;
@@ -9,6 +8,7 @@ import io.lakegate.config.Installation;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -89,7 +89,7 @@ public final class ExtensionInstaller {
                 Map.of("extension_directory", staging.toString(), "allow_community_extensions", "false");
         try (Database database = Database.open(settings);
                 Connection connection = database.connect()) {
-            connection.execute(command + " " + identifier(name));
+            connection.execute("$1 $2", Sql.word(command), Sql.name(name));
         } catch (EngineException e) {
             throw new IOException(e.getMessage(), e);
         }

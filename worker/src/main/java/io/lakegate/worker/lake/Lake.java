@@ -1,11 +1,6 @@
 package io.lakegate.worker.lake;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.config.Installation;
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.link.LakePlan;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
@@ -15,18 +10,14 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.InlinedDeleteHook;
 import io.lakegate.worker.engine.ProcessEnvironment;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.remedy.BucketHashes;
-import io.lakegate.worker.remedy.BucketPruning;
-import io.lakegate.worker.remedy.CommitChecks;
+import io.lakegate.worker.remedy.CommitGuard;
 import io.lakegate.worker.remedy.DeletionVectors;
 import io.lakegate.worker.remedy.FileBounds;
-import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.remedy.Optimizers;
-import io.lakegate.worker.remedy.QuotedPlaceholders;
 import io.lakegate.worker.remedy.RoundedFilters;
-import io.lakegate.worker.remedy.RowIds;
-import io.lakegate.worker.remedy.SchemaCache;
-import io.lakegate.worker.remedy.TableBounds;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,37 +67,14 @@ public final class Lake implements AutoCloseable {
                 Path.of(plan.scratchDirectory(), "spool"),
                 database,
                 plan.limits().spill());
-        String schema =
-                identifier(metadataDatabase()) + "." + identifier(plan.upkeep().metadataSchema());
-        CommitChecks checks = new CommitChecks(database, schema, plan.catalogType());
         BucketHashes.register(connection);
-        DuckLakeHooks hooks = hookDuckLake(checks);
-        MemoryShortage shortage = hooks == null
-                ? null
-                : new MemoryShortage(
-                        Installation.extension("ducklake"),
-                        database,
-                        schema,
-                        isOnlyProcess(),
-                        plan.limits().memory());
-        commits = new DurableCommits(database, plan.dataPath(), hooks, shortage, checks);
-    }
-
-    private @Nullable DuckLakeHooks hookDuckLake(CommitChecks checks) {
-        if (!DuckLakeHooks.isSupported()) {
+        CommitGuard guard = null;
+        if (DuckLakeHooks.isSupported()) {
+            guard = new CommitGuard(plan, database, metadata().sql("{snapshot}"), fileBounds, roundedFilters);
+        } else {
             LOG.warn("Only on Linux can Lakegate guard DuckLake's commits. Keep no data here that matters");
-            return null;
         }
-        SchemaCache.govern(Installation.extension("ducklake"), alias());
-        return new DuckLakeHooks(
-                Installation.extension("ducklake"),
-                QuotedPlaceholders::find,
-                changes -> TableBounds.guard(changes)
-                        + fileBounds.guard(changes)
-                        + RowIds.guard(changes)
-                        + checks.sql(changes),
-                BucketPruning::loosen,
-                roundedFilters::check);
+        commits = new DurableCommits(database, plan.dataPath(), guard);
     }
 
     /** Starts DuckDB with the tenant's extensions and secrets. The extensions must be installed. */
@@ -139,7 +107,7 @@ public final class Lake implements AutoCloseable {
         Secrets.admitStored(connection, setup.storedSecrets(), storedSecrets);
         setup.extensions()
                 .forEach(name -> connection.execute(
-                        "LOAD " + literal(Installation.extension(name).toString())));
+                        "LOAD $1", Sql.literal(Installation.extension(name).toString())));
         // Not earlier: DuckDB would take the Delta reader's proxy for every store, and show its password as a setting.
         for (String variable : setup.environment()) {
             int equals = variable.indexOf('=');
@@ -153,34 +121,34 @@ public final class Lake implements AutoCloseable {
                 SET GLOBAL ducklake_retry_backoff = 1.0""");
         Secrets.loadStored(connection, storedSecrets);
         Secrets.create(connection, setup.secrets());
-        setup.settings().forEach(connection::execute);
+        setup.settings().forEach(setting -> connection.execute(Sql.verbatim(setting)));
     }
 
     /** The specification version of the lake in a catalog file, or nothing if the file holds no lake. */
     public Optional<String> versionIn(String catalogFile) {
-        String type = plan.hasCatalogFile() ? "TYPE " + plan.catalogType() + ", " : "";
-        connection.execute("ATTACH %s AS __inspected (%sREAD_ONLY)".formatted(literal(catalogFile), type));
+        Sql type = plan.hasCatalogFile() ? Sql.of("TYPE $1, ", Sql.word(plan.catalogType())) : Sql.empty();
+        connection.execute("ATTACH $1 AS __inspected ($2READ_ONLY)", Sql.literal(catalogFile), type);
         try {
-            String find = "SELECT table_name FROM duckdb_tables() WHERE database_name = '__inspected'"
-                    + " AND schema_name = 'main' AND table_name = 'ducklake_metadata'";
-            if (connection.rows(find).isEmpty()) {
-                return Optional.empty();
-            }
-            String read =
-                    "SELECT coalesce(min(value), '') FROM __inspected.main.ducklake_metadata WHERE key = 'version'";
-            return Optional.ofNullable(connection.rows(read).getFirst().getFirst());
+            Rows found = connection.query("SELECT table_name FROM duckdb_tables() WHERE database_name = '__inspected'"
+                    + " AND schema_name = 'main' AND table_name = 'ducklake_metadata'");
+            return found.isEmpty()
+                    ? Optional.empty()
+                    : connection
+                            .query(
+                                    "SELECT coalesce(min(value), '') FROM __inspected.main.ducklake_metadata WHERE key = 'version'")
+                            .text();
         } finally {
             connection.execute("DETACH __inspected");
         }
     }
 
     public void attach(String statement, boolean isNewLake) {
-        connection.execute(statement);
+        connection.execute(Sql.verbatim(statement));
         if (isNewLake) {
             // If the hidden schema waited for its first use, the first two transactions to need it would conflict.
             connection.execute(
-                    "BEGIN; CREATE SCHEMA IF NOT EXISTS %1$s.public; CREATE SCHEMA IF NOT EXISTS %1$s._lakegate; COMMIT"
-                            .formatted(identifier(alias())));
+                    "BEGIN; CREATE SCHEMA IF NOT EXISTS $1.public; CREATE SCHEMA IF NOT EXISTS $1._lakegate; COMMIT",
+                    Sql.name(alias()));
         }
         SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
         new DeletionVectors(connection, alias()).ignoreStored();
@@ -191,17 +159,13 @@ public final class Lake implements AutoCloseable {
         }
         files().forEach(place -> directories.add(place.path()));
         connection.execute("""
-                SET allowed_directories = %s;
+                SET allowed_directories = [$1];
                 SET enable_external_access = false;
-                SET allowed_configs = %s;
-                SET lock_configuration = true""".formatted(list(directories), list(SESSION_SETTINGS)));
+                SET allowed_configs = [$2];
+                SET lock_configuration = true""", Sql.list(directories, Sql::literal), Sql.list(SESSION_SETTINGS, Sql::literal));
         if (deltaPath != null) {
             delta = DeltaCatalog.watch(database.connect(), deltaPath);
         }
-    }
-
-    private static String list(List<String> texts) {
-        return texts.stream().map(SqlText::literal).collect(joining(", ", "[", "]"));
     }
 
     /**
@@ -209,9 +173,13 @@ public final class Lake implements AutoCloseable {
      * has invalidated the catalog file. A catalog server is not asked, since a new worker would not bring it back.
      */
     public void checkHealth() {
-        String metadata = identifier(metadataDatabase()) + ".main.ducklake_metadata";
         try {
-            connection.execute(plan.hasCatalogFile() ? "SELECT 1 FROM " + metadata + " LIMIT 1" : "SELECT 1");
+            connection.execute(
+                    plan.hasCatalogFile()
+                            ? Sql.of(
+                                    "SELECT 1 FROM $1.main.ducklake_metadata LIMIT 1",
+                                    Sql.name(metadata().database()))
+                            : Sql.of("SELECT 1"));
         } catch (EngineException e) {
             // Sessions that use up the memory limit fail by themselves, and the rest can go on.
             if (!e.is(ErrorKind.OUT_OF_MEMORY)) {
@@ -241,10 +209,11 @@ public final class Lake implements AutoCloseable {
     /** For a SQLite catalog. */
     public Path sqliteFile() {
         try (Connection asking = database.connect()) {
-            String path = asking.rows("SELECT path FROM duckdb_databases() WHERE database_name = $1", alias())
-                    .getFirst()
-                    .getFirst();
-            return Path.of(String.valueOf(path).substring("sqlite:".length()));
+            String path = asking.query(
+                            "SELECT path FROM duckdb_databases() WHERE database_name = $1", Sql.literal(alias()))
+                    .text()
+                    .orElseThrow();
+            return Path.of(path.substring("sqlite:".length()));
         }
     }
 
@@ -307,8 +276,8 @@ public final class Lake implements AutoCloseable {
         return commits;
     }
 
-    /** The memory for rows that sessions hold outside DuckDB. */
-    public long heldLimit() {
+    /** The memory for rows that sessions buffer outside DuckDB. */
+    public long rowBufferLimit() {
         return plan.limits().held();
     }
 

@@ -1,8 +1,7 @@
 package io.lakegate.worker.lake;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.fragment.Sql;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,7 +15,7 @@ import org.slf4j.LoggerFactory;
 public final class SchemaHistory {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaHistory.class);
     private static final String MISDATED = """
-            SELECT 'some' FROM ducklake_schema_versions
+            SELECT 'some' FROM {schema_versions}
             GROUP BY table_id, begin_snapshot HAVING count(DISTINCT schema_version) > 1 LIMIT 1""";
 
     private static final String REDATED = """
@@ -24,16 +23,16 @@ public final class SchemaHistory {
             WITH kept AS (
                 SELECT table_id, begin_snapshot, min(schema_version) AS schema_version,
                     count(DISTINCT schema_version) > 1 AS is_misdated
-                FROM ducklake_schema_versions GROUP BY ALL),
+                FROM {schema_versions} GROUP BY ALL),
             known AS (
                 SELECT snapshot, min(version) AS version FROM (
-                    SELECT snapshot_id AS snapshot, schema_version AS version FROM ducklake_snapshot
+                    SELECT snapshot_id AS snapshot, schema_version AS version FROM {snapshot}
                     UNION ALL SELECT begin_snapshot, schema_version FROM kept)
                 GROUP BY ALL),
             changes AS (
-                SELECT table_id, unnest([begin_snapshot, end_snapshot]) AS snapshot FROM ducklake_column
-                UNION SELECT table_id, unnest([begin_snapshot, end_snapshot]) FROM ducklake_partition_info
-                UNION SELECT table_id, min(snapshot) FROM ducklake_inlined_data_tables
+                SELECT table_id, unnest([begin_snapshot, end_snapshot]) AS snapshot FROM {column}
+                UNION SELECT table_id, unnest([begin_snapshot, end_snapshot]) FROM {partition_info}
+                UNION SELECT table_id, min(snapshot) FROM {inlined_data_tables}
                     JOIN known ON version = schema_version GROUP BY table_id, version),
             dated AS (
                 SELECT c.snapshot, k.version + count(*) FILTER (c.snapshot > k.snapshot)
@@ -46,22 +45,24 @@ public final class SchemaHistory {
 
     private static final String REPLACE = """
             BEGIN;
-            DELETE FROM ducklake_schema_versions WHERE table_id IN (SELECT table_id FROM redated);
-            INSERT INTO ducklake_schema_versions BY NAME FROM redated;
+            DELETE FROM {schema_versions} WHERE table_id IN (SELECT table_id FROM redated);
+            INSERT INTO {schema_versions} BY NAME FROM redated;
             COMMIT""";
+
+    private static final String READ_ONLY = "SELECT 1 FROM duckdb_databases() WHERE database_name = $1 AND readonly";
 
     private SchemaHistory() {}
 
     /** It must run before anything reads the lake, because DuckLake caches the schema that it finds for a version. */
     public static void repair(Connection connection, String alias, String metadataSchema) {
-        String tables = identifier("__ducklake_metadata_" + alias) + "." + identifier(metadataSchema) + ".ducklake_";
-        if (connection.rows(MISDATED.replace("ducklake_", tables)).isEmpty()) {
+        Metadata metadata = new Metadata(alias, metadataSchema, connection::query);
+        if (metadata.query(MISDATED).isEmpty()) {
             return;
         }
-        String readOnly = "SELECT 'yes' FROM duckdb_databases() WHERE database_name = $1 AND readonly";
-        if (connection.rows(readOnly, alias).isEmpty()) {
-            connection.execute(REDATED.replace("ducklake_", tables));
-            connection.execute(REPLACE.replace("ducklake_", tables));
+
+        if (connection.query(READ_ONLY, Sql.literal(alias)).isEmpty()) {
+            connection.execute(metadata.sql(REDATED));
+            connection.execute(metadata.sql(REPLACE));
             LOG.info("Repaired the schema history that an earlier migration had misdated");
         }
     }

@@ -1,12 +1,11 @@
 package io.lakegate.worker.lake;
 
-import static io.lakegate.config.SqlText.literal;
-
 import io.lakegate.config.Folders;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +33,7 @@ public final class Secrets {
         for (String file : files) {
             Files.copy(Path.of(file), folder.resolve(Path.of(file).getFileName()));
         }
-        connection.execute("SET secret_directory = " + literal(folder.toString()));
+        connection.execute("SET secret_directory = $1", Sql.literal(folder.toString()));
     }
 
     /** DuckDB reads a stored secret at its first use, which would be too late, behind the lock. */
@@ -49,7 +48,7 @@ public final class Secrets {
     public static void create(Connection connection, List<String> statements) {
         for (String statement : statements) {
             try {
-                connection.execute(statement);
+                connection.execute(Sql.verbatim(statement));
             } catch (EngineException e) {
                 throw refusal(statement, e);
             }

@@ -6,6 +6,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -76,7 +77,7 @@ public final class SpoolDirectory {
         long needed = Math.min(limit, Math.ceilDiv(used + bytes, step) * step);
         if (needed != reserved) {
             try (Connection connection = database.connect()) {
-                connection.execute("SET max_temp_directory_size = '%dB'".formatted(limit - needed));
+                connection.execute("SET max_temp_directory_size = '$1B'", Sql.number(limit - needed));
                 reserved = needed;
             } catch (EngineException e) {
                 // Giving space back must work even when DuckDB no longer does.

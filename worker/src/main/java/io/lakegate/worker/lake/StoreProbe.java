@@ -1,9 +1,8 @@
 package io.lakegate.worker.lake;
 
-import static io.lakegate.config.SqlText.literal;
-
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.UUID;
 
@@ -24,7 +23,7 @@ public final class StoreProbe {
      */
     public static List<String> run(Connection connection, String type, String url, boolean writes) {
         if (connection
-                .rows("SELECT name FROM which_secret(%s, %s)".formatted(literal(url), literal(type)))
+                .query("SELECT name FROM which_secret($1, $2)", Sql.literal(url), Sql.literal(type))
                 .isEmpty()) {
             return List.of("secret", "");
         }
@@ -42,15 +41,16 @@ public final class StoreProbe {
 
     private boolean isEmpty() {
         return connection
-                .rows("SELECT file FROM glob(%s)".formatted(literal(folder + "**")))
+                .query("SELECT file FROM glob($1)", Sql.literal(folder + "**"))
                 .isEmpty();
     }
 
     /** SQL cannot delete a file, but a lake deletes those of a transaction that is rolled back. */
     private boolean writeAndDelete() {
         step = "write";
-        connection.execute("ATTACH 'ducklake::memory:' AS __probe (DATA_PATH %s, DATA_INLINING_ROW_LIMIT 0); BEGIN"
-                .formatted(literal(folder)));
+        connection.execute(
+                "ATTACH 'ducklake::memory:' AS __probe (DATA_PATH $1, DATA_INLINING_ROW_LIMIT 0); BEGIN",
+                Sql.literal(folder));
         try {
             connection.execute("CREATE TABLE __probe.probe AS SELECT 'probe' AS word");
             step = "read";

@@ -1,8 +1,7 @@
 package io.lakegate.worker.lake;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.Topic;
+import io.lakegate.worker.engine.CommitOutcome;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import java.util.List;
@@ -31,7 +30,7 @@ public final class Uploads {
         reservations.incrementAndGet();
     }
 
-    /** Before a sequence's value is used. Most values come from a block that the store knows already. */
+    /** Before a sequence's value is used. Most values come from a range that the store knows already. */
     public void awaitReservations(Connection waiter) {
         if (isSynced && uploadedReservations.get() < reservations.get()) {
             await(waiter);
@@ -46,12 +45,9 @@ public final class Uploads {
         long reserved = reservations.get();
         String outcome = outcome(gateway.send(0, Topic.UPLOAD, 0), waiter);
         if (!outcome.equals(Topic.DONE)) {
-            throw new SqlException(
-                            SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
-                            "the catalog's store did not confirm the commit: " + outcome)
+            throw CommitOutcome.unknown("the catalog's store did not confirm the commit: " + outcome, null)
                     .withDetail("The commit is on the gateway's disk, and is lost if another gateway takes over before"
-                            + " the next upload.")
-                    .withHint("Check whether the changes are there before you repeat them.");
+                            + " the next upload.");
         }
         uploadedReservations.accumulateAndGet(reserved, Math::max);
     }

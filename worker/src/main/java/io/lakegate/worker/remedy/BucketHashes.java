@@ -114,14 +114,14 @@ public final class BucketHashes {
 
     /** MurmurHash3 for x86, of 32 bits and with the seed 0. */
     private static int hash(byte[] bytes) {
-        ByteBuffer blocks = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
         int hash = 0;
-        while (blocks.remaining() >= Integer.BYTES) {
-            hash = Integer.rotateLeft(hash ^ scramble(blocks.getInt()), 13) * 5 + 0xe6546b64;
+        while (words.remaining() >= Integer.BYTES) {
+            hash = Integer.rotateLeft(hash ^ scramble(words.getInt()), 13) * 5 + 0xe6546b64;
         }
         int tail = 0;
-        for (int shift = 0; blocks.hasRemaining(); shift += Byte.SIZE) {
-            tail |= Byte.toUnsignedInt(blocks.get()) << shift;
+        for (int shift = 0; words.hasRemaining(); shift += Byte.SIZE) {
+            tail |= Byte.toUnsignedInt(words.get()) << shift;
         }
         hash ^= scramble(tail) ^ bytes.length;
         hash = (hash ^ (hash >>> 16)) * 0x85ebca6b;
@@ -129,7 +129,7 @@ public final class BucketHashes {
         return hash ^ (hash >>> 16);
     }
 
-    private static int scramble(int block) {
-        return Integer.rotateLeft(block * 0xcc9e2d51, 15) * 0x1b873593;
+    private static int scramble(int word) {
+        return Integer.rotateLeft(word * 0xcc9e2d51, 15) * 0x1b873593;
     }
 }

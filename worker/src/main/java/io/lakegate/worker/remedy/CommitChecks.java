@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,13 +24,6 @@ public final class CommitChecks {
     private static final ChangeList DELETED = ChangeList.of("deleted_from_table");
     private static final ChangeList INSERTED = ChangeList.of("inserted_into_table|inlined_insert");
     private static final ChangeList INLINED = ChangeList.of("inlined_insert");
-
-    /**
-     * DuckLake finds no conflict with a snapshot that has expired, and may even commit under its id
-     * (duckdb/ducklake#1472). The transaction's own view of the catalog cannot show that, so this is asked beforehand.
-     */
-    private static final String EXPIRED =
-            "SELECT 'some' FROM %s.ducklake_snapshot WHERE snapshot_id > %d HAVING count(*) < max(snapshot_id) - %2$d";
 
     private static final String RIVALLED = """
             {METADATA_CATALOG}.ducklake_snapshot_changes, (VALUES %s) rivals (pattern)
@@ -75,7 +67,7 @@ public final class CommitChecks {
     /** What is known of a transaction. */
     public sealed interface Note {}
 
-    private sealed interface Based extends Note {
+    sealed interface Based extends Note {
         long snapshot();
     }
 
@@ -84,6 +76,9 @@ public final class CommitChecks {
 
     /** It calls DuckLake's maintenance functions, and has read this snapshot. */
     public record Maintains(long snapshot) implements Based {}
+
+    /** It has seen, under the commit lock, that nothing has been committed since its snapshot. */
+    public record Unrivalled() implements Note {}
 
     /** It has called {@code ducklake_add_data_files}. */
     public record AddsFiles() implements Note {}
@@ -104,15 +99,10 @@ public final class CommitChecks {
         }
     }
 
-    private final Database database;
-    private final String catalogSchema;
     private final String catalogType;
     private volatile List<Note> notes = List.of();
 
-    /** @param catalogSchema the whole name of the schema that holds DuckLake's tables */
-    public CommitChecks(Database database, String catalogSchema, String catalogType) {
-        this.database = database;
-        this.catalogSchema = catalogSchema;
+    CommitChecks(String catalogType) {
         this.catalogType = catalogType;
     }
 
@@ -121,14 +111,9 @@ public final class CommitChecks {
      *
      * @param stopInlining is run before a transaction is told to try again, because its rows cannot be inlined
      */
-    public void around(Connection connection, Runnable commit, Runnable stopInlining) {
+    void around(Connection connection, Runnable commit, Runnable stopInlining) {
         notes = connection.notes(Note.class);
         try {
-            for (Note note : notes) {
-                if (note instanceof Based based) {
-                    requireNoneExpired(based.snapshot());
-                }
-            }
             commit.run();
         } catch (EngineException e) {
             if (Failure.ADDED_TWICE.caused(e)) {
@@ -152,18 +137,6 @@ public final class CommitChecks {
         }
     }
 
-    private void requireNoneExpired(long snapshot) {
-        try {
-            if (!MemoryShortage.ask(database, EXPIRED.formatted(catalogSchema, snapshot))
-                    .isEmpty()) {
-                throw tryAgain("Commits that this transaction must be checked against have expired.");
-            }
-        } catch (EngineException e) {
-            // In DuckLake's words for an error that comes before the catalog commits.
-            throw EngineException.of(e.heading() + ": Failed to read the catalog: " + e.getMessage());
-        }
-    }
-
     /** For a transaction that has lost to another, and surely not committed. */
     public static SqlException tryAgain(String detail) {
         return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
@@ -171,7 +144,7 @@ public final class CommitChecks {
     }
 
     /** The SQL to end the running commit with, given its statement that lists its changes. */
-    public String sql(String changes) {
+    String sql(String changes) {
         StringBuilder sql = new StringBuilder();
         for (Note note : notes) {
             switch (note) {
@@ -180,6 +153,7 @@ public final class CommitChecks {
                     sql.append(notOvertaken(changes, snapshot));
                     DELETED.tables(changes).forEach(table -> sql.append(REMOVE_FLUSHED.formatted(table, snapshot)));
                 }
+                case Unrivalled _ -> {}
                 case AddsFiles _ ->
                     sql.append(Failure.ADDED_TWICE.ifAny(NAMED_TWICE)).append(Failure.OTHER_SCALE.ifAny(COARSER));
             }

@@ -3,6 +3,7 @@ package io.lakegate.worker.remedy;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
@@ -11,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
  * file. It has one limit for all, so that is raised while a commit runs.
  *
  * <p>A query that passes the usual limit meanwhile keeps it from being lowered. Such a query is about to reach the
- * raised one too, so the next commit is held back until it has failed.
+ * raised one too, so the next commit waits until it has failed.
  */
 final class CommitHeadroom {
     private static final long LEAST = 64L << 20;
@@ -51,7 +52,7 @@ final class CommitHeadroom {
 
     private static boolean set(Connection connection, long bytes) {
         try {
-            connection.execute("SET memory_limit = '%dB'".formatted(bytes));
+            connection.execute("SET memory_limit = '$1B'", Sql.number(bytes));
             return true;
         } catch (EngineException inUse) {
             return false;

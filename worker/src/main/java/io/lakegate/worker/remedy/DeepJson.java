@@ -1,16 +1,15 @@
 package io.lakegate.worker.remedy;
 
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Some of DuckDB's JSON functions recurse without a limit, so a deep document overflows the stack and ends the process.
@@ -24,35 +23,44 @@ public final class DeepJson {
     private static final int MOST_PATCHES = 12;
 
     /** For each session's connection, outside a transaction. */
-    public static final String MACROS = Stream.concat(
-                    Stream.of(
-                            macro("json_structure", 1, 1, 0),
-                            macro("json_pretty", 1, 1, 0),
-                            macro("json_contains", 2, 2, 0),
-                            macro("json_merge_patch", 2, MOST_PATCHES, 0)),
-                    Stream.of("json_transform", "json_transform_strict", "from_json", "from_json_strict")
-                            .map(name -> macro(name, 2, 2, 1)))
-            .collect(joining("; "));
+    public static final Sql MACROS = Sql.join(
+            "; ",
+            List.of(
+                    macro("json_structure", 1, 1, 0),
+                    macro("json_pretty", 1, 1, 0),
+                    macro("json_contains", 2, 2, 0),
+                    macro("json_merge_patch", 2, MOST_PATCHES, 0),
+                    macro("json_transform", 2, 2, 1),
+                    macro("json_transform_strict", 2, 2, 1),
+                    macro("from_json", 2, 2, 1),
+                    macro("from_json_strict", 2, 2, 1)));
+
+    private static final String DEFINITIONS = MACROS.text();
 
     private DeepJson() {}
 
     /** It takes from the fewest to the most arguments, and checks them from the one with this index on. */
-    private static String macro(String name, int fewest, int most, int firstChecked) {
-        return IntStream.rangeClosed(fewest, most)
-                .mapToObj(count -> "(%s) AS system.main.%s(%s)"
-                        .formatted(
-                                IntStream.range(0, count).mapToObj(i -> "a" + i).collect(joining(", ")),
-                                name,
-                                IntStream.range(0, count)
-                                        .mapToObj(i -> i < firstChecked
-                                                ? "a" + i
-                                                : "system.main.%s(a%d::JSON::VARCHAR)::JSON".formatted(CHECK, i))
-                                        .collect(joining(", "))))
-                .collect(joining(", ", "CREATE OR REPLACE TEMP MACRO " + name, ""));
+    private static Sql macro(String name, int fewest, int most, int firstChecked) {
+        List<Sql> parameters = new ArrayList<>();
+        List<Sql> arguments = new ArrayList<>();
+        List<Sql> overloads = new ArrayList<>();
+        for (int i = 0; i < most; i++) {
+            Sql parameter = Sql.of("a$1", Sql.number(i));
+            parameters.add(parameter);
+            arguments.add(
+                    i < firstChecked
+                            ? parameter
+                            : Sql.of("system.main.$1($2::JSON::VARCHAR)::JSON", Sql.of(CHECK), parameter));
+            if (i + 1 >= fewest) {
+                overloads.add(Sql.of(
+                        "($1) AS system.main.$2($3)", Sql.list(parameters), Sql.word(name), Sql.list(arguments)));
+            }
+        }
+        return Sql.of("CREATE OR REPLACE TEMP MACRO $1$2", Sql.word(name), Sql.list(overloads));
     }
 
     public static boolean isMacro(String name) {
-        return MACROS.contains("MACRO " + name + "(");
+        return DEFINITIONS.contains("MACRO " + name + "(");
     }
 
     public static void register(Connection connection, Function<Throwable, String> describe) {

@@ -1,12 +1,11 @@
 package io.lakegate.worker.remedy;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.fragment.Sql;
 
 /**
  * Keeps a worker from writing deletion vectors. Each replaces the one before, and old snapshots then lose their deletes
@@ -23,13 +22,15 @@ public record DeletionVectors(Connection connection, String alias) {
             SELECT schema_name, table_name FROM duckdb_tables()
             WHERE database_name = $1 AND schema_name || '.' || table_name = $2""";
     private static final String TURN_OFF = """
-            SELECT count(*)::VARCHAR
+            SELECT count(*)
             FROM ducklake_set_option($1, 'write_deletion_vectors', false, schema => $2, table_name => $3)""";
+
+    private static final String WRITABLE = "SELECT 1 FROM duckdb_databases() WHERE database_name = $1 AND NOT readonly";
 
     /** On a connection that has no transaction open. */
     public void ignoreStored() {
-        String writable = "SELECT 'yes' FROM duckdb_databases() WHERE database_name = $1 AND NOT readonly";
-        if (scopes().isEmpty() || connection.rows(writable, alias).isEmpty()) {
+
+        if (scopes().isEmpty() || connection.query(WRITABLE, Sql.literal(alias)).isEmpty()) {
             return;
         }
         connection.execute("BEGIN");
@@ -42,7 +43,7 @@ public record DeletionVectors(Connection connection, String alias) {
 
     /** Runs work that sets options, in the open transaction. If this throws, the caller must roll back. */
     public void refuseIn(Runnable work) {
-        List<List<@Nullable String>> before = scopes();
+        Rows before = scopes();
         work.run();
         if (!before.containsAll(scopes())) {
             turnOff();
@@ -51,20 +52,20 @@ public record DeletionVectors(Connection connection, String alias) {
         }
     }
 
-    private List<List<@Nullable String>> scopes() {
-        return connection.rows(SCOPES, alias);
+    private Rows scopes() {
+        return connection.query(SCOPES, Sql.literal(alias));
     }
 
     private void turnOff() {
-        for (List<@Nullable String> scope : scopes()) {
-            String name = scope.getLast();
-            if (name == null || "SCHEMA".equals(scope.getFirst())) {
-                connection.rows(TURN_OFF, alias, name == null ? "" : name, "");
+        Sql lake = Sql.literal(alias);
+        for (Row scope : scopes()) {
+            Sql name = Sql.literal(scope.text(1));
+            if (scope.isNull(1) || scope.text(0).equals("SCHEMA")) {
+                connection.query(TURN_OFF, lake, name, Sql.literal(""));
             } else {
-                connection
-                        .rows(TABLES, alias, name)
-                        .forEach(table -> connection.rows(
-                                TURN_OFF, alias, requireNonNull(table.getFirst()), requireNonNull(table.getLast())));
+                for (Row table : connection.query(TABLES, lake, name)) {
+                    connection.query(TURN_OFF, lake, Sql.literal(table.text(0)), Sql.literal(table.text(1)));
+                }
             }
         }
     }

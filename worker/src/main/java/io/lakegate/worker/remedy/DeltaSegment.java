@@ -1,14 +1,13 @@
 package io.lakegate.worker.remedy;
 
 import static io.lakegate.config.SqlText.globEscaped;
-import static io.lakegate.config.SqlText.literal;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * The files of a Delta log that make up its newest version: the last whole checkpoint, and the commits after it.
@@ -22,9 +21,9 @@ record DeltaSegment(long version, List<String> files) {
     /** The folder is the table's, with a final slash. */
     static DeltaSegment newest(Connection connection, String folder) {
         String pattern = globEscaped(folder) + "_delta_log/**";
-        return of(connection.rows("SELECT file FROM glob($1) ORDER BY file", pattern).stream()
-                .map(row -> String.valueOf(row.getFirst()))
-                .toList());
+        return of(connection
+                .query("SELECT file FROM glob($1) ORDER BY file", Sql.literal(pattern))
+                .texts());
     }
 
     static DeltaSegment of(List<String> listing) {
@@ -54,30 +53,32 @@ record DeltaSegment(long version, List<String> files) {
     }
 
     /** A query for the actions of one kind: each as JSON in {@code action}, with a {@code place} that grows with time. */
-    String actions(String kind) {
-        List<String> queries = new ArrayList<>();
+    Sql actions(String kind) {
+        List<Sql> queries = new ArrayList<>();
         List<String> json =
                 files.stream().filter(file -> file.endsWith(".json")).toList();
         List<String> parquet = files.stream()
                 .filter(file -> file.endsWith(".parquet") && (kind.equals("add") || !file.contains("/_sidecars/")))
                 .toList();
         if (!json.isEmpty()) {
-            queries.add(
-                    "SELECT json -> %s AS action, filename AS place FROM read_ndjson_objects(%s, filename = true, hive_partitioning = false)"
-                            .formatted(literal(kind), list(json)));
+            queries.add(Sql.of(
+                    "SELECT json -> $1 AS action, filename AS place FROM read_ndjson_objects($2, filename = true, hive_partitioning = false)",
+                    Sql.literal(kind),
+                    list(json)));
         }
         if (!parquet.isEmpty()) {
-            String fields = kind.equals("add") ? "{path: add.path, partitionValues: add.partitionValues}" : kind;
-            queries.add(
-                    ("SELECT to_json(%s) AS action, '' AS place FROM read_parquet(%s, union_by_name = true, hive_partitioning = false)"
-                                    + " WHERE %s IS NOT NULL")
-                            .formatted(fields, list(parquet), kind));
+            Sql fields = kind.equals("add")
+                    ? Sql.of("{path: add.path, partitionValues: add.partitionValues}")
+                    : Sql.word(kind);
+            queries.add(Sql.of("""
+                    SELECT to_json($1) AS action, '' AS place
+                    FROM read_parquet($2, union_by_name = true, hive_partitioning = false) WHERE $3 IS NOT NULL""", fields, list(parquet), Sql.word(kind)));
         }
-        return "SELECT * FROM (%s) WHERE action IS NOT NULL".formatted(String.join(" UNION ALL ", queries));
+        return Sql.of("SELECT * FROM ($1) WHERE action IS NOT NULL", Sql.join(" UNION ALL ", queries));
     }
 
     /** These very files, for a function that takes patterns. */
-    static String list(List<String> paths) {
-        return paths.stream().map(path -> literal(globEscaped(path))).collect(Collectors.joining(", ", "[", "]"));
+    static Sql list(List<String> paths) {
+        return Sql.of("[$1]", Sql.list(paths, path -> Sql.literal(globEscaped(path))));
     }
 }

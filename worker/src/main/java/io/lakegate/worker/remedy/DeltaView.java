@@ -1,11 +1,11 @@
 package io.lakegate.worker.remedy;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
 import static io.lakegate.worker.remedy.ZonelessTimestamps.ZONED;
-import static java.util.stream.Collectors.joining;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +17,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -52,13 +51,16 @@ public final class DeltaView {
     private final List<Column> columns = new ArrayList<>();
     private final boolean mapsById;
 
-    private DeltaView(Connection connection, String table, String location, String folder) {
+    private DeltaView(Connection connection, Sql table, String location, String folder) {
         this.connection = connection;
         this.location = location;
-        List<List<@Nullable String>> described = connection.rows("DESCRIBE FROM " + table);
+        Rows described = connection.query("DESCRIBE FROM $1", table);
         log = DeltaSegment.newest(connection, folder);
         JsonNode metadata = JsonMapper.shared()
-                .readTree(value("SELECT arg_max(action, place)::VARCHAR FROM (%s)".formatted(log.actions("metaData"))));
+                .readTree(connection
+                        .query("SELECT arg_max(action, place)::VARCHAR FROM ($1)", log.actions("metaData"))
+                        .text()
+                        .orElse("null"));
         String mode =
                 metadata.path("configuration").path("delta.columnMapping.mode").asString("none");
         mapsById = mode.equalsIgnoreCase("id");
@@ -73,12 +75,12 @@ public final class DeltaView {
                     .path("fields")
                     .forEach(field -> fields.put(field.path("name").asString(), field.path("metadata")));
         }
-        for (List<@Nullable String> column : described) {
-            String name = String.valueOf(column.get(0));
+        for (Row column : described) {
+            String name = column.text(0);
             JsonNode mapping = fields.getOrDefault(name, MissingNode.getInstance());
             columns.add(new Column(
                     name,
-                    String.valueOf(column.get(1)),
+                    column.text(1),
                     mapping.path("delta.columnMapping.physicalName").asString(""),
                     mapping.path("delta.columnMapping.id").asInt(0),
                     partitions.contains(name)));
@@ -88,12 +90,12 @@ public final class DeltaView {
     /**
      * It holds for the table's present version, and must be made again when the log changes.
      *
-     * @param table the attached table's name in SQL
+     * @param table the attached table's name
      * @param location as ATTACH was given it
      * @param folder the same as a plain path, with a final slash
      * @throws IOException if the table cannot be read rightly
      */
-    public static String of(Connection connection, String table, String location, String folder) throws IOException {
+    public static Sql of(Connection connection, Sql table, String location, String folder) throws IOException {
         try {
             return new DeltaView(connection, table, location, folder).query(table);
         } catch (JacksonException e) {
@@ -101,52 +103,61 @@ public final class DeltaView {
         }
     }
 
-    private String query(String table) throws IOException {
-        Optional<String> byId = mapsById ? filesById() : Optional.empty();
+    private Sql query(Sql table) throws IOException {
+        Optional<Sql> byId = mapsById ? filesById() : Optional.empty();
         boolean needsLog = byId.isPresent() || misplacesPartitions();
-        String rows = byId.orElse("delta_scan(%s, version = %d, filename = '%s')"
-                        .formatted(literal(location), log.version(), FILE))
-                + (needsLog ? " JOIN (%s) USING (%s)".formatted(partitionValues(), FILE) : "");
-        String inUtc = needsLog
+        Sql scan = byId.orElse(Sql.of("delta_scan($1, filename = $2)", version(), Sql.literal(FILE)));
+        Sql rows = needsLog ? Sql.of("$1 JOIN ($2) USING ($3)", scan, partitionValues(), Sql.word(FILE)) : scan;
+        Sql inUtc = needsLog
                 ? select(column -> column.isPartition() ? fromLog(column) : stored(column), rows)
                 : plain(table);
         if (columns.stream()
                 .noneMatch(column -> !column.isPartition() && column.type().contains(ZONED))) {
             return inUtc;
         }
-        List<String> files = column("SELECT data_file FROM " + liveFiles());
+        List<String> files = connection
+                .query("SELECT data_file FROM delta_list_files($1)", version())
+                .texts();
         List<String> zoneless = storedNames(column -> column.type().equals("TIMESTAMP"));
         if (!ZonelessTimestamps.areIn(connection, files, zoneless)) {
             return inUtc;
         }
-        String elsewhere = select(
+        Sql elsewhere = select(
                 column -> column.isPartition() ? (needsLog ? fromLog(column) : stored(column)) : inAnyZone(column),
-                "%s LEFT JOIN (%s) USING (%s)".formatted(rows, ZonelessTimestamps.byFile(files, zoneless, FILE), FILE));
-        return "FROM system.main.query(CASE system.main.current_setting('TimeZone') WHEN 'UTC' THEN %s ELSE %s END)"
-                .formatted(literal(inUtc), literal(elsewhere));
+                Sql.of(
+                        "$1 LEFT JOIN ($2) USING ($3)",
+                        rows,
+                        ZonelessTimestamps.byFile(files, zoneless, FILE),
+                        Sql.word(FILE)));
+        return Sql.of(
+                "FROM system.main.query(CASE system.main.current_setting('TimeZone') WHEN 'UTC' THEN $1 ELSE $2 END)",
+                Sql.literal(inUtc.text()),
+                Sql.literal(elsewhere.text()));
     }
 
     /** Without a list of columns, the view follows a change of the schema at once. */
-    private String plain(String table) {
-        String guarded = columns.stream()
-                .filter(DeltaView::misleadsFilters)
-                .map(column -> stored(column) + " AS " + identifier(column.name()))
-                .collect(joining(", "));
-        return guarded.isEmpty() ? "FROM " + table : "SELECT * REPLACE (%s) FROM %s".formatted(guarded, table);
+    private Sql plain(Sql table) {
+        List<Column> guarded =
+                columns.stream().filter(DeltaView::misleadsFilters).toList();
+        return guarded.isEmpty()
+                ? Sql.of("FROM $1", table)
+                : Sql.of("SELECT * REPLACE ($1) FROM $2", named(guarded, DeltaView::stored), table);
     }
 
-    private String select(Function<Column, String> value, String rows) {
-        return columns.stream()
-                .map(column -> value.apply(column) + " AS " + identifier(column.name()))
-                .collect(joining(", ", "SELECT ", " FROM " + rows));
+    private Sql select(Function<Column, Sql> value, Sql rows) {
+        return Sql.of("SELECT $1 FROM $2", named(columns, value), rows);
     }
 
-    private String inAnyZone(Column column) {
+    private static Sql named(List<Column> some, Function<Column, Sql> value) {
+        return Sql.list(some, column -> Sql.of("$1 AS $2", value.apply(column), Sql.name(column.name())));
+    }
+
+    private Sql inAnyZone(Column column) {
         if (column.type().equals(ZONED)) {
-            return ZonelessTimestamps.corrected(identifier(column.name()), column.storedName());
+            return ZonelessTimestamps.corrected(Sql.name(column.name()), column.storedName());
         }
         return column.type().contains(ZONED)
-                ? ZonelessTimestamps.refusedIfNested(identifier(column.name()), storedNames(_ -> true))
+                ? ZonelessTimestamps.refusedIfNested(Sql.name(column.name()), storedNames(_ -> true))
                 : stored(column);
     }
 
@@ -155,14 +166,18 @@ public final class DeltaView {
     }
 
     /** A query for each file's partition values. Its path is put together as the extension does it. */
-    private String partitionValues() throws IOException {
-        String partitions = """
-                SELECT url_decode(if(regexp_matches(action ->> 'path', '^/.*/'), '', %s) || (action ->> 'path')) AS %s,
+    private Sql partitionValues() throws IOException {
+        Sql partitions =
+                Sql.of("""
+                SELECT url_decode(if(regexp_matches(action ->> 'path', '^/.*/'), '', $1) || (action ->> 'path')) AS $2,
                        arg_max((action -> 'partitionValues')::MAP(VARCHAR, VARCHAR), place) AS __lakegate_values
-                FROM (%s) GROUP BY 1""".formatted(literal(location.replaceFirst("/*$", "/")), FILE, log.actions("add"));
-        String unknown = "SELECT count(*)::VARCHAR FROM %s ANTI JOIN (%s) ON data_file = %s"
-                .formatted(liveFiles(), partitions, FILE);
-        if (!value(unknown).equals("0")) {
+                FROM ($3) GROUP BY 1""", Sql.literal(location.replaceFirst("/*$", "/")), Sql.word(FILE), log.actions("add"));
+        Sql unknown = Sql.of(
+                "SELECT count(*) FROM delta_list_files($1) ANTI JOIN ($2) ON data_file = $3",
+                version(),
+                partitions,
+                Sql.word(FILE));
+        if (count(unknown) > 0) {
             throw new IOException("it has column mapping, and the partition values of some files cannot be found");
         }
         return partitions;
@@ -184,63 +199,61 @@ public final class DeltaView {
                 || FLOAT_OR_DOT.matcher(column.type()).find();
     }
 
-    private static String stored(Column column) {
-        String name = identifier(column.name());
-        return misleadsFilters(column) ? "CASE WHEN %1$s IS NOT NULL THEN %1$s END".formatted(name) : name;
+    private static Sql stored(Column column) {
+        Sql name = Sql.name(column.name());
+        return misleadsFilters(column) ? Sql.of("CASE WHEN $1 IS NOT NULL THEN $1 END", name) : name;
     }
 
-    private static String fromLog(Column column) {
-        String text = "nullif(__lakegate_values[%s], '')".formatted(literal(column.physicalName()));
+    private static Sql fromLog(Column column) {
+        Sql text = Sql.of("nullif(__lakegate_values[$1], '')", Sql.literal(column.physicalName()));
         return switch (column.type()) {
-            case "BLOB" -> "encode(%s)".formatted(text);
-            case ZONED -> "make_timestamptz(epoch_us(%s::TIMESTAMP))".formatted(text);
-            default -> text + "::" + column.type();
+            case "BLOB" -> Sql.of("encode($1)", text);
+            case ZONED -> Sql.of("make_timestamptz(epoch_us($1::TIMESTAMP))", text);
+            default -> Sql.of("$1::$2", text, Sql.verbatim(column.type()));
         };
     }
 
     /** A scan of the files by their field ids, if any of them names a column otherwise than the log does. */
-    private Optional<String> filesById() throws IOException {
-        List<List<@Nullable String>> live =
-                connection.rows("SELECT data_file, have_deletes::VARCHAR FROM " + liveFiles());
+    private Optional<Sql> filesById() throws IOException {
+        Rows live = connection.query("SELECT data_file, have_deletes FROM delta_list_files($1)", version());
         if (live.isEmpty()) {
             return Optional.empty();
         }
-        String files = DeltaSegment.list(
-                live.stream().map(file -> String.valueOf(file.getFirst())).toList());
-        String misnamed = """
-                SELECT count(*)::VARCHAR FROM parquet_schema(%s) JOIN (
+        Sql files = DeltaSegment.list(live.texts());
+        Sql misnamed = Sql.of("""
+                SELECT count(*) FROM parquet_schema($1) JOIN (
                     SELECT unnest(regexp_extract_all(text, '"delta.columnMapping.id" *: *(\\d+)', 1))::INT AS field_id,
                            unnest(regexp_extract_all(text, '"delta.columnMapping.physicalName" *: *("(?:[^"\\\\]|\\\\.)*")', 1)) AS physical
-                    FROM (SELECT arg_max(action, place) ->> 'schemaString' AS text FROM (%s))) USING (field_id)
-                WHERE name <> (physical::JSON ->> '$')""".formatted(files, log.actions("metaData"));
-        if (value(misnamed).equals("0")) {
+                    FROM (SELECT arg_max(action, place) ->> 'schemaString' AS text FROM ($2))) USING (field_id)
+                WHERE name <> (physical::JSON ->> '$')""", files, log.actions("metaData"));
+        if (count(misnamed) == 0) {
             return Optional.empty();
         }
-        if (live.stream().anyMatch(file -> "true".equals(file.get(1)))
+        if (live.stream().anyMatch(file -> file.isTrue(1))
                 || columns.stream().anyMatch(column -> column.type().contains("STRUCT("))) {
             throw new IOException(
                     "its files have other column names than its log, and it has structs or deletion vectors");
         }
-        String schema = columns.stream()
-                .filter(column -> !column.isPartition())
-                .map(column -> "%d: {name: %s, type: %s, default_value: NULL}"
-                        .formatted(column.id(), literal(column.name()), literal(column.type())))
-                .collect(joining(", "));
-        return Optional.of("read_parquet(%s, schema = MAP {%s}, filename = '%s', hive_partitioning = false)"
-                .formatted(files, schema, FILE));
+        Sql schema = Sql.list(
+                columns.stream().filter(column -> !column.isPartition()).toList(),
+                column -> Sql.of(
+                        "$1: {name: $2, type: $3, default_value: NULL}",
+                        Sql.number(column.id()),
+                        Sql.literal(column.name()),
+                        Sql.literal(column.type())));
+        return Optional.of(Sql.of(
+                "read_parquet($1, schema = MAP {$2}, filename = $3, hive_partitioning = false)",
+                files,
+                schema,
+                Sql.literal(FILE)));
     }
 
-    private String liveFiles() {
-        return "delta_list_files(%s, version = %d)".formatted(literal(location), log.version());
+    /** The arguments with which the extension's functions read the table at the log's version. */
+    private Sql version() {
+        return Sql.of("$1, version = $2", Sql.literal(location), Sql.number(log.version()));
     }
 
-    private String value(String query) {
-        return column(query).getFirst();
-    }
-
-    private List<String> column(String query) {
-        return connection.rows(query).stream()
-                .map(row -> String.valueOf(row.getFirst()))
-                .toList();
+    private long count(Sql query) {
+        return connection.query(query).number().orElseThrow();
     }
 }

@@ -40,7 +40,7 @@ public final class SchemaCache implements SchemaCacheHooks.Listener {
         hooks = new SchemaCacheHooks(extension, alias, this);
     }
 
-    public static void govern(Path extension, String alias) {
+    static void govern(Path extension, String alias) {
         SchemaCache _ = new SchemaCache(extension, alias);
     }
 

@@ -1,11 +1,8 @@
 package io.lakegate.worker.remedy;
 
-import static io.lakegate.config.SqlText.literal;
-
-import io.lakegate.config.SqlText;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -18,9 +15,9 @@ final class ZonelessTimestamps {
     /** Reading every file's footer at each commit would make a large table slow for sessions in UTC too. */
     private static final int SAMPLE = 64;
 
-    private static final String NAMES = "__lakegate_zoneless";
-    private static final String REFUSAL =
-            "error('this Delta table has a timestamp that can be read rightly only after SET TimeZone = UTC')";
+    private static final Sql NAMES = Sql.of("__lakegate_zoneless");
+    private static final Sql REFUSAL =
+            Sql.of("error('this Delta table has a timestamp that can be read rightly only after SET TimeZone = UTC')");
 
     private ZonelessTimestamps() {}
 
@@ -32,42 +29,42 @@ final class ZonelessTimestamps {
                 .mapToObj(files::get)
                 .toList();
         return !sample.isEmpty()
-                && !connection
-                        .rows("SELECT '' FROM (%s) LIMIT 1".formatted(byFile(sample, others, "file")))
-                        .isEmpty();
+                && connection
+                        .query("SELECT 1 FROM ($1) LIMIT 1", byFile(sample, others, "file"))
+                        .exists();
     }
 
     /** A query for each file that has such columns or fields, with their names. */
-    static String byFile(List<String> files, List<String> others, String fileColumn) {
-        return """
-                SELECT file_name AS %s, list(lower(name)) AS %s FROM parquet_schema(%s)
-                WHERE regexp_full_match(duckdb_type, 'TIMESTAMP(_.*)?') AND NOT list_contains(%s, lower(name)) GROUP BY 1""".formatted(fileColumn, NAMES, DeltaSegment.list(files), list(others));
+    static Sql byFile(List<String> files, List<String> others, String fileColumn) {
+        return Sql.of("""
+                SELECT file_name AS $1, list(lower(name)) AS $2 FROM parquet_schema($3)
+                WHERE regexp_full_match(duckdb_type, 'TIMESTAMP(_.*)?') AND NOT list_contains($4, lower(name)) GROUP BY 1""", Sql.word(fileColumn), NAMES, DeltaSegment.list(files), list(others));
     }
 
     /**
      * A time that the session's clocks skipped was read as the one after the change, and cannot be told from it.
      *
-     * @param column its name in SQL
      */
-    static String corrected(String column, String storedName) {
-        return """
-                CASE WHEN %2$s IS NULL OR NOT list_contains(%2$s, %3$s) THEN %1$s
-                     WHEN %4$s <> %1$s::TIMESTAMP AND (%4$s)::TIMESTAMPTZ = %1$s THEN %5$s
-                     ELSE make_timestamptz(epoch_us(%1$s::TIMESTAMP)) END""".formatted(
-                        column,
-                        NAMES,
-                        literal(storedName),
-                        "(%s - INTERVAL 24 HOURS)::TIMESTAMP + INTERVAL 24 HOURS".formatted(column),
-                        REFUSAL);
+    static Sql corrected(Sql column, String storedName) {
+        return Sql.of(
+                """
+                CASE WHEN $2 IS NULL OR NOT list_contains($2, $3) THEN $1
+                     WHEN $4 <> $1::TIMESTAMP AND ($4)::TIMESTAMPTZ = $1 THEN $5
+                     ELSE make_timestamptz(epoch_us($1::TIMESTAMP)) END""",
+                column,
+                NAMES,
+                Sql.literal(storedName),
+                Sql.of("($1 - INTERVAL 24 HOURS)::TIMESTAMP + INTERVAL 24 HOURS", column),
+                REFUSAL);
     }
 
     /** For a column with timestamps inside it. The names are those of the table's own columns. */
-    static String refusedIfNested(String column, List<String> outerNames) {
-        return "CASE WHEN NOT list_has_all(%s, %s) THEN %s ELSE %s END"
-                .formatted(list(outerNames), NAMES, REFUSAL, column);
+    static Sql refusedIfNested(Sql column, List<String> outerNames) {
+        return Sql.of(
+                "CASE WHEN NOT list_has_all($1, $2) THEN $3 ELSE $4 END", list(outerNames), NAMES, REFUSAL, column);
     }
 
-    private static String list(List<String> names) {
-        return names.stream().map(SqlText::literal).collect(Collectors.joining(", ", "([", "]::VARCHAR[])"));
+    private static Sql list(List<String> names) {
+        return Sql.of("([$1]::VARCHAR[])", Sql.list(names, Sql::literal));
     }
 }

@@ -3,14 +3,14 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.catalog.system.Activity;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.function.Supplier;
 
-/** Tries a statement again that may have failed because another has used up the memory: see {@link MemoryShortage}. */
+/** Tries a statement again that may have failed because another has used up the memory: see {@link MemoryWait}. */
 record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, Activity.Entry activity) {
     Statement plan(Supplier<Statement> planning) {
         return run(planning, transaction.canStartOver(), () -> {});
@@ -33,23 +33,22 @@ record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, Activity.
     }
 
     private Statement run(Supplier<Statement> work, boolean repeatable, Runnable forget) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                if (attempt > 1) {
-                    forget.run();
-                    transaction.startOver();
-                }
-                return work.get();
-            } catch (SqlException | EngineException e) {
-                if (!EngineErrors.isShortage(e)) {
-                    throw e;
-                }
-                if (!repeatable || !activity.mayBeCrowdedOut() || holdsLocks() || !MemoryShortage.await(attempt)) {
-                    activity.ranOut();
-                    throw e;
-                }
-                engine.connection().checkInterrupt();
+        try {
+            return MemoryWait.STATEMENT.retry(
+                    attempt -> {
+                        if (attempt > 1) {
+                            engine.connection().checkInterrupt();
+                            forget.run();
+                            transaction.startOver();
+                        }
+                        return work.get();
+                    },
+                    e -> repeatable && EngineErrors.isShortage(e) && activity.mayBeCrowdedOut() && !holdsLocks());
+        } catch (SqlException | EngineException e) {
+            if (EngineErrors.isShortage(e)) {
+                activity.ranOut();
             }
+            throw e;
         }
     }
 

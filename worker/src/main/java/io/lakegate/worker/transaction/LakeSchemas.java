@@ -1,14 +1,11 @@
 package io.lakegate.worker.transaction;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
-
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +19,7 @@ public final class LakeSchemas {
     private final String alias;
     private volatile Set<String> lastSeen = Set.of();
 
-    LakeSchemas(String alias) {
+    public LakeSchemas(String alias) {
         this.alias = alias;
     }
 
@@ -38,10 +35,9 @@ public final class LakeSchemas {
                 }
             }
         }
-        Set<String> existing =
-                connection.rows("SELECT schema_name FROM duckdb_schemas() WHERE database_name = $1", alias).stream()
-                        .map(List::getFirst)
-                        .collect(Collectors.toSet());
+        Set<String> existing = Set.copyOf(connection
+                .query("SELECT schema_name FROM duckdb_schemas() WHERE database_name = $1", Sql.literal(alias))
+                .texts());
         lastSeen = existing;
         set(connection, path, user, existing);
         return complete(path, existing);
@@ -62,10 +58,11 @@ public final class LakeSchemas {
     }
 
     private void set(Connection connection, List<String> path, String user, Set<String> existing) {
-        String entries = searched(path, user).stream()
+        List<Sql> entries = searched(path, user).stream()
                 .filter(name -> existing.contains(name) || name.equals("main"))
-                .map(name -> identifier(alias) + "." + identifier(name))
-                .collect(Collectors.joining(","));
-        connection.execute("SET search_path = " + literal(entries));
+                .map(name -> Sql.name(List.of(alias, name)))
+                .toList();
+        connection.execute(
+                "SET search_path = $1", Sql.literal(Sql.join(",", entries).text()));
     }
 }

@@ -86,7 +86,7 @@ public final class PostponedViews {
 
         Connection connection = engine.claim();
         long snapshot = engine.transactionSnapshot();
-        commitLock.exclusively(connection, () -> {
+        commitLock.runExclusively(connection, () -> {
             ConcurrentCommits others = new ConcurrentCommits(snapshots, snapshot, Long.MAX_VALUE);
             if (work.views().stream().noneMatch(others::changed)) {
                 run(work, connection);
@@ -95,7 +95,6 @@ public final class PostponedViews {
                 commit.run();
                 runAfterwards(work, transaction);
             }
-            return true;
         });
     }
 

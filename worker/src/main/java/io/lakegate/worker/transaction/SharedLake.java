@@ -18,7 +18,6 @@ import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.lock.AdvisoryLocks;
-import io.lakegate.worker.lock.LakeLocks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
@@ -40,7 +39,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public record SharedLake(
         Lake lake,
-        LakeLocks locks,
+
         AdvisoryLocks advisoryLocks,
         Counters counters,
         CommitLock commitLock,
@@ -64,9 +63,9 @@ public record SharedLake(
         JavaFunctions functions,
         Set<String> adopting) {
     public static SharedLake of(Lake lake, GatewayLine gateway) {
-        LakeLocks locks = new LakeLocks(lake);
+
         AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
-        CommitLock commitLock = new CommitLock(locks, lake.commits());
+        CommitLock commitLock = new CommitLock(lake);
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake);
         SandboxRules screen = new SandboxRules(new WorkerSurroundings(lake));
@@ -79,14 +78,13 @@ public record SharedLake(
         SharedCatalog catalog = new SharedCatalog(lake, snapshots, screen);
         return new SharedLake(
                 lake,
-                locks,
                 advisoryLocks,
                 new Counters(lake, uploads),
                 commitLock,
                 uploads,
                 new GroupCommit(),
                 new RecentKeyCache(),
-                new RowBuffers(lake.database(), lake.spoolDirectory(), lake.heldLimit(), JavaFunctions::describe),
+                new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe),
                 writing,
                 new UpdateQueues(),
                 barrier,

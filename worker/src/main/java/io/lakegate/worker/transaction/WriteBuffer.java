@@ -8,8 +8,8 @@ import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.commit.GroupWrite;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.remedy.MemoryShortage;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.UniqueKey;
@@ -264,17 +264,14 @@ public final class WriteBuffer {
 
     /** Commits the rows that are held back, for a transaction that has none of DuckDB's open. */
     void commitShared(boolean holdsTurn) {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                attemptShared(holdsTurn);
-                return;
-            } catch (SqlException | EngineException e) {
-                if (!EngineErrors.isShortage(e) || !MemoryShortage.await(attempt)) {
-                    throw e;
-                }
-                engine.connection().checkInterrupt();
-            }
-        }
+        MemoryWait.STATEMENT.run(
+                attempt -> {
+                    if (attempt > 1) {
+                        engine.connection().checkInterrupt();
+                    }
+                    attemptShared(holdsTurn);
+                },
+                EngineErrors::isShortage);
     }
 
     private void attemptShared(boolean holdsTurn) {

@@ -17,6 +17,9 @@ class CommitErrorsTest {
             08007 | Failed to execute query "COMMIT": PANIC:  could not write to file: No space left on device
             08007 | Failed to execute query "ROLLBACK": no connection to the server
             08007 | Failed to drop superseded inlined-data tables in DuckLake: deadlock detected
+            08007 | Failed to drop superseded inlined-data tables in DuckLake: No space left on device
+            53200 | Out of Memory Error: failed to pin block of size 256.0 KiB
+            08007 | Transaction COMMIT succeeded and is durable, but the autocheckpoint failed. Disk quota exceeded
             08007 | Etwas ganz Unerwartetes
             """)
     void onlyAnErrorThatIsKnownToComeFirstSaysThatNothingWasCommitted(String state, String cause) {
