@@ -1,10 +1,10 @@
 package io.lakegate.worker.catalog;
 
 import static io.lakegate.config.LakeStatements.DELTA_CATALOG;
-import static io.lakegate.config.SqlText.identifier;
 
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -27,11 +27,6 @@ final class DeltaModel {
     DeltaModel(Lake lake) {
         this.lake = lake;
         namespaces = lake.deltaPath().isEmpty() ? List.of() : namespace(Map.of());
-    }
-
-    @SuppressWarnings("ReferenceEquality") // A list is replaced only when a table has changed.
-    static boolean same(List<Namespace> some, List<Namespace> others) {
-        return some == others;
     }
 
     /** None if the tenant has no Delta path. */
@@ -67,7 +62,9 @@ final class DeltaModel {
 
     private Supplier<Relation.Content> content(String name) {
         return new Lazy<>(() -> RelationContents.of(
-                LakeModel.described(lake, DELTA_CATALOG + ".main." + identifier(name)), null, Declarations.NONE));
+                LakeModel.described(lake, Sql.of(DELTA_CATALOG + ".main.$1", Sql.name(name))),
+                null,
+                Declarations.NONE));
     }
 
     private static List<Namespace> namespace(Map<String, Relation> relations) {

@@ -1,6 +1,6 @@
 package io.lakegate.worker.catalog;
 
-import static io.lakegate.config.SqlText.identifier;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 import static java.util.Comparator.comparingLong;
 
 import io.lakegate.protocol.value.BaseType;
@@ -13,6 +13,7 @@ import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.RoundedFilters;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Displaced;
@@ -50,7 +51,7 @@ final class LakeModel {
     private final Map<Long, Built> built = new HashMap<>();
     private final Map<Long, Namespace> namespaces = new TreeMap<>();
     private final RecordHistory history;
-    private final Lazy<UnsafeDefinitions> hazards;
+    private final Lazy<UnsafeDefinitions> unsafe;
 
     /** For each record that fits no relation by its name, the id of the renamed table that it belongs to. */
     private final Map<Entry, Optional<Long>> strays = new HashMap<>();
@@ -63,9 +64,9 @@ final class LakeModel {
             Lake lake,
             LakeRows rows,
             RecordHistory history,
-            Lazy<UnsafeDefinitions> hazards,
+            Lazy<UnsafeDefinitions> unsafe,
             @Nullable LakeModel other) {
-        this.hazards = hazards;
+        this.unsafe = unsafe;
         this.history = history;
         this.lake = lake;
         this.rows = rows;
@@ -117,7 +118,7 @@ final class LakeModel {
     }
 
     UnsafeDefinitions unsafe() {
-        return hazards.get();
+        return unsafe.get();
     }
 
     LakeRows rows() {
@@ -125,9 +126,10 @@ final class LakeModel {
     }
 
     /** With the system's namespaces and these. */
+    @SuppressWarnings("ReferenceEquality") // The list is replaced only when a Delta table has changed.
     Schemas schemas(List<Namespace> delta) {
         Combined known = combined;
-        if (known == null || !DeltaModel.same(known.delta(), delta)) {
+        if (known == null || known.delta() != delta) {
             List<Namespace> all = new ArrayList<>(SystemRelations.SCHEMAS.namespaces());
             all.addAll(delta);
             Set<String> taken = new HashSet<>();
@@ -156,12 +158,9 @@ final class LakeModel {
     }
 
     private static Optional<Entry> head(List<Entry> parts) {
-        for (Entry row : parts) {
-            if (row.kind() != Kind.COLUMN && row.kind() != Kind.COMMENT) {
-                return Optional.of(row);
-            }
-        }
-        return Optional.empty();
+        return parts.stream()
+                .filter(row -> row.kind() != Kind.COLUMN && row.kind() != Kind.COMMENT)
+                .findFirst();
     }
 
     private @Nullable Entry recordFor(Entry head, String name) {
@@ -195,7 +194,7 @@ final class LakeModel {
             lake.fileBounds().noteFloats(id);
         }
         Lazy<Relation.Content> content = isView
-                ? view(lake, hazards, rows.snapshot(), namespace.name(), head, record)
+                ? view(lake, unsafe, rows.snapshot(), namespace.name(), head, record)
                 : table(history, id, parts, record);
         Relation relation = new Relation(
                 Oids.ofLake(id),
@@ -245,7 +244,7 @@ final class LakeModel {
         return null;
     }
 
-    /** Static, so that a relation that is taken into later models does not hold on to this one. */
+    /** Static, so that a relation that is taken into later models does not keep this one alive. */
     private static Lazy<Relation.Content> table(
             RecordHistory history, long id, List<Entry> parts, @Nullable Entry record) {
         return new Lazy<>(() -> table(
@@ -300,34 +299,36 @@ final class LakeModel {
 
     private static Lazy<Relation.Content> view(
             Lake lake,
-            Lazy<UnsafeDefinitions> hazards,
+            Lazy<UnsafeDefinitions> unsafe,
             long snapshot,
             String schema,
             Entry head,
             @Nullable Entry record) {
         return new Lazy<>(() -> {
-            String alias = identifier(lake.alias());
-            String name = alias + "." + identifier(schema) + "." + identifier(head.name());
+            Sql name = Sql.name(List.of(lake.alias(), schema, head.name()));
             // The snapshot may have expired since, and a view over a Delta table takes no AT clause.
             return RelationContents.ofView(
                     () -> {
-                        if (hazards.get().forbidBinding(Lexer.fold(head.name()))) {
+                        if (unsafe.get().forbidBinding(Lexer.fold(head.name()))) {
                             return List.of();
                         }
-                        List<StoredColumn> columns = described(lake, name + " AT (VERSION => " + snapshot + ")");
+                        List<StoredColumn> columns =
+                                described(lake, Sql.of("$1 AT (VERSION => $2)", name, number(snapshot)));
                         return columns.isEmpty() ? described(lake, name) : columns;
                     },
-                    head.text().replace("{DUCKLAKE_CATALOG}", alias),
+                    head.text()
+                            .replace(
+                                    "{DUCKLAKE_CATALOG}", Sql.name(lake.alias()).text()),
                     parsed(record));
         });
     }
 
     /** Uses a connection of its own. A relation that cannot be bound has no columns, and harms no other. */
-    static List<StoredColumn> described(Lake lake, String relation) {
+    static List<StoredColumn> described(Lake lake, Sql relation) {
         try (Connection connection = lake.database().connect()) {
             return StoredColumn.described(connection, relation);
         } catch (EngineException e) {
-            LOG.debug("Cannot find the columns of {}", relation, e);
+            LOG.debug("Cannot find the columns of {}", relation.text(), e);
             return List.of();
         }
     }

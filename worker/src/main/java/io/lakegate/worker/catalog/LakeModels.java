@@ -1,19 +1,22 @@
 package io.lakegate.worker.catalog;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
-import static java.util.Objects.requireNonNull;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Oids;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -32,7 +35,7 @@ final class LakeModels {
     record Seen(long snapshot, LakeModel model) {}
 
     private final Lake lake;
-    private final Snapshots snapshots;
+    private final Metadata metadata;
     private final StoredDefinitions definitions;
     private final AtomicLong commitsBegun = new AtomicLong();
     private final AtomicLong commitsEnded = new AtomicLong();
@@ -44,10 +47,10 @@ final class LakeModels {
     private volatile @Nullable Newest newest;
     private volatile @Nullable Seen lastSeen;
 
-    LakeModels(Lake lake, Snapshots snapshots, StoredDefinitions definitions) {
-        this.definitions = definitions;
+    LakeModels(Lake lake, SandboxRules rules) {
         this.lake = lake;
-        this.snapshots = snapshots;
+        metadata = lake.metadata();
+        definitions = new StoredDefinitions(metadata, rules);
     }
 
     void commitDefinitions(Runnable commit) {
@@ -88,13 +91,8 @@ final class LakeModels {
 
     private long newestSnapshot() {
         try (Connection connection = lake.database().connect()) {
-            return snapshotOf(connection);
+            return metadata.snapshotOf(connection);
         }
-    }
-
-    /** For a connection with an open transaction, whose snapshot this fixes. */
-    LakeModel seenBy(Connection connection) {
-        return seenAt(snapshotOf(connection));
     }
 
     LakeModel seenAt(long snapshot) {
@@ -110,10 +108,7 @@ final class LakeModels {
     }
 
     long snapshotOf(Connection connection) {
-        String query =
-                "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(lake.alias()));
-        return Long.parseLong(
-                requireNonNull(connection.quickRows(query).getFirst().getFirst()));
+        return metadata.snapshotOf(connection);
     }
 
     LakeModel at(long snapshot) {
@@ -123,27 +118,22 @@ final class LakeModels {
     }
 
     private long schemaVersion(long snapshot) {
-        List<List<String>> found = lake.hasCatalogServer()
+        Rows found = lake.hasCatalogServer()
                 ? askServer(snapshot)
-                : snapshots.ask("SELECT schema_version::VARCHAR FROM {catalog}.ducklake_snapshot WHERE snapshot_id = "
-                        + snapshot);
-        if (found.isEmpty()) {
-            throw Snapshots.missing("version " + snapshot);
-        }
-        return Long.parseLong(found.getFirst().getFirst());
+                : metadata.query("SELECT schema_version FROM {snapshot} WHERE snapshot_id = $1", number(snapshot));
+        return found.number().orElseThrow(() -> Snapshots.missing("version " + snapshot));
     }
 
     /** The same trip finds the tables of inlined deletes, which another role may have made since the last snapshot. */
-    private List<List<String>> askServer(long snapshot) {
-        String schema = identifier(lake.upkeepPlan().metadataSchema());
-        String query = """
+    private Rows askServer(long snapshot) {
+        Sql schema = Sql.name(metadata.schema());
+        Rows found = metadata.query(metadata.inServer(Sql.of("""
                 SELECT schema_version::text, (SELECT coalesce(string_agg(substr(relname, 25), ','), '')
                   FROM pg_catalog.pg_class WHERE relname ~ '^ducklake_inlined_delete_[0-9]{1,18}$'
-                  AND relnamespace = %s::regnamespace) AS tables
-                FROM %s.ducklake_snapshot WHERE snapshot_id = %d""".formatted(literal(schema), schema, snapshot);
-        List<List<String>> found = snapshots.ask("FROM postgres_query($1, $2)", lake.metadataDatabase(), query);
+                  AND relnamespace = $1::regnamespace) AS tables
+                FROM $2.ducklake_snapshot WHERE snapshot_id = $3""", literal(schema.text()), schema, number(snapshot))));
         found.stream()
-                .flatMap(row -> Stream.of(row.getLast().split(",")))
+                .flatMap(row -> Stream.of(row.text(1).split(",")))
                 .filter(table -> !table.isEmpty())
                 .forEach(table -> lake.noteInlinedDeletes(Long.parseLong(table)));
         return found;
@@ -156,8 +146,8 @@ final class LakeModels {
             LakeModel base = lastBuilt;
             model = new LakeModel(
                     lake,
-                    (base == null ? LakeRows.NONE : base.rows()).at(snapshot, snapshots),
-                    new RecordHistory(snapshots),
+                    (base == null ? LakeRows.NONE : base.rows()).at(snapshot, metadata),
+                    new RecordHistory(metadata),
                     new Lazy<>(() -> definitions.at(snapshot)),
                     base);
             models.put(version, model);
@@ -169,15 +159,12 @@ final class LakeModels {
     /** From DuckLake's statistics, which count the rows ever inserted, less those in its delete files. */
     Map<Long, Catalog.Size> sizes() {
         Map<Long, Catalog.Size> sizes = new HashMap<>();
-        for (List<String> row : snapshots.ask("""
-                SELECT table_id::VARCHAR, greatest(coalesce(record_count, 0) - coalesce(deleted, 0), 0)::VARCHAR,
-                       coalesce(file_size_bytes, 0)::VARCHAR
-                FROM {catalog}.ducklake_table_stats LEFT JOIN (
-                    SELECT table_id, sum(delete_count) AS deleted FROM {catalog}.ducklake_delete_file
+        for (Row row : metadata.query("""
+                SELECT table_id, greatest(coalesce(record_count, 0) - coalesce(deleted, 0), 0), coalesce(file_size_bytes, 0)
+                FROM {table_stats} LEFT JOIN (
+                    SELECT table_id, sum(delete_count) AS deleted FROM {delete_file}
                     WHERE end_snapshot IS NULL GROUP BY table_id) USING (table_id)""")) {
-            sizes.put(
-                    Oids.ofLake(Long.parseLong(row.get(0))),
-                    new Catalog.Size(Long.parseLong(row.get(1)), Long.parseLong(row.get(2))));
+            sizes.put(Oids.ofLake(row.number(0)), new Catalog.Size(row.number(1), row.number(2)));
         }
         return sizes;
     }

@@ -1,6 +1,11 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.worker.history.Snapshots;
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,32 +22,32 @@ record LakeRows(long snapshot, Map<Long, List<Entry>> objects) {
     /** The rows that just one of two snapshots has, and a row of the kind BASE unless the first has expired. */
     private static final String DIFFERENCE = """
             WITH versioned(kind, id, part, parent, place, name, text, default_sql, not_null, born, ended) AS (
-                SELECT 'SCHEMA', schema_id, 0, 0, 0, schema_name, '', '', false, {changed} {catalog}.ducklake_schema {since}
+                SELECT 'SCHEMA', schema_id, 0, 0, 0, schema_name, '', '', false,
+                       begin_snapshot, end_snapshot FROM {schema} WHERE $3
                 UNION ALL
                 SELECT 'TABLE', table_id, 0, schema_id, 0, table_name, '', '', false,
-                       {changed} {catalog}.ducklake_table {since}
+                       begin_snapshot, end_snapshot FROM {table} WHERE $3
                 UNION ALL
                 SELECT 'VIEW', view_id, 0, schema_id, 0, view_name, sql, '', false,
-                       {changed} {catalog}.ducklake_view {since}
+                       begin_snapshot, end_snapshot FROM {view} WHERE $3
                 UNION ALL
                 SELECT 'COLUMN', table_id, column_id, coalesce(parent_column, 0), column_order, column_name, column_type,
                        CASE WHEN default_value IS NULL OR default_value = 'NULL' THEN ''
                             WHEN default_value_type = 'expression' THEN default_value
                             ELSE '''' || replace(default_value, '''', '''''') || '''' END,
-                       NOT coalesce(nulls_allowed::BOOLEAN, true), {changed} {catalog}.ducklake_column {since}
+                       NOT coalesce(nulls_allowed::BOOLEAN, true), begin_snapshot, end_snapshot FROM {column} WHERE $3
                 UNION ALL
                 SELECT 'COMMENT', object_id, 0, 0, 0, '', value, '', false,
-                       {changed} {catalog}.ducklake_tag {since} AND key = 'comment'
+                       begin_snapshot, end_snapshot FROM {tag} WHERE $3 AND key = 'comment'
                 UNION ALL
                 SELECT 'COMMENT', table_id, column_id, 0, 0, '', value, '', false,
-                       {changed} {catalog}.ducklake_column_tag {since} AND key = 'comment'
+                       begin_snapshot, end_snapshot FROM {column_tag} WHERE $3 AND key = 'comment'
                 UNION ALL
-                SELECT 'BASE', 0, 0, 0, 0, '', '', '', false, {from}, NULL
-                FROM {catalog}.ducklake_snapshot WHERE snapshot_id = {from})
-            SELECT kind, id::VARCHAR, part::VARCHAR, parent::VARCHAR, place::VARCHAR, name, coalesce(text, ''), default_sql,
-                   not_null::VARCHAR, born::VARCHAR, present::VARCHAR
-            FROM (SELECT *, born <= {to} AND coalesce(ended > {to}, true) AS present FROM versioned)
-            WHERE kind = 'BASE' OR present <> (born <= {from} AND coalesce(ended > {from}, true))""";
+                SELECT 'BASE', 0, 0, 0, 0, '', '', '', false, $1, NULL
+                FROM {snapshot} WHERE snapshot_id = $1)
+            SELECT kind, id, part, parent, place, name, text, default_sql, not_null, born, present
+            FROM (SELECT *, born <= $2 AND coalesce(ended > $2, true) AS present FROM versioned)
+            WHERE kind = 'BASE' OR present <> (born <= $1 AND coalesce(ended > $1, true))""";
 
     enum Kind {
         SCHEMA,
@@ -67,31 +72,38 @@ record LakeRows(long snapshot, Map<Long, List<Entry>> objects) {
             String text,
             String defaultSql,
             boolean notNull,
-            long born) {}
+            long born) {
+        Entry(Row row) {
+            this(
+                    Kind.valueOf(row.text(0)),
+                    row.number(2),
+                    row.number(3),
+                    row.number(4),
+                    row.text(5),
+                    row.text(6),
+                    row.text(7),
+                    row.isTrue(8),
+                    row.number(9));
+        }
+    }
 
     /** Reads only what differs, in either direction. */
-    LakeRows at(long target, Snapshots snapshots) {
-        List<List<String>> difference = snapshots.ask(DIFFERENCE
-                .replace("{changed}", "begin_snapshot, end_snapshot FROM")
-                .replace(
-                        "{since}",
-                        "WHERE (begin_snapshot > %1$d OR end_snapshot > %1$d)".formatted(Math.min(snapshot, target)))
-                .replace("{from}", Long.toString(snapshot))
-                .replace("{to}", Long.toString(target)));
+    LakeRows at(long target, Metadata metadata) {
+        Sql changedSince = Sql.of("(begin_snapshot > $1 OR end_snapshot > $1)", number(Math.min(snapshot, target)));
+        Rows difference = metadata.query(DIFFERENCE, number(snapshot), number(target), changedSince);
         // With a snapshot, expiry removes the rows that tell what has been dropped since.
-        if (snapshot >= 0
-                && difference.stream().noneMatch(cells -> cells.getFirst().equals("BASE"))) {
-            return NONE.at(target, snapshots);
+        if (snapshot >= 0 && !difference.texts().contains("BASE")) {
+            return NONE.at(target, metadata);
         }
         Map<Long, List<Entry>> changed = new HashMap<>();
-        for (List<String> cells : difference) {
-            if (!cells.getFirst().equals("BASE")) {
+        for (Row row : difference) {
+            if (!row.text(0).equals("BASE")) {
                 List<Entry> rows = changed.computeIfAbsent(
-                        Long.valueOf(cells.get(1)), id -> new ArrayList<>(objects.getOrDefault(id, List.of())));
-                if (Boolean.parseBoolean(cells.getLast())) {
-                    rows.add(row(cells));
+                        row.number(1), id -> new ArrayList<>(objects.getOrDefault(id, List.of())));
+                if (row.isTrue(10)) {
+                    rows.add(new Entry(row));
                 } else {
-                    rows.remove(row(cells));
+                    rows.remove(new Entry(row));
                 }
             }
         }
@@ -99,18 +111,5 @@ record LakeRows(long snapshot, Map<Long, List<Entry>> objects) {
         all.putAll(changed);
         all.values().removeIf(List::isEmpty);
         return new LakeRows(target, all);
-    }
-
-    private static Entry row(List<String> cells) {
-        return new Entry(
-                Kind.valueOf(cells.get(0)),
-                Long.parseLong(cells.get(2)),
-                Long.parseLong(cells.get(3)),
-                Long.parseLong(cells.get(4)),
-                cells.get(5),
-                cells.get(6),
-                cells.get(7),
-                Boolean.parseBoolean(cells.get(8)),
-                Long.parseLong(cells.get(9)));
     }
 }

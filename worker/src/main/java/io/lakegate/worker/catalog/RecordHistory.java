@@ -1,11 +1,15 @@
 package io.lakegate.worker.catalog;
 
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.catalog.LakeRows.Entry;
-import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.WidenedColumns;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,17 +21,15 @@ import java.util.stream.Collectors;
  * A record knows its table and columns by name, and a plain DuckDB may have changed them since. DuckLake keeps every
  * earlier version of a living table's rows, even after their snapshots expire, and those give the ids behind the names.
  */
-record RecordHistory(Snapshots snapshots) {
+record RecordHistory(Metadata metadata) {
     private static final String FORMER_TABLES = """
-            SELECT schema_id::VARCHAR, table_name, table_id::VARCHAR, begin_snapshot::VARCHAR, end_snapshot::VARCHAR
-            FROM {catalog}.ducklake_table WHERE end_snapshot > %d AND table_id IN (
-                SELECT table_id FROM {catalog}.ducklake_table GROUP BY table_id HAVING count(*) > 1)""";
+            SELECT schema_id, table_name, table_id, begin_snapshot, end_snapshot
+            FROM {table} WHERE end_snapshot > $1 AND table_id IN (
+                SELECT table_id FROM {table} GROUP BY table_id HAVING count(*) > 1)""";
 
     private static final String FORMER_COLUMNS = """
-            SELECT column_id::VARCHAR, column_name, coalesce(default_value, 'NULL'),
-                coalesce(nulls_allowed::BOOLEAN, true)::VARCHAR
-            FROM {catalog}.ducklake_column WHERE table_id = %1$d AND parent_column IS NULL
-                AND begin_snapshot <= %2$d AND (end_snapshot IS NULL OR end_snapshot > %2$d)""";
+            SELECT column_id, column_name, coalesce(default_value, 'NULL'), coalesce(nulls_allowed::BOOLEAN, true)
+            FROM {column} c WHERE table_id = $1 AND parent_column IS NULL AND $2""";
 
     /**
      * The id of the table that each of these records was written for, if that table has been renamed.
@@ -45,13 +47,11 @@ record RecordHistory(Snapshots snapshots) {
             subjects.put(record, Optional.empty());
         }
         long oldest = records.stream().mapToLong(Entry::born).min().orElseThrow();
-        for (List<String> cells : snapshots.ask(FORMER_TABLES.formatted(oldest))) {
-            String schema = schemas.get(Long.valueOf(cells.get(0)));
-            Entry record = schema == null ? null : byName.get(Declarations.viewName(schema, cells.get(1)));
-            if (record != null
-                    && Long.parseLong(cells.get(3)) <= record.born()
-                    && record.born() < Long.parseLong(cells.get(4))) {
-                subjects.put(record, Optional.of(Long.valueOf(cells.get(2))));
+        for (Row former : metadata.query(FORMER_TABLES, number(oldest))) {
+            String schema = schemas.get(former.number(0));
+            Entry record = schema == null ? null : byName.get(Declarations.viewName(schema, former.text(1)));
+            if (record != null && former.number(3) <= record.born() && record.born() < former.number(4)) {
+                subjects.put(record, Optional.of(former.number(2)));
             }
         }
         return subjects;
@@ -63,14 +63,12 @@ record RecordHistory(Snapshots snapshots) {
         if (columns.stream().allMatch(column -> column.born() <= record.born())) {
             return declared;
         }
-        Map<Long, List<String>> present = formerColumns(
+        Map<Long, Row> present = formerColumns(
                 table, columns.stream().mapToLong(Entry::born).max().orElseThrow());
         Map<String, String> newNames = new HashMap<>();
-        for (Map.Entry<Long, List<String>> former :
-                formerColumns(table, record.born()).entrySet()) {
-            List<String> before = former.getValue();
-            List<String> now = present.get(former.getKey());
-            String name = before.get(1);
+        for (Row before : formerColumns(table, record.born()).values()) {
+            Row now = present.get(before.number(0));
+            String name = before.text(1);
             if (now == null) {
                 declared = declared.dropping(name);
                 continue;
@@ -78,26 +76,25 @@ record RecordHistory(Snapshots snapshots) {
             Declarations.Column column = declared.column(name);
             declared = declared.with(
                     name,
-                    column.withDefault(before.get(2).equals(now.get(2)) ? column.defaultText() : null)
-                            .withNotNull(before.get(3).equals(now.get(3)) && column.notNull()));
-            newNames.put(name, now.get(1));
+                    column.withDefault(before.text(2).equals(now.text(2)) ? column.defaultText() : null)
+                            .withNotNull(before.text(3).equals(now.text(3)) && column.notNull()));
+            newNames.put(name, now.text(1));
         }
         return declared.renaming(newNames);
     }
 
     /** The types to which a column of the table has been widened, and whose values its older type would round. */
     Set<BaseType> widenedTypes(long table) {
-        return snapshots
-                .ask(WidenedColumns.QUERY.formatted("{catalog}.ducklake_column", "table_id = " + table))
+        return metadata
+                .query(WidenedColumns.query(metadata.sql("{column}"), Sql.of("table_id = $1", number(table))))
                 .stream()
-                .map(cells -> ColumnTypes.of(StoredTypes.ofLake(cells.get(2), List.of()))
+                .map(row -> ColumnTypes.of(StoredTypes.ofLake(row.text(2), List.of()))
                         .base())
                 .collect(Collectors.toSet());
     }
 
-    private Map<Long, List<String>> formerColumns(long table, long snapshot) {
-        return snapshots.ask(FORMER_COLUMNS.formatted(table, snapshot)).stream()
-                .collect(
-                        Collectors.toMap(cells -> Long.valueOf(cells.getFirst()), cells -> cells, (first, _) -> first));
+    private Map<Long, Row> formerColumns(long table, long snapshot) {
+        return metadata.query(FORMER_COLUMNS, number(table), Metadata.liveAt("c", snapshot)).stream()
+                .collect(Collectors.toMap(row -> row.number(0), row -> row, (first, _) -> first));
     }
 }

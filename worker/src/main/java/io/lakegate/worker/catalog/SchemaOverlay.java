@@ -1,9 +1,8 @@
 package io.lakegate.worker.catalog;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -119,11 +118,11 @@ final class SchemaOverlay {
      * @param engineSchema how DuckDB names the schema
      * @param declarations by a relation's name
      */
-    Namespace namespace(Connection connection, String engineSchema, Function<String, Declarations> declarations) {
+    Namespace namespace(Connection connection, Sql engineSchema, Function<String, Declarations> declarations) {
         if (result == null) {
             for (String key : List.copyOf(unexamined)) {
                 SessionRelation draft = Objects.requireNonNull(drafts.get(key));
-                String engineName = engineSchema + "." + identifier(draft.name());
+                Sql engineName = Sql.of("$1.$2", engineSchema, Sql.name(draft.name()));
                 relations.put(
                         draft.name(), draft.toRelation(connection, engineName, base, declarations.apply(draft.name())));
                 unexamined.remove(key);

@@ -3,6 +3,7 @@ package io.lakegate.worker.catalog;
 import io.lakegate.config.Role;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** The catalog of one session: the model of its transaction's snapshot, with its own objects laid over it. */
 public final class SessionCatalog {
     private final SharedCatalog shared;
+    private final Lake lake;
+    private final LakeModels models;
     private final Connection connection;
     private final Settings settings;
     private final Role role;
@@ -56,6 +59,8 @@ public final class SessionCatalog {
             Role role,
             Supplier<List<String>> enginePath) {
         this.shared = shared;
+        lake = shared.lake();
+        models = shared.models();
         this.connection = connection;
         this.settings = settings;
         this.role = role;
@@ -109,7 +114,7 @@ public final class SessionCatalog {
     public void listDelta() {
         if (!deltaListed) {
             deltaListed = true;
-            shared.lake().refreshDelta();
+            lake.refreshDelta();
         }
     }
 
@@ -122,17 +127,16 @@ public final class SessionCatalog {
     public Catalog refresh(boolean inTransaction) {
         String pin = settings.get(Settings.SNAPSHOT);
         watch(inTransaction);
-        LakeModel lake =
-                pin.isEmpty() ? present(inTransaction) : shared.models().at(Long.parseLong(pin));
-        refreshed = lake;
-        Schemas base = lake.schemas(shared.delta().namespaces());
+        LakeModel lakeModel = pin.isEmpty() ? present(inTransaction) : models.at(Long.parseLong(pin));
+        refreshed = lakeModel;
+        Schemas base = shared.schemasOf(lakeModel);
         if (base != committed) {
             committed = base;
             temporary.lakeChanged();
             schemas = null;
         }
         if (schemas == null) {
-            schemas = withOwnObjects(lake, base, pin.isEmpty());
+            schemas = withOwnObjects(lakeModel, base, pin.isEmpty());
         }
         Catalog catalog = catalogOf(schemas);
         last = catalog;
@@ -141,7 +145,7 @@ public final class SessionCatalog {
 
     /** The lake as it was, under the session's search path. */
     public Catalog at(long snapshot) {
-        return catalogOf(shared.models().at(snapshot).schemas(shared.delta().namespaces()));
+        return catalogOf(shared.schemasOf(models.at(snapshot)));
     }
 
     /** For a relation of the last {@link #refresh}: the types whose columns may have files of a coarser type. */
@@ -176,29 +180,27 @@ public final class SessionCatalog {
 
     /** Whether its last statement was checked against these. */
     @SuppressWarnings("ReferenceEquality") // Each state of the schemas is one object.
-    public boolean hasUsed(Schemas lake) {
-        return committed == lake;
+    public boolean hasUsed(Schemas others) {
+        return committed == others;
     }
 
     private LakeModel present(boolean inTransaction) {
         if (model == null || (inTransaction && !modelIsFixed)) {
             if (inTransaction) {
-                fixedSnapshot = shared.models().snapshotOf(connection);
+                fixedSnapshot = models.snapshotOf(connection);
             }
-            model = inTransaction
-                    ? shared.models().seenAt(fixedSnapshot)
-                    : shared.models().newest();
+            model = inTransaction ? models.seenAt(fixedSnapshot) : models.newest();
             modelIsFixed = inTransaction;
         }
         return model;
     }
 
-    private Schemas withOwnObjects(LakeModel lake, Schemas base, boolean readsPresent) {
+    private Schemas withOwnObjects(LakeModel lakeModel, Schemas base, boolean readsPresent) {
         List<Namespace> all = new ArrayList<>(base.namespaces());
         boolean changed = readsPresent && (uncommitted != null || !unfollowed.isEmpty());
         if (changed) {
             if (uncommitted == null) {
-                uncommitted = new UncommittedModel(shared.lake().alias(), lake, all);
+                uncommitted = new UncommittedModel(lake.alias(), lakeModel, all);
             }
             unfollowed.forEach(uncommitted::apply);
             unfollowed.clear();
@@ -219,22 +221,13 @@ public final class SessionCatalog {
         List<String> path = Stream.concat(
                         settings.searchPath().stream().map(name -> name.equals("$user") ? user : name), main)
                 .toList();
-        return new Catalog(
-                shared.lake().tenant(),
-                user,
-                role,
-                path,
-                seen,
-                new Lazy<>(shared.models()::sizes),
-                shared.lake().enforcesKeys());
+        return new Catalog(lake.tenant(), user, role, path, seen, new Lazy<>(models::sizes), lake.enforcesKeys());
     }
 
     /** That of the running statement. It leaves the session's connection alone, and any thread may call it. */
     public Catalog last() {
         Catalog catalog = last;
-        return catalog != null
-                ? catalog
-                : catalogOf(shared.models().newest().schemas(shared.delta().namespaces()));
+        return catalog != null ? catalog : catalogOf(shared.schemasOf(models.newest()));
     }
 
     public void listWith(Consumer<SystemSources> sources) {

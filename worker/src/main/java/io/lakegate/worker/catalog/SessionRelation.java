@@ -4,7 +4,10 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.schema.Namespace;
@@ -80,7 +83,7 @@ record SessionRelation(
     }
 
     /** @param engineName how DuckDB names it */
-    Relation toRelation(Connection connection, String engineName, Namespace namespace, Declarations declared) {
+    Relation toRelation(Connection connection, Sql engineName, Namespace namespace, Declarations declared) {
         Relation.Content content = RelationContents.of(columns(connection, engineName), viewSql, declared);
         return new Relation(
                 oid,
@@ -93,7 +96,7 @@ record SessionRelation(
                 new Relation.Drafted(content, changes));
     }
 
-    private List<StoredColumn> columns(Connection connection, String engineName) {
+    private List<StoredColumn> columns(Connection connection, Sql engineName) {
         List<StoredColumn> described;
         try {
             described = StoredColumn.described(connection, engineName);
@@ -113,17 +116,16 @@ record SessionRelation(
         if (viewSql != null) {
             return described;
         }
-        List<List<@Nullable String>> details =
-                connection.rows("SELECT \"null\", \"default\" FROM (DESCRIBE " + engineName + ")");
+        Rows details = connection.query("SELECT \"null\", \"default\" FROM (DESCRIBE $1)", engineName);
         List<StoredColumn> columns = new ArrayList<>();
         for (StoredColumn column : described) {
-            List<@Nullable String> detail = details.get(columns.size());
+            Row detail = details.get(columns.size());
             columns.add(new StoredColumn(
                     column.number(),
                     column.name(),
                     column.type(),
-                    "NO".equals(detail.getFirst()),
-                    detail.getLast(),
+                    detail.text(0).equals("NO"),
+                    detail.textOrNull(1),
                     comments.get(Lexer.fold(column.name()))));
         }
         return columns;

@@ -2,7 +2,6 @@ package io.lakegate.worker.catalog;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.ArgumentChecks;
-import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.SandboxRules;
@@ -20,14 +19,14 @@ public final class SharedCatalog {
 
     private final Map<Long, SessionCatalog> sessions = new ConcurrentHashMap<>();
 
-    public SharedCatalog(Lake lake, Snapshots snapshots, SandboxRules screen) {
+    public SharedCatalog(Lake lake, SandboxRules rules) {
         this.lake = lake;
 
-        models = new LakeModels(lake, snapshots, new StoredDefinitions(snapshots, screen, lake.alias()));
+        models = new LakeModels(lake, rules);
         delta = new DeltaModel(lake);
         try (Connection connection = lake.database().connect()) {
 
-            ArgumentChecks.register(connection, screen, this::check);
+            new ArgumentChecks(rules, this::check).register(connection);
         }
     }
 
@@ -48,12 +47,12 @@ public final class SharedCatalog {
 
     /** The lake as a connection's open transaction sees it, without any DDL of its own. */
     public Schemas seenBy(Connection connection) {
-        return models.seenBy(connection).schemas(delta.namespaces());
+        return at(models.snapshotOf(connection));
     }
 
     /** The same, for a transaction that is known to read this snapshot. */
     public Schemas at(long snapshot) {
-        return models.seenAt(snapshot).schemas(delta.namespaces());
+        return schemasOf(models.seenAt(snapshot));
     }
 
     public record Moment(long snapshot, Schemas schemas) {}
@@ -69,7 +68,7 @@ public final class SharedCatalog {
     }
 
     Moment momentOf(LakeModels.Seen seen) {
-        return new Moment(seen.snapshot(), seen.model().schemas(delta.namespaces()));
+        return new Moment(seen.snapshot(), schemasOf(seen.model()));
     }
 
     /** Null for a connection of Lakegate's own. */
@@ -85,8 +84,8 @@ public final class SharedCatalog {
         return models;
     }
 
-    DeltaModel delta() {
-        return delta;
+    Schemas schemasOf(LakeModel model) {
+        return model.schemas(delta.namespaces());
     }
 
     void attach(Connection connection, SessionCatalog session) {

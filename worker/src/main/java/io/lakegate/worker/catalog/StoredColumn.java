@@ -1,6 +1,6 @@
 package io.lakegate.worker.catalog;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
@@ -10,6 +10,7 @@ import io.lakegate.worker.load.ParquetLimits;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.syntax.Keywords;
 import io.lakegate.worker.sql.types.SqlType;
@@ -34,8 +35,8 @@ record StoredColumn(
     private static final Pattern NUMBER = Pattern.compile("'?-?\\d+(\\.\\d+)?'?");
 
     /** Binds the relation, and reads nothing from it. */
-    static List<StoredColumn> described(Connection connection, String relation) {
-        try (Prepared prepared = connection.prepare("SELECT * FROM " + relation + " LIMIT 0")) {
+    static List<StoredColumn> described(Connection connection, Sql relation) {
+        try (Prepared prepared = connection.prepare(Sql.of("SELECT * FROM $1 LIMIT 0", relation))) {
             List<StoredColumn> columns = new ArrayList<>();
             for (DuckType.Field field : prepared.columns()) {
                 columns.add(new StoredColumn(columns.size() + 1, field.name(), field.type(), false, null, null));
@@ -46,8 +47,8 @@ record StoredColumn(
 
     Attribute with(Declarations declarations) {
         Declarations.Column declared = declarations.column(name);
-        SqlType held = StoredTypes.typeOf(type);
-        SqlType known = held.isOpaque() ? held : declarations.typeOf(name, held);
+        SqlType stored = StoredTypes.typeOf(type);
+        SqlType known = stored.isOpaque() ? stored : declarations.typeOf(name, stored);
         SqlType shown = known.isOpaque() ? SqlType.of(ColumnTypes.of(type)) : known;
         return new Attribute(
                 number,
@@ -87,7 +88,7 @@ record StoredColumn(
         if (numeric && NUMBER.matcher(defaultSql).matches()) {
             String digits = defaultSql.replace("'", "");
             return digits.startsWith("-")
-                    ? literal(digits) + (digits.contains(".") ? "::numeric" : "::integer")
+                    ? literal(digits).text() + (digits.contains(".") ? "::numeric" : "::integer")
                     : digits;
         }
         return STRING.matcher(defaultSql).matches()

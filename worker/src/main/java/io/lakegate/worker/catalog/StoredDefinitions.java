@@ -1,7 +1,9 @@
 package io.lakegate.worker.catalog;
 
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
 import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -15,51 +17,47 @@ import java.util.stream.Stream;
 /** Puts the SQL that a lake holds through the gate. In a lake with no fault, each definition is read just once. */
 final class StoredDefinitions {
     private static final String DEFINITIONS = """
-            SELECT kind, name, coalesce(sql, ''), coalesce(ended > {to}, true)::VARCHAR FROM (
-                SELECT if(schema_id IN (SELECT schema_id FROM {catalog}.ducklake_schema WHERE schema_name = '_lakegate'),
+            SELECT kind, name, sql, coalesce(ended > $2, true) FROM (
+                SELECT if(schema_id IN (SELECT schema_id FROM {schema} WHERE schema_name = '_lakegate'),
                           'RECORD', 'VIEW') AS kind,
                        view_name AS name, sql, begin_snapshot AS born, end_snapshot AS ended
-                FROM {catalog}.ducklake_view WHERE begin_snapshot > {from}
+                FROM {view} WHERE begin_snapshot > $1
                 UNION ALL
                 SELECT 'MACRO', macro_name, sql, begin_snapshot, end_snapshot
-                FROM {catalog}.ducklake_macro JOIN {catalog}.ducklake_macro_impl USING (macro_id)
-                WHERE begin_snapshot > {from}
+                FROM {macro} JOIN {macro_impl} USING (macro_id)
+                WHERE begin_snapshot > $1
                 UNION ALL
                 SELECT 'DEFAULT', table_name, default_value, c.begin_snapshot, least(c.end_snapshot, t.end_snapshot)
-                FROM {catalog}.ducklake_column c JOIN {catalog}.ducklake_table t USING (table_id)
-                WHERE c.begin_snapshot > {from} AND default_value_type = 'expression')
-            WHERE born <= {to}""";
+                FROM {column} c JOIN {table} t USING (table_id)
+                WHERE c.begin_snapshot > $1 AND default_value_type = 'expression')
+            WHERE born <= $2""";
 
-    private final Snapshots snapshots;
-    private final SandboxRules screen;
-    private final String alias;
+    private final Metadata metadata;
+    private final SandboxRules rules;
 
     /** No definition that began up to this snapshot has a fault. */
     private long soundUntil = -1;
 
-    StoredDefinitions(Snapshots snapshots, SandboxRules screen, String alias) {
-        this.snapshots = snapshots;
-        this.screen = screen;
-        this.alias = alias;
+    StoredDefinitions(Metadata metadata, SandboxRules rules) {
+        this.metadata = metadata;
+        this.rules = rules;
     }
 
     synchronized UnsafeDefinitions at(long snapshot) {
         if (snapshot > soundUntil && read(soundUntil, snapshot).stream().anyMatch(stored -> stored.fault() != null)) {
-            return UnsafeDefinitions.of(read(-1, snapshot), screen);
+            return UnsafeDefinitions.of(read(-1, snapshot), rules);
         }
         soundUntil = Math.max(soundUntil, snapshot);
         return UnsafeDefinitions.NONE;
     }
 
     private List<UnsafeDefinitions.Stored> read(long after, long snapshot) {
-        return snapshots
-                .ask(DEFINITIONS.replace("{from}", Long.toString(after)).replace("{to}", Long.toString(snapshot)))
-                .stream()
+        return metadata.query(DEFINITIONS, number(after), number(snapshot)).stream()
                 .flatMap(row -> examine(
-                        UnsafeDefinitions.Kind.valueOf(row.get(0)),
-                        Lexer.fold(row.get(1)),
-                        row.get(2).replace("{DUCKLAKE_CATALOG}", alias),
-                        Boolean.parseBoolean(row.get(3))))
+                        UnsafeDefinitions.Kind.valueOf(row.text(0)),
+                        Lexer.fold(row.text(1)),
+                        row.text(2).replace("{DUCKLAKE_CATALOG}", metadata.alias()),
+                        row.isTrue(3)))
                 .toList();
     }
 
@@ -93,7 +91,7 @@ final class StoredDefinitions {
     private UnsafeDefinitions.Stored examined(UnsafeDefinitions.Kind kind, String name, String sql, boolean isCurrent) {
         try {
             Mentions mentions =
-                    kind == UnsafeDefinitions.Kind.DECLARATION ? screen.checkDeclared(sql) : screen.checkStored(sql);
+                    kind == UnsafeDefinitions.Kind.DECLARATION ? rules.checkDeclared(sql) : rules.checkStored(sql);
             String fault = kind == UnsafeDefinitions.Kind.MACRO
                     ? UnsafeDefinitions.faultOfMacroName(name).orElse(null)
                     : null;

@@ -1,11 +1,13 @@
 package io.lakegate.worker.catalog;
 
-import io.lakegate.config.SqlText;
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.DuckType.Id;
 import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +28,7 @@ public final class StoredTypes {
         if (ownType) {
             List<DuckType.Field> members = type instanceof DuckType.Struct struct ? struct.fields() : List.of();
             return SqlType.opaque(
-                    spelling(type).orElse(""),
+                    spelling(type).map(Sql::text).orElse(""),
                     members.stream()
                             .map(member -> new SqlType.Field(member.name(), typeOf(member.type())))
                             .toList());
@@ -40,38 +42,40 @@ public final class StoredTypes {
     }
 
     /** Empty for a type that a cast cannot name. */
-    private static Optional<String> spelling(DuckType type) {
+    private static Optional<Sql> spelling(DuckType type) {
         return switch (type) {
-            case DuckType.Decimal decimal ->
-                Optional.of("DECIMAL(%d,%d)".formatted(decimal.precision(), decimal.scale()));
-            case DuckType.ListOf list -> spelling(list.element()).map(element -> element + "[]");
-            case DuckType.ArrayOf array -> spelling(array.element()).map(element -> element + "[" + array.size() + "]");
+            case DuckType.Decimal(int precision, int scale) ->
+                Optional.of(Sql.of("DECIMAL($1,$2)", number(precision), number(scale)));
+            case DuckType.ListOf list -> spelling(list.element()).map(element -> Sql.of("$1[]", element));
+            case DuckType.ArrayOf array ->
+                spelling(array.element()).map(element -> Sql.of("$1[$2]", element, number(array.size())));
             case DuckType.MapOf map ->
                 spelling(map.key())
-                        .flatMap(key -> spelling(map.value()).map(value -> "MAP(" + key + ", " + value + ")"));
-            case DuckType.Struct struct -> spelling("STRUCT", struct.fields());
-            case DuckType.Union union -> spelling("UNION", union.members());
+                        .flatMap(key -> spelling(map.value()).map(value -> Sql.of("MAP($1, $2)", key, value)));
+            case DuckType.Struct struct -> spelling(struct.fields()).map(fields -> Sql.of("STRUCT($1)", fields));
+            case DuckType.Union union -> spelling(union.members()).map(members -> Sql.of("UNION($1)", members));
             case DuckType.Enumeration _ -> Optional.empty();
             case DuckType.Scalar scalar ->
                 switch (scalar.id()) {
                     case INVALID, SQLNULL -> Optional.empty();
-                    case TIME_TZ, TIMESTAMP_TZ -> Optional.of(scalar.id().name().replace("_", ""));
+                    case TIME_TZ, TIMESTAMP_TZ ->
+                        Optional.of(Sql.word(scalar.id().name().replace("_", "")));
                     default ->
-                        Optional.of(
+                        Optional.of(Sql.word(
                                 scalar.alias().equals("JSON")
                                         ? "JSON"
-                                        : scalar.id().name());
+                                        : scalar.id().name()));
                 };
         };
     }
 
-    private static Optional<String> spelling(String kind, List<DuckType.Field> fields) {
-        List<String> spelled = fields.stream()
+    private static Optional<Sql> spelling(List<DuckType.Field> fields) {
+        List<Sql> spelled = fields.stream()
                 .filter(field -> !field.name().isEmpty())
                 .flatMap(field ->
-                        spelling(field.type()).map(type -> SqlText.identifier(field.name()) + " " + type).stream())
+                        spelling(field.type()).map(type -> Sql.of("$1 $2", Sql.name(field.name()), type)).stream())
                 .toList();
-        return Optional.of(kind + "(" + String.join(", ", spelled) + ")").filter(_ -> spelled.size() == fields.size());
+        return Optional.of(Sql.list(spelled)).filter(_ -> spelled.size() == fields.size());
     }
 
     /** From a {@code column_type} of DuckLake's, and the columns nested in that one. */

@@ -3,6 +3,7 @@ package io.lakegate.worker.catalog;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.OnCommit;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Namespace;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ final class TemporaryModel {
                 : Optional.of(state.overlay()
                         .namespace(
                                 connection,
-                                "temp.main",
+                                Sql.of("temp.main"),
                                 name -> state.records().getOrDefault(name, Declarations.NONE)));
     }
 }

@@ -1,9 +1,8 @@
 package io.lakegate.worker.catalog;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -95,7 +94,7 @@ final class UncommittedModel {
                     ? schema
                     : overlay.namespace(
                             connection,
-                            identifier(alias) + "." + identifier(schema.name()),
+                            Sql.name(List.of(alias, schema.name())),
                             name -> declarations(schema.name(), name));
             Declarations own = records.get(Declarations.viewName(schema.name()));
             all.add(own == null ? now : new Namespace(now.oid(), now.name(), own.comment(), now.relations()));

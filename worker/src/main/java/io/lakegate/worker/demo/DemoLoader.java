@@ -1,21 +1,25 @@
 package io.lakegate.worker.demo;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.config.Folders;
+import io.lakegate.worker.catalog.SharedCatalog;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
-import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.upkeep.OpenTransactions;
+import io.lakegate.worker.upkeep.SmallFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -26,31 +30,29 @@ import java.util.function.Consumer;
  * to that log, so an interruption leaves a step either done and logged, or neither. The row has a checksum of the tables
  * that later steps change, and those steps are not taken if somebody else has changed the tables since.
  */
-public final class DemoLoader {
+public record DemoLoader(
+        Connection connection,
+        String alias,
+        Path spool,
+        OpenTransactions open,
+        SmallFiles smallFiles,
+        SchemaBarrier barrier,
+        CommitLock commitLock,
+        SharedCatalog catalog,
+        Consumer<String> progress) {
     private static final String SCHEMA = "tpch";
 
     /** The number is the version of its columns and of the steps. */
     private static final String LOG_TABLE = "lakegate_demo_1";
 
-    private final SharedLake shared;
-    private final Connection connection;
-    private final Consumer<String> progress;
-    private final String alias;
-
-    public DemoLoader(SharedLake shared, Connection connection, Consumer<String> progress) {
-        this.shared = shared;
-        this.connection = connection;
-        this.progress = progress;
-        this.alias = shared.lake().alias();
-    }
-
     /** Gives the queries to try. If it throws, closing the connection rolls the open step back. */
     public List<String> load() throws IOException {
-        connection.execute("USE " + identifier(alias));
-        shared.checkpoint().openTransactions().began(this);
+        connection.execute("USE $1", Sql.name(alias));
+        open.began(this);
         try {
-            String schema = chooseSchema();
-            int done = hasLog(schema) ? stepsDone(schema) : 0;
+            Optional<String> own = ownSchema();
+            String schema = own.orElseGet(this::unusedSchema);
+            int done = own.map(this::stepsDone).orElse(0);
             if (done < Step.values().length) {
                 takeSteps(schema, List.of(Step.values()).subList(done, Step.values().length));
             } else {
@@ -58,21 +60,22 @@ public final class DemoLoader {
             }
             return new Suggestions(connection, alias, schema).queries();
         } finally {
-            shared.checkpoint().openTransactions().ended(this);
+            open.ended(this);
         }
     }
 
-    private String chooseSchema() {
-        List<String> own = column(
-                "SELECT schema_name FROM duckdb_tables() WHERE database_name = $1 AND table_name = $2"
-                        + " AND regexp_full_match(schema_name, $3) ORDER BY 1",
-                alias,
-                LOG_TABLE,
-                SCHEMA + "(_[0-9]+)?");
-        if (!own.isEmpty()) {
-            return own.getFirst();
-        }
-        List<String> taken = column("SELECT lower(schema_name) FROM duckdb_schemas() WHERE database_name = $1", alias);
+    private Optional<String> ownSchema() {
+        return connection
+                .query("""
+                SELECT schema_name FROM duckdb_tables() WHERE database_name = $1 AND table_name = $2
+                  AND regexp_full_match(schema_name, $3) ORDER BY 1""", literal(alias), literal(LOG_TABLE), literal(SCHEMA + "(_[0-9]+)?"))
+                .text();
+    }
+
+    private String unusedSchema() {
+        List<String> taken = connection
+                .query("SELECT lower(schema_name) FROM duckdb_schemas() WHERE database_name = $1", literal(alias))
+                .texts();
         String schema = SCHEMA;
         for (int suffix = 2; taken.contains(schema); suffix++) {
             progress.accept("the schema %s is not the demo's, and is left alone".formatted(schema));
@@ -81,21 +84,18 @@ public final class DemoLoader {
         return schema;
     }
 
-    private boolean hasLog(String schema) {
-        String find = "SELECT table_name FROM duckdb_tables() WHERE database_name = $1 AND schema_name = $2";
-        return column(find, alias, schema).contains(LOG_TABLE);
-    }
-
     /** At least the first, which created the log, even if the log has been emptied. */
     private int stepsDone(String schema) {
-        String last = "SELECT greatest(max(step), 1)::VARCHAR FROM %s.%s".formatted(schema, LOG_TABLE);
-        return Integer.parseInt(column(last).getFirst());
+        return connection
+                .query("SELECT greatest(max(step), 1) FROM $1", Sql.name(List.of(schema, LOG_TABLE)))
+                .getFirst()
+                .integer(0);
     }
 
     private void takeSteps(String schema, List<Step> steps) throws IOException {
         progress.accept("generating TPC-H at scale %s for the schema %s".formatted(TpchFiles.SCALE, schema));
         // Behind its lock, DuckDB may read only there.
-        Path folder = Files.createTempDirectory(shared.lake().spoolDirectory().path(), "__lakegate_demo_");
+        Path folder = Files.createTempDirectory(spool, "__lakegate_demo_");
         try {
             TpchFiles files = TpchFiles.generate(folder);
             for (Step step : steps) {
@@ -113,7 +113,7 @@ public final class DemoLoader {
     }
 
     private boolean admitted(BooleanSupplier transaction) {
-        Runnable leave = shared.smallFiles().admit();
+        Runnable leave = smallFiles.admit();
         try {
             return transaction.getAsBoolean();
         } finally {
@@ -123,42 +123,45 @@ public final class DemoLoader {
 
     private boolean create(String schema, TpchFiles files) {
         connection.execute("BEGIN");
-        shared.barrier().enter(connection);
+        barrier.enter(connection);
         try {
-            run("CREATE SCHEMA " + schema);
+            run(Sql.of("CREATE SCHEMA $1", Sql.name(schema)));
             use(schema);
-            run("CREATE TABLE %s (step INTEGER, description VARCHAR, checksum VARCHAR)".formatted(LOG_TABLE));
+            run(Sql.of("CREATE TABLE " + LOG_TABLE + " (step INTEGER, description VARCHAR, checksum VARCHAR)"));
             write(schema, Step.LOAD, files);
-            shared.catalog().commitDefinitions(() -> shared.commitLock().commit(connection));
+            catalog.commitDefinitions(() -> commitLock.commit(connection));
             return true;
         } catch (RuntimeException e) {
             // Uncommitted DDL must not outlast its place behind the barrier.
             connection.close();
             throw e;
         } finally {
-            shared.barrier().leave();
+            barrier.leave();
         }
     }
 
     /** Under the commit lock, so that no client's commit comes between the check and this one. */
     private boolean change(String schema, Step step, TpchFiles files) {
         use(schema);
-        return shared.commitLock().exclusively(connection, () -> {
+        return commitLock.exclusively(connection, () -> {
             if (!isAsLeftBefore(schema, step)) {
                 return false;
             }
             connection.execute("BEGIN");
             write(schema, step, files);
-            shared.commitLock().commit(connection);
+            commitLock.commit(connection);
             return true;
         });
     }
 
     private boolean isAsLeftBefore(String schema, Step step) {
-        String match = "SELECT checksum FROM %s WHERE step = %d AND checksum = %s"
-                .formatted(LOG_TABLE, step.number() - 1, checksum(schema));
         try {
-            return !column(match).isEmpty();
+            return connection
+                    .query(
+                            "SELECT checksum FROM " + LOG_TABLE + " WHERE step = $1 AND checksum = $2",
+                            number(step.number() - 1),
+                            checksum(schema))
+                    .exists();
         } catch (EngineException e) {
             if (e.is(ErrorKind.CATALOG)) {
                 return false;
@@ -168,35 +171,36 @@ public final class DemoLoader {
     }
 
     private void write(String schema, Step step, TpchFiles files) {
-        connection.execute("CALL system.main.ducklake_set_commit_message(%s, 'lakegate', %s)"
-                .formatted(literal(alias), literal(step.commitMessage(schema))));
+        connection.execute(
+                "CALL system.main.ducklake_set_commit_message($1, 'lakegate', $2)",
+                literal(alias),
+                literal(step.commitMessage(schema)));
         step.statements(files).forEach(this::run);
-        run("INSERT INTO %s SELECT %d, %s, %s"
-                .formatted(LOG_TABLE, step.number(), literal(step.description()), checksum(schema)));
+        run(Sql.of(
+                "INSERT INTO " + LOG_TABLE + " SELECT $1, $2, $3",
+                number(step.number()),
+                literal(step.description()),
+                checksum(schema)));
     }
 
     /** The names are qualified, or a dropped table could be found again in the schema main. */
-    private static String checksum(String schema) {
-        return Step.CHANGED_TABLES.stream()
-                .map(table -> "(SELECT sum(hash(t)) FROM %s.%s AS t)".formatted(schema, table))
-                .collect(joining(", ", "md5(concat_ws(' ', ", "))"));
+    private static Sql checksum(String schema) {
+        return Sql.of(
+                "md5(concat_ws(' ', $1))",
+                Sql.list(
+                        Step.CHANGED_TABLES,
+                        table -> Sql.of("(SELECT sum(hash(t)) FROM $1 AS t)", Sql.name(List.of(schema, table)))));
     }
 
     private void use(String schema) {
-        connection.execute("USE %s.%s".formatted(identifier(alias), schema));
+        connection.execute("USE $1", Sql.name(List.of(alias, schema)));
     }
 
     /** Unlike Connection.execute, it can be interrupted. */
-    private void run(String sql) {
+    private void run(Sql sql) {
         try (Prepared prepared = connection.prepare(sql);
                 Result _ = prepared.start()) {
             connection.checkInterrupt();
         }
-    }
-
-    private List<String> column(String query, String... parameters) {
-        return connection.rows(query, parameters).stream()
-                .map(row -> requireNonNull(row.getFirst()))
-                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package io.lakegate.worker.demo;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -31,7 +33,7 @@ enum Step {
         return "demo in %s: %s".formatted(schema, description);
     }
 
-    List<String> statements(TpchFiles files) {
+    List<Sql> statements(TpchFiles files) {
         return switch (this) {
             case LOAD ->
                 Stream.concat(
@@ -41,20 +43,26 @@ enum Step {
             case ORDERS_OF_1997 -> orders(files, "= 1997");
             case ORDERS_OF_1998 -> orders(files, "= 1998");
             case PRICE_RISE ->
-                List.of("UPDATE part SET p_retailprice = p_retailprice * 1.1 WHERE p_type LIKE '%BRASS'");
+                List.of(Sql.of("UPDATE part SET p_retailprice = p_retailprice * 1.1 WHERE p_type LIKE '%BRASS'"));
         };
     }
 
-    private static String create(String table, TpchFiles files) {
+    private static Sql create(String table, TpchFiles files) {
         boolean growsByYear = table.equals("orders") || table.equals("lineitem");
-        return "CREATE TABLE %s AS FROM %s%s".formatted(table, files.scan(table), growsByYear ? " LIMIT 0" : "");
+        return Sql.of(
+                "CREATE TABLE $1 AS FROM $2$3",
+                Sql.name(table),
+                files.scan(table),
+                growsByYear ? Sql.of(" LIMIT 0") : Sql.empty());
     }
 
-    private static List<String> orders(TpchFiles files, String years) {
-        String orders = "FROM %s WHERE year(o_orderdate) %s".formatted(files.scan("orders"), years);
+    private static List<Sql> orders(TpchFiles files, @CompileTimeConstant String years) {
+        Sql orders = Sql.of("FROM $1 WHERE year(o_orderdate) $2", files.scan("orders"), Sql.of(years));
         return List.of(
-                "INSERT INTO orders " + orders,
-                "INSERT INTO lineitem FROM %s WHERE l_orderkey IN (SELECT o_orderkey %s)"
-                        .formatted(files.scan("lineitem"), orders));
+                Sql.of("INSERT INTO orders $1", orders),
+                Sql.of(
+                        "INSERT INTO lineitem FROM $1 WHERE l_orderkey IN (SELECT o_orderkey $2)",
+                        files.scan("lineitem"),
+                        orders));
     }
 }

@@ -1,11 +1,12 @@
 package io.lakegate.worker.demo;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.config.Installation;
 import io.lakegate.config.LakeStatements;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -25,21 +26,22 @@ record TpchFiles(Path folder) {
                 "threads", "1");
         try (Database database = Database.open(settings);
                 Connection connection = database.connect()) {
-            connection.execute("LOAD "
-                    + literal(Installation.extension(LakeStatements.DEMO_EXTENSION)
+            connection.execute(
+                    "LOAD $1",
+                    literal(Installation.extension(LakeStatements.DEMO_EXTENSION)
                             .toString()));
             connection.execute("CALL dbgen(sf = " + SCALE + ")");
-            TABLES.forEach(table -> connection.execute("COPY %s TO %s".formatted(table, files.file(table))));
+            TABLES.forEach(table -> connection.execute("COPY $1 TO $2", Sql.name(table), files.file(table)));
         }
         return files;
     }
 
     /** What follows FROM in a query of this table. */
-    String scan(String table) {
-        return "read_parquet(%s, hive_partitioning = false)".formatted(file(table));
+    Sql scan(String table) {
+        return Sql.of("read_parquet($1, hive_partitioning = false)", file(table));
     }
 
-    private String file(String table) {
+    private Sql file(String table) {
         return literal(folder.resolve(table + ".parquet").toString());
     }
 }

@@ -47,7 +47,7 @@ public final class AllocationHooks {
 
     private final RandomAccessFile sizes = new RandomAccessFile("/proc/self/statm", "r");
     private final byte[] line = new byte[128];
-    private final CFunction map = LinkedCall.system("mmap");
+    private final CFunction map = CFunction.system("mmap");
     private final long largest;
     private final long ceiling;
 
@@ -75,14 +75,14 @@ public final class AllocationHooks {
 
     private void redirect(Path library) {
         FunctionDescriptor ofSize = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG);
-        MemorySegment check = LinkedCall.upcall(MethodHandles.lookup(), this, "sizeToAsk", ofSize);
+        MemorySegment check = CFunction.upcall(MethodHandles.lookup(), this, "sizeToAsk", ofSize);
         for (String operator : List.of("_Znwm", "_Znam")) {
             LinkedCall call = LinkedCall.of(library, operator);
             call.redirect(checking(check, call.original()));
         }
         FunctionDescriptor ofMap = ofSize.appendArgumentLayouts(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        LinkedCall.of(library, "mmap").redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "map", ofMap));
-        LinkedCall.of(library, "sbrk").redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "moveBreak", ofSize));
+        LinkedCall.of(library, "mmap").redirect(CFunction.upcall(MethodHandles.lookup(), this, "map", ofMap));
+        LinkedCall.of(library, "sbrk").redirect(CFunction.upcall(MethodHandles.lookup(), this, "moveBreak", ofSize));
     }
 
     /**
@@ -105,7 +105,7 @@ public final class AllocationHooks {
         if (page != MAP_FAILED) {
             Memory.ALL.asSlice(page, PAGE).copyFrom(MemorySegment.ofArray(code.array()));
         }
-        if (page == MAP_FAILED || (int) LinkedCall.system("mprotect").call(page, PAGE, READ_EXECUTE) != 0) {
+        if (page == MAP_FAILED || (int) CFunction.system("mprotect").call(page, PAGE, READ_EXECUTE) != 0) {
             throw new IllegalStateException("the system refuses a page for code");
         }
         return MemorySegment.ofAddress(page);

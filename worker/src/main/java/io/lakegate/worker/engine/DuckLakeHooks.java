@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -79,19 +81,16 @@ public final class DuckLakeHooks {
 
     private static final Pattern ONLY_ADDS = Pattern.compile("(?i)\\s*(?:INSERT|CREATE)\\b");
 
-    /** A std::string: its bytes' address, their count, and room for up to 15 bytes. A longer one may be moved. */
-    private static final MemoryLayout STRING = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
-
     private static final FunctionDescriptor FIND_SHAPE =
             FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-    private static final FunctionDescriptor WRITE_SHAPE = FunctionDescriptor.of(STRING, JAVA_LONG, JAVA_LONG);
+    private static final FunctionDescriptor WRITE_SHAPE = FunctionDescriptor.of(CppString.LAYOUT, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle CALL_WRITE = Linker.nativeLinker().downcallHandle(WRITE_SHAPE);
 
     private static final FunctionDescriptor PRUNE_SHAPE = WRITE_SHAPE.appendArgumentLayouts(JAVA_LONG);
     private static final MethodHandle CALL_PRUNE = Linker.nativeLinker().downcallHandle(PRUNE_SHAPE);
 
-    private static final FunctionDescriptor FILES_SHAPE =
-            PRUNE_SHAPE.changeReturnLayout(MemoryLayout.structLayout(STRING, STRING, STRING));
+    private static final FunctionDescriptor FILES_SHAPE = PRUNE_SHAPE.changeReturnLayout(
+            MemoryLayout.structLayout(CppString.LAYOUT, CppString.LAYOUT, CppString.LAYOUT));
     private static final MethodHandle CALL_FILES = Linker.nativeLinker().downcallHandle(FILES_SHAPE);
 
     /** It ignores any argument, and has no effect. */
@@ -103,14 +102,14 @@ public final class DuckLakeHooks {
     private final LinkedCall dropsEmptied;
     private final LinkedCall pruneBuckets;
     private final LinkedCall pruneFiles;
-    private final UnaryOperator<String> buckets;
-    private final BiFunction<Long, List<Long>, String> filters;
+    private final Function<String, Sql> buckets;
+    private final BiFunction<Long, List<Long>, Sql> filters;
     private final MemorySegment no;
     private final CFunction find;
     private final CFunction append;
     private final CFunction canInline;
     private final PlaceholderSearch search;
-    private final UnaryOperator<String> afterChanges;
+    private final Function<String, Sql> afterChanges;
     private volatile boolean inlines = true;
     private int keepersOfEmptied;
 
@@ -136,9 +135,9 @@ public final class DuckLakeHooks {
     public DuckLakeHooks(
             Path extension,
             PlaceholderSearch search,
-            UnaryOperator<String> afterChanges,
-            UnaryOperator<String> buckets,
-            BiFunction<Long, List<Long>, String> filters) {
+            Function<String, Sql> afterChanges,
+            Function<String, Sql> buckets,
+            BiFunction<Long, List<Long>, Sql> filters) {
         this.filters = filters;
         this.buckets = buckets;
         this.search = search;
@@ -164,7 +163,7 @@ public final class DuckLakeHooks {
     }
 
     private MemorySegment upcall(String method, FunctionDescriptor shape) {
-        return LinkedCall.upcall(MethodHandles.lookup(), this, method, shape);
+        return CFunction.upcall(MethodHandles.lookup(), this, method, shape);
     }
 
     /**
@@ -187,13 +186,13 @@ public final class DuckLakeHooks {
             return first;
         }
         String name = new String(Memory.ALL.asSlice(wanted, length).toArray(JAVA_BYTE), UTF_8);
-        return search.find(bytesOf(string).asByteBuffer(), name, (int) start, (int) first);
+        return search.find(CppString.bytes(string).asByteBuffer(), name, (int) start, (int) first);
     }
 
     MemorySegment writeChanges(long changes, long commit) throws Throwable {
         SegmentAllocator arena = Arena.ofAuto();
         MemorySegment sql = (MemorySegment) CALL_WRITE.invokeExact(writeChanges.original(), arena, changes, commit);
-        String more = afterChanges.apply(new String(bytesOf(sql.address()).toArray(JAVA_BYTE), UTF_8));
+        String more = afterChanges.apply(CppString.text(sql.address())).text();
         try (CallMemory memory = new CallMemory()) {
             append.call(sql.address(), memory.string(more), more.getBytes(UTF_8).length);
         }
@@ -204,7 +203,7 @@ public final class DuckLakeHooks {
         SegmentAllocator arena = Arena.ofAuto();
         MemorySegment sql =
                 (MemorySegment) CALL_PRUNE.invokeExact(pruneBuckets.original(), arena, manager, table, filters);
-        rewrite(sql, buckets);
+        rewrite(sql, condition -> buckets.apply(condition).text());
         return sql;
     }
 
@@ -220,10 +219,10 @@ public final class DuckLakeHooks {
                 columns.add(Memory.pointerAt(node + 8));
             }
         }
-        String more = columns.isEmpty() ? "" : filters.apply(table, columns);
+        String more = columns.isEmpty() ? "" : filters.apply(table, columns).text();
         rewrite(sql, with -> more + with);
-        rewrite(sql.asSlice(STRING.byteSize()), UnaryOperator.identity());
-        rewrite(sql.asSlice(2 * STRING.byteSize()), UnaryOperator.identity());
+        rewrite(sql.asSlice(CppString.LAYOUT.byteSize()), UnaryOperator.identity());
+        rewrite(sql.asSlice(2 * CppString.LAYOUT.byteSize()), UnaryOperator.identity());
         return sql;
     }
 
@@ -243,7 +242,7 @@ public final class DuckLakeHooks {
 
     /** The padding makes even an empty string one that may be moved. */
     private void rewrite(MemorySegment string, UnaryOperator<String> change) {
-        String text = change.apply(new String(bytesOf(string.address()).toArray(JAVA_BYTE), UTF_8));
+        String text = change.apply(CppString.text(string.address()));
         int length = text.getBytes(UTF_8).length;
         string.set(JAVA_LONG, Long.BYTES, 0);
         try (CallMemory memory = new CallMemory()) {
@@ -251,10 +250,6 @@ public final class DuckLakeHooks {
         }
         Memory.ALL.set(JAVA_BYTE, Memory.pointerAt(string.address()) + length, (byte) 0);
         string.set(JAVA_LONG, Long.BYTES, length);
-    }
-
-    private static MemorySegment bytesOf(long string) {
-        return Memory.ALL.asSlice(Memory.pointerAt(string), Memory.pointerAt(string + 8));
     }
 
     /** From now on this process writes all rows to files, whatever the lake's options say. */

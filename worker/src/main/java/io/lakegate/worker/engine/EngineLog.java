@@ -1,10 +1,9 @@
 package io.lakegate.worker.engine;
 
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,6 +19,8 @@ public final class EngineLog {
     private static final CFunction SET_DATA = new CFunction("duckdb_log_storage_set_extra_data");
     private static final CFunction SET_WRITER = new CFunction("duckdb_log_storage_set_write_log_entry");
     private static final CFunction REGISTER = new CFunction("duckdb_register_log_storage");
+    private static final FunctionDescriptor WRITER =
+            FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
     private static final List<Listener> LISTENERS = new CopyOnWriteArrayList<>();
 
     /** It runs on the thread that logs, under a lock of the whole instance, so it must be quick and not call DuckDB. */
@@ -37,30 +38,21 @@ public final class EngineLog {
                 Connection connection = database.connect()) {
             SET_NAME.call(storage, memory.string("lakegate"));
             SET_DATA.call(storage, LISTENERS.size(), 0);
-            SET_WRITER.call(storage, upcall());
+            SET_WRITER.call(
+                    storage,
+                    CFunction.upcall(MethodHandles.lookup(), null, "write", WRITER)
+                            .address());
             if (!CFunction.succeeded(REGISTER.call(database.handle(), storage))) {
                 throw new IllegalStateException("DuckDB refuses a log storage");
             }
             connection.execute("""
                     SET logging_storage = 'lakegate';
-                    SET enabled_log_types = '%s';
+                    SET enabled_log_types = $1;
                     SET logging_mode = 'ENABLE_SELECTED';
                     SET logging_level = 'TRACE';
-                    SET enable_logging = true""".formatted(type));
+                    SET enable_logging = true""", literal(type));
         } finally {
             DESTROY.destroy(storage);
-        }
-    }
-
-    private static long upcall() {
-        FunctionDescriptor shape = FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        try {
-            var target = MethodHandles.lookup().findStatic(EngineLog.class, "write", shape.toMethodType());
-            return Linker.nativeLinker()
-                    .upcallStub(target, shape, Arena.global())
-                    .address();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("no callback for the log", e);
         }
     }
 

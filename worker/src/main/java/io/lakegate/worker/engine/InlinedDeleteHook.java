@@ -32,7 +32,7 @@ public final class InlinedDeleteHook {
 
     public InlinedDeleteHook(Path extension) {
         check = LinkedCall.of(extension, CHECK);
-        check.redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "check", SHAPE));
+        check.redirect(CFunction.upcall(MethodHandles.lookup(), this, "check", SHAPE));
     }
 
     /** Says that the catalog has a table of inlined deletes for this table of the lake. */

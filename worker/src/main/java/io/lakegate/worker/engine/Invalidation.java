@@ -47,12 +47,11 @@ public final class Invalidation {
         return Memory.pointerAt(Memory.pointerAt(database.handle()));
     }
 
-    /** It follows an empty string, which points to its own buffer. */
+    /** It follows an empty string. */
     private static long referenceIn(long instance) {
         for (long at = instance + FLAG; at < instance + SEARCHED; at += Long.BYTES) {
             if (Memory.pointerAt(at) == instance
-                    && Memory.pointerAt(at - MESSAGE) == at - MESSAGE + 16
-                    && Memory.pointerAt(at - MESSAGE + 8) == 0
+                    && CppString.isEmptyAt(at - MESSAGE)
                     && Memory.ALL.get(JAVA_BYTE, at - FLAG) == 0) {
                 return at;
             }

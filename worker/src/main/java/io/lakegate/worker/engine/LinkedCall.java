@@ -3,11 +3,7 @@ package io.lakegate.worker.engine;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.file.Path;
 
@@ -17,9 +13,9 @@ import java.nio.file.Path;
  * Neither the extension's file nor its code is changed.
  */
 final class LinkedCall {
-    private static final CFunction OPEN = system("dlopen");
-    private static final CFunction INFO = system("dlinfo");
-    private static final CFunction SYMBOL = system("dlsym");
+    private static final CFunction OPEN = CFunction.system("dlopen");
+    private static final CFunction INFO = CFunction.system("dlinfo");
+    private static final CFunction SYMBOL = CFunction.system("dlsym");
     private static final VarHandle SLOT = JAVA_LONG.varHandle();
 
     // From dlfcn.h and elf.h.
@@ -39,10 +35,6 @@ final class LinkedCall {
     private LinkedCall(long slot, long original) {
         this.slot = slot;
         this.original = MemorySegment.ofAddress(original);
-    }
-
-    static CFunction system(String name) {
-        return new CFunction(Linker.nativeLinker().defaultLookup().findOrThrow(name));
     }
 
     /** Throws unless DuckDB has loaded the extension, and that calls a function of this mangled name. */
@@ -81,16 +73,6 @@ final class LinkedCall {
             }
         }
         throw new IllegalStateException("the extension has no dynamic entry " + tag);
-    }
-
-    /** A function that calls this method of the target. */
-    static MemorySegment upcall(MethodHandles.Lookup lookup, Object target, String method, FunctionDescriptor shape) {
-        try {
-            return Linker.nativeLinker()
-                    .upcallStub(lookup.bind(target, method, shape.toMethodType()), shape, Arena.global());
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("no callback " + method, e);
-        }
     }
 
     MemorySegment original() {

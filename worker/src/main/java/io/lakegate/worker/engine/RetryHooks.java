@@ -50,13 +50,13 @@ public final class RetryHooks {
 
     private CFunction hook(Path extension, String name, String method) {
         LinkedCall call = LinkedCall.of(extension, name);
-        call.redirect(LinkedCall.upcall(
+        call.redirect(CFunction.upcall(
                 MethodHandles.lookup(), this, method, FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG)));
         return new CFunction(call.original());
     }
 
     long retry(long message, long unused) {
-        return alsoRetried.test(Memory.string(Memory.pointerAt(message))) ? 1 : retry.callByte(message);
+        return alsoRetried.test(CppString.text(message)) ? 1 : retry.callByte(message);
     }
 
     long starts(long transaction, long unused) {

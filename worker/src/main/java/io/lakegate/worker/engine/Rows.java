@@ -1,6 +1,5 @@
 package io.lakegate.worker.engine;
 
-import java.math.BigInteger;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,11 +44,7 @@ public final class Rows extends AbstractList<Row> {
             case INTEGER -> Integer.toString(values.getInt(row));
             case BIGINT -> Long.toString(values.getLong(row));
             case UBIGINT -> Long.toUnsignedString(values.getLong(row));
-            case HUGEINT ->
-                BigInteger.valueOf(values.getHigh(row))
-                        .shiftLeft(64)
-                        .add(new BigInteger(Long.toUnsignedString(values.getLow(row))))
-                        .toString();
+            case HUGEINT -> values.getHugeInteger(row).toString();
             default -> throw new IllegalArgumentException("cast this column to VARCHAR: " + column);
         };
     }

@@ -1,10 +1,5 @@
 package io.lakegate.worker.engine;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,9 +32,9 @@ public final class ScalarFunctions {
     private static final CFunction COLUMN_TYPE = new CFunction("duckdb_vector_get_column_type");
 
     private static final List<Definition> DEFINED = new CopyOnWriteArrayList<>();
-    private static final long BIND = upcall("bind");
-    private static final long COPY = upcall("copy");
-    private static final long RUN = upcall("run");
+    private static final long BIND = CFunction.callback(MethodHandles.lookup(), "bind");
+    private static final long COPY = CFunction.callback(MethodHandles.lookup(), "copy");
+    private static final long RUN = CFunction.callback(MethodHandles.lookup(), "run");
 
     /** One call's rows. The connection is the {@link Connection#id} of the one whose statement is running. */
     public record Batch(
@@ -85,19 +80,6 @@ public final class ScalarFunctions {
             }
         } finally {
             DESTROY.destroy(function);
-        }
-    }
-
-    /** All three callbacks have one shape, for the reason that {@link CFunction} gives. */
-    private static long upcall(String method) {
-        FunctionDescriptor shape = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        try {
-            var target = MethodHandles.lookup().findStatic(ScalarFunctions.class, method, shape.toMethodType());
-            return Linker.nativeLinker()
-                    .upcallStub(target, shape, Arena.global())
-                    .address();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("no callback " + method, e);
         }
     }
 

@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
-import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
 import java.lang.invoke.MethodHandle;
@@ -30,10 +29,9 @@ public final class SchemaCacheHooks {
 
     private static final int ESTIMATE = 24;
 
-    /** A std::string. A key is too long to lie within it, so it may be moved. */
-    private static final MemoryLayout STRING = MemoryLayout.structLayout(MemoryLayout.sequenceLayout(4, JAVA_LONG));
+    /** A key is too long to lie within its string, so that may be moved. */
+    private static final FunctionDescriptor KEY_SHAPE = FunctionDescriptor.of(CppString.LAYOUT, JAVA_LONG, JAVA_LONG);
 
-    private static final FunctionDescriptor KEY_SHAPE = FunctionDescriptor.of(STRING, JAVA_LONG, JAVA_LONG);
     private static final FunctionDescriptor SHAPE = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle CALL_KEY = Linker.nativeLinker().downcallHandle(KEY_SHAPE);
     private static final ThreadLocal<@Nullable Version> WANTED = new ThreadLocal<>();
@@ -65,7 +63,7 @@ public final class SchemaCacheHooks {
     }
 
     private final ThreadLocal<SegmentAllocator> keys = ThreadLocal.withInitial(
-            () -> SegmentAllocator.prefixAllocator(Arena.ofAuto().allocate(STRING)));
+            () -> SegmentAllocator.prefixAllocator(Arena.ofAuto().allocate(CppString.LAYOUT)));
     private final MemorySegment unevictable = Arena.global().allocate(TABLE_HEAD + ESTIMATE + 8, 8);
     private final LinkedCall key;
     private final CFunction put;
@@ -83,10 +81,10 @@ public final class SchemaCacheHooks {
         LinkedCall invalidating = LinkedCall.of(extension, INVALIDATE);
         put = new CFunction(putting.original());
         invalidate = new CFunction(invalidating.original());
-        noEstimate = LinkedCall.upcall(MethodHandles.lookup(), this, "noEstimate", SHAPE);
-        key.redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "key", KEY_SHAPE));
-        putting.redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "put", SHAPE));
-        invalidating.redirect(LinkedCall.upcall(MethodHandles.lookup(), this, "invalidate", SHAPE));
+        noEstimate = CFunction.upcall(MethodHandles.lookup(), this, "noEstimate", SHAPE);
+        key.redirect(CFunction.upcall(MethodHandles.lookup(), this, "key", KEY_SHAPE));
+        putting.redirect(CFunction.upcall(MethodHandles.lookup(), this, "put", SHAPE));
+        invalidating.redirect(CFunction.upcall(MethodHandles.lookup(), this, "invalidate", SHAPE));
     }
 
     /** Statements that are using it keep it until they end. */
@@ -103,7 +101,7 @@ public final class SchemaCacheHooks {
 
     long put(long cache, long name, long pointer) {
         Version version = WANTED.get();
-        String text = Memory.string(Memory.pointerAt(name));
+        String text = CppString.text(name);
         if (version == null || !text.startsWith(keyStart) || !text.endsWith(":schema:" + version.number())) {
             return put.call(cache, name, pointer);
         }

@@ -4,26 +4,26 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a chunk's long strings until the appender has copied them, which saves a call into DuckDB for each one. */
+/** Keeps a chunk's long strings until the appender has copied them, which saves a call into DuckDB for each one. */
 final class StringHeap implements AutoCloseable {
-    private static final int BLOCK_SIZE = 1 << 20;
+    private static final int PAGE_SIZE = 1 << 20;
 
     private final Arena lasting = Arena.ofConfined();
-    private final MemorySegment first = lasting.allocate(BLOCK_SIZE);
+    private final MemorySegment first = lasting.allocate(PAGE_SIZE);
     private @Nullable Arena overflow;
-    private MemorySegment block = first;
+    private MemorySegment page = first;
     private long used;
 
     long allocate(int size) {
-        if (size > block.byteSize() - used) {
+        if (size > page.byteSize() - used) {
             if (overflow == null) {
                 overflow = Arena.ofConfined();
             }
-            block = overflow.allocate(Math.max(size, BLOCK_SIZE));
+            page = overflow.allocate(Math.max(size, PAGE_SIZE));
             used = 0;
         }
         used += size;
-        return block.address() + used - size;
+        return page.address() + used - size;
     }
 
     void clear() {
@@ -31,7 +31,7 @@ final class StringHeap implements AutoCloseable {
             overflow.close();
             overflow = null;
         }
-        block = first;
+        page = first;
         used = 0;
     }
 

@@ -1,10 +1,5 @@
 package io.lakegate.worker.engine;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
-import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandles;
 import java.util.Iterator;
 import java.util.List;
@@ -49,14 +44,14 @@ public final class TableFunction {
     private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
     private static final CFunction SET_SIZE = new CFunction("duckdb_data_chunk_set_size");
 
-    /** The objects that DuckDB holds on to, by the numbers that stand for them there. */
-    private static final Map<Long, Object> HELD = new ConcurrentHashMap<>();
+    /** The objects that DuckDB refers to, by the numbers that stand for them there. */
+    private static final Map<Long, Object> LENT = new ConcurrentHashMap<>();
 
     private static final AtomicLong NUMBERS = new AtomicLong();
-    private static final long BIND = upcall("bind");
-    private static final long INIT = upcall("init");
-    private static final long RUN = upcall("run");
-    private static final long RELEASE = upcall("release");
+    private static final long BIND = CFunction.callback(MethodHandles.lookup(), "bind");
+    private static final long INIT = CFunction.callback(MethodHandles.lookup(), "init");
+    private static final long RUN = CFunction.callback(MethodHandles.lookup(), "run");
+    private static final long RELEASE = CFunction.callback(MethodHandles.lookup(), "release");
 
     /** Some rows, at least one. */
     public sealed interface Slice permits Vectors, OwnedChunk {
@@ -98,7 +93,7 @@ public final class TableFunction {
             SET_NAME.call(function, memory.string(name));
             TypeHandles.with(
                     List.of(DuckType.of(DuckType.Id.VARCHAR)), types -> ADD_PARAMETER.call(function, types[0]));
-            SET_INFO.call(function, hold(new Definition(binder, describe)), RELEASE);
+            SET_INFO.call(function, lend(new Definition(binder, describe)), RELEASE);
             SET_BIND.call(function, BIND);
             SET_INIT.call(function, INIT);
             SET_BODY.call(function, RUN);
@@ -111,35 +106,23 @@ public final class TableFunction {
         }
     }
 
-    private static long upcall(String method) {
-        FunctionDescriptor shape = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        try {
-            var target = MethodHandles.lookup().findStatic(TableFunction.class, method, shape.toMethodType());
-            return Linker.nativeLinker()
-                    .upcallStub(target, shape, Arena.global())
-                    .address();
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("no callback " + method, e);
-        }
-    }
-
-    private static long hold(Object object) {
+    private static long lend(Object object) {
         long number = NUMBERS.incrementAndGet();
-        HELD.put(number, object);
+        LENT.put(number, object);
         return number;
     }
 
-    private static Object held(long number) {
-        return Objects.requireNonNull(HELD.get(number));
+    private static Object lent(long number) {
+        return Objects.requireNonNull(LENT.get(number));
     }
 
     static long release(long number, long unused, long alsoUnused) {
-        HELD.remove(number);
+        LENT.remove(number);
         return 0;
     }
 
     static long bind(long info, long unused, long alsoUnused) {
-        Definition definition = (Definition) held(BIND_INFO.call(info));
+        Definition definition = (Definition) lent(BIND_INFO.call(info));
         return guarded(definition, BIND_ERROR, info, () -> {
             long value = PARAMETER.call(info, 0);
             String argument = IS_NULL.callByte(value) == 0 ? Memory.takeString(TEXT_OF.call(value)) : "";
@@ -153,24 +136,24 @@ public final class TableFunction {
                 }
             }
             SET_CARDINALITY.call(info, table.estimate(), 0);
-            SET_BIND_DATA.call(info, hold(table), RELEASE);
+            SET_BIND_DATA.call(info, lend(table), RELEASE);
         });
     }
 
     static long init(long info, long unused, long alsoUnused) {
-        return guarded((Definition) held(INIT_INFO.call(info)), INIT_ERROR, info, () -> {
+        return guarded((Definition) lent(INIT_INFO.call(info)), INIT_ERROR, info, () -> {
             List<Integer> columns = LongStream.range(0, COLUMN_COUNT.call(info))
                     .mapToObj(i -> (int) COLUMN_INDEX.call(info, i))
                     .toList();
-            Table table = (Table) held(BIND_DATA.call(info));
+            Table table = (Table) lent(BIND_DATA.call(info));
             SET_INIT_DATA.call(
-                    info, hold(new Scan(columns, table.scan().apply(columns).iterator())), RELEASE);
+                    info, lend(new Scan(columns, table.scan().apply(columns).iterator())), RELEASE);
         });
     }
 
     static long run(long info, long output, long unused) {
-        return guarded((Definition) held(RUN_INFO.call(info)), RUN_ERROR, info, () -> {
-            Scan scan = (Scan) held(INIT_DATA.call(info));
+        return guarded((Definition) lent(RUN_INFO.call(info)), RUN_ERROR, info, () -> {
+            Scan scan = (Scan) lent(INIT_DATA.call(info));
             if (scan.slices().hasNext()) {
                 Slice slice = scan.slices().next();
                 slice.copyTo(scan.columns(), output);

@@ -11,6 +11,8 @@ import io.lakegate.protocol.SqlState;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
@@ -105,10 +107,23 @@ public final class Vector {
         return Memory.ALL.get(JAVA_LONG_UNALIGNED, data + row * 16L + 8);
     }
 
+    public BigInteger getHugeInteger(int row) {
+        long low = getLow(row);
+        long high = getHigh(row);
+        return high == low >> 63
+                ? BigInteger.valueOf(low)
+                : new BigInteger(
+                        ByteBuffer.allocate(16).putLong(high).putLong(low).array());
+    }
+
     public String getString(int row) {
+        return new String(getBytes(row), UTF_8);
+    }
+
+    public byte[] getBytes(int row) {
         byte[] bytes = new byte[stringLength(row)];
         MemorySegment.copy(Memory.ALL, JAVA_BYTE, stringStart(row), bytes, 0, bytes.length);
-        return new String(bytes, UTF_8);
+        return bytes;
     }
 
     /** In bytes. BLOB, BIT, BIGNUM and GEOMETRY values are stored as strings too. */

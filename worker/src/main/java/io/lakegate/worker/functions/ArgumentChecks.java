@@ -13,22 +13,17 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** The two functions that check a computed {@link GuardedArgument}, and return it if it is permitted. */
-public final class ArgumentChecks {
-    private final SandboxRules screen;
-    private final BiConsumer<Long, Mentions> guard;
+/**
+ * The two functions that check a computed {@link GuardedArgument}, and return it if it is permitted.
+ *
+ * @param guard throws if the connection with this id must not reach what a value mentions
+ */
+public record ArgumentChecks(SandboxRules rules, BiConsumer<Long, Mentions> guard) {
 
-    private ArgumentChecks(SandboxRules screen, BiConsumer<Long, Mentions> guard) {
-        this.screen = screen;
-        this.guard = guard;
-    }
-
-    /** @param guard throws if the connection with this id must not reach what a value mentions */
-    public static void register(Connection connection, SandboxRules screen, BiConsumer<Long, Mentions> guard) {
-        ArgumentChecks checks = new ArgumentChecks(screen, guard);
+    public void register(Connection connection) {
         DuckType text = DuckType.of(DuckType.Id.VARCHAR);
-        checks.register(connection, GuardedArgument.CHECK, text);
-        checks.register(connection, GuardedArgument.CHECK_LIST, new DuckType.ListOf(text));
+        register(connection, GuardedArgument.CHECK, text);
+        register(connection, GuardedArgument.CHECK_LIST, new DuckType.ListOf(text));
     }
 
     private void register(Connection connection, String name, DuckType result) {
@@ -59,7 +54,7 @@ public final class ArgumentChecks {
             List<String> values = isList && given instanceof Datum.Array array
                     ? array.elements().stream().map(ArgumentChecks::text).toList()
                     : List.of(text(given));
-            values.forEach(value -> guard.accept(batch.connection(), screen.checkValue(meaning, value)));
+            values.forEach(value -> guard.accept(batch.connection(), rules.checkValue(meaning, value)));
             VectorValues.write(isList ? values : values.getFirst(), result, batch.result(), row);
         }
     }

@@ -12,11 +12,8 @@ import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.engine.WritableVector;
 import io.lakegate.worker.load.EngineForms;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +34,7 @@ final class VectorValues {
             case DuckType.Decimal(int digits, int scale) ->
                 new Datum.Numeric(
                         digits > 18
-                                ? new BigDecimal(huge(vector, row), scale)
+                                ? new BigDecimal(vector.getHugeInteger(row), scale)
                                 : BigDecimal.valueOf(
                                         digits > 9
                                                 ? vector.getLong(row)
@@ -71,13 +68,13 @@ final class VectorValues {
             case UINTEGER -> new Datum.Int(Integer.toUnsignedLong(vector.getInt(row)));
             case BIGINT -> new Datum.Int(vector.getLong(row));
             case UBIGINT -> new Datum.Numeric(new BigDecimal(Long.toUnsignedString(vector.getLong(row))));
-            case HUGEINT -> new Datum.Numeric(new BigDecimal(huge(vector, row)));
+            case HUGEINT -> new Datum.Numeric(new BigDecimal(vector.getHugeInteger(row)));
             case FLOAT -> new Datum.Real(vector.getFloat(row));
             case DOUBLE -> new Datum.Real(vector.getDouble(row));
             case VARCHAR -> new Datum.Text(vector.getString(row));
-            case BLOB -> Datum.Bytes.of(bytes(vector, row));
+            case BLOB -> Datum.Bytes.of(vector.getBytes(row));
             case BIT -> {
-                byte[] bytes = bytes(vector, row);
+                byte[] bytes = vector.getBytes(row);
                 WireBuffer digits = new WireBuffer();
                 ByteForms.bitText(digits, bytes, 8 + bytes[0], (bytes.length - 1) * 8L - bytes[0]);
                 yield new Datum.Text(digits.toString());
@@ -95,20 +92,6 @@ final class VectorValues {
             case UUID -> new Datum.Uuid(new UUID(vector.getHigh(row) ^ Long.MIN_VALUE, vector.getLow(row)));
             default -> throw unreadable(id);
         };
-    }
-
-    private static BigInteger huge(Vector vector, int row) {
-        long low = vector.getLow(row);
-        long high = vector.getHigh(row);
-        return high == low >> 63
-                ? BigInteger.valueOf(low)
-                : new BigInteger(
-                        ByteBuffer.allocate(16).putLong(high).putLong(low).array());
-    }
-
-    private static byte[] bytes(Vector vector, int row) {
-        byte[] room = new byte[vector.stringLength(row) + Vector.COPY_OVERRUN];
-        return Arrays.copyOf(room, vector.copyString(row, room, 0));
     }
 
     private static SqlException unreadable(DuckType.Id id) {

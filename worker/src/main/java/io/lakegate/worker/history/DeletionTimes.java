@@ -131,7 +131,11 @@ public final class DeletionTimes {
                         snapshots.askAbout(
                                 "%s",
                                 "SELECT pos::VARCHAR, coalesce(%s, %s)::VARCHAR FROM %s WHERE pos %s"
-                                        .formatted(DeleteFile.STAMP, row.get(2), deletes.rows(), range)));
+                                        .formatted(
+                                                DeleteFile.STAMP.text(),
+                                                row.get(2),
+                                                deletes.rows().text(),
+                                                range)));
             } catch (EngineException e) {
                 throw deletes.failure(e);
             }

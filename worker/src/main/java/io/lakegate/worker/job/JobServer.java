@@ -5,6 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.JobCall;
 import io.lakegate.protocol.link.LinkKey;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.transaction.SharedLake;
@@ -27,8 +28,8 @@ import org.slf4j.LoggerFactory;
 /** Takes jobs from the moment that DuckDB is open, so also before the lake is attached. */
 public final class JobServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(JobServer.class);
-    private final Lake lake;
-    private final Supplier<SharedLake> shared;
+    private final Database database;
+    private final Jobs jobs;
     private final ServerSocketChannel listener;
     private final Set<Connection> running = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform()
@@ -37,17 +38,17 @@ public final class JobServer implements AutoCloseable {
             .stackSize(Connection.STACK_SIZE)
             .factory());
 
-    private JobServer(Lake lake, Supplier<SharedLake> shared, ServerSocketChannel listener) {
-        this.lake = lake;
-        this.shared = shared;
+    private JobServer(Database database, Jobs jobs, ServerSocketChannel listener) {
+        this.database = database;
+        this.jobs = jobs;
         this.listener = listener;
     }
 
     public static JobServer listen(Lake lake, Supplier<SharedLake> shared, Path socket, LinkKey key)
             throws IOException {
         JobServer server = new JobServer(
-                lake,
-                shared,
+                lake.database(),
+                new Jobs(lake, shared),
                 ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket)));
         server.threads.execute(() -> server.accept(key));
         return server;
@@ -66,7 +67,7 @@ public final class JobServer implements AutoCloseable {
 
     private void serve(SocketChannel channel, LinkKey key) {
         try (channel;
-                Connection connection = lake.database().connect()) {
+                Connection connection = database.connect()) {
             if (!key.isShownBy(channel)) {
                 return;
             }
@@ -88,8 +89,7 @@ public final class JobServer implements AutoCloseable {
             if (!listener.isOpen()) {
                 throw new SqlException(SqlState.ADMIN_SHUTDOWN, "the worker is stopping");
             }
-            JobContext context = new JobContext(lake, shared, connection, call::progress);
-            return Jobs.named(name).run(context, call.request().arguments());
+            return jobs.run(name, call.request().arguments(), connection, call::progress);
         } catch (SqlException e) {
             throw e;
         } catch (EngineException e) {

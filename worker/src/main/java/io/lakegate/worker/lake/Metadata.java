@@ -62,12 +62,23 @@ public record Metadata(String alias, String schema, Function<Sql, Rows> runner) 
         return Sql.join("", parts);
     }
 
+    /** The query that has a PostgreSQL catalog run this one, which is in PostgreSQL's SQL. */
+    public Sql inServer(Sql query) {
+        return Sql.of("FROM postgres_query($1, $2)", Sql.literal(database()), Sql.literal(query.text()));
+    }
+
     public Rows query(@CompileTimeConstant String template, Fragment... fillings) {
         return query(sql(template, fillings));
     }
 
     public Rows query(Sql query) {
         return runner.apply(query);
+    }
+
+    /** The snapshot that the connection's open transaction reads, which this fixes, or else the newest. */
+    public long snapshotOf(Connection connection) {
+        Sql query = Sql.of("SELECT id FROM system.main.ducklake_current_snapshot($1)", Sql.literal(alias));
+        return connection.quickQuery(query).getFirst().number(0);
     }
 
     /** The condition under which a row of the table with this alias belongs to a snapshot. */

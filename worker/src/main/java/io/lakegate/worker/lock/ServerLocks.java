@@ -1,11 +1,12 @@
 package io.lakegate.worker.lock;
 
-import static java.util.stream.Collectors.joining;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import java.util.Collection;
 import java.util.HashSet;
@@ -29,7 +30,7 @@ final class ServerLocks {
 
     /** A failed transaction could not unlock any more, and would hand its locks to the connection's next user. */
     private static final String ATTEMPT = """
-            DO $$BEGIN PERFORM set_config('lakegate.answer', (%s)::text, true);
+            DO $$BEGIN PERFORM set_config('lakegate.answer', ($1)::text, true);
             EXCEPTION WHEN OTHERS OR query_canceled THEN PERFORM set_config('lakegate.answer', SQLERRM, true); END$$""";
 
     /** A wait is shown to other workers as a shared lock on the two numbers of its {@link Waits.Edge}. */
@@ -68,21 +69,20 @@ final class ServerLocks {
 
     /** Workers look one at a time, so that of those in a deadlock only the last to look finds it. */
     Verdict publishUnless(List<Waits.Edge> edges, Predicate<List<Waits.Edge>> deadlocked) {
-        long turn = ServerTransaction.key(lake, "deadlock check");
+        Sql turn = number(ServerTransaction.key(lake, "deadlock check"));
         return inServer(server -> {
-            if (!attempt(server, "pg_try_advisory_lock(%d)".formatted(turn))) {
+            if (!attempt(server, Sql.of("pg_try_advisory_lock($1)", turn))) {
                 return Verdict.BUSY;
             }
             try {
-                if (deadlocked.test(server.ask(OTHERS_WAITS).stream()
-                        .map(row -> new Waits.Edge(Long.parseLong(row.getFirst()), Long.parseLong(row.getLast())))
-                        .toList())) {
+                if (deadlocked.test(
+                        server.ask(Sql.of(OTHERS_WAITS)).map(row -> new Waits.Edge(row.number(0), row.number(1))))) {
                     return Verdict.DEADLOCK;
                 }
-                attempt(server, String.join(" AND ", calls("pg_try_advisory_lock_shared", edges)));
+                attempt(server, Sql.join(" AND ", calls("pg_try_advisory_lock_shared", edges)));
                 return Verdict.PUBLISHED;
             } finally {
-                server.run("SELECT pg_advisory_unlock(%d)".formatted(turn));
+                server.run(Sql.of("SELECT pg_advisory_unlock($1)", turn));
             }
         });
     }
@@ -98,25 +98,26 @@ final class ServerLocks {
         }
     }
 
-    private static List<String> calls(String function, List<Waits.Edge> edges) {
+    private static List<Sql> calls(String function, List<Waits.Edge> edges) {
         return edges.stream()
-                .map(edge -> "%s(%d, %d)".formatted(function, edge.held(), edge.wanted()))
+                .map(edge -> Sql.of("$1($2, $3)", Sql.word(function), number(edge.held()), number(edge.wanted())))
                 .toList();
     }
 
-    private String call(String function, AdvisoryLock lock) {
-        return "%s%s('%d'::int8)".formatted(function, lock.shared() ? "_shared" : "", key(lake, lock));
+    private Sql call(String function, AdvisoryLock lock) {
+        return Sql.of(
+                "$1('$2'::int8)", Sql.word(lock.shared() ? function + "_shared" : function), number(key(lake, lock)));
     }
 
     static long key(Lake lake, AdvisoryLock lock) {
         return ServerTransaction.key(lake, (lock.pair() ? "advisory pair " : "advisory ") + lock.key());
     }
 
-    private static boolean attempt(ServerTransaction server, String condition) {
-        server.run(ATTEMPT.formatted(condition));
-        String answer = server.ask("SELECT current_setting('lakegate.answer') AS answer")
+    private static boolean attempt(ServerTransaction server, Sql condition) {
+        server.run(Sql.of(ATTEMPT, condition));
+        String answer = server.ask(Sql.of("SELECT current_setting('lakegate.answer') AS answer"))
                 .getFirst()
-                .getFirst();
+                .text(0);
         if (!answer.equals("true") && !answer.equals("false")) {
             throw new SqlException(SqlState.OUT_OF_MEMORY, "the catalog server gives no advisory lock: " + answer);
         }
@@ -124,10 +125,10 @@ final class ServerLocks {
     }
 
     /** It never fails: a connection that is lost has lost its locks too. */
-    private void undo(List<String> calls) {
+    private void undo(List<Sql> calls) {
         if (transaction != null && !calls.isEmpty()) {
             try {
-                transaction.run(calls.stream().collect(joining("; SELECT ", "SELECT ", "")));
+                transaction.run(Sql.join("; ", calls, call -> Sql.of("SELECT $1", call)));
             } catch (EngineException e) {
                 lost();
             }

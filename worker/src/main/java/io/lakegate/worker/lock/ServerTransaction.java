@@ -1,14 +1,16 @@
 package io.lakegate.worker.lock;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.lake.Lake;
-import java.util.List;
-import java.util.Objects;
+import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.UUID;
 
 /**
@@ -23,25 +25,25 @@ public final class ServerTransaction implements AutoCloseable {
 
     /** DuckDB cannot cancel a wait in the server, so each is short. */
     private static final String WAIT = """
-            SET LOCAL lock_timeout = 500; SELECT pg_catalog.pg_advisory_xact_lock(%d); SET LOCAL lock_timeout = 0""";
+            SET LOCAL lock_timeout = 500; SELECT pg_catalog.pg_advisory_xact_lock($1); SET LOCAL lock_timeout = 0""";
 
     private final Connection connection;
-    private final String database;
+    private final Metadata metadata;
 
     private ServerTransaction(Lake lake) {
         connection = lake.database().connect();
-        database = literal(lake.metadataDatabase());
+        metadata = lake.metadata();
     }
 
     public static ServerTransaction begin(Lake lake) {
-        return begin(lake, "");
+        return begin(lake, Sql.empty());
     }
 
-    private static ServerTransaction begin(Lake lake, String first) {
+    private static ServerTransaction begin(Lake lake, Sql first) {
         ServerTransaction transaction = new ServerTransaction(lake);
         try {
             transaction.connection.execute("BEGIN");
-            transaction.run(MODES + first);
+            transaction.run(Sql.of(MODES + "$1", first));
             return transaction;
         } catch (EngineException e) {
             transaction.close();
@@ -53,7 +55,7 @@ public final class ServerTransaction implements AutoCloseable {
     public static ServerTransaction holding(Lake lake, String name, Runnable check) {
         while (true) {
             try {
-                return begin(lake, WAIT.formatted(key(lake, name)));
+                return begin(lake, Sql.of(WAIT, number(key(lake, name))));
             } catch (EngineException e) {
                 if (!e.has(Symptom.LOCK_TIMEOUT)) {
                     throw e;
@@ -69,19 +71,13 @@ public final class ServerTransaction implements AutoCloseable {
                 .getLeastSignificantBits();
     }
 
-    public void run(String statements) {
-        connection.execute("CALL postgres_execute(%s, %s)".formatted(database, literal(statements)));
+    public void run(Sql statements) {
+        connection.execute("CALL postgres_execute($1, $2)", literal(metadata.database()), literal(statements.text()));
     }
 
-    /** The query's columns need names of their own. NULL becomes the empty text. */
-    public List<List<String>> ask(String query) {
-        return connection
-                .rows("SELECT COLUMNS(*)::VARCHAR FROM postgres_query(%s, %s)".formatted(database, literal(query)))
-                .stream()
-                .map(row -> row.stream()
-                        .map(cell -> Objects.requireNonNullElse(cell, ""))
-                        .toList())
-                .toList();
+    /** The query's columns need names of their own. */
+    public Rows ask(Sql query) {
+        return connection.query(metadata.inServer(query));
     }
 
     public void commit() {

@@ -13,6 +13,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -132,8 +133,9 @@ record RestoreTable(ProcedureContext context) {
                 Effect.CHANGES_SCHEMA,
                 "CREATE TABLE " + name
                         + columns.stream().map(RestoreTable::definition).collect(joining(", ", " (", ")")));
-        for (String clause : Layouts.clausesAt(table, context.engine().shared().lake(), snapshot)) {
-            context.run(Effect.CHANGES_SCHEMA, "ALTER TABLE %s %s".formatted(name, clause));
+        for (Sql clause :
+                Layouts.clausesAt(table, context.engine().shared().lake().metadata(), snapshot)) {
+            context.run(Effect.CHANGES_SCHEMA, "ALTER TABLE %s %s".formatted(name, clause.text()));
         }
         comment("TABLE " + name, table.comment());
         table.columns()

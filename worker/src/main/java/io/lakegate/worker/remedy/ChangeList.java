@@ -11,10 +11,10 @@ record ChangeList(Pattern pattern) {
     }
 
     /** The ids of the tables, and of any that a name in the statement only seems to list. */
-    List<String> tables(String changes) {
+    List<Long> tables(String changes) {
         return pattern.matcher(changes)
                 .results()
-                .map(found -> found.group(1))
+                .map(found -> Long.valueOf(found.group(1)))
                 .distinct()
                 .toList();
     }

@@ -1,11 +1,17 @@
 package io.lakegate.worker.remedy;
 
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Fragment;
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -26,8 +32,8 @@ public final class CommitChecks {
     private static final ChangeList INLINED = ChangeList.of("inlined_insert");
 
     private static final String RIVALLED = """
-            {METADATA_CATALOG}.ducklake_snapshot_changes, (VALUES %s) rivals (pattern)
-            WHERE snapshot_id > %d AND snapshot_id < {SNAPSHOT_ID} AND ',' || changes_made || ',' LIKE pattern""";
+            {METADATA_CATALOG}.ducklake_snapshot_changes, (VALUES $1) rivals (pattern)
+            WHERE snapshot_id > $2 AND snapshot_id < {SNAPSHOT_ID} AND ',' || changes_made || ',' LIKE pattern""";
 
     /** A delete from a file that a table names twice takes effect in only one of the two (duckdb/ducklake#1294). */
     private static final String NAMED_TWICE = """
@@ -49,19 +55,19 @@ public final class CommitChecks {
     /** Outside DuckDB, such a value is kept as text that does not read back (duckdb/ducklake#1175, #1435). */
     private static final String GARBLED = """
             (SELECT begin_snapshot AS snapshot_id FROM {METADATA_CATALOG}.ducklake_column
-             WHERE table_id IN (%s) AND end_snapshot IS NULL
+             WHERE table_id IN ($1) AND end_snapshot IS NULL
                AND (column_type = 'struct' OR column_type = 'json' AND parent_column IS NOT NULL)) nested""";
 
     /** A flush removes these rows before its commit, and a second attempt brings them back (duckdb/ducklake#1364). */
     private static final String REMOVE_FLUSHED =
-            "DELETE FROM {METADATA_CATALOG}.ducklake_inlined_delete_%s WHERE begin_snapshot <= %d;";
+            "DELETE FROM {METADATA_CATALOG}.ducklake_inlined_delete_$1 WHERE begin_snapshot <= $2;";
 
     /**
      * A plain DuckDB that commits after us misses the same conflicts (duckdb/ducklake#1084). But its deletes give way to
      * an insert, or to a merge and a flush. So a commit that inserts nothing claims those two, which change no row.
      */
     private static final String CLAIM = """
-            UPDATE {METADATA_CATALOG}.ducklake_snapshot_changes SET changes_made = changes_made || '%s'
+            UPDATE {METADATA_CATALOG}.ducklake_snapshot_changes SET changes_made = changes_made || $1
             WHERE snapshot_id = {SNAPSHOT_ID};""";
 
     /** What is known of a transaction. */
@@ -90,8 +96,11 @@ public final class CommitChecks {
         OTHER_SCALE,
         NOT_INLINABLE;
 
-        String ifAny(String rows) {
-            return "SELECT CAST('LAKEGATE' || '_%s_' || snapshot_id AS BIGINT) FROM %s;".formatted(this, rows);
+        Sql ifAny(@CompileTimeConstant String rows, Fragment... fillings) {
+            return Sql.of(
+                    "SELECT CAST('LAKEGATE' || '_$1_' || snapshot_id AS BIGINT) FROM $2;",
+                    Sql.word(name()),
+                    Sql.of(rows, fillings));
         }
 
         boolean caused(EngineException error) {
@@ -144,45 +153,49 @@ public final class CommitChecks {
     }
 
     /** The SQL to end the running commit with, given its statement that lists its changes. */
-    String sql(String changes) {
-        StringBuilder sql = new StringBuilder();
+    Sql sql(String changes) {
+        List<Sql> sql = new ArrayList<>();
         for (Note note : notes) {
             switch (note) {
-                case Writes(long snapshot) -> sql.append(notOvertaken(changes, snapshot));
+                case Writes(long snapshot) -> sql.add(notOvertaken(changes, snapshot));
                 case Maintains(long snapshot) -> {
-                    sql.append(notOvertaken(changes, snapshot));
-                    DELETED.tables(changes).forEach(table -> sql.append(REMOVE_FLUSHED.formatted(table, snapshot)));
+                    sql.add(notOvertaken(changes, snapshot));
+                    DELETED.tables(changes)
+                            .forEach(table -> sql.add(Sql.of(REMOVE_FLUSHED, number(table), number(snapshot))));
                 }
                 case Unrivalled _ -> {}
                 case AddsFiles _ ->
-                    sql.append(Failure.ADDED_TWICE.ifAny(NAMED_TWICE)).append(Failure.OTHER_SCALE.ifAny(COARSER));
+                    sql.addAll(List.of(Failure.ADDED_TWICE.ifAny(NAMED_TWICE), Failure.OTHER_SCALE.ifAny(COARSER)));
             }
         }
-        List<String> inlined = INLINED.tables(changes);
+        List<Long> inlined = INLINED.tables(changes);
         if (!inlined.isEmpty() && List.of("postgres", "sqlite").contains(catalogType)) {
-            sql.append(Failure.NOT_INLINABLE.ifAny(GARBLED.formatted(String.join(", ", inlined))));
+            sql.add(Failure.NOT_INLINABLE.ifAny(GARBLED, Sql.list(inlined, Sql::number)));
         }
         // No other program can commit across our commit to a catalog file.
         String claims = catalogType.equals("postgres") ? claims(changes) : "";
         if (!claims.isEmpty()) {
-            sql.append(CLAIM.formatted(claims));
+            sql.add(Sql.of(CLAIM, literal(claims)));
         }
-        return sql.toString();
+        return Sql.join("", sql);
     }
 
     private static String claims(String changes) {
-        List<String> inserted = INSERTED.tables(changes);
-        List<String> compacted = COMPACTED.tables(changes);
+        List<Long> inserted = INSERTED.tables(changes);
+        List<Long> compacted = COMPACTED.tables(changes);
         return REMOVED.tables(changes).stream()
                 .filter(table -> !inserted.contains(table))
                 .map(table -> ",inline_flush:" + table + (compacted.contains(table) ? "" : ",merge_adjacent:" + table))
                 .collect(joining());
     }
 
-    private static String notOvertaken(String changes, long snapshot) {
-        String patterns = REMOVED.tables(changes).stream()
-                .flatMap(table -> Stream.of(RIVALS.split("\\|")).map(kind -> "('%%,%s:%s,%%')".formatted(kind, table)))
-                .collect(joining(", "));
-        return patterns.isEmpty() ? "" : Failure.OVERTAKEN.ifAny(RIVALLED.formatted(patterns, snapshot));
+    private static Sql notOvertaken(String changes, long snapshot) {
+        List<Sql> patterns = REMOVED.tables(changes).stream()
+                .flatMap(table -> Stream.of(RIVALS.split("\\|"))
+                        .map(kind -> Sql.of("('%,$1:$2,%')", Sql.word(kind), number(table))))
+                .toList();
+        return patterns.isEmpty()
+                ? Sql.empty()
+                : Failure.OVERTAKEN.ifAny(RIVALLED, Sql.list(patterns), number(snapshot));
     }
 }

@@ -51,10 +51,8 @@ public final class CommitGuard {
         hooks = new DuckLakeHooks(
                 extension,
                 QuotedPlaceholders::find,
-                changes -> TableBounds.guard(changes)
-                        + bounds.guard(changes)
-                        + RowIds.guard(changes)
-                        + checks.sql(changes),
+                changes -> Sql.concat(
+                        TableBounds.guard(changes), bounds.guard(changes), RowIds.guard(changes), checks.sql(changes)),
                 BucketPruning::loosen,
                 filters::check);
         shortage = new MemoryShortage(

@@ -1,10 +1,12 @@
 package io.lakegate.worker.remedy;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 
 /**
  * A Parquet file that lists the deleted rows of a data file. If several commits have deleted them, each row has a stamp
@@ -13,23 +15,28 @@ import io.lakegate.worker.engine.EngineException;
  * @param key in Base64, or empty if the lake is not encrypted
  */
 public record DeleteFile(String path, String key) {
-    public static final String STAMP = "_ducklake_internal_snapshot_id";
+    public static final Sql STAMP = Sql.of("_ducklake_internal_snapshot_id");
 
     /** A query for its rows. Those without a stamp have NULL. */
-    public String rows() {
-        return "(FROM read_parquet(%s%s, hive_partitioning = false) UNION ALL BY NAME SELECT NULL::BIGINT AS %s WHERE false)"
-                .formatted(literal(path), key.isEmpty() ? "" : ", encryption_config = " + encryption(), STAMP);
+    public Sql rows() {
+        return Sql.of(
+                "(FROM read_parquet($1$2, hive_partitioning = false) UNION ALL BY NAME SELECT NULL::BIGINT AS $3 WHERE false)",
+                literal(path),
+                encryption(", encryption_config ="),
+                STAMP);
     }
 
     /** The statement that writes it, with the field ids that DuckLake gives to the columns. */
-    public String writing(String query) {
-        return """
-                COPY (%s) TO %s (FORMAT parquet, RETURN_STATS,
-                FIELD_IDS {file_path: 2147483646, pos: 2147483645, %s: 2147483539}%s)""".formatted(query, literal(path), STAMP, key.isEmpty() ? "" : ", ENCRYPTION_CONFIG " + encryption());
+    public Sql writing(Sql query) {
+        return Sql.of("""
+                COPY ($1) TO $2 (FORMAT parquet, RETURN_STATS,
+                FIELD_IDS {file_path: 2147483646, pos: 2147483645, $3: 2147483539}$4)""", query, literal(path), STAMP, encryption(", ENCRYPTION_CONFIG"));
     }
 
-    private String encryption() {
-        return "{footer_key_value: from_base64(%s)}".formatted(literal(key));
+    private Sql encryption(@CompileTimeConstant String option) {
+        return key.isEmpty()
+                ? Sql.empty()
+                : Sql.of("$1 {footer_key_value: from_base64($2)}", Sql.of(option), literal(key));
     }
 
     /** DuckDB's own error may quote the statement, and with it the key. */

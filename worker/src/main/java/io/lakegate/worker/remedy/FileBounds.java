@@ -1,5 +1,8 @@
 package io.lakegate.worker.remedy;
 
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,44 +14,48 @@ import java.util.stream.Stream;
  * writer also says whether a file has NaN from its last row group alone.
  */
 public final class FileBounds {
-    /**
-     * Takes the catalog's tables of files' statistics and of options, and a condition. DuckDB starts a second row group
-     * only past half the size of one.
-     */
-    public static final String FORGET = """
-            UPDATE %1$s SET max_value = NULL, contains_nan = CASE WHEN CAST(contains_nan AS BOOLEAN) THEN contains_nan END
-            WHERE %3$s AND contains_nan IS NOT NULL AND CASE WHEN CAST(contains_nan AS BOOLEAN) THEN max_value IS NOT NULL
-              ELSE value_count + null_count > (SELECT CASE WHEN count(*) = 0 THEN 61440 ELSE 1024 END
-                FROM %2$s WHERE key LIKE 'parquet_row_group_size%%') END;""";
 
     private static final String FILES = "{METADATA_CATALOG}.ducklake_file_column_stats";
 
     /** The table says that it has no NaN, though a file does not. */
-    private static final String TOO_SURE = "table_id = %1$s AND NOT CAST(contains_nan AS BOOLEAN) AND column_id IN"
-            + " (SELECT column_id FROM " + FILES + " WHERE table_id = %1$s AND contains_nan IS NULL)";
+    private static final String TOO_SURE = "table_id = $1 AND NOT CAST(contains_nan AS BOOLEAN) AND column_id IN"
+            + " (SELECT column_id FROM " + FILES + " WHERE table_id = $1 AND contains_nan IS NULL)";
 
     private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
     private static final ChangeList REWRITTEN = ChangeList.of("merge_adjacent|rewrite_delete|inline_flush");
 
-    private final Set<String> withFloats = ConcurrentHashMap.newKeySet();
+    private final Set<Long> withFloats = ConcurrentHashMap.newKeySet();
 
     /** Must be told before a session writes to the table. Inserts into other tables then cost nothing. */
     public void noteFloats(long table) {
-        withFloats.add(Long.toString(table));
+        withFloats.add(table);
     }
 
     /** As {@link TableBounds#guard}. */
-    public String guard(String changes) {
+    public Sql guard(String changes) {
         boolean defines = changes.contains("created_table:") || changes.contains("altered_table:");
-        List<String> tables = Stream.concat(
+        List<Long> tables = Stream.concat(
                         INSERTED.tables(changes).stream().filter(table -> defines || withFloats.contains(table)),
                         REWRITTEN.tables(changes).stream())
                 .toList();
-        StringBuilder sql = new StringBuilder();
-        for (String table : tables) {
-            sql.append(FORGET.formatted(FILES, "{METADATA_CATALOG}.ducklake_metadata", "table_id = " + table));
-            TableBounds.retire(sql, TOO_SURE.formatted(table));
-        }
-        return sql.toString();
+        Sql options = Sql.of("{METADATA_CATALOG}.ducklake_metadata");
+        return Sql.join(
+                "",
+                tables,
+                table -> Sql.concat(
+                        forget(Sql.of(FILES), options, Sql.of("table_id = $1", number(table))),
+                        TableBounds.retire(Sql.of(TOO_SURE, number(table)))));
+    }
+
+    /**
+     * Takes the catalog's tables of files' statistics and of options. DuckDB starts a second row group only past half the
+     * size of one.
+     */
+    public static Sql forget(Sql statistics, Sql options, Sql condition) {
+        return Sql.of("""
+                UPDATE $1 SET max_value = NULL, contains_nan = CASE WHEN CAST(contains_nan AS BOOLEAN) THEN contains_nan END
+                WHERE $3 AND contains_nan IS NOT NULL AND CASE WHEN CAST(contains_nan AS BOOLEAN) THEN max_value IS NOT NULL
+                  ELSE value_count + null_count > (SELECT CASE WHEN count(*) = 0 THEN 61440 ELSE 1024 END
+                    FROM $2 WHERE key LIKE 'parquet_row_group_size%') END;""", statistics, options, condition);
     }
 }

@@ -1,10 +1,12 @@
 package io.lakegate.worker.remedy;
 
-import static java.util.stream.Collectors.joining;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,16 +26,16 @@ public final class RoundedFilters {
      */
     private static final String CHECK = """
             SET VARIABLE lakegate_verdict = (
-            WITH c AS (FROM {METADATA_CATALOG}.ducklake_column WHERE table_id = %d),
-            last AS (SELECT max(changed::BIGINT) AS changed FROM (%s) w JOIN c ON c.column_id = w.column_id::BIGINT
-              WHERE changed::BIGINT <= {SNAPSHOT_ID} AND (c.column_id IN (%s) OR parent_column IS NOT NULL
-                AND EXISTS (FROM c WHERE column_id IN (%3$s) AND column_type = 'struct')))
+            WITH c AS (FROM {METADATA_CATALOG}.ducklake_column WHERE table_id = $1),
+            last AS (SELECT max(changed) AS changed FROM ($2) w JOIN c ON c.column_id = w.column_id
+              WHERE changed <= {SNAPSHOT_ID} AND (c.column_id IN ($3) OR parent_column IS NOT NULL
+                AND EXISTS (FROM c WHERE column_id IN ($3) AND column_type = 'struct')))
             SELECT CASE WHEN EXISTS (FROM {METADATA_CATALOG}.ducklake_data_file
-                WHERE table_id = %1$d AND begin_snapshot <= changed AND coalesce(end_snapshot > {SNAPSHOT_ID}, true))
-              OR changed IS NOT NULL AND EXISTS (FROM {METADATA_CATALOG}.ducklake_inlined_data_tables WHERE table_id = %1$d)
+                WHERE table_id = $1 AND begin_snapshot <= changed AND coalesce(end_snapshot > {SNAPSHOT_ID}, true))
+              OR changed IS NOT NULL AND EXISTS (FROM {METADATA_CATALOG}.ducklake_inlined_data_tables WHERE table_id = $1)
                 AND NOT EXISTS (FROM {METADATA_CATALOG}.ducklake_metadata
-                  WHERE key = %4$s AND TRY_CAST(value AS BIGINT) BETWEEN changed AND {SNAPSHOT_ID})
-              THEN '%5$s' ELSE 'threads' END FROM last);
+                  WHERE key = $4 AND TRY_CAST(value AS BIGINT) BETWEEN changed AND {SNAPSHOT_ID})
+              THEN $5 ELSE 'threads' END FROM last);
             SET VARIABLE lakegate_verdict = current_setting(getvariable('lakegate_verdict'));
             """;
 
@@ -53,17 +55,18 @@ public final class RoundedFilters {
                 (old, next) -> version > old.version() || (version == old.version() && !mayBeWidened) ? next : old);
     }
 
-    /** A statement to run before a scan that filters these columns, or the empty text. */
-    public String check(long table, List<Long> columns) {
+    /** A statement to run before a scan that filters these columns, or nothing. */
+    public Sql check(long table, List<Long> columns) {
         Note note = notes.get(table);
         return note == null || note.mayBeWidened()
-                ? CHECK.formatted(
-                        table,
-                        WidenedColumns.QUERY.formatted("c", "true"),
-                        columns.stream().map(String::valueOf).collect(joining(", ")),
+                ? Sql.of(
+                        CHECK,
+                        number(table),
+                        WidenedColumns.query(Sql.of("c"), Sql.bool(true)),
+                        Sql.list(columns, Sql::number),
                         WidenedColumns.REWRITTEN_UNTIL,
-                        MARK)
-                : "";
+                        literal(MARK))
+                : Sql.empty();
     }
 
     public static Optional<SqlException> explain(EngineException error) {

@@ -1,7 +1,8 @@
 package io.lakegate.worker.remedy;
 
-import static java.util.stream.Collectors.joining;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 
 /**
@@ -12,13 +13,13 @@ import java.util.List;
  */
 public final class RowIds {
     private static final String NEW_FILES =
-            "{METADATA_CATALOG}.ducklake_data_file WHERE table_id = %1$s AND begin_snapshot = {SNAPSHOT_ID}";
+            "{METADATA_CATALOG}.ducklake_data_file WHERE table_id = $1 AND begin_snapshot = {SNAPSHOT_ID}";
     private static final String SPREAD = """
             UPDATE {METADATA_CATALOG}.ducklake_data_file
-            SET row_id_start = row_id_start + 1 + data_file_id - (SELECT min(data_file_id) FROM %2$s)
-            WHERE table_id = %1$s AND begin_snapshot = {SNAPSHOT_ID};
-            UPDATE {METADATA_CATALOG}.ducklake_table_stats SET next_row_id = next_row_id + 1 + (SELECT count(*) FROM %2$s)
-            WHERE table_id = %1$s;""";
+            SET row_id_start = row_id_start + 1 + data_file_id - (SELECT min(data_file_id) FROM $2)
+            WHERE table_id = $1 AND begin_snapshot = {SNAPSHOT_ID};
+            UPDATE {METADATA_CATALOG}.ducklake_table_stats SET next_row_id = next_row_id + 1 + (SELECT count(*) FROM $2)
+            WHERE table_id = $1;""";
 
     private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
     private static final ChangeList DELETED = ChangeList.of("deleted_from_table|inlined_delete");
@@ -29,12 +30,12 @@ public final class RowIds {
     private RowIds() {}
 
     /** The SQL to end a commit with, given its statement that lists its changes. */
-    public static String guard(String changes) {
-        List<String> inserted = INSERTED.tables(changes);
-        return DELETED.tables(changes).stream()
+    public static Sql guard(String changes) {
+        List<Long> inserted = INSERTED.tables(changes);
+        List<Long> updated = DELETED.tables(changes).stream()
                 .filter(table ->
                         inserted.contains(table) && !INLINED.tables(changes).contains(table))
-                .map(table -> SPREAD.formatted(table, NEW_FILES.formatted(table)))
-                .collect(joining());
+                .toList();
+        return Sql.join("", updated, table -> Sql.of(SPREAD, number(table), Sql.of(NEW_FILES, number(table))));
     }
 }

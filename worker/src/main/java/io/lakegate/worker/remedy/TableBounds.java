@@ -1,5 +1,9 @@
 package io.lakegate.worker.remedy;
 
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -12,26 +16,20 @@ import java.util.List;
  * column has, and not deleted, because DuckDB 1.5.2 and 1.5.3 cannot read a lake in which a table has none.
  */
 public final class TableBounds {
-    /** Takes the table of statistics and a condition. */
-    public static final String RETIRE = """
-            UPDATE %s SET column_id = column_id + 1000000000, contains_null = NULL, contains_nan = NULL,
-            min_value = NULL, max_value = NULL, extra_stats = NULL WHERE column_id < 1000000000 AND %s;""";
-
-    private static final String STATISTICS = "{METADATA_CATALOG}.ducklake_table_column_stats";
 
     /** A plain DuckDB would copy a placeholder into its next commit, which would fail. Added files may lack a column. */
     private static final String UNKNOWN = """
-            table_id IN (%1$s) AND (min_value IS NULL OR max_value IS NULL OR min_value LIKE '%%{%%' OR max_value LIKE '%%{%%'
+            table_id IN ($1) AND (min_value IS NULL OR max_value IS NULL OR min_value LIKE '%{%' OR max_value LIKE '%{%'
             OR table_id IN (SELECT table_id FROM {METADATA_CATALOG}.ducklake_data_file
-              WHERE table_id IN (%1$s) AND begin_snapshot = {SNAPSHOT_ID} AND mapping_id IS NOT NULL))""";
+              WHERE table_id IN ($1) AND begin_snapshot = {SNAPSHOT_ID} AND mapping_id IS NOT NULL))""";
 
     /** The column has had another type, or some file was written without it. */
     private static final String REDEFINED = """
-            table_id = %1$s AND (column_id IN (SELECT column_id FROM {METADATA_CATALOG}.ducklake_column
-              WHERE table_id = %1$s GROUP BY column_id HAVING min(column_type) <> max(column_type))
+            table_id = $1 AND (column_id IN (SELECT column_id FROM {METADATA_CATALOG}.ducklake_column
+              WHERE table_id = $1 GROUP BY column_id HAVING min(column_type) <> max(column_type))
             OR column_id NOT IN (SELECT column_id FROM {METADATA_CATALOG}.ducklake_file_column_stats
-              WHERE table_id = %1$s GROUP BY column_id
-              HAVING count(*) >= (SELECT count(*) FROM {METADATA_CATALOG}.ducklake_data_file WHERE table_id = %1$s)))""";
+              WHERE table_id = $1 GROUP BY column_id
+              HAVING count(*) >= (SELECT count(*) FROM {METADATA_CATALOG}.ducklake_data_file WHERE table_id = $1)))""";
 
     private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
     private static final ChangeList ALTERED = ChangeList.of("altered_table");
@@ -48,22 +46,28 @@ public final class TableBounds {
      * The SQL to end a commit with, given its statement that lists its changes. A name that looks like a change can
      * only have more rows retired than need be.
      */
-    public static String guard(String changes) {
-        StringBuilder sql = new StringBuilder();
-        List<String> inserted = INSERTED.tables(changes);
+    public static Sql guard(String changes) {
+        List<Sql> doubtful = new ArrayList<>();
+        List<Long> inserted = INSERTED.tables(changes);
         if (!inserted.isEmpty()) {
-            retire(sql, UNKNOWN.formatted(String.join(", ", inserted)));
+            doubtful.add(Sql.of(UNKNOWN, Sql.list(inserted, Sql::number)));
         }
-        SPOILT.tables(changes).forEach(table -> retire(sql, "table_id = " + table));
-        ALTERED.tables(changes).forEach(table -> retire(sql, REDEFINED.formatted(table)));
+        SPOILT.tables(changes).forEach(table -> doubtful.add(Sql.of("table_id = $1", number(table))));
+        ALTERED.tables(changes).forEach(table -> doubtful.add(Sql.of(REDEFINED, number(table))));
         // A table that is altered in the transaction that creates it is not listed as altered.
         if (changes.contains("created_table:")) {
-            inserted.forEach(table -> retire(sql, REDEFINED.formatted(table)));
+            inserted.forEach(table -> doubtful.add(Sql.of(REDEFINED, number(table))));
         }
-        return sql.toString();
+        return Sql.join("", doubtful, TableBounds::retire);
     }
 
-    static void retire(StringBuilder sql, String condition) {
-        sql.append(RETIRE.formatted(STATISTICS, condition));
+    static Sql retire(Sql condition) {
+        return retire(Sql.of("{METADATA_CATALOG}.ducklake_table_column_stats"), condition);
+    }
+
+    public static Sql retire(Sql statistics, Sql condition) {
+        return Sql.of("""
+                UPDATE $1 SET column_id = column_id + 1000000000, contains_null = NULL, contains_nan = NULL,
+                min_value = NULL, max_value = NULL, extra_stats = NULL WHERE column_id < 1000000000 AND $2;""", statistics, condition);
     }
 }

@@ -1,34 +1,33 @@
 package io.lakegate.worker.sequence;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
-import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.lake.Uploads;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 
-/** Marks in a catalog that DuckDB's own SQL reads and writes. */
+/** Reservations in a catalog that DuckDB's own SQL reads and writes. */
 final class AttachedReservations implements ReservationStore {
     /** Only a hosted catalog has other writers, with which a change may conflict. */
     private static final int ATTEMPTS = 20;
 
-    private final Lake lake;
+    private final Database database;
     private final Uploads uploads;
     private final ReservationTable table;
     private boolean created;
 
-    AttachedReservations(Lake lake, Uploads uploads) {
+    AttachedReservations(Database database, Metadata metadata, Uploads uploads) {
         this.uploads = uploads;
-        this.lake = lake;
-        table = new ReservationTable(identifier(lake.metadataDatabase()) + ".main");
+        this.database = database;
+        table = new ReservationTable(Sql.name(List.of(metadata.database(), "main", ReservationTable.NAME)));
     }
 
     @Override
@@ -41,9 +40,9 @@ final class AttachedReservations implements ReservationStore {
         return ask(table.selectAll());
     }
 
-    private Map<UUID, Reservation> ask(String query) {
-        try (Connection connection = lake.database().connect()) {
-            return ask(connection, query);
+    private Map<UUID, Reservation> ask(Sql query) {
+        try (Connection connection = database.connect()) {
+            return ReservationTable.read(connection.query(query));
         } catch (EngineException e) {
             // The first reservation makes the table.
             if (e.is(ErrorKind.CATALOG)) {
@@ -53,33 +52,24 @@ final class AttachedReservations implements ReservationStore {
         }
     }
 
-    private static Map<UUID, Reservation> ask(Connection connection, String query) {
-        List<List<String>> rows = connection.rows("SELECT COLUMNS(*)::VARCHAR FROM (" + query + ")").stream()
-                .map(row -> row.stream()
-                        .map(cell -> Objects.requireNonNullElse(cell, ""))
-                        .toList())
-                .toList();
-        return ReservationTable.marks(rows);
-    }
-
-    private synchronized Connection toWrite() {
+    private synchronized Connection connectToWrite() {
         if (!created) {
-            try (Connection connection = lake.database().connect()) {
+            try (Connection connection = database.connect()) {
                 connection.execute(table.create());
             }
             created = true;
         }
-        return lake.database().connect();
+        return database.connect();
     }
 
     @Override
     public Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change) {
         for (int attempt = 1; ; attempt++) {
-            try (Connection connection = toWrite()) {
+            try (Connection connection = connectToWrite()) {
                 connection.execute("BEGIN");
-                Reservation reservation =
-                        change.apply(ask(connection, table.select(series)).getOrDefault(series, absent));
-                connection.execute(table.upsert(series, reservation) + "; COMMIT");
+                Reservation reservation = change.apply(ReservationTable.read(connection.query(table.select(series)))
+                        .getOrDefault(series, absent));
+                connection.execute("$1; COMMIT", table.upsert(series, reservation));
                 uploads.noteReservation();
                 return reservation;
             } catch (EngineException e) {
@@ -92,14 +82,14 @@ final class AttachedReservations implements ReservationStore {
 
     @Override
     public void forget(Collection<UUID> series) {
-        try (Connection connection = toWrite()) {
+        try (Connection connection = connectToWrite()) {
             connection.execute(table.delete(series));
         }
     }
 
     void replaceAll(Map<UUID, Reservation> marks) {
-        try (Connection connection = toWrite()) {
-            connection.execute("BEGIN; DELETE FROM " + table.name());
+        try (Connection connection = connectToWrite()) {
+            connection.execute("BEGIN; DELETE FROM $1", table.name());
             marks.forEach((series, reservation) -> connection.execute(table.insert(series, reservation)));
             connection.execute("COMMIT");
         }

@@ -8,10 +8,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One series as a worker hands it out. A value is in the ledger before anyone sees it.
+ * One series as a worker hands it out. A value is in the store before anyone sees it.
  *
- * <p>A block doubles while blocks are used up quickly. What is left of it goes back, unless another worker has reserved
- * values after it. Where there are other workers, a block is good for a {@link #LEASE} at a time, which setval waits out.
+ * <p>A range doubles while ranges are used up quickly. What is left of it goes back, unless another worker has reserved
+ * values after it. Where there are other workers, a range is good for a {@link #LEASE} at a time, which setval waits out.
  */
 final class Counter {
     static final Duration LEASE = Duration.ofMillis(500);
@@ -27,16 +27,16 @@ final class Counter {
     /** Workers that share a lake take the first values singly, so that these come in order from all of them. */
     private static final int DOUBLINGS_SHARED = -16;
 
-    /** A block takes no more than this part of the values that are left. */
+    /** A range takes no more than this part of the values that are left. */
     private static final int SHARE_OF_REST = 16;
 
-    private record Block(Reservation reservation, Options options) {}
+    private record Range(Reservation reservation, Options options) {}
 
     private final ReservationStore store;
     private final boolean shared;
     private final UUID id;
     private final Reservation unused;
-    private @Nullable Block block;
+    private @Nullable Range range;
     private long last;
     private long left;
     private int doublings;
@@ -53,7 +53,7 @@ final class Counter {
 
     synchronized long next(Options options, String name) {
         usedAt = System.nanoTime();
-        if (left > 0 && block != null && block.options().equals(options) && isGood(block)) {
+        if (left > 0 && range != null && range.options().equals(options) && isGood(range)) {
             left--;
             last += options.increment();
         } else {
@@ -62,9 +62,9 @@ final class Counter {
         return last;
     }
 
-    private boolean isGood(Block held) {
+    private boolean isGood(Range own) {
         if (shared && usedAt - confirmedAt >= LEASE.toNanos()) {
-            if (store.read(id).orElse(unused).setAt() != held.reservation().setAt()) {
+            if (store.read(id).orElse(unused).setAt() != own.reservation().setAt()) {
                 return false;
             }
             confirmedAt = usedAt;
@@ -74,9 +74,9 @@ final class Counter {
 
     private void reserve(Options options, String name) {
         long more = size() - 1;
-        Block before = block;
+        Range before = range;
         long[] first = new long[1];
-        // If the outcome is unknown, so is whose the rest of the old block is.
+        // If the outcome is unknown, so is whose the rest of the old range is.
         left = 0;
         Reservation reservation = store.change(id, unused, found -> {
             first[0] = Progression.after(position(found, before), options, name);
@@ -86,7 +86,7 @@ final class Counter {
             String holder = steps == 0 ? found.holder() : alone ? WORKER : Reservation.SEVERAL;
             return found.movedTo(new Position(first[0] + steps * options.increment(), true), holder);
         });
-        block = new Block(reservation, options);
+        range = new Range(reservation, options);
         last = first[0];
         left = (reservation.value() - last) / options.increment();
         confirmedAt = usedAt;
@@ -95,7 +95,7 @@ final class Counter {
 
     private long size() {
         int fewest = shared ? DOUBLINGS_SHARED : DOUBLINGS_ALONE;
-        if (block == null || left > 0) {
+        if (range == null || left > 0) {
             doublings = fewest;
         } else if (usedAt - reservedAt < QUICK.toNanos()) {
             doublings = Math.min(doublings + 1, LARGEST_DOUBLINGS);
@@ -105,20 +105,20 @@ final class Counter {
         return 1L << Math.max(doublings, 0);
     }
 
-    /** The rest of our own block is still free, if the mark is as we left it. */
-    private Position position(Reservation found, @Nullable Block held) {
-        return held != null && found.equals(held.reservation()) ? new Position(last, true) : found.position();
+    /** The rest of our own range is still free, if the reservation is as we left it. */
+    private Position position(Reservation found, @Nullable Range own) {
+        return own != null && found.equals(own.reservation()) ? new Position(last, true) : found.position();
     }
 
     synchronized Position position() {
-        return !shared && block != null
+        return !shared && range != null
                 ? new Position(last, true)
-                : position(store.read(id).orElse(unused), block);
+                : position(store.read(id).orElse(unused), range);
     }
 
-    /** If another worker may have a block, the result is passed to {@link #leasesEnded} once a lease has gone by. */
+    /** If another worker may have a range, the result is passed to {@link #leasesEnded} once a lease has gone by. */
     synchronized @Nullable Reservation set(Position position) {
-        block = null;
+        range = null;
         Reservation reservation = store.change(id, unused, found -> found.setTo(position));
         return shared
                         && !reservation.holder().equals(Reservation.NOBODY)
@@ -132,7 +132,7 @@ final class Counter {
                 id, unused, found -> found.equals(set) ? found.movedTo(found.position(), Reservation.NOBODY) : found);
     }
 
-    /** A worker that is alone keeps a small block, and so spares a slow client the writes. */
+    /** A worker that is alone keeps a small range, and so spares a slow client the writes. */
     synchronized void restIfIdle() {
         if (System.nanoTime() - usedAt >= IDLE.toNanos() && (shared || left >= 1 << DOUBLINGS_ALONE)) {
             giveBack();
@@ -140,12 +140,12 @@ final class Counter {
     }
 
     synchronized void giveBack() {
-        Block held = block;
-        block = null;
-        if (held != null && left > 0) {
+        Range own = range;
+        range = null;
+        if (own != null && left > 0) {
             store.change(id, unused, found -> {
                 String holder = found.holder().equals(WORKER) ? Reservation.NOBODY : found.holder();
-                return found.equals(held.reservation()) ? found.movedTo(new Position(last, true), holder) : found;
+                return found.equals(own.reservation()) ? found.movedTo(new Position(last, true), holder) : found;
             });
         }
     }

@@ -2,8 +2,8 @@ package io.lakegate.worker.sequence;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.lake.Uploads;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.declared.Sequence.Position;
@@ -19,7 +19,6 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,22 +31,25 @@ public final class Counters implements AutoCloseable {
 
     private static final String IDS_IN_RECORDS = """
             SELECT DISTINCT unnest(regexp_extract_all(sql, '[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}'))
-            FROM {catalog}.ducklake_view""";
+            FROM {view}""";
 
     private final ReservationStore store;
+    private final Metadata metadata;
     private final boolean shared;
     private final Map<UUID, Counter> counters = new ConcurrentHashMap<>();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("sequences").daemon().factory());
 
     public Counters(Lake lake, Uploads uploads) {
+        metadata = lake.metadata();
         shared = !lake.isOnlyProcess() && !lake.admitsOneWriter();
         if (lake.hasCatalogServer()) {
             store = new ServerReservations(lake);
         } else if (lake.admitsOneWriter()) {
-            store = new FileReservations(lake.sqliteFile(), new AttachedReservations(lake, uploads));
+            store = new FileReservations(
+                    lake.sqliteFile(), new AttachedReservations(lake.database(), metadata, uploads));
         } else {
-            store = new AttachedReservations(lake, uploads);
+            store = new AttachedReservations(lake.database(), metadata, uploads);
         }
         long interval = Counter.IDLE.toMillis();
         Future<?> _ = timer.scheduleWithFixedDelay(
@@ -68,7 +70,7 @@ public final class Counters implements AutoCloseable {
         return of(sequence).next(sequence.options(), name);
     }
 
-    /** With several workers at work, it is the end of the block that was reserved last. */
+    /** With several workers at work, it is the end of the range that was reserved last. */
     public Position position(Sequence sequence) {
         return of(sequence).position();
     }
@@ -85,8 +87,8 @@ public final class Counters implements AutoCloseable {
         }
     }
 
-    /** Deletes the marks of series that no snapshot has any more. */
-    public void prune(Snapshots snapshots) {
+    /** Deletes the reservations of series that no snapshot has any more. */
+    public void prune() {
         long before = Instant.now().minus(UNCOMMITTED_FOR).getEpochSecond();
         List<UUID> old = store.all().entrySet().stream()
                 .filter(entry -> entry.getValue().changed() < before)
@@ -94,9 +96,7 @@ public final class Counters implements AutoCloseable {
                 .toList();
         Set<UUID> kept = old.isEmpty()
                 ? Set.of()
-                : snapshots.ask(IDS_IN_RECORDS).stream()
-                        .map(row -> UUID.fromString(row.getFirst()))
-                        .collect(Collectors.toSet());
+                : Set.copyOf(metadata.query(IDS_IN_RECORDS).map(row -> UUID.fromString(row.text(0))));
         List<UUID> gone = old.stream().filter(series -> !kept.contains(series)).toList();
         if (!gone.isEmpty()) {
             store.forget(gone);

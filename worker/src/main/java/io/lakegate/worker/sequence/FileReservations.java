@@ -24,7 +24,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Marks in a file beside a SQLite catalog. A write to the catalog itself would break every open transaction, so that
+ * Reservations in a file beside a SQLite catalog. A write to the catalog itself would break every open transaction, so that
  * gets a copy only when the worker ends, for those who then move the catalog by itself.
  */
 final class FileReservations implements ReservationStore {

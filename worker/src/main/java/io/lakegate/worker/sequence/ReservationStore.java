@@ -6,14 +6,14 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 
-/** Where marks are kept. */
+/** Where reservations are kept. */
 interface ReservationStore {
     Optional<Reservation> read(UUID series);
 
     /**
-     * Changes a mark in one step, durably. A worker makes one such call for a series at a time.
+     * Changes a reservation in one step, durably. A worker makes one such call for a series at a time.
      *
-     * @param absent stands for a mark that has never been written
+     * @param absent stands for a reservation that has never been written
      * @param change may be called again, and its last result counts
      */
     Reservation change(UUID series, Reservation absent, UnaryOperator<Reservation> change);

@@ -1,65 +1,70 @@
 package io.lakegate.worker.sequence;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /**
- * The SQL of the catalog's table of marks, as DuckDB and PostgreSQL both read it. The table stands beside DuckLake's
- * own, so that whatever copies the catalog copies it too, and a change to it makes no snapshot.
+ * The SQL of the catalog's table of reservations, as DuckDB and PostgreSQL both read it. The table stands beside
+ * DuckLake's own, so that whatever copies the catalog copies it too, and a change to it makes no snapshot.
  */
-record ReservationTable(String qualifier) {
+record ReservationTable(Sql name) {
     /** The name carries the version. */
     static final String NAME = "lakegate_sequences_v1";
 
     private static final String COLUMNS = "series, last_value, is_called, revision, set_at, holder, changed";
 
-    String name() {
-        return qualifier + "." + NAME;
+    Sql create() {
+        return Sql.of("""
+                CREATE TABLE IF NOT EXISTS $1 (series VARCHAR PRIMARY KEY, last_value BIGINT, is_called BIGINT,
+                    revision BIGINT, set_at BIGINT, holder VARCHAR, changed BIGINT)""", name);
     }
 
-    String create() {
-        return """
-                CREATE TABLE IF NOT EXISTS %s (series VARCHAR PRIMARY KEY, last_value BIGINT, is_called BIGINT,
-                    revision BIGINT, set_at BIGINT, holder VARCHAR, changed BIGINT)""".formatted(name());
+    Sql selectAll() {
+        return Sql.of("SELECT " + COLUMNS + " FROM $1", name);
     }
 
-    String selectAll() {
-        return "SELECT %s FROM %s".formatted(COLUMNS, name());
+    Sql select(UUID series) {
+        return Sql.of("$1 WHERE series = $2", selectAll(), literal(series.toString()));
     }
 
-    String select(UUID series) {
-        return "%s WHERE series = '%s'".formatted(selectAll(), series);
+    Sql insert(UUID series, Reservation row) {
+        List<Object> values = List.of(
+                series, row.value(), row.called() ? 1 : 0, row.revision(), row.setAt(), row.holder(), row.changed());
+        return Sql.of("INSERT INTO $1 (" + COLUMNS + ") VALUES ($2)", name, literals(values));
     }
 
-    String insert(UUID series, Reservation reservation) {
-        return "INSERT INTO %s (%s) VALUES ('%s', %s)"
-                .formatted(name(), COLUMNS, series, literals(reservation.cells()));
-    }
-
-    String upsert(UUID series, Reservation reservation) {
-        return insert(series, reservation) + """
-                 ON CONFLICT (series) DO UPDATE SET last_value = excluded.last_value, is_called = excluded.is_called,
+    Sql upsert(UUID series, Reservation row) {
+        return Sql.of("""
+                $1 ON CONFLICT (series) DO UPDATE SET last_value = excluded.last_value, is_called = excluded.is_called,
                     revision = excluded.revision, set_at = excluded.set_at, holder = excluded.holder,
-                    changed = excluded.changed""";
+                    changed = excluded.changed""", insert(series, row));
     }
 
-    String delete(Collection<UUID> series) {
-        return "DELETE FROM %s WHERE series IN (%s)".formatted(name(), literals(series));
+    Sql delete(Collection<UUID> series) {
+        return Sql.of("DELETE FROM $1 WHERE series IN ($2)", name, literals(series));
     }
 
-    private static String literals(Collection<?> values) {
-        return values.stream().map(value -> SqlText.literal(value.toString())).collect(joining(", "));
+    private static Sql literals(Collection<?> values) {
+        return Sql.list(values, value -> literal(value.toString()));
     }
 
-    static Map<UUID, Reservation> marks(List<List<String>> rows) {
+    static Map<UUID, Reservation> read(Rows rows) {
         return rows.stream()
-                .collect(toMap(
-                        row -> UUID.fromString(row.getFirst()), row -> Reservation.of(row.subList(1, row.size()))));
+                .collect(Collectors.toMap(
+                        row -> UUID.fromString(row.text(0)),
+                        row -> new Reservation(
+                                row.number(1),
+                                row.number(2) == 1,
+                                row.number(3),
+                                row.number(4),
+                                row.text(5),
+                                row.number(6))));
     }
 }

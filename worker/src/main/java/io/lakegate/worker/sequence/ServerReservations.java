@@ -1,20 +1,21 @@
 package io.lakegate.worker.sequence;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.ServerTransaction;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 
-/** Marks in a PostgreSQL catalog, which many workers change. */
+/** Reservations in a PostgreSQL catalog, which many workers change. */
 final class ServerReservations implements ReservationStore {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -24,7 +25,7 @@ final class ServerReservations implements ReservationStore {
 
     ServerReservations(Lake lake) {
         this.lake = lake;
-        table = new ReservationTable(identifier(lake.upkeepPlan().metadataSchema()));
+        table = new ReservationTable(Sql.name(List.of(lake.metadata().schema(), ReservationTable.NAME)));
     }
 
     @Override
@@ -37,16 +38,18 @@ final class ServerReservations implements ReservationStore {
         return ask(table.selectAll());
     }
 
-    private Map<UUID, Reservation> ask(String query) {
+    private Map<UUID, Reservation> ask(Sql query) {
         try (ServerTransaction server = ServerTransaction.begin(lake)) {
-            return existsIn(server) ? ReservationTable.marks(server.ask(query)) : Map.of();
+            return existsIn(server) ? ReservationTable.read(server.ask(query)) : Map.of();
         }
     }
 
     private boolean existsIn(ServerTransaction server) {
         if (!exists) {
-            exists = !server.ask("SELECT 1 AS found WHERE to_regclass(%s) IS NOT NULL".formatted(literal(table.name())))
-                    .isEmpty();
+            exists = server.ask(Sql.of(
+                            "SELECT 1 AS found WHERE to_regclass($1) IS NOT NULL",
+                            literal(table.name().text())))
+                    .exists();
         }
         return exists;
     }
@@ -63,7 +66,7 @@ final class ServerReservations implements ReservationStore {
         }
         try (ServerTransaction server = holding("series " + series)) {
             Reservation reservation = change.apply(
-                    ReservationTable.marks(server.ask(table.select(series))).getOrDefault(series, absent));
+                    ReservationTable.read(server.ask(table.select(series))).getOrDefault(series, absent));
             server.run(table.upsert(series, reservation));
             server.commit();
             return reservation;

@@ -282,7 +282,7 @@ public final class EngineEnvironment implements Environment {
 
     @Override
     public Layout layout(long table) {
-        return Layouts.of(catalog().relation(table).orElseThrow(), lake, engine.connection());
+        return Layouts.of(catalog().relation(table).orElseThrow(), lake.metadata(), engine.connection());
     }
 
     @Override

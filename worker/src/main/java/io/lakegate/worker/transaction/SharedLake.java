@@ -75,7 +75,7 @@ public record SharedLake(
         try (Connection connection = lake.database().connect()) {
             DeletionTimes.register(connection, snapshots, JavaFunctions::describe);
         }
-        SharedCatalog catalog = new SharedCatalog(lake, snapshots, screen);
+        SharedCatalog catalog = new SharedCatalog(lake, screen);
         return new SharedLake(
                 lake,
                 advisoryLocks,
@@ -109,7 +109,7 @@ public record SharedLake(
     /** Gives a warning for the client, if there is one. */
     public Optional<SqlException> runCheckpoint(Connection connection, String author) {
         Optional<SqlException> warning = checkpoint.run(connection, author);
-        counters.prune(snapshots);
+        counters.prune();
         return warning;
     }
 }

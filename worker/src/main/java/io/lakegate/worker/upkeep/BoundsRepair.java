@@ -1,19 +1,17 @@
 package io.lakegate.worker.upkeep;
 
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.remedy.FileBounds;
 import io.lakegate.worker.remedy.TableBounds;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.upkeep.BoundsAudit.FileBound;
 import io.lakegate.worker.upkeep.BoundsAudit.TableBound;
 import java.util.List;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the bounds that are wrong or in doubt out of the catalog, which can only make a query read more files. */
-record BoundsRepair(LakeConnection metadata, CommitLock commitLock) {
+record BoundsRepair(LakeConnection lake, CommitLock commitLock) {
     private static final Logger LOG = LoggerFactory.getLogger(BoundsRepair.class);
 
     /** The file was written while the column was a real. */
@@ -35,44 +33,42 @@ record BoundsRepair(LakeConnection metadata, CommitLock commitLock) {
                  WHERE d.data_file_id >= first_file_id AND d.data_file_id < next_file_id LIMIT 1)))""";
 
     /** Throws if a file's bounds stay wrong. Says whether the rest, which a plain DuckDB needs, was done too. */
-    boolean since(String checked, String tables, boolean isCatalogFile) {
-        String suspects = WIDENED + (checked.equals("-1") && !isCatalogFile ? " OR " + REPLACED : "");
-        List<FileBound> files = new BoundsAudit(metadata).ofFiles("f.%s AND (%s)".formatted(tables, suspects));
+    boolean since(long checked, Sql tables, boolean isCatalogFile) {
+        Sql suspects = checked == -1 && !isCatalogFile ? lake.sql(WIDENED + " OR " + REPLACED) : lake.sql(WIDENED);
+        List<FileBound> files = new BoundsAudit(lake).ofFiles(Sql.of("f.$1 AND ($2)", tables, suspects));
         if (files.stream().anyMatch(FileBound::isWrong)) {
             repair(files, tables);
             return true;
         }
-        return metadata.attempt("take doubtful bounds out of the catalog", () -> repair(files, tables));
+        return lake.attempt("take doubtful bounds out of the catalog", () -> repair(files, tables));
     }
 
     void all() {
+        Sql all = Sql.bool(true);
         repair(
-                new BoundsAudit(metadata)
-                        .ofFiles("true").stream().filter(FileBound::isWrong).toList(),
-                "true");
+                new BoundsAudit(lake)
+                        .ofFiles(all).stream().filter(FileBound::isWrong).toList(),
+                all);
     }
 
     /** Files go first, since a table's bounds are judged by theirs. */
-    private void repair(List<FileBound> files, String tables) {
+    private void repair(List<FileBound> files, Sql tables) {
         if (!files.isEmpty()) {
-            String which = among("data_file_id", files.stream().map(file -> file.file() + ", " + file.column()));
-            metadata.change(
-                    commitLock, "UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE " + which);
+            Sql which = BoundsAudit.among("data_file_id", files, FileBound::file, FileBound::column);
+            lake.change(
+                    commitLock,
+                    lake.sql("UPDATE {file_column_stats} SET min_value = NULL, max_value = NULL WHERE $1", which));
         }
-        metadata.change(commitLock, FileBounds.FORGET.formatted("{file_column_stats}", "{metadata}", tables));
-        List<TableBound> columns = new BoundsAudit(metadata).ofTables(tables);
+        lake.change(commitLock, FileBounds.forget(lake.sql("{file_column_stats}"), lake.sql("{metadata}"), tables));
+        List<TableBound> columns = new BoundsAudit(lake).ofTables(tables);
         if (!columns.isEmpty()) {
-            String which = among("table_id", columns.stream().map(bound -> bound.table() + ", " + bound.column()));
-            metadata.change(commitLock, TableBounds.RETIRE.formatted("{table_column_stats}", which));
+            Sql which = BoundsAudit.among("table_id", columns, TableBound::table, TableBound::column);
+            lake.change(commitLock, TableBounds.retire(lake.sql("{table_column_stats}"), which));
         }
         long wrong = files.stream().filter(FileBound::isWrong).count()
                 + columns.stream().filter(TableBound::isWrong).count();
         if (wrong > 0) {
             LOG.warn("Took {} wrong bounds out of the catalog. Queries that used them may have missed rows", wrong);
         }
-    }
-
-    private static String among(String owner, Stream<String> pairs) {
-        return "(%s, column_id) IN (VALUES (%s))".formatted(owner, pairs.collect(joining("), (")));
     }
 }

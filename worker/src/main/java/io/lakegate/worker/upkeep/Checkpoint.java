@@ -1,6 +1,6 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -9,15 +9,18 @@ import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +42,7 @@ public final class Checkpoint {
     /** A store has its own clock, and a commit that retries in another worker shows as a new transaction. */
     private static final Duration REMOTE_ORPHAN_MARGIN = Duration.ofHours(1);
 
-    private final String alias;
+    private final Metadata metadata;
     private final UpkeepPlan plan;
     private final SchemaBarrier barrier;
     private final CommitLock commitLock;
@@ -48,9 +51,9 @@ public final class Checkpoint {
     private final Turn running = new Turn();
 
     public Checkpoint(Lake lake, SchemaBarrier barrier, CommitLock commitLock) {
-        this.alias = lake.alias();
+        this.metadata = lake.metadata();
         this.plan = lake.upkeepPlan();
-        this.deletes = new DeleteRepairs(lake, commitLock);
+        this.deletes = new DeleteRepairs(lake.database(), metadata, lake.dataPath(), commitLock);
         this.barrier = barrier;
         this.commitLock = commitLock;
     }
@@ -71,26 +74,21 @@ public final class Checkpoint {
      * @return a warning, if files were left because they may be another catalog's
      */
     public Optional<SqlException> run(Connection connection, String author) {
-        running.take(connection);
-        try {
-            return new Run(new LakeConnection(connection, alias, plan.metadataSchema()), author).all();
-        } finally {
-            running.release();
-        }
+        return excluding(connection, () -> new Run(new LakeConnection(connection, metadata), author).all());
     }
 
-    /** For other compaction, which would conflict with a run, and whose new files are no orphans. */
-    boolean excluding(Connection connection, BooleanSupplier work) {
+    /** Also for other compaction, which would conflict with a run, and whose new files are no orphans. */
+    <T> T excluding(Connection connection, Supplier<T> work) {
         running.take(connection);
         try {
-            return work.getAsBoolean();
+            return work.get();
         } finally {
             running.release();
         }
     }
 
     private final class Run {
-        private final LakeConnection metadata;
+        private final LakeConnection lake;
         private final Connection connection;
         private final Maintenance maintenance;
         private final RetentionHorizon horizon;
@@ -98,17 +96,17 @@ public final class Checkpoint {
         private final List<RuntimeException> failures = new ArrayList<>();
         private @Nullable SqlException warning;
 
-        Run(LakeConnection metadata, String author) {
+        Run(LakeConnection lake, String author) {
             this.author = author;
-            this.metadata = metadata;
-            this.connection = metadata.connection();
-            this.maintenance = new Maintenance(metadata, commitLock);
-            this.horizon = new RetentionHorizon(metadata, plan, open);
+            this.lake = lake;
+            this.connection = lake.connection();
+            this.maintenance = new Maintenance(lake, commitLock);
+            this.horizon = new RetentionHorizon(lake, plan, open);
         }
 
         Optional<SqlException> all() {
             step("flush inlined rows", this::flush);
-            step("repair delete files", () -> deletes.all(metadata));
+            step("repair delete files", () -> deletes.all(lake));
             step("expire snapshots", this::expire);
             compact("merge_adjacent_files");
             compact("rewrite_data_files");
@@ -135,7 +133,7 @@ public final class Checkpoint {
 
         /** Commits wait for a flush, so each table has its own. */
         private void flush() {
-            for (InlinedTable table : InlinedTable.due(metadata)) {
+            for (InlinedTable table : InlinedTable.due(lake)) {
                 step("flush " + table.table(), () -> flush(table));
             }
         }
@@ -160,16 +158,16 @@ public final class Checkpoint {
         private void expire() {
             Duration retention = plan.retention();
             Optional<Instant> tooOld = retention == null
-                    ? metadata.option("expire_older_than").map(metadata::ago)
+                    ? lake.option("expire_older_than").map(lake::ago)
                     : Optional.of(Instant.now().minus(retention));
             if (tooOld.isEmpty() || !hasSnapshotBefore(tooOld.get())) {
                 return;
             }
             // The newest snapshot before the horizon may be an open transaction's own. Stamps are not in id order.
-            Optional<Instant> limit = metadata.value(
-                            """
-                            SELECT epoch_us(min(snapshot_time::TIMESTAMPTZ)) FROM %1$s WHERE snapshot_id >=
-                              (SELECT max(snapshot_id) FROM %1$s WHERE snapshot_time::TIMESTAMPTZ < %2$s)""".formatted(metadata.table("snapshot"), LakeConnection.timestamp(horizon.find())))
+            Optional<Instant> limit = lake.query("""
+                            SELECT epoch_us(min(snapshot_time::TIMESTAMPTZ)) FROM {snapshot} WHERE snapshot_id >=
+                              (SELECT max(snapshot_id) FROM {snapshot} WHERE snapshot_time::TIMESTAMPTZ < $1)""", LakeConnection.timestamp(horizon.find()))
+                    .number()
                     .map(needed -> RetentionHorizon.earlier(LakeConnection.instant(needed), tooOld.get()));
             if (limit.isPresent() && hasSnapshotBefore(limit.get())) {
                 barrier.maintain(connection, () -> call("expire_snapshots", olderThan(limit.get())));
@@ -177,13 +175,13 @@ public final class Checkpoint {
         }
 
         private boolean hasSnapshotBefore(Instant limit) {
-            return wouldAffectAny("expire_snapshots", limit);
+            return count("expire_snapshots", Sql.of("$1, dry_run => true", olderThan(limit))) > 0;
         }
 
         /** One call for the whole lake is much faster, but it commits nothing if a single table fails. */
         private void compact(String function) {
             try {
-                call(function, "");
+                call(function, Sql.empty());
             } catch (EngineException | SqlException whole) {
                 connection.checkInterrupt();
                 LOG.info("CHECKPOINT runs {} table by table, after: {}", function, whole.getMessage());
@@ -192,19 +190,18 @@ public final class Checkpoint {
         }
 
         private void compactEachTable(String function) {
-            for (List<String> table : metadata.rows(
-                    "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = " + metadata.lake())) {
+            for (Row table : lake.query(
+                    "SELECT schema_name, table_name FROM duckdb_tables() WHERE database_name = $1", lake.alias())) {
+                Sql arguments = Sql.of(", $1, schema => $2", literal(table.text(1)), literal(table.text(0)));
                 step(
-                        "run %s on %s".formatted(function, String.join(".", table)),
-                        () -> call(
-                                function,
-                                ", %s, schema => %s".formatted(literal(table.getLast()), literal(table.getFirst()))));
+                        "run %s on %s.%s".formatted(function, table.text(0), table.text(1)),
+                        () -> call(function, arguments));
             }
         }
 
         private boolean mayDelete(boolean orphans) {
             try {
-                new Ownership(connection, alias, plan).requireMayDelete(orphans);
+                new Ownership(lake, plan).requireMayDelete(orphans);
                 return true;
             } catch (SqlException refusal) {
                 LOG.warn("CHECKPOINT: {}", refusal.getMessage());
@@ -217,10 +214,9 @@ public final class Checkpoint {
             if (!mayDelete(false)) {
                 return;
             }
-            Instant oldEnough =
-                    metadata.ago(metadata.option("delete_older_than").orElse(DUCKLAKE_DELETE_AGE));
+            Instant oldEnough = lake.ago(lake.option("delete_older_than").orElse(DUCKLAKE_DELETE_AGE));
             Instant unused = horizon.find();
-            boolean allLocal = !metadata.isInPostgres() && !metadata.dataPath().contains("://");
+            boolean allLocal = !lake.isInPostgres() && !lake.dataPath().contains("://");
             Instant unwritten = unused.minus(allLocal ? FILE_TIME_PRECISION : REMOTE_ORPHAN_MARGIN);
             maintenance.spareNamedFiles();
             long replaced = call("cleanup_old_files", olderThan(RetentionHorizon.earlier(oldEnough, unused)));
@@ -232,31 +228,26 @@ public final class Checkpoint {
             }
         }
 
-        private boolean wouldAffectAny(String function, Instant limit) {
-            return count(function, olderThan(limit) + ", dry_run => true") > 0;
-        }
-
-        private String olderThan(Instant limit) {
-            return ", older_than => " + LakeConnection.timestamp(limit);
+        private Sql olderThan(Instant limit) {
+            return Sql.of(", older_than => $1", LakeConnection.timestamp(limit));
         }
 
         /** Calls one of DuckLake's functions in a transaction of its own, and gives the number of rows it reported. */
-        private long call(String function, String arguments) {
+        private long call(String function, Sql arguments) {
             AtomicLong rows = new AtomicLong();
             maintenance.transact(() -> rows.set(signed(function, arguments)), () -> commitLock.commit(connection));
             return rows.get();
         }
 
-        private long signed(String function, String arguments) {
-            connection.execute("CALL ducklake_set_commit_message(%s, %s, 'CHECKPOINT')"
-                    .formatted(metadata.lake(), literal(author)));
+        private long signed(String function, Sql arguments) {
+            connection.execute("CALL ducklake_set_commit_message($1, $2, 'CHECKPOINT')", lake.alias(), literal(author));
             return count(function, arguments);
         }
 
-        private long count(String function, String arguments) {
-            return Long.parseLong(metadata.value(
-                            "SELECT count(*) FROM ducklake_%s(%s%s)".formatted(function, metadata.lake(), arguments))
-                    .orElseThrow());
+        private long count(String function, Sql arguments) {
+            return lake.query("SELECT count(*) FROM ducklake_$1($2$3)", Sql.word(function), lake.alias(), arguments)
+                    .getFirst()
+                    .number(0);
         }
     }
 }

@@ -1,15 +1,16 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
 import static io.lakegate.protocol.link.UpkeepPlan.Owner.MARK;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
-import static java.util.stream.Collectors.joining;
 
 import io.lakegate.config.Folders;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,17 +37,17 @@ record DataPath(Connection connection, String root) {
     }
 
     /** A query for the column {@code file}: the paths, as the store spells them, that match a pattern in here. */
-    String listing(String pattern) {
+    Sql listing(String pattern) {
         return hasWildcard()
-                ? "FROM (SELECT file %s)".formatted(walk(pattern))
-                : "FROM glob(%s)".formatted(literal(root + pattern));
+                ? Sql.of("FROM (SELECT file $1)", walk(pattern))
+                : Sql.of("FROM glob($1)", literal(root + pattern));
     }
 
     /** A query for every file's {@code path}, {@code size} and {@code last_modified}. */
-    String inventory() {
+    Sql inventory() {
         return hasWildcard()
-                ? "SELECT file AS path, size, last_modified " + walk("**")
-                : "SELECT filename AS path, size, last_modified FROM read_blob(%s)".formatted(literal(root + "**"));
+                ? Sql.of("SELECT file AS path, size, last_modified $1", walk("**"))
+                : Sql.of("SELECT filename AS path, size, last_modified FROM read_blob($1)", literal(root + "**"));
     }
 
     private boolean hasWildcard() {
@@ -57,57 +58,53 @@ record DataPath(Connection connection, String root) {
      * For a folder with a wildcard in its name, which only a local one may have. To match even an escaped one, DuckDB
      * lists the folder above. The sandbox forbids that, and DuckDB then finds no files.
      */
-    private String walk(String pattern) {
+    private Sql walk(String pattern) {
         Path folder = Path.of(root);
-        String rows = "";
+        List<Sql> rows = List.of();
         PathMatcher matcher = folder.getFileSystem().getPathMatcher("glob:" + pattern);
         try (Stream<Path> files = Files.walk(folder, pattern.equals("**") ? Integer.MAX_VALUE : 1, FOLLOW_LINKS)) {
             rows = files.filter(file -> matcher.matches(folder.relativize(file)))
                     .map(Path::toFile)
                     .filter(File::isFile)
-                    .map(file -> ", (%s, %d, to_timestamp(%d / 1000))"
-                            .formatted(literal(file.toString()), file.length(), file.lastModified()))
-                    .collect(joining());
+                    .map(file -> Sql.of(
+                            ", ($1, $2, to_timestamp($3 / 1000))",
+                            literal(file.toString()),
+                            number(file.length()),
+                            number(file.lastModified())))
+                    .toList();
         } catch (NoSuchFileException stillToBeMade) {
             // It has no files.
         } catch (IOException | UncheckedIOException e) {
             throw new SqlException(
                     SqlState.IO_ERROR, "cannot list the data path %s: %s".formatted(root, e.getMessage()), e);
         }
-        return "FROM (FROM (VALUES ('', 0::UBIGINT, now())%s) v(file, size, last_modified) WHERE file <> '')"
-                .formatted(rows);
+        return Sql.of(
+                "FROM (FROM (VALUES ('', 0::UBIGINT, now())$1) v(file, size, last_modified) WHERE file <> '')",
+                Sql.join("", rows));
     }
 
     /** Any file, at any depth, whose name matches a regular expression. */
     Optional<String> find(String name) {
-        return files(listing("**") + " WHERE regexp_matches(file, %s) LIMIT 1".formatted(literal("/(" + name + ")$")))
-                .stream()
-                .findFirst();
+        return connection
+                .query("$1 WHERE regexp_matches(file, $2) LIMIT 1", listing("**"), literal("/(" + name + ")$"))
+                .text();
     }
 
     /** A mark of a lake that lies within this one's path. */
     Optional<String> nestedMark() {
         Set<String> own = Set.copyOf(markFiles());
-        return files(listing("**") + " WHERE contains(file, %s)".formatted(literal("/" + MARK))).stream()
+        return connection.query("$1 WHERE contains(file, $2)", listing("**"), literal("/" + MARK)).texts().stream()
                 .filter(file -> nameOf(file).startsWith(MARK) && !own.contains(file))
                 .findFirst();
     }
 
     /** A file's path as the store lists it, if that is not how the catalog would spell it. */
     Optional<String> otherSpelling() {
-        return files(listing("**") + " LIMIT 1").stream()
-                .filter(file -> !file.startsWith(root))
-                .findFirst();
+        return connection.query("$1 LIMIT 1", listing("**")).text().filter(file -> !file.startsWith(root));
     }
 
     private List<String> markFiles() {
-        return files(listing(MARK + "*"));
-    }
-
-    private List<String> files(String query) {
-        return connection.rows(query).stream()
-                .map(row -> String.valueOf(row.getFirst()))
-                .toList();
+        return connection.query(listing(MARK + "*")).texts();
     }
 
     static String nameOf(String path) {
@@ -133,7 +130,11 @@ record DataPath(Connection connection, String root) {
     private String read(String name) throws IOException {
         return isLocal()
                 ? Files.readString(Path.of(root, name))
-                : String.join("", files("SELECT content FROM read_text(%s)".formatted(literal(root + name))));
+                : String.join(
+                        "",
+                        connection
+                                .query("SELECT content FROM read_text($1)", literal(root + name))
+                                .texts());
     }
 
     void write(OwnerMark mark) {
@@ -159,8 +160,9 @@ record DataPath(Connection connection, String root) {
     private void put(String name, String text) throws IOException {
         if (!isLocal()) {
             connection.execute(
-                    "COPY (SELECT %s) TO %s (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', USE_TMP_FILE false)"
-                            .formatted(literal(text), literal(root + name)));
+                    "COPY (SELECT $1) TO $2 (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', USE_TMP_FILE false)",
+                    literal(text),
+                    literal(root + name));
             return;
         }
         Path draft = Path.of(root, ".draft-" + UUID.randomUUID());

@@ -1,20 +1,23 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
 import static io.lakegate.worker.remedy.DeleteFile.STAMP;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
-import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.DeleteFile;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,12 +40,10 @@ public final class DeleteRepairs {
 
     private static final String FILES = """
             SELECT delete_file_id, table_id, data_file_id, begin_snapshot, folder, path, coalesce(encryption_key, '') AS key
-            FROM %s JOIN (%s) USING (table_id)
+            FROM {delete_file} JOIN ($1) USING (table_id)
             WHERE format = 'parquet' AND path_is_relative::BOOLEAN AND begin_snapshot IS DISTINCT FROM end_snapshot
-              AND delete_file_id IN (%s)
+              AND delete_file_id IN ($2)
             ORDER BY end_snapshot NULLS LAST, delete_file_id""";
-
-    private static final String STAMPED = "SELECT delete_file_id FROM {delete_file} WHERE partial_max ";
 
     private static final String OVERLAPPING = """
             WITH d AS MATERIALIZED (
@@ -55,29 +56,32 @@ public final class DeleteRepairs {
     private static final String CORRECTIONS = """
             WITH later AS (
               SELECT snapshot_id, regexp_matches(changes_made,
-                '(^|,)(deleted_from_table|inlined_delete|inserted_into_table|inlined_insert):%s(,|$)') AS writes,
+                '(^|,)(deleted_from_table|inlined_delete|inserted_into_table|inlined_insert):$1(,|$)') AS writes,
                 snapshot_id - row_number() OVER (ORDER BY snapshot_id) AS stretch
-              FROM {snapshot_changes} WHERE snapshot_id >= %s)
-            SELECT w.snapshot_id AS wrong, d.snapshot_id AS meant FROM (FROM later WHERE snapshot_id IN (%s)) w
+              FROM {snapshot_changes} WHERE snapshot_id >= $2)
+            SELECT w.snapshot_id AS wrong, d.snapshot_id AS meant FROM (FROM later WHERE snapshot_id IN ($3)) w
             ASOF JOIN (FROM later WHERE writes) d ON w.stretch = d.stretch AND w.snapshot_id <= d.snapshot_id
             WHERE w.snapshot_id < d.snapshot_id""";
 
-    private record Stored(
-            String id, String table, String dataFile, String begin, String folder, String name, DeleteFile file) {
-        String condition() {
-            return "(delete_file_id = %s AND path = %s)".formatted(id, literal(name));
+    private record Stored(long id, long table, long dataFile, long begin, String folder, String name, DeleteFile file) {
+        Sql condition() {
+            return Sql.of("(delete_file_id = $1 AND path = $2)", number(id), literal(name));
         }
     }
 
-    private final Lake lake;
+    private final Database database;
+    private final Metadata metadata;
+    private final String dataPath;
     private final CommitLock commitLock;
     private final AtomicInteger running = new AtomicInteger();
 
     /** A transaction that read this snapshot, or an earlier one, may have copied wrong stamps into its own file. */
     private final AtomicLong wrongUntil = new AtomicLong(-1);
 
-    public DeleteRepairs(Lake lake, CommitLock commitLock) {
-        this.lake = lake;
+    DeleteRepairs(Database database, Metadata metadata, String dataPath, CommitLock commitLock) {
+        this.database = database;
+        this.metadata = metadata;
+        this.dataPath = dataPath;
         this.commitLock = commitLock;
     }
 
@@ -92,8 +96,8 @@ public final class DeleteRepairs {
             return;
         }
         running.incrementAndGet();
-        try (Connection connection = lake.database().connect()) {
-            restamp(LakeConnection.of(lake, connection), "= " + (snapshot + 1));
+        try (Connection connection = database.connect()) {
+            restamp(new LakeConnection(connection, metadata), Sql.of("= $1", number(snapshot + 1)));
         } catch (EngineException | SqlException e) {
             LOG.warn("Until the next CHECKPOINT, some snapshots may lack rows that were deleted later", e);
         } finally {
@@ -102,143 +106,141 @@ public final class DeleteRepairs {
     }
 
     /** For CHECKPOINT. It also finds the stamps of a plain DuckDB, of an earlier release, and of a worker that died. */
-    void all(LakeConnection metadata) {
-        joinOverlapping(metadata);
-        restamp(metadata, "> (SELECT min(snapshot_id) FROM {snapshot})");
+    void all(LakeConnection lake) {
+        joinOverlapping(lake);
+        restamp(lake, lake.sql("> (SELECT min(snapshot_id) FROM {snapshot})"));
     }
 
     /** Those that last longest come last. */
-    private static List<Stored> find(LakeConnection metadata, String ids) {
-        return metadata
-                .value(metadata.withTables("SELECT string_agg(delete_file_id, ',') FROM (%s)".formatted(ids)))
-                .map(found -> metadata.rows(
-                        FILES.formatted(metadata.table("delete_file"), metadata.tablesWithFolders(), found)))
-                .orElse(List.of())
-                .stream()
-                .map(row -> new Stored(
-                        row.get(0),
-                        row.get(1),
-                        row.get(2),
-                        row.get(3),
-                        row.get(4),
-                        row.get(5),
-                        new DeleteFile(row.get(4) + row.get(5), row.get(6))))
-                .toList();
+    private static List<Stored> find(LakeConnection lake, Sql query) {
+        List<Long> ids = lake.query(query).numbers();
+        return ids.isEmpty()
+                ? List.of()
+                : lake.query(FILES, lake.tablesWithFolders(), Sql.list(ids, Sql::number))
+                        .map(row -> new Stored(
+                                row.number(0),
+                                row.number(1),
+                                row.number(2),
+                                row.number(3),
+                                row.text(4),
+                                row.text(5),
+                                new DeleteFile(row.text(4) + row.text(5), row.text(6))));
     }
 
-    void joinOverlapping(LakeConnection metadata) {
-        for (List<Stored> files : find(metadata, OVERLAPPING).stream()
+    void joinOverlapping(LakeConnection lake) {
+        for (List<Stored> files : find(lake, lake.sql(OVERLAPPING)).stream()
                 .collect(groupingBy(Stored::dataFile))
                 .values()) {
-            String rows = files.stream()
-                    .map(one -> "SELECT file_path, pos, coalesce(%s, %s) AS %1$s FROM %s"
-                            .formatted(STAMP, one.begin(), one.file().rows()))
-                    .collect(joining(" UNION ALL "));
             if (files.size() > 1) {
                 LOG.warn(
                         "Joining the delete files of data file {}, whose rows came twice",
                         files.getFirst().dataFile());
-                reading(
-                        metadata,
-                        files.getLast(),
-                        () -> replace(
-                                metadata,
-                                files,
-                                "SELECT min(file_path) AS file_path, pos, min(%s)::BIGINT AS %1$s FROM (%s) GROUP BY pos"
-                                        .formatted(STAMP, rows)));
+                Sql all = Sql.join(
+                        " UNION ALL ",
+                        files,
+                        one -> Sql.of(
+                                "SELECT file_path, pos, coalesce($1, $2) AS $1 FROM $3",
+                                STAMP,
+                                number(one.begin()),
+                                one.file().rows()));
+                Sql joined = Sql.of(
+                        "SELECT min(file_path) AS file_path, pos, min($1)::BIGINT AS $1 FROM ($2) GROUP BY pos",
+                        STAMP,
+                        all);
+                reading(lake, files.getLast(), () -> replace(lake, files, joined));
             }
         }
     }
 
-    private void restamp(LakeConnection metadata, String newestStamp) {
-        for (Stored stored : find(metadata, STAMPED + newestStamp)) {
-            reading(metadata, stored, () -> {
-                String rows = stored.file().rows();
-                List<String> stamps = metadata.rows(
-                                "SELECT min(%s), string_agg(DISTINCT %1$s, ',') FROM %s".formatted(STAMP, rows))
-                        .getFirst();
-                String cases = metadata
-                        .rows(metadata.withTables(
-                                CORRECTIONS.formatted(stored.table(), stamps.getFirst(), stamps.getLast())))
-                        .stream()
-                        .map(pair -> "WHEN %s THEN %s".formatted(pair.getFirst(), pair.getLast()))
-                        .collect(joining(" "));
-                if (!cases.isEmpty()) {
-                    replace(
-                            metadata,
-                            List.of(stored),
-                            "SELECT file_path, pos, (CASE %s %s ELSE %1$s END)::BIGINT AS %1$s FROM %s"
-                                    .formatted(STAMP, cases, rows));
-                }
-            });
+    private void restamp(LakeConnection lake, Sql newestStamp) {
+        for (Stored stored :
+                find(lake, lake.sql("SELECT delete_file_id FROM {delete_file} WHERE partial_max $1", newestStamp))) {
+            reading(lake, stored, () -> restamp(lake, stored));
         }
     }
 
-    private static void reading(LakeConnection metadata, Stored stored, Runnable work) {
+    private void restamp(LakeConnection lake, Stored stored) {
+        Sql rows = stored.file().rows();
+        List<Long> stamps = lake.connection()
+                .query("SELECT DISTINCT $1 FROM $2 ORDER BY 1", STAMP, rows)
+                .numbers();
+        List<Sql> cases = stamps.isEmpty()
+                ? List.of()
+                : lake.query(
+                                CORRECTIONS,
+                                number(stored.table()),
+                                number(stamps.getFirst()),
+                                Sql.list(stamps, Sql::number))
+                        .map(pair -> Sql.of("WHEN $1 THEN $2", number(pair.number(0)), number(pair.number(1))));
+        if (!cases.isEmpty()) {
+            replace(
+                    lake,
+                    List.of(stored),
+                    Sql.of(
+                            "SELECT file_path, pos, (CASE $1 $2 ELSE $1 END)::BIGINT AS $1 FROM $3",
+                            STAMP,
+                            Sql.join(" ", cases),
+                            rows));
+        }
+    }
+
+    private static void reading(LakeConnection lake, Stored stored, Runnable work) {
         try {
             work.run();
         } catch (EngineException e) {
-            metadata.connection().checkInterrupt();
+            lake.connection().checkInterrupt();
             throw stored.file().failure(e);
         }
     }
 
     /** Puts one file of these rows in the place of the old ones, unless a later delete has replaced one meanwhile. */
-    private void replace(LakeConnection metadata, List<Stored> old, String rows) {
-        Connection connection = metadata.connection();
-        String table = metadata.table("delete_file");
+    private void replace(LakeConnection lake, List<Stored> old, Sql rows) {
         Stored kept = old.getLast();
         String name = "ducklake-%s-delete.parquet".formatted(UUID.randomUUID());
-        String all = old.stream().map(Stored::condition).collect(joining(" OR "));
-        connection.execute("BEGIN");
-        try {
-            String facts = write(
-                    metadata, new DeleteFile(kept.folder() + name, kept.file().key()), rows);
-            commitLock.exclusively(connection, () -> {
-                if (metadata.rows("SELECT path FROM %s WHERE %s".formatted(table, all))
-                                .size()
-                        == old.size()) {
-                    old.forEach(stored -> connection.execute(scheduling(metadata, stored)));
-                    connection.execute(
-                            "DELETE FROM %s WHERE (%s) AND delete_file_id <> %s".formatted(table, all, kept.id()));
-                    connection.execute("UPDATE %s SET path = %s, %s WHERE %s"
-                            .formatted(table, literal(name), facts, kept.condition()));
+        Sql all = Sql.join(" OR ", old, Stored::condition);
+        lake.transact(() -> {
+            Sql facts =
+                    write(lake, new DeleteFile(kept.folder() + name, kept.file().key()), rows);
+            lake.exclusively(commitLock, () -> {
+                if (lake.query("SELECT path FROM {delete_file} WHERE $1", all).size() == old.size()) {
+                    old.forEach(stored -> scheduleDeletion(lake, stored));
+                    lake.execute(
+                            "DELETE FROM {delete_file} WHERE ($1) AND delete_file_id <> $2", all, number(kept.id()));
+                    lake.execute(
+                            "UPDATE {delete_file} SET path = $1, $2 WHERE $3", literal(name), facts, kept.condition());
                 }
-                metadata.value("SELECT max(snapshot_id) FROM " + metadata.table("snapshot"))
-                        .ifPresent(newest -> wrongUntil.accumulateAndGet(Long.parseLong(newest), Math::max));
-                commitLock.commit(connection);
-                return true;
+                lake.query("SELECT max(snapshot_id) FROM {snapshot}")
+                        .number()
+                        .ifPresent(newest -> wrongUntil.accumulateAndGet(newest, Math::max));
+                commitLock.commit(lake.connection());
             });
-        } catch (RuntimeException e) {
-            throw metadata.rolledBack(e);
-        }
+        });
     }
 
-    private String scheduling(LakeConnection metadata, Stored stored) {
+    private void scheduleDeletion(LakeConnection lake, Stored stored) {
         String path = stored.file().path();
-        boolean isRelative = path.startsWith(lake.dataPath());
-        return "INSERT INTO %s VALUES (%s, %s, %s, now())"
-                .formatted(
-                        metadata.table("files_scheduled_for_deletion"),
-                        stored.id(),
-                        literal(path.substring(isRelative ? lake.dataPath().length() : 0)),
-                        isRelative);
+        boolean isRelative = path.startsWith(dataPath);
+        lake.execute(
+                "INSERT INTO {files_scheduled_for_deletion} VALUES ($1, $2, $3, now())",
+                number(stored.id()),
+                literal(path.substring(isRelative ? dataPath.length() : 0)),
+                Sql.bool(isRelative));
     }
 
     /** Gives what the catalog must say of the new file, as assignments. */
-    private static String write(LakeConnection metadata, DeleteFile file, String rows) {
-        List<String> stamps = metadata.rows("SELECT min(%s), max(%1$s) FROM (%s)".formatted(STAMP, rows))
-                .getFirst();
-        try (Prepared prepared = metadata.connection().prepare(file.writing(rows + " ORDER BY pos"));
+    private static Sql write(LakeConnection lake, DeleteFile file, Sql rows) {
+        Row stamps =
+                lake.query("SELECT min($1), max($1) FROM ($2)", STAMP, rows).getFirst();
+        try (Prepared prepared = lake.connection().prepare(file.writing(Sql.of("$1 ORDER BY pos", rows)));
                 Result result = prepared.start();
                 Chunk written = requireNonNull(result.next())) {
-            return "begin_snapshot = %s, partial_max = %s, delete_count = %d, file_size_bytes = %d, footer_size = %d"
-                    .formatted(
-                            stamps.getFirst(),
-                            stamps.getLast(),
-                            written.column(1).getLong(0),
-                            written.column(2).getLong(0),
-                            written.column(3).getLong(0));
+            return Sql.of(
+                    "begin_snapshot = $1, partial_max = $2, delete_count = $3, file_size_bytes = $4, footer_size = $5",
+                    number(stamps.number(0)),
+                    number(stamps.number(1)),
+                    number(written.column(1).getLong(0)),
+                    number(written.column(2).getLong(0)),
+                    number(written.column(3).getLong(0)));
         }
     }
 }

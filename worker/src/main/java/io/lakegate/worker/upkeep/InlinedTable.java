@@ -1,15 +1,18 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * What DuckLake needs before and after it moves one table's inlined rows and deletes to files.
@@ -18,7 +21,7 @@ import java.util.Optional;
  * @param hasDeletes whether deletes from its files are inlined
  */
 record InlinedTable(
-        LakeConnection metadata, long id, String schema, String table, List<String> inlined, boolean hasDeletes) {
+        LakeConnection lake, long id, String schema, String table, List<String> inlined, boolean hasDeletes) {
     private static final String TABLES = """
             SELECT table_id, schema_name, t.table_name, string_agg(i.table_name, ',' ORDER BY i.schema_version) AS inlined
             FROM {table} t JOIN {schema} s USING (schema_id) LEFT JOIN {inlined_data_tables} i USING (table_id)
@@ -31,33 +34,31 @@ record InlinedTable(
     private static final String REOPEN = """
             UPDATE {delete_file} SET end_snapshot = NULL WHERE end_snapshot IS NOT NULL AND (data_file_id, end_snapshot) IN (
               SELECT data_file_id, end_snapshot FROM {data_file}
-              WHERE table_id = %1$d AND data_file_id IN (SELECT file_id FROM {inlined_delete_%1$d}))""";
-
-    /** The condition for the rows of those snapshots that have inlined some. */
-    private static final String SNAPSHOTS = """
-            SELECT 'snapshot_id >= ' || min(begin_snapshot) || ' AND snapshot_id IN ('
-              || string_agg(DISTINCT begin_snapshot, ',') || ')' FROM (%s)""";
+              WHERE table_id = $1 AND data_file_id IN (SELECT file_id FROM $2))""";
 
     /** The tables that have something inlined. */
-    static List<InlinedTable> due(LakeConnection metadata) {
+    static List<InlinedTable> due(LakeConnection lake) {
         List<InlinedTable> due = new ArrayList<>();
-        for (List<String> row : metadata.rows(metadata.withTables(TABLES))) {
+        for (Row row : lake.query(TABLES)) {
             List<String> inlined =
-                    row.get(3).isEmpty() ? List.of() : List.of(row.get(3).split(","));
-            boolean hasDeletes = hasRows(metadata, "ducklake_inlined_delete_" + row.get(0));
-            if (hasDeletes || inlined.size() > 1 || inlined.stream().anyMatch(name -> hasRows(metadata, name))) {
-                due.add(new InlinedTable(
-                        metadata, Long.parseLong(row.get(0)), row.get(1), row.get(2), inlined, hasDeletes));
+                    row.isNull(3) ? List.of() : List.of(row.text(3).split(","));
+            boolean hasDeletes = hasRows(lake, deletesOf(row.number(0)));
+            if (hasDeletes || inlined.size() > 1 || inlined.stream().anyMatch(name -> hasRows(lake, name))) {
+                due.add(new InlinedTable(lake, row.number(0), row.text(1), row.text(2), inlined, hasDeletes));
             }
         }
         return due;
     }
 
+    private static String deletesOf(long table) {
+        return "ducklake_inlined_delete_" + table;
+    }
+
     /** No list names the tables of inlined deletes. */
-    private static boolean hasRows(LakeConnection metadata, String name) {
+    private static boolean hasRows(LakeConnection lake, String name) {
         try {
-            return metadata.value("SELECT 1 FROM %s LIMIT 1".formatted(metadata.tableNamed(name)))
-                    .isPresent();
+            return lake.query("SELECT 1 FROM $1 LIMIT 1", lake.metadata().table(name))
+                    .exists();
         } catch (EngineException e) {
             if (e.is(ErrorKind.CATALOG)) {
                 return false;
@@ -67,19 +68,19 @@ record InlinedTable(
     }
 
     /** The further arguments of {@code ducklake_flush_inlined_data}. */
-    String arguments() {
-        return ", schema_name => %s, table_name => %s".formatted(literal(schema), literal(table));
+    Sql arguments() {
+        return Sql.of(", schema_name => $1, table_name => $2", literal(schema), literal(table));
     }
 
     /** Before the flush's transaction. Deleted rows that no snapshot has can then no longer fail {@link #check}. */
     void prepare() {
         if (hasDeletes) {
-            metadata.change(REOPEN.formatted(id));
+            lake.change(lake.sql(REOPEN, number(id), lake.metadata().table(deletesOf(id))));
         }
         for (String name : inlined) {
-            metadata.connection().execute("""
-                    DELETE FROM %s i WHERE end_snapshot IS NOT NULL AND NOT EXISTS (
-                      FROM %s s WHERE s.snapshot_id >= i.begin_snapshot AND s.snapshot_id < i.end_snapshot)""".formatted(metadata.tableNamed(name), metadata.table("snapshot")));
+            lake.execute("""
+                    DELETE FROM $1 i WHERE end_snapshot IS NOT NULL AND NOT EXISTS (
+                      FROM {snapshot} s WHERE s.snapshot_id >= i.begin_snapshot AND s.snapshot_id < i.end_snapshot)""", lake.metadata().table(name));
         }
     }
 
@@ -91,26 +92,32 @@ record InlinedTable(
      * <p>Call this in the flush's transaction before the flush, and run what it returns afterwards.
      */
     Runnable check() {
-        String name = "%s.%s.%s".formatted(identifier(metadata.alias()), identifier(schema), identifier(table));
-        List<List<String>> columns = metadata.rows("DESCRIBE " + name);
-        Optional<String> query = inlined.stream()
-                .map(rows -> "SELECT begin_snapshot FROM " + metadata.tableNamed(rows))
-                .reduce((some, more) -> some + " UNION ALL " + more)
-                .flatMap(rows -> metadata.value(SNAPSHOTS.formatted(rows)))
-                // Other files need not be read, unless a column of the table's own hides the one that tells them.
-                .map(own ->
-                        columns.stream().anyMatch(column -> column.getFirst().equalsIgnoreCase("snapshot_id"))
-                                ? "true"
-                                : own)
-                .map(own ->
-                        "SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM %s WHERE %s".formatted(name, own));
-        if (query.isPresent()
-                && columns.stream().anyMatch(column -> column.get(1).contains("TIME_NS"))) {
+        Sql name = lake.table(schema, table);
+        Rows columns = lake.query("DESCRIBE $1", name);
+        Sql rows = Sql.join(
+                " UNION ALL ",
+                inlined,
+                each -> Sql.of("SELECT begin_snapshot FROM $1", lake.metadata().table(each)));
+        List<Long> snapshots = inlined.isEmpty()
+                ? List.of()
+                : lake.query("SELECT DISTINCT begin_snapshot FROM ($1)", rows).numbers();
+        if (snapshots.isEmpty()) {
+            return () -> {};
+        }
+        if (columns.stream().anyMatch(column -> column.text(1).contains("TIME_NS"))) {
             throw refusal("DuckDB stops when it writes a time_ns to a file.");
         }
-        Optional<String> before = query.flatMap(metadata::value);
+        // Other files need not be read, unless a column of the table's own hides the one that tells them.
+        Sql own = columns.texts().stream().anyMatch("snapshot_id"::equalsIgnoreCase)
+                ? Sql.bool(true)
+                : Sql.of(
+                        "snapshot_id >= $1 AND snapshot_id IN ($2)",
+                        number(Collections.min(snapshots)),
+                        Sql.list(snapshots, Sql::number));
+        Sql checksum = Sql.of("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM $1 WHERE $2", name, own);
+        Rows before = lake.query(checksum);
         return () -> {
-            if (!query.flatMap(metadata::value).equals(before)) {
+            if (!lake.query(checksum).equals(before)) {
                 throw refusal("DuckLake would change a value, or put other rows in the place of the deleted ones.");
             }
         };
@@ -130,10 +137,8 @@ record InlinedTable(
      */
     void finish() {
         for (String name : inlined.subList(0, Math.max(0, inlined.size() - 1))) {
-            if (!hasRows(metadata, name)) {
-                metadata.connection()
-                        .execute("DELETE FROM %s WHERE table_name = %s"
-                                .formatted(metadata.table("inlined_data_tables"), literal(name)));
+            if (!hasRows(lake, name)) {
+                lake.execute("DELETE FROM {inlined_data_tables} WHERE table_name = $1", literal(name));
             }
         }
     }

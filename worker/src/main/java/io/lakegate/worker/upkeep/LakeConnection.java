@@ -1,79 +1,101 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.sql.fragment.Fragment;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads a lake's settings and the tables of its catalog. */
-record LakeConnection(Connection connection, String alias, String schema) {
+/** A connection on which upkeep reads a lake's settings, and reads and edits its metadata. */
+record LakeConnection(Connection connection, Metadata metadata) {
     private static final Logger LOG = LoggerFactory.getLogger(LakeConnection.class);
 
-    static LakeConnection of(Lake lake, Connection connection) {
-        return new LakeConnection(connection, lake.alias(), lake.upkeepPlan().metadataSchema());
+    LakeConnection(Connection connection, String alias, UpkeepPlan plan) {
+        this(connection, new Metadata(alias, plan.metadataSchema(), connection::query));
     }
 
-    /** The name under which DuckLake has attached the catalog. */
-    String database() {
-        return "__ducklake_metadata_" + alias;
+    /** See {@link Metadata} for the templates. */
+    Sql sql(@CompileTimeConstant String template, Fragment... fillings) {
+        return metadata.sql(template, fillings);
     }
 
-    String table(String name) {
-        return "%s.%s.ducklake_%s".formatted(identifier(database()), identifier(schema), name);
+    Rows query(@CompileTimeConstant String template, Fragment... fillings) {
+        return query(sql(template, fillings));
     }
 
-    /** For a name that the catalog holds. */
-    String tableNamed(String name) {
-        return "%s.%s.%s".formatted(identifier(database()), identifier(schema), identifier(name));
+    /** Every column is read as text, since its type depends on the kind of catalog. */
+    Rows query(Sql query) {
+        return connection.query("SELECT COLUMNS(*)::VARCHAR FROM ($1)", query);
     }
 
-    /** Puts a table's whole name in place of each {@code {name}} in SQL of our own. */
-    String withTables(String sql) {
-        return Pattern.compile("\\{(\\w+)}")
-                .matcher(sql)
-                .replaceAll(name -> Matcher.quoteReplacement(table(name.group(1))));
+    void execute(@CompileTimeConstant String template, Fragment... fillings) {
+        connection.execute(sql(template, fillings));
+    }
+
+    /** The lake, as the first argument of DuckLake's functions. */
+    Sql alias() {
+        return literal(metadata.alias());
+    }
+
+    Sql table(String schema, String name) {
+        return Sql.name(List.of(metadata.alias(), schema, name));
     }
 
     /** A query for each table's name and folder, also of those that have been dropped. */
-    String tablesWithFolders() {
-        return """
+    Sql tablesWithFolders() {
+        return sql("""
                 SELECT t.table_id, s.schema_name, t.table_name, t.end_snapshot IS NULL AS is_live,
                   s.schema_name || '.' || t.table_name || if(is_live, '', ' (dropped)') AS name,
                   if(t.path_is_relative::BOOLEAN,
-                     if(s.path_is_relative::BOOLEAN, %s, '') || coalesce(s.path, ''), '') || coalesce(t.path, '') AS folder
-                FROM %s t JOIN %s s USING (schema_id)
-                QUALIFY row_number() OVER (PARTITION BY t.table_id ORDER BY t.begin_snapshot DESC) = 1""".formatted(literal(dataPath()), table("table"), table("schema"));
+                     if(s.path_is_relative::BOOLEAN, $1, '') || coalesce(s.path, ''), '') || coalesce(t.path, '') AS folder
+                FROM {table} t JOIN {schema} s USING (schema_id)
+                QUALIFY row_number() OVER (PARTITION BY t.table_id ORDER BY t.begin_snapshot DESC) = 1""", literal(dataPath()));
     }
 
-    /** Edits the catalog in one transaction. The statements name its tables as for {@link #withTables}. */
-    void change(String... statements) {
+    /** Begins a transaction, which the work must end. If the work throws, the transaction is rolled back. */
+    void transact(Runnable work) {
         connection.execute("BEGIN");
         try {
-            Stream.of(statements).map(this::withTables).forEach(connection::execute);
-            connection.execute("COMMIT");
-        } catch (EngineException e) {
-            throw rolledBack(e);
+            work.run();
+        } catch (RuntimeException failure) {
+            try {
+                connection.execute("ROLLBACK");
+            } catch (EngineException alreadyEnded) {
+                failure.addSuppressed(alreadyEnded);
+            }
+            throw failure;
         }
     }
 
-    /** The same, under the commit lock. */
-    void change(CommitLock commitLock, String... statements) {
+    /** Edits the metadata in one transaction. */
+    void change(Sql... statements) {
+        transact(() -> {
+            List.of(statements).forEach(connection::execute);
+            connection.execute("COMMIT");
+        });
+    }
+
+    void change(CommitLock commitLock, Sql... statements) {
+        exclusively(commitLock, () -> change(statements));
+    }
+
+    void exclusively(CommitLock commitLock, Runnable work) {
         commitLock.exclusively(connection, () -> {
-            change(statements);
+            work.run();
             return true;
         });
     }
@@ -93,76 +115,41 @@ record LakeConnection(Connection connection, String alias, String schema) {
     }
 
     boolean isReadOnly() {
-        return value("SELECT 1 FROM duckdb_databases() WHERE readonly AND database_name = " + lake())
-                .isPresent();
-    }
-
-    /** Ends the transaction in which this failure came, unless the failure has ended it. */
-    <T extends RuntimeException> T rolledBack(T failure) {
-        try {
-            connection.execute("ROLLBACK");
-        } catch (EngineException alreadyEnded) {
-            failure.addSuppressed(alreadyEnded);
-        }
-        return failure;
-    }
-
-    /** The lake, as the first argument of DuckLake's functions. */
-    String lake() {
-        return literal(alias);
-    }
-
-    /** A query's rows as text. NULL becomes the empty text. */
-    List<List<String>> rows(String query) {
-        return connection.rows("SELECT COLUMNS(*)::VARCHAR FROM (" + query + ")").stream()
-                .map(row -> row.stream()
-                        .map(cell -> Objects.requireNonNullElse(cell, ""))
-                        .toList())
-                .toList();
-    }
-
-    Optional<String> value(String query) {
-        return rows(query).stream()
-                .map(List::getFirst)
-                .filter(text -> !text.isEmpty())
-                .findFirst();
+        return query("SELECT 1 FROM duckdb_databases() WHERE readonly AND database_name = $1", alias())
+                .exists();
     }
 
     boolean isInPostgres() {
-        return setting("catalog_type").startsWith("postgres");
+        return query("SELECT 1 FROM ducklake_settings($1) WHERE catalog_type LIKE 'postgres%'", alias())
+                .exists();
     }
 
     String dataPath() {
-        return setting("data_path");
-    }
-
-    private String setting(String name) {
-        return value("SELECT %s FROM ducklake_settings(%s)".formatted(name, lake()))
+        return query("SELECT data_path FROM ducklake_settings($1)", alias())
+                .text()
                 .orElseThrow();
     }
 
     /** An option of the whole lake. DuckLake's own copy dates from the attach, and another worker may have set it. */
     Optional<String> option(String name) {
-        return value(
-                "SELECT value FROM %s WHERE key = %s AND scope IS NULL".formatted(table("metadata"), literal(name)));
+        return query("SELECT nullif(value, '') FROM {metadata} WHERE key = $1 AND scope IS NULL", literal(name))
+                .text();
     }
 
     /** The moment that lies this SQL interval back. */
     Instant ago(String interval) {
-        return instant(value("SELECT epoch_us(make_timestamp(%d) - %s::INTERVAL)"
-                        .formatted(micros(Instant.now()), literal(interval)))
-                .orElseThrow());
+        Sql now = number(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+        return instant(query("SELECT epoch_us(make_timestamp($1) - $2::INTERVAL)", now, literal(interval))
+                .getFirst()
+                .number(0));
     }
 
-    static Instant instant(String micros) {
-        return Instant.EPOCH.plus(Long.parseLong(micros), ChronoUnit.MICROS);
+    static Instant instant(long micros) {
+        return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     }
 
-    private static long micros(Instant instant) {
-        return instant.getEpochSecond() * 1_000_000 + instant.getNano() / 1000;
-    }
-
-    static String timestamp(Instant instant) {
-        return "TIMESTAMPTZ '" + instant.truncatedTo(ChronoUnit.MICROS) + "'";
+    static Sql timestamp(Instant instant) {
+        return Sql.of(
+                "TIMESTAMPTZ $1", literal(instant.truncatedTo(ChronoUnit.MICROS).toString()));
     }
 }

@@ -1,6 +1,6 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.config.Folders;
 import io.lakegate.protocol.SqlException;
@@ -10,7 +10,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,16 +24,17 @@ final class LeftoverLinks {
     private LeftoverLinks() {}
 
     /** The second name stays, for a worker of that release may still be at work. It is then an orphan like any other. */
-    static void putBack(LakeConnection metadata, DataPath path) {
+    static void putBack(LakeConnection lake, DataPath path) {
         if (!path.isLocal()) {
             return;
         }
-        for (List<String> row : metadata.rows(path.listing("**/" + PREFIX + "ducklake-*"))) {
-            Path kept = Path.of(row.getFirst());
-            String name = DataPath.nameOf(row.getFirst()).substring(PREFIX.length());
+        for (String link :
+                lake.query(path.listing("**/" + PREFIX + "ducklake-*")).texts()) {
+            Path kept = Path.of(link);
+            String name = DataPath.nameOf(link).substring(PREFIX.length());
             Path file = kept.resolveSibling(name);
             try {
-                if (Files.notExists(file) && isNamed(metadata, name)) {
+                if (Files.notExists(file) && isNamed(lake, name)) {
                     Files.createLink(file, kept);
                     Folders.sync(file.resolveSibling(""));
                     LOG.warn("put back {}, which a killed worker had left under another name", file);
@@ -47,9 +47,9 @@ final class LeftoverLinks {
         }
     }
 
-    private static boolean isNamed(LakeConnection metadata, String name) {
-        String files = metadata.withTables("SELECT path FROM {data_file} UNION ALL SELECT path FROM {delete_file}");
-        return metadata.value("FROM (%s) WHERE ends_with(path, %s) LIMIT 1".formatted(files, literal(name)))
-                .isPresent();
+    private static boolean isNamed(LakeConnection lake, String name) {
+        return lake.query("""
+                FROM (SELECT path FROM {data_file} UNION ALL SELECT path FROM {delete_file})
+                WHERE ends_with(path, $1) LIMIT 1""", literal(name)).exists();
     }
 }

@@ -1,17 +1,17 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.commit.CommitLock;
-import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Symptom;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.remedy.DeletionVectors;
 import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
 import java.util.Set;
@@ -24,21 +24,21 @@ public final class Maintenance {
 
     /** DuckLake deletes a file when one table has done with it, though it has been added again (duckdb/ducklake#1354). */
     private static final String STILL_NAMED = """
-            SELECT DISTINCT s.data_file_id FROM %s s JOIN (
-              SELECT if(path_is_relative::BOOLEAN, folder, '') || path AS path FROM %s JOIN (%s) USING (table_id)) f
-            ON f.path = if(s.path_is_relative::BOOLEAN, %s, '') || s.path""";
+            SELECT DISTINCT s.data_file_id FROM {files_scheduled_for_deletion} s JOIN (
+              SELECT if(path_is_relative::BOOLEAN, folder, '') || path AS path FROM {data_file} JOIN ($1) USING (table_id)) f
+            ON f.path = if(s.path_is_relative::BOOLEAN, $2, '') || s.path""";
 
-    private final LakeConnection metadata;
+    private final LakeConnection lake;
     private final Connection connection;
     private final CommitLock commitLock;
 
     public Maintenance(Connection connection, Lake lake, CommitLock commitLock) {
-        this(new LakeConnection(connection, lake.alias(), lake.upkeepPlan().metadataSchema()), commitLock);
+        this(new LakeConnection(connection, lake.metadata()), commitLock);
     }
 
-    Maintenance(LakeConnection metadata, CommitLock commitLock) {
-        this.metadata = metadata;
-        this.connection = metadata.connection();
+    Maintenance(LakeConnection lake, CommitLock commitLock) {
+        this.lake = lake;
+        this.connection = lake.connection();
         this.commitLock = commitLock;
     }
 
@@ -48,7 +48,7 @@ public final class Maintenance {
             binding.run();
             return;
         }
-        alone(() -> transact(binding, () -> connection.execute("ROLLBACK")));
+        lake.exclusively(commitLock, () -> transact(binding, () -> connection.execute("ROLLBACK")));
     }
 
     /** For a client's statement, which the work runs. */
@@ -57,10 +57,11 @@ public final class Maintenance {
             spareNamedFiles();
         }
         boolean setsOption = calls(statement, SET_OPTION);
-        DeletionVectors vectors = new DeletionVectors(connection, metadata.alias());
+        DeletionVectors vectors =
+                new DeletionVectors(connection, lake.metadata().alias());
         Runnable checked = setsOption ? () -> vectors.refuseIn(work) : work;
         if (calls(statement, FLUSH)) {
-            flush(InlinedTable.due(metadata), checked, commit);
+            flush(InlinedTable.due(lake), checked, commit);
         } else {
             transact(checked, commit);
         }
@@ -78,7 +79,7 @@ public final class Maintenance {
      * would wait for the other.
      */
     void flush(List<InlinedTable> tables, Runnable work, Runnable commit) {
-        alone(() -> {
+        lake.exclusively(commitLock, () -> {
             tables.forEach(InlinedTable::prepare);
             transact(
                     () -> {
@@ -93,33 +94,24 @@ public final class Maintenance {
     }
 
     void spareNamedFiles() {
-        String scheduled = metadata.table("files_scheduled_for_deletion");
-        String query = STILL_NAMED.formatted(
-                scheduled, metadata.table("data_file"), metadata.tablesWithFolders(), literal(metadata.dataPath()));
-        List<String> ids = metadata.rows(query).stream().map(List::getFirst).toList();
+        List<Long> ids = lake.query(STILL_NAMED, lake.tablesWithFolders(), literal(lake.dataPath()))
+                .numbers();
         if (!ids.isEmpty()) {
-            alone(() -> metadata.change("DELETE FROM {files_scheduled_for_deletion} WHERE data_file_id IN (%s)"
-                    .formatted(String.join(", ", ids))));
+            lake.change(
+                    commitLock,
+                    lake.sql(
+                            "DELETE FROM {files_scheduled_for_deletion} WHERE data_file_id IN ($1)",
+                            Sql.list(ids, Sql::number)));
         }
-    }
-
-    private void alone(Runnable work) {
-        commitLock.exclusively(connection, () -> {
-            work.run();
-            return true;
-        });
     }
 
     /** @param end commits, or rolls back */
     void transact(Runnable work, Runnable end) {
-        connection.execute("BEGIN");
-        try {
-            connection.note(new CommitChecks.Maintains(ConcurrentCommits.snapshotOf(connection, metadata.alias())));
+        lake.transact(() -> {
+            connection.note(new CommitChecks.Maintains(lake.metadata().snapshotOf(connection)));
             work.run();
             end.run();
-        } catch (RuntimeException e) {
-            throw metadata.rolledBack(e);
-        }
+        });
     }
 
     /** Whether upkeep has failed only because another transaction changed the same table. */

@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** When each of this worker's open transactions began. A query outside a block counts as one. */
+/** When each of this worker's open transactions began. A query outside a transaction block counts as one. */
 public final class OpenTransactions {
     private final Map<Object, Instant> starts = new ConcurrentHashMap<>();
 

@@ -11,21 +11,21 @@ import java.util.function.BooleanSupplier;
  *
  * <p>DuckLake fails a transaction that deletes or updates rows of a table which was merged after the transaction began.
  * A client that is alone on its table must never see that, so a merge commits in a gap. A steady stream of transactions
- * has none, and then new ones are held back for a moment to make one.
+ * has none, and then new ones are delayed for a moment to make one.
  */
 final class OpenWriters {
     private static final Duration PATIENCE = Duration.ofMillis(300);
     private static final Duration LONGEST_DRAIN = Duration.ofMillis(200);
 
     /** A merge may be slow, or wait for another worker's commit, and a client must not wait long for that. */
-    private static final Duration LONGEST_HOLD = Duration.ofSeconds(2);
+    private static final Duration LONGEST_DELAY = Duration.ofSeconds(2);
 
     private final Map<Object, Long> starts = new HashMap<>();
     private boolean closed;
 
     /** Returns what ends the transaction. */
     synchronized Runnable admit() {
-        await(() -> !closed, LONGEST_HOLD);
+        await(() -> !closed, LONGEST_DELAY);
         Object transaction = new Object();
         starts.put(transaction, System.nanoTime());
         return () -> leave(transaction);

@@ -1,13 +1,20 @@
 package io.lakegate.worker.upkeep;
 
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.WidenedColumns;
-import java.util.List;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.function.BiPredicate;
 
 /**
@@ -16,27 +23,31 @@ import java.util.function.BiPredicate;
  */
 public final class OpeningRepairs {
     /** The catalog keeps under each key how far its repair has come. One that does more takes a new key. */
-    private static final String BOUNDS = "'lakegate_bounds_checked_1'";
+    private static final Sql BOUNDS = literal("lakegate_bounds_checked_1");
 
-    private static final String FILES = WidenedColumns.REWRITTEN_UNTIL;
+    private static final Sql FILES = WidenedColumns.REWRITTEN_UNTIL;
 
     /** A flushed or merged file is dated by its rows, and only its id shows that it is new. */
     private static final String CHANGES = """
-            WITH c AS (SELECT coalesce(min(TRY_CAST(value AS BIGINT)), -1) AS checked FROM {metadata} WHERE key = %s)
-            SELECT (FROM c) AS checked, (SELECT max(snapshot_id) FROM {snapshot}) AS newest, string_agg(DISTINCT table_id, ', ')
+            WITH c AS (SELECT coalesce(min(TRY_CAST(value AS BIGINT)), -1) AS checked FROM {metadata} WHERE key = $1)
+            SELECT DISTINCT table_id, (FROM c) AS checked, (SELECT max(snapshot_id) FROM {snapshot}) AS newest
             FROM (SELECT table_id, (FROM c) + 1 AS changed FROM {data_file} WHERE greatest(begin_snapshot, partial_max) > (FROM c)
                 OR data_file_id >= (SELECT coalesce(max(next_file_id), 0) FROM {snapshot} WHERE snapshot_id <= (FROM c))
               UNION ALL SELECT table_id, greatest(begin_snapshot, end_snapshot) FROM {column}
               UNION ALL SELECT table_id, begin_snapshot FROM {partition_info}
               UNION ALL SELECT table_id, begin_snapshot FROM {sort_info}) WHERE changed > (FROM c)""";
 
-    private final Lake lake;
+    private final Database database;
+    private final Metadata metadata;
+    private final boolean isCatalogFile;
     private final CommitLock commitLock;
     private final DeleteRepairs deletes;
     private boolean hasRun;
 
     public OpeningRepairs(Lake lake, CommitLock commitLock, DeleteRepairs deletes) {
-        this.lake = lake;
+        database = lake.database();
+        metadata = lake.metadata();
+        isCatalogFile = lake.isOnlyProcess();
         this.commitLock = commitLock;
         this.deletes = deletes;
     }
@@ -46,14 +57,14 @@ public final class OpeningRepairs {
         if (hasRun) {
             return;
         }
-        try (Connection connection = lake.database().connect()) {
-            LakeConnection metadata = LakeConnection.of(lake, connection);
-            sinceLastCheck(metadata, BOUNDS, (tables, checked) -> {
-                LostDefaults.restore(metadata, commitLock, tables);
-                return new BoundsRepair(metadata, commitLock).since(checked, tables, lake.isOnlyProcess());
+        try (Connection connection = database.connect()) {
+            LakeConnection lake = new LakeConnection(connection, metadata);
+            sinceLastCheck(lake, BOUNDS, (tables, checked) -> {
+                restoreDefaults(lake, tables);
+                return new BoundsRepair(lake, commitLock).since(checked, tables, isCatalogFile);
             });
-            deletes.joinOverlapping(metadata);
-            sinceLastCheck(metadata, FILES, (tables, _) -> new StaleFiles(metadata).rewriteSmall(tables, commitLock));
+            deletes.joinOverlapping(lake);
+            sinceLastCheck(lake, FILES, (tables, _) -> new StaleFiles(lake).rewriteSmall(tables, commitLock));
             hasRun = true;
         } catch (EngineException | SqlException e) {
             throw new SqlException(
@@ -65,26 +76,43 @@ public final class OpeningRepairs {
         }
     }
 
-    /** The repair is given a condition on the tables that have changed, and says whether it has left nothing undone. */
-    private void sinceLastCheck(LakeConnection metadata, String key, BiPredicate<String, String> repair) {
-        List<String> found =
-                metadata.rows(metadata.withTables(CHANGES.formatted(key))).getFirst();
-        if (!found.getLast().isEmpty() && repair.test("table_id IN (" + found.getLast() + ")", found.getFirst())) {
-            metadata.attempt(
-                    "record the check of the lake",
-                    () -> metadata.change(
-                            commitLock,
-                            "DELETE FROM {metadata} WHERE key = " + key,
-                            "INSERT INTO {metadata} (key, value) SELECT %s, '%s'".formatted(key, found.get(1))));
+    /** Puts back the defaults that a widening has lost. It must come before DuckLake reads the schema, which it keeps. */
+    private void restoreDefaults(LakeConnection lake, Sql tables) {
+        for (Row row : lake.query(WidenedColumns.lostDefaults(lake.sql("(FROM {column} WHERE $1)", tables)))) {
+            lake.change(
+                    commitLock,
+                    lake.sql(
+                            "UPDATE {column} SET initial_default = $1 WHERE table_id = $2 AND column_id = $3 AND begin_snapshot = $4",
+                            literal(row.text(0)),
+                            number(row.number(1)),
+                            number(row.number(2)),
+                            number(row.number(3))));
+        }
+    }
+
+    /**
+     * The repair is given a condition on the tables that have changed, and the snapshot of the last check. It says
+     * whether it has left nothing undone.
+     */
+    private void sinceLastCheck(LakeConnection lake, Sql key, BiPredicate<Sql, Long> repair) {
+        Rows changed = lake.query(CHANGES, key);
+        Sql tables = Sql.of("table_id IN ($1)", Sql.list(changed.numbers(), Sql::number));
+        if (changed.exists() && repair.test(tables, changed.getFirst().number(1))) {
+            Sql forget = lake.sql("DELETE FROM {metadata} WHERE key = $1", key);
+            Sql record = lake.sql(
+                    "INSERT INTO {metadata} (key, value) SELECT $1, $2",
+                    key,
+                    literal(changed.getFirst().text(2)));
+            lake.attempt("record the check of the lake", () -> lake.change(commitLock, forget, record));
         }
     }
 
     /** On demand, for every table. It reads every file's footer. */
     public void all(Connection connection) {
-        LakeConnection metadata = LakeConnection.of(lake, connection);
-        new BoundsRepair(metadata, commitLock).all();
-        StaleFiles stale = new StaleFiles(metadata);
-        stale.find("true").forEach(table -> stale.rewrite(table, commitLock));
-        sinceLastCheck(metadata, FILES, (tables, _) -> stale.rewriteSmall(tables, commitLock));
+        LakeConnection lake = new LakeConnection(connection, metadata);
+        new BoundsRepair(lake, commitLock).all();
+        StaleFiles stale = new StaleFiles(lake);
+        stale.find(Sql.bool(true)).forEach(table -> stale.rewrite(table, commitLock));
+        sinceLastCheck(lake, FILES, (tables, _) -> stale.rewriteSmall(tables, commitLock));
     }
 }

@@ -1,8 +1,9 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
-import java.util.List;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,31 +19,27 @@ final class OrphanCheck {
 
     private OrphanCheck() {}
 
-    static Optional<String> doubt(LakeConnection metadata, DataPath path) {
+    static Optional<String> doubt(LakeConnection lake, DataPath path) {
         Optional<String> spelling = path.otherSpelling();
         if (spelling.isPresent()) {
             return spelling.map(
                     file -> "the store spells the data path %s in another way, as in %s".formatted(path.root(), file));
         }
-        String named = metadata.withTables("""
-                SELECT parse_filename(path) FROM (SELECT table_id, path FROM {data_file} UNION ALL
-                    SELECT table_id, path FROM {delete_file}) SEMI JOIN {table} USING (table_id)""");
-        String orphans =
-                "ducklake_delete_orphaned_files(%s, cleanup_all => true, dry_run => true)".formatted(metadata.lake());
-        List<List<String>> found = metadata.rows(
-                """
-                SELECT path, parse_filename(path) IN (%s),
-                       NOT starts_with(path, %s) OR (regexp_full_match(parse_filename(path), %s)
-                           AND NOT regexp_full_match(path[length(%2$s) + 1:], %s))
-                FROM %s""".formatted(named, literal(path.root()), literal(DataPath.LAKE_FILE), literal(OWN_DEPTH), orphans));
+        Sql orphans = Sql.of("ducklake_delete_orphaned_files($1, cleanup_all => true, dry_run => true)", lake.alias());
+        Rows found = lake.query("""
+                SELECT path, parse_filename(path) IN (
+                         SELECT parse_filename(path) FROM (SELECT table_id, path FROM {data_file} UNION ALL
+                           SELECT table_id, path FROM {delete_file}) SEMI JOIN {table} USING (table_id)),
+                       NOT starts_with(path, $1) OR (regexp_full_match(parse_filename(path), $2)
+                           AND NOT regexp_full_match(path[length($1) + 1:], $3))
+                FROM $4""", literal(path.root()), literal(DataPath.LAKE_FILE), literal(OWN_DEPTH), orphans);
         if (found.isEmpty()) {
             return Optional.empty();
         }
         Set<String> namesakes = flagged(found, 1).collect(Collectors.toSet());
         if (!namesakes.isEmpty()) {
             // One that was committed after the listing is no orphan at a second look.
-            Optional<String> still = metadata.rows("FROM " + orphans).stream()
-                    .map(List::getFirst)
+            Optional<String> still = lake.query("FROM $1", orphans).texts().stream()
                     .filter(namesakes::contains)
                     .findFirst();
             if (still.isPresent()) {
@@ -56,7 +53,7 @@ final class OrphanCheck {
                 .map("another lake lies within the data path, and has the file %s"::formatted);
     }
 
-    private static Stream<String> flagged(List<List<String>> rows, int flag) {
-        return rows.stream().filter(row -> row.get(flag).equals("true")).map(List::getFirst);
+    private static Stream<String> flagged(Rows rows, int flag) {
+        return rows.stream().filter(row -> row.isTrue(flag)).map(row -> row.text(0));
     }
 }

@@ -1,20 +1,20 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.UpkeepPlan;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,20 +29,25 @@ import org.slf4j.LoggerFactory;
  */
 public final class Ownership {
     private static final Logger LOG = LoggerFactory.getLogger(Ownership.class);
+    private static final String NO_ORPHANS = "no orphans are deleted, because ";
     private static final int NAMED_SCHEMAS = 3;
     private static final int NAMED_STRAYS = 20;
 
     /** Among a mark's strays, it stands for those that are not named. */
     private static final String MORE = "...";
 
-    private final LakeConnection metadata;
+    private final LakeConnection catalog;
     private final UpkeepPlan.Owner owner;
     private final DataPath path;
 
     public Ownership(Connection connection, String alias, UpkeepPlan plan) {
-        metadata = new LakeConnection(connection, alias, plan.metadataSchema());
+        this(new LakeConnection(connection, alias, plan), plan);
+    }
+
+    Ownership(LakeConnection catalog, UpkeepPlan plan) {
+        this.catalog = catalog;
         owner = plan.owner();
-        path = new DataPath(connection, owner.dataPath());
+        path = new DataPath(catalog.connection(), owner.dataPath());
     }
 
     /**
@@ -72,8 +77,8 @@ public final class Ownership {
     /** For a worker that is about to serve. Throws if the path is another lake's. */
     public void open() {
         try {
-            LeftoverLinks.putBack(metadata, path);
-            if (!metadata.isReadOnly()) {
+            LeftoverLinks.putBack(catalog, path);
+            if (!catalog.isReadOnly()) {
                 doubt(mark()).ifPresent(doubt -> LOG.warn("{}", withRemedy(doubt)));
             }
         } catch (EngineException | SqlException e) {
@@ -87,7 +92,7 @@ public final class Ownership {
 
     /** Writes nothing. Throws unless this catalog came first, and gives the reason why it deletes no files, if any. */
     public List<String> check() {
-        if (metadata.isReadOnly()) {
+        if (catalog.isReadOnly()) {
             return List.of();
         }
         List<OwnerMark> marks = path.marks();
@@ -113,7 +118,7 @@ public final class Ownership {
 
     /** The operator's word that no other catalog counts. Gives the lines to print. */
     public List<String> claim() {
-        if (metadata.isReadOnly()) {
+        if (catalog.isReadOnly()) {
             throw new SqlException(
                     SqlState.READ_ONLY_SQL_TRANSACTION, "a lake that is attached read-only owns no files");
         }
@@ -135,12 +140,12 @@ public final class Ownership {
 
     /** Throws unless the lake may delete the files that it has replaced and, if asked, its orphans too. */
     public void requireMayDelete(boolean orphans) {
-        Optional<String> obstacle = metadata.isReadOnly()
+        Optional<String> obstacle = catalog.isReadOnly()
                 ? Optional.of("no files are deleted, because the lake is attached read-only")
                 : doubt(mark()).map(this::withRemedy);
         if (obstacle.isEmpty() && orphans) {
-            LeftoverLinks.putBack(metadata, path);
-            obstacle = OrphanCheck.doubt(metadata, path).map(doubt -> "no orphans are deleted, because " + doubt);
+            LeftoverLinks.putBack(catalog, path);
+            obstacle = OrphanCheck.doubt(catalog, path).map(NO_ORPHANS::concat);
         }
         if (obstacle.isPresent()) {
             throw new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, obstacle.get());
@@ -151,7 +156,7 @@ public final class Ownership {
     Optional<String> doubtAboutOrphans() {
         return doubt(path.marks())
                 .map(this::withRemedy)
-                .or(() -> OrphanCheck.doubt(metadata, path).map(doubt -> "no orphans are deleted, because " + doubt));
+                .or(() -> OrphanCheck.doubt(catalog, path).map(NO_ORPHANS::concat));
     }
 
     /** Makes this catalog's mark, or brings it up to date, and gives all the marks as they are afterwards. */
@@ -259,38 +264,35 @@ public final class Ownership {
             List<String> named = own.get().strays();
             return named.isEmpty()
                     ? named
-                    : unknown("SELECT unnest(%s) AS name"
-                            .formatted(
-                                    named.stream().map(SqlText::literal).collect(Collectors.joining(", ", "[", "]"))));
+                    : unknown(Sql.of("SELECT unnest([$1]) AS name", Sql.list(named, Sql::literal)));
         }
         // Whatever was there before a lake's first file is somebody else's.
         String pattern = knowsAnyFile() ? DataPath.LAKE_FILE : "[^/]*[.]parquet";
-        List<String> found = unknown("SELECT parse_filename(file) AS name %s WHERE regexp_full_match(name, %s)"
-                .formatted(path.listing("**"), literal(pattern)));
+        List<String> found = unknown(Sql.of(
+                "SELECT parse_filename(file) AS name $1 WHERE regexp_full_match(name, $2)",
+                path.listing("**"),
+                literal(pattern)));
         return found.size() > NAMED_STRAYS
                 ? Stream.concat(found.stream().limit(NAMED_STRAYS), Stream.of(MORE))
                         .toList()
                 : found;
     }
 
-    private List<String> unknown(String names) {
-        String known = metadata.withTables("""
-                SELECT parse_filename(path) AS name FROM (SELECT path FROM {data_file} UNION ALL
-                    SELECT path FROM {delete_file} UNION ALL SELECT path FROM {files_scheduled_for_deletion})""");
-        return column("SELECT name FROM (%s) ANTI JOIN (%s) USING (name) ORDER BY name DESC LIMIT %d"
-                .formatted(names, known, NAMED_STRAYS + 1));
+    private List<String> unknown(Sql names) {
+        return catalog.query("""
+                SELECT name FROM ($1) ANTI JOIN (
+                  SELECT parse_filename(path) AS name FROM (SELECT path FROM {data_file} UNION ALL
+                    SELECT path FROM {delete_file} UNION ALL SELECT path FROM {files_scheduled_for_deletion}))
+                USING (name) ORDER BY name DESC LIMIT $2""", names, number(NAMED_STRAYS + 1)).texts();
     }
 
     private boolean knowsAnyFile() {
-        return !column(metadata.withTables("SELECT 1 FROM {data_file} LIMIT 1")).isEmpty();
+        return catalog.query("SELECT 1 FROM {data_file} LIMIT 1").exists();
     }
 
     /** Their UUIDs, the oldest first. */
     private List<String> schemas() {
-        return column(metadata.withTables("SELECT schema_uuid FROM {schema} ORDER BY schema_id, begin_snapshot"));
-    }
-
-    private List<String> column(String query) {
-        return metadata.rows(query).stream().map(List::getFirst).toList();
+        return catalog.query("SELECT schema_uuid FROM {schema} ORDER BY schema_id, begin_snapshot")
+                .texts();
     }
 }

@@ -1,13 +1,15 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
 
 import io.lakegate.protocol.link.UpkeepPlan;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -37,20 +39,20 @@ final class RetentionHorizon {
             FROM pg_catalog.pg_locks l
             JOIN pg_catalog.pg_database d ON d.oid = l.database AND d.datname = current_database()
             JOIN pg_catalog.pg_class c ON c.oid = l.relation AND c.relname = 'ducklake_snapshot'
-            JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace AND n.nspname = %s
+            JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace AND n.nspname = $1
             LEFT JOIN pg_catalog.pg_stat_activity a ON a.pid = l.pid
             WHERE l.pid <> pg_backend_pid() AND l.mode <> 'ShareUpdateExclusiveLock'""";
 
-    private final LakeConnection metadata;
+    private final LakeConnection lake;
     private final UpkeepPlan plan;
     private final OpenTransactions local;
     private final boolean inPostgres;
 
-    RetentionHorizon(LakeConnection metadata, UpkeepPlan plan, OpenTransactions local) {
-        this.metadata = metadata;
+    RetentionHorizon(LakeConnection lake, UpkeepPlan plan, OpenTransactions local) {
+        this.lake = lake;
         this.plan = plan;
         this.local = local;
-        this.inPostgres = metadata.isInPostgres();
+        this.inPostgres = lake.isInPostgres();
     }
 
     Instant find() {
@@ -62,7 +64,7 @@ final class RetentionHorizon {
         Instant allBegunBy = Instant.now();
         while ((!open.isEmpty() || uploadedUntil().isBefore(allBegunBy)) && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(LOOK_INTERVAL.toNanos());
-            metadata.connection().checkInterrupt();
+            lake.connection().checkInterrupt();
             // A session's next transaction has the same key, and another start.
             open.entrySet().retainAll(open().entrySet());
         }
@@ -91,21 +93,21 @@ final class RetentionHorizon {
     private Map<Object, Instant> open() {
         Map<Object, Instant> open = local.starts();
         if (inPostgres) {
-            for (List<String> row : askServer(SERVER_TRANSACTIONS.formatted(literal(metadata.schema())))) {
-                open.put(row.getFirst(), row.getLast().isEmpty() ? Instant.MAX : LakeConnection.instant(row.getLast()));
+            for (Row row : askServer(
+                    Sql.of(SERVER_TRANSACTIONS, literal(lake.metadata().schema())))) {
+                open.put(row.text(0), row.isNull(1) ? Instant.MAX : LakeConnection.instant(row.number(1)));
             }
         }
         return open;
     }
 
     private Instant serverClock() {
-        return LakeConnection.instant(askServer("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8 AS micros")
-                .getFirst()
-                .getFirst());
+        Rows clock = askServer(Sql.of("SELECT (extract(epoch FROM clock_timestamp()) * 1e6)::int8 AS micros"));
+        return LakeConnection.instant(clock.getFirst().number(0));
     }
 
-    private List<List<String>> askServer(String query) {
-        return metadata.rows("FROM postgres_query(%s, %s)".formatted(literal(metadata.database()), literal(query)));
+    private Rows askServer(Sql query) {
+        return lake.query(lake.metadata().inServer(query));
     }
 
     /** Before the first upload there is no marker, which reads as 1970. */

@@ -1,8 +1,9 @@
 package io.lakegate.worker.upkeep;
 
-import static io.lakegate.config.SqlText.literal;
-import static java.util.stream.Collectors.joining;
+import static io.lakegate.worker.sql.fragment.Sql.literal;
+import static io.lakegate.worker.sql.fragment.Sql.number;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Collection;
 import java.util.List;
 
@@ -27,17 +28,17 @@ record SizeTier(long tableId, String schema, String table, int level, long table
     private static final String DUE = """
             WITH files AS (
                 SELECT table_id, partition_id,
-                    (file_size_bytes >= %2$d)::INT + (file_size_bytes >= %3$d)::INT AS level,
+                    (file_size_bytes >= $2)::INT + (file_size_bytes >= $3)::INT AS level,
                     (SELECT list(partition_value ORDER BY partition_key_index) FROM {file_partition_value} p
-                        WHERE p.table_id IN (%1$s) AND p.data_file_id = f.data_file_id) AS part,
+                        WHERE p.table_id IN ($1) AND p.data_file_id = f.data_file_id) AS part,
                     (SELECT max(v.begin_snapshot) FROM {schema_versions} v
                         WHERE v.table_id = f.table_id AND v.begin_snapshot <= f.begin_snapshot) AS version
                 FROM {data_file} f
-                WHERE table_id IN (%1$s) AND end_snapshot IS NULL AND file_size_bytes < %4$d
-                    AND data_file_id NOT IN (SELECT data_file_id FROM {delete_file} WHERE table_id IN (%1$s))),
+                WHERE table_id IN ($1) AND end_snapshot IS NULL AND file_size_bytes < $4
+                    AND data_file_id NOT IN (SELECT data_file_id FROM {delete_file} WHERE table_id IN ($1))),
             alike AS (
                 SELECT table_id, level, count(*) AS files FROM files
-                GROUP BY table_id, level, partition_id, part, version HAVING count(*) >= %5$d)
+                GROUP BY table_id, level, partition_id, part, version HAVING count(*) >= $5)
             SELECT table_id, schema_name, table_name, level, sum(sum(files)) OVER (PARTITION BY table_id) AS total
             FROM alike JOIN {table} t USING (table_id) JOIN {schema} s USING (schema_id)
             WHERE t.end_snapshot IS NULL AND s.end_snapshot IS NULL AND 'true' = coalesce((
@@ -45,40 +46,27 @@ record SizeTier(long tableId, String schema, String table, int level, long table
                 WHERE key = 'auto_compact' AND (scope IS NULL OR (scope = 'schema' AND scope_id = s.schema_id)
                     OR (scope = 'table' AND scope_id = t.table_id))), 'true')
             GROUP BY table_id, schema_name, table_name, level
-            QUALIFY total >= %6$d
+            QUALIFY total >= $6
             ORDER BY table_id, level""";
 
     /** The tiers of these tables that should be merged now. */
-    static List<SizeTier> due(LakeConnection metadata, Collection<Long> tableIds) {
-        String query = DUE.formatted(
-                tableIds.stream().map(String::valueOf).collect(joining(", ")),
-                bound(0),
-                bound(1),
-                bound(2),
-                GROWTH,
-                FILES_WORTH_A_MERGE);
-        return metadata.rows(metadata.withTables(query)).stream()
-                .map(row -> new SizeTier(
-                        Long.parseLong(row.get(0)),
-                        row.get(1),
-                        row.get(2),
-                        Integer.parseInt(row.get(3)),
-                        Long.parseLong(row.get(4))))
-                .toList();
+    static List<SizeTier> due(LakeConnection lake, Collection<Long> tableIds) {
+        Sql ids = Sql.list(tableIds, Sql::number);
+        return lake.query(DUE, ids, bound(0), bound(1), bound(2), number(GROWTH), number(FILES_WORTH_A_MERGE))
+                .map(row -> new SizeTier(row.number(0), row.text(1), row.text(2), row.integer(3), row.number(4)));
     }
 
-    private static long bound(int level) {
-        return level == 0 ? FIRST_BOUND : GROWTH * bound(level - 1);
+    private static Sql bound(int level) {
+        return number(level < 0 ? 0 : FIRST_BOUND * Math.powExact(GROWTH, level));
     }
 
-    /** The call that merges it. */
-    String merging(LakeConnection metadata) {
-        return "FROM ducklake_merge_adjacent_files(%s, %s, schema => %s, min_file_size => %d, max_file_size => %d)"
-                .formatted(
-                        metadata.lake(),
-                        literal(table),
-                        literal(schema),
-                        level == 0 ? 0 : bound(level - 1),
-                        bound(level));
+    void merge(LakeConnection lake) {
+        lake.query(
+                "FROM ducklake_merge_adjacent_files($1, $2, schema => $3, min_file_size => $4, max_file_size => $5)",
+                lake.alias(),
+                literal(table),
+                literal(schema),
+                bound(level - 1),
+                bound(level));
     }
 }

@@ -1,18 +1,20 @@
 package io.lakegate.worker.upkeep;
 
+import static io.lakegate.worker.sql.fragment.Sql.number;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.commit.CommitLock;
-import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.lock.Turn;
-import io.lakegate.worker.remedy.CommitChecks;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,6 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,9 +64,10 @@ public final class SmallFiles implements AutoCloseable {
         }
     }
 
-    private final Lake lake;
+    private final Database database;
+    private final Metadata metadata;
     private final CommitLock commitLock;
-    private final Turn writing;
+    private final Optional<Turn> writing;
     private final Checkpoint checkpoint;
     private final OpenWriters writers = new OpenWriters();
     private final Map<Long, Pending> pending = new HashMap<>();
@@ -77,9 +81,10 @@ public final class SmallFiles implements AutoCloseable {
 
     /** @param writing the turn of whole transactions, on a catalog that admits one writer */
     public SmallFiles(Lake lake, CommitLock commitLock, Turn writing, Checkpoint checkpoint) {
-        this.lake = lake;
+        database = lake.database();
+        metadata = lake.metadata();
         this.commitLock = commitLock;
-        this.writing = writing;
+        this.writing = Optional.of(writing).filter(_ -> lake.admitsOneWriter());
         this.checkpoint = checkpoint;
         long millis = LOOK_INTERVAL.toMillis();
         Future<?> _ = thread.scheduleWithFixedDelay(this::pass, millis, millis, TimeUnit.MILLISECONDS);
@@ -96,13 +101,12 @@ public final class SmallFiles implements AutoCloseable {
             return;
         }
         seenCommits = commits;
-        try (Connection connection = lake.database().connect()) {
+        try (Connection connection = database.connect()) {
             running = connection;
-            LakeConnection metadata = new LakeConnection(
-                    connection, lake.alias(), lake.upkeepPlan().metadataSchema());
-            if (!thread.isShutdown() && !metadata.isReadOnly()) {
-                findTouchedTables(metadata);
-                mergeReadyTables(metadata);
+            LakeConnection lake = new LakeConnection(connection, metadata);
+            if (!thread.isShutdown() && !lake.isReadOnly()) {
+                findTouchedTables(lake);
+                mergeReadyTables(lake);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             pending.replaceAll((_, table) -> table.postponed());
@@ -112,21 +116,22 @@ public final class SmallFiles implements AutoCloseable {
         }
     }
 
-    private void findTouchedTables(LakeConnection metadata) {
+    private void findTouchedTables(LakeConnection lake) {
         long previousLook = lastLook;
         lastLook = System.nanoTime();
         if (seenSnapshot < 0) {
-            seenSnapshot = Long.parseLong(
-                    metadata.value("SELECT max(snapshot_id) FROM %s WHERE snapshot_time::TIMESTAMPTZ < %s"
-                                    .formatted(metadata.table("snapshot"), LakeConnection.timestamp(started)))
-                            .orElse("0"));
+            seenSnapshot = lake.query(
+                            "SELECT max(snapshot_id) FROM {snapshot} WHERE snapshot_time::TIMESTAMPTZ < $1",
+                            LakeConnection.timestamp(started))
+                    .number()
+                    .orElse(0L);
         }
-        for (List<String> row :
-                metadata.rows("SELECT table_id, max(begin_snapshot) FROM %s WHERE begin_snapshot > %d GROUP BY table_id"
-                        .formatted(metadata.table("data_file"), seenSnapshot))) {
-            seenSnapshot = Math.max(seenSnapshot, Long.parseLong(row.getLast()));
+        for (Row row : lake.query(
+                "SELECT table_id, max(begin_snapshot) FROM {data_file} WHERE begin_snapshot > $1 GROUP BY table_id",
+                number(seenSnapshot))) {
+            seenSnapshot = Math.max(seenSnapshot, row.number(1));
             pending.merge(
-                    Long.parseLong(row.getFirst()),
+                    row.number(0),
                     new Pending(previousLook, lastLook, LOOK_INTERVAL),
                     (old, _) -> new Pending(previousLook, old.notBefore(), old.pause()));
         }
@@ -138,15 +143,15 @@ public final class SmallFiles implements AutoCloseable {
         return ready;
     }
 
-    private void mergeReadyTables(LakeConnection metadata) {
+    private void mergeReadyTables(LakeConnection lake) {
         Map<Long, Pending> ready = ready();
         if (ready.isEmpty()) {
             return;
         }
         Set<Long> failed = new HashSet<>();
-        for (SizeTier tier : SizeTier.due(metadata, ready.keySet())) {
+        for (SizeTier tier : SizeTier.due(lake, ready.keySet())) {
             Pending table = ready.get(tier.tableId());
-            if (table != null && !failed.contains(tier.tableId()) && !attempt(metadata, tier, table)) {
+            if (table != null && !failed.contains(tier.tableId()) && !attempt(lake, tier, table)) {
                 failed.add(tier.tableId());
                 pending.put(tier.tableId(), table.postponed());
             }
@@ -154,18 +159,17 @@ public final class SmallFiles implements AutoCloseable {
         pending.keySet().removeIf(id -> ready.containsKey(id) && !failed.contains(id));
     }
 
-    private boolean attempt(LakeConnection metadata, SizeTier tier, Pending table) {
-        Connection connection = metadata.connection();
+    private boolean attempt(LakeConnection lake, SizeTier tier, Pending table) {
+        Connection connection = lake.connection();
         try {
             return checkpoint.excluding(connection, () -> {
-                Optional<Turn> alone = Optional.of(writing).filter(_ -> lake.admitsOneWriter());
-                alone.ifPresent(turn -> turn.take(connection));
+                writing.ifPresent(turn -> turn.take(connection));
                 try {
-                    BooleanSupplier merge = () -> merge(metadata, tier, table.overtaken());
+                    BooleanSupplier merge = () -> merge(lake, tier, table.overtaken());
                     // A merge loses to any delete that commits meanwhile, so a second try runs wholly in a gap.
                     return (table.hasFailed() && writers.inGap(table.overtaken(), merge)) || merge.getAsBoolean();
                 } finally {
-                    alone.ifPresent(Turn::release);
+                    writing.ifPresent(Turn::release);
                 }
             });
         } catch (EngineException | SqlException e) {
@@ -174,25 +178,21 @@ public final class SmallFiles implements AutoCloseable {
         }
     }
 
-    private boolean merge(LakeConnection metadata, SizeTier tier, long overtaken) {
-        Connection connection = metadata.connection();
-        connection.execute("BEGIN");
-        try {
-            connection.note(new CommitChecks.Maintains(ConcurrentCommits.snapshotOf(connection, lake.alias())));
-            connection.execute(
-                    "CALL ducklake_set_commit_message(%s, 'lakegate', 'merge small files')".formatted(metadata.lake()));
-            metadata.rows(tier.merging(metadata));
-            if (writers.inGap(overtaken, () -> commit(connection))) {
-                return true;
+    private boolean merge(LakeConnection lake, SizeTier tier, long overtaken) {
+        Connection connection = lake.connection();
+        AtomicBoolean committed = new AtomicBoolean();
+        Runnable merge = () -> {
+            lake.execute("CALL ducklake_set_commit_message($1, 'lakegate', 'merge small files')", lake.alias());
+            tier.merge(lake);
+        };
+        new Maintenance(lake, commitLock).transact(merge, () -> {
+            committed.set(writers.inGap(overtaken, () -> commit(connection))
+                    || (tier.tableFiles() >= URGENT_FILES && commit(connection)));
+            if (!committed.get()) {
+                connection.execute("ROLLBACK");
             }
-            if (tier.tableFiles() >= URGENT_FILES) {
-                return commit(connection);
-            }
-            connection.execute("ROLLBACK");
-            return false;
-        } catch (RuntimeException e) {
-            throw metadata.rolledBack(e);
-        }
+        });
+        return committed.get();
     }
 
     private boolean commit(Connection connection) {
