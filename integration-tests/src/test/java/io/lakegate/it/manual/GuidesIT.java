@@ -45,9 +45,10 @@ class GuidesIT {
                 """, SERVER_FILES.resolve("delta/visits").toString());
         var yaml = new StringBuilder("users:\n  lake: {password: pw, tenants: {%s}}\ntenants:\n"
                 .formatted(GUIDES.stream().map(guide -> guide + ": owner").collect(joining(", "))));
+        // Each guide's tenant gets the keys that the guide gives to the tenant "lake".
         for (String guide : GUIDES) {
             yaml.append("  %s:\n    lake: {alias: lake}\n".formatted(guide));
-            Pattern.compile("(?s)```yaml\ntenants:\n  lake:\n(.*?)```")
+            Pattern.compile("(?s)\ntenants:\n  lake:\n(.*?)```")
                     .matcher(page(guide))
                     .results()
                     .forEach(keys -> yaml.append(keys.group(1)));
