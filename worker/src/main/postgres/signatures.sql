@@ -1,5 +1,5 @@
 -- Functions and operators: name, kind, parameter types, variadic element, result, returns a set, parameter names,
--- defaults, and the names and types of output columns. Operators have the kind o.
+-- defaults, the names and types of output columns, and provolatile. Operators have the kind o.
 WITH parameter AS (
     SELECT p.oid AS function, a.position, coalesce(a.mode, 'i') AS mode, a.name,
         CASE t.typtype WHEN 'c' THEN 'record' ELSE t.typname END AS typname
@@ -16,11 +16,13 @@ SELECT * FROM (
         (SELECT string_agg(name, ',' ORDER BY position) FROM parameter WHERE function = p.oid AND mode IN ('i', 'b', 'v')),
         regexp_replace(pg_get_expr(proargdefaults, 0), '''|::[a-z]+(\[\])?| ', '', 'g'),
         (SELECT string_agg(name || ':' || typname, ',' ORDER BY position) FROM parameter
-            WHERE function = p.oid AND mode IN ('o', 'b', 't'))
+            WHERE function = p.oid AND mode IN ('o', 'b', 't')),
+        provolatile
     FROM pg_proc p JOIN pg_type r ON r.oid = prorettype
     WHERE pronamespace IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)
     UNION ALL
-    SELECT oprname, 'o', concat_ws(',', l.typname, r.typname), NULL, t.typname, false, NULL, NULL, NULL
+    SELECT oprname, 'o', concat_ws(',', l.typname, r.typname), NULL, t.typname, false, NULL, NULL, NULL,
+        (SELECT provolatile FROM pg_proc WHERE oid = oprcode)
     FROM pg_operator
         LEFT JOIN pg_type l ON l.oid = oprleft JOIN pg_type r ON r.oid = oprright JOIN pg_type t ON t.oid = oprresult
 ) signature

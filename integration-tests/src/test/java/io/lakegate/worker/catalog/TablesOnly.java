@@ -180,6 +180,11 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
+    public String alias() {
+        return "lake";
+    }
+
+    @Override
     public boolean enforcesKeys() {
         return true;
     }

@@ -2,8 +2,7 @@ package io.lakegate.worker.cache;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.lakegate.worker.engine.Database;
-import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Schemas;
 import java.nio.ByteBuffer;
@@ -34,10 +33,9 @@ public final class ResultCache {
      */
     public record Key(long snapshot, boolean isFixed, ByteBuffer request) {}
 
-    /** @param sql what DuckDB ran for it */
-    public record Answer(String sql, List<byte[]> messages, long rows) {
+    public record Answer(List<byte[]> messages, long rows) {
         /** Says that the query is not worth waiting for: its answer is too large, or may change. */
-        public static final Answer NOT_KEPT = new Answer("", List.of(), -1);
+        public static final Answer NOT_KEPT = new Answer(List.of(), -1);
     }
 
     private final Cache<Key, Answer> answers = Caffeine.newBuilder()
@@ -51,17 +49,16 @@ public final class ResultCache {
     private final LongAdder hits = new LongAdder();
     private final LongAdder misses = new LongAdder();
     private final Lazy<Determinism> engine;
-    private final Snapshots snapshots;
+    private final Metadata metadata;
 
-    public ResultCache(Database database, Snapshots snapshots) {
-        this.snapshots = snapshots;
-        engine = new Lazy<>(() -> Determinism.ofEngine(database));
+    public ResultCache(Metadata metadata) {
+        this.metadata = metadata;
+        engine = new Lazy<>(() -> Determinism.ofEngine(metadata));
     }
 
     private static int weight(Key key, Answer answer) {
         return ENTRY_BYTES
                 + key.request().capacity()
-                + answer.sql().length()
                 + answer.messages().stream()
                         .mapToInt(messages -> messages.length)
                         .sum();
@@ -74,7 +71,7 @@ public final class ResultCache {
 
     public Determinism at(long snapshot, Schemas schemas) {
         return schemas.derive(
-                Determinism.class, Determinism.class, () -> engine.get().withLake(snapshots, snapshot));
+                Determinism.class, Determinism.class, () -> engine.get().withLake(metadata, snapshot));
     }
 
     /** Whether this worker has committed since the last call, given its count of commits. */

@@ -3,9 +3,12 @@ package io.lakegate.worker.commit;
 import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.worker.commit.TableUse.Way;
+import io.lakegate.worker.commit.ReadWriteSet.Use;
+import io.lakegate.worker.commit.ReadWriteSet.Way;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -29,9 +32,9 @@ public final class ConcurrentCommits {
         DEFINED
     }
 
-    private record Change(String schema, String name, Effect effect) {}
+    private record Change(RelationName relation, Effect effect) {}
 
-    private record Body(String schema, String name, String sql) {}
+    private record Body(RelationName relation, String sql) {}
 
     /** These functions are told in a string which table to read. */
     private static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
@@ -103,7 +106,7 @@ public final class ConcurrentCommits {
     }
 
     private boolean add(String schema, String name, Effect effect) {
-        return changes.add(new Change(Lexer.fold(schema), Lexer.fold(name), effect));
+        return changes.add(new Change(new RelationName(schema, name), effect));
     }
 
     private static Effect effectOf(String change) {
@@ -128,34 +131,37 @@ public final class ConcurrentCommits {
     /** Learns what the views and macros read, for {@link #changedUnder}. */
     public void followViews(Connection session, boolean temporaryToo) {
         List<Body> all = new ArrayList<>();
-        snapshots.ask(BODIES.formatted(since)).forEach(row -> all.add(new Body(row.get(0), row.get(1), row.get(2))));
+        snapshots
+                .ask(BODIES.formatted(since))
+                .forEach(row -> all.add(new Body(new RelationName(row.get(0), row.get(1)), row.get(2))));
         if (temporaryToo) {
             session.rows(TEMPORARY_BODIES)
-                    .forEach(row -> all.add(new Body("temp", requireNonNull(row.get(0)), requireNonNull(row.get(1)))));
+                    .forEach(row -> all.add(
+                            new Body(RelationName.temporary(requireNonNull(row.get(0))), requireNonNull(row.get(1)))));
         }
-        all.forEach(body -> bodies.computeIfAbsent(Lexer.fold(body.name()), _ -> new ArrayList<>())
+        all.forEach(body -> bodies.computeIfAbsent(Lexer.fold(body.relation().name()), _ -> new ArrayList<>())
                 .add(body));
     }
 
     /** A table or view that the transaction has used and that is no longer the same. Appends do not mind each other. */
     public Optional<String> changedUnder(ReadWriteSet readWriteSet) {
-        Set<TableUse> seen = new HashSet<>(readWriteSet.uses());
-        Deque<TableUse> pending = new ArrayDeque<>(seen);
+        Set<Use> seen = new HashSet<>(readWriteSet.uses());
+        Deque<Use> pending = new ArrayDeque<>(seen);
         while (!pending.isEmpty()) {
-            TableUse use = pending.pop();
-            boolean anything = use.way() == Way.CALLS ? READ_ANYTHING.contains(use.name()) : someExpired;
+            Use use = pending.pop();
+            String name = use.relation().name();
+            boolean anything = use.way() == Way.CALLS ? READ_ANYTHING.contains(name) : someExpired;
             Set<Effect> harmful = switch (use.way()) {
                 case CALLS -> Set.of(Effect.DEFINED);
                 case APPENDS -> Set.of(Effect.DELETED, Effect.DEFINED);
                 case READS, DELETES, DROPS -> Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED);
             };
             if (anything || has(use, harmful)) {
-                return Optional.of(use.name());
+                return Optional.of(name);
             }
-            for (Body body : bodies.getOrDefault(use.name(), List.of())) {
-                if (use.names(Lexer.fold(body.schema()), use.name())) {
-                    String sql = body.sql().replace("{DUCKLAKE_CATALOG}", "\"" + readWriteSet.alias() + "\"");
-                    TableUse.in(sql, readWriteSet.alias()).stream()
+            for (Body body : bodies.getOrDefault(Lexer.fold(name), List.of())) {
+                if (use.relation().mayBe(body.relation())) {
+                    ReadWriteSet.usesOf(TokenAnalysis.ofBody(body.sql(), snapshots.alias())).stream()
                             .filter(seen::add)
                             .forEach(pending::add);
                 }
@@ -170,16 +176,16 @@ public final class ConcurrentCommits {
      * file, so that rows come back or double. It also lets a table be copied and dropped while another writes to it.
      */
     public Optional<String> conflictWith(ReadWriteSet readWriteSet) {
-        Set<TableUse> uses = changes.isEmpty() ? Set.of() : readWriteSet.uses();
+        Set<Use> uses = changes.isEmpty() ? Set.of() : readWriteSet.uses();
         return uses.stream()
                 .filter(use -> switch (use.way()) {
                     case DELETES -> has(use, Set.of(Effect.DELETED, Effect.MOVED));
                     case DROPS ->
-                        uses.contains(new TableUse(use.schema(), use.name(), Way.READS))
+                        uses.contains(new Use(use.relation(), Way.READS))
                                 && has(use, Set.of(Effect.INSERTED, Effect.DELETED));
                     case READS, APPENDS, CALLS -> false;
                 })
-                .map(TableUse::name)
+                .map(use -> use.relation().name())
                 .findFirst();
     }
 
@@ -189,8 +195,9 @@ public final class ConcurrentCommits {
                 || byId.getOrDefault(Long.toString(id), Set.of()).stream().anyMatch(effect -> effect != Effect.MOVED);
     }
 
-    private boolean has(TableUse use, Set<Effect> effects) {
+    private boolean has(Use use, Set<Effect> effects) {
         return changes.stream()
-                .anyMatch(change -> effects.contains(change.effect()) && use.names(change.schema(), change.name()));
+                .anyMatch(change ->
+                        effects.contains(change.effect()) && use.relation().mayBe(change.relation()));
     }
 }

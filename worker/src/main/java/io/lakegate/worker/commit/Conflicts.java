@@ -7,25 +7,16 @@ import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.WriteBuffer;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 
 /** Finds the conflicts that DuckLake misses. */
 public final class Conflicts {
-    private static final Pattern REMOVES_ROWS =
-            Pattern.compile("(?i)\\s*(?:DELETE|UPDATE|MERGE|TRUNCATE|DROP TABLE|WITH|EXPLAIN)\\b");
-
     private final SharedLake shared;
     private final ReadWriteSet readWriteSet;
     private final Map<Long, String> guarded = new HashMap<>();
-    private boolean removesRows;
 
     public Conflicts(SharedLake shared, ReadWriteSet readWriteSet) {
         this.shared = shared;
         this.readWriteSet = readWriteSet;
-    }
-
-    public void ran(String sql) {
-        removesRows = removesRows || REMOVES_ROWS.matcher(sql).lookingAt();
     }
 
     /** For a table that has been copied or checked as a whole. It goes by id, as it may be renamed on the way. */
@@ -35,13 +26,13 @@ public final class Conflicts {
 
     public void clear() {
         guarded.clear();
-        removesRows = false;
     }
 
     /** Runs the commit unless it would undo another's. */
     public void commit(Connection connection, WriteBuffer writeBuffer, Runnable commit) {
         long snapshot = ConcurrentCommits.snapshotOf(connection, shared.lake().alias());
         connection.note(new CommitChecks.Writes(snapshot));
+        boolean removesRows = readWriteSet.removesRows();
         if (!removesRows && guarded.isEmpty() && !writeBuffer.hasKeys()) {
             commit.run();
             return;

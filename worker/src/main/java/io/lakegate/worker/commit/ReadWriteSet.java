@@ -1,37 +1,55 @@
 package io.lakegate.worker.commit;
 
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.command.StatementKind;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * The tables that a transaction has used, taken from the statements that DuckDB ran for it, whatever route they came by.
- * Few transactions are ever asked, so the texts are read only then, or once they have piled up.
- */
+/** The relations and functions that a transaction has used, taken from the analyses of its statements. */
 public final class ReadWriteSet {
-    private static final int UNREAD_LIMIT = 1 << 20;
-
-    private final String alias;
-
-    /** Both give the number of the first statement that had the key. */
-    private final Map<String, Long> unread = new LinkedHashMap<>();
-
-    private final Map<TableUse, Long> uses = new HashMap<>();
-    private long unreadLength;
-    private long statements;
-
-    public ReadWriteSet(String alias) {
-        this.alias = alias;
+    enum Way {
+        READS,
+        APPENDS,
+        /** Reads, and may delete or replace rows. */
+        DELETES,
+        DROPS,
+        /** The name is that of a function, which may be a macro. */
+        CALLS
     }
 
-    public void add(String sql) {
-        if (unread.putIfAbsent(sql, statements++) == null) {
-            unreadLength += sql.length();
-            if (unreadLength > UNREAD_LIMIT) {
-                read();
+    record Use(RelationName relation, Way way) {}
+
+    /** Each has the number of the first statement that had it. */
+    private final Map<Use, Long> uses = new HashMap<>();
+
+    private long statements;
+
+    public void add(Analysis analysis) {
+        usesOf(analysis).forEach(use -> uses.putIfAbsent(use, statements));
+        statements++;
+    }
+
+    static List<Use> usesOf(Analysis analysis) {
+        List<Use> found = new ArrayList<>();
+        analysis.reads().keySet().forEach(relation -> found.add(new Use(relation, Way.READS)));
+        analysis.engineCalls().forEach(name -> found.add(new Use(new RelationName("", name), Way.CALLS)));
+        for (Write write : analysis.writes()) {
+            Way way = switch (write.mode()) {
+                case APPEND, ADD_FILES -> Way.APPENDS;
+                case CHANGE -> Way.DELETES;
+                case DROP -> analysis.kind() == StatementKind.DROP_TABLE ? Way.DROPS : Way.READS;
+                case CREATE, REPLACE, ALTER -> Way.READS;
+            };
+            if (!write.relation().isTemporary()) {
+                found.add(new Use(write.relation(), way));
             }
         }
+        return found;
     }
 
     public long mark() {
@@ -41,7 +59,6 @@ public final class ReadWriteSet {
     /** Forgets what was first used after the mark. */
     public void rewind(long mark) {
         if (statements > mark) {
-            unread.values().removeIf(first -> first >= mark);
             uses.values().removeIf(first -> first >= mark);
             statements = mark;
         }
@@ -49,21 +66,13 @@ public final class ReadWriteSet {
 
     public void clear() {
         rewind(0);
-        unreadLength = 0;
     }
 
-    Set<TableUse> uses() {
-        read();
-        return Set.copyOf(uses.keySet());
+    Set<Use> uses() {
+        return uses.keySet();
     }
 
-    String alias() {
-        return alias;
-    }
-
-    private void read() {
-        unread.forEach((sql, first) -> TableUse.in(sql, alias).forEach(use -> uses.putIfAbsent(use, first)));
-        unread.clear();
-        unreadLength = 0;
+    boolean removesRows() {
+        return uses().stream().anyMatch(use -> use.way() == Way.DELETES || use.way() == Way.DROPS);
     }
 }

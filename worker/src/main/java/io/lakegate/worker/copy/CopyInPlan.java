@@ -12,6 +12,9 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.CopyLoader;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.CopyTable;
@@ -105,7 +108,12 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
         if (transaction.pin().filter(pin -> !pin.isTemporary(table)).isPresent()) {
             transaction.requireLakeWritable(KIND);
         }
-        transaction.uncommitted().add(table.getLast());
+        RelationName name = transaction
+                .environment()
+                .table(table)
+                .map(RelationName::of)
+                .orElseGet(() -> new RelationName("", table.getLast()));
+        transaction.record(Analysis.ofWrite(KIND, name, Write.Mode.APPEND));
         try {
             return copy.apply(connection);
         } catch (EngineException e) {

@@ -33,7 +33,7 @@ import java.util.stream.Stream;
  */
 public final class ChangeFeed {
     private static final String PREFIX = "ducklake_";
-    static final Set<String> FUNCTIONS = Stream.of("table_changes", "table_insertions", "table_deletions")
+    public static final Set<String> FUNCTIONS = Stream.of("table_changes", "table_insertions", "table_deletions")
             .flatMap(name -> Stream.of(name, PREFIX + name))
             .collect(Collectors.toUnmodifiableSet());
     private static final List<String> PARAMETERS =
@@ -76,10 +76,6 @@ public final class ChangeFeed {
         this.source = source;
         this.alias = alias;
         this.connection = connection;
-    }
-
-    public static boolean isMentioned(Source source) {
-        return !LakeFunctions.calls(source, FUNCTIONS).isEmpty();
     }
 
     public static String expand(String sql, String alias, Connection connection) {

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -36,7 +37,16 @@ public final class LakeViews {
         this.snapshot = snapshot;
     }
 
-    public static boolean areMentioned(Source source) {
+    /** The lake's own alias may be the name of their schema, which leaves them with none. */
+    public static boolean mayBeRead(Analysis analysis) {
+        return !analysis.complete()
+                && analysis.reads().keySet().stream()
+                        .anyMatch(read -> NAMES.contains(read.name())
+                                && (read.schema().equals(SCHEMA)
+                                        || read.schema().isEmpty()));
+    }
+
+    private static boolean areMentioned(Source source) {
         List<Token> tokens = source.tokens();
         return IntStream.range(2, tokens.size())
                 .anyMatch(i -> tokens.get(i - 1).is(".")
@@ -53,6 +63,9 @@ public final class LakeViews {
     /** The statement, with the views as of the snapshot that the connection's transaction reads. */
     public static String expand(String sql, Snapshots snapshots, Connection connection) {
         Source source = Lexer.statements(sql).getFirst();
+        if (!areMentioned(source)) {
+            return sql;
+        }
         StatementHead head = StatementHead.of(source);
         if (head.verb().equals("create") && !head.object().equals("table")) {
             throw new SqlException(

@@ -20,7 +20,7 @@ public final class PointArguments {
     private PointArguments() {}
 
     /** The indexes of the tokens that start an AT clause. */
-    public static List<Integer> atClauses(Source source) {
+    private static List<Integer> atClauses(Source source) {
         return LakeFunctions.calls(source, Set.of("at")).stream()
                 .filter(at -> Stream.of("version", "timestamp")
                         .anyMatch(source.tokens().get(at + 2)::is))

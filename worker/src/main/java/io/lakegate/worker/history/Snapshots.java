@@ -161,7 +161,7 @@ public final class Snapshots {
         return name;
     }
 
-    String alias() {
+    public String alias() {
         return lake.alias();
     }
 

@@ -3,8 +3,10 @@ package io.lakegate.worker.history;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.HashSet;
@@ -26,18 +28,15 @@ public final class UncommittedTables {
         this.snapshots = snapshots;
     }
 
-    /** Takes note of a statement that writes. */
-    public void add(Source statement) {
-        StatementHead head = StatementHead.of(statement);
-        if (head.verb().equals("alter") || LakeFunctions.addFiles(statement)) {
-            any = true;
-        } else if (!head.temporary() && !head.target().isEmpty()) {
-            add(head.target().getLast());
+    public void add(Analysis analysis) {
+        for (Write write : analysis.writes()) {
+            if (!write.relation().isTemporary()) {
+                names.add(Lexer.fold(write.relation().name()));
+                // An ALTER may give the table another's name.
+                any |= write.mode() == Write.Mode.ADD_FILES
+                        || (write.mode() == Write.Mode.ALTER && analysis.kind() != StatementKind.COMMENT);
+            }
         }
-    }
-
-    public void add(String table) {
-        names.add(Lexer.fold(table));
     }
 
     public boolean isEmpty() {

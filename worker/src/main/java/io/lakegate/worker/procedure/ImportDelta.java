@@ -33,7 +33,7 @@ record ImportDelta(ProcedureContext context, String source) {
                 : context.column("SELECT current_schema()").getFirst();
         String table = context.inLake(schema, name.getLast());
         String view = "delta.main." + identifier(source);
-        context.transaction().uncommitted().add(name.getLast());
+
         context.run(
                 Effect.CHANGES_SCHEMA, "CREATE TABLE %s AS FROM %s%s".formatted(table, view, adopt ? " LIMIT 0" : ""));
         if (!adopt) {

@@ -14,6 +14,7 @@ import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -38,6 +39,7 @@ record ProcedureContext(SessionEngine engine, Transaction transaction, ClientLin
         try (Prepared statement = transaction.prepareToRun(kind(effect)).prepare(sql);
                 Result result = statement.start()) {
             result.count();
+            transaction.record(TokenAnalysis.of(sql, alias()));
         }
     }
 

@@ -57,7 +57,7 @@ record RestoreTable(ProcedureContext context) {
         RestoredRules rules = new RestoredRules(context, old, past, present);
         rules.requireSameLabels();
         List<List<@Nullable String>> oldColumns = engine.aside(connection -> connection.rows("DESCRIBE " + oldRows));
-        context.transaction().uncommitted().add(then.name());
+
         if (exists(then)) {
             requireSameColumns(tableName, snapshot, oldColumns, context.rows("DESCRIBE FROM " + table));
             context.run(Effect.CHANGES_ROWS, "DELETE FROM " + table);

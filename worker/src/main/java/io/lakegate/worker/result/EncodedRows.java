@@ -26,7 +26,7 @@ public final class EncodedRows implements RowSource {
     }
 
     /** Encodes the rows until they end, fail, or are too many to keep. */
-    public static EncodedRows take(ResultRows rows, String sql) {
+    public static EncodedRows take(ResultRows rows) {
         List<byte[]> messages = new ArrayList<>();
         WireBuffer out = new WireBuffer();
         long count = 0;
@@ -35,14 +35,14 @@ public final class EncodedRows implements RowSource {
                 out.resize(0);
                 int encoded = rows.encodeSome(out, Long.MAX_VALUE);
                 if (encoded == 0) {
-                    return new EncodedRows(new Answer(sql, messages, count));
+                    return new EncodedRows(new Answer(messages, count));
                 }
                 count += encoded;
                 messages.add(Arrays.copyOf(out.array(), out.size()));
             }
-            return new EncodedRows(new Answer(sql, messages, count), rows, null);
+            return new EncodedRows(new Answer(messages, count), rows, null);
         } catch (RuntimeException e) {
-            return new EncodedRows(new Answer(sql, messages, count), rows, e);
+            return new EncodedRows(new Answer(messages, count), rows, e);
         } catch (OutOfMemoryError e) {
             rows.close();
             throw e;

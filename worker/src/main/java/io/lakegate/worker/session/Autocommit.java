@@ -5,14 +5,15 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Duration;
-import java.util.List;
+import java.util.Optional;
 
 /**
  * Runs and commits a write that is its transaction's only statement, and tries again if it meets a conflict. The client
@@ -32,7 +33,7 @@ final class Autocommit {
     private final SessionEngine engine;
     private final Transaction transaction;
     private final Portals portals;
-    private List<String> contended = List.of();
+    private Optional<RelationName> contended = Optional.empty();
     private int waryWrites;
 
     Autocommit(SessionEngine engine, Transaction transaction, Portals portals) {
@@ -88,11 +89,12 @@ final class Autocommit {
     }
 
     /** Of a statement that changes rows that are there. Inserts do better in a shared commit. */
-    private static List<String> changedTable(Statement statement) {
-        if (target(statement) instanceof Command.Engine sql && sql.kind().changesExistingRows()) {
-            return StatementHead.of(sql.source()).target();
-        }
-        return List.of();
+    private static Optional<RelationName> changedTable(Statement statement) {
+        return target(statement)
+                .plan()
+                .analysis()
+                .filter(analysis -> analysis.kind().changesExistingRows())
+                .flatMap(Analysis::changedTable);
     }
 
     /** False if it has lost, and may be tried again. */
@@ -120,7 +122,7 @@ final class Autocommit {
     private boolean attemptAlone(Portal portal, int number) {
         SharedLake shared = engine.shared();
         Connection connection = engine.connection();
-        boolean defines = !(target(portal.statement()) instanceof Command.Engine sql)
+        boolean defines = !(target(portal.statement()).command() instanceof Command.Engine sql)
                 || sql.kind().effect() == Effect.CHANGES_SCHEMA;
         if (defines) {
             shared.barrier().enter(connection);
@@ -137,15 +139,16 @@ final class Autocommit {
     /** Whoever holds the lock that it waits for might need to commit first. */
     private boolean mayWaitForOthers(Statement statement) {
         return engine.shared().lake().admitsOneWriter()
-                || (target(statement) instanceof Command.Engine sql
-                        && sql.source().tokens().stream()
-                                .anyMatch(
-                                        token -> token.isName() && token.value().startsWith("pg_advisory")));
+                || target(statement)
+                        .plan()
+                        .analysis()
+                        .filter(analysis -> analysis.has(Analysis.Trait.ADVISORY_LOCKS))
+                        .isPresent();
     }
 
-    private static Command target(Statement statement) {
+    private static Statement target(Statement statement) {
         return statement.plan() instanceof ExecutePlan execute
-                ? execute.target().orElse(statement).command()
-                : statement.command();
+                ? execute.target().orElse(statement)
+                : statement;
     }
 }

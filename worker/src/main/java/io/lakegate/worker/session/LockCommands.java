@@ -9,8 +9,8 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.sql.command.LockSyntax;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.statement.InternalQueries;
 import io.lakegate.worker.statement.Outcome;
@@ -74,7 +74,8 @@ record LockCommands(InternalQueries queries, TransactionCommands block, Notices 
 
     /** The plan as it is, unless its statement has FOR UPDATE or the like. */
     Plan withRowLocks(Command.Engine command, Plan plan) {
-        return LockSyntax.rowLock(command.source())
+        return plan.analysis()
+                .flatMap(Analysis::rowLock)
                 .filter(_ -> command.kind().effect() != StatementKind.Effect.CHANGES_SCHEMA
                         && !command.kind().isExplain())
                 .<Plan>map(kind -> new Unlocked(this, kind, plan))
@@ -82,6 +83,11 @@ record LockCommands(InternalQueries queries, TransactionCommands block, Notices 
     }
 
     private record Unlocked(LockCommands locks, StatementKind kind, Plan plan) implements Plan {
+        @Override
+        public Optional<Analysis> analysis() {
+            return plan.analysis();
+        }
+
         @Override
         public List<PgType> parameterTypes() {
             return plan.parameterTypes();

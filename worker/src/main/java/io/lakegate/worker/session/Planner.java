@@ -96,9 +96,7 @@ public final class Planner {
             transaction.requireUsable();
         }
         Command admitted = gate.admit(command);
-        if (command instanceof Command.Engine sql && leavesPrivateState(sql)) {
-            engine.notePrivateState();
-        }
+
         Plan plan = switch (admitted) {
             case Command.Engine sql ->
                 locks.withRowLocks(sql, new EnginePlanner(engine, transaction).plan(sql, parameterOids, mode));
@@ -143,15 +141,21 @@ public final class Planner {
             case Command.Deallocate deallocate -> tagged(() -> deallocate(deallocate));
             case Command.Discard discard -> tagged(() -> discard(discard.what()));
         };
+        if (command instanceof Command.Engine sql && leavesPrivateState(sql, plan)) {
+            engine.notePrivateState();
+        }
         return new Statement(command, LockingPlan.around(plan, command, engine, transaction, client));
     }
 
-    private static boolean leavesPrivateState(Command.Engine sql) {
+    private static boolean leavesPrivateState(Command.Engine sql, Plan plan) {
         return switch (sql.kind()) {
             case SET -> true;
             case CREATE_MACRO, CREATE_FUNCTION, CREATE_TYPE ->
                 StatementHead.of(sql.source()).temporary();
-            default -> sql.source().tokens().stream().anyMatch(token -> token.is("setseed"));
+            default ->
+                plan.analysis()
+                        .filter(analysis -> analysis.engineCalls().contains("setseed"))
+                        .isPresent();
         };
     }
 

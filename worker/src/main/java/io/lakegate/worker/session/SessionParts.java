@@ -49,13 +49,13 @@ final class SessionParts {
 
         TransactionState state = new TransactionState();
         EndActions endActions = new EndActions();
-        ReadWriteSet readWriteSet = new ReadWriteSet(lake.alias());
+        ReadWriteSet readWriteSet = new ReadWriteSet();
         TransactionEffects effects = new TransactionEffects(
-                new RedoLog(engine, state::isInBlock),
+                new RedoLog(engine, shared.snapshots(), state::isInBlock),
                 readWriteSet,
                 new Conflicts(shared, readWriteSet),
                 new UncommittedTables(shared.snapshots()),
-                new AddedFiles(engine, this::environment));
+                new AddedFiles(engine, lake, this::environment));
         TransactionLocks transactionLocks = new TransactionLocks(
                 engine,
                 reports,

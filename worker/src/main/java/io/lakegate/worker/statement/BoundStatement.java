@@ -13,6 +13,7 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSource;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
@@ -20,8 +21,8 @@ import io.lakegate.worker.sql.declared.SequenceIds;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.gate.SandboxRules;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.query.ChangePlanner;
@@ -51,7 +52,7 @@ final class BoundStatement implements AutoCloseable {
     private final StatementText text;
     private final Translator.Destination destination;
     private final Supplier<ChangePlanner.Mode> wantedStages;
-    private final LakeRewrites rewrites;
+
     private final boolean returnsRows;
     private final boolean mentionsDelta;
     private final boolean expands;
@@ -61,6 +62,7 @@ final class BoundStatement implements AutoCloseable {
     private int generation;
     private List<Column> columns = List.of();
     private @Nullable Binding binding;
+    private boolean translated;
     private boolean closed;
 
     private record Binding(Prepared prepared, MappedSql sql) {}
@@ -81,7 +83,7 @@ final class BoundStatement implements AutoCloseable {
         kind = command.kind();
         returnsRows = command.returnsRows();
         text = new StatementText(command.source(), declaredOids);
-        rewrites = new LakeRewrites(engine, transaction, command.source());
+
         List<Token> tokens = command.source().tokens();
         mentionsDelta = tokens.stream()
                 .anyMatch(token -> token.isName() && token.value().equals("delta"));
@@ -102,8 +104,13 @@ final class BoundStatement implements AutoCloseable {
         return text;
     }
 
+    /** A definition is translated only when it runs. Until then, its tokens are all that is known of it. */
+    Analysis analysis() {
+        return translated ? text.analysis() : TokenAnalysis.of(text.source(), lake.alias());
+    }
+
     LakeRewrites rewrites() {
-        return rewrites;
+        return new LakeRewrites(engine, transaction, analysis());
     }
 
     EngineEnvironment.Basis basis() {
@@ -162,6 +169,7 @@ final class BoundStatement implements AutoCloseable {
                 stages,
                 lake.alias(),
                 this::evaluate);
+        translated = true;
         basis = environment.basis();
         generation = engine.generation();
     }
@@ -206,7 +214,8 @@ final class BoundStatement implements AutoCloseable {
         if (!text.knowsColumns()
                 && fields.stream().anyMatch(field -> field.type().id() == DuckType.Id.INVALID)) {
             // DuckDB leaves some statements unbound until it has values, such as a table function's arguments.
-            try (Prepared standIn = prepare(connection, rewrites.apply(rewrites.standIn(text.withNulls())))) {
+            try (Prepared standIn =
+                    prepare(connection, rewrites().apply(rewrites().standIn(text.withNulls())))) {
                 fields = standIn.columns();
             }
         }
@@ -215,14 +224,14 @@ final class BoundStatement implements AutoCloseable {
 
     /** DuckDB plans the query only when it runs. */
     void bindUnplanned(Connection connection) {
-        MappedSql sql = rewrites.apply(text.rendered().sql());
+        MappedSql sql = rewrites().apply(text.rendered().sql());
         binding = new Binding(
                 connection.prepareUnplanned(sql.text(), text.rendered().numbers().length), sql);
     }
 
     private Binding bind(Connection connection) {
         unbind();
-        MappedSql sql = rewrites.apply(text.rendered().sql());
+        MappedSql sql = rewrites().apply(text.rendered().sql());
         binding = new Binding(prepare(connection, sql), sql);
         return binding;
     }
@@ -252,7 +261,9 @@ final class BoundStatement implements AutoCloseable {
             }
             sql = current.sql();
             parameters.bindTo(current.prepared(), text.rendered().numbers());
-            return reader.apply(current.prepared().start(planningFailed), sql);
+            Result result = current.prepared().start(planningFailed);
+            transaction.record(analysis());
+            return reader.apply(result, sql);
         } catch (EngineException e) {
             throw explain(e, sql);
         } finally {
@@ -272,7 +283,7 @@ final class BoundStatement implements AutoCloseable {
         // DuckDB binds a scan of the lake again for every run. It keeps the plan of a write, though, and that points
         // into a cached schema which DuckLake pins only until the connection's next statement ends. It may also have
         // worked a catalog function out while it planned.
-        boolean reusable = !rewrites.goStale()
+        boolean reusable = !rewrites().goStale()
                 && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun() && !basis.readsCatalog()));
         if (basis.askedEngine() && !fresh) {
             String before = text.rendered().sql().text();
@@ -286,15 +297,12 @@ final class BoundStatement implements AutoCloseable {
     <T> T runStep(Sql step, Parameters parameters, Function<Result, T> reader) {
         Connection connection = transaction.prepareToRun(kind);
         StatementText.Rendered rendered = text.render(step);
-        LakeRewrites own = new LakeRewrites(
-                engine, transaction, Lexer.statements(rendered.sql().text()).getFirst());
-        MappedSql sql = own.apply(rendered.sql());
+        Analysis own = TokenAnalysis.of(rendered.sql().text(), lake.alias());
+        MappedSql sql = new LakeRewrites(engine, transaction, own).apply(rendered.sql());
         try (Prepared prepared = prepare(connection, sql)) {
             parameters.bindTo(prepared, rendered.numbers());
             try (Result result = prepared.start()) {
-                if (kind.effect() != Effect.READS) {
-                    own.ran();
-                }
+                transaction.record(own);
                 return reader.apply(result);
             }
         } catch (EngineException e) {
@@ -305,7 +313,7 @@ final class BoundStatement implements AutoCloseable {
     /** Runs it, without parameters, inside a statement of our own, and returns that one's count. */
     long runWithin(UnaryOperator<Sql> outer) {
         Connection connection = transaction.prepareToRun(kind);
-        MappedSql inner = rewrites.apply(text.rendered().sql());
+        MappedSql inner = rewrites().apply(text.rendered().sql());
         MappedSql whole = new MappedSql.Builder(inner.clientText())
                 .add(
                         outer.apply(Sql.verbatim(inner.text())).text(),
@@ -313,6 +321,7 @@ final class BoundStatement implements AutoCloseable {
                 .build();
         try (Prepared prepared = prepare(connection, whole);
                 Result result = prepared.start()) {
+            transaction.record(analysis());
             return result.count();
         }
     }
@@ -327,7 +336,7 @@ final class BoundStatement implements AutoCloseable {
 
     /** Checks the rows that DuckDB has stored without the translator having seen them. */
     void checkStoredRows() {
-        transaction.addedFiles().checkRows(text.source());
+        transaction.addedFiles().checkRows(analysis());
         if (text.isUntouched() && kind.effect() == Effect.CHANGES_ROWS) {
             transaction.writeBuffer().validate(text.source());
         }
@@ -337,7 +346,7 @@ final class BoundStatement implements AutoCloseable {
     Outcome runRepeatably(Supplier<Outcome> write) {
         SequenceIds ids = new SequenceIds();
         Outcome outcome = ids.during(write);
-        transaction.redoLog().rerun(() -> {
+        transaction.redoLog().rerun(text.source(), () -> {
             if (ids.during(write) instanceof Outcome.Rows rows) {
                 try (RowSource _ = rows.source()) {
                     engine.spoolRows();

@@ -15,6 +15,7 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.EncodedRows;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -70,19 +71,18 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
             return plainly.get();
         }
         query.answered();
-        transaction.ran(found.sql());
+        transaction.record(query.statement.analysis());
         return new Outcome.Rows(new EncodedRows(found), StatementKind.SELECT::tag);
     }
 
     private boolean mayKeep(QueryPlan query, Bind bind) {
         return query.statement.kind() == StatementKind.SELECT
                 && engine.settings().isOn(Settings.RESULT_CACHE)
-                && query.statement.text().source().tokens().stream()
-                        .anyMatch(token -> token.is("from") || token.is("table"))
+                && query.statement.analysis().has(Analysis.Trait.SCANS)
                 && isShort(query, bind)
                 && seesOnlyTheLake(query)
                 && !mayHaveReadTheClock(query, bind)
-                && engine.shared().results().withoutLake().fixes(query.engineText());
+                && engine.shared().results().withoutLake().fixes(query.statement.analysis());
     }
 
     private static boolean isShort(QueryPlan query, Bind bind) {
@@ -144,13 +144,13 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
         Optional<Answer> verdict = Optional.empty();
         try {
             Determinism judge = cache.at(moment.snapshot(), moment.schemas());
-            if (!judge.fixes(query.engineText())) {
+            if (!judge.fixes(query.statement.analysis())) {
                 verdict = Optional.of(Answer.NOT_KEPT);
             } else {
                 long clockUses = Present.uses();
                 Outcome.Rows rows = (Outcome.Rows) plainly.get();
-                EncodedRows taken = EncodedRows.take((ResultRows) rows.source(), query.engineText());
-                if (!taken.hasFailed() && (!taken.isWhole() || !judge.fixes(query.engineText()))) {
+                EncodedRows taken = EncodedRows.take((ResultRows) rows.source());
+                if (!taken.hasFailed() && (!taken.isWhole() || !judge.fixes(query.statement.analysis()))) {
                     verdict = Optional.of(Answer.NOT_KEPT);
                 } else if (!taken.hasFailed()
                         && clockUses == Present.uses()

@@ -7,11 +7,13 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A definition, or another utility statement such as TRUNCATE or GRANT. It is translated each time that it runs, into a
@@ -28,6 +30,11 @@ record DefinitionPlan(Transaction transaction, Settings settings, BoundStatement
         statement.translate();
         statement.describe(connection);
         statement.unbind();
+    }
+
+    @Override
+    public Optional<Analysis> analysis() {
+        return Optional.of(statement.analysis());
     }
 
     @Override

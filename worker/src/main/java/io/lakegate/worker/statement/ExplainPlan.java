@@ -12,6 +12,7 @@ import io.lakegate.worker.explain.PlanReport;
 import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSpool;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
@@ -39,6 +40,11 @@ record ExplainPlan(
         statement.translate();
         statement.describe(connection);
         statement.unbind();
+    }
+
+    @Override
+    public Optional<Analysis> analysis() {
+        return Optional.of(statement.analysis());
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -38,12 +39,16 @@ public final class LockingPlan implements Plan {
     public static Plan around(
             Plan plan, Command command, SessionEngine engine, Transaction transaction, ClientLink client) {
         return command instanceof Command.Engine sql
-                        && sql.source().tokens().stream()
-                                .anyMatch(token -> token.isName()
-                                        && (token.value().startsWith("pg_advisory_")
-                                                || token.value().startsWith("pg_try_advisory_")))
+                        && plan.analysis()
+                                .filter(known -> known.has(Analysis.Trait.ADVISORY_LOCKS))
+                                .isPresent()
                 ? new LockingPlan(engine, transaction, client, plan, sql.kind().effect() == StatementKind.Effect.READS)
                 : plan;
+    }
+
+    @Override
+    public Optional<Analysis> analysis() {
+        return plan.analysis();
     }
 
     @Override

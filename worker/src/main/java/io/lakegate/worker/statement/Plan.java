@@ -4,6 +4,7 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.analysis.Analysis;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +16,11 @@ public interface Plan extends AutoCloseable {
 
     /** Empty for a statement that gives no rows. */
     default Optional<List<Column>> columns() {
+        return Optional.empty();
+    }
+
+    /** Empty for a command that the session carries out itself. */
+    default Optional<Analysis> analysis() {
         return Optional.empty();
     }
 

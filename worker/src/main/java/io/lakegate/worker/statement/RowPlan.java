@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.rows.RowEncoder;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -39,6 +40,11 @@ public abstract sealed class RowPlan implements Plan permits QueryPlan, WritePla
     abstract void describe(DescribeMode mode);
 
     public abstract ResultRows stream(Parameters parameters, Encoding encoding);
+
+    @Override
+    public Optional<Analysis> analysis() {
+        return Optional.of(statement.analysis());
+    }
 
     @Override
     public List<PgType> parameterTypes() {

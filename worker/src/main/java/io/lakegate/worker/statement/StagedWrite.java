@@ -84,6 +84,7 @@ final class StagedWrite implements AutoCloseable {
             transaction.requireLakeWritable(kind);
         }
         Map<String, RowBuffer> held = new LinkedHashMap<>();
+        transaction.record(text.analysis().withoutWrites());
         try {
             given(List.of(parameters))
                     .ifPresent(rows -> held.put(staging.subplans().getFirst().name(), rows));

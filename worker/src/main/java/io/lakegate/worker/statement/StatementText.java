@@ -8,6 +8,7 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.ColumnTypes;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.Script;
@@ -51,7 +52,8 @@ final class StatementText {
     /** The declared OIDs that only the catalog can explain, by number. */
     private final Map<Integer, Integer> ownTypes = new HashMap<>();
 
-    private Translation translation = new Translation(Sql.empty(), Optional.empty(), Map.of());
+    private Translation translation =
+            new Translation(Script.of(Sql.empty()), Optional.empty(), Map.of(), Analysis.NONE);
     private @Nullable Rendered rendered;
     private @Nullable ChangePlan staging;
     private boolean untouched;
@@ -118,6 +120,10 @@ final class StatementText {
 
     Optional<ChangePlan> staging() {
         return Optional.ofNullable(staging);
+    }
+
+    Analysis analysis() {
+        return translation.analysis();
     }
 
     boolean isUntouched() {

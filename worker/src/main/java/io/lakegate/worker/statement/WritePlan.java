@@ -154,10 +154,7 @@ final class WritePlan extends RowPlan {
     }
 
     private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
-        return statement.start(transaction.prepareToRun(kind), parameters, _ -> {}, (result, sql) -> {
-            statement.rewrites().ran();
-            return reader.apply(result, sql);
-        });
+        return statement.start(transaction.prepareToRun(kind), parameters, _ -> {}, reader);
     }
 
     private void closeStaged() {

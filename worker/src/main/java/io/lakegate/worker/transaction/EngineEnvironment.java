@@ -16,7 +16,7 @@ import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Backend;
@@ -129,6 +129,11 @@ public final class EngineEnvironment implements Environment {
         return pinned.isPresent()
                 ? Sql.number(pinned.getAsLong())
                 : Sql.of("(SELECT id FROM system.main.ducklake_current_snapshot($1))", Sql.literal(lake.alias()));
+    }
+
+    @Override
+    public String alias() {
+        return lake.alias();
     }
 
     @Override
@@ -265,8 +270,7 @@ public final class EngineEnvironment implements Environment {
     private String bindable(Sql sql) {
         String query = sql.text();
         basis = new Basis(basis.schemas(), true, basis.readsCatalog());
-        LakeRewrites rewrites =
-                new LakeRewrites(engine, transaction, Lexer.statements(query).getFirst());
+        LakeRewrites rewrites = new LakeRewrites(engine, transaction, TokenAnalysis.of(query, alias()));
         return rewrites.apply(rewrites.standIn(
                         new MappedSql.Builder(query).copy(0, query.length()).build()))
                 .text();
@@ -325,7 +329,7 @@ public final class EngineEnvironment implements Environment {
     public boolean attempt(Sql statement) {
         try {
             engine.connection().execute(statement.text());
-            transaction.uncommitted().add(Lexer.statements(statement.text()).getFirst());
+            transaction.record(TokenAnalysis.of(statement.text(), alias()));
             return true;
         } catch (EngineException e) {
             if (e.is(ErrorKind.CATALOG)) {

@@ -6,15 +6,19 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Lazy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,14 +26,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A write is entered once it has succeeded; one that reaches DuckDB and is not entered counts as unrepeatable. A redo
  * runs on the session's thread, in a new transaction of DuckDB's, under the settings that the write had. What it tells
- * the journal meanwhile is ignored.
+ * the log meanwhile is ignored.
  */
 public final class RedoLog {
-    private static final Pattern HARMLESS = Pattern.compile("(?i)[\\s(]*(?:SELECT|FROM|SET|VALUES)\\b");
-
-    /** These write through an appender or a function, so that no statement's first word tells of it. */
-    private static final Set<String> WRITE_UNSEEN = Set.of("COPY", "COPY FROM", "SELECT");
-
     /** In characters of SQL. It bounds the memory of a long block that may never want a savepoint. */
     private static final long MAX_WEIGHT = 32_000_000;
 
@@ -39,25 +38,27 @@ public final class RedoLog {
             String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
 
     private final SessionEngine engine;
+    private final Snapshots snapshots;
     private final BooleanSupplier inBlock;
     private final List<Entry> entries = new ArrayList<>();
 
     private final UnrepeatableTables doubtful = new UnrepeatableTables();
 
     /** What DuckDB has run of the write that is under way. */
-    private final List<String> steps = new ArrayList<>();
+    private final List<Analysis> steps = new ArrayList<>();
 
     private @Nullable String writing;
     private @Nullable String unentered;
     private long weight;
     private boolean redoing;
 
-    public RedoLog(SessionEngine engine, BooleanSupplier inBlock) {
+    public RedoLog(SessionEngine engine, Snapshots snapshots, BooleanSupplier inBlock) {
+        this.snapshots = snapshots;
         this.engine = engine;
         this.inBlock = inBlock;
     }
 
-    /** False outside a block and during a redo, when nothing need be kept for the journal. */
+    /** False outside a block and during a redo, when nothing need be kept for the log. */
     public boolean isRecording() {
         return !redoing && inBlock.getAsBoolean();
     }
@@ -72,12 +73,11 @@ public final class RedoLog {
     }
 
     /** The statement that has just run, if it wrote and has not been entered. Its tables are compared after a redo. */
-    public void rerun(Runnable redo) {
+    public void rerun(Source statement, Runnable redo) {
         if (unentered == null || !isRecording()) {
             return;
         }
-        weight +=
-                steps.stream().mapToLong(sql -> sql.length() + STATEMENT_WEIGHT).sum();
+        weight += statement.end() - statement.start() + steps.size() * STATEMENT_WEIGHT;
         if (weight > MAX_WEIGHT) {
             unrepeatable("more statements than are kept");
         } else {
@@ -103,19 +103,13 @@ public final class RedoLog {
     void aboutToWrite(StatementKind kind) {
         if (!redoing) {
             writing = kind.command();
-            if (WRITE_UNSEEN.contains(writing)) {
-                unentered = writing;
-            }
         }
     }
 
-    /** Told of each statement that DuckDB has run. */
-    void ran(String sql) {
-        if (writing != null) {
-            if (!HARMLESS.matcher(sql).lookingAt()) {
-                unentered = writing;
-                steps.add(sql);
-            }
+    void ran(Analysis analysis) {
+        if (writing != null && analysis.kind().effect() != StatementKind.Effect.READS) {
+            unentered = writing;
+            steps.add(analysis);
         }
     }
 
@@ -133,12 +127,13 @@ public final class RedoLog {
     /** The place that {@link #rewind} can go back to. */
     int mark() {
         statementEnded();
-        Lazy<Set<String>> macros = new Lazy<>(engine.shared().snapshots()::macros);
-        for (String table : doubtful.names(
+        Lazy<Set<String>> macros = new Lazy<>(snapshots::macros);
+        for (RelationName filled : doubtful.names(
                 name -> engine.catalog().hasDefined(name) || macros.get().contains(name), this::defaults)) {
-            String what = "a statement that filled " + table;
+            Sql table = filled.sql(snapshots.alias());
+            String what = "a statement that filled " + table.text();
             try {
-                List<?> before = fingerprint(table);
+                List<String> before = fingerprint(table);
                 enter(what, () -> {
                     if (!fingerprint(table).equals(before)) {
                         throw lost("Running %s again gave other rows.".formatted(what));
@@ -156,11 +151,11 @@ public final class RedoLog {
         return entries.size();
     }
 
-    private List<String> defaults(String table) {
+    private List<Analysis> defaults(RelationName table) {
         try {
-            return engine.claim().rows("DESCRIBE " + table).stream()
-                    .flatMap(column -> Stream.ofNullable(column.get(4)))
-                    .toList();
+            return engine.claim()
+                    .query("DESCRIBE $1", table.sql(snapshots.alias()))
+                    .map(column -> TokenAnalysis.ofBody(column.text(4), snapshots.alias()));
         } catch (EngineException e) {
             if (!e.is(ErrorKind.CATALOG)) {
                 throw e;
@@ -169,10 +164,10 @@ public final class RedoLog {
         }
     }
 
-    private List<?> fingerprint(String table) {
+    private List<String> fingerprint(Sql table) {
         return engine.claim()
-                .rows("SELECT count(*)::VARCHAR, sum(hash(_lakegate_row))::VARCHAR FROM %s AS _lakegate_row"
-                        .formatted(table));
+                .query("SELECT concat(count(*), ' ', sum(hash(_lakegate_row))) FROM $1 AS _lakegate_row", table)
+                .texts();
     }
 
     /** Forgets the writes after the mark, and returns whether there were any. */

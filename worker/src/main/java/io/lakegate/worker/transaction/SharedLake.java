@@ -96,7 +96,7 @@ public record SharedLake(
                 screen,
                 catalog,
                 new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
-                new ResultCache(lake.database(), snapshots),
+                new ResultCache(lake.metadata()),
                 new Authors(lake.alias()),
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());

@@ -4,6 +4,9 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -32,6 +35,7 @@ public record TemporaryObjects(SessionEngine engine, Transaction transaction, En
         Connection connection = transaction.prepareToRun(KIND);
         for (Row object : connection.query(LISTING)) {
             connection.execute("DROP $1 temp.main.$2", Sql.word(object.text(0)), Sql.name(object.text(1)));
+            transaction.record(Analysis.ofWrite(KIND, RelationName.temporary(object.text(1)), Write.Mode.DROP));
         }
     }
 

@@ -10,6 +10,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.SnapshotPin;
 import io.lakegate.worker.history.UncommittedTables;
 import io.lakegate.worker.result.RowSource;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.lex.Source;
@@ -72,7 +73,7 @@ public final class Transaction {
         this.smallFiles = smallFiles;
         this.endPortals = endPortals;
         writeBuffer = new WriteBuffer(engine, this);
-        engine.afterEach(this::ran);
+        engine.afterEach(_ -> locks.noteProgress());
     }
 
     /** The action runs after every commit of the session, and must not throw. */
@@ -80,16 +81,12 @@ public final class Transaction {
         afterCommit = action;
     }
 
-    /** Also for a query that was answered without running. */
-    public void ran(String sql) {
+    /** Takes note of a statement that DuckDB has run in this transaction, or that was answered from the cache. */
+    public void record(Analysis statement) {
         locks.noteProgress();
-        if (state.hasReached(Stage.WRITING)) {
-            effects.addedFiles().ran(sql);
-        }
-        if (state.hasStarted() && !redoLog().isRedoing()) {
-            redoLog().ran(sql);
-            effects.readWriteSet().add(sql);
-            effects.conflicts().ran(sql);
+        if (state.hasStarted()) {
+            // In a session that reads a snapshot, a write can only be to a temporary table.
+            effects.record(statement, engine.snapshot().isPresent());
         }
     }
 

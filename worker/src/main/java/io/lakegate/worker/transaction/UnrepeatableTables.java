@@ -1,133 +1,99 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.config.SqlText;
-import io.lakegate.worker.sql.command.StatementHead;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Token;
-import io.lakegate.worker.sql.lex.TokenCursor;
-import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Analysis.Trait;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.types.Volatility;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * The tables that might get other rows if DuckDB ran the same statements again. Any query is suspect: it may read a file
  * or a volatile view or macro, take some rows of many, add floats in another order, or pass on the rows of a doubtful table.
  */
 final class UnrepeatableTables {
-    private static final Set<String> FILLS = Set.of("insert", "update", "delete", "merge", "copy");
-    private static final Set<String> QUERY_WORDS = Set.of("select", "from", "using", "default");
-    private static final List<String> VOLATILE = List.of(
-            "random", "uuid", "nextval", "currval", "statement_timestamp", "txid_current", JavaCall.VOLATILE_FUNCTION);
+    /** What is known of the statements that have filled one table. */
+    private static final class Fills {
+        private final Set<String> engineCalls = new HashSet<>();
+        private boolean suspect;
 
-    private final Set<List<String>> tables = new LinkedHashSet<>();
-
-    /** For each table that was written, the functions that were called. Any of them may be a macro. */
-    private final Map<List<String>, Set<String>> calls = new LinkedHashMap<>();
-
-    private final Set<List<String>> inserted = new HashSet<>();
-
-    void follow(String sql) {
-        Lexer.statements(sql).forEach(this::follow);
+        /** Whether DuckDB may have filled in defaults that no analysis has seen. */
+        private boolean usedDefaults;
     }
 
-    private void follow(Source source) {
-        StatementHead head = StatementHead.of(source);
-        List<String> target = head.target();
-        boolean onTable = head.object().equals("table");
-        TokenCursor rest = new TokenCursor(source);
-        rest.moveTo(head.end());
-        if (onTable && head.verb().equals("drop")) {
-            tables.remove(target);
-            calls.remove(target);
-        } else if (onTable && rest.accept("rename", "to")) {
-            List<String> renamed = new ArrayList<>(target);
-            renamed.set(renamed.size() - 1, rest.name());
-            if (tables.remove(target)) {
-                tables.add(renamed);
+    private final Map<RelationName, Fills> tables = new LinkedHashMap<>();
+
+    void follow(Analysis analysis) {
+        for (Write write : analysis.writes()) {
+            RelationName table = known(write.relation());
+            switch (write.mode()) {
+                case APPEND, CHANGE -> fill(table, analysis).usedDefaults |= !analysis.complete();
+                case CREATE, REPLACE -> {
+                    if (analysis.kind() == StatementKind.CREATE_TABLE_AS) {
+                        fill(table, analysis);
+                    }
+                }
+                case ALTER -> {
+                    if (write.renamed().isPresent()) {
+                        RelationName renamed = new RelationName(
+                                table.schema(), write.renamed().get().name());
+                        Optional.ofNullable(tables.remove(table)).ifPresent(fills -> tables.put(renamed, fills));
+                    } else if (analysis.kind() == StatementKind.ALTER_TABLE) {
+                        // A new column's default fills the table, and one that has been used may be gone by the next
+                        // look.
+                        Fills fills = fill(table, analysis);
+                        fills.suspect |= fills.usedDefaults;
+                    }
+                }
+                case DROP -> tables.remove(table);
+                case ADD_FILES -> {}
             }
-            if (inserted.remove(target)) {
-                inserted.add(renamed);
-            }
-            Optional.ofNullable(calls.remove(target)).ifPresent(called -> calls.put(renamed, called));
-        } else if (FILLS.contains(head.verb()) || (onTable && head.verb().equals("create") && isFilled(rest))) {
-            List<Token> body =
-                    source.tokens().subList(head.end(), source.tokens().size());
-            if (head.verbIndex() > 0
-                    || head.verb().equals("copy")
-                    || body.stream().anyMatch(UnrepeatableTables::isSuspect)) {
-                tables.add(target);
-            }
-            calls.computeIfAbsent(target, _ -> new HashSet<>()).addAll(called(body));
-            if (head.verb().equals("insert")) {
-                inserted.add(target);
-            }
-        } else if (onTable && head.verb().equals("alter")) {
-            // A default that has been used may be gone by the next look, and a new column's fills the table.
-            if (inserted.contains(target) && source.tokens().stream().anyMatch(token -> token.is("default"))) {
-                tables.add(target);
-            }
-            calls.computeIfAbsent(target, _ -> new HashSet<>()).addAll(called(source.tokens()));
         }
     }
 
-    private static Set<String> called(List<Token> tokens) {
-        return IntStream.range(0, tokens.size() - 1)
-                .filter(i -> tokens.get(i).isName()
-                        && tokens.get(i + 1).is("(")
-                        && !tokens.get(i).is("values"))
-                .mapToObj(i -> Lexer.fold(tokens.get(i).value()))
-                .collect(Collectors.toSet());
+    /** DuckDB looks for a bare name among the temporary tables first. */
+    private RelationName known(RelationName name) {
+        RelationName temporary = RelationName.temporary(name.name());
+        return name.schema().isEmpty() && tables.containsKey(temporary) ? temporary : name;
     }
 
-    private static boolean isFilled(TokenCursor definition) {
-        return definition.skipTo(Set.of("as"));
+    private Fills fill(RelationName table, Analysis analysis) {
+        Fills fills = tables.computeIfAbsent(table, _ -> new Fills());
+        fills.suspect |=
+                mayDiffer(analysis) || (analysis.has(Trait.SCANS) && analysis.kind() != StatementKind.ALTER_TABLE);
+        fills.engineCalls.addAll(analysis.engineCalls());
+        return fills;
     }
 
-    private static boolean isSuspect(Token token) {
-        return (token.kind() == Token.Kind.WORD && QUERY_WORDS.contains(token.value()))
-                || VOLATILE.stream().anyMatch(token.value()::contains);
+    private static boolean mayDiffer(Analysis analysis) {
+        return analysis.volatility() == Volatility.VOLATILE || analysis.has(Trait.UNREPEATABLE);
     }
 
-    /**
-     * As DuckDB names them.
-     *
-     * @param defaults gives the SQL of the defaults that DuckDB has for a table
-     */
-    List<String> names(Predicate<String> isMacro, Function<String, List<String>> defaults) {
-        calls.forEach((table, called) -> {
-            if (!tables.contains(table)) {
-                Set<String> all = new HashSet<>(called);
-                if (inserted.contains(table)) {
-                    defaults.apply(sql(table))
-                            .forEach(text ->
-                                    Lexer.statements(text).forEach(source -> all.addAll(called(source.tokens()))));
-                }
-                if (all.stream().anyMatch(name -> VOLATILE.stream().anyMatch(name::contains) || isMacro.test(name))) {
-                    tables.add(table);
-                }
+    /** @param defaults gives the analyses of the defaults that DuckDB has for a table */
+    List<RelationName> names(Predicate<String> isMacro, Function<RelationName, List<Analysis>> defaults) {
+        Predicate<Analysis> isSuspect =
+                fill -> mayDiffer(fill) || fill.engineCalls().stream().anyMatch(isMacro);
+        List<RelationName> names = new ArrayList<>();
+        tables.forEach((table, fills) -> {
+            if (fills.suspect
+                    || fills.engineCalls.stream().anyMatch(isMacro)
+                    || (fills.usedDefaults && defaults.apply(table).stream().anyMatch(isSuspect))) {
+                names.add(table);
             }
         });
-        return tables.stream().map(UnrepeatableTables::sql).toList();
-    }
-
-    private static String sql(List<String> name) {
-        return name.stream().map(SqlText::identifier).collect(Collectors.joining("."));
+        return names;
     }
 
     void clear() {
         tables.clear();
-        calls.clear();
-        inserted.clear();
     }
 }

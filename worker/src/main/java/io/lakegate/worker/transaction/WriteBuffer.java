@@ -10,6 +10,9 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.UniqueKey;
@@ -181,8 +184,12 @@ public final class WriteBuffer {
     private void apply(StagedRows staged, boolean rebuilt) {
         ChangedTable target = staged.target();
         staged.apply(transaction.prepareToWrite(KIND), rebuilt);
-        if (!target.isTemporary()) {
-            transaction.uncommitted().add(target.table().name());
+        RelationName table = RelationName.of(target.table());
+        transaction.record(
+                Analysis.ofWrite(KIND, table, staged.change().onlyInserts() ? Write.Mode.APPEND : Write.Mode.CHANGE));
+        if (!target.keys().isEmpty()) {
+            // The keys were free in the table as this transaction saw it.
+            transaction.record(Analysis.ofRead(table));
         }
     }
 
@@ -197,6 +204,7 @@ public final class WriteBuffer {
         new Validations(rules)
                 .afterWrite(false)
                 .forEach(check -> transaction.prepareToRun(StatementKind.SELECT).count(check));
+        transaction.record(Analysis.ofRead(RelationName.of(table)));
         if (rules.rules().ofKind(TableRule.Unique.class).findAny().isPresent()) {
             transaction.conflicts().guard(Oids.lakeId(table.oid()), table.name());
         }

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.analysis;
 
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.types.Volatility;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,11 +28,18 @@ public record Analysis(
         Set<Trait> traits,
         boolean complete) {
 
+    /** That of a statement that does nothing. */
+    public static final Analysis NONE = new Findings().analysis(StatementKind.SELECT);
+
     public enum Trait {
-        /** It has a FROM clause, so the order or the choice of its rows may differ from run to run. */
+        /** It has a FROM clause. */
         SCANS,
+        /** It calls a function that may answer otherwise when a savepoint has the statement run again. */
+        UNREPEATABLE,
         /** It reads what neither a snapshot nor the settings fix, such as the clock, a file or the server's state. */
         READS_OUTSIDE_SNAPSHOT,
+        /** It reads a table at another snapshot, with an AT clause. */
+        TIME_TRAVEL,
         /** It takes or releases advisory locks. */
         ADVISORY_LOCKS
     }
@@ -41,6 +49,17 @@ public record Analysis(
         Findings findings = new Findings();
         findings.write(new Write(table, mode));
         return findings.analysis(kind);
+    }
+
+    /** For a check that the worker makes on a whole table. */
+    public static Analysis ofRead(RelationName table) {
+        Findings findings = new Findings();
+        findings.read(table);
+        return findings.analysis(StatementKind.SELECT);
+    }
+
+    public boolean calls(Set<String> functions) {
+        return !Collections.disjoint(engineCalls, functions);
     }
 
     public boolean has(Trait trait) {

@@ -18,18 +18,18 @@ public record RelationName(String schema, String name) {
         return new RelationName(relation.schema(), relation.name());
     }
 
+    public static RelationName temporary(String name) {
+        return new RelationName(Catalog.TEMPORARY_SCHEMA, name);
+    }
+
     /** For a name of one to three parts in DuckDB's SQL, where the lake has this alias. */
     public static RelationName of(List<String> parts, String alias) {
-        if (parts.size() == 1 || (parts.size() == 2 && parts.getFirst().equalsIgnoreCase(alias))) {
-            return new RelationName("", parts.getLast());
-        }
-        if (parts.size() == 2 || parts.getFirst().equalsIgnoreCase(alias)) {
-            return new RelationName(parts.get(parts.size() - 2), parts.getLast());
+        String first = parts.getFirst();
+        if (parts.size() == 1 || first.equalsIgnoreCase(alias)) {
+            return new RelationName(parts.size() == 3 ? parts.get(1) : "", parts.getLast());
         }
         // DuckDB's other databases, such as temp and delta, each appear as a schema.
-        String database = parts.getFirst();
-        return new RelationName(
-                database.equalsIgnoreCase("temp") ? Catalog.TEMPORARY_SCHEMA : database, parts.getLast());
+        return first.equalsIgnoreCase("temp") ? temporary(parts.getLast()) : new RelationName(first, parts.getLast());
     }
 
     public boolean isTemporary() {

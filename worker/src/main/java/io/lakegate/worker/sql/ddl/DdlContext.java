@@ -2,6 +2,9 @@ package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
+import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -87,6 +90,12 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     }
 
     QualifiedName placeFor(Head head, boolean temporary) {
+        QualifiedName place = findPlace(head, temporary);
+        context.typing().findings().write(new Write(new RelationName(place.schema(), place.name()), Write.Mode.CREATE));
+        return place;
+    }
+
+    private QualifiedName findPlace(Head head, boolean temporary) {
         Name name = head.name();
         String schema = schemaOf(name).orElseGet(() -> temporary ? "pg_temp" : firstOfPath(name));
         if (isTemporary(schema)) {
@@ -200,7 +209,16 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
             throw new SqlException(
                     SqlState.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is read-only".formatted(name.last()));
         }
+        found.ifPresent(relation -> context.typing().findings().write(new Write(RelationName.of(relation), mode())));
         return found;
+    }
+
+    private Write.Mode mode() {
+        return switch (StatementHead.of(context.source()).verb()) {
+            case "drop" -> Write.Mode.DROP;
+            case "truncate", "refresh" -> Write.Mode.CHANGE;
+            default -> Write.Mode.ALTER;
+        };
     }
 
     Relation existing(Name name) {

@@ -7,12 +7,8 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.syntax.Definition;
-import io.lakegate.worker.sql.translate.Translation;
-import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The statements and notices that a definition comes to. Only the first statement may have parameters. */
@@ -72,8 +68,8 @@ public final class Steps {
         add("CREATE OR REPLACE $1 AS $2", record.created("VIEW"), declarations.toSql());
     }
 
-    public Translation translation(Map<Integer, SqlType> parameters) {
-        return new Translation(
-                new Script(statements, notices, counts && !statements.isEmpty(), stages), Optional.empty(), parameters);
+    /** These steps as the whole of a definition. */
+    public Script whole() {
+        return new Script(statements, notices, counts && !statements.isEmpty(), stages);
     }
 }

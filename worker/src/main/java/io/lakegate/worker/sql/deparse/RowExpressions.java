@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.deparse;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -18,6 +19,7 @@ import io.lakegate.worker.sql.syntax.Parser;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.worker.sql.types.Volatility;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,13 +74,14 @@ public final class RowExpressions {
         Expression whole = written.value();
         List<Expression> nodes = whole.nodes();
         nodes.forEach(node -> admit(node, use));
+        Findings findings = context.typing().findings();
+        Volatility before = findings.restartVolatility();
         SqlType type = use.clause.isEmpty()
                 ? context.typing().settled(expressions.value(whole)).type()
                 : expressions.as(SqlType.BOOL, whole, use.clause).type();
-        if (use != Use.CHECK
-                && nodes.stream()
-                        .anyMatch(node -> Volatility.isMutable(
-                                node, each -> expressions.value(each).type()))) {
+        Volatility volatility = findings.restartVolatility();
+        findings.note(before.and(volatility));
+        if (use != Use.CHECK && volatility != Volatility.IMMUTABLE) {
             throw new SqlException(
                     SqlState.INVALID_OBJECT_DEFINITION, "functions in %s must be marked IMMUTABLE".formatted(use.noun));
         }

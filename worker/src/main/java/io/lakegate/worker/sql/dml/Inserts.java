@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -16,7 +17,6 @@ import io.lakegate.worker.sql.query.Queries;
 import io.lakegate.worker.sql.query.QueryRows;
 import io.lakegate.worker.sql.query.Range;
 import io.lakegate.worker.sql.query.Scope;
-import io.lakegate.worker.sql.rules.JavaCall;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -230,7 +230,7 @@ record Inserts(WriteTarget written) {
         Sql from =
                 Sql.of("($1) AS $2($3)", query, Sql.name(GIVEN), Sql.list(columns, column -> Sql.name(column.name())));
         // Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order.
-        return select.text().contains(JavaCall.VOLATILE_FUNCTION)
+        return select.variance() == Variance.HAS_EFFECT
                 ? Sql.of(
                         "$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3",
                         select,

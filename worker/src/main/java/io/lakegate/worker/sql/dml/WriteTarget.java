@@ -2,6 +2,8 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.declared.Identity;
@@ -29,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The table that a statement writes, and the names that the statement's expressions can see. */
@@ -44,7 +47,14 @@ final class WriteTarget {
     private final @Nullable ViewTarget view;
     private final String visibleName;
 
-    WriteTarget(Context context, Query.With common, From.Table name, @Nullable Scope around) {
+    /** @param reads false if it only appends, and so looks at none of the rows that are there */
+    WriteTarget(
+            Context context,
+            Query.With common,
+            From.Table name,
+            @Nullable Scope around,
+            Set<Write.Mode> modes,
+            boolean reads) {
         this.context = context;
         Optional<Relation> found = context.typing().environment().table(name.name());
         view = found.filter(named -> named.kind() == Relation.Kind.VIEW
@@ -59,7 +69,8 @@ final class WriteTarget {
         }
         found.ifPresent(WriteTarget::requireTable);
         From.Table table = view == null ? name : view.table(name);
-        item = context.at(name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table));
+        item = context.at(
+                name.at(), () -> new FromClauses(context, new Scope(null), new Scope(null)).table(table, reads));
         visibleName = name.alias().name().isEmpty()
                 ? name.name().getLast()
                 : name.alias().name();
@@ -67,6 +78,10 @@ final class WriteTarget {
                 context,
                 found.orElseThrow(() -> new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
+        for (Write.Mode mode : modes) {
+            context.typing().findings().write(new Write(RelationName.of(table()), mode));
+            context.typing().findings().write(new Write(RelationName.of(named()), mode));
+        }
         Queries queries = new Queries(context, around);
         with = queries.with(common);
         outer = queries.scope();

@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.dml;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.Locator;
 import io.lakegate.worker.sql.change.RowChange;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** UPDATE, DELETE and MERGE, and the way to INSERT. A write's rows are those of RETURNING. */
 public final class Writes {
     private static final Sql ALWAYS = Sql.of("true");
+    private static final Set<Write.Mode> CHANGES = Set.of(Write.Mode.CHANGE);
     private static final Pattern COMMON_TABLE = Pattern.compile("(?i)\\) AS( NOT)?( MATERIALIZED)? \\(");
 
     private final Context context;
@@ -50,14 +52,38 @@ public final class Writes {
         return switch (statement) {
             case Query query -> Queries.translate(context, query, outer);
             case Statement.Insert insert ->
-                new Inserts(new WriteTarget(context, insert.with(), insert.target(), outer)).insert(insert);
+                new Inserts(new WriteTarget(
+                                context,
+                                insert.with(),
+                                insert.target(),
+                                outer,
+                                modesOf(insert.conflict()),
+                                insert.conflict() != null))
+                        .insert(insert);
             case Statement.Update update ->
-                new Writes(new WriteTarget(context, update.with(), update.target(), outer)).update(update);
+                new Writes(new WriteTarget(context, update.with(), update.target(), outer, CHANGES, true))
+                        .update(update);
             case Statement.Delete delete ->
-                new Writes(new WriteTarget(context, delete.with(), delete.target(), outer)).delete(delete);
+                new Writes(new WriteTarget(context, delete.with(), delete.target(), outer, CHANGES, true))
+                        .delete(delete);
             case Statement.Merge merge ->
-                new Writes(new WriteTarget(context, merge.with(), merge.target(), outer)).merge(merge);
+                new Writes(new WriteTarget(context, merge.with(), merge.target(), outer, modesOf(merge), true))
+                        .merge(merge);
         };
+    }
+
+    private static Set<Write.Mode> modesOf(Statement.@Nullable Conflict conflict) {
+        return conflict == null || conflict.assignments().isEmpty()
+                ? Set.of(Write.Mode.APPEND)
+                : EnumSet.of(Write.Mode.APPEND, Write.Mode.CHANGE);
+    }
+
+    private static Set<Write.Mode> modesOf(Statement.Merge merge) {
+        return merge.actions().stream()
+                .map(Statement.MergeWhen::action)
+                .filter(action -> !(action instanceof MergeAction.Nothing))
+                .map(action -> action instanceof MergeAction.Add ? Write.Mode.APPEND : Write.Mode.CHANGE)
+                .collect(Collectors.toSet());
     }
 
     private QueryRows update(Statement.Update update) {

@@ -4,13 +4,12 @@ import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.sql.rules.JavaCall;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
@@ -25,46 +24,33 @@ public sealed interface Sql extends Fragment {
     /** About how many characters DuckDB has to bind, with the copies that it makes. */
     long size();
 
-    /** Whether it may give another value each time that it is evaluated. */
-    boolean isVolatile();
+    /** It is set where a call is resolved, and is never read from the text. */
+    Variance variance();
 
-    record Text(String text) implements Sql {
+    record Text(String text, Variance variance) implements Sql {
         private static final Pattern FUNCTION =
                 Pattern.compile("(?:\\w++|(?:\"[^\"]*+\")++)(?:\\.(?:\\w++|(?:\"[^\"]*+\")++))*+");
         private static final Pattern WORDS = Pattern.compile("[\\w ]*|(?!.*(?:--|/\\*))[-+*/%<>=!~^&|#@`?]+");
-        private static final Set<String> VOLATILE =
-                Set.of("random", "uuid", "gen_random_uuid", "uuidv4", "uuidv7", JavaCall.VOLATILE_FUNCTION);
+
+        Text(String text) {
+            this(text, Variance.NONE);
+        }
 
         @Override
         public long size() {
             return text.length();
         }
-
-        /** It is the name of a volatile function, or has a call of one. */
-        @Override
-        public boolean isVolatile() {
-            return VOLATILE.contains(text)
-                    || (text.indexOf('(') > 0 && !isName() && VOLATILE.stream().anyMatch(name -> calls(name)));
-        }
-
-        private boolean isName() {
-            return text.startsWith("\"") && text.endsWith("\"");
-        }
-
-        private boolean calls(String name) {
-            return text.contains(name) && text.contains(name + "(");
-        }
     }
 
-    record Sequence(List<Sql> parts, long size, boolean isVolatile) implements Sql {
+    record Sequence(List<Sql> parts, long size, Variance variance) implements Sql {
         public Sequence(List<Sql> parts) {
             long size = 0;
-            boolean isVolatile = false;
+            Variance variance = Variance.NONE;
             for (Sql part : parts) {
                 size += part.size();
-                isVolatile = isVolatile || part.isVolatile();
+                variance = variance.and(part.variance());
             }
-            this(parts, Math.min(size, Integer.MAX_VALUE), isVolatile);
+            this(parts, Math.min(size, Integer.MAX_VALUE), variance);
         }
     }
 
@@ -76,8 +62,8 @@ public sealed interface Sql extends Fragment {
         }
 
         @Override
-        public boolean isVolatile() {
-            return inner.isVolatile();
+        public Variance variance() {
+            return inner.variance();
         }
     }
 
@@ -89,8 +75,8 @@ public sealed interface Sql extends Fragment {
         }
 
         @Override
-        public boolean isVolatile() {
-            return inner.isVolatile();
+        public Variance variance() {
+            return inner.variance();
         }
     }
 
@@ -102,8 +88,8 @@ public sealed interface Sql extends Fragment {
         }
 
         @Override
-        public boolean isVolatile() {
-            return false;
+        public Variance variance() {
+            return Variance.NONE;
         }
     }
 
@@ -139,7 +125,10 @@ public sealed interface Sql extends Fragment {
         if (!Text.FUNCTION.matcher(spelled).matches()) {
             throw new IllegalArgumentException("not the name of a function: " + spelled);
         }
-        return new Text(spelled);
+        return new Text(
+                spelled,
+                Variance.ofFunction(Lexer.fold(
+                        spelled.substring(spelled.lastIndexOf('.') + 1).replace("\"", ""))));
     }
 
     static Sql name(String identifier) {
@@ -240,23 +229,33 @@ public sealed interface Sql extends Fragment {
         return items.isEmpty() ? empty() : of(" $1 $2", of(keywords), list(items));
     }
 
+    /** Whether it may give another value each time that it is evaluated. */
+    default boolean isVolatile() {
+        return variance() != Variance.NONE;
+    }
+
+    /** The same SQL, known to vary at least this much. */
+    default Sql varying(Variance least) {
+        return variance().isAtLeast(least) ? this : concat(new Text("", least), this);
+    }
+
     default boolean isShorterThan(int limit) {
         return size() < limit;
     }
 
     /** The same text as one piece, which points nowhere in the client's statement. */
     default Sql detached() {
-        return new Text(text());
+        return new Text(text(), variance());
     }
 
     /** The same as one piece, with these in the places of the client's parameters. */
     default Sql withParameters(IntFunction<Sql> replacement) {
-        return new Text(render("", number -> replacement.apply(number).text()).text());
+        return new Text(render("", number -> replacement.apply(number).text()).text(), variance());
     }
 
     /** Only a piece that comes from a client's statement is limited in size. */
     default String text() {
-        if (this instanceof Text(String whole)) {
+        if (this instanceof Text(String whole, Variance _)) {
             return whole;
         }
         StringBuilder out = new StringBuilder();

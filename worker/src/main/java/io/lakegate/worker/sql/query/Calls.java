@@ -8,6 +8,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Aggregation;
 import io.lakegate.worker.sql.rules.EvaluateOnce;
 import io.lakegate.worker.sql.rules.Typing;
@@ -312,6 +313,7 @@ final class Calls {
     }
 
     private Value byDuckDb(Call call, Aggregation aggregation) {
+        typing.findings().engineCall(Lexer.fold(call.name().getLast()));
         context.changes().noteRead();
         // IF and its like are syntax to DuckDB, which quotes would turn into names.
         String name = String.join(

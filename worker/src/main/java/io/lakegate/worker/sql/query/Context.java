@@ -4,6 +4,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.fragment.Variance;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.rules.Typing;
@@ -22,6 +24,10 @@ import java.util.function.Supplier;
  */
 public record Context(
         Source source, Typing typing, ViewDependencies reads, ChangePlanner changes, Variables variables) {
+    public Context {
+        reads.reportTo(typing.findings());
+    }
+
     public Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner stages) {
         this(source, typing, reads, stages, Variables.NONE);
     }
@@ -31,14 +37,19 @@ public record Context(
     }
 
     public Context(Source source, Typing typing) {
-        this(source, typing, ViewDependencies.UNTRACED);
+        this(source, typing, ViewDependencies.untraced());
     }
 
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
     public Sql copy(Span span) {
         if (!span.isEmpty()) {
+            typing.findings().leaveToEngine();
             changes.noteRead();
         }
+        return words(span);
+    }
+
+    private Sql words(Span span) {
         List<Sql> parts = new ArrayList<>();
         List<Token> tokens = source.tokens();
         for (int i = span.from(); i < span.to(); i++) {
@@ -52,7 +63,9 @@ public record Context(
                 case PARAMETER -> new Sql.Parameter(Integer.parseInt(token.value()));
                 default -> Sql.verbatim(source.textOf(token));
             };
-            parts.add(new Sql.Located(token.start(), sql));
+            boolean isCalled = token.isName() && tokens.get(i + 1).is("(");
+            parts.add(new Sql.Located(
+                    token.start(), isCalled ? sql.varying(Variance.ofFunction(Lexer.fold(token.value()))) : sql));
         }
         return new Sql.Sequence(parts);
     }
@@ -70,9 +83,9 @@ public record Context(
         return Sql.join(" ", pieces);
     }
 
-    /** A space and the copy, or nothing. */
+    /** A space and a clause that names nothing, such as IGNORE NULLS, or else nothing. */
     public Sql clause(Span span) {
-        return span.isEmpty() ? Sql.empty() : Sql.of(" $1", copy(span));
+        return span.isEmpty() ? Sql.empty() : Sql.of(" $1", words(span));
     }
 
     Optional<List<SqlType.Field>> describe(Sql query) {

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -40,6 +41,7 @@ public final class FromClauses {
 
     private final Context context;
     private final Typing typing;
+    private final RelationReads relations;
     private final Scope outer;
     private final Scope scope;
     private int unnamed;
@@ -54,6 +56,7 @@ public final class FromClauses {
         this.outer = outer;
         this.scope = scope;
         typing = context.typing();
+        relations = new RelationReads(typing.findings(), typing.environment());
     }
 
     public List<Sql> addAll(List<From> items) {
@@ -158,8 +161,9 @@ public final class FromClauses {
     }
 
     private Item item(From written, Scope lateral) {
+        typing.findings().note(Analysis.Trait.SCANS);
         return switch (written) {
-            case From.Table table -> context.at(table.at(), () -> table(table));
+            case From.Table table -> context.at(table.at(), () -> table(table, true));
             case From.Derived derived ->
                 derived(
                         Queries.joinable(
@@ -209,7 +213,8 @@ public final class FromClauses {
                 lateral);
     }
 
-    public Item table(From.Table table) {
+    /** @param scanned false for a table that is only appended to */
+    public Item table(From.Table table, boolean scanned) {
         String name = table.rangeName();
         List<String> aliases = table.alias().columns();
         Optional<Scope.CommonTable> common =
@@ -227,6 +232,7 @@ public final class FromClauses {
             }
             range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
         } else if (at != null) {
+            relations.readUnresolved(table.name());
             source = Sql.name(table.name());
             range = TimeTravelTables.declared(
                     context,
@@ -260,7 +266,13 @@ public final class FromClauses {
                             relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
                     .unfiltered(known.map(typing.environment()::widenedTypes).orElse(Set.of()));
             context.reads().table(table, range);
-            if (known.isPresent()) {
+            if (known.isEmpty()) {
+                relations.readUnresolved(table.name());
+            } else {
+                relations.offerColumns(known.get(), relation.columns(), range);
+                if (scanned) {
+                    relations.read(known.get());
+                }
                 scope.dependents().table(known.get(), range);
                 Optional<String> view =
                         known.get().kind() == Relation.Kind.VIEW ? known.get().viewSql() : Optional.empty();
@@ -302,6 +314,9 @@ public final class FromClauses {
 
     /** In TABLESAMPLE SYSTEM (10), PostgreSQL means a percentage and DuckDB a number of rows. */
     private Sql sample(Span span) {
+        if (!span.isEmpty()) {
+            typing.findings().note(Analysis.Trait.READS_OUTSIDE_SNAPSHOT);
+        }
         List<Token> tokens = context.source().tokens().subList(span.from(), span.to());
         if (tokens.size() < 5
                 || !tokens.get(4).is(")")

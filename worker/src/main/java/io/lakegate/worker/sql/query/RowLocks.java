@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.command.LockSyntax;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.syntax.Query;
 import java.util.List;
@@ -16,6 +17,8 @@ final class RowLocks {
         if (query.locking().isEmpty() || tokens.get(start + 1).is("read")) {
             return;
         }
+        LockSyntax.rowLock(context.source().slice(start, query.locking().to()))
+                .ifPresent(context.typing().findings()::lockRows);
         String obstacle = switch (query.body()) {
             case Query.SetOperation _ -> "UNION/INTERSECT/EXCEPT";
             case Query.Select select when select.distinct() -> "DISTINCT clause";

@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
@@ -136,6 +137,9 @@ final class Selects {
                         Stream.of(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from),
                         rowKey.item().stream())
                 .toList());
+        if (!select.sample().isEmpty()) {
+            context.typing().findings().note(Analysis.Trait.READS_OUTSIDE_SNAPSHOT);
+        }
         Sql middle = Sql.concat(sources, where, groupBy, having, qualify, context.clause(select.sample()));
 
         QueryRows rows = new QueryRows(outputs, values -> {

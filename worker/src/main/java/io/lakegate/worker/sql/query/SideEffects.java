@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.query;
 
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.rules.JavaCall;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Query;
@@ -9,17 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Outputs that move a sequence or take a lock. PostgreSQL computes them after sorting, and even if nothing reads them.
  * DuckDB would do neither.
  */
 final class SideEffects {
-    private static final List<String> CALLS = Stream.of("nextval", "setval", "pg_advisory_", "pg_try_advisory_")
-            .map(name -> JavaCall.VOLATILE_FUNCTION + "('" + name)
-            .toList();
-
     /** Functions that are known to be no aggregates. */
     private static final Set<String> OF_NUMBERS =
             Set.of("nextval", "pg_get_serial_sequence", "concat", "format", "lpad", "to_char");
@@ -51,8 +46,7 @@ final class SideEffects {
     }
 
     static boolean hasEffect(Value value) {
-        return !value.sql().isShorterThan(CALLS.getFirst().length())
-                && CALLS.stream().anyMatch(value.sql().text()::contains);
+        return value.sql().variance() == Variance.HAS_EFFECT;
     }
 
     private static QueryRows afterSorting(QueryRows rows, List<Integer> late) {

@@ -59,7 +59,7 @@ public final class Variables {
         Context context = new Context(
                 source,
                 typing,
-                ViewDependencies.UNTRACED,
+                ViewDependencies.untraced(),
                 new ChangePlanner(ChangePlanner.Mode.NEEDED, Writes::translate),
                 variables);
         Parsing.stored(source).ifPresent(statement -> Writes.translate(context, statement, null));

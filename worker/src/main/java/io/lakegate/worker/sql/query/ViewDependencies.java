@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.query;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Value;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -26,9 +28,6 @@ import java.util.stream.Stream;
  * the text mean the same later: stars and natural joins are spelled out, and a column among several tables gets its table's name.
  */
 public final class ViewDependencies {
-    /** For a query that runs now and is not stored. */
-    public static final ViewDependencies UNTRACED = new ViewDependencies(false, UnaryOperator.identity());
-
     /** One mention of a relation. */
     public record Use(From.Table written, List<String> name, Range range) {}
 
@@ -37,18 +36,24 @@ public final class ViewDependencies {
     private final boolean traces;
     private final UnaryOperator<List<String>> meaning;
     private final List<Use> uses = new ArrayList<>();
-    private final IdentityHashMap<Value, Column> columns = new IdentityHashMap<>();
+    private final IdentityHashMap<Value, Column> columns = new IdentityHashMap<>(2);
     private final List<Column> used = new ArrayList<>();
     private final Map<Expression.Name, String> qualified = new HashMap<>();
     private final Map<Expression.Star, String> stars = new HashMap<>();
 
     private final SortedMap<Integer, List<String>> naturals = new TreeMap<>();
 
+    private Consumer<Value> observer = _ -> {};
     private boolean shapedByData;
 
     private ViewDependencies(boolean traces, UnaryOperator<List<String>> meaning) {
         this.traces = traces;
         this.meaning = meaning;
+    }
+
+    /** For a query that runs now and is not stored. */
+    public static ViewDependencies untraced() {
+        return new ViewDependencies(false, UnaryOperator.identity());
     }
 
     /** @param meaning gives the relation's name for a name as written */
@@ -63,6 +68,11 @@ public final class ViewDependencies {
                 .map(relation -> List.of(relation.schema(), relation.name()))
                 .findFirst()
                 .orElse(name);
+    }
+
+    /** The statement's analysis learns of each column that is used, whether the query is stored or not. */
+    void reportTo(Findings findings) {
+        observer = findings::use;
     }
 
     boolean traces() {
@@ -101,6 +111,7 @@ public final class ViewDependencies {
     }
 
     Value use(Value value) {
+        observer.accept(value);
         if (traces && columns.containsKey(value)) {
             used.add(columns.get(value));
         }
@@ -120,19 +131,18 @@ public final class ViewDependencies {
                 qualified.put(
                         name, Keywords.qualified(range.name(), name.parts().getLast()));
             }
-        } else if (traces
-                && scope.range(name.parts().getLast()).isPresent()
-                && !value.type().fields().isEmpty()) {
+        } else if (!value.type().fields().isEmpty()
+                && scope.range(name.parts().getLast()).isPresent()) {
             useAll(scope.range(name.parts().getLast()).orElseThrow().columns());
         }
         return use(value);
     }
 
     List<Output> star(Expression.Star star, Scope scope, List<Output> outputs) {
+        useAll(outputs);
         if (!traces) {
             return outputs;
         }
-        useAll(outputs);
         spell(
                 star,
                 scope,

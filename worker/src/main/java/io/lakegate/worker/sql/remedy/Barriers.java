@@ -2,22 +2,20 @@ package io.lakegate.worker.sql.remedy;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.regex.Pattern;
 
 /** SQL that means the same as what it encloses, but that DuckDB's optimizer cannot see through. */
 public final class Barriers {
-    private static final Pattern DRAWS =
-            Pattern.compile("random\\(|uuid\\w*\\(|'(nextval|setval|clock_timestamp|pg_try_)");
-
     private static final Pattern NAME_OF_DRAW = Pattern.compile("\"@draw [\\w ]+\"");
 
     private Barriers() {}
 
     /** Whether it matters how often it is evaluated. Other volatile functions, such as current_setting, only read. */
     public static boolean varies(Sql sql) {
-        return sql.isVolatile() && DRAWS.matcher(sql.text()).find();
+        return sql.variance().isAtLeast(Variance.DRAWS);
     }
 
     /**

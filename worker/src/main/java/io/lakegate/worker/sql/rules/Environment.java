@@ -76,6 +76,9 @@ public interface Environment {
     /** Gives the id of the snapshot that the statement reads. */
     Sql snapshot();
 
+    /** DuckDB's name for the lake. */
+    String alias();
+
     boolean enforcesKeys();
 
     ValueStyle style();

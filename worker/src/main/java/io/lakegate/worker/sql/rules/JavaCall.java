@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.rules;
 
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,10 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
         Carrier carrier = dimensions > 1 ? Carrier.VARCHAR : carrierOf(result.base());
         Sql raw = Sql.of(
                 "$1($2)",
-                isVolatile ? Sql.of(VOLATILE_FUNCTION) : Sql.word(carrier.function(dimensions)),
+                isVolatile
+                        ? Sql.of(VOLATILE_FUNCTION)
+                                .varying(Variance.ofFunction(name).and(Variance.READS_STATE))
+                        : Sql.word(carrier.function(dimensions)),
                 Sql.list(passed));
         if (record) {
             return Value.of(

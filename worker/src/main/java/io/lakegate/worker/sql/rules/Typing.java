@@ -4,12 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.Conversions.Context;
 import io.lakegate.worker.sql.types.Overloads;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
+import io.lakegate.worker.sql.types.Volatility;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +29,7 @@ public final class Typing {
     private final RuleBook rules;
     private final Environment environment;
     private final Casts casts;
+    private final Findings findings = new Findings();
     private final Map<String, SqlType> probed = new HashMap<>();
 
     /** The map has the declared types of parameters, by number, and gains the inferred ones. */
@@ -36,6 +41,11 @@ public final class Typing {
 
     public Environment environment() {
         return environment;
+    }
+
+    /** What has been resolved of the statement so far. */
+    public Findings findings() {
+        return findings;
     }
 
     public Value parameter(int number) {
@@ -50,7 +60,10 @@ public final class Typing {
     }
 
     public Optional<Value> tryConvert(Value value, SqlType target, Context context) {
-        return casts.convert(value, target, context)
+        if (!value.type().isUntyped() && !target.isUntyped()) {
+            findings.note(Volatility.ofCast(value.type(), target));
+        }
+        return findings.inRule(() -> casts.convert(value, target, context))
                 .map(converted -> EvaluateOnce.of(List.of(value), converted))
                 .map(Collations.of(List.of(value)));
     }
@@ -168,6 +181,9 @@ public final class Typing {
 
     public Called call(String name, List<Value> arguments, Aggregation aggregation) {
         if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
+            if (Signature.isBuiltIn(name)) {
+                findings.call(name, Volatility.ofFunction(name));
+            }
             Value value = rules.find(name + "(opaque)")
                     .map(rule -> rule.apply(new Invocation(
                             name,
@@ -187,15 +203,27 @@ public final class Typing {
         boolean fromZero = !arguments.isEmpty() && arguments.getFirst().type().countsFromZero();
         Invocation invocation = new Invocation(
                 name, converted(match, arguments), match.result(), signature.returnsSet(), aggregation, this);
-        Value value = rules.find(fromZero ? name + "[0]" : signature.key(), signature.key(), name + "(*)")
-                .orElseThrow(() -> unsupported(name, invocation.arguments()))
-                .apply(invocation);
+        Rule rule = rules.find(fromZero ? name + "[0]" : signature.key(), signature.key(), name + "(*)")
+                .orElseThrow(() -> unsupported(name, invocation.arguments()));
+        findings.call(name, volatility(signature, arguments));
+        Value value = findings.inRule(() -> rule.apply(invocation));
+        // A rule in plain SQL cannot say that it draws. Those for the server's own functions give constants.
+        if (signature.volatility() == Volatility.VOLATILE && !value.sql().isVolatile() && !name.startsWith("pg_")) {
+            value = Value.of(value.sql().varying(Variance.DRAWS), value.type());
+        }
         return new Called(
                 Collations.of(arguments).apply(once(name, invocation.arguments(), aggregation, value)),
                 signature.returnsSet(),
                 signature.outputs().stream()
                         .map(output -> output.substring(0, output.indexOf(':')))
                         .toList());
+    }
+
+    /** PostgreSQL inlines the concatenation of a text with another type, which leaves only a cast to text. */
+    private static Volatility volatility(Signature signature, List<Value> arguments) {
+        boolean inlined = signature.name().equals("||")
+                && arguments.stream().noneMatch(value -> value.type().is(BaseType.TIMESTAMPTZ));
+        return inlined ? Volatility.IMMUTABLE : signature.volatility();
     }
 
     /** The arguments of an aggregate belong to other rows than its result does. */

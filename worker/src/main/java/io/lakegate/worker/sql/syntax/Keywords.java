@@ -32,6 +32,10 @@ public final class Keywords {
 
     private Keywords() {}
 
+    public static boolean isKeyword(String word) {
+        return CATEGORIES.containsKey(word);
+    }
+
     /** A name as PostgreSQL prints it: in quotes only if it needs them. */
     public static String quoteIfNeeded(String name) {
         return PLAIN.matcher(name).matches() && CATEGORIES.getOrDefault(name, 'U') == 'U'

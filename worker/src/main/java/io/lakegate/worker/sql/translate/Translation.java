@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
+import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
@@ -8,17 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A statement in DuckDB's SQL.
+ * A statement in DuckDB's SQL, with what was learned of it on the way.
  *
  * @param columns those of its query. Empty if only DuckDB can tell
  * @param parameters the declared and the inferred types, by number. DuckDB must infer any that are missing
  */
-public record Translation(Script script, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters) {
-
-    public Translation(Sql sql, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters) {
-        this(Script.of(sql), columns, parameters);
-    }
-
+public record Translation(
+        Script script, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters, Analysis analysis) {
     /** The first statement, which for a query or a write is the only one. */
     public Sql sql() {
         return script.statements().getFirst();

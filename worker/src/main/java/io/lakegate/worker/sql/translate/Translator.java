@@ -2,15 +2,21 @@ package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.DdlContext;
 import io.lakegate.worker.sql.ddl.Definitions;
 import io.lakegate.worker.sql.ddl.DuckDbDefinitions;
 import io.lakegate.worker.sql.ddl.Renames;
+import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.query.Context;
@@ -35,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
@@ -63,7 +70,7 @@ public final class Translator {
         context = new Context(
                 source,
                 new Typing(BuiltInRules.RULES, environment, parameters),
-                ViewDependencies.UNTRACED,
+                ViewDependencies.untraced(),
                 new ChangePlanner(stages, Writes::translate));
     }
 
@@ -81,10 +88,10 @@ public final class Translator {
                 ? new TableFunctions(context, new Scope(null)).call(part.value(), part.span())
                 : new Expressions(context, new Scope(null)).value(part.value()).sql();
         untouched = true;
-        return new Translation(
+        return translation(
                 Sql.of("$1 $2", context.copy(new Span(0, part.span().from())), translated),
                 Optional.empty(),
-                parameters);
+                StatementKind.of(context.source()));
     }
 
     /**
@@ -96,9 +103,9 @@ public final class Translator {
     public Optional<Translation> define(String alias, Function<Sql, String> evaluator) {
         context.typing().environment().settleBefore(context.source());
         return Parsing.reading(() -> DefinitionParser.parse(context.source()))
-                .map(definition -> new Definitions(DdlContext.of(context, alias, evaluator))
+                .map(definition -> asWritten(new Definitions(DdlContext.of(context, alias, evaluator))
                         .translate(definition)
-                        .translation(parameters));
+                        .whole()));
     }
 
     /** The same for a statement in DuckDB's dialect. Empty if DuckDB may have it as it is. */
@@ -106,9 +113,10 @@ public final class Translator {
         if (!DuckDbDefinitions.concerns(StatementHead.of(context.source()))) {
             return Optional.empty();
         }
+        context.typing().findings().leaveToEngine();
         DdlContext ddl = DdlContext.of(context, alias, evaluator);
         return new DuckDbDefinitions(ddl).translate()
-                ? Optional.of(ddl.steps().translation(parameters))
+                ? Optional.of(asWritten(ddl.steps().whole()))
                 : Optional.empty();
     }
 
@@ -130,15 +138,51 @@ public final class Translator {
     public Translation untouched() {
         untouched = true;
         Renames.requireSafeRename(context.source(), context.typing().environment());
+        return asWritten(
+                Script.of(context.copy(new Span(0, context.source().tokens().size() - 1))));
+    }
+
+    /** For a statement of which DuckDB gets the parts that were not resolved in the client's own words. */
+    private Translation asWritten(Script script) {
         return new Translation(
-                context.copy(new Span(0, context.source().tokens().size() - 1)), Optional.empty(), parameters);
+                script, Optional.empty(), parameters, analysis(StatementKind.of(context.source()), context::source));
+    }
+
+    private Translation translation(Sql sql, Optional<List<SqlType.Field>> columns, StatementKind kind) {
+        context.typing().findings().note(sql.variance());
+        Supplier<Source> translated =
+                () -> Lexer.statements(sql.render(context.source().text(), number -> "$" + number)
+                                .text())
+                        .getFirst();
+        return new Translation(Script.of(sql), columns, parameters, analysis(kind, translated));
+    }
+
+    /** What DuckDB is left to resolve is taken from the tokens that it gets. */
+    private Analysis analysis(StatementKind kind, Supplier<Source> forEngine) {
+        Findings findings = context.typing().findings();
+        if (findings.isComplete()) {
+            return findings.analysis(kind);
+        }
+        new TokenAnalysis(findings, context.typing().environment().alias()).addStatement(forEngine.get());
+        return findings.analysis(StatementKind.of(context.source()));
+    }
+
+    private StatementKind kindOf(Statement statement) {
+        return switch (statement) {
+            case Query _ ->
+                context.typing().findings().writesAnything() ? StatementKind.WRITING_SELECT : StatementKind.SELECT;
+            case Statement.Insert _ -> StatementKind.INSERT;
+            case Statement.Update _ -> StatementKind.UPDATE;
+            case Statement.Delete _ -> StatementKind.DELETE;
+            case Statement.Merge _ -> StatementKind.MERGE;
+        };
     }
 
     private Translation translate(Statement statement, Destination destination) {
         Typing typing = context.typing();
         QueryRows rows = Writes.translate(context, statement, null).settled(typing);
         if (rows.isOpen()) {
-            return new Translation(staged(rows.sql(typing)), Optional.empty(), parameters);
+            return translation(staged(rows.sql(typing)), Optional.empty(), kindOf(statement));
         }
         if (rows.outputs().isEmpty() && statement instanceof Query) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a result with no columns is not supported");
@@ -146,6 +190,6 @@ public final class Translator {
         List<Value> values = rows.values().stream()
                 .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.storable())
                 .toList();
-        return new Translation(staged(rows.sql(values)), Optional.of(rows.fields()), parameters);
+        return translation(staged(rows.sql(values)), Optional.of(rows.fields()), kindOf(statement));
     }
 }

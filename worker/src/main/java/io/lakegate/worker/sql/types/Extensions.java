@@ -41,7 +41,18 @@ public final class Extensions {
     /** In the layout of the table of signatures. */
     static List<String[]> signatures() {
         return FUNCTIONS.stream()
-                .map(function -> new String[] {function[0], "f", function[1], "", function[2], "f", "", "", ""})
+                .map(function -> new String[] {
+                    function[0],
+                    "f",
+                    function[1],
+                    "",
+                    function[2],
+                    "f",
+                    "",
+                    "",
+                    "",
+                    function[0].equals("uuid_generate_v4") ? "v" : "i"
+                })
                 .toList();
     }
 }

@@ -24,7 +24,8 @@ public record Signature(
         boolean returnsSet,
         List<String> parameterNames,
         List<String> defaults,
-        List<String> outputs) {
+        List<String> outputs,
+        Volatility volatility) {
 
     private static final Map<String, List<String[]>> ROWS = rows();
     private static final Map<String, List<Signature>> SUPPORTED = new ConcurrentHashMap<>();
@@ -74,7 +75,8 @@ public record Signature(
                 row[5].equals("t"),
                 list(row[6]),
                 list(row[7]),
-                list(row[8]));
+                list(row[8]),
+                Volatility.of(row[9]));
     }
 
     private static List<String> list(String field) {
