@@ -67,7 +67,7 @@ public final class LakePlans {
         WorkerBudget budget = WorkerBudget.of(workers);
         long spill = Objects.requireNonNullElse(
                 workers.spillLimit(), Math.max(scratch.toFile().getUsableSpace() / 2, SMALLEST_SPILL_LIMIT));
-        return new LakePlan.Limits(budget.engine(), budget.held(), spill, budget.threads());
+        return new LakePlan.Limits(budget.engine(), budget.rowBuffers(), spill, budget.threads());
     }
 
     private static List<String> storedSecrets(TenantConfig tenant) {

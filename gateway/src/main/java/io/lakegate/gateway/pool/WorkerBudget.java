@@ -12,9 +12,9 @@ import java.lang.management.ManagementFactory;
  *
  * @param engine DuckDB's memory limit
  * @param heap Java's
- * @param held for rows that are held outside both
+ * @param rowBuffers for rows that are buffered outside both
  */
-public record WorkerBudget(long engine, long heap, long held, int threads) {
+public record WorkerBudget(long engine, long heap, long rowBuffers, int threads) {
     private static final long MEGABYTE = 1L << 20;
 
     /** With many tenants, most have no worker at any one time, and an even share would serve none of them. */
@@ -46,6 +46,6 @@ public record WorkerBudget(long engine, long heap, long held, int threads) {
     public static long maxResident(TenantConfig.Workers workers) {
         WorkerBudget budget = of(workers);
         return requireNonNullElse(
-                workers.maxResident(), (budget.engine + budget.heap + budget.held) / 4 * 5 + 512 * MEGABYTE);
+                workers.maxResident(), (budget.engine + budget.heap + budget.rowBuffers) / 4 * 5 + 512 * MEGABYTE);
     }
 }

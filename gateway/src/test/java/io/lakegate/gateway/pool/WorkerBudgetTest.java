@@ -20,7 +20,7 @@ class WorkerBudgetTest {
     @CsvSource({"1, 1", "2, 1", "16, 1", "16, 4", "64, 9"})
     void allWorkersTogetherLeaveAQuarterOfTheMachine(long gigabytes, int count) {
         WorkerBudget budget = WorkerBudget.of(workers(null, null, count), gigabytes * GIGABYTE, 8);
-        assertThat((budget.engine() + budget.heap() + budget.held()) * count)
+        assertThat((budget.engine() + budget.heap() + budget.rowBuffers()) * count)
                 .isBetween(gigabytes * GIGABYTE * 7 / 10, gigabytes * GIGABYTE * 3 / 4);
     }
 

@@ -26,8 +26,8 @@ public record LakePlan(
         boolean enforcesKeys,
         UpkeepPlan upkeep) {
 
-    /** In bytes: DuckDB's memory, the rows held outside it, and all temporary files. */
-    public record Limits(long memory, long held, long spill, int threads) {}
+    /** In bytes: DuckDB's memory, the rows buffered outside it, and all temporary files. */
+    public record Limits(long memory, long rowBuffers, long spill, int threads) {}
 
     /** A folder, or a URL, with a final slash. */
     public record Place(String path, boolean writable) {}
@@ -73,7 +73,7 @@ public record LakePlan(
         files.forEach(place -> out.putCString(place.path()).putByte(place.writable() ? 1 : 0));
         out.putCString(scratchDirectory);
         out.putLong(limits.memory())
-                .putLong(limits.held())
+                .putLong(limits.rowBuffers())
                 .putLong(limits.spill())
                 .putInt(limits.threads());
         out.putByte(enforcesKeys ? 1 : 0);

@@ -69,9 +69,9 @@ public final class CommitLock {
     }
 
     public void commit(Connection connection) {
-        exclusively(connection, () -> {
+        runExclusively(connection, () -> {
             durable.commit(connection);
-            return count.incrementAndGet();
+            count.incrementAndGet();
         });
     }
 

@@ -1,18 +1,5 @@
 package io.lakegate.worker.errors;
 
-import static io.lakegate.worker.engine.ErrorKind.BINDER;
-import static io.lakegate.worker.engine.ErrorKind.CATALOG;
-import static io.lakegate.worker.engine.ErrorKind.CONSTRAINT;
-import static io.lakegate.worker.engine.ErrorKind.CONVERSION;
-import static io.lakegate.worker.engine.ErrorKind.DIVIDE_BY_ZERO;
-import static io.lakegate.worker.engine.ErrorKind.INTERNAL;
-import static io.lakegate.worker.engine.ErrorKind.INTERRUPT;
-import static io.lakegate.worker.engine.ErrorKind.INVALID_INPUT;
-import static io.lakegate.worker.engine.ErrorKind.NOT_IMPLEMENTED;
-import static io.lakegate.worker.engine.ErrorKind.OUT_OF_RANGE;
-import static io.lakegate.worker.engine.ErrorKind.PARSER;
-import static io.lakegate.worker.engine.ErrorKind.SERIALIZATION;
-import static io.lakegate.worker.engine.ErrorKind.TRANSACTION_CONTEXT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
@@ -39,203 +26,143 @@ import org.jspecify.annotations.Nullable;
 public final class EngineErrors {
     /** The wording may use the pattern's groups. Without one, DuckDB's message stays. */
     private record Rule(
-            ErrorKind kind,
-            Pattern start,
-            SqlState state,
-            @Nullable String wording) {}
+            Pattern start, SqlState state, @Nullable String wording) {
+        Rule saying(String words) {
+            return new Rule(start, state, words);
+        }
+    }
 
-    private static final List<Rule> RULES = List.of(
+    private static final List<Rule> CATALOG_RULES = List.of(
+            rule("Table with name (.*?) does not exist at ([^!\\n]*)!", SqlState.UNDEFINED_TABLE)
+                    .saying("relation \"$1\" does not exist at $2"),
+            rule("Table with name \"(.*?)\" does not exist because", SqlState.UNDEFINED_TABLE)
+                    .saying("relation \"$1\" does not exist"),
+            rule("(?:Table|View) with name (.*?) does not exist", SqlState.UNDEFINED_TABLE)
+                    .saying("relation \"$1\" does not exist"),
+            rule("[\\w ]*(?:Function|Macro) with name (.*?) does not exist", SqlState.UNDEFINED_FUNCTION)
+                    .saying("function $1 does not exist"),
+            rule("Type with name (.*?) does not exist", SqlState.UNDEFINED_OBJECT)
+                    .saying("type \"$1\" does not exist"),
+            rule("Schema with name (.*?) does not exist", SqlState.INVALID_SCHEMA_NAME)
+                    .saying("schema \"$1\" does not exist"),
+            rule("(?:Table|View) with name \"(.*?)\" already exists", SqlState.DUPLICATE_TABLE)
+                    .saying("relation \"$1\" already exists"),
+            rule("Schema with name \"(.*?)\" already exists", SqlState.DUPLICATE_SCHEMA)
+                    .saying("schema \"$1\" already exists"),
+            rule("Column with name (.*?) already exists", SqlState.DUPLICATE_COLUMN)
+                    .saying("column \"$1\" already exists"),
+            rule("Existing object (.*?) is of type \\w+, trying", SqlState.WRONG_OBJECT_TYPE),
+            rule("Cannot drop .* because there are entries that depend", SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
+            rule("Cannot SET NOT NULL on column (.*?) - the column has NULL", SqlState.NOT_NULL_VIOLATION)
+                    .saying("column \"$1\" contains null values"),
+            rule("Cannot SET NOT NULL on table", SqlState.FEATURE_NOT_SUPPORTED)
+                    .saying(
+                            "SET NOT NULL is supported only for a column with committed values and no uncommitted changes"),
+            rule("Cannot change type of column", SqlState.FEATURE_NOT_SUPPORTED),
+            rule(".*already exists", SqlState.DUPLICATE_OBJECT));
+
+    private static final List<Rule> BINDER_RULES = List.of(
+            rule("Referenced column \"(.*?)\" (?:was )?not found", SqlState.UNDEFINED_COLUMN)
+                    .saying("column \"$1\" does not exist"),
             rule(
-                    CATALOG,
-                    "Table with name (.*?) does not exist at ([^!\\n]*)!",
-                    SqlState.UNDEFINED_TABLE,
-                    "relation \"$1\" does not exist at $2"),
+                            "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"",
+                            SqlState.UNDEFINED_COLUMN)
+                    .saying("column \"$1\" does not exist"),
+            rule("Referenced update column (.*?) not found", SqlState.UNDEFINED_COLUMN)
+                    .saying("column \"$1\" does not exist"),
+            rule("Referenced table \"(.*?)\" not found", SqlState.UNDEFINED_TABLE)
+                    .saying("missing FROM-clause entry for table \"$1\""),
+            rule("Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME).saying("schema \"$1\" does not exist"),
+            rule("Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
+            rule("Ambiguous reference to column name \"(.*?)\"", SqlState.AMBIGUOUS_COLUMN)
+                    .saying("column reference \"$1\" is ambiguous"),
+            rule("No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
+            rule("column \"?(.*?)\"? must appear in the GROUP BY", SqlState.GROUPING_ERROR)
+                    .saying("column \"$1\" must appear in the GROUP BY clause or be used in an aggregate function"),
+            rule("([\\w ]+?)(?: clause)? cannot contain aggregates", SqlState.GROUPING_ERROR)
+                    .saying("aggregate functions are not allowed in $1"),
+            rule("DEFAULT value cannot contain subqueries", SqlState.FEATURE_NOT_SUPPORTED)
+                    .saying("cannot use subquery in DEFAULT expression"),
+            rule("Can only (?:update|delete from) base table|Can only merge into base", SqlState.FEATURE_NOT_SUPPORTED)
+                    .saying("changing rows through a view is not supported"),
+            rule("Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
+            rule("aggregate function calls cannot", SqlState.GROUPING_ERROR),
             rule(
-                    CATALOG,
-                    "Table with name \"(.*?)\" does not exist because",
-                    SqlState.UNDEFINED_TABLE,
-                    "relation \"$1\" does not exist"),
-            rule(
-                    CATALOG,
-                    "(?:Table|View) with name (.*?) does not exist",
-                    SqlState.UNDEFINED_TABLE,
-                    "relation \"$1\" does not exist"),
-            rule(
-                    CATALOG,
-                    "[\\w ]*(?:Function|Macro) with name (.*?) does not exist",
-                    SqlState.UNDEFINED_FUNCTION,
-                    "function $1 does not exist"),
-            rule(
-                    CATALOG,
-                    "Type with name (.*?) does not exist",
-                    SqlState.UNDEFINED_OBJECT,
-                    "type \"$1\" does not exist"),
-            rule(
-                    CATALOG,
-                    "Schema with name (.*?) does not exist",
-                    SqlState.INVALID_SCHEMA_NAME,
-                    "schema \"$1\" does not exist"),
-            rule(
-                    CATALOG,
-                    "(?:Table|View) with name \"(.*?)\" already exists",
-                    SqlState.DUPLICATE_TABLE,
-                    "relation \"$1\" already exists"),
-            rule(
-                    CATALOG,
-                    "Schema with name \"(.*?)\" already exists",
-                    SqlState.DUPLICATE_SCHEMA,
-                    "schema \"$1\" already exists"),
-            rule(
-                    CATALOG,
-                    "Column with name (.*?) already exists",
-                    SqlState.DUPLICATE_COLUMN,
-                    "column \"$1\" already exists"),
-            rule(CATALOG, "Existing object (.*?) is of type \\w+, trying", SqlState.WRONG_OBJECT_TYPE),
-            rule(
-                    CATALOG,
-                    "Cannot drop .* because there are entries that depend",
-                    SqlState.DEPENDENT_OBJECTS_STILL_EXIST),
-            rule(
-                    CATALOG,
-                    "Cannot SET NOT NULL on column (.*?) - the column has NULL",
-                    SqlState.NOT_NULL_VIOLATION,
-                    "column \"$1\" contains null values"),
-            rule(
-                    CATALOG,
-                    "Cannot SET NOT NULL on table",
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "SET NOT NULL is supported only for a column with committed values and no uncommitted changes"),
-            rule(CATALOG, "Cannot change type of column", SqlState.FEATURE_NOT_SUPPORTED),
-            rule(CATALOG, ".*already exists", SqlState.DUPLICATE_OBJECT),
-            rule(
-                    BINDER,
-                    "Referenced column \"(.*?)\" (?:was )?not found",
-                    SqlState.UNDEFINED_COLUMN,
-                    "column \"$1\" does not exist"),
-            rule(
-                    BINDER,
-                    "(?:Table|Values list) \".*?\" does not have a column (?:named|with name) \"(.*?)\"",
-                    SqlState.UNDEFINED_COLUMN,
-                    "column \"$1\" does not exist"),
-            rule(
-                    BINDER,
-                    "Referenced update column (.*?) not found",
-                    SqlState.UNDEFINED_COLUMN,
-                    "column \"$1\" does not exist"),
-            rule(
-                    BINDER,
-                    "Referenced table \"(.*?)\" not found",
-                    SqlState.UNDEFINED_TABLE,
-                    "missing FROM-clause entry for table \"$1\""),
-            rule(BINDER, "Schema \"(.*?)\" not found", SqlState.INVALID_SCHEMA_NAME, "schema \"$1\" does not exist"),
-            rule(BINDER, "Catalog \".*?\" does not exist", SqlState.INVALID_CATALOG_NAME),
-            rule(
-                    BINDER,
-                    "Ambiguous reference to column name \"(.*?)\"",
-                    SqlState.AMBIGUOUS_COLUMN,
-                    "column reference \"$1\" is ambiguous"),
-            rule(BINDER, "No function matches|Cannot compare values", SqlState.UNDEFINED_FUNCTION),
-            rule(
-                    BINDER,
-                    "column \"?(.*?)\"? must appear in the GROUP BY",
-                    SqlState.GROUPING_ERROR,
-                    "column \"$1\" must appear in the GROUP BY clause or be used in an aggregate function"),
-            rule(
-                    BINDER,
-                    "([\\w ]+?)(?: clause)? cannot contain aggregates",
-                    SqlState.GROUPING_ERROR,
-                    "aggregate functions are not allowed in $1"),
-            rule(
-                    BINDER,
-                    "DEFAULT value cannot contain subqueries",
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "cannot use subquery in DEFAULT expression"),
-            rule(
-                    BINDER,
-                    "Can only (?:update|delete from) base table|Can only merge into base",
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "changing rows through a view is not supported"),
-            rule(
-                    SERIALIZATION,
-                    "Cannot copy BoundSubqueryExpression",
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "a subquery is not supported here: compute it in FROM or WITH"),
-            rule(BINDER, "Could not choose a best candidate", SqlState.AMBIGUOUS_FUNCTION),
-            rule(BINDER, "aggregate function calls cannot", SqlState.GROUPING_ERROR),
-            rule(
-                    BINDER,
                     "table .* columns but \\d+ values|Column name/value mismatch|Set operations can only|VALUES lists must",
                     SqlState.SYNTAX_ERROR),
-            rule(BINDER, "(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
-            rule(BINDER, "Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH),
-            rule(PARSER, ".* not (?:yet )?supported", SqlState.FEATURE_NOT_SUPPORTED),
-            rule(PARSER, "Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX),
+            rule("(?:ORDER|GROUP BY) term out of range", SqlState.INVALID_COLUMN_REFERENCE),
+            rule("Cannot mix values of type|Cannot combine types", SqlState.DATATYPE_MISMATCH));
+
+    private static final List<Rule> PARSER_RULES = List.of(
+            rule(".* not (?:yet )?supported", SqlState.FEATURE_NOT_SUPPORTED),
+            rule("Max expression depth|memory exhausted", SqlState.STATEMENT_TOO_COMPLEX));
+
+    private static final List<Rule> CONVERSION_RULES = List.of(
             rule(
-                    CONVERSION,
                     "(?:date|time|timestamp) field value out of range|(?:Date|Timestamp) out of range"
                             + "|Date and time not in timestamp range",
                     SqlState.DATETIME_FIELD_OVERFLOW),
             rule(
-                    CONVERSION,
                     "invalid (?:date|time|timestamp) field format|Could not convert string .* to INTERVAL$",
                     SqlState.INVALID_DATETIME_FORMAT),
             rule(
-                    CONVERSION,
                     "Type \\w+ with value|Could not cast value|Casting value|Failed to cast decimal|Overflow",
                     SqlState.NUMERIC_VALUE_OUT_OF_RANGE),
-            rule(CONVERSION, "Unimplemented type for cast", SqlState.CANNOT_COERCE),
-            rule(OUT_OF_RANGE, "(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW),
-            rule(DIVIDE_BY_ZERO, "", SqlState.DIVISION_BY_ZERO, "division by zero"),
+            rule("Unimplemented type for cast", SqlState.CANNOT_COERCE));
+
+    private static final List<Rule> CONSTRAINT_RULES = List.of(
+            rule("NOT NULL constraint failed: (.*)\\.(.*)", SqlState.NOT_NULL_VIOLATION)
+                    .saying("null value in column \"$2\" of relation \"$1\" violates not-null constraint"),
+            rule("PRIMARY KEY or UNIQUE|Duplicate key", SqlState.UNIQUE_VIOLATION),
+            rule("CHECK constraint", SqlState.CHECK_VIOLATION),
+            rule("Violates foreign key", SqlState.FOREIGN_KEY_VIOLATION));
+
+    private static final List<Rule> INVALID_INPUT_RULES = List.of(
+            rule("More than one row returned by a subquery", SqlState.CARDINALITY_VIOLATION)
+                    .saying("more than one row returned by a subquery used as an expression"),
+            rule("Failed to convert DuckDB type to DuckLake - unsupported type (.*)", SqlState.FEATURE_NOT_SUPPORTED)
+                    .saying("a lake cannot store the type $1"),
+            rule("Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION));
+
+    private static final List<Rule> TRANSACTION_RULES = List.of(
             rule(
-                    CONSTRAINT,
-                    "NOT NULL constraint failed: (.*)\\.(.*)",
-                    SqlState.NOT_NULL_VIOLATION,
-                    "null value in column \"$2\" of relation \"$1\" violates not-null constraint"),
-            rule(CONSTRAINT, "PRIMARY KEY or UNIQUE|Duplicate key", SqlState.UNIQUE_VIOLATION),
-            rule(CONSTRAINT, "CHECK constraint", SqlState.CHECK_VIOLATION),
-            rule(CONSTRAINT, "Violates foreign key", SqlState.FOREIGN_KEY_VIOLATION),
-            rule(
-                    INVALID_INPUT,
-                    "More than one row returned by a subquery",
-                    SqlState.CARDINALITY_VIOLATION,
-                    "more than one row returned by a subquery used as an expression"),
-            rule(
-                    INTERNAL,
-                    "(?s)Calling GetValueInternal on a value that is NULL.*",
-                    SqlState.NULL_VALUE_NOT_ALLOWED,
-                    "a snapshot, or an argument of a table function, cannot be NULL"),
-            rule(
-                    INVALID_INPUT,
-                    "Failed to convert DuckDB type to DuckLake - unsupported type (.*)",
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "a lake cannot store the type $1"),
-            rule(
-                    NOT_IMPLEMENTED,
-                    "We cannot add a column with a non-literal default",
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "ALTER TABLE with a default that is not a constant is not supported"),
-            rule(INVALID_INPUT, "Malformed JSON", SqlState.INVALID_TEXT_REPRESENTATION),
-            rule(
-                    TRANSACTION_CONTEXT,
-                    "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)",
-                    SqlState.SERIALIZATION_FAILURE,
-                    "could not serialize access: $1"),
-            rule(
-                    TRANSACTION_CONTEXT,
-                    "(?s)Failed to commit.*database is locked",
-                    SqlState.SERIALIZATION_FAILURE,
-                    "could not serialize access: another transaction has written to the SQLite catalog"),
-            rule(TRANSACTION_CONTEXT, "Failed to commit", SqlState.SYSTEM_ERROR),
-            rule(INTERRUPT, "", SqlState.QUERY_CANCELED, "canceling statement due to user request"));
+                            "(?s)Failed to commit.*?(Transaction conflict - [^\\n]*|Exceeded the maximum retry count of \\d+)",
+                            SqlState.SERIALIZATION_FAILURE)
+                    .saying("could not serialize access: $1"),
+            rule("(?s)Failed to commit.*database is locked", SqlState.SERIALIZATION_FAILURE)
+                    .saying("could not serialize access: another transaction has written to the SQLite catalog"),
+            rule("Failed to commit", SqlState.SYSTEM_ERROR));
 
     private EngineErrors() {}
 
-    private static Rule rule(ErrorKind kind, String start, SqlState state) {
-        return new Rule(kind, Pattern.compile(start), state, null);
+    private static Rule rule(String start, SqlState state) {
+        return new Rule(Pattern.compile(start), state, null);
     }
 
-    private static Rule rule(ErrorKind kind, String start, SqlState state, String wording) {
-        return new Rule(kind, Pattern.compile(start), state, wording);
+    private static List<Rule> rulesOf(ErrorKind kind) {
+        return switch (kind) {
+            case CATALOG -> CATALOG_RULES;
+            case BINDER -> BINDER_RULES;
+            case SERIALIZATION ->
+                List.of(rule("Cannot copy BoundSubqueryExpression", SqlState.FEATURE_NOT_SUPPORTED)
+                        .saying("a subquery is not supported here: compute it in FROM or WITH"));
+            case PARSER -> PARSER_RULES;
+            case CONVERSION -> CONVERSION_RULES;
+            case OUT_OF_RANGE -> List.of(rule("(?:Date|Timestamp) out of range", SqlState.DATETIME_FIELD_OVERFLOW));
+            case DIVIDE_BY_ZERO -> List.of(rule("", SqlState.DIVISION_BY_ZERO).saying("division by zero"));
+            case CONSTRAINT -> CONSTRAINT_RULES;
+            case INVALID_INPUT -> INVALID_INPUT_RULES;
+            case INTERNAL ->
+                List.of(rule("(?s)Calling GetValueInternal on a value that is NULL.*", SqlState.NULL_VALUE_NOT_ALLOWED)
+                        .saying("a snapshot, or an argument of a table function, cannot be NULL"));
+            case NOT_IMPLEMENTED ->
+                List.of(rule("We cannot add a column with a non-literal default", SqlState.FEATURE_NOT_SUPPORTED)
+                        .saying("ALTER TABLE with a default that is not a constant is not supported"));
+            case TRANSACTION_CONTEXT -> TRANSACTION_RULES;
+            case INTERRUPT ->
+                List.of(rule("", SqlState.QUERY_CANCELED).saying("canceling statement due to user request"));
+            default -> List.of();
+        };
     }
 
     /** Whether the worker's memory or spill space was used up. Nothing has then been committed. */
@@ -259,9 +186,9 @@ public final class EngineErrors {
                     .withHint("The catalog has lost the column mapping of a data file."
                             + " Run \"lakegate doctor\" for this tenant: it names the table and the remedy.");
         }
-        for (Rule rule : RULES) {
+        for (Rule rule : rulesOf(error.kind())) {
             Matcher start = rule.start().matcher(error.getMessage());
-            if (error.is(rule.kind()) && start.lookingAt()) {
+            if (start.lookingAt()) {
                 if (rule.wording() == null) {
                     return inDuckDbWords(rule.state(), error);
                 }

@@ -278,7 +278,7 @@ public final class Lake implements AutoCloseable {
 
     /** The memory for rows that sessions buffer outside DuckDB. */
     public long rowBufferLimit() {
-        return plan.limits().held();
+        return plan.limits().rowBuffers();
     }
 
     /** Whether no other process can change the lake while this one has it attached. */

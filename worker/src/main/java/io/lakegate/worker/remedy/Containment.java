@@ -16,7 +16,8 @@ public final class Containment {
     /** Once in a process. The ceiling on memory is the default of workers.max_resident. */
     public static void install(Database database, LakePlan.Limits limits) throws IOException {
         Invalidation.defer(database);
-        long budget = limits.memory() + limits.held() + Runtime.getRuntime().maxMemory();
+        long budget =
+                limits.memory() + limits.rowBuffers() + Runtime.getRuntime().maxMemory();
         AllocationHooks.install(Math.max(limits.memory(), LARGEST_VALUE), budget / 4 * 5 + (512L << 20));
     }
 }

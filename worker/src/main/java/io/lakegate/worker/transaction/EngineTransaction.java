@@ -16,33 +16,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** DuckDB's transaction behind the client's. It sends BEGIN, COMMIT and ROLLBACK, and tells the state of each step. */
-public final class EngineTransaction {
+public record EngineTransaction(
+        SessionEngine engine,
+        TransactionState state,
+        TransactionEffects effects,
+        Authors authors,
+        SchemaBarrier barrier,
+        CommitLock commitLock,
+        SharedCatalog catalog) {
     private static final Logger LOG = LoggerFactory.getLogger(EngineTransaction.class);
-
-    private final SessionEngine engine;
-    private final TransactionState state;
-    private final TransactionEffects effects;
-    private final Authors authors;
-    private final SchemaBarrier barrier;
-    private final CommitLock commitLock;
-    private final SharedCatalog catalog;
-
-    public EngineTransaction(
-            SessionEngine engine,
-            TransactionState state,
-            TransactionEffects effects,
-            Authors authors,
-            SchemaBarrier barrier,
-            CommitLock commitLock,
-            SharedCatalog catalog) {
-        this.engine = engine;
-        this.state = state;
-        this.effects = effects;
-        this.authors = authors;
-        this.barrier = barrier;
-        this.commitLock = commitLock;
-        this.catalog = catalog;
-    }
 
     void begin(boolean readOnly) {
         engine.connection().execute(readOnly ? "BEGIN READ ONLY" : "BEGIN");
