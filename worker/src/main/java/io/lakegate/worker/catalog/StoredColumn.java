@@ -6,7 +6,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.load.ParquetLimits;
+import io.lakegate.worker.load.EngineForms;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -65,7 +65,9 @@ record StoredColumn(
                 declared.identity(),
                 declared.generation() != null,
                 declared.domain(),
-                ParquetLimits.concern(type) && known.base() != BaseType.INTERVAL && known.base() != BaseType.TIMETZ);
+                EngineForms.isLimitedInParquet(type)
+                        && known.base() != BaseType.INTERVAL
+                        && known.base() != BaseType.TIMETZ);
     }
 
     private boolean isInPrimaryKey(Constraint constraint) {

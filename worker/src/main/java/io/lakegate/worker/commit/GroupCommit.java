@@ -1,15 +1,19 @@
 package io.lakegate.worker.commit;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.staging.RecentKeyCache;
+import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.StagedRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,47 +23,30 @@ import org.jspecify.annotations.Nullable;
  * connection. Nobody is answered before that commit has returned.
  */
 public final class GroupCommit {
+    public static final long UNCHECKED = -1;
+
     private static final long INTERRUPT_CHECK_MILLIS = 50;
     private static final long LONGEST_GATHERING = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** One transaction. A snapshot has one author, so only those of the same user go together. */
-    public static final class Member {
-        public static final long UNCHECKED = -1;
+    static final class Member {
+        final String user;
+        final List<StagedRows> inserts;
+        final long checkedAt;
 
-        private final String user;
-        private final List<StagedRows> inserts;
-        private final long checkedAt;
+        /** If set, it is left out of the commit and gets this error. */
+        @Nullable
+        SqlException refusal;
+
         private State state = State.QUEUED;
-        private @Nullable SqlException refusal;
+
+        /** Whether COMMIT may have been sent for it, after which its rows must never be written again. */
         private boolean submitted;
 
-        /** @param checkedAt the snapshot in which all its keys were free, or {@link #UNCHECKED} */
-        public Member(String user, List<StagedRows> inserts, long checkedAt) {
-            this.checkedAt = checkedAt;
+        private Member(String user, List<StagedRows> inserts, long checkedAt) {
             this.user = user;
             this.inserts = inserts;
-        }
-
-        long checkedAt() {
-            return checkedAt;
-        }
-
-        List<StagedRows> inserts() {
-            return inserts;
-        }
-
-        /** It is left out of the commit, and gets this error. */
-        void refuse(SqlException error) {
-            refusal = error;
-        }
-
-        /** Its group is about to be committed. */
-        public void submit() {
-            submitted = true;
-        }
-
-        boolean isRefused() {
-            return refusal != null;
+            this.checkedAt = checkedAt;
         }
     }
 
@@ -70,6 +57,16 @@ public final class GroupCommit {
         ALONE,
         ANSWERED
     }
+
+    private final Lake lake;
+    private final CommitLock commitLock;
+    private final Turn onlyWriter;
+    private final Authors authors;
+    private final SharedCatalog catalog;
+    private final RowBuffers buffers;
+
+    /** Only the holder of the commit lock uses it. */
+    private final RecentKeyCache recentKeys = new RecentKeyCache();
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition answered = lock.newCondition();
@@ -83,42 +80,111 @@ public final class GroupCommit {
     private long gatheringNanos;
     private long gatheringLeft;
 
-    /** @param write commits a group, or throws; until the members are submitted, that means nothing was committed */
-    public void commit(Member member, Connection waiter, Consumer<List<Member>> write) {
-        List<Member> group = join(member, waiter);
-        if (!group.isEmpty()) {
-            lead(group, write);
-        }
-        if (member.state == State.ALONE) {
-            member.refusal = null;
-            alone(member, write);
-        } else if (member.refusal != null) {
-            throw member.refusal;
-        }
+    /** @param onlyWriter the turn that writers take if the catalog admits one at a time */
+    public GroupCommit(
+            Lake lake,
+            CommitLock commitLock,
+            Turn onlyWriter,
+            Authors authors,
+            SharedCatalog catalog,
+            RowBuffers buffers) {
+        this.lake = lake;
+        this.commitLock = commitLock;
+        this.onlyWriter = onlyWriter;
+        this.authors = authors;
+        this.catalog = catalog;
+        this.buffers = buffers;
     }
 
-    /** For a transaction that holds a lock which a leader would need. */
-    public static void alone(Member member, Consumer<List<Member>> write) {
-        write(List.of(member), write);
+    /** The snapshot that the connection's transaction reads. */
+    public long snapshotOf(Connection connection) {
+        return ConcurrentCommits.snapshotOf(connection, lake.alias());
+    }
+
+    /**
+     * Commits a transaction's rows. The connection must have no transaction open.
+     *
+     * @param checkedAt the snapshot in which all their keys were free, or {@link #UNCHECKED}
+     * @param holdsTurn whether the transaction has the turn of the catalog's only writer
+     */
+    public void commit(
+            Connection connection, String user, List<StagedRows> inserts, long checkedAt, boolean holdsTurn) {
+        Member member = new Member(user, inserts, checkedAt);
+        // A transaction that holds a lock which a leader would need cannot wait for one.
+        boolean alone = holdsTurn || commitLock.isHeld();
+        if (!alone && join(member, connection)) {
+            lead(connection);
+        }
+        if (alone || member.state == State.ALONE) {
+            member.refusal = null;
+            write(connection, List.of(member), holdsTurn);
+        }
         if (member.refusal != null) {
             throw member.refusal;
         }
     }
 
-    private static void write(List<Member> group, Consumer<List<Member>> write) {
+    /** If it throws, nothing was committed. Once that is no longer sure, the members get the error instead. */
+    private void write(Connection connection, List<Member> group, boolean holdsTurn) {
+        if (lake.hasCatalogServer()) {
+            // Another worker can use the commit lock meanwhile.
+            gather(group);
+        }
+        boolean takesTurn = lake.admitsOneWriter() && !holdsTurn;
+        if (takesTurn) {
+            onlyWriter.take(connection);
+        }
         try {
-            write.accept(group);
+            commitLock.runExclusively(connection, () -> transact(connection, group));
         } catch (RuntimeException | Error e) {
             if (!group.getFirst().submitted) {
                 throw e;
             }
-            SqlException unknown = CommitErrors.unconfirmed(e.toString(), e);
-            group.stream().filter(member -> !member.isRefused()).forEach(member -> member.refuse(unknown));
+            refuseAll(group, CommitErrors.unconfirmed(e.toString(), e));
+        } finally {
+            if (takesTurn) {
+                onlyWriter.release();
+            }
         }
     }
 
-    /** Returns the group that the member is to lead, or none once another leader has dealt with it. */
-    private List<Member> join(Member member, Connection waiter) {
+    private void transact(Connection connection, List<Member> group) {
+        try (GroupWrite write = new GroupWrite(connection, buffers, recentKeys, group)) {
+            connection.execute("BEGIN");
+            try {
+                authors.sign(connection, group.getFirst().user);
+                long snapshot = snapshotOf(connection);
+                gather(group);
+                write.write(snapshot, catalog.at(snapshot));
+            } catch (RuntimeException e) {
+                rollBack(connection);
+                throw e;
+            }
+            group.forEach(member -> member.submitted = true);
+            try {
+                commitLock.commit(connection);
+                write.committed();
+            } catch (EngineException | SqlException e) {
+                refuseAll(group, e instanceof EngineException raw ? CommitErrors.explain(raw) : (SqlException) e);
+                rollBack(connection);
+            }
+        }
+    }
+
+    private static void rollBack(Connection connection) {
+        try {
+            connection.execute("ROLLBACK");
+        } catch (EngineException _) {
+            // DuckDB has ended the transaction either way: after a failed commit, or with its catalog gone.
+        }
+    }
+
+    private static void refuseAll(List<Member> group, SqlException error) {
+        group.stream().filter(member -> member.refusal == null).forEach(member -> member.refusal = error);
+    }
+
+    /** Returns true if the member is to lead, and false once another leader has dealt with it. */
+    private boolean join(Member member, Connection waiter) {
         lock.lock();
         try {
             queue.add(member);
@@ -132,11 +198,11 @@ public final class GroupCommit {
                 boolean _ = answered.await(INTERRUPT_CHECK_MILLIS, TimeUnit.MILLISECONDS);
             }
             if (member.state != State.QUEUED) {
-                return List.of();
+                return false;
             }
             gatheringLeft = gatheringNanos;
             take(member.user);
-            return led;
+            return true;
         } catch (InterruptedException e) {
             throw new IllegalStateException("interrupted while waiting for a commit", e);
         } finally {
@@ -152,7 +218,7 @@ public final class GroupCommit {
      * once, and without them every group is half full. All calls for one group share one short wait.
      */
     @SuppressWarnings("ReferenceEquality") // A member that commits alone has a list of its own.
-    public void gather(List<Member> group) {
+    private void gather(List<Member> group) {
         if (group != led) {
             return;
         }
@@ -175,26 +241,26 @@ public final class GroupCommit {
         led.forEach(member -> member.state = State.TAKEN);
     }
 
-    private void lead(List<Member> group, Consumer<List<Member>> write) {
+    private void lead(Connection connection) {
         long start = System.nanoTime();
         State outcome = State.ALONE;
         try {
-            write(group, write);
+            write(connection, led, false);
             outcome = State.ANSWERED;
         } catch (SqlException | EngineException e) {
-            if (group.size() == 1) {
+            if (led.size() == 1) {
                 throw e;
             }
         } finally {
-            answer(group, outcome, System.nanoTime() - start);
+            answer(outcome, System.nanoTime() - start);
         }
     }
 
-    private void answer(List<Member> group, State outcome, long nanos) {
+    private void answer(State outcome, long nanos) {
         lock.lock();
         try {
-            group.forEach(member -> member.state = outcome);
-            expected = group.size() + queue.size();
+            led.forEach(member -> member.state = outcome);
+            expected = led.size() + queue.size();
             gatheringNanos = Math.min((nanos - (gatheringNanos - gatheringLeft)) / 2, LONGEST_GATHERING);
             led.clear();
             answered.signalAll();

@@ -3,7 +3,6 @@ package io.lakegate.worker.commit;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.staging.KeyChecks;
@@ -12,11 +11,13 @@ import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.staging.StagedRows;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /** Writes the rows of a group commit, in a transaction on the newest snapshot. A member that does not fit is left out. */
 public final class GroupWrite implements AutoCloseable {
-    /** One table's rows, with the member that each run of them is from. */
-    private record Merged(StagedRows all, List<GroupCommit.Member> members, List<StagedRows> runs) {}
+    /** One table's rows, and by the number of its first row, the member that each run of them is from. */
+    private record Merged(StagedRows all, TreeMap<Long, GroupCommit.Member> members) {}
 
     private final Connection connection;
     private final RowBuffers buffers;
@@ -24,24 +25,25 @@ public final class GroupWrite implements AutoCloseable {
     private final List<GroupCommit.Member> group;
     private final List<Merged> merged = new ArrayList<>();
 
-    public GroupWrite(
-            Connection connection, RowBuffers buffers, RecentKeyCache recentKeys, List<GroupCommit.Member> group) {
+    GroupWrite(Connection connection, RowBuffers buffers, RecentKeyCache recentKeys, List<GroupCommit.Member> group) {
         this.connection = connection;
         this.buffers = buffers;
         this.recentKeys = recentKeys;
         this.group = group;
     }
 
-    public void write(long snapshot, Schemas newest) {
+    void write(long snapshot, Schemas newest) {
         recentKeys.startAt(snapshot);
         for (GroupCommit.Member member : group) {
-            member.inserts().stream()
+            member.inserts.stream()
                     .map(staged -> staged.target().table())
                     .filter(table -> !isUnaltered(table, newest))
-                    .forEach(table ->
-                            member.refuse(conflict("Another transaction has altered or dropped \"%s\".", table)));
+                    .forEach(table -> member.refusal = new SqlException(
+                                    SqlState.SERIALIZATION_FAILURE,
+                                    "could not serialize access due to concurrent update")
+                            .withDetail("Another transaction has altered or dropped \"%s\".".formatted(table.name())));
         }
-        if (group.size() == 1 && group.getFirst().checkedAt() == snapshot) {
+        if (group.size() == 1 && group.getFirst().checkedAt == snapshot) {
             merge();
             merged.forEach(table -> recentKeys.forget(table.all().target()));
         } else {
@@ -53,15 +55,10 @@ public final class GroupWrite implements AutoCloseable {
     }
 
     /** Says that the transaction has committed. */
-    public void committed() {
+    void committed() {
         if (!merged.isEmpty()) {
             recentKeys.committed();
         }
-    }
-
-    /** All that are still in the group get this error. */
-    public void refuseAll(SqlException error) {
-        group.stream().filter(member -> !member.isRefused()).forEach(member -> member.refuse(error));
     }
 
     public static boolean isUnaltered(Relation table, Schemas newest) {
@@ -73,53 +70,42 @@ public final class GroupWrite implements AutoCloseable {
                 .isPresent();
     }
 
-    private static SqlException conflict(String detail, Relation table) {
-        return new SqlException(SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update")
-                .withDetail(detail.formatted(table.name()));
-    }
-
     private void merge() {
         close();
-        for (GroupCommit.Member member : group) {
-            for (StagedRows staged : member.isRefused() ? List.<StagedRows>of() : member.inserts()) {
-                Merged into = merged.stream()
-                        .filter(table -> table.all().canAppend(staged))
-                        .findFirst()
-                        .orElseGet(() -> start(staged));
-                into.members().add(member);
-                into.runs().add(staged);
-                into.all().rows().addAll(staged.rows());
-            }
+        group.stream()
+                .filter(member -> member.refusal == null)
+                .forEach(member -> member.inserts.forEach(staged -> add(member, staged)));
+    }
+
+    private void add(GroupCommit.Member member, StagedRows staged) {
+        Merged into = merged.stream()
+                .filter(table -> table.all().canAppend(staged))
+                .findFirst()
+                .orElse(null);
+        if (into == null) {
+            into = new Merged(
+                    new StagedRows(staged.change(), buffers.create(staged.rows().columns())), new TreeMap<>());
+            merged.add(into);
         }
+        into.members().put(into.all().rows().size(), member);
+        into.all().rows().addAll(staged.rows());
     }
 
-    private Merged start(StagedRows first) {
-        StagedRows all =
-                new StagedRows(first.change(), buffers.create(first.rows().columns()));
-        merged.add(new Merged(all, new ArrayList<>(), new ArrayList<>()));
-        return merged.getLast();
-    }
-
+    /** Leaves out the member of the first row whose key is taken. Returns false if there is none. */
     private boolean refuseOne() {
-        for (int i = 0; i < merged.size(); i++) {
-            Merged table = merged.get(i);
-            List<StagedRows> earlier = merged.subList(0, i).stream()
-                    .map(Merged::all)
-                    .filter(table.all()::hasSameTable)
-                    .toList();
-            List<UniqueKey> doubtful =
-                    recentKeys.add(connection, table.all().target(), table.all().rows());
-            KeyChecks.Violation violation = new KeyChecks(connection, table.all())
-                    .first(doubtful, earlier)
-                    .orElse(null);
-            if (violation != null) {
-                int run = 0;
-                for (long end = table.runs().getFirst().rows().size(); end <= violation.row(); ) {
-                    end += table.runs().get(++run).rows().size();
-                }
-                table.members().get(run).refuse(violation.error());
+        List<StagedRows> earlier = new ArrayList<>();
+        for (Merged table : merged) {
+            StagedRows all = table.all();
+            Optional<KeyChecks.Violation> violation = new KeyChecks(connection, all)
+                    .first(
+                            recentKeys.add(connection, all),
+                            earlier.stream().filter(all::hasSameTable).toList());
+            if (violation.isPresent()) {
+                table.members().floorEntry(violation.get().row()).getValue().refusal =
+                        violation.get().error();
                 return true;
             }
+            earlier.add(all);
         }
         return false;
     }

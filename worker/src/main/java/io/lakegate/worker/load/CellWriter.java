@@ -20,7 +20,7 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
     static CellWriter of(CopyTarget.Column column, ValueStyle style) {
         PgType declared = column.declared();
         if (column.inParquet()) {
-            return of(column.type(), ParquetLimits::rules, style);
+            return of(column.type(), ScalarRules::forParquet, style);
         }
         return declared == null
                 ? of(column.type(), ScalarRules::of, style)

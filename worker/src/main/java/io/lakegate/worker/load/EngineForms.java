@@ -5,11 +5,15 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Calendar;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.DuckType.Id;
+import java.util.Set;
 
 /** The types and units in which DuckDB takes PostgreSQL's values. */
 public final class EngineForms {
     private static final long EPOCH_MICROS = Calendar.EPOCH_DAYS_AFTER_1970 * Calendar.DAY;
+    private static final Set<Id> LIMITED_IN_PARQUET =
+            Set.of(Id.INTERVAL, Id.TIME_TZ, Id.TIME_NS, Id.HUGEINT, Id.UHUGEINT);
     private static final int MAX_OFFSET = 16 * 3600 - 1;
 
     private EngineForms() {}
@@ -84,5 +88,15 @@ public final class EngineForms {
         if (bits instanceof Datum.Text(String text) && text.isEmpty()) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "an empty bit string is not supported");
         }
+    }
+
+    /** Whether the type has values that a Parquet file would change, at any depth. */
+    public static boolean isLimitedInParquet(DuckType type) {
+        return switch (type) {
+            case DuckType.ListOf list -> isLimitedInParquet(list.element());
+            case DuckType.MapOf map -> isLimitedInParquet(map.key()) || isLimitedInParquet(map.value());
+            case DuckType.Struct struct -> struct.fields().stream().anyMatch(field -> isLimitedInParquet(field.type()));
+            default -> LIMITED_IN_PARQUET.contains(type.id());
+        };
     }
 }

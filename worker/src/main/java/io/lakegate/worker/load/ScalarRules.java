@@ -1,5 +1,7 @@
 package io.lakegate.worker.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -9,6 +11,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.input.IntegerInput;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.DuckType.Id;
+import io.lakegate.worker.sql.remedy.ParquetValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -72,6 +75,28 @@ record ScalarRules(
             case VARIANT, UNION -> json(BaseType.JSONB);
             default -> plain(BaseType.TEXT);
         };
+    }
+
+    /** Also refuses what a Parquet file would change, even if the lake would inline the row: it goes to a file later. */
+    static ScalarRules forParquet(DuckType scalar) {
+        ScalarRules plain = of(scalar);
+        return switch (scalar.id()) {
+            case INTERVAL, TIME_TZ -> new ScalarRules(plain.clientType(), scalar, ParquetValues::require);
+            case HUGEINT, UHUGEINT ->
+                new ScalarRules(
+                        plain.clientType(),
+                        plain.vectorType(),
+                        value -> requireNonNull(plain.narrowing()).apply(requireExact(value)));
+            case TIME_NS -> throw ParquetValues.unwritableTime();
+            default -> plain;
+        };
+    }
+
+    private static Datum requireExact(Datum value) {
+        if (value instanceof Datum.Numeric(BigDecimal number) && Math.abs(number.doubleValue()) >= 0x1p53) {
+            throw ParquetValues.inexactInteger();
+        }
+        return value;
     }
 
     private static ScalarRules plain(BaseType type) {

@@ -25,6 +25,7 @@ import io.lakegate.worker.transaction.Transaction;
 import io.lakegate.worker.transaction.TransactionEffects;
 import io.lakegate.worker.transaction.TransactionLocks;
 import io.lakegate.worker.transaction.TransactionState;
+import io.lakegate.worker.transaction.WriteBuffer;
 import java.util.function.Consumer;
 
 /** Builds the parts of one session, and gives each of them what it uses. Only the session's wiring takes this. */
@@ -81,6 +82,7 @@ final class SessionParts {
                 postponed,
                 shared.checkpoint().openTransactions(),
                 shared.smallFiles(),
+                owner -> new WriteBuffer(engine, owner, shared.commits(), shared.catalog()),
                 endPortals);
 
         locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks());

@@ -86,7 +86,9 @@ public final class RecentKeyCache {
     }
 
     /** Notes the keys of rows that are to be inserted, and returns those of the table's keys that they may break. */
-    public List<UniqueKey> add(Connection connection, ChangedTable target, RowBuffer rows) {
+    public List<UniqueKey> add(Connection connection, StagedRows staged) {
+        ChangedTable target = staged.target();
+        RowBuffer rows = staged.rows();
         List<UniqueKey> doubtful = new ArrayList<>();
         for (UniqueKey key : target.keys()) {
             int column = IntStream.range(0, rows.columns().size())

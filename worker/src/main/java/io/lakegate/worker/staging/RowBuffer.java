@@ -2,7 +2,6 @@ package io.lakegate.worker.staging;
 
 import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.OwnedChunk;
 import io.lakegate.worker.engine.TableFunction;
@@ -35,34 +34,22 @@ public final class RowBuffer implements AutoCloseable {
             DuckType.Id.UHUGEINT, "UHUGEINT",
             DuckType.Id.BIT, "BIT");
 
+    private final RowBuffers pool;
     private final String name;
     private final List<DuckType.Field> columns;
     private final List<DuckType> types;
-    private final Database database;
-    private final Path spool;
     private final SpoolDirectory.Claim space;
-    private final BufferMemory shared;
-    private final Runnable forget;
     private final List<OwnedChunk> chunks = new ArrayList<>();
     private final List<Path> files = new ArrayList<>();
     private long size;
     private long bytes;
     private int users = 1;
 
-    RowBuffer(
-            String name,
-            List<DuckType.Field> columns,
-            Database database,
-            SpoolDirectory spool,
-            BufferMemory shared,
-            Runnable forget) {
+    RowBuffer(RowBuffers pool, String name, List<DuckType.Field> columns) {
+        this.pool = pool;
         this.name = name;
         this.columns = columns;
-        this.database = database;
-        this.spool = spool.path();
-        this.shared = shared;
-        space = spool.claim();
-        this.forget = forget;
+        space = pool.spool.claim();
         types = columns.stream().map(DuckType.Field::type).toList();
     }
 
@@ -79,6 +66,11 @@ public final class RowBuffer implements AutoCloseable {
         return bytes;
     }
 
+    /** Whether rows should go to files sooner than they otherwise would. */
+    public boolean isMemoryScarce() {
+        return pool.isMemoryScarce();
+    }
+
     public boolean hasSpilled() {
         return !files.isEmpty();
     }
@@ -86,10 +78,10 @@ public final class RowBuffer implements AutoCloseable {
     /** Copies rows that have the types of {@link #columns}. */
     public void add(Chunk rows) {
         copy(rows);
-        if (bytes >= MEMORY_BYTES || (bytes >= WORTH_A_FILE && shared.isScarce())) {
+        if (bytes >= MEMORY_BYTES || (bytes >= WORTH_A_FILE && isMemoryScarce())) {
             spill();
         }
-        shared.requireRoom();
+        pool.requireRoom();
     }
 
     private void copy(Chunk rows) {
@@ -107,7 +99,7 @@ public final class RowBuffer implements AutoCloseable {
 
     private void count(long more) {
         bytes += more;
-        shared.add(more);
+        pool.memory.addAndGet(more);
     }
 
     /** Adds a chunk of this many rows. See {@link OwnedChunk#write}. */
@@ -116,7 +108,7 @@ public final class RowBuffer implements AutoCloseable {
         chunks.getLast().write(count, writer);
         count(chunks.getLast().bytes());
         size += count;
-        shared.requireRoom();
+        pool.requireRoom();
     }
 
     public void forEachInMemory(Consumer<Chunk> reader) {
@@ -136,8 +128,8 @@ public final class RowBuffer implements AutoCloseable {
         if (chunks.isEmpty()) {
             return;
         }
-        Path file = spool.resolve("held-%s-%d.parquet".formatted(name, files.size()));
-        try (Connection connection = database.connect()) {
+        Path file = pool.spool.path().resolve("held-%s-%d.parquet".formatted(name, files.size()));
+        try (Connection connection = pool.database.connect()) {
             connection.execute(
                     "COPY (SELECT $1 FROM $2) TO $3 (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)",
                     selectList(true),
@@ -204,7 +196,7 @@ public final class RowBuffer implements AutoCloseable {
     @Override
     public void close() {
         if (--users == 0) {
-            forget.run();
+            pool.forget(name);
             freeMemory();
             files.forEach(RowBuffer::remove);
             space.close();

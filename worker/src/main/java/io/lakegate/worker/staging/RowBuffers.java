@@ -12,15 +12,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
-/** Makes {@link RowBuffer}, and is the table function through which DuckDB reads them. */
+/** Makes a worker's row buffers, bounds their memory, and is the table function through which DuckDB reads them. */
 public final class RowBuffers {
     public static final String FUNCTION = "pg_lakegate_held";
 
-    private final Database database;
-    private final SpoolDirectory spool;
-    private final BufferMemory memory;
+    final Database database;
+    final SpoolDirectory spool;
+
+    /** In bytes. Neither DuckDB's limit nor Java's covers this memory. */
+    final AtomicLong memory = new AtomicLong();
+
+    private final long memoryLimit;
 
     /** By a name that no other session can guess. */
     private final Map<String, RowBuffer> open = new ConcurrentHashMap<>();
@@ -28,7 +33,7 @@ public final class RowBuffers {
     public RowBuffers(Database database, SpoolDirectory spool, long memoryLimit, Function<Throwable, String> describe) {
         this.database = database;
         this.spool = spool;
-        memory = new BufferMemory(memoryLimit);
+        this.memoryLimit = memoryLimit;
         try (Connection connection = database.connect()) {
             TableFunction.register(
                     connection, FUNCTION, (_, name) -> named(name).inMemory(), describe);
@@ -54,12 +59,24 @@ public final class RowBuffers {
             }
         }
         String name = UUID.randomUUID().toString();
-        RowBuffer rows = new RowBuffer(name, columns, database, spool, memory, () -> open.remove(name));
+        RowBuffer rows = new RowBuffer(this, name, columns);
         open.put(name, rows);
         return rows;
     }
 
-    public boolean isMemoryScarce() {
-        return memory.isScarce();
+    void forget(String name) {
+        open.remove(name);
+    }
+
+    boolean isMemoryScarce() {
+        return memory.get() > memoryLimit / 2;
+    }
+
+    void requireRoom() {
+        if (memory.get() > memoryLimit) {
+            throw new SqlException(SqlState.OUT_OF_MEMORY, "out of memory")
+                    .withDetail("This worker's open transactions hold over %d MB of rows.".formatted(memoryLimit >> 20))
+                    .withHint("Commit sooner, or raise workers.memory_limit.");
+        }
     }
 }

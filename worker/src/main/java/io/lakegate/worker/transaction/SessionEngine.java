@@ -250,6 +250,18 @@ public final class SessionEngine implements AutoCloseable {
         }
     }
 
+    /** The same for work whose Java functions must see the session. */
+    <T> T asideWithFunctions(Function<Connection, T> work) {
+        return aside(other -> {
+            functions.attach(other, requireNonNull(environment));
+            try {
+                return work.apply(other);
+            } finally {
+                functions.detach(other);
+            }
+        });
+    }
+
     /** Any thread may call it. */
     public void interrupt() {
         connection.interrupt();

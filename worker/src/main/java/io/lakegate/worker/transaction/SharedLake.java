@@ -21,7 +21,6 @@ import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
-import io.lakegate.worker.staging.RecentKeyCache;
 import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.Maintenance;
@@ -34,7 +33,6 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * What all the sessions of a worker have in common.
  *
- * @param keys for shared commits, under the commit lock
  * @param adopting the folders of the Delta tables that open transactions have adopted
  */
 public record SharedLake(
@@ -45,7 +43,6 @@ public record SharedLake(
         CommitLock commitLock,
         Uploads uploads,
         GroupCommit commits,
-        RecentKeyCache keys,
         RowBuffers buffers,
         Turn writing,
         UpdateQueues updates,
@@ -76,15 +73,17 @@ public record SharedLake(
             DeletionTimes.register(connection, snapshots, JavaFunctions::describe);
         }
         SharedCatalog catalog = new SharedCatalog(lake, screen);
+        Authors authors = new Authors(lake.alias());
+        RowBuffers buffers =
+                new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
         return new SharedLake(
                 lake,
                 advisoryLocks,
                 new Counters(lake, uploads),
                 commitLock,
                 uploads,
-                new GroupCommit(),
-                new RecentKeyCache(),
-                new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe),
+                new GroupCommit(lake, commitLock, writing, authors, catalog, buffers),
+                buffers,
                 writing,
                 new UpdateQueues(),
                 barrier,
@@ -97,7 +96,7 @@ public record SharedLake(
                 catalog,
                 new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
                 new ResultCache(lake.metadata()),
-                new Authors(lake.alias()),
+                authors,
                 new JavaFunctions(lake.database()),
                 ConcurrentHashMap.newKeySet());
     }

@@ -21,6 +21,7 @@ import io.lakegate.worker.upkeep.SmallFiles;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -58,6 +59,7 @@ public final class Transaction {
             PostponedViews postponed,
             OpenTransactions openTransactions,
             SmallFiles smallFiles,
+            Function<Transaction, WriteBuffer> newWriteBuffer,
             Consumer<Boolean> endPortals) {
         this.engine = engine;
         this.reports = reports;
@@ -72,7 +74,7 @@ public final class Transaction {
         this.openTransactions = openTransactions;
         this.smallFiles = smallFiles;
         this.endPortals = endPortals;
-        writeBuffer = new WriteBuffer(engine, this);
+        writeBuffer = newWriteBuffer.apply(this);
         engine.afterEach(_ -> locks.noteProgress());
     }
 
@@ -135,10 +137,6 @@ public final class Transaction {
         SharedLake shared = engine.shared();
         return new MaintenanceCalls(this, engine.user(), shared.authors(), shared.barrier(), shared::maintenance)
                 .run(kind, statement, work);
-    }
-
-    void rollBackEngine() {
-        engineTransaction.rollBack();
     }
     // TEMPORARY to here
 
@@ -413,7 +411,7 @@ public final class Transaction {
                     engineTransaction.rollBack();
                     engineTransaction.ended();
                 }
-                writeBuffer.commitShared(locks.holdsTurn());
+                writeBuffer.commitInGroup(locks.holdsTurn());
             } else if (hasStarted()) {
                 engine.connection().execute("COMMIT");
             }

@@ -1,13 +1,10 @@
 package io.lakegate.worker.transaction;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.worker.commit.CommitErrors;
+import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.commit.GroupWrite;
-import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.analysis.Analysis;
@@ -33,42 +30,46 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
  * A transaction's staged writes.
  *
- * <p>Inserted values are held back until another statement needs the engine, so that a run of INSERTs makes one file. If
- * that is all the transaction did, they go into a shared commit. Rows that have been written are kept for as long as
+ * <p>Inserted values stay in memory until another statement needs the engine, so that a run of INSERTs makes one file. If
+ * that is all the transaction did, they go into a group commit. Rows that have been written are kept for as long as
  * their keys may have to be compared with a rival's, or a savepoint may have them written again.
  */
 public final class WriteBuffer {
-    private static final StatementKind KIND = StatementKind.INSERT;
-    private static final long HELD_BACK_BYTES = 16L << 20;
+    private static final long DEFERRED_BYTES = 16L << 20;
     private static final long KEPT_BYTES = 64L << 20;
 
     private final SessionEngine engine;
     private final Transaction transaction;
-    private final List<StagedRows> heldBack = new ArrayList<>();
+    private final GroupCommit groupCommit;
+    private final SharedCatalog catalog;
+    private final List<StagedRows> deferred = new ArrayList<>();
     private final List<StagedRows> written = new ArrayList<>();
 
-    /** Of the tables with rows that are held back. Whatever else could change those tables first ends the holding. */
-    private final RecentKeyCache known = new RecentKeyCache();
+    /** Of the tables with deferred rows. Whatever else could change those tables has the rows written first. */
+    private final RecentKeyCache recentKeys = new RecentKeyCache();
 
     private long keptBytes;
+
+    /** Whether the keys of the deferred rows have yet to be checked. */
     private boolean unchecked;
 
-    /** The snapshot in which the first keys of the rows that are held back were found to be free. */
-    private long checkedAt = GroupCommit.Member.UNCHECKED;
+    /** The snapshot in which the first keys of the deferred rows were found to be free. */
+    private long checkedAt = GroupCommit.UNCHECKED;
 
-    WriteBuffer(SessionEngine engine, Transaction transaction) {
+    public WriteBuffer(SessionEngine engine, Transaction transaction, GroupCommit groupCommit, SharedCatalog catalog) {
         this.engine = engine;
         this.transaction = transaction;
+        this.groupCommit = groupCommit;
+        this.catalog = catalog;
     }
 
     boolean hasRows() {
-        return !heldBack.isEmpty();
+        return !deferred.isEmpty();
     }
 
     /** Checks keys against the transaction's view of the table. */
@@ -82,7 +83,7 @@ public final class WriteBuffer {
                 : new KeyChecks(engine.claim(), staged)
                         .first(
                                 keys,
-                                heldBack.stream().filter(staged::hasSameTable).toList());
+                                deferred.stream().filter(staged::hasSameTable).toList());
     }
 
     private void requireNoViolation(StagedRows staged, List<UniqueKey> keys) {
@@ -91,13 +92,14 @@ public final class WriteBuffer {
         });
     }
 
-    /** @param plain whether the statement only inserts rows into the lake, and has read no table */
-    public void add(StagedRows staged, boolean plain) {
+    /** @param deferrable whether the statement only inserts rows into the lake, and has read no table */
+    public void add(StagedRows staged, boolean deferrable) {
         if (staged.rows().size() == 0) {
             return;
         }
-        boolean waits = plain && !staged.rows().hasSpilled() && staged.rows().bytes() < HELD_BACK_BYTES;
-        // An autocommit statement's keys are checked once for its whole shared commit.
+        boolean waits =
+                deferrable && !staged.rows().hasSpilled() && staged.rows().bytes() < DEFERRED_BYTES;
+        // An autocommit statement's keys are checked once for its whole group commit.
         if (waits && transaction.isAutocommit()) {
             unchecked = true;
         } else {
@@ -108,38 +110,36 @@ public final class WriteBuffer {
             write(staged);
             return;
         }
-        heldBack.stream()
+        deferred.stream()
                 .filter(staged::canAppend)
                 .findFirst()
                 .ifPresentOrElse(
                         earlier -> earlier.rows().addAll(staged.rows()),
-                        () -> heldBack.add(
+                        () -> deferred.add(
                                 new StagedRows(staged.change(), staged.rows().share())));
-        if (heldBack.stream().mapToLong(each -> each.rows().bytes()).sum() >= HELD_BACK_BYTES) {
+        if (deferred.stream().mapToLong(each -> each.rows().bytes()).sum() >= DEFERRED_BYTES) {
             flush();
         }
     }
 
     private List<UniqueKey> doubtfulKeys(StagedRows staged) {
-        ChangedTable target = staged.target();
-        if (checkedAt == GroupCommit.Member.UNCHECKED && !target.keys().isEmpty()) {
-            checkedAt = ConcurrentCommits.snapshotOf(
-                    engine.claim(), engine.shared().lake().alias());
+        if (checkedAt == GroupCommit.UNCHECKED && !staged.target().keys().isEmpty()) {
+            checkedAt = groupCommit.snapshotOf(engine.claim());
         }
-        return known.add(engine.claim(), target, staged.rows());
+        return recentKeys.add(engine.claim(), staged);
     }
 
     private void forgetChecks() {
-        known.clear();
-        checkedAt = GroupCommit.Member.UNCHECKED;
+        recentKeys.clear();
+        checkedAt = GroupCommit.UNCHECKED;
     }
 
-    /** Writes the rows that are held back. */
+    /** Writes the deferred rows. */
     void flush() {
         forgetChecks();
         if (hasRows()) {
-            List<StagedRows> all = List.copyOf(heldBack);
-            heldBack.clear();
+            List<StagedRows> all = List.copyOf(deferred);
+            deferred.clear();
             try {
                 for (StagedRows staged : all) {
                     if (unchecked) {
@@ -157,18 +157,16 @@ public final class WriteBuffer {
     void discard() {
         forgetChecks();
         unchecked = false;
-        heldBack.forEach(staged -> staged.rows().close());
-        heldBack.clear();
+        deferred.forEach(staged -> staged.rows().close());
+        deferred.clear();
     }
 
     private void write(StagedRows staged) {
-        known.clear();
+        recentKeys.clear();
         apply(staged, false);
         ChangedTable target = staged.target();
-        if (transaction.redoLog().isRecording()
-                || (!target.isTemporary() && !target.keys().isEmpty())) {
-            if (keptBytes + staged.rows().bytes() > KEPT_BYTES
-                    || engine.shared().buffers().isMemoryScarce()) {
+        if (transaction.redoLog().isRecording() || target.hasSharedKeys()) {
+            if (keptBytes + staged.rows().bytes() > KEPT_BYTES || staged.rows().isMemoryScarce()) {
                 staged.rows().spill();
             }
             keptBytes += staged.rows().share().bytes();
@@ -183,10 +181,10 @@ public final class WriteBuffer {
 
     private void apply(StagedRows staged, boolean rebuilt) {
         ChangedTable target = staged.target();
-        staged.apply(transaction.prepareToWrite(KIND), rebuilt);
+        staged.apply(transaction.prepareToWrite(StatementKind.INSERT), rebuilt);
         RelationName table = RelationName.of(target.table());
-        transaction.record(
-                Analysis.ofWrite(KIND, table, staged.change().onlyInserts() ? Write.Mode.APPEND : Write.Mode.CHANGE));
+        transaction.record(Analysis.ofWrite(
+                StatementKind.INSERT, table, staged.change().onlyInserts() ? Write.Mode.APPEND : Write.Mode.CHANGE));
         if (!target.keys().isEmpty()) {
             // The keys were free in the table as this transaction saw it.
             transaction.record(Analysis.ofRead(table));
@@ -240,9 +238,7 @@ public final class WriteBuffer {
     }
 
     public boolean hasKeys() {
-        return written.stream()
-                .map(staged -> staged.target())
-                .anyMatch(target -> !target.isTemporary() && !target.keys().isEmpty());
+        return written.stream().map(StagedRows::target).anyMatch(ChangedTable::hasSharedKeys);
     }
 
     /** DuckLake sees no conflict between two inserts. The caller holds the commit lock. */
@@ -257,84 +253,27 @@ public final class WriteBuffer {
 
     /** A table that has been altered meanwhile, here or there, counts as a conflict. */
     private boolean isTaken(StagedRows staged) {
-        Relation table = staged.target().table();
-        return engine.aside(other -> {
-            engine.shared().functions().attach(other, transaction.environment());
-            try {
-                other.execute("BEGIN");
-                return !GroupWrite.isUnaltered(table, engine.shared().catalog().seenBy(other))
-                        || new KeyChecks(other, staged).anyTaken();
-            } finally {
-                engine.shared().functions().detach(other);
-            }
+        return engine.asideWithFunctions(other -> {
+            other.execute("BEGIN");
+            return !GroupWrite.isUnaltered(staged.target().table(), catalog.seenBy(other))
+                    || new KeyChecks(other, staged).anyTaken();
         });
     }
 
-    /** Commits the rows that are held back, for a transaction that has none of DuckDB's open. */
-    void commitShared(boolean holdsTurn) {
+    /** Commits the deferred rows, for a transaction that has none of DuckDB's open. */
+    void commitInGroup(boolean holdsTurn) {
         MemoryWait.STATEMENT.run(
                 attempt -> {
                     if (attempt > 1) {
                         engine.connection().checkInterrupt();
                     }
-                    attemptShared(holdsTurn);
+                    groupCommit.commit(
+                            engine.claim(),
+                            engine.user(),
+                            deferred,
+                            unchecked ? GroupCommit.UNCHECKED : checkedAt,
+                            holdsTurn);
                 },
                 EngineErrors::isShortage);
-    }
-
-    private void attemptShared(boolean holdsTurn) {
-        SharedLake shared = engine.shared();
-        Connection connection = engine.claim();
-        GroupCommit.Member member =
-                new GroupCommit.Member(engine.user(), heldBack, unchecked ? GroupCommit.Member.UNCHECKED : checkedAt);
-        Consumer<List<GroupCommit.Member>> write = group -> {
-            if (shared.lake().hasCatalogServer()) {
-                // Another worker can use the commit lock meanwhile.
-                shared.commits().gather(group);
-            }
-            boolean takesTurn = shared.lake().admitsOneWriter() && !holdsTurn;
-            if (takesTurn) {
-                shared.writing().take(connection);
-            }
-            try {
-                shared.commitLock().exclusively(connection, () -> commit(connection, group));
-            } finally {
-                if (takesTurn) {
-                    shared.writing().release();
-                }
-            }
-        };
-        if (holdsTurn || shared.commitLock().isHeld()) {
-            GroupCommit.alone(member, write);
-        } else {
-            shared.commits().commit(member, connection, write);
-        }
-    }
-
-    private boolean commit(Connection connection, List<GroupCommit.Member> group) {
-        SharedLake shared = engine.shared();
-        try (GroupWrite write = new GroupWrite(connection, shared.buffers(), shared.keys(), group)) {
-            connection.execute("BEGIN");
-            try {
-                shared.authors().sign(connection, engine.user());
-                long snapshot =
-                        ConcurrentCommits.snapshotOf(connection, shared.lake().alias());
-                shared.commits().gather(group);
-                write.write(snapshot, shared.catalog().at(snapshot));
-            } catch (RuntimeException e) {
-                transaction.rollBackEngine();
-                throw e;
-            }
-            // From here on, whatever is thrown, no member may write its rows again.
-            group.forEach(GroupCommit.Member::submit);
-            try {
-                shared.commitLock().commit(connection);
-                write.committed();
-            } catch (EngineException | SqlException e) {
-                write.refuseAll(e instanceof EngineException raw ? CommitErrors.explain(raw) : (SqlException) e);
-                transaction.rollBackEngine();
-            }
-            return true;
-        }
     }
 }

@@ -20,4 +20,9 @@ public record ChangedTable(Relation table, Sql sql, List<UniqueKey> keys, Suppli
     public boolean isTemporary() {
         return table.origin() == Relation.Origin.TEMPORARY;
     }
+
+    /** Whether another transaction can take one of its keys. */
+    public boolean hasSharedKeys() {
+        return !isTemporary() && !keys.isEmpty();
+    }
 }
