@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.stream.Stream;
 
@@ -33,6 +34,17 @@ public final class Folders {
             if (Files.isWritable(above) && Files.isReadable(above)) {
                 sync(above);
             }
+        }
+    }
+
+    /** Replaces a file whole or not at all, by way of a draft beside it, and has it on disk when it returns. */
+    public static void replace(Path file, Path draft, byte[] contents) throws IOException {
+        try {
+            sync(Files.write(draft, contents));
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            sync(file.toAbsolutePath().resolveSibling(""));
+        } finally {
+            Files.deleteIfExists(draft);
         }
     }
 

@@ -107,10 +107,6 @@ final class LakeModels {
         return lake.isOnlyProcess() && known.commits() == commitsBegun.get();
     }
 
-    long snapshotOf(Connection connection) {
-        return metadata.snapshotOf(connection);
-    }
-
     LakeModel at(long snapshot) {
         long version = schemaVersions.get(snapshot, this::schemaVersion);
         LakeModel model = models.getIfPresent(version);

@@ -26,17 +26,15 @@ final class SchemaOverlay {
     private final Namespace base;
 
     /** By name in lower case, since DuckDB matches names in any case. */
-    private final Map<String, SessionRelation> drafts;
+    private final Map<String, SessionRelation> changed = new HashMap<>();
 
     private final Map<String, Relation> relations;
-    private final Set<String> unexamined;
+    private final Set<String> unexamined = new HashSet<>();
     private @Nullable Namespace result;
 
     SchemaOverlay(Namespace base) {
         this.base = base;
-        drafts = new HashMap<>();
         relations = new HashMap<>(base.relations());
-        unexamined = new HashSet<>();
     }
 
     static SchemaOverlay temporary() {
@@ -45,7 +43,7 @@ final class SchemaOverlay {
 
     SchemaOverlay copy() {
         SchemaOverlay copy = new SchemaOverlay(base);
-        copy.drafts.putAll(drafts);
+        copy.changed.putAll(changed);
         copy.relations.clear();
         copy.relations.putAll(relations);
         copy.unexamined.addAll(unexamined);
@@ -53,11 +51,11 @@ final class SchemaOverlay {
     }
 
     boolean isEmpty() {
-        return drafts.isEmpty() && relations.isEmpty();
+        return changed.isEmpty() && relations.isEmpty();
     }
 
     boolean has(String name) {
-        return drafts.containsKey(Lexer.fold(name)) || find(relations, name).isPresent();
+        return changed.containsKey(Lexer.fold(name)) || find(relations, name).isPresent();
     }
 
     static Optional<Relation> find(Map<String, Relation> relations, String name) {
@@ -76,39 +74,36 @@ final class SchemaOverlay {
         } else if (ddl.is("drop")) {
             remove(ddl.name());
         } else {
-            draft(ddl.name()).ifPresent(draft -> {
-                remove(draft.name());
-                add(draft.after(ddl));
+            own(ddl.name()).ifPresent(own -> {
+                remove(own.name());
+                add(own.after(ddl));
             });
         }
     }
 
     /** What is declared of this relation has changed. */
     void reexamine(String name) {
-        draft(name).ifPresent(this::add);
+        own(name).ifPresent(this::add);
     }
 
     /** What the views read may have changed. */
     void reexamineViews() {
-        drafts.values().stream()
-                .filter(draft -> draft.viewSql() != null)
-                .toList()
-                .forEach(this::add);
+        changed.values().stream().filter(own -> own.viewSql() != null).toList().forEach(this::add);
     }
 
-    private Optional<SessionRelation> draft(String name) {
-        return Optional.ofNullable(drafts.get(Lexer.fold(name)))
+    private Optional<SessionRelation> own(String name) {
+        return Optional.ofNullable(changed.get(Lexer.fold(name)))
                 .or(() -> find(relations, name).map(SessionRelation::of));
     }
 
-    private void add(SessionRelation draft) {
-        drafts.put(Lexer.fold(draft.name()), draft);
-        unexamined.add(Lexer.fold(draft.name()));
+    private void add(SessionRelation own) {
+        changed.put(Lexer.fold(own.name()), own);
+        unexamined.add(Lexer.fold(own.name()));
         result = null;
     }
 
     private void remove(String name) {
-        drafts.remove(Lexer.fold(name));
+        changed.remove(Lexer.fold(name));
         unexamined.remove(Lexer.fold(name));
         find(relations, name).ifPresent(relation -> relations.remove(relation.name()));
         result = null;
@@ -121,10 +116,9 @@ final class SchemaOverlay {
     Namespace namespace(Connection connection, Sql engineSchema, Function<String, Declarations> declarations) {
         if (result == null) {
             for (String key : List.copyOf(unexamined)) {
-                SessionRelation draft = Objects.requireNonNull(drafts.get(key));
-                Sql engineName = Sql.of("$1.$2", engineSchema, Sql.name(draft.name()));
-                relations.put(
-                        draft.name(), draft.toRelation(connection, engineName, base, declarations.apply(draft.name())));
+                SessionRelation own = Objects.requireNonNull(changed.get(key));
+                Sql engineName = Sql.of("$1.$2", engineSchema, Sql.name(own.name()));
+                relations.put(own.name(), own.toRelation(connection, engineName, base, declarations.apply(own.name())));
                 unexamined.remove(key);
             }
             result = new Namespace(base.oid(), base.name(), base.comment(), new HashMap<>(relations));

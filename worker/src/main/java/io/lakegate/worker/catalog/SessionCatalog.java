@@ -187,7 +187,7 @@ public final class SessionCatalog {
     private LakeModel present(boolean inTransaction) {
         if (model == null || (inTransaction && !modelIsFixed)) {
             if (inTransaction) {
-                fixedSnapshot = models.snapshotOf(connection);
+                fixedSnapshot = lake.metadata().snapshotOf(connection);
             }
             model = inTransaction ? models.seenAt(fixedSnapshot) : models.newest();
             modelIsFixed = inTransaction;

@@ -47,7 +47,7 @@ public final class SharedCatalog {
 
     /** The lake as a connection's open transaction sees it, without any DDL of its own. */
     public Schemas seenBy(Connection connection) {
-        return at(models.snapshotOf(connection));
+        return at(lake.metadata().snapshotOf(connection));
     }
 
     /** The same, for a transaction that is known to read this snapshot. */

@@ -10,8 +10,6 @@ import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.upkeep.OpenTransactions;
 import io.lakegate.worker.upkeep.SmallFiles;
@@ -20,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -99,7 +96,7 @@ public record DemoLoader(
         try {
             TpchFiles files = TpchFiles.generate(folder);
             for (Step step : steps) {
-                if (!admitted(() -> step == Step.LOAD ? create(schema, files) : change(schema, step, files))) {
+                if (!take(schema, step, files)) {
                     progress.accept(
                             "the tables in %s have been changed, so nothing is added to them".formatted(schema));
                     return;
@@ -112,10 +109,10 @@ public record DemoLoader(
         }
     }
 
-    private boolean admitted(BooleanSupplier transaction) {
+    private boolean take(String schema, Step step, TpchFiles files) {
         Runnable leave = smallFiles.admit();
         try {
-            return transaction.getAsBoolean();
+            return step == Step.LOAD ? create(schema, files) : change(schema, step, files);
         } finally {
             leave.run();
         }
@@ -125,9 +122,10 @@ public record DemoLoader(
         connection.execute("BEGIN");
         barrier.enter(connection);
         try {
-            run(Sql.of("CREATE SCHEMA $1", Sql.name(schema)));
+            connection.count(Sql.of("CREATE SCHEMA $1", Sql.name(schema)));
             use(schema);
-            run(Sql.of("CREATE TABLE " + LOG_TABLE + " (step INTEGER, description VARCHAR, checksum VARCHAR)"));
+            connection.count(
+                    Sql.of("CREATE TABLE " + LOG_TABLE + " (step INTEGER, description VARCHAR, checksum VARCHAR)"));
             write(schema, Step.LOAD, files);
             catalog.commitDefinitions(() -> commitLock.commit(connection));
             return true;
@@ -175,8 +173,8 @@ public record DemoLoader(
                 "CALL system.main.ducklake_set_commit_message($1, 'lakegate', $2)",
                 literal(alias),
                 literal(step.commitMessage(schema)));
-        step.statements(files).forEach(this::run);
-        run(Sql.of(
+        step.statements(files).forEach(connection::count);
+        connection.count(Sql.of(
                 "INSERT INTO " + LOG_TABLE + " SELECT $1, $2, $3",
                 number(step.number()),
                 literal(step.description()),
@@ -194,13 +192,5 @@ public record DemoLoader(
 
     private void use(String schema) {
         connection.execute("USE $1", Sql.name(List.of(alias, schema)));
-    }
-
-    /** Unlike Connection.execute, it can be interrupted. */
-    private void run(Sql sql) {
-        try (Prepared prepared = connection.prepare(sql);
-                Result _ = prepared.start()) {
-            connection.checkInterrupt();
-        }
     }
 }

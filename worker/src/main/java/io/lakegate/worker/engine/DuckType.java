@@ -4,60 +4,43 @@ import java.util.List;
 
 /** A DuckDB logical type. */
 public sealed interface DuckType {
-    Id id();
+    default Id id() {
+        return switch (this) {
+            case Scalar scalar -> scalar.id();
+            case Decimal _ -> Id.DECIMAL;
+            case ListOf _ -> Id.LIST;
+            case Struct _ -> Id.STRUCT;
+            case MapOf _ -> Id.MAP;
+            case ArrayOf _ -> Id.ARRAY;
+            case Enumeration _ -> Id.ENUM;
+            case Union _ -> Id.UNION;
+        };
+    }
 
     /** A type without parameters. JSON is VARCHAR with the alias JSON; other types have an empty alias. */
     record Scalar(Id id, String alias) implements DuckType {}
 
     record Decimal(int precision, int scale) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.DECIMAL;
+        /** The type of the integer that DuckDB stores it as. */
+        public Id storage() {
+            return precision <= 4
+                    ? Id.SMALLINT
+                    : precision <= 9 ? Id.INTEGER : precision <= 18 ? Id.BIGINT : Id.HUGEINT;
         }
     }
 
-    record Enumeration(List<String> labels) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.ENUM;
-        }
-    }
+    record Enumeration(List<String> labels) implements DuckType {}
 
-    record ListOf(DuckType element) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.LIST;
-        }
-    }
+    record ListOf(DuckType element) implements DuckType {}
 
-    record ArrayOf(DuckType element, int size) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.ARRAY;
-        }
-    }
+    record ArrayOf(DuckType element, int size) implements DuckType {}
 
-    record MapOf(DuckType key, DuckType value) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.MAP;
-        }
-    }
+    record MapOf(DuckType key, DuckType value) implements DuckType {}
 
     /** The fields of an unnamed struct, such as a row constructor makes, have empty names. */
-    record Struct(List<Field> fields) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.STRUCT;
-        }
-    }
+    record Struct(List<Field> fields) implements DuckType {}
 
-    record Union(List<Field> members) implements DuckType {
-        @Override
-        public Id id() {
-            return Id.UNION;
-        }
-    }
+    record Union(List<Field> members) implements DuckType {}
 
     record Field(String name, DuckType type) {}
 

@@ -5,9 +5,6 @@ import java.util.function.ObjIntConsumer;
 
 /** A copy of up to a chunk's worth of rows. It belongs to no connection or transaction, and any thread may read it. */
 public final class OwnedChunk implements TableFunction.Slice, AutoCloseable {
-    private static final CFunction CREATE = new CFunction("duckdb_create_data_chunk");
-    private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
-    private static final CFunction DESTROY = new CFunction("duckdb_destroy_data_chunk");
     private static final int CELL_BYTES = 16;
 
     private final List<DuckType> types;
@@ -17,9 +14,7 @@ public final class OwnedChunk implements TableFunction.Slice, AutoCloseable {
 
     public OwnedChunk(List<DuckType> types) {
         this.types = types;
-        try (CallMemory memory = new CallMemory()) {
-            handle = TypeHandles.with(types, handles -> CREATE.call(memory.array(handles), handles.length));
-        }
+        handle = Chunk.create(types);
         bytes = (long) CELL_BYTES * WritableChunk.CAPACITY * types.size();
     }
 
@@ -54,7 +49,7 @@ public final class OwnedChunk implements TableFunction.Slice, AutoCloseable {
     public int add(Chunk rows, int from) {
         int count = Math.min(rows.size() - from, WritableChunk.CAPACITY - size);
         for (int i = 0; i < types.size(); i++) {
-            OwnedVector.copy(rows.vector(i), from, count, VECTOR.call(handle, i), size);
+            OwnedVector.copy(rows.vector(i), from, count, Chunk.VECTOR.call(handle, i), size);
             bytes += outsideBytes(types.get(i), rows.column(i), from, from + count);
         }
         size += count;
@@ -64,7 +59,7 @@ public final class OwnedChunk implements TableFunction.Slice, AutoCloseable {
     /** Has the first rows of an empty chunk written in place. The writer is given each column with its index. */
     public void write(int count, ObjIntConsumer<WritableVector> writer) {
         for (int i = 0; i < types.size(); i++) {
-            long vector = VECTOR.call(handle, i);
+            long vector = Chunk.VECTOR.call(handle, i);
             writer.accept(WritableVector.ownedByEngine(types.get(i), vector), i);
             bytes += outsideBytes(types.get(i), new Vector(vector), 0, count);
         }
@@ -98,14 +93,14 @@ public final class OwnedChunk implements TableFunction.Slice, AutoCloseable {
             throw new IllegalStateException("a statement has outlived the rows that it reads");
         }
         for (int i = 0; i < columns.size(); i++) {
-            UncountedVectors.uncount(VECTOR.call(chunk, i), types.get(columns.get(i)));
-            OwnedVector.copy(VECTOR.call(handle, columns.get(i)), 0, size, VECTOR.call(chunk, i), 0);
+            UncountedVectors.uncount(Chunk.VECTOR.call(chunk, i), types.get(columns.get(i)));
+            OwnedVector.copy(Chunk.VECTOR.call(handle, columns.get(i)), 0, size, Chunk.VECTOR.call(chunk, i), 0);
         }
     }
 
     @Override
     public synchronized void close() {
-        DESTROY.destroy(handle);
+        Chunk.DESTROY.destroy(handle);
         handle = 0;
     }
 }

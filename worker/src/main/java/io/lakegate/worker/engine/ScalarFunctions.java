@@ -26,9 +26,9 @@ public final class ScalarFunctions {
     private static final CFunction BIND_DATA = new CFunction("duckdb_scalar_function_get_bind_data");
     private static final CFunction INFO = new CFunction("duckdb_scalar_function_get_extra_info");
     private static final CFunction SET_ERROR = new CFunction("duckdb_scalar_function_set_error");
-    private static final CFunction ROW_COUNT = new CFunction("duckdb_data_chunk_get_size");
+
     private static final CFunction COLUMN_COUNT = new CFunction("duckdb_data_chunk_get_column_count");
-    private static final CFunction COLUMN = new CFunction("duckdb_data_chunk_get_vector");
+
     private static final CFunction COLUMN_TYPE = new CFunction("duckdb_vector_get_column_type");
 
     private static final List<Definition> DEFINED = new CopyOnWriteArrayList<>();
@@ -97,18 +97,17 @@ public final class ScalarFunctions {
     static long run(long info, long input, long output) {
         Definition definition = DEFINED.get((int) INFO.call(info) - 1);
         try {
+            Chunk rows = new Chunk(input);
             List<DuckType> types = new ArrayList<>();
             List<Vector> arguments = new ArrayList<>();
-            for (long i = 0; i < COLUMN_COUNT.call(input); i++) {
-                long vector = COLUMN.call(input, i);
+            for (int i = 0; i < COLUMN_COUNT.call(input); i++) {
+                long vector = rows.vector(i);
                 types.add(LogicalTypes.take(COLUMN_TYPE.call(vector)));
                 arguments.add(new Vector(vector));
             }
             UncountedVectors.uncount(output, definition.result());
             WritableVector result = WritableVector.ownedByEngine(definition.result(), output);
-            definition
-                    .body()
-                    .run(new Batch(BIND_DATA.call(info), (int) ROW_COUNT.call(input), types, arguments, result));
+            definition.body().run(new Batch(BIND_DATA.call(info), rows.size(), types, arguments, result));
         } catch (Throwable failure) {
             try (CallMemory memory = new CallMemory()) {
                 SET_ERROR.call(info, memory.string(definition.describe().apply(failure)));

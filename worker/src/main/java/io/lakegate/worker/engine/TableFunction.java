@@ -41,8 +41,6 @@ public final class TableFunction {
     private static final CFunction RUN_INFO = new CFunction("duckdb_function_get_extra_info");
     private static final CFunction INIT_DATA = new CFunction("duckdb_function_get_init_data");
     private static final CFunction RUN_ERROR = new CFunction("duckdb_function_set_error");
-    private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
-    private static final CFunction SET_SIZE = new CFunction("duckdb_data_chunk_set_size");
 
     /** The objects that DuckDB refers to, by the numbers that stand for them there. */
     private static final Map<Long, Object> LENT = new ConcurrentHashMap<>();
@@ -66,7 +64,7 @@ public final class TableFunction {
         @Override
         public void copyTo(List<Integer> wanted, long chunk) {
             for (int i = 0; i < columns.size(); i++) {
-                columns.get(i).copyTo(VECTOR.call(chunk, i), size);
+                columns.get(i).copyTo(Chunk.VECTOR.call(chunk, i), size);
             }
         }
     }
@@ -157,7 +155,7 @@ public final class TableFunction {
             if (scan.slices().hasNext()) {
                 Slice slice = scan.slices().next();
                 slice.copyTo(scan.columns(), output);
-                SET_SIZE.call(output, slice.size());
+                Chunk.SET_SIZE.call(output, slice.size());
             }
         });
     }

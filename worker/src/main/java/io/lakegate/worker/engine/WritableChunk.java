@@ -7,11 +7,7 @@ import java.util.function.Consumer;
 public final class WritableChunk implements AutoCloseable {
     public static final int CAPACITY = 2048;
 
-    private static final CFunction CREATE = new CFunction("duckdb_create_data_chunk");
-    private static final CFunction VECTOR = new CFunction("duckdb_data_chunk_get_vector");
-    private static final CFunction SET_SIZE = new CFunction("duckdb_data_chunk_set_size");
     private static final CFunction RESET = new CFunction("duckdb_data_chunk_reset");
-    private static final CFunction DESTROY = new CFunction("duckdb_destroy_data_chunk");
 
     private final StringHeap strings = new StringHeap();
     private final List<WritableVector> columns;
@@ -19,9 +15,7 @@ public final class WritableChunk implements AutoCloseable {
 
     public WritableChunk(List<DuckType> types) {
         columns = types.stream().map(type -> new WritableVector(type, strings)).toList();
-        try (CallMemory memory = new CallMemory()) {
-            handle = TypeHandles.with(types, handles -> CREATE.call(memory.array(handles), handles.length));
-        }
+        handle = Chunk.create(types);
         if (handle == 0) {
             throw new IllegalArgumentException("DuckDB refuses a chunk of the types " + types);
         }
@@ -35,7 +29,7 @@ public final class WritableChunk implements AutoCloseable {
 
     /** The handle, once the chunk knows that this many rows have been written. */
     long filled(int rows) {
-        SET_SIZE.call(handle, rows);
+        Chunk.SET_SIZE.call(handle, rows);
         return handle;
     }
 
@@ -49,14 +43,14 @@ public final class WritableChunk implements AutoCloseable {
         RESET.call(handle);
         strings.clear();
         for (int i = 0; i < columns.size(); i++) {
-            columns.get(i).attach(VECTOR.call(handle, i));
+            columns.get(i).attach(Chunk.VECTOR.call(handle, i));
         }
     }
 
     @Override
     public void close() {
         if (handle != 0) {
-            DESTROY.destroy(handle);
+            Chunk.DESTROY.destroy(handle);
             handle = 0;
             strings.close();
         }

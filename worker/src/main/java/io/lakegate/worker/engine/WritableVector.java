@@ -9,6 +9,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ public final class WritableVector {
     private int listSize;
     private long unchecked;
 
-    /** A function's result, which outlives the call, so that DuckDB must hold its strings. */
+    /** A function's result, which outlives the call, so that DuckDB must own its strings. */
     static WritableVector ownedByEngine(DuckType type, long vector) {
         WritableVector result = new WritableVector(type, null);
         result.attach(vector);
@@ -66,8 +67,7 @@ public final class WritableVector {
 
     private static int widthOf(DuckType type) {
         if (type instanceof DuckType.Decimal decimal) {
-            int digits = decimal.precision();
-            return digits <= 4 ? 2 : digits <= 9 ? 4 : digits <= 18 ? 8 : PAIR;
+            return decimal.storage() == DuckType.Id.HUGEINT ? PAIR : widthOf(DuckType.of(decimal.storage()));
         }
         return switch (type.id()) {
             case STRUCT -> 0;

@@ -31,15 +31,14 @@ final class VectorValues {
         }
         return switch (type) {
             case DuckType.Scalar scalar -> scalar(scalar.id(), vector, row);
-            case DuckType.Decimal(int digits, int scale) ->
+            case DuckType.Decimal decimal ->
                 new Datum.Numeric(
-                        digits > 18
-                                ? new BigDecimal(vector.getHugeInteger(row), scale)
-                                : BigDecimal.valueOf(
-                                        digits > 9
-                                                ? vector.getLong(row)
-                                                : digits > 4 ? vector.getInt(row) : vector.getShort(row),
-                                        scale));
+                        switch (decimal.storage()) {
+                            case SMALLINT -> BigDecimal.valueOf(vector.getShort(row), decimal.scale());
+                            case INTEGER -> BigDecimal.valueOf(vector.getInt(row), decimal.scale());
+                            case BIGINT -> BigDecimal.valueOf(vector.getLong(row), decimal.scale());
+                            default -> new BigDecimal(vector.getHugeInteger(row), decimal.scale());
+                        });
             case DuckType.ListOf(DuckType element) -> {
                 List<Datum> elements = new ArrayList<>();
                 for (int i = 0; i < vector.listLength(row); i++) {

@@ -13,7 +13,7 @@ import io.lakegate.worker.engine.DuckType;
 import java.util.function.BiConsumer;
 
 /**
- * The types that are held as another type is. A reg* value arrives as its OID, a space and its name, since the binary
+ * The types that are stored as another type is. A reg* value arrives as its OID, a space and its name, since the binary
  * form is the one and the text form the other. A vector arrives as its text.
  */
 final class CatalogWriters {
@@ -24,8 +24,8 @@ final class CatalogWriters {
             return (values, row, out) -> tid(out, values.getLong(row), format);
         }
         if (stored.id() != DuckType.Id.VARCHAR) {
-            PgType held = PgType.of(shown.heldAs());
-            return ValueWriters.of(stored, shown.isVector() ? held.arrayOf() : held, format, style);
+            PgType plain = PgType.of(shown.heldAs());
+            return ValueWriters.of(stored, shown.isVector() ? plain.arrayOf() : plain, format, style);
         }
         if (shown.isReference()) {
             return format == Format.TEXT
@@ -54,12 +54,12 @@ final class CatalogWriters {
     }
 
     private static void tid(WireBuffer out, long address, Format format) {
-        long block = address >> 16;
+        long page = address >> 16;
         int offset = (int) address & 0xffff;
         if (format == Format.TEXT) {
-            out.putText("(" + block + "," + offset + ")");
+            out.putText("(" + page + "," + offset + ")");
         } else {
-            out.putInt((int) block).putShort(offset);
+            out.putInt((int) page).putShort(offset);
         }
     }
 

@@ -11,7 +11,7 @@ sealed interface ColumnWriter {
             case NumberWriter numbers -> new Numbers(numbers, framing);
             case FixedWriter fixed -> new Fixed(fixed, framing);
             case StringWriter.Verbatim _ -> new Strings(framing);
-            default -> new Staged(writer, framing);
+            default -> new Buffered(writer, framing);
         };
     }
 
@@ -75,13 +75,13 @@ sealed interface ColumnWriter {
     }
 
     /** For values whose length is known only once they are written. */
-    final class Staged implements ColumnWriter {
+    final class Buffered implements ColumnWriter {
         private final ValueWriter writer;
         private final Framing framing;
-        private final WireBuffer staged = new WireBuffer();
+        private final WireBuffer buffer = new WireBuffer();
         private final int[] bounds = new int[RowEncoder.BATCH_ROWS + 1];
 
-        private Staged(ValueWriter writer, Framing framing) {
+        private Buffered(ValueWriter writer, Framing framing) {
             this.writer = writer;
             this.framing = framing;
         }
@@ -93,14 +93,14 @@ sealed interface ColumnWriter {
 
         @Override
         public int measure(Vector values, int from, int count, long[] room) {
-            staged.resize(0);
+            buffer.resize(0);
             for (int i = 0; i < count; i++) {
                 if (!values.isNull(from + i)) {
-                    writer.write(values, from + i, staged);
+                    writer.write(values, from + i, buffer);
                 }
-                bounds[i + 1] = staged.size();
+                bounds[i + 1] = buffer.size();
                 room[i] += framing.room(bounds[i + 1] - bounds[i]);
-                if (staged.size() > RowEncoder.BATCH_BYTES) {
+                if (buffer.size() > RowEncoder.BATCH_BYTES) {
                     return i + 1;
                 }
             }
@@ -111,7 +111,7 @@ sealed interface ColumnWriter {
         public void write(Vector values, Batch batch, byte[] out) {
             for (int i = 0; i < batch.count(); i++) {
                 int length = bounds[i + 1] - bounds[i];
-                System.arraycopy(staged.array(), bounds[i], out, batch.starts()[i], length);
+                System.arraycopy(buffer.array(), bounds[i], out, batch.starts()[i], length);
                 batch.ends()[i] = batch.starts()[i] + length;
             }
             framing.finish(values, batch, out);

@@ -7,21 +7,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What surrounds the values of one column: a length before each, or in text COPY, escapes and a terminator.
  */
-final class Framing {
+@SuppressWarnings("ArrayRecordComponent")
+record Framing(
+        boolean counted,
+        byte[] nullText,
+        byte terminator,
+        @Nullable CopyEscapes escapes) {
     static final int LENGTH_SIZE = 4;
     static final Framing COUNTED = new Framing(true, new byte[0], (byte) 0, null);
-
-    private final boolean counted;
-    private final byte[] nullText;
-    private final byte terminator;
-    private final @Nullable CopyEscapes escapes;
-
-    private Framing(boolean counted, byte[] nullText, byte terminator, @Nullable CopyEscapes escapes) {
-        this.counted = counted;
-        this.nullText = nullText;
-        this.terminator = terminator;
-        this.escapes = escapes;
-    }
 
     /** Without escapes if the column's values never need any. */
     static Framing delimited(byte[] nullText, byte terminator, @Nullable CopyEscapes escapes) {

@@ -25,7 +25,7 @@ final class NumberWriter implements ValueWriter {
 
     NumberWriter(DuckType stored, BaseType shown, Format format) {
         this.shown = shown;
-        storage = stored instanceof DuckType.Decimal decimal ? storage(decimal.precision()) : stored.id();
+        storage = stored instanceof DuckType.Decimal decimal ? decimal.storage() : stored.id();
         scale = stored instanceof DuckType.Decimal decimal ? decimal.scale() : 0;
         text = format == Format.TEXT;
         BaseType own = ColumnTypes.of(DuckType.of(storage)).base();
@@ -141,12 +141,5 @@ final class NumberWriter implements ValueWriter {
 
     private SqlException outOfRange() {
         return new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, shown.sqlName() + " out of range");
-    }
-
-    private static DuckType.Id storage(int precision) {
-        if (precision <= 9) {
-            return precision <= 4 ? DuckType.Id.SMALLINT : DuckType.Id.INTEGER;
-        }
-        return precision <= 18 ? DuckType.Id.BIGINT : DuckType.Id.HUGEINT;
     }
 }

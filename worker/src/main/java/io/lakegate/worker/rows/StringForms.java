@@ -74,7 +74,7 @@ final class StringForms {
         };
     }
 
-    /** A numeric that is held as its text. NaN and the infinities have no digits, and a sign word of their own. */
+    /** A numeric that is stored as its text. NaN and the infinities have no digits, and a sign word of their own. */
     static void binaryNumeric(WireBuffer out, byte[] bytes, int length) {
         String text = new String(bytes, 0, length, US_ASCII);
         switch (text) {

@@ -1,18 +1,12 @@
 package io.lakegate.worker.sequence;
 
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.SYNC;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
-import static java.nio.file.StandardOpenOption.WRITE;
-
 import io.lakegate.config.Catalog;
+import io.lakegate.config.Folders;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -92,12 +86,9 @@ final class FileReservations implements ReservationStore {
     }
 
     private void write(Map<UUID, Reservation> changed) {
-        Path draft = Path.of(file + ".new");
         byte[] bytes = JsonMapper.shared().writeValueAsBytes(new Contents(VERSION, changed));
-        try (FileChannel folder = FileChannel.open(file.toAbsolutePath().resolveSibling(""))) {
-            Files.write(draft, bytes, CREATE, WRITE, TRUNCATE_EXISTING, SYNC);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            folder.force(true);
+        try {
+            Folders.replace(file, Path.of(file + ".new"), bytes);
         } catch (IOException e) {
             throw new SqlException(SqlState.IO_ERROR, "cannot write the sequences to %s: %s".formatted(file, e), e);
         }

@@ -1,7 +1,6 @@
 package io.lakegate.worker.settings;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -44,14 +43,12 @@ final class Quantities {
         }
         value = setting.type().equals("integer") ? Math.rint(value) : value;
         if (value < Double.parseDouble(setting.minimum()) || value > Double.parseDouble(setting.maximum())) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE,
-                    "%s is outside the valid range for parameter \"%s\" (%s .. %s)"
-                            .formatted(
-                                    (plain(value) + " " + setting.unit()).strip(),
-                                    setting.name(),
-                                    setting.minimum(),
-                                    setting.maximum()));
+            throw SqlException.invalidParameter("%s is outside the valid range for parameter \"%s\" (%s .. %s)"
+                    .formatted(
+                            (plain(value) + " " + setting.unit()).strip(),
+                            setting.name(),
+                            setting.minimum(),
+                            setting.maximum()));
         }
         return plain(value);
     }

@@ -1,7 +1,6 @@
 package io.lakegate.worker.settings;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -66,8 +65,7 @@ public record SessionZone(String name, ZoneId zone) {
                 .filter(region -> settledAt(region.getRules(), offset))
                 .min(Comparator.comparing(
                         region -> region.getRules().getTransitions().getLast()))
-                .orElseThrow(() -> new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED, "time zone offset " + offset + " is not supported")
+                .orElseThrow(() -> SqlException.unsupported("time zone offset " + offset)
                         .withHint("Name a region instead, such as Asia/Kolkata."))
                 .getId();
     }

@@ -25,8 +25,7 @@ final class SettingValues {
             return SearchPath.of(values);
         }
         if (values.size() > 1 && !setting.name().equals("DateStyle")) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "SET %s takes only one argument".formatted(setting.name()));
+            throw SqlException.invalidParameter("SET %s takes only one argument".formatted(setting.name()));
         }
         return String.join(", ", values);
     }
@@ -68,9 +67,7 @@ final class SettingValues {
         if (!word.isEmpty() && ("false".startsWith(word) || "no".startsWith(word) || word.matches("off?|0"))) {
             return "off";
         }
-        throw new SqlException(
-                SqlState.INVALID_PARAMETER_VALUE,
-                "parameter \"%s\" requires a Boolean value".formatted(setting.name()));
+        throw SqlException.invalidParameter("parameter \"%s\" requires a Boolean value".formatted(setting.name()));
     }
 
     private static String choice(Setting setting, String text) {
@@ -112,8 +109,7 @@ final class SettingValues {
     }
 
     static SqlException invalid(Setting setting, String text) {
-        return new SqlException(
-                SqlState.INVALID_PARAMETER_VALUE,
+        return SqlException.invalidParameter(
                 "invalid value for parameter \"%s\": \"%s\"".formatted(setting.name(), text));
     }
 

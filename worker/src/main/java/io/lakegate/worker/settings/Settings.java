@@ -59,7 +59,7 @@ public final class Settings {
     private Map<String, String> committed;
     private Map<String, String> lasting;
     private Map<String, String> current;
-    private @Nullable Map<String, String> kept;
+    private @Nullable Map<String, String> exported;
     private String pinnedSnapshot = "";
     private boolean changedSinceReport = true;
     private @Nullable ValueStyle style;
@@ -130,7 +130,7 @@ public final class Settings {
     public void set(String name, List<String> values, boolean local) {
         Setting setting = settable(name);
         if (values.isEmpty()) {
-            store(setting.name(), atLogin.getOrDefault(setting.name(), setting.initial()), local);
+            store(setting.name(), atLogin(setting), local);
         } else {
             set(name, SettingValues.join(setting, values), local);
         }
@@ -215,7 +215,7 @@ public final class Settings {
         for (String name : REPORTED) {
             String value = get(name);
             if (!value.equals(reported.put(name, value))) {
-                kept = null;
+                exported = null;
                 report.accept(name, value);
             }
         }
@@ -223,22 +223,22 @@ public final class Settings {
 
     /** Gives what outlasts a transaction, for {@link #restore} on another worker. */
     @SuppressWarnings("ReferenceEquality") // The maps are immutable, and most transactions change nothing.
-    public void takeIfChanged(Consumer<List<String>> keeper) {
-        if (kept != committed) {
-            kept = committed;
+    public void takeIfChanged(Consumer<List<String>> receiver) {
+        if (exported != committed) {
+            exported = committed;
             List<String> fields = new ArrayList<>();
             for (Map<String, String> values : List.of(atLogin, committed, reported)) {
                 fields.add(Integer.toString(values.size()));
                 values.forEach((name, value) -> fields.addAll(List.of(name, value)));
             }
-            keeper.accept(fields);
+            receiver.accept(fields);
         }
     }
 
     public void restore(List<String> fields) {
         Iterator<String> rest = fields.iterator();
         atLogin = readMap(rest);
-        kept = committed = lasting = readMap(rest);
+        exported = committed = lasting = readMap(rest);
         reported.putAll(readMap(rest));
         use(committed);
     }

@@ -3,6 +3,7 @@ package io.lakegate.worker.upkeep;
 import static io.lakegate.protocol.link.UpkeepPlan.Owner.MARK;
 import static io.lakegate.worker.sql.fragment.Sql.literal;
 import static io.lakegate.worker.sql.fragment.Sql.number;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.FileVisitOption.FOLLOW_LINKS;
 
 import io.lakegate.config.Folders;
@@ -18,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -165,14 +165,7 @@ record DataPath(Connection connection, String root) {
                     literal(root + name));
             return;
         }
-        Path draft = Path.of(root, ".draft-" + UUID.randomUUID());
-        try {
-            Folders.sync(Files.writeString(draft, text));
-            Files.move(draft, Path.of(root, name), StandardCopyOption.ATOMIC_MOVE);
-            Folders.sync(Path.of(root));
-        } finally {
-            Files.deleteIfExists(draft);
-        }
+        Folders.replace(Path.of(root, name), Path.of(root, ".draft-" + UUID.randomUUID()), text.getBytes(UTF_8));
     }
 
     private SqlException failure(String verb, String name, Exception cause) {

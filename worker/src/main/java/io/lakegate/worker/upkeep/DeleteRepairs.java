@@ -201,7 +201,7 @@ public final class DeleteRepairs {
         lake.transact(() -> {
             Sql facts =
                     write(lake, new DeleteFile(kept.folder() + name, kept.file().key()), rows);
-            lake.exclusively(commitLock, () -> {
+            commitLock.runExclusively(lake.connection(), () -> {
                 if (lake.query("SELECT path FROM {delete_file} WHERE $1", all).size() == old.size()) {
                     old.forEach(stored -> scheduleDeletion(lake, stored));
                     lake.execute(

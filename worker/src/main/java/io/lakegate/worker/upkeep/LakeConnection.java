@@ -90,14 +90,7 @@ record LakeConnection(Connection connection, Metadata metadata) {
     }
 
     void change(CommitLock commitLock, Sql... statements) {
-        exclusively(commitLock, () -> change(statements));
-    }
-
-    void exclusively(CommitLock commitLock, Runnable work) {
-        commitLock.exclusively(connection, () -> {
-            work.run();
-            return true;
-        });
+        commitLock.runExclusively(connection, () -> change(statements));
     }
 
     /** For a write that no session's answers depend on. Says whether it was done. */

@@ -29,7 +29,7 @@ public final class Maintenance {
             ON f.path = if(s.path_is_relative::BOOLEAN, $2, '') || s.path""";
 
     private final LakeConnection lake;
-    private final Connection connection;
+
     private final CommitLock commitLock;
 
     public Maintenance(Connection connection, Lake lake, CommitLock commitLock) {
@@ -38,7 +38,7 @@ public final class Maintenance {
 
     Maintenance(LakeConnection lake, CommitLock commitLock) {
         this.lake = lake;
-        this.connection = lake.connection();
+
         this.commitLock = commitLock;
     }
 
@@ -48,7 +48,7 @@ public final class Maintenance {
             binding.run();
             return;
         }
-        lake.exclusively(commitLock, () -> transact(binding, () -> connection.execute("ROLLBACK")));
+        commitLock.runExclusively(lake.connection(), () -> transact(binding, () -> lake.execute("ROLLBACK")));
     }
 
     /** For a client's statement, which the work runs. */
@@ -58,7 +58,7 @@ public final class Maintenance {
         }
         boolean setsOption = calls(statement, SET_OPTION);
         DeletionVectors vectors =
-                new DeletionVectors(connection, lake.metadata().alias());
+                new DeletionVectors(lake.connection(), lake.metadata().alias());
         Runnable checked = setsOption ? () -> vectors.refuseIn(work) : work;
         if (calls(statement, FLUSH)) {
             flush(InlinedTable.due(lake), checked, commit);
@@ -79,7 +79,7 @@ public final class Maintenance {
      * would wait for the other.
      */
     void flush(List<InlinedTable> tables, Runnable work, Runnable commit) {
-        lake.exclusively(commitLock, () -> {
+        commitLock.runExclusively(lake.connection(), () -> {
             tables.forEach(InlinedTable::prepare);
             transact(
                     () -> {
@@ -108,6 +108,7 @@ public final class Maintenance {
     /** @param end commits, or rolls back */
     void transact(Runnable work, Runnable end) {
         lake.transact(() -> {
+            Connection connection = lake.connection();
             connection.note(new CommitChecks.Maintains(lake.metadata().snapshotOf(connection)));
             work.run();
             end.run();

@@ -24,7 +24,7 @@ public final class Repairs {
     public void giveUpFiles(String kind, String ids) {
         if (!List.of("data", "delete").contains(kind)
                 || !Stream.of(ids.split(",", -1)).allMatch(Repairs::isId)) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "these are not a kind of file and a list of ids")
+            throw SqlException.invalidParameter("these are not a kind of file and a list of ids")
                     .withHint("Use the statement that lakegate doctor prints.");
         }
         Sql list = Sql.list(List.of(ids.split(",")), id -> number(Long.parseLong(id.strip())));

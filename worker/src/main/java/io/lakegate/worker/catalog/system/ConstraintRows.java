@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog.system;
 
+import static io.lakegate.worker.catalog.system.RowList.DEPEND_COLUMNS;
+import static io.lakegate.worker.catalog.system.RowList.DESCRIPTION_COLUMNS;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
 import io.lakegate.worker.catalog.SystemRelations;
@@ -72,15 +74,10 @@ final class ConstraintRows {
         source(
                 sources,
                 "pg_description",
-                "objoid classoid objsubid description",
+                DESCRIPTION_COLUMNS,
                 _ -> true,
                 (_, entry, out) -> comments(entry.constraint(), out));
-        source(
-                sources,
-                "pg_depend",
-                "classid objid objsubid refclassid refobjid refobjsubid deptype",
-                _ -> true,
-                ConstraintRows::dependencies);
+        source(sources, "pg_depend", DEPEND_COLUMNS, _ -> true, ConstraintRows::dependencies);
     }
 
     private static void source(

@@ -1,5 +1,7 @@
 package io.lakegate.worker.catalog.system;
 
+import static io.lakegate.worker.catalog.system.RowList.DEPEND_COLUMNS;
+import static io.lakegate.worker.catalog.system.RowList.DESCRIPTION_COLUMNS;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.FIXED;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
@@ -20,7 +22,6 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** The system tables that describe schemas, tables and views. */
@@ -34,14 +35,10 @@ final class RelationRows {
     private static final long PG_REWRITE = SystemRelations.oid("pg_rewrite");
     private static final long PG_TYPE = SystemRelations.oid("pg_type");
 
-    // The OIDs of PostgreSQL's functions for rows and arrays: input, output, receive and send.
-    private static final long[] RECORD_IO = {2290, 2291, 2402, 2403};
-    static final long[] ARRAY_IO = {750, 751, 2400, 2401};
-
     private RelationRows() {}
 
     static void addTo(SystemSources sources) {
-        TypeRows.addTo(sources);
+
         RowList.source(
                 sources,
                 "pg_namespace",
@@ -72,49 +69,32 @@ final class RelationRows {
                 classColumns,
                 SCHEMAS,
                 (catalog, out) -> own(catalog).forEach(relation -> relation(catalog.constraints(), relation, out)));
-        forAll(sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, ColumnRows::attributes);
-        forOwn(sources, "pg_attrdef", "oid adrelid adnum adbin", ColumnRows::defaults);
-        forOwn(
+        RowList.source(
                 sources,
-                "pg_type",
-                "oid typname typnamespace typowner typlen typtype typcategory typisdefined typdelim typrelid typelem"
-                        + " typarray typinput typoutput typreceive typsend typalign typstorage typtypmod",
-                RelationRows::types);
-        forOwn(
+                "pg_attribute",
+                ColumnRows.ATTRIBUTE_COLUMNS,
+                FIXED,
+                (_, out) ->
+                        SystemRelations.SCHEMAS.relations().forEach(relation -> ColumnRows.attributes(relation, out)));
+        RowList.forEach(
+                sources, "pg_attribute", ColumnRows.ATTRIBUTE_COLUMNS, RelationRows::own, ColumnRows::attributes);
+        RowList.forEach(sources, "pg_attrdef", "oid adrelid adnum adbin", RelationRows::own, ColumnRows::defaults);
+        RowList.forEach(
                 sources,
                 "pg_rewrite",
                 "oid rulename ev_class ev_type ev_enabled is_instead ev_qual ev_action",
+                RelationRows::own,
                 RelationRows::rule);
-        RowList.source(
-                sources, "pg_description", "objoid classoid objsubid description", SCHEMAS, RelationRows::comments);
+        RowList.source(sources, "pg_description", DESCRIPTION_COLUMNS, SCHEMAS, RelationRows::comments);
         RowList.source(
                 sources,
                 "pg_depend",
-                "classid objid objsubid refclassid refobjid refobjsubid deptype",
+                DEPEND_COLUMNS,
                 SCHEMAS,
                 (catalog, out) -> own(catalog).forEach(relation -> dependencies(catalog, relation, out)));
     }
 
-    private static void forAll(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
-        RowList.source(
-                sources,
-                name,
-                columns,
-                FIXED,
-                (_, out) -> SystemRelations.SCHEMAS.relations().forEach(relation -> rows.accept(relation, out)));
-        forOwn(sources, name, columns, rows);
-    }
-
-    private static void forOwn(SystemSources sources, String name, String columns, BiConsumer<Relation, RowList> rows) {
-        RowList.source(
-                sources,
-                name,
-                columns,
-                SCHEMAS,
-                (catalog, out) -> own(catalog).forEach(each -> rows.accept(each, out)));
-    }
-
-    private static List<Relation> own(Catalog catalog) {
+    static List<Relation> own(Catalog catalog) {
         return catalog.relations().stream()
                 .filter(relation -> relation.origin() != Relation.Origin.SYSTEM)
                 .toList();
@@ -164,37 +144,6 @@ final class RelationRows {
 
     private static RowSet.Live sized(Relation relation, Function<Catalog.Size, Object> figure) {
         return new RowSet.Live(catalog -> figure.apply(catalog.size(relation)));
-    }
-
-    private static void types(Relation relation, RowList out) {
-        if (!relation.kind().hasRowType()) {
-            return;
-        }
-        long row = Oids.rowType(relation.oid());
-        long array = Oids.arrayType(relation.oid());
-        for (boolean isRow : List.of(true, false)) {
-            long[] io = isRow ? RECORD_IO : ARRAY_IO;
-            out.add(
-                    isRow ? row : array,
-                    (isRow ? "" : "_") + relation.name(),
-                    relation.namespace(),
-                    relation.owner(),
-                    -1,
-                    isRow ? "c" : "b",
-                    isRow ? "C" : "A",
-                    true,
-                    ",",
-                    isRow ? relation.oid() : 0,
-                    isRow ? 0 : row,
-                    isRow ? array : 0,
-                    io[0],
-                    io[1],
-                    io[2],
-                    io[3],
-                    "d",
-                    "x",
-                    -1);
-        }
     }
 
     private static void rule(Relation relation, RowList out) {

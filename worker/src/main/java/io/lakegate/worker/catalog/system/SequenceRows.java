@@ -1,5 +1,6 @@
 package io.lakegate.worker.catalog.system;
 
+import static io.lakegate.worker.catalog.system.RowList.DEPEND_COLUMNS;
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.SCHEMAS;
 
 import io.lakegate.worker.catalog.SystemRelations;
@@ -25,17 +26,12 @@ final class SequenceRows {
                 "seqrelid seqtypid seqstart seqincrement seqmax seqmin seqcache seqcycle",
                 SCHEMAS,
                 (catalog, out) -> Sequences.of(catalog).all().forEach(sequence -> options(sequence, out)));
-        RowList.source(
-                sources,
-                "pg_depend",
-                "classid objid objsubid refclassid refobjid refobjsubid deptype",
-                SCHEMAS,
-                (catalog, out) -> {
-                    for (Relation table : catalog.relations()) {
-                        owned(Sequences.of(catalog), table, out);
-                        defaults(catalog, table, out);
-                    }
-                });
+        RowList.source(sources, "pg_depend", DEPEND_COLUMNS, SCHEMAS, (catalog, out) -> {
+            for (Relation table : catalog.relations()) {
+                owned(Sequences.of(catalog), table, out);
+                defaults(catalog, table, out);
+            }
+        });
     }
 
     private static void options(Relation relation, RowList out) {
@@ -67,16 +63,10 @@ final class SequenceRows {
         }
         for (Attribute column : table.columns()) {
             if (column.defaultText() != null) {
-                out.add(
-                        PG_ATTRDEF,
-                        ColumnRows.defaultOid(table, column),
-                        0,
-                        PG_CLASS,
-                        table.oid(),
-                        column.number(),
-                        "a");
+                long oid = ColumnRows.defaultOid(table, column);
+                out.add(PG_ATTRDEF, oid, 0, PG_CLASS, table.oid(), column.number(), "a");
                 for (Relation used : SequenceNames.usedBy(catalog, column.defaultText())) {
-                    out.add(PG_ATTRDEF, ColumnRows.defaultOid(table, column), 0, PG_CLASS, used.oid(), 0, "n");
+                    out.add(PG_ATTRDEF, oid, 0, PG_CLASS, used.oid(), 0, "n");
                 }
             }
         }

@@ -2,6 +2,7 @@ package io.lakegate.worker.catalog.system;
 
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
 
+import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.settings.Setting;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -10,7 +11,7 @@ import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
 import java.util.Set;
 
-/** The system relations that tell of the session: its database, its user and its settings. */
+/** The system relations that tell of the session: its database, its user, its settings and its worker's locks. */
 final class SessionRows {
     private static final int UTF8 = 6;
     private static final Set<String> UNLISTED =
@@ -18,7 +19,24 @@ final class SessionRows {
 
     private SessionRows() {}
 
-    static void addTo(SystemSources sources, Settings settings) {
+    static void addTo(SystemSources sources, Settings settings, AdvisoryLocks locks) {
+        RowList.source(
+                sources,
+                "pg_locks",
+                "locktype database classid objid objsubid virtualtransaction pid mode granted fastpath",
+                STATEMENT,
+                (_, out) -> locks.claims()
+                        .forEach(claim -> out.add(
+                                "advisory",
+                                Oids.DATABASE,
+                                claim.lock().key() >>> Integer.SIZE,
+                                Integer.toUnsignedLong((int) claim.lock().key()),
+                                claim.lock().pair() ? 2 : 1,
+                                claim.pid() + "/0",
+                                claim.pid(),
+                                claim.lock().mode(),
+                                claim.granted(),
+                                false)));
         RowList.source(
                 sources,
                 "pg_database",

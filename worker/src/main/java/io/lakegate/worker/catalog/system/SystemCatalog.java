@@ -15,7 +15,6 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
-import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.SystemSources;
 import io.lakegate.worker.sql.translate.Translation;
@@ -33,10 +32,10 @@ public final class SystemCatalog {
 
     static {
         FixedRows.addTo(SOURCES);
+        TypeRows.addTo(SOURCES);
         RelationRows.addTo(SOURCES);
         ConstraintRows.addTo(SOURCES);
         SequenceRows.addTo(SOURCES);
-        SystemViews.addTo(SOURCES);
     }
 
     private final Activity activity;
@@ -60,15 +59,14 @@ public final class SystemCatalog {
 
     /** Adds the relations whose rows depend on the session that reads them. */
     public void addSession(SystemSources sources, Settings settings, int pid) {
-        SessionRows.addTo(sources, settings);
-        LockRows.addTo(sources, locks);
+        SessionRows.addTo(sources, settings, locks);
         activity.addTo(sources, pid);
     }
 
     /** How a translated statement names a system relation. */
     public static Environment.Relation reference(Relation relation, Environment environment) {
         List<SqlType.Field> columns = relation.fields();
-        return SOURCES.viewOf(relation)
+        return SystemViews.queryOf(relation)
                 .map(query ->
                         new Environment.Relation(expanded(query, columns, environment), columns, List.of(), false))
                 .orElseGet(() -> new Environment.Relation(
@@ -78,7 +76,7 @@ public final class SystemCatalog {
                                 Sql.of(SystemScan.FUNCTION),
                                 Sql.literal(relation.schema() + "." + relation.name())),
                         columns,
-                        relation.kind() == Relation.Kind.TABLE ? fields(SystemScan.HIDDEN) : List.of(),
+                        relation.kind() == Relation.Kind.TABLE ? SystemScan.HIDDEN_FIELDS : List.of(),
                         false));
     }
 
@@ -101,13 +99,7 @@ public final class SystemCatalog {
             items.add(Sql.of("$1 AS $2", converted, name));
         }
         // As plain text, since its positions are not in the client's statement.
-        return Sql.unchecked(Sql.of("(SELECT $1 FROM ($2) AS _view)", Sql.list(items), view.sql())
-                .text());
-    }
-
-    private static List<SqlType.Field> fields(List<Attribute> columns) {
-        return columns.stream()
-                .map(column -> new SqlType.Field(column.name(), column.type()))
-                .toList();
+        return Sql.of("(SELECT $1 FROM ($2) AS _view)", Sql.list(items), view.sql())
+                .detached();
     }
 }

@@ -29,9 +29,13 @@ final class SystemScan {
     private static final int XMIN = -2;
     private static final long FROZEN_TRANSACTION = 2;
 
-    static final List<Attribute> HIDDEN = List.of(
+    private static final List<Attribute> HIDDEN = List.of(
             Attribute.of(TABLEOID, "tableoid", SqlType.of(BaseType.OID), true),
             Attribute.of(XMIN, "xmin", SqlType.of(BaseType.XID), true));
+
+    static final List<SqlType.Field> HIDDEN_FIELDS = HIDDEN.stream()
+            .map(column -> new SqlType.Field(column.name(), column.type()))
+            .toList();
 
     private SystemScan() {}
 
@@ -40,10 +44,9 @@ final class SystemScan {
         int dot = name.indexOf('.');
         Relation relation = SystemRelations.SCHEMAS
                 .namespace(name.substring(0, Math.max(dot, 0)))
-                .flatMap(schema -> Optional.ofNullable(schema.relations().get(name.substring(dot + 1))))
+                .map(schema -> schema.relations().get(name.substring(dot + 1)))
                 .or(() -> Optional.of(RecentQueries.RELATION).filter(_ -> name.equals(RecentQueries.NAME)))
-                .orElseThrow(() ->
-                        new SqlException(SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(name)));
+                .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", name));
         List<Attribute> columns = new ArrayList<>(relation.columns());
         if (relation.kind() == Relation.Kind.TABLE) {
             columns.addAll(HIDDEN);

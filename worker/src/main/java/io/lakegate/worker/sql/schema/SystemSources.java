@@ -4,14 +4,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where the rows of pg_catalog and information_schema come from. Each of PostgreSQL's relations exists with its own
- * columns and types, and is empty unless it has a source here. A name is {@code pg_type} or
+ * columns and types, and is empty unless it is a view or has a source here. A name is {@code pg_type} or
  * {@code information_schema.tables}.
  *
  * <p>A row has a cell for each column that its source names, and the others are NULL, or else zero, false or empty
@@ -31,7 +29,6 @@ public final class SystemSources {
     public record Rows(List<String> columns, Lifetime lifetime, Function<Catalog, List<@Nullable Object[]>> rows) {}
 
     private final Map<String, List<Rows>> rows = new HashMap<>();
-    private final Map<String, Supplier<String>> views = new HashMap<>();
 
     /**
      * Several sources of one relation are appended to each other.
@@ -44,40 +41,8 @@ public final class SystemSources {
                 .add(new Rows(List.of(columns.strip().split("\\s+")), lifetime, source));
     }
 
-    /** Rows of text in PostgreSQL's own output form, as in a reference table. An empty field is NULL. */
-    public void fixed(String relation, String columns, Supplier<List<String[]>> source) {
-        rows(relation, columns, Lifetime.FIXED, _ -> {
-            List<@Nullable Object[]> cells = new ArrayList<>();
-            for (String[] fields : source.get()) {
-                @Nullable Object[] row = new Object[fields.length];
-                for (int i = 0; i < fields.length; i++) {
-                    row[i] = fields[i].isEmpty() ? null : fields[i];
-                }
-                cells.add(row);
-            }
-            return cells;
-        });
-    }
-
-    /**
-     * A query in PostgreSQL's SQL. Its columns are matched with the relation's by name and cast to their types, and
-     * those that it lacks are NULL.
-     */
-    public void view(String relation, Supplier<String> query) {
-        views.put(qualified(relation), query);
-    }
-
-    public void view(String relation, String query) {
-        view(relation, () -> query);
-    }
-
     public List<Rows> rowsOf(Relation relation) {
         return rows.getOrDefault(relation.schema() + "." + relation.name(), List.of());
-    }
-
-    public Optional<String> viewOf(Relation relation) {
-        return Optional.ofNullable(views.get(relation.schema() + "." + relation.name()))
-                .map(Supplier::get);
     }
 
     private static String qualified(String relation) {
