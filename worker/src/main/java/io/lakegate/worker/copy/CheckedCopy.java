@@ -29,7 +29,7 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /** Puts a COPY's rows through an ordinary INSERT, which applies all the table's rules. */
-record CheckedCopy(SessionEngine engine, Transaction transaction, CopyDestination destination) {
+record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction transaction, CopyDestination destination) {
 
     /** Refuses a faulty WHERE before any data is asked for. */
     void describe(CopyLoader loader) {
@@ -90,12 +90,10 @@ record CheckedCopy(SessionEngine engine, Transaction transaction, CopyDestinatio
         Settings settings = engine.settings();
         Settings.Mark before = settings.mark();
         settings.set(Settings.DIALECT, List.of("postgres"), true);
-        try (Plan plan = new EnginePlanner(engine, transaction)
-                .plan(
-                        Commands.engine(
-                                Lexer.statements(insertion(query).text()).getFirst()),
-                        List.of(),
-                        DescribeMode.RUNS_LATER)) {
+        try (Plan plan = planner.plan(
+                Commands.engine(Lexer.statements(insertion(query).text()).getFirst()),
+                List.of(),
+                DescribeMode.RUNS_LATER)) {
             return use.apply(plan);
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);

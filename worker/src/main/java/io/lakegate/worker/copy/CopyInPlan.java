@@ -22,6 +22,7 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.RowBuffers;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -31,14 +32,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** COPY FROM STDIN. Rows reach the table in the session's transaction, so after an error none are left. */
-public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)
+public record CopyInPlan(
+        EnginePlanner planner, SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyIn copy)
         implements Plan {
     private static final StatementKind KIND = StatementKind.COPY_FROM;
     private static final long KEPT_IN_MEMORY_BYTES = 1 << 20;
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        long count = load(engine, transaction, copy, loader -> {
+        long count = load(planner, engine, transaction, copy, loader -> {
             BackendMessages.copyInResponse(
                     client.out(),
                     CopyOutPlan.wireFormat(copy.options()),
@@ -50,12 +52,17 @@ public record CopyInPlan(SessionEngine engine, Transaction transaction, ClientLi
     }
 
     /** Returns the number of rows. */
-    static long load(SessionEngine engine, Transaction transaction, Command.CopyIn copy, Consumer<CopyLoader> feed) {
+    static long load(
+            EnginePlanner planner,
+            SessionEngine engine,
+            Transaction transaction,
+            Command.CopyIn copy,
+            Consumer<CopyLoader> feed) {
         List<String> name = copy.table().name();
         return into(name, transaction, connection -> {
             CopyDestination table = destination(engine, transaction, connection, copy.table());
             CheckedCopy checked =
-                    table.allows(FastPath.STREAMED_COPY) ? null : new CheckedCopy(engine, transaction, table);
+                    table.allows(FastPath.STREAMED_COPY) ? null : new CheckedCopy(planner, engine, transaction, table);
             boolean keeps = transaction.redoLog().isRecording();
             RowBuffers buffers = checked != null || keeps ? engine.shared().buffers() : null;
             try (CopyLoader loader = new CopyLoader(

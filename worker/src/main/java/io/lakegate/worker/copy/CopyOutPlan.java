@@ -20,7 +20,8 @@ import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 
 /** COPY TO STDOUT. */
-public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyOut copy)
+public record CopyOutPlan(
+        EnginePlanner planner, SessionEngine engine, Transaction transaction, ClientLink client, Command.CopyOut copy)
         implements Plan {
 
     static Format wireFormat(CopyOptions options) {
@@ -31,8 +32,8 @@ public record CopyOutPlan(SessionEngine engine, Transaction transaction, ClientL
     public Outcome run(Parameters parameters, List<Format> formats) {
         new Placeholders(copy.query().source()).requireNone();
         CopyOptions options = copy.options();
-        try (RowPlan query = new EnginePlanner(engine, transaction)
-                .rows(CopyChecks.exported(transaction, copy.query(), copy.table()), Translator.Destination.CLIENT)) {
+        try (RowPlan query = planner.rows(
+                CopyChecks.exported(transaction, copy.query(), copy.table()), Translator.Destination.CLIENT)) {
             CopyChecks.requireExportable(transaction, copy.table(), options.forceQuote());
             List<String> names =
                     query.columns().orElseThrow().stream().map(Column::name).toList();

@@ -40,7 +40,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** COPY TO a file. DuckDB writes every file, since only it can reach an object store. */
-public record ExportPlan(SessionEngine engine, Transaction transaction, Command.CopyToFile copy) implements Plan {
+public record ExportPlan(EnginePlanner planner, SessionEngine engine, Transaction transaction, Command.CopyToFile copy)
+        implements Plan {
     /** DuckDB reads a part into memory whole. */
     private static final int PART_BYTES = 16 << 20;
 
@@ -53,8 +54,7 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
         String path = new FileAccess(engine.shared().lake()).writable(copy.path());
         Destination destination =
                 copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
-        try (RowPlan query = new EnginePlanner(engine, transaction)
-                .rows(CopyChecks.exported(transaction, copy.query(), copy.table()), destination)) {
+        try (RowPlan query = planner.rows(CopyChecks.exported(transaction, copy.query(), copy.table()), destination)) {
             CopyChecks.requireExportable(transaction, copy.table(), List.of());
             if (FileAccess.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));
@@ -96,7 +96,7 @@ public record ExportPlan(SessionEngine engine, Transaction transaction, Command.
             List<Path> parts = new ArrayList<>();
             WireBuffer messages = new WireBuffer();
             rows.encoder().begin(messages);
-            long count = rows.encode(messages, Long.MAX_VALUE, () -> append(messages, folder, parts, space));
+            long count = rows.write(messages, Long.MAX_VALUE, () -> append(messages, folder, parts, space));
             rows.encoder().end(messages);
             append(messages, folder, parts, space);
             Sql list = Sql.list(parts, part -> Sql.literal(part.toString()));

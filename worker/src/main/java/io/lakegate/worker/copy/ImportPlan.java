@@ -15,6 +15,7 @@ import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.SessionEngine;
@@ -30,7 +31,9 @@ import java.util.List;
 import java.util.zip.GZIPInputStream;
 
 /** COPY FROM a file. PostgreSQL's formats take the same way into the table as a client's data. */
-public record ImportPlan(SessionEngine engine, Transaction transaction, Command.CopyFromFile copy) implements Plan {
+public record ImportPlan(
+        EnginePlanner planner, SessionEngine engine, Transaction transaction, Command.CopyFromFile copy)
+        implements Plan {
     private static final Sql STAGING = Sql.of("temp.main._lakegate_import");
 
     @Override
@@ -62,7 +65,8 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
             // By way of a table, so that DuckDB matches and converts the file's columns as it does for any other.
             connection.execute("CREATE TEMP TABLE $1 AS SELECT $2 FROM $3 LIMIT 0", STAGING, columns, name);
             connection.count(Sql.of("COPY $1 $2", STAGING, from));
-            long count = new CheckedCopy(engine, transaction, table).insert(Sql.of("SELECT * FROM $1", STAGING));
+            long count =
+                    new CheckedCopy(planner, engine, transaction, table).insert(Sql.of("SELECT * FROM $1", STAGING));
             connection.execute("DROP TABLE $1", STAGING);
             transaction.redoLog().unrepeatable("COPY from a file");
             return count;
@@ -92,7 +96,7 @@ public record ImportPlan(SessionEngine engine, Transaction transaction, Command.
     private long load(Path file, CopyOptions options) throws IOException {
         try (InputStream raw = Files.newInputStream(file);
                 InputStream in = copy.path().endsWith(".gz") ? new GZIPInputStream(raw) : raw) {
-            return CopyInPlan.load(engine, transaction, new Command.CopyIn(copy.table(), options), loader -> {
+            return CopyInPlan.load(planner, engine, transaction, new Command.CopyIn(copy.table(), options), loader -> {
                 for (byte[] piece = next(in); piece.length > 0; piece = next(in)) {
                     loader.accept(ByteBuffer.wrap(piece));
                 }

@@ -1,49 +1,57 @@
 package io.lakegate.worker.procedure;
 
-import static io.lakegate.config.SqlText.identifier;
-import static io.lakegate.config.SqlText.literal;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.sql.command.StatementKind.Effect;
-import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.result.Notices;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
-/** Makes a new table of the lake from a Delta table: with a copy of its rows, or with its very files. */
-record ImportDelta(ProcedureContext context, String source) {
-    void run(String tableName, boolean adopt) {
+/**
+ * Makes a new table of the lake from a Delta table: with a copy of its rows, or with its very files.
+ *
+ * @param adopting the folders of the Delta tables that the worker's open transactions have adopted
+ */
+public record ImportDelta(
+        Transaction transaction, Permissions permissions, Lake lake, Set<String> adopting, Notices notices) {
+    private ProcedureSql sql() {
+        return new ProcedureSql(
+                transaction, lake.alias(), StatementKind.IMPORT_DELTA, StatementKind.IMPORT_DELTA_DEFINITION);
+    }
+
+    void run(String source, String tableName, boolean adopt) {
         if (adopt) {
-            context.transaction().requireOwner("adopting a Delta table's files");
-            if (context.engine().shared().lake().sharesDelta()) {
-                throw refusal("another tenant has this Delta path too, and CHECKPOINT would delete the files under it");
+            permissions.requireOwner("adopting a Delta table's files");
+            if (lake.sharesDelta()) {
+                throw refusal(
+                        source,
+                        "another tenant has this Delta path too, and CHECKPOINT would delete the files under it");
             }
         }
-        String folder = folder();
-        List<String> name = ProcedureContext.tableName(tableName);
+        String folder = folder(source);
+        List<String> name = ProcedureSql.tableName(tableName);
         String schema = name.size() == 2
                 ? name.getFirst()
-                : context.column("SELECT current_schema()").getFirst();
-        String table = context.inLake(schema, name.getLast());
-        String view = "delta.main." + identifier(source);
+                : sql().query("SELECT current_schema()").text().orElseThrow();
+        Sql table = sql().inLake(schema, name.getLast());
+        Sql view = Sql.of("delta.main.$1", Sql.name(source));
 
-        context.run(
-                Effect.CHANGES_SCHEMA, "CREATE TABLE %s AS FROM %s%s".formatted(table, view, adopt ? " LIMIT 0" : ""));
+        sql().define(adopt ? "CREATE TABLE $1 AS FROM $2 LIMIT 0" : "CREATE TABLE $1 AS FROM $2", table, view);
         if (!adopt) {
             return;
         }
-        addFiles(adoptableFiles(folder), schema, name.getLast());
+        addFiles(source, adoptableFiles(source, folder), schema, name.getLast());
         if (!checksum(table).equals(checksum(view))) {
-            throw refusal("its files and their paths do not give the same rows as its log");
+            throw refusal(source, "its files and their paths do not give the same rows as its log");
         }
-        context.notice(new SqlException(
+        notices.send(new SqlException(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "the Delta table \"%s\" must not be used again: its files now belong to the lake"
                                 .formatted(source))
@@ -51,99 +59,99 @@ record ImportDelta(ProcedureContext context, String source) {
                 .withHint("After the commit, stop its writers and remove its _delta_log folder."));
     }
 
-    private String folder() {
-        Lake lake = context.engine().shared().lake();
+    private String folder(String source) {
+
         String root = lake.deltaPath()
                 .orElseThrow(() -> new SqlException(
                                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "this tenant has no Delta tables")
                         .withHint("Set delta.enabled for the tenant."))
                 .replaceFirst("/$", "");
         lake.refreshDelta();
-        List<String> tables = context.column("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'");
-        if (!tables.contains(source)) {
+        if (!sql().query("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'")
+                .texts()
+                .contains(source)) {
             throw new SqlException(SqlState.UNDEFINED_TABLE, "Delta table \"%s\" does not exist".formatted(source))
                     .withHint("Give the name of a table's folder under the Delta path, as it is spelled there.");
         }
         boolean rootIsTable = source.equals("delta")
-                && !context.column("SELECT file FROM glob($1) LIMIT 1", root + "/_delta_log/*")
-                        .isEmpty();
+                && sql().query("SELECT file FROM glob($1) LIMIT 1", Sql.literal(root + "/_delta_log/*"))
+                        .exists();
         return rootIsTable ? root : root + "/" + source;
     }
 
-    private List<String> adoptableFiles(String folder) {
+    private List<String> adoptableFiles(String source, String folder) {
         // The delta extension cuts letters outside ASCII from the end of a path.
-        List<List<@Nullable String>> listed = context.rows("""
-                SELECT replace(data_file, '/./', '/'), have_deletes::VARCHAR,
-                       list_bool_and([contains(url_decode(data_file), '/' || name || '=') FOR name IN map_keys(partitions)])::VARCHAR
-                FROM delta_list_files(%s)""".formatted(literal(folder + "/.")));
-        if (listed.stream().anyMatch(file -> "true".equals(file.get(1)))) {
-            throw refusal("it has deletion vectors, so deleted rows would return");
+        Rows listed = sql().query("""
+                SELECT replace(data_file, '/./', '/'), have_deletes,
+                       list_bool_and([contains(url_decode(data_file), '/' || name || '=') FOR name IN map_keys(partitions)]) IS FALSE
+                FROM delta_list_files($1)""", Sql.literal(folder + "/."));
+        if (listed.stream().anyMatch(file -> file.isTrue(1))) {
+            throw refusal(source, "it has deletion vectors, so deleted rows would return");
         }
         if (mapsColumns(folder)) {
-            throw refusal("it uses column mapping, so its files have other column names");
+            throw refusal(source, "it uses column mapping, so its files have other column names");
         }
-        if (listed.stream().anyMatch(file -> "false".equals(file.get(2)))) {
-            throw refusal("its partition values are not in the paths of its files");
+        if (listed.stream().anyMatch(file -> file.isTrue(2))) {
+            throw refusal(source, "its partition values are not in the paths of its files");
         }
-        List<String> files =
-                listed.stream().map(file -> requireNonNull(file.getFirst())).toList();
+        List<String> files = listed.texts();
         if (files.stream().anyMatch(file -> !file.startsWith(folder + "/") || file.contains("/../"))) {
-            throw refusal("some of its files are outside its folder, and may belong to another table");
+            throw refusal(source, "some of its files are outside its folder, and may belong to another table");
         }
-        requireUnowned(folder, files);
+        requireUnowned(source, folder, files);
         return files;
     }
 
     /** A mode that only a checkpoint of the log still holds is left to the comparison of the rows. */
     private boolean mapsColumns(String folder) {
-        return !context.column("""
-                SELECT filename FROM read_text(%s)
-                WHERE regexp_matches(content, '"delta.columnMapping.mode" *: *"(name|id)"') LIMIT 1""".formatted(literal(folder + "/_delta_log/*.json")))
-                .isEmpty();
+        return sql().query("""
+                SELECT filename FROM read_text($1)
+                WHERE regexp_matches(content, '"delta.columnMapping.mode" *: *"(name|id)"') LIMIT 1""", Sql.literal(folder + "/_delta_log/*.json")).exists();
     }
 
     /** A file that two tables share is deleted as soon as either lets go of it. */
-    private void requireUnowned(String folder, List<String> files) {
-        SharedLake shared = context.engine().shared();
-        if (!shared.adopting().add(folder)) {
-            throw refusal("a transaction that is still open has adopted it");
+    private void requireUnowned(String source, String folder, List<String> files) {
+
+        if (!adopting.add(folder)) {
+            throw refusal(source, "a transaction that is still open has adopted it");
         }
-        context.transaction().atEnd(() -> shared.adopting().remove(folder));
-        Set<String> own = Set.copyOf(files);
-        List<List<String>> known = shared.snapshots().ask("""
-                SELECT path FROM {catalog}.ducklake_data_file WHERE starts_with(path, $1)
-                UNION SELECT path FROM {catalog}.ducklake_files_scheduled_for_deletion WHERE starts_with(path, $1)""", folder + "/");
-        if (known.stream().anyMatch(row -> own.contains(row.getFirst()))) {
-            throw refusal("the lake has adopted its files already");
+        transaction.atEnd(() -> adopting.remove(folder));
+        Rows known = lake.metadata().query("""
+                SELECT path FROM {data_file} WHERE starts_with(path, $1)
+                UNION SELECT path FROM {files_scheduled_for_deletion} WHERE starts_with(path, $1)""", Sql.literal(folder + "/"));
+        if (known.texts().stream().anyMatch(Set.copyOf(files)::contains)) {
+            throw refusal(source, "the lake has adopted its files already");
         }
     }
 
     /** Files from before a column was added lack it, and a folder above the table may look like a partition. */
-    private void addFiles(List<String> files, String schema, String table) {
+    private void addFiles(String source, List<String> files, String schema, String table) {
         if (files.isEmpty()) {
             return;
         }
         try {
-            context.run(Effect.CHANGES_ROWS, """
-                    CALL ducklake_add_data_files(%s, %s, [%s], schema => %s,
-                        allow_missing => true, ignore_extra_columns => true)""".formatted(
-                            literal(context.alias()),
-                            literal(table),
-                            files.stream().map(SqlText::literal).collect(joining(", ")),
-                            literal(schema)));
+            sql().write(
+                            """
+                    CALL ducklake_add_data_files($1, $2, [$3], schema => $4,
+                        allow_missing => true, ignore_extra_columns => true)""",
+                            Sql.literal(lake.alias()),
+                            Sql.literal(table),
+                            Sql.list(files, Sql::literal),
+                            Sql.literal(schema));
         } catch (EngineException e) {
             if (!e.is(ErrorKind.INVALID_INPUT)) {
                 throw e;
             }
-            throw refusal("the lake cannot read its files as they are").withDetail(e.getMessage());
+            throw refusal(source, "the lake cannot read its files as they are").withDetail(e.getMessage());
         }
     }
 
-    private List<String> checksum(String relation) {
-        return context.column("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM " + relation);
+    private List<String> checksum(Sql relation) {
+        return sql().query("SELECT concat(count(*), ' ', sum(hash(*COLUMNS(*)))) FROM $1", relation)
+                .texts();
     }
 
-    private SqlException refusal(String reason) {
+    private static SqlException refusal(String source, String reason) {
         return new SqlException(
                         SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                         "cannot adopt the Delta table \"%s\": %s".formatted(source, reason))

@@ -7,26 +7,26 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Placeholders;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.statement.QueryPlan;
-import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,58 +36,77 @@ public final class ProcedurePlan implements Plan {
     private record Formal(
             String name, BaseType type, @Nullable String fallback) {}
 
-    private record Procedure(List<Formal> formals, BiConsumer<ProcedureContext, List<String>> body) {}
+    /** What carries them out. */
+    public record Procedures(RestoreTable restore, ImportDelta delta, RepairLake repair, Permissions permissions) {}
 
-    private static final Map<String, Procedure> PROCEDURES = Map.of(
-            "restore_table",
-            new Procedure(
-                    List.of(new Formal("table_name", BaseType.TEXT, null), new Formal("snapshot", BaseType.INT8, null)),
-                    (context, values) -> new RestoreTable(context).run(values.get(0), values.get(1))),
-            "import_delta",
-            new Procedure(
-                    List.of(
-                            new Formal("delta_table", BaseType.TEXT, null),
-                            new Formal("table_name", BaseType.TEXT, null),
-                            new Formal("adopt", BaseType.BOOL, "false")),
-                    (context, values) -> new ImportDelta(context, values.get(0))
-                            .run(values.get(1), Boolean.parseBoolean(values.get(2)))),
-            "give_up_files",
-            new Procedure(
-                    List.of(new Formal("kind", BaseType.TEXT, null), new Formal("ids", BaseType.TEXT, null)),
-                    (context, values) -> context.repair(repairs -> repairs.giveUpFiles(values.get(0), values.get(1)))),
-            "repair_bounds",
-            new Procedure(List.of(), (context, _) -> context.repairBounds()),
-            "map_by_name",
-            new Procedure(
-                    List.of(new Formal("mapping", BaseType.INT4, null)),
-                    (context, values) ->
-                            context.repair(repairs -> repairs.mapByName(Long.parseLong(values.getFirst())))));
+    private record Procedure(StatementKind kind, Consumer<List<String>> body, List<Formal> formals) {
+        Procedure(StatementKind kind, Consumer<List<String>> body, Formal... formals) {
+            this(kind, body, List.of(formals));
+        }
+    }
 
-    private final ProcedureContext context;
+    private final Transaction transaction;
     private final String name;
     private final Procedure procedure;
     private final QueryPlan arguments;
 
     public ProcedurePlan(
-            SessionEngine engine,
+            EnginePlanner planner,
             Transaction transaction,
-            ClientLink client,
+            Procedures all,
             Command.Call call,
             List<Integer> declaredOids) {
+        this.transaction = transaction;
         name = "lakegate." + call.procedure();
-        context = new ProcedureContext(engine, transaction, client, name);
-        procedure = Optional.ofNullable(PROCEDURES.get(call.procedure()))
-                .orElseThrow(() -> new SqlException(
-                                SqlState.UNDEFINED_FUNCTION, "procedure %s does not exist".formatted(name))
-                        .withHint("There are lakegate.import_delta and lakegate.restore_table."));
+        procedure = named(call.procedure(), all);
         Map<Formal, Argument> given = match(call.arguments());
         List<Integer> oids = new ArrayList<>(declaredOids);
         given.forEach((formal, argument) -> inferType(formal, argument.value(), oids));
-        // The last column is for a procedure without arguments.
-        String query = procedure.formals().stream()
-                .map(formal -> column(formal, given.get(formal)) + ", ")
-                .collect(joining("", "SELECT ", "'call'"));
-        arguments = new EnginePlanner(engine, transaction).query(query, oids);
+        List<Sql> columns = new ArrayList<>();
+        procedure.formals().forEach(formal -> columns.add(column(formal, given.get(formal))));
+        // A procedure may have no arguments, and a query needs a column.
+        columns.add(Sql.literal("call"));
+        arguments = planner.query(Sql.of("SELECT $1", Sql.list(columns)), oids);
+    }
+
+    private Procedure named(String procedure, Procedures all) {
+        return switch (procedure) {
+            case "restore_table" ->
+                new Procedure(
+                        StatementKind.RESTORE_TABLE,
+                        values -> all.restore().run(values.get(0), values.get(1)),
+                        new Formal("table_name", BaseType.TEXT, null),
+                        new Formal("snapshot", BaseType.INT8, null));
+            case "import_delta" ->
+                new Procedure(
+                        StatementKind.IMPORT_DELTA,
+                        values -> all.delta().run(values.get(0), values.get(1), Boolean.parseBoolean(values.get(2))),
+                        new Formal("delta_table", BaseType.TEXT, null),
+                        new Formal("table_name", BaseType.TEXT, null),
+                        new Formal("adopt", BaseType.BOOL, "false"));
+            case "give_up_files" ->
+                new Procedure(
+                        StatementKind.GIVE_UP_FILES,
+                        values -> repairing(all).apply(repairs -> repairs.giveUpFiles(values.get(0), values.get(1))),
+                        new Formal("kind", BaseType.TEXT, null),
+                        new Formal("ids", BaseType.TEXT, null));
+            case "map_by_name" ->
+                new Procedure(
+                        StatementKind.MAP_BY_NAME,
+                        values -> repairing(all).apply(repairs -> repairs.mapByName(Long.parseLong(values.get(0)))),
+                        new Formal("mapping", BaseType.INT4, null));
+            case "repair_bounds" ->
+                new Procedure(StatementKind.REPAIR_BOUNDS, _ -> repairing(all).bounds());
+            default ->
+                throw new SqlException(SqlState.UNDEFINED_FUNCTION, "procedure %s does not exist".formatted(name))
+                        .withHint("There are lakegate.import_delta and lakegate.restore_table.");
+        };
+    }
+
+    private RepairLake repairing(Procedures all) {
+        all.permissions().requireOwner(name);
+        transaction.requireNoBlock(name);
+        return all.repair();
     }
 
     private Map<Formal, Argument> match(List<Argument> list) {
@@ -115,16 +134,19 @@ public final class ProcedurePlan implements Plan {
         }
     }
 
-    private String column(Formal formal, @Nullable Argument argument) {
+    private Sql column(Formal formal, @Nullable Argument argument) {
         String value = argument == null ? formal.fallback() : argument.text();
         if (value == null) {
             throw mismatch();
         }
-        return switch (formal.type()) {
-            case BOOL -> "(%s)::BOOLEAN::VARCHAR".formatted(value);
-            case INT4 -> "(%s)::INTEGER::VARCHAR".formatted(value);
-            default -> "(%s)::VARCHAR".formatted(value);
-        };
+        return Sql.of(
+                "($1)$2::VARCHAR",
+                Sql.verbatim(value),
+                switch (formal.type()) {
+                    case BOOL -> Sql.of("::BOOLEAN");
+                    case INT4 -> Sql.of("::INTEGER");
+                    default -> Sql.empty();
+                });
     }
 
     private SqlException mismatch() {
@@ -141,12 +163,12 @@ public final class ProcedurePlan implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        context.requireWritable();
+        transaction.requireLakeWritable(procedure.kind());
         List<String> values = arguments.textRow(parameters).stream()
                 .map(value -> value.orElseThrow(() -> new SqlException(
                         SqlState.NULL_VALUE_NOT_ALLOWED, "the arguments of %s cannot be NULL".formatted(name))))
                 .toList();
-        procedure.body().accept(context, values);
+        procedure.body().accept(values);
         return new Outcome.Done("CALL");
     }
 

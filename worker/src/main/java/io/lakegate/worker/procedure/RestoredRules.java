@@ -1,16 +1,16 @@
 package io.lakegate.worker.procedure;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.result.Notices;
+import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sequence.Progression;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
-import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
@@ -24,24 +24,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Gives a table that is made again its record, and brings back the sequences and types that it needs. */
-final class RestoredRules {
-    private final ProcedureContext context;
-    private final Relation table;
-    private final Catalog then;
-    private final Catalog now;
-
-    /** The table is as the older of the two catalogs has it. */
-    RestoredRules(ProcedureContext context, Relation table, Catalog then, Catalog now) {
-        this.context = context;
-        this.table = table;
-        this.then = then;
-        this.now = now;
-    }
-
+/**
+ * Gives a table that is made again its record, and brings back the sequences and types that it needs.
+ *
+ * @param table as the older of the two catalogs has it
+ */
+record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relation table, Catalog then, Catalog now) {
     /** The old rows hold an enum's labels as text. */
     void requireSameLabels() {
         for (Relation type : types(table)) {
@@ -118,8 +108,7 @@ final class RestoredRules {
         String name = freeName(old.schema(), old.name());
         if (present != null) {
             // It has gone with the table to a new name, so this one gets another, which counts on from there.
-            long next = Progression.after(
-                    context.engine().shared().counters().position(sequence), sequence.options(), old.name());
+            long next = Progression.after(counters.position(sequence), sequence.options(), old.name());
             UUID id = UUID.randomUUID();
             sequence = new Sequence(id, sequence.options(), Sequence.Series.from(id, next), sequence.owner());
         }
@@ -143,7 +132,7 @@ final class RestoredRules {
             if (reference != null
                     && !oids.containsKey(reference.key())
                     && now.constraints().entry(reference.key()).isEmpty()) {
-                context.notice(new SqlException(
+                notices.send(new SqlException(
                         SqlState.SUCCESSFUL_COMPLETION,
                         "foreign key \"%s\" is left out, because the key that it referred to is gone"
                                 .formatted(old.name())));
@@ -173,25 +162,20 @@ final class RestoredRules {
 
     /** A sequence or a type is a view with no rows, and a record. */
     private void createAgain(Relation old, String name, Declarations declared) {
-        String columns = old.columns().stream()
-                .map(column ->
-                        "CAST(NULL AS %s) AS %s".formatted(column.type().engineName(), identifier(column.name())))
-                .collect(Collectors.joining(", "));
-        context.run(Effect.CHANGES_SCHEMA, "CREATE SCHEMA IF NOT EXISTS " + context.inLake(old.schema()));
-        context.run(
-                Effect.CHANGES_SCHEMA,
-                "CREATE VIEW %s AS SELECT %s WHERE false".formatted(context.inLake(old.schema(), name), columns));
+        Sql columns = Sql.list(
+                old.columns(), column -> Sql.of("CAST(NULL AS $1) AS $2", column.type(), Sql.name(column.name())));
+        sql.define("CREATE SCHEMA IF NOT EXISTS $1", sql.inLake(old.schema()));
+        sql.define("CREATE VIEW $1 AS SELECT $2 WHERE false", sql.inLake(old.schema(), name), columns);
         keep(old.schema(), name, declared);
     }
 
     private void keep(String schema, String name, Declarations declared) {
-        String record = context.inLake(Declarations.SCHEMA, Declarations.viewName(schema, name));
-        context.run(
-                Effect.CHANGES_SCHEMA,
-                declared.isEmpty()
-                        ? "DROP VIEW IF EXISTS " + record
-                        : "CREATE OR REPLACE VIEW %s AS %s"
-                                .formatted(record, declared.toSql().text()));
+        Sql record = sql.inLake(Declarations.SCHEMA, Declarations.viewName(schema, name));
+        if (declared.isEmpty()) {
+            sql.define("DROP VIEW IF EXISTS $1", record);
+        } else {
+            sql.define("CREATE OR REPLACE VIEW $1 AS $2", record, declared.toSql());
+        }
     }
 
     private SqlException refusal(String reason) {

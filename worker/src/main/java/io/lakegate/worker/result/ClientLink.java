@@ -17,7 +17,9 @@ public final class ClientLink {
     /** Rows are sent on once this many bytes have gathered. */
     public static final int ENVELOPE_SIZE = 256 * 1024;
 
-    private static final int HEADER = 5;
+    /** A message's kind and length. */
+    static final int HEADER = 5;
+
     private static final int IDLE_CAPACITY = 16 * 1024;
 
     /** The gateway has closed the session, or died. */
@@ -78,11 +80,6 @@ public final class ClientLink {
         return frames.arrivedAfter("HC") == 'S';
     }
 
-    /** Whether the next frame has begun to arrive, and is of this kind. It does not wait. */
-    public boolean nextIs(char kind) {
-        return frames.nextIs(kind);
-    }
-
     /** Whether a Bind of the unnamed statement and portal has arrived, and then their Execute, with at most a Describe between. */
     public boolean runsUnnamedNext() {
         ByteBuffer next = frames.unread();
@@ -133,6 +130,10 @@ public final class ClientLink {
 
     public void report(Severity severity, SqlException report) {
         BackendMessages.report(out, severity, report);
+    }
+
+    public void signal(BackendMessages.Signal signal) {
+        BackendMessages.signal(out, signal);
     }
 
     public void tell(SessionEvent event) {

@@ -62,19 +62,19 @@ public final class EncodedRows implements RowSource {
     }
 
     @Override
-    public long send(ClientLink client, long limit) {
+    public long write(WireBuffer out, long limit, Runnable drain) {
         if (sent) {
             return 0;
         }
         sent = true;
         for (byte[] messages : answer.messages()) {
-            client.out().putBytes(messages);
-            client.flushIfFull();
+            out.putBytes(messages);
+            drain.run();
         }
         if (failure != null) {
             throw failure;
         }
-        return answer.rows() + (rest == null ? 0 : rest.send(client, limit));
+        return answer.rows() + (rest == null ? 0 : rest.write(out, limit, drain));
     }
 
     @Override

@@ -2,12 +2,13 @@ package io.lakegate.worker.result;
 
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.worker.engine.Chunk;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.WritableChunk;
+import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.rows.RowEncoder;
-import io.lakegate.worker.transaction.SessionEngine;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ToIntBiFunction;
@@ -20,7 +21,9 @@ public final class ResultRows implements RowSource {
 
     private static final int MOST_CHUNKS_AHEAD = 32;
 
-    private final SessionEngine engine;
+    final Connection connection;
+    final SpoolDirectory spools;
+    private final Runnable onEnd;
     private final Result result;
     private final ReadAhead chunks;
     private final RowEncoder encoder;
@@ -32,25 +35,29 @@ public final class ResultRows implements RowSource {
     private @Nullable Runnable otherSpool;
     private @Nullable RuntimeException spoolFailure;
 
+    /** @param onEnd runs once the rows no longer need the connection */
     public ResultRows(
-            SessionEngine engine,
+            Connection connection,
+            SpoolDirectory spools,
             Result result,
             RowEncoder encoder,
-            Function<EngineException, RuntimeException> errors) {
-        this.engine = engine;
+            Function<EngineException, RuntimeException> errors,
+            Runnable onEnd) {
+        this.connection = connection;
+        this.spools = spools;
         this.result = result;
-        chunks = new ReadAhead(result);
         this.encoder = encoder;
         this.errors = errors;
-        engine.streaming(this);
+        this.onEnd = onEnd;
+        chunks = new ReadAhead(result);
     }
 
     @Override
-    public long send(ClientLink client, long limit) {
+    public long write(WireBuffer out, long limit, Runnable drain) {
         if (spoolFailure != null) {
             throw spoolFailure;
         }
-        return spool != null ? spool.send(client, limit) : encode(client.out(), limit, client::flushIfFull);
+        return spool != null ? spool.write(out, limit, drain) : encode(out, limit, drain);
     }
 
     public RowEncoder encoder() {
@@ -97,9 +104,7 @@ public final class ResultRows implements RowSource {
             if (otherSpool != null) {
                 otherSpool.run();
             } else {
-                RowSpool rest = new RowSpool(engine.shared().lake().spoolDirectory());
-                spool = rest;
-                encode(rest.out(), Long.MAX_VALUE, rest::spillIfFull);
+                spool = RowSpool.of(spools, this);
             }
         } catch (RuntimeException e) {
             // The portal may outlive the error, by a savepoint, and must not then look merely short.
@@ -112,7 +117,7 @@ public final class ResultRows implements RowSource {
         }
     }
 
-    public long encode(WireBuffer out, long limit, Runnable drain) {
+    private long encode(WireBuffer out, long limit, Runnable drain) {
         long count = 0;
         long untilAhead = limit == Long.MAX_VALUE ? READ_AHEAD_BYTES : Long.MAX_VALUE;
         try {
@@ -151,7 +156,7 @@ public final class ResultRows implements RowSource {
         while (!ended && (chunk == null || row == chunk.size())) {
             closeChunk();
             try {
-                engine.connection().checkInterrupt();
+                connection.checkInterrupt();
                 chunk = chunks.next();
             } catch (EngineException e) {
                 throw errors.apply(e);
@@ -175,7 +180,7 @@ public final class ResultRows implements RowSource {
         ended = true;
         closeChunk();
         chunks.close();
-        engine.streaming(null);
+        onEnd.run();
     }
 
     @Override
@@ -185,7 +190,7 @@ public final class ResultRows implements RowSource {
         }
         if (!ended) {
             end();
-            engine.connection().abandonResult();
+            connection.abandonResult();
         }
     }
 }

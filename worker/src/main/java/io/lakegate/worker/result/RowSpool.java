@@ -2,30 +2,26 @@ package io.lakegate.worker.result;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.link.FrameReader;
-import io.lakegate.worker.lake.DiskErrors;
 import io.lakegate.worker.lake.SpoolDirectory;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Encoded rows that wait for the client: in memory while they are few, else in a file that has no name. */
 public final class RowSpool implements RowSource {
-    private final SpoolDirectory directory;
-    private final SpoolDirectory.Claim space;
+    private final SpoolFile file;
     private final WireBuffer pending = new WireBuffer();
-    private @Nullable FileChannel file;
     private @Nullable FrameReader reader;
 
-    public RowSpool(SpoolDirectory directory) {
-        space = directory.claim();
-        this.directory = directory;
+    private RowSpool(SpoolDirectory directory) {
+        file = new SpoolFile(directory, "an open portal");
     }
 
     /** Rows whose columns are all text, which is the same in both formats. */
@@ -44,69 +40,58 @@ public final class RowSpool implements RowSource {
         return spool;
     }
 
-    /** Where whole row messages go, all before the first is sent. */
-    public WireBuffer out() {
-        return pending;
-    }
-
-    public void spillIfFull() {
-        if (pending.size() >= ClientLink.ENVELOPE_SIZE) {
-            try {
-                spill();
-            } catch (IOException e) {
-                throw failure(e);
-            }
+    /** Takes all the rows that the source has left. */
+    public static RowSpool of(SpoolDirectory directory, RowSource source) {
+        RowSpool spool = new RowSpool(directory);
+        try {
+            source.write(spool.pending, Long.MAX_VALUE, () -> {
+                if (spool.pending.size() >= ClientLink.ENVELOPE_SIZE) {
+                    spool.spill();
+                }
+            });
+            return spool;
+        } catch (RuntimeException | Error e) {
+            spool.close();
+            throw e;
         }
     }
 
-    private FileChannel spill() throws IOException {
-        if (file == null) {
-            file = directory.open("rows");
-        }
-        space.add(pending.size());
-        ByteBuffer bytes = pending.view();
-        while (bytes.hasRemaining()) {
-            file.write(bytes);
-        }
+    private void spill() {
+        file.append(pending);
         pending.resize(0);
-        return file;
     }
 
     @Override
-    public long send(ClientLink client, long limit) {
+    public long write(WireBuffer out, long limit, Runnable drain) {
         try {
             if (reader == null) {
-                reader = new FrameReader(
-                        file == null
-                                ? Channels.newChannel(new ByteArrayInputStream(pending.array(), 0, pending.size()))
-                                : spill().position(0));
+                reader = new FrameReader(fromTheStart());
             }
             long count = 0;
             while (count < limit && reader.next() instanceof FrameReader.Frame(char kind, ByteBuffer body)) {
-                int message = client.out().beginMessage(kind);
-                client.out().putBytes(body.array(), body.arrayOffset(), body.remaining());
-                client.out().endMessage(message);
-                client.flushIfFull();
+                int message = out.beginMessage(kind);
+                out.putBytes(body.array(), body.arrayOffset(), body.remaining());
+                out.endMessage(message);
+                drain.run();
                 count++;
             }
             return count;
         } catch (IOException e) {
-            throw failure(e);
+            throw file.failure(e);
         }
+    }
+
+    private ReadableByteChannel fromTheStart() throws IOException {
+        FileChannel spilled = file.channel();
+        if (spilled == null) {
+            return Channels.newChannel(new ByteArrayInputStream(pending.array(), 0, pending.size()));
+        }
+        spill();
+        return spilled.position(0);
     }
 
     @Override
     public void close() {
-        try (space) {
-            if (file != null) {
-                file.close();
-            }
-        } catch (IOException e) {
-            throw failure(e);
-        }
-    }
-
-    private static SqlException failure(IOException cause) {
-        return DiskErrors.of("could not keep the rows of an open portal", cause);
+        file.close();
     }
 }

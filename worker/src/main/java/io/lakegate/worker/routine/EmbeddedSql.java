@@ -3,18 +3,15 @@ package io.lakegate.worker.routine;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
-import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.result.RowSource;
-import io.lakegate.worker.result.TextRows;
-import io.lakegate.worker.session.Planner;
-import io.lakegate.worker.session.Statement;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -22,18 +19,24 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.plpgsql.Step;
 import io.lakegate.worker.sql.query.Variables.Held;
 import io.lakegate.worker.statement.EnginePlanner;
-import io.lakegate.worker.statement.InternalQueries;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Runs the SQL of a DO block. Each statement takes the way of a client's own, through the gate. */
-public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries queries, ClientLink client) {
+/** Runs the SQL of a routine. Each statement takes the way of a client's own, through the gate. */
+public record EmbeddedSql(
+        Function<Command, Plan> planner,
+        EnginePlanner engine,
+        StatementGate gate,
+        Transaction transaction,
+        Notices notices) {
     /** @param count of the rows that were changed or read */
     record Result(List<Column> columns, long count) {}
 
@@ -103,7 +106,7 @@ public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries q
 
     /** The query does not run. */
     PgType typeOf(String query) {
-        try (Plan plan = planner.plan(parse(query), List.of()).plan()) {
+        try (Plan plan = planner.apply(parse(query))) {
             return plan.columns().orElseThrow().getFirst().type();
         }
     }
@@ -129,14 +132,13 @@ public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries q
 
     private Command withVariables(String sql, VariableScope scope) {
         Command command = parse(sql);
-        boolean mayUseAny = command instanceof Command.Engine engine
-                && engine.source().tokens().stream()
+        boolean mayUseAny = command instanceof Command.Engine own
+                && own.source().tokens().stream()
                         .anyMatch(token ->
                                 token.isName() && scope.find(token.value()).isPresent());
         // Finding the variables binds parts of the statement, so the gate comes first.
         return mayUseAny && gate.admit(command) instanceof Command.Engine admitted
-                ? parse(new EnginePlanner(queries.engine(), queries.transaction())
-                        .withVariables(admitted, scope::value))
+                ? parse(engine.withVariables(admitted, scope::value))
                 : command;
     }
 
@@ -159,9 +161,10 @@ public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries q
 
     private Result run(Command command, Predicate<Row> reader) {
         requireAllowed(command);
-        Statement statement = planner.plan(command, List.of());
-        try (Plan plan = statement.plan()) {
-            if (statement.commitsByItself() || !plan.parameterTypes().isEmpty()) {
+        try (Plan plan = planner.apply(command)) {
+            boolean commitsByItself =
+                    command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS;
+            if (commitsByItself || !plan.parameterTypes().isEmpty()) {
                 throw new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED,
                         "a statement that commits by itself, or has parameters, is not supported in a DO block");
@@ -188,26 +191,24 @@ public record EmbeddedSql(Planner planner, StatementGate gate, InternalQueries q
     private long finish(Outcome outcome, List<Column> columns, Predicate<Row> reader) {
         return switch (outcome) {
             case Outcome.Done done -> {
-                queries.transaction().statementRan();
-                done.notices()
-                        .forEach(notice ->
-                                client.report(notice.state().isWarning() ? Severity.WARNING : Severity.NOTICE, notice));
+                transaction.statementRan();
+                done.notices().forEach(notices::send);
                 yield done.rows();
             }
             case Outcome.Rows rows -> {
                 try (RowSource source = rows.source()) {
-                    queries.transaction().statementRan();
-                    yield read(new TextRows(source), columns, reader);
+                    transaction.statementRan();
+                    yield read(source, columns, reader);
                 }
             }
             case Outcome.EmptyQuery _ -> 0;
         };
     }
 
-    private static long read(TextRows rows, List<Column> columns, Predicate<Row> reader) {
+    private static long read(RowSource rows, List<Column> columns, Predicate<Row> reader) {
         long count = 0;
         while (true) {
-            Optional<Row> row = rows.next()
+            Optional<Row> row = rows.nextTexts()
                     .map(cells -> new Row(
                             columns,
                             IntStream.range(0, cells.size())

@@ -5,11 +5,11 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.plpgsql.Step;
 import io.lakegate.worker.sql.query.Variables.Held;
-import io.lakegate.worker.statement.InternalQueries;
 import io.lakegate.worker.transaction.SavepointReplay;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
@@ -17,41 +17,43 @@ import java.util.HashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a DO block. */
+/** One run of a routine, such as the body of a DO. */
 public final class Interpreter {
     private static final PgType BOOL = PgType.of(BaseType.BOOL);
     private static final PgType INT = PgType.of(BaseType.INT4);
     private static final PgType TEXT = PgType.of(BaseType.TEXT);
 
-    /** No loop or block has this label, so it leaves them all. */
+    /** No loop or scope has this label, so it leaves them all. */
     private static final Step.Leave RETURN = new Step.Leave("\0", false, "true");
 
     private final EmbeddedSql sql;
     private final Transaction transaction;
+    private final Connection connection;
     private final VariableScope outermost = new VariableScope(null).with("found", new Held(BOOL, "f"));
     private long rowCount;
     private @Nullable SqlException handled;
 
-    /** The EXIT, CONTINUE or RETURN that is on its way out to its loop or block. */
+    /** The EXIT, CONTINUE or RETURN that is on its way out to its loop or scope. */
     private Step.@Nullable Leave leaving;
 
-    public Interpreter(EmbeddedSql sql) {
+    public Interpreter(EmbeddedSql sql, Connection connection) {
+        this.connection = connection;
         this.sql = sql;
-        transaction = sql.queries().transaction();
+        transaction = sql.transaction();
     }
 
-    public String run(Step.Block block) {
+    public String run(Step.Block routine) {
         // Writes are kept for going back only inside a transaction block.
         boolean implicit = transaction.status() == TransactionStatus.IDLE;
         transaction.begin();
         try {
-            block(block, outermost);
+            enter(routine, outermost);
             if (leaving != null && !leaving.equals(RETURN)) {
                 throw new SqlException(SqlState.SYNTAX_ERROR, "EXIT or CONTINUE has no such loop or label round it");
             }
             return "DO";
         } catch (SqlException e) {
-            throw InternalQueries.withoutPosition(e);
+            throw e.without(SqlException.Field.POSITION);
         } finally {
             if (implicit) {
                 transaction.becomeImplicit();
@@ -60,16 +62,16 @@ public final class Interpreter {
     }
 
     private void steps(List<Step> steps, VariableScope scope) {
-        sql.queries().engine().connection().checkInterrupt();
+        connection.checkInterrupt();
         for (int i = 0; i < steps.size() && leaving == null; i++) {
             step(steps.get(i), scope);
-            sql.client().flushIfFull();
+            sql.notices().client().flushIfFull();
         }
     }
 
     private void step(Step step, VariableScope scope) {
         switch (step) {
-            case Step.Block block -> block(block, scope);
+            case Step.Block nested -> enter(nested, scope);
             case Step.Assign assign -> assign(assign.variable(), sql.evaluate(assign.value(), scope), scope);
             case Step.If test -> steps(sql.isTrue(test.condition(), scope) ? test.then() : test.otherwise(), scope);
             case Step.While loop -> {
@@ -96,33 +98,33 @@ public final class Interpreter {
         }
     }
 
-    private void block(Step.Block block, VariableScope outer) {
+    private void enter(Step.Block nested, VariableScope outer) {
         VariableScope scope = new VariableScope(outer);
-        block.declarations().forEach(declaration -> declare(declaration, scope));
-        if (block.handlers().isEmpty()) {
-            steps(block.body(), scope);
+        nested.declarations().forEach(declaration -> declare(declaration, scope));
+        if (nested.handlers().isEmpty()) {
+            steps(nested.body(), scope);
         } else {
             SavepointReplay.Point start = transaction.mark();
             try {
-                steps(block.body(), scope);
-                // Rows that are held back are checked as they are written, and that error is this block's.
+                steps(nested.body(), scope);
+                // Buffered rows are checked as they are written, and that error is for these handlers.
                 transaction.mark();
             } catch (SqlException e) {
-                handle(block, e, start, scope);
+                handle(nested, e, start, scope);
             } catch (EngineException e) {
-                handle(block, EngineErrors.translate(e), start, scope);
+                handle(nested, EngineErrors.translate(e), start, scope);
             }
         }
         if (leaving != null
-                && !block.label().isEmpty()
-                && leaving.label().equals(block.label())
+                && !nested.label().isEmpty()
+                && leaving.label().equals(nested.label())
                 && !leaving.continues()) {
             leaving = null;
         }
     }
 
-    private void handle(Step.Block block, SqlException error, SavepointReplay.Point start, VariableScope scope) {
-        Step.Handler handler = block.handlers().stream()
+    private void handle(Step.Block nested, SqlException error, SavepointReplay.Point start, VariableScope scope) {
+        Step.Handler handler = nested.handlers().stream()
                 .filter(each -> each.conditions().stream().anyMatch(name -> Raise.catches(name, error.state())))
                 .findFirst()
                 .orElseThrow(() -> error);

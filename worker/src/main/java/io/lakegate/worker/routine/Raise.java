@@ -6,19 +6,17 @@ import io.lakegate.protocol.message.Severity;
 import io.lakegate.worker.sql.plpgsql.Step;
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** RAISE in a DO block, and the conditions that it and the handlers name. */
+/** RAISE, and the conditions that it and the handlers name. */
 record Raise(EmbeddedSql sql, VariableScope scope) {
     private static final Pattern PLACES = Pattern.compile("%%?");
-    private static final List<String> LEVELS = List.of("debug", "log", "notice", "warning", "error");
 
-    /** A cancelled statement always ends, so that no block can outlast its timeout. */
+    /** A cancelled statement always ends, so that no routine can outlast its timeout. */
     static boolean catches(String condition, SqlState state) {
         if (state == SqlState.QUERY_CANCELED || state == SqlState.ADMIN_SHUTDOWN) {
             return false;
@@ -60,11 +58,7 @@ record Raise(EmbeddedSql sql, VariableScope scope) {
         if (raise.level().equals("exception")) {
             throw report;
         }
-        String least =
-                sql.queries().engine().settings().get("client_min_messages").replaceAll("\\d", "");
-        if (raise.level().equals("info") || LEVELS.indexOf(raise.level()) >= LEVELS.indexOf(least)) {
-            sql.client().report(Severity.valueOf(raise.level().toUpperCase(Locale.ROOT)), report);
-        }
+        sql.notices().send(Severity.valueOf(raise.level().toUpperCase(Locale.ROOT)), report);
     }
 
     private String filled(String format, Iterator<String> arguments) {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The variables that a part of a DO block has declared, and those of the parts round it. */
+/** The variables that a part of a routine has declared, and those of the parts round it. */
 final class VariableScope {
     /** A record has no type of its own, and holds its fields. Any other holds one value, under the empty name. */
     record Variable(@Nullable PgType type, boolean constant, boolean notNull, Map<String, Held> values) {}

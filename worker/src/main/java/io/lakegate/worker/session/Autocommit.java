@@ -2,15 +2,17 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.commit.CommitLock;
+import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Duration;
 import java.util.Optional;
@@ -28,69 +30,79 @@ final class Autocommit {
     private static final Duration SLOW = Duration.ofSeconds(1);
 
     /** Under contention a shared attempt is nearly always wasted, so after a loss this many writes skip it. */
-    private static final int WARY_WRITES = 32;
+    private static final int EXCLUSIVE_WRITES = 32;
 
     private final SessionEngine engine;
     private final Transaction transaction;
     private final Portals portals;
+    private final Lake lake;
+    private final CommitLock commitLock;
+    private final SchemaBarrier barrier;
     private Optional<RelationName> contended = Optional.empty();
-    private int waryWrites;
+    private int exclusiveWrites;
 
-    Autocommit(SessionEngine engine, Transaction transaction, Portals portals) {
+    Autocommit(
+            SessionEngine engine,
+            Transaction transaction,
+            Portals portals,
+            Lake lake,
+            CommitLock commitLock,
+            SchemaBarrier barrier) {
         this.engine = engine;
         this.transaction = transaction;
         this.portals = portals;
+        this.lake = lake;
+        this.commitLock = commitLock;
+        this.barrier = barrier;
     }
 
     /** COPY FROM STDIN is left out: its data cannot be read twice. */
     static boolean suits(Statement statement) {
-        return switch (statement.command()) {
-            case Command.Engine sql ->
-                sql.kind().effect() == Effect.CHANGES_ROWS || sql.kind().effect() == Effect.CHANGES_SCHEMA;
+        return switch (statement.effective().command()) {
+            case Command.Engine sql -> sql.kind().writes();
             case Command.CopyFromFile _, Command.Call _ -> true;
-            default ->
-                statement.plan() instanceof ExecutePlan execute
-                        && execute.target().filter(Autocommit::suits).isPresent();
+            default -> false;
         };
     }
 
     void run(Portal portal) {
-        portals.spare(portal);
+        portals.keepOpen(portal);
         transaction.setAutocommit(true);
         try {
             retry(portal);
         } finally {
             transaction.setAutocommit(false);
-            portals.spare(null);
+            portals.keepOpen(null);
         }
     }
 
     private void retry(Portal portal) {
-        Statement statement = portal.statement();
-        boolean alone = waryWrites > 0 && contended.equals(changedTable(statement)) && !mayWaitForOthers(statement);
-        if (alone) {
-            waryWrites--;
+        Statement statement = portal.statement().effective();
+        boolean exclusive =
+                exclusiveWrites > 0 && contended.equals(changedTable(statement)) && !mayWaitForOthers(statement);
+        if (exclusive) {
+            exclusiveWrites--;
             // Describing it has fixed a snapshot, which would be old by the time its turn comes.
             transaction.rollback();
         }
         for (int attempt = 1; ; attempt++) {
             long start = System.nanoTime();
-            boolean won = alone ? attemptAlone(portal, attempt) : attempt(portal, attempt);
+            boolean won = exclusive ? attemptExclusively(portal, attempt) : attempt(portal, attempt);
             boolean slow = System.nanoTime() - start > SLOW.toNanos();
             if (won) {
                 return;
             }
             if (!slow) {
                 contended = changedTable(statement);
-                waryWrites = contended.isEmpty() ? 0 : WARY_WRITES;
+                exclusiveWrites = contended.isEmpty() ? 0 : EXCLUSIVE_WRITES;
             }
-            alone = (alone || !slow || attempt >= SHARED_ATTEMPTS) && !mayWaitForOthers(statement);
+            exclusive = (exclusive || !slow || attempt >= SHARED_ATTEMPTS) && !mayWaitForOthers(statement);
         }
     }
 
     /** Of a statement that changes rows that are there. Inserts do better in a shared commit. */
     private static Optional<RelationName> changedTable(Statement statement) {
-        return target(statement)
+        return statement
                 .plan()
                 .analysis()
                 .filter(analysis -> analysis.kind().changesExistingRows())
@@ -111,7 +123,7 @@ final class Autocommit {
                 throw e;
             }
         }
-        engine.shared().commitLock().countRetry();
+        commitLock.countRetry();
         portal.forgetOutcome();
         transaction.rollback();
         engine.connection().checkInterrupt();
@@ -119,36 +131,30 @@ final class Autocommit {
     }
 
     /** DDL waits for maintenance, and maintenance for its turn to commit, so the barrier must come first. */
-    private boolean attemptAlone(Portal portal, int number) {
-        SharedLake shared = engine.shared();
+    private boolean attemptExclusively(Portal portal, int number) {
+
         Connection connection = engine.connection();
-        boolean defines = !(target(portal.statement()).command() instanceof Command.Engine sql)
+        boolean defines = !(portal.statement().effective().command() instanceof Command.Engine sql)
                 || sql.kind().effect() == Effect.CHANGES_SCHEMA;
         if (defines) {
-            shared.barrier().enter(connection);
+            barrier.enter(connection);
         }
         try {
-            return shared.commitLock().exclusively(connection, () -> attempt(portal, number));
+            return commitLock.exclusively(connection, () -> attempt(portal, number));
         } finally {
             if (defines) {
-                shared.barrier().leave();
+                barrier.leave();
             }
         }
     }
 
     /** Whoever holds the lock that it waits for might need to commit first. */
     private boolean mayWaitForOthers(Statement statement) {
-        return engine.shared().lake().admitsOneWriter()
-                || target(statement)
+        return lake.admitsOneWriter()
+                || statement
                         .plan()
                         .analysis()
                         .filter(analysis -> analysis.has(Analysis.Trait.ADVISORY_LOCKS))
                         .isPresent();
-    }
-
-    private static Statement target(Statement statement) {
-        return statement.plan() instanceof ExecutePlan execute
-                ? execute.target().orElse(statement)
-                : statement;
     }
 }

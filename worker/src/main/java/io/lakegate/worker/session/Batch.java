@@ -13,20 +13,19 @@ import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.statement.BatchInsert;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
-import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The Executes of one INSERT that a driver has sent without waiting. They are put off, and then run as one.
+ * The Executes of one INSERT that a driver has sent without waiting. They are deferred, and then run as one.
  *
- * <p>The replies to the messages between them are kept back too, so the client reads what it would have read had each
+ * <p>The replies to the messages between them are buffered too, so the client reads what it would have read had each
  * run at once. If they cannot run together, each half is tried, which ends at the statement that fails.
  */
 final class Batch {
@@ -37,11 +36,10 @@ final class Batch {
     @SuppressWarnings("ArrayRecordComponent") // Entries are never compared.
     private record Entry(byte[] before, Portal portal) {}
 
-    private final SessionEngine engine;
+    private final EnginePlanner planner;
     private final ClientLink client;
     private final Transaction transaction;
-    private final Runnable starting;
-    private final Consumer<Portal.Stop> stopped;
+    private final Cycle cycle;
     private List<Entry> entries = new ArrayList<>();
     private @Nullable BatchInsert insert;
     private long bytes;
@@ -50,19 +48,13 @@ final class Batch {
     private @Nullable SqlException sought;
 
     /** Where the replies begin, in the client's buffer, that follow an Execute which has not run. */
-    private int keptFrom;
+    private int bufferedFrom;
 
-    Batch(
-            SessionEngine engine,
-            ClientLink client,
-            Transaction transaction,
-            Runnable starting,
-            Consumer<Portal.Stop> stopped) {
-        this.engine = engine;
+    Batch(EnginePlanner planner, ClientLink client, Transaction transaction, Cycle cycle) {
+        this.planner = planner;
         this.client = client;
         this.transaction = transaction;
-        this.starting = starting;
-        this.stopped = stopped;
+        this.cycle = cycle;
     }
 
     /** Unless it is, nothing may be sent to the client. */
@@ -70,7 +62,7 @@ final class Batch {
         return entries.isEmpty();
     }
 
-    /** Puts this Execute off, or else runs those before it and answers false. */
+    /** Defers this Execute, or else runs those before it and answers false. */
     boolean takes(Portal portal, int rowLimit) {
         boolean suits = portal.isUnnamed()
                 && !portal.hasStarted()
@@ -89,12 +81,12 @@ final class Batch {
     }
 
     private boolean begin(Statement statement) {
-        keptFrom = client.out().size();
+        bufferedFrom = client.out().size();
         boolean hasFollower = statement.command() instanceof Command.Engine sql
                 && sql.kind() == StatementKind.INSERT
                 && "BP".indexOf(client.peek()) >= 0;
         if (hasFollower && (insert == null || !insert.isFor(statement.plan()))) {
-            insert = BatchInsert.of(engine, transaction, statement.command(), statement.plan())
+            insert = BatchInsert.of(planner, statement.command(), statement.plan())
                     .orElse(null);
         }
         return hasFollower && insert != null;
@@ -112,17 +104,17 @@ final class Batch {
 
     /** Whether the replies that wait have outgrown their bound, as they may if no Execute comes. */
     boolean isOverdue() {
-        return !isEmpty() && client.out().size() - keptFrom > MAX_BYTES;
+        return !isEmpty() && client.out().size() - bufferedFrom > MAX_BYTES;
     }
 
     private byte[] takeReplies() {
         WireBuffer out = client.out();
-        byte[] replies = Arrays.copyOfRange(out.array(), keptFrom, out.size());
-        out.resize(keptFrom);
+        byte[] replies = Arrays.copyOfRange(out.array(), bufferedFrom, out.size());
+        out.resize(bufferedFrom);
         return replies;
     }
 
-    /** Runs and answers what was put off. If a statement fails, nothing that came after it is answered. */
+    /** Runs and answers what was deferred. If a statement fails, nothing that came after it is answered. */
     void run() {
         if (isEmpty()) {
             return;
@@ -137,7 +129,7 @@ final class Batch {
     }
 
     private void run(List<Entry> part) {
-        starting.run();
+        cycle.statementStarted();
         client.out().putBytes(part.getFirst().before());
         runBegun(part);
     }
@@ -186,7 +178,7 @@ final class Batch {
         try {
             portal.start();
             transaction.statementRan();
-            stopped.accept(portal.execute(client, 0));
+            cycle.statementStopped(cycle.send(portal, 0));
         } finally {
             portal.close();
             portal.complete();
@@ -204,7 +196,7 @@ final class Batch {
                     rows.send(client, 1);
                 }
                 part.get(i).portal().complete();
-                stopped.accept(new Portal.Stop.Completed("INSERT 0 1", 1));
+                cycle.statementStopped(new Portal.Stop.Completed("INSERT 0 1", 1));
                 client.flushIfFull();
             }
         }

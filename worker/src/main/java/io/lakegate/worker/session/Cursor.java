@@ -2,10 +2,9 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.value.Format;
-import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.CursorRows;
+import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command.Direction;
 import java.util.List;
 
@@ -22,13 +21,26 @@ final class Cursor {
         }
 
         /** Moves the cursor on to the next of them, if there is one. */
-        boolean advance() {
+        private boolean advance() {
             if (left == 0) {
                 return false;
             }
             moveTo(position + (forward ? 1 : -1));
             left = isOnRow() ? left - 1 : 0;
             return isOnRow();
+        }
+
+        /** The cursor moves as they are written. */
+        RowSource rows(List<Format> formats) {
+            return (out, limit, drain) -> {
+                long written = 0;
+                while (written < limit && advance()) {
+                    rows.write(position, formats, out);
+                    drain.run();
+                    written++;
+                }
+                return written;
+            };
         }
 
         /** Moves over all of them, and returns how many there were. */
@@ -42,21 +54,13 @@ final class Cursor {
         }
     }
 
-    private final CursorRows rows;
+    final CursorRows rows;
     private final boolean scrolls;
     private long position;
 
     Cursor(CursorRows rows, boolean scrolls) {
         this.rows = rows;
         this.scrolls = scrolls;
-    }
-
-    CursorRows rows() {
-        return rows;
-    }
-
-    boolean scrolls() {
-        return scrolls;
     }
 
     /** Any other way of fetching is a jump and then one step forward. A MOVE 0 reads no row, so it needs no scrolling. */
@@ -97,20 +101,6 @@ final class Cursor {
 
     private boolean isOnRow() {
         return position > 0 && rows.has(position);
-    }
-
-    long send(Run run, List<Format> formats, ClientLink client, long limit) {
-        long sent = 0;
-        while (sent < limit && run.advance()) {
-            writeRow(formats, client.out());
-            client.flushIfFull();
-            sent++;
-        }
-        return sent;
-    }
-
-    void writeRow(List<Format> formats, WireBuffer out) {
-        rows.write(position, formats, out);
     }
 
     private void requireScrolling() {

@@ -3,16 +3,16 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 
 /** DECLARE. The query starts at once, so that the cursor sees none of the transaction's later changes. */
 record DeclarePlan(
-        SessionEngine engine,
+        Settings settings,
         Transaction transaction,
         TransactionCommands block,
         Portals portals,
@@ -29,9 +29,9 @@ record DeclarePlan(
         if (!declare.hold()) {
             block.requireBlock("DECLARE CURSOR");
         }
-        Portal portal = portals.add(declare.name(), () -> Portal.declared(engine, declare, query, parameters));
+        Portal portal = portals.add(declare.name(), () -> new Portal(declare, query, parameters, settings.style()));
         if (declare.hold()) {
-            transaction.atEnd(portal::hold);
+            transaction.atEnd(() -> portal.held = true);
         }
         return new Outcome.Done("DECLARE CURSOR");
     }

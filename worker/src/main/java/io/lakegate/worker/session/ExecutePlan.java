@@ -9,41 +9,37 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
-import io.lakegate.worker.statement.InternalQueries;
+import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.QueryPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** EXECUTE, alone or as the query of EXPLAIN or CREATE TABLE AS. Its arguments are evaluated once, and then bound. */
-final class ExecutePlan implements Plan {
+record ExecutePlan(
+        Planner planner,
+        EnginePlanner queries,
+        PreparedStatements statements,
+        Settings settings,
+        Command.Execute execute)
+        implements Plan {
     /** With no length, these names mean a length of one. */
     private static final Set<BaseType> FIXED_LENGTH = Set.of(BaseType.BPCHAR, BaseType.BIT);
-
-    private final Planner planner;
-    private final Namespace<Statement> statements;
-    private final InternalQueries queries;
-    private final Command.Execute execute;
-
-    ExecutePlan(Planner planner, Namespace<Statement> statements, InternalQueries queries, Command.Execute execute) {
-        this.planner = planner;
-        this.statements = statements;
-        this.queries = queries;
-        this.execute = execute;
-    }
 
     /** What it would run today, unless that is part of another statement. */
     Optional<Statement> target() {
@@ -78,7 +74,7 @@ final class ExecutePlan implements Plan {
                 return whole.run(values, formats);
             }
         } catch (SqlException e) {
-            throw InternalQueries.withoutPosition(e);
+            throw e.without(SqlException.Field.POSITION);
         }
     }
 
@@ -88,13 +84,12 @@ final class ExecutePlan implements Plan {
         }
         Source source = inner.source();
         String sql = execute.before() + source.text().substring(source.start(), source.end()) + execute.after();
-        List<Integer> oids =
-                prepared.plan().parameterTypes().stream().map(PgType::oid).toList();
+
         try {
-            return planner.plan(Commands.parse(Lexer.statements(sql).getFirst()), oids)
+            return planner.plan(Commands.parse(Lexer.statements(sql).getFirst()), prepared.parameterOids())
                     .plan();
         } catch (SqlException e) {
-            throw InternalQueries.withoutPosition(e);
+            throw e.without(SqlException.Field.POSITION);
         }
     }
 
@@ -110,21 +105,20 @@ final class ExecutePlan implements Plan {
                     .withDetail("Expected %d parameters but got %d.".formatted(types.size(), arguments.size()));
         }
         requireAssignable(types);
-        String casts = IntStream.range(0, types.size())
-                .mapToObj(i -> asText(arguments.get(i), types.get(i)))
-                .collect(Collectors.joining(", "));
+        Sql casts = Sql.list(IntStream.range(0, types.size())
+                .mapToObj(i -> asText(Sql.verbatim(arguments.get(i).text()), types.get(i)))
+                .toList());
         List<byte @Nullable []> values = new ArrayList<>();
-        queries.textRow("SELECT " + casts)
+        queries.ask(Sql.of("SELECT $1", casts), QueryPlan::textRow)
                 .forEach(
                         value -> values.add(value.isEmpty() ? null : value.get().getBytes(UTF_8)));
-        return Parameters.decode(
-                types, List.of(), values, queries.engine().settings().style());
+        return Parameters.decode(types, List.of(), values, settings.style());
     }
 
     private void requireAssignable(List<PgType> types) {
         List<Argument> arguments = execute.arguments();
-        List<PgType> given = queries.columnTypes(
-                arguments.stream().map(Argument::text).collect(Collectors.joining("), (", "SELECT (", ")")));
+        Sql columns = Sql.list(arguments, argument -> Sql.of("($1)", Sql.verbatim(argument.text())));
+        List<PgType> given = queries.ask(Sql.of("SELECT $1", columns), QueryPlan::columnTypes);
         for (int i = 0; i < types.size(); i++) {
             List<Token> tokens = arguments.get(i).value().tokens();
             Token first = tokens.getFirst();
@@ -150,10 +144,11 @@ final class ExecutePlan implements Plan {
         return Conversions.allows(SqlType.of(from).name(), SqlType.of(to).name(), Conversions.Context.ASSIGNMENT);
     }
 
-    private static String asText(Argument argument, PgType type) {
-        String value = FIXED_LENGTH.contains(type.base())
-                ? argument.text()
-                : "CAST((%s) AS %s)".formatted(argument.text(), type.sqlName());
-        return "CAST((%s)%s AS text)".formatted(value, type.base().isReference() && !type.array() ? "::oid" : "");
+    private static Sql asText(Sql argument, PgType type) {
+        Sql value = FIXED_LENGTH.contains(type.base())
+                ? argument
+                : Sql.of("CAST(($1) AS $2)", argument, Sql.verbatim(type.sqlName()));
+        return Sql.of(
+                type.base().isReference() && !type.array() ? "CAST(($1)::oid AS text)" : "CAST(($1) AS text)", value);
     }
 }

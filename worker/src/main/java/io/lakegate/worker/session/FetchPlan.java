@@ -1,21 +1,21 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
+import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.result.RowSpool;
+import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.transaction.SessionEngine;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** FETCH or MOVE. The cursor is looked up at each step, because it may be declared after this has been prepared. */
-record FetchPlan(SessionEngine engine, Portals portals, Command.Fetch fetch) implements Plan {
+record FetchPlan(Settings settings, SpoolDirectory spools, Portals portals, Command.Fetch fetch) implements Plan {
     @Override
     public Optional<List<Column>> columns() {
         return portals.find(fetch.cursor())
@@ -30,47 +30,33 @@ record FetchPlan(SessionEngine engine, Portals portals, Command.Fetch fetch) imp
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        Cursor cursor = portals.cursor(fetch.cursor()).cursor(engine);
+        Cursor cursor = portals.cursor(fetch.cursor()).cursor(settings.style());
         Cursor.Run run = cursor.run(fetch.direction(), fetch.count(), fetch.moves());
         return fetch.moves()
                 ? new Outcome.Done("MOVE " + run.skip())
-                : new Outcome.Rows(new Fetched(cursor, run, formats), rows -> "FETCH " + rows);
+                : new Outcome.Rows(new Fetched(run.rows(formats)), rows -> "FETCH " + rows);
     }
 
     private final class Fetched implements RowSource {
-        private final Cursor cursor;
-        private final Cursor.Run run;
-        private final List<Format> formats;
-        private @Nullable RowSpool spool;
+        private RowSource rows;
 
-        Fetched(Cursor cursor, Cursor.Run run, List<Format> formats) {
-            this.cursor = cursor;
-            this.run = run;
-            this.formats = formats;
+        Fetched(RowSource rows) {
+            this.rows = rows;
         }
 
         @Override
-        public long send(ClientLink client, long limit) {
-            if (spool != null) {
-                return spool.send(client, limit);
-            }
-            long sent = cursor.send(run, formats, client, limit);
-            if (sent == limit) {
+        public long write(WireBuffer out, long limit, Runnable drain) {
+            long written = rows.write(out, limit, drain);
+            if (written == limit && !(rows instanceof RowSpool)) {
                 // The cursor moves the whole way at once, however few of the rows this Execute takes.
-                spool = new RowSpool(engine.shared().lake().spoolDirectory());
-                while (run.advance()) {
-                    cursor.writeRow(formats, spool.out());
-                    spool.spillIfFull();
-                }
+                rows = RowSpool.of(spools, rows);
             }
-            return sent;
+            return written;
         }
 
         @Override
         public void close() {
-            if (spool != null) {
-                spool.close();
-            }
+            rows.close();
         }
     }
 }

@@ -4,7 +4,8 @@ import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionEvent.Kept;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.transaction.SessionLocks;
+import io.lakegate.worker.transaction.SessionSequences;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,9 @@ final class Handover {
 
     private final ClientLink client;
     private final SessionEngine engine;
-    private final Transaction transaction;
-    private final Namespace<Statement> statements;
+    private final SessionSequences sequences;
+    private final SessionLocks locks;
+    private final PreparedStatements statements;
     private final Portals portals;
     private boolean unnamedHasRun;
     private volatile String ties = "";
@@ -29,12 +31,14 @@ final class Handover {
     Handover(
             ClientLink client,
             SessionEngine engine,
-            Transaction transaction,
-            Namespace<Statement> statements,
+            SessionSequences sequences,
+            SessionLocks locks,
+            PreparedStatements statements,
             Portals portals) {
         this.client = client;
         this.engine = engine;
-        this.transaction = transaction;
+        this.sequences = sequences;
+        this.locks = locks;
         this.statements = statements;
         this.portals = portals;
     }
@@ -43,7 +47,7 @@ final class Handover {
         for (Kept item : kept) {
             switch (item.key()) {
                 case SETTINGS -> engine.settings().restore(item.fields());
-                case SEQUENCES -> transaction.sequences().restore(item.fields());
+                case SEQUENCES -> sequences.restore(item.fields());
                 default ->
                     statements.add(
                             item.key().substring(STATEMENT.length()), () -> ResumedStatement.restore(item.fields()));
@@ -59,7 +63,7 @@ final class Handover {
     /** Runs before any output leaves, so the gateway is never behind the client. */
     void report() {
         engine.settings().takeIfChanged(fields -> client.tell(new Kept(SETTINGS, fields)));
-        transaction.sequences().takeIfChanged(fields -> client.tell(new Kept(SEQUENCES, fields)));
+        sequences.takeIfChanged(fields -> client.tell(new Kept(SEQUENCES, fields)));
         statements.takeChanged(changed -> client.tell(new Kept(STATEMENT + changed, fieldsOf(changed))));
         String name = engine.settings().get("application_name");
         if (!name.equals(application)) {
@@ -79,7 +83,7 @@ final class Handover {
     }
 
     private List<String> fieldsOf(String name) {
-        Statement statement = statements.all().get(name);
+        Statement statement = statements.entries.get(name);
         return statement == null
                         || (name.isEmpty() && unnamedHasRun && statement.text().length() > LONGEST_UNNAMED_AFTER_RUN)
                 ? List.of()
@@ -89,7 +93,7 @@ final class Handover {
     private String ties() {
         String all = (engine.hasTemporaryObjects() ? ", temporary objects" : "")
                 + (portals.anyHoldable() ? ", cursors" : "")
-                + (transaction.locks().holdsForSession() ? ", advisory locks" : "")
+                + (locks.holdsForSession() ? ", advisory locks" : "")
                 + (engine.hasPrivateState() ? ", DuckDB variables and macros" : "");
         return all.isEmpty() ? all : all.substring(2);
     }

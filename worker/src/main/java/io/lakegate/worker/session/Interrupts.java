@@ -35,7 +35,9 @@ final class Interrupts {
     /** Most calls that are left behind return sooner, and a new worker costs more than waiting for those. */
     private static final Duration LONG_LEFT_BEHIND = Duration.ofSeconds(20);
 
+    private final int pid;
     private final SessionEngine engine;
+    private final AdvisoryLocks locks;
     private final ClientLink client;
     private final Supplier<String> statement;
     private final Handover handover;
@@ -53,12 +55,16 @@ final class Interrupts {
     private volatile @Nullable Object pending;
 
     Interrupts(
+            int pid,
             SessionEngine engine,
+            AdvisoryLocks locks,
             ClientLink client,
             Supplier<String> statement,
             Handover handover,
             SocketChannel channel,
             ScheduledExecutorService timer) {
+        this.pid = pid;
+        this.locks = locks;
         this.client = client;
         this.statement = statement;
         this.handover = handover;
@@ -105,8 +111,8 @@ final class Interrupts {
 
     /** They go by the session's process id, so a successor would share them. */
     private List<AdvisoryLock> advisoryLocks() {
-        return engine.shared().advisoryLocks().claims().stream()
-                .filter(claim -> claim.pid() == engine.pid())
+        return locks.claims().stream()
+                .filter(claim -> claim.pid() == pid)
                 .map(AdvisoryLocks.Claim::lock)
                 .toList();
     }
@@ -114,7 +120,7 @@ final class Interrupts {
     /** Others would wait for a session that has ended. */
     private void releaseLocks() {
         if (client.forbidCommits()) {
-            engine.shared().advisoryLocks().release(engine.pid(), advisoryLocks());
+            locks.release(pid, advisoryLocks());
         }
     }
 

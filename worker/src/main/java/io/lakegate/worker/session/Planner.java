@@ -6,72 +6,76 @@ import io.lakegate.worker.copy.CopyInPlan;
 import io.lakegate.worker.copy.CopyOutPlan;
 import io.lakegate.worker.copy.ExportPlan;
 import io.lakegate.worker.copy.ImportPlan;
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.procedure.ImportDelta;
 import io.lakegate.worker.procedure.ProcedurePlan;
+import io.lakegate.worker.procedure.RepairLake;
+import io.lakegate.worker.procedure.RestoreTable;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.routine.EmbeddedSql;
 import io.lakegate.worker.routine.Interpreter;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.statement.CheckpointPlan;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.EnginePlanner;
-import io.lakegate.worker.statement.InternalQueries;
-import io.lakegate.worker.statement.LockingPlan;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.QueryPlan;
+import io.lakegate.worker.statement.StatementContext;
+import io.lakegate.worker.statement.StatementLocks;
+import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Gives each command its plan, and carries out those that concern only the session. */
-public final class Planner {
+/** Gives each command its plan. It builds the plans with what they use, so it alone sees all the session's parts. */
+final class Planner {
+    final EnginePlanner queries;
+    final Savepoints savepoints;
+    final TransactionCommands block;
     private final SessionParts parts;
+    private final SharedLake shared;
     private final SessionEngine engine;
     private final Settings settings;
     private final Transaction transaction;
-    private final ClientLink client;
-    private final StatementGate gate;
-    private final Namespace<Statement> statements;
-    private final Portals portals;
-    private final Savepoints savepoints;
-    private final TransactionCommands block;
-    private final InternalQueries queries;
-    private final LockCommands locks;
     private final Notices notices;
+    private final StatementGate gate;
+    private final PreparedStatements statements;
+    private final Portals portals;
 
-    Planner(SessionParts parts, ClientLink client, Namespace<Statement> statements, Portals portals) {
+    Planner(SessionParts parts, Notices notices, PreparedStatements statements, Portals portals) {
         this.parts = parts;
-        engine = parts.engine;
-        transaction = parts.transaction;
-        gate = new StatementGate(
-                engine.shared().screen(),
-                parts.permissions::requireMayCall,
-                engine.shared().lake().deltaPath().isPresent(),
-                parts.environment::isInLake);
-
-        this.settings = engine.settings();
-
-        this.client = client;
+        this.notices = notices;
         this.statements = statements;
         this.portals = portals;
-        notices = new Notices(client, settings);
+        shared = parts.shared;
+        engine = parts.engine;
+        settings = engine.settings();
+        transaction = parts.transaction;
+        gate = new StatementGate(
+                shared.screen(),
+                parts.permissions::requireMayCall,
+                shared.lake().deltaPath().isPresent(),
+                parts.environment::isInLake);
         savepoints = new Savepoints(transaction, settings, portals);
         block = new TransactionCommands(transaction, settings, savepoints, notices);
-        queries = new InternalQueries(engine, transaction);
-        locks = new LockCommands(queries, block, notices);
-    }
-
-    Savepoints savepoints() {
-        return savepoints;
-    }
-
-    TransactionCommands block() {
-        return block;
+        StatementLocks locks = new StatementLocks(engine, transaction, parts.locks, parts.reports, notices);
+        queries = new EnginePlanner(
+                new StatementContext(engine, transaction, parts.environment, parts.permissions, locks, shared.lake()),
+                new MaintenanceCalls(
+                        transaction, engine.user(), shared.authors(), shared.barrier(), shared::maintenance));
     }
 
     /** For text that may hold one statement at most. */
@@ -87,7 +91,7 @@ public final class Planner {
         new QuerySyntax(gate).check(statements, settings.rewritesSql());
     }
 
-    public Statement plan(Command command, List<Integer> parameterOids) {
+    Statement plan(Command command, List<Integer> parameterOids) {
         return plan(command, parameterOids, DescribeMode.RUNS_LATER);
     }
 
@@ -95,19 +99,27 @@ public final class Planner {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
-        Command admitted = gate.admit(command);
+        Plan plan = planAdmitted(gate.admit(command), parameterOids, mode);
+        if (command instanceof Command.Engine sql && leavesPrivateState(sql, plan)) {
+            engine.notePrivateState();
+        }
+        return new Statement(command, plan);
+    }
 
-        Plan plan = switch (admitted) {
-            case Command.Engine sql ->
-                locks.withRowLocks(sql, new EnginePlanner(engine, transaction).plan(sql, parameterOids, mode));
-            case Command.CopyIn copy -> new CopyInPlan(engine, transaction, client, copy);
-            case Command.CopyOut copy -> new CopyOutPlan(engine, transaction, client, copy);
-            case Command.CopyFromFile copy -> new ImportPlan(engine, transaction, copy);
-            case Command.CopyToFile copy -> new ExportPlan(engine, transaction, copy);
-            case Command.Call call -> new ProcedurePlan(engine, transaction, client, call, parameterOids);
-            case Command.Show show ->
-                new ShowPlan(settings, engine.shared().lake().spoolDirectory(), show.name());
-            case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
+    private Plan planAdmitted(Command command, List<Integer> oids, DescribeMode mode) {
+        ClientLink client = notices.client();
+        return switch (command) {
+            case Command.Engine sql
+            when sql.kind() == StatementKind.CHECKPOINT ->
+                new CheckpointPlan(transaction, shared.lake().alias(), sql.source(), this::checkpoint);
+            case Command.Engine sql -> queries.plan(sql, oids, mode);
+            case Command.CopyIn copy -> new CopyInPlan(queries, engine, transaction, client, copy);
+            case Command.CopyOut copy -> new CopyOutPlan(queries, engine, transaction, client, copy);
+            case Command.CopyFromFile copy -> new ImportPlan(queries, engine, transaction, copy);
+            case Command.CopyToFile copy -> new ExportPlan(queries, engine, transaction, copy);
+            case Command.Call call -> new ProcedurePlan(queries, transaction, procedures(), call, oids);
+            case Command.Do code -> tagged(() -> interpreter().run(code.block()));
+
             case Command.Begin begin -> tagged(() -> block.begin(begin));
             case Command.Commit commit -> tagged(() -> block.end(true, commit.chain()));
             case Command.Rollback rollback -> tagged(() -> block.end(false, rollback.chain()));
@@ -116,35 +128,49 @@ public final class Planner {
             case Command.Savepoint savepoint -> tagged(() -> savepoints.define(savepoint.name()));
             case Command.Release release -> tagged(() -> savepoints.release(release.name()));
             case Command.RollbackTo rollback -> tagged(() -> savepoints.rollBackTo(rollback.name()));
-            case Command.Lock lock -> tagged(() -> locks.lock(lock));
-            case Command.SetConstraints set -> tagged(() -> locks.setConstraints(set));
-            case Command.Declare declare ->
-                new DeclarePlan(
-                        engine,
-                        transaction,
-                        block,
-                        portals,
-                        declare,
-                        plan(declare.query(), parameterOids)
-                                .writtenAs(declare.query().source().text()));
-            case Command.Fetch fetch -> new FetchPlan(engine, portals, fetch);
-            case Command.Close close -> tagged(() -> close(close));
+            case Command.Lock lock -> tagged(() -> new LockCommands(queries, block, notices).lock(lock));
+            case Command.SetConstraints set ->
+                tagged(() -> new LockCommands(queries, block, notices).setConstraints(set));
+
+            case Command.Declare declare -> {
+                Statement query = plan(declare.query(), oids)
+                        .writtenAs(declare.query().source().text());
+                yield new DeclarePlan(settings, transaction, block, portals, declare, query);
+            }
+            case Command.Fetch fetch -> new FetchPlan(settings, shared.lake().spoolDirectory(), portals, fetch);
+            case Command.Close close -> tagged(() -> portals.closeCursor(close.cursor()));
             case Command.Prepare prepare -> tagged(() -> prepare(prepare));
-            case Command.Execute execute -> new ExecutePlan(this, statements, queries, execute);
-            case Command.Do code ->
-                tagged(() -> new Interpreter(new EmbeddedSql(this, gate, queries, client)).run(code.block()));
+            case Command.Execute execute -> new ExecutePlan(this, queries, statements, settings, execute);
+            case Command.Deallocate deallocate -> tagged(() -> statements.deallocate(deallocate.name()));
+
+            case Command.Show show -> new ShowPlan(settings, shared.lake().spoolDirectory(), show.name());
+            case Command.Set set -> tagged(() -> block.set(set));
+            case Command.ResetAll _ -> tagged(this::resetAll);
+            case Command.Discard discard -> tagged(() -> discard(discard.what()));
             case Command.Skipped skipped -> tagged(() -> skip(skipped));
             // No session can LISTEN.
             case Command.Unlisten _ -> tagged(() -> "UNLISTEN");
-            case Command.Set set -> tagged(() -> set(set));
-            case Command.ResetAll _ -> tagged(this::resetAll);
-            case Command.Deallocate deallocate -> tagged(() -> deallocate(deallocate));
-            case Command.Discard discard -> tagged(() -> discard(discard.what()));
+            case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
         };
-        if (command instanceof Command.Engine sql && leavesPrivateState(sql, plan)) {
-            engine.notePrivateState();
-        }
-        return new Statement(command, LockingPlan.around(plan, command, engine, transaction, client));
+    }
+
+    private void checkpoint(Connection connection) {
+        shared.runCheckpoint(connection, engine.user()).ifPresent(parts.reports::warn);
+    }
+
+    private Interpreter interpreter() {
+        var sql = new EmbeddedSql(command -> plan(command, List.of()).plan(), queries, gate, transaction, notices);
+        return new Interpreter(sql, engine.connection());
+    }
+
+    private ProcedurePlan.Procedures procedures() {
+        Lake lake = shared.lake();
+        return new ProcedurePlan.Procedures(
+                new RestoreTable(
+                        engine, transaction, lake, shared.snapshots(), shared.catalog(), shared.counters(), notices),
+                new ImportDelta(transaction, parts.permissions, lake, shared.adopting(), notices),
+                new RepairLake(engine, parts.reports, lake, shared.commitLock(), shared.repairs(), shared.results()),
+                parts.permissions);
     }
 
     private static boolean leavesPrivateState(Command.Engine sql, Plan plan) {
@@ -168,22 +194,13 @@ public final class Planner {
         return skipped.tag();
     }
 
-    private String close(Command.Close close) {
-        String name = close.cursor();
-        if (name == null) {
-            portals.closeAll();
-            return "CLOSE CURSOR ALL";
-        }
-        portals.cursor(name);
-        portals.close(name);
-        return "CLOSE CURSOR";
-    }
-
     private String prepare(Command.Prepare prepare) {
         List<Integer> oids = prepare.types().stream()
                 .map(type -> type.text().equalsIgnoreCase("unknown")
                         ? 0
-                        : queries.columnTypes("SELECT CAST(NULL AS %s)".formatted(type.text()))
+                        : queries.ask(
+                                        Sql.of("SELECT CAST(NULL AS $1)", Sql.verbatim(type.text())),
+                                        QueryPlan::columnTypes)
                                 .getFirst()
                                 .oid())
                 .toList();
@@ -194,34 +211,9 @@ public final class Planner {
         return "PREPARE";
     }
 
-    private String set(Command.Set set) {
-        if (set.local()) {
-            block.warnOutsideBlock("SET LOCAL");
-        }
-        if (settings.modes().containsKey(set.name())) {
-            block.setMode(set.name(), set.values());
-        } else {
-            settings.set(set.name(), set.values(), set.local());
-        }
-        return set.tag();
-    }
-
     private String resetAll() {
         settings.resetAll();
         return "RESET";
-    }
-
-    private String deallocate(Command.Deallocate deallocate) {
-        String name = deallocate.name();
-        if (name == null) {
-            statements.closeAll();
-            return "DEALLOCATE ALL";
-        }
-        if (!statements.has(name)) {
-            statements.named(name);
-        }
-        statements.close(name);
-        return "DEALLOCATE";
     }
 
     private String discard(Command.Discarded what) {
@@ -231,17 +223,17 @@ public final class Planner {
                 portals.closeAll();
                 statements.closeAll();
                 settings.resetAll();
-                transaction.locks().unlockAll();
-                transaction.sequences().discard();
+                parts.locks.unlockAll();
+                parts.sequences.discard();
                 transaction.commit();
-                if (transaction.ranDdl() || engine.hasPrivateState()) {
+                if (engine.ranDdl() || engine.hasPrivateState()) {
                     engine.reconnect();
                 }
             }
             case TEMP -> parts.temporaryObjects.drop();
             // Plans are checked against the schema whenever they run.
             case PLANS -> {}
-            case SEQUENCES -> transaction.sequences().discard();
+            case SEQUENCES -> parts.sequences.discard();
         }
         return "DISCARD " + what;
     }

@@ -5,17 +5,17 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.BackendMessages;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.FrontendMessage;
-import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.CursorRows;
+import io.lakegate.worker.result.Notices;
+import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.Outcome;
-import io.lakegate.worker.transaction.SessionEngine;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -32,20 +32,26 @@ final class Portal implements AutoCloseable {
         record EmptyQuery() implements Stop {}
     }
 
+    final Instant created = Instant.now();
+    /** Its place in the order in which the session's portals were made. */
+    long number;
+    /** Whether it has outlived the transaction that declared it WITH HOLD. */
+    boolean held;
+
     private final String name;
     private final Statement statement;
     private final Parameters parameters;
     private final FrontendMessage.@Nullable Bind bind;
     private final List<Format> formats;
-    private final Instant created = Instant.now();
+
     private final Command.@Nullable Declare declaration;
     private @Nullable Outcome outcome;
     private @Nullable Cursor cursor;
-    private long number;
-    private boolean held;
+
     private boolean completed;
 
-    private Portal(Command.Declare declare, Statement query, Parameters parameters) {
+    /** The query starts at once. */
+    Portal(Command.Declare declare, Statement query, Parameters parameters, ValueStyle style) {
         name = declare.name();
         statement = query;
         this.parameters = parameters;
@@ -53,12 +59,7 @@ final class Portal implements AutoCloseable {
         bind = null;
         formats = Collections.nCopies(
                 query.plan().columns().orElseThrow().size(), declare.binary() ? Format.BINARY : Format.TEXT);
-    }
-
-    static Portal declared(SessionEngine engine, Command.Declare declare, Statement query, Parameters parameters) {
-        Portal portal = new Portal(declare, query, parameters);
-        portal.cursor(engine);
-        return portal;
+        cursor(style);
     }
 
     Portal(Statement statement, FrontendMessage.Bind bind, ValueStyle style) {
@@ -128,19 +129,6 @@ final class Portal implements AutoCloseable {
         statement.plan().columns().ifPresent(columns -> BackendMessages.rowDescription(client.out(), columns, formats));
     }
 
-    long number() {
-        return number;
-    }
-
-    /** Its place in the order in which the session's portals were made. */
-    void setNumber(long number) {
-        this.number = number;
-    }
-
-    Instant created() {
-        return created;
-    }
-
     boolean isBinary() {
         return declaration != null && declaration.binary();
     }
@@ -153,23 +141,14 @@ final class Portal implements AutoCloseable {
         return declaration != null && declaration.hold();
     }
 
-    /** Whether it has outlived the transaction that declared it. */
-    boolean isHeld() {
-        return held;
-    }
-
-    void hold() {
-        held = true;
-    }
-
     void takeAllIfHoldable() {
         if (cursor != null && isHoldable()) {
-            cursor.rows().takeAll();
+            cursor.rows.takeAll();
         }
     }
 
     boolean hasFailed() {
-        return cursor != null && cursor.rows().hasFailed();
+        return cursor != null && cursor.rows.hasFailed();
     }
 
     /** Runs the statement, unless it has run, and sends nothing. */
@@ -194,7 +173,7 @@ final class Portal implements AutoCloseable {
     }
 
     /** For FETCH and MOVE, which also take a query that Bind has made a portal of. */
-    Cursor cursor(SessionEngine engine) {
+    Cursor cursor(ValueStyle style) {
         if (cursor == null) {
             if (!(statement.command() instanceof Command.Engine && start() instanceof Outcome.Rows rows)) {
                 throw cannotRun();
@@ -202,7 +181,7 @@ final class Portal implements AutoCloseable {
             List<PgType> types = statement.plan().columns().orElseThrow().stream()
                     .map(Column::type)
                     .toList();
-            cursor = new Cursor(new CursorRows(engine, rows.source(), types, scrolls()), scrolls());
+            cursor = new Cursor(new CursorRows(rows.source(), types, style, scrolls()), scrolls());
         }
         if (hasFailed()) {
             throw cannotRun();
@@ -216,24 +195,23 @@ final class Portal implements AutoCloseable {
     }
 
     /** Sends what {@link #start} has given. */
-    Stop execute(ClientLink client, int rowLimit) {
+    Stop execute(ClientLink client, Notices notices, int rowLimit) {
         if (completed || hasFailed()) {
             throw cannotRun();
         }
         return switch (start()) {
             case Outcome.Done done -> {
                 completed = true;
-                done.notices()
-                        .forEach(notice ->
-                                client.report(notice.state().isWarning() ? Severity.WARNING : Severity.NOTICE, notice));
+                done.notices().forEach(notices::send);
                 yield new Stop.Completed(done.tag(), done.rows());
             }
             case Outcome.EmptyQuery _ -> new Stop.EmptyQuery();
             case Outcome.Rows rows -> {
                 long limit = rowLimit > 0 ? rowLimit : Long.MAX_VALUE;
-                long sent = cursor == null
-                        ? rows.source().send(client, limit)
-                        : cursor.send(cursor.run(Command.Direction.FORWARD, limit, false), formats, client, limit);
+                RowSource source = cursor == null
+                        ? rows.source()
+                        : cursor.run(Command.Direction.FORWARD, limit, false).rows(formats);
+                long sent = source.send(client, limit);
                 // PostgreSQL does not look ahead: a portal that has met its limit is suspended, even at its end.
                 yield sent == limit
                         ? new Stop.Suspended(sent)
@@ -245,7 +223,7 @@ final class Portal implements AutoCloseable {
     @Override
     public void close() {
         if (cursor != null) {
-            cursor.rows().close();
+            cursor.rows.close();
         } else if (outcome instanceof Outcome.Rows rows) {
             rows.source().close();
         }

@@ -1,49 +1,56 @@
 package io.lakegate.worker.session;
 
+import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import java.util.Map;
-import java.util.Optional;
+import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A session's portals and cursors, which are one namespace, and how long each lasts. */
-final class Portals {
-    private final Namespace<Portal> entries = Namespace.portals();
-    private long made;
-    private @Nullable Portal spared;
+final class Portals extends Namespace<Portal> {
+    private static final int LIMIT = 1_000;
 
+    private long made;
+    private @Nullable Portal committing;
+
+    Portals() {
+        super("portal", LIMIT, SqlState.INVALID_CURSOR_NAME);
+    }
+
+    @Override
+    SqlException duplicate(String name) {
+        return new SqlException(SqlState.DUPLICATE_CURSOR, "cursor \"%s\" already exists".formatted(name));
+    }
+
+    @Override
     Portal add(String name, Supplier<Portal> make) {
-        if (!name.isEmpty() && entries.has(name)) {
-            throw new SqlException(SqlState.DUPLICATE_CURSOR, "cursor \"%s\" already exists".formatted(name));
-        }
-        Portal portal = entries.add(name, make);
-        portal.setNumber(made++);
+        Portal portal = super.add(name, make);
+        portal.number = made++;
         return portal;
     }
 
-    Optional<Portal> find(String name) {
-        return entries.has(name) ? Optional.of(entries.named(name)) : Optional.empty();
-    }
-
-    Portal named(String name) {
-        return entries.named(name);
+    @Override
+    void release(String name, Portal portal) {
+        portal.close();
     }
 
     /** As {@link #named}, in the words of the SQL statements. */
     Portal cursor(String name) {
-        return find(name)
-                .orElseThrow(() ->
-                        new SqlException(SqlState.INVALID_CURSOR_NAME, "cursor \"%s\" does not exist".formatted(name)));
+        return find(name).orElseThrow(() -> SqlException.missing(SqlState.INVALID_CURSOR_NAME, "cursor", name));
     }
 
-    Map<String, Portal> all() {
-        return entries.all();
-    }
-
-    void close(String name) {
-        entries.close(name);
+    /** Returns the tag. With no name, it closes them all. */
+    String closeCursor(@Nullable String name) {
+        if (name == null) {
+            closeAll();
+            return "CLOSE CURSOR ALL";
+        }
+        cursor(name);
+        close(name);
+        return "CLOSE CURSOR";
     }
 
     void closeAll() {
@@ -51,7 +58,7 @@ final class Portals {
     }
 
     boolean anyHoldable() {
-        return !entries.all().isEmpty() && entries.all().values().stream().anyMatch(Portal::isHoldable);
+        return !entries.isEmpty() && entries.values().stream().anyMatch(Portal::isHoldable);
     }
 
     long mark() {
@@ -59,28 +66,43 @@ final class Portals {
     }
 
     void closeSince(long mark) {
-        closeIf(portal -> portal.number() >= mark);
+        closeIf(portal -> portal.number >= mark);
     }
 
     /** The portal of an autocommit statement outlives the commit, after which its rows are sent. */
-    void spare(@Nullable Portal portal) {
-        spared = portal;
+    void keepOpen(@Nullable Portal portal) {
+        committing = portal;
     }
 
     /** Before a commit or a rollback. A commit that fails is followed by a rollback. */
     void endTransaction(boolean commits) {
-        closeIf(portal -> commits ? !portal.isHoldable() || portal.hasFailed() : !portal.isHeld());
+        closeIf(portal -> commits ? !portal.isHoldable() || portal.hasFailed() : !portal.held);
         if (commits) {
-            entries.all().values().forEach(Portal::takeAllIfHoldable);
+            entries.values().forEach(Portal::takeAllIfHoldable);
         }
     }
 
     @SuppressWarnings("ReferenceEquality") // A portal is itself and no other.
     private void closeIf(Predicate<Portal> condition) {
-        entries.all().forEach((name, portal) -> {
-            if (portal != spared && condition.test(portal)) {
-                entries.close(name);
+        entries.forEach((name, portal) -> {
+            if (portal != committing && condition.test(portal)) {
+                close(name);
             }
         });
+    }
+
+    void listIn(SystemSources sources) {
+        sources.rows(
+                "pg_cursors",
+                "name statement is_holdable is_binary is_scrollable creation_time",
+                STATEMENT,
+                _ -> rows((name, portal) -> new @Nullable Object[] {
+                    name,
+                    portal.statement().text(),
+                    portal.isHoldable(),
+                    portal.isBinary(),
+                    portal.scrolls(),
+                    portal.created
+                }));
     }
 }

@@ -32,7 +32,7 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
                 statement.text(),
                 sql,
                 Long.toString(statement.created().toEpochMilli()),
-                oids(statement.plan().parameterTypes().stream()),
+                joined(statement.parameterOids().stream()),
                 columnOids(statement));
     }
 
@@ -56,32 +56,33 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
                 .orElseGet(() -> new PgType(BaseType.TEXT, false, PgType.NO_MODIFIER, new PgType.Enumeration(oid, "")));
     }
 
-    static Statement wake(Statement statement, Planner planner) {
-        if (!(statement.plan() instanceof ResumedStatement dormant)) {
+    static Statement resume(Statement statement, Planner planner) {
+        if (!(statement.plan() instanceof ResumedStatement resumed)) {
             return statement;
         }
-        Statement woken = planner.planOne(
-                dormant.sql, dormant.parameterTypes.stream().map(PgType::oid).toList(), DescribeMode.RUNS_LATER);
-        if (!columnOids(woken).equals(dormant.columnOids)) {
-            woken.plan().close();
+        Statement planned = planner.planOne(resumed.sql, statement.parameterOids(), DescribeMode.RUNS_LATER);
+        if (!columnOids(planned).equals(resumed.columnOids)) {
+            planned.plan().close();
             throw DescribedTypes.changed();
         }
-        return new Statement(woken.command(), woken.plan(), statement.text(), statement.fromSql(), statement.created());
+        return new Statement(
+                planned.command(), planned.plan(), statement.text(), statement.fromSql(), statement.created());
     }
 
     /** The columns of FETCH and EXECUTE are those of whatever they name when they run. */
     private static String columnOids(Statement statement) {
         return statement.command() instanceof Command.Engine
-                ? oids(statement.plan().columns().orElse(List.of()).stream().map(column -> column.type()))
+                ? joined(statement.plan().columns().orElse(List.of()).stream()
+                        .map(column -> column.type().oid()))
                 : "";
     }
 
-    private static String oids(Stream<PgType> types) {
-        return types.map(type -> Integer.toString(type.oid())).collect(joining(" "));
+    private static String joined(Stream<Integer> oids) {
+        return oids.map(String::valueOf).collect(joining(" "));
     }
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        throw new IllegalStateException("a statement is woken before it runs");
+        throw new IllegalStateException("a statement is planned again before it runs");
     }
 }

@@ -21,6 +21,7 @@ import io.lakegate.worker.catalog.system.Activity;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
@@ -30,6 +31,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.Transaction;
@@ -53,27 +55,27 @@ final class Session implements AutoCloseable {
     private final SessionOpen open;
     private final ClientLink client;
     private final Settings settings;
-    private final SessionParts parts;
+    private final SessionLocks locks;
     private final SessionEngine engine;
     private final Transaction transaction;
     private final Planner planner;
     private final Interrupts interrupts;
-    private final Namespace<Statement> statements = Namespace.statements();
+    private final PreparedStatements statements = new PreparedStatements(this::resume);
+    private final Cycle cycle;
+    private final CachedReads cachedReads;
     private final Portals portals = new Portals();
     private final Autocommit autocommit;
     private final Batch batch;
-    private final OutOfMemoryRetry bystander;
+    private final OutOfMemoryRetry memoryRetry;
     private final Activity.Entry activity;
     private final Handover handover;
     private final LostTransaction lost;
     private FrontendMessage.@Nullable Parse lastParse;
     private @Nullable SqlException refusal;
-    private boolean blockAnnounced;
-    private boolean hasCommitted;
+
     private boolean idle;
     private boolean skippingToSync;
     private boolean executedSinceSync;
-    private long statementStart;
 
     Session(
             SharedLake shared,
@@ -85,33 +87,50 @@ final class Session implements AutoCloseable {
         this.client = client;
         settings = new Settings(open.user(), open.resumption() == null ? open.settings() : Map.of());
         Permissions permissions = new Permissions(Role.withKey(open.role()), settings);
-        parts = new SessionParts(
-                shared, permissions, new SessionReports(open.pid(), this::announceStatement), portals::endTransaction);
+        SessionReports reports = new SessionReports(open.pid(), this::announce);
+        SessionParts parts = new SessionParts(shared, permissions, reports, portals::endTransaction);
         engine = parts.engine;
         transaction = parts.transaction;
-        autocommit = new Autocommit(engine, transaction, portals);
+        locks = parts.locks;
         engine.listWith(sources -> {
-            new Listings(statements, portals).addTo(sources);
+            statements.listIn(sources);
+            portals.listIn(sources);
             shared.system().addSession(sources, settings, open.pid());
         });
-        planner = new Planner(parts, client, statements, portals);
-        batch = new Batch(engine, client, transaction, this::started, this::stopped);
         activity = shared.system()
                 .activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
-        bystander = new OutOfMemoryRetry(engine, transaction, activity);
-        statements.makeMovable(statement -> ResumedStatement.wake(statement, planner));
-        handover = new Handover(client, engine, transaction, statements, portals);
-        interrupts = new Interrupts(engine, client, activity::query, handover, channel, timer);
-        lost = new LostTransaction(transaction);
+
+        Notices notices = new Notices(client, settings);
+        handover = new Handover(client, engine, parts.sequences, locks, statements, portals);
+        interrupts = new Interrupts(
+                open.pid(), engine, shared.advisoryLocks(), client, activity::query, handover, channel, timer);
+        cycle = new Cycle(
+                notices,
+                transaction,
+                reports,
+                interrupts,
+                activity,
+                () -> shared.uploads().await(engine.connection()));
         client.beforeSending(handover::report);
+
+        planner = new Planner(parts, notices, statements, portals);
+        batch = new Batch(planner.queries, client, transaction, cycle);
+        autocommit = new Autocommit(engine, transaction, portals, shared.lake(), shared.commitLock(), shared.barrier());
+        cachedReads = new CachedReads(engine, transaction, shared.results(), shared.catalog(), shared.commitLock());
+        memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
+        lost = new LostTransaction(transaction);
     }
 
-    private void announceStatement(SessionEvent.Progress progress) {
+    private Statement resume(Statement statement) {
+        return ResumedStatement.resume(statement, planner);
+    }
+
+    private void announce(SessionEvent.Progress progress) {
         if (progress == SessionEvent.Progress.COMMITTING) {
             client.beginCommit();
         }
-        announce(progress);
+        cycle.announce(progress);
     }
 
     Interrupts interrupts() {
@@ -134,7 +153,7 @@ final class Session implements AutoCloseable {
             if (skippingToSync && kind != 'S') {
                 continue;
             }
-            // An error in what was put off would have had these skipped.
+            // An error in what the batch has deferred would have had these skipped.
             if ((kind == 'Q' || kind == 'F') && !attempt(batch::run)) {
                 skippingToSync = true;
                 client.flush();
@@ -155,29 +174,13 @@ final class Session implements AutoCloseable {
     private void greet() {
         SessionOpen.Resumption resumption = open.resumption();
         if (resumption == null) {
-            settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
+            cycle.reportSettings();
             BackendMessages.backendKeyData(client.out(), open.pid(), open.secret());
             ready();
         } else {
             handover.restore(resumption.kept());
             lost.resume(resumption.status());
-            blockAnnounced = resumption.status() != TransactionStatus.IDLE;
-        }
-    }
-
-    private void announce(SessionEvent.Progress progress) {
-        hasCommitted |= progress == SessionEvent.Progress.COMMITTING;
-        if (progress != SessionEvent.Progress.WAITING) {
-            blockAnnounced = progress == SessionEvent.Progress.BEGAN;
-        }
-        client.announce(progress);
-    }
-
-    /** Comes before whatever acknowledges a commit. No lock is held by then, so other commits join the same upload. */
-    private void awaitUpload() {
-        if (hasCommitted) {
-            hasCommitted = false;
-            engine.shared().uploads().await(engine.connection());
+            cycle.resume(resumption.status());
         }
     }
 
@@ -215,15 +218,12 @@ final class Session implements AutoCloseable {
             error = new SqlException(SqlState.INTERNAL_ERROR, "internal error; the server's log has the details");
         }
         client.report(Severity.ERROR, lost.explain(interrupts.explain(error)));
-        finished(error.state(), 0);
-        hasCommitted = false;
-        interrupts.clear();
-        parts.reports.takeWarnings(_ -> {});
-        planner.savepoints().fail();
+        cycle.statementFailed(error.state());
+        planner.savepoints.fail();
         return false;
     }
 
-    /** What a batch has put off comes before anything that could tell, and its error before a later one. */
+    /** What a batch has deferred comes before anything that could tell, and its error before a later one. */
     private void handleInOrder(FrameReader.Frame frame) {
         try {
             if (refusal != null) {
@@ -233,7 +233,7 @@ final class Session implements AutoCloseable {
             }
             FrontendMessage message = FrontendMessage.decode(frame.kind(), frame.body());
             if (!batch.isEmpty() && !batch.isOverdue() && message.equals(lastParse)) {
-                signal(Signal.PARSE_COMPLETE);
+                client.signal(Signal.PARSE_COMPLETE);
                 return;
             }
             if ("BDE".indexOf(frame.kind()) < 0 || batch.isOverdue()) {
@@ -262,7 +262,7 @@ final class Session implements AutoCloseable {
                 } else {
                     portals.close(close.name());
                 }
-                signal(Signal.CLOSE_COMPLETE);
+                client.signal(Signal.CLOSE_COMPLETE);
             }
             case FrontendMessage.Flush _ -> {
                 if (client.isCaughtUp()) {
@@ -273,7 +273,7 @@ final class Session implements AutoCloseable {
             case FrontendMessage.Sync _ -> {
                 client.requireNotStuck();
                 transaction.endImplicit();
-                awaitUpload();
+                cycle.awaitCommit();
             }
             case FrontendMessage.FunctionCall _ ->
                 throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "fast-path function calls are not supported");
@@ -289,20 +289,20 @@ final class Session implements AutoCloseable {
         List<Source> sources = Lexer.statements(text);
         if (sources.isEmpty()) {
             transaction.endImplicit();
-            awaitUpload();
-            signal(Signal.EMPTY_QUERY);
+            cycle.awaitCommit();
+            client.signal(Signal.EMPTY_QUERY);
         }
         planner.checkSyntax(sources);
-        planner.block().setImplicitBlock(sources.size() > 1);
+        planner.block.setImplicitBlock(sources.size() > 1);
         for (int i = 0; i < sources.size(); i++) {
-            beginStatement();
+            cycle.beginStatement(batch.isEmpty());
             portals.close("");
             Command command = Commands.parse(sources.get(i));
             if (!(command instanceof Command.Prepare)) {
                 new Placeholders(sources.get(i)).requireNone();
             }
             Statement statement =
-                    bystander.plan(() -> planner.plan(command, List.of(), new DescribeMode(client.retraction())));
+                    memoryRetry.plan(() -> planner.plan(command, List.of(), new DescribeMode(client.retraction())));
             List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
             Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
@@ -315,14 +315,14 @@ final class Session implements AutoCloseable {
             if (i == sources.size() - 1) {
                 transaction.endImplicit();
             }
-            stopped(stop);
+            cycle.statementStopped(stop);
             client.flushIfFull();
         }
     }
 
     private void parse(FrontendMessage.Parse parse) {
         activity.running(parse.sql());
-        beginStatement();
+        cycle.beginStatement(batch.isEmpty());
         Runnable retract = client.retraction();
         DescribeMode mode = parse.name().isEmpty() && client.runsUnnamedNext()
                 ? new DescribeMode(() -> {
@@ -332,21 +332,21 @@ final class Session implements AutoCloseable {
                 : DescribeMode.RUNS_LATER;
         statements.add(
                 parse.name(),
-                () -> bystander
+                () -> memoryRetry
                         .plan(() -> planner.planOne(parse.sql(), parse.parameterOids(), mode))
                         .writtenAs(parse.sql()));
         handover.setUnnamedHasRun(false);
         lastParse = parse.name().isEmpty() ? parse : null;
-        signal(Signal.PARSE_COMPLETE);
+        client.signal(Signal.PARSE_COMPLETE);
     }
 
     private void bind(Bind bind) {
-        started();
+        cycle.statementStarted();
         Statement statement = statements.named(bind.statement());
         activity.running(statement.text());
         statement.requireAllowedIn(transaction);
         portals.add(bind.portal(), () -> new Portal(statement, bind, settings.style()));
-        signal(Signal.BIND_COMPLETE);
+        client.signal(Signal.BIND_COMPLETE);
     }
 
     private void describe(Target target, String name) {
@@ -361,7 +361,7 @@ final class Session implements AutoCloseable {
             BackendMessages.parameterDescription(client.out(), statement.plan().parameterTypes());
         }
         if (columns.isEmpty()) {
-            signal(Signal.NO_DATA);
+            client.signal(Signal.NO_DATA);
             return;
         }
         List<Format> formats = target == Target.STATEMENT
@@ -371,18 +371,17 @@ final class Session implements AutoCloseable {
     }
 
     private void execute(String name, int rowLimit) {
-        beginStatement();
+        cycle.beginStatement(batch.isEmpty());
         Portal portal = portal(name);
         activity.running(portal.statement().text());
         handover.setUnnamedHasRun(true);
         portal.statement().requireAllowedIn(transaction);
         if (batch.takes(portal, rowLimit)) {
             executedSinceSync = true;
-            statementStart = 0;
-            interrupts.stopClock();
+            cycle.stopClock();
         } else {
-            started();
-            stopped(run(portal, rowLimit, client::syncsNext));
+            cycle.statementStarted();
+            cycle.statementStopped(run(portal, rowLimit, client::syncsNext));
             lastParse = null;
         }
     }
@@ -392,98 +391,41 @@ final class Session implements AutoCloseable {
         executedSinceSync = true;
         lost.before(portal.statement().command());
         if (transaction.status() == TransactionStatus.IDLE && portal.statement().commitsByItself()) {
-            announce(SessionEvent.Progress.COMMITTING);
+            cycle.announce(SessionEvent.Progress.COMMITTING);
         }
         boolean commits = isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean();
-        bystander.start(portal, () -> {
+        memoryRetry.start(portal, () -> {
             if (commits) {
                 autocommit.run(portal);
             } else {
                 if (rowLimit <= 0) {
-                    portal.startWhole(new CachedReads(engine, transaction));
+                    portal.startWhole(cachedReads);
                 }
                 portal.start();
                 transaction.statementRan();
             }
         });
-        return portal.execute(client, rowLimit);
+        return cycle.send(portal, rowLimit);
     }
 
     /** A failed transaction has closed its portals already, but to the client they last until it ends the block. */
     private Portal portal(String name) {
-        if (portals.find(name).isEmpty()) {
+        if (!portals.has(name)) {
             transaction.requireUsable();
         }
         return portals.named(name);
-    }
-
-    private void beginStatement() {
-        client.requireNotStuck();
-        if (batch.isEmpty() && !hasCommitted) {
-            client.acknowledgeCommit();
-        }
-        started();
-    }
-
-    private void started() {
-        if (!blockAnnounced && transaction.status() != TransactionStatus.IDLE) {
-            announce(SessionEvent.Progress.BEGAN);
-        }
-        if (statementStart == 0) {
-            statementStart = System.nanoTime();
-            interrupts.timeStatement(settings.millis("statement_timeout"));
-        }
-    }
-
-    private void stopped(Portal.Stop stop) {
-        awaitUpload();
-        parts.reports.takeWarnings(warning -> client.report(Severity.WARNING, warning));
-        switch (stop) {
-            case Portal.Stop.Completed completed -> {
-                BackendMessages.commandComplete(client.out(), completed.tag());
-                finished(SqlState.SUCCESSFUL_COMPLETION, completed.rows());
-            }
-            case Portal.Stop.Suspended suspended -> {
-                signal(Signal.PORTAL_SUSPENDED);
-                finished(SqlState.SUCCESSFUL_COMPLETION, suspended.rows());
-            }
-            case Portal.Stop.EmptyQuery _ -> signal(Signal.EMPTY_QUERY);
-        }
-    }
-
-    private void finished(SqlState state, long rows) {
-        long nanos = statementStart == 0 ? 0 : System.nanoTime() - statementStart;
-        client.tell(new SessionEvent.Finished(state.code(), rows, nanos, activity.query()));
-        statementStart = 0;
-        interrupts.stopClock();
     }
 
     private void ready() {
         interrupts.rest();
         if (client.isStuck()) {
             // The call may have returned with no error, but its client has had one.
-            planner.savepoints().fail();
+            planner.savepoints.fail();
         }
-        statementStart = 0;
         idle = true;
         executedSinceSync = false;
-        planner.block().setImplicitBlock(false);
-        TransactionStatus status = transaction.status();
-        activity.waiting(status, settings.get("application_name"));
-        settings.reportChanges((name, value) -> BackendMessages.parameterStatus(client.out(), name, value));
-        BackendMessages.readyForQuery(client.out(), status);
-        blockAnnounced = status != TransactionStatus.IDLE;
-        long idleLimit =
-                settings.millis(blockAnnounced ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
-        // The gateway may park the session as soon as it hears Ready, so that comes last.
-        handover.report();
-        client.tell(new SessionEvent.Ready(status, idleLimit));
-        client.flushAndRest();
-        interrupts.timeIdling(idleLimit, status);
-    }
-
-    private void signal(Signal signal) {
-        BackendMessages.signal(client.out(), signal);
+        planner.block.setImplicitBlock(false);
+        cycle.end(handover);
     }
 
     @Override
@@ -496,7 +438,7 @@ final class Session implements AutoCloseable {
             portals.closeAll();
             statements.closeAll();
         } finally {
-            transaction.locks().unlockAll();
+            locks.unlockAll();
         }
     }
 }

@@ -1,13 +1,15 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Instant;
+import java.util.List;
 
 /** What Parse or PREPARE makes. */
-public record Statement(Command command, Plan plan, String text, boolean fromSql, Instant created) {
+record Statement(Command command, Plan plan, String text, boolean fromSql, Instant created) {
     Statement(Command command, Plan plan) {
         this(command, plan, "", false, Instant.EPOCH);
     }
@@ -27,7 +29,16 @@ public record Statement(Command command, Plan plan, String text, boolean fromSql
         }
     }
 
-    public boolean commitsByItself() {
+    List<Integer> parameterOids() {
+        return plan.parameterTypes().stream().map(PgType::oid).toList();
+    }
+
+    /** For an EXECUTE, the statement that it would run today. */
+    Statement effective() {
+        return plan instanceof ExecutePlan execute ? execute.target().orElse(this) : this;
+    }
+
+    boolean commitsByItself() {
         return command instanceof Command.Call
                 || (command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS);
     }

@@ -3,6 +3,7 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.TransactionStatus;
+import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.transaction.Transaction;
@@ -89,7 +90,20 @@ final class TransactionCommands {
         return "SET";
     }
 
-    void setMode(String name, List<String> values) {
+    /** SET of any parameter, since a few of them are the transaction's modes. */
+    String set(Command.Set set) {
+        if (set.local()) {
+            warnOutsideBlock("SET LOCAL");
+        }
+        if (settings.modes().containsKey(set.name())) {
+            setMode(set.name(), set.values());
+        } else {
+            settings.set(set.name(), set.values(), set.local());
+        }
+        return set.tag();
+    }
+
+    private void setMode(String name, List<String> values) {
         String before = settings.get(name);
         settings.set(name, values, true);
         boolean tightens = name.equals("transaction_read_only") && settings.isOn(name);

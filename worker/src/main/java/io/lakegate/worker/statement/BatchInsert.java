@@ -29,31 +29,33 @@ public final class BatchInsert {
 
     private static final StatementKind INSERT = StatementKind.INSERT;
 
+    private final EnginePlanner planner;
     private final SessionEngine engine;
     private final Transaction transaction;
     private final RowInsert insert;
     private final Plan single;
     private boolean refused;
 
-    private BatchInsert(SessionEngine engine, Transaction transaction, RowInsert insert, Plan single) {
-        this.engine = engine;
-        this.transaction = transaction;
+    private BatchInsert(EnginePlanner planner, RowInsert insert, Plan single) {
+        this.planner = planner;
+        engine = planner.context().engine();
+        transaction = planner.context().transaction();
         this.insert = insert;
         this.single = single;
     }
 
     /** Empty unless the command, which has this plan, is such an INSERT. */
-    public static Optional<BatchInsert> of(SessionEngine engine, Transaction transaction, Command command, Plan plan) {
+    public static Optional<BatchInsert> of(EnginePlanner planner, Command command, Plan plan) {
         List<PgType> types = plan.parameterTypes();
         if (!(command instanceof Command.Engine sql)
                 || sql.kind() != StatementKind.INSERT
-                || !engine.settings().rewritesSql()
+                || !planner.context().engine().settings().rewritesSql()
                 || types.isEmpty()
                 || types.stream().anyMatch(type -> type.array() || type.base().isVector())) {
             return Optional.empty();
         }
         try {
-            return RowInsert.of(sql.source()).map(insert -> new BatchInsert(engine, transaction, insert, plan));
+            return RowInsert.of(sql.source()).map(insert -> new BatchInsert(planner, insert, plan));
         } catch (SqlException e) {
             LOG.debug("An INSERT in DuckDB's own syntax runs row by row", e);
             return Optional.empty();
@@ -106,11 +108,10 @@ public final class BatchInsert {
         List<PgType> types = single.parameterTypes();
         String text = insert.overArrays(targets.stream().map(Attribute::name).toList(), types.size());
         try {
-            Plan whole = new EnginePlanner(engine, transaction)
-                    .plan(
-                            Commands.engine(Lexer.statements(text).getFirst()),
-                            types.stream().map(type -> type.arrayOf().oid()).toList(),
-                            DescribeMode.RUNS_LATER);
+            Plan whole = planner.plan(
+                    Commands.engine(Lexer.statements(text).getFirst()),
+                    types.stream().map(type -> type.arrayOf().oid()).toList(),
+                    DescribeMode.RUNS_LATER);
             if (whole.columns().equals(single.columns())) {
                 return Optional.of(whole);
             }

@@ -10,7 +10,9 @@ import io.lakegate.worker.cache.Determinism;
 import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.cache.ResultCache.Answer;
 import io.lakegate.worker.cache.ResultCache.Key;
+import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.catalog.SharedCatalog.Moment;
+import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.EncodedRows;
 import io.lakegate.worker.result.ResultRows;
@@ -32,7 +34,12 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** A session's use of the {@link ResultCache}, for queries whose client takes all the rows at once. */
-public record CachedReads(SessionEngine engine, Transaction transaction) {
+public record CachedReads(
+        SessionEngine engine,
+        Transaction transaction,
+        ResultCache cache,
+        SharedCatalog catalog,
+        CommitLock commitLock) {
     private static final Set<String> IDLE_SETTINGS = Set.of(
             "application_name", "statement_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout");
 
@@ -48,18 +55,17 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
             return plainly.get();
         }
         transaction.prepareToRun(StatementKind.SELECT);
-        ResultCache cache = engine.shared().results();
+
         ByteBuffer request = request(query, bind, formats);
         boolean isFixed = transaction.hasStarted();
-        Moment moment =
-                isFixed ? engine.catalog().fixed() : engine.shared().catalog().lately();
+        Moment moment = isFixed ? engine.catalog().fixed() : catalog.lately();
         Key key = new Key(moment.snapshot(), isFixed, request);
         if (!isFixed) {
             // A query that nobody has asked lately is spared the look at the catalog.
-            if (!cache.isFirstSince(engine.shared().commitLock().count()) && cache.claim(key)) {
+            if (!cache.isFirstSince(commitLock.count()) && cache.claim(key)) {
                 return runAndKeep(key, moment, query, plainly);
             }
-            moment = engine.shared().catalog().now();
+            moment = catalog.now();
             key = new Key(moment.snapshot(), false, request);
         }
         Answer found =
@@ -76,21 +82,22 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
     }
 
     private boolean mayKeep(QueryPlan query, Bind bind) {
-        return query.statement.kind() == StatementKind.SELECT
+        return query.kind == StatementKind.SELECT
+                && query.statement.analysis().rowLock().isEmpty()
                 && engine.settings().isOn(Settings.RESULT_CACHE)
                 && query.statement.analysis().has(Analysis.Trait.SCANS)
                 && isShort(query, bind)
                 && seesOnlyTheLake(query)
                 && !mayHaveReadTheClock(query, bind)
-                && engine.shared().results().withoutLake().fixes(query.statement.analysis());
+                && cache.withoutLake().fixes(query.statement.analysis());
     }
 
     private static boolean isShort(QueryPlan query, Bind bind) {
         long values = bind.values().stream()
                 .mapToLong(value -> value == null ? 0 : value.length)
                 .sum();
-        return query.statement.text().source().end()
-                        - query.statement.text().source().start()
+        return query.statement.text.source().end()
+                        - query.statement.text.source().start()
                         + values
                 < LONGEST_REQUEST;
     }
@@ -102,12 +109,12 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
                 && !engine.hasPrivateState()
                 && engine.snapshot().isEmpty()
                 && !(query.statement.basis().readsCatalog()
-                        && engine.shared().lake().deltaPath().isPresent());
+                        && query.context.lake().deltaPath().isPresent());
     }
 
     /** A timetz without an offset takes today's. */
     private static boolean mayHaveReadTheClock(QueryPlan query, Bind bind) {
-        return query.statement.text().source().tokens().stream()
+        return query.statement.text.source().tokens().stream()
                         .anyMatch(token -> token.kind() == Token.Kind.STRING && isRelative(token.value()))
                 || bind.values().stream()
                         .anyMatch(value -> value != null && isRelative(new String(value, StandardCharsets.ISO_8859_1)))
@@ -119,14 +126,14 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
     }
 
     private ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
-        Source source = query.statement.text().source();
+        Source source = query.statement.text.source();
         WireBuffer out = new WireBuffer()
                 .putCString(source.text().substring(source.start(), source.end()))
                 .putCString(query.engineText());
         BackendMessages.parameterDescription(out, query.parameterTypes());
         BackendMessages.rowDescription(out, query.columns().orElseThrow(), formats);
         out.putCString(bind.parameterFormats().toString())
-                .putCString(transaction.permissions().role().key());
+                .putCString(query.context.permissions().role().key());
         for (byte[] value : bind.values()) {
             out.putInt(value == null ? -1 : value.length).putBytes(value == null ? new byte[0] : value);
         }
@@ -140,7 +147,7 @@ public record CachedReads(SessionEngine engine, Transaction transaction) {
 
     /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
     private Outcome runAndKeep(Key key, Moment moment, QueryPlan query, Supplier<Outcome> plainly) {
-        ResultCache cache = engine.shared().results();
+
         Optional<Answer> verdict = Optional.empty();
         try {
             Determinism judge = cache.at(moment.snapshot(), moment.schemas());

@@ -5,19 +5,20 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
-import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** {@code [FORCE] CHECKPOINT [lake]}, which takes the same careful steps as the scheduled one. */
-public record CheckpointPlan(SessionEngine engine, Transaction transaction, Command.Engine command) implements Plan {
+public record CheckpointPlan(Transaction transaction, String alias, Source source, Consumer<Connection> checkpoint)
+        implements Plan {
     public CheckpointPlan {
-        TokenCursor in = new TokenCursor(command.source());
+        TokenCursor in = new TokenCursor(source);
         in.accept("force");
         in.expect("checkpoint");
-        String alias = engine.shared().lake().alias();
         String name = in.atEnd() ? alias : in.name();
         in.expectEnd();
         if (!name.equalsIgnoreCase(alias)) {
@@ -28,10 +29,7 @@ public record CheckpointPlan(SessionEngine engine, Transaction transaction, Comm
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        Connection connection = transaction.prepareToRun(command.kind());
-        engine.shared()
-                .runCheckpoint(connection, engine.settings().get("session_authorization"))
-                .ifPresent(engine::warn);
+        checkpoint.accept(transaction.prepareToRun(StatementKind.CHECKPOINT));
         return new Outcome.Done("CHECKPOINT");
     }
 }

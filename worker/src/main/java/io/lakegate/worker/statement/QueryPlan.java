@@ -2,6 +2,8 @@ package io.lakegate.worker.statement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Result;
@@ -9,8 +11,6 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -21,14 +21,13 @@ public final class QueryPlan extends RowPlan {
     /** Until the first answer, a query that was described without being planned may still have to unsay that. */
     private DescribeMode unplanned = DescribeMode.RUNS_LATER;
 
-    QueryPlan(SessionEngine engine, Transaction transaction, BoundStatement statement) {
-        super(engine, transaction, statement);
+    QueryPlan(StatementContext context, BoundStatement statement) {
+        super(context, statement);
     }
 
     @Override
     void describe(DescribeMode mode) {
-        Connection connection =
-                needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(statement.kind());
+        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToBind(kind);
         statement.translate();
         if (mode.runsNext() && mayPlanLater()) {
             statement.describeUnbound();
@@ -40,20 +39,19 @@ public final class QueryPlan extends RowPlan {
     }
 
     private boolean needsNoLake() {
-        return statement.namesNothing()
-                && statement.kind() == StatementKind.SELECT
+        return statement.namesNothing
+                && kind == StatementKind.SELECT
                 && transaction.isUntouched()
                 && engine.snapshot().isEmpty();
     }
 
     /** A query that takes an array is planned at once, because the array's dimensions are checked against the plan. */
     private boolean mayPlanLater() {
-        return statement.kind() == StatementKind.SELECT
+        return kind == StatementKind.SELECT
                 && statement.basis().schemas() != null
-                && !statement.basis().readsCatalog()
                 && statement.bindsAtEachRun()
-                && statement.text().knowsAllTypes()
-                && !statement.text().takesArrays();
+                && statement.text.knowsAllTypes()
+                && !statement.text.takesArrays();
     }
 
     /** From its first answer on, even one from the cache, there is nothing to retract. */
@@ -64,6 +62,14 @@ public final class QueryPlan extends RowPlan {
     @Override
     public ResultRows stream(Parameters parameters, Encoding encoding) {
         return start(parameters, (result, sql) -> rowsOf(result, sql, encoding));
+    }
+
+    public List<PgType> columnTypes() {
+        return statement.columns().stream().map(Column::type).toList();
+    }
+
+    public List<Optional<String>> textRow() {
+        return textRow(Parameters.NONE);
     }
 
     /** Runs a query of one row whose columns are text. */
@@ -85,9 +91,9 @@ public final class QueryPlan extends RowPlan {
     }
 
     private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
-        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRun(statement.kind());
+        Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRun(kind);
         try {
-            return statement.start(connection, parameters, unplanned::planningFailed, reader);
+            return start(connection, parameters, unplanned, reader);
         } finally {
             answered();
         }

@@ -1,80 +1,98 @@
 package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.rows.RowEncoder;
-import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
-/** The plan of a statement that can give rows, which COPY takes in another encoding than a client does. */
-public abstract sealed class RowPlan implements Plan permits QueryPlan, WritePlan, MaintenancePlan {
-    /** Chooses the encoding, once it is known how DuckDB holds the columns that were described. */
+/** The plan of a statement that stays bound between its runs, and that can give rows to a client or to COPY. */
+public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, WritePlan, MaintenancePlan {
+    /** Chooses the encoding, once it is known how DuckDB stores the columns that were described. */
     public interface Encoding {
         RowEncoder encoder(List<DuckType> stored, List<PgType> shown);
     }
 
-    final SessionEngine engine;
-    final Transaction transaction;
-    final BoundStatement statement;
+    /** A portal may outlive its statement, so a closed plan can still run. It then keeps nothing of DuckDB's. */
+    boolean closed;
 
-    RowPlan(SessionEngine engine, Transaction transaction, BoundStatement statement) {
-        this.engine = engine;
-        this.transaction = transaction;
-        this.statement = statement;
+    RowPlan(StatementContext context, BoundStatement statement) {
+        super(context, statement);
     }
-
-    /** Finds the types of the parameters and columns. Nothing runs. */
-    abstract void describe(DescribeMode mode);
 
     public abstract ResultRows stream(Parameters parameters, Encoding encoding);
 
     @Override
-    public Optional<Analysis> analysis() {
-        return Optional.of(statement.analysis());
-    }
-
-    @Override
-    public List<PgType> parameterTypes() {
-        return statement.text().parameterTypes();
-    }
-
-    @Override
     public Optional<List<Column>> columns() {
-        return statement.returnsRows() ? Optional.of(statement.columns()) : Optional.empty();
+        return statement.returnsRows ? Optional.of(statement.columns()) : Optional.empty();
     }
 
     @Override
-    public Outcome run(Parameters parameters, List<Format> formats) {
+    Outcome execute(Parameters parameters, List<Format> formats) {
         Encoding dataRows = (stored, shown) ->
                 RowEncoder.dataRows(stored, shown, formats, engine.settings().style());
-        return new Outcome.Rows(stream(parameters, dataRows), statement.kind()::tag);
+        return new Outcome.Rows(stream(parameters, dataRows), kind::tag);
     }
 
     /** As it was last translated. */
     public String engineText() {
-        return statement.text().rendered().sql().text();
+        return statement.text.rendered().sql().text();
     }
 
     /** Runs it, without parameters, inside a statement of our own, and returns that one's count. */
     public long runWithin(UnaryOperator<Sql> outer) {
-        if (statement.text().staging().isPresent()) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "COPY of a write's rows to Parquet or JSON is not supported");
+        if (statement.text.changes().isPresent()) {
+            throw SqlException.unsupported("COPY of a write's rows to Parquet or JSON");
         }
-        return statement.runWithin(outer);
+        Connection connection = transaction.prepareToRun(kind);
+        MappedSql inner = statement.rewrites().apply(statement.text.rendered().sql());
+        MappedSql whole = new MappedSql.Builder(inner.clientText())
+                .add(
+                        outer.apply(Sql.verbatim(inner.text())).text(),
+                        inner.origin(0).orElse(0))
+                .build();
+        try (Prepared prepared = statement.prepare(connection, whole);
+                Result result = prepared.start()) {
+            transaction.record(statement.analysis());
+            return result.count();
+        }
+    }
+
+    /** Starts it with the values, and hands the reader its result and the SQL that DuckDB got. */
+    <T> T start(
+            Connection connection, Parameters parameters, DescribeMode mode, BiFunction<Result, MappedSql, T> reader) {
+        BoundStatement.Binding binding = null;
+        try {
+            binding = statement.current(connection);
+            parameters.bindTo(binding.prepared(), statement.text.rendered().numbers());
+            Result result = binding.prepared().start(mode::planningFailed);
+            transaction.record(statement.analysis());
+            return reader.apply(result, binding.sql());
+        } catch (SqlException e) {
+            if (binding == null) {
+                mode.planningFailed(e);
+            }
+            throw e;
+        } catch (EngineException e) {
+            throw explain(e, binding == null ? null : binding.sql());
+        } finally {
+            if (closed) {
+                statement.close();
+            }
+        }
     }
 
     /** Takes the result over, and closes it if its types are no longer those that were described. */
@@ -83,8 +101,16 @@ public abstract sealed class RowPlan implements Plan permits QueryPlan, WritePla
             List<DuckType.Field> fields = result.columns();
             List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
             List<PgType> shown = statement.columns().stream().map(Column::type).toList();
-            DescribedTypes.require(statement.text().columns(fields), shown);
-            return new ResultRows(engine, result, encoding.encoder(stored, shown), e -> statement.explain(e, sql));
+            DescribedTypes.require(statement.text.columns(fields), shown);
+            ResultRows rows = new ResultRows(
+                    engine.connection(),
+                    context.lake().spoolDirectory(),
+                    result,
+                    encoding.encoder(stored, shown),
+                    error -> explain(error, sql),
+                    () -> engine.streaming(null));
+            engine.streaming(rows);
+            return rows;
         } catch (RuntimeException e) {
             result.close();
             engine.connection().abandonResult();
@@ -94,6 +120,7 @@ public abstract sealed class RowPlan implements Plan permits QueryPlan, WritePla
 
     @Override
     public void close() {
-        statement.close();
+        closed = true;
+        super.close();
     }
 }

@@ -29,7 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +55,7 @@ final class StatementText {
     private Translation translation =
             new Translation(Script.of(Sql.empty()), Optional.empty(), Map.of(), Analysis.NONE);
     private @Nullable Rendered rendered;
-    private @Nullable ChangePlan staging;
+    private @Nullable ChangePlan changes;
     private boolean untouched;
     private List<PgType> parameterTypes = List.of();
 
@@ -93,19 +93,17 @@ final class StatementText {
     void translate(
             Environment environment,
             Optional<Translator.Destination> destination,
-            ChangePlanner.Mode stages,
+            ChangePlanner.Mode mode,
             String alias,
-            UnaryOperator<String> evaluator) {
+            Function<Sql, String> evaluator) {
         ownTypes.forEach((number, oid) -> imposed.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
-        Translator translator = new Translator(source, imposed, environment, stages);
+        Translator translator = new Translator(source, imposed, environment, mode);
         translation = destination
-                .map(to -> translator
-                        .define(alias, constant -> evaluator.apply(constant.text()))
-                        .orElseGet(() -> translator.translate(to)))
-                .or(() -> translator.defineAsDuckDb(alias, constant -> evaluator.apply(constant.text())))
+                .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
+                .or(() -> translator.defineAsDuckDb(alias, evaluator))
                 .orElseGet(translator::untouched);
         imposed.putAll(translation.parameters());
-        staging = translator.staging().orElse(null);
+        changes = translator.staging().orElse(null);
         untouched = translator.isUntouched();
         rendered = null;
     }
@@ -118,8 +116,8 @@ final class StatementText {
         return used.stream().mapToInt(Integer::intValue).toArray();
     }
 
-    Optional<ChangePlan> staging() {
-        return Optional.ofNullable(staging);
+    Optional<ChangePlan> changes() {
+        return Optional.ofNullable(changes);
     }
 
     Analysis analysis() {
@@ -197,7 +195,7 @@ final class StatementText {
             String name = "$" + (Arrays.binarySearch(used, number) + 1);
             return Optional.ofNullable(imposed.get(number))
                     .flatMap(type -> Parameters.engineType(type.element().onWire())
-                            .map(held -> held + "[]".repeat(type.dimensions())))
+                            .map(stored -> stored + "[]".repeat(type.dimensions())))
                     .map(type -> "CAST(" + name + " AS " + type + ")")
                     .orElse(name);
         });

@@ -11,8 +11,6 @@ import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -23,13 +21,12 @@ import org.jspecify.annotations.Nullable;
  * Otherwise DuckDB runs it whole.
  */
 final class WritePlan extends RowPlan {
-    private final StatementKind kind;
+
     private @Nullable StagedWrite staged;
     private @Nullable ChangePlan stagedFor;
 
-    WritePlan(SessionEngine engine, Transaction transaction, BoundStatement statement) {
-        super(engine, transaction, statement);
-        kind = statement.kind();
+    WritePlan(StatementContext context, BoundStatement statement) {
+        super(context, statement);
     }
 
     @Override
@@ -39,7 +36,7 @@ final class WritePlan extends RowPlan {
         boolean mayBuffer = kind == StatementKind.INSERT && transaction.status() == TransactionStatus.IDLE;
         Connection connection = transaction.prepareToBind(mayBuffer ? StatementKind.SELECT : kind);
         statement.translate();
-        if (statement.text().staging().isPresent() && statement.text().knowsAllTypes()) {
+        if (statement.text.changes().isPresent() && statement.text.knowsAllTypes()) {
             statement.describeUnbound();
         } else {
             statement.describe(connection);
@@ -49,19 +46,17 @@ final class WritePlan extends RowPlan {
     private void queueToUpdate() {
         if (kind.changesExistingRows() && !transaction.hasStarted()) {
             transaction.queueToUpdate(
-                    String.join(".", StatementHead.of(statement.text().source()).target()));
+                    String.join(".", StatementHead.of(statement.text.source()).target()));
         }
     }
 
     @Override
-    public Outcome run(Parameters parameters, List<Format> formats) {
-        return statement.runRepeatably(() -> {
-            if (statement.returnsRows()) {
-                return super.run(parameters, formats);
-            }
-            long count = count(parameters);
-            return new Outcome.Done(kind.tag(count), count);
-        });
+    Outcome execute(Parameters parameters, List<Format> formats) {
+        if (statement.returnsRows) {
+            return super.execute(parameters, formats);
+        }
+        long count = count(parameters);
+        return new Outcome.Done(kind.tag(count), count);
     }
 
     private long count(Parameters parameters) {
@@ -74,7 +69,7 @@ final class WritePlan extends RowPlan {
                 return result.count();
             }
         });
-        statement.checkStoredRows();
+        checkStoredRows();
         return count;
     }
 
@@ -83,7 +78,7 @@ final class WritePlan extends RowPlan {
         StagedWrite write = prepareToRun();
         if (write == null) {
             return start(parameters, (result, sql) -> rowsOf(result, sql, encoding))
-                    .whole(statement::checkStoredRows);
+                    .whole(this::checkStoredRows);
         }
         List<ResultRows> rows = new ArrayList<>();
         try {
@@ -101,13 +96,13 @@ final class WritePlan extends RowPlan {
     /** Runs an INSERT that gives no rows for a whole batch, if it only stores its values. Otherwise it does nothing. */
     boolean runGiven(List<Parameters> batch) {
         StagedWrite write = prepareToBuffer();
-        return write != null && !statement.returnsRows() && write.runGiven(kind, batch);
+        return write != null && !statement.returnsRows && write.runGiven(kind, batch);
     }
 
     /** Null unless the insert, as its table is now, has rows that can be buffered. */
     private @Nullable StagedWrite prepareToBuffer() {
         transaction.prepareToBuffer(kind);
-        StagedWrite write = stagedWrite(statement.isOutdated());
+        StagedWrite write = currentStaged(statement.isOutdated());
         return write != null && write.isPlain() ? write : null;
     }
 
@@ -119,24 +114,21 @@ final class WritePlan extends RowPlan {
             return buffered;
         }
         transaction.prepareToRun(kind);
-        return stagedWrite(statement.isOutdated()
-                || (statement.basis().askedEngine()
-                        && statement.text().staging().isPresent()));
+        return currentStaged(statement.isOutdated()
+                || (statement.basis().askedEngine() && statement.text.changes().isPresent()));
     }
 
     @SuppressWarnings("ReferenceEquality") // Each translation has its own.
-    private @Nullable StagedWrite stagedWrite(boolean translateAgain) {
+    private @Nullable StagedWrite currentStaged(boolean translateAgain) {
         if (translateAgain) {
-            statement.unbind();
+            statement.close();
             statement.translate();
         }
-        ChangePlan staging = statement.text().staging().orElse(null);
-        if (staging != stagedFor) {
+        ChangePlan changes = statement.text.changes().orElse(null);
+        if (changes != stagedFor) {
             closeStaged();
-            stagedFor = staging;
-            staged = staging == null
-                    ? null
-                    : new StagedWrite(engine, transaction, statement.text(), statement.rewrites(), staging);
+            stagedFor = changes;
+            staged = changes == null ? null : stagedWrite(changes);
         }
         return staged;
     }
@@ -145,16 +137,16 @@ final class WritePlan extends RowPlan {
         try {
             return write.run(kind, parameters, reader);
         } catch (EngineException e) {
-            throw statement.explain(e);
+            throw explain(e, null);
         } finally {
-            if (statement.isClosed()) {
+            if (closed) {
                 closeStaged();
             }
         }
     }
 
     private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
-        return statement.start(transaction.prepareToRun(kind), parameters, _ -> {}, reader);
+        return start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER, reader);
     }
 
     private void closeStaged() {

@@ -85,6 +85,9 @@ public enum StatementKind {
     RESTORE_TABLE_DEFINITION(Effect.CHANGES_SCHEMA, "lakegate.restore_table"),
     IMPORT_DELTA(Effect.CHANGES_ROWS, "lakegate.import_delta"),
     IMPORT_DELTA_DEFINITION(Effect.CHANGES_SCHEMA, "lakegate.import_delta"),
+    GIVE_UP_FILES(Effect.CHANGES_ROWS, "lakegate.give_up_files"),
+    MAP_BY_NAME(Effect.CHANGES_ROWS, "lakegate.map_by_name"),
+    REPAIR_BOUNDS(Effect.CHANGES_ROWS, "lakegate.repair_bounds"),
     /** The gate refuses these two. */
     OTHER(Effect.CHANGES_ROWS),
     OTHER_DEFINITION;
@@ -120,14 +123,6 @@ public enum StatementKind {
 
     public static StatementKind of(Source source) {
         return KindSyntax.of(source);
-    }
-
-    /** The kind of a step of this procedure. */
-    public static StatementKind ofProcedure(String procedure, Effect effect) {
-        return Stream.of(values())
-                .filter(kind -> kind.command.equals(procedure) && kind.effect == effect)
-                .findFirst()
-                .orElseThrow();
     }
 
     /** By its keywords, in lower case. */

@@ -1,0 +1,97 @@
+package io.lakegate.worker.statement;
+
+import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.value.Format;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.result.RowSource;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.change.ChangePlan;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.declared.SequenceIds;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.Transaction;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What the plans of all the statements that DuckDB runs have in common: their types, their locks and the redo log. */
+public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptPlan {
+    final StatementContext context;
+    final SessionEngine engine;
+    final Transaction transaction;
+    final BoundStatement statement;
+    final StatementKind kind;
+
+    EnginePlan(StatementContext context, BoundStatement statement) {
+        this.context = context;
+        this.statement = statement;
+        engine = context.engine();
+        transaction = context.transaction();
+        kind = statement.kind;
+    }
+
+    /** Finds the types of the parameters and columns. Nothing runs. */
+    abstract void describe(DescribeMode mode);
+
+    abstract Outcome execute(Parameters parameters, List<Format> formats);
+
+    @Override
+    public List<PgType> parameterTypes() {
+        return statement.text.parameterTypes();
+    }
+
+    @Override
+    public Optional<Analysis> analysis() {
+        return Optional.of(statement.analysis());
+    }
+
+    @Override
+    public final Outcome run(Parameters parameters, List<Format> formats) {
+        Supplier<Outcome> work = () -> execute(parameters, formats);
+        return context.locks().around(kind, statement.analysis(), kind.writes() ? () -> repeatably(work) : work);
+    }
+
+    /** Runs a write, and enters it in the redo log to be run again, unless it has entered itself in a better way. */
+    private Outcome repeatably(Supplier<Outcome> write) {
+        SequenceIds ids = new SequenceIds();
+        Outcome outcome = ids.during(write);
+        transaction.redoLog().rerun(statement.text.source(), () -> {
+            if (ids.during(write) instanceof Outcome.Rows rows) {
+                try (RowSource _ = rows.source()) {
+                    engine.spoolRows();
+                }
+            }
+        });
+        return outcome;
+    }
+
+    StagedWrite stagedWrite(ChangePlan changes) {
+        return new StagedWrite(engine, transaction, statement.text, statement.rewrites(), changes);
+    }
+
+    /** Checks the rows that DuckDB has stored without the translator having seen them. */
+    void checkStoredRows() {
+        transaction.addedFiles().checkRows(statement.analysis());
+        if (statement.text.isUntouched() && kind.effect() == StatementKind.Effect.CHANGES_ROWS) {
+            transaction.writeBuffer().validate(statement.text.source());
+        }
+    }
+
+    /** @param sql what DuckDB was running, if that is known */
+    SqlException explain(EngineException error, @Nullable MappedSql sql) {
+        if (EngineErrors.isWriteRefusal(error)) {
+            return context.permissions().refusal(kind);
+        }
+        return sql == null ? EngineErrors.translate(error) : EngineErrors.translate(error, sql);
+    }
+
+    @Override
+    public void close() {
+        statement.close();
+    }
+}

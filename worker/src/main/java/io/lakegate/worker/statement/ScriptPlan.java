@@ -1,0 +1,61 @@
+package io.lakegate.worker.statement;
+
+import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.load.Parameters;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.ddl.Script;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.TokenAnalysis;
+import io.lakegate.worker.sql.lex.MappedSql;
+import io.lakegate.worker.transaction.LakeRewrites;
+import java.util.function.Function;
+
+/** The plan of a statement that is translated each time that it runs, into a list of steps that may be empty. */
+abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, ExplainPlan {
+    ScriptPlan(StatementContext context, BoundStatement statement) {
+        super(context, statement);
+    }
+
+    /** Only the first step may have parameters. */
+    void describeFirstStep() {
+        Connection connection = transaction.prepareToBind(kind);
+        statement.translate();
+        if (statement.text.script().statements().isEmpty()) {
+            statement.describeUnbound();
+        } else {
+            statement.describe(connection);
+            statement.close();
+        }
+    }
+
+    Script translateToRun() {
+        if (kind.effect() == StatementKind.Effect.CHANGES_SCHEMA
+                && engine.settings().isOn("transaction_read_only")) {
+            throw context.permissions().refusal(kind);
+        }
+        transaction.prepareToRun(kind);
+        statement.translate();
+        return statement.text.script();
+    }
+
+    <T> T runStep(Sql step, Parameters parameters, Function<Result, T> reader) {
+        Connection connection = transaction.prepareToRun(kind);
+        StatementText.Rendered rendered = statement.text.render(step);
+        Analysis analysis =
+                TokenAnalysis.of(rendered.sql().text(), context.lake().alias());
+        MappedSql sql = new LakeRewrites(engine, transaction, analysis).apply(rendered.sql());
+        try (Prepared prepared = statement.prepare(connection, sql)) {
+            parameters.bindTo(prepared, rendered.numbers());
+            try (Result result = prepared.start()) {
+                transaction.record(analysis);
+                return reader.apply(result);
+            }
+        } catch (EngineException e) {
+            throw explain(e, sql);
+        }
+    }
+}
