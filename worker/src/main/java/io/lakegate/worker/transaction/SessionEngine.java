@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.lakegate.config.Role;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.SessionEvent.Progress;
-import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.commit.ConcurrentCommits;
@@ -14,10 +13,8 @@ import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.SnapshotPin;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.remedy.DeepJson;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.settings.Settings;
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.List;
@@ -28,10 +25,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session's DuckDB connection, kept in step with its settings.
+ * A session's DuckDB connection, with the view of the catalog that goes with it.
  *
  * <p>DuckDB streams one result for each connection, while a client may leave many portals open. So whoever wants the
- * connection {@link #claim}s it, which first moves the rest of the streaming result into a spool.
+ * connection {@link #claim}s it, which moves the rest of the streaming result into a spool, and applies the
+ * session's settings.
  */
 public final class SessionEngine implements AutoCloseable {
     private final SharedLake shared;
@@ -40,7 +38,7 @@ public final class SessionEngine implements AutoCloseable {
     private final Lake lake;
     private final SharedCatalog sharedCatalog;
     private final Snapshots snapshots;
-    private final LakeSchemas schemas;
+    private final AppliedSettings applied;
     private final JavaFunctions functions;
     private final Role role;
     private volatile SessionCatalog catalog;
@@ -48,20 +46,11 @@ public final class SessionEngine implements AutoCloseable {
     private volatile @Nullable Connection aside;
     private @Nullable ResultRows streaming;
     private @Nullable Environment environment;
-    private @Nullable ValueStyle style;
+
     private Consumer<SystemSources> listings = _ -> {};
     private Consumer<String> observer = _ -> {};
     private boolean ranDdl;
     private boolean privateState;
-    private String dialect = "";
-    private boolean configured;
-    private boolean showsProgress;
-    private String zone = "UTC";
-    private String snapshot = "";
-    private @Nullable String path;
-    private boolean pathComplete;
-    private boolean schemasChanged;
-    private int generation;
 
     public SessionEngine(SharedLake shared, Settings settings, SessionReports reports, Role role) {
         this.role = role;
@@ -69,7 +58,7 @@ public final class SessionEngine implements AutoCloseable {
         lake = shared.lake();
         sharedCatalog = shared.catalog();
         snapshots = shared.snapshots();
-        schemas = shared.schemas();
+        applied = new AppliedSettings(settings, shared.schemas());
         functions = shared.functions();
         this.shared = shared;
         this.settings = settings;
@@ -147,7 +136,7 @@ public final class SessionEngine implements AutoCloseable {
 
     /** Changes when a setting has changed that statements were bound under. */
     public int generation() {
-        return generation;
+        return applied.generation();
     }
 
     /** Lets Java functions that this connection runs see the session. */
@@ -199,43 +188,14 @@ public final class SessionEngine implements AutoCloseable {
 
     public Connection claim() {
         claimForConstants();
-        if (!showsProgress) {
-            connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true");
-            connection.executeUnobserved(DeepJson.MACROS);
-            showsProgress = true;
-        }
-        if (schemasChanged || !pathComplete || !settings.get("search_path").equals(path)) {
-            pathComplete = schemas.apply(connection, settings.searchPath(), user(), schemasChanged);
-            path = settings.get("search_path");
-            schemasChanged = false;
-            generation++;
-        }
+        applied.applyRest(connection, user());
         return connection;
     }
 
     /** Without the search path, for which DuckDB asks the catalog. A pool's test of a connection needs no more. */
     public Connection claimForConstants() {
         spoolRows();
-        if (!configured) {
-            // Not for the whole database: with NULLS FIRST, ORDER BY ... LIMIT finds no rows in a PostgreSQL catalog,
-            // and that is how DuckLake's own connections look for the snapshot of a timestamp.
-            connection.execute("SET errors_as_json = true; SET SESSION default_null_order = 'postgres'");
-            configured = true;
-        }
-        if (!zone.equals(settings.get("TimeZone"))) {
-            connection.execute("SET TimeZone = $1", Sql.literal(settings.zone().engineName()));
-            zone = settings.get("TimeZone");
-            generation++;
-        }
-        if (!snapshot.equals(settings.get(Settings.SNAPSHOT))) {
-            snapshot = settings.get(Settings.SNAPSHOT);
-            generation++;
-        }
-        if (!settings.style().equals(style) || !dialect.equals(settings.get(Settings.DIALECT))) {
-            style = settings.style();
-            dialect = settings.get(Settings.DIALECT);
-            generation++;
-        }
+        applied.applyForConstants(connection);
         return connection;
     }
 
@@ -273,7 +233,7 @@ public final class SessionEngine implements AutoCloseable {
     }
 
     void schemasChanged() {
-        schemasChanged = true;
+        applied.schemasChanged();
     }
 
     /** Starts over, without the temporary objects and variables of the connection so far. */
@@ -287,11 +247,8 @@ public final class SessionEngine implements AutoCloseable {
         afterEach(observer);
         old.close();
         serve(requireNonNull(environment));
-        configured = false;
-        showsProgress = false;
+        applied.forget();
         privateState = false;
-        zone = "UTC";
-        path = null;
     }
 
     @Override
