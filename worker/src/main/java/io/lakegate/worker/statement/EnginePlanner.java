@@ -1,5 +1,6 @@
 package io.lakegate.worker.statement;
 
+import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.explain.ExplainOptions;
 import io.lakegate.worker.sql.command.Command;
@@ -72,7 +73,7 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
     public String withVariables(Command.Engine command, Function<List<String>, Optional<Variables.Held>> lookup) {
         context.transaction().prepareToBind(StatementKind.SELECT);
         withoutChanges(command, List.of(), Destination.CLIENT).startTranslation();
-        return Variables.replace(command.source(), context.environment(), lookup);
+        return Variables.replace(command.source(), context.environment(), Writes::translate, lookup);
     }
 
     private BoundStatement withoutChanges(Command.Engine command, List<Integer> oids, Destination destination) {

@@ -16,9 +16,7 @@ final class Aggregates {
 
     static void addTo(RuleBook rules) {
         rules.add("count()", Aggregates::countRows);
-        for (String name : List.of("bool_and", "bool_or", "bit_and", "bit_or", "bit_xor")) {
-            rules.add(name + "(*)", call -> call.returning(call.aggregate(name, call.argument(0))));
-        }
+        rules.add("bool_and(*) bool_or(*) bit_and(*) bit_or(*) bit_xor(*)", Aggregates::plain);
         rules.add(
                 "count(*)",
                 call -> call.returning(call.aggregate(
@@ -27,14 +25,11 @@ final class Aggregates {
                                 ? call.typing().equalityKey(call.argument(0))
                                 : call.argument(0))));
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
-        for (String name : List.of("min", "max")) {
-            rules.add(name + "(*)", Aggregates::extreme);
-        }
+        rules.add("min(*) max(*)", Aggregates::extreme);
         rules.add(
-                "sum(int2) sum(int4) sum(float4) sum(float8)",
-                call -> call.returning(call.aggregate("sum", call.argument(0))));
+                "sum(int2) sum(int4) sum(float4) sum(float8) avg(float4) avg(float8)", Aggregates::plain);
         rules.add("sum(int8) sum(numeric)", Aggregates::numericSum);
-        rules.add("avg(float4) avg(float8)", call -> call.returning(call.aggregate("avg", call.argument(0))));
+        
         rules.add(
                 "avg(int2) avg(int4) avg(int8) avg(numeric)",
                 call -> EvaluateOnce.aggregated(call, each -> each.call("/", numericSum(each), count(each))));
@@ -50,7 +45,10 @@ final class Aggregates {
         rules.add("string_agg(text,text)", Aggregates::joined);
     }
 
-    private static Value extreme(Invocation call) {
+    /** DuckDB's aggregate of the same name. */
+static Value plain(Invocation call) { return call.returning(call.aggregation().call(call.name(), call.arguments())); }
+
+private static Value extreme(Invocation call) {
         Value value = call.argument(0);
         if (!call.typing().needsSortKey(value)) {
             return Value.of(call.aggregate(call.name(), value), sameAsArgument(call));

@@ -18,7 +18,6 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregates for statistics, and those of WITHIN GROUP. */
@@ -32,24 +31,8 @@ final class Statistics {
 
     static void addTo(RuleBook rules) {
         JavaCall spread = rules.define("spread", Statistics::spread);
-        Map.of(
-                        "variance",
-                        "var_samp",
-                        "var_samp",
-                        "var_samp",
-                        "var_pop",
-                        "var_pop",
-                        "stddev",
-                        "stddev_samp",
-                        "stddev_samp",
-                        "stddev_samp",
-                        "stddev_pop",
-                        "stddev_pop")
-                .forEach((name, function) -> rules.add(name + "(*)", call -> spread(call, function, spread)));
-        for (String name :
-                List.of("covar_pop", "covar_samp", "regr_avgx", "regr_avgy", "regr_sxx", "regr_sxy", "regr_syy")) {
-            rules.add(name + "(*)", call -> call.returning(call.aggregate(name, Sql.list(call.arguments()))));
-        }
+        rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name(), spread)); rules.add("variance(*)", call -> spread(call, "var_samp", spread)); rules.add("stddev(*)", call -> spread(call, "stddev_samp", spread));
+        rules.add("covar_pop(*) covar_samp(*) regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)", Aggregates::plain);
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
         rules.add(
                 "regr_count(*)",

@@ -16,10 +16,7 @@ final class WindowFunctions {
     private WindowFunctions() {}
 
     static void addTo(RuleBook rules) {
-        for (String name : List.of("row_number", "rank", "dense_rank", "percent_rank", "cume_dist")) {
-            rules.add(name + "()", call -> call.returning(windowed(call, List.of())));
-        }
-        rules.add("ntile(int4)", call -> call.returning(windowed(call, call.arguments())));
+        rules.add("row_number() rank() dense_rank() percent_rank() cume_dist() ntile(int4)", call -> call.returning(windowed(call, call.arguments())));
         rules.add("first_value(*) last_value(*) nth_value(*) lag(*) lead(*)", call -> {
             List<Value> arguments = new ArrayList<>(call.arguments());
             if (arguments.size() == 3) {

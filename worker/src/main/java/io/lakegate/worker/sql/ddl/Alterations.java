@@ -31,7 +31,7 @@ final class Alterations {
     private final Steps steps;
     private final ColumnDefinitions definitions;
     private final Relation relation;
-    private final QualifiedName place;
+    private final QualifiedName target;
     private Declarations declared;
 
     Alterations(DdlContext ddl, Relation relation) {
@@ -39,7 +39,7 @@ final class Alterations {
         definitions = ddl.columns();
         this.relation = relation;
         steps = ddl.steps();
-        place = ddl.place(relation);
+        target = ddl.qualify(relation);
         declared = ddl.declarations(relation);
     }
 
@@ -52,7 +52,7 @@ final class Alterations {
         if (!alter.object().equals("table")) {
             DdlContext.requireKind(relation, alter.object());
         }
-        QualifiedName place = ddl.place(relation);
+        QualifiedName target = ddl.qualify(relation);
         List<Action.SetType> types = alter.actions().stream()
                 .filter(Action.SetType.class::isInstance)
                 .map(Action.SetType.class::cast)
@@ -60,13 +60,13 @@ final class Alterations {
         for (Action action : alter.actions().stream()
                 .sorted(Comparator.comparing(Action::pass))
                 .toList()) {
-            if (action instanceof Action.NoOp inert) {
-                inert.columns().forEach(column -> ddl.then(place, (_, current) -> current.requireColumn(column)));
-                Optional.ofNullable(inert.remark()).ifPresent(ddl.steps()::notice);
+            if (action instanceof Action.NoOp noOp) {
+                noOp.columns().forEach(column -> ddl.then(target, (_, current) -> current.requireColumn(column)));
+                Optional.ofNullable(noOp.notice()).ifPresent(ddl.steps()::notice);
             } else if (!(action instanceof Action.SetType)) {
-                ddl.then(place, (next, current) -> new Alterations(next, current).alter(action));
+                ddl.then(target, (next, current) -> new Alterations(next, current).alter(action));
             } else if (action.equals(types.getFirst())) {
-                ddl.then(place, (next, current) -> new TypeChanges(next, current).apply(types));
+                ddl.then(target, (next, current) -> new TypeChanges(next, current).apply(types));
             }
         }
     }
@@ -101,41 +101,39 @@ final class Alterations {
 
     private void change(Sql action) {
         if (TableRewrites.touchesNewNested(relation, action.text())) {
-            TableRewrites.copy(ddl, relation, place, Map.of());
+            TableRewrites.copy(ddl, relation, target, Map.of());
         }
-        steps.add("ALTER TABLE $1 $2", place, action);
-        steps.keep(place.record(), declared);
+        steps.add("ALTER TABLE $1 $2", target, action);
+        steps.keep(target.record(), declared);
     }
 
     private void changeLayout(Sql action) {
         if (Partitions.isAction(action.text())) {
             Partitions.alter(ddl, relation, action.detached());
-            steps.keep(place.record(), declared);
+            steps.keep(target.record(), declared);
         } else {
             change(action);
-            TableRewrites.afterAdding(ddl, place, action.text());
+            TableRewrites.afterAdding(ddl, target, action.text());
         }
     }
 
     /** DuckDB cannot commit a transaction that changes the rows of one of its own tables and then its columns. */
     private void renewTemporary() {
-        if (place.isTemporary()) {
-            TableRewrites.copy(ddl, relation, place, Map.of());
+        if (target.isTemporary()) {
+            TableRewrites.copy(ddl, relation, target, Map.of());
         }
     }
 
     private void setLogged(boolean logged) {
-        if (place.isTemporary()) {
+        if (target.isTemporary()) {
             throw new SqlException(
                     SqlState.INVALID_TABLE_DEFINITION,
                     "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
         }
         if (!logged) {
-            steps.notice(
-                    SqlState.SUCCESSFUL_COMPLETION,
-                    relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
+            steps.notice(relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
         }
-        steps.keep(place.record(), declared.withUnlogged(!logged));
+        steps.keep(target.record(), declared.withUnlogged(!logged));
     }
 
     private boolean isFree(String name, boolean lenient) {
@@ -165,21 +163,21 @@ final class Alterations {
 
     /** DuckLake gives the old rows a constant without writing them. Any other value is filled in by the next stage. */
     private void addColumn(Action.AddColumn add) {
-        Definition.Column written = add.column();
-        String name = written.name().last();
+        Definition.Column parsed = add.column();
+        String name = parsed.name().last();
         if (!isFree(name, add.ifNotExists())) {
             return;
         }
-        ColumnDefinitions.Type type = definitions.type(written.type(), place);
+        ColumnDefinitions.Type type = definitions.type(parsed.type(), target);
         Optional<ColumnDefinitions.Default> fallback =
-                definitions.fallback(written.fallback(), new SqlType.Field(name, type.type()), place);
+                definitions.fallback(parsed.fallback(), new SqlType.Field(name, type.type()), target);
         Optional<Sql> moment = fallback.filter(value -> MOMENTS.contains(value.text()))
                 .map(ColumnDefinitions.Default::sql)
                 .map(value -> Sql.literal(ddl.evaluator().apply(value)));
         Optional<Sql> constant =
                 fallback.flatMap(ColumnDefinitions.Default::literal).or(() -> moment);
         declared = declared.with(
-                name, definitions.column(written, place).declared().withNotNull(written.notNull()));
+                name, definitions.column(parsed, target).declared().withNotNull(parsed.notNull()));
         renewTemporary();
         change(Sql.of(
                 "ADD COLUMN $1 $2$3",
@@ -189,23 +187,23 @@ final class Alterations {
         if (moment.isPresent()) {
             change(Sql.of("ALTER COLUMN $1 DROP DEFAULT", Sql.name(name)));
         }
-        TableRewrites.renewInlinedRows(ddl, place);
-        new OwnedSequences(ddl).added(place, written);
-        GeneratedColumns.declareLater(ddl, place, List.of(written));
+        TableRewrites.renewInlinedRows(ddl, target);
+        new OwnedSequences(ddl).added(target, parsed);
+        GeneratedColumns.declareLater(ddl, target, List.of(parsed));
         if (constant.isEmpty()) {
-            ddl.then(place, (next, table) -> new Alterations(next, table).fill(table.requireColumn(name)));
+            ddl.then(target, (next, table) -> new Alterations(next, table).fill(table.requireColumn(name)));
         }
         if (type.domain() != 0) {
-            ddl.then(place, (next, table) -> new Alterations(next, table).requireInDomain(name));
+            ddl.then(target, (next, table) -> new Alterations(next, table).requireInDomain(name));
         }
-        ConstraintChanges.addLater(ddl, place, written.constraints());
+        ConstraintChanges.addLater(ddl, target, parsed.constraints());
     }
 
     void requireInDomain(String name) {
         Attribute column = relation.requireColumn(name);
         DomainRules.of(ddl.context(), column).ifPresent(domain -> {
             for (RowCheck check : domain.checks(Value.of(Sql.name(name), column.type()))) {
-                if (ddl.finds(Sql.of("FROM $1 WHERE $2", place, check.violated()))) {
+                if (ddl.finds(Sql.of("FROM $1 WHERE $2", target, check.violated()))) {
                     throw check.error().apply("");
                 }
             }
@@ -221,7 +219,7 @@ final class Alterations {
             return;
         }
         TableRewrites.requireNoWriters(ddl, relation);
-        if (!ddl.finds(Sql.of("FROM $1", place))) {
+        if (!ddl.finds(Sql.of("FROM $1", target))) {
             return;
         }
         if (column.generated()) {
@@ -230,17 +228,17 @@ final class Alterations {
             Value stored = new RuleTranslator(ddl.context(), relation).defaultValue(column);
             steps.add(
                     "UPDATE $1 SET $2 = $3",
-                    place,
+                    target,
                     Sql.name(column.name()),
                     stored.sql().detached());
         }
         if (column.notNull()) {
-            ddl.then(place, (next, table) -> new Alterations(next, table).requireNoNulls(column));
+            ddl.then(target, (next, table) -> new Alterations(next, table).requireNoNulls(column));
         }
     }
 
     private void requireNoNulls(Attribute column) {
-        if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", place, Sql.name(column.name())))) {
+        if (ddl.finds(Sql.of("FROM $1 WHERE $2 IS NULL", target, Sql.name(column.name())))) {
             throw new SqlException(
                     SqlState.NOT_NULL_VIOLATION, relation.describeColumn(column.name()) + " contains null values");
         }
@@ -281,7 +279,7 @@ final class Alterations {
                     SqlState.SYNTAX_ERROR, relation.describeColumn(column.name()) + " is a generated column");
         }
         Optional<ColumnDefinitions.Default> fallback =
-                definitions.fallback(set.fallback(), new SqlType.Field(column.name(), column.type()), place);
+                definitions.fallback(set.fallback(), new SqlType.Field(column.name(), column.type()), target);
         String text = fallback.map(ColumnDefinitions.Default::text).orElse(null);
         declared = declared.with(column.name(), declared.column(column.name()).withDefault(text));
         change(Sql.of(
@@ -301,11 +299,11 @@ final class Alterations {
         if (column.notNull() == set.notNull()) {
             return;
         }
-        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", place, Sql.name(column.name()));
+        Sql alter = Sql.of("ALTER TABLE $1 ALTER COLUMN $2", target, Sql.name(column.name()));
         boolean onlyRecorded = false;
         if (set.notNull()) {
             requireNoNulls(column);
-            onlyRecorded = place.isTemporary()
+            onlyRecorded = target.isTemporary()
                     || TableRewrites.touchesNewNested(
                             relation, Sql.name(column.name()).text())
                     || !ddl.environment().attempt(Sql.of("$1 SET NOT NULL", alter));

@@ -54,10 +54,10 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
         }
     }
 
-    Column column(Definition.Column written, QualifiedName table) {
-        String name = written.name().last();
-        Type type = type(written.type(), table);
-        Optional<Default> fallback = fallback(written.fallback(), new SqlType.Field(name, type.type()), table);
+    Column column(Definition.Column parsed, QualifiedName table) {
+        String name = parsed.name().last();
+        Type type = type(parsed.type(), table);
+        Optional<Default> fallback = fallback(parsed.fallback(), new SqlType.Field(name, type.type()), table);
         List<Sql> parts = new ArrayList<>(List.of(Sql.name(name), type.sql()));
         fallback.map(Default::sql).ifPresent(value -> parts.add(Sql.of("DEFAULT $1", value)));
         return new Column(
@@ -66,36 +66,36 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
                         .withDomain(type.domain()));
     }
 
-    /** For a column of the table in this place. */
-    Type type(TypeName written, QualifiedName table) {
-        Type type = type(written);
+    /** For a column of the table under this name. */
+    Type type(TypeName parsed, QualifiedName table) {
+        Type type = type(parsed);
         return type.type().isOpaque() && !table.isTemporary()
                 ? new Type(type.type(), ParquetValues.exactTypes(type.sql()), type.domain())
                 : type;
     }
 
-    Type type(TypeName written) {
-        Optional<SqlType> type = TypeNames.resolve(context, written);
+    Type type(TypeName parsed) {
+        Optional<SqlType> type = TypeNames.resolve(context, parsed);
         if (type.filter(known -> known.base() == BaseType.RECORD || known.base() == BaseType.UNKNOWN)
                 .isPresent()) {
             throw context.error(
                     SqlState.INVALID_TABLE_DEFINITION,
-                    "a column cannot have pseudo-type " + written.name(),
-                    written.at());
+                    "a column cannot have pseudo-type " + parsed.name(),
+                    parsed.at());
         }
-        long domain = TypeNames.domain(context, written)
+        long domain = TypeNames.domain(context, parsed)
                 .map(found -> found.userType().oid())
                 .orElse(0L);
         return type.map(known -> new Type(known, known.sql(), domain))
-                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(written.span()), 0));
+                .orElseGet(() -> new Type(SqlType.OPAQUE, context.copy(parsed.span()), 0));
     }
 
     /** Empty for NULL, which is no default. */
-    Optional<Default> fallback(Definition.@Nullable Default written, SqlType.Field column, QualifiedName table) {
-        if (written == null) {
+    Optional<Default> fallback(Definition.@Nullable Default parsed, SqlType.Field column, QualifiedName table) {
+        if (parsed == null) {
             return Optional.empty();
         }
-        Expression expression = written.value();
+        Expression expression = parsed.value();
         Value assigned = context.at(expression.at(), () -> context.typing().assign(value(expression), column));
         Value value = table.isTemporary() ? assigned : context.typing().persisted(assigned);
         if (value.isNull()
@@ -113,23 +113,23 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
                     false,
                     isString
                             ? shownConstant(
-                                    written,
+                                    parsed,
                                     column.type(),
                                     literal.orElseThrow().value())
-                            : printed(written)));
+                            : printed(parsed)));
         }
         if (literal.isEmpty() || column.type().isOpaque()) {
             // DuckDB takes a lambda's parameter for a column, which a default cannot have.
             String text = value.sql().text();
             boolean needsLakegate = text.contains("lakegate_") || text.contains("lambda ");
             return Optional.of(
-                    new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(written))));
+                    new Default(needsLakegate ? null : Sql.of("($1)", value), false, qualified(printed(parsed))));
         }
         // DuckLake takes only a plain literal in ALTER TABLE, and reads the literal 'NULL' as no default.
         String constant = evaluator.apply(value.sql());
         boolean plain = !constant.equals("NULL");
         Sql sql = Sql.of(plain ? "$1" : "CAST($1 AS VARCHAR)", Sql.literal(constant));
-        return Optional.of(new Default(sql, plain, shownConstant(written, column.type(), constant)));
+        return Optional.of(new Default(sql, plain, shownConstant(parsed, column.type(), constant)));
     }
 
     /** A default that is kept as text. */
@@ -178,8 +178,8 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
     }
 
     /** A sequence's name and DuckDB's own syntax are kept as written. */
-    private String printed(Definition.Default written) {
-        boolean printable = written.value().nodes().stream().noneMatch(node -> switch (node) {
+    private String printed(Definition.Default parsed) {
+        boolean printable = parsed.value().nodes().stream().noneMatch(node -> switch (node) {
             case Expression.Opaque _, Expression.Star _, Expression.Parameter _, Expression.Name _ -> true;
             case Expression.ListOf _, Expression.Lambda _, Expression.Columns _ -> true;
             case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ -> true;
@@ -188,38 +188,38 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
             default -> value(node).type().isOpaque();
         });
         if (!printable) {
-            return shown(written);
+            return shown(parsed);
         }
         ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
         return new ExpressionPrinter(context, new Expressions(context, new Scope(null)), constants)
-                .as(written.value(), SqlType.UNTYPED)
+                .as(parsed.value(), SqlType.UNTYPED)
                 .plain();
     }
 
-    private static String shown(Definition.Default written) {
-        return switch (written.value()) {
-            case Expression.Keyword _ -> written.text().toUpperCase(Locale.ROOT);
+    private static String shown(Definition.Default parsed) {
+        return switch (parsed.value()) {
+            case Expression.Keyword _ -> parsed.text().toUpperCase(Locale.ROOT);
             case Expression.Call call
             when call.arguments().isEmpty() -> call.name().getLast() + "()";
-            case Expression.Operator _ when !written.text().startsWith("(") -> "(" + written.text() + ")";
-            default -> written.text();
+            case Expression.Operator _ when !parsed.text().startsWith("(") -> "(" + parsed.text() + ")";
+            default -> parsed.text();
         };
     }
 
-    private static String shownConstant(Definition.Default written, SqlType column, String constant) {
-        Expression.Literal literal = literal(written.value()).orElseThrow();
+    private static String shownConstant(Definition.Default parsed, SqlType column, String constant) {
+        Expression.Literal literal = literal(parsed.value()).orElseThrow();
         if (column.is(BaseType.BOOL)) {
             return constant;
         }
-        if (literal.kind() == LiteralKind.NUMBER && !written.text().contains("::")) {
-            String number = written.text().replaceAll("[\\s()]", "");
+        if (literal.kind() == LiteralKind.NUMBER && !parsed.text().contains("::")) {
+            String number = parsed.text().replaceAll("[\\s()]", "");
             boolean whole = number.matches("-?\\d{1,18}");
             boolean small = whole && Math.abs(Long.parseLong(number)) <= Integer.MAX_VALUE;
             String type = small ? "integer" : whole ? "bigint" : "numeric";
             return number.startsWith("-") || (whole && !small) ? "'%s'::%s".formatted(number, type) : number;
         }
         if (literal.kind() != LiteralKind.STRING) {
-            return written.text();
+            return parsed.text();
         }
         String text = switch (column.base()) {
             case DATE, TIME, TIMESTAMP, TIMESTAMPTZ, INTERVAL, UUID, JSONB -> constant;
@@ -229,7 +229,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
                 || (column.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"))) {
             return text;
         }
-        SqlType type = written.value() instanceof Expression.Cast cast
+        SqlType type = parsed.value() instanceof Expression.Cast cast
                 ? TypeNames.resolve(cast.type()).orElse(column)
                 : column;
         return "'%s'::%s"

@@ -29,26 +29,23 @@ final class ConstraintChanges {
         switch (change) {
             case Change.Add add -> add(add.constraint());
             case Change.Drop drop -> drop(drop);
-            case Change.Rename rename -> {
-                constraints.rename(existing(rename.name(), "for table"), rename.to());
-                constraints.keep();
-            }
+            case Change.Rename rename -> { constraints.rename(existing(rename.name(), "for table"), rename.to()); constraints.keep(); }
             case Change.Validate validate -> validate(existing(validate.name(), "of relation"));
             case Change.Retime retime -> retime(existing(retime.name(), "of relation"), retime.marks());
         }
     }
 
     /** Adds stages for the constraints of a column that is being added. */
-    static void addLater(DdlContext ddl, QualifiedName place, List<ConstraintSyntax> written) {
-        written.forEach(each -> ddl.then(place, (next, table) -> new ConstraintChanges(next, table).add(each)));
+    static void addLater(DdlContext ddl, QualifiedName target, List<ConstraintSyntax> parsed) {
+        parsed.forEach(each -> ddl.then(target, (next, table) -> new ConstraintChanges(next, table).add(each)));
     }
 
-    private void add(ConstraintSyntax written) {
-        Constraint defined = written instanceof ConstraintSyntax.Key key && key.adopted() != null
+    private void add(ConstraintSyntax parsed) {
+        Constraint defined = parsed instanceof ConstraintSyntax.Key key && key.adopted() != null
                 ? adopted(key, key.adopted())
-                : constraints.define(written);
+                : constraints.define(parsed);
         boolean isNew = defined.oid() == 0;
-        Constraint added = constraints.add(defined, written.name() != null || isNew ? written.name() : defined.name());
+        Constraint added = constraints.add(defined, parsed.name() != null || isNew ? parsed.name() : defined.name());
         if (isNew) {
             constraints.validate(added);
         }
@@ -57,17 +54,17 @@ final class ConstraintChanges {
             return;
         }
         // NOT NULL comes first: the columns of a recorded primary key would seem to have it already.
-        QualifiedName place = ddl.place(table);
+        QualifiedName target = ddl.qualify(table);
         for (String column : added.keyColumns()) {
             ddl.then(
-                    place,
+                    target,
                     (next, current) -> new Alterations(next, current).alter(new Action.SetNotNull(column, true)));
         }
-        ddl.then(place, (next, current) -> {
+        ddl.then(target, (next, current) -> {
             List<Constraint> kept = new ArrayList<>(current.constraints());
             kept.removeIf(old -> old.oid() == added.oid());
             kept.add(added);
-            next.steps().keep(place.record(), next.declarations(current).withConstraints(kept));
+            next.steps().keep(target.record(), next.declarations(current).withConstraints(kept));
         });
     }
 

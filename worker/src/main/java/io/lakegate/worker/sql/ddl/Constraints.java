@@ -39,8 +39,8 @@ final class Constraints {
     }
 
     /** The columns of the primary key among these, which must be NOT NULL. */
-    static List<String> primaryKey(List<ConstraintSyntax> written) {
-        return written.stream()
+    static List<String> primaryKey(List<ConstraintSyntax> parsed) {
+        return parsed.stream()
                 .flatMap(each -> each instanceof ConstraintSyntax.Key key && key.primary()
                         ? key.columns().stream()
                         : Stream.of())
@@ -55,17 +55,17 @@ final class Constraints {
     }
 
     /** Adds a stage for the constraints of CREATE TABLE. */
-    static void create(DdlContext ddl, QualifiedName place, List<ConstraintSyntax> written) {
-        if (!written.isEmpty()) {
-            ddl.then(place, (next, table) -> new Constraints(next, table).create(written));
+    static void create(DdlContext ddl, QualifiedName target, List<ConstraintSyntax> parsed) {
+        if (!parsed.isEmpty()) {
+            ddl.then(target, (next, table) -> new Constraints(next, table).create(parsed));
         }
     }
 
     /** PostgreSQL's order decides which of two gets a name, and a key that repeats another is made only once. */
-    private void create(List<ConstraintSyntax> written) {
+    private void create(List<ConstraintSyntax> parsed) {
         List<Long> unnamed = new ArrayList<>();
         for (ConstraintSyntax each :
-                written.stream().sorted(Comparator.comparing(Constraints::rank)).toList()) {
+                parsed.stream().sorted(Comparator.comparing(Constraints::rank)).toList()) {
             Constraint defined = define(each);
             Optional<Constraint> twin = list.stream()
                     .filter(other -> defined.kind() == Kind.UNIQUE && isSameKey(defined, other))
@@ -81,8 +81,8 @@ final class Constraints {
         keep();
     }
 
-    private static int rank(ConstraintSyntax written) {
-        return switch (written) {
+    private static int rank(ConstraintSyntax parsed) {
+        return switch (parsed) {
             case ConstraintSyntax.Check _ -> 0;
             case ConstraintSyntax.Key key -> key.primary() ? 1 : 2;
             case ConstraintSyntax.Foreign _ -> 3;
@@ -100,21 +100,11 @@ final class Constraints {
         return new Status(!marks.notValid(), marks.deferrable(), marks.deferred(), marks.noInherit(), null);
     }
 
-    Constraint define(ConstraintSyntax written) {
-        return switch (written) {
+    Constraint define(ConstraintSyntax parsed) {
+        return switch (parsed) {
             case ConstraintSyntax.Check check -> {
                 Checked checked = expressions.check(check.condition(), Use.CHECK);
-                yield new Constraint(
-                        0,
-                        "",
-                        Kind.CHECK,
-                        List.of(),
-                        checked.text(),
-                        checked.shown(),
-                        checked.columns(),
-                        null,
-                        null,
-                        status(check.marks()));
+                yield Constraint.of(Kind.CHECK, List.of(), checked.columns(), status(check.marks())).where(checked.text(), checked.shown());
             }
             case ConstraintSyntax.Key key
             when key.adopted() != null ->
@@ -189,7 +179,7 @@ final class Constraints {
 
     private void requireFree(Constraint constraint, String name) {
         if (constraint.index() != null && namesRelation(name)) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(name));
+            throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
         }
         if (constraint.kind().isConstraint() && find(name).isPresent()) {
             throw new SqlException(

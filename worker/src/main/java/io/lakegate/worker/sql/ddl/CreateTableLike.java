@@ -18,17 +18,17 @@ import java.util.function.Consumer;
 /** CREATE TABLE with LIKE. Each such clause is spelled out, and the statement then runs as any other. */
 final class CreateTableLike {
     private final DdlContext ddl;
-    private final QualifiedName place;
+    private final QualifiedName target;
     private final List<Consumer<DdlContext>> later = new ArrayList<>();
 
-    private CreateTableLike(DdlContext ddl, QualifiedName place) {
+    private CreateTableLike(DdlContext ddl, QualifiedName target) {
         this.ddl = ddl;
-        this.place = place;
+        this.target = target;
     }
 
     static void create(DdlContext ddl, Definition.CreateLike create) {
         CreateTableLike likes = new CreateTableLike(
-                ddl, ddl.placeFor(create.head(), create.head().temporary()));
+                ddl, ddl.nameFor(create.head(), create.head().temporary()));
         Source source = ddl.context().source();
         StringBuilder text = new StringBuilder();
         int copied = source.start();
@@ -41,7 +41,7 @@ final class CreateTableLike {
             copied = source.tokens().get(like.span().to() - 1).end();
         }
         ddl.thenDefine(text.append(source.text(), copied, source.end()).toString());
-        if (ddl.occupant(likes.place).isEmpty() || create.head().orReplace()) {
+        if (ddl.occupant(likes.target).isEmpty() || create.head().orReplace()) {
             likes.later.forEach(ddl::then);
         }
     }
@@ -57,10 +57,10 @@ final class CreateTableLike {
         model.columns().forEach(column -> elements.add(column(model, column, like.including())));
         Set<String> including = like.including();
         if (including.contains("identity")) {
-            later.add(next -> new OwnedSequences(next).copyIdentities(model, place));
+            later.add(next -> new OwnedSequences(next).copyIdentities(model, target));
         }
         if (!model.constraints().isEmpty()) {
-            later.add(next -> new Constraints(next, next.occupant(place).orElseThrow())
+            later.add(next -> new Constraints(next, next.occupant(target).orElseThrow())
                     .copy(
                             model,
                             including.contains("constraints"),
@@ -86,7 +86,7 @@ final class CreateTableLike {
             text += " DEFAULT " + column.defaultText();
         }
         if (column.comment() != null && including.contains("comments")) {
-            later.add(next -> next.commentOnColumn(place, column.name(), column.comment()));
+            later.add(next -> next.commentOnColumn(target, column.name(), column.comment()));
         }
         return text;
     }
@@ -98,7 +98,7 @@ final class CreateTableLike {
                                 column.domain() != 0
                                         ? column.domain()
                                         : type.element().onWire().oid())
-                        .map(own -> ddl.place(own).written())
+                        .map(own -> ddl.qualify(own).spelling())
                         .orElseGet(() -> TypeText.format(type.element().onWire()))
                 + "[]".repeat(column.domain() != 0 ? 0 : type.dimensions());
     }

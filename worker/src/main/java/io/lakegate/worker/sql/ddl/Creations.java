@@ -39,64 +39,64 @@ final class Creations {
     }
 
     void table(Definition.CreateTable create) {
-        QualifiedName place = ddl.placeFor(create.head(), create.head().temporary());
-        if (!mayCreate(create.head(), place, "table")) {
+        QualifiedName target = ddl.nameFor(create.head(), create.head().temporary());
+        if (!mayCreate(create.head(), target, "table")) {
             return;
         }
         requireDistinct(
                 create.columns().stream().map(column -> column.name().last()).toList());
         List<String> key = Constraints.primaryKey(create.constraints());
         List<Sql> elements = new ArrayList<>();
-        Declarations declared = traits(create.head(), place);
-        for (Definition.Column written : create.columns()) {
-            ColumnDefinitions.Column column = ddl.columns().column(written, place);
-            boolean notNull = written.notNull() || key.contains(written.name().last());
+        Declarations declared = traits(create.head(), target);
+        for (Definition.Column parsed : create.columns()) {
+            ColumnDefinitions.Column column = ddl.columns().column(parsed, target);
+            boolean notNull = parsed.notNull() || key.contains(parsed.name().last());
             elements.add(Sql.concat(column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
-            declared = declared.with(written.name().last(), column.declared());
+            declared = declared.with(parsed.name().last(), column.declared());
         }
-        steps.add("$1 ($2)", head(create.head(), place, "TABLE"), Sql.list(elements));
-        steps.keep(place.record(), declared);
-        Partitions.created(ddl, place, create.head().options().layout());
-        new OwnedSequences(ddl).created(place, create.columns());
-        GeneratedColumns.declareLater(ddl, place, create.columns());
-        Constraints.create(ddl, place, create.constraints());
+        steps.add("$1 ($2)", head(create.head(), target, "TABLE"), Sql.list(elements));
+        steps.keep(target.record(), declared);
+        Partitions.created(ddl, target, create.head().options().layout());
+        new OwnedSequences(ddl).created(target, create.columns());
+        GeneratedColumns.declareLater(ddl, target, create.columns());
+        Constraints.create(ddl, target, create.constraints());
     }
 
-    private static Sql head(Head head, QualifiedName place, @CompileTimeConstant String object) {
-        return Sql.of("CREATE $1$2", Sql.of(head.orReplace() ? "OR REPLACE " : ""), place.created(object));
+    private static Sql head(Head head, QualifiedName target, @CompileTimeConstant String object) {
+        return Sql.of("CREATE $1$2", Sql.of(head.orReplace() ? "OR REPLACE " : ""), target.created(object));
     }
 
-    private static Declarations traits(Head head, QualifiedName place) {
+    private static Declarations traits(Head head, QualifiedName target) {
         return Declarations.NONE
-                .withUnlogged(head.unlogged() && !place.isTemporary())
+                .withUnlogged(head.unlogged() && !target.isTemporary())
                 .withOnCommit(Objects.requireNonNullElse(head.options().onCommit(), OnCommit.PRESERVE_ROWS));
     }
 
-    private boolean mayCreate(Head head, QualifiedName place, String object) {
-        Optional<Relation> occupant = ddl.occupant(place);
+    private boolean mayCreate(Head head, QualifiedName target, String object) {
+        Optional<Relation> occupant = ddl.occupant(target);
         if (occupant.isPresent() && !head.orReplace()) {
             steps.skip(
                     head.ifNotExists(),
                     SqlState.DUPLICATE_TABLE,
-                    "relation \"%s\" already exists".formatted(place.name()));
+                    DdlContext.taken(target.name()));
             return false;
         }
         occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
         OnCommit onCommit = head.options().onCommit();
-        if (onCommit != null && !place.isTemporary()) {
+        if (onCommit != null && !target.isTemporary()) {
             throw new SqlException(SqlState.INVALID_TABLE_DEFINITION, "ON COMMIT can only be used on temporary tables");
         }
         if (object.equals("view") && !head.options().layout().isEmpty()) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "a view cannot be partitioned or sorted");
         }
-        head.options().remarks().forEach(steps::notice);
+        head.options().notices().forEach(steps::notice);
         if (head.unlogged() && !object.equals("table")) {
             throw new SqlException(
                     object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED,
                     object + "s cannot be unlogged");
         }
         if (head.unlogged()) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
+            steps.notice(UNLOGGED);
         }
         return true;
     }
@@ -128,13 +128,13 @@ final class Creations {
                     .withHint("Write ON key IN (value, ...).");
         }
         Head head = create.head();
-        QualifiedName place = placeFor(create, stored);
-        if (!mayCreate(head, place, create.object())) {
+        QualifiedName target = nameFor(create, stored);
+        if (!mayCreate(head, target, create.object())) {
             return;
         }
-        List<Value> values = stored.values(!view && !place.isTemporary());
-        Optional<Relation> replaced = ddl.occupant(place).filter(_ -> view);
-        Declarations declared = traits(head, place);
+        List<Value> values = stored.values(!view && !target.isTemporary());
+        Optional<Relation> replaced = ddl.occupant(target).filter(_ -> view);
+        Declarations declared = traits(head, target);
         List<String> names = stored.rows().isOpen() ? List.of() : names(create, stored.rows());
         if (!names.isEmpty()) {
             replaced.ifPresent(old -> Views.requireSameColumns(old, names, values));
@@ -152,12 +152,12 @@ final class Creations {
                     && !names.equals(
                             stored.rows().outputs().stream().map(Output::name).toList());
             declared = declared.withQuery(
-                    renames ? QueryText.renamed(text, place.name(), names) : text,
+                    renames ? QueryText.renamed(text, target.name(), names) : text,
                     Relation.namesOf(stored.relations()));
             declared = view ? declared : declared.materialized(create.withData());
         }
         Sql query = stored.rows().sql(values);
-        if (!view && !place.isTemporary()) {
+        if (!view && !target.isTemporary()) {
             query = stored.forParquet(query);
         }
         if (!create.withData()) {
@@ -169,18 +169,18 @@ final class Creations {
         List<Sql> list = create.columns().stream().map(Sql::name).toList();
         steps.add(
                 "$1$2 AS $3",
-                head(head, place, view ? "VIEW" : "TABLE"),
+                head(head, target, view ? "VIEW" : "TABLE"),
                 list.isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.list(list)),
                 query);
-        replaced.ifPresent(old -> ddl.copyComment(old, place));
-        steps.keep(place.record(), declared);
-        Partitions.created(ddl, place, head.options().layout());
+        replaced.ifPresent(old -> ddl.copyComment(old, target));
+        steps.keep(target.record(), declared);
+        Partitions.created(ddl, target, head.options().layout());
     }
 
-    private QualifiedName placeFor(Definition.CreateFromQuery create, StoredQuery stored) {
+    private QualifiedName nameFor(Definition.CreateFromQuery create, StoredQuery stored) {
         Head head = create.head();
         if (create.object().equals("table")) {
-            return ddl.placeFor(head, head.temporary());
+            return ddl.nameFor(head, head.temporary());
         }
         boolean readsTemporary =
                 stored.relations().stream().anyMatch(used -> used.origin() == Relation.Origin.TEMPORARY);
@@ -194,11 +194,9 @@ final class Creations {
                         SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
             }
         } else if (readsTemporary && !head.temporary()) {
-            steps.notice(
-                    SqlState.SUCCESSFUL_COMPLETION,
-                    "view \"%s\" will be a temporary view".formatted(head.name().last()));
+            steps.notice("view \"%s\" will be a temporary view".formatted(head.name().last()));
         }
-        return ddl.placeFor(head, head.temporary() || readsTemporary);
+        return ddl.nameFor(head, head.temporary() || readsTemporary);
     }
 
     private static List<String> names(Definition.CreateFromQuery create, QueryRows rows) {

@@ -50,9 +50,9 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         then(context.source(), stage);
     }
 
-    /** The stage gets the relation that is then in this place. */
-    void then(QualifiedName place, BiConsumer<DdlContext, Relation> stage) {
-        then(next -> stage.accept(next, next.occupant(place).orElseThrow()));
+    /** The stage gets the relation that is then under this name. */
+    void then(QualifiedName target, BiConsumer<DdlContext, Relation> stage) {
+        then(next -> stage.accept(next, next.occupant(target).orElseThrow()));
     }
 
     /** Adds a definition in PostgreSQL's SQL as a stage. */
@@ -85,17 +85,17 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         return evaluator.apply(Sql.of("typeof(CAST(NULL AS $1))", type));
     }
 
-    QualifiedName place(Relation relation) {
+    QualifiedName qualify(Relation relation) {
         return new QualifiedName(alias, relation.schema(), relation.name());
     }
 
-    QualifiedName placeFor(Head head, boolean temporary) {
-        QualifiedName place = findPlace(head, temporary);
-        context.typing().findings().write(new Write(new RelationName(place.schema(), place.name()), Write.Mode.CREATE));
-        return place;
+    QualifiedName nameFor(Head head, boolean temporary) {
+        QualifiedName target = findName(head, temporary);
+        context.typing().findings().write(new Write(new RelationName(target.schema(), target.name()), Write.Mode.CREATE));
+        return target;
     }
 
-    private QualifiedName findPlace(Head head, boolean temporary) {
+    private QualifiedName findName(Head head, boolean temporary) {
         Name name = head.name();
         String schema = schemaOf(name).orElseGet(() -> temporary ? "pg_temp" : firstOfPath(name));
         if (isTemporary(schema)) {
@@ -152,7 +152,9 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         return parts.size() == 1 ? Optional.empty() : Optional.of(parts.get(parts.size() - 2));
     }
 
-    static String noSchema(String name) {
+    static String taken(String name) { return "relation \"%s\" already exists".formatted(name); }
+
+static String noSchema(String name) {
         return "schema \"%s\" does not exist".formatted(name);
     }
 
@@ -163,15 +165,15 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     }
 
     /** The relation that is in a new one's way. */
-    Optional<Relation> occupant(QualifiedName place) {
-        if (place.isTemporary() && Lexer.fold(place.name()).startsWith(Declarations.TEMPORARY_PREFIX)) {
+    Optional<Relation> occupant(QualifiedName target) {
+        if (target.isTemporary() && Lexer.fold(target.name()).startsWith(Declarations.TEMPORARY_PREFIX)) {
             throw new SqlException(
-                    SqlState.RESERVED_NAME, "the name \"%s\" is reserved for Lakegate".formatted(place.name()));
+                    SqlState.RESERVED_NAME, "the name \"%s\" is reserved for Lakegate".formatted(target.name()));
         }
-        return catalog.namespace(place.schema()).flatMap(namespace -> {
-            requireNoTwin(place.name(), namespace.relations().keySet());
-            return Optional.ofNullable(namespace.relations().get(place.name()))
-                    .or(() -> catalog.constraints().index(place.schema(), place.name()));
+        return catalog.namespace(target.schema()).flatMap(namespace -> {
+            requireNoTwin(target.name(), namespace.relations().keySet());
+            return Optional.ofNullable(namespace.relations().get(target.name()))
+                    .or(() -> catalog.constraints().index(target.schema(), target.name()));
         });
     }
 
@@ -263,7 +265,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** Writes the relation's record. */
     void keep(Relation relation, Declarations declared) {
-        steps.keep(place(relation).record(), declared);
+        steps.keep(qualify(relation).record(), declared);
     }
 
     void redeclare(Relation table, String column, UnaryOperator<Declarations.Column> change) {
@@ -272,7 +274,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** Drops the relation and its record, whatever depends on it. */
     void drop(Relation relation) {
-        steps.add("DROP $1 $2", engineKind(relation), place(relation));
+        steps.add("DROP $1 $2", engineKind(relation), qualify(relation));
         keep(relation, Declarations.NONE);
     }
 

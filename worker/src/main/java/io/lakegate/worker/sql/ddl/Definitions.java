@@ -59,9 +59,9 @@ public final class Definitions {
             case Definition.RenameSchema rename ->
                 Renames.renameSchema(
                         ddl, namespace(schemaName(rename.name()), false).orElseThrow(), rename.to());
-            case Definition.NoOp inert -> {
-                inert.subjects().forEach(this::requireExists);
-                steps.notice(inert.remark());
+            case Definition.NoOp noOp -> {
+                noOp.subjects().forEach(this::requireExists);
+                steps.notice(noOp.notice());
             }
         }
     }
@@ -160,7 +160,7 @@ public final class Definitions {
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
-            steps.add("TRUNCATE $1", ddl.place(table));
+            steps.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);
             }
@@ -182,14 +182,14 @@ public final class Definitions {
                 Relation relation = ddl.existing(name.parent());
                 Attribute column = relation.requireColumn(name.last());
                 if (relation.kind().isStored()) {
-                    ddl.commentOnColumn(ddl.place(relation), column.name(), text);
+                    ddl.commentOnColumn(ddl.qualify(relation), column.name(), text);
                 } else {
                     ddl.redeclare(relation, column.name(), _ -> Declarations.Column.of(column.type(), null, text));
                 }
             }
             default -> {
                 Relation relation = DdlContext.requireKind(ddl.existing(comment.name()), comment.object());
-                ddl.comment(relation, ddl.place(relation), text);
+                ddl.comment(relation, ddl.qualify(relation), text);
             }
         }
     }

@@ -90,7 +90,7 @@ final class DependentViews {
 
     /** Call it in the stage that moves the relation, after adding that stage's own further stages. */
     void followMove(Relation relation, QualifiedName to) {
-        if (ViewRebinding.postpones(ddl, of(relation), ddl.place(relation), to)) {
+        if (ViewRebinding.postpones(ddl, of(relation), ddl.qualify(relation), to)) {
             return;
         }
         for (Relation view : of(relation)) {
@@ -105,7 +105,7 @@ final class DependentViews {
             follow(
                     view,
                     relation,
-                    ddl.place(relation),
+                    ddl.qualify(relation),
                     use -> use.range().columns().stream()
                             .limit(Math.max(
                                     index + 1, use.written().alias().columns().size()))
@@ -123,7 +123,7 @@ final class DependentViews {
                             .flatMap(query -> query.usesOf(relation).stream())
                             .anyMatch(use -> !use.written().alias().columns().isEmpty());
             if (hasAliases) {
-                follow(view, relation, ddl.place(relation), use -> {
+                follow(view, relation, ddl.qualify(relation), use -> {
                     List<String> aliases = use.written().alias().columns();
                     return IntStream.range(0, aliases.size())
                             .filter(i -> i != index)
@@ -148,10 +148,10 @@ final class DependentViews {
         QueryText text = query.pinned();
         query.usesOf(relation).forEach(use -> text.retarget(use.written(), to.schema(), to.name(), aliases.apply(use)));
         List<Declarations.Name> uses = ddl.catalog().dependencies(view).stream()
-                .map(read -> read.oid() == relation.oid() ? to : ddl.place(read))
-                .map(place -> new Declarations.Name(place.schema(), place.name()))
+                .map(read -> read.oid() == relation.oid() ? to : ddl.qualify(read))
+                .map(target -> new Declarations.Name(target.schema(), target.name()))
                 .toList();
         List<String> names = view.columnNames();
-        ddl.then(next -> Views.redefine(next, view, next.place(view), text.text(), uses, names));
+        ddl.then(next -> Views.redefine(next, view, next.qualify(view), text.text(), uses, names));
     }
 }

@@ -26,7 +26,7 @@ final class DisplacedRecords {
         }
         // Its query must stay the first statement, so the one record that it has written is left alone.
         translation.run();
-        QualifiedName created = ddl.placeFor(create.head(), create.head().temporary());
+        QualifiedName created = ddl.nameFor(create.head(), create.head().temporary());
         boolean writes = create.head().orReplace() || ddl.occupant(created).isEmpty();
         move(ddl, displaced, record -> !writes || !record.equals(created.record()));
     }
@@ -38,10 +38,10 @@ final class DisplacedRecords {
                 .filter(mayWrite)
                 .forEach(former -> ddl.steps().keep(former, Declarations.NONE));
         for (Relation table : displaced.keySet()) {
-            QualifiedName record = ddl.place(table).record();
+            QualifiedName record = ddl.qualify(table).record();
             if (mayWrite.test(record)) {
                 ddl.steps().keep(record, ddl.declarations(table));
-                new OwnedSequences(ddl).moved(ddl.place(table), ddl.place(table));
+                new OwnedSequences(ddl).moved(ddl.qualify(table), ddl.qualify(table));
             }
         }
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A domain's base type, default and constraints. */
 record DomainDefinitions(DdlContext ddl) {
-    void create(QualifiedName place, Definition.Column value) {
+    void create(QualifiedName target, Definition.Column value) {
         ColumnDefinitions.Type base = ddl.columns().type(value.type());
         if (base.type().isOpaque() || value.generated() != null || value.generation() != null) {
             throw new SqlException(
@@ -35,20 +35,20 @@ record DomainDefinitions(DdlContext ddl) {
         }
         Declarations.Column column = Declarations.Column.NONE
                 .withType(base.type())
-                .withDefault(text(value.fallback(), base.type(), place))
+                .withDefault(text(value.fallback(), base.type(), target))
                 .withNotNull(value.notNull());
         new TypeDefinitions(ddl)
                 .put(
-                        place,
+                        target,
                         base.type(),
                         Declarations.NONE.with(VALUE, column).withUserType(TypeDefinitions.newType(true)));
         value.constraints()
-                .forEach(check -> ddl.then(place, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
+                .forEach(check -> ddl.then(target, (next, domain) -> new DomainDefinitions(next).add(domain, check)));
     }
 
-    private @Nullable String text(Definition.@Nullable Default fallback, SqlType type, QualifiedName place) {
+    private @Nullable String text(Definition.@Nullable Default fallback, SqlType type, QualifiedName target) {
         return ddl.columns()
-                .fallback(fallback, new SqlType.Field(VALUE, type), place)
+                .fallback(fallback, new SqlType.Field(VALUE, type), target)
                 .map(ColumnDefinitions.Default::text)
                 .orElse(null);
     }
@@ -60,7 +60,7 @@ record DomainDefinitions(DdlContext ddl) {
             case TypeStatement.AddCheck add -> ddl.then(next -> new DomainDefinitions(next).add(domain, add.check()));
             case TypeStatement.DropCheck drop -> drop(domain, drop);
             case TypeStatement.SetDefault set -> {
-                String text = text(set.fallback(), domain.columns().getFirst().type(), ddl.place(domain));
+                String text = text(set.fallback(), domain.columns().getFirst().type(), ddl.qualify(domain));
                 ddl.keep(domain, declared.with(VALUE, value.withDefault(text)));
             }
             case TypeStatement.SetNotNull set -> {
@@ -69,7 +69,7 @@ record DomainDefinitions(DdlContext ddl) {
                     ddl.then(next -> new DomainDefinitions(next)
                             .requireNone(
                                     domain,
-                                    held -> Sql.of("$1 IS NULL", held),
+                                    stored -> Sql.of("$1 IS NULL", stored),
                                     SqlState.NOT_NULL_VIOLATION,
                                     "null values"));
                 }
@@ -78,14 +78,14 @@ record DomainDefinitions(DdlContext ddl) {
         }
     }
 
-    private void add(Relation domain, ConstraintSyntax written) {
-        if (!(written instanceof ConstraintSyntax.Check)) {
+    private void add(Relation domain, ConstraintSyntax parsed) {
+        if (!(parsed instanceof ConstraintSyntax.Check)) {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR, "only CHECK and NOT NULL constraints are possible for domains");
         }
         List<Constraint> checks = new ArrayList<>(domain.declared().constraints());
         List<String> taken = checks.stream().map(Constraint::name).toList();
-        String name = written.name();
+        String name = parsed.name();
         if (name != null && taken.contains(name)) {
             throw new SqlException(
                     SqlState.DUPLICATE_OBJECT,
@@ -94,12 +94,12 @@ record DomainDefinitions(DdlContext ddl) {
         if (name == null) {
             name = ConstraintNames.firstFree(number -> domain.name() + "_check" + number, taken::contains);
         }
-        Constraint check = new Constraints(ddl, domain).define(written).identified(Oids.anyDeclared(), name);
+        Constraint check = new Constraints(ddl, domain).define(parsed).identified(Oids.anyDeclared(), name);
         checks.add(check);
         if (check.status().validated()) {
             requireNone(
                     domain,
-                    held -> new DomainRules(ddl.context(), domain).breaks(check, held),
+                    stored -> new DomainRules(ddl.context(), domain).breaks(check, stored),
                     SqlState.CHECK_VIOLATION,
                     "values that violate the new constraint");
         }
@@ -119,8 +119,8 @@ record DomainDefinitions(DdlContext ddl) {
     private void requireNone(Relation domain, Function<Value, Sql> isBad, SqlState state, String what) {
         for (TypeUses.Use use : new TypeUses(ddl, domain).all()) {
             Relation table = use.relation();
-            Value held = Value.of(Sql.name(use.column().name()), use.column().type());
-            if (ddl.finds(Sql.of("FROM $1 WHERE $2", ddl.place(table), isBad.apply(held)))) {
+            Value stored = Value.of(Sql.name(use.column().name()), use.column().type());
+            if (ddl.finds(Sql.of("FROM $1 WHERE $2", ddl.qualify(table), isBad.apply(stored)))) {
                 throw new SqlException(
                         state,
                         "column \"%s\" of table \"%s\" contains %s"

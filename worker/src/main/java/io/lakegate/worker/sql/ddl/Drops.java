@@ -62,7 +62,7 @@ final class Drops {
         String name = Keywords.quoteIfNeeded(column);
         note("column %s of %s".formatted(name, ddl.describe(table)), on);
         ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE"
-                .formatted(ddl.place(table).written(), name));
+                .formatted(ddl.qualify(table).spelling(), name));
     }
 
     private void readersOf(Relation relation) {
@@ -107,7 +107,7 @@ final class Drops {
         new ForeignKeys(ddl).release(doomed.values(), cascade);
         new SequenceDrops(ddl).along(doomed.values(), cascade);
         if (cascades.size() == 1) {
-            steps.notice(SqlState.SUCCESSFUL_COMPLETION, cascades.getFirst());
+            steps.notice(cascades.getFirst());
         } else if (!cascades.isEmpty()) {
             steps.notice(new SqlException(
                             SqlState.SUCCESSFUL_COMPLETION,

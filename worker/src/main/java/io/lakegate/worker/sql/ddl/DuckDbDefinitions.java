@@ -105,7 +105,7 @@ public final class DuckDbDefinitions {
             ddl.steps().add("$1 $2$3", start, exactTypes(columns), context.clause(new Span(in.index(), end)));
         }
         if (!layout.isEmpty()) {
-            ddl.then(next -> Partitions.created(next, next.place(table(next).orElseThrow()), layout));
+            ddl.then(next -> Partitions.created(next, next.qualify(table(next).orElseThrow()), layout));
         }
         return true;
     }
@@ -115,33 +115,33 @@ public final class DuckDbDefinitions {
     }
 
     private boolean alter(Relation table) {
-        QualifiedName place = ddl.place(table);
+        QualifiedName target = ddl.qualify(table);
         Span action = new Span(head.end(), end);
         if (action.isEmpty()) {
             return false;
         }
         if (Partitions.isAction(context.copy(action).text())) {
             ddl.then(
-                    place,
+                    target,
                     (next, current) -> new Alterations(next, current).alter(new Definition.Action.Other(action)));
             return true;
         }
         boolean adds = in.at("add");
         boolean drops = in.accept("drop");
-        if (!drops && retypes(place)) {
+        if (!drops && retypes(target)) {
             return true;
         }
         Sql words = adds ? exactTypes(action) : context.copy(action);
         if (TableRewrites.touchesNewNested(table, words.text())) {
-            TableRewrites.copyLater(ddl, place);
+            TableRewrites.copyLater(ddl, target);
         } else if (!adds && !drops) {
             return false;
         }
-        ddl.then(place, (next, current) -> {
-            next.steps().add("ALTER TABLE $1 $2", place, words);
-            TableRewrites.afterAdding(next, place, words.text());
+        ddl.then(target, (next, current) -> {
+            next.steps().add("ALTER TABLE $1 $2", target, words);
+            TableRewrites.afterAdding(next, target, words.text());
             if (adds) {
-                TableRewrites.renewInlinedRows(next, place);
+                TableRewrites.renewInlinedRows(next, target);
             }
             if (drops) {
                 Partitions.afterDrop(next, current, dropped(action));
@@ -157,7 +157,7 @@ public final class DuckDbDefinitions {
         return in.peek().value();
     }
 
-    private boolean retypes(QualifiedName place) {
+    private boolean retypes(QualifiedName target) {
         if (!in.accept("alter")) {
             return false;
         }
@@ -173,25 +173,25 @@ public final class DuckDbDefinitions {
         if (type.isEmpty() || (computes && using.isEmpty())) {
             return false;
         }
-        ddl.then(place, (next, current) -> retype(next, current, column, type, using));
+        ddl.then(target, (next, current) -> retype(next, current, column, type, using));
         return true;
     }
 
     /** See {@link TypeChanges}. */
-    private void retype(DdlContext stage, Relation table, String written, Span typeWords, Span using) {
+    private void retype(DdlContext stage, Relation table, String parsed, Span typeWords, Span using) {
         Layout layout = stage.layout(table);
         Layout.Column column = layout.columns().stream()
-                .filter(each -> Lexer.fold(each.name()).equals(Lexer.fold(written)))
+                .filter(each -> Lexer.fold(each.name()).equals(Lexer.fold(parsed)))
                 .findFirst()
-                .orElseGet(() -> layout.column(table.requireColumn(written).name()));
+                .orElseGet(() -> layout.column(table.requireColumn(parsed).name()));
         Sql type = exactTypes(typeWords);
         Sql value = Sql.of("CAST($1 AS $2)", using.isEmpty() ? Sql.name(column.name()) : context.copy(using), type);
         TableRewrites.Replacement replacement =
                 new TableRewrites.Replacement(type, column.fallback(), Value.of(value, SqlType.OPAQUE));
-        QualifiedName place = stage.place(table);
-        TableRewrites.copy(stage, table, place, Map.of(column.name(), replacement), layout);
+        QualifiedName target = stage.qualify(table);
+        TableRewrites.copy(stage, table, target, Map.of(column.name(), replacement), layout);
         stage.redeclare(
                 table, column.name(), was -> was.withType(SqlType.OPAQUE).withDomain(0));
-        stage.then(place, (next, changed) -> new Constraints(next, changed).retyped(column.name()));
+        stage.then(target, (next, changed) -> new Constraints(next, changed).retyped(column.name()));
     }
 }

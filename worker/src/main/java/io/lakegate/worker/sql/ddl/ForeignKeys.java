@@ -32,8 +32,8 @@ final class ForeignKeys {
 
     /** @param own the table's constraints, with those that the statement has added so far */
     Constraint define(
-            ConstraintSyntax.Foreign written, Relation table, List<Constraint> own, Constraint.Status status) {
-        Relation parent = ddl.existing(written.table());
+            ConstraintSyntax.Foreign parsed, Relation table, List<Constraint> own, Constraint.Status status) {
+        Relation parent = ddl.existing(parsed.table());
         if (parent.kind() != Relation.Kind.TABLE) {
             throw new SqlException(
                     SqlState.WRONG_OBJECT_TYPE, "referenced relation \"%s\" is not a table".formatted(parent.name()));
@@ -44,43 +44,27 @@ final class ForeignKeys {
                     SqlState.INVALID_TABLE_DEFINITION,
                     "constraints on %1$s tables may reference only %1$s tables".formatted(kind));
         }
-        ConstraintSyntax.Rules rules = written.rules();
-        written.columns().forEach(name -> column(table, name));
+        ConstraintSyntax.Rules rules = parsed.rules();
+        parsed.columns().forEach(name -> column(table, name));
         for (String name : rules.cleared()) {
-            if (!written.columns().contains(column(table, name).name())) {
+            if (!parsed.columns().contains(column(table, name).name())) {
                 throw new SqlException(
                         SqlState.INVALID_COLUMN_REFERENCE,
                         "column \"%s\" referenced in ON DELETE SET action must be part of foreign key".formatted(name));
             }
         }
-        written.referenced().forEach(name -> column(parent, name));
-        Constraint key = key(parent, parent.oid() == table.oid() ? own : parent.constraints(), written.referenced());
-        List<String> referenced = written.referenced().isEmpty() ? key.keyColumns() : written.referenced();
-        if (referenced.size() != written.columns().size()) {
+        parsed.referenced().forEach(name -> column(parent, name));
+        Constraint key = key(parent, parent.oid() == table.oid() ? own : parent.constraints(), parsed.referenced());
+        List<String> referenced = parsed.referenced().isEmpty() ? key.keyColumns() : parsed.referenced();
+        if (referenced.size() != parsed.columns().size()) {
             throw new SqlException(
                     SqlState.INVALID_FOREIGN_KEY,
                     "number of referencing and referenced columns for foreign key disagree");
         }
         for (int i = 0; i < referenced.size(); i++) {
-            requireComparable(column(table, written.columns().get(i)), column(parent, referenced.get(i)));
+            requireComparable(column(table, parsed.columns().get(i)), column(parent, referenced.get(i)));
         }
-        return new Constraint(
-                0,
-                "",
-                Constraint.Kind.FOREIGN_KEY,
-                written.columns().stream().map(Constraint.Part::of).toList(),
-                null,
-                null,
-                written.columns().stream().distinct().toList(),
-                null,
-                new Constraint.Reference(
-                        key.oid(),
-                        referenced.stream().map(key.keyColumns()::indexOf).toList(),
-                        rules.matchFull(),
-                        rules.onUpdate(),
-                        rules.onDelete(),
-                        rules.cleared()),
-                status);
+        List<Constraint.Part> parts = parsed.columns().stream().map(Constraint.Part::of).toList(); List<String> columns = parsed.columns().stream().distinct().toList(); List<Integer> positions = referenced.stream().map(key.keyColumns()::indexOf).toList(); return Constraint.of(Constraint.Kind.FOREIGN_KEY, parts, columns, status).with(new Constraint.Reference(key.oid(), positions, rules.matchFull(), rules.onUpdate(), rules.onDelete(), rules.cleared()));
     }
 
     private static Attribute column(Relation table, String name) {
@@ -183,7 +167,7 @@ final class ForeignKeys {
                             .collect(Collectors.joining("\n")));
         }
         referrers.forEach(
-                referrer -> ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to " + referrer));
+                referrer -> ddl.steps().notice("drop cascades to " + referrer));
     }
 
     /** The tables that TRUNCATE empties: these, and with CASCADE all that refer to them. */
@@ -214,8 +198,6 @@ final class ForeignKeys {
                             .formatted(referring.name()));
         }
         ddl.steps()
-                .notice(
-                        SqlState.SUCCESSFUL_COMPLETION,
-                        "truncate cascades to table \"%s\"".formatted(referring.name()));
+                .notice("truncate cascades to table \"%s\"".formatted(referring.name()));
     }
 }

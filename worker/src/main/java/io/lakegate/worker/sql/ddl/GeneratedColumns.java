@@ -20,21 +20,21 @@ import java.util.stream.Stream;
 /** Declares generated columns. DuckLake has them as ordinary ones, which each write computes. */
 public record GeneratedColumns(DdlContext ddl, Relation table) {
     /** An expression can be checked only once the table has its columns. */
-    static void declareLater(DdlContext ddl, QualifiedName place, List<Definition.Column> columns) {
+    static void declareLater(DdlContext ddl, QualifiedName target, List<Definition.Column> columns) {
         for (Definition.Column column : columns) {
             Expression.Part expression = column.generation();
             if (expression != null) {
                 ddl.then(
-                        place,
+                        target,
                         (next, table) -> new GeneratedColumns(next, table)
                                 .declare(column.name().last(), expression, columns));
             }
         }
     }
 
-    private void declare(String name, Expression.Part written, List<Definition.Column> beside) {
+    private void declare(String name, Expression.Part parsed, List<Definition.Column> beside) {
         RowExpressions.Checked checked =
-                new RowExpressions(ddl.context(), ddl.evaluator(), table).check(written, RowExpressions.Use.GENERATED);
+                new RowExpressions(ddl.context(), ddl.evaluator(), table).check(parsed, RowExpressions.Use.GENERATED);
         for (String read : checked.columns()) {
             if (table.requireColumn(read).generated()
                     || beside.stream()
@@ -59,7 +59,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
                         Objects.requireNonNull(
                                 table.declared().column(column.name()).generation()));
         ddl.steps()
-                .add("UPDATE $1 AS $2 SET $3 = $4", ddl.place(table), ChangedTable.ROW, Sql.name(column.name()), value);
+                .add("UPDATE $1 AS $2 SET $3 = $4", ddl.qualify(table), ChangedTable.ROW, Sql.name(column.name()), value);
     }
 
     /** The generated columns that read this one. */

@@ -91,19 +91,7 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
                     SqlState.TOO_MANY_COLUMNS, "cannot use more than %d columns in an index".formatted(MOST_COLUMNS));
         }
         requireOptions(method, clauses.options());
-        return new Constraint(
-                0,
-                "",
-                kind,
-                parts,
-                null,
-                null,
-                Stream.concat(columns.stream(), clauses.included().stream())
-                        .distinct()
-                        .toList(),
-                new Constraint.Index(method, clauses.included(), clauses.options(), clauses.nullsNotDistinct(), null),
-                null,
-                Status.PLAIN);
+        List<String> mentioned = Stream.concat(columns.stream(), clauses.included().stream()).distinct().toList(); return Constraint.of(kind, parts, mentioned, Status.PLAIN).with(new Constraint.Index(method, clauses.included(), clauses.options(), clauses.nullsNotDistinct(), null));
     }
 
     static void requireOptions(String method, List<String> options) {

@@ -64,7 +64,7 @@ record Indexes(DdlContext ddl) {
                     .skip(
                             create.ifNotExists(),
                             SqlState.DUPLICATE_TABLE,
-                            "relation \"%s\" already exists".formatted(name));
+                            DdlContext.taken(name));
             return;
         }
         constraints.validate(constraints.add(index, name));

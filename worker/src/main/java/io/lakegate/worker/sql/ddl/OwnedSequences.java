@@ -25,7 +25,7 @@ record OwnedSequences(DdlContext ddl) {
     }
 
     /** Adds a stage, which must come after the column exists and before it is filled. */
-    void added(QualifiedName place, Definition.Column column) {
+    void added(QualifiedName target, Definition.Column column) {
         Generated generated = column.generated();
         if (generated == null) {
             return;
@@ -40,37 +40,37 @@ record OwnedSequences(DdlContext ddl) {
         if (conflict != null) {
             throw new SqlException(
                     SqlState.SYNTAX_ERROR,
-                    "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, place.name()));
+                    "%s for column \"%s\" of table \"%s\"".formatted(conflict, name, target.name()));
         }
-        ddl.then(place, (next, table) -> new OwnedSequences(next).attach(table, table.requireColumn(name), generated));
+        ddl.then(target, (next, table) -> new OwnedSequences(next).attach(table, table.requireColumn(name), generated));
     }
 
     void attach(Relation table, Attribute column, Generated generated) {
         SequenceOptions given = new SequenceOptions(ddl.context(), generated.options(), column.type());
-        QualifiedName place = given.name(Word.SEQUENCE_NAME)
+        QualifiedName target = given.name(Word.SEQUENCE_NAME)
                 .map(name -> beside(table, name))
-                .orElseGet(() -> freePlace(table, column.name()));
+                .orElseGet(() -> freeName(table, column.name()));
         Identity identity = generated.identity();
         new SequenceDefinitions(ddl)
-                .create(place, given, new Owner(table.name(), column.name(), identity != Identity.NONE));
+                .create(target, given, new Owner(table.name(), column.name(), identity != Identity.NONE));
         ddl.redeclare(
                 table,
                 column.name(),
                 was -> identity == Identity.NONE
-                        ? was.withDefault(SequenceNames.serialDefault(place.schema(), place.name()))
+                        ? was.withDefault(SequenceNames.serialDefault(target.schema(), target.name()))
                         : was.withIdentity(identity));
     }
 
     /** LIKE ... INCLUDING IDENTITY. Adds a stage for each identity column of the model. */
-    void copyIdentities(Relation model, QualifiedName place) {
+    void copyIdentities(Relation model, QualifiedName target) {
         for (Attribute column : model.columns()) {
             Sequences.of(ddl.catalog())
                     .identityOf(model, column.name())
                     .map(sequence -> Sequences.definition(sequence).options())
-                    .ifPresent(options -> ddl.then(place, (next, table) -> {
+                    .ifPresent(options -> ddl.then(target, (next, table) -> {
                         new SequenceDefinitions(next)
                                 .create(
-                                        new OwnedSequences(next).freePlace(table, column.name()),
+                                        new OwnedSequences(next).freeName(table, column.name()),
                                         options,
                                         options.start(),
                                         new Owner(table.name(), column.name(), true));
@@ -90,16 +90,16 @@ record OwnedSequences(DdlContext ddl) {
                     SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                     "sequence must be in same schema as table it is linked to");
         }
-        return ddl.place(table).named(name.last());
+        return ddl.qualify(table).named(name.last());
     }
 
-    private QualifiedName freePlace(Relation table, String column) {
-        QualifiedName place = ddl.place(table);
-        return place.named(ConstraintNames.choose(
+    private QualifiedName freeName(Relation table, String column) {
+        QualifiedName target = ddl.qualify(table);
+        return target.named(ConstraintNames.choose(
                 table.name(),
                 List.of(column),
                 "seq",
-                name -> ddl.occupant(place.named(name)).isPresent()));
+                name -> ddl.occupant(target.named(name)).isPresent()));
     }
 
     private List<Relation> of(QualifiedName table) {
@@ -130,7 +130,7 @@ record OwnedSequences(DdlContext ddl) {
 
     /** TRUNCATE ... RESTART IDENTITY. */
     void restart(Relation table) {
-        for (Relation owned : of(ddl.place(table))) {
+        for (Relation owned : of(ddl.qualify(table))) {
             new SequenceDefinitions(ddl).keep(owned, Sequences.definition(owned).restarted());
         }
     }

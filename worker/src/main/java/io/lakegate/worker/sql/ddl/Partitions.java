@@ -46,32 +46,32 @@ final class Partitions {
     /** For a later stage. The record is left to the caller. */
     static void alter(DdlContext ddl, Relation table, Sql change) {
         String action = change.text();
-        QualifiedName place = ddl.place(table);
+        QualifiedName target = ddl.qualify(table);
         requireTextualKeys(table, action);
-        if (place.isTemporary() || isRightInPlace(ddl, table, action)) {
+        if (target.isTemporary() || isRightInPlace(ddl, table, action)) {
             if (!bucketed(action).isEmpty()) {
                 ddl.layout(table).columns().forEach(column -> requireHashable(action, column.name(), column.type()));
                 TableRewrites.requireNoWriters(ddl, table);
             }
-            ddl.steps().add("ALTER TABLE $1 $2", place, change);
+            ddl.steps().add("ALTER TABLE $1 $2", target, change);
         } else {
             copy(ddl, table, List.of(action));
         }
     }
 
-    /** @param clauses those of the CREATE TABLE that makes the table in this place */
-    static void created(DdlContext ddl, QualifiedName place, List<Span> clauses) {
+    /** @param clauses those of the CREATE TABLE that makes the table under this name */
+    static void created(DdlContext ddl, QualifiedName target, List<Span> clauses) {
         if (clauses.isEmpty()) {
             return;
         }
-        if (place.isTemporary()) {
+        if (target.isTemporary()) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a temporary table cannot be partitioned or sorted");
         }
         List<Sql> changes = clauses.stream()
                 .map(clause -> Sql.of("SET $1", ddl.context().copy(clause)).detached())
                 .toList();
         List<String> actions = changes.stream().map(Sql::text).toList();
-        ddl.then(place, (next, table) -> {
+        ddl.then(target, (next, table) -> {
             if (hasRows(next, table)) {
                 actions.forEach(action -> requireTextualKeys(table, action));
                 copy(next, table, actions);
@@ -101,14 +101,14 @@ final class Partitions {
 
     /** Adds a stage, to follow the statement that drops this column. */
     static void afterDrop(DdlContext ddl, Relation table, String column) {
-        QualifiedName place = ddl.place(table);
+        QualifiedName target = ddl.qualify(table);
         List<String> later = table.columnNames().stream()
                 .dropWhile(name -> !name.equalsIgnoreCase(column))
                 .toList();
-        if (!place.isTemporary()
+        if (!target.isTemporary()
                 && ddl.layout(table).clauses().stream()
                         .anyMatch(clause -> !kind(clause).equals(PARTITIONED) && names(clause, later))) {
-            TableRewrites.copyLater(ddl, place);
+            TableRewrites.copyLater(ddl, target);
         }
     }
 
@@ -125,11 +125,11 @@ final class Partitions {
                 clauses.add(action);
             }
         }
-        TableRewrites.copy(ddl, table, ddl.place(table), Map.of(), new Layout(layout.columns(), clauses, List::of));
+        TableRewrites.copy(ddl, table, ddl.qualify(table), Map.of(), new Layout(layout.columns(), clauses, List::of));
     }
 
     private static boolean hasRows(DdlContext ddl, Relation table) {
-        return ddl.finds(Sql.of("FROM $1", ddl.place(table)));
+        return ddl.finds(Sql.of("FROM $1", ddl.qualify(table)));
     }
 
     /** DuckDB takes the bytes of a partition's value for UTF-8, and fails the write if they are not. */

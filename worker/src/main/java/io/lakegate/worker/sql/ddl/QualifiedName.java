@@ -26,7 +26,7 @@ record QualifiedName(String alias, String schema, String name) implements Fragme
     }
 
     /** Its name in PostgreSQL's SQL. */
-    String written() {
+    String spelling() {
         return Keywords.qualified(isTemporary() ? "pg_temp" : schema, name);
     }
 

@@ -20,11 +20,11 @@ public final class Renames {
     private Renames() {}
 
     static void rename(DdlContext ddl, Relation relation, String name) {
-        QualifiedName from = ddl.place(relation);
+        QualifiedName from = ddl.qualify(relation);
         QualifiedName to = from.named(name);
         if ((!name.equalsIgnoreCase(from.name()) || to.equals(from))
                 && ddl.occupant(to).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, "relation \"%s\" already exists".formatted(name));
+            throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
         }
         move(ddl, relation, to);
     }
@@ -56,7 +56,7 @@ public final class Renames {
             return;
         }
         Steps steps = ddl.steps();
-        QualifiedName from = ddl.place(relation);
+        QualifiedName from = ddl.qualify(relation);
         steps.keep(from.record(), Declarations.NONE);
         if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
             steps.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from, Sql.name(to.name()));
@@ -90,7 +90,7 @@ public final class Renames {
         }
         DdlContext.standalone(schema)
                 .forEach(relation -> ddl.thenDefine("ALTER %s %s SET SCHEMA %s"
-                        .formatted(relation.kind().noun(), ddl.place(relation).written(), to)));
+                        .formatted(relation.kind().noun(), ddl.qualify(relation).spelling(), to)));
         ddl.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));
     }
 

@@ -37,42 +37,39 @@ record SequenceDefinitions(DdlContext ddl) {
 
     void create(Definition.CreateSequence create) {
         Definition.Head head = create.head();
-        QualifiedName place = ddl.placeFor(head, head.temporary());
-        if (ddl.occupant(place).isPresent()) {
-            ddl.steps().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, taken(place));
+        QualifiedName target = ddl.nameFor(head, head.temporary());
+        if (ddl.occupant(target).isPresent()) {
+            ddl.steps().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return;
         }
         if (head.unlogged()) {
-            ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, UNLOGGED);
+            ddl.steps().notice(UNLOGGED);
         }
         SequenceOptions given = unnamed(new SequenceOptions(ddl.context(), create.options(), null));
         Owner owner =
-                given.name(Word.OWNED_BY).flatMap(name -> owner(name, place)).orElse(null);
-        create(place, given, owner);
+                given.name(Word.OWNED_BY).flatMap(name -> owner(name, target)).orElse(null);
+        create(target, given, owner);
     }
 
-    void create(QualifiedName place, SequenceOptions given, @Nullable Owner owner) {
+    void create(QualifiedName target, SequenceOptions given, @Nullable Owner owner) {
         Options options = given.over(null);
-        create(place, options, given.restart(options).orElse(options.start()), owner);
+        create(target, options, given.restart(options).orElse(options.start()), owner);
     }
 
-    void create(QualifiedName place, Options options, long first, @Nullable Owner owner) {
-        UUID id = SequenceIds.next(place.sql().text());
-        put(place, new Sequence(id, options, Series.from(id, first), owner));
+    void create(QualifiedName target, Options options, long first, @Nullable Owner owner) {
+        UUID id = SequenceIds.next(target.sql().text());
+        put(target, new Sequence(id, options, Series.from(id, first), owner));
     }
 
-    private void put(QualifiedName place, Sequence sequence) {
-        if (ddl.occupant(place).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_TABLE, taken(place));
+    private void put(QualifiedName target, Sequence sequence) {
+        if (ddl.occupant(target).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
         }
-        ddl.steps().add("CREATE $1 AS $2", place.created("VIEW"), Sql.of(COLUMNS));
+        ddl.steps().add("CREATE $1 AS $2", target.created("VIEW"), Sql.of(COLUMNS));
 
-        ddl.steps().keep(place.record(), NOT_NULL.withSequence(sequence));
+        ddl.steps().keep(target.record(), NOT_NULL.withSequence(sequence));
     }
 
-    private static String taken(QualifiedName place) {
-        return "relation \"%s\" already exists".formatted(place.name());
-    }
 
     private static SequenceOptions unnamed(SequenceOptions given) {
         if (given.name(Word.SEQUENCE_NAME).isPresent()) {
@@ -101,7 +98,7 @@ record SequenceDefinitions(DdlContext ddl) {
         Optional<Name> ownedBy = given.name(Word.OWNED_BY);
         if (ownedBy.isPresent()) {
             requireNoIdentity(relation, "cannot change ownership of identity sequence");
-            owner = owner(ownedBy.get(), ddl.place(relation)).orElse(null);
+            owner = owner(ownedBy.get(), ddl.qualify(relation)).orElse(null);
         }
         keep(relation, new Sequence(before.id(), options, series, owner));
     }

@@ -3,7 +3,6 @@ package io.lakegate.worker.sql.ddl;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.SequenceNames;
 import io.lakegate.worker.sql.declared.Sequence;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -56,7 +55,7 @@ record SequenceDrops(DdlContext ddl) {
         SequenceDefinitions definitions = new SequenceDefinitions(ddl);
         for (Relation sequence : sequences) {
             if (uses(List.of(sequence)).stream()
-                    .allMatch(use -> ddl.place(use.table()).equals(former))) {
+                    .allMatch(use -> ddl.qualify(use.table()).equals(former))) {
                 ddl.drop(sequence);
             } else {
                 definitions.keep(sequence, Sequences.definition(sequence).ownedBy(null));
@@ -102,9 +101,9 @@ record SequenceDrops(DdlContext ddl) {
             throw Drops.refusal(what, uses.stream().map(Use::dependency).collect(joining("\n")));
         }
         for (Use use : uses) {
-            ddl.steps().notice(SqlState.SUCCESSFUL_COMPLETION, "drop cascades to " + use.described());
+            ddl.steps().notice("drop cascades to " + use.described());
             ddl.then(
-                    ddl.place(use.table()),
+                    ddl.qualify(use.table()),
                     (next, table) -> next.redeclare(table, use.column(), was -> was.withDefault(null)));
         }
     }

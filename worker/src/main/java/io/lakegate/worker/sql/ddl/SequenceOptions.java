@@ -101,8 +101,8 @@ final class SequenceOptions {
     }
 
     private Optional<SqlType> type() {
-        SqlType type = given.get(Word.AS) instanceof Option.Type written
-                ? context.at(written.at(), () -> TypeNames.resolve(written.type()))
+        SqlType type = given.get(Word.AS) instanceof Option.Type parsed
+                ? context.at(parsed.at(), () -> TypeNames.resolve(parsed.type()))
                         .orElse(SqlType.OPAQUE)
                 : columnType;
         if (type != null && !type.isInteger()) {

@@ -22,7 +22,9 @@ public final class Steps {
         statements.add(Sql.of(template, fillings));
     }
 
-    void notice(SqlState state, String message) {
+    void notice(String message) { notice(SqlState.SUCCESSFUL_COMPLETION, message); }
+
+void notice(SqlState state, String message) {
         notices.add(new SqlException(state, message));
     }
 
@@ -38,8 +40,8 @@ public final class Steps {
         notices.add(notice);
     }
 
-    void notice(Definition.NoOpNotice remark) {
-        notice(remark.state(), remark.message());
+    void notice(Definition.NoOpNotice notice) {
+        notice(notice.state(), notice.message());
     }
 
     /** Stages run in order, after all of these statements. */

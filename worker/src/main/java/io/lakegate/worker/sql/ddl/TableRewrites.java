@@ -33,7 +33,7 @@ final class TableRewrites {
     static void copy(
             DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced, Layout layout) {
         Steps steps = ddl.steps();
-        QualifiedName from = ddl.place(table);
+        QualifiedName from = ddl.qualify(table);
         requireUnchanged(ddl, table);
         QualifiedName made = to;
         if (from.schema().equals(to.schema()) && from.name().equalsIgnoreCase(to.name())) {
@@ -93,11 +93,11 @@ final class TableRewrites {
                 .forEach(column -> ddl.commentOnColumn(to, column.name(), column.comment()));
     }
 
-    /** Adds a stage that copies the table which is then in this place, as it is. */
-    static void copyLater(DdlContext ddl, QualifiedName place) {
-        ddl.then(place, (next, table) -> {
-            copy(next, table, place, Map.of());
-            next.steps().keep(place.record(), next.declarations(table));
+    /** Adds a stage that copies the table which is then under this name, as it is. */
+    static void copyLater(DdlContext ddl, QualifiedName target) {
+        ddl.then(target, (next, table) -> {
+            copy(next, table, target, Map.of());
+            next.steps().keep(target.record(), next.declarations(table));
         });
     }
 
@@ -105,29 +105,29 @@ final class TableRewrites {
      * Adds a stage, to follow ADD COLUMN. If the column is nested and the transaction has inlined rows in the table,
      * DuckLake would invalidate the database at its next inlined insert.
      */
-    static void renewInlinedRows(DdlContext ddl, QualifiedName place) {
-        if (place.isTemporary() || ddl.environment().isAutocommit()) {
+    static void renewInlinedRows(DdlContext ddl, QualifiedName target) {
+        if (target.isTemporary() || ddl.environment().isAutocommit()) {
             return;
         }
-        ddl.then(place, (next, table) -> {
+        ddl.then(target, (next, table) -> {
             SqlType added = table.columns().getLast().type();
             if ((added.isArray() || added.isOpaque())
                     && next.finds(Sql.of(
                             "FROM $1 WHERE CAST(filename AS VARCHAR) = '__ducklake_inlined_transaction_local_data'",
-                            place))) {
-                copyLater(next, place);
+                            target))) {
+                copyLater(next, target);
             }
         });
     }
 
     /** Older rows stand for a struct's new field by its default, which DuckLake forgets when the field is renamed. */
-    static void afterAdding(DdlContext ddl, QualifiedName place, String action) {
+    static void afterAdding(DdlContext ddl, QualifiedName target, String action) {
         TokenCursor in = TokenCursor.of(action);
-        if (in.accept("add") && words(action).contains("default") && !place.isTemporary()) {
+        if (in.accept("add") && words(action).contains("default") && !target.isTemporary()) {
             in.accept("column");
             in.accept("if", "not", "exists");
             if (in.peek(1).is(".")) {
-                copyLater(ddl, place);
+                copyLater(ddl, target);
             }
         }
     }
@@ -166,7 +166,7 @@ final class TableRewrites {
     static void requireNoWriters(DdlContext ddl, Relation table) {
         requireUnchanged(ddl, table);
         if (!Oids.isOfSession(table.oid()) && table.changes().isEmpty()) {
-            ddl.comment(table, ddl.place(table), table.comment());
+            ddl.comment(table, ddl.qualify(table), table.comment());
         }
     }
 }

@@ -32,7 +32,7 @@ final class TypeChanges {
     private final DdlContext ddl;
     private final ColumnDefinitions definitions;
     private final Relation table;
-    private final QualifiedName place;
+    private final QualifiedName target;
     private final Map<String, TableRewrites.Replacement> replacements = new HashMap<>();
     private final List<Sql> inPlace = new ArrayList<>();
     private Declarations declared;
@@ -42,50 +42,50 @@ final class TypeChanges {
         this.ddl = ddl;
         this.table = DdlContext.requireKind(table, "table");
         definitions = ddl.columns();
-        place = ddl.place(table);
+        target = ddl.qualify(table);
         declared = ddl.declarations(table);
     }
 
     void apply(List<Action.SetType> actions) {
         actions.forEach(this::plan);
         if (copies) {
-            TableRewrites.copy(ddl, table, place, replacements);
+            TableRewrites.copy(ddl, table, target, replacements);
         } else {
             TableRewrites.requireNoWriters(ddl, table);
             inPlace.forEach(statement -> ddl.steps().add("$1", statement));
         }
-        ddl.steps().keep(place.record(), declared);
+        ddl.steps().keep(target.record(), declared);
         for (Action.SetType set : actions) {
             new Identities(ddl, table).follow(set);
-            ddl.then(place, (next, changed) -> new Alterations(next, changed).requireInDomain(set.column()));
-            ddl.then(place, (next, changed) -> new Constraints(next, changed).retyped(set.column()));
+            ddl.then(target, (next, changed) -> new Alterations(next, changed).requireInDomain(set.column()));
+            ddl.then(target, (next, changed) -> new Constraints(next, changed).retyped(set.column()));
         }
     }
 
     private void plan(Action.SetType set) {
         Attribute column = table.requireColumn(set.column());
-        ColumnDefinitions.Type target = definitions.type(set.type(), place);
-        SqlType to = target.type();
-        Value value = converted(set, column, target);
+        ColumnDefinitions.Type newType = definitions.type(set.type(), target);
+        SqlType to = newType.type();
+        Value value = converted(set, column, newType);
         requireNoReaders(column);
         new GeneratedColumns(ddl, table).requireRetypable(column);
         Sql name = Sql.name(column.name());
         Sql fallback = fallback(column, to);
-        replacements.put(column.name(), new TableRewrites.Replacement(target.sql(), fallback, value));
+        replacements.put(column.name(), new TableRewrites.Replacement(newType.sql(), fallback, value));
         declared = declared.changing(
                 column.name(),
                 was -> was.withType(to)
-                        .withDomain(target.domain())
+                        .withDomain(newType.domain())
                         .withDefault(column.generated() ? null : column.defaultText()));
-        boolean plain = onlyCasts(set, to) && !place.isTemporary();
-        if (plain && ddl.layout(table).column(column.name()).type().equals(ddl.spelledOut(target.sql()))) {
+        boolean plain = onlyCasts(set, to) && !target.isTemporary();
+        if (plain && ddl.layout(table).column(column.name()).type().equals(ddl.spelledOut(newType.sql()))) {
             // Only the declaration changes, but each value must pass under it, and may be padded or rounded.
             inPlace.add(Sql.of(
                     "UPDATE $1 SET $2 = $3 WHERE CAST($2 AS VARCHAR) IS DISTINCT FROM CAST(CAST($3 AS $4) AS VARCHAR)",
-                    place,
+                    target,
                     name,
                     value,
-                    target.sql()));
+                    newType.sql()));
         } else {
             copies = true;
         }
@@ -118,7 +118,7 @@ final class TypeChanges {
         }
         return definitions
                 .over(text)
-                .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), place)
+                .fallback(ColumnDefinitions.parsed(text), new SqlType.Field(column.name(), to), target)
                 .map(ColumnDefinitions.Default::sql)
                 .orElse(null);
     }
@@ -148,15 +148,15 @@ final class TypeChanges {
                 .isPresent();
     }
 
-    private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type target) {
+    private Value converted(Action.SetType set, Attribute column, ColumnDefinitions.Type newType) {
 
-        Expression written = set.using() == null
+        Expression parsed = set.using() == null
                 ? new Expression.Name(List.of(set.column()), set.type().at())
                 : set.using();
-        Value value = new Expressions(ddl.context(), Scope.of(table)).value(written);
-        SqlType to = target.type();
+        Value value = new Expressions(ddl.context(), Scope.of(table)).value(parsed);
+        SqlType to = newType.type();
         if (to.isOpaque()) {
-            return Value.of(to, "CAST($1 AS $2)", value, target.sql());
+            return Value.of(to, "CAST($1 AS $2)", value, newType.sql());
         }
         if (!isAssignable(value, to)) {
             String subject = (set.using() == null ? "column \"%s\"" : "result of USING clause for column \"%s\"")
@@ -174,7 +174,7 @@ final class TypeChanges {
         }
         Typing typing = ddl.context().typing();
         Value assigned = typing.assign(value, new SqlType.Field(set.column(), to));
-        return place.isTemporary() ? assigned : typing.persisted(assigned);
+        return target.isTemporary() ? assigned : typing.persisted(assigned);
     }
 
     /** Django and others write USING column::type even where it says nothing. */

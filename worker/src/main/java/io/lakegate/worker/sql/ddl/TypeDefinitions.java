@@ -29,11 +29,11 @@ record TypeDefinitions(DdlContext ddl) {
                 List<String> labels = new ArrayList<>();
                 create.labels().forEach(label -> labels.add(requireNew(labels, label, SqlState.UNIQUE_VIOLATION)));
                 put(
-                        place(name),
+                        qualify(name),
                         SqlType.TEXT,
                         Declarations.NONE.withUserType(newType(false).withLabels(labels)));
             }
-            case TypeStatement.CreateDomain create -> new DomainDefinitions(ddl).create(place(name), create.value());
+            case TypeStatement.CreateDomain create -> new DomainDefinitions(ddl).create(qualify(name), create.value());
             default -> alter(existing(name, definition.object(), false).orElseThrow(), definition.statement());
         }
     }
@@ -42,25 +42,25 @@ record TypeDefinitions(DdlContext ddl) {
         return new UserType(Oids.anyDeclared(), domain, List.of());
     }
 
-    private QualifiedName place(Name name) {
-        QualifiedName place = ddl.placeFor(Definition.Head.of(name), false);
-        if (place.isTemporary()) {
+    private QualifiedName qualify(Name name) {
+        QualifiedName target = ddl.nameFor(Definition.Head.of(name), false);
+        if (target.isTemporary()) {
             throw SqlException.unsupported("a temporary type");
         }
-        return place;
+        return target;
     }
 
-    void put(QualifiedName place, SqlType held, Declarations declared) {
-        if (ddl.occupant(place).isPresent()) {
-            throw new SqlException(SqlState.DUPLICATE_OBJECT, "type \"%s\" already exists".formatted(place.name()));
+    void put(QualifiedName target, SqlType base, Declarations declared) {
+        if (ddl.occupant(target).isPresent()) {
+            throw new SqlException(SqlState.DUPLICATE_OBJECT, "type \"%s\" already exists".formatted(target.name()));
         }
         ddl.steps()
                 .add(
                         "CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false",
-                        place.created("VIEW"),
-                        held,
+                        target.created("VIEW"),
+                        base,
                         Sql.name(UserType.VALUE));
-        ddl.steps().keep(place.record(), declared);
+        ddl.steps().keep(target.record(), declared);
     }
 
     private Optional<Relation> existing(Name name, String object, boolean ifExists) {
@@ -85,19 +85,19 @@ record TypeDefinitions(DdlContext ddl) {
     }
 
     private void alter(Relation type, TypeStatement statement) {
-        QualifiedName place = ddl.place(type);
+        QualifiedName target = ddl.qualify(type);
         switch (statement) {
             case TypeStatement.AddLabel add -> addLabel(type, add);
             case TypeStatement.RenameLabel rename -> renameLabel(type, rename.label(), rename.to());
-            case TypeStatement.Rename rename -> move(type, place.named(rename.to()));
+            case TypeStatement.Rename rename -> move(type, target.named(rename.to()));
             case TypeStatement.SetSchema set -> {
                 if (!set.to().equals(type.schema())) {
-                    move(type, place(new Name(List.of(set.to(), type.name()), 0)));
+                    move(type, qualify(new Name(List.of(set.to(), type.name()), 0)));
                 }
             }
             case TypeStatement.Comment comment ->
-                ddl.steps().keep(place.record(), type.declared().withComment(comment.text()));
-            case TypeStatement.NoEffect inert -> ddl.steps().notice(inert.remark());
+                ddl.steps().keep(target.record(), type.declared().withComment(comment.text()));
+            case TypeStatement.NoEffect noOp -> ddl.steps().notice(noOp.notice());
             default -> new DomainDefinitions(ddl).alter(type, statement);
         }
     }

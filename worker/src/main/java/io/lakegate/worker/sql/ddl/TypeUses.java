@@ -85,7 +85,7 @@ record TypeUses(DdlContext ddl, Relation type) {
                 TableRewrites.requireNoWriters(ddl, use.relation());
                 Sql name = Sql.name(use.column().name());
                 Sql value = relabelled(name, use.column().type().dimensions(), from, to);
-                Sql table = ddl.place(use.relation()).sql();
+                Sql table = ddl.qualify(use.relation()).sql();
                 ddl.steps().add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", table, name, value);
             }
         }

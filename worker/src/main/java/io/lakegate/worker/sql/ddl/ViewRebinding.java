@@ -77,7 +77,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         }
         return now.catalog()
                 .relation(alter.name().parts())
-                .filter(successor -> !now.place(successor).equals(to)
+                .filter(successor -> !now.qualify(successor).equals(to)
                         && new DependentViews(now).of(successor).isEmpty())
                 .isPresent();
     }
@@ -123,8 +123,8 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         List<String> after = List.of(to.schema(), to.name());
         UnaryOperator<List<String>> known =
                 ViewDependencies.among(view.declared().uses());
-        StoredQuery query = StoredQuery.of(ddl, Lexer.statement(view.viewSql().orElseThrow()), written -> {
-            List<String> name = known.apply(written);
+        StoredQuery query = StoredQuery.of(ddl, Lexer.statement(view.viewSql().orElseThrow()), parsed -> {
+            List<String> name = known.apply(parsed);
             return name.subList(Math.max(0, name.size() - 2), name.size()).equals(before) ? after : name;
         });
         QueryText text = query.pinned();
@@ -132,6 +132,6 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
                 .filter(use -> use.name().equals(after))
                 .forEach(use -> text.retarget(use.written(), to.schema(), to.name()));
         Views.redefine(
-                ddl, view, ddl.place(view), text.text(), Relation.namesOf(query.relations()), view.columnNames());
+                ddl, view, ddl.qualify(view), text.text(), Relation.namesOf(query.relations()), view.columnNames());
     }
 }

@@ -25,7 +25,7 @@ public final class Views {
     static void redefine(
             DdlContext ddl,
             Relation view,
-            QualifiedName place,
+            QualifiedName target,
             String text,
             List<Declarations.Name> uses,
             List<String> names) {
@@ -35,18 +35,18 @@ public final class Views {
             Sql query = foreign
                     ? Sql.verbatim(text)
                     : StoredQuery.of(ddl, text, uses).sqlFor(view);
-            ddl.steps().add("CREATE OR REPLACE $1 ($2) AS $3", place.created("VIEW"), Sql.names(names), query);
-            ddl.copyComment(view, place);
+            ddl.steps().add("CREATE OR REPLACE $1 ($2) AS $3", target.created("VIEW"), Sql.names(names), query);
+            ddl.copyComment(view, target);
         }
         declared = declared.renaming(renames(view.columnNames(), names));
-        ddl.steps().keep(place.record(), foreign ? declared : declared.withQuery(text, uses));
+        ddl.steps().keep(target.record(), foreign ? declared : declared.withQuery(text, uses));
     }
 
     private static Map<String, String> renames(List<String> from, List<String> to) {
         return IntStream.range(0, from.size()).boxed().collect(Collectors.toMap(from::get, to::get));
     }
 
-    /** Makes the view again in another place. */
+    /** Makes the view again under another name. */
     static void move(DdlContext ddl, Relation view, QualifiedName to) {
         List<Relation> uses = ddl.catalog().dependencies(view);
         String text = view.viewSql().orElseThrow();
@@ -60,7 +60,7 @@ public final class Views {
                             .ifPresent(read -> qualified.retarget(use.written(), read.schema(), read.name())));
             text = qualified.text();
         }
-        ddl.steps().add("DROP VIEW $1", ddl.place(view));
+        ddl.steps().add("DROP VIEW $1", ddl.qualify(view));
         redefine(ddl, view, to, text, Relation.namesOf(uses), view.columnNames());
     }
 
@@ -70,12 +70,12 @@ public final class Views {
                 .toList();
         String text = view.viewSql().orElseThrow();
         if (view.kind().isStored()) {
-            ddl.steps().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.place(view), Sql.name(from), Sql.name(to));
+            ddl.steps().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.qualify(view), Sql.name(from), Sql.name(to));
         }
         redefine(
                 ddl,
                 view,
-                ddl.place(view),
+                ddl.qualify(view),
                 QueryText.renamed(text, view.name(), names),
                 Relation.namesOf(ddl.catalog().dependencies(view)),
                 names);
@@ -122,22 +122,21 @@ public final class Views {
     static void refresh(DdlContext ddl, Definition.Refresh refresh) {
         Relation view = ddl.existing(refresh.name());
         if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
+            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
         }
         if (refresh.concurrently()) {
             requireConcurrent(view, refresh);
         }
-        QualifiedName place = ddl.place(view);
-        ddl.steps().add("TRUNCATE $1", place);
+        QualifiedName target = ddl.qualify(view);
+        ddl.steps().add("TRUNCATE $1", target);
         if (refresh.withData()) {
             StoredQuery query = StoredQuery.of(ddl, view);
             query.requirePopulated();
-            ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", place, query.sqlFor(view));
-            ddl.then(place, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
+            ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
+            ddl.then(target, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
         // Two refreshes meet at the record, even if neither has a row to delete.
-        ddl.steps().keep(place.record(), view.declared().materialized(refresh.withData()));
+        ddl.steps().keep(target.record(), view.declared().materialized(refresh.withData()));
     }
 
     private static void requireConcurrent(Relation view, Definition.Refresh refresh) {

@@ -26,21 +26,10 @@ record ColumnRenaming(Map<String, String> names) {
                 all(old.columns()),
                 index == null
                         ? null
-                        : new Constraint.Index(
-                                index.method(),
-                                all(index.included()),
-                                index.options(),
-                                index.nullsNotDistinct(),
-                                index.comment()),
+                        : index.including(all(index.included())),
                 reference == null
                         ? null
-                        : new Constraint.Reference(
-                                reference.key(),
-                                reference.positions(),
-                                reference.matchFull(),
-                                reference.onUpdate(),
-                                reference.onDelete(),
-                                all(reference.cleared())),
+                        : reference.with(reference.key(), all(reference.cleared())),
                 old.status());
     }
 

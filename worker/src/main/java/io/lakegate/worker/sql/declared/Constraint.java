@@ -94,8 +94,7 @@ public record Constraint(
             String method,
             List<String> included,
             List<String> options,
-            boolean nullsNotDistinct,
-            @Nullable String comment) {}
+            boolean nullsNotDistinct, @Nullable String comment) { Index including(List<String> names) { return new Index(method, names, options, nullsNotDistinct, comment); } }
 
     /**
      * @param key the OID of the key that is referred to, so that no rename need touch this record
@@ -108,8 +107,7 @@ public record Constraint(
             List<Integer> positions,
             boolean matchFull,
             String onUpdate,
-            String onDelete,
-            List<String> cleared) {}
+            String onDelete, List<String> cleared) { Reference with(long newKey, List<String> newCleared) { return new Reference(newKey, positions, matchFull, onUpdate, onDelete, newCleared); } }
 
     /** @param validated false after NOT VALID. New rows are checked all the same */
     public record Status(
@@ -125,7 +123,10 @@ public record Constraint(
         }
     }
 
-    public List<String> expressions() {
+    /** A new one has no OID and no name yet. */
+public static Constraint of(Kind kind, List<Part> parts, List<String> columns, Status status) { return new Constraint(0, "", kind, parts, null, null, columns, null, null, status); }
+
+public List<String> expressions() {
         return parts.stream().map(Part::expression).toList();
     }
 
@@ -148,17 +149,7 @@ public record Constraint(
 
     /** @param keys gives the new OID of the key that a foreign key refers to */
     public Constraint referring(LongUnaryOperator keys) {
-        if (reference == null) {
-            return this;
-        }
-        Reference moved = new Reference(
-                keys.applyAsLong(reference.key()),
-                reference.positions(),
-                reference.matchFull(),
-                reference.onUpdate(),
-                reference.onDelete(),
-                reference.cleared());
-        return new Constraint(oid, name, kind, parts, condition, shown, columns, index, moved, status);
+        return reference == null ? this : with(reference.with(keys.applyAsLong(reference.key()), reference.cleared()));
     }
 
     public Constraint as(Kind other) {
@@ -193,7 +184,9 @@ public record Constraint(
                 : with(new Index(index.method(), index.included(), options, index.nullsNotDistinct(), index.comment()));
     }
 
-    private Constraint with(Index changed) {
+    public Constraint with(Reference changed) { return new Constraint(oid, name, kind, parts, condition, shown, columns, index, changed, status); }
+
+public Constraint with(Index changed) {
         return new Constraint(oid, name, kind, parts, condition, shown, columns, changed, reference, status);
     }
 }

@@ -141,11 +141,7 @@ final class RecordFormat {
         });
         Optional.ofNullable(declared.query()).ifPresent(text -> root.put("query", text));
         Optional.ofNullable(declared.comment()).ifPresent(text -> root.put("comment", text));
-        declared.uses()
-                .forEach(used -> root.withArray("uses")
-                        .addObject()
-                        .put("schema", used.schema())
-                        .put("name", used.name()));
+        declared.uses().forEach(used -> root.withArray("uses").add(PARTS.<JsonNode>valueToTree(used)));
         declared.constraints().forEach(entry -> root.withArray("constraints").add(PARTS.<JsonNode>valueToTree(entry)));
         if (!declared.traits().equals(Traits.PLAIN)) {
             root.set("traits", PARTS.valueToTree(declared.traits()));

@@ -65,13 +65,13 @@ public final class RowExpressions {
     /** For a text that was kept, after a column's type has changed. */
     public Checked recheck(String text, Use use) {
         Source source = Lexer.statement(text);
-        Expression.Part written =
+        Expression.Part parsed =
                 new Expression.Part(new Parser(new TokenCursor(source)).expression(), Span.of(source));
-        return new RowExpressions(new Context(source, context.typing()), evaluator, table).check(written, use);
+        return new RowExpressions(new Context(source, context.typing()), evaluator, table).check(parsed, use);
     }
 
-    public Checked check(Expression.Part written, Use use) {
-        Expression whole = written.value();
+    public Checked check(Expression.Part parsed, Use use) {
+        Expression whole = parsed.value();
         List<Expression> nodes = whole.nodes();
         nodes.forEach(node -> admit(node, use));
         Findings findings = context.typing().findings();
@@ -94,7 +94,7 @@ public final class RowExpressions {
         ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
         Printed printed = new ExpressionPrinter(context, expressions, constants).as(whole, type);
         return new Checked(
-                text(written.span(), names, constants.fixed()),
+                text(parsed.span(), names, constants.fixed()),
                 new Constraint.Shown(printed.plain(), printed.pretty()),
                 names.values().stream()
                         .map(name -> name.parts().getLast())

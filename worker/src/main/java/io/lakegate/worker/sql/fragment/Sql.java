@@ -229,6 +229,9 @@ public sealed interface Sql extends Fragment {
         return items.isEmpty() ? empty() : of(" $1 $2", of(keywords), list(items));
     }
 
+    /** What it is directly made of. */
+default List<Sql> parts() { return switch (this) { case Located located -> List.of(located.inner()); case Copied copied -> List.of(copied.inner()); default -> List.of(); }; }
+
     /** Whether it may give another value each time that it is evaluated. */
     default boolean isVolatile() {
         return variance() != Variance.NONE;

@@ -168,8 +168,8 @@ final class Arrays {
         if (index == null) {
             return Constants.integer(omitted);
         }
-        Value written = expressions.as(SqlType.INT4, index, "array subscript");
-        return array.type().countsFromZero() ? Value.of(SqlType.INT4, "($1 + 1)", written) : written;
+        Value parsed = expressions.as(SqlType.INT4, index, "array subscript");
+        return array.type().countsFromZero() ? Value.of(SqlType.INT4, "($1 + 1)", parsed) : parsed;
     }
 
     /** DuckDB also subscripts its structs and maps, strings and JSON. */
@@ -187,7 +187,7 @@ final class Arrays {
                         : typing.typeOf(operands, form::apply));
     }
 
-    private Value bound(@Nullable Expression written, int omitted) {
-        return written == null ? Constants.integer(omitted) : expressions.value(written);
+    private Value bound(@Nullable Expression parsed, int omitted) {
+        return parsed == null ? Constants.integer(omitted) : expressions.value(parsed);
     }
 }

@@ -112,8 +112,8 @@ final class Calls {
         return called.returnsSet() ? Value.of(called.value().type(), "unnest($1)", called.value()) : called.value();
     }
 
-    Called call(Call written) {
-        Call call = withoutVoids(withReceiver(written));
+    Called call(Call parsed) {
+        Call call = withoutVoids(withReceiver(parsed));
         if (Lambdas.hasOne(call)) {
             return single(new Lambdas(context, expressions).call(call));
         }
@@ -340,18 +340,18 @@ final class Calls {
     }
 
     private Aggregation aggregation(Call call) {
-        Expression.Aggregation written = call.aggregation();
-        Expression filter = written.filter();
+        Expression.Aggregation parsed = call.aggregation();
+        Expression filter = parsed.filter();
         return new Aggregation(
-                written.distinct(),
+                parsed.distinct(),
                 // With DISTINCT or WITHIN GROUP, the keys are also the aggregate's values.
-                (written.distinct() || written.withinGroup() ? valueKeys(written.order()) : keys(written.order()))
+                (parsed.distinct() || parsed.withinGroup() ? valueKeys(parsed.order()) : keys(parsed.order()))
                         .stream()
                                 // DuckDB refuses to sort by a constant.
                                 .filter(key ->
-                                        written.withinGroup() || key.value().constant() == null)
+                                        parsed.withinGroup() || key.value().constant() == null)
                                 .toList(),
-                context.clause(written.nulls()),
+                context.clause(parsed.nulls()),
                 filter == null
                         ? Sql.empty()
                         : Sql.of(" FILTER (WHERE $1)", expressions.as(SqlType.BOOL, filter, "FILTER")),

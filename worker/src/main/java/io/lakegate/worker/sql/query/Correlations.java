@@ -24,20 +24,10 @@ public final class Correlations {
             range.columns().forEach(column -> columns.add(column.value().sql()));
             range.hidden().forEach(column -> columns.add(column.value().sql()));
         }
-        return !columns.isEmpty() && holds(sql, columns, Collections.newSetFromMap(new IdentityHashMap<>()));
+        return !columns.isEmpty() && contains(sql, columns, Collections.newSetFromMap(new IdentityHashMap<>()));
     }
 
-    private static boolean holds(Sql sql, Set<Sql> sought, Set<Sql> seen) {
-        return sought.contains(sql)
-                || (seen.add(sql)
-                        && switch (sql) {
-                            case Sql.Located located -> holds(located.inner(), sought, seen);
-                            case Sql.Copied copied -> holds(copied.inner(), sought, seen);
-                            case Sql.Sequence sequence ->
-                                sequence.parts().stream().anyMatch(part -> holds(part, sought, seen));
-                            case Sql.Text _, Sql.Parameter _ -> false;
-                        });
-    }
+private static boolean contains(Sql sql, Set<Sql> sought, Set<Sql> seen) { return sought.contains(sql) || (seen.add(sql) && sql.parts().stream().anyMatch(part -> contains(part, sought, seen))); }
 
     /**
      * DuckDB runs a subquery once for all the rows that agree in the columns it reads, even if it is volatile

@@ -84,8 +84,8 @@ final class ExistsTests {
     }
 
     private static Optional<Link> link(Expression test, String symbol, Scope scope) {
-        if (test instanceof Expression.Operator(String written, List<Expression> sides, int _)
-                && written.equals(symbol)
+        if (test instanceof Expression.Operator(String parsed, List<Expression> sides, int _)
+                && parsed.equals(symbol)
                 && sides.getFirst() instanceof Expression.Name left
                 && sides.getLast() instanceof Expression.Name right
                 && Names.isColumn(scope, left.parts())

@@ -365,7 +365,7 @@ public final class Expressions {
         for (Expression field : row.fields()) {
             List<Value> values =
                     field instanceof Expression.Star star && !star.qualifier().isEmpty()
-                            ? Predicates.fieldsOf(value(star))
+                            ? Names.fieldsOf(value(star))
                             : List.of(typing.settled(value(field)));
             fields.addAll(values);
         }
@@ -412,16 +412,16 @@ public final class Expressions {
                     typing.environment().relation(table).orElseThrow().columns()));
         }
         if (type.isEmpty() || cast.lenient()) {
-            Sql written = type.map(SqlType::sql)
+            Sql parsed = type.map(SqlType::sql)
                     .orElseGet(() -> context.copy(cast.type().span()));
-            SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", written))
+            SqlType result = type.or(() -> context.describe(Sql.of("SELECT CAST(NULL AS $1)", parsed))
                             .map(fields -> fields.getFirst().type()))
                     .orElse(SqlType.OPAQUE);
             // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL
             // (duckdb/duckdb#23772).
             return cast.lenient()
-                    ? Barriers.hidden(Value.of(result, "TRY_CAST($1 AS $2)", value(cast.operand()), written))
-                    : Value.of(result, "CAST($1 AS $2)", value(cast.operand()), written);
+                    ? Barriers.hidden(Value.of(result, "TRY_CAST($1 AS $2)", value(cast.operand()), parsed))
+                    : Value.of(result, "CAST($1 AS $2)", value(cast.operand()), parsed);
         }
         Value operand =
                 cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()

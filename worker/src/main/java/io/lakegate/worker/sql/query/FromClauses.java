@@ -61,9 +61,9 @@ public final class FromClauses {
 
     public List<Sql> addAll(List<From> items) {
         List<Sql> translated = new ArrayList<>();
-        for (From written : items) {
+        for (From parsed : items) {
             Correlations.RowKey key = rowKey();
-            Item item = forEachRow(item(written, scope), scope, key);
+            Item item = forEachRow(item(parsed, scope), scope, key);
             scope.add(item.ranges(), item.columns());
             translated.addAll(key.item());
             translated.add(item.sql());
@@ -71,19 +71,8 @@ public final class FromClauses {
         return translated;
     }
 
-    /** The same items, for a volatile filter. */
-    Sql closedToFilters(Sql items) {
-        Sql other = closed.get(items);
-        return other != null
-                ? other
-                : switch (items) {
-                    case Sql.Sequence sequence ->
-                        new Sql.Sequence(sequence.parts().stream()
-                                .map(this::closedToFilters)
-                                .toList());
-                    default -> items;
-                };
-    }
+/** The same items, for a volatile filter. */
+Sql closedToFilters(Sql items) { return items instanceof Sql.Sequence && !closed.containsKey(items) ? Sql.join("", items.parts(), this::closedToFilters) : closed.getOrDefault(items, items); }
 
     private Item closable(Item item, boolean lateral) {
         Sql query = Barriers.againstFilters(Sql.of("SELECT * FROM $1", item.sql()));
@@ -160,9 +149,9 @@ public final class FromClauses {
         return renamed;
     }
 
-    private Item item(From written, Scope lateral) {
+    private Item item(From parsed, Scope lateral) {
         typing.findings().note(Analysis.Trait.SCANS);
-        return switch (written) {
+        return switch (parsed) {
             case From.Table table -> context.at(table.at(), () -> table(table, true));
             case From.Derived derived ->
                 derived(
@@ -347,8 +336,7 @@ public final class FromClauses {
                 : new Expressions(
                                 context, new Scope(lateral).add(ranges, columns).withRowKey(key::column))
                         .test("ON", join.on());
-        Sql leftSql = Sql.join(
-                " CROSS JOIN ",
+        Sql leftSql = Sql.join(" CROSS JOIN ",
                 Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
         if (on != null && movesIntoLateral(join, on, left, right)) {
             Sql matching =

@@ -27,7 +27,7 @@ final class Groupings {
     private final Expressions expressions;
     private final Scope scope;
     private final SelectList list;
-    private final List<Expression> written;
+    private final List<Expression> parsed;
     private final boolean hasSets;
     private final List<Key> values = new ArrayList<>();
     private final Set<Integer> seen = new HashSet<>();
@@ -39,10 +39,10 @@ final class Groupings {
         this.context = context;
         this.expressions = expressions;
         this.list = list;
-        written = spelledOut(select);
+        parsed = spelledOut(select);
         typing = context.typing();
         scope = expressions.scope();
-        hasSets = written.stream().anyMatch(Expression.GroupingSet.class::isInstance);
+        hasSets = parsed.stream().anyMatch(Expression.GroupingSet.class::isInstance);
     }
 
     /** DuckDB's GROUP BY ALL would group by the forms that the client is shown. It stays where only DuckDB can tell. */
@@ -79,7 +79,7 @@ final class Groupings {
     }
 
     List<Sql> keys() {
-        List<Supplier<Sql>> keys = written.stream().map(this::key).toList();
+        List<Supplier<Sql>> keys = parsed.stream().map(this::key).toList();
         scope.dependents().groupedBy(all(keys));
         if (!list.isOpen() && values.stream().map(Key::value).anyMatch(typing::needsEqualityKey)) {
             values.stream()

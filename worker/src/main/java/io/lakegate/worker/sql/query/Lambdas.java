@@ -65,12 +65,12 @@ record Lambdas(Context context, Expressions expressions) {
         // DuckDB would cast each result to the elements' own digits.
         SqlType type = common.is(BaseType.NUMERIC) ? SqlType.NUMERIC : common.withoutModifier();
         Value body = inside(lambda, List.of(type, type, SqlType.INT8)).as(type, lambda.body(), "list_reduce");
-        List<Sql> arguments = new ArrayList<>(List.of(held(list, type.array()), sql(lambda, held(body, type))));
-        alike.stream().skip(1).forEach(value -> arguments.add(held(value, type)));
+        List<Sql> arguments = new ArrayList<>(List.of(typed(list, type.array()), sql(lambda, typed(body, type))));
+        alike.stream().skip(1).forEach(value -> arguments.add(typed(value, type)));
         return Value.of(type, "list_reduce($1)", Sql.list(arguments));
     }
 
-    private static Sql held(Value value, SqlType type) {
+    private static Sql typed(Value value, SqlType type) {
         return type.isOpaque() ? value.sql() : value.castTo(type).sql();
     }
 

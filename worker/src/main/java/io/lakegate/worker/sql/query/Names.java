@@ -90,7 +90,7 @@ final class Names {
     }
 
     static Value record(List<Output> fields) {
-        List<Sql> names = Range.engineNames(fields.stream().map(Output::name).toList());
+        List<Sql> names = Output.engineNames(fields);
         List<Sql> entries = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
             entries.add(Sql.of("$1 := $2", names.get(i), fields.get(i).value()));
@@ -98,9 +98,7 @@ final class Names {
         boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
         SqlType type = opaque
                 ? SqlType.OPAQUE
-                : SqlType.record(fields.stream()
-                        .map(field ->
-                                new SqlType.Field(field.name(), field.value().type()))
+                : SqlType.record(fields.stream().map(field -> new SqlType.Field(field.name(), field.value().type()))
                         .toList());
         return Value.of(type, "struct_pack($1)", Sql.list(entries));
     }
@@ -178,4 +176,9 @@ final class Names {
             case Query.Report _, Query.Pivot _, Query.Unpivot _ -> Optional.empty();
         };
     }
+
+/** A record's fields, each as a column. */
+static List<Output> columnsOf(Value record) { return record.type().fields().stream().map(field -> new Output(field.name(), fields(record, List.of(field.name())))).toList(); }
+
+static List<Value> fieldsOf(Value record) { return columnsOf(record).stream().map(Output::value).toList(); }
 }

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.query;
 
+import io.lakegate.worker.sql.fragment.Sql;
+import java.util.List;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -10,7 +12,9 @@ public record Output(String name, Value value, Column.Origin origin) {
         this(name, value, Column.Origin.NONE);
     }
 
-    boolean isStar() {
+    static List<Sql> engineNames(List<Output> outputs) { return Range.engineNames(outputs.stream().map(Output::name).toList()); }
+
+boolean isStar() {
         return name.isEmpty();
     }
 

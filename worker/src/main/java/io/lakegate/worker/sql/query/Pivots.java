@@ -132,8 +132,8 @@ final class Pivots {
                 null);
     }
 
-    private List<Cell> cells(Query.Axis axis, List<Value> written) {
-        List<Value> keys = written.stream().map(this::passed).toList();
+    private List<Cell> cells(Query.Axis axis, List<Value> parsed) {
+        List<Value> keys = parsed.stream().map(this::passed).toList();
         if (!axis.listed().isEmpty()) {
             return axis.listed().stream().map(item -> listed(item, keys)).toList();
         }
@@ -143,7 +143,7 @@ final class Pivots {
         Query query = axis.query();
         QueryRows rows = query == null
                 ? new QueryRows(
-                        List.of(new Output("key", written.getFirst())),
+                        List.of(new Output("key", parsed.getFirst())),
                         values -> Sql.of("SELECT DISTINCT $1 FROM $2 ORDER BY 1", Sql.list(values), from))
                 : expressions.subquery(query).settled(typing);
         if (rows.outputs().size() != 1) {
@@ -253,25 +253,25 @@ final class Pivots {
                 Sql.of("(SELECT $1 FROM $2) AS _inner WHERE $3", Sql.list(inner), from, Sql.join(" AND ", present)));
     }
 
-    private List<List<Value>> entries(Expression written) {
-        if (written instanceof Expression.Row row) {
+    private List<List<Value>> entries(Expression parsed) {
+        if (parsed instanceof Expression.Row row) {
             return List.of(
                     row.fields().stream().map(Pivots::column).map(this::value).toList());
         }
-        List<Query.Item> item = List.of(new Query.Item(column(written), null));
+        List<Query.Item> item = List.of(new Query.Item(column(parsed), null));
         return new SelectList(context, expressions, item)
                 .outputs().stream().map(output -> List.of(output.value())).toList();
     }
 
     /** DuckDB takes a string here for a column's name. */
-    private static Expression column(Expression written) {
-        return written instanceof Expression.Literal literal && literal.kind() == Expression.LiteralKind.STRING
+    private static Expression column(Expression parsed) {
+        return parsed instanceof Expression.Literal literal && literal.kind() == Expression.LiteralKind.STRING
                 ? new Expression.Name(List.of(literal.value()), literal.at())
-                : written;
+                : parsed;
     }
 
-    private Value value(Expression written) {
-        return typing.settled(expressions.value(written));
+    private Value value(Expression parsed) {
+        return typing.settled(expressions.value(parsed));
     }
 
     private List<Output> unused(List<Value> values) {

@@ -44,11 +44,6 @@ final class Predicates {
         return Value.test("($1)", Sql.join(word.equals("AND") ? " AND " : " OR ", tests));
     }
 
-    static List<Value> fieldsOf(Value record) {
-        return record.type().fields().stream()
-                .map(field -> Names.fields(record, List.of(field.name())))
-                .toList();
-    }
 
     Value operator(Expression.Operator operator) {
         List<Expression> operands = operator.operands();
@@ -72,9 +67,9 @@ final class Predicates {
             QueryRows rows =
                     expressions.subquery(subquery.query()).settled(typing).sealed(typing);
             Value record = Names.anonymousRecord(rows.values());
-            return fieldsOf(expressions.operand(Value.of(record.type(), "($1)", rows.sql(List.of(record)))));
+            return Names.fieldsOf(expressions.operand(Value.of(record.type(), "($1)", rows.sql(List.of(record)))));
         }
-        return fieldsOf(expressions.value(row));
+        return Names.fieldsOf(expressions.value(row));
     }
 
     /** Field by field, so that a NULL decides only if the fields before it have not. */
@@ -109,7 +104,7 @@ final class Predicates {
         }
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
-        List<Value> parts = value.type().is(BaseType.RECORD) ? fieldsOf(value) : List.of(value);
+        List<Value> parts = value.type().is(BaseType.RECORD) ? Names.fieldsOf(value) : List.of(value);
         Value all = junction(
                 "AND",
                 parts.stream()
@@ -197,27 +192,27 @@ final class Predicates {
     }
 
     /** AND or OR, as the client wrote it. */
-    Value junction(Expression.Junction written, List<Value> tests) {
-        Value all = junction(written.word(), tests);
-        if (written.isBetween()) {
+    Value junction(Expression.Junction parsed, List<Value> tests) {
+        Value all = junction(parsed.word(), tests);
+        if (parsed.isBetween()) {
             // The cast keeps the two tests together, as DuckDB's own BETWEEN does. Apart, they mislead its join order.
             return all.castTo(SqlType.BOOL);
         }
-        if (written.word().equals("AND")
-                && written.operands().stream()
+        if (parsed.word().equals("AND")
+                && parsed.operands().stream()
                                 .filter(Expression.Is.class::isInstance)
                                 .count()
                         > 1) {
-            return allNull(written, all);
+            return allNull(parsed, all);
         }
-        boolean slow = written.word().equals("OR")
-                && written.operands().stream()
+        boolean slow = parsed.word().equals("OR")
+                && parsed.operands().stream()
                                 .filter(Expression.Junction.class::isInstance)
                                 .count()
                         > LONG_DISJUNCTION;
         // Given x = 1 OR x IS NOT DISTINCT FROM NULL, DuckLake skips the files in which x is always NULL.
         boolean misread =
-                written.word().equals("OR") && written.operands().stream().anyMatch(Predicates::isDistinct);
+                parsed.word().equals("OR") && parsed.operands().stream().anyMatch(Predicates::isDistinct);
         return misread ? Barriers.hidden(all) : slow ? opaqueToFilters(all) : all;
     }
 
@@ -226,8 +221,8 @@ final class Predicates {
     }
 
     /** DuckDB makes a = b OR (a IS NULL AND b IS NULL) false where it is NULL (duckdb/duckdb#23947). */
-    private Value allNull(Expression written, Value tests) {
-        return expressions.isFilter(written) ? tests : Barriers.hidden(tests);
+    private Value allNull(Expression parsed, Value tests) {
+        return expressions.isFilter(parsed) ? tests : Barriers.hidden(tests);
     }
 
     /** From a filter that is an OR of ANDs, DuckDB derives one for each column, in time that grows with the square. */
@@ -324,7 +319,7 @@ final class Predicates {
     }
 
     /** Empty unless the array is written out, and has one dimension. */
-    private List<Value> elementsOf(Expression written, Value array) {
+    private List<Value> elementsOf(Expression parsed, Value array) {
         SqlType element = array.type().element();
         if (array.type().dimensions() != 1) {
             return List.of();
@@ -334,7 +329,7 @@ final class Predicates {
                     .map(each -> Constants.of(each, element))
                     .toList();
         }
-        return written instanceof Expression.ArrayOf constructor
+        return parsed instanceof Expression.ArrayOf constructor
                 ? expressions.values(constructor.elements()).stream()
                         .map(each -> typing.convert(each, element, IMPLICIT))
                         .toList()

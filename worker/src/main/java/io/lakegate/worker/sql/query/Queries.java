@@ -66,14 +66,7 @@ public final class Queries {
         if (query.body() instanceof Query.Select select) {
             rows = new Selects(context, scope).select(select, query);
         } else if (query.body() instanceof Query.Pivot pivot) {
-            rows = new Selects(context, scope)
-                    .over(context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot)), query);
-        } else if (query.body() instanceof Query.Unpivot unpivot) {
-            rows = new Selects(context, scope)
-                    .over(
-                            context.at(
-                                    unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot)),
-                            query);
+            FromClauses.Item item = context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot)); rows = new Selects(context, scope).over(item, query); } else if (query.body() instanceof Query.Unpivot unpivot) { FromClauses.Item item = context.at(unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot)); rows = new Selects(context, scope).over(item, query);
         } else if (bare && (query.with().tables().isEmpty() || !(query.body() instanceof Query.Nested))) {
             rows = body(query.body());
         } else {
@@ -102,11 +95,11 @@ public final class Queries {
         };
     }
 
-    private QueryRows values(List<List<Expression>> written) {
+    private QueryRows values(List<List<Expression>> parsed) {
         Expressions expressions = new Expressions(context, scope);
         List<List<Value>> rows = new ArrayList<>();
-        for (List<Expression> row : written) {
-            if (row.size() != written.getFirst().size()) {
+        for (List<Expression> row : parsed) {
+            if (row.size() != parsed.getFirst().size()) {
                 throw context.error(
                         SqlState.SYNTAX_ERROR,
                         "VALUES lists must all be the same length",
@@ -232,7 +225,7 @@ public final class Queries {
         if (writes) {
             context.changes().share();
         }
-        List<Sql> tables = new ArrayList<>();
+        Sql keyword = Sql.of(with.recursive() ? "WITH RECURSIVE" : "WITH"); List<Sql> tables = new ArrayList<>();
         for (Query.CommonTable table : with.tables()) {
             QueryRows rows = with.recursive()
                             && table.body() instanceof Query query
@@ -246,8 +239,7 @@ public final class Queries {
             Sql body = (table.body() instanceof Query query ? joinable(rows, query) : rows).sql(typing);
             boolean varies = Barriers.varies(body);
             Range range = define(table, rows);
-            List<Sql> names =
-                    Range.engineNames(range.columns().stream().map(Output::name).toList());
+            List<Sql> names = Output.engineNames(range.columns());
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
                     Sql.name(table.name()),
@@ -258,12 +250,11 @@ public final class Queries {
                 Sql whole = Sql.of("WITH RECURSIVE $1 FROM $2", tables.getLast(), Sql.name(table.name()));
                 redefine(table.name(), with.recursive() ? whole : body, with.recursive());
             }
-            scope.written(
-                    table.name(), Sql.of("WITH $1$2", Sql.of(with.recursive() ? "RECURSIVE " : ""), tables.getLast()));
+            scope.addDefinition(
+                    table.name(), Sql.of("$1 $2", keyword, tables.getLast()));
             if (writes) {
                 Sql query = Sql.of(
-                        "WITH $1$2 SELECT * FROM $3",
-                        Sql.of(with.recursive() ? "RECURSIVE " : ""),
+                        "$1 $2 SELECT * FROM $3", keyword,
                         tables.removeLast(),
                         Sql.name(table.name()));
                 context.changes().add(new Subplan(table.name(), query, List.of(), null));
@@ -271,7 +262,7 @@ public final class Queries {
         }
         return tables.isEmpty()
                 ? Sql.empty()
-                : Sql.of("WITH $1$2 ", Sql.of(with.recursive() ? "RECURSIVE " : ""), Sql.list(tables));
+                : Sql.of("$1 $2 ", keyword, Sql.list(tables));
     }
 
     /**

@@ -70,7 +70,7 @@ public record Range(String name, List<Output> columns, List<Output> hidden, Know
 
     /** What follows the item in DuckDB's FROM clause, so that it has this name and these columns. */
     Sql alias() {
-        List<Sql> names = engineNames(columns.stream().map(Output::name).toList());
+        List<Sql> names = Output.engineNames(columns);
         return Sql.of(names.isEmpty() ? " AS $1" : " AS $1($2)", Sql.name(name), Sql.list(names));
     }
 }

@@ -139,7 +139,7 @@ public final class Scope {
     }
 
     /** Takes a WITH clause of one common table. */
-    void written(String name, Sql with) {
+    void addDefinition(String name, Sql with) {
         definitions.add(Map.entry(Lexer.fold(name), with));
     }
 

@@ -41,26 +41,24 @@ public final class SelectList {
     }
 
     private void add(Query.Item item) {
-        Expression written = item.value();
-        if (written instanceof Expression.Star star) {
+        Expression parsed = item.value();
+        if (parsed instanceof Expression.Star star) {
             expressions
                     .stars()
                     .expand(star)
                     .orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
                     .forEach(this::add);
-        } else if (written instanceof Expression.Field field && field.name().equals("*")) {
+        } else if (parsed instanceof Expression.Field field && field.name().equals("*")) {
             Value record = expressions.value(field.operand());
             if (record.type().fields().isEmpty()) {
                 add(new Output("", Value.of(SqlType.OPAQUE, "unnest($1)", record)));
             }
-            record.type()
-                    .fields()
-                    .forEach(each -> add(new Output(each.name(), Names.fields(record, List.of(each.name())))));
-        } else if (Stars.repeats(written) && expressions.scope().knowsAllColumns()) {
+            Names.columnsOf(record).forEach(this::add);
+        } else if (Stars.repeats(parsed) && expressions.scope().knowsAllColumns()) {
             expressions.stars().items(item).forEach(this::addValue);
-        } else if (Stars.repeats(written)) {
+        } else if (Stars.repeats(parsed)) {
             Sql alias = item.alias() == null ? Sql.empty() : Sql.of(" AS $1", Sql.name(item.alias()));
-            entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(written), alias)));
+            entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(parsed), alias)));
         } else {
             addValue(item);
         }
@@ -81,8 +79,8 @@ public final class SelectList {
     }
 
     /** As in PostgreSQL, a cast to the column's own type does not hide the column. */
-    private Column.Origin origin(Expression written, Value value) {
-        Expression bare = written instanceof Expression.Cast cast ? cast.operand() : written;
+    private Column.Origin origin(Expression parsed, Value value) {
+        Expression bare = parsed instanceof Expression.Cast cast ? cast.operand() : parsed;
         if (!(bare instanceof Expression.Name name) || context.variables().has(name)) {
             return Column.Origin.NONE;
         }

@@ -115,11 +115,7 @@ final class Selects {
         Sql limit = limit(query.limit(), skipsLate);
         Sql lastRank = lastRank(query.limit(), order);
         if (!select.into().isEmpty()) {
-            throw context.source()
-                    .error(
-                            SqlState.SYNTAX_ERROR,
-                            "SELECT ... INTO is not allowed here",
-                            context.source().tokens().get(select.into().from()));
+            throw context.error(SqlState.SYNTAX_ERROR, "SELECT ... INTO is not allowed here", context.source().tokens().get(select.into().from()).start());
         }
         groupKeys.addAll(scope.dependents().used());
         if (!rowKey.item().isEmpty()
@@ -284,9 +280,9 @@ final class Selects {
     }
 
     /** A test that has an aggregate in it is not moved before the grouping, where it would be evaluated for each row. */
-    private static Sql having(@Nullable Expression written, Expressions expressions, boolean keysVary) {
-        Sql having = expressions.condition("HAVING", written);
-        return written != null && (keysVary || Barriers.varies(having)) ? Sql.of("$1 OR count(*) < 0", having) : having;
+    private static Sql having(@Nullable Expression parsed, Expressions expressions, boolean keysVary) {
+        Sql having = expressions.condition("HAVING", parsed);
+        return parsed != null && (keysVary || Barriers.varies(having)) ? Sql.of("$1 OR count(*) < 0", having) : having;
     }
 
     /** DuckDB has no WITH TIES. The rows are ranked last, after any DISTINCT, window or function that returns a set. */
@@ -392,8 +388,8 @@ final class Selects {
     }
 
     /** DuckDB's QUALIFY also sees the outputs' names. */
-    private Sql qualify(@Nullable Expression written, List<Output> outputs, Map<String, Expression.Window> windows) {
-        if (written == null) {
+    private Sql qualify(@Nullable Expression parsed, List<Output> outputs, Map<String, Expression.Window> windows) {
+        if (parsed == null) {
             return Sql.empty();
         }
         List<Output> aliases = outputs.stream()
@@ -401,7 +397,7 @@ final class Selects {
                         .noneMatch(column -> column.name().equals(output.name())))
                 .toList();
         return new Expressions(context, new Scope(scope).add(List.of(), aliases), windows)
-                .condition("QUALIFY", written);
+                .condition("QUALIFY", parsed);
     }
 
     /** Null without WITH TIES. */
@@ -436,15 +432,15 @@ final class Selects {
                 limit.offset() == null ? Sql.empty() : Sql.of(" OFFSET $1", count(limit.offset(), "OFFSET")));
     }
 
-    private Sql count(Expression written, String clause) {
-        Value count = new Expressions(context, outer).as(SqlType.INT8, written, clause);
+    private Sql count(Expression parsed, String clause) {
+        Value count = new Expressions(context, outer).as(SqlType.INT8, parsed, clause);
         if (count.constantInteger().orElse(0) < 0) {
             throw context.error(
                     clause.equals("LIMIT")
                             ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE
                             : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
                     clause + " must not be negative",
-                    written.at());
+                    parsed.at());
         }
         return count.constantInteger().isPresent()
                 ? Sql.number(count.constantInteger().getAsLong())

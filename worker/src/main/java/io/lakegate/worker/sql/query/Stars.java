@@ -184,8 +184,8 @@ final class Stars {
     }
 
     /** The arguments or elements, with the columns in the place of each *COLUMNS. */
-    List<Expression> unpacked(List<Expression> written) {
-        return written.stream()
+    List<Expression> unpacked(List<Expression> parsed) {
+        return parsed.stream()
                 .flatMap(each ->
                         each instanceof Expression.Columns columns && columns.unpacked() && scope.knowsAllColumns()
                                 ? selected(columns).stream().map(column -> standIn(column.value(), each.at()))
@@ -215,7 +215,7 @@ final class Stars {
         if (columns.selector() instanceof Expression.Star star) {
             return modified(columns(star).orElseThrow(() -> noMatch(columns)), star, false);
         }
-        List<Sql> names = engineNames();
+        List<Sql> names = Output.engineNames(scope.columns());
         List<Output> selected = matching(columns, Sql.empty()).stream()
                 .map(name -> scope.columns().get(names.indexOf(Sql.name(name))))
                 .toList();
@@ -226,7 +226,7 @@ final class Stars {
     /** DuckDB picks the columns, from a row that has only their names. */
     private List<String> matching(Expression.Columns columns, Sql alias) {
         List<Sql> row =
-                engineNames().stream().map(name -> Sql.of("1 AS $1", name)).toList();
+                Output.engineNames(scope.columns()).stream().map(name -> Sql.of("1 AS $1", name)).toList();
         return context
                 .describe(Sql.of("SELECT COLUMNS($1)$2 FROM (SELECT $3)", selector(columns), alias, Sql.list(row)))
                 .orElseThrow(() -> noMatch(columns))
@@ -235,9 +235,6 @@ final class Stars {
                 .toList();
     }
 
-    private List<Sql> engineNames() {
-        return Range.engineNames(scope.columns().stream().map(Output::name).toList());
-    }
 
     private Sql selector(Expression.Columns columns) {
         return switch (columns.selector()) {

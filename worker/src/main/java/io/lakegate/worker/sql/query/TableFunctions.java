@@ -66,10 +66,7 @@ public final class TableFunctions {
             Value row =
                     Value.of(result.value().type(), calls.size() == 1 ? "$1" : "$1[$2]", element, Sql.number(i + 1));
             if (row.type().is(BaseType.RECORD)) {
-                row.type()
-                        .fields()
-                        .forEach(field ->
-                                columns.add(new Output(field.name(), Names.fields(row, List.of(field.name())))));
+                columns.addAll(Names.columnsOf(row));
             } else {
                 String own = calls.size() == 1 ? name : Names.of(new Query.Item(calls.get(i), null));
                 columns.add(new Output(
@@ -137,8 +134,8 @@ public final class TableFunctions {
     }
 
     /** What follows DuckDB's CALL. */
-    public Sql call(Expression written, Span span) {
-        List<Expression.Part> parts = computedArguments(written).toList();
+    public Sql call(Expression parsed, Span span) {
+        List<Expression.Part> parts = computedArguments(parsed).toList();
         return context.copy(span, parts.stream().map(Expression.Part::span).toList(), arguments(parts));
     }
 
@@ -159,8 +156,8 @@ public final class TableFunctions {
     }
 
     /** The others stay as they are written, since the gate knows a file's name by its form. */
-    private Stream<Expression.Part> computedArguments(Expression written) {
-        List<Expression.Argument> arguments = written instanceof Call call ? call.arguments() : List.of();
+    private Stream<Expression.Part> computedArguments(Expression parsed) {
+        List<Expression.Argument> arguments = parsed instanceof Call call ? call.arguments() : List.of();
         return arguments.stream().map(this::withoutName).filter(part -> isComputed(part.value()));
     }
 
@@ -187,20 +184,20 @@ public final class TableFunctions {
     }
 
     /** unnest(a, b) is ROWS FROM (unnest(a), unnest(b)). */
-    private static List<Expression> separated(Expression written) {
-        return written instanceof Call call
+    private static List<Expression> separated(Expression parsed) {
+        return parsed instanceof Call call
                         && call.name().getLast().equals("unnest")
                         && call.arguments().stream()
                                 .allMatch(argument -> argument.name().isEmpty())
                 ? call.values().stream()
                         .<Expression>map(array -> Call.of("unnest", call.at(), List.of(array)))
                         .toList()
-                : List.of(written);
+                : List.of(parsed);
     }
 
-    private Called call(Expression written, From.Alias alias) {
-        if (!(written instanceof Call call)) {
-            return new Called(expressions.value(written), false, List.of());
+    private Called call(Expression parsed, From.Alias alias) {
+        if (!(parsed instanceof Call call)) {
+            return new Called(expressions.value(parsed), false, List.of());
         }
         if (TO_RECORDS.contains(call.name().getLast())) {
             return records(call, alias);
@@ -232,12 +229,12 @@ public final class TableFunctions {
         Value object = several ? Value.of(Sql.of("_object"), json) : document;
         List<Output> fields = new ArrayList<>();
         for (int i = 0; i < alias.columns().size(); i++) {
-            TypeName written = alias.types().get(i);
-            SqlType type = TypeNames.resolve(written)
+            TypeName parsed = alias.types().get(i);
+            SqlType type = TypeNames.resolve(parsed)
                     .orElseThrow(() -> context.error(
                             SqlState.UNDEFINED_OBJECT,
-                            "type \"%s\" does not exist".formatted(written.name()),
-                            written.at()));
+                            "type \"%s\" does not exist".formatted(parsed.name()),
+                            parsed.at()));
             fields.add(new Output(
                     alias.columns().get(i),
                     typing.column(object, new SqlType.Field(alias.columns().get(i), type))));

@@ -23,9 +23,9 @@ final class TruncationBounds {
     private TruncationBounds() {}
 
     /** @param test the comparison, in a place where NULL has the same effect as false */
-    static Value addedTo(Value test, Expression.Operator written, Expressions expressions, Typing typing) {
-        List<Expression> sides = written.operands();
-        for (int side = 0; side < 2 && SYMBOLS.contains(written.symbol()); side++) {
+    static Value addedTo(Value test, Expression.Operator parsed, Expressions expressions, Typing typing) {
+        List<Expression> sides = parsed.operands();
+        for (int side = 0; side < 2 && SYMBOLS.contains(parsed.symbol()); side++) {
             if (sides.get(side) instanceof Expression.Call call
                     && Calls.builtInName(call).equals(Optional.of("date_trunc"))
                     && call.arguments().size() == 2
@@ -33,7 +33,7 @@ final class TruncationBounds {
                     && call.values().getLast() instanceof Expression.Name name) {
                 String unit = literal.value().toLowerCase(Locale.ROOT);
                 Value column = expressions.value(name);
-                Value bound = typing.operands(written.symbol(), expressions.values(sides))
+                Value bound = typing.operands(parsed.symbol(), expressions.values(sides))
                         .get(1 - side);
                 boolean local = column.type().is(BaseType.TIMESTAMP);
                 if ((local || column.type().is(BaseType.TIMESTAMPTZ))
@@ -47,7 +47,7 @@ final class TruncationBounds {
                                     : "($1 AND ($4 $3 $2 OR NOT isfinite($4)))",
                             test,
                             truncated,
-                            Sql.word(written.symbol()),
+                            Sql.word(parsed.symbol()),
                             bound);
                 }
             }

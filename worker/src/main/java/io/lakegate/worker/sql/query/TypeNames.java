@@ -20,50 +20,50 @@ public final class TypeNames {
     private TypeNames() {}
 
     /** Empty if it is not one of PostgreSQL's, and so perhaps DuckDB's. */
-    public static Optional<SqlType> resolve(TypeName written) {
-        String name = written.name();
-        Optional<SqlType> type = written.simple() ? SqlType.named(name) : Optional.empty();
-        if (type.isEmpty() && written.simple() && Conversions.isBuiltIn(name)) {
+    public static Optional<SqlType> resolve(TypeName parsed) {
+        String name = parsed.name();
+        Optional<SqlType> type = parsed.simple() ? SqlType.named(name) : Optional.empty();
+        if (type.isEmpty() && parsed.simple() && Conversions.isBuiltIn(name)) {
             throw SqlException.unsupported("type %s".formatted(name));
         }
-        return type.map(found -> found.withModifier(modifier(found, written))
-                .withDimensions(Math.max(found.dimensions(), written.dimensions())));
+        return type.map(found -> found.withModifier(modifier(found, parsed))
+                .withDimensions(Math.max(found.dimensions(), parsed.dimensions())));
     }
 
     /** The enum type or domain of that name. */
-    static Optional<Relation> own(Context context, TypeName written) {
-        if (!written.simple() || !written.modifiers().isEmpty() || Conversions.isBuiltIn(written.name())) {
+    static Optional<Relation> own(Context context, TypeName parsed) {
+        if (!parsed.simple() || !parsed.modifiers().isEmpty() || Conversions.isBuiltIn(parsed.name())) {
             return Optional.empty();
         }
         TokenCursor in = new TokenCursor(context.source());
-        in.moveTo(written.span().from());
+        in.moveTo(parsed.span().from());
         Optional<Relation> found = in.peek().isName()
                 ? context.typing().environment().catalog().type(in.qualifiedName())
                 : Optional.empty();
-        if (written.dimensions() > 0
+        if (parsed.dimensions() > 0
                 && found.filter(type -> type.userType().domain()).isPresent()) {
-            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "an array of a domain is not supported", written.at());
+            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "an array of a domain is not supported", parsed.at());
         }
         return found;
     }
 
     /** With the lake's own types. A domain stands for its base. */
-    public static Optional<SqlType> resolve(Context context, TypeName written) {
-        return context.at(written.at(), () -> resolve(written))
-                .or(() -> own(context, written)
+    public static Optional<SqlType> resolve(Context context, TypeName parsed) {
+        return context.at(parsed.at(), () -> resolve(parsed))
+                .or(() -> own(context, parsed)
                         .map(type -> type.userType().domain()
                                 ? type.columns().getFirst().type()
-                                : type.asEnum().withDimensions(written.dimensions())));
+                                : type.asEnum().withDimensions(parsed.dimensions())));
     }
 
     /** The domain of that name. */
-    public static Optional<Relation> domain(Context context, TypeName written) {
-        return own(context, written).filter(type -> type.userType().domain());
+    public static Optional<Relation> domain(Context context, TypeName parsed) {
+        return own(context, parsed).filter(type -> type.userType().domain());
     }
 
-    private static int modifier(SqlType type, TypeName written) {
-        List<Integer> given = written.modifiers();
-        if (given.isEmpty() && written.fields().isEmpty()) {
+    private static int modifier(SqlType type, TypeName parsed) {
+        List<Integer> given = parsed.modifiers();
+        if (given.isEmpty() && parsed.fields().isEmpty()) {
             return PgType.NO_MODIFIER;
         }
         return switch (type.base()) {
@@ -71,7 +71,7 @@ public final class TypeNames {
                 within(given.getFirst(), 1, LONGEST_STRING, "length for type " + type.sqlName()) + 4;
             case BIT, VARBIT -> within(given.getFirst(), 1, LONGEST_STRING, "length for type bit");
             case TIME, TIMETZ, TIMESTAMP, TIMESTAMPTZ -> precision(given);
-            case INTERVAL -> TypeText.intervalModifier(written.fields(), given.isEmpty() ? -1 : precision(given));
+            case INTERVAL -> TypeText.intervalModifier(parsed.fields(), given.isEmpty() ? -1 : precision(given));
             case NUMERIC -> {
                 int precision = within(given.getFirst(), 1, 1000, "NUMERIC precision");
                 int scale = given.size() > 1 ? given.get(1) : 0;
@@ -86,7 +86,7 @@ public final class TypeNames {
             default ->
                 throw new SqlException(
                         SqlState.SYNTAX_ERROR,
-                        "type modifier is not allowed for type \"%s\"".formatted(written.name()));
+                        "type modifier is not allowed for type \"%s\"".formatted(parsed.name()));
         };
     }
 

@@ -4,7 +4,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
-import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
@@ -41,7 +40,7 @@ public final class Variables {
         }
     }
 
-    private record Use(int parts, Held held) {}
+    private record Use(int parts, Held variable) {}
 
     private final Function<List<String>, Optional<Held>> lookup;
     private final SortedMap<Integer, Use> uses = new TreeMap<>();
@@ -52,7 +51,7 @@ public final class Variables {
 
     /** The statement with a literal for each variable. As in PostgreSQL, a definition has none. */
     public static String replace(
-            Source source, Environment environment, Function<List<String>, Optional<Held>> lookup) {
+            Source source, Environment environment, ChangePlanner.Writer writer, Function<List<String>, Optional<Held>> lookup) {
 
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
@@ -60,16 +59,16 @@ public final class Variables {
                 source,
                 typing,
                 ViewDependencies.untraced(),
-                new ChangePlanner(ChangePlanner.Mode.NEEDED, Writes::translate),
+                new ChangePlanner(ChangePlanner.Mode.NEEDED, writer),
                 variables);
-        Parsing.stored(source).ifPresent(statement -> Writes.translate(context, statement, null));
+        Parsing.stored(source).ifPresent(statement -> writer.translate(context, statement, null));
         StringBuilder text = new StringBuilder();
         int copied = source.start();
         for (int i = 0; i < source.tokens().size() - 1; i++) {
             int start = source.tokens().get(i).start();
             Use use = variables.uses.get(start);
             if (use != null) {
-                text.append(source.text(), copied, start).append(use.held().literal());
+                text.append(source.text(), copied, start).append(use.variable().literal());
                 copied = source.tokens().get(i + 2 * (use.parts() - 1)).end();
             }
         }
@@ -82,7 +81,7 @@ public final class Variables {
 
     Optional<Value> value(Expression.Name name, Scope scope, Typing typing) {
         List<String> parts = name.parts();
-        return lookup.apply(parts).map(held -> {
+        return lookup.apply(parts).map(variable -> {
             Optional<Value> column = parts.size() == 1
                     ? scope.column(parts.getFirst())
                     : scope.range(parts.getFirst()).flatMap(range -> Scope.column(range, parts.getLast()));
@@ -92,11 +91,11 @@ public final class Variables {
                                 "column reference \"%s\" is ambiguous".formatted(String.join(".", parts)))
                         .withDetail("It could refer to either a PL/pgSQL variable or a table column.");
             }
-            uses.put(name.at(), new Use(parts.size(), held));
-            String text = held.text();
+            uses.put(name.at(), new Use(parts.size(), variable));
+            String text = variable.text();
             return typing.convert(
                     text == null ? Value.NULL : Value.untyped(text),
-                    SqlType.of(held.type()).withoutModifier(),
+                    SqlType.of(variable.type()).withoutModifier(),
                     Conversions.Context.EXPLICIT);
         });
     }

@@ -45,8 +45,8 @@ record Windows(Context context, Expressions expressions, Map<String, Window> nam
                 window.frame() == null ? base.frame() : window.frame());
     }
 
-    Sql over(Window written) {
-        Window window = extended(written, named);
+    Sql over(Window parsed) {
+        Window window = extended(parsed, named);
         List<Value> partition = expressions.values(window.partition()).stream()
                 .map(context.typing()::settled)
                 .map(this::asLength)

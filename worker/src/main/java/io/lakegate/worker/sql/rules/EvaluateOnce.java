@@ -120,18 +120,7 @@ public final class EvaluateOnce {
             operand.exact |= sql != operand.value.sql();
             return 0;
         }
-        return switch (sql) {
-            case Sql.Located located -> count(located.inner(), times);
-            case Sql.Copied copied -> count(copied.inner(), times * copied.times());
-            case Sql.Sequence sequence -> {
-                long rest = 0;
-                for (Sql part : sequence.parts()) {
-                    rest += count(part, times);
-                }
-                yield rest;
-            }
-            case Sql.Text _, Sql.Parameter _ -> sql.size();
-        };
+        long rest = sql.parts().isEmpty() ? sql.size() : 0; for (Sql part : sql.parts()) { rest += count(part, sql instanceof Sql.Copied copied ? times * copied.times() : times); } return rest;
     }
 
     @SuppressWarnings("ReferenceEquality") // An operand is known by its very piece.

@@ -85,8 +85,8 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
     }
 
     private static Carrier carrierOf(BaseType type) {
-        String held = SqlType.of(type).engineName();
-        return switch (held) {
+        String engineType = SqlType.of(type).engineName();
+        return switch (engineType) {
             case "SMALLINT", "INTEGER" -> Carrier.BIGINT;
             case "FLOAT" -> Carrier.DOUBLE;
             case "BOOLEAN",
@@ -98,7 +98,7 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
                     "TIMETZ",
                     "TIMESTAMP",
                     "TIMESTAMPTZ",
-                    "INTERVAL" -> Carrier.valueOf(held);
+                    "INTERVAL" -> Carrier.valueOf(engineType);
             default -> Carrier.VARCHAR;
         };
     }

@@ -127,9 +127,6 @@ public final class ConstraintList {
                 .toList();
     }
 
-    public Collection<Relation> indexes() {
-        return indexes.values();
-    }
 
     public Optional<Relation> index(long oid) {
         return Optional.ofNullable(indexes.get(oid));

@@ -3,7 +3,7 @@ package io.lakegate.worker.sql.schema;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * How OIDs are given out. A lake's object has a block of them that follows from DuckLake's id, so that they are the same
+ * How OIDs are given out. A lake's object has a range of them that follows from DuckLake's id, so that they are the same
  * in every worker and after a restart.
  */
 public final class Oids {
@@ -21,37 +21,37 @@ public final class Oids {
     public static final long TEMPORARY_SCHEMA = 16_386;
     public static final long DELTA_SCHEMA = 16_387;
 
-    private static final long BLOCK = 16;
+    private static final long STRIDE = 16;
     private static final long FIRST_LAKE = 16_400;
     private static final long FIRST_DECLARED = 800_000_000;
     private static final long FIRST_DELTA = 1_600_000_000;
     private static final long FIRST_SESSION = 2_000_000_000;
-    private static final long SESSION_BLOCKS = 9_000_000;
+    private static final long SESSION_OBJECTS = 9_000_000;
 
     private Oids() {}
 
     /** For a schema, table or view, which DuckLake numbers from one counter. */
     public static long ofLake(long id) {
-        return FIRST_LAKE + id * BLOCK;
+        return FIRST_LAKE + id * STRIDE;
     }
 
     public static long lakeId(long oid) {
-        return (oid - FIRST_LAKE) / BLOCK;
+        return (oid - FIRST_LAKE) / STRIDE;
     }
 
     public static boolean isOfSession(long oid) {
-        return oid >= FIRST_SESSION && oid < FIRST_SESSION + SESSION_BLOCKS * BLOCK;
+        return oid >= FIRST_SESSION && oid < FIRST_SESSION + SESSION_OBJECTS * STRIDE;
     }
 
     /** Delta tables have no numbers, so the name decides. A later attempt is for a name whose OID is taken. */
     public static long ofDelta(String name, int attempt) {
         return FIRST_DELTA
-                + Math.floorMod((long) name.hashCode() + attempt, (FIRST_SESSION - FIRST_DELTA) / BLOCK) * BLOCK;
+                + Math.floorMod((long) name.hashCode() + attempt, (FIRST_SESSION - FIRST_DELTA) / STRIDE) * STRIDE;
     }
 
     /** For an object that is temporary, or not committed yet. */
     public static long ofSession(long number) {
-        return FIRST_SESSION + number % SESSION_BLOCKS * BLOCK;
+        return FIRST_SESSION + number % SESSION_OBJECTS * STRIDE;
     }
 
     /**
@@ -59,16 +59,16 @@ public final class Oids {
      * other's choices must still differ, so it is drawn by lot and then stored.
      */
     public static long anyDeclared() {
-        return ThreadLocalRandom.current().nextLong(FIRST_DECLARED / BLOCK, FIRST_DELTA / BLOCK) * BLOCK;
+        return ThreadLocalRandom.current().nextLong(FIRST_DECLARED / STRIDE, FIRST_DELTA / STRIDE) * STRIDE;
     }
 
     public static long declaredAfter(long oid) {
-        return oid + BLOCK < FIRST_DELTA ? oid + BLOCK : FIRST_DECLARED;
+        return oid + STRIDE < FIRST_DELTA ? oid + STRIDE : FIRST_DECLARED;
     }
 
-    /** A row of pg_constraint, whose block begins with its index. */
-    public static long constraint(long block) {
-        return block + 4;
+    /** A row of pg_constraint, whose range begins with its index. */
+    public static long constraint(long index) {
+        return index + 4;
     }
 
     public static long arrayType(long relation) {
@@ -84,8 +84,4 @@ public final class Oids {
         return view + 3;
     }
 
-    /** The relation whose block an OID above the system's lies in. */
-    public static long relationOf(long oid) {
-        return oid - oid % BLOCK;
-    }
 }

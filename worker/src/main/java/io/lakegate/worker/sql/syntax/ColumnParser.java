@@ -28,9 +28,9 @@ record ColumnParser(TokenCursor in) {
     }
 
     Definition.Column column(Name name) {
-        TypeName written = TypeParser.parse(in);
-        Optional<TypeName> serial = new SequenceParser(in).serial(written);
-        TypeName type = serial.orElse(written);
+        TypeName parsed = TypeParser.parse(in);
+        Optional<TypeName> serial = new SequenceParser(in).serial(parsed);
+        TypeName type = serial.orElse(parsed);
         Generated generated = serial.isPresent() ? new Generated(Identity.NONE, List.of()) : null;
         boolean notNull = false;
         boolean nullable = false;
@@ -143,9 +143,9 @@ record ColumnParser(TokenCursor in) {
         if (ofIdentity.isPresent()) {
             return new Action.ChangeIdentity(column, ofIdentity.get());
         }
-        Optional<Action> inert = new NoOpParser(in).columnAction(column);
-        if (inert.isPresent()) {
-            return inert.get();
+        Optional<Action> noOp = new NoOpParser(in).columnAction(column);
+        if (noOp.isPresent()) {
+            return noOp.get();
         }
         if (in.accept("type") || in.accept("set", "data", "type")) {
             TypeName type = TypeParser.parse(in);

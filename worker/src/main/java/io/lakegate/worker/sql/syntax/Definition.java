@@ -47,7 +47,7 @@ public sealed interface Definition {
      * @param onCommit null if there is no such clause
      * @param layout DuckDB's clauses PARTITIONED BY and SORTED BY
      */
-    record Options(@Nullable OnCommit onCommit, List<NoOpNotice> remarks, List<Span> layout) {
+    record Options(@Nullable OnCommit onCommit, List<NoOpNotice> notices, List<Span> layout) {
         static final Options NONE = new Options(null, List.of(), List.of());
     }
 
@@ -83,7 +83,7 @@ public sealed interface Definition {
     record RenameSchema(Name name, String to) implements Definition {}
 
     /** A statement with nothing to do in a lake. What it names must exist all the same. */
-    record NoOp(NoOpNotice remark, List<Subject> subjects) implements Definition {}
+    record NoOp(NoOpNotice notice, List<Subject> subjects) implements Definition {}
 
     /** The object is "relation", "schema" or "database". */
     record Subject(String object, Name name, List<String> columns) {}
@@ -151,8 +151,8 @@ public sealed interface Definition {
 
         record SetLogged(boolean logged) implements Action {}
 
-        /** With no remark, what it asks for is so already. */
-        record NoOp(@Nullable NoOpNotice remark, List<String> columns) implements Action {}
+        /** With no notice, what it asks for is so already. */
+        record NoOp(@Nullable NoOpNotice notice, List<String> columns) implements Action {}
 
         record RenameColumn(String column, String to) implements Action {}
 

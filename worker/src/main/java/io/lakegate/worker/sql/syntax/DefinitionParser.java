@@ -56,9 +56,9 @@ public final class DefinitionParser {
     }
 
     private Optional<Definition> statement() {
-        Optional<Definition> inert = new UserTypeParser(in).statement().or(new NoOpParser(in)::statement);
-        if (inert.isPresent()) {
-            return inert;
+        Optional<Definition> noOp = new UserTypeParser(in).statement().or(new NoOpParser(in)::statement);
+        if (noOp.isPresent()) {
+            return noOp;
         }
         if (in.accept("refresh", "materialized", "view")) {
             boolean concurrently = in.accept("concurrently");

@@ -62,10 +62,10 @@ final class IndexParser {
     }
 
     private IndexStatement.Element element() {
-        Expression.Part written = operand();
+        Expression.Part parsed = operand();
         String collation = in.accept("collate") ? in.qualifiedName().getLast() : null;
-        if (written.value() instanceof Expression.Collate outer && outer.operand() instanceof Expression.Name) {
-            written = new Expression.Part(outer.operand(), written.span());
+        if (parsed.value() instanceof Expression.Collate outer && outer.operand() instanceof Expression.Name) {
+            parsed = new Expression.Part(outer.operand(), parsed.span());
             collation = collation == null ? outer.collation() : collation;
         }
         boolean hasClass = in.peek().isName() && !in.atWord(AFTER_CLASS) && !in.at("nulls");
@@ -75,7 +75,7 @@ final class IndexParser {
         }
         boolean descending = !in.accept("asc") && in.accept("desc");
         boolean nullsFirst = in.accept("nulls", "first") || (!in.accept("nulls", "last") && descending);
-        return new IndexStatement.Element(written, collation, operatorClass, descending, nullsFirst);
+        return new IndexStatement.Element(parsed, collation, operatorClass, descending, nullsFirst);
     }
 
     /** A column, a call, or an expression in parentheses. */

@@ -57,8 +57,8 @@ record NoOpParser(TokenCursor in) {
         return in.at("grant") || in.at("revoke") ? privileges() : owner();
     }
 
-    private static Optional<Definition> inert(NoOpNotice remark, List<Subject> subjects) {
-        return Optional.of(new Definition.NoOp(remark, subjects));
+    private static Optional<Definition> noOp(NoOpNotice notice, List<Subject> subjects) {
+        return Optional.of(new Definition.NoOp(notice, subjects));
     }
 
     private Subject subject(String object) {
@@ -75,9 +75,9 @@ record NoOpParser(TokenCursor in) {
         }
     }
 
-    private Optional<Definition> upkeep(NoOpNotice remark) {
+    private Optional<Definition> upkeep(NoOpNotice notice) {
         flags();
-        return inert(remark, in.atEnd() ? List.of() : subjects("relation"));
+        return noOp(notice, in.atEnd() ? List.of() : subjects("relation"));
     }
 
     private Optional<Definition> reindex() {
@@ -88,7 +88,7 @@ record NoOpParser(TokenCursor in) {
             default -> "database";
         };
         in.accept("concurrently");
-        return inert(NoOpNotice.noEffect("REINDEX", "indexes are recorded, not built"), List.of(subject(object)));
+        return noOp(NoOpNotice.noEffect("REINDEX", "indexes are recorded, not built"), List.of(subject(object)));
     }
 
     private Optional<Definition> cluster() {
@@ -99,7 +99,7 @@ record NoOpParser(TokenCursor in) {
         } else if (in.accept("using")) {
             in.name();
         }
-        return inert(CLUSTER, subjects);
+        return noOp(CLUSTER, subjects);
     }
 
     private Optional<Definition> owner() {
@@ -113,7 +113,7 @@ record NoOpParser(TokenCursor in) {
             Subject subject = subject(object);
             if (in.accept("owner", "to") && in.index() == end - 1) {
                 in.name();
-                return inert(OWNER, lenient ? List.of() : List.of(subject));
+                return noOp(OWNER, lenient ? List.of() : List.of(subject));
             }
         }
         in.moveTo(start);
@@ -190,7 +190,7 @@ record NoOpParser(TokenCursor in) {
             in.name();
         }
         in.acceptWord(Set.of("cascade", "restrict"));
-        return inert(
+        return noOp(
                 grants
                         ? NoOpNotice.noEffect("GRANT", ROLES)
                         : new NoOpNotice(SqlState.PRIVILEGE_NOT_REVOKED, "no privileges were revoked: " + ROLES),
@@ -199,14 +199,14 @@ record NoOpParser(TokenCursor in) {
 
     /** The clauses that follow a new relation's columns. */
     Definition.Options options() {
-        List<NoOpNotice> remarks = new ArrayList<>();
+        List<NoOpNotice> notices = new ArrayList<>();
         OnCommit onCommit = null;
         List<Span> layout = new ArrayList<>(DefinitionParser.layout(in));
         if (in.accept("using")) {
             accessMethod();
         }
         if (!in.accept("without", "oids") && in.accept("with")) {
-            remarks.add(parameters());
+            notices.add(parameters());
         }
         if (in.accept("on", "commit")) {
             onCommit = in.accept("drop") ? OnCommit.DROP : in.accept("delete", "rows") ? OnCommit.DELETE_ROWS : null;
@@ -217,10 +217,10 @@ record NoOpParser(TokenCursor in) {
         }
         if (in.accept("tablespace")) {
             in.name();
-            remarks.add(TABLESPACE);
+            notices.add(TABLESPACE);
         }
         layout.addAll(DefinitionParser.layout(in));
-        return new Definition.Options(onCommit, remarks, layout);
+        return new Definition.Options(onCommit, notices, layout);
     }
 
     private void accessMethod() {
@@ -260,10 +260,10 @@ record NoOpParser(TokenCursor in) {
                 || in.accept("set", "without", "cluster")) {
             return Optional.of(new Action.NoOp(null, List.of()));
         }
-        return remark().map(remark -> new Action.NoOp(remark, List.of()));
+        return notice().map(notice -> new Action.NoOp(notice, List.of()));
     }
 
-    private Optional<NoOpNotice> remark() {
+    private Optional<NoOpNotice> notice() {
         if (in.accept("owner", "to")) {
             return named(OWNER);
         }
@@ -287,9 +287,9 @@ record NoOpParser(TokenCursor in) {
         return Optional.empty();
     }
 
-    private Optional<NoOpNotice> named(NoOpNotice remark) {
+    private Optional<NoOpNotice> named(NoOpNotice notice) {
         in.name();
-        return Optional.of(remark);
+        return Optional.of(notice);
     }
 
     private NoOpNotice trigger() {
@@ -304,18 +304,18 @@ record NoOpParser(TokenCursor in) {
 
     /** What follows ALTER COLUMN and its name. */
     Optional<Action> columnAction(String column) {
-        NoOpNotice remark;
+        NoOpNotice notice;
         if (in.at("set", "(") || in.at("reset", "(")) {
             in.next();
-            remark = parameters();
+            notice = parameters();
         } else if (in.accept("set", "statistics") || in.accept("set", "storage") || in.accept("set", "compression")) {
-            remark = NoOpNotice.noEffect("SET " + in.previous().value().toUpperCase(Locale.ROOT), FILES);
+            notice = NoOpNotice.noEffect("SET " + in.previous().value().toUpperCase(Locale.ROOT), FILES);
             in.accept("-");
             in.next();
         } else {
             return Optional.empty();
         }
-        return Optional.of(new Action.NoOp(remark, List.of(column)));
+        return Optional.of(new Action.NoOp(notice, List.of(column)));
     }
 
     private SqlException rowSecurity() {

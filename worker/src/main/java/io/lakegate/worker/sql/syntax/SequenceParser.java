@@ -29,13 +29,13 @@ record SequenceParser(TokenCursor in) {
             "as", "increment", "minvalue", "maxvalue", "start", "restart", "cache", "cycle", "no", "owned", "sequence");
 
     /** The integer type, if this is a serial one. */
-    Optional<TypeName> serial(TypeName written) {
-        Optional<String> integer = Optional.ofNullable(SERIALS.get(written.name()));
-        if (integer.isPresent() && written.dimensions() > 0) {
+    Optional<TypeName> serial(TypeName parsed) {
+        Optional<String> integer = Optional.ofNullable(SERIALS.get(parsed.name()));
+        if (integer.isPresent() && parsed.dimensions() > 0) {
             throw in.source()
                     .error(SqlState.FEATURE_NOT_SUPPORTED, "array of serial is not implemented", in.previous());
         }
-        return integer.map(written::named);
+        return integer.map(parsed::named);
     }
 
     boolean atOption() {

@@ -69,7 +69,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
         /** Text under a COLLATE clause, by DuckDB's name for the collation. */
         record Collated(String name) implements Detail {}
 
-        /** An enum type, whose values are held as text. */
+        /** An enum type, whose values are stored as text. */
         record Labelled(PgType.Enumeration type) implements Detail {}
 
         /** A record is a struct with these fields. */

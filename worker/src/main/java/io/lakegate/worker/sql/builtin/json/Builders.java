@@ -62,7 +62,7 @@ final class Builders {
                 flavour.named(name),
                 arguments -> flavour == Flavour.JSON
                         ? JsonInput.checked(json.apply(arguments))
-                        : flavour.held(json.apply(arguments)),
+                        : flavour.storedText(json.apply(arguments)),
                 strict,
                 false));
     }

@@ -110,7 +110,7 @@ final class Edits {
         return switch (arguments.text(4)) {
             case "use_json_null" -> set(arguments, new JsonValue.Null());
             case "delete_key" -> withoutPath(arguments);
-            case "return_target" -> Flavour.JSONB.held(arguments.text(0));
+            case "return_target" -> Flavour.JSONB.storedText(arguments.text(0));
             case "raise_exception" ->
                 throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "JSON value must not be null");
             default -> throw SqlException.invalidParameter(TREATMENTS);

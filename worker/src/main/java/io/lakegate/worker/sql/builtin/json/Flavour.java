@@ -15,13 +15,13 @@ enum Flavour {
     }
 
     /** The text that this type holds for a document. A plain DuckDB may have written any text to a jsonb column. */
-    String held(String document) {
+    String storedText(String document) {
         return this == JSON ? document : JsonInput.parse(document).toJsonb();
     }
 
     @Nullable
     String document(@Nullable Slice part) {
-        return part == null ? null : this == JSON ? part.written() : part.normalised();
+        return part == null ? null : this == JSON ? part.spelling() : part.normalised();
     }
 
     /** As {@code ->>} gives it. */

@@ -40,7 +40,7 @@ final class Inspection {
                     flavour.named("%_each(%)"),
                     arguments -> members(flavour, arguments, "%_each").stream()
                             .map(member -> List.of(
-                                    member.key().string(), member.value().written()))
+                                    member.key().string(), member.value().spelling()))
                             .toList());
             rules.java(
                     flavour.named("%_each_text(%)"),
@@ -51,7 +51,7 @@ final class Inspection {
             rules.java(
                     flavour.named("%_strip_nulls(%)"),
                     arguments ->
-                            flavour.held(withoutNulls(Slice.of(flavour.held(JsonInput.checked(arguments.text(0)))))));
+                            flavour.storedText(withoutNulls(Slice.of(flavour.storedText(JsonInput.checked(arguments.text(0)))))));
         }
         rules.java("jsonb_pretty(jsonb)", arguments -> {
             StringBuilder out = new StringBuilder();
@@ -82,7 +82,7 @@ final class Inspection {
     }
 
     private static List<Slice.Member> members(Flavour flavour, Arguments arguments, String function) {
-        Slice object = Slice.of(flavour.held(arguments.text(0)));
+        Slice object = Slice.of(flavour.storedText(arguments.text(0)));
         if (object.kind() != Kind.OBJECT) {
             throw SqlException.invalidParameter("cannot call %s on %s"
                     .formatted(flavour.named(function), object.kind().isScalar() ? "a scalar" : "an array"));
@@ -100,7 +100,7 @@ final class Inspection {
             case ARRAY ->
                 value.elements().stream().map(Inspection::withoutNulls).collect(joining(",", "[", "]"));
             case STRING -> value.normalised();
-            case NULL, NUMBER, BOOLEAN -> value.written();
+            case NULL, NUMBER, BOOLEAN -> value.spelling();
         };
     }
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.value.input.JsonValue;
 import java.util.Locale;
 
-/** The text that PostgreSQL shows for a jsonpath, which is also how one is held. */
+/** The text that PostgreSQL shows for a jsonpath, which is also how one is stored. */
 final class PathText {
     private static final int TIGHTEST = 6;
 

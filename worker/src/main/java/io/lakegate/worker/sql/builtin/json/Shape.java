@@ -75,7 +75,7 @@ sealed interface Shape {
         return scalar.name();
     }
 
-    /** regclass and its like, and tid, are held as numbers that are not their text. */
+    /** regclass and its like, and tid, are stored as numbers that are not their text. */
     static boolean isObjectName(SqlType type) {
         return type.name().startsWith("reg") || type.is(BaseType.TID);
     }
@@ -86,10 +86,10 @@ sealed interface Shape {
             case OBJECT -> {
                 List<Slice.Member> members = description.members();
                 yield new Fields(
-                        members.stream().map(member -> member.key().written()).toList(),
+                        members.stream().map(member -> member.key().spelling()).toList(),
                         members.stream().map(member -> read(member.value())).toList());
             }
-            default -> Scalar.valueOf(description.written());
+            default -> Scalar.valueOf(description.spelling());
         };
     }
 
@@ -120,7 +120,7 @@ sealed interface Shape {
                 String text = text(scalar, value, style);
                 yield switch (scalar) {
                     case JSON -> text;
-                    case JSONB -> Flavour.JSONB.held(text);
+                    case JSONB -> Flavour.JSONB.storedText(text);
                     case QUOTED, ZONED -> Documents.quoted(text);
                     case PLAIN, PADDED, REAL ->
                         text.equals("NaN") || text.endsWith("Infinity") ? Documents.quoted(text) : text;

@@ -28,18 +28,18 @@ record Slice(String document, int start, int end) {
         return Kind.startingWith(document.charAt(start));
     }
 
-    String written() {
+    String spelling() {
         return document.substring(start, end);
     }
 
     String normalised() {
-        return JsonInput.parse(written()).toJsonb();
+        return JsonInput.parse(spelling()).toJsonb();
     }
 
     /** A string's characters. */
     String string() {
         String inner = document.substring(start + 1, end - 1);
-        return inner.indexOf('\\') < 0 ? inner : ((JsonValue.Text) JsonInput.parse(written())).value();
+        return inner.indexOf('\\') < 0 ? inner : ((JsonValue.Text) JsonInput.parse(spelling())).value();
     }
 
     List<Slice> elements() {

@@ -90,15 +90,15 @@ final class NumberCasts {
             throw new SqlException(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message)
                     .withHint("Round the value, or declare the column with a larger scale.");
         }
-        Value held = value.castTo(column);
+        Value rounded = value.castTo(column);
         return value.constant() != null
                         || (value.type().scale() <= column.scale()
                                 && value.parameter().isEmpty())
-                ? held
+                ? rounded
                 : Value.of(
                         column,
                         "CASE WHEN $1 <> $2 THEN $3 ELSE $1 END",
-                        held,
+                        rounded,
                         value,
                         Raise.error(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message));
     }

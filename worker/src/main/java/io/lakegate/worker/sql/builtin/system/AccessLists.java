@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Functions on aclitem, which is held as its text: grantee=privileges/grantor. */
+/** Functions on aclitem, which is stored as its text: grantee=privileges/grantor. */
 final class AccessLists {
     private static final String LETTERS = "arwdDxtXUCTcsA";
     private static final List<String> PRIVILEGES = List.of(
@@ -45,10 +45,10 @@ final class AccessLists {
                         .map(grant -> List.of(grant.grantor(), grant.grantee(), grant.privilege(), grant.grantable()))
                         .toList());
         rules.ofCatalog("aclcontains(*) @>(_aclitem,aclitem)", arguments -> {
-            List<Grant> held = grants(arguments, arguments.array(0));
+            List<Grant> granted = grants(arguments, arguments.array(0));
             return grants(arguments, List.of(arguments.get(1))).stream()
-                    .allMatch(grant -> held.contains(grant)
-                            || held.contains(new Grant(grant.grantor(), grant.grantee(), grant.privilege(), true)));
+                    .allMatch(grant -> granted.contains(grant)
+                            || granted.contains(new Grant(grant.grantor(), grant.grantee(), grant.privilege(), true)));
         });
         rules.ofCatalog("makeaclitem(*)", arguments -> {
             int privilege = PRIVILEGES.indexOf(arguments.text(2).toUpperCase(Locale.ROOT));

@@ -15,7 +15,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 
 /**
- * An enum's value is held as its label, so equality is that of text and prunes files. The labels' order is looked up when
+ * An enum's value is stored as its label, so equality is that of text and prunes files. The labels' order is looked up when
  * a statement runs, so that a stored view knows labels that were added after it.
  */
 final class EnumRules {

@@ -134,7 +134,7 @@ final class Privileges {
             long role = last > parts ? role(catalog, arguments.get(0)) : Oids.USER;
             Optional<Predicate<String>> test =
                     kind.apply(new Question(catalog, role, arguments.values().subList(last - parts, last)));
-            boolean held = false;
+            boolean granted = false;
             for (String written : arguments.text(last).split(",", -1)) {
                 String asked = written.strip().toUpperCase(Locale.ROOT);
                 String privilege = asked.replace(GRANTABLE, "");
@@ -143,10 +143,10 @@ final class Privileges {
                             "unrecognized privilege type: \"%s\"".formatted(written.strip()));
                 }
                 boolean enough = asked.equals(privilege) || (role == Oids.USER && catalog.role() == Role.OWNER);
-                held |= role == Oids.BOOTSTRAP_ROLE
+                granted |= role == Oids.BOOTSTRAP_ROLE
                         || (enough && test.isPresent() && test.get().test(privilege));
             }
-            return test.isPresent() ? held : null;
+            return test.isPresent() ? granted : null;
         });
     }
 

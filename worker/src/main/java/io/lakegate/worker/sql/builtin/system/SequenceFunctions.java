@@ -62,7 +62,7 @@ public final class SequenceFunctions {
         rules.ofCatalog("pg_get_serial_sequence(*)", SequenceFunctions::ofColumn);
         JavaCall shown =
                 rules.define("default_text", arguments -> SequenceNames.shown(arguments.catalog(), arguments.text(0)));
-        // An expression in the catalog is held as it is printed, except that a sequence's name is always qualified.
+        // An expression in the catalog is stored as it is printed, except that a sequence's name is always qualified.
         rules.add(
                 "pg_get_expr(*)",
                 call -> call.returning(

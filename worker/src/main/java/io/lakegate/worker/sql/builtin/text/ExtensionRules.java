@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.text;
 
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
@@ -20,13 +21,7 @@ import javax.crypto.spec.SecretKeySpec;
 
 /** The functions of uuid-ossp, pgcrypto and fuzzystrmatch that {@link io.lakegate.worker.sql.types.Extensions} lists. */
 final class ExtensionRules {
-    private static final Map<String, String> HASHES = Map.of(
-            "md5", "MD5",
-            "sha1", "SHA-1",
-            "sha224", "SHA-224",
-            "sha256", "SHA-256",
-            "sha384", "SHA-384",
-            "sha512", "SHA-512");
+    private static final Set<String> HASHES = Set.of("md5", "sha1", "sha224", "sha256", "sha384", "sha512");
 
     /** The last digit in which the namespaces of RFC 4122 differ. */
     private static final Map<String, Integer> NAMESPACES = Map.of("dns", 0, "url", 1, "oid", 2, "x500", 4);
@@ -100,11 +95,10 @@ final class ExtensionRules {
     }
 
     private static String hash(String name) {
-        String known = HASHES.get(name.toLowerCase(Locale.ROOT));
-        if (known == null) {
+        String known = name.toLowerCase(Locale.ROOT); if (!HASHES.contains(known)) {
             throw SqlException.invalidParameter("Cannot use \"%s\": No such hash algorithm".formatted(name));
         }
-        return known;
+        return known.replace("sha", "SHA-");
     }
 
     private static byte[] hmac(byte[] data, byte[] key, String hash) {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.text;
 
+import java.util.List;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -8,7 +9,7 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 
 /** to_char for numbers, and to_number. */
-final class NumberFormats {
+public final class NumberFormats {
     private static final int FLOAT4_DIGITS = 6;
     private static final int FLOAT8_DIGITS = 15;
 
@@ -75,4 +76,7 @@ final class NumberFormats {
         String digits = sized.movePointLeft(exponent).setScale(fraction, mode).toPlainString();
         return "%s%se%+03d".formatted(value.signum() < 0 ? "" : " ", digits, exponent);
     }
+
+/** ST, ND, RD or TH. */
+public static String ordinalSuffix(String digits) { int last = digits.charAt(digits.length() - 1) - '0'; boolean teen = digits.length() > 1 && digits.charAt(digits.length() - 2) == '1'; return teen || last < 1 || last > 3 ? "TH" : List.of("ST", "ND", "RD").get(last - 1); }
 }

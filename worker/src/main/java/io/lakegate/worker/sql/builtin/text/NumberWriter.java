@@ -150,8 +150,6 @@ final class NumberWriter {
         if (negative || template.has("RN", ".") || digits.startsWith("#")) {
             return "";
         }
-        int last = digits.charAt(digits.length() - 1) - '0';
-        boolean teen = digits.length() > 1 && digits.charAt(digits.length() - 2) == '1';
-        return teen || last < 1 || last > 3 ? "TH" : List.of("ST", "ND", "RD").get(last - 1);
+        return NumberFormats.ordinalSuffix(digits);
     }
 }

@@ -18,7 +18,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.List;
 import java.util.Optional;
 
-/** The lengths of varchar(n), char(n), name and "char", and the casts among them. A char(n) is held padded. */
+/** The lengths of varchar(n), char(n), name and "char", and the casts among them. A char(n) is stored padded. */
 final class StringTypes {
     private static final int NAME_BYTES = 63;
 

@@ -10,7 +10,7 @@ import java.util.Arrays;
 /** hashtext, from which clients make the keys of advisory locks: PostgreSQL's variant of Bob Jenkins's lookup3. */
 final class TextHashes {
     private static final int START = 0x9e3779b9 + 3_923_095;
-    private static final int BLOCK = 3 * Integer.BYTES;
+    private static final int CHUNK = 3 * Integer.BYTES;
     private static final int[] MIXING = {4, 6, 8, 16, 19, 4};
     private static final int[] FINISHING = {14, 11, 25, 16, 4, 14, 24};
 
@@ -30,10 +30,10 @@ final class TextHashes {
             state[1] += (int) seed;
             mix(state);
         }
-        ByteBuffer words = ByteBuffer.wrap(Arrays.copyOf(bytes, (bytes.length / BLOCK + 1) * BLOCK))
+        ByteBuffer words = ByteBuffer.wrap(Arrays.copyOf(bytes, (bytes.length / CHUNK + 1) * CHUNK))
                 .order(ByteOrder.LITTLE_ENDIAN);
         while (words.hasRemaining()) {
-            boolean last = words.remaining() == BLOCK;
+            boolean last = words.remaining() == CHUNK;
             state[0] += words.getInt();
             state[1] += words.getInt();
             state[2] += words.getInt() << (last ? Byte.SIZE : 0);

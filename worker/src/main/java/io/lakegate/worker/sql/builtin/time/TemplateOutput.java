@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.builtin.time;
 
+import io.lakegate.worker.sql.builtin.text.NumberFormats;
 import static io.lakegate.protocol.value.input.Calendar.HOUR;
 import static io.lakegate.protocol.value.input.Calendar.MINUTE;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
@@ -201,13 +202,6 @@ final class TemplateOutput {
         if (key.ordinal().isEmpty()) {
             return number;
         }
-        boolean teen = number.length() > 1 && number.charAt(number.length() - 2) == '1';
-        String suffix = switch (teen ? '0' : number.charAt(number.length() - 1)) {
-            case '1' -> "st";
-            case '2' -> "nd";
-            case '3' -> "rd";
-            default -> "th";
-        };
-        return number + (key.ordinal().equals("TH") ? suffix.toUpperCase(Locale.ROOT) : suffix);
+        String suffix = NumberFormats.ordinalSuffix(number); return number + (key.ordinal().equals("TH") ? suffix : suffix.toLowerCase(Locale.ROOT));
     }
 }
