@@ -1,10 +1,10 @@
 package io.lakegate.worker.statement;
 
-import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.explain.ExplainOptions;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.dml.Writes;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.ChangePlanner.Mode;

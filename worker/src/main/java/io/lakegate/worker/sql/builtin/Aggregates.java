@@ -26,10 +26,9 @@ final class Aggregates {
                                 : call.argument(0))));
         rules.add("every(bool)", call -> call.returning(call.aggregate("bool_and", call.argument(0))));
         rules.add("min(*) max(*)", Aggregates::extreme);
-        rules.add(
-                "sum(int2) sum(int4) sum(float4) sum(float8) avg(float4) avg(float8)", Aggregates::plain);
+        rules.add("sum(int2) sum(int4) sum(float4) sum(float8) avg(float4) avg(float8)", Aggregates::plain);
         rules.add("sum(int8) sum(numeric)", Aggregates::numericSum);
-        
+
         rules.add(
                 "avg(int2) avg(int4) avg(int8) avg(numeric)",
                 call -> EvaluateOnce.aggregated(call, each -> each.call("/", numericSum(each), count(each))));
@@ -46,9 +45,11 @@ final class Aggregates {
     }
 
     /** DuckDB's aggregate of the same name. */
-static Value plain(Invocation call) { return call.returning(call.aggregation().call(call.name(), call.arguments())); }
+    static Value plain(Invocation call) {
+        return call.returning(call.aggregation().call(call.name(), call.arguments()));
+    }
 
-private static Value extreme(Invocation call) {
+    private static Value extreme(Invocation call) {
         Value value = call.argument(0);
         if (!call.typing().needsSortKey(value)) {
             return Value.of(call.aggregate(call.name(), value), sameAsArgument(call));

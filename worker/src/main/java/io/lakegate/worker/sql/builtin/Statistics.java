@@ -31,8 +31,12 @@ final class Statistics {
 
     static void addTo(RuleBook rules) {
         JavaCall spread = rules.define("spread", Statistics::spread);
-        rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name(), spread)); rules.add("variance(*)", call -> spread(call, "var_samp", spread)); rules.add("stddev(*)", call -> spread(call, "stddev_samp", spread));
-        rules.add("covar_pop(*) covar_samp(*) regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)", Aggregates::plain);
+        rules.add("var_samp(*) var_pop(*) stddev_samp(*) stddev_pop(*)", call -> spread(call, call.name(), spread));
+        rules.add("variance(*)", call -> spread(call, "var_samp", spread));
+        rules.add("stddev(*)", call -> spread(call, "stddev_samp", spread));
+        rules.add(
+                "covar_pop(*) covar_samp(*) regr_avgx(*) regr_avgy(*) regr_sxx(*) regr_sxy(*) regr_syy(*)",
+                Aggregates::plain);
         // In a correlated subquery with no rows, DuckDB gives NULL (duckdb/duckdb#24881).
         rules.add(
                 "regr_count(*)",

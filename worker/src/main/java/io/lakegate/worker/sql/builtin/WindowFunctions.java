@@ -16,7 +16,9 @@ final class WindowFunctions {
     private WindowFunctions() {}
 
     static void addTo(RuleBook rules) {
-        rules.add("row_number() rank() dense_rank() percent_rank() cume_dist() ntile(int4)", call -> call.returning(windowed(call, call.arguments())));
+        rules.add(
+                "row_number() rank() dense_rank() percent_rank() cume_dist() ntile(int4)",
+                call -> call.returning(windowed(call, call.arguments())));
         rules.add("first_value(*) last_value(*) nth_value(*) lag(*) lead(*)", call -> {
             List<Value> arguments = new ArrayList<>(call.arguments());
             if (arguments.size() == 3) {

@@ -113,9 +113,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
                     false,
                     isString
                             ? shownConstant(
-                                    parsed,
-                                    column.type(),
-                                    literal.orElseThrow().value())
+                                    parsed, column.type(), literal.orElseThrow().value())
                             : printed(parsed)));
         }
         if (literal.isEmpty() || column.type().isOpaque()) {

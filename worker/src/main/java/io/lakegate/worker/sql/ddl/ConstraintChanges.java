@@ -29,7 +29,10 @@ final class ConstraintChanges {
         switch (change) {
             case Change.Add add -> add(add.constraint());
             case Change.Drop drop -> drop(drop);
-            case Change.Rename rename -> { constraints.rename(existing(rename.name(), "for table"), rename.to()); constraints.keep(); }
+            case Change.Rename rename -> {
+                constraints.rename(existing(rename.name(), "for table"), rename.to());
+                constraints.keep();
+            }
             case Change.Validate validate -> validate(existing(validate.name(), "of relation"));
             case Change.Retime retime -> retime(existing(retime.name(), "of relation"), retime.marks());
         }

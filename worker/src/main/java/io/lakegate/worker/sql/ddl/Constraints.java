@@ -104,7 +104,8 @@ final class Constraints {
         return switch (parsed) {
             case ConstraintSyntax.Check check -> {
                 Checked checked = expressions.check(check.condition(), Use.CHECK);
-                yield Constraint.of(Kind.CHECK, List.of(), checked.columns(), status(check.marks())).where(checked.text(), checked.shown());
+                yield Constraint.of(Kind.CHECK, List.of(), checked.columns(), status(check.marks()))
+                        .where(checked.text(), checked.shown());
             }
             case ConstraintSyntax.Key key
             when key.adopted() != null ->

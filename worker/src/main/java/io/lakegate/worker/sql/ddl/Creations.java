@@ -75,10 +75,7 @@ final class Creations {
     private boolean mayCreate(Head head, QualifiedName target, String object) {
         Optional<Relation> occupant = ddl.occupant(target);
         if (occupant.isPresent() && !head.orReplace()) {
-            steps.skip(
-                    head.ifNotExists(),
-                    SqlState.DUPLICATE_TABLE,
-                    DdlContext.taken(target.name()));
+            steps.skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return false;
         }
         occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
@@ -194,7 +191,8 @@ final class Creations {
                         SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
             }
         } else if (readsTemporary && !head.temporary()) {
-            steps.notice("view \"%s\" will be a temporary view".formatted(head.name().last()));
+            steps.notice(
+                    "view \"%s\" will be a temporary view".formatted(head.name().last()));
         }
         return ddl.nameFor(head, head.temporary() || readsTemporary);
     }

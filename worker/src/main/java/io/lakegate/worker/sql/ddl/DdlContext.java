@@ -91,7 +91,9 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     QualifiedName nameFor(Head head, boolean temporary) {
         QualifiedName target = findName(head, temporary);
-        context.typing().findings().write(new Write(new RelationName(target.schema(), target.name()), Write.Mode.CREATE));
+        context.typing()
+                .findings()
+                .write(new Write(new RelationName(target.schema(), target.name()), Write.Mode.CREATE));
         return target;
     }
 
@@ -152,9 +154,11 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         return parts.size() == 1 ? Optional.empty() : Optional.of(parts.get(parts.size() - 2));
     }
 
-    static String taken(String name) { return "relation \"%s\" already exists".formatted(name); }
+    static String taken(String name) {
+        return "relation \"%s\" already exists".formatted(name);
+    }
 
-static String noSchema(String name) {
+    static String noSchema(String name) {
         return "schema \"%s\" does not exist".formatted(name);
     }
 

@@ -31,8 +31,7 @@ final class ForeignKeys {
     }
 
     /** @param own the table's constraints, with those that the statement has added so far */
-    Constraint define(
-            ConstraintSyntax.Foreign parsed, Relation table, List<Constraint> own, Constraint.Status status) {
+    Constraint define(ConstraintSyntax.Foreign parsed, Relation table, List<Constraint> own, Constraint.Status status) {
         Relation parent = ddl.existing(parsed.table());
         if (parent.kind() != Relation.Kind.TABLE) {
             throw new SqlException(
@@ -64,7 +63,14 @@ final class ForeignKeys {
         for (int i = 0; i < referenced.size(); i++) {
             requireComparable(column(table, parsed.columns().get(i)), column(parent, referenced.get(i)));
         }
-        List<Constraint.Part> parts = parsed.columns().stream().map(Constraint.Part::of).toList(); List<String> columns = parsed.columns().stream().distinct().toList(); List<Integer> positions = referenced.stream().map(key.keyColumns()::indexOf).toList(); return Constraint.of(Constraint.Kind.FOREIGN_KEY, parts, columns, status).with(new Constraint.Reference(key.oid(), positions, rules.matchFull(), rules.onUpdate(), rules.onDelete(), rules.cleared()));
+        List<Constraint.Part> parts =
+                parsed.columns().stream().map(Constraint.Part::of).toList();
+        List<String> columns = parsed.columns().stream().distinct().toList();
+        List<Integer> positions =
+                referenced.stream().map(key.keyColumns()::indexOf).toList();
+        return Constraint.of(Constraint.Kind.FOREIGN_KEY, parts, columns, status)
+                .with(new Constraint.Reference(
+                        key.oid(), positions, rules.matchFull(), rules.onUpdate(), rules.onDelete(), rules.cleared()));
     }
 
     private static Attribute column(Relation table, String name) {
@@ -166,8 +172,7 @@ final class ForeignKeys {
                             .map(referrer -> referrer + " depends on " + object)
                             .collect(Collectors.joining("\n")));
         }
-        referrers.forEach(
-                referrer -> ddl.steps().notice("drop cascades to " + referrer));
+        referrers.forEach(referrer -> ddl.steps().notice("drop cascades to " + referrer));
     }
 
     /** The tables that TRUNCATE empties: these, and with CASCADE all that refer to them. */
@@ -197,7 +202,6 @@ final class ForeignKeys {
                     .withHint("Truncate table \"%s\" at the same time, or use TRUNCATE ... CASCADE."
                             .formatted(referring.name()));
         }
-        ddl.steps()
-                .notice("truncate cascades to table \"%s\"".formatted(referring.name()));
+        ddl.steps().notice("truncate cascades to table \"%s\"".formatted(referring.name()));
     }
 }

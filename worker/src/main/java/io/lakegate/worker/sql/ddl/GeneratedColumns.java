@@ -59,7 +59,12 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
                         Objects.requireNonNull(
                                 table.declared().column(column.name()).generation()));
         ddl.steps()
-                .add("UPDATE $1 AS $2 SET $3 = $4", ddl.qualify(table), ChangedTable.ROW, Sql.name(column.name()), value);
+                .add(
+                        "UPDATE $1 AS $2 SET $3 = $4",
+                        ddl.qualify(table),
+                        ChangedTable.ROW,
+                        Sql.name(column.name()),
+                        value);
     }
 
     /** The generated columns that read this one. */

@@ -91,7 +91,12 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
                     SqlState.TOO_MANY_COLUMNS, "cannot use more than %d columns in an index".formatted(MOST_COLUMNS));
         }
         requireOptions(method, clauses.options());
-        List<String> mentioned = Stream.concat(columns.stream(), clauses.included().stream()).distinct().toList(); return Constraint.of(kind, parts, mentioned, Status.PLAIN).with(new Constraint.Index(method, clauses.included(), clauses.options(), clauses.nullsNotDistinct(), null));
+        List<String> mentioned = Stream.concat(columns.stream(), clauses.included().stream())
+                .distinct()
+                .toList();
+        return Constraint.of(kind, parts, mentioned, Status.PLAIN)
+                .with(new Constraint.Index(
+                        method, clauses.included(), clauses.options(), clauses.nullsNotDistinct(), null));
     }
 
     static void requireOptions(String method, List<String> options) {

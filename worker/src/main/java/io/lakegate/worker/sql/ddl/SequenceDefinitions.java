@@ -70,7 +70,6 @@ record SequenceDefinitions(DdlContext ddl) {
         ddl.steps().keep(target.record(), NOT_NULL.withSequence(sequence));
     }
 
-
     private static SequenceOptions unnamed(SequenceOptions given) {
         if (given.name(Word.SEQUENCE_NAME).isPresent()) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "invalid sequence option SEQUENCE NAME");

@@ -22,9 +22,11 @@ public final class Steps {
         statements.add(Sql.of(template, fillings));
     }
 
-    void notice(String message) { notice(SqlState.SUCCESSFUL_COMPLETION, message); }
+    void notice(String message) {
+        notice(SqlState.SUCCESSFUL_COMPLETION, message);
+    }
 
-void notice(SqlState state, String message) {
+    void notice(SqlState state, String message) {
         notices.add(new SqlException(state, message));
     }
 

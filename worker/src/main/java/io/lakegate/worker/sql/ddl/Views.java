@@ -122,7 +122,8 @@ public final class Views {
     static void refresh(DdlContext ddl, Definition.Refresh refresh) {
         Relation view = ddl.existing(refresh.name());
         if (view.kind() != Relation.Kind.MATERIALIZED_VIEW) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED, "\"%s\" is not a materialized view".formatted(view.name()));
         }
         if (refresh.concurrently()) {
             requireConcurrent(view, refresh);

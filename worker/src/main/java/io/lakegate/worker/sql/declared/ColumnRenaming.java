@@ -24,12 +24,8 @@ record ColumnRenaming(Map<String, String> names) {
                 old.condition() == null ? null : expression(old.condition()),
                 old.shown() == null ? null : shown(old.shown()),
                 all(old.columns()),
-                index == null
-                        ? null
-                        : index.including(all(index.included())),
-                reference == null
-                        ? null
-                        : reference.with(reference.key(), all(reference.cleared())),
+                index == null ? null : index.including(all(index.included())),
+                reference == null ? null : reference.with(reference.key(), all(reference.cleared())),
                 old.status());
     }
 

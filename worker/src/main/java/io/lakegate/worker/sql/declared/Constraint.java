@@ -94,7 +94,12 @@ public record Constraint(
             String method,
             List<String> included,
             List<String> options,
-            boolean nullsNotDistinct, @Nullable String comment) { Index including(List<String> names) { return new Index(method, names, options, nullsNotDistinct, comment); } }
+            boolean nullsNotDistinct,
+            @Nullable String comment) {
+        Index including(List<String> names) {
+            return new Index(method, names, options, nullsNotDistinct, comment);
+        }
+    }
 
     /**
      * @param key the OID of the key that is referred to, so that no rename need touch this record
@@ -107,7 +112,12 @@ public record Constraint(
             List<Integer> positions,
             boolean matchFull,
             String onUpdate,
-            String onDelete, List<String> cleared) { Reference with(long newKey, List<String> newCleared) { return new Reference(newKey, positions, matchFull, onUpdate, onDelete, newCleared); } }
+            String onDelete,
+            List<String> cleared) {
+        Reference with(long newKey, List<String> newCleared) {
+            return new Reference(newKey, positions, matchFull, onUpdate, onDelete, newCleared);
+        }
+    }
 
     /** @param validated false after NOT VALID. New rows are checked all the same */
     public record Status(
@@ -124,9 +134,11 @@ public record Constraint(
     }
 
     /** A new one has no OID and no name yet. */
-public static Constraint of(Kind kind, List<Part> parts, List<String> columns, Status status) { return new Constraint(0, "", kind, parts, null, null, columns, null, null, status); }
+    public static Constraint of(Kind kind, List<Part> parts, List<String> columns, Status status) {
+        return new Constraint(0, "", kind, parts, null, null, columns, null, null, status);
+    }
 
-public List<String> expressions() {
+    public List<String> expressions() {
         return parts.stream().map(Part::expression).toList();
     }
 
@@ -184,9 +196,11 @@ public List<String> expressions() {
                 : with(new Index(index.method(), index.included(), options, index.nullsNotDistinct(), index.comment()));
     }
 
-    public Constraint with(Reference changed) { return new Constraint(oid, name, kind, parts, condition, shown, columns, index, changed, status); }
+    public Constraint with(Reference changed) {
+        return new Constraint(oid, name, kind, parts, condition, shown, columns, index, changed, status);
+    }
 
-public Constraint with(Index changed) {
+    public Constraint with(Index changed) {
         return new Constraint(oid, name, kind, parts, condition, shown, columns, changed, reference, status);
     }
 }

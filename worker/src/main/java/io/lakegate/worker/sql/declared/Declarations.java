@@ -110,7 +110,6 @@ public record Declarations(
             return new Column(type, text, comment, identity, notNull, generation, domain);
         }
 
-
         public Column withIdentity(Identity other) {
             return new Column(type, defaultText, comment, other, notNull, generation, domain);
         }

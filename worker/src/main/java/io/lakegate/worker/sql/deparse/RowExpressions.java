@@ -65,8 +65,7 @@ public final class RowExpressions {
     /** For a text that was kept, after a column's type has changed. */
     public Checked recheck(String text, Use use) {
         Source source = Lexer.statement(text);
-        Expression.Part parsed =
-                new Expression.Part(new Parser(new TokenCursor(source)).expression(), Span.of(source));
+        Expression.Part parsed = new Expression.Part(new Parser(new TokenCursor(source)).expression(), Span.of(source));
         return new RowExpressions(new Context(source, context.typing()), evaluator, table).check(parsed, use);
     }
 

@@ -102,11 +102,6 @@ public sealed interface Sql extends Fragment {
         return new Text("");
     }
 
-    /** TEMPORARY: a String that has not been given a type yet. Each call must go. */
-    static Sql unchecked(String text) {
-        return new Text(text);
-    }
-
     /** Text that is DuckDB's SQL already, such as a view's definition in the catalog. Never a value or a name. */
     static Sql verbatim(String text) {
         return new Text(text);
@@ -230,7 +225,13 @@ public sealed interface Sql extends Fragment {
     }
 
     /** What it is directly made of. */
-default List<Sql> parts() { return switch (this) { case Located located -> List.of(located.inner()); case Copied copied -> List.of(copied.inner()); default -> List.of(); }; }
+    default List<Sql> parts() {
+        return switch (this) {
+            case Located located -> List.of(located.inner());
+            case Copied copied -> List.of(copied.inner());
+            default -> List.of();
+        };
+    }
 
     /** Whether it may give another value each time that it is evaluated. */
     default boolean isVolatile() {

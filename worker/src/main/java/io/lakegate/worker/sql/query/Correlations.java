@@ -27,7 +27,10 @@ public final class Correlations {
         return !columns.isEmpty() && contains(sql, columns, Collections.newSetFromMap(new IdentityHashMap<>()));
     }
 
-private static boolean contains(Sql sql, Set<Sql> sought, Set<Sql> seen) { return sought.contains(sql) || (seen.add(sql) && sql.parts().stream().anyMatch(part -> contains(part, sought, seen))); }
+    private static boolean contains(Sql sql, Set<Sql> sought, Set<Sql> seen) {
+        return sought.contains(sql)
+                || (seen.add(sql) && sql.parts().stream().anyMatch(part -> contains(part, sought, seen)));
+    }
 
     /**
      * DuckDB runs a subquery once for all the rows that agree in the columns it reads, even if it is volatile

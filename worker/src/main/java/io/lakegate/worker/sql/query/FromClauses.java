@@ -71,8 +71,12 @@ public final class FromClauses {
         return translated;
     }
 
-/** The same items, for a volatile filter. */
-Sql closedToFilters(Sql items) { return items instanceof Sql.Sequence && !closed.containsKey(items) ? Sql.join("", items.parts(), this::closedToFilters) : closed.getOrDefault(items, items); }
+    /** The same items, for a volatile filter. */
+    Sql closedToFilters(Sql items) {
+        return items instanceof Sql.Sequence && !closed.containsKey(items)
+                ? Sql.join("", items.parts(), this::closedToFilters)
+                : closed.getOrDefault(items, items);
+    }
 
     private Item closable(Item item, boolean lateral) {
         Sql query = Barriers.againstFilters(Sql.of("SELECT * FROM $1", item.sql()));
@@ -336,7 +340,8 @@ Sql closedToFilters(Sql items) { return items instanceof Sql.Sequence && !closed
                 : new Expressions(
                                 context, new Scope(lateral).add(ranges, columns).withRowKey(key::column))
                         .test("ON", join.on());
-        Sql leftSql = Sql.join(" CROSS JOIN ",
+        Sql leftSql = Sql.join(
+                " CROSS JOIN ",
                 Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
         if (on != null && movesIntoLateral(join, on, left, right)) {
             Sql matching =

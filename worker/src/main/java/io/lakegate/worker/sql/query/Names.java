@@ -98,7 +98,9 @@ final class Names {
         boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
         SqlType type = opaque
                 ? SqlType.OPAQUE
-                : SqlType.record(fields.stream().map(field -> new SqlType.Field(field.name(), field.value().type()))
+                : SqlType.record(fields.stream()
+                        .map(field ->
+                                new SqlType.Field(field.name(), field.value().type()))
                         .toList());
         return Value.of(type, "struct_pack($1)", Sql.list(entries));
     }
@@ -177,8 +179,14 @@ final class Names {
         };
     }
 
-/** A record's fields, each as a column. */
-static List<Output> columnsOf(Value record) { return record.type().fields().stream().map(field -> new Output(field.name(), fields(record, List.of(field.name())))).toList(); }
+    /** A record's fields, each as a column. */
+    static List<Output> columnsOf(Value record) {
+        return record.type().fields().stream()
+                .map(field -> new Output(field.name(), fields(record, List.of(field.name()))))
+                .toList();
+    }
 
-static List<Value> fieldsOf(Value record) { return columnsOf(record).stream().map(Output::value).toList(); }
+    static List<Value> fieldsOf(Value record) {
+        return columnsOf(record).stream().map(Output::value).toList();
+    }
 }

@@ -44,7 +44,6 @@ final class Predicates {
         return Value.test("($1)", Sql.join(word.equals("AND") ? " AND " : " OR ", tests));
     }
 
-
     Value operator(Expression.Operator operator) {
         List<Expression> operands = operator.operands();
         if (operands.size() == 2

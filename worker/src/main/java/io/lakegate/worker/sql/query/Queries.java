@@ -66,7 +66,13 @@ public final class Queries {
         if (query.body() instanceof Query.Select select) {
             rows = new Selects(context, scope).select(select, query);
         } else if (query.body() instanceof Query.Pivot pivot) {
-            FromClauses.Item item = context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot)); rows = new Selects(context, scope).over(item, query); } else if (query.body() instanceof Query.Unpivot unpivot) { FromClauses.Item item = context.at(unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot)); rows = new Selects(context, scope).over(item, query);
+            FromClauses.Item item =
+                    context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot));
+            rows = new Selects(context, scope).over(item, query);
+        } else if (query.body() instanceof Query.Unpivot unpivot) {
+            FromClauses.Item item =
+                    context.at(unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot));
+            rows = new Selects(context, scope).over(item, query);
         } else if (bare && (query.with().tables().isEmpty() || !(query.body() instanceof Query.Nested))) {
             rows = body(query.body());
         } else {
@@ -225,7 +231,8 @@ public final class Queries {
         if (writes) {
             context.changes().share();
         }
-        Sql keyword = Sql.of(with.recursive() ? "WITH RECURSIVE" : "WITH"); List<Sql> tables = new ArrayList<>();
+        Sql keyword = Sql.of(with.recursive() ? "WITH RECURSIVE" : "WITH");
+        List<Sql> tables = new ArrayList<>();
         for (Query.CommonTable table : with.tables()) {
             QueryRows rows = with.recursive()
                             && table.body() instanceof Query query
@@ -250,19 +257,13 @@ public final class Queries {
                 Sql whole = Sql.of("WITH RECURSIVE $1 FROM $2", tables.getLast(), Sql.name(table.name()));
                 redefine(table.name(), with.recursive() ? whole : body, with.recursive());
             }
-            scope.addDefinition(
-                    table.name(), Sql.of("$1 $2", keyword, tables.getLast()));
+            scope.addDefinition(table.name(), Sql.of("$1 $2", keyword, tables.getLast()));
             if (writes) {
-                Sql query = Sql.of(
-                        "$1 $2 SELECT * FROM $3", keyword,
-                        tables.removeLast(),
-                        Sql.name(table.name()));
+                Sql query = Sql.of("$1 $2 SELECT * FROM $3", keyword, tables.removeLast(), Sql.name(table.name()));
                 context.changes().add(new Subplan(table.name(), query, List.of(), null));
             }
         }
-        return tables.isEmpty()
-                ? Sql.empty()
-                : Sql.of("$1 $2 ", keyword, Sql.list(tables));
+        return tables.isEmpty() ? Sql.empty() : Sql.of("$1 $2 ", keyword, Sql.list(tables));
     }
 
     /**

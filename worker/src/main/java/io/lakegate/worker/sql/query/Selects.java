@@ -115,7 +115,10 @@ final class Selects {
         Sql limit = limit(query.limit(), skipsLate);
         Sql lastRank = lastRank(query.limit(), order);
         if (!select.into().isEmpty()) {
-            throw context.error(SqlState.SYNTAX_ERROR, "SELECT ... INTO is not allowed here", context.source().tokens().get(select.into().from()).start());
+            throw context.error(
+                    SqlState.SYNTAX_ERROR,
+                    "SELECT ... INTO is not allowed here",
+                    context.source().tokens().get(select.into().from()).start());
         }
         groupKeys.addAll(scope.dependents().used());
         if (!rowKey.item().isEmpty()
@@ -396,8 +399,7 @@ final class Selects {
                 .filter(output -> scope.columns().stream()
                         .noneMatch(column -> column.name().equals(output.name())))
                 .toList();
-        return new Expressions(context, new Scope(scope).add(List.of(), aliases), windows)
-                .condition("QUALIFY", parsed);
+        return new Expressions(context, new Scope(scope).add(List.of(), aliases), windows).condition("QUALIFY", parsed);
     }
 
     /** Null without WITH TIES. */

@@ -225,8 +225,9 @@ final class Stars {
 
     /** DuckDB picks the columns, from a row that has only their names. */
     private List<String> matching(Expression.Columns columns, Sql alias) {
-        List<Sql> row =
-                Output.engineNames(scope.columns()).stream().map(name -> Sql.of("1 AS $1", name)).toList();
+        List<Sql> row = Output.engineNames(scope.columns()).stream()
+                .map(name -> Sql.of("1 AS $1", name))
+                .toList();
         return context
                 .describe(Sql.of("SELECT COLUMNS($1)$2 FROM (SELECT $3)", selector(columns), alias, Sql.list(row)))
                 .orElseThrow(() -> noMatch(columns))
@@ -234,7 +235,6 @@ final class Stars {
                 .map(SqlType.Field::name)
                 .toList();
     }
-
 
     private Sql selector(Expression.Columns columns) {
         return switch (columns.selector()) {

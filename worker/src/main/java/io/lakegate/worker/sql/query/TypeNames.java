@@ -85,8 +85,7 @@ public final class TypeNames {
             }
             default ->
                 throw new SqlException(
-                        SqlState.SYNTAX_ERROR,
-                        "type modifier is not allowed for type \"%s\"".formatted(parsed.name()));
+                        SqlState.SYNTAX_ERROR, "type modifier is not allowed for type \"%s\"".formatted(parsed.name()));
         };
     }
 

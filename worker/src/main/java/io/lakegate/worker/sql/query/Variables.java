@@ -51,7 +51,10 @@ public final class Variables {
 
     /** The statement with a literal for each variable. As in PostgreSQL, a definition has none. */
     public static String replace(
-            Source source, Environment environment, ChangePlanner.Writer writer, Function<List<String>, Optional<Held>> lookup) {
+            Source source,
+            Environment environment,
+            ChangePlanner.Writer writer,
+            Function<List<String>, Optional<Held>> lookup) {
 
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());

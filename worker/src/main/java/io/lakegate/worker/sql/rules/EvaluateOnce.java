@@ -120,7 +120,11 @@ public final class EvaluateOnce {
             operand.exact |= sql != operand.value.sql();
             return 0;
         }
-        long rest = sql.parts().isEmpty() ? sql.size() : 0; for (Sql part : sql.parts()) { rest += count(part, sql instanceof Sql.Copied copied ? times * copied.times() : times); } return rest;
+        long rest = sql.parts().isEmpty() ? sql.size() : 0;
+        for (Sql part : sql.parts()) {
+            rest += count(part, sql instanceof Sql.Copied copied ? times * copied.times() : times);
+        }
+        return rest;
     }
 
     @SuppressWarnings("ReferenceEquality") // An operand is known by its very piece.

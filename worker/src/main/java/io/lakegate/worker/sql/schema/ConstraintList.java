@@ -127,7 +127,6 @@ public final class ConstraintList {
                 .toList();
     }
 
-
     public Optional<Relation> index(long oid) {
         return Optional.ofNullable(indexes.get(oid));
     }

@@ -83,5 +83,4 @@ public final class Oids {
     public static long rule(long view) {
         return view + 3;
     }
-
 }

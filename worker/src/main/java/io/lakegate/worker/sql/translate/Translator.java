@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.translate;
 
-import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.Analysis;

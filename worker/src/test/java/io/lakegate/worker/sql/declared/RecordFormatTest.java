@@ -1,19 +1,19 @@
 package io.lakegate.worker.sql.declared;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import io.lakegate.protocol.SqlException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import io.lakegate.worker.sql.types.SqlType;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.types.SqlType;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RecordFormatTest {
@@ -25,7 +25,10 @@ class RecordFormatTest {
     }
 
     private static Declarations released(String name) throws IOException {
-        return RecordFormat.parse(released().stream().filter(view -> view.contains("\"public." + name + "\"")).findFirst().orElseThrow());
+        return RecordFormat.parse(released().stream()
+                .filter(view -> view.contains("\"public." + name + "\""))
+                .findFirst()
+                .orElseThrow());
     }
 
     @ParameterizedTest
@@ -38,13 +41,16 @@ class RecordFormatTest {
     void releasedRecordsKeepTheirMeaning() throws IOException {
         Declarations table = released("t");
 
-        assertThat(table.column("code").type()).isEqualTo(SqlType.named("varchar").orElseThrow().withModifier(9));
+        assertThat(table.column("code").type())
+                .isEqualTo(SqlType.named("varchar").orElseThrow().withModifier(9));
         assertThat(table.column("code").defaultText()).isEqualTo("'a.b'::character varying");
         assertThat(table.column("id").identity()).isEqualTo(Identity.ALWAYS);
         assertThat(table.generations()).containsOnlyKeys("twice");
         assertThat(table.constraints().getFirst().condition()).isEqualTo("\"code\" <> ''");
-        assertThat(requireNonNull(table.constraints().getLast().reference()).key()).isEqualTo(released("p").constraints().getFirst().oid());
-        assertThat(requireNonNull(released("t_id_seq").sequence()).owner()).isEqualTo(new Sequence.Owner("t", "id", true));
+        assertThat(requireNonNull(table.constraints().getLast().reference()).key())
+                .isEqualTo(released("p").constraints().getFirst().oid());
+        assertThat(requireNonNull(released("t_id_seq").sequence()).owner())
+                .isEqualTo(new Sequence.Owner("t", "id", true));
         assertThat(requireNonNull(released("mood").userType()).labels()).containsExactly("sad", "ok");
         assertThat(released("v").uses()).containsExactly(new Declarations.Name("public", "t"));
     }
@@ -53,7 +59,12 @@ class RecordFormatTest {
     @ValueSource(strings = {"plain", "it's \"quoted\" \\", "lake.t {DATA_PATH}", " '{\"version\":2}'", "é\n😀"})
     void anyTextComesBackAndGivesDuckLakeNothingToReplace(String text) {
         Declarations declared = Declarations.NONE
-                .with(text, Declarations.Column.NONE.withDefault(text).withNotNull(true).withDomain(7))
+                .with(
+                        text,
+                        Declarations.Column.NONE
+                                .withDefault(text)
+                                .withNotNull(true)
+                                .withDomain(7))
                 .withQuery(text, List.of(new Declarations.Name(text, text)))
                 .withComment(text)
                 .materialized(false);
@@ -65,7 +76,8 @@ class RecordFormatTest {
 
     @Test
     void unknownKeysAreSkipped() {
-        assertThat(RecordFormat.parse("SELECT '{\"version\":1,\"columns\":[],\"later\":[1]}'")).isEqualTo(Declarations.NONE);
+        assertThat(RecordFormat.parse("SELECT '{\"version\":1,\"columns\":[],\"later\":[1]}'"))
+                .isEqualTo(Declarations.NONE);
     }
 
     @ParameterizedTest
@@ -81,6 +93,8 @@ class RecordFormatTest {
         Declarations read = RecordFormat.parse("SELECT '" + json + "' AS declarations");
 
         assertThat(read.fault()).isEqualTo(fault);
-        assertThatExceptionOfType(SqlException.class).isThrownBy(read.withComment("changed")::toSql).withMessageEndingWith(fault);
+        assertThatExceptionOfType(SqlException.class)
+                .isThrownBy(read.withComment("changed")::toSql)
+                .withMessageEndingWith(fault);
     }
 }

@@ -1,18 +1,18 @@
 package io.lakegate.worker.sql.fragment;
 
-import java.util.List;
-import java.math.BigDecimal;
-import org.junit.jupiter.api.Test;
-import io.lakegate.protocol.SqlException;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.lakegate.worker.sql.lex.MappedSql;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.lex.MappedSql;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlTest {

@@ -1,18 +1,18 @@
 package io.lakegate.worker.sql.syntax;
 
-import java.util.List;
-import java.util.stream.Stream;
-import io.lakegate.protocol.SqlException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.lex.Source;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.lex.Lexer;
+import io.lakegate.worker.sql.lex.Source;
 import java.lang.reflect.RecordComponent;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -92,7 +92,8 @@ class ParserTest {
 
         assertThat(error).hasMessage(message);
         assertThat(error.state().code()).isEqualTo(state);
-        assertThat(error.fields()).containsEntry(SqlException.Field.POSITION, "" + (marked.codePointCount(0, marked.indexOf('^')) + 1));
+        assertThat(error.fields())
+                .containsEntry(SqlException.Field.POSITION, "" + (marked.codePointCount(0, marked.indexOf('^')) + 1));
     }
 
     @ParameterizedTest
@@ -103,7 +104,10 @@ class ParserTest {
 
     private static @Nullable Object parse(String sql) {
         Source source = Lexer.statement(sql);
-        return DefinitionParser.parse(source).<Object>map(definition -> definition).or(() -> Parser.parse(source)).orElse(null);
+        return DefinitionParser.parse(source)
+                .<Object>map(definition -> definition)
+                .or(() -> Parser.parse(source))
+                .orElse(null);
     }
 
     /** The tree without its positions and defaults. A node that only wraps another is shown as that one. */

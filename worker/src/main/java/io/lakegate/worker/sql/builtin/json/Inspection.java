@@ -50,8 +50,8 @@ final class Inspection {
             // The check bounds the depth. jsonb must first drop a repeated key, whose last value may be null.
             rules.java(
                     flavour.named("%_strip_nulls(%)"),
-                    arguments ->
-                            flavour.storedText(withoutNulls(Slice.of(flavour.storedText(JsonInput.checked(arguments.text(0)))))));
+                    arguments -> flavour.storedText(
+                            withoutNulls(Slice.of(flavour.storedText(JsonInput.checked(arguments.text(0)))))));
         }
         rules.java("jsonb_pretty(jsonb)", arguments -> {
             StringBuilder out = new StringBuilder();

@@ -16,7 +16,8 @@ final class JsonCasts {
 
     static void addTo(RuleBook rules) {
         rules.sql("cast(json,text)", "$1");
-        JavaCall normalised = rules.define("jsonb_normalised", arguments -> Flavour.JSONB.storedText(arguments.text(0)));
+        JavaCall normalised =
+                rules.define("jsonb_normalised", arguments -> Flavour.JSONB.storedText(arguments.text(0)));
         rules.add("cast(json,jsonb) cast(jsonb,json) cast(jsonb,text)", normalised::apply);
         rules.java(
                 "cast(jsonb,bool)",

@@ -34,7 +34,8 @@ final class ConstraintText {
                     .or(() -> catalog.schemas().types().stream()
                             .flatMap(domain -> domain.declared().constraints().stream())
                             .filter(check -> Oids.constraint(check.oid()) == arguments.integer(0))
-                            .map(check -> "CHECK (" + TypeText.condition(check, pretty) + (check.status().validated() ? ")" : ") NOT VALID"))
+                            .map(check -> "CHECK (" + TypeText.condition(check, pretty)
+                                    + (check.status().validated() ? ")" : ") NOT VALID"))
                             .findFirst())
                     .orElse(null);
         });

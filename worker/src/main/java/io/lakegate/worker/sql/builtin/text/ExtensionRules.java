@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.protocol.SqlException;
@@ -14,6 +13,7 @@ import java.security.GeneralSecurityException;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import javax.crypto.Mac;
@@ -95,7 +95,8 @@ final class ExtensionRules {
     }
 
     private static String hash(String name) {
-        String known = name.toLowerCase(Locale.ROOT); if (!HASHES.contains(known)) {
+        String known = name.toLowerCase(Locale.ROOT);
+        if (!HASHES.contains(known)) {
             throw SqlException.invalidParameter("Cannot use \"%s\": No such hash algorithm".formatted(name));
         }
         return known.replace("sha", "SHA-");

@@ -1,12 +1,12 @@
 package io.lakegate.worker.sql.builtin.text;
 
-import java.util.List;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.List;
 
 /** to_char for numbers, and to_number. */
 public final class NumberFormats {
@@ -77,6 +77,10 @@ public final class NumberFormats {
         return "%s%se%+03d".formatted(value.signum() < 0 ? "" : " ", digits, exponent);
     }
 
-/** ST, ND, RD or TH. */
-public static String ordinalSuffix(String digits) { int last = digits.charAt(digits.length() - 1) - '0'; boolean teen = digits.length() > 1 && digits.charAt(digits.length() - 2) == '1'; return teen || last < 1 || last > 3 ? "TH" : List.of("ST", "ND", "RD").get(last - 1); }
+    /** ST, ND, RD or TH. */
+    public static String ordinalSuffix(String digits) {
+        int last = digits.charAt(digits.length() - 1) - '0';
+        boolean teen = digits.length() > 1 && digits.charAt(digits.length() - 2) == '1';
+        return teen || last < 1 || last > 3 ? "TH" : List.of("ST", "ND", "RD").get(last - 1);
+    }
 }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.builtin.time;
 
-import io.lakegate.worker.sql.builtin.text.NumberFormats;
 import static io.lakegate.protocol.value.input.Calendar.HOUR;
 import static io.lakegate.protocol.value.input.Calendar.MINUTE;
 import static io.lakegate.protocol.value.input.Calendar.SECOND;
@@ -9,6 +8,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.protocol.value.output.DateTimeText;
+import io.lakegate.worker.sql.builtin.text.NumberFormats;
 import io.lakegate.worker.sql.rules.RuleBook;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -202,6 +202,7 @@ final class TemplateOutput {
         if (key.ordinal().isEmpty()) {
             return number;
         }
-        String suffix = NumberFormats.ordinalSuffix(number); return number + (key.ordinal().equals("TH") ? suffix : suffix.toLowerCase(Locale.ROOT));
+        String suffix = NumberFormats.ordinalSuffix(number);
+        return number + (key.ordinal().equals("TH") ? suffix : suffix.toLowerCase(Locale.ROOT));
     }
 }
