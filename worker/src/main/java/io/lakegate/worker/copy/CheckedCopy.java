@@ -20,7 +20,7 @@ import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,7 +29,7 @@ import java.util.Objects;
 import java.util.function.Function;
 
 /** Puts a COPY's rows through an ordinary INSERT, which applies all the table's rules. */
-record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction transaction, CopyDestination destination) {
+record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestination destination) {
 
     /** Refuses a faulty WHERE before any data is asked for. */
     void describe(CopyLoader loader) {
@@ -53,6 +53,7 @@ record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction tran
         long good = 0;
         long bad = loader.lastLine();
         long inserted = 0;
+        Transaction transaction = context.transaction();
         transaction.revive();
         while (bad - good > 1) {
             long middle = (good + bad) / 2;
@@ -87,7 +88,7 @@ record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction tran
     }
 
     private long withStatement(Sql query, Function<Plan, Long> use) {
-        Settings settings = engine.settings();
+        Settings settings = context.engine().settings();
         Settings.Mark before = settings.mark();
         settings.set(Settings.DIALECT, List.of("postgres"), true);
         try (Plan plan = planner.plan(
@@ -105,19 +106,19 @@ record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction tran
     /** In PostgreSQL's dialect, which quotes names and literals as DuckDB does. */
     private Sql insertion(Sql query) {
         Relation table = destination.table();
-        List<Attribute> columns = new ArrayList<>(destination.loaded());
+        List<String> columns = new ArrayList<>(destination.loaded());
         List<Sql> values = new ArrayList<>();
-        columns.forEach(column -> values.add(typed(Sql.name(column.name()), column)));
+        columns.forEach(name -> values.add(typed(Sql.name(name), table.requireColumn(name))));
         Sql where = Sql.empty();
         Source condition = destination.condition();
         if (condition != null) {
             where = Sql.of("WHERE $1", Sql.verbatim(condition.text().substring(condition.start(), condition.end())));
             for (Attribute column : table.columns()) {
-                if (!columns.contains(column)
+                if (!columns.contains(column.name())
                         && condition.tokens().stream()
                                 .anyMatch(
                                         token -> token.isName() && token.value().equals(column.name()))) {
-                    columns.add(column);
+                    columns.add(column.name());
                     values.add(filled(column));
                 }
             }
@@ -126,7 +127,7 @@ record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction tran
                 "INSERT INTO $1.$2 ($3) OVERRIDING SYSTEM VALUE SELECT * FROM (SELECT $4 FROM query($5)) AS $2($3) $6",
                 Sql.name(table.schema()),
                 Sql.name(table.name()),
-                Sql.list(columns, column -> Sql.name(column.name())),
+                Sql.names(columns),
                 Sql.list(values),
                 Sql.literal(query.text()),
                 where);
@@ -135,8 +136,7 @@ record CheckedCopy(EnginePlanner planner, SessionEngine engine, Transaction tran
     /** DuckDB stores several of PostgreSQL's types as one. A length is left to the INSERT: a cast would cut to it. */
     private Sql typed(Sql value, Attribute column) {
         SqlType type = column.type();
-        Sql name = Sql.name(transaction
-                .environment()
+        Sql name = Sql.name(context.environment()
                 .catalog()
                 .type(type.element().onWire().oid())
                 .map(own -> List.of(own.schema(), own.name()))

@@ -19,7 +19,6 @@ import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 record CopyDestination(
         RuleTranslator translator,
-        List<Attribute> loaded,
+        List<String> loaded,
         @Nullable Source condition) {
     static CopyDestination find(Environment environment, Connection connection, CopyTable named) {
         List<String> name = named.name();
@@ -69,33 +68,28 @@ record CopyDestination(
         return translator.table();
     }
 
-    List<String> loadedNames() {
-        return loaded.stream().map(Attribute::name).toList();
-    }
-
     /** If not, the rows go through a {@link CheckedCopy}. */
     boolean allows(FastPath path) {
-        return condition == null && translator.rules().allow(path, loadedNames()::contains);
+        return condition == null && translator.rules().allow(path, loaded::contains);
     }
 
     /** The rules that a value can break by itself are applied as it is read, when its line is at hand for the error. */
     CopyTarget target(Connection connection) {
-        List<DuckType.Field> fields;
-        try (Prepared select =
-                connection.prepare(Sql.of("SELECT $1 FROM $2", Sql.names(loadedNames()), translator.sql()))) {
-            fields = select.columns();
-        }
         // A row that WHERE leaves out may have a NULL anywhere.
         List<String> required = translator
                 .rules()
                 .ofKind(TableRule.NotNull.class)
                 .map(TableRule.NotNull::column)
-                .filter(column -> condition == null && (loaded.contains(column) || !isFilled(column)))
+                .filter(column -> condition == null && (loaded.contains(column.name()) || !isFilled(column)))
                 .map(Attribute::name)
                 .toList();
-        List<CopyTarget.Column> columns = new ArrayList<>();
-        loaded.forEach(column -> columns.add(column(column, CopyTarget.Column.of(fields.get(columns.size())))));
-        return new CopyTarget(translator.sql(), table().name(), columns, required);
+        try (Prepared select = connection.prepare(Sql.of("SELECT $1 FROM $2", Sql.names(loaded), translator.sql()))) {
+            return new CopyTarget(
+                    translator.sql(),
+                    table().name(),
+                    select.columns().stream().map(this::column).toList(),
+                    required);
+        }
     }
 
     private boolean isFilled(Attribute column) {
@@ -108,17 +102,20 @@ record CopyDestination(
         return translator.rules().all().contains(rule);
     }
 
-    private CopyTarget.Column column(Attribute column, CopyTarget.Column plain) {
+    private CopyTarget.Column column(DuckType.Field field) {
+        Attribute column = table().requireColumn(field.name());
         SqlType type = column.type();
         boolean declared = has(new TableRule.DeclaredType(column));
         // Reading a varchar has checked its length.
         SqlType read = type.base() == BaseType.VARCHAR ? type : type.withoutModifier();
         return new CopyTarget.Column(
-                plain.name(),
-                plain.type(),
+                field.name(),
+                field.type(),
                 declared ? type.onWire() : null,
                 has(new TableRule.ParquetLimit(column)),
-                declared ? translator.conformed(column, read) : plain.stored());
+                declared
+                        ? translator.conformed(column, read)
+                        : CopyTarget.Column.of(field).stored());
     }
 
     /** The same options, with columns spelled as the table spells them. */

@@ -1,9 +1,7 @@
 package io.lakegate.worker.copy;
 
-import io.lakegate.config.Folders;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.copy.CopyOptions;
-import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.access.FileAccess;
 import io.lakegate.worker.lake.DiskErrors;
@@ -11,11 +9,9 @@ import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.ResultRows;
-import io.lakegate.worker.rows.RowEncoder;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
-import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.ParquetValues;
 import io.lakegate.worker.sql.rules.Typing;
@@ -24,8 +20,7 @@ import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.statement.RowPlan;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.statement.StatementContext;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,8 +35,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** COPY TO a file. DuckDB writes every file, since only it can reach an object store. */
-public record ExportPlan(EnginePlanner planner, SessionEngine engine, Transaction transaction, Command.CopyToFile copy)
-        implements Plan {
+public record ExportPlan(StatementContext context, EnginePlanner planner, Command.CopyToFile copy) implements Plan {
     /** DuckDB reads a part into memory whole. */
     private static final int PART_BYTES = 16 << 20;
 
@@ -49,19 +43,17 @@ public record ExportPlan(EnginePlanner planner, SessionEngine engine, Transactio
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        new Placeholders(copy.query().source()).requireNone();
-        transaction.requireWriter("COPY to a file");
-        String path = new FileAccess(engine.shared().lake()).writable(copy.path());
+        context.permissions().requireWriter("COPY to a file");
+        String path = new FileAccess(context.lake()).writable(copy.path());
         Destination destination =
                 copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
-        try (RowPlan query = planner.rows(CopyChecks.exported(transaction, copy.query(), copy.table()), destination)) {
-            CopyChecks.requireExportable(transaction, copy.table(), List.of());
+        try (CopyTo source = CopyTo.describe(context, planner, copy.query(), copy.table(), List.of(), destination)) {
             if (FileAccess.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));
             }
             long count = switch (copy.format()) {
-                case FileFormat.OfDuckDb format -> write(query, format, path);
-                case FileFormat.OfPostgres(CopyOptions options) -> encode(query, options, path);
+                case FileFormat.OfDuckDb format -> write(source.plan(), format, path);
+                case FileFormat.OfPostgres(CopyOptions options) -> encode(source, options, path);
             };
             return new Outcome.Done("COPY " + count, count);
         } catch (IOException | UncheckedIOException e) {
@@ -70,7 +62,7 @@ public record ExportPlan(EnginePlanner planner, SessionEngine engine, Transactio
     }
 
     private long write(RowPlan query, FileFormat.OfDuckDb format, String path) {
-        Typing typing = new Typing(BuiltInRules.RULES, transaction.environment(), new HashMap<>());
+        Typing typing = new Typing(BuiltInRules.RULES, context.environment(), new HashMap<>());
         Optional<Sql> checked = format.parquet()
                 ? ParquetValues.selectList(typing, Sql.verbatim(query.engineText()), false)
                 : Optional.empty();
@@ -82,17 +74,10 @@ public record ExportPlan(EnginePlanner planner, SessionEngine engine, Transactio
                 format.options()));
     }
 
-    private long encode(RowPlan query, CopyOptions options, String path) throws IOException {
-        List<String> names =
-                query.columns().orElseThrow().stream().map(Column::name).toList();
-        Path folder = Files.createTempDirectory(
-                engine.shared().lake().spoolDirectory().path(), "export");
-        try (SpoolDirectory.Claim space =
-                        engine.shared().lake().spoolDirectory().claim();
-                ResultRows rows = query.stream(
-                        Parameters.NONE,
-                        (stored, shown) -> RowEncoder.copyRows(
-                                stored, shown, options, names, engine.settings().style()))) {
+    private long encode(CopyTo source, CopyOptions options, String path) throws IOException {
+        try (SpoolDirectory.Claim space = context.lake().spoolDirectory().claim();
+                ResultRows rows = source.stream(options)) {
+            Path folder = space.createFolder("export");
             List<Path> parts = new ArrayList<>();
             WireBuffer messages = new WireBuffer();
             rows.encoder().begin(messages);
@@ -100,12 +85,11 @@ public record ExportPlan(EnginePlanner planner, SessionEngine engine, Transactio
             rows.encoder().end(messages);
             append(messages, folder, parts, space);
             Sql list = Sql.list(parts, part -> Sql.literal(part.toString()));
-            engine.connection()
+            context.engine()
+                    .connection()
                     .count(Sql.of(
                             "COPY (SELECT content FROM read_blob([$1])) TO $2 (FORMAT blob)", list, Sql.literal(path)));
             return count;
-        } finally {
-            Folders.delete(folder);
         }
     }
 

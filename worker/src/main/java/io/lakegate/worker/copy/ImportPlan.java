@@ -2,7 +2,6 @@ package io.lakegate.worker.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lakegate.config.Folders;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.copy.CopyOptions;
@@ -11,15 +10,13 @@ import io.lakegate.worker.access.FileAccess;
 import io.lakegate.worker.lake.SpoolDirectory;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
-import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.FileFormat;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.statement.StatementContext;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -31,17 +28,15 @@ import java.util.List;
 import java.util.zip.GZIPInputStream;
 
 /** COPY FROM a file. PostgreSQL's formats take the same way into the table as a client's data. */
-public record ImportPlan(
-        EnginePlanner planner, SessionEngine engine, Transaction transaction, Command.CopyFromFile copy)
-        implements Plan {
-    private static final Sql STAGING = Sql.of("temp.main._lakegate_import");
+public record ImportPlan(StatementContext context, EnginePlanner planner, Command.CopyFromFile copy) implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        String path = new FileAccess(engine.shared().lake()).readable(copy.path());
+        String path = new FileAccess(context.lake()).readable(copy.path());
         try {
             long count = switch (copy.format()) {
-                case FileFormat.OfDuckDb format -> byDuckDb(path, format.options());
+                case FileFormat.OfDuckDb format ->
+                    new CopyFrom(context, planner, copy.table()).load(path, format.options());
                 case FileFormat.OfPostgres(CopyOptions options) ->
                     FileAccess.isLocal(path) ? load(Path.of(path), options) : fetchAndLoad(path, options);
             };
@@ -53,50 +48,26 @@ public record ImportPlan(
         }
     }
 
-    private long byDuckDb(String path, Sql options) {
-        Sql from = Sql.of("FROM $1 ($2)", Sql.literal(path), options);
-        return CopyInPlan.into(copy.table().name(), transaction, connection -> {
-            CopyDestination table = CopyInPlan.destination(engine, transaction, connection, copy.table());
-            Sql name = table.translator().sql();
-            Sql columns = Sql.names(table.loadedNames());
-            if (table.allows(FastPath.DIRECT_COPY)) {
-                return connection.count(Sql.of("COPY $1 ($2) $3", name, columns, from));
-            }
-            // By way of a table, so that DuckDB matches and converts the file's columns as it does for any other.
-            connection.execute("CREATE TEMP TABLE $1 AS SELECT $2 FROM $3 LIMIT 0", STAGING, columns, name);
-            connection.count(Sql.of("COPY $1 $2", STAGING, from));
-            long count =
-                    new CheckedCopy(planner, engine, transaction, table).insert(Sql.of("SELECT * FROM $1", STAGING));
-            connection.execute("DROP TABLE $1", STAGING);
-            transaction.redoLog().unrepeatable("COPY from a file");
-            return count;
-        });
-    }
-
     private long fetchAndLoad(String url, CopyOptions options) throws IOException {
-        Path folder = Files.createTempDirectory(
-                engine.shared().lake().spoolDirectory().path(), "import");
-        Path file = folder.resolve("data");
-        try (SpoolDirectory.Claim space =
-                engine.shared().lake().spoolDirectory().claim()) {
+
+        try (SpoolDirectory.Claim space = context.lake().spoolDirectory().claim()) {
+            Path file = space.createFolder("import").resolve("data");
             Sql fetch = Sql.of(
                     "COPY (SELECT content FROM read_blob($1) WHERE filename = $1) TO $2 (FORMAT blob)",
                     Sql.literal(url),
                     Sql.literal(file.toString()));
-            if (engine.claim().count(fetch) == 0) {
+            if (context.engine().claim().count(fetch) == 0) {
                 throw new NoSuchFileException(url);
             }
             space.add(Files.size(file));
             return load(file, options);
-        } finally {
-            Folders.delete(folder);
         }
     }
 
     private long load(Path file, CopyOptions options) throws IOException {
         try (InputStream raw = Files.newInputStream(file);
                 InputStream in = copy.path().endsWith(".gz") ? new GZIPInputStream(raw) : raw) {
-            return CopyInPlan.load(planner, engine, transaction, new Command.CopyIn(copy.table(), options), loader -> {
+            return new CopyFrom(context, planner, copy.table()).load(options, loader -> {
                 for (byte[] piece = next(in); piece.length > 0; piece = next(in)) {
                     loader.accept(ByteBuffer.wrap(piece));
                 }

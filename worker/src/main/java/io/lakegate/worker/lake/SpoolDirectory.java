@@ -1,5 +1,6 @@
 package io.lakegate.worker.lake;
 
+import io.lakegate.config.Folders;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
@@ -8,10 +9,13 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The folder for sessions' temporary files, which share {@code workers.spill_limit} with DuckDB's own. What they claim
@@ -29,7 +33,14 @@ public final class SpoolDirectory {
 
     /** The space that one owner's files take. One thread uses it at a time. */
     public final class Claim implements AutoCloseable {
+        private final List<Path> folders = new ArrayList<>(0);
         private long bytes;
+
+        /** It is removed when the claim closes. */
+        public Path createFolder(String purpose) throws IOException {
+            folders.add(Files.createTempDirectory(path, purpose));
+            return folders.getLast();
+        }
 
         public void add(long more) {
             change(more);
@@ -41,6 +52,13 @@ public final class SpoolDirectory {
             if (bytes > 0) {
                 change(-bytes);
                 bytes = 0;
+            }
+            try {
+                while (!folders.isEmpty()) {
+                    Folders.delete(folders.removeLast());
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
     }

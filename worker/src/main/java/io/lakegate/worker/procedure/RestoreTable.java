@@ -11,6 +11,7 @@ import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sequence.Counters;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.Mentions;
@@ -18,6 +19,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public record RestoreTable(
         SessionEngine engine,
         Transaction transaction,
+        TableValidator validator,
         Lake lake,
         Snapshots snapshots,
         SharedCatalog catalog,
@@ -76,7 +79,7 @@ public record RestoreTable(
             rules.restore();
         }
         sql().write("INSERT INTO $1 BY NAME FROM $2", table, copied(oldRows));
-        transaction.writeBuffer().validate(List.of(then.schema(), then.name()));
+        validator.validate(new RelationName(then.schema(), then.name()));
     }
 
     /**

@@ -36,6 +36,7 @@ import io.lakegate.worker.statement.StatementLocks;
 import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.function.Supplier;
@@ -73,7 +74,14 @@ final class Planner {
         block = new TransactionCommands(transaction, settings, savepoints, notices);
         StatementLocks locks = new StatementLocks(engine, transaction, parts.locks, parts.reports, notices);
         queries = new EnginePlanner(
-                new StatementContext(engine, transaction, parts.environment, parts.permissions, locks, shared.lake()),
+                new StatementContext(
+                        engine,
+                        transaction,
+                        parts.environment,
+                        parts.permissions,
+                        locks,
+                        shared.lake(),
+                        shared.buffers()),
                 new MaintenanceCalls(
                         transaction, engine.user(), shared.authors(), shared.barrier(), shared::maintenance));
     }
@@ -113,10 +121,10 @@ final class Planner {
             when sql.kind() == StatementKind.CHECKPOINT ->
                 new CheckpointPlan(transaction, shared.lake().alias(), sql.source(), this::checkpoint);
             case Command.Engine sql -> queries.plan(sql, oids, mode);
-            case Command.CopyIn copy -> new CopyInPlan(queries, engine, transaction, client, copy);
-            case Command.CopyOut copy -> new CopyOutPlan(queries, engine, transaction, client, copy);
-            case Command.CopyFromFile copy -> new ImportPlan(queries, engine, transaction, copy);
-            case Command.CopyToFile copy -> new ExportPlan(queries, engine, transaction, copy);
+            case Command.CopyIn copy -> new CopyInPlan(queries.context(), queries, client, copy);
+            case Command.CopyOut copy -> new CopyOutPlan(queries.context(), queries, client, copy);
+            case Command.CopyFromFile copy -> new ImportPlan(queries.context(), queries, copy);
+            case Command.CopyToFile copy -> new ExportPlan(queries.context(), queries, copy);
             case Command.Call call -> new ProcedurePlan(queries, transaction, procedures(), call, oids);
             case Command.Do code -> tagged(() -> interpreter().run(code.block()));
 
@@ -167,7 +175,14 @@ final class Planner {
         Lake lake = shared.lake();
         return new ProcedurePlan.Procedures(
                 new RestoreTable(
-                        engine, transaction, lake, shared.snapshots(), shared.catalog(), shared.counters(), notices),
+                        engine,
+                        transaction,
+                        new TableValidator(transaction, parts.environment),
+                        lake,
+                        shared.snapshots(),
+                        shared.catalog(),
+                        shared.counters(),
+                        notices),
                 new ImportDelta(transaction, parts.permissions, lake, shared.adopting(), notices),
                 new RepairLake(engine, parts.reports, lake, shared.commitLock(), shared.repairs(), shared.results()),
                 parts.permissions);

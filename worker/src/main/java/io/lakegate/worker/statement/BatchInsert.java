@@ -13,8 +13,6 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,19 +25,15 @@ public final class BatchInsert {
     private static final Set<BaseType> NUMBERS =
             Set.of(BaseType.NUMERIC, BaseType.INT2, BaseType.INT4, BaseType.INT8, BaseType.FLOAT4, BaseType.FLOAT8);
 
-    private static final StatementKind INSERT = StatementKind.INSERT;
-
     private final EnginePlanner planner;
-    private final SessionEngine engine;
-    private final Transaction transaction;
+    private final StatementContext context;
     private final RowInsert insert;
     private final Plan single;
     private boolean refused;
 
     private BatchInsert(EnginePlanner planner, RowInsert insert, Plan single) {
         this.planner = planner;
-        engine = planner.context().engine();
-        transaction = planner.context().transaction();
+        context = planner.context();
         this.insert = insert;
         this.single = single;
     }
@@ -64,18 +58,18 @@ public final class BatchInsert {
 
     @SuppressWarnings("ReferenceEquality") // A plan is itself and no other.
     public boolean isFor(Plan plan) {
-        return plan == single && !refused && engine.settings().rewritesSql();
+        return plan == single && !refused && context.engine().settings().rewritesSql();
     }
 
     /** Empty if these values cannot run together, and then nothing has been done. */
     public Optional<Outcome> run(List<Parameters> batch, List<Format> formats) {
         if (single instanceof WritePlan write && write.runGiven(batch)) {
-            return Optional.of(new Outcome.Done(INSERT.tag(batch.size()), batch.size()));
+            return Optional.of(new Outcome.Done(StatementKind.INSERT.tag(batch.size()), batch.size()));
         }
         if (refused) {
             return Optional.empty();
         }
-        transaction.prepareToBind(INSERT);
+        context.transaction().prepareToBind(StatementKind.INSERT);
         List<Attribute> targets = targets();
         if (targets.size() < insert.cells().size()) {
             return Optional.empty();
@@ -89,7 +83,7 @@ public final class BatchInsert {
     }
 
     private List<Attribute> targets() {
-        Optional<Relation> table = transaction.environment().catalog().relation(insert.table());
+        Optional<Relation> table = context.environment().catalog().relation(insert.table());
         return table.map(found -> insert.columns().isEmpty()
                         ? found.columns()
                         : insert.columns().stream().map(found::requireColumn).toList())

@@ -13,6 +13,7 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.SequenceIds;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
@@ -71,15 +72,14 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
     }
 
     StagedWrite stagedWrite(ChangePlan changes) {
-        return new StagedWrite(engine, transaction, statement.text, statement.rewrites(), changes);
+        return new StagedWrite(context, statement.text, statement.rewrites(), changes);
     }
 
     /** Checks the rows that DuckDB has stored without the translator having seen them. */
     void checkStoredRows() {
         transaction.addedFiles().checkRows(statement.analysis());
-        if (statement.text.isUntouched() && kind.effect() == StatementKind.Effect.CHANGES_ROWS) {
-            transaction.writeBuffer().validate(statement.text.source());
-        }
+        boolean untranslated = statement.text.isUntouched() && kind.effect() == StatementKind.Effect.CHANGES_ROWS;
+        new TableValidator(transaction, context.environment()).validate(statement.analysis(), !untranslated);
     }
 
     /** @param sql what DuckDB was running, if that is known */

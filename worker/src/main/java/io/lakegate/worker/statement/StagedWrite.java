@@ -37,115 +37,112 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one translation's stages, and hands its changes to the transaction. */
+/** Runs one translation's subplans, and hands its changes to the transaction. */
 final class StagedWrite implements AutoCloseable {
     /** Gives the client's rows, which must no longer need the connection when it returns. */
     interface Reader {
         void read(Result rows, MappedSql sql);
     }
 
+    private final StatementContext context;
     private final SessionEngine engine;
     private final Transaction transaction;
     private final StatementText text;
     private final LakeRewrites rewrites;
-    private final ChangePlan staging;
-    private final Optional<ConstantRows> given;
+    private final ChangePlan plan;
+    private final Optional<ConstantRows> constants;
 
-    /** The first stage of a plain insert. It reads no table, so its plan stays good. */
+    /** The first subplan of a deferrable insert. It reads no table, so its plan stays good. */
     private @Nullable Query kept;
 
     private record Query(Prepared prepared, StatementText.Rendered rendered) {}
 
-    StagedWrite(
-            SessionEngine engine,
-            Transaction transaction,
-            StatementText text,
-            LakeRewrites rewrites,
-            ChangePlan staging) {
-        this.engine = engine;
-        this.transaction = transaction;
+    StagedWrite(StatementContext context, StatementText text, LakeRewrites rewrites, ChangePlan plan) {
+        this.context = context;
+        engine = context.engine();
+        transaction = context.transaction();
         this.text = text;
         this.rewrites = rewrites;
-        this.staging = staging;
-        given = ConstantRows.of(
-                staging.subplans().getFirst(),
-                staging.changes().getFirst().target().table().columns(),
-                staging.values());
+        this.plan = plan;
+        constants = ConstantRows.of(
+                plan.subplans().getFirst(),
+                plan.changes().getFirst().target().table().columns(),
+                plan.values());
     }
 
-    /** Whether its rows can be held back, and so need no transaction of DuckDB's yet. */
+    /** Whether its rows can be deferred, and so need no transaction of DuckDB's yet. */
     boolean isPlain() {
-        return staging.plain() && !staging.changes().getFirst().target().isTemporary();
+        return plan.plain() && !plan.changes().getFirst().target().isTemporary();
     }
 
     /** Returns the number of rows that the statement itself changed. */
     long run(StatementKind kind, Parameters parameters, @Nullable Reader reader) {
-        if (staging.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
+        if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
             transaction.requireLakeWritable(kind);
         }
-        Map<String, RowBuffer> held = new LinkedHashMap<>();
+        Map<String, RowBuffer> buffered = new LinkedHashMap<>();
         transaction.record(text.analysis().withoutWrites());
         try {
-            given(List.of(parameters))
-                    .ifPresent(rows -> held.put(staging.subplans().getFirst().name(), rows));
+            constantRows(List.of(parameters))
+                    .ifPresent(rows -> buffered.put(plan.subplans().getFirst().name(), rows));
             for (Subplan subplan :
-                    staging.subplans().subList(held.size(), staging.subplans().size())) {
-                Query query = held.isEmpty() && kept != null ? kept : prepare(subplan.query(), held);
-                kept = held.isEmpty() && isPlain() ? query : kept;
-                execute(query, parameters, result -> hold(subplan, result, held));
+                    plan.subplans().subList(buffered.size(), plan.subplans().size())) {
+                Query query = buffered.isEmpty() && kept != null ? kept : prepare(subplan.query(), buffered);
+                kept = buffered.isEmpty() && isPlain() ? query : kept;
+                execute(query, parameters, result -> buffer(subplan, result, buffered));
             }
             if (reader != null) {
-                Query query = prepare(staging.result(), held);
+                Query query = prepare(plan.result(), buffered);
                 execute(
                         query,
                         parameters,
                         result -> reader.read(result, query.rendered().sql()));
             }
             long count = 0;
-            for (RowChange change : staging.changes()) {
-                RowBuffer rows = requireNonNull(held.get(change.subplan()));
+            for (RowChange change : plan.changes()) {
+                RowBuffer rows = requireNonNull(buffered.get(change.subplan()));
                 transaction.writeBuffer().add(new StagedRows(change, rows), isPlain());
                 count = rows.size();
             }
             return count;
         } finally {
-            held.values().forEach(RowBuffer::close);
+            buffered.values().forEach(RowBuffer::close);
         }
     }
 
-    /** Runs a plain insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
+    /** Runs a deferrable insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
     boolean runGiven(StatementKind kind, List<Parameters> batch) {
         transaction.requireLakeWritable(kind);
-        try (RowBuffer rows = given(batch).orElse(null)) {
+        try (RowBuffer rows = constantRows(batch).orElse(null)) {
             if (rows != null) {
-                transaction.writeBuffer().add(new StagedRows(staging.changes().getFirst(), rows), true);
+                transaction.writeBuffer().add(new StagedRows(plan.changes().getFirst(), rows), true);
             }
             return rows != null;
         }
     }
 
-    private Optional<RowBuffer> given(List<Parameters> batch) {
+    private Optional<RowBuffer> constantRows(List<Parameters> batch) {
         engine.connection().checkInterrupt();
-        return given.flatMap(rows -> rows.buffer(
-                engine.shared().buffers(),
+        return constants.flatMap(rows -> rows.buffer(
+                context.buffers(),
                 batch,
-                new ConstantRows.Defaults(transaction.sequences(), new Lazy<>(this::transactionStart))));
+                new ConstantRows.Defaults(
+                        context.environment().backend().sequences(), new Lazy<>(this::transactionStart))));
     }
 
     private Datum.Timestamp transactionStart() {
         if (!transaction.hasStarted()) {
             return EngineForms.readTimestamp(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
         }
-        String micros = engine.claim()
-                .quickRows("SELECT epoch_us(now())::VARCHAR")
-                .getFirst()
-                .getFirst();
-        return EngineForms.readTimestamp(Long.parseLong(requireNonNull(micros)));
+        return EngineForms.readTimestamp(engine.claim()
+                .quickQuery(Sql.of("SELECT epoch_us(now())"))
+                .number()
+                .orElseThrow());
     }
 
-    private Query prepare(Sql query, Map<String, RowBuffer> held) {
+    private Query prepare(Sql query, Map<String, RowBuffer> buffered) {
         Map<String, Sql> tables = new LinkedHashMap<>();
-        held.forEach((name, rows) -> tables.put(name, rows.query()));
+        buffered.forEach((name, rows) -> tables.put(name, rows.query()));
         StatementText.Rendered rendered = text.render(ChangePlan.within(tables, query));
         MappedSql sql = rewrites.apply(rendered.sql());
         try {
@@ -171,20 +168,20 @@ final class StagedWrite implements AutoCloseable {
         }
     }
 
-    private void hold(Subplan subplan, Result result, Map<String, RowBuffer> held) {
-        RowBuffer rows = engine.shared().buffers().create(result.columns());
-        held.put(subplan.name(), rows);
+    private void buffer(Subplan subplan, Result result, Map<String, RowBuffer> buffered) {
+        RowBuffer rows = context.buffers().create(result.columns());
+        buffered.put(subplan.name(), rows);
         for (Chunk next = result.next(); next != null; next = result.next()) {
             try (Chunk chunk = next) {
                 long before = rows.size();
                 rows.add(chunk);
-                Vector faults = subplan.checks().isEmpty()
+                Vector violations = subplan.checks().isEmpty()
                         ? null
                         : chunk.column(rows.columns().size() - 1);
-                for (int row = 0; faults != null && row < chunk.size(); row++) {
-                    if (!faults.isNull(row)) {
+                for (int row = 0; violations != null && row < chunk.size(); row++) {
+                    if (!violations.isNull(row)) {
                         throw refusal(
-                                subplan, rows, before + row, subplan.checks().get(faults.getInt(row)));
+                                subplan, rows, before + row, subplan.checks().get(violations.getInt(row)));
                     }
                 }
             }
@@ -194,7 +191,7 @@ final class StagedWrite implements AutoCloseable {
     /** PostgreSQL goes row by row, so a taken key in an earlier row is what it would report. */
     private SqlException refusal(Subplan subplan, RowBuffer rows, long row, RowCheck check) {
         ChangedTable target = requireNonNull(subplan.target());
-        return staging.changes().stream()
+        return plan.changes().stream()
                 .filter(change -> change.subplan().equals(subplan.name()) && change.onlyInserts())
                 .flatMap(change -> transaction.writeBuffer().firstViolation(new StagedRows(change, rows)).stream())
                 .filter(violation -> violation.row() < row)

@@ -2,6 +2,7 @@ package io.lakegate.worker.statement;
 
 import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.staging.RowBuffers;
 import io.lakegate.worker.transaction.EngineEnvironment;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
@@ -13,4 +14,5 @@ public record StatementContext(
         EngineEnvironment environment,
         Permissions permissions,
         StatementLocks locks,
-        Lake lake) {}
+        Lake lake,
+        RowBuffers buffers) {}

@@ -12,7 +12,6 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Relation;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,7 +24,7 @@ import java.util.function.Supplier;
  *
  * <p>DuckLake takes them for its own, and erases one at once if the transaction deletes all its rows, or drops a table
  * that it has also created or altered (duckdb/ducklake#1258). It also believes the bucket in a file's path, and then
- * looks for the file's rows in another (duckdb/ducklake#1291), and does not check NOT NULL.
+ * looks for the file's rows in another (duckdb/ducklake#1291).
  */
 public final class AddedFiles {
     /** One part of a table's partitioning. Only a bucket has a count. */
@@ -125,20 +124,7 @@ public final class AddedFiles {
 
     private void check(Relation table) {
         Sql name = RelationName.of(table).sql(lake.alias());
-        Layout layout = environment.get().layout(table.oid());
-        layout.clauses().forEach(clause -> checkBuckets(table, name, keys(clause)));
-        for (Layout.Column column : layout.columns()) {
-            // The files' statistics leave only those to read that may have a NULL.
-            if (column.notNull()
-                    && engine.connection()
-                            .query("SELECT 1 FROM $1 WHERE $2 IS NULL LIMIT 1", name, Sql.name(column.name()))
-                            .exists()) {
-                throw new SqlException(
-                        SqlState.NOT_NULL_VIOLATION,
-                        "null value in column \"%s\" of relation \"%s\" violates not-null constraint"
-                                .formatted(column.name(), table.name()));
-            }
-        }
+        environment.get().layout(table.oid()).clauses().forEach(clause -> checkBuckets(table, name, keys(clause)));
     }
 
     private void checkBuckets(Relation table, Sql name, List<Key> keys) {

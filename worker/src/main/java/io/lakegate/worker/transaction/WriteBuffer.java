@@ -11,16 +11,8 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.change.ChangedTable;
-import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.change.UniqueKey;
-import io.lakegate.worker.sql.command.LakeFunctions;
-import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.dml.RuleTranslator;
-import io.lakegate.worker.sql.dml.Validations;
-import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.staging.KeyChecks;
@@ -29,8 +21,6 @@ import io.lakegate.worker.staging.StagedRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * A transaction's staged writes.
@@ -189,52 +179,6 @@ public final class WriteBuffer {
             // The keys were free in the table as this transaction saw it.
             transaction.record(Analysis.ofRead(table));
         }
-    }
-
-    /** After a write whose rows are not known: checks the whole table, which no other may then write first. */
-    public void validate(Relation table) {
-        if (table.kind() != Relation.Kind.TABLE
-                || table.origin() == Relation.Origin.SYSTEM
-                || table.origin() == Relation.Origin.DELTA) {
-            return;
-        }
-        RuleTranslator rules = RuleTranslator.of(transaction.environment(), table);
-        new Validations(rules)
-                .afterWrite(false)
-                .forEach(check -> transaction.prepareToRun(StatementKind.SELECT).count(check));
-        transaction.record(Analysis.ofRead(RelationName.of(table)));
-        if (rules.rules().ofKind(TableRule.Unique.class).findAny().isPresent()) {
-            transaction.conflicts().guard(Oids.lakeId(table.oid()), table.name());
-        }
-    }
-
-    public void validate(List<String> name) {
-        transaction.environment().table(name).ifPresent(this::validate);
-    }
-
-    /** For a statement that was left to DuckDB, which finds names in any letter case. */
-    public void validate(Source statement) {
-        StatementHead head = StatementHead.of(statement);
-        boolean addsFiles = LakeFunctions.addFiles(statement);
-        if (!addsFiles && !Set.of("insert", "update", "merge").contains(head.verb())) {
-            return;
-        }
-        List<Relation> tables = transaction.environment().catalog().relations();
-        Set<String> names = (addsFiles ? statement.tokens().stream().map(Token::value) : head.target().stream())
-                .map(Lexer::fold)
-                .collect(Collectors.toSet());
-        List<Relation> named = tables.stream()
-                .filter(table -> names.contains(Lexer.fold(table.name())))
-                .toList();
-        // A function's argument may be computed.
-        (addsFiles && named.isEmpty() ? tables : meant(named, addsFiles ? List.of() : head.target()))
-                .forEach(this::validate);
-    }
-
-    private List<Relation> meant(List<Relation> named, List<String> target) {
-        return target.isEmpty()
-                ? named
-                : transaction.environment().table(target).map(List::of).orElse(named);
     }
 
     public boolean hasKeys() {

@@ -45,10 +45,6 @@ public final class LakeFunctions {
         return MAINTENANCE.contains(function) || ADDING_FILES.contains(function) || COMMIT_MESSAGE.contains(function);
     }
 
-    public static boolean addFiles(Source source) {
-        return !calls(source, ADDING_FILES).isEmpty();
-    }
-
     /** Whether the statement changes the lake through a function, whatever its verb. */
     public static boolean changeLake(Source source) {
         return Stream.of(MAINTENANCE, ADDING_FILES, COMMIT_MESSAGE)
