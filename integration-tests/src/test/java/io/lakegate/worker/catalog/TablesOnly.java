@@ -10,8 +10,8 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.DeferredRebinding;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Postponed;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
@@ -167,7 +167,7 @@ public final class TablesOnly implements Environment {
     }
 
     @Override
-    public boolean postpone(Postponed work) {
+    public boolean defer(DeferredRebinding work) {
         return false;
     }
 

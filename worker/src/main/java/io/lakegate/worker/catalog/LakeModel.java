@@ -16,7 +16,7 @@ import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.schema.Displaced;
+import io.lakegate.worker.sql.schema.ExternallyRenamed;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
@@ -208,7 +208,7 @@ final class LakeModel {
                                 : Declarations.NONE),
                 Relation.Origin.LAKE,
                 comment(parts, 0),
-                own == null && record != null ? new Displaced(record.name(), content) : content);
+                own == null && record != null ? new ExternallyRenamed(record.name(), content) : content);
         return new Built(parts, record, relation, widened(id, head, parts));
     }
 

@@ -17,7 +17,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.plpgsql.Step;
-import io.lakegate.worker.sql.query.Variables.Held;
+import io.lakegate.worker.sql.query.Variables.Binding;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
@@ -40,12 +40,12 @@ public record EmbeddedSql(
     /** @param count of the rows that were changed or read */
     record Result(List<Column> columns, long count) {}
 
-    record Row(List<Column> columns, List<Held> values) {
+    record Row(List<Column> columns, List<Binding> values) {
         static Row ofNulls(List<Column> columns) {
             return new Row(
                     columns,
                     columns.stream()
-                            .map(column -> new Held(column.type(), null))
+                            .map(column -> new Binding(column.type(), null))
                             .toList());
         }
     }
@@ -59,7 +59,7 @@ public record EmbeddedSql(
         if (text == null) {
             throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "query string argument of EXECUTE is null");
         }
-        List<Held> values =
+        List<Binding> values =
                 sql.using().stream().map(value -> evaluate(value, scope)).toList();
         Result result = new Result(List.of(), 0);
         for (Source source : Lexer.statements(text)) {
@@ -68,7 +68,7 @@ public record EmbeddedSql(
         return result;
     }
 
-    Held evaluate(String expression, VariableScope scope) {
+    Binding evaluate(String expression, VariableScope scope) {
         return only(withVariables("SELECT " + expression, scope));
     }
 
@@ -79,15 +79,15 @@ public record EmbeddedSql(
                                 .text());
     }
 
-    Held convert(Held value, PgType type) {
+    Binding convert(Binding value, PgType type) {
         String text = value.text();
         if (text == null || value.type().equals(type)) {
-            return new Held(type, text);
+            return new Binding(type, text);
         }
-        Held plain =
-                value.type().oid() == type.oid() ? value : only(parse("SELECT " + Held.cast(value.literal(), type)));
+        Binding plain =
+                value.type().oid() == type.oid() ? value : only(parse("SELECT " + Binding.cast(value.literal(), type)));
         if (type.modifier() == PgType.NO_MODIFIER) {
-            return new Held(type, plain.text());
+            return new Binding(type, plain.text());
         }
         String name = only(parse("SELECT format_type(%d, %d)".formatted(type.oid(), type.modifier())))
                 .text();
@@ -101,7 +101,7 @@ public record EmbeddedSql(
                         .equals(String.valueOf(plain.text()).stripTrailing())) {
             throw new SqlException(SqlState.STRING_DATA_RIGHT_TRUNCATION, "value too long for type " + name);
         }
-        return new Held(type, fitted);
+        return new Binding(type, fitted);
     }
 
     /** The query does not run. */
@@ -111,7 +111,7 @@ public record EmbeddedSql(
         }
     }
 
-    private Held only(Command query) {
+    private Binding only(Command query) {
         List<Row> rows = new ArrayList<>();
         List<Column> columns =
                 run(query, row -> rows.add(row) && rows.size() < 2).columns();
@@ -142,7 +142,7 @@ public record EmbeddedSql(
                 : command;
     }
 
-    private static Command withParameters(Source source, List<Held> values) {
+    private static Command withParameters(Source source, List<Binding> values) {
         StringBuilder text = new StringBuilder();
         int copied = source.start();
         for (Token token : source.tokens()) {
@@ -212,7 +212,7 @@ public record EmbeddedSql(
                     .map(cells -> new Row(
                             columns,
                             IntStream.range(0, cells.size())
-                                    .mapToObj(i -> new Held(columns.get(i).type(), cells.get(i)))
+                                    .mapToObj(i -> new Binding(columns.get(i).type(), cells.get(i)))
                                     .toList()));
             count += row.isPresent() ? 1 : 0;
             if (row.filter(reader).isEmpty()) {

@@ -9,7 +9,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.plpgsql.Step;
-import io.lakegate.worker.sql.query.Variables.Held;
+import io.lakegate.worker.sql.query.Variables.Binding;
 import io.lakegate.worker.transaction.SavepointReplay;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ public final class Interpreter {
     private final EmbeddedSql sql;
     private final Transaction transaction;
     private final Connection connection;
-    private final VariableScope outermost = new VariableScope(null).with("found", new Held(BOOL, "f"));
+    private final VariableScope outermost = new VariableScope(null).with("found", new Binding(BOOL, "f"));
     private long rowCount;
     private @Nullable SqlException handled;
 
@@ -42,7 +42,7 @@ public final class Interpreter {
         transaction = sql.transaction();
     }
 
-    public String run(Step.Block routine) {
+    public String run(Step.Scope routine) {
         // Writes are kept for going back only inside a transaction block.
         boolean implicit = transaction.status() == TransactionStatus.IDLE;
         transaction.begin();
@@ -71,7 +71,7 @@ public final class Interpreter {
 
     private void step(Step step, VariableScope scope) {
         switch (step) {
-            case Step.Block nested -> enter(nested, scope);
+            case Step.Scope nested -> enter(nested, scope);
             case Step.Assign assign -> assign(assign.variable(), sql.evaluate(assign.value(), scope), scope);
             case Step.If test -> steps(sql.isTrue(test.condition(), scope) ? test.then() : test.otherwise(), scope);
             case Step.While loop -> {
@@ -98,7 +98,7 @@ public final class Interpreter {
         }
     }
 
-    private void enter(Step.Block nested, VariableScope outer) {
+    private void enter(Step.Scope nested, VariableScope outer) {
         VariableScope scope = new VariableScope(outer);
         nested.declarations().forEach(declaration -> declare(declaration, scope));
         if (nested.handlers().isEmpty()) {
@@ -123,7 +123,7 @@ public final class Interpreter {
         }
     }
 
-    private void handle(Step.Block nested, SqlException error, SavepointReplay.Point start, VariableScope scope) {
+    private void handle(Step.Scope nested, SqlException error, SavepointReplay.Point start, VariableScope scope) {
         Step.Handler handler = nested.handlers().stream()
                 .filter(each -> each.conditions().stream().anyMatch(name -> Raise.catches(name, error.state())))
                 .findFirst()
@@ -152,11 +152,11 @@ public final class Interpreter {
         return handled;
     }
 
-    private Held diagnosis(String item) {
+    private Binding diagnosis(String item) {
         return switch (item) {
-            case "row_count" -> new Held(PgType.of(BaseType.INT8), Long.toString(rowCount));
-            case "message_text" -> new Held(TEXT, handled().getMessage());
-            default -> new Held(TEXT, handled().state().code());
+            case "row_count" -> new Binding(PgType.of(BaseType.INT8), Long.toString(rowCount));
+            case "message_text" -> new Binding(TEXT, handled().getMessage());
+            default -> new Binding(TEXT, handled().state().code());
         };
     }
 
@@ -166,16 +166,16 @@ public final class Interpreter {
         PgType type = probe == null ? null : sql.typeOf(probe);
         var variable = new VariableScope.Variable(type, declared.constant(), declared.notNull(), new HashMap<>());
         if (type != null || value != null) {
-            store(declared.name(), variable, value == null ? new Held(TEXT, null) : sql.evaluate(value, scope));
+            store(declared.name(), variable, value == null ? new Binding(TEXT, null) : sql.evaluate(value, scope));
         }
         scope.declare(declared.name(), variable);
     }
 
-    private void assign(String name, Held value, VariableScope scope) {
+    private void assign(String name, Binding value, VariableScope scope) {
         store(name, scope.writable(name), value);
     }
 
-    private void store(String name, VariableScope.Variable variable, Held value) {
+    private void store(String name, VariableScope.Variable variable, Binding value) {
         PgType type = variable.type();
         if (type == null) {
             throw new SqlException(
@@ -200,12 +200,12 @@ public final class Interpreter {
             return;
         }
         for (int i = 0; i < targets.size(); i++) {
-            assign(targets.get(i), i < row.values().size() ? row.values().get(i) : new Held(TEXT, null), scope);
+            assign(targets.get(i), i < row.values().size() ? row.values().get(i) : new Binding(TEXT, null), scope);
         }
     }
 
     private void setFound(boolean found) {
-        outermost.with("found", new Held(BOOL, found ? "t" : "f"));
+        outermost.with("found", new Binding(BOOL, found ? "t" : "f"));
     }
 
     /** Runs a loop's body once, and says whether the loop goes on. */
@@ -229,7 +229,7 @@ public final class Interpreter {
         int sign = loop.reverse() ? -1 : 1;
         boolean goesOn = true;
         for (long i = first; goesOn && sign * i <= sign * last; i += sign * by) {
-            VariableScope inner = new VariableScope(scope).with(loop.variable(), new Held(INT, Long.toString(i)));
+            VariableScope inner = new VariableScope(scope).with(loop.variable(), new Binding(INT, Long.toString(i)));
             goesOn = round(loop.label(), loop.body(), inner);
         }
         setFound(sign * first <= sign * last);

@@ -3,7 +3,7 @@ package io.lakegate.worker.routine;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.sql.query.Variables.Held;
+import io.lakegate.worker.sql.query.Variables.Binding;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The variables that a part of a routine has declared, and those of the parts round it. */
 final class VariableScope {
     /** A record has no type of its own, and holds its fields. Any other holds one value, under the empty name. */
-    record Variable(@Nullable PgType type, boolean constant, boolean notNull, Map<String, Held> values) {}
+    record Variable(@Nullable PgType type, boolean constant, boolean notNull, Map<String, Binding> values) {}
 
     private final @Nullable VariableScope outer;
     private final Map<String, Variable> variables = new HashMap<>();
@@ -26,7 +26,7 @@ final class VariableScope {
         variables.put(name, variable);
     }
 
-    VariableScope with(String name, Held value) {
+    VariableScope with(String name, Binding value) {
         declare(name, new Variable(value.type(), false, false, new HashMap<>(Map.of("", value))));
         return this;
     }
@@ -47,7 +47,7 @@ final class VariableScope {
         return variable;
     }
 
-    Optional<Held> value(List<String> name) {
+    Optional<Binding> value(List<String> name) {
         return find(name.getFirst())
                 .filter(_ -> name.size() <= 2)
                 .map(variable -> variable.values().get(name.size() == 1 ? "" : name.getLast()));

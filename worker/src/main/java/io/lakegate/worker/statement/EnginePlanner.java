@@ -70,7 +70,7 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
     }
 
     /** The command's text, with a literal in place of each variable of a routine. */
-    public String withVariables(Command.Engine command, Function<List<String>, Optional<Variables.Held>> lookup) {
+    public String withVariables(Command.Engine command, Function<List<String>, Optional<Variables.Binding>> lookup) {
         context.transaction().prepareToBind(StatementKind.SELECT);
         withoutChanges(command, List.of(), Destination.CLIENT).startTranslation();
         return Variables.replace(command.source(), context.environment(), Writes::translate, lookup);

@@ -20,8 +20,8 @@ import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.DeferredRebinding;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Postponed;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
@@ -306,7 +306,7 @@ public final class EngineEnvironment implements Environment {
     }
 
     @Override
-    public boolean postpone(Postponed work) {
+    public boolean defer(DeferredRebinding work) {
         return postponed.accept(work);
     }
 

@@ -8,7 +8,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.rules.Postponed;
+import io.lakegate.worker.sql.rules.DeferredRebinding;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +30,7 @@ public final class PostponedViews {
     private final EndActions endActions;
     private final CommitLock commitLock;
     private final Snapshots snapshots;
-    private @Nullable Postponed waiting;
+    private @Nullable DeferredRebinding waiting;
 
     public PostponedViews(
             SessionEngine engine,
@@ -48,7 +48,7 @@ public final class PostponedViews {
     }
 
     /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
-    boolean accept(Postponed work) {
+    boolean accept(DeferredRebinding work) {
         boolean accepts = waiting == null && redoLog.isRecording() && !locks.writersTakeTurns();
         if (accepts) {
             waiting = work;
@@ -65,19 +65,19 @@ public final class PostponedViews {
 
     /** The redo log is not told, since a rename that it repeats does this at once. */
     void settle() {
-        Postponed work = waiting;
+        DeferredRebinding work = waiting;
         waiting = null;
         if (work != null) {
             run(work, engine.claim());
         }
     }
 
-    private static void run(Postponed work, Connection connection) {
+    private static void run(DeferredRebinding work, Connection connection) {
         work.work().accept(connection::execute);
     }
 
     void around(Runnable commit, Transaction transaction) {
-        Postponed work = waiting;
+        DeferredRebinding work = waiting;
         if (work == null) {
             commit.run();
             return;
@@ -99,7 +99,7 @@ public final class PostponedViews {
     }
 
     /** The client's commit has happened, so no error may say otherwise. */
-    private static void runAfterwards(Postponed work, Transaction transaction) {
+    private static void runAfterwards(DeferredRebinding work, Transaction transaction) {
         try {
             run(work, transaction.prepareToRun(KIND));
             transaction.commit();

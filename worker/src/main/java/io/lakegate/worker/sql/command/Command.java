@@ -63,7 +63,7 @@ public sealed interface Command {
     /** The two texts are the rest of an EXPLAIN or CREATE TABLE AS, and otherwise empty. */
     record Execute(String name, List<Argument> arguments, String before, String after) implements Command {}
 
-    record Do(Step.Block block) implements Command {}
+    record Do(Step.Scope block) implements Command {}
     /** A definition that has nothing to do in a lake, with the notices that say so. */
     record Skipped(String tag, List<String> notices) implements Command {}
 

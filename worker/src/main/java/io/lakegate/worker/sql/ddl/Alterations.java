@@ -28,7 +28,7 @@ final class Alterations {
     private static final Set<String> MOMENTS = Set.of("now()", "CURRENT_TIMESTAMP", "CURRENT_DATE", "LOCALTIMESTAMP");
 
     private final DdlContext ddl;
-    private final Steps steps;
+    private final ScriptBuilder script;
     private final ColumnDefinitions definitions;
     private final Relation relation;
     private final QualifiedName target;
@@ -38,7 +38,7 @@ final class Alterations {
         this.ddl = ddl;
         definitions = ddl.columns();
         this.relation = relation;
-        steps = ddl.steps();
+        script = ddl.script();
         target = ddl.qualify(relation);
         declared = ddl.declarations(relation);
     }
@@ -62,7 +62,7 @@ final class Alterations {
                 .toList()) {
             if (action instanceof Action.NoOp noOp) {
                 noOp.columns().forEach(column -> ddl.then(target, (_, current) -> current.requireColumn(column)));
-                Optional.ofNullable(noOp.notice()).ifPresent(ddl.steps()::notice);
+                Optional.ofNullable(noOp.notice()).ifPresent(ddl.script()::notice);
             } else if (!(action instanceof Action.SetType)) {
                 ddl.then(target, (next, current) -> new Alterations(next, current).alter(action));
             } else if (action.equals(types.getFirst())) {
@@ -103,14 +103,14 @@ final class Alterations {
         if (TableRewrites.touchesNewNested(relation, action.text())) {
             TableRewrites.copy(ddl, relation, target, Map.of());
         }
-        steps.add("ALTER TABLE $1 $2", target, action);
-        steps.keep(target.record(), declared);
+        script.add("ALTER TABLE $1 $2", target, action);
+        script.keep(target.record(), declared);
     }
 
     private void changeLayout(Sql action) {
         if (Partitions.isAction(action.text())) {
             Partitions.alter(ddl, relation, action.detached());
-            steps.keep(target.record(), declared);
+            script.keep(target.record(), declared);
         } else {
             change(action);
             TableRewrites.afterAdding(ddl, target, action.text());
@@ -131,14 +131,15 @@ final class Alterations {
                     "cannot change logged status of table \"%s\" because it is temporary".formatted(relation.name()));
         }
         if (!logged) {
-            steps.notice(relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
+            script.notice(
+                    relation.kind() == Relation.Kind.SEQUENCE ? SequenceDefinitions.UNLOGGED : Creations.UNLOGGED);
         }
-        steps.keep(target.record(), declared.withUnlogged(!logged));
+        script.keep(target.record(), declared.withUnlogged(!logged));
     }
 
     private boolean isFree(String name, boolean lenient) {
         if (relation.column(name).isPresent()) {
-            steps.skip(lenient, SqlState.DUPLICATE_COLUMN, relation.describeColumn(name) + " already exists");
+            script.skip(lenient, SqlState.DUPLICATE_COLUMN, relation.describeColumn(name) + " already exists");
             return false;
         }
         DdlContext.requireNoTwin(name, relation.columnNames());
@@ -226,7 +227,7 @@ final class Alterations {
             new GeneratedColumns(ddl, relation).fill(column);
         } else {
             Value stored = new RuleTranslator(ddl.context(), relation).defaultValue(column);
-            steps.add(
+            script.add(
                     "UPDATE $1 SET $2 = $3",
                     target,
                     Sql.name(column.name()),
@@ -247,7 +248,7 @@ final class Alterations {
 
     private void dropColumn(Action.DropColumn drop) {
         if (relation.column(drop.column()).isEmpty()) {
-            steps.skip(
+            script.skip(
                     drop.ifExists(),
                     SqlState.UNDEFINED_COLUMN,
                     relation.describeColumn(drop.column()) + " does not exist");
@@ -308,7 +309,7 @@ final class Alterations {
                             relation, Sql.name(column.name()).text())
                     || !ddl.environment().attempt(Sql.of("$1 SET NOT NULL", alter));
         } else if (ddl.layout(relation).column(column.name()).notNull()) {
-            steps.add("$1 DROP NOT NULL", alter);
+            script.add("$1 DROP NOT NULL", alter);
         }
         ddl.keep(
                 relation,

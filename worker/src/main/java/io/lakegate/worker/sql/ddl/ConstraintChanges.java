@@ -67,7 +67,7 @@ final class ConstraintChanges {
             List<Constraint> kept = new ArrayList<>(current.constraints());
             kept.removeIf(old -> old.oid() == added.oid());
             kept.add(added);
-            next.steps().keep(target.record(), next.declarations(current).withConstraints(kept));
+            next.script().keep(target.record(), next.declarations(current).withConstraints(kept));
         });
     }
 
@@ -105,7 +105,7 @@ final class ConstraintChanges {
     private void drop(Change.Drop drop) {
         Optional<Constraint> found = constraints.find(drop.name());
         if (found.isEmpty()) {
-            ddl.steps().skip(drop.ifExists(), SqlState.UNDEFINED_OBJECT, missing(drop.name(), "of relation"));
+            ddl.script().skip(drop.ifExists(), SqlState.UNDEFINED_OBJECT, missing(drop.name(), "of relation"));
             return;
         }
         ForeignKeys foreign = new ForeignKeys(ddl);

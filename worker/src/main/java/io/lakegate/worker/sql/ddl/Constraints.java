@@ -148,7 +148,7 @@ final class Constraints {
 
     void noticeUnenforced(Constraint constraint, String detail) {
         String noun = constraint.kind() == Kind.FOREIGN_KEY ? "foreign key" : "key";
-        ddl.steps()
+        ddl.script()
                 .notice(new SqlException(
                                 SqlState.SUCCESSFUL_COMPLETION,
                                 "%s \"%s\" is recorded but not enforced".formatted(noun, constraint.name()))
@@ -217,7 +217,7 @@ final class Constraints {
         if (enforced
                 && constraint.status().validated()
                 && table.declared().traits().populated()) {
-            ddl.steps().add("$1", Validations.of(ddl.context(), table, constraint));
+            ddl.script().add("$1", Validations.of(ddl.context(), table, constraint));
             TableRewrites.requireNoWriters(ddl, table);
         }
     }

@@ -31,11 +31,11 @@ final class Creations {
     static final String UNLOGGED = "UNLOGGED has no effect: every table of a lake is durable";
 
     private final DdlContext ddl;
-    private final Steps steps;
+    private final ScriptBuilder script;
 
     Creations(DdlContext ddl) {
         this.ddl = ddl;
-        steps = ddl.steps();
+        script = ddl.script();
     }
 
     void table(Definition.CreateTable create) {
@@ -54,8 +54,8 @@ final class Creations {
             elements.add(Sql.concat(column.sql(), Sql.of(notNull ? " NOT NULL" : "")));
             declared = declared.with(parsed.name().last(), column.declared());
         }
-        steps.add("$1 ($2)", head(create.head(), target, "TABLE"), Sql.list(elements));
-        steps.keep(target.record(), declared);
+        script.add("$1 ($2)", head(create.head(), target, "TABLE"), Sql.list(elements));
+        script.keep(target.record(), declared);
         Partitions.created(ddl, target, create.head().options().layout());
         new OwnedSequences(ddl).created(target, create.columns());
         GeneratedColumns.declareLater(ddl, target, create.columns());
@@ -75,7 +75,7 @@ final class Creations {
     private boolean mayCreate(Head head, QualifiedName target, String object) {
         Optional<Relation> occupant = ddl.occupant(target);
         if (occupant.isPresent() && !head.orReplace()) {
-            steps.skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
+            script.skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return false;
         }
         occupant.ifPresent(relation -> DdlContext.requireKind(relation, object));
@@ -86,14 +86,14 @@ final class Creations {
         if (object.equals("view") && !head.options().layout().isEmpty()) {
             throw new SqlException(SqlState.SYNTAX_ERROR, "a view cannot be partitioned or sorted");
         }
-        head.options().notices().forEach(steps::notice);
+        head.options().notices().forEach(script::notice);
         if (head.unlogged() && !object.equals("table")) {
             throw new SqlException(
                     object.equals("view") ? SqlState.SYNTAX_ERROR : SqlState.FEATURE_NOT_SUPPORTED,
                     object + "s cannot be unlogged");
         }
         if (head.unlogged()) {
-            steps.notice(UNLOGGED);
+            script.notice(UNLOGGED);
         }
         return true;
     }
@@ -159,18 +159,18 @@ final class Creations {
         }
         if (!create.withData()) {
             query = Sql.of("SELECT * FROM ($1) LIMIT 0", query);
-            steps.runsNoQuery();
+            script.runsNoQuery();
         } else if (!view) {
             stored.requirePopulated();
         }
         List<Sql> list = create.columns().stream().map(Sql::name).toList();
-        steps.add(
+        script.add(
                 "$1$2 AS $3",
                 head(head, target, view ? "VIEW" : "TABLE"),
                 list.isEmpty() ? Sql.empty() : Sql.of(" ($1)", Sql.list(list)),
                 query);
         replaced.ifPresent(old -> ddl.copyComment(old, target));
-        steps.keep(target.record(), declared);
+        script.keep(target.record(), declared);
         Partitions.created(ddl, target, head.options().layout());
     }
 
@@ -191,7 +191,7 @@ final class Creations {
                         SqlState.FEATURE_NOT_SUPPORTED, "materialized views may not be defined using bound parameters");
             }
         } else if (readsTemporary && !head.temporary()) {
-            steps.notice(
+            script.notice(
                     "view \"%s\" will be a temporary view".formatted(head.name().last()));
         }
         return ddl.nameFor(head, head.temporary() || readsTemporary);

@@ -31,10 +31,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what a definition names, or where it goes, and fails as PostgreSQL does. */
-public record DdlContext(Context context, Catalog catalog, String alias, Steps steps, Function<Sql, String> evaluator) {
+public record DdlContext(
+        Context context, Catalog catalog, String alias, ScriptBuilder script, Function<Sql, String> evaluator) {
     /** For a new stage, which sees the catalog as it is now. */
     public static DdlContext of(Context context, String alias, Function<Sql, String> evaluator) {
-        return new DdlContext(context, context.typing().environment().catalog(), alias, new Steps(), evaluator);
+        return new DdlContext(context, context.typing().environment().catalog(), alias, new ScriptBuilder(), evaluator);
     }
 
     Environment environment() {
@@ -65,14 +66,14 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     }
 
     private void then(Source source, Consumer<DdlContext> stage) {
-        steps.then(() -> translated(source, stage));
+        script.then(() -> translated(source, stage));
     }
 
     /** Translates a stage against the catalog as it is now. */
     Script translated(Source source, Consumer<DdlContext> stage) {
         DdlContext next = of(new Context(source, context.typing()), alias, evaluator);
         stage.accept(next);
-        return next.steps().script();
+        return next.script().script();
     }
 
     /** Whether the query, which is DuckDB's, has a row. Only a later stage may ask, as the first may be cached. */
@@ -135,7 +136,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         if (parts.size() > 3) {
             throw context.error(
                     SqlState.SYNTAX_ERROR,
-                    "improper qualified name (too many dotted names): " + name.written(),
+                    "improper qualified name (too many dotted names): " + name.spelling(),
                     name.at());
         }
         // DuckDB's own name for the temporary schema is temp.main, or temp.
@@ -148,7 +149,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         if (parts.size() == 3 && !List.of(catalog.database(), alias).contains(parts.getFirst())) {
             throw context.error(
                     SqlState.FEATURE_NOT_SUPPORTED,
-                    "cross-database references are not implemented: \"%s\"".formatted(name.written()),
+                    "cross-database references are not implemented: \"%s\"".formatted(name.spelling()),
                     name.at());
         }
         return parts.size() == 1 ? Optional.empty() : Optional.of(parts.get(parts.size() - 2));
@@ -203,14 +204,14 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
         if (schema.isPresent()
                 && !isTemporary(schema.get())
                 && catalog.namespace(schema.get()).isEmpty()) {
-            steps.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema.get()));
+            script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, noSchema(schema.get()));
             return Optional.empty();
         }
         Optional<Relation> found = catalog.relation(
                 schema.map(known -> List.of(known, name.last())).orElse(name.parts()));
         if (found.isEmpty()) {
-            String shown = noun.equals("relation") && !ifExists ? name.written() : name.last();
-            steps.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
+            String shown = noun.equals("relation") && !ifExists ? name.spelling() : name.last();
+            script.skip(ifExists, SqlState.UNDEFINED_TABLE, "%s \"%s\" does not exist".formatted(noun, shown));
         } else if (!found.get().origin().isWritable()) {
             throw new SqlException(
                     SqlState.INSUFFICIENT_PRIVILEGE, "permission denied: \"%s\" is read-only".formatted(name.last()));
@@ -269,7 +270,7 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** Writes the relation's record. */
     void keep(Relation relation, Declarations declared) {
-        steps.keep(qualify(relation).record(), declared);
+        script.keep(qualify(relation).record(), declared);
     }
 
     void redeclare(Relation table, String column, UnaryOperator<Declarations.Column> change) {
@@ -278,12 +279,12 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
 
     /** Drops the relation and its record, whatever depends on it. */
     void drop(Relation relation) {
-        steps.add("DROP $1 $2", engineKind(relation), qualify(relation));
+        script.add("DROP $1 $2", engineKind(relation), qualify(relation));
         keep(relation, Declarations.NONE);
     }
 
     void comment(Relation relation, QualifiedName name, @Nullable String text) {
-        steps.add("COMMENT ON $1 $2 IS $3", engineKind(relation), name, Sql.literalOrNull(text));
+        script.add("COMMENT ON $1 $2 IS $3", engineKind(relation), name, Sql.literalOrNull(text));
     }
 
     /** DuckDB does not carry a comment over to what replaces a relation. */
@@ -294,6 +295,6 @@ public record DdlContext(Context context, Catalog catalog, String alias, Steps s
     }
 
     void commentOnColumn(QualifiedName table, String column, @Nullable String text) {
-        steps.add("COMMENT ON COLUMN $1.$2 IS $3", table, Sql.name(column), Sql.literalOrNull(text));
+        script.add("COMMENT ON COLUMN $1.$2 IS $3", table, Sql.name(column), Sql.literalOrNull(text));
     }
 }

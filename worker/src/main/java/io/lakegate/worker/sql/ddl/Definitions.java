@@ -20,19 +20,19 @@ import java.util.Set;
 public final class Definitions {
     private static final Set<String> OWN_ROLE = Set.of("current_user", "session_user", "current_role");
 
-    private final Steps steps;
+    private final ScriptBuilder script;
     private final Catalog catalog;
     private final DdlContext ddl;
 
     public Definitions(DdlContext ddl) {
         this.ddl = ddl;
-        steps = ddl.steps();
+        script = ddl.script();
         catalog = ddl.catalog();
     }
 
-    public Steps translate(Definition definition) {
-        DisplacedRecords.moveAround(ddl, definition, () -> add(definition));
-        return steps;
+    public ScriptBuilder translate(Definition definition) {
+        MisnamedRecords.moveAround(ddl, definition, () -> add(definition));
+        return script;
     }
 
     private void add(Definition definition) {
@@ -61,7 +61,7 @@ public final class Definitions {
                         ddl, namespace(schemaName(rename.name()), false).orElseThrow(), rename.to());
             case Definition.NoOp noOp -> {
                 noOp.subjects().forEach(this::requireExists);
-                steps.notice(noOp.notice());
+                script.notice(noOp.notice());
             }
         }
     }
@@ -107,7 +107,7 @@ public final class Definitions {
         Optional<Namespace> existing = catalog.namespace(name);
         if (existing.isPresent()) {
             if (catalog.isListed(existing.get())) {
-                steps.skip(
+                script.skip(
                         create.ifNotExists(),
                         SqlState.DUPLICATE_SCHEMA,
                         "schema \"%s\" already exists".formatted(name));
@@ -116,7 +116,7 @@ public final class Definitions {
         }
         DdlContext.requireNoTwin(
                 name, catalog.namespaces().stream().map(Namespace::name).toList());
-        steps.add("CREATE SCHEMA $1$2", Sql.of(create.ifNotExists() ? "IF NOT EXISTS " : ""), schema(name));
+        script.add("CREATE SCHEMA $1$2", Sql.of(create.ifNotExists() ? "IF NOT EXISTS " : ""), schema(name));
     }
 
     private void dropSchemas(Definition.Drop drop) {
@@ -133,16 +133,16 @@ public final class Definitions {
         for (Namespace schema : schemas) {
             // DuckDB needs its default schema. Once that is empty it is no longer listed.
             if (!schema.name().equals("main")) {
-                steps.add("DROP SCHEMA $1$2", schema(schema.name()), Sql.of(drop.cascade() ? " CASCADE" : ""));
+                script.add("DROP SCHEMA $1$2", schema(schema.name()), Sql.of(drop.cascade() ? " CASCADE" : ""));
             }
-            steps.keep(schemaRecord(schema.name()), Declarations.NONE);
+            script.keep(schemaRecord(schema.name()), Declarations.NONE);
         }
     }
 
     private Optional<Namespace> namespace(String name, boolean ifExists) {
         Optional<Namespace> found = catalog.namespace(name).filter(_ -> !name.startsWith("pg_temp"));
         found.ifPresentOrElse(
-                ddl::requireOwn, () -> steps.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name)));
+                ddl::requireOwn, () -> script.skip(ifExists, SqlState.INVALID_SCHEMA_NAME, DdlContext.noSchema(name)));
         return found;
     }
 
@@ -160,7 +160,7 @@ public final class Definitions {
                 .distinct()
                 .toList();
         for (Relation table : new ForeignKeys(ddl).truncated(named, truncate.cascade())) {
-            steps.add("TRUNCATE $1", ddl.qualify(table));
+            script.add("TRUNCATE $1", ddl.qualify(table));
             if (truncate.restart()) {
                 new OwnedSequences(ddl).restart(table);
             }
@@ -173,7 +173,7 @@ public final class Definitions {
         switch (comment.object()) {
             case "schema" ->
                 namespace(schemaName(comment.name()), false)
-                        .ifPresent(schema -> steps.keep(
+                        .ifPresent(schema -> script.keep(
                                 schemaRecord(schema.name()), new Declarations(Map.of(), null, List.of(), text)));
             case "column" -> {
                 if (name.parts().size() == 1) {

@@ -90,11 +90,11 @@ final class DependentViews {
 
     /** Call it in the stage that moves the relation, after adding that stage's own further stages. */
     void followMove(Relation relation, QualifiedName to) {
-        if (ViewRebinding.postpones(ddl, of(relation), ddl.qualify(relation), to)) {
+        if (ViewRebinding.defers(ddl, of(relation), ddl.qualify(relation), to)) {
             return;
         }
         for (Relation view : of(relation)) {
-            follow(view, relation, to, use -> use.written().alias().columns());
+            follow(view, relation, to, use -> use.mention().alias().columns());
         }
     }
 
@@ -108,7 +108,7 @@ final class DependentViews {
                     ddl.qualify(relation),
                     use -> use.range().columns().stream()
                             .limit(Math.max(
-                                    index + 1, use.written().alias().columns().size()))
+                                    index + 1, use.mention().alias().columns().size()))
                             .map(Output::name)
                             .toList());
         }
@@ -121,10 +121,10 @@ final class DependentViews {
             boolean hasAliases = !dropped.contains(view)
                     && traced(view, relation).stream()
                             .flatMap(query -> query.usesOf(relation).stream())
-                            .anyMatch(use -> !use.written().alias().columns().isEmpty());
+                            .anyMatch(use -> !use.mention().alias().columns().isEmpty());
             if (hasAliases) {
                 follow(view, relation, ddl.qualify(relation), use -> {
-                    List<String> aliases = use.written().alias().columns();
+                    List<String> aliases = use.mention().alias().columns();
                     return IntStream.range(0, aliases.size())
                             .filter(i -> i != index)
                             .mapToObj(aliases::get)
@@ -138,7 +138,7 @@ final class DependentViews {
             Relation view, Relation relation, QualifiedName to, Function<ViewDependencies.Use, List<String>> aliases) {
         StoredQuery query = traced(view, relation).orElse(null);
         if (query == null) {
-            ddl.steps()
+            ddl.script()
                     .notice(
                             SqlState.WARNING,
                             "%s cannot follow this change, because only DuckDB can read its query: create it again"
@@ -146,7 +146,7 @@ final class DependentViews {
             return;
         }
         QueryText text = query.pinned();
-        query.usesOf(relation).forEach(use -> text.retarget(use.written(), to.schema(), to.name(), aliases.apply(use)));
+        query.usesOf(relation).forEach(use -> text.retarget(use.mention(), to.schema(), to.name(), aliases.apply(use)));
         List<Declarations.Name> uses = ddl.catalog().dependencies(view).stream()
                 .map(read -> read.oid() == relation.oid() ? to : ddl.qualify(read))
                 .map(target -> new Declarations.Name(target.schema(), target.name()))

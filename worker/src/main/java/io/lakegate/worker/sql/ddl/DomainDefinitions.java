@@ -112,7 +112,7 @@ record DomainDefinitions(DdlContext ddl) {
             ddl.keep(domain, domain.declared().withConstraints(checks));
         } else {
             String message = "constraint \"%s\" of domain \"%s\" does not exist".formatted(drop.name(), domain.name());
-            ddl.steps().skip(drop.ifExists(), SqlState.UNDEFINED_OBJECT, message);
+            ddl.script().skip(drop.ifExists(), SqlState.UNDEFINED_OBJECT, message);
         }
     }
 

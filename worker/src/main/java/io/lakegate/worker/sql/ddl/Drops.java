@@ -96,7 +96,7 @@ final class Drops {
 
     /** @param subjects what the statement names, as messages call it */
     void carryOut(List<String> subjects, boolean cascade) {
-        Steps steps = ddl.steps();
+        ScriptBuilder script = ddl.script();
         // Only now is it known which tables go whole.
         while (!types.isEmpty()) {
             new TypeUses(ddl, types.remove()).drop(this, doomed.values());
@@ -107,9 +107,9 @@ final class Drops {
         new ForeignKeys(ddl).release(doomed.values(), cascade);
         new SequenceDrops(ddl).along(doomed.values(), cascade);
         if (cascades.size() == 1) {
-            steps.notice(cascades.getFirst());
+            script.notice(cascades.getFirst());
         } else if (!cascades.isEmpty()) {
-            steps.notice(new SqlException(
+            script.notice(new SqlException(
                             SqlState.SUCCESSFUL_COMPLETION,
                             "drop cascades to %d other objects".formatted(cascades.size()))
                     .withDetail(listed(cascades)));

@@ -92,7 +92,7 @@ public final class DuckDbDefinitions {
                     .findFirst()
                     .orElse(end);
             Sql query = context.copy(new Span(from, to));
-            ddl.steps()
+            ddl.script()
                     .add(
                             "$1$2 AS $3$4",
                             start,
@@ -102,7 +102,7 @@ public final class DuckDbDefinitions {
         } else if (columns.isEmpty()) {
             return false;
         } else {
-            ddl.steps().add("$1 $2$3", start, exactTypes(columns), context.clause(new Span(in.index(), end)));
+            ddl.script().add("$1 $2$3", start, exactTypes(columns), context.clause(new Span(in.index(), end)));
         }
         if (!layout.isEmpty()) {
             ddl.then(next -> Partitions.created(next, next.qualify(table(next).orElseThrow()), layout));
@@ -138,7 +138,7 @@ public final class DuckDbDefinitions {
             return false;
         }
         ddl.then(target, (next, current) -> {
-            next.steps().add("ALTER TABLE $1 $2", target, words);
+            next.script().add("ALTER TABLE $1 $2", target, words);
             TableRewrites.afterAdding(next, target, words.text());
             if (adds) {
                 TableRewrites.renewInlinedRows(next, target);

@@ -172,7 +172,7 @@ final class ForeignKeys {
                             .map(referrer -> referrer + " depends on " + object)
                             .collect(Collectors.joining("\n")));
         }
-        referrers.forEach(referrer -> ddl.steps().notice("drop cascades to " + referrer));
+        referrers.forEach(referrer -> ddl.script().notice("drop cascades to " + referrer));
     }
 
     /** The tables that TRUNCATE empties: these, and with CASCADE all that refer to them. */
@@ -202,6 +202,6 @@ final class ForeignKeys {
                     .withHint("Truncate table \"%s\" at the same time, or use TRUNCATE ... CASCADE."
                             .formatted(referring.name()));
         }
-        ddl.steps().notice("truncate cascades to table \"%s\"".formatted(referring.name()));
+        ddl.script().notice("truncate cascades to table \"%s\"".formatted(referring.name()));
     }
 }

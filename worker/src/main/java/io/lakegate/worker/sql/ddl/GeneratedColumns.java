@@ -58,7 +58,7 @@ public record GeneratedColumns(DdlContext ddl, Relation table) {
                         column,
                         Objects.requireNonNull(
                                 table.declared().column(column.name()).generation()));
-        ddl.steps()
+        ddl.script()
                 .add(
                         "UPDATE $1 AS $2 SET $3 = $4",
                         ddl.qualify(table),

@@ -24,7 +24,7 @@ public record Identities(DdlContext ddl, Relation table) {
             new OwnedSequences(ddl).attach(table, column, add.generated());
         } else if (column.identity() == Identity.NONE) {
             boolean lenient = action.change() instanceof IdentityChange.Drop drop && drop.ifExists();
-            ddl.steps()
+            ddl.script()
                     .skip(lenient, SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, described + " is not an identity column");
         } else if (action.change() instanceof IdentityChange.Alter alter) {
             new SequenceDefinitions(ddl)

@@ -110,8 +110,8 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
 
     /** Adds the columns that it mentions to the list. */
     private Part part(IndexStatement.Element element, String method, List<Part> before, List<String> columns) {
-        Expression value = element.written().value();
-        Checked checked = expressions.check(element.written(), Use.INDEXED);
+        Expression value = element.expression().value();
+        Checked checked = expressions.check(element.expression(), Use.INDEXED);
         columns.addAll(checked.columns());
         String collation = element.collation();
         if (collation != null && !COLLATIONS.contains(collation)) {

@@ -60,7 +60,7 @@ record Indexes(DdlContext ddl) {
         String name = create.name();
         if (name != null
                 && ddl.catalog().relation(List.of(table.schema(), name)).isPresent()) {
-            ddl.steps().skip(create.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
+            ddl.script().skip(create.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(name));
             return;
         }
         constraints.validate(constraints.add(index, name));

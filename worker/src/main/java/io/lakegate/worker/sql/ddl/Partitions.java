@@ -53,7 +53,7 @@ final class Partitions {
                 ddl.layout(table).columns().forEach(column -> requireHashable(action, column.name(), column.type()));
                 TableRewrites.requireNoWriters(ddl, table);
             }
-            ddl.steps().add("ALTER TABLE $1 $2", target, change);
+            ddl.script().add("ALTER TABLE $1 $2", target, change);
         } else {
             copy(ddl, table, List.of(action));
         }

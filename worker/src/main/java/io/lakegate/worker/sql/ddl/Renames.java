@@ -55,15 +55,15 @@ public final class Renames {
             new SequenceDefinitions(ddl).move(relation, to);
             return;
         }
-        Steps steps = ddl.steps();
+        ScriptBuilder script = ddl.script();
         QualifiedName from = ddl.qualify(relation);
-        steps.keep(from.record(), Declarations.NONE);
+        script.keep(from.record(), Declarations.NONE);
         if (from.schema().equals(to.schema()) && isSafeToRename(relation)) {
-            steps.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from, Sql.name(to.name()));
-            steps.keep(to.record(), ddl.declarations(relation));
+            script.add("ALTER $1 $2 RENAME TO $3", DdlContext.engineKind(relation), from, Sql.name(to.name()));
+            script.keep(to.record(), ddl.declarations(relation));
         } else if (relation.kind().isStored()) {
             TableRewrites.copy(ddl, relation, to, Map.of());
-            steps.keep(to.record(), ddl.declarations(relation));
+            script.keep(to.record(), ddl.declarations(relation));
         } else {
             Views.move(ddl, relation, to);
         }

@@ -39,11 +39,11 @@ record SequenceDefinitions(DdlContext ddl) {
         Definition.Head head = create.head();
         QualifiedName target = ddl.nameFor(head, head.temporary());
         if (ddl.occupant(target).isPresent()) {
-            ddl.steps().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
+            ddl.script().skip(head.ifNotExists(), SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
             return;
         }
         if (head.unlogged()) {
-            ddl.steps().notice(UNLOGGED);
+            ddl.script().notice(UNLOGGED);
         }
         SequenceOptions given = unnamed(new SequenceOptions(ddl.context(), create.options(), null));
         Owner owner =
@@ -65,9 +65,9 @@ record SequenceDefinitions(DdlContext ddl) {
         if (ddl.occupant(target).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_TABLE, DdlContext.taken(target.name()));
         }
-        ddl.steps().add("CREATE $1 AS $2", target.created("VIEW"), Sql.of(COLUMNS));
+        ddl.script().add("CREATE $1 AS $2", target.created("VIEW"), Sql.of(COLUMNS));
 
-        ddl.steps().keep(target.record(), NOT_NULL.withSequence(sequence));
+        ddl.script().keep(target.record(), NOT_NULL.withSequence(sequence));
     }
 
     private static SequenceOptions unnamed(SequenceOptions given) {

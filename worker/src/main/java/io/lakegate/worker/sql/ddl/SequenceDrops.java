@@ -101,7 +101,7 @@ record SequenceDrops(DdlContext ddl) {
             throw Drops.refusal(what, uses.stream().map(Use::dependency).collect(joining("\n")));
         }
         for (Use use : uses) {
-            ddl.steps().notice("drop cascades to " + use.described());
+            ddl.script().notice("drop cascades to " + use.described());
             ddl.then(
                     ddl.qualify(use.table()),
                     (next, table) -> next.redeclare(table, use.column(), was -> was.withDefault(null)));

@@ -32,7 +32,7 @@ final class TableRewrites {
 
     static void copy(
             DdlContext ddl, Relation table, QualifiedName to, Map<String, Replacement> replaced, Layout layout) {
-        Steps steps = ddl.steps();
+        ScriptBuilder script = ddl.script();
         QualifiedName from = ddl.qualify(table);
         requireUnchanged(ddl, table);
         QualifiedName made = to;
@@ -40,7 +40,7 @@ final class TableRewrites {
             QualifiedName aside = from.named(ASIDE + from.name());
             // The old one steps aside if it can, because a table's folder keeps the name that it was created with.
             if (Renames.isSafeToRename(table)) {
-                steps.add("ALTER TABLE $1 RENAME TO $2", from, Sql.name(aside.name()));
+                script.add("ALTER TABLE $1 RENAME TO $2", from, Sql.name(aside.name()));
                 from = aside;
             } else {
                 made = aside;
@@ -75,17 +75,17 @@ final class TableRewrites {
                                     ddl.context().typing(), value.sql(), ddl.spelledOut(replacement.type()))
                             : value.sql());
         }
-        steps.add("CREATE $1 ($2)", made.created("TABLE"), Sql.list(definitions));
+        script.add("CREATE $1 ($2)", made.created("TABLE"), Sql.list(definitions));
         for (Sql gap : gaps) {
-            steps.add("ALTER TABLE $1 DROP COLUMN $2", made, gap);
+            script.add("ALTER TABLE $1 DROP COLUMN $2", made, gap);
         }
         for (String clause : layout.clauses()) {
-            steps.add("ALTER TABLE $1 $2", made, Sql.verbatim(clause));
+            script.add("ALTER TABLE $1 $2", made, Sql.verbatim(clause));
         }
-        steps.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made, Sql.list(values), from, Sql.name(table.name()));
-        steps.add("DROP TABLE $1", from);
+        script.add("INSERT INTO $1 SELECT $2 FROM $3 AS $4", made, Sql.list(values), from, Sql.name(table.name()));
+        script.add("DROP TABLE $1", from);
         if (!made.equals(to)) {
-            steps.add("ALTER TABLE $1 RENAME TO $2", made, Sql.name(to.name()));
+            script.add("ALTER TABLE $1 RENAME TO $2", made, Sql.name(to.name()));
         }
         ddl.copyComment(table, to);
         table.columns().stream()
@@ -97,7 +97,7 @@ final class TableRewrites {
     static void copyLater(DdlContext ddl, QualifiedName target) {
         ddl.then(target, (next, table) -> {
             copy(next, table, target, Map.of());
-            next.steps().keep(target.record(), next.declarations(table));
+            next.script().keep(target.record(), next.declarations(table));
         });
     }
 

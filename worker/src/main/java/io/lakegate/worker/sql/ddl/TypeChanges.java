@@ -52,9 +52,9 @@ final class TypeChanges {
             TableRewrites.copy(ddl, table, target, replacements);
         } else {
             TableRewrites.requireNoWriters(ddl, table);
-            inPlace.forEach(statement -> ddl.steps().add("$1", statement));
+            inPlace.forEach(statement -> ddl.script().add("$1", statement));
         }
-        ddl.steps().keep(target.record(), declared);
+        ddl.script().keep(target.record(), declared);
         for (Action.SetType set : actions) {
             new Identities(ddl, table).follow(set);
             ddl.then(target, (next, changed) -> new Alterations(next, changed).requireInDomain(set.column()));

@@ -54,13 +54,13 @@ record TypeDefinitions(DdlContext ddl) {
         if (ddl.occupant(target).isPresent()) {
             throw new SqlException(SqlState.DUPLICATE_OBJECT, "type \"%s\" already exists".formatted(target.name()));
         }
-        ddl.steps()
+        ddl.script()
                 .add(
                         "CREATE $1 AS SELECT CAST(NULL AS $2) AS $3 WHERE false",
                         target.created("VIEW"),
                         base,
                         Sql.name(UserType.VALUE));
-        ddl.steps().keep(target.record(), declared);
+        ddl.script().keep(target.record(), declared);
     }
 
     private Optional<Relation> existing(Name name, String object, boolean ifExists) {
@@ -69,10 +69,10 @@ record TypeDefinitions(DdlContext ddl) {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "must be owner of type " + name.last());
         }
         if (found.isEmpty()) {
-            ddl.steps()
-                    .skip(ifExists, SqlState.UNDEFINED_OBJECT, "type \"%s\" does not exist".formatted(name.written()));
+            ddl.script()
+                    .skip(ifExists, SqlState.UNDEFINED_OBJECT, "type \"%s\" does not exist".formatted(name.spelling()));
         } else if (object.equals("domain") && !found.get().userType().domain()) {
-            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a domain".formatted(name.written()));
+            throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is not a domain".formatted(name.spelling()));
         }
         return found;
     }
@@ -96,8 +96,8 @@ record TypeDefinitions(DdlContext ddl) {
                 }
             }
             case TypeStatement.Comment comment ->
-                ddl.steps().keep(target.record(), type.declared().withComment(comment.text()));
-            case TypeStatement.NoEffect noOp -> ddl.steps().notice(noOp.notice());
+                ddl.script().keep(target.record(), type.declared().withComment(comment.text()));
+            case TypeStatement.NoEffect noOp -> ddl.script().notice(noOp.notice());
             default -> new DomainDefinitions(ddl).alter(type, statement);
         }
     }
@@ -105,7 +105,7 @@ record TypeDefinitions(DdlContext ddl) {
     private void addLabel(Relation type, TypeStatement.AddLabel add) {
         List<String> labels = labels(type);
         if (add.ifNotExists() && labels.contains(add.label())) {
-            ddl.steps().skip(true, SqlState.DUPLICATE_OBJECT, taken(add.label()));
+            ddl.script().skip(true, SqlState.DUPLICATE_OBJECT, taken(add.label()));
             return;
         }
         requireNew(labels, add.label(), SqlState.DUPLICATE_OBJECT);

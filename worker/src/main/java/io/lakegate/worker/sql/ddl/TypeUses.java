@@ -86,7 +86,7 @@ record TypeUses(DdlContext ddl, Relation type) {
                 Sql name = Sql.name(use.column().name());
                 Sql value = relabelled(name, use.column().type().dimensions(), from, to);
                 Sql table = ddl.qualify(use.relation()).sql();
-                ddl.steps().add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", table, name, value);
+                ddl.script().add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", table, name, value);
             }
         }
         redeclare(text -> text.startsWith(old + "::") ? SqlText.literal(to) + text.substring(old.length()) : text);

@@ -7,7 +7,7 @@ import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.QueryText;
 import io.lakegate.worker.sql.query.ViewDependencies;
-import io.lakegate.worker.sql.rules.Postponed;
+import io.lakegate.worker.sql.rules.DeferredRebinding;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
@@ -39,7 +39,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
             "view_column_usage",
             "duckdb_views");
 
-    static boolean postpones(DdlContext ddl, List<Relation> views, QualifiedName from, QualifiedName to) {
+    static boolean defers(DdlContext ddl, List<Relation> views, QualifiedName from, QualifiedName to) {
         if (views.isEmpty()
                 || views.stream()
                         .anyMatch(view -> Oids.isOfSession(view.oid())
@@ -50,7 +50,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         Source source = ddl.context().source();
         return from.schema().equals(to.schema())
                 && ddl.environment()
-                        .postpone(new Postponed(
+                        .defer(new DeferredRebinding(
                                 views.stream()
                                         .map(view -> Oids.lakeId(view.oid()))
                                         .toList(),
@@ -130,7 +130,7 @@ record ViewRebinding(Declarations.Name from, QualifiedName to) {
         QueryText text = query.pinned();
         query.reads().uses().stream()
                 .filter(use -> use.name().equals(after))
-                .forEach(use -> text.retarget(use.written(), to.schema(), to.name()));
+                .forEach(use -> text.retarget(use.mention(), to.schema(), to.name()));
         Views.redefine(
                 ddl, view, ddl.qualify(view), text.text(), Relation.namesOf(query.relations()), view.columnNames());
     }

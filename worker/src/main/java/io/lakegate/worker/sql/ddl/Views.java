@@ -35,11 +35,11 @@ public final class Views {
             Sql query = foreign
                     ? Sql.verbatim(text)
                     : StoredQuery.of(ddl, text, uses).sqlFor(view);
-            ddl.steps().add("CREATE OR REPLACE $1 ($2) AS $3", target.created("VIEW"), Sql.names(names), query);
+            ddl.script().add("CREATE OR REPLACE $1 ($2) AS $3", target.created("VIEW"), Sql.names(names), query);
             ddl.copyComment(view, target);
         }
         declared = declared.renaming(renames(view.columnNames(), names));
-        ddl.steps().keep(target.record(), foreign ? declared : declared.withQuery(text, uses));
+        ddl.script().keep(target.record(), foreign ? declared : declared.withQuery(text, uses));
     }
 
     private static Map<String, String> renames(List<String> from, List<String> to) {
@@ -57,10 +57,10 @@ public final class Views {
             query.reads()
                     .uses()
                     .forEach(use -> query.relation(use)
-                            .ifPresent(read -> qualified.retarget(use.written(), read.schema(), read.name())));
+                            .ifPresent(read -> qualified.retarget(use.mention(), read.schema(), read.name())));
             text = qualified.text();
         }
-        ddl.steps().add("DROP VIEW $1", ddl.qualify(view));
+        ddl.script().add("DROP VIEW $1", ddl.qualify(view));
         redefine(ddl, view, to, text, Relation.namesOf(uses), view.columnNames());
     }
 
@@ -70,7 +70,7 @@ public final class Views {
                 .toList();
         String text = view.viewSql().orElseThrow();
         if (view.kind().isStored()) {
-            ddl.steps().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.qualify(view), Sql.name(from), Sql.name(to));
+            ddl.script().add("ALTER TABLE $1 RENAME COLUMN $2 TO $3", ddl.qualify(view), Sql.name(from), Sql.name(to));
         }
         redefine(
                 ddl,
@@ -129,15 +129,15 @@ public final class Views {
             requireConcurrent(view, refresh);
         }
         QualifiedName target = ddl.qualify(view);
-        ddl.steps().add("TRUNCATE $1", target);
+        ddl.script().add("TRUNCATE $1", target);
         if (refresh.withData()) {
             StoredQuery query = StoredQuery.of(ddl, view);
             query.requirePopulated();
-            ddl.steps().add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
+            ddl.script().add("INSERT INTO $1 SELECT * FROM ($2)", target, query.sqlFor(view));
             ddl.then(target, (next, filled) -> filled.constraints().forEach(new Constraints(next, filled)::validate));
         }
         // Two refreshes meet at the record, even if neither has a row to delete.
-        ddl.steps().keep(target.record(), view.declared().materialized(refresh.withData()));
+        ddl.script().keep(target.record(), view.declared().materialized(refresh.withData()));
     }
 
     private static void requireConcurrent(Relation view, Definition.Refresh refresh) {

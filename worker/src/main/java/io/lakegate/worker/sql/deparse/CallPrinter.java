@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.deparse;
 
-import io.lakegate.worker.sql.deparse.Printed.Shape;
+import io.lakegate.worker.sql.deparse.DeparsedExpression.Shape;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.syntax.Expression;
@@ -18,28 +18,35 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
     private static final Set<String> CHOICES = Set.of("coalesce", "greatest", "least");
     private static final Map<String, String> TRIMS = Map.of("btrim", "BOTH", "ltrim", "LEADING", "rtrim", "TRAILING");
 
-    Printed print(Expression.Call call) {
+    DeparsedExpression print(Expression.Call call) {
         String name = call.name().getLast();
         List<Expression> values = call.values();
         if (CHOICES.contains(name)) {
-            return Printed.of(
+            return DeparsedExpression.of(
                     Shape.CALL, name.toUpperCase(Locale.ROOT), "(", printer.list(values, printer.typeOf(call)), ")");
         }
         if (name.equals("nullif")) {
-            return Printed.of(Shape.CALL, "NULLIF(", Printed.joined(", ", printer.arguments("=", values)), ")");
+            return DeparsedExpression.of(
+                    Shape.CALL, "NULLIF(", DeparsedExpression.joined(", ", printer.arguments("=", values)), ")");
         }
         if (call.arguments().stream().anyMatch(argument -> !argument.name().isEmpty() || argument.variadic())) {
-            List<Printed> marked = call.arguments().stream().map(this::marked).toList();
-            return Printed.of(Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", marked), ")");
+            List<DeparsedExpression> marked =
+                    call.arguments().stream().map(this::marked).toList();
+            return DeparsedExpression.of(
+                    Shape.CALL, Keywords.quoteIfNeeded(name), "(", DeparsedExpression.joined(", ", marked), ")");
         }
-        List<Printed> arguments = printer.arguments(name, values);
+        List<DeparsedExpression> arguments = printer.arguments(name, values);
         return special(call)
-                .orElseGet(() -> Printed.of(
-                        Shape.CALL, Keywords.quoteIfNeeded(name), "(", Printed.joined(", ", arguments), ")"));
+                .orElseGet(() -> DeparsedExpression.of(
+                        Shape.CALL,
+                        Keywords.quoteIfNeeded(name),
+                        "(",
+                        DeparsedExpression.joined(", ", arguments),
+                        ")"));
     }
 
-    private Printed marked(Expression.Argument argument) {
-        return Printed.of(
+    private DeparsedExpression marked(Expression.Argument argument) {
+        return DeparsedExpression.of(
                 Shape.ATOM,
                 argument.variadic() ? "VARIADIC " : "",
                 argument.name().isEmpty() ? "" : Keywords.quoteIfNeeded(argument.name()) + " => ",
@@ -47,20 +54,21 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
     }
 
     /** A call that was written in the SQL standard's own syntax is printed in it, and without implicit casts. */
-    private Optional<Printed> special(Expression.Call call) {
+    private Optional<DeparsedExpression> special(Expression.Call call) {
         String name = call.name().getLast();
         if (call.arguments().isEmpty() || !call.arguments().getFirst().span().equals(Span.NONE)) {
             return Optional.empty();
         }
-        List<Printed> arguments = call.values().stream().map(printer::plain).toList();
-        Printed first = arguments.getFirst();
-        Printed last = arguments.getLast();
+        List<DeparsedExpression> arguments =
+                call.values().stream().map(printer::plain).toList();
+        DeparsedExpression first = arguments.getFirst();
+        DeparsedExpression last = arguments.getLast();
         Object[] parts = switch (name) {
             case "btrim", "ltrim", "rtrim" ->
                 new Object[] {
                     "TRIM(",
                     TRIMS.get(name),
-                    arguments.size() > 1 ? Printed.of(Shape.ATOM, " ", last) : "",
+                    arguments.size() > 1 ? DeparsedExpression.of(Shape.ATOM, " ", last) : "",
                     " FROM ",
                     first,
                     ")"
@@ -74,7 +82,7 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
                             first,
                             " FROM ",
                             arguments.get(1),
-                            arguments.size() > 2 ? Printed.of(Shape.ATOM, " FOR ", last) : "",
+                            arguments.size() > 2 ? DeparsedExpression.of(Shape.ATOM, " FOR ", last) : "",
                             ")"
                         }
                         : new Object[0];
@@ -82,7 +90,7 @@ record CallPrinter(Context context, ExpressionPrinter printer) {
             case "timezone" -> new Object[] {"(", last, " AT TIME ZONE ", first, ")"};
             default -> new Object[0];
         };
-        return parts.length == 0 ? Optional.empty() : Optional.of(Printed.of(Shape.CALL, parts));
+        return parts.length == 0 ? Optional.empty() : Optional.of(DeparsedExpression.of(Shape.CALL, parts));
     }
 
     /** Whether a word rather than a comma follows the first argument. */

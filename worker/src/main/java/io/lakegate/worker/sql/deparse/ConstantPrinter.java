@@ -35,9 +35,9 @@ public final class ConstantPrinter {
         return fixed;
     }
 
-    Printed print(Expression.Literal literal, SqlType type) {
+    DeparsedExpression print(Expression.Literal literal, SqlType type) {
         if (literal.kind() == Expression.LiteralKind.NULL) {
-            return Printed.atom(type.isUntyped() ? "NULL" : "NULL::" + name(type));
+            return DeparsedExpression.atom(type.isUntyped() ? "NULL" : "NULL::" + name(type));
         }
         String text = switch (literal.kind()) {
             case NUMBER -> new BigDecimal(literal.value()).toPlainString();
@@ -48,7 +48,8 @@ public final class ConstantPrinter {
                 || (type.is(BaseType.INT4) && text.matches("\\d+"))
                 || (type.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"));
         String quoted = "'" + text.replace("'", "''") + "'";
-        return Printed.atom(bare ? text : type.isOpaque() || type.isUntyped() ? quoted : quoted + "::" + name(type));
+        return DeparsedExpression.atom(
+                bare ? text : type.isOpaque() || type.isUntyped() ? quoted : quoted + "::" + name(type));
     }
 
     private String canonical(Expression.Literal literal, SqlType type) {

@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.deparse;
 
 import io.lakegate.config.SqlText;
-import io.lakegate.worker.sql.deparse.Printed.Shape;
+import io.lakegate.worker.sql.deparse.DeparsedExpression.Shape;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.TypeNames;
@@ -35,7 +35,7 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
     }
 
     /** @param wanted untyped for no conversion */
-    public Printed as(Expression expression, SqlType wanted) {
+    public DeparsedExpression as(Expression expression, SqlType wanted) {
         SqlType own = typeOf(expression);
         if (expression instanceof Expression.Literal literal && own.isUntyped()) {
             return constants.print(literal, wanted.isUntyped() ? SqlType.TEXT : wanted.withoutModifier());
@@ -47,22 +47,22 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         return stays ? print(expression) : print(expression).cast(ConstantPrinter.name(wanted.withoutModifier()));
     }
 
-    private Printed print(Expression expression) {
+    private DeparsedExpression print(Expression expression) {
         return switch (expression) {
             case Expression.Literal literal -> constants.print(literal, typeOf(literal));
             case Expression.Name name ->
-                Printed.atom(SqlText.identifier(name.parts().getLast()));
+                DeparsedExpression.atom(SqlText.identifier(name.parts().getLast()));
             case Expression.Operator operator -> operator(operator.symbol(), operator.operands());
             case Expression.Junction junction -> junction(junction);
             case Expression.Not not -> negation(not);
             case Expression.Is test ->
-                Printed.enclosed(
+                DeparsedExpression.enclosed(
                         Shape.OPERATOR,
                         plain(test.operand()).within(Shape.OPERATOR, true),
                         test.negated() ? " IS NOT " : " IS ",
                         test.test());
             case Expression.Distinct test -> {
-                Printed differs = infix("=", "IS DISTINCT FROM", List.of(test.left(), test.right()));
+                DeparsedExpression differs = infix("=", "IS DISTINCT FROM", List.of(test.left(), test.right()));
                 yield test.negated() ? not(differs) : differs;
             }
             case Expression.InList test -> among(test, "=", "ANY");
@@ -70,17 +70,18 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
             case Expression.Case choice -> choice(choice);
             case Expression.Cast cast -> cast(cast);
             case Expression.Collate collate ->
-                Printed.enclosed(
+                DeparsedExpression.enclosed(
                         Shape.QUANTIFIED,
                         plain(collate.operand()).within(Shape.OPERATOR, true),
                         " COLLATE ",
                         Keywords.quoteIfNeeded(collate.collation()));
             case Expression.ArrayOf array -> array(array.elements(), typeOf(array));
-            case Expression.Row row -> Printed.of(Shape.ATOM, "ROW(", list(row.fields(), SqlType.UNTYPED), ")");
+            case Expression.Row row ->
+                DeparsedExpression.of(Shape.ATOM, "ROW(", list(row.fields(), SqlType.UNTYPED), ")");
             case Expression.Subscript part ->
-                Printed.of(Shape.ATOM, subscripted(part.operand()), "[", plain(part.index()), "]");
+                DeparsedExpression.of(Shape.ATOM, subscripted(part.operand()), "[", plain(part.index()), "]");
             case Expression.Slice part ->
-                Printed.of(
+                DeparsedExpression.of(
                         Shape.ATOM,
                         subscripted(part.operand()),
                         "[",
@@ -90,36 +91,38 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                         "]");
             case Expression.Enclosed enclosed -> print(enclosed.part());
             case Expression.Field field ->
-                Printed.of(Shape.ATOM, "(", print(field.operand()), ").", Keywords.quoteIfNeeded(field.name()));
+                DeparsedExpression.of(
+                        Shape.ATOM, "(", print(field.operand()), ").", Keywords.quoteIfNeeded(field.name()));
             case Expression.Keyword keyword ->
-                Printed.atom(keyword.word().toUpperCase(Locale.ROOT)
+                DeparsedExpression.atom(keyword.word().toUpperCase(Locale.ROOT)
                         + (keyword.precision() < 0 ? "" : "(" + keyword.precision() + ")"));
             case Expression.Call call -> new CallPrinter(context, this).print(call);
             default -> throw new IllegalStateException("not an expression over one row: " + expression);
         };
     }
 
-    Printed plain(Expression expression) {
+    DeparsedExpression plain(Expression expression) {
         return as(expression, SqlType.UNTYPED);
     }
 
-    private Printed bound(@Nullable Expression bound) {
-        return bound == null ? Printed.atom("") : plain(bound);
+    private DeparsedExpression bound(@Nullable Expression bound) {
+        return bound == null ? DeparsedExpression.atom("") : plain(bound);
     }
 
-    private Printed subscripted(Expression operand) {
+    private DeparsedExpression subscripted(Expression operand) {
         return operand instanceof Expression.Name || operand instanceof Expression.Subscript
                 ? print(operand)
-                : Printed.of(Shape.ATOM, "(", print(operand), ")");
+                : DeparsedExpression.of(Shape.ATOM, "(", print(operand), ")");
     }
 
-    Printed list(List<Expression> items, SqlType type) {
-        return Printed.joined(", ", items.stream().map(item -> as(item, type)).toList());
+    DeparsedExpression list(List<Expression> items, SqlType type) {
+        return DeparsedExpression.joined(
+                ", ", items.stream().map(item -> as(item, type)).toList());
     }
 
-    private Printed array(List<Expression> elements, SqlType type) {
+    private DeparsedExpression array(List<Expression> elements, SqlType type) {
         String suffix = elements.isEmpty() ? "::" + ConstantPrinter.name(type) : "";
-        return Printed.of(
+        return DeparsedExpression.of(
                 Shape.ATOM, "ARRAY[", list(elements, type.withDimensions(type.dimensions() - 1)), "]", suffix);
     }
 
@@ -131,14 +134,14 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                 : Collections.nCopies(types.size(), SqlType.UNTYPED);
     }
 
-    List<Printed> arguments(String name, List<Expression> arguments) {
+    List<DeparsedExpression> arguments(String name, List<Expression> arguments) {
         List<SqlType> types = parameters(name, typesOf(arguments));
         return IntStream.range(0, types.size())
                 .mapToObj(i -> as(arguments.get(i), types.get(i)))
                 .toList();
     }
 
-    private Printed operator(String symbol, List<Expression> operands) {
+    private DeparsedExpression operator(String symbol, List<Expression> operands) {
         if (operands.getFirst() instanceof Expression.Row left
                 && operands.getLast() instanceof Expression.Row right
                 && (symbol.equals("=") || symbol.equals("<>"))) {
@@ -152,27 +155,27 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         }
         return operands.size() == 2
                 ? infix(symbol, symbol, operands)
-                : Printed.enclosed(
+                : DeparsedExpression.enclosed(
                         Shape.OPERATOR,
                         symbol + " ",
                         arguments(symbol, operands).getFirst().within(Shape.OPERATOR, false));
     }
 
-    private Printed infix(String symbol, String shown, List<Expression> operands) {
+    private DeparsedExpression infix(String symbol, String shown, List<Expression> operands) {
         Shape shape = switch (shown) {
             case "+", "-" -> Shape.SUM;
             case "*", "/", "%" -> Shape.PRODUCT;
             default -> Shape.OPERATOR;
         };
-        List<Printed> both = arguments(symbol, operands);
-        return Printed.enclosed(
+        List<DeparsedExpression> both = arguments(symbol, operands);
+        return DeparsedExpression.enclosed(
                 shape,
                 both.getFirst().within(shape, true),
                 " " + shown + " ",
                 both.getLast().within(shape, false));
     }
 
-    private Printed junction(Expression.Junction junction) {
+    private DeparsedExpression junction(Expression.Junction junction) {
         List<Expression> operands = new ArrayList<>(junction.operands());
         while (operands.getFirst() instanceof Expression.Junction first
                 && first.word().equals(junction.word())
@@ -185,15 +188,15 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                 operands.stream().map(operand -> as(operand, SqlType.BOOL)).toList());
     }
 
-    private static Printed junction(Shape word, List<Printed> operands) {
-        return Printed.enclosed(
+    private static DeparsedExpression junction(Shape word, List<DeparsedExpression> operands) {
+        return DeparsedExpression.enclosed(
                 word,
-                Printed.joined(
+                DeparsedExpression.joined(
                         " " + word + " ",
                         operands.stream().map(each -> each.within(word, false)).toList()));
     }
 
-    private Printed negation(Expression.Not not) {
+    private DeparsedExpression negation(Expression.Not not) {
         boolean oneConstruct = not.operand().at() == not.at();
         if (oneConstruct && not.operand() instanceof Expression.InList test) {
             return among(test, "<>", "ALL");
@@ -207,25 +210,25 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         return not(as(not.operand(), SqlType.BOOL));
     }
 
-    private static Printed not(Printed operand) {
-        return Printed.enclosed(Shape.NOT, "NOT ", operand.within(Shape.NOT, false));
+    private static DeparsedExpression not(DeparsedExpression operand) {
+        return DeparsedExpression.enclosed(Shape.NOT, "NOT ", operand.within(Shape.NOT, false));
     }
 
-    private Printed among(Expression.InList test, String symbol, String quantifier) {
+    private DeparsedExpression among(Expression.InList test, String symbol, String quantifier) {
         List<Expression> all = new ArrayList<>(test.values());
         all.addFirst(test.operand());
         Optional<SqlType> common = Conversions.common(typesOf(all)).filter(type -> !type.isArray());
         if (test.values().size() == 1
                 || common.isEmpty()
                 || test.values().stream().anyMatch(RowExpressions::readsRow)) {
-            List<Printed> each = test.values().stream()
+            List<DeparsedExpression> each = test.values().stream()
                     .map(value -> operator(symbol, List.of(test.operand(), value)))
                     .toList();
             return each.size() == 1 ? each.getFirst() : junction(quantifier.equals("ANY") ? Shape.OR : Shape.AND, each);
         }
         SqlType element = common.get().withoutModifier();
         List<SqlType> types = parameters(symbol, List.of(typeOf(test.operand()), element));
-        Printed array = array(test.values(), element.array());
+        DeparsedExpression array = array(test.values(), element.array());
         boolean stays = types.getLast().isUntyped() || types.getLast().name().equals(element.name());
         return quantified(
                 as(test.operand(), types.getFirst()),
@@ -233,7 +236,7 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                 stays ? array : array.cast(ConstantPrinter.name(types.getLast().array())));
     }
 
-    private Printed quantified(Expression.Quantified test) {
+    private DeparsedExpression quantified(Expression.Quantified test) {
         List<SqlType> types = parameters(
                 test.symbol(), List.of(typeOf(test.left()), typeOf(test.right()).element()));
         return quantified(
@@ -246,11 +249,12 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                                 : types.getLast().array()));
     }
 
-    private static Printed quantified(Printed left, String words, Printed array) {
-        return Printed.enclosed(Shape.QUANTIFIED, left.within(Shape.OPERATOR, true), " " + words + " (", array, ")");
+    private static DeparsedExpression quantified(DeparsedExpression left, String words, DeparsedExpression array) {
+        return DeparsedExpression.enclosed(
+                Shape.QUANTIFIED, left.within(Shape.OPERATOR, true), " " + words + " (", array, ")");
     }
 
-    private Printed choice(Expression.Case choice) {
+    private DeparsedExpression choice(Expression.Case choice) {
         SqlType type = typeOf(choice);
         Expression operand = choice.operand();
         List<Object> parts = new ArrayList<>(List.of("\nCASE"));
@@ -258,7 +262,7 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
             parts.addAll(List.of(" ", plain(operand)));
         }
         for (Expression.When branch : choice.branches()) {
-            Printed test = operand == null
+            DeparsedExpression test = operand == null
                     ? as(branch.condition(), SqlType.BOOL)
                     : arguments("=", List.of(operand, branch.condition())).getLast();
             parts.addAll(List.of("\n    WHEN ", test, " THEN ", as(branch.result(), type)));
@@ -267,10 +271,10 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                 ? new Expression.Literal(LiteralKind.NULL, "", choice.at())
                 : choice.otherwise();
         parts.addAll(List.of("\n    ELSE ", as(otherwise, type), "\nEND"));
-        return Printed.of(Shape.ATOM, parts.toArray());
+        return DeparsedExpression.of(Shape.ATOM, parts.toArray());
     }
 
-    private Printed cast(Expression.Cast cast) {
+    private DeparsedExpression cast(Expression.Cast cast) {
         Optional<SqlType> known = TypeNames.resolve(context, cast.type());
         if (known.isEmpty()) {
             return plain(cast.operand()).cast(context.copy(cast.type().span()).text());

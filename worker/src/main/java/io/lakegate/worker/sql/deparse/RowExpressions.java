@@ -91,7 +91,7 @@ public final class RowExpressions {
             }
         }
         ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
-        Printed printed = new ExpressionPrinter(context, expressions, constants).as(whole, type);
+        DeparsedExpression printed = new ExpressionPrinter(context, expressions, constants).as(whole, type);
         return new Checked(
                 text(parsed.span(), names, constants.fixed()),
                 new Constraint.Shown(printed.plain(), printed.pretty()),
@@ -100,7 +100,7 @@ public final class RowExpressions {
                         .distinct()
                         .toList(),
                 type,
-                printed.shape() == Printed.Shape.CALL);
+                printed.shape() == DeparsedExpression.Shape.CALL);
     }
 
     private void admit(Expression node, Use use) {

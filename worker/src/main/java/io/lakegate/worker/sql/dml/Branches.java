@@ -6,7 +6,7 @@ import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Correlations;
 import io.lakegate.worker.sql.query.Output;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.schema.Attribute;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class Branches {
     Scope scope(boolean withTable) {
         Scope scope = new Scope(written.outer()).withRowKey(rowKey::column);
         if (withTable) {
-            Range row =
+            RangeVariable row =
                     written.visible(old.addTo(new Scope(null), FOUND).ranges().getFirst());
             scope.add(List.of(row), row.columns());
         }

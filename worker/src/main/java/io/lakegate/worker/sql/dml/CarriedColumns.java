@@ -3,7 +3,7 @@ package io.lakegate.worker.sql.dml;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.NullableSide;
 import io.lakegate.worker.sql.query.Output;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
@@ -18,7 +18,7 @@ final class CarriedColumns {
     static final CarriedColumns NONE = new CarriedColumns("", List.of(), List.of());
 
     private final String prefix;
-    private final List<Range> ranges;
+    private final List<RangeVariable> ranges;
     private final List<Output> visible;
 
     /** By a range's name, what tells whether an outer join gave it a row. */
@@ -27,7 +27,7 @@ final class CarriedColumns {
     /** By their SQL in the subquery. */
     private final Map<Sql, Sql> names = new LinkedHashMap<>();
 
-    CarriedColumns(String prefix, List<Range> ranges, List<Output> visible) {
+    CarriedColumns(String prefix, List<RangeVariable> ranges, List<Output> visible) {
         this.prefix = prefix;
         this.ranges = ranges;
         this.visible = visible;
@@ -41,7 +41,7 @@ final class CarriedColumns {
                 "@other",
                 scope.ranges().stream().skip(1).toList(),
                 scope.columns().stream().skip(table.named().columns().size()).toList());
-        for (Range range : others.ranges) {
+        for (RangeVariable range : others.ranges) {
             scope.presence(range).ifPresent(marker -> {
                 others.markers.put(range.name(), new Output(NullableSide.MARKER, Value.of(marker, SqlType.BOOL)));
                 others.names.putIfAbsent(marker.detached(), Sql.name(others.prefix + others.names.size()));
@@ -63,14 +63,14 @@ final class CarriedColumns {
     Scope addTo(Scope scope, String subquery) {
         return scope.add(
                 ranges.stream()
-                        .map(range -> new Range(
+                        .map(range -> new RangeVariable(
                                 range.name(),
                                 outside(range.columns(), subquery),
                                 outside(
                                         Stream.ofNullable(markers.get(range.name()))
                                                 .toList(),
                                         subquery),
-                                Range.Knowledge.EXACT))
+                                RangeVariable.Knowledge.EXACT))
                         .toList(),
                 outside(visible, subquery));
     }

@@ -15,7 +15,7 @@ import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.FromClauses;
 import io.lakegate.worker.sql.query.Queries;
 import io.lakegate.worker.sql.query.QueryRows;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Attribute;
@@ -173,9 +173,9 @@ record Inserts(WriteTarget written) {
         List<Expression.Name> named =
                 insert.byName() ? outputNames(rows, insert.target().at()) : insert.columns();
         if (rows.isOpen()) {
-            Range range = FromClauses.rangeOf(context, written.outer(), GIVEN, List.of(), rows);
+            RangeVariable range = FromClauses.rangeOf(context, written.outer(), GIVEN, List.of(), rows);
             int expected = named.isEmpty() ? written.named().columns().size() : named.size();
-            int count = range.knowledge() == Range.Knowledge.NONE
+            int count = range.knowledge() == RangeVariable.Knowledge.NONE
                     ? expected
                     : range.columns().size();
             List<Attribute> columns = columns(named, count, insert.target().at());
@@ -203,8 +203,8 @@ record Inserts(WriteTarget written) {
 
     /** For DuckDB's BY NAME, which ignores letter case. */
     private List<Expression.Name> outputNames(QueryRows rows, int at) {
-        Range range = FromClauses.rangeOf(written.context(), written.outer(), GIVEN, List.of(), rows);
-        if (range.knowledge() == Range.Knowledge.NONE) {
+        RangeVariable range = FromClauses.rangeOf(written.context(), written.outer(), GIVEN, List.of(), rows);
+        if (range.knowledge() == RangeVariable.Knowledge.NONE) {
             throw FromClauses.unknownColumns(
                     written.context(),
                     written.outer(),

@@ -25,7 +25,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.DomainRules;
 import io.lakegate.worker.sql.query.Output;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.StoredExpressions;
 import io.lakegate.worker.sql.remedy.FloatFilters;
@@ -59,8 +59,12 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     /** The table's columns, of a row that DuckDB knows by this name. */
-    Range range(String visibleName, String engineName) {
-        return new Range(visibleName, Range.references(engineName, table.fields()), List.of(), Range.Knowledge.EXACT)
+    RangeVariable range(String visibleName, String engineName) {
+        return new RangeVariable(
+                        visibleName,
+                        RangeVariable.references(engineName, table.fields()),
+                        List.of(),
+                        RangeVariable.Knowledge.EXACT)
                 .unfiltered(context.typing().environment().widenedTypes(table));
     }
 
@@ -162,7 +166,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         return stored(text == null ? Value.NULL : expressions().value(text, new Scope(null)), column);
     }
 
-    UniqueKey key(Constraint key, Range row) {
+    UniqueKey key(Constraint key, RangeVariable row) {
         List<Value> values = key.expressions().stream()
                 .map(text -> expressions().value(text, row))
                 .toList();
@@ -189,7 +193,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                 () -> text(values, false));
     }
 
-    Range row() {
+    RangeVariable row() {
         return range(table.name(), ChangedTable.ROW_NAME);
     }
 
@@ -236,7 +240,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
             }
         }
         keys.removeIf(key -> !inserts && key.columns().stream().noneMatch(changed::contains));
-        Range row = row();
+        RangeVariable row = row();
         ChangedTable target = new ChangedTable(
                 table,
                 sql(),

@@ -12,7 +12,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Typing;
@@ -184,10 +184,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
         RuleTranslator rules = target.rules();
-        Range excluded = rules.range(EXCLUDED, EXCLUDED);
-        Range visible = target.visible(excluded);
+        RangeVariable excluded = rules.range(EXCLUDED, EXCLUDED);
+        RangeVariable visible = target.visible(excluded);
         // A view may not show all the columns that are inserted.
-        Range whole = rules.range(PROPOSED, EXCLUDED);
+        RangeVariable whole = rules.range(PROPOSED, EXCLUDED);
         Scope scope = target.scope().add(List.of(visible, whole), visible.columns());
         UniqueKey theirs = rules.key(arbiter, target.range());
         UniqueKey ours = rules.key(arbiter, excluded);

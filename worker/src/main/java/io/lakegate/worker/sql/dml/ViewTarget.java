@@ -6,7 +6,7 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.ViewDependencies;
 import io.lakegate.worker.sql.rules.Typing;
@@ -65,7 +65,8 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
         List<Value> values = row.stream().map(Output::value).toList();
         List<Sql> conditions = new ArrayList<>();
         for (UpdatableView.Layer layer : shape.layers()) {
-            Range input = new Range(layer.range(), named(layer.inputs(), values), List.of(), Range.Knowledge.EXACT);
+            RangeVariable input = new RangeVariable(
+                    layer.range(), named(layer.inputs(), values), List.of(), RangeVariable.Knowledge.EXACT);
             Expressions expressions = new Expressions(
                     new Context(layer.source(), typing, ViewDependencies.tracing(ViewDependencies.among(layer.uses()))),
                     new Scope(null).add(List.of(input), input.columns()));

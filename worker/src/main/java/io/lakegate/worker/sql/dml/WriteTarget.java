@@ -14,7 +14,7 @@ import io.lakegate.worker.sql.query.FromClauses;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.Queries;
 import io.lakegate.worker.sql.query.QueryRows;
-import io.lakegate.worker.sql.query.Range;
+import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.query.SelectList;
 import io.lakegate.worker.sql.rules.Value;
@@ -119,7 +119,7 @@ final class WriteTarget {
         return item.sql();
     }
 
-    Range range() {
+    RangeVariable range() {
         return item.ranges().getFirst();
     }
 
@@ -134,7 +134,7 @@ final class WriteTarget {
     }
 
     Scope scope() {
-        Range visible = visible(range());
+        RangeVariable visible = visible(range());
         return new Scope(outer).add(List.of(visible), visible.columns());
     }
 
@@ -144,12 +144,12 @@ final class WriteTarget {
     }
 
     /** A row of the table, as the statement's expressions see it. */
-    Range visible(Range row) {
+    RangeVariable visible(RangeVariable row) {
         if (view == null) {
             return row;
         }
         String name = row.name().equals(range().name()) ? visibleName : row.name();
-        return new Range(name, view.see(row.columns()).columns(), List.of(), Range.Knowledge.EXACT);
+        return new RangeVariable(name, view.see(row.columns()).columns(), List.of(), RangeVariable.Knowledge.EXACT);
     }
 
     /** The WHERE clause after a space, or nothing. It leaves out the rows that a view does not show. */
@@ -277,7 +277,7 @@ final class WriteTarget {
     /** Adds the change, and gives RETURNING over its rows. Other ranges are there if they were carried along. */
     QueryRows returning(RowChange change, List<Query.Item> items, CarriedColumns others) {
         context.changes().add(change);
-        Range row = visible(rules.range(range().name(), change.subplan()));
+        RangeVariable row = visible(rules.range(range().name(), change.subplan()));
         Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.subplan());
         List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
         return new QueryRows(

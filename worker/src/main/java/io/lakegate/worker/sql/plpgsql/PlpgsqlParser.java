@@ -36,16 +36,16 @@ public final class PlpgsqlParser {
     }
 
     /** From after the word DO. */
-    public static Step.Block parse(TokenCursor statement) {
+    public static Step.Scope parse(TokenCursor statement) {
         language(statement);
         String body = statement.expect(Kind.STRING).value();
         language(statement);
         try {
             PlpgsqlParser parser = new PlpgsqlParser(body);
-            Step.Block block = parser.block(parser.label());
+            Step.Scope scope = parser.scope(parser.label());
             parser.in.expect(";");
             parser.in.expectEnd();
-            return block;
+            return scope;
         } catch (SqlException e) {
             // It counts from the start of the body, which is not the text that the client sent.
             throw e.without(SqlException.Field.POSITION);
@@ -71,7 +71,7 @@ public final class PlpgsqlParser {
         return label;
     }
 
-    private Step.Block block(String label) {
+    private Step.Scope scope(String label) {
         List<Step.Declaration> declarations = new ArrayList<>();
         while (in.accept("declare")) {
             while (!in.at("begin") && !in.at("declare")) {
@@ -91,7 +91,7 @@ public final class PlpgsqlParser {
         }
         in.expect("end");
         in.accept(label);
-        return new Step.Block(label, declarations, body, handlers);
+        return new Step.Scope(label, declarations, body, handlers);
     }
 
     private String condition() {
@@ -143,7 +143,7 @@ public final class PlpgsqlParser {
             throw unsupported("assigning to a field or element");
         }
         if (in.at("declare") || in.at("begin")) {
-            return block(label);
+            return scope(label);
         }
         int start = in.index();
         String verb = in.next().value();

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement of PL/pgSQL. Its expressions and SQL stay text until they are reached. An absent label is empty. */
 public sealed interface Step {
-    record Block(String label, List<Declaration> declarations, List<Step> body, List<Handler> handlers)
+    /** DECLARE, BEGIN, EXCEPTION and END. */
+    record Scope(String label, List<Declaration> declarations, List<Step> body, List<Handler> handlers)
             implements Step {}
 
     /** @param probe a query whose one column has the variable's type, or null for a record */

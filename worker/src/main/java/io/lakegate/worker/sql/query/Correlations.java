@@ -18,9 +18,9 @@ public final class Correlations {
     private Correlations() {}
 
     /** Whether the SQL reads a column of one of the ranges. A column is known by its very piece of SQL. */
-    static boolean reads(Sql sql, List<Range> ranges) {
+    static boolean reads(Sql sql, List<RangeVariable> ranges) {
         Set<Sql> columns = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (Range range : ranges) {
+        for (RangeVariable range : ranges) {
             range.columns().forEach(column -> columns.add(column.value().sql()));
             range.hidden().forEach(column -> columns.add(column.value().sql()));
         }

@@ -18,14 +18,14 @@ import java.util.stream.Collectors;
  * those as well. Only the ones that are used outside an aggregate are added, because a key may be merely declared.
  */
 final class DependentColumns {
-    private record Table(Relation relation, Range range) {}
+    private record Table(Relation relation, RangeVariable range) {}
 
     private final List<Table> tables = new ArrayList<>();
     private final Map<String, Sql> allowed = new LinkedHashMap<>();
     private final List<Sql> used = new ArrayList<>();
     private int aggregates;
 
-    void table(Relation relation, Range range) {
+    void table(Relation relation, RangeVariable range) {
         tables.add(new Table(relation, range));
     }
 
@@ -62,7 +62,7 @@ final class DependentColumns {
     }
 
     /** A column of the range's primary key, if it is a table that has one. */
-    Optional<Sql> keyColumn(Range range) {
+    Optional<Sql> keyColumn(RangeVariable range) {
         return tables.stream()
                 .filter(table -> table.range().name().equals(range.name()))
                 .flatMap(table -> table.relation().constraints().stream()

@@ -36,8 +36,8 @@ public record DomainRules(Context context, Relation domain) {
     }
 
     public Sql breaks(Constraint check, Value value) {
-        Range row =
-                new Range(domain.name(), List.of(new Output(UserType.VALUE, value)), List.of(), Range.Knowledge.EXACT);
+        RangeVariable row = new RangeVariable(
+                domain.name(), List.of(new Output(UserType.VALUE, value)), List.of(), RangeVariable.Knowledge.EXACT);
         return Sql.of(
                 "NOT $1", new StoredExpressions(context.typing()).condition(requireNonNull(check.condition()), row));
     }

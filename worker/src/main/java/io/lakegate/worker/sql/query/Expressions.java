@@ -347,7 +347,7 @@ public final class Expressions {
                 ? Sql.empty()
                 : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
         return Value.of(
-                SqlType.OPAQUE, "$1* $2", qualifier, spliced(star.modifiers().written()));
+                SqlType.OPAQUE, "$1* $2", qualifier, spliced(star.modifiers().tokens()));
     }
 
     private Value star(Expression.Star star) {
@@ -355,7 +355,7 @@ public final class Expressions {
             return unexpanded(star);
         }
         String name = star.qualifier().getLast();
-        Range range = scope.range(name).orElseThrow(() -> Names.missingRange(name));
+        RangeVariable range = scope.range(name).orElseThrow(() -> Names.missingRange(name));
         context.reads().useAll(range.columns());
         return Names.wholeRow(scope, range);
     }

@@ -7,7 +7,7 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
-import io.lakegate.worker.sql.query.Range.Knowledge;
+import io.lakegate.worker.sql.query.RangeVariable.Knowledge;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Environment;
@@ -31,8 +31,8 @@ import java.util.stream.Stream;
 /** The items of one FROM clause. */
 public final class FromClauses {
     /** A translated item: its ranges, and the columns that a star gives. */
-    public record Item(Sql sql, List<Range> ranges, List<Output> columns) {
-        static Item of(Sql sql, Range range) {
+    public record Item(Sql sql, List<RangeVariable> ranges, List<Output> columns) {
+        static Item of(Sql sql, RangeVariable range) {
             return new Item(sql, List.of(range), range.columns());
         }
     }
@@ -107,10 +107,11 @@ public final class FromClauses {
     }
 
     /** The range for a query's rows. DuckDB is asked for the columns of one that has a star left in it. */
-    public static Range rangeOf(Context context, Scope scope, String name, List<String> aliases, QueryRows rows) {
+    public static RangeVariable rangeOf(
+            Context context, Scope scope, String name, List<String> aliases, QueryRows rows) {
         return rows.isOpen()
                 ? described(context, scope, name, aliases, Sql.of("($1)", rows.sql(context.typing())))
-                : Range.of(name, renamed(name, rows.fields(), aliases), Knowledge.EXACT);
+                : RangeVariable.of(name, renamed(name, rows.fields(), aliases), Knowledge.EXACT);
     }
 
     /** For a construct that needs to know the columns of a query that DuckDB could not describe. */
@@ -125,10 +126,10 @@ public final class FromClauses {
                 .withHint(Parsing.OTHER_DIALECT);
     }
 
-    static Range described(Context context, Scope scope, String name, List<String> aliases, Sql item) {
+    static RangeVariable described(Context context, Scope scope, String name, List<String> aliases, Sql item) {
         return context.describe(scope.standalone(Sql.of("SELECT * FROM $1", item)))
-                .map(fields -> Range.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
-                .orElseGet(() -> Range.of(
+                .map(fields -> RangeVariable.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
+                .orElseGet(() -> RangeVariable.of(
                         name,
                         aliases.stream()
                                 .map(alias -> new SqlType.Field(alias, SqlType.OPAQUE))
@@ -185,7 +186,7 @@ public final class FromClauses {
                         known ? rows : QueryRows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
             }
             case From.File file -> {
-                Range range = described(
+                RangeVariable range = described(
                         context, outer, nameOf(file.alias()), file.alias().columns(), context.copy(file.span()));
                 yield Item.of(Sql.concat(context.copy(file.span()), range.alias()), range);
             }
@@ -198,7 +199,7 @@ public final class FromClauses {
 
     private Item derived(QueryRows rows, From.Alias alias, boolean lateral) {
         QueryRows settled = rows.settled(typing);
-        Range range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
+        RangeVariable range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
         return closable(
                 Item.of(
                         Sql.of("$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), range.alias()),
@@ -215,7 +216,7 @@ public final class FromClauses {
         Expression.Opaque at = table.version();
         Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
         Sql source;
-        Range range;
+        RangeVariable range;
         boolean isQuery = common.isPresent();
         if (common.isPresent()) {
             source = commonTable(table.name().getFirst(), common.get());
@@ -223,7 +224,8 @@ public final class FromClauses {
             while (common.get().knowledge() == Knowledge.NONE && columns.size() < aliases.size()) {
                 columns.add(new SqlType.Field("", SqlType.OPAQUE));
             }
-            range = Range.of(name, renamed(name, columns, aliases), common.get().knowledge());
+            range = RangeVariable.of(
+                    name, renamed(name, columns, aliases), common.get().knowledge());
         } else if (at != null) {
             relations.readUnresolved(table.name());
             source = Sql.name(table.name());
@@ -242,13 +244,13 @@ public final class FromClauses {
             }
             source = relation.sql();
             context.changes().noteRead();
-            List<Output> hidden = new ArrayList<>(Range.references(name, relation.hidden()));
+            List<Output> hidden = new ArrayList<>(RangeVariable.references(name, relation.hidden()));
             Optional<Relation> known =
                     typing.environment().table(context.reads().resolve(table.name()));
             known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
-            range = new Range(
+            range = new RangeVariable(
                             name,
-                            Range.references(
+                            RangeVariable.references(
                                     name,
                                     renamed(
                                             name,
@@ -288,7 +290,8 @@ public final class FromClauses {
                 : Sql.of(
                         "(FROM ($1)$2)",
                         inline,
-                        Range.of(name, table.columns(), table.knowledge()).alias());
+                        RangeVariable.of(name, table.columns(), table.knowledge())
+                                .alias());
     }
 
     /** Whether the query has LIMIT, OFFSET or DISTINCT ON outside all parentheses. */
@@ -327,7 +330,7 @@ public final class FromClauses {
         Scope before = new Scope(lateral).add(left.ranges(), left.columns());
         Correlations.RowKey key = rowKey();
         Item right = forEachRow(item(join.right(), before), before, key);
-        List<Range> ranges =
+        List<RangeVariable> ranges =
                 Stream.concat(left.ranges().stream(), right.ranges().stream()).toList();
         List<Output> columns =
                 Stream.concat(left.columns().stream(), right.columns().stream()).toList();

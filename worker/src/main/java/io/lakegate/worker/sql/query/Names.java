@@ -25,7 +25,7 @@ final class Names {
     static Value resolve(Scope scope, List<String> parts) {
         // The range's name may come after a schema's and a database's.
         for (int column = Math.min(parts.size() - 1, 3); column >= 1; column--) {
-            Optional<Range> range = scope.range(parts.get(column - 1));
+            Optional<RangeVariable> range = scope.range(parts.get(column - 1));
             if (range.isPresent()) {
                 String name = parts.get(column);
                 String qualified = parts.get(column - 1) + "." + name;
@@ -73,8 +73,8 @@ final class Names {
         return new SqlException(SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"%s\"".formatted(name));
     }
 
-    static Value wholeRow(Scope scope, Range range) {
-        if (range.knowledge() == Range.Knowledge.NONE) {
+    static Value wholeRow(Scope scope, RangeVariable range) {
+        if (range.knowledge() == RangeVariable.Knowledge.NONE) {
             return Value.of(Sql.name(range.name()), SqlType.OPAQUE);
         }
         Value row = record(range.columns());

@@ -13,16 +13,16 @@ public final class NullableSide {
     public static final String MARKER = "@present";
 
     private final Sql side;
-    private final List<Range> ranges;
+    private final List<RangeVariable> ranges;
     private final List<Sql> parts = new ArrayList<>();
 
-    NullableSide(Sql side, List<Range> ranges) {
+    NullableSide(Sql side, List<RangeVariable> ranges) {
         this.side = side;
         this.ranges = ranges;
         parts.add(side);
     }
 
-    List<Range> ranges() {
+    List<RangeVariable> ranges() {
         return ranges;
     }
 

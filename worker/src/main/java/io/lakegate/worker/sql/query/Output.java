@@ -13,7 +13,7 @@ public record Output(String name, Value value, Column.Origin origin) {
     }
 
     static List<Sql> engineNames(List<Output> outputs) {
-        return Range.engineNames(outputs.stream().map(Output::name).toList());
+        return RangeVariable.engineNames(outputs.stream().map(Output::name).toList());
     }
 
     boolean isStar() {

@@ -313,6 +313,6 @@ final class Pivots {
             }
             named.add(new Output(name, output.value()));
         }
-        return FromClauses.Item.of(from, new Range("_rows", named, List.of(), Range.Knowledge.EXACT));
+        return FromClauses.Item.of(from, new RangeVariable("_rows", named, List.of(), RangeVariable.Knowledge.EXACT));
     }
 }

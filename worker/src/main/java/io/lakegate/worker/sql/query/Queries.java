@@ -7,7 +7,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.query.Range.Knowledge;
+import io.lakegate.worker.sql.query.RangeVariable.Knowledge;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -32,7 +32,7 @@ public final class Queries {
     private final boolean topLevel;
 
     /** Of the set operations so far, by their SQL, so that one that encloses them can take in their sides. */
-    private final IdentityHashMap<Sql, Tally> tallies = new IdentityHashMap<>(2);
+    private final IdentityHashMap<Sql, SetOperationCounts> tallies = new IdentityHashMap<>(2);
 
     public Queries(Context context, @Nullable Scope outer) {
         this.context = context;
@@ -122,7 +122,7 @@ public final class Queries {
                 Sql.of(
                         "SELECT * FROM (VALUES $1)$2",
                         list,
-                        Range.of("_values", fields, Knowledge.EXACT).alias()),
+                        RangeVariable.of("_values", fields, Knowledge.EXACT).alias()),
                 fields);
     }
 
@@ -176,14 +176,15 @@ public final class Queries {
             keyed--;
         }
         Sql first = sides.getFirst();
-        Tally tally = tallies.getOrDefault(bare.getFirst(), Tally.of(first));
+        SetOperationCounts counts = tallies.getOrDefault(bare.getFirst(), SetOperationCounts.of(first));
         for (int i = 1; i < sides.size(); i++) {
-            tally = tally.then(operators.get(i - 1), tallies.getOrDefault(bare.get(i), Tally.of(sides.get(i))));
-            first = i == keyed ? tally.sql(typing, fields) : first;
+            counts = counts.then(
+                    operators.get(i - 1), tallies.getOrDefault(bare.get(i), SetOperationCounts.of(sides.get(i))));
+            first = i == keyed ? counts.sql(typing, fields) : first;
         }
         Sql sql =
                 chained(first, operators.subList(keyed, operators.size()), sides.subList(keyed + 1, sides.size())::get);
-        tallies.put(sql, tally);
+        tallies.put(sql, counts);
         return QueryRows.of(sql, fields);
     }
 
@@ -245,7 +246,7 @@ public final class Queries {
             }
             Sql body = (table.body() instanceof Query query ? joinable(rows, query) : rows).sql(typing);
             boolean varies = Barriers.varies(body);
-            Range range = define(table, rows);
+            RangeVariable range = define(table, rows);
             List<Sql> names = Output.engineNames(range.columns());
             tables.add(Sql.of(
                     "$1$2 AS$3 ($4)",
@@ -271,7 +272,7 @@ public final class Queries {
      * own (duckdb/duckdb#24683).
      */
     private boolean needsInlining(Sql body) {
-        List<Range> outer = scope.visibleRanges();
+        List<RangeVariable> outer = scope.visibleRanges();
         return !outer.isEmpty()
                 && body.isShorterThan(LONGEST_INLINE)
                 && (Correlations.reads(body, outer) || body.text().contains("(SELECT "));
@@ -282,8 +283,8 @@ public final class Queries {
         scope.define(name, new Scope.CommonTable(table.columns(), table.knowledge(), inline, recursive));
     }
 
-    private Range define(Query.CommonTable table, QueryRows rows) {
-        Range range =
+    private RangeVariable define(Query.CommonTable table, QueryRows rows) {
+        RangeVariable range =
                 context.at(table.at(), () -> FromClauses.rangeOf(context, scope, table.name(), table.columns(), rows));
         scope.define(
                 table.name(),
@@ -334,8 +335,8 @@ public final class Queries {
 
     /** One row of each kind, unless the recursive table has one already. DuckDB would tell some equal rows apart. */
     private Sql unseen(Sql query, List<SqlType.Field> fields, @Nullable String table) {
-        Range fresh = Range.of("_new", fields, Knowledge.EXACT);
-        Range old = Range.of("_old", fields, Knowledge.EXACT);
+        RangeVariable fresh = RangeVariable.of("_new", fields, Knowledge.EXACT);
+        RangeVariable old = RangeVariable.of("_old", fields, Knowledge.EXACT);
         List<Value> keys = keysOf(fresh);
         List<Value> oldKeys = keysOf(old);
         List<Sql> same = IntStream.range(0, keys.size())
@@ -355,7 +356,7 @@ public final class Queries {
                                 Sql.join(" AND ", same)));
     }
 
-    private List<Value> keysOf(Range range) {
+    private List<Value> keysOf(RangeVariable range) {
         return range.columns().stream()
                 .map(Output::value)
                 .map(typing::equalityKey)

@@ -22,7 +22,7 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
 
     /** A finished query with these columns. Other values are computed in a query round it. */
     static QueryRows of(Sql finished, List<SqlType.Field> fields) {
-        Range range = Range.of(INNER, fields, Range.Knowledge.EXACT);
+        RangeVariable range = RangeVariable.of(INNER, fields, RangeVariable.Knowledge.EXACT);
         List<Value> plain = range.columns().stream().map(Output::value).toList();
         return new QueryRows(
                 range.columns(),
@@ -38,7 +38,7 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
     }
 
     public static Sql selectList(List<Output> outputs, List<Value> values) {
-        List<Sql> names = Range.engineNames(outputs.stream()
+        List<Sql> names = RangeVariable.engineNames(outputs.stream()
                 .map(output -> output.isStar() ? "*" : output.name())
                 .toList());
         List<Sql> items = new ArrayList<>();

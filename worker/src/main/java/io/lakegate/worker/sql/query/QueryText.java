@@ -87,7 +87,7 @@ public final class QueryText {
             int end = star.modifiers().isEmpty()
                     ? last.end()
                     : source.tokens()
-                            .get(star.modifiers().written().span().to() - 1)
+                            .get(star.modifiers().tokens().span().to() - 1)
                             .end();
             edits.put(star.at(), new Edit(end, last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
         }

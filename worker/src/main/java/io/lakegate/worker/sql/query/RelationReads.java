@@ -15,7 +15,7 @@ import java.util.List;
 /** Enters the relations that a statement names in its analysis, and follows views to their tables. */
 record RelationReads(Findings findings, Environment environment) {
     /** Says which of the relation's columns each of the range's is. */
-    void offerColumns(Relation relation, List<SqlType.Field> columns, Range range) {
+    void offerColumns(Relation relation, List<SqlType.Field> columns, RangeVariable range) {
         RelationName name = RelationName.of(relation);
         for (int i = 0; i < columns.size(); i++) {
             findings.offer(range.columns().get(i).value(), name, columns.get(i).name());

@@ -5,7 +5,7 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.query.Range.Knowledge;
+import io.lakegate.worker.sql.query.RangeVariable.Knowledge;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.types.SqlType;
@@ -32,13 +32,13 @@ public final class Scope {
             boolean recursive) {}
 
     private final @Nullable Scope outer;
-    private final List<Range> ranges = new ArrayList<>();
+    private final List<RangeVariable> ranges = new ArrayList<>();
     private final List<Output> columns = new ArrayList<>();
     private final Map<String, CommonTable> commonTables = new HashMap<>();
     private final List<Map.Entry<String, Sql>> definitions = new ArrayList<>();
     private final Set<String> groupKeys = new HashSet<>();
     private final Map<String, Value> groupedByKey = new HashMap<>();
-    private final IdentityHashMap<Range, NullableSide> nullable = new IdentityHashMap<>(2);
+    private final IdentityHashMap<RangeVariable, NullableSide> nullable = new IdentityHashMap<>(2);
     private final DependentColumns dependents = new DependentColumns();
     private Supplier<Optional<Sql>> rowKey = Optional::empty;
     private boolean aggregatesInSubquery;
@@ -48,17 +48,17 @@ public final class Scope {
     }
 
     /** That of an expression over one row. */
-    public static Scope of(Range row) {
+    public static Scope of(RangeVariable row) {
         return new Scope(null).add(List.of(row), row.columns());
     }
 
     public static Scope of(Relation table) {
-        return of(Range.of(table.name(), table.fields(), Knowledge.EXACT));
+        return of(RangeVariable.of(table.name(), table.fields(), Knowledge.EXACT));
     }
 
     /** The columns are those that a star gives, which after a join with USING are not simply the ranges'. */
-    public Scope add(List<Range> added, List<Output> visible) {
-        for (Range range : added) {
+    public Scope add(List<RangeVariable> added, List<Output> visible) {
+        for (RangeVariable range : added) {
             if (ranges.stream().anyMatch(other -> other.name().equals(range.name()))) {
                 throw new SqlException(
                         SqlState.DUPLICATE_ALIAS, "table name \"%s\" specified more than once".formatted(range.name()));
@@ -78,12 +78,12 @@ public final class Scope {
         return columns;
     }
 
-    public List<Range> ranges() {
+    public List<RangeVariable> ranges() {
         return ranges;
     }
 
     /** Its own ranges, and those of the queries round it. */
-    List<Range> visibleRanges() {
+    List<RangeVariable> visibleRanges() {
         return chain().flatMap(scope -> scope.ranges.stream()).toList();
     }
 
@@ -93,7 +93,7 @@ public final class Scope {
     }
 
     /** Those beyond the nearest FROM clause. */
-    List<Range> outerRanges() {
+    List<RangeVariable> outerRanges() {
         return chain().filter(scope -> !scope.ranges.isEmpty())
                 .skip(1)
                 .flatMap(scope -> scope.ranges.stream())
@@ -160,7 +160,7 @@ public final class Scope {
                 .findFirst();
     }
 
-    public Optional<Range> range(String name) {
+    public Optional<RangeVariable> range(String name) {
         return chain().flatMap(scope -> scope.ranges.stream())
                 .filter(range -> range.name().equals(name))
                 .findFirst();
@@ -182,7 +182,7 @@ public final class Scope {
     }
 
     /** What is NULL just where the range has no row. Empty if it always has one. */
-    public Optional<Sql> presence(Range range) {
+    public Optional<Sql> presence(RangeVariable range) {
         return chain().filter(scope -> scope.nullable.containsKey(range) && scope.knowsAllColumns())
                 .findFirst()
                 .flatMap(scope -> scope.dependents
@@ -300,7 +300,7 @@ public final class Scope {
         return chain().flatMap(scope -> scope.ranges.stream()).anyMatch(range -> range.knowledge() != Knowledge.EXACT);
     }
 
-    static Optional<Value> column(Range range, String name) {
+    static Optional<Value> column(RangeVariable range, String name) {
         Optional<Value> known = among(range.columns(), name)
                 .or(() -> among(range.hidden(), name))
                 .or(() -> inAnyCase(range, name));
@@ -323,7 +323,7 @@ public final class Scope {
         return Optional.ofNullable(found);
     }
 
-    private static Optional<Value> inAnyCase(Range range, String name) {
+    private static Optional<Value> inAnyCase(RangeVariable range, String name) {
         return range.knowledge() == Knowledge.EXACT
                 ? Optional.empty()
                 : range.columns().stream()

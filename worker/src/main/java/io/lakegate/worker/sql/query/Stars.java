@@ -53,12 +53,13 @@ final class Stars {
             return Optional.of(scope.columns()).filter(_ -> scope.knowsAllColumns());
         }
         String name = star.qualifier().getLast();
-        Optional<Range> range = scope.range(name);
+        Optional<RangeVariable> range = scope.range(name);
         // To DuckDB it may be a struct.
         if (range.isEmpty() && scope.column(name).isEmpty() && !scope.mayHaveOtherColumns()) {
             throw Names.missingRange(name).at(context.source().text(), star.at());
         }
-        return range.filter(found -> found.knowledge() != Range.Knowledge.NONE).map(Range::columns);
+        return range.filter(found -> found.knowledge() != RangeVariable.Knowledge.NONE)
+                .map(RangeVariable::columns);
     }
 
     /** @param isItem whether it is an item of a select list, where a view's text can have its columns in its place */
@@ -69,7 +70,7 @@ final class Stars {
         for (int n = 0; n < modifiers.replaced().size(); n++) {
             Query.Item item = modifiers.replaced().get(n);
             Value value = expressions.value(item.value());
-            Span span = modifiers.written().parts().get(n).span();
+            Span span = modifiers.tokens().parts().get(n).span();
             for (int i : find(
                     new Expression.Name(List.of(Names.of(item)), item.value().at()), columns)) {
                 outputs.set(i, new Output(columns.get(i).name(), value));

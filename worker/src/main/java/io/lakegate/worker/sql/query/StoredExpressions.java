@@ -26,11 +26,11 @@ public record StoredExpressions(Typing typing) {
                 .map(Sql::detached);
     }
 
-    public Value value(String text, Range row) {
+    public Value value(String text, RangeVariable row) {
         return typing.settled(value(text, Scope.of(row)));
     }
 
-    public Sql condition(String text, Range row) {
+    public Sql condition(String text, RangeVariable row) {
         return typing.convert(value(text, row), SqlType.BOOL, Conversions.Context.EXPLICIT)
                 .sql();
     }

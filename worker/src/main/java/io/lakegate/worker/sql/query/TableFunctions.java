@@ -87,7 +87,7 @@ public final class TableFunctions {
         // A query round it gives the columns their names, for a star or other syntax that is left to DuckDB.
         List<SqlType.Field> fields = FromClauses.renamed(
                 name, columns.stream().map(Output::field).toList(), item.alias().columns());
-        Range range = Range.of(name, fields, Range.Knowledge.EXACT);
+        RangeVariable range = RangeVariable.of(name, fields, RangeVariable.Knowledge.EXACT);
         List<Value> values = columns.stream()
                 .map(column -> column.value().type().isInteger()
                         ? column.value().castTo(column.value().type())
@@ -99,7 +99,7 @@ public final class TableFunctions {
                 columns.size() == 1 && !results.getFirst().value().type().is(BaseType.RECORD);
         Output only = range.columns().getFirst();
         List<Output> hidden = plain && !only.name().equals(name) ? List.of(new Output(name, only.value())) : List.of();
-        return FromClauses.Item.of(sql, new Range(name, range.columns(), hidden, range.knowledge()));
+        return FromClauses.Item.of(sql, new RangeVariable(name, range.columns(), hidden, range.knowledge()));
     }
 
     private FromClauses.Item byDuckDb(From.Functions item, String name) {
@@ -109,9 +109,9 @@ public final class TableFunctions {
         List<Span> spans = parts.stream().map(Expression.Part::span).toList();
         List<Value> values = arguments(parts);
         Sql sql = context.copy(item.span(), spans, values);
-        Range range = FromClauses.described(
+        RangeVariable range = FromClauses.described(
                 context, expressions.scope(), name, item.alias().columns(), sql);
-        if (range.knowledge() == Range.Knowledge.NONE && !parts.isEmpty()) {
+        if (range.knowledge() == RangeVariable.Knowledge.NONE && !parts.isEmpty()) {
             // An argument may read the columns of an earlier item.
             List<Value> nulls = values.stream()
                     .map(value -> value.constant() != null

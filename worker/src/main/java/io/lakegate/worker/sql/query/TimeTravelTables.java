@@ -17,12 +17,12 @@ final class TimeTravelTables {
     private TimeTravelTables() {}
 
     /** @param described the table's range, as DuckDB describes it with the clause */
-    static Range declared(Context context, From.Table table, Sql clause, Range described) {
+    static RangeVariable declared(Context context, From.Table table, Sql clause, RangeVariable described) {
         Environment environment = context.typing().environment();
         String text = context.withNulls(clause).text();
         Optional<Relation> present = environment.table(table.name());
         List<Attribute> columns = Optional.of(text.indexOf("=>"))
-                .filter(arrow -> arrow > 0 && described.knowledge() == Range.Knowledge.DESCRIBED)
+                .filter(arrow -> arrow > 0 && described.knowledge() == RangeVariable.Knowledge.DESCRIBED)
                 .map(arrow -> Sql.verbatim(text.substring(arrow + 2, text.lastIndexOf(')'))))
                 .map(point -> environment
                         .texts(Sql.of("SELECT coalesce(CAST($1 AS VARCHAR), '')", point))
@@ -40,7 +40,7 @@ final class TimeTravelTables {
                 fields.set(i, new SqlType.Field(fields.get(i).name(), type));
             }
         }
-        return Range.of(described.name(), fields, described.knowledge())
+        return RangeVariable.of(described.name(), fields, described.knowledge())
                 // The table of that time may be gone, and with it what is known of its older types.
                 .unfiltered(Set.of(BaseType.NUMERIC))
                 .unfiltered(present.map(environment::widenedTypes).orElse(Set.of()));

@@ -20,12 +20,12 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The variables of a DO block. Only a translation can tell which of a statement's names stand for them. */
+/** The variables of a routine. Only a translation can tell which of a statement's names stand for them. */
 public final class Variables {
     static final Variables NONE = new Variables(_ -> Optional.empty());
 
     /** A variable's type, and its value as text. */
-    public record Held(PgType type, @Nullable String text) {
+    public record Binding(PgType type, @Nullable String text) {
         public String literal() {
             return cast(text == null ? "NULL" : "'" + text.replace("'", "''") + "'", type);
         }
@@ -40,12 +40,12 @@ public final class Variables {
         }
     }
 
-    private record Use(int parts, Held variable) {}
+    private record Use(int parts, Binding variable) {}
 
-    private final Function<List<String>, Optional<Held>> lookup;
+    private final Function<List<String>, Optional<Binding>> lookup;
     private final SortedMap<Integer, Use> uses = new TreeMap<>();
 
-    private Variables(Function<List<String>, Optional<Held>> lookup) {
+    private Variables(Function<List<String>, Optional<Binding>> lookup) {
         this.lookup = lookup;
     }
 
@@ -54,7 +54,7 @@ public final class Variables {
             Source source,
             Environment environment,
             ChangePlanner.Writer writer,
-            Function<List<String>, Optional<Held>> lookup) {
+            Function<List<String>, Optional<Binding>> lookup) {
 
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());

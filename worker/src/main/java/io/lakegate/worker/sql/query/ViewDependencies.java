@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  */
 public final class ViewDependencies {
     /** One mention of a relation. */
-    public record Use(From.Table written, List<String> name, Range range) {}
+    public record Use(From.Table mention, List<String> name, RangeVariable range) {}
 
     public record Column(Use use, int index) {}
 
@@ -94,9 +94,9 @@ public final class ViewDependencies {
         return meaning.apply(name);
     }
 
-    void table(From.Table written, Range range) {
+    void table(From.Table parsed, RangeVariable range) {
         if (traces) {
-            Use use = new Use(written, resolve(written.name()), range);
+            Use use = new Use(parsed, resolve(parsed.name()), range);
             uses.add(use);
             for (int i = 0; i < range.columns().size(); i++) {
                 columns.put(range.columns().get(i).value(), new Column(use, i));
@@ -125,7 +125,7 @@ public final class ViewDependencies {
     Value name(Expression.Name name, Scope scope, Value value) {
         Column column = traces ? columns.get(value) : null;
         if (column != null) {
-            Range range = column.use().range();
+            RangeVariable range = column.use().range();
             if (name.parts().size() != 2
                     && scope.range(range.name()).filter(range::equals).isPresent()) {
                 qualified.put(
@@ -159,8 +159,8 @@ public final class ViewDependencies {
         }
     }
 
-    private static boolean canBeNamed(Range range) {
-        return range.knowledge() == Range.Knowledge.EXACT
+    private static boolean canBeNamed(RangeVariable range) {
+        return range.knowledge() == RangeVariable.Knowledge.EXACT
                 && !range.name().startsWith("unnamed_subquery")
                 && !range.name().equals("_rows")
                 && range.columns().stream().map(Output::name).distinct().count()
@@ -202,7 +202,7 @@ public final class ViewDependencies {
                                     && other.getLast().equals(use.name().getLast()));
             catalog.relation(use.name())
                     .filter(_ -> hasNamesake)
-                    .ifPresent(found -> text.retarget(use.written(), found.schema(), found.name()));
+                    .ifPresent(found -> text.retarget(use.mention(), found.schema(), found.name()));
         }
         return text;
     }

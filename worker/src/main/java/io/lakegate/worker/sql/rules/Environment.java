@@ -62,9 +62,9 @@ public interface Environment {
     boolean isAutocommit();
 
     /** Returns false if the work cannot wait, and so is left to the caller. */
-    boolean postpone(Postponed work);
+    boolean defer(DeferredRebinding work);
 
-    /** Does the work that was postponed, unless it can wait for this statement too. */
+    /** Does the work that was deferred, unless it can wait for this statement too. */
     void settleBefore(Source statement);
 
     /** What the catalog has of the relation that a statement writes. */

@@ -23,7 +23,7 @@ public final class Sequences {
     private Sequences(Schemas schemas) {
         Map<String, String> renamed = new HashMap<>();
         for (Relation table : schemas.relations()) {
-            if (table.content() instanceof Displaced displaced) {
+            if (table.content() instanceof ExternallyRenamed displaced) {
                 renamed.put(displaced.recordName(), table.name());
             }
         }

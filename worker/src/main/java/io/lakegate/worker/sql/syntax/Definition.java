@@ -26,7 +26,7 @@ public sealed interface Definition {
             return parts.getLast();
         }
 
-        public String written() {
+        public String spelling() {
             return String.join(".", parts);
         }
     }

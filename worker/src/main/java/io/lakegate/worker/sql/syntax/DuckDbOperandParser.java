@@ -127,8 +127,8 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
     }
 
     /** In {@code * LIKE 'a%'} the pattern picks columns by their names. Any other expression stays. */
-    static Expression byPattern(Expression written) {
-        if (written instanceof Expression.Operator(String symbol, List<Expression> operands, int at)
+    static Expression byPattern(Expression parsed) {
+        if (parsed instanceof Expression.Operator(String symbol, List<Expression> operands, int at)
                 && symbol.contains("~")
                 && operands.getFirst() instanceof Expression.Star star
                 && star.qualifier().isEmpty()
@@ -137,7 +137,7 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
                     new Expression.Operator(symbol, List.of(new Name(List.of("name"), at), operands.getLast()), at);
             return new Expression.Columns(new Lambda(List.of("name"), test, at), false, at);
         }
-        return written;
+        return parsed;
     }
 
     /**
@@ -196,8 +196,8 @@ record DuckDbOperandParser(TokenCursor in, ExpressionParser expressions) {
                 })
                 : List.of();
         List<Query.Item> renamed = in.accept("rename") ? oneOrList(() -> named(column())) : List.of();
-        Opaque written = new Opaque(new Span(from, in.index()), parts, at);
-        return new Expression.Star(qualifier, new Expression.Modifiers(excluded, replaced, renamed, written), at);
+        Opaque parsed = new Opaque(new Span(from, in.index()), parts, at);
+        return new Expression.Star(qualifier, new Expression.Modifiers(excluded, replaced, renamed, parsed), at);
     }
 
     private Name column() {

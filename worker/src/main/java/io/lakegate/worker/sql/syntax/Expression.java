@@ -31,12 +31,12 @@ public sealed interface Expression {
     record Star(List<String> qualifier, Modifiers modifiers, int at) implements Expression {}
 
     /** DuckDB's EXCLUDE, REPLACE and RENAME after a star. Each of the last two is "value AS name". */
-    record Modifiers(List<Name> excluded, List<Query.Item> replaced, List<Query.Item> renamed, Opaque written) {
+    record Modifiers(List<Name> excluded, List<Query.Item> replaced, List<Query.Item> renamed, Opaque tokens) {
         public static final Modifiers NONE =
                 new Modifiers(List.of(), List.of(), List.of(), new Opaque(Span.NONE, List.of(), 0));
 
         public boolean isEmpty() {
-            return written.span().isEmpty();
+            return tokens.span().isEmpty();
         }
     }
 

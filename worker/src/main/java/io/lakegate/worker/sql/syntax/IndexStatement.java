@@ -19,7 +19,7 @@ public sealed interface IndexStatement {
             implements IndexStatement {}
 
     record Element(
-            Expression.Part written,
+            Expression.Part expression,
             @Nullable String collation,
             @Nullable String operatorClass,
             boolean descending,

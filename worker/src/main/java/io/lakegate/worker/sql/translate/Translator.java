@@ -116,7 +116,7 @@ public final class Translator {
         context.typing().findings().leaveToEngine();
         DdlContext ddl = DdlContext.of(context, alias, evaluator);
         return new DuckDbDefinitions(ddl).translate()
-                ? Optional.of(asWritten(ddl.steps().whole()))
+                ? Optional.of(asWritten(ddl.script().whole()))
                 : Optional.empty();
     }
 

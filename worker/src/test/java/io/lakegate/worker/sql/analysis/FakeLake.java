@@ -13,8 +13,8 @@ import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Backend;
+import io.lakegate.worker.sql.rules.DeferredRebinding;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.rules.Postponed;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
@@ -182,7 +182,7 @@ final class FakeLake implements Environment {
     }
 
     @Override
-    public boolean postpone(Postponed work) {
+    public boolean defer(DeferredRebinding work) {
         return false;
     }
 

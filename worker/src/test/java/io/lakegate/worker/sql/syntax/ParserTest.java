@@ -61,7 +61,7 @@ class ParserTest {
             DELETE FROM ONLY t USING u WHERE a     # Delete(target=t using=u where=a)
             MERGE INTO t USING u ON a WHEN NOT MATCHED AND b THEN INSERT VALUES (c) # Merge(target=t source=u on=a actions=MergeWhen(match=NO_TARGET condition=b action=Add(values=c)))
             CREATE TEMP TABLE t (a varchar(5)[] NOT NULL) # CreateTable(head=Head(name=t temporary) columns=Column(name=a type=TypeName(name=varchar modifiers=5 dimensions=1) notNull))
-            CREATE UNIQUE INDEX ON t (a DESC)      # OfIndex(statement=Create(unique table=t method=btree elements=Element(written=a descending nullsFirst)))
+            CREATE UNIQUE INDEX ON t (a DESC)      # OfIndex(statement=Create(unique table=t method=btree elements=Element(expression=a descending nullsFirst)))
             ALTER TABLE t DROP a CASCADE, ALTER b SET NOT NULL # Alter(object=table name=t actions=DropColumn(column=a cascade),SetNotNull(column=b notNull))
             ALTER TABLE t ADD CHECK (a) NOT VALID  # Alter(object=table name=t actions=OfConstraint(change=Add(constraint=Check(condition=a marks=Marks(notValid)))))
             ALTER SEQUENCE s RESTART WITH -3       # AlterSequence(name=s options=Amount(word=RESTART digits=-3))

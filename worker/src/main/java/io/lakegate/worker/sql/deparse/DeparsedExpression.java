@@ -7,7 +7,7 @@ import java.util.List;
  *
  * @param shape what decides whether the pretty form needs parentheses inside another
  */
-public record Printed(String plain, String pretty, Shape shape) {
+public record DeparsedExpression(String plain, String pretty, Shape shape) {
     enum Shape {
         ATOM,
         CALL,
@@ -22,41 +22,44 @@ public record Printed(String plain, String pretty, Shape shape) {
         OR
     }
 
-    static Printed atom(String text) {
-        return new Printed(text, text, Shape.ATOM);
+    static DeparsedExpression atom(String text) {
+        return new DeparsedExpression(text, text, Shape.ATOM);
     }
 
     /** Parts that are strings are the same in both forms. */
-    static Printed of(Shape shape, Object... parts) {
+    static DeparsedExpression of(Shape shape, Object... parts) {
         StringBuilder plain = new StringBuilder();
         StringBuilder pretty = new StringBuilder();
         for (Object part : parts) {
-            plain.append(part instanceof Printed printed ? printed.plain() : part);
-            pretty.append(part instanceof Printed printed ? printed.pretty() : part);
+            plain.append(part instanceof DeparsedExpression printed ? printed.plain() : part);
+            pretty.append(part instanceof DeparsedExpression printed ? printed.pretty() : part);
         }
-        return new Printed(plain.toString(), pretty.toString(), shape);
+        return new DeparsedExpression(plain.toString(), pretty.toString(), shape);
     }
 
     /** The plain form has parentheses round the whole. */
-    static Printed enclosed(Shape shape, Object... parts) {
-        Printed inner = of(shape, parts);
-        return new Printed("(" + inner.plain() + ")", inner.pretty(), shape);
+    static DeparsedExpression enclosed(Shape shape, Object... parts) {
+        DeparsedExpression inner = of(shape, parts);
+        return new DeparsedExpression("(" + inner.plain() + ")", inner.pretty(), shape);
     }
 
-    static Printed joined(String separator, List<Printed> items) {
-        return new Printed(
-                String.join(separator, items.stream().map(Printed::plain).toList()),
-                String.join(separator, items.stream().map(Printed::pretty).toList()),
+    static DeparsedExpression joined(String separator, List<DeparsedExpression> items) {
+        return new DeparsedExpression(
+                String.join(
+                        separator, items.stream().map(DeparsedExpression::plain).toList()),
+                String.join(
+                        separator,
+                        items.stream().map(DeparsedExpression::pretty).toList()),
                 Shape.ATOM);
     }
 
-    Printed cast(String type) {
-        return new Printed(
+    DeparsedExpression cast(String type) {
+        return new DeparsedExpression(
                 "(" + plain + ")::" + type, within(Shape.OPERATOR, false).pretty() + "::" + type, Shape.ATOM);
     }
 
     /** As an operand of something of that shape. */
-    Printed within(Shape parent, boolean isLeft) {
+    DeparsedExpression within(Shape parent, boolean isLeft) {
         boolean logical = parent == Shape.NOT || parent == Shape.AND || parent == Shape.OR;
         boolean bare = switch (shape) {
             case ATOM, CALL -> true;
@@ -67,6 +70,6 @@ public record Printed(String plain, String pretty, Shape shape) {
             case NOT, AND -> parent == Shape.AND || parent == Shape.OR;
             case OR -> parent == Shape.OR;
         };
-        return bare ? this : new Printed(plain, "(" + pretty + ")", shape);
+        return bare ? this : new DeparsedExpression(plain, "(" + pretty + ")", shape);
     }
 }

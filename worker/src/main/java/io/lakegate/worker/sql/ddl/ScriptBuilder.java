@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** The statements and notices that a definition comes to. Only the first statement may have parameters. */
-public final class Steps {
+public final class ScriptBuilder {
     private final List<Sql> statements = new ArrayList<>();
     private final List<SqlException> notices = new ArrayList<>();
     private final List<Supplier<Script>> stages = new ArrayList<>();

@@ -13,4 +13,4 @@ import java.util.function.Predicate;
  * @param unaffected tells the statements that may run first
  * @param work finds the views anew, and gives its statements to the consumer
  */
-public record Postponed(List<Long> views, Predicate<Source> unaffected, Consumer<Consumer<Sql>> work) {}
+public record DeferredRebinding(List<Long> views, Predicate<Source> unaffected, Consumer<Consumer<Sql>> work) {}

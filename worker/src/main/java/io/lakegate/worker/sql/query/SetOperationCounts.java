@@ -16,18 +16,18 @@ import java.util.stream.Stream;
  *
  * @param kept that number, given the index that the first of these sides has
  */
-record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
-    static Tally of(Sql side) {
-        return new Tally(
+record SetOperationCounts(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
+    static SetOperationCounts of(Sql side) {
+        return new SetOperationCounts(
                 List.of(side), i -> Sql.of("count(*) FILTER (WHERE \"@side\" = $1) OVER _equal", Sql.number(i)), true);
     }
 
-    Tally then(String operator, Tally right) {
+    SetOperationCounts then(String operator, SetOperationCounts right) {
         boolean unions = onlyUnions && right.onlyUnions && operator.startsWith("UNION");
         int width = sides.size();
         IntFunction<Sql> left = kept;
 
-        return new Tally(
+        return new SetOperationCounts(
                 Stream.concat(sides.stream(), right.sides.stream()).toList(),
                 i -> combined(operator, left.apply(i), right.kept.apply(i + width)),
                 unions);
@@ -47,7 +47,7 @@ record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
 
     /** The last operator must not be UNION ALL, which keeps each row as it is written. */
     Sql sql(Typing typing, List<SqlType.Field> fields) {
-        List<Output> columns = Range.references("_both", fields);
+        List<Output> columns = RangeVariable.references("_both", fields);
         List<Value> values = columns.stream().map(Output::value).toList();
         List<Sql> numbered = IntStream.range(0, sides.size())
                 .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", Sql.number(i), sides.get(i)))
@@ -57,7 +57,7 @@ record Tally(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUnions) {
                         + " QUALIFY row_number() OVER (_equal ORDER BY \"@side\") <= $5)",
                 QueryRows.selectList(columns, values),
                 Sql.join(" UNION ALL ", numbered),
-                Sql.list(Range.engineNames(
+                Sql.list(RangeVariable.engineNames(
                         fields.stream().map(SqlType.Field::name).toList())),
                 Sql.list(values, typing::equalityKey),
                 onlyUnions ? Sql.number(1) : kept.apply(0));

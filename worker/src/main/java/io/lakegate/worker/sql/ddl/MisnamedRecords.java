@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.ddl;
 
 import io.lakegate.worker.sql.declared.Declarations;
-import io.lakegate.worker.sql.schema.Displaced;
+import io.lakegate.worker.sql.schema.ExternallyRenamed;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Definition;
 import java.util.LinkedHashMap;
@@ -9,13 +9,13 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** Moves the records of tables that a plain DuckDB has renamed, before a definition can use their names for others. */
-final class DisplacedRecords {
-    private DisplacedRecords() {}
+final class MisnamedRecords {
+    private MisnamedRecords() {}
 
     static void moveAround(DdlContext ddl, Definition definition, Runnable translation) {
         Map<Relation, QualifiedName> displaced = new LinkedHashMap<>();
         for (Relation table : ddl.catalog().relations()) {
-            if (table.content() instanceof Displaced content) {
+            if (table.content() instanceof ExternallyRenamed content) {
                 displaced.put(table, new QualifiedName(ddl.alias(), Declarations.SCHEMA, content.recordName()));
             }
         }
@@ -36,11 +36,11 @@ final class DisplacedRecords {
             DdlContext ddl, Map<Relation, QualifiedName> displaced, Predicate<QualifiedName> mayWrite) {
         displaced.values().stream()
                 .filter(mayWrite)
-                .forEach(former -> ddl.steps().keep(former, Declarations.NONE));
+                .forEach(former -> ddl.script().keep(former, Declarations.NONE));
         for (Relation table : displaced.keySet()) {
             QualifiedName record = ddl.qualify(table).record();
             if (mayWrite.test(record)) {
-                ddl.steps().keep(record, ddl.declarations(table));
+                ddl.script().keep(record, ddl.declarations(table));
                 new OwnedSequences(ddl).moved(ddl.qualify(table), ddl.qualify(table));
             }
         }

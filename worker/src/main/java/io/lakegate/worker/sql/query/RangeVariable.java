@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 
 /** A named item of a FROM clause, with its columns. */
-public record Range(String name, List<Output> columns, List<Output> hidden, Knowledge knowledge) {
+public record RangeVariable(String name, List<Output> columns, List<Output> hidden, Knowledge knowledge) {
     public enum Knowledge {
         /** These are all its columns. */
         EXACT,
@@ -23,8 +23,8 @@ public record Range(String name, List<Output> columns, List<Output> hidden, Know
     }
 
     /** A range whose columns DuckDB knows by {@link #engineNames}. */
-    public static Range of(String name, List<SqlType.Field> fields, Knowledge knowledge) {
-        return new Range(name, references(name, fields), List.of(), knowledge);
+    public static RangeVariable of(String name, List<SqlType.Field> fields, Knowledge knowledge) {
+        return new RangeVariable(name, references(name, fields), List.of(), knowledge);
     }
 
     public static List<Output> references(String range, List<SqlType.Field> fields) {
@@ -56,7 +56,7 @@ public record Range(String name, List<Output> columns, List<Output> hidden, Know
      * With the columns of these types hidden from the scan. DuckDB rounds a filter's constant to the type that a file
      * has, so over files of integers {@code x > 1.6} would become {@code x > 2}.
      */
-    public Range unfiltered(Set<BaseType> widened) {
+    public RangeVariable unfiltered(Set<BaseType> widened) {
         if (widened.isEmpty()) {
             return this;
         }
@@ -65,7 +65,7 @@ public record Range(String name, List<Output> columns, List<Output> hidden, Know
                         ? new Output(column.name(), Barriers.hidden(column.value()), column.origin())
                         : column)
                 .toList();
-        return new Range(name, outputs, hidden, knowledge);
+        return new RangeVariable(name, outputs, hidden, knowledge);
     }
 
     /** What follows the item in DuckDB's FROM clause, so that it has this name and these columns. */
