@@ -1,13 +1,14 @@
 package io.lakegate.worker.commit;
 
-import static io.lakegate.config.SqlText.literal;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.worker.commit.ReadWriteSet.Use;
 import io.lakegate.worker.commit.ReadWriteSet.Way;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
@@ -40,53 +41,46 @@ public final class ConcurrentCommits {
     private static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
 
     private static final String NAMES = """
-            SELECT DISTINCT r.id::VARCHAR, s.schema_name, r.name
-            FROM (SELECT table_id AS id, schema_id, table_name AS name FROM {catalog}.ducklake_table
-                  UNION ALL SELECT view_id, schema_id, view_name FROM {catalog}.ducklake_view
-                  UNION ALL SELECT macro_id, schema_id, macro_name FROM {catalog}.ducklake_macro) r
-            JOIN {catalog}.ducklake_schema s USING (schema_id) WHERE r.id IN (%s)""";
+            SELECT DISTINCT r.id, s.schema_name, r.name
+            FROM (SELECT table_id AS id, schema_id, table_name AS name FROM {table}
+                  UNION ALL SELECT view_id, schema_id, view_name FROM {view}
+                  UNION ALL SELECT macro_id, schema_id, macro_name FROM {macro}) r
+            JOIN {schema} s USING (schema_id) WHERE r.id IN ($1)""";
     private static final String BODIES = """
             SELECT s.schema_name, r.name, r.sql
-            FROM (SELECT schema_id, view_name AS name, sql, end_snapshot FROM {catalog}.ducklake_view
+            FROM (SELECT schema_id, view_name AS name, sql, end_snapshot FROM {view}
                   UNION ALL SELECT schema_id, macro_name, sql, end_snapshot
-                  FROM {catalog}.ducklake_macro JOIN {catalog}.ducklake_macro_impl USING (macro_id)) r
-            JOIN {catalog}.ducklake_schema s USING (schema_id)
-            WHERE s.schema_name <> '_lakegate' AND (r.end_snapshot IS NULL OR r.end_snapshot > %d)""";
+                  FROM {macro} JOIN {macro_impl} USING (macro_id)) r
+            JOIN {schema} s USING (schema_id)
+            WHERE s.schema_name <> '_lakegate' AND (r.end_snapshot IS NULL OR r.end_snapshot > $1)""";
     private static final String TEMPORARY_BODIES = """
             SELECT view_name, sql FROM duckdb_views() WHERE database_name = 'temp' AND NOT internal
             UNION ALL SELECT function_name, macro_definition FROM duckdb_functions()
             WHERE database_name = 'temp' AND macro_definition IS NOT NULL""";
 
-    private final Snapshots snapshots;
+    private final Metadata metadata;
     private final long since;
     private final Set<Change> changes = new HashSet<>();
     private final Map<String, List<Body>> bodies = new HashMap<>();
-    private final Map<String, Set<Effect>> byId = new HashMap<>();
+    private final Map<Long, Set<Effect>> byId = new HashMap<>();
     private final boolean someExpired;
     private final boolean isEmpty;
 
     /** Those after the first snapshot, up to and including the second. */
-    public ConcurrentCommits(Snapshots snapshots, long since, long until) {
-        this.snapshots = snapshots;
+    public ConcurrentCommits(Metadata metadata, long since, long until) {
+        this.metadata = metadata;
         this.since = since;
-        List<List<String>> commits = since == until ? List.of() : snapshots.ask("""
-                SELECT snapshot_id::VARCHAR, coalesce(changes_made, '') FROM {catalog}.ducklake_snapshot_changes
-                WHERE snapshot_id > %d AND snapshot_id <= %d ORDER BY snapshot_id""".formatted(since, until));
+        List<Row> commits = since == until ? List.of() : metadata.query("""
+                SELECT snapshot_id, changes_made FROM {snapshot_changes}
+                WHERE snapshot_id > $1 AND snapshot_id <= $2 ORDER BY snapshot_id""", Sql.number(since), Sql.number(until));
         isEmpty = commits.isEmpty();
-        someExpired = !commits.isEmpty() && Long.parseLong(commits.getLast().getFirst()) - since != commits.size();
-        commits.stream().map(List::getLast).distinct().forEach(text -> read(text));
+        someExpired = !isEmpty && commits.getLast().number(0) - since != commits.size();
+        commits.stream().map(commit -> commit.text(1)).distinct().forEach(text -> read(text));
         if (!byId.isEmpty()) {
-            for (List<String> row : snapshots.ask(NAMES.formatted(String.join(",", byId.keySet())))) {
-                requireNonNull(byId.get(row.get(0))).forEach(effect -> add(row.get(1), row.get(2), effect));
+            for (Row row : metadata.query(NAMES, Sql.list(byId.keySet(), Sql::number))) {
+                requireNonNull(byId.get(row.number(0))).forEach(effect -> add(row.text(1), row.text(2), effect));
             }
         }
-    }
-
-    /** The snapshot of the connection's open transaction. */
-    public static long snapshotOf(Connection connection, String alias) {
-        String query = "SELECT id::VARCHAR FROM system.main.ducklake_current_snapshot(%s)".formatted(literal(alias));
-        return Long.parseLong(
-                requireNonNull(connection.quickRows(query).getFirst().getFirst()));
     }
 
     /** The text is a list such as {@code created_table:"main"."t",inlined_insert:4}. */
@@ -97,7 +91,7 @@ public final class ConcurrentCommits {
                     Effect effect = effectOf(in.name());
                     in.expect(":");
                     if (in.peek().kind() == Token.Kind.NUMBER) {
-                        return byId.computeIfAbsent(in.next().value(), _ -> new HashSet<>())
+                        return byId.computeIfAbsent(Long.valueOf(in.next().value()), _ -> new HashSet<>())
                                 .add(effect);
                     }
                     List<String> name = in.qualifiedName();
@@ -130,17 +124,15 @@ public final class ConcurrentCommits {
 
     /** Learns what the views and macros read, for {@link #changedUnder}. */
     public void followViews(Connection session, boolean temporaryToo) {
-        List<Body> all = new ArrayList<>();
-        snapshots
-                .ask(BODIES.formatted(since))
-                .forEach(row -> all.add(new Body(new RelationName(row.get(0), row.get(1)), row.get(2))));
+        metadata.query(BODIES, Sql.number(since))
+                .forEach(row -> addBody(new RelationName(row.text(0), row.text(1)), row.text(2)));
         if (temporaryToo) {
-            session.rows(TEMPORARY_BODIES)
-                    .forEach(row -> all.add(
-                            new Body(RelationName.temporary(requireNonNull(row.get(0))), requireNonNull(row.get(1)))));
+            session.query(TEMPORARY_BODIES).forEach(row -> addBody(RelationName.temporary(row.text(0)), row.text(1)));
         }
-        all.forEach(body -> bodies.computeIfAbsent(Lexer.fold(body.relation().name()), _ -> new ArrayList<>())
-                .add(body));
+    }
+
+    private void addBody(RelationName name, String sql) {
+        bodies.computeIfAbsent(Lexer.fold(name.name()), _ -> new ArrayList<>()).add(new Body(name, sql));
     }
 
     /** A table or view that the transaction has used and that is no longer the same. Appends do not mind each other. */
@@ -161,7 +153,7 @@ public final class ConcurrentCommits {
             }
             for (Body body : bodies.getOrDefault(Lexer.fold(name), List.of())) {
                 if (use.relation().mayBe(body.relation())) {
-                    ReadWriteSet.usesOf(TokenAnalysis.ofBody(body.sql(), snapshots.alias())).stream()
+                    ReadWriteSet.usesOf(TokenAnalysis.ofBody(body.sql(), metadata.alias())).stream()
                             .filter(seen::add)
                             .forEach(pending::add);
                 }
@@ -181,7 +173,9 @@ public final class ConcurrentCommits {
                 .filter(use -> switch (use.way()) {
                     case DELETES -> has(use, Set.of(Effect.DELETED, Effect.MOVED));
                     case DROPS ->
-                        uses.contains(new Use(use.relation(), Way.READS))
+                        uses.stream()
+                                        .anyMatch(other -> other.way() == Way.READS
+                                                && other.relation().mayBe(use.relation()))
                                 && has(use, Set.of(Effect.INSERTED, Effect.DELETED));
                     case READS, APPENDS, CALLS -> false;
                 })
@@ -191,8 +185,7 @@ public final class ConcurrentCommits {
 
     /** Whether the rows or the definition of the table or view with this id have changed. */
     public boolean changed(long id) {
-        return someExpired
-                || byId.getOrDefault(Long.toString(id), Set.of()).stream().anyMatch(effect -> effect != Effect.MOVED);
+        return someExpired || byId.getOrDefault(id, Set.of()).stream().anyMatch(effect -> effect != Effect.MOVED);
     }
 
     private boolean has(Use use, Set<Effect> effects) {

@@ -2,20 +2,26 @@ package io.lakegate.worker.commit;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.CommitChecks;
-import io.lakegate.worker.transaction.SharedLake;
-import io.lakegate.worker.transaction.WriteBuffer;
+import io.lakegate.worker.upkeep.DeleteRepairs;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Finds the conflicts that DuckLake misses. */
 public final class Conflicts {
-    private final SharedLake shared;
+    private final Metadata metadata;
+    private final CommitLock commitLock;
+    private final DeleteRepairs repairs;
     private final ReadWriteSet readWriteSet;
     private final Map<Long, String> guarded = new HashMap<>();
 
-    public Conflicts(SharedLake shared, ReadWriteSet readWriteSet) {
-        this.shared = shared;
+    public Conflicts(Metadata metadata, CommitLock commitLock, DeleteRepairs repairs, ReadWriteSet readWriteSet) {
+        this.metadata = metadata;
+        this.commitLock = commitLock;
+        this.repairs = repairs;
         this.readWriteSet = readWriteSet;
     }
 
@@ -28,17 +34,21 @@ public final class Conflicts {
         guarded.clear();
     }
 
-    /** Runs the commit unless it would undo another's. */
-    public void commit(Connection connection, WriteBuffer writeBuffer, Runnable commit) {
-        long snapshot = ConcurrentCommits.snapshotOf(connection, shared.lake().alias());
+    /**
+     * Runs the commit unless it would undo another's.
+     *
+     * @param keyCheck throws if the others have taken a key that this transaction has written. Empty if it has none
+     */
+    public void commit(Connection connection, Optional<Consumer<ConcurrentCommits>> keyCheck, Runnable commit) {
+        long snapshot = metadata.snapshotOf(connection);
         connection.note(new CommitChecks.Writes(snapshot));
         boolean removesRows = readWriteSet.removesRows();
-        if (!removesRows && guarded.isEmpty() && !writeBuffer.hasKeys()) {
+        if (!removesRows && guarded.isEmpty() && keyCheck.isEmpty()) {
             commit.run();
             return;
         }
-        boolean overtaken = shared.commitLock().exclusively(connection, () -> {
-            ConcurrentCommits others = new ConcurrentCommits(shared.snapshots(), snapshot, Long.MAX_VALUE);
+        boolean overtaken = commitLock.exclusively(connection, () -> {
+            ConcurrentCommits others = new ConcurrentCommits(metadata, snapshot, Long.MAX_VALUE);
             others.conflictWith(readWriteSet)
                     .or(() -> guarded.keySet().stream()
                             .filter(others::changed)
@@ -47,12 +57,12 @@ public final class Conflicts {
                     .ifPresent(name -> {
                         throw concurrentUpdate(name);
                     });
-            writeBuffer.requireKeysFree(others);
+            keyCheck.ifPresent(check -> check.accept(others));
             commit.run();
             return !others.isEmpty();
         });
         if (removesRows) {
-            shared.checkpoint().deletes().afterCommit(snapshot, overtaken);
+            repairs.afterCommit(snapshot, overtaken);
         }
     }
 

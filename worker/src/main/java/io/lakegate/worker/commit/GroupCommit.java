@@ -98,7 +98,7 @@ public final class GroupCommit {
 
     /** The snapshot that the connection's transaction reads. */
     public long snapshotOf(Connection connection) {
-        return ConcurrentCommits.snapshotOf(connection, lake.alias());
+        return lake.metadata().snapshotOf(connection);
     }
 
     /**

@@ -1,11 +1,9 @@
 package io.lakegate.worker.history;
 
-import static io.lakegate.config.SqlText.literal;
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -42,31 +40,31 @@ public final class ChangeFeed {
     /** An inlined row has no place of its own: its next version has the same. */
     private static final String ROWS = """
             (WITH "#moves" AS MATERIALIZED (
-                SELECT snapshot_id FROM system.main.ducklake_snapshots(%2$s) WHERE map_contains(changes, 'rewrite_delete')),
+                SELECT snapshot_id FROM system.main.ducklake_snapshots($2) WHERE map_contains(changes, 'rewrite_delete')),
             "#written" AS MATERIALIZED (FROM (
                 SELECT snapshot_id AS "#snapshot", rowid AS "#row", filename::VARCHAR AS "#file", file_row_number AS "#place", *
-                FROM system.main.ducklake_table_insertions(%1$s)) WHERE "#snapshot" NOT IN (FROM "#moves")),
+                FROM system.main.ducklake_table_insertions($1)) WHERE "#snapshot" NOT IN (FROM "#moves")),
             "#reported" AS MATERIALIZED (
                 SELECT snapshot_id AS "#snapshot", rowid AS "#row",
                     CASE WHEN NOT starts_with(filename::VARCHAR, 'ducklake_inlined_data_') THEN filename::VARCHAR END AS "#file",
                     file_row_number AS "#place", *
-                FROM system.main.ducklake_table_deletions(%1$s) OFFSET 0),
+                FROM system.main.ducklake_table_deletions($1) OFFSET 0),
             "#erased" AS MATERIALIZED (FROM (
-                SELECT * REPLACE (system.main.%3$s("#file", "#place"::BIGINT, "#snapshot"::BIGINT) AS "#snapshot")
+                SELECT * REPLACE (system.main.$3("#file", "#place"::BIGINT, "#snapshot"::BIGINT) AS "#snapshot")
                 FROM "#reported" OFFSET 0) WHERE "#snapshot" NOT IN (FROM "#moves")),
             "#insertions" AS MATERIALIZED (FROM "#written" EXCEPT FROM "#erased"),
             "#deletions" AS MATERIALIZED (FROM "#erased" EXCEPT FROM "#written")
-            %4$s)""";
+            $4)""";
 
-    private static final String VALUES = "* EXCLUDE (\"#snapshot\", \"#row\", \"#file\", \"#place\")";
+    private static final Sql VALUES = Sql.of("* EXCLUDE (\"#snapshot\", \"#row\", \"#file\", \"#place\")");
     private static final String SIDE = """
             SELECT "#snapshot" AS snapshot_id, "#row" AS rowid,
-                CASE WHEN ("#snapshot", "#row") IN (SELECT ("#snapshot", "#row") FROM "#%s") THEN '%s' ELSE '%s' END AS change_type,
-                %s FROM "#%s\"""";
-    private static final String CHANGES =
-            SIDE.formatted("deletions", "update_postimage", "insert", VALUES, "insertions")
-                    + " UNION ALL "
-                    + SIDE.formatted("insertions", "update_preimage", "delete", VALUES, "deletions");
+                CASE WHEN ("#snapshot", "#row") IN (SELECT ("#snapshot", "#row") FROM $1) THEN $2 ELSE $3 END AS change_type,
+                $4 FROM $5""";
+    private static final Sql CHANGES = Sql.of(
+            "$1 UNION ALL $2",
+            side("#insertions", "#deletions", "update_postimage", "insert"),
+            side("#deletions", "#insertions", "update_preimage", "delete"));
 
     private final Source source;
     private final String alias;
@@ -76,6 +74,11 @@ public final class ChangeFeed {
         this.source = source;
         this.alias = alias;
         this.connection = connection;
+    }
+
+    /** A row that is also on the other side, in the same snapshot, was updated. */
+    private static Sql side(String own, String other, String updated, String otherwise) {
+        return Sql.of(SIDE, Sql.name(other), Sql.literal(updated), Sql.literal(otherwise), VALUES, Sql.name(own));
     }
 
     public static String expand(String sql, String alias, Connection connection) {
@@ -102,19 +105,24 @@ public final class ChangeFeed {
         String function = Lexer.fold(name.value());
         TokenCursor in = new TokenCursor(source);
         in.moveTo(call + 1);
-        List<String> arguments = new ArrayList<>();
+        List<Sql> arguments = new ArrayList<>();
         if (!function.startsWith(PREFIX)) {
-            arguments.addAll(List.of(literal(alias), literal(schemaOf(tokens.subList(first, call)))));
+            arguments.addAll(List.of(Sql.literal(alias), Sql.literal(schemaOf(tokens.subList(first, call)))));
         }
         Argument.list(in).stream()
                 .sorted(Comparator.comparingInt(argument -> PARAMETERS.indexOf(argument.name())))
-                .forEach(argument -> arguments.add(argument.text()));
+                .forEach(argument -> arguments.add(Sql.verbatim(argument.text())));
         int start = before.is("call") ? before.start() : tokens.get(first).start();
-        String label = !in.at("as") && isFollowedBy(function, ".") ? " AS " + source.textOf(name) : "";
+        Sql label =
+                !in.at("as") && isFollowedBy(function, ".") ? Sql.of(" AS $1", Sql.name(name.value())) : Sql.empty();
         selection(function).filter(_ -> arguments.size() == PARAMETERS.size()).ifPresent(selection -> {
-            String query = ROWS.formatted(
-                    String.join(", ", arguments), arguments.getFirst(), DeletionTimes.FUNCTION, selection);
-            text.replace(start, in.previous().end(), (before.is("call") ? "FROM " : "") + query + label);
+            Sql query =
+                    Sql.of(ROWS, Sql.list(arguments), arguments.getFirst(), Sql.of(DeletionTimes.FUNCTION), selection);
+            text.replace(
+                    start,
+                    in.previous().end(),
+                    Sql.of(before.is("call") ? "FROM $1$2" : "$1$2", query, label)
+                            .text());
         });
     }
 
@@ -124,14 +132,11 @@ public final class ChangeFeed {
                 || (!qualifiers.isEmpty() && !qualifiers.getFirst().value().equalsIgnoreCase(alias));
         return named
                 ? qualifiers.get(qualifiers.size() - 2).value()
-                : requireNonNull(connection
-                        .rows("SELECT system.main.current_schema()")
-                        .getFirst()
-                        .getFirst());
+                : connection.query("SELECT system.main.current_schema()").text().orElseThrow();
     }
 
     /** Empty if the statement may use both a star and the columns that DuckLake hides from it, as no query can. */
-    private Optional<String> selection(String function) {
+    private Optional<Sql> selection(String function) {
         String side = function.substring(function.lastIndexOf('_') + 1);
         if (side.equals("changes")) {
             return Optional.of(CHANGES);
@@ -141,8 +146,8 @@ public final class ChangeFeed {
         if ((usesHidden && usesStar) || mentions("file_row_number", "file_index")) {
             return Optional.empty();
         }
-        String hidden = usesHidden ? "\"#snapshot\" AS snapshot_id, \"#row\" AS rowid, " : "";
-        return Optional.of("SELECT %s%s FROM \"#%s\"".formatted(hidden, VALUES, side));
+        Sql hidden = Sql.of(usesHidden ? "\"#snapshot\" AS snapshot_id, \"#row\" AS rowid, " : "");
+        return Optional.of(Sql.of("SELECT $1$2 FROM $3", hidden, VALUES, Sql.name("#" + side)));
     }
 
     private boolean mentions(String... names) {

@@ -1,8 +1,6 @@
 package io.lakegate.worker.history;
 
-import static io.lakegate.config.SqlText.literal;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -12,15 +10,19 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.DeleteFile;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -37,16 +39,17 @@ public final class DeletionTimes {
     private static final List<DuckType.Id> PARAMETERS =
             List.of(DuckType.Id.VARCHAR, DuckType.Id.BIGINT, DuckType.Id.BIGINT);
     private static final String MIXED_FILE = """
-            SELECT path, table_id::VARCHAR, data_file_id::VARCHAR, coalesce(end_snapshot, -1)::VARCHAR
-            FROM {catalog}.ducklake_data_file WHERE partial_max IS NOT NULL AND path IN (%s)""";
+            SELECT path, table_id, data_file_id, coalesce(end_snapshot, -1)
+            FROM {data_file} WHERE partial_max IS NOT NULL AND path IN ($1)""";
+
     private static final String DELETE_FILES = """
-            SELECT path, coalesce(encryption_key, ''), begin_snapshot::VARCHAR, format
-            FROM {catalog}.ducklake_delete_file WHERE data_file_id = %s ORDER BY begin_snapshot""";
+            SELECT path, encryption_key, begin_snapshot, format
+            FROM {delete_file} WHERE data_file_id = $1 ORDER BY begin_snapshot""";
 
     /** @param end the snapshot that has removed it, or -1 */
-    private record MixedFile(String folder, String table, String id, long end) {}
+    private record MixedFile(String folder, long table, long id, long end) {}
 
-    private final Snapshots snapshots;
+    private final Metadata metadata;
 
     /** Whether a file is mixed never changes. It spares the chunks of other files a look at the catalog. */
     private final Cache<String, Boolean> plainFiles = Caffeine.newBuilder()
@@ -54,16 +57,16 @@ public final class DeletionTimes {
             .expireAfterAccess(Duration.ofMinutes(1))
             .build();
 
-    private DeletionTimes(Snapshots snapshots) {
-        this.snapshots = snapshots;
+    private DeletionTimes(Metadata metadata) {
+        this.metadata = metadata;
     }
 
     /** @param describe gives the text of the statement's error */
-    public static void register(Connection connection, Snapshots snapshots, Function<Throwable, String> describe) {
+    public static void register(Connection connection, Metadata metadata, Function<Throwable, String> describe) {
         ScalarFunctions.register(
                 connection,
                 new ScalarFunctions.Definition(
-                        FUNCTION, DuckType.of(DuckType.Id.BIGINT), false, new DeletionTimes(snapshots)::run, describe));
+                        FUNCTION, DuckType.of(DuckType.Id.BIGINT), false, new DeletionTimes(metadata)::run, describe));
     }
 
     private void run(ScalarFunctions.Batch batch) {
@@ -99,17 +102,17 @@ public final class DeletionTimes {
         if (plainFiles.getIfPresent(file) != null) {
             return Optional.empty();
         }
-        String endings = IntStream.range(0, file.length())
+        List<Sql> endings = IntStream.range(0, file.length())
                 .filter(i -> i == 0 || file.charAt(i - 1) == '/')
-                .mapToObj(i -> literal(file.substring(i)))
-                .collect(joining(", "));
-        Optional<MixedFile> found = snapshots.askAbout(MIXED_FILE, endings).stream()
+                .mapToObj(i -> Sql.literal(file.substring(i)))
+                .toList();
+        Optional<MixedFile> found = metadata.query(MIXED_FILE, Sql.list(endings)).stream()
                 .findFirst()
                 .map(row -> new MixedFile(
-                        file.substring(0, file.length() - row.get(0).length()),
-                        row.get(1),
-                        row.get(2),
-                        Long.parseLong(row.get(3))));
+                        file.substring(0, file.length() - row.text(0).length()),
+                        row.number(1),
+                        row.number(2),
+                        row.number(3)));
         if (found.isEmpty()) {
             plainFiles.put(file, true);
         }
@@ -119,45 +122,39 @@ public final class DeletionTimes {
     /** Leaves out the places for which DuckLake's word stands. */
     private Map<Long, Long> find(MixedFile file, List<Long> places) {
         Map<Long, Long> times = new HashMap<>();
-        String range = "BETWEEN %d AND %d".formatted(Collections.min(places), Collections.max(places));
-        for (List<String> row : snapshots.askAbout(DELETE_FILES, file.id())) {
-            if (!row.get(3).equals("parquet")) {
+        Sql range =
+                Sql.of("BETWEEN $1 AND $2", Sql.number(Collections.min(places)), Sql.number(Collections.max(places)));
+        Consumer<Row> keepEarliest = row -> times.merge(row.number(0), row.number(1), Math::min);
+        for (Row row : metadata.query(DELETE_FILES, Sql.number(file.id()))) {
+            if (!row.text(3).equals("parquet")) {
                 return Map.of();
             }
-            DeleteFile deletes = new DeleteFile(file.folder() + row.get(0), row.get(1));
+            DeleteFile deletes = new DeleteFile(file.folder() + row.text(0), row.text(1));
             try {
-                keepEarliest(
-                        times,
-                        snapshots.askAbout(
-                                "%s",
-                                "SELECT pos::VARCHAR, coalesce(%s, %s)::VARCHAR FROM %s WHERE pos %s"
-                                        .formatted(
-                                                DeleteFile.STAMP.text(),
-                                                row.get(2),
-                                                deletes.rows().text(),
-                                                range)));
+                metadata.query(
+                                "SELECT pos, coalesce($1, $2) FROM $3 WHERE pos $4",
+                                DeleteFile.STAMP,
+                                Sql.number(row.number(2)),
+                                deletes.rows(),
+                                range)
+                        .forEach(keepEarliest);
             } catch (EngineException e) {
                 throw deletes.failure(e);
             }
         }
-        keepEarliest(times, inlined(file.table(), file.id(), range));
-        return times;
-    }
-
-    private List<List<String>> inlined(String table, String file, String range) {
         try {
-            return snapshots.ask("""
-                    SELECT row_id::VARCHAR, begin_snapshot::VARCHAR FROM {catalog}.ducklake_inlined_delete_%s
-                    WHERE file_id = %s AND row_id %s""".formatted(table, file, range));
+            metadata.query(
+                            "SELECT row_id, begin_snapshot FROM $1 WHERE file_id = $2 AND row_id $3",
+                            metadata.table("ducklake_inlined_delete_" + file.table()),
+                            Sql.number(file.id()),
+                            range)
+                    .forEach(keepEarliest);
         } catch (EngineException e) {
-            if (e.is(ErrorKind.CATALOG)) {
-                return List.of();
+            // The table exists only once a delete has been inlined.
+            if (!e.is(ErrorKind.CATALOG)) {
+                throw e;
             }
-            throw e;
         }
-    }
-
-    private static void keepEarliest(Map<Long, Long> times, List<List<String>> rows) {
-        rows.forEach(row -> times.merge(Long.valueOf(row.getFirst()), Long.valueOf(row.getLast()), Math::min));
+        return times;
     }
 }

@@ -1,8 +1,10 @@
 package io.lakegate.worker.history;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.LakeFunctions;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -39,13 +41,18 @@ public final class PointArguments {
                     .filter(token -> token.kind() == Token.Kind.PARAMETER)
                     .findFirst()
                     .ifPresent(parameter -> text.insert(point.end(), " END")
-                            .insert(point.start(), " CASE WHEN $%s IS NOT NULL THEN ".formatted(parameter.value())));
+                            .insert(
+                                    point.start(),
+                                    Sql.of(
+                                                    " CASE WHEN $1 IS NOT NULL THEN ",
+                                                    new Sql.Parameter(Integer.parseInt(parameter.value())))
+                                            .text()));
         }
         return text.toString();
     }
 
     /** For a statement that is described with NULL for its parameters: the present stands in for such a point. */
-    public static String withPresent(String sql, Snapshots snapshots, Connection connection) {
+    public static String withPresent(String sql, Metadata metadata, Connection connection) {
         Source source = Lexer.statements(sql).getFirst();
         TokenCursor in = new TokenCursor(source);
         StringBuilder text = new StringBuilder();
@@ -61,14 +68,15 @@ public final class PointArguments {
             if (points.stream()
                     .flatMap(point -> point.value().tokens().stream())
                     .anyMatch(token -> token.is("null"))) {
-                long present = LakeViews.current(snapshots, connection);
+                Sql present = Sql.number(metadata.snapshotOf(connection));
                 text.append(
                                 sql,
                                 copied,
                                 isClause
                                         ? source.tokens().get(call + 1).end()
                                         : points.getFirst().value().start())
-                        .append(isClause ? "VERSION => " + present : present + ", " + present);
+                        .append(Sql.of(isClause ? "VERSION => $1" : "$1, $1", present)
+                                .text());
                 copied = in.previous().start();
             }
         }

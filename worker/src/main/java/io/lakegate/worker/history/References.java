@@ -3,6 +3,7 @@ package io.lakegate.worker.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.Collection;
@@ -52,9 +53,9 @@ final class References {
     /** Empty if DuckDB does not take the text for a plain query. */
     static Optional<References> in(MappedSql query, Connection connection) {
         JsonNode tree = JSON.readTree(connection
-                .rows("SELECT system.main.json_serialize_sql($1::VARCHAR)::VARCHAR", query.text())
-                .getFirst()
-                .getFirst());
+                .query("SELECT system.main.json_serialize_sql($1::VARCHAR)::VARCHAR", Sql.literal(query.text()))
+                .text()
+                .orElseThrow());
         if (tree.path("error").asBoolean()) {
             return Optional.empty();
         }

@@ -1,10 +1,9 @@
 package io.lakegate.worker.history;
 
-import static io.lakegate.config.SqlText.literal;
-import static java.util.Objects.requireNonNull;
-
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.remedy.DeepJson;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import java.util.HashMap;
 import java.util.List;
@@ -43,10 +42,10 @@ final class SessionObjects {
     private Map<String, Optional<String>> relations() {
         if (relations == null) {
             Map<String, Optional<String>> found = new HashMap<>();
-            list("""
+            list(Sql.of("""
                     SELECT view_name, sql FROM system.main.duckdb_views() WHERE database_name = 'temp'
-                    UNION ALL SELECT table_name, NULL FROM system.main.duckdb_tables() WHERE database_name = 'temp'""")
-                    .forEach(row -> found.put(Lexer.fold(requireNonNull(row.get(0))), Optional.ofNullable(row.get(1))));
+                    UNION ALL SELECT table_name, NULL FROM system.main.duckdb_tables() WHERE database_name = 'temp'"""))
+                    .forEach(row -> found.put(Lexer.fold(row.text(0)), Optional.ofNullable(row.textOrNull(1))));
             relations = found;
         }
         return relations;
@@ -54,15 +53,15 @@ final class SessionObjects {
 
     /** In lower case. Those that the session has not committed yet are among them. */
     Set<String> macros(String lakeAlias) {
-        return list("""
+        return list(Sql.of("""
                 SELECT function_name FROM system.main.duckdb_functions()
-                WHERE NOT internal AND database_name IN ('temp', %s)""".formatted(literal(lakeAlias))).stream()
-                .map(row -> Lexer.fold(requireNonNull(row.getFirst())))
+                WHERE NOT internal AND database_name IN ('temp', $1)""", Sql.literal(lakeAlias))).stream()
+                .map(row -> Lexer.fold(row.text(0)))
                 .filter(name -> !DeepJson.isMacro(name))
                 .collect(Collectors.toSet());
     }
 
-    private List<List<@Nullable String>> list(String query) {
-        return mayExist ? connection.rows(query) : List.of();
+    private List<Row> list(Sql query) {
+        return mayExist ? connection.query(query) : List.of();
     }
 }

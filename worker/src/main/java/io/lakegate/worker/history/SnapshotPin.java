@@ -1,7 +1,5 @@
 package io.lakegate.worker.history;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
@@ -9,6 +7,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.sql.command.LakeFunctions;
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -91,7 +90,7 @@ public final class SnapshotPin {
 
     private SqlException unreadable(Source source) {
         try {
-            connection.prepare(source.text()).close();
+            connection.prepare(Sql.verbatim(source.text())).close();
         } catch (EngineException e) {
             if (e.is(ErrorKind.PARSER)) {
                 throw e;
@@ -121,7 +120,7 @@ public final class SnapshotPin {
             return;
         }
         if (LakeViews.isView(table)) {
-            edits.inline(table, new LakeViews(snapshots, snapshot).query(table.name()));
+            edits.inline(table, new LakeViews(snapshots.metadata(), snapshot).query(table.name()));
         } else if (own.isTemporary(qualifiers, table.name())) {
             own.view(table.name()).ifPresent(definition -> {
                 if (mayBeCommon || depth == MAX_VIEW_DEPTH) {
@@ -138,17 +137,17 @@ public final class SnapshotPin {
 
     private void editLakeTable(References.Table table, TableEdits edits) {
         List<String> qualifiers = table.qualifiers();
-        String name = identifier(table.name());
-        Optional<String> then = snapshots
+        Sql name = Sql.name(table.name());
+        Optional<Sql> then = snapshots
                 .find(snapshot, qualifiers.isEmpty() ? searchPath : qualifiers.subList(0, 1), table.name())
                 .filter(_ -> qualifiers.size() < 2)
-                .map(relation -> identifier(snapshots.alias()) + "." + identifier(relation.schema()) + "." + name);
+                .map(relation -> Sql.name(List.of(snapshots.alias(), relation.schema(), table.name())));
         if (then.isPresent()) {
             edits.pin(table, then, snapshot);
         } else if (qualifiers.isEmpty() && Lexer.fold(table.name()).startsWith("pg_")) {
-            edits.inline(table, "FROM system.pg_catalog." + name);
+            edits.inline(table, Sql.of("FROM system.pg_catalog.$1", name));
         } else if (qualifiers.isEmpty() && SYSTEM_NAME.matcher(table.name()).matches()) {
-            edits.inline(table, "FROM system.main." + name);
+            edits.inline(table, Sql.of("FROM system.main.$1", name));
         } else if (!qualifiers.isEmpty() && qualifiers.getFirst().equals("delta")) {
             throw cannotPin("the Delta table \"%s\"".formatted(table.name()));
         } else {
@@ -157,7 +156,7 @@ public final class SnapshotPin {
     }
 
     /** A temporary view takes no AT clause, so its query takes its place. */
-    private String viewQuery(String definition, int depth) {
+    private Sql viewQuery(String definition, int depth) {
         Source source = Lexer.statements(definition).getFirst();
         TokenCursor in = new TokenCursor(source);
         in.moveTo(StatementHead.of(source).end());
@@ -165,7 +164,7 @@ public final class SnapshotPin {
         in.skipTo(Set.of("as"));
         String columns = definition.substring(columnsStart, in.next().start());
         Source query = Lexer.statements(definition.substring(in.peek().start())).getFirst();
-        return "FROM (%s) AS definition %s".formatted(pinned(query, depth + 1), columns);
+        return Sql.of("FROM ($1) AS definition $2", Sql.verbatim(pinned(query, depth + 1)), Sql.verbatim(columns));
     }
 
     static SqlException cannotPin(String what) {

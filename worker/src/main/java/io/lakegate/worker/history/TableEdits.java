@@ -1,8 +1,7 @@
 package io.lakegate.worker.history;
 
-import static io.lakegate.config.SqlText.identifier;
-
 import io.lakegate.worker.sql.command.StatementHead;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -28,7 +27,7 @@ final class TableEdits {
     }
 
     /** Adds an AT clause, and gives the table another name if there is one. */
-    void pin(References.Table table, Optional<String> name, long snapshot) {
+    void pin(References.Table table, Optional<Sql> name, long snapshot) {
         boolean aliasFollows = replaceName(table, name);
         if (aliasFollows) {
             in.accept("as");
@@ -37,16 +36,16 @@ final class TableEdits {
                 in.skip();
             }
         }
-        replace(in.previous().end(), in.previous().end(), " AT (VERSION => " + snapshot + ") ");
+        replace(in.previous().end(), in.previous().end(), Sql.of(" AT (VERSION => $1) ", Sql.number(snapshot)));
     }
 
-    void inline(References.Table table, String query) {
+    void inline(References.Table table, Sql query) {
         replaceName(
-                table, Optional.of("(" + query + ") " + (table.hasAlias() ? "" : "AS " + identifier(table.name()))));
+                table, Optional.of(Sql.of(table.hasAlias() ? "($1) " : "($1) AS $2", query, Sql.name(table.name()))));
     }
 
     /** Returns whether the table's alias comes next. DuckDB also lets it come first, with a colon. */
-    private boolean replaceName(References.Table table, Optional<String> replacement) {
+    private boolean replaceName(References.Table table, Optional<Sql> replacement) {
         while (!in.atEnd() && in.peek().start() < table.offset()) {
             in.next();
         }
@@ -56,18 +55,18 @@ final class TableEdits {
         if (first.start() != table.offset() || name.isEmpty() || !name.getLast().equalsIgnoreCase(table.name())) {
             throw SnapshotPin.cannotPin("this reference to \"%s\"".formatted(table.name()));
         }
-        String spelled = replacement.orElse(
-                source.text().substring(first.start(), in.previous().end()));
+        Sql spelled = replacement.orElse(Sql.verbatim(
+                source.text().substring(first.start(), in.previous().end())));
         in.accept("*");
         // The lake has no inheritance, so ONLY and the star say nothing.
         int start = before.is("table") || before.is("only") ? before.start() : first.start();
         boolean needsFrom = before.is("table") || NEEDS_FROM.stream().anyMatch(before::is);
-        replace(start, in.previous().end(), (needsFrom ? " FROM " : " ") + spelled);
+        replace(start, in.previous().end(), Sql.of(needsFrom ? " FROM $1" : " $1", spelled));
         return table.hasAlias() && !before.is(":");
     }
 
-    private void replace(int start, int end, String replacement) {
-        text.append(source.text(), copied, start).append(replacement);
+    private void replace(int start, int end, Sql replacement) {
+        text.append(source.text(), copied, start).append(replacement.text());
         copied = end;
     }
 

@@ -54,7 +54,11 @@ final class SessionParts {
         TransactionEffects effects = new TransactionEffects(
                 new RedoLog(engine, shared.snapshots(), state::isInBlock),
                 readWriteSet,
-                new Conflicts(shared, readWriteSet),
+                new Conflicts(
+                        lake.metadata(),
+                        shared.commitLock(),
+                        shared.checkpoint().deletes(),
+                        readWriteSet),
                 new UncommittedTables(shared.snapshots()),
                 new AddedFiles(engine, lake, this::environment));
         TransactionLocks transactionLocks = new TransactionLocks(
@@ -66,9 +70,9 @@ final class SessionParts {
         EngineTransaction engineTransaction = new EngineTransaction(
                 engine, state, effects, shared.authors(), shared.barrier(), shared.commitLock(), shared.catalog());
         SavepointReplay replay =
-                new SavepointReplay(engine, state, engineTransaction, endActions, effects, shared.snapshots());
+                new SavepointReplay(engine, state, engineTransaction, endActions, effects, lake.metadata());
         PostponedViews postponed = new PostponedViews(
-                engine, effects.redoLog(), transactionLocks, endActions, shared.commitLock(), shared.snapshots());
+                engine, effects.redoLog(), transactionLocks, endActions, shared.commitLock(), lake.metadata());
         transaction = new Transaction(
                 engine,
                 reports,

@@ -47,7 +47,7 @@ final class BoundStatement implements AutoCloseable {
     private final Lake lake;
     private final Translator.Destination destination;
     private final Supplier<ChangePlanner.Mode> wantedMode;
-    private final boolean mentionsDelta;
+
     private final boolean expands;
     private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
     private ChangePlanner.Mode mode = ChangePlanner.Mode.NONE;
@@ -73,8 +73,7 @@ final class BoundStatement implements AutoCloseable {
         text = new StatementText(command.source(), declaredOids);
 
         List<Token> tokens = command.source().tokens();
-        mentionsDelta = tokens.stream()
-                .anyMatch(token -> token.isName() && token.value().equals("delta"));
+
         expands = tokens.stream().noneMatch(token -> token.is(";"))
                 && (kind == StatementKind.ALTER_TABLE || tokens.stream().anyMatch(token -> token.is("pivot")));
         namesNothing = SandboxRules.namesNothing(command.source());
@@ -89,7 +88,11 @@ final class BoundStatement implements AutoCloseable {
     }
 
     LakeRewrites rewrites() {
-        return new LakeRewrites(engine, transaction, analysis());
+        return rewrites(analysis());
+    }
+
+    LakeRewrites rewrites(Analysis step) {
+        return new LakeRewrites(engine, transaction, lake.metadata(), step);
     }
 
     EngineEnvironment.Basis basis() {
@@ -102,14 +105,12 @@ final class BoundStatement implements AutoCloseable {
 
     /** Whether DuckDB's prepared form is all that a query needs, however much later it runs. */
     boolean bindsAtEachRun() {
-        return !expands && !mentionsDelta && !basis.readsCatalog();
+        return !expands && !analysis().readsDelta() && !basis.readsCatalog();
     }
 
     void startTranslation() {
         checkDefinitions();
-        if (mentionsDelta) {
-            lake.refreshDelta();
-        }
+
         environment.startTranslation();
     }
 
@@ -139,6 +140,7 @@ final class BoundStatement implements AutoCloseable {
                 lake.alias(),
                 this::evaluate);
         analysis = text.analysis();
+        environment.refreshDeltaFor(analysis);
         basis = environment.basis();
         generation = engine.generation();
     }

@@ -1,18 +1,22 @@
 package io.lakegate.worker.statement;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.transaction.MaintenanceCalls;
+import io.lakegate.worker.upkeep.Ownership;
 import java.util.function.Supplier;
 
 /** A client's call of one of DuckLake's maintenance functions. It has committed by the time that its rows are sent. */
 final class MaintenancePlan extends RowPlan {
     private final MaintenanceCalls calls;
+    private final Lake lake;
 
     MaintenancePlan(StatementContext context, BoundStatement statement, MaintenanceCalls calls) {
         super(context, statement);
         this.calls = calls;
+        lake = context.lake();
     }
 
     @Override
@@ -26,7 +30,12 @@ final class MaintenancePlan extends RowPlan {
 
     @Override
     public ResultRows stream(Parameters parameters, Encoding encoding) {
-        statement.rewrites().requireMayMaintain(kind);
+        // The call must not delete another catalog's files.
+        boolean deletesOrphans = statement.analysis().engineCalls().contains("ducklake_delete_orphaned_files");
+        if (deletesOrphans || statement.analysis().engineCalls().contains("ducklake_cleanup_old_files")) {
+            new Ownership(transaction.prepareToRun(kind), lake.alias(), lake.upkeepPlan())
+                    .requireMayDelete(deletesOrphans);
+        }
         Supplier<ResultRows> call = () -> start(
                 transaction.prepareToRun(kind),
                 parameters,

@@ -11,7 +11,6 @@ import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.transaction.LakeRewrites;
 import java.util.function.Function;
 
 /** The plan of a statement that is translated each time that it runs, into a list of steps that may be empty. */
@@ -47,7 +46,7 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         StatementText.Rendered rendered = statement.text.render(step);
         Analysis analysis =
                 TokenAnalysis.of(rendered.sql().text(), context.lake().alias());
-        MappedSql sql = new LakeRewrites(engine, transaction, analysis).apply(rendered.sql());
+        MappedSql sql = statement.rewrites(analysis).apply(rendered.sql());
         try (Prepared prepared = statement.prepare(connection, sql)) {
             parameters.bindTo(prepared, rendered.numbers());
             try (Result result = prepared.start()) {

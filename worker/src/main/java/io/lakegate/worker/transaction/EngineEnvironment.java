@@ -15,6 +15,8 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -59,6 +61,7 @@ public final class EngineEnvironment implements Environment {
     private final Lake lake;
     private final Snapshots snapshots;
     private Basis basis = Basis.NONE;
+    private boolean refreshedDelta;
 
     public EngineEnvironment(
             SessionEngine engine,
@@ -77,6 +80,22 @@ public final class EngineEnvironment implements Environment {
 
     public void startTranslation() {
         basis = Basis.NONE;
+        refreshedDelta = false;
+    }
+
+    /** For SQL in which DuckDB is the one to find the names. */
+    public void refreshDeltaFor(Analysis analysis) {
+        if (analysis.readsDelta()) {
+            refreshDelta();
+        }
+    }
+
+    /** Delta tables come and go without a snapshot, so a translation that names one has them listed again, once. */
+    private void refreshDelta() {
+        if (!refreshedDelta) {
+            refreshedDelta = true;
+            lake.refreshDelta();
+        }
     }
 
     /** What the answers since {@link #startTranslation} rest on. */
@@ -143,7 +162,7 @@ public final class EngineEnvironment implements Environment {
 
     @Override
     public Optional<io.lakegate.worker.sql.schema.Relation> table(List<String> name) {
-        return consulted().relation(local(name));
+        return consulted(name).relation(local(name));
     }
 
     @Override
@@ -159,6 +178,13 @@ public final class EngineEnvironment implements Environment {
     @Override
     public List<io.lakegate.worker.sql.schema.Relation> dependencies(io.lakegate.worker.sql.schema.Relation view) {
         return consulted().dependencies(view);
+    }
+
+    private Catalog consulted(List<String> name) {
+        if (name.subList(0, name.size() - 1).contains(RelationName.DELTA_SCHEMA)) {
+            refreshDelta();
+        }
+        return consulted();
     }
 
     private Catalog consulted() {
@@ -179,7 +205,7 @@ public final class EngineEnvironment implements Environment {
 
     @Override
     public Optional<Relation> relation(List<String> name) {
-        Catalog catalog = consulted();
+        Catalog catalog = consulted(name);
         String alias = lake.alias();
         List<String> local = local(name);
         var found = catalog.relation(local).orElse(null);
@@ -270,7 +296,9 @@ public final class EngineEnvironment implements Environment {
     private String bindable(Sql sql) {
         String query = sql.text();
         basis = new Basis(basis.schemas(), true, basis.readsCatalog());
-        LakeRewrites rewrites = new LakeRewrites(engine, transaction, TokenAnalysis.of(query, alias()));
+        Analysis analysis = TokenAnalysis.of(query, alias());
+        refreshDeltaFor(analysis);
+        LakeRewrites rewrites = new LakeRewrites(engine, transaction, lake.metadata(), analysis);
         return rewrites.apply(rewrites.standIn(
                         new MappedSql.Builder(query).copy(0, query.length()).build()))
                 .text();

@@ -5,19 +5,17 @@ import io.lakegate.worker.history.ChangeFeed;
 import io.lakegate.worker.history.LakeViews;
 import io.lakegate.worker.history.PointArguments;
 import io.lakegate.worker.history.SnapshotPin;
-import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.LakeFunctions;
-import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.upkeep.Ownership;
 import java.util.Optional;
 
 /** The last changes to a statement before DuckDB gets it: the session's snapshot, lakegate's views, the change feed, the author. */
-public record LakeRewrites(SessionEngine engine, Transaction transaction, Analysis analysis) {
+public record LakeRewrites(SessionEngine engine, Transaction transaction, Metadata metadata, Analysis analysis) {
     /** Returns its argument if there is nothing to change, which keeps the positions of errors. */
     public MappedSql apply(MappedSql sql) {
-        Optional<SnapshotPin> pin = transaction.pin();
+        Optional<SnapshotPin> pin = engine.pin();
         String text = sql.text();
         transaction.addedFiles().requireKept(analysis);
         if (analysis.has(Analysis.Trait.TIME_TRAVEL)) {
@@ -30,39 +28,25 @@ public record LakeRewrites(SessionEngine engine, Transaction transaction, Analys
             transaction.uncommitted().requireUntouched(text, engine.connection());
         }
         if (pin.isEmpty() && LakeViews.mayBeRead(analysis)) {
-            text = LakeViews.expand(text, engine.shared().snapshots(), engine.connection());
+            text = LakeViews.expand(text, metadata, engine.connection());
         }
         if (analysis.calls(ChangeFeed.FUNCTIONS)) {
-            text = ChangeFeed.expand(text, engine.shared().lake().alias(), engine.connection());
+            text = ChangeFeed.expand(text, metadata.alias(), engine.connection());
         }
         return changed(sql, analysis.calls(LakeFunctions.COMMIT_MESSAGE) ? Authors.impose(text, engine.user()) : text);
     }
 
-    /** Before a client's own call of DuckLake's upkeep, which must not delete another catalog's files. */
-    public void requireMayMaintain(StatementKind kind) {
-        boolean deletesOrphans = analysis.engineCalls().contains("ducklake_delete_orphaned_files");
-        if (deletesOrphans || analysis.engineCalls().contains("ducklake_cleanup_old_files")) {
-            Lake lake = engine.shared().lake();
-            new Ownership(transaction.prepareToRun(kind), lake.alias(), lake.upkeepPlan())
-                    .requireMayDelete(deletesOrphans);
-        }
-    }
-
     /** For a statement that has NULL in the place of its parameters. */
     public MappedSql standIn(MappedSql sql) {
-        return changed(sql, standIn(sql.text()));
-    }
-
-    String standIn(String sql) {
-        return PointArguments.deferred(
-                PointArguments.withPresent(sql, engine.shared().snapshots(), engine.connection()));
+        return changed(
+                sql, PointArguments.deferred(PointArguments.withPresent(sql.text(), metadata, engine.connection())));
     }
 
     /** Whether the changes depend on the present, and so must be made again for each run. */
     public boolean goStale() {
         return LakeViews.mayBeRead(analysis)
                 || mayMeetOwnChanges()
-                || (transaction.ranDdl() && engine.snapshot().isPresent());
+                || (engine.ranDdl() && engine.snapshot().isPresent());
     }
 
     private boolean mayMeetOwnChanges() {

@@ -5,7 +5,7 @@ import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
@@ -29,7 +29,7 @@ public final class PostponedViews {
     private final TransactionLocks locks;
     private final EndActions endActions;
     private final CommitLock commitLock;
-    private final Snapshots snapshots;
+    private final Metadata metadata;
     private @Nullable DeferredRebinding waiting;
 
     public PostponedViews(
@@ -38,13 +38,13 @@ public final class PostponedViews {
             TransactionLocks locks,
             EndActions endActions,
             CommitLock commitLock,
-            Snapshots snapshots) {
+            Metadata metadata) {
         this.engine = engine;
         this.redoLog = redoLog;
         this.locks = locks;
         this.endActions = endActions;
         this.commitLock = commitLock;
-        this.snapshots = snapshots;
+        this.metadata = metadata;
     }
 
     /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
@@ -87,7 +87,7 @@ public final class PostponedViews {
         Connection connection = engine.claim();
         long snapshot = engine.transactionSnapshot();
         commitLock.runExclusively(connection, () -> {
-            ConcurrentCommits others = new ConcurrentCommits(snapshots, snapshot, Long.MAX_VALUE);
+            ConcurrentCommits others = new ConcurrentCommits(metadata, snapshot, Long.MAX_VALUE);
             if (work.views().stream().noneMatch(others::changed)) {
                 run(work, connection);
                 commit.run();

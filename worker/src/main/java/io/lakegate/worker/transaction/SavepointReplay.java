@@ -10,7 +10,7 @@ import io.lakegate.worker.commit.ReadWriteSet;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.history.Snapshots;
+import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.fragment.Sql;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +46,7 @@ public final class SavepointReplay {
     private final EndActions endActions;
     private final RedoLog redoLog;
     private final ReadWriteSet readWriteSet;
-    private final Snapshots snapshots;
+    private final Metadata metadata;
     private boolean marked;
     private boolean markedWritable;
     private @Nullable Start start;
@@ -62,12 +62,12 @@ public final class SavepointReplay {
             EngineTransaction engineTransaction,
             EndActions endActions,
             TransactionEffects effects,
-            Snapshots snapshots) {
+            Metadata metadata) {
         this.engine = engine;
         this.state = state;
         this.engineTransaction = engineTransaction;
         this.endActions = endActions;
-        this.snapshots = snapshots;
+        this.metadata = metadata;
         redoLog = effects.redoLog();
         readWriteSet = effects.readWriteSet();
     }
@@ -166,7 +166,7 @@ public final class SavepointReplay {
         boolean keepsSnapshot = !isReadCommitted();
         long present = engine.transactionSnapshot();
         if (keepsSnapshot || !redoLog.isEmpty()) {
-            ConcurrentCommits others = new ConcurrentCommits(snapshots, first.snapshot(), present);
+            ConcurrentCommits others = new ConcurrentCommits(metadata, first.snapshot(), present);
             if (!others.changedNothing()) {
                 others.followViews(connection, engine.ranDdl());
                 overtaken = keepsSnapshot ? others : null;

@@ -7,7 +7,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.SharedCatalog;
-import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.SnapshotPin;
@@ -113,11 +112,11 @@ public final class SessionEngine implements AutoCloseable {
 
     /** The snapshot that DuckDB's open transaction reads. */
     long transactionSnapshot() {
-        return ConcurrentCommits.snapshotOf(claim(), lake.alias());
+        return lake.metadata().snapshotOf(claim());
     }
 
     long newestSnapshot() {
-        return aside(other -> ConcurrentCommits.snapshotOf(other, lake.alias()));
+        return aside(other -> lake.metadata().snapshotOf(other));
     }
 
     public String user() {

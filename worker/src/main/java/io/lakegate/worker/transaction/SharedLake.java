@@ -64,13 +64,13 @@ public record SharedLake(
         AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
         CommitLock commitLock = new CommitLock(lake);
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
-        Snapshots snapshots = new Snapshots(lake);
+        Snapshots snapshots = new Snapshots(lake.metadata());
         SandboxRules screen = new SandboxRules(new WorkerSurroundings(lake));
         Turn writing = new Turn();
         Uploads uploads = new Uploads(lake, gateway);
         Checkpoint checkpoint = new Checkpoint(lake, barrier, commitLock);
         try (Connection connection = lake.database().connect()) {
-            DeletionTimes.register(connection, snapshots, JavaFunctions::describe);
+            DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
         SharedCatalog catalog = new SharedCatalog(lake, screen);
         Authors authors = new Authors(lake.alias());

@@ -404,7 +404,11 @@ public final class Transaction {
             }
             if (state.hasReached(Stage.WRITING)) {
                 writeBuffer.flush();
-                effects.conflicts().commit(engine.connection(), writeBuffer, this::commitWrites);
+                effects.conflicts()
+                        .commit(
+                                engine.connection(),
+                                writeBuffer.hasKeys() ? Optional.of(writeBuffer::requireKeysFree) : Optional.empty(),
+                                this::commitWrites);
             } else if (writeBuffer.hasRows()) {
                 if (hasStarted()) {
                     // DuckDB has nothing to keep, and its COMMIT could fail for want of memory.

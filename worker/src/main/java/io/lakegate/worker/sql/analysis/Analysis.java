@@ -62,6 +62,11 @@ public record Analysis(
         return !Collections.disjoint(engineCalls, functions);
     }
 
+    public boolean readsDelta() {
+        return has(Trait.READS_OUTSIDE_SNAPSHOT)
+                && reads.keySet().stream().anyMatch(read -> read.schema().equals(RelationName.DELTA_SCHEMA));
+    }
+
     public boolean has(Trait trait) {
         return traits.contains(trait);
     }

@@ -11,6 +11,8 @@ import java.util.List;
  * @param schema empty if the name has not been resolved and does not say, so that it may be in any schema
  */
 public record RelationName(String schema, String name) {
+    public static final String DELTA_SCHEMA = "delta";
+
     /** Stands for a table that the statement names only as it runs. */
     public static final RelationName ANY = new RelationName("", "");
 

@@ -1,10 +1,9 @@
 package io.lakegate.worker.sql.command;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +21,7 @@ public record CopyTable(
 
     /** What COPY TO reads. */
     public Command.Engine query() {
-        String query =
-                "SELECT %s FROM %s".formatted(columns.isEmpty() ? "*" : quoted(columns, ", "), quoted(name, "."));
-        return Commands.engine(Lexer.statements(query).getFirst());
-    }
-
-    private static String quoted(List<String> names, String separator) {
-        return names.stream().map(SqlText::identifier).collect(Collectors.joining(separator));
+        Sql query = Sql.of("SELECT $1 FROM $2", columns.isEmpty() ? Sql.of("*") : Sql.names(columns), Sql.name(name));
+        return Commands.engine(Lexer.statements(query.text()).getFirst());
     }
 }

@@ -1,8 +1,7 @@
 package io.lakegate.worker.sql.command;
 
-import static java.util.stream.Collectors.joining;
-
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -23,7 +22,7 @@ import java.util.stream.IntStream;
  * @param tail ON CONFLICT and RETURNING, or nothing
  */
 public record RowInsert(
-        String head, List<String> table, List<String> columns, String overriding, List<Source> cells, String tail) {
+        Sql head, List<String> table, List<String> columns, Sql overriding, List<Source> cells, Sql tail) {
     /** These tell of earlier runs, or change later ones. */
     private static final Set<String> DEPENDENT = Set.of("currval", "lastval", "setval", "set_config");
 
@@ -36,14 +35,14 @@ public record RowInsert(
         if (in.accept("as")) {
             in.name();
         }
-        String head = text(source, 0, in.index());
+        Sql head = text(source, 0, in.index());
         boolean hasList = in.at("(") && (in.peek(2).is(",") || in.peek(2).is(")"));
         List<String> columns = hasList ? in.nameList() : List.of();
         int start = in.index();
         if (in.accept("overriding")) {
             in.moveTo(in.index() + 2);
         }
-        String overriding = text(source, start, in.index());
+        Sql overriding = text(source, start, in.index());
         if (!in.accept("values", "(")
                 || !isIndependent(
                         source.tokens().subList(in.index() - 1, source.tokens().size()))) {
@@ -51,7 +50,7 @@ public record RowInsert(
         }
         List<Source> cells = in.separated(",", () -> cell(in));
         in.expect(")");
-        String tail = text(source, in.index(), source.tokens().size() - 1);
+        Sql tail = text(source, in.index(), source.tokens().size() - 1);
         return writesOneRow(in)
                 ? Optional.of(new RowInsert(head, table, columns, overriding, cells, tail))
                 : Optional.empty();
@@ -71,7 +70,7 @@ public record RowInsert(
 
     private static boolean isDependentCall(String function) {
         return DEPENDENT.contains(function)
-                || function.contains("_advisory_")
+                || Variance.isAdvisoryLock(function)
                 || Signature.named(function).stream().anyMatch(Signature::returnsSet);
     }
 
@@ -92,13 +91,9 @@ public record RowInsert(
                                 token.kind() == Token.Kind.PARAMETER || token.is("nothing") || token.is("where"));
     }
 
-    private static String text(Source source, int from, int to) {
-        return from == to
-                ? ""
-                : source.text()
-                        .substring(
-                                source.tokens().get(from).start(),
-                                source.tokens().get(to - 1).end());
+    private static Sql text(Source source, int from, int to) {
+        Source part = source.slice(from, to);
+        return from == to ? Sql.empty() : Sql.verbatim(source.text().substring(part.start(), part.end()));
     }
 
     /** The positions of the cells that use this parameter. Empty if one is more than the bare parameter. */
@@ -118,31 +113,35 @@ public record RowInsert(
      * @param targets the column of each cell
      */
     public String overArrays(List<String> targets, int parameters) {
-        List<String> names = new ArrayList<>();
-        List<String> values = new ArrayList<>();
-        for (int i = 0; i < cells.size(); i++) {
-            if (!cells.get(i).tokens().getFirst().is("default")) {
-                names.add(SqlText.identifier(targets.get(i)));
-                values.add(overColumns(cells.get(i)));
-            }
-        }
-        String arrays = IntStream.rangeClosed(1, parameters)
-                .mapToObj(number -> "unnest($%1$d) AS \"%1$d\"".formatted(number))
-                .collect(joining(", "));
-        return "%s (%s) %s SELECT %s FROM (SELECT %s) AS _batch %s"
-                .formatted(head, String.join(", ", names), overriding, String.join(", ", values), arrays, tail);
+        List<Integer> given = IntStream.range(0, cells.size())
+                .filter(i -> !cells.get(i).tokens().getFirst().is("default"))
+                .boxed()
+                .toList();
+        List<Sql> arrays = IntStream.rangeClosed(1, parameters)
+                .mapToObj(number -> Sql.of("unnest($1) AS \"$2\"", new Sql.Parameter(number), Sql.number(number)))
+                .toList();
+        return Sql.of(
+                        "$1 ($2) $3 SELECT $4 FROM (SELECT $5) AS _batch $6",
+                        head,
+                        Sql.list(given, i -> Sql.name(targets.get(i))),
+                        overriding,
+                        Sql.list(given, i -> overColumns(cells.get(i))),
+                        Sql.list(arrays),
+                        tail)
+                .text();
     }
 
-    private static String overColumns(Source cell) {
-        StringBuilder text = new StringBuilder();
+    private static Sql overColumns(Source cell) {
+        List<Sql> parts = new ArrayList<>();
         int copied = cell.start();
         for (Token token : cell.tokens()) {
             if (token.kind() == Token.Kind.PARAMETER) {
-                text.append(cell.text(), copied, token.start())
-                        .append(" _batch.\"%d\" ".formatted(Integer.parseInt(token.value())));
+                parts.add(Sql.verbatim(cell.text().substring(copied, token.start())));
+                parts.add(Sql.of(" _batch.\"$1\" ", Sql.number(Integer.parseInt(token.value()))));
                 copied = token.end();
             }
         }
-        return text.append(cell.text(), copied, cell.end()).toString();
+        parts.add(Sql.verbatim(cell.text().substring(copied, cell.end())));
+        return Sql.join("", parts);
     }
 }

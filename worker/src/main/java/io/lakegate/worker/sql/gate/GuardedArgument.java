@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.gate;
 
-import static io.lakegate.config.SqlText.literal;
-
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
@@ -162,7 +161,8 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
 
     /** The start of a check, up to its argument. */
     public static String opening(String check, Meaning meaning) {
-        return "system.main.%s(%s, ".formatted(check, literal(meaning.key()));
+        return Sql.of("system.main.$1($2, ", Sql.word(check), Sql.literal(meaning.key()))
+                .text();
     }
 
     private void surround(List<Insertion> insertions) {
