@@ -71,7 +71,10 @@ public final class RelationContents {
         return new Relation.Content(columns, rest.viewSql(), rest.reads(), declared);
     }
 
-    /** The names that stand where a table can. One that turns out to be no relation's does no harm. */
+    /**
+     * The tables that a view names, for one that another engine has made and that so has no record. The analysis of its
+     * tokens would not do: that reports too much when in doubt, and DROP ... CASCADE would then drop the view.
+     */
     private static List<List<String>> reads(String query) {
         List<List<String>> names = new ArrayList<>();
         for (Source source : statements(query)) {

@@ -3,6 +3,7 @@ package io.lakegate.worker.engine;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.invoke.MethodHandle;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Appender implements AutoCloseable {
     private long handle;
 
     /** {@code sql} finds the rows under the name {@code table}, with these columns. */
-    public Appender(Connection connection, String sql, String table, List<DuckType.Field> columns) {
+    public Appender(Connection connection, Sql sql, String table, List<DuckType.Field> columns) {
         this.connection = connection;
         try (CallMemory memory = new CallMemory()) {
             long slot = memory.slot(0);
@@ -40,7 +41,7 @@ public final class Appender implements AutoCloseable {
                         try {
                             return (int) CREATE.invokeExact(
                                     connection.handle(),
-                                    memory.string(sql),
+                                    memory.string(sql.text()),
                                     (long) types.length,
                                     memory.array(types),
                                     memory.string(table),

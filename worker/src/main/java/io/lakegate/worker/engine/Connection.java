@@ -3,6 +3,7 @@ package io.lakegate.worker.engine;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A DuckDB connection. One thread uses it at a time, and any thread may {@link #interrupt} it.
  *
- * <p>It holds one unfinished result at most: preparing or running anything ends the one before.
+ * <p>It has one unfinished result at most: preparing or running anything ends the one before.
  */
 public final class Connection implements AutoCloseable {
     /** For a thread that uses one. DuckDB recurses, and its limit on nesting assumes the 8 MB of a native thread. */
@@ -100,20 +101,12 @@ public final class Connection implements AutoCloseable {
         return BINDING_IN.isBound() ? BINDING_IN.get() : null;
     }
 
-    public Prepared prepare(Sql sql) {
-        return prepare(sql.text());
-    }
-
     /** Runs a statement that can be cancelled, and returns its count of rows. */
     public long count(Sql sql) {
         try (Prepared statement = prepare(sql);
                 Result result = statement.start()) {
             return result.count();
         }
-    }
-
-    public void execute(Sql sql) {
-        execute(sql.text());
     }
 
     public void execute(@CompileTimeConstant String template, Fragment... fillings) {
@@ -127,7 +120,12 @@ public final class Connection implements AutoCloseable {
     /** Runs a query of our own whose result is small. */
     public Rows query(Sql query) {
         String sql = query.text();
-        return outlastingShortage(sql, () -> preparedRows(sql));
+        return outlastingShortage(sql, () -> {
+            try (Prepared prepared = Prepared.of(this, admit(sql));
+                    Result result = prepared.start()) {
+                return new Rows(result);
+            }
+        });
     }
 
     /**
@@ -136,39 +134,51 @@ public final class Connection implements AutoCloseable {
      */
     public Rows quickQuery(Sql query) {
         String sql = query.text();
-        return outlastingShortage(sql, () -> unpreparedRows(sql));
-    }
-
-    public List<List<@Nullable String>> rows(Sql sql, String... parameters) {
-        return rows(sql.text(), parameters);
-    }
-
-    public List<List<@Nullable String>> quickRows(Sql sql) {
-        return quickRows(sql.text());
+        return outlastingShortage(sql, () -> {
+            admit(sql);
+            countStatement();
+            try (Result result = new Result(this)) {
+                runInto(result, sql);
+                return new Rows(result);
+            }
+        });
     }
 
     /** Parses and binds one statement, and runs nothing. */
-    public Prepared prepare(String sql) {
-        checkInterrupt();
-        guard.accept(sql);
-        return Prepared.of(this, sql);
+    public Prepared prepare(Sql sql) {
+        return Prepared.of(this, admit(sql.text()));
+    }
+
+    /** The same for a client's statement. */
+    public Prepared prepare(MappedSql sql) {
+        return Prepared.of(this, admit(sql.text()));
     }
 
     /**
      * For a statement that DuckDB's parser expands into several, as it does PIVOT: runs all but the last, and prepares
      * that. The caller makes sure that the text is one statement.
      */
-    public Prepared prepareExpanding(String sql) {
-        checkInterrupt();
-        guard.accept(sql);
-        return Prepared.expanding(this, sql);
+    public Prepared prepareExpanding(MappedSql sql) {
+        return Prepared.expanding(this, admit(sql.text()));
     }
 
     /** For one SELECT, which is bound only when it runs. Until then its columns and its parameters' types are unknown. */
-    public Prepared prepareUnplanned(String query, int parameters) {
+    public Prepared prepareUnplanned(MappedSql query, int parameters) {
+        return Prepared.unplanned(this, admit(query.text()), parameters);
+    }
+
+    private String admit(String sql) {
         checkInterrupt();
-        guard.accept(query);
-        return Prepared.unplanned(this, query, parameters);
+        guard.accept(sql);
+        return sql;
+    }
+
+    private void runInto(Result result, String sql) {
+        try (CallMemory memory = new CallMemory()) {
+            long text = memory.string(sql);
+            result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
+            ran(sql);
+        }
     }
 
     /** The observer is given the text of each statement that has run without an error, or begun to give rows. */
@@ -237,16 +247,14 @@ public final class Connection implements AutoCloseable {
     }
 
     /** Runs short statements of our own, such as SET or COMMIT, to their end. An interrupt does not stop them. */
-    public void execute(String sql) {
+    public void execute(Sql statements) {
+        String sql = statements.text();
         guard.accept(sql);
         countStatement();
         followTransaction(sql);
         shield(true);
-        try (CallMemory memory = new CallMemory();
-                Result result = new Result(this)) {
-            long text = memory.string(sql);
-            result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
-            ran(sql);
+        try (Result result = new Result(this)) {
+            runInto(result, sql);
         } catch (EngineException e) {
             Invalidation.follow(e, BOUNDARIES.contains(sql));
             owesRollback |= e.is(ErrorKind.OUT_OF_MEMORY) && BOUNDARIES.contains(sql);
@@ -309,11 +317,6 @@ public final class Connection implements AutoCloseable {
         }
     }
 
-    /** Runs a query of our own whose columns are all VARCHAR and whose result is small. Parameters are text. */
-    public List<List<@Nullable String>> rows(String sql, String... parameters) {
-        return outlastingShortage(sql, () -> preparedRows(sql, parameters)).map(Row::values);
-    }
-
     /** Another's query may have all the memory for a moment. Outside a transaction, ours can simply be asked again. */
     private <T> T outlastingShortage(String sql, Supplier<T> query) {
         return MemoryWait.QUERY.retry(
@@ -324,45 +327,17 @@ public final class Connection implements AutoCloseable {
                         && READS.matcher(sql).lookingAt());
     }
 
-    private Rows preparedRows(String sql, String... parameters) {
-        try (Prepared prepared = prepare(sql)) {
-            for (int i = 0; i < parameters.length; i++) {
-                prepared.bindText(i + 1, parameters[i]);
-            }
-            try (Result result = prepared.start()) {
-                return new Rows(result);
-            }
-        }
-    }
-
-    /**
-     * The same in one call, so that a scan of the lake is planned once and not twice. It is for quick queries: an
-     * interrupt that comes just as this one starts takes effect only at its end.
-     */
-    public List<List<@Nullable String>> quickRows(String sql) {
-        return outlastingShortage(sql, () -> unpreparedRows(sql)).map(Row::values);
-    }
-
-    private Rows unpreparedRows(String sql) {
-        checkInterrupt();
-        guard.accept(sql);
-        countStatement();
-        try (CallMemory memory = new CallMemory();
-                Result result = new Result(this)) {
-            long text = memory.string(sql);
-            result.check(binding(sql, () -> QUERY.call(handle, text, result.address())));
-            ran(sql);
-            return new Rows(result);
-        }
-    }
-
-    /** DuckDB holds an unfinished result's buffers and snapshot until the next statement. This frees them now. */
+    /** DuckDB keeps an unfinished result's buffers and snapshot until the next statement. This frees them now. */
     public void abandonResult() {
+        countStatement();
+        // Even in a transaction that has failed, where this is refused, the old result is cleared first.
+        runIgnoringErrors("SELECT 1");
+    }
+
+    private void runIgnoringErrors(String sql) {
         try (CallMemory memory = new CallMemory();
                 Result result = new Result(this)) {
-            countStatement();
-            // Even in a transaction that has failed, where this is refused, the old result is cleared first.
-            QUERY.call(handle, memory.string("SELECT 1"), result.address());
+            QUERY.call(handle, memory.string(sql), result.address());
         }
     }
 
@@ -405,10 +380,7 @@ public final class Connection implements AutoCloseable {
         }
         inTransaction.remove(this);
         // DuckDB would do it in a destructor, where an error from a catalog that has gone aborts the process.
-        try (CallMemory memory = new CallMemory();
-                Result result = new Result(this)) {
-            QUERY.call(handle, memory.string("ROLLBACK"), result.address());
-        }
+        runIgnoringErrors("ROLLBACK");
         DISCONNECT.destroy(handle);
         transactionEnded();
     }

@@ -1,8 +1,6 @@
 package io.lakegate.worker.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,7 +17,7 @@ public final class Prepared implements AutoCloseable {
     private static final CFunction COLUMN_COUNT = new CFunction("duckdb_prepared_statement_column_count");
     private static final CFunction COLUMN_NAME = new CFunction("duckdb_prepared_statement_column_name");
     private static final CFunction COLUMN_TYPE = new CFunction("duckdb_prepared_statement_column_logical_type");
-    private static final CFunction BIND_TEXT = new CFunction("duckdb_bind_varchar_length");
+
     private static final CFunction PENDING = new CFunction("duckdb_pending_prepared_streaming");
     private static final CFunction EXECUTE_PENDING = new CFunction("duckdb_execute_pending");
     private static final CFunction DESTROY_PENDING = new CFunction("duckdb_destroy_pending");
@@ -49,14 +47,18 @@ public final class Prepared implements AutoCloseable {
 
     /** DuckDB puts off a table function whose argument is a parameter, and query() takes its text as one. */
     static Prepared unplanned(Connection connection, String query, int parameters) {
-        String mentioned = IntStream.rangeClosed(1, parameters)
-                .mapToObj(number -> ", $" + number)
-                .collect(joining());
-        try (CallMemory memory = new CallMemory()) {
-            long text = memory.string("WITH \"@unused\" AS (SELECT 0%s) FROM system.main.query($%d)"
-                    .formatted(mentioned, parameters + 1));
+        List<Sql> mentioned = IntStream.rangeClosed(0, parameters)
+                .<Sql>mapToObj(n -> n == 0 ? Sql.number(0) : new Sql.Parameter(n))
+                .toList();
+        Sql wrapper = Sql.of(
+                "WITH \"@unused\" AS (SELECT $1) FROM system.main.query($2)",
+                Sql.list(mentioned),
+                new Sql.Parameter(parameters + 1));
+        try (CallMemory memory = new CallMemory();
+                Value argument = Value.ofText(query)) {
+            long text = memory.string(wrapper.text());
             Prepared prepared = made(connection, query, slot -> PREPARE.call(connection.handle(), text, slot));
-            prepared.bindText(parameters + 1, query);
+            argument.bindTo(prepared, parameters + 1);
             return prepared;
         }
     }
@@ -129,15 +131,6 @@ public final class Prepared implements AutoCloseable {
             columns.add(new DuckType.Field(name, LogicalTypes.take(COLUMN_TYPE.call(handle, i))));
         }
         return columns;
-    }
-
-    void bindText(int number, String text) {
-        try (CallMemory memory = new CallMemory()) {
-            long length = text.getBytes(UTF_8).length;
-            if (!CFunction.succeeded(BIND_TEXT.call(handle, number, memory.string(text), length, 0, 0))) {
-                throw new IllegalArgumentException("the statement has no parameter $" + number);
-            }
-        }
     }
 
     /** Runs with the values last bound, until the first rows are ready. A statement that is no query runs whole. */

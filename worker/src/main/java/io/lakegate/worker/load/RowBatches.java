@@ -54,7 +54,7 @@ final class RowBatches implements AutoCloseable {
             long bufferLimit) {
         this.target = target;
         this.bufferLimit = bufferLimit;
-        String insertion = target.insertion(Sql.of("FROM " + ROWS)).text();
+        Sql insertion = target.insertion(Sql.of("FROM " + ROWS));
         this.connection = connection;
         rowOverhead = columns.size() * CELL_BYTES;
         filling = new Appender(connection, insertion, ROWS, columns);

@@ -87,10 +87,10 @@ final class AttachedReservations implements ReservationStore {
         }
     }
 
-    void replaceAll(Map<UUID, Reservation> marks) {
+    void replaceAll(Map<UUID, Reservation> all) {
         try (Connection connection = connectToWrite()) {
             connection.execute("BEGIN; DELETE FROM $1", table.name());
-            marks.forEach((series, reservation) -> connection.execute(table.insert(series, reservation)));
+            all.forEach((series, reservation) -> connection.execute(table.insert(series, reservation)));
             connection.execute("COMMIT");
         }
     }

@@ -28,7 +28,7 @@ final class FileReservations implements ReservationStore {
 
     private final Path file;
     private final AttachedReservations catalog;
-    private @Nullable Map<UUID, Reservation> marks;
+    private @Nullable Map<UUID, Reservation> loaded;
 
     FileReservations(Path catalogFile, AttachedReservations catalog) {
         file = Path.of(catalogFile + Catalog.Sqlite.SEQUENCES);
@@ -42,13 +42,13 @@ final class FileReservations implements ReservationStore {
 
     @Override
     public synchronized Map<UUID, Reservation> all() {
-        if (marks == null) {
+        if (loaded == null) {
             Map<UUID, Reservation> found = new HashMap<>(catalog.all());
             inFile().forEach((series, reservation) ->
                     found.merge(series, reservation, (one, other) -> one.revision() > other.revision() ? one : other));
-            marks = found;
+            loaded = found;
         }
-        return marks;
+        return loaded;
     }
 
     private Map<UUID, Reservation> inFile() {
@@ -92,7 +92,7 @@ final class FileReservations implements ReservationStore {
         } catch (IOException e) {
             throw new SqlException(SqlState.IO_ERROR, "cannot write the sequences to %s: %s".formatted(file, e), e);
         }
-        marks = changed;
+        loaded = changed;
     }
 
     @Override

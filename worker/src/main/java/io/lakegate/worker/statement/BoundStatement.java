@@ -192,8 +192,7 @@ final class BoundStatement implements AutoCloseable {
     /** DuckDB plans the query only when it runs. */
     void bindUnplanned(Connection connection) {
         MappedSql sql = rewrites().apply(text.rendered().sql());
-        binding = new Binding(
-                connection.prepareUnplanned(sql.text(), text.rendered().numbers().length), sql);
+        binding = new Binding(connection.prepareUnplanned(sql, text.rendered().numbers().length), sql);
     }
 
     /** The binding to run now, for which the statement may be translated or bound again. */
@@ -225,7 +224,7 @@ final class BoundStatement implements AutoCloseable {
 
     Prepared prepare(Connection connection, MappedSql sql) {
         try {
-            return expands ? connection.prepareExpanding(sql.text()) : connection.prepare(sql.text());
+            return expands ? connection.prepareExpanding(sql) : connection.prepare(sql);
         } catch (EngineException e) {
             throw EngineErrors.translate(e, sql);
         }

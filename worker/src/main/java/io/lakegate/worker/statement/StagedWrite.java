@@ -146,7 +146,7 @@ final class StagedWrite implements AutoCloseable {
         StatementText.Rendered rendered = text.render(ChangePlan.within(tables, query));
         MappedSql sql = rewrites.apply(rendered.sql());
         try {
-            return new Query(engine.claim().prepare(sql.text()), new StatementText.Rendered(sql, rendered.numbers()));
+            return new Query(engine.claim().prepare(sql), new StatementText.Rendered(sql, rendered.numbers()));
         } catch (EngineException e) {
             throw EngineErrors.translate(e, sql);
         }

@@ -32,7 +32,6 @@ import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -271,9 +270,7 @@ public final class EngineEnvironment implements Environment {
     @Override
     public List<String> texts(Sql query) {
         try {
-            return engine.connection().rows(bindable(query)).stream()
-                    .map(row -> Objects.requireNonNull(row.getFirst()))
-                    .toList();
+            return engine.connection().query(bindable(query)).texts();
         } catch (EngineException e) {
             throw EngineErrors.translate(e);
         }
@@ -282,9 +279,9 @@ public final class EngineEnvironment implements Environment {
     @Override
     public List<Layout.Column> engineColumns(Sql query) {
         try {
-            return engine.connection().rows("DESCRIBE SELECT * FROM (" + bindable(query) + ")").stream()
-                    .map(row -> new Layout.Column(String.valueOf(row.get(0)), String.valueOf(row.get(1)), false, null))
-                    .toList();
+            return engine.connection()
+                    .query("DESCRIBE SELECT * FROM ($1)", bindable(query))
+                    .map(row -> new Layout.Column(row.text(0), row.text(1), false, null));
         } catch (EngineException e) {
             if (REFUSALS.contains(e.kind())) {
                 return List.of();
@@ -293,15 +290,14 @@ public final class EngineEnvironment implements Environment {
         }
     }
 
-    private String bindable(Sql sql) {
+    private Sql bindable(Sql sql) {
         String query = sql.text();
         basis = new Basis(basis.schemas(), true, basis.readsCatalog());
         Analysis analysis = TokenAnalysis.of(query, alias());
         refreshDeltaFor(analysis);
         LakeRewrites rewrites = new LakeRewrites(engine, transaction, lake.metadata(), analysis);
-        return rewrites.apply(rewrites.standIn(
-                        new MappedSql.Builder(query).copy(0, query.length()).build()))
-                .text();
+        MappedSql whole = new MappedSql.Builder(query).copy(0, query.length()).build();
+        return Sql.verbatim(rewrites.apply(rewrites.standIn(whole)).text());
     }
 
     private List<SqlType.Field> columnsOf(Sql query) {

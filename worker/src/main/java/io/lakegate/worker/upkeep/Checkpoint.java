@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>DuckLake's own goes by age alone. It deletes files under a reader or an uncommitted write that is older than
  * {@code delete_older_than}, and expires the snapshots that an open transaction's commit must check for conflicts.
- * Here both stop at the {@link RetentionHorizon}. Only flushing and expiry drop cached schemas, so only they hold up DDL.
+ * Here both stop at the {@link RetentionHorizon}. Only flushing and expiry drop cached schemas, so only they delay DDL.
  */
 public final class Checkpoint {
     private static final Logger LOG = LoggerFactory.getLogger(Checkpoint.class);
