@@ -38,3 +38,5 @@ SELECT * FROM items ORDER BY id
 DO $$ BEGIN CREATE TYPE mood AS ENUM ('sad', 'fine'); EXCEPTION WHEN duplicate_object THEN NULL; END $$
 DO $$ BEGIN CREATE TYPE mood AS ENUM ('sad', 'fine'); EXCEPTION WHEN duplicate_object THEN NULL; END $$
 DO $$ DECLARE m mood := 'sad'; BEGIN ASSERT m < 'fine'; END $$
+CREATE TABLE found_rows (n int)
+DO $$ BEGIN WITH one AS (SELECT 1 AS n) INSERT INTO found_rows SELECT n FROM one; ASSERT FOUND; END $$

@@ -82,6 +82,18 @@ class FilesIT {
     }
 
     @Test
+    void exportOfAWriteHasTheRowsThatItReturns() {
+        Path file = Lakes.OUTBOX.resolve("returned.csv");
+        try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
+            after(client, TABLE, ROWS);
+            assertThat(client.query("COPY (DELETE FROM t WHERE a = 2 RETURNING a) TO '%s' CSV".formatted(file))
+                            .tags())
+                    .containsExactly("COPY 1");
+            assertThat(file).hasContent("2");
+        }
+    }
+
+    @Test
     void pinnedSessionExportsThePast() {
         try (WireClient client = Lakes.fresh(Catalog.DUCKDB).wire()) {
             String then = after(client, "CREATE TABLE t AS SELECT 1 AS a");

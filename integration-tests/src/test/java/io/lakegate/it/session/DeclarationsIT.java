@@ -90,6 +90,17 @@ class DeclarationsIT {
     }
 
     @Test
+    void explainOfADefinitionWithNothingToDoHasNoPlan() {
+        try (WireClient client = SharedGateway.freshSchema().wire()) {
+            String explain = "EXPLAIN ANALYZE CREATE TABLE IF NOT EXISTS made AS SELECT 7 AS n";
+
+            assertThat(client.query(explain).succeeded().lines()).isNotEmpty();
+            assertThat(client.query(explain).succeeded().lines()).isEmpty();
+            assertThat(client.query("SELECT n FROM made").lines()).containsExactly("7");
+        }
+    }
+
+    @Test
     void explainGivesLinesInTheClientsNames() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
             client.query("CREATE TABLE sales AS SELECT i AS n FROM generate_series(1, 20) i")

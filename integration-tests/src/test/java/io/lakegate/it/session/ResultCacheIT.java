@@ -166,6 +166,20 @@ class ResultCacheIT {
     }
 
     @Test
+    void timeThatIsReadBeforeTheQueryRunsIsNeverKept() {
+        try (WireClient client = withTable(SharedGateway.endpoint()).wire()) {
+            for (String sql : List.of("SELECT $1::timestamptz FROM t", "SELECT $1::text::timestamptz FROM t")) {
+                assertThat(client.extended(sql, "now").value())
+                        .as(sql)
+                        .isNotEqualTo(client.extended(sql, "now").value());
+            }
+            String folded = "SELECT ('no' || 'w')::timestamptz FROM generate_series(1, 1)";
+            assertThat(client.query(folded).succeeded().lines())
+                    .isNotEqualTo(client.query(folded).lines());
+        }
+    }
+
+    @Test
     void whatChangesWithoutASnapshotIsSeenAtOnce() throws IOException {
         Path folder = Scratch.directory();
         try (Gateway gateway = Gateway.start("""

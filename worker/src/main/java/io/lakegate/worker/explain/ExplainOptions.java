@@ -51,7 +51,7 @@ public record ExplainOptions(
         }
         boolean analyze = given.getOrDefault("analyze", false);
         if (!analyze && (given.getOrDefault("timing", false) || given.getOrDefault("wal", false))) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "EXPLAIN options TIMING and WAL require ANALYZE");
+            throw SqlException.invalidParameter("EXPLAIN options TIMING and WAL require ANALYZE");
         }
         return new ExplainOptions(
                 analyze,

@@ -70,7 +70,7 @@ public record ImportDelta(
         if (!sql().query("SELECT view_name FROM duckdb_views() WHERE database_name = 'delta'")
                 .texts()
                 .contains(source)) {
-            throw new SqlException(SqlState.UNDEFINED_TABLE, "Delta table \"%s\" does not exist".formatted(source))
+            throw SqlException.missing(SqlState.UNDEFINED_TABLE, "Delta table", source)
                     .withHint("Give the name of a table's folder under the Delta path, as it is spelled there.");
         }
         boolean rootIsTable = source.equals("delta")

@@ -1,2 +1,5 @@
-/** The rows that a statement gives, and the session's link to its client. */
+/**
+ * What a session sends its client: the link to the gateway, notices, and rows that stream, wait in a spool or
+ * belong to a cursor. It knows nothing of statements or transactions.
+ */
 package io.lakegate.worker.result;

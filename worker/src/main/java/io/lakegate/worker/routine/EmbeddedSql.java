@@ -1,5 +1,7 @@
 package io.lakegate.worker.routine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
@@ -12,6 +14,7 @@ import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.StatementGate;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -69,7 +72,7 @@ public record EmbeddedSql(
     }
 
     Binding evaluate(String expression, VariableScope scope) {
-        return only(withVariables("SELECT " + expression, scope));
+        return only(withVariables(Sql.of("SELECT $1", Sql.verbatim(expression)).text(), scope));
     }
 
     boolean isTrue(String condition, VariableScope scope) {
@@ -85,13 +88,14 @@ public record EmbeddedSql(
             return new Binding(type, text);
         }
         Binding plain =
-                value.type().oid() == type.oid() ? value : only(parse("SELECT " + Binding.cast(value.literal(), type)));
+                value.type().oid() == type.oid() ? value : select(Sql.verbatim(Binding.cast(value.literal(), type)));
         if (type.modifier() == PgType.NO_MODIFIER) {
             return new Binding(type, plain.text());
         }
-        String name = only(parse("SELECT format_type(%d, %d)".formatted(type.oid(), type.modifier())))
-                .text();
-        String fitted = only(parse("SELECT CAST(%s AS %s)".formatted(plain.literal(), name)))
+        String name = requireNonNull(
+                select(Sql.of("format_type($1, $2)", Sql.number(type.oid()), Sql.number(type.modifier())))
+                        .text());
+        String fitted = select(Sql.of("CAST($1 AS $2)", Sql.verbatim(plain.literal()), Sql.verbatim(name)))
                 .text();
         // A cast cuts a string short, where an assignment must fail.
         if ((type.base() == BaseType.VARCHAR || type.base() == BaseType.BPCHAR)
@@ -104,11 +108,21 @@ public record EmbeddedSql(
         return new Binding(type, fitted);
     }
 
+    boolean isWrite(Step.Sql sql) {
+        return !sql.computed()
+                && parse(sql.text()) instanceof Command.Engine own
+                && (own.kind() == StatementKind.INSERT || own.kind().changesExistingRows());
+    }
+
     /** The query does not run. */
     PgType typeOf(String query) {
         try (Plan plan = planner.apply(parse(query))) {
             return plan.columns().orElseThrow().getFirst().type();
         }
+    }
+
+    private Binding select(Sql value) {
+        return only(parse(Sql.of("SELECT $1", value).text()));
     }
 
     private Binding only(Command query) {

@@ -109,10 +109,8 @@ public final class Interpreter {
                 steps(nested.body(), scope);
                 // Buffered rows are checked as they are written, and that error is for these handlers.
                 transaction.mark();
-            } catch (SqlException e) {
-                handle(nested, e, start, scope);
-            } catch (EngineException e) {
-                handle(nested, EngineErrors.translate(e), start, scope);
+            } catch (SqlException | EngineException e) {
+                handle(nested, EngineErrors.asSqlException(e), start, scope);
             }
         }
         if (leaving != null
@@ -224,7 +222,7 @@ public final class Interpreter {
         long last = bound(loop.to(), scope);
         long by = bound(loop.by(), scope);
         if (by <= 0) {
-            throw new SqlException(SqlState.INVALID_PARAMETER_VALUE, "BY value of FOR loop must be greater than zero");
+            throw SqlException.invalidParameter("BY value of FOR loop must be greater than zero");
         }
         int sign = loop.reverse() ? -1 : 1;
         boolean goesOn = true;
@@ -245,7 +243,7 @@ public final class Interpreter {
 
     private void statement(Step.Run run, VariableScope scope) {
         boolean takesRow = !run.targets().isEmpty();
-        boolean isWrite = run.sql().isWrite();
+        boolean isWrite = sql.isWrite(run.sql());
         boolean single = run.strict() || isWrite;
         List<EmbeddedSql.Row> first = new ArrayList<>();
         EmbeddedSql.Result result = sql.run(run.sql(), scope, row -> {

@@ -117,9 +117,7 @@ final class Autocommit {
             transaction.commit();
             return true;
         } catch (SqlException | EngineException e) {
-            if ((e instanceof EngineException raw ? EngineErrors.translate(raw) : (SqlException) e).state()
-                            != SqlState.SERIALIZATION_FAILURE
-                    || number == MAX_ATTEMPTS) {
+            if (EngineErrors.asSqlException(e).state() != SqlState.SERIALIZATION_FAILURE || number == MAX_ATTEMPTS) {
                 throw e;
             }
         }

@@ -63,7 +63,7 @@ record ExecutePlan(
     public Outcome run(Parameters none, List<Format> formats) {
         Statement prepared = statements.named(execute.name());
         if (prepared.command() instanceof Command.Execute) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "EXECUTE of an EXECUTE is not supported");
+            throw SqlException.unsupported("EXECUTE of an EXECUTE");
         }
         Parameters values = evaluate(prepared.plan().parameterTypes());
         try {

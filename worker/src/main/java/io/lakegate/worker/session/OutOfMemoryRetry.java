@@ -33,6 +33,7 @@ record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, SessionLo
                 portal::forgetOutcome);
     }
 
+    /** A statement that may have taken a lock for the session is not repeated, since it would take it twice. */
     private Statement run(Supplier<Statement> work, boolean repeatable, Runnable forget) {
         try {
             return MemoryWait.STATEMENT.retry(
@@ -44,17 +45,15 @@ record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, SessionLo
                         }
                         return work.get();
                     },
-                    e -> repeatable && EngineErrors.isShortage(e) && activity.mayBeCrowdedOut() && !holdsLocks());
+                    e -> repeatable
+                            && EngineErrors.isShortage(e)
+                            && activity.mayBeCrowdedOut()
+                            && !locks.holdsForSession());
         } catch (SqlException | EngineException e) {
             if (EngineErrors.isShortage(e)) {
                 activity.ranOut();
             }
             throw e;
         }
-    }
-
-    /** The statement may have taken one, and would take it twice. */
-    private boolean holdsLocks() {
-        return locks.holdsForSession();
     }
 }

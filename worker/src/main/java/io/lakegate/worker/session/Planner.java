@@ -19,7 +19,6 @@ import io.lakegate.worker.routine.Interpreter;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
-import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.StatementGate;
@@ -107,11 +106,7 @@ final class Planner {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
-        Plan plan = planAdmitted(gate.admit(command), parameterOids, mode);
-        if (command instanceof Command.Engine sql && leavesPrivateState(sql, plan)) {
-            engine.notePrivateState();
-        }
-        return new Statement(command, plan);
+        return new Statement(command, planAdmitted(gate.admit(command), parameterOids, mode));
     }
 
     private Plan planAdmitted(Command command, List<Integer> oids, DescribeMode mode) {
@@ -186,18 +181,6 @@ final class Planner {
                 new ImportDelta(transaction, parts.permissions, lake, shared.adopting(), notices),
                 new RepairLake(engine, parts.reports, lake, shared.commitLock(), shared.repairs(), shared.results()),
                 parts.permissions);
-    }
-
-    private static boolean leavesPrivateState(Command.Engine sql, Plan plan) {
-        return switch (sql.kind()) {
-            case SET -> true;
-            case CREATE_MACRO, CREATE_FUNCTION, CREATE_TYPE ->
-                StatementHead.of(sql.source()).temporary();
-            default ->
-                plan.analysis()
-                        .filter(analysis -> analysis.engineCalls().contains("setseed"))
-                        .isPresent();
-        };
     }
 
     private static Plan tagged(Supplier<String> action) {

@@ -2,12 +2,12 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.message.BackendMessages;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
+import io.lakegate.protocol.value.input.Present;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.CursorRows;
@@ -41,7 +41,9 @@ final class Portal implements AutoCloseable {
     private final String name;
     private final Statement statement;
     private final Parameters parameters;
-    private final FrontendMessage.@Nullable Bind bind;
+    /** Null if no cached answer may be used: for a declared cursor, and if a value such as 'today' has read the clock. */
+    private final FrontendMessage.@Nullable Bind cacheKey;
+
     private final List<Format> formats;
 
     private final Command.@Nullable Declare declaration;
@@ -56,7 +58,7 @@ final class Portal implements AutoCloseable {
         statement = query;
         this.parameters = parameters;
         declaration = declare;
-        bind = null;
+        cacheKey = null;
         formats = Collections.nCopies(
                 query.plan().columns().orElseThrow().size(), declare.binary() ? Format.BINARY : Format.TEXT);
         cursor(style);
@@ -66,7 +68,7 @@ final class Portal implements AutoCloseable {
         this.statement = statement;
         name = bind.portal();
         declaration = null;
-        this.bind = bind;
+
         List<PgType> types = statement.plan().parameterTypes();
         int given = bind.values().size();
         List<Format> parameterFormats =
@@ -77,7 +79,9 @@ final class Portal implements AutoCloseable {
                     "bind message supplies %d parameters, but prepared statement \"%s\" requires %d"
                             .formatted(given, bind.statement(), types.size()));
         }
+        long clockUses = Present.uses();
         parameters = Parameters.decode(types, parameterFormats, bind.values(), style);
+        cacheKey = clockUses == Present.uses() ? bind : null;
         formats = statement
                 .plan()
                 .columns()
@@ -124,11 +128,6 @@ final class Portal implements AutoCloseable {
         return formats;
     }
 
-    /** For a simple query, whose rows come after their description without the client asking for it. */
-    void describeRows(ClientLink client) {
-        statement.plan().columns().ifPresent(columns -> BackendMessages.rowDescription(client.out(), columns, formats));
-    }
-
     boolean isBinary() {
         return declaration != null && declaration.binary();
     }
@@ -161,8 +160,8 @@ final class Portal implements AutoCloseable {
 
     /** As {@link #start}, for a client that takes all the rows at once. */
     void startWhole(CachedReads cache) {
-        if (outcome == null && bind != null) {
-            outcome = cache.run(statement.plan(), bind, parameters, formats);
+        if (outcome == null && cacheKey != null) {
+            outcome = cache.run(statement.plan(), cacheKey, parameters, formats);
         }
     }
 

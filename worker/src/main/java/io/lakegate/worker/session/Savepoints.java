@@ -78,8 +78,7 @@ final class Savepoints {
                 return i;
             }
         }
-        throw new SqlException(
-                SqlState.INVALID_SAVEPOINT_SPECIFICATION, "savepoint \"%s\" does not exist".formatted(name));
+        throw SqlException.missing(SqlState.INVALID_SAVEPOINT_SPECIFICATION, "savepoint", name);
     }
 
     private void requireBlock(String command) {

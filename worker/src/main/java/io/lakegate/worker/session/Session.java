@@ -308,7 +308,10 @@ final class Session implements AutoCloseable {
             Portal.Stop stop;
             try (var _ = statement.plan();
                     Portal portal = new Portal(statement, noValues, settings.style())) {
-                portal.describeRows(client);
+                statement
+                        .plan()
+                        .columns()
+                        .ifPresent(columns -> BackendMessages.rowDescription(client.out(), columns, portal.formats()));
                 stop = run(portal, 0, () -> sources.size() == 1);
             }
             // The last tag waits for the commit, so that a client never sees success and then an error.

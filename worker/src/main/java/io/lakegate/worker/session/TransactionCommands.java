@@ -83,8 +83,7 @@ final class TransactionCommands {
                     "a snapshot-importing transaction must have isolation level SERIALIZABLE or REPEATABLE READ");
         }
         if (!id.matches("\\d+")) {
-            throw new SqlException(
-                    SqlState.INVALID_PARAMETER_VALUE, "invalid snapshot identifier: \"%s\"".formatted(id));
+            throw SqlException.invalidParameter("invalid snapshot identifier: \"%s\"".formatted(id));
         }
         settings.set(Settings.SNAPSHOT, id, true);
         return "SET";

@@ -1,2 +1,5 @@
-/** The protocol's state for one client: named statements, portals, Sync, and what interrupts a statement. */
+/**
+ * One client's protocol state (messages, named statements, portals, interrupts) and the commands that need no DuckDB.
+ * It also builds the session's other parts, and gives each command its plan.
+ */
 package io.lakegate.worker.session;

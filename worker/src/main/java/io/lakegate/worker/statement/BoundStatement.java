@@ -1,6 +1,7 @@
 package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.input.Present;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
@@ -17,7 +18,6 @@ import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
 import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.translate.Translator;
 import io.lakegate.worker.transaction.EngineEnvironment;
@@ -52,6 +52,7 @@ final class BoundStatement implements AutoCloseable {
     private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
     private ChangePlanner.Mode mode = ChangePlanner.Mode.NONE;
     private int generation;
+    private boolean readClock;
     private List<Column> columns = List.of();
     private @Nullable Analysis analysis;
     private @Nullable Binding binding;
@@ -72,10 +73,7 @@ final class BoundStatement implements AutoCloseable {
         returnsRows = command.returnsRows();
         text = new StatementText(command.source(), declaredOids);
 
-        List<Token> tokens = command.source().tokens();
-
-        expands = tokens.stream().noneMatch(token -> token.is(";"))
-                && (kind == StatementKind.ALTER_TABLE || tokens.stream().anyMatch(token -> token.is("pivot")));
+        expands = command.mayExpand();
         namesNothing = SandboxRules.namesNothing(command.source());
     }
 
@@ -97,6 +95,11 @@ final class BoundStatement implements AutoCloseable {
 
     EngineEnvironment.Basis basis() {
         return basis;
+    }
+
+    /** Whether a constant such as 'today' may have been read while it was translated or bound. */
+    boolean readClock() {
+        return readClock;
     }
 
     List<Column> columns() {
@@ -131,6 +134,7 @@ final class BoundStatement implements AutoCloseable {
     }
 
     void translate() {
+        long clockUses = Present.uses();
         startTranslation();
         mode = wantedMode.get();
         text.translate(
@@ -143,17 +147,14 @@ final class BoundStatement implements AutoCloseable {
         environment.refreshDeltaFor(analysis);
         basis = environment.basis();
         generation = engine.generation();
+        readClock = clockUses != Present.uses();
     }
 
     private String evaluate(Sql constant) {
-        try {
-            return engine.connection()
-                    .query("SELECT CAST($1 AS VARCHAR)", constant)
-                    .text()
-                    .orElseThrow();
-        } catch (EngineException e) {
-            throw EngineErrors.translate(e);
-        }
+        return EngineErrors.translating(() -> engine.connection()
+                .query("SELECT CAST($1 AS VARCHAR)", constant)
+                .text()
+                .orElseThrow());
     }
 
     /** A translation has the types of the tables that it names, and constants that were read under the settings. */
@@ -218,7 +219,9 @@ final class BoundStatement implements AutoCloseable {
     private Binding bind(Connection connection) {
         close();
         MappedSql sql = rewrites().apply(text.rendered().sql());
+        long clockUses = Present.uses();
         binding = new Binding(prepare(connection, sql), sql);
+        readClock |= clockUses != Present.uses();
         return binding;
     }
 

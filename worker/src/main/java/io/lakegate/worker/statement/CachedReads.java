@@ -3,7 +3,6 @@ package io.lakegate.worker.statement;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.protocol.message.BackendMessages;
 import io.lakegate.protocol.message.FrontendMessage.Bind;
-import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.input.Present;
 import io.lakegate.worker.cache.Determinism;
@@ -20,18 +19,15 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** A session's use of the {@link ResultCache}, for queries whose client takes all the rows at once. */
 public record CachedReads(
@@ -42,10 +38,6 @@ public record CachedReads(
         CommitLock commitLock) {
     private static final Set<String> IDLE_SETTINGS = Set.of(
             "application_name", "statement_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout");
-
-    /** A constant or parameter with one of these may have been read as a time before the query runs. */
-    private static final Pattern RELATIVE_TIME =
-            Pattern.compile("(?i)(?<![a-z])(now|today|tomorrow|yesterday)(?![a-z])");
 
     private static final int LONGEST_REQUEST = 256 * 1024;
 
@@ -82,24 +74,23 @@ public record CachedReads(
     }
 
     private boolean mayKeep(QueryPlan query, Bind bind) {
+        Analysis analysis = query.statement.analysis();
         return query.kind == StatementKind.SELECT
-                && query.statement.analysis().rowLock().isEmpty()
+                && analysis.rowLock().isEmpty()
                 && engine.settings().isOn(Settings.RESULT_CACHE)
-                && query.statement.analysis().has(Analysis.Trait.SCANS)
+                && analysis.has(Analysis.Trait.SCANS)
                 && isShort(query, bind)
                 && seesOnlyTheLake(query)
-                && !mayHaveReadTheClock(query, bind)
-                && cache.withoutLake().fixes(query.statement.analysis());
+                && !query.statement.readClock()
+                && cache.withoutLake().fixes(analysis);
     }
 
     private static boolean isShort(QueryPlan query, Bind bind) {
         long values = bind.values().stream()
                 .mapToLong(value -> value == null ? 0 : value.length)
                 .sum();
-        return query.statement.text.source().end()
-                        - query.statement.text.source().start()
-                        + values
-                < LONGEST_REQUEST;
+        Source source = query.statement.text.source();
+        return source.end() - source.start() + values < LONGEST_REQUEST;
     }
 
     /** The catalog lists Delta tables, which come and go without a snapshot. */
@@ -110,19 +101,6 @@ public record CachedReads(
                 && engine.snapshot().isEmpty()
                 && !(query.statement.basis().readsCatalog()
                         && query.context.lake().deltaPath().isPresent());
-    }
-
-    /** A timetz without an offset takes today's. */
-    private static boolean mayHaveReadTheClock(QueryPlan query, Bind bind) {
-        return query.statement.text.source().tokens().stream()
-                        .anyMatch(token -> token.kind() == Token.Kind.STRING && isRelative(token.value()))
-                || bind.values().stream()
-                        .anyMatch(value -> value != null && isRelative(new String(value, StandardCharsets.ISO_8859_1)))
-                || query.parameterTypes().stream().anyMatch(type -> type.base() == BaseType.TIMETZ);
-    }
-
-    private static boolean isRelative(String text) {
-        return RELATIVE_TIME.matcher(text).find();
     }
 
     private ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
@@ -148,26 +126,26 @@ public record CachedReads(
     /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
     private Outcome runAndKeep(Key key, Moment moment, QueryPlan query, Supplier<Outcome> plainly) {
 
-        Optional<Answer> verdict = Optional.empty();
+        Optional<Answer> answer = Optional.empty();
         try {
-            Determinism judge = cache.at(moment.snapshot(), moment.schemas());
-            if (!judge.fixes(query.statement.analysis())) {
-                verdict = Optional.of(Answer.NOT_KEPT);
+            Determinism determinism = cache.at(moment.snapshot(), moment.schemas());
+            if (!determinism.fixes(query.statement.analysis())) {
+                answer = Optional.of(Answer.NOT_KEPT);
             } else {
                 long clockUses = Present.uses();
                 Outcome.Rows rows = (Outcome.Rows) plainly.get();
                 EncodedRows taken = EncodedRows.take((ResultRows) rows.source());
-                if (!taken.hasFailed() && (!taken.isWhole() || !judge.fixes(query.statement.analysis()))) {
-                    verdict = Optional.of(Answer.NOT_KEPT);
+                if (!taken.hasFailed() && (!taken.isWhole() || !determinism.fixes(query.statement.analysis()))) {
+                    answer = Optional.of(Answer.NOT_KEPT);
                 } else if (!taken.hasFailed()
                         && clockUses == Present.uses()
                         && engine.catalog().hasUsed(moment.schemas())) {
-                    verdict = Optional.of(taken.answer());
+                    answer = Optional.of(taken.answer());
                 }
                 return new Outcome.Rows(taken, rows.tag());
             }
         } finally {
-            cache.ran(key, verdict);
+            cache.ran(key, answer);
         }
         return plainly.get();
     }

@@ -17,15 +17,23 @@ import java.util.function.Function;
 
 /** Gives each statement that DuckDB runs the plan of its kind, and describes it. */
 public record EnginePlanner(StatementContext context, MaintenanceCalls maintenance) {
-    public Plan plan(Command.Engine command, List<Integer> declaredOids, DescribeMode mode) {
+    public Plan plan(Command.Engine command, List<Integer> oids, DescribeMode mode) {
+        EnginePlan plan = described(ofItsKind(command, oids), mode);
+        if (command.definesPrivateState()
+                || plan.statement.analysis().engineCalls().contains("setseed")) {
+            context.engine().notePrivateState();
+        }
+        return plan;
+    }
+
+    private EnginePlan ofItsKind(Command.Engine command, List<Integer> oids) {
         StatementKind kind = command.kind();
         if (kind.isExplain() && context.engine().settings().rewritesSql()) {
-            return described(explain(command, declaredOids), mode);
+            return explain(command, oids);
         }
-        if (kind == StatementKind.INSERT || kind.changesExistingRows() || command.returnsRows()) {
-            return described(rowPlan(command, declaredOids, Destination.CLIENT), mode);
-        }
-        return described(new DefinitionPlan(context, withoutChanges(command, declaredOids, Destination.CLIENT)), mode);
+        return kind == StatementKind.INSERT || kind.changesExistingRows() || command.returnsRows()
+                ? rowPlan(command, oids, Destination.CLIENT)
+                : new DefinitionPlan(context, withoutChanges(command, oids, Destination.CLIENT));
     }
 
     /** For the statement of a COPY TO, which has no parameters. */

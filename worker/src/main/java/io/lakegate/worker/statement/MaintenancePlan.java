@@ -6,7 +6,6 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.upkeep.Ownership;
-import java.util.function.Supplier;
 
 /** A client's call of one of DuckLake's maintenance functions. It has committed by the time that its rows are sent. */
 final class MaintenancePlan extends RowPlan {
@@ -36,11 +35,9 @@ final class MaintenancePlan extends RowPlan {
             new Ownership(transaction.prepareToRun(kind), lake.alias(), lake.upkeepPlan())
                     .requireMayDelete(deletesOrphans);
         }
-        Supplier<ResultRows> call = () -> start(
-                transaction.prepareToRun(kind),
-                parameters,
-                DescribeMode.RUNS_LATER,
-                (result, sql) -> rowsOf(result, sql, encoding).whole(() -> {}));
-        return calls.run(kind, statement.text.source(), call);
+        return calls.run(
+                kind,
+                statement.text.source(),
+                () -> streamFromEngine(parameters, encoding).whole(() -> {}));
     }
 }

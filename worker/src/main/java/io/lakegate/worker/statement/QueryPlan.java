@@ -10,15 +10,13 @@ import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
-    /** Until the first answer, a query that was described without being planned may still have to unsay that. */
+    /** Until the first answer, a query that was described without being planned may have its description retracted. */
     private DescribeMode unplanned = DescribeMode.RUNS_LATER;
 
     QueryPlan(StatementContext context, BoundStatement statement) {
@@ -61,7 +59,7 @@ public final class QueryPlan extends RowPlan {
 
     @Override
     public ResultRows stream(Parameters parameters, Encoding encoding) {
-        return start(parameters, (result, sql) -> rowsOf(result, sql, encoding));
+        return rowsOf(start(parameters), running, encoding);
     }
 
     public List<PgType> columnTypes() {
@@ -74,7 +72,7 @@ public final class QueryPlan extends RowPlan {
 
     /** Runs a query of one row whose columns are text. */
     public List<Optional<String>> textRow(Parameters parameters) {
-        try (Result result = start(parameters, (started, _) -> started)) {
+        try (Result result = start(parameters)) {
             return firstRow(result);
         } finally {
             engine.connection().abandonResult();
@@ -90,10 +88,10 @@ public final class QueryPlan extends RowPlan {
         }
     }
 
-    private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
+    private Result start(Parameters parameters) {
         Connection connection = needsNoLake() ? engine.claimForConstants() : transaction.prepareToRun(kind);
         try {
-            return start(connection, parameters, unplanned, reader);
+            return start(connection, parameters, unplanned);
         } finally {
             answered();
         }

@@ -16,8 +16,8 @@ import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The plan of a statement that stays bound between its runs, and that can give rows to a client or to COPY. */
 public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, WritePlan, MaintenancePlan {
@@ -28,6 +28,10 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
 
     /** A portal may outlive its statement, so a closed plan can still run. It then keeps nothing of DuckDB's. */
     boolean closed;
+
+    /** The SQL that DuckDB was last started on, which the positions of its errors refer to. */
+    @Nullable
+    MappedSql running;
 
     RowPlan(StatementContext context, BoundStatement statement) {
         super(context, statement);
@@ -71,23 +75,26 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         }
     }
 
-    /** Starts it with the values, and hands the reader its result and the SQL that DuckDB got. */
-    <T> T start(
-            Connection connection, Parameters parameters, DescribeMode mode, BiFunction<Result, MappedSql, T> reader) {
-        BoundStatement.Binding binding = null;
+    ResultRows streamFromEngine(Parameters parameters, Encoding encoding) {
+        return rowsOf(start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER), running, encoding);
+    }
+
+    Result start(Connection connection, Parameters parameters, DescribeMode mode) {
+        running = null;
         try {
-            binding = statement.current(connection);
+            BoundStatement.Binding binding = statement.current(connection);
+            running = binding.sql();
             parameters.bindTo(binding.prepared(), statement.text.rendered().numbers());
             Result result = binding.prepared().start(mode::planningFailed);
             transaction.record(statement.analysis());
-            return reader.apply(result, binding.sql());
+            return result;
         } catch (SqlException e) {
-            if (binding == null) {
+            if (running == null) {
                 mode.planningFailed(e);
             }
             throw e;
         } catch (EngineException e) {
-            throw explain(e, binding == null ? null : binding.sql());
+            throw explain(e, running);
         } finally {
             if (closed) {
                 statement.close();
@@ -96,7 +103,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
     }
 
     /** Takes the result over, and closes it if its types are no longer those that were described. */
-    ResultRows rowsOf(Result result, MappedSql sql, Encoding encoding) {
+    ResultRows rowsOf(Result result, @Nullable MappedSql sql, Encoding encoding) {
         try {
             List<DuckType.Field> fields = result.columns();
             List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();

@@ -144,7 +144,8 @@ final class StatementText {
     /** For a step of its script, or one of a staged write's queries. */
     Rendered render(Sql sql) {
         int[] used = numbersIn(sql);
-        return new Rendered(withCasts(sql, used), used);
+        return new Rendered(
+                sql.render(source.text(), number -> placeholder(number, used).text()), used);
     }
 
     /** The translation's first statement. */
@@ -190,15 +191,18 @@ final class StatementText {
         return imposed.size() > before;
     }
 
-    private MappedSql withCasts(Sql sql, int[] used) {
-        return sql.render(source.text(), number -> {
-            String name = "$" + (Arrays.binarySearch(used, number) + 1);
-            return Optional.ofNullable(imposed.get(number))
-                    .flatMap(type -> Parameters.engineType(type.element().onWire())
-                            .map(stored -> stored + "[]".repeat(type.dimensions())))
-                    .map(type -> "CAST(" + name + " AS " + type + ")")
-                    .orElse(name);
-        });
+    private Sql placeholder(int number, int[] used) {
+        Sql placeholder = new Sql.Parameter(Arrays.binarySearch(used, number) + 1);
+        SqlType type = imposed.get(number);
+        return type == null
+                ? placeholder
+                : Parameters.engineType(type.element().onWire())
+                        .map(element -> Sql.of(
+                                "CAST($1 AS $2$3)",
+                                placeholder,
+                                Sql.verbatim(element),
+                                Sql.verbatim("[]".repeat(type.dimensions()))))
+                        .orElse(placeholder);
     }
 
     /** The statement with a NULL of the right type for each parameter. It is for describing, and never runs. */
@@ -207,8 +211,8 @@ final class StatementText {
                 .sql()
                 .render(
                         source.text(),
-                        number -> "CAST(NULL AS "
-                                + SqlType.of(parameterTypes.get(number - 1)).engineName() + ")");
+                        number -> Sql.of("CAST(NULL AS $1)", SqlType.of(parameterTypes.get(number - 1)))
+                                .text());
     }
 
     /** Whether the columns' types are known without DuckDB's word. */

@@ -7,13 +7,12 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.ChangePlan;
-import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +21,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class WritePlan extends RowPlan {
 
+    /** As the client names it, since the turn to update it must be taken before any name is looked up. */
+    private final Optional<RelationName> updated;
+
     private @Nullable StagedWrite staged;
     private @Nullable ChangePlan stagedFor;
 
     WritePlan(StatementContext context, BoundStatement statement) {
         super(context, statement);
+        updated = kind.changesExistingRows() ? statement.analysis().changedTable() : Optional.empty();
     }
 
     @Override
@@ -44,10 +47,7 @@ final class WritePlan extends RowPlan {
     }
 
     private void queueToUpdate() {
-        if (kind.changesExistingRows() && !transaction.hasStarted()) {
-            transaction.queueToUpdate(
-                    String.join(".", StatementHead.of(statement.text.source()).target()));
-        }
+        updated.ifPresent(table -> transaction.queueToUpdate(table.schema() + "." + table.name()));
     }
 
     @Override
@@ -64,11 +64,10 @@ final class WritePlan extends RowPlan {
         if (write != null) {
             return runStaged(write, parameters, null);
         }
-        long count = start(parameters, (started, _) -> {
-            try (Result result = started) {
-                return result.count();
-            }
-        });
+        long count;
+        try (Result result = start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER)) {
+            count = result.count();
+        }
         checkStoredRows();
         return count;
     }
@@ -77,8 +76,7 @@ final class WritePlan extends RowPlan {
     public ResultRows stream(Parameters parameters, Encoding encoding) {
         StagedWrite write = prepareToRun();
         if (write == null) {
-            return start(parameters, (result, sql) -> rowsOf(result, sql, encoding))
-                    .whole(this::checkStoredRows);
+            return streamFromEngine(parameters, encoding).whole(this::checkStoredRows);
         }
         List<ResultRows> rows = new ArrayList<>();
         try {
@@ -143,10 +141,6 @@ final class WritePlan extends RowPlan {
                 closeStaged();
             }
         }
-    }
-
-    private <T> T start(Parameters parameters, BiFunction<Result, MappedSql, T> reader) {
-        return start(transaction.prepareToRun(kind), parameters, DescribeMode.RUNS_LATER, reader);
     }
 
     private void closeStaged() {

@@ -19,6 +19,23 @@ public sealed interface Command {
                 default -> kind.isExplain();
             };
         }
+
+        /** Whether DuckDB's parser may turn it into several statements. */
+        public boolean mayExpand() {
+            return source.tokens().stream().noneMatch(token -> token.is(";"))
+                    && (kind == StatementKind.ALTER_TABLE
+                            || source.tokens().stream().anyMatch(token -> token.is("pivot")));
+        }
+
+        /** Whether it sets or defines something that only the session's own connection to DuckDB will have. */
+        public boolean definesPrivateState() {
+            return switch (kind) {
+                case SET -> true;
+                case CREATE_MACRO, CREATE_FUNCTION, CREATE_TYPE ->
+                    StatementHead.of(source).temporary();
+                default -> false;
+            };
+        }
     }
 
     record CopyIn(CopyTable table, CopyOptions options) implements Command {}

@@ -54,9 +54,5 @@ public sealed interface Step {
         static Sql of(String text) {
             return new Sql(text, false, List.of());
         }
-
-        public boolean isWrite() {
-            return !computed && text.matches("(?is)(insert|update|delete|merge)\\b.*");
-        }
     }
 }
