@@ -352,7 +352,7 @@ public final class EngineEnvironment implements Environment {
     @Override
     public boolean attempt(Sql statement) {
         try {
-            engine.connection().execute(statement.text());
+            engine.connection().execute(statement);
             transaction.record(TokenAnalysis.of(statement.text(), alias()));
             return true;
         } catch (EngineException e) {

@@ -58,7 +58,7 @@ public record TemporaryObjects(SessionEngine engine, Transaction transaction, En
                 Translation steps = new Translator(drop, Map.of(), environment)
                         .define(alias, Sql::text)
                         .orElseThrow();
-                steps.script().run(step -> connection.execute(step.text()));
+                steps.script().run(step -> connection.execute(step));
             });
         } catch (EngineException | SqlException e) {
             // An error would tell the client that its commit had not happened.
