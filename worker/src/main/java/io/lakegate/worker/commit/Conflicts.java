@@ -58,6 +58,9 @@ public final class Conflicts {
                         throw concurrentUpdate(name);
                     });
             keyCheck.ifPresent(check -> check.accept(others));
+            if (others.isEmpty()) {
+                connection.note(new CommitChecks.Unrivalled());
+            }
             commit.run();
             return !others.isEmpty();
         });

@@ -8,7 +8,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.transaction.SharedLake;
+import io.lakegate.worker.session.SharedLake;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;

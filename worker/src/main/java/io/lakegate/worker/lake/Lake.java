@@ -217,11 +217,6 @@ public final class Lake implements AutoCloseable {
         }
     }
 
-    /** The name under which DuckLake has attached the catalog. */
-    public String metadataDatabase() {
-        return "__ducklake_metadata_" + alias();
-    }
-
     public Metadata metadata() {
         return Metadata.of(database, alias(), plan.upkeep().metadataSchema());
     }

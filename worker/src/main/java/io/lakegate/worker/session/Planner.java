@@ -32,9 +32,7 @@ import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.statement.QueryPlan;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.statement.StatementLocks;
-import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.transaction.SessionEngine;
-import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
@@ -65,7 +63,7 @@ final class Planner {
         settings = engine.settings();
         transaction = parts.transaction;
         gate = new StatementGate(
-                shared.screen(),
+                shared.sandbox(),
                 parts.permissions::requireMayCall,
                 shared.lake().deltaPath().isPresent(),
                 parts.environment::isInLake);
@@ -81,8 +79,7 @@ final class Planner {
                         locks,
                         shared.lake(),
                         shared.buffers()),
-                new MaintenanceCalls(
-                        transaction, engine.user(), shared.authors(), shared.barrier(), shared::maintenance));
+                parts.maintenance);
     }
 
     /** For text that may hold one statement at most. */

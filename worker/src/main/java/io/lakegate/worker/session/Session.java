@@ -33,7 +33,6 @@ import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
-import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.Transaction;
 import java.nio.channels.SocketChannel;
 import java.util.Collections;

@@ -12,6 +12,7 @@ import io.lakegate.worker.transaction.EndActions;
 import io.lakegate.worker.transaction.EngineBackend;
 import io.lakegate.worker.transaction.EngineEnvironment;
 import io.lakegate.worker.transaction.EngineTransaction;
+import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.transaction.PostponedViews;
 import io.lakegate.worker.transaction.RedoLog;
 import io.lakegate.worker.transaction.SavepointReplay;
@@ -19,7 +20,6 @@ import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.SessionSequences;
-import io.lakegate.worker.transaction.SharedLake;
 import io.lakegate.worker.transaction.TemporaryObjects;
 import io.lakegate.worker.transaction.Transaction;
 import io.lakegate.worker.transaction.TransactionEffects;
@@ -39,6 +39,7 @@ final class SessionParts {
     final SessionSequences sequences;
     final EngineEnvironment environment;
     final TemporaryObjects temporaryObjects;
+    final MaintenanceCalls maintenance;
 
     /** @param endPortals runs before each end of a transaction, and is told whether that is a commit */
     SessionParts(SharedLake shared, Permissions permissions, SessionReports reports, Consumer<Boolean> endPortals) {
@@ -46,7 +47,14 @@ final class SessionParts {
         this.permissions = permissions;
         this.reports = reports;
         Lake lake = shared.lake();
-        engine = new SessionEngine(shared, permissions.settings(), reports, permissions.role());
+        engine = new SessionEngine(
+                lake,
+                shared.catalog(),
+                shared.snapshots(),
+                shared.schemas(),
+                shared.functions(),
+                permissions.settings(),
+                permissions.role());
 
         TransactionState state = new TransactionState();
         EndActions endActions = new EndActions();
@@ -66,6 +74,8 @@ final class SessionParts {
                 reports,
                 shared.advisoryLocks(),
                 shared.updates(),
+                shared.checkpoint().openTransactions(),
+                shared.smallFiles(),
                 lake.admitsOneWriter() ? shared.writing() : null);
         EngineTransaction engineTransaction = new EngineTransaction(
                 engine, state, effects, shared.authors(), shared.barrier(), shared.commitLock(), shared.catalog());
@@ -84,8 +94,6 @@ final class SessionParts {
                 engineTransaction,
                 replay,
                 postponed,
-                shared.checkpoint().openTransactions(),
-                shared.smallFiles(),
                 owner -> new WriteBuffer(engine, owner, shared.commits(), shared.catalog()),
                 endPortals);
 
@@ -102,6 +110,14 @@ final class SessionParts {
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment, lake.alias());
         transaction.afterEachCommit(temporaryObjects::afterCommit);
+        maintenance = new MaintenanceCalls(
+                transaction,
+                transactionLocks,
+                engineTransaction,
+                engine.user(),
+                shared.authors(),
+                shared.barrier(),
+                shared::maintenance);
     }
 
     private Environment environment() {

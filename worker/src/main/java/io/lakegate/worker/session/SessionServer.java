@@ -12,7 +12,6 @@ import io.lakegate.worker.engine.Invalidation;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.result.ClientLink;
-import io.lakegate.worker.transaction.SharedLake;
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;

@@ -6,12 +6,9 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.worker.catalog.Layouts;
 import io.lakegate.worker.catalog.RelationNames;
-import io.lakegate.worker.catalog.StoredTypes;
 import io.lakegate.worker.catalog.system.SystemCatalog;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
-import io.lakegate.worker.engine.Prepared;
-import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.functions.JavaFunctions;
 import io.lakegate.worker.history.Snapshots;
 import io.lakegate.worker.lake.Lake;
@@ -19,7 +16,6 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
-import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
@@ -27,6 +23,7 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Layout;
 import io.lakegate.worker.sql.schema.Oids;
+import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Relation.Kind;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.sql.types.SqlType;
@@ -37,11 +34,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Answers the translator's questions from the catalog, and otherwise by having DuckDB bind small queries. */
+/** Answers the translator's questions from the catalog, and otherwise through a {@link QueryProbe}. */
 public final class EngineEnvironment implements Environment {
-    /** Before anything runs, these mean only that it does not take the query. */
-    private static final Set<ErrorKind> REFUSALS =
-            Set.of(ErrorKind.BINDER, ErrorKind.CATALOG, ErrorKind.PARSER, ErrorKind.INVALID_INPUT);
 
     /**
      * What a translation rests on.
@@ -59,6 +53,7 @@ public final class EngineEnvironment implements Environment {
     private final Backend backend;
     private final Lake lake;
     private final Snapshots snapshots;
+    private final QueryProbe probe;
     private Basis basis = Basis.NONE;
     private boolean refreshedDelta;
 
@@ -75,6 +70,10 @@ public final class EngineEnvironment implements Environment {
         this.backend = backend;
         this.lake = lake;
         this.snapshots = snapshots;
+        probe = new QueryProbe(engine, transaction, lake.metadata(), query -> {
+            basis = new Basis(basis.schemas(), true, basis.readsCatalog());
+            refreshDeltaFor(query);
+        });
     }
 
     public void startTranslation() {
@@ -211,8 +210,7 @@ public final class EngineEnvironment implements Environment {
         if (found == null) {
             return RelationNames.differsInCase(catalog, local)
                     ? Optional.empty()
-                    : Optional.of(
-                            described(Sql.join(".", name.stream().map(Sql::name).toList()), List.of()));
+                    : Optional.of(probe.relation(Sql.name(name), List.of()));
         }
         if (found.kind() == Kind.INDEX) {
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "\"%s\" is an index".formatted(found.name()));
@@ -224,88 +222,28 @@ public final class EngineEnvironment implements Environment {
                         yield SystemCatalog.reference(found, this);
                     }
                     // A transaction keeps its own snapshot of a Delta table.
-                    case DELTA -> described(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());
+                    case DELTA -> probe.relation(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());
                     case LAKE, TEMPORARY -> {
                         Relation stored = RelationNames.stored(found, alias);
                         // DuckDB binds a view anew each time, and it may read files, or what this transaction changed.
-                        yield found.kind() == Kind.VIEW ? described(stored.sql(), stored.columns()) : stored;
+                        yield found.kind() == Kind.VIEW ? probe.relation(stored.sql(), stored.columns()) : stored;
                     }
                 });
     }
 
-    /** A column keeps its declared type if DuckDB stores it as that. */
-    private Relation described(Sql sql, List<SqlType.Field> declared) {
-        try {
-            List<SqlType.Field> columns = columnsOf(Sql.of("SELECT * FROM $1 LIMIT 0", sql)).stream()
-                    .map(actual -> declared.stream()
-                            .filter(column ->
-                                    column.name().equals(actual.name()) && isStoredAs(column.type(), actual.type()))
-                            .findFirst()
-                            .orElse(actual))
-                    .toList();
-            return new Relation(sql, columns, List.of(new SqlType.Field("rowid", SqlType.INT8)), false);
-        } catch (EngineException e) {
-            throw EngineErrors.translate(e);
-        }
-    }
-
-    private static boolean isStoredAs(SqlType declared, SqlType actual) {
-        return !declared.isOpaque()
-                && !actual.isOpaque()
-                && declared.engineName().equals(actual.engineName());
-    }
-
     @Override
     public Optional<List<SqlType.Field>> describe(Sql query) {
-        try {
-            return Optional.of(columnsOf(query));
-        } catch (EngineException e) {
-            if (REFUSALS.contains(e.kind())) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return probe.describe(query);
     }
 
     @Override
     public List<String> texts(Sql query) {
-        try {
-            return engine.connection().query(bindable(query)).texts();
-        } catch (EngineException e) {
-            throw EngineErrors.translate(e);
-        }
+        return probe.texts(query);
     }
 
     @Override
     public List<Layout.Column> engineColumns(Sql query) {
-        try {
-            return engine.connection()
-                    .query("DESCRIBE SELECT * FROM ($1)", bindable(query))
-                    .map(row -> new Layout.Column(row.text(0), row.text(1), false, null));
-        } catch (EngineException e) {
-            if (REFUSALS.contains(e.kind())) {
-                return List.of();
-            }
-            throw e;
-        }
-    }
-
-    private Sql bindable(Sql sql) {
-        String query = sql.text();
-        basis = new Basis(basis.schemas(), true, basis.readsCatalog());
-        Analysis analysis = TokenAnalysis.of(query, alias());
-        refreshDeltaFor(analysis);
-        LakeRewrites rewrites = new LakeRewrites(engine, transaction, lake.metadata(), analysis);
-        MappedSql whole = new MappedSql.Builder(query).copy(0, query.length()).build();
-        return Sql.verbatim(rewrites.apply(rewrites.standIn(whole)).text());
-    }
-
-    private List<SqlType.Field> columnsOf(Sql query) {
-        try (Prepared prepared = engine.connection().prepare(bindable(query))) {
-            return prepared.columns().stream()
-                    .map(column -> new SqlType.Field(column.name(), StoredTypes.typeOf(column.type())))
-                    .toList();
-        }
+        return probe.engineColumns(query);
     }
 
     @Override

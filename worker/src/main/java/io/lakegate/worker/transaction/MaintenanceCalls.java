@@ -17,6 +17,8 @@ import java.util.function.Supplier;
 /** Runs a client's call of one of DuckLake's maintenance functions, in a transaction of its own. */
 public record MaintenanceCalls(
         Transaction transaction,
+        TransactionLocks locks,
+        EngineTransaction engineTransaction,
         String user,
         Authors authors,
         SchemaBarrier barrier,
@@ -24,7 +26,7 @@ public record MaintenanceCalls(
     /** The transaction has committed when this returns. */
     public <T extends RowSource> T run(StatementKind kind, Source statement, Supplier<T> work) {
         Connection connection = transaction.prepareToBind(kind);
-        transaction.admitWriter();
+        locks.admitWriter();
         List<T> rows = new ArrayList<>();
         Runnable call = () -> {
             authors.sign(connection, user);
@@ -32,7 +34,7 @@ public record MaintenanceCalls(
         };
         try {
             return barrier.maintain(connection, () -> {
-                maintenance.apply(connection).run(statement, call, transaction::commitWrites);
+                maintenance.apply(connection).run(statement, call, engineTransaction::commitWrites);
                 return rows.getFirst();
             });
         } catch (RuntimeException e) {

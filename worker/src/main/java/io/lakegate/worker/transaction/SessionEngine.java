@@ -3,8 +3,6 @@ package io.lakegate.worker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.Role;
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.link.SessionEvent.Progress;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.engine.Connection;
@@ -31,9 +29,9 @@ import org.jspecify.annotations.Nullable;
  * session's settings.
  */
 public final class SessionEngine implements AutoCloseable {
-    private final SharedLake shared;
+
     private final Settings settings;
-    private final SessionReports reports;
+
     private final Lake lake;
     private final SharedCatalog sharedCatalog;
     private final Snapshots snapshots;
@@ -51,15 +49,20 @@ public final class SessionEngine implements AutoCloseable {
     private boolean ranDdl;
     private boolean privateState;
 
-    public SessionEngine(SharedLake shared, Settings settings, SessionReports reports, Role role) {
+    public SessionEngine(
+            Lake lake,
+            SharedCatalog sharedCatalog,
+            Snapshots snapshots,
+            LakeSchemas schemas,
+            JavaFunctions functions,
+            Settings settings,
+            Role role) {
+        this.lake = lake;
+        this.sharedCatalog = sharedCatalog;
+        this.snapshots = snapshots;
+        this.functions = functions;
         this.role = role;
-        this.reports = reports;
-        lake = shared.lake();
-        sharedCatalog = shared.catalog();
-        snapshots = shared.snapshots();
-        applied = new AppliedSettings(settings, shared.schemas());
-        functions = shared.functions();
-        this.shared = shared;
+        applied = new AppliedSettings(settings, schemas);
         this.settings = settings;
         settings.findSnapshotsWith(point -> Long.toString(snapshots.resolve(point, settings.style())));
         connection = lake.database().connect();
@@ -69,28 +72,6 @@ public final class SessionEngine implements AutoCloseable {
     public SessionCatalog catalog() {
         return catalog;
     }
-
-    public SharedLake shared() {
-        return shared;
-    }
-
-    // TEMPORARY from here
-    public int pid() {
-        return reports.pid();
-    }
-
-    public void announce(Progress event) {
-        reports.announce(event);
-    }
-
-    public void warn(SqlException warning) {
-        reports.warn(warning);
-    }
-
-    EngineEnvironment environment() {
-        return (EngineEnvironment) requireNonNull(environment);
-    }
-    // TEMPORARY to here
 
     public Settings settings() {
         return settings;

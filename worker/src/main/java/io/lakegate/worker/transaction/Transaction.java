@@ -9,20 +9,14 @@ import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.SnapshotPin;
 import io.lakegate.worker.history.UncommittedTables;
-import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
-import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.transaction.TransactionState.Event;
 import io.lakegate.worker.transaction.TransactionState.Stage;
-import io.lakegate.worker.upkeep.OpenTransactions;
-import io.lakegate.worker.upkeep.SmallFiles;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * Carries out the events of a session's transaction: a statement is about to run, or the client begins, commits, rolls
@@ -39,8 +33,7 @@ public final class Transaction {
     private final EngineTransaction engineTransaction;
     private final SavepointReplay replay;
     private final PostponedViews postponed;
-    private final OpenTransactions openTransactions;
-    private final SmallFiles smallFiles;
+
     private final Consumer<Boolean> endPortals;
     private final WriteBuffer writeBuffer;
     private Runnable afterCommit = () -> {};
@@ -57,8 +50,6 @@ public final class Transaction {
             EngineTransaction engineTransaction,
             SavepointReplay replay,
             PostponedViews postponed,
-            OpenTransactions openTransactions,
-            SmallFiles smallFiles,
             Function<Transaction, WriteBuffer> newWriteBuffer,
             Consumer<Boolean> endPortals) {
         this.engine = engine;
@@ -71,8 +62,7 @@ public final class Transaction {
         this.engineTransaction = engineTransaction;
         this.replay = replay;
         this.postponed = postponed;
-        this.openTransactions = openTransactions;
-        this.smallFiles = smallFiles;
+
         this.endPortals = endPortals;
         writeBuffer = newWriteBuffer.apply(this);
         engine.afterEach(_ -> locks.noteProgress());
@@ -91,54 +81,6 @@ public final class Transaction {
             effects.record(statement, engine.snapshot().isPresent());
         }
     }
-
-    // TEMPORARY from here
-    public EngineEnvironment environment() {
-        return engine.environment();
-    }
-
-    public SessionSequences sequences() {
-        return (SessionSequences) environment().backend().sequences();
-    }
-
-    public SessionLocks locks() {
-        return (SessionLocks) environment().backend().locks();
-    }
-
-    public Permissions permissions() {
-        return permissions;
-    }
-
-    public boolean ranDdl() {
-        return engine.ranDdl();
-    }
-
-    public Optional<SnapshotPin> pin() {
-        return engine.pin();
-    }
-
-    public void requireOwner(String action) {
-        permissions.requireOwner(action);
-    }
-
-    public void requireWriter(String action) {
-        permissions.requireWriter(action);
-    }
-
-    public SqlException refusal(StatementKind kind) {
-        return permissions.refusal(kind);
-    }
-
-    public boolean isInLake(List<String> qualifiers) {
-        return environment().isInLake(qualifiers);
-    }
-
-    public <T extends RowSource> T maintain(StatementKind kind, Source statement, Supplier<T> work) {
-        SharedLake shared = engine.shared();
-        return new MaintenanceCalls(this, engine.user(), shared.authors(), shared.barrier(), shared::maintenance)
-                .run(kind, statement, work);
-    }
-    // TEMPORARY to here
 
     Conflicts conflicts() {
         return effects.conflicts();
@@ -214,7 +156,7 @@ public final class Transaction {
     /** The connection, ready to bind a statement of this kind. */
     public Connection prepareToBind(StatementKind kind) {
         if (kind != StatementKind.CHECKPOINT) {
-            openTransactions.began(this);
+            locks.keepSnapshots();
         }
         if (kind.effect() != Effect.READS) {
             replay.aboutToWrite();
@@ -246,16 +188,11 @@ public final class Transaction {
         if (!hasStarted()) {
             boolean readOnly = permissions.isReadOnly() && !replay.hasWritablePoint();
             if (!readOnly) {
-                admitWriter();
+                locks.admitWriter();
             }
             engineTransaction.begin(readOnly);
             replay.noteStart();
         }
-    }
-
-    /** Keeps small files from being merged under the transaction. */
-    void admitWriter() {
-        atEnd(smallFiles.admit());
     }
 
     /** Before a statement that changes a table's rows is bound. It matters only if that starts a block. */
@@ -408,7 +345,7 @@ public final class Transaction {
                         .commit(
                                 engine.connection(),
                                 writeBuffer.hasKeys() ? Optional.of(writeBuffer::requireKeysFree) : Optional.empty(),
-                                this::commitWrites);
+                                engineTransaction::commitWrites);
             } else if (writeBuffer.hasRows()) {
                 if (hasStarted()) {
                     // DuckDB has nothing to keep, and its COMMIT could fail for want of memory.
@@ -425,10 +362,6 @@ public final class Transaction {
         }
         ended(true);
         engine.settings().commit();
-    }
-
-    void commitWrites() {
-        engineTransaction.commitWrites();
     }
 
     public void rollback() {
@@ -453,7 +386,7 @@ public final class Transaction {
     private void ended(boolean committed) {
         engine.catalog().transactionEnded(committed);
         writeBuffer.discard();
-        openTransactions.ended(this);
+
         engineTransaction.ended();
         replay.ended();
         endActions.ended(committed);

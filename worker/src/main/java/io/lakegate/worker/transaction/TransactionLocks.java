@@ -6,14 +6,22 @@ import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.worker.commit.UpdateQueues;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.lock.Turn;
+import io.lakegate.worker.upkeep.OpenTransactions;
+import io.lakegate.worker.upkeep.SmallFiles;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a transaction waits for before it starts to write, and holds until it ends. */
+/** What a transaction holds against other transactions and against upkeep, until it ends. */
 public final class TransactionLocks {
     private final SessionEngine engine;
     private final SessionReports reports;
     private final AdvisoryLocks advisoryLocks;
     private final UpdateQueues updates;
+    private final OpenTransactions openTransactions;
+    private final SmallFiles smallFiles;
+    private final List<Runnable> admissions = new ArrayList<>();
+
     /** SQLite cannot commit a transaction that another commit has overtaken, so on it whole transactions take turns. */
     private final @Nullable Turn onlyWriter;
 
@@ -26,12 +34,26 @@ public final class TransactionLocks {
             SessionReports reports,
             AdvisoryLocks advisoryLocks,
             UpdateQueues updates,
+            OpenTransactions openTransactions,
+            SmallFiles smallFiles,
             @Nullable Turn onlyWriter) {
         this.engine = engine;
         this.reports = reports;
         this.advisoryLocks = advisoryLocks;
         this.updates = updates;
+        this.openTransactions = openTransactions;
+        this.smallFiles = smallFiles;
         this.onlyWriter = onlyWriter;
+    }
+
+    /** Keeps CHECKPOINT from expiring what the transaction may read. Call it before it first touches the lake. */
+    void keepSnapshots() {
+        openTransactions.began(this);
+    }
+
+    /** Keeps small files from being merged under a transaction that may write. */
+    void admitWriter() {
+        admissions.add(smallFiles.admit());
     }
 
     void takeTurnToWrite() {
@@ -66,6 +88,9 @@ public final class TransactionLocks {
     }
 
     void release() {
+        openTransactions.ended(this);
+        admissions.forEach(Runnable::run);
+        admissions.clear();
         if (place != null) {
             place.leave();
             place = null;

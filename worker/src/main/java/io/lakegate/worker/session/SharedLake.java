@@ -1,4 +1,4 @@
-package io.lakegate.worker.transaction;
+package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.access.WorkerSurroundings;
@@ -22,6 +22,7 @@ import io.lakegate.worker.lock.Turn;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.gate.SandboxRules;
 import io.lakegate.worker.staging.RowBuffers;
+import io.lakegate.worker.transaction.LakeSchemas;
 import io.lakegate.worker.upkeep.Checkpoint;
 import io.lakegate.worker.upkeep.Maintenance;
 import io.lakegate.worker.upkeep.OpeningRepairs;
@@ -31,7 +32,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * What all the sessions of a worker have in common.
+ * Builds what all the sessions of a worker have in common. Only the code that wires a session or a job takes this, and
+ * hands each class the parts that it uses.
  *
  * @param adopting the folders of the Delta tables that open transactions have adopted
  */
@@ -52,27 +54,26 @@ public record SharedLake(
         OpeningRepairs repairs,
         LakeSchemas schemas,
         Snapshots snapshots,
-        SandboxRules screen,
+        SandboxRules sandbox,
         SharedCatalog catalog,
         SystemCatalog system,
         ResultCache results,
         Authors authors,
         JavaFunctions functions,
         Set<String> adopting) {
-    public static SharedLake of(Lake lake, GatewayLine gateway) {
-
+    static SharedLake of(Lake lake, GatewayLine gateway) {
         AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
         CommitLock commitLock = new CommitLock(lake);
         SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
         Snapshots snapshots = new Snapshots(lake.metadata());
-        SandboxRules screen = new SandboxRules(new WorkerSurroundings(lake));
+        SandboxRules sandbox = new SandboxRules(new WorkerSurroundings(lake));
         Turn writing = new Turn();
         Uploads uploads = new Uploads(lake, gateway);
         Checkpoint checkpoint = new Checkpoint(lake, barrier, commitLock);
         try (Connection connection = lake.database().connect()) {
             DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
-        SharedCatalog catalog = new SharedCatalog(lake, screen);
+        SharedCatalog catalog = new SharedCatalog(lake, sandbox);
         Authors authors = new Authors(lake.alias());
         RowBuffers buffers =
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
@@ -92,7 +93,7 @@ public record SharedLake(
                 new OpeningRepairs(lake, commitLock, checkpoint.deletes()),
                 new LakeSchemas(lake.alias()),
                 snapshots,
-                screen,
+                sandbox,
                 catalog,
                 new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
                 new ResultCache(lake.metadata()),
@@ -101,7 +102,7 @@ public record SharedLake(
                 ConcurrentHashMap.newKeySet());
     }
 
-    public Maintenance maintenance(Connection connection) {
+    Maintenance maintenance(Connection connection) {
         return new Maintenance(connection, lake, commitLock);
     }
 
