@@ -101,6 +101,21 @@ class DeclarationsIT {
     }
 
     @Test
+    void explainInDuckDbsDialectAnalyzesADefinition() {
+        try (WireClient client = SharedGateway.freshSchema().wire()) {
+            client.query("SET lakegate.dialect = duckdb").succeeded();
+
+            assertThat(client.query("EXPLAIN ANALYZE CREATE TABLE made AS SELECT 7 AS n")
+                            .succeeded()
+                            .rows()
+                            .getFirst()
+                            .getFirst())
+                    .isEqualTo("analyzed_plan");
+            assertThat(client.query("SELECT n FROM made").lines()).containsExactly("7");
+        }
+    }
+
+    @Test
     void explainGivesLinesInTheClientsNames() {
         try (WireClient client = SharedGateway.freshSchema().wire()) {
             client.query("CREATE TABLE sales AS SELECT i AS n FROM generate_series(1, 20) i")

@@ -228,7 +228,7 @@ public final class ClientLink {
     }
 
     /** Flushes, and gives back the memory that a large result took. */
-    public void flushAndRest() {
+    public void flushAndShrink() {
         send();
         if (hasLeft) {
             // The rest of its pipeline runs elsewhere.

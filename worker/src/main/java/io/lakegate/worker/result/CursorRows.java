@@ -37,7 +37,7 @@ public final class CursorRows implements AutoCloseable {
     private @Nullable RowEncoder binary;
     private @Nullable SqlException noBinary;
 
-    private boolean keeps;
+    private boolean keepsPassedRows;
     private int[] starts = {};
     private long first = 1;
     private int size;
@@ -53,7 +53,7 @@ public final class CursorRows implements AutoCloseable {
         }
         source = result;
         file = new SpoolFile(result.spools, "a cursor");
-        keeps = scrolls;
+        keepsPassedRows = scrolls;
         text = encoder(types, style, Format.TEXT);
         try {
             binary = encoder(types, style, Format.BINARY);
@@ -83,7 +83,7 @@ public final class CursorRows implements AutoCloseable {
     /** From then on the rows need neither the connection nor the transaction. */
     public void takeAll() {
         if (!ended && !failed) {
-            keeps = true;
+            keepsPassedRows = true;
             count();
         }
     }
@@ -126,7 +126,7 @@ public final class CursorRows implements AutoCloseable {
     }
 
     private void store() {
-        if (keeps && size > 0 && !stored.containsKey(first)) {
+        if (keepsPassedRows && size > 0 && !stored.containsKey(first)) {
             stored.put(first, new Stored(file.append(batch), batch.size(), size));
         }
     }

@@ -1,8 +1,6 @@
 package io.lakegate.worker.result;
 
 import io.lakegate.protocol.WireBuffer;
-import io.lakegate.worker.cache.ResultCache;
-import io.lakegate.worker.cache.ResultCache.Answer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -10,47 +8,47 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows that have been encoded, and then the error that ended them or the rest. It is sent whole, and once. */
 public final class EncodedRows implements RowSource {
-    private final Answer answer;
-    private final @Nullable ResultRows rest;
-    private final @Nullable RuntimeException failure;
+    private final List<byte[]> messages;
+    private long count;
+    private @Nullable ResultRows rest;
+    private @Nullable RuntimeException failure;
     private boolean sent;
 
-    public EncodedRows(Answer answer) {
-        this(answer, null, null);
+    public EncodedRows(List<byte[]> messages, long count) {
+        this.messages = messages;
+        this.count = count;
     }
 
-    private EncodedRows(Answer answer, @Nullable ResultRows rest, @Nullable RuntimeException failure) {
-        this.answer = answer;
-        this.rest = rest;
-        this.failure = failure;
-    }
-
-    /** Encodes the rows until they end, fail, or are too many to keep. */
-    public static EncodedRows take(ResultRows rows) {
-        List<byte[]> messages = new ArrayList<>();
+    /** Encodes the rows until they end, fail, or take more than so many bytes. */
+    public EncodedRows(ResultRows rows, long mostBytes) {
+        messages = new ArrayList<>();
+        rest = rows;
         WireBuffer out = new WireBuffer();
-        long count = 0;
         try {
-            for (long bytes = 0; bytes <= ResultCache.LARGEST_ANSWER; bytes += out.size()) {
+            for (long bytes = 0; bytes <= mostBytes; bytes += out.size()) {
                 out.resize(0);
                 int encoded = rows.encodeSome(out, Long.MAX_VALUE);
                 if (encoded == 0) {
-                    return new EncodedRows(new Answer(messages, count));
+                    rest = null;
+                    break;
                 }
                 count += encoded;
                 messages.add(Arrays.copyOf(out.array(), out.size()));
             }
-            return new EncodedRows(new Answer(messages, count), rows, null);
         } catch (RuntimeException e) {
-            return new EncodedRows(new Answer(messages, count), rows, e);
+            failure = e;
         } catch (OutOfMemoryError e) {
             rows.close();
             throw e;
         }
     }
 
-    public Answer answer() {
-        return answer;
+    public List<byte[]> messages() {
+        return messages;
+    }
+
+    public long count() {
+        return count;
     }
 
     public boolean isWhole() {
@@ -67,14 +65,14 @@ public final class EncodedRows implements RowSource {
             return 0;
         }
         sent = true;
-        for (byte[] messages : answer.messages()) {
-            out.putBytes(messages);
+        for (byte[] some : messages) {
+            out.putBytes(some);
             drain.run();
         }
         if (failure != null) {
             throw failure;
         }
-        return answer.rows() + (rest == null ? 0 : rest.write(out, limit, drain));
+        return count + (rest == null ? 0 : rest.write(out, limit, drain));
     }
 
     @Override

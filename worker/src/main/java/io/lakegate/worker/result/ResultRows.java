@@ -88,7 +88,7 @@ public final class ResultRows implements RowSource {
     }
 
     /** A statement that changes something must finish however few of its rows the client takes. */
-    public ResultRows whole(Runnable then) {
+    public ResultRows spoolThen(Runnable then) {
         try {
             spoolRest();
             then.run();

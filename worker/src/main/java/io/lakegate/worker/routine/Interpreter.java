@@ -77,14 +77,14 @@ public final class Interpreter {
             case Step.While loop -> {
                 boolean goesOn = true;
                 while (goesOn && sql.isTrue(loop.condition(), scope)) {
-                    goesOn = round(loop.label(), loop.body(), scope);
+                    goesOn = iterate(loop.label(), loop.body(), scope);
                 }
             }
             case Step.Count loop -> count(loop, scope);
             case Step.ForRows loop ->
                 setFound(sql.run(loop.query(), scope, row -> {
                                     assign(loop.targets(), row, scope);
-                                    return round(loop.label(), loop.body(), scope);
+                                    return iterate(loop.label(), loop.body(), scope);
                                 })
                                 .count()
                         > 0);
@@ -207,7 +207,7 @@ public final class Interpreter {
     }
 
     /** Runs a loop's body once, and says whether the loop goes on. */
-    private boolean round(String label, List<Step> body, VariableScope scope) {
+    private boolean iterate(String label, List<Step> body, VariableScope scope) {
         steps(body, scope);
         Step.Leave leave = leaving;
         if (leave != null && (leave.label().isEmpty() || leave.label().equals(label))) {
@@ -228,7 +228,7 @@ public final class Interpreter {
         boolean goesOn = true;
         for (long i = first; goesOn && sign * i <= sign * last; i += sign * by) {
             VariableScope inner = new VariableScope(scope).with(loop.variable(), new Binding(INT, Long.toString(i)));
-            goesOn = round(loop.label(), loop.body(), inner);
+            goesOn = iterate(loop.label(), loop.body(), inner);
         }
         setFound(sign * first <= sign * last);
     }

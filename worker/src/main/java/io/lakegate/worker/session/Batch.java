@@ -45,7 +45,7 @@ final class Batch {
     private long bytes;
 
     /** The error of statements that ran together, while the one that causes it is looked for. */
-    private @Nullable SqlException sought;
+    private @Nullable SqlException unlocatedError;
 
     /** Where the replies begin, in the client's buffer, that follow an Execute which has not run. */
     private int bufferedFrom;
@@ -63,15 +63,15 @@ final class Batch {
     }
 
     /** Defers this Execute, or else runs those before it and answers false. */
-    boolean takes(Portal portal, int rowLimit) {
-        boolean suits = portal.isUnnamed()
+    boolean defer(Portal portal, int rowLimit) {
+        boolean eligible = portal.isUnnamed()
                 && !portal.hasStarted()
                 && (rowLimit <= 0 || portal.formats().isEmpty());
-        if (!isEmpty() && !(suits && continuesWith(portal))) {
+        if (!isEmpty() && !(eligible && continuesWith(portal))) {
             run();
-            suits &= !portal.hasStarted();
+            eligible &= !portal.hasStarted();
         }
-        if (!suits || (isEmpty() && !begin(portal.statement()))) {
+        if (!eligible || (isEmpty() && !begin(portal.statement()))) {
             return false;
         }
         Entry entry = new Entry(takeReplies(), portal);
@@ -123,7 +123,7 @@ final class Batch {
         entries = new ArrayList<>();
         bytes = 0;
         byte[] after = takeReplies();
-        sought = null;
+        unlocatedError = null;
         run(taken);
         client.out().putBytes(after);
     }
@@ -140,13 +140,13 @@ final class Batch {
             runAlone(part.getFirst().portal());
             return;
         }
-        boolean wasSeeking = sought != null;
-        Optional<Outcome> whole = together(part);
+        boolean wasLocating = unlocatedError != null;
+        Optional<Outcome> whole = runTogether(part);
         if (whole.isPresent()) {
             answer(part, whole.get());
             return;
         }
-        SqlException own = wasSeeking ? null : sought;
+        SqlException own = wasLocating ? null : unlocatedError;
         runBegun(part.subList(0, part.size() / 2));
         run(part.subList(part.size() / 2, part.size()));
         if (own != null) {
@@ -154,7 +154,7 @@ final class Batch {
         }
     }
 
-    private Optional<Outcome> together(List<Entry> part) {
+    private Optional<Outcome> runTogether(List<Entry> part) {
         try {
             Optional<Outcome> whole = requireNonNull(insert)
                     .run(
@@ -168,7 +168,7 @@ final class Batch {
             SqlException error = RowErrors.require(e);
             // Upserts of one key conflict only when they run together.
             if (transaction.revive() || error.state() != SqlState.CARDINALITY_VIOLATION) {
-                sought = requireNonNullElse(sought, error);
+                unlocatedError = requireNonNullElse(unlocatedError, error);
             }
             return Optional.empty();
         }

@@ -146,7 +146,7 @@ final class Cycle {
                 settings.millis(blockAnnounced ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
         handover.report();
         client.tell(new SessionEvent.Ready(status, idleLimit));
-        client.flushAndRest();
+        client.flushAndShrink();
         interrupts.timeIdling(idleLimit, status);
     }
 }

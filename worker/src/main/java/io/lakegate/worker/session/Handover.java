@@ -90,6 +90,7 @@ final class Handover {
                 : ResumedStatement.fieldsOf(statement);
     }
 
+    /** What ties the session to this worker, in words for the gateway to show. Empty if it can move. */
     private String ties() {
         String all = (engine.hasTemporaryObjects() ? ", temporary objects" : "")
                 + (portals.anyHoldable() ? ", cursors" : "")

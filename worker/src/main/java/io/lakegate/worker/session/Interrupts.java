@@ -32,8 +32,8 @@ final class Interrupts {
     /** DuckDB looks for no interrupt while it binds, within one step of its optimizer, or within a function. */
     private static final int REPEATS_UNTIL_STUCK = 5;
 
-    /** Most calls that are left behind return sooner, and a new worker costs more than waiting for those. */
-    private static final Duration LONG_LEFT_BEHIND = Duration.ofSeconds(20);
+    /** Most abandoned calls return sooner, and a new worker costs more than waiting for those. */
+    private static final Duration LONG_ABANDONED = Duration.ofSeconds(20);
 
     private final int pid;
     private final SessionEngine engine;
@@ -125,8 +125,8 @@ final class Interrupts {
     }
 
     /** Whether the session ended a while ago, and its last call still has a processor. */
-    synchronized boolean isLongLeftBehind() {
-        return terminated && System.nanoTime() - terminatedAt > LONG_LEFT_BEHIND.toNanos();
+    synchronized boolean isLongAbandoned() {
+        return terminated && System.nanoTime() - terminatedAt > LONG_ABANDONED.toNanos();
     }
 
     private void report(SessionEvent.Stuck stuck, Object cancel) {
@@ -140,7 +140,7 @@ final class Interrupts {
     }
 
     /** Before the client is told that the session is ready. */
-    synchronized void rest() {
+    synchronized void becomeIdle() {
         busySince = 0;
         pending = null;
     }

@@ -10,7 +10,7 @@ import io.lakegate.worker.transaction.Transaction;
 final class LostTransaction {
     private final Transaction transaction;
     private boolean open;
-    private boolean untold;
+    private boolean unreported;
 
     LostTransaction(Transaction transaction) {
         this.transaction = transaction;
@@ -21,7 +21,7 @@ final class LostTransaction {
             transaction.begin();
             transaction.fail();
             open = true;
-            untold = asTheClientKnows == TransactionStatus.IN_TRANSACTION;
+            unreported = asTheClientKnows == TransactionStatus.IN_TRANSACTION;
         }
     }
 
@@ -29,7 +29,7 @@ final class LostTransaction {
     void before(Command command) {
         if (open && (command instanceof Command.Commit || command instanceof Command.Rollback)) {
             open = false;
-            if (untold && command instanceof Command.Commit) {
+            if (unreported && command instanceof Command.Commit) {
                 transaction.rollback();
                 throw loss();
             }
@@ -38,8 +38,8 @@ final class LostTransaction {
 
     SqlException explain(SqlException error) {
         boolean isLoss = error.state() == SqlState.INVALID_SAVEPOINT_SPECIFICATION
-                || (untold && error.state() == SqlState.IN_FAILED_SQL_TRANSACTION);
-        untold &= !isLoss;
+                || (unreported && error.state() == SqlState.IN_FAILED_SQL_TRANSACTION);
+        unreported &= !isLoss;
         return open && isLoss ? loss() : error;
     }
 

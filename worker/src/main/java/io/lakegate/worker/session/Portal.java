@@ -159,7 +159,7 @@ final class Portal implements AutoCloseable {
     }
 
     /** As {@link #start}, for a client that takes all the rows at once. */
-    void startWhole(CachedReads cache) {
+    void startThrough(CachedReads cache) {
         if (outcome == null && cacheKey != null) {
             outcome = cache.run(statement.plan(), cacheKey, parameters, formats);
         }

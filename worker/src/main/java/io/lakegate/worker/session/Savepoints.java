@@ -17,7 +17,7 @@ final class Savepoints {
     private final Settings settings;
     private final Portals portals;
     private final List<Savepoint> stack = new ArrayList<>();
-    private boolean used;
+    private boolean clearsAtEnd;
 
     Savepoints(Transaction transaction, Settings settings, Portals portals) {
         this.transaction = transaction;
@@ -32,10 +32,10 @@ final class Savepoints {
     String define(String name) {
         requireBlock("SAVEPOINT");
         stack.add(new Savepoint(name, transaction.mark(), portals.mark(), settings.get("transaction_read_only")));
-        if (!used) {
-            used = true;
+        if (!clearsAtEnd) {
+            clearsAtEnd = true;
             transaction.atEnd(() -> {
-                used = false;
+                clearsAtEnd = false;
                 stack.clear();
             });
         }

@@ -378,7 +378,7 @@ final class Session implements AutoCloseable {
         activity.running(portal.statement().text());
         handover.setUnnamedHasRun(true);
         portal.statement().requireAllowedIn(transaction);
-        if (batch.takes(portal, rowLimit)) {
+        if (batch.defer(portal, rowLimit)) {
             executedSinceSync = true;
             cycle.stopClock();
         } else {
@@ -401,7 +401,7 @@ final class Session implements AutoCloseable {
                 autocommit.run(portal);
             } else {
                 if (rowLimit <= 0) {
-                    portal.startWhole(cachedReads);
+                    portal.startThrough(cachedReads);
                 }
                 portal.start();
                 transaction.statementRan();
@@ -419,7 +419,7 @@ final class Session implements AutoCloseable {
     }
 
     private void ready() {
-        interrupts.rest();
+        interrupts.becomeIdle();
         if (client.isStuck()) {
             // The call may have returned with no error, but its client has had one.
             planner.savepoints.fail();
@@ -434,7 +434,7 @@ final class Session implements AutoCloseable {
     public void close() {
         activity.leave();
         interrupts.stopClock();
-        interrupts.rest();
+        interrupts.becomeIdle();
         try (engine) {
             transaction.rollback();
             portals.closeAll();

@@ -41,7 +41,7 @@ public final class SessionServer implements AutoCloseable {
     private final ServerSocketChannel listener;
     private final Map<Integer, Interrupts> running = new ConcurrentHashMap<>();
 
-    /** Also those that the gateway has left behind. */
+    /** Also those that the gateway has abandoned. */
     private final Set<Interrupts> unfinished = ConcurrentHashMap.newKeySet();
 
     private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform()
@@ -77,7 +77,7 @@ public final class SessionServer implements AutoCloseable {
                 shared.commitLock().retries(),
                 shared.results().hits(),
                 shared.results().misses(),
-                Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongLeftBehind),
+                Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongAbandoned),
                 shared.system().activity().running());
     }
 
@@ -106,7 +106,7 @@ public final class SessionServer implements AutoCloseable {
     }
 
     private void serve(SocketChannel channel, LinkKey key) {
-        // The mark outlasts this method, for an error that ends the thread.
+        // The session's id stays in the log's context after this method, for an error that ends the thread.
         MDC.remove("session");
         try (channel) {
             if (!key.isShownBy(channel)) {

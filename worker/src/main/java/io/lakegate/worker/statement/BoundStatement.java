@@ -34,11 +34,9 @@ import org.jspecify.annotations.Nullable;
  * changed. Its plan decides when that happens, and on which connection it runs.
  */
 final class BoundStatement implements AutoCloseable {
-    record Binding(Prepared prepared, MappedSql sql) {}
 
     final StatementKind kind;
     final StatementText text;
-
     final boolean returnsRows;
     final boolean namesNothing;
     private final SessionEngine engine;
@@ -47,7 +45,6 @@ final class BoundStatement implements AutoCloseable {
     private final Lake lake;
     private final Translator.Destination destination;
     private final Supplier<ChangePlanner.Mode> wantedMode;
-
     private final boolean expands;
     private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
     private ChangePlanner.Mode mode = ChangePlanner.Mode.NONE;
@@ -55,7 +52,7 @@ final class BoundStatement implements AutoCloseable {
     private boolean readClock;
     private List<Column> columns = List.of();
     private @Nullable Analysis analysis;
-    private @Nullable Binding binding;
+    private @Nullable PreparedSql binding;
 
     BoundStatement(
             StatementContext context,
@@ -72,7 +69,6 @@ final class BoundStatement implements AutoCloseable {
         kind = command.kind();
         returnsRows = command.returnsRows();
         text = new StatementText(command.source(), declaredOids);
-
         expands = command.mayExpand();
         namesNothing = SandboxRules.namesNothing(command.source());
     }
@@ -83,10 +79,6 @@ final class BoundStatement implements AutoCloseable {
             analysis = TokenAnalysis.of(text.source(), lake.alias());
         }
         return analysis;
-    }
-
-    LakeRewrites rewrites() {
-        return rewrites(analysis());
     }
 
     LakeRewrites rewrites(Analysis step) {
@@ -113,7 +105,6 @@ final class BoundStatement implements AutoCloseable {
 
     void startTranslation() {
         checkDefinitions();
-
         environment.startTranslation();
     }
 
@@ -167,14 +158,14 @@ final class BoundStatement implements AutoCloseable {
 
     /** For a translation that knows all its types, or that has no statement to bind. */
     void describeUnbound() {
-        text.settle(List.of());
+        text.resolveParameters(List.of());
         columns = text.columns(List.of());
     }
 
     /** Binds the translation, and learns from DuckDB the types that it has left open. */
     void describe(Connection connection) {
-        Binding bound = bind(connection);
-        if (text.settle(bound.prepared().parameterTypes())) {
+        PreparedSql bound = bind(connection);
+        if (text.resolveParameters(bound.prepared().parameterTypes())) {
             translate();
             bound = bind(connection);
         }
@@ -182,8 +173,8 @@ final class BoundStatement implements AutoCloseable {
         if (!text.knowsColumns()
                 && fields.stream().anyMatch(field -> field.type().id() == DuckType.Id.INVALID)) {
             // DuckDB leaves some statements unbound until it has values, such as a table function's arguments.
-            try (Prepared standIn =
-                    prepare(connection, rewrites().apply(rewrites().standIn(text.withNulls())))) {
+            LakeRewrites rewrites = rewrites(analysis());
+            try (Prepared standIn = prepare(connection, rewrites.apply(rewrites.standIn(text.withNulls())))) {
                 fields = standIn.columns();
             }
         }
@@ -192,13 +183,14 @@ final class BoundStatement implements AutoCloseable {
 
     /** DuckDB plans the query only when it runs. */
     void bindUnplanned(Connection connection) {
-        MappedSql sql = rewrites().apply(text.rendered().sql());
-        binding = new Binding(connection.prepareUnplanned(sql, text.rendered().numbers().length), sql);
+        MappedSql sql = rewrites(analysis()).apply(text.rendered().sql());
+        int[] numbers = text.rendered().numbers();
+        binding = new PreparedSql(connection.prepareUnplanned(sql, numbers.length), sql, numbers);
     }
 
     /** The binding to run now, for which the statement may be translated or bound again. */
-    Binding current(Connection connection) {
-        Binding kept = binding;
+    PreparedSql current(Connection connection) {
+        PreparedSql kept = binding;
         if (kept == null || isOutdated()) {
             translate();
             return bind(connection);
@@ -207,7 +199,8 @@ final class BoundStatement implements AutoCloseable {
         // DuckDB binds a scan of the lake again for every run. It keeps the plan of a write, though, and that points
         // into a cached schema which DuckLake pins only until the connection's next statement ends. It may also have
         // worked a catalog function out while it planned.
-        boolean reusable = !rewrites().goStale() && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun()));
+        boolean reusable =
+                !rewrites(analysis()).goStale() && (fresh || (kind.effect() == Effect.READS && bindsAtEachRun()));
         if (basis.askedEngine() && !fresh) {
             String before = text.rendered().sql().text();
             translate();
@@ -216,13 +209,18 @@ final class BoundStatement implements AutoCloseable {
         return reusable ? kept : bind(connection);
     }
 
-    private Binding bind(Connection connection) {
+    private PreparedSql bind(Connection connection) {
         close();
-        MappedSql sql = rewrites().apply(text.rendered().sql());
         long clockUses = Present.uses();
-        binding = new Binding(prepare(connection, sql), sql);
+        binding = prepare(connection, text.rendered(), analysis());
         readClock |= clockUses != Present.uses();
         return binding;
+    }
+
+    /** For the statement itself, a step of its script, or one of a staged write's queries. */
+    PreparedSql prepare(Connection connection, StatementText.Rendered rendered, Analysis itsAnalysis) {
+        MappedSql sql = rewrites(itsAnalysis).apply(rendered.sql());
+        return new PreparedSql(prepare(connection, sql), sql, rendered.numbers());
     }
 
     Prepared prepare(Connection connection, MappedSql sql) {
@@ -237,7 +235,7 @@ final class BoundStatement implements AutoCloseable {
     @Override
     public void close() {
         if (binding != null) {
-            binding.prepared().close();
+            binding.close();
             binding = null;
         }
     }

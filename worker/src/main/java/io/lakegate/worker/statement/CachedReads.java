@@ -36,15 +36,16 @@ public record CachedReads(
         ResultCache cache,
         SharedCatalog catalog,
         CommitLock commitLock) {
-    private static final Set<String> IDLE_SETTINGS = Set.of(
+    /** These cannot change an answer, so sessions that differ only in them share their answers. */
+    private static final Set<String> IRRELEVANT_SETTINGS = Set.of(
             "application_name", "statement_timeout", "idle_session_timeout", "idle_in_transaction_session_timeout");
 
     private static final int LONGEST_REQUEST = 256 * 1024;
 
     public Outcome run(Plan plan, Bind bind, Parameters parameters, List<Format> formats) {
-        Supplier<Outcome> plainly = () -> plan.run(parameters, formats);
-        if (!(plan instanceof QueryPlan query && mayKeep(query, bind))) {
-            return plainly.get();
+        Supplier<Outcome> uncached = () -> plan.run(parameters, formats);
+        if (!(plan instanceof QueryPlan query && mayCache(query, bind))) {
+            return uncached.get();
         }
         transaction.prepareToRun(StatementKind.SELECT);
 
@@ -55,7 +56,7 @@ public record CachedReads(
         if (!isFixed) {
             // A query that nobody has asked lately is spared the look at the catalog.
             if (!cache.isFirstSince(commitLock.count()) && cache.claim(key)) {
-                return runAndKeep(key, moment, query, plainly);
+                return runAndCache(key, moment, query, uncached);
             }
             moment = catalog.now();
             key = new Key(moment.snapshot(), false, request);
@@ -63,17 +64,17 @@ public record CachedReads(
         Answer found =
                 cache.find(key, () -> engine.connection().checkInterrupt()).orElse(null);
         if (found == null) {
-            return runAndKeep(key, moment, query, plainly);
+            return runAndCache(key, moment, query, uncached);
         }
         if (found.rows() < 0) {
-            return plainly.get();
+            return uncached.get();
         }
         query.answered();
         transaction.record(query.statement.analysis());
-        return new Outcome.Rows(new EncodedRows(found), StatementKind.SELECT::tag);
+        return new Outcome.Rows(new EncodedRows(found.messages(), found.rows()), StatementKind.SELECT::tag);
     }
 
-    private boolean mayKeep(QueryPlan query, Bind bind) {
+    private boolean mayCache(QueryPlan query, Bind bind) {
         Analysis analysis = query.statement.analysis();
         return query.kind == StatementKind.SELECT
                 && analysis.rowLock().isEmpty()
@@ -116,7 +117,7 @@ public record CachedReads(
             out.putInt(value == null ? -1 : value.length).putBytes(value == null ? new byte[0] : value);
         }
         new TreeMap<>(engine.settings().mark().current()).forEach((name, value) -> {
-            if (!IDLE_SETTINGS.contains(name)) {
+            if (!IRRELEVANT_SETTINGS.contains(name)) {
                 out.putCString(name).putCString(value);
             }
         });
@@ -124,7 +125,7 @@ public record CachedReads(
     }
 
     /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
-    private Outcome runAndKeep(Key key, Moment moment, QueryPlan query, Supplier<Outcome> plainly) {
+    private Outcome runAndCache(Key key, Moment moment, QueryPlan query, Supplier<Outcome> uncached) {
 
         Optional<Answer> answer = Optional.empty();
         try {
@@ -133,20 +134,20 @@ public record CachedReads(
                 answer = Optional.of(Answer.NOT_KEPT);
             } else {
                 long clockUses = Present.uses();
-                Outcome.Rows rows = (Outcome.Rows) plainly.get();
-                EncodedRows taken = EncodedRows.take((ResultRows) rows.source());
+                Outcome.Rows rows = (Outcome.Rows) uncached.get();
+                EncodedRows taken = new EncodedRows((ResultRows) rows.source(), ResultCache.LARGEST_ANSWER);
                 if (!taken.hasFailed() && (!taken.isWhole() || !determinism.fixes(query.statement.analysis()))) {
                     answer = Optional.of(Answer.NOT_KEPT);
                 } else if (!taken.hasFailed()
                         && clockUses == Present.uses()
                         && engine.catalog().hasUsed(moment.schemas())) {
-                    answer = Optional.of(taken.answer());
+                    answer = Optional.of(new Answer(taken.messages(), taken.count()));
                 }
                 return new Outcome.Rows(taken, rows.tag());
             }
         } finally {
             cache.ran(key, answer);
         }
-        return plainly.get();
+        return uncached.get();
     }
 }

@@ -8,7 +8,6 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.analysis.Analysis;
-import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.SequenceIds;
 import io.lakegate.worker.sql.lex.MappedSql;
@@ -71,10 +70,6 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
         return outcome;
     }
 
-    StagedWrite stagedWrite(ChangePlan changes) {
-        return new StagedWrite(context, statement.text, statement.rewrites(), changes);
-    }
-
     /** Checks the rows that DuckDB has stored without the translator having seen them. */
     void checkStoredRows() {
         transaction.addedFiles().checkRows(statement.analysis());
@@ -83,7 +78,7 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
     }
 
     /** @param sql what DuckDB was running, if that is known */
-    SqlException explain(EngineException error, @Nullable MappedSql sql) {
+    SqlException clientError(EngineException error, @Nullable MappedSql sql) {
         if (EngineErrors.isWriteRefusal(error)) {
             return context.permissions().refusal(kind);
         }

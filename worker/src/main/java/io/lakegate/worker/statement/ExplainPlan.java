@@ -69,10 +69,10 @@ final class ExplainPlan extends ScriptPlan {
 
     /** Of a staged write, DuckDB has only run the queries. */
     private void write(ChangePlan changes, Parameters parameters) {
-        try (StagedWrite write = stagedWrite(changes)) {
-            write.run(kind, parameters, null);
+        try (StagedWrite write = new StagedWrite(context, statement, changes)) {
+            write.run(parameters, null);
         } catch (EngineException e) {
-            throw explain(e, null);
+            throw clientError(e, null);
         }
     }
 }

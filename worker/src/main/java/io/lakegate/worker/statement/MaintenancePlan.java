@@ -38,6 +38,6 @@ final class MaintenancePlan extends RowPlan {
         return calls.run(
                 kind,
                 statement.text.source(),
-                () -> streamFromEngine(parameters, encoding).whole(() -> {}));
+                () -> streamFromEngine(parameters, encoding).spoolThen(() -> {}));
     }
 }

@@ -62,7 +62,9 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
             throw SqlException.unsupported("COPY of a write's rows to Parquet or JSON");
         }
         Connection connection = transaction.prepareToRun(kind);
-        MappedSql inner = statement.rewrites().apply(statement.text.rendered().sql());
+        MappedSql inner = statement
+                .rewrites(statement.analysis())
+                .apply(statement.text.rendered().sql());
         MappedSql whole = new MappedSql.Builder(inner.clientText())
                 .add(
                         outer.apply(Sql.verbatim(inner.text())).text(),
@@ -82,10 +84,10 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
     Result start(Connection connection, Parameters parameters, DescribeMode mode) {
         running = null;
         try {
-            BoundStatement.Binding binding = statement.current(connection);
+            PreparedSql binding = statement.current(connection);
             running = binding.sql();
-            parameters.bindTo(binding.prepared(), statement.text.rendered().numbers());
-            Result result = binding.prepared().start(mode::planningFailed);
+
+            Result result = binding.start(parameters, mode);
             transaction.record(statement.analysis());
             return result;
         } catch (SqlException e) {
@@ -94,7 +96,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
             }
             throw e;
         } catch (EngineException e) {
-            throw explain(e, running);
+            throw clientError(e, running);
         } finally {
             if (closed) {
                 statement.close();
@@ -114,7 +116,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
                     context.lake().spoolDirectory(),
                     result,
                     encoding.encoder(stored, shown),
-                    error -> explain(error, sql),
+                    error -> clientError(error, sql),
                     () -> engine.streaming(null));
             engine.streaming(rows);
             return rows;

@@ -2,7 +2,6 @@ package io.lakegate.worker.statement;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.analysis.Analysis;
@@ -10,7 +9,6 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.gate.TokenAnalysis;
-import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.function.Function;
 
 /** The plan of a statement that is translated each time that it runs, into a list of steps that may be empty. */
@@ -46,15 +44,13 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         StatementText.Rendered rendered = statement.text.render(step);
         Analysis analysis =
                 TokenAnalysis.of(rendered.sql().text(), context.lake().alias());
-        MappedSql sql = statement.rewrites(analysis).apply(rendered.sql());
-        try (Prepared prepared = statement.prepare(connection, sql)) {
-            parameters.bindTo(prepared, rendered.numbers());
-            try (Result result = prepared.start()) {
-                transaction.record(analysis);
-                return reader.apply(result);
-            }
+        PreparedSql prepared = statement.prepare(connection, rendered, analysis);
+        try (prepared;
+                Result result = prepared.start(parameters, DescribeMode.RUNS_LATER)) {
+            transaction.record(kind.writes() ? analysis : analysis.withoutWrites());
+            return reader.apply(result);
         } catch (EngineException e) {
-            throw explain(e, sql);
+            throw clientError(e, prepared.sql());
         }
     }
 }

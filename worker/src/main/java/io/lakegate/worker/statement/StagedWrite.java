@@ -6,7 +6,6 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.errors.EngineErrors;
@@ -18,14 +17,12 @@ import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
-import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.staging.KeyChecks;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.StagedRows;
-import io.lakegate.worker.transaction.LakeRewrites;
 import io.lakegate.worker.transaction.SessionEngine;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Instant;
@@ -47,22 +44,18 @@ final class StagedWrite implements AutoCloseable {
     private final StatementContext context;
     private final SessionEngine engine;
     private final Transaction transaction;
-    private final StatementText text;
-    private final LakeRewrites rewrites;
+    private final BoundStatement statement;
     private final ChangePlan plan;
     private final Optional<ConstantRows> constants;
 
     /** The first subplan of a deferrable insert. It reads no table, so its plan stays good. */
-    private @Nullable Query kept;
+    private @Nullable PreparedSql kept;
 
-    private record Query(Prepared prepared, StatementText.Rendered rendered) {}
-
-    StagedWrite(StatementContext context, StatementText text, LakeRewrites rewrites, ChangePlan plan) {
+    StagedWrite(StatementContext context, BoundStatement statement, ChangePlan plan) {
         this.context = context;
         engine = context.engine();
         transaction = context.transaction();
-        this.text = text;
-        this.rewrites = rewrites;
+        this.statement = statement;
         this.plan = plan;
         constants = ConstantRows.of(
                 plan.subplans().getFirst(),
@@ -76,27 +69,24 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** Returns the number of rows that the statement itself changed. */
-    long run(StatementKind kind, Parameters parameters, @Nullable Reader reader) {
+    long run(Parameters parameters, @Nullable Reader reader) {
         if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
-            transaction.requireLakeWritable(kind);
+            transaction.requireLakeWritable(statement.kind);
         }
         Map<String, RowBuffer> buffered = new LinkedHashMap<>();
-        transaction.record(text.analysis().withoutWrites());
+        transaction.record(statement.analysis().withoutWrites());
         try {
             constantRows(List.of(parameters))
                     .ifPresent(rows -> buffered.put(plan.subplans().getFirst().name(), rows));
             for (Subplan subplan :
                     plan.subplans().subList(buffered.size(), plan.subplans().size())) {
-                Query query = buffered.isEmpty() && kept != null ? kept : prepare(subplan.query(), buffered);
+                PreparedSql query = buffered.isEmpty() && kept != null ? kept : prepare(subplan.query(), buffered);
                 kept = buffered.isEmpty() && isPlain() ? query : kept;
                 execute(query, parameters, result -> buffer(subplan, result, buffered));
             }
             if (reader != null) {
-                Query query = prepare(plan.result(), buffered);
-                execute(
-                        query,
-                        parameters,
-                        result -> reader.read(result, query.rendered().sql()));
+                PreparedSql query = prepare(plan.result(), buffered);
+                execute(query, parameters, result -> reader.read(result, query.sql()));
             }
             long count = 0;
             for (RowChange change : plan.changes()) {
@@ -111,8 +101,8 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** Runs a deferrable insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
-    boolean runGiven(StatementKind kind, List<Parameters> batch) {
-        transaction.requireLakeWritable(kind);
+    boolean runGiven(List<Parameters> batch) {
+        transaction.requireLakeWritable(statement.kind);
         try (RowBuffer rows = constantRows(batch).orElse(null)) {
             if (rows != null) {
                 transaction.writeBuffer().add(new StagedRows(plan.changes().getFirst(), rows), true);
@@ -140,30 +130,22 @@ final class StagedWrite implements AutoCloseable {
                 .orElseThrow());
     }
 
-    private Query prepare(Sql query, Map<String, RowBuffer> buffered) {
+    private PreparedSql prepare(Sql query, Map<String, RowBuffer> buffered) {
         Map<String, Sql> tables = new LinkedHashMap<>();
         buffered.forEach((name, rows) -> tables.put(name, rows.query()));
-        StatementText.Rendered rendered = text.render(ChangePlan.within(tables, query));
-        MappedSql sql = rewrites.apply(rendered.sql());
-        try {
-            return new Query(engine.claim().prepare(sql), new StatementText.Rendered(sql, rendered.numbers()));
-        } catch (EngineException e) {
-            throw EngineErrors.translate(e, sql);
-        }
+        Sql whole = ChangePlan.within(tables, query);
+        return statement.prepare(engine.claim(), statement.text.render(whole), statement.analysis());
     }
 
     @SuppressWarnings("ReferenceEquality") // It is the one that is kept, or not.
-    private void execute(Query query, Parameters parameters, Consumer<Result> use) {
-        try {
-            parameters.bindTo(query.prepared(), query.rendered().numbers());
-            try (Result result = query.prepared().start()) {
-                use.accept(result);
-            }
+    private void execute(PreparedSql query, Parameters parameters, Consumer<Result> use) {
+        try (Result result = query.start(parameters, DescribeMode.RUNS_LATER)) {
+            use.accept(result);
         } catch (EngineException e) {
-            throw EngineErrors.translate(e, query.rendered().sql());
+            throw EngineErrors.translate(e, query.sql());
         } finally {
             if (query != kept) {
-                query.prepared().close();
+                query.close();
             }
         }
     }
@@ -205,7 +187,7 @@ final class StagedWrite implements AutoCloseable {
     @Override
     public void close() {
         if (kept != null) {
-            kept.prepared().close();
+            kept.close();
             kept = null;
         }
     }

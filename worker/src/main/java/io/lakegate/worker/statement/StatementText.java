@@ -47,7 +47,7 @@ final class StatementText {
     private final boolean hasPlaceholders;
 
     /** The types that DuckDB must be told of, by number. */
-    private final Map<Integer, SqlType> imposed = new HashMap<>();
+    private final Map<Integer, SqlType> knownTypes = new HashMap<>();
 
     /** The declared OIDs that only the catalog can explain, by number. */
     private final Map<Integer, Integer> ownTypes = new HashMap<>();
@@ -70,7 +70,7 @@ final class StatementText {
                 int number = i + 1;
                 PgType.withOid(oid)
                         .ifPresentOrElse(
-                                type -> imposed.put(number, SqlType.of(type)), () -> ownTypes.put(number, oid));
+                                type -> knownTypes.put(number, SqlType.of(type)), () -> ownTypes.put(number, oid));
             }
         }
     }
@@ -96,13 +96,13 @@ final class StatementText {
             ChangePlanner.Mode mode,
             String alias,
             Function<Sql, String> evaluator) {
-        ownTypes.forEach((number, oid) -> imposed.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
-        Translator translator = new Translator(source, imposed, environment, mode);
+        ownTypes.forEach((number, oid) -> knownTypes.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
+        Translator translator = new Translator(source, knownTypes, environment, mode);
         translation = destination
                 .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
                 .or(() -> translator.defineAsDuckDb(alias, evaluator))
                 .orElseGet(translator::untouched);
-        imposed.putAll(translation.parameters());
+        knownTypes.putAll(translation.parameters());
         changes = translator.staging().orElse(null);
         untouched = translator.isUntouched();
         rendered = null;
@@ -134,11 +134,11 @@ final class StatementText {
 
     /** Whether it can be described without asking DuckDB. */
     boolean knowsAllTypes() {
-        return knowsColumns() && IntStream.of(rendered().numbers()).allMatch(imposed::containsKey);
+        return knowsColumns() && IntStream.of(rendered().numbers()).allMatch(knownTypes::containsKey);
     }
 
     boolean takesArrays() {
-        return imposed.values().stream().anyMatch(SqlType::isArray);
+        return knownTypes.values().stream().anyMatch(SqlType::isArray);
     }
 
     /** For a step of its script, or one of a staged write's queries. */
@@ -169,31 +169,31 @@ final class StatementText {
     }
 
     /** Takes DuckDB's inferences for the types that are still open. True if it must be told of more types now. */
-    boolean settle(List<DuckType> inferred) {
-        int before = imposed.size();
+    boolean resolveParameters(List<DuckType> inferred) {
+        int before = knownTypes.size();
         Map<Integer, PgType> types = new HashMap<>();
         for (int i = 0; i < inferred.size(); i++) {
             if (inferred.get(i).id() == DuckType.Id.INVALID) {
-                imposed.putIfAbsent(rendered().numbers()[i], SqlType.TEXT);
+                knownTypes.putIfAbsent(rendered().numbers()[i], SqlType.TEXT);
             } else {
                 // A parameter has no modifier: one compared with a numeric(4,2) column is not rounded to that.
                 PgType type = ColumnTypes.of(inferred.get(i));
                 types.put(rendered().numbers()[i], new PgType(type.base(), type.array(), PgType.NO_MODIFIER));
             }
         }
-        imposed.forEach((number, type) -> types.put(number, type.onWire()));
+        knownTypes.forEach((number, type) -> types.put(number, type.onWire()));
         parameterTypes = IntStream.rangeClosed(1, count)
                 .mapToObj(number -> Optional.ofNullable(types.get(number))
                         .orElseThrow(() -> new SqlException(
                                 SqlState.INDETERMINATE_DATATYPE,
                                 "could not determine data type of parameter $" + number)))
                 .toList();
-        return imposed.size() > before;
+        return knownTypes.size() > before;
     }
 
     private Sql placeholder(int number, int[] used) {
         Sql placeholder = new Sql.Parameter(Arrays.binarySearch(used, number) + 1);
-        SqlType type = imposed.get(number);
+        SqlType type = knownTypes.get(number);
         return type == null
                 ? placeholder
                 : Parameters.engineType(type.element().onWire())

@@ -76,14 +76,14 @@ final class WritePlan extends RowPlan {
     public ResultRows stream(Parameters parameters, Encoding encoding) {
         StagedWrite write = prepareToRun();
         if (write == null) {
-            return streamFromEngine(parameters, encoding).whole(this::checkStoredRows);
+            return streamFromEngine(parameters, encoding).spoolThen(this::checkStoredRows);
         }
         List<ResultRows> rows = new ArrayList<>();
         try {
             runStaged(
                     write,
                     parameters,
-                    (result, sql) -> rows.add(rowsOf(result, sql, encoding).whole(() -> {})));
+                    (result, sql) -> rows.add(rowsOf(result, sql, encoding).spoolThen(() -> {})));
             return rows.getFirst();
         } catch (RuntimeException e) {
             rows.forEach(ResultRows::close);
@@ -94,7 +94,7 @@ final class WritePlan extends RowPlan {
     /** Runs an INSERT that gives no rows for a whole batch, if it only stores its values. Otherwise it does nothing. */
     boolean runGiven(List<Parameters> batch) {
         StagedWrite write = prepareToBuffer();
-        return write != null && !statement.returnsRows && write.runGiven(kind, batch);
+        return write != null && !statement.returnsRows && write.runGiven(batch);
     }
 
     /** Null unless the insert, as its table is now, has rows that can be buffered. */
@@ -126,16 +126,16 @@ final class WritePlan extends RowPlan {
         if (changes != stagedFor) {
             closeStaged();
             stagedFor = changes;
-            staged = changes == null ? null : stagedWrite(changes);
+            staged = changes == null ? null : new StagedWrite(context, statement, changes);
         }
         return staged;
     }
 
     private long runStaged(StagedWrite write, Parameters parameters, StagedWrite.@Nullable Reader reader) {
         try {
-            return write.run(kind, parameters, reader);
+            return write.run(parameters, reader);
         } catch (EngineException e) {
-            throw explain(e, null);
+            throw clientError(e, null);
         } finally {
             if (closed) {
                 closeStaged();
