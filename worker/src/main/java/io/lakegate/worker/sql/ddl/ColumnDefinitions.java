@@ -230,11 +230,6 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
         SqlType type = parsed.value() instanceof Expression.Cast cast
                 ? TypeNames.resolve(cast.type()).orElse(column)
                 : column;
-        return "'%s'::%s"
-                .formatted(
-                        text.replace("'", "''"),
-                        type.is(BaseType.BPCHAR)
-                                ? "bpchar"
-                                : type.withoutModifier().sqlName());
+        return Sql.literal(text).text() + "::" + (type.is(BaseType.BPCHAR) ? "bpchar" : type.withoutModifier().sqlName());
     }
 }

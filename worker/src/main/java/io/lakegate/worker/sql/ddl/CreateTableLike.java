@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.TypeText;
@@ -40,7 +41,7 @@ final class CreateTableLike {
             text.append(String.join(", ", likes.elements(like)));
             copied = source.tokens().get(like.span().to() - 1).end();
         }
-        ddl.thenDefine(text.append(source.text(), copied, source.end()).toString());
+        ddl.thenDefine(Lexer.statement(text.append(source.text(), copied, source.end()).toString()));
         if (ddl.occupant(likes.target).isEmpty() || create.head().orReplace()) {
             likes.later.forEach(ddl::then);
         }
@@ -98,7 +99,7 @@ final class CreateTableLike {
                                 column.domain() != 0
                                         ? column.domain()
                                         : type.element().onWire().oid())
-                        .map(own -> ddl.qualify(own).spelling())
+                        .map(own -> Keywords.qualified(own.schema(), own.name()))
                         .orElseGet(() -> TypeText.format(type.element().onWire()))
                 + "[]".repeat(column.domain() != 0 ? 0 : type.dimensions());
     }

@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.ddl;
 
+import io.lakegate.worker.sql.fragment.Fragment;
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.RelationName;
@@ -57,8 +59,9 @@ public record DdlContext(
     }
 
     /** Adds a definition in PostgreSQL's SQL as a stage. */
-    void thenDefine(String definition) {
-        Source source = Lexer.statement(definition);
+    void thenDefine(@CompileTimeConstant String template, Fragment... fillings) { thenDefine(Lexer.statement(Sql.of(template, fillings).text())); }
+
+void thenDefine(Source source) {
         then(
                 source,
                 next -> new Definitions(next)

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
@@ -59,10 +60,7 @@ final class Drops {
 
     /** A column that goes with what is dropped. */
     void column(Relation table, String column, String on) {
-        String name = Keywords.quoteIfNeeded(column);
-        note("column %s of %s".formatted(name, ddl.describe(table)), on);
-        ddl.thenDefine("ALTER TABLE %s DROP COLUMN %s CASCADE"
-                .formatted(ddl.qualify(table).spelling(), name));
+        note("column %s of %s".formatted(Keywords.quoteIfNeeded(column), ddl.describe(table)), on); ddl.thenDefine("ALTER TABLE $1 DROP COLUMN $2 CASCADE", ddl.qualify(table).inPostgres(), Sql.name(column));
     }
 
     private void readersOf(Relation relation) {

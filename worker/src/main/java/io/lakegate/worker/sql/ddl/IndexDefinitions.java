@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -127,7 +127,7 @@ record IndexDefinitions(Context context, Relation table, RowExpressions expressi
                 number -> label(value) + number,
                 name -> before.stream().anyMatch(part -> part.label().equals(name)));
         return new Part(
-                column == null ? checked.text() : SqlText.identifier(column),
+                column == null ? checked.text() : Sql.name(column).text(),
                 column,
                 label,
                 column == null ? computed(checked) : null,

@@ -86,9 +86,7 @@ record OwnedSequences(DdlContext ddl) {
                         .namespace(parts.get(parts.size() - 2))
                         .filter(schema -> schema.name().equals(table.schema()))
                         .isEmpty()) {
-            throw new SqlException(
-                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                    "sequence must be in same schema as table it is linked to");
+            throw SequenceDefinitions.inOtherSchema();
         }
         return ddl.qualify(table).named(name.last());
     }

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.command.StatementHead;
@@ -12,7 +11,6 @@ import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.schema.Namespace;
 import io.lakegate.worker.sql.schema.Oids;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.Map;
 
 /** RENAME TO and SET SCHEMA. The views that read a relation follow it. */
@@ -83,15 +81,7 @@ public final class Renames {
 
     /** DuckLake cannot rename a schema, so all that is in it moves to a new one. */
     static void renameSchema(DdlContext ddl, Namespace schema, String name) {
-        String to = Keywords.quoteIfNeeded(name);
-        ddl.thenDefine("CREATE SCHEMA " + to);
-        if (schema.comment() != null) {
-            ddl.thenDefine("COMMENT ON SCHEMA %s IS %s".formatted(to, SqlText.literal(schema.comment())));
-        }
-        DdlContext.standalone(schema)
-                .forEach(relation -> ddl.thenDefine("ALTER %s %s SET SCHEMA %s"
-                        .formatted(relation.kind().noun(), ddl.qualify(relation).spelling(), to)));
-        ddl.thenDefine("DROP SCHEMA " + Keywords.quoteIfNeeded(schema.name()));
+        Sql to = Sql.name(name); ddl.thenDefine("CREATE SCHEMA $1", to); if (schema.comment() != null) { ddl.thenDefine("COMMENT ON SCHEMA $1 IS $2", to, Sql.literal(schema.comment())); } for (Relation relation : DdlContext.standalone(schema)) { Sql kind = Sql.word(relation.kind().noun()); ddl.thenDefine("ALTER $1 $2 SET SCHEMA $3", kind, ddl.qualify(relation).inPostgres(), to); } ddl.thenDefine("DROP SCHEMA $1", Sql.name(schema.name()));
     }
 
     /** For a statement that DuckDB gets as it was written. */

@@ -108,7 +108,9 @@ record SequenceDefinitions(DdlContext ddl) {
         }
     }
 
-    private static SqlException linked(Relation sequence, String refusal) {
+    static SqlException inOtherSchema() { return new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "sequence must be in same schema as table it is linked to"); }
+
+private static SqlException linked(Relation sequence, String refusal) {
         String table = Optional.ofNullable(Sequences.definition(sequence).owner())
                 .map(Owner::table)
                 .orElseThrow();
@@ -135,9 +137,7 @@ record SequenceDefinitions(DdlContext ddl) {
                     SqlState.WRONG_OBJECT_TYPE, "sequence cannot be owned by relation \"%s\"".formatted(table.name()));
         }
         if (!table.schema().equals(sequence.schema())) {
-            throw new SqlException(
-                    SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                    "sequence must be in same schema as table it is linked to");
+            throw inOtherSchema();
         }
         return Optional.of(
                 new Owner(table.name(), table.requireColumn(name.last()).name(), false));

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.declared.Declarations;
@@ -70,7 +69,7 @@ record TypeUses(DdlContext ddl, Relation type) {
 
     /** Rows hold the label, so those that have it are written again. */
     void followLabel(String from, String to) {
-        String old = SqlText.literal(from);
+        String old = Sql.literal(from).text();
         List<Relation> users = all().stream().map(Use::relation).toList();
         requireUnmentioned(
                 own().filter(other -> users.contains(other) || other.kind().hasQuery()),
@@ -89,7 +88,7 @@ record TypeUses(DdlContext ddl, Relation type) {
                 ddl.script().add("UPDATE $1 SET $2 = $3 WHERE $2 IS DISTINCT FROM $3", table, name, value);
             }
         }
-        redeclare(text -> text.startsWith(old + "::") ? SqlText.literal(to) + text.substring(old.length()) : text);
+        redeclare(text -> text.startsWith(old + "::") ? Sql.literal(to).text() + text.substring(old.length()) : text);
     }
 
     private static Sql relabelled(Sql value, int dimensions, String from, String to) {

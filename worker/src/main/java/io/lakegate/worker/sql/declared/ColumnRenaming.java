@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.declared;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import java.util.List;
@@ -54,7 +54,7 @@ record ColumnRenaming(Map<String, String> names) {
     }
 
     private String expression(String old) {
-        return respelled(old, column -> SqlText.identifier(name(column)));
+        return respelled(old, column -> Sql.name(name(column)).text());
     }
 
     /** A name in quotes is a column's, unless its neighbours make it a type's, a collation's or a function's. */

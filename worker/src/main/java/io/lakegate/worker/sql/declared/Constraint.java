@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.declared;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
@@ -70,7 +70,7 @@ public record Constraint(
             @Nullable Computed computed,
             Order order) {
         public static Part of(String column) {
-            return new Part(SqlText.identifier(column), column, column, null, Order.PLAIN);
+            return new Part(Sql.name(column).text(), column, column, null, Order.PLAIN);
         }
     }
 

@@ -47,7 +47,7 @@ public final class ConstantPrinter {
         boolean bare = type.is(BaseType.BOOL)
                 || (type.is(BaseType.INT4) && text.matches("\\d+"))
                 || (type.is(BaseType.NUMERIC) && text.matches("\\d+\\.\\d+"));
-        String quoted = "'" + text.replace("'", "''") + "'";
+        String quoted = Sql.literal(text).text();
         return DeparsedExpression.atom(
                 bare ? text : type.isOpaque() || type.isUntyped() ? quoted : quoted + "::" + name(type));
     }

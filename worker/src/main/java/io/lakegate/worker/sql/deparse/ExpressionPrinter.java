@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.deparse;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.deparse.DeparsedExpression.Shape;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -51,7 +51,7 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         return switch (expression) {
             case Expression.Literal literal -> constants.print(literal, typeOf(literal));
             case Expression.Name name ->
-                DeparsedExpression.atom(SqlText.identifier(name.parts().getLast()));
+                DeparsedExpression.atom(Sql.name(name.parts().getLast()).text());
             case Expression.Operator operator -> operator(operator.symbol(), operator.operands());
             case Expression.Junction junction -> junction(junction);
             case Expression.Not not -> negation(not);

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.deparse;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.Findings;
@@ -164,12 +163,12 @@ public final class RowExpressions {
             Token token = source.tokens().get(index);
             Expression.Name name = names.get(token.start());
             if (name != null) {
-                words.add(SqlText.identifier(name.parts().getLast()));
+                words.add(Sql.name(name.parts().getLast()).text());
                 index += 2 * name.parts().size() - 1;
             } else {
                 words.add(
                         token.kind() == Token.Kind.STRING && !source.isNational(token)
-                                ? SqlText.literal(constants.getOrDefault(token.start(), token.value()))
+                                ? Sql.literal(constants.getOrDefault(token.start(), token.value())).text()
                                 : source.textOf(token));
                 index++;
             }

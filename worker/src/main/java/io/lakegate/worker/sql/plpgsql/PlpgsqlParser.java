@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.plpgsql;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Lexer;
@@ -273,7 +274,7 @@ public final class PlpgsqlParser {
                         "too %s parameters specified for RAISE".formatted(places > arguments.size() ? "few" : "many"));
             }
         } else if (!in.at("using")) {
-            options.put("errcode", "'" + condition().replace("'", "''") + "'");
+            options.put("errcode", Sql.literal(condition()).text());
         }
         for (boolean more = in.accept("using"); more; more = in.accept(",")) {
             String option = among(OPTIONS, in.name());

@@ -57,12 +57,7 @@ final class ExistsTests {
     }
 
     private static boolean onlyFilters(Query.Select select) {
-        return select.distinctOn().isEmpty()
-                && select.into().isEmpty()
-                && select.groupBy().isEmpty()
-                && select.having() == null
-                && select.qualify() == null
-                && select.sample().isEmpty()
+        return select.onlyFilters() && select.into().isEmpty()
                 && select.items().stream()
                         .map(Query.Item::value)
                         .allMatch(item -> item instanceof Expression.Literal

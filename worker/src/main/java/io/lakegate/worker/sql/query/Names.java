@@ -11,14 +11,11 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** What a name refers to, and what name PostgreSQL gives a column that has no alias. */
 final class Names {
     private static final String NAMELESS = "?column?";
 
-    /** DuckLake's hidden columns. DuckDB is asked for one last of all, so that none hides an outer query's column. */
-    private static final Set<String> VIRTUAL = Set.of("filename", "file_row_number", "file_index", "snapshot_id");
 
     private Names() {}
 
@@ -30,13 +27,7 @@ final class Names {
                 String name = parts.get(column);
                 String qualified = parts.get(column - 1) + "." + name;
                 Value value = Scope.column(range.get(), name)
-                        .or(() -> Optional.of(name)
-                                .filter(VIRTUAL::contains)
-                                .map(_ -> Value.of(
-                                        virtualType(name),
-                                        "$1.$2",
-                                        Sql.name(range.get().name()),
-                                        Sql.name(name))))
+                        .or(() -> SystemColumns.ofDuckLake(List.of(range.get().name(), name)))
                         .orElseThrow(() -> new SqlException(
                                 SqlState.UNDEFINED_COLUMN, "column %s does not exist".formatted(qualified)));
                 return fields(value, parts.subList(column + 1, parts.size()));
@@ -51,12 +42,7 @@ final class Names {
         if (value.isPresent()) {
             return fields(value.get(), parts.subList(1, parts.size()));
         }
-        if (scope.mayHaveOtherColumns() || (parts.size() == 1 && VIRTUAL.contains(first))) {
-            return Value.of(Sql.name(parts), scope.mayHaveOtherColumns() ? SqlType.OPAQUE : virtualType(first));
-        }
-        throw parts.size() == 1
-                ? SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", first)
-                : missingRange(parts.get(parts.size() - 2));
+        if (scope.mayHaveOtherColumns()) { return Value.of(Sql.name(parts), SqlType.OPAQUE); } if (parts.size() > 1) { throw missingRange(parts.get(parts.size() - 2)); } return SystemColumns.ofDuckLake(parts).orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", first));
     }
 
     /** Whether the name starts with that of a known column, or of a range. */
@@ -65,9 +51,6 @@ final class Names {
                 || (parts.size() > 1 && scope.range(parts.getFirst()).isPresent());
     }
 
-    private static SqlType virtualType(String name) {
-        return name.equals("filename") ? SqlType.TEXT : SqlType.INT8;
-    }
 
     static SqlException missingRange(String name) {
         return new SqlException(SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"%s\"".formatted(name));

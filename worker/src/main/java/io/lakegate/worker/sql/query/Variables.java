@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.query;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
@@ -27,7 +28,7 @@ public final class Variables {
     /** A variable's type, and its value as text. */
     public record Binding(PgType type, @Nullable String text) {
         public String literal() {
-            return cast(text == null ? "NULL" : "'" + text.replace("'", "''") + "'", type);
+            return cast(Sql.literalOrNull(text).text(), type);
         }
 
         /** By the type's name in the catalog, since in SQL a bare {@code character} or {@code bit} has a length. */

@@ -112,11 +112,7 @@ public record UpdatableView(Relation table, List<Layer> layers, List<Optional<At
                 && query.limit().equals(Query.Limit.NONE)
                 && select.from().size() == 1
                 && !select.distinct()
-                && select.distinctOn().isEmpty()
-                && select.groupBy().isEmpty()
-                && select.having() == null
-                && select.qualify() == null
-                && select.sample().isEmpty()
+                && select.onlyFilters()
                 && select.items().stream().noneMatch(item -> item.value() instanceof Expression.Star);
     }
 

@@ -55,7 +55,10 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
                     false, List.of(), items, Span.NONE, from, where, List.of(), null, windows, null, Span.NONE);
         }
 
-        public Select withWhere(Expression test) {
+        /** Whether WHERE alone decides which rows of its FROM clause it gives, if it has no aggregate and no plain DISTINCT. */
+public boolean onlyFilters() { return distinctOn.isEmpty() && groupBy.isEmpty() && having == null && qualify == null && sample.isEmpty(); }
+
+public Select withWhere(Expression test) {
             return new Select(distinct, distinctOn, items, into, from, test, groupBy, having, windows, qualify, sample);
         }
     }

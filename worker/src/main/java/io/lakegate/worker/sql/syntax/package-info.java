@@ -1,2 +1,5 @@
-/** The tree of a query or write, and its parser: PostgreSQL's grammar, with DuckDB's additions kept as spans. */
+/**
+ * The trees of queries, writes and definitions, and their parsers: PostgreSQL's grammar, with DuckDB's additions kept
+ * as spans. Nothing here looks up a name.
+ */
 package io.lakegate.worker.sql.syntax;

@@ -2,7 +2,6 @@ package io.lakegate.worker.sql.types;
 
 import static java.util.stream.Collectors.joining;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
@@ -247,7 +246,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             case VARBIT -> "BIT";
             case RECORD ->
                 fields().stream()
-                        .map(field -> SqlText.identifier(field.name()) + " "
+                        .map(field -> Sql.name(field.name()).text() + " "
                                 + field.type().engineName())
                         .collect(joining(", ", "STRUCT(", ")"));
             default -> base.name();

@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
@@ -91,7 +91,7 @@ final class AccessLists {
         return arguments
                 .catalog()
                 .roleName(role)
-                .map(name -> name.matches("\\w+") ? name : SqlText.identifier(name))
+                .map(name -> name.matches("\\w+") ? name : Sql.name(name).text())
                 .orElse(role == 0 ? "" : Long.toString(role));
     }
 

@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.builtin.system;
 
+import io.lakegate.worker.sql.fragment.Sql;
 import static io.lakegate.worker.sql.syntax.Keywords.quoteIfNeeded;
 
-import io.lakegate.config.SqlText;
 import io.lakegate.worker.sql.declared.Constraint;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
@@ -190,7 +190,7 @@ final class ConstraintText {
     private static String option(String option) {
         String[] sides = option.split("=", 2);
         return quoteIfNeeded(sides[0]) + "="
-                + (quoteIfNeeded(sides[1]).equals(sides[1]) ? sides[1] : SqlText.literal(sides[1]));
+                + (quoteIfNeeded(sides[1]).equals(sides[1]) ? sides[1] : Sql.literal(sides[1]).text());
     }
 
     private static String nulls(Constraint key) {

@@ -1,6 +1,6 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.config.SqlText;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
@@ -59,7 +59,7 @@ public final class SequenceNames {
     }
 
     private static String constant(String name) {
-        return SqlText.literal(name) + "::regclass";
+        return Sql.literal(name).text() + "::regclass";
     }
 
     private static Optional<Relation> find(Catalog catalog, String name) {
