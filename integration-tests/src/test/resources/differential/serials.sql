@@ -65,3 +65,5 @@ SELECT to_regclass('brief_id_seq')
 CREATE TABLE tiny (id smallserial)
 SELECT setval('tiny_id_seq', 32767)
 INSERT INTO tiny DEFAULT VALUES -- fails: 2200H
+CREATE TABLE "日本語日本語日本語日本語日本語日本語" (a_column_whose_name_is_forty_bytes_long_ serial)
+SELECT relname FROM pg_class WHERE relkind = 'S' AND relname LIKE '日本語%' AND pg_table_is_visible(oid)

@@ -230,6 +230,7 @@ record ColumnDefinitions(Context context, Function<Sql, String> evaluator) {
         SqlType type = parsed.value() instanceof Expression.Cast cast
                 ? TypeNames.resolve(cast.type()).orElse(column)
                 : column;
-        return Sql.literal(text).text() + "::" + (type.is(BaseType.BPCHAR) ? "bpchar" : type.withoutModifier().sqlName());
+        return Sql.literal(text).text() + "::"
+                + (type.is(BaseType.BPCHAR) ? "bpchar" : type.withoutModifier().sqlName());
     }
 }

@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.builtin.system.TypeText;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.Relation;
@@ -41,7 +41,8 @@ final class CreateTableLike {
             text.append(String.join(", ", likes.elements(like)));
             copied = source.tokens().get(like.span().to() - 1).end();
         }
-        ddl.thenDefine(Lexer.statement(text.append(source.text(), copied, source.end()).toString()));
+        ddl.thenDefine(
+                Lexer.statement(text.append(source.text(), copied, source.end()).toString()));
         if (ddl.occupant(likes.target).isEmpty() || create.head().orReplace()) {
             likes.later.forEach(ddl::then);
         }

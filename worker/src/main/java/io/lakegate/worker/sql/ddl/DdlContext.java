@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.worker.sql.fragment.Fragment;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
@@ -8,6 +7,7 @@ import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.declared.Declarations;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
@@ -59,9 +59,11 @@ public record DdlContext(
     }
 
     /** Adds a definition in PostgreSQL's SQL as a stage. */
-    void thenDefine(@CompileTimeConstant String template, Fragment... fillings) { thenDefine(Lexer.statement(Sql.of(template, fillings).text())); }
+    void thenDefine(@CompileTimeConstant String template, Fragment... fillings) {
+        thenDefine(Lexer.statement(Sql.of(template, fillings).text()));
+    }
 
-void thenDefine(Source source) {
+    void thenDefine(Source source) {
         then(
                 source,
                 next -> new Definitions(next)

@@ -1,10 +1,10 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import static java.util.stream.Collectors.joining;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.syntax.Keywords;
 import java.util.ArrayDeque;
@@ -60,7 +60,9 @@ final class Drops {
 
     /** A column that goes with what is dropped. */
     void column(Relation table, String column, String on) {
-        note("column %s of %s".formatted(Keywords.quoteIfNeeded(column), ddl.describe(table)), on); ddl.thenDefine("ALTER TABLE $1 DROP COLUMN $2 CASCADE", ddl.qualify(table).inPostgres(), Sql.name(column));
+        note("column %s of %s".formatted(Keywords.quoteIfNeeded(column), ddl.describe(table)), on);
+        ddl.thenDefine(
+                "ALTER TABLE $1 DROP COLUMN $2 CASCADE", ddl.qualify(table).inPostgres(), Sql.name(column));
     }
 
     private void readersOf(Relation relation) {

@@ -1,6 +1,5 @@
 package io.lakegate.worker.sql.ddl;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -11,6 +10,7 @@ import io.lakegate.worker.sql.declared.Constraint.Status;
 import io.lakegate.worker.sql.deparse.RowExpressions;
 import io.lakegate.worker.sql.deparse.RowExpressions.Checked;
 import io.lakegate.worker.sql.deparse.RowExpressions.Use;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.schema.Attribute;
 import io.lakegate.worker.sql.schema.OperatorClasses;

@@ -1,11 +1,11 @@
 package io.lakegate.worker.sql.ddl;
 
-import java.util.List;
 import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.worker.sql.declared.Declarations;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.schema.Catalog;
+import java.util.List;
 
 /** Where a table or view is, or is to be. */
 record QualifiedName(String alias, String schema, String name) implements Fragment {
@@ -26,7 +26,9 @@ record QualifiedName(String alias, String schema, String name) implements Fragme
     }
 
     /** Its name in PostgreSQL's SQL. */
-    Sql inPostgres() { return Sql.name(List.of(isTemporary() ? "pg_temp" : schema, name)); }
+    Sql inPostgres() {
+        return Sql.name(List.of(isTemporary() ? "pg_temp" : schema, name));
+    }
 
     /** What follows CREATE. */
     Sql created(@CompileTimeConstant String object) {

@@ -81,7 +81,17 @@ public final class Renames {
 
     /** DuckLake cannot rename a schema, so all that is in it moves to a new one. */
     static void renameSchema(DdlContext ddl, Namespace schema, String name) {
-        Sql to = Sql.name(name); ddl.thenDefine("CREATE SCHEMA $1", to); if (schema.comment() != null) { ddl.thenDefine("COMMENT ON SCHEMA $1 IS $2", to, Sql.literal(schema.comment())); } for (Relation relation : DdlContext.standalone(schema)) { Sql kind = Sql.word(relation.kind().noun()); ddl.thenDefine("ALTER $1 $2 SET SCHEMA $3", kind, ddl.qualify(relation).inPostgres(), to); } ddl.thenDefine("DROP SCHEMA $1", Sql.name(schema.name()));
+        Sql to = Sql.name(name);
+        ddl.thenDefine("CREATE SCHEMA $1", to);
+        if (schema.comment() != null) {
+            ddl.thenDefine("COMMENT ON SCHEMA $1 IS $2", to, Sql.literal(schema.comment()));
+        }
+        for (Relation relation : DdlContext.standalone(schema)) {
+            Sql kind = Sql.word(relation.kind().noun());
+            ddl.thenDefine(
+                    "ALTER $1 $2 SET SCHEMA $3", kind, ddl.qualify(relation).inPostgres(), to);
+        }
+        ddl.thenDefine("DROP SCHEMA $1", Sql.name(schema.name()));
     }
 
     /** For a statement that DuckDB gets as it was written. */

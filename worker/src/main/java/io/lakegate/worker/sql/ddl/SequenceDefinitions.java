@@ -108,9 +108,12 @@ record SequenceDefinitions(DdlContext ddl) {
         }
     }
 
-    static SqlException inOtherSchema() { return new SqlException(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "sequence must be in same schema as table it is linked to"); }
+    static SqlException inOtherSchema() {
+        return new SqlException(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "sequence must be in same schema as table it is linked to");
+    }
 
-private static SqlException linked(Relation sequence, String refusal) {
+    private static SqlException linked(Relation sequence, String refusal) {
         String table = Optional.ofNullable(Sequences.definition(sequence).owner())
                 .map(Owner::table)
                 .orElseThrow();

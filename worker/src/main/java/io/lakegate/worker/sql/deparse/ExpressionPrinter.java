@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.deparse;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.deparse.DeparsedExpression.Shape;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.TypeNames;

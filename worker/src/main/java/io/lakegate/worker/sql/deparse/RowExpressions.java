@@ -168,7 +168,8 @@ public final class RowExpressions {
             } else {
                 words.add(
                         token.kind() == Token.Kind.STRING && !source.isNational(token)
-                                ? Sql.literal(constants.getOrDefault(token.start(), token.value())).text()
+                                ? Sql.literal(constants.getOrDefault(token.start(), token.value()))
+                                        .text()
                                 : source.textOf(token));
                 index++;
             }

@@ -1,8 +1,8 @@
 package io.lakegate.worker.sql.plpgsql;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;

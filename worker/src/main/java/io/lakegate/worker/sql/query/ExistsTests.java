@@ -57,7 +57,8 @@ final class ExistsTests {
     }
 
     private static boolean onlyFilters(Query.Select select) {
-        return select.onlyFilters() && select.into().isEmpty()
+        return select.onlyFilters()
+                && select.into().isEmpty()
                 && select.items().stream()
                         .map(Query.Item::value)
                         .allMatch(item -> item instanceof Expression.Literal

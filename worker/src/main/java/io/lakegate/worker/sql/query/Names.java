@@ -16,7 +16,6 @@ import java.util.Optional;
 final class Names {
     private static final String NAMELESS = "?column?";
 
-
     private Names() {}
 
     static Value resolve(Scope scope, List<String> parts) {
@@ -42,7 +41,14 @@ final class Names {
         if (value.isPresent()) {
             return fields(value.get(), parts.subList(1, parts.size()));
         }
-        if (scope.mayHaveOtherColumns()) { return Value.of(Sql.name(parts), SqlType.OPAQUE); } if (parts.size() > 1) { throw missingRange(parts.get(parts.size() - 2)); } return SystemColumns.ofDuckLake(parts).orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", first));
+        if (scope.mayHaveOtherColumns()) {
+            return Value.of(Sql.name(parts), SqlType.OPAQUE);
+        }
+        if (parts.size() > 1) {
+            throw missingRange(parts.get(parts.size() - 2));
+        }
+        return SystemColumns.ofDuckLake(parts)
+                .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_COLUMN, "column", first));
     }
 
     /** Whether the name starts with that of a known column, or of a range. */
@@ -50,7 +56,6 @@ final class Names {
         return scope.column(parts.getFirst()).isPresent()
                 || (parts.size() > 1 && scope.range(parts.getFirst()).isPresent());
     }
-
 
     static SqlException missingRange(String name) {
         return new SqlException(SqlState.UNDEFINED_TABLE, "missing FROM-clause entry for table \"%s\"".formatted(name));

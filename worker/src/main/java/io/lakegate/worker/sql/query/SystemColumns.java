@@ -37,9 +37,15 @@ final class SystemColumns {
     }
 
     /** One of DuckLake's hidden columns. It is looked for last of all, so that it hides no column of an outer query. */
-static Optional<Value> ofDuckLake(List<String> name) { return switch (name.getLast()) { case "filename" -> Optional.of(Value.of(Sql.name(name), SqlType.TEXT)); case "file_row_number", "file_index", "snapshot_id" -> Optional.of(Value.of(Sql.name(name), SqlType.INT8)); default -> Optional.empty(); }; }
+    static Optional<Value> ofDuckLake(List<String> name) {
+        return switch (name.getLast()) {
+            case "filename" -> Optional.of(Value.of(Sql.name(name), SqlType.TEXT));
+            case "file_row_number", "file_index", "snapshot_id" -> Optional.of(Value.of(Sql.name(name), SqlType.INT8));
+            default -> Optional.empty();
+        };
+    }
 
-private List<Output> all() {
+    private List<Output> all() {
         List<Output> columns = new ArrayList<>();
         // Offsets start at 1, because clients use 0 as a bound that no row has.
         number().ifPresent(number -> columns.add(column(

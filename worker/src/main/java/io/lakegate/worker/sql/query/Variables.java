@@ -1,10 +1,10 @@
 package io.lakegate.worker.sql.query;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;

@@ -56,9 +56,11 @@ public record Query(With with, Body body, List<Sort> order, Limit limit, Span lo
         }
 
         /** Whether WHERE alone decides which rows of its FROM clause it gives, if it has no aggregate and no plain DISTINCT. */
-public boolean onlyFilters() { return distinctOn.isEmpty() && groupBy.isEmpty() && having == null && qualify == null && sample.isEmpty(); }
+        public boolean onlyFilters() {
+            return distinctOn.isEmpty() && groupBy.isEmpty() && having == null && qualify == null && sample.isEmpty();
+        }
 
-public Select withWhere(Expression test) {
+        public Select withWhere(Expression test) {
             return new Select(distinct, distinctOn, items, into, from, test, groupBy, having, windows, qualify, sample);
         }
     }

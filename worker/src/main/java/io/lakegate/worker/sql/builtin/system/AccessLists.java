@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.input.Datum;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Catalog;

@@ -1,9 +1,9 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import static io.lakegate.worker.sql.syntax.Keywords.quoteIfNeeded;
 
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Arguments;
 import io.lakegate.worker.sql.rules.RuleBook;
 import io.lakegate.worker.sql.schema.Catalog;
@@ -190,7 +190,9 @@ final class ConstraintText {
     private static String option(String option) {
         String[] sides = option.split("=", 2);
         return quoteIfNeeded(sides[0]) + "="
-                + (quoteIfNeeded(sides[1]).equals(sides[1]) ? sides[1] : Sql.literal(sides[1]).text());
+                + (quoteIfNeeded(sides[1]).equals(sides[1])
+                        ? sides[1]
+                        : Sql.literal(sides[1]).text());
     }
 
     private static String nulls(Constraint key) {

@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.builtin.system;
 
-import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.protocol.SqlException;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
