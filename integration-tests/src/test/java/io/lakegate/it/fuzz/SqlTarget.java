@@ -37,7 +37,7 @@ public final class SqlTarget {
             new Placeholders(source).highest();
             Translator translator = new Translator(source, Map.of(), session, ChangePlanner.Mode.VALUES);
             translator
-                    .define("lake", _ -> "1")
+                    .define(_ -> "1")
                     .orElseGet(() -> translator.translate(Translator.Destination.CLIENT))
                     .sql()
                     .render(source.text(), number -> "$" + number);

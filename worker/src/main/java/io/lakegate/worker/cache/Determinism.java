@@ -3,19 +3,14 @@ package io.lakegate.worker.cache;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.analysis.Analysis;
-import io.lakegate.worker.sql.gate.TokenAnalysis;
+import io.lakegate.worker.sql.analysis.RelationName;
+import io.lakegate.worker.sql.gate.StoredBodies;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.sql.types.Volatility;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a snapshot and the settings fix a query's answer. An analysis does not see into what DuckDB resolves,
@@ -42,58 +37,48 @@ public final class Determinism {
             SELECT view_name, sql FROM {view} v WHERE $1
             UNION ALL SELECT macro_name, sql FROM {macro} m JOIN {macro_impl} USING (macro_id) WHERE $2""";
 
-    private final @Nullable Determinism engine;
+    /** DuckDB's functions and views whose answers change by themselves. */
+    private final Set<String> changing;
 
-    /** By name. Something that changes by itself has no analysis. */
-    private final Map<String, List<Lazy<Optional<Analysis>>>> definitions = new HashMap<>();
+    private final List<Row> engineMacros;
+    private final StoredBodies bodies;
 
-    /** A row is a name and its SQL, which is empty for something that changes. */
-    private Determinism(@Nullable Determinism engine, List<Row> rows, String alias) {
-        this.engine = engine;
-        for (Row row : rows) {
-            String sql = row.text(1);
-            definitions
-                    .computeIfAbsent(Lexer.fold(row.text(0)), _ -> new ArrayList<>())
-                    .add(new Lazy<>(
-                            () -> sql.isEmpty() ? Optional.empty() : Optional.of(TokenAnalysis.ofBody(sql, alias))));
-        }
+    /** A row is a name and its SQL. */
+    private Determinism(Set<String> changing, List<Row> engineMacros, List<Row> ofLake, String alias) {
+        this.changing = changing;
+        this.engineMacros = engineMacros;
+        bodies = new StoredBodies(alias);
+        Stream.concat(engineMacros.stream(), ofLake.stream())
+                .forEach(row -> bodies.add(new RelationName("", row.text(0)), row.text(1)));
     }
 
     static Determinism ofEngine(Metadata metadata) {
+        List<Row> rows = metadata.query(ENGINE_NAMES).stream()
+                .filter(row -> !GENERATORS.contains(row.text(0)))
+                .toList();
         return new Determinism(
-                null,
-                metadata.query(ENGINE_NAMES).stream()
-                        .filter(row -> !GENERATORS.contains(row.text(0)))
-                        .toList(),
+                rows.stream()
+                        .filter(row -> row.text(1).isEmpty())
+                        .map(row -> Lexer.fold(row.text(0)))
+                        .collect(Collectors.toSet()),
+                rows.stream().filter(row -> !row.text(1).isEmpty()).toList(),
+                List.of(),
                 metadata.alias());
     }
 
     Determinism withLake(Metadata metadata, long snapshot) {
-        return new Determinism(
-                this,
-                metadata.query(LAKE_NAMES, Metadata.liveAt("v", snapshot), Metadata.liveAt("m", snapshot)),
-                metadata.alias());
+        List<Row> ofLake = metadata.query(LAKE_NAMES, Metadata.liveAt("v", snapshot), Metadata.liveAt("m", snapshot));
+        return new Determinism(changing, engineMacros, ofLake, metadata.alias());
     }
 
     public boolean fixes(Analysis query) {
-        return fixes(query, new HashSet<>());
+        return isFixed(query) && bodies.reachedFrom(query.names()).stream().allMatch(this::isFixed);
     }
 
-    private boolean fixes(Analysis analysis, Set<String> seen) {
-        if (analysis.volatility() == Volatility.VOLATILE || analysis.has(Analysis.Trait.READS_OUTSIDE_SNAPSHOT)) {
-            return false;
-        }
-        return Stream.concat(
-                        analysis.reads().keySet().stream().map(relation -> Lexer.fold(relation.name())),
-                        analysis.engineCalls().stream())
-                .filter(seen::add)
-                .flatMap(this::definitionsOf)
-                .allMatch(definition -> definition.isPresent() && fixes(definition.get(), seen));
-    }
-
-    private Stream<Optional<Analysis>> definitionsOf(String name) {
-        Stream<Optional<Analysis>> own =
-                definitions.getOrDefault(name, List.of()).stream().map(Lazy::get);
-        return engine == null ? own : Stream.concat(own, engine.definitionsOf(name));
+    private boolean isFixed(Analysis analysis) {
+        return analysis.volatility() != Volatility.VOLATILE
+                && !analysis.has(Analysis.Trait.READS_OUTSIDE_SNAPSHOT)
+                && (analysis.complete()
+                        || analysis.names().stream().noneMatch(name -> changing.contains(Lexer.fold(name.name()))));
     }
 }

@@ -9,13 +9,11 @@ import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.gate.TokenAnalysis;
+import io.lakegate.worker.sql.gate.StoredBodies;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,8 +32,6 @@ public final class ConcurrentCommits {
     }
 
     private record Change(RelationName relation, Effect effect) {}
-
-    private record Body(RelationName relation, String sql) {}
 
     /** These functions are told in a string which table to read. */
     private static final Set<String> READ_ANYTHING = Set.of("query", "query_table");
@@ -61,7 +57,7 @@ public final class ConcurrentCommits {
     private final Metadata metadata;
     private final long since;
     private final Set<Change> changes = new HashSet<>();
-    private final Map<String, List<Body>> bodies = new HashMap<>();
+    private final StoredBodies bodies;
     private final Map<Long, Set<Effect>> byId = new HashMap<>();
     private final boolean someExpired;
     private final boolean isEmpty;
@@ -70,6 +66,7 @@ public final class ConcurrentCommits {
     public ConcurrentCommits(Metadata metadata, long since, long until) {
         this.metadata = metadata;
         this.since = since;
+        bodies = new StoredBodies(metadata.alias());
         List<Row> commits = since == until ? List.of() : metadata.query("""
                 SELECT snapshot_id, changes_made FROM {snapshot_changes}
                 WHERE snapshot_id > $1 AND snapshot_id <= $2 ORDER BY snapshot_id""", Sql.number(since), Sql.number(until));
@@ -125,41 +122,27 @@ public final class ConcurrentCommits {
     /** Learns what the views and macros read, for {@link #changedUnder}. */
     public void followViews(Connection session, boolean temporaryToo) {
         metadata.query(BODIES, Sql.number(since))
-                .forEach(row -> addBody(new RelationName(row.text(0), row.text(1)), row.text(2)));
+                .forEach(row -> bodies.add(new RelationName(row.text(0), row.text(1)), row.text(2)));
         if (temporaryToo) {
-            session.query(TEMPORARY_BODIES).forEach(row -> addBody(RelationName.temporary(row.text(0)), row.text(1)));
+            session.query(TEMPORARY_BODIES)
+                    .forEach(row -> bodies.add(RelationName.temporary(row.text(0)), row.text(1)));
         }
-    }
-
-    private void addBody(RelationName name, String sql) {
-        bodies.computeIfAbsent(Lexer.fold(name.name()), _ -> new ArrayList<>()).add(new Body(name, sql));
     }
 
     /** A table or view that the transaction has used and that is no longer the same. Appends do not mind each other. */
     public Optional<String> changedUnder(ReadWriteSet readWriteSet) {
-        Set<Use> seen = new HashSet<>(readWriteSet.uses());
-        Deque<Use> pending = new ArrayDeque<>(seen);
-        while (!pending.isEmpty()) {
-            Use use = pending.pop();
-            String name = use.relation().name();
-            boolean anything = use.way() == Way.CALLS ? READ_ANYTHING.contains(name) : someExpired;
-            Set<Effect> harmful = switch (use.way()) {
-                case CALLS -> Set.of(Effect.DEFINED);
-                case APPENDS -> Set.of(Effect.DELETED, Effect.DEFINED);
-                case READS, DELETES, DROPS -> Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED);
-            };
-            if (anything || has(use, harmful)) {
-                return Optional.of(name);
-            }
-            for (Body body : bodies.getOrDefault(Lexer.fold(name), List.of())) {
-                if (use.relation().mayBe(body.relation())) {
-                    ReadWriteSet.usesOf(TokenAnalysis.ofBody(body.sql(), metadata.alias())).stream()
-                            .filter(seen::add)
-                            .forEach(pending::add);
-                }
-            }
-        }
-        return Optional.empty();
+        List<Use> uses = new ArrayList<>(readWriteSet.uses());
+        bodies.reachedFrom(uses.stream().map(Use::relation).toList())
+                .forEach(body -> uses.addAll(ReadWriteSet.usesOf(body)));
+        return uses.stream()
+                .filter(use -> switch (use.way()) {
+                    case CALLS -> READ_ANYTHING.contains(use.relation().name()) || has(use, Set.of(Effect.DEFINED));
+                    case APPENDS -> someExpired || has(use, Set.of(Effect.DELETED, Effect.DEFINED));
+                    case READS, DELETES, DROPS ->
+                        someExpired || has(use, Set.of(Effect.INSERTED, Effect.DELETED, Effect.DEFINED));
+                })
+                .map(use -> use.relation().name())
+                .findFirst();
     }
 
     /**

@@ -4,24 +4,29 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.CommitChecks;
-import io.lakegate.worker.upkeep.DeleteRepairs;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Finds the conflicts that DuckLake misses. */
 public final class Conflicts {
     private final Metadata metadata;
     private final CommitLock commitLock;
-    private final DeleteRepairs repairs;
+    private final BiConsumer<Long, Boolean> afterRemoval;
     private final ReadWriteSet readWriteSet;
     private final Map<Long, String> guarded = new HashMap<>();
 
-    public Conflicts(Metadata metadata, CommitLock commitLock, DeleteRepairs repairs, ReadWriteSet readWriteSet) {
+    /** @param afterRemoval is told of a commit that removed rows: its first snapshot, and whether others came between */
+    public Conflicts(
+            Metadata metadata,
+            CommitLock commitLock,
+            BiConsumer<Long, Boolean> afterRemoval,
+            ReadWriteSet readWriteSet) {
         this.metadata = metadata;
         this.commitLock = commitLock;
-        this.repairs = repairs;
+        this.afterRemoval = afterRemoval;
         this.readWriteSet = readWriteSet;
     }
 
@@ -65,7 +70,7 @@ public final class Conflicts {
             return !others.isEmpty();
         });
         if (removesRows) {
-            repairs.afterCommit(snapshot, overtaken);
+            afterRemoval.accept(snapshot, overtaken);
         }
     }
 

@@ -65,7 +65,7 @@ final class SessionParts {
                 new Conflicts(
                         lake.metadata(),
                         shared.commitLock(),
-                        shared.checkpoint().deletes(),
+                        shared.checkpoint().deletes()::afterCommit,
                         readWriteSet),
                 new UncommittedTables(shared.snapshots()),
                 new AddedFiles(engine, lake, this::environment));
@@ -108,7 +108,7 @@ final class SessionParts {
                 shared.system().activity().gateway());
         environment = new EngineEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots());
         engine.serve(environment);
-        temporaryObjects = new TemporaryObjects(engine, transaction, environment, lake.alias());
+        temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);
         maintenance = new MaintenanceCalls(
                 transaction,

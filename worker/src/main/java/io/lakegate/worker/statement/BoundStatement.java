@@ -132,7 +132,6 @@ final class BoundStatement implements AutoCloseable {
                 environment,
                 Optional.of(destination).filter(_ -> engine.settings().rewritesSql()),
                 mode,
-                lake.alias(),
                 this::evaluate);
         analysis = text.analysis();
         environment.refreshDeltaFor(analysis);

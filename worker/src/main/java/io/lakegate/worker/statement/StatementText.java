@@ -53,10 +53,9 @@ final class StatementText {
     private final Map<Integer, Integer> ownTypes = new HashMap<>();
 
     private Translation translation =
-            new Translation(Script.of(Sql.empty()), Optional.empty(), Map.of(), Analysis.NONE);
+            new Translation(Script.of(Sql.empty()), Optional.empty(), Map.of(), Optional.empty(), false, Analysis.NONE);
     private @Nullable Rendered rendered;
-    private @Nullable ChangePlan changes;
-    private boolean untouched;
+
     private List<PgType> parameterTypes = List.of();
 
     StatementText(Source source, List<Integer> declaredOids) {
@@ -94,17 +93,15 @@ final class StatementText {
             Environment environment,
             Optional<Translator.Destination> destination,
             ChangePlanner.Mode mode,
-            String alias,
             Function<Sql, String> evaluator) {
         ownTypes.forEach((number, oid) -> knownTypes.computeIfAbsent(number, _ -> ownType(environment.catalog(), oid)));
         Translator translator = new Translator(source, knownTypes, environment, mode);
         translation = destination
-                .map(to -> translator.define(alias, evaluator).orElseGet(() -> translator.translate(to)))
-                .or(() -> translator.defineAsDuckDb(alias, evaluator))
+                .map(to -> translator.define(evaluator).orElseGet(() -> translator.translate(to)))
+                .or(() -> translator.defineAsDuckDb(evaluator))
                 .orElseGet(translator::untouched);
         knownTypes.putAll(translation.parameters());
-        changes = translator.staging().orElse(null);
-        untouched = translator.isUntouched();
+
         rendered = null;
     }
 
@@ -117,7 +114,7 @@ final class StatementText {
     }
 
     Optional<ChangePlan> changes() {
-        return Optional.ofNullable(changes);
+        return translation.changes();
     }
 
     Analysis analysis() {
@@ -125,7 +122,7 @@ final class StatementText {
     }
 
     boolean isUntouched() {
-        return untouched;
+        return translation.untouched();
     }
 
     Source source() {

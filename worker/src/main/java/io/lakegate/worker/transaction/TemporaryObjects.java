@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries out DISCARD TEMP, and the ON COMMIT clauses of temporary tables. */
-public record TemporaryObjects(SessionEngine engine, Transaction transaction, Environment environment, String alias) {
+public record TemporaryObjects(SessionEngine engine, Transaction transaction, Environment environment) {
     private static final Logger LOG = LoggerFactory.getLogger(TemporaryObjects.class);
     private static final StatementKind KIND = StatementKind.DISCARD_TEMP;
     private static final String LISTING = """
@@ -56,7 +56,7 @@ public record TemporaryObjects(SessionEngine engine, Transaction transaction, En
                                 .text())
                         .getFirst();
                 Translation steps = new Translator(drop, Map.of(), environment)
-                        .define(alias, Sql::text)
+                        .define(Sql::text)
                         .orElseThrow();
                 steps.script().run(step -> connection.execute(step));
             });

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a statement reads, writes, calls and locks.
@@ -65,6 +66,12 @@ public record Analysis(
     public boolean readsDelta() {
         return has(Trait.READS_OUTSIDE_SNAPSHOT)
                 && reads.keySet().stream().anyMatch(read -> read.schema().equals(RelationName.DELTA_SCHEMA));
+    }
+
+    /** Each name that may be a view's or a macro's. */
+    public List<RelationName> names() {
+        return Stream.concat(reads.keySet().stream(), engineCalls.stream().map(name -> new RelationName("", name)))
+                .toList();
     }
 
     public boolean has(Trait trait) {

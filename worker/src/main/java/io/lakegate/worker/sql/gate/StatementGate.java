@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 public final class StatementGate {
     private static final Set<String> STORED_OBJECTS = Set.of("macro", "function");
 
-    private final SandboxRules screen;
+    private final SandboxRules rules;
     private final Consumer<String> requireMayCall;
     private final boolean hasDelta;
     private final Predicate<List<String>> isInLake;
@@ -30,8 +30,8 @@ public final class StatementGate {
      * @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas
      */
     public StatementGate(
-            SandboxRules screen, Consumer<String> requireMayCall, boolean hasDelta, Predicate<List<String>> isInLake) {
-        this.screen = screen;
+            SandboxRules rules, Consumer<String> requireMayCall, boolean hasDelta, Predicate<List<String>> isInLake) {
+        this.rules = rules;
         this.requireMayCall = requireMayCall;
         this.hasDelta = hasDelta;
         this.isInLake = isInLake;
@@ -64,13 +64,13 @@ public final class StatementGate {
 
     /** The part of the check that needs neither the lake nor the role. */
     public static void checkKind(Source source) {
-        StatementKinds.check(source, StatementHead.of(source));
+        AllowedStatements.check(source, StatementHead.of(source));
     }
 
     private Command.Engine admit(Command.Engine command, boolean mayStandAlone) {
         SandboxRules.checkTokens(command.source());
         StatementHead head = StatementHead.of(command.source());
-        StatementKinds.check(command.source(), head);
+        AllowedStatements.check(command.source(), head);
         checkTarget(head);
         List<Use> uses = Uses.in(command.source());
         Source source = GuardedArgument.withChecks(command.source(), uses);
@@ -85,15 +85,15 @@ public final class StatementGate {
 
     private void check(List<Use> uses, boolean standsAlone) {
         for (Use use : uses) {
-            if (use.open() >= 0 && screen.isPrivileged(use.name())) {
+            if (use.open() >= 0 && rules.isPrivileged(use.name())) {
                 checkUpkeep(use.name(), standsAlone);
             } else if (use.kind() == Use.Kind.TARGET) {
                 checkChanged(use.parts().subList(0, use.parts().size() - 1), false);
             }
-            screen.check(use);
+            rules.check(use);
         }
         List<Use> reached = Reach.from(uses, 0);
-        reached.subList(uses.size(), reached.size()).forEach(screen::checkUnlessUpkeep);
+        reached.subList(uses.size(), reached.size()).forEach(rules::checkUnlessUpkeep);
     }
 
     private void checkUpkeep(String function, boolean standsAlone) {
@@ -123,7 +123,7 @@ public final class StatementGate {
     }
 
     private void checkTable(List<String> name) {
-        screen.check(Use.table(name));
+        rules.check(Use.table(name));
     }
 
     private void checkTarget(StatementHead head) {

@@ -66,8 +66,8 @@ public final class UnsafeDefinitions {
         impostor = firstFault(definitions, stored -> stored.kind() == Kind.MACRO && isBuiltIn.test(stored.name()));
     }
 
-    public static UnsafeDefinitions of(List<Stored> definitions, SandboxRules screen) {
-        return new UnsafeDefinitions(definitions, screen::isBuiltIn);
+    public static UnsafeDefinitions of(List<Stored> definitions, SandboxRules rules) {
+        return new UnsafeDefinitions(definitions, rules::isBuiltIn);
     }
 
     private @Nullable Stored firstFault(List<Stored> definitions, Predicate<Stored> which) {

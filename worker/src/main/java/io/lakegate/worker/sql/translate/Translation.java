@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.translate;
 
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
@@ -13,9 +14,16 @@ import java.util.Optional;
  *
  * @param columns those of its query. Empty if only DuckDB can tell
  * @param parameters the declared and the inferred types, by number. DuckDB must infer any that are missing
+ * @param changes present for a staged write. The SQL then only stands for that, and changes nothing
+ * @param untouched whether the statement was left to DuckDB, so that nothing is known of the rows that it writes
  */
 public record Translation(
-        Script script, Optional<List<SqlType.Field>> columns, Map<Integer, SqlType> parameters, Analysis analysis) {
+        Script script,
+        Optional<List<SqlType.Field>> columns,
+        Map<Integer, SqlType> parameters,
+        Optional<ChangePlan> changes,
+        boolean untouched,
+        Analysis analysis) {
     /** The first statement, which for a query or a write is the only one. */
     public Sql sql() {
         return script.statements().getFirst();

@@ -42,7 +42,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Translates one statement. */
 public final class Translator {
@@ -57,21 +56,18 @@ public final class Translator {
 
     private final Map<Integer, SqlType> parameters;
     private final Context context;
-    private @Nullable ChangePlan staging;
-    private boolean untouched;
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment) {
         this(source, declared, environment, ChangePlanner.Mode.NONE);
     }
 
-    public Translator(
-            Source source, Map<Integer, SqlType> declared, Environment environment, ChangePlanner.Mode stages) {
+    public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, ChangePlanner.Mode mode) {
         parameters = new HashMap<>(declared);
         context = new Context(
                 source,
                 new Typing(BuiltInRules.RULES, environment, parameters),
                 ViewDependencies.untraced(),
-                new ChangePlanner(stages, Writes::translate));
+                new ChangePlanner(mode, Writes::translate));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
@@ -87,74 +83,71 @@ public final class Translator {
         Sql translated = context.source().tokens().getFirst().is("call")
                 ? new TableFunctions(context, new Scope(null)).call(part.value(), part.span())
                 : new Expressions(context, new Scope(null)).value(part.value()).sql();
-        untouched = true;
-        return translation(
-                Sql.of("$1 $2", context.copy(new Span(0, part.span().from())), translated),
+
+        Sql sql = Sql.of("$1 $2", context.copy(new Span(0, part.span().from())), translated);
+        return new Translation(
+                Script.of(sql),
                 Optional.empty(),
-                StatementKind.of(context.source()));
+                parameters,
+                Optional.empty(),
+                true,
+                analysis(StatementKind.of(context.source()), sql));
     }
 
     /**
      * Empty unless it is a statement about tables, views or schemas.
      *
-     * @param alias DuckDB's name for the lake
      * @param evaluator gives the text of a constant expression of DuckDB's
      */
-    public Optional<Translation> define(String alias, Function<Sql, String> evaluator) {
+    public Optional<Translation> define(Function<Sql, String> evaluator) {
         context.typing().environment().settleBefore(context.source());
         return Parsing.reading(() -> DefinitionParser.parse(context.source()))
-                .map(definition -> asWritten(new Definitions(DdlContext.of(context, alias, evaluator))
-                        .translate(definition)
-                        .whole()));
+                .map(definition -> asWritten(
+                        new Definitions(DdlContext.of(
+                                        context, context.typing().environment().alias(), evaluator))
+                                .translate(definition)
+                                .whole(),
+                        false));
     }
 
     /** The same for a statement in DuckDB's dialect. Empty if DuckDB may have it as it is. */
-    public Optional<Translation> defineAsDuckDb(String alias, Function<Sql, String> evaluator) {
+    public Optional<Translation> defineAsDuckDb(Function<Sql, String> evaluator) {
         if (!DuckDbDefinitions.concerns(StatementHead.of(context.source()))) {
             return Optional.empty();
         }
         context.typing().findings().leaveToEngine();
-        DdlContext ddl = DdlContext.of(context, alias, evaluator);
+        DdlContext ddl = DdlContext.of(context, context.typing().environment().alias(), evaluator);
         return new DuckDbDefinitions(ddl).translate()
-                ? Optional.of(asWritten(ddl.script().whole()))
+                ? Optional.of(asWritten(ddl.script().whole(), false))
                 : Optional.empty();
     }
 
-    /** Present if the translation is of a staged write. Its SQL then only stands for that, and changes nothing. */
-    public Optional<ChangePlan> staging() {
-        return Optional.ofNullable(staging);
-    }
-
-    /** Whether the statement was left to DuckDB, so that nothing is known of the rows that it writes. */
-    public boolean isUntouched() {
-        return untouched;
-    }
-
-    private Sql staged(Sql result) {
-        staging = context.changes().plan(result).orElse(null);
-        return staging == null ? result : staging.asQuery();
-    }
-
     public Translation untouched() {
-        untouched = true;
+
         Renames.requireSafeRename(context.source(), context.typing().environment());
         return asWritten(
-                Script.of(context.copy(new Span(0, context.source().tokens().size() - 1))));
+                Script.of(context.copy(new Span(0, context.source().tokens().size() - 1))), true);
     }
 
     /** For a statement of which DuckDB gets the parts that were not resolved in the client's own words. */
-    private Translation asWritten(Script script) {
-        return new Translation(
-                script, Optional.empty(), parameters, analysis(StatementKind.of(context.source()), context::source));
+    private Translation asWritten(Script script, boolean untouched) {
+        Analysis analysis = analysis(StatementKind.of(context.source()), context::source);
+        return new Translation(script, Optional.empty(), parameters, Optional.empty(), untouched, analysis);
     }
 
-    private Translation translation(Sql sql, Optional<List<SqlType.Field>> columns, StatementKind kind) {
+    private Translation translation(Sql result, Optional<List<SqlType.Field>> columns, StatementKind kind) {
+        Optional<ChangePlan> changes = context.changes().plan(result);
+        Sql sql = changes.map(ChangePlan::asQuery).orElse(result);
+        return new Translation(Script.of(sql), columns, parameters, changes, false, analysis(kind, sql));
+    }
+
+    private Analysis analysis(StatementKind kind, Sql sql) {
         context.typing().findings().note(sql.variance());
-        Supplier<Source> translated =
+        return analysis(
+                kind,
                 () -> Lexer.statements(sql.render(context.source().text(), number -> "$" + number)
                                 .text())
-                        .getFirst();
-        return new Translation(Script.of(sql), columns, parameters, analysis(kind, translated));
+                        .getFirst());
     }
 
     /** What DuckDB is left to resolve is taken from the tokens that it gets. */
@@ -182,7 +175,7 @@ public final class Translator {
         Typing typing = context.typing();
         QueryRows rows = Writes.translate(context, statement, null).settled(typing);
         if (rows.isOpen()) {
-            return translation(staged(rows.sql(typing)), Optional.empty(), kindOf(statement));
+            return translation(rows.sql(typing), Optional.empty(), kindOf(statement));
         }
         if (rows.outputs().isEmpty() && statement instanceof Query) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a result with no columns is not supported");
@@ -190,6 +183,6 @@ public final class Translator {
         List<Value> values = rows.values().stream()
                 .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.storable())
                 .toList();
-        return translation(staged(rows.sql(values)), Optional.of(rows.fields()), kindOf(statement));
+        return translation(rows.sql(values), Optional.of(rows.fields()), kindOf(statement));
     }
 }

@@ -219,7 +219,7 @@ class AnalysisTest {
         Translator translator =
                 new Translator(Lexer.statements(sql).getFirst(), Map.of(), LAKE, ChangePlanner.Mode.VALUES);
         return translator
-                .define("lake", Sql::text)
+                .define(Sql::text)
                 .orElseGet(() -> translator.translate(Translator.Destination.CLIENT))
                 .analysis();
     }

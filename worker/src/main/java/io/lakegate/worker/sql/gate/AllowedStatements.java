@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The kinds of statement that may reach DuckDB. A transaction then decides whether its role may write. */
-final class StatementKinds {
+final class AllowedStatements {
     private static final String ONE_LAKE = "A session has its tenant's lake and no other database.";
     private static final String EXTENSIONS = "The server loads the extensions that a tenant needs.";
     private static final String FILES = "Use COPY, with a place that is listed under the tenant's \"files\".";
@@ -37,7 +37,7 @@ final class StatementKinds {
     private static final Set<String> OBJECTS = EngineFunctions.words(
             "table view schema index sequence type domain macro function default database policy");
 
-    private StatementKinds() {}
+    private AllowedStatements() {}
 
     static void check(Source source, StatementHead head) {
         if (head.isQuery()) {
