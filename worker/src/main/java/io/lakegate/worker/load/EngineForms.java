@@ -86,7 +86,7 @@ public final class EngineForms {
 
     static void checkBits(Datum bits) {
         if (bits instanceof Datum.Text(String text) && text.isEmpty()) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "an empty bit string is not supported");
+            throw SqlException.unsupported("an empty bit string");
         }
     }
 

@@ -6,6 +6,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Value;
+import io.lakegate.worker.sql.types.SqlType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -19,8 +20,6 @@ import java.util.stream.Stream;
  * @param scalarType the type of the value, or of an array's elements
  */
 record Parameter(Datum value, DuckType scalarType) {
-    static final int MAX_DECIMAL_DIGITS = 38;
-
     static Parameter of(BaseType type, Datum value) {
         switch (type) {
             case NUMERIC -> {
@@ -49,7 +48,7 @@ record Parameter(Datum value, DuckType scalarType) {
                             .mapToInt(type -> type.precision() - type.scale())
                             .max()
                             .orElse(1);
-            if (digits > MAX_DECIMAL_DIGITS
+            if (digits > SqlType.MAX_DIGITS
                     || !(padsWithZeros || types.stream().allMatch(type -> type.scale() == scale))) {
                 return Optional.empty();
             }
@@ -81,18 +80,18 @@ record Parameter(Datum value, DuckType scalarType) {
             integerDigits = Math.max(integerDigits, number.signum() == 0 ? 0 : number.precision() - number.scale());
             scale = Math.max(scale, number.scale());
         }
-        int kept = Math.min(scale, MAX_DECIMAL_DIGITS - integerDigits);
+        int kept = Math.min(scale, SqlType.MAX_DIGITS - integerDigits);
         if (kept < 0
                 || numbers.stream()
                         .anyMatch(n -> n.setScale(kept, RoundingMode.DOWN).compareTo(n) != 0)) {
             throw new SqlException(
                             SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
                             "numeric value needs %d digits, and at most %d are supported"
-                                    .formatted(integerDigits + scale, MAX_DECIMAL_DIGITS))
+                                    .formatted(integerDigits + scale, SqlType.MAX_DIGITS))
                     .withHint("Round the value, or send it as double precision.");
         }
         // With no room for a digit before the point, DuckDB would print 0.5 as .5.
-        return new DuckType.Decimal(Math.min(Math.max(1, integerDigits) + kept, MAX_DECIMAL_DIGITS), kept);
+        return new DuckType.Decimal(Math.min(Math.max(1, integerDigits) + kept, SqlType.MAX_DIGITS), kept);
     }
 
     int dimensions() {

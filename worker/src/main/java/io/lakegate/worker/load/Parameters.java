@@ -14,6 +14,7 @@ import io.lakegate.protocol.value.input.Utf8;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Value;
+import io.lakegate.worker.sql.types.SqlType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,32 +63,22 @@ public final class Parameters {
         return bytes;
     }
 
-    /**
-     * The DuckDB type of a parameter that a client declares as {@code type}, or empty if only its value can tell. An
-     * array is taken to have one dimension: see {@link #dimensions}.
-     */
-    public static Optional<String> engineType(PgType type) {
-        Optional<String> scalar = switch (type.base()) {
-            case UNKNOWN, RECORD -> Optional.empty();
-            case NUMERIC -> decimalType(type.modifier());
-            case JSON, JSONB -> Optional.of("JSON");
-            case BIT, VARBIT -> Optional.of("BIT");
-            case TIMETZ -> Optional.of("TIMETZ");
-            case TIMESTAMPTZ -> Optional.of("TIMESTAMPTZ");
-            default -> Optional.of(EngineForms.typeOf(type.base()).name());
+    /** The type in which DuckDB takes a parameter, or its elements. Empty if only its value can tell. */
+    public static Optional<SqlType> engineType(PgType type) {
+        int precision = NumericInput.precision(type.modifier());
+        int scale = NumericInput.scale(type.modifier());
+        boolean fixed = switch (type.base()) {
+            case UNKNOWN, RECORD -> false;
+            case NUMERIC ->
+                type.modifier() != PgType.NO_MODIFIER
+                        && precision <= SqlType.MAX_DIGITS
+                        && scale >= 0
+                        && scale <= precision;
+            default -> true;
         };
-        return scalar.map(name -> type.array() || type.base().isVector() ? name + "[]" : name);
-    }
-
-    private static Optional<String> decimalType(int modifier) {
-        int precision = NumericInput.precision(modifier);
-        int scale = NumericInput.scale(modifier);
-        return modifier == PgType.NO_MODIFIER
-                        || precision > Parameter.MAX_DECIMAL_DIGITS
-                        || scale < 0
-                        || scale > precision
-                ? Optional.empty()
-                : Optional.of("DECIMAL(%d,%d)".formatted(precision, scale));
+        return fixed
+                ? Optional.of(type.base().isReference() ? SqlType.TEXT : SqlType.of(type.element()))
+                : Optional.empty();
     }
 
     /** For the unnamed portal. */

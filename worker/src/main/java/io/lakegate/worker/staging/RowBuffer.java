@@ -128,7 +128,7 @@ public final class RowBuffer implements AutoCloseable {
         if (chunks.isEmpty()) {
             return;
         }
-        Path file = pool.spool.path().resolve("held-%s-%d.parquet".formatted(name, files.size()));
+        Path file = pool.spool.path().resolve("rows-%s-%d.parquet".formatted(name, files.size()));
         try (Connection connection = pool.database.connect()) {
             connection.execute(
                     "COPY (SELECT $1 FROM $2) TO $3 (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)",

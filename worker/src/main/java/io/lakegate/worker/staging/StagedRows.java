@@ -1,7 +1,6 @@
 package io.lakegate.worker.staging;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.sql.change.ChangedTable;
 import io.lakegate.worker.sql.change.Locator;
@@ -38,10 +37,8 @@ public record StagedRows(RowChange change, RowBuffer rows) {
                     : connection.count(Sql.of("SELECT count(*) FROM ($1)", chosen));
             long done = expected == 0 ? 0 : connection.count(statement(action, chosen, rebuilt));
             if (done != expected) {
-                throw new SqlException(
-                                SqlState.FEATURE_NOT_SUPPORTED,
-                                "changing a row of \"%s\" twice in one statement is not supported"
-                                        .formatted(target().table().name()))
+                throw SqlException.unsupported("changing a row of \"%s\" twice in one statement"
+                                .formatted(target().table().name()))
                         .withDetail(
                                 "The statement chose %d rows, and then found %d of them.".formatted(expected, done));
             }

@@ -63,7 +63,7 @@ public final class BatchInsert {
 
     /** Empty if these values cannot run together, and then nothing has been done. */
     public Optional<Outcome> run(List<Parameters> batch, List<Format> formats) {
-        if (single instanceof WritePlan write && write.runGiven(batch)) {
+        if (single instanceof WritePlan write && write.runConstant(batch)) {
             return Optional.of(new Outcome.Done(StatementKind.INSERT.tag(batch.size()), batch.size()));
         }
         if (refused) {

@@ -64,8 +64,8 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** Whether its rows can be deferred, and so need no transaction of DuckDB's yet. */
-    boolean isPlain() {
-        return plan.plain() && !plan.changes().getFirst().target().isTemporary();
+    boolean isDeferrable() {
+        return plan.deferrable() && !plan.changes().getFirst().target().isTemporary();
     }
 
     /** Returns the number of rows that the statement itself changed. */
@@ -81,7 +81,7 @@ final class StagedWrite implements AutoCloseable {
             for (Subplan subplan :
                     plan.subplans().subList(buffered.size(), plan.subplans().size())) {
                 PreparedSql query = buffered.isEmpty() && kept != null ? kept : prepare(subplan.query(), buffered);
-                kept = buffered.isEmpty() && isPlain() ? query : kept;
+                kept = buffered.isEmpty() && isDeferrable() ? query : kept;
                 execute(query, parameters, result -> buffer(subplan, result, buffered));
             }
             if (reader != null) {
@@ -91,7 +91,7 @@ final class StagedWrite implements AutoCloseable {
             long count = 0;
             for (RowChange change : plan.changes()) {
                 RowBuffer rows = requireNonNull(buffered.get(change.subplan()));
-                transaction.writeBuffer().add(new StagedRows(change, rows), isPlain());
+                transaction.writeBuffer().add(new StagedRows(change, rows), isDeferrable());
                 count = rows.size();
             }
             return count;
@@ -101,7 +101,7 @@ final class StagedWrite implements AutoCloseable {
     }
 
     /** Runs a deferrable insert for each set of parameters, if that needs no query. Otherwise it does nothing. */
-    boolean runGiven(List<Parameters> batch) {
+    boolean runConstant(List<Parameters> batch) {
         transaction.requireLakeWritable(statement.kind);
         try (RowBuffer rows = constantRows(batch).orElse(null)) {
             if (rows != null) {

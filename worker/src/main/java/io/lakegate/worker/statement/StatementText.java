@@ -194,11 +194,8 @@ final class StatementText {
         return type == null
                 ? placeholder
                 : Parameters.engineType(type.element().onWire())
-                        .map(element -> Sql.of(
-                                "CAST($1 AS $2$3)",
-                                placeholder,
-                                Sql.verbatim(element),
-                                Sql.verbatim("[]".repeat(type.dimensions()))))
+                        .map(element ->
+                                Sql.of("CAST($1 AS $2)", placeholder, element.withDimensions(type.dimensions())))
                         .orElse(placeholder);
     }
 

@@ -92,16 +92,16 @@ final class WritePlan extends RowPlan {
     }
 
     /** Runs an INSERT that gives no rows for a whole batch, if it only stores its values. Otherwise it does nothing. */
-    boolean runGiven(List<Parameters> batch) {
+    boolean runConstant(List<Parameters> batch) {
         StagedWrite write = prepareToBuffer();
-        return write != null && !statement.returnsRows && write.runGiven(batch);
+        return write != null && !statement.returnsRows && write.runConstant(batch);
     }
 
     /** Null unless the insert, as its table is now, has rows that can be buffered. */
     private @Nullable StagedWrite prepareToBuffer() {
         transaction.prepareToBuffer(kind);
         StagedWrite write = currentStaged(statement.isOutdated());
-        return write != null && write.isPlain() ? write : null;
+        return write != null && write.isDeferrable() ? write : null;
     }
 
     /** Null unless the statement, as the tables are now, is a staged write. */

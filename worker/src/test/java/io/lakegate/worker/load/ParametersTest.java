@@ -13,6 +13,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -57,8 +58,11 @@ class ParametersTest {
             """)
     void valueArrivesWithItsOwnType(BaseType base, String text, String expected) {
         PgType type = new PgType(base, text.startsWith("{"), PgType.NO_MODIFIER);
-        String parameter =
-                "$1" + Parameters.engineType(type).map(name -> "::" + name).orElse("");
+        String parameter = "$1"
+                + Parameters.engineType(type)
+                        .map(cast ->
+                                "::" + cast.withDimensions(type.array() ? 1 : 0).engineName())
+                        .orElse("");
 
         assertThat(run("SELECT typeof(%1$s) || ' ' || %1$s::text".formatted(parameter), decode(type, text)))
                 .isEqualTo(expected);
@@ -93,7 +97,7 @@ class ParametersTest {
     }
 
     private static String run(String sql, Parameters parameters) {
-        try (Prepared prepared = CONNECTION.prepare(sql)) {
+        try (Prepared prepared = CONNECTION.prepare(Sql.verbatim(sql))) {
             parameters.bindTo(prepared, new int[] {1});
             try (Result result = prepared.start();
                     Chunk chunk = result.next()) {

@@ -11,11 +11,11 @@ import java.util.Map;
  * and sees the tables as the statement found them. The last change is the statement's own, which its tag counts.
  *
  * @param result the query for the client's rows
- * @param plain whether it only inserts values, and so reads no table
- * @param values none, unless it is plain and its one row is just these values, which need only fit their columns
+ * @param deferrable whether it only inserts values and reads no table, so that its rows may wait for others
+ * @param values none, unless it is deferrable and its one row is just these values, which need only fit their columns
  */
 public record ChangePlan(
-        List<Subplan> subplans, List<RowChange> changes, Sql result, boolean plain, List<InsertValue> values) {
+        List<Subplan> subplans, List<RowChange> changes, Sql result, boolean deferrable, List<InsertValue> values) {
     /** A query with these common tables round it. */
     public static Sql within(Map<String, Sql> tables, Sql query) {
         List<Sql> common = new ArrayList<>();

@@ -1,5 +1,5 @@
 /**
  * The rules of a table, the fast paths that they allow, and the plan of a staged write: queries whose rows are buffered,
- * checked and then applied. It holds no logic of translation or of execution.
+ * checked and then applied. Translation fills these in, and {@code staging} carries them out.
  */
 package io.lakegate.worker.sql.change;

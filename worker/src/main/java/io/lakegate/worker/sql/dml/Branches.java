@@ -11,7 +11,6 @@ import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.schema.Attribute;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -61,10 +60,8 @@ final class Branches {
         return others.addTo(scope, FOUND);
     }
 
-    /** The test reads the joined row. */
-    void add(Sql test, RowChange.Action action, List<WriteTarget.ColumnValue> assignments) {
-        Map<String, Sql> values = new LinkedHashMap<>();
-        assignments.forEach(set -> values.put(set.column().name(), set.value()));
+    /** The test reads the joined row. The values are by the names of their columns. */
+    void add(Sql test, RowChange.Action action, Map<String, Sql> values) {
         tests.add(Sql.of("WHEN $1 THEN $2", test, Sql.number(branches.size())));
         branches.add(new Branch(action, values));
     }
@@ -118,7 +115,7 @@ final class Branches {
                 order);
         List<RowCheck> checks =
                 repeat == null ? List.of() : List.of(new RowCheck(Sql.name("@repeated"), repeat.error()));
-        return written.rules().stage(rows, checks, actions, assigned, settled);
+        return written.translator().stage(rows, checks, actions, assigned, settled);
     }
 
     private List<Sql> values() {
@@ -133,7 +130,7 @@ final class Branches {
                             "WHEN $1 = $2 THEN $3",
                             BRANCH,
                             Sql.number(i),
-                            written.rules().inColumnType(value, column)));
+                            written.translator().inColumnType(value, column)));
                 }
             }
             Sql kept = before.get(values.size()).value().sql();

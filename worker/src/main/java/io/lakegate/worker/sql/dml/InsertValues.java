@@ -37,7 +37,7 @@ record InsertValues(WriteTarget target) {
     }
 
     private Optional<InsertValue> defaultOf(Attribute column) {
-        Value value = target.rules().defaultValue(column);
+        Value value = target.translator().defaultValue(column);
         if (value.constant() != null) {
             return constant(value, column);
         }
@@ -64,7 +64,7 @@ record InsertValues(WriteTarget target) {
     }
 
     private boolean isStored(Value candidate, Value stored, Attribute column) {
-        return target.rules()
+        return target.translator()
                 .stored(candidate, column)
                 .sql()
                 .text()
@@ -79,7 +79,7 @@ record InsertValues(WriteTarget target) {
         }
         Value value = new Expressions(target.context(), target.outer()).value(written);
         if (value.parameter().isEmpty()) {
-            return constant(target.rules().stored(value, column), column);
+            return constant(target.translator().stored(value, column), column);
         }
         return keepsItsValue(value.type(), column.type())
                 ? Optional.of(new InsertValue.Parameter(value.parameter().getAsInt()))

@@ -1,9 +1,10 @@
 package io.lakegate.worker.sql.dml;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.FastPath;
-import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.declared.Identity;
@@ -38,7 +39,7 @@ record Inserts(WriteTarget written) {
 
     QueryRows insert(Statement.Insert insert) {
         Context context = written.context();
-        RuleTranslator rules = written.rules();
+        RuleTranslator translator = written.translator();
         Query source = insert.source();
         List<List<Expression>> values = source == null
                 ? List.of(List.of())
@@ -47,7 +48,7 @@ record Inserts(WriteTarget written) {
                         : List.of();
 
         Sql rows = source != null && values.isEmpty() ? queryRows(insert, source) : valueRows(insert, values);
-        Sql direct = Sql.of("INSERT INTO $1 $2", rules.sql(), rows);
+        Sql direct = Sql.of("INSERT INTO $1 $2", translator.sql(), rows);
         boolean readsNothing = context.changes().readsNothing()
                 && written.table().columns().stream()
                         .noneMatch(column -> column.type().isOpaque());
@@ -55,70 +56,67 @@ record Inserts(WriteTarget written) {
         boolean few = !values.isEmpty() || new Placeholders(context.source()).highest() > 0;
         if (insert.conflict() == null
                 && insert.returning().isEmpty()
-                && written.allows(FastPath.DIRECT_INSERT)
+                && written.rules().allow(FastPath.DIRECT_INSERT)
                 && !context.changes().takes(direct)
                 && (!readsNothing || !few || context.changes().mode() == ChangePlanner.Mode.NEEDED)) {
             return written.direct(direct);
         }
-        RowChange change = rules.stage(
+        RowChange change = translator.stage(
                 Sql.concat(written.with(), rows), List.of(), Set.of(RowChange.Action.INSERT), Set.of(), Set.of());
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
-        } else if (readsNothing && written.allows(FastPath.DEFERRED_INSERT)) {
-            context.changes().onlyValues(values.size() == 1 ? given(insert, values.getFirst()) : List.of());
+        } else if (readsNothing && written.rules().allow(FastPath.DEFERRED_INSERT)) {
+            boolean constant = values.size() == 1
+                    && !values.getFirst().isEmpty()
+                    && written.rules().allow(FastPath.CONSTANT_ROWS);
+            context.changes()
+                    .onlyValues(
+                            constant
+                                    ? new InsertValues(written)
+                                            .of(columns(insert.columns(), values.getFirst()), values.getFirst())
+                                    : List.of());
         }
         return written.returning(change, insert.returning(), CarriedColumns.NONE);
     }
 
-    private List<InsertValue> given(Statement.Insert insert, List<Expression> row) {
-        return row.isEmpty() || !written.allows(FastPath.CONSTANT_ROWS)
-                ? List.of()
-                : new InsertValues(written)
-                        .of(columns(insert.columns(), row.size(), row.getLast().at()), row);
+    /** A value for every column of the table, by its name. */
+    Map<String, Sql> row(
+            List<Expression.Name> named, Statement.Overriding overriding, List<Expression> row, Scope scope) {
+        List<Attribute> columns = columns(named, row);
+        return withDefaults(columns, values(columns, overriding, row, new Expressions(written.context(), scope)));
     }
 
-    /** A value for every column of the table. */
-    List<WriteTarget.ColumnValue> row(
-            List<Expression.Name> named, Statement.Overriding overriding, List<Expression> cells, Scope scope) {
-        List<Attribute> columns = cells.isEmpty()
-                ? List.of()
-                : columns(named, cells.size(), cells.getLast().at());
-        List<Sql> values = cells(columns, overriding, cells, new Expressions(written.context(), scope));
-        return whole(columns, values);
-    }
-
-    private List<WriteTarget.ColumnValue> whole(List<Attribute> given, List<Sql> values) {
+    private Map<String, Sql> withDefaults(List<Attribute> given, List<Sql> values) {
         Map<String, Sql> byName = new HashMap<>();
         for (int i = 0; i < given.size(); i++) {
             byName.put(given.get(i).name(), values.get(i));
         }
-        return written.table().columns().stream()
-                .map(column -> new WriteTarget.ColumnValue(
-                        column,
-                        byName.computeIfAbsent(
-                                column.name(),
-                                _ -> written.rules().defaultValue(column).sql())))
-                .toList();
+        for (Attribute column : written.table().columns()) {
+            byName.computeIfAbsent(
+                    column.name(),
+                    _ -> written.translator().defaultValue(column).sql());
+        }
+        return byName;
     }
 
     /** A select list with the table's columns. */
     private Sql select(List<Attribute> given, List<Sql> values) {
-        Sql items = Sql.list(
-                whole(given, values),
-                set -> Sql.of(
-                        "$1 AS $2",
-                        written.rules().inColumnType(set.value(), set.column()),
-                        Sql.name(set.column().name())));
-        return Sql.of("SELECT $1", items);
+        Map<String, Sql> row = withDefaults(given, values);
+        List<Sql> items = new ArrayList<>();
+        for (Attribute column : written.table().columns()) {
+            Sql value = written.translator().inColumnType(requireNonNull(row.get(column.name())), column);
+            items.add(Sql.of("$1 AS $2", value, Sql.name(column.name())));
+        }
+        return Sql.of("SELECT $1", Sql.list(items));
     }
 
-    private List<Sql> cells(
-            List<Attribute> columns, Statement.Overriding overriding, List<Expression> cells, Expressions source) {
+    private List<Sql> values(
+            List<Attribute> columns, Statement.Overriding overriding, List<Expression> row, Expressions source) {
         List<Sql> values = new ArrayList<>();
         for (Attribute column : columns) {
-            Expression cell = cells.get(values.size());
-            Sql value = written.assigned(cell, column, source);
-            values.add(cell instanceof Expression.Default ? value : overridden(value, column, overriding));
+            Expression given = row.get(values.size());
+            Sql value = written.assigned(given, column, source);
+            values.add(given instanceof Expression.Default ? value : overridden(value, column, overriding));
         }
         return values;
     }
@@ -132,18 +130,16 @@ record Inserts(WriteTarget written) {
                     .withHint("Use OVERRIDING SYSTEM VALUE to override.");
         }
         return column.identity() != Identity.NONE && overriding == Statement.Overriding.USER_VALUE
-                ? written.rules().defaultValue(column).sql()
+                ? written.translator().defaultValue(column).sql()
                 : value;
     }
 
     private Sql valueRows(Statement.Insert insert, List<List<Expression>> rows) {
         List<Expression> first = rows.getFirst();
-        List<Attribute> columns = first.isEmpty()
-                ? List.of()
-                : columns(insert.columns(), first.size(), first.getLast().at());
+        List<Attribute> columns = columns(insert.columns(), first);
         Expressions source = new Expressions(written.context(), written.outer());
         if (rows.size() == 1) {
-            return select(columns, cells(columns, insert.overriding(), first, source));
+            return select(columns, values(columns, insert.overriding(), first, source));
         }
         List<Sql> lists = new ArrayList<>();
         for (List<Expression> row : rows) {
@@ -154,21 +150,21 @@ record Inserts(WriteTarget written) {
                                 "VALUES lists must all be the same length",
                                 row.getFirst().at());
             }
-            List<Sql> cells = new ArrayList<>(cells(columns, insert.overriding(), row, source));
-            for (int i = 0; i < cells.size(); i++) {
+            List<Sql> values = new ArrayList<>(values(columns, insert.overriding(), row, source));
+            for (int i = 0; i < values.size(); i++) {
                 // DuckDB's common type for unlike decimals may give up digits.
                 if (columns.get(i).type().isOpaque() || columns.get(i).type().base() == BaseType.NUMERIC) {
-                    cells.set(i, written.rules().inColumnType(cells.get(i), columns.get(i)));
+                    values.set(i, written.translator().inColumnType(values.get(i), columns.get(i)));
                 }
             }
-            lists.add(Sql.of("($1)", Sql.list(cells)));
+            lists.add(Sql.of("($1)", Sql.list(values)));
         }
         return over(Sql.of("VALUES $1", Sql.list(lists)), columns, (value, _) -> value);
     }
 
     private Sql queryRows(Statement.Insert insert, Query source) {
         Context context = written.context();
-        RuleTranslator rules = written.rules();
+        RuleTranslator translator = written.translator();
         QueryRows rows = Queries.translate(context, source, written.outer());
         List<Expression.Name> named =
                 insert.byName() ? outputNames(rows, insert.target().at()) : insert.columns();
@@ -188,7 +184,8 @@ record Inserts(WriteTarget written) {
                     query,
                     columns,
                     (value, column) -> overridden(
-                            rules.stored(Value.of(value, SqlType.OPAQUE), column)
+                            translator
+                                    .stored(Value.of(value, SqlType.OPAQUE), column)
                                     .sql(),
                             column,
                             insert.overriding()));
@@ -197,7 +194,7 @@ record Inserts(WriteTarget written) {
                 columns(named, rows.outputs().size(), insert.target().at());
         List<Value> values = new ArrayList<>();
         columns.forEach(column ->
-                values.add(rules.stored(rows.outputs().get(values.size()).value(), column)));
+                values.add(translator.stored(rows.outputs().get(values.size()).value(), column)));
         return over(rows.sql(values), columns, (value, column) -> overridden(value, column, insert.overriding()));
     }
 
@@ -237,6 +234,12 @@ record Inserts(WriteTarget written) {
                         from,
                         Sql.name(GIVEN))
                 : Sql.of("$1 FROM $2", select, from);
+    }
+
+    private List<Attribute> columns(List<Expression.Name> named, List<Expression> row) {
+        return row.isEmpty()
+                ? List.of()
+                : columns(named, row.size(), row.getLast().at());
     }
 
     /** The named columns, or else as many of the table's first columns as there are values. */

@@ -72,10 +72,6 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         return new StoredExpressions(context.typing());
     }
 
-    private static SqlType.Field field(Attribute column) {
-        return new SqlType.Field(column.name(), column.type());
-    }
-
     public Sql sql() {
         return context.typing()
                 .environment()
@@ -90,7 +86,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         Typing typing = context.typing();
         // Only a value of a known type is checked against the column's length.
         boolean limited = value.type().isOpaque() && column.type().modifier() != PgType.NO_MODIFIER;
-        Value assigned = typing.assign(limited ? value.castTo(column.type().withoutModifier()) : value, field(column));
+        Value assigned = typing.assign(
+                limited ? value.castTo(column.type().withoutModifier()) : value,
+                new SqlType.Field(column.name(), column.type()));
         if (table.origin() == Relation.Origin.TEMPORARY) {
             return assigned;
         }
@@ -107,13 +105,13 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     /** The column's value, which DuckDB takes for one of this other type, under the rules of its declared type. */
     public Sql conformed(Attribute column, SqlType from) {
         SqlType type = column.type();
-        Value value = Value.of(
-                Sql.name(column.name()), type.hasLabels() ? SqlType.TEXT.withDimensions(type.dimensions()) : from);
-        return type.hasLabels()
-                ? context.typing()
-                        .convert(value, type, Conversions.Context.EXPLICIT)
-                        .sql()
-                : context.typing().assign(value, field(column)).sql();
+        Typing typing = context.typing();
+        Value value = Value.of(Sql.name(column.name()), from);
+        Value conformed = type.hasLabels()
+                ? typing.convert(
+                        value.as(SqlType.TEXT.withDimensions(type.dimensions())), type, Conversions.Context.EXPLICIT)
+                : typing.assign(value, new SqlType.Field(column.name(), type));
+        return conformed.sql();
     }
 
     /** In the very type of the column, so that keys and checks see what will be stored. */
@@ -233,6 +231,7 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                     computed.add(Sql.of("$1 AS $2", generated(column), Sql.name(column.name())));
                     changed.addAll(updates ? List.of(column.name()) : List.of());
                 }
+                case TableRule.Domain _, TableRule.NotNull _, TableRule.Check _ when !inserts && !updates -> {}
                 case TableRule.Domain domain -> checks.addAll(onNewRows(checks(domain), actions));
                 case TableRule.NotNull notNull -> checks.addAll(onNewRows(List.of(check(notNull)), actions));
                 case TableRule.Check check -> checks.addAll(onNewRows(List.of(check(check)), actions));

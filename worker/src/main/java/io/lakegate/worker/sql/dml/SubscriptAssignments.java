@@ -34,8 +34,7 @@ record SubscriptAssignments(Typing typing, Expressions expressions) {
                     "cannot subscript type %s because it does not support subscripting".formatted(type.sqlName()));
         }
         if (type.dimensions() > 1 || subscripts.size() > 1) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED, "assigning to a part of a multidimensional array is not supported");
+            throw SqlException.unsupported("assigning to a part of a multidimensional array");
         }
         Value element = typing.assign(expressions.value(written), new SqlType.Field(column, type.element()))
                 .castTo(type.element());

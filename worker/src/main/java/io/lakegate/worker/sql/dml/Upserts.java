@@ -8,6 +8,7 @@ import io.lakegate.worker.sql.change.RowCheck;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.change.UniqueKey;
 import io.lakegate.worker.sql.declared.Constraint;
+import io.lakegate.worker.sql.declared.Generation;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
 import io.lakegate.worker.sql.query.Expressions;
@@ -22,6 +23,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -97,13 +99,14 @@ record Upserts(WriteTarget target, RowChange proposed) {
         Set<String> implied = given.stream()
                 .map(test -> expressions.as(SqlType.BOOL, test, "WHERE").sql().text())
                 .collect(Collectors.toSet());
-        RuleTranslator rules = target.rules();
+        RuleTranslator translator = target.translator();
         List<Constraint> found = keys().stream()
-                .filter(key -> parts.equals(rules.key(key, target.range()).parts().stream()
+                .filter(key -> parts.equals(translator.key(key, target.range()).parts().stream()
                         .map(Sql::text)
                         .collect(Collectors.toSet())))
                 .filter(key -> key.condition() == null
-                        || implied.contains(rules.expressions()
+                        || implied.contains(translator
+                                .expressions()
                                 .condition(key.condition(), target.range())
                                 .text()))
                 .sorted(Comparator.comparing(key -> key.condition() != null))
@@ -125,9 +128,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
         if (arbiters.isEmpty()) {
             return proposed;
         }
-        RuleTranslator rules = target.rules();
-        List<UniqueKey> keys =
-                arbiters.stream().map(key -> rules.key(key, rules.row())).toList();
+        RuleTranslator translator = target.translator();
+        List<UniqueKey> keys = arbiters.stream()
+                .map(key -> translator.key(key, translator.row()))
+                .toList();
         Sql free = Sql.join(
                 " AND ",
                 keys,
@@ -137,7 +141,7 @@ record Upserts(WriteTarget target, RowChange proposed) {
                         key.selectList(),
                         numbered(ChangedTable.ROW),
                         key.applies(),
-                        key.of(rules.sql()),
+                        key.of(translator.sql()),
                         key.matches()));
         Sql candidates = Sql.of("$1 WHERE $2", numbered(ChangedTable.ROW), free);
         UniqueKey only = keys.getFirst();
@@ -183,14 +187,14 @@ record Upserts(WriteTarget target, RowChange proposed) {
     }
 
     private RowChange doUpdate(Statement.Conflict conflict, Constraint arbiter) {
-        RuleTranslator rules = target.rules();
-        RangeVariable excluded = rules.range(EXCLUDED, EXCLUDED);
+        RuleTranslator translator = target.translator();
+        RangeVariable excluded = translator.range(EXCLUDED, EXCLUDED);
         RangeVariable visible = target.visible(excluded);
         // A view may not show all the columns that are inserted.
-        RangeVariable whole = rules.range(PROPOSED, EXCLUDED);
+        RangeVariable whole = translator.range(PROPOSED, EXCLUDED);
         Scope scope = target.scope().add(List.of(visible, whole), visible.columns());
-        UniqueKey theirs = rules.key(arbiter, target.range());
-        UniqueKey ours = rules.key(arbiter, excluded);
+        UniqueKey theirs = translator.key(arbiter, target.range());
+        UniqueKey ours = translator.key(arbiter, excluded);
         List<Sql> on =
                 new ArrayList<>(arbiter.condition() == null ? List.of() : List.of(theirs.applies(), ours.applies()));
         for (int i = 0; i < ours.parts().size(); i++) {
@@ -201,15 +205,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
                     theirs.parts().get(i)));
         }
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
-        List<Output> values =
-                branches.scope(false).range(PROPOSED).orElseThrow().columns();
-        List<WriteTarget.ColumnValue> inserted = new ArrayList<>();
-        target.table()
-                .columns()
-                .forEach(column -> inserted.add(new WriteTarget.ColumnValue(
-                        column, values.get(inserted.size()).value().sql())));
+        Map<String, Sql> inserted = branches.scope(false).range(PROPOSED).orElseThrow().columns().stream()
+                .collect(Collectors.toMap(Output::name, column -> column.value().sql()));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
-        List<WriteTarget.ColumnValue> assignments = target.assignments(conflict.assignments(), branches.scope(true));
+        Map<String, Sql> assignments = target.assignments(conflict.assignments(), branches.scope(true));
         Sql wanted = conflict.where() == null
                 ? Sql.of("true")
                 : new Expressions(target.context(), scope)
@@ -230,11 +229,9 @@ record Upserts(WriteTarget target, RowChange proposed) {
                                 "ON CONFLICT DO UPDATE command cannot affect row a second time")
                         .withHint(
                                 "Ensure that no rows proposed for insertion within the same command have duplicate constrained values."));
-        boolean keepsKey = assignments.stream()
-                        .noneMatch(
-                                set -> arbiter.columns().contains(set.column().name()))
-                && arbiter.columns().stream()
-                        .noneMatch(target.table().declared().generations()::containsKey);
+        Map<String, Generation> generated = target.table().declared().generations();
+        boolean keepsKey = arbiter.columns().stream()
+                .noneMatch(name -> assignments.containsKey(name) || generated.containsKey(name));
         return branches.stage(
                 found, repeat, Sql.of(" ORDER BY $1", NUMBER), false, keepsKey ? Set.of(arbiter.name()) : Set.of());
     }

@@ -4,8 +4,8 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.analysis.Write;
-import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.RowChange;
+import io.lakegate.worker.sql.change.TableRules;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -36,11 +36,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The table that a statement writes, and the names that the statement's expressions can see. */
 final class WriteTarget {
-    /** The new value of a column. It is translated where its row has been found. */
-    record ColumnValue(Attribute column, Sql value) {}
-
     private final Context context;
-    private final RuleTranslator rules;
+    private final RuleTranslator translator;
     private final FromClauses.Item item;
     private final Sql with;
     private final Scope outer;
@@ -74,7 +71,7 @@ final class WriteTarget {
         visibleName = name.alias().name().isEmpty()
                 ? name.name().getLast()
                 : name.alias().name();
-        rules = new RuleTranslator(
+        translator = new RuleTranslator(
                 context,
                 found.orElseThrow(() -> new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED, "only the lake's tables and temporary ones can be changed")));
@@ -102,16 +99,16 @@ final class WriteTarget {
         return context;
     }
 
-    RuleTranslator rules() {
-        return rules;
+    RuleTranslator translator() {
+        return translator;
     }
 
-    boolean allows(FastPath path) {
-        return rules.rules().allow(path);
+    TableRules rules() {
+        return translator.rules();
     }
 
     Relation table() {
-        return rules.table();
+        return translator.table();
     }
 
     /** The table with its alias. */
@@ -180,14 +177,15 @@ final class WriteTarget {
 
     Sql assigned(Expression written, Attribute column, Expressions source) {
         return written instanceof Expression.Default
-                ? rules.defaultValue(column).sql()
-                : context.at(written.at(), () -> rules.stored(source.value(written), column))
+                ? translator.defaultValue(column).sql()
+                : context.at(written.at(), () -> translator.stored(source.value(written), column))
                         .sql();
     }
 
-    List<ColumnValue> assignments(List<Statement.Assignment> assignments, Scope scope) {
+    /** The new values by the names of their columns. They are translated where their row has been found. */
+    Map<String, Sql> assignments(List<Statement.Assignment> assignments, Scope scope) {
         Expressions source = new Expressions(context, scope);
-        Map<String, ColumnValue> newValues = new LinkedHashMap<>();
+        Map<String, Sql> newValues = new LinkedHashMap<>();
         Map<String, Value> inParts = new HashMap<>();
         for (Statement.Assignment assignment : assignments) {
             if (!assignment.subscripts().isEmpty()) {
@@ -199,12 +197,12 @@ final class WriteTarget {
             List<Sql> values = values(assignment.value(), columns, source);
             for (int i = 0; i < columns.size(); i++) {
                 Attribute column = columns.get(i);
-                if (newValues.put(column.name(), new ColumnValue(column, values.get(i))) != null) {
+                if (newValues.put(column.name(), values.get(i)) != null) {
                     throw assignedTwice(column);
                 }
             }
         }
-        return List.copyOf(newValues.values());
+        return newValues;
     }
 
     /** Each assignment to a part of a column builds on those before it. */
@@ -212,7 +210,7 @@ final class WriteTarget {
             Statement.Assignment assignment,
             Expressions source,
             Map<String, Value> inParts,
-            Map<String, ColumnValue> newValues) {
+            Map<String, Sql> newValues) {
         Expression.Name name = assignment.columns().getFirst();
         Attribute column = column(name);
         if (newValues.containsKey(column.name()) && !inParts.containsKey(column.name())) {
@@ -227,9 +225,7 @@ final class WriteTarget {
                 () -> new SubscriptAssignments(context.typing(), source)
                         .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
         inParts.put(column.name(), after);
-        newValues.put(
-                column.name(),
-                new ColumnValue(column, rules.stored(after, column).sql()));
+        newValues.put(column.name(), translator.stored(after, column).sql());
     }
 
     private static SqlException assignedTwice(Attribute column) {
@@ -238,12 +234,12 @@ final class WriteTarget {
     }
 
     private List<Sql> values(Expression written, List<Attribute> columns, Expressions source) {
-        List<Expression> cells = written instanceof Expression.Row row
+        List<Expression> given = written instanceof Expression.Row row
                         && (columns.size() > 1 || row.fields().size() == 1)
                 ? row.fields()
                 : columns.size() == 1 ? List.of(written) : List.of();
-        List<Value> members = cells.isEmpty() ? source.members(written) : List.of();
-        if (cells.size() + members.size() != columns.size()) {
+        List<Value> members = given.isEmpty() ? source.members(written) : List.of();
+        if (given.size() + members.size() != columns.size()) {
             throw context.error(
                     SqlState.SYNTAX_ERROR, "number of columns does not match number of values", written.at());
         }
@@ -251,13 +247,13 @@ final class WriteTarget {
         for (Attribute column : columns) {
             int i = values.size();
             if ((column.identity() == Identity.ALWAYS || column.generated())
-                    && (cells.isEmpty() || !(cells.get(i) instanceof Expression.Default))) {
+                    && (given.isEmpty() || !(given.get(i) instanceof Expression.Default))) {
                 throw generatedAlways("column \"%s\" can only be updated to DEFAULT", column);
             }
             values.add(
-                    cells.isEmpty()
-                            ? rules.stored(members.get(i), column).sql()
-                            : assigned(cells.get(i), column, source));
+                    given.isEmpty()
+                            ? translator.stored(members.get(i), column).sql()
+                            : assigned(given.get(i), column, source));
         }
         return values;
     }
@@ -277,7 +273,7 @@ final class WriteTarget {
     /** Adds the change, and gives RETURNING over its rows. Other ranges are there if they were carried along. */
     QueryRows returning(RowChange change, List<Query.Item> items, CarriedColumns others) {
         context.changes().add(change);
-        RangeVariable row = visible(rules.range(range().name(), change.subplan()));
+        RangeVariable row = visible(translator.range(range().name(), change.subplan()));
         Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.subplan());
         List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
         return new QueryRows(

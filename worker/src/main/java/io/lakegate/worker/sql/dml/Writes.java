@@ -21,6 +21,7 @@ import io.lakegate.worker.sql.syntax.Statement.MergeAction;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -51,15 +52,12 @@ public final class Writes {
     public static QueryRows translate(Context context, Statement statement, @Nullable Scope outer) {
         return switch (statement) {
             case Query query -> Queries.translate(context, query, outer);
-            case Statement.Insert insert ->
-                new Inserts(new WriteTarget(
-                                context,
-                                insert.with(),
-                                insert.target(),
-                                outer,
-                                modesOf(insert.conflict()),
-                                insert.conflict() != null))
-                        .insert(insert);
+            case Statement.Insert insert -> {
+                Statement.Conflict conflict = insert.conflict();
+                WriteTarget target = new WriteTarget(
+                        context, insert.with(), insert.target(), outer, modesOf(conflict), conflict != null);
+                yield new Inserts(target).insert(insert);
+            }
             case Statement.Update update ->
                 new Writes(new WriteTarget(context, update.with(), update.target(), outer, CHANGES, true))
                         .update(update);
@@ -89,16 +87,15 @@ public final class Writes {
     private QueryRows update(Statement.Update update) {
         List<Sql> from = new FromClauses(context, target.outer(), scope).addAll(update.from());
         Sql where = target.where(expressions, update.where());
-        List<WriteTarget.ColumnValue> values = target.assignments(update.assignments(), scope);
+        Map<String, Sql> values = target.assignments(update.assignments(), scope);
         Sql direct = Sql.of(
                 "UPDATE $1 SET $2$3$4",
                 target.sql(),
-                Sql.list(values, set -> Sql.of("$1 = $2", Sql.name(set.column().name()), set.value())),
+                Sql.list(values.entrySet(), set -> Sql.of("$1 = $2", Sql.name(set.getKey()), set.getValue())),
                 Sql.clause("FROM", from),
                 where);
-        Set<String> assigned = values.stream().map(set -> set.column().name()).collect(Collectors.toSet());
         if (update.returning().isEmpty()
-                && target.rules().rules().allow(FastPath.DIRECT_UPDATE, assigned::contains)
+                && target.rules().allow(FastPath.DIRECT_UPDATE, values::containsKey)
                 && !hasCommonTable(direct)
                 && !context.changes().takes(direct)) {
             return target.direct(direct);
@@ -123,13 +120,13 @@ public final class Writes {
                 target.sql(),
                 using.isEmpty() ? where : Sql.of(" WHERE EXISTS (SELECT 1 FROM $1$2)", Sql.list(using), where));
         if (delete.returning().isEmpty()
-                && target.allows(FastPath.DIRECT_DELETE)
+                && target.rules().allow(FastPath.DIRECT_DELETE)
                 && !context.changes().takes(direct)) {
             return target.direct(direct);
         }
         CarriedColumns others = CarriedColumns.after(target, scope);
         Branches branches = new Branches(target, others);
-        branches.add(ALWAYS, RowChange.Action.DELETE, List.of());
+        branches.add(ALWAYS, RowChange.Action.DELETE, Map.of());
         return staged(branches, using, where, delete.returning(), others);
     }
 
@@ -219,7 +216,7 @@ public final class Writes {
     private void addBranch(Branches branches, MergeAction action, Sql test) {
         switch (action) {
             case MergeAction.Nothing _ -> branches.skip(test);
-            case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, List.of());
+            case MergeAction.Remove _ -> branches.add(test, RowChange.Action.DELETE, Map.of());
             case MergeAction.Change change ->
                 branches.add(
                         test, RowChange.Action.UPDATE, target.assignments(change.assignments(), branches.scope(true)));

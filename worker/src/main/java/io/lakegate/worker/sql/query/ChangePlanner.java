@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the stages and changes of a statement while it is translated. */
+/** Gathers the subplans and changes of a statement while it is translated. */
 public final class ChangePlanner {
     /** When a write that DuckLake could do by itself is staged all the same. */
     public enum Mode {
@@ -34,11 +34,11 @@ public final class ChangePlanner {
 
     private final Mode mode;
     private final Writer writer;
-    private final List<Subplan> stages = new ArrayList<>();
+    private final List<Subplan> subplans = new ArrayList<>();
     private final List<RowChange> changes = new ArrayList<>();
     private boolean shared;
-    private boolean plain;
-    private List<InsertValue> cells = List.of();
+    private boolean deferrable;
+    private List<InsertValue> values = List.of();
     private int reads;
 
     public ChangePlanner(Mode use, Writer writer) {
@@ -78,11 +78,11 @@ public final class ChangePlanner {
     }
 
     public String nextName() {
-        return "@" + stages.size();
+        return "@" + subplans.size();
     }
 
     public void add(Subplan subplan) {
-        stages.add(subplan);
+        subplans.add(subplan);
     }
 
     public void add(RowChange change) {
@@ -100,13 +100,13 @@ public final class ChangePlanner {
     }
 
     public void onlyValues(List<InsertValue> given) {
-        cells = shared ? List.of() : given;
-        plain = !shared;
+        values = shared ? List.of() : given;
+        deferrable = !shared;
     }
 
     public Optional<ChangePlan> plan(Sql result) {
         return changes.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new ChangePlan(stages, changes, result, plain, cells));
+                : Optional.of(new ChangePlan(subplans, changes, result, deferrable, values));
     }
 }
