@@ -4,7 +4,7 @@ import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.worker.cache.ResultCache;
 import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.upkeep.OpeningRepairs;
 import io.lakegate.worker.upkeep.Repairs;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 
 /** The procedures that mend the lake's metadata. Each commits by itself, outside the session's transaction. */
 public record RepairLake(
-        SessionEngine engine,
+        SessionConnection engine,
         SessionReports reports,
         Lake lake,
         CommitLock commitLock,

@@ -18,7 +18,7 @@ import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a table the rows that it had at a snapshot. That is a new commit, so it can be undone the same way. */
 public record RestoreTable(
-        SessionEngine engine,
+        SessionConnection engine,
         Transaction transaction,
         TableValidator validator,
         Lake lake,

@@ -12,7 +12,7 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Duration;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class Autocommit {
     /** Under contention a shared attempt is nearly always wasted, so after a loss this many writes skip it. */
     private static final int EXCLUSIVE_WRITES = 32;
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
     private final Portals portals;
     private final Lake lake;
@@ -42,7 +42,7 @@ final class Autocommit {
     private int exclusiveWrites;
 
     Autocommit(
-            SessionEngine engine,
+            SessionConnection engine,
             Transaction transaction,
             Portals portals,
             Lake lake,

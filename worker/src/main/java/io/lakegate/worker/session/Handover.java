@@ -3,7 +3,7 @@ package io.lakegate.worker.session;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionEvent.Kept;
 import io.lakegate.worker.result.ClientLink;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionSequences;
 import java.util.List;
@@ -19,7 +19,7 @@ final class Handover {
     private static final int LONGEST_UNNAMED_AFTER_RUN = 8 * 1024;
 
     private final ClientLink client;
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final SessionSequences sequences;
     private final SessionLocks locks;
     private final PreparedStatements statements;
@@ -30,7 +30,7 @@ final class Handover {
 
     Handover(
             ClientLink client,
-            SessionEngine engine,
+            SessionConnection engine,
             SessionSequences sequences,
             SessionLocks locks,
             PreparedStatements statements,

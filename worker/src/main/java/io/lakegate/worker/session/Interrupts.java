@@ -7,7 +7,7 @@ import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.lock.AdvisoryLocks;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -36,7 +36,7 @@ final class Interrupts {
     private static final Duration LONG_ABANDONED = Duration.ofSeconds(20);
 
     private final int pid;
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final AdvisoryLocks locks;
     private final ClientLink client;
     private final Supplier<String> statement;
@@ -56,7 +56,7 @@ final class Interrupts {
 
     Interrupts(
             int pid,
-            SessionEngine engine,
+            SessionConnection engine,
             AdvisoryLocks locks,
             ClientLink client,
             Supplier<String> statement,

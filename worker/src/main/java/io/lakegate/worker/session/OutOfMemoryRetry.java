@@ -6,13 +6,14 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.function.Supplier;
 
 /** Tries a statement again that may have failed because another has used up the memory: see {@link MemoryWait}. */
-record OutOfMemoryRetry(SessionEngine engine, Transaction transaction, SessionLocks locks, Activity.Entry activity) {
+record OutOfMemoryRetry(
+        SessionConnection engine, Transaction transaction, SessionLocks locks, Activity.Entry activity) {
     Statement plan(Supplier<Statement> planning) {
         return run(planning, transaction.canStartOver(), () -> {});
     }

@@ -32,7 +32,7 @@ import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.statement.QueryPlan;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.statement.StatementLocks;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
@@ -45,7 +45,7 @@ final class Planner {
     final TransactionCommands block;
     private final SessionParts parts;
     private final SharedLake shared;
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Settings settings;
     private final Transaction transaction;
     private final Notices notices;

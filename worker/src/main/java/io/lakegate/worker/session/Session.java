@@ -30,7 +30,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.DescribeMode;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.Transaction;
@@ -55,7 +55,7 @@ final class Session implements AutoCloseable {
     private final ClientLink client;
     private final Settings settings;
     private final SessionLocks locks;
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
     private final Planner planner;
     private final Interrupts interrupts;

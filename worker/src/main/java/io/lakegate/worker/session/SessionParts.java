@@ -9,14 +9,14 @@ import io.lakegate.worker.sql.rules.Backend;
 import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.transaction.AddedFiles;
 import io.lakegate.worker.transaction.EndActions;
-import io.lakegate.worker.transaction.EngineBackend;
-import io.lakegate.worker.transaction.EngineEnvironment;
 import io.lakegate.worker.transaction.EngineTransaction;
 import io.lakegate.worker.transaction.MaintenanceCalls;
 import io.lakegate.worker.transaction.PostponedViews;
 import io.lakegate.worker.transaction.RedoLog;
 import io.lakegate.worker.transaction.SavepointReplay;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionBackend;
+import io.lakegate.worker.transaction.SessionConnection;
+import io.lakegate.worker.transaction.SessionEnvironment;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.SessionSequences;
@@ -33,11 +33,11 @@ final class SessionParts {
     final SharedLake shared;
     final Permissions permissions;
     final SessionReports reports;
-    final SessionEngine engine;
+    final SessionConnection engine;
     final Transaction transaction;
     final SessionLocks locks;
     final SessionSequences sequences;
-    final EngineEnvironment environment;
+    final SessionEnvironment environment;
     final TemporaryObjects temporaryObjects;
     final MaintenanceCalls maintenance;
 
@@ -47,7 +47,7 @@ final class SessionParts {
         this.permissions = permissions;
         this.reports = reports;
         Lake lake = shared.lake();
-        engine = new SessionEngine(
+        engine = new SessionConnection(
                 lake,
                 shared.catalog(),
                 shared.snapshots(),
@@ -99,14 +99,14 @@ final class SessionParts {
 
         locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks());
         sequences = new SessionSequences(engine, transaction, shared.counters(), shared.uploads());
-        Backend backend = new EngineBackend(
+        Backend backend = new SessionBackend(
                 engine,
                 reports,
                 endActions,
                 sequences,
                 locks,
                 shared.system().activity().gateway());
-        environment = new EngineEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots());
+        environment = new SessionEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots());
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);

@@ -20,9 +20,9 @@ import io.lakegate.worker.sql.gate.UnsafeDefinitions;
 import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.sql.query.ChangePlanner;
 import io.lakegate.worker.sql.translate.Translator;
-import io.lakegate.worker.transaction.EngineEnvironment;
 import io.lakegate.worker.transaction.LakeRewrites;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
+import io.lakegate.worker.transaction.SessionEnvironment;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Optional;
@@ -39,14 +39,14 @@ final class BoundStatement implements AutoCloseable {
     final StatementText text;
     final boolean returnsRows;
     final boolean namesNothing;
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
-    private final EngineEnvironment environment;
+    private final SessionEnvironment environment;
     private final Lake lake;
     private final Translator.Destination destination;
     private final Supplier<ChangePlanner.Mode> wantedMode;
     private final boolean expands;
-    private EngineEnvironment.Basis basis = EngineEnvironment.Basis.NONE;
+    private SessionEnvironment.Basis basis = SessionEnvironment.Basis.NONE;
     private ChangePlanner.Mode mode = ChangePlanner.Mode.NONE;
     private int generation;
     private boolean readClock;
@@ -85,7 +85,7 @@ final class BoundStatement implements AutoCloseable {
         return new LakeRewrites(engine, transaction, lake.metadata(), step);
     }
 
-    EngineEnvironment.Basis basis() {
+    SessionEnvironment.Basis basis() {
         return basis;
     }
 

@@ -19,7 +19,7 @@ import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.Transaction;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -31,7 +31,7 @@ import java.util.function.Supplier;
 
 /** A session's use of the {@link ResultCache}, for queries whose client takes all the rows at once. */
 public record CachedReads(
-        SessionEngine engine,
+        SessionConnection engine,
         Transaction transaction,
         ResultCache cache,
         SharedCatalog catalog,

@@ -11,7 +11,7 @@ import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.SequenceIds;
 import io.lakegate.worker.sql.lex.MappedSql;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** What the plans of all the statements that DuckDB runs have in common: their types, their locks and the redo log. */
 public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptPlan {
     final StatementContext context;
-    final SessionEngine engine;
+    final SessionConnection engine;
     final Transaction transaction;
     final BoundStatement statement;
     final StatementKind kind;

@@ -23,7 +23,7 @@ import io.lakegate.worker.sql.schema.Lazy;
 import io.lakegate.worker.staging.KeyChecks;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.staging.StagedRows;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.Transaction;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -42,7 +42,7 @@ final class StagedWrite implements AutoCloseable {
     }
 
     private final StatementContext context;
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
     private final BoundStatement statement;
     private final ChangePlan plan;

@@ -5,7 +5,7 @@ import io.lakegate.protocol.message.Severity;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
-import io.lakegate.worker.transaction.SessionEngine;
+import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
 import io.lakegate.worker.transaction.Transaction;
@@ -13,7 +13,11 @@ import java.util.function.Supplier;
 
 /** Takes the locks that a statement asks for, or tells the client that a lake has none of that kind. */
 public record StatementLocks(
-        SessionEngine engine, Transaction transaction, SessionLocks advisory, SessionReports reports, Notices notices) {
+        SessionConnection engine,
+        Transaction transaction,
+        SessionLocks advisory,
+        SessionReports reports,
+        Notices notices) {
     public static final String NO_WAITING = "Transactions never wait for each other here. If two change the same table,"
             + " the second to commit may fail with SQLSTATE 40001. Advisory locks do wait.";
 

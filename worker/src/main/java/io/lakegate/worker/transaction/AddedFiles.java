@@ -30,7 +30,7 @@ public final class AddedFiles {
     /** One part of a table's partitioning. Only a bucket has a count. */
     private record Key(String column, String buckets) {}
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Supplier<Environment> environment;
 
     private final Lake lake;
@@ -40,7 +40,7 @@ public final class AddedFiles {
     private boolean defined;
     private Runnable release = () -> {};
 
-    public AddedFiles(SessionEngine engine, Lake lake, Supplier<Environment> environment) {
+    public AddedFiles(SessionConnection engine, Lake lake, Supplier<Environment> environment) {
         this.engine = engine;
         this.lake = lake;
         this.environment = environment;

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /** DuckDB's transaction behind the client's. It sends BEGIN, COMMIT and ROLLBACK, and tells the state of each step. */
 public record EngineTransaction(
-        SessionEngine engine,
+        SessionConnection engine,
         TransactionState state,
         TransactionEffects effects,
         Authors authors,

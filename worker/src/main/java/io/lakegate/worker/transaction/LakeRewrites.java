@@ -12,7 +12,7 @@ import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.Optional;
 
 /** The last changes to a statement before DuckDB gets it: the session's snapshot, lakegate's views, the change feed, the author. */
-public record LakeRewrites(SessionEngine engine, Transaction transaction, Metadata metadata, Analysis analysis) {
+public record LakeRewrites(SessionConnection engine, Transaction transaction, Metadata metadata, Analysis analysis) {
     /** Returns its argument if there is nothing to change, which keeps the positions of errors. */
     public MappedSql apply(MappedSql sql) {
         Optional<SnapshotPin> pin = engine.pin();

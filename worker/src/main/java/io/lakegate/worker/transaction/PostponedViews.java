@@ -24,7 +24,7 @@ public final class PostponedViews {
     private static final Logger LOG = LoggerFactory.getLogger(PostponedViews.class);
     private static final StatementKind KIND = StatementKind.ALTER_VIEW;
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final RedoLog redoLog;
     private final TransactionLocks locks;
     private final EndActions endActions;
@@ -33,7 +33,7 @@ public final class PostponedViews {
     private @Nullable DeferredRebinding waiting;
 
     public PostponedViews(
-            SessionEngine engine,
+            SessionConnection engine,
             RedoLog redoLog,
             TransactionLocks locks,
             EndActions endActions,

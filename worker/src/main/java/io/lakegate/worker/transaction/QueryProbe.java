@@ -23,7 +23,7 @@ import java.util.function.Supplier;
  *
  * @param beforeEach is told of each query before DuckDB gets it
  */
-record QueryProbe(SessionEngine engine, Transaction transaction, Metadata metadata, Consumer<Analysis> beforeEach) {
+record QueryProbe(SessionConnection engine, Transaction transaction, Metadata metadata, Consumer<Analysis> beforeEach) {
     /** Empty if DuckDB does not take the query. */
     Optional<List<SqlType.Field>> describe(Sql query) {
         return unlessRefused(() -> columnsOf(query));

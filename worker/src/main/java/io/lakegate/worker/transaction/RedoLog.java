@@ -37,7 +37,7 @@ public final class RedoLog {
     private record Entry(
             String what, Settings.Mark settings, @Nullable Runnable redo, long weightSoFar) {}
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Snapshots snapshots;
     private final BooleanSupplier inBlock;
     private final List<Entry> entries = new ArrayList<>();
@@ -52,7 +52,7 @@ public final class RedoLog {
     private long weight;
     private boolean redoing;
 
-    public RedoLog(SessionEngine engine, Snapshots snapshots, BooleanSupplier inBlock) {
+    public RedoLog(SessionConnection engine, Snapshots snapshots, BooleanSupplier inBlock) {
         this.snapshots = snapshots;
         this.engine = engine;
         this.inBlock = inBlock;

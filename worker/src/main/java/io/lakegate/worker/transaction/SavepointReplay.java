@@ -40,7 +40,7 @@ public final class SavepointReplay {
 
     private record Start(long snapshot, long micros) {}
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final TransactionState state;
     private final EngineTransaction engineTransaction;
     private final EndActions endActions;
@@ -57,7 +57,7 @@ public final class SavepointReplay {
     private @Nullable ConcurrentCommits overtaken;
 
     public SavepointReplay(
-            SessionEngine engine,
+            SessionConnection engine,
             TransactionState state,
             EngineTransaction engineTransaction,
             EndActions endActions,

@@ -24,7 +24,7 @@ public final class SessionLocks implements LockState {
     /** What the lock functions of one statement did. */
     public record Report(boolean tookAny, List<SqlException> warnings) {}
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final int pid;
     private final TransactionLocks transactionLocks;
     private final EndActions endActions;
@@ -37,7 +37,7 @@ public final class SessionLocks implements LockState {
     private boolean tookAny;
 
     public SessionLocks(
-            SessionEngine engine,
+            SessionConnection engine,
             int pid,
             TransactionLocks transactionLocks,
             EndActions endActions,

@@ -28,7 +28,7 @@ public final class SessionSequences implements SequenceState {
     private static final StatementKind NEXTVAL = StatementKind.NEXTVAL;
     private static final StatementKind SETVAL = StatementKind.SETVAL;
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
     private final Counters counters;
     private final Uploads uploads;
@@ -42,7 +42,7 @@ public final class SessionSequences implements SequenceState {
     private @Nullable UUID lastUsed;
     private boolean changed;
 
-    public SessionSequences(SessionEngine engine, Transaction transaction, Counters counters, Uploads uploads) {
+    public SessionSequences(SessionConnection engine, Transaction transaction, Counters counters, Uploads uploads) {
         this.counters = counters;
         this.uploads = uploads;
         this.engine = engine;

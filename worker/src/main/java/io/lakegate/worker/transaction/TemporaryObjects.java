@@ -20,7 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Carries out DISCARD TEMP, and the ON COMMIT clauses of temporary tables. */
-public record TemporaryObjects(SessionEngine engine, Transaction transaction, Environment environment) {
+public record TemporaryObjects(SessionConnection engine, Transaction transaction, Environment environment) {
     private static final Logger LOG = LoggerFactory.getLogger(TemporaryObjects.class);
     private static final StatementKind KIND = StatementKind.DISCARD_TEMP;
     private static final String LISTING = """

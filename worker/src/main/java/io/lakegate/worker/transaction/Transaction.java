@@ -23,7 +23,7 @@ import java.util.function.Function;
  * back or uses a savepoint. {@link TransactionState} says where that leaves it.
  */
 public final class Transaction {
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final SessionReports reports;
     private final Permissions permissions;
     private final TransactionState state;
@@ -33,14 +33,13 @@ public final class Transaction {
     private final EngineTransaction engineTransaction;
     private final SavepointReplay replay;
     private final PostponedViews postponed;
-
     private final Consumer<Boolean> endPortals;
     private final WriteBuffer writeBuffer;
     private Runnable afterCommit = () -> {};
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
     public Transaction(
-            SessionEngine engine,
+            SessionConnection engine,
             SessionReports reports,
             Permissions permissions,
             TransactionState state,
@@ -62,7 +61,6 @@ public final class Transaction {
         this.engineTransaction = engineTransaction;
         this.replay = replay;
         this.postponed = postponed;
-
         this.endPortals = endPortals;
         writeBuffer = newWriteBuffer.apply(this);
         engine.afterEach(_ -> locks.noteProgress());

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a transaction holds against other transactions and against upkeep, until it ends. */
 public final class TransactionLocks {
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final SessionReports reports;
     private final AdvisoryLocks advisoryLocks;
     private final UpdateQueues updates;
@@ -30,7 +30,7 @@ public final class TransactionLocks {
 
     /** @param onlyWriter null if the catalog admits many writers */
     public TransactionLocks(
-            SessionEngine engine,
+            SessionConnection engine,
             SessionReports reports,
             AdvisoryLocks advisoryLocks,
             UpdateQueues updates,

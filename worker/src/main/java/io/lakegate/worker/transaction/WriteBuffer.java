@@ -33,7 +33,7 @@ public final class WriteBuffer {
     private static final long DEFERRED_BYTES = 16L << 20;
     private static final long KEPT_BYTES = 64L << 20;
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
     private final GroupCommit groupCommit;
     private final SharedCatalog catalog;
@@ -51,7 +51,8 @@ public final class WriteBuffer {
     /** The snapshot in which the first keys of the deferred rows were found to be free. */
     private long checkedAt = GroupCommit.UNCHECKED;
 
-    public WriteBuffer(SessionEngine engine, Transaction transaction, GroupCommit groupCommit, SharedCatalog catalog) {
+    public WriteBuffer(
+            SessionConnection engine, Transaction transaction, GroupCommit groupCommit, SharedCatalog catalog) {
         this.engine = engine;
         this.transaction = transaction;
         this.groupCommit = groupCommit;

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * connection {@link #claim}s it, which moves the rest of the streaming result into a spool, and applies the
  * session's settings.
  */
-public final class SessionEngine implements AutoCloseable {
+public final class SessionConnection implements AutoCloseable {
 
     private final Settings settings;
 
@@ -49,7 +49,7 @@ public final class SessionEngine implements AutoCloseable {
     private boolean ranDdl;
     private boolean privateState;
 
-    public SessionEngine(
+    public SessionConnection(
             Lake lake,
             SharedCatalog sharedCatalog,
             Snapshots snapshots,

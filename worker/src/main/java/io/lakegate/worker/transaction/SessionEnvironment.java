@@ -35,7 +35,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the translator's questions from the catalog, and otherwise through a {@link QueryProbe}. */
-public final class EngineEnvironment implements Environment {
+public final class SessionEnvironment implements Environment {
 
     /**
      * What a translation rests on.
@@ -47,7 +47,7 @@ public final class EngineEnvironment implements Environment {
         public static final Basis NONE = new Basis(null, false, false);
     }
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final Transaction transaction;
     private final PostponedViews postponed;
     private final Backend backend;
@@ -57,8 +57,8 @@ public final class EngineEnvironment implements Environment {
     private Basis basis = Basis.NONE;
     private boolean refreshedDelta;
 
-    public EngineEnvironment(
-            SessionEngine engine,
+    public SessionEnvironment(
+            SessionConnection engine,
             Transaction transaction,
             PostponedViews postponed,
             Backend backend,

@@ -16,10 +16,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Lets functions reach the session. Several of DuckDB's threads may call at once. */
-public final class EngineBackend implements Backend {
+public final class SessionBackend implements Backend {
     private static final AtomicLong LAST_TRANSACTION = new AtomicLong();
 
-    private final SessionEngine engine;
+    private final SessionConnection engine;
     private final SessionReports reports;
     private final EndActions endActions;
     private final SessionSequences sequences;
@@ -27,8 +27,8 @@ public final class EngineBackend implements Backend {
     private final GatewayLine gateway;
     private long transactionId;
 
-    public EngineBackend(
-            SessionEngine engine,
+    public SessionBackend(
+            SessionConnection engine,
             SessionReports reports,
             EndActions endActions,
             SessionSequences sequences,
