@@ -117,12 +117,12 @@ class RuleGrowthTest {
 
     private static long copies(Sql sql) {
         return switch (sql) {
-            case Sql.Text text -> text.text().contains("gen_random_uuid(") ? 1 : 0;
             case Sql.Located located -> copies(located.inner());
             case Sql.Copied copied -> copied.times() * copies(copied.inner());
             case Sql.Sequence sequence ->
                 sequence.parts().stream().mapToLong(RuleGrowthTest::copies).sum();
             case Sql.Parameter _ -> 0;
+            default -> sql.text().contains("gen_random_uuid(") ? 1 : 0;
         };
     }
 

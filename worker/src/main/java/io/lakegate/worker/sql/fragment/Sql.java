@@ -12,12 +12,11 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of DuckDB's SQL. Pieces share their parts, so building a statement takes time in step with its size. */
-public sealed interface Sql extends Fragment {
+public sealed interface Sql extends Fragment permits Text, Sql.Sequence, Sql.Located, Sql.Copied, Sql.Parameter {
     /** DuckDB copies what follows one of these in a template: the arguments of a macro, or the body of a lambda. */
     List<String> COPYING = List.of("lambda ", "nullif(", "split_part(", "array_to_string(");
 
@@ -26,21 +25,6 @@ public sealed interface Sql extends Fragment {
 
     /** It is set where a call is resolved, and is never read from the text. */
     Variance variance();
-
-    record Text(String text, Variance variance) implements Sql {
-        private static final Pattern FUNCTION =
-                Pattern.compile("(?:\\w++|(?:\"[^\"]*+\")++)(?:\\.(?:\\w++|(?:\"[^\"]*+\")++))*+");
-        private static final Pattern WORDS = Pattern.compile("[\\w ]*|(?!.*(?:--|/\\*))[-+*/%<>=!~^&|#@`?]+");
-
-        Text(String text) {
-            this(text, Variance.NONE);
-        }
-
-        @Override
-        public long size() {
-            return text.length();
-        }
-    }
 
     record Sequence(List<Sql> parts, long size, Variance variance) implements Sql {
         public Sequence(List<Sql> parts) {

@@ -143,7 +143,7 @@ public final class EvaluateOnce {
             case Sql.Copied copied -> new Sql.Copied(replaced(copied.inner()), copied.times());
             case Sql.Sequence sequence ->
                 new Sql.Sequence(sequence.parts().stream().map(this::replaced).toList());
-            case Sql.Text _, Sql.Parameter _ -> sql;
+            default -> sql;
         };
     }
 }
