@@ -33,8 +33,7 @@ class ArchitectureTest {
             .importPackages("io.lakegate");
 
     /** The worker's packages. Each uses only those in the rows below its own. */
-    private static final List<List<String>> LAYERS =
-            """
+    private static final List<List<String>> LAYERS = """
             control
             job
             demo
@@ -45,8 +44,8 @@ class ArchitectureTest {
             access cache explain result
             upkeep
             commit
-            catalog
             catalog.system
+            catalog
             functions sequence
             errors
             load rows
