@@ -33,7 +33,8 @@ class ArchitectureTest {
             .importPackages("io.lakegate");
 
     /** The worker's packages. Each uses only those in the rows below its own. */
-    private static final List<List<String>> LAYERS = """
+    private static final List<List<String>> LAYERS =
+            """
             control
             job
             demo

@@ -90,9 +90,9 @@ class CopyLoaderTest {
         assertThat(rows("v"))
                 .containsExactly(
                         connection
-                                .rows("SELECT (%s)::%s::text".formatted(value, type))
+                                .query(Sql.verbatim("SELECT (%s)::%s::text".formatted(value, type)))
                                 .getFirst()
-                                .getFirst(),
+                                .textOrNull(0),
                         null);
     }
 
@@ -151,10 +151,10 @@ class CopyLoaderTest {
                 .collect(Collectors.joining("\n"));
 
         assertThat(load("text", data.getBytes(UTF_8), 8192)).isEqualTo(450_000);
-        assertThat(connection.rows("""
+        assertThat(connection.query("""
                 SELECT count(*)::text FROM t WHERE n = rowid AND s = 'a longer text ' || n
                 AND CASE WHEN n % 9 > 0 THEN l IS NULL ELSE l[1] IS NULL AND list_count(l) = n % 40 END
-                """)).containsExactly(List.of("450000"));
+                """).texts()).containsExactly("450000");
     }
 
     @Test
@@ -200,12 +200,12 @@ class CopyLoaderTest {
     }
 
     private void table(String columns) {
-        connection.execute("CREATE OR REPLACE TEMP TABLE t (" + columns + ")");
+        connection.execute(Sql.verbatim("CREATE OR REPLACE TEMP TABLE t (" + columns + ")"));
     }
 
     private CopyLoader open(String format) {
         CopyOptions options = CopyOptions.of(List.of(new CopyOption("format", format, null)), true);
-        try (Prepared select = connection.prepare("FROM t")) {
+        try (Prepared select = connection.prepare(Sql.verbatim("FROM t"))) {
             List<CopyTarget.Column> columns =
                     select.columns().stream().map(CopyTarget.Column::of).toList();
             CopyTarget target = new CopyTarget(Sql.of("temp.main.t"), "t", columns, List.of());
@@ -223,8 +223,8 @@ class CopyLoaderTest {
     }
 
     private List<String> rows(String expression) {
-        return connection.rows("SELECT " + expression + "::text FROM t").stream()
-                .map(List::getFirst)
+        return connection.query(Sql.verbatim("SELECT " + expression + "::text FROM t")).stream()
+                .map(row -> row.textOrNull(0))
                 .toList();
     }
 }

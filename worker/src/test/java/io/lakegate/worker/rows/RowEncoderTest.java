@@ -18,6 +18,7 @@ import io.lakegate.worker.engine.Database;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -81,7 +82,7 @@ class RowEncoderTest {
     @ParameterizedTest
     @ValueSource(strings = {"repeat('x', 100000)", "[repeat('x', 100000)]"})
     void encodingStopsAtTheRowThatPassesTheLimit(String wide) {
-        try (Prepared prepared = CONNECTION.prepare("SELECT " + wide + " FROM range(100)");
+        try (Prepared prepared = CONNECTION.prepare(Sql.verbatim("SELECT " + wide + " FROM range(100)"));
                 Result result = prepared.start();
                 Chunk chunk = result.next()) {
             WireBuffer out = new WireBuffer();
@@ -92,7 +93,8 @@ class RowEncoderTest {
 
     @Test
     void failureLeavesOnlyWholeMessages() {
-        try (Prepared prepared = CONNECTION.prepare("SELECT i, [[1], range(1 + i // 200)] FROM range(300) t(i)");
+        try (Prepared prepared =
+                        CONNECTION.prepare(Sql.verbatim("SELECT i, [[1], range(1 + i // 200)] FROM range(300) t(i)"));
                 Result result = prepared.start();
                 Chunk chunk = result.next()) {
             WireBuffer out = new WireBuffer();
@@ -145,7 +147,8 @@ class RowEncoderTest {
     @ParameterizedTest
     @ValueSource(ints = {255, 256, 65_535, 65_536})
     void enumOfAnySizeGivesItsLabel(int size) {
-        CONNECTION.execute("CREATE TYPE e%d AS ENUM (SELECT 'v' || i FROM range(%<d) t(i))".formatted(size));
+        CONNECTION.execute(
+                Sql.verbatim("CREATE TYPE e%d AS ENUM (SELECT 'v' || i FROM range(%<d) t(i))".formatted(size)));
         assertThat(texts("SELECT ('v' || i)::e%d FROM range(%<d - 2, %<d) t(i)".formatted(size)))
                 .containsExactly(List.of("v" + (size - 2)), List.of("v" + (size - 1)));
     }
@@ -225,7 +228,7 @@ class RowEncoderTest {
     /** The bodies of the messages. The buffer is emptied whenever the encoder stops, as a session would do. */
     private static List<byte[]> messages(String sql, int limit, Function<List<DuckType>, RowEncoder> encoding) {
         List<byte[]> bodies = new ArrayList<>();
-        try (Prepared prepared = CONNECTION.prepare(sql);
+        try (Prepared prepared = CONNECTION.prepare(Sql.verbatim(sql));
                 Result result = prepared.start()) {
             RowEncoder encoder = encoding.apply(stored(result));
             WireBuffer out = new WireBuffer();
