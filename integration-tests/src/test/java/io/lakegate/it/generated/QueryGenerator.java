@@ -280,7 +280,10 @@ final class QueryGenerator {
                 "first_value(<T>)",
                 "last_value(<T>)",
                 "nth_value(<T>, 2)");
-        return byRow && chance(60)
+        // PostgreSQL's first_value and its kind contradict its own array_agg if a frame that lacks the current row
+        // excludes that row's ties. one-meaning.sql compares those with the aggregate.
+        boolean misleads = over.toString().matches("(?s).*(BETWEEN 1 FOLLOWING .*|PRECEDING )EXCLUDE TIES\\)");
+        return byRow && chance(60) && !misleads
                 ? Phrase.of(fill(pick(picks), kind, scope, 1), over).or(kind.nothing())
                 : aggregate(kind, scope, over);
     }
