@@ -9,6 +9,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.rows.RowEncoder;
+import io.lakegate.worker.sql.fragment.Sql;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -66,7 +67,7 @@ public class Encoders implements Workload {
         String columns = String.join(", ", Collections.nCopies(COLUMNS, VALUES.get(type)));
         Result result = Database.open(Map.of())
                 .connect()
-                .prepare("SELECT %s FROM range(%d) r(i)".formatted(columns, ROWS))
+                .prepare(Sql.verbatim("SELECT %s FROM range(%d) r(i)".formatted(columns, ROWS)))
                 .start();
         List<DuckType> stored =
                 result.columns().stream().map(DuckType.Field::type).toList();
