@@ -68,7 +68,7 @@ class TableRulesIT {
                     "COPY t FROM '%s.json'".formatted(file))) {
                 ways.put(statement, () -> client.query(statement.replace("@", literal)));
             }
-            for (String table : List.of("t", "\"T\"", "lake." + lake.schema() + ".t")) {
+            for (String table : List.of("t", "\"T\"", "lake.t", "lake." + lake.schema() + ".t")) {
                 ways.put("COPY " + table, () -> client.copyIn("COPY " + table + " FROM STDIN", line));
             }
             byte[] bind = Frontend.bind("", "", bad);

@@ -8,6 +8,7 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.Prepared;
 import io.lakegate.worker.load.CopyTarget;
+import io.lakegate.worker.sql.analysis.RelationName;
 import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.change.TableRule;
 import io.lakegate.worker.sql.command.CopyTable;
@@ -33,16 +34,15 @@ record CopyDestination(
         RuleTranslator translator,
         List<String> loaded,
         @Nullable Source condition) {
-    static CopyDestination find(Environment environment, Connection connection, CopyTable named) {
+    static CopyDestination find(Environment environment, Connection connection, CopyTable named, String alias) {
         List<String> name = named.name();
         Relation table = environment
                 .table(name)
-                .or(() -> inAnyCase(environment.catalog(), name))
+                .or(() -> asDuckDbFinds(environment.catalog(), name, alias))
                 .filter(found -> found.origin() == Relation.Origin.LAKE || found.origin() == Relation.Origin.TEMPORARY)
                 .orElse(null);
         if (table == null) {
-            // DuckDB says why it cannot be written. A table that only DuckDB finds must not be, for its rules are
-            // unknown.
+            // DuckDB gives the reason. If it has none, the table is refused all the same: its rules are unknown.
             connection
                     .prepare(Sql.of("INSERT INTO $1 DEFAULT VALUES", Sql.name(name)))
                     .close();
@@ -54,13 +54,12 @@ record CopyDestination(
                 RuleTranslator.of(environment, table), CopyChecks.copied(table, named.columns()), named.condition());
     }
 
-    /** DuckDB keeps the case of a name, and ignores it when matching. */
-    private static Optional<Relation> inAnyCase(Catalog catalog, List<String> name) {
+    /** DuckDB ignores letter case, and takes its name for the lake or for the temporary tables in place of a schema. */
+    private static Optional<Relation> asDuckDbFinds(Catalog catalog, List<String> name, String alias) {
+        RelationName wanted = RelationName.of(name, alias);
         return catalog.relations().stream()
-                .filter(table -> table.name().equalsIgnoreCase(name.getLast()))
-                .filter(table -> name.size() == 1
-                        ? catalog.isVisible(table)
-                        : name.size() == 2 && table.schema().equalsIgnoreCase(name.getFirst()))
+                .filter(table -> name.size() < 3 && wanted.mayBe(RelationName.of(table)))
+                .filter(table -> !wanted.schema().isEmpty() || catalog.isVisible(table))
                 .findFirst();
     }
 

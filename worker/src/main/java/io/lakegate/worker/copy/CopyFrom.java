@@ -90,7 +90,8 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
 
     private CopyDestination destination(Connection connection) {
         context.engine().catalog().watch(context.transaction().hasStarted()).requireNoImpostor();
-        return CopyDestination.find(context.environment(), connection, named);
+        return CopyDestination.find(
+                context.environment(), connection, named, context.lake().alias());
     }
 
     private long write(Function<Connection, Long> copy) {
