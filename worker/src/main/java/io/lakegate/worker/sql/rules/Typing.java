@@ -15,6 +15,7 @@ import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.sql.types.Volatility;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -181,9 +182,11 @@ public final class Typing {
 
     public Called call(String name, List<Value> arguments, Aggregation aggregation) {
         if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
-            if (Signature.isBuiltIn(name)) {
-                findings.call(name, Volatility.ofFunction(name));
-            }
+            // No overload is for a type of DuckDB's own, so only what holds for all of them is known.
+            Signature.named(name).stream()
+                    .map(Signature::volatility)
+                    .min(Comparator.naturalOrder())
+                    .ifPresent(least -> findings.call(name, least));
             Value value = rules.find(name + "(opaque)")
                     .map(rule -> rule.apply(new Invocation(
                             name,

@@ -136,6 +136,7 @@ class AnalysisTest {
         assertThat(volatility("born + interval '1 day'")).isEqualTo(Volatility.STABLE);
         assertThat(volatility("born::date")).isEqualTo(Volatility.STABLE);
         assertThat(volatility("id::text || upper(name)")).isEqualTo(Volatility.IMMUTABLE);
+        assertThat(analyze("SELECT n + 1 FROM counts").volatility()).isEqualTo(Volatility.IMMUTABLE);
         assertThat(volatility("id + random()")).isEqualTo(Volatility.VOLATILE);
     }
 

@@ -65,6 +65,7 @@ final class FakeLake implements Environment {
                         0,
                         false));
         table("public", "notes", id);
+        table("public", "counts", Attribute.of(1, "n", SqlType.OPAQUE, false));
         table("archive", "people", id, name);
         table(Catalog.TEMPORARY_SCHEMA, "notes", id);
         view("names", "SELECT id, name FROM people", "people", true, id, name);
