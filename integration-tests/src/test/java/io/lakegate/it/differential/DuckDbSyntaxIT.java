@@ -54,6 +54,25 @@ class DuckDbSyntaxIT {
     }
 
     @Test
+    void writeWithAPivotRunsOnceAndCountsItsRows() {
+        try (WireClient own = SharedGateway.freshSchema().wire()) {
+            own.query("CREATE TABLE sales AS SELECT 1 AS shop, 'tea' AS item; SET lakegate.dialect = duckdb")
+                    .succeeded();
+            String pivot = "PIVOT sales ON item USING count(*)";
+
+            assertThat(own.query("CREATE TABLE wide AS " + pivot).succeeded().tags())
+                    .containsExactly("SELECT 1");
+            assertThat(own.extended("INSERT INTO wide " + pivot).succeeded().tags())
+                    .containsExactly("INSERT 0 1");
+            assertThat(own.query("BEGIN; INSERT INTO wide " + pivot + "; COMMIT")
+                            .succeeded()
+                            .tags())
+                    .containsExactly("BEGIN", "INSERT 0 1", "COMMIT");
+            assertThat(own.query("SELECT count(*) FROM wide").value()).isEqualTo("3");
+        }
+    }
+
+    @Test
     void duckDbDialectTurnsTheRewritesOff() {
         assertThat(client.query("BEGIN; SET LOCAL lakegate.dialect = duckdb; SELECT 7 / 2 AS q, q + 1; COMMIT")
                         .lines())

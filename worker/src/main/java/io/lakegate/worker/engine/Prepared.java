@@ -25,6 +25,8 @@ public final class Prepared implements AutoCloseable {
     private static final CFunction EXTRACT_ERROR = new CFunction("duckdb_extract_statements_error");
     private static final CFunction PREPARE_EXTRACTED = new CFunction("duckdb_prepare_extracted_statement");
     private static final CFunction DESTROY_EXTRACTED = new CFunction("duckdb_destroy_extracted");
+    private static final CFunction STATEMENT_TYPE = new CFunction("duckdb_prepared_statement_type");
+    private static final int CREATE_STATEMENT = 7;
 
     private final Connection connection;
     private final String sql;
@@ -72,12 +74,22 @@ public final class Prepared implements AutoCloseable {
                 if (count == 0) {
                     throw EngineException.of(Memory.string(EXTRACT_ERROR.call(statements)));
                 }
-                for (long i = 0; i < count - 1; i++) {
-                    try (Prepared leading = extracted(connection, "", statements, i)) {
-                        leading.start().close();
+                // A PIVOT is preceded by a CREATE TYPE. If it is part of a write, a first and a last statement guard
+                // the
+                // transaction too, and the client's own is the last but one.
+                long own = count - 1;
+                boolean guarded = false;
+                for (long i = 0; i < count; i++) {
+                    if (i != own) {
+                        try (Prepared other = extracted(connection, "", statements, i)) {
+                            boolean creates = (int) STATEMENT_TYPE.call(other.handle) == CREATE_STATEMENT;
+                            guarded |= i == 0 && !creates;
+                            own = i == 1 && guarded && creates && count > 3 ? count - 2 : own;
+                            other.start().close();
+                        }
                     }
                 }
-                return extracted(connection, sql, statements, count - 1);
+                return extracted(connection, sql, statements, own);
             } finally {
                 DESTROY_EXTRACTED.call(slot);
             }
