@@ -69,6 +69,16 @@ class OneMeaningIT {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"MACRO length", "TEMP MACRO \"Abs\"", "OR REPLACE FUNCTION list_transform"})
+    void macroCannotReplaceABuiltInFunction(String macro) {
+        try (WireClient client = withVisits()) {
+            assertThat(client.query("CREATE " + macro + "(x) AS 99").error().sqlState())
+                    .isEqualTo("42723");
+            assertThat(client.query("SELECT length('abc'), abs(-2)").lines()).containsExactly("3|2");
+        }
+    }
+
     @Test
     void membersOfStoredStructsAndMapsHaveTypes() {
         try (WireClient client = withVisits()) {

@@ -138,9 +138,15 @@ public final class StatementGate {
         }
         checkChanged(target.subList(0, target.size() - 1), isSchema);
         if (head.verb().equals("create") && STORED_OBJECTS.contains(head.object())) {
-            UnsafeDefinitions.faultOfMacroName(Lexer.fold(target.getLast())).ifPresent(fault -> {
+            String name = Lexer.fold(target.getLast());
+            UnsafeDefinitions.faultOfMacroName(name).ifPresent(fault -> {
                 throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, fault);
             });
+            // DuckDB would find the macro first, also in the SQL that PostgreSQL's functions are translated to.
+            if (rules.isBuiltIn(name)) {
+                throw new SqlException(SqlState.DUPLICATE_FUNCTION, "function \"%s\" is built in".formatted(name))
+                        .withHint("Give the macro another name.");
+            }
         }
     }
 
