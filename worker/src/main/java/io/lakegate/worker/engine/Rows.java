@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rows extends AbstractList<Row> {
     private final List<Row> rows = new ArrayList<>();
 
-    Rows(Result result) {
+    public Rows(Result result) {
         List<DuckType.Field> columns = result.columns();
         while (true) {
             try (Chunk chunk = result.next()) {

@@ -57,7 +57,7 @@ record Jobs(Lake lake, Supplier<SharedLake> attached) {
                         connection,
                         lake.alias(),
                         lake.upkeepPlan(),
-                        attached.get().checkpoint().openTransactions());
+                        attached.get().checkpoint.openTransactions());
             default ->
                 throw new SqlException(SqlState.UNDEFINED_OBJECT, "this worker has no job \"%s\"".formatted(name))
                         .withHint("Use the command of the same Lakegate release as the running gateway.");
@@ -84,11 +84,11 @@ record Jobs(Lake lake, Supplier<SharedLake> attached) {
                 connection,
                 lake.alias(),
                 lake.spoolDirectory().path(),
-                shared.checkpoint().openTransactions(),
-                shared.smallFiles(),
-                shared.barrier(),
-                shared.commitLock(),
-                shared.catalog(),
+                shared.checkpoint.openTransactions(),
+                shared.smallFiles,
+                shared.barrier,
+                shared.commitLock,
+                shared.catalog,
                 progress);
     }
 }

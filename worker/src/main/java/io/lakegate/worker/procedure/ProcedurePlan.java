@@ -8,6 +8,7 @@ import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.access.Permissions;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Argument;
 import io.lakegate.worker.sql.command.Command;
@@ -27,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +41,8 @@ public final class ProcedurePlan implements Plan {
     /** What carries them out. */
     public record Procedures(RestoreTable restore, ImportDelta delta, RepairLake repair, Permissions permissions) {}
 
-    private record Procedure(StatementKind kind, Consumer<List<String>> body, List<Formal> formals) {
-        Procedure(StatementKind kind, Consumer<List<String>> body, Formal... formals) {
+    private record Procedure(StatementKind kind, Consumer<Row> body, List<Formal> formals) {
+        Procedure(StatementKind kind, Consumer<Row> body, Formal... formals) {
             this(kind, body, List.of(formals));
         }
     }
@@ -74,26 +76,26 @@ public final class ProcedurePlan implements Plan {
             case "restore_table" ->
                 new Procedure(
                         StatementKind.RESTORE_TABLE,
-                        values -> all.restore().run(values.get(0), values.get(1)),
+                        values -> all.restore().run(values.text(0), values.text(1)),
                         new Formal("table_name", BaseType.TEXT, null),
                         new Formal("snapshot", BaseType.INT8, null));
             case "import_delta" ->
                 new Procedure(
                         StatementKind.IMPORT_DELTA,
-                        values -> all.delta().run(values.get(0), values.get(1), Boolean.parseBoolean(values.get(2))),
+                        values -> all.delta().run(values.text(0), values.text(1), values.isTrue(2)),
                         new Formal("delta_table", BaseType.TEXT, null),
                         new Formal("table_name", BaseType.TEXT, null),
                         new Formal("adopt", BaseType.BOOL, "false"));
             case "give_up_files" ->
                 new Procedure(
                         StatementKind.GIVE_UP_FILES,
-                        values -> repairing(all).apply(repairs -> repairs.giveUpFiles(values.get(0), values.get(1))),
+                        values -> repairing(all).apply(repairs -> repairs.giveUpFiles(values.text(0), values.text(1))),
                         new Formal("kind", BaseType.TEXT, null),
                         new Formal("ids", BaseType.TEXT, null));
             case "map_by_name" ->
                 new Procedure(
                         StatementKind.MAP_BY_NAME,
-                        values -> repairing(all).apply(repairs -> repairs.mapByName(Long.parseLong(values.get(0)))),
+                        values -> repairing(all).apply(repairs -> repairs.mapByName(values.number(0))),
                         new Formal("mapping", BaseType.INT4, null));
             case "repair_bounds" ->
                 new Procedure(StatementKind.REPAIR_BOUNDS, _ -> repairing(all).bounds());
@@ -139,14 +141,12 @@ public final class ProcedurePlan implements Plan {
         if (value == null) {
             throw mismatch();
         }
-        return Sql.of(
-                "($1)$2::VARCHAR",
-                Sql.verbatim(value),
-                switch (formal.type()) {
-                    case BOOL -> Sql.of("::BOOLEAN");
-                    case INT4 -> Sql.of("::INTEGER");
-                    default -> Sql.empty();
-                });
+        Sql sql = Sql.verbatim(value);
+        return switch (formal.type()) {
+            case BOOL -> Sql.of("($1)::BOOLEAN", sql);
+            case INT4 -> Sql.of("($1)::INTEGER", sql);
+            default -> Sql.of("($1)::VARCHAR", sql);
+        };
     }
 
     private SqlException mismatch() {
@@ -164,10 +164,11 @@ public final class ProcedurePlan implements Plan {
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         transaction.requireLakeWritable(procedure.kind());
-        List<String> values = arguments.textRow(parameters).stream()
-                .map(value -> value.orElseThrow(() -> new SqlException(
-                        SqlState.NULL_VALUE_NOT_ALLOWED, "the arguments of %s cannot be NULL".formatted(name))))
-                .toList();
+        Row values = arguments.row(parameters);
+        if (IntStream.range(0, procedure.formals().size()).anyMatch(values::isNull)) {
+            throw new SqlException(
+                    SqlState.NULL_VALUE_NOT_ALLOWED, "the arguments of %s cannot be NULL".formatted(name));
+        }
         procedure.body().accept(values);
         return new Outcome.Done("CALL");
     }

@@ -10,6 +10,7 @@ import io.lakegate.protocol.message.Severity;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** A session's socket to the gateway. Writes block while the client is slow, which is what bounds a result's memory. */
@@ -51,11 +52,7 @@ public final class ClientLink {
 
     public FrameReader.Frame read() {
         try {
-            FrameReader.Frame frame = frames.next();
-            if (frame == null) {
-                throw new Closed();
-            }
-            return frame;
+            return Optional.ofNullable(frames.next()).orElseThrow(Closed::new);
         } catch (IOException e) {
             throw new Closed();
         }
@@ -209,11 +206,7 @@ public final class ClientLink {
     private void sendAlone(SessionEvent event) {
         WireBuffer alone = new WireBuffer();
         event.write(alone);
-        try {
-            channel.write(alone.view());
-        } catch (IOException e) {
-            throw new Closed();
-        }
+        write(alone, 0);
     }
 
     public void flushIfFull() {
@@ -247,17 +240,20 @@ public final class ClientLink {
         out.endMessage(1);
         out.putBytes(events.array(), 0, events.size());
         events.resize(0);
+        synchronized (writing) {
+            write(out, start);
+        }
+        out.resize(0);
+    }
+
+    /** In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer. */
+    private void write(WireBuffer bytes, int from) {
         try {
-            synchronized (writing) {
-                // In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer.
-                while (start < out.size()) {
-                    int length = Math.min(out.size() - start, 2 * ENVELOPE_SIZE);
-                    start += channel.write(ByteBuffer.wrap(out.array(), start, length));
-                }
+            for (int at = from; at < bytes.size(); ) {
+                at += channel.write(ByteBuffer.wrap(bytes.array(), at, Math.min(bytes.size() - at, 2 * ENVELOPE_SIZE)));
             }
         } catch (IOException e) {
             throw new Closed();
         }
-        out.resize(0);
     }
 }

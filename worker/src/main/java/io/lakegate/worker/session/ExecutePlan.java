@@ -8,6 +8,7 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Argument;
@@ -22,7 +23,6 @@ import io.lakegate.worker.sql.types.SqlType;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.statement.QueryPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -66,13 +66,8 @@ record ExecutePlan(
             throw SqlException.unsupported("EXECUTE of an EXECUTE");
         }
         Parameters values = evaluate(prepared.plan().parameterTypes());
-        try {
-            if (execute.before().isEmpty()) {
-                return prepared.plan().run(values, formats);
-            }
-            try (Plan whole = whole(prepared)) {
-                return whole.run(values, formats);
-            }
+        try (Plan whole = execute.before().isEmpty() ? null : whole(prepared)) {
+            return (whole == null ? prepared.plan() : whole).run(values, formats);
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);
         }
@@ -82,8 +77,8 @@ record ExecutePlan(
         if (!(prepared.command() instanceof Command.Engine inner)) {
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "prepared statement is not a query or a write");
         }
-        Source source = inner.source();
-        String sql = execute.before() + source.text().substring(source.start(), source.end()) + execute.after();
+
+        String sql = execute.before() + inner.source().statementText() + execute.after();
 
         try {
             return planner.plan(Commands.parse(Lexer.statements(sql).getFirst()), prepared.parameterOids())
@@ -109,32 +104,25 @@ record ExecutePlan(
                 .mapToObj(i -> asText(Sql.verbatim(arguments.get(i).text()), types.get(i)))
                 .toList());
         List<byte @Nullable []> values = new ArrayList<>();
-        queries.ask(Sql.of("SELECT $1", casts), QueryPlan::textRow)
-                .forEach(
-                        value -> values.add(value.isEmpty() ? null : value.get().getBytes(UTF_8)));
+        Row row = queries.row(Sql.of("SELECT $1", casts));
+        for (int i = 0; i < types.size(); i++) {
+            values.add(row.isNull(i) ? null : row.text(i).getBytes(UTF_8));
+        }
         return Parameters.decode(types, List.of(), values, settings.style());
     }
 
     private void requireAssignable(List<PgType> types) {
         List<Argument> arguments = execute.arguments();
         Sql columns = Sql.list(arguments, argument -> Sql.of("($1)", Sql.verbatim(argument.text())));
-        List<PgType> given = queries.ask(Sql.of("SELECT $1", columns), QueryPlan::columnTypes);
+        List<PgType> given = queries.columnTypes(Sql.of("SELECT $1", columns));
         for (int i = 0; i < types.size(); i++) {
-            List<Token> tokens = arguments.get(i).value().tokens();
-            Token first = tokens.getFirst();
-            boolean untyped = tokens.size() == 2 && (first.kind() == Token.Kind.STRING || first.is("null"));
+            Source value = arguments.get(i).value();
+            Token first = value.tokens().getFirst();
+            boolean untyped = value.tokens().size() == 2 && (first.kind() == Token.Kind.STRING || first.is("null"));
             if (!untyped && !isAssignable(given.get(i), types.get(i))) {
-                throw arguments
-                        .get(i)
-                        .value()
-                        .error(
-                                SqlState.DATATYPE_MISMATCH,
-                                "parameter $%d of type %s cannot be coerced to the expected type %s"
-                                        .formatted(
-                                                i + 1,
-                                                given.get(i).sqlName(),
-                                                types.get(i).sqlName()),
-                                first)
+                String message = "parameter $%d of type %s cannot be coerced to the expected type %s"
+                        .formatted(i + 1, given.get(i).sqlName(), types.get(i).sqlName());
+                throw value.error(SqlState.DATATYPE_MISMATCH, message, first)
                         .withHint("You will need to rewrite or cast the expression.");
             }
         }

@@ -2,27 +2,26 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.statement.EnginePlanner;
-import io.lakegate.worker.statement.QueryPlan;
 import io.lakegate.worker.statement.StatementLocks;
 import java.util.List;
-import java.util.Optional;
 
 /** What asks a lake to wait or to put a check off, which it cannot do. The client is told what was not done. */
 record LockCommands(EnginePlanner queries, TransactionCommands block, Notices notices) {
 
     private static final String DEFERRABLE = """
-            SELECT bool_and(condeferrable)::text, bool_or(contype <> 'f')::text
+            SELECT bool_and(condeferrable), bool_or(contype <> 'f')
             FROM pg_catalog.pg_constraint c JOIN pg_catalog.pg_namespace n ON n.oid = c.connamespace
             WHERE conname = $1 AND $2""";
 
     String lock(Command.Lock lock) {
         block.requireBlock("LOCK TABLE");
         for (List<String> table : lock.tables()) {
-            queries.ask(Sql.of("SELECT 1 FROM $1", Sql.name(table)), QueryPlan::columnTypes);
+            queries.columnTypes(Sql.of("SELECT 1 FROM $1", Sql.name(table)));
         }
         // The snapshot already keeps a table readable, which is all that this mode promises.
         if (!lock.mode().equals("ACCESS SHARE")) {
@@ -38,15 +37,15 @@ record LockCommands(EnginePlanner queries, TransactionCommands block, Notices no
             Sql schema = name.size() > 1
                     ? Sql.of("nspname = $1", Sql.literal(name.get(name.size() - 2)))
                     : Sql.of("nspname = ANY (current_schemas(true))");
-            List<Optional<String>> found =
-                    queries.ask(Sql.of(DEFERRABLE, Sql.literal(name.getLast()), schema), QueryPlan::textRow);
-            String deferrable = found.getFirst()
-                    .orElseThrow(() -> SqlException.missing(SqlState.UNDEFINED_OBJECT, "constraint", name.getLast()));
-            if (set.deferred() && deferrable.equals("false")) {
+            Row found = queries.row(Sql.of(DEFERRABLE, Sql.literal(name.getLast()), schema));
+            if (found.isNull(0)) {
+                throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "constraint", name.getLast());
+            }
+            if (set.deferred() && !found.isTrue(0)) {
                 throw new SqlException(
                         SqlState.WRONG_OBJECT_TYPE, "constraint \"%s\" is not deferrable".formatted(name.getLast()));
             }
-            enforced |= found.getLast().orElseThrow().equals("true");
+            enforced |= found.isTrue(1);
         }
         if (set.deferred() && (enforced || (set.names().isEmpty() && hasDeferrableKeys()))) {
             notices.tell("keys are not deferred", "A key is checked at the end of each statement.");
@@ -55,8 +54,7 @@ record LockCommands(EnginePlanner queries, TransactionCommands block, Notices no
     }
 
     private boolean hasDeferrableKeys() {
-        Sql first = Sql.of(
-                "SELECT min(conname::text) FROM pg_catalog.pg_constraint WHERE condeferrable AND contype <> 'f'");
-        return queries.ask(first, QueryPlan::textRow).getFirst().isPresent();
+        Sql any = Sql.of("SELECT count(*) > 0 FROM pg_catalog.pg_constraint WHERE condeferrable AND contype <> 'f'");
+        return queries.row(any).isTrue(0);
     }
 }

@@ -6,6 +6,7 @@ import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.MemoryWait;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.sql.command.Command;
+import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.Transaction;
@@ -19,23 +20,17 @@ record OutOfMemoryRetry(
     }
 
     /** The work sends the client nothing. */
-    void start(Portal portal, Runnable work) {
+    void start(Portal portal, Supplier<Outcome> work) {
         Statement statement = portal.statement();
         boolean repeatable = !portal.hasStarted()
                 && statement.command() instanceof Command.Engine
                 && !statement.commitsByItself()
                 && transaction.canStartOver();
-        run(
-                () -> {
-                    work.run();
-                    return statement;
-                },
-                repeatable,
-                portal::forgetOutcome);
+        run(work, repeatable, portal::forgetOutcome);
     }
 
     /** A statement that may have taken a lock for the session is not repeated, since it would take it twice. */
-    private Statement run(Supplier<Statement> work, boolean repeatable, Runnable forget) {
+    private <T> T run(Supplier<T> work, boolean repeatable, Runnable forget) {
         try {
             return MemoryWait.STATEMENT.retry(
                     attempt -> {

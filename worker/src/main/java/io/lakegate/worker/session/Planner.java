@@ -29,7 +29,6 @@ import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.statement.QueryPlan;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.statement.StatementLocks;
 import io.lakegate.worker.transaction.SessionConnection;
@@ -63,22 +62,16 @@ final class Planner {
         settings = engine.settings();
         transaction = parts.transaction;
         gate = new StatementGate(
-                shared.sandbox(),
+                shared.sandbox,
                 parts.permissions::requireMayCall,
-                shared.lake().deltaPath().isPresent(),
+                shared.lake.deltaPath().isPresent(),
                 parts.environment::isInLake);
         savepoints = new Savepoints(transaction, settings, portals);
         block = new TransactionCommands(transaction, settings, savepoints, notices);
         StatementLocks locks = new StatementLocks(engine, transaction, parts.locks, parts.reports, notices);
         queries = new EnginePlanner(
                 new StatementContext(
-                        engine,
-                        transaction,
-                        parts.environment,
-                        parts.permissions,
-                        locks,
-                        shared.lake(),
-                        shared.buffers()),
+                        engine, transaction, parts.environment, parts.permissions, locks, shared.lake, shared.buffers),
                 parts.maintenance);
     }
 
@@ -111,7 +104,7 @@ final class Planner {
         return switch (command) {
             case Command.Engine sql
             when sql.kind() == StatementKind.CHECKPOINT ->
-                new CheckpointPlan(transaction, shared.lake().alias(), sql.source(), this::checkpoint);
+                new CheckpointPlan(transaction, shared.lake.alias(), sql.source(), this::checkpoint);
             case Command.Engine sql -> queries.plan(sql, oids, mode);
             case Command.CopyIn copy -> new CopyInPlan(queries.context(), queries, client, copy);
             case Command.CopyOut copy -> new CopyOutPlan(queries.context(), queries, client, copy);
@@ -137,13 +130,13 @@ final class Planner {
                         .writtenAs(declare.query().source().text());
                 yield new DeclarePlan(settings, transaction, block, portals, declare, query);
             }
-            case Command.Fetch fetch -> new FetchPlan(settings, shared.lake().spoolDirectory(), portals, fetch);
+            case Command.Fetch fetch -> new FetchPlan(settings, shared.lake.spoolDirectory(), portals, fetch);
             case Command.Close close -> tagged(() -> portals.closeCursor(close.cursor()));
             case Command.Prepare prepare -> tagged(() -> prepare(prepare));
             case Command.Execute execute -> new ExecutePlan(this, queries, statements, settings, execute);
             case Command.Deallocate deallocate -> tagged(() -> statements.deallocate(deallocate.name()));
 
-            case Command.Show show -> new ShowPlan(settings, shared.lake().spoolDirectory(), show.name());
+            case Command.Show show -> new ShowPlan(settings, shared.lake.spoolDirectory(), show.name());
             case Command.Set set -> tagged(() -> block.set(set));
             case Command.ResetAll _ -> tagged(this::resetAll);
             case Command.Discard discard -> tagged(() -> discard(discard.what()));
@@ -164,19 +157,19 @@ final class Planner {
     }
 
     private ProcedurePlan.Procedures procedures() {
-        Lake lake = shared.lake();
+        Lake lake = shared.lake;
         return new ProcedurePlan.Procedures(
                 new RestoreTable(
                         engine,
                         transaction,
                         new TableValidator(transaction, parts.environment),
                         lake,
-                        shared.snapshots(),
-                        shared.catalog(),
-                        shared.counters(),
+                        shared.snapshots,
+                        shared.catalog,
+                        shared.counters,
                         notices),
-                new ImportDelta(transaction, parts.permissions, lake, shared.adopting(), notices),
-                new RepairLake(engine, parts.reports, lake, shared.commitLock(), shared.repairs(), shared.results()),
+                new ImportDelta(transaction, parts.permissions, lake, shared.adopting, notices),
+                new RepairLake(engine, parts.reports, lake, shared.commitLock, shared.repairs, shared.results),
                 parts.permissions);
     }
 
@@ -193,9 +186,7 @@ final class Planner {
         List<Integer> oids = prepare.types().stream()
                 .map(type -> type.text().equalsIgnoreCase("unknown")
                         ? 0
-                        : queries.ask(
-                                        Sql.of("SELECT CAST(NULL AS $1)", Sql.verbatim(type.text())),
-                                        QueryPlan::columnTypes)
+                        : queries.columnTypes(Sql.of("SELECT CAST(NULL AS $1)", Sql.verbatim(type.text())))
                                 .getFirst()
                                 .oid())
                 .toList();

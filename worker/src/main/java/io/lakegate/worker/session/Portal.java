@@ -2,7 +2,6 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
-import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
@@ -59,8 +58,7 @@ final class Portal implements AutoCloseable {
         this.parameters = parameters;
         declaration = declare;
         cacheKey = null;
-        formats = Collections.nCopies(
-                query.plan().columns().orElseThrow().size(), declare.binary() ? Format.BINARY : Format.TEXT);
+        formats = Collections.nCopies(query.columnTypes().size(), declare.binary() ? Format.BINARY : Format.TEXT);
         cursor(style);
     }
 
@@ -82,14 +80,9 @@ final class Portal implements AutoCloseable {
         long clockUses = Present.uses();
         parameters = Parameters.decode(types, parameterFormats, bind.values(), style);
         cacheKey = clockUses == Present.uses() ? bind : null;
-        formats = statement
-                .plan()
-                .columns()
-                .map(columns -> oneEach(
-                        bind.resultFormats(),
-                        columns.size(),
-                        "bind message has %d result formats but query has %d columns"))
-                .orElse(List.of());
+        int columns = statement.plan().columns().map(List::size).orElse(0);
+        String mismatch = "bind message has %d result formats but query has %d columns";
+        formats = columns == 0 ? List.of() : oneEach(bind.resultFormats(), columns, mismatch);
     }
 
     private static List<Format> oneEach(List<Format> given, int count, String mismatch) {
@@ -159,10 +152,11 @@ final class Portal implements AutoCloseable {
     }
 
     /** As {@link #start}, for a client that takes all the rows at once. */
-    void startThrough(CachedReads cache) {
+    Outcome startThrough(CachedReads cache) {
         if (outcome == null && cacheKey != null) {
             outcome = cache.run(statement.plan(), cacheKey, parameters, formats);
         }
+        return start();
     }
 
     /** So that it can run again. */
@@ -177,9 +171,7 @@ final class Portal implements AutoCloseable {
             if (!(statement.command() instanceof Command.Engine && start() instanceof Outcome.Rows rows)) {
                 throw cannotRun();
             }
-            List<PgType> types = statement.plan().columns().orElseThrow().stream()
-                    .map(Column::type)
-                    .toList();
+            List<PgType> types = statement.columnTypes();
             cursor = new Cursor(new CursorRows(rows.source(), types, style, scrolls()), scrolls());
         }
         if (hasFailed()) {

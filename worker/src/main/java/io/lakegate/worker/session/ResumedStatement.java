@@ -8,9 +8,9 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.DescribeMode;
-import io.lakegate.worker.statement.DescribedTypes;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
+import io.lakegate.worker.statement.RowPlan;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,9 +24,7 @@ import java.util.stream.Stream;
 record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOids) implements Plan {
     static List<String> fieldsOf(Statement statement) {
         String sql = statement.fromSql() && statement.command() instanceof Command.Engine own
-                ? own.source()
-                        .text()
-                        .substring(own.source().start(), own.source().end())
+                ? own.source().statementText()
                 : "";
         return List.of(
                 statement.text(),
@@ -63,7 +61,7 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
         Statement planned = planner.planOne(resumed.sql, statement.parameterOids(), DescribeMode.RUNS_LATER);
         if (!columnOids(planned).equals(resumed.columnOids)) {
             planned.plan().close();
-            throw DescribedTypes.changed();
+            throw RowPlan.typesChanged();
         }
         return new Statement(
                 planned.command(), planned.plan(), statement.text(), statement.fromSql(), statement.created());
@@ -72,8 +70,7 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
     /** The columns of FETCH and EXECUTE are those of whatever they name when they run. */
     private static String columnOids(Statement statement) {
         return statement.command() instanceof Command.Engine
-                ? joined(statement.plan().columns().orElse(List.of()).stream()
-                        .map(column -> column.type().oid()))
+                ? joined(statement.columnTypes().stream().map(PgType::oid))
                 : "";
     }
 

@@ -43,8 +43,8 @@ final class Savepoints {
     }
 
     String release(String name) {
-        requireBlock("RELEASE SAVEPOINT");
-        int index = indexOf(name);
+
+        int index = indexOf("RELEASE SAVEPOINT", name);
         // Of all settings, this one ends with the savepoint even if it is released.
         String readOnly = stack.get(index).readOnly();
         if (!readOnly.equals(settings.get("transaction_read_only"))) {
@@ -55,8 +55,8 @@ final class Savepoints {
     }
 
     String rollBackTo(String name) {
-        requireBlock("ROLLBACK TO SAVEPOINT");
-        stack.subList(indexOf(name) + 1, stack.size()).clear();
+
+        stack.subList(indexOf("ROLLBACK TO SAVEPOINT", name) + 1, stack.size()).clear();
         portals.closeSince(stack.getLast().portals());
         transaction.rewind(stack.getLast().point());
         return "ROLLBACK";
@@ -72,7 +72,8 @@ final class Savepoints {
         }
     }
 
-    private int indexOf(String name) {
+    private int indexOf(String command, String name) {
+        requireBlock(command);
         for (int i = stack.size() - 1; i >= 0; i--) {
             if (stack.get(i).name().equals(name)) {
                 return i;

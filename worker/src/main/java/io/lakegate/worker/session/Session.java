@@ -30,6 +30,7 @@ import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.DescribeMode;
+import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
@@ -94,29 +95,24 @@ final class Session implements AutoCloseable {
         engine.listWith(sources -> {
             statements.listIn(sources);
             portals.listIn(sources);
-            shared.system().addSession(sources, settings, open.pid());
+            shared.system.addSession(sources, settings, open.pid());
         });
-        activity = shared.system()
+        activity = shared.system
                 .activity()
                 .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
 
         Notices notices = new Notices(client, settings);
         handover = new Handover(client, engine, parts.sequences, locks, statements, portals);
         interrupts = new Interrupts(
-                open.pid(), engine, shared.advisoryLocks(), client, activity::query, handover, channel, timer);
+                open.pid(), engine, shared.advisoryLocks, client, activity::query, handover, channel, timer);
         cycle = new Cycle(
-                notices,
-                transaction,
-                reports,
-                interrupts,
-                activity,
-                () -> shared.uploads().await(engine.connection()));
+                notices, transaction, reports, interrupts, activity, () -> shared.uploads.await(engine.connection()));
         client.beforeSending(handover::report);
 
         planner = new Planner(parts, notices, statements, portals);
         batch = new Batch(planner.queries, client, transaction, cycle);
-        autocommit = new Autocommit(engine, transaction, portals, shared.lake(), shared.commitLock(), shared.barrier());
-        cachedReads = new CachedReads(engine, transaction, shared.results(), shared.catalog(), shared.commitLock());
+        autocommit = new Autocommit(engine, transaction, portals, shared.lake, shared.commitLock, shared.barrier);
+        cachedReads = new CachedReads(engine, transaction, shared.results, shared.catalog, shared.commitLock);
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
         lost = new LostTransaction(transaction);
     }
@@ -399,13 +395,11 @@ final class Session implements AutoCloseable {
         memoryRetry.start(portal, () -> {
             if (commits) {
                 autocommit.run(portal);
-            } else {
-                if (rowLimit <= 0) {
-                    portal.startThrough(cachedReads);
-                }
-                portal.start();
-                transaction.statementRan();
+                return portal.start();
             }
+            Outcome outcome = rowLimit <= 0 ? portal.startThrough(cachedReads) : portal.start();
+            transaction.statementRan();
+            return outcome;
         });
         return cycle.send(portal, rowLimit);
     }

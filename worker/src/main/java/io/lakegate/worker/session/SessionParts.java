@@ -46,13 +46,13 @@ final class SessionParts {
         this.shared = shared;
         this.permissions = permissions;
         this.reports = reports;
-        Lake lake = shared.lake();
+        Lake lake = shared.lake;
         engine = new SessionConnection(
                 lake,
-                shared.catalog(),
-                shared.snapshots(),
-                shared.schemas(),
-                shared.functions(),
+                shared.catalog,
+                shared.snapshots,
+                shared.schemas,
+                shared.functions,
                 permissions.settings(),
                 permissions.role());
 
@@ -60,29 +60,26 @@ final class SessionParts {
         EndActions endActions = new EndActions();
         ReadWriteSet readWriteSet = new ReadWriteSet();
         TransactionEffects effects = new TransactionEffects(
-                new RedoLog(engine, shared.snapshots(), state::isInBlock),
+                new RedoLog(engine, shared.snapshots, state::isInBlock),
                 readWriteSet,
                 new Conflicts(
-                        lake.metadata(),
-                        shared.commitLock(),
-                        shared.checkpoint().deletes()::afterCommit,
-                        readWriteSet),
-                new UncommittedTables(shared.snapshots()),
+                        lake.metadata(), shared.commitLock, shared.checkpoint.deletes()::afterCommit, readWriteSet),
+                new UncommittedTables(shared.snapshots),
                 new AddedFiles(engine, lake, this::environment));
         TransactionLocks transactionLocks = new TransactionLocks(
                 engine,
                 reports,
-                shared.advisoryLocks(),
-                shared.updates(),
-                shared.checkpoint().openTransactions(),
-                shared.smallFiles(),
-                lake.admitsOneWriter() ? shared.writing() : null);
+                shared.advisoryLocks,
+                shared.updates,
+                shared.checkpoint.openTransactions(),
+                shared.smallFiles,
+                lake.admitsOneWriter() ? shared.writing : null);
         EngineTransaction engineTransaction = new EngineTransaction(
-                engine, state, effects, shared.authors(), shared.barrier(), shared.commitLock(), shared.catalog());
+                engine, state, effects, shared.authors, shared.barrier, shared.commitLock, shared.catalog);
         SavepointReplay replay =
                 new SavepointReplay(engine, state, engineTransaction, endActions, effects, lake.metadata());
         PostponedViews postponed = new PostponedViews(
-                engine, effects.redoLog(), transactionLocks, endActions, shared.commitLock(), lake.metadata());
+                engine, effects.redoLog(), transactionLocks, endActions, shared.commitLock, lake.metadata());
         transaction = new Transaction(
                 engine,
                 reports,
@@ -94,19 +91,19 @@ final class SessionParts {
                 engineTransaction,
                 replay,
                 postponed,
-                owner -> new WriteBuffer(engine, owner, shared.commits(), shared.catalog()),
+                owner -> new WriteBuffer(engine, owner, shared.commits, shared.catalog),
                 endPortals);
 
-        locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks());
-        sequences = new SessionSequences(engine, transaction, shared.counters(), shared.uploads());
+        locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks);
+        sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
         Backend backend = new SessionBackend(
                 engine,
                 reports,
                 endActions,
                 sequences,
                 locks,
-                shared.system().activity().gateway());
-        environment = new SessionEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots());
+                shared.system.activity().gateway());
+        environment = new SessionEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots);
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);
@@ -115,8 +112,8 @@ final class SessionParts {
                 transactionLocks,
                 engineTransaction,
                 engine.user(),
-                shared.authors(),
-                shared.barrier(),
+                shared.authors,
+                shared.barrier,
                 shared::maintenance);
     }
 

@@ -54,7 +54,7 @@ public final class SessionServer implements AutoCloseable {
     private volatile boolean closing;
 
     private SessionServer(Lake lake, GatewayLine gateway, ServerSocketChannel listener) {
-        shared = SharedLake.of(lake, gateway);
+        shared = new SharedLake(lake, gateway);
         this.listener = listener;
         timer.setRemoveOnCancelPolicy(true);
     }
@@ -73,12 +73,12 @@ public final class SessionServer implements AutoCloseable {
 
     public WorkerStatus status() {
         return new WorkerStatus(
-                shared.commitLock().count(),
-                shared.commitLock().retries(),
-                shared.results().hits(),
-                shared.results().misses(),
+                shared.commitLock.count(),
+                shared.commitLock.retries(),
+                shared.results.hits(),
+                shared.results.misses(),
                 Invalidation.isDeferred() || unfinished.stream().anyMatch(Interrupts::isLongAbandoned),
-                shared.system().activity().running());
+                shared.system.activity().running());
     }
 
     /** Stops the session's running statement, if it has one. */
@@ -117,7 +117,7 @@ public final class SessionServer implements AutoCloseable {
             SessionOpen open = SessionOpen.read(new WireReader(client.read().body()));
             MDC.put("session", Integer.toString(open.pid()));
             try {
-                shared.repairs().beforeSession();
+                shared.repairs.beforeSession();
                 try (Session session = new Session(shared, open, client, channel, timer)) {
                     serve(open.pid(), session);
                 }
@@ -158,8 +158,8 @@ public final class SessionServer implements AutoCloseable {
         }
         running.values().forEach(Interrupts::terminate);
         threads.close();
-        shared.counters().close();
-        shared.smallFiles().close();
+        shared.counters.close();
+        shared.smallFiles.close();
         timer.shutdownNow();
     }
 }

@@ -34,72 +34,58 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Builds what all the sessions of a worker have in common. Only the code that wires a session or a job takes this, and
  * hands each class the parts that it uses.
- *
- * @param adopting the folders of the Delta tables that open transactions have adopted
  */
-public record SharedLake(
-        Lake lake,
+public final class SharedLake {
+    final Lake lake;
+    final AdvisoryLocks advisoryLocks;
+    final Counters counters;
+    public final CommitLock commitLock;
+    final Uploads uploads;
+    final GroupCommit commits;
+    final RowBuffers buffers;
+    final Turn writing;
+    final UpdateQueues updates;
+    public final SchemaBarrier barrier;
+    public final Checkpoint checkpoint;
+    public final SmallFiles smallFiles;
+    final OpeningRepairs repairs;
+    final LakeSchemas schemas;
+    final Snapshots snapshots;
+    final SandboxRules sandbox;
+    public final SharedCatalog catalog;
+    final SystemCatalog system;
+    final ResultCache results;
+    final Authors authors;
+    final JavaFunctions functions;
+    /** The folders of the Delta tables that open transactions have adopted. */
+    final Set<String> adopting = ConcurrentHashMap.newKeySet();
 
-        AdvisoryLocks advisoryLocks,
-        Counters counters,
-        CommitLock commitLock,
-        Uploads uploads,
-        GroupCommit commits,
-        RowBuffers buffers,
-        Turn writing,
-        UpdateQueues updates,
-        SchemaBarrier barrier,
-        Checkpoint checkpoint,
-        SmallFiles smallFiles,
-        OpeningRepairs repairs,
-        LakeSchemas schemas,
-        Snapshots snapshots,
-        SandboxRules sandbox,
-        SharedCatalog catalog,
-        SystemCatalog system,
-        ResultCache results,
-        Authors authors,
-        JavaFunctions functions,
-        Set<String> adopting) {
-    static SharedLake of(Lake lake, GatewayLine gateway) {
-        AdvisoryLocks advisoryLocks = new AdvisoryLocks(lake);
-        CommitLock commitLock = new CommitLock(lake);
-        SchemaBarrier barrier = new SchemaBarrier(lake.database().bindingCalls());
-        Snapshots snapshots = new Snapshots(lake.metadata());
-        SandboxRules sandbox = new SandboxRules(new WorkerSurroundings(lake));
-        Turn writing = new Turn();
-        Uploads uploads = new Uploads(lake, gateway);
-        Checkpoint checkpoint = new Checkpoint(lake, barrier, commitLock);
+    SharedLake(Lake lake, GatewayLine gateway) {
+        this.lake = lake;
+        advisoryLocks = new AdvisoryLocks(lake);
+        commitLock = new CommitLock(lake);
+        barrier = new SchemaBarrier(lake.database().bindingCalls());
+        snapshots = new Snapshots(lake.metadata());
+        sandbox = new SandboxRules(new WorkerSurroundings(lake));
+        writing = new Turn();
+        uploads = new Uploads(lake, gateway);
+        checkpoint = new Checkpoint(lake, barrier, commitLock);
         try (Connection connection = lake.database().connect()) {
             DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
-        SharedCatalog catalog = new SharedCatalog(lake, sandbox);
-        Authors authors = new Authors(lake.alias());
-        RowBuffers buffers =
+        catalog = new SharedCatalog(lake, sandbox);
+        authors = new Authors(lake.alias());
+        buffers =
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
-        return new SharedLake(
-                lake,
-                advisoryLocks,
-                new Counters(lake, uploads),
-                commitLock,
-                uploads,
-                new GroupCommit(lake, commitLock, writing, authors, catalog, buffers),
-                buffers,
-                writing,
-                new UpdateQueues(),
-                barrier,
-                checkpoint,
-                new SmallFiles(lake, commitLock, writing, checkpoint),
-                new OpeningRepairs(lake, commitLock, checkpoint.deletes()),
-                new LakeSchemas(lake.alias()),
-                snapshots,
-                sandbox,
-                catalog,
-                new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks),
-                new ResultCache(lake.metadata()),
-                authors,
-                new JavaFunctions(lake.database()),
-                ConcurrentHashMap.newKeySet());
+        counters = new Counters(lake, uploads);
+        commits = new GroupCommit(lake, commitLock, writing, authors, catalog, buffers);
+        updates = new UpdateQueues();
+        smallFiles = new SmallFiles(lake, commitLock, writing, checkpoint);
+        repairs = new OpeningRepairs(lake, commitLock, checkpoint.deletes());
+        schemas = new LakeSchemas(lake.alias());
+        system = new SystemCatalog(lake.database(), catalog, gateway, advisoryLocks);
+        results = new ResultCache(lake.metadata());
+        functions = new JavaFunctions(lake.database());
     }
 
     Maintenance maintenance(Connection connection) {

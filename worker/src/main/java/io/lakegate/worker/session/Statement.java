@@ -1,5 +1,6 @@
 package io.lakegate.worker.session;
 
+import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
@@ -27,6 +28,10 @@ record Statement(Command command, Plan plan, String text, boolean fromSql, Insta
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
+    }
+
+    List<PgType> columnTypes() {
+        return plan.columns().orElse(List.of()).stream().map(Column::type).toList();
     }
 
     List<Integer> parameterOids() {

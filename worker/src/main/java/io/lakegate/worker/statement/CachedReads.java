@@ -105,9 +105,8 @@ public record CachedReads(
     }
 
     private ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
-        Source source = query.statement.text.source();
         WireBuffer out = new WireBuffer()
-                .putCString(source.text().substring(source.start(), source.end()))
+                .putCString(query.statement.text.source().statementText())
                 .putCString(query.engineText());
         BackendMessages.parameterDescription(out, query.parameterTypes());
         BackendMessages.rowDescription(out, query.columns().orElseThrow(), formats);

@@ -15,16 +15,6 @@ final class DefinitionPlan extends ScriptPlan {
         super(context, statement);
     }
 
-    /** As PostgreSQL does, it looks at no name yet if it can: earlier statements of a pipeline may make what it needs. */
-    @Override
-    void describe(DescribeMode mode) {
-        if (statement.text.hasPlaceholders()) {
-            describeFirstStep();
-        } else {
-            statement.describeUnbound();
-        }
-    }
-
     @Override
     Outcome execute(Parameters parameters, List<Format> formats) {
         if (kind == StatementKind.VACUUM) {

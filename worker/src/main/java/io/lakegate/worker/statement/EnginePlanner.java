@@ -1,7 +1,11 @@
 package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.PgType;
+import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.explain.ExplainOptions;
+import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.dml.Writes;
@@ -68,8 +72,19 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
                 new QueryPlan(context, withoutChanges(command, oids, Destination.CLIENT)), DescribeMode.RUNS_LATER);
     }
 
-    /** Uses such a query once. Its errors have no position, since the client has not sent its text. */
-    public <T> T ask(Sql sql, Function<QueryPlan, T> question) {
+    /** The query does not run. */
+    public List<PgType> columnTypes(Sql sql) {
+        return ask(
+                sql,
+                query -> query.statement.columns().stream().map(Column::type).toList());
+    }
+
+    public Row row(Sql sql) {
+        return ask(sql, query -> query.row(Parameters.NONE));
+    }
+
+    /** Its errors have no position, since the client has not sent its text. */
+    private <T> T ask(Sql sql, Function<QueryPlan, T> question) {
         try (QueryPlan query = query(sql, List.of())) {
             return question.apply(query);
         } catch (SqlException e) {

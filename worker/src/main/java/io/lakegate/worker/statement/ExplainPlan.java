@@ -6,12 +6,12 @@ import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.explain.ExplainOptions;
 import io.lakegate.worker.explain.PlanReport;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSpool;
 import io.lakegate.worker.sql.change.ChangePlan;
-import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.ddl.Script;
 import java.util.List;
 import java.util.Optional;
@@ -23,15 +23,6 @@ final class ExplainPlan extends ScriptPlan {
     ExplainPlan(StatementContext context, BoundStatement statement, ExplainOptions options) {
         super(context, statement);
         this.options = options;
-    }
-
-    @Override
-    void describe(DescribeMode mode) {
-        if (kind == StatementKind.EXPLAIN_DEFINITION && !statement.text.hasPlaceholders()) {
-            statement.describeUnbound();
-        } else {
-            describeFirstStep();
-        }
     }
 
     @Override
@@ -53,18 +44,13 @@ final class ExplainPlan extends ScriptPlan {
         if (script.statements().isEmpty()) {
             return List.of();
         }
-        List<Optional<String>> row;
-        try {
-            row = runStep(options.around(script.statements().getFirst()), parameters, QueryPlan::firstRow);
-        } finally {
-            engine.connection().abandonResult();
-        }
+        Rows plan = runStep(options.around(script.statements().getFirst()), parameters, Rows::new);
         if (options.analyze()) {
             statement.text.changes().ifPresent(changes -> write(changes, parameters));
             checkStoredRows();
             script.withoutFirst().run(step -> runStep(step, parameters, Result::count));
         }
-        return PlanReport.rows(row.getLast().orElseThrow(), options, (System.nanoTime() - start) / 1e6);
+        return PlanReport.rows(plan.getFirst().text(1), options, (System.nanoTime() - start) / 1e6);
     }
 
     /** Of a staged write, DuckDB has only run the queries. */

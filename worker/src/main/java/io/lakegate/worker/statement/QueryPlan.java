@@ -1,18 +1,12 @@
 package io.lakegate.worker.statement;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lakegate.protocol.message.Column;
-import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.engine.Chunk;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Result;
+import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.StatementKind;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** A statement that only reads. Its rows stream from DuckDB as the client takes them. */
 public final class QueryPlan extends RowPlan {
@@ -62,29 +56,10 @@ public final class QueryPlan extends RowPlan {
         return rowsOf(start(parameters), running, encoding);
     }
 
-    public List<PgType> columnTypes() {
-        return statement.columns().stream().map(Column::type).toList();
-    }
-
-    public List<Optional<String>> textRow() {
-        return textRow(Parameters.NONE);
-    }
-
-    /** Runs a query of one row whose columns are text. */
-    public List<Optional<String>> textRow(Parameters parameters) {
+    /** Runs a query of one row whose columns are texts, booleans or integers. */
+    public Row row(Parameters parameters) {
         try (Result result = start(parameters)) {
-            return firstRow(result);
-        } finally {
-            engine.connection().abandonResult();
-        }
-    }
-
-    static List<Optional<String>> firstRow(Result result) {
-        try (Chunk chunk = requireNonNull(result.next())) {
-            return IntStream.range(0, result.columns().size())
-                    .mapToObj(chunk::column)
-                    .map(values -> values.isNull(0) ? Optional.<String>empty() : Optional.of(values.getString(0)))
-                    .toList();
+            return new Rows(result).getFirst();
         }
     }
 

@@ -1,7 +1,9 @@
 package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.SqlException;
+import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.message.Column;
+import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.Connection;
@@ -17,6 +19,7 @@ import io.lakegate.worker.sql.lex.MappedSql;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The plan of a statement that stays bound between its runs, and that can give rows to a client or to COPY. */
@@ -104,13 +107,18 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         }
     }
 
-    /** Takes the result over, and closes it if its types are no longer those that were described. */
+    /** Takes the result over. A client that has been told the types of a result must never be sent others. */
     ResultRows rowsOf(Result result, @Nullable MappedSql sql, Encoding encoding) {
         try {
             List<DuckType.Field> fields = result.columns();
             List<DuckType> stored = fields.stream().map(DuckType.Field::type).toList();
             List<PgType> shown = statement.columns().stream().map(Column::type).toList();
-            DescribedTypes.require(statement.text.columns(fields), shown);
+            List<Column> now = statement.text.columns(fields);
+            if (now.size() != shown.size()
+                    || !IntStream.range(0, now.size())
+                            .allMatch(i -> fits(now.get(i).type(), shown.get(i)))) {
+                throw typesChanged();
+            }
             ResultRows rows = new ResultRows(
                     engine.connection(),
                     context.lake().spoolDirectory(),
@@ -125,6 +133,20 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
             engine.connection().abandonResult();
             throw e;
         }
+    }
+
+    /** A numeric parameter takes its precision from its value, and a NULL has none. */
+    private static boolean fits(PgType actual, PgType shown) {
+        return actual.oid() == shown.oid()
+                || (shown.base() == BaseType.NUMERIC
+                        && actual.array() == shown.array()
+                        && (actual.base() == BaseType.INT4 || actual.base() == BaseType.INT8));
+    }
+
+    /** Drivers prepare the statement again when they see this routine's name. */
+    public static SqlException typesChanged() {
+        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type")
+                .with(SqlException.Field.ROUTINE, "RevalidateCachedQuery");
     }
 
     @Override

@@ -17,8 +17,16 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
         super(context, statement);
     }
 
-    /** Only the first step may have parameters. */
-    void describeFirstStep() {
+    /**
+     * As PostgreSQL does, it looks at no name of a definition yet if it can: earlier statements of a pipeline may make
+     * what it needs. Only the first step may have parameters.
+     */
+    @Override
+    void describe(DescribeMode mode) {
+        if (!statement.text.hasPlaceholders() && kind != StatementKind.EXPLAIN && kind != StatementKind.EXPLAIN_WRITE) {
+            statement.describeUnbound();
+            return;
+        }
         Connection connection = transaction.prepareToBind(kind);
         statement.translate();
         if (statement.text.script().statements().isEmpty()) {

@@ -20,6 +20,11 @@ public record Source(String text, List<Token> tokens) {
         return tokens.get(tokens.size() - 2).end();
     }
 
+    /** Without the other statements that came in the same text. */
+    public String statementText() {
+        return text.substring(start(), end());
+    }
+
     public String textOf(Token token) {
         return text.substring(token.start(), token.end());
     }
