@@ -5,9 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.LakePlan;
-import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
-import io.lakegate.worker.sql.fragment.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -82,20 +80,10 @@ public record FileAccess(Lake lake) {
 
     private Stream<String> privatePaths() {
         // Every worker has a folder in this one, with its spool and its spill files.
-        Stream<String> scratch =
-                Stream.of(lake.spoolDirectory().path().resolve("../..").toString());
-        try (Connection connection = lake.database().connect()) {
-            return Stream.concat(
-                    scratch,
-                    connection
-                            .query(
-                                    "SELECT path FROM duckdb_databases() WHERE database_name = $1",
-                                    Sql.literal(lake.alias()))
-                            .texts()
-                            .stream()
-                            .map(path -> path.replaceFirst("^(?:duckdb|sqlite):", ""))
-                            .flatMap(file -> Stream.of(file, file + ".wal", file + "-wal", file + "-shm")));
-        }
+        String scratch = lake.spoolDirectory().path().resolve("../..").toString();
+        Stream<String> catalog = lake.catalogPath().stream()
+                .flatMap(file -> Stream.of(file, file + ".wal", file + "-wal", file + "-shm"));
+        return Stream.concat(Stream.of(scratch), catalog);
     }
 
     /** The same for writing. An export can fill or empty a folder, so that must hold nothing protected either. */

@@ -17,11 +17,12 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
     private final Lazy<Set<String>> tableFunctions = new Lazy<>(() -> list("function_type LIKE 'table%'"));
     private final Lazy<Set<String>> functions = new Lazy<>(() -> list("function_type <> 'pragma'"));
 
-    private final Lazy<Boolean> encrypted = new Lazy<>(this::askIfEncrypted);
+    private final Lazy<Boolean> encrypted;
 
     public WorkerSurroundings(Lake lake) {
         this.lake = lake;
         places = new FileAccess(lake);
+        encrypted = new Lazy<>(() -> lake.metadata().isOn("encrypted"));
     }
 
     private Set<String> list(@CompileTimeConstant String condition) {
@@ -29,14 +30,6 @@ public final class WorkerSurroundings implements SandboxRules.Surroundings {
                 "SELECT DISTINCT function_name FROM system.main.duckdb_functions() WHERE database_name = 'system' AND $1",
                 Sql.of(condition));
         return lake.metadata().query(query).texts().stream().map(Lexer::fold).collect(Collectors.toUnmodifiableSet());
-    }
-
-    private boolean askIfEncrypted() {
-        return lake.metadata()
-                .query(
-                        "SELECT value FROM ducklake_options($1) WHERE option_name = 'encrypted' AND value = 'true'",
-                        Sql.literal(lake.alias()))
-                .exists();
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.lakegate.worker.commit;
 
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.lake.DurableCommits;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.lock.ServerTransaction;
 import io.lakegate.worker.lock.Turn;
@@ -17,13 +16,11 @@ public final class CommitLock {
 
     private final Lake lake;
     private final Turn inWorker = new Turn();
-    private final DurableCommits durable;
     private final AtomicLong count = new AtomicLong();
     private final AtomicLong retries = new AtomicLong();
 
     public CommitLock(Lake lake) {
         this.lake = lake;
-        durable = lake.commits();
     }
 
     /** How many commits this worker has made. */
@@ -50,7 +47,7 @@ public final class CommitLock {
         if (isHeld()) {
             return work.get();
         }
-        durable.prepare(waiter);
+        lake.commits().prepare(waiter);
         // A worker's sessions queue among themselves, and only the first of them asks the catalog server.
         inWorker.take(waiter);
         try (var _ =
@@ -70,13 +67,13 @@ public final class CommitLock {
 
     public void commit(Connection connection) {
         runExclusively(connection, () -> {
-            durable.commit(connection);
+            lake.commits().commit(connection);
             count.incrementAndGet();
         });
     }
 
     /** For a transaction that has written files. It needs no lock. */
     public void rollBack(Connection connection) {
-        durable.rollBack(connection);
+        lake.commits().rollBack(connection);
     }
 }

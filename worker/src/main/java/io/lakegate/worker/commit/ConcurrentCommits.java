@@ -72,7 +72,7 @@ public final class ConcurrentCommits {
                 WHERE snapshot_id > $1 AND snapshot_id <= $2 ORDER BY snapshot_id""", Sql.number(since), Sql.number(until));
         isEmpty = commits.isEmpty();
         someExpired = !isEmpty && commits.getLast().number(0) - since != commits.size();
-        commits.stream().map(commit -> commit.text(1)).distinct().forEach(text -> read(text));
+        commits.stream().map(commit -> commit.text(1)).distinct().forEach(this::read);
         if (!byId.isEmpty()) {
             for (Row row : metadata.query(NAMES, Sql.list(byId.keySet(), Sql::number))) {
                 requireNonNull(byId.get(row.number(0))).forEach(effect -> add(row.text(1), row.text(2), effect));

@@ -6,9 +6,9 @@ import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.remedy.CommitChecks;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the conflicts that DuckLake misses. */
 public final class Conflicts {
@@ -42,27 +42,29 @@ public final class Conflicts {
     /**
      * Runs the commit unless it would undo another's.
      *
-     * @param keyCheck throws if the others have taken a key that this transaction has written. Empty if it has none
+     * @param keyCheck throws if the others have taken a key that this transaction has written. Null if it has none
      */
-    public void commit(Connection connection, Optional<Consumer<ConcurrentCommits>> keyCheck, Runnable commit) {
+    public void commit(Connection connection, @Nullable Consumer<ConcurrentCommits> keyCheck, Runnable commit) {
         long snapshot = metadata.snapshotOf(connection);
         connection.note(new CommitChecks.Writes(snapshot));
         boolean removesRows = readWriteSet.removesRows();
-        if (!removesRows && guarded.isEmpty() && keyCheck.isEmpty()) {
+        if (!removesRows && guarded.isEmpty() && keyCheck == null) {
             commit.run();
             return;
         }
         boolean overtaken = commitLock.exclusively(connection, () -> {
             ConcurrentCommits others = new ConcurrentCommits(metadata, snapshot, Long.MAX_VALUE);
-            others.conflictWith(readWriteSet)
-                    .or(() -> guarded.keySet().stream()
-                            .filter(others::changed)
-                            .map(guarded::get)
-                            .findFirst())
-                    .ifPresent(name -> {
-                        throw concurrentUpdate(name);
-                    });
-            keyCheck.ifPresent(check -> check.accept(others));
+            others.conflictWith(readWriteSet).ifPresent(name -> {
+                throw concurrentUpdate(name);
+            });
+            guarded.forEach((table, name) -> {
+                if (others.changed(table)) {
+                    throw concurrentUpdate(name);
+                }
+            });
+            if (keyCheck != null) {
+                keyCheck.accept(others);
+            }
             if (others.isEmpty()) {
                 connection.note(new CommitChecks.Unrivalled());
             }

@@ -96,11 +96,6 @@ public final class GroupCommit {
         this.buffers = buffers;
     }
 
-    /** The snapshot that the connection's transaction reads. */
-    public long snapshotOf(Connection connection) {
-        return lake.metadata().snapshotOf(connection);
-    }
-
     /**
      * Commits a transaction's rows. The connection must have no transaction open.
      *
@@ -153,7 +148,7 @@ public final class GroupCommit {
             connection.execute("BEGIN");
             try {
                 authors.sign(connection, group.getFirst().user);
-                long snapshot = snapshotOf(connection);
+                long snapshot = lake.metadata().snapshotOf(connection);
                 gather(group);
                 write.write(snapshot, catalog.at(snapshot));
             } catch (RuntimeException e) {

@@ -1,8 +1,7 @@
 package io.lakegate.worker.commit;
 
-import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.remedy.CommitChecks;
 import io.lakegate.worker.sql.schema.Relation;
 import io.lakegate.worker.sql.schema.Schemas;
 import io.lakegate.worker.staging.KeyChecks;
@@ -35,13 +34,13 @@ public final class GroupWrite implements AutoCloseable {
     void write(long snapshot, Schemas newest) {
         recentKeys.startAt(snapshot);
         for (GroupCommit.Member member : group) {
-            member.inserts.stream()
-                    .map(staged -> staged.target().table())
-                    .filter(table -> !isUnaltered(table, newest))
-                    .forEach(table -> member.refusal = new SqlException(
-                                    SqlState.SERIALIZATION_FAILURE,
-                                    "could not serialize access due to concurrent update")
-                            .withDetail("Another transaction has altered or dropped \"%s\".".formatted(table.name())));
+            for (StagedRows staged : member.inserts) {
+                Relation table = staged.target().table();
+                if (!isUnaltered(table, newest)) {
+                    member.refusal = CommitChecks.tryAgain(
+                            "Another transaction has altered or dropped \"%s\".".formatted(table.name()));
+                }
+            }
         }
         if (group.size() == 1 && group.getFirst().checkedAt == snapshot) {
             merge();

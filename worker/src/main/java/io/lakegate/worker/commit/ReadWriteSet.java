@@ -64,10 +64,6 @@ public final class ReadWriteSet {
         }
     }
 
-    public void clear() {
-        rewind(0);
-    }
-
     Set<Use> uses() {
         return uses.keySet();
     }

@@ -48,10 +48,6 @@ public final class UpdateQueues {
             lastProgress = System.nanoTime();
         }
 
-        public void leave() {
-            remove(this);
-        }
-
         private void lead() {
             progress();
             firstSince = lastProgress;
@@ -73,12 +69,12 @@ public final class UpdateQueues {
         Place first = queue.getFirst();
         long now = System.nanoTime();
         if (now - first.lastProgress > STALL || now - first.firstSince > LONGEST) {
-            remove(first);
+            leave(first);
         }
         return queue.getFirst().equals(place);
     }
 
-    private synchronized void remove(Place place) {
+    public synchronized void leave(Place place) {
         Deque<Place> queue = queues.get(place.table);
         if (queue == null) {
             return;

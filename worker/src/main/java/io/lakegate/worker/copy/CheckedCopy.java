@@ -4,7 +4,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.errors.RowErrors;
+import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.CopyLoader;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.settings.Settings;
@@ -43,7 +43,7 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
         try {
             return insert(between(loader, 0, loader.lastLine()));
         } catch (SqlException | EngineException e) {
-            throw located(RowErrors.require(e), loader);
+            throw located(EngineErrors.requireRowError(e), loader);
         }
     }
 
@@ -63,7 +63,7 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
                 good = middle;
                 inserted = middle;
             } catch (SqlException | EngineException e) {
-                error = RowErrors.require(e);
+                error = EngineErrors.requireRowError(e);
                 bad = middle;
                 inserted = transaction.revive() && !transaction.redoLog().isRecording() ? 0 : inserted;
             }

@@ -79,6 +79,13 @@ public final class EngineException extends RuntimeException {
         return List.of(anyOf).contains(kind);
     }
 
+    /** For a handler that expects only these kinds. */
+    public void rethrowUnless(ErrorKind... anyOf) {
+        if (!is(anyOf)) {
+            throw this;
+        }
+    }
+
     public boolean has(Symptom symptom) {
         return wordsOf(symptom).isPresent();
     }

@@ -133,6 +133,9 @@ public final class EngineErrors {
                     .saying("could not serialize access: another transaction has written to the SQLite catalog"),
             rule("Failed to commit", SqlState.SYSTEM_ERROR));
 
+    /** The classes of SQLSTATE for cardinality, data and integrity. */
+    private static final List<String> ROW_CLASSES = List.of("21", "22", "23");
+
     private EngineErrors() {}
 
     private static Rule rule(String start, SqlState state) {
@@ -225,6 +228,15 @@ public final class EngineErrors {
     /** The error as the client would get it. It must be an SqlException or an EngineException. */
     public static SqlException asSqlException(RuntimeException error) {
         return error instanceof EngineException raw ? translate(raw) : (SqlException) error;
+    }
+
+    /** Returns the failure as the client would get it, if one row of many may be its cause. Otherwise throws that. */
+    public static SqlException requireRowError(RuntimeException failure) {
+        SqlException error = asSqlException(failure);
+        if (!ROW_CLASSES.contains(error.state().code().substring(0, 2))) {
+            throw error;
+        }
+        return error;
     }
 
     /** Runs work of our own, and translates an error of DuckDB's. */

@@ -56,19 +56,14 @@ final class DeltaCatalog implements AutoCloseable {
     private long listedAt = System.nanoTime();
     private long restsUntil = System.nanoTime();
 
-    private DeltaCatalog(Connection connection, String root) {
+    /** Takes over the connection. Views need one of their own: a transaction may write to one catalog only. */
+    DeltaCatalog(Connection connection, String root) {
         this.connection = connection;
         this.root = root;
-    }
-
-    /** Takes over the connection. Views need one of their own: a transaction may write to one catalog only. */
-    static DeltaCatalog watch(Connection connection, String root) {
         connection.execute("ATTACH ':memory:' AS $1", Sql.name(DELTA_CATALOG));
-        DeltaCatalog catalog = new DeltaCatalog(connection, root);
-        catalog.refresh();
-        long interval = (catalog.isInStore() ? STORE_WATCH_INTERVAL : WATCH_INTERVAL).toMillis();
-        var _ = catalog.watcher.scheduleWithFixedDelay(catalog::refresh, interval, interval, TimeUnit.MILLISECONDS);
-        return catalog;
+        refresh();
+        long interval = (isInStore() ? STORE_WATCH_INTERVAL : WATCH_INTERVAL).toMillis();
+        var _ = watcher.scheduleWithFixedDelay(this::refresh, interval, interval, TimeUnit.MILLISECONDS);
     }
 
     private boolean isInStore() {
@@ -118,7 +113,7 @@ final class DeltaCatalog implements AutoCloseable {
                     : LocalDeltaLog.under(Path.of(root), DELTA_CATALOG);
             unlistable = false;
             return found;
-        } catch (IOException | EngineException e) {
+        } catch (IOException | UncheckedIOException | EngineException e) {
             if (!unlistable) {
                 LOG.warn("cannot list the Delta tables in {}: {}", root, e.toString());
             }

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -30,18 +31,8 @@ import org.slf4j.LoggerFactory;
  * <p>An extension is fetched into a staging folder and loaded there, which makes DuckDB check its signature, version
  * and platform. Only then is it moved into the cache, so that whatever is found in the cache is whole and right.
  */
-public final class ExtensionInstaller {
+public record ExtensionInstaller(String name, Path staging) {
     private static final Logger LOG = LoggerFactory.getLogger(ExtensionInstaller.class);
-
-    private final String name;
-    private final Path staging;
-    private final Path staged;
-
-    private ExtensionInstaller(String name, Path staging) {
-        this.name = name;
-        this.staging = staging;
-        this.staged = Installation.extensionFile(staging, name);
-    }
 
     /** The source is what LAKEGATE_EXTENSIONS holds: nothing, "pip", or a folder. */
     public static void install(String name, String source) throws IOException {
@@ -58,15 +49,19 @@ public final class ExtensionInstaller {
             Folders.delete(installer.staging);
             try {
                 installer.fetch(source);
-                Files.move(installer.staged, target, StandardCopyOption.ATOMIC_MOVE);
+                Files.move(installer.staged(), target, StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Folders.delete(installer.staging);
             }
         }
     }
 
+    private Path staged() {
+        return Installation.extensionFile(staging, name);
+    }
+
     private void fetch(String source) throws IOException {
-        Files.createDirectories(staged.getParent());
+        Files.createDirectories(staged().getParent());
         switch (source) {
             case "" -> fetchFromDuckDbOrPip();
             case "pip" -> fetchWithPip();
@@ -101,25 +96,16 @@ public final class ExtensionInstaller {
         if (!Files.exists(nested) && !Files.exists(flat)) {
             throw new IOException("there is neither %s nor %s".formatted(nested, flat));
         }
-        Files.copy(Files.exists(nested) ? nested : flat, staged);
+        Files.copy(Files.exists(nested) ? nested : flat, staged());
     }
 
     private void fetchWithPip() throws IOException {
         Path wheels = staging.resolve("wheels");
         String requirement = "duckdb-extension-%s==%s".formatted(name.replace('_', '-'), DUCKDB_VERSION);
         // Only a wheel: pip would run the build script of a source package.
-        List<String> command = List.of(
-                "python3",
-                "-m",
-                "pip",
-                "download",
-                "--quiet",
-                "--no-input",
-                "--no-deps",
-                "--only-binary=:all:",
-                "--dest",
-                wheels.toString(),
-                requirement);
+        String download = "python3 -m pip download --quiet --no-input --no-deps --only-binary=:all:";
+        List<String> command = new ArrayList<>(List.of(download.split(" ")));
+        command.addAll(List.of("--dest", wheels.toString(), requirement));
         Process pip = new ProcessBuilder(command)
                 .directory(staging.toFile())
                 .redirectErrorStream(true)
@@ -130,8 +116,8 @@ public final class ExtensionInstaller {
                     .formatted(requirement, output.substring(output.lastIndexOf('\n') + 1)));
         }
         try (FileSystem wheel = FileSystems.newFileSystem(find(wheels, ".whl"))) {
-            Files.copy(
-                    find(wheel.getPath("/"), "/" + staged.getFileName()), staged, StandardCopyOption.REPLACE_EXISTING);
+            Path packed = find(wheel.getPath("/"), "/" + staged().getFileName());
+            Files.copy(packed, staged(), StandardCopyOption.REPLACE_EXISTING);
         }
     }
 

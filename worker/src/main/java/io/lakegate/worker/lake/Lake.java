@@ -34,20 +34,15 @@ import org.slf4j.LoggerFactory;
 public final class Lake implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Lake.class);
 
-    /** What a connection may still SET behind the lock. DuckDB always allows search_path. */
-    private static final List<String> SESSION_SETTINGS = List.of(
-            "TimeZone",
-            "current_transaction_invalidation_policy",
-            "default_null_order",
-            "enable_progress_bar",
-            "enable_progress_bar_print",
-            "errors_as_json",
-            "integer_division",
-            "ieee_floating_point_ops",
-            "max_temp_directory_size",
-            "memory_limit",
-            "streaming_buffer_size",
-            "preserve_identifier_case");
+    /** It names what a connection may still SET behind the lock. DuckDB always allows search_path. */
+    private static final String LOCK = """
+            SET allowed_directories = [$1];
+            SET enable_external_access = false;
+            SET allowed_configs = ['TimeZone', 'current_transaction_invalidation_policy', 'default_null_order',
+                'enable_progress_bar', 'enable_progress_bar_print', 'errors_as_json', 'integer_division',
+                'ieee_floating_point_ops', 'max_temp_directory_size', 'memory_limit', 'streaming_buffer_size',
+                'preserve_identifier_case'];
+            SET lock_configuration = true""";
 
     private final LakePlan plan;
     private final Database database;
@@ -57,16 +52,14 @@ public final class Lake implements AutoCloseable {
     private final FileBounds fileBounds = new FileBounds();
     private final RoundedFilters roundedFilters = new RoundedFilters();
     private @Nullable InlinedDeleteHook inlinedDeletes;
-    private volatile @Nullable DeltaCatalog delta;
+    private volatile Optional<DeltaCatalog> delta = Optional.empty();
 
     private Lake(LakePlan plan, Database database, Connection connection) {
         this.plan = plan;
         this.database = database;
         this.connection = connection;
-        spool = new SpoolDirectory(
-                Path.of(plan.scratchDirectory(), "spool"),
-                database,
-                plan.limits().spill());
+        Path folder = Path.of(plan.scratchDirectory(), "spool");
+        spool = new SpoolDirectory(folder, database, plan.limits().spill());
         BucketHashes.register(connection);
         CommitGuard guard = null;
         if (DuckLakeHooks.isSupported()) {
@@ -97,7 +90,7 @@ public final class Lake implements AutoCloseable {
         settings.put("max_temp_directory_size", plan.limits().spill() + "B");
         settings.put("memory_limit", plan.limits().memory() + "B");
         settings.put("threads", Integer.toString(plan.limits().threads()));
-        settings.put("disabled_optimizers", Optimizers.disabled());
+        settings.put("disabled_optimizers", String.join(",", Optimizers.FAULTY));
         return settings;
     }
 
@@ -131,12 +124,11 @@ public final class Lake implements AutoCloseable {
         try {
             Rows found = connection.query("SELECT table_name FROM duckdb_tables() WHERE database_name = '__inspected'"
                     + " AND schema_name = 'main' AND table_name = 'ducklake_metadata'");
+            Sql version = Sql.of(
+                    "SELECT coalesce(min(value), '') FROM __inspected.main.ducklake_metadata WHERE key = 'version'");
             return found.isEmpty()
                     ? Optional.empty()
-                    : connection
-                            .query(
-                                    "SELECT coalesce(min(value), '') FROM __inspected.main.ducklake_metadata WHERE key = 'version'")
-                            .text();
+                    : connection.query(version).text();
         } finally {
             connection.execute("DETACH __inspected");
         }
@@ -153,19 +145,10 @@ public final class Lake implements AutoCloseable {
         SchemaHistory.repair(connection, alias(), plan.upkeep().metadataSchema());
         new DeletionVectors(connection, alias()).ignoreStored();
         List<String> directories = new ArrayList<>(List.of(plan.dataPath(), spool.path() + "/"));
-        String deltaPath = plan.deltaPath();
-        if (deltaPath != null) {
-            directories.add(deltaPath);
-        }
+        deltaPath().ifPresent(directories::add);
         files().forEach(place -> directories.add(place.path()));
-        connection.execute("""
-                SET allowed_directories = [$1];
-                SET enable_external_access = false;
-                SET allowed_configs = [$2];
-                SET lock_configuration = true""", Sql.list(directories, Sql::literal), Sql.list(SESSION_SETTINGS, Sql::literal));
-        if (deltaPath != null) {
-            delta = DeltaCatalog.watch(database.connect(), deltaPath);
-        }
+        connection.execute(LOCK, Sql.list(directories, Sql::literal));
+        delta = deltaPath().map(root -> new DeltaCatalog(database.connect(), root));
     }
 
     /**
@@ -173,18 +156,14 @@ public final class Lake implements AutoCloseable {
      * has invalidated the catalog file. A catalog server is not asked, since a new worker would not bring it back.
      */
     public void checkHealth() {
+        Sql fromFile = Sql.of(
+                "SELECT 1 FROM $1.main.ducklake_metadata LIMIT 1",
+                Sql.name(metadata().database()));
         try {
-            connection.execute(
-                    plan.hasCatalogFile()
-                            ? Sql.of(
-                                    "SELECT 1 FROM $1.main.ducklake_metadata LIMIT 1",
-                                    Sql.name(metadata().database()))
-                            : Sql.of("SELECT 1"));
+            connection.execute(plan.hasCatalogFile() ? fromFile : Sql.of("SELECT 1"));
         } catch (EngineException e) {
             // Sessions that use up the memory limit fail by themselves, and the rest can go on.
-            if (!e.is(ErrorKind.OUT_OF_MEMORY)) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorKind.OUT_OF_MEMORY);
         }
     }
 
@@ -208,13 +187,13 @@ public final class Lake implements AutoCloseable {
 
     /** For a SQLite catalog. */
     public Path sqliteFile() {
-        try (Connection asking = database.connect()) {
-            String path = asking.query(
-                            "SELECT path FROM duckdb_databases() WHERE database_name = $1", Sql.literal(alias()))
-                    .text()
-                    .orElseThrow();
-            return Path.of(path.substring("sqlite:".length()));
-        }
+        return Path.of(catalogPath().orElseThrow());
+    }
+
+    /** Where DuckDB has attached the catalog, without the prefix of a file's type. */
+    public Optional<String> catalogPath() {
+        Sql query = Sql.of("SELECT path FROM duckdb_databases() WHERE database_name = $1", Sql.literal(alias()));
+        return metadata().query(query).text().map(path -> path.replaceFirst("^(?:duckdb|sqlite):", ""));
     }
 
     public Metadata metadata() {
@@ -288,25 +267,18 @@ public final class Lake implements AutoCloseable {
 
     /** The Delta tables that could be read at the last look, each with a value that changes when the table does. */
     public Map<String, ?> deltaTables() {
-        DeltaCatalog catalog = delta;
-        return catalog == null ? Map.of() : catalog.served();
+        return delta.<Map<String, ?>>map(DeltaCatalog::served).orElse(Map.of());
     }
 
     /** Brings the {@code delta} catalog up to date with its folder. Any thread may call it, and often. */
     public void refreshDelta() {
-        DeltaCatalog catalog = delta;
-        if (catalog != null) {
-            catalog.refresh();
-        }
+        delta.ifPresent(DeltaCatalog::refresh);
     }
 
     /** Once the sessions have closed too, DuckDB folds a catalog file's write-ahead log into the file. */
     @Override
     public void close() {
-        DeltaCatalog catalog = delta;
-        if (catalog != null) {
-            catalog.close();
-        }
+        delta.ifPresent(DeltaCatalog::close);
         connection.close();
         database.close();
     }

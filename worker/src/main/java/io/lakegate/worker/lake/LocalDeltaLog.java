@@ -1,7 +1,6 @@
 package io.lakegate.worker.lake;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -27,8 +26,6 @@ record LocalDeltaLog(Path table, FileTime changed) implements DeltaLog {
             try (Stream<Path> folders = Files.list(root)) {
                 folders.forEach(folder -> of(folder)
                         .ifPresent(log -> logs.put(folder.getFileName().toString(), log)));
-            } catch (UncheckedIOException e) {
-                throw new IOException(e.getMessage(), e);
             }
         }
         return logs;

@@ -21,6 +21,8 @@ import java.util.regex.Pattern;
  */
 public record Metadata(String alias, String schema, Function<Sql, Rows> runner) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([a-z_]+)}|\\$([1-9])");
+    private static final String OPTION_IS_ON =
+            "SELECT value FROM ducklake_options($1) WHERE option_name = $2 AND value = 'true'";
 
     /** Gives each query a connection of its own, so that it leaves a session's transaction alone. */
     static Metadata of(Database database, String alias, String schema) {
@@ -73,6 +75,11 @@ public record Metadata(String alias, String schema, Function<Sql, Rows> runner) 
 
     public Rows query(Sql query) {
         return runner.apply(query);
+    }
+
+    /** Whether one of DuckLake's options is true, in any scope. */
+    public boolean isOn(String option) {
+        return query(OPTION_IS_ON, Sql.literal(alias), Sql.literal(option)).exists();
     }
 
     /** The snapshot that the connection's open transaction reads, which this fixes, or else the newest. */

@@ -2,6 +2,7 @@ package io.lakegate.worker.lake;
 
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.List;
 import java.util.UUID;
@@ -22,9 +23,8 @@ public final class StoreProbe {
      * and DuckDB's message.
      */
     public static List<String> run(Connection connection, String type, String url, boolean writes) {
-        if (connection
-                .query("SELECT name FROM which_secret($1, $2)", Sql.literal(url), Sql.literal(type))
-                .isEmpty()) {
+        Rows secrets = connection.query("SELECT name FROM which_secret($1, $2)", Sql.literal(url), Sql.literal(type));
+        if (secrets.isEmpty()) {
             return List.of("secret", "");
         }
         if (!type.equals("azure")) {

@@ -29,10 +29,8 @@ record StoredDeltaLog(String location, String folder, String origin, String newe
             // The log's reader takes this as a URL, where a % or # in the name would mean something.
             String location =
                     isOwn ? root : root + URLEncoder.encode(name, UTF_8).replace("+", "%20") + "/";
-            found.put(
-                    name,
-                    new StoredDeltaLog(
-                            location, isOwn ? root : root + name + "/", oldest + " " + times.get(oldest), log.text(1)));
+            String folder = isOwn ? root : root + name + "/";
+            found.put(name, new StoredDeltaLog(location, folder, oldest + " " + times.get(oldest), log.text(1)));
         }
         return found;
     }

@@ -2,7 +2,10 @@ package io.lakegate.worker.lock;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.lake.Lake;
+import io.lakegate.worker.lock.ServerLocks.Verdict;
+import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which sessions of this worker hold which advisory locks, and which wait. A session is known by its process id. */
@@ -27,12 +29,6 @@ public final class AdvisoryLocks {
     private static final int MOST = 100_000;
 
     public record Claim(int pid, AdvisoryLock lock, boolean granted) {}
-
-    /**
-     * @param lockMillis zero to wait until the check throws
-     * @param holdsTurn whether the waiter has a SQLite catalog's turn to write
-     */
-    public record Patience(long lockMillis, long deadlockMillis, boolean holdsTurn, Runnable check) {}
 
     private final Lake lake;
     private final @Nullable ServerLocks server;
@@ -56,7 +52,11 @@ public final class AdvisoryLocks {
         }
     }
 
-    public synchronized void take(int pid, AdvisoryLock lock, Patience patience) {
+    /** @param holdsTurn whether the waiter has a SQLite catalog's turn to write */
+    public synchronized void take(
+            int pid, AdvisoryLock lock, Settings settings, boolean holdsTurn, Connection session) {
+        long lockMillis = settings.millis("lock_timeout");
+        long deadlockMillis = settings.millis("deadlock_timeout");
         long began = System.nanoTime();
         boolean looked = false;
         List<Waits.Edge> edges = List.of();
@@ -64,20 +64,18 @@ public final class AdvisoryLocks {
         try {
             // Those ahead in the queue may be waiting for this session, so after a while a holder passes them.
             while (!grant(pid, lock, !edges.isEmpty())) {
-                patience.check().run();
+                session.checkInterrupt();
                 long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
-                if (patience.lockMillis() > 0 && waited >= patience.lockMillis()) {
+                if (lockMillis > 0 && waited >= lockMillis) {
                     throw new SqlException(SqlState.LOCK_NOT_AVAILABLE, "canceling statement due to lock timeout");
                 }
-                if (!looked && waited >= patience.deadlockMillis()) {
+                if (!looked && waited >= deadlockMillis) {
                     List<Waits.Edge> own = Waits.edges(lake, heldBy(pid), lock);
                     looked = own.isEmpty() || lookForDeadlock(pid, own);
                     edges = looked ? own : edges;
                 }
                 // Those who wait for the turn do not look for deadlocks, so its holder keeps looking.
-                if (looked
-                        && patience.holdsTurn()
-                        && Waits.isDeadlock(List.of(Waits.holdingTurn(lake, lock)), waitsBeside(pid))) {
+                if (looked && holdsTurn && Waits.isDeadlock(List.of(Waits.holdingTurn(lake, lock)), waitsBeside(pid))) {
                     throw deadlock(pid);
                 }
                 wait(LOOK_MILLIS);
@@ -131,23 +129,22 @@ public final class AdvisoryLocks {
     /** False if it must look again later. */
     private boolean lookForDeadlock(int pid, List<Waits.Edge> own) {
         List<Waits.Edge> here = waitsBeside(pid);
-        ServerLocks.Verdict verdict = Waits.isDeadlock(own, here) ? ServerLocks.Verdict.DEADLOCK : publish(own, here);
-        if (verdict == ServerLocks.Verdict.DEADLOCK) {
+        Verdict verdict = Waits.isDeadlock(own, here) ? Verdict.DEADLOCK : Verdict.PUBLISHED;
+        if (verdict != Verdict.DEADLOCK && server != null) {
+            verdict = server.publishUnlessDeadlocked(own, here);
+        }
+        if (verdict == Verdict.DEADLOCK) {
             throw deadlock(pid);
         }
-        return verdict == ServerLocks.Verdict.PUBLISHED;
+        return verdict == Verdict.PUBLISHED;
     }
 
     private List<Waits.Edge> waitsBeside(int pid) {
-        return Stream.concat(
-                        waiting.entrySet().stream()
-                                .filter(waiter -> waiter.getKey() != pid)
-                                .flatMap(waiter ->
-                                        Waits.edges(lake, heldBy(waiter.getKey()), waiter.getValue()).stream()),
-                        awaitingTurn.stream()
-                                .flatMap(waiter -> heldBy(waiter).stream())
-                                .map(held -> Waits.awaitingTurn(lake, held)))
-                .toList();
+        List<Waits.Edge> edges = new ArrayList<>();
+        waiting.forEach(
+                (waiter, lock) -> edges.addAll(waiter == pid ? List.of() : Waits.edges(lake, heldBy(waiter), lock)));
+        awaitingTurn.forEach(waiter -> heldBy(waiter).forEach(held -> edges.add(Waits.awaitingTurn(lake, held))));
+        return edges;
     }
 
     private static SqlException deadlock(int pid) {
@@ -163,16 +160,6 @@ public final class AdvisoryLocks {
         } finally {
             awaitingTurn.remove(pid);
         }
-    }
-
-    private ServerLocks.Verdict publish(List<Waits.Edge> own, List<Waits.Edge> here) {
-        return server == null
-                ? ServerLocks.Verdict.PUBLISHED
-                : server.publishUnless(
-                        own,
-                        elsewhere -> Waits.isDeadlock(
-                                own,
-                                Stream.concat(here.stream(), elsewhere.stream()).toList()));
     }
 
     private List<AdvisoryLock> heldBy(int pid) {

@@ -5,15 +5,16 @@ import static io.lakegate.worker.sql.fragment.Sql.number;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.AdvisoryLock;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,15 +69,17 @@ final class ServerLocks {
     }
 
     /** Workers look one at a time, so that of those in a deadlock only the last to look finds it. */
-    Verdict publishUnless(List<Waits.Edge> edges, Predicate<List<Waits.Edge>> deadlocked) {
+    Verdict publishUnlessDeadlocked(List<Waits.Edge> edges, List<Waits.Edge> inThisWorker) {
         Sql turn = number(ServerTransaction.key(lake, "deadlock check"));
         return inServer(server -> {
             if (!attempt(server, Sql.of("pg_try_advisory_lock($1)", turn))) {
                 return Verdict.BUSY;
             }
             try {
-                if (deadlocked.test(
-                        server.ask(Sql.of(OTHERS_WAITS)).map(row -> new Waits.Edge(row.number(0), row.number(1))))) {
+                List<Waits.Edge> others = new ArrayList<>(inThisWorker);
+                server.ask(Sql.of(OTHERS_WAITS))
+                        .forEach(row -> others.add(new Waits.Edge(row.number(0), row.number(1))));
+                if (Waits.isDeadlock(edges, others)) {
                     return Verdict.DEADLOCK;
                 }
                 attempt(server, Sql.join(" AND ", calls("pg_try_advisory_lock_shared", edges)));
@@ -115,9 +118,8 @@ final class ServerLocks {
 
     private static boolean attempt(ServerTransaction server, Sql condition) {
         server.run(Sql.of(ATTEMPT, condition));
-        String answer = server.ask(Sql.of("SELECT current_setting('lakegate.answer') AS answer"))
-                .getFirst()
-                .text(0);
+        Rows result = server.ask(Sql.of("SELECT current_setting('lakegate.answer') AS answer"));
+        String answer = result.getFirst().text(0);
         if (!answer.equals("true") && !answer.equals("false")) {
             throw new SqlException(SqlState.OUT_OF_MEMORY, "the catalog server gives no advisory lock: " + answer);
         }

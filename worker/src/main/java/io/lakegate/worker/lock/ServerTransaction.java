@@ -17,7 +17,7 @@ import java.util.UUID;
  * A transaction of our own in a PostgreSQL catalog. It has one server connection throughout, also through PgBouncer, and
  * its locks end if the worker dies.
  */
-public final class ServerTransaction implements AutoCloseable {
+public record ServerTransaction(Connection connection, Metadata metadata) implements AutoCloseable {
     /** READ COMMITTED keeps no snapshot, which would hold VACUUM back. */
     private static final String MODES = """
             SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0; \
@@ -27,20 +27,12 @@ public final class ServerTransaction implements AutoCloseable {
     private static final String WAIT = """
             SET LOCAL lock_timeout = 500; SELECT pg_catalog.pg_advisory_xact_lock($1); SET LOCAL lock_timeout = 0""";
 
-    private final Connection connection;
-    private final Metadata metadata;
-
-    private ServerTransaction(Lake lake) {
-        connection = lake.database().connect();
-        metadata = lake.metadata();
-    }
-
     public static ServerTransaction begin(Lake lake) {
         return begin(lake, Sql.empty());
     }
 
     private static ServerTransaction begin(Lake lake, Sql first) {
-        ServerTransaction transaction = new ServerTransaction(lake);
+        ServerTransaction transaction = new ServerTransaction(lake.database().connect(), lake.metadata());
         try {
             transaction.connection.execute("BEGIN");
             transaction.run(Sql.of(MODES + "$1", first));

@@ -12,7 +12,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.UUID;
 
 /**
@@ -24,15 +23,10 @@ public final class BucketHashes {
     private BucketHashes() {}
 
     public static void register(Connection connection) {
-        ScalarFunctions.overload(
-                connection,
-                new ScalarFunctions.Definition(
-                        "murmur3_32",
-                        DuckType.of(DuckType.Id.INTEGER),
-                        false,
-                        BucketHashes::run,
-                        BucketHashes::describe),
-                DuckType.of(DuckType.Id.ANY));
+        DuckType integer = DuckType.of(DuckType.Id.INTEGER);
+        var function =
+                new ScalarFunctions.Definition("murmur3_32", integer, false, BucketHashes::run, BucketHashes::describe);
+        ScalarFunctions.overload(connection, function, DuckType.of(DuckType.Id.ANY));
     }
 
     /** In the form in which every function's error reaches the client with its SQLSTATE. */
@@ -60,7 +54,7 @@ public final class BucketHashes {
                 return bytesOf(
                         digits <= 4 ? values.getShort(row) : digits <= 9 ? values.getInt(row) : values.getLong(row));
             }
-            String text = new BigDecimal(huge(values, row), scale).toPlainString();
+            String text = new BigDecimal(values.getHugeInteger(row), scale).toPlainString();
             return textOf(digits == scale ? text.replace("0.", ".") : text);
         }
         return switch (type.id()) {
@@ -72,18 +66,13 @@ public final class BucketHashes {
             // Adding zero turns -0 into 0.
             case FLOAT -> bytesOf(Double.doubleToRawLongBits(values.getFloat(row) + 0.0));
             case DOUBLE -> bytesOf(Double.doubleToRawLongBits(values.getDouble(row) + 0.0));
-            case VARCHAR, BLOB, BIT, BIGNUM, GEOMETRY -> {
-                int length = values.stringLength(row);
-                byte[] bytes = new byte[length + Vector.COPY_OVERRUN];
-                values.copyString(row, bytes, 0);
-                yield Arrays.copyOf(bytes, length);
-            }
+            case VARCHAR, BLOB, BIT, BIGNUM, GEOMETRY -> values.getBytes(row);
             case UTINYINT -> textOf(Byte.toUnsignedInt(values.getByte(row)));
             case USMALLINT -> textOf(Short.toUnsignedInt(values.getShort(row)));
             case UINTEGER -> textOf(Integer.toUnsignedLong(values.getInt(row)));
             case UBIGINT -> textOf(Long.toUnsignedString(values.getLong(row)));
-            case HUGEINT -> textOf(huge(values, row));
-            case UHUGEINT -> textOf(huge(values, row).mod(BigInteger.ONE.shiftLeft(128)));
+            case HUGEINT -> textOf(values.getHugeInteger(row));
+            case UHUGEINT -> textOf(values.getHugeInteger(row).mod(BigInteger.ONE.shiftLeft(128)));
             // DuckDB flips the top bit.
             case UUID -> textOf(new UUID(values.getHigh(row) ^ Long.MIN_VALUE, values.getLow(row)));
             default ->
@@ -103,13 +92,6 @@ public final class BucketHashes {
 
     private static byte[] textOf(Object value) {
         return value.toString().getBytes(US_ASCII);
-    }
-
-    private static BigInteger huge(Vector values, int row) {
-        return new BigInteger(ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(values.getHigh(row))
-                .putLong(values.getLow(row))
-                .array());
     }
 
     /** MurmurHash3 for x86, of 32 bits and with the seed 0. */

@@ -3,18 +3,16 @@ package io.lakegate.worker.remedy;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Finds some kinds of change in the statement with which DuckLake records a commit's changes. */
-record ChangeList(Pattern pattern) {
-    /** The kinds are separated by bars. */
-    static ChangeList of(String kinds) {
-        return new ChangeList(Pattern.compile("[',](?:" + kinds + "):([0-9]{1,18})(?=[',])"));
-    }
+/** The statement with which DuckLake records a commit's changes. */
+record ChangeList(String statement) {
+    private static final Pattern CHANGE = Pattern.compile("[',]([a-z_]+):([0-9]{1,18})(?=[',])");
 
-    /** The ids of the tables, and of any that a name in the statement only seems to list. */
-    List<Long> tables(String changes) {
-        return pattern.matcher(changes)
+    /** The ids of the tables with any of these kinds of change, and of any that a name only seems to list. */
+    List<Long> tables(String... kinds) {
+        return CHANGE.matcher(statement)
                 .results()
-                .map(found -> Long.valueOf(found.group(1)))
+                .filter(found -> List.of(kinds).contains(found.group(1)))
+                .map(found -> Long.valueOf(found.group(2)))
                 .distinct()
                 .toList();
     }

@@ -23,13 +23,7 @@ import java.util.stream.Stream;
  */
 public final class CommitChecks {
     /** DuckLake compares no inlined delete with a merge, a rewrite or a delete file (duckdb/ducklake#1215). */
-    private static final String RIVALS = "deleted_from_table|inlined_delete|merge_adjacent|rewrite_delete";
-
-    private static final ChangeList REMOVED = ChangeList.of(RIVALS);
-    private static final ChangeList COMPACTED = ChangeList.of("merge_adjacent|rewrite_delete");
-    private static final ChangeList DELETED = ChangeList.of("deleted_from_table");
-    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table|inlined_insert");
-    private static final ChangeList INLINED = ChangeList.of("inlined_insert");
+    private static final String[] RIVALS = {"deleted_from_table", "inlined_delete", "merge_adjacent", "rewrite_delete"};
 
     private static final String RIVALLED = """
             {METADATA_CATALOG}.ducklake_snapshot_changes, (VALUES $1) rivals (pattern)
@@ -153,14 +147,14 @@ public final class CommitChecks {
     }
 
     /** The SQL to end the running commit with, given its statement that lists its changes. */
-    Sql sql(String changes) {
+    Sql sql(ChangeList changes) {
         List<Sql> sql = new ArrayList<>();
         for (Note note : notes) {
             switch (note) {
                 case Writes(long snapshot) -> sql.add(notOvertaken(changes, snapshot));
                 case Maintains(long snapshot) -> {
                     sql.add(notOvertaken(changes, snapshot));
-                    DELETED.tables(changes)
+                    changes.tables("deleted_from_table")
                             .forEach(table -> sql.add(Sql.of(REMOVE_FLUSHED, number(table), number(snapshot))));
                 }
                 case Unrivalled _ -> {}
@@ -168,7 +162,7 @@ public final class CommitChecks {
                     sql.addAll(List.of(Failure.ADDED_TWICE.ifAny(NAMED_TWICE), Failure.OTHER_SCALE.ifAny(COARSER)));
             }
         }
-        List<Long> inlined = INLINED.tables(changes);
+        List<Long> inlined = changes.tables("inlined_insert");
         if (!inlined.isEmpty() && List.of("postgres", "sqlite").contains(catalogType)) {
             sql.add(Failure.NOT_INLINABLE.ifAny(GARBLED, Sql.list(inlined, Sql::number)));
         }
@@ -180,19 +174,18 @@ public final class CommitChecks {
         return Sql.join("", sql);
     }
 
-    private static String claims(String changes) {
-        List<Long> inserted = INSERTED.tables(changes);
-        List<Long> compacted = COMPACTED.tables(changes);
-        return REMOVED.tables(changes).stream()
+    private static String claims(ChangeList changes) {
+        List<Long> inserted = changes.tables("inserted_into_table", "inlined_insert");
+        List<Long> compacted = changes.tables("merge_adjacent", "rewrite_delete");
+        return changes.tables(RIVALS).stream()
                 .filter(table -> !inserted.contains(table))
                 .map(table -> ",inline_flush:" + table + (compacted.contains(table) ? "" : ",merge_adjacent:" + table))
                 .collect(joining());
     }
 
-    private static Sql notOvertaken(String changes, long snapshot) {
-        List<Sql> patterns = REMOVED.tables(changes).stream()
-                .flatMap(table -> Stream.of(RIVALS.split("\\|"))
-                        .map(kind -> Sql.of("('%,$1:$2,%')", Sql.word(kind), number(table))))
+    private static Sql notOvertaken(ChangeList changes, long snapshot) {
+        List<Sql> patterns = changes.tables(RIVALS).stream()
+                .flatMap(table -> Stream.of(RIVALS).map(kind -> Sql.of("('%,$1:$2,%')", Sql.word(kind), number(table))))
                 .toList();
         return patterns.isEmpty()
                 ? Sql.empty()

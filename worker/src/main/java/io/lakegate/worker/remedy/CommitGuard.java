@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 
 /**
  * Installs the hooks in DuckLake, and runs each commit with the remedies that need them.
@@ -47,14 +48,13 @@ public final class CommitGuard {
         this.snapshots = snapshots;
         Path extension = Installation.extension("ducklake");
         checks = new CommitChecks(plan.catalogType());
-        SchemaCache.govern(extension, plan.alias());
-        hooks = new DuckLakeHooks(
-                extension,
-                QuotedPlaceholders::find,
-                changes -> Sql.concat(
-                        TableBounds.guard(changes), bounds.guard(changes), RowIds.guard(changes), checks.sql(changes)),
-                BucketPruning::loosen,
-                filters::check);
+        SchemaCache _ = new SchemaCache(extension, plan.alias());
+        Function<String, Sql> ending = statement -> {
+            ChangeList changes = new ChangeList(statement);
+            return Sql.concat(
+                    TableBounds.guard(changes), bounds.guard(changes), RowIds.guard(changes), checks.sql(changes));
+        };
+        hooks = new DuckLakeHooks(extension, QuotedPlaceholders::find, ending, BucketPruning::loosen, filters::check);
         shortage = new MemoryShortage(
                 extension, this::newestSnapshot, plan.catalogType().equals("duckdb"));
         headroom = new CommitHeadroom(database, plan.limits().memory());

@@ -47,10 +47,8 @@ public final class DeepJson {
         for (int i = 0; i < most; i++) {
             Sql parameter = Sql.of("a$1", Sql.number(i));
             parameters.add(parameter);
-            arguments.add(
-                    i < firstChecked
-                            ? parameter
-                            : Sql.of("system.main.$1($2::JSON::VARCHAR)::JSON", Sql.of(CHECK), parameter));
+            Sql checked = Sql.of("system.main.$1($2::JSON::VARCHAR)::JSON", Sql.of(CHECK), parameter);
+            arguments.add(i < firstChecked ? parameter : checked);
             if (i + 1 >= fewest) {
                 overloads.add(Sql.of(
                         "($1) AS system.main.$2($3)", Sql.list(parameters), Sql.word(name), Sql.list(arguments)));
@@ -75,21 +73,18 @@ public final class DeepJson {
             if (documents.isNull(row)) {
                 batch.result().setNull(row);
             } else {
-                int length = documents.stringLength(row);
-                byte[] text = new byte[length + Vector.COPY_OVERRUN];
-                documents.copyString(row, text, 0);
-                requireShallow(text, length);
-                batch.result().setBytes(row, text, 0, length);
+                byte[] text = documents.getBytes(row);
+                requireShallow(text);
+                batch.result().setBytes(row, text, 0, text.length);
             }
         }
     }
 
-    private static void requireShallow(byte[] text, int length) {
+    private static void requireShallow(byte[] text) {
         int depth = 0;
         boolean inString = false;
         boolean escaped = false;
-        for (int i = 0; i < length; i++) {
-            byte c = text[i];
+        for (byte c : text) {
             if (inString) {
                 inString = escaped || c != '"';
                 escaped = !escaped && c == '\\';

@@ -3,6 +3,7 @@ package io.lakegate.worker.remedy;
 import static io.lakegate.config.SqlText.globEscaped;
 
 import io.lakegate.worker.engine.Connection;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.sql.fragment.Sql;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,10 +21,9 @@ record DeltaSegment(long version, List<String> files) {
 
     /** The folder is the table's, with a final slash. */
     static DeltaSegment newest(Connection connection, String folder) {
-        String pattern = globEscaped(folder) + "_delta_log/**";
-        return of(connection
-                .query("SELECT file FROM glob($1) ORDER BY file", Sql.literal(pattern))
-                .texts());
+        Sql pattern = Sql.literal(globEscaped(folder) + "_delta_log/**");
+        Rows listing = connection.query("SELECT file FROM glob($1) ORDER BY file", pattern);
+        return of(listing.texts());
     }
 
     static DeltaSegment of(List<String> listing) {

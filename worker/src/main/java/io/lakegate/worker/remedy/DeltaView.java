@@ -37,6 +37,7 @@ import tools.jackson.databind.node.MissingNode;
 public final class DeltaView {
     private static final Pattern FLOAT_OR_DOT = Pattern.compile("\\b(FLOAT|DOUBLE)\\b|\\.");
     private static final String FILE = "__lakegate_file";
+    private static final Sql FILE_COLUMN = Sql.word(FILE);
 
     /** The physical name is empty without column mapping. */
     private record Column(String name, String type, String physicalName, int id, boolean isPartition) {
@@ -56,24 +57,18 @@ public final class DeltaView {
         this.location = location;
         Rows described = connection.query("DESCRIBE FROM $1", table);
         log = DeltaSegment.newest(connection, folder);
-        JsonNode metadata = JsonMapper.shared()
-                .readTree(connection
-                        .query("SELECT arg_max(action, place)::VARCHAR FROM ($1)", log.actions("metaData"))
-                        .text()
-                        .orElse("null"));
+        Rows newest = connection.query("SELECT arg_max(action, place)::VARCHAR FROM ($1)", log.actions("metaData"));
+        JsonNode metadata = JsonMapper.shared().readTree(newest.text().orElse("null"));
         String mode =
                 metadata.path("configuration").path("delta.columnMapping.mode").asString("none");
         mapsById = mode.equalsIgnoreCase("id");
-        List<String> partitions = metadata.path("partitionColumns")
-                .valueStream()
-                .map(JsonNode::asString)
-                .toList();
+        List<String> partitions = new ArrayList<>();
+        metadata.path("partitionColumns").forEach(name -> partitions.add(name.asString()));
         Map<String, JsonNode> fields = new HashMap<>();
         if (!mode.equalsIgnoreCase("none")) {
-            JsonMapper.shared()
-                    .readTree(metadata.path("schemaString").asString())
-                    .path("fields")
-                    .forEach(field -> fields.put(field.path("name").asString(), field.path("metadata")));
+            JsonNode schema =
+                    JsonMapper.shared().readTree(metadata.path("schemaString").asString());
+            schema.path("fields").forEach(field -> fields.put(field.path("name").asString(), field.path("metadata")));
         }
         for (Row column : described) {
             String name = column.text(0);
@@ -107,7 +102,7 @@ public final class DeltaView {
         Optional<Sql> byId = mapsById ? filesById() : Optional.empty();
         boolean needsLog = byId.isPresent() || misplacesPartitions();
         Sql scan = byId.orElse(Sql.of("delta_scan($1, filename = $2)", version(), Sql.literal(FILE)));
-        Sql rows = needsLog ? Sql.of("$1 JOIN ($2) USING ($3)", scan, partitionValues(), Sql.word(FILE)) : scan;
+        Sql rows = needsLog ? Sql.of("$1 JOIN ($2) USING ($3)", scan, partitionValues(), FILE_COLUMN) : scan;
         Sql inUtc = needsLog
                 ? select(column -> column.isPartition() ? fromLog(column) : stored(column), rows)
                 : plain(table);
@@ -122,13 +117,10 @@ public final class DeltaView {
         if (!ZonelessTimestamps.areIn(connection, files, zoneless)) {
             return inUtc;
         }
+        Sql byFile = ZonelessTimestamps.byFile(files, zoneless, FILE);
         Sql elsewhere = select(
                 column -> column.isPartition() ? (needsLog ? fromLog(column) : stored(column)) : inAnyZone(column),
-                Sql.of(
-                        "$1 LEFT JOIN ($2) USING ($3)",
-                        rows,
-                        ZonelessTimestamps.byFile(files, zoneless, FILE),
-                        Sql.word(FILE)));
+                Sql.of("$1 LEFT JOIN ($2) USING ($3)", rows, byFile, FILE_COLUMN));
         return Sql.of(
                 "FROM system.main.query(CASE system.main.current_setting('TimeZone') WHEN 'UTC' THEN $1 ELSE $2 END)",
                 Sql.literal(inUtc.text()),
@@ -167,17 +159,13 @@ public final class DeltaView {
 
     /** A query for each file's partition values. Its path is put together as the extension does it. */
     private Sql partitionValues() throws IOException {
-        Sql partitions =
-                Sql.of("""
+        Sql partitions = Sql.of("""
                 SELECT url_decode(if(regexp_matches(action ->> 'path', '^/.*/'), '', $1) || (action ->> 'path')) AS $2,
                        arg_max((action -> 'partitionValues')::MAP(VARCHAR, VARCHAR), place) AS __lakegate_values
-                FROM ($3) GROUP BY 1""", Sql.literal(location.replaceFirst("/*$", "/")), Sql.word(FILE), log.actions("add"));
-        Sql unknown = Sql.of(
-                "SELECT count(*) FROM delta_list_files($1) ANTI JOIN ($2) ON data_file = $3",
-                version(),
-                partitions,
-                Sql.word(FILE));
-        if (count(unknown) > 0) {
+                FROM ($3) GROUP BY 1""", Sql.literal(location.replaceFirst("/*$", "/")), FILE_COLUMN, log.actions("add"));
+        Sql listed = Sql.of("delta_list_files($1)", version());
+        if (count(Sql.of("SELECT count(*) FROM $1 ANTI JOIN ($2) ON data_file = $3", listed, partitions, FILE_COLUMN))
+                > 0) {
             throw new IOException("it has column mapping, and the partition values of some files cannot be found");
         }
         return partitions;

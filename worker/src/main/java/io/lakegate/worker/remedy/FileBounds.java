@@ -3,6 +3,7 @@ package io.lakegate.worker.remedy;
 import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,9 +22,6 @@ public final class FileBounds {
     private static final String TOO_SURE = "table_id = $1 AND NOT CAST(contains_nan AS BOOLEAN) AND column_id IN"
             + " (SELECT column_id FROM " + FILES + " WHERE table_id = $1 AND contains_nan IS NULL)";
 
-    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
-    private static final ChangeList REWRITTEN = ChangeList.of("merge_adjacent|rewrite_delete|inline_flush");
-
     private final Set<Long> withFloats = ConcurrentHashMap.newKeySet();
 
     /** Must be told before a session writes to the table. Inserts into other tables then cost nothing. */
@@ -32,19 +30,16 @@ public final class FileBounds {
     }
 
     /** As {@link TableBounds#guard}. */
-    public Sql guard(String changes) {
-        boolean defines = changes.contains("created_table:") || changes.contains("altered_table:");
-        List<Long> tables = Stream.concat(
-                        INSERTED.tables(changes).stream().filter(table -> defines || withFloats.contains(table)),
-                        REWRITTEN.tables(changes).stream())
-                .toList();
+    Sql guard(ChangeList changes) {
+        boolean defines = Stream.of("created_table:", "altered_table:").anyMatch(changes.statement()::contains);
+        List<Long> tables = new ArrayList<>(changes.tables("inserted_into_table"));
+        tables.removeIf(table -> !defines && !withFloats.contains(table));
+        tables.addAll(changes.tables("merge_adjacent", "rewrite_delete", "inline_flush"));
         Sql options = Sql.of("{METADATA_CATALOG}.ducklake_metadata");
-        return Sql.join(
-                "",
-                tables,
-                table -> Sql.concat(
-                        forget(Sql.of(FILES), options, Sql.of("table_id = $1", number(table))),
-                        TableBounds.retire(Sql.of(TOO_SURE, number(table)))));
+        return Sql.join("", tables, table -> {
+            Sql ofFiles = forget(Sql.of(FILES), options, Sql.of("table_id = $1", number(table)));
+            return Sql.concat(ofFiles, TableBounds.retire(Sql.of(TOO_SURE, number(table))));
+        });
     }
 
     /**

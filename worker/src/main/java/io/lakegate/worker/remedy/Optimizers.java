@@ -4,7 +4,7 @@ import java.util.List;
 
 /** The optimizers of DuckDB that can change a query's answer, and that a worker therefore runs without. */
 public final class Optimizers {
-    private static final List<String> FAULTY = List.of(
+    public static final List<String> FAULTY = List.of(
             // Takes two subplans for the same when only the columns that they join on differ (duckdb/duckdb#25819).
             "common_subplan",
             // Gets EXISTS wrong when it compares with outer columns by <> (duckdb/duckdb#22267, duckdb/duckdb#23979).
@@ -19,9 +19,4 @@ public final class Optimizers {
             "window_self_join");
 
     private Optimizers() {}
-
-    /** The value of DuckDB's setting {@code disabled_optimizers}. */
-    public static String disabled() {
-        return String.join(",", FAULTY);
-    }
 }

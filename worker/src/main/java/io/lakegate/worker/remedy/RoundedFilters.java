@@ -58,15 +58,12 @@ public final class RoundedFilters {
     /** A statement to run before a scan that filters these columns, or nothing. */
     public Sql check(long table, List<Long> columns) {
         Note note = notes.get(table);
-        return note == null || note.mayBeWidened()
-                ? Sql.of(
-                        CHECK,
-                        number(table),
-                        WidenedColumns.query(Sql.of("c"), Sql.bool(true)),
-                        Sql.list(columns, Sql::number),
-                        WidenedColumns.REWRITTEN_UNTIL,
-                        literal(MARK))
-                : Sql.empty();
+        if (note != null && !note.mayBeWidened()) {
+            return Sql.empty();
+        }
+        Sql widened = WidenedColumns.query(Sql.of("c"), Sql.bool(true));
+        Sql ids = Sql.list(columns, Sql::number);
+        return Sql.of(CHECK, number(table), widened, ids, WidenedColumns.REWRITTEN_UNTIL, literal(MARK));
     }
 
     public static Optional<SqlException> explain(EngineException error) {

@@ -3,6 +3,7 @@ package io.lakegate.worker.remedy;
 import static io.lakegate.worker.sql.fragment.Sql.number;
 
 import io.lakegate.worker.sql.fragment.Sql;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -21,21 +22,14 @@ public final class RowIds {
             UPDATE {METADATA_CATALOG}.ducklake_table_stats SET next_row_id = next_row_id + 1 + (SELECT count(*) FROM $2)
             WHERE table_id = $1;""";
 
-    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
-    private static final ChangeList DELETED = ChangeList.of("deleted_from_table|inlined_delete");
-
-    /** These rows have the ids that follow the files'. */
-    private static final ChangeList INLINED = ChangeList.of("inlined_insert");
-
     private RowIds() {}
 
     /** The SQL to end a commit with, given its statement that lists its changes. */
-    public static Sql guard(String changes) {
-        List<Long> inserted = INSERTED.tables(changes);
-        List<Long> updated = DELETED.tables(changes).stream()
-                .filter(table ->
-                        inserted.contains(table) && !INLINED.tables(changes).contains(table))
-                .toList();
+    static Sql guard(ChangeList changes) {
+        List<Long> updated = new ArrayList<>(changes.tables("deleted_from_table", "inlined_delete"));
+        updated.retainAll(changes.tables("inserted_into_table"));
+        // Inlined rows have the ids that follow the files'.
+        updated.removeAll(changes.tables("inlined_insert"));
         return Sql.join("", updated, table -> Sql.of(SPREAD, number(table), Sql.of(NEW_FILES, number(table))));
     }
 }

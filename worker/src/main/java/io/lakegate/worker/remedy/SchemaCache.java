@@ -36,12 +36,9 @@ public final class SchemaCache implements SchemaCacheHooks.Listener {
     private final SchemaCacheHooks hooks;
     private String attachment = "";
 
-    private SchemaCache(Path extension, String alias) {
+    /** Once in a process. Its hooks keep it alive. */
+    SchemaCache(Path extension, String alias) {
         hooks = new SchemaCacheHooks(extension, alias, this);
-    }
-
-    static void govern(Path extension, String alias) {
-        SchemaCache _ = new SchemaCache(extension, alias);
     }
 
     @Override

@@ -31,31 +31,25 @@ public final class TableBounds {
               WHERE table_id = $1 GROUP BY column_id
               HAVING count(*) >= (SELECT count(*) FROM {METADATA_CATALOG}.ducklake_data_file WHERE table_id = $1)))""";
 
-    private static final ChangeList INSERTED = ChangeList.of("inserted_into_table");
-    private static final ChangeList ALTERED = ChangeList.of("altered_table");
-
-    /**
-     * A rewrite narrows the bounds that old snapshots still need (duckdb/ducklake#1378). Inlined rows leave their
-     * bounds behind when their own transaction deletes them.
-     */
-    private static final ChangeList SPOILT = ChangeList.of("rewrite_delete|inlined_insert");
-
     private TableBounds() {}
 
     /**
      * The SQL to end a commit with, given its statement that lists its changes. A name that looks like a change can
      * only have more rows retired than need be.
      */
-    public static Sql guard(String changes) {
+    static Sql guard(ChangeList changes) {
         List<Sql> doubtful = new ArrayList<>();
-        List<Long> inserted = INSERTED.tables(changes);
+        List<Long> inserted = changes.tables("inserted_into_table");
         if (!inserted.isEmpty()) {
             doubtful.add(Sql.of(UNKNOWN, Sql.list(inserted, Sql::number)));
         }
-        SPOILT.tables(changes).forEach(table -> doubtful.add(Sql.of("table_id = $1", number(table))));
-        ALTERED.tables(changes).forEach(table -> doubtful.add(Sql.of(REDEFINED, number(table))));
+        // A rewrite narrows the bounds that old snapshots still need (duckdb/ducklake#1378). Inlined rows leave their
+        // bounds behind when their own transaction deletes them.
+        changes.tables("rewrite_delete", "inlined_insert")
+                .forEach(table -> doubtful.add(Sql.of("table_id = $1", number(table))));
+        changes.tables("altered_table").forEach(table -> doubtful.add(Sql.of(REDEFINED, number(table))));
         // A table that is altered in the transaction that creates it is not listed as altered.
-        if (changes.contains("created_table:")) {
+        if (changes.statement().contains("created_table:")) {
             inserted.forEach(table -> doubtful.add(Sql.of(REDEFINED, number(table))));
         }
         return Sql.join("", doubtful, TableBounds::retire);

@@ -28,10 +28,8 @@ final class ZonelessTimestamps {
                 .filter(i -> i % step == 0)
                 .mapToObj(files::get)
                 .toList();
-        return !sample.isEmpty()
-                && connection
-                        .query("SELECT 1 FROM ($1) LIMIT 1", byFile(sample, others, "file"))
-                        .exists();
+        Sql any = Sql.of("SELECT 1 FROM ($1) LIMIT 1", byFile(sample, others, "file"));
+        return !sample.isEmpty() && connection.query(any).exists();
     }
 
     /** A query for each file that has such columns or fields, with their names. */
@@ -41,21 +39,13 @@ final class ZonelessTimestamps {
                 WHERE regexp_full_match(duckdb_type, 'TIMESTAMP(_.*)?') AND NOT list_contains($4, lower(name)) GROUP BY 1""", Sql.word(fileColumn), NAMES, DeltaSegment.list(files), list(others));
     }
 
-    /**
-     * A time that the session's clocks skipped was read as the one after the change, and cannot be told from it.
-     *
-     */
+    /** A time that the session's clocks skipped was read as the one after the change, and cannot be told from it. */
     static Sql corrected(Sql column, String storedName) {
-        return Sql.of(
-                """
+        Sql byYesterday = Sql.of("($1 - INTERVAL 24 HOURS)::TIMESTAMP + INTERVAL 24 HOURS", column);
+        return Sql.of("""
                 CASE WHEN $2 IS NULL OR NOT list_contains($2, $3) THEN $1
                      WHEN $4 <> $1::TIMESTAMP AND ($4)::TIMESTAMPTZ = $1 THEN $5
-                     ELSE make_timestamptz(epoch_us($1::TIMESTAMP)) END""",
-                column,
-                NAMES,
-                Sql.literal(storedName),
-                Sql.of("($1 - INTERVAL 24 HOURS)::TIMESTAMP + INTERVAL 24 HOURS", column),
-                REFUSAL);
+                     ELSE make_timestamptz(epoch_us($1::TIMESTAMP)) END""", column, NAMES, Sql.literal(storedName), byYesterday, REFUSAL);
     }
 
     /** For a column with timestamps inside it. The names are those of the table's own columns. */

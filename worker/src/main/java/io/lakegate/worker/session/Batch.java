@@ -7,7 +7,7 @@ import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.errors.RowErrors;
+import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
@@ -165,7 +165,7 @@ final class Batch {
             transaction.statementRan();
             return whole;
         } catch (SqlException | EngineException e) {
-            SqlException error = RowErrors.require(e);
+            SqlException error = EngineErrors.requireRowError(e);
             // Upserts of one key conflict only when they run together.
             if (transaction.revive() || error.state() != SqlState.CARDINALITY_VIOLATION) {
                 unlocatedError = requireNonNullElse(unlocatedError, error);

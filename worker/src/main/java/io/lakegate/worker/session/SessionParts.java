@@ -4,16 +4,14 @@ import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
 import io.lakegate.worker.history.UncommittedTables;
+import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.rules.Backend;
-import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.transaction.AddedFiles;
 import io.lakegate.worker.transaction.EndActions;
 import io.lakegate.worker.transaction.EngineTransaction;
 import io.lakegate.worker.transaction.MaintenanceCalls;
-import io.lakegate.worker.transaction.PostponedViews;
 import io.lakegate.worker.transaction.RedoLog;
-import io.lakegate.worker.transaction.SavepointReplay;
 import io.lakegate.worker.transaction.SessionBackend;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionEnvironment;
@@ -25,7 +23,6 @@ import io.lakegate.worker.transaction.Transaction;
 import io.lakegate.worker.transaction.TransactionEffects;
 import io.lakegate.worker.transaction.TransactionLocks;
 import io.lakegate.worker.transaction.TransactionState;
-import io.lakegate.worker.transaction.WriteBuffer;
 import java.util.function.Consumer;
 
 /** Builds the parts of one session, and gives each of them what it uses. Only the session's wiring takes this. */
@@ -48,13 +45,7 @@ final class SessionParts {
         this.reports = reports;
         Lake lake = shared.lake;
         engine = new SessionConnection(
-                lake,
-                shared.catalog,
-                shared.snapshots,
-                shared.schemas,
-                shared.functions,
-                permissions.settings(),
-                permissions.role());
+                lake, shared.catalog, shared.snapshots, shared.schemas, shared.functions, permissions);
 
         TransactionState state = new TransactionState();
         EndActions endActions = new EndActions();
@@ -65,7 +56,7 @@ final class SessionParts {
                 new Conflicts(
                         lake.metadata(), shared.commitLock, shared.checkpoint.deletes()::afterCommit, readWriteSet),
                 new UncommittedTables(shared.snapshots),
-                new AddedFiles(engine, lake, this::environment));
+                new AddedFiles(engine, lake.commits()));
         TransactionLocks transactionLocks = new TransactionLocks(
                 engine,
                 reports,
@@ -76,48 +67,24 @@ final class SessionParts {
                 lake.admitsOneWriter() ? shared.writing : null);
         EngineTransaction engineTransaction = new EngineTransaction(
                 engine, state, effects, shared.authors, shared.barrier, shared.commitLock, shared.catalog);
-        SavepointReplay replay =
-                new SavepointReplay(engine, state, engineTransaction, endActions, effects, lake.metadata());
-        PostponedViews postponed = new PostponedViews(
-                engine, effects.redoLog(), transactionLocks, endActions, shared.commitLock, lake.metadata());
         transaction = new Transaction(
-                engine,
+                engineTransaction,
+                transactionLocks,
+                endActions,
                 reports,
                 permissions,
-                state,
-                endActions,
-                effects,
-                transactionLocks,
-                engineTransaction,
-                replay,
-                postponed,
-                owner -> new WriteBuffer(engine, owner, shared.commits, shared.catalog),
+                lake,
+                shared.commits,
                 endPortals);
 
         locks = new SessionLocks(engine, reports.pid(), transactionLocks, endActions, shared.advisoryLocks);
         sequences = new SessionSequences(engine, transaction, shared.counters, shared.uploads);
-        Backend backend = new SessionBackend(
-                engine,
-                reports,
-                endActions,
-                sequences,
-                locks,
-                shared.system.activity().gateway());
-        environment = new SessionEnvironment(engine, transaction, postponed, backend, lake, shared.snapshots);
+        GatewayLine gateway = shared.system.activity().gateway();
+        Backend backend = new SessionBackend(engine, transaction, reports, sequences, locks, gateway);
+        environment = new SessionEnvironment(engine, transaction, backend, lake, shared.snapshots);
         engine.serve(environment);
         temporaryObjects = new TemporaryObjects(engine, transaction, environment);
         transaction.afterEachCommit(temporaryObjects::afterCommit);
-        maintenance = new MaintenanceCalls(
-                transaction,
-                transactionLocks,
-                engineTransaction,
-                engine.user(),
-                shared.authors,
-                shared.barrier,
-                shared::maintenance);
-    }
-
-    private Environment environment() {
-        return environment;
+        maintenance = new MaintenanceCalls(transaction, transactionLocks, engineTransaction, shared::maintenance);
     }
 }

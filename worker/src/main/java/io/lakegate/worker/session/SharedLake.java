@@ -74,7 +74,7 @@ public final class SharedLake {
             DeletionTimes.register(connection, lake.metadata(), JavaFunctions::describe);
         }
         catalog = new SharedCatalog(lake, sandbox);
-        authors = new Authors(lake.alias());
+        authors = new Authors(lake.metadata());
         buffers =
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
         counters = new Counters(lake, uploads);

@@ -72,7 +72,6 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
 
     /** Checks the rows that DuckDB has stored without the translator having seen them. */
     void checkStoredRows() {
-        transaction.addedFiles().checkRows(statement.analysis());
         boolean untranslated = statement.text.isUntouched() && kind.effect() == StatementKind.Effect.CHANGES_ROWS;
         new TableValidator(transaction, context.environment()).validate(statement.analysis(), !untranslated);
     }

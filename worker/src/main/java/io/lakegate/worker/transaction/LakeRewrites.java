@@ -17,7 +17,7 @@ public record LakeRewrites(SessionConnection engine, Transaction transaction, Me
     public MappedSql apply(MappedSql sql) {
         Optional<SnapshotPin> pin = engine.pin();
         String text = sql.text();
-        transaction.addedFiles().requireKept(analysis);
+        transaction.effects().addedFiles().requireKept(analysis);
         if (analysis.has(Analysis.Trait.TIME_TRAVEL)) {
             text = PointArguments.deferred(text);
         }
@@ -25,7 +25,7 @@ public record LakeRewrites(SessionConnection engine, Transaction transaction, Me
             text = pin.get().apply(text);
         }
         if (mayMeetOwnChanges()) {
-            transaction.uncommitted().requireUntouched(text, engine.connection());
+            transaction.effects().uncommitted().requireUntouched(text, engine.connection());
         }
         if (pin.isEmpty() && LakeViews.mayBeRead(analysis)) {
             text = LakeViews.expand(text, metadata, engine.connection());
@@ -50,7 +50,7 @@ public record LakeRewrites(SessionConnection engine, Transaction transaction, Me
     }
 
     private boolean mayMeetOwnChanges() {
-        return !transaction.uncommitted().isEmpty()
+        return !transaction.effects().uncommitted().isEmpty()
                 && (analysis.has(Analysis.Trait.TIME_TRAVEL)
                         || engine.snapshot().isPresent());
     }

@@ -14,7 +14,10 @@ import java.util.stream.Stream;
  */
 public final class LakeSchemas {
     private static final String OWN_SCHEMA = "$user";
-    private static final Set<String> ALWAYS_SEARCHED = Set.of("pg_catalog", "pg_temp", "information_schema", "");
+
+    /** Nobody waits for one of these to be made. */
+    private static final Set<String> OPTIONAL =
+            Set.of(OWN_SCHEMA, "public", "pg_catalog", "pg_temp", "information_schema", "");
 
     private final String alias;
     private volatile Set<String> lastSeen = Set.of();
@@ -30,9 +33,7 @@ public final class LakeSchemas {
                 set(connection, path, user, lastSeen);
                 return true;
             } catch (EngineException e) {
-                if (!e.is(ErrorKind.CATALOG)) {
-                    throw e;
-                }
+                e.rethrowUnless(ErrorKind.CATALOG);
             }
         }
         Set<String> existing = Set.copyOf(connection
@@ -44,11 +45,7 @@ public final class LakeSchemas {
     }
 
     private static boolean complete(List<String> path, Set<String> existing) {
-        return path.stream()
-                .allMatch(name -> existing.contains(name)
-                        || ALWAYS_SEARCHED.contains(name)
-                        || name.equals(OWN_SCHEMA)
-                        || name.equals("public"));
+        return path.stream().allMatch(name -> existing.contains(name) || OPTIONAL.contains(name));
     }
 
     static List<String> searched(List<String> path, String user) {
@@ -58,11 +55,9 @@ public final class LakeSchemas {
     }
 
     private void set(Connection connection, List<String> path, String user, Set<String> existing) {
-        List<Sql> entries = searched(path, user).stream()
-                .filter(name -> existing.contains(name) || name.equals("main"))
-                .map(name -> Sql.name(List.of(alias, name)))
-                .toList();
-        connection.execute(
-                "SET search_path = $1", Sql.literal(Sql.join(",", entries).text()));
+        Stream<String> found =
+                searched(path, user).stream().filter(name -> existing.contains(name) || name.equals("main"));
+        Sql entries = Sql.join(",", found.toList(), name -> Sql.name(List.of(alias, name)));
+        connection.execute("SET search_path = $1", Sql.literal(entries.text()));
     }
 }

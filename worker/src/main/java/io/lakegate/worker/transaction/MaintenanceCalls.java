@@ -1,7 +1,6 @@
 package io.lakegate.worker.transaction;
 
 import io.lakegate.worker.commit.Authors;
-import io.lakegate.worker.commit.SchemaBarrier;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
@@ -19,21 +18,19 @@ public record MaintenanceCalls(
         Transaction transaction,
         TransactionLocks locks,
         EngineTransaction engineTransaction,
-        String user,
-        Authors authors,
-        SchemaBarrier barrier,
         Function<Connection, Maintenance> maintenance) {
     /** The transaction has committed when this returns. */
     public <T extends RowSource> T run(StatementKind kind, Source statement, Supplier<T> work) {
         Connection connection = transaction.prepareToBind(kind);
         locks.admitWriter();
+        Authors authors = engineTransaction.authors();
         List<T> rows = new ArrayList<>();
         Runnable call = () -> {
-            authors.sign(connection, user);
+            authors.sign(connection, engineTransaction.engine().user());
             rows.add(work.get());
         };
         try {
-            return barrier.maintain(connection, () -> {
+            return engineTransaction.barrier().maintain(connection, () -> {
                 maintenance.apply(connection).run(statement, call, engineTransaction::commitWrites);
                 return rows.getFirst();
             });

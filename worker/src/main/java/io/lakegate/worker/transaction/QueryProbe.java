@@ -66,10 +66,8 @@ record QueryProbe(SessionConnection engine, Transaction transaction, Metadata me
             return Optional.of(binding.get());
         } catch (EngineException e) {
             // Before anything runs, these mean only that DuckDB does not take the query.
-            if (e.is(ErrorKind.BINDER, ErrorKind.CATALOG, ErrorKind.PARSER, ErrorKind.INVALID_INPUT)) {
-                return Optional.empty();
-            }
-            throw e;
+            e.rethrowUnless(ErrorKind.BINDER, ErrorKind.CATALOG, ErrorKind.PARSER, ErrorKind.INVALID_INPUT);
+            return Optional.empty();
         }
     }
 

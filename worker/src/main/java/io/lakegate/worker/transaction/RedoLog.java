@@ -67,11 +67,6 @@ public final class RedoLog {
         return redoing;
     }
 
-    /** A write that {@code redo} repeats exactly, or else throws. */
-    public void exact(String what, Runnable redo) {
-        enter(what, redo);
-    }
-
     /** The statement that has just run, if it wrote and has not been entered. Its tables are compared after a redo. */
     public void rerun(Source statement, Runnable redo) {
         if (unentered == null || !isRecording()) {
@@ -82,16 +77,17 @@ public final class RedoLog {
             unrepeatable("more statements than are kept");
         } else {
             steps.forEach(doubtful::follow);
-            enter(unentered, redo);
+            exact(unentered, redo);
         }
     }
 
     /** A write that cannot be repeated. */
     public void unrepeatable(String what) {
-        enter(what, null);
+        exact(what, null);
     }
 
-    private void enter(String what, @Nullable Runnable redo) {
+    /** A write that {@code redo} repeats exactly, or else throws. Without one, it cannot be repeated. */
+    public void exact(String what, @Nullable Runnable redo) {
         if (isRecording()) {
             entries.add(new Entry(what, engine.settings().mark(), redo, weight));
             writing = null;
@@ -134,17 +130,15 @@ public final class RedoLog {
             String what = "a statement that filled " + table.text();
             try {
                 List<String> before = fingerprint(table);
-                enter(what, () -> {
+                exact(what, () -> {
                     if (!fingerprint(table).equals(before)) {
                         throw lost("Running %s again gave other rows.".formatted(what));
                     }
                 });
             } catch (EngineException e) {
-                if (!e.is(ErrorKind.CATALOG)) {
-                    throw e;
-                }
+                e.rethrowUnless(ErrorKind.CATALOG);
                 // It is gone, in a way that could not be followed.
-                enter(what, null);
+                unrepeatable(what);
             }
         }
         doubtful.clear();
@@ -157,9 +151,7 @@ public final class RedoLog {
                     .query("DESCRIBE $1", table.sql(snapshots.alias()))
                     .map(column -> TokenAnalysis.ofBody(column.text(4), snapshots.alias()));
         } catch (EngineException e) {
-            if (!e.is(ErrorKind.CATALOG)) {
-                throw e;
-            }
+            e.rethrowUnless(ErrorKind.CATALOG);
             return List.of();
         }
     }

@@ -9,6 +9,7 @@ import io.lakegate.worker.commit.Conflicts;
 import io.lakegate.worker.commit.ReadWriteSet;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lake.Metadata;
 import io.lakegate.worker.settings.Settings;
@@ -41,7 +42,6 @@ public final class SavepointReplay {
     private record Start(long snapshot, long micros) {}
 
     private final SessionConnection engine;
-    private final TransactionState state;
     private final EngineTransaction engineTransaction;
     private final EndActions endActions;
     private final RedoLog redoLog;
@@ -56,34 +56,23 @@ public final class SavepointReplay {
     /** What a block that must stay on its first snapshot can see by now, and must not use. */
     private @Nullable ConcurrentCommits overtaken;
 
-    public SavepointReplay(
-            SessionConnection engine,
-            TransactionState state,
-            EngineTransaction engineTransaction,
-            EndActions endActions,
-            TransactionEffects effects,
-            Metadata metadata) {
-        this.engine = engine;
-        this.state = state;
+    SavepointReplay(EngineTransaction engineTransaction, EndActions endActions, Metadata metadata) {
         this.engineTransaction = engineTransaction;
         this.endActions = endActions;
         this.metadata = metadata;
-        redoLog = effects.redoLog();
-        readWriteSet = effects.readWriteSet();
+        engine = engineTransaction.engine();
+        redoLog = engineTransaction.effects().redoLog();
+        readWriteSet = engineTransaction.effects().readWriteSet();
     }
 
     Point mark(boolean isWritable) {
         marked = true;
         markedWritable |= isWritable;
-        if (state.hasStarted()) {
+        if (engineTransaction.state().hasStarted()) {
             noteStart();
         }
-        int writes = redoLog.mark();
-        return new Point(
-                writes,
-                readWriteSet.mark(),
-                endActions.mark(),
-                engine.settings().mark());
+        Settings settings = engine.settings();
+        return new Point(redoLog.mark(), readWriteSet.mark(), endActions.mark(), settings.mark());
     }
 
     /** Whether going back could make a read-only transaction writable again. */
@@ -94,9 +83,8 @@ public final class SavepointReplay {
     /** These cannot be asked once an error has invalidated the transaction. */
     void noteStart() {
         if (marked && start == null) {
-            long micros =
-                    engine.claim().query("SELECT epoch_us(now())").number().orElseThrow();
-            start = new Start(engine.transactionSnapshot(), micros);
+            Rows now = engine.claim().query("SELECT epoch_us(now())");
+            start = new Start(engine.transactionSnapshot(), now.getFirst().number(0));
         }
     }
 
@@ -125,7 +113,9 @@ public final class SavepointReplay {
 
     /** Moves a READ COMMITTED block that has written nothing to the newest snapshot. */
     void catchUp() {
-        if (redoLog.isEmpty() && isReadCommitted() && engine.transactionSnapshot() != engine.newestSnapshot()) {
+        if (redoLog.isEmpty()
+                && isReadCommitted()
+                && engine.transactionSnapshot() != engine.aside(metadata::snapshotOf)) {
             marked = true;
             noteStart();
             rebuild();

@@ -8,50 +8,19 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.lake.GatewayLine;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.rules.Backend;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Lets functions reach the session. Several of DuckDB's threads may call at once. */
-public final class SessionBackend implements Backend {
-    private static final AtomicLong LAST_TRANSACTION = new AtomicLong();
-
-    private final SessionConnection engine;
-    private final SessionReports reports;
-    private final EndActions endActions;
-    private final SessionSequences sequences;
-    private final SessionLocks locks;
-    private final GatewayLine gateway;
-    private long transactionId;
-
-    public SessionBackend(
-            SessionConnection engine,
-            SessionReports reports,
-            EndActions endActions,
-            SessionSequences sequences,
-            SessionLocks locks,
-            GatewayLine gateway) {
-        this.engine = engine;
-        this.reports = reports;
-        this.endActions = endActions;
-        this.sequences = sequences;
-        this.locks = locks;
-        this.gateway = gateway;
-    }
-
-    @Override
-    public SessionSequences sequences() {
-        return sequences;
-    }
-
-    @Override
-    public SessionLocks locks() {
-        return locks;
-    }
-
+public record SessionBackend(
+        SessionConnection engine,
+        Transaction transaction,
+        SessionReports reports,
+        SessionSequences sequences,
+        SessionLocks locks,
+        GatewayLine gateway)
+        implements Backend {
     @Override
     public int pid() {
         return reports.pid();
@@ -80,19 +49,9 @@ public final class SessionBackend implements Backend {
         });
     }
 
-    /** The clock keeps the numbers growing from one worker to the next. */
     @Override
-    public synchronized long transactionId() {
-        if (transactionId == 0) {
-            long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-            transactionId = LAST_TRANSACTION.updateAndGet(last -> Math.max(last + 1, now));
-            endActions.atEnd(this::forgetTransaction);
-        }
-        return transactionId;
-    }
-
-    private synchronized void forgetTransaction() {
-        transactionId = 0;
+    public long transactionId() {
+        return transaction.id();
     }
 
     @Override

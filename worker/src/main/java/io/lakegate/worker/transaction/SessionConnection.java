@@ -3,6 +3,7 @@ package io.lakegate.worker.transaction;
 import static java.util.Objects.requireNonNull;
 
 import io.lakegate.config.Role;
+import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.catalog.SessionCatalog;
 import io.lakegate.worker.catalog.SharedCatalog;
 import io.lakegate.worker.engine.Connection;
@@ -55,15 +56,14 @@ public final class SessionConnection implements AutoCloseable {
             Snapshots snapshots,
             LakeSchemas schemas,
             JavaFunctions functions,
-            Settings settings,
-            Role role) {
+            Permissions permissions) {
         this.lake = lake;
         this.sharedCatalog = sharedCatalog;
         this.snapshots = snapshots;
         this.functions = functions;
-        this.role = role;
+        role = permissions.role();
+        settings = permissions.settings();
         applied = new AppliedSettings(settings, schemas);
-        this.settings = settings;
         settings.findSnapshotsWith(point -> Long.toString(snapshots.resolve(point, settings.style())));
         connection = lake.database().connect();
         catalog = new SessionCatalog(sharedCatalog, connection, settings, role, this::searchedSchemas);
@@ -94,10 +94,6 @@ public final class SessionConnection implements AutoCloseable {
     /** The snapshot that DuckDB's open transaction reads. */
     long transactionSnapshot() {
         return lake.metadata().snapshotOf(claim());
-    }
-
-    long newestSnapshot() {
-        return aside(other -> lake.metadata().snapshotOf(other));
     }
 
     public String user() {

@@ -49,7 +49,6 @@ public final class SessionEnvironment implements Environment {
 
     private final SessionConnection engine;
     private final Transaction transaction;
-    private final PostponedViews postponed;
     private final Backend backend;
     private final Lake lake;
     private final Snapshots snapshots;
@@ -58,15 +57,9 @@ public final class SessionEnvironment implements Environment {
     private boolean refreshedDelta;
 
     public SessionEnvironment(
-            SessionConnection engine,
-            Transaction transaction,
-            PostponedViews postponed,
-            Backend backend,
-            Lake lake,
-            Snapshots snapshots) {
+            SessionConnection engine, Transaction transaction, Backend backend, Lake lake, Snapshots snapshots) {
         this.engine = engine;
         this.transaction = transaction;
-        this.postponed = postponed;
         this.backend = backend;
         this.lake = lake;
         this.snapshots = snapshots;
@@ -204,7 +197,6 @@ public final class SessionEnvironment implements Environment {
     @Override
     public Optional<Relation> relation(List<String> name) {
         Catalog catalog = consulted(name);
-        String alias = lake.alias();
         List<String> local = local(name);
         var found = catalog.relation(local).orElse(null);
         if (found == null) {
@@ -224,7 +216,7 @@ public final class SessionEnvironment implements Environment {
                     // A transaction keeps its own snapshot of a Delta table.
                     case DELTA -> probe.relation(Sql.of("delta.main.$1", Sql.name(found.name())), List.of());
                     case LAKE, TEMPORARY -> {
-                        Relation stored = RelationNames.stored(found, alias);
+                        Relation stored = RelationNames.stored(found, alias());
                         // DuckDB binds a view anew each time, and it may read files, or what this transaction changed.
                         yield found.kind() == Kind.VIEW ? probe.relation(stored.sql(), stored.columns()) : stored;
                     }
@@ -260,21 +252,18 @@ public final class SessionEnvironment implements Environment {
 
     @Override
     public void requireUnchanged(long table) {
-        transaction
-                .conflicts()
-                .guard(
-                        Oids.lakeId(table),
-                        current().relation(table).orElseThrow().name());
+        String name = current().relation(table).orElseThrow().name();
+        transaction.effects().conflicts().guard(Oids.lakeId(table), name);
     }
 
     @Override
     public boolean defer(DeferredRebinding work) {
-        return postponed.accept(work);
+        return transaction.deferredViews().accept(work);
     }
 
     @Override
     public void settleBefore(Source statement) {
-        postponed.settleBefore(statement);
+        transaction.deferredViews().settleBefore(statement);
     }
 
     @Override
@@ -294,10 +283,8 @@ public final class SessionEnvironment implements Environment {
             transaction.record(TokenAnalysis.of(statement.text(), alias()));
             return true;
         } catch (EngineException e) {
-            if (e.is(ErrorKind.CATALOG)) {
-                return false;
-            }
-            throw e;
+            e.rethrowUnless(ErrorKind.CATALOG);
+            return false;
         }
     }
 }

@@ -75,11 +75,9 @@ public final class SessionLocks implements LockState {
                 table.take(
                         pid,
                         postponed.getFirst().lock(),
-                        new AdvisoryLocks.Patience(
-                                engine.settings().millis("lock_timeout"),
-                                engine.settings().millis("deadlock_timeout"),
-                                transactionLocks.holdsTurn(),
-                                engine.connection()::checkInterrupt));
+                        engine.settings(),
+                        transactionLocks.holdsTurn(),
+                        engine.connection());
                 took(postponed.removeFirst());
             }
         } catch (EngineException e) {

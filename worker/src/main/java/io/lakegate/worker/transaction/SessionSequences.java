@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's use of the lake's sequences, and the counts of its temporary ones. */
 public final class SessionSequences implements SequenceState {
-    private static final StatementKind NEXTVAL = StatementKind.NEXTVAL;
-    private static final StatementKind SETVAL = StatementKind.SETVAL;
-
     private final SessionConnection engine;
     private final Transaction transaction;
     private final Counters counters;
@@ -57,7 +54,7 @@ public final class SessionSequences implements SequenceState {
             value = Progression.after(position(relation), sequence.options(), relation.name());
             temporary.put(sequence.series().id(), new Position(value, true));
         } else {
-            transaction.requireLakeWritable(NEXTVAL);
+            transaction.requireLakeWritable(StatementKind.NEXTVAL);
             value = EngineErrors.translating(() -> counters.next(sequence, relation.name()));
             uploads.awaitReservations(engine.connection());
         }
@@ -91,7 +88,7 @@ public final class SessionSequences implements SequenceState {
         Sequence sequence = Sequences.definition(relation);
         boolean isTemporary = relation.origin() == Relation.Origin.TEMPORARY;
         if (!isTemporary) {
-            transaction.requireLakeWritable(SETVAL);
+            transaction.requireLakeWritable(StatementKind.SETVAL);
         }
         Sequence.Options options = sequence.options();
         if (position.value() < options.minimum() || position.value() > options.maximum()) {

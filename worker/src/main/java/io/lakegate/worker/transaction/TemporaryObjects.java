@@ -11,9 +11,7 @@ import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.declared.OnCommit;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
-import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.Environment;
-import io.lakegate.worker.sql.translate.Translation;
 import io.lakegate.worker.sql.translate.Translator;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -52,13 +50,10 @@ public record TemporaryObjects(SessionConnection engine, Transaction transaction
                     connection.execute("TRUNCATE temp.main.$1", Sql.name(name));
                     return;
                 }
-                Source drop = Lexer.statements(Sql.of("DROP TABLE pg_temp.$1 CASCADE", Sql.name(name))
-                                .text())
-                        .getFirst();
-                Translation steps = new Translator(drop, Map.of(), environment)
-                        .define(Sql::text)
-                        .orElseThrow();
-                steps.script().run(step -> connection.execute(step));
+                Sql drop = Sql.of("DROP TABLE pg_temp.$1 CASCADE", Sql.name(name));
+                Translator translator =
+                        new Translator(Lexer.statements(drop.text()).getFirst(), Map.of(), environment);
+                translator.define(Sql::text).orElseThrow().script().run(step -> connection.execute(step));
             });
         } catch (EngineException | SqlException e) {
             // An error would tell the client that its commit had not happened.

@@ -5,24 +5,28 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.access.Permissions;
-import io.lakegate.worker.commit.Conflicts;
+import io.lakegate.worker.commit.ConcurrentCommits;
+import io.lakegate.worker.commit.GroupCommit;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.history.SnapshotPin;
-import io.lakegate.worker.history.UncommittedTables;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.transaction.TransactionState.Event;
 import io.lakegate.worker.transaction.TransactionState.Stage;
-import java.util.Optional;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /**
  * Carries out the events of a session's transaction: a statement is about to run, or the client begins, commits, rolls
  * back or uses a savepoint. {@link TransactionState} says where that leaves it.
  */
 public final class Transaction {
+    private static final AtomicLong LAST_ID = new AtomicLong();
+
     private final SessionConnection engine;
     private final SessionReports reports;
     private final Permissions permissions;
@@ -32,37 +36,34 @@ public final class Transaction {
     private final TransactionLocks locks;
     private final EngineTransaction engineTransaction;
     private final SavepointReplay replay;
-    private final PostponedViews postponed;
+    private final DeferredViews deferredViews;
     private final Consumer<Boolean> endPortals;
     private final WriteBuffer writeBuffer;
+    private final AtomicLong id = new AtomicLong();
     private Runnable afterCommit = () -> {};
 
     /** @param endPortals runs before each end, and is told whether that is a commit */
     public Transaction(
-            SessionConnection engine,
+            EngineTransaction engineTransaction,
+            TransactionLocks locks,
+            EndActions endActions,
             SessionReports reports,
             Permissions permissions,
-            TransactionState state,
-            EndActions endActions,
-            TransactionEffects effects,
-            TransactionLocks locks,
-            EngineTransaction engineTransaction,
-            SavepointReplay replay,
-            PostponedViews postponed,
-            Function<Transaction, WriteBuffer> newWriteBuffer,
+            Lake lake,
+            GroupCommit groupCommit,
             Consumer<Boolean> endPortals) {
-        this.engine = engine;
+        this.engineTransaction = engineTransaction;
+        this.locks = locks;
+        this.endActions = endActions;
         this.reports = reports;
         this.permissions = permissions;
-        this.state = state;
-        this.endActions = endActions;
-        this.effects = effects;
-        this.locks = locks;
-        this.engineTransaction = engineTransaction;
-        this.replay = replay;
-        this.postponed = postponed;
         this.endPortals = endPortals;
-        writeBuffer = newWriteBuffer.apply(this);
+        engine = engineTransaction.engine();
+        state = engineTransaction.state();
+        effects = engineTransaction.effects();
+        replay = new SavepointReplay(engineTransaction, endActions, lake.metadata());
+        deferredViews = new DeferredViews(engine, this, endActions, engineTransaction.commitLock(), lake);
+        writeBuffer = new WriteBuffer(engine, this, endActions, groupCommit, engineTransaction.catalog());
         engine.afterEach(_ -> locks.noteProgress());
     }
 
@@ -80,16 +81,18 @@ public final class Transaction {
         }
     }
 
-    Conflicts conflicts() {
-        return effects.conflicts();
+    /** It is given at the first call, on any thread. The clock keeps the numbers growing from one worker to the next. */
+    long id() {
+        long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return id.updateAndGet(given -> given != 0 ? given : LAST_ID.updateAndGet(last -> Math.max(last + 1, now)));
     }
 
-    public AddedFiles addedFiles() {
-        return effects.addedFiles();
+    TransactionEffects effects() {
+        return effects;
     }
 
-    public UncommittedTables uncommitted() {
-        return effects.uncommitted();
+    DeferredViews deferredViews() {
+        return deferredViews;
     }
 
     public RedoLog redoLog() {
@@ -167,7 +170,7 @@ public final class Transaction {
                 }
             }
             case CHANGES_ROWS, CHANGES_SCHEMA -> {
-                if (locks.writersTakeTurns() && !permissions.isReadOnly()) {
+                if (!permissions.isReadOnly()) {
                     locks.takeTurnToWrite();
                 }
                 start();
@@ -246,11 +249,6 @@ public final class Transaction {
         endActions.atEnd(action);
     }
 
-    /** Runs once: when the transaction ends, or earlier if it goes back to a savepoint from before this call. */
-    public void releaseAtEnd(Runnable release) {
-        endActions.releaseAtEnd(release);
-    }
-
     public void begin() {
         state.on(Event.BEGIN_BLOCK);
     }
@@ -263,7 +261,7 @@ public final class Transaction {
 
     /** For a savepoint. */
     public SavepointReplay.Point mark() {
-        postponed.settle();
+        deferredViews.settle();
         writeBuffer.flush();
         return replay.mark(!permissions.isReadOnly());
     }
@@ -320,7 +318,7 @@ public final class Transaction {
     /** If it throws, the transaction has ended all the same. */
     public void commit() {
         try {
-            postponed.around(this::commitAndEnd, this);
+            deferredViews.around(this::commitAndEnd);
         } catch (RuntimeException e) {
             if (hasStarted()) {
                 rollback();
@@ -339,11 +337,8 @@ public final class Transaction {
             }
             if (state.hasReached(Stage.WRITING)) {
                 writeBuffer.flush();
-                effects.conflicts()
-                        .commit(
-                                engine.connection(),
-                                writeBuffer.hasKeys() ? Optional.of(writeBuffer::requireKeysFree) : Optional.empty(),
-                                engineTransaction::commitWrites);
+                Consumer<ConcurrentCommits> keyCheck = writeBuffer.hasKeys() ? writeBuffer::requireKeysFree : null;
+                effects.conflicts().commit(engine.connection(), keyCheck, engineTransaction::commitWrites);
             } else if (writeBuffer.hasRows()) {
                 if (hasStarted()) {
                     // DuckDB has nothing to keep, and its COMMIT could fail for want of memory.
@@ -387,8 +382,10 @@ public final class Transaction {
 
         engineTransaction.ended();
         replay.ended();
-        endActions.ended(committed);
+        // First, because an action that fails must not leave other writers waiting.
         locks.release();
+        endActions.ended(committed);
         effects.clear();
+        id.set(0);
     }
 }

@@ -56,6 +56,7 @@ public final class TransactionLocks {
         admissions.add(smallFiles.admit());
     }
 
+    /** Does nothing if the catalog admits many writers. */
     void takeTurnToWrite() {
         Turn turn = onlyWriter;
         if (turn != null && !holdsTurn) {
@@ -67,10 +68,6 @@ public final class TransactionLocks {
 
     boolean holdsTurn() {
         return holdsTurn;
-    }
-
-    boolean writersTakeTurns() {
-        return onlyWriter != null;
     }
 
     void queueToUpdate(String table) {
@@ -92,7 +89,7 @@ public final class TransactionLocks {
         admissions.forEach(Runnable::run);
         admissions.clear();
         if (place != null) {
-            place.leave();
+            updates.leave(place);
             place = null;
         }
         if (holdsTurn) {

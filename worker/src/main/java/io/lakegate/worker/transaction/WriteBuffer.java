@@ -21,6 +21,7 @@ import io.lakegate.worker.staging.StagedRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 
 /**
  * A transaction's staged writes.
@@ -35,6 +36,7 @@ public final class WriteBuffer {
 
     private final SessionConnection engine;
     private final Transaction transaction;
+    private final EndActions endActions;
     private final GroupCommit groupCommit;
     private final SharedCatalog catalog;
     private final List<StagedRows> deferred = new ArrayList<>();
@@ -51,10 +53,15 @@ public final class WriteBuffer {
     /** The snapshot in which the first keys of the deferred rows were found to be free. */
     private long checkedAt = GroupCommit.UNCHECKED;
 
-    public WriteBuffer(
-            SessionConnection engine, Transaction transaction, GroupCommit groupCommit, SharedCatalog catalog) {
+    WriteBuffer(
+            SessionConnection engine,
+            Transaction transaction,
+            EndActions endActions,
+            GroupCommit groupCommit,
+            SharedCatalog catalog) {
         this.engine = engine;
         this.transaction = transaction;
+        this.endActions = endActions;
         this.groupCommit = groupCommit;
         this.catalog = catalog;
     }
@@ -69,12 +76,12 @@ public final class WriteBuffer {
     }
 
     private Optional<KeyChecks.Violation> firstViolation(StagedRows staged, List<UniqueKey> keys) {
-        return staged.rows().size() == 0 || keys.isEmpty()
-                ? Optional.empty()
-                : new KeyChecks(engine.claim(), staged)
-                        .first(
-                                keys,
-                                deferred.stream().filter(staged::hasSameTable).toList());
+        if (staged.rows().size() == 0 || keys.isEmpty()) {
+            return Optional.empty();
+        }
+        List<StagedRows> earlier =
+                deferred.stream().filter(staged::hasSameTable).toList();
+        return new KeyChecks(engine.claim(), staged).first(keys, earlier);
     }
 
     private void requireNoViolation(StagedRows staged, List<UniqueKey> keys) {
@@ -101,13 +108,13 @@ public final class WriteBuffer {
             write(staged);
             return;
         }
-        deferred.stream()
-                .filter(staged::canAppend)
-                .findFirst()
-                .ifPresentOrElse(
-                        earlier -> earlier.rows().addAll(staged.rows()),
-                        () -> deferred.add(
-                                new StagedRows(staged.change(), staged.rows().share())));
+        Optional<StagedRows> earlier =
+                deferred.stream().filter(staged::canAppend).findFirst();
+        if (earlier.isPresent()) {
+            earlier.get().rows().addAll(staged.rows());
+        } else {
+            deferred.add(new StagedRows(staged.change(), staged.rows().share()));
+        }
         if (deferred.stream().mapToLong(each -> each.rows().bytes()).sum() >= DEFERRED_BYTES) {
             flush();
         }
@@ -115,7 +122,7 @@ public final class WriteBuffer {
 
     private List<UniqueKey> doubtfulKeys(StagedRows staged) {
         if (checkedAt == GroupCommit.UNCHECKED && !staged.target().keys().isEmpty()) {
-            checkedAt = groupCommit.snapshotOf(engine.claim());
+            checkedAt = engine.transactionSnapshot();
         }
         return recentKeys.add(engine.claim(), staged);
     }
@@ -162,7 +169,7 @@ public final class WriteBuffer {
             }
             keptBytes += staged.rows().share().bytes();
             written.add(staged);
-            transaction.releaseAtEnd(() -> {
+            endActions.releaseAtEnd(() -> {
                 keptBytes -= written.removeLast().rows().bytes();
                 staged.rows().close();
             });
@@ -182,12 +189,12 @@ public final class WriteBuffer {
         }
     }
 
-    public boolean hasKeys() {
+    boolean hasKeys() {
         return written.stream().map(StagedRows::target).anyMatch(ChangedTable::hasSharedKeys);
     }
 
     /** DuckLake sees no conflict between two inserts. The caller holds the commit lock. */
-    public void requireKeysFree(ConcurrentCommits others) {
+    void requireKeysFree(ConcurrentCommits others) {
         for (StagedRows staged : written) {
             Relation table = staged.target().table();
             if (!staged.target().keys().isEmpty() && others.changed(Oids.lakeId(table.oid())) && isTaken(staged)) {
@@ -207,18 +214,13 @@ public final class WriteBuffer {
 
     /** Commits the deferred rows, for a transaction that has none of DuckDB's open. */
     void commitInGroup(boolean holdsTurn) {
-        MemoryWait.STATEMENT.run(
-                attempt -> {
-                    if (attempt > 1) {
-                        engine.connection().checkInterrupt();
-                    }
-                    groupCommit.commit(
-                            engine.claim(),
-                            engine.user(),
-                            deferred,
-                            unchecked ? GroupCommit.UNCHECKED : checkedAt,
-                            holdsTurn);
-                },
-                EngineErrors::isShortage);
+        long freeAt = unchecked ? GroupCommit.UNCHECKED : checkedAt;
+        IntConsumer commit = attempt -> {
+            if (attempt > 1) {
+                engine.connection().checkInterrupt();
+            }
+            groupCommit.commit(engine.claim(), engine.user(), deferred, freeAt, holdsTurn);
+        };
+        MemoryWait.STATEMENT.run(commit, EngineErrors::isShortage);
     }
 }

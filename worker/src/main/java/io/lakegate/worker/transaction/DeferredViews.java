@@ -5,7 +5,7 @@ import io.lakegate.worker.commit.CommitLock;
 import io.lakegate.worker.commit.ConcurrentCommits;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.lake.Metadata;
+import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.rules.DeferredRebinding;
@@ -20,36 +20,32 @@ import org.slf4j.LoggerFactory;
  * when a view joins two of their models. So the views wait for the commit. If another transaction has changed one of
  * them by then, they follow in a second commit, and no other commit comes between the two.
  */
-public final class PostponedViews {
-    private static final Logger LOG = LoggerFactory.getLogger(PostponedViews.class);
-    private static final StatementKind KIND = StatementKind.ALTER_VIEW;
+final class DeferredViews {
+    private static final Logger LOG = LoggerFactory.getLogger(DeferredViews.class);
 
     private final SessionConnection engine;
-    private final RedoLog redoLog;
-    private final TransactionLocks locks;
+    private final Transaction transaction;
     private final EndActions endActions;
     private final CommitLock commitLock;
-    private final Metadata metadata;
+    private final Lake lake;
     private @Nullable DeferredRebinding waiting;
 
-    public PostponedViews(
+    DeferredViews(
             SessionConnection engine,
-            RedoLog redoLog,
-            TransactionLocks locks,
+            Transaction transaction,
             EndActions endActions,
             CommitLock commitLock,
-            Metadata metadata) {
+            Lake lake) {
         this.engine = engine;
-        this.redoLog = redoLog;
-        this.locks = locks;
+        this.transaction = transaction;
         this.endActions = endActions;
         this.commitLock = commitLock;
-        this.metadata = metadata;
+        this.lake = lake;
     }
 
     /** Outside a block a conflict is retried, and where whole transactions take turns there is none. */
     boolean accept(DeferredRebinding work) {
-        boolean accepts = waiting == null && redoLog.isRecording() && !locks.writersTakeTurns();
+        boolean accepts = waiting == null && transaction.redoLog().isRecording() && !lake.admitsOneWriter();
         if (accepts) {
             waiting = work;
             endActions.whenUndone(() -> waiting = null);
@@ -76,7 +72,7 @@ public final class PostponedViews {
         work.work().accept(connection::execute);
     }
 
-    void around(Runnable commit, Transaction transaction) {
+    void around(Runnable commit) {
         DeferredRebinding work = waiting;
         if (work == null) {
             commit.run();
@@ -87,21 +83,21 @@ public final class PostponedViews {
         Connection connection = engine.claim();
         long snapshot = engine.transactionSnapshot();
         commitLock.runExclusively(connection, () -> {
-            ConcurrentCommits others = new ConcurrentCommits(metadata, snapshot, Long.MAX_VALUE);
+            ConcurrentCommits others = new ConcurrentCommits(lake.metadata(), snapshot, Long.MAX_VALUE);
             if (work.views().stream().noneMatch(others::changed)) {
                 run(work, connection);
                 commit.run();
             } else {
                 commit.run();
-                runAfterwards(work, transaction);
+                runAfterwards(work);
             }
         });
     }
 
     /** The client's commit has happened, so no error may say otherwise. */
-    private static void runAfterwards(DeferredRebinding work, Transaction transaction) {
+    private void runAfterwards(DeferredRebinding work) {
         try {
-            run(work, transaction.prepareToRun(KIND));
+            run(work, transaction.prepareToRun(StatementKind.ALTER_VIEW));
             transaction.commit();
         } catch (EngineException | SqlException e) {
             transaction.rollback();
