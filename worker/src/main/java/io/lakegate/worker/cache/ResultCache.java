@@ -57,11 +57,8 @@ public final class ResultCache {
     }
 
     private static int weight(Key key, Answer answer) {
-        return ENTRY_BYTES
-                + key.request().capacity()
-                + answer.messages().stream()
-                        .mapToInt(messages -> messages.length)
-                        .sum();
+        int bytes = answer.messages().stream().mapToInt(part -> part.length).sum();
+        return ENTRY_BYTES + key.request().capacity() + bytes;
     }
 
     /** It knows no view or macro of the lake, so only its no is final. */

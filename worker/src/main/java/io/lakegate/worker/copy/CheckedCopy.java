@@ -8,6 +8,7 @@ import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.CopyLoader;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.settings.Settings;
+import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.Commands;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -73,13 +74,8 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
 
     private static Sql between(CopyLoader loader, long after, long last) {
         Sql rows = loader.buffered().orElseThrow().query();
-        return loader.target()
-                .stored(Sql.of(
-                        "FROM ($1) WHERE $2 > $3 AND $2 <= $4",
-                        rows,
-                        Sql.name(CopyLoader.LINE),
-                        Sql.number(after),
-                        Sql.number(last)));
+        Sql lines = Sql.of("$1 > $2 AND $1 <= $3", Sql.name(CopyLoader.LINE), Sql.number(after), Sql.number(last));
+        return loader.target().stored(Sql.of("FROM ($1) WHERE $2", rows, lines));
     }
 
     /** The query is in DuckDB's SQL, and has the loaded columns under their names. */
@@ -91,10 +87,7 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
         Settings settings = context.engine().settings();
         Settings.Mark before = settings.mark();
         settings.set(Settings.DIALECT, List.of("postgres"), true);
-        try (Plan plan = planner.plan(
-                Commands.engine(Lexer.statements(insertion(query).text()).getFirst()),
-                List.of(),
-                DescribeMode.RUNS_LATER)) {
+        try (Plan plan = planner.plan(insertion(query), List.of(), DescribeMode.RUNS_LATER)) {
             return use.apply(plan);
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);
@@ -104,7 +97,7 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
     }
 
     /** In PostgreSQL's dialect, which quotes names and literals as DuckDB does. */
-    private Sql insertion(Sql query) {
+    private Command.Engine insertion(Sql query) {
         Relation table = destination.table();
         List<String> columns = new ArrayList<>(destination.loaded());
         List<Sql> values = new ArrayList<>();
@@ -112,25 +105,24 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
         Sql where = Sql.empty();
         Source condition = destination.condition();
         if (condition != null) {
-            where = Sql.of("WHERE $1", Sql.verbatim(condition.text().substring(condition.start(), condition.end())));
+            where = Sql.of("WHERE $1", Sql.verbatim(condition.written()));
             for (Attribute column : table.columns()) {
-                if (!columns.contains(column.name())
+                String name = column.name();
+                if (!columns.contains(name)
                         && condition.tokens().stream()
                                 .anyMatch(
-                                        token -> token.isName() && token.value().equals(column.name()))) {
-                    columns.add(column.name());
+                                        token -> token.isName() && token.value().equals(name))) {
+                    columns.add(name);
                     values.add(filled(column));
                 }
             }
         }
-        return Sql.of(
-                "INSERT INTO $1.$2 ($3) OVERRIDING SYSTEM VALUE SELECT * FROM (SELECT $4 FROM query($5)) AS $2($3) $6",
-                Sql.name(table.schema()),
-                Sql.name(table.name()),
-                Sql.names(columns),
-                Sql.list(values),
-                Sql.literal(query.text()),
-                where);
+        Sql named = Sql.of("$1($2)", Sql.name(table.name()), Sql.names(columns));
+        Sql rows = Sql.of(
+                "(SELECT $1 FROM query($2)) AS $3 $4", Sql.list(values), Sql.literal(query.text()), named, where);
+        Sql whole = Sql.of(
+                "INSERT INTO $1.$2 OVERRIDING SYSTEM VALUE SELECT * FROM $3", Sql.name(table.schema()), named, rows);
+        return Commands.engine(Lexer.statement(whole.text()));
     }
 
     /** DuckDB stores several of PostgreSQL's types as one. A length is left to the INSERT: a cast would cut to it. */
@@ -141,26 +133,19 @@ record CheckedCopy(StatementContext context, EnginePlanner planner, CopyDestinat
                 .type(type.element().onWire().oid())
                 .map(own -> List.of(own.schema(), own.name()))
                 .orElseGet(() -> List.of(type.element().name())));
-        return type.isOpaque() || type.base() == BaseType.NUMERIC || type.base() == BaseType.RECORD
-                ? value
-                : Sql.of(
-                        "CAST($1 AS $2$3)",
-                        value,
-                        name,
-                        Sql.join("", Collections.nCopies(type.dimensions(), Sql.of("[]"))));
+        boolean needsNoCast = type.isOpaque() || type.base() == BaseType.NUMERIC || type.base() == BaseType.RECORD;
+        Sql brackets = Sql.join("", Collections.nCopies(type.dimensions(), Sql.of("[]")));
+        return needsNoCast ? value : Sql.of("CAST($1 AS $2$3)", value, name, brackets);
     }
 
     /** The value that WHERE sees in a column which the data does not have. */
     private Sql filled(Attribute column) {
-        Sql table = Sql.name(
-                List.of(destination.table().schema(), destination.table().name()));
+        Relation table = destination.table();
+        Sql name = Sql.literal(Sql.name(List.of(table.schema(), table.name())).text());
         Sql value = column.identity() == Identity.NONE
                 ? Sql.verbatim(
                         Objects.requireNonNullElse(destination.translator().defaultText(column), "NULL"))
-                : Sql.of(
-                        "nextval(pg_get_serial_sequence($1, $2))",
-                        Sql.literal(table.text()),
-                        Sql.literal(column.name()));
+                : Sql.of("nextval(pg_get_serial_sequence($1, $2))", name, Sql.literal(column.name()));
         return column.type().base() == BaseType.NUMERIC ? Sql.of("CAST($1 AS numeric)", value) : typed(value, column);
     }
 }

@@ -46,8 +46,7 @@ record CopyDestination(
             connection
                     .prepare(Sql.of("INSERT INTO $1 DEFAULT VALUES", Sql.name(name)))
                     .close();
-            throw new SqlException(
-                    SqlState.UNDEFINED_TABLE, "relation \"%s\" does not exist".formatted(String.join(".", name)));
+            throw SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", name));
         }
         CopyChecks.requireTable(table, "to");
         return new CopyDestination(
@@ -83,11 +82,9 @@ record CopyDestination(
                 .map(Attribute::name)
                 .toList();
         try (Prepared select = connection.prepare(Sql.of("SELECT $1 FROM $2", Sql.names(loaded), translator.sql()))) {
-            return new CopyTarget(
-                    translator.sql(),
-                    table().name(),
-                    select.columns().stream().map(this::column).toList(),
-                    required);
+            List<CopyTarget.Column> columns =
+                    select.columns().stream().map(this::column).toList();
+            return new CopyTarget(translator.sql(), table().name(), columns, required);
         }
     }
 
@@ -107,14 +104,11 @@ record CopyDestination(
         boolean declared = has(new TableRule.DeclaredType(column));
         // Reading a varchar has checked its length.
         SqlType read = type.base() == BaseType.VARCHAR ? type : type.withoutModifier();
-        return new CopyTarget.Column(
-                field.name(),
-                field.type(),
-                declared ? type.onWire() : null,
-                has(new TableRule.ParquetLimit(column)),
-                declared
-                        ? translator.conformed(column, read)
-                        : CopyTarget.Column.of(field).stored());
+        Sql stored = declared
+                ? translator.conformed(column, read)
+                : CopyTarget.Column.of(field).stored();
+        boolean inParquet = has(new TableRule.ParquetLimit(column));
+        return new CopyTarget.Column(field.name(), field.type(), declared ? type.onWire() : null, inParquet, stored);
     }
 
     /** The same options, with columns spelled as the table spells them. */

@@ -13,20 +13,16 @@ import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.statement.StatementContext;
 import java.util.List;
 
 /** COPY FROM STDIN. Rows reach the table in the session's transaction, so after an error none are left. */
-public record CopyInPlan(StatementContext context, EnginePlanner planner, ClientLink client, Command.CopyIn copy)
-        implements Plan {
+public record CopyInPlan(EnginePlanner planner, ClientLink client, Command.CopyIn copy) implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        long count = new CopyFrom(context, planner, copy.table()).load(copy.options(), loader -> {
-            BackendMessages.copyInResponse(
-                    client.out(),
-                    CopyOutPlan.wireFormat(copy.options()),
-                    loader.target().loaded().size());
+        long count = new CopyFrom(planner.context(), planner, copy.table()).load(copy.options(), loader -> {
+            int columns = loader.target().loaded().size();
+            BackendMessages.copyInResponse(client.out(), CopyOutPlan.wireFormat(copy.options()), columns);
             client.flush();
             receive(loader);
         });

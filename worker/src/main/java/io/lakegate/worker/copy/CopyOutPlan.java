@@ -7,16 +7,14 @@ import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.ResultRows;
 import io.lakegate.worker.sql.command.Command;
-import io.lakegate.worker.sql.translate.Translator;
+import io.lakegate.worker.sql.translate.Translator.Destination;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
-import io.lakegate.worker.statement.StatementContext;
 import java.util.List;
 
 /** COPY TO STDOUT. */
-public record CopyOutPlan(StatementContext context, EnginePlanner planner, ClientLink client, Command.CopyOut copy)
-        implements Plan {
+public record CopyOutPlan(EnginePlanner planner, ClientLink client, Command.CopyOut copy) implements Plan {
 
     static Format wireFormat(CopyOptions options) {
         return options.format() == CopyOptions.DataFormat.BINARY ? Format.BINARY : Format.TEXT;
@@ -25,13 +23,8 @@ public record CopyOutPlan(StatementContext context, EnginePlanner planner, Clien
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
         CopyOptions options = copy.options();
-        try (CopyTo source = CopyTo.describe(
-                        context,
-                        planner,
-                        copy.query(),
-                        copy.table(),
-                        options.forceQuote(),
-                        Translator.Destination.CLIENT);
+        try (CopyTo source =
+                        CopyTo.describe(planner, copy.query(), copy.table(), options.forceQuote(), Destination.CLIENT);
                 ResultRows rows = source.stream(options)) {
             BackendMessages.copyOutResponse(
                     client.out(), wireFormat(options), source.names().size());

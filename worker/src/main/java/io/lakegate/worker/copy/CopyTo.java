@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 record CopyTo(RowPlan plan, ValueStyle style) implements AutoCloseable {
     /** @param table null for a query. A view will do, because a Delta table is one */
     static CopyTo describe(
-            StatementContext context,
             EnginePlanner planner,
             Command.Engine query,
             @Nullable CopyTable table,
             List<String> forceQuote,
             Destination destination) {
         new Placeholders(query.source()).requireNone();
+        StatementContext context = planner.context();
         Command.Engine read = query;
         if (table != null) {
             context.transaction().prepareToBind(query.kind());

@@ -47,7 +47,7 @@ public record ExportPlan(StatementContext context, EnginePlanner planner, Comman
         String path = new FileAccess(context.lake()).writable(copy.path());
         Destination destination =
                 copy.format() instanceof FileFormat.OfDuckDb ? Destination.STORAGE : Destination.CLIENT;
-        try (CopyTo source = CopyTo.describe(context, planner, copy.query(), copy.table(), List.of(), destination)) {
+        try (CopyTo source = CopyTo.describe(planner, copy.query(), copy.table(), List.of(), destination)) {
             if (FileAccess.isLocal(path)) {
                 Files.createDirectories(Path.of(path).resolveSibling(""));
             }
@@ -66,12 +66,10 @@ public record ExportPlan(StatementContext context, EnginePlanner planner, Comman
         Optional<Sql> checked = format.parquet()
                 ? ParquetValues.selectList(typing, Sql.verbatim(query.engineText()), false)
                 : Optional.empty();
-        return query.runWithin(rows -> Sql.of(
-                "COPY ($1) TO $2 ($3)",
-                checked.map(columns -> Sql.of("SELECT $1 FROM ($2)", columns, rows))
-                        .orElse(rows),
-                Sql.literal(path),
-                format.options()));
+        return query.runWithin(rows -> {
+            Sql written = checked.isEmpty() ? rows : Sql.of("SELECT $1 FROM ($2)", checked.get(), rows);
+            return Sql.of("COPY ($1) TO $2 ($3)", written, Sql.literal(path), format.options());
+        });
     }
 
     private long encode(CopyTo source, CopyOptions options, String path) throws IOException {
@@ -85,10 +83,9 @@ public record ExportPlan(StatementContext context, EnginePlanner planner, Comman
             rows.encoder().end(messages);
             append(messages, folder, parts, space);
             Sql list = Sql.list(parts, part -> Sql.literal(part.toString()));
-            context.engine()
-                    .connection()
-                    .count(Sql.of(
-                            "COPY (SELECT content FROM read_blob([$1])) TO $2 (FORMAT blob)", list, Sql.literal(path)));
+            Sql upload =
+                    Sql.of("COPY (SELECT content FROM read_blob([$1])) TO $2 (FORMAT blob)", list, Sql.literal(path));
+            context.engine().connection().count(upload);
             return count;
         }
     }

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * <p>It also keeps filters from the scan of deletions, which would test the wrong snapshot (duckdb/ducklake#1369),
  * and asks {@link DeletionTimes} for the right one.
  */
-public final class ChangeFeed {
+public record ChangeFeed(Source source, String alias, Connection connection) {
     private static final String PREFIX = "ducklake_";
     public static final Set<String> FUNCTIONS = Stream.of("table_changes", "table_insertions", "table_deletions")
             .flatMap(name -> Stream.of(name, PREFIX + name))
@@ -66,23 +66,13 @@ public final class ChangeFeed {
             side("#insertions", "#deletions", "update_postimage", "insert"),
             side("#deletions", "#insertions", "update_preimage", "delete"));
 
-    private final Source source;
-    private final String alias;
-    private final Connection connection;
-
-    private ChangeFeed(Source source, String alias, Connection connection) {
-        this.source = source;
-        this.alias = alias;
-        this.connection = connection;
-    }
-
     /** A row that is also on the other side, in the same snapshot, was updated. */
     private static Sql side(String own, String other, String updated, String otherwise) {
         return Sql.of(SIDE, Sql.name(other), Sql.literal(updated), Sql.literal(otherwise), VALUES, Sql.name(own));
     }
 
     public static String expand(String sql, String alias, Connection connection) {
-        Source source = Lexer.statements(sql).getFirst();
+        Source source = Lexer.statement(sql);
         StringBuilder text = new StringBuilder(sql);
         ChangeFeed feed = new ChangeFeed(source, alias, connection);
         LakeFunctions.calls(source, FUNCTIONS).reversed().forEach(call -> feed.replace(call, text));
@@ -103,8 +93,7 @@ public final class ChangeFeed {
         Token before = tokens.get(first - 1);
         Token name = tokens.get(call);
         String function = Lexer.fold(name.value());
-        TokenCursor in = new TokenCursor(source);
-        in.moveTo(call + 1);
+        TokenCursor in = new TokenCursor(source, call + 1);
         List<Sql> arguments = new ArrayList<>();
         if (!function.startsWith(PREFIX)) {
             arguments.addAll(List.of(Sql.literal(alias), Sql.literal(schemaOf(tokens.subList(first, call)))));
@@ -118,11 +107,8 @@ public final class ChangeFeed {
         selection(function).filter(_ -> arguments.size() == PARAMETERS.size()).ifPresent(selection -> {
             Sql query =
                     Sql.of(ROWS, Sql.list(arguments), arguments.getFirst(), Sql.of(DeletionTimes.FUNCTION), selection);
-            text.replace(
-                    start,
-                    in.previous().end(),
-                    Sql.of(before.is("call") ? "FROM $1$2" : "$1$2", query, label)
-                            .text());
+            Sql replacement = Sql.of(before.is("call") ? "FROM $1$2" : "$1$2", query, label);
+            text.replace(start, in.previous().end(), replacement.text());
         });
     }
 

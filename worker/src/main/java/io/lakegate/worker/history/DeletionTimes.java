@@ -11,6 +11,7 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.ErrorKind;
 import io.lakegate.worker.engine.Row;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.engine.ScalarFunctions;
 import io.lakegate.worker.engine.Vector;
 import io.lakegate.worker.lake.Metadata;
@@ -46,6 +47,9 @@ public final class DeletionTimes {
             SELECT path, encryption_key, begin_snapshot, format
             FROM {delete_file} WHERE data_file_id = $1 ORDER BY begin_snapshot""";
 
+    private static final String INLINED_DELETES =
+            "SELECT row_id, begin_snapshot FROM $1 WHERE file_id = $2 AND row_id $3";
+
     /** @param end the snapshot that has removed it, or -1 */
     private record MixedFile(String folder, long table, long id, long end) {}
 
@@ -63,10 +67,10 @@ public final class DeletionTimes {
 
     /** @param describe gives the text of the statement's error */
     public static void register(Connection connection, Metadata metadata, Function<Throwable, String> describe) {
+        DuckType result = DuckType.of(DuckType.Id.BIGINT);
+        DeletionTimes times = new DeletionTimes(metadata);
         ScalarFunctions.register(
-                connection,
-                new ScalarFunctions.Definition(
-                        FUNCTION, DuckType.of(DuckType.Id.BIGINT), false, new DeletionTimes(metadata)::run, describe));
+                connection, new ScalarFunctions.Definition(FUNCTION, result, false, times::run, describe));
     }
 
     private void run(ScalarFunctions.Batch batch) {
@@ -106,17 +110,14 @@ public final class DeletionTimes {
                 .filter(i -> i == 0 || file.charAt(i - 1) == '/')
                 .mapToObj(i -> Sql.literal(file.substring(i)))
                 .toList();
-        Optional<MixedFile> found = metadata.query(MIXED_FILE, Sql.list(endings)).stream()
-                .findFirst()
-                .map(row -> new MixedFile(
-                        file.substring(0, file.length() - row.text(0).length()),
-                        row.number(1),
-                        row.number(2),
-                        row.number(3)));
+        Rows found = metadata.query(MIXED_FILE, Sql.list(endings));
         if (found.isEmpty()) {
             plainFiles.put(file, true);
+            return Optional.empty();
         }
-        return found;
+        Row row = found.getFirst();
+        String folder = file.substring(0, file.length() - row.text(0).length());
+        return Optional.of(new MixedFile(folder, row.number(1), row.number(2), row.number(3)));
     }
 
     /** Leaves out the places for which DuckLake's word stands. */
@@ -131,23 +132,16 @@ public final class DeletionTimes {
             }
             DeleteFile deletes = new DeleteFile(file.folder() + row.text(0), row.text(1));
             try {
-                metadata.query(
-                                "SELECT pos, coalesce($1, $2) FROM $3 WHERE pos $4",
-                                DeleteFile.STAMP,
-                                Sql.number(row.number(2)),
-                                deletes.rows(),
-                                range)
+                Sql time = Sql.of("coalesce($1, $2)", DeleteFile.STAMP, Sql.number(row.number(2)));
+                metadata.query("SELECT pos, $1 FROM $2 WHERE pos $3", time, deletes.rows(), range)
                         .forEach(keepEarliest);
             } catch (EngineException e) {
                 throw deletes.failure(e);
             }
         }
         try {
-            metadata.query(
-                            "SELECT row_id, begin_snapshot FROM $1 WHERE file_id = $2 AND row_id $3",
-                            metadata.table("ducklake_inlined_delete_" + file.table()),
-                            Sql.number(file.id()),
-                            range)
+            Sql inlined = metadata.table("ducklake_inlined_delete_" + file.table());
+            metadata.query(INLINED_DELETES, inlined, Sql.number(file.id()), range)
                     .forEach(keepEarliest);
         } catch (EngineException e) {
             // The table exists only once a delete has been inlined.

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The views of the schema lakegate. They are stored nowhere: a query over the lake's catalog takes a name's place. */
-public final class LakeViews {
+public record LakeViews(Metadata metadata, long snapshot) {
     /** Leaves out the changes that a commit only claims, so that a plain DuckDB finds its conflicts with it. */
     private static final String SNAPSHOTS = """
             SELECT * REPLACE (map_from_entries([change FOR change IN map_entries(changes) IF NOT (
@@ -26,14 +26,6 @@ public final class LakeViews {
 
     private static final String SCHEMA = "lakegate";
     private static final Set<String> NAMES = Set.of("snapshots", "tables", "files", "queries");
-
-    private final Metadata metadata;
-    private final long snapshot;
-
-    LakeViews(Metadata metadata, long snapshot) {
-        this.metadata = metadata;
-        this.snapshot = snapshot;
-    }
 
     /** The lake's own alias may be the name of their schema, which leaves them with none. */
     public static boolean mayBeRead(Analysis analysis) {
@@ -60,7 +52,7 @@ public final class LakeViews {
 
     /** The statement, with the views as of the snapshot that the connection's transaction reads. */
     public static String expand(String sql, Metadata metadata, Connection connection) {
-        Source source = Lexer.statements(sql).getFirst();
+        Source source = Lexer.statement(sql);
         if (!areMentioned(source)) {
             return sql;
         }
@@ -94,14 +86,11 @@ public final class LakeViews {
     }
 
     private Sql tables() {
-        Sql counts = Sql.join(
-                "",
-                tablesToCount(),
-                table -> Sql.of(
-                        ", ($1, (SELECT count(*) FROM $2 AT (VERSION => $3)))",
-                        Sql.number(table.number(0)),
-                        Sql.name(List.of(metadata.alias(), table.text(1), table.text(2))),
-                        Sql.number(snapshot)));
+        Sql counts = Sql.join("", tablesToCount(), table -> {
+            Sql name = Sql.name(List.of(metadata.alias(), table.text(1), table.text(2)));
+            Sql count = Sql.of("SELECT count(*) FROM $1 AT (VERSION => $2)", name, Sql.number(snapshot));
+            return Sql.of(", ($1, ($2))", Sql.number(table.number(0)), count);
+        });
         return Sql.of("""
                 SELECT t.schema_name, t.table_name, t.table_id,
                        coalesce(any_value(c.n), sum(f.record_count - f.delete_count), 0)::BIGINT AS "rows",

@@ -21,39 +21,30 @@ public final class PointArguments {
 
     private PointArguments() {}
 
-    /** The indexes of the tokens that start an AT clause. */
-    private static List<Integer> atClauses(Source source) {
-        return LakeFunctions.calls(source, Set.of("at")).stream()
-                .filter(at -> Stream.of("version", "timestamp")
-                        .anyMatch(source.tokens().get(at + 2)::is))
-                .toList();
-    }
-
     /** Makes DuckDB put off binding an AT clause until its parameters have values, by using one with no type. */
     public static String deferred(String sql) {
-        Source source = Lexer.statements(sql).getFirst();
-        TokenCursor in = new TokenCursor(source);
+        Source source = Lexer.statement(sql);
         StringBuilder text = new StringBuilder(sql);
-        for (int at : atClauses(source).reversed()) {
-            in.moveTo(at + 1);
-            Source point = Argument.list(in).getFirst().value();
-            point.tokens().stream()
-                    .filter(token -> token.kind() == Token.Kind.PARAMETER)
-                    .findFirst()
-                    .ifPresent(parameter -> text.insert(point.end(), " END")
-                            .insert(
-                                    point.start(),
-                                    Sql.of(
-                                                    " CASE WHEN $1 IS NOT NULL THEN ",
-                                                    new Sql.Parameter(Integer.parseInt(parameter.value())))
-                                            .text()));
+        for (int at : LakeFunctions.calls(source, Set.of("at")).reversed()) {
+            TokenCursor in = new TokenCursor(source, at + 1);
+            if (in.at("(", "version") || in.at("(", "timestamp")) {
+                Source point = Argument.list(in).getFirst().value();
+                point.tokens().stream()
+                        .filter(token -> token.kind() == Token.Kind.PARAMETER)
+                        .findFirst()
+                        .ifPresent(token -> {
+                            Sql parameter = new Sql.Parameter(Integer.parseInt(token.value()));
+                            Sql test = Sql.of(" CASE WHEN $1 IS NOT NULL THEN ", parameter);
+                            text.insert(point.end(), " END").insert(point.start(), test.text());
+                        });
+            }
         }
         return text.toString();
     }
 
     /** For a statement that is described with NULL for its parameters: the present stands in for such a point. */
     public static String withPresent(String sql, Metadata metadata, Connection connection) {
-        Source source = Lexer.statements(sql).getFirst();
+        Source source = Lexer.statement(sql);
         TokenCursor in = new TokenCursor(source);
         StringBuilder text = new StringBuilder();
         int copied = 0;
@@ -69,14 +60,12 @@ public final class PointArguments {
                     .flatMap(point -> point.value().tokens().stream())
                     .anyMatch(token -> token.is("null"))) {
                 Sql present = Sql.number(metadata.snapshotOf(connection));
+                int start = isClause
+                        ? source.tokens().get(call + 1).end()
+                        : points.getFirst().value().start();
+                text.append(sql, copied, start);
                 text.append(
-                                sql,
-                                copied,
-                                isClause
-                                        ? source.tokens().get(call + 1).end()
-                                        : points.getFirst().value().start())
-                        .append(Sql.of(isClause ? "VERSION => $1" : "$1, $1", present)
-                                .text());
+                        Sql.of(isClause ? "VERSION => $1" : "$1, $1", present).text());
                 copied = in.previous().start();
             }
         }

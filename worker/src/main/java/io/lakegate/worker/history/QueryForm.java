@@ -16,8 +16,7 @@ final class QueryForm {
 
     /** Empty for a statement that reads nothing. A form that is not known here stays as it is, and does not parse. */
     static Optional<MappedSql> of(Source source, StatementHead head) {
-        TokenCursor in = new TokenCursor(source);
-        in.moveTo(head.end());
+        TokenCursor in = new TokenCursor(source, head.end());
         return switch (head.verb()) {
             case "insert" -> inserted(in, head);
             case "update" -> after("set", in, head, "SELECT ");
@@ -26,10 +25,7 @@ final class QueryForm {
             case "set" -> assigned(in, head);
             case "call" -> rest(in, head, "FROM ");
             case "alter", "drop", "comment", "truncate", "reset", "copy" -> Optional.empty();
-            default -> {
-                in.moveTo(head.verbIndex());
-                yield rest(in, head, "");
-            }
+            default -> rest(new TokenCursor(source, head.verbIndex()), head, "");
         };
     }
 
@@ -73,11 +69,9 @@ final class QueryForm {
     private static Optional<MappedSql> rest(TokenCursor in, StatementHead head, String verb) {
         Source source = in.source();
         int from = in.peek().start();
-        MappedSql.Builder query = new MappedSql.Builder(source.text())
-                .copy(
-                        source.tokens().get(head.start()).start(),
-                        source.tokens().get(head.verbIndex()).start())
-                .add(verb, from);
+        int start = source.tokens().get(head.start()).start();
+        MappedSql.Builder query = new MappedSql.Builder(source.text());
+        query.copy(start, source.tokens().get(head.verbIndex()).start()).add(verb, from);
         while (!in.atEnd() && !in.at("returning") && !in.at("with", "no", "data") && !in.at("with", "data")) {
             in.skip();
         }

@@ -52,7 +52,7 @@ public final class SnapshotPin {
     }
 
     public String apply(String sql) {
-        Source source = Lexer.statements(sql).getFirst();
+        Source source = Lexer.statement(sql);
         StatementHead head = StatementHead.of(source);
         boolean reads = head.isQuery() || READING_VERBS.contains(head.verb());
         if (LakeFunctions.changeLake(source) || !(reads || changesTemporary(head))) {
@@ -70,12 +70,8 @@ public final class SnapshotPin {
     }
 
     public boolean isTemporary(List<String> name) {
-        return !name.isEmpty()
-                && own.isTemporary(
-                        name.subList(0, name.size() - 1).stream()
-                                .map(Lexer::fold)
-                                .toList(),
-                        name.getLast());
+        List<String> folded = name.stream().map(Lexer::fold).toList();
+        return !name.isEmpty() && own.isTemporary(folded.subList(0, name.size() - 1), name.getLast());
     }
 
     private String pinned(Source source, int depth) {
@@ -157,13 +153,12 @@ public final class SnapshotPin {
 
     /** A temporary view takes no AT clause, so its query takes its place. */
     private Sql viewQuery(String definition, int depth) {
-        Source source = Lexer.statements(definition).getFirst();
-        TokenCursor in = new TokenCursor(source);
-        in.moveTo(StatementHead.of(source).end());
+        Source source = Lexer.statement(definition);
+        TokenCursor in = new TokenCursor(source, StatementHead.of(source).end());
         int columnsStart = in.peek().start();
         in.skipTo(Set.of("as"));
         String columns = definition.substring(columnsStart, in.next().start());
-        Source query = Lexer.statements(definition.substring(in.peek().start())).getFirst();
+        Source query = Lexer.statement(definition.substring(in.peek().start()));
         return Sql.of("FROM ($1) AS definition $2", Sql.verbatim(pinned(query, depth + 1)), Sql.verbatim(columns));
     }
 

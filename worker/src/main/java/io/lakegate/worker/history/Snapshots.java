@@ -53,11 +53,9 @@ public final class Snapshots {
         if (!NUMBER.matcher(text).matches()) {
             return atTime(text, style);
         }
-        return metadata.query(
-                        "SELECT snapshot_id FROM {snapshot} WHERE snapshot_id = TRY_CAST($1 AS BIGINT)",
-                        Sql.literal(text))
-                .number()
-                .orElseThrow(() -> missing("version " + text));
+        Sql id = Sql.of("TRY_CAST($1 AS BIGINT)", Sql.literal(text));
+        Rows found = metadata.query("SELECT snapshot_id FROM {snapshot} WHERE snapshot_id = $1", id);
+        return found.number().orElseThrow(() -> missing("version " + text));
     }
 
     private long atTime(String text, ValueStyle style) {
@@ -92,8 +90,7 @@ public final class Snapshots {
     }
 
     public static SqlException missing(String point) {
-        return new SqlException(SqlState.INVALID_PARAMETER_VALUE, "no snapshot found at " + point)
-                .withHint(WHERE_TO_LOOK);
+        return SqlException.invalidParameter("no snapshot found at " + point).withHint(WHERE_TO_LOOK);
     }
 
     /** What a name meant at a snapshot, in the first of these schemas that had it. */

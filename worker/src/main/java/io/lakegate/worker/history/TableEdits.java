@@ -40,8 +40,8 @@ final class TableEdits {
     }
 
     void inline(References.Table table, Sql query) {
-        replaceName(
-                table, Optional.of(Sql.of(table.hasAlias() ? "($1) " : "($1) AS $2", query, Sql.name(table.name()))));
+        Sql subquery = Sql.of(table.hasAlias() ? "($1) " : "($1) AS $2", query, Sql.name(table.name()));
+        replaceName(table, Optional.of(subquery));
     }
 
     /** Returns whether the table's alias comes next. DuckDB also lets it come first, with a colon. */

@@ -50,7 +50,7 @@ public final class UncommittedTables {
 
     /** Checks the tables that have an AT clause. */
     public void requireUntouched(String sql, Connection connection) {
-        Source source = Lexer.statements(sql).getFirst();
+        Source source = Lexer.statement(sql);
         QueryForm.of(source, StatementHead.of(source)).ifPresent(query -> {
             References found = References.in(query, connection).orElseThrow(() -> refusal("a table"));
             Set<String> views = snapshots.viewsEver();

@@ -22,13 +22,14 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
         if (column.inParquet()) {
             return of(column.type(), ScalarRules::forParquet, style);
         }
-        return declared == null
-                ? of(column.type(), ScalarRules::of, style)
-                : of(
-                        column.type(),
-                        type -> new ScalarRules(
-                                declared.element(), ScalarRules.of(type).vectorType(), null),
-                        style);
+        if (declared == null) {
+            return of(column.type(), ScalarRules::of, style);
+        }
+        PgType element = declared.element();
+        return of(
+                column.type(),
+                type -> new ScalarRules(element, ScalarRules.of(type).vectorType(), null),
+                style);
     }
 
     private static CellWriter of(DuckType type, Function<DuckType, ScalarRules> rules, ValueStyle style) {
@@ -36,7 +37,7 @@ sealed interface CellWriter permits ScalarWriter, ListWriter, ObjectWriter {
         return switch (type) {
             case DuckType.ListOf list -> new ListWriter(part.apply(list.element()), ListWriter.ANY_LENGTH);
             case DuckType.ArrayOf array -> new ListWriter(part.apply(array.element()), array.size());
-            case DuckType.Struct struct -> new StructWriter(struct, part);
+            case DuckType.Struct struct -> new StructWriter(struct.fields(), part);
             case DuckType.MapOf map -> new MapWriter(part.apply(map.key()), part.apply(map.value()));
             case DuckType.Scalar _, DuckType.Decimal _, DuckType.Enumeration _, DuckType.Union _ ->
                 new ScalarWriter(rules.apply(type), style);

@@ -150,20 +150,14 @@ public final class ConstantRows {
             Datum value = column.valueIn(rows.get(row), defaults);
             switch (value) {
                 case Datum.Null _ -> vector.setNull(row);
-                case Datum.Real(double number) ->
-                    vector.setInteger(
-                            row,
-                            column.type().is(BaseType.FLOAT4)
-                                    ? Float.floatToRawIntBits((float) number)
-                                    : Double.doubleToRawLongBits(number));
+                case Datum.Real(double number)
+                when column.type().is(BaseType.FLOAT4) ->
+                    vector.setInteger(row, Float.floatToRawIntBits((float) number));
+                case Datum.Real(double number) -> vector.setInteger(row, Double.doubleToRawLongBits(number));
                 case Datum.Int(long number)
                 when decimal ->
-                    ScalarWriter.store(
-                            vector,
-                            row,
-                            new Datum.Numeric(BigDecimal.valueOf(number).setScale(scale)));
-                case Datum.Numeric(BigDecimal number) ->
-                    ScalarWriter.store(vector, row, new Datum.Numeric(number.setScale(scale)));
+                    ScalarWriter.store(vector, row, BigDecimal.valueOf(number).setScale(scale));
+                case Datum.Numeric(BigDecimal number) -> ScalarWriter.store(vector, row, number.setScale(scale));
                 default -> ScalarWriter.store(vector, row, value);
             }
         }

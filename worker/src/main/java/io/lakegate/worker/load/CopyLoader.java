@@ -44,7 +44,7 @@ public final class CopyLoader implements AutoCloseable {
     private final int[] requiredFields;
 
     private final RowBatches batches;
-    private final boolean numbersLines;
+    private final boolean staged;
 
     /** For the context of an error that is found after the whole input has been read. */
     private final Map<Long, String> firstLines = new HashMap<>();
@@ -74,7 +74,7 @@ public final class CopyLoader implements AutoCloseable {
         for (int i = 0; i < writers.length; i++) {
             fields.add(new DuckType.Field(target.loaded().get(i).name(), writers[i].vectorType()));
         }
-        numbersLines = staged;
+        this.staged = staged;
         if (staged) {
             fields.add(new DuckType.Field(LINE, DuckType.of(DuckType.Id.BIGINT)));
         }
@@ -149,7 +149,7 @@ public final class CopyLoader implements AutoCloseable {
                 throw nullViolation(target.required().get(i));
             }
         }
-        if (numbersLines) {
+        if (staged) {
             vectors[writers.length].setInteger(row, reader.line());
             if (!binary && firstLines.size() < KEPT_LINES) {
                 firstLines.put(reader.line(), shownRow());

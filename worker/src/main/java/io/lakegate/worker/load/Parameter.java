@@ -98,11 +98,8 @@ record Parameter(Datum value, DuckType scalarType) {
         return value instanceof Datum.Array array ? array.dimensions() : 0;
     }
 
-    Value toEngine() {
-        return toEngine(value);
-    }
-
-    private Value toEngine(Datum datum) {
+    /** @param datum its value, or a part of that */
+    Value toEngine(Datum datum) {
         DuckType.Id id = scalarType.id();
         return switch (datum) {
             case Datum.Null _ -> Value.ofNull();

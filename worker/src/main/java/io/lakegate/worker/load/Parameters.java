@@ -81,15 +81,9 @@ public final class Parameters {
                 : Optional.empty();
     }
 
-    /** For the unnamed portal. */
+    /** There is a format for each value, or one for all, or none if all are text. */
     public static Parameters decode(
             List<PgType> types, List<Format> formats, List<byte @Nullable []> values, ValueStyle style) {
-        return decode("", types, formats, values, style);
-    }
-
-    /** There is a format for each value, or one for all, or none if all are text. The portal's name is for errors. */
-    public static Parameters decode(
-            String portal, List<PgType> types, List<Format> formats, List<byte @Nullable []> values, ValueStyle style) {
         List<Parameter> decoded = new ArrayList<>(values.size());
         long size = 0;
         for (int i = 0; i < values.size(); i++) {
@@ -111,8 +105,7 @@ public final class Parameters {
                 }
                 decoded.add(Parameter.of(type.base(), value));
             } catch (SqlException e) {
-                String owner = portal.isEmpty() ? "unnamed portal" : "portal \"%s\"".formatted(portal);
-                throw e.with(SqlException.Field.CONTEXT, "%s parameter $%d%s".formatted(owner, i + 1, shown));
+                throw e.with(SqlException.Field.CONTEXT, "unnamed portal parameter $%d%s".formatted(i + 1, shown));
             }
         }
         return new Parameters(decoded, size);
@@ -133,7 +126,7 @@ public final class Parameters {
 
     /** Parameters count from one. */
     public boolean isNull(int number) {
-        return values.get(number - 1).value() instanceof Datum.Null;
+        return value(number) instanceof Datum.Null;
     }
 
     /** Zero for NULL and for a value that is no array. */
@@ -148,7 +141,7 @@ public final class Parameters {
             if (parameter.dimensions() > 1) {
                 checkDimensions(parameter, numbers[i], prepared.parameterTypes().get(i));
             }
-            try (Value value = parameter.toEngine()) {
+            try (Value value = parameter.toEngine(parameter.value())) {
                 value.bindTo(prepared, i + 1);
             }
         }

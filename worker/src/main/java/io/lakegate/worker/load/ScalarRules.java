@@ -147,13 +147,9 @@ record ScalarRules(
     /** DuckDB casts to TIME_NS from text, but not from TIME. */
     private static Datum clock(Datum value) {
         long micros = ((Datum.Time) value).micros();
-        return new Datum.Text(String.format(
-                Locale.ROOT,
-                "%02d:%02d:%02d.%06d",
-                micros / Calendar.HOUR,
-                micros / Calendar.MINUTE % 60,
-                micros / Calendar.SECOND % 60,
-                micros % Calendar.SECOND));
+        long seconds = micros / Calendar.SECOND;
+        String whole = String.format(Locale.ROOT, "%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+        return new Datum.Text(String.format(Locale.ROOT, "%s.%06d", whole, micros % Calendar.SECOND));
     }
 
     private static Datum inNanosecondRange(Datum value) {

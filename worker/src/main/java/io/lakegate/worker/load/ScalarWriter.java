@@ -130,14 +130,12 @@ final class ScalarWriter implements CellWriter {
     @Override
     public void writeJson(WritableVector vector, int row, JsonValue value) {
         boolean holdsJson = direct == BaseType.JSON || direct == BaseType.JSONB;
-        writeText(
-                vector,
-                row,
-                switch (value) {
-                    case JsonValue.Text(String text) when !holdsJson -> text;
-                    case JsonValue.Literal(String text) -> text;
-                    default -> value.toJsonb();
-                });
+        String written = switch (value) {
+            case JsonValue.Text(String text) when !holdsJson -> text;
+            case JsonValue.Literal(String text) -> text;
+            default -> value.toJsonb();
+        };
+        writeText(vector, row, written);
     }
 
     private void write(WritableVector vector, int row, Datum value) {
@@ -152,17 +150,7 @@ final class ScalarWriter implements CellWriter {
             case Datum.Int(long number) -> vector.setInteger(row, number);
             // Floats always take the short cut.
             case Datum.Real(double nonFinite) -> throw EngineForms.nonFiniteNumeric(nonFinite);
-            case Datum.Numeric(BigDecimal number) -> {
-                BigInteger unscaled = number.unscaledValue();
-                if (unscaled.bitLength() < Long.SIZE) {
-                    vector.setInteger(row, unscaled.longValue());
-                } else {
-                    vector.setPair(
-                            row,
-                            unscaled.longValue(),
-                            unscaled.shiftRight(Long.SIZE).longValue());
-                }
-            }
+            case Datum.Numeric(BigDecimal number) -> store(vector, row, number);
             case Datum.Text(String text) -> writeBytes(vector, row, text.getBytes(UTF_8));
             case Datum.Bytes bytes -> writeBytes(vector, row, bytes.array());
             case Datum.Date(int days) -> vector.setInteger(row, EngineForms.date(days));
@@ -175,6 +163,16 @@ final class ScalarWriter implements CellWriter {
             case Datum.Uuid(UUID uuid) ->
                 vector.setPair(row, uuid.getLeastSignificantBits(), uuid.getMostSignificantBits() ^ Long.MIN_VALUE);
             case Datum.Null _, Datum.Array _ -> throw new IllegalArgumentException("not a scalar");
+        }
+    }
+
+    static void store(WritableVector vector, int row, BigDecimal number) {
+        BigInteger unscaled = number.unscaledValue();
+        long low = unscaled.longValue();
+        if (unscaled.bitLength() < Long.SIZE) {
+            vector.setInteger(row, low);
+        } else {
+            vector.setPair(row, low, unscaled.shiftRight(Long.SIZE).longValue());
         }
     }
 

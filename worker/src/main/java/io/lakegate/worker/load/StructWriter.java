@@ -9,14 +9,11 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Writes structs. A field that the object lacks is NULL; a key that is no field is an error, not lost data. */
-final class StructWriter implements ObjectWriter {
-    private final List<String> names;
-    private final List<CellWriter> fields;
-
-    StructWriter(DuckType.Struct type, Function<DuckType, CellWriter> writers) {
-        names = type.fields().stream().map(DuckType.Field::name).toList();
-        fields =
-                type.fields().stream().map(field -> writers.apply(field.type())).toList();
+record StructWriter(List<String> names, List<CellWriter> fields) implements ObjectWriter {
+    StructWriter(List<DuckType.Field> fields, Function<DuckType, CellWriter> writers) {
+        this(
+                fields.stream().map(DuckType.Field::name).toList(),
+                fields.stream().map(field -> writers.apply(field.type())).toList());
     }
 
     @Override

@@ -106,8 +106,8 @@ final class Planner {
             when sql.kind() == StatementKind.CHECKPOINT ->
                 new CheckpointPlan(transaction, shared.lake.alias(), sql.source(), this::checkpoint);
             case Command.Engine sql -> queries.plan(sql, oids, mode);
-            case Command.CopyIn copy -> new CopyInPlan(queries.context(), queries, client, copy);
-            case Command.CopyOut copy -> new CopyOutPlan(queries.context(), queries, client, copy);
+            case Command.CopyIn copy -> new CopyInPlan(queries, client, copy);
+            case Command.CopyOut copy -> new CopyOutPlan(queries, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(queries.context(), queries, copy);
             case Command.CopyToFile copy -> new ExportPlan(queries.context(), queries, copy);
             case Command.Call call -> new ProcedurePlan(queries, transaction, procedures(), call, oids);
@@ -141,8 +141,6 @@ final class Planner {
             case Command.ResetAll _ -> tagged(this::resetAll);
             case Command.Discard discard -> tagged(() -> discard(discard.what()));
             case Command.Skipped skipped -> tagged(() -> skip(skipped));
-            // No session can LISTEN.
-            case Command.Unlisten _ -> tagged(() -> "UNLISTEN");
             case Command.Empty _ -> (_, _) -> new Outcome.EmptyQuery();
         };
     }

@@ -33,14 +33,11 @@ public record KeyChecks(Connection connection, StagedRows staged) {
         Violation first = null;
         for (UniqueKey key : keys) {
             List<Sql> searches = new ArrayList<>(List.of(inTable(key)));
-            earlier.forEach(rows ->
-                    searches.add(matching(key, key.of(Sql.of("($1)", rows.rows().query())), Sql.empty())));
+            earlier.forEach(
+                    rows -> searches.add(among(key, Sql.of("($1)", rows.rows().query()))));
             if (staged.rows().size() > 1) {
-                Sql repeated = Sql.of(
-                        "SELECT $1, min($2) AS _first FROM ($3) GROUP BY $1 HAVING count(*) > 1",
-                        key.names(),
-                        NUMBER,
-                        newKeys(key));
+                Sql firsts = Sql.of("SELECT $1, min($2) AS _first FROM ($3)", key.names(), NUMBER, newKeys(key));
+                Sql repeated = Sql.of("$1 GROUP BY $2 HAVING count(*) > 1", firsts, key.names());
                 searches.add(matching(key, repeated, Sql.of("WHERE $1 > _first", NUMBER)));
             }
             long row = firstRow(Sql.join(" UNION ALL ", searches)).orElse(Long.MAX_VALUE);
@@ -55,23 +52,21 @@ public record KeyChecks(Connection connection, StagedRows staged) {
     public boolean anyTaken() {
         ChangedTable target = staged.target();
         return target.keys().stream()
-                .anyMatch(key -> firstRow(matching(key, key.of(target.sql()), Sql.empty()))
-                        .isPresent());
+                .anyMatch(key -> firstRow(among(key, target.sql())).isPresent());
     }
 
     private Optional<Long> firstRow(Sql search) {
         return connection.query("SELECT min($1) FROM ($2)", NUMBER, search).number();
     }
 
+    private Sql among(UniqueKey key, Sql rows) {
+        return matching(key, key.of(rows), Sql.empty());
+    }
+
     /** The numbers of the rows whose keys are among these others. */
     private Sql matching(UniqueKey key, Sql others, Sql rest) {
-        return Sql.of(
-                "SELECT $1 FROM ($2) AS _new JOIN ($3) AS _old ON $4 $5",
-                NUMBER,
-                newKeys(key),
-                others,
-                key.matches(),
-                rest);
+        Sql joined = Sql.of("($1) AS _new JOIN ($2) AS _old ON $3", newKeys(key), others, key.matches());
+        return Sql.of("SELECT $1 FROM $2 $3", NUMBER, joined, rest);
     }
 
     private Sql newKeys(UniqueKey key) {
@@ -85,16 +80,13 @@ public record KeyChecks(Connection connection, StagedRows staged) {
     private Sql inTable(UniqueKey key) {
         ChangedTable target = staged.target();
         if (staged.change().onlyInserts()) {
-            return matching(key, key.of(target.sql()), Sql.empty());
+            return among(key, target.sql());
         }
         Locator locator = Locator.of(target.table(), ChangedTable.ROW);
-        return matching(
-                key,
-                key.of(target.sql(), locator.selectList()),
-                Sql.of(
-                        "ANTI JOIN (SELECT $1 FROM ($2)) AS _gone USING ($1)",
-                        locator.identity(),
-                        staged.rows().query()));
+        Sql gone =
+                Sql.of("SELECT $1 FROM ($2)", locator.identity(), staged.rows().query());
+        Sql remaining = Sql.of("ANTI JOIN ($1) AS _gone USING ($2)", gone, locator.identity());
+        return matching(key, key.of(target.sql(), locator.selectList()), remaining);
     }
 
     private static Sql numbered(RowBuffer rows) {
@@ -115,15 +107,7 @@ public record KeyChecks(Connection connection, StagedRows staged) {
 
     /** Computes a text for a message from one of the rows. */
     public static String text(Connection connection, RowBuffer rows, long row, Sql text) {
-        return connection
-                .query(
-                        "SELECT $1 FROM $2 AS $3 WHERE $4 = $5",
-                        text,
-                        numbered(rows),
-                        ChangedTable.ROW,
-                        NUMBER,
-                        Sql.number(row))
-                .text()
-                .orElseThrow();
+        Sql from = Sql.of("$1 AS $2 WHERE $3 = $4", numbered(rows), ChangedTable.ROW, NUMBER, Sql.number(row));
+        return connection.query("SELECT $1 FROM $2", text, from).text().orElseThrow();
     }
 }

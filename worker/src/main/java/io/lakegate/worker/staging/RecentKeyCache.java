@@ -147,12 +147,9 @@ public final class RecentKeyCache {
     }
 
     private static void read(Connection connection, ChangedTable target, UniqueKey key, long least, Highest highest) {
-        Sql query = Sql.of(
-                "SELECT $1 FROM $2 WHERE $1 >= $3 LIMIT $4",
-                Sql.name(requireNonNull(key.column())),
-                target.sql(),
-                Sql.number(least),
-                Sql.number(MAX_READ));
+        Sql column = Sql.name(requireNonNull(key.column()));
+        Sql values = Sql.of("SELECT $1 FROM $2 WHERE $1 >= $3", column, target.sql(), Sql.number(least));
+        Sql query = Sql.of("$1 LIMIT $2", values, Sql.number(MAX_READ));
         List<Long> found = connection.quickQuery(query).numbers();
         if (found.size() == MAX_READ) {
             highest.forget(least);

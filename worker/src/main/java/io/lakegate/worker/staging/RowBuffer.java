@@ -130,11 +130,9 @@ public final class RowBuffer implements AutoCloseable {
         }
         Path file = pool.spool.path().resolve("rows-%s-%d.parquet".formatted(name, files.size()));
         try (Connection connection = pool.database.connect()) {
+            Sql rows = Sql.of("SELECT $1 FROM $2", selectList(true), memory());
             connection.execute(
-                    "COPY (SELECT $1 FROM $2) TO $3 (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)",
-                    selectList(true),
-                    memory(),
-                    Sql.literal(file.toString()));
+                    "COPY ($1) TO $2 (FORMAT parquet, DICTIONARY_SIZE_LIMIT 0)", rows, Sql.literal(file.toString()));
             space.add(file.toFile().length());
         } catch (RuntimeException e) {
             remove(file);
@@ -169,11 +167,9 @@ public final class RowBuffer implements AutoCloseable {
         if (files.isEmpty()) {
             return Sql.of("SELECT * FROM $1", memory());
         }
-        return Sql.of(
-                "SELECT $1 FROM system.main.read_parquet([$2], hive_partitioning = false) UNION ALL SELECT * FROM $3",
-                selectList(false),
-                Sql.list(files, file -> Sql.literal(file.toString())),
-                memory());
+        Sql paths = Sql.list(files, file -> Sql.literal(file.toString()));
+        Sql spilled = Sql.of("system.main.read_parquet([$1], hive_partitioning = false)", paths);
+        return Sql.of("SELECT $1 FROM $2 UNION ALL SELECT * FROM $3", selectList(false), spilled, memory());
     }
 
     TableFunction.Table inMemory() {

@@ -49,34 +49,20 @@ public record StagedRows(RowChange change, RowBuffer rows) {
         Locator locator = Locator.of(target().table(), ChangedTable.ROW);
         Sql table = Sql.of("$1 AS $2", target().sql(), ChangedTable.ROW);
         Sql located = rebuilt ? locator.relocated(chosen, table) : chosen;
+        Sql where = Sql.of("AS $1 WHERE $2", CHOSEN, locator.matches(CHOSEN));
         return switch (action) {
             case INSERT -> insertion(chosen);
             case DELETE ->
-                Sql.of(
-                        "DELETE FROM $1 USING (SELECT DISTINCT $2 FROM ($3)) AS $4 WHERE $5",
-                        table,
-                        Locator.NAMES,
-                        located,
-                        CHOSEN,
-                        locator.matches(CHOSEN));
+                Sql.of("DELETE FROM $1 USING (SELECT DISTINCT $2 FROM ($3)) $4", table, Locator.NAMES, located, where);
             case UPDATE -> {
                 Sql values = Sql.list(change.assigned(), name -> Sql.of("$1 = $2.$1", Sql.name(name), CHOSEN));
-                yield Sql.of(
-                        "UPDATE $1 SET $2 FROM ($3) AS $4 WHERE $5",
-                        table,
-                        values,
-                        located,
-                        CHOSEN,
-                        locator.matches(CHOSEN));
+                yield Sql.of("UPDATE $1 SET $2 FROM ($3) $4", table, values, located, where);
             }
         };
     }
 
     private Sql insertion(Sql query) {
-        return Sql.of(
-                "INSERT INTO $1 ($2) SELECT $2 FROM ($3)",
-                target().sql(),
-                Sql.names(target().table().columnNames()),
-                query);
+        Sql columns = Sql.names(target().table().columnNames());
+        return Sql.of("INSERT INTO $1 ($2) SELECT $2 FROM ($3)", target().sql(), columns, query);
     }
 }

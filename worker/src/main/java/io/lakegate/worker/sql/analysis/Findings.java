@@ -130,9 +130,10 @@ public final class Findings {
     }
 
     public Analysis analysis(StatementKind kind) {
+        Map<RelationName, Set<String>> read = Collections.unmodifiableMap(new LinkedHashMap<>(reads));
         return new Analysis(
                 kind,
-                Collections.unmodifiableMap(new LinkedHashMap<>(reads)),
+                read,
                 List.copyOf(writes),
                 volatility,
                 Set.copyOf(engineCalls),

@@ -38,11 +38,9 @@ public record Locator(Sql file, Sql position, Sql hash, boolean hasFile) {
         boolean hasFile = !temporary && !names.contains("filename");
         List<Sql> values = new ArrayList<>(hasFile ? List.of() : List.of(Sql.of("$1.rowid", range)));
         table.columns().forEach(column -> values.add(Sql.of("$1.$2", range, Sql.name(column.name()))));
-        return new Locator(
-                hasFile ? Sql.of("$1.filename", range) : Sql.of("''"),
-                Sql.of("$1.$2", range, Sql.word(position)),
-                Sql.of("hash($1)", Sql.list(values)),
-                hasFile);
+        Sql file = hasFile ? Sql.of("$1.filename", range) : Sql.of("''");
+        Sql hash = Sql.of("hash($1)", Sql.list(values));
+        return new Locator(file, Sql.of("$1.$2", range, Sql.word(position)), hash, hasFile);
     }
 
     public Sql selectList() {

@@ -2,8 +2,8 @@ package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
-import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.types.Extensions;
 import java.util.List;
@@ -14,24 +14,9 @@ import java.util.Set;
 /** Refuses definitions of the kinds of object that a lake does not have, which DuckDB would call syntax errors. */
 final class AbsentObjects {
     private static final Set<String> CONFIGURED = Set.of("role", "user", "group", "database", "system");
-    private static final Set<String> OTHERS = Set.of(
-            "aggregate",
-            "cast",
-            "collation",
-            "conversion",
-            "extension",
-            "language",
-            "operator",
-            "procedure",
-            "publication",
-            "routine",
-            "rule",
-            "server",
-            "statistics",
-            "subscription",
-            "tablespace",
-            "transform",
-            "trigger");
+    private static final Set<String> OTHERS = Lexer.words("""
+            aggregate cast collation conversion extension language operator procedure publication routine rule server
+            statistics subscription tablespace transform trigger""");
     private static final Set<String> FIRST_OF_TWO = Set.of("access", "constraint", "event", "foreign", "text");
 
     /** The kinds of which a lake has none, not even a built-in one. */
@@ -61,19 +46,12 @@ final class AbsentObjects {
         if (in.previous().is("comment")) {
             return in.accept("on", "extension") ? Optional.of(commentOnExtension(in)) : Optional.empty();
         }
-        if (in.accept("extension")) {
-            return Optional.of(drop(in, "extension"));
-        }
         // A macro is dropped by its name alone, so a list of types can only mean a function of PostgreSQL's kind.
-        if (in.at("function") && in.source().tokens().stream().anyMatch(token -> token.is("("))) {
+        boolean hasTypes = in.at("function") && in.source().tokens().stream().anyMatch(token -> token.is("("));
+        if (hasTypes || in.at("extension")) {
             return Optional.of(drop(in, in.next().value()));
         }
-        for (String kind : NEVER) {
-            if (in.accept(kind.split(" ", -1))) {
-                return Optional.of(drop(in, kind));
-            }
-        }
-        return Optional.empty();
+        return Commands.acceptPhrase(in, NEVER).map(kind -> drop(in, kind));
     }
 
     private static Command createExtension(TokenCursor in) {
@@ -98,10 +76,10 @@ final class AbsentObjects {
         String name = in.name();
         in.expect("is");
         if (!in.accept("null")) {
-            in.expect(Token.Kind.STRING);
+            in.string();
         }
         if (!Extensions.NAMES.contains(name)) {
-            throw new SqlException(SqlState.UNDEFINED_OBJECT, "extension \"%s\" does not exist".formatted(name));
+            throw SqlException.missing(SqlState.UNDEFINED_OBJECT, "extension", name);
         }
         return new Command.Skipped("COMMENT", List.of(builtIn(name)));
     }

@@ -35,6 +35,6 @@ public record Argument(String name, Source value) {
     }
 
     public String text() {
-        return value.text().substring(value.start(), value.end());
+        return value.written();
     }
 }

@@ -81,10 +81,8 @@ public sealed interface Command {
     record Execute(String name, List<Argument> arguments, String before, String after) implements Command {}
 
     record Do(Step.Scope block) implements Command {}
-    /** A definition that has nothing to do in a lake, with the notices that say so. */
+    /** A statement that has nothing to do in a lake, with any notices that say so. */
     record Skipped(String tag, List<String> notices) implements Command {}
-
-    record Unlisten() implements Command {}
 
     /** SET TRANSACTION, or with {@code asDefault} SET SESSION CHARACTERISTICS. */
     record SetModes(Map<String, String> modes, boolean asDefault) implements Command {}

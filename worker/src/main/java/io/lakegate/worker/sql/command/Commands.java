@@ -1,11 +1,11 @@
 package io.lakegate.worker.sql.command;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.plpgsql.PlpgsqlParser;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
@@ -66,7 +66,14 @@ public final class Commands {
     }
 
     static SqlException unsupported(String what) {
-        return new SqlException(SqlState.FEATURE_NOT_SUPPORTED, what.toUpperCase(Locale.ROOT) + " is not supported");
+        return SqlException.unsupported(what.toUpperCase(Locale.ROOT));
+    }
+
+    /** Passes the first of these phrases whose keywords come next. */
+    static Optional<String> acceptPhrase(TokenCursor in, List<String> phrases) {
+        return phrases.stream()
+                .filter(phrase -> in.accept(phrase.split(" ", -1)))
+                .findFirst();
     }
 
     private static boolean isDuckDbForm(TokenCursor in) {
@@ -82,18 +89,16 @@ public final class Commands {
         return !LakeFunctions.MAINTENANCE.contains(name) && !LakeFunctions.COMMIT_MESSAGE.contains(name);
     }
 
+    /** No session can LISTEN. */
     private static Command unlisten(TokenCursor in) {
         if (!in.accept("*")) {
             in.name();
         }
-        return new Command.Unlisten();
+        return new Command.Skipped("UNLISTEN", List.of());
     }
 
     private static Command discard(TokenCursor in) {
-        if (!in.acceptWord(Set.of("all", "plans", "sequences", "temp", "temporary"))) {
-            throw in.syntaxError();
-        }
-        String what = in.previous().is("temporary") ? "temp" : in.previous().value();
+        String what = in.accept("temporary") ? "temp" : in.expectWord(Set.of("all", "plans", "sequences", "temp"));
         return new Command.Discard(Command.Discarded.valueOf(what.toUpperCase(Locale.ROOT)));
     }
 }

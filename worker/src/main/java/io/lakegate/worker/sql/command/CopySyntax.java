@@ -32,7 +32,7 @@ final class CopySyntax {
             options.add(new CopyOption("format", "binary", null));
         }
         List<String> table = in.qualifiedName();
-        List<String> columns = in.at("(") ? in.nameList() : List.of();
+        List<String> columns = in.optionalNameList();
         if (in.accept("from")) {
             Optional<String> file = fileAndOptions(in, options, true);
             CopyTable target = new CopyTable(table, columns, in.accept("where") ? condition(in) : null);
@@ -51,11 +51,10 @@ final class CopySyntax {
         new Placeholders(condition).requireNone();
         List<Token> tokens = condition.tokens();
         for (int i = 1; i < tokens.size(); i++) {
-            if (tokens.get(i - 1).is("(") && RowInsert.startsQuery(tokens.get(i))) {
+            Token open = tokens.get(i - 1);
+            if (open.is("(") && RowInsert.startsQuery(tokens.get(i))) {
                 throw condition.error(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "cannot use subquery in COPY FROM WHERE condition",
-                        tokens.get(i - 1));
+                        SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in COPY FROM WHERE condition", open);
             }
         }
         return condition;
@@ -74,8 +73,7 @@ final class CopySyntax {
             throw in.source().syntaxError(in.peek(1));
         }
         in.skip();
-        Source source = in.source().slice(open + 1, in.index() - 1);
-        Command.Engine query = Commands.engine(source);
+        Command.Engine query = Commands.engine(in.source().slice(open + 1, in.index() - 1));
         if (!query.returnsRows()) {
             throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");
         }
@@ -88,19 +86,17 @@ final class CopySyntax {
             throw new SqlException(SqlState.INSUFFICIENT_PRIVILEGE, "COPY cannot use the server's programs")
                     .withHint("Use COPY with STDIN or STDOUT, as psql's \\copy does.");
         }
-        Optional<String> path =
-                in.peek().kind() == Token.Kind.STRING ? Optional.of(in.next().value()) : Optional.empty();
+        Optional<String> path = in.peek().kind() == Token.Kind.STRING ? Optional.of(in.string()) : Optional.empty();
         // PostgreSQL takes either word in either direction.
         if (path.isEmpty() && !in.acceptWord(Set.of("stdin", "stdout"))) {
             throw in.syntaxError();
         }
         if (ofTable && (in.accept("using", "delimiters") || in.accept("delimiters"))) {
-            options.add(new CopyOption("delimiter", in.expect(Token.Kind.STRING).value(), null));
+            options.add(new CopyOption("delimiter", in.string(), null));
         }
         in.accept("with");
-        if (in.accept("(")) {
-            options.addAll(in.separated(",", () -> option(in)));
-            in.expect(")");
+        if (in.at("(")) {
+            options.addAll(in.enclosed(() -> option(in)));
         } else {
             while (!in.atEnd() && !in.at("where")) {
                 options.add(bareOption(in));
@@ -111,10 +107,8 @@ final class CopySyntax {
 
     private static CopyOption option(TokenCursor in) {
         String name = in.name();
-        if (in.accept("(")) {
-            List<String> columns = in.separated(
-                    ",", () -> in.peek().kind() == Token.Kind.STRING ? in.next().value() : in.name());
-            in.expect(")");
+        if (in.at("(")) {
+            List<String> columns = in.enclosed(() -> in.peek().kind() == Token.Kind.STRING ? in.string() : in.name());
             return new CopyOption(name, null, columns);
         }
         if (in.accept("-") || in.accept("+")) {
@@ -131,7 +125,7 @@ final class CopySyntax {
             case "header", "freeze" -> new CopyOption(word.value(), null, null);
             case "delimiter", "null", "quote", "escape", "encoding" -> {
                 in.accept("as");
-                yield new CopyOption(word.value(), in.expect(Token.Kind.STRING).value(), null);
+                yield new CopyOption(word.value(), in.string(), null);
             }
             case "force" -> forced(in);
             default -> throw in.source().syntaxError(word);

@@ -22,6 +22,6 @@ public record CopyTable(
     /** What COPY TO reads. */
     public Command.Engine query() {
         Sql query = Sql.of("SELECT $1 FROM $2", columns.isEmpty() ? Sql.of("*") : Sql.names(columns), Sql.name(name));
-        return Commands.engine(Lexer.statements(query.text()).getFirst());
+        return Commands.engine(Lexer.statement(query.text()));
     }
 }

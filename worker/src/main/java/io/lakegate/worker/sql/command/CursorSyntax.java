@@ -20,13 +20,7 @@ final class CursorSyntax {
         String name = in.name();
         Set<String> options = new HashSet<>();
         while (!in.accept("cursor")) {
-            if (in.accept("no", "scroll")) {
-                options.add("no scroll");
-            } else if (in.acceptWord(OPTIONS)) {
-                options.add(in.previous().value());
-            } else {
-                throw in.syntaxError();
-            }
+            options.add(in.accept("no", "scroll") ? "no scroll" : in.expectWord(OPTIONS));
         }
         boolean hold = !in.accept("without", "hold") && in.accept("with", "hold");
         in.expect("for");

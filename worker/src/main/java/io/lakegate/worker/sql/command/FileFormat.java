@@ -19,22 +19,10 @@ public sealed interface FileFormat {
     /** Parquet or JSON, with the options as SQL. */
     record OfDuckDb(boolean parquet, Sql options) implements FileFormat {
         /** Those that name files are missing on purpose: they could lead out of the place. */
-        private static final Set<String> OPTIONS = Set.of(
-                "compression",
-                "compression_level",
-                "row_group_size",
-                "row_group_size_bytes",
-                "parquet_version",
-                "partition_by",
-                "write_partition_columns",
-                "per_thread_output",
-                "file_size_bytes",
-                "overwrite",
-                "overwrite_or_ignore",
-                "append",
-                "array",
-                "dateformat",
-                "timestampformat");
+        private static final Set<String> OPTIONS = Lexer.words("""
+                compression compression_level row_group_size row_group_size_bytes parquet_version partition_by
+                write_partition_columns per_thread_output file_size_bytes overwrite overwrite_or_ignore append array
+                dateformat timestampformat""");
 
         private static Sql render(CopyOption option) {
             if (!OPTIONS.contains(option.name())) {

@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.command;
 
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
@@ -8,32 +9,11 @@ import java.util.Set;
 
 /** Reads a statement's kind from its keywords. The kind is needed before translation, to begin the right transaction. */
 final class KindSyntax {
-    static final Set<String> QUERIES = Set.of(
-            "select",
-            "values",
-            "table",
-            "from",
-            "describe",
-            "desc",
-            "summarize",
-            "show",
-            "pivot",
-            "unpivot",
-            "pivot_wider",
-            "pivot_longer");
-    private static final Set<String> AFTER_WITH = Set.of(
-            "select",
-            "values",
-            "table",
-            "from",
-            "pivot",
-            "unpivot",
-            "pivot_wider",
-            "pivot_longer",
-            "insert",
-            "update",
-            "delete",
-            "merge");
+    static final Set<String> QUERIES =
+            Lexer.words("select values table from describe desc summarize show pivot unpivot pivot_wider pivot_longer");
+    static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge");
+    private static final Set<String> AFTER_WITH =
+            Lexer.words("select values table from pivot unpivot pivot_wider pivot_longer insert update delete merge");
     static final Set<String> MODIFIERS = Set.of(
             "or", "replace", "global", "local", "temp", "temporary", "unlogged", "unique", "recursive", "persistent");
 
@@ -41,8 +21,8 @@ final class KindSyntax {
 
     static StatementKind of(Source source) {
         StatementKind kind = read(new TokenCursor(source));
-        if ((kind != StatementKind.SELECT && kind != StatementKind.WRITING_SELECT)
-                || !LakeFunctions.changeLake(source)) {
+        boolean isQuery = kind == StatementKind.SELECT || kind == StatementKind.WRITING_SELECT;
+        if (!isQuery || !LakeFunctions.changeLake(source)) {
             return kind;
         }
         return LakeFunctions.calls(source, LakeFunctions.MAINTENANCE).isEmpty()
@@ -78,18 +58,14 @@ final class KindSyntax {
     private static boolean writesBefore(TokenCursor in) {
         TokenCursor common = new TokenCursor(in.source());
         while (common.index() < in.index()) {
-            int next = common.index();
-            if (common.at("(")
-                    && next > 0
-                    && (common.previous().is("as") || common.previous().is("materialized"))) {
-                common.skip();
-                Source body = in.source().slice(next + 1, common.index() - 1);
-                if (Set.of("insert", "update", "delete", "merge")
-                        .contains(StatementHead.of(body).verb())) {
-                    return true;
-                }
-            } else {
-                common.skip();
+            int open = common.index();
+            boolean isBody = common.at("(")
+                    && (common.previous().is("as") || common.previous().is("materialized"));
+            common.skip();
+            if (isBody
+                    && WRITES.contains(StatementHead.of(in.source().slice(open + 1, common.index() - 1))
+                            .verb())) {
+                return true;
             }
         }
         return false;

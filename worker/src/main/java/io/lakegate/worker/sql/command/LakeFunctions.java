@@ -6,25 +6,24 @@ import io.lakegate.worker.sql.lex.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** DuckLake's table functions that do more than read. Most are also macros of the lake, without the prefix. */
 public final class LakeFunctions {
     /** These commit by themselves, or act at once on files or on the whole worker. */
-    static final Set<String> MAINTENANCE = Set.of(
-            "ducklake_flush_inlined_data",
-            "ducklake_expire_snapshots",
-            "ducklake_merge_adjacent_files",
-            "ducklake_rewrite_data_files",
-            "ducklake_cleanup_old_files",
-            "ducklake_delete_orphaned_files",
-            "ducklake_set_option",
-            "merge_adjacent_files",
-            "set_option");
+    static final Set<String> MAINTENANCE = Lexer.words("""
+            ducklake_flush_inlined_data ducklake_expire_snapshots ducklake_merge_adjacent_files
+            ducklake_rewrite_data_files ducklake_cleanup_old_files ducklake_delete_orphaned_files ducklake_set_option
+            merge_adjacent_files set_option""");
 
     public static final Set<String> ADDING_FILES = Set.of("ducklake_add_data_files");
 
     public static final Set<String> COMMIT_MESSAGE = Set.of("ducklake_set_commit_message", "set_commit_message");
+
+    public static final Set<String> CHANGING = Stream.of(MAINTENANCE, ADDING_FILES, COMMIT_MESSAGE)
+            .flatMap(Set::stream)
+            .collect(Collectors.toSet());
 
     private LakeFunctions() {}
 
@@ -41,13 +40,8 @@ public final class LakeFunctions {
         return found;
     }
 
-    public static boolean changesLake(String function) {
-        return MAINTENANCE.contains(function) || ADDING_FILES.contains(function) || COMMIT_MESSAGE.contains(function);
-    }
-
     /** Whether the statement changes the lake through a function, whatever its verb. */
     public static boolean changeLake(Source source) {
-        return Stream.of(MAINTENANCE, ADDING_FILES, COMMIT_MESSAGE)
-                .anyMatch(functions -> !calls(source, functions).isEmpty());
+        return !calls(source, CHANGING).isEmpty();
     }
 }

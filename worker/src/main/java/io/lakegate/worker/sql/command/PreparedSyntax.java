@@ -10,7 +10,6 @@ import java.util.Set;
 
 /** PREPARE, EXECUTE and DEALLOCATE. */
 final class PreparedSyntax {
-    private static final Set<String> PREPARABLE = Set.of("with", "insert", "update", "delete", "merge");
 
     private PreparedSyntax() {}
 
@@ -21,7 +20,7 @@ final class PreparedSyntax {
         String name = in.name();
         List<Argument> types = arguments(in);
         in.expect("as");
-        if (!in.at("(") && !in.atWord(PREPARABLE) && !in.atWord(KindSyntax.QUERIES)) {
+        if (!in.at("(") && !in.at("with") && !in.atWord(KindSyntax.WRITES) && !in.atWord(KindSyntax.QUERIES)) {
             throw in.syntaxError();
         }
         int start = in.index();

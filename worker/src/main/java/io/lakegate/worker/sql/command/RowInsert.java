@@ -43,14 +43,13 @@ public record RowInsert(
             in.moveTo(in.index() + 2);
         }
         Sql overriding = text(source, start, in.index());
-        if (!in.accept("values", "(")
-                || !isIndependent(
-                        source.tokens().subList(in.index() - 1, source.tokens().size()))) {
+        List<Token> tokens = source.tokens();
+        if (!in.accept("values", "(") || !isIndependent(tokens.subList(in.index() - 1, tokens.size()))) {
             return Optional.empty();
         }
         List<Source> cells = in.separated(",", () -> cell(in));
         in.expect(")");
-        Sql tail = text(source, in.index(), source.tokens().size() - 1);
+        Sql tail = text(source, in.index(), tokens.size() - 1);
         return writesOneRow(in)
                 ? Optional.of(new RowInsert(head, table, columns, overriding, cells, tail))
                 : Optional.empty();
@@ -92,8 +91,7 @@ public record RowInsert(
     }
 
     private static Sql text(Source source, int from, int to) {
-        Source part = source.slice(from, to);
-        return from == to ? Sql.empty() : Sql.verbatim(source.text().substring(part.start(), part.end()));
+        return from == to ? Sql.empty() : Sql.verbatim(source.slice(from, to).written());
     }
 
     /** The positions of the cells that use this parameter. Empty if one is more than the bare parameter. */
@@ -120,15 +118,10 @@ public record RowInsert(
         List<Sql> arrays = IntStream.rangeClosed(1, parameters)
                 .mapToObj(number -> Sql.of("unnest($1) AS \"$2\"", new Sql.Parameter(number), Sql.number(number)))
                 .toList();
-        return Sql.of(
-                        "$1 ($2) $3 SELECT $4 FROM (SELECT $5) AS _batch $6",
-                        head,
-                        Sql.list(given, i -> Sql.name(targets.get(i))),
-                        overriding,
-                        Sql.list(given, i -> overColumns(cells.get(i))),
-                        Sql.list(arrays),
-                        tail)
-                .text();
+        Sql names = Sql.list(given, i -> Sql.name(targets.get(i)));
+        Sql values = Sql.list(given, i -> overColumns(cells.get(i)));
+        Sql rows = Sql.of("SELECT $1 FROM (SELECT $2) AS _batch", values, Sql.list(arrays));
+        return Sql.of("$1 ($2) $3 $4 $5", head, names, overriding, rows, tail).text();
     }
 
     private static Sql overColumns(Source cell) {

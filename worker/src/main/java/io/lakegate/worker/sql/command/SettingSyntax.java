@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.command;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.List;
+import java.util.Set;
 
 /** SET, RESET and SHOW, with the special forms of the SQL standard. */
 final class SettingSyntax {
@@ -17,7 +18,7 @@ final class SettingSyntax {
             in.accept("session");
         }
         if (in.accept("transaction", "snapshot")) {
-            return new Command.SetSnapshot(in.expect(Token.Kind.STRING).value());
+            return new Command.SetSnapshot(in.string());
         }
         if (in.accept("constraints")) {
             return TransactionSyntax.constraints(in);
@@ -27,9 +28,7 @@ final class SettingSyntax {
         }
         boolean standardForm = in.at("time", "zone")
                 || in.at("session", "authorization")
-                || in.at("schema")
-                || in.at("names")
-                || in.at("role");
+                || in.atWord(Set.of("schema", "names", "role"));
         String name = in.accept("schema") ? "search_path" : in.accept("names") ? "client_encoding" : name(in);
         if (!in.accept("=") && !in.accept("to") && !standardForm) {
             throw in.syntaxError();

@@ -59,7 +59,9 @@ final class TransactionSyntax {
         Map<String, String> modes = new LinkedHashMap<>();
         do {
             if (in.accept("isolation", "level")) {
-                modes.put("transaction_isolation", level(in));
+                modes.put(
+                        "transaction_isolation",
+                        Commands.acceptPhrase(in, LEVELS).orElseThrow(in::syntaxError));
             } else if (in.accept("read", "only") || in.accept("read", "write")) {
                 modes.put("transaction_read_only", in.previous().is("only") ? "on" : "off");
             } else {
@@ -68,14 +70,5 @@ final class TransactionSyntax {
             }
         } while (in.accept(",") || !in.atEnd());
         return modes;
-    }
-
-    private static String level(TokenCursor in) {
-        for (String level : LEVELS) {
-            if (in.accept(level.split(" ", -1))) {
-                return level;
-            }
-        }
-        throw in.syntaxError();
     }
 }

@@ -15,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,15 +71,9 @@ final class Branches {
 
     /** The inner query. What is added to its select list starts with a comma. */
     Sql found(Sql added, Sql from) {
-        return Sql.of(
-                "SELECT CAST(CASE $1 END AS INTEGER) AS $2, $3$4$5$6 FROM $7",
-                Sql.join(" ", tests),
-                BRANCH,
-                locator().selectList(),
-                old.selectList(),
-                others.selectList(),
-                added,
-                from);
+        Sql branch = Sql.of("CAST(CASE $1 END AS INTEGER) AS $2", Sql.join(" ", tests), BRANCH);
+        Sql carried = Sql.concat(locator().selectList(), old.selectList(), others.selectList());
+        return Sql.of("SELECT $1, $2$3 FROM $4", branch, carried, added, from);
     }
 
     /**
@@ -98,21 +91,13 @@ final class Branches {
             }
         }
         Sql repeated = repeat == null ? Sql.of("false") : repeat.violated();
-        Sql rows = Sql.of(
-                "$1SELECT CAST([$2] AS VARCHAR[])[$3 + 1] AS $4, $5 FROM ($6) AS $7 WHERE $3 IS NOT NULL OR \"@repeated\"$8",
-                written.with(),
-                Sql.list(branches, Branch::action),
-                BRANCH,
-                RowChange.ACTION,
-                Sql.of(
-                        "$1, \"@repeated\", $2$3",
-                        Locator.NAMES,
-                        Sql.list(values()),
-                        returnsOthers ? others.passedOn() : Sql.empty()),
-                Sql.of("SELECT *, $1 AS \"@repeated\" FROM ($2)", repeated, found),
-                Sql.list(Stream.concat(Stream.of(Sql.name(FOUND)), rowKey.item().stream())
-                        .toList()),
-                order);
+        Sql action = Sql.of("CAST([$1] AS VARCHAR[])[$2 + 1]", Sql.list(branches, Branch::action), BRANCH);
+        Sql passed = returnsOthers ? others.passedOn() : Sql.empty();
+        Sql columns = Sql.of("$1, \"@repeated\", $2$3", Locator.NAMES, Sql.list(values()), passed);
+        Sql aliases = Sql.concat(Sql.name(FOUND), Sql.join("", rowKey.item(), key -> Sql.of(", $1", key)));
+        Sql from = Sql.of("(SELECT *, $1 AS \"@repeated\" FROM ($2)) AS $3", repeated, found, aliases);
+        Sql select = Sql.of("$1SELECT $2 AS $3, $4", written.with(), action, RowChange.ACTION, columns);
+        Sql rows = Sql.of("$1 FROM $2 WHERE $3 IS NOT NULL OR \"@repeated\"$4", select, from, BRANCH, order);
         List<RowCheck> checks =
                 repeat == null ? List.of() : List.of(new RowCheck(Sql.name("@repeated"), repeat.error()));
         return written.translator().stage(rows, checks, actions, assigned, settled);
@@ -126,11 +111,8 @@ final class Branches {
             for (int i = 0; i < branches.size(); i++) {
                 Sql value = branches.get(i).values().get(column.name());
                 if (value != null) {
-                    cases.add(Sql.of(
-                            "WHEN $1 = $2 THEN $3",
-                            BRANCH,
-                            Sql.number(i),
-                            written.translator().inColumnType(value, column)));
+                    Sql typed = written.translator().inColumnType(value, column);
+                    cases.add(Sql.of("WHEN $1 = $2 THEN $3", BRANCH, Sql.number(i), typed));
                 }
             }
             Sql kept = before.get(values.size()).value().sql();

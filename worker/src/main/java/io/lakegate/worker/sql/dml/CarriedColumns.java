@@ -7,6 +7,7 @@ import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +23,7 @@ final class CarriedColumns {
     private final List<Output> visible;
 
     /** By a range's name, what tells whether an outer join gave it a row. */
-    private final Map<String, Output> markers = new HashMap<>();
+    private final Map<String, List<Output>> markers = new HashMap<>();
 
     /** By their SQL in the subquery. */
     private final Map<Sql, Sql> names = new LinkedHashMap<>();
@@ -43,7 +44,8 @@ final class CarriedColumns {
                 scope.columns().stream().skip(table.named().columns().size()).toList());
         for (RangeVariable range : others.ranges) {
             scope.presence(range).ifPresent(marker -> {
-                others.markers.put(range.name(), new Output(NullableSide.MARKER, Value.of(marker, SqlType.BOOL)));
+                Output column = new Output(NullableSide.MARKER, Value.of(marker, SqlType.BOOL));
+                others.markers.put(range.name(), List.of(column));
                 others.names.putIfAbsent(marker.detached(), Sql.name(others.prefix + others.names.size()));
             });
         }
@@ -61,29 +63,21 @@ final class CarriedColumns {
     }
 
     Scope addTo(Scope scope, String subquery) {
-        return scope.add(
-                ranges.stream()
-                        .map(range -> new RangeVariable(
-                                range.name(),
-                                outside(range.columns(), subquery),
-                                outside(
-                                        Stream.ofNullable(markers.get(range.name()))
-                                                .toList(),
-                                        subquery),
-                                RangeVariable.Knowledge.EXACT))
-                        .toList(),
-                outside(visible, subquery));
+        List<RangeVariable> carried = new ArrayList<>();
+        for (RangeVariable range : ranges) {
+            List<Output> columns = outside(range.columns(), subquery);
+            List<Output> hidden = outside(markers.getOrDefault(range.name(), List.of()), subquery);
+            carried.add(new RangeVariable(range.name(), columns, hidden, RangeVariable.Knowledge.EXACT));
+        }
+        return scope.add(carried, outside(visible, subquery));
     }
 
     List<Output> outside(List<Output> columns, String subquery) {
-        return columns.stream()
-                .map(column -> new Output(
-                        column.name(),
-                        Value.of(
-                                column.value().type(),
-                                "$1.$2",
-                                Sql.name(subquery),
-                                names.getOrDefault(column.value().sql().detached(), Sql.name(prefix)))))
-                .toList();
+        List<Output> outputs = new ArrayList<>();
+        for (Output column : columns) {
+            Sql name = names.getOrDefault(column.value().sql().detached(), Sql.name(prefix));
+            outputs.add(new Output(column.name(), Value.of(column.value().type(), "$1.$2", Sql.name(subquery), name)));
+        }
+        return outputs;
     }
 }

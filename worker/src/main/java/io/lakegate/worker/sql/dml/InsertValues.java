@@ -6,6 +6,7 @@ import io.lakegate.worker.sql.builtin.system.SequenceFunctions;
 import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.declared.Identity;
 import io.lakegate.worker.sql.declared.Sequence;
+import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -64,11 +65,8 @@ record InsertValues(WriteTarget target) {
     }
 
     private boolean isStored(Value candidate, Value stored, Attribute column) {
-        return target.translator()
-                .stored(candidate, column)
-                .sql()
-                .text()
-                .equals(stored.sql().text());
+        Sql sql = target.translator().stored(candidate, column).sql();
+        return sql.text().equals(stored.sql().text());
     }
 
     private Optional<InsertValue> given(Expression written, Attribute column) {

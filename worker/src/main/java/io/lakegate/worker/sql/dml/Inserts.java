@@ -2,9 +2,11 @@ package io.lakegate.worker.sql.dml;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.FastPath;
+import io.lakegate.worker.sql.change.InsertValue;
 import io.lakegate.worker.sql.change.RowChange;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.declared.Identity;
@@ -34,12 +36,14 @@ import java.util.Set;
 import java.util.function.BiFunction;
 
 /** INSERT. Every column that a row leaves out gets its default here, since DuckLake cannot store them all. */
-record Inserts(WriteTarget written) {
+record Inserts(WriteTarget written, Context context, RuleTranslator translator) {
     private static final String GIVEN = "_given";
 
+    Inserts(WriteTarget written) {
+        this(written, written.context(), written.translator());
+    }
+
     QueryRows insert(Statement.Insert insert) {
-        Context context = written.context();
-        RuleTranslator translator = written.translator();
         Query source = insert.source();
         List<List<Expression>> values = source == null
                 ? List.of(List.of())
@@ -66,24 +70,19 @@ record Inserts(WriteTarget written) {
         if (insert.conflict() != null) {
             change = new Upserts(written, change).resolve(insert.conflict());
         } else if (readsNothing && written.rules().allow(FastPath.DEFERRED_INSERT)) {
-            boolean constant = values.size() == 1
-                    && !values.getFirst().isEmpty()
-                    && written.rules().allow(FastPath.CONSTANT_ROWS);
-            context.changes()
-                    .onlyValues(
-                            constant
-                                    ? new InsertValues(written)
-                                            .of(columns(insert.columns(), values.getFirst()), values.getFirst())
-                                    : List.of());
+            List<Expression> row = values.size() == 1 ? values.getFirst() : List.of();
+            boolean constant = !row.isEmpty() && written.rules().allow(FastPath.CONSTANT_ROWS);
+            List<InsertValue> known =
+                    constant ? new InsertValues(written).of(columns(insert.columns(), row), row) : List.of();
+            context.changes().onlyValues(known);
         }
         return written.returning(change, insert.returning(), CarriedColumns.NONE);
     }
 
     /** A value for every column of the table, by its name. */
-    Map<String, Sql> row(
-            List<Expression.Name> named, Statement.Overriding overriding, List<Expression> row, Scope scope) {
-        List<Attribute> columns = columns(named, row);
-        return withDefaults(columns, values(columns, overriding, row, new Expressions(written.context(), scope)));
+    Map<String, Sql> row(Statement.MergeAction.Add add, Scope scope) {
+        List<Attribute> columns = columns(add.columns(), add.values());
+        return withDefaults(columns, values(columns, add.overriding(), add.values(), new Expressions(context, scope)));
     }
 
     private Map<String, Sql> withDefaults(List<Attribute> given, List<Sql> values) {
@@ -93,8 +92,7 @@ record Inserts(WriteTarget written) {
         }
         for (Attribute column : written.table().columns()) {
             byName.computeIfAbsent(
-                    column.name(),
-                    _ -> written.translator().defaultValue(column).sql());
+                    column.name(), _ -> translator.defaultValue(column).sql());
         }
         return byName;
     }
@@ -104,7 +102,7 @@ record Inserts(WriteTarget written) {
         Map<String, Sql> row = withDefaults(given, values);
         List<Sql> items = new ArrayList<>();
         for (Attribute column : written.table().columns()) {
-            Sql value = written.translator().inColumnType(requireNonNull(row.get(column.name())), column);
+            Sql value = translator.inColumnType(requireNonNull(row.get(column.name())), column);
             items.add(Sql.of("$1 AS $2", value, Sql.name(column.name())));
         }
         return Sql.of("SELECT $1", Sql.list(items));
@@ -122,39 +120,35 @@ record Inserts(WriteTarget written) {
     }
 
     private Sql overridden(Sql value, Attribute column, Statement.Overriding overriding) {
-        if (column.generated()) {
-            throw WriteTarget.generatedAlways("cannot insert a non-DEFAULT value into column \"%s\"", column);
-        }
-        if (column.identity() == Identity.ALWAYS && overriding == Statement.Overriding.NOTHING) {
-            throw WriteTarget.generatedAlways("cannot insert a non-DEFAULT value into column \"%s\"", column)
-                    .withHint("Use OVERRIDING SYSTEM VALUE to override.");
+        if (column.generated()
+                || (column.identity() == Identity.ALWAYS && overriding == Statement.Overriding.NOTHING)) {
+            SqlException error =
+                    WriteTarget.generatedAlways("cannot insert a non-DEFAULT value into column \"%s\"", column);
+            throw column.generated() ? error : error.withHint("Use OVERRIDING SYSTEM VALUE to override.");
         }
         return column.identity() != Identity.NONE && overriding == Statement.Overriding.USER_VALUE
-                ? written.translator().defaultValue(column).sql()
+                ? translator.defaultValue(column).sql()
                 : value;
     }
 
     private Sql valueRows(Statement.Insert insert, List<List<Expression>> rows) {
         List<Expression> first = rows.getFirst();
         List<Attribute> columns = columns(insert.columns(), first);
-        Expressions source = new Expressions(written.context(), written.outer());
+        Expressions source = new Expressions(context, written.outer());
         if (rows.size() == 1) {
             return select(columns, values(columns, insert.overriding(), first, source));
         }
         List<Sql> lists = new ArrayList<>();
         for (List<Expression> row : rows) {
             if (row.size() != columns.size()) {
-                throw written.context()
-                        .error(
-                                SqlState.SYNTAX_ERROR,
-                                "VALUES lists must all be the same length",
-                                row.getFirst().at());
+                int at = row.getFirst().at();
+                throw context.error(SqlState.SYNTAX_ERROR, "VALUES lists must all be the same length", at);
             }
-            List<Sql> values = new ArrayList<>(values(columns, insert.overriding(), row, source));
+            List<Sql> values = values(columns, insert.overriding(), row, source);
             for (int i = 0; i < values.size(); i++) {
                 // DuckDB's common type for unlike decimals may give up digits.
                 if (columns.get(i).type().isOpaque() || columns.get(i).type().base() == BaseType.NUMERIC) {
-                    values.set(i, written.translator().inColumnType(values.get(i), columns.get(i)));
+                    values.set(i, translator.inColumnType(values.get(i), columns.get(i)));
                 }
             }
             lists.add(Sql.of("($1)", Sql.list(values)));
@@ -163,8 +157,7 @@ record Inserts(WriteTarget written) {
     }
 
     private Sql queryRows(Statement.Insert insert, Query source) {
-        Context context = written.context();
-        RuleTranslator translator = written.translator();
+
         QueryRows rows = Queries.translate(context, source, written.outer());
         List<Expression.Name> named =
                 insert.byName() ? outputNames(rows, insert.target().at()) : insert.columns();
@@ -176,19 +169,12 @@ record Inserts(WriteTarget written) {
                     : range.columns().size();
             List<Attribute> columns = columns(named, count, insert.target().at());
             // A row of another width than was assumed must not get through.
-            Sql query = Sql.of(
-                    "($1) UNION ALL (SELECT $2 LIMIT 0)",
-                    rows.sql(context.typing()),
-                    Sql.list(Collections.nCopies(count, Value.NULL)));
-            return over(
-                    query,
-                    columns,
-                    (value, column) -> overridden(
-                            translator
-                                    .stored(Value.of(value, SqlType.OPAQUE), column)
-                                    .sql(),
-                            column,
-                            insert.overriding()));
+            Sql nulls = Sql.list(Collections.nCopies(count, Value.NULL));
+            Sql query = Sql.of("($1) UNION ALL (SELECT $2 LIMIT 0)", rows.sql(context.typing()), nulls);
+            return over(query, columns, (value, column) -> {
+                Value stored = translator.stored(Value.of(value, SqlType.OPAQUE), column);
+                return overridden(stored.sql(), column, insert.overriding());
+            });
         }
         List<Attribute> columns =
                 columns(named, rows.outputs().size(), insert.target().at());
@@ -200,13 +186,9 @@ record Inserts(WriteTarget written) {
 
     /** For DuckDB's BY NAME, which ignores letter case. */
     private List<Expression.Name> outputNames(QueryRows rows, int at) {
-        RangeVariable range = FromClauses.rangeOf(written.context(), written.outer(), GIVEN, List.of(), rows);
+        RangeVariable range = FromClauses.rangeOf(context, written.outer(), GIVEN, List.of(), rows);
         if (range.knowledge() == RangeVariable.Knowledge.NONE) {
-            throw FromClauses.unknownColumns(
-                    written.context(),
-                    written.outer(),
-                    rows.sql(written.context().typing()),
-                    "INSERT BY NAME");
+            throw FromClauses.unknownColumns(context, written.outer(), rows.sql(context.typing()), "INSERT BY NAME");
         }
         List<String> own = written.named().columnNames();
         return range.columns().stream()
@@ -219,21 +201,14 @@ record Inserts(WriteTarget written) {
     }
 
     private Sql over(Sql query, List<Attribute> columns, BiFunction<Sql, Attribute, Sql> finish) {
-        Sql select = select(
-                columns,
-                columns.stream()
-                        .map(column -> finish.apply(Sql.name(List.of(GIVEN, column.name())), column))
-                        .toList());
+        List<Sql> values = new ArrayList<>();
+        columns.forEach(column -> values.add(finish.apply(Sql.name(List.of(GIVEN, column.name())), column)));
+        Sql select = select(columns, values);
         Sql from =
                 Sql.of("($1) AS $2($3)", query, Sql.name(GIVEN), Sql.list(columns, column -> Sql.name(column.name())));
         // Numbering the rows keeps DuckDB to one thread, so that a sequence's values come in their order.
-        return select.variance() == Variance.HAS_EFFECT
-                ? Sql.of(
-                        "$1 FROM (SELECT * FROM $2 QUALIFY row_number() OVER () > 0) AS $3",
-                        select,
-                        from,
-                        Sql.name(GIVEN))
-                : Sql.of("$1 FROM $2", select, from);
+        Sql numbered = Sql.of("(SELECT * FROM $1 QUALIFY row_number() OVER () > 0) AS $2", from, Sql.name(GIVEN));
+        return Sql.of("$1 FROM $2", select, select.variance() == Variance.HAS_EFFECT ? numbered : from);
     }
 
     private List<Attribute> columns(List<Expression.Name> named, List<Expression> row) {
@@ -250,22 +225,15 @@ record Inserts(WriteTarget written) {
         Set<String> seen = new HashSet<>();
         for (Expression.Name name : named) {
             if (!seen.add(written.column(name).name())) {
-                throw written.context()
-                        .error(
-                                SqlState.DUPLICATE_COLUMN,
-                                "column \"%s\" specified more than once"
-                                        .formatted(name.parts().getFirst()),
-                                name.at());
+                String message = "column \"%s\" specified more than once"
+                        .formatted(name.parts().getFirst());
+                throw context.error(SqlState.DUPLICATE_COLUMN, message, name.at());
             }
         }
         if (count != columns.size()) {
-            throw written.context()
-                    .error(
-                            SqlState.SYNTAX_ERROR,
-                            count > columns.size()
-                                    ? "INSERT has more expressions than target columns"
-                                    : "INSERT has more target columns than expressions",
-                            at);
+            String more =
+                    count > columns.size() ? "expressions than target columns" : "target columns than expressions";
+            throw context.error(SqlState.SYNTAX_ERROR, "INSERT has more " + more, at);
         }
         return columns;
     }

@@ -55,16 +55,13 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     /** For rows that reach the table by another way than a translated statement. */
     public static RuleTranslator of(Environment environment, Relation table) {
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
-        return new RuleTranslator(new Context(Lexer.statements("COPY").getFirst(), typing), table);
+        return new RuleTranslator(new Context(Lexer.statement("COPY"), typing), table);
     }
 
     /** The table's columns, of a row that DuckDB knows by this name. */
     RangeVariable range(String visibleName, String engineName) {
-        return new RangeVariable(
-                        visibleName,
-                        RangeVariable.references(engineName, table.fields()),
-                        List.of(),
-                        RangeVariable.Knowledge.EXACT)
+        List<Output> columns = RangeVariable.references(engineName, table.fields());
+        return new RangeVariable(visibleName, columns, List.of(), RangeVariable.Knowledge.EXACT)
                 .unfiltered(context.typing().environment().widenedTypes(table));
     }
 
@@ -73,12 +70,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     }
 
     public Sql sql() {
-        return context.typing()
-                .environment()
-                .relation(List.of(table.schema(), table.name()))
-                .orElseThrow()
-                .sql()
-                .detached();
+        Environment environment = context.typing().environment();
+        List<String> name = List.of(table.schema(), table.name());
+        return environment.relation(name).orElseThrow().sql().detached();
     }
 
     /** A value on its way into a column. */
@@ -93,10 +87,8 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
             return assigned;
         }
         if (column.limited()) {
-            String type = typing.environment()
-                    .engineColumns(Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql()))
-                    .getFirst()
-                    .type();
+            Sql query = Sql.of("SELECT $1 FROM $2", Sql.name(column.name()), sql());
+            String type = typing.environment().engineColumns(query).getFirst().type();
             return Value.of(ParquetValues.ofColumn(typing, assigned.sql(), type), assigned.type());
         }
         return typing.persisted(assigned);
@@ -136,10 +128,8 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
 
     /** A generated column's value, for the row {@link ChangedTable#ROW}. */
     public Sql generated(Attribute column, Generation generation) {
-        return inColumnType(
-                stored(expressions().value(generation.expression(), row()), column)
-                        .sql(),
-                column);
+        Value value = stored(expressions().value(generation.expression(), row()), column);
+        return inColumnType(value.sql(), column);
     }
 
     Sql generated(Attribute column) {
@@ -155,11 +145,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         }
         String text = column.generated() ? null : defaultText(column);
         // The type's name, after a label, need not be on this session's search path.
-        if (text != null
-                && column.type().hasLabels()
-                && text.startsWith("'")
-                && text.endsWith("'::" + column.type().sqlName())) {
-            text = text.substring(0, text.length() - column.type().sqlName().length() - "::".length());
+        String cast = column.type().hasLabels() ? "::" + column.type().sqlName() : "";
+        if (text != null && text.startsWith("'") && text.endsWith("'" + cast)) {
+            text = text.substring(0, text.length() - cast.length());
         }
         return stored(text == null ? Value.NULL : expressions().value(text, new Scope(null)), column);
     }
@@ -178,17 +166,15 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
                         ? Keywords.quoteIfNeeded(requireNonNull(part.column()))
                         : part.computed().shown().text(true, Keywords::quoteIfNeeded))
                 .collect(joining(", "));
-        return new UniqueKey(
-                key.name(),
-                values.stream()
-                        .map(value -> FloatFilters.unprunable(context.typing().sortKey(value))
-                                .sql())
-                        .toList(),
-                Sql.of("coalesce($1, false)", Sql.join(" AND ", applies)),
-                key.nullsNotDistinct(),
-                key.parts().size() == 1 ? key.parts().getFirst().column() : null,
-                label,
-                () -> text(values, false));
+        List<Sql> parts = values.stream().map(this::keyPart).toList();
+        Sql test = Sql.of("coalesce($1, false)", Sql.join(" AND ", applies));
+        String column = key.parts().size() == 1 ? key.parts().getFirst().column() : null;
+        return new UniqueKey(key.name(), parts, test, key.nullsNotDistinct(), column, label, () -> text(values, false));
+    }
+
+    /** The form in which a part of a key is compared. */
+    Sql keyPart(Value value) {
+        return FloatFilters.unprunable(context.typing().sortKey(value)).sql();
     }
 
     RangeVariable row() {
@@ -240,11 +226,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
         }
         keys.removeIf(key -> !inserts && key.columns().stream().noneMatch(changed::contains));
         RangeVariable row = row();
-        ChangedTable target = new ChangedTable(
-                table,
-                sql(),
-                keys.stream().map(key -> key(key, row)).toList(),
-                () -> text(row.columns().stream().map(Output::value).toList(), true));
+        List<UniqueKey> enforced = keys.stream().map(key -> key(key, row)).toList();
+        List<Value> values = row.columns().stream().map(Output::value).toList();
+        ChangedTable target = new ChangedTable(table, sql(), enforced, () -> text(values, true));
         Sql whole = computed.isEmpty()
                 ? rows
                 : Sql.of("SELECT * REPLACE ($1) FROM ($2) AS $3", Sql.list(computed), rows, ChangedTable.ROW);
@@ -268,14 +252,8 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     private static Sql withViolation(Sql rows, List<RowCheck> checks) {
         List<Sql> tests = new ArrayList<>();
         checks.forEach(check -> tests.add(Sql.of("WHEN $1 THEN $2", check.violated(), Sql.number(tests.size()))));
-        return checks.isEmpty()
-                ? rows
-                : Sql.of(
-                        "SELECT *, CASE $1 END AS $2 FROM ($3) AS $4",
-                        Sql.join(" ", tests),
-                        Sql.name(Subplan.VIOLATION),
-                        rows,
-                        ChangedTable.ROW);
+        Sql violation = Sql.of("CASE $1 END AS $2", Sql.join(" ", tests), Sql.name(Subplan.VIOLATION));
+        return checks.isEmpty() ? rows : Sql.of("SELECT *, $1 FROM ($2) AS $3", violation, rows, ChangedTable.ROW);
     }
 
     static Value valueOf(Attribute column) {
@@ -299,10 +277,9 @@ public record RuleTranslator(Context context, Relation table, TableRules rules) 
     RowCheck check(TableRule.Check rule) {
         String name = rule.constraint().name();
         String message = "new row for relation \"%s\" violates check constraint \"%s\"".formatted(table.name(), name);
+        Sql condition = expressions().condition(requireNonNull(rule.constraint().condition()), row());
         return new RowCheck(
-                Sql.of(
-                        "NOT $1",
-                        expressions().condition(requireNonNull(rule.constraint().condition()), row())),
+                Sql.of("NOT $1", condition),
                 row -> error(SqlState.CHECK_VIOLATION, message, row).with(SqlException.Field.CONSTRAINT, name));
     }
 

@@ -15,7 +15,6 @@ import io.lakegate.worker.sql.query.Expressions;
 import io.lakegate.worker.sql.query.Output;
 import io.lakegate.worker.sql.query.RangeVariable;
 import io.lakegate.worker.sql.query.Scope;
-import io.lakegate.worker.sql.remedy.FloatFilters;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Statement;
@@ -25,6 +24,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -85,29 +85,24 @@ record Upserts(WriteTarget target, RowChange proposed) {
     private List<Constraint> inferred(Statement.Conflict conflict) {
         Typing typing = target.context().typing();
         Expressions expressions = new Expressions(target.context(), target.scope());
-        Set<String> parts = conflict.parts().stream()
-                .map(part -> FloatFilters.unprunable(typing.sortKey(typing.settled(expressions.value(part))))
-                        .sql()
-                        .text())
-                .collect(Collectors.toSet());
+        RuleTranslator translator = target.translator();
+        Set<String> parts =
+                texts(conflict.parts(), part -> translator.keyPart(typing.settled(expressions.value(part))));
         List<Expression> given =
                 new ArrayList<>(Stream.ofNullable(conflict.predicate()).toList());
         if (conflict.predicate() instanceof Expression.Junction all
                 && all.word().equals("AND")) {
             given.addAll(all.operands());
         }
-        Set<String> implied = given.stream()
-                .map(test -> expressions.as(SqlType.BOOL, test, "WHERE").sql().text())
-                .collect(Collectors.toSet());
-        RuleTranslator translator = target.translator();
+        Set<String> implied =
+                texts(given, test -> expressions.as(SqlType.BOOL, test, "WHERE").sql());
+        RangeVariable row = target.range();
         List<Constraint> found = keys().stream()
-                .filter(key -> parts.equals(translator.key(key, target.range()).parts().stream()
-                        .map(Sql::text)
-                        .collect(Collectors.toSet())))
+                .filter(key -> parts.equals(texts(translator.key(key, row).parts(), Sql::sql)))
                 .filter(key -> key.condition() == null
                         || implied.contains(translator
                                 .expressions()
-                                .condition(key.condition(), target.range())
+                                .condition(key.condition(), row)
                                 .text()))
                 .sorted(Comparator.comparing(key -> key.condition() != null))
                 .toList();
@@ -117,6 +112,10 @@ record Upserts(WriteTarget target, RowChange proposed) {
                     "there is no unique or exclusion constraint matching the ON CONFLICT specification");
         }
         return found;
+    }
+
+    private static <T> Set<String> texts(List<T> items, Function<T, Sql> form) {
+        return items.stream().map(form).map(Sql::text).collect(Collectors.toSet());
     }
 
     private Sql numbered(Sql alias) {
@@ -132,33 +131,27 @@ record Upserts(WriteTarget target, RowChange proposed) {
         List<UniqueKey> keys = arbiters.stream()
                 .map(key -> translator.key(key, translator.row()))
                 .toList();
-        Sql free = Sql.join(
-                " AND ",
-                keys,
-                key -> Sql.of(
-                        "$1 NOT IN (SELECT $1 FROM (SELECT $1, $2 FROM $3 WHERE $4) AS _new JOIN ($5) AS _old ON $6)",
-                        NUMBER,
-                        key.selectList(),
-                        numbered(ChangedTable.ROW),
-                        key.applies(),
-                        key.of(translator.sql()),
-                        key.matches()));
-        Sql candidates = Sql.of("$1 WHERE $2", numbered(ChangedTable.ROW), free);
+        Sql numbered = numbered(ChangedTable.ROW);
+        Sql free = Sql.join(" AND ", keys, key -> {
+            Sql ours = Sql.of("SELECT $1, $2 FROM $3 WHERE $4", NUMBER, key.selectList(), numbered, key.applies());
+            Sql joined = Sql.of("($1) AS _new JOIN ($2) AS _old ON $3", ours, key.of(translator.sql()), key.matches());
+            return Sql.of("$1 NOT IN (SELECT $1 FROM $2)", NUMBER, joined);
+        });
+        Sql candidates = Sql.of("$1 WHERE $2", numbered, free);
         UniqueKey only = keys.getFirst();
         Sql taken = keys.size() == 1
-                ? Sql.of(
-                        "$1 QUALIFY NOT $2 OR $3 = min($3) OVER (PARTITION BY $2, $4)",
-                        candidates,
-                        only.applies(),
-                        NUMBER,
-                        Sql.list(only.parts()))
-                : Sql.of("$1 WHERE $2 IN ($3)", numbered(ChangedTable.ROW), NUMBER, firstComers(keys, candidates));
+                ? Sql.of("$1 QUALIFY NOT $2 OR $3 = $4", candidates, only.applies(), NUMBER, firstWithKey(only))
+                : Sql.of("$1 WHERE $2 IN ($3)", numbered, NUMBER, firstComers(keys, candidates));
         String name = target.context().changes().nextName();
         Sql rows =
                 Sql.of("SELECT $1 FROM $2 ORDER BY $3", Sql.names(target.table().columnNames()), taken, NUMBER);
         target.context().changes().add(new Subplan(name, rows, List.of(), null));
         Set<String> settled = arbiters.stream().map(Constraint::name).collect(Collectors.toSet());
         return new RowChange(proposed.target(), name, proposed.actions(), List.of(), settled);
+    }
+
+    private static Sql firstWithKey(UniqueKey key) {
+        return Sql.of("min($1) OVER (PARTITION BY $2, $3)", NUMBER, key.applies(), Sql.list(key.parts()));
     }
 
     /**
@@ -170,15 +163,11 @@ record Upserts(WriteTarget target, RowChange proposed) {
         List<Sql> first = new ArrayList<>();
         List<Sql> met = new ArrayList<>();
         for (UniqueKey key : keys) {
-            int i = groups.size();
-            groups.add(Sql.of(
-                    "CASE WHEN $1 THEN min($2) OVER (PARTITION BY $1, $3) ELSE $2 END AS _g$4",
-                    key.applies(),
-                    NUMBER,
-                    Sql.list(key.parts()),
-                    Sql.number(i)));
-            first.add(Sql.of("_n = min(_n) OVER (PARTITION BY _g$1)", Sql.number(i)));
-            met.add(Sql.of("bool_or(_won) OVER (PARTITION BY _g$1)", Sql.number(i)));
+            Sql group = Sql.of("_g$1", Sql.number(groups.size()));
+            groups.add(
+                    Sql.of("CASE WHEN $1 THEN $2 ELSE $3 END AS $4", key.applies(), firstWithKey(key), NUMBER, group));
+            first.add(Sql.of("_n = min(_n) OVER (PARTITION BY $1)", group));
+            met.add(Sql.of("bool_or(_won) OVER (PARTITION BY $1)", group));
         }
         return Sql.of("""
                 WITH RECURSIVE _rounds AS (SELECT $1 AS _n, $2, false AS _won FROM $3 UNION ALL \
@@ -198,32 +187,25 @@ record Upserts(WriteTarget target, RowChange proposed) {
         List<Sql> on =
                 new ArrayList<>(arbiter.condition() == null ? List.of() : List.of(theirs.applies(), ours.applies()));
         for (int i = 0; i < ours.parts().size(); i++) {
-            on.add(Sql.of(
-                    "$1 $2 $3",
-                    ours.parts().get(i),
-                    ours.equality(),
-                    theirs.parts().get(i)));
+            Sql part = ours.parts().get(i);
+            on.add(Sql.of("$1 $2 $3", part, ours.equality(), theirs.parts().get(i)));
         }
         Branches branches = new Branches(target, CarriedColumns.after(target, scope));
         Map<String, Sql> inserted = branches.scope(false).range(PROPOSED).orElseThrow().columns().stream()
                 .collect(Collectors.toMap(Output::name, column -> column.value().sql()));
         branches.add(Sql.of("$1 IS NULL", branches.locator().position()), RowChange.Action.INSERT, inserted);
         Map<String, Sql> assignments = target.assignments(conflict.assignments(), branches.scope(true));
+        Expressions expressions = new Expressions(target.context(), scope);
         Sql wanted = conflict.where() == null
                 ? Sql.of("true")
-                : new Expressions(target.context(), scope)
-                        .as(SqlType.BOOL, conflict.where(), "WHERE")
-                        .sql();
+                : expressions.as(SqlType.BOOL, conflict.where(), "WHERE").sql();
         branches.add(wanted, RowChange.Action.UPDATE, assignments);
         Sql found = branches.found(
                 Sql.of(", $1, $2 AS _applies, $3", NUMBER, ours.applies(), ours.selectList()),
                 Sql.of("$1 LEFT JOIN $2 ON $3", numbered(Sql.name(EXCLUDED)), target.sql(), Sql.join(" AND ", on)));
+        Sql first = Sql.of("min(CASE WHEN $1 IS NOT NULL THEN $2 END)", Branches.BRANCH, NUMBER);
         RowCheck repeat = new RowCheck(
-                Sql.of(
-                        "_applies AND $1 > min(CASE WHEN $2 IS NOT NULL THEN $1 END) OVER (PARTITION BY _applies, $3)",
-                        NUMBER,
-                        Branches.BRANCH,
-                        ours.names()),
+                Sql.of("_applies AND $1 > $2 OVER (PARTITION BY _applies, $3)", NUMBER, first, ours.names()),
                 _ -> new SqlException(
                                 SqlState.CARDINALITY_VIOLATION,
                                 "ON CONFLICT DO UPDATE command cannot affect row a second time")

@@ -105,9 +105,7 @@ public record Validations(RuleTranslator translator) {
     }
 
     private static Sql failIfAny(Sql rows, SqlState state, String message) {
-        return Sql.of(
-                "SELECT CASE WHEN count(*) > 0 THEN $1 ELSE count(*) END FROM ($2 LIMIT 1)",
-                Raise.error(state, message),
-                rows);
+        Sql error = Raise.error(state, message).sql();
+        return Sql.of("SELECT CASE WHEN count(*) > 0 THEN $1 ELSE count(*) END FROM ($2 LIMIT 1)", error, rows);
     }
 }

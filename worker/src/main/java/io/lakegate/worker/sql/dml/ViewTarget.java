@@ -43,12 +43,9 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
     }
 
     From.Table table(From.Table written) {
-        return new From.Table(
-                List.of(shape.table().schema(), shape.table().name()),
-                new From.Alias(TABLE, List.of(), List.of()),
-                written.version(),
-                written.sample(),
-                written.at());
+        List<String> name = List.of(shape.table().schema(), shape.table().name());
+        From.Alias alias = new From.Alias(TABLE, List.of(), List.of());
+        return new From.Table(name, alias, written.version(), written.sample(), written.at());
     }
 
     /** The table's column that the view's shows. */
@@ -69,7 +66,7 @@ record ViewTarget(Typing typing, Relation view, UpdatableView shape) {
                     layer.range(), named(layer.inputs(), values), List.of(), RangeVariable.Knowledge.EXACT);
             Expressions expressions = new Expressions(
                     new Context(layer.source(), typing, ViewDependencies.tracing(ViewDependencies.among(layer.uses()))),
-                    new Scope(null).add(List.of(input), input.columns()));
+                    Scope.of(input));
             Expression where = layer.select().where();
             if (where != null) {
                 conditions.add(

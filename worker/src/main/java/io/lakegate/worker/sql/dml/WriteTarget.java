@@ -196,9 +196,8 @@ final class WriteTarget {
                     assignment.columns().stream().map(this::column).toList();
             List<Sql> values = values(assignment.value(), columns, source);
             for (int i = 0; i < columns.size(); i++) {
-                Attribute column = columns.get(i);
-                if (newValues.put(column.name(), values.get(i)) != null) {
-                    throw assignedTwice(column);
+                if (newValues.put(columns.get(i).name(), values.get(i)) != null) {
+                    throw assignedTwice(columns.get(i));
                 }
             }
         }
@@ -216,14 +215,11 @@ final class WriteTarget {
         if (newValues.containsKey(column.name()) && !inParts.containsKey(column.name())) {
             throw assignedTwice(column);
         }
-        Value before = inParts.computeIfAbsent(
-                column.name(),
-                _ -> source.value(
-                        new Expression.Name(List.of(visibleName, name.parts().getFirst()), name.at())));
+        Expression whole = new Expression.Name(List.of(visibleName, name.parts().getFirst()), name.at());
+        Value before = inParts.computeIfAbsent(column.name(), _ -> source.value(whole));
+        SubscriptAssignments parts = new SubscriptAssignments(context.typing(), source);
         Value after = context.at(
-                name.at(),
-                () -> new SubscriptAssignments(context.typing(), source)
-                        .assigned(column.name(), before, assignment.subscripts(), assignment.value()));
+                name.at(), () -> parts.assigned(column.name(), before, assignment.subscripts(), assignment.value()));
         inParts.put(column.name(), after);
         newValues.put(column.name(), translator.stored(after, column).sql());
     }
@@ -276,12 +272,8 @@ final class WriteTarget {
         RangeVariable row = visible(translator.range(range().name(), change.subplan()));
         Scope scope = others.addTo(new Scope(outer).add(List.of(row), row.columns()), change.subplan());
         List<Output> outputs = new SelectList(context, new Expressions(context, scope), items).outputs();
+        Sql rows = Sql.name(change.subplan());
         return new QueryRows(
-                outputs,
-                values -> Sql.of(
-                        "$1SELECT $2 FROM $3",
-                        with,
-                        QueryRows.selectList(outputs, values),
-                        Sql.name(change.subplan())));
+                outputs, values -> Sql.of("$1SELECT $2 FROM $3", with, QueryRows.selectList(outputs, values), rows));
     }
 }

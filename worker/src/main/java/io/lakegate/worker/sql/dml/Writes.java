@@ -23,7 +23,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class Writes {
     private static final Sql ALWAYS = Sql.of("true");
     private static final Set<Write.Mode> CHANGES = Set.of(Write.Mode.CHANGE);
-    private static final Pattern COMMON_TABLE = Pattern.compile("(?i)\\) AS( NOT)?( MATERIALIZED)? \\(");
 
     private final Context context;
     private final WriteTarget target;
@@ -88,15 +86,13 @@ public final class Writes {
         List<Sql> from = new FromClauses(context, target.outer(), scope).addAll(update.from());
         Sql where = target.where(expressions, update.where());
         Map<String, Sql> values = target.assignments(update.assignments(), scope);
-        Sql direct = Sql.of(
-                "UPDATE $1 SET $2$3$4",
-                target.sql(),
-                Sql.list(values.entrySet(), set -> Sql.of("$1 = $2", Sql.name(set.getKey()), set.getValue())),
-                Sql.clause("FROM", from),
-                where);
+        Sql sets = Sql.list(values.entrySet(), set -> Sql.of("$1 = $2", Sql.name(set.getKey()), set.getValue()));
+        Sql direct = Sql.of("UPDATE $1 SET $2$3$4", target.sql(), sets, Sql.clause("FROM", from), where);
+        // If a subquery of an UPDATE reads a common table twice, DuckDB scans a column twice with one reader, and
+        // fails.
         if (update.returning().isEmpty()
                 && target.rules().allow(FastPath.DIRECT_UPDATE, values::containsKey)
-                && !hasCommonTable(direct)
+                && !context.changes().hasNestedWith()
                 && !context.changes().takes(direct)) {
             return target.direct(direct);
         }
@@ -104,11 +100,6 @@ public final class Writes {
         Branches branches = new Branches(target, others);
         branches.add(ALWAYS, RowChange.Action.UPDATE, target.assignments(update.assignments(), branches.scope(true)));
         return staged(branches, from, where, update.returning(), others);
-    }
-
-    /** If a subquery of an UPDATE reads one twice, DuckDB scans a column twice with one reader, and fails. */
-    private static boolean hasCommonTable(Sql update) {
-        return COMMON_TABLE.matcher(update.text()).find();
     }
 
     private QueryRows delete(Statement.Delete delete) {
@@ -133,13 +124,8 @@ public final class Writes {
     /** Of a row's several partners, any one counts. */
     private QueryRows staged(
             Branches branches, List<Sql> partners, Sql where, List<Query.Item> returning, CarriedColumns others) {
-        Sql found = branches.found(
-                Sql.empty(),
-                Sql.of(
-                        "$1$2$3",
-                        target.sql(),
-                        partners.isEmpty() ? Sql.empty() : Sql.of(", $1", Sql.list(partners)),
-                        where));
+        Sql joined = Sql.join("", partners, partner -> Sql.of(", $1", partner));
+        Sql found = branches.found(Sql.empty(), Sql.concat(target.sql(), joined, where));
         Sql once = partners.isEmpty() ? found : Sql.of("SELECT DISTINCT ON ($1) * FROM ($2)", Locator.NAMES, found);
         return target.returning(
                 branches.stage(once, null, Sql.empty(), !returning.isEmpty(), Set.of()), returning, others);
@@ -183,26 +169,18 @@ public final class Writes {
             Expressions visible =
                     when.match() == Statement.Match.NO_TARGET ? new Expressions(context, sourceOnly) : expressions;
             // DuckDB may evaluate the operands of AND in any order.
-            addBranch(
-                    branches,
-                    when.action(),
-                    when.condition() == null
-                            ? match
-                            : Sql.of(
-                                    "CASE WHEN $1 THEN $2 END",
-                                    match,
-                                    visible.as(SqlType.BOOL, when.condition(), "WHEN")));
+            Sql test = when.condition() == null
+                    ? match
+                    : Sql.of("CASE WHEN $1 THEN $2 END", match, visible.as(SqlType.BOOL, when.condition(), "WHEN"));
+            addBranch(branches, when.action(), test);
         }
         Sql joined = bySource
                 ? Sql.of("($1 CROSS JOIN (SELECT true AS present) AS _source) FULL JOIN", source)
                 : Sql.of(
                         "$1 $2 JOIN", source, Sql.word(matches.contains(Statement.Match.NO_TARGET) ? "LEFT" : "INNER"));
+        Sql partners = Sql.of("count($1) OVER (PARTITION BY $2)", Branches.BRANCH, Locator.NAMES);
         RowCheck repeat = new RowCheck(
-                Sql.of(
-                        "$1 IS NOT NULL AND count($2) OVER (PARTITION BY $3) > 1",
-                        Locator.POSITION,
-                        Branches.BRANCH,
-                        Locator.NAMES),
+                Sql.of("$1 IS NOT NULL AND $2 > 1", Locator.POSITION, partners),
                 _ -> new SqlException(SqlState.CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
                         .withHint("Ensure that not more than one source row matches any one target row."));
         boolean changesRows = !matches.equals(Set.of(Statement.Match.NO_TARGET));
@@ -221,10 +199,7 @@ public final class Writes {
                 branches.add(
                         test, RowChange.Action.UPDATE, target.assignments(change.assignments(), branches.scope(true)));
             case MergeAction.Add add ->
-                branches.add(
-                        test,
-                        RowChange.Action.INSERT,
-                        new Inserts(target).row(add.columns(), add.overriding(), add.values(), branches.scope(false)));
+                branches.add(test, RowChange.Action.INSERT, new Inserts(target).row(add, branches.scope(false)));
         }
     }
 }

@@ -5,6 +5,7 @@ import static io.lakegate.worker.sql.gate.SandboxRules.denied;
 import io.lakegate.worker.sql.command.StatementHead;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
+import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.lex.TokenCursor;
 import java.util.Locale;
 import java.util.Map;
@@ -29,13 +30,12 @@ final class AllowedStatements {
     /** With ANALYZE, DuckDB would run any other statement too, behind the session's back. */
     private static final Set<String> EXPLAINABLE = Set.of("insert", "update", "delete", "merge", "create", "call");
 
-    private static final Set<String> UNEXPLAINABLE =
-            EngineFunctions.words("abort alter analyse analyze begin checkpoint"
-                    + " comment commit copy deallocate declare drop end execute explain pragma prepare refresh reset rollback set"
-                    + " start truncate use vacuum");
+    private static final Set<String> UNEXPLAINABLE = Lexer.words("abort alter analyse analyze begin checkpoint"
+            + " comment commit copy deallocate declare drop end execute explain pragma prepare refresh reset rollback set"
+            + " start truncate use vacuum");
 
-    private static final Set<String> OBJECTS = EngineFunctions.words(
-            "table view schema index sequence type domain macro function default database policy");
+    private static final Set<String> OBJECTS =
+            Lexer.words("table view schema index sequence type domain macro function default database policy");
 
     private AllowedStatements() {}
 
@@ -44,13 +44,13 @@ final class AllowedStatements {
             return;
         }
         String verb = head.verb();
+        Token verbToken = source.tokens().get(head.verbIndex());
         if (head.start() > 0 && !EXPLAINABLE.contains(verb)) {
             throw UNEXPLAINABLE.contains(verb) || REFUSED.containsKey(verb)
                     ? denied("EXPLAIN of " + upper(verb))
-                    : source.syntaxError(source.tokens().get(head.verbIndex()));
+                    : source.syntaxError(verbToken);
         }
-        TokenCursor in = new TokenCursor(source);
-        in.moveTo(head.verbIndex() + 1);
+        TokenCursor in = new TokenCursor(source, head.verbIndex() + 1);
         boolean allowed = switch (verb) {
             case "insert", "delete", "merge", "truncate", "comment", "refresh", "call", "checkpoint" -> true;
             case "vacuum", "analyze", "analyse", "reindex", "cluster", "grant", "revoke" -> true;
@@ -69,10 +69,8 @@ final class AllowedStatements {
         };
         if (!allowed) {
             String hint = REFUSED.get(verb);
-            throw hint != null
-                    ? denied(upper(verb.equals("force") ? "force install" : verb))
-                            .withHint(hint)
-                    : source.syntaxError(source.tokens().get(head.verbIndex()));
+            String words = upper(verb.equals("force") ? "force install" : verb);
+            throw hint != null ? denied(words).withHint(hint) : source.syntaxError(verbToken);
         }
     }
 

@@ -20,15 +20,12 @@ final class CommitMessages {
     private CommitMessages() {}
 
     static void check(String message) {
+        boolean leavesQuotedName = message.contains("\"") && (message.contains("(") || message.contains(";"));
         boolean harmless = !POWERFUL.matcher(message).find()
-                || (STOPS_PARSER.matcher(message).lookingAt() && !leavesQuotedName(message));
+                || (STOPS_PARSER.matcher(message).lookingAt() && !leavesQuotedName);
         if (!harmless || PLACEHOLDER.matcher(message).find()) {
             throw SandboxRules.denied("a commit message that DuckLake could take for SQL")
                     .withHint("Start it with a word that is no keyword, and leave out double quotes and {CAPITALS}.");
         }
-    }
-
-    private static boolean leavesQuotedName(String message) {
-        return message.contains("\"") && (message.contains("(") || message.contains(";"));
     }
 }

@@ -68,7 +68,7 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
     }
 
     private static void declare(Parameter parameter, String functions) {
-        EngineFunctions.words(functions).forEach(name -> PARAMETERS.put(name, parameter));
+        Lexer.words(functions).forEach(name -> PARAMETERS.put(name, parameter));
     }
 
     /** Empty for a function that has none. If the call leaves it out, it has no tokens. */
@@ -77,8 +77,7 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
         if (parameter == null) {
             return Optional.empty();
         }
-        TokenCursor in = new TokenCursor(use.source());
-        in.moveTo(use.open());
+        TokenCursor in = new TokenCursor(use.source(), use.open());
         int start = in.index();
         for (int i = 0; i <= parameter.position(); i++) {
             if (!in.at(")")) {
@@ -95,7 +94,7 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
 
     /** Empty unless it is a string or a list of strings, as a client writes it or as DuckDB stores it. */
     Optional<List<String>> constants() {
-        TokenCursor in = cursor();
+        TokenCursor in = new TokenCursor(source, start);
         boolean inList = in.accept("[") || in.accept("main", ".", LIST_CONSTRUCTOR, "(");
         List<String> values = new ArrayList<>();
         while (in.index() < end && isPlainString(in.peek())) {
@@ -115,17 +114,15 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
     }
 
     boolean isCheckedLater() {
-        TokenCursor in = cursor();
+        TokenCursor in = new TokenCursor(source, start);
         for (String part : List.of("system", "main", check())) {
             if (!in.peek().isName() || !in.next().value().equals(part) || (!part.equals(check()) && !in.accept("."))) {
                 return false;
             }
         }
         Token said = in.peek(1);
-        if (!in.at("(")
-                || !isPlainString(said)
-                || !said.value().equals(meaning.key())
-                || !in.peek(2).is(",")) {
+        boolean saysMeaning = isPlainString(said) && said.value().equals(meaning.key());
+        if (!in.at("(") || !saysMeaning || !in.peek(2).is(",")) {
             return false;
         }
         in.skip();
@@ -134,12 +131,6 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
 
     private String check() {
         return isList ? CHECK_LIST : CHECK;
-    }
-
-    private TokenCursor cursor() {
-        TokenCursor in = new TokenCursor(source);
-        in.moveTo(start);
-        return in;
     }
 
     /** The statement with a check round each argument that needs one, or the same object if none does. */
@@ -156,7 +147,7 @@ public record GuardedArgument(Meaning meaning, boolean isList, Source source, in
         text.append(source.text(), source.start(), source.end());
         insertions.sort(Comparator.comparingInt(Insertion::offset));
         insertions.reversed().forEach(insertion -> text.insert(insertion.offset(), insertion.text()));
-        return Lexer.statements(text.toString()).getFirst();
+        return Lexer.statement(text.toString());
     }
 
     /** The start of a check, up to its argument. */

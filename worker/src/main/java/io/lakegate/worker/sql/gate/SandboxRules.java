@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The rules that hold for every role, and for stored SQL as for a client's: which functions, names and files. */
-public final class SandboxRules {
+public record SandboxRules(Surroundings worker) {
     /** The lake's metadata, the attachments behind Delta's views, and the rows that a restore is putting back. */
     private static final Pattern HIDDEN_DATABASE = Pattern.compile("(?i)__(?:ducklake_metadata|delta|restore)_");
 
@@ -41,12 +41,6 @@ public final class SandboxRules {
         Set<String> functions();
 
         boolean isEncrypted();
-    }
-
-    private final Surroundings worker;
-
-    public SandboxRules(Surroundings worker) {
-        this.worker = worker;
     }
 
     /** For SQL that DuckDB will read as it stands, in a stored definition. */
@@ -80,7 +74,8 @@ public final class SandboxRules {
 
     /** Whether it changes the lake, or gives the keys of its files. */
     boolean isPrivileged(String function) {
-        return LakeFunctions.changesLake(function) || (function.equals("ducklake_list_files") && worker.isEncrypted());
+        return LakeFunctions.CHANGING.contains(function)
+                || (function.equals("ducklake_list_files") && worker.isEncrypted());
     }
 
     /** Inside something else, upkeep would run with no regard for roles, authors or other sessions. */
@@ -110,7 +105,7 @@ public final class SandboxRules {
         GuardedArgument argument = GuardedArgument.of(use).orElse(null);
         if (argument == null) {
             if (!EngineFunctions.HARMLESS.contains(name)
-                    && !LakeFunctions.changesLake(name)
+                    && !LakeFunctions.CHANGING.contains(name)
                     && worker.tableFunctions().contains(name)) {
                 throw denied("function " + name);
             }
@@ -233,10 +228,8 @@ public final class SandboxRules {
     /** Only the name of a table is followed by a list of columns. A macro's body also comes after AS. */
     private static boolean isAlias(Use use) {
         List<Token> tokens = use.source().tokens();
-        return use.open() > 2
-                && tokens.get(use.open() - 2).is("as")
-                && !tokens.getFirst().is("create")
-                && !tokens.getFirst().is("explain");
+        boolean defines = tokens.getFirst().is("create") || tokens.getFirst().is("explain");
+        return use.open() > 2 && tokens.get(use.open() - 2).is("as") && !defines;
     }
 
     /** Whether it only selects constants and parameters, as a pool's test of a connection does. */

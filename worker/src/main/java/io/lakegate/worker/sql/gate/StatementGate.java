@@ -16,26 +16,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Admits a client's commands, before anything of them is translated or bound: binding alone opens files. */
-public final class StatementGate {
+/**
+ * Admits a client's commands, before anything of them is translated or bound: binding alone opens files.
+ *
+ * @param requireMayCall throws if the session's role may not call the privileged function of this name
+ * @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas
+ */
+public record StatementGate(
+        SandboxRules rules, Consumer<String> requireMayCall, boolean hasDelta, Predicate<List<String>> isInLake) {
     private static final Set<String> STORED_OBJECTS = Set.of("macro", "function");
-
-    private final SandboxRules rules;
-    private final Consumer<String> requireMayCall;
-    private final boolean hasDelta;
-    private final Predicate<List<String>> isInLake;
-
-    /**
-     * @param requireMayCall throws if the session's role may not call the privileged function of this name
-     * @param isInLake whether the first part of a name with these qualifiers is the lake, or one of its schemas
-     */
-    public StatementGate(
-            SandboxRules rules, Consumer<String> requireMayCall, boolean hasDelta, Predicate<List<String>> isInLake) {
-        this.rules = rules;
-        this.requireMayCall = requireMayCall;
-        this.hasDelta = hasDelta;
-        this.isInLake = isInLake;
-    }
 
     /** Returns the command to run in its place, which has a check round each computed {@link GuardedArgument}. */
     public Command admit(Command command) {
@@ -55,7 +44,7 @@ public final class StatementGate {
             case Command.Call call -> checkAll(call.arguments());
             case Command.Execute execute -> checkAll(execute.arguments());
             case Command.Prepare prepare -> checkAll(prepare.types());
-            case Command.Lock lock -> lock.tables().forEach(this::checkTable);
+            case Command.Lock lock -> lock.tables().forEach(name -> rules.check(Use.table(name)));
             // The session carries out the rest by itself.
             default -> {}
         }
@@ -86,22 +75,18 @@ public final class StatementGate {
     private void check(List<Use> uses, boolean standsAlone) {
         for (Use use : uses) {
             if (use.open() >= 0 && rules.isPrivileged(use.name())) {
-                checkUpkeep(use.name(), standsAlone);
+                requireMayCall.accept(use.name());
+                if (!standsAlone) {
+                    throw denied("function %s as part of another statement".formatted(use.name()))
+                            .withHint("Run it by itself, with CALL or SELECT.");
+                }
             } else if (use.kind() == Use.Kind.TARGET) {
-                checkChanged(use.parts().subList(0, use.parts().size() - 1), false);
+                checkChanged(use.parts(), false);
             }
             rules.check(use);
         }
         List<Use> reached = Reach.from(uses, 0);
         reached.subList(uses.size(), reached.size()).forEach(rules::checkUnlessUpkeep);
-    }
-
-    private void checkUpkeep(String function, boolean standsAlone) {
-        requireMayCall.accept(function);
-        if (!standsAlone) {
-            throw denied("function %s as part of another statement".formatted(function))
-                    .withHint("Run it by itself, with CALL or SELECT.");
-        }
     }
 
     private void checkAll(List<Argument> arguments) {
@@ -114,16 +99,12 @@ public final class StatementGate {
     }
 
     private void checkLoaded(CopyTable table) {
-        checkTable(table.name());
-        checkChanged(table.name().subList(0, table.name().size() - 1), false);
+        rules.check(Use.table(table.name()));
+        checkChanged(table.name(), false);
         Source condition = table.condition();
         if (condition != null) {
             checkExpression(condition);
         }
-    }
-
-    private void checkTable(List<String> name) {
-        rules.check(Use.table(name));
     }
 
     private void checkTarget(StatementHead head) {
@@ -136,7 +117,7 @@ public final class StatementGate {
         if (hasDelta && isSchema && target.getFirst().equalsIgnoreCase("delta")) {
             throw inDelta();
         }
-        checkChanged(target.subList(0, target.size() - 1), isSchema);
+        checkChanged(target, isSchema);
         if (head.verb().equals("create") && STORED_OBJECTS.contains(head.object())) {
             String name = Lexer.fold(target.getLast());
             UnsafeDefinitions.faultOfMacroName(name).ifPresent(fault -> {
@@ -151,7 +132,8 @@ public final class StatementGate {
     }
 
     /** All sessions of a worker would share what is put in DuckDB's database "memory". */
-    private void checkChanged(List<String> qualifiers, boolean ofSchema) {
+    private void checkChanged(List<String> name, boolean ofSchema) {
+        List<String> qualifiers = name.subList(0, name.size() - 1);
         String first = qualifiers.isEmpty() ? "" : Lexer.fold(qualifiers.getFirst());
         if (hasDelta && first.equals("delta")) {
             throw inDelta();

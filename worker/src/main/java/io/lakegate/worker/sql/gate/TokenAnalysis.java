@@ -26,20 +26,16 @@ import java.util.Set;
  * The one fallback for SQL whose names DuckDB resolves: its dialect, its macros and views, and the steps that a
  * definition comes to. DuckDB hands out no syntax tree for a write, so this goes by the gate's pass over the tokens. In
  * doubt it reports too much, which can only cost a cached answer or fail a transaction that might have gone on.
+ *
+ * @param alias DuckDB's name for the lake
  */
-public final class TokenAnalysis {
+public record TokenAnalysis(Findings findings, String alias) {
     /** Keywords that read the clock, take a sample or list the catalog, and the schemas that no snapshot fixes. */
-    private static final Set<String> OUTSIDE_SNAPSHOT = EngineFunctions.words(
+    private static final Set<String> OUTSIDE_SNAPSHOT = Lexer.words(
             "current_date current_time current_timestamp localtime localtimestamp sample tablesample describe show"
                     + " summarize delta lakegate");
 
-    private final Findings findings;
-    private final String alias;
-
-    /** @param alias DuckDB's name for the lake */
-    public TokenAnalysis(Findings findings, String alias) {
-        this.findings = findings;
-        this.alias = alias;
+    public TokenAnalysis {
         findings.leaveToEngine();
     }
 
@@ -50,7 +46,7 @@ public final class TokenAnalysis {
     }
 
     public static Analysis of(String statement, String alias) {
-        return of(Lexer.statements(statement).getFirst(), alias);
+        return of(Lexer.statement(statement), alias);
     }
 
     /** For the stored query or expression of a view, a macro or a default. */
@@ -78,8 +74,7 @@ public final class TokenAnalysis {
         if (head.target().isEmpty()) {
             return Optional.empty();
         }
-        TokenCursor in = new TokenCursor(statement);
-        in.moveTo(head.verbIndex());
+        TokenCursor in = new TokenCursor(statement, head.verbIndex());
         Mode mode = switch (head.verb()) {
             case "insert", "copy" -> Mode.APPEND;
             case "create" -> in.at("create", "or", "replace") ? Mode.REPLACE : Mode.CREATE;
@@ -145,20 +140,14 @@ public final class TokenAnalysis {
     }
 
     private static RelationName tableOfFiles(Use call) {
-        TokenCursor in = new TokenCursor(call.source());
-        in.moveTo(call.open());
-        List<Argument> arguments = Argument.list(in);
+        List<Argument> arguments = Argument.list(new TokenCursor(call.source(), call.open()));
         String schema = arguments.stream()
                 .filter(argument -> argument.name().equals("schema"))
                 .findFirst()
                 .flatMap(TokenAnalysis::constant)
                 .orElse("");
-        return arguments.stream()
-                .skip(1)
-                .findFirst()
-                .flatMap(TokenAnalysis::constant)
-                .map(table -> new RelationName(schema, table))
-                .orElse(RelationName.ANY);
+        Optional<String> named = arguments.size() < 2 ? Optional.empty() : constant(arguments.get(1));
+        return named.map(table -> new RelationName(schema, table)).orElse(RelationName.ANY);
     }
 
     private static Optional<String> constant(Argument argument) {

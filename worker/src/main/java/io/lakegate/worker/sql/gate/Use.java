@@ -19,7 +19,7 @@ record Use(Kind kind, List<String> parts, Source source, int open) {
         FUNCTION
     }
 
-    private static final Source NOWHERE = Lexer.statements("table").getFirst();
+    private static final Source NOWHERE = Lexer.statement("table");
 
     /** A table that something other than a statement's own tokens names. */
     static Use table(List<String> parts) {

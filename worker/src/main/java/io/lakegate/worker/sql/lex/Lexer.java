@@ -72,6 +72,11 @@ public final class Lexer {
         return statements(text).getFirst();
     }
 
+    /** A long list of keywords or names, with white space between them. */
+    public static Set<String> words(String text) {
+        return Set.of(text.split("\\s+", -1));
+    }
+
     private SqlException tooComplex(String fault, Token token) {
         return new SqlException(SqlState.STATEMENT_TOO_COMPLEX, "statement " + fault).at(text, token.start());
     }

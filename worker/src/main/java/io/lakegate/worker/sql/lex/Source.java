@@ -25,6 +25,11 @@ public record Source(String text, List<Token> tokens) {
         return text.substring(start(), end());
     }
 
+    /** Its own part of the text. */
+    public String written() {
+        return text.substring(start(), end());
+    }
+
     public String textOf(Token token) {
         return text.substring(token.start(), token.end());
     }

@@ -18,7 +18,12 @@ public final class TokenCursor {
     private int index;
 
     public TokenCursor(Source source) {
+        this(source, 0);
+    }
+
+    public TokenCursor(Source source, int index) {
         this.source = source;
+        this.index = index;
         tokens = source.tokens();
     }
 

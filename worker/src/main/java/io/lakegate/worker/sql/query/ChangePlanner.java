@@ -40,6 +40,7 @@ public final class ChangePlanner {
     private boolean deferrable;
     private List<InsertValue> values = List.of();
     private int reads;
+    private boolean nestedWith;
 
     public ChangePlanner(Mode use, Writer writer) {
         this.mode = use;
@@ -97,6 +98,15 @@ public final class ChangePlanner {
     /** Whether it reads nothing but the table that it writes. */
     public boolean readsNothing() {
         return reads <= 1;
+    }
+
+    void noteNestedWith() {
+        nestedWith = true;
+    }
+
+    /** Whether one of its subqueries has common tables. */
+    public boolean hasNestedWith() {
+        return nestedWith;
     }
 
     public void onlyValues(List<InsertValue> given) {

@@ -231,6 +231,8 @@ public final class Queries {
         }
         if (writes) {
             context.changes().share();
+        } else if (!topLevel && !with.tables().isEmpty()) {
+            context.changes().noteNestedWith();
         }
         Sql keyword = Sql.of(with.recursive() ? "WITH RECURSIVE" : "WITH");
         List<Sql> tables = new ArrayList<>();

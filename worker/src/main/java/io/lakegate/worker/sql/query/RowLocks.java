@@ -1,7 +1,7 @@
 package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlState;
-import io.lakegate.worker.sql.command.LockSyntax;
+import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.syntax.Query;
 import java.util.List;
@@ -17,8 +17,13 @@ final class RowLocks {
         if (query.locking().isEmpty() || tokens.get(start + 1).is("read")) {
             return;
         }
-        LockSyntax.rowLock(context.source().slice(start, query.locking().to()))
-                .ifPresent(context.typing().findings()::lockRows);
+        StatementKind clause = switch (tokens.get(start + 1).value()) {
+            case "update" -> StatementKind.SELECT_FOR_UPDATE;
+            case "no" -> StatementKind.SELECT_FOR_NO_KEY_UPDATE;
+            case "key" -> StatementKind.SELECT_FOR_KEY_SHARE;
+            default -> StatementKind.SELECT_FOR_SHARE;
+        };
+        context.typing().findings().lockRows(clause);
         String obstacle = switch (query.body()) {
             case Query.SetOperation _ -> "UNION/INTERSECT/EXCEPT";
             case Query.Select select when select.distinct() -> "DISTINCT clause";

@@ -1,7 +1,6 @@
 package io.lakegate.worker.sql.translate;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.analysis.Findings;
 import io.lakegate.worker.sql.builtin.BuiltInRules;
@@ -55,6 +54,9 @@ public final class Translator {
     }
 
     private final Map<Integer, SqlType> parameters;
+    private final Source source;
+    private final Environment environment;
+    private final Typing typing;
     private final Context context;
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment) {
@@ -63,35 +65,29 @@ public final class Translator {
 
     public Translator(Source source, Map<Integer, SqlType> declared, Environment environment, ChangePlanner.Mode mode) {
         parameters = new HashMap<>(declared);
-        context = new Context(
-                source,
-                new Typing(BuiltInRules.RULES, environment, parameters),
-                ViewDependencies.untraced(),
-                new ChangePlanner(mode, Writes::translate));
+        this.source = source;
+        this.environment = environment;
+        typing = new Typing(BuiltInRules.RULES, environment, parameters);
+        context = new Context(source, typing, ViewDependencies.untraced(), new ChangePlanner(mode, Writes::translate));
     }
 
     /** A statement that is no query and no write, such as CREATE MACRO, is left to DuckDB. */
     public Translation translate(Destination destination) {
-        return Parsing.reading(() -> Parser.parse(context.source()))
+        return Parsing.reading(() -> Parser.parse(source))
                 .map(statement -> translate(statement, destination))
-                .orElseGet(() -> Parsing.reading(() -> Parser.soleExpression(context.source()))
+                .orElseGet(() -> Parsing.reading(() -> Parser.soleExpression(source))
                         .map(this::around)
                         .orElseGet(this::untouched));
     }
 
     private Translation around(Expression.Part part) {
-        Sql translated = context.source().tokens().getFirst().is("call")
+        Sql translated = source.tokens().getFirst().is("call")
                 ? new TableFunctions(context, new Scope(null)).call(part.value(), part.span())
                 : new Expressions(context, new Scope(null)).value(part.value()).sql();
 
         Sql sql = Sql.of("$1 $2", context.copy(new Span(0, part.span().from())), translated);
-        return new Translation(
-                Script.of(sql),
-                Optional.empty(),
-                parameters,
-                Optional.empty(),
-                true,
-                analysis(StatementKind.of(context.source()), sql));
+        Analysis analysis = analysis(StatementKind.of(source), sql);
+        return new Translation(Script.of(sql), Optional.empty(), parameters, Optional.empty(), true, analysis);
     }
 
     /**
@@ -100,23 +96,20 @@ public final class Translator {
      * @param evaluator gives the text of a constant expression of DuckDB's
      */
     public Optional<Translation> define(Function<Sql, String> evaluator) {
-        context.typing().environment().settleBefore(context.source());
-        return Parsing.reading(() -> DefinitionParser.parse(context.source()))
-                .map(definition -> asWritten(
-                        new Definitions(DdlContext.of(
-                                        context, context.typing().environment().alias(), evaluator))
-                                .translate(definition)
-                                .whole(),
-                        false));
+        environment.settleBefore(source);
+        return Parsing.reading(() -> DefinitionParser.parse(source)).map(definition -> {
+            Definitions definitions = new Definitions(DdlContext.of(context, environment.alias(), evaluator));
+            return asWritten(definitions.translate(definition).whole(), false);
+        });
     }
 
     /** The same for a statement in DuckDB's dialect. Empty if DuckDB may have it as it is. */
     public Optional<Translation> defineAsDuckDb(Function<Sql, String> evaluator) {
-        if (!DuckDbDefinitions.concerns(StatementHead.of(context.source()))) {
+        if (!DuckDbDefinitions.concerns(StatementHead.of(source))) {
             return Optional.empty();
         }
-        context.typing().findings().leaveToEngine();
-        DdlContext ddl = DdlContext.of(context, context.typing().environment().alias(), evaluator);
+        typing.findings().leaveToEngine();
+        DdlContext ddl = DdlContext.of(context, environment.alias(), evaluator);
         return new DuckDbDefinitions(ddl).translate()
                 ? Optional.of(asWritten(ddl.script().whole(), false))
                 : Optional.empty();
@@ -124,14 +117,13 @@ public final class Translator {
 
     public Translation untouched() {
 
-        Renames.requireSafeRename(context.source(), context.typing().environment());
-        return asWritten(
-                Script.of(context.copy(new Span(0, context.source().tokens().size() - 1))), true);
+        Renames.requireSafeRename(source, environment);
+        return asWritten(Script.of(context.copy(new Span(0, source.tokens().size() - 1))), true);
     }
 
     /** For a statement of which DuckDB gets the parts that were not resolved in the client's own words. */
     private Translation asWritten(Script script, boolean untouched) {
-        Analysis analysis = analysis(StatementKind.of(context.source()), context::source);
+        Analysis analysis = analysis(StatementKind.of(source), () -> source);
         return new Translation(script, Optional.empty(), parameters, Optional.empty(), untouched, analysis);
     }
 
@@ -142,28 +134,26 @@ public final class Translator {
     }
 
     private Analysis analysis(StatementKind kind, Sql sql) {
-        context.typing().findings().note(sql.variance());
+        typing.findings().note(sql.variance());
         return analysis(
                 kind,
-                () -> Lexer.statements(sql.render(context.source().text(), number -> "$" + number)
-                                .text())
-                        .getFirst());
+                () -> Lexer.statement(
+                        sql.render(source.text(), number -> "$" + number).text()));
     }
 
     /** What DuckDB is left to resolve is taken from the tokens that it gets. */
     private Analysis analysis(StatementKind kind, Supplier<Source> forEngine) {
-        Findings findings = context.typing().findings();
+        Findings findings = typing.findings();
         if (findings.isComplete()) {
             return findings.analysis(kind);
         }
-        new TokenAnalysis(findings, context.typing().environment().alias()).addStatement(forEngine.get());
-        return findings.analysis(StatementKind.of(context.source()));
+        new TokenAnalysis(findings, environment.alias()).addStatement(forEngine.get());
+        return findings.analysis(StatementKind.of(source));
     }
 
     private StatementKind kindOf(Statement statement) {
         return switch (statement) {
-            case Query _ ->
-                context.typing().findings().writesAnything() ? StatementKind.WRITING_SELECT : StatementKind.SELECT;
+            case Query _ -> typing.findings().writesAnything() ? StatementKind.WRITING_SELECT : StatementKind.SELECT;
             case Statement.Insert _ -> StatementKind.INSERT;
             case Statement.Update _ -> StatementKind.UPDATE;
             case Statement.Delete _ -> StatementKind.DELETE;
@@ -172,13 +162,13 @@ public final class Translator {
     }
 
     private Translation translate(Statement statement, Destination destination) {
-        Typing typing = context.typing();
+
         QueryRows rows = Writes.translate(context, statement, null).settled(typing);
         if (rows.isOpen()) {
             return translation(rows.sql(typing), Optional.empty(), kindOf(statement));
         }
         if (rows.outputs().isEmpty() && statement instanceof Query) {
-            throw new SqlException(SqlState.FEATURE_NOT_SUPPORTED, "a result with no columns is not supported");
+            throw SqlException.unsupported("a result with no columns");
         }
         List<Value> values = rows.values().stream()
                 .map(value -> destination == Destination.CLIENT ? typing.shown(value) : value.storable())
