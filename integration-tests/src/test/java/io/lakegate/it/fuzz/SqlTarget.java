@@ -39,8 +39,9 @@ public final class SqlTarget {
             translator
                     .define(_ -> "1")
                     .orElseGet(() -> translator.translate(Translator.Destination.CLIENT))
-                    .sql()
-                    .render(source.text(), number -> "$" + number);
+                    .script()
+                    .statements()
+                    .forEach(sql -> sql.render(source.text(), number -> "$" + number));
         }
     }
 }

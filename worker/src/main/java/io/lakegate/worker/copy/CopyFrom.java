@@ -12,10 +12,13 @@ import io.lakegate.worker.sql.change.FastPath;
 import io.lakegate.worker.sql.command.CopyTable;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.fragment.Sql;
+import io.lakegate.worker.sql.gate.Mentions;
+import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.staging.RowBuffer;
 import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.transaction.Transaction;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -90,6 +93,8 @@ record CopyFrom(StatementContext context, EnginePlanner planner, CopyTable named
 
     private CopyDestination destination(Connection connection) {
         context.engine().catalog().watch(context.transaction().hasStarted()).requireNoImpostor();
+        // A table whose defaults are refused must fail before the client is asked for data.
+        context.engine().catalog().check(new Mentions(Set.of(), Set.of(Lexer.fold(named.bareName()))));
         return CopyDestination.find(
                 context.environment(), connection, named, context.lake().alias());
     }

@@ -36,7 +36,8 @@ public final class AllocationHooks {
     /** No allocator can give this much. */
     private static final long IMPOSSIBLE = Long.MAX_VALUE;
 
-    private static final List<Class<?>> RUN_STATEMENTS = List.of(Connection.class, Prepared.class, Result.class);
+    private static final List<Class<?>> RUN_STATEMENTS =
+            List.of(Connection.class, Prepared.class, Pending.class, Result.class);
 
     // From sys/mman.h.
     private static final int READ_WRITE = 3;
