@@ -14,25 +14,19 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** Prints the literals of one expression as PostgreSQL prints constants. */
-public final class ConstantPrinter {
-    private final Typing typing;
-    private final Function<Sql, String> evaluator;
-    private final Map<Integer, String> fixed = new HashMap<>();
-
-    /** @param evaluator gives the text of a constant of DuckDB's */
+/**
+ * Prints the literals of one expression as PostgreSQL prints constants.
+ *
+ * @param evaluator gives the text of a constant of DuckDB's
+ * @param fixed by its position, the value of each string whose meaning depends on the session or the day, such as 'now'
+ */
+public record ConstantPrinter(Typing typing, Function<Sql, String> evaluator, Map<Integer, String> fixed) {
     public ConstantPrinter(Typing typing, Function<Sql, String> evaluator) {
-        this.typing = typing;
-        this.evaluator = evaluator;
+        this(typing, evaluator, new HashMap<>());
     }
 
     static String name(SqlType type) {
         return TypeText.format(type.onWire());
-    }
-
-    /** By its position, the value of each string whose meaning depends on the session or the day, such as 'now'. */
-    Map<Integer, String> fixed() {
-        return fixed;
     }
 
     DeparsedExpression print(Expression.Literal literal, SqlType type) {

@@ -1,6 +1,7 @@
 package io.lakegate.worker.sql.deparse;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * An expression as PostgreSQL prints it: with every parenthesis, and with only those that its pretty form keeps.
@@ -22,8 +23,8 @@ public record DeparsedExpression(String plain, String pretty, Shape shape) {
         OR
     }
 
-    static DeparsedExpression atom(String text) {
-        return new DeparsedExpression(text, text, Shape.ATOM);
+    static DeparsedExpression atom(Object... parts) {
+        return of(Shape.ATOM, parts);
     }
 
     /** Parts that are strings are the same in both forms. */
@@ -44,18 +45,20 @@ public record DeparsedExpression(String plain, String pretty, Shape shape) {
     }
 
     static DeparsedExpression joined(String separator, List<DeparsedExpression> items) {
-        return new DeparsedExpression(
-                String.join(
-                        separator, items.stream().map(DeparsedExpression::plain).toList()),
-                String.join(
-                        separator,
-                        items.stream().map(DeparsedExpression::pretty).toList()),
-                Shape.ATOM);
+        return atom(items.stream()
+                .flatMap(item -> Stream.of(separator, item))
+                .skip(1)
+                .toArray());
     }
 
     DeparsedExpression cast(String type) {
         return new DeparsedExpression(
                 "(" + plain + ")::" + type, within(Shape.OPERATOR, false).pretty() + "::" + type, Shape.ATOM);
+    }
+
+    /** As the left operand of an operator or a test. */
+    DeparsedExpression asLeft() {
+        return within(Shape.OPERATOR, true);
     }
 
     /** As an operand of something of that shape. */

@@ -1,5 +1,9 @@
 package io.lakegate.worker.sql.deparse;
 
+import static io.lakegate.worker.sql.deparse.DeparsedExpression.atom;
+import static io.lakegate.worker.sql.deparse.DeparsedExpression.enclosed;
+import static io.lakegate.worker.sql.deparse.DeparsedExpression.joined;
+
 import io.lakegate.worker.sql.deparse.DeparsedExpression.Shape;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.query.Context;
@@ -40,27 +44,20 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         if (expression instanceof Expression.Literal literal && own.isUntyped()) {
             return constants.print(literal, wanted.isUntyped() ? SqlType.TEXT : wanted.withoutModifier());
         }
-        boolean stays = wanted.isUntyped()
-                || wanted.isOpaque()
-                || own.isOpaque()
-                || own.name().equals(wanted.name());
+        boolean isOpen = wanted.isUntyped() || wanted.isOpaque() || own.isOpaque();
+        boolean stays = isOpen || own.name().equals(wanted.name());
         return stays ? print(expression) : print(expression).cast(ConstantPrinter.name(wanted.withoutModifier()));
     }
 
     private DeparsedExpression print(Expression expression) {
         return switch (expression) {
             case Expression.Literal literal -> constants.print(literal, typeOf(literal));
-            case Expression.Name name ->
-                DeparsedExpression.atom(Sql.name(name.parts().getLast()).text());
+            case Expression.Name name -> atom(Sql.name(name.parts().getLast()).text());
             case Expression.Operator operator -> operator(operator.symbol(), operator.operands());
             case Expression.Junction junction -> junction(junction);
             case Expression.Not not -> negation(not);
             case Expression.Is test ->
-                DeparsedExpression.enclosed(
-                        Shape.OPERATOR,
-                        plain(test.operand()).within(Shape.OPERATOR, true),
-                        test.negated() ? " IS NOT " : " IS ",
-                        test.test());
+                postfix(Shape.OPERATOR, test.operand(), (test.negated() ? "IS NOT " : "IS ") + test.test());
             case Expression.Distinct test -> {
                 DeparsedExpression differs = infix("=", "IS DISTINCT FROM", List.of(test.left(), test.right()));
                 yield test.negated() ? not(differs) : differs;
@@ -70,31 +67,17 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
             case Expression.Case choice -> choice(choice);
             case Expression.Cast cast -> cast(cast);
             case Expression.Collate collate ->
-                DeparsedExpression.enclosed(
-                        Shape.QUANTIFIED,
-                        plain(collate.operand()).within(Shape.OPERATOR, true),
-                        " COLLATE ",
-                        Keywords.quoteIfNeeded(collate.collation()));
+                postfix(Shape.QUANTIFIED, collate.operand(), "COLLATE " + Keywords.quoteIfNeeded(collate.collation()));
             case Expression.ArrayOf array -> array(array.elements(), typeOf(array));
-            case Expression.Row row ->
-                DeparsedExpression.of(Shape.ATOM, "ROW(", list(row.fields(), SqlType.UNTYPED), ")");
-            case Expression.Subscript part ->
-                DeparsedExpression.of(Shape.ATOM, subscripted(part.operand()), "[", plain(part.index()), "]");
+            case Expression.Row row -> atom("ROW(", list(row.fields(), SqlType.UNTYPED), ")");
+            case Expression.Subscript part -> atom(subscripted(part.operand()), "[", plain(part.index()), "]");
             case Expression.Slice part ->
-                DeparsedExpression.of(
-                        Shape.ATOM,
-                        subscripted(part.operand()),
-                        "[",
-                        bound(part.lower()),
-                        ":",
-                        bound(part.upper()),
-                        "]");
+                atom(subscripted(part.operand()), "[", bound(part.lower()), ":", bound(part.upper()), "]");
             case Expression.Enclosed enclosed -> print(enclosed.part());
             case Expression.Field field ->
-                DeparsedExpression.of(
-                        Shape.ATOM, "(", print(field.operand()), ").", Keywords.quoteIfNeeded(field.name()));
+                atom("(", print(field.operand()), ").", Keywords.quoteIfNeeded(field.name()));
             case Expression.Keyword keyword ->
-                DeparsedExpression.atom(keyword.word().toUpperCase(Locale.ROOT)
+                atom(keyword.word().toUpperCase(Locale.ROOT)
                         + (keyword.precision() < 0 ? "" : "(" + keyword.precision() + ")"));
             case Expression.Call call -> new CallPrinter(context, this).print(call);
             default -> throw new IllegalStateException("not an expression over one row: " + expression);
@@ -105,30 +88,32 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         return as(expression, SqlType.UNTYPED);
     }
 
+    private DeparsedExpression postfix(Shape shape, Expression operand, String words) {
+        return enclosed(shape, plain(operand).asLeft(), " ", words);
+    }
+
     private DeparsedExpression bound(@Nullable Expression bound) {
-        return bound == null ? DeparsedExpression.atom("") : plain(bound);
+        return bound == null ? atom("") : plain(bound);
     }
 
     private DeparsedExpression subscripted(Expression operand) {
         return operand instanceof Expression.Name || operand instanceof Expression.Subscript
                 ? print(operand)
-                : DeparsedExpression.of(Shape.ATOM, "(", print(operand), ")");
+                : atom("(", print(operand), ")");
     }
 
     DeparsedExpression list(List<Expression> items, SqlType type) {
-        return DeparsedExpression.joined(
-                ", ", items.stream().map(item -> as(item, type)).toList());
+        return joined(", ", items.stream().map(item -> as(item, type)).toList());
     }
 
     private DeparsedExpression array(List<Expression> elements, SqlType type) {
         String suffix = elements.isEmpty() ? "::" + ConstantPrinter.name(type) : "";
-        return DeparsedExpression.of(
-                Shape.ATOM, "ARRAY[", list(elements, type.withDimensions(type.dimensions() - 1)), "]", suffix);
+        return atom("ARRAY[", list(elements, type.withDimensions(type.dimensions() - 1)), "]", suffix);
     }
 
     /** Untyped where PostgreSQL has no such function or operator, and DuckDB's is meant. */
     private static List<SqlType> parameters(String name, List<SqlType> types) {
-        List<Overloads.Match> matches = Overloads.resolve(Signature.named(name), types, true);
+        List<Overloads.Match> matches = Overloads.resolve(Signature.named(name), types);
         return matches.size() == 1 && types.stream().noneMatch(SqlType::isOpaque)
                 ? matches.getFirst().parameters()
                 : Collections.nCopies(types.size(), SqlType.UNTYPED);
@@ -145,20 +130,18 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         if (operands.getFirst() instanceof Expression.Row left
                 && operands.getLast() instanceof Expression.Row right
                 && (symbol.equals("=") || symbol.equals("<>"))) {
-            return junction(
-                    symbol.equals("=") ? Shape.AND : Shape.OR,
-                    IntStream.range(0, left.fields().size())
-                            .mapToObj(i -> operator(
-                                    symbol,
-                                    List.of(left.fields().get(i), right.fields().get(i))))
-                            .toList());
+            List<DeparsedExpression> tests = new ArrayList<>();
+            for (int i = 0; i < left.fields().size(); i++) {
+                tests.add(operator(
+                        symbol, List.of(left.fields().get(i), right.fields().get(i))));
+            }
+            return junction(symbol.equals("=") ? Shape.AND : Shape.OR, tests);
         }
-        return operands.size() == 2
-                ? infix(symbol, symbol, operands)
-                : DeparsedExpression.enclosed(
-                        Shape.OPERATOR,
-                        symbol + " ",
-                        arguments(symbol, operands).getFirst().within(Shape.OPERATOR, false));
+        if (operands.size() == 2) {
+            return infix(symbol, symbol, operands);
+        }
+        DeparsedExpression operand = arguments(symbol, operands).getFirst();
+        return enclosed(Shape.OPERATOR, symbol + " ", operand.within(Shape.OPERATOR, false));
     }
 
     private DeparsedExpression infix(String symbol, String shown, List<Expression> operands) {
@@ -168,11 +151,8 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
             default -> Shape.OPERATOR;
         };
         List<DeparsedExpression> both = arguments(symbol, operands);
-        return DeparsedExpression.enclosed(
-                shape,
-                both.getFirst().within(shape, true),
-                " " + shown + " ",
-                both.getLast().within(shape, false));
+        DeparsedExpression left = both.getFirst().within(shape, true);
+        return enclosed(shape, left, " " + shown + " ", both.getLast().within(shape, false));
     }
 
     private DeparsedExpression junction(Expression.Junction junction) {
@@ -189,11 +169,9 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
     }
 
     private static DeparsedExpression junction(Shape word, List<DeparsedExpression> operands) {
-        return DeparsedExpression.enclosed(
-                word,
-                DeparsedExpression.joined(
-                        " " + word + " ",
-                        operands.stream().map(each -> each.within(word, false)).toList()));
+        List<DeparsedExpression> parts =
+                operands.stream().map(each -> each.within(word, false)).toList();
+        return enclosed(word, joined(" " + word + " ", parts));
     }
 
     private DeparsedExpression negation(Expression.Not not) {
@@ -211,16 +189,17 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
     }
 
     private static DeparsedExpression not(DeparsedExpression operand) {
-        return DeparsedExpression.enclosed(Shape.NOT, "NOT ", operand.within(Shape.NOT, false));
+        return enclosed(Shape.NOT, "NOT ", operand.within(Shape.NOT, false));
     }
 
     private DeparsedExpression among(Expression.InList test, String symbol, String quantifier) {
         List<Expression> all = new ArrayList<>(test.values());
         all.addFirst(test.operand());
         Optional<SqlType> common = Conversions.common(typesOf(all)).filter(type -> !type.isArray());
-        if (test.values().size() == 1
-                || common.isEmpty()
-                || test.values().stream().anyMatch(RowExpressions::readsRow)) {
+        boolean readsRow = test.values().stream()
+                .flatMap(value -> value.nodes().stream())
+                .anyMatch(Expression.Name.class::isInstance);
+        if (test.values().size() == 1 || common.isEmpty() || readsRow) {
             List<DeparsedExpression> each = test.values().stream()
                     .map(value -> operator(symbol, List.of(test.operand(), value)))
                     .toList();
@@ -230,28 +209,22 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
         List<SqlType> types = parameters(symbol, List.of(typeOf(test.operand()), element));
         DeparsedExpression array = array(test.values(), element.array());
         boolean stays = types.getLast().isUntyped() || types.getLast().name().equals(element.name());
-        return quantified(
-                as(test.operand(), types.getFirst()),
-                symbol + " " + quantifier,
-                stays ? array : array.cast(ConstantPrinter.name(types.getLast().array())));
+        DeparsedExpression right =
+                stays ? array : array.cast(ConstantPrinter.name(types.getLast().array()));
+        return quantified(as(test.operand(), types.getFirst()), symbol + " " + quantifier, right);
     }
 
     private DeparsedExpression quantified(Expression.Quantified test) {
         List<SqlType> types = parameters(
                 test.symbol(), List.of(typeOf(test.left()), typeOf(test.right()).element()));
-        return quantified(
-                as(test.left(), types.getFirst()),
-                test.symbol() + (test.all() ? " ALL" : " ANY"),
-                as(
-                        test.right(),
-                        types.getLast().isUntyped()
-                                ? SqlType.UNTYPED
-                                : types.getLast().array()));
+        SqlType array =
+                types.getLast().isUntyped() ? SqlType.UNTYPED : types.getLast().array();
+        String words = test.symbol() + (test.all() ? " ALL" : " ANY");
+        return quantified(as(test.left(), types.getFirst()), words, as(test.right(), array));
     }
 
     private static DeparsedExpression quantified(DeparsedExpression left, String words, DeparsedExpression array) {
-        return DeparsedExpression.enclosed(
-                Shape.QUANTIFIED, left.within(Shape.OPERATOR, true), " " + words + " (", array, ")");
+        return enclosed(Shape.QUANTIFIED, left.asLeft(), " " + words + " (", array, ")");
     }
 
     private DeparsedExpression choice(Expression.Case choice) {
@@ -271,7 +244,7 @@ public record ExpressionPrinter(Context context, Expressions expressions, Consta
                 ? new Expression.Literal(LiteralKind.NULL, "", choice.at())
                 : choice.otherwise();
         parts.addAll(List.of("\n    ELSE ", as(otherwise, type), "\nEND"));
-        return DeparsedExpression.of(Shape.ATOM, parts.toArray());
+        return atom(parts.toArray());
     }
 
     private DeparsedExpression cast(Expression.Cast cast) {

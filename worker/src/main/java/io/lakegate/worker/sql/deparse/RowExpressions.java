@@ -26,7 +26,8 @@ import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Checks the expressions of a table's constraints and indexes, and gives the texts of them that are kept. */
-public final class RowExpressions {
+public record RowExpressions(
+        Context context, Function<Sql, String> evaluator, Relation table, Expressions expressions) {
     public enum Use {
         CHECK("check constraint", "CHECK"),
         PREDICATE("index predicate", "WHERE"),
@@ -48,17 +49,8 @@ public final class RowExpressions {
      */
     public record Checked(String text, Constraint.Shown shown, List<String> columns, SqlType type, boolean isCall) {}
 
-    private final Context context;
-    private final Function<Sql, String> evaluator;
-    private final Relation table;
-    private final Expressions expressions;
-
     public RowExpressions(Context context, Function<Sql, String> evaluator, Relation table) {
-        this.context = context;
-        this.evaluator = evaluator;
-        this.table = table;
-
-        expressions = new Expressions(context, Scope.of(table));
+        this(context, evaluator, table, new Expressions(context, Scope.of(table)));
     }
 
     /** For a text that was kept, after a column's type has changed. */
@@ -91,21 +83,19 @@ public final class RowExpressions {
         }
         ConstantPrinter constants = new ConstantPrinter(context.typing(), evaluator);
         DeparsedExpression printed = new ExpressionPrinter(context, expressions, constants).as(whole, type);
-        return new Checked(
-                text(parsed.span(), names, constants.fixed()),
-                new Constraint.Shown(printed.plain(), printed.pretty()),
-                names.values().stream()
-                        .map(name -> name.parts().getLast())
-                        .distinct()
-                        .toList(),
-                type,
-                printed.shape() == DeparsedExpression.Shape.CALL);
+        List<String> columns = names.values().stream()
+                .map(name -> name.parts().getLast())
+                .distinct()
+                .toList();
+        Constraint.Shown shown = new Constraint.Shown(printed.plain(), printed.pretty());
+        boolean isCall = printed.shape() == DeparsedExpression.Shape.CALL;
+        return new Checked(text(parsed.span(), names, constants.fixed()), shown, columns, type, isCall);
     }
 
     private void admit(Expression node, Use use) {
         switch (node) {
             case Expression.Subquery _, Expression.Exists _, Expression.ArrayQuery _ ->
-                throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "cannot use subquery in " + use.noun, node.at());
+                throw unsupported("cannot use subquery in " + use.noun, node);
             case Expression.Parameter parameter ->
                 throw context.error(
                         SqlState.UNDEFINED_PARAMETER, "there is no parameter $" + parameter.number(), node.at());
@@ -113,9 +103,7 @@ public final class RowExpressions {
                     Expression.Star _,
                     Expression.ListOf _,
                     Expression.Lambda _,
-                    Expression.Columns _ ->
-                throw context.error(
-                        SqlState.FEATURE_NOT_SUPPORTED, "this syntax is not supported in a " + use.noun, node.at());
+                    Expression.Columns _ -> throw unsupported("this syntax is not supported in a " + use.noun, node);
             case Expression.Name name -> admit(name, use);
             case Expression.Call call -> admit(call, use);
             default -> {}
@@ -127,32 +115,31 @@ public final class RowExpressions {
         expressions.value(name);
         if (table.column(parts.getLast()).isEmpty()
                 || (parts.size() > 1 && !parts.get(parts.size() - 2).equals(table.name()))) {
-            throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "a %s can name only columns, and \"%s\" is not one".formatted(use.noun, String.join(".", parts)),
-                    name.at());
+            String written = String.join(".", parts);
+            throw unsupported("a %s can name only columns, and \"%s\" is not one".formatted(use.noun, written), name);
         }
     }
 
     private void admit(Expression.Call call, Use use) {
-        List<Signature> signatures = Signature.named(call.name().getLast());
+        String name = call.name().getLast();
         String refusal = "%s functions are not allowed in " + use.noun + "s";
         if (call.name().size() > 1
                 && table.column(call.name().get(call.name().size() - 2)).isPresent()) {
-            throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "a method call on a column is not supported in a " + use.noun,
-                    call.at());
+            throw unsupported("a method call on a column is not supported in a " + use.noun, call);
         }
         if (call.over() != null) {
             throw context.error(SqlState.WINDOWING_ERROR, refusal.formatted("window"), call.at());
         }
-        if (signatures.stream().anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE)) {
+        if (Signature.anyIsAggregate(name)) {
             throw context.error(SqlState.GROUPING_ERROR, refusal.formatted("aggregate"), call.at());
         }
-        if (signatures.stream().anyMatch(Signature::returnsSet)) {
-            throw context.error(SqlState.FEATURE_NOT_SUPPORTED, refusal.formatted("set-returning"), call.at());
+        if (Signature.named(name).stream().anyMatch(Signature::returnsSet)) {
+            throw unsupported(refusal.formatted("set-returning"), call);
         }
+    }
+
+    private SqlException unsupported(String message, Expression node) {
+        return context.error(SqlState.FEATURE_NOT_SUPPORTED, message, node.at());
     }
 
     private String text(Span span, Map<Integer, Expression.Name> names, Map<Integer, String> constants) {
@@ -166,18 +153,12 @@ public final class RowExpressions {
                 words.add(Sql.name(name.parts().getLast()).text());
                 index += 2 * name.parts().size() - 1;
             } else {
-                words.add(
-                        token.kind() == Token.Kind.STRING && !source.isNational(token)
-                                ? Sql.literal(constants.getOrDefault(token.start(), token.value()))
-                                        .text()
-                                : source.textOf(token));
+                boolean isString = token.kind() == Token.Kind.STRING && !source.isNational(token);
+                String value = constants.getOrDefault(token.start(), token.value());
+                words.add(isString ? Sql.literal(value).text() : source.textOf(token));
                 index++;
             }
         }
         return String.join(" ", words);
-    }
-
-    static boolean readsRow(Expression expression) {
-        return expression.nodes().stream().anyMatch(Expression.Name.class::isInstance);
     }
 }

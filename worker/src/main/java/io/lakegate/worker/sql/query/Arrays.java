@@ -19,16 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Array constructors, subscripts and slices. */
-final class Arrays {
-    private final Context context;
-    private final Typing typing;
-    private final Expressions expressions;
-
-    Arrays(Context context, Expressions expressions) {
-        this.context = context;
-        typing = context.typing();
-        this.expressions = expressions;
-    }
+record Arrays(Context context, Typing typing, Expressions expressions) {
 
     /** Under a cast, each element takes the cast's type. */
     Value constructor(Expression.ArrayOf array, @Nullable SqlType wanted) {
@@ -37,11 +28,8 @@ final class Arrays {
             Value value = element instanceof Expression.ArrayOf inner
                     ? constructor(inner, wanted)
                     : expressions.value(element);
-            elements.add(
-                    wanted == null
-                            ? value
-                            : typing.convert(
-                                    value, wanted.withDimensions(value.type().dimensions()), EXPLICIT));
+            int dimensions = value.type().dimensions();
+            elements.add(wanted == null ? value : typing.convert(value, wanted.withDimensions(dimensions), EXPLICIT));
         }
         if (elements.isEmpty()) {
             if (wanted == null) {
@@ -75,11 +63,10 @@ final class Arrays {
     }
 
     Value ofQuery(Query query) {
-        QueryRows rows = (query.order().isEmpty()
-                        ? expressions.subquery(query)
-                        : Correlations.ordered(context, query, expressions.scope()))
-                .settled(typing);
-        return Value.of(rows.onlyType().array(), "ARRAY($1)", rows.sql(typing));
+        boolean isOrdered = !query.order().isEmpty();
+        QueryRows rows =
+                isOrdered ? Correlations.ordered(context, query, expressions.scope()) : expressions.subquery(query);
+        return Value.of(rows.settled(typing).onlyType().array(), "ARRAY($1)", rows.sql(typing));
     }
 
     /** A run of subscripts and slices. If any is a slice, PostgreSQL takes each subscript n as 1:n. */
@@ -103,11 +90,8 @@ final class Arrays {
         if (value.type().is(BaseType.NAME) && steps.size() == 1 && outermost instanceof Expression.Subscript letter) {
             // A name is an array of "char" that counts from zero, which is how pg_dump tells array types.
             Value position = expressions.as(SqlType.INT4, letter.index(), "array subscript");
-            return Value.of(
-                    SqlType.of(BaseType.CHAR),
-                    "CASE WHEN $2 BETWEEN 0 AND 63 THEN substr($1, $2 + 1, 1) END",
-                    value,
-                    position);
+            Sql character = Sql.of("CASE WHEN $2 BETWEEN 0 AND 63 THEN substr($1, $2 + 1, 1) END", value, position);
+            return Value.of(character, SqlType.of(BaseType.CHAR));
         }
         for (Expression step : steps) {
             value = value.type().is(BaseType.JSONB) && step instanceof Expression.Subscript subscript
@@ -146,16 +130,11 @@ final class Arrays {
         }
         Expression step = steps.getFirst();
         Value lower = index(array, step instanceof Expression.Slice slice ? slice.lower() : null, 1);
-        Value upper = index(
-                array,
-                step instanceof Expression.Slice slice ? slice.upper() : ((Expression.Subscript) step).index(),
-                Integer.MAX_VALUE);
-        Value rows = Value.of(
-                type.element().withDimensions(type.dimensions()),
-                "list_slice($1, CASE WHEN $2 < 1 THEN 1 ELSE $2 END, CASE WHEN $3 < 0 THEN 0 ELSE $3 END)",
-                array,
-                lower,
-                upper);
+        Expression last =
+                step instanceof Expression.Slice slice ? slice.upper() : ((Expression.Subscript) step).index();
+        Value upper = index(array, last, Integer.MAX_VALUE);
+        Sql bounds = Sql.of("CASE WHEN $1 < 1 THEN 1 ELSE $1 END, CASE WHEN $2 < 0 THEN 0 ELSE $2 END", lower, upper);
+        Value rows = Value.of(type.element().withDimensions(type.dimensions()), "list_slice($1, $2)", array, bounds);
         if (steps.size() == 1) {
             return rows;
         }
@@ -180,11 +159,10 @@ final class Arrays {
         Function<List<? extends Fragment>, Sql> form =
                 parts -> Sql.of(parts.size() == 2 ? "($1)[$2]" : "($1)[$2:$3]", parts.toArray(Fragment[]::new));
         SqlType type = value.type();
-        return Value.of(
-                form.apply(operands),
-                type.isArray()
-                        ? type.withDimensions(type.dimensions() - (operands.size() == 2 ? 1 : 0))
-                        : typing.typeOf(operands, form::apply));
+        SqlType result = type.isArray()
+                ? type.withDimensions(type.dimensions() - (operands.size() == 2 ? 1 : 0))
+                : typing.typeOf(operands, form::apply);
+        return Value.of(form.apply(operands), result);
     }
 
     private Value bound(@Nullable Expression parsed, int omitted) {

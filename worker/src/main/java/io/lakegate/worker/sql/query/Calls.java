@@ -23,33 +23,20 @@ import io.lakegate.worker.sql.types.Extensions;
 import io.lakegate.worker.sql.types.Signature;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Calls of functions, and the constructs that look like them. */
-final class Calls {
+record Calls(Context context, Typing typing, Expressions expressions, Windows windows) {
     private static final Set<String> SYSTEM_SCHEMAS = Set.of("pg_catalog", "information_schema");
     private static final Set<String> CONSTRUCTS = Set.of("coalesce", "greatest", "least", "nullif", "grouping");
 
     private static final Set<String> ORDERED_SETS =
             Set.of("percentile_cont", "percentile_disc", "mode", "rank", "dense_rank", "percent_rank", "cume_dist");
-
-    private final Context context;
-    private final Typing typing;
-    private final Expressions expressions;
-    private final Windows windows;
-
-    Calls(Context context, Expressions expressions, Map<String, Expression.Window> named) {
-        this.context = context;
-        this.expressions = expressions;
-        typing = context.typing();
-        windows = new Windows(context, expressions, named);
-    }
 
     /** The name of one of PostgreSQL's own functions, if the call is of one. */
     static Optional<String> builtInName(Call call) {
@@ -65,22 +52,19 @@ final class Calls {
         String name = call.name().getLast();
         return call.over() == null
                 && (CONSTRUCTS.contains(name) || builtInName(call).isPresent())
-                && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
+                && !Signature.anyIsAggregate(name);
     }
 
     /** Whether it is one of PostgreSQL's aggregates, with no window. */
     static boolean aggregates(Call call) {
         return call.over() == null
-                && builtInName(call).stream()
-                        .flatMap(name -> Signature.named(name).stream())
-                        .anyMatch(signature -> signature.kind() == Signature.Kind.AGGREGATE);
+                && builtInName(call).filter(Signature::anyIsAggregate).isPresent();
     }
 
     static boolean returnsSet(Expression expression) {
         return expression instanceof Call call
-                && builtInName(call).stream()
-                        .flatMap(name -> Signature.named(name).stream())
-                        .anyMatch(Signature::returnsSet);
+                && builtInName(call).isPresent()
+                && Signature.named(call.name().getLast()).stream().anyMatch(Signature::returnsSet);
     }
 
     /** A construct that gives one of its operands. A numeric keeps the scale of the one that it gives. */
@@ -92,10 +76,9 @@ final class Calls {
                 : null;
         // A sum of prices with ELSE 0 is still shown with its cents.
         boolean fixed = operands.stream()
-                .allMatch(value -> value.isNull()
-                        || value.constant() instanceof Datum.Int
-                        || (value.type().scale() == type.scale()
-                                && !value.type().scaleVaries()));
+                .filter(value -> !value.isNull() && !(value.constant() instanceof Datum.Int))
+                .map(Value::type)
+                .allMatch(own -> own.scale() == type.scale() && !own.scaleVaries());
         SqlType result =
                 type.is(BaseType.NUMERIC) && type.scaleVaries() && fixed ? SqlType.numeric(type.scale(), false) : type;
         return new Value(form.apply(alike.stream().map(Value::sql).toList()), result, exact, null);
@@ -115,29 +98,27 @@ final class Calls {
     Called call(Call parsed) {
         Call call = withoutVoids(withReceiver(parsed));
         if (Lambdas.hasOne(call)) {
-            return single(new Lambdas(context, expressions).call(call));
+            return new Called(new Lambdas(context, expressions).call(call));
         }
-        if (!aggregates(call)) {
-            return readsUngroupedKeys(call)
-                    ? expressions.scope().dependents().inAggregate(() -> resolved(call))
-                    : resolved(call);
+        boolean aggregates = aggregates(call);
+        Scope scope = expressions.scope();
+        Called called = aggregates || readsUngroupedKeys(call)
+                ? scope.dependents().inAggregate(() -> resolved(call))
+                : resolved(call);
+        if (aggregates) {
+            scope.aggregate(called.value());
         }
-        Called called = expressions.scope().dependents().inAggregate(() -> resolved(call));
-        expressions.scope().aggregate(called.value());
         return called;
     }
 
     /** GROUPING and DuckDB's own aggregates cannot take the one value that stands for a group's. */
     private boolean readsUngroupedKeys(Call call) {
-        if (!expressions.scope().groupsByKeys()
-                || call.over() != null
-                || builtInName(call).isPresent()) {
+        boolean isPlain = call.over() == null && builtInName(call).isEmpty();
+        if (!isPlain || !expressions.scope().groupsByKeys()) {
             return false;
         }
-        Sql windowed = Sql.of(
-                "SELECT $1($2) OVER ()",
-                Sql.name(call.name().getLast()),
-                Sql.list(Collections.nCopies(call.arguments().size(), Sql.number(1))));
+        Sql ones = Sql.list(call.arguments(), _ -> Sql.number(1));
+        Sql windowed = Sql.of("SELECT $1($2) OVER ()", Sql.name(call.name().getLast()), ones);
         return call.name().equals(List.of("grouping"))
                 || context.describe(windowed).isPresent();
     }
@@ -168,26 +149,21 @@ final class Calls {
     private Called resolved(Call call) {
         requireFittingClauses(call);
         String name = call.name().getLast();
-        if (call.name().size() == 1
-                && CONSTRUCTS.contains(name)
-                && !call.arguments().isEmpty()) {
+        if (isConstruct(call) && !call.arguments().isEmpty()) {
             List<Value> arguments = expressions.values(call.values());
             Value value = construct(name, arguments);
             // COALESCE does not evaluate the arguments after its answer.
-            return single(name.equals("coalesce") ? value : EvaluateOnce.of(arguments, value));
+            return new Called(name.equals("coalesce") ? value : EvaluateOnce.of(arguments, value));
         }
         Optional<SqlType> type =
                 SqlType.named(name).filter(_ -> call.arguments().size() == 1);
         if (type.isPresent()) {
-            return single(typing.convert(expressions.value(call.values().getFirst()), type.get(), EXPLICIT));
+            return new Called(typing.convert(expressions.value(call.values().getFirst()), type.get(), EXPLICIT));
         }
         Aggregation aggregation = aggregation(call);
-        if (builtInName(call).isEmpty()) {
-            return single(byDuckDb(call, aggregation));
-        }
-        Optional<List<Value>> arguments = positional(name, call);
+        Optional<List<Value>> arguments = builtInName(call).flatMap(_ -> positional(name, call));
         if (arguments.isEmpty()) {
-            return single(byDuckDb(call, aggregation));
+            return new Called(byDuckDb(call, aggregation));
         }
         List<Value> all = new ArrayList<>(arguments.get());
         if (call.aggregation().withinGroup()) {
@@ -200,7 +176,7 @@ final class Calls {
     private static void requireFittingClauses(Call call) {
         String name = call.name().getLast();
         Expression.Aggregation clauses = call.aggregation();
-        boolean construct = call.name().size() == 1 && CONSTRUCTS.contains(name);
+        boolean construct = isConstruct(call);
         if ((call.over() == null && clauses.equals(Expression.Aggregation.NONE))
                 || (!construct && builtInName(call).isEmpty())) {
             return;
@@ -230,18 +206,21 @@ final class Calls {
         }
     }
 
-    private static Called single(Value value) {
-        return new Called(value, false, List.of());
+    static boolean isPositional(Call call) {
+        return call.arguments().stream().allMatch(argument -> argument.name().isEmpty());
+    }
+
+    private static boolean isConstruct(Call call) {
+        return call.name().size() == 1 && CONSTRUCTS.contains(call.name().getFirst());
     }
 
     private Value construct(String name, List<Value> arguments) {
         if (name.equals("grouping")) {
             // In a correlated subquery, DuckDB makes the total of no rows out of NULLs.
-            return Value.of(
-                    SqlType.INT4,
-                    "CAST(coalesce(GROUPING($1), $2) AS INTEGER)",
-                    Sql.list(arguments, key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key),
-                    Sql.number((1L << arguments.size()) - 1));
+            Sql keys =
+                    Sql.list(arguments, key -> expressions.scope().groupsByKeyOf(key) ? typing.equalityKey(key) : key);
+            Sql none = Sql.number((1L << arguments.size()) - 1);
+            return Value.of(SqlType.INT4, "CAST(coalesce(GROUPING($1), $2) AS INTEGER)", keys, none);
         }
         if (name.equals("nullif")) {
             if (arguments.size() != 2) {
@@ -253,16 +232,12 @@ final class Calls {
             Sql exact = first.exact() == null ? null : Sql.of(template, equal, first.exact());
             return new Value(Sql.of(template, equal, first), first.type(), exact, null);
         }
+        String construct = name.toUpperCase(Locale.ROOT);
         if (!name.equals("coalesce") && arguments.stream().anyMatch(typing::needsSortKey)) {
-            List<Value> alike = typing.unify(arguments, name.toUpperCase(Locale.ROOT));
-            List<Sql> keyed = alike.stream().map(typing::keyed).toList();
-            return Value.of(alike.getFirst().type(), "$1($2)[2]", Sql.word(name), Sql.list(keyed));
+            List<Value> alike = typing.unify(arguments, construct);
+            return Value.of(alike.getFirst().type(), "$1($2)[2]", Sql.word(name), Sql.list(alike, typing::keyed));
         }
-        Value value = oneOf(
-                typing,
-                arguments,
-                name.toUpperCase(Locale.ROOT),
-                forms -> Sql.of("$1($2)", Sql.word(name), Sql.list(forms)));
+        Value value = oneOf(typing, arguments, construct, forms -> Sql.of("$1($2)", Sql.word(name), Sql.list(forms)));
         return name.equals("coalesce") ? value : value.withoutExact();
     }
 
@@ -293,21 +268,20 @@ final class Calls {
 
     private List<Value> withNamed(Signature signature, List<Value> leading, List<Argument> named) {
         List<Value> values = new ArrayList<>(leading);
+        List<String> names = named.stream().map(Argument::name).toList();
         int firstDefault = signature.parameters().size() - signature.defaults().size();
         for (int i = leading.size(); i < signature.parameters().size(); i++) {
             String name = signature.parameterNames().get(i);
-            Optional<Argument> given = named.stream()
-                    .filter(argument -> argument.name().equals(name))
-                    .findFirst();
-            if (given.isEmpty() && i < firstDefault) {
+            int given = names.indexOf(name);
+            if (given >= 0) {
+                values.add(expressions.value(named.get(given).value()));
+            } else if (i >= firstDefault) {
+                values.add(Value.untyped(signature.defaults().get(i - firstDefault)));
+            } else {
                 throw new SqlException(
                         SqlState.UNDEFINED_FUNCTION,
                         "function %s needs the argument %s".formatted(signature.name(), name));
             }
-            values.add(
-                    given.isPresent()
-                            ? expressions.value(given.get().value())
-                            : Value.untyped(signature.defaults().get(i - firstDefault)));
         }
         return values;
     }
@@ -316,13 +290,12 @@ final class Calls {
         typing.findings().engineCall(Lexer.fold(call.name().getLast()));
         context.changes().noteRead();
         // IF and its like are syntax to DuckDB, which quotes would turn into names.
-        String name = String.join(
-                ".", call.name().stream().map(Keywords::quoteIfNeeded).toList());
+        String name = call.name().stream().map(Keywords::quoteIfNeeded).collect(Collectors.joining("."));
         if (call.aggregation().star()) {
             return Value.of(aggregation.call(name, List.of(Sql.of("*"))), SqlType.OPAQUE);
         }
         List<Value> arguments = expressions.values(call.values());
-        if (call.arguments().stream().allMatch(argument -> argument.name().isEmpty())) {
+        if (isPositional(call)) {
             return typing.call(name, arguments, aggregation).value();
         }
         return Value.of(
@@ -342,20 +315,17 @@ final class Calls {
     private Aggregation aggregation(Call call) {
         Expression.Aggregation parsed = call.aggregation();
         Expression filter = parsed.filter();
-        return new Aggregation(
-                parsed.distinct(),
-                // With DISTINCT or WITHIN GROUP, the keys are also the aggregate's values.
-                (parsed.distinct() || parsed.withinGroup() ? valueKeys(parsed.order()) : keys(parsed.order()))
-                        .stream()
-                                // DuckDB refuses to sort by a constant.
-                                .filter(key ->
-                                        parsed.withinGroup() || key.value().constant() == null)
-                                .toList(),
-                context.clause(parsed.nulls()),
-                filter == null
-                        ? Sql.empty()
-                        : Sql.of(" FILTER (WHERE $1)", expressions.as(SqlType.BOOL, filter, "FILTER")),
-                call.over() == null ? Sql.empty() : windows.over(call.over()));
+        // With DISTINCT or WITHIN GROUP, the keys are also the aggregate's values.
+        List<Aggregation.Key> order =
+                parsed.distinct() || parsed.withinGroup() ? valueKeys(parsed.order()) : keys(parsed.order());
+        // DuckDB refuses to sort by a constant.
+        List<Aggregation.Key> varying = order.stream()
+                .filter(key -> parsed.withinGroup() || key.value().constant() == null)
+                .toList();
+        Value test = filter == null ? null : expressions.as(SqlType.BOOL, filter, "FILTER");
+        Sql where = test == null ? Sql.empty() : Sql.of(" FILTER (WHERE $1)", test);
+        Sql over = call.over() == null ? Sql.empty() : windows.over(call.over());
+        return new Aggregation(parsed.distinct(), varying, context.clause(parsed.nulls()), where, over);
     }
 
     List<Aggregation.Key> keys(List<Query.Sort> order) {

@@ -42,8 +42,8 @@ public final class ChangePlanner {
     private int reads;
     private boolean nestedWith;
 
-    public ChangePlanner(Mode use, Writer writer) {
-        this.mode = use;
+    public ChangePlanner(Mode mode, Writer writer) {
+        this.mode = mode;
         this.writer = writer;
     }
 

@@ -8,8 +8,10 @@ import io.lakegate.worker.sql.fragment.Variance;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
+import io.lakegate.worker.sql.rules.Environment;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
+import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
@@ -28,8 +30,8 @@ public record Context(
         reads.reportTo(typing.findings());
     }
 
-    public Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner stages) {
-        this(source, typing, reads, stages, Variables.NONE);
+    public Context(Source source, Typing typing, ViewDependencies reads, ChangePlanner changes) {
+        this(source, typing, reads, changes, Variables.NONE);
     }
 
     public Context(Source source, Typing typing, ViewDependencies reads) {
@@ -38,6 +40,10 @@ public record Context(
 
     public Context(Source source, Typing typing) {
         this(source, typing, ViewDependencies.untraced());
+    }
+
+    Environment environment() {
+        return typing.environment();
     }
 
     /** The client's own words, with each string in the one form that DuckDB reads as PostgreSQL does. */
@@ -71,13 +77,13 @@ public record Context(
     }
 
     /** The copy, with these translations in the places of the parts. */
-    Sql copy(Span span, List<Span> parts, List<? extends Fragment> translations) {
+    Sql copy(Span span, List<Expression.Part> parts, List<? extends Fragment> translations) {
         List<Fragment> pieces = new ArrayList<>();
         int copied = span.from();
         for (int i = 0; i < parts.size(); i++) {
-            pieces.add(copy(new Span(copied, parts.get(i).from())));
+            pieces.add(copy(new Span(copied, parts.get(i).span().from())));
             pieces.add(translations.get(i));
-            copied = parts.get(i).to();
+            copied = parts.get(i).span().to();
         }
         pieces.add(copy(new Span(copied, span.to())));
         return Sql.join(" ", pieces);
@@ -102,6 +108,14 @@ public record Context(
 
     public SqlException error(SqlState state, String message, int at) {
         return new SqlException(state, message).at(source.text(), at);
+    }
+
+    SqlException syntaxError(String message, int at) {
+        return error(SqlState.SYNTAX_ERROR, message, at);
+    }
+
+    SqlException undefined(SqlState state, String kind, String name, int at) {
+        return SqlException.missing(state, kind, name).at(source.text(), at);
     }
 
     /** An error from the step that points nowhere yet will point here. */

@@ -11,6 +11,7 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Subqueries that read the columns of a query round them. */
@@ -21,8 +22,8 @@ public final class Correlations {
     static boolean reads(Sql sql, List<RangeVariable> ranges) {
         Set<Sql> columns = Collections.newSetFromMap(new IdentityHashMap<>());
         for (RangeVariable range : ranges) {
-            range.columns().forEach(column -> columns.add(column.value().sql()));
-            range.hidden().forEach(column -> columns.add(column.value().sql()));
+            range.columns().forEach(column -> columns.add(column.sql()));
+            range.hidden().forEach(column -> columns.add(column.sql()));
         }
         return !columns.isEmpty() && contains(sql, columns, Collections.newSetFromMap(new IdentityHashMap<>()));
     }
@@ -37,11 +38,13 @@ public final class Correlations {
      * (duckdb/duckdb#17011). Such a one is made to read the scope's {@link Scope#rowKey} as well.
      */
     static Sql forEachRow(Sql query, Scope scope) {
-        return Barriers.varies(query) && reads(query, scope.ranges())
-                ? scope.rowKey()
-                        .map(key -> Sql.of("SELECT * FROM ($1) WHERE $2 IS NOT NULL", query, key))
-                        .orElse(query)
-                : query;
+        return keyFor(query, scope)
+                .map(key -> Sql.of("SELECT * FROM ($1) WHERE $2 IS NOT NULL", query, key))
+                .orElse(query);
+    }
+
+    private static Optional<Sql> keyFor(Sql query, Scope scope) {
+        return Barriers.varies(query) && reads(query, scope.ranges()) ? scope.rowKey() : Optional.empty();
     }
 
     /**
@@ -49,10 +52,7 @@ public final class Correlations {
      */
     static QueryRows ordered(Context context, Query query, Scope scope) {
         QueryRows rows = Queries.translate(context, query, scope);
-        Sql sql = rows.sql(context.typing());
-        Sql key = Barriers.varies(sql) && reads(sql, scope.ranges())
-                ? scope.rowKey().orElse(null)
-                : null;
+        Sql key = keyFor(rows.sql(context.typing()), scope).orElse(null);
         if (key == null) {
             return rows;
         }

@@ -12,13 +12,24 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A query that groups by a table's primary key may use the table's other columns too. DuckDB must be told to group by
  * those as well. Only the ones that are used outside an aggregate are added, because a key may be merely declared.
  */
 final class DependentColumns {
-    private record Table(Relation relation, RangeVariable range) {}
+    private record Table(Relation relation, RangeVariable range) {
+        /** The indexes of the primary key's columns, if there is one. */
+        Stream<List<Integer>> primaryKey() {
+            List<String> names = relation.columnNames();
+            return relation.constraints().stream()
+                    .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
+                    .map(key -> key.parts().stream()
+                            .map(part -> names.indexOf(part.column()))
+                            .toList());
+        }
+    }
 
     private final List<Table> tables = new ArrayList<>();
     private final Map<String, Sql> allowed = new LinkedHashMap<>();
@@ -34,21 +45,18 @@ final class DependentColumns {
         Set<String> texts = keys.stream().map(Sql::text).collect(Collectors.toSet());
         for (Table table : tables) {
             if (!texts.isEmpty() && hasKeyAmong(table, texts)) {
-                table.range().columns().stream()
-                        .map(column -> column.value().sql())
-                        .forEach(column -> allowed.put(column.text(), column));
+                List<Output> columns = table.range().columns();
+                columns.forEach(column -> allowed.put(column.sql().text(), column.sql()));
             }
         }
         allowed.keySet().removeAll(texts);
     }
 
     private static boolean hasKeyAmong(Table table, Set<String> keys) {
-        List<String> names = table.relation().columnNames();
-        return table.relation().constraints().stream()
-                .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
-                .anyMatch(key -> key.parts().stream()
-                        .map(part -> table.range().columns().get(names.indexOf(part.column())))
-                        .allMatch(column -> keys.contains(column.value().sql().text())));
+        List<Output> columns = table.range().columns();
+        return table.primaryKey()
+                .anyMatch(key -> key.stream()
+                        .allMatch(i -> keys.contains(columns.get(i).sql().text())));
     }
 
     /** @param withParts whether the columns inside the value count, as those of a whole row do */
@@ -65,13 +73,9 @@ final class DependentColumns {
     Optional<Sql> keyColumn(RangeVariable range) {
         return tables.stream()
                 .filter(table -> table.range().name().equals(range.name()))
-                .flatMap(table -> table.relation().constraints().stream()
-                        .filter(constraint -> constraint.kind() == Constraint.Kind.PRIMARY_KEY)
-                        .map(key -> table.relation()
-                                .columnNames()
-                                .indexOf(key.parts().getFirst().column())))
+                .flatMap(Table::primaryKey)
                 .findFirst()
-                .map(index -> range.columns().get(index).value().sql());
+                .map(key -> range.columns().get(key.getFirst()).sql());
     }
 
     boolean isInAggregate() {

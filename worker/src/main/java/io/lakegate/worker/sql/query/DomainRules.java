@@ -24,11 +24,7 @@ public record DomainRules(Context context, Relation domain) {
     public static Optional<DomainRules> of(Context context, Attribute column) {
         return column.domain() == 0
                 ? Optional.empty()
-                : context.typing()
-                        .environment()
-                        .catalog()
-                        .type(column.domain())
-                        .map(found -> new DomainRules(context, found));
+                : context.environment().catalog().type(column.domain()).map(found -> new DomainRules(context, found));
     }
 
     public Attribute base() {
@@ -75,14 +71,11 @@ public record DomainRules(Context context, Relation domain) {
     }
 
     private Value checking(Value value) {
-        List<Sql> tests = new ArrayList<>();
-        for (RowCheck fault : checks(value)) {
+        List<RowCheck> faults = checks(value);
+        Sql tests = Sql.join(" ", faults, fault -> {
             SqlException error = fault.error().apply("");
-            tests.add(Sql.of(
-                    "WHEN $1 THEN $2",
-                    fault.violated(),
-                    Raise.error(error.state(), String.valueOf(error.getMessage()))));
-        }
-        return tests.isEmpty() ? value : Value.of(value.type(), "CASE $1 ELSE $2 END", Sql.join(" ", tests), value);
+            return Sql.of("WHEN $1 THEN $2", fault.violated(), Raise.error(error.state(), error.getMessage()));
+        });
+        return faults.isEmpty() ? value : Value.of(value.type(), "CASE $1 ELSE $2 END", tests, value);
     }
 }

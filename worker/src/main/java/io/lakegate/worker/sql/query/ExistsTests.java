@@ -44,7 +44,8 @@ final class ExistsTests {
         int at = link.test().at();
         Expression.Quantified differs =
                 new Expression.Quantified("<>", false, link.outer(), new Expression.Subquery(Query.of(others), at), at);
-        Value any = context.at(at, () -> new Predicates(context, expressions).overQuery(differs, rows));
+        Value any =
+                context.at(at, () -> new Predicates(context, context.typing(), expressions).overQuery(differs, rows));
         return Value.test("coalesce($1, false)", any);
     }
 
@@ -59,12 +60,11 @@ final class ExistsTests {
     private static boolean onlyFilters(Query.Select select) {
         return select.onlyFilters()
                 && select.into().isEmpty()
-                && select.items().stream()
-                        .map(Query.Item::value)
-                        .allMatch(item -> item instanceof Expression.Literal
-                                || item instanceof Expression.Name
-                                || (item instanceof Expression.Star star
-                                        && star.modifiers().isEmpty()));
+                && select.items().stream().allMatch(item -> switch (item.value()) {
+                    case Expression.Literal _, Expression.Name _ -> true;
+                    case Expression.Star star -> star.modifiers().isEmpty();
+                    default -> false;
+                });
     }
 
     private static Stream<Expression> conjuncts(@Nullable Expression test) {
@@ -74,9 +74,7 @@ final class ExistsTests {
     }
 
     private static Stream<Link> links(List<Expression> tests, String symbol, Scope scope) {
-        return scope.knowsAllColumns()
-                ? tests.stream().flatMap(test -> link(test, symbol, scope).stream())
-                : Stream.empty();
+        return tests.stream().filter(_ -> scope.knowsAllColumns()).flatMap(test -> link(test, symbol, scope).stream());
     }
 
     private static Optional<Link> link(Expression test, String symbol, Scope scope) {

@@ -6,7 +6,6 @@ import static io.lakegate.worker.sql.types.Conversions.Context.EXPLICIT;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
-import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Collations;
@@ -70,9 +69,9 @@ public final class Expressions {
         this.context = context;
         this.scope = scope;
         typing = context.typing();
-        calls = new Calls(context, this, windows);
-        predicates = new Predicates(context, this);
-        arrays = new Arrays(context, this);
+        calls = new Calls(context, typing, this, new Windows(context, this, windows));
+        predicates = new Predicates(context, typing, this);
+        arrays = new Arrays(context, typing, this);
         stars = new Stars(context, this);
     }
 
@@ -161,11 +160,10 @@ public final class Expressions {
                         .filter(side -> !side.sql().isVolatile() || !side.sql().isShorterThan(EvaluateOnce.SPARE))
                         .toList();
             // DuckDB runs a subquery whether or not its branch is taken.
-            case Expression.Case choice ->
-                choice.operand() == null || !EvaluateOnce.matters(own.getFirst())
-                        ? List.of()
-                        : Stream.concat(Stream.of(own.getFirst()), unfit.stream())
-                                .toList();
+            case Expression.Case choice
+            when choice.operand() == null || !EvaluateOnce.matters(own.getFirst()) -> List.of();
+            case Expression.Case _ ->
+                Stream.concat(own.stream().limit(1), unfit.stream()).toList();
             default -> own;
         };
     }
@@ -200,16 +198,12 @@ public final class Expressions {
     /** A value that a clause needs to have this type. */
     public Value as(SqlType type, Expression expression, String clause) {
         Value value = value(expression);
-        return context.at(
-                expression.at(),
-                () -> typing.tryConvert(value, type, ASSIGNMENT)
-                        .orElseThrow(() -> new SqlException(
-                                SqlState.DATATYPE_MISMATCH,
-                                "argument of %s must be type %s, not type %s"
-                                        .formatted(
-                                                clause,
-                                                type.sqlName(),
-                                                value.type().sqlName()))));
+        int at = expression.at();
+        return context.at(at, () -> typing.tryConvert(value, type, ASSIGNMENT)).orElseThrow(() -> {
+            String message = "argument of %s must be type %s, not type %s"
+                    .formatted(clause, type.sqlName(), value.type().sqlName());
+            return context.error(SqlState.DATATYPE_MISMATCH, message, at);
+        });
     }
 
     /** The clause with its keyword after a space, or nothing. */
@@ -224,12 +218,10 @@ public final class Expressions {
             merging = keyword;
         }
         inWhere = keyword.equals("WHERE");
-        List<Value> tests = stars.repeated(condition).stream()
-                .map(test -> as(SqlType.BOOL, test, keyword))
-                .toList();
+        Sql tests = Sql.join(" AND ", stars.repeated(condition), test -> as(SqlType.BOOL, test, keyword));
         inWhere = false;
         merging = "";
-        return Sql.join(" AND ", tests);
+        return tests;
     }
 
     private void addFilters(Expression test) {
@@ -266,12 +258,7 @@ public final class Expressions {
             case Expression.Star star -> star(star);
             case Expression.Field field -> Names.fields(value(field.operand()), List.of(field.name()));
             case Expression.Operator operator -> predicates.operator(operator);
-            case Expression.Junction junction -> {
-                List<Value> tests = junction.operands().stream()
-                        .map(test -> as(SqlType.BOOL, test, junction.word()))
-                        .toList();
-                yield predicates.junction(junction, tests);
-            }
+            case Expression.Junction junction -> predicates.junction(junction);
             case Expression.Not not -> Value.test("(NOT $1)", as(SqlType.BOOL, not.operand(), "NOT"));
             case Expression.Is test -> predicates.test(test);
             case Expression.Distinct test -> predicates.distinct(test);
@@ -318,34 +305,29 @@ public final class Expressions {
     }
 
     Sql spliced(Expression.Opaque opaque) {
-        return splice(
-                opaque, opaque.parts().stream().map(part -> value(part.value())).toList());
+        return context.copy(opaque.span(), opaque.parts(), partsOf(opaque));
     }
 
-    private Sql splice(Expression.Opaque opaque, List<? extends Fragment> parts) {
-        return context.copy(
-                opaque.span(),
-                opaque.parts().stream().map(Expression.Part::span).toList(),
-                parts);
+    private List<Value> partsOf(Expression.Opaque opaque) {
+        return opaque.parts().stream().map(part -> value(part.value())).toList();
     }
 
     private Value opaque(Expression.Opaque opaque) {
-        List<Value> parts =
-                opaque.parts().stream().map(part -> value(part.value())).toList();
+        List<Value> parts = partsOf(opaque);
         // Without their constants, the structs in all the rows of VALUES are one question to DuckDB.
         List<Value> shapes = parts.stream()
                 .map(part -> part.constant() == null || part.isNull()
                         ? part
                         : Value.of(part.sql(), typing.settled(part).type()))
                 .toList();
-        return Value.of(splice(opaque, parts), typing.typeOf(shapes, standIns -> splice(opaque, standIns)));
+        Sql sql = context.copy(opaque.span(), opaque.parts(), parts);
+        return Value.of(sql, typing.typeOf(shapes, standIns -> context.copy(opaque.span(), opaque.parts(), standIns)));
     }
 
     /** A star that is left to DuckDB. */
     Value unexpanded(Expression.Star star) {
-        Sql qualifier = star.qualifier().isEmpty()
-                ? Sql.empty()
-                : Sql.of("$1.", Sql.name(star.qualifier().getLast()));
+        List<String> range = star.qualifier();
+        Sql qualifier = range.isEmpty() ? Sql.empty() : Sql.of("$1.", Sql.name(range.getLast()));
         return Value.of(
                 SqlType.OPAQUE, "$1* $2", qualifier, spliced(star.modifiers().tokens()));
     }
@@ -363,11 +345,9 @@ public final class Expressions {
     private Value row(Expression.Row row) {
         List<Value> fields = new ArrayList<>();
         for (Expression field : row.fields()) {
-            List<Value> values =
-                    field instanceof Expression.Star star && !star.qualifier().isEmpty()
-                            ? Names.fieldsOf(value(star))
-                            : List.of(typing.settled(value(field)));
-            fields.addAll(values);
+            boolean expands =
+                    field instanceof Expression.Star star && !star.qualifier().isEmpty();
+            fields.addAll(expands ? Names.fieldsOf(value(field)) : List.of(typing.settled(value(field))));
         }
         return Names.anonymousRecord(fields);
     }
@@ -419,20 +399,19 @@ public final class Expressions {
                     .orElse(SqlType.OPAQUE);
             // In a comparison, DuckDB would drop a TRY_CAST, and so keep the rows that it makes NULL
             // (duckdb/duckdb#23772).
-            return cast.lenient()
-                    ? Barriers.hidden(Value.of(result, "TRY_CAST($1 AS $2)", value(cast.operand()), parsed))
-                    : Value.of(result, "CAST($1 AS $2)", value(cast.operand()), parsed);
+            Value operand = value(cast.operand());
+            Value converted =
+                    Value.of(result, cast.lenient() ? "TRY_CAST($1 AS $2)" : "CAST($1 AS $2)", operand, parsed);
+            return cast.lenient() ? Barriers.hidden(converted) : converted;
         }
-        Value operand =
-                cast.operand() instanceof Expression.ArrayOf array && type.get().isArray()
-                        ? arrays.constructor(array, type.get())
-                        : value(cast.operand());
+        SqlType target = type.get();
+        Value operand = cast.operand() instanceof Expression.ArrayOf array && target.isArray()
+                ? arrays.constructor(array, target)
+                : value(cast.operand());
         int at = operand.type().isUntyped() ? cast.operand().at() : cast.at();
-        Value converted = context.at(at, () -> typing.convert(operand, type.get(), EXPLICIT));
+        Value converted = context.at(at, () -> typing.convert(operand, target, EXPLICIT));
         // In a comparison, DuckDB would drop the cast, and with it the error (duckdb/duckdb#24620).
-        Value kept = operand.constant() == null && operand.parameter().isEmpty() && narrows(operand.type(), type.get())
-                ? Barriers.hidden(converted)
-                : converted;
+        Value kept = !operand.isFixed() && narrows(operand.type(), target) ? Barriers.hidden(converted) : converted;
         return TypeNames.domain(context, cast.type())
                 .map(domain -> new DomainRules(context, domain).checked(kept))
                 .orElse(kept);

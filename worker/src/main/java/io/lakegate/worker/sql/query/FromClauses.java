@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The items of one FROM clause. */
@@ -94,9 +93,8 @@ public final class FromClauses {
 
     /** A lateral item is a subquery, as in {@link Correlations#forEachRow}. The key must come before it. */
     private static Item forEachRow(Item item, Scope before, Correlations.RowKey key) {
-        return item.ranges().size() == 1
-                        && Barriers.varies(item.sql())
-                        && Correlations.reads(item.sql(), before.ranges())
+        boolean varies = item.ranges().size() == 1 && Barriers.varies(item.sql());
+        return varies && Correlations.reads(item.sql(), before.ranges())
                 ? filtered(item, Sql.of("$1 IS NOT NULL", key.column()))
                 : item;
     }
@@ -111,15 +109,13 @@ public final class FromClauses {
             Context context, Scope scope, String name, List<String> aliases, QueryRows rows) {
         return rows.isOpen()
                 ? described(context, scope, name, aliases, Sql.of("($1)", rows.sql(context.typing())))
-                : RangeVariable.of(name, renamed(name, rows.fields(), aliases), Knowledge.EXACT);
+                : RangeVariable.of(name, renamed(name, rows.fields(), aliases));
     }
 
     /** For a construct that needs to know the columns of a query that DuckDB could not describe. */
     public static SqlException unknownColumns(Context context, Scope scope, Sql query, String construct) {
         // If the query is at fault, this gives the better error.
-        context.typing()
-                .environment()
-                .texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
+        context.environment().texts(context.withNulls(scope.standalone(Sql.of("SELECT '' FROM ($1) LIMIT 0", query))));
         return new SqlException(
                         SqlState.FEATURE_NOT_SUPPORTED,
                         construct + " needs a source whose columns are known before it runs")
@@ -129,12 +125,16 @@ public final class FromClauses {
     static RangeVariable described(Context context, Scope scope, String name, List<String> aliases, Sql item) {
         return context.describe(scope.standalone(Sql.of("SELECT * FROM $1", item)))
                 .map(fields -> RangeVariable.of(name, renamed(name, fields, aliases), Knowledge.DESCRIBED))
-                .orElseGet(() -> RangeVariable.of(
-                        name,
-                        aliases.stream()
-                                .map(alias -> new SqlType.Field(alias, SqlType.OPAQUE))
-                                .toList(),
-                        Knowledge.NONE));
+                .orElseGet(() -> unknown(name, List.of(), aliases));
+    }
+
+    /** A range of which only DuckDB knows all the columns, so that any number of aliases may fit. */
+    private static RangeVariable unknown(String name, List<SqlType.Field> known, List<String> aliases) {
+        List<SqlType.Field> columns = new ArrayList<>(known);
+        while (columns.size() < aliases.size()) {
+            columns.add(new SqlType.Field("", SqlType.OPAQUE));
+        }
+        return RangeVariable.of(name, renamed(name, columns, aliases), Knowledge.NONE);
     }
 
     static List<SqlType.Field> renamed(String range, List<SqlType.Field> fields, List<String> aliases) {
@@ -146,10 +146,8 @@ public final class FromClauses {
         }
         List<SqlType.Field> renamed = new ArrayList<>(fields);
         for (int i = 0; i < aliases.size(); i++) {
-            renamed.set(
-                    i,
-                    new SqlType.Field(
-                            aliases.get(i), fields.get(i).type(), fields.get(i).origin()));
+            SqlType.Field field = fields.get(i);
+            renamed.set(i, new SqlType.Field(aliases.get(i), field.type(), field.origin()));
         }
         return renamed;
     }
@@ -158,13 +156,10 @@ public final class FromClauses {
         typing.findings().note(Analysis.Trait.SCANS);
         return switch (parsed) {
             case From.Table table -> context.at(table.at(), () -> table(table, true));
-            case From.Derived derived ->
-                derived(
-                        Queries.joinable(
-                                Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer),
-                                derived.query()),
-                        derived.alias(),
-                        derived.lateral());
+            case From.Derived derived -> {
+                QueryRows rows = Queries.translate(context, derived.query(), derived.lateral() ? lateral : outer);
+                yield derived(Queries.joinable(rows, derived.query()), derived.alias(), derived.lateral());
+            }
             case From.Functions functions -> {
                 if (!functions.calls().stream()
                         .allMatch(each -> each instanceof Expression.Call call
@@ -176,11 +171,11 @@ public final class FromClauses {
             case From.Join join -> context.at(join.at(), () -> join(join, lateral));
             case From.Named named -> {
                 Item join = item(named.join(), lateral);
-                context.reads().useAll(join.columns());
+                List<Output> columns = join.columns();
+                context.reads().useAll(columns);
                 QueryRows rows = new QueryRows(
-                        join.columns(),
-                        values ->
-                                Sql.of("SELECT $1 FROM $2", QueryRows.selectList(join.columns(), values), join.sql()));
+                        columns,
+                        values -> Sql.of("SELECT $1 FROM $2", QueryRows.selectList(columns, values), join.sql()));
                 boolean known = join.ranges().stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
                 yield derived(
                         known ? rows : QueryRows.unknown(Sql.of("SELECT * FROM $1", join.sql())), named.alias(), false);
@@ -200,43 +195,36 @@ public final class FromClauses {
     private Item derived(QueryRows rows, From.Alias alias, boolean lateral) {
         QueryRows settled = rows.settled(typing);
         RangeVariable range = rangeOf(context, outer, nameOf(alias), alias.columns(), settled);
-        return closable(
-                Item.of(
-                        Sql.of("$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), range.alias()),
-                        range),
-                lateral);
+        Sql sql = Sql.of("$1($2)$3", Sql.of(lateral ? "LATERAL " : ""), settled.sql(typing), range.alias());
+        return closable(Item.of(sql, range), lateral);
     }
 
     /** @param scanned false for a table that is only appended to */
     public Item table(From.Table table, boolean scanned) {
         String name = table.rangeName();
         List<String> aliases = table.alias().columns();
-        Optional<Scope.CommonTable> common =
-                table.name().size() == 1 ? outer.commonTable(table.name().getFirst()) : Optional.empty();
+        String first = table.name().getFirst();
+        Scope.CommonTable common =
+                table.name().size() == 1 ? outer.commonTable(first).orElse(null) : null;
         Expression.Opaque at = table.version();
         Sql version = at == null ? Sql.empty() : Sql.of(" $1", new Expressions(context, new Scope(null)).spliced(at));
         Sql source;
         RangeVariable range;
-        boolean isQuery = common.isPresent();
-        if (common.isPresent()) {
-            source = commonTable(table.name().getFirst(), common.get());
-            List<SqlType.Field> columns = new ArrayList<>(common.get().columns());
-            while (common.get().knowledge() == Knowledge.NONE && columns.size() < aliases.size()) {
-                columns.add(new SqlType.Field("", SqlType.OPAQUE));
-            }
-            range = RangeVariable.of(
-                    name, renamed(name, columns, aliases), common.get().knowledge());
+        boolean isQuery = common != null;
+        if (common != null) {
+            source = commonTable(first, common);
+            range = common.knowledge() == Knowledge.NONE
+                    ? unknown(name, common.columns(), aliases)
+                    : RangeVariable.of(name, renamed(name, common.columns(), aliases), common.knowledge());
         } else if (at != null) {
             relations.readUnresolved(table.name());
             source = Sql.name(table.name());
-            range = TimeTravelTables.declared(
-                    context,
-                    table,
-                    version,
-                    described(context, new Scope(null), name, aliases, Sql.concat(source, version)));
+            RangeVariable described = described(context, new Scope(null), name, aliases, Sql.concat(source, version));
+            range = TimeTravelTables.declared(context, table, version, described);
         } else {
+            List<String> meant = context.reads().resolve(table.name());
             Environment.Relation relation = typing.environment()
-                    .relation(context.reads().resolve(table.name()))
+                    .relation(meant)
                     .orElseThrow(() ->
                             SqlException.missing(SqlState.UNDEFINED_TABLE, "relation", String.join(".", table.name())));
             if (!context.reads().traces()) {
@@ -245,20 +233,12 @@ public final class FromClauses {
             source = relation.sql();
             context.changes().noteRead();
             List<Output> hidden = new ArrayList<>(RangeVariable.references(name, relation.hidden()));
-            Optional<Relation> known =
-                    typing.environment().table(context.reads().resolve(table.name()));
+            Optional<Relation> known = typing.environment().table(meant);
             known.ifPresent(found -> hidden.addAll(SystemColumns.of(found, name)));
-            range = new RangeVariable(
-                            name,
-                            RangeVariable.references(
-                                    name,
-                                    renamed(
-                                            name,
-                                            known.map(found -> ViewCollations.of(context, found, relation.columns()))
-                                                    .orElse(relation.columns()),
-                                            aliases)),
-                            hidden,
-                            relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
+            List<SqlType.Field> fields = known.map(found -> ViewCollations.of(context, found, relation.columns()))
+                    .orElse(relation.columns());
+            List<Output> columns = RangeVariable.references(name, renamed(name, fields, aliases));
+            range = new RangeVariable(name, columns, hidden, relation.foreign() ? Knowledge.DESCRIBED : Knowledge.EXACT)
                     .unfiltered(known.map(typing.environment()::widenedTypes).orElse(Set.of()));
             context.reads().table(table, range);
             if (known.isEmpty()) {
@@ -285,13 +265,11 @@ public final class FromClauses {
 
     private Sql commonTable(String name, Scope.CommonTable table) {
         Sql inline = table.inline();
-        return inline == null || scope.hidesNamesOf(name) || (table.recursive() && !scope.isSubqueryUnder(name))
-                ? Sql.name(name)
-                : Sql.of(
-                        "(FROM ($1)$2)",
-                        inline,
-                        RangeVariable.of(name, table.columns(), table.knowledge())
-                                .alias());
+        if (inline == null || scope.hidesNamesOf(name) || (table.recursive() && !scope.isSubqueryUnder(name))) {
+            return Sql.name(name);
+        }
+        return Sql.of(
+                "(FROM ($1)$2)", inline, RangeVariable.of(name, table.columns()).alias());
     }
 
     /** Whether the query has LIMIT, OFFSET or DISTINCT ON outside all parentheses. */
@@ -338,39 +316,30 @@ public final class FromClauses {
         // DuckDB would join on the hidden columns of system relations too.
         boolean spelledOut = join.natural() && ranges.stream().allMatch(range -> range.knowledge() == Knowledge.EXACT);
         boolean leftOnly = join.kind().endsWith("SEMI") || join.kind().endsWith("ANTI");
-        Sql on = join.on() == null
-                ? null
-                : new Expressions(
-                                context, new Scope(lateral).add(ranges, columns).withRowKey(key::column))
-                        .test("ON", join.on());
-        Sql leftSql = Sql.join(
-                " CROSS JOIN ",
-                Stream.concat(Stream.of(left.sql()), key.item().stream()).toList());
+        Sql on = null;
+        if (join.on() != null) {
+            Scope both = new Scope(lateral).add(ranges, columns).withRowKey(key::column);
+            on = new Expressions(context, both).test("ON", join.on());
+        }
+        Sql leftSql = Sql.concat(left.sql(), Sql.join("", key.item(), row -> Sql.of(" CROSS JOIN $1", row)));
         if (on != null && movesIntoLateral(join, on, left, right)) {
             Sql matching =
                     nullable(filtered(right, on).sql(), right, join.kind().equals("LEFT"));
             return new Item(Sql.of("$1 $2 JOIN $3 ON true", leftSql, Sql.word(join.kind()), matching), ranges, columns);
         }
         boolean full = join.kind().equals("FULL");
-        Sql joined = Sql.of(
-                "$1 $2$3 JOIN $4",
-                nullable(leftSql, left, full || join.kind().equals("RIGHT")),
-                Sql.of(join.natural() && !spelledOut ? "NATURAL " : ""),
-                Sql.word(join.kind()),
-                nullable(rightSql, right, full || join.kind().endsWith("LEFT")));
+        Sql first = nullable(leftSql, left, full || join.kind().equals("RIGHT"));
+        Sql second = nullable(rightSql, right, full || join.kind().endsWith("LEFT"));
+        Sql natural = Sql.of(join.natural() && !spelledOut ? "NATURAL " : "");
+        Sql joined = Sql.of("$1 $2$3 JOIN $4", first, natural, Sql.word(join.kind()), second);
         if (on != null) {
-            return new Item(
-                    Sql.of("$1 ON $2", joined, on),
-                    leftOnly ? left.ranges() : ranges,
-                    leftOnly ? left.columns() : columns);
+            Sql sql = Sql.of("$1 ON $2", joined, on);
+            return leftOnly ? new Item(sql, left.ranges(), left.columns()) : new Item(sql, ranges, columns);
         }
-        List<String> shared = !join.natural()
-                ? join.using()
-                : left.columns().stream()
-                        .map(Output::name)
-                        .filter(name -> right.columns().stream()
-                                .anyMatch(column -> column.name().equals(name)))
-                        .toList();
+        List<String> shared = new ArrayList<>(join.natural() ? Output.names(left.columns()) : join.using());
+        if (join.natural()) {
+            shared.retainAll(Output.names(right.columns()));
+        }
         if (spelledOut) {
             context.reads().natural(join, shared);
         }
@@ -401,12 +370,11 @@ public final class FromClauses {
 
     /** As the condition of a lateral join DuckDB takes no subquery, and for a left one only comparisons of its sides. */
     private static boolean movesIntoLateral(From.Join join, Sql on, Item left, Item right) {
-        return (join.kind().equals("LEFT") || join.kind().isEmpty())
+        boolean isInner = join.kind().isEmpty();
+        return (isInner || join.kind().equals("LEFT"))
                 && right.ranges().size() == 1
                 && Correlations.reads(right.sql(), left.ranges())
-                && (join.kind().isEmpty()
-                        ? on.text().contains("SELECT ")
-                        : !on.text().equals("true"));
+                && (isInner ? on.text().contains("SELECT ") : !on.text().equals("true"));
     }
 
     /** Where DuckDB's own equality would not do, the comparisons are written out. */
@@ -416,29 +384,23 @@ public final class FromClauses {
                 .toList();
         boolean known = Stream.concat(left.ranges().stream(), right.ranges().stream())
                 .allMatch(range -> range.knowledge() != Knowledge.NONE);
-        return known
-                        && pairs.stream()
-                                .anyMatch(pair -> pair.stream()
-                                        .anyMatch(side -> FloatFilters.isFloat(side.type())
-                                                || side.type().is(BaseType.BYTEA)
-                                                || typing.needsEqualityKey(side)))
-                ? Sql.of(
-                        " ON $1",
-                        Predicates.junction(
-                                "AND",
-                                IntStream.range(0, pairs.size())
-                                        .mapToObj(i ->
-                                                typing.call(i == pairs.size() - 1 ? lastSymbol : "=", pairs.get(i)))
-                                        .toList()))
-                : Sql.of(" USING ($1)", Sql.names(names));
+        if (!known || pairs.stream().flatMap(List::stream).allMatch(this::comparesPlainly)) {
+            return Sql.of(" USING ($1)", Sql.names(names));
+        }
+        int last = pairs.size() - 1;
+        return Sql.of(
+                " ON $1",
+                Predicates.junction("AND", pairs.size(), i -> typing.call(i == last ? lastSymbol : "=", pairs.get(i))));
+    }
+
+    private boolean comparesPlainly(Value side) {
+        return !FloatFilters.isFloat(side.type()) && !side.type().is(BaseType.BYTEA) && !typing.needsEqualityKey(side);
     }
 
     private Value merge(String kind, String name, Item left, Item right) {
-        List<Value> sides = typing.unify(
-                List.of(
-                        context.reads().use(side(left, name, "left")),
-                        context.reads().use(side(right, name, "right"))),
-                "JOIN/USING");
+        Value first = context.reads().use(side(left, name, "left"));
+        Value second = context.reads().use(side(right, name, "right"));
+        List<Value> sides = typing.unify(List.of(first, second), "JOIN/USING");
         return switch (kind) {
             case "RIGHT" -> sides.getLast();
             case "FULL" -> Value.of(sides.getFirst().type(), "coalesce($1)", Sql.list(sides));
@@ -449,9 +411,7 @@ public final class FromClauses {
     private static Value side(Item item, String name, String which) {
         Scope own = new Scope(null).add(item.ranges(), item.columns());
         return own.column(name)
-                .or(() -> own.mayHaveOtherColumns()
-                        ? Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE))
-                        : Optional.empty())
+                .or(() -> Optional.of(Value.of(Sql.name(name), SqlType.OPAQUE)).filter(_ -> own.mayHaveOtherColumns()))
                 .orElseThrow(() -> new SqlException(
                         SqlState.UNDEFINED_COLUMN,
                         "column \"%s\" specified in USING clause does not exist in %s table".formatted(name, which)));

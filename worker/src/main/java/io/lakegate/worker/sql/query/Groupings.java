@@ -91,11 +91,9 @@ final class Groupings {
 
     private void groupByValue(Key key) {
         Value value = key.value();
-        // A key that is computed from a shorter one now translates differently, and would be NULL in a set that lacks
-        // that.
-        Value fromOthers = hasSets && scope.groupsByKeys() && !scope.groupsByKeyOf(value)
-                ? key.again().get()
-                : null;
+        // A key that is computed from a shorter one now translates differently, and would be NULL in sets without it.
+        boolean mayBeComputed = hasSets && scope.groupsByKeys() && !scope.groupsByKeyOf(value);
+        Value fromOthers = mayBeComputed ? key.again().get() : null;
         if (typing.needsEqualityKey(value) && value.constant() == null) {
             scope.groupByKeyOf(value, hasSets ? typing.equalityKey(value) : null);
         }
@@ -117,11 +115,11 @@ final class Groupings {
     private Supplier<Sql> key(Expression key) {
         if (key instanceof Expression.GroupingSet set) {
             List<Supplier<Sql>> members = set.members().stream().map(this::key).toList();
-            return () -> Sql.of("$1 ($2)", Sql.word(set.words()), Sql.list(all(members)));
+            return () -> Sql.of("$1 ($2)", Sql.word(set.words()), Sql.list(members, Supplier::get));
         }
         if (key instanceof Expression.Row row) {
             List<Supplier<Sql>> fields = row.fields().stream().map(this::key).toList();
-            return () -> Sql.of("($1)", Sql.list(all(fields)));
+            return () -> Sql.of("($1)", Sql.list(fields, Supplier::get));
         }
 
         OptionalInt position = Selects.position(context, key, "GROUP BY");
@@ -165,13 +163,8 @@ final class Groupings {
             return index >= 0 && list.isPinned(index) ? list.value(index) : value;
         }
         if (value.constant() != null || grouped.computeIfAbsent(text, _ -> index) != index) {
-            list.pin(
-                    index,
-                    Value.of(
-                            value.type(),
-                            "coalesce($1, $2)",
-                            value,
-                            Sql.list(Collections.nCopies(index + 2, Value.NULL))));
+            Sql nulls = Sql.list(Collections.nCopies(index + 2, Value.NULL));
+            list.pin(index, Value.of(value.type(), "coalesce($1, $2)", value, nulls));
             return list.value(index);
         }
         return value;

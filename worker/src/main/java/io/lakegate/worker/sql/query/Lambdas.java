@@ -3,6 +3,7 @@ package io.lakegate.worker.sql.query;
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
@@ -40,19 +41,13 @@ record Lambdas(Context context, Expressions expressions) {
         }
         Expressions inside = inside(lambda, List.of(element, SqlType.INT8));
         if (name.endsWith("filter")) {
-            return Value.of(
-                    list.type(),
-                    "list_filter($1, $2)",
-                    list,
-                    sql(lambda, inside.as(SqlType.BOOL, lambda.body(), name).sql()));
+            Value test = inside.as(SqlType.BOOL, lambda.body(), name);
+            return Value.of(list.type(), "list_filter($1, $2)", list, sql(lambda, test));
         }
         Value body = typing.settled(inside.value(lambda.body()));
         final String template = "list_transform($1, $2)";
-        return new Value(
-                Sql.of(template, list, sql(lambda, body.sql())),
-                body.type().array(),
-                body.exact() == null ? null : Sql.of(template, list, sql(lambda, body.exactText())),
-                null);
+        Sql exact = body.exact() == null ? null : Sql.of(template, list, sql(lambda, body.exactText()));
+        return new Value(Sql.of(template, list, sql(lambda, body)), body.type().array(), exact, null);
     }
 
     /** The elements, the first value and each step's result all have one type. */
@@ -76,19 +71,13 @@ record Lambdas(Context context, Expressions expressions) {
 
     /** A lambda of one parameter, which has this type. */
     Sql test(Expression.Lambda lambda, SqlType parameter) {
-        return sql(
-                lambda,
-                inside(lambda, List.of(parameter))
-                        .as(SqlType.BOOL, lambda.body(), "lambda")
-                        .sql());
+        return sql(lambda, inside(lambda, List.of(parameter)).as(SqlType.BOOL, lambda.body(), "lambda"));
     }
 
     private Expressions inside(Expression.Lambda lambda, List<SqlType> types) {
         if (lambda.parameters().size() > types.size()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    "this lambda can have at most %d parameters".formatted(types.size()),
-                    lambda.at());
+            throw context.syntaxError(
+                    "this lambda can have at most %d parameters".formatted(types.size()), lambda.at());
         }
         List<Output> parameters = new ArrayList<>();
         for (String name : lambda.parameters()) {
@@ -97,7 +86,7 @@ record Lambdas(Context context, Expressions expressions) {
         return new Expressions(context, new Scope(expressions.scope()).add(List.of(), parameters));
     }
 
-    private static Sql sql(Expression.Lambda lambda, Sql body) {
+    private static Sql sql(Expression.Lambda lambda, Fragment body) {
         return Sql.of("lambda $1: $2", Sql.list(lambda.parameters(), Lambdas::parameter), body);
     }
 

@@ -83,14 +83,11 @@ final class Names {
         for (int i = 0; i < fields.size(); i++) {
             entries.add(Sql.of("$1 := $2", names.get(i), fields.get(i).value()));
         }
-        boolean opaque = fields.stream().anyMatch(field -> field.value().type().isOpaque());
-        SqlType type = opaque
-                ? SqlType.OPAQUE
-                : SqlType.record(fields.stream()
-                        .map(field ->
-                                new SqlType.Field(field.name(), field.value().type()))
-                        .toList());
-        return Value.of(type, "struct_pack($1)", Sql.list(entries));
+        List<SqlType.Field> members = fields.stream()
+                .map(field -> new SqlType.Field(field.name(), field.type()))
+                .toList();
+        boolean opaque = members.stream().anyMatch(member -> member.type().isOpaque());
+        return Value.of(opaque ? SqlType.OPAQUE : SqlType.record(members), "struct_pack($1)", Sql.list(entries));
     }
 
     static Value fields(Value record, List<String> path) {
@@ -118,9 +115,11 @@ final class Names {
     }
 
     static String of(Query.Item item) {
-        return item.alias() != null
-                ? item.alias()
-                : strong(item.value()).or(() -> weak(item.value())).orElse(NAMELESS);
+        return item.alias() != null ? item.alias() : of(item.value());
+    }
+
+    static String of(Expression value) {
+        return strong(value).or(() -> weak(value)).orElse(NAMELESS);
     }
 
     private static Optional<String> strong(Expression expression) {
@@ -175,6 +174,6 @@ final class Names {
     }
 
     static List<Value> fieldsOf(Value record) {
-        return columnsOf(record).stream().map(Output::value).toList();
+        return Output.values(columnsOf(record));
     }
 }

@@ -8,22 +8,12 @@ import java.util.List;
  * A side of an outer join. Where it has no row, a whole row of it is NULL, which is not a row of NULLs. A constant that
  * is joined to the side tells them apart, and it is added only once an expression has asked for it.
  */
-public final class NullableSide {
+public record NullableSide(Sql side, List<RangeVariable> ranges, List<Sql> parts) {
     /** The name of a range's hidden column that has the marker, once that has passed through a subquery. */
     public static final String MARKER = "@present";
 
-    private final Sql side;
-    private final List<RangeVariable> ranges;
-    private final List<Sql> parts = new ArrayList<>();
-
     NullableSide(Sql side, List<RangeVariable> ranges) {
-        this.side = side;
-        this.ranges = ranges;
-        parts.add(side);
-    }
-
-    List<RangeVariable> ranges() {
-        return ranges;
+        this(side, ranges, new ArrayList<>(List.of(side)));
     }
 
     Sql sql() {

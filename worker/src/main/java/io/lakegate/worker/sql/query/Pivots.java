@@ -2,6 +2,7 @@ package io.lakegate.worker.sql.query;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.lex.Token;
@@ -85,11 +86,10 @@ final class Pivots {
         List<Output> groups = pivot.groupBy().isEmpty()
                 ? unused(used)
                 : pivot.groupBy().stream()
-                        .map(key -> new Output(Names.of(new Query.Item(key, null)), value(key)))
+                        .map(key -> new Output(Names.of(key), value(key)))
                         .toList();
         List<Output> outputs = new ArrayList<>(passed(groups));
-        List<Sql> outerKeys = new ArrayList<>(
-                outputs.stream().map(group -> group.value().sql()).toList());
+        List<Fragment> outerKeys = new ArrayList<>(outputs);
         List<Sql> innerKeys =
                 IntStream.rangeClosed(1, inner.size()).mapToObj(Sql::number).toList();
         List<Sql> none = new ArrayList<>(List.of(Sql.of("count(*)")));
@@ -97,39 +97,31 @@ final class Pivots {
                 results.stream().map(result -> picker(result, none, outerKeys)).toList();
         for (Cell cell : cells) {
             for (int i = 0; i < results.size(); i++) {
-                String name = Stream.concat(
-                                cell.labels().stream(),
-                                Stream.ofNullable(aggregates.get(i).alias()))
-                        .collect(Collectors.joining("_"));
+                Stream<String> alias = Stream.ofNullable(aggregates.get(i).alias());
+                String name = Stream.concat(cell.labels().stream(), alias).collect(Collectors.joining("_"));
                 outputs.add(new Output(name, pickers.get(i).apply(Sql.join(" AND ", cell.tests()))));
             }
         }
-        Sql rest = Sql.of(
-                "(SELECT $1 FROM $2 WHERE false) AS _none $3 JOIN (SELECT $4 FROM $2$5) AS _inner ON true$6",
-                Sql.list(none),
-                from,
-                Sql.of(groups.isEmpty() ? "LEFT" : "INNER"),
-                Sql.list(inner),
-                Sql.clause("GROUP BY", innerKeys),
-                Sql.clause("GROUP BY", outerKeys));
-        return item(outputs, rest);
+        Sql empty = Sql.of("SELECT $1 FROM $2 WHERE false", Sql.list(none), from);
+        Sql grouped = Sql.of("SELECT $1 FROM $2$3", Sql.list(inner), from, Sql.clause("GROUP BY", innerKeys));
+        Sql kind = Sql.of(groups.isEmpty() ? "LEFT" : "INNER");
+        Sql joined = Sql.of("($1) AS _none $2 JOIN ($3) AS _inner ON true", empty, kind, grouped);
+        return item(outputs, Sql.concat(joined, Sql.clause("GROUP BY", outerKeys)));
     }
 
     /** Gives the aggregate's value in the cell that passes a test. A numeric's exact text travels beside it. */
-    private Function<Sql, Value> picker(Value result, List<Sql> none, List<Sql> outerKeys) {
+    private Function<Sql, Value> picker(Value result, List<Sql> none, List<Fragment> outerKeys) {
         List<Sql> names = new ArrayList<>();
-        for (Sql form : Stream.concat(Stream.of(result.sql()), Stream.ofNullable(result.exact()))
-                .toList()) {
+        for (Sql form : result.exact() == null ? List.of(result.sql()) : List.of(result.sql(), result.exact())) {
             names.add(pass(form));
             none.add(inner.getLast());
             outerKeys.add(Sql.of("_none.$1", names.getLast()));
         }
         final String template = "CASE WHEN bool_or($1) THEN first(_inner.$2) FILTER (WHERE $1) ELSE _none.$2 END";
-        return test -> new Value(
-                Sql.of(template, test, names.getFirst()),
-                result.type(),
-                names.size() == 1 ? null : Sql.of(template, test, names.getLast()),
-                null);
+        return test -> {
+            Sql exact = names.size() == 1 ? null : Sql.of(template, test, names.getLast());
+            return new Value(Sql.of(template, test, names.getFirst()), result.type(), exact, null);
+        };
     }
 
     private List<Cell> cells(Query.Axis axis, List<Value> parsed) {
@@ -160,10 +152,8 @@ final class Pivots {
     private Cell listed(Query.Item item, List<Value> keys) {
         List<Expression> fields = item.value() instanceof Expression.Row row ? row.fields() : List.of(item.value());
         if (fields.size() != keys.size()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    "unequal number of entries in row expressions",
-                    item.value().at());
+            throw context.syntaxError(
+                    "unequal number of entries in row expressions", item.value().at());
         }
         List<String> labels = new ArrayList<>();
         List<Value> tests = new ArrayList<>();
@@ -176,10 +166,8 @@ final class Pivots {
                     texts(Sql.of("SELECT $1", text(value(field)))).stream().findFirst();
             };
             labels.add(label.orElse("NULL"));
-            tests.add(context.at(
-                    field.at(),
-                    () -> matches(
-                            keys.get(tests.size()), label.map(Value::untyped).orElse(Value.NULL))));
+            Value value = label.map(Value::untyped).orElse(Value.NULL);
+            tests.add(context.at(field.at(), () -> matches(keys.get(tests.size()), value)));
         }
         return new Cell(item.alias() == null ? labels : List.of(item.alias()), tests);
     }
@@ -216,14 +204,12 @@ final class Pivots {
     FromClauses.Item unpivot(Query.Unpivot unpivot) {
         List<Sql> labels = new ArrayList<>();
         List<List<Value>> entries = new ArrayList<>();
+        int width = unpivot.values().size();
         for (Query.Item item : unpivot.on()) {
             for (List<Value> entry : entries(item.value())) {
-                if (entry.size() != unpivot.values().size()) {
-                    throw context.error(
-                            SqlState.SYNTAX_ERROR,
-                            "each entry of UNPIVOT must have %d values"
-                                    .formatted(unpivot.values().size()),
-                            item.value().at());
+                if (entry.size() != width) {
+                    int at = item.value().at();
+                    throw context.syntaxError("each entry of UNPIVOT must have %d values".formatted(width), at);
                 }
                 String label = entry.stream()
                         .flatMap(value -> scope.columns().stream().filter(column -> reads(value, column)))
@@ -237,20 +223,18 @@ final class Pivots {
                 passed(unused(entries.stream().flatMap(List::stream).toList())));
         outputs.add(new Output(unpivot.name(), passed(Value.of(SqlType.TEXT, "unnest([$1])", Sql.list(labels)))));
         List<Sql> present = new ArrayList<>(List.of(Sql.of("true")));
-        for (int i = 0; i < unpivot.values().size(); i++) {
+        for (int i = 0; i < width; i++) {
             int column = i;
             List<Value> alike = typing.unify(
                     entries.stream().map(entry -> entry.get(column)).toList(), "UNPIVOT");
-            outputs.add(new Output(
-                    unpivot.values().get(i),
-                    passed(Value.of(alike.getFirst().type(), "unnest([$1])", Sql.list(alike)))));
+            Value value = passed(Value.of(alike.getFirst().type(), "unnest([$1])", Sql.list(alike)));
+            outputs.add(new Output(unpivot.values().get(i), value));
             if (!unpivot.keepsNulls()) {
-                present.add(Sql.of("$1 IS NOT NULL", outputs.getLast().value()));
+                present.add(Sql.of("$1 IS NOT NULL", value));
             }
         }
-        return item(
-                outputs,
-                Sql.of("(SELECT $1 FROM $2) AS _inner WHERE $3", Sql.list(inner), from, Sql.join(" AND ", present)));
+        Sql kept = Sql.join(" AND ", present);
+        return item(outputs, Sql.of("(SELECT $1 FROM $2) AS _inner WHERE $3", Sql.list(inner), from, kept));
     }
 
     private List<List<Value>> entries(Expression parsed) {
@@ -281,7 +265,7 @@ final class Pivots {
     }
 
     private static boolean reads(Value value, Output column) {
-        return value.sql().text().contains(column.value().sql().text());
+        return value.sql().text().contains(column.sql().text());
     }
 
     private List<Output> passed(List<Output> columns) {

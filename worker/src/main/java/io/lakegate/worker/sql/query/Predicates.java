@@ -19,29 +19,30 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Operators, and the tests that are built from them: IS, IN, ANY and ALL, and comparisons of rows. */
-final class Predicates {
+record Predicates(Context context, Typing typing, Expressions expressions) {
     private static final Set<String> COMPARISONS = Set.of("=", "<>", "<", "<=", ">", ">=");
     private static final Set<String> RANGED = Set.of("text", "varchar", "uuid", "date", "timestamp", "timestamptz");
     private static final int LONG_DISJUNCTION = 200;
     private static final int JOINED_LIST = 5;
     private static final int LONG_LIST = 5000;
 
-    private final Context context;
-    private final Typing typing;
-    private final Expressions expressions;
-
-    Predicates(Context context, Expressions expressions) {
-        this.context = context;
-        this.expressions = expressions;
-        typing = context.typing();
-    }
-
     static Value junction(String word, List<Value> tests) {
         return Value.test("($1)", Sql.join(word.equals("AND") ? " AND " : " OR ", tests));
+    }
+
+    /** Of so many tests, each made from its index. */
+    static Value junction(String word, int count, IntFunction<Value> test) {
+        return junction(word, IntStream.range(0, count).mapToObj(test).toList());
+    }
+
+    /** The comparisons of one value with each of the others. */
+    private Value withEach(String word, Value left, String symbol, List<Value> others) {
+        return junction(word, others.size(), i -> typing.call(symbol, List.of(left, others.get(i))));
     }
 
     Value operator(Expression.Operator operator) {
@@ -75,11 +76,8 @@ final class Predicates {
     private Value compareRows(String symbol, List<Value> left, List<Value> right) {
         requireSameLength(left.size(), right.size());
         if (symbol.equals("=") || symbol.equals("<>")) {
-            return junction(
-                    symbol.equals("=") ? "AND" : "OR",
-                    IntStream.range(0, left.size())
-                            .mapToObj(i -> typing.call(symbol, List.of(left.get(i), right.get(i))))
-                            .toList());
+            String word = symbol.equals("=") ? "AND" : "OR";
+            return junction(word, left.size(), i -> typing.call(symbol, List.of(left.get(i), right.get(i))));
         }
         Value rest = typing.call(symbol, List.of(left.getLast(), right.getLast()));
         for (int i = left.size() - 2; i >= 0; i--) {
@@ -104,11 +102,7 @@ final class Predicates {
         Value value = expressions.value(test.operand());
         // A row is NULL if all its fields are, and NOT NULL if none is.
         List<Value> parts = value.type().is(BaseType.RECORD) ? Names.fieldsOf(value) : List.of(value);
-        Value all = junction(
-                "AND",
-                parts.stream()
-                        .map(part -> Value.test("$1 $2", part, Sql.word(words)))
-                        .toList());
+        Value all = junction("AND", parts.size(), i -> Value.test("$1 $2", parts.get(i), Sql.word(words)));
         return parts.size() > 1 ? allNull(test, all) : all;
     }
 
@@ -117,17 +111,13 @@ final class Predicates {
         List<Value> left = rows ? members(test.left()) : List.of(expressions.value(test.left()));
         List<Value> right = rows ? members(test.right()) : List.of(expressions.value(test.right()));
         requireSameLength(left.size(), right.size());
-        List<Value> tests = new ArrayList<>();
-        for (int i = 0; i < left.size(); i++) {
+        Sql not = Sql.of(test.negated() ? "NOT " : "");
+        return junction(test.negated() ? "AND" : "OR", left.size(), i -> {
             List<Value> pair = compared("=", left.get(i), right.get(i));
-            Value each = Value.test(
-                    "$1 IS $2DISTINCT FROM $3", pair.getFirst(), Sql.of(test.negated() ? "NOT " : ""), pair.getLast());
-            tests.add(
-                    mayJoin(test)
-                            ? each
-                            : Barriers.againstScans(each, pair.getFirst().type()));
-        }
-        return junction(test.negated() ? "AND" : "OR", tests);
+            Value first = pair.getFirst();
+            Value each = Value.test("$1 IS $2DISTINCT FROM $3", first, not, pair.getLast());
+            return mayJoin(test) ? each : Barriers.againstScans(each, first.type());
+        });
     }
 
     /** Whether it is a filter that finds equal values, and has no column on both of its sides. */
@@ -136,11 +126,11 @@ final class Predicates {
             return false;
         }
         List<List<String>> left = names(test.left());
-        return names(test.right()).stream()
-                .noneMatch(name -> left.stream()
-                        .anyMatch(other -> name.size() == other.size()
-                                ? name.equals(other)
-                                : name.getLast().equals(other.getLast())));
+        return names(test.right()).stream().noneMatch(name -> left.stream().anyMatch(other -> maybeSame(name, other)));
+    }
+
+    private static boolean maybeSame(List<String> name, List<String> other) {
+        return name.size() == other.size() ? name.equals(other) : name.getLast().equals(other.getLast());
     }
 
     private static List<List<String>> names(Expression whole) {
@@ -152,8 +142,7 @@ final class Predicates {
     /** Two values in the forms that DuckDB's own comparison needs. */
     private List<Value> compared(String symbol, Value left, Value right) {
         return Scales.widest(typing.operands(symbol, List.of(left, right))).stream()
-                .map(value -> comparable(symbol, value))
-                .map(FloatFilters::unprunable)
+                .map(value -> FloatFilters.unprunable(comparable(symbol, value)))
                 .toList();
     }
 
@@ -173,9 +162,7 @@ final class Predicates {
 
     /** The tests of single columns say nothing more, but they are quick, and prune files. */
     private Value amongRows(List<Value> row, List<List<Value>> candidates) {
-        Value any = junction(
-                "OR",
-                candidates.stream().map(other -> compareRows("=", row, other)).toList());
+        Value any = junction("OR", candidates.size(), i -> compareRows("=", row, candidates.get(i)));
         if (candidates.size() <= LONG_DISJUNCTION) {
             return any;
         }
@@ -191,28 +178,26 @@ final class Predicates {
     }
 
     /** AND or OR, as the client wrote it. */
-    Value junction(Expression.Junction parsed, List<Value> tests) {
-        Value all = junction(parsed.word(), tests);
+    Value junction(Expression.Junction parsed) {
+        String word = parsed.word();
+        List<Expression> tests = parsed.operands();
+        Value all = junction(word, tests.size(), i -> expressions.as(SqlType.BOOL, tests.get(i), word));
         if (parsed.isBetween()) {
             // The cast keeps the two tests together, as DuckDB's own BETWEEN does. Apart, they mislead its join order.
             return all.castTo(SqlType.BOOL);
         }
-        if (parsed.word().equals("AND")
-                && parsed.operands().stream()
-                                .filter(Expression.Is.class::isInstance)
-                                .count()
-                        > 1) {
-            return allNull(parsed, all);
+        if (word.equals("AND")) {
+            return count(tests, Expression.Is.class) > 1 ? allNull(parsed, all) : all;
         }
-        boolean slow = parsed.word().equals("OR")
-                && parsed.operands().stream()
-                                .filter(Expression.Junction.class::isInstance)
-                                .count()
-                        > LONG_DISJUNCTION;
         // Given x = 1 OR x IS NOT DISTINCT FROM NULL, DuckLake skips the files in which x is always NULL.
-        boolean misread =
-                parsed.word().equals("OR") && parsed.operands().stream().anyMatch(Predicates::isDistinct);
-        return misread ? Barriers.hidden(all) : slow ? opaqueToFilters(all) : all;
+        if (tests.stream().anyMatch(Predicates::isDistinct)) {
+            return Barriers.hidden(all);
+        }
+        return count(tests, Expression.Junction.class) > LONG_DISJUNCTION ? opaqueToFilters(all) : all;
+    }
+
+    private static long count(List<Expression> tests, Class<? extends Expression> kind) {
+        return tests.stream().filter(kind::isInstance).count();
     }
 
     private static boolean isDistinct(Expression test) {
@@ -232,34 +217,24 @@ final class Predicates {
     private Value among(Value sought, List<Value> candidates) {
         List<Value> all = new ArrayList<>(candidates);
         all.addFirst(sought);
-        SqlType common =
-                Conversions.common(all.stream().map(Value::type).toList()).orElse(null);
-        if (common == null
-                || common.isOpaque()
-                || all.stream()
-                        .anyMatch(value -> !Conversions.allows(value.type().name(), common.name(), IMPLICIT))) {
-            return common != null && common.isOpaque()
-                    ? in(sought, candidates)
-                    : junction(
-                            "OR",
-                            candidates.stream()
-                                    .map(other -> typing.call("=", List.of(sought, other)))
-                                    .toList());
+        List<SqlType> types = Value.types(all);
+        SqlType common = Conversions.common(types).orElse(null);
+        if (common != null && common.isOpaque()) {
+            return in(sought, candidates);
+        }
+        if (common == null || !Conversions.allConvertTo(types, common)) {
+            return withEach("OR", sought, "=", candidates);
         }
         List<Value> alike = all.stream()
                 .map(value -> typing.convert(value, common.withoutModifier(), IMPLICIT))
-                .map(value -> comparable("=", value))
-                .map(FloatFilters::unprunable)
+                .map(value -> FloatFilters.unprunable(comparable("=", value)))
                 .toList();
         return in(alike.getFirst(), alike.subList(1, alike.size()));
     }
 
     /** DuckDB turns it into a comparison for each candidate, unless they are many and constant. */
     private static Value in(Value sought, List<Value> candidates) {
-        boolean joined = candidates.size() >= JOINED_LIST
-                && candidates.stream()
-                        .allMatch(each ->
-                                each.constant() != null || each.parameter().isPresent());
+        boolean joined = candidates.size() >= JOINED_LIST && candidates.stream().allMatch(Value::isFixed);
         Value test = Value.test(
                 "($1 IN ($2))", new Sql.Copied(sought.sql(), joined ? 1 : candidates.size()), Sql.list(candidates));
         return joined && candidates.size() > LONG_LIST ? byRange(sought, candidates, test) : test;
@@ -271,21 +246,15 @@ final class Predicates {
                 (sought.type().isInteger() || RANGED.contains(sought.type().name()))
                         && !sought.sql().text().contains(" COLLATE ")
                         && candidates.stream().allMatch(each -> each.constant() != null && !each.isNull());
-        return bounded
-                ? Value.test(
-                        "($1 >= list_min([$2]) AND $1 <= list_max([$2]) AND $3)",
-                        sought,
-                        Sql.list(candidates),
-                        opaqueToFilters(test))
-                : opaqueToFilters(test);
+        Value opaque = opaqueToFilters(test);
+        Sql range = Sql.of("$1 >= list_min([$2]) AND $1 <= list_max([$2])", sought, Sql.list(candidates));
+        return bounded ? Value.test("($1 AND $2)", range, opaque) : opaque;
     }
 
     Value quantified(Expression.Quantified test) {
         if (test.right() instanceof Expression.Subquery subquery && COMPARISONS.contains(test.symbol())) {
-            return overQuery(
-                    test,
-                    Queries.joinable(expressions.subquery(subquery.query()), subquery.query())
-                            .settled(typing));
+            QueryRows rows = Queries.joinable(expressions.subquery(subquery.query()), subquery.query());
+            return overQuery(test, rows.settled(typing));
         }
         Value left = expressions.value(test.left());
         Value array = expressions.value(
@@ -294,10 +263,8 @@ final class Predicates {
                         : test.right());
         array = typing.asArray(array);
         if (array.type().isUntyped()) {
-            SqlType element = typing.operands(test.symbol(), List.of(left, Value.NULL))
-                    .getLast()
-                    .type();
-            array = typing.convert(array, element.array(), IMPLICIT);
+            List<Value> operands = typing.operands(test.symbol(), List.of(left, Value.NULL));
+            array = typing.convert(array, operands.getLast().type().array(), IMPLICIT);
         }
         if (!array.type().isArray() && !array.type().isOpaque()) {
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "op ANY/ALL (array) requires array on right side");
@@ -306,15 +273,11 @@ final class Predicates {
         if (elements.isEmpty()) {
             return overArray(test, left, array);
         }
-        // Expression.Part out, the test can prune files.
+        // Written out, the test can prune files.
         if (test.symbol().equals(test.all() ? "<>" : "=")) {
             return Value.test(test.all() ? "(NOT $1)" : "$1", among(left, elements));
         }
-        return junction(
-                test.all() ? "AND" : "OR",
-                elements.stream()
-                        .map(element -> typing.call(test.symbol(), List.of(left, element)))
-                        .toList());
+        return withEach(test.all() ? "AND" : "OR", left, test.symbol(), elements);
     }
 
     /** Empty unless the array is written out, and has one dimension. */
@@ -337,19 +300,17 @@ final class Predicates {
 
     private Value overArray(Expression.Quantified test, Value left, Value array) {
         Sql flat = array.flat();
+
         Value each = Value.of(Sql.of("_each"), array.type().element());
         if (test.symbol().equals(test.all() ? "<>" : "=")
                 && comparable("=", each).equals(each)
                 && left.type().scale() <= each.type().scale()) {
             Value sought = compared("=", left, each).getFirst();
-            return Value.test(
-                    "($3(list_contains($2, $1) AND len($2) > 0 OR (len($2) > list_count($2) AND NULL)))",
-                    sought,
-                    flat,
-                    Sql.of(test.all() ? "NOT " : ""));
+            Sql found = Sql.of("list_contains($2, $1) AND len($2) > 0", sought, flat);
+            return unlessUnknown(test, found, flat);
         }
         // A lambda's body can hold no subquery and no column of an outer query, so the operand is handed in.
-        boolean plain = left.constant() != null || left.parameter().isPresent();
+        boolean plain = left.isFixed();
         Value tested =
                 typing.call(test.symbol(), List.of(plain ? left : Value.of(Sql.of("_pair[1]"), left.type()), each));
         Sql results = plain
@@ -359,11 +320,13 @@ final class Predicates {
                         flat,
                         tested,
                         left);
-        return Value.test(
-                "($2(list_contains($1, $3) OR (len($1) > list_count($1) AND NULL)))",
-                results,
-                Sql.of(test.all() ? "NOT " : ""),
-                Sql.bool(!test.all()));
+        return unlessUnknown(test, Sql.of("list_contains($1, $2)", results, Sql.bool(!test.all())), results);
+    }
+
+    /** If no element decides, a NULL in the list makes the answer NULL. */
+    private static Value unlessUnknown(Expression.Quantified test, Sql found, Sql list) {
+        Sql not = Sql.of(test.all() ? "NOT " : "");
+        return Value.test("($3($1 OR (len($2) > list_count($2) AND NULL)))", found, list, not);
     }
 
     Value overQuery(Expression.Quantified test, QueryRows rows) {
@@ -372,10 +335,8 @@ final class Predicates {
         List<Value> right = new ArrayList<>(rows.values());
         if (!rows.isOpen()) {
             if (left.size() != right.size()) {
-                throw context.error(
-                        SqlState.SYNTAX_ERROR,
-                        "subquery has too %s columns".formatted(left.size() < right.size() ? "many" : "few"),
-                        test.at());
+                String amount = left.size() < right.size() ? "many" : "few";
+                throw context.syntaxError("subquery has too %s columns".formatted(amount), test.at());
             }
             for (int i = 0; i < left.size(); i++) {
                 List<Value> pair = compared(test.symbol(), left.get(i), right.get(i));
@@ -403,11 +364,7 @@ final class Predicates {
                         : quantifier.listed();
             }
         }
-        return Value.test(
-                "(($1) $2 $3 ($4))",
-                Sql.list(left),
-                Sql.word(test.symbol()),
-                Sql.of(test.all() ? "ALL" : "ANY"),
-                query);
+        Sql words = Sql.word(test.symbol());
+        return Value.test(test.all() ? "(($1) $2 ALL ($3))" : "(($1) $2 ANY ($3))", Sql.list(left), words, query);
     }
 }

@@ -7,18 +7,18 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.worker.sql.change.Subplan;
 import io.lakegate.worker.sql.fragment.Sql;
-import io.lakegate.worker.sql.query.RangeVariable.Knowledge;
 import io.lakegate.worker.sql.remedy.Barriers;
 import io.lakegate.worker.sql.rules.Typing;
 import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
+import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,23 +62,21 @@ public final class Queries {
         RowLocks.requireLockable(context, query);
         Sql with = with(query.with());
         boolean bare = query.endsWithBody();
-        QueryRows rows;
-        if (query.body() instanceof Query.Select select) {
-            rows = new Selects(context, scope).select(select, query);
-        } else if (query.body() instanceof Query.Pivot pivot) {
-            FromClauses.Item item =
-                    context.at(pivot.at(), () -> new Pivots(context, scope, pivot.source()).pivot(pivot));
-            rows = new Selects(context, scope).over(item, query);
-        } else if (query.body() instanceof Query.Unpivot unpivot) {
-            FromClauses.Item item =
-                    context.at(unpivot.at(), () -> new Pivots(context, scope, unpivot.source()).unpivot(unpivot));
-            rows = new Selects(context, scope).over(item, query);
-        } else if (bare && (query.with().tables().isEmpty() || !(query.body() instanceof Query.Nested))) {
-            rows = body(query.body());
-        } else {
-            rows = new Selects(context, scope).over(body(query.body()), query);
-        }
+        QueryRows rows = switch (query.body()) {
+            case Query.Select select -> new Selects(context, scope).select(select, query);
+            case Query.Pivot pivot -> reshaped(query, pivot.source(), pivot.at(), pivots -> pivots.pivot(pivot));
+            case Query.Unpivot unpivot ->
+                reshaped(query, unpivot.source(), unpivot.at(), pivots -> pivots.unpivot(unpivot));
+            case Query.Body body
+            when bare && (query.with().tables().isEmpty() || !(body instanceof Query.Nested)) -> body(body);
+            case Query.Body body -> new Selects(context, scope).over(body(body), query);
+        };
         return rows.around(sql -> Sql.concat(with, sql));
+    }
+
+    private QueryRows reshaped(Query query, From source, int at, Function<Pivots, FromClauses.Item> form) {
+        FromClauses.Item item = context.at(at, () -> form.apply(new Pivots(context, scope, source)));
+        return new Selects(context, scope).over(item, query);
     }
 
     private QueryRows body(Query.Body body) {
@@ -88,14 +86,13 @@ public final class Queries {
             when inner.isOnlyBody() && inner.body() instanceof Query.SetOperation operation -> setOperation(operation);
             case Query.Nested nested -> joinable(translate(context, nested.query(), scope), nested.query());
             case Query.Values values -> values(values.rows());
-            case Query.Report(Span words, Query subject) ->
-                QueryRows.unknown(
-                        subject == null
-                                ? context.copy(words)
-                                : Sql.of(
-                                        "$1 $2",
-                                        context.copy(words),
-                                        translate(context, subject, scope).sql(typing)));
+            case Query.Report(Span words, Query subject) -> {
+                Sql head = context.copy(words);
+                Sql rest = subject == null
+                        ? null
+                        : translate(context, subject, scope).sql(typing);
+                yield QueryRows.unknown(rest == null ? head : Sql.of("$1 $2", head, rest));
+            }
 
             case Query.SetOperation operation -> setOperation(operation);
         };
@@ -106,8 +103,7 @@ public final class Queries {
         List<List<Value>> rows = new ArrayList<>();
         for (List<Expression> row : parsed) {
             if (row.size() != parsed.getFirst().size()) {
-                throw context.error(
-                        SqlState.SYNTAX_ERROR,
+                throw context.syntaxError(
                         "VALUES lists must all be the same length",
                         row.getFirst().at());
             }
@@ -118,12 +114,8 @@ public final class Queries {
             fields.add(new SqlType.Field("column" + (fields.size() + 1), type));
         }
         Sql list = Sql.list(rows, row -> Sql.of("($1)", Sql.list(row)));
-        return QueryRows.of(
-                Sql.of(
-                        "SELECT * FROM (VALUES $1)$2",
-                        list,
-                        RangeVariable.of("_values", fields, Knowledge.EXACT).alias()),
-                fields);
+        Sql alias = RangeVariable.of("_values", fields).alias();
+        return QueryRows.of(Sql.of("SELECT * FROM (VALUES $1)$2", list, alias), fields);
     }
 
     /** Converts each column of the rows to its common type, in place. */
@@ -168,7 +160,7 @@ public final class Queries {
                 .toList();
         List<Sql> sides = bare.stream().map(side -> Sql.of("($1)", side)).toList();
         if (!known || lists.getFirst().stream().noneMatch(typing::needsEqualityKey)) {
-            Sql sql = chained(sides.getFirst(), operators, i -> sides.get(i + 1));
+            Sql sql = chained(sides.getFirst(), 0, operators, sides);
             return known ? QueryRows.of(sql, fields) : QueryRows.unknown(sql);
         }
         int keyed = operators.size();
@@ -182,17 +174,16 @@ public final class Queries {
                     operators.get(i - 1), tallies.getOrDefault(bare.get(i), SetOperationCounts.of(sides.get(i))));
             first = i == keyed ? counts.sql(typing, fields) : first;
         }
-        Sql sql =
-                chained(first, operators.subList(keyed, operators.size()), sides.subList(keyed + 1, sides.size())::get);
+        Sql sql = chained(first, keyed, operators, sides);
         tallies.put(sql, counts);
         return QueryRows.of(sql, fields);
     }
 
-    /** Each operator is followed by the side that has its index. */
-    private static Sql chained(Sql first, List<String> operators, IntFunction<Sql> side) {
+    /** The first part stands for the sides up to {@code done}. The later ones follow it, each after its operator. */
+    private static Sql chained(Sql first, int done, List<String> operators, List<Sql> sides) {
         List<Sql> parts = new ArrayList<>(List.of(first));
-        for (int i = 0; i < operators.size(); i++) {
-            parts.add(Sql.of("$1 $2", Sql.word(operators.get(i)), side.apply(i)));
+        for (int i = done; i < operators.size(); i++) {
+            parts.add(Sql.of("$1 $2", Sql.word(operators.get(i)), sides.get(i + 1)));
         }
         return Sql.join(" ", parts);
     }
@@ -203,10 +194,8 @@ public final class Queries {
 
     private void requireSameWidth(Query.SetOperation operation, QueryRows first, QueryRows other) {
         if (first.outputs().size() != other.outputs().size()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    "each %s query must have the same number of columns".formatted(operation.operator()),
-                    operation.at());
+            String message = "each %s query must have the same number of columns".formatted(operation.operator());
+            throw context.syntaxError(message, operation.at());
         }
     }
 
@@ -220,7 +209,7 @@ public final class Queries {
 
     /**
      * Defines the common tables, and gives the clause with a space after it. If one of them writes, they all become
-     * stages instead, so that each is evaluated once.
+     * subplans instead, so that each is evaluated once.
      */
     public Sql with(Query.With with) {
         boolean writes = with.tables().stream().anyMatch(table -> !(table.body() instanceof Query));
@@ -250,15 +239,12 @@ public final class Queries {
             boolean varies = Barriers.varies(body);
             RangeVariable range = define(table, rows);
             List<Sql> names = Output.engineNames(range.columns());
-            tables.add(Sql.of(
-                    "$1$2 AS$3 ($4)",
-                    Sql.name(table.name()),
-                    names.isEmpty() ? Sql.empty() : Sql.of("($1)", Sql.list(names)),
-                    varies ? Sql.of(" MATERIALIZED") : context.clause(table.hint()),
-                    body));
+            Sql columns = names.isEmpty() ? Sql.empty() : Sql.of("($1)", Sql.list(names));
+            Sql hint = varies ? Sql.of(" MATERIALIZED") : context.clause(table.hint());
+            tables.add(Sql.of("$1$2 AS$3 ($4)", Sql.name(table.name()), columns, hint, body));
             if (!varies && needsInlining(body)) {
                 Sql whole = Sql.of("WITH RECURSIVE $1 FROM $2", tables.getLast(), Sql.name(table.name()));
-                redefine(table.name(), with.recursive() ? whole : body, with.recursive());
+                scope.define(table.name(), range, with.recursive() ? whole : body, with.recursive());
             }
             scope.addDefinition(table.name(), Sql.of("$1 $2", keyword, tables.getLast()));
             if (writes) {
@@ -280,18 +266,10 @@ public final class Queries {
                 && (Correlations.reads(body, outer) || body.text().contains("(SELECT "));
     }
 
-    private void redefine(String name, Sql inline, boolean recursive) {
-        Scope.CommonTable table = scope.commonTable(name).orElseThrow();
-        scope.define(name, new Scope.CommonTable(table.columns(), table.knowledge(), inline, recursive));
-    }
-
     private RangeVariable define(Query.CommonTable table, QueryRows rows) {
         RangeVariable range =
                 context.at(table.at(), () -> FromClauses.rangeOf(context, scope, table.name(), table.columns(), rows));
-        scope.define(
-                table.name(),
-                new Scope.CommonTable(
-                        range.columns().stream().map(Output::field).toList(), range.knowledge(), null, false));
+        scope.define(table.name(), range, null, false);
         return range;
     }
 
@@ -311,19 +289,7 @@ public final class Queries {
         if (!start.isOpen() && !step.isOpen()) {
             requireSameWidth(union, start, step);
             for (int i = 0; i < values.size(); i++) {
-                SqlType.Field field = fields.get(i);
-                SqlType later = values.get(i).type();
-                values.set(
-                        i,
-                        typing.tryConvert(values.get(i), field.type(), IMPLICIT)
-                                .orElseThrow(() -> new SqlException(
-                                        SqlState.DATATYPE_MISMATCH,
-                                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
-                                                .formatted(
-                                                        table.name(),
-                                                        field.name(),
-                                                        field.type().sqlName(),
-                                                        later.sqlName()))));
+                values.set(i, asInFirstBranch(values.get(i), fields.get(i), table.name()));
             }
         }
         Sql next = step.sql(values);
@@ -335,33 +301,36 @@ public final class Queries {
         return start.isOpen() ? QueryRows.unknown(sql) : QueryRows.of(sql, fields);
     }
 
+    private Value asInFirstBranch(Value later, SqlType.Field field, String table) {
+        return typing.tryConvert(later, field.type(), IMPLICIT)
+                .orElseThrow(() -> new SqlException(
+                        SqlState.DATATYPE_MISMATCH,
+                        "recursive query \"%s\" column \"%s\" has type %s in non-recursive term but type %s overall"
+                                .formatted(
+                                        table,
+                                        field.name(),
+                                        field.type().sqlName(),
+                                        later.type().sqlName())));
+    }
+
     /** One row of each kind, unless the recursive table has one already. DuckDB would tell some equal rows apart. */
     private Sql unseen(Sql query, List<SqlType.Field> fields, @Nullable String table) {
-        RangeVariable fresh = RangeVariable.of("_new", fields, Knowledge.EXACT);
-        RangeVariable old = RangeVariable.of("_old", fields, Knowledge.EXACT);
+        RangeVariable fresh = RangeVariable.of("_new", fields);
+        RangeVariable old = RangeVariable.of("_old", fields);
         List<Value> keys = keysOf(fresh);
         List<Value> oldKeys = keysOf(old);
         List<Sql> same = IntStream.range(0, keys.size())
                 .mapToObj(i -> Sql.of("($1) IS NOT DISTINCT FROM ($2)", keys.get(i), oldKeys.get(i)))
                 .toList();
-        return Sql.of(
-                "SELECT DISTINCT ON ($1) _new.* FROM ($2)$3$4",
-                Sql.list(keys),
-                query,
-                fresh.alias(),
-                table == null
-                        ? Sql.empty()
-                        : Sql.of(
-                                " LEFT JOIN (SELECT *, true AS \"@seen\" FROM recurring.$1)$2 ON $3 WHERE _old.\"@seen\" IS NULL",
-                                Sql.name(table),
-                                old.alias(),
-                                Sql.join(" AND ", same)));
+        Sql distinct = Sql.of("SELECT DISTINCT ON ($1) _new.* FROM ($2)$3", Sql.list(keys), query, fresh.alias());
+        if (table == null) {
+            return distinct;
+        }
+        Sql seen = Sql.of("(SELECT *, true AS \"@seen\" FROM recurring.$1)$2", Sql.name(table), old.alias());
+        return Sql.of("$1 LEFT JOIN $2 ON $3 WHERE _old.\"@seen\" IS NULL", distinct, seen, Sql.join(" AND ", same));
     }
 
     private List<Value> keysOf(RangeVariable range) {
-        return range.columns().stream()
-                .map(Output::value)
-                .map(typing::equalityKey)
-                .toList();
+        return Output.values(range.columns()).stream().map(typing::equalityKey).toList();
     }
 }

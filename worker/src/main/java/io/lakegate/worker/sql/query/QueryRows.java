@@ -22,14 +22,14 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
 
     /** A finished query with these columns. Other values are computed in a query round it. */
     static QueryRows of(Sql finished, List<SqlType.Field> fields) {
-        RangeVariable range = RangeVariable.of(INNER, fields, RangeVariable.Knowledge.EXACT);
-        List<Value> plain = range.columns().stream().map(Output::value).toList();
+        RangeVariable range = RangeVariable.of(INNER, fields);
+        List<Output> columns = range.columns();
+        List<Value> plain = Output.values(columns);
         return new QueryRows(
-                range.columns(),
+                columns,
                 values -> sameSql(values, plain)
                         ? finished
-                        : Sql.of(
-                                "SELECT $1 FROM ($2)$3", selectList(range.columns(), values), finished, range.alias()));
+                        : Sql.of("SELECT $1 FROM ($2)$3", selectList(columns, values), finished, range.alias()));
     }
 
     /** A finished query whose columns only DuckDB knows. */
@@ -64,11 +64,11 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
     }
 
     public List<Value> values() {
-        return outputs.stream().map(Output::value).toList();
+        return Output.values(outputs);
     }
 
     public List<SqlType.Field> fields() {
-        return outputs.stream().map(Output::field).toList();
+        return Output.fields(outputs);
     }
 
     public Sql sql(List<Value> values) {
@@ -81,11 +81,10 @@ public record QueryRows(List<Output> outputs, Function<List<Value>, Sql> query) 
 
     /** With text for the columns that are still untyped. */
     public QueryRows settled(Typing typing) {
-        return new QueryRows(
-                outputs.stream()
-                        .map(output -> new Output(output.name(), typing.settled(output.value()), output.origin()))
-                        .toList(),
-                query);
+        List<Output> typed = outputs.stream()
+                .map(each -> each.with(typing.settled(each.value())))
+                .toList();
+        return new QueryRows(typed, query);
     }
 
     /** The type of a subquery that stands for one value, or for an array of them. */

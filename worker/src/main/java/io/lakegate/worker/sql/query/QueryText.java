@@ -9,6 +9,7 @@ import io.lakegate.worker.sql.lex.TokenCursor;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.From;
 import io.lakegate.worker.sql.syntax.Keywords;
+import io.lakegate.worker.sql.syntax.Span;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,29 +19,11 @@ import java.util.TreeMap;
 
 /** The client's text of a query, with some of its names replaced. */
 public final class QueryText {
-    private static final Set<String> AFTER_ITEM = Set.of(
-            "natural",
-            "join",
-            "inner",
-            "left",
-            "right",
-            "full",
-            "cross",
-            "on",
-            "using",
-            "where",
-            "group",
-            "having",
-            "window",
-            "order",
-            "limit",
-            "offset",
-            "fetch",
-            "for",
-            "union",
-            "intersect",
-            "except",
-            "qualify");
+    private static final Set<String> JOINING =
+            Set.of("natural", "join", "inner", "left", "right", "full", "cross", "on", "using");
+    private static final Set<String> CLAUSES =
+            Set.of("where", "group", "having", "window", "qualify", "order", "limit", "offset", "fetch", "for");
+    private static final Set<String> SET_OPERATORS = Set.of("union", "intersect", "except");
 
     private record Edit(int end, String text) {}
 
@@ -55,14 +38,9 @@ public final class QueryText {
 
     /** A query that gives the same rows under these names. */
     public static String renamed(String query, String range, List<String> names) {
-        return "SELECT %s FROM (%s) %s%s"
-                .formatted(
-                        names.stream()
-                                .map(name -> Keywords.qualified(range, name))
-                                .collect(joining(", ")),
-                        query,
-                        Keywords.quoteIfNeeded(range),
-                        Keywords.list(names));
+        String items =
+                names.stream().map(name -> Keywords.qualified(range, name)).collect(joining(", "));
+        return "SELECT %s FROM (%s) %s%s".formatted(items, query, Keywords.quoteIfNeeded(range), Keywords.list(names));
     }
 
     /** After a name of so many parts that starts at this index of the text. */
@@ -74,9 +52,8 @@ public final class QueryText {
 
     void replace(Expression.Name name, String text) {
         if (tokenAt.containsKey(name.at())) {
-            edits.put(
-                    name.at(),
-                    new Edit(after(name.at(), name.parts().size()).previous().end(), text));
+            Token last = after(name.at(), name.parts().size()).previous();
+            edits.put(name.at(), new Edit(last.end(), text));
         }
     }
 
@@ -84,11 +61,8 @@ public final class QueryText {
     void expand(Expression.Star star, String columns) {
         Token last = after(star.at(), star.qualifier().size() + 1).previous();
         if (last.is("*") || last.is("table")) {
-            int end = star.modifiers().isEmpty()
-                    ? last.end()
-                    : source.tokens()
-                            .get(star.modifiers().tokens().span().to() - 1)
-                            .end();
+            Span modifiers = star.modifiers().tokens().span();
+            int end = (modifiers.isEmpty() ? last : source.tokens().get(modifiers.to() - 1)).end();
             edits.put(star.at(), new Edit(end, last.is("*") ? " " + columns + " " : "SELECT " + columns + " FROM"));
         }
     }
@@ -101,8 +75,12 @@ public final class QueryText {
         in.next();
         do {
             in.skip();
-        } while (!in.atEnd() && !in.at(",") && !in.at(")") && (in.previous().is(".") || !in.atWord(AFTER_ITEM)));
+        } while (!in.atEnd() && !in.at(",") && !in.at(")") && (in.previous().is(".") || !endsItem(in)));
         edits.put(in.previous().end(), new Edit(in.previous().end(), " USING " + Keywords.list(columns) + " "));
+    }
+
+    private static boolean endsItem(TokenCursor in) {
+        return in.atWord(JOINING) || in.atWord(CLAUSES) || in.atWord(SET_OPERATORS);
     }
 
     public void retarget(From.Table table, String schema, String name) {

@@ -27,6 +27,10 @@ public record RangeVariable(String name, List<Output> columns, List<Output> hidd
         return new RangeVariable(name, references(name, fields), List.of(), knowledge);
     }
 
+    static RangeVariable of(String name, List<SqlType.Field> fields) {
+        return of(name, fields, Knowledge.EXACT);
+    }
+
     public static List<Output> references(String range, List<SqlType.Field> fields) {
         List<Sql> names = engineNames(fields.stream().map(SqlType.Field::name).toList());
         List<Output> columns = new ArrayList<>();
@@ -60,11 +64,9 @@ public record RangeVariable(String name, List<Output> columns, List<Output> hidd
         if (widened.isEmpty()) {
             return this;
         }
-        List<Output> outputs = columns.stream()
-                .map(column -> widened.stream().anyMatch(column.value().type()::is)
-                        ? new Output(column.name(), Barriers.hidden(column.value()), column.origin())
-                        : column)
-                .toList();
+        List<Output> outputs = new ArrayList<>(columns);
+        outputs.replaceAll(
+                each -> widened.stream().anyMatch(each.type()::is) ? each.with(Barriers.hidden(each.value())) : each);
         return new RangeVariable(name, outputs, hidden, knowledge);
     }
 

@@ -32,10 +32,9 @@ final class RowLocks {
             default -> "";
         };
         if (!obstacle.isEmpty()) {
+            String message = "a locking clause is not allowed with " + obstacle;
             throw context.error(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "a locking clause is not allowed with " + obstacle,
-                    tokens.get(start).start());
+                    SqlState.FEATURE_NOT_SUPPORTED, message, tokens.get(start).start());
         }
     }
 }

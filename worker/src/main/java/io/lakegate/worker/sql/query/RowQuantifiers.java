@@ -29,43 +29,39 @@ record RowQuantifiers(List<Value> left, String symbol, boolean negated, Sql quer
     Value joined(boolean correlated) {
         Sql row = Sql.of("(SELECT $1) AS _left($2)", Sql.list(left), Sql.list(fields("_l$1")));
         Sql rows = Sql.of("(SELECT DISTINCT * FROM ($1)) AS _right($2)", query, Sql.list(fields("_r$1")));
-        // Rows meet in one of three ways: 0 by their values, 1 if the right one has a NULL, and 2 if the left one has.
-        Sql pairs = correlated || !symbol.equals("=")
-                ? Sql.of("$1, $2", row, rows)
-                : Sql.of(
-                        "(SELECT *, unnest([CASE WHEN $3 THEN 2 ELSE 0 END, 1]) AS _lway FROM $1)"
-                                + " JOIN (SELECT *, unnest([CASE WHEN $4 THEN 1 ELSE 0 END, 2]) AS _rway FROM $2)"
-                                + " ON _lway = _rway AND $5",
-                        row,
-                        rows,
-                        Sql.join(" OR ", fields("_l$1 IS NULL")),
-                        Sql.join(" OR ", fields("_r$1 IS NULL")),
-                        Sql.join(
-                                " AND ",
-                                fields(
-                                        "CASE WHEN _lway = 0 THEN _l$1 END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r$1 END")));
+
+        Sql pairs = correlated || !symbol.equals("=") ? Sql.of("$1, $2", row, rows) : hashed(row, rows);
+        Sql test = comparison(fields("_l$1"), fields("_r$1"));
         return result(Sql.of(
                 "(SELECT CASE WHEN bool_or($1) THEN true WHEN count(*) = count($1) THEN false END FROM $2)",
-                comparison(fields("_l$1"), fields("_r$1")),
+                test,
                 pairs));
+    }
+
+    /** Rows meet in one of three ways: 0 by their values, 1 if the right one has a NULL, and 2 if the left one has. */
+    private Sql hashed(Sql row, Sql rows) {
+        List<Sql> same =
+                fields("CASE WHEN _lway = 0 THEN _l$1 END IS NOT DISTINCT FROM CASE WHEN _rway = 0 THEN _r$1 END");
+        Sql leftLacks = Sql.join(" OR ", fields("_l$1 IS NULL"));
+        Sql rightLacks = Sql.join(" OR ", fields("_r$1 IS NULL"));
+        Sql one = Sql.of("SELECT *, unnest([CASE WHEN $2 THEN 2 ELSE 0 END, 1]) AS _lway FROM $1", row, leftLacks);
+        Sql other = Sql.of("SELECT *, unnest([CASE WHEN $2 THEN 1 ELSE 0 END, 2]) AS _rway FROM $1", rows, rightLacks);
+        return Sql.of("($1) JOIN ($2) ON _lway = _rway AND $3", one, other, Sql.join(" AND ", same));
     }
 
     /** The row stays where it is, and meets a list of the query's rows. */
     Value listed() {
-        Sql rows = Sql.of(
-                "(SELECT coalesce(list(DISTINCT row($1)), []) FROM ($2) AS _right($1))",
-                Sql.list(fields("_r$1")),
-                query);
+        Sql names = Sql.list(fields("_r$1"));
+        Sql rows = Sql.of("(SELECT coalesce(list(DISTINCT row($1)), []) FROM ($2) AS _right($1))", names, query);
         Sql tests = Sql.of(
                 "list_transform([row($1, $2)], lambda _left: list_transform(_left[$3], lambda _right: $4))",
                 Sql.list(left),
                 rows,
                 Sql.number(left.size() + 1),
                 comparison(fields("_left[$1]"), fields("_right[$1]")));
-        return result(Sql.of(
-                "list_transform($1, lambda _tests: CASE WHEN list_contains(_tests, true) THEN true"
-                        + " WHEN len(_tests) = list_count(_tests) THEN false END)[1]",
-                tests));
+        Sql any = Sql.of(
+                "CASE WHEN list_contains(_tests, true) THEN true WHEN len(_tests) = list_count(_tests) THEN false END");
+        return result(Sql.of("list_transform($1, lambda _tests: $2)[1]", tests, any));
     }
 
     private Value result(Sql any) {

@@ -53,7 +53,7 @@ public final class Scope {
     }
 
     public static Scope of(Relation table) {
-        return of(RangeVariable.of(table.name(), table.fields(), Knowledge.EXACT));
+        return of(RangeVariable.of(table.name(), table.fields()));
     }
 
     /** The columns are those that a star gives, which after a join with USING are not simply the ranges'. */
@@ -84,7 +84,7 @@ public final class Scope {
 
     /** Its own ranges, and those of the queries round it. */
     List<RangeVariable> visibleRanges() {
-        return chain().flatMap(scope -> scope.ranges.stream()).toList();
+        return rangesOutward().toList();
     }
 
     /** Whether the SQL reads a column of a query further out. */
@@ -106,11 +106,13 @@ public final class Scope {
         int inner = (int) chain().takeWhile(scope -> !scope.commonTables.containsKey(commonTable))
                 .count();
         Scope defining = scopes.get(inner);
-        return scopes.subList(0, inner).stream()
-                .anyMatch(scope -> scope.ranges.stream()
-                                .anyMatch(range -> defining.range(range.name()).isPresent())
-                        || scope.commonTables.keySet().stream()
-                                .anyMatch(name -> defining.commonTable(name).isPresent()));
+        return scopes.subList(0, inner).stream().anyMatch(scope -> scope.hidesNamesIn(defining));
+    }
+
+    private boolean hidesNamesIn(Scope other) {
+        return ranges.stream().anyMatch(range -> other.range(range.name()).isPresent())
+                || commonTables.keySet().stream()
+                        .anyMatch(name -> other.commonTable(name).isPresent());
     }
 
     /** Whether this is a subquery of the query that defines the common table. */
@@ -134,8 +136,8 @@ public final class Scope {
         return ranges.stream().noneMatch(range -> range.knowledge() == Knowledge.NONE);
     }
 
-    void define(String name, CommonTable table) {
-        commonTables.put(name, table);
+    void define(String name, RangeVariable range, @Nullable Sql inline, boolean recursive) {
+        commonTables.put(name, new CommonTable(Output.fields(range.columns()), range.knowledge(), inline, recursive));
     }
 
     /** Takes a WITH clause of one common table. */
@@ -161,9 +163,7 @@ public final class Scope {
     }
 
     public Optional<RangeVariable> range(String name) {
-        return chain().flatMap(scope -> scope.ranges.stream())
-                .filter(range -> range.name().equals(name))
-                .findFirst();
+        return rangesOutward().filter(range -> range.name().equals(name)).findFirst();
     }
 
     /** Where a value comes from, if it is the very one that a column of this query's own FROM clause has. */
@@ -204,10 +204,10 @@ public final class Scope {
 
     /** An aggregate of outer columns alone belongs to the outer query. */
     void aggregate(Value call) {
-        aggregatesInSubquery = aggregatesInSubquery
-                || (isInSubquery()
-                        && (Correlations.reads(call.sql(), ranges)
-                                || !Correlations.reads(call.sql(), visibleRanges())));
+        if (!aggregatesInSubquery && isInSubquery()) {
+            Sql sql = call.sql();
+            aggregatesInSubquery = Correlations.reads(sql, ranges) || !Correlations.reads(sql, visibleRanges());
+        }
     }
 
     boolean aggregatesInSubquery() {
@@ -230,11 +230,11 @@ public final class Scope {
      * @param inSets that key, if there are grouping sets, which may lack it
      */
     void groupByKeyOf(Value value, @Nullable Value inSets) {
-        groupedByKey.put(
-                value.sql().text(),
-                inSets == null
-                        ? Value.of(value.type(), "first($1)", value)
-                        : Value.of(value.type(), "CASE WHEN GROUPING($2) = 0 THEN first($1) END", value, inSets));
+        Value first = Value.of(value.type(), "first($1)", value);
+        Value any = inSets == null
+                ? first
+                : Value.of(value.type(), "CASE WHEN GROUPING($2) = 0 THEN $1 END", first, inSets);
+        standsFor(value, any);
     }
 
     /** After grouping, the first is replaced by the second. */
@@ -254,29 +254,25 @@ public final class Scope {
     Value afterGrouping(Value value) {
         for (Scope scope = this; scope != null; scope = scope.outer) {
             if (scope.groupsByKeyOf(value) && !scope.dependents.isInAggregate()) {
-                return scope.groupedByKey
-                        .getOrDefault(value.sql().text(), value)
-                        .as(value.type());
+                Value key = scope.groupedByKey.getOrDefault(value.sql().text(), value);
+                return key.as(value.type());
             }
         }
-        return value.exact() != null
-                        && !groupKeys.isEmpty()
-                        && groupKeys.contains(value.sql().text())
-                ? value.withoutExact()
-                : value;
+        boolean mayBeKey = value.exact() != null && !groupKeys.isEmpty();
+        return mayBeKey && groupKeys.contains(value.sql().text()) ? value.withoutExact() : value;
     }
 
     /** A column of this query's own FROM clause. */
     Optional<Value> ownColumn(String name) {
         return among(columns, name)
-                .or(() -> among(
-                        ranges.stream()
-                                .flatMap(range -> range.hidden().stream())
-                                .toList(),
-                        name))
+                .or(() -> among(hidden(), name))
                 .or(() -> ranges.stream()
                         .flatMap(range -> inAnyCase(range, name).stream())
                         .findFirst());
+    }
+
+    private List<Output> hidden() {
+        return ranges.stream().flatMap(range -> range.hidden().stream()).toList();
     }
 
     /** Whether a name that has been found is that of a column of a query further out. */
@@ -297,7 +293,7 @@ public final class Scope {
 
     /** Whether DuckDB may find a column that is not known here. */
     boolean mayHaveOtherColumns() {
-        return chain().flatMap(scope -> scope.ranges.stream()).anyMatch(range -> range.knowledge() != Knowledge.EXACT);
+        return rangesOutward().anyMatch(range -> range.knowledge() != Knowledge.EXACT);
     }
 
     static Optional<Value> column(RangeVariable range, String name) {
@@ -324,12 +320,15 @@ public final class Scope {
     }
 
     private static Optional<Value> inAnyCase(RangeVariable range, String name) {
-        return range.knowledge() == Knowledge.EXACT
-                ? Optional.empty()
-                : range.columns().stream()
-                        .filter(column -> column.name().equalsIgnoreCase(name))
-                        .map(Output::value)
-                        .findFirst();
+        return range.columns().stream()
+                .filter(column ->
+                        range.knowledge() != Knowledge.EXACT && column.name().equalsIgnoreCase(name))
+                .map(Output::value)
+                .findFirst();
+    }
+
+    private Stream<RangeVariable> rangesOutward() {
+        return chain().flatMap(scope -> scope.ranges.stream());
     }
 
     private Stream<Scope> chain() {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -18,10 +19,6 @@ import java.util.stream.IntStream;
 public final class SelectList {
     private record Entry(
             String name, Supplier<Value> value, Function<Value, Column.Origin> origin, boolean hasSubquery) {
-        Entry(String name, Supplier<Value> value) {
-            this(name, value, _ -> Column.Origin.NONE, false);
-        }
-
         Output output(Value translated) {
             return new Output(name, translated, origin.apply(translated));
         }
@@ -43,10 +40,8 @@ public final class SelectList {
     private void add(Query.Item item) {
         Expression parsed = item.value();
         if (parsed instanceof Expression.Star star) {
-            expressions
-                    .stars()
-                    .expand(star)
-                    .orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
+            Optional<List<Output>> columns = expressions.stars().expand(star);
+            columns.orElseGet(() -> List.of(new Output("", expressions.unexpanded(star))))
                     .forEach(this::add);
         } else if (parsed instanceof Expression.Field field && field.name().equals("*")) {
             Value record = expressions.value(field.operand());
@@ -58,19 +53,18 @@ public final class SelectList {
             expressions.stars().items(item).forEach(this::addValue);
         } else if (Stars.repeats(parsed)) {
             Sql alias = item.alias() == null ? Sql.empty() : Sql.of(" AS $1", Sql.name(item.alias()));
-            entries.add(new Entry("", () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(parsed), alias)));
+            Supplier<Value> value = () -> Value.of(SqlType.OPAQUE, "$1$2", expressions.value(parsed), alias);
+            entries.add(new Entry("", value, _ -> Column.Origin.NONE, false));
         } else {
             addValue(item);
         }
     }
 
     private void addValue(Query.Item item) {
-        boolean hasSubquery = item.value().nodes().stream().anyMatch(Expressions::isSubquery);
+        Expression parsed = item.value();
+        boolean hasSubquery = parsed.nodes().stream().anyMatch(Expressions::isSubquery);
         entries.add(new Entry(
-                Names.of(item),
-                () -> expressions.value(item.value()),
-                value -> origin(item.value(), value),
-                hasSubquery));
+                Names.of(item), () -> expressions.value(parsed), value -> origin(parsed, value), hasSubquery));
     }
 
     private void add(Output output) {

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,6 +39,10 @@ final class Selects {
         @Override
         public Sql sql() {
             return Sql.concat(value, direction);
+        }
+
+        boolean is(Value other) {
+            return QueryRows.sameSql(List.of(value), List.of(other));
         }
     }
 
@@ -93,8 +98,7 @@ final class Selects {
         boolean keysVary = groupKeys.stream().anyMatch(Barriers::varies);
         Sql having = having(select.having(), expressions, keysVary);
         List<Query.Sort> sorts = query.order().stream()
-                .flatMap(sort ->
-                        each(sort.key(), list, expressions).stream().map(key -> new Query.Sort(key, sort.direction())))
+                .flatMap(sort -> each(sort.key(), list, expressions).map(key -> new Query.Sort(key, sort.direction())))
                 .toList();
         List<Key> order = sortKeys(sorts, outputs, expressions);
         if (!select.distinct() && wouldDrawTwice(order, outputs)) {
@@ -103,22 +107,15 @@ final class Selects {
         List<Key> distinctKeys = distinctKeys(select, list, outputs, expressions);
         boolean early = picksBeforeExpanding(select, order, distinctKeys);
         List<Key> distinctOn = early ? List.of() : distinctKeys;
-        Sql qualify = early
-                ? Sql.of(
-                        " QUALIFY row_number() OVER (PARTITION BY $1 ORDER BY $2) = 1",
-                        Sql.list(distinctKeys),
-                        Sql.list(order))
-                : qualify(select.qualify(), outputs, windows);
+        Sql qualify = early ? firstOfEach(distinctKeys, order) : qualify(select.qualify(), outputs, windows);
         boolean skipsLate = query.limit().offset() != null
                 && !select.distinct()
                 && outputs.stream().map(Output::value).anyMatch(SideEffects::hasEffect);
         Sql limit = limit(query.limit(), skipsLate);
         Sql lastRank = lastRank(query.limit(), order);
         if (!select.into().isEmpty()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    "SELECT ... INTO is not allowed here",
-                    context.source().tokens().get(select.into().from()).start());
+            int at = context.source().tokens().get(select.into().from()).start();
+            throw context.syntaxError("SELECT ... INTO is not allowed here", at);
         }
         groupKeys.addAll(scope.dependents().used());
         if (!rowKey.item().isEmpty()
@@ -127,19 +124,16 @@ final class Selects {
             groupKeys.add(rowKey.column());
         }
         if (totalsInSubquery(select)) {
-            having = Sql.of(
-                    "$1 (count(*) >= 0 OR true)",
-                    select.having() == null ? Sql.of(" HAVING") : Sql.of("$1 AND", having));
+            Sql before = select.having() == null ? Sql.of(" HAVING") : Sql.of("$1 AND", having);
+            having = Sql.of("$1 (count(*) >= 0 OR true)", before);
         }
         Sql groupBy = Sql.clause("GROUP BY", groupKeys);
-        Sql sources = Sql.list(Stream.concat(
-                        Stream.of(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from),
-                        rowKey.item().stream())
-                .toList());
+        List<Sql> sources = new ArrayList<>(rowKey.item());
+        sources.addFirst(Barriers.varies(where) ? fromClauses.closedToFilters(from) : from);
         if (!select.sample().isEmpty()) {
-            context.typing().findings().note(Analysis.Trait.READS_OUTSIDE_SNAPSHOT);
+            typing.findings().note(Analysis.Trait.READS_OUTSIDE_SNAPSHOT);
         }
-        Sql middle = Sql.concat(sources, where, groupBy, having, qualify, context.clause(select.sample()));
+        Sql middle = Sql.concat(Sql.list(sources), where, groupBy, having, qualify, context.clause(select.sample()));
 
         QueryRows rows = new QueryRows(outputs, values -> {
             Function<Key, Sql> render = key -> keySql(key, values);
@@ -158,11 +152,10 @@ final class Selects {
         if (plainDistinct && !rows.isOpen()) {
             rows.values().forEach(Selects::requireComparable);
             for (int i = 0; i < order.size(); i++) {
-                if (order.get(i).output() < 0 && !(sorts.get(i).key() instanceof Expression.All)) {
-                    throw context.error(
-                            SqlState.INVALID_COLUMN_REFERENCE,
-                            "for SELECT DISTINCT, ORDER BY expressions must appear in select list",
-                            sorts.get(i).key().at());
+                Expression key = sorts.get(i).key();
+                if (order.get(i).output() < 0 && !(key instanceof Expression.All)) {
+                    String message = "for SELECT DISTINCT, ORDER BY expressions must appear in select list";
+                    throw context.error(SqlState.INVALID_COLUMN_REFERENCE, message, key.at());
                 }
             }
         }
@@ -183,13 +176,14 @@ final class Selects {
     }
 
     private List<Key> sortKeys(List<Query.Sort> sorts, List<Output> outputs, Expressions expressions) {
-        return sorts.stream()
-                .map(sort -> key(sort.key(), sort.direction(), outputs, expressions, "ORDER BY"))
-                .map(key -> new Key(typing.sortKey(key.value()), key.output(), key.direction()))
-                .map(key -> key.direction().descending()
-                        ? new Key(FloatFilters.unprunable(key.value()), key.output(), key.direction())
-                        : key)
-                .toList();
+        List<Key> keys = new ArrayList<>();
+        for (Query.Sort sort : sorts) {
+            Direction direction = sort.direction();
+            Key key = key(sort.key(), direction, outputs, expressions, "ORDER BY");
+            Value value = typing.sortKey(key.value());
+            keys.add(new Key(direction.descending() ? FloatFilters.unprunable(value) : value, key.output(), direction));
+        }
+        return keys;
     }
 
     /** Whether the keys are all outputs, and a volatile one is sorted in another form than it is shown in. */
@@ -197,29 +191,28 @@ final class Selects {
         return order.stream().allMatch(key -> key.output() >= 0)
                 && order.stream()
                         .filter(key -> key.value().sql().isVolatile())
-                        .anyMatch(key -> !QueryRows.sameSql(
-                                List.of(key.value()),
-                                List.of(typing.shown(
-                                        typing.settled(outputs.get(key.output()).value())))));
+                        .anyMatch(key -> !key.is(typing.shown(
+                                typing.settled(outputs.get(key.output()).value()))));
     }
 
     private QueryRows sortedAfterwards(Query.Select select, Query query, List<Key> order) {
         List<Query.Sort> positions = order.stream()
-                .map(key -> new Query.Sort(
-                        new Expression.Literal(Expression.LiteralKind.NUMBER, "" + (key.output() + 1), 0),
-                        key.direction()))
+                .map(key -> new Query.Sort(number(key.output() + 1, 0), key.direction()))
                 .toList();
-        return new Selects(context, outer)
-                .over(
-                        new Selects(context, outer).select(select, Query.of(select)),
-                        new Query(Query.With.NONE, select, positions, query.limit(), Span.NONE));
+        QueryRows unsorted = new Selects(context, outer).select(select, Query.of(select));
+        Query sorting = new Query(Query.With.NONE, select, positions, query.limit(), Span.NONE);
+        return new Selects(context, outer).over(unsorted, sorting);
+    }
+
+    private static Expression number(int position, int at) {
+        return new Expression.Literal(Expression.LiteralKind.NUMBER, "" + position, at);
     }
 
     /** Those of DISTINCT ON. A plain DISTINCT has them too if DuckDB would tell equal values of a column apart. */
     private List<Key> distinctKeys(
             Query.Select select, SelectList list, List<Output> outputs, Expressions expressions) {
         Stream<Key> keys = select.distinctOn().stream()
-                .flatMap(key -> each(key, list, expressions).stream())
+                .flatMap(key -> each(key, list, expressions))
                 .map(key -> key(key, Direction.DEFAULT, outputs, expressions, "DISTINCT ON"));
         if (select.distinct()
                 && select.distinctOn().isEmpty()
@@ -244,14 +237,15 @@ final class Selects {
                         .noneMatch(key -> key.value().sql().text().contains("unnest("));
     }
 
+    private static Sql firstOfEach(List<Key> keys, List<Key> order) {
+        return Sql.of(" QUALIFY row_number() OVER (PARTITION BY $1 ORDER BY $2) = 1", Sql.list(keys), Sql.list(order));
+    }
+
     /** The keys that ALL or COLUMNS stands for, so that each gets its type's order. */
-    private static List<Expression> each(Expression key, SelectList list, Expressions expressions) {
+    private static Stream<Expression> each(Expression key, SelectList list, Expressions expressions) {
         return key instanceof Expression.All && !list.isOpen()
-                ? IntStream.rangeClosed(1, list.size())
-                        .<Expression>mapToObj(position ->
-                                new Expression.Literal(Expression.LiteralKind.NUMBER, "" + position, key.at()))
-                        .toList()
-                : expressions.stars().repeated(key);
+                ? IntStream.rangeClosed(1, list.size()).mapToObj(position -> number(position, key.at()))
+                : expressions.stars().repeated(key).stream();
     }
 
     /** By position where that is the same, so that a volatile expression is computed once. */
@@ -270,11 +264,10 @@ final class Selects {
      * aggregates is a count. So it is given a count, which its optimizer then drops.
      */
     private boolean totalsInSubquery(Query.Select select) {
+        List<Expression> keys = select.groupBy();
         return scope.isInSubquery()
-                && select.groupBy().stream().noneMatch(key -> isPlainKey(key) || key instanceof Expression.All)
-                && (scope.aggregatesInSubquery()
-                        || select.having() != null
-                        || !select.groupBy().isEmpty());
+                && keys.stream().noneMatch(key -> isPlainKey(key) || key instanceof Expression.All)
+                && (scope.aggregatesInSubquery() || select.having() != null || !keys.isEmpty());
     }
 
     private static boolean isPlainKey(Expression key) {
@@ -302,18 +295,13 @@ final class Selects {
             }
             keys.add(Sql.concat(column, key.direction()));
         }
-        return Sql.of(
-                "SELECT *$1 FROM ($2$3$4) QUALIFY rank() OVER (ORDER BY $5) <= $6 ORDER BY $5",
-                names.isEmpty() ? Sql.empty() : Sql.of(" EXCLUDE ($1)", Sql.list(names)),
-                head,
-                Sql.join("", added),
-                tail,
-                Sql.list(keys),
-                lastRank);
+        Sql excluded = names.isEmpty() ? Sql.empty() : Sql.of(" EXCLUDE ($1)", Sql.list(names));
+        Sql rows = Sql.of("SELECT *$1 FROM ($2$3$4)", excluded, head, Sql.join("", added), tail);
+        return Sql.of("$1 QUALIFY rank() OVER (ORDER BY $2) <= $3 ORDER BY $2", rows, Sql.list(keys), lastRank);
     }
 
     private static boolean isOutput(Key key, List<Value> values) {
-        return key.output() >= 0 && QueryRows.sameSql(List.of(key.value()), List.of(values.get(key.output())));
+        return key.output() >= 0 && key.is(values.get(key.output()));
     }
 
     private Key key(Expression key, Direction direction, List<Output> outputs, Expressions expressions, String clause) {
@@ -328,15 +316,13 @@ final class Selects {
         Value value = index >= 0 ? outputs.get(index).value() : typing.settled(expressions.value(key));
         if (index < 0) {
             String text = Barriers.asWritten(value.sql());
-            index = IntStream.range(0, outputs.size())
-                    .filter(i ->
-                            Barriers.asWritten(outputs.get(i).value().sql()).equals(text))
-                    .findFirst()
-                    .orElse(-1);
+            List<Integer> alike = Output.indexes(
+                    outputs, each -> Barriers.asWritten(each.sql()).equals(text));
+            index = alike.isEmpty() ? -1 : alike.getFirst();
         }
         // A cast or a collation may leave the SQL as it is, and yet change the order.
         boolean same = index >= 0
-                && outputs.get(index).value().type().name().equals(value.type().name())
+                && outputs.get(index).type().name().equals(value.type().name())
                 && !(value.type().detail() instanceof SqlType.Detail.Collated);
         return new Key(same ? outputs.get(index).value() : value, open ? -1 : index, direction);
     }
@@ -347,7 +333,7 @@ final class Selects {
             return OptionalInt.empty();
         }
         if (literal.kind() != Expression.LiteralKind.NUMBER || !literal.value().matches("-?\\d{1,9}")) {
-            throw context.error(SqlState.SYNTAX_ERROR, "non-integer constant in " + clause, key.at());
+            throw context.syntaxError("non-integer constant in " + clause, key.at());
         }
         return OptionalInt.of(Integer.parseInt(literal.value()));
     }
@@ -361,10 +347,8 @@ final class Selects {
 
     static int checked(Context context, int position, int count, Expression key, String clause) {
         if (position < 1 || position > count) {
-            throw context.error(
-                    SqlState.INVALID_COLUMN_REFERENCE,
-                    "%s position %d is not in select list".formatted(clause, position),
-                    key.at());
+            String message = "%s position %d is not in select list".formatted(clause, position);
+            throw context.error(SqlState.INVALID_COLUMN_REFERENCE, message, key.at());
         }
         return position - 1;
     }
@@ -373,21 +357,14 @@ final class Selects {
         if (!(key instanceof Expression.Name name) || name.parts().size() != 1) {
             return -1;
         }
-        int[] found = IntStream.range(0, outputs.size())
-                .filter(i -> outputs.get(i).name().equals(name.parts().getFirst()))
-                .toArray();
-        if (found.length > 1
-                && IntStream.of(found)
-                                .mapToObj(i -> outputs.get(i).value().sql().text())
-                                .distinct()
-                                .count()
-                        > 1) {
-            throw context.error(
-                    SqlState.AMBIGUOUS_COLUMN,
-                    "ORDER BY \"%s\" is ambiguous".formatted(name.parts().getFirst()),
-                    key.at());
+        String sought = name.parts().getFirst();
+        List<Output> found =
+                outputs.stream().filter(output -> output.name().equals(sought)).toList();
+        if (found.size() > 1
+                && found.stream().map(each -> each.sql().text()).distinct().count() > 1) {
+            throw context.error(SqlState.AMBIGUOUS_COLUMN, "ORDER BY \"%s\" is ambiguous".formatted(sought), key.at());
         }
-        return found.length == 0 ? -1 : found[0];
+        return Output.names(outputs).indexOf(sought);
     }
 
     /** DuckDB's QUALIFY also sees the outputs' names. */
@@ -395,10 +372,9 @@ final class Selects {
         if (parsed == null) {
             return Sql.empty();
         }
-        List<Output> aliases = outputs.stream()
-                .filter(output -> scope.columns().stream()
-                        .noneMatch(column -> column.name().equals(output.name())))
-                .toList();
+        List<String> inputs = Output.names(scope.columns());
+        List<Output> aliases =
+                outputs.stream().filter(each -> !inputs.contains(each.name())).toList();
         return new Expressions(context, new Scope(scope).add(List.of(), aliases), windows).condition("QUALIFY", parsed);
     }
 
@@ -408,8 +384,7 @@ final class Selects {
             return null;
         }
         if (order.isEmpty()) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
+            throw context.syntaxError(
                     "WITH TIES cannot be specified without ORDER BY clause",
                     limit.count().at());
         }
@@ -419,33 +394,25 @@ final class Selects {
 
     /** @param skipsLate whether the rows of OFFSET are still to be given */
     private Sql limit(Query.Limit limit, boolean skipsLate) {
-        if (skipsLate && limit.offset() != null) {
-            return limit.count() == null || limit.withTies()
-                    ? Sql.empty()
-                    : Sql.of(
-                            " LIMIT CAST($1 AS BIGINT) + coalesce($2, 0)",
-                            count(limit.count(), "LIMIT"),
-                            count(limit.offset(), "OFFSET"));
+        Sql rows = limit.count() == null || limit.withTies() ? null : count(limit.count(), "LIMIT");
+        Sql skipped = limit.offset() == null ? null : count(limit.offset(), "OFFSET");
+        if (skipsLate && skipped != null) {
+            return rows == null ? Sql.empty() : Sql.of(" LIMIT CAST($1 AS BIGINT) + coalesce($2, 0)", rows, skipped);
         }
         return Sql.concat(
-                limit.count() == null || limit.withTies()
-                        ? Sql.empty()
-                        : Sql.of(" LIMIT $1", count(limit.count(), "LIMIT")),
-                limit.offset() == null ? Sql.empty() : Sql.of(" OFFSET $1", count(limit.offset(), "OFFSET")));
+                rows == null ? Sql.empty() : Sql.of(" LIMIT $1", rows),
+                skipped == null ? Sql.empty() : Sql.of(" OFFSET $1", skipped));
     }
 
     private Sql count(Expression parsed, String clause) {
         Value count = new Expressions(context, outer).as(SqlType.INT8, parsed, clause);
-        if (count.constantInteger().orElse(0) < 0) {
-            throw context.error(
-                    clause.equals("LIMIT")
-                            ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE
-                            : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE,
-                    clause + " must not be negative",
-                    parsed.at());
+        OptionalLong constant = count.constantInteger();
+        if (constant.orElse(0) < 0) {
+            SqlState state = clause.equals("LIMIT")
+                    ? SqlState.INVALID_ROW_COUNT_IN_LIMIT_CLAUSE
+                    : SqlState.INVALID_ROW_COUNT_IN_RESULT_OFFSET_CLAUSE;
+            throw context.error(state, clause + " must not be negative", parsed.at());
         }
-        return count.constantInteger().isPresent()
-                ? Sql.number(count.constantInteger().getAsLong())
-                : count.sql();
+        return constant.isPresent() ? Sql.number(constant.getAsLong()) : count.sql();
     }
 }

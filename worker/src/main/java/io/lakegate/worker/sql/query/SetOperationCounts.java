@@ -24,12 +24,10 @@ record SetOperationCounts(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUn
 
     SetOperationCounts then(String operator, SetOperationCounts right) {
         boolean unions = onlyUnions && right.onlyUnions && operator.startsWith("UNION");
-        int width = sides.size();
-        IntFunction<Sql> left = kept;
 
         return new SetOperationCounts(
                 Stream.concat(sides.stream(), right.sides.stream()).toList(),
-                i -> combined(operator, left.apply(i), right.kept.apply(i + width)),
+                i -> combined(operator, kept.apply(i), right.kept.apply(i + sides.size())),
                 unions);
     }
 
@@ -48,18 +46,15 @@ record SetOperationCounts(List<Sql> sides, IntFunction<Sql> kept, boolean onlyUn
     /** The last operator must not be UNION ALL, which keeps each row as it is written. */
     Sql sql(Typing typing, List<SqlType.Field> fields) {
         List<Output> columns = RangeVariable.references("_both", fields);
-        List<Value> values = columns.stream().map(Output::value).toList();
+        List<Value> values = Output.values(columns);
         List<Sql> numbered = IntStream.range(0, sides.size())
                 .mapToObj(i -> Sql.of("SELECT $1, * FROM $2", Sql.number(i), sides.get(i)))
                 .toList();
-        return Sql.of(
-                "(SELECT $1 FROM ($2) AS _both(\"@side\", $3) WINDOW _equal AS (PARTITION BY $4)"
-                        + " QUALIFY row_number() OVER (_equal ORDER BY \"@side\") <= $5)",
-                QueryRows.selectList(columns, values),
-                Sql.join(" UNION ALL ", numbered),
-                Sql.list(RangeVariable.engineNames(
-                        fields.stream().map(SqlType.Field::name).toList())),
-                Sql.list(values, typing::equalityKey),
-                onlyUnions ? Sql.number(1) : kept.apply(0));
+        Sql names = Sql.list(Output.engineNames(columns));
+        Sql all = Sql.of("($1) AS _both(\"@side\", $2)", Sql.join(" UNION ALL ", numbered), names);
+        Sql window = Sql.of("WINDOW _equal AS (PARTITION BY $1)", Sql.list(values, typing::equalityKey));
+        Sql most = onlyUnions ? Sql.number(1) : kept.apply(0);
+        Sql qualify = Sql.of("QUALIFY row_number() OVER (_equal ORDER BY \"@side\") <= $1", most);
+        return Sql.of("(SELECT $1 FROM $2 $3 $4)", QueryRows.selectList(columns, values), all, window, qualify);
     }
 }

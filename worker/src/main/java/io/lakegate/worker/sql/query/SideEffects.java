@@ -8,7 +8,6 @@ import io.lakegate.worker.sql.syntax.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Outputs that move a sequence or take a lock. PostgreSQL computes them after sorting, and even if nothing reads them.
@@ -26,23 +25,18 @@ final class SideEffects {
         if (rows.isOpen() || select.distinct() || !select.into().isEmpty()) {
             return rows;
         }
-        List<Integer> effects = IntStream.range(0, rows.outputs().size())
-                .filter(i -> hasEffect(rows.outputs().get(i).value()))
-                .boxed()
-                .toList();
+        List<Output> outputs = rows.outputs();
+        List<Integer> effects = Output.indexes(outputs, output -> hasEffect(output.value()));
         if (effects.isEmpty()) {
             return rows;
         }
         List<Integer> late = effects.stream()
-                .filter(i -> !keys.isEmpty()
-                        && !keys.contains(i)
-                        && readsNoRow(select.items(), i, rows.outputs().size()))
+                .filter(i -> !keys.isEmpty() && !keys.contains(i) && readsNoRow(select.items(), i, outputs.size()))
                 .toList();
-        List<Sql> columns =
-                effects.stream().map(i -> Sql.of("#$1", Sql.number(i + 1L))).toList();
+        Sql columns = Sql.list(effects, i -> Sql.of("#$1", Sql.number(i + 1L)));
         // The condition is always true, which DuckDB cannot tell without the columns.
         return (late.isEmpty() ? rows : afterSorting(rows, late))
-                .around(query -> Sql.of("SELECT * FROM ($1) WHERE hash($2) + random() >= 0", query, Sql.list(columns)));
+                .around(query -> Sql.of("SELECT * FROM ($1) WHERE hash($2) + random() >= 0", query, columns));
     }
 
     static boolean hasEffect(Value value) {
@@ -61,10 +55,8 @@ final class SideEffects {
                 }
             }
             // Numbering the rows keeps them on one thread.
-            return Sql.of(
-                    "SELECT $1 FROM (SELECT * FROM ($2) QUALIFY row_number() OVER () > 0)",
-                    QueryRows.selectList(rows.outputs(), outer),
-                    rows.sql(inner));
+            Sql sorted = Sql.of("SELECT * FROM ($1) QUALIFY row_number() OVER () > 0", rows.sql(inner));
+            return Sql.of("SELECT $1 FROM ($2)", QueryRows.selectList(rows.outputs(), outer), sorted);
         });
     }
 

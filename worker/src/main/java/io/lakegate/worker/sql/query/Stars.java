@@ -12,13 +12,10 @@ import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,16 +36,14 @@ final class Stars {
 
     /** Empty if only DuckDB knows the columns. */
     Optional<List<Output>> expand(Expression.Star star) {
-        return columns(star)
-                .map(columns -> star.modifiers().isEmpty()
-                        ? context.reads().star(star, scope, columns)
-                        : modified(columns, star, true));
+        boolean isPlain = star.modifiers().isEmpty();
+        return columns(star).map(all -> isPlain ? context.reads().star(star, scope, all) : modified(all, star, true));
     }
 
     private Optional<List<Output>> columns(Expression.Star star) {
         if (star.qualifier().isEmpty()) {
             if (scope.ranges().isEmpty()) {
-                throw context.error(SqlState.SYNTAX_ERROR, "SELECT * with no tables specified is not valid", star.at());
+                throw context.syntaxError("SELECT * with no tables specified is not valid", star.at());
             }
             return Optional.of(scope.columns()).filter(_ -> scope.knowsAllColumns());
         }
@@ -71,59 +66,40 @@ final class Stars {
             Query.Item item = modifiers.replaced().get(n);
             Value value = expressions.value(item.value());
             Span span = modifiers.tokens().parts().get(n).span();
-            for (int i : find(
-                    new Expression.Name(List.of(Names.of(item)), item.value().at()), columns)) {
+            for (int i : find(List.of(Names.of(item)), item.value().at(), columns)) {
                 outputs.set(i, new Output(columns.get(i).name(), value));
                 computed.put(i, new QueryText(context.source().slice(span.from(), span.to())).text());
             }
         }
         for (Query.Item item : modifiers.renamed()) {
-            for (int i : find((Expression.Name) item.value(), columns)) {
-                outputs.set(
-                        i,
-                        new Output(
-                                Names.of(item),
-                                outputs.get(i).value(),
-                                outputs.get(i).origin()));
+            Expression.Name name = (Expression.Name) item.value();
+            for (int i : find(name.parts(), name.at(), columns)) {
+                Output old = outputs.get(i);
+                outputs.set(i, new Output(Names.of(item), old.value(), old.origin()));
             }
         }
-        Set<Integer> excluded = new HashSet<>();
-        modifiers.excluded().forEach(name -> excluded.addAll(find(name, columns)));
-        List<Integer> kept = IntStream.range(0, outputs.size())
-                .filter(i -> !excluded.contains(i))
-                .boxed()
-                .toList();
+        List<Integer> kept = new ArrayList<>(Output.indexes(outputs, _ -> true));
+        modifiers.excluded().forEach(name -> kept.removeAll(find(name.parts(), name.at(), columns)));
         context.reads().useAll(columns);
         if (isItem) {
-            context.reads()
-                    .spell(
-                            star,
-                            scope,
-                            kept.stream()
-                                    .map(i -> computed.getOrDefault(i, ViewDependencies.spelled(columns.get(i), scope))
-                                            + " AS "
-                                            + Keywords.quoteIfNeeded(
-                                                    outputs.get(i).name())));
+            Stream<String> items = kept.stream()
+                    .map(i -> computed.getOrDefault(i, ViewDependencies.spelled(columns.get(i), scope)) + " AS "
+                            + Keywords.quoteIfNeeded(outputs.get(i).name()));
+            context.reads().spell(star, scope, items);
         }
         return kept.stream().map(outputs::get).toList();
     }
 
     /** The indexes of the columns that have this name, which DuckDB takes in any letter case. */
-    private List<Integer> find(Expression.Name name, List<Output> columns) {
-        List<String> parts = name.parts();
-        Optional<Value> qualified =
-                Optional.of(parts).filter(_ -> parts.size() > 1).map(_ -> Names.resolve(scope, parts));
-        List<Integer> found = IntStream.range(0, columns.size())
-                .filter(i -> qualified
-                        .map(columns.get(i).value()::equals)
-                        .orElseGet(() -> columns.get(i).name().equalsIgnoreCase(parts.getFirst())))
-                .boxed()
-                .toList();
+    private List<Integer> find(List<String> parts, int at, List<Output> columns) {
+        Value qualified = parts.size() > 1 ? Names.resolve(scope, parts) : null;
+        List<Integer> found = Output.indexes(
+                columns,
+                each -> qualified == null
+                        ? each.name().equalsIgnoreCase(parts.getFirst())
+                        : each.value().equals(qualified));
         if (found.isEmpty()) {
-            throw context.error(
-                    SqlState.UNDEFINED_COLUMN,
-                    "column \"%s\" does not exist".formatted(String.join(".", parts)),
-                    name.at());
+            throw context.undefined(SqlState.UNDEFINED_COLUMN, "column", String.join(".", parts), at);
         }
         return found;
     }
@@ -142,25 +118,22 @@ final class Stars {
 
     /** The expression once for each column of its COLUMNS, or just once if it has none. */
     List<Expression> repeated(Expression expression) {
-        return repeats(expression) && scope.knowsAllColumns()
-                ? items(new Query.Item(expression, null)).stream()
-                        .map(Query.Item::value)
-                        .toList()
-                : List.of(expression);
+        if (!repeats(expression) || !scope.knowsAllColumns()) {
+            return List.of(expression);
+        }
+        return items(new Query.Item(expression, null)).stream()
+                .map(Query.Item::value)
+                .toList();
     }
 
     /** The same for an item that has COLUMNS. Each is named after its column, unless there is an alias. */
     List<Query.Item> items(Query.Item item) {
         List<Expression.Columns> nodes = repeating(item.value());
         List<List<Output>> selections = nodes.stream().map(this::selected).toList();
-        List<String> names = selections.getFirst().stream().map(Output::name).toList();
-        if (selections.stream()
-                .anyMatch(selection ->
-                        !selection.stream().map(Output::name).toList().equals(names))) {
-            throw context.error(
-                    SqlState.SYNTAX_ERROR,
-                    "each COLUMNS of an expression must give the same columns",
-                    nodes.getLast().at());
+        List<String> names = Output.names(selections.getFirst());
+        if (!selections.stream().map(Output::names).allMatch(names::equals)) {
+            int at = nodes.getLast().at();
+            throw context.syntaxError("each COLUMNS of an expression must give the same columns", at);
         }
         List<String> aliases = aliases(nodes.getFirst(), names, item.alias());
         List<Query.Item> items = new ArrayList<>();
@@ -226,13 +199,9 @@ final class Stars {
 
     /** DuckDB picks the columns, from a row that has only their names. */
     private List<String> matching(Expression.Columns columns, Sql alias) {
-        List<Sql> row = Output.engineNames(scope.columns()).stream()
-                .map(name -> Sql.of("1 AS $1", name))
-                .toList();
-        return context
-                .describe(Sql.of("SELECT COLUMNS($1)$2 FROM (SELECT $3)", selector(columns), alias, Sql.list(row)))
-                .orElseThrow(() -> noMatch(columns))
-                .stream()
+        Sql row = Sql.list(Output.engineNames(scope.columns()), name -> Sql.of("1 AS $1", name));
+        Sql query = Sql.of("SELECT COLUMNS($1)$2 FROM (SELECT $3)", selector(columns), alias, row);
+        return context.describe(query).orElseThrow(() -> noMatch(columns)).stream()
                 .map(SqlType.Field::name)
                 .toList();
     }

@@ -19,21 +19,13 @@ import java.util.Optional;
  * <p>A row's ctid is its rowid, counted off into pages. The provisional rowids that a transaction gives its own rows can
  * outlast it and then repeat, so such a row is placed by its file instead, in a range beyond the others.
  */
-final class SystemColumns {
+record SystemColumns(Relation table, Sql range) {
     private static final long RANGE = 1L << 45;
-
-    private final Relation table;
-    private final Sql range;
-
-    private SystemColumns(Relation table, String range) {
-        this.table = table;
-        this.range = Sql.name(range);
-    }
 
     /** One is left out if the table's own columns hide what it is made from. */
     static List<Output> of(Relation table, String range) {
         boolean own = table.origin().isWritable();
-        return own && table.kind().isStored() ? new SystemColumns(table, range).all() : List.of();
+        return own && table.kind().isStored() ? new SystemColumns(table, Sql.name(range)).all() : List.of();
     }
 
     /** One of DuckLake's hidden columns. It is looked for last of all, so that it hides no column of an outer query. */
@@ -84,10 +76,8 @@ final class SystemColumns {
     }
 
     private Optional<Sql> hidden(String name) {
-        return table.columns().stream()
-                        .anyMatch(column -> Lexer.fold(column.name()).equals(name))
-                ? Optional.empty()
-                : Optional.of(Sql.of("$1.$2", range, Sql.word(name)));
+        boolean shadowed = table.columnNames().stream().map(Lexer::fold).anyMatch(name::equals);
+        return shadowed ? Optional.empty() : Optional.of(Sql.of("$1.$2", range, Sql.word(name)));
     }
 
     private static Output column(

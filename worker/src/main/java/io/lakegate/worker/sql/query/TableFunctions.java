@@ -1,5 +1,7 @@
 package io.lakegate.worker.sql.query;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
@@ -11,7 +13,6 @@ import io.lakegate.worker.sql.rules.Value;
 import io.lakegate.worker.sql.syntax.Expression;
 import io.lakegate.worker.sql.syntax.Expression.Call;
 import io.lakegate.worker.sql.syntax.From;
-import io.lakegate.worker.sql.syntax.Query;
 import io.lakegate.worker.sql.syntax.Span;
 import io.lakegate.worker.sql.syntax.TypeName;
 import io.lakegate.worker.sql.types.SqlType;
@@ -22,25 +23,18 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Functions in FROM. PostgreSQL's give lists, which are unnested side by side. DuckDB's own get their arguments translated. */
-public final class TableFunctions {
+public record TableFunctions(Context context, Typing typing, Expressions expressions) {
     private static final Set<String> TO_RECORDS =
             Set.of("json_to_record", "jsonb_to_record", "json_to_recordset", "jsonb_to_recordset");
 
-    private final Context context;
-    private final Typing typing;
-    private final Expressions expressions;
-
     public TableFunctions(Context context, Scope lateral) {
-        this.context = context;
-        typing = context.typing();
-        expressions = new Expressions(context, lateral);
+        this(context, context.typing(), new Expressions(context, lateral));
     }
 
     FromClauses.Item item(From.Functions item) {
         Expression first = item.calls().getFirst();
-        String name = item.alias().name().isEmpty()
-                ? Names.of(new Query.Item(first, null))
-                : item.alias().name();
+        From.Alias alias = item.alias();
+        String name = alias.name().isEmpty() ? Names.of(first) : alias.name();
         if (item.calls().size() == 1
                 && first instanceof Call call
                 && Calls.builtInName(call).isEmpty()
@@ -48,15 +42,14 @@ public final class TableFunctions {
             return byDuckDb(item, name);
         }
         List<Expression> calls =
-                item.calls().stream().flatMap(call -> separated(call).stream()).toList();
+                item.calls().stream().flatMap(TableFunctions::separated).toList();
         List<Called> results = calls.stream()
-                .map(call -> context.at(call.at(), () -> call(call, item.alias())))
+                .map(call -> context.at(call.at(), () -> call(call, alias)))
                 .toList();
         // With an argument of one of DuckDB's types, the call was left to it.
-        if ((Calls.returnsSet(first) && !results.getFirst().returnsSet())
-                || results.stream()
-                        .anyMatch(result ->
-                                !result.returnsSet() && result.value().type().isOpaque())) {
+        boolean isOpaque = results.stream()
+                .anyMatch(each -> !each.returnsSet() && each.value().type().isOpaque());
+        if (isOpaque || (Calls.returnsSet(first) && !results.getFirst().returnsSet())) {
             return byDuckDb(item, name);
         }
         Value element = Value.of(SqlType.OPAQUE, "$1._row", Sql.name(name));
@@ -68,32 +61,23 @@ public final class TableFunctions {
             if (row.type().is(BaseType.RECORD)) {
                 columns.addAll(Names.columnsOf(row));
             } else {
-                String own = calls.size() == 1 ? name : Names.of(new Query.Item(calls.get(i), null));
-                columns.add(new Output(
-                        result.outputNames().isEmpty()
-                                ? own
-                                : result.outputNames().getFirst(),
-                        row));
+                String own = calls.size() == 1 ? name : Names.of(calls.get(i));
+                columns.add(new Output(requireNonNullElse(result.firstOutput(), own), row));
             }
         }
         if (item.ordinality()) {
             columns.add(new Output("ordinality", Value.of(SqlType.INT8, "$1._number", Sql.name(name))));
         }
         Sql source = series(calls, results).orElseGet(() -> unnested(results));
-        Sql rows = Sql.of(
-                item.ordinality() ? "$1 WITH ORDINALITY AS $2(_row, _number)" : "$1 AS $2(_row)",
-                source,
-                Sql.name(name));
+        Sql rows = item.ordinality()
+                ? Sql.of("$1 WITH ORDINALITY AS $2(_row, _number)", source, Sql.name(name))
+                : Sql.of("$1 AS $2(_row)", source, Sql.name(name));
         // A query round it gives the columns their names, for a star or other syntax that is left to DuckDB.
-        List<SqlType.Field> fields = FromClauses.renamed(
-                name, columns.stream().map(Output::field).toList(), item.alias().columns());
-        RangeVariable range = RangeVariable.of(name, fields, RangeVariable.Knowledge.EXACT);
-        List<Value> values = columns.stream()
-                .map(column -> column.value().type().isInteger()
-                        ? column.value().castTo(column.value().type())
-                        : column.value())
-                .toList();
-        Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", Sql.list(values), rows, range.alias());
+        RangeVariable range =
+                RangeVariable.of(name, FromClauses.renamed(name, Output.fields(columns), alias.columns()));
+        Sql values =
+                Sql.list(columns, each -> each.type().isInteger() ? each.value().castTo(each.type()) : each);
+        Sql sql = Sql.of("LATERAL (SELECT $1 FROM $2)$3", values, rows, range.alias());
         // The name of a function that returns one plain column also stands for that column.
         boolean plain =
                 columns.size() == 1 && !results.getFirst().value().type().is(BaseType.RECORD);
@@ -106,53 +90,43 @@ public final class TableFunctions {
         requireNoTypes(item.alias());
         List<Expression.Part> parts =
                 item.calls().stream().flatMap(this::computedArguments).toList();
-        List<Span> spans = parts.stream().map(Expression.Part::span).toList();
+        List<String> aliases = item.alias().columns();
         List<Value> values = arguments(parts);
-        Sql sql = context.copy(item.span(), spans, values);
-        RangeVariable range = FromClauses.described(
-                context, expressions.scope(), name, item.alias().columns(), sql);
+        Sql sql = context.copy(item.span(), parts, values);
+        RangeVariable range = FromClauses.described(context, expressions.scope(), name, aliases, sql);
         if (range.knowledge() == RangeVariable.Knowledge.NONE && !parts.isEmpty()) {
             // An argument may read the columns of an earlier item.
-            List<Value> nulls = values.stream()
-                    .map(value -> value.constant() != null
-                            ? value
-                            : Value.of(
-                                    value.type(),
-                                    "CAST(NULL AS $1)",
-                                    value.type().standIn().orElse(SqlType.TEXT.sql())))
-                    .toList();
-            range = FromClauses.described(
-                    context,
-                    expressions.scope(),
-                    name,
-                    item.alias().columns(),
-                    context.copy(item.span(), spans, nulls));
+            List<Sql> standIns = values.stream().map(TableFunctions::standIn).toList();
+            Sql alone = context.copy(item.span(), parts, standIns);
+            range = FromClauses.described(context, expressions.scope(), name, aliases, alone);
         }
-        return FromClauses.Item.of(
-                Sql.concat(sql, item.alias().columns().isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias()),
-                range);
+        Sql alias = aliases.isEmpty() ? Sql.of(" AS $1", Sql.name(name)) : range.alias();
+        return FromClauses.Item.of(Sql.concat(sql, alias), range);
+    }
+
+    private static Sql standIn(Value value) {
+        return value.constant() != null
+                ? value.sql()
+                : Sql.of("CAST(NULL AS $1)", value.type().standIn().orElse(SqlType.TEXT.sql()));
     }
 
     /** What follows DuckDB's CALL. */
     public Sql call(Expression parsed, Span span) {
         List<Expression.Part> parts = computedArguments(parsed).toList();
-        return context.copy(span, parts.stream().map(Expression.Part::span).toList(), arguments(parts));
+        return context.copy(span, parts, arguments(parts));
+    }
+
+    private List<Value> arguments(List<Expression.Part> parts) {
+        return parts.stream().map(Expression.Part::value).map(this::argument).toList();
     }
 
     /** A table function may take a query of any width. */
-    private List<Value> arguments(List<Expression.Part> parts) {
-        return parts.stream()
-                .map(part -> part.value() instanceof Expression.Subquery(Query query, int _)
-                        ? rows(expressions.subquery(query).settled(typing))
-                        : expressions.value(part.value()))
-                .toList();
-    }
-
-    private Value rows(QueryRows rows) {
-        return Value.of(
-                rows.outputs().size() == 1 ? rows.values().getFirst().type() : SqlType.OPAQUE,
-                "($1)",
-                rows.sql(typing));
+    private Value argument(Expression parsed) {
+        if (!(parsed instanceof Expression.Subquery subquery)) {
+            return expressions.value(parsed);
+        }
+        QueryRows rows = expressions.subquery(subquery.query()).settled(typing);
+        return Value.of(rows.outputs().size() == 1 ? rows.onlyType() : SqlType.OPAQUE, "($1)", rows.sql(typing));
     }
 
     /** The others stay as they are written, since the gate knows a file's name by its form. */
@@ -184,20 +158,15 @@ public final class TableFunctions {
     }
 
     /** unnest(a, b) is ROWS FROM (unnest(a), unnest(b)). */
-    private static List<Expression> separated(Expression parsed) {
-        return parsed instanceof Call call
-                        && call.name().getLast().equals("unnest")
-                        && call.arguments().stream()
-                                .allMatch(argument -> argument.name().isEmpty())
-                ? call.values().stream()
-                        .<Expression>map(array -> Call.of("unnest", call.at(), List.of(array)))
-                        .toList()
-                : List.of(parsed);
+    private static Stream<Expression> separated(Expression parsed) {
+        return parsed instanceof Call call && call.name().getLast().equals("unnest") && Calls.isPositional(call)
+                ? call.values().stream().map(array -> Call.of("unnest", call.at(), List.of(array)))
+                : Stream.of(parsed);
     }
 
     private Called call(Expression parsed, From.Alias alias) {
         if (!(parsed instanceof Call call)) {
-            return new Called(expressions.value(parsed), false, List.of());
+            return new Called(expressions.value(parsed));
         }
         if (TO_RECORDS.contains(call.name().getLast())) {
             return records(call, alias);
@@ -231,21 +200,18 @@ public final class TableFunctions {
         for (int i = 0; i < alias.columns().size(); i++) {
             TypeName parsed = alias.types().get(i);
             SqlType type = TypeNames.resolve(parsed)
-                    .orElseThrow(() -> context.error(
-                            SqlState.UNDEFINED_OBJECT,
-                            "type \"%s\" does not exist".formatted(parsed.name()),
-                            parsed.at()));
-            fields.add(new Output(
-                    alias.columns().get(i),
-                    typing.column(object, new SqlType.Field(alias.columns().get(i), type))));
+                    .orElseThrow(
+                            () -> context.undefined(SqlState.UNDEFINED_OBJECT, "type", parsed.name(), parsed.at()));
+            String column = alias.columns().get(i);
+            fields.add(new Output(column, typing.column(object, new SqlType.Field(column, type))));
         }
         Value record = Names.record(fields);
         if (!several) {
-            return new Called(record, false, List.of());
+            return new Called(record);
         }
         Value objects = typing.call(json.name() + "_array_elements", List.of(document));
         return new Called(
-                Value.of(record.type(), "list_transform($1, lambda _object: $2)", objects, record), true, List.of());
+                Value.of(record.type(), "list_transform($1, lambda _object: $2)", objects, record), true, null);
     }
 
     /** DuckDB's table function streams a series of integers, which as a list might not fit in memory. */
@@ -265,9 +231,7 @@ public final class TableFunctions {
     }
 
     private static Sql unnested(List<Called> results) {
-        List<Sql> lists = results.stream()
-                .map(result -> result.returnsSet() ? result.value().sql() : Sql.of("[$1]", result.value()))
-                .toList();
-        return Sql.of(lists.size() == 1 ? "unnest($1)" : "unnest(list_zip($1))", Sql.list(lists));
+        Sql lists = Sql.list(results, result -> result.returnsSet() ? result.value() : Sql.of("[$1]", result.value()));
+        return Sql.of(results.size() == 1 ? "unnest($1)" : "unnest(list_zip($1))", lists);
     }
 }

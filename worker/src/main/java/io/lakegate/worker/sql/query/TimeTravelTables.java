@@ -18,21 +18,21 @@ final class TimeTravelTables {
 
     /** @param described the table's range, as DuckDB describes it with the clause */
     static RangeVariable declared(Context context, From.Table table, Sql clause, RangeVariable described) {
-        Environment environment = context.typing().environment();
+        Environment environment = context.environment();
         String text = context.withNulls(clause).text();
         Optional<Relation> present = environment.table(table.name());
-        List<Attribute> columns = Optional.of(text.indexOf("=>"))
-                .filter(arrow -> arrow > 0 && described.knowledge() == RangeVariable.Knowledge.DESCRIBED)
-                .map(arrow -> Sql.verbatim(text.substring(arrow + 2, text.lastIndexOf(')'))))
-                .map(point -> environment
-                        .texts(Sql.of("SELECT coalesce(CAST($1 AS VARCHAR), '')", point))
-                        .getFirst())
-                // A parameter has no value yet, so the present stands in, as it does for DuckDB's description.
-                .flatMap(value -> value.isEmpty() ? present : environment.tableAt(table.name(), value))
-                .map(Relation::columns)
-                .orElse(List.of());
-        List<SqlType.Field> fields =
-                new ArrayList<>(described.columns().stream().map(Output::field).toList());
+        Optional<Relation> past = Optional.empty();
+        int arrow = text.indexOf("=>");
+        if (arrow > 0 && described.knowledge() == RangeVariable.Knowledge.DESCRIBED) {
+            Sql point = Sql.verbatim(text.substring(arrow + 2, text.lastIndexOf(')')));
+            String value = environment
+                    .texts(Sql.of("SELECT coalesce(CAST($1 AS VARCHAR), '')", point))
+                    .getFirst();
+            // A parameter has no value yet, so the present stands in, as it does for DuckDB's description.
+            past = value.isEmpty() ? present : environment.tableAt(table.name(), value);
+        }
+        List<Attribute> columns = past.map(Relation::columns).orElse(List.of());
+        List<SqlType.Field> fields = new ArrayList<>(Output.fields(described.columns()));
         for (int i = 0; i < fields.size() && fields.size() == columns.size(); i++) {
             SqlType type = columns.get(i).type();
             if (!type.isOpaque()

@@ -41,14 +41,9 @@ final class TruncationBounds {
                         && !bound.sql().isVolatile()
                         && bound.sql().isShorterThan(EvaluateOnce.SPARE)) {
                     Sql truncated = Sql.of("date_trunc($1, $2)", Sql.literal(unit), column);
-                    return Value.test(
-                            side == 0
-                                    ? "($1 AND ($2 $3 $4 OR NOT isfinite($4)))"
-                                    : "($1 AND ($4 $3 $2 OR NOT isfinite($4)))",
-                            test,
-                            truncated,
-                            Sql.word(parsed.symbol()),
-                            bound);
+                    Sql turned =
+                            Sql.of(side == 0 ? "$1 $2 $3" : "$3 $2 $1", truncated, Sql.word(parsed.symbol()), bound);
+                    return Value.test("($1 AND ($2 OR NOT isfinite($3)))", test, turned, bound);
                 }
             }
         }

@@ -37,9 +37,8 @@ public final class TypeNames {
         }
         TokenCursor in = new TokenCursor(context.source());
         in.moveTo(parsed.span().from());
-        Optional<Relation> found = in.peek().isName()
-                ? context.typing().environment().catalog().type(in.qualifiedName())
-                : Optional.empty();
+        Optional<Relation> found =
+                in.peek().isName() ? context.environment().catalog().type(in.qualifiedName()) : Optional.empty();
         if (parsed.dimensions() > 0
                 && found.filter(type -> type.userType().domain()).isPresent()) {
             throw context.error(SqlState.FEATURE_NOT_SUPPORTED, "an array of a domain is not supported", parsed.at());
@@ -49,11 +48,11 @@ public final class TypeNames {
 
     /** With the lake's own types. A domain stands for its base. */
     public static Optional<SqlType> resolve(Context context, TypeName parsed) {
-        return context.at(parsed.at(), () -> resolve(parsed))
-                .or(() -> own(context, parsed)
-                        .map(type -> type.userType().domain()
-                                ? type.columns().getFirst().type()
-                                : type.asEnum().withDimensions(parsed.dimensions())));
+        Optional<SqlType> builtIn = context.at(parsed.at(), () -> resolve(parsed));
+        return builtIn.or(() -> own(context, parsed)
+                .map(type -> type.userType().domain()
+                        ? type.columns().getFirst().type()
+                        : type.asEnum().withDimensions(parsed.dimensions())));
     }
 
     /** The domain of that name. */

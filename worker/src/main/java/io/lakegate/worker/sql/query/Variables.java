@@ -59,12 +59,8 @@ public final class Variables {
 
         Variables variables = new Variables(lookup);
         Typing typing = new Typing(BuiltInRules.RULES, environment, new HashMap<>());
-        Context context = new Context(
-                source,
-                typing,
-                ViewDependencies.untraced(),
-                new ChangePlanner(ChangePlanner.Mode.NEEDED, writer),
-                variables);
+        ChangePlanner changes = new ChangePlanner(ChangePlanner.Mode.NEEDED, writer);
+        Context context = new Context(source, typing, ViewDependencies.untraced(), changes, variables);
         Parsing.stored(source).ifPresent(statement -> writer.translate(context, statement, null));
         StringBuilder text = new StringBuilder();
         int copied = source.start();
@@ -96,11 +92,8 @@ public final class Variables {
                         .withDetail("It could refer to either a PL/pgSQL variable or a table column.");
             }
             uses.put(name.at(), new Use(parts.size(), variable));
-            String text = variable.text();
-            return typing.convert(
-                    text == null ? Value.NULL : Value.untyped(text),
-                    SqlType.of(variable.type()).withoutModifier(),
-                    Conversions.Context.EXPLICIT);
+            Value given = variable.text() == null ? Value.NULL : Value.untyped(variable.text());
+            return typing.convert(given, SqlType.of(variable.type()).withoutModifier(), Conversions.Context.EXPLICIT);
         });
     }
 }

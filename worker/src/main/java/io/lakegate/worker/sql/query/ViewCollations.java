@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** The catalog has no collations of columns, so those of a view are found by translating its query again. */
@@ -23,15 +24,13 @@ final class ViewCollations {
     private ViewCollations() {}
 
     static List<SqlType.Field> of(Context context, Relation view, List<SqlType.Field> columns) {
-        Environment environment = context.typing().environment();
+        Environment environment = context.environment();
         if (!collates(environment, view, new HashSet<>())) {
             return columns;
         }
         Source source = Lexer.statement(view.viewSql().orElseThrow());
-        Context inner = new Context(
-                source,
-                context.typing(),
-                ViewDependencies.tracing(ViewDependencies.among(Relation.namesOf(environment.dependencies(view)))));
+        UnaryOperator<List<String>> meaning = ViewDependencies.among(Relation.namesOf(environment.dependencies(view)));
+        Context inner = new Context(source, context.typing(), ViewDependencies.tracing(meaning));
         List<SqlType.Field> collated = new ArrayList<>(columns);
         List<SqlType.Field> fields = fields(inner, source);
         for (int i = 0; fields.size() == columns.size() && i < fields.size(); i++) {
@@ -52,7 +51,7 @@ final class ViewCollations {
                     .map(query -> Queries.translate(context, query, null).fields())
                     .orElse(List.of());
         } catch (SqlException e) {
-            context.typing().environment().checkInterrupt();
+            context.environment().checkInterrupt();
             return List.of();
         }
     }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -80,9 +81,7 @@ public final class ViewDependencies {
     }
 
     void noteShapedByData() {
-        if (traces) {
-            shapedByData = true;
-        }
+        shapedByData = traces;
     }
 
     /** Whether it has a PIVOT whose columns come from the data. */
@@ -124,32 +123,25 @@ public final class ViewDependencies {
 
     Value name(Expression.Name name, Scope scope, Value value) {
         Column column = traces ? columns.get(value) : null;
+        String last = name.parts().getLast();
         if (column != null) {
             RangeVariable range = column.use().range();
             if (name.parts().size() != 2
                     && scope.range(range.name()).filter(range::equals).isPresent()) {
-                qualified.put(
-                        name, Keywords.qualified(range.name(), name.parts().getLast()));
+                qualified.put(name, Keywords.qualified(range.name(), last));
             }
-        } else if (!value.type().fields().isEmpty()
-                && scope.range(name.parts().getLast()).isPresent()) {
-            useAll(scope.range(name.parts().getLast()).orElseThrow().columns());
+        } else if (!value.type().fields().isEmpty()) {
+            scope.range(last).ifPresent(range -> useAll(range.columns()));
         }
         return use(value);
     }
 
     List<Output> star(Expression.Star star, Scope scope, List<Output> outputs) {
         useAll(outputs);
-        if (!traces) {
-            return outputs;
-        }
-        spell(
-                star,
-                scope,
-                outputs.stream()
-                        .map(output -> star.qualifier().isEmpty()
-                                ? spelled(output, scope)
-                                : Keywords.qualified(star.qualifier().getLast(), output.name())));
+        List<String> range = star.qualifier();
+        Stream<String> items = outputs.stream()
+                .map(each -> range.isEmpty() ? spelled(each, scope) : Keywords.qualified(range.getLast(), each.name()));
+        spell(star, scope, items);
         return outputs;
     }
 
@@ -163,7 +155,7 @@ public final class ViewDependencies {
         return range.knowledge() == RangeVariable.Knowledge.EXACT
                 && !range.name().startsWith("unnamed_subquery")
                 && !range.name().equals("_rows")
-                && range.columns().stream().map(Output::name).distinct().count()
+                && Set.copyOf(Output.names(range.columns())).size()
                         == range.columns().size();
     }
 
@@ -194,13 +186,15 @@ public final class ViewDependencies {
                 text.replace(name, replacement);
             }
         });
+
         for (Use use : uses) {
-            boolean hasNamesake = use.name().size() == 1
+            List<String> name = use.name();
+            boolean hasNamesake = name.size() == 1
                     && uses.stream()
                             .map(Use::name)
-                            .anyMatch(other -> other.size() > 1
-                                    && other.getLast().equals(use.name().getLast()));
-            catalog.relation(use.name())
+                            .anyMatch(
+                                    other -> other.size() > 1 && other.getLast().equals(name.getLast()));
+            catalog.relation(name)
                     .filter(_ -> hasNamesake)
                     .ifPresent(found -> text.retarget(use.mention(), found.schema(), found.name()));
         }

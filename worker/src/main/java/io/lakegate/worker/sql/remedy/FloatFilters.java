@@ -70,7 +70,6 @@ public final class FloatFilters {
     }
 
     private static boolean isFixed(Value value) {
-        return isFloat(value.type())
-                && (value.constant() != null || value.parameter().isPresent());
+        return isFloat(value.type()) && value.isFixed();
     }
 }

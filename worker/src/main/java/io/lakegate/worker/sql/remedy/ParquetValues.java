@@ -98,15 +98,10 @@ public final class ParquetValues {
     public static Sql ofColumn(Typing typing, Sql value, String type) {
         SqlException error = inexactInteger();
         Sql inexact = Raise.error(error.state(), error.getMessage());
-        ParquetValues values = new ParquetValues(
-                typing,
-                true,
-                huge -> Sql.of("CASE WHEN abs(CAST($1 AS DOUBLE)) >= 2 ** 53 THEN $2 ELSE $1 END", huge, inexact));
-        return Sql.of(
-                "list_transform([CAST($1 AS $2)], lambda _stored: $3)[1]",
-                value,
-                Sql.verbatim(type),
-                values.checked(Sql.of("_stored"), type));
+        UnaryOperator<Sql> exact =
+                huge -> Sql.of("CASE WHEN abs(CAST($1 AS DOUBLE)) >= 2 ** 53 THEN $2 ELSE $1 END", huge, inexact);
+        Sql checked = new ParquetValues(typing, true, exact).checked(Sql.of("_stored"), type);
+        return Sql.of("list_transform([CAST($1 AS $2)], lambda _stored: $3)[1]", value, Sql.verbatim(type), checked);
     }
 
     private Sql checked(Sql value, String type) {
@@ -159,10 +154,8 @@ public final class ParquetValues {
         List<UnaryOperator<Sql>> checks = in.separated(",", () -> {
             boolean named = in.peek(1).isName() && !in.peek(1).is("with");
             Token name = named ? in.next() : null;
-            names.add(
-                    name == null
-                            ? ""
-                            : name.kind() == Token.Kind.WORD ? in.source().textOf(name) : name.value());
+            boolean isBare = name != null && name.kind() == Token.Kind.WORD;
+            names.add(name == null ? "" : isBare ? in.source().textOf(name) : name.value());
             return check(in);
         });
         in.expect(")");

@@ -36,10 +36,8 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
     /** A call of one of DuckDB's aggregates with these clauses. */
     public Sql call(String function, List<? extends Fragment> arguments) {
         if (equals(OF_LIST)) {
-            return Sql.of(
-                    "list_aggregate(list_transform(_l, lambda _v: $1), $2)",
-                    Sql.list(arguments),
-                    Sql.literal(function));
+            Sql each = Sql.list(arguments);
+            return Sql.of("list_aggregate(list_transform(_l, lambda _v: $1), $2)", each, Sql.literal(function));
         }
         // PostgreSQL finds the distinct values by sorting them, and people rely on the order that this gives.
         boolean sortsItself = distinct
@@ -47,14 +45,7 @@ public record Aggregation(boolean distinct, List<Key> order, Sql nulls, Sql filt
                 && !(arguments.getFirst() instanceof Value first && first.constant() != null)
                 && (function.equals("list") || function.equals("string_agg"));
         Sql sorted = Sql.clause("ORDER BY", sortsItself ? arguments.subList(0, 1) : order);
-        return Sql.of(
-                "$1($2$3$4$5)$6$7",
-                Sql.function(function),
-                Sql.of(distinct ? "DISTINCT " : ""),
-                Sql.list(arguments),
-                sorted,
-                nulls,
-                filter,
-                over);
+        Sql inside = Sql.concat(Sql.of(distinct ? "DISTINCT " : ""), Sql.list(arguments), sorted, nulls);
+        return Sql.of("$1($2)$3$4", Sql.function(function), inside, filter, over);
     }
 }

@@ -50,12 +50,11 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
                         && source.onWire().oid() != target.onWire().oid())) {
             return Optional.empty();
         }
-        if (source.isArray()
-                && target.dimensions() > source.dimensions()
-                && value.parameter().isPresent()) {
+        OptionalInt parameter = value.parameter();
+        if (source.isArray() && target.dimensions() > source.dimensions() && parameter.isPresent()) {
             // A declared type does not say how many dimensions an array has, so its place does.
-            parameters.put(value.parameter().getAsInt(), source.withDimensions(target.dimensions()));
-            return convert(parameter(value.parameter().getAsInt()), target, context);
+            parameters.put(parameter.getAsInt(), source.withDimensions(target.dimensions()));
+            return convert(parameter(parameter.getAsInt()), target, context);
         }
         return Optional.of(fit(change(value, target), target, context));
     }
@@ -119,19 +118,18 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
         if (own.isPresent()) {
             return apply(own.get(), target.is(BaseType.BIT) && source.isInteger() ? wanted : target, value);
         }
-        if (Conversions.isString(source) && Conversions.isString(target)) {
-            return source.is(BaseType.TEXT) || target.is(BaseType.TEXT)
-                    ? value.as(target)
-                    : change(change(value, SqlType.TEXT), target);
+        if (Conversions.isString(source)
+                && Conversions.isString(target)
+                && (source.is(BaseType.TEXT) || target.is(BaseType.TEXT))) {
+            return value.as(target);
         }
         // Other types reach the string types through text.
         if ((Conversions.isString(source) && !source.is(BaseType.TEXT))
                 || (Conversions.isString(target) && !target.is(BaseType.TEXT))) {
             return change(change(value, SqlType.TEXT), target);
         }
-        return rules.find(
-                        "cast(" + (source.isArray() ? "anyarray," + target.name() : source.name() + ",*") + ")",
-                        "cast(*," + target.name() + ")")
+        String general = source.isArray() ? "anyarray," + target.name() : source.name() + ",*";
+        return rules.find("cast(" + general + ")", "cast(*," + target.name() + ")")
                 .map(rule -> apply(rule, target, value))
                 .orElseGet(() -> value.castTo(target));
     }
@@ -190,10 +188,8 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
 
     /** Gives values of one type the same modifier and scale, as the branches of CASE or UNION need. */
     List<Value> alike(List<Value> values) {
-        List<SqlType> types = values.stream()
-                .filter(value -> !value.isNull())
-                .map(Value::type)
-                .toList();
+        List<SqlType> types =
+                Value.types(values.stream().filter(value -> !value.isNull()).toList());
         if (values.stream().anyMatch(value -> value.type().isOpaque())) {
             SqlType only = types.stream().distinct().count() == 1 ? types.getFirst() : SqlType.OPAQUE;
             return values.stream().map(value -> value.as(only)).toList();
@@ -212,11 +208,12 @@ record Casts(Typing typing, RuleBook rules, Map<Integer, SqlType> parameters) {
             boolean keepsOwnScale = common.scaleVaries() && !value.type().scaleVaries();
             return new Value(value.sql(), common, keepsOwnScale ? value.exactText() : value.exact(), value.constant());
         }
-        Sql sql = value.constant() instanceof Datum.Numeric(var number) && number.scale() <= common.scale()
+        Value cast = value.constant() instanceof Datum.Numeric(var number) && number.scale() <= common.scale()
                 ? Constants.of(new Datum.Numeric(number.setScale(common.scale())), common)
-                        .sql()
-                : value.castTo(common).sql();
-        return value.isNull() ? Value.NULL.as(common) : new Value(sql, common, value.exactText(), value.constant());
+                : value.castTo(common);
+        return value.isNull()
+                ? Value.NULL.as(common)
+                : new Value(cast.sql(), common, value.exactText(), value.constant());
     }
 
     private Value apply(Rule rule, SqlType target, Value... arguments) {

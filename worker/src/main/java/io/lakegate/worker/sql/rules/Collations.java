@@ -25,10 +25,9 @@ public final class Collations {
     /** A value that is no text, and no array of texts, stays as it is. */
     public static Value under(String name, Value value) {
         SqlType type = value.type();
-        return Conversions.isString(type.element()) && !type.hasLabels()
-                ? value.as(
-                        new SqlType(type.base(), type.dimensions(), type.modifier(), new SqlType.Detail.Collated(name)))
-                : value;
+        SqlType collated =
+                new SqlType(type.base(), type.dimensions(), type.modifier(), new SqlType.Detail.Collated(name));
+        return Conversions.isString(type.element()) && !type.hasLabels() ? value.as(collated) : value;
     }
 
     /** What gives a value the collation of these operands, if they have one. */

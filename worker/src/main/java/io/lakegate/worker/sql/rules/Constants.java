@@ -1,5 +1,6 @@
 package io.lakegate.worker.sql.rules;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
@@ -56,16 +57,11 @@ public final class Constants {
             when type.is(BaseType.NUMERIC) -> Value.ofExact(Sql.literal(Double.toString(value)));
             case Datum.Real(double value) -> typed(Double.toString(value), type, datum);
             case Datum.Numeric number -> numeric(number.value(), type);
-            case Datum.Text(String value) ->
-                type.engineName().equals("VARCHAR")
-                        ? new Value(Sql.literal(value), type, null, datum)
-                        : typed(value, type, datum);
+            case Datum.Text(String value)
+            when type.engineName().equals("VARCHAR") -> new Value(Sql.literal(value), type, null, datum);
+            case Datum.Text(String value) -> typed(value, type, datum);
             case Datum.Bytes bytes ->
-                new Value(
-                        Sql.of("from_hex($1)", Sql.literal(HexFormat.of().formatHex(bytes.array()))),
-                        type,
-                        null,
-                        datum);
+                written("from_hex($1)", Sql.literal(HexFormat.of().formatHex(bytes.array())), type, datum);
             case Datum.Date date -> date(date, type);
             case Datum.Time time -> typed(time(time.micros()), type, datum);
             case Datum.TimeWithZone(long micros, int offset) ->
@@ -76,6 +72,10 @@ public final class Constants {
             case Datum.Uuid uuid -> typed(uuid.value().toString(), type, datum);
             case Datum.Array array -> array(array, type);
         };
+    }
+
+    private static Value written(@CompileTimeConstant String template, Sql filling, SqlType type, Datum datum) {
+        return new Value(Sql.of(template, filling), type, null, datum);
     }
 
     private static Value typed(String text, SqlType type, Datum datum) {
@@ -90,27 +90,21 @@ public final class Constants {
         if (digits > SqlType.MAX_DIGITS) {
             return new Value(Value.ofExact(text).sql(), SqlType.NUMERIC, text, datum);
         }
-        SqlType own = SqlType.numeric(plain.scale(), false);
-        return new Value(
-                Sql.of("CAST($1 AS DECIMAL($2,$3))", text, Sql.number(digits), Sql.number(plain.scale())),
-                new SqlType(BaseType.NUMERIC, 0, type.modifier(), own.detail()),
-                null,
-                datum);
+        SqlType own = new SqlType(BaseType.NUMERIC, 0, type.modifier(), new SqlType.Detail.Scale(plain.scale(), false));
+        Sql cast = Sql.of("CAST($1 AS DECIMAL($2,$3))", text, Sql.number(digits), Sql.number(plain.scale()));
+        return new Value(cast, own, null, datum);
     }
 
     private static Value date(Datum.Date date, SqlType type) {
         if (date.days() == Integer.MAX_VALUE || date.days() == Integer.MIN_VALUE) {
             // As a bare cast, DuckDB would look for the day after it, and fail (duckdb/duckdb#24669).
-            return new Value(
-                    Sql.of("coalesce(DATE $1, NULL)", Sql.literal(date.days() > 0 ? "infinity" : "-infinity")),
-                    type,
-                    null,
-                    date);
+            return written(
+                    "coalesce(DATE $1, NULL)", Sql.literal(date.days() > 0 ? "infinity" : "-infinity"), type, date);
         }
         LocalDate day = EPOCH.toLocalDate().plusDays(date.days());
         return isEveryday(day)
                 ? typed(day.toString(), type, date)
-                : new Value(Sql.of("make_date($1)", Sql.number(date.days() + EPOCH_DAYS)), type, null, date);
+                : written("make_date($1)", Sql.number(date.days() + EPOCH_DAYS), type, date);
     }
 
     private static Value timestamp(Datum.Timestamp timestamp, SqlType type) {
@@ -123,12 +117,8 @@ public final class Constants {
         if (isEveryday(moment.toLocalDate())) {
             return typed(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(moment) + (zoned ? "+00" : ""), type, timestamp);
         }
-        Sql make = Sql.of(zoned ? "make_timestamptz" : "make_timestamp");
-        return new Value(
-                Sql.of("$1($2 + $3)", make, Sql.number(micros), Sql.number(EPOCH_DAYS * DAY_MICROS)),
-                type,
-                null,
-                timestamp);
+        Sql sinceEpoch = Sql.of("$1 + $2", Sql.number(micros), Sql.number(EPOCH_DAYS * DAY_MICROS));
+        return written(zoned ? "make_timestamptz($1)" : "make_timestamp($1)", sinceEpoch, type, timestamp);
     }
 
     private static boolean isEveryday(LocalDate day) {
@@ -143,18 +133,13 @@ public final class Constants {
 
     private static Value array(Datum.Array array, SqlType type) {
         SqlType whole = type.withDimensions(array.dimensions());
-        List<Value> elements = array.elements().stream()
-                .map(element -> of(element, whole.withDimensions(whole.dimensions() - 1)))
-                .toList();
+        SqlType inner = whole.withDimensions(whole.dimensions() - 1);
+        List<Value> elements =
+                array.elements().stream().map(each -> of(each, inner)).toList();
+        boolean numeric = whole.base() == BaseType.NUMERIC;
         // Each is cast by itself, because DuckDB's common type for unlike decimals may round.
-        List<Value> alike = whole.base() == BaseType.NUMERIC
-                ? elements.stream()
-                        .map(element -> element.castTo(whole.withDimensions(whole.dimensions() - 1)))
-                        .toList()
-                : elements;
-        Sql exact = whole.base() == BaseType.NUMERIC && !elements.isEmpty()
-                ? Sql.of("[$1]", Sql.list(elements, Value::exactText))
-                : null;
-        return new Value(Sql.of("CAST([$1] AS $2)", Sql.list(alike), whole), whole, exact, array);
+        Sql alike = Sql.list(elements, element -> numeric ? element.castTo(inner) : element);
+        Sql exact = numeric && !elements.isEmpty() ? Sql.of("[$1]", Sql.list(elements, Value::exactText)) : null;
+        return new Value(Sql.of("CAST([$1] AS $2)", alike, whole), whole, exact, array);
     }
 }

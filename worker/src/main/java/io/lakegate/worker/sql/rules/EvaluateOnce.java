@@ -41,7 +41,7 @@ public final class EvaluateOnce {
 
     private EvaluateOnce(List<Value> values) {
         for (Value value : values) {
-            if (value.constant() == null && value.parameter().isEmpty()) {
+            if (!value.isFixed()) {
                 Operand operand = new Operand(value);
                 operands.put(value.sql(), operand);
                 if (value.exact() != null) {
@@ -100,12 +100,10 @@ public final class EvaluateOnce {
         }
         Sql body = replaced(form);
         List<Sql> carriers = used.stream().map(Operand::carrier).toList();
+        Sql carried = carriers.size() == 1 ? carriers.getFirst() : Sql.of("row($1)", Sql.list(carriers));
         return body.text().contains("SELECT ")
                 ? form
-                : Sql.of(
-                        "list_transform([$1], lambda _once: $2)[1]",
-                        carriers.size() == 1 ? carriers.getFirst() : Sql.of("row($1)", Sql.list(carriers)),
-                        body);
+                : Sql.of("list_transform([$1], lambda _once: $2)[1]", carried, body);
     }
 
     /** Counts the uses of the operands, and gives the size of what is left. */
@@ -132,11 +130,8 @@ public final class EvaluateOnce {
         Operand operand = operands.get(sql);
         if (operand != null) {
             Sql name = used.size() == 1 ? Sql.of("_once") : Sql.of("_once[$1]", Sql.number(used.indexOf(operand) + 1));
-            return operand.exact && sql == operand.value.sql()
-                    ? Value.of(name, operand.value.type())
-                            .castTo(operand.value.type())
-                            .sql()
-                    : name;
+            boolean isMadeFromText = operand.exact && sql == operand.value.sql();
+            return isMadeFromText ? Sql.of("CAST($1 AS $2)", name, operand.value.type()) : name;
         }
         return switch (sql) {
             case Sql.Located located -> new Sql.Located(located.at(), replaced(located.inner()));

@@ -41,11 +41,7 @@ public record Invocation(
 
     /** The result, cast to its type. */
     public Value returning(Sql sql) {
-        return Value.of(
-                Value.of(sql, result)
-                        .castTo(returnsSet ? result.array() : result)
-                        .sql(),
-                result);
+        return Value.of(result, "CAST($1 AS $2)", sql, returnsSet ? result.array() : result);
     }
 
     /** A call of one of DuckDB's aggregates, with this call's DISTINCT, ORDER BY, FILTER and OVER. */
@@ -59,14 +55,13 @@ public record Invocation(
             return aggregate("list", value);
         }
         Value pair = Value.of(typing.keyed(value), SqlType.OPAQUE);
-        Direction direction = aggregation.order().isEmpty()
-                ? Direction.DEFAULT
-                : aggregation.order().getFirst().direction();
+        List<Aggregation.Key> order = aggregation.order();
+        Direction direction =
+                order.isEmpty() ? Direction.DEFAULT : order.getFirst().direction();
+        Aggregation sorted = aggregation.orderedBy(List.of(new Aggregation.Key(pair, direction)));
         return Sql.of(
                 "list_transform([$1], lambda _all: list_transform(list_filter(_all, lambda _p, _i: _i = 1 OR _p[1] IS DISTINCT FROM _all[_i - 1][1]), lambda _p: _p[2]))[1]",
-                aggregation
-                        .orderedBy(List.of(new Aggregation.Key(pair, direction)))
-                        .call("list", List.of(pair)));
+                sorted.call("list", List.of(pair)));
     }
 
     /** Another of PostgreSQL's functions, or an operator, through its own rule. */

@@ -7,6 +7,9 @@ import io.lakegate.worker.sql.types.SqlType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A Java function as SQL calls it: {@code lakegate_<carrier>('name', arguments...)}. DuckDB has one such function for
@@ -36,6 +39,8 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
     }
 
     public static final String VOLATILE_FUNCTION = "lakegate_volatile";
+    private static final Map<String, Carrier> CARRIERS =
+            Stream.of(Carrier.values()).collect(Collectors.toMap(Carrier::name, carrier -> carrier));
 
     /** As the rule for a function: with its arguments, and its result. */
     public Value apply(Invocation call) {
@@ -52,19 +57,14 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
         boolean record = result.base() == BaseType.RECORD;
         int dimensions = result.dimensions() + (record ? 1 : 0);
         Carrier carrier = dimensions > 1 ? Carrier.VARCHAR : carrierOf(result.base());
-        Sql raw = Sql.of(
-                "$1($2)",
-                isVolatile
-                        ? Sql.of(VOLATILE_FUNCTION)
-                                .varying(Variance.ofFunction(name).and(Variance.READS_STATE))
-                        : Sql.word(carrier.function(dimensions)),
-                Sql.list(passed));
+        Sql callee = isVolatile
+                ? Sql.of(VOLATILE_FUNCTION).varying(Variance.ofFunction(name).and(Variance.READS_STATE))
+                : Sql.word(carrier.function(dimensions));
+        Sql raw = Sql.of("$1($2)", callee, Sql.list(passed));
         if (record) {
-            return Value.of(
-                    result,
-                    result.isArray() ? "list_transform($1, lambda _r: $2)" : "list_transform([$1], lambda _r: $2)[1]",
-                    raw,
-                    fields(result));
+            return result.isArray()
+                    ? Value.of(result, "list_transform($1, lambda _r: $2)", raw, fields(result))
+                    : Value.of(result, "list_transform([$1], lambda _r: $2)[1]", raw, fields(result));
         }
         Value value = Value.of(raw, result).castTo(result);
         return result.base() == BaseType.NUMERIC ? new Value(value.sql(), result, raw, null) : value;
@@ -89,17 +89,7 @@ public record JavaCall(String name, JavaFunction function, boolean strict, boole
         return switch (engineType) {
             case "SMALLINT", "INTEGER" -> Carrier.BIGINT;
             case "FLOAT" -> Carrier.DOUBLE;
-            case "BOOLEAN",
-                    "BIGINT",
-                    "DOUBLE",
-                    "BLOB",
-                    "DATE",
-                    "TIME",
-                    "TIMETZ",
-                    "TIMESTAMP",
-                    "TIMESTAMPTZ",
-                    "INTERVAL" -> Carrier.valueOf(engineType);
-            default -> Carrier.VARCHAR;
+            default -> CARRIERS.getOrDefault(engineType, Carrier.VARCHAR);
         };
     }
 }

@@ -11,13 +11,8 @@ public final class LongLists {
 
     /** The list, or an error if it would have too many elements. Their number may be off by one. */
     public static Sql checked(String what, Sql elements, Sql list) {
-        return Sql.of(
-                "CASE WHEN $1 > $2 THEN $3 ELSE $4 END",
-                elements,
-                Sql.number(MOST_ELEMENTS),
-                Raise.error(
-                        SqlState.PROGRAM_LIMIT_EXCEEDED,
-                        "%s can have at most %d values".formatted(what, MOST_ELEMENTS)),
-                list);
+        String message = "%s can have at most %d values".formatted(what, MOST_ELEMENTS);
+        Sql error = Raise.error(SqlState.PROGRAM_LIMIT_EXCEEDED, message);
+        return Sql.of("CASE WHEN $1 > $2 THEN $3 ELSE $4 END", elements, Sql.number(MOST_ELEMENTS), error, list);
     }
 }

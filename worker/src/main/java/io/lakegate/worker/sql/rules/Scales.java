@@ -17,27 +17,18 @@ public final class Scales {
 
     /** The numerics and arrays of numerics among them, all with the widest of their scales. */
     public static List<Value> widest(List<Value> values) {
-        int scale = values.stream()
-                .filter(Scales::isNumeric)
-                .mapToInt(value -> value.type().scale())
-                .max()
-                .orElse(0);
-        return values.stream()
-                .map(value -> isNumeric(value) && value.type().scale() < scale
-                        ? value.castTo(SqlType.numeric(scale, true)
-                                .withDimensions(value.type().dimensions()))
-                        : value)
-                .toList();
+        int scale = Value.types(values).stream().mapToInt(SqlType::scale).max().orElse(0);
+        return values.stream().map(value -> widened(value, scale)).toList();
     }
 
     static List<Value> ofArguments(String function, List<Value> arguments) {
-        return COMPARING.contains(function)
-                        && arguments.stream().anyMatch(value -> value.type().isArray())
-                ? widest(arguments)
-                : arguments;
+        boolean compares = COMPARING.contains(function);
+        return compares && Value.types(arguments).stream().anyMatch(SqlType::isArray) ? widest(arguments) : arguments;
     }
 
-    private static boolean isNumeric(Value value) {
-        return value.type().base() == BaseType.NUMERIC;
+    private static Value widened(Value value, int scale) {
+        SqlType type = value.type();
+        boolean isNarrower = type.base() == BaseType.NUMERIC && type.scale() < scale;
+        return isNarrower ? value.castTo(SqlType.numeric(scale, true).withDimensions(type.dimensions())) : value;
     }
 }

@@ -30,24 +30,18 @@ record SortKeys(Typing typing, RuleBook rules) {
             return value;
         }
         if (type.isArray()) {
-            Value key = of(
-                    Value.of(
-                            Sql.of("_item"),
-                            type.withDimensions(type.dimensions() - 1).withoutModifier()),
-                    forOrder);
+            SqlType inner = type.withDimensions(type.dimensions() - 1).withoutModifier();
+            Value key = of(Value.of(inner, "_item"), forOrder);
             return Value.of(key.type().array(), "list_transform($1, lambda _item: $2)", value, key);
         }
         if (type.is(BaseType.RECORD)) {
             List<Value> keys = new ArrayList<>();
-            type.fields()
-                    .forEach(field -> keys.add(of(
-                            Value.of(field.type(), "struct_extract_at(_row, $1)", Sql.number(keys.size() + 1)),
-                            forOrder)));
-            return Value.of(
-                    SqlType.OPAQUE,
-                    "list_transform([$1], lambda _row: CASE WHEN _row IS NOT NULL THEN row($2) END)[1]",
-                    value,
-                    Sql.list(keys));
+            for (SqlType.Field field : type.fields()) {
+                keys.add(of(
+                        Value.of(field.type(), "struct_extract_at(_row, $1)", Sql.number(keys.size() + 1)), forOrder));
+            }
+            Sql row = Sql.of("CASE WHEN _row IS NOT NULL THEN row($1) END", Sql.list(keys));
+            return Value.of(SqlType.OPAQUE, "list_transform([$1], lambda _row: $2)[1]", value, row);
         }
         Value unpadded =
                 type.is(BaseType.BPCHAR) ? typing.convert(value, SqlType.TEXT, Conversions.Context.IMPLICIT) : value;

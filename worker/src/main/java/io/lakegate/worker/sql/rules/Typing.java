@@ -21,11 +21,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Applies functions, operators and casts to the values of one statement, and learns its parameters' types from them. */
 public final class Typing {
     /** If {@code returnsSet}, the value's SQL is a list, and its type is that of one row. */
-    public record Called(Value value, boolean returnsSet, List<String> outputNames) {}
+    public record Called(
+            Value value, boolean returnsSet, @Nullable String firstOutput) {
+        public Called(Value value) {
+            this(value, false, null);
+        }
+    }
 
     private final RuleBook rules;
     private final Environment environment;
@@ -71,13 +77,14 @@ public final class Typing {
 
     /** A value on its way into a column. */
     public Value assign(Value value, SqlType.Field column) {
-        Value converted = tryConvert(value, column.type(), Context.ASSIGNMENT)
+        SqlType type = column.type();
+        Value converted = tryConvert(value, type, Context.ASSIGNMENT)
                 .orElseThrow(() -> new SqlException(
                                 SqlState.DATATYPE_MISMATCH,
                                 "column \"%s\" is of type %s but expression is of type %s"
                                         .formatted(
                                                 column.name(),
-                                                column.type().sqlName(),
+                                                type.sqlName(),
                                                 value.type().sqlName()))
                         .withHint("You will need to rewrite or cast the expression."));
         return converted.isNull() ? converted : byElement("store", converted, column.type());
@@ -122,10 +129,11 @@ public final class Typing {
 
     /** A struct that sorts as the value does, and has the value as its second member. It is NULL if the value is. */
     public Sql keyed(Value value) {
+        Value key = sortKey(Value.of(value.type(), "_keyed"));
         return Sql.of(
                 "list_transform([$1], lambda _keyed: CASE WHEN _keyed IS NOT NULL THEN row($2, _keyed) END)[1]",
                 value,
-                sortKey(Value.of(Sql.of("_keyed"), value.type())));
+                key);
     }
 
     /** The member of a JSON object that has this column's name, as a value of its type. */
@@ -141,9 +149,13 @@ public final class Typing {
         return value.type().isUntyped() ? convert(value, SqlType.TEXT, Context.IMPLICIT) : value;
     }
 
+    private List<Value> settled(List<Value> values) {
+        return values.stream().map(this::settled).toList();
+    }
+
     /** The values, all converted to the type that they share. The construct is named in the error if there is none. */
     public List<Value> unify(List<Value> values, String construct) {
-        SqlType common = Conversions.common(typesOf(values)).orElseThrow(() -> {
+        SqlType common = Conversions.common(Value.types(values)).orElseThrow(() -> {
             List<String> names = values.stream()
                     .filter(value -> !value.type().isUntyped())
                     .map(value -> value.type().sqlName())
@@ -153,26 +165,21 @@ public final class Typing {
                     SqlState.DATATYPE_MISMATCH,
                     "%s types %s and %s cannot be matched".formatted(construct, names.getFirst(), names.getLast()));
         });
-        return casts
-                .alike(values.stream()
-                        .map(value -> convert(value, common, Context.IMPLICIT))
-                        .toList())
-                .stream()
-                .map(Collations.of(values))
+        List<Value> converted = values.stream()
+                .map(value -> convert(value, common, Context.IMPLICIT))
                 .toList();
+        return casts.alike(converted).stream().map(Collations.of(values)).toList();
     }
 
     /** The type that DuckDB gives its own syntax or function, which the form writes for stand-ins of the operands. */
     public SqlType typeOf(List<Value> operands, Function<List<Sql>, Sql> form) {
-        return EngineCalls.probe(operands, form)
-                .map(probe -> probed.computeIfAbsent(
-                        probe.text(),
-                        _ -> environment
-                                .describe(probe)
-                                .filter(fields -> fields.size() == 1)
-                                .map(fields -> fields.getFirst().type().withoutModifier())
-                                .orElse(SqlType.OPAQUE)))
-                .orElse(SqlType.OPAQUE);
+        Sql probe = EngineCalls.probe(operands, form).orElse(null);
+        return probe == null
+                ? SqlType.OPAQUE
+                : probed.computeIfAbsent(probe.text(), _ -> {
+                    List<SqlType.Field> fields = environment.describe(probe).orElse(List.of());
+                    return fields.size() == 1 ? fields.getFirst().type().withoutModifier() : SqlType.OPAQUE;
+                });
     }
 
     /** A plain call of a function or operator. */
@@ -181,25 +188,22 @@ public final class Typing {
     }
 
     public Called call(String name, List<Value> arguments, Aggregation aggregation) {
-        if (!Signature.isBuiltIn(name) || typesOf(arguments).stream().anyMatch(SqlType::isOpaque)) {
+        List<SqlType> types = Value.types(arguments);
+        if (!Signature.isBuiltIn(name) || types.stream().anyMatch(SqlType::isOpaque)) {
             // No overload is for a type of DuckDB's own, so only what holds for all of them is known.
             Signature.named(name).stream()
                     .map(Signature::volatility)
                     .min(Comparator.naturalOrder())
                     .ifPresent(least -> findings.call(name, least));
             Value value = rules.find(name + "(opaque)")
-                    .map(rule -> rule.apply(new Invocation(
-                            name,
-                            arguments.stream().map(this::settled).toList(),
-                            SqlType.OPAQUE,
-                            false,
-                            aggregation,
-                            this)))
+                    .map(rule -> rule.apply(
+                            new Invocation(name, settled(arguments), SqlType.OPAQUE, false, aggregation, this)))
                     .orElseGet(() -> EngineCalls.call(this, name, arguments, aggregation));
-            return new Called(once(name, arguments, aggregation, value), false, List.of());
+            return new Called(once(name, arguments, aggregation, value));
         }
-        if (typesOf(arguments).stream().anyMatch(SqlType::isVector) && takesArrays(name)) {
-            return call(name, withoutVectors(name, arguments), aggregation);
+        Optional<SqlType> vector = types.stream().filter(SqlType::isVector).findFirst();
+        if (vector.isPresent() && takesArrays(name)) {
+            return call(name, withoutVectors(name, arguments, vector.get()), aggregation);
         }
         Overloads.Match match = resolve(name, arguments);
         Signature signature = match.signature();
@@ -214,12 +218,10 @@ public final class Typing {
         if (signature.volatility() == Volatility.VOLATILE && !value.sql().isVolatile() && !name.startsWith("pg_")) {
             value = Value.of(value.sql().varying(Variance.DRAWS), value.type());
         }
-        return new Called(
-                Collations.of(arguments).apply(once(name, invocation.arguments(), aggregation, value)),
-                signature.returnsSet(),
-                signature.outputs().stream()
-                        .map(output -> output.substring(0, output.indexOf(':')))
-                        .toList());
+        Value result = Collations.of(arguments).apply(once(name, invocation.arguments(), aggregation, value));
+        List<String> outputs = signature.outputs();
+        String first = outputs.isEmpty() ? null : outputs.getFirst().split(":", -1)[0];
+        return new Called(result, signature.returnsSet(), first);
     }
 
     /** PostgreSQL inlines the concatenation of a text with another type, which leaves only a cast to text. */
@@ -233,7 +235,7 @@ public final class Typing {
     private static Value once(String name, List<Value> arguments, Aggregation aggregation, Value result) {
         boolean suits = arguments.stream().anyMatch(EvaluateOnce::matters)
                 && aggregation.over().size() == 0
-                && Signature.named(name).stream().noneMatch(each -> each.kind() == Signature.Kind.AGGREGATE);
+                && !Signature.anyIsAggregate(name);
         return suits ? EvaluateOnce.of(arguments, result) : result;
     }
 
@@ -251,22 +253,17 @@ public final class Typing {
                         || signature.parameters().contains("anycompatiblearray"));
     }
 
-    private List<Value> withoutVectors(String name, List<Value> arguments) {
-        SqlType vector = typesOf(arguments).stream()
-                .filter(SqlType::isVector)
-                .findFirst()
-                .orElseThrow();
+    private List<Value> withoutVectors(String name, List<Value> arguments, SqlType vector) {
+        boolean isOperator = EngineCalls.isOperator(name);
         return arguments.stream()
-                .map(value -> value.type().isUntyped() && EngineCalls.isOperator(name)
-                        ? convert(value, vector, Context.IMPLICIT)
-                        : value)
-                .map(this::asArray)
+                .map(each ->
+                        asArray(isOperator && each.type().isUntyped() ? convert(each, vector, Context.IMPLICIT) : each))
                 .toList();
     }
 
     /** The operands as this operator takes them. */
     public List<Value> operands(String symbol, List<Value> operands) {
-        return typesOf(operands).stream().anyMatch(SqlType::isOpaque)
+        return Value.types(operands).stream().anyMatch(SqlType::isOpaque)
                 ? operands
                 : converted(resolve(symbol, operands), operands);
     }
@@ -276,7 +273,7 @@ public final class Typing {
         if (signatures.isEmpty()) {
             throw unsupported(name, arguments);
         }
-        List<Overloads.Match> matches = Overloads.resolve(signatures, typesOf(arguments), true);
+        List<Overloads.Match> matches = Overloads.resolve(signatures, Value.types(arguments));
         if (matches.size() == 1) {
             return matches.getFirst();
         }
@@ -316,14 +313,11 @@ public final class Typing {
     }
 
     private static String describe(String name, List<Value> arguments) {
-        List<String> types = typesOf(arguments).stream().map(SqlType::sqlName).toList();
+        List<String> types =
+                Value.types(arguments).stream().map(SqlType::sqlName).toList();
         if (EngineCalls.isOperator(name)) {
             return "operator " + (types.size() == 2 ? types.getFirst() + " " : "") + name + " " + types.getLast();
         }
         return types.stream().collect(joining(", ", "function " + name + "(", ")"));
-    }
-
-    private static List<SqlType> typesOf(List<Value> values) {
-        return values.stream().map(Value::type).toList();
     }
 }

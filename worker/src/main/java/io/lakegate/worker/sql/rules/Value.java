@@ -6,6 +6,7 @@ import io.lakegate.protocol.value.input.Datum;
 import io.lakegate.worker.sql.fragment.Fragment;
 import io.lakegate.worker.sql.fragment.Sql;
 import io.lakegate.worker.sql.types.SqlType;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -43,6 +44,10 @@ public record Value(
     /** A numeric from SQL that gives its text. */
     public static Value ofExact(Sql text) {
         return new Value(Sql.of("CAST($1 AS $2)", text, SqlType.NUMERIC), SqlType.NUMERIC, text, null);
+    }
+
+    public static List<SqlType> types(List<Value> values) {
+        return values.stream().map(Value::type).toList();
     }
 
     public static Value untyped(String text) {
@@ -130,6 +135,11 @@ public record Value(
             inner = located.inner();
         }
         return inner instanceof Sql.Parameter parameter ? OptionalInt.of(parameter.number()) : OptionalInt.empty();
+    }
+
+    /** Whether it is a literal or a parameter, and so the same for every row. */
+    public boolean isFixed() {
+        return constant != null || parameter().isPresent();
     }
 
     public boolean isNull() {

@@ -65,6 +65,11 @@ public final class Conversions {
         return needed != null && needed.compareTo(context) <= 0;
     }
 
+    /** Whether they all do so implicitly. */
+    public static boolean allConvertTo(List<SqlType> types, SqlType target) {
+        return types.stream().allMatch(type -> allows(type.name(), target.name(), Context.IMPLICIT));
+    }
+
     /** The type that the branches of CASE, UNION and their like share, if they have one. */
     public static Optional<SqlType> common(List<SqlType> types) {
         SqlType best = SqlType.UNTYPED;

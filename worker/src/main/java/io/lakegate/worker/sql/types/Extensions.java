@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 public final class Extensions {
     public static final List<String> NAMES = List.of("fuzzystrmatch", "pgcrypto", "plpgsql", "uuid-ossp");
 
-    /** Each is a name, its parameters and its result. */
-    private static final List<String[]> FUNCTIONS = Stream.of(
+    /** Each is written as a name, its parameters and its result. */
+    static final List<String[]> SIGNATURES = Stream.of(
                     "digest text,text bytea",
                     "digest bytea,text bytea",
                     "hmac text,text,text bytea",
@@ -25,11 +25,11 @@ public final class Extensions {
                     "uuid_ns_oid  uuid",
                     "uuid_ns_url  uuid",
                     "uuid_ns_x500  uuid")
-            .map(function -> function.split(" ", -1))
+            .map(function -> row(function.split(" ", -1)))
             .toList();
 
     private static final Set<String> FUNCTION_NAMES =
-            FUNCTIONS.stream().map(function -> function[0]).collect(Collectors.toSet());
+            SIGNATURES.stream().map(function -> function[0]).collect(Collectors.toSet());
 
     private Extensions() {}
 
@@ -39,20 +39,8 @@ public final class Extensions {
     }
 
     /** In the layout of the table of signatures. */
-    static List<String[]> signatures() {
-        return FUNCTIONS.stream()
-                .map(function -> new String[] {
-                    function[0],
-                    "f",
-                    function[1],
-                    "",
-                    function[2],
-                    "f",
-                    "",
-                    "",
-                    "",
-                    function[0].equals("uuid_generate_v4") ? "v" : "i"
-                })
-                .toList();
+    private static String[] row(String[] function) {
+        String volatility = function[0].equals("uuid_generate_v4") ? "v" : "i";
+        return new String[] {function[0], "f", function[1], "", function[2], "f", "", "", "", volatility};
     }
 }

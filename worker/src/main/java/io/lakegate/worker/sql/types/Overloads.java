@@ -6,13 +6,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiPredicate;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Picks the function or operator that a call means, by the steps of the "Type Conversion" chapter of PostgreSQL's manual. */
-public final class Overloads {
-    private final List<SqlType> types;
-    private final List<String> names;
+public record Overloads(List<SqlType> types, List<String> names) {
 
     /**
      * A signature that fits.
@@ -24,30 +21,22 @@ public final class Overloads {
 
     private record Candidate(Signature signature, List<String> parameters) {}
 
-    private Overloads(List<SqlType> types) {
-        this.types = types;
-        names = types.stream().map(SqlType::name).toList();
-    }
-
-    /**
-     * No match means that nothing fits, and several that the call is ambiguous.
-     *
-     * @param spread false if the last argument is marked VARIADIC, and so is the array itself
-     */
-    public static List<Match> resolve(List<Signature> signatures, List<SqlType> arguments, boolean spread) {
-        Overloads call = new Overloads(arguments);
+    /** No match means that nothing fits, and several that the call is ambiguous. */
+    public static List<Match> resolve(List<Signature> signatures, List<SqlType> arguments) {
+        Overloads call =
+                new Overloads(arguments, arguments.stream().map(SqlType::name).toList());
         List<Candidate> candidates = new ArrayList<>();
         for (Signature signature : signatures) {
-            parametersFor(signature, arguments.size(), spread)
-                    .filter(parameters -> call.accepts(parameters, arguments))
+            parametersFor(signature, arguments.size())
+                    .filter(parameters -> accepts(parameters, arguments))
                     .ifPresent(parameters -> candidates.add(new Candidate(signature, parameters)));
         }
         return call.narrow(candidates).stream().map(call::match).toList();
     }
 
-    private static Optional<List<String>> parametersFor(Signature signature, int count, boolean spread) {
+    private static Optional<List<String>> parametersFor(Signature signature, int count) {
         List<String> declared = signature.parameters();
-        if (spread && !signature.variadic().isEmpty() && count >= declared.size()) {
+        if (!signature.variadic().isEmpty() && count >= declared.size()) {
             List<String> repeated = new ArrayList<>(declared.subList(0, declared.size() - 1));
             repeated.addAll(Collections.nCopies(count - repeated.size(), signature.variadic()));
             return Optional.of(repeated);
@@ -57,7 +46,7 @@ public final class Overloads {
         return fits ? Optional.of(declared.subList(0, count)) : Optional.empty();
     }
 
-    private boolean accepts(List<String> parameters, List<SqlType> arguments) {
+    private static boolean accepts(List<String> parameters, List<SqlType> arguments) {
         for (int i = 0; i < arguments.size(); i++) {
             String parameter = parameters.get(i);
             if (!Polymorphism.isPseudo(parameter)
@@ -82,15 +71,7 @@ public final class Overloads {
                 return exact;
             }
         }
-        List<Candidate> left = most(all, each -> count(each, String::equals));
-        left = most(
-                left,
-                each -> count(
-                        each,
-                        (argument, parameter) -> argument.equals(parameter)
-                                || (Conversions.isPreferred(parameter)
-                                        && Conversions.category(parameter) == Conversions.category(argument))));
-        left = byCategoryOfUntyped(left);
+        List<Candidate> left = byCategoryOfUntyped(most(most(all, String::equals), Overloads::isSameOrPreferred));
         if (left.size() > 1 && known.stream().map(SqlType::name).distinct().count() == 1) {
             List<SqlType> assumed = Collections.nCopies(types.size(), known.getFirst());
             List<Candidate> fitting = left.stream()
@@ -99,6 +80,12 @@ public final class Overloads {
             return fitting.size() == 1 ? fitting : left;
         }
         return left;
+    }
+
+    private static boolean isSameOrPreferred(String argument, String parameter) {
+        return argument.equals(parameter)
+                || (Conversions.isPreferred(parameter)
+                        && Conversions.category(parameter) == Conversions.category(argument));
     }
 
     private List<Candidate> byCategoryOfUntyped(List<Candidate> candidates) {
@@ -132,11 +119,10 @@ public final class Overloads {
                 .count();
     }
 
-    private static List<Candidate> most(List<Candidate> candidates, ToLongFunction<Candidate> score) {
-        long best = candidates.stream().mapToLong(score).max().orElse(0);
-        return candidates.stream()
-                .filter(each -> score.applyAsLong(each) == best)
-                .toList();
+    /** Those in which the most typed arguments pass the test with their parameters. */
+    private List<Candidate> most(List<Candidate> all, BiPredicate<String, String> test) {
+        long best = all.stream().mapToLong(each -> count(each, test)).max().orElse(0);
+        return all.stream().filter(each -> count(each, test) == best).toList();
     }
 
     private Match match(Candidate candidate) {
@@ -145,18 +131,14 @@ public final class Overloads {
         List<SqlType> parameters = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
             SqlType type = bound.resolve(candidate.parameters().get(i));
-            parameters.add(
-                    type.isArray() && types.get(i).isArray()
-                            ? type.withDimensions(types.get(i).dimensions())
-                            : type);
+            SqlType given = types.get(i);
+            parameters.add(type.isArray() && given.isArray() ? type.withDimensions(given.dimensions()) : type);
         }
         List<SqlType.Field> outputs = signature.outputs().stream()
                 .map(output -> output.split(":", -1))
                 .map(output -> new SqlType.Field(output[0], bound.resolve(output[1])))
                 .toList();
-        return new Match(
-                signature,
-                parameters,
-                outputs.size() > 1 ? SqlType.record(outputs) : bound.resolve(signature.result()));
+        SqlType result = outputs.size() > 1 ? SqlType.record(outputs) : bound.resolve(signature.result());
+        return new Match(signature, parameters, result);
     }
 }

@@ -3,22 +3,12 @@ package io.lakegate.worker.sql.types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** What anyelement, anycompatible and their array forms stand for in one call. */
 record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
-    private static final Set<String> PSEUDO = Set.of(
-            "any",
-            "anyelement",
-            "anynonarray",
-            "anyenum",
-            "anyarray",
-            "anycompatible",
-            "anycompatiblenonarray",
-            "anycompatiblearray");
-
+    /** Whether it is "any" or one of the polymorphic types. Those of ranges do not count, as Lakegate has no ranges. */
     static boolean isPseudo(String type) {
-        return PSEUDO.contains(type);
+        return type.startsWith("any") && !type.endsWith("range");
     }
 
     /** Empty if the arguments do not agree. */
@@ -41,24 +31,17 @@ record Polymorphism(SqlType element, SqlType compatible, int dimensions) {
             dimensions = Math.max(dimensions, isArray(parameter) ? type.dimensions() : 1);
             (parameter.startsWith("anycompatible") ? compatible : same).add(isArray(parameter) ? type.element() : type);
         }
-        Optional<SqlType> shared = Conversions.common(compatible)
-                .filter(common -> compatible.stream()
-                        .allMatch(
-                                type -> Conversions.allows(type.name(), common.name(), Conversions.Context.IMPLICIT)));
-        boolean nested = parameters.contains("anycompatiblearray")
-                && shared.filter(SqlType::isArray).isPresent();
-        if (shared.isEmpty()
-                || nested
-                || same.stream().map(SqlType::sqlName).distinct().count() > 1) {
-            return Optional.empty();
-        }
-        if (same.isEmpty() && parameters.contains("anyenum")) {
+        SqlType shared = Conversions.common(compatible).orElse(null);
+        if (shared == null
+                || !Conversions.allConvertTo(compatible, shared)
+                || (shared.isArray() && parameters.contains("anycompatiblearray"))
+                || same.stream().map(SqlType::sqlName).distinct().count() > 1
+                || (same.isEmpty() && parameters.contains("anyenum"))) {
             return Optional.empty();
         }
         SqlType element =
                 same.isEmpty() ? SqlType.UNTYPED : Conversions.common(same).orElseThrow();
-        return Optional.of(
-                new Polymorphism(element.withoutModifier(), shared.get().withoutModifier(), dimensions));
+        return Optional.of(new Polymorphism(element.withoutModifier(), shared.withoutModifier(), dimensions));
     }
 
     /** The type that a parameter or result of this declared type has. {@code any} is untyped: it takes what comes. */

@@ -1,11 +1,10 @@
 package io.lakegate.worker.sql.types;
 
 import io.lakegate.worker.reference.ReferenceTable;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +26,9 @@ public record Signature(
         List<String> outputs,
         Volatility volatility) {
 
-    private static final Map<String, List<String[]>> ROWS = rows();
+    private static final Map<String, List<String[]>> ROWS = Stream.concat(
+                    ReferenceTable.SIGNATURES.rows().stream(), Extensions.SIGNATURES.stream())
+            .collect(Collectors.groupingBy(row -> row[0]));
     private static final Map<String, List<Signature>> SUPPORTED = new ConcurrentHashMap<>();
 
     public enum Kind {
@@ -44,14 +45,16 @@ public record Signature(
 
     /** Those of this name that use only types which Lakegate has. */
     public static List<Signature> named(String name) {
-        return !isBuiltIn(name)
-                ? List.of()
-                : SUPPORTED.computeIfAbsent(
-                        name,
-                        _ -> ROWS.getOrDefault(name, List.of()).stream()
-                                .map(Signature::of)
-                                .filter(Signature::isSupported)
-                                .toList());
+        return isBuiltIn(name) ? SUPPORTED.computeIfAbsent(name, Signature::supported) : List.of();
+    }
+
+    private static List<Signature> supported(String name) {
+        List<String[]> rows = ROWS.getOrDefault(name, List.of());
+        return rows.stream().map(Signature::of).filter(Signature::isSupported).toList();
+    }
+
+    public static boolean anyIsAggregate(String name) {
+        return named(name).stream().anyMatch(signature -> signature.kind == Kind.AGGREGATE);
     }
 
     /** Such as {@code substr(text,int4)} or {@code +(date,int4)}. */
@@ -81,15 +84,5 @@ public record Signature(
 
     private static List<String> list(String field) {
         return field.isEmpty() ? List.of() : List.of(field.split(",", -1));
-    }
-
-    private static Map<String, List<String[]>> rows() {
-        Map<String, List<String[]>> byName = new HashMap<>();
-        List<String[]> all = new ArrayList<>(ReferenceTable.SIGNATURES.rows());
-        all.addAll(Extensions.signatures());
-        for (String[] row : all) {
-            byName.computeIfAbsent(row[0], _ -> new ArrayList<>()).add(row);
-        }
-        return byName;
     }
 }

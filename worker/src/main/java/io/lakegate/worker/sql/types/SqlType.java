@@ -1,7 +1,5 @@
 package io.lakegate.worker.sql.types;
 
-import static java.util.stream.Collectors.joining;
-
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.PgType;
@@ -78,6 +76,10 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
     public record Field(String name, SqlType type, Column.Origin origin) {
         public Field(String name, SqlType type) {
             this(name, type, Column.Origin.NONE);
+        }
+
+        private Sql definition() {
+            return Sql.of("$1 $2", Sql.name(name), type);
         }
     }
 
@@ -244,11 +246,7 @@ public record SqlType(BaseType base, int dimensions, int modifier, Detail detail
             case TEXT, VARCHAR, BPCHAR, CHAR, NAME, UNKNOWN -> "VARCHAR";
             case JSON, JSONB -> "JSON";
             case VARBIT -> "BIT";
-            case RECORD ->
-                fields().stream()
-                        .map(field -> Sql.name(field.name()).text() + " "
-                                + field.type().engineName())
-                        .collect(joining(", ", "STRUCT(", ")"));
+            case RECORD -> "STRUCT(" + Sql.list(fields(), Field::definition).text() + ")";
             default -> base.name();
         };
         return scalar + "[]".repeat(dimensions + (base.isVector() ? 1 : 0));
