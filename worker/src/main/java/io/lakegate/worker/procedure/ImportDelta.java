@@ -60,7 +60,6 @@ public record ImportDelta(
     }
 
     private String folder(String source) {
-
         String root = lake.deltaPath()
                 .orElseThrow(() -> new SqlException(
                                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "this tenant has no Delta tables")
@@ -111,7 +110,6 @@ public record ImportDelta(
 
     /** A file that two tables share is deleted as soon as either lets go of it. */
     private void requireUnowned(String source, String folder, List<String> files) {
-
         if (!adopting.add(folder)) {
             throw refusal(source, "a transaction that is still open has adopted it");
         }
@@ -129,15 +127,11 @@ public record ImportDelta(
         if (files.isEmpty()) {
             return;
         }
+        Sql target = Sql.list(List.of(lake.alias(), table), Sql::literal);
         try {
-            sql().write(
-                            """
-                    CALL ducklake_add_data_files($1, $2, [$3], schema => $4,
-                        allow_missing => true, ignore_extra_columns => true)""",
-                            Sql.literal(lake.alias()),
-                            Sql.literal(table),
-                            Sql.list(files, Sql::literal),
-                            Sql.literal(schema));
+            sql().write("""
+                    CALL ducklake_add_data_files($1, [$2], schema => $3,
+                        allow_missing => true, ignore_extra_columns => true)""", target, Sql.list(files, Sql::literal), Sql.literal(schema));
         } catch (EngineException e) {
             if (!e.is(ErrorKind.INVALID_INPUT)) {
                 throw e;

@@ -7,7 +7,6 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.access.Permissions;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.sql.command.Argument;
@@ -21,13 +20,13 @@ import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.statement.QueryPlan;
-import io.lakegate.worker.transaction.Transaction;
+import io.lakegate.worker.statement.StatementContext;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,75 +38,60 @@ public final class ProcedurePlan implements Plan {
             String name, BaseType type, @Nullable String fallback) {}
 
     /** What carries them out. */
-    public record Procedures(RestoreTable restore, ImportDelta delta, RepairLake repair, Permissions permissions) {}
+    public record Procedures(RestoreTable restore, ImportDelta delta, RepairLake repair) {}
 
-    private record Procedure(StatementKind kind, Consumer<Row> body, List<Formal> formals) {
-        Procedure(StatementKind kind, Consumer<Row> body, Formal... formals) {
-            this(kind, body, List.of(formals));
-        }
-    }
+    /** A procedure has the name of its kind of statement. */
+    private static final Map<StatementKind, List<Formal>> FORMALS = Map.of(
+            StatementKind.RESTORE_TABLE, List.of(text("table_name"), new Formal("snapshot", BaseType.INT8, null)),
+            StatementKind.IMPORT_DELTA,
+                    List.of(text("delta_table"), text("table_name"), new Formal("adopt", BaseType.BOOL, "false")),
+            StatementKind.GIVE_UP_FILES, List.of(text("kind"), text("ids")),
+            StatementKind.MAP_BY_NAME, List.of(new Formal("mapping", BaseType.INT4, null)),
+            StatementKind.REPAIR_BOUNDS, List.of());
 
-    private final Transaction transaction;
+    private final StatementContext context;
+    private final Procedures all;
     private final String name;
-    private final Procedure procedure;
+    private final StatementKind kind;
+    private final List<Formal> formals;
     private final QueryPlan arguments;
 
-    public ProcedurePlan(
-            EnginePlanner planner,
-            Transaction transaction,
-            Procedures all,
-            Command.Call call,
-            List<Integer> declaredOids) {
-        this.transaction = transaction;
+    public ProcedurePlan(EnginePlanner planner, Procedures all, Command.Call call, List<Integer> declaredOids) {
+        context = planner.context();
+        this.all = all;
         name = "lakegate." + call.procedure();
-        procedure = named(call.procedure(), all);
+        kind = FORMALS.keySet().stream()
+                .filter(each -> nameOf(each).equals(name))
+                .findAny()
+                .orElseThrow(this::unknown);
+        formals = FORMALS.getOrDefault(kind, List.of());
         Map<Formal, Argument> given = match(call.arguments());
         List<Integer> oids = new ArrayList<>(declaredOids);
         given.forEach((formal, argument) -> inferType(formal, argument.value(), oids));
         List<Sql> columns = new ArrayList<>();
-        procedure.formals().forEach(formal -> columns.add(column(formal, given.get(formal))));
+        formals.forEach(formal -> columns.add(column(formal, given.get(formal))));
         // A procedure may have no arguments, and a query needs a column.
         columns.add(Sql.literal("call"));
         arguments = planner.query(Sql.of("SELECT $1", Sql.list(columns)), oids);
     }
 
-    private Procedure named(String procedure, Procedures all) {
-        return switch (procedure) {
-            case "restore_table" ->
-                new Procedure(
-                        StatementKind.RESTORE_TABLE,
-                        values -> all.restore().run(values.text(0), values.text(1)),
-                        new Formal("table_name", BaseType.TEXT, null),
-                        new Formal("snapshot", BaseType.INT8, null));
-            case "import_delta" ->
-                new Procedure(
-                        StatementKind.IMPORT_DELTA,
-                        values -> all.delta().run(values.text(0), values.text(1), values.isTrue(2)),
-                        new Formal("delta_table", BaseType.TEXT, null),
-                        new Formal("table_name", BaseType.TEXT, null),
-                        new Formal("adopt", BaseType.BOOL, "false"));
-            case "give_up_files" ->
-                new Procedure(
-                        StatementKind.GIVE_UP_FILES,
-                        values -> repairing(all).apply(repairs -> repairs.giveUpFiles(values.text(0), values.text(1))),
-                        new Formal("kind", BaseType.TEXT, null),
-                        new Formal("ids", BaseType.TEXT, null));
-            case "map_by_name" ->
-                new Procedure(
-                        StatementKind.MAP_BY_NAME,
-                        values -> repairing(all).apply(repairs -> repairs.mapByName(values.number(0))),
-                        new Formal("mapping", BaseType.INT4, null));
-            case "repair_bounds" ->
-                new Procedure(StatementKind.REPAIR_BOUNDS, _ -> repairing(all).bounds());
-            default ->
-                throw new SqlException(SqlState.UNDEFINED_FUNCTION, "procedure %s does not exist".formatted(name))
-                        .withHint("There are lakegate.import_delta and lakegate.restore_table.");
-        };
+    private static Formal text(String name) {
+        return new Formal(name, BaseType.TEXT, null);
     }
 
-    private RepairLake repairing(Procedures all) {
-        all.permissions().requireOwner(name);
-        transaction.requireNoBlock(name);
+    private static String nameOf(StatementKind kind) {
+        return "lakegate." + kind.name().toLowerCase(Locale.ROOT);
+    }
+
+    private SqlException unknown() {
+        Stream<String> names = FORMALS.keySet().stream().map(ProcedurePlan::nameOf);
+        return new SqlException(SqlState.UNDEFINED_FUNCTION, "procedure %s does not exist".formatted(name))
+                .withHint(names.sorted().collect(joining(", ", "The procedures are ", ".")));
+    }
+
+    private RepairLake repairing() {
+        context.permissions().requireOwner(name);
+        context.transaction().requireNoBlock(name);
         return all.repair();
     }
 
@@ -116,9 +100,8 @@ public final class ProcedurePlan implements Plan {
         for (int i = 0; i < list.size(); i++) {
             Argument argument = list.get(i);
             Stream<Formal> candidates = argument.name().isEmpty()
-                    ? procedure.formals().stream().skip(i)
-                    : procedure.formals().stream()
-                            .filter(formal -> formal.name().equals(argument.name()));
+                    ? formals.stream().skip(i)
+                    : formals.stream().filter(formal -> formal.name().equals(argument.name()));
             if (given.put(candidates.findFirst().orElseThrow(this::mismatch), argument) != null) {
                 throw mismatch();
             }
@@ -151,7 +134,7 @@ public final class ProcedurePlan implements Plan {
 
     private SqlException mismatch() {
         return new SqlException(SqlState.UNDEFINED_FUNCTION, "procedure %s takes other arguments".formatted(name))
-                .withHint(procedure.formals().stream()
+                .withHint(formals.stream()
                         .map(formal -> formal.name() + (formal.fallback() == null ? "" : " => " + formal.fallback()))
                         .collect(joining(", ", "Call it as " + name + "(", ").")));
     }
@@ -163,13 +146,20 @@ public final class ProcedurePlan implements Plan {
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        transaction.requireLakeWritable(procedure.kind());
+        context.transaction().requireLakeWritable(kind);
         Row values = arguments.row(parameters);
-        if (IntStream.range(0, procedure.formals().size()).anyMatch(values::isNull)) {
+        if (IntStream.range(0, formals.size()).anyMatch(values::isNull)) {
             throw new SqlException(
                     SqlState.NULL_VALUE_NOT_ALLOWED, "the arguments of %s cannot be NULL".formatted(name));
         }
-        procedure.body().accept(values);
+        switch (kind) {
+            case RESTORE_TABLE -> all.restore().run(values.text(0), values.text(1));
+            case IMPORT_DELTA -> all.delta().run(values.text(0), values.text(1), values.isTrue(2));
+            case GIVE_UP_FILES -> repairing().apply(repairs -> repairs.giveUpFiles(values.text(0), values.text(1)));
+            case MAP_BY_NAME -> repairing().apply(repairs -> repairs.mapByName(values.number(0)));
+            case REPAIR_BOUNDS -> repairing().bounds();
+            default -> throw unknown();
+        }
         return new Outcome.Done("CALL");
     }
 

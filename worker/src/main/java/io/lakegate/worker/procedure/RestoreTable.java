@@ -8,7 +8,6 @@ import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.history.Snapshots;
-import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.sequence.Counters;
 import io.lakegate.worker.sql.analysis.RelationName;
@@ -18,9 +17,9 @@ import io.lakegate.worker.sql.gate.Mentions;
 import io.lakegate.worker.sql.lex.Lexer;
 import io.lakegate.worker.sql.schema.Catalog;
 import io.lakegate.worker.sql.schema.Relation;
+import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
-import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -28,20 +27,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a table the rows that it had at a snapshot. That is a new commit, so it can be undone the same way. */
 public record RestoreTable(
-        SessionConnection engine,
-        Transaction transaction,
-        TableValidator validator,
-        Lake lake,
-        Snapshots snapshots,
-        SharedCatalog catalog,
-        Counters counters,
-        Notices notices) {
+        StatementContext context, Snapshots snapshots, SharedCatalog catalog, Counters counters, Notices notices) {
     private ProcedureSql sql() {
         return new ProcedureSql(
-                transaction, lake.alias(), StatementKind.RESTORE_TABLE, StatementKind.RESTORE_TABLE_DEFINITION);
+                context.transaction(),
+                context.lake().alias(),
+                StatementKind.RESTORE_TABLE,
+                StatementKind.RESTORE_TABLE_DEFINITION);
     }
 
     void run(String tableName, String point) {
+        SessionConnection engine = context.engine();
         List<String> name = ProcedureSql.tableName(tableName);
         long snapshot = snapshots.resolve(point, engine.settings().style());
         Snapshots.Relation then = snapshots
@@ -54,8 +50,8 @@ public record RestoreTable(
         }
         Sql table = sql().inLake(then.schema(), then.name());
         Sql oldRows = Sql.of("FROM $1 AT (VERSION => $2)", table, Sql.number(snapshot));
-        Catalog present = engine.catalog().refresh(transaction.hasStarted());
-        engine.catalog().check(Mentions.in(Lexer.statements(oldRows.text()).getFirst()));
+        Catalog present = engine.catalog().refresh(context.transaction().hasStarted());
+        engine.catalog().check(Mentions.in(Lexer.statement(oldRows.text())));
         Catalog past = new Catalog(
                 present.database(),
                 present.user(),
@@ -79,7 +75,8 @@ public record RestoreTable(
             rules.restore();
         }
         sql().write("INSERT INTO $1 BY NAME FROM $2", table, copied(oldRows));
-        validator.validate(new RelationName(then.schema(), then.name()));
+        new TableValidator(context.transaction(), context.environment())
+                .validate(new RelationName(then.schema(), then.name()));
     }
 
     /**
@@ -88,12 +85,12 @@ public record RestoreTable(
      */
     private Sql copied(Sql oldRows) {
         Sql database = Sql.name("__restore_" + UUID.randomUUID());
-        transaction.atEnd(() -> {
-            try (Connection connection = lake.database().connect()) {
+        context.transaction().atEnd(() -> {
+            try (Connection connection = context.lake().database().connect()) {
                 connection.execute("DETACH DATABASE IF EXISTS $1", database);
             }
         });
-        return engine.aside(connection -> {
+        return context.engine().aside(connection -> {
             connection.execute("ATTACH ':memory:' AS $1 (HIDDEN true)", database);
             Sql copy = Sql.of("$1.main.old_rows", database);
             connection.count(Sql.of("CREATE TABLE $1 AS $2", copy, oldRows));
@@ -102,9 +99,13 @@ public record RestoreTable(
     }
 
     private boolean exists(Snapshots.Relation table) {
-        return sql().query("""
+        return sql().query(
+                        """
                 SELECT table_name FROM duckdb_tables()
-                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""", Sql.literal(lake.alias()), Sql.literal(table.schema()), Sql.literal(table.name()))
+                WHERE database_name = $1 AND lower(schema_name) = lower($2) AND lower(table_name) = lower($3)""",
+                        Sql.literal(context.lake().alias()),
+                        Sql.literal(table.schema()),
+                        Sql.literal(table.name()))
                 .exists();
     }
 
@@ -139,20 +140,18 @@ public record RestoreTable(
 
     private void create(Relation table, Rows columns, long snapshot) {
         Sql name = sql().inLake(table.schema(), table.name());
-        transaction.changesSchemas();
+        context.transaction().changesSchemas();
         sql().define("CREATE SCHEMA IF NOT EXISTS $1", sql().inLake(table.schema()));
         sql().define("CREATE TABLE $1 ($2)", name, Sql.list(columns, RestoreTable::definition));
-        for (Sql clause : Layouts.clausesAt(table, lake.metadata(), snapshot)) {
+        for (Sql clause : Layouts.clausesAt(table, context.lake().metadata(), snapshot)) {
             sql().define("ALTER TABLE $1 $2", name, clause);
         }
         comment(Sql.of("TABLE $1", name), table.comment());
         table.columns()
                 .forEach(column -> comment(Sql.of("COLUMN $1.$2", name, Sql.name(column.name())), column.comment()));
-        notices.send(new SqlException(
-                        SqlState.SUCCESSFUL_COMPLETION,
-                        "table \"%s.%s\" no longer existed, and is created again"
-                                .formatted(table.schema(), table.name()))
-                .withDetail("It is as it was, but for its options and the foreign keys of other tables."));
+        notices.tell(
+                "table \"%s.%s\" no longer existed, and is created again".formatted(table.schema(), table.name()),
+                "It is as it was, but for its options and the foreign keys of other tables.");
     }
 
     private void comment(Sql object, @Nullable String text) {

@@ -36,9 +36,8 @@ record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relat
     void requireSameLabels() {
         for (Relation type : types(table)) {
             List<String> labels = type.userType().labels();
-            if (now.type(type.userType().oid())
-                    .filter(present -> !present.userType().labels().containsAll(labels))
-                    .isPresent()) {
+            Relation present = now.type(type.userType().oid()).orElse(type);
+            if (!present.userType().labels().containsAll(labels)) {
                 throw refusal("a label of its type \"%s\" has been renamed since".formatted(type.name()));
             }
         }
@@ -98,11 +97,8 @@ record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relat
     private String restoreSequence(Relation old, boolean isOwned) {
         Sequence sequence = Sequences.definition(old);
         Relation present = Sequences.of(now).withId(sequence.id().toString()).orElse(null);
-        if (present != null
-                && (!isOwned
-                        || Sequences.of(now)
-                                .ownedBy(table.schema(), table.name())
-                                .contains(present))) {
+        List<Relation> ownedNow = Sequences.of(now).ownedBy(table.schema(), table.name());
+        if (present != null && (!isOwned || ownedNow.contains(present))) {
             return Keywords.qualified(present.schema(), present.name());
         }
         String name = freeName(old.schema(), old.name());
@@ -132,10 +128,8 @@ record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relat
             if (reference != null
                     && !oids.containsKey(reference.key())
                     && now.constraints().entry(reference.key()).isEmpty()) {
-                notices.send(new SqlException(
-                        SqlState.SUCCESSFUL_COMPLETION,
-                        "foreign key \"%s\" is left out, because the key that it referred to is gone"
-                                .formatted(old.name())));
+                notices.tell("foreign key \"%s\" is left out, because the key that it referred to is gone"
+                        .formatted(old.name()));
                 continue;
             }
             String name = old.index() == null ? old.name() : freeName(table.schema(), old.name());
@@ -154,9 +148,7 @@ record RestoredRules(ProcedureSql sql, Counters counters, Notices notices, Relat
     }
 
     private boolean isTaken(String schema, String name) {
-        return now.namespace(schema)
-                        .filter(found -> found.relations().containsKey(name))
-                        .isPresent()
+        return now.namespace(schema).map(found -> found.relations().get(name)).isPresent()
                 || now.constraints().index(schema, name).isPresent();
     }
 

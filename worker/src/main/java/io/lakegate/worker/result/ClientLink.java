@@ -36,7 +36,6 @@ public final class ClientLink {
     private final FrameReader frames;
     private final WireBuffer out = new WireBuffer(IDLE_CAPACITY);
     private final WireBuffer events = new WireBuffer();
-    private final Object writing = new Object();
 
     private Runnable beforeSending = () -> {};
     private long sends;
@@ -90,9 +89,8 @@ public final class ClientLink {
     /** Passes a whole frame, if its kind and the start of its body are these. */
     private static boolean skip(ByteBuffer frames, String start) {
         int at = frames.position();
-        if (frames.remaining() < HEADER
-                || frames.getInt(at + 1) >= frames.remaining()
-                || frames.getInt(at + 1) < 3 + start.length()) {
+        int length = frames.remaining() < HEADER ? 0 : frames.getInt(at + 1);
+        if (length >= frames.remaining() || length < 3 + start.length()) {
             return false;
         }
         for (int i = 0; i < start.length(); i++) {
@@ -100,7 +98,7 @@ public final class ClientLink {
                 return false;
             }
         }
-        frames.position(at + 1 + frames.getInt(at + 1));
+        frames.position(at + 1 + length);
         return true;
     }
 
@@ -143,18 +141,16 @@ public final class ClientLink {
     }
 
     /** Sends the event at once, and none of the output, which may yet be taken back. */
-    public void announce(SessionEvent.Progress progress) {
-        synchronized (writing) {
-            sendAlone(progress);
-        }
+    public synchronized void announce(SessionEvent event) {
+        WireBuffer alone = new WireBuffer();
+        event.write(alone);
+        write(alone, 0);
     }
 
     /** Until the output has been sent that tells how the commit went, nobody else may answer the client. */
-    public void beginCommit() {
-        synchronized (writing) {
-            requireNotStuck();
-            committing = true;
-        }
+    public synchronized void beginCommit() {
+        requireNotStuck();
+        committing = true;
     }
 
     /** Between two statements of one cycle, so that the second can be cancelled without hiding the first one's commit. */
@@ -171,10 +167,8 @@ public final class ClientLink {
     }
 
     /** Whether the client has been told that its statement is cancelled. */
-    public boolean isStuck() {
-        synchronized (writing) {
-            return stuck;
-        }
+    public synchronized boolean isStuck() {
+        return stuck;
     }
 
     public void requireNotStuck() {
@@ -184,29 +178,19 @@ public final class ClientLink {
     }
 
     /** For another thread. True if no commit is under way, and then none will begin. */
-    public boolean forbidCommits() {
-        synchronized (writing) {
-            stuck |= !committing;
-            return stuck;
-        }
+    public synchronized boolean forbidCommits() {
+        stuck |= !committing;
+        return stuck;
     }
 
     /** For another thread. If it returns true, nothing is committed afterwards, until the session is ready again. */
-    public boolean reportStuck(SessionEvent.Stuck event, BooleanSupplier stillStuck) {
-        synchronized (writing) {
-            if (stuck || !stillStuck.getAsBoolean() || !forbidCommits()) {
-                return false;
-            }
-            hasLeft = event.leaves();
-            sendAlone(event);
-            return true;
+    public synchronized boolean reportStuck(SessionEvent.Stuck event, BooleanSupplier stillStuck) {
+        if (stuck || !stillStuck.getAsBoolean() || !forbidCommits()) {
+            return false;
         }
-    }
-
-    private void sendAlone(SessionEvent event) {
-        WireBuffer alone = new WireBuffer();
-        event.write(alone);
-        write(alone, 0);
+        hasLeft = event.leaves();
+        announce(event);
+        return true;
     }
 
     public void flushIfFull() {
@@ -240,14 +224,12 @@ public final class ClientLink {
         out.endMessage(1);
         out.putBytes(events.array(), 0, events.size());
         events.resize(0);
-        synchronized (writing) {
-            write(out, start);
-        }
+        write(out, start);
         out.resize(0);
     }
 
     /** In pieces, because the JDK copies each write into a direct buffer of its size and keeps that buffer. */
-    private void write(WireBuffer bytes, int from) {
+    private synchronized void write(WireBuffer bytes, int from) {
         try {
             for (int at = from; at < bytes.size(); ) {
                 at += channel.write(ByteBuffer.wrap(bytes.array(), at, Math.min(bytes.size() - at, 2 * ENVELOPE_SIZE)));

@@ -32,7 +32,7 @@ public final class ResultRows implements RowSource {
     private int row;
     private boolean ended;
     private @Nullable RowSpool spool;
-    private @Nullable Runnable otherSpool;
+    private Runnable takeRest;
     private @Nullable RuntimeException spoolFailure;
 
     /** @param onEnd runs once the rows no longer need the connection */
@@ -50,6 +50,7 @@ public final class ResultRows implements RowSource {
         this.errors = errors;
         this.onEnd = onEnd;
         chunks = new ReadAhead(result);
+        takeRest = () -> spool = RowSpool.of(spools, this);
     }
 
     @Override
@@ -84,7 +85,7 @@ public final class ResultRows implements RowSource {
 
     /** For a reader that keeps the rows itself when the connection is needed. */
     void spoolWith(Runnable takeAll) {
-        otherSpool = takeAll;
+        takeRest = takeAll;
     }
 
     /** A statement that changes something must finish however few of its rows the client takes. */
@@ -101,11 +102,7 @@ public final class ResultRows implements RowSource {
 
     public void spoolRest() {
         try {
-            if (otherSpool != null) {
-                otherSpool.run();
-            } else {
-                spool = RowSpool.of(spools, this);
-            }
+            takeRest.run();
         } catch (RuntimeException e) {
             // The portal may outlive the error, by a savepoint, and must not then look merely short.
             spoolFailure = e;

@@ -6,7 +6,6 @@ import io.lakegate.protocol.WireBuffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that have not been sent yet. */
@@ -22,11 +21,11 @@ public interface RowSource extends AutoCloseable {
         return write(client.out(), limit, client::flushIfFull);
     }
 
-    /** Takes one row that is in text format, for a session that needs the values itself. */
-    default Optional<List<@Nullable String>> nextTexts() {
+    /** Takes one row in text format, for a session that needs the values itself. Null if none is left. */
+    default @Nullable List<@Nullable String> nextTexts() {
         WireBuffer out = new WireBuffer();
         if (write(out, 1, () -> {}) == 0) {
-            return Optional.empty();
+            return null;
         }
         ByteBuffer row = ByteBuffer.wrap(out.array()).position(ClientLink.HEADER);
         List<@Nullable String> cells = new ArrayList<>();
@@ -35,7 +34,7 @@ public interface RowSource extends AutoCloseable {
             cells.add(length < 0 ? null : new String(row.array(), row.position(), length, UTF_8));
             row.position(row.position() + Math.max(length, 0));
         }
-        return Optional.of(cells);
+        return cells;
     }
 
     @Override

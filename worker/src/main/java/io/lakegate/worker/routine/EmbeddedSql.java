@@ -28,10 +28,9 @@ import io.lakegate.worker.transaction.Transaction;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the SQL of a routine. Each statement takes the way of a client's own, through the gate. */
 public record EmbeddedSql(
@@ -40,16 +39,21 @@ public record EmbeddedSql(
         StatementGate gate,
         Transaction transaction,
         Notices notices) {
+    static final PgType BOOL = PgType.of(BaseType.BOOL);
+
     /** @param count of the rows that were changed or read */
     record Result(List<Column> columns, long count) {}
 
-    record Row(List<Column> columns, List<Binding> values) {
-        static Row ofNulls(List<Column> columns) {
-            return new Row(
-                    columns,
-                    columns.stream()
-                            .map(column -> new Binding(column.type(), null))
-                            .toList());
+    record Row(List<Column> columns, List<@Nullable String> texts) {
+        /** The first of these rows, or else a row of NULLs. */
+        static Row firstOf(List<Row> rows, List<Column> columns) {
+            return rows.isEmpty()
+                    ? new Row(columns, Collections.<@Nullable String>nCopies(columns.size(), null))
+                    : rows.getFirst();
+        }
+
+        Binding value(int column) {
+            return new Binding(columns.get(column).type(), texts.get(column));
         }
     }
 
@@ -76,10 +80,12 @@ public record EmbeddedSql(
     }
 
     boolean isTrue(String condition, VariableScope scope) {
-        return condition.equals("true")
-                || "t"
-                        .equals(convert(evaluate(condition, scope), PgType.of(BaseType.BOOL))
-                                .text());
+        return condition.equals("true") || "t".equals(evaluateAs(BOOL, condition, scope));
+    }
+
+    @Nullable
+    String evaluateAs(PgType type, String expression, VariableScope scope) {
+        return convert(evaluate(expression, scope), type).text();
     }
 
     Binding convert(Binding value, PgType type) {
@@ -92,20 +98,16 @@ public record EmbeddedSql(
         if (type.modifier() == PgType.NO_MODIFIER) {
             return new Binding(type, plain.text());
         }
-        String name = requireNonNull(
-                select(Sql.of("format_type($1, $2)", Sql.number(type.oid()), Sql.number(type.modifier())))
-                        .text());
-        String fitted = select(Sql.of("CAST($1 AS $2)", Sql.verbatim(plain.literal()), Sql.verbatim(name)))
-                .text();
+        Binding formatted = select(Sql.of("format_type($1, $2)", Sql.number(type.oid()), Sql.number(type.modifier())));
+        String name = requireNonNull(formatted.text());
+        Binding fitted = select(Sql.of("CAST($1 AS $2)", Sql.verbatim(plain.literal()), Sql.verbatim(name)));
         // A cast cuts a string short, where an assignment must fail.
-        if ((type.base() == BaseType.VARCHAR || type.base() == BaseType.BPCHAR)
-                && !type.array()
-                && !String.valueOf(fitted)
-                        .stripTrailing()
-                        .equals(String.valueOf(plain.text()).stripTrailing())) {
+        boolean isString = (type.base() == BaseType.VARCHAR || type.base() == BaseType.BPCHAR) && !type.array();
+        String kept = String.valueOf(fitted.text()).stripTrailing();
+        if (isString && !kept.equals(String.valueOf(plain.text()).stripTrailing())) {
             throw new SqlException(SqlState.STRING_DATA_RIGHT_TRUNCATION, "value too long for type " + name);
         }
-        return new Binding(type, fitted);
+        return new Binding(type, fitted.text());
     }
 
     boolean isWrite(Step.Sql sql) {
@@ -135,13 +137,11 @@ public record EmbeddedSql(
         if (rows.size() > 1) {
             throw new SqlException(SqlState.CARDINALITY_VIOLATION, "query returned more than one row");
         }
-        return (rows.isEmpty() ? Row.ofNulls(columns) : rows.getFirst())
-                .values()
-                .getFirst();
+        return Row.firstOf(rows, columns).value(0);
     }
 
     private static Command parse(String sql) {
-        return Commands.parse(Lexer.statements(sql).getFirst());
+        return Commands.parse(Lexer.statement(sql));
     }
 
     private Command withVariables(String sql, VariableScope scope) {
@@ -174,7 +174,11 @@ public record EmbeddedSql(
     }
 
     private Result run(Command command, Predicate<Row> reader) {
-        requireAllowed(command);
+        if (!isAllowed(command)) {
+            throw new SqlException(
+                    SqlState.FEATURE_NOT_SUPPORTED,
+                    "transaction control, cursors, CALL, PREPARE and COPY with the client are not supported in a DO block");
+        }
         try (Plan plan = planner.apply(command)) {
             boolean commitsByItself =
                     command instanceof Command.Engine sql && sql.kind().effect() == StatementKind.Effect.MAINTAINS;
@@ -189,17 +193,12 @@ public record EmbeddedSql(
         }
     }
 
-    private static void requireAllowed(Command command) {
-        boolean allowed = switch (command) {
+    private static boolean isAllowed(Command command) {
+        return switch (command) {
             case Command.Engine _, Command.Set _, Command.ResetAll _, Command.Show _, Command.Lock _ -> true;
             case Command.SetConstraints _, Command.Do _, Command.CopyFromFile _, Command.CopyToFile _ -> true;
             default -> false;
         };
-        if (!allowed) {
-            throw new SqlException(
-                    SqlState.FEATURE_NOT_SUPPORTED,
-                    "transaction control, cursors, CALL, PREPARE and COPY with the client are not supported in a DO block");
-        }
     }
 
     private long finish(Outcome outcome, List<Column> columns, Predicate<Row> reader) {
@@ -221,17 +220,12 @@ public record EmbeddedSql(
 
     private static long read(RowSource rows, List<Column> columns, Predicate<Row> reader) {
         long count = 0;
-        while (true) {
-            Optional<Row> row = rows.nextTexts()
-                    .map(cells -> new Row(
-                            columns,
-                            IntStream.range(0, cells.size())
-                                    .mapToObj(i -> new Binding(columns.get(i).type(), cells.get(i)))
-                                    .toList()));
-            count += row.isPresent() ? 1 : 0;
-            if (row.filter(reader).isEmpty()) {
-                return count;
+        for (var texts = rows.nextTexts(); texts != null; texts = rows.nextTexts()) {
+            count++;
+            if (!reader.test(new Row(columns, texts))) {
+                break;
             }
         }
+        return count;
     }
 }

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a routine, such as the body of a DO. */
 public final class Interpreter {
-    private static final PgType BOOL = PgType.of(BaseType.BOOL);
     private static final PgType INT = PgType.of(BaseType.INT4);
     private static final PgType TEXT = PgType.of(BaseType.TEXT);
 
@@ -29,7 +28,7 @@ public final class Interpreter {
     private final EmbeddedSql sql;
     private final Transaction transaction;
     private final Connection connection;
-    private final VariableScope outermost = new VariableScope(null).with("found", new Binding(BOOL, "f"));
+    private final VariableScope outermost = new VariableScope(null);
     private long rowCount;
     private @Nullable SqlException handled;
 
@@ -40,6 +39,7 @@ public final class Interpreter {
         this.connection = connection;
         this.sql = sql;
         transaction = sql.transaction();
+        setFound(false);
     }
 
     public String run(Step.Scope routine) {
@@ -81,13 +81,13 @@ public final class Interpreter {
                 }
             }
             case Step.Count loop -> count(loop, scope);
-            case Step.ForRows loop ->
-                setFound(sql.run(loop.query(), scope, row -> {
-                                    assign(loop.targets(), row, scope);
-                                    return iterate(loop.label(), loop.body(), scope);
-                                })
-                                .count()
-                        > 0);
+            case Step.ForRows loop -> {
+                EmbeddedSql.Result result = sql.run(loop.query(), scope, row -> {
+                    assign(loop.targets(), row, scope);
+                    return iterate(loop.label(), loop.body(), scope);
+                });
+                setFound(result.count() > 0);
+            }
             case Step.Leave leave -> leaving = sql.isTrue(leave.condition(), scope) ? leave : null;
             case Step.Return _ -> leaving = RETURN;
             case Step.Run run -> statement(run, scope);
@@ -113,10 +113,8 @@ public final class Interpreter {
                 handle(nested, EngineErrors.asSqlException(e), start, scope);
             }
         }
-        if (leaving != null
-                && !nested.label().isEmpty()
-                && leaving.label().equals(nested.label())
-                && !leaving.continues()) {
+        String label = nested.label();
+        if (leaving != null && !label.isEmpty() && leaving.label().equals(label) && !leaving.continues()) {
             leaving = null;
         }
     }
@@ -132,11 +130,8 @@ public final class Interpreter {
         handled = error;
         leaving = null;
         try {
-            steps(
-                    handler.body(),
-                    new VariableScope(scope)
-                            .with("sqlstate", diagnosis("returned_sqlstate"))
-                            .with("sqlerrm", diagnosis("message_text")));
+            VariableScope inner = new VariableScope(scope).with("sqlstate", diagnosis("returned_sqlstate"));
+            steps(handler.body(), inner.with("sqlerrm", diagnosis("message_text")));
         } finally {
             handled = outer;
         }
@@ -191,19 +186,18 @@ public final class Interpreter {
         VariableScope.Variable first = scope.writable(targets.getFirst());
         if (first.type() == null && targets.size() == 1) {
             first.values().clear();
-            for (int i = 0; i < row.values().size(); i++) {
-                first.values()
-                        .putIfAbsent(row.columns().get(i).name(), row.values().get(i));
+            for (int i = 0; i < row.texts().size(); i++) {
+                first.values().putIfAbsent(row.columns().get(i).name(), row.value(i));
             }
             return;
         }
         for (int i = 0; i < targets.size(); i++) {
-            assign(targets.get(i), i < row.values().size() ? row.values().get(i) : new Binding(TEXT, null), scope);
+            assign(targets.get(i), i < row.texts().size() ? row.value(i) : new Binding(TEXT, null), scope);
         }
     }
 
     private void setFound(boolean found) {
-        outermost.with("found", new Binding(BOOL, found ? "t" : "f"));
+        outermost.with("found", new Binding(EmbeddedSql.BOOL, found ? "t" : "f"));
     }
 
     /** Runs a loop's body once, and says whether the loop goes on. */
@@ -234,7 +228,7 @@ public final class Interpreter {
     }
 
     private long bound(String expression, VariableScope scope) {
-        String text = sql.convert(sql.evaluate(expression, scope), INT).text();
+        String text = sql.evaluateAs(INT, expression, scope);
         if (text == null) {
             throw new SqlException(SqlState.NULL_VALUE_NOT_ALLOWED, "a bound of a FOR loop cannot be null");
         }
@@ -270,10 +264,7 @@ public final class Interpreter {
             throw new SqlException(SqlState.NO_DATA_FOUND, "query returned no rows");
         }
         if (takesRow) {
-            assign(
-                    run.targets(),
-                    first.isEmpty() ? EmbeddedSql.Row.ofNulls(result.columns()) : first.getFirst(),
-                    scope);
+            assign(run.targets(), EmbeddedSql.Row.firstOf(first, result.columns()), scope);
         }
     }
 }

@@ -66,18 +66,18 @@ final class Autocommit {
     }
 
     void run(Portal portal) {
-        portals.keepOpen(portal);
+        portals.committing = portal;
         transaction.setAutocommit(true);
         try {
             retry(portal);
         } finally {
             transaction.setAutocommit(false);
-            portals.keepOpen(null);
+            portals.committing = null;
         }
     }
 
     private void retry(Portal portal) {
-        Statement statement = portal.statement().effective();
+        Statement statement = portal.statement.effective();
         boolean exclusive =
                 exclusiveWrites > 0 && contended.equals(changedTable(statement)) && !mayWaitForOthers(statement);
         if (exclusive) {
@@ -87,11 +87,10 @@ final class Autocommit {
         }
         for (int attempt = 1; ; attempt++) {
             long start = System.nanoTime();
-            boolean won = exclusive ? attemptExclusively(portal, attempt) : attempt(portal, attempt);
-            boolean slow = System.nanoTime() - start > SLOW.toNanos();
-            if (won) {
+            if (exclusive ? attemptExclusively(portal, attempt) : attempt(portal, attempt)) {
                 return;
             }
+            boolean slow = System.nanoTime() - start > SLOW.toNanos();
             if (!slow) {
                 contended = changedTable(statement);
                 exclusiveWrites = contended.isEmpty() ? 0 : EXCLUSIVE_WRITES;
@@ -102,11 +101,8 @@ final class Autocommit {
 
     /** Of a statement that changes rows that are there. Inserts do better in a shared commit. */
     private static Optional<RelationName> changedTable(Statement statement) {
-        return statement
-                .plan()
-                .analysis()
-                .filter(analysis -> analysis.kind().changesExistingRows())
-                .flatMap(Analysis::changedTable);
+        Analysis analysis = statement.plan().analysis();
+        return analysis.changedTable().filter(_ -> analysis.kind().changesExistingRows());
     }
 
     /** False if it has lost, and may be tried again. */
@@ -130,9 +126,8 @@ final class Autocommit {
 
     /** DDL waits for maintenance, and maintenance for its turn to commit, so the barrier must come first. */
     private boolean attemptExclusively(Portal portal, int number) {
-
         Connection connection = engine.connection();
-        boolean defines = !(portal.statement().effective().command() instanceof Command.Engine sql)
+        boolean defines = !(portal.statement.effective().command() instanceof Command.Engine sql)
                 || sql.kind().effect() == Effect.CHANGES_SCHEMA;
         if (defines) {
             barrier.enter(connection);
@@ -148,11 +143,6 @@ final class Autocommit {
 
     /** Whoever holds the lock that it waits for might need to commit first. */
     private boolean mayWaitForOthers(Statement statement) {
-        return lake.admitsOneWriter()
-                || statement
-                        .plan()
-                        .analysis()
-                        .filter(analysis -> analysis.has(Analysis.Trait.ADVISORY_LOCKS))
-                        .isPresent();
+        return lake.admitsOneWriter() || statement.plan().analysis().has(Analysis.Trait.ADVISORY_LOCKS);
     }
 }

@@ -8,7 +8,9 @@ import io.lakegate.protocol.SqlState;
 import io.lakegate.protocol.WireBuffer;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.errors.EngineErrors;
+import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ClientLink;
+import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
@@ -37,6 +39,7 @@ final class Batch {
     private record Entry(byte[] before, Portal portal) {}
 
     private final EnginePlanner planner;
+    private final Notices notices;
     private final ClientLink client;
     private final Transaction transaction;
     private final Cycle cycle;
@@ -50,9 +53,10 @@ final class Batch {
     /** Where the replies begin, in the client's buffer, that follow an Execute which has not run. */
     private int bufferedFrom;
 
-    Batch(EnginePlanner planner, ClientLink client, Transaction transaction, Cycle cycle) {
+    Batch(EnginePlanner planner, Notices notices, Transaction transaction, Cycle cycle) {
         this.planner = planner;
-        this.client = client;
+        this.notices = notices;
+        client = notices.client();
         this.transaction = transaction;
         this.cycle = cycle;
     }
@@ -64,40 +68,40 @@ final class Batch {
 
     /** Defers this Execute, or else runs those before it and answers false. */
     boolean defer(Portal portal, int rowLimit) {
-        boolean eligible = portal.isUnnamed()
-                && !portal.hasStarted()
-                && (rowLimit <= 0 || portal.formats().isEmpty());
+        boolean eligible = portal.isUnnamed() && !portal.hasStarted() && (rowLimit <= 0 || portal.formats.isEmpty());
         if (!isEmpty() && !(eligible && continuesWith(portal))) {
             run();
             eligible &= !portal.hasStarted();
         }
-        if (!eligible || (isEmpty() && !begin(portal.statement()))) {
+        if (!eligible || (isEmpty() && !begin(portal.statement))) {
             return false;
         }
         Entry entry = new Entry(takeReplies(), portal);
         entries.add(entry);
-        bytes += entry.before().length + portal.parameters().bytes();
+        bytes += entry.before().length + portal.parameters.bytes();
         return true;
     }
 
     private boolean begin(Statement statement) {
         bufferedFrom = client.out().size();
-        boolean hasFollower = statement.command() instanceof Command.Engine sql
-                && sql.kind() == StatementKind.INSERT
-                && "BP".indexOf(client.peek()) >= 0;
-        if (hasFollower && (insert == null || !insert.isFor(statement.plan()))) {
-            insert = BatchInsert.of(planner, statement.command(), statement.plan())
-                    .orElse(null);
+        // An insert that no other follows runs by itself.
+        if (!(statement.command() instanceof Command.Engine sql)
+                || sql.kind() != StatementKind.INSERT
+                || "BP".indexOf(client.peek()) < 0) {
+            return false;
         }
-        return hasFollower && insert != null;
+        if (insert == null || !insert.isFor(statement.plan())) {
+            insert = BatchInsert.of(planner, sql, statement.plan()).orElse(null);
+        }
+        return insert != null;
     }
 
     @SuppressWarnings("ReferenceEquality") // A portal or a plan is itself and no other.
     private boolean continuesWith(Portal portal) {
         Portal last = entries.getLast().portal();
         return portal != last
-                && portal.statement().plan() == last.statement().plan()
-                && portal.formats().equals(last.formats())
+                && portal.statement.plan() == last.statement.plan()
+                && portal.formats.equals(last.formats)
                 && entries.size() < MAX_STATEMENTS
                 && bytes < MAX_BYTES;
     }
@@ -155,13 +159,11 @@ final class Batch {
     }
 
     private Optional<Outcome> runTogether(List<Entry> part) {
+        List<Parameters> values =
+                part.stream().map(entry -> entry.portal().parameters).toList();
         try {
-            Optional<Outcome> whole = requireNonNull(insert)
-                    .run(
-                            part.stream()
-                                    .map(entry -> entry.portal().parameters())
-                                    .toList(),
-                            part.getFirst().portal().formats());
+            Optional<Outcome> whole =
+                    requireNonNull(insert).run(values, part.getFirst().portal().formats);
             transaction.statementRan();
             return whole;
         } catch (SqlException | EngineException e) {
@@ -178,7 +180,7 @@ final class Batch {
         try {
             portal.start();
             transaction.statementRan();
-            cycle.statementStopped(cycle.send(portal, 0));
+            cycle.statementStopped(portal.execute(notices, 0));
         } finally {
             portal.close();
             portal.complete();

@@ -20,24 +20,18 @@ final class Cursor {
             left = count;
         }
 
-        /** Moves the cursor on to the next of them, if there is one. */
-        private boolean advance() {
-            if (left == 0) {
-                return false;
-            }
-            moveTo(position + (forward ? 1 : -1));
-            left = isOnRow() ? left - 1 : 0;
-            return isOnRow();
-        }
-
         /** The cursor moves as they are written. */
         RowSource rows(List<Format> formats) {
             return (out, limit, drain) -> {
                 long written = 0;
-                while (written < limit && advance()) {
-                    rows.write(position, formats, out);
-                    drain.run();
-                    written++;
+                while (written < limit && left > 0) {
+                    moveTo(position + (forward ? 1 : -1));
+                    left = isOnRow() ? left - 1 : 0;
+                    if (isOnRow()) {
+                        rows.write(position, formats, out);
+                        drain.run();
+                        written++;
+                    }
                 }
                 return written;
             };

@@ -20,7 +20,6 @@ import io.lakegate.worker.transaction.Transaction;
  */
 final class Cycle {
     private final ClientLink client;
-    private final Notices notices;
     private final Settings settings;
     private final Transaction transaction;
     private final SessionReports reports;
@@ -41,7 +40,6 @@ final class Cycle {
             Runnable awaitUpload) {
         client = notices.client();
         settings = notices.settings();
-        this.notices = notices;
         this.transaction = transaction;
         this.reports = reports;
         this.interrupts = interrupts;
@@ -88,11 +86,6 @@ final class Cycle {
             statementStart = System.nanoTime();
             interrupts.timeStatement(settings.millis("statement_timeout"));
         }
-    }
-
-    /** Sends the portal's notices and rows, but not yet its tag. */
-    Portal.Stop send(Portal portal, int rowLimit) {
-        return portal.execute(client, notices, rowLimit);
     }
 
     void statementStopped(Portal.Stop stop) {

@@ -8,7 +8,6 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.settings.Settings;
 import io.lakegate.worker.sql.command.Argument;
@@ -20,7 +19,6 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.sql.lex.Token;
 import io.lakegate.worker.sql.types.Conversions;
 import io.lakegate.worker.sql.types.SqlType;
-import io.lakegate.worker.statement.EnginePlanner;
 import io.lakegate.worker.statement.Outcome;
 import io.lakegate.worker.statement.Plan;
 import java.util.ArrayList;
@@ -31,12 +29,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** EXECUTE, alone or as the query of EXPLAIN or CREATE TABLE AS. Its arguments are evaluated once, and then bound. */
-record ExecutePlan(
-        Planner planner,
-        EnginePlanner queries,
-        PreparedStatements statements,
-        Settings settings,
-        Command.Execute execute)
+record ExecutePlan(Planner planner, PreparedStatements statements, Settings settings, Command.Execute execute)
         implements Plan {
     /** With no length, these names mean a length of one. */
     private static final Set<BaseType> FIXED_LENGTH = Set.of(BaseType.BPCHAR, BaseType.BIT);
@@ -77,11 +70,9 @@ record ExecutePlan(
         if (!(prepared.command() instanceof Command.Engine inner)) {
             throw new SqlException(SqlState.WRONG_OBJECT_TYPE, "prepared statement is not a query or a write");
         }
-
         String sql = execute.before() + inner.source().statementText() + execute.after();
-
         try {
-            return planner.plan(Commands.parse(Lexer.statements(sql).getFirst()), prepared.parameterOids())
+            return planner.plan(Commands.parse(Lexer.statement(sql)), prepared.parameterOids())
                     .plan();
         } catch (SqlException e) {
             throw e.without(SqlException.Field.POSITION);
@@ -104,9 +95,8 @@ record ExecutePlan(
                 .mapToObj(i -> asText(Sql.verbatim(arguments.get(i).text()), types.get(i)))
                 .toList());
         List<byte @Nullable []> values = new ArrayList<>();
-        Row row = queries.row(Sql.of("SELECT $1", casts));
-        for (int i = 0; i < types.size(); i++) {
-            values.add(row.isNull(i) ? null : row.text(i).getBytes(UTF_8));
+        for (String text : planner.queries.row(Sql.of("SELECT $1", casts)).values()) {
+            values.add(text == null ? null : text.getBytes(UTF_8));
         }
         return Parameters.decode(types, List.of(), values, settings.style());
     }
@@ -114,22 +104,20 @@ record ExecutePlan(
     private void requireAssignable(List<PgType> types) {
         List<Argument> arguments = execute.arguments();
         Sql columns = Sql.list(arguments, argument -> Sql.of("($1)", Sql.verbatim(argument.text())));
-        List<PgType> given = queries.columnTypes(Sql.of("SELECT $1", columns));
+        List<PgType> given = planner.queries.columnTypes(Sql.of("SELECT $1", columns));
         for (int i = 0; i < types.size(); i++) {
             Source value = arguments.get(i).value();
             Token first = value.tokens().getFirst();
             boolean untyped = value.tokens().size() == 2 && (first.kind() == Token.Kind.STRING || first.is("null"));
-            if (!untyped && !isAssignable(given.get(i), types.get(i))) {
+            String from = SqlType.of(given.get(i)).name();
+            if (!untyped
+                    && !Conversions.allows(from, SqlType.of(types.get(i)).name(), Conversions.Context.ASSIGNMENT)) {
                 String message = "parameter $%d of type %s cannot be coerced to the expected type %s"
                         .formatted(i + 1, given.get(i).sqlName(), types.get(i).sqlName());
                 throw value.error(SqlState.DATATYPE_MISMATCH, message, first)
                         .withHint("You will need to rewrite or cast the expression.");
             }
         }
-    }
-
-    private static boolean isAssignable(PgType from, PgType to) {
-        return Conversions.allows(SqlType.of(from).name(), SqlType.of(to).name(), Conversions.Context.ASSIGNMENT);
     }
 
     private static Sql asText(Sql argument, PgType type) {

@@ -19,8 +19,8 @@ record FetchPlan(Settings settings, SpoolDirectory spools, Portals portals, Comm
     @Override
     public Optional<List<Column>> columns() {
         return portals.find(fetch.cursor())
-                .filter(portal -> !fetch.moves() && portal.statement().command() instanceof Command.Engine)
-                .flatMap(portal -> portal.statement().plan().columns());
+                .filter(portal -> !fetch.moves() && portal.statement.command() instanceof Command.Engine)
+                .flatMap(portal -> portal.statement.plan().columns());
     }
 
     /** In a simple query, which has no Bind to ask for formats. */
@@ -30,7 +30,7 @@ record FetchPlan(Settings settings, SpoolDirectory spools, Portals portals, Comm
 
     @Override
     public Outcome run(Parameters parameters, List<Format> formats) {
-        Cursor cursor = portals.cursor(fetch.cursor()).cursor(settings.style());
+        Cursor cursor = portals.namedInSql(fetch.cursor()).cursor(settings.style());
         Cursor.Run run = cursor.run(fetch.direction(), fetch.count(), fetch.moves());
         return fetch.moves()
                 ? new Outcome.Done("MOVE " + run.skip())

@@ -24,7 +24,7 @@ final class Handover {
     private final SessionLocks locks;
     private final PreparedStatements statements;
     private final Portals portals;
-    private boolean unnamedHasRun;
+    boolean unnamedHasRun;
     private volatile String ties = "";
     private @Nullable String application;
 
@@ -45,19 +45,15 @@ final class Handover {
 
     void restore(List<Kept> kept) {
         for (Kept item : kept) {
-            switch (item.key()) {
-                case SETTINGS -> engine.settings().restore(item.fields());
-                case SEQUENCES -> sequences.restore(item.fields());
-                default ->
-                    statements.add(
-                            item.key().substring(STATEMENT.length()), () -> ResumedStatement.restore(item.fields()));
+            String name = item.key();
+            List<String> fields = item.fields();
+            switch (name) {
+                case SETTINGS -> engine.settings().restore(fields);
+                case SEQUENCES -> sequences.restore(fields);
+                default -> statements.add(name.substring(STATEMENT.length()), () -> ResumedStatement.restore(fields));
             }
         }
         statements.takeChanged(_ -> {});
-    }
-
-    void setUnnamedHasRun(boolean hasRun) {
-        unnamedHasRun = hasRun;
     }
 
     /** Runs before any output leaves, so the gateway is never behind the client. */

@@ -12,7 +12,6 @@ import java.util.List;
 
 /** What asks a lake to wait or to put a check off, which it cannot do. The client is told what was not done. */
 record LockCommands(EnginePlanner queries, TransactionCommands block, Notices notices) {
-
     private static final String DEFERRABLE = """
             SELECT bool_and(condeferrable), bool_or(contype <> 'f')
             FROM pg_catalog.pg_constraint c JOIN pg_catalog.pg_namespace n ON n.oid = c.connamespace

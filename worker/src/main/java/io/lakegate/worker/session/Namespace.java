@@ -16,16 +16,19 @@ abstract class Namespace<T> {
     final Map<String, T> entries = new ConcurrentHashMap<>();
 
     private final String noun;
+    private final String sqlNoun;
     private final int limit;
     private final SqlState missing;
+    private final SqlState duplicate;
 
-    Namespace(String noun, int limit, SqlState missing) {
+    /** @param sqlNoun what SQL's statements call an entry, where the protocol's messages use the other noun */
+    Namespace(String noun, String sqlNoun, int limit, SqlState missing, SqlState duplicate) {
         this.noun = noun;
+        this.sqlNoun = sqlNoun;
         this.limit = limit;
         this.missing = missing;
+        this.duplicate = duplicate;
     }
-
-    abstract SqlException duplicate(String name);
 
     /** For an entry that has been removed. */
     abstract void release(String name, T entry);
@@ -34,7 +37,7 @@ abstract class Namespace<T> {
         if (name.isEmpty()) {
             close(name);
         } else if (has(name)) {
-            throw duplicate(name);
+            throw new SqlException(duplicate, "%s \"%s\" already exists".formatted(sqlNoun, name));
         } else if (entries.size() - (has("") ? 1 : 0) >= limit) {
             throw new SqlException(
                             SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most %d %ss".formatted(limit, noun))
@@ -53,6 +56,10 @@ abstract class Namespace<T> {
         return find(name).orElseThrow(() -> SqlException.missing(missing, noun, name));
     }
 
+    T namedInSql(String name) {
+        return find(name).orElseThrow(() -> SqlException.missing(missing, sqlNoun, name));
+    }
+
     boolean has(String name) {
         return entries.containsKey(name);
     }
@@ -62,6 +69,21 @@ abstract class Namespace<T> {
         if (entry != null) {
             release(name, entry);
         }
+    }
+
+    void closeAll() {
+        entries.keySet().forEach(this::close);
+    }
+
+    /** Carries out CLOSE or DEALLOCATE, and returns its tag. With no name, it closes all the entries. */
+    String closeBy(String command, @Nullable String name) {
+        if (name == null) {
+            closeAll();
+            return command + " ALL";
+        }
+        namedInSql(name);
+        close(name);
+        return command;
     }
 
     /** The rows of a system view, which lists all but the unnamed entry. */

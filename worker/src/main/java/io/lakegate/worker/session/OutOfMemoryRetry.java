@@ -21,7 +21,7 @@ record OutOfMemoryRetry(
 
     /** The work sends the client nothing. */
     void start(Portal portal, Supplier<Outcome> work) {
-        Statement statement = portal.statement();
+        Statement statement = portal.statement;
         boolean repeatable = !portal.hasStarted()
                 && statement.command() instanceof Command.Engine
                 && !statement.commitsByItself()

@@ -32,7 +32,6 @@ import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.statement.StatementContext;
 import io.lakegate.worker.statement.StatementLocks;
 import io.lakegate.worker.transaction.SessionConnection;
-import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
 import java.util.function.Supplier;
@@ -49,6 +48,7 @@ final class Planner {
     private final Transaction transaction;
     private final Notices notices;
     private final StatementGate gate;
+    private final LockCommands lockCommands;
     private final PreparedStatements statements;
     private final Portals portals;
 
@@ -69,10 +69,10 @@ final class Planner {
         savepoints = new Savepoints(transaction, settings, portals);
         block = new TransactionCommands(transaction, settings, savepoints, notices);
         StatementLocks locks = new StatementLocks(engine, transaction, parts.locks, parts.reports, notices);
-        queries = new EnginePlanner(
-                new StatementContext(
-                        engine, transaction, parts.environment, parts.permissions, locks, shared.lake, shared.buffers),
-                parts.maintenance);
+        StatementContext context = new StatementContext(
+                engine, transaction, parts.environment, parts.permissions, locks, shared.lake, shared.buffers);
+        queries = new EnginePlanner(context, parts.maintenance);
+        lockCommands = new LockCommands(queries, block, notices);
     }
 
     /** For text that may hold one statement at most. */
@@ -110,7 +110,7 @@ final class Planner {
             case Command.CopyOut copy -> new CopyOutPlan(queries, client, copy);
             case Command.CopyFromFile copy -> new ImportPlan(queries.context(), queries, copy);
             case Command.CopyToFile copy -> new ExportPlan(queries.context(), queries, copy);
-            case Command.Call call -> new ProcedurePlan(queries, transaction, procedures(), call, oids);
+            case Command.Call call -> new ProcedurePlan(queries, procedures(), call, oids);
             case Command.Do code -> tagged(() -> interpreter().run(code.block()));
 
             case Command.Begin begin -> tagged(() -> block.begin(begin));
@@ -121,20 +121,16 @@ final class Planner {
             case Command.Savepoint savepoint -> tagged(() -> savepoints.define(savepoint.name()));
             case Command.Release release -> tagged(() -> savepoints.release(release.name()));
             case Command.RollbackTo rollback -> tagged(() -> savepoints.rollBackTo(rollback.name()));
-            case Command.Lock lock -> tagged(() -> new LockCommands(queries, block, notices).lock(lock));
-            case Command.SetConstraints set ->
-                tagged(() -> new LockCommands(queries, block, notices).setConstraints(set));
+            case Command.Lock lock -> tagged(() -> lockCommands.lock(lock));
+            case Command.SetConstraints set -> tagged(() -> lockCommands.setConstraints(set));
 
-            case Command.Declare declare -> {
-                Statement query = plan(declare.query(), oids)
-                        .writtenAs(declare.query().source().text());
-                yield new DeclarePlan(settings, transaction, block, portals, declare, query);
-            }
+            case Command.Declare declare ->
+                new DeclarePlan(settings, transaction, block, portals, declare, planPart(declare.query(), oids, false));
             case Command.Fetch fetch -> new FetchPlan(settings, shared.lake.spoolDirectory(), portals, fetch);
-            case Command.Close close -> tagged(() -> portals.closeCursor(close.cursor()));
+            case Command.Close close -> tagged(() -> portals.closeBy("CLOSE CURSOR", close.cursor()));
             case Command.Prepare prepare -> tagged(() -> prepare(prepare));
-            case Command.Execute execute -> new ExecutePlan(this, queries, statements, settings, execute);
-            case Command.Deallocate deallocate -> tagged(() -> statements.deallocate(deallocate.name()));
+            case Command.Execute execute -> new ExecutePlan(this, statements, settings, execute);
+            case Command.Deallocate deallocate -> tagged(() -> statements.closeBy("DEALLOCATE", deallocate.name()));
 
             case Command.Show show -> new ShowPlan(settings, shared.lake.spoolDirectory(), show.name());
             case Command.Set set -> tagged(() -> block.set(set));
@@ -157,18 +153,9 @@ final class Planner {
     private ProcedurePlan.Procedures procedures() {
         Lake lake = shared.lake;
         return new ProcedurePlan.Procedures(
-                new RestoreTable(
-                        engine,
-                        transaction,
-                        new TableValidator(transaction, parts.environment),
-                        lake,
-                        shared.snapshots,
-                        shared.catalog,
-                        shared.counters,
-                        notices),
+                new RestoreTable(queries.context(), shared.snapshots, shared.catalog, shared.counters, notices),
                 new ImportDelta(transaction, parts.permissions, lake, shared.adopting, notices),
-                new RepairLake(engine, parts.reports, lake, shared.commitLock, shared.repairs, shared.results),
-                parts.permissions);
+                new RepairLake(engine, parts.reports, lake, shared.commitLock, shared.repairs, shared.results));
     }
 
     private static Plan tagged(Supplier<String> action) {
@@ -181,18 +168,22 @@ final class Planner {
     }
 
     private String prepare(Command.Prepare prepare) {
-        List<Integer> oids = prepare.types().stream()
-                .map(type -> type.text().equalsIgnoreCase("unknown")
-                        ? 0
-                        : queries.columnTypes(Sql.of("SELECT CAST(NULL AS $1)", Sql.verbatim(type.text())))
-                                .getFirst()
-                                .oid())
-                .toList();
-        statements.add(
-                prepare.name(),
-                () -> plan(prepare.statement(), oids)
-                        .preparedBy(prepare.statement().source().text()));
+        List<Integer> oids =
+                prepare.types().stream().map(type -> oidOf(type.text())).toList();
+        statements.add(prepare.name(), () -> planPart(prepare.statement(), oids, true));
         return "PREPARE";
+    }
+
+    private int oidOf(String type) {
+        Sql probe = Sql.of("SELECT CAST(NULL AS $1)", Sql.verbatim(type));
+        return type.equalsIgnoreCase("unknown")
+                ? 0
+                : queries.columnTypes(probe).getFirst().oid();
+    }
+
+    /** For the statement within a DECLARE or a PREPARE. */
+    private Statement planPart(Command.Engine part, List<Integer> oids, boolean prepared) {
+        return plan(part, oids).writtenAs(part.source().text(), prepared);
     }
 
     private String resetAll() {

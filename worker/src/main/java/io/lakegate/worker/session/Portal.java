@@ -8,7 +8,6 @@ import io.lakegate.protocol.value.PgType;
 import io.lakegate.protocol.value.ValueStyle;
 import io.lakegate.protocol.value.input.Present;
 import io.lakegate.worker.load.Parameters;
-import io.lakegate.worker.result.ClientLink;
 import io.lakegate.worker.result.CursorRows;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.result.RowSource;
@@ -37,18 +36,17 @@ final class Portal implements AutoCloseable {
     /** Whether it has outlived the transaction that declared it WITH HOLD. */
     boolean held;
 
+    final Statement statement;
+    final Parameters parameters;
+    final List<Format> formats;
+
     private final String name;
-    private final Statement statement;
-    private final Parameters parameters;
     /** Null if no cached answer may be used: for a declared cursor, and if a value such as 'today' has read the clock. */
     private final FrontendMessage.@Nullable Bind cacheKey;
-
-    private final List<Format> formats;
 
     private final Command.@Nullable Declare declaration;
     private @Nullable Outcome outcome;
     private @Nullable Cursor cursor;
-
     private boolean completed;
 
     /** The query starts at once. */
@@ -58,7 +56,8 @@ final class Portal implements AutoCloseable {
         this.parameters = parameters;
         declaration = declare;
         cacheKey = null;
-        formats = Collections.nCopies(query.columnTypes().size(), declare.binary() ? Format.BINARY : Format.TEXT);
+        formats =
+                Collections.nCopies(query.plan().columnTypes().size(), declare.binary() ? Format.BINARY : Format.TEXT);
         cursor(style);
     }
 
@@ -95,14 +94,6 @@ final class Portal implements AutoCloseable {
         return given;
     }
 
-    Statement statement() {
-        return statement;
-    }
-
-    Parameters parameters() {
-        return parameters;
-    }
-
     boolean isUnnamed() {
         return name.isEmpty();
     }
@@ -115,10 +106,6 @@ final class Portal implements AutoCloseable {
     void complete() {
         completed = true;
         outcome = new Outcome.EmptyQuery();
-    }
-
-    List<Format> formats() {
-        return formats;
     }
 
     boolean isBinary() {
@@ -171,7 +158,7 @@ final class Portal implements AutoCloseable {
             if (!(statement.command() instanceof Command.Engine && start() instanceof Outcome.Rows rows)) {
                 throw cannotRun();
             }
-            List<PgType> types = statement.columnTypes();
+            List<PgType> types = statement.plan().columnTypes();
             cursor = new Cursor(new CursorRows(rows.source(), types, style, scrolls()), scrolls());
         }
         if (hasFailed()) {
@@ -185,8 +172,8 @@ final class Portal implements AutoCloseable {
                 SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "portal \"%s\" cannot be run".formatted(name));
     }
 
-    /** Sends what {@link #start} has given. */
-    Stop execute(ClientLink client, Notices notices, int rowLimit) {
+    /** Sends the notices and rows that {@link #start} has given, but not yet the tag. */
+    Stop execute(Notices notices, int rowLimit) {
         if (completed || hasFailed()) {
             throw cannotRun();
         }
@@ -202,7 +189,7 @@ final class Portal implements AutoCloseable {
                 RowSource source = cursor == null
                         ? rows.source()
                         : cursor.run(Command.Direction.FORWARD, limit, false).rows(formats);
-                long sent = source.send(client, limit);
+                long sent = source.send(notices.client(), limit);
                 // PostgreSQL does not look ahead: a portal that has met its limit is suspended, even at its end.
                 yield sent == limit
                         ? new Stop.Suspended(sent)

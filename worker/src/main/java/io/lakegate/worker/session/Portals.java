@@ -2,7 +2,6 @@ package io.lakegate.worker.session;
 
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.function.Predicate;
@@ -13,16 +12,14 @@ import org.jspecify.annotations.Nullable;
 final class Portals extends Namespace<Portal> {
     private static final int LIMIT = 1_000;
 
+    /** The portal of an autocommit statement outlives the commit, after which its rows are sent. */
+    @Nullable
+    Portal committing;
+
     private long made;
-    private @Nullable Portal committing;
 
     Portals() {
-        super("portal", LIMIT, SqlState.INVALID_CURSOR_NAME);
-    }
-
-    @Override
-    SqlException duplicate(String name) {
-        return new SqlException(SqlState.DUPLICATE_CURSOR, "cursor \"%s\" already exists".formatted(name));
+        super("portal", "cursor", LIMIT, SqlState.INVALID_CURSOR_NAME, SqlState.DUPLICATE_CURSOR);
     }
 
     @Override
@@ -37,26 +34,6 @@ final class Portals extends Namespace<Portal> {
         portal.close();
     }
 
-    /** As {@link #named}, in the words of the SQL statements. */
-    Portal cursor(String name) {
-        return find(name).orElseThrow(() -> SqlException.missing(SqlState.INVALID_CURSOR_NAME, "cursor", name));
-    }
-
-    /** Returns the tag. With no name, it closes them all. */
-    String closeCursor(@Nullable String name) {
-        if (name == null) {
-            closeAll();
-            return "CLOSE CURSOR ALL";
-        }
-        cursor(name);
-        close(name);
-        return "CLOSE CURSOR";
-    }
-
-    void closeAll() {
-        closeIf(_ -> true);
-    }
-
     boolean anyHoldable() {
         return !entries.isEmpty() && entries.values().stream().anyMatch(Portal::isHoldable);
     }
@@ -67,11 +44,6 @@ final class Portals extends Namespace<Portal> {
 
     void closeSince(long mark) {
         closeIf(portal -> portal.number >= mark);
-    }
-
-    /** The portal of an autocommit statement outlives the commit, after which its rows are sent. */
-    void keepOpen(@Nullable Portal portal) {
-        committing = portal;
     }
 
     /** Before a commit or a rollback. A commit that fails is followed by a rollback. */
@@ -92,13 +64,14 @@ final class Portals extends Namespace<Portal> {
     }
 
     void listIn(SystemSources sources) {
+        String columns = "name statement is_holdable is_binary is_scrollable creation_time";
         sources.rows(
                 "pg_cursors",
-                "name statement is_holdable is_binary is_scrollable creation_time",
+                columns,
                 STATEMENT,
                 _ -> rows((name, portal) -> new @Nullable Object[] {
                     name,
-                    portal.statement().text(),
+                    portal.statement.text(),
                     portal.isHoldable(),
                     portal.isBinary(),
                     portal.scrolls(),

@@ -2,7 +2,6 @@ package io.lakegate.worker.session;
 
 import static io.lakegate.worker.sql.schema.SystemSources.Lifetime.STATEMENT;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
 import io.lakegate.worker.sql.schema.SystemSources;
 import java.util.HashSet;
@@ -14,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's prepared statements. It notes which have changed, since the gateway keeps a copy for another worker. */
 final class PreparedStatements extends Namespace<Statement> {
+    private static final String NOUN = "prepared statement";
     private static final int LIMIT = 10_000;
 
     private final Set<String> changed = new HashSet<>();
@@ -21,14 +21,8 @@ final class PreparedStatements extends Namespace<Statement> {
 
     /** @param resume plans a statement that was prepared on another worker, and returns any other as it is */
     PreparedStatements(UnaryOperator<Statement> resume) {
-        super("prepared statement", LIMIT, SqlState.INVALID_SQL_STATEMENT_NAME);
+        super(NOUN, NOUN, LIMIT, SqlState.INVALID_SQL_STATEMENT_NAME, SqlState.DUPLICATE_PREPARED_STATEMENT);
         this.resume = resume;
-    }
-
-    @Override
-    SqlException duplicate(String name) {
-        return new SqlException(
-                SqlState.DUPLICATE_PREPARED_STATEMENT, "prepared statement \"%s\" already exists".formatted(name));
     }
 
     @Override
@@ -51,21 +45,6 @@ final class PreparedStatements extends Namespace<Statement> {
         statement.plan().close();
     }
 
-    void closeAll() {
-        entries.keySet().forEach(this::close);
-    }
-
-    /** Returns the tag. With no name, it closes them all. */
-    String deallocate(@Nullable String name) {
-        if (name == null) {
-            closeAll();
-            return "DEALLOCATE ALL";
-        }
-        super.named(name);
-        close(name);
-        return "DEALLOCATE";
-    }
-
     void takeChanged(Consumer<String> names) {
         if (!changed.isEmpty()) {
             changed.forEach(names);
@@ -74,9 +53,10 @@ final class PreparedStatements extends Namespace<Statement> {
     }
 
     void listIn(SystemSources sources) {
+        String columns = "name statement prepare_time parameter_types from_sql";
         sources.rows(
                 "pg_prepared_statements",
-                "name statement prepare_time parameter_types from_sql",
+                columns,
                 STATEMENT,
                 _ -> rows((name, statement) -> new @Nullable Object[] {
                     name, statement.text(), statement.created(), statement.parameterOids(), statement.fromSql()

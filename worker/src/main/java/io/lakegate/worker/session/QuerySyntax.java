@@ -14,24 +14,24 @@ import java.util.List;
 
 /** PostgreSQL parses all the statements of a Query before it runs the first, so a syntax error leaves nothing done. */
 record QuerySyntax(StatementGate gate) {
-
     /** The first statement needs no look ahead. In DuckDB's dialect, only verbs and the session's commands are checked. */
     void check(List<Source> statements, boolean postgresDialect) {
         boolean parses = postgresDialect;
         for (int i = 1; i < statements.size(); i++) {
             parses = parses && !mayChangeDialect(statements.get(i - 1));
+            Source statement = statements.get(i);
             try {
-                check(statements.get(i), parses);
+                check(statement, parses);
             } catch (SqlException e) {
                 // Any other error waits for its statement's turn.
                 if (e.state() == SqlState.SYNTAX_ERROR) {
                     // As for a statement by itself, the gate's refusal comes first.
-                    gate.admit(Commands.parse(statements.get(i)));
+                    gate.admit(Commands.parse(statement));
                     throw e;
                 }
                 // To PostgreSQL, EXPLAIN of such a statement is a syntax error.
                 if (e.state() == SqlState.INSUFFICIENT_PRIVILEGE
-                        && statements.get(i).tokens().getFirst().is("explain")) {
+                        && statement.tokens().getFirst().is("explain")) {
                     throw e;
                 }
             }
@@ -40,14 +40,13 @@ record QuerySyntax(StatementGate gate) {
 
     private static boolean mayChangeDialect(Source statement) {
         List<Token> tokens = statement.tokens();
-        return (tokens.getFirst().is("set")
-                        || tokens.getFirst().is("reset")
-                        || tokens.stream().anyMatch(token -> token.is("set_config")))
+        Token verb = tokens.getFirst();
+        return (verb.is("set") || verb.is("reset") || tokens.stream().anyMatch(token -> token.is("set_config")))
                 && tokens.stream().anyMatch(token -> Lexer.fold(token.value()).endsWith("dialect"));
     }
 
     private static void check(Source statement, boolean parses) {
-        // To PostgreSQL's parser the body of a block is only a string.
+        // To PostgreSQL's parser the body of a DO is only a string.
         if (statement.tokens().getFirst().is("do")) {
             return;
         }

@@ -70,7 +70,7 @@ record ResumedStatement(String sql, List<PgType> parameterTypes, String columnOi
     /** The columns of FETCH and EXECUTE are those of whatever they name when they run. */
     private static String columnOids(Statement statement) {
         return statement.command() instanceof Command.Engine
-                ? joined(statement.columnTypes().stream().map(PgType::oid))
+                ? joined(statement.plan().columnTypes().stream().map(PgType::oid))
                 : "";
     }
 

@@ -43,7 +43,6 @@ final class Savepoints {
     }
 
     String release(String name) {
-
         int index = indexOf("RELEASE SAVEPOINT", name);
         // Of all settings, this one ends with the savepoint even if it is released.
         String readOnly = stack.get(index).readOnly();
@@ -55,7 +54,6 @@ final class Savepoints {
     }
 
     String rollBackTo(String name) {
-
         stack.subList(indexOf("ROLLBACK TO SAVEPOINT", name) + 1, stack.size()).clear();
         portals.closeSince(stack.getLast().portals());
         transaction.rewind(stack.getLast().point());

@@ -10,6 +10,7 @@ import io.lakegate.protocol.link.SessionEvent;
 import io.lakegate.protocol.link.SessionOpen;
 import io.lakegate.protocol.message.BackendMessages;
 import io.lakegate.protocol.message.BackendMessages.Signal;
+import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.message.FrontendMessage;
 import io.lakegate.protocol.message.FrontendMessage.Bind;
 import io.lakegate.protocol.message.FrontendMessage.Target;
@@ -31,6 +32,7 @@ import io.lakegate.worker.sql.lex.Source;
 import io.lakegate.worker.statement.CachedReads;
 import io.lakegate.worker.statement.DescribeMode;
 import io.lakegate.worker.statement.Outcome;
+import io.lakegate.worker.statement.Plan;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.SessionLocks;
 import io.lakegate.worker.transaction.SessionReports;
@@ -41,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,6 +55,7 @@ final class Session implements AutoCloseable {
     /** Query, Sync and FunctionCall, each of which is answered with ReadyForQuery. */
     private static final String ENDS_A_CYCLE = "QSF";
 
+    final Interrupts interrupts;
     private final SessionOpen open;
     private final ClientLink client;
     private final Settings settings;
@@ -59,7 +63,7 @@ final class Session implements AutoCloseable {
     private final SessionConnection engine;
     private final Transaction transaction;
     private final Planner planner;
-    private final Interrupts interrupts;
+    private final Notices notices;
     private final PreparedStatements statements = new PreparedStatements(this::resume);
     private final Cycle cycle;
     private final CachedReads cachedReads;
@@ -72,7 +76,6 @@ final class Session implements AutoCloseable {
     private final LostTransaction lost;
     private FrontendMessage.@Nullable Parse lastParse;
     private @Nullable SqlException refusal;
-
     private boolean idle;
     private boolean skippingToSync;
     private boolean executedSinceSync;
@@ -97,11 +100,10 @@ final class Session implements AutoCloseable {
             portals.listIn(sources);
             shared.system.addSession(sources, settings, open.pid());
         });
-        activity = shared.system
-                .activity()
-                .enter(open.pid(), open.user(), () -> engine.connection().percentDone());
+        Activity all = shared.system.activity();
+        activity = all.enter(open.pid(), open.user(), () -> engine.connection().percentDone());
 
-        Notices notices = new Notices(client, settings);
+        notices = new Notices(client, settings);
         handover = new Handover(client, engine, parts.sequences, locks, statements, portals);
         interrupts = new Interrupts(
                 open.pid(), engine, shared.advisoryLocks, client, activity::query, handover, channel, timer);
@@ -110,7 +112,7 @@ final class Session implements AutoCloseable {
         client.beforeSending(handover::report);
 
         planner = new Planner(parts, notices, statements, portals);
-        batch = new Batch(planner.queries, client, transaction, cycle);
+        batch = new Batch(planner.queries, notices, transaction, cycle);
         autocommit = new Autocommit(engine, transaction, portals, shared.lake, shared.commitLock, shared.barrier);
         cachedReads = new CachedReads(engine, transaction, shared.results, shared.catalog, shared.commitLock);
         memoryRetry = new OutOfMemoryRetry(engine, transaction, locks, activity);
@@ -126,10 +128,6 @@ final class Session implements AutoCloseable {
             client.beginCommit();
         }
         cycle.announce(progress);
-    }
-
-    Interrupts interrupts() {
-        return interrupts;
     }
 
     /** Returns when the client has said goodbye. An SqlException from here is fatal. */
@@ -252,11 +250,8 @@ final class Session implements AutoCloseable {
             case FrontendMessage.Describe describe -> describe(describe.target(), describe.name());
             case FrontendMessage.Execute execute -> execute(execute.portal(), execute.rowLimit());
             case FrontendMessage.Close close -> {
-                if (close.target() == Target.STATEMENT) {
-                    statements.close(close.name());
-                } else {
-                    portals.close(close.name());
-                }
+                Namespace<?> namespace = close.target() == Target.STATEMENT ? statements : portals;
+                namespace.close(close.name());
                 client.signal(Signal.CLOSE_COMPLETE);
             }
             case FrontendMessage.Flush _ -> {
@@ -288,7 +283,7 @@ final class Session implements AutoCloseable {
             client.signal(Signal.EMPTY_QUERY);
         }
         planner.checkSyntax(sources);
-        planner.block.setImplicitBlock(sources.size() > 1);
+        planner.block.implicitBlock = sources.size() > 1;
         for (int i = 0; i < sources.size(); i++) {
             cycle.beginStatement(batch.isEmpty());
             portals.close("");
@@ -301,12 +296,10 @@ final class Session implements AutoCloseable {
             List<Format> formats = statement.plan() instanceof FetchPlan fetch ? fetch.declaredFormats() : List.of();
             Bind noValues = new Bind("", "", List.of(), List.of(), formats);
             Portal.Stop stop;
-            try (var _ = statement.plan();
+            try (Plan plan = statement.plan();
                     Portal portal = new Portal(statement, noValues, settings.style())) {
-                statement
-                        .plan()
-                        .columns()
-                        .ifPresent(columns -> BackendMessages.rowDescription(client.out(), columns, portal.formats()));
+                plan.columns()
+                        .ifPresent(columns -> BackendMessages.rowDescription(client.out(), columns, portal.formats));
                 stop = run(portal, 0, () -> sources.size() == 1);
             }
             // The last tag waits for the commit, so that a client never sees success and then an error.
@@ -328,12 +321,9 @@ final class Session implements AutoCloseable {
                     statements.close("");
                 })
                 : DescribeMode.RUNS_LATER;
-        statements.add(
-                parse.name(),
-                () -> memoryRetry
-                        .plan(() -> planner.planOne(parse.sql(), parse.parameterOids(), mode))
-                        .writtenAs(parse.sql()));
-        handover.setUnnamedHasRun(false);
+        Supplier<Statement> planning = () -> planner.planOne(parse.sql(), parse.parameterOids(), mode);
+        statements.add(parse.name(), () -> memoryRetry.plan(planning).writtenAs(parse.sql(), false));
+        handover.unnamedHasRun = false;
         lastParse = parse.name().isEmpty() ? parse : null;
         client.signal(Signal.PARSE_COMPLETE);
     }
@@ -348,32 +338,29 @@ final class Session implements AutoCloseable {
     }
 
     private void describe(Target target, String name) {
-        Statement statement = target == Target.STATEMENT
-                ? statements.named(name)
-                : portal(name).statement();
-        var columns = statement.plan().columns();
-        if (columns.isPresent()) {
+        Portal portal = target == Target.STATEMENT ? null : portal(name);
+        Plan plan = (portal == null ? statements.named(name) : portal.statement).plan();
+        List<Column> columns = plan.columns().orElse(null);
+        if (columns != null) {
             transaction.requireUsable();
         }
-        if (target == Target.STATEMENT) {
-            BackendMessages.parameterDescription(client.out(), statement.plan().parameterTypes());
+        if (portal == null) {
+            BackendMessages.parameterDescription(client.out(), plan.parameterTypes());
         }
-        if (columns.isEmpty()) {
+        if (columns == null) {
             client.signal(Signal.NO_DATA);
-            return;
+        } else {
+            List<Format> formats = portal == null ? Collections.nCopies(columns.size(), Format.TEXT) : portal.formats;
+            BackendMessages.rowDescription(client.out(), columns, formats);
         }
-        List<Format> formats = target == Target.STATEMENT
-                ? Collections.nCopies(columns.get().size(), Format.TEXT)
-                : portal(name).formats();
-        BackendMessages.rowDescription(client.out(), columns.get(), formats);
     }
 
     private void execute(String name, int rowLimit) {
         cycle.beginStatement(batch.isEmpty());
         Portal portal = portal(name);
-        activity.running(portal.statement().text());
-        handover.setUnnamedHasRun(true);
-        portal.statement().requireAllowedIn(transaction);
+        activity.running(portal.statement.text());
+        handover.unnamedHasRun = true;
+        portal.statement.requireAllowedIn(transaction);
         if (batch.defer(portal, rowLimit)) {
             executedSinceSync = true;
             cycle.stopClock();
@@ -387,11 +374,11 @@ final class Session implements AutoCloseable {
     private Portal.Stop run(Portal portal, int rowLimit, BooleanSupplier endsTransaction) {
         boolean isFirst = !executedSinceSync && transaction.status() == TransactionStatus.IDLE;
         executedSinceSync = true;
-        lost.before(portal.statement().command());
-        if (transaction.status() == TransactionStatus.IDLE && portal.statement().commitsByItself()) {
+        lost.before(portal.statement.command());
+        if (transaction.status() == TransactionStatus.IDLE && portal.statement.commitsByItself()) {
             cycle.announce(SessionEvent.Progress.COMMITTING);
         }
-        boolean commits = isFirst && Autocommit.suits(portal.statement()) && endsTransaction.getAsBoolean();
+        boolean commits = isFirst && Autocommit.suits(portal.statement) && endsTransaction.getAsBoolean();
         memoryRetry.start(portal, () -> {
             if (commits) {
                 autocommit.run(portal);
@@ -401,7 +388,7 @@ final class Session implements AutoCloseable {
             transaction.statementRan();
             return outcome;
         });
-        return cycle.send(portal, rowLimit);
+        return portal.execute(notices, rowLimit);
     }
 
     /** A failed transaction has closed its portals already, but to the client they last until it ends the block. */
@@ -420,7 +407,7 @@ final class Session implements AutoCloseable {
         }
         idle = true;
         executedSinceSync = false;
-        planner.block.setImplicitBlock(false);
+        planner.block.implicitBlock = false;
         cycle.end(handover);
     }
 

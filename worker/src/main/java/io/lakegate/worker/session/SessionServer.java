@@ -135,15 +135,15 @@ public final class SessionServer implements AutoCloseable {
 
     /** A session that was parked may be back before its last thread has ended. */
     private void serve(int pid, Session session) {
-        running.put(pid, session.interrupts());
-        unfinished.add(session.interrupts());
+        running.put(pid, session.interrupts);
+        unfinished.add(session.interrupts);
         try {
             if (!closing) {
                 session.serve();
             }
         } finally {
-            running.remove(pid, session.interrupts());
-            unfinished.remove(session.interrupts());
+            running.remove(pid, session.interrupts);
+            unfinished.remove(session.interrupts);
         }
     }
 

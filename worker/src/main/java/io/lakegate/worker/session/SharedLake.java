@@ -43,8 +43,8 @@ public final class SharedLake {
     final Uploads uploads;
     final GroupCommit commits;
     final RowBuffers buffers;
-    final Turn writing;
-    final UpdateQueues updates;
+    final Turn writing = new Turn();
+    final UpdateQueues updates = new UpdateQueues();
     public final SchemaBarrier barrier;
     public final Checkpoint checkpoint;
     public final SmallFiles smallFiles;
@@ -67,7 +67,6 @@ public final class SharedLake {
         barrier = new SchemaBarrier(lake.database().bindingCalls());
         snapshots = new Snapshots(lake.metadata());
         sandbox = new SandboxRules(new WorkerSurroundings(lake));
-        writing = new Turn();
         uploads = new Uploads(lake, gateway);
         checkpoint = new Checkpoint(lake, barrier, commitLock);
         try (Connection connection = lake.database().connect()) {
@@ -79,7 +78,6 @@ public final class SharedLake {
                 new RowBuffers(lake.database(), lake.spoolDirectory(), lake.rowBufferLimit(), JavaFunctions::describe);
         counters = new Counters(lake, uploads);
         commits = new GroupCommit(lake, commitLock, writing, authors, catalog, buffers);
-        updates = new UpdateQueues();
         smallFiles = new SmallFiles(lake, commitLock, writing, checkpoint);
         repairs = new OpeningRepairs(lake, commitLock, checkpoint.deletes());
         schemas = new LakeSchemas(lake.alias());

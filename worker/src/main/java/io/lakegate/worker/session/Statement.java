@@ -1,6 +1,5 @@
 package io.lakegate.worker.session;
 
-import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
@@ -16,22 +15,14 @@ record Statement(Command command, Plan plan, String text, boolean fromSql, Insta
     }
 
     /** With the text that pg_stat_activity shows while it runs. */
-    Statement writtenAs(String sql) {
-        return new Statement(command, plan, sql, false, Instant.now());
-    }
-
-    Statement preparedBy(String sql) {
-        return new Statement(command, plan, sql, true, Instant.now());
+    Statement writtenAs(String sql, boolean byPrepare) {
+        return new Statement(command, plan, sql, byPrepare, Instant.now());
     }
 
     void requireAllowedIn(Transaction transaction) {
         if (!command.endsTransaction()) {
             transaction.requireUsable();
         }
-    }
-
-    List<PgType> columnTypes() {
-        return plan.columns().orElse(List.of()).stream().map(Column::type).toList();
     }
 
     List<Integer> parameterOids() {

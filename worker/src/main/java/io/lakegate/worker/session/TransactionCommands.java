@@ -2,6 +2,7 @@ package io.lakegate.worker.session;
 
 import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.SqlState;
+import io.lakegate.protocol.message.Severity;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.worker.result.Notices;
 import io.lakegate.worker.settings.Settings;
@@ -16,18 +17,15 @@ final class TransactionCommands {
     private final Settings settings;
     private final Savepoints savepoints;
     private final Notices notices;
-    private boolean implicitBlock;
+
+    /** The statements of a Query that has several form a block of a kind. */
+    boolean implicitBlock;
 
     TransactionCommands(Transaction transaction, Settings settings, Savepoints savepoints, Notices notices) {
         this.transaction = transaction;
         this.settings = settings;
         this.savepoints = savepoints;
         this.notices = notices;
-    }
-
-    /** The statements of a Query that has several form a block of a kind. */
-    void setImplicitBlock(boolean implicitBlock) {
-        this.implicitBlock = implicitBlock;
     }
 
     String begin(Command.Begin begin) {
@@ -119,8 +117,7 @@ final class TransactionCommands {
 
     void warnOutsideBlock(String command) {
         if (!inBlock() && !implicitBlock) {
-            notices.warn(
-                    SqlState.NO_ACTIVE_SQL_TRANSACTION, outsideBlock(command).getMessage());
+            notices.send(Severity.WARNING, outsideBlock(command));
         }
     }
 

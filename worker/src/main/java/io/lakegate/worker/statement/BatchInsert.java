@@ -16,6 +16,8 @@ import io.lakegate.worker.sql.schema.Relation;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,12 +40,10 @@ public final class BatchInsert {
         this.single = single;
     }
 
-    /** Empty unless the command, which has this plan, is such an INSERT. */
-    public static Optional<BatchInsert> of(EnginePlanner planner, Command command, Plan plan) {
+    /** Empty unless the INSERT, which has this plan, is of that form. */
+    public static Optional<BatchInsert> of(EnginePlanner planner, Command.Engine sql, Plan plan) {
         List<PgType> types = plan.parameterTypes();
-        if (!(command instanceof Command.Engine sql)
-                || sql.kind() != StatementKind.INSERT
-                || !planner.context().engine().settings().rewritesSql()
+        if (!planner.context().engine().settings().rewritesSql()
                 || types.isEmpty()
                 || types.stream().anyMatch(type -> type.array() || type.base().isVector())) {
             return Optional.empty();
@@ -74,12 +74,10 @@ public final class BatchInsert {
         if (targets.size() < insert.cells().size()) {
             return Optional.empty();
         }
-        return Parameters.asLists(batch, number -> goesIntoNumbers(number, targets))
-                .flatMap(lists -> describe(targets).map(whole -> {
-                    try (whole) {
-                        return whole.run(lists, formats);
-                    }
-                }));
+        Optional<Parameters> lists = Parameters.asLists(batch, number -> goesIntoNumbers(number, targets));
+        try (Plan whole = lists.isEmpty() ? null : describe(targets)) {
+            return whole == null ? Optional.empty() : Optional.of(whole.run(lists.get(), formats));
+        }
     }
 
     private List<Attribute> targets() {
@@ -92,22 +90,19 @@ public final class BatchInsert {
 
     private boolean goesIntoNumbers(int parameter, List<Attribute> targets) {
         List<Integer> cells = insert.cellsThatAreOnly(parameter);
-        return !cells.isEmpty()
-                && cells.stream()
-                        .allMatch(cell ->
-                                NUMBERS.contains(targets.get(cell).type().base()));
+        Stream<BaseType> types =
+                cells.stream().map(cell -> targets.get(cell).type().base());
+        return !cells.isEmpty() && types.allMatch(NUMBERS::contains);
     }
 
-    private Optional<Plan> describe(List<Attribute> targets) {
+    private @Nullable Plan describe(List<Attribute> targets) {
         List<PgType> types = single.parameterTypes();
         String text = insert.overArrays(targets.stream().map(Attribute::name).toList(), types.size());
+        List<Integer> oids = types.stream().map(type -> type.arrayOf().oid()).toList();
         try {
-            Plan whole = planner.plan(
-                    Commands.engine(Lexer.statements(text).getFirst()),
-                    types.stream().map(type -> type.arrayOf().oid()).toList(),
-                    DescribeMode.RUNS_LATER);
+            Plan whole = planner.plan(Commands.engine(Lexer.statement(text)), oids, DescribeMode.RUNS_LATER);
             if (whole.columns().equals(single.columns())) {
-                return Optional.of(whole);
+                return whole;
             }
             whole.close();
         } catch (SqlException e) {
@@ -117,6 +112,6 @@ public final class BatchInsert {
             LOG.debug("A batch runs row by row", e);
         }
         refused = true;
-        return Optional.empty();
+        return null;
     }
 }

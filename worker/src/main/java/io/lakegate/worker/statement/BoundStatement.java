@@ -1,14 +1,16 @@
 package io.lakegate.worker.statement;
 
+import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.input.Present;
 import io.lakegate.worker.engine.Connection;
 import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Prepared;
+import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.errors.EngineErrors;
-import io.lakegate.worker.lake.Lake;
 import io.lakegate.worker.sql.analysis.Analysis;
+import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.Command;
 import io.lakegate.worker.sql.command.StatementKind;
 import io.lakegate.worker.sql.command.StatementKind.Effect;
@@ -34,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * changed. Its plan decides when that happens, and on which connection it runs.
  */
 final class BoundStatement implements AutoCloseable {
-
+    final StatementContext context;
     final StatementKind kind;
     final StatementText text;
     final boolean returnsRows;
@@ -42,7 +44,6 @@ final class BoundStatement implements AutoCloseable {
     private final SessionConnection engine;
     private final Transaction transaction;
     private final SessionEnvironment environment;
-    private final Lake lake;
     private final Translator.Destination destination;
     private final Supplier<ChangePlanner.Mode> wantedMode;
     private final boolean expands;
@@ -60,10 +61,10 @@ final class BoundStatement implements AutoCloseable {
             List<Integer> declaredOids,
             Translator.Destination destination,
             Supplier<ChangePlanner.Mode> wantedMode) {
+        this.context = context;
         engine = context.engine();
         transaction = context.transaction();
         environment = context.environment();
-        lake = context.lake();
         this.destination = destination;
         this.wantedMode = wantedMode;
         kind = command.kind();
@@ -76,17 +77,21 @@ final class BoundStatement implements AutoCloseable {
     /** A definition is translated only when it runs. Until then, its tokens are all that is known of it. */
     Analysis analysis() {
         if (analysis == null) {
-            analysis = TokenAnalysis.of(text.source(), lake.alias());
+            analysis = TokenAnalysis.of(text.source, context.lake().alias());
         }
         return analysis;
     }
 
-    LakeRewrites rewrites(Analysis step) {
-        return new LakeRewrites(engine, transaction, lake.metadata(), step);
+    private LakeRewrites rewrites(Analysis step) {
+        return new LakeRewrites(engine, transaction, context.lake().metadata(), step);
     }
 
     SessionEnvironment.Basis basis() {
         return basis;
+    }
+
+    Optional<ChangePlan> changes() {
+        return text.translation().changes();
     }
 
     /** Whether a constant such as 'today' may have been read while it was translated or bound. */
@@ -119,7 +124,7 @@ final class BoundStatement implements AutoCloseable {
         }
         // The translation of a write takes in its table's defaults.
         if (!unsafe.isEmpty() && kind.effect() == Effect.CHANGES_ROWS) {
-            engine.catalog().check(Mentions.in(text.source()));
+            engine.catalog().check(Mentions.in(text.source));
         }
         return !unsafe.isEmpty();
     }
@@ -128,12 +133,9 @@ final class BoundStatement implements AutoCloseable {
         long clockUses = Present.uses();
         startTranslation();
         mode = wantedMode.get();
-        text.translate(
-                environment,
-                Optional.of(destination).filter(_ -> engine.settings().rewritesSql()),
-                mode,
-                this::evaluate);
-        analysis = text.analysis();
+        boolean rewrites = engine.settings().rewritesSql();
+        text.translate(environment, rewrites ? Optional.of(destination) : Optional.empty(), mode, this::evaluate);
+        analysis = text.translation().analysis();
         environment.refreshDeltaFor(analysis);
         basis = environment.basis();
         generation = engine.generation();
@@ -141,10 +143,8 @@ final class BoundStatement implements AutoCloseable {
     }
 
     private String evaluate(Sql constant) {
-        return EngineErrors.translating(() -> engine.connection()
-                .query("SELECT CAST($1 AS VARCHAR)", constant)
-                .text()
-                .orElseThrow());
+        Rows rows = EngineErrors.translating(() -> engine.connection().query("SELECT CAST($1 AS VARCHAR)", constant));
+        return rows.text().orElseThrow();
     }
 
     /** A translation has the types of the tables that it names, and constants that were read under the settings. */
@@ -180,9 +180,14 @@ final class BoundStatement implements AutoCloseable {
         columns = text.columns(fields);
     }
 
+    /** The translation as DuckDB gets it. */
+    MappedSql rewritten() {
+        return rewrites(analysis()).apply(text.rendered().sql());
+    }
+
     /** DuckDB plans the query only when it runs. */
     void bindUnplanned(Connection connection) {
-        MappedSql sql = rewrites(analysis()).apply(text.rendered().sql());
+        MappedSql sql = rewritten();
         int[] numbers = text.rendered().numbers();
         binding = new PreparedSql(connection.prepareUnplanned(sql, numbers.length), sql, numbers);
     }
@@ -228,6 +233,14 @@ final class BoundStatement implements AutoCloseable {
         } catch (EngineException e) {
             throw EngineErrors.translate(e, sql);
         }
+    }
+
+    /** @param sql what DuckDB was running, if that is known */
+    SqlException clientError(EngineException error, @Nullable MappedSql sql) {
+        if (EngineErrors.isWriteRefusal(error)) {
+            return context.permissions().refusal(kind);
+        }
+        return sql == null ? EngineErrors.translate(error) : EngineErrors.translate(error, sql);
     }
 
     /** Frees DuckDB's binding. It is translated and bound again if it is needed. */

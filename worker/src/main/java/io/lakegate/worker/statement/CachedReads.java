@@ -48,7 +48,6 @@ public record CachedReads(
             return uncached.get();
         }
         transaction.prepareToRun(StatementKind.SELECT);
-
         ByteBuffer request = request(query, bind, formats);
         boolean isFixed = transaction.hasStarted();
         Moment moment = isFixed ? engine.catalog().fixed() : catalog.lately();
@@ -70,12 +69,12 @@ public record CachedReads(
             return uncached.get();
         }
         query.answered();
-        transaction.record(query.statement.analysis());
+        transaction.record(query.analysis());
         return new Outcome.Rows(new EncodedRows(found.messages(), found.rows()), StatementKind.SELECT::tag);
     }
 
     private boolean mayCache(QueryPlan query, Bind bind) {
-        Analysis analysis = query.statement.analysis();
+        Analysis analysis = query.analysis();
         return query.kind == StatementKind.SELECT
                 && analysis.rowLock().isEmpty()
                 && engine.settings().isOn(Settings.RESULT_CACHE)
@@ -90,7 +89,7 @@ public record CachedReads(
         long values = bind.values().stream()
                 .mapToLong(value -> value == null ? 0 : value.length)
                 .sum();
-        Source source = query.statement.text.source();
+        Source source = query.statement.text.source;
         return source.end() - source.start() + values < LONGEST_REQUEST;
     }
 
@@ -106,7 +105,7 @@ public record CachedReads(
 
     private ByteBuffer request(QueryPlan query, Bind bind, List<Format> formats) {
         WireBuffer out = new WireBuffer()
-                .putCString(query.statement.text.source().statementText())
+                .putCString(query.statement.text.source.statementText())
                 .putCString(query.engineText());
         BackendMessages.parameterDescription(out, query.parameterTypes());
         BackendMessages.rowDescription(out, query.columns().orElseThrow(), formats);
@@ -125,17 +124,16 @@ public record CachedReads(
 
     /** Nothing is sent before the answer is whole, so that those who share the run do not wait for this client. */
     private Outcome runAndCache(Key key, Moment moment, QueryPlan query, Supplier<Outcome> uncached) {
-
         Optional<Answer> answer = Optional.empty();
         try {
             Determinism determinism = cache.at(moment.snapshot(), moment.schemas());
-            if (!determinism.fixes(query.statement.analysis())) {
+            if (!determinism.fixes(query.analysis())) {
                 answer = Optional.of(Answer.NOT_KEPT);
             } else {
                 long clockUses = Present.uses();
                 Outcome.Rows rows = (Outcome.Rows) uncached.get();
                 EncodedRows taken = new EncodedRows((ResultRows) rows.source(), ResultCache.LARGEST_ANSWER);
-                if (!taken.hasFailed() && (!taken.isWhole() || !determinism.fixes(query.statement.analysis()))) {
+                if (!taken.hasFailed() && (!taken.isWhole() || !determinism.fixes(query.analysis()))) {
                     answer = Optional.of(Answer.NOT_KEPT);
                 } else if (!taken.hasFailed()
                         && clockUses == Present.uses()

@@ -11,8 +11,8 @@ import java.util.List;
 
 /** A definition, or another utility statement such as TRUNCATE or GRANT. */
 final class DefinitionPlan extends ScriptPlan {
-    DefinitionPlan(StatementContext context, BoundStatement statement) {
-        super(context, statement);
+    DefinitionPlan(BoundStatement statement) {
+        super(statement);
     }
 
     @Override

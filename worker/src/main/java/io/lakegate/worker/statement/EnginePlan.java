@@ -1,23 +1,18 @@
 package io.lakegate.worker.statement;
 
-import io.lakegate.protocol.SqlException;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.engine.EngineException;
-import io.lakegate.worker.errors.EngineErrors;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.RowSource;
 import io.lakegate.worker.sql.analysis.Analysis;
 import io.lakegate.worker.sql.command.StatementKind;
+import io.lakegate.worker.sql.command.StatementKind.Effect;
 import io.lakegate.worker.sql.declared.SequenceIds;
-import io.lakegate.worker.sql.lex.MappedSql;
 import io.lakegate.worker.transaction.SessionConnection;
 import io.lakegate.worker.transaction.TableValidator;
 import io.lakegate.worker.transaction.Transaction;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** What the plans of all the statements that DuckDB runs have in common: their types, their locks and the redo log. */
 public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptPlan {
@@ -27,8 +22,8 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
     final BoundStatement statement;
     final StatementKind kind;
 
-    EnginePlan(StatementContext context, BoundStatement statement) {
-        this.context = context;
+    EnginePlan(BoundStatement statement) {
+        context = statement.context;
         this.statement = statement;
         engine = context.engine();
         transaction = context.transaction();
@@ -46,12 +41,15 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
     }
 
     @Override
-    public Optional<Analysis> analysis() {
-        return Optional.of(statement.analysis());
+    public Analysis analysis() {
+        return statement.analysis();
     }
 
     @Override
     public final Outcome run(Parameters parameters, List<Format> formats) {
+        if (kind.effect() == Effect.CHANGES_SCHEMA && engine.settings().isOn("transaction_read_only")) {
+            throw context.permissions().refusal(kind);
+        }
         Supplier<Outcome> work = () -> execute(parameters, formats);
         return context.locks().around(kind, statement.analysis(), kind.writes() ? () -> repeatably(work) : work);
     }
@@ -60,7 +58,7 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
     private Outcome repeatably(Supplier<Outcome> write) {
         SequenceIds ids = new SequenceIds();
         Outcome outcome = ids.during(write);
-        transaction.redoLog().rerun(statement.text.source(), () -> {
+        transaction.redoLog().rerun(statement.text.source, () -> {
             if (ids.during(write) instanceof Outcome.Rows rows) {
                 try (RowSource _ = rows.source()) {
                     engine.spoolRows();
@@ -72,16 +70,8 @@ public abstract sealed class EnginePlan implements Plan permits RowPlan, ScriptP
 
     /** Checks the rows that DuckDB has stored without the translator having seen them. */
     void checkStoredRows() {
-        boolean untranslated = statement.text.isUntouched() && kind.effect() == StatementKind.Effect.CHANGES_ROWS;
+        boolean untranslated = statement.text.translation().untouched() && kind.effect() == Effect.CHANGES_ROWS;
         new TableValidator(transaction, context.environment()).validate(statement.analysis(), !untranslated);
-    }
-
-    /** @param sql what DuckDB was running, if that is known */
-    SqlException clientError(EngineException error, @Nullable MappedSql sql) {
-        if (EngineErrors.isWriteRefusal(error)) {
-            return context.permissions().refusal(kind);
-        }
-        return sql == null ? EngineErrors.translate(error) : EngineErrors.translate(error, sql);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.lakegate.worker.statement;
 
 import io.lakegate.protocol.SqlException;
-import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.PgType;
 import io.lakegate.worker.engine.Row;
 import io.lakegate.worker.explain.ExplainOptions;
@@ -23,8 +22,7 @@ import java.util.function.Function;
 public record EnginePlanner(StatementContext context, MaintenanceCalls maintenance) {
     public Plan plan(Command.Engine command, List<Integer> oids, DescribeMode mode) {
         EnginePlan plan = described(ofItsKind(command, oids), mode);
-        if (command.definesPrivateState()
-                || plan.statement.analysis().engineCalls().contains("setseed")) {
+        if (command.definesPrivateState() || plan.analysis().engineCalls().contains("setseed")) {
             context.engine().notePrivateState();
         }
         return plan;
@@ -37,7 +35,7 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
         }
         return kind == StatementKind.INSERT || kind.changesExistingRows() || command.returnsRows()
                 ? rowPlan(command, oids, Destination.CLIENT)
-                : new DefinitionPlan(context, withoutChanges(command, oids, Destination.CLIENT));
+                : new DefinitionPlan(withoutChanges(command, oids, Destination.CLIENT));
     }
 
     /** For the statement of a COPY TO, which has no parameters. */
@@ -47,10 +45,10 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
 
     private RowPlan rowPlan(Command.Engine command, List<Integer> oids, Destination destination) {
         return switch (command.kind().effect()) {
-            case READS -> new QueryPlan(context, withoutChanges(command, oids, destination));
+            case READS -> new QueryPlan(withoutChanges(command, oids, destination));
             case CHANGES_ROWS, CHANGES_SCHEMA ->
-                new WritePlan(context, new BoundStatement(context, command, oids, destination, this::modeOfWrites));
-            case MAINTAINS -> new MaintenancePlan(context, withoutChanges(command, oids, destination), maintenance);
+                new WritePlan(new BoundStatement(context, command, oids, destination, this::modeOfWrites));
+            case MAINTAINS -> new MaintenancePlan(withoutChanges(command, oids, destination), maintenance);
         };
     }
 
@@ -62,21 +60,18 @@ public record EnginePlanner(StatementContext context, MaintenanceCalls maintenan
         ExplainOptions options = ExplainOptions.parse(command.source());
         var inner = new Command.Engine(options.statement(), options.analyze() ? command.kind() : StatementKind.EXPLAIN);
         var statement = new BoundStatement(context, inner, oids, Destination.STORAGE, () -> Mode.NEEDED);
-        return new ExplainPlan(context, statement, options);
+        return new ExplainPlan(statement, options);
     }
 
     /** For a query that a command has put together in the client's dialect, which quotes as DuckDB's does. */
     public QueryPlan query(Sql sql, List<Integer> oids) {
-        Command.Engine command = new Command.Engine(Lexer.statements(sql.text()).getFirst(), StatementKind.SELECT);
-        return described(
-                new QueryPlan(context, withoutChanges(command, oids, Destination.CLIENT)), DescribeMode.RUNS_LATER);
+        Command.Engine command = new Command.Engine(Lexer.statement(sql.text()), StatementKind.SELECT);
+        return described(new QueryPlan(withoutChanges(command, oids, Destination.CLIENT)), DescribeMode.RUNS_LATER);
     }
 
     /** The query does not run. */
     public List<PgType> columnTypes(Sql sql) {
-        return ask(
-                sql,
-                query -> query.statement.columns().stream().map(Column::type).toList());
+        return ask(sql, Plan::columnTypes);
     }
 
     public Row row(Sql sql) {

@@ -4,7 +4,6 @@ import io.lakegate.protocol.message.Column;
 import io.lakegate.protocol.value.BaseType;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.protocol.value.PgType;
-import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.engine.Rows;
 import io.lakegate.worker.explain.ExplainOptions;
@@ -20,8 +19,8 @@ import java.util.Optional;
 final class ExplainPlan extends ScriptPlan {
     private final ExplainOptions options;
 
-    ExplainPlan(StatementContext context, BoundStatement statement, ExplainOptions options) {
-        super(context, statement);
+    ExplainPlan(BoundStatement statement, ExplainOptions options) {
+        super(statement);
         this.options = options;
     }
 
@@ -46,7 +45,7 @@ final class ExplainPlan extends ScriptPlan {
         }
         Rows plan = runStep(options.around(script.statements().getFirst()), parameters, Rows::new);
         if (options.analyze()) {
-            statement.text.changes().ifPresent(changes -> write(changes, parameters));
+            statement.changes().ifPresent(changes -> write(changes, parameters));
             checkStoredRows();
             script.withoutFirst().run(step -> runStep(step, parameters, Result::count));
         }
@@ -55,10 +54,8 @@ final class ExplainPlan extends ScriptPlan {
 
     /** Of a staged write, DuckDB has only run the queries. */
     private void write(ChangePlan changes, Parameters parameters) {
-        try (StagedWrite write = new StagedWrite(context, statement, changes)) {
+        try (StagedWrite write = new StagedWrite(statement, changes)) {
             write.run(parameters, null);
-        } catch (EngineException e) {
-            throw clientError(e, null);
         }
     }
 }

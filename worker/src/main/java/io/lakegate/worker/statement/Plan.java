@@ -19,9 +19,13 @@ public interface Plan extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Empty for a command that the session carries out itself. */
-    default Optional<Analysis> analysis() {
-        return Optional.empty();
+    default List<PgType> columnTypes() {
+        return columns().orElse(List.of()).stream().map(Column::type).toList();
+    }
+
+    /** Nothing is known of a command that the session carries out itself. */
+    default Analysis analysis() {
+        return Analysis.NONE;
     }
 
     /** There is a format for each column. A portal may outlive its statement, so this also works after closing. */

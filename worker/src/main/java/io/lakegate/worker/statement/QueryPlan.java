@@ -13,8 +13,8 @@ public final class QueryPlan extends RowPlan {
     /** Until the first answer, a query that was described without being planned may have its description retracted. */
     private DescribeMode unplanned = DescribeMode.RUNS_LATER;
 
-    QueryPlan(StatementContext context, BoundStatement statement) {
-        super(context, statement);
+    QueryPlan(BoundStatement statement) {
+        super(statement);
     }
 
     @Override

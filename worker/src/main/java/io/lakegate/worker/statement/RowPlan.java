@@ -36,8 +36,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
     @Nullable
     MappedSql running;
 
-    RowPlan(StatementContext context, BoundStatement statement) {
-        super(context, statement);
+    RowPlan(BoundStatement statement) {
+        super(statement);
     }
 
     public abstract ResultRows stream(Parameters parameters, Encoding encoding);
@@ -61,21 +61,18 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
 
     /** Runs it, without parameters, inside a statement of our own, and returns that one's count. */
     public long runWithin(UnaryOperator<Sql> outer) {
-        if (statement.text.changes().isPresent()) {
+        if (statement.changes().isPresent()) {
             throw SqlException.unsupported("COPY of a write's rows to Parquet or JSON");
         }
         Connection connection = transaction.prepareToRun(kind);
-        MappedSql inner = statement
-                .rewrites(statement.analysis())
-                .apply(statement.text.rendered().sql());
+        MappedSql inner = statement.rewritten();
+        String text = outer.apply(Sql.verbatim(inner.text())).text();
         MappedSql whole = new MappedSql.Builder(inner.clientText())
-                .add(
-                        outer.apply(Sql.verbatim(inner.text())).text(),
-                        inner.origin(0).orElse(0))
+                .add(text, inner.origin(0).orElse(0))
                 .build();
         try (Prepared prepared = statement.prepare(connection, whole);
                 Result result = prepared.start()) {
-            transaction.record(statement.analysis());
+            transaction.record(analysis());
             return result.count();
         }
     }
@@ -89,9 +86,8 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
         try {
             PreparedSql binding = statement.current(connection);
             running = binding.sql();
-
             Result result = binding.start(parameters, mode);
-            transaction.record(statement.analysis());
+            transaction.record(analysis());
             return result;
         } catch (SqlException e) {
             if (running == null) {
@@ -99,7 +95,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
             }
             throw e;
         } catch (EngineException e) {
-            throw clientError(e, running);
+            throw statement.clientError(e, running);
         } finally {
             if (closed) {
                 statement.close();
@@ -124,7 +120,7 @@ public abstract sealed class RowPlan extends EnginePlan permits QueryPlan, Write
                     context.lake().spoolDirectory(),
                     result,
                     encoding.encoder(stored, shown),
-                    error -> clientError(error, sql),
+                    error -> statement.clientError(error, sql),
                     () -> engine.streaming(null));
             engine.streaming(rows);
             return rows;

@@ -13,8 +13,8 @@ import java.util.function.Function;
 
 /** The plan of a statement that is translated each time that it runs, into a list of steps that may be empty. */
 abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, ExplainPlan {
-    ScriptPlan(StatementContext context, BoundStatement statement) {
-        super(context, statement);
+    ScriptPlan(BoundStatement statement) {
+        super(statement);
     }
 
     /**
@@ -23,13 +23,13 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
      */
     @Override
     void describe(DescribeMode mode) {
-        if (!statement.text.hasPlaceholders() && kind != StatementKind.EXPLAIN && kind != StatementKind.EXPLAIN_WRITE) {
+        if (!statement.text.hasPlaceholders && kind != StatementKind.EXPLAIN && kind != StatementKind.EXPLAIN_WRITE) {
             statement.describeUnbound();
             return;
         }
         Connection connection = transaction.prepareToBind(kind);
         statement.translate();
-        if (statement.text.script().statements().isEmpty()) {
+        if (statement.text.translation().script().statements().isEmpty()) {
             statement.describeUnbound();
         } else {
             statement.describe(connection);
@@ -38,13 +38,10 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
     }
 
     Script translateToRun() {
-        if (kind.effect() == StatementKind.Effect.CHANGES_SCHEMA
-                && engine.settings().isOn("transaction_read_only")) {
-            throw context.permissions().refusal(kind);
-        }
+
         transaction.prepareToRun(kind);
         statement.translate();
-        return statement.text.script();
+        return statement.text.translation().script();
     }
 
     <T> T runStep(Sql step, Parameters parameters, Function<Result, T> reader) {
@@ -58,7 +55,7 @@ abstract sealed class ScriptPlan extends EnginePlan permits DefinitionPlan, Expl
             transaction.record(kind.writes() ? analysis : analysis.withoutWrites());
             return reader.apply(result);
         } catch (EngineException e) {
-            throw clientError(e, prepared.sql());
+            throw statement.clientError(e, prepared.sql());
         }
     }
 }

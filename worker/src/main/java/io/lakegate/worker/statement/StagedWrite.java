@@ -45,22 +45,20 @@ final class StagedWrite implements AutoCloseable {
     private final SessionConnection engine;
     private final Transaction transaction;
     private final BoundStatement statement;
-    private final ChangePlan plan;
+    final ChangePlan plan;
     private final Optional<ConstantRows> constants;
 
     /** The first subplan of a deferrable insert. It reads no table, so its plan stays good. */
     private @Nullable PreparedSql kept;
 
-    StagedWrite(StatementContext context, BoundStatement statement, ChangePlan plan) {
-        this.context = context;
+    StagedWrite(BoundStatement statement, ChangePlan plan) {
+        context = statement.context;
         engine = context.engine();
         transaction = context.transaction();
         this.statement = statement;
         this.plan = plan;
-        constants = ConstantRows.of(
-                plan.subplans().getFirst(),
-                plan.changes().getFirst().target().table().columns(),
-                plan.values());
+        ChangedTable target = plan.changes().getFirst().target();
+        constants = ConstantRows.of(plan.subplans().getFirst(), target.table().columns(), plan.values());
     }
 
     /** Whether its rows can be deferred, and so need no transaction of DuckDB's yet. */
@@ -70,16 +68,16 @@ final class StagedWrite implements AutoCloseable {
 
     /** Returns the number of rows that the statement itself changed. */
     long run(Parameters parameters, @Nullable Reader reader) {
-        if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
-            transaction.requireLakeWritable(statement.kind);
-        }
         Map<String, RowBuffer> buffered = new LinkedHashMap<>();
-        transaction.record(statement.analysis().withoutWrites());
         try {
+            if (plan.changes().stream().anyMatch(change -> !change.target().isTemporary())) {
+                transaction.requireLakeWritable(statement.kind);
+            }
+            transaction.record(statement.analysis().withoutWrites());
+            List<Subplan> subplans = plan.subplans();
             constantRows(List.of(parameters))
-                    .ifPresent(rows -> buffered.put(plan.subplans().getFirst().name(), rows));
-            for (Subplan subplan :
-                    plan.subplans().subList(buffered.size(), plan.subplans().size())) {
+                    .ifPresent(rows -> buffered.put(subplans.getFirst().name(), rows));
+            for (Subplan subplan : subplans.subList(buffered.size(), subplans.size())) {
                 PreparedSql query = buffered.isEmpty() && kept != null ? kept : prepare(subplan.query(), buffered);
                 kept = buffered.isEmpty() && isDeferrable() ? query : kept;
                 execute(query, parameters, result -> buffer(subplan, result, buffered));
@@ -95,6 +93,8 @@ final class StagedWrite implements AutoCloseable {
                 count = rows.size();
             }
             return count;
+        } catch (EngineException e) {
+            throw statement.clientError(e, null);
         } finally {
             buffered.values().forEach(RowBuffer::close);
         }
@@ -121,13 +121,13 @@ final class StagedWrite implements AutoCloseable {
     }
 
     private Datum.Timestamp transactionStart() {
-        if (!transaction.hasStarted()) {
-            return EngineForms.readTimestamp(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
-        }
-        return EngineForms.readTimestamp(engine.claim()
-                .quickQuery(Sql.of("SELECT epoch_us(now())"))
-                .number()
-                .orElseThrow());
+        long micros = transaction.hasStarted()
+                ? engine.claim()
+                        .quickQuery(Sql.of("SELECT epoch_us(now())"))
+                        .getFirst()
+                        .number(0)
+                : ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+        return EngineForms.readTimestamp(micros);
     }
 
     private PreparedSql prepare(Sql query, Map<String, RowBuffer> buffered) {
@@ -157,13 +157,12 @@ final class StagedWrite implements AutoCloseable {
             try (Chunk chunk = next) {
                 long before = rows.size();
                 rows.add(chunk);
-                Vector violations = subplan.checks().isEmpty()
-                        ? null
-                        : chunk.column(rows.columns().size() - 1);
+                List<RowCheck> checks = subplan.checks();
+                Vector violations =
+                        checks.isEmpty() ? null : chunk.column(rows.columns().size() - 1);
                 for (int row = 0; violations != null && row < chunk.size(); row++) {
                     if (!violations.isNull(row)) {
-                        throw refusal(
-                                subplan, rows, before + row, subplan.checks().get(violations.getInt(row)));
+                        throw refusal(subplan, rows, before + row, checks.get(violations.getInt(row)));
                     }
                 }
             }
@@ -172,16 +171,14 @@ final class StagedWrite implements AutoCloseable {
 
     /** PostgreSQL goes row by row, so a taken key in an earlier row is what it would report. */
     private SqlException refusal(Subplan subplan, RowBuffer rows, long row, RowCheck check) {
-        ChangedTable target = requireNonNull(subplan.target());
+        var rowText = requireNonNull(subplan.target()).rowText();
         return plan.changes().stream()
                 .filter(change -> change.subplan().equals(subplan.name()) && change.onlyInserts())
                 .flatMap(change -> transaction.writeBuffer().firstViolation(new StagedRows(change, rows)).stream())
                 .filter(violation -> violation.row() < row)
                 .map(KeyChecks.Violation::error)
                 .findFirst()
-                .orElseGet(() -> check.error()
-                        .apply(KeyChecks.text(
-                                engine.claim(), rows, row, target.rowText().get())));
+                .orElseGet(() -> check.error().apply(KeyChecks.text(engine.claim(), rows, row, rowText.get())));
     }
 
     @Override

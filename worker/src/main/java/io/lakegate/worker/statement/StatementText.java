@@ -9,7 +9,6 @@ import io.lakegate.worker.engine.DuckType;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.rows.ColumnTypes;
 import io.lakegate.worker.sql.analysis.Analysis;
-import io.lakegate.worker.sql.change.ChangePlan;
 import io.lakegate.worker.sql.command.Placeholders;
 import io.lakegate.worker.sql.ddl.Script;
 import io.lakegate.worker.sql.fragment.Sql;
@@ -30,6 +29,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +42,9 @@ final class StatementText {
     @SuppressWarnings("ArrayRecordComponent")
     record Rendered(MappedSql sql, int[] numbers) {}
 
-    private final Source source;
+    final Source source;
+    final boolean hasPlaceholders;
     private final int count;
-    private final boolean hasPlaceholders;
 
     /** The types that DuckDB must be told of, by number. */
     private final Map<Integer, SqlType> knownTypes = new HashMap<>();
@@ -55,7 +55,6 @@ final class StatementText {
     private Translation translation =
             new Translation(Script.of(Sql.empty()), Optional.empty(), Map.of(), Optional.empty(), false, Analysis.NONE);
     private @Nullable Rendered rendered;
-
     private List<PgType> parameterTypes = List.of();
 
     StatementText(Source source, List<Integer> declaredOids) {
@@ -101,32 +100,11 @@ final class StatementText {
                 .or(() -> translator.defineAsDuckDb(evaluator))
                 .orElseGet(translator::untouched);
         knownTypes.putAll(translation.parameters());
-
         rendered = null;
     }
 
-    private int[] numbersIn(Sql sql) {
-        SortedSet<Integer> used = new TreeSet<>();
-        if (count > 0) {
-            sql.render(source.text(), number -> Boolean.toString(used.add(number)));
-        }
-        return used.stream().mapToInt(Integer::intValue).toArray();
-    }
-
-    Optional<ChangePlan> changes() {
-        return translation.changes();
-    }
-
-    Analysis analysis() {
-        return translation.analysis();
-    }
-
-    boolean isUntouched() {
-        return translation.untouched();
-    }
-
-    Source source() {
-        return source;
+    Translation translation() {
+        return translation;
     }
 
     /** Whether it can be described without asking DuckDB. */
@@ -140,9 +118,14 @@ final class StatementText {
 
     /** For a step of its script, or one of a staged write's queries. */
     Rendered render(Sql sql) {
-        int[] used = numbersIn(sql);
-        return new Rendered(
-                sql.render(source.text(), number -> placeholder(number, used).text()), used);
+        SortedSet<Integer> numbers = new TreeSet<>();
+        if (count > 0) {
+            sql.render(source.text(), number -> Boolean.toString(numbers.add(number)));
+        }
+        int[] used = numbers.stream().mapToInt(Integer::intValue).toArray();
+        MappedSql mapped =
+                sql.render(source.text(), number -> placeholder(number, used).text());
+        return new Rendered(mapped, used);
     }
 
     /** The translation's first statement. */
@@ -151,14 +134,6 @@ final class StatementText {
             rendered = render(translation.sql());
         }
         return rendered;
-    }
-
-    boolean hasPlaceholders() {
-        return hasPlaceholders;
-    }
-
-    Script script() {
-        return translation.script();
     }
 
     List<PgType> parameterTypes() {
@@ -201,21 +176,16 @@ final class StatementText {
 
     /** The statement with a NULL of the right type for each parameter. It is for describing, and never runs. */
     MappedSql withNulls() {
+        IntFunction<Sql> nullOf = number -> Sql.of("CAST(NULL AS $1)", SqlType.of(parameterTypes.get(number - 1)));
         return translation
                 .sql()
-                .render(
-                        source.text(),
-                        number -> Sql.of("CAST(NULL AS $1)", SqlType.of(parameterTypes.get(number - 1)))
-                                .text());
+                .render(source.text(), number -> nullOf.apply(number).text());
     }
 
     /** Whether the columns' types are known without DuckDB's word. */
     boolean knowsColumns() {
-        return translation
-                .columns()
-                .filter(columns ->
-                        columns.stream().noneMatch(column -> column.type().isOpaque()))
-                .isPresent();
+        List<SqlType.Field> known = translation.columns().orElse(null);
+        return known != null && known.stream().noneMatch(column -> column.type().isOpaque());
     }
 
     /** The columns as the client sees them, given DuckDB's. */

@@ -3,7 +3,6 @@ package io.lakegate.worker.statement;
 import io.lakegate.protocol.message.TransactionStatus;
 import io.lakegate.protocol.value.Format;
 import io.lakegate.worker.engine.Connection;
-import io.lakegate.worker.engine.EngineException;
 import io.lakegate.worker.engine.Result;
 import io.lakegate.worker.load.Parameters;
 import io.lakegate.worker.result.ResultRows;
@@ -20,16 +19,14 @@ import org.jspecify.annotations.Nullable;
  * Otherwise DuckDB runs it whole.
  */
 final class WritePlan extends RowPlan {
-
     /** As the client names it, since the turn to update it must be taken before any name is looked up. */
     private final Optional<RelationName> updated;
 
     private @Nullable StagedWrite staged;
-    private @Nullable ChangePlan stagedFor;
 
-    WritePlan(StatementContext context, BoundStatement statement) {
-        super(context, statement);
-        updated = kind.changesExistingRows() ? statement.analysis().changedTable() : Optional.empty();
+    WritePlan(BoundStatement statement) {
+        super(statement);
+        updated = kind.changesExistingRows() ? analysis().changedTable() : Optional.empty();
     }
 
     @Override
@@ -39,7 +36,7 @@ final class WritePlan extends RowPlan {
         boolean mayBuffer = kind == StatementKind.INSERT && transaction.status() == TransactionStatus.IDLE;
         Connection connection = transaction.prepareToBind(mayBuffer ? StatementKind.SELECT : kind);
         statement.translate();
-        if (statement.text.changes().isPresent() && statement.text.knowsAllTypes()) {
+        if (statement.changes().isPresent() && statement.text.knowsAllTypes()) {
             statement.describeUnbound();
         } else {
             statement.describe(connection);
@@ -80,10 +77,9 @@ final class WritePlan extends RowPlan {
         }
         List<ResultRows> rows = new ArrayList<>();
         try {
-            runStaged(
-                    write,
-                    parameters,
-                    (result, sql) -> rows.add(rowsOf(result, sql, encoding).spoolThen(() -> {})));
+            StagedWrite.Reader reader =
+                    (result, sql) -> rows.add(rowsOf(result, sql, encoding).spoolThen(() -> {}));
+            runStaged(write, parameters, reader);
             return rows.getFirst();
         } catch (RuntimeException e) {
             rows.forEach(ResultRows::close);
@@ -113,7 +109,7 @@ final class WritePlan extends RowPlan {
         }
         transaction.prepareToRun(kind);
         return currentStaged(statement.isOutdated()
-                || (statement.basis().askedEngine() && statement.text.changes().isPresent()));
+                || (statement.basis().askedEngine() && statement.changes().isPresent()));
     }
 
     @SuppressWarnings("ReferenceEquality") // Each translation has its own.
@@ -122,11 +118,10 @@ final class WritePlan extends RowPlan {
             statement.close();
             statement.translate();
         }
-        ChangePlan changes = statement.text.changes().orElse(null);
-        if (changes != stagedFor) {
+        ChangePlan changes = statement.changes().orElse(null);
+        if (changes != (staged == null ? null : staged.plan)) {
             closeStaged();
-            stagedFor = changes;
-            staged = changes == null ? null : new StagedWrite(context, statement, changes);
+            staged = changes == null ? null : new StagedWrite(statement, changes);
         }
         return staged;
     }
@@ -134,8 +129,6 @@ final class WritePlan extends RowPlan {
     private long runStaged(StagedWrite write, Parameters parameters, StagedWrite.@Nullable Reader reader) {
         try {
             return write.run(parameters, reader);
-        } catch (EngineException e) {
-            throw clientError(e, null);
         } finally {
             if (closed) {
                 closeStaged();

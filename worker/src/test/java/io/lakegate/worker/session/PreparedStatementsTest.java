@@ -32,7 +32,7 @@ class PreparedStatementsTest {
                 closed.add(text);
             }
         };
-        statements.add(name, () -> new Statement(new Command.Empty(), plan).writtenAs(text));
+        statements.add(name, () -> new Statement(new Command.Empty(), plan).writtenAs(text, false));
     }
 
     private List<String> changed() {
@@ -67,8 +67,9 @@ class PreparedStatementsTest {
     void deallocatingDoesNotPlanAStatementAgain() {
         add("a", "first");
 
-        assertThat(statements.deallocate("a")).isEqualTo("DEALLOCATE");
+        assertThat(statements.closeBy("DEALLOCATE", "a")).isEqualTo("DEALLOCATE");
         assertThat(resumed).isEmpty();
-        assertThatThrownBy(() -> statements.deallocate("a")).hasMessage("prepared statement \"a\" does not exist");
+        assertThatThrownBy(() -> statements.closeBy("DEALLOCATE", "a"))
+                .hasMessage("prepared statement \"a\" does not exist");
     }
 }
